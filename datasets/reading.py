@@ -1,0 +1,34 @@
+"""How to read a table. Imports nothing heavy."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """What a column holds."""
+
+    NUMERIC = "numeric"
+    CATEGORY = "category"
+    BOOLEAN = "boolean"
+    DATE = "date"
+    TEXT = "text"
+    EMPTY = "empty"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """The user's say on reading. What is left as None is guessed."""
+
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    skip_rows: int | None = None
+    header: bool | None = None
+    dayfirst: bool | None = None
+    na: tuple[str, ...] = ()
+    """More spellings of missing, each `TOKEN` or `COLUMN=TOKEN`."""
+    kind: dict[str, Kind] = field(default_factory=dict)
+    merge_levels: tuple[str, ...] = ()
+    """Columns whose levels count as one when they differ only in case or spacing."""
+    sample: int | None = None

@@ -1,0 +1,1 @@
+"""What can be wrong with a table, one check a file."""

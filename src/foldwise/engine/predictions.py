@@ -1,0 +1,53 @@
+"""Held-out predictions, row by row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Predictions:
+    """One entry a prediction. Repeated folds predict a row once a repeat.
+
+    `actual` and `predicted` hold positions in the run's classes, amounts in the target's own
+    units, or for multilabel a 0/1 column a label. `probability` has a column a class or label.
+    """
+
+    row: Array
+    """Positions in the table; for a test file, in that file's table."""
+    fold: Array
+    actual: Array
+    predicted: Array
+    probability: Array | None = None
+    weight: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def arrays(self) -> dict[str, Array]:
+        """Return the arrays that are present, by name."""
+        named = {part.name: getattr(self, part.name) for part in fields(self)}
+        return {name: array for name, array in named.items() if array is not None}
+
+    def take(self, chosen: Array) -> Predictions:
+        """Return the entries at the chosen positions, or under a mask."""
+        return Predictions(**{name: array[chosen] for name, array in self.arrays().items()})
+
+    def by_fold(self) -> list[Predictions]:
+        """Return each fold's entries, in the order of the folds."""
+        order = np.argsort(self.fold, kind="stable")
+        starts = np.flatnonzero(np.diff(self.fold[order])) + 1
+        return [self.take(part) for part in np.split(order, starts)]
+
+    @staticmethod
+    def join(parts: Sequence[Predictions]) -> Predictions:
+        """Return the parts end to end."""
+        arrays = [part.arrays() for part in parts]
+        return Predictions(**{key: np.concatenate([a[key] for a in arrays]) for key in arrays[0]})

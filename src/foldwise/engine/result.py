@@ -1,0 +1,82 @@
+"""What a run found, as plain values. Imports nothing heavy."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from foldwise.engine.alert import Alert
+from foldwise.engine.spec import Task, Value
+
+Metrics: TypeAlias = dict[str, float | None]
+"""Scores by metric name. None is a score that cannot be computed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rows:
+    train: int
+    test: int
+    left_out: int
+    reasons: dict[str, int] = field(default_factory=dict)
+    """The rows left out, counted by reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """How well some rows were predicted."""
+
+    metrics: Metrics
+    """The mean over folds, or the score of all rows together where there are no folds to score."""
+    spread: Metrics = field(default_factory=dict)
+    """The standard deviation over folds."""
+    folds: tuple[Metrics, ...] = ()
+    confusion: tuple[tuple[int, ...], ...] | None = None
+    """Pooled, with actual classes as rows."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opened:
+    """The test set's scores."""
+
+    scores: Scores
+    baseline: Scores
+    looks: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One candidate of a search. With a failed or unfinished fold it has no mean."""
+
+    params: dict[str, Value]
+    mean: float | None
+    folds: tuple[float | None, ...]
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    task: Task
+    task_reason: str
+    target: tuple[str, ...]
+    model: str
+    rows: Rows
+    features: tuple[str, ...]
+    left_out: dict[str, str]
+    classes: tuple[str, ...] | None
+    """Sorted labels; for multilabel, the target columns."""
+    positive: str | None
+    validation: str
+    """The folds in words, such as "5 stratified folds"."""
+    metric: str
+    params: dict[str, Value]
+    """The winner's parameters, defaults included, and any searched preparation choices."""
+    threshold: float | None
+    search: tuple[Trial, ...]
+    """In the order tried. Empty without a search."""
+    nested: bool
+    """Whether `cv` comes from a search inside each fold, and so owes nothing to the choice."""
+    cv: Scores
+    baseline: Scores
+    """The baseline on the same folds."""
+    fitted: Metrics
+    """The final model on rows that it was fitted to. Empty if the run stopped before that fit."""
+    test: Opened | None = None
+    alerts: tuple[Alert, ...] = ()

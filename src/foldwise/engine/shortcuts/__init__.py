@@ -1,0 +1,1 @@
+"""Ways to share work along a grid."""

@@ -1,0 +1,114 @@
+"""Everything that the user chose, as one frozen value. Imports nothing heavy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+from foldwise.datasets.reading import ReadOptions
+
+Value: TypeAlias = bool | int | float | str | None
+"""A parameter's value."""
+
+
+class Task(StrEnum):
+    BINARY = "binary"
+    MULTICLASS = "multiclass"
+    MULTILABEL = "multilabel"
+    REGRESSION = "regression"
+
+
+@dataclass(frozen=True)
+class Range:
+    """Numbers from `low` to `high`, of which a grid search takes `points`."""
+
+    low: int | float
+    high: int | float
+    points: int | None = None
+    log: bool = False
+
+
+Space: TypeAlias = dict[str, tuple[Value, ...] | Range]
+"""The values to search, by the name of a model parameter or a preparation choice."""
+
+
+@dataclass(frozen=True)
+class ByColumn:
+    """A choice for all columns (None leaves it to the model), and its exceptions."""
+
+    default: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+
+    def of(self, column: str, fallback: str) -> str:
+        """Return the choice that holds for `column`."""
+        return self.columns.get(column) or self.default or fallback
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preparation:
+    """The steps between the typed columns and the model, all fitted inside each fold."""
+
+    impute: ByColumn = ByColumn()
+    missing_indicator: bool = False
+    encode: ByColumn = ByColumn()
+    scale: ByColumn = ByColumn()
+    transform: ByColumn = ByColumn()
+    target_transform: str | None = None
+    poly: int | None = None
+    prune_correlated: float | None = None
+    select: int | None = None
+    pca: int | None = None
+    resample: str | None = None
+    class_weight: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """What to learn from which table, and how to judge it. Build one with `options.make_spec`."""
+
+    file: str | None = None
+    """A path or a sample's name. None for standard input or a DataFrame."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+    target: tuple[str, ...] = ()
+    task: Task | None = None
+    positive: str | None = None
+    order: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    drop_duplicates: bool = False
+    bin_target: tuple[float, ...] = ()
+    weight: str | None = None
+
+    seed: int = 42
+    test_size: float = 0.2
+    test_file: str | None = None
+    stratify: bool = True
+    cv: str = "kfold"
+    folds: int = 5
+    repeats: int = 3
+    group: str | None = None
+    time: str | None = None
+    nested: bool = False
+
+    preparation: Preparation = Preparation()
+
+    model: str | None = None
+    params: dict[str, Value] = field(default_factory=dict)
+    grid: Space = field(default_factory=dict)
+    search: str | None = None
+    """None searches `grid` in full, if there is one. Without a grid, a search uses stock values."""
+    trials: int = 20
+    metric: str | None = None
+    threshold: str | None = None
+    budget: float | None = None
+    """Seconds, for the model `auto`."""
+
+    name: str | None = None
+    jobs: int | None = None
+    cluster: str | None = None
+    fit_timeout: float | None = None
+    yes: bool = False
+    """The user has confirmed a costly job."""

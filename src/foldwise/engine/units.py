@@ -1,0 +1,80 @@
+"""The units of work that a study asks for, and the runner that it asks."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+import msgspec
+
+from foldwise.engine.predictions import Predictions
+from foldwise.engine.spec import Value
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model with values for some of its parameters and preparation choices."""
+
+    model: str
+    params: dict[str, Value] = field(default_factory=dict)
+
+    @cached_property
+    def key(self) -> str:
+        """Readable, and the same in every process."""
+        return f"{self.model} {msgspec.json.encode(self.params, order='sorted').decode()}"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One fold, one preparation, and candidates that share work."""
+
+    fold: tuple[int, ...]
+    """`(3,)` is a fold, `(3, 0)` is a fold inside it, and `()` is all training rows."""
+    candidates: tuple[Candidate, ...]
+    keep_model: bool = False
+    seconds: float | None = None
+    """The time that each candidate may take, apart from the user's own limit."""
+
+    @cached_property
+    def key(self) -> str:
+        """Safe as a file name, and the same in every process."""
+        parts = (self.fold, [candidate.key for candidate in self.candidates], self.keep_model)
+        return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:24]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Outcome:
+    """One candidate on one fold. On all training rows, the predictions are of fitted rows."""
+
+    candidate: Candidate
+    score: float | None = None
+    predictions: Predictions | None = None
+    pipeline: Any = None
+    seconds: float = 0.0
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Stopped(Exception):
+    """Raised by a runner, in place of more outcomes, once the user has cancelled."""
+
+
+class Runner(Protocol):
+    """Where a study's units run.
+
+    A study is deterministic, so resuming is running it again with a runner that answers the
+    finished units from its record.
+    """
+
+    def expect(self, fits: int) -> None:
+        """Say how many outcomes the whole study will ask for."""
+
+    def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
+        """Yield each unit as it finishes, with an outcome for each candidate, in their order.
+
+        Units start in the order given. A candidate that is skipped, runs out of time or crashes
+        its process has an outcome with an error.
+        """

@@ -1,0 +1,1 @@
+"""The run store, the worker process and the jobs that it runs."""

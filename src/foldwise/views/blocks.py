@@ -1,0 +1,58 @@
+"""The parts that every view is made of. All strings are plain text, never markup."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from foldwise.charts.chart import Chart
+
+Tone: TypeAlias = Literal["plain", "muted", "good", "info", "warning", "danger"]
+
+
+@dataclass(frozen=True)
+class Line:
+    """A sentence or a few, wrapped to the width. The tone gives it a sign and a colour."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of formatted cells."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    title: str = ""
+    text_columns: tuple[int, ...] = (0,)
+    """The columns that align left and may be shortened. The others hold numbers."""
+    marked: tuple[int, ...] = ()
+    """The rows that stand out."""
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A node of an outline that folds and unfolds."""
+
+    text: str
+    children: tuple[Branch, ...] = ()
+
+
+@dataclass(frozen=True)
+class Beside:
+    """Stacks of blocks side by side, or one under another where there is no room."""
+
+    stacks: tuple[tuple[Block, ...], ...]
+
+
+Block: TypeAlias = Line | Grid | Branch | Beside | Chart
+
+
+@dataclass(frozen=True)
+class View:
+    """Blocks from top to bottom. Plots take the height that the rest leave."""
+
+    title: str
+    blocks: tuple[Block, ...]

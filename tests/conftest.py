@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+# Tests run side by side, one a core, so native thread pools would only compete.
+for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(pool, "1")
+
+import pytest  # noqa: E402
+from hypothesis import HealthCheck, settings  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=30,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Give each test a store and a config folder of its own."""
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("FOLDWISE_HOME", str(folder / "store"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "config"))
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    return folder / "store"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public tables, which are not ours to ship."""
+    folder = os.environ.get("FOLDWISE_TEST_DATA")
+    if not folder:
+        pytest.skip("FOLDWISE_TEST_DATA is not set")
+    return Path(folder).resolve()

@@ -1,0 +1,1 @@
+"""The app: its shell, keys, theme and demos."""
