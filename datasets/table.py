@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from foldwise.datasets.reading import Kind
@@ -20,6 +20,47 @@ class Column:
     kind: Kind
     true_label: str | None = None
     """Of a boolean column: the one of its two levels that means true."""
+    missing: tuple[str, ...] = ()
+    """The cells, blanks apart, that were read as missing, without their padding."""
+    decimal: str = "."
+    thousands: str | None = None
+    symbols: tuple[str, ...] = ()
+    """The currency and percent signs that stood beside the numbers. 12% is read as 12."""
+    date_formats: tuple[str, ...] = ()
+    """Formats for `pandas.to_datetime`. A cell takes the first that fits it."""
+    levels: dict[str, str] = field(default_factory=dict)
+    """The level that each spelling stands for, in a boolean column or one with merged levels."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Of a numeric column with few values: the file's spelling, where it is not the plain one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """Where the table stands in its source.
+
+    Rows and columns are counted from 0, as `pandas.read_csv(header=None, skip_blank_lines=False)`
+    and `pandas.read_excel(header=None)` count them.
+    """
+
+    format: str = "frame"
+    """One of csv, spaced, excel, parquet, feather, jsonl, json, arff, sample and frame."""
+    compression: str | None = None
+    encoding: str | None = None
+    sep: str | None = None
+    quote: str = '"'
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    header_row: int | None = None
+    first_row: int = 0
+    """The first row of data, below any titles, header and units."""
+    dropped_rows: tuple[int, ...] = ()
+    """The empty rows, totals and notes that were set aside, counted from `first_row`."""
+    width: int = 0
+    """How many fields a row has, counting those set aside."""
+    positions: tuple[int, ...] = ()
+    """The field that each of the table's columns came from."""
+    sampled_from: int | None = None
+    """How many rows the source has, if the table is a sample of them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +85,7 @@ class Table:
     frame: pd.DataFrame
     columns: dict[str, Column]
     notes: tuple[Note, ...] = ()
+    layout: Layout = Layout()
 
     def find(self, name: str, option: str | None = None) -> str:
         """Return the column that `name` means, whatever its letter case or padding."""

@@ -1,0 +1,67 @@
+"""Keeping a table: its values as Parquet, and the account of its reading as JSON."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldwise.datasets.table import Column, Layout, Note, Table
+
+_ACCOUNT_KEY = b"foldwise"
+
+
+@dataclass(frozen=True)
+class _Account:
+    name: str
+    columns: dict[str, Column]
+    notes: tuple[Note, ...]
+    layout: Layout
+
+
+def content_hash(table: Table) -> str:
+    """Return a digest of the names and values, whatever file or format they came from."""
+    digest = hashlib.sha256()
+    for name, values in table.frame.items():
+        digest.update(msgspec.json.encode([name, values.dtype.name, len(values)]))
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            digest.update(msgspec.json.encode(values.cat.categories.tolist()))
+            digest.update(values.cat.codes.to_numpy(np.int32).tobytes())
+        elif isinstance(values.dtype, pd.StringDtype):
+            digest.update(msgspec.json.encode(values.fillna("").tolist()))
+        elif values.dtype.kind == "f":
+            # NaN has many bit patterns.
+            digest.update(np.where(values.isna(), np.nan, values).tobytes())
+        else:
+            digest.update(values.to_numpy().tobytes())
+    return digest.hexdigest()[:32]
+
+
+def account_of(table: Table) -> bytes:
+    """Return all but the values as JSON. Tables with one hash may differ in this."""
+    return msgspec.json.encode(_Account(table.name, table.columns, table.notes, table.layout))
+
+
+def save_table(table: Table, path: Path) -> None:
+    """Write the table to one Parquet file."""
+    values = pa.Table.from_pandas(table.frame, preserve_index=False)
+    metadata = {**values.schema.metadata, _ACCOUNT_KEY: account_of(table)}
+    pq.write_table(values.replace_schema_metadata(metadata), path)
+
+
+def load_table(path: Path, account: bytes | None = None) -> Table:
+    """Return a saved table, with `account` in place of the one saved with it, if given."""
+    with pq.ParquetFile(path) as file:
+        values = file.read()
+    read = msgspec.json.decode(account or values.schema.metadata[_ACCOUNT_KEY], type=_Account)
+    return Table(
+        name=read.name,
+        frame=values.to_pandas(),
+        columns=read.columns,
+        notes=read.notes,
+        layout=read.layout,
+    )
