@@ -1,1 +1,107 @@
-"""What a run learned, and where it fails."""
+"""Facts about a finished run, which the worker computes and the store keeps as JSON.
+
+An explanation is a function under `@explanation` in any module of this package. The app imports
+these modules for their value types, so they import scikit-learn, scipy, pandas and statsmodels
+inside their functions only.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, get_type_hints
+
+import msgspec
+
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Value
+
+if TYPE_CHECKING:
+    from foldwise.engine.predictions import Predictions
+    from foldwise.engine.problem import Problem
+
+T = TypeVar("T")
+
+Arguments: TypeAlias = Mapping[str, Value]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Context:
+    """All that is known of a finished run."""
+
+    problem: Problem
+    result: Result
+    out_of_fold: Predictions
+    test: Predictions | None
+    """None while the test set is sealed."""
+    load_pipeline: Callable[[], Any]
+
+    @cached_property
+    def pipeline(self) -> Any:
+        """The final model, fitted on all training rows."""
+        return self.load_pipeline()
+
+    @property
+    def held_out(self) -> Predictions:
+        """The test set's predictions once it is open, and until then the out-of-fold ones."""
+        return self.out_of_fold if self.test is None else self.test
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Generic[T]):
+    """A named function of a context and keyword arguments, which returns a frozen dataclass."""
+
+    name: str
+    compute: Callable[..., T]
+    costly: bool
+    """Whether it refits or predicts many times, so that the app waits to be asked."""
+    eager: Callable[[Result], bool]
+    """Whether to compute it, with no arguments, whenever a result is written."""
+    follows_test: bool
+    """Whether it changes when the test set opens."""
+
+    def key(self, result: Result, arguments: Arguments) -> str:
+        """Return a file name's stem, which changes whenever a stored value would be stale."""
+        opened = self.follows_test and result.test is not None
+        state = (dict(arguments), opened, result.threshold, result.cv.confusion)
+        digest = hashlib.sha256(msgspec.json.encode(state, order="sorted")).hexdigest()
+        return f"{self.name}-{digest[:16]}"
+
+    def decode(self, stored: bytes) -> T:
+        """Return the value that `msgspec.json.encode` made `stored` from."""
+        value: type[T] = get_type_hints(self.compute)["return"]
+        return msgspec.json.decode(stored, type=value)
+
+
+def explanation(
+    name: str,
+    *,
+    costly: bool = False,
+    eager: Callable[[Result], bool] = lambda result: False,
+    follows_test: bool = True,
+) -> Callable[[Callable[..., T]], Explanation[T]]:
+    """Make an explanation of a function whose return annotation names its value's type.
+
+    JSON has no NaN or infinity, so a value holds None in their place. Where the question has no
+    answer for this run, the function raises an `InputError` that says why.
+    """
+    return lambda compute: Explanation(
+        name=name, compute=compute, costly=costly, eager=eager, follows_test=follows_test
+    )
+
+
+@cache
+def explanations() -> dict[str, Explanation[Any]]:
+    """Return every explanation in this package, by name."""
+    modules = (import_module(f"{__name__}.{info.name}") for info in pkgutil.iter_modules(__path__))
+    members = (member for module in modules for member in vars(module).values())
+    return {member.name: member for member in members if isinstance(member, Explanation)}
+
+
+def eager_explanations(result: Result) -> list[Explanation[Any]]:
+    """Return the few cheap explanations that the overview of `result` needs."""
+    return [found for found in explanations().values() if found.eager(result)]
