@@ -1,0 +1,60 @@
+"""Stand-ins for every character past ASCII, for plain fonts and locales that are not UTF-8."""
+
+import unicodedata
+from functools import lru_cache
+
+from rich.cells import cell_len
+
+_SPELLED = str.maketrans(
+    {"±": "+/-", "→": "->", "←": "<-", "≤": "<=", "≥": ">=", "≠": "!=", "²": "^2", "³": "^3"}
+    | {"…": "...", "χ": "chi", "α": "alpha", "σ": "sd", "√": "sqrt", "∞": "inf", "ß": "ss"}
+)
+_ALIKE = {
+    "-": "─━╌╍┄┅═╴╶╸╺–—−‑·▔",
+    "|": "│┃║╎╏┆┊╵╷╹╻▏▎▕▊",
+    "#": "█▉▋▌▍▐▇▆▅▓■▀",
+    "=": "▄▃▒",
+    "_": "▂▁",
+    ".": "░",
+    "~": "…≈±",
+    ">": "→▶▸►›»≥❯⭢",
+    "<": "←◀◂◄‹«≤❮",
+    "^": "↑▲▴",
+    "v": "↓▼▾",
+    "x": "×✗✘✕",
+    "+": "✓✔✚",
+    "*": "●•◆★◉",
+    "o": "○◇◯°□",
+    "'": "‘’′",
+    '"': "“”″",
+}
+_STAND_INS = {sign: plain for plain, signs in _ALIKE.items() for sign in signs}
+
+
+def spell_in_ascii(text: str) -> str:
+    """Return `text` in ASCII, with signs spelled out. Use it before laying text out.
+
+    >>> spell_in_ascii("R² ≥ 0.5, café")
+    'R^2 >= 0.5, cafe'
+    """
+    return redraw_in_ascii(text.translate(_SPELLED))
+
+
+def redraw_in_ascii(text: str) -> str:
+    """Return `text` in ASCII, as wide as it was. Use it on text that is laid out already."""
+    return text if text.isascii() else "".join(map(_stand_in, text))
+
+
+@lru_cache(maxsize=4096)
+def _stand_in(character: str) -> str:
+    if character.isascii():
+        return character
+    if character in _STAND_INS:
+        return _STAND_INS[character]
+    if "\u2500" <= character <= "\u257f":  # corners and crossings
+        return "+"
+    if "\u2580" <= character <= "\u259f":  # parts of blocks
+        return "#"
+    base = unicodedata.normalize("NFKD", character)[0]
+    width = cell_len(character)
+    return base.ljust(width) if base.isascii() and width else "?" * width

@@ -1,0 +1,115 @@
+"""What a terminal can show, and the styles and signs that suit it."""
+
+from __future__ import annotations
+
+import locale
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from rich.text import Text
+
+from foldwise.charts.ascii import redraw_in_ascii, spell_in_ascii
+from foldwise.charts.palette import BASIC_ROLES, BASIC_SERIES, DARK, LIGHT, Palette, Role, shade
+from foldwise.charts.safe import safe, shorten, shorten_middle
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Colours: TypeAlias = Literal["full", "basic", "none"]
+
+_MARKERS = "●▲■◆▼○□◇"
+_ASCII_MARKERS = "ox+*#@%&"
+_FILLS = "█▒▓░"
+_ASCII_FILLS = "#=%:"
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    """Light or dark, the colours at hand (256 count as full), and whether only ASCII shows."""
+
+    dark: bool = True
+    colours: Colours = "full"
+    ascii: bool = False
+
+    @classmethod
+    def of(cls, console: Console, *, dark: bool = True, ascii: bool = False) -> Look:
+        """Return the look for what `console` writes to, be it a terminal or a pipe."""
+        colours: Colours = "full"
+        if console.no_color or console.color_system is None:
+            colours = "none"
+        elif console.color_system in ("standard", "windows"):
+            colours = "basic"
+        return cls(dark=dark, colours=colours, ascii=ascii)
+
+    @property
+    def palette(self) -> Palette:
+        return DARK if self.dark else LIGHT
+
+    def style(self, role: Role) -> str:
+        """Return the Rich style of a role."""
+        if self.colours == "none":
+            return "dim" if role in ("muted", "faint") else ""
+        return (self.palette.roles if self.colours == "full" else BASIC_ROLES)[role]
+
+    def series(self, position: int) -> str:
+        """Return the Rich style of the series or class at `position`."""
+        if self.colours == "none":
+            return ""
+        colours = self.palette.series if self.colours == "full" else BASIC_SERIES
+        return colours[position % len(colours)]
+
+    def marker(self, position: int) -> str:
+        """Return the sign that tells the series or class at `position` from the others."""
+        markers = _ASCII_MARKERS if self.ascii else _MARKERS
+        markers += "".join(letter for letter in _LETTERS if letter not in "ox")
+        return markers[position % len(markers)]
+
+    def fill(self, position: int) -> str:
+        """Return the texture of an area that belongs to the class at `position`."""
+        fills = _ASCII_FILLS if self.ascii else _FILLS
+        return fills[position] if position < len(fills) else self.marker(position)
+
+    def shade(self, strength: float) -> str:
+        """Return the Rich style of a heatmap cell of `strength`, from -1 to 1."""
+        if self.colours == "full":
+            return "{} on {}".format(*shade(self.palette, strength))
+        hue = self.series(0 if strength >= 0 else 1)
+        if abs(strength) >= 0.6:
+            return f"reverse {hue}".strip()
+        return f"bold {hue}".strip() if abs(strength) >= 0.3 else ""
+
+    def cursor(self, focused: bool) -> str:
+        """Return the Rich style of a cursor, which is strong only where the keys go."""
+        if focused:
+            return f"bold reverse {self.style('accent')}".strip()
+        return f"on {self.palette.surface}" if self.colours == "full" else "underline"
+
+    def signs(self, drawn: str) -> str:
+        """Return our own lines and signs as this terminal can show them, at the same width."""
+        return redraw_in_ascii(drawn) if self.ascii else drawn
+
+    def words(self, text: str, width: int | None = None) -> str:
+        """Return any text as one safe line that this terminal can show, within `width` cells."""
+        shown = spell_in_ascii(safe(text)) if self.ascii else safe(text)
+        return shown if width is None else shorten(shown, width, self.signs("…"))
+
+    def name(self, text: str, width: int) -> str:
+        """Return a name as `words` does, but cut in the middle, so that similar ones differ."""
+        return shorten_middle(self.words(text), width, self.signs("…"))
+
+    def text(self, text: str, role: Role | None = None, width: int | None = None) -> Text:
+        """Return `words` as Rich text in the style of `role`."""
+        return Text.assemble((self.words(text, width), self.style(role) if role else ""), end="")
+
+
+PLAIN = Look(colours="none")
+"""For text that is copied or piped."""
+
+
+def locale_is_utf8() -> bool:
+    """Return whether the user's locale promises a terminal that shows more than ASCII."""
+    # Python swaps the C locale for a UTF-8 one in LC_CTYPE, unless LC_ALL forbids it.
+    coerced = os.environ.get("LC_CTYPE") == "C.UTF-8" and os.environ.get("LANG") in ("C", "POSIX")
+    return not coerced and locale.getencoding().lower().replace("-", "") == "utf8"

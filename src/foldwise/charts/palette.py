@@ -1,0 +1,93 @@
+"""The colours of foldwise. Series take Okabe and Ito's hues, which colour blindness keeps apart."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Role: TypeAlias = Literal["muted", "faint", "accent", "good", "info", "warning", "danger"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Palette:
+    background: str
+    surface: str
+    """Behind bars and dialogs, and behind the row of a cursor."""
+    text: str
+    roles: dict[Role, str]
+    series: tuple[str, ...]
+    positive: str
+    """The strongest shade of a heatmap."""
+    negative: str
+
+
+DARK = Palette(
+    background="#12161c",
+    surface="#232b36",
+    text="#dde3ea",
+    roles={
+        "muted": "#929dab",
+        "faint": "#566170",
+        "accent": "#56b4e9",
+        "good": "#3cc79b",
+        "info": "#56b4e9",
+        "warning": "#e9b13c",
+        "danger": "#ff7b5c",
+    },
+    series=("#56b4e9", "#e69f00", "#2fbf91", "#dd8ab8", "#f0e442", "#8c8cff", "#f0703c", "#b8c0c8"),
+    positive="#56b4e9",
+    negative="#e69f00",
+)
+
+LIGHT = Palette(
+    background="#fcfcfa",
+    surface="#e6eaef",
+    text="#1c232c",
+    roles={
+        "muted": "#5a6572",
+        "faint": "#a3acb7",
+        "accent": "#0067a3",
+        "good": "#007553",
+        "info": "#0067a3",
+        "warning": "#8f5f00",
+        "danger": "#b83a10",
+    },
+    series=("#0072b2", "#c47a00", "#008a64", "#b5548c", "#7d7400", "#5548c8", "#c4420c", "#4d555e"),
+    positive="#005a91",
+    negative="#a34700",
+)
+
+BASIC_ROLES: dict[Role, str] = {
+    "muted": "dim",
+    "faint": "dim",
+    "accent": "cyan",
+    "good": "green",
+    "info": "cyan",
+    "warning": "yellow",
+    "danger": "red",
+}
+BASIC_SERIES = ("cyan", "yellow", "green", "magenta", "bright_blue", "red")
+"""For terminals of 16 colours, where the nearest match would turn most hues grey."""
+
+
+def blend(start: str, end: str, share: float) -> str:
+    """Return the colour that lies `share` of the way from `start` to `end`."""
+    pairs = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+
+
+def contrast(first: str, second: str) -> float:
+    """Return the contrast of two colours as WCAG defines it, from 1 to 21."""
+    darker, lighter = sorted((_luminance(first), _luminance(second)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def shade(palette: Palette, strength: float) -> tuple[str, str]:
+    """Return the text and background colours of a heatmap cell of `strength`, from -1 to 1."""
+    end = palette.positive if strength >= 0 else palette.negative
+    behind = blend(palette.background, end, min(abs(strength), 1))
+    return max("#ffffff", "#000000", key=lambda ink: contrast(ink, behind)), behind
+
+
+def _luminance(colour: str) -> float:
+    shares = [channel / 255 for channel in bytes.fromhex(colour[1:])]
+    red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue

@@ -1,0 +1,72 @@
+"""Users' text made safe to show: one line, of known width, that no terminal acts on."""
+
+import unicodedata
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+_UNSHOWABLE = "\ufffd"
+_DIRECTION_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e") | frozenset(
+    "\u2066\u2067\u2068\u2069"
+)
+_MARKS_PER_LETTER = 3
+
+
+def safe(text: str) -> str:
+    r"""Return `text` as one printable line.
+
+    Line breaks and tabs become spaces, control characters become a visible sign, and accents join
+    their letters. Markup is left as it is, so give Rich and Textual the result of `literal`.
+
+    >>> safe("a[/]\n\x1b[2J")
+    'a[/] �[2J'
+    """
+    if text.isascii() and text.isprintable():
+        return text
+    kept: list[str] = []
+    marks = _MARKS_PER_LETTER  # A leading mark would join whatever is drawn before the text.
+    for character in unicodedata.normalize("NFC", text):
+        category = unicodedata.category(character)
+        if character.isspace():
+            character = " "
+        elif category in ("Cc", "Cs") or character in _DIRECTION_CONTROLS:
+            character = _UNSHOWABLE
+        elif category == "Cf" or "\ufe00" <= character <= "\ufe0f":
+            continue  # Terminals disagree on the width of joined and restyled emoji.
+        marks = 0 if cell_len(character) else marks + 1
+        if marks <= _MARKS_PER_LETTER:
+            kept.append(character)
+    return "".join(kept)
+
+
+def literal(text: str, width: int | None = None, style: str = "") -> Text:
+    """Return `text` for a cell, label or option: safe, never markup, and within `width` cells.
+
+    >>> literal("w [kg] of the parcel", 8).plain
+    'w [kg]…'
+    """
+    shown = safe(text)
+    return Text(shown if width is None else shorten(shown, width), style, end="")
+
+
+def shorten(text: str, width: int, ellipsis: str = "…") -> str:
+    """Return safe `text` within `width` cells, ending in an ellipsis if it was cut."""
+    if cell_len(text) <= width:
+        return text
+    if width <= 1:
+        return set_cell_size(text, max(width, 0))
+    return set_cell_size(text, width - 1).rstrip() + ellipsis
+
+
+def shorten_middle(text: str, width: int, ellipsis: str = "…") -> str:
+    """Return safe `text` within `width` cells, keeping its end, where similar names differ.
+
+    >>> shorten_middle("concavity_worst", 10)
+    'conca…orst'
+    """
+    if cell_len(text) <= width or width < 4:
+        return shorten(text, width, ellipsis)
+    tail = text[-((width - 1) // 2) :]
+    while tail and (cell_len(tail) > (width - 1) // 2 or not cell_len(tail[0])):
+        tail = tail[1:]
+    return shorten(text, width - cell_len(tail), ellipsis) + tail
