@@ -9,7 +9,7 @@ from foldwise.engine.explanations.curves import is_classification, one_against_r
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold import DEFAULT_THRESHOLD, Sweep
-from foldwise.engine.threshold_rule import NAMED_RULES, parse_rule
+from foldwise.engine.threshold_rule import NAMED_RULES, Costs, parse_rule
 from foldwise.errors import InputError
 
 THRESHOLD_STOPS = 100
@@ -55,6 +55,9 @@ class Tally:
     @property
     def fnr(self) -> float | None:
         return _ratio(self.fn, self.tp)
+
+    def cost(self, costs: Costs) -> float:
+        return costs.false_positive * self.fp + costs.false_negative * self.fn
 
 
 def _ratio(part: float, rest: float) -> float | None:

@@ -68,6 +68,8 @@ class Choice:
     options: Callable[[Shown], Sequence[str]]
     default: int = 0
     """A position among the options."""
+    free: bool = False
+    """Whether other values may be given too, which the view then checks itself."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ class ResultView:
         if not options:
             raise InputError(f'This run has no {choice.name} that "{self.name}" can show.', "view")
         value = chosen.get(choice.name, options[min(choice.default, len(options) - 1)])
-        if value not in options:
+        if value not in options and not choice.free:
             raise InputError(f'No {choice.name} "{value}" here. {suggest(value, options)}', "view")
         return value
 
