@@ -1,1 +1,95 @@
-"""What can be wrong with a table, one check a file."""
+"""Alerts about a table: the columns to leave out by default, and advice that changes nothing.
+
+To add an alert, write a `Check` and list it in `CHECKS`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.datasets.table import Table
+from foldwise.engine.alert import Alert
+from foldwise.engine.arrays import Ints
+from foldwise.engine.checks.check import Check, Finding
+from foldwise.engine.checks.constants import CONSTANT
+from foldwise.engine.checks.evidence import Evidence
+from foldwise.engine.checks.identifiers import IDENTIFIER
+from foldwise.engine.checks.leaks import LEAK
+from foldwise.engine.spec import Task
+
+CHECKS: dict[str, Check] = {
+    check.code: check
+    for check in (
+        CONSTANT,
+        IDENTIFIER,
+        LEAK,
+    )
+}
+
+
+@dataclass(frozen=True)
+class Screening:
+    """The columns that are left out, each with its reason, and the alerts that say so."""
+
+    left_out: dict[str, str]
+    alerts: tuple[Alert, ...]
+
+
+def screen(
+    table: Table,
+    rows: Ints,
+    target: Sequence[str],
+    task: Task | None,
+    candidates: Sequence[str],
+    named: Sequence[str] = (),
+) -> Screening:
+    """Return which `candidates` are constant, empty, identifiers or exact leaks on `rows`.
+
+    The columns that the user has `named` as features get their alerts too, but stay in.
+    """
+    evidence = Evidence(table, np.sort(rows), tuple(target), task)
+    remaining = list(dict.fromkeys([*candidates, *named]))
+    found: list[tuple[Check, Finding]] = []
+    for check in CHECKS.values():
+        findings = list(check.screen(evidence, remaining)) if check.screen and len(rows) else []
+        found += [(check, finding) for finding in findings]
+        taken = {name for finding in findings for name in finding.columns}
+        remaining = [name for name in remaining if name not in taken]
+
+    kept = set(named)
+    if target and not remaining and not kept:
+        # Better a leak than a row number, and better either than no model.
+        spared = [(check, finding) for check, finding in found if finding.yields]
+        kept = {n for c, finding in spared if c is spared[-1][0] for n in finding.columns}
+    left_out = {n: finding.reason for _, finding in found for n in finding.columns if n not in kept}
+    why_kept = "Used because you chose it." if named else "Used because nothing else is left."
+    alerts = tuple(
+        check.alert(finding, why_kept if kept.intersection(finding.columns) else "Left out.")
+        for check, finding in found
+    )
+    return Screening(left_out, alerts)
+
+
+def advise(
+    table: Table,
+    rows: Ints,
+    target: Sequence[str],
+    task: Task | None,
+    features: Sequence[str],
+    test_rows: Ints | None = None,
+) -> tuple[Alert, ...]:
+    """Return the alerts about `features` and the target that only the user can judge.
+
+    Nothing is set against the target on `test_rows`, but they count towards the rest.
+    """
+    training = Evidence(table, np.sort(rows), tuple(target), task)
+    everything = training
+    if test_rows is not None and len(test_rows):
+        everything = Evidence(table, np.sort(np.append(rows, test_rows)), tuple(target), task)
+    return tuple(
+        check.alert(finding)
+        for check in CHECKS.values()
+        if check.advise and len(rows)
+        for finding in check.advise(training if check.sealed else everything, features)
+    )

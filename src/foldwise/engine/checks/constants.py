@@ -1,0 +1,33 @@
+"""Columns with nothing to learn from."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from foldwise.engine.alert import Severity
+from foldwise.engine.arrays import Floats
+from foldwise.engine.checks.check import Check, Finding, drop, subject
+from foldwise.engine.checks.evidence import Evidence
+
+
+def _find(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
+    unvaried = [name for name in names if evidence.confirms(_never_varies, name)]
+    empty = [name for name in unvaried if np.isnan(evidence.values(name)).all()]
+    if empty:
+        yield Finding(tuple(empty), f"{subject(empty, 'is', 'are')} empty.", drop(empty), "empty")
+    if same := [name for name in unvaried if name not in empty]:
+        message = f"{subject(same, 'holds', 'each hold')} one value only."
+        yield Finding(tuple(same), message, drop(same), "constant")
+
+
+def _never_varies(values: Floats) -> bool:
+    # One value with gaps does vary: a tick or a blank is how many people write yes or no.
+    return bool((values == values[:1]).all() or np.isnan(values).all())
+
+
+CONSTANT = Check(
+    code="constant",
+    severity=Severity.INFO,
+    help="A column that is empty, or the same in every row, has nothing to teach a model.",
+    screen=_find,
+)

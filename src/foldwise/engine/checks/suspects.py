@@ -1,0 +1,139 @@
+"""Columns that predict the target too well to take on trust."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.alert import Severity
+from foldwise.engine.arrays import Floats, Ints, as_codes, crosstab, ranks, tally
+from foldwise.engine.checks.check import Finding, drop, listed
+from foldwise.engine.checks.evidence import Evidence, log_arrangements
+from foldwise.engine.checks.formulas import fit_formula
+from foldwise.engine.spec import Task
+
+CORRELATION = 0.99
+OVERLAP = 0.01
+"""The share of pairs of rows, from two classes, that a suspect may put in the wrong order."""
+MENDED = 0.85
+"""The share of the baseline's mistakes that a suspect avoids."""
+MOST_CELLS = 5_000_000
+MOST_TERMS = 5
+
+
+def find_suspects(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
+    """Yield the columns that may be leaks, or may just be very good."""
+    survey = evidence.survey
+    for target in evidence.target:
+        cleared = []
+        for name in names:
+            if what := _gaps_tell(survey, name, target) or _values_tell(survey, name, target):
+                yield _suspect([name], what)
+            else:
+                cleared.append(name)
+        if evidence.task is Task.REGRESSION:
+            yield from _formulas(evidence.sample, evidence.of_kind(cleared, Kind.NUMERIC), target)
+
+
+def _suspect(names: Sequence[str], what: str) -> Finding:
+    message = f"{what}. If that is not known at the time of predicting, it is a leak."
+    return Finding(tuple(names), message, drop(names), severity=Severity.WARNING)
+
+
+def _gaps_tell(evidence: Evidence, name: str, target: str) -> str | None:
+    gaps, y = np.isnan(evidence.values(name)), evidence.values(target)
+    if evidence.task is Task.REGRESSION or not gaps.any() or gaps.all():
+        return None
+    counts = crosstab(gaps.astype(np.int64), as_codes(y))
+    if _votes_well(counts):
+        return f"Whether {name} is filled all but decides {target}"
+    filled, sizes = counts[0], counts.sum(axis=0)
+    only = filled.argmax()
+    if filled[only] == filled.sum() >= max(10, sizes[only] / 4) and evidence.beyond_chance(
+        filled[only] * np.log(sizes[only] / len(y)) + 5
+    ):
+        return f"{name} is filled only when {target} is {evidence.spell(target, y[gaps.argmin()])}"
+    return None
+
+
+def _values_tell(evidence: Evidence, name: str, target: str) -> str | None:
+    x, y = evidence.values(name), evidence.values(target)
+    filled = ~np.isnan(x)
+    x, y = x[filled], y[filled]
+    if len(x) < max(8, len(filled) / 4) or x.min() == x.max() or y.min() == y.max():
+        return None
+    ordered = evidence.kind(name) in (Kind.NUMERIC, Kind.DATE)
+    if evidence.task is Task.REGRESSION:
+        fit = _correlation(x, y) if ordered else _correlation_ratio(as_codes(x), y)
+        sure = evidence.beyond_chance((len(x) - 2) / 2 * np.log(1 - CORRELATION**2))
+        if fit >= CORRELATION and sure:
+            return f"{name} alone all but fixes {target} (correlation {fit:.3f})"
+        return None
+    classes = as_codes(y)
+    if ordered and _separates(evidence, x, classes):
+        return f"{name} alone separates the classes of {target}"
+    levels = len(tally(x)[0])
+    voting = not ordered or levels <= max(10, classes.max() + 2)
+    if (
+        voting
+        and levels * classes.max() < MOST_CELLS
+        and _votes_well(crosstab(as_codes(x), classes))
+    ):
+        return f"{name} alone all but decides {target}"
+    return None
+
+
+def _correlation(x: Floats, y: Floats) -> float:
+    """Return the lesser of Pearson's r, which one far row can make, and Spearman's."""
+    with np.errstate(all="ignore"):
+        straight = abs(np.corrcoef(x, y)[0, 1])
+    return float(abs(np.corrcoef(ranks(x), ranks(y))[0, 1])) if straight > 0.7 else 0
+
+
+def _correlation_ratio(levels: Ints, y: Floats) -> float:
+    """Return how well each row's rank follows from the other rows of its level."""
+    sizes, y = np.bincount(levels)[levels], ranks(y)
+    others = (np.bincount(levels, y)[levels] - y) / np.maximum(sizes - 1, 1)
+    errors = y - np.where(sizes > 1, others, y.mean())
+    return float(np.sqrt(max(0, 1 - np.mean(errors**2) / y.var())))
+
+
+def _separates(evidence: Evidence, x: Floats, classes: Ints) -> bool:
+    """Tell whether every class lies apart from its neighbours along x."""
+    sizes = np.bincount(classes)
+    order = [k for k in np.argsort(np.bincount(classes, x) / sizes) if sizes[k] >= 3]
+    if len(order) < 2 or sizes[order].sum() < 0.9 * len(x):
+        return False
+    for lower, upper in pairwise(order):
+        below, above = np.sort(x[classes == lower]), np.sort(x[classes == upper])
+        ahead = np.searchsorted(below, above, "left") + np.searchsorted(below, above, "right")
+        overlap = 1 - ahead.mean() / 2 / len(below)
+        # Few rows often overlap less than their classes do.
+        if overlap > max(0, OVERLAP - 0.35 / min(len(below), len(above))):
+            return False
+    return evidence.beyond_chance(len(order) * np.log(len(order)) - log_arrangements(sizes))
+
+
+def _votes_well(counts: Ints) -> bool:
+    """Tell whether the commonest class of each level is nearly always right, on unseen rows."""
+    best = counts.max(axis=1)
+    missed = counts.sum() - best[best > 1].sum()
+    missed_by_baseline = counts.sum() - counts.sum(axis=0).max()
+    return bool(missed_by_baseline >= 15 and missed <= (1 - MENDED) * missed_by_baseline)
+
+
+def _formulas(evidence: Evidence, names: Sequence[str], target: str) -> Iterator[Finding]:
+    columns, y = {name: evidence.values(name) for name in names}, evidence.values(target)
+    formula = fit_formula(columns, y)
+    if not (formula and formula.unexplained < 1e-5) and (y > 0).mean() > 0.5:
+        # Products and ratios are sums of logs.
+        logs = {name: _log(x) for name, x in columns.items() if not (x < 0).any()}
+        formula = fit_formula(logs, _log(y))
+    if formula and formula.unexplained < 1e-4 and len(formula.weights) <= MOST_TERMS:
+        parts = list(formula.weights)
+        yield _suspect(parts, f"{target} can be calculated from {listed(parts, MOST_TERMS)}")
+
+
+def _log(values: Floats) -> Floats:
+    return np.log(np.where(values > 0, values, np.nan))
