@@ -1,0 +1,49 @@
+"""Every model, by name. Reading the catalogue imports no scikit-learn."""
+
+from foldwise.engine.models import bayes, boosting, distance, linear, neural, trees
+from foldwise.engine.models.entry import Model
+from foldwise.engine.spec import Task
+
+AUTO = "auto"
+"""The blend of several models that a time budget allows. It has no entry of its own."""
+
+MODELS: dict[str, Model] = {
+    model.name: model
+    for model in (
+        linear.BASELINE,
+        linear.LINEAR,
+        linear.RIDGE,
+        linear.LASSO,
+        linear.ELASTIC_NET,
+        linear.LOGISTIC,
+        linear.ORDINAL_LOGISTIC,
+        bayes.NAIVE_BAYES,
+        distance.KNN,
+        distance.SVM,
+        trees.TREE,
+        trees.ID3,
+        trees.C45,
+        trees.CHAID,
+        trees.RANDOM_FOREST,
+        trees.EXTRA_TREES,
+        boosting.ADABOOST,
+        boosting.GRADIENT_BOOSTING,
+        boosting.LIGHTGBM,
+        boosting.XGBOOST,
+        neural.MLP,
+    )
+}
+
+
+def default_model(task: Task) -> str:
+    """Return the model that a task gets when none is named."""
+    return "linear" if task is Task.REGRESSION else "logistic"
+
+
+def models_for(task: Task) -> list[Model]:
+    """Return the models that serve a task.
+
+    >>> [model.name for model in models_for(Task.REGRESSION)][:3]
+    ['baseline', 'linear', 'ridge']
+    """
+    return [model for model in MODELS.values() if task in model.tasks]

@@ -1,0 +1,184 @@
+"""Trees that each mend the errors of those before."""
+
+from dataclasses import replace
+from typing import Any
+
+from foldwise.engine.call import Call, call
+from foldwise.engine.models.entry import (
+    CLASSIFICATION,
+    LARGE,
+    REGRESSION,
+    Model,
+    Parameter,
+    Setting,
+    amount,
+    choice,
+    count,
+    positive,
+)
+from foldwise.engine.models.trees import DEPTH
+
+_ROUNDS = "The number of trees. More fit closer, and may overfit."
+_RATE = "How much each tree counts. Smaller is steadier, and needs more trees."
+_LEAVES = "The most leaves in a tree."
+_L2 = "Shrinks the leaves' values."
+
+EARLY_STOPPING = choice(
+    "early_stopping",
+    ("auto", True, False),
+    f"Stop when a tenth of the rows stops improving. auto: past {LARGE:,} rows.",
+)
+
+
+def stops_early(setting: Setting) -> bool:
+    """Return whether a fit should hold rows back to stop by. Each class must spare some."""
+    asked = setting.params.get("early_stopping", "auto")
+    if asked != "auto":
+        return bool(asked)
+    return setting.rows > LARGE and (setting.regression or setting.rarest >= 10)
+
+
+def _histogram(setting: Setting) -> Call:
+    params = dict(setting.params)
+    if setting.rows > LARGE and not stops_early(setting):
+        params["early_stopping"] = False
+    if setting.categories:
+        params["categorical_features"] = setting.categories
+    return replace(setting, params=params).either(
+        "sklearn.ensemble:HistGradientBoostingClassifier",
+        "sklearn.ensemble:HistGradientBoostingRegressor",
+        random_state=setting.seed,
+    )
+
+
+def _adaboost(setting: Setting) -> Call:
+    params = dict(setting.params)
+    if "max_depth" in params:
+        tree = "DecisionTreeRegressor" if setting.regression else "DecisionTreeClassifier"
+        params["estimator"] = call(f"sklearn.tree:{tree}", max_depth=params.pop("max_depth"))
+    return replace(setting, params=params).either(
+        "sklearn.ensemble:AdaBoostClassifier",
+        "sklearn.ensemble:AdaBoostRegressor",
+        random_state=setting.seed,
+    )
+
+
+def _xgboost(setting: Setting) -> Call:
+    model = setting.either(
+        "xgboost:XGBClassifier", "xgboost:XGBRegressor", random_state=setting.seed
+    )
+    if setting.regression:
+        return model
+    # XGBoost takes only the labels 0, 1, 2...; a vote of one translates them both ways.
+    return call("sklearn.ensemble:VotingClassifier", [("xgboost", model)], voting="soft")
+
+
+def _seconds(rows: int, width: int, params: dict[str, Any]) -> float:
+    rounds = params.get("n_estimators") or params["max_iter"]
+    return float(rounds * (2e-3 + width * 2e-5 + rows * width * 1e-8))
+
+
+def _share(name: str, help: str) -> Parameter:
+    return positive(name, 1.0, help, high=1, common=False)
+
+
+ADABOOST = Model(
+    name="adaboost",
+    title="AdaBoost",
+    help="Small trees in turn, each weighting the rows that the last got wrong.",
+    parameters=(
+        count("n_estimators", 50, _ROUNDS),
+        positive("learning_rate", 1.0, _RATE),
+        count("max_depth", 3, DEPTH.help, tasks=REGRESSION),
+        count("max_depth", 1, DEPTH.help, tasks=CLASSIFICATION),
+    ),
+    estimator=_adaboost,
+    space=lambda task, spread: {"n_estimators": (50, 200), "learning_rate": (0.1, 0.5, 1.0)},
+    seconds=lambda rows, width, p: p["n_estimators"] * (2e-3 + rows * width * 1.5e-7),
+)
+
+GRADIENT_BOOSTING = Model(
+    name="gradient-boosting",
+    title="Gradient boosting",
+    help="Trees in turn, each fitted to the errors so far. Often the best on tables.",
+    parameters=(
+        positive("learning_rate", 0.1, _RATE),
+        count("max_iter", 100, _ROUNDS),
+        count("max_leaf_nodes", 31, _LEAVES, low=2, words=(None,)),
+        EARLY_STOPPING,
+        replace(DEPTH, common=False),
+        count("min_samples_leaf", 20, "The fewest rows in a leaf.", common=False),
+        amount("l2_regularization", 0.0, _L2, common=False),
+        _share("max_features", "The share of the features tried at each split."),
+        count("n_iter_no_change", 10, "Stop after this many trees without gain.", common=False),
+    ),
+    estimator=_histogram,
+    space=lambda task, spread: {
+        "learning_rate": (0.03, 0.1),
+        "max_leaf_nodes": (7, 31),
+        "max_iter": (50, 100, 300),
+    },
+    seconds=_seconds,
+    takes_gaps=True,
+    categories="either",
+    sparse=False,
+    class_weight=True,
+)
+
+LIGHTGBM = Model(
+    name="lightgbm",
+    title="LightGBM",
+    help="Gradient boosting from the LightGBM library.",
+    parameters=(
+        positive("learning_rate", 0.1, _RATE),
+        count("n_estimators", 100, _ROUNDS),
+        count("num_leaves", 31, _LEAVES, low=2, high=131_072),
+        count("max_depth", -1, "The most questions on a path; -1 is no limit.", low=-1),
+        count("min_child_samples", 20, "The fewest rows in a leaf.", common=False),
+        _share("colsample_bytree", "The share of the features that each tree gets."),
+        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False),
+        amount("reg_lambda", 0.0, _L2, common=False),
+    ),
+    estimator=lambda s: s.either(
+        "lightgbm:LGBMClassifier",
+        "lightgbm:LGBMRegressor",
+        random_state=s.seed,
+        n_jobs=1,
+        verbose=-1,
+    ),
+    space=lambda task, spread: {
+        "learning_rate": (0.03, 0.1),
+        "num_leaves": (7, 31),
+        "n_estimators": (50, 100, 300),
+    },
+    seconds=_seconds,
+    takes_gaps=True,
+    class_weight=True,
+    extra="lightgbm",
+)
+
+XGBOOST = Model(
+    name="xgboost",
+    title="XGBoost",
+    help="Gradient boosting from the XGBoost library.",
+    parameters=(
+        positive("learning_rate", 0.3, _RATE),
+        count("n_estimators", 100, _ROUNDS),
+        count("max_depth", 6, DEPTH.help),
+        amount("min_child_weight", 1.0, "The least weight of rows in a leaf.", common=False),
+        _share("subsample", "The share of the rows that each tree gets."),
+        _share("colsample_bytree", "The share of the features that each tree gets."),
+        amount("gamma", 0.0, "The least gain worth a split.", common=False),
+        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False),
+        amount("reg_lambda", 1.0, _L2, common=False),
+    ),
+    estimator=_xgboost,
+    space=lambda task, spread: {
+        "learning_rate": (0.05, 0.3),
+        "max_depth": (3, 6),
+        "n_estimators": (50, 100, 300),
+    },
+    seconds=_seconds,
+    takes_gaps=True,
+    extra="xgboost",
+)

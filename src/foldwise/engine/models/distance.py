@@ -1,0 +1,91 @@
+"""Models that go by how near rows are to each other."""
+
+from foldwise.engine.call import Call, call
+from foldwise.engine.models.entry import (
+    REGRESSION,
+    Model,
+    Setting,
+    amount,
+    choice,
+    count,
+    positive,
+)
+
+_CALIBRATION_FOLDS = 5
+
+
+def _knn(setting: Setting) -> Call:
+    # On a handful of rows, the usual five neighbours are more than a fold has.
+    few = {"n_neighbors": setting.rows} if setting.rows < 5 else {}
+    return setting.either(
+        "sklearn.neighbors:KNeighborsClassifier", "sklearn.neighbors:KNeighborsRegressor", **few
+    )
+
+
+def _svm(setting: Setting) -> Call:
+    machine = setting.either("sklearn.svm:SVC", "sklearn.svm:SVR")
+    if setting.regression:
+        return machine
+    calibrated = "sklearn.calibration:CalibratedClassifierCV"
+    if setting.rarest < 2:
+        # A class of one row cannot be held out, so the fitted rows themselves calibrate.
+        return call(calibrated, machine, cv=[(slice(None), slice(None))])
+    return call(calibrated, machine, cv=min(setting.rarest, _CALIBRATION_FOLDS), ensemble=False)
+
+
+KNN = Model(
+    name="knn",
+    title="k-nearest neighbours",
+    help="The vote, or the mean, of the most similar training rows.",
+    parameters=(
+        count("n_neighbors", 5, "How many neighbours have a say. More are smoother."),
+        choice("weights", ("uniform", "distance"), "Whether nearer neighbours count more."),
+        amount("p", 2, "The Minkowski power: 1 is city blocks and 2 is a straight line.", low=1),
+    ),
+    estimator=_knn,
+    space=lambda task, spread: {
+        "n_neighbors": (1, 3, 5, 7, 11, 15, 21, 31),
+        "weights": ("uniform", "distance"),
+    },
+    seconds=lambda rows, width, params: rows * rows / 4 * (width + 20) * 1e-10,
+    scales=True,
+    weights=False,
+)
+
+SVM = Model(
+    name="svm",
+    title="Support vector machine",
+    help="The widest margin between classes, or a tube around the target. Slow on many rows.",
+    parameters=(
+        positive("C", 1.0, "The cost of an error. Larger fits closer, and may overfit."),
+        choice("kernel", ("rbf", "linear", "poly", "sigmoid"), "The shape of the boundary."),
+        positive(
+            "gamma",
+            "scale",
+            "How local the fit is. Larger bends more.",
+            words=("scale", "auto"),
+            when=("kernel", ("rbf", "poly", "sigmoid")),
+        ),
+        count("degree", 3, "The polynomial's degree.", when=("kernel", ("poly",))),
+        amount(
+            "coef0",
+            0.0,
+            "The kernel's constant term.",
+            low=float("-inf"),
+            when=("kernel", ("poly", "sigmoid")),
+            common=False,
+        ),
+        amount(
+            "epsilon",
+            0.1,
+            "Errors within this many standard deviations of the target are free.",
+            tasks=REGRESSION,
+        ),
+    ),
+    estimator=_svm,
+    space=lambda task, spread: {"C": (0.1, 1.0, 10.0, 100.0), "gamma": ("scale", 0.01, 0.1)},
+    seconds=lambda rows, width, params: rows * rows * (width + 30) * 2e-9,
+    scales=True,
+    scales_target=True,
+    class_weight=True,
+)

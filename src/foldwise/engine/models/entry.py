@@ -1,0 +1,155 @@
+"""What a catalogue entry says of a model."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import Any, Literal
+
+from foldwise.engine.call import Call, call
+from foldwise.engine.shapes import write_value
+from foldwise.engine.spec import Space, Task, Value
+from foldwise.errors import InputError
+
+REGRESSION = (Task.REGRESSION,)
+ONE_CLASS_A_ROW = (Task.BINARY, Task.MULTICLASS)
+CLASSIFICATION = (*ONE_CLASS_A_ROW, Task.MULTILABEL)
+ALL_TASKS = (*CLASSIFICATION, *REGRESSION)
+
+LARGE = 10_000
+"""Past this many rows, early stopping is on by default."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter takes numbers of its type within its range, and any of its `words`."""
+
+    name: str
+    default: Value
+    help: str
+    number: type[int] | type[float] | None = None
+    low: float = 0
+    high: float = math.inf
+    above: bool = False
+    """Whether `low` itself is out of range."""
+    words: tuple[Value, ...] = ()
+    pattern: str = ""
+    """Other text that it takes, as a regular expression."""
+    tasks: tuple[Task, ...] = ALL_TASKS
+    common: bool = True
+    when: tuple[str, tuple[Value, ...]] | None = None
+    """Another parameter, and the values that it must have for this one to matter."""
+
+    @property
+    def accepts(self) -> str:
+        """The values that it takes, in words."""
+        parts = [write_value(word) for word in self.words]
+        if self.number:
+            kind = "a whole number" if self.number is int else "a number"
+            start = f"{'above' if self.above else 'from'} {self.low:g}"
+            end = f" to {self.high:g}" if self.high < math.inf else ""
+            parts.insert(0, f"{kind} {start}{end}" if self.low > -math.inf else kind)
+        if self.pattern:
+            parts.append(f"text such as {self.default}")
+        return " or ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+
+    def check(self, value: Value) -> Value:
+        """Return the value as the model takes it, or raise an InputError."""
+        for word in self.words:
+            if write_value(word) == write_value(value).lower():
+                return word
+        if self.pattern and re.fullmatch(self.pattern, str(value)):
+            return str(value).replace(",", "x")
+        if self.number and isinstance(value, int | float) and not isinstance(value, bool):
+            within = self.low <= value <= self.high and not (self.above and value == self.low)
+            if within and self.number is float:
+                return value
+            if within and value == int(value):
+                return int(value)
+        raise InputError(f"{self.name} takes {self.accepts}, not {write_value(value)}.")
+
+
+def positive(name: str, default: Value, help: str, **more: Any) -> Parameter:
+    return Parameter(name, default, help, float, above=True, **more)
+
+
+def amount(name: str, default: Value, help: str, **more: Any) -> Parameter:
+    return Parameter(name, default, help, float, **more)
+
+
+def count(name: str, default: Value, help: str, low: int = 1, **more: Any) -> Parameter:
+    return Parameter(name, default, help, int, low, **more)
+
+
+def choice(name: str, words: tuple[Value, ...], help: str, **more: Any) -> Parameter:
+    """Return a parameter whose default is the first of its words."""
+    return Parameter(name, words[0], help, words=words, **more)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """What a constructor may know: the user's parameters, and the shape of the problem."""
+
+    task: Task
+    params: dict[str, Any]
+    """Only those that were given or searched, and `class_weight` if it is asked for."""
+    seed: int
+    rows: int
+    order: list[Any] = field(default_factory=list)
+    """The labels, from low to high."""
+    rarest: int = 0
+    """The fewest rows that a class has in any fit."""
+    categories: list[int] = field(default_factory=list)
+    """The positions of the prepared columns that hold category codes."""
+    words: slice | None = None
+    """The positions of the prepared columns that hold words."""
+
+    @property
+    def regression(self) -> bool:
+        return self.task is Task.REGRESSION
+
+    def either(self, classifier: str, regressor: str, /, **fixed: Any) -> Call:
+        """Return the call for this task, in which the user's parameters win over `fixed`."""
+        return call(regressor if self.regression else classifier, **(fixed | self.params))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    name: str
+    title: str
+    help: str
+    tasks: tuple[Task, ...] = ALL_TASKS
+    parameters: tuple[Parameter, ...] = ()
+    estimator: Callable[[Setting], Call]
+    space: Callable[[Task, float], Space]
+    """The stock values to search, given the task and the target's standard deviation."""
+    seconds: Callable[[int, int, dict[str, Any]], float]
+    """A rough time for one fit on one core, given rows, prepared columns and all parameters."""
+    always_searches: str | None = None
+    """A parameter whose default is of no use, so that it is searched unless given."""
+    scales: bool = False
+    scales_target: bool = False
+    takes_gaps: bool = False
+    categories: Literal["encoded", "codes", "either"] = "encoded"
+    """Whether it needs categories as numbers, as codes that it knows for codes, or takes both."""
+    sparse: bool = True
+    weights: bool = True
+    class_weight: bool = False
+    extra: str | None = None
+    """The optional package that it needs."""
+
+    @property
+    def install_command(self) -> str | None:
+        """The command that installs the missing package, or None if the model is ready."""
+        if self.extra and find_spec(self.extra) is None:
+            return f'pip install ".[{self.extra}]"'
+        return None
+
+    def parameters_for(self, task: Task) -> dict[str, Parameter]:
+        """Return the parameters that a task has, by name."""
+        return {each.name: each for each in self.parameters if task in each.tasks}
+
+    def defaults(self, task: Task) -> dict[str, Value]:
+        """Return each parameter's default for a task."""
+        return {name: each.default for name, each in self.parameters_for(task).items()}

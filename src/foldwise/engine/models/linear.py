@@ -1,0 +1,192 @@
+"""The baseline, and the models that add up weighted features."""
+
+import math
+
+from foldwise.engine.call import Call, Name, call
+from foldwise.engine.models.entry import (
+    CLASSIFICATION,
+    ONE_CLASS_A_ROW,
+    REGRESSION,
+    Model,
+    Setting,
+    amount,
+    choice,
+    count,
+    positive,
+)
+from foldwise.engine.spec import Task, Value
+
+_INTERCEPT = choice("fit_intercept", (True, False), "Whether to fit a constant term.", common=False)
+_STRENGTH = "The penalty's strength. Larger shrinks the coefficients more."
+_C_HELP = "The inverse of the penalty's strength. Smaller shrinks more; inf is no penalty."
+_CS = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
+_DESCENT = (
+    count("max_iter", 10_000, "The most passes over the features.", common=False),
+    positive("tol", 1e-4, "How near the optimum is near enough.", common=False),
+    _INTERCEPT,
+)
+
+
+def _alphas(top: float) -> tuple[Value, ...]:
+    """Return round strengths over the four decades up to about `top`, and the library's own."""
+    power = math.floor(math.log10(top or 1))
+    steps = {float(f"{m}e{p}") for p in range(power - 3, power + 1) for m in (1, 3)}
+    return tuple(sorted(steps | {1.0}))
+
+
+def _ridge(setting: Setting) -> Call:
+    return call("sklearn.linear_model:Ridge", **setting.params)
+
+
+def _logistic(setting: Setting) -> Call:
+    params = {"max_iter": 5000, **setting.params}
+    one_vs_rest = params.pop("multi_class", None) == "ovr"
+    penalty = params.pop("penalty", "l2")
+    if penalty is None or params.get("C") == "inf":
+        params["C"] = Name("numpy:inf")
+        params.pop("l1_ratio", None)
+    elif penalty == "l1":
+        params["l1_ratio"] = 1.0
+    elif penalty == "elasticnet":
+        params.setdefault("l1_ratio", 0.5)
+    if params.get("solver", "auto") == "auto":
+        params.pop("solver", None)
+        if params.get("l1_ratio"):
+            params["solver"] = "saga"
+    if params.get("solver") in ("saga", "sag", "liblinear"):
+        params["random_state"] = setting.seed
+    model = call("sklearn.linear_model:LogisticRegression", **params)
+    return call("sklearn.multiclass:OneVsRestClassifier", model) if one_vs_rest else model
+
+
+def _ordinal(setting: Setting) -> Call:
+    params = {name: value for name, value in setting.params.items() if value != "inf"}
+    path = "foldwise.engine.estimators.ordinal:OrdinalLogisticRegression"
+    return call(path, order=setting.order, **params)
+
+
+def _least_squares_seconds(rows: int, width: int, _: object) -> float:
+    return rows * width * (1e-8 + min(rows, width) * 2e-10)
+
+
+BASELINE = Model(
+    name="baseline",
+    title="Baseline",
+    help="Always predicts the commonest class, or the mean. Every model must beat it.",
+    estimator=lambda s: s.either("sklearn.dummy:DummyClassifier", "sklearn.dummy:DummyRegressor"),
+    space=lambda task, spread: {},
+    seconds=lambda rows, width, params: 0,
+)
+
+LINEAR = Model(
+    name="linear",
+    title="Linear regression",
+    help="Least squares: the weighted sum of the features that lies nearest the target.",
+    tasks=REGRESSION,
+    parameters=(_INTERCEPT,),
+    estimator=lambda s: call("sklearn.linear_model:LinearRegression", **s.params),
+    space=lambda task, spread: {"poly": (1, 2)},
+    seconds=_least_squares_seconds,
+    scales=True,
+)
+
+RIDGE = Model(
+    name="ridge",
+    title="Ridge regression",
+    help="Least squares with shrunken coefficients, which steadies correlated features.",
+    tasks=REGRESSION,
+    parameters=(amount("alpha", 1.0, _STRENGTH), _INTERCEPT),
+    estimator=_ridge,
+    space=lambda task, spread: {"alpha": (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0)},
+    seconds=_least_squares_seconds,
+    scales=True,
+)
+
+LASSO = Model(
+    name="lasso",
+    title="Lasso",
+    help="Least squares that sets weak coefficients to exactly zero.",
+    tasks=REGRESSION,
+    parameters=(amount("alpha", 1.0, _STRENGTH + " Searched unless given."), *_DESCENT),
+    estimator=lambda s: call("sklearn.linear_model:Lasso", **{"max_iter": 10_000, **s.params}),
+    space=lambda task, spread: {"alpha": _alphas(spread)},
+    seconds=lambda rows, width, params: rows * width * 3e-7,
+    always_searches="alpha",
+    scales=True,
+)
+
+ELASTIC_NET = Model(
+    name="elastic-net",
+    title="Elastic net",
+    help="A mix of lasso and ridge.",
+    tasks=REGRESSION,
+    parameters=(
+        amount("alpha", 1.0, _STRENGTH + " Searched unless given."),
+        amount("l1_ratio", 0.5, "The mix: 0 is ridge and 1 is lasso.", high=1),
+        *_DESCENT,
+    ),
+    estimator=lambda s: call("sklearn.linear_model:ElasticNet", **{"max_iter": 10_000, **s.params}),
+    # The ridge half of the penalty does not grow with the target's units, so neither may alpha.
+    space=lambda task, spread: {"alpha": _alphas(min(spread, 1)), "l1_ratio": (0.1, 0.5, 0.9)},
+    seconds=LASSO.seconds,
+    always_searches="alpha",
+    scales=True,
+)
+
+LOGISTIC = Model(
+    name="logistic",
+    title="Logistic regression",
+    help="A weighted sum of the features, turned into each class's probability.",
+    tasks=CLASSIFICATION,
+    parameters=(
+        positive("C", 1.0, _C_HELP, words=("inf",)),
+        choice(
+            "penalty",
+            ("l2", "l1", "elasticnet", None),
+            "l2 shrinks the coefficients, l1 sets weak ones to zero, elasticnet does both.",
+        ),
+        amount(
+            "l1_ratio",
+            0.0,
+            "The mix: 0 is l2 and 1 is l1. With elasticnet it is 0.5 unless given.",
+            high=1,
+            when=("penalty", ("elasticnet",)),
+        ),
+        choice(
+            "multi_class",
+            ("multinomial", "ovr"),
+            "One model for all classes, or one for each class against the rest.",
+            tasks=(Task.MULTICLASS,),
+        ),
+        choice(
+            "solver",
+            ("auto", "lbfgs", "saga", "sag", "liblinear", "newton-cg", "newton-cholesky"),
+            "The optimiser. auto is lbfgs, or saga for an l1 penalty.",
+            common=False,
+        ),
+        count("max_iter", 5000, "The most steps that the optimiser takes.", common=False),
+        positive("tol", 1e-4, "How near the optimum is near enough.", common=False),
+        _INTERCEPT,
+    ),
+    estimator=_logistic,
+    space=lambda task, spread: {"C": _CS},
+    seconds=lambda rows, width, params: rows * width * 1e-7,
+    scales=True,
+    class_weight=True,
+)
+
+ORDINAL_LOGISTIC = Model(
+    name="ordinal-logistic",
+    title="Ordinal logistic regression",
+    help="Proportional odds, for classes with an order, such as ratings.",
+    tasks=ONE_CLASS_A_ROW,
+    parameters=(
+        positive("C", "inf", _C_HELP, words=("inf",)),
+        count("max_iter", 1000, "The most steps that the optimiser takes.", common=False),
+    ),
+    estimator=_ordinal,
+    space=lambda task, spread: {"C": (0.01, 0.1, 1.0, 10.0, "inf")},
+    seconds=lambda rows, width, params: rows * (width + 20) * 3e-7,
+    scales=True,
+    sparse=False,
+)

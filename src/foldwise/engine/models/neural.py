@@ -1,0 +1,60 @@
+"""The multilayer perceptron."""
+
+from dataclasses import replace
+from typing import Any
+
+from foldwise.engine.call import Call
+from foldwise.engine.models.boosting import EARLY_STOPPING, stops_early
+from foldwise.engine.models.entry import Model, Parameter, Setting, amount, choice, count, positive
+
+
+def _layers(sizes: str) -> tuple[int, ...]:
+    return tuple(map(int, sizes.split("x")))
+
+
+def _perceptron(setting: Setting) -> Call:
+    params = {name: value for name, value in setting.params.items() if name != "early_stopping"}
+    if stops_early(setting):
+        params["early_stopping"] = True
+    if "hidden_layer_sizes" in params:
+        params["hidden_layer_sizes"] = _layers(params["hidden_layer_sizes"])
+    return replace(setting, params=params).either(
+        "sklearn.neural_network:MLPClassifier",
+        "sklearn.neural_network:MLPRegressor",
+        max_iter=1000,
+        random_state=setting.seed,
+    )
+
+
+def _seconds(rows: int, width: int, params: dict[str, Any]) -> float:
+    sizes = _layers(params["hidden_layer_sizes"])
+    weights = sum(a * b for a, b in zip((width, *sizes), sizes, strict=False))
+    epochs = min(params["max_iter"], 30 if rows > 10_000 else 400)
+    return float(epochs * rows * (3e-6 + weights * 4e-10))
+
+
+MLP = Model(
+    name="mlp",
+    title="Multilayer perceptron",
+    help="A small neural network. It wants many rows.",
+    parameters=(
+        Parameter(
+            "hidden_layer_sizes",
+            "100",
+            "The units in each hidden layer: 100 is one layer, 64x32 is two.",
+            pattern=r"[1-9]\d{0,4}([x,][1-9]\d{0,4})*",
+        ),
+        amount("alpha", 0.0001, "The penalty on the weights. Larger overfits less."),
+        choice("activation", ("relu", "tanh", "logistic", "identity"), "How a unit bends."),
+        EARLY_STOPPING,
+        positive("learning_rate_init", 0.001, "The size of the first steps.", common=False),
+        choice("solver", ("adam", "lbfgs", "sgd"), "The optimiser.", common=False),
+        count("batch_size", "auto", "The rows in a step.", words=("auto",), common=False),
+        count("max_iter", 1000, "The most passes over the rows.", common=False),
+    ),
+    estimator=_perceptron,
+    space=lambda task, spread: {"hidden_layer_sizes": ("100", "64x32"), "alpha": (1e-4, 0.1, 1.0)},
+    seconds=_seconds,
+    scales=True,
+    scales_target=True,
+)

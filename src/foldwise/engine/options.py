@@ -1,0 +1,283 @@
+"""The one table of options. The form, the command line, TOML and Python all follow from it."""
+
+import shlex
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from foldwise.datasets.reading import ReadOptions
+from foldwise.datasets.samples import SAMPLES
+from foldwise.engine import shapes as s
+from foldwise.engine.catalogue import AUTO, MODELS
+from foldwise.engine.metrics import RANKING
+from foldwise.engine.spec import Preparation, Spec, Task
+from foldwise.errors import InputError, suggest
+
+TRANSFORMS = ("log", "sqrt", "cbrt", "yeo-johnson", "none")
+_COLUMN = s.Label("COL")
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    """The Python keyword and TOML key."""
+    group: str
+    shape: s.Shape
+    help: str
+
+    @property
+    def flag(self) -> str:
+        return "--param" if self.name == "params" else "--" + self.name.replace("_", "-")
+
+    @property
+    def default(self) -> Any:
+        return self.of(Spec())
+
+    def of(self, spec: Spec) -> Any:
+        """Return this option's value in a spec."""
+        holder = {"Reading": spec.reading, "Preparation": spec.preparation}.get(self.group, spec)
+        return getattr(holder, self.name)
+
+    def read(self, given: Any) -> Any:
+        """Return the value for a spec. None and empty text stand for the default."""
+        if given is None or (isinstance(given, str) and not given):
+            return self.default
+        try:
+            return self.shape.read(given)
+        except InputError as error:
+            raise InputError(f"{self.flag}: {error}", self.name) from None
+
+    def arguments(self, value: Any) -> list[str]:
+        """Return the command-line arguments that give this value."""
+        if isinstance(self.shape, s.Switch):
+            return [self.flag if value else self.shape.off or ""]
+        return [part for word in self.shape.words(value) for part in (self.flag, word)]
+
+
+def _group(group: str, /, **options: tuple[s.Shape, str]) -> dict[str, Option]:
+    return {name: Option(name, group, *described) for name, described in options.items()}
+
+
+def _one_of(*choices: str, metavar: str = "") -> s.Shape:
+    return s.Shape(metavar or "|".join(choices), choices)
+
+
+OPTIONS: dict[str, Option] = {
+    **_group(
+        "Reading",
+        sep=(s.Shape("CHAR"), "The character between cells."),
+        decimal=(_one_of(".", ","), "The decimal mark."),
+        encoding=(s.Label("NAME"), "The text encoding, such as latin-1."),
+        sheet=(s.Shape("NAME"), "The sheet of a workbook."),
+        skip_rows=(s.Number(), "The number of lines above the table."),
+        header=(s.Switch(off="--no-header"), "Whether the first row holds the names."),
+        dayfirst=(s.Switch(off="--monthfirst"), "Whether 01/02 is the first of February."),
+        na=(s.Texts("[COL=]TOKEN"), "One more spelling of missing, anywhere or in a column."),
+        kind=(s.Kinds(), "A column's kind, in place of the guess."),
+        merge_levels=(s.Names(), "Columns whose levels match whatever their case or spacing."),
+        sample=(s.Number(low=1), "Read only this many rows, drawn from the whole file."),
+    ),
+    **_group(
+        "Problem",
+        target=(s.Names("COL"), "The column to predict; several yes/no columns for multilabel."),
+        task=(_one_of(*map(str, Task)), "Classes or amounts, in place of the guess."),
+        positive=(s.Label("CLASS"), "The class that counts as a hit, of two."),
+        order=(s.Names("LOW,HIGH"), "The classes from low to high, for ordinal-logistic."),
+        features=(s.Names(), "The columns to learn from. A named column is never left out."),
+        drop=(s.Names(), "Columns not to learn from."),
+        where=(s.Texts("'COL>VALUE'"), "Keep the rows that pass a comparison: = != < <= > >=."),
+        drop_duplicates=(s.Switch(), "Keep only the first of identical rows."),
+        bin_target=(s.Edges(), "Cut a numeric target into classes at these numbers."),
+        weight=(_COLUMN, "A column that says how much each row counts, in fits and scores."),
+    ),
+    **_group(
+        "Splits",
+        seed=(s.Number(high=2**32 - 1), "The same seed gives the same rows and numbers."),
+        test_size=(
+            s.Number("SHARE", high=0.9, whole=False),
+            "The share of rows sealed as the test set; 0 for none.",
+        ),
+        test_file=(s.Shape("FILE"), "A ready test set, in place of a share of the rows."),
+        stratify=(s.Switch(off="--no-stratify"), "Keep the classes' shares in every split."),
+        cv=(_one_of("kfold", "repeated", "loo", "holdout"), "How training rows are split."),
+        folds=(s.Number(low=2), "Each fold is scored by a model fitted on the others."),
+        repeats=(s.Number(low=1, high=1000), "How often repeated folds are drawn."),
+        group=(_COLUMN, "Rows that share this column's value stay on one side of each split."),
+        time=(_COLUMN, "Always train on earlier rows by this column, and score later ones."),
+        nested=(s.Switch(), "Search again inside each fold, for a score that owes it nothing."),
+    ),
+    **_group(
+        "Preparation",
+        impute=(
+            s.PerColumn(choices=("median", "mean", "mode", "constant", "knn")),
+            "What fills a gap: median, mean, mode, constant (0) or knn (similar rows).",
+        ),
+        missing_indicator=(s.Switch(), "Add a yes/no feature for each number that has gaps."),
+        encode=(
+            s.PerColumn(choices=("onehot", "ordinal", "target")),
+            "How categories become numbers: onehot, ordinal or target.",
+        ),
+        scale=(
+            s.PerColumn(choices=("standard", "minmax", "robust", "none")),
+            "How numbers are put on one scale: standard, minmax, robust or none.",
+        ),
+        transform=(
+            s.PerColumn(choices=TRANSFORMS),
+            "Reshape a skewed number: log, sqrt, cbrt or yeo-johnson.",
+        ),
+        target_transform=(
+            _one_of(*TRANSFORMS),
+            "Fit a reshaped target. Errors stay in its own units.",
+        ),
+        poly=(s.Number(low=1, high=30), "Add the numbers' powers and products to this degree."),
+        prune_correlated=(
+            s.Number("R", low=0.01, high=1, whole=False),
+            "Drop a number that correlates this strongly with an earlier one.",
+        ),
+        select=(s.Number("K", low=1), "Keep the K features most related to the target."),
+        pca=(s.Number(low=1), "Replace the features by this many principal components."),
+        resample=(
+            _one_of("over", "under", "smote", "none"),
+            "Balance the classes among the training rows of each fold.",
+        ),
+        class_weight=(s.Switch(), "Make each class count equally in the fit."),
+    ),
+    **_group(
+        "Fitting",
+        model=(_one_of(*MODELS, AUTO, metavar="NAME"), "The model; logistic or linear if none."),
+        params=(s.Params(), "A parameter of the model, such as C=10."),
+        grid=(s.Grid(), "Values to search: C=0.1,1,10, or a range such as C=0.01..100:5:log."),
+        search=(
+            _one_of("grid", "random", "bayes"),
+            "How to search the grid, or the model's stock values if there is none.",
+        ),
+        trials=(s.Number(low=1), "How many candidates a random or Bayesian search tries."),
+        metric=(_one_of(*RANKING, metavar="NAME"), "The score that ranks candidates."),
+        threshold=(
+            s.Threshold(),
+            "The probability from which a row is positive: a number, youden, closest, f1 or "
+            "cost:FP,FN.",
+        ),
+        budget=(s.Number("SECONDS", low=1, whole=False), "The time that auto may take."),
+    ),
+    **_group(
+        "Running",
+        name=(s.Label("NAME"), "A name for the run."),
+        jobs=(s.Number(low=1, high=4096), "The most cores to use."),
+        cluster=(s.Label("ADDRESS"), "A Dask scheduler to fit on."),
+        fit_timeout=(
+            s.Number("SECONDS", low=0.01, whole=False),
+            "Give up on a candidate whose fit takes longer.",
+        ),
+        yes=(s.Switch(), "Run even if it is estimated to take hours."),
+    ),
+}
+
+
+def _option(key: str) -> Option:
+    name = "params" if key == "param" else key.replace("-", "_")
+    if name not in OPTIONS:
+        raise InputError(f'There is no option "{key}". {suggest(name, OPTIONS)}')
+    return OPTIONS[name]
+
+
+def change(spec: Spec, options: Mapping[str, Any]) -> Spec:
+    """Return the spec with these options replaced. `file` is one too; None restores a default.
+
+    >>> change(Spec(), {"folds": "10"}).folds
+    10
+    """
+    values = {
+        _option(key).name: _option(key).read(given)
+        for key, given in options.items()
+        if key != "file"
+    }
+    if "file" in options:
+        values["file"] = None if options["file"] is None else str(options["file"])
+    if values.get("task"):
+        values["task"] = Task(values["task"])
+
+    def part(holder: type[ReadOptions | Preparation]) -> dict[str, Any]:
+        return {each.name: values.pop(each.name) for each in fields(holder) if each.name in values}
+
+    reading = replace(spec.reading, **part(ReadOptions))
+    preparation = replace(spec.preparation, **part(Preparation))
+    return replace(spec, reading=reading, preparation=preparation, **values)
+
+
+def make_spec(options: Mapping[str, Any]) -> Spec:
+    """Return the spec for these options, given as typed text or as native values.
+
+    Each value is checked by itself here; `problem.pose` checks them against the table and
+    each other.
+
+    >>> make_spec({"target": "y", "grid": ["alpha=1,10"]}).grid
+    {'alpha': (1, 10)}
+    """
+    return change(Spec(), options)
+
+
+def add(spec: Spec, options: Mapping[str, Any]) -> Spec:
+    """Like `change`, but an option that repeats keeps what it had, as an alert's fix needs."""
+    merged = dict(options)
+    for key, given in options.items():
+        option = _option(key)
+        if option.shape.repeats:
+            had, new = option.of(spec), option.read(given)
+            words = option.shape.words(had) + option.shape.words(new)
+            merged[key] = (
+                option.shape.plain(dict.fromkeys(had + new)) if isinstance(had, tuple) else words
+            )
+    return change(spec, merged)
+
+
+def _chosen(spec: Spec) -> list[Option]:
+    return [option for option in OPTIONS.values() if option.of(spec) != option.default]
+
+
+def options_of(spec: Spec) -> dict[str, Any]:
+    """Return what differs from the defaults, as plain values that `make_spec` reads back."""
+    chosen = {option.name: option.shape.plain(option.of(spec)) for option in _chosen(spec)}
+    return {"file": spec.file, **chosen} if spec.file else chosen
+
+
+def command_line(spec: Spec) -> str:
+    """Return the shell command that trains this spec.
+
+    >>> command_line(make_spec({"file": "my data.csv", "target": "y", "stratify": False}))
+    "foldwise train 'my data.csv' --target y --no-stratify"
+    """
+    command = "auto" if spec.model == AUTO else "train"
+    options = [option for option in _chosen(spec) if (option.name, command) != ("model", "auto")]
+    arguments = [part for option in options for part in option.arguments(option.of(spec))]
+    file = spec.file or "-"
+    if file.startswith("-") and file != "-":
+        file = f"./{file}"
+    return shlex.join(["foldwise", command, file, *arguments])
+
+
+def spec_toml(spec: Spec) -> str:
+    """Return the text of a spec file."""
+    return tomli_w.dumps(options_of(spec))
+
+
+def read_spec_file(path: str | Path) -> Spec:
+    """Return the spec in a TOML file. The files that it names are relative to its own folder."""
+    try:
+        options = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the spec {path}: {error.strerror}.", "spec") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a TOML file: {error}.", "spec") from None
+    spec = make_spec(options)
+
+    def located(file: str | None) -> str | None:
+        if file is None or file in SAMPLES or file == "-":
+            return file
+        return str(Path(path).parent / Path(file).expanduser())
+
+    return replace(spec, file=located(spec.file), test_file=located(spec.test_file))
