@@ -64,7 +64,8 @@ class C45Classifier(MultiwayTree):
         counts = np.array([node.counts for node in nodes])
         right = counts.max(axis=1)
         wrong = counts.sum(axis=1) - right
-        feared = (right + wrong) * betaincinv(wrong + 1, right, 1 - self.confidence)
+        limit = betaincinv(wrong + 1, right, 1 - self.confidence)
+        feared = np.maximum((right + wrong) * limit, wrong)
         for position, node in reversed(list(enumerate(nodes))):
             if node.split is None:
                 continue
@@ -115,7 +116,7 @@ class _GainRatio:
         best = eligible[first_best(ratios)]
         statistics = {"gain ratio": float(ratios.max())}
         if best < len(self.categories):
-            branches = number_branches(self.levels.of(best, counts).any(axis=1))
+            branches = number_branches(self.levels.of(best, counts).sum(axis=1) > 0)
             return Split(int(self.categories[best]), None, branches, float(gain[best]), statistics)
         # The threshold is a value that occurs: the largest that does not pass the midpoint.
         number = best - len(self.categories)
@@ -135,7 +136,7 @@ class _GainRatio:
         return np.array([gain, np.zeros_like(gain), spread, np.zeros_like(gain)])
 
     def _by_threshold(self, values: Array, by_class: Array) -> Array:
-        """Return each number's best gain, the cost of its search, split information and midpoint."""
+        """Return each number's best gain, its search cost, split information and midpoint."""
         total = by_class.sum()
         order = np.argsort(values, axis=1)
         values = np.take_along_axis(values, order, axis=1)

@@ -1,7 +1,8 @@
 """Kass's CHAID: multiway splits by chi-square tests, with levels merged where they are alike."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, ClassVar
@@ -46,7 +47,7 @@ class CHAIDClassifier(MultiwayTree):
     def __init__(
         self,
         max_depth: int | None = None,
-        min_samples_split: int = 10,
+        min_samples_split: int = 30,
         alpha_merge: float = 0.05,
         alpha_split: float = 0.05,
         bins: int = 10,
@@ -61,72 +62,108 @@ class CHAIDClassifier(MultiwayTree):
 
     def _chooser(self, X: Array, y: Array, weight: Array) -> Chooser:
         levels = Levels.binned(X, y, weight, self.is_categorical_, len(self.classes_), self.bins)
+        sizes, ordered = np.diff(levels.bounds), ~self.is_categorical_
+        # Features of about the same number of levels are merged together, which is much quicker.
+        magnitude = np.log2(np.maximum(sizes, self.bins + 1) / (self.bins + 1)).astype(int)
+        batches = [np.flatnonzero(magnitude == each) for each in np.unique(magnitude)]
 
         def choose(rows: Array, weight: Array) -> Split | None:
             if weight.sum() < self.min_samples_split:
                 return None
             counts = levels.count(rows, weight)
             counts = counts[:, counts.any(axis=0)]
-            tested = [
-                self._test(feature, edges, levels.of(feature, counts))
-                for feature, edges in enumerate(levels.edges)
-                if np.count_nonzero(levels.of(feature, counts).any(axis=1)) > 1
-            ]
-            if not tested:
+            tests: dict[int, _Test] = {}
+            for batch in batches:
+                tables = [levels.of(feature, counts) for feature in batch]
+                found = _test(tables, ordered[batch], self.alpha_merge)
+                tests.update(zip(batch.tolist(), found, strict=True))
+            best = first_best(-np.array([tests[feature].log_p for feature in sorted(tests)]))
+            if len(tests[best].table) < 2 or min(tests[best].log_p, 0) > np.log(self.alpha_split):
                 return None
-            log_p, split = tested[first_best(-np.array([log_p for log_p, _ in tested]))]
-            return split if min(log_p, 0) <= math.log(self.alpha_split) else None
+            return tests[best].split(best, levels.edges[best], levels.of(best, counts))
 
         return choose
 
-    def _test(self, feature: int, edges: Array | None, counts: Array) -> tuple[float, Split]:
-        """Return a feature's split, after the logarithm of its adjusted p-value."""
-        used = counts.any(axis=1)
-        ordered, floating = edges is not None, bool(used[-1])
-        groups, table = _merge(counts[used], ordered, floating, self.alpha_merge)
+
+@dataclass(frozen=True, eq=False)
+class _Test:
+    """A feature's levels, merged, and the test of their groups against the classes."""
+
+    groups: Array
+    """For each level in use, the first level of its group."""
+    table: Array
+    statistic: float
+    log_p: float
+    """Adjusted for the merging, so it may be above 0."""
+
+    def split(self, feature: int, edges: Array | None, counts: Array) -> Split:
+        used = counts.sum(axis=1) > 0
         branches = np.full(len(counts), NO_BRANCH)
-        branches[used] = groups
-        expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-        statistic = float(((table - expected) ** 2 / expected).sum())
-        freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
-        ways = _groupings(len(groups), len(table), ordered, floating)
-        log_p = _log_p(statistic, freedom) + math.log(ways)
-        statistics = {"chi-square": statistic, "p": math.exp(min(log_p, 0))}
-        if ordered:
+        branches[used] = np.unique(self.groups, return_inverse=True)[1]
+        if edges is not None:
             # A bin that is empty here goes with the bin below it, so that branches are intervals.
             nearest = np.maximum.accumulate(np.where(used, np.arange(len(used)), used.argmax()))
             branches[:-1] = branches[nearest[:-1]]
-        return log_p, Split(feature, edges, branches, information_gain(table), statistics)
+        statistics = {"chi-square": self.statistic, "p": math.exp(min(self.log_p, 0))}
+        return Split(feature, edges, branches, information_gain(self.table), statistics)
 
 
-def _merge(table: Array, ordered: bool, floating: bool, alpha: float) -> tuple[Array, Array]:
-    """Merge the most alike levels until all differ or two are left.
+def _test(tables: list[Array], ordered: Array, alpha: float) -> Iterator[_Test]:
+    """Merge and test each feature, from its table of levels by classes."""
+    in_use = [table[table.any(axis=1)] for table in tables]
+    sizes = np.array([len(table) for table in in_use])
+    floating = ordered & np.array([table[-1].any() for table in tables])
+    stack = np.zeros((len(tables), sizes.max(), tables[0].shape[1]))
+    stack[np.arange(sizes.max()) < sizes[:, None]] = np.concatenate(in_use)
+    groups = _merge(stack, sizes, ordered, np.where(floating, sizes - 1, -1), alpha)
+    totals = stack.sum(axis=2, keepdims=True)
+    expected = totals * (stack[0].sum(axis=0) / stack[0].sum())
+    statistics = ((stack - expected) ** 2 / np.where(totals > 0, expected, 1)).sum(axis=(1, 2))
+    for each, size in enumerate(sizes.tolist()):
+        table, statistic, log_p = stack[each, totals[each, :, 0] > 0], statistics[each], math.inf
+        if size > 1:
+            ways = _groupings(size, len(table), bool(ordered[each]), bool(floating[each]))
+            log_p = _log_p(statistic, (len(table) - 1) * (table.shape[1] - 1)) + math.log(ways)
+        yield _Test(groups[each, :size], table, float(statistic), log_p)
 
-    Return each level's group, and the table of groups by classes. If `floating`, the last level
-    is exempt from the order.
+
+def _merge(stack: Array, sizes: Array, ordered: Array, floating: Array, alpha: float) -> Array:
+    """Merge each feature's most alike levels, in place, until all differ or two are left.
+
+    `stack` is features by levels by classes, of which each feature uses `sizes` levels. Its level
+    at `floating`, if any, is exempt from the order. Return the level that each has merged into.
     """
-    table = table.copy()
-    groups = np.arange(len(table))
-    allowed = groups[:, None] != groups
-    if ordered:
-        allowed = abs(groups[:, None] - groups) == 1
-        if floating:
-            allowed[-1, :-1] = allowed[:-1, -1] = True
-    alike = np.where(allowed, _pair_p(table[:, None], table), -1.0)
-    for _ in range(len(table) - 2):
-        kept, gone = sorted(divmod(first_best(alike.ravel()), len(table)))
-        if alike[kept, gone] <= alpha:
+    level = np.arange(stack.shape[1])
+    groups = np.tile(level, (len(stack), 1))
+    used = level < sizes[:, None]
+    free = ~ordered[:, None] | (level == floating[:, None])
+    allowed = (abs(level[:, None] - level) == 1) | free[:, :, None] | free[:, None]
+    allowed &= used[:, :, None] & used[:, None] & (level[:, None] < level)
+    alike = np.full(allowed.shape, -1.0)
+    each, kept, gone = np.nonzero(allowed)
+    alike[each, kept, gone] = alike[each, gone, kept] = _pair_p(
+        stack[each, kept], stack[each, gone]
+    )
+    for merged in range(len(level) - 2):
+        pairs = alike.reshape(len(stack), -1)
+        best = pairs.max(axis=1, keepdims=True)
+        each = np.flatnonzero((best[:, 0] > alpha) & (sizes - merged > 2))
+        if not len(each):
             break
-        table[kept] += table[gone]
-        groups[groups == gone] = kept
-        partners = alike[kept] >= 0
-        if not (ordered and floating and gone == len(table) - 1):
-            partners |= alike[gone] >= 0
-        partners[[kept, gone]] = False
-        alike[gone] = alike[:, gone] = -1.0
-        alike[kept] = alike[:, kept] = np.where(partners, _pair_p(table[kept], table), -1.0)
-    left, groups = np.unique(groups, return_inverse=True)
-    return groups, table[left]
+        kept, gone = np.divmod(np.argmax(pairs[each] >= best[each] - 1e-9, axis=1), len(level))
+        kept, gone = np.minimum(kept, gone), np.maximum(kept, gone)
+        stack[each, kept] += stack[each, gone]
+        stack[each, gone] = 0
+        groups[each] = np.where(groups[each] == gone[:, None], kept[:, None], groups[each])
+        inherited = (alike[each, gone] >= 0) & (gone != floating[each])[:, None]
+        partners = (alike[each, kept] >= 0) | inherited
+        partners &= (level != kept[:, None]) & (level != gone[:, None])
+        alike[each, gone] = alike[each, :, gone] = -1.0
+        which, other = np.nonzero(partners)
+        each, kept = each[which], kept[which]
+        fresh = _pair_p(stack[each, kept], stack[each, other])
+        alike[each, kept, other] = alike[each, other, kept] = fresh
+    return groups
 
 
 def _pair_p(first: Array, second: Array) -> Array:
@@ -139,7 +176,7 @@ def _pair_p(first: Array, second: Array) -> Array:
 
 
 def _log_p(statistic: float, freedom: int) -> float:
-    """Return the logarithm of a chi-square p-value, from the tail's leading term if it underflows."""
+    """Return the logarithm of a chi-square p-value, by its leading term where it underflows."""
     if (p := chdtrc(freedom, statistic)) > 0:
         return math.log(p)
     shape, x = freedom / 2, statistic / 2

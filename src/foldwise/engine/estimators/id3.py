@@ -56,7 +56,7 @@ class ID3Classifier(MultiwayTree):
             if max(len(rows), weight.sum()) < self.min_samples_split:
                 return None
             counts = levels.count(rows, weight)
-            used = counts.any(axis=1)
+            used = counts.sum(axis=1) > 0
             divides = levels.total(used) > 1
             if not divides.any():
                 return None

@@ -68,7 +68,7 @@ def information_gain(table: Array) -> float:
 
 
 def first_best(scores: Array) -> int:
-    """Return the position of the highest score, with ties in all but rounding going to the first."""
+    """Return the position of the highest score; the first, if some tie but for rounding."""
     return int(np.argmax(scores >= scores.max() - 1e-9))
 
 
@@ -160,7 +160,7 @@ class MultiwayTree(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 stopped = (branch == NO_BRANCH) & (not self._shares_rows)
                 rows, weight = rows[stopped], weight[stopped]
             probability[rows] += np.outer(weight, node.counts / node.counts.sum())
-        return probability / probability.sum(axis=1, keepdims=True)
+        return np.asarray(probability / probability.sum(axis=1, keepdims=True))
 
     def predict(self, X: Any) -> Array:
         likeliest = self.predict_proba(X).argmax(axis=1)
