@@ -55,6 +55,16 @@ def _stand_in(character: str) -> str:
         return "+"
     if "\u2580" <= character <= "\u259f":  # parts of blocks
         return "#"
+    if "\u2800" <= character <= "\u28ff":
+        return _stroke(ord(character) - 0x2800)
     base = unicodedata.normalize("NFKD", character)[0]
     width = cell_len(character)
     return base.ljust(width) if base.isascii() and width else "?" * width
+
+
+def _stroke(dots: int) -> str:
+    """Return the sign nearest in shape to a braille cell."""
+    rows = [row for row, mask in enumerate((0x09, 0x12, 0x24, 0xC0)) if dots & mask]
+    if len(rows) > 2:
+        return "|"
+    return ("'--_" if len(rows) == 1 else "'-..")[rows[0]] if rows else " "

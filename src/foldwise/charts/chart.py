@@ -12,6 +12,8 @@ class Axis:
     log: bool = False
     ticks: tuple[tuple[float, str], ...] = ()
     """Positions with their labels, in place of round numbers."""
+    whole: bool = False
+    """Whether only whole numbers make sense as ticks."""
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ class Grid:
     """The columns that align left and may be shortened. The others hold numbers."""
     marked: tuple[int, ...] = ()
     """The rows that stand out."""
+    wrap: bool = False
+    """Whether long text goes on in further lines, in place of being shortened."""
 
 
 @dataclass(frozen=True)

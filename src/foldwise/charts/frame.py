@@ -1,0 +1,138 @@
+"""What surrounds a plot: its title, axes, ticks, labels and legend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from foldwise.charts.canvas import Canvas, flush_right, widest
+from foldwise.charts.look import Look
+from foldwise.charts.scale import Scale, cell_at
+
+_LEAST_ROWS = 2
+_LEAST_KEY_WIDTH = 12
+
+
+@dataclass(frozen=True)
+class Key:
+    """An entry of a legend."""
+
+    sign: str
+    style: str
+    label: str
+
+
+class Frame:
+    """Shares out `width` by `height` cells, and leaves `columns` by `rows` of them to draw on."""
+
+    def __init__(
+        self,
+        title: str,
+        x: Scale,
+        y: Scale,
+        keys: Sequence[Key],
+        width: int,
+        height: int,
+        look: Look,
+    ) -> None:
+        self._x, self._look, self._width = x, look, width
+        self._above = _titles(title, y.axis.label, width, look)
+        self._legend = _legend(keys, width, max(1, height // 5), look)
+        self._x_label = look.words(x.axis.label, width)
+        self._tuck_legend()
+        taken = len(self._above) + 2 + bool(self._x_label) + len(self._legend)
+        self.rows = max(height - taken, _LEAST_ROWS)
+        self._y_ticks = {
+            self.rows - 1 - cell_at(position, self.rows): look.words(label, width // 3)
+            for position, label in y.ticks(min((self.rows + 1) // 2, 3 + self.rows // 5))
+        }
+        self._margin = widest(list(self._y_ticks.values()))
+        self.columns = max(width - self._margin - 1, 1)
+
+    def around(self, canvas: Canvas) -> list[Text]:
+        """Return the lines of the whole chart. `canvas` may be narrower than `columns`."""
+        look, faint = self._look, self._look.style("faint")
+        body = [
+            Text.assemble(
+                (flush_right(self._y_ticks.get(row, ""), self._margin), look.style("muted")),
+                (look.signs("┤" if row in self._y_ticks else "│"), faint),
+                line,
+            )
+            for row, line in enumerate(canvas.lines(look))
+        ]
+        below = ruler(self._x, self._margin + 1, canvas.width, look, corner="└")
+        if self._x_label:
+            spare = canvas.width - cell_len(self._x_label)
+            indent = max(self._margin + 1 + min(spare, spare // 2), 0)
+            below.append(Text.assemble(" " * indent, (self._x_label, look.style("muted"))))
+        return [*self._above, *body, *below, *self._legend]
+
+    def _tuck_legend(self) -> None:
+        """Move a short legend up beside the title, which saves a row."""
+        if len(self._legend) == 1 and self._above:
+            gap = self._width - self._above[-1].cell_len - self._legend[0].cell_len
+            if gap >= 3:
+                self._above[-1] = Text.assemble(self._above[-1], " " * gap, self._legend.pop())
+
+
+def ruler(scale: Scale, indent: int, columns: int, look: Look, corner: str = " ") -> list[Text]:
+    """Return a horizontal axis and its labels, for `columns` cells that start at `indent`."""
+    placed: list[tuple[int, int, str]] = []
+    for most in range(max(len(scale.axis.ticks), min(columns // 7 + 1, 11), 2), 1, -1):
+        placed = []
+        for position, raw in scale.ticks(most):
+            label = look.words(raw, max(columns // 2 - 1, 1))
+            column, size = cell_at(position, columns), cell_len(label)
+            start = min(indent + column - (size - 1) // 2, indent + columns - size)
+            placed.append((column, max(start, 0), label))
+        if all(a[1] + cell_len(a[2]) + 2 <= b[1] for a, b in pairwise(placed)):
+            break
+    rule, labels = ["─"] * columns, ""
+    for column, start, label in placed:
+        if not labels or start > cell_len(labels):
+            rule[column] = "┬"
+            labels += " " * (start - cell_len(labels)) + label
+    axis = flush_right(corner if indent else "", indent) + "".join(rule)
+    return [
+        Text.assemble((look.signs(axis), look.style("faint"))),
+        Text.assemble((labels, look.style("muted"))),
+    ]
+
+
+def _titles(title: str, y_label: str, width: int, look: Look) -> list[Text]:
+    parts = [Text.assemble((look.words(title, width), "bold"))] if title else []
+    if y_label:
+        parts.append(look.text(f"↑ {y_label}", "muted", width))
+    joined = Text("  ").join(parts)
+    return [joined] if parts and joined.cell_len <= width else parts
+
+
+def _legend(keys: Sequence[Key], width: int, most_lines: int, look: Look) -> list[Text]:
+    """Return the keys in up to `most_lines`, shortening labels before leaving any out."""
+    lines = _flow([_entry(key, width, look) for key in keys], width)
+    for room in (32, 24, 18, _LEAST_KEY_WIDTH):
+        if len(lines) > most_lines:
+            lines = _flow([_entry(key, min(room, width), look) for key in keys], width)
+    shown = len(keys)
+    while len(lines) > most_lines + 1:
+        shown -= 1
+        entries = [_entry(key, min(_LEAST_KEY_WIDTH, width), look) for key in keys[:shown]]
+        lines = _flow([*entries, look.text(f"+{len(keys) - shown} more", "muted", width)], width)
+    return lines
+
+
+def _entry(key: Key, width: int, look: Look) -> Text:
+    label = look.name(key.label, width - len(key.sign) - 1)
+    return Text.assemble((look.signs(key.sign), key.style), " ", label)
+
+
+def _flow(entries: Sequence[Text], width: int) -> list[Text]:
+    lines: list[Text] = []
+    for entry in entries:
+        if lines and lines[-1].cell_len + 2 + entry.cell_len <= width:
+            lines[-1] = Text.assemble(lines[-1], "  ", entry)
+        else:
+            lines.append(entry)
+    return lines

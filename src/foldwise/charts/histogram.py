@@ -1,0 +1,74 @@
+"""Histograms, as text."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from rich.text import Text
+
+from foldwise.charts.canvas import Canvas
+from foldwise.charts.chart import Axis, Histogram
+from foldwise.charts.frame import Frame, Key
+from foldwise.charts.look import Look
+from foldwise.charts.scale import Scale, drawable
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_WIDEST_MARGIN = 7
+
+
+def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) -> list[Text]:
+    """Return the lines of `histogram`. A bin with any rows in it shows, however few."""
+    edges, stacks = _bins(histogram, most=max(width - _WIDEST_MARGIN, 1))
+    x = Scale.fit(histogram.x, edges)
+    totals = [sum(stack) for stack in stacks]
+    whole = all(total % 1 == 0 for total in totals)
+    y = Scale.fit(Axis(whole=whole), (0, max(totals, default=0) or 1))
+    keys = [
+        Key(look.fill(position), look.series(position), label)
+        for position, label in enumerate(histogram.groups)
+    ]
+    frame = Frame(histogram.title, x, y, keys, width, height, look)
+    # Bars of equal width read better, unless they would leave much of the frame empty.
+    spare = frame.columns % max(len(stacks), 1)
+    canvas = Canvas(frame.columns - (spare if spare <= frame.columns / 4 else 0), frame.rows)
+    starts = [x.position(edge) if edge > 0 or not x.axis.log else -math.inf for edge in edges]
+    for column in range(canvas.width):
+        found = bisect_right(starts, (column + 0.5) / canvas.width) - 1
+        if 0 <= found < len(stacks):
+            rows = [count / y.high * canvas.height for count in stacks[found]]
+            _draw_column(canvas, column, rows, look)
+    return frame.around(canvas)
+
+
+def _bins(histogram: Histogram, most: int) -> tuple[list[float], list[list[float]]]:
+    """Return the edges and each bin's count by group, joining neighbours to get `most` bins."""
+    if len(histogram.edges) < 2 or not all(map(drawable, histogram.edges)):
+        return [], []
+    bins = len(histogram.edges) - 1
+    step = math.ceil(bins / most)
+    stacks = [
+        [
+            sum(max(count, 0) for count in counts[start : start + step] if drawable(count))
+            for counts in histogram.counts
+        ]
+        for start in range(0, bins, step)
+    ]
+    edges = [*histogram.edges[:-1:step], histogram.edges[-1]]
+    if edges[0] == edges[-1]:
+        return [edges[0] - 0.5, edges[0] + 0.5], [list(map(sum, zip(*stacks, strict=True)))]
+    return edges, stacks
+
+
+def _draw_column(canvas: Canvas, column: int, rows: Sequence[float], look: Look) -> None:
+    """Stack the groups, each `rows` high, from the bottom of the canvas."""
+    tops = list(accumulate(rows))
+    total = min(sum(rows), canvas.height)
+    for level in range(math.ceil(total)):
+        filled = min(total - level, 1)
+        group = min(bisect_right(tops, level + filled / 2), len(rows) - 1)
+        eighths = max(round(filled * 8), 0 if level else 1)
+        textured = len(rows) > 1 and eighths >= 4
+        if len(rows) == 1 or textured or not level:
+            sign = look.fill(group) if textured else _EIGHTHS[eighths]
+            canvas.put(column, canvas.height - 1 - level, sign, look.series(group))

@@ -1,0 +1,174 @@
+"""Confusion matrices and heatmaps, as text with every number legible."""
+
+from functools import cached_property
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from foldwise.charts.canvas import flush_left, flush_right, heading, widest
+from foldwise.charts.chart import Matrix
+from foldwise.charts.look import Look
+from foldwise.charts.numbers import MISSING, fixed, number, percent, score
+from foldwise.charts.scale import drawable
+
+_STRONGEST = 0.8
+_LEAST_LABEL = 14
+_WIDEST_LABEL = 32
+_LEAST_HEADING = 6
+_WIDEST_HEADING = 16
+_ROOMY_CELL = 7
+
+
+class Cells:
+    """The text and the shade of each cell of a matrix."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self._matrix = matrix
+        self._totals: dict[int, float] = {}
+
+    def text(self, row: int, column: int, terse: bool = False) -> str:
+        """Return a cell's number. A terse one drops what the reader can supply."""
+        value, scale = self._matrix.values[row][column], self._matrix.scale
+        if not drawable(value):
+            return MISSING
+        if scale == "correlation":
+            written = fixed(value, 2)
+            return written.replace("0.", ".").replace("1.00", "1") if terse else written
+        if scale in ("scores", "errors"):
+            return score(value)
+        if not terse:
+            return number(value) if scale == "counts" else percent(value)
+        if not value:
+            return "·"
+        return number(value).replace(",", "") if scale == "counts" else fixed(value * 100, 0)
+
+    def strength(self, row: int, column: int) -> float:
+        """Return how strongly a cell is shaded, from -1 to 1. The best score is the strongest."""
+        matrix = self._matrix
+        value = matrix.values[row][column]
+        if not drawable(value):
+            return 0
+        if matrix.scale == "correlation":
+            share = 0 if matrix.rows[row] == matrix.columns[column] else value
+        elif matrix.scale == "shares":
+            share = value
+        elif matrix.scale == "counts":
+            if row not in self._totals:
+                self._totals[row] = sum(filter(drawable, matrix.values[row]))
+            share = value / (self._totals[row] or 1)
+        else:
+            low, high = self._range
+            share = (value - low if matrix.scale == "scores" else high - value) / (high - low or 1)
+        return _STRONGEST * max(-1.0, min(float(share), 1.0))
+
+    def width(self, terse: bool) -> int:
+        """Return the cells that the widest number takes."""
+        if self._matrix.scale == "correlation":
+            return len("-.99" if terse else "-0.99")
+        rows, columns = range(len(self._matrix.rows)), range(len(self._matrix.columns))
+        return widest([self.text(row, column, terse) for row in rows for column in columns])
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        values = [value for row in self._matrix.values for value in row if drawable(value)]
+        return min(values), max(values)
+
+
+class MatrixLayout:
+    """A matrix fitted to a width, of which `across` columns show at a time.
+
+    As room runs out, headings are shortened, then numbers turn terse and headings give way to the
+    numbers of the rows that they repeat, and only then do columns wait their turn.
+    """
+
+    def __init__(self, matrix: Matrix, width: int, look: Look) -> None:
+        self.cells = Cells(matrix)
+        self._look = look
+        count = max(len(matrix.columns), 1)
+        names = [look.words(name) for name in matrix.rows]
+        headings = [look.words(name) for name in matrix.columns]
+        corner = look.words(matrix.corner)
+        least_label = min(widest(names), _LEAST_LABEL, width // 3)
+        room = (width - least_label - 1) // count
+
+        self._terse = room <= self.cells.width(terse=False)
+        digits = self.cells.width(self._terse)
+        wanted = max(digits + 2, min(widest(headings), _WIDEST_HEADING) + 2, _ROOMY_CELL)
+        fair = (width - min(widest(names), _WIDEST_LABEL, width // 4) - 1) // count
+        self.cell_width = max(min(wanted, max(fair, min(room, _ROOMY_CELL))), digits + 1)
+        if self._terse and room == digits > 2 and self._can_pack(matrix, digits):
+            self.cell_width = digits
+
+        short = [look.name(name, self.cell_width - 1) for name in headings]
+        cut = self.cell_width <= _LEAST_HEADING or len(set(short)) < len(set(headings))
+        if short != headings and cut and names == headings:
+            short = [str(position + 1) for position in range(len(names))]
+            names = [f"{n:>{widest(short)}} {name}" for n, name in zip(short, names, strict=True)]
+            least_label = min(widest(names), _LEAST_LABEL + 4, width // 3)
+        elif short != headings and cut:
+            short = [look.name(name, min(_WIDEST_HEADING, width // 2)) for name in headings]
+        self.cell_width = max(self.cell_width, widest(short) + 1)
+        self._headings = short
+
+        spare = width - 1 - count * self.cell_width
+        most_label = min(spare if spare >= least_label else width // 4, _WIDEST_LABEL)
+        self._labels = [look.name(name, max(most_label, 1)) for name in names]
+        self.corner_fits = cell_len(corner) <= most_label
+        self._corner = corner if self.corner_fits else ""
+        self.label_width = widest([self._corner, *self._labels]) + 1
+        self.across = max(min((width - self.label_width) // self.cell_width, count), 1)
+        self._padding = self.cell_width >= max(digits, widest(short)) + 2
+
+    @property
+    def width(self) -> int:
+        return self.label_width + self.across * self.cell_width
+
+    def header(self, columns: range, current: int | None = None) -> Text:
+        """Return the line of headings over `columns`."""
+        muted = self._look.style("muted")
+        line = Text.assemble((flush_left(self._corner, self.label_width), muted))
+        for column in columns:
+            shown = flush_right(self._headings[column] + " " * self._padding, self.cell_width)
+            line.append(shown, "bold" if column == current else muted)
+        return line
+
+    def row(self, row: int, columns: range, current: int | None = None, cursor: str = "") -> Text:
+        """Return a row's line, with the style `cursor` on its column `current`."""
+        parts: list[tuple[str, str]] = []
+        padded = self._padding
+        for column in reversed(columns):
+            written = self._look.signs(self.cells.text(row, column, self._terse))
+            shown = flush_right(written + " " * padded, self.cell_width)
+            # A number that fills its cell pushes the one before it left, so that none touch.
+            padded = self._padding or not shown.startswith(" ")
+            strength = self.cells.strength(row, column)
+            style = self._look.shade(strength) if strength else self._look.style("muted")
+            parts.append((shown, cursor if column == current else style))
+        label = flush_left(self._labels[row], self.label_width)
+        return Text.assemble((label, "" if current is None else "bold"), *reversed(parts))
+
+    def _can_pack(self, matrix: Matrix, digits: int) -> bool:
+        """Return whether cells need no gap, as no row has two numbers that fill theirs."""
+        columns = range(len(matrix.columns))
+        return all(
+            sum(len(self.cells.text(row, column, True)) == digits for column in columns) <= 1
+            for row in range(len(matrix.rows))
+        )
+
+
+def draw_matrix(matrix: Matrix, width: int, look: Look) -> list[Text]:
+    """Return the lines of `matrix`. Columns that do not fit follow in further blocks."""
+    layout = MatrixLayout(matrix, width, look)
+    lines = heading(matrix.title, width, look)
+    if not layout.corner_fits:
+        lines.append(look.text(matrix.corner, "muted", width))
+    everything = range(len(matrix.columns))
+    blocks = -(-len(everything) // layout.across)
+    across = -(-len(everything) // blocks) if blocks else 1
+    for start in everything[::across]:
+        columns = everything[start : start + across]
+        if start:
+            lines.append(Text())
+        lines.append(layout.header(columns))
+        lines += [layout.row(row, columns) for row in range(len(matrix.rows))]
+    return lines

@@ -1,0 +1,216 @@
+"""Blocks arranged on a page: tables and sentences take what they need, and plots the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from foldwise.charts.chart import Chart, Matrix
+from foldwise.charts.draw import Stretching, draw
+from foldwise.charts.look import Look
+from foldwise.charts.matrix import MatrixLayout
+from foldwise.views.blocks import Beside, Block, Branch, Grid, Line
+from foldwise.views.grid import GridLayout, draw_grid
+from foldwise.views.prose import draw_branch, draw_line
+
+_GUTTER = 3
+_LEAST_WIDTH = 28
+_LEAST_WIDTH_AMONG_PLOTS = 16
+_LEAST_HEIGHT = 7
+_UNBOUNDED = 10_000
+
+Stack = Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Where a chart was drawn."""
+
+    chart: Chart
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass
+class Page:
+    lines: list[Text] = field(default_factory=list)
+    charts: list[Placed] = field(default_factory=list)
+
+    def append(self, page: "Page") -> None:
+        """Put `page` under what is here."""
+        self.charts += [replace(placed, y=placed.y + len(self.lines)) for placed in page.charts]
+        self.lines += page.lines
+
+
+class _Range(NamedTuple):
+    """The cells or lines that something needs, would like, and can use."""
+
+    least: int
+    usual: int
+    most: int
+
+
+def lay_out(blocks: Stack, width: int, height: int | None, look: Look) -> Page:
+    """Return `blocks` drawn within `width`, and within `height` if they can be."""
+    page = _Layout(look, height).stack(blocks, max(width, 1), height)
+    for line in page.lines:
+        line.truncate(width)  # Only a terminal too narrow for one label and number gets here.
+    return page
+
+
+class _Layout:
+    def __init__(self, look: Look, screen_height: int | None) -> None:
+        self._look = look
+        self._screen_height = screen_height
+        self._drawn: dict[tuple[int, int], list[Text]] = {}
+        self._measured: dict[int, _Range] = {}
+
+    def stack(self, blocks: Stack, width: int, height: int | None) -> Page:
+        blocks = self._unfold(blocks, width)
+        needs = [self._height(block, width) for block in blocks]
+        gaps = _gaps(blocks)
+        least = sum(need.least for need in needs)
+        if height is None or least > height:
+            heights = [need.usual for need in needs]
+        else:
+            # Where room is short, blank lines go first, from the bottom up.
+            for position in reversed(range(len(gaps))):
+                gaps[position] &= least + sum(gaps) <= height
+            heights = _share(needs, height - sum(gaps))
+        page = Page()
+        for block, own, gap in zip(blocks, heights, gaps, strict=True):
+            page.lines += [Text()] if gap else []
+            page.append(self._block(block, width, own))
+        return page
+
+    def _block(self, block: Block, width: int, height: int) -> Page:
+        if isinstance(block, Beside):
+            return self._beside(block, width, height)
+        if isinstance(block, Stretching):
+            lines = draw(block, width, height, self._look)
+        else:
+            lines = self._fixed(block, width)
+        placed = [Placed(block, 0, 0, width, len(lines))] if isinstance(block, Chart) else []
+        return Page(list(lines), placed)
+
+    def _fixed(self, block: Line | Grid | Branch | Chart, width: int) -> list[Text]:
+        key = (id(block), width)
+        if key not in self._drawn:
+            if isinstance(block, Line):
+                self._drawn[key] = draw_line(block, width, self._look)
+            elif isinstance(block, Grid):
+                self._drawn[key] = draw_grid(block, width, self._look)
+            elif isinstance(block, Branch):
+                self._drawn[key] = draw_branch(block, width, self._look)
+            else:
+                self._drawn[key] = draw(block, width, 0, self._look)
+        return self._drawn[key]
+
+    def _beside(self, beside: Beside, width: int, height: int) -> Page:
+        widths = self._columns(beside, width)
+        pages = [self.stack(s, own, height) for s, own in zip(beside.stacks, widths, strict=True)]
+        starts = [sum(widths[:position]) + _GUTTER * position for position in range(len(widths))]
+        joined = Page()
+        for page, start in zip(pages, starts, strict=True):
+            joined.charts += [replace(placed, x=placed.x + start) for placed in page.charts]
+        for parts in zip_longest(*(page.lines for page in pages), fillvalue=Text()):
+            line = Text()
+            for part, start in zip(parts, starts, strict=True):
+                line = Text.assemble(line, " " * (start - line.cell_len), part)
+            joined.lines.append(line)
+        return joined
+
+    def _unfold(self, blocks: Stack, width: int) -> list[Block]:
+        """Return the blocks with each `Beside` broken into as many rows as the width needs."""
+        unfolded: list[Block] = []
+        for block in blocks:
+            if not isinstance(block, Beside):
+                unfolded.append(block)
+                continue
+            rows: list[tuple[tuple[Block, ...], ...]] = []
+            for stack in filter(None, block.stacks):
+                if rows and self._width(Beside((*rows[-1], stack))).least <= width:
+                    rows[-1] += (stack,)
+                else:
+                    rows.append((stack,))
+            for row in rows:
+                unfolded += [Beside(row)] if len(row) > 1 else self._unfold(row[0], width)
+        return unfolded
+
+    def _columns(self, beside: Beside, width: int) -> list[int]:
+        return _share(self._stack_widths(beside), width - _GUTTER * (len(beside.stacks) - 1))
+
+    def _stack_widths(self, beside: Beside) -> list[_Range]:
+        if all(isinstance(block, Stretching) for stack in beside.stacks for block in stack):
+            return [_Range(_LEAST_WIDTH_AMONG_PLOTS, 0, _UNBOUNDED)] * len(beside.stacks)
+        return [_largest([self._width(block) for block in stack]) for stack in beside.stacks]
+
+    def _width(self, block: Block) -> _Range:
+        if isinstance(block, Beside):
+            gutters = _GUTTER * (len(block.stacks) - 1)
+            return _total([*self._stack_widths(block), _Range(gutters, gutters, gutters)])
+        if id(block) not in self._measured:
+            self._measured[id(block)] = self._measure(block)
+        return self._measured[id(block)]
+
+    def _measure(self, block: Block) -> _Range:
+        if isinstance(block, Line):
+            length = cell_len(self._look.words(block.text)) + 2
+            return _Range(min(length, _LEAST_WIDTH), min(length, _LEAST_WIDTH), min(length, 48))
+        if isinstance(block, Grid):
+            grid = GridLayout(block, _UNBOUNDED, self._look)
+            whole = max(grid.width, min(cell_len(block.title), 40))
+            return _Range(grid.least_width, whole, whole)
+        if isinstance(block, Matrix):
+            roomy = MatrixLayout(block, _UNBOUNDED, self._look)
+            whole = max(roomy.width, min(cell_len(block.title), 40))
+            tight = min(roomy.label_width, 15) + roomy.across * (roomy.cells.width(False) + 2)
+            return _Range(min(tight, whole), whole, whole)
+        return _Range(_LEAST_WIDTH, _LEAST_WIDTH, _UNBOUNDED)
+
+    def _height(self, block: Block, width: int) -> _Range:
+        if isinstance(block, Beside):
+            stacks = zip(block.stacks, self._columns(block, width), strict=True)
+            return _largest([self._stack_height(stack, own) for stack, own in stacks])
+        if isinstance(block, Stretching):
+            usual = min(max(width // 3, 9), 16, self._screen_height or _UNBOUNDED)
+            # A cell is twice as high as wide, so this is a little taller than a square.
+            return _Range(_LEAST_HEIGHT, max(usual, _LEAST_HEIGHT), max(width // 2 + 4, 12))
+        lines = len(self._fixed(block, width))
+        return _Range(lines, lines, lines)
+
+    def _stack_height(self, blocks: Stack, width: int) -> _Range:
+        blocks = self._unfold(blocks, width)
+        gaps = sum(_gaps(blocks))
+        return _total([_Range(0, gaps, gaps), *(self._height(block, width) for block in blocks)])
+
+
+def _gaps(blocks: Stack) -> list[bool]:
+    """Return whether a blank line goes before each block. Sentences stay together."""
+    apart = [not (isinstance(a, Line) and isinstance(b, Line)) for a, b in pairwise(blocks)]
+    return [False, *apart][: len(blocks)]
+
+
+def _share(needs: Sequence[_Range], room: int) -> list[int]:
+    """Give each its least, then grow the smallest first: to the usual, and then to the most."""
+    sizes = [need.least for need in needs]
+    for limits in ([need.usual for need in needs], [need.most for need in needs]):
+        while sum(sizes) < room:
+            growing = [own for own, limit in enumerate(limits) if sizes[own] < limit]
+            if not growing:
+                break
+            sizes[min(growing, key=sizes.__getitem__)] += 1
+    return sizes
+
+
+def _largest(ranges: Sequence[_Range]) -> _Range:
+    return _Range(*map(max, zip(_Range(0, 0, 0), *ranges, strict=True)))
+
+
+def _total(ranges: Sequence[_Range]) -> _Range:
+    return _Range(*map(sum, zip(_Range(0, 0, 0), *ranges, strict=True)))
