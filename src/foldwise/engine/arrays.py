@@ -36,8 +36,16 @@ def tally(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     ordered = np.sort(values)
     if ordered.dtype.kind == "f":
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    starts = np.flatnonzero(np.append(ordered[:1] == ordered[:1], ordered[1:] != ordered[:-1]))
-    return ordered[starts], np.diff(starts, append=len(ordered))
+    starts, counts = runs(ordered)
+    return ordered[starts], counts
+
+
+def runs(ordered: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Return where each run of equal values starts, and its length."""
+    borders = np.ones(len(ordered) + 1, dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=borders[1:-1])
+    places = np.flatnonzero(borders)
+    return places[:-1], places[1:] - places[:-1]
 
 
 def as_codes(values: Floats) -> Ints:

@@ -12,10 +12,15 @@ from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
 from foldwise.engine.arrays import Ints
 from foldwise.engine.checks.check import Check, Finding
+from foldwise.engine.checks.classes import IMBALANCE, RARE_CLASS
 from foldwise.engine.checks.constants import CONSTANT
 from foldwise.engine.checks.evidence import Evidence
 from foldwise.engine.checks.identifiers import IDENTIFIER
 from foldwise.engine.checks.leaks import LEAK
+from foldwise.engine.checks.levels import MANY_LEVELS, SIMILAR_LEVELS
+from foldwise.engine.checks.missing import MOSTLY_MISSING, SENTINEL
+from foldwise.engine.checks.repeats import COLLINEAR, DUPLICATES
+from foldwise.engine.checks.tails import OUTLIERS, SKEW
 from foldwise.engine.spec import Task
 
 CHECKS: dict[str, Check] = {
@@ -24,6 +29,16 @@ CHECKS: dict[str, Check] = {
         CONSTANT,
         IDENTIFIER,
         LEAK,
+        DUPLICATES,
+        RARE_CLASS,
+        IMBALANCE,
+        SENTINEL,
+        MOSTLY_MISSING,
+        SIMILAR_LEVELS,
+        MANY_LEVELS,
+        COLLINEAR,
+        SKEW,
+        OUTLIERS,
     )
 }
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.checks.evidence import Evidence
+from foldwise.engine.shapes import Names
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Check:
 
 def drop(names: Sequence[str]) -> Fix:
     """Return the fix that takes columns out of the features."""
-    return Fix(f"Drop {listed(names)}", {"drop": list(names)})
+    return Fix(f"Drop {listed(names)}", {"drop": Names().plain(names)})
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

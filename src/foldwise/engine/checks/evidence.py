@@ -40,6 +40,11 @@ class Evidence:
             self._kept[name] = values
         return values
 
+    def variety(self, name: str) -> tuple[int, int]:
+        """Return how many distinct values a column has, and in how many filled rows."""
+        filled = self.table.frame[name].take(self.rows).dropna()
+        return filled.nunique(), len(filled)
+
     def kind(self, name: str) -> Kind:
         return self.table.columns[name].kind
 

@@ -63,13 +63,6 @@ def _whole(values: Floats) -> bool:
     return not (np.abs(values - np.rint(values)) > 0).any()
 
 
-def _variety(evidence: Evidence, name: str) -> tuple[int, int]:
-    """Return how many distinct values a column has, and in how many filled rows."""
-    cells = evidence.table.frame[name].array.take(evidence.rows)  # type: ignore[arg-type]
-    filled = cells.dropna()
-    return len(filled.unique()), len(filled)
-
-
 def _mostly_distinct(distinct: int, filled: int) -> bool:
     return distinct > filled / 2 + 5 or distinct == filled >= 5
 
@@ -77,9 +70,9 @@ def _mostly_distinct(distinct: int, filled: int) -> bool:
 def _is_key(evidence: Evidence, name: str) -> bool:
     words = _words(name)
     if KEY_NAME.search(words):
-        return _mostly_distinct(*_variety(evidence, name))
+        return _mostly_distinct(*evidence.variety(name))
     if LIKELY_KEY_NAME.search(words):
-        distinct, filled = _variety(evidence, name)
+        distinct, filled = evidence.variety(name)
         return filled >= 30 and distinct >= 0.9 * filled
     return False
 
@@ -110,7 +103,7 @@ def _is_label(evidence: Evidence, name: str) -> bool:
         return False
     column = evidence.table.frame[name].iloc[thin(evidence.rows, 2000)]
     cells = [str(cell) for cell in column.dropna().iloc[:200]]
-    return not _is_prose(cells) and _mostly_distinct(*_variety(evidence, name))
+    return not _is_prose(cells) and _mostly_distinct(*evidence.variety(name))
 
 
 def _is_prose(cells: Sequence[str]) -> bool:
