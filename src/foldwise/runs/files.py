@@ -1,0 +1,119 @@
+"""The store's files: private to their owner, whole or absent, and with failures in plain words."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from foldwise.errors import FoldwiseError, StoreError
+
+T = TypeVar("T")
+
+
+class DamagedError(StoreError):
+    """A file is missing, or is not what was written."""
+
+
+def private(path: str, flags: int) -> int:
+    """An `opener` that creates a file for its owner alone, whatever the umask."""
+    return os.open(path, flags, 0o600)
+
+
+def make_folder(path: Path) -> None:
+    """Create a folder and any missing parents, each for its owner alone."""
+    with writing(path):
+        if not path.parent.exists():
+            make_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write `path` into a `StoreError` that names the way out."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            why = "the disk is full, or a quota is used up. Free some space (see `foldwise runs`)"
+        elif error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            why = "the store is read-only. Make it writable"
+        else:
+            why = f"{error.strerror or error}. Check that folder"
+        advice = "or set FOLDWISE_HOME to another folder."
+        raise StoreError(f"Cannot write {path}: {why}, {advice}") from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read or decode `path` into a `StoreError` that names the way out."""
+    try:
+        yield
+    except (FoldwiseError, MemoryError):
+        raise
+    except PermissionError as error:
+        raise StoreError(f"Cannot read {path}: permission denied. Check its owner.") from error
+    except Exception as error:  # unpickling a damaged file can raise anything
+        fault = "missing" if isinstance(error, FileNotFoundError) else "damaged"
+        raise DamagedError(f"{path} is {fault}. Delete the run and train it again.") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield an empty private file, which takes the place of `path` if the block succeeds."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    with writing(path):
+        draft.touch(mode=0o600)
+        try:
+            yield draft
+            draft.replace(path)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Replace `path` in one step. Its folder must exist."""
+    # Appending spares the truncation, which makes ext4 flush the file on closing.
+    with replacing(path) as draft, draft.open("ab") as file:
+        file.write(content)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_file(path, msgspec.json.encode(value))
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    with reading(path):
+        return msgspec.json.decode(path.read_bytes(), type=shape)
+
+
+def mark(path: Path) -> None:
+    """Create an empty file, which says what it has to say by being there."""
+    with writing(path):
+        path.touch(mode=0o600)
+
+
+def names_in(folder: Path) -> list[str]:
+    """Return the sorted names in a folder, without drafts. A missing folder has none."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entry.name for entry in entries if not entry.name.startswith("."))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        advice = "Check that folder, or set FOLDWISE_HOME to another."
+        raise StoreError(f"Cannot read {folder}: {error.strerror}. {advice}") from error
+
+
+def size_of(folder: str | Path) -> int:
+    """Return the bytes of the files under a folder, which may change meanwhile."""
+    try:
+        with os.scandir(folder) as entries:
+            return sum(size_of(e.path) if e.is_dir() else e.stat().st_size for e in entries)
+    except FileNotFoundError:
+        return size_of(folder) if Path(folder).exists() else 0

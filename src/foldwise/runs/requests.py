@@ -1,0 +1,105 @@
+"""What can be asked of a finished run, here or of the worker. Imports nothing heavy until asked.
+
+result = open_test(run)              # a command does the work itself
+result = ask(run, open_test).result()  # the app leaves it to the worker
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from foldwise.engine.result import Result
+from foldwise.errors import RunError
+from foldwise.runs.files import replacing
+from foldwise.runs.locks import hold
+from foldwise.runs.queue import Queue
+from foldwise.runs.stored import StoredRun
+
+if TYPE_CHECKING:
+    from foldwise.engine.explanations import Arguments
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_POLL = 0.01
+
+
+def open_test(run: StoredRun) -> Result:
+    """Score the sealed test set and return the new result. An open one is no new look."""
+    if (result := run.result()).test:
+        return result
+    from foldwise.runs import findings
+
+    return findings.open_test(run)
+
+
+def set_threshold(run: StoredRun, rule: str) -> Result:
+    """Label by a threshold or a rule for one, and return the new result."""
+    from foldwise.runs import findings
+
+    return findings.set_threshold(run, rule)
+
+
+def retrain(run: StoredRun) -> None:
+    """Fit the winner on the test rows too, for predicting. The run's scores stay as they are."""
+    from foldwise.runs.pipelines import retrain
+
+    retrain(run)
+
+
+def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:
+    """Return an explanation, computing and storing it if need be."""
+    if (stored := run.explanation(name, args)) is not None:
+        return stored
+    from foldwise.runs import findings
+
+    return findings.explain(run, name, args or {})
+
+
+class Pending(Generic[T]):
+    """An answer on its way from the worker. Dropping it cancels the request."""
+
+    def __init__(self, queue: Queue, request: bytes) -> None:
+        name = f"{time.time_ns():020d}-{os.getpid()}"
+        self._queue = queue
+        self._answer = queue.answers / name
+        self._cancelled = False
+        queue.prepare()
+        with replacing(queue.requests / name) as draft:
+            self._interest = hold(draft)
+            self._interest.file.write(request)
+        queue.summon()
+
+    def done(self) -> bool:
+        return self._cancelled or self._answer.exists() or not self._queue.has_worker
+
+    def result(self) -> T:
+        """Wait, and return the function's value or raise its error."""
+        while not self.done():
+            time.sleep(_POLL)
+        try:
+            answer: T | Exception = pickle.loads(self._answer.read_bytes())
+        except FileNotFoundError:
+            stopped = f"The worker stopped before it answered (see {self._queue.log}). Try again."
+            raise RunError("The request was cancelled." if self._cancelled else stopped) from None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._interest.release()
+
+
+def ask(
+    run: StoredRun,
+    function: Callable[Concatenate[StoredRun, P], T],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> Pending[T]:
+    """Have the worker call a module-level function of a run. Paths must be absolute."""
+    return Pending(Queue(run.root), pickle.dumps((run.folder, function, args, kwargs)))

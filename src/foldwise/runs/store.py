@@ -1,0 +1,189 @@
+"""The folder that holds every run."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from foldwise.engine.metrics import METRICS
+from foldwise.errors import InputError, suggest
+from foldwise.runs.files import (
+    DamagedError,
+    make_folder,
+    names_in,
+    size_of,
+    write_file,
+    write_json,
+    writing,
+)
+from foldwise.runs.header import FORMAT, Header, read_versioned
+from foldwise.runs.liveness import LOCK, NO_LAST_WORDS, STATE, is_silent, this_host
+from foldwise.runs.locks import Lock, hold, is_held
+from foldwise.runs.state import State, Status, Summary
+from foldwise.runs.stored import ACCOUNT, HEADER, TEST_ACCOUNT, StoredRun
+from foldwise.runs.tables import Tables
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+    from foldwise.engine.problem import Problem
+
+__all__ = ["SORTS", "Store", "StoredRun", "arrange"]
+
+SORTS = ("created", "name", "status", "model", "target", "table", "score", "seconds", "bytes")
+_LARGEST_FIRST = ("created", "seconds", "bytes")
+_ABANDONED_AFTER = 3600.0
+
+
+class Store:
+    """`$FOLDWISE_HOME`, or else the user's data folder. Nothing is written until a run is."""
+
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = (root or _default_root()).expanduser().absolute()
+        self._runs = self.root / "runs"
+        self._stamp = self.root / "store.json"
+
+    def runs(self) -> list[StoredRun]:
+        """Return every run, newest first."""
+        runs = [StoredRun(self._runs / name) for name in self._ids()]
+        return sorted(runs, key=lambda run: run.created, reverse=True)
+
+    def summaries(self, match: str = "", sort: str = "created") -> list[Summary]:
+        """Return a line for each run, filtered and sorted as `arrange` does it."""
+        return arrange([run.summary() for run in self.runs()], match, sort)
+
+    def find(self, reference: str) -> StoredRun:
+        """Return the run that an id, "last", a name or a unique start of an id stands for."""
+        ids = self._ids()
+        if reference in ids:
+            return StoredRun(self._runs / reference)
+        if not ids:
+            advice = "Train one with `foldwise train`."
+            raise InputError(f'Run "{reference}" not found: {self.root} has no runs. {advice}')
+        runs = self.runs()
+        if reference == "last":
+            return runs[0]
+        found = [run for run in runs if run.name == reference]
+        found = found or [run for run in runs if reference and run.id.startswith(reference)]
+        if len(found) > 1:
+            some = ", ".join(run.id for run in found[:5])
+            raise InputError(f'"{reference}" fits {len(found)} runs, such as {some}. Give an id.')
+        if not found:
+            raise InputError(f'Run "{reference}" not found. `foldwise runs` lists them.')
+        return found[0]
+
+    def delete(self, run: StoredRun) -> None:
+        """Delete a run that is not active, and its table if no other run uses it."""
+        state = run.state()
+        if state.status.active and not is_silent(run.folder, state):
+            advice = f"Cancel it first: `foldwise cancel {run.id}`."
+            raise InputError(f"Run {run.id} is {state.status}. {advice}")
+        with writing(run.folder):
+            if run.folder.exists():
+                self._discard(run.folder.rename(self._runs / f".{run.id}"))
+
+    def disk_use(self) -> int:
+        """Return the bytes of all runs and their tables."""
+        return size_of(self._runs) + size_of(self.root / "tables")
+
+    def prepare(self) -> None:
+        """Create the store if it is not there."""
+        if self._stamp.exists():
+            return self._check_format()
+        make_folder(self.root)
+        if not names_in(self.root):  # a folder with other things in it is not ours to close
+            with writing(self.root):
+                self.root.chmod(0o700)
+        return write_json(self._stamp, {"format": FORMAT})
+
+    def create(
+        self, problem: Problem, table: Table, test_table: Table | None, *, open_test: bool
+    ) -> tuple[StoredRun, Lock]:
+        """Add a queued run, whole or not at all, and return it with its lock held."""
+        from foldwise.datasets.storage import account_of
+
+        self.prepare()
+        run_id = secrets.token_hex(4)
+        draft, tables = self._runs / f".{run_id}", Tables(self.root)
+        make_folder(draft)
+        try:
+            write_file(draft / LOCK, NO_LAST_WORDS)
+            lock = hold(draft / LOCK)
+            header = Header(
+                created=time.time(),
+                spec=problem.spec,
+                table_name=table.name,
+                table=tables.keep(table, run_id),
+                test_table=test_table and tables.keep(test_table, run_id),
+                task=problem.task,
+                target=problem.target,
+                model=problem.model,
+                metric=problem.metric,
+                split=problem.split_key,
+                open_test=open_test,
+            )
+            write_json(draft / HEADER, header)
+            write_file(draft / ACCOUNT, account_of(table))
+            if test_table:
+                write_file(draft / TEST_ACCOUNT, account_of(test_table))
+            write_json(draft / STATE, State(status=Status.QUEUED, host=this_host()))
+            with writing(draft):
+                return StoredRun(draft.rename(self._runs / run_id)), lock
+        except BaseException:
+            self._discard(draft)
+            raise
+
+    def _ids(self) -> list[str]:
+        self._check_format()
+        return names_in(self._runs)
+
+    def _check_format(self) -> None:
+        # Each run has a version of its own, so a damaged stamp need not close the store.
+        with suppress(DamagedError):
+            read_versioned(self._stamp)
+
+    def _discard(self, draft: Path) -> None:
+        """Remove a draft, any that a killed process left long ago, and their tables."""
+        shutil.rmtree(draft, ignore_errors=True)
+        for other in self._runs.glob(".*"):
+            with suppress(FileNotFoundError):
+                old = time.time() - other.stat().st_mtime > _ABANDONED_AFTER
+                if old and not is_held(other / LOCK):
+                    shutil.rmtree(other, ignore_errors=True)
+        Tables(self.root).sweep()
+
+
+def arrange(summaries: Iterable[Summary], match: str = "", sort: str = "created") -> list[Summary]:
+    """Return the runs that hold every word of `match`, in the order of one of `SORTS`.
+
+    Scores come best first within each metric, and runs that lack the value come last.
+    """
+    if sort not in SORTS:
+        raise InputError(f'Runs cannot be sorted by "{sort}". {suggest(sort, SORTS)}', "sort")
+    words = match.casefold().split()
+    kept = [one for one in summaries if all(word in _searched(one) for word in words)]
+    known = [one for one in kept if getattr(one, sort) is not None]
+    if sort == "score":
+        known.sort(key=lambda one: (one.metric, METRICS[str(one.metric)].loss(one.score or 0.0)))
+    else:
+        known.sort(key=attrgetter(sort), reverse=sort in _LARGEST_FIRST)
+    return known + [one for one in kept if getattr(one, sort) is None]
+
+
+def _searched(one: Summary) -> str:
+    parts = (one.run, one.name, one.status, one.model, one.target, one.table, one.task)
+    return " ".join(filter(None, parts)).casefold()
+
+
+def _default_root() -> Path:
+    if home := os.environ.get("FOLDWISE_HOME"):
+        return Path(home)
+    from platformdirs import user_data_path
+
+    return user_data_path("foldwise")

@@ -1,0 +1,278 @@
+"""One run's folder, and reading what is in it."""
+
+from __future__ import annotations
+
+import hashlib
+import zlib
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Spec
+from foldwise.errors import InputError, RunError, StoreError, suggest
+from foldwise.runs.files import (
+    DamagedError,
+    make_folder,
+    mark,
+    names_in,
+    read_json,
+    reading,
+    size_of,
+    write_json,
+)
+from foldwise.runs.header import Header, installed_versions, read_header
+from foldwise.runs.liveness import STATE, current_state
+from foldwise.runs.state import State, Status, Summary
+from foldwise.runs.tables import Tables
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+    from foldwise.engine.explanations import Arguments, Explanation
+    from foldwise.engine.predictions import Predictions
+    from foldwise.engine.problem import Problem
+    from foldwise.engine.units import Candidate
+
+HEADER = "run.json"
+ACCOUNT = "table.json"
+TEST_ACCOUNT = "test-table.json"
+VERSIONS = "versions.json"
+RESULT = "result.json"
+PREDICTIONS = "predictions.parquet"
+TEST_PREDICTIONS = "test-predictions.parquet"
+PIPELINE = "pipeline.joblib"
+FULL_PIPELINE = "pipeline-all-rows.joblib"
+EXPLANATIONS = "explanations"
+JOURNAL = "journal"
+CANCEL = "cancel"
+SKIP = "skip"
+
+
+class StoredRun:
+    """A run in the store. Only `pipeline` unpickles; a damaged file is a `StoreError`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.id = folder.name
+        self._loaded: tuple[object, Any] = (None, None)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, StoredRun) and other.folder == self.folder
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
+
+    def __repr__(self) -> str:
+        return f"StoredRun({self.id})"
+
+    @property
+    def root(self) -> Path:
+        """The store's folder."""
+        return self.folder.parents[1]
+
+    @cached_property
+    def header(self) -> Header:
+        return read_header(self.folder / HEADER)
+
+    @property
+    def spec(self) -> Spec:
+        return self.header.spec
+
+    @property
+    def created(self) -> float:
+        """Seconds since 1970. Known even of a damaged run."""
+        try:
+            return self.header.created
+        except StoreError:
+            return self.folder.stat().st_mtime if self.folder.exists() else 0.0
+
+    def state(self) -> State:
+        """Return where the run stands now. Cheap enough to poll, and never raises."""
+        try:
+            return current_state(self.folder)
+        except StoreError as error:
+            cause = str(error)
+            if not self.folder.exists():
+                cause = "The run was deleted."
+            elif isinstance(error, DamagedError):
+                cause = f"{self.folder / STATE} is damaged. `foldwise resume {self.id}` mends it."
+            return State(status=Status.FAILED, cause=cause)
+
+    def summary(self) -> Summary:
+        """Return the run's line in a list. A run that cannot be read is failed, with the cause."""
+        try:
+            header = self.header
+        except StoreError as error:
+            return Summary(
+                run=self.id, status=Status.FAILED, created=self.created, cause=str(error)
+            )
+        state = self.state()
+        return Summary(
+            run=self.id,
+            status=state.status,
+            name=header.spec.name,
+            model=header.model,
+            target=", ".join(header.target),
+            table=header.table_name,
+            task=header.task,
+            metric=header.metric,
+            score=state.score,
+            done=state.done,
+            total=state.total,
+            created=header.created,
+            seconds=state.seconds,
+            bytes=size_of(self.folder),
+            cause=state.cause,
+        )
+
+    @property
+    def name(self) -> str | None:
+        try:
+            return self.spec.name
+        except StoreError:
+            return None
+
+    def rename(self, name: str | None) -> None:
+        self._amend(replace(self.spec, name=name or None))
+
+    def move(self, *, jobs: int | None, cluster: str | None, fit_timeout: float | None) -> None:
+        """Change where and how the rest of an unfinished run is fitted."""
+        self._amend(replace(self.spec, jobs=jobs, cluster=cluster, fit_timeout=fit_timeout))
+
+    def _amend(self, spec: Spec) -> None:
+        header = replace(self.header, spec=spec)
+        write_json(self.folder / HEADER, header)
+        self.header = header
+
+    @property
+    def has_result(self) -> bool:
+        """True of a finished run, and of a cancelled one that had a best so far."""
+        return (self.folder / RESULT).exists() or self.state().status is Status.DONE
+
+    def result(self) -> Result:
+        """Return what the run found, or raise a `RunError` that says why there is nothing."""
+        if self.has_result:
+            return read_json(self.folder / RESULT, Result)
+        state = self.state()
+        if state.status.active:
+            advice = f"`foldwise show {self.id} --follow` waits for it."
+            raise RunError(f"Run {self.id} is still {state.status}. {advice}")
+        cause = state.cause or f"`foldwise resume {self.id}` continues it."
+        raise RunError(f"Run {self.id} has no result ({state.status}). {cause}")
+
+    def document(self) -> dict[str, Any]:
+        """Return the run as the JSON values that `show --json` prints."""
+        from foldwise.runs.document import document
+
+        return document(self)
+
+    def versions(self) -> dict[str, str]:
+        """Return the versions of Python and the libraries that trained the run."""
+        return read_json(self.folder / VERSIONS, dict[str, str])
+
+    def account(self) -> bytes:
+        """Return how the table was read, as `datasets.storage.account_of` wrote it."""
+        with reading(self.folder / ACCOUNT):
+            return (self.folder / ACCOUNT).read_bytes()
+
+    def table(self) -> Table:
+        return Tables(self.root).load(self.header.table, self.account())
+
+    def test_table(self) -> Table | None:
+        if self.header.test_table is None:
+            return None
+        with reading(self.folder / TEST_ACCOUNT):
+            account = (self.folder / TEST_ACCOUNT).read_bytes()
+        return Tables(self.root).load(self.header.test_table, account)
+
+    def problem(self) -> Problem:
+        """Return the run's rows, columns and folds, posed again from the stored table."""
+        return self._problem
+
+    @cached_property
+    def _problem(self) -> Problem:
+        from foldwise.engine.problem import pose
+
+        return pose(self.table(), self.spec, self.test_table())
+
+    def predictions(self, *, test: bool = False) -> Predictions:
+        """Return the out-of-fold predictions, or those of the opened test set."""
+        from foldwise.runs.parquet import read_predictions
+
+        opened = self.result().test
+        if test and opened is None:
+            raise InputError(f"The test set of run {self.id} is sealed. Open it with --test.")
+        return read_predictions(self.folder / (TEST_PREDICTIONS if test else PREDICTIONS))
+
+    def pipeline(self, *, all_rows: bool | None = None) -> Any:
+        """Return the fitted model: by default the one of all rows, if the run was retrained.
+
+        Where `refit_reason` gives one, the model is fitted anew from the stored spec and table.
+        """
+        from foldwise.runs.pipelines import load_pipeline
+
+        all_rows = self.retrained if all_rows is None else all_rows
+        wanted = (all_rows, self.result())
+        if self._loaded[0] != wanted:
+            self._loaded = (wanted, load_pipeline(self, all_rows=all_rows))
+        return self._loaded[1]
+
+    @property
+    def retrained(self) -> bool:
+        """Whether predictions come from a model fitted on the test rows too."""
+        return (self.folder / FULL_PIPELINE).exists()
+
+    def refit_reason(self) -> str | None:
+        """Return, as a note for the user, why `pipeline` cannot use the model as trained."""
+        trained, now = self.versions(), installed_versions()
+        for name in ("scikit-learn", "imbalanced-learn", "lightgbm", "xgboost", "xgboost-cpu"):
+            matters = name == "scikit-learn" or name.startswith(self.header.model)
+            matters |= name == "imbalanced-learn" and self.spec.preparation.resample is not None
+            if matters and name in now and trained.get(name) != now[name]:
+                return (
+                    f"Run {self.id} was trained with {name} {trained.get(name)} and this is "
+                    f"{now[name]}, so its model was refitted from the stored spec and table."
+                )
+        if not (self.folder / PIPELINE).exists():
+            return f"Run {self.id} has no final model, so its best candidate was refitted."
+        return None
+
+    def explanation(self, name: str, args: Arguments | None = None) -> Any:
+        """Return a stored explanation, or None until `requests.explain` has computed it."""
+        found = find_explanation(name)
+        path = self.explanation_path(found, self.result(), args or {})
+        try:
+            return found.decode(path.read_bytes())
+        except (OSError, ValueError):
+            return None  # a damaged one is as good as none: it is computed again
+
+    def explanation_path(self, found: Explanation[Any], result: Result, args: Arguments) -> Path:
+        return self.folder / EXPLANATIONS / f"{found.key(result, args)}.json"
+
+    def looks(self) -> int:
+        """Return how often this table's test set, for this target and split, has been scored."""
+        return len(names_in(self.root / "looks" / self.header.split))
+
+    def count_look(self, result: Result) -> int:
+        """Record a look, once for each model and threshold of this run, and return the count."""
+        seen = msgspec.json.encode([result.params, result.threshold])
+        folder = self.root / "looks" / self.header.split
+        make_folder(folder)
+        mark(folder / f"{self.id}-{zlib.crc32(seen):08x}")
+        return self.looks()
+
+
+def find_explanation(name: str) -> Explanation[Any]:
+    from foldwise.engine.explanations import explanations
+
+    if name not in explanations():
+        raise InputError(f'There is no explanation "{name}". {suggest(name, explanations())}')
+    return explanations()[name]
+
+
+def skip_name(candidate: Candidate) -> str:
+    """Return the name of the file that says that a candidate is skipped."""
+    return hashlib.sha256(candidate.key.encode()).hexdigest()[:24]

@@ -1,0 +1,127 @@
+"""A running job's progress, kept in its folder for whoever is watching."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.units import Candidate, Outcome, Unit
+from foldwise.errors import StoreError
+from foldwise.runs.files import write_json
+from foldwise.runs.liveness import STATE, beat, ended, leave_last_words, this_host
+from foldwise.runs.state import Fit, Standing, State, Status
+from foldwise.runs.stored import StoredRun
+
+OnState: TypeAlias = Callable[[State], None]
+
+_EVERY = 0.2
+_SHOWN = 20
+
+
+@dataclass
+class _Tally:
+    candidate: Candidate
+    latest: deque[float | None] = field(default_factory=lambda: deque(maxlen=_SHOWN))
+    total: float = 0.0
+    scored: int = 0
+    error: str | None = None
+
+    def add(self, outcome: Outcome) -> None:
+        self.latest.append(outcome.score)
+        self.error = self.error or outcome.error
+        if outcome.score is not None:
+            self.total += outcome.score
+            self.scored += 1
+
+    @property
+    def mean(self) -> float | None:
+        return self.total / self.scored if self.scored and not self.error else None
+
+    def standing(self) -> Standing:
+        scores = tuple(self.latest)
+        return Standing(candidate=self.candidate, scores=scores, mean=self.mean, error=self.error)
+
+
+class Tracker:
+    """Counts outcomes, and writes the state a few times a second at most."""
+
+    def __init__(self, run: StoredRun, on_state: OnState | None) -> None:
+        self._run = run
+        self._on_state = on_state
+        self._earlier_seconds = run.state().seconds
+        self._began = self._first_fit = self._last_outcome = time.monotonic()
+        self._due = 0.0
+        self._tallies: dict[str, _Tally] = {}
+        self._done = self._total = self._fitted = 0
+
+    def expect(self, fits: int) -> None:
+        self._total = fits
+
+    def count(self, unit: Unit, outcomes: Iterable[Outcome], *, recalled: bool) -> None:
+        for outcome in outcomes:
+            self._done += 1
+            self._fitted += not recalled
+            candidate = outcome.candidate
+            if unit.fold and (candidate.model != "baseline" or self._run.spec.model == "baseline"):
+                tally = self._tallies.pop(candidate.key, None) or _Tally(candidate)
+                tally.add(outcome)
+                self._tallies[candidate.key] = tally
+        self._last_outcome = time.monotonic()
+        if not self._fitted:
+            self._first_fit = self._last_outcome
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def publish(self, fitting: Iterable[Fit] = ()) -> None:
+        self._due = time.monotonic() + _EVERY
+        beat(self._run.folder)
+        self._write(replace(self._state(), fitting=tuple(fitting)))
+
+    def end(self, status: Status, cause: str | None = None, score: float | None = None) -> None:
+        if status is Status.DONE:
+            self._total = self._done
+        try:
+            self._write(replace(ended(self._state(), status, cause), score=score))
+        except StoreError as error:
+            leave_last_words(self._run.folder, cause or str(error))
+            raise
+
+    def _write(self, state: State) -> None:
+        write_json(self._run.folder / STATE, state)
+        if self._on_state:
+            self._on_state(state)
+
+    def _state(self) -> State:
+        seconds = self._earlier_seconds + time.monotonic() - self._began
+        tallies = list(self._tallies.values())
+        metric = METRICS[self._run.header.metric]
+        best = min(
+            (tally for tally in tallies if tally.mean is not None),
+            key=lambda tally: (-tally.scored, metric.loss(tally.mean or 0.0)),
+            default=None,
+        )
+        return State(
+            status=Status.RUNNING,
+            done=self._done,
+            total=max(self._total, self._done),
+            seconds=round(seconds, 3),
+            seconds_left=self._seconds_left(seconds),
+            recent=tuple(tally.standing() for tally in tallies[-_SHOWN:]),
+            best=best.standing() if best else None,
+            host=this_host(),
+            pid=os.getpid(),
+        )
+
+    def _seconds_left(self, seconds: float) -> float | None:
+        if budget := self._run.spec.budget:
+            return max(0.0, budget - seconds)
+        if not self._tallies or not self._fitted:
+            return None
+        pace = (self._last_outcome - self._first_fit) / self._fitted
+        left = pace * (self._total - self._done) - (time.monotonic() - self._last_outcome)
+        return round(left, 1) if left > 0 else None
