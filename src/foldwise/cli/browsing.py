@@ -1,0 +1,63 @@
+"""The commands that look at a table: the app, and `describe`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+from foldwise.cli import flags
+from foldwise.cli.printing import print_json, print_view
+from foldwise.engine.options import options_of
+from foldwise.errors import InputError
+
+_ROWS_IN_VIEW = ("target", "task", "positive", "features", "drop", "where", "bin_target")
+_SPLIT = ("seed", "test_size", "stratify", "group", "time")
+
+
+@click.command("open", cls=flags.Command)
+@flags.file_argument(required=False)
+@flags.spec_file_flag
+@flags.ascii_flag
+@flags.spec_flags()
+def open_app(file: str | None, spec_file: str | None, ascii: bool, **options: Any) -> None:
+    """Open the app, which is what `foldwise FILE` does.
+
+    The flags fill in its form.
+    """
+    spec = flags.spec_of(spec_file, {"file": file, **options})
+    if not sys.stdout.isatty():
+        raise InputError(
+            "The app needs a terminal. Over SSH, use `ssh -t`. Without one, use `foldwise "
+            "describe` and `foldwise train`; `foldwise --help` lists the commands."
+        )
+    from foldwise.tui.app import run_app
+
+    sys.exit(run_app(options_of(spec) | flags.given(options), ascii=ascii))
+
+
+@click.command(cls=flags.Command)
+@flags.file_argument(required=False)
+@flags.json_flag
+@flags.spec_file_flag
+@flags.ascii_flag
+@flags.spec_flags((*flags.READING, *_ROWS_IN_VIEW, *_SPLIT))
+def describe(
+    file: str | None, as_json: bool, spec_file: str | None, ascii: bool, **options: Any
+) -> None:
+    """Profile a table, and list its alerts.
+
+    With --target, it also looks for leaks and imbalance, on the training rows.
+    """
+    spec = flags.spec_of(spec_file, {"file": file, **options})
+
+    from foldwise.cli.progress import read_with_progress
+    from foldwise.engine.profile import profile
+    from foldwise.views.explore import describe_view
+
+    found = profile(read_with_progress(spec.file, spec), spec)
+    if as_json:
+        print_json(found.to_dict())
+    else:
+        print_view(describe_view(found), ascii=ascii)

@@ -1,0 +1,112 @@
+"""Arguments and flags that several commands share, most of them made from `OPTIONS`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from foldwise.datasets.samples import SAMPLES
+from foldwise.engine.options import OPTIONS, Option, change, read_spec_file
+from foldwise.engine.shapes import Switch
+from foldwise.engine.spec import Spec
+from foldwise.errors import FoldwiseError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+READING = tuple(name for name, option in OPTIONS.items() if option.group == "Reading")
+
+
+class Command(click.Command):
+    """A command whose help lists the spec's flags under their groups."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for param in self.get_params(ctx):
+            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
+                title = OPTIONS[param.name].group if param.name in OPTIONS else "Options"
+                sections.setdefault(title, []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records, col_max=24)
+
+
+def spec_flags(names: Iterable[str] = OPTIONS, *, but: Iterable[str] = ()) -> Callable[[F], F]:
+    """Give a command a flag for each named option. It gets them as keywords, for `given`."""
+    chosen = set(names) - set(but)
+
+    def decorate(command: F) -> F:
+        for option in reversed(OPTIONS.values()):
+            if option.name in chosen:
+                command = _flag(option)(command)
+        return command
+
+    return decorate
+
+
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the flags that were typed, so that the others keep a spec file's values."""
+    return {name: value for name, value in flags.items() if value not in (None, ())}
+
+
+def spec_of(spec_file: str | None, flags: Mapping[str, Any]) -> Spec:
+    """Return the spec in the file, if there is one, changed by the flags that were typed."""
+    return change(read_spec_file(spec_file) if spec_file else Spec(), given(flags))
+
+
+def _flag(option: Option) -> Callable[[F], F]:
+    shape, default = option.shape, option.default
+    if isinstance(shape, Switch):
+        flag = f"{option.flag}/{shape.off}" if shape.off else option.flag
+        return click.option(flag, option.name, is_flag=True, default=None, help=option.help)
+    usual = f" [default: {default}]" if isinstance(default, int | float | str) else ""
+    complete = complete_file if shape.metavar == "FILE" else partial(_complete, shape.choices)
+    return click.option(
+        option.flag,
+        option.name,
+        metavar=shape.metavar,
+        multiple=shape.repeats,
+        help=option.help + usual,
+        shell_complete=complete,
+    )
+
+
+def _complete(words: Iterable[str], ctx: object, param: object, start: str) -> list[str]:
+    return [word for word in words if word.startswith(start)]
+
+
+def complete_file(ctx: object, param: object, start: str) -> list[CompletionItem]:
+    """Offer a sample once its name is under way, and otherwise leave paths to the shell."""
+    from glob import escape, glob
+
+    is_path = not start or glob(f"{escape(start)}*")  # noqa: PTH207 - it may be absolute
+    samples = [] if is_path else _complete(SAMPLES, ctx, param, start)
+    return [CompletionItem(name) for name in samples] or [CompletionItem(start, type="file")]
+
+
+def complete_run(ctx: object, param: object, start: str) -> list[str]:
+    from foldwise.runs.store import Store
+
+    try:
+        return _complete(["last", *(run.id for run in Store().runs())], ctx, param, start)
+    except FoldwiseError:
+        return []
+
+
+file_argument = partial(click.argument, "file", shell_complete=complete_file)
+run_argument = partial(click.argument, "reference", metavar="RUN", shell_complete=complete_run)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+force_flag = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
+ascii_flag = click.option(
+    "--ascii", is_flag=True, help="Draw with ASCII only, for fonts without braille."
+)
+spec_file_flag = click.option(
+    "--spec",
+    "spec_file",
+    metavar="FILE.toml",
+    shell_complete=complete_file,
+    help="Read the options from a spec file. Flags win over it.",
+)

@@ -1,0 +1,51 @@
+"""Results on standard output; notes and questions on standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from foldwise.views.blocks import View
+
+_WIDEST = 120
+_PIPED = 100
+
+
+def print_json(value: object) -> None:
+    """Print strict JSON, in ASCII, so that no locale or terminal can mistake it."""
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_view(view: View, *, ascii: bool = False) -> None:
+    """Print a view: in colour on a terminal, and as plain text into a pipe."""
+    from rich.console import Console
+
+    from foldwise.charts.look import Look, locale_is_utf8
+    from foldwise.views.text import render
+
+    console = Console(highlight=False)
+    look = Look.of(console, ascii=ascii or not locale_is_utf8())
+    width = min(console.width, _WIDEST) if console.is_terminal else _PIPED
+    with console.capture() as drawn:
+        console.print(render(view, width, None, look), soft_wrap=True, end="")
+    click.echo(drawn.get().rstrip("\n"), color=True)
+
+
+def note(text: str) -> None:
+    """Tell the user something that is not the result."""
+    from foldwise.charts.safe import safe
+
+    click.echo("\n".join(map(safe, text.split("\n"))), err=True)
+
+
+def agreed(question: str) -> bool:
+    """Return whether the user says yes. Where nobody can be asked, that is no."""
+    from foldwise.charts.safe import safe
+
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    return click.confirm(safe(question), err=True)

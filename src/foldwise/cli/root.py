@@ -1,0 +1,119 @@
+"""The `foldwise` command: its subcommands, and what becomes of their failures."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import click
+from click.shell_completion import CompletionItem
+
+from foldwise.cli import browsing, listing, managing, showing, taking, training
+from foldwise.cli.flags import complete_file
+from foldwise.datasets.samples import SAMPLES
+from foldwise.errors import FoldwiseError, suggest
+
+INTERRUPTED = 130
+
+
+class Root(click.Group):
+    """A group in which anything but a command's name opens the app."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own = [*self.commands, *ctx.help_option_names, "--version"]
+        if (args and args[0] in own) or (ctx.resilient_parsing and not args):
+            return super().parse_args(ctx, args)
+        if args and _is_stray_word(args[0]) and not ctx.resilient_parsing:
+            hint = suggest(args[0], [*self.commands, *SAMPLES])
+            ctx.fail(f'"{args[0]}" is no command, file or sample. {hint}')
+        return super().parse_args(ctx, ["open", *args])
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        return super().shell_complete(ctx, incomplete) or complete_file(ctx, None, incomplete)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _failures_in_words():
+            super().invoke(ctx)
+            sys.stdout.flush()
+
+
+@click.group(
+    "foldwise",
+    cls=Root,
+    commands=[
+        browsing.open_app,
+        browsing.describe,
+        training.train,
+        showing.show,
+        taking.predict,
+        taking.export,
+        training.retrain,
+        managing.runs,
+        managing.cancel,
+        training.resume,
+        managing.rename,
+        managing.delete,
+        listing.models,
+        listing.samples,
+        listing.completion,
+    ],
+    subcommand_metavar="[FILE | COMMAND ...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="foldwise", message="foldwise %(version)s")
+def main() -> None:
+    """Classical machine learning on tables, in the terminal.
+
+    \b
+      foldwise data.csv                     open a table in the app
+      foldwise train iris --target species  train a model on a sample
+
+    FILE is a path, - for standard input, or a sample's name. RUN is an id, a unique start of one,
+    a name, or "last".
+    """
+
+
+def _is_stray_word(word: str) -> bool:
+    return word.isalpha() and word not in SAMPLES and not os.path.lexists(word)
+
+
+@contextmanager
+def _failures_in_words() -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit, click.Abort):
+        raise
+    except BrokenPipeError:
+        _drop_output()  # whoever was reading, such as `head`, has had enough
+    except KeyboardInterrupt:
+        _leave("Interrupted.", INTERRUPTED)
+    except FoldwiseError as error:
+        _leave(f"Error: {error}", error.exit_code)
+    except MemoryError:
+        _leave("Error: This machine ran out of memory. Try fewer rows, with --sample N.", 1)
+    except Exception as error:  # noqa: BLE001 - a bug, whose message may hold the user's data
+        _leave(f"Error: {_bug(error)}", 1)
+
+
+def _bug(error: Exception) -> str:
+    import traceback
+
+    return "".join(traceback.format_exception(error))
+
+
+def _drop_output() -> None:
+    """Let Python's last flush of standard output succeed."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _leave(message: str, code: int) -> NoReturn:
+    from foldwise.cli.printing import note
+
+    note(message)
+    sys.exit(code)

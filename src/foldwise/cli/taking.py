@@ -1,0 +1,118 @@
+"""The commands that take a model elsewhere: `predict` and `export`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from foldwise.cli import flags
+from foldwise.cli.printing import agreed, note, print_json
+from foldwise.exports.formats import FORMATS
+
+if TYPE_CHECKING:
+    from foldwise.runs.predicting import Batch
+
+
+@click.command(cls=flags.Command)
+@flags.run_argument()
+@flags.file_argument()
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="OUT",
+    help="A .csv or .parquet file to write, in place of standard output.",
+)
+@flags.force_flag
+@click.option("--json", "as_json", is_flag=True, help="Print the rows as JSON; with -o, a summary.")
+@flags.spec_flags(flags.READING, but=["kind", "merge_levels", "sample"])
+def predict(
+    reference: str, file: str, output: Path | None, force: bool, as_json: bool, **options: Any
+) -> None:
+    """Predict each row of a file.
+
+    The file's own columns come first, then prediction, then the probability of each class or the
+    ends of an interval. Columns match by name, in any order or letter case.
+    """
+    import msgspec
+
+    from foldwise.charts.numbers import count
+    from foldwise.cli.progress import progress_bar
+    from foldwise.runs.predicting import Batch, predict_file
+    from foldwise.runs.store import Store
+
+    run, reading = Store().find(reference), flags.spec_of(None, options).reading
+    if output is None or str(output) == "-":
+        batch = Batch(run, file, reading)
+        _print_rows(batch, as_json=as_json)
+        summary = batch.summary()
+    else:
+        force = force or _may_replace(output, [file, run.spec.file, run.spec.test_file])
+        with progress_bar("Predicting"):
+            summary = predict_file(run, file, output, reading, force)
+        if as_json:
+            print_json({"run": run.id, "output": str(output), **msgspec.to_builtins(summary)})
+        note(f"Wrote {count(summary.rows, 'row')} to {output}.")
+    for text in summary.notes:
+        note(text)
+
+
+def _print_rows(batch: Batch, *, as_json: bool) -> None:
+    from foldwise.charts.safe import safe
+
+    for text in batch.json() if as_json else batch.csv():
+        if sys.stdout.isatty():
+            click.echo("\n".join(map(safe, text.split("\n"))), nl=False)
+        else:
+            sys.stdout.buffer.write(text.encode())
+    sys.stdout.flush()
+
+
+@click.command()
+@flags.run_argument()
+@click.option(
+    "--as",
+    "kind",
+    type=click.Choice(tuple(FORMATS)),
+    required=True,
+    help=" ".join(f"{name}: {each.help}" for name, each in FORMATS.items()),
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="PATH",
+    help="The file to write, or - for standard output. [default: a name made from the run's]",
+)
+@flags.force_flag
+@flags.json_flag
+def export(reference: str, kind: str, output: Path | None, force: bool, as_json: bool) -> None:
+    """Write a run as a script, notebook, model, report or spec."""
+    from foldwise.exports import formats
+    from foldwise.runs.store import Store
+
+    run = Store().find(reference)
+    if str(output) == "-":
+        return click.echo(formats.text_of(run, kind), nl=False)
+    output = output or Path(formats.file_name(run, kind))
+    force = force or _may_replace(output, [run.spec.file, run.spec.test_file])
+    notes = formats.export(run, kind, output, force)
+    if as_json:
+        print_json({"run": run.id, "as": kind, "output": str(output), "notes": notes})
+    return note("\n".join((f"Wrote {output}.", *notes)))
+
+
+def _may_replace(output: Path, inputs: list[str | None]) -> bool:
+    """Refuse an output that will not do before any work is done, and ask about one that exists."""
+    from foldwise.runs.output import OutputExistsError, check_output
+
+    try:
+        check_output(output, inputs, force=False)
+    except OutputExistsError:
+        if not agreed(f"Replace {output}?"):
+            raise
+        return True
+    return False

@@ -1,0 +1,143 @@
+"""The commands that fit models."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from foldwise.cli import flags
+from foldwise.cli.printing import agreed, note, print_json
+from foldwise.cli.showing import print_outcome
+from foldwise.errors import CostlyError
+
+if TYPE_CHECKING:
+    from foldwise.engine.spec import Spec
+    from foldwise.runs.state import State
+    from foldwise.runs.stored import StoredRun
+
+detach_flag = click.option(
+    "--detach", is_flag=True, help="Run in the background, and print the run's id at once."
+)
+test_flag = click.option(
+    "--test", is_flag=True, help="Open the sealed test set. Every look is counted."
+)
+
+
+@click.command(cls=flags.Command)
+@flags.file_argument(required=False)
+@test_flag
+@detach_flag
+@flags.json_flag
+@flags.spec_file_flag
+@flags.ascii_flag
+@flags.spec_flags(but=["budget"])
+def train(
+    file: str | None,
+    test: bool,
+    detach: bool,
+    as_json: bool,
+    spec_file: str | None,
+    ascii: bool,
+    **options: Any,
+) -> None:
+    """Train a model, and score it on folds beside a baseline.
+
+    \b
+      foldwise train churn --target churned
+      foldwise train data.csv --target y --model ridge --grid alpha=0.1,1,10
+    """
+    spec = flags.spec_of(spec_file, {"file": file, **options})
+    run = start(spec, test=test, detach=detach)
+    if detach:
+        _print_detached(run, as_json=as_json)
+    else:
+        print_outcome(run, as_json=as_json, ascii=ascii)
+
+
+@click.command()
+@flags.run_argument()
+@detach_flag
+@flags.json_flag
+@flags.ascii_flag
+def resume(reference: str, detach: bool, as_json: bool, ascii: bool) -> None:
+    """Do what is left of an interrupted or cancelled run."""
+    from foldwise.runs import jobs
+    from foldwise.runs.store import Store
+
+    run = Store().find(reference)
+    if detach:
+        jobs.resume(run)
+        return _print_detached(run, as_json=as_json)
+    with _in_foreground() as (on_run, on_state):
+        on_run(run)
+        jobs.resume_here(run, on_state=on_state)
+    return print_outcome(run, as_json=as_json, ascii=ascii)
+
+
+@click.command()
+@flags.run_argument()
+def retrain(reference: str) -> None:
+    """Fit a run's model on all rows, for predict and export.
+
+    The test rows are included. The run's scores stay as they are.
+    """
+    from foldwise.cli.progress import progress_bar
+    from foldwise.runs import requests
+    from foldwise.runs.store import Store
+
+    run = Store().find(reference)
+    with progress_bar("Training"):
+        requests.retrain(run)
+    note(f"Run {run.id} now predicts with a model fitted on all rows.")
+
+
+def start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
+    """Return the spec's run: at once if it is detached, and else when it has ended."""
+    from foldwise.cli.progress import read_with_progress
+    from foldwise.runs import jobs
+    from foldwise.runs.store import Store
+
+    table = read_with_progress(spec.file, spec)
+    test_table = read_with_progress(spec.test_file, spec) if spec.test_file else None
+
+    def attempt(spec: Spec) -> StoredRun:
+        if detach:
+            return jobs.submit(Store(), table, spec, test_table, open_test=test)
+        with _in_foreground() as (on_run, on_state):
+            return jobs.run_here(
+                Store(), table, spec, test_table, open_test=test, on_state=on_state, on_run=on_run
+            )
+
+    try:
+        return attempt(spec)
+    except CostlyError as error:
+        if not agreed(f"{error} Run it all the same?"):
+            raise
+    return attempt(replace(spec, yes=True))
+
+
+@contextmanager
+def _in_foreground() -> Iterator[tuple[Callable[[StoredRun], None], Callable[[State], None]]]:
+    """Yield what takes the run and what takes its states. Ctrl+C says how to go on."""
+    from foldwise.cli.progress import run_progress
+
+    started: list[StoredRun] = []
+    try:
+        with run_progress() as on_state:
+            yield started.append, on_state
+    except KeyboardInterrupt:
+        for run in started:
+            note(f"\nWhat was done is kept. `foldwise resume {run.id}` does the rest.")
+        raise
+
+
+def _print_detached(run: StoredRun, *, as_json: bool) -> None:
+    if as_json:
+        print_json(run.document())
+    else:
+        click.echo(run.id)
+    note(f"Training in the background. `foldwise show {run.id} --follow` waits for the result.")

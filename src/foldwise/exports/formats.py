@@ -1,0 +1,68 @@
+"""The forms in which a run can leave foldwise. Imports nothing heavy."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from foldwise.engine.options import spec_toml
+from foldwise.errors import InputError
+from foldwise.runs.output import output_file
+
+if TYPE_CHECKING:
+    from foldwise.runs.stored import StoredRun
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    help: str
+
+
+FORMATS = {
+    "script": Format(".py", "pandas and scikit-learn that print the same scores."),
+    "notebook": Format(".ipynb", "the same code, as a Jupyter notebook."),
+    "model": Format(".joblib", "the fitted pipeline, for joblib.load."),
+    "report": Format(".html", "one page with charts; Markdown if it ends in .md."),
+    "spec": Format(".toml", "the run's options, for train --spec."),
+}
+
+
+def file_name(run: StoredRun, kind: str) -> str:
+    """Return a name for an export, such as `titanic-logistic.py`."""
+    stem = run.spec.name or f"{run.header.table_name.partition('.')[0]}-{run.header.model}"
+    return re.sub(r"\W+", "-", stem).strip("-")[:80] + FORMATS[kind].suffix
+
+
+def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[str, ...]:
+    """Write the run to `path` in one of `FORMATS`, and return what the user should know of it."""
+    with output_file(path, (run.spec.file, run.spec.test_file), force=force) as draft:
+        if kind == "model":
+            from foldwise.exports.model import save_model
+
+            return save_model(run, draft)
+        markdown = path.suffix.lower() in (".md", ".markdown")
+        draft.write_text(text_of(run, kind, markdown=markdown), encoding="utf-8")
+    return ()
+
+
+def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
+    """Return any export but the model, which is no text."""
+    match kind:
+        case "spec":
+            return spec_toml(run.spec)
+        case "script":
+            from foldwise.exports.script import script
+
+            return script(run)
+        case "notebook":
+            from foldwise.exports.notebook import notebook
+
+            return notebook(run)
+        case "report":
+            from foldwise.exports.report import report
+
+            return report(run, format="markdown" if markdown else "html")
+    raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")

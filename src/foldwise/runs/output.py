@@ -1,0 +1,74 @@
+"""Files that the user asked for: whole or absent, and never in place of an input."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from foldwise.errors import InputError
+
+
+class OutputExistsError(InputError):
+    """The output would replace a file. It does once the user says yes."""
+
+    title = "The file exists"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} already exists. Pass --force to replace it.", "output")
+        self.path = path
+
+
+def check_output(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> None:
+    """Raise unless `path` may be written. No link or other spelling gets round `inputs`."""
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file to write.", "output")
+        if not path.resolve().parent.is_dir():
+            raise InputError(f"The folder of {path} does not exist. Create it first.", "output")
+        if not path.is_file():
+            return
+        if any(source and Path(source).exists() and path.samefile(source) for source in inputs):
+            raise InputError(
+                f"{path} is an input, and is never replaced. Choose another name.", "output"
+            )
+    except (OSError, RuntimeError) as error:  # a loop of links is a RuntimeError before 3.13
+        raise _unwritable(path, error) from error
+    if not force:
+        raise OutputExistsError(path)
+
+
+@contextmanager
+def output_file(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> Iterator[Path]:
+    """Yield a path to write to, which becomes `path` only if the block ends without an error."""
+    inputs = tuple(inputs)
+    check_output(path, inputs, force=force)
+    try:
+        if path.exists() and not path.is_file():
+            yield path  # a device or a pipe, which a rename would replace
+            return
+        final = path.resolve()
+        draft = final.with_name(f".foldwise-{secrets.token_hex(4)}{''.join(path.suffixes[-2:])}")
+        try:
+            draft.touch(exist_ok=False)
+            if final.exists():
+                shutil.copymode(final, draft)
+            yield draft
+            # Writing may have taken minutes, in which another program may have taken the name.
+            check_output(path, inputs, force=force)
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: Path, error: Exception) -> InputError:
+    code = getattr(error, "errno", None)
+    cause = os.strerror(code) if code else str(error)
+    return InputError(f"Cannot write {path}: {cause}. Choose another place.", "output")
