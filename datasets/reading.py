@@ -24,10 +24,13 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
     skip_rows: int | None = None
+    skip_footer: int | None = None
     header: bool | None = None
     dayfirst: bool | None = None
     na: tuple[str, ...] = ()
     """More spellings of missing, each `TOKEN` or `COLUMN=TOKEN`."""
+    not_na: tuple[str, ...] = ()
+    """Usual spellings of missing that are values here, each `TOKEN` or `COLUMN=TOKEN`."""
     kind: dict[str, Kind] = field(default_factory=dict)
     merge_levels: tuple[str, ...] = ()
     """Columns whose levels count as one when they differ only in case or spacing."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from foldwise.datasets.names import find_column
 from foldwise.datasets.reading import Kind
-from foldwise.errors import InputError, suggest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,15 +21,24 @@ class Column:
     true_label: str | None = None
     """Of a boolean column: the one of its two levels that means true."""
     missing: tuple[str, ...] = ()
-    """The cells, blanks apart, that were read as missing, without their padding."""
+    """The usual and the user's spellings of missing that were met, without their padding."""
+    strays: int = 0
+    """How many other cells did not fit the kind, and were read as missing too."""
+    untidy: bool = False
+    """Some cells had padding, no-break spaces or accents written apart from their letters."""
     decimal: str = "."
     thousands: str | None = None
-    symbols: tuple[str, ...] = ()
-    """The currency and percent signs that stood beside the numbers. 12% is read as 12."""
+    symbol: str | None = None
+    """The currency, percent sign or unit that stood beside the numbers. 12% is read as 12."""
+    plain: bool = True
+    """The numbers have no other oddity, such as brackets for minus or full-width digits."""
     date_formats: tuple[str, ...] = ()
-    """Formats for `pandas.to_datetime`. A cell takes the first that fits it."""
+    """Formats for `pandas.to_datetime`, or "excel" or "unix". A cell takes the first that fits."""
+    dayfirst: bool | None = None
+    categories: tuple[str, ...] = ()
+    """The levels of a category or a boolean, unless there are very many."""
     levels: dict[str, str] = field(default_factory=dict)
-    """The level that each spelling stands for, in a boolean column or one with merged levels."""
+    """The level that each other spelling was merged into."""
     labels: dict[str, str] = field(default_factory=dict)
     """Of a numeric column with few values: the file's spelling, where it is not the plain one."""
 
@@ -48,6 +57,7 @@ class Layout:
     encoding: str | None = None
     sep: str | None = None
     quote: str = '"'
+    escape: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     header_row: int | None = None
@@ -71,6 +81,8 @@ class Note:
     option: str | None = None
     """The reading option that changes it."""
     column: str | None = None
+    routine: bool = False
+    """The guess is the usual one, such as commas or UTF-8, and need not be pointed out."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -89,18 +101,14 @@ class Table:
 
     def find(self, name: str, option: str | None = None) -> str:
         """Return the column that `name` means, whatever its letter case or padding."""
-        if name in self.columns:
-            return name
-        wanted = name.strip().casefold()
-        found = [own for own in self.columns if own.casefold() == wanted]
-        if len(found) == 1:
-            return found[0]
-        hint = suggest(name, found or self.columns)
-        raise InputError(f'Column "{name}" not found in {self.name}. {hint}', option)
+        return find_column(name, self.columns, self.name, option)
 
     def labels(self, name: str) -> pd.Series[str]:
         """Return a column as a categorical of strings, spelled as in the file."""
         levels = self.frame[name].astype("category")
-        spelled = [str(level).removesuffix(".0") for level in levels.cat.categories]
-        numeric = self.columns[name].kind is Kind.NUMERIC
-        return levels.cat.rename_categories(spelled if numeric else str)
+        spelled = [str(level) for level in levels.cat.categories]
+        column = self.columns[name]
+        if column.kind is Kind.NUMERIC:
+            plain = [number.removesuffix(".0") for number in spelled]
+            spelled = [column.labels.get(number, number) for number in plain]
+        return levels.cat.rename_categories(spelled)
