@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Colours: TypeAlias = Literal["full", "basic", "none"]
 
+_FAINTEST_SHADE = 0.04
 _MARKERS = "●▲■◆▼○□◇"
 _ASCII_MARKERS = "ox+*#@%&"
 _FILLS = "█▒▓░"
@@ -73,6 +74,8 @@ class Look:
 
     def shade(self, strength: float) -> str:
         """Return the Rich style of a heatmap cell of `strength`, from -1 to 1."""
+        if abs(strength) < _FAINTEST_SHADE:
+            return ""
         if self.colours == "full":
             return "{} on {}".format(*shade(self.palette, strength))
         hue = self.series(0 if strength >= 0 else 1)
@@ -85,6 +88,14 @@ class Look:
         if focused:
             return f"bold reverse {self.style('accent')}".strip()
         return f"on {self.palette.surface}" if self.colours == "full" else "underline"
+
+    def cell_cursor(self, focused: bool) -> str:
+        """Return the Rich style of a cursor among shaded cells, which no shade resembles."""
+        if not focused:
+            return "bold underline"
+        if self.colours != "full":
+            return "bold underline reverse"
+        return f"bold {self.palette.background} on {self.palette.text}"
 
     def signs(self, drawn: str) -> str:
         """Return our own lines and signs as this terminal can show them, at the same width."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -58,3 +58,18 @@ class View:
 
     title: str
     blocks: tuple[Block, ...]
+
+
+def leaves(blocks: Sequence[Block]) -> Iterator[Line | Grid | Branch | Chart]:
+    """Yield the blocks in reading order, with those of each `Beside` in its place."""
+    for block in blocks:
+        if isinstance(block, Beside):
+            for stack in block.stacks:
+                yield from leaves(stack)
+        else:
+            yield block
+
+
+def charts_in(view: View) -> list[Chart]:
+    """Return the charts of `view` in reading order."""
+    return [block for block in leaves(view.blocks) if isinstance(block, Chart)]

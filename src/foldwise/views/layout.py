@@ -55,16 +55,22 @@ class _Range(NamedTuple):
     most: int
 
 
-def lay_out(blocks: Stack, width: int, height: int | None, look: Look) -> Page:
-    """Return `blocks` drawn within `width`, and within `height` if they can be."""
-    page = _Layout(look, height).stack(blocks, max(width, 1), height)
+def lay_out(
+    blocks: Stack, width: int, height: int | None, look: Look, *, fill: bool = False
+) -> Page:
+    """Return `blocks` drawn within `width`, and within `height` if they can be.
+
+    Plots stop growing at a good shape, unless they are to `fill` the height.
+    """
+    page = _Layout(look, height, fill).stack(blocks, max(width, 1), height)
     for line in page.lines:
         line.truncate(width)  # Only a terminal too narrow for one label and number gets here.
     return page
 
 
 class _Layout:
-    def __init__(self, look: Look, screen_height: int | None) -> None:
+    def __init__(self, look: Look, screen_height: int | None, fill: bool) -> None:
+        self._fill = fill
         self._look = look
         self._screen_height = screen_height
         self._drawn: dict[tuple[int, int], list[Text]] = {}
@@ -180,7 +186,8 @@ class _Layout:
         if isinstance(block, Stretching):
             usual = min(max(width // 3, 9), 16, self._screen_height or _UNBOUNDED)
             # A cell is twice as high as wide, so this is a little taller than a square.
-            return _Range(_LEAST_HEIGHT, max(usual, _LEAST_HEIGHT), max(width // 2 + 4, 12))
+            most = _UNBOUNDED if self._fill else max(width // 2 + 4, 12)
+            return _Range(_LEAST_HEIGHT, max(usual, _LEAST_HEIGHT), most)
         lines = len(self._fixed(block, width))
         return _Range(lines, lines, lines)
 

@@ -1,0 +1,29 @@
+"""The look of the running app, and the filter that keeps its whole screen to ASCII."""
+
+from typing import Any
+
+from rich.segment import Segment
+from textual.app import App
+from textual.color import Color
+from textual.filter import LineFilter
+
+from foldwise.charts.ascii import redraw_in_ascii
+from foldwise.charts.look import Look
+
+
+class AsciiFilter(LineFilter):
+    """Redraws every character in ASCII, Textual's own borders and scrollbars included."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(redraw_in_ascii(text), style, control) for text, style, control in segments]
+
+
+def look_of(app: App[Any]) -> Look:
+    """Return the look that follows from the app's theme, terminal and filters."""
+    dark = app.current_theme.dark
+    plain_font = any(isinstance(own, AsciiFilter) for own in app.get_line_filters())
+    if app.no_color:
+        return Look(dark=dark, colours="none", ascii=plain_font)
+    if app.is_headless:  # Screenshots are the same whatever terminal asked for them.
+        return Look(dark=dark, ascii=plain_font)
+    return Look.of(app.console, dark=dark, ascii=plain_font)

@@ -1,0 +1,113 @@
+"""A matrix with a cursor, at any size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual.message import Message
+
+from foldwise.charts.chart import Matrix
+from foldwise.charts.matrix import MatrixLayout
+from foldwise.views.blocks import View
+from foldwise.views.text import plain
+from foldwise.widgets.cursor_view import CellView
+
+_NOTHING = Matrix("", (), (), (), "counts")
+
+
+class Heatmap(CellView):
+    """Shows a `Matrix`. The line under it names the cursor's row and column in full."""
+
+    @dataclass
+    class Event(Message):
+        heatmap: Heatmap
+        row: int
+        column: int
+
+        @property
+        def control(self) -> Heatmap:
+            return self.heatmap
+
+    class Highlighted(Event):
+        """The cursor has moved to a cell."""
+
+    class Selected(Event):
+        """A cell was chosen."""
+
+    lines_below = 1
+
+    def __init__(
+        self,
+        matrix: Matrix | None = None,
+        *,
+        empty: str = "",
+        id: str | None = None,
+        classes: str = "",
+    ) -> None:
+        super().__init__(empty=empty, id=id, classes=classes)
+        self._fitted = MatrixLayout(_NOTHING, 1, self.look)
+        self._title = Text()
+        self.show(matrix)
+
+    def show(self, matrix: Matrix | None) -> None:
+        """Show `matrix`, with the cursor where it was. Posts no message."""
+        self.matrix = matrix or _NOTHING
+        self.row_count, self.column_count = len(self.matrix.rows), len(self.matrix.columns)
+        self.rearrange()
+
+    def plain_text(self) -> str:
+        """Return the whole matrix, for copying."""
+        return plain(View("", (self.matrix,)), width=100_000)
+
+    def fit(self, width: int, height: int | None) -> int:
+        self._fitted = MatrixLayout(self.matrix, width, self.look)
+        corner = "" if self._fitted.corner_fits else self.matrix.corner
+        title = self.look.words(self.matrix.title, width)
+        self._title = Text.assemble((title, "bold"), "  " if title and corner else "")
+        self._title += self.look.text(corner, "muted", width - self._title.cell_len)
+        self.lines_above = 2 if self._title else 1
+        return self.column_count and self.row_count and self.lines_above + self.row_count + 1
+
+    def line(self, y: int) -> Text:
+        columns = range(self.column_count)[self.first_column :][: self._fitted.across]
+        if y == self.lines_above - 1:
+            return self._fitted.header(columns, self.column)
+        if y < self.lines_above:
+            return self._title
+        if (row := self.row_at(y)) is None:
+            below = y == self.lines_above + min(self.row_count, self.page)
+            return self._caption(columns) if below else Text()
+        if row != self.row:
+            return self._fitted.row(row, columns)
+        return self._fitted.row(row, columns, self.column, self.look.cell_cursor(self.has_focus))
+
+    def columns_from(self, first: int, step: int = 1) -> int:
+        return min(self._fitted.across, self.column_count - first if step > 0 else first + 1)
+
+    def column_at(self, x: int) -> int | None:
+        shown = (x - self._fitted.label_width) // self._fitted.cell_width
+        return self.first_column + shown if 0 <= shown < self._fitted.across else None
+
+    def moved(self) -> None:
+        self.post_message(self.Highlighted(self, self.row, self.column))
+
+    def action_choose(self) -> None:
+        if self.row_count and self.column_count:
+            self.post_message(self.Selected(self, self.row, self.column))
+
+    def _caption(self, columns: range) -> Text:
+        look, matrix = self.look, self.matrix
+        value = look.words(self._fitted.cells.text(self.row, self.column))
+        place = ""
+        if len(columns) < self.column_count:
+            place = f"  columns {columns.start + 1}-{columns.stop} of {self.column_count}"
+        room = (self.size.width - len(value) - len(place) - 7) // 2
+        row, column = matrix.rows[self.row], matrix.columns[self.column]
+        return Text.assemble(
+            look.name(row, room),
+            (look.signs(" × "), look.style("muted")),
+            look.name(column, room),
+            (f"  {value}", "bold"),
+            (place, look.style("muted")),
+        )

@@ -1,0 +1,83 @@
+"""The base of the widgets that draw themselves a line at a time."""
+
+from rich.text import Text
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from foldwise.charts.canvas import wrap
+from foldwise.charts.look import Look
+from foldwise.widgets.appearance import look_of
+
+
+class LineView(ScrollView, can_focus=True, inherit_bindings=False):
+    """Scrolls up and down, and draws only the lines in view.
+
+    A subclass fits its content to the room in `fit`, which runs again whenever the size or the
+    theme changes, and returns each line from `line`. With no content, `empty` says what to press.
+    """
+
+    ALLOW_MAXIMIZE = False
+    ALLOW_SELECT = False
+    DEFAULT_CSS = """
+    LineView {
+        width: 1fr;
+        height: 1fr;
+        overflow: hidden auto;
+        scrollbar-size-vertical: 1;
+    }
+    """
+
+    def __init__(self, *, empty: str = "", id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self.empty = empty
+        self.look = Look()
+        self._notice: list[str] | None = []
+
+    def fit(self, width: int, height: int | None) -> int:
+        """Fit the content to the room, and return how many lines it takes: 0 if there is none."""
+        raise NotImplementedError
+
+    def line(self, y: int) -> Text:
+        """Return the line that shows `y` lines from the widget's top."""
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.rearrange())
+        self.rearrange()
+
+    def on_resize(self) -> None:
+        self.rearrange()
+
+    def rearrange(self) -> None:
+        """Fit the content again, and draw it."""
+        if not self.is_attached or not self.size.width:
+            return
+        grows = self.styles.height is not None and self.styles.height.is_auto
+        width, height = self.size
+        lines = self._fit_or_notice(width, None if grows else height)
+        if lines > height:
+            lines = self._fit_or_notice(width - 1, None if grows else height)  # for the scrollbar
+        self.virtual_size = Size(width - 1, lines)
+        self._refresh_scrollbars()
+        self.scroll_to(y=self.scroll_y, animate=False)
+        self.refresh(layout=grows)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        if width == self.size.width:
+            return self.virtual_size.height
+        return self._fit_or_notice(width, None)
+
+    def render_line(self, y: int) -> Strip:
+        if self._notice is None:
+            text = self.line(y)
+        else:
+            text = self.look.text(self._notice[y] if y < len(self._notice) else "", "muted")
+        strip = Strip(text.render(self.app.console)).apply_style(self.rich_style)
+        return strip.crop_extend(0, self.size.width, self.rich_style)
+
+    def _fit_or_notice(self, width: int, height: int | None) -> int:
+        self.look = look_of(self.app)
+        lines = self.fit(max(width, 1), height)
+        self._notice = None if lines else wrap(self.look.words(self.empty), width)
+        return lines or (len(self._notice or ()) if self.empty else 0)

@@ -1,0 +1,99 @@
+"""A tree to fold and unfold."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from foldwise.views.blocks import Branch, View
+from foldwise.views.prose import Path, Twig, rules, twigs
+from foldwise.views.text import plain
+from foldwise.widgets import keys
+from foldwise.widgets.cursor_view import CursorView
+
+_OPEN_LEVELS = 3
+
+
+class Outline(CursorView):
+    """Shows a `Branch` with its first levels open. Right unfolds, left folds, Enter does either."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        keys.LEFT,
+        keys.RIGHT,
+        Binding("space", "choose", show=False),
+    ]
+
+    def __init__(
+        self,
+        root: Branch | None = None,
+        *,
+        empty: str = "",
+        id: str | None = None,
+        classes: str = "",
+    ) -> None:
+        super().__init__(empty=empty, id=id, classes=classes)
+        self.root = root
+        self._toggled: set[Path] = set()
+        self._width = 0
+        self._list_twigs()
+
+    def show(self, root: Branch | None) -> None:
+        """Show `root`. Showing the same tree again keeps the folds and the cursor."""
+        if _texts(root) != _texts(self.root):
+            self._toggled.clear()
+            self.row = 0
+        self.root = root
+        self._list_twigs()
+
+    def plain_text(self) -> str:
+        """Return the whole tree, unfolded, for copying."""
+        return plain(View("", (self.root,) if self.root else ()), width=1000)
+
+    def fit(self, width: int, height: int | None) -> int:
+        self._width = width
+        return self.row_count
+
+    def line(self, y: int) -> Text:
+        if (row := self.row_at(y)) is None:
+            return Text()
+        twig, look = self._twigs[row], self.look
+        line = rules(twig.lead, self._width, look)
+        if twig.branch.children:
+            line.append(
+                look.signs("▾ " if self._is_open(twig.path) else "▸ "), look.style("accent")
+            )
+        line.append(look.words(twig.branch.text, self._width - line.cell_len))
+        return self.under_cursor(line, self.has_focus) if row == self.row else line
+
+    def action_choose(self) -> None:
+        if self._twigs and self._twigs[self.row].branch.children:
+            self._toggled ^= {self._twigs[self.row].path}
+            self._list_twigs()
+
+    def action_right(self) -> None:
+        if self._twigs and self._twigs[self.row].branch.children:
+            if self._is_open(self._twigs[self.row].path):
+                self.action_down()
+            else:
+                self.action_choose()
+
+    def action_left(self) -> None:
+        if not self._twigs:
+            return
+        twig = self._twigs[self.row]
+        if twig.branch.children and self._is_open(twig.path):
+            self.action_choose()
+        else:
+            self.go_to_row([own.path for own in self._twigs].index(twig.path[:-1]))
+
+    def _is_open(self, path: Path) -> bool:
+        return (len(path) < _OPEN_LEVELS) != (path in self._toggled)
+
+    def _list_twigs(self) -> None:
+        self._twigs: list[Twig] = list(twigs(self.root, self._is_open)) if self.root else []
+        self.row_count = len(self._twigs)
+        self.rearrange()
+
+
+def _texts(root: Branch | None) -> list[str]:
+    return [twig.branch.text for twig in twigs(root)] if root else []

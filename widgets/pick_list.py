@@ -1,0 +1,88 @@
+"""A table's rows as a list to choose from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from rich.text import Text
+from textual.message import Message
+
+from foldwise.charts.canvas import heading
+from foldwise.views.blocks import Grid, View
+from foldwise.views.grid import GridLayout
+from foldwise.views.text import plain
+from foldwise.widgets.cursor_view import CursorView
+
+
+class PickList(CursorView):
+    """Shows a `Grid`, one line a row. Columns that do not fit are left off, the last first."""
+
+    @dataclass
+    class Event(Message):
+        pick_list: PickList
+        index: int
+
+        @property
+        def control(self) -> PickList:
+            return self.pick_list
+
+    class Highlighted(Event):
+        """The cursor has moved to a row."""
+
+    class Selected(Event):
+        """A row was chosen."""
+
+    def __init__(
+        self,
+        grid: Grid | None = None,
+        *,
+        empty: str = "",
+        id: str | None = None,
+        classes: str = "",
+    ) -> None:
+        super().__init__(empty=empty, id=id, classes=classes)
+        self._fitted: GridLayout | None = None
+        self._above: list[Text] = []
+        self.show(grid or Grid((), ()))
+
+    def show(self, grid: Grid, index: int | None = None) -> None:
+        """Show `grid`, with the cursor on `index` or where it was. Posts no message."""
+        self.grid = replace(grid, wrap=False)
+        self.row_count = len(grid.rows)
+        self.row = self.row if index is None else index
+        self.rearrange()
+
+    @property
+    def index(self) -> int | None:
+        """The row under the cursor, or None if there are no rows."""
+        return self.row if self.row_count else None
+
+    @index.setter
+    def index(self, index: int) -> None:
+        self.go_to_row(index)
+
+    def plain_text(self) -> str:
+        """Return every row and column, for copying."""
+        return plain(View("", (self.grid,)), width=1000)
+
+    def fit(self, width: int, height: int | None) -> int:
+        self._fitted = GridLayout(self.grid, width, self.look)
+        self._above = heading(self.grid.title, width, self.look)
+        self._above += self._fitted.header(self._fitted.pages[0])
+        self.lines_above = len(self._above)
+        return self.row_count and self.lines_above + self.row_count
+
+    def line(self, y: int) -> Text:
+        if y < len(self._above):
+            return self._above[y]
+        if self._fitted is None or (row := self.row_at(y)) is None:
+            return Text()
+        (line,) = self._fitted.row(row, self._fitted.pages[0])
+        return self.under_cursor(line, self.has_focus) if row == self.row else line
+
+    def moved(self) -> None:
+        self.post_message(self.Highlighted(self, self.row))
+
+    def action_choose(self) -> None:
+        if self.row_count:
+            self.post_message(self.Selected(self, self.row))

@@ -1,0 +1,203 @@
+"""A table of any length and width, of which only the cells in view are ever fetched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from rich.text import Text
+from textual.message import Message
+
+from foldwise.charts.canvas import flush_left, flush_right, widest
+from foldwise.charts.safe import safe
+from foldwise.widgets.cursor_view import CellView
+
+Fetch: TypeAlias = Callable[[range, range], Sequence[Sequence[str | None]]]
+"""Gives the cells of some rows and columns, row by row. None is a missing value."""
+
+_WIDEST_TEXT = 28
+_WIDEST_NAME = 20
+_GAP = 2
+_MISSING = "·"
+_FORMULA = re.compile(r' *(?:[=@"]|[+-](?![\d.,]*(?:e[+-]?\d+)?$))')
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    name: str
+    kind: str = ""
+    """Written under the name."""
+    numeric: bool = False
+    """Numbers align right, and are never shortened."""
+
+
+class TableView(CellView):
+    """Columns widen as longer cells scroll into view, and never narrow, so they stay steady."""
+
+    @dataclass
+    class Event(Message):
+        table: TableView
+        row: int
+        column: int
+
+        @property
+        def control(self) -> TableView:
+            return self.table
+
+    class Highlighted(Event):
+        """The cursor has moved to a cell."""
+
+    class Selected(Event):
+        """A cell was chosen."""
+
+    lines_above = 2
+
+    def __init__(self, *, empty: str = "", id: str | None = None, classes: str = "") -> None:
+        super().__init__(empty=empty, id=id, classes=classes)
+        self.columns: Sequence[TableColumn] = ()
+        self._width = 0
+        self._widths: dict[int, int] = {}
+        self._window = range(0)
+        self._fetched: dict[int, list[str | None]] = {}
+        self.show((), 0, lambda rows, columns: ())
+
+    def show(
+        self,
+        columns: Sequence[TableColumn],
+        row_count: int,
+        fetch: Fetch,
+        row_numbers: Sequence[int] | None = None,
+    ) -> None:
+        """Show a table, with the cursor where it was. Posts no message.
+
+        `row_numbers` says where each row of a sorted or filtered table came from, counting from 0.
+        """
+        if [own.name for own in columns] != [own.name for own in self.columns]:
+            self._widths.clear()
+        self.columns, self._fetch = columns, fetch
+        self.row_count, self.column_count = row_count, len(columns)
+        self._row_numbers = range(row_count) if row_numbers is None else row_numbers
+        self.rearrange()
+
+    def plain_text(self) -> str:
+        """Return the rows in view with all their columns, separated by tabs, for copying."""
+        rows = [[own.name for own in self.columns], *self._fetch(self._rows, self._all_columns)]
+        return "\n".join("\t".join(_as_field(cell or "") for cell in row) for row in rows)
+
+    def fit(self, width: int, height: int | None) -> int:
+        self._width = width
+        self._fetched.clear()
+        return self.row_count and self.column_count and self.lines_above + self.row_count
+
+    def line(self, y: int) -> Text:
+        look, row = self.look, self.row_at(y)
+        if row is None and y >= self.lines_above:
+            return Text()
+        shown = self._shown()
+        if row is None:
+            hidden = self.first_column > 0 and not y
+            margin = look.signs("‹") if hidden else ""
+        else:
+            margin = f"{self._row_numbers[row] + 1:,}"
+        line = Text(style=look.cursor(False) if row == self.row and look.colours == "full" else "")
+        line.append(flush_right(margin, self._margin - 1) + " ", look.style("muted"))
+        for column, width in shown:
+            text, style = self._heading(column, y) if row is None else self._cell(row, column)
+            flush = flush_right if self.columns[column].numeric else flush_left
+            line.append(f" {flush(look.words(text, width), width)} ", style)
+        line.pad_right(self._width - line.cell_len)
+        if not y and shown[-1][0] < self.column_count - 1:
+            line.truncate(self._width - 1)
+            line.append(look.signs("›"), look.style("accent"))
+        return Text.assemble(line)
+
+    def columns_from(self, first: int, step: int = 1) -> int:
+        room, count = self._width - self._margin, 0
+        for column in self._all_columns[first::step]:
+            room -= self._column_width(column) + _GAP
+            if room < 0:
+                break
+            count += 1
+        return max(count, 1)
+
+    def column_at(self, x: int) -> int | None:
+        edge = self._margin
+        for column, width in self._shown():
+            if edge <= x < edge + width + _GAP:
+                return column
+            edge += width + _GAP
+        return None
+
+    def moved(self) -> None:
+        self.post_message(self.Highlighted(self, self.row, self.column))
+
+    def action_choose(self) -> None:
+        if self.row_count and self.column_count:
+            self.post_message(self.Selected(self, self.row, self.column))
+
+    @property
+    def _all_columns(self) -> range:
+        return range(self.column_count)
+
+    @property
+    def _rows(self) -> range:
+        return range(self.row_count)[self.scroll_offset.y :][: self.page]
+
+    @property
+    def _margin(self) -> int:
+        largest = max([self.row_count, *(self._row_numbers[row] + 1 for row in self._rows)])
+        return len(f"{largest:,}") + 1
+
+    def _shown(self) -> list[tuple[int, int]]:
+        """Return the columns in view with their widths. The last may be text that is cut short."""
+        whole = self._all_columns[self.first_column :][: self.columns_from(self.first_column)]
+        room = self._width - self._margin - _GAP
+        shown = [(column, min(self._column_width(column), max(room, 1))) for column in whole]
+        room -= sum(width + _GAP for _, width in shown)
+        if whole.stop < self.column_count and room >= 8 and not self.columns[whole.stop].numeric:
+            shown.append((whole.stop, room))
+        return shown
+
+    def _heading(self, column: int, y: int) -> tuple[str, str]:
+        if y:
+            return self.columns[column].kind, self.look.style("muted")
+        accent = self.look.style("accent") if column == self.column else ""
+        name = self.look.name(self.columns[column].name, self._column_width(column))
+        return name, f"bold {accent}".strip()
+
+    def _cell(self, row: int, column: int) -> tuple[str, str]:
+        cell = self._cells(column)[row - self._window.start]
+        style = self.look.style("faint") if cell is None else ""
+        if (row, column) == (self.row, self.column):
+            style = self.look.cursor(self.has_focus)
+        return _MISSING if cell is None else cell, style
+
+    def _column_width(self, column: int) -> int:
+        self._cells(column)
+        return self._widths[column]
+
+    def _cells(self, column: int) -> list[str | None]:
+        """Return a column's cells in the rows in view, and widen it to hold them."""
+        if self._window != self._rows:
+            self._window = self._rows
+            self._fetched.clear()
+        if column not in self._fetched:
+            rows = self._fetch(self._window, range(column, column + 1)) if self._window else ()
+            # Prose is cut first, so that a cell of a megabyte costs no more than a short one.
+            cells = [row[0] and self.look.words(row[0][: 8 * _WIDEST_TEXT]) for row in rows]
+            own, longest = self.columns[column], widest([cell or "" for cell in cells])
+            self._fetched[column] = cells
+            self._widths[column] = max(
+                self._widths.get(column, 1),
+                longest if own.numeric else min(longest, _WIDEST_TEXT),
+                min(widest([self.look.words(own.name), self.look.words(own.kind)]), _WIDEST_NAME),
+            )
+        return self._fetched[column]
+
+
+def _as_field(cell: str) -> str:
+    """Return a cell that a spreadsheet pastes as one field, and never as a formula."""
+    text = safe(cell)
+    return f"'{text}" if _FORMULA.match(text) else text

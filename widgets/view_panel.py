@@ -1,0 +1,184 @@
+"""Any view, fitted to the room, and any of its charts on the full screen."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.actions import SkipAction
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from foldwise.charts.chart import Chart
+from foldwise.views.blocks import View, charts_in
+from foldwise.views.layout import Page, lay_out
+from foldwise.views.text import plain
+from foldwise.widgets import keys
+from foldwise.widgets.appearance import look_of
+from foldwise.widgets.line_view import LineView
+
+
+class ViewPanel(LineView):
+    """Shows a `View` without its title, and scrolls when it must. A click on a chart zooms it."""
+
+    DEFAULT_CSS = """
+    ViewPanel { border-left: blank; }
+    ViewPanel:focus { border-left: vkey $primary; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.VERTICAL, keys.ZOOM]
+
+    def __init__(
+        self,
+        view: View | None = None,
+        *,
+        empty: str = "",
+        id: str | None = None,
+        classes: str = "",
+    ) -> None:
+        super().__init__(empty=empty, id=id, classes=classes)
+        self.view = view
+        self._page = Page()
+        self._pages: dict[object, Page] = {}
+        self._zoom: Zoom | None = None
+
+    def show(self, view: View | None, empty: str | None = None) -> None:
+        """Show `view`, or else the line `empty`. A view of the same title keeps its scrolling."""
+        if not (view and self.view and view.title == self.view.title) and self.is_attached:
+            self.scroll_to(y=0, animate=False)
+        self.view = view
+        self.empty = self.empty if empty is None else empty
+        self._pages.clear()
+        self.rearrange()
+        if view and self._zoom and self._zoom.is_attached:
+            self._zoom.show(view)
+
+    def plain_text(self) -> str:
+        """Return the whole view as text, for copying."""
+        return plain(self.view, max(self.size.width, 80)) if self.view else ""
+
+    def fit(self, width: int, height: int | None) -> int:
+        room = (width, height, self.look)
+        if room not in self._pages:
+            # With and without a scrollbar is all that is worth keeping.
+            self._pages = dict(list(self._pages.items())[-1:])
+            self._pages[room] = self.compose_page(width, height)
+        self._page = self._pages[room]
+        return len(self._page.lines)
+
+    def compose_page(self, width: int, height: int | None) -> Page:
+        return lay_out(self.view.blocks if self.view else (), width, height, self.look)
+
+    def line(self, y: int) -> Text:
+        y += self.scroll_offset.y
+        return self._page.lines[y] if y < len(self._page.lines) else Text()
+
+    def action_up(self) -> None:
+        self._scroll_by(-1)
+
+    def action_down(self) -> None:
+        self._scroll_by(1)
+
+    def action_page_up(self) -> None:
+        self._scroll_by(1 - self.size.height)
+
+    def action_page_down(self) -> None:
+        self._scroll_by(self.size.height - 1)
+
+    def action_first(self) -> None:
+        self._scroll_by(-self.virtual_size.height)
+
+    def action_last(self) -> None:
+        self._scroll_by(self.virtual_size.height)
+
+    def action_zoom(self) -> None:
+        """Zoom the largest chart in view, or else the whole view."""
+        top, bottom = self.scroll_offset.y, self.scroll_offset.y + self.size.height
+        largest = max(
+            self._page.charts,
+            key=lambda at: at.width * (min(at.y + at.height, bottom) - max(at.y, top)),
+            default=None,
+        )
+        self.zoom_to(largest.chart if largest else None)
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is not None:
+            x, y = offset + self.scroll_offset
+            for at in self._page.charts:
+                if 0 <= x - at.x < at.width and 0 <= y - at.y < at.height:
+                    self.zoom_to(at.chart)
+
+    def zoom_to(self, chart: Chart | None) -> None:
+        if self.view:
+            self._zoom = Zoom(self.view, chart)
+            self.app.push_screen(self._zoom)
+
+    def _scroll_by(self, lines: int) -> None:
+        if not self.max_scroll_y:
+            raise SkipAction  # With nothing to scroll, the screen may have a use for the key.
+        self.scroll_to(y=self.scroll_offset.y + lines, animate=False)
+
+
+class _ZoomedPanel(ViewPanel):
+    DEFAULT_CSS = "_ZoomedPanel:focus { border-left: blank; }"
+
+    def compose_page(self, width: int, height: int | None) -> Page:
+        return lay_out(self.view.blocks if self.view else (), width, height, self.look, fill=True)
+
+    def zoom_to(self, chart: Chart | None) -> None:
+        if self.screen.is_active:
+            self.screen.dismiss()
+
+
+class Zoom(ModalScreen[None]):
+    """One chart of a view on the full screen. Left and right go through the others."""
+
+    DEFAULT_CSS = """
+    Zoom { background: $background; }
+    Zoom > Static { height: 1; padding: 0 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        keys.LEFT,
+        keys.RIGHT,
+        Binding("escape,q", "dismiss", show=False),
+        Binding("y", "copy", show=False, id="copy"),
+    ]
+
+    def __init__(self, view: View, chart: Chart | None) -> None:
+        super().__init__()
+        self._view = view
+        self._position = next((n for n, own in enumerate(charts_in(view)) if own is chart), 0)
+        self._panel = _ZoomedPanel()
+        self._hints = Static()
+
+    def compose(self) -> ComposeResult:
+        yield self._panel
+        yield self._hints
+
+    def on_mount(self) -> None:
+        self._panel.focus()
+        self.show(self._view)
+
+    def show(self, view: View) -> None:
+        """Show the chart in the same place of `view`."""
+        self._view, charts = view, charts_in(view)
+        self._position %= max(len(charts), 1)
+        self._panel.show(View(str(self._position), (charts[self._position],)) if charts else view)
+        look = look_of(self.app)
+        hints = [("esc", "back"), ("y", "copy")]
+        if len(charts) > 1:
+            hints.insert(1, ("← →", f"chart {self._position + 1} of {len(charts)}"))
+        parts = (Text.assemble(look.text(key, "accent"), f" {what}") for key, what in hints)
+        self._hints.update(Text("  ").join(parts))
+
+    def action_left(self) -> None:
+        self._position -= 1
+        self.show(self._view)
+
+    def action_right(self) -> None:
+        self._position += 1
+        self.show(self._view)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self._panel.plain_text())
+        self.notify("Copied to your clipboard.")
