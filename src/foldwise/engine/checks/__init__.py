@@ -11,7 +11,7 @@ import numpy as np
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
 from foldwise.engine.arrays import Ints
-from foldwise.engine.checks.check import Check, Finding
+from foldwise.engine.checks.check import Check, Finding, listed
 from foldwise.engine.checks.classes import IMBALANCE, RARE_CLASS
 from foldwise.engine.checks.constants import CONSTANT
 from foldwise.engine.checks.evidence import Evidence
@@ -78,12 +78,16 @@ def screen(
         spared = [(check, finding) for check, finding in found if finding.yields]
         kept = {n for c, finding in spared if c is spared[-1][0] for n in finding.columns}
     left_out = {n: finding.reason for _, finding in found for n in finding.columns if n not in kept}
-    why_kept = "Used because you chose it." if named else "Used because nothing else is left."
-    alerts = tuple(
-        check.alert(finding, why_kept if kept.intersection(finding.columns) else "Left out.")
-        for check, finding in found
-    )
-    return Screening(left_out, alerts)
+    why = "you chose it" if named else "nothing else is left"
+    alerts = (check.alert(finding, _outcome(finding, kept, why)) for check, finding in found)
+    return Screening(left_out, tuple(alerts))
+
+
+def _outcome(finding: Finding, kept: set[str], why: str) -> str:
+    used = [name for name in finding.columns if name in kept]
+    if len(used) == len(finding.columns):
+        return f"Used, since {why}."
+    return f"Left out, but for {listed(used)}, since {why}." if used else "Left out."
 
 
 def advise(
@@ -93,11 +97,15 @@ def advise(
     task: Task | None,
     features: Sequence[str],
     test_rows: Ints | None = None,
+    raised: Sequence[Alert] = (),
 ) -> tuple[Alert, ...]:
     """Return the alerts about `features` and the target that only the user can judge.
 
-    Nothing is set against the target on `test_rows`, but they count towards the rest.
+    Nothing is set against the target on `test_rows`, but they count towards the rest. The
+    columns of the alerts that `screen` has `raised` get no more.
     """
+    settled = {name for alert in raised for name in alert.columns}
+    features = [name for name in features if name not in settled]
     training = Evidence(table, np.sort(rows), tuple(target), task)
     everything = training
     if test_rows is not None and len(test_rows):

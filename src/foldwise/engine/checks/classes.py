@@ -59,6 +59,6 @@ RARE_CLASS = Check(
 IMBALANCE = Check(
     code="imbalance",
     severity=Severity.WARNING,
-    help="When one class far outnumbers another, a model can ignore the rare one and look accurate.",
+    help="Where one class far outnumbers another, a model that ignores the rarer looks accurate.",
     advise=_find_imbalance,
 )

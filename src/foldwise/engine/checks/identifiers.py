@@ -21,7 +21,7 @@ LIKELY_KEY_NAME = re.compile(
     r"|ssn|subject|ticket|case|obs|record)$|(?<!pa)(?<!ac)(?<!um)(?<!ip)(?<![lo]u)(?<![blmorv])id$"
     r"|(user|member|customer|order|item|email)id$"
 )
-MEASURE_NAME = re.compile(r"(^| )(age|year|yr|time|day|week|month|quarter|hour|period)s?( |$)")
+MEASURE_NAME = re.compile(r"(^| )(age|year|yr|time|day|week|month|quarter|hour)s?( |$)|^t$")
 YEARS = (1500, 2100)
 IDEOGRAPHS = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
@@ -83,7 +83,7 @@ def _is_row_number(evidence: Evidence, name: str) -> bool:
     values, height = evidence.values(name), len(evidence.table.frame)
     low, high = values.min(), values.max()
     rising = bool((np.diff(values) > 0).all())
-    if len(values) >= (4 if rising else 12) and low >= 0 and high <= height:
+    if len(values) >= (4 if rising else 30) and low >= 0 and high <= height:
         return True
     header = list(evidence.table.columns)
     if name != header[0] or (YEARS[0] <= low and high <= YEARS[1]):

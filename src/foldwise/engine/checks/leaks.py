@@ -73,13 +73,13 @@ def _one_to_one(x: Floats, y: Floats) -> bool:
 
 
 def _recodes(evidence: Evidence, name: str, target: str) -> bool:
+    # Two measurements of one subject also match one to one, over the subject's repeated rows.
+    if evidence.task is Task.REGRESSION and evidence.kind(name) is Kind.NUMERIC:
+        return False
     if not evidence.confirms(_one_to_one, name, target):
         return False
     x, y = _filled(evidence.values(name), evidence.values(target))
     _, counts = tally(y)
-    # Two measurements of one subject also match one to one, over the subject's repeated rows.
-    if evidence.task is Task.REGRESSION and evidence.kind(name) is Kind.NUMERIC:
-        return False
     swaps = sum(lgamma(equal + 1) for equal in tally(counts)[1])
     plain = len(x) >= len(evidence.rows) / 4 and len(counts) > 1
     return plain and evidence.beyond_chance(swaps - log_arrangements(counts))
@@ -97,10 +97,10 @@ def _in_step(x: Floats, y: Floats) -> bool:
 
 
 def _by_mean(x: Floats, y: Floats) -> Floats:
-    """Return each level's mean of y in place of the level."""
+    """Return the levels renumbered in the order of their means of y."""
     codes = as_codes(x)
     means = np.bincount(codes, y) / np.bincount(codes)
-    return np.where(np.isnan(x), np.nan, means[codes])
+    return np.where(np.isnan(x), np.nan, means.argsort().argsort()[codes])
 
 
 def _transforms(evidence: Evidence, name: str, target: str) -> bool:
@@ -123,7 +123,7 @@ def _transforms(evidence: Evidence, name: str, target: str) -> bool:
     if (steps >= 0).all() or (steps <= 0).all():
         return False  # Whatever grows over time keeps step with a target that does.
     if len(levels) < len(values) / 2:
-        return _cut_from(x, y)
+        return len(x) >= 50 and _cut_from(x, y)
     return ordered and len(values) >= 30
 
 
@@ -137,7 +137,7 @@ def _cut_from(x: Floats, y: Floats) -> bool:
     """Tell bands cut from y, which touch, from groups that happen to lie far apart."""
     values, first = np.unique(y, return_index=True)
     gaps, borders = np.diff(values), np.diff(x[first]) != 0
-    return bool(borders.any() and np.median(gaps[borders]) <= 5 * gaps[~borders].mean())
+    return bool(borders.any() and np.median(gaps[borders]) <= 4 * gaps[~borders].mean())
 
 
 def _indicators(evidence: Evidence, names: Sequence[str], target: str) -> Iterator[Finding]:
@@ -164,7 +164,7 @@ def _class_marked(evidence: Evidence, name: str, target: str) -> float | None:
 
 def _sums(evidence: Evidence, names: Sequence[str], target: str) -> Iterator[Finding]:
     while weights := find_sum(evidence, names, target):
-        parts = list(weights)
+        parts = sorted(weights, key=lambda name: weights[name] < 0)
         terms = " ".join(f"{'+' if weights[name] > 0 else '-'} {name}" for name in parts[:6])
         terms = terms.removeprefix("+ ") + (" ..." if len(parts) > 6 else "")
         yield _leak(parts, f"{target} follows from {terms}", f"adds up to {target}")

@@ -68,7 +68,7 @@ def _codes(values: Floats, counts: Ints) -> Iterator[float]:
         end -= 1
         gap, span = values[end] - values[end - 1], values[end - 1] - values[0]
         needed = 2 if counts[end:].sum() == 1 else 0.5 if values[end] < 100 else 0.25
-        if gap > needed * span:
+        if gap > max(needed * span, 2 * np.diff(values[:end]).max()):
             yield from values[end:].tolist()
             return
 

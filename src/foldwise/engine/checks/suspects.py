@@ -20,19 +20,24 @@ MENDED = 0.85
 """The share of the baseline's mistakes that a suspect avoids."""
 MOST_CELLS = 5_000_000
 MOST_TERMS = 5
+MOST_ALERTS = 3
 
 
 def find_suspects(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
     """Yield the columns that may be leaks, or may just be very good."""
     survey = evidence.survey
     for target in evidence.target:
-        cleared = []
-        for name in names:
-            if what := _gaps_tell(survey, name, target) or _values_tell(survey, name, target):
-                yield _suspect([name], what)
-            else:
-                cleared.append(name)
+        telling = {
+            name: what
+            for name in names
+            if (what := _gaps_tell(survey, name, target) or _values_tell(survey, name, target))
+        }
+        if len(telling) > MOST_ALERTS:
+            yield _suspect(list(telling), f"{listed(list(telling))} each all but decide {target}")
+        else:
+            yield from (_suspect([name], what) for name, what in telling.items())
         if evidence.task is Task.REGRESSION:
+            cleared = [name for name in names if name not in telling]
             yield from _formulas(evidence.sample, evidence.of_kind(cleared, Kind.NUMERIC), target)
 
 
@@ -85,15 +90,21 @@ def _values_tell(evidence: Evidence, name: str, target: str) -> str | None:
 
 
 def _correlation(x: Floats, y: Floats) -> float:
-    """Return the lesser of Pearson's r, which one far row can make, and Spearman's."""
+    """Return how closely x follows y along a line or a curve, or 0 if it is far from doing so."""
     with np.errstate(all="ignore"):
-        straight = abs(np.corrcoef(x, y)[0, 1])
-    return float(abs(np.corrcoef(ranks(x), ranks(y))[0, 1])) if straight > 0.7 else 0
+        straight = float(abs(np.corrcoef(x, y)[0, 1]))
+    if not straight > 0.5:
+        return 0
+    curved, trend = np.abs(np.corrcoef([ranks(y), ranks(x), np.arange(len(y))])[0, 1:])
+    if curved < 0.9:
+        return 0  # A few far rows make a line of anything.
+    # Whatever grows over time keeps step, in ranks, with a target that does.
+    return straight if trend > 0.95 else max(straight, float(curved))
 
 
 def _correlation_ratio(levels: Ints, y: Floats) -> float:
-    """Return how well each row's rank follows from the other rows of its level."""
-    sizes, y = np.bincount(levels)[levels], ranks(y)
+    """Return how well each row's y follows from the other rows of its level."""
+    sizes, y = np.bincount(levels)[levels], y / np.abs(y).max()
     others = (np.bincount(levels, y)[levels] - y) / np.maximum(sizes - 1, 1)
     errors = y - np.where(sizes > 1, others, y.mean())
     return float(np.sqrt(max(0, 1 - np.mean(errors**2) / y.var())))
