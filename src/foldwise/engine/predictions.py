@@ -21,7 +21,7 @@ class Predictions:
     """
 
     row: Array
-    """Positions in the table; for a test file, in that file's table."""
+    """Positions in the problem's table."""
     fold: Array
     actual: Array
     predicted: Array

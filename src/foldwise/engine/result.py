@@ -68,6 +68,8 @@ class Result:
     metric: str
     params: dict[str, Value]
     """The winner's parameters, defaults included, and any searched preparation choices."""
+    chosen: dict[str, Value]
+    """Those of `params` that were given or searched: with `model`, the winning candidate."""
     threshold: float | None
     search: tuple[Trial, ...]
     """In the order tried. Empty without a search."""

@@ -5,11 +5,11 @@ from foldwise.engine.models.entry import CLASSIFICATION, Model, Setting, positiv
 
 
 def _naive_bayes(setting: Setting) -> Call:
-    if setting.categories or setting.words:
+    if setting.categories or setting.words():
         return call(
             "foldwise.engine.estimators.naive_bayes:MixedNB",
             categorical_features=setting.categories,
-            count_features=setting.words,
+            count_features=setting.words(),
             **setting.params,
         )
     params = {name: value for name, value in setting.params.items() if name != "alpha"}

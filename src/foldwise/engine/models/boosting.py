@@ -119,6 +119,7 @@ GRADIENT_BOOSTING = Model(
         "max_iter": (50, 100, 300),
     },
     seconds=_seconds,
+    per_class=True,
     takes_gaps=True,
     categories="either",
     sparse=False,
@@ -152,6 +153,7 @@ LIGHTGBM = Model(
         "n_estimators": (50, 100, 300),
     },
     seconds=_seconds,
+    per_class=True,
     takes_gaps=True,
     class_weight=True,
     extra="lightgbm",
@@ -179,6 +181,7 @@ XGBOOST = Model(
         "n_estimators": (50, 100, 300),
     },
     seconds=_seconds,
+    per_class=True,
     takes_gaps=True,
     extra="xgboost",
 )

@@ -102,8 +102,8 @@ class Setting:
     """The fewest rows that a class has in any fit."""
     categories: list[int] = field(default_factory=list)
     """The positions of the prepared columns that hold category codes."""
-    words: slice | None = None
-    """The positions of the prepared columns that hold words."""
+    words: Callable[[], slice | None] = lambda: None
+    """Finds the positions of the prepared columns that hold words, for a model that must know."""
 
     @property
     def regression(self) -> bool:
@@ -128,14 +128,22 @@ class Model:
     """A rough time for one fit on one core, given rows, prepared columns and all parameters."""
     always_searches: str | None = None
     """A parameter whose default is of no use, so that it is searched unless given."""
+    linear: bool = False
+    """Whether it predicts by one weighted sum, which costs next to nothing."""
+    per_class: bool = False
+    """Whether a fit takes longer with each further class."""
     scales: bool = False
     scales_target: bool = False
     takes_gaps: bool = False
+    missing_levels: bool = False
+    """Whether a missing category reaches it as a gap, and not as a level."""
     categories: Literal["encoded", "codes", "either"] = "encoded"
     """Whether it needs categories as numbers, as codes that it knows for codes, or takes both."""
     sparse: bool = True
     weights: bool = True
     class_weight: bool = False
+    ordered: bool = False
+    """Whether it needs the order of the classes."""
     extra: str | None = None
     """The optional package that it needs."""
 
@@ -153,3 +161,13 @@ class Model:
     def defaults(self, task: Task) -> dict[str, Value]:
         """Return each parameter's default for a task."""
         return {name: each.default for name, each in self.parameters_for(task).items()}
+
+    def in_effect(self, task: Task, given: dict[str, Value]) -> dict[str, Value]:
+        """Return the given values, and the defaults of the other parameters that then matter."""
+        values = self.defaults(task) | given
+        idle = {
+            each.name
+            for each in self.parameters_for(task).values()
+            if each.when and values[each.when[0]] not in each.when[1]
+        }
+        return {name: value for name, value in values.items() if name in given or name not in idle}

@@ -34,10 +34,6 @@ def _alphas(top: float) -> tuple[Value, ...]:
     return tuple(sorted(steps | {1.0}))
 
 
-def _ridge(setting: Setting) -> Call:
-    return call("sklearn.linear_model:Ridge", **setting.params)
-
-
 def _logistic(setting: Setting) -> Call:
     params = {"max_iter": 5000, **setting.params}
     one_vs_rest = params.pop("multi_class", None) == "ovr"
@@ -87,6 +83,7 @@ LINEAR = Model(
     estimator=lambda s: call("sklearn.linear_model:LinearRegression", **s.params),
     space=lambda task, spread: {"poly": (1, 2)},
     seconds=_least_squares_seconds,
+    linear=True,
     scales=True,
 )
 
@@ -96,9 +93,10 @@ RIDGE = Model(
     help="Least squares with shrunken coefficients, which steadies correlated features.",
     tasks=REGRESSION,
     parameters=(amount("alpha", 1.0, _STRENGTH), _INTERCEPT),
-    estimator=_ridge,
+    estimator=lambda s: call("sklearn.linear_model:Ridge", **s.params),
     space=lambda task, spread: {"alpha": (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0)},
     seconds=_least_squares_seconds,
+    linear=True,
     scales=True,
 )
 
@@ -112,6 +110,7 @@ LASSO = Model(
     space=lambda task, spread: {"alpha": _alphas(spread)},
     seconds=lambda rows, width, params: rows * width * 3e-7,
     always_searches="alpha",
+    linear=True,
     scales=True,
 )
 
@@ -130,6 +129,7 @@ ELASTIC_NET = Model(
     space=lambda task, spread: {"alpha": _alphas(min(spread, 1)), "l1_ratio": (0.1, 0.5, 0.9)},
     seconds=LASSO.seconds,
     always_searches="alpha",
+    linear=True,
     scales=True,
 )
 
@@ -147,8 +147,8 @@ LOGISTIC = Model(
         ),
         amount(
             "l1_ratio",
-            0.0,
-            "The mix: 0 is l2 and 1 is l1. With elasticnet it is 0.5 unless given.",
+            0.5,
+            "The mix of the two penalties: 0 is l2 and 1 is l1.",
             high=1,
             when=("penalty", ("elasticnet",)),
         ),
@@ -169,8 +169,10 @@ LOGISTIC = Model(
         _INTERCEPT,
     ),
     estimator=_logistic,
+    per_class=True,
     space=lambda task, spread: {"C": _CS},
     seconds=lambda rows, width, params: rows * width * 1e-7,
+    linear=True,
     scales=True,
     class_weight=True,
 )
@@ -185,8 +187,10 @@ ORDINAL_LOGISTIC = Model(
         count("max_iter", 1000, "The most steps that the optimiser takes.", common=False),
     ),
     estimator=_ordinal,
+    ordered=True,
     space=lambda task, spread: {"C": (0.01, 0.1, 1.0, 10.0, "inf")},
     seconds=lambda rows, width, params: rows * (width + 20) * 3e-7,
+    linear=True,
     scales=True,
     sparse=False,
 )

@@ -148,10 +148,11 @@ C45 = _multiway_model(
     "c45:C45Classifier",
     {"confidence": (0.05, 0.25, 0.5), "min_samples_leaf": (2, 5, 20)},
     help="ID3's successor: gain ratio, splits on numbers, missing values and pruning.",
+    missing_levels=True,
     parameters=(
         DEPTH,
         count("min_samples_leaf", 2, _LEAF),
-        positive("confidence", 0.25, "Smaller prunes more.", high=0.5),
+        positive("confidence", 0.25, "Smaller prunes more; 1 hardly prunes.", high=1),
     ),
 )
 
@@ -166,7 +167,7 @@ CHAID = _multiway_model(
         positive("alpha_split", 0.05, "The p-value below which a node is split.", high=1),
         positive("alpha_merge", 0.05, "The p-value above which two levels merge.", high=1),
         count("bins", 10, "How many bins a number is cut into.", low=2, high=255, common=False),
-        count("min_samples_split", 2, _SPLIT, low=2, common=False),
+        count("min_samples_split", 30, _SPLIT, low=2, common=False),
     ),
 )
 

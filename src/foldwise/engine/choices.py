@@ -1,0 +1,86 @@
+"""Whether the model, metric and preparation suit the problem and each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.catalogue import AUTO, MODELS, models_for
+from foldwise.engine.metrics import DEFAULT_METRIC, metrics_for
+from foldwise.engine.preparation import recipe, resampling
+from foldwise.engine.scoring import RANK_METRICS
+from foldwise.engine.search import plan_search
+from foldwise.engine.spec import Spec, Task
+from foldwise.engine.splits import Validation
+from foldwise.engine.target import Target
+from foldwise.engine.transforms import shifted_logs
+from foldwise.errors import InputError
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem import Problem
+
+
+def choose_metric(spec: Spec, task: Task, target: Target, validation: Validation) -> str:
+    """Return the metric that ranks candidates."""
+    metric = spec.metric or DEFAULT_METRIC[task]
+    if metric not in metrics_for(task):
+        known = ", ".join(metrics_for(task))
+        raise InputError(f"{metric} does not score a {task} task. Choose from: {known}.", "metric")
+    if metric not in RANK_METRICS:
+        return metric
+    if not validation.pooled and any(np.ptp(target.y[fold.valid]) for fold in validation.folds):
+        return metric
+    if spec.metric:
+        raise InputError(
+            f"{metric} needs folds that each hold both classes, which {validation.words} "
+            "does not give here. Rank by accuracy, or use fewer folds.",
+            "metric",
+        )
+    return "accuracy"
+
+
+def check_choices(problem: Problem) -> tuple[Alert, ...]:
+    """Return alerts for the choices that had to be adapted; raise for those that cannot be."""
+    spec = problem.spec
+    if spec.threshold and problem.task is not Task.BINARY:
+        raise InputError(f"A threshold needs two classes, and this is {problem.task}.", "threshold")
+    if problem.model == AUTO:
+        return ()
+    _check_model(problem)
+    for candidate in plan_search(problem).probes():
+        recipe(problem, candidate)
+    return tuple(
+        Alert(code="preparation-changed", severity=Severity.INFO, columns=columns, message=message)
+        for columns, message in _adaptations(problem)
+    )
+
+
+def _check_model(problem: Problem) -> None:
+    model = MODELS[problem.model]
+    if problem.task not in model.tasks:
+        known = ", ".join(each.name for each in models_for(problem.task))
+        raise InputError(f"{model.name} has no {problem.task} form. Choose from: {known}.", "model")
+    if command := model.install_command:
+        raise InputError(
+            f"{model.title} is not installed. In your clone of foldwise, run: {command}", "model"
+        )
+    if model.ordered and not problem.target.order:
+        classes = ",".join(problem.classes or ())
+        raise InputError(
+            f"{model.name} needs the classes from low to high. Put them in order: --order {classes}",
+            "order",
+        )
+
+
+def _adaptations(problem: Problem) -> Iterator[tuple[tuple[str, ...], str]]:
+    steps = problem.spec.preparation
+    for name in shifted_logs(problem):
+        yield (name,), f'"{name}" holds zeros, so its transform is log(1 + x).'
+    used = resampling(problem, MODELS[problem.model], steps)
+    if used == "over" and steps.resample == "smote":
+        yield (), "A class has too few rows for SMOTE to draw between, so its rows are repeated."
+    elif used == "over" and steps.resample != "over":
+        yield (), f"{problem.model} takes no class weights, so rarer classes' rows are repeated."

@@ -1,0 +1,204 @@
+"""A table and a spec, settled into rows, columns and folds. Nothing here fits a model."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.table import Table
+from foldwise.engine.alert import Alert
+from foldwise.engine.catalogue import default_model
+from foldwise.engine.checks import advise
+from foldwise.engine.choices import check_choices, choose_metric
+from foldwise.engine.features import choose_features, with_own_names
+from foldwise.engine.options import add
+from foldwise.engine.predictions import Array
+from foldwise.engine.result import Rows
+from foldwise.engine.rows import usable_rows, weights, with_test_rows
+from foldwise.engine.spec import Spec, Task
+from foldwise.engine.splits import Division, Fold, Splitter, Validation
+from foldwise.engine.target import Target, binned, encode_target
+from foldwise.engine.task import choose_task
+from foldwise.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Problem:
+    """Every array of rows here holds positions in `table`."""
+
+    table: Table
+    """With the target cut into classes and a test file's rows below, if the spec asks for it."""
+    spec: Spec
+    """With columns named as the table spells them."""
+    model: str
+    metric: str
+    task: Task
+    task_reason: str
+    target: Target
+    weight: Array | None
+    features: tuple[str, ...]
+    left_out: dict[str, str]
+    rows_left_out: dict[str, int]
+    splitter: Splitter
+    division: Division
+    validation: Validation
+    remarks: tuple[Alert, ...]
+    """What was left out or changed."""
+    _inner: dict[int, Validation] = field(default_factory=dict)
+
+    @property
+    def y(self) -> Array:
+        return self.target.y
+
+    @property
+    def classes(self) -> tuple[str, ...] | None:
+        return self.target.classes
+
+    @property
+    def positive(self) -> int | None:
+        """The positive class's position in `classes`."""
+        return self.target.positive
+
+    @property
+    def train(self) -> Array:
+        return self.division.train
+
+    @property
+    def test(self) -> Array:
+        return self.division.test
+
+    @property
+    def folds(self) -> tuple[Fold, ...]:
+        return self.validation.folds
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(
+            train=len(self.train),
+            test=len(self.test),
+            left_out=sum(self.rows_left_out.values()),
+            reasons=self.rows_left_out,
+        )
+
+    @cached_property
+    def X(self) -> pd.DataFrame:
+        """The features of all the table's rows."""
+        return self.table.frame[list(self.features)]
+
+    @cached_property
+    def alerts(self) -> tuple[Alert, ...]:
+        """The remarks, then the advice that the spec has not yet followed."""
+        spec = self.spec
+        advice = advise(
+            self.table, self.train, spec.target, self.task, self.features, self.test, self.remarks
+        )
+        open_advice = (a for a in advice if not (a.fix and add(spec, a.fix.options) == spec))
+        return (*self.remarks, *open_advice)
+
+    @cached_property
+    def split_key(self) -> str:
+        """The same for any spec that seals the same rows of a table for the same target."""
+        digest = hashlib.sha256(repr(sorted(self.spec.target)).encode())
+        digest.update(np.sort(self.test).astype("<i8").tobytes())
+        return digest.hexdigest()[:24]
+
+    @cached_property
+    def rarest(self) -> int:
+        """The fewest rows that a class has in any fit that has it at all. 0 for regression."""
+        if self.task is Task.REGRESSION:
+            return 0
+        fewest = len(self.train)
+        for rows in map(self.fitted_rows, self.fold_paths()):
+            y = self.y[rows]
+            counts = np.bincount(y) if y.ndim == 1 else np.append(y.sum(0), len(y) - y.sum(0))
+            fewest = min(fewest, int(counts[counts > 0].min()))
+        return fewest
+
+    @cached_property
+    def fewest_rows(self) -> int:
+        """The rows in the smallest fit."""
+        return min(len(self.fitted_rows(path)) for path in self.fold_paths())
+
+    def labelled(self, rows: Array) -> Array:
+        """Return the target of `rows` as a model is given it: original labels, or amounts."""
+        y: Array = self.y[rows]
+        return self.target.labels[y] if len(self.target.labels) else y
+
+    def inner(self, fold: int) -> Validation:
+        """Return the folds inside one fold's training rows, for a nested search."""
+        if fold not in self._inner:
+            self._inner[fold] = self.splitter.validate(self.folds[fold].train)
+        return self._inner[fold]
+
+    def fold(self, path: tuple[int, ...]) -> Fold:
+        """Return the fold at a unit's path."""
+        return self.folds[path[0]] if len(path) == 1 else self.inner(path[0]).folds[path[1]]
+
+    def fitted_rows(self, path: tuple[int, ...]) -> Array:
+        """Return the rows that are fitted on at a unit's path."""
+        return self.fold(path).train if path else self.train
+
+    def fold_paths(self) -> list[tuple[int, ...]]:
+        """Return the path of every fit that a study makes, the final one included."""
+        outer = range(len(self.folds))
+        nested = outer if self.spec.nested else ()
+        inner = [(i, j) for i in nested for j in range(len(self.inner(i).folds))]
+        return [(), *((i,) for i in outer), *inner]
+
+
+def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
+    """Return the problem that a spec sets on a table, or raise an InputError that says why not.
+
+    >>> from foldwise.datasets.read import read_table
+    >>> pose(read_table("iris"), Spec(target=("Species",))).rows.train
+    120
+    """
+    if not spec.target:
+        raise InputError("Choose the column to predict, with --target.", "target")
+    spec = with_own_names(table, spec)
+    own_rows = len(table.frame)
+    if test_table is not None:
+        table = with_test_rows(table, test_table, spec)
+    uncut = table
+    rows, rows_left_out = usable_rows(table, spec)
+    if spec.bin_target:
+        table = binned(table, spec)
+    task, task_reason = choose_task(table, spec, rows)
+    target = encode_target(table, spec, task, rows)
+
+    splitter = Splitter(table, spec, target.y if len(target.labels) else None)
+    if test_table is None:
+        division = splitter.divide(rows)
+    else:
+        train = splitter.in_order(rows[rows < own_rows])
+        division = Division(train=train, test=rows[rows >= own_rows])
+    validation = splitter.validate(division.train)
+
+    # A column that gives away the amounts gives away the classes cut from them.
+    screened_as = Task.REGRESSION if spec.bin_target else task
+    features, screening = choose_features(uncut, spec, screened_as, division.train)
+    if test_table is not None:
+        for name in features:
+            test_table.find(name, "test_file")
+    problem = Problem(
+        table=table,
+        spec=spec,
+        model=spec.model or default_model(task),
+        metric=choose_metric(spec, task, target, validation),
+        task=task,
+        task_reason=task_reason,
+        target=target,
+        weight=weights(table, spec.weight) if spec.weight else None,
+        features=features,
+        left_out=screening.left_out,
+        rows_left_out=rows_left_out,
+        splitter=splitter,
+        division=division,
+        validation=validation,
+        remarks=(*screening.alerts, *validation.alerts),
+    )
+    return replace(problem, remarks=(*problem.remarks, *check_choices(problem)))
