@@ -19,11 +19,8 @@ _WIDEST_MARGIN = 7
 
 def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) -> list[Text]:
     """Return the lines of `histogram`. A bin with any rows in it shows, however few."""
-    edges, stacks = _bins(histogram, most=max(width - _WIDEST_MARGIN, 1))
-    x = Scale.fit(histogram.x, edges)
-    totals = [sum(stack) for stack in stacks]
-    whole = all(total % 1 == 0 for total in totals)
-    y = Scale.fit(Axis(whole=whole), (0, max(totals, default=0) or 1))
+    edges, stacks = bins(histogram, most=max(width - _WIDEST_MARGIN, 1))
+    x, y = histogram_scales(histogram, edges, stacks)
     keys = [
         Key(look.fill(position), look.series(position), label)
         for position, label in enumerate(histogram.groups)
@@ -32,7 +29,7 @@ def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) ->
     # Bars of equal width read better, unless they would leave much of the frame empty.
     spare = frame.columns % max(len(stacks), 1)
     canvas = Canvas(frame.columns - (spare if spare <= frame.columns / 4 else 0), frame.rows)
-    starts = [x.position(edge) if edge > 0 or not x.axis.log else -math.inf for edge in edges]
+    starts = [x.position(edge) for edge in edges]
     for column in range(canvas.width):
         found = bisect_right(starts, (column + 0.5) / canvas.width) - 1
         if 0 <= found < len(stacks):
@@ -41,23 +38,33 @@ def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) ->
     return frame.around(canvas)
 
 
-def _bins(histogram: Histogram, most: int) -> tuple[list[float], list[list[float]]]:
+def bins(histogram: Histogram, most: int) -> tuple[list[float], list[list[float]]]:
     """Return the edges and each bin's count by group, joining neighbours to get `most` bins."""
     if len(histogram.edges) < 2 or not all(map(drawable, histogram.edges)):
         return [], []
-    bins = len(histogram.edges) - 1
-    step = math.ceil(bins / most)
+    count = len(histogram.edges) - 1
+    step = math.ceil(count / most)
     stacks = [
         [
             sum(max(count, 0) for count in counts[start : start + step] if drawable(count))
             for counts in histogram.counts
         ]
-        for start in range(0, bins, step)
+        for start in range(0, count, step)
     ]
     edges = [*histogram.edges[:-1:step], histogram.edges[-1]]
     if edges[0] == edges[-1]:
         return [edges[0] - 0.5, edges[0] + 0.5], [list(map(sum, zip(*stacks, strict=True)))]
     return edges, stacks
+
+
+def histogram_scales(
+    histogram: Histogram, edges: Sequence[float], stacks: Sequence[Sequence[float]]
+) -> tuple[Scale, Scale]:
+    """Return the scales of the values and of the counts, for the result of `bins`."""
+    totals = [sum(stack) for stack in stacks]
+    whole = all(total % 1 == 0 for total in totals)
+    tallest = max(totals, default=0) or 1
+    return Scale.fit(histogram.x, edges), Scale.fit(Axis(whole=whole), (0, tallest))
 
 
 def _draw_column(canvas: Canvas, column: int, rows: Sequence[float], look: Look) -> None:

@@ -13,6 +13,7 @@ Points: TypeAlias = NDArray[np.float64]
 """A row of x and y for each point. The chart shows 0 to 1, and NaN has no place."""
 
 _MOST_TURNS = 2000
+_MOST_POINTS = 3000
 _FAR = 1e9
 
 
@@ -57,6 +58,16 @@ def cells(points: Points, columns: int, rows: int) -> NDArray[np.int64]:
     column, row = np.minimum(inside(points) * size, size - 1).astype(np.int64).T
     counts = np.bincount((rows - 1 - row) * columns + column, minlength=rows * columns)
     return counts.reshape(rows, columns)
+
+
+def sparse(points: Points) -> Points:
+    """Return the points that show, with crowds thinned out and lone points kept."""
+    points, grain = inside(points), 1024
+    while len(points) > _MOST_POINTS:
+        places = (points * grain).astype(np.int64) @ [grain + 1, 1]
+        points = points[np.sort(np.unique(places, return_index=True)[1])]
+        grain = grain * 3 // 4
+    return points
 
 
 def _thin(points: Points) -> Points:

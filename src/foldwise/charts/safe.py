@@ -6,9 +6,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 _UNSHOWABLE = "\ufffd"
-_DIRECTION_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e") | frozenset(
-    "\u2066\u2067\u2068\u2069"
-)
+_DIRECTION_CONTROLS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_REFUSED = _DIRECTION_CONTROLS + "\ufffe\uffff"  # The last two may not stand in XML.
 _MARKS_PER_LETTER = 3
 
 
@@ -29,7 +28,7 @@ def safe(text: str) -> str:
         category = unicodedata.category(character)
         if character.isspace():
             character = " "
-        elif category in ("Cc", "Cs") or character in _DIRECTION_CONTROLS:
+        elif category in ("Cc", "Cs") or character in _REFUSED:
             character = _UNSHOWABLE
         elif category == "Cf" or "\ufe00" <= character <= "\ufe0f":
             continue  # Terminals disagree on the width of joined and restyled emoji.

@@ -49,7 +49,9 @@ class Scale:
 
     def position(self, value: float) -> float:
         """Return how far along the axis `value` lies: 0 and 1 are its ends."""
-        return self._share(math.log10(value) if self.axis.log else value)
+        if self.axis.log:
+            value = math.log10(value) if value > 0 else -math.inf
+        return self._share(float(value))
 
     def ticks(self, most: int) -> list[Tick]:
         """Return round ticks, or the axis's own: up to `most`, unless it takes more to get two.

@@ -1,0 +1,236 @@
+"""Charts as SVG, with the same scales, ticks, colours and markers as their text."""
+
+import io
+import re
+import warnings
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from foldwise.charts.chart import Axis, Bars, Boxes, Dots, Histogram, Plot, Regions, Series
+from foldwise.charts.histogram import bins, histogram_scales
+from foldwise.charts.look import Look
+from foldwise.charts.palette import LIGHT, blend
+from foldwise.charts.points import Points, locate, scales, segments, sparse
+from foldwise.charts.rows import bar_notes, boxes_scale, dots_scale, five_numbers
+from foldwise.charts.scale import Scale, drawable
+
+Drawn = Plot | Regions | Histogram | Bars | Boxes | Dots
+_Legend = list[tuple[Artist, str]]
+
+_LOOK = Look(dark=False)
+_MUTED, _FAINT = LIGHT.roles["muted"], LIGHT.roles["faint"]
+_MARKERS = "o^sDvPXp"
+_HATCHES = ("", "///", "...", "\\\\\\", "xxx", "---")
+_WIDTH, _HEIGHT, _ROW = 5.6, 3.7, 0.26  # inches
+_LONGEST_LABEL = 32
+_MOST_KEYS = 30
+_MOST_ROWS = 100
+_STYLE: dict[str, Any] = {
+    "svg.fonttype": "none",  # Real text: it can be searched, and the browser has every script.
+    "text.parse_math": False,
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": _FAINT,
+    "axes.labelcolor": _MUTED,
+    "axes.axisbelow": True,
+    "grid.color": LIGHT.surface,
+    "text.color": LIGHT.text,
+    "xtick.color": _MUTED,
+    "ytick.color": _MUTED,
+    "hatch.linewidth": 0.5,
+}
+
+
+def svg(chart: Drawn, name: str = "") -> str:
+    """Return `chart`, without its title, as an `<svg>` element: the same bytes every time.
+
+    Charts on one page need different `name`s, from which the ids inside them are made.
+    """
+    salt = {"svg.hashsalt": str(zlib.crc32(name.encode()))}
+    with matplotlib.style.context(["default", _STYLE | salt]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # from the font that only measures
+        figure = Figure((_WIDTH, _HEIGHT))
+        axes = figure.add_axes((0.12, 0.14, 0.85, 0.82))
+        _add_legend(axes, _draw(axes, chart))
+        written = io.StringIO()
+        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        figure.savefig(
+            written, format="svg", metadata=metadata, bbox_inches="tight", transparent=True
+        )
+    document = written.getvalue()
+    # Every figure numbers its groups from 1, and a page may hold an id only once.
+    return re.sub(r'<g id="[^"]*"', "<g", document[document.index("<svg") :])
+
+
+def _draw(axes: Axes, chart: Drawn) -> _Legend:
+    """Draw in the unit square: every value has gone through a `Scale` by then."""
+    match chart:
+        case Plot():
+            x, y = scales(chart)
+            _frame(axes, x, y)
+            return [(_series(axes, series, x, y), series.label) for series in chart.series]
+        case Regions():
+            return _regions(axes, chart)
+        case Histogram():
+            return _histogram(axes, chart)
+        case Bars():
+            _bars(axes, chart)
+        case Boxes():
+            _boxes(axes, chart)
+        case Dots():
+            _dots(axes, chart)
+    return []
+
+
+def _frame(axes: Axes, x: Scale, y: Scale | None) -> None:
+    for axis, scale in ((axes.xaxis, x), (axes.yaxis, y)):
+        if scale is not None:
+            ticks = scale.ticks(7)
+            axis.set_ticks([at for at, _ in ticks], [_LOOK.words(text, 14) for _, text in ticks])
+            axis.set_label_text(_LOOK.words(scale.axis.label, 60))
+            axis.grid(True)
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+
+
+def _add_legend(axes: Axes, entries: _Legend) -> None:
+    keys = {_LOOK.name(label, _LONGEST_LABEL): artist for artist, label in entries if label}
+    if len(keys) > _MOST_KEYS:
+        more = {f"and {len(keys) - _MOST_KEYS} more": Patch(visible=False)}
+        keys = dict(list(keys.items())[:_MOST_KEYS]) | more
+    if keys:
+        across = max(1, 66 // (max(map(len, keys)) + 7))
+        axes.legend(
+            keys.values(),
+            keys,
+            loc="upper center",
+            bbox_to_anchor=(0.5, -0.16),
+            ncols=across,
+            frameon=False,
+        )
+
+
+def _series(axes: Axes, series: Series, x: Scale, y: Scale) -> Artist:
+    points, colour = locate(series, x, y), _LOOK.series(series.colour)
+    marker = _MARKERS[series.colour % len(_MARKERS)]
+    style: dict[str, Any]
+    if series.style == "marker":
+        shown = sparse(points)
+        style = {"ls": "", "marker": "o", "ms": 8, "color": LIGHT.text, "mec": "white", "zorder": 5}
+    elif series.style == "points" or len(points) == 1:
+        shown = sparse(points)
+        size, alpha = (3, 0.55) if len(shown) > 100 else (5, 0.85)
+        style = {"ls": "", "marker": marker, "ms": size, "color": colour, "alpha": alpha, "mew": 0}
+    else:
+        shown = _path(*segments(points))
+        style = {"color": colour, "lw": 1.7, "marker": marker, "ms": 4.5, "zorder": 3}
+        style["markevery"] = slice(len(shown) // 8, None, max(len(shown) // 4, 1))
+        if not series.label or len(shown) <= 12:
+            style["markevery"] = None if 2 < len(shown) <= 12 else []
+        if series.style == "guide":
+            style = {"color": _MUTED, "lw": 0.9, "ls": "--"}
+    return axes.plot(shown[:, 0], shown[:, 1], **style)[0]
+
+
+def _path(starts: Points, ends: Points) -> Points:
+    """Return segments as one line, with NaN between those that do not meet."""
+    path: list[list[float]] = []
+    for start, end in zip(starts.round(4).tolist(), ends.round(4).tolist(), strict=True):
+        if path and path[-1] != start:
+            path.append([np.nan, np.nan])
+        path += [end] if path and path[-1] == start else [start, end]
+    return np.array(path).reshape(-1, 2)
+
+
+def _regions(axes: Axes, regions: Regions) -> _Legend:
+    x, y = scales(Plot("", regions.points, regions.x, regions.y))
+    _frame(axes, x, y)
+    axes.grid(False)
+    cells = np.asarray(regions.cells)
+    for position in np.unique(cells).tolist():
+        # A rim of other cells closes the outline of an area that reaches the edge.
+        area = np.pad(cells == position, 1).astype(float)
+        across, up = ((np.arange(size) - 0.5) / (size - 2) for size in area.shape[::-1])
+        axes.contourf(across, up, area, [0.5, 1], colors=[_tint(position)])
+    for series in regions.points:
+        _series(axes, series, x, y)
+    return [(_region_key(position), label) for position, label in enumerate(regions.classes)]
+
+
+def _tint(position: int) -> str:
+    return blend("#ffffff", _LOOK.series(position), 0.18)
+
+
+def _region_key(position: int) -> Artist:
+    marker, colour = _MARKERS[position % len(_MARKERS)], _LOOK.series(position)
+    return Line2D([], [], color=_tint(position), lw=9, marker=marker, ms=5, mfc=colour, mew=0)
+
+
+def _histogram(axes: Axes, histogram: Histogram) -> _Legend:
+    edges, stacks = bins(histogram, most=200)
+    x, y = histogram_scales(histogram, edges, stacks)
+    _frame(axes, x, y)
+    starts = np.clip([x.position(edge) for edge in edges], 0, 1)
+    bottom, drawn = np.zeros(len(stacks)), []
+    for position, counts in enumerate(np.array(stacks).T / y.high):
+        bars = axes.bar(starts[:-1], counts, np.diff(starts), bottom, align="edge")
+        hatch = _HATCHES[position % len(_HATCHES)]
+        for bar in bars:
+            bar.set(facecolor=_LOOK.series(position), edgecolor="white", lw=0.5, hatch=hatch)
+        drawn.append(bars[0])
+        bottom = bottom + counts
+    axes.set_ylim(0, 1.02)
+    return list(zip(drawn, histogram.groups, strict=False))
+
+
+def _rows(axes: Axes, labels: Sequence[str], scale: Scale) -> range:
+    """Set up one labelled row a thing, from the top, and return the rows that are drawn."""
+    rows = range(min(len(labels), _MOST_ROWS))
+    _frame(axes, scale, None)
+    axes.set_yticks(rows, [_LOOK.name(labels[row], _LONGEST_LABEL) for row in rows])
+    axes.tick_params(axis="y", length=0, labelcolor=LIGHT.text)
+    axes.set_ylim(max(len(rows), 1) - 0.4, -0.6)
+    axes.set_position((0.25, 0, 0.65, _ROW * (len(rows) + 0.5) / _HEIGHT))
+    if len(rows) < len(labels):
+        axes.set_xlabel(f"the first {len(rows)} of {len(labels):,}")
+    return rows
+
+
+def _bars(axes: Axes, bars: Bars) -> None:
+    scale, notes = Scale.fit(Axis(), [0, *bars.values]), bar_notes(bars)
+    zero = scale.position(0)
+    for row in _rows(axes, bars.labels, scale):
+        if drawable(value := bars.values[row]):
+            length = scale.position(value) - zero
+            axes.barh(row, length, 0.7, zero, color=_LOOK.series(int(value < 0)))
+        axes.text(1.04, row, _LOOK.words(notes[row], _LONGEST_LABEL), va="center")
+
+
+def _boxes(axes: Axes, boxes: Boxes) -> None:
+    scale = boxes_scale(boxes)
+    for row in _rows(axes, [box.label for box in boxes.boxes], scale):
+        box, colour = boxes.boxes[row], _LOOK.series(row)
+        if numbers := five_numbers(box):
+            low, q1, median, q3, high = map(scale.position, numbers)
+            outliers = sorted({round(scale.position(v), 3) for v in box.outliers if drawable(v)})
+            axes.plot([low, high], [row, row], color=colour, marker="|", zorder=1)
+            axes.barh(row, q3 - q1, 0.6, q1, color=_tint(row), edgecolor=colour, zorder=2)
+            axes.plot([median, median], [row - 0.3, row + 0.3], color=colour, lw=2, zorder=3)
+            axes.plot(outliers, [row] * len(outliers), ".", color=_MUTED, ms=4)
+
+
+def _dots(axes: Axes, dots: Dots) -> None:
+    scale = dots_scale(dots)
+    for row in _rows(axes, dots.labels, scale):
+        at = sorted({round(scale.position(v), 3) for v in dots.values[row] if drawable(v)})
+        axes.plot(at, [row] * len(at), "o-", color=_LOOK.series(0), lw=0.8, alpha=0.75, mew=0)

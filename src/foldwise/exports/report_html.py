@@ -1,0 +1,43 @@
+"""A report's sections as one HTML page that needs no other file, and runs no script."""
+
+from itertools import count
+
+import jinja2
+from markupsafe import Markup
+
+from foldwise.charts.matrix import Cells
+from foldwise.charts.palette import LIGHT, blend
+from foldwise.charts.safe import safe
+from foldwise.charts.svg import svg
+from foldwise.exports.report_sections import Report
+from foldwise.views.prose import SIGNS, twigs
+
+
+def html(report: Report) -> str:
+    """Return the page. Every string in it is made safe and escaped, wherever it came from."""
+    numbers = count()
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("foldwise.exports"),
+        autoescape=True,
+        finalize=lambda value: safe(value) if type(value) is str else value,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html").render(
+        report=report,
+        palette=LIGHT,
+        signs=SIGNS,
+        kind_of=lambda block: type(block).__name__,
+        svg=lambda chart: Markup(svg(chart, name=str(next(numbers)))),
+        cells_of=Cells,
+        shade=_shade,
+        twigs=twigs,
+    )
+
+
+def _shade(strength: float) -> str:
+    """Return a cell's background: never so dark that the page's own ink is lost on it."""
+    return blend(
+        "#ffffff", LIGHT.positive if strength >= 0 else LIGHT.negative, abs(strength) * 0.65
+    )

@@ -1,0 +1,159 @@
+"""What a report says, as blocks: every view of the run, then its data, choices and versions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from foldwise.charts.numbers import count, percent
+from foldwise.engine.explanations import Arguments, Explanation
+from foldwise.engine.options import OPTIONS, command_line
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Spec
+from foldwise.errors import InputError
+from foldwise.runs.stored import StoredRun
+from foldwise.views.blocks import Beside, Block, Grid, Line
+from foldwise.views.results import ResultView, Shown, views_for
+from foldwise.views.stored import shown
+
+_QUICK_RUN_SECONDS = 5
+"""Costly views take several times as long as the training did, so only a quick run gets them."""
+
+_WITHOUT = frozenset({"rows", "worst"})
+"""The views that list rows of the table. A report is made to be passed on, and the data is not."""
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    blocks: tuple[Block, ...]
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    summary: str
+    sections: tuple[Section, ...]
+
+
+class _NotComputedError(Exception):
+    """A view needs a costly explanation that nobody has asked for yet."""
+
+
+def gather(run: StoredRun) -> Report:
+    """Return the report of `run`. It leaves a sealed test set sealed."""
+    result = run.result()
+    title = f"{result.model} → {', '.join(result.target)}"
+    sections = (*_results(run), _data(run, result), _choices(run, result), _versions(run))
+    return Report(f"{run.name}: {title}" if run.name else title, _summary(run, result), sections)
+
+
+def _summary(run: StoredRun, result: Result) -> str:
+    if result.test is not None:
+        test = f"test set opened {count(result.test.looks, 'time')}"
+    else:
+        test = "test set sealed" if result.rows.test else "no test set"
+    task = f"{result.task} (positive {result.positive})" if result.positive else result.task
+    day = datetime.fromtimestamp(run.created, UTC).date()
+    rows = f"{result.validation}, {count(result.rows.train, 'row')}"
+    return " · ".join([run.header.table_name, task, rows, test, f"run {run.id} of {day}"])
+
+
+def _results(run: StoredRun) -> list[Section]:
+    subject = _frugal(run)
+    groups: dict[str, list[Part]] = {}
+    for view in views_for(subject.result):
+        if not view.paired and view.name not in _WITHOUT:
+            groups.setdefault(view.group.value, []).append(_part(view, subject))
+    return [Section(group, tuple(parts)) for group, parts in groups.items()]
+
+
+def _frugal(run: StoredRun) -> Shown:
+    """Return the run for its views, which may start no long computation."""
+    subject = shown(run)
+    quick = (run.state().seconds or 0) <= _QUICK_RUN_SECONDS
+
+    def fetch(explanation: Explanation[Any], arguments: Arguments) -> Any:
+        if explanation.costly and not quick and not run.explanation(explanation.name, arguments):
+            raise _NotComputedError
+        return subject.fetch(explanation, arguments)
+
+    return replace(subject, fetch=fetch)
+
+
+def _part(view: ResultView, subject: Shown) -> Part:
+    try:
+        return Part(view.title, view.draw(subject).blocks, view.help)
+    except _NotComputedError:
+        command = f"foldwise show {subject.id} --view {view.name}"
+        reason = f"Slow to compute for this run. To include it, first run: {command}"
+    except InputError as error:
+        reason = str(error)
+    return Part(view.title, (Line(reason, "muted"),))
+
+
+def _data(run: StoredRun, result: Result) -> Section:
+    table, rows = run.table(), result.rows
+    counted = {"training": rows.train, "test": rows.test}
+    counted |= {f"left out: {reason}": number for reason, number in rows.reasons.items()}
+    roles = {name: f"left out: {reason}" for name, reason in result.left_out.items()}
+    roles |= dict.fromkeys(result.features, "feature") | dict.fromkeys(result.target, "target")
+    columns = [
+        (name, column.kind.value, percent(table.frame[name].isna().mean()), roles.get(name, ""))
+        for name, column in table.columns.items()
+    ]
+    parts = [
+        Part("Rows", (Grid((), [(use, count(number)) for use, number in counted.items()]),)),
+        Part("Columns", (Grid(("column", "kind", "missing", "role"), columns, "", (0, 1, 3)),)),
+    ]
+    if table.notes:
+        notes = tuple(Line(note.message, "info") for note in table.notes)
+        parts.append(Part("How the file was read", notes))
+    return Section("Data", tuple(parts))
+
+
+def _choices(run: StoredRun, result: Result) -> Section:
+    spec = _without_folders(run.spec)
+    design = [
+        ("model", result.model),
+        ("task", f"{result.task}: {result.task_reason}"),
+        ("validation", result.validation),
+        ("ranked by", result.metric),
+        ("seed", str(spec.seed)),
+    ]
+    design += [
+        (option.name.replace("_", " "), " ".join(option.arguments(option.of(spec))[1::2]) or "yes")
+        for option in OPTIONS.values()
+        if option.group == "Preparation" and option.of(spec) != option.default
+    ]
+    parameters = [(name, str(value)) for name, value in result.params.items()]
+    stacks = ((_facts("Design", design),), (_facts("Parameters", parameters),))
+    return Section(
+        "Choices",
+        (
+            Part("", (Beside(stacks if parameters else stacks[:1]),)),
+            Part("To train it again", (Line(command_line(spec)),)),
+        ),
+    )
+
+
+def _without_folders(spec: Spec) -> Spec:
+    """Return `spec` without what describes the user's own machines."""
+    file, test_file = (path and Path(path).name for path in (spec.file, spec.test_file))
+    return replace(spec, file=file, test_file=test_file, cluster=None)
+
+
+def _versions(run: StoredRun) -> Section:
+    return Section("Versions", (Part("", (_facts("", list(run.versions().items())),)),))
+
+
+def _facts(title: str, pairs: Sequence[tuple[str, str]]) -> Grid:
+    return Grid((), pairs, title, text_columns=(0, 1), wrap=True)
