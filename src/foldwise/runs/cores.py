@@ -26,6 +26,7 @@ class Share:
 
     def __init__(self, run: StoredRun) -> None:
         self._run = run
+        self._asked = run.spec.jobs
         self._folder = run.root / "hosts" / this_host() / "running"
 
     def __enter__(self) -> "Share":
@@ -44,8 +45,7 @@ class Share:
         even, spare = divmod(usable_cores(), len(living) + 1)
         place = sum(name < self._run.id for name in living)
         share = max(1, even + (place < spare))
-        asked = self._run.spec.jobs
-        return min(share, asked) if asked and asked > 0 else share
+        return min(share, self._asked) if self._asked and self._asked > 0 else share
 
     def _leave(self, name: str) -> None:
         with suppress(OSError):

@@ -21,7 +21,7 @@ def document(run: StoredRun) -> dict[str, Any]:
     state, header = run.state(), run.header
     parts: dict[str, Any] = {
         "run": run.id,
-        "name": header.spec.name,
+        "name": header.name,
         "status": state.status,
         "cause": state.cause,
         "progress": {"done": state.done, "total": state.total, "seconds_left": state.seconds_left},

@@ -1,9 +1,10 @@
 """What is settled when a run is created, and the version of the store's format."""
 
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -22,7 +23,9 @@ _LIBRARIES = (
 class Header:
     format: int = FORMAT
     created: float
-    spec: Spec
+    name: str | None = None
+    options: dict[str, Any]
+    """The spec, under the names of a spec file."""
     table_name: str
     table: str
     """The table's content hash."""
@@ -40,6 +43,20 @@ class Header:
 @dataclass(frozen=True)
 class _Versioned:
     format: int
+
+
+def stored_options(spec: Spec) -> dict[str, Any]:
+    """Return a spec for a header, with paths that hold in any working folder."""
+    from foldwise.engine.options import options_of
+
+    def located(file: str | None) -> str | None:
+        if file is None or file == "-":
+            return None
+        path = Path(file).expanduser()
+        return str(path.absolute()) if path.is_file() else file
+
+    file, test_file = located(spec.file), located(spec.test_file)
+    return options_of(replace(spec, name=None, file=file, test_file=test_file))
 
 
 def read_versioned(path: Path) -> bytes:

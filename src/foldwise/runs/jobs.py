@@ -164,10 +164,14 @@ def _checked(
 
     problem = problem or pose(table, spec, test_table)
     check_cost(problem)
+    if open_test:
+        from foldwise.runs.findings import check_test_set
+
+        check_test_set(problem)
     if spec.cluster:
         from foldwise.runs.cluster import connect
 
-        connect(spec.cluster, problem).close()
+        connect(spec.cluster).close()
     return problem
 
 

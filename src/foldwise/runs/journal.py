@@ -26,7 +26,7 @@ class Journal:
             self._file.truncate(self._scan())
 
     def recall(self, unit: Unit) -> list[Outcome]:
-        """Return what earlier attempts recorded of a unit, which may be part of it."""
+        """Return what is recorded of a unit, which may be part of it."""
         outcomes: list[Outcome] = []
         for start, length in self._places.get(unit.key.encode(), []):
             with reading(self._path), self._path.open("rb") as file:
@@ -41,6 +41,7 @@ class Journal:
                 rest = memoryview(part)
                 while rest:
                     rest = rest[self._file.write(rest) :]
+        self._places.setdefault(key, []).append((self._file.tell() - len(entry), len(entry)))
 
     def close(self) -> None:
         self._file.close()

@@ -33,8 +33,7 @@ def current_state(folder: Path) -> State:
         # It may have moved on between the reading and the look at its lock.
         latest = read_json(folder / STATE, State)
         if latest == state:
-            cause = f"{_cause_of_death(folder)} `foldwise resume {folder.name}` continues it."
-            return ended(state, Status.INTERRUPTED, cause)
+            return interrupted(folder, state, _cause_of_death(folder))
         state = latest
     if is_silent(folder, state):
         advice = "If the job is gone, cancel the run; it can then be resumed here."
@@ -47,6 +46,11 @@ def ended(state: State, status: Status, cause: str | None = None) -> State:
     return replace(
         state, status=status, cause=cause, fitting=(), seconds_left=None, pid=None, worker=None
     )
+
+
+def interrupted(folder: Path, state: State, cause: str) -> State:
+    advice = f"`foldwise resume {folder.name}` continues it."
+    return ended(state, Status.INTERRUPTED, f"{cause} {advice}")
 
 
 def is_silent(folder: Path, state: State) -> bool:

@@ -7,13 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.runs.files import reading, replacing
+from foldwise.runs.files import reading
 
 
 def write_predictions(path: Path, predictions: Predictions) -> None:
     columns = {name: _column(array) for name, array in predictions.arrays().items()}
-    with replacing(path) as draft:
-        pq.write_table(pa.table(columns), draft, use_dictionary=False, write_page_checksum=True)
+    pq.write_table(pa.table(columns), path, use_dictionary=False, write_page_checksum=True)
 
 
 def read_predictions(path: Path) -> Predictions:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import pickle
 import time
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
@@ -37,8 +38,11 @@ def open_test(run: StoredRun) -> Result:
     return findings.open_test(run)
 
 
-def set_threshold(run: StoredRun, rule: str) -> Result:
-    """Label by a threshold or a rule for one, and return the new result."""
+def set_threshold(run: StoredRun, rule: str | None) -> Result:
+    """Label by a threshold, a rule for one, or else the likelier class; return the new result.
+
+    An open test set is scored again, which counts as another look.
+    """
     from foldwise.runs import findings
 
     return findings.set_threshold(run, rule)
@@ -66,26 +70,28 @@ class Pending(Generic[T]):
     def __init__(self, queue: Queue, request: bytes) -> None:
         name = f"{time.time_ns():020d}-{os.getpid()}"
         self._queue = queue
-        self._answer = queue.answers / name
+        self._request, self._answer = queue.requests / name, queue.answers / name
         self._cancelled = False
         queue.prepare()
-        with replacing(queue.requests / name) as draft:
+        with replacing(self._request) as draft:
             self._interest = hold(draft)
-            self._interest.file.write(request)
+            draft.write_bytes(request)
+        weakref.finalize(self, self._answer.unlink, missing_ok=True)
         queue.summon()
 
     def done(self) -> bool:
-        return self._cancelled or self._answer.exists() or not self._queue.has_worker
+        return self._cancelled or not self._request.exists() or not self._queue.has_worker
 
     def result(self) -> T:
         """Wait, and return the function's value or raise its error."""
         while not self.done():
             time.sleep(_POLL)
+        self._interest.release()
         try:
             answer: T | Exception = pickle.loads(self._answer.read_bytes())
         except FileNotFoundError:
-            stopped = f"The worker stopped before it answered (see {self._queue.log}). Try again."
-            raise RunError("The request was cancelled." if self._cancelled else stopped) from None
+            silent = "The worker gave no answer: it was stopped, or the disk is full. Try again."
+            raise RunError("The request was cancelled." if self._cancelled else silent) from None
         if isinstance(answer, Exception):
             raise answer
         return answer

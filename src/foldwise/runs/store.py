@@ -23,7 +23,7 @@ from foldwise.runs.files import (
     write_json,
     writing,
 )
-from foldwise.runs.header import FORMAT, Header, read_versioned
+from foldwise.runs.header import FORMAT, Header, read_versioned, stored_options
 from foldwise.runs.liveness import LOCK, NO_LAST_WORDS, STATE, is_silent, this_host
 from foldwise.runs.locks import Lock, hold, is_held
 from foldwise.runs.state import State, Status, Summary
@@ -117,12 +117,13 @@ class Store:
             lock = hold(draft / LOCK)
             header = Header(
                 created=time.time(),
-                spec=problem.spec,
+                name=problem.spec.name,
+                options=stored_options(problem.spec),
                 table_name=table.name,
                 table=tables.keep(table, run_id),
                 test_table=test_table and tables.keep(test_table, run_id),
                 task=problem.task,
-                target=problem.target,
+                target=problem.spec.target,
                 model=problem.model,
                 metric=problem.metric,
                 split=problem.split_key,

@@ -24,7 +24,7 @@ from foldwise.runs.files import (
     size_of,
     write_json,
 )
-from foldwise.runs.header import Header, installed_versions, read_header
+from foldwise.runs.header import Header, installed_versions, read_header, stored_options
 from foldwise.runs.liveness import STATE, current_state
 from foldwise.runs.state import State, Status, Summary
 from foldwise.runs.tables import Tables
@@ -44,7 +44,8 @@ RESULT = "result.json"
 PREDICTIONS = "predictions.parquet"
 TEST_PREDICTIONS = "test-predictions.parquet"
 PIPELINE = "pipeline.joblib"
-FULL_PIPELINE = "pipeline-all-rows.joblib"
+REFITS = "refits"
+RETRAINED = "retrained"
 EXPLANATIONS = "explanations"
 JOURNAL = "journal"
 CANCEL = "cancel"
@@ -57,6 +58,7 @@ class StoredRun:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.id = folder.name
+        self._spec: tuple[Header, Spec] | None = None
         self._loaded: tuple[object, Any] = (None, None)
 
     def __eq__(self, other: object) -> bool:
@@ -79,7 +81,17 @@ class StoredRun:
 
     @property
     def spec(self) -> Spec:
-        return self.header.spec
+        """The spec as it is now: another process may have named the run or set its threshold."""
+        from foldwise.engine.options import make_spec
+
+        self.header = read_header(self.folder / HEADER)
+        if self._spec is None or self._spec[0] != self.header:
+            try:
+                spec = make_spec({**self.header.options, "name": self.header.name})
+            except InputError as error:
+                raise StoreError(f"The spec of run {self.id} cannot be used: {error}") from error
+            self._spec = (self.header, spec)
+        return self._spec[1]
 
     @property
     def created(self) -> float:
@@ -113,7 +125,7 @@ class StoredRun:
         return Summary(
             run=self.id,
             status=state.status,
-            name=header.spec.name,
+            name=header.name,
             model=header.model,
             target=", ".join(header.target),
             table=header.table_name,
@@ -131,19 +143,20 @@ class StoredRun:
     @property
     def name(self) -> str | None:
         try:
-            return self.spec.name
+            return self.header.name
         except StoreError:
             return None
 
     def rename(self, name: str | None) -> None:
-        self._amend(replace(self.spec, name=name or None))
+        self.amend(replace(self.spec, name=name or None))
 
     def move(self, *, jobs: int | None, cluster: str | None, fit_timeout: float | None) -> None:
         """Change where and how the rest of an unfinished run is fitted."""
-        self._amend(replace(self.spec, jobs=jobs, cluster=cluster, fit_timeout=fit_timeout))
+        self.amend(replace(self.spec, jobs=jobs, cluster=cluster, fit_timeout=fit_timeout))
 
-    def _amend(self, spec: Spec) -> None:
-        header = replace(self.header, spec=spec)
+    def amend(self, spec: Spec) -> None:
+        """Store a spec that differs from the run's in nothing that was fitted."""
+        header = replace(self.header, name=spec.name, options=stored_options(spec))
         write_json(self.folder / HEADER, header)
         self.header = header
 
@@ -223,7 +236,7 @@ class StoredRun:
     @property
     def retrained(self) -> bool:
         """Whether predictions come from a model fitted on the test rows too."""
-        return (self.folder / FULL_PIPELINE).exists()
+        return (self.folder / RETRAINED).exists()
 
     def refit_reason(self) -> str | None:
         """Return, as a note for the user, why `pipeline` cannot use the model as trained."""
@@ -254,15 +267,19 @@ class StoredRun:
 
     def looks(self) -> int:
         """Return how often this table's test set, for this target and split, has been scored."""
-        return len(names_in(self.root / "looks" / self.header.split))
+        return len(names_in(self._looks))
 
     def count_look(self, result: Result) -> int:
         """Record a look, once for each model and threshold of this run, and return the count."""
         seen = msgspec.json.encode([result.params, result.threshold])
-        folder = self.root / "looks" / self.header.split
-        make_folder(folder)
-        mark(folder / f"{self.id}-{zlib.crc32(seen):08x}")
+        make_folder(self._looks)
+        mark(self._looks / f"{self.id}-{zlib.crc32(seen):08x}")
         return self.looks()
+
+    @property
+    def _looks(self) -> Path:
+        header = self.header
+        return self.root / "looks" / f"{header.test_table or header.table}-{header.split}"
 
 
 def find_explanation(name: str) -> Explanation[Any]:

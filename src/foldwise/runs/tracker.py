@@ -11,7 +11,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.errors import StoreError
 from foldwise.runs.files import write_json
-from foldwise.runs.liveness import STATE, beat, ended, leave_last_words, this_host
+from foldwise.runs.liveness import STATE, beat, ended, interrupted, leave_last_words, this_host
 from foldwise.runs.state import Fit, Standing, State, Status
 from foldwise.runs.stored import StoredRun
 
@@ -51,6 +51,7 @@ class Tracker:
     def __init__(self, run: StoredRun, on_state: OnState | None) -> None:
         self._run = run
         self._on_state = on_state
+        self._budget = run.spec.budget
         self._earlier_seconds = run.state().seconds
         self._began = self._first_fit = self._last_outcome = time.monotonic()
         self._due = 0.0
@@ -65,13 +66,17 @@ class Tracker:
             self._done += 1
             self._fitted += not recalled
             candidate = outcome.candidate
-            if unit.fold and (candidate.model != "baseline" or self._run.spec.model == "baseline"):
+            if unit.fold:
                 tally = self._tallies.pop(candidate.key, None) or _Tally(candidate)
                 tally.add(outcome)
                 self._tallies[candidate.key] = tally
         self._last_outcome = time.monotonic()
         if not self._fitted:
             self._first_fit = self._last_outcome
+
+    @property
+    def seconds(self) -> float:
+        return self._earlier_seconds + time.monotonic() - self._began
 
     @property
     def is_due(self) -> bool:
@@ -85,8 +90,12 @@ class Tracker:
     def end(self, status: Status, cause: str | None = None, score: float | None = None) -> None:
         if status is Status.DONE:
             self._total = self._done
+        state = replace(self._state(), score=score)
         try:
-            self._write(replace(ended(self._state(), status, cause), score=score))
+            if status is Status.INTERRUPTED:
+                self._write(interrupted(self._run.folder, state, str(cause)))
+            else:
+                self._write(ended(state, status, cause))
         except StoreError as error:
             leave_last_words(self._run.folder, cause or str(error))
             raise
@@ -97,7 +106,6 @@ class Tracker:
             self._on_state(state)
 
     def _state(self) -> State:
-        seconds = self._earlier_seconds + time.monotonic() - self._began
         tallies = list(self._tallies.values())
         metric = METRICS[self._run.header.metric]
         best = min(
@@ -109,17 +117,17 @@ class Tracker:
             status=Status.RUNNING,
             done=self._done,
             total=max(self._total, self._done),
-            seconds=round(seconds, 3),
-            seconds_left=self._seconds_left(seconds),
+            seconds=round(self.seconds, 3),
+            seconds_left=self._seconds_left(),
             recent=tuple(tally.standing() for tally in tallies[-_SHOWN:]),
             best=best.standing() if best else None,
             host=this_host(),
             pid=os.getpid(),
         )
 
-    def _seconds_left(self, seconds: float) -> float | None:
-        if budget := self._run.spec.budget:
-            return max(0.0, budget - seconds)
+    def _seconds_left(self) -> float | None:
+        if budget := self._budget:
+            return max(0.0, budget - self.seconds)
         if not self._tallies or not self._fitted:
             return None
         pace = (self._last_outcome - self._first_fit) / self._fitted

@@ -1,0 +1,197 @@
+"""Fitting on a Dask cluster. We are only its client, and listen on no port.
+
+Dask cannot stop a task that has begun, so each task fits in a child process of its worker. That
+makes cancelling, skipping and crashing work as they do on one machine.
+"""
+
+from __future__ import annotations
+
+import logging
+import queue
+import secrets
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+
+from foldwise.engine.problem import Problem
+from foldwise.engine.units import Candidate, Unit
+from foldwise.errors import InputError
+from foldwise.runs.executors import Ended, Lost, OnStart
+from foldwise.runs.header import installed_versions
+from foldwise.runs.processes import Processes
+
+_CONNECT_SECONDS = 3
+_WAIT = 0.05
+_RECOUNT_EVERY = 1.0
+
+
+def connect(address: str) -> Any:
+    """Return a client of a scheduler that has workers, all with the versions that we have."""
+    try:
+        from distributed import Client
+    except ImportError:
+        advice = 'Install it, here and on the workers: pip install ".[cluster]"'
+        raise InputError(f"A cluster needs Dask. {advice}", "cluster") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, AssertionError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address}. Check that `dask scheduler` is running "
+            "there, and that the address looks like tcp://HOST:8786.",
+            "cluster",
+        ) from error
+    try:
+        _check_workers(client, address)
+    except BaseException:
+        client.close()
+        raise
+    return client
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except TimeoutError:
+        advice = f"Start one with `dask worker {address}`."
+        raise InputError(
+            f"The scheduler at {address} has no workers. {advice}", "cluster"
+        ) from None
+    for worker, versions in client.run(installed_versions, on_error="return").items():
+        if not isinstance(versions, OSError):  # it has just left
+            _check_versions(worker, versions, installed_versions())
+
+
+def _check_versions(worker: str, theirs: dict[str, str] | Exception, ours: dict[str, str]) -> None:
+    if isinstance(theirs, Exception):
+        fault = f"cannot run foldwise ({theirs})"
+    else:
+        fault = ", ".join(
+            f"has {name} {theirs.get(name, 'missing')} where this machine has {version}"
+            for name, version in ours.items()
+            if _release(name, theirs.get(name, version)) != _release(name, version)
+        )
+    if fault:
+        advice = "Install the same versions on every worker."
+        raise InputError(f"The Dask worker {worker} {fault}. {advice}", "cluster")
+
+
+def _release(name: str, version: str) -> str:
+    return version.rpartition(".")[0] if name == "python" else version
+
+
+class Cluster:
+    def __init__(self, problem: Problem, address: str, most: int | None) -> None:
+        self._client = connect(address)
+        self._address = address
+        self._most = most
+        self._topic = f"foldwise-{secrets.token_hex(8)}"
+        self._news: queue.SimpleQueue[tuple[int, int | None]] = queue.SimpleQueue()
+        self._running: dict[int, tuple[Unit, Any]] = {}
+        self._threads, self._recount_due = 0, 0.0
+        self._client.subscribe_topic(self._topic, lambda event: self._news.put(event[1]))
+        self._site = self._client.scatter(_Site(problem), broadcast=True, hash=False, direct=False)
+
+    def width(self) -> int:
+        if time.monotonic() >= self._recount_due:
+            self._recount_due = time.monotonic() + _RECOUNT_EVERY
+            self._threads = self._count_threads()
+        return min(self._threads, self._most or self._threads)
+
+    def submit(self, ticket: int, unit: Unit, peers: int) -> None:
+        key = f"{self._topic}-{ticket}"
+        with self._losing():
+            future = self._client.submit(_perform, self._site, unit, self._topic, ticket, key=key)
+        future.add_done_callback(lambda _: self._news.put((ticket, None)))
+        self._running[ticket] = (unit, future)
+
+    def collect(self, on_start: OnStart) -> list[Ended]:
+        try:
+            ticket, place = self._news.get(timeout=_WAIT)
+        except queue.Empty:
+            return []
+        if ticket not in self._running:
+            return []
+        if place is not None:
+            on_start(ticket, self._running[ticket][0].candidates[place])
+            return []
+        return [self._ended(ticket)]
+
+    def kill(self, ticket: int) -> None:
+        if running := self._running.pop(ticket, None):
+            running[1].release()
+
+    def close(self) -> None:
+        self._client.close(timeout=_CONNECT_SECONDS)
+
+    def _ended(self, ticket: int) -> Ended:
+        _, future = self._running.pop(ticket)
+        with self._losing():
+            ended: Ended = future.result()
+        return ended
+
+    def _count_threads(self) -> int:
+        with self._losing():
+            threads = (
+                sum(self._client.nthreads().values()) if self._client.status == "running" else 0
+            )
+        if not threads:
+            raise self._lost()
+        return int(threads)
+
+    @contextmanager
+    def _losing(self) -> Iterator[None]:
+        from distributed import KilledWorker
+        from distributed.client import ClosedClientError
+
+        try:
+            yield
+        except (OSError, CancelledError, KilledWorker, ClosedClientError) as error:
+            raise self._lost() from error
+
+    def _lost(self) -> Lost:
+        return Lost(f"The Dask cluster at {self._address} has gone, or has lost its workers.")
+
+
+class _Site:
+    """The problem as a Dask worker holds it, with a child process for each of its threads."""
+
+    def __init__(self, problem: Problem, versions: dict[str, str] | None = None) -> None:
+        self.problem = problem
+        self.versions = versions or installed_versions()
+        self._processes: dict[int, Processes] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Site, (self.problem, self.versions)
+
+    def __del__(self) -> None:
+        for processes in self._processes.values():
+            processes.close()
+
+    def processes(self) -> Processes:
+        fresh = Processes(self.problem, lambda: 1, fork=False)
+        return self._processes.setdefault(threading.get_ident(), fresh)
+
+
+def _perform(site: _Site, unit: Unit, topic: str, ticket: int) -> Ended:
+    """Fit a unit on a Dask worker, unless it is called off first."""
+    from distributed import Reschedule, get_worker
+
+    worker, processes = get_worker(), site.processes()
+    _check_versions(worker.address, installed_versions(), site.versions)  # it may have come late
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def on_start(ticket: int, candidate: Candidate) -> None:
+        worker.log_event(topic, (ticket, unit.candidates.index(candidate)))
+
+    processes.submit(ticket, unit, peers=1)
+    while task.state != "cancelled" and worker.status.name in ("running", "paused"):
+        for ended in processes.collect(on_start):
+            return ended
+    processes.kill(ticket)
+    raise Reschedule

@@ -1,0 +1,149 @@
+"""Writing down what a run found, and changing it when the test set opens or the threshold moves."""
+
+from __future__ import annotations
+
+import warnings
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from foldwise.engine import sealed
+from foldwise.engine.explanations import Arguments, Context, Explanation, eager_explanations
+from foldwise.engine.options import change
+from foldwise.engine.predictions import Predictions
+from foldwise.engine.problem import Problem
+from foldwise.engine.result import Result
+from foldwise.engine.study import Trained, with_threshold
+from foldwise.errors import InputError, RunError, StoreError
+from foldwise.runs.files import make_folder, replacing, write_file, write_json
+from foldwise.runs.liveness import STATE
+from foldwise.runs.locks import hold
+from foldwise.runs.parquet import write_predictions
+from foldwise.runs.pipelines import write_pipeline
+from foldwise.runs.stored import (
+    PIPELINE,
+    PREDICTIONS,
+    RESULT,
+    TEST_PREDICTIONS,
+    StoredRun,
+    find_explanation,
+)
+
+_EDITING = "editing"
+
+
+def record(run: StoredRun, problem: Problem, trained: Trained) -> Result:
+    """Store what a study gave, with the test set opened if that was asked for."""
+    test = None
+    if run.header.open_test and trained.pipeline is not None:
+        trained, test = _opened(run, problem, trained)
+    _store(run, problem, trained, test, with_pipeline=True)
+    return trained.result
+
+
+def open_test(run: StoredRun) -> Result:
+    with hold(run.folder / _EDITING):
+        if run.result().test is None:
+            trained, test = _opened(run, run.problem(), _trained(run))
+            _store(run, run.problem(), trained, test, with_pipeline=False)
+        return run.result()
+
+
+def set_threshold(run: StoredRun, rule: str | None) -> Result:
+    with hold(run.folder / _EDITING):
+        problem, was_open = run.problem(), run.result().test is not None
+        spec = change(run.spec, {"threshold": rule})
+        trained, test = with_threshold(problem, _trained(run), spec.threshold), None
+        if was_open:
+            trained, test = _opened(run, problem, trained)
+        _store(run, problem, trained, test, with_pipeline=run.refit_reason() is None)
+        run.amend(spec)
+        score = trained.result.cv.metrics[problem.metric]
+        write_json(run.folder / STATE, replace(run.state(), score=score))
+        return trained.result
+
+
+def explain(run: StoredRun, name: str, args: Arguments) -> Any:
+    result = run.result()
+    context = Context(
+        problem=run.problem(),
+        result=result,
+        out_of_fold=run.predictions(),
+        test=run.predictions(test=True) if result.test else None,
+        load_pipeline=lambda: run.pipeline(all_rows=False),
+    )
+    return compute(run, context, find_explanation(name), args)
+
+
+def compute(run: StoredRun, context: Context, found: Explanation[Any], args: Arguments) -> Any:
+    """Return an explanation as it reads back, and keep it if the store will take it."""
+    with warnings.catch_warnings(action="ignore"):
+        encoded = msgspec.json.encode(found.compute(context, **args))
+    path = run.explanation_path(found, context.result, args)
+    with suppress(StoreError):
+        make_folder(path.parent)
+        write_file(path, encoded)
+    return found.decode(encoded)
+
+
+def check_test_set(problem: Problem) -> None:
+    if not len(problem.test):
+        raise InputError("There is no test set to open. Use a --test-size above 0.", "test_size")
+
+
+def _trained(run: StoredRun) -> Trained:
+    return Trained(run.result(), run.predictions(), run.pipeline(all_rows=False))
+
+
+def _opened(run: StoredRun, problem: Problem, trained: Trained) -> tuple[Trained, Predictions]:
+    check_test_set(problem)
+    result, test = sealed.open_test(problem, trained, run.count_look(trained.result))
+    return replace(trained, result=result), test
+
+
+def _store(
+    run: StoredRun,
+    problem: Problem,
+    trained: Trained,
+    test: Predictions | None,
+    *,
+    with_pipeline: bool,
+) -> None:
+    _explain_ahead(run, problem, trained, test)
+    # All are written before any is renamed, and the result is renamed last.
+    with ExitStack() as drafts:
+
+        def draft(name: str) -> Path:
+            return drafts.enter_context(replacing(run.folder / name))
+
+        with draft(RESULT).open("ab") as file:
+            file.write(msgspec.json.encode(trained.result))
+        write_predictions(draft(PREDICTIONS), trained.predictions)
+        if test is not None:
+            write_predictions(draft(TEST_PREDICTIONS), test)
+        if with_pipeline and trained.pipeline is not None:
+            write_pipeline(draft(PIPELINE), trained.pipeline)
+
+
+def _explain_ahead(
+    run: StoredRun, problem: Problem, trained: Trained, test: Predictions | None
+) -> None:
+    def load_pipeline() -> Any:
+        if trained.pipeline is None:
+            raise RunError("The run stopped before its final fit.")
+        return trained.pipeline
+
+    context = Context(
+        problem=problem,
+        result=trained.result,
+        out_of_fold=trained.predictions,
+        test=test,
+        load_pipeline=load_pipeline,
+    )
+    for found in eager_explanations(trained.result):
+        # No explanation is worth a trained model. Its fault shows when it is asked for.
+        with suppress(Exception):
+            compute(run, context, found, {})

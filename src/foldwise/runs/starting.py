@@ -1,0 +1,65 @@
+"""The worker's side of the queue: a process for each job, started in order and watched."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from foldwise.errors import FoldwiseError
+from foldwise.runs.children import Child
+from foldwise.runs.cores import limited_threads, usable_cores
+from foldwise.runs.jobs import settle_cancelled
+from foldwise.runs.liveness import LOCK, last_words, leave_last_words
+from foldwise.runs.locks import try_to_hold
+from foldwise.runs.queue import Queue
+from foldwise.runs.state import Status
+from foldwise.runs.stored import CANCEL, StoredRun
+from foldwise.runs.training import train
+
+# Each job holds its own copy of its table.
+_MOST_AT_ONCE = 4
+
+
+class Jobs:
+    def __init__(self, queue: Queue) -> None:
+        self._queue = queue
+        self._running: dict[Child, StoredRun] = {}
+
+    def attend(self) -> bool:
+        """See to the jobs that have ended and those that can start. Return whether any runs."""
+        for child, run in list(self._running.items()):
+            if (run.folder / CANCEL).exists() and _is_preparing(run):
+                child.kill()  # it has nothing to keep, and a large table keeps it from looking
+            if child.has_ended():
+                del self._running[child]
+                _account_for(child, run)
+        while len(self._running) < min(usable_cores(), _MOST_AT_ONCE):
+            if (run_id := self._queue.take()) is None:
+                break
+            run = StoredRun(self._queue.root / "runs" / run_id)
+            if run.state().status is Status.QUEUED:
+                self._running[Child(_conduct, run)] = run
+        return bool(self._running)
+
+
+def _is_preparing(run: StoredRun) -> bool:
+    state = run.state()
+    return state.status is Status.RUNNING and not state.total
+
+
+def _account_for(child: Child, run: StoredRun) -> None:
+    child.connection.close()
+    if child.exit_code == 0:
+        return
+    if (run.folder / CANCEL).exists():
+        with suppress(FoldwiseError):
+            settle_cancelled(run)
+    elif not last_words(run.folder):
+        leave_last_words(run.folder, f"Its process {child.cause_of_death()}.")
+
+
+def _conduct(_: object, run: StoredRun) -> None:
+    # An expected failure is in the run's state by the time that it is raised.
+    with suppress(FoldwiseError), limited_threads(1):
+        lock = try_to_hold(run.folder / LOCK, patience=5)
+        if lock and run.state().status is Status.QUEUED:
+            train(run, None, None, isolate=True)

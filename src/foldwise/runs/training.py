@@ -1,0 +1,152 @@
+"""One job from start to end, in the process that holds its run's lock."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import threading
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from foldwise.engine.problem import Problem
+from foldwise.engine.study import study
+from foldwise.engine.units import Stopped
+from foldwise.errors import FoldwiseError, InputError, StoreError
+from foldwise.runs import findings
+from foldwise.runs.cores import Share, limited_threads
+from foldwise.runs.executors import Executor, InProcess, Lost
+from foldwise.runs.files import write_file, write_json, writing
+from foldwise.runs.header import installed_versions
+from foldwise.runs.journal import Journal
+from foldwise.runs.liveness import LOCK, leave_last_words
+from foldwise.runs.processes import Processes
+from foldwise.runs.runner import RecordingRunner
+from foldwise.runs.state import Status
+from foldwise.runs.stored import EXPLANATIONS, JOURNAL, PIPELINE, RESULT, VERSIONS, StoredRun
+from foldwise.runs.tracker import OnState, Tracker
+
+_SIGNALS = {
+    signal.SIGHUP: "Its terminal was closed, or the connection dropped.",
+    signal.SIGTERM: "Its process was told to stop, as at a shutdown.",
+}
+_SECONDS_WORTH_A_SYNC = 5.0
+
+
+def train(
+    run: StoredRun, problem: Problem | None, on_state: OnState | None, *, isolate: bool
+) -> None:
+    """Take a queued run to its end, and record how it ended.
+
+    Only a model that cannot be fitted ends quietly. Other failures are recorded and raised.
+    """
+    tracker = Tracker(run, on_state)
+    try:
+        with _last_words_on_signal(run) if isolate else ExitStack():
+            by_keyboard = _attempt(run, problem, tracker, isolate=isolate)
+    except KeyboardInterrupt:
+        tracker.end(Status.CANCELLED)
+        raise
+    except (StoreError, Lost, MemoryError) as error:
+        cause = "It ran out of memory." if isinstance(error, MemoryError) else str(error)
+        with suppress(StoreError):
+            tracker.end(Status.INTERRUPTED, cause)
+        if isinstance(error, StoreError):
+            raise
+    except FoldwiseError as error:
+        tracker.end(Status.FAILED, str(error))
+        if isinstance(error, InputError):
+            raise
+    except Exception as error:
+        log = run.folder / "error.log"
+        write_file(log, traceback.format_exc().encode())
+        tracker.end(Status.FAILED, f"A bug in foldwise ({type(error).__name__}). See {log}.")
+        raise
+    else:
+        if by_keyboard:
+            raise KeyboardInterrupt
+
+
+def _attempt(run: StoredRun, problem: Problem | None, tracker: Tracker, *, isolate: bool) -> bool:
+    """Run the study and store what it gives. Return whether Ctrl+C stopped it."""
+    tracker.publish()
+    problem = problem or run.problem()
+    _clear_for_start(run)
+    with ExitStack() as stack:
+        executor = stack.enter_context(closing(_executor(run, problem, stack, isolate=isolate)))
+        journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
+        runner = RecordingRunner(run, executor, journal, tracker)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                trained = study(problem, runner)
+        except Stopped:
+            tracker.end(Status.CANCELLED)
+            return runner.by_keyboard
+    result = findings.record(run, problem, trained)
+    score = result.cv.metrics.get(result.metric)
+    if runner.cancelled:
+        tracker.end(Status.CANCELLED, score=score)
+        return runner.by_keyboard
+    if tracker.seconds > _SECONDS_WORTH_A_SYNC:
+        _sync(run.folder)
+    tracker.end(Status.DONE, score=score)
+    (run.folder / JOURNAL).unlink()
+    return False
+
+
+def _executor(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bool) -> Executor:
+    spec = run.spec
+    if spec.cluster:
+        from foldwise.runs.cluster import Cluster
+
+        return Cluster(problem, spec.cluster, spec.jobs)
+    share = stack.enter_context(Share(run))
+    if isolate or spec.jobs != 1 or spec.fit_timeout or spec.budget:
+        return Processes(problem, share.cores)
+    stack.enter_context(limited_threads(1))
+    return InProcess(problem)
+
+
+def _clear_for_start(run: StoredRun) -> None:
+    """Remove an earlier attempt's findings, and its record too if other libraries made that."""
+    stale = [RESULT, PIPELINE]
+    try:
+        same_libraries = run.versions() == installed_versions()
+    except StoreError:
+        same_libraries = False
+    with writing(run.folder):
+        for name in stale if same_libraries else [*stale, JOURNAL]:
+            (run.folder / name).unlink(missing_ok=True)
+    shutil.rmtree(run.folder / EXPLANATIONS, ignore_errors=True)
+    if not same_libraries:
+        write_json(run.folder / VERSIONS, installed_versions())
+
+
+def _sync(folder: Path) -> None:
+    """Get a run's files onto the disk, before the record that they could be made from goes."""
+    with writing(folder):
+        for path in filter(Path.is_file, folder.iterdir()):
+            if path.name not in (JOURNAL, LOCK):
+                with path.open("rb") as file:
+                    os.fsync(file.fileno())
+
+
+@contextmanager
+def _last_words_on_signal(run: StoredRun) -> Iterator[None]:
+    def end(number: int, _: object) -> None:
+        leave_last_words(run.folder, _SIGNALS[signal.Signals(number)])
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    in_main = threading.current_thread() is threading.main_thread()
+    ours = [n for n in _SIGNALS if in_main and signal.getsignal(n) is signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, end)
+    try:
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
