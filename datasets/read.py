@@ -1,80 +1,134 @@
 """From a path, standard input, a sample's name or a DataFrame to a typed table."""
 
-import os
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeAlias
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
 
+from foldwise.datasets.kinds import read_column
+from foldwise.datasets.like import Chunk, read_like, read_row, read_table_like
+from foldwise.datasets.limits import check_size, free_memory
+from foldwise.datasets.names import tidy_name, unique_names
+from foldwise.datasets.raw import Raw
 from foldwise.datasets.reading import Kind, ReadOptions
-from foldwise.datasets.sample_frames import sample_frame
-from foldwise.datasets.samples import SAMPLES
-from foldwise.datasets.table import Column, Note, Table
+from foldwise.datasets.rules import Typed, as_notes, find_habits, rules_for
+from foldwise.datasets.sampling import sample_rows
+from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
+from foldwise.datasets.table import Note, Table
+from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-_GUESS = ReadOptions()
+__all__ = ["Chunk", "Source", "read_like", "read_row", "read_table", "read_table_like"]
 
-
-@dataclass(frozen=True, eq=False)
-class Chunk:
-    """Some rows of a new file: all its `cells` untouched, and the wanted columns typed."""
-
-    cells: pd.DataFrame
-    frame: pd.DataFrame
-    notes: tuple[Note, ...] = ()
-
-
-def _load(source: Source) -> tuple[str, pd.DataFrame]:
-    if isinstance(source, pd.DataFrame):
-        return "DataFrame", source.reset_index(drop=True).rename(columns=str)
-    if str(source) in SAMPLES:
-        return str(source), sample_frame(str(source))
-    if str(source) != "-" and not Path(source).is_file():
-        raise InputError(f"{source} was not found.", "file")
-    frame = pd.read_csv(sys.stdin if source == "-" else source, index_col=False)
-    frame.columns = [
-        f"column_{i + 1}" if name.startswith("Unnamed: ") else name
-        for i, name in enumerate(frame.columns)
-    ]
-    return Path(source).name, frame
+_PREVIEW_ROWS = 1000
+_PARSING_SHARE = 0.5
+_LARGE_CELLS = 2_000_000
 
 
 def read_table(
     source: Source,
-    options: ReadOptions = _GUESS,
+    options: ReadOptions | None = None,
     *,
     on_progress: Callable[[float], None] | None = None,
     on_preview: Callable[[Table], None] | None = None,
 ) -> Table:
-    """Return the table in `source`."""
-    name, frame = _load(source)
-    columns = {}
-    for own in frame.columns:
-        values, true = frame[own], None
-        if values.isna().all():
-            kind = Kind.EMPTY
-        elif values.dtype.kind in "if":
-            kind = Kind.NUMERIC
-        elif values.dtype.kind == "M":
-            kind = Kind.DATE
-        elif values.nunique() > max(50, len(values) / 2):
-            kind = Kind.TEXT
+    """Return the table in `source`, with a note of every guess and of all that was set aside.
+
+    `on_progress` gets the share that is done, and may raise to stop the reading. `on_preview`
+    gets the first rows of a long file, whose kinds may yet change, before the rest is read.
+
+    >>> read_table("iris").columns["species"].categories
+    ('setosa', 'versicolor', 'virginica')
+    """
+    options = options or ReadOptions()
+    report = on_progress or (lambda done: None)
+    with open_source(source, options, whole=not options.sample) as raw:
+        stream = _pieces(raw, options, report, on_preview)
+        if options.sample:
+            pieces, total = sample_rows(stream, options.sample)
+            if total > options.sample:
+                raw.layout = replace(raw.layout, sampled_from=total)
+                message = f"Read a random sample of {options.sample:,} of the {total:,} rows."
+                raw.notes.append(Note(message=message, option="sample"))
         else:
-            frame[own] = values.astype("str").astype("category")
-            levels = {level.lower(): level for level in frame[own].cat.categories}
-            if set(levels) in ({"yes", "no"}, {"true", "false"}):
-                true = levels.get("yes") or levels["true"]
-            kind = Kind.BOOLEAN if true else Kind.CATEGORY
-        columns[own] = Column(name=own, kind=kind, true_label=true)
-    return Table(name=name, frame=frame, columns=columns)
+            pieces = list(stream)
+    if not any(piece.num_rows for piece in pieces):
+        raise no_rows(raw, options)
+    return _typed(raw, pieces, options, report)
 
 
-def read_like(
-    source: Source, columns: Mapping[str, Column], options: ReadOptions = _GUESS
-) -> Iterator[Chunk]:
-    """Yield the rows of `source`, with `columns` read as they were before."""
-    yield Chunk(_load(source)[1], read_table(source).frame[list(columns)])
+def _pieces(
+    raw: Raw,
+    options: ReadOptions,
+    report: Callable[[float], None],
+    on_preview: Callable[[Table], None] | None,
+) -> Iterator[pa.Table]:
+    memory, held = free_memory(), 0
+    for batch in rows_of(raw, options):
+        if on_preview and batch.done < 1 and batch.cells.num_rows:
+            # The user's kinds are left out, since the first rows alone may not fit them.
+            first = [batch.cells.slice(0, _PREVIEW_ROWS)]
+            on_preview(_typed(raw, first, replace(options, kind={}), lambda done: None))
+            on_preview = None
+        if not options.sample and batch.done < 1:
+            held += batch.cells.get_total_buffer_size()
+            check_size(raw.name, held / batch.done, memory)
+        report(_PARSING_SHARE * batch.done)
+        yield batch.cells
+
+
+def _typed(
+    raw: Raw, pieces: list[pa.Table], options: ReadOptions, report: Callable[[float], None]
+) -> Table:
+    """Give each column its kind. `pieces` is emptied, so that text is freed as it is converted."""
+    names = unique_names(raw.header)
+    whole = pa.concat_tables(pieces)
+    rules = rules_for(names, options, find_habits(whole, raw.layout.sep), raw.name)
+    large = whole.num_rows * len(names) > _LARGE_CELLS
+    waiting = dict(enumerate(whole.columns))
+    del whole
+    pieces.clear()
+
+    kept: dict[int, Typed] = {}
+    for position, name in enumerate(names):
+        own = replace(rules[name], categorical=position in raw.categorical)
+        typed = read_column(waiting.pop(position), own)
+        blank = typed.column.kind is Kind.EMPTY and not typed.findings and own.kind is None
+        if tidy_name(raw.header[position]) or not blank:
+            kept[position] = typed
+        if large and position % (len(names) // 50 + 1) == 0:
+            pa.default_memory_pool().release_unused()
+        report(_PARSING_SHARE + (1 - _PARSING_SHARE) * (position + 1) / len(names))
+    if not kept:
+        raise InputError(f"{raw.name} is empty: no column holds anything.", "file")
+
+    findings = [(own.column.name, finding) for own in kept.values() for finding in own.findings]
+    return Table(
+        name=raw.name,
+        # A copy gathers the columns into blocks, which pandas prefers, at twice the memory.
+        frame=pd.DataFrame({own.column.name: own.values for own in kept.values()}, copy=not large),
+        columns={own.column.name: own.column for own in kept.values()},
+        notes=(*raw.notes, *_name_notes(raw.header, names, list(kept)), *as_notes(findings)),
+        layout=replace(raw.layout, width=len(names), positions=tuple(kept)),
+    )
+
+
+def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) -> Iterator[Note]:
+    given = [tidy_name(cell) for cell in header]
+    if dropped := sorted(set(range(len(names))) - set(kept)):
+        numbers = listed(position + 1 for position in dropped)
+        what = counted(len(dropped), "empty column")
+        yield Note(message=f"Set aside {what} with no name (number {numbers}).")
+    if any(given) and (unnamed := [names[position] for position in kept if not given[position]]):
+        have = "has" if len(unnamed) == 1 else "have"
+        yield Note(message=f"{listed(unnamed)} {have} no name in the header.", option="header")
+    repeated = Counter(given)
+    renamed = [
+        f"{quoted(own)} to {quoted(name)}"
+        for own, name in zip(given, names, strict=True)
+        if own and repeated[own] > 1 and own != name
+    ]
+    if renamed:
+        yield Note(message=f"Renamed repeated columns: {listed(renamed)}.")

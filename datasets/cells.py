@@ -1,0 +1,138 @@
+"""Columns of cells in Arrow, whose functions are fast and let other threads run."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
+Mask: TypeAlias = NDArray[np.bool_]
+
+PADDING = " \t\n\r\0\xa0\u200b\u202f\u3000\ufeff"
+
+
+def is_text(cells: Cells) -> bool:
+    """Return whether the cells are strings."""
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def simplest(cells: Cells) -> Cells:
+    """Return values of any Arrow type as text, int64, float64 or timestamps."""
+    kind, types = cells.type, pa.types
+    if types.is_dictionary(kind):
+        return simplest(cells.cast(kind.value_type))
+    if is_text(cells) or types.is_timestamp(kind):
+        return cells
+    if types.is_boolean(kind):
+        return pc.if_else(cells, "True", "False")
+    if types.is_integer(kind) and kind != pa.uint64():
+        return cells.cast(pa.int64())
+    if types.is_floating(kind):
+        return cells.cast(pa.float64())
+    if types.is_date(kind):
+        return cells.cast(pa.timestamp("us"))
+    if types.is_duration(kind):
+        a_second = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
+        return pc.divide(cells.cast(pa.int64()).cast(pa.float64(), safe=False), a_second)
+    if types.is_integer(kind) or types.is_decimal(kind) or types.is_string_view(kind):
+        return cells.cast(pa.large_string())
+    spelled = [None if value is None else str(value) for value in cells.to_pylist()]
+    return pa.array(spelled, pa.large_string())
+
+
+def as_text(cells: Cells) -> Cells:
+    """Return simple values spelled out, with null for NaN."""
+    if pa.types.is_floating(cells.type):
+        cells = only(cells, pc.invert(pc.is_nan(cells)))
+    text = cells.cast(pa.large_string())
+    if pa.types.is_timestamp(cells.type):
+        return pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "")
+    return text
+
+
+def only(cells: Cells, wanted: Cells | Mask) -> Cells:
+    """Return the cells with null in place of those not wanted."""
+    return pc.if_else(wanted, cells, pa.scalar(None, cells.type))
+
+
+def without(cells: Cells, spellings: Collection[str]) -> Cells:
+    """Return the cells with null in place of `spellings`."""
+    return only(cells, pc.invert(pc.is_in(cells, pa.array(list(spellings), cells.type))))
+
+
+def matching(cells: Cells, pattern: str) -> Mask:
+    """Return which cells have a match of `pattern`."""
+    return mask(pc.match_substring_regex(cells, pattern))
+
+
+def mask(truths: Cells) -> Mask:
+    """Return Arrow booleans as NumPy's, with False for null."""
+    return np.asarray(truths.fill_null(False))
+
+
+def is_ascii(cells: Cells) -> bool:
+    """Return whether every cell is ASCII."""
+    return pc.all(pc.string_is_ascii(cells)).as_py() is not False
+
+
+def spread(cells: Any, most: int) -> Any:
+    """Return up to `most` of a column's cells or a table's rows, evenly spaced."""
+    if len(cells) <= most:
+        return cells
+    # Taking from a chunked column would first copy all of it.
+    starts = range(0, len(cells), len(cells) // 20)
+    pieces = [cells.slice(start, most // 20) for start in starts]
+    if isinstance(cells, pa.Table):
+        return pa.concat_tables(pieces)
+    return pa.chunked_array(pieces).combine_chunks()
+
+
+@dataclass(frozen=True, eq=False)
+class Distinct:
+    """A column as its distinct cells, so that each is examined once however often it comes."""
+
+    texts: pa.Array
+    """Without padding, and null where blank or missing. Two may have become equal."""
+    counts: NDArray[np.int64]
+    codes: NDArray[np.int32]
+    """For each row, the position of its cell in `texts`."""
+    untidy: bool
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray) -> Self:
+        encoded = pc.dictionary_encode(as_text(cells), "encode").combine_chunks()
+        written = encoded.dictionary
+        texts = pc.utf8_trim(written, PADDING)
+        if not is_ascii(texts):
+            texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
+        codes = encoded.indices.to_numpy()
+        counts = np.bincount(codes, minlength=len(texts))
+        return cls(without(texts, [""]), counts, codes, not texts.equals(written))
+
+    @property
+    def present(self) -> Mask:
+        return mask(self.texts.is_valid())
+
+    def rows(self, chosen: Mask) -> int:
+        """Return how many rows hold the chosen texts."""
+        return int(self.counts[chosen].sum())
+
+    def tally(self, chosen: Mask) -> dict[str, int]:
+        """Return how many rows hold each chosen text, the commonest first."""
+        found: dict[str, int] = {}
+        texts = self.texts.filter(chosen).to_pylist()
+        for text, count in zip(texts, self.counts[chosen].tolist(), strict=True):
+            found[text] = found.get(text, 0) + count
+        return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+    def among(self, spellings: Collection[str]) -> Mask:
+        """Return which texts are among `spellings`."""
+        return mask(pc.is_in(self.texts, pa.array(list(spellings), self.texts.type)))
+
+    def lacking(self, spellings: Collection[str]) -> Self:
+        """Return the column with `spellings` read as missing."""
+        return replace(self, texts=without(self.texts, spellings))

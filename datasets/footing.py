@@ -1,0 +1,195 @@
+"""Setting aside the rows that are no data: empty ones, repeated headers, totals and notes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from foldwise.datasets.glance import is_figure, is_word
+from foldwise.datasets.raw import Batch, Raw
+from foldwise.datasets.table import Note
+from foldwise.datasets.wording import counted, listed, quoted
+
+_FOOT_ROWS = 40
+_TOTAL = re.compile(
+    r"((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|avg|mean)"
+    r"\s*(\(.*\))?:?",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle)\s*:|(generated|exported|copyright)\b.* "
+    r"|\(\d+ rows?( affected)?\)",
+    re.IGNORECASE,
+)
+
+Rows = NDArray[np.int64]
+
+
+def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> Iterator[Batch]:
+    """Yield the data in a text file or a sheet, then account in `raw` for the other rows.
+
+    With `keep_gaps`, a row of empty cells between two others is data. A blank line never is,
+    except in a table of one column, where it is the only way to write a gap.
+    """
+    aside: dict[str, list[int]] = {"empty": [], "header": [], "footer": [], "short": []}
+    notes: list[Note] = []
+    named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
+    start = 0
+    for batch, last in _ending_on_data(raw.batches, max(skip_footer or 0, _FOOT_ROWS)):
+        size = batch.cells.num_rows
+        fields = np.full(size, len(raw.header)) if batch.fields is None else batch.fields
+        empty = _empty_rows(batch.cells)
+        found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
+        end = size
+        if last:
+            filled = np.setdiff1d(np.arange(size), empty)
+            found["footer"] = _footer(batch.cells, filled, fields < named, skip_footer)
+            end = max(np.setdiff1d(filled, found["footer"])[-1:], default=-1)
+            notes = _footer_note(batch.cells, found["footer"])
+        if len(raw.header) == 1:
+            found["empty"] = empty[empty > end]
+        elif keep_gaps:
+            found["empty"] = empty[(empty > end) | (fields[empty] <= 1)]
+        keep = np.ones(size, bool)
+        keep[np.concatenate(list(found.values()))] = False
+        found["short"] = np.flatnonzero(keep & (fields < named) & (fields > 0))
+        for reason, rows in found.items():
+            aside[reason] += (rows + start).tolist()
+        start += size
+        yield Batch(batch.cells if keep.all() else batch.cells.filter(keep), batch.done)
+
+    dropped = {*aside["empty"], *aside["header"], *aside["footer"]}
+    raw.layout = replace(raw.layout, dropped_rows=tuple(sorted(dropped)))
+    raw.notes += [*_notes(aside, raw.layout.first_row + 1), *notes]
+
+
+def _ending_on_data(batches: Iterator[Batch], least: int) -> Iterator[tuple[Batch, bool]]:
+    """Yield each batch and whether it is the last, which has `least` filled rows if it can."""
+    held = next(batches, None)
+    if held is None:
+        return
+    for batch in batches:
+        if batch.cells.num_rows - len(_empty_rows(batch.cells)) > 2 * least:
+            yield held, False
+            held = batch
+        else:
+            held = _joined(held, batch)
+    yield held, True
+
+
+def _joined(*batches: Batch) -> Batch:
+    fields = [
+        np.full(len(b.cells), b.cells.num_columns) if b.fields is None else b.fields
+        for b in batches
+    ]
+    cells = pa.concat_tables(batch.cells for batch in batches)
+    return Batch(cells, batches[-1].done, np.concatenate(fields))
+
+
+def _rows_spelling(cells: pa.Table, wanted: Sequence[str]) -> Rows:
+    """Return the rows whose cells are `wanted`, padding apart."""
+    rows = np.arange(cells.num_rows)
+    for position, cell in enumerate(wanted):
+        if not len(rows):
+            break
+        column = cells.column(position)
+        own = pc.utf8_trim_whitespace(column.take(rows) if position else column).fill_null("")
+        rows = rows[pc.equal(own, cell).to_numpy()]
+    return rows
+
+
+def _empty_rows(cells: pa.Table) -> Rows:
+    return _rows_spelling(cells, [""] * cells.num_columns)
+
+
+def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
+    names = [cell.strip() for cell in header]
+    if sum(map(is_word, names)) < 2:
+        return np.array([], np.int64)
+    return _rows_spelling(cells, names)
+
+
+def _texts(cells: pa.Table, rows: Rows) -> list[list[str]]:
+    columns = [column.to_pylist() for column in cells.take(rows).columns]
+    return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+def _footer(cells: pa.Table, filled: Rows, short: NDArray[np.bool_], wanted: int | None) -> Rows:
+    """Return those of the `filled` rows that are totals and notes below the data."""
+    if wanted is not None:
+        return filled[max(len(filled) - wanted, 0) :]
+    if len(filled) < 2:
+        return filled[:0]
+    cells = cells.select(range(min(cells.num_columns, 300)))
+    tail = filled[-2 * _FOOT_ROWS :]
+    rows = _texts(cells, tail)
+    body = rows[: (len(rows) + 1) // 2]
+    usual = max(sum(map(bool, row)) for row in body)
+    figures = [sum(is_figure(c) - is_word(c) for c in own) > 0 for own in zip(*body, strict=True)]
+    gaps = np.flatnonzero(np.diff(tail) > 1)
+    # Blank lines part a footer from the data only where the data has none of its own.
+    apart = int(gaps[0]) + 1 if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
+
+    first = len(rows)
+    while first > 1:
+        row = rows[first - 1]
+        said = [position for position, cell in enumerate(row) if cell]
+        if not said:
+            break
+        label, rest = row[said[0]], [row[position] for position in said[1:]]
+        sparse = len(said) < usual and len(said) <= max(1, usual // 3) + (first > apart)
+        prose = figures[said[0]] or (short[tail[first - 1]] and " " in label)
+        is_note = is_word(label) and (
+            (sparse and (first > apart or (prose and not rest)))
+            or (bool(_REMARK.match(label)) and (len(said) < usual or label == "```"))
+        )
+        is_total = (
+            _TOTAL.fullmatch(label)
+            and usual > 1
+            and not any(map(is_word, rest))
+            and all(other[said[0]] != label for other in rows[: first - 1])
+        )
+        if not (is_note or is_total or _adds_up(cells, filled[filled < tail[first - 1]], row)):
+            break
+        first -= 1
+    return tail[first:]
+
+
+def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
+    """Return whether a row's numbers, two at least, are the sums of the rows above."""
+    totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(r"-?\d+\.?\d*", cell)}
+    sums = 0
+    for position, total in totals.items():
+        column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
+        numbers = column.filter(pc.match_substring_regex(column, r"^-?\d+\.?\d*$"))
+        values = numbers.cast(pa.float64()).to_numpy()
+        if not np.isclose(values.sum(), total, rtol=1e-6):
+            return False
+        sums += np.count_nonzero(values) >= 4
+    return sums >= 2
+
+
+def _footer_note(cells: pa.Table, footer: Rows) -> list[Note]:
+    if not len(footer):
+        return []
+    starts = listed((quoted(next(filter(None, row))) for row in _texts(cells, footer)), 3)
+    message = (
+        f"Set aside {counted(len(footer), 'row')} of totals or notes below the data: {starts}."
+    )
+    return [Note(message=message, option="skip_footer")]
+
+
+def _notes(aside: dict[str, list[int]], first: int) -> Iterator[Note]:
+    wording = {
+        "empty": "Set aside {} with nothing in ({}).",
+        "header": "Set aside {} repeating the header ({}).",
+        "short": "Found {} with too few fields ({}). The cells at the end are missing.",
+    }
+    for reason, text in wording.items():
+        if rows := aside[reason]:
+            where = f"row{'s' * (len(rows) > 1)} {listed((row + first for row in rows), 3)}"
+            yield Note(message=text.format(counted(len(rows), "row"), where))

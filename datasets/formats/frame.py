@@ -1,0 +1,53 @@
+"""DataFrames, which are never changed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from foldwise.datasets.cells import simplest
+from foldwise.datasets.raw import Batch, Raw, as_cells
+from foldwise.datasets.table import Layout
+
+
+def read_frame(frame: pd.DataFrame, name: str = "DataFrame", format: str = "frame") -> Raw:
+    """Take every row of a DataFrame, in order. Its index is no column."""
+
+    def batches() -> Iterator[Batch]:
+        yield Batch(as_cells([_cells(values) for _, values in frame.items()]), 1)
+
+    return Raw(
+        name=name,
+        header=[_name(label) for label in frame.columns],
+        batches=batches(),
+        layout=Layout(format=format),
+        categorical={
+            position
+            for position, dtype in enumerate(frame.dtypes)
+            if isinstance(dtype, pd.CategoricalDtype)
+        },
+    )
+
+
+def _name(label: object) -> str:
+    parts = label if isinstance(label, tuple) else (label,)
+    return " ".join(str(part) for part in parts if part is not None)
+
+
+def _cells(values: "pd.Series[Any]") -> pa.Array:
+    dtype = values.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        values = values.sparse.to_dense()
+    elif isinstance(dtype, pd.PeriodDtype):
+        values = values.dt.to_timestamp()
+    inner = dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype
+    if not isinstance(inner, pd.IntervalDtype):
+        with suppress(pa.ArrowException, OverflowError, TypeError):
+            return simplest(pa.array(values, from_pandas=True))
+    # Arrow has no type for these values, or they are of several.
+    spelled = [
+        None if gap else str(value) for value, gap in zip(values, values.isna(), strict=True)
+    ]
+    return pa.array(spelled, pa.large_string())

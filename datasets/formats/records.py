@@ -1,0 +1,98 @@
+"""JSON Lines, and a JSON array of objects. Nested keys are joined with points."""
+
+import json
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from foldwise.datasets.formats.text import open_text
+from foldwise.datasets.limits import check_unstreamed, check_width
+from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
+from foldwise.datasets.table import Layout
+from foldwise.errors import InputError
+
+_PEAK_BYTES_A_BYTE = 12
+# Numbers stay text, so that they get their kinds by the same rules as in any other file.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+
+Record = dict[str, str | None]
+
+
+def read_json_lines(request: Request, encoding: str) -> Raw:
+    """Stream a file with one object on each line."""
+
+    def records() -> Iterator[tuple[Record, float]]:
+        with open_text(request.origin, encoding) as text:
+            for number, line in enumerate(text, start=1):
+                if line.strip() and not line.startswith(("//", "```")):
+                    value = _decode(line.rstrip(", \t\n"), request, number)
+                    yield _record(value, request, f"Line {number}"), request.origin.done()
+
+    return _raw(request, Layout(format="jsonl", encoding=encoding), records)
+
+
+def read_json_array(request: Request, encoding: str) -> Raw:
+    """Read a file that is one array of objects."""
+    check_unstreamed(request.origin.name, request.origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
+    with open_text(request.origin, encoding) as text:
+        items = _decode(text.read(), request, 1)
+
+    def records() -> Iterator[tuple[Record, float]]:
+        for number, item in enumerate(items, start=1):
+            yield _record(item, request, f"Item {number}"), number / len(items)
+
+    return _raw(request, Layout(format="json", encoding=encoding), records)
+
+
+def _raw(
+    request: Request, layout: Layout, records: Callable[[], Iterator[tuple[Record, float]]]
+) -> Raw:
+    # A key may first appear in the last record, so the names take a pass of their own.
+    names: Record = {}
+    for record, _ in records():
+        names |= record
+        check_width(request.origin.name, len(names))
+
+    def batches() -> Iterator[Batch]:
+        stream = records()
+        while some := list(islice(stream, batch_rows(len(names)))):
+            rows = [[record.get(name) for name in names] for record, _ in some]
+            yield Batch(rows_as_cells(rows, len(names)), some[-1][1])
+
+    return Raw(name=request.origin.name, header=list(names), batches=batches(), layout=layout)
+
+
+def _decode(text: str, request: Request, line: int) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        fault, line = error.msg, line + error.lineno - 1
+    except RecursionError:
+        fault = "nested too deeply"
+    raise InputError(
+        f"Line {line} of {request.origin.name} is not valid JSON ({fault}). A table is one object "
+        "on each line, or one array of objects.",
+        "file",
+    )
+
+
+def _record(value: object, request: Request, where: str) -> Record:
+    if not isinstance(value, dict):
+        raise InputError(
+            f"{where} of {request.origin.name} is no JSON object. Write each row as an object, "
+            'such as {"age": 42}.',
+            "file",
+        )
+    return _flat(value)
+
+
+def _flat(nested: dict[str, Any]) -> Record:
+    record: Record = {}
+    for key, value in nested.items():
+        if value is None or isinstance(value, str):
+            record[key] = value
+        elif isinstance(value, dict):
+            record |= {f"{key}.{inner}": cell for inner, cell in _flat(value).items()}
+        else:
+            record[key] = json.dumps(value, ensure_ascii=False)
+    return record

@@ -1,0 +1,88 @@
+"""ARFF, Weka's format, dense or sparse."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+import arff
+import pyarrow as pa
+
+from foldwise.datasets.formats.text import open_text
+from foldwise.datasets.raw import Batch, Raw, Request, as_cells, batch_rows
+from foldwise.datasets.table import Layout
+from foldwise.datasets.wording import quoted
+from foldwise.errors import InputError
+
+_ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+_FAULTS = {
+    arff.BadDataFormat: "has too many or too few values",
+    arff.BadNominalValue: "has a value that its @attribute line does not list",
+    arff.BadNumericalValue: "has a word where a number belongs",
+    arff.BadAttributeName: "repeats a name",
+}
+
+
+def read_arff(request: Request, encoding: str) -> Raw:
+    """Stream an ARFF file. Its nominal attributes are categories, unless they are 0 and 1."""
+    lines = _Lines(request, encoding)
+    with lines.reported():
+        content = arff.load(iter(lines), return_type=arff.DENSE_GEN)
+    declared = [kind for _, kind in content["attributes"]]
+    types = [pa.float64() if kind == "NUMERIC" else pa.string() for kind in declared]
+
+    def batches() -> Iterator[Batch]:
+        with lines.reported():
+            while rows := list(islice(content["data"], batch_rows(len(types)))):
+                columns = zip(zip(*rows, strict=True), types, strict=True)
+                cells = as_cells([pa.array(values, type) for values, type in columns])
+                yield Batch(cells, request.origin.done())
+
+    return Raw(
+        name=request.origin.name,
+        header=[name for name, _ in content["attributes"]],
+        batches=batches(),
+        layout=Layout(format="arff", encoding=encoding),
+        categorical={
+            position
+            for position, kind in enumerate(declared)
+            if isinstance(kind, list) and set(kind) != {"0", "1"}
+        },
+    )
+
+
+class _Lines:
+    """The file's lines as the parser can take them, and the place that it has reached."""
+
+    def __init__(self, request: Request, encoding: str) -> None:
+        self._origin = request.origin
+        self._encoding = encoding
+        self._number = 0
+        self._line = ""
+
+    def __iter__(self) -> Iterator[str]:
+        with open_text(self._origin, self._encoding) as text:
+            for self._number, self._line in enumerate(text, start=1):
+                found = _ATTRIBUTE.match(self._line)
+                yield f"@attribute {found[1]} {_parsable(found[2])}" if found else self._line
+
+    @contextmanager
+    def reported(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except (arff.ArffException, ValueError) as error:
+            fault = _FAULTS.get(type(error), "is not valid ARFF")
+            raise InputError(
+                f"Line {self._number} of {self._origin.name} {fault}: {quoted(self._line)}. "
+                "Mend that line.",
+                "file",
+            ) from None
+
+
+def _parsable(kind: str) -> str:
+    """Return a type that the parser knows: it has no dates or ranges, and truncates integers."""
+    if re.match("numeric|real|integer", kind, re.IGNORECASE):
+        return "numeric"
+    return "string" if kind.lower().startswith("date") else kind.strip()

@@ -1,0 +1,119 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from foldwise.datasets.heading import HEAD_ROWS, find_heading
+from foldwise.datasets.limits import check_unstreamed
+from foldwise.datasets.names import fold
+from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
+from foldwise.datasets.table import Layout, Note
+from foldwise.datasets.wording import listed, quoted
+from foldwise.errors import InputError, suggest
+
+_PEAK_BYTES_A_BYTE = 5
+
+
+def read_workbook(request: Request) -> Raw:
+    """Read the sheet that the user names, or else the first that holds a table."""
+    origin, options = request.origin, request.options
+    check_unstreamed(origin.name, origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
+    content = io.BytesIO(origin.open().read())
+    if zipfile.is_zipfile(content):
+        size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
+        check_unstreamed(origin.name, size, _PEAK_BYTES_A_BYTE)
+    content.seek(0)
+    try:
+        book = CalamineWorkbook.from_filelike(content)
+        sheet = _named(book, options.sheet, origin.name) if options.sheet else _likeliest(book)
+        values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    except CalamineError as error:
+        raise InputError(
+            f"{origin.name} cannot be opened as a workbook ({error}). Remove any password, and "
+            "save it again as .xlsx or CSV.",
+            "file",
+        ) from None
+
+    decimal = options.decimal or "."
+    head = _as_text(values[: (options.skip_rows or 0) + HEAD_ROWS], decimal)
+    heading = find_heading(head, options, request.known)
+    width = len(values[0]) if values else 0
+    notes = list(heading.notes)
+    others = [quoted(name) for name in book.sheet_names if name != sheet.name]
+    if others and not options.sheet:
+        message = f"Read the sheet {quoted(sheet.name)}. The workbook also has {listed(others)}."
+        notes.insert(0, Note(message=message, option="sheet"))
+    return Raw(
+        name=origin.name,
+        header=[""] * width if heading.header_row is None else head[heading.header_row],
+        batches=_batches(values[heading.first_row :], width, decimal),
+        layout=Layout(
+            format="excel",
+            sheet=sheet.name,
+            sheets=tuple(book.sheet_names),
+            header_row=heading.header_row,
+            first_row=heading.first_row,
+        ),
+        notes=notes,
+    )
+
+
+def _named(book: CalamineWorkbook, wanted: str, file: str) -> CalamineSheet:
+    names = book.sheet_names
+    by_number = {str(number): name for number, name in enumerate(names, start=1)}
+    name = (by_number | {fold(name): name for name in names}).get(fold(wanted))
+    if name is None:
+        raise InputError(f'Sheet "{wanted}" not found in {file}. {suggest(wanted, names)}', "sheet")
+    return book.get_sheet_by_name(name)
+
+
+def _likeliest(book: CalamineWorkbook) -> CalamineSheet:
+    """Return the first sheet of some size, or else the largest: a cover sheet is small."""
+    names = [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    small = []
+    for name in names or book.sheet_names:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.height >= 10 and sheet.width > 1:
+            return sheet
+        small.append(sheet)
+    return max(small, key=lambda sheet: (sheet.width > 1, sheet.height * sheet.width))
+
+
+def _batches(values: Sequence[Sequence[object]], width: int, decimal: str) -> Iterator[Batch]:
+    step = batch_rows(width)
+    for start in range(0, len(values), step):
+        rows = _as_text(values[start : start + step], decimal)
+        yield Batch(rows_as_cells(rows, width), (start + len(rows)) / len(values))
+
+
+def _as_text(rows: Sequence[Sequence[object]], decimal: str) -> list[list[str]]:
+    """Spell each cell, since one column may hold numbers, numbers stored as text, and words."""
+
+    def spell(value: object) -> str:
+        match value:
+            case bool():
+                return "TRUE" if value else "FALSE"
+            case float():
+                return repr(value).removesuffix(".0").replace(".", decimal)
+            case datetime.timedelta():
+                return spell(value.total_seconds())
+            case CellError():
+                return value.value
+        return str(value)
+
+    return [[spell(value) for value in row] for row in rows]

@@ -1,0 +1,21 @@
+"""What a single cell looks like. Enough to find a table in a file; kinds are decided elsewhere."""
+
+import re
+
+from foldwise.datasets.missing import MAYBE_MISSING, MISSING
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_NUMBER = r"[-+−(]?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:e[-+]?\d+)?\s?[%$€£¥₹]?\)?"
+_MOMENT = rf"\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{_MONTH}[- ,]+\d[\d ,:]*"
+_FIGURE = re.compile(f"{_NUMBER}|{_MOMENT}", re.IGNORECASE)
+
+
+def is_figure(cell: str) -> bool:
+    """Return whether a cell without padding looks like a number, a date or a time."""
+    return len(cell) < 50 and _FIGURE.fullmatch(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    """Return whether a cell without padding is neither a figure nor a gap."""
+    gap = not cell or cell in MISSING or cell.lower() in MAYBE_MISSING
+    return not gap and not is_figure(cell)

@@ -1,0 +1,64 @@
+"""Giving a column its one kind, over all of its rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise.datasets.cells import Distinct, is_text
+from foldwise.datasets.dates import stored_dates, written_dates
+from foldwise.datasets.levels import TRUTHS, words
+from foldwise.datasets.numeric import plain_numbers, stored_numbers, written_numbers
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.rules import Rules, Typed
+from foldwise.datasets.table import Column
+from foldwise.errors import InputError
+
+
+def read_column(cells: pa.ChunkedArray, rules: Rules) -> Typed:
+    """Return a column's values in the kind that it must have, or else in the one that fits."""
+    if rules.kind is Kind.EMPTY or (rules.kind is None and _is_blank(cells)):
+        return Typed(Column(name=rules.name, kind=Kind.EMPTY), np.full(len(cells), np.nan))
+    free = rules.kind is None and not rules.categorical
+    numeric, date = (free or rules.kind is kind for kind in (Kind.NUMERIC, Kind.DATE))
+    if pa.types.is_timestamp(cells.type):
+        if date:
+            return stored_dates(cells, rules)
+    elif numeric and not is_text(cells):
+        return stored_numbers(cells, rules)
+    elif numeric and (plain := plain_numbers(cells, rules)):
+        return plain
+
+    column = Distinct.of(cells)
+    if rules.kind is Kind.NUMERIC:
+        column = _with_truths_as_numbers(column)
+    typed = (
+        (numeric and written_numbers(column, rules))
+        or (date and written_dates(column, rules))
+        or words(column, rules)
+    )
+    if typed.column.strays and not rules.like and np.isnan(typed.values).all():
+        raise InputError(
+            f'Column "{rules.name}" cannot be {"a date" if date else "numeric"}: none of its cells '
+            f'reads as one, starting with "{column.texts.drop_null()[0]}". Choose another kind.',
+            "kind",
+        )
+    return typed
+
+
+def _is_blank(cells: pa.ChunkedArray) -> bool:
+    if pa.types.is_floating(cells.type):
+        return not pc.any(pc.invert(pc.is_nan(cells))).as_py()
+    return bool(cells.null_count == len(cells))
+
+
+def _with_truths_as_numbers(column: Distinct) -> Distinct:
+    """Spell a column of true and false as 1 and 0, and leave any other as it is."""
+    if len(column.texts) > 10:
+        return column
+    truths = [cell and TRUTHS.get(cell.lower(), cell) for cell in column.texts.to_pylist()]
+    if not all(truth is None or isinstance(truth, bool) for truth in truths):
+        return column
+    numbers = [None if truth is None else str(int(truth)) for truth in truths]
+    return replace(column, texts=pa.array(numbers, column.texts.type))

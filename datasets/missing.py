@@ -1,0 +1,48 @@
+"""The spellings of missing."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+MISSING = frozenset(
+    {
+        "?", "...", "…", "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "NaN", "nan", "NAN",
+        "-nan", "NaT", "<NA>", "NULL", "null", "(null)", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!",
+        "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
+    }
+)  # fmt: skip
+"""Missing in a column of any kind."""
+
+MAYBE_MISSING = frozenset(
+    {
+        "-", "--", "---", "–", "—", ".", "..", "*", "??", "none", "null", "nil", "missing",
+        "unknown", "undefined", "na", "n/a", "n.a.", "n.a", "nan", "nd", "n.d.", "n/d",
+        "not available", "inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞",
+    }
+)  # fmt: skip
+"""In any letter case: missing among numbers and dates, and a value among words."""
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """The spellings of missing in one column: the usual ones, and the user's changes to them."""
+
+    added: frozenset[str] = frozenset()
+    kept: frozenset[str] = frozenset()
+
+    def among_figures(self, cell: str) -> bool:
+        """Return whether a cell that is no number or date stands for a missing one."""
+        usual = cell in MISSING or cell.lower() in MAYBE_MISSING
+        return cell in self.added or (usual and cell not in self.kept)
+
+    def among_words(self) -> frozenset[str]:
+        """Return the cells that are missing in a column of words."""
+        return (MISSING - self.kept) | self.added
+
+
+def is_code(cell: str, others: Collection[str]) -> bool:
+    """Return whether "NA" is a code like the other levels, as Namibia's is among countries."""
+    if cell not in ("NA", "na") or not others:
+        return False
+    code = re.compile("[A-Z]{2}" if cell == "NA" else "[a-z]{2}")
+    return sum(code.fullmatch(other) is not None for other in others) >= 0.9 * len(others)

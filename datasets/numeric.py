@@ -1,0 +1,211 @@
+"""Numeric columns."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from foldwise.datasets.cells import Cells, Distinct, Mask, matching, spread, without
+from foldwise.datasets.numerals import Numerals, read_numerals
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
+from foldwise.datasets.table import Column
+from foldwise.datasets.wording import quoted
+
+_MOST_LABELS = 100
+_EXACT = 2**53
+_LEADING_ZERO = r"^0\d+$"
+_DECIMAL_COMMAS = Finding("A comma is read as the decimal mark", "decimal")
+
+
+def stored_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed:
+    """Read a column that its format holds as numbers."""
+    values = np.concatenate([np.asarray(chunk) for chunk in cells.chunks])
+    return _finished(Column(name=rules.name, kind=Kind.NUMERIC), values, rules, {}, [])
+
+
+def plain_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed | None:
+    """Read a column of bare numbers and usual gaps in one pass. Any other gives None."""
+    probe = spread(cells, 200)
+    comma = _decimals(rules)[0] == ","
+    if _bare(probe, comma) is not None and (parsed := _bare(cells, comma)) is not None:
+        tidy = cells
+    elif _bare(_tidied(probe, rules), comma) is not None:
+        tidy = _tidied(cells, rules)
+        parsed = _bare(tidy, comma)
+    else:
+        return None
+    if parsed is None:
+        return None
+    values = np.concatenate([np.asarray(chunk) for chunk in parsed.chunks])
+    unread = ~np.isfinite(values)
+    if unread.all():
+        return None
+    if rules.kind is None and (np.fmax(np.modf(values[:200])[0], 0) == 0).all():
+        huge = np.nanmax(np.abs(values)) >= _EXACT
+        if huge or matching(tidy, _LEADING_ZERO).any():
+            return None
+
+    met: dict[str, int] = {}
+    if unread.sum() > cells.null_count:
+        gaps = Distinct.of(cells.filter(unread))
+        met = gaps.tally(gaps.present)
+    if not rules.gaps.kept.isdisjoint(met):
+        return None
+    if not unread.any() and not matching(probe, "[.,eE]").any():
+        with suppress(pa.ArrowInvalid):
+            values = np.concatenate([np.asarray(chunk) for chunk in tidy.cast(pa.int64()).chunks])
+    values = np.where(unread, np.nan, values) if met else values
+    commas = comma and pc.any(pc.match_substring(tidy, ",")).as_py()
+    column = Column(
+        name=rules.name,
+        kind=Kind.NUMERIC,
+        untidy=tidy is not cells and not pc.utf8_trim_whitespace(cells).equals(cells),
+        decimal="," if commas else ".",
+    )
+    if len(pc.unique(probe)) <= _MOST_LABELS:
+        spellings = pc.unique(tidy).drop_null()
+        if len(spellings) <= _MOST_LABELS:
+            numbers = _bare(spellings, comma).to_pylist()
+            column = replace(column, labels=_labels(spellings.to_pylist(), numbers))
+    return _finished(column, values, rules, met, [_DECIMAL_COMMAS] if commas else [])
+
+
+def _tidied(cells: Cells, rules: Rules) -> Cells:
+    return without(pc.utf8_trim_whitespace(cells), {"", *rules.gaps.among_words()})
+
+
+def _bare(cells: Cells, comma: bool) -> Any:
+    if comma:
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        return cells.cast(pa.float64())
+    return None
+
+
+def _decimals(rules: Rules) -> str:
+    """Return the decimal marks to try, the likelier first."""
+    if rules.decimal:
+        return rules.decimal
+    usual = rules.like.decimal if rules.like else "."
+    return ",." if (rules.habits.decimal or usual) == "," else ".,"
+
+
+def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
+    """Read numbers however they are written. None if the column is better read otherwise."""
+    column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
+    forced = rules.kind is Kind.NUMERIC
+    if not forced and not _has_numbers(column):
+        return None
+    decimals = _decimals(rules)
+    # Where semicolons separate fields, it is because commas stand in numbers.
+    if rules.habits.semicolons and not rules.habits.decimal and not rules.decimal:
+        decimals = ",." if matching(column.texts, ",").any() else decimals
+    numerals = read_numerals(column, decimals, rules.like and rules.like.symbol)
+    read = np.isfinite(numerals.values)
+    if not forced and (not read.any() or column.rows(read) < len(read) / 2):
+        return None
+    others = column.tally(column.present & ~read)
+    met |= {cell: rows for cell, rows in others.items() if rules.gaps.among_figures(cell)}
+    strays = {cell: rows for cell, rows in others.items() if cell not in met}
+    if not forced and (_are_codes(column, numerals) or not _are_few(strays, column, read, rules)):
+        return None
+
+    values: NDArray[Any] = np.where(read, numerals.values, np.nan)
+    if matching(numerals.digits, r"^[-+]?\d{1,19}$").all() and np.abs(values).max() < 2**63:
+        values = np.asarray(pc.utf8_ltrim(numerals.digits, "+").cast(pa.int64()))
+    few = read.sum() <= _MOST_LABELS
+    typed = Column(
+        name=rules.name,
+        kind=Kind.NUMERIC,
+        strays=sum(strays.values()),
+        untidy=column.untidy,
+        decimal=numerals.decimal,
+        thousands=numerals.thousands,
+        symbol=numerals.symbol,
+        plain=numerals.plain,
+        labels=_labels(column.texts.filter(read).to_pylist(), values[read].tolist()) if few else {},
+    )
+    findings = [*_style_findings(numerals, rules), *stray_findings(strays, "number")]
+    return _finished(typed, values[column.codes], rules, met, findings)
+
+
+def _has_numbers(column: Distinct) -> bool:
+    """Rule out most columns of words at a glance."""
+    some = spread(column.texts, 400)
+    share = matching(some, r"^\PL{0,2}[A-Zs.$]{0,3}\PL{0,2}\pN").mean()
+    return bool(share > (0.2 if len(column.texts) > 400 else 0))
+
+
+def _are_codes(column: Distinct, numerals: Numerals) -> bool:
+    """Return whether reading numbers would lose leading zeros, or the last digits of long keys."""
+    read = np.isfinite(numerals.values)
+    if not (matching(column.texts, r"^\d+$") == read).all():
+        return False
+    largest = numerals.values[read].max()
+    lossy = largest >= (2**63 if read.all() else _EXACT)
+    return bool(lossy or matching(column.texts, _LEADING_ZERO).any())
+
+
+def _are_few(strays: dict[str, int], column: Distinct, read: Mask, rules: Rules) -> bool:
+    """Return whether the words among numbers are slips, rather than levels in their own right."""
+    numbers, values, words = column.rows(read), read.sum(), sum(strays.values())
+    if not rules.gaps.kept.isdisjoint(strays):
+        return False
+    if values <= 12 and numbers >= 3 * values:  # Ratings or counts, as in 0, 1, 2, "3+".
+        a_level = any(rows > 1 and re.search(r"\d", cell) for cell, rows in strays.items())
+        return not a_level and words <= max(0.02 * numbers, min(2, numbers // 5))
+    if values > 20 and len(strays) <= 3:
+        return words <= numbers
+    return words <= max(0.1 * numbers, min(3, (numbers + 1) // 4))
+
+
+def _labels(spellings: Iterable[str], numbers: Iterable[float]) -> dict[str, str]:
+    first: dict[str, str] = {}
+    for spelling, number in zip(spellings, numbers, strict=True):
+        first.setdefault(str(number).removesuffix(".0"), spelling)
+    return {plain: spelling for plain, spelling in first.items() if plain != spelling}
+
+
+def _style_findings(numerals: Numerals, rules: Rules) -> list[Finding]:
+    findings = []
+    if numerals.decimal == ",":
+        findings.append(_DECIMAL_COMMAS)
+    if numerals.thousands:
+        mark = {" ": "A space", ",": "A comma", ".": "A point"}.get(numerals.thousands)
+        findings.append(Finding(f"{mark or 'An apostrophe'} groups thousands", "decimal"))
+    if numerals.ambiguous and not rules.habits.decimal and findings:
+        remark = (
+            f"The file does not settle this: {quoted(numerals.ambiguous)} can be read two ways."
+        )
+        findings[-1] = replace(findings[-1], remark=remark)
+    if numerals.symbol:
+        remark = "12% is read as 12." if numerals.symbol == "%" else ""
+        what = f"{quoted(numerals.symbol)} is taken off the numbers"
+        findings.append(Finding(what, "kind", remark=remark))
+    return findings
+
+
+def _finished(
+    column: Column, values: NDArray[Any], rules: Rules, met: dict[str, int], findings: list[Finding]
+) -> Typed:
+    """Read infinities, and the numbers that the user calls missing, as missing."""
+    gaps = {"inf": np.inf, "-inf": -np.inf} if values.dtype.kind == "f" else {}
+    for token in sorted(rules.gaps.added):
+        with suppress(ValueError):
+            gaps[token] = float(token.replace(column.decimal, "."))
+    met = dict(met)
+    for token, number in gaps.items():
+        if rows := int((found := values == number).sum()):
+            met[token] = met.get(token, 0) + rows
+            values = np.where(found, np.nan, values)
+    column = replace(column, missing=tuple(sorted({*met, *rules.gaps.added})))
+    return Typed(column, values, [*findings, *gap_findings(met, rules.gaps)])

@@ -1,0 +1,67 @@
+"""Opening whatever holds a table: a path, standard input, a sample's name or a DataFrame."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+
+from foldwise.datasets.footing import data_rows
+from foldwise.datasets.formats.detect import read_file
+from foldwise.datasets.formats.frame import read_frame
+from foldwise.datasets.limits import check_size, check_width, free_memory
+from foldwise.datasets.origin import open_origin
+from foldwise.datasets.raw import Batch, Raw, Request
+from foldwise.datasets.reading import ReadOptions
+from foldwise.datasets.sample_frames import sample_frame
+from foldwise.datasets.samples import SAMPLES
+from foldwise.errors import InputError
+
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+
+_WITH_MARGINS = ("csv", "spaced", "excel")
+
+
+@contextmanager
+def open_source(
+    source: Source, options: ReadOptions, *, whole: bool, known: Sequence[str] = ()
+) -> Iterator[Raw]:
+    """Start reading `source`. If it is to be held `whole`, refuse one that is too large."""
+    if isinstance(source, pd.DataFrame):
+        yield read_frame(source)
+    elif not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"A table is a path or a pandas DataFrame, not a {type(source).__name__}.", "file"
+        )
+    elif isinstance(source, str) and source in SAMPLES and not Path(source).is_file():
+        yield read_frame(sample_frame(source), source, "sample")
+    else:
+        with open_origin(os.fspath(source)) as origin:
+            if whole:
+                check_size(origin.name, origin.unpacked_size(), free_memory())
+            raw = read_file(Request(origin, options, known))
+            check_width(raw.name, len(raw.header))
+            yield raw
+
+
+def rows_of(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Iterator[Batch]:
+    """Return the batches of data. Only text files and sheets hold anything else."""
+    if raw.layout.format in _WITH_MARGINS:
+        return data_rows(raw, options.skip_footer, keep_gaps=keep_gaps)
+    return raw.batches
+
+
+def no_rows(raw: Raw, options: ReadOptions) -> InputError:
+    """Return the error for a source without any data."""
+    for option in ("skip_rows", "skip_footer"):
+        if rows := getattr(options, option):
+            flag = f"--{option.replace('_', '-')} {rows}"
+            return InputError(f"{raw.name} has no rows left after {flag}. Skip fewer.", option)
+    if any(raw.header):
+        return InputError(
+            f"{raw.name} has a header but no rows of data. Export the table again with its rows.",
+            "file",
+        )
+    return InputError(f"{raw.name} is empty: it has no rows. Choose a table with data.", "file")
