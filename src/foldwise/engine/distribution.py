@@ -117,6 +117,11 @@ def transformed(ordered: Floats) -> dict[str, Floats]:
     }
 
 
+def previews(values: Floats) -> dict[str, Distribution]:
+    """Return the distribution of one or more values under each transform that they allow."""
+    return {name: distribution(new) for name, new in transformed(in_order(values)).items()}
+
+
 def _spread(values: Floats) -> list[float]:
     places = np.linspace(0, len(values) - 1, min(len(values), SHOWN_OUTLIERS)).astype(int)
     return [float(value) for value in np.unique(values[places])]

@@ -28,11 +28,10 @@ class Groups:
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
-    """One target on the training rows: classes, or else amounts."""
+class Outcome:
+    """One target on some rows: classes, or else amounts."""
 
     name: str
-    rows: Ints
     values: Floats | Groups
 
 
@@ -43,6 +42,7 @@ class Strength:
     column: str
     value: float | None
     measure: str
+    target: str
 
 
 def is_amount(table: Table, name: str) -> bool:
@@ -66,21 +66,33 @@ def levels_of(table: Table, name: str, rows: Ints, most: int) -> Groups:
     return Groups(labels, places[codes])
 
 
-def rank_columns(table: Table, target: Target, names: Sequence[str]) -> list[Strength]:
-    """Return the strength of each column against the target, strongest first.
+def rank_columns(
+    table: Table, names: Sequence[str], rows: Ints, outcomes: Sequence[Outcome]
+) -> list[Strength]:
+    """Return each column's strength against the target that it tells most of, strongest first.
 
     The three measures agree where two apply. Those that many levels would inflate are corrected.
     """
-    limit = min(RANKED_ROWS, max(2000, RANKED_CELLS // max(1, len(names))))
-    kept = thin(np.arange(len(target.rows)), limit)
-    y = target.values
-    y = Groups(y.labels, y.codes[kept]) if isinstance(y, Groups) else ranks(y[kept])
-    found = [_strength(table, name, target.rows[kept], y) for name in names]
-    return sorted(found, key=lambda each: 1 if each.value is None else -abs(each.value))
+    limit = min(RANKED_ROWS, max(2000, RANKED_CELLS // max(1, len(names) * len(outcomes))))
+    kept = thin(np.arange(len(rows)), limit)
+    thinned = [Outcome(outcome.name, _ranked(outcome.values, kept)) for outcome in outcomes]
+
+    def weakness(strength: Strength) -> float:
+        return 1 if strength.value is None else -abs(strength.value)
+
+    found = (
+        min((_strength(table, name, rows[kept], outcome) for outcome in thinned), key=weakness)
+        for name in names
+    )
+    return sorted(found, key=weakness)
 
 
-def _strength(table: Table, name: str, rows: Ints, y: Floats | Groups) -> Strength:
-    x = as_floats(table.frame[name], rows)
+def _ranked(y: Floats | Groups, kept: Ints) -> Floats | Groups:
+    return Groups(y.labels, y.codes[kept]) if isinstance(y, Groups) else ranks(y[kept])
+
+
+def _strength(table: Table, name: str, rows: Ints, outcome: Outcome) -> Strength:
+    x, y = as_floats(table.frame[name], rows), outcome.values
     filled = ~np.isnan(x)
     if not is_amount(table, name):
         levels = as_codes(x)
@@ -96,7 +108,7 @@ def _strength(table: Table, name: str, rows: Ints, y: Floats | Groups) -> Streng
     else:
         y = y if filled.all() else ranks(y[filled])
         value, measure = correlate([ranks(x[filled]), y])[0, 1], METHODS["spearman"]
-    return Strength(name, None if np.isnan(value) else float(value), measure)
+    return Strength(name, None if np.isnan(value) else float(value), measure, outcome.name)
 
 
 def _eta(groups: Ints, values: Floats) -> float:

@@ -1,0 +1,40 @@
+"""What the views of a profile share: how they write a column's values and an alert."""
+
+from foldwise.charts.chart import Axis, Box
+from foldwise.charts.numbers import count, number
+from foldwise.datasets.reading import Kind
+from foldwise.engine.alert import Alert
+from foldwise.engine.distribution import Distribution
+from foldwise.engine.profile import Profile
+from foldwise.engine.summary import ColumnSummary
+from foldwise.views.blocks import Line
+
+
+def spell(column: ColumnSummary, value: float | None) -> str:
+    """Return a value in a column's own terms: an amount, or a date."""
+    if value is not None and column.kind is Kind.DATE:
+        return column.spell_date(value)
+    return number(value)
+
+
+def axis_of(column: ColumnSummary, label: str = "") -> Axis:
+    """Return an axis for a column's values."""
+    if column.kind is Kind.DATE and (shape := column.shape):
+        places = (shape.min, (shape.min + shape.max) / 2, shape.max)
+        return Axis(label, ticks=tuple((at, column.spell_date(at)[:10]) for at in places))
+    return Axis(label, whole=column.kind is Kind.BOOLEAN)
+
+
+def box_of(label: str, shape: Distribution) -> Box:
+    low, high = shape.whiskers
+    return Box(label, low, shape.q1, shape.median, shape.q3, high, shape.far)
+
+
+def rows_used(profile: Profile, used: int | None = None) -> str:
+    """Return which rows a view stands on, such as `712 training rows`."""
+    rows = count(len(profile.rows), "training row" if profile.problem else "row")
+    return rows if used in (None, len(profile.rows)) else f"{used:,} of {rows}"
+
+
+def alert_line(alert: Alert) -> Line:
+    return Line(alert.message, alert.severity.value)

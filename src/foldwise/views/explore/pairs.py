@@ -1,0 +1,64 @@
+"""Columns two at a time."""
+
+from collections.abc import Sequence
+
+from foldwise.charts.chart import Matrix, Plot, Series
+from foldwise.charts.numbers import fixed
+from foldwise.engine.pairs import METHODS, Method, Pair
+from foldwise.engine.profile import Profile
+from foldwise.engine.relations import Groups, levels_of, points
+from foldwise.views.blocks import Beside, Block, Line, View
+from foldwise.views.explore.marks import axis_of, rows_used
+from foldwise.views.explore.target import MOST_POINTS, MOST_STACKED, against
+
+MOST_SCATTERED = 5
+
+
+def pairs_title(profile: Profile, method: Method) -> str:
+    """Return the measure's name, with the rows and columns that it covers."""
+    pairs = profile.pairs(method)
+    cut = f", the first {len(pairs.names):,} columns" if pairs.beyond_limit else ""
+    return f"{METHODS[method]}, on {rows_used(profile, pairs.rows)}{cut}"
+
+
+def heatmap(profile: Profile, method: Method) -> Matrix:
+    pairs = profile.pairs(method)
+    title = pairs_title(profile, method)
+    return Matrix(title, pairs.names, pairs.names, list(pairs.values), "correlation")  # type: ignore[arg-type]
+
+
+def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
+    """Return two amounts as a scatter coloured by class, or two categories as their shares."""
+    title = f"{pair.second} against {pair.first}"
+    blocks: list[Block] = [Line(f"{METHODS[method]} {fixed(pair.value, 2)}", "muted")]
+    if method == "cramers_v":
+        levels = levels_of(profile.table, pair.second, profile.rows, MOST_STACKED)
+        blocks = [Line(title), *blocks, *against(profile, pair.first, pair.second, levels)]
+    else:
+        blocks.append(_scatter(profile, pair.first, pair.second, MOST_POINTS, legend=True))
+    return View(title, tuple(blocks))
+
+
+def scatter_matrix(profile: Profile, names: Sequence[str]) -> View:
+    """Return a scatter for each two of some columns: a row of them for each y."""
+    rows = [
+        Beside(tuple((_scatter(profile, x, y, 400, legend=at == 1),) for x in names[:at]))
+        for at, y in enumerate(names)
+        if at
+    ]
+    return View("Scatter matrix", tuple(rows))
+
+
+def _scatter(profile: Profile, x: str, y: str, most: int, *, legend: bool) -> Plot:
+    classes = profile.outcomes[0].values if len(profile.outcomes) == 1 else None
+    if not isinstance(classes, Groups) or len(classes.labels) > MOST_STACKED:
+        classes = None
+    clouds = points(profile.table, (x, y), profile.rows, classes, most)
+    series = tuple(
+        Series(
+            xs.tolist(), ys.tolist(), classes.labels[at] if classes and legend else "", "points", at
+        )
+        for at, (xs, ys) in enumerate(clouds)
+    )
+    columns = profile.summary.columns
+    return Plot("", series, axis_of(columns[x], x), axis_of(columns[y], y))
