@@ -55,9 +55,9 @@ def commonest_mistakes(result: Result, most: int) -> list[tuple[str, str, int]]:
     cell_view="rows",
     help="Each row is an actual class and each column a predicted one, so the diagonal holds the "
     "right answers and every other cell is one kind of mistake. As shares, each row adds up to "
-    "100% and the diagonal is that class's recall, which is the fairer reading when classes differ "
-    "in size. A good model leaves little off the diagonal; a column that is nearly empty is a class "
-    "that it hardly ever predicts.",
+    "100% and the diagonal is that class's recall, which is the fairer reading when classes "
+    "differ in size. A good model leaves little off the diagonal; a column that is nearly empty "
+    "is a class that it hardly ever predicts.",
 )
 def confusion(run: Shown, cells: str) -> View:
     what = "shares of each actual class" if cells == "shares" else "counts"
@@ -75,11 +75,12 @@ def confusion(run: Shown, cells: str) -> View:
     "Report",
     Group.CLASSES,
     applies=is_classification,
-    help="Each class, or label, against all the rest. Precision is the share of the rows predicted "
-    "to be in it that really are. Recall is the share of its rows that were found, and the false "
-    "negative rate (FNR) the share missed. Specificity is the share of other rows left alone, and "
-    "the false positive rate (FPR) the share wrongly pulled in. F1 balances precision and recall. "
-    "Good is near 1, and near 0 for FPR and FNR. Look for one weak class behind a good average.",
+    help="Each class, or label, against all the rest. Precision is the share of the rows "
+    "predicted to be in it that really are. Recall is the share of its rows that were found, and "
+    "the false negative rate (FNR) the share missed. Specificity is the share of other rows left "
+    "alone, and the false positive rate (FPR) the share wrongly pulled in. F1 balances precision "
+    "and recall. Good is near 1, and near 0 for FPR and FNR. Look for one weak class behind a "
+    "good average.",
 )
 def report(run: Shown) -> View:
     tallies = run.explain(by_class).tallies

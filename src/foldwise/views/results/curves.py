@@ -50,10 +50,10 @@ def roc_plot(run: Shown, shown: Sequence[ClassCurves]) -> Plot:
     applies=is_classification,
     choices=(CLASS,),
     help="As the threshold falls, the curve shows the share of positives caught (up) against the "
-    "share of negatives wrongly flagged (across). The diagonal is guessing, and the marker is where "
-    "the model's own labels lie. The area under the curve, AUC, is the chance that a positive row "
-    "gets a higher probability than a negative one: 0.5 is useless and 1 is perfect. With more "
-    "classes, each has a curve against the rest.",
+    "share of negatives wrongly flagged (across). The diagonal is guessing, and the marker is "
+    "where the model's own labels lie. The area under the curve, AUC, is the chance that a "
+    "positive row gets a higher probability than a negative one: 0.5 is useless and 1 is perfect. "
+    "With more classes, each has a curve against the rest.",
 )
 def roc(run: Shown, label: str) -> View:
     shown = _some_curves(run, label)
@@ -72,9 +72,9 @@ def roc(run: Shown, label: str) -> View:
     applies=is_classification,
     choices=(CLASS,),
     help="As the threshold falls, more positives are found (recall, across) and usually fewer of "
-    "the rows flagged are right (precision, up). Guessing gives a flat line at the class's share of "
-    "the rows. Average precision (AP) sums the curve up. A good curve stays high far to the right. "
-    "When positives are rare, this tells more than the ROC curve does.",
+    "the rows flagged are right (precision, up). Guessing gives a flat line at the class's share "
+    "of the rows. Average precision (AP) sums the curve up. A good curve stays high far to the "
+    "right. When positives are rare, this tells more than the ROC curve does.",
 )
 def precision_recall(run: Shown, label: str) -> View:
     shown = _some_curves(run, label)
@@ -106,9 +106,9 @@ def precision_recall(run: Shown, label: str) -> View:
     choices=(CLASS,),
     help="Whether the probabilities can be taken at their word. Rows are put in bins by predicted "
     "probability (across), and each point shows the share that really were positive (up). On the "
-    "diagonal, 70% means seven times in ten; below it the model promises too much, and above it too "
-    "little. The gap is the mean distance from the diagonal, and a few percent is good. The Brier "
-    "score is the mean squared error of the probabilities, and lower is better.",
+    "diagonal, 70% means seven times in ten; below it the model promises too much, and above it "
+    "too little. The gap is the mean distance from the diagonal, and a few percent is good. The "
+    "Brier score is the mean squared error of the probabilities, and lower is better.",
 )
 def calibration(run: Shown, label: str) -> View:
     shown = _some_curves(run, label)

@@ -53,8 +53,9 @@ def residuals_view(run: Shown) -> View:
     order=1,
     applies=is_regression,
     help="Each point is a row that the model had not seen: its actual value across, and the "
-    "prediction up. A perfect model puts every point on the diagonal. A cloud that is flatter than "
-    "the diagonal means that the model plays safe and pulls its predictions towards the mean.",
+    "prediction up. A perfect model puts every point on the diagonal. A cloud that is flatter "
+    "than the diagonal means that the model plays safe and pulls its predictions towards the "
+    "mean.",
 )
 def predicted(run: Shown) -> View:
     blocks = (predicted_plot(run), *_thinning_note(run.explain(residuals)))
@@ -69,8 +70,8 @@ def predicted(run: Shown) -> View:
     applies=is_regression,
     help="The sorted residuals, in standard deviations, against where a normal distribution would "
     "put them. Points along the line mean normal errors, which the p-values and intervals of a "
-    "linear model assume on small tables. Ends that swing away from the line mean more large errors "
-    "than a normal distribution has; a bow means that they lean to one side.",
+    "linear model assume on small tables. Ends that swing away from the line mean more large "
+    "errors than a normal distribution has; a bow means that they lean to one side.",
 )
 def qq(run: Shown) -> View:
     found = run.explain(residuals)

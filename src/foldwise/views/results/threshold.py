@@ -39,10 +39,10 @@ def step(run: Shown, at: str, steps: int) -> str:
     choices=(Choice("at", lambda run: (SAVED, *NAMED_RULES), free=True),),
     help="A row is called positive when its probability reaches the threshold. Lower it to catch "
     "more positives at the price of more false alarms: the marker moves up the ROC curve, and the "
-    "matrix and scores follow. Youden's J is the point furthest above the diagonal. If one mistake "
-    "is dearer than the other, give both costs. Only out-of-fold rows are used, never the test set. "
-    "Once a rule is saved, each fold is scored with a threshold chosen on the other folds, so the "
-    "overview may be a little lower than this.",
+    "matrix and scores follow. Youden's J is the point furthest above the diagonal. If one "
+    "mistake is dearer than the other, give both costs. Only out-of-fold rows are used, never the "
+    "test set. Once a rule is saved, each fold is scored with a threshold chosen on the other "
+    "folds, so the overview may be a little lower than this.",
 )
 def threshold(run: Shown, at: str) -> View:
     found, here = run.explain(thresholds), stop_at(run, at)

@@ -1,0 +1,102 @@
+"""A run at a glance: its scores beside the baseline, one chart, and the verdict."""
+
+from foldwise.charts.numbers import count, score
+from foldwise.charts.safe import shorten
+from foldwise.engine.explanations.tallies import by_class
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Task
+from foldwise.views.blocks import Beside, Block, Grid, View
+from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results.classes import confusion_matrix
+from foldwise.views.results.curves import chosen_curves, roc_plot
+from foldwise.views.results.residuals import predicted_plot, residual_plot
+from foldwise.views.results.verdict import verdict_lines
+
+_HEADLINE_METRICS = {
+    Task.BINARY: ("roc_auc", "accuracy", "precision", "recall", "f1"),
+    Task.MULTICLASS: ("f1", "accuracy", "precision", "recall", "roc_auc"),
+    Task.MULTILABEL: ("f1", "accuracy", "precision", "recall", "roc_auc"),
+    Task.REGRESSION: ("rmse", "mae", "r2", "mse"),
+}
+_SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg prec."}
+MOST_CLASSES = 4
+NAME_WIDTH = 14
+
+
+def headline_metrics(result: Result) -> list[str]:
+    """Return the few metrics that sum a run up, with the one that ranks it first."""
+    usual = _HEADLINE_METRICS[result.task]
+    return list(dict.fromkeys((result.metric, *usual)))[: len(usual)]
+
+
+def headline(result: Result, width: int = 200) -> str:
+    """Return what was learned from which rows, cutting only the names to fit `width`."""
+    target = result.target[0] if len(result.target) == 1 else count(len(result.target), "label")
+    folds = count(len(result.cv.folds), "fold") if len(result.cv.folds) > 1 else result.validation
+    test = "test set sealed" if result.rows.test else "no test set"
+    if result.test is not None:
+        test = count(result.rows.test, "test row")
+    facts = f" · {folds}, {count(result.rows.train, 'row')} · {test}"
+    subject = f"{result.model} → {target}"
+    if result.positive is not None:
+        forms = (f"{subject} (positive {result.positive})", f"{subject} = {result.positive}")
+        subject = next((form for form in forms if len(form + facts) <= width), subject)
+    return shorten(subject, max(width - len(facts), 12)) + facts
+
+
+@result_view(
+    "overview",
+    "Overview",
+    Group.OVERVIEW,
+    help="Each score is the mean over the folds, on rows that the model was not fitted to, and "
+    "±sd is how much it varies between them. The baseline always predicts the commonest class, or "
+    "the mean. A good model beats it by several times ±sd. With more than two classes, precision, "
+    "recall and F1 are averages over the classes. Once the test set is open, the baseline, the "
+    "matrix and the charts are the test set's. The verdict below gives the most telling alerts.",
+)
+def overview(run: Shown) -> View:
+    stacks: tuple[tuple[Block, ...], ...]
+    if run.result.task is Task.REGRESSION:
+        stacks = ((_scores(run.result), residual_plot(run)), (predicted_plot(run),))
+    else:
+        curves = chosen_curves(run)
+        stacks = ((_scores(run.result), _classes(run)), (roc_plot(run, curves),) if curves else ())
+    return View(headline(run.result), (Beside(stacks), *verdict_lines(run)))
+
+
+def _scores(result: Result) -> Grid:
+    cv, test = result.cv, result.test
+    columns = {"model": cv.metrics, "±sd": cv.spread, "baseline": result.baseline.metrics}
+    if test is not None:
+        columns = {"test": test.scores.metrics, "baseline": test.baseline.metrics}
+        columns |= {"folds": cv.metrics, "±sd": cv.spread}
+    if len(cv.folds) < 2:
+        del columns["±sd"]
+    names = headline_metrics(result)
+    if result.task is Task.REGRESSION and result.metric != "mse":
+        # A squared error of a price has ten digits, which would squeeze out the chart.
+        names = [n for n in names if n != "mse" or (result.baseline.metrics[n] or 0) < 100_000]
+    rows = [
+        (
+            _SHORT_LABELS.get(name, METRICS[name].label),
+            *(score(metrics.get(name)) for metrics in columns.values()),
+        )
+        for name in names
+    ]
+    return Grid(("", *columns), rows, marked=(0,))
+
+
+def _classes(run: Shown) -> Block:
+    """Return the confusion matrix if it is small, or else the weakest classes."""
+    multilabel, classes = run.result.task is Task.MULTILABEL, run.result.classes or ()
+    if not multilabel and len(classes) <= MOST_CLASSES:
+        return confusion_matrix(run)
+    present = {label: t for label, t in run.explain(by_class).tallies.items() if t.support}
+    weakest = sorted(present.items(), key=lambda item: item[1].f1 or 0.0)[:MOST_CLASSES]
+    rows = [
+        (shorten(label, NAME_WIDTH), count(round(t.support)), score(t.recall), score(t.f1))
+        for label, t in weakest
+    ]
+    first = f"weakest of {len(classes)}" if len(classes) > MOST_CLASSES else "label"
+    return Grid((first, "weight" if run.spec.weight else "rows", "recall", "F1"), rows)
