@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from foldwise.engine.explanations import explanations
 from foldwise.engine.result import Result
+from foldwise.errors import FoldwiseError
+from foldwise.runs.requests import explain
+from foldwise.runs.state import Status
 
 if TYPE_CHECKING:
     from foldwise.runs.stored import StoredRun
 
-_LEARNED = "learned"
+LEARNED = "learned"
 _LEARNED_KEYS = ("coefficients", "intercept", "importances", "tree")
 
 
@@ -48,6 +51,7 @@ def _found(run: StoredRun) -> dict[str, Any]:
     parts = dict(vars(result))
     if test := result.test:
         parts["test"] = {**vars(test.scores), "baseline": test.baseline, "looks": test.looks}
-    if _LEARNED in explanations() and (learned := run.explanation(_LEARNED)):
-        parts |= vars(learned)
+    if run.state().status is Status.DONE:
+        with suppress(FoldwiseError):  # the scores stand even if the model's file is damaged
+            parts |= vars(explain(run, LEARNED))
     return parts

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -35,13 +36,21 @@ from foldwise.runs.stored import (
 _EDITING = "editing"
 
 
-def record(run: StoredRun, problem: Problem, trained: Trained) -> Result:
+def record(run: StoredRun, problem: Problem, trained: Trained) -> Context:
     """Store what a study gave, with the test set opened if that was asked for."""
     test = None
     if run.header.open_test and trained.pipeline is not None:
         trained, test = _opened(run, problem, trained)
     _store(run, problem, trained, test, with_pipeline=True)
-    return trained.result
+    return _context(problem, trained, test)
+
+
+def explain_ahead(run: StoredRun, context: Context, names: Iterable[str]) -> None:
+    """Compute explanations while the model is at hand, so that showing the run need not load it."""
+    for name in names:
+        # No explanation is worth a trained model. Its fault shows when it is asked for.
+        with suppress(Exception):
+            _compute(run, context, find_explanation(name), {})
 
 
 def open_test(run: StoredRun) -> Result:
@@ -75,10 +84,10 @@ def explain(run: StoredRun, name: str, args: Arguments) -> Any:
         test=run.predictions(test=True) if result.test else None,
         load_pipeline=lambda: run.pipeline(all_rows=False),
     )
-    return compute(run, context, find_explanation(name), args)
+    return _compute(run, context, find_explanation(name), args)
 
 
-def compute(run: StoredRun, context: Context, found: Explanation[Any], args: Arguments) -> Any:
+def _compute(run: StoredRun, context: Context, found: Explanation[Any], args: Arguments) -> Any:
     """Return an explanation as it reads back, and keep it if the store will take it."""
     with warnings.catch_warnings(action="ignore"):
         encoded = msgspec.json.encode(found.compute(context, **args))
@@ -112,7 +121,8 @@ def _store(
     *,
     with_pipeline: bool,
 ) -> None:
-    _explain_ahead(run, problem, trained, test)
+    eager = [found.name for found in eager_explanations(trained.result)]
+    explain_ahead(run, _context(problem, trained, test), eager)
     # All are written before any is renamed, and the result is renamed last.
     with ExitStack() as drafts:
 
@@ -128,22 +138,16 @@ def _store(
             write_pipeline(draft(PIPELINE), trained.pipeline)
 
 
-def _explain_ahead(
-    run: StoredRun, problem: Problem, trained: Trained, test: Predictions | None
-) -> None:
+def _context(problem: Problem, trained: Trained, test: Predictions | None) -> Context:
     def load_pipeline() -> Any:
         if trained.pipeline is None:
             raise RunError("The run stopped before its final fit.")
         return trained.pipeline
 
-    context = Context(
+    return Context(
         problem=problem,
         result=trained.result,
         out_of_fold=trained.predictions,
         test=test,
         load_pipeline=load_pipeline,
     )
-    for found in eager_explanations(trained.result):
-        # No explanation is worth a trained model. Its fault shows when it is asked for.
-        with suppress(Exception):
-            compute(run, context, found, {})

@@ -11,7 +11,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from foldwise.engine.preparation import build, recipe
+from foldwise.engine.call import build
+from foldwise.engine.preparation import recipe
 from foldwise.engine.problem import Problem
 from foldwise.engine.units import Candidate, Unit
 from foldwise.engine.workbench import Workbench

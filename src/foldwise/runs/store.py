@@ -121,7 +121,7 @@ class Store:
                 options=stored_options(problem.spec),
                 table_name=table.name,
                 table=tables.keep(table, run_id),
-                test_table=test_table and tables.keep(test_table, run_id),
+                test_table=tables.keep(test_table, run_id) if test_table else None,
                 task=problem.task,
                 target=problem.spec.target,
                 model=problem.model,

@@ -55,6 +55,7 @@ class Tracker:
         self._earlier_seconds = run.state().seconds
         self._began = self._first_fit = self._last_outcome = time.monotonic()
         self._due = 0.0
+        self._has_ended = False
         self._tallies: dict[str, _Tally] = {}
         self._done = self._total = self._fitted = 0
 
@@ -88,6 +89,9 @@ class Tracker:
         self._write(replace(self._state(), fitting=tuple(fitting)))
 
     def end(self, status: Status, cause: str | None = None, score: float | None = None) -> None:
+        """Record how the job ended, unless that has been said already."""
+        if self._has_ended:
+            return
         if status is Status.DONE:
             self._total = self._done
         state = replace(self._state(), score=score)
@@ -102,6 +106,7 @@ class Tracker:
 
     def _write(self, state: State) -> None:
         write_json(self._run.folder / STATE, state)
+        self._has_ended = not state.status.active
         if self._on_state:
             self._on_state(state)
 

@@ -9,15 +9,16 @@ import threading
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from foldwise.engine.problem import Problem
-from foldwise.engine.study import study
+from foldwise.engine.study import Trained, study
 from foldwise.engine.units import Stopped
-from foldwise.errors import FoldwiseError, InputError, StoreError
+from foldwise.errors import InputError, RunError, StoreError
 from foldwise.runs import findings
 from foldwise.runs.cores import Share, limited_threads
+from foldwise.runs.document import LEARNED
 from foldwise.runs.executors import Executor, InProcess, Lost
 from foldwise.runs.files import write_file, write_json, writing
 from foldwise.runs.header import installed_versions
@@ -41,60 +42,66 @@ def train(
 ) -> None:
     """Take a queued run to its end, and record how it ended.
 
-    Only a model that cannot be fitted ends quietly. Other failures are recorded and raised.
+    Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised.
     """
     tracker = Tracker(run, on_state)
+    with _recording_failure(run, tracker), _last_words_on_signal(run) if isolate else nullcontext():
+        tracker.publish()
+        problem = problem or run.problem()
+        _clear_for_start(run)
+        trained, runner = _study(run, problem, tracker, isolate=isolate)
+        context = findings.record(run, problem, trained) if trained else None
+        score = context.result.cv.metrics[problem.metric] if context else None
+        if not runner.cancelled and tracker.seconds > _SECONDS_WORTH_A_SYNC:
+            _sync(run.folder)
+        tracker.end(Status.CANCELLED if runner.cancelled else Status.DONE, score=score)
+        if runner.by_keyboard:
+            raise KeyboardInterrupt
+        if context and not runner.cancelled:
+            (run.folder / JOURNAL).unlink()
+            if isolate:
+                findings.explain_ahead(run, context, [LEARNED])
+
+
+def _study(
+    run: StoredRun, problem: Problem, tracker: Tracker, *, isolate: bool
+) -> tuple[Trained | None, RecordingRunner]:
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        executor = stack.enter_context(closing(_executor(run, problem, stack, isolate=isolate)))
+        journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
+        runner = RecordingRunner(run, executor, journal, tracker)
+        try:
+            return study(problem, runner), runner
+        except Stopped:
+            return None, runner
+
+
+@contextmanager
+def _recording_failure(run: StoredRun, tracker: Tracker) -> Iterator[None]:
     try:
-        with _last_words_on_signal(run) if isolate else ExitStack():
-            by_keyboard = _attempt(run, problem, tracker, isolate=isolate)
+        yield
     except KeyboardInterrupt:
         tracker.end(Status.CANCELLED)
         raise
-    except (StoreError, Lost, MemoryError) as error:
-        cause = "It ran out of memory." if isinstance(error, MemoryError) else str(error)
+    except StoreError as error:
         with suppress(StoreError):
-            tracker.end(Status.INTERRUPTED, cause)
-        if isinstance(error, StoreError):
-            raise
-    except FoldwiseError as error:
+            tracker.end(Status.INTERRUPTED, str(error))
+        raise
+    except MemoryError:
+        tracker.end(Status.INTERRUPTED, "It ran out of memory.")
+    except Lost as error:
+        tracker.end(Status.INTERRUPTED, str(error))
+    except RunError as error:
         tracker.end(Status.FAILED, str(error))
-        if isinstance(error, InputError):
-            raise
+    except InputError as error:
+        tracker.end(Status.FAILED, str(error))
+        raise
     except Exception as error:
         log = run.folder / "error.log"
         write_file(log, traceback.format_exc().encode())
         tracker.end(Status.FAILED, f"A bug in foldwise ({type(error).__name__}). See {log}.")
         raise
-    else:
-        if by_keyboard:
-            raise KeyboardInterrupt
-
-
-def _attempt(run: StoredRun, problem: Problem | None, tracker: Tracker, *, isolate: bool) -> bool:
-    """Run the study and store what it gives. Return whether Ctrl+C stopped it."""
-    tracker.publish()
-    problem = problem or run.problem()
-    _clear_for_start(run)
-    with ExitStack() as stack:
-        executor = stack.enter_context(closing(_executor(run, problem, stack, isolate=isolate)))
-        journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
-        runner = RecordingRunner(run, executor, journal, tracker)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                trained = study(problem, runner)
-        except Stopped:
-            tracker.end(Status.CANCELLED)
-            return runner.by_keyboard
-    result = findings.record(run, problem, trained)
-    score = result.cv.metrics.get(result.metric)
-    if runner.cancelled:
-        tracker.end(Status.CANCELLED, score=score)
-        return runner.by_keyboard
-    if tracker.seconds > _SECONDS_WORTH_A_SYNC:
-        _sync(run.folder)
-    tracker.end(Status.DONE, score=score)
-    (run.folder / JOURNAL).unlink()
-    return False
 
 
 def _executor(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bool) -> Executor:
