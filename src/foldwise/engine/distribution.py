@@ -108,13 +108,14 @@ def count_between(ordered: Floats, edges: Floats) -> tuple[int, ...]:
     return tuple(np.diff(starts, prepend=0, append=len(ordered)).tolist())
 
 
+def allows(transform: str, least: float) -> bool:
+    """Tell whether values from `least` up can take a transform."""
+    return least >= 0 or transform == "cbrt"
+
+
 def transformed(ordered: Floats) -> dict[str, Floats]:
     """Return sorted values under each transform that their signs allow."""
-    return {
-        name: transform(ordered)
-        for name, transform in TRANSFORMS.items()
-        if ordered[0] >= 0 or name == "cbrt"
-    }
+    return {name: apply(ordered) for name, apply in TRANSFORMS.items() if allows(name, ordered[0])}
 
 
 def previews(values: Floats) -> dict[str, Distribution]:

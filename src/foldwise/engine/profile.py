@@ -14,7 +14,7 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.arrays import Ints, as_floats
-from foldwise.engine.checks import advise, screen
+from foldwise.engine.checks import Screening, advise, screen
 from foldwise.engine.distribution import Distribution, previews
 from foldwise.engine.features import with_own_names
 from foldwise.engine.gaps import Gaps, find_gaps
@@ -48,8 +48,13 @@ class Profile:
     @cached_property
     def alerts(self) -> tuple[Alert, ...]:
         """Gravest first."""
-        found = self.problem.alerts if self.problem else self._alerts_without_target()
+        found = (self.problem or self._without_target).alerts
         return tuple(sorted(found, key=lambda alert: _GRAVEST_FIRST.index(alert.severity)))
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The columns that a model would not use, with the reasons."""
+        return (self.problem or self._without_target).left_out
 
     @cached_property
     def gaps(self) -> Gaps:
@@ -108,7 +113,8 @@ class Profile:
             "notes": [note.message for note in self.table.notes],
         }
 
-    def _alerts_without_target(self) -> tuple[Alert, ...]:
+    @cached_property
+    def _without_target(self) -> Screening:
         table, spec = self.table, with_own_names(self.table, self.spec)
         rows, _ = usable_rows(table, spec)
         unused = {*spec.drop, spec.group, spec.weight}
@@ -116,10 +122,8 @@ class Profile:
         free, named = ([], names) if spec.features else (names, [])
         found = screen(table, rows, (), None, free, named)
         advice = advise(table, rows, (), None, names, raised=found.alerts)
-        return (
-            *found.alerts,
-            *(a for a in advice if not a.fix or add(spec, a.fix.options) != spec),
-        )
+        unheeded = (a for a in advice if not a.fix or add(spec, a.fix.options) != spec)
+        return Screening(found.left_out, (*found.alerts, *unheeded))
 
 
 def profile(table: Table, spec: Spec | None = None) -> Profile:

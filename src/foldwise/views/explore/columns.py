@@ -1,11 +1,13 @@
 """Columns one at a time: their statistics, shapes and gaps."""
 
+import math
 from collections.abc import Sequence
 
 from foldwise.charts.chart import Bars, Boxes, Histogram
 from foldwise.charts.numbers import count, fixed, number, percent
 from foldwise.datasets.reading import Kind
-from foldwise.engine.distribution import Distribution
+from foldwise.engine.alert import Fix
+from foldwise.engine.distribution import Distribution, allows
 from foldwise.engine.profile import Profile
 from foldwise.engine.summary import ColumnSummary
 from foldwise.views.blocks import Block, Grid, Line, View
@@ -14,15 +16,18 @@ from foldwise.views.explore.marks import alert_line, axis_of, box_of, spell
 FEW_VALUES = 8
 """Numbers with no more distinct values than this are counted, like levels."""
 MOST_BARS = 100
+_HEIGHTS = " ▁▂▃▄▅▆▇█"
 
 
 def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
-    """Return a table for the numbers and one for the other columns, where there are any."""
-    numbers, others = [], []
+    """Return tables of the numbers, the other columns and the numbers' shapes, where any exist."""
+    numbers, shapes, others = [], [], []
     for column in columns:
         if (shape := column.shape) and column.kind is Kind.NUMERIC:
             values = (shape.mean, shape.std, shape.min, shape.q1, shape.median, shape.q3, shape.max)
             numbers.append((column.name, count(column.missing), *(number(v, 3) for v in values)))
+            counts = count(column.distinct), count(shape.outliers)
+            shapes.append((column.name, *counts, fixed(shape.skew, 2), _sketch(shape.counts)))
         else:
             counts = count(column.missing), count(column.distinct)
             others.append((column.name, column.kind, *counts, _gist(column)))
@@ -30,8 +35,15 @@ def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
     grids = [
         Grid(header, numbers),
         Grid(("other", "kind", "missing", "distinct", "values"), others, text_columns=(0, 1, 4)),
+        Grid(("shape", "distinct", "outliers", "skew", "histogram"), shapes, text_columns=(0, 4)),
     ]
     return [grid for grid in grids if grid.rows]
+
+
+def _sketch(counts: Sequence[int]) -> str:
+    """Return a histogram one line high. Only an empty bin is blank."""
+    tallest = max(counts)
+    return "".join(_HEIGHTS[math.ceil(rows / tallest * 8)] for rows in counts)
 
 
 def _gist(column: ColumnSummary) -> str:
@@ -58,6 +70,18 @@ def column_view(profile: Profile, name: str, transform: str | None = None) -> Vi
         blocks += _shape(profile, name, shape, transform)
     blocks += [alert_line(alert) for alert in profile.alerts if name in alert.columns]
     return View(name, tuple(blocks))
+
+
+def transform_fix(profile: Profile, name: str, transform: str | None) -> Fix | None:
+    """Return the change that has models use a previewed transform, if the column allows it."""
+    column = profile.summary.columns[name]
+    if column.kind is not Kind.NUMERIC or column.distinct <= FEW_VALUES or not column.shape:
+        return None
+    if transform is None or not allows(transform, column.shape.min):
+        return None
+    target = any(outcome.name == name for outcome in profile.outcomes)
+    options = {"target_transform": transform} if target else {"transform": [f"{name}={transform}"]}
+    return Fix(f"Use the {transform} of {name}", options)
 
 
 def _statistics(shape: Distribution) -> list[Block]:

@@ -1,15 +1,12 @@
 """The whole profile on one page."""
 
-import shlex
-
 from foldwise.charts.numbers import count, fixed
-from foldwise.engine.alert import Alert, Fix
-from foldwise.engine.options import OPTIONS
+from foldwise.engine.alert import Alert
 from foldwise.engine.pairs import METHODS, Method
 from foldwise.engine.profile import Profile
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.columns import missing_view, statistics_grids
-from foldwise.views.explore.marks import alert_line
+from foldwise.views.explore.marks import alert_line, as_flags, settled
 from foldwise.views.explore.pairs import heatmap, pairs_title
 from foldwise.views.explore.target import ranking_bars
 
@@ -27,12 +24,6 @@ def headline(profile: Profile) -> Line:
     )
 
 
-def as_flags(fix: Fix) -> str:
-    """Return a fix as it is typed on the command line."""
-    options = ((OPTIONS[name], given) for name, given in fix.options.items())
-    return shlex.join(part for o, given in options for part in o.arguments(o.read(given)))
-
-
 def describe_view(profile: Profile) -> View:
     """Return what `describe` prints. The alerts come last, where a terminal leaves them in view."""
     blocks: list[Block] = [headline(profile)]
@@ -40,13 +31,14 @@ def describe_view(profile: Profile) -> View:
     blocks += statistics_grids(list(profile.summary.columns.values()))
     if any(column.missing for column in profile.summary.columns.values()):
         blocks += missing_view(profile).blocks[1:]
-    if 2 <= len(profile.pairs("pearson").names) <= WIDEST_HEATMAP:
-        blocks.append(heatmap(profile, "pearson"))
-    grids = [_strongest(profile, method) for method in METHODS]
+    whole = Profile(profile.table, profile.summary)
+    if 2 <= len(profile.summary.correlations.names) <= WIDEST_HEATMAP:
+        blocks.append(heatmap(whole, "pearson"))
+    grids = [_strongest(whole if method == "pearson" else profile, method) for method in METHODS]
     blocks += [grid for grid in grids if grid.rows]
     if profile.outcomes:
         blocks.append(ranking_bars(profile, RANKED))
-    blocks += [line for alert in profile.alerts for line in _alert_lines(alert)]
+    blocks += [line for alert in profile.alerts for line in _alert_lines(profile, alert)]
     if not profile.alerts:
         blocks.append(Line("No alerts.", "good"))
     if not profile.outcomes:
@@ -60,8 +52,8 @@ def _strongest(profile: Profile, method: Method) -> Grid:
     return Grid((), rows, f"Strongest pairs by {pairs_title(profile, method)}", (0, 1))
 
 
-def _alert_lines(alert: Alert) -> list[Line]:
+def _alert_lines(profile: Profile, alert: Alert) -> list[Line]:
     lines = [alert_line(alert)]
-    if alert.fix and not alert.message.endswith("Left out."):
+    if alert.fix and not settled(profile, alert):
         lines.append(Line(f"  {as_flags(alert.fix)}", "muted"))
     return lines

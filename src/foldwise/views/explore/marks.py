@@ -1,10 +1,13 @@
 """What the views of a profile share: how they write a column's values and an alert."""
 
+import shlex
+
 from foldwise.charts.chart import Axis, Box
 from foldwise.charts.numbers import count, number
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Alert
+from foldwise.engine.alert import Alert, Fix
 from foldwise.engine.distribution import Distribution
+from foldwise.engine.options import OPTIONS
 from foldwise.engine.profile import Profile
 from foldwise.engine.summary import ColumnSummary
 from foldwise.views.blocks import Line
@@ -38,3 +41,14 @@ def rows_used(profile: Profile, used: int | None = None) -> str:
 
 def alert_line(alert: Alert) -> Line:
     return Line(alert.message, alert.severity.value)
+
+
+def settled(profile: Profile, alert: Alert) -> bool:
+    """Tell whether an alert is about columns that are left out already."""
+    return bool(alert.columns) and all(name in profile.left_out for name in alert.columns)
+
+
+def as_flags(fix: Fix) -> str:
+    """Return a fix as it is typed on the command line."""
+    given = ((OPTIONS[name], value) for name, value in fix.options.items())
+    return shlex.join(part for own, value in given for part in own.arguments(own.read(value)))

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from foldwise.charts.chart import Matrix, Plot, Series
 from foldwise.charts.numbers import fixed
+from foldwise.datasets.table import Table
 from foldwise.engine.pairs import METHODS, Method, Pair
 from foldwise.engine.profile import Profile
-from foldwise.engine.relations import Groups, levels_of, points
+from foldwise.engine.relations import Groups, is_amount, levels_of, points
 from foldwise.views.blocks import Beside, Block, Line, View
+from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.marks import axis_of, rows_used
 from foldwise.views.explore.target import MOST_POINTS, MOST_STACKED, against
 
@@ -30,13 +32,28 @@ def heatmap(profile: Profile, method: Method) -> Matrix:
 def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
     """Return two amounts as a scatter coloured by class, or two categories as their shares."""
     title = f"{pair.second} against {pair.first}"
-    blocks: list[Block] = [Line(f"{METHODS[method]} {fixed(pair.value, 2)}", "muted")]
+    measured = f"{METHODS[method]} {fixed(pair.value, 2)}, on {rows_used(profile)}"
+    blocks: list[Block] = [Line(measured, "muted")]
     if method == "cramers_v":
         levels = levels_of(profile.table, pair.second, profile.rows, MOST_STACKED)
         blocks = [Line(title), *blocks, *against(profile, pair.first, pair.second, levels)]
     else:
         blocks.append(_scatter(profile, pair.first, pair.second, MOST_POINTS, legend=True))
     return View(title, tuple(blocks))
+
+
+def scatterable(table: Table) -> list[str]:
+    """Return the columns that can be an axis."""
+    return [name for name in table.columns if is_amount(table, name)]
+
+
+def default_scattered(profile: Profile) -> tuple[str, ...]:
+    """Return three columns worth a first look: the strongest against the target, if one is set."""
+    columns, suited = profile.summary.columns, scatterable(profile.table)
+    names = [each.column for each in profile.strengths if each.column in suited] or suited
+    names.sort(key=lambda name: (name in profile.left_out, columns[name].distinct <= FEW_VALUES))
+    amounts = [each.name for each in profile.outcomes if not isinstance(each.values, Groups)]
+    return tuple(dict.fromkeys([*names[: 3 - len(amounts)], *amounts]))
 
 
 def scatter_matrix(profile: Profile, names: Sequence[str]) -> View:

@@ -37,7 +37,7 @@ def target_view(profile: Profile, strength: Strength) -> View:
         Line(f"{measured}on {rows_used(profile)}", "muted"),
         *against(profile, name, strength.target, y),
     ]
-    if profile.problem and (reason := profile.problem.left_out.get(name)):
+    if reason := profile.left_out.get(name):
         blocks.append(Line(f"Left out: {reason}.", "info"))
     return View(name, tuple(blocks))
 

@@ -1,0 +1,83 @@
+"""The one key table. The footer, the help, the command palette and the manual follow from it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from foldwise.screens.key import EVERYWHERE, MOVING, Key
+from foldwise.widgets import keys
+
+_SECTIONS = {
+    EVERYWHERE: (
+        Key("go_data", "1", "data", "Go to Data: the table, and how it was read"),
+        Key("go_explore", "2", "explore", "Go to Explore: columns, pairs and alerts"),
+        Key("go_model", "3", "model", "Go to Model: what to learn, and how"),
+        Key("go_results", "4", "results", "Go to Results: how good the model is"),
+        Key("go_runs", "5", "runs", "Go to Runs: past and running jobs"),
+        Key("next_tab", "right_square_bracket", "next tab", "Go to the next tab"),
+        Key("previous_tab", "left_square_bracket", "previous tab", "Go to the previous tab"),
+        Key("run", "r", "run", "Train the model in the form"),
+        Key("cancel", "x", "cancel", "Cancel the job; a search keeps its best so far"),
+        Key("skip", "X", "skip", "Skip the candidate that is being fitted"),
+        Key("open_test", "t", "test set", "Open the sealed test set (it asks first)"),
+        Key("predict", "p", "predict", "Predict on a file, or on typed values"),
+        Key("export", "e", "export", "Export a script, notebook, model, report or spec"),
+        Key("open", "o", "open", "Open a file or a sample"),
+        Key("filter", "slash", "filter", "Filter what is listed"),
+        Key("back", "escape", "back", "Go back, or clear a filter"),
+        Key("copy", "y", "copy", "Copy what is shown to your clipboard"),
+        Key("theme", "ctrl+t", "theme", "Switch between the dark and light themes"),
+        Key("palette", "colon,ctrl+p", "commands", "Find a command by its name"),
+        Key("help", "question_mark,f1", "help", "Explain what has focus, and list the keys"),
+        Key("suspend", "ctrl+z", "suspend", "Go back to the shell until you type fg"),
+        Key("quit", "q,ctrl+c,ctrl+q", "quit", "Quit; a running job goes on"),
+    ),
+    MOVING: tuple(
+        Key(str(binding.id), binding.key, binding.action, binding.description)
+        for binding in (*keys.VERTICAL, *keys.HORIZONTAL, keys.CHOOSE, keys.ZOOM)
+    ),
+    "Data": (
+        Key("sort", "s", "sort", "Sort by this column: up, down, then not at all"),
+        Key("find", "f", "find", "Find a value in any cell"),
+        Key("find_next", "n", "next", "Go to the next cell that holds it"),
+        Key("jump", "C", "column", "Jump to a column by its name"),
+        Key("duplicates", "d", "duplicates", "Show only the rows that have a copy, or all again"),
+        Key("kind", "K", "kind", "Read this column as another kind"),
+        Key("missing", "M", "missing", "Read a value of this column as missing"),
+        Key("make_target", "T", "target", "Make this column the target"),
+    ),
+    "Explore": (
+        Key("fix", "f", "fix", "Put this alert's fix, or the previewed transform, in the form"),
+        Key("undo_fix", "u", "undo", "Take the last fix back"),
+        Key("preview", "v", "transform", "Preview the column's log, square root or cube root"),
+        Key("measure", "m", "measure", "Switch between Pearson, Spearman and Cramér's V"),
+        Key("scatter", "s", "columns", "Choose the columns of the scatter matrix"),
+        Key("choose_target", "T", "target", "Choose the column to predict"),
+    ),
+    "Model": (
+        Key("reset_field", "backspace,delete", "default", "Give this field its default"),
+        Key("reset_form", "D", "reset all", "Give every field but the target its default"),
+    ),
+    "Results": (),
+    "Runs": (
+        Key("to_form", "m", "to form", "Reopen this run's table and choices in the Model form"),
+        Key("run_again", "R", "again", "Train this run again, from its stored table"),
+        Key("resume", "u", "resume", "Do what is left of an interrupted or cancelled run"),
+        Key("name_run", "n", "name", "Name this run"),
+        Key("sort_runs", "s", "sort", "Choose the order of the runs"),
+        Key("delete_run", "d,delete", "delete", "Delete this run (it asks first)"),
+    ),
+}
+
+KEYS: dict[str, Key] = {
+    key.action: replace(key, section=section) for section, rows in _SECTIONS.items() for key in rows
+}
+
+
+def remap(changes: Mapping[str, str]) -> dict[str, Key]:
+    """Return the key table with the user's own keys, by action. They win over the usual ones."""
+    taken = {name for names in changes.values() for name in names.split(",")}
+    table = {action: replace(KEYS[action], keys=names) for action, names in changes.items()}
+    for action, key in KEYS.items():
+        left = ",".join(name for name in key.keys.split(",") if name not in taken)
+        table.setdefault(action, replace(key, keys=left))
+    return {action: table[action] for action in KEYS}
