@@ -1,0 +1,231 @@
+"""What the five screens have in common: the bars, and the actions that work everywhere."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import Screen
+from textual.widgets import Input
+
+from foldwise.charts.numbers import count, percent
+from foldwise.charts.palette import Role
+from foldwise.errors import FoldwiseError
+from foldwise.runs.stored import StoredRun
+from foldwise.screens.dialogs import ErrorDialog
+from foldwise.screens.key import Key
+from foldwise.screens.session import Change, Session
+from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
+from foldwise.widgets.caption import Caption
+
+SCREENS = ("data", "explore", "model", "results", "runs")
+SMALLEST = (60, 16)
+
+
+class BaseScreen(Screen[None]):
+    """A screen yields its widgets from `body`, and brings them up to date in `follow`.
+
+    It offers an action of the key table by having a method `action_<name>`, for as long as `can`
+    agrees.
+    """
+
+    FOOTER: ClassVar[tuple[str, ...]] = ()
+    """The actions that the footer shows, the most useful first."""
+    AUTO_FOCUS: ClassVar[str | None] = "#body *"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._missed = set(Change)
+        self._key_bar = KeyBar()
+        self._notice = Caption(id="notice")
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def follow(self, changed: set[Change]) -> None:
+        """Show the session's state. A hidden screen hears of changes once it is shown."""
+
+    def can(self, action: str) -> bool:
+        """Return whether one of this screen's actions applies just now."""
+        return True
+
+    def explain(self) -> tuple[str, str] | None:
+        """Return a title and some plain words on what has focus, for the help."""
+        return None
+
+    def clipping(self) -> tuple[str, str] | None:
+        """Return a name for what can be copied, and its text."""
+        return None
+
+    def footer(self) -> tuple[str, ...]:
+        return self.FOOTER
+
+    def chosen_run(self) -> StoredRun | None:
+        """Return the run that predicting and exporting act on."""
+        return self.session.run
+
+    def compose(self) -> ComposeResult:
+        tabs = [replace(self.hint(f"go_{name}"), label=name.title()) for name in SCREENS]
+        yield TopBar(tabs, f"go_{self.app.current_mode}")
+        with Vertical(id="body"):
+            yield from self.body()
+        yield self._key_bar
+        yield self._notice
+        yield Caption(id="too-small")
+
+    def on_mount(self) -> None:
+        self.session.changed.subscribe(self, self._hear, immediate=True)
+        self.watch(self, "focused", self.refresh_footer, init=False)
+
+    def on_screen_resume(self) -> None:
+        self.call_later(self._catch_up)
+
+    def on_resize(self, event: events.Resize) -> None:
+        (width, height), (least_width, least_height) = event.size, SMALLEST
+        notice = self.query_one("#too-small", Caption)
+        notice.display = width < least_width or height < least_height
+        notice.show(
+            f"This window is {width}×{height}.\nfoldwise needs {least_width}×{least_height}, and "
+            "is best at 80×24 or more."
+        )
+
+    async def on_bar_clicked(self, clicked: Bar.Clicked) -> None:
+        await self.perform(clicked.action)
+
+    def offers(self, action: str) -> bool:
+        """Return whether an action of the key table would do something here and now."""
+        if not hasattr(self, f"action_{action}"):
+            return hasattr(self.app, f"action_{action}")
+        if action in ("cancel", "skip") and not self.steers(action):
+            return False
+        return self.can(action) and (action != "copy" or self.clipping() is not None)
+
+    def steers(self, action: str) -> bool:
+        """Return whether there is a job to `cancel` or `skip`."""
+        training = self.session.training
+        starting = training.starting or self.session.loading.busy
+        return training.job is not None or (action == "cancel" and starting)
+
+    async def perform(self, action: str) -> bool:
+        """Run an action of the key table if it is on offer, and return whether it was."""
+        if not self.offers(action):
+            return False
+        await self.app.run_action(action, self if hasattr(self, f"action_{action}") else self.app)
+        self.call_later(self.refresh_footer)
+        return True
+
+    def offered(self) -> list[Key]:
+        return [key for action, key in self.session.keys.items() if self.offers(action)]
+
+    def hint(self, action: str) -> Hint:
+        key = self.session.keys[action]
+        return Hint(next(iter(key.spelled), ""), key.label, action)
+
+    def key_of(self, action: str) -> str:
+        """Return the key to name in a sentence, which the user may have changed."""
+        return self.hint(action).key
+
+    def refresh_footer(self) -> None:
+        actions = [name for name in dict.fromkeys(("cancel", *self.footer())) if self.offers(name)]
+        hints = [self.hint(name) for name in (*actions, "help", "quit")]
+        if isinstance(self.focused, Input):
+            hints = [
+                *self.typing_hints(),
+                Hint("F1", "help", "help"),
+                Hint("Ctrl+C", "quit", "quit"),
+            ]
+        self._key_bar.show([hint for hint in hints if hint.key], keep=2)
+
+    def typing_hints(self) -> list[Hint]:
+        """Return what the footer shows while letters go to a text field."""
+        return [Hint("Enter", "accept"), Hint("Esc", "leave the field")]
+
+    def say(self, message: str, role: Role | None = None) -> None:
+        """Show a notice above the footer until the next key. An empty one clears it."""
+        self._notice.show(message, role)
+        self._notice.display = bool(message)
+
+    def action_run(self) -> None:
+        self.session.start()
+
+    def action_cancel(self) -> None:
+        training = self.session.training
+        if self.session.loading.busy and not training.starting:
+            self.session.loading.stop()
+        else:
+            training.cancel()
+
+    def action_skip(self) -> None:
+        if job := self.session.training.job:
+            self.session.training.skip(job)
+
+    def action_open(self) -> None:
+        from foldwise.screens.opening import OpenDialog
+
+        loading = self.session.loading
+        self.app.push_screen(OpenDialog(self.session), lambda file: file and loading.open(file))
+
+    def action_predict(self) -> None:
+        from foldwise.screens.predict import PredictDialog
+
+        if run := self._finished_run("predict with"):
+            self.app.push_screen(PredictDialog(run))
+
+    def action_export(self) -> None:
+        from foldwise.screens.export import ExportDialog
+
+        if run := self._finished_run("export"):
+            self.app.push_screen(ExportDialog(run))
+
+    def action_copy(self) -> None:
+        if clipping := self.clipping():
+            self.app.copy_to_clipboard(clipping[1])
+            self.notify(f"Copied {clipping[0]}.")
+
+    def _finished_run(self, verb: str) -> StoredRun | None:
+        run = self.chosen_run()
+        if run is None:
+            self.notify(
+                f"There is no model to {verb} yet. Press {self.key_of('run')} to train one."
+            )
+            return None
+        try:
+            run.result()
+        except FoldwiseError as error:
+            self.app.push_screen(ErrorDialog(error))
+            return None
+        return run
+
+    def _hear(self, change: Change) -> None:
+        self._missed.add(change)
+        self.call_later(self._catch_up)
+
+    def _catch_up(self) -> None:
+        if self is not self.app.screen_stack[0]:
+            return
+        changed, self._missed = self._missed, set()
+        if changed:
+            self.follow(changed)
+        self.query_one(TopBar).show(*_status(self.session))
+        self.refresh_footer()
+
+
+def _status(session: Session) -> tuple[str, str, str]:
+    """Return the table's name, its size, and any progress."""
+    table, training, share = session.table, session.training, session.loading.progress
+    name = table.name if table else Path(session.spec.file or "").name if share is not None else ""
+    size = f"{count(len(table.frame))}×{count(len(table.columns))}" if table else ""
+    progress = ""
+    if share is not None:
+        progress = f"reading {percent(share)}" if share else "reading…"
+    elif training.starting:
+        progress = "starting…"
+    elif training.job is not None:
+        state = training.active[training.job]
+        progress = f"training {percent(state.done / state.total)}" if state.total else state.status
+    return name, size, progress

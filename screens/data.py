@@ -1,0 +1,217 @@
+"""The Data screen: choosing a file, then its cells and the account of how it was read."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from foldwise.charts.numbers import count, percent
+from foldwise.engine.options import OPTIONS
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.data_reading import ReadingChanges, option_and_column, reading_rows
+from foldwise.screens.opening import OPENING_HINTS, Opener
+from foldwise.screens.places import shortened
+from foldwise.screens.session import Change, Session
+from foldwise.screens.targets import retargeted
+from foldwise.widgets.bars import Hint
+from foldwise.widgets.caption import Caption
+from foldwise.widgets.form import Form
+from foldwise.widgets.tab_strip import TabStrip
+
+if TYPE_CHECKING:
+    from foldwise.screens.data_table import Cells
+
+_WELCOME = "Open a table: CSV, Excel, Parquet and more. To try foldwise out, choose a sample."
+_ON_CELLS = ("sort", "filter", "find", "jump", "duplicates", "kind", "missing", "make_target")
+_ABOUT = (
+    "Under each name stands the column's kind, which decides how a model uses it. A dot is a "
+    "missing value, and Enter shows a whole row. Sorting and filtering here change only what is "
+    "listed.\nThe Reading tab lists every guess that was made about the file, and Enter changes "
+    "one. The file itself is never changed."
+)
+
+
+class DataScreen(BaseScreen):
+    FOOTER = ("run", "back", "find_next", "sort", "filter", "find", "next_tab", "open", "kind")
+    AUTO_FOCUS = None
+    DEFAULT_CSS = """
+    DataScreen {
+        #start, #table, #reading { display: none; }
+        #start > Caption { margin: 1 0; }
+        #headline { max-height: 2; }
+        #status { height: 1; }
+        #reading > Caption { height: 4; border-top: solid $faint; }
+    }
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._opener = Opener(session)
+        self._tabs = TabStrip()
+        self._form = Form()
+        self._headline = Caption(id="headline")
+        self._cells: Cells | None = None
+        self._pane = ""
+
+    @property
+    def cells(self) -> Cells:
+        assert self._cells is not None
+        return self._cells
+
+    def body(self) -> ComposeResult:
+        yield self._tabs
+        yield Vertical(Caption(_WELCOME), self._opener, id="start")
+        yield Vertical(id="table")
+        yield Vertical(self._form, Caption(), id="reading")
+        yield self._headline
+
+    def follow(self, changed: set[Change]) -> None:
+        if not changed & {Change.TABLE, Change.LOADING, Change.SPEC}:
+            return
+        session, loading = self.session, self.session.loading
+        if table := session.table or loading.preview:
+            if self._cells is None:
+                from foldwise.screens.data_table import Cells
+
+                self._cells = Cells()
+                self.query_one("#table").mount(self._cells)
+            self._cells.show(table, session.spec.target)
+        elif not loading.busy:
+            self._offer_files()
+        if session.table:
+            noted = sum(not note.routine for note in session.table.notes)
+            self._tabs.show(["Table", f"Reading ({count(noted, 'note')})" if noted else "Reading"])
+            self._form.show(reading_rows(session.table, session.spec))
+            self.on_form_moved()
+        else:
+            self._tabs.show([])
+        self._show_pane()
+
+    def can(self, action: str) -> bool:
+        whole = self.session.table is not None and not self.session.loading.busy
+        on_cells = whole and self._pane == "table"
+        if action in _ON_CELLS:
+            return on_cells
+        if action == "find_next":
+            return on_cells and bool(self.cells.sought)
+        if action == "back" and self._pane == "table":
+            return bool(self.cells.how.filter or self.cells.how.duplicates or self.cells.how.sort)
+        if action in ("next_tab", "previous_tab"):
+            return self.session.table is not None
+        return action != "run" or self._pane != "start"
+
+    def typing_hints(self) -> list[Hint]:
+        return [*OPENING_HINTS, Hint("Esc", "leave the field", "back")]
+
+    def explain(self) -> tuple[str, str]:
+        return "Data", _WELCOME if self._pane == "start" else _ABOUT
+
+    def clipping(self) -> tuple[str, str] | None:
+        if self._pane == "reading" and self.session.table:
+            return "the notes", "\n".join(note.message for note in self.session.table.notes)
+        return ("the rows in view", self.cells.view.plain_text()) if self._pane == "table" else None
+
+    def on_opener_chosen(self, chosen: Opener.Chosen) -> None:
+        self.session.loading.open(chosen.file)
+
+    def on_tab_strip_changed(self) -> None:
+        self._show_pane()
+
+    def on_form_moved(self) -> None:
+        if (table := self.session.table) and (key := self._form.current):
+            name, _ = option_and_column(table, key)
+            row = self._form.lines.rows[self._form.lines.row]
+            how = f"Enter changes it, as {OPTIONS[name].flag} does." if name else ""
+            words = row.value if key != name else OPTIONS[key].help
+            self.query_one("#reading > Caption", Caption).show_all([(words, None), (how, "muted")])
+
+    def on_form_chosen(self, chosen: Form.Chosen) -> None:
+        if table := self.session.table:
+            name, column = option_and_column(table, chosen.key)
+            if name:
+                ReadingChanges(self.session, table).ask(name, column)
+
+    def action_next_tab(self) -> None:
+        self._tabs.step(1)
+
+    def action_previous_tab(self) -> None:
+        self._tabs.step(-1)
+
+    def action_back(self) -> None:
+        if self._pane == "start":
+            self._opener.list.focus()
+        elif self._pane == "reading":
+            self._tabs.active = 0
+        elif self._pane == "table":
+            self.cells.rearrange(filter="", duplicates=False, sort=None)
+
+    def action_sort(self) -> None:
+        self.cells.sort()
+
+    def action_filter(self) -> None:
+        self.cells.ask_filter()
+
+    def action_find(self) -> None:
+        self.cells.ask_value()
+
+    def action_find_next(self) -> None:
+        self.cells.find_next()
+
+    def action_jump(self) -> None:
+        self.cells.ask_column()
+
+    def action_duplicates(self) -> None:
+        self.cells.rearrange(duplicates=not self.cells.how.duplicates)
+
+    def action_kind(self) -> None:
+        ReadingChanges(self.session, self.cells.table).ask("kind", self.cells.column)
+
+    def action_missing(self) -> None:
+        changes = ReadingChanges(self.session, self.cells.table)
+        changes.ask_missing(self.cells.column, self.cells.cell)
+
+    def action_make_target(self) -> None:
+        self.session.set_spec(retargeted(self.session.spec, (self.cells.column,)))
+        self.notify(f"{self.cells.column} is the target. {self.key_of('run')} trains a model.")
+
+    def _offer_files(self) -> None:
+        error, caption = self.session.loading.error, self.query_one("#start > Caption", Caption)
+        caption.show_all([(str(error), "danger")] if error else [(_WELCOME, None)])
+        if error and self.session.spec.file and not self._opener.field.value:
+            self._opener.type(shortened(self.session.spec.file))
+        self._opener.list_places()
+
+    def _show_pane(self) -> None:
+        session, loading = self.session, self.session.loading
+        pane = "" if loading.busy else "start"
+        if session.table or loading.preview:
+            pane = "reading" if self._tabs.active else "table"
+        self._tabs.display = session.table is not None
+        self._tell(pane)
+        if pane == self._pane:
+            return
+        self._pane = pane
+        for name in ("start", "table", "reading"):
+            self.query_one(f"#{name}").display = name == pane
+        if pane == "table":
+            self.cells.view.focus()
+        else:
+            self.set_focus({"start": self._opener.field, "reading": self._form.lines}.get(pane))
+        self.refresh_footer()
+
+    def _tell(self, pane: str) -> None:
+        """Say how far reading has come, or else point out the first unusual guess."""
+        session, share = self.session, self.session.loading.progress
+        notes = [note for note in session.table.notes if not note.routine] if session.table else []
+        self._headline.display = share is not None or (pane == "table" and bool(notes))
+        if share is not None:
+            name = Path(session.spec.file or "standard input").name
+            first = " These are its first rows." if session.table is None and pane else ""
+            done = f" {percent(share)}." if share else ""
+            self._headline.show(f"Reading {name}…{done}{first}", "accent")
+        elif notes:
+            more = f" {self.key_of('next_tab')} lists all {len(notes)} notes." if notes[1:] else ""
+            self._headline.show(notes[0].message + more, "info")

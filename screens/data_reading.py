@@ -1,0 +1,190 @@
+"""How the table was read: its notes and settings as rows, and the dialogs that change them."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.options import OPTIONS
+from foldwise.engine.spec import Spec
+from foldwise.screens.dialogs import Prompt
+from foldwise.screens.picking import Pick, PickMany
+from foldwise.screens.session import Session
+from foldwise.screens.typed import split_words
+from foldwise.widgets.form import Row
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+
+GUESS = "guess"
+_LABELS = {
+    "sheet": "sheet",
+    "sep": "separator",
+    "encoding": "encoding",
+    "header": "header",
+    "skip_rows": "rows above",
+    "skip_footer": "rows below",
+    "decimal": "decimal mark",
+    "dayfirst": "day order",
+    "na": "also missing",
+    "not_na": "not missing",
+    "kind": "kinds",
+    "merge_levels": "merge levels",
+    "sample": "sample",
+}
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
+_OTHER = "another"
+_CHOICES: dict[str, dict[str, Any]] = {
+    "sep": _SEPARATORS,
+    "header": {"first row names the columns": True, "no header": False},
+    "dayfirst": {"day first": True, "month first": False},
+    "decimal": {"point": ".", "comma": ","},
+}
+_KINDS = {
+    Kind.NUMERIC: "amounts; cells that are not numbers become missing",
+    Kind.CATEGORY: "a few levels, or codes",
+    Kind.BOOLEAN: "yes or no",
+    Kind.DATE: "dates and times",
+    Kind.TEXT: "prose or names",
+}
+
+
+def reading_rows(table: Table, spec: Spec) -> list[Row]:
+    """Return a row for each note, those that are out of the ordinary first, and for each setting."""
+    notes = sorted(enumerate(table.notes), key=lambda pair: pair[1].routine)
+    rows = [
+        Row(key=f"note {at}", label=_LABELS.get(note.option or "", "note"), value=note.message)
+        for at, note in notes
+    ]
+    for name, label in _LABELS.items():
+        value, option = OPTIONS[name].of(spec), OPTIONS[name]
+        if value != option.default:
+            rows.append(Row(key=name, label=label, value=_spelled(name, value), chosen=True))
+        elif _applies(name, table) and not any(n.option == name and not n.column for _, n in notes):
+            rows.append(Row(key=name, label=label, remark=option.help))
+    return rows
+
+
+def option_and_column(table: Table, key: str) -> tuple[str | None, str | None]:
+    """Return the option that a row changes, and the column that it is about."""
+    if not key.startswith("note "):
+        return key, None
+    note = table.notes[int(key.removeprefix("note "))]
+    return note.option, note.column
+
+
+def _applies(name: str, table: Table) -> bool:
+    form = table.layout.format
+    if name in ("sep", "encoding", "decimal"):
+        return form in ("csv", "spaced")
+    if name in ("header", "skip_rows", "skip_footer"):
+        return form in ("csv", "spaced", "excel")
+    if name == "dayfirst":
+        return any(column.kind is Kind.DATE for column in table.columns.values())
+    return name != "sheet" or len(table.layout.sheets) > 1
+
+
+def _spelled(name: str, value: Any) -> str:
+    named = (label for label, own in _CHOICES.get(name, {}).items() if own == value)
+    return next(named, None) or " ".join(OPTIONS[name].shape.words(value))
+
+
+class ReadingChanges:
+    """Asks for a reading option's new value, and reads the file again with it."""
+
+    def __init__(self, session: Session, table: Table) -> None:
+        self._session, self._table = session, table
+        self._push = session.app.push_screen
+
+    def ask(self, name: str, column: str | None = None) -> None:
+        table = self._table
+        if name == "kind" and column is None:
+            kinds = {own: (each.kind,) for own, each in table.columns.items()}
+            self._push(Pick("Which column?", kinds), lambda own: own and self.ask(name, own))
+        elif name == "kind" and column is not None:
+            self._ask_kind(column)
+        elif name == "not_na" and column and table.columns[column].missing:
+            self._ask_values(column)
+        elif name == "sheet":
+            self._pick(name, {sheet: sheet for sheet in table.layout.sheets})
+        elif name in _CHOICES:
+            self._pick(name, _CHOICES[name])
+        elif name == "merge_levels":
+            self._ask_merged()
+        else:
+            self._prompt(name)
+
+    def ask_missing(self, column: str, cell: str) -> None:
+        def chosen(token: str | None) -> None:
+            if token:
+                self._session.add({"na": [f"{column}={token}"]})
+
+        help = "The cells that are spelled like this become gaps. The file stays as it is."
+        self._push(Prompt(f"Which value of {column} stands for missing?", cell, help), chosen)
+
+    def _ask_kind(self, column: str) -> None:
+        def chosen(kind: str | None) -> None:
+            spec = self._session.spec
+            kinds = {own: each for own, each in spec.reading.kind.items() if own != column}
+            if kind is not None:
+                kinds |= {} if kind == GUESS else {column: Kind(kind)}
+                self._session.set_spec(replace(spec, reading=replace(spec.reading, kind=kinds)))
+
+        choices = {str(kind): (help,) for kind, help in _KINDS.items()} | {GUESS: ("",)}
+        self._push(Pick(f"Read {column} as", choices, self._table.columns[column].kind), chosen)
+
+    def _ask_values(self, column: str) -> None:
+        def chosen(tokens: list[str] | None) -> None:
+            if tokens:
+                self._session.add({"not_na": [f"{column}={token}" for token in tokens]})
+
+        title = f"Which of these are values of {column}, and not gaps?"
+        self._push(PickMany(title, self._table.columns[column].missing), chosen)
+
+    def _ask_merged(self) -> None:
+        def chosen(names: list[str] | None) -> None:
+            if names is not None:
+                self._session.change({option.name: option.shape.plain(names)})
+
+        option = OPTIONS["merge_levels"]
+        columns = self._table.columns.values()
+        names = [each.name for each in columns if each.kind in (Kind.CATEGORY, Kind.BOOLEAN)]
+        ticked = self._session.spec.reading.merge_levels
+        self._push(PickMany("Merge levels", names, ticked, option.help), chosen)
+
+    def _pick(self, name: str, choices: Mapping[str, Any]) -> None:
+        def chosen(label: str | None) -> None:
+            if label in choices or label == GUESS:
+                self._session.change({name: choices.get(label or "")})
+            elif label == _OTHER:
+                self._prompt(name)
+
+        layout = self._table.layout
+        has_header = layout.header_row is not None
+        found = {"sep": layout.sep, "sheet": layout.sheet, "header": has_header}.get(name)
+        given = OPTIONS[name].of(self._session.spec)
+        now = found if given is None else given
+        current = next((label for label, value in choices.items() if value == now), GUESS)
+        labels = [*choices, *([_OTHER] if name == "sep" else []), GUESS]
+        self._push(Pick(_LABELS[name].capitalize(), labels, current, OPTIONS[name].help), chosen)
+
+    def _prompt(self, name: str) -> None:
+        option, help = OPTIONS[name], OPTIONS[name].help
+        value = option.of(self._session.spec)
+        words = [] if value == option.default else option.shape.words(value)
+        if option.shape.repeats:
+            help += f" Write {option.shape.metavar}, with spaces between several."
+
+        def given(text: str) -> Any:
+            return split_words(text) if option.shape.repeats else text
+
+        def chosen(text: str | None) -> None:
+            if text is not None:
+                self._session.change({name: given(text)})
+
+        text = shlex.join(words) if option.shape.repeats else "".join(words)
+        title = _LABELS[name].capitalize()
+        self._push(Prompt(title, text, help, check=lambda own: option.read(given(own))), chosen)

@@ -1,0 +1,135 @@
+"""Dialogs that ask or tell. Open one with `app.push_screen(dialog, callback)`."""
+
+from collections.abc import Callable
+from typing import ClassVar, Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.suggester import Suggester
+
+from foldwise.charts.safe import literal
+from foldwise.errors import FoldwiseError
+from foldwise.widgets.bars import Bar, Hint, KeyBar
+from foldwise.widgets.caption import Caption
+from foldwise.widgets.text_field import TextField
+
+T = TypeVar("T")
+
+CANCEL = Hint("Esc", "cancel", "close")
+CLOSE = Hint("Esc", "close", "close")
+
+
+class Dialog(ModalScreen[T | None], Generic[T]):
+    """A titled box with `body` in it and `HINTS` below. Esc closes it with None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+    HINTS: ClassVar[tuple[Hint, ...]] = (CLOSE,)
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.heading = title
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as box:
+            box.border_title = literal(self.heading)
+            yield from self.body()
+            yield KeyBar(self.HINTS)
+
+    async def on_bar_clicked(self, clicked: Bar.Clicked) -> None:
+        await self.run_action(clicked.action)
+
+    def action_close(self) -> None:
+        self.answer(None)
+
+    def answer(self, result: T | None) -> None:
+        """Close with `result`, unless a second key or click comes too late."""
+        if self.is_active:
+            self.dismiss(result)
+
+
+class Notice(Dialog[None]):
+    """Words to read."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q", "close")]
+
+    def __init__(self, title: str, text: str) -> None:
+        super().__init__(title)
+        self.text = text
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Caption(self.text))
+
+
+class ErrorDialog(Notice):
+    """What went wrong, and the way out."""
+
+    def __init__(self, error: FoldwiseError) -> None:
+        super().__init__(error.title, str(error))
+
+
+class Confirm(Dialog[bool]):
+    """A question. It closes with True on a yes; Enter is one only if nothing can be lost."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,Y", "yes"),
+        Binding("n,N", "close"),
+        Binding("enter", "accept"),
+    ]
+    HINTS = (Hint("y", "yes", "yes"), Hint("n", "no", "close"))
+
+    def __init__(self, title: str, text: str, *, destructive: bool = False) -> None:
+        super().__init__(title)
+        self.text, self.destructive = text, destructive
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Caption(self.text))
+
+    def action_yes(self) -> None:
+        self.answer(True)
+
+    def action_accept(self) -> None:
+        if not self.destructive:
+            self.answer(True)
+
+
+class Prompt(Dialog[str]):
+    """A line of text. While `check` raises an expected error, that shows and Enter waits."""
+
+    HINTS = (Hint("Enter", "accept", "accept"), CANCEL)
+
+    def __init__(
+        self,
+        title: str,
+        value: str = "",
+        help: str = "",
+        *,
+        check: Callable[[str], object] | None = None,
+        suggester: Suggester | None = None,
+    ) -> None:
+        super().__init__(title)
+        self._field = TextField(value, suggester=suggester)
+        self._help, self._check = help, check
+
+    def body(self) -> ComposeResult:
+        yield self._field
+        yield Caption(self._help, "muted")
+
+    def on_input_changed(self) -> None:
+        self.query_one(Caption).show(self._help, "muted")
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        try:
+            if self._check:
+                self._check(self._field.value)
+        except FoldwiseError as error:
+            self.query_one(Caption).show(str(error), "danger")
+        else:
+            self.answer(self._field.value)

@@ -1,0 +1,48 @@
+"""The help and the command palette, both drawn from the key table."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs import CLOSE, Dialog
+from foldwise.screens.key import EVERYWHERE, MOVING
+from foldwise.screens.picking import Pick
+from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.widgets.bars import Hint
+from foldwise.widgets.view_panel import ViewPanel
+
+
+class HelpDialog(Dialog[None]):
+    """What has focus, in plain words, and then the keys of this screen and of all."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q,enter", "close")]
+    HINTS = (Hint("↑↓", "scroll"), CLOSE)
+    DEFAULT_CSS = "HelpDialog ViewPanel { height: auto; max-height: 80vh; }"
+
+    def __init__(self, screen: BaseScreen, name: str) -> None:
+        title, words = screen.explain() or ("", "")
+        super().__init__(f"Help: {title or name.title()}")
+        blocks: list[Block] = [Line(line) for line in words.split("\n") if line]
+        for section in (name.title(), EVERYWHERE, MOVING):
+            keys = [key for key in screen.session.keys.values() if key.section == section]
+            if rows := [(" ".join(key.spelled), key.help) for key in keys]:
+                blocks.append(Grid((), rows, title=section, text_columns=(0, 1), wrap=True))
+        self._view = View("Help", tuple(blocks))
+
+    def body(self) -> ComposeResult:
+        yield ViewPanel(self._view)
+
+
+def offer_commands(screen: BaseScreen) -> None:
+    """List what can be done here and now, and do what is chosen."""
+    offered = {key.help: key for key in screen.offered() if key.action != "palette"}
+    own_first = sorted(offered, key=lambda help: offered[help].section == EVERYWHERE)
+
+    async def chosen(help: str | None) -> None:
+        if help is not None:
+            await screen.perform(offered[help].action)
+
+    choices = {help: (screen.key_of(offered[help].action),) for help in own_first}
+    screen.app.push_screen(Pick("Commands", choices), chosen)

@@ -1,0 +1,36 @@
+"""What the app remembers between starts, in one private file of the store."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from foldwise.errors import StoreError
+from foldwise.runs.files import read_json, write_json
+from foldwise.runs.store import Store
+
+RECENT_FILES = 8
+_NAME = "session.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    options: dict[str, Any] = field(default_factory=dict)
+    """The open file and the form."""
+    run: str | None = None
+    screen: str = "data"
+    recent: tuple[str, ...] = ()
+
+
+def recall(store: Store) -> Memory:
+    """Return what was last remembered. A missing or damaged file remembers nothing."""
+    try:
+        return read_json(store.root / _NAME, Memory)
+    except StoreError:
+        return Memory()
+
+
+def remember(store: Store, memory: Memory) -> None:
+    """Keep `memory` if the store can take it. Training is what reports a store that cannot."""
+    with suppress(StoreError):
+        store.prepare()
+        write_json(store.root / _NAME, memory)

@@ -1,0 +1,107 @@
+"""Drives the real app by keys, as a user would, and reads its screen as text."""
+
+import asyncio
+import re
+from contextlib import asynccontextmanager
+
+import pytest
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+from textual import events
+from textual.keys import key_to_character
+
+from foldwise.runs import jobs
+from foldwise.screens.key import key_name
+from foldwise.tui.app import Foldwise
+from foldwise.tui.config import Config
+
+PATIENCE = 120
+
+
+class User:
+    def __init__(self, app, pilot):
+        self.app, self.pilot, self.session = app, pilot, app.session
+
+    async def press(self, *keys):
+        """Press keys, and wait for the work that they start, apart from training itself."""
+        for key in keys:
+            self.send(key)
+            await self.settle()
+
+    async def type(self, text):
+        self.send(*text)
+        await self.settle()
+
+    def send(self, *keys):
+        """Send keys in one burst, and do not wait."""
+        for key in keys:
+            name = "space" if key == " " else key_name(key) if len(key) == 1 else key
+            sign = key if len(key) == 1 else key_to_character(name)
+            self.app.post_message(events.Key(name, sign))
+
+    async def settle(self):
+        async with asyncio.timeout(PATIENCE):
+            calm = 0
+            while calm < 2 and self.app.is_running and not self.app.bug:
+                await self.pilot.pause(0)
+                working = any(own.group != "keyboard" for own in self.app.workers)
+                calm = 0 if working or self.app.keyboard.busy else calm + 1
+                await asyncio.sleep(0.01 if working else 0)
+
+    async def until(self, condition):
+        try:
+            async with asyncio.timeout(PATIENCE):
+                while not condition():
+                    if self.app.bug:
+                        raise self.app.bug
+                    await asyncio.sleep(0.02)
+        except TimeoutError:
+            pytest.fail(f"It never happened. The screen shows:\n{self.text()}")
+        await self.settle()
+
+    async def sees(self, words):
+        """Wait until the screen shows `words`."""
+        await self.until(lambda: words in self.text())
+
+    async def trained(self):
+        """Wait until the current run has ended."""
+        training = self.session.training
+        await self.until(lambda: self.session.run and not (training.starting or training.active))
+
+    def text(self):
+        """Return the screen, with each run's id as 8 dots."""
+        with self.app._context():
+            strips = self.app.screen._compositor.render_strips()
+        text = "\n".join(strip.text.rstrip() for strip in strips) + "\n"
+        ids = "|".join(run.id for run in self.session.store.runs())
+        return re.sub(ids, "." * 8, text) if ids else text
+
+
+@pytest.fixture
+def drive():
+    """`async with drive(file="iris", size=(80, 24)) as user:` starts the app with these options."""
+
+    @asynccontextmanager
+    async def start(*, size=(80, 24), config=None, wait=True, **options):
+        app = Foldwise(options, config or Config(), warm_up=False)
+        try:
+            async with app.run_test(size=size) as pilot:
+                user = User(app, pilot)
+                if wait:
+                    await user.until(lambda: app.keyboard.listening)
+                yield user
+        finally:
+            for run in app.session.training.active:
+                jobs.cancel(run)
+
+    return start
+
+
+class TextFile(SingleFileSnapshotExtension):
+    file_extension = "txt"
+    _write_mode = WriteMode.TEXT
+
+
+@pytest.fixture
+def snapshot(snapshot):
+    """One text file a snapshot, so that a change reads as a diff. Update: --snapshot-update."""
+    return snapshot.use_extension(TextFile)

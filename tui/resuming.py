@@ -1,0 +1,71 @@
+"""Picking up where the user left off."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from foldwise.datasets.samples import SAMPLES
+from foldwise.engine.options import change, make_spec, options_of
+from foldwise.engine.spec import Spec
+from foldwise.errors import FoldwiseError
+from foldwise.screens.base import SCREENS
+from foldwise.screens.memory import recall, remember
+from foldwise.screens.session import Session, located
+
+
+class Resuming:
+    """Restores a session at the start, and keeps what would restore it up to date."""
+
+    def __init__(self, session: Session, options: Mapping[str, Any]) -> None:
+        self._session = session
+        self._memory = recall(session.store)
+        asked = dict(options)
+        if "file" in asked:
+            asked["file"] = located(asked["file"])
+        self._resumed = self._agreeing_spec(asked)
+        self._spec = self._resumed or change(session.spec, asked)
+
+    @property
+    def first_screen(self) -> str:
+        known = self._memory.screen in SCREENS
+        return self._memory.screen if self._resumed and known else "data"
+
+    def restore(self) -> None:
+        """Open the file, fill in the form, and follow the last run if it belongs or is running."""
+        session = self._session
+        session.loading.recent = self._memory.recent
+        if self._spec.file or session.loading.piped:
+            session.loading.read(self._spec)
+        else:
+            session.hold(self._spec, None)
+        try:
+            run = session.store.find(self._memory.run) if self._memory.run else None
+        except FoldwiseError:
+            run = None
+        if run and (self._resumed or run.state().status.active):
+            session.select(run)
+
+    def keep(self, _: object = None) -> None:
+        """Remember the session as it is now."""
+        session = self._session
+        is_open = session.table is not None and not session.loading.busy
+        memory = replace(
+            self._memory,
+            options=options_of(session.spec) if is_open else self._memory.options,
+            run=session.run.id if session.run else self._memory.run if not is_open else None,
+            screen=session.app.current_mode if is_open else self._memory.screen,
+            recent=session.loading.recent,
+        )
+        if memory != self._memory:
+            self._memory = memory
+            remember(session.store, memory)
+
+    def _agreeing_spec(self, asked: Mapping[str, Any]) -> Spec | None:
+        """Return the remembered spec, unless the command asks for something else."""
+        try:
+            spec = make_spec(self._memory.options)
+        except FoldwiseError:
+            return None
+        there = spec.file is not None and (spec.file in SAMPLES or Path(spec.file).is_file())
+        return spec if there and change(spec, asked) == spec else None

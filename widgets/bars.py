@@ -1,0 +1,104 @@
+"""The lines above and below every screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.widget import Widget
+
+from foldwise.charts.look import Look
+from foldwise.widgets.appearance import look_of
+
+
+@dataclass(frozen=True)
+class Hint:
+    """A key, and a word or two for the action that it runs."""
+
+    key: str
+    label: str
+    action: str = ""
+
+
+class Bar(Widget):
+    """A line of hints that can be clicked."""
+
+    DEFAULT_CSS = "Bar { height: 1; }"
+    ALLOW_SELECT = False
+
+    @dataclass
+    class Clicked(Message):
+        action: str
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._spans: list[tuple[range, str]] = []
+
+    def join(self, parts: Sequence[tuple[Hint, Text]], gap: str) -> Text:
+        """Return the parts in a row, and remember where each stands."""
+        line, self._spans = Text(no_wrap=True, end=""), []
+        for hint, text in parts:
+            self._spans.append((range(line.cell_len, line.cell_len + text.cell_len), hint.action))
+            line += text + gap
+        return line
+
+    def on_click(self, event: events.Click) -> None:
+        for span, action in self._spans:
+            if action and event.x - self.gutter.left in span:
+                self.post_message(self.Clicked(action))
+
+
+class TopBar(Bar):
+    """The screens on the left; the table, and any job's progress, on the right."""
+
+    def __init__(self, screens: Sequence[Hint], current: str) -> None:
+        super().__init__()
+        self._screens, self._current = screens, current
+        self._status = ("", "", "")
+
+    def show(self, name: str, detail: str, progress: str) -> None:
+        if self._status != (name, detail, progress):
+            self._status = (name, detail, progress)
+            self.refresh()
+
+    def render(self) -> Text:
+        look = look_of(self.app)
+        line = self.join([(hint, self._tab(hint, look)) for hint in self._screens], "")
+        name, detail, progress = self._status
+        last = look.text(progress, "accent") if progress else look.text(detail, "muted")
+        room = self.size.width - line.cell_len - last.cell_len - 4
+        status = Text.assemble(look.name(name, room) if room > 5 else "", "  ", last)
+        status.align("right", max(self.size.width - line.cell_len - 1, 0))
+        return line + status
+
+    def _tab(self, hint: Hint, look: Look) -> Text:
+        if hint.action == self._current:
+            return Text.assemble((f"[{hint.key} {hint.label}]", f"bold {look.style('accent')}"))
+        return Text.assemble(" ", look.text(hint.key, "muted"), f" {hint.label} ")
+
+
+class KeyBar(Bar):
+    """As many hints as there is room for. The last `keep` of them always show."""
+
+    def __init__(self, hints: Sequence[Hint] = (), keep: int = 0) -> None:
+        super().__init__()
+        self._hints, self._keep = list(hints), keep
+
+    def show(self, hints: Sequence[Hint], keep: int = 0) -> None:
+        if self._hints != list(hints):
+            self._hints, self._keep = list(hints), keep
+            self.refresh()
+
+    def render(self) -> Text:
+        look = look_of(self.app)
+        strong = f"bold {look.style('accent')}"
+        parts = [
+            (hint, Text.assemble((look.words(hint.key), strong), " ", look.words(hint.label)))
+            for hint in self._hints
+        ]
+        while len(parts) > self._keep:
+            if sum(text.cell_len + 2 for _, text in parts) - 2 <= self.size.width:
+                break
+            del parts[-self._keep - 1]
+        return self.join(parts, "  ")

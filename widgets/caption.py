@@ -1,0 +1,41 @@
+"""A few lines of plain words."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.widget import Widget
+
+from foldwise.charts.palette import Role
+from foldwise.widgets.appearance import look_of
+
+_SIGNS: dict[Role | None, str] = {"good": "✓ ", "warning": "! ", "danger": "✗ "}
+
+
+class Caption(Widget):
+    """Paragraphs that stay text whatever they hold. A warning or an error has a sign too."""
+
+    DEFAULT_CSS = "Caption { height: auto; }"
+
+    def __init__(self, text: str = "", role: Role | None = None, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._parts: Sequence[tuple[str, Role | None]] = [(text, role)]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(text for text, _ in self._parts)
+
+    def show(self, text: str, role: Role | None = None) -> None:
+        self.show_all([(text, role)])
+
+    def show_all(self, parts: Sequence[tuple[str, Role | None]]) -> None:
+        if parts != self._parts:
+            self._parts = parts
+            self.refresh(layout=True)
+
+    def render(self) -> Text:
+        look = look_of(self.app)
+        return Text("\n", end="").join(
+            look.text(line, role)
+            for text, role in self._parts
+            for line in (look.signs(_SIGNS.get(role, "")) + text).split("\n")
+        )

@@ -1,0 +1,188 @@
+"""A form as a list of lines, one of which can be typed in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.message import Message
+
+from foldwise.charts.canvas import flush_left
+from foldwise.widgets import keys
+from foldwise.widgets.cursor_view import CursorView
+from foldwise.widgets.text_field import TextField
+
+_LABEL = 22
+_VALUE = 18
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    key: str
+    label: str
+    value: str = ""
+    remark: str = ""
+    """Why the value is what it is, or what it comes to."""
+    chosen: bool = False
+    """Whether the user gave the value, which is otherwise a default or a guess."""
+    wrong: bool = False
+    unfolded: bool | None = None
+    """Set for a heading that folds the rows under it."""
+    indent: int = 0
+
+
+class Rows(CursorView):
+    """The lines of a form."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        keys.LEFT,
+        keys.RIGHT,
+        Binding("space", "choose"),
+        Binding("tab", "down"),
+        Binding("shift+tab", "up"),
+    ]
+
+    rows: Sequence[Row] = ()
+    _width = 0
+
+    def fit(self, width: int, height: int | None) -> int:
+        self._width = width
+        return len(self.rows)
+
+    def line(self, y: int) -> Text:
+        at, look = self.row_at(y), self.look
+        if at is None:
+            return Text()
+        row = self.rows[at]
+        fold = {None: " ", True: "▾", False: "▸"}[row.unfolded]
+        sign = look.signs("✗" if row.wrong else fold)
+        label = f"{sign} {'  ' * row.indent}{look.words(row.label, _LABEL - 3 - 2 * row.indent)}"
+        value = look.words(row.value, self._width - _LABEL)
+        room = self._width - _LABEL - max(cell_len(value) + 2, _VALUE if value else 0)
+        accent = f"bold {look.style('accent')}" if row.chosen else ""
+        line = Text.assemble(
+            (flush_left(label, _LABEL), "" if row.unfolded is None else "bold"),
+            (value, look.style("danger") if row.wrong else accent),
+            " " * (self._width - _LABEL - cell_len(value) - room),
+            look.text(row.remark if room > 5 else "", "muted", max(room, 0)),
+        )
+        return self.under_cursor(line, self.has_focus) if at == self.row else line
+
+    def moved(self) -> None:
+        self.post_message(Form.Moved())
+
+    def action_choose(self) -> None:
+        if self.rows:
+            self.post_message(Form.Chosen(self.rows[self.row].key))
+
+    def action_left(self) -> None:
+        if self.rows:
+            self.post_message(Form.Stepped(self.rows[self.row].key, -1))
+
+    def action_right(self) -> None:
+        if self.rows:
+            self.post_message(Form.Stepped(self.rows[self.row].key, 1))
+
+
+class _Editor(TextField):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "leave(0)"),
+        Binding("up,shift+tab", "leave(-1)"),
+        Binding("down,tab", "leave(1)"),
+    ]
+
+    def action_leave(self, step: int) -> None:
+        self.query_ancestor(Form).stop_editing(step)
+
+    def on_blur(self) -> None:
+        if self.app.app_focus and self.screen.focused is not self:
+            self.action_leave(0)
+
+
+class Form(Container):
+    """Its owner says what Enter, left and right do to a row, and may ask to `edit` it."""
+
+    DEFAULT_CSS = """
+    Form { layers: rows editor; }
+    Form > _Editor { display: none; layer: editor; }
+    """
+
+    class Moved(Message):
+        """The cursor is on another row."""
+
+    @dataclass
+    class Chosen(Message):
+        key: str
+
+    @dataclass
+    class Stepped(Message):
+        key: str
+        by: int
+
+    @dataclass
+    class Typed(Message):
+        key: str
+        text: str
+
+    def __init__(self, *, empty: str = "", id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.lines = Rows(empty=empty)
+        self._editor = _Editor()
+        self._editing: str | None = None
+
+    @property
+    def current(self) -> str | None:
+        """The key of the row under the cursor."""
+        return self.lines.rows[self.lines.row].key if self.lines.rows else None
+
+    def compose(self) -> ComposeResult:
+        yield self.lines
+        yield self._editor
+
+    def show(self, rows: Sequence[Row], current: str | None = None) -> None:
+        """Show `rows`, with the cursor on `current`, or else on the row that it was on."""
+        lines, wanted = self.lines, current or self.current
+        lines.row = next((at for at, row in enumerate(rows) if row.key == wanted), lines.row)
+        lines.rows, lines.row_count = rows, len(rows)
+        lines.rearrange()
+        if self._editing and self._editing != self.current:
+            self.stop_editing()
+        self._place_editor()
+
+    def edit(self, text: str, placeholder: str) -> None:
+        """Put a text field over the current row's value."""
+        self._editing = self.current
+        with self._editor.prevent(TextField.Changed):
+            self._editor.value = text
+        self._editor.placeholder = placeholder
+        self._editor.display = True
+        self._place_editor()
+        self.screen.set_focus(self._editor, scroll_visible=False)
+
+    def stop_editing(self, step: int = 0) -> None:
+        if self._editing:
+            self._editing = None
+            self.screen.set_focus(self.lines)
+            self._editor.display = False
+            self.lines.go_to_row(self.lines.row + step)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._place_editor)
+
+    def on_input_changed(self, changed: TextField.Changed) -> None:
+        if self._editing:
+            self.post_message(self.Typed(self._editing, changed.value))
+
+    def on_input_submitted(self) -> None:
+        self.stop_editing()
+
+    def _place_editor(self) -> None:
+        if self._editing:
+            self._editor.styles.offset = (_LABEL, self.lines.row - self.lines.scroll_offset.y)
+            self._editor.styles.width = max(self.size.width - _LABEL - 1, 1)

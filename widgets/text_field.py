@@ -1,0 +1,20 @@
+"""A line of text to type in."""
+
+from textual.suggester import Suggester
+from textual.widgets import Input
+
+from foldwise.charts.safe import safe
+
+
+class TextField(Input):
+    """One line high, with a steady cursor so that an idle app sends nothing to the terminal."""
+
+    def __init__(
+        self, value: str = "", placeholder: str = "", *, suggester: Suggester | None = None
+    ) -> None:
+        super().__init__(safe(value), safe(placeholder), suggester=suggester, compact=True)
+        self.cursor_blink = False
+
+    def validate_value(self, value: str) -> str:
+        """Keep control characters, pasted or from a table, away from the terminal."""
+        return value if value.isprintable() else safe(value)
