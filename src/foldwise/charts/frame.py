@@ -11,6 +11,7 @@ from foldwise.charts.canvas import Canvas, flush_right, widest
 from foldwise.charts.look import Look
 from foldwise.charts.scale import Scale, cell_at
 
+_GAP = 3
 _LEAST_ROWS = 2
 _LEAST_KEY_WIDTH = 12
 
@@ -41,6 +42,7 @@ class Frame:
         self._above = _titles(title, y.axis.label, width, look)
         self._legend = _legend(keys, width, max(1, height // 5), look)
         self._x_label = look.words(x.axis.label, width)
+        self._beside_label = Text()
         self._tuck_legend()
         taken = len(self._above) + 2 + bool(self._x_label) + len(self._legend)
         self.rows = max(height - taken, _LEAST_ROWS)
@@ -66,15 +68,20 @@ class Frame:
         if self._x_label:
             spare = canvas.width - cell_len(self._x_label)
             indent = max(self._margin + 1 + min(spare, spare // 2), 0)
-            below.append(Text.assemble(" " * indent, (self._x_label, look.style("muted"))))
+            before = self._beside_label
+            gap = max(indent - before.cell_len, _GAP if before else 0)
+            below.append(Text.assemble(before, " " * gap, (self._x_label, look.style("muted"))))
         return [*self._above, *body, *below, *self._legend]
 
     def _tuck_legend(self) -> None:
-        """Move a short legend up beside the title, which saves a row."""
-        if len(self._legend) == 1 and self._above:
-            gap = self._width - self._above[-1].cell_len - self._legend[0].cell_len
-            if gap >= 3:
-                self._above[-1] = Text.assemble(self._above[-1], " " * gap, self._legend.pop())
+        """Move a short legend beside the title or the x label, which saves a row."""
+        if len(self._legend) != 1:
+            return
+        room = self._width - self._legend[0].cell_len
+        if self._above and (gap := room - self._above[-1].cell_len) >= _GAP:
+            self._above[-1] = Text.assemble(self._above[-1], " " * gap, self._legend.pop())
+        elif self._x_label and room - cell_len(self._x_label) >= _GAP:
+            self._beside_label = self._legend.pop()
 
 
 def ruler(scale: Scale, indent: int, columns: int, look: Look, corner: str = " ") -> list[Text]:

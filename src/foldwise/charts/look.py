@@ -20,9 +20,9 @@ Colours: TypeAlias = Literal["full", "basic", "none"]
 
 _FAINTEST_SHADE = 0.04
 _MARKERS = "●▲■◆▼○□◇"
-_ASCII_MARKERS = "ox+*#@%&"
+_ASCII_MARKERS = "ox+*#@$&"
 _FILLS = "█▒▓░"
-_ASCII_FILLS = "#=%:"
+_ASCII_FILLS = "#=%:/"
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 

@@ -29,7 +29,7 @@ class Cells:
     def text(self, row: int, column: int, terse: bool = False) -> str:
         """Return a cell's number. A terse one drops what the reader can supply."""
         value, scale = self._matrix.values[row][column], self._matrix.scale
-        if not drawable(value):
+        if not drawable(value) or (scale in ("shares", "correlation") and abs(value) > 1.001):
             return MISSING
         if scale == "correlation":
             written = fixed(value, 2)

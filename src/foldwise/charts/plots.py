@@ -12,7 +12,7 @@ from foldwise.charts.look import Look
 from foldwise.charts.palette import blend
 from foldwise.charts.points import Points, cells, inside, locate, scales
 from foldwise.charts.scale import cell_at
-from foldwise.charts.trace import trace_line, trace_points
+from foldwise.charts.trace import trace_dotted, trace_line, trace_points
 
 _FEW_POINTS = 60
 _HATCHES = "·/\\-|:~'"
@@ -35,7 +35,7 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> list[Text]:
         return [(series, points) for series, points in located if series.style == style]
 
     for series, points in of_style("guide"):
-        _stamp(canvas, _dashed(trace_line(points, canvas.width, canvas.height)), series, look)
+        _stamp(canvas, trace_dotted(points, canvas.width, canvas.height), series, look)
     _scatter(canvas, of_style("points"), signs, look)
     _lines(canvas, of_style("line"), signs, look)
     for series, points in of_style("marker"):
@@ -80,7 +80,7 @@ def _signs(located: Sequence[tuple[Series, Points]], look: Look) -> dict[tuple[s
         signs[series.style, series.colour] = {
             "line": marker if len(lines) > 1 else "─",
             "points": marker if len(clouds) > 1 else lone_dot,
-            "guide": "- -",
+            "guide": "··",
             "marker": "X" if rivals or look.ascii else "●",
         }[series.style]
     return signs
@@ -90,14 +90,6 @@ def _style(series: Series, look: Look) -> str:
     if series.style == "marker":
         return "bold"
     return look.style("muted") if series.style == "guide" else look.series(series.colour)
-
-
-def _dashed(lines: list[str]) -> list[str]:
-    flat = sum(bool(line.strip()) for line in lines) < max(map(len, map(str.strip, lines or [""])))
-    return [
-        "".join(" " if (column if flat else row) % 2 else sign for column, sign in enumerate(line))
-        for row, line in enumerate(lines)
-    ]
 
 
 def _stamp(canvas: Canvas, lines: list[str], series: Series, look: Look) -> list[tuple[int, int]]:

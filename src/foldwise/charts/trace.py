@@ -13,6 +13,7 @@ import plotext
 from foldwise.charts.points import Points, cells, segments
 
 _DOTS_ACROSS, _DOTS_DOWN = 2, 4
+_DOTTED_STEP = 4
 _FIGURE = threading.Lock()  # plotext has one figure for the whole process
 
 
@@ -29,6 +30,17 @@ def trace_line(points: Points, columns: int, rows: int) -> list[str]:
     dots = np.minimum(np.hstack(segments(points)) * np.tile(size, 2), np.tile(size - 1, 2))
     x, y = np.unique(dots.astype(np.int64), axis=0).reshape(-1, 2).T
     return _draw(tuple(x.tolist()), tuple(y.tolist()), True, columns, rows).splitlines()
+
+
+def trace_dotted(points: Points, columns: int, rows: int) -> list[str]:
+    """Return `rows` lines of braille with evenly spaced dots along a line through the points."""
+    starts, ends = segments(points)
+    lengths = np.abs((ends - starts) * [columns * _DOTS_ACROSS, rows * _DOTS_DOWN]).max(axis=1)
+    reached = lengths.cumsum()
+    along = np.arange(0, lengths.sum(), _DOTTED_STEP)
+    own = np.searchsorted(reached, along, side="right").clip(max=len(reached) - 1)
+    left = (reached[own] - along) / np.maximum(lengths[own], 1e-9)
+    return trace_points(ends[own] + (starts - ends)[own] * left[:, None], columns, rows)
 
 
 @lru_cache(maxsize=64)

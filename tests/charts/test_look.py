@@ -1,0 +1,63 @@
+import io
+from itertools import combinations
+
+import numpy as np
+import pytest
+from rich.console import Console
+
+from foldwise.charts.look import Look
+from foldwise.charts.palette import DARK, LIGHT, contrast, shade
+
+# Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
+COLOUR_BLINDNESS = {
+    "protanopia": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    "deuteranopia": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+}
+
+
+def as_seen(colour, matrix):
+    linear = (np.array(list(bytes.fromhex(colour[1:]))) / 255) ** 2.2
+    return (matrix @ linear).clip(0, 1) ** (1 / 2.2) * 255
+
+
+def test_contrast_agrees_with_the_published_figures():
+    assert contrast("#000000", "#ffffff") == pytest.approx(21)
+    assert contrast("#767676", "#ffffff") == pytest.approx(4.54, abs=0.005)
+
+
+@pytest.mark.parametrize("palette", [DARK, LIGHT])
+def test_text_and_marks_stand_out_from_the_background(palette):
+    texts = [colour for role, colour in palette.roles.items() if role != "faint"]
+    assert min(contrast(colour, palette.background) for colour in texts) >= 4.5
+    assert min(contrast(colour, palette.background) for colour in palette.series) >= 3
+    assert min(contrast(*shade(palette, step / 20)) for step in range(-20, 21)) >= 4.5
+
+
+@pytest.mark.parametrize("palette", [DARK, LIGHT])
+@pytest.mark.parametrize("kind", COLOUR_BLINDNESS)
+def test_the_first_classes_and_a_heatmaps_two_ends_differ_without_red_and_green(palette, kind):
+    pairs = [*combinations(palette.series[:3], 2), (palette.positive, palette.negative)]
+    for pair in pairs:
+        first, second = (as_seen(colour, COLOUR_BLINDNESS[kind]) for colour in pair)
+        assert np.linalg.norm(first - second) > 60
+
+
+@pytest.mark.parametrize("ascii", [False, True])
+def test_each_of_26_classes_has_a_marker_and_a_fill_of_its_own(ascii):
+    look = Look(colours="none", ascii=ascii)
+    assert len({look.marker(position) for position in range(26)}) == 26
+    assert len({look.fill(position) for position in range(26)}) == 26
+
+
+@pytest.mark.parametrize(
+    ("terminal", "environment", "colours"),
+    [
+        (True, {"TERM": "xterm-256color"}, "full"),
+        (True, {"TERM": "xterm"}, "basic"),
+        (True, {"TERM": "xterm-256color", "NO_COLOR": "1"}, "none"),
+        (False, {"TERM": "xterm-256color"}, "none"),
+    ],
+)
+def test_the_look_follows_the_terminal(terminal, environment, colours):
+    console = Console(file=io.StringIO(), force_terminal=terminal, _environ=environment)
+    assert Look.of(console).colours == colours

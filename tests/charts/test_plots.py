@@ -1,0 +1,105 @@
+import math
+
+import numpy as np
+import pytest
+
+from foldwise.charts.chart import Axis, Histogram, Plot, Regions, Series
+from foldwise.charts.draw import draw
+from foldwise.charts.look import PLAIN, Look
+
+UNIT = Axis(limits=(0, 1))
+
+
+def lines(chart, width=44, height=12, look=PLAIN):
+    return [line.plain for line in draw(chart, width, height, look)]
+
+
+def canvas(chart, **room):
+    """Return the rows inside the frame."""
+    drawn = lines(chart, **room)
+    bottom = next(row for row, line in enumerate(drawn) if "└" in line)
+    edge = drawn[bottom].index("└")
+    return [line[edge + 1 :] for line in drawn[:bottom] if line[edge : edge + 1] in ("│", "┤")]
+
+
+def inked(row):
+    return [column for column, sign in enumerate(row) if sign != " "]
+
+
+def test_a_plot_has_its_title_labels_and_legend():
+    series = Series([0, 1], [0, 1], "a[/]"), Series([0, 1], [1, 0], "w [kg]", colour=1)
+    text = "\n".join(lines(Plot("Title", series, Axis("across"), Axis("up"))))
+    for part in ("Title", "across", "↑ up", "● a[/]", "▲ w [kg]"):
+        assert part in text
+
+
+def test_a_point_stands_at_the_ticks_of_its_values():
+    plot = Plot("", (Series([0.5], [0.5], style="marker"),), UNIT, UNIT)
+    *_, row = (line for line in lines(plot, width=30) if "●" in line)
+    assert row.startswith("0.5┤")
+    assert lines(plot, width=30)[-1].index("0.5") + 1 == row.index("●")
+
+
+def test_a_line_breaks_at_a_missing_value():
+    x, y = [0, 0.25, 0.5, 0.75, 1], [0.5, 0.5, math.nan, 0.5, 0.5]
+    (row,) = filter(inked, canvas(Plot("", (Series(x, y),), UNIT, UNIT)))
+    assert inked(row) == [*range(11), *range(30, 40)]
+
+
+def test_a_line_that_leaves_the_axes_is_clipped_and_not_bent():
+    rows = canvas(Plot("", (Series([-1e6, 1e6], [-2e6, 2e6]),), UNIT, UNIT))
+    assert inked(rows[-1])[0] == 0
+    assert inked(rows[0])[-1] in (19, 20)
+
+
+def test_one_spike_in_a_long_line_survives_thinning():
+    y = np.zeros(200_000)
+    y[150_001] = 1
+    rows = canvas(Plot("", (Series(np.linspace(0, 1, len(y)), y),), UNIT, UNIT))
+    assert 30 in inked(rows[0])
+    assert len(inked(rows[0])) <= 2
+
+
+@pytest.mark.parametrize("style", ["line", "points"])
+def test_series_differ_without_colour(style):
+    x = np.linspace(0, 1, 30)
+    series = tuple(Series(x, x * 0 + n, str(n), style, n) for n in range(3))
+    rows = [row for row in canvas(Plot("", series)) if inked(row)]
+    assert [set(row) & set("●▲■") for row in rows] == [{"■"}, {"▲"}, {"●"}]
+
+
+def test_a_rare_class_shows_among_a_common_one():
+    x, y = np.random.default_rng(0).random((2, 20_000))
+    series = Series([0.5], [0.5], "rare", "points", 1), Series(x, y, "common", "points", 0)
+    assert "".join(canvas(Plot("", series))).count("▲") == 1
+
+
+def test_a_legend_of_many_classes_counts_those_that_it_leaves_out():
+    series = tuple(Series([0, 1], [n, n], f"class number {n}", colour=n) for n in range(26))
+    text = "\n".join(lines(Plot("", series)))
+    assert f"+{26 - text.count('…')} more" in text
+
+
+def test_regions_have_their_first_row_at_the_bottom_and_differ_without_colour():
+    rows = canvas(Regions("", [[0], [1]], ["low", "high"], UNIT, UNIT))
+    assert (set(rows[-1]), set(rows[0])) == ({"·", " "}, {"/", " "})
+
+
+def test_histogram_bars_are_in_proportion_and_a_single_row_shows():
+    rows = canvas(Histogram("", [0, 1, 2, 3, 4], [[10_000, 5000, 0, 1]]))
+    step = len(rows[0]) // 4
+    bars = ["".join(row[bar * step] for row in rows).strip() for bar in range(4)]
+    assert bars == ["█" * 10, "█" * 5, "", "▁"]
+
+
+def test_more_bins_than_columns_lose_no_rows():
+    counts = [0] * 500
+    counts[251] = 7
+    assert inked(canvas(Histogram("", list(range(501)), [counts]))[0])
+
+
+def test_stacked_groups_differ_in_ascii():
+    histogram = Histogram("", [0, 1], [[5], [5]], ["no", "yes"])
+    drawn = lines(histogram, look=Look(colours="none", ascii=True))
+    assert drawn[-1] == "# no  = yes"
+    assert (drawn[0][-1], drawn[-4][-1]) == ("=", "#")

@@ -1,0 +1,40 @@
+from foldwise.charts.chart import Bars, Box, Boxes, Dots
+from foldwise.charts.draw import draw
+from foldwise.charts.look import PLAIN
+
+
+def lines(chart, width=51):
+    return [line.plain for line in draw(chart, width, 0, PLAIN)]
+
+
+def test_bars_are_in_proportion_and_only_zero_has_none():
+    drawn = lines(Bars("", list("abcde"), [4000, 2000, 1, 0, None]), width=49)
+    assert [line.split()[1:] for line in drawn] == [
+        ["4,000", "▇" * 40],
+        ["2,000", "▇" * 20],
+        ["1", "▏"],
+        ["0"],
+        ["–"],
+    ]
+
+
+def test_negative_bars_go_left_from_a_shared_zero():
+    up, down = lines(Bars("", ["up", "down"], [3, -1]), width=50)
+    assert up.endswith("│" + "▇" * 30)
+    assert down.endswith(" " + "▇" * 10 + "│")
+    assert up.index("│") == down.index("│")
+
+
+def test_a_box_stands_over_its_values():
+    box, _, labels = lines(Boxes("", (Box("", 0, 20, 40, 60, 80, [100]),)))
+    assert [box.index("├"), box.index("▒"), box.index("█"), box.rindex("▒")] == [0, 10, 20, 30]
+    assert [box.index("┤"), box.index("•")] == [40, 50]
+    assert labels.index("40") == 20
+
+
+def test_dots_share_one_axis_and_a_row_without_scores_says_so():
+    model, baseline, failed, *_ = lines(
+        Dots("", ["model", "baseline", "failed"], [[0.8, 0.9], [0.5, 0.5], [None]])
+    )
+    assert baseline.index("●") < model.index("•") < model.rindex("•")
+    assert "–" in failed
