@@ -105,7 +105,7 @@ def _noise(case: Case, name: str) -> float:
         # No spread to go by, but a share of n rows has a standard error of 0.5 / sqrt(n) at most.
         is_share = not METRICS[name].regression and METRICS[name].higher_is_better
         return float(ndtri(CONFIDENCE)) * 0.5 / math.sqrt(rows) if is_share else 0.0
-    # Nadeau and Bengio's correction: folds share training rows, so they vary less than they seem to.
+    # Nadeau and Bengio's correction: folds share training rows, so their spread is too small.
     validating = rows / len(case.result.cv.folds)
     overlap = validating / max(case.result.rows.train - validating, 1)
     error = stdev(gains) * math.sqrt(1 / len(gains) + overlap)

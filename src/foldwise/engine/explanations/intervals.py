@@ -58,4 +58,5 @@ def intervals(context: Context) -> Intervals:
 
 def _ranges(starts: Array, sizes: Array) -> Array:
     """Return the ranges with these starts and sizes, end to end."""
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    shifts = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    return np.asarray(shifts + np.arange(len(shifts)))

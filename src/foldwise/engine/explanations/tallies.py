@@ -125,8 +125,9 @@ def thresholds(context: Context, rule: str | None = None) -> Thresholds:
         return Stop(parsed, found.tally) if isinstance(parsed, float) else found
 
     saved = DEFAULT_THRESHOLD if result.threshold is None else result.threshold
-    # Without a threshold of the run's own, an exact tie goes to the first class.
-    tie_is_negative = result.threshold is None and positive == 1
+    # A model without a threshold of its own gives an exact tie to the first class.
+    tied = rows.predicted[rows.probability[:, positive] == saved]
+    tie_is_negative = saved == DEFAULT_THRESHOLD and positive not in tied
     position = sweep.position(float(np.nextafter(saved, 1)) if tie_is_negative else saved)
     return Thresholds(
         stops=tuple(stop(place) for place in thin(sweep, THRESHOLD_STOPS)[1:]),

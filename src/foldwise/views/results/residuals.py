@@ -58,8 +58,8 @@ def residuals_view(run: Shown) -> View:
     "mean.",
 )
 def predicted(run: Shown) -> View:
-    blocks = (predicted_plot(run), *_thinning_note(run.explain(residuals)))
-    return View("Predicted against actual", blocks)
+    note = _thinning_note(run.explain(residuals))
+    return View("Predicted against actual", (predicted_plot(run), *note))
 
 
 @result_view(

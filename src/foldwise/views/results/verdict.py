@@ -7,6 +7,7 @@ from textwrap import shorten
 from foldwise.charts.numbers import count, score
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.result import Result
+from foldwise.engine.threshold_rule import describe_rule
 from foldwise.engine.verdict import CHECKS
 from foldwise.engine.verdict_scores import Yardstick, fold_gains
 from foldwise.views.blocks import Block, Grid, Line, Tone, View
@@ -31,7 +32,7 @@ def verdict_lines(run: Shown) -> list[Line]:
     alerts = _gravest_first(result)
     telling = [a for a in alerts if a.code in CHECKS and a.severity is not Severity.INFO]
     others = [a for a in alerts if a not in telling]
-    lines = [*_standing(result), *filter(None, [tuning_note(run)])]
+    lines = [*_standing(result), *filter(None, [tuning_note(run), _threshold_note(run)])]
     shown = 0
     grave = [a for a in others if a.severity is Severity.DANGER]
     rest = [a for a in others if a not in grave]
@@ -48,6 +49,13 @@ def verdict_lines(run: Shown) -> list[Line]:
     if left := alerts[shown:]:
         lines.append(Line(f"{count(len(left), 'more alert')} in the alerts view.", "muted"))
     return lines
+
+
+def _threshold_note(run: Shown) -> Line | None:
+    if not run.spec.threshold:
+        return None
+    rule = describe_rule(run.spec.threshold)
+    return Line(f"The threshold is {score(run.result.threshold)} ({rule}).", "muted")
 
 
 def _height(lines: list[Line]) -> int:
@@ -104,8 +112,6 @@ def alerts(run: Shown) -> View:
     if result.left_out:
         blocks.append(_columns_left_out(result))
     blocks.append(Line(f"{count(len(result.features), 'feature')} used.", "muted"))
-    if result.threshold is not None:
-        blocks.append(Line(f"The threshold is {score(result.threshold)}.", "muted"))
     return View("Alerts", tuple(blocks))
 
 

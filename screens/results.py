@@ -1,0 +1,300 @@
+"""The Results screen: how good the current run is, what it learned and where it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from foldwise.charts.numbers import count, score
+from foldwise.charts.safe import shorten
+from foldwise.engine.alert import Fix
+from foldwise.engine.result import Result
+from foldwise.engine.threshold_rule import parse_rule
+from foldwise.errors import FoldwiseError
+from foldwise.runs import jobs, requests
+from foldwise.runs.state import Status, Summary
+from foldwise.runs.stored import StoredRun
+from foldwise.screens.background import work
+from foldwise.screens.dialogs import Confirm, ErrorDialog, Prompt
+from foldwise.screens.picking import Pick
+from foldwise.screens.results_browsing import RunBrowser
+from foldwise.screens.results_fetching import Unanswered
+from foldwise.views.results import Choice, Group
+from foldwise.views.results.threshold import SAVED, step, threshold
+from foldwise.widgets.bars import Hint
+from foldwise.widgets.heatmap import Heatmap
+
+_CHOICE_ACTIONS = ("first_choice", "second_choice")
+_THRESHOLD_ACTIONS = (
+    *("save_threshold", "lower_threshold", "raise_threshold"),
+    *("youden", "closest", "best_f1", "least_cost"),
+)
+
+
+class ResultsScreen(RunBrowser):
+    FOOTER = (
+        *("skip", "resume", "go_on", "back", *_THRESHOLD_ACTIONS[:1], "lower_threshold"),
+        *_THRESHOLD_ACTIONS[3:],
+        *(*_CHOICE_ACTIONS, "offer", "next_view", "apply_fix", "open_test", "predict", "export"),
+        *("run", "next_tab"),
+    )
+
+    def can(self, action: str) -> bool:
+        shown, place = self.shown, self.place
+        if action == "resume":
+            stopped = (Status.CANCELLED, Status.INTERRUPTED)
+            return self.state is not None and self.state.status in stopped
+        if shown is None:
+            return action in ("run", "cancel", "skip", "open")
+        view, at = place.view, self.settled.get("at", SAVED)
+        if action in _THRESHOLD_ACTIONS:
+            return view is threshold and (action != "save_threshold" or at != SAVED)
+        if action in _CHOICE_ACTIONS:
+            return self._choice(action) is not None
+        conditions: dict[str, Callable[[], object]] = {
+            "next_view": lambda: place.siblings[1:],
+            "previous_view": lambda: place.siblings[1:],
+            "back": lambda: place.came_from or at != SAVED,
+            "go_on": lambda: self.wanted or self.failed or view.paired,
+            "offer": lambda: view.offer(shown),
+            "apply_fix": lambda: view.group is Group.OVERVIEW and self._fixes(),
+            "open_test": lambda: shown.result.rows.test and shown.result.test is None,
+        }
+        return action not in conditions or bool(conditions[action]())
+
+    def hint(self, action: str) -> Hint:
+        hint, shown = super().hint(action), self.shown
+        if shown is None:
+            return hint
+        view, label = self.place.view, hint.label
+        if action in _CHOICE_ACTIONS and (choice := self._choice(action)):
+            value = shorten(self.settled[choice.name], 16)
+            label = "type" if choice.free else f"{choice.name}: {value}"
+        elif action == "next_view":
+            label = self.place.sibling(1).title.lower()
+        elif action == "offer" and (offer := view.offer(shown)):
+            label = offer.label
+        elif action == "go_on" and not self.wanted:
+            label = "try again" if self.failed else "choose a run"
+        elif action == "lower_threshold" and self.offers(action):
+            return Hint(self.key_of("raise_threshold") + hint.key, "move", action)
+        return replace(hint, label=label)
+
+    def steers(self, action: str) -> bool:
+        return super().steers(action) or (action == "cancel" and bool(self.fetcher.pending))
+
+    def action_cancel(self) -> None:
+        if self.fetcher.pending:
+            self.withdraw()
+        else:
+            super().action_cancel()
+
+    def action_next_tab(self) -> None:
+        self._step_tab(1)
+
+    def action_previous_tab(self) -> None:
+        self._step_tab(-1)
+
+    def action_next_view(self) -> None:
+        self.go(self.place.sibling(1))
+
+    def action_previous_view(self) -> None:
+        self.go(self.place.sibling(-1))
+
+    def action_filter(self) -> None:
+        def chosen(name: str | None) -> None:
+            if view := self.place.named(name):
+                self.go(view)
+
+        views = {view.name: (view.group, view.title) for view in self.place.views}
+        self.app.push_screen(Pick("Go to a view", views, self.place.view.name), chosen)
+
+    def action_back(self) -> None:
+        if self.place.came_from:
+            self.go(self.place.came_from)
+        else:
+            self._choose("at", SAVED)
+
+    def on_heatmap_selected(self, cell: Heatmap.Selected) -> None:
+        place, matrix = self.place, cell.heatmap.matrix
+        if listing := place.named(place.view.cell_view):
+            place.go(listing, came_from=place.view)
+            place.chosen.update(actual=matrix.rows[cell.row], predicted=matrix.columns[cell.column])
+            self.redraw()
+
+    def action_first_choice(self) -> None:
+        self._change(self._choice("first_choice"))
+
+    def action_second_choice(self) -> None:
+        self._change(self._choice("second_choice"))
+
+    def action_go_on(self) -> None:
+        if self.wanted:
+            try:
+                self.fetcher.ask(self.wanted)
+            except FoldwiseError as error:
+                self.app.push_screen(ErrorDialog(error))
+        elif self.failed:
+            self.fetcher.forget()
+        else:
+            work(self, self.session.store.summaries, self._pick_other, group="others")
+        self.redraw()
+
+    def action_offer(self) -> None:
+        run, session = self.session.run, self.session
+        if run and self.shown and (offer := self.place.view.offer(self.shown)):
+
+            def job(agreed: bool) -> StoredRun:
+                spec = replace(offer.spec, yes=agreed or offer.spec.yes)
+                return jobs.submit(session.store, run.table(), spec, run.test_table())
+
+            session.training.submit(job)
+
+    def action_apply_fix(self) -> None:
+        fixes = self._fixes()
+
+        def chosen(label: str | None) -> None:
+            if label is None:
+                return
+            try:
+                self.session.add(fixes[label].options)
+            except FoldwiseError as error:
+                self.app.push_screen(ErrorDialog(error))
+            else:
+                self.notify(f"In the form: {label}. Press {self.key_of('run')} to run again.")
+
+        self.app.push_screen(Pick("Change the form", list(fixes)), chosen)
+
+    def action_resume(self) -> None:
+        if run := self.session.run:
+            work(self, partial(jobs.resume, run), self.session.select, group="resume")
+
+    def action_open_test(self) -> None:
+        if not (self.shown and (run := self.session.run)):
+            return
+        text = (
+            f"The model will be scored on {count(self.shown.result.rows.test, 'row')} that it has "
+            "never seen. Do this once, when you have stopped choosing: each choice made after a "
+            "look makes the test score less fair."
+        )
+        if looks := run.looks():
+            text += f"\n\nThese rows have been looked at {count(looks, 'time')} already."
+        edit = partial(self._edit, run, "Scoring the test set…", requests.open_test)
+        self.app.push_screen(
+            Confirm("Open the test set?", text), lambda yes: edit() if yes else None
+        )
+
+    def action_lower_threshold(self) -> None:
+        self._step_threshold(1)
+
+    def action_raise_threshold(self) -> None:
+        self._step_threshold(-1)
+
+    def action_youden(self) -> None:
+        self._choose("at", "youden")
+
+    def action_closest(self) -> None:
+        self._choose("at", "closest")
+
+    def action_best_f1(self) -> None:
+        self._choose("at", "f1")
+
+    def action_least_cost(self) -> None:
+        def chosen(costs: str | None) -> None:
+            self._choose("at", costs and f"cost:{costs.strip()}")
+
+        words = "What a false positive and a false negative cost, such as 1,5."
+        prompt = Prompt("Least cost", "", words, check=lambda costs: parse_rule(f"cost:{costs}"))
+        self.app.push_screen(prompt, chosen)
+
+    def action_save_threshold(self) -> None:
+        if not (self.shown and (run := self.session.run)):
+            return
+        setting = partial(requests.set_threshold, rule=self.settled["at"])
+        edit = partial(self._edit, run, "Saving the threshold…", setting)
+        if self.shown.result.test is None:
+            edit()
+            return
+        text = "The test set will be scored again at this threshold, which counts as another look."
+        self.app.push_screen(
+            Confirm("Save the threshold?", text), lambda yes: edit() if yes else None
+        )
+
+    def _step_tab(self, steps: int) -> None:
+        groups = self.place.groups
+        at = groups.index(self.place.view.group)
+        self.go(self.place.last_in(groups[(at + steps) % len(groups)]))
+
+    def _step_threshold(self, steps: int) -> None:
+        if self.shown:
+            # Until the stops are in, there is nowhere to step to.
+            with suppress(Unanswered, FoldwiseError):
+                self._choose("at", step(self.shown, self.settled["at"], steps))
+
+    def _choice(self, action: str) -> Choice | None:
+        """Return the choice that a key changes, if the view has one with more than one value."""
+        choices, position = self.place.view.choices, _CHOICE_ACTIONS.index(action)
+        if self.shown and self.settled and position < len(choices):
+            return choices[position] if choices[position].options(self.shown)[1:] else None
+        return None
+
+    def _change(self, choice: Choice | None) -> None:
+        if not (self.shown and choice):
+            return
+        options, now = choice.options(self.shown), self.settled[choice.name]
+        chosen = partial(self._choose, choice.name)
+        if self.place.view is threshold:
+            words = "A probability from 0 to 1, or youden, closest, f1 or cost:FP,FN."
+            self.app.push_screen(Prompt("Threshold", "", words, check=parse_rule), chosen)
+        elif len(options) == 2:
+            chosen(options[options[0] == now])
+        else:
+            self.app.push_screen(Pick(f"Choose the {choice.name}", options, now), chosen)
+
+    def _choose(self, name: str, value: str | None) -> None:
+        if value is not None:
+            self.place.chosen[name] = value
+            self.redraw()
+
+    def _fixes(self) -> dict[str, Fix]:
+        alerts = self.shown.result.alerts if self.shown else ()
+        return {alert.fix.label: alert.fix for alert in alerts if alert.fix}
+
+    def _pick_other(self, summaries: list[Summary]) -> None:
+        def chosen(reference: str | None) -> None:
+            if reference and self.shown:
+                try:
+                    other = self.fetcher.shown(self.session.store.find(reference))
+                except FoldwiseError as error:
+                    self.app.push_screen(ErrorDialog(error))
+                else:
+                    self.shown = replace(self.shown, other=other)
+                    self.redraw()
+
+        others = {
+            one.run: (one.name or one.model or "", f"{one.table} → {one.target}", score(one.score))
+            for one in summaries
+            if one.score is not None and self.shown and one.run != self.shown.id
+        }
+        if others:
+            self.app.push_screen(Pick("Set beside which run?", others), chosen)
+        else:
+            self.notify("There is no other finished run yet. Change the model and run again.")
+
+    def _edit(self, run: StoredRun, notice: str, request: Callable[[StoredRun], Result]) -> None:
+        """Have the worker change a run's result, and then show the new one."""
+
+        def done(_: Result) -> None:
+            self.say("")
+            if self.session.run == run:
+                self.place.reset(threshold)
+                self.session.select(StoredRun(run.folder))  # its spec is read again
+
+        def failed(error: FoldwiseError) -> None:
+            self.say("")
+            self.app.push_screen(ErrorDialog(error))
+
+        self.notify(notice)
+        work(self, lambda: requests.ask(run, request).result(), done, group="edit", failed=failed)

@@ -1,0 +1,64 @@
+"""The part of the Results screen that shows a view."""
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from foldwise.charts.chart import Matrix
+from foldwise.views.blocks import Branch, View
+from foldwise.views.text import plain
+from foldwise.widgets.heatmap import Heatmap
+from foldwise.widgets.outline import Outline
+from foldwise.widgets.view_panel import ViewPanel
+
+
+class Stage(Vertical):
+    """A tree, or a matrix whose cells open, gets a cursor; the view's other blocks go around it."""
+
+    DEFAULT_CSS = """
+    Stage { height: 1fr; }
+    Stage > .around { height: auto; max-height: 35%; }
+    Stage > Heatmap, Stage > Outline { margin-left: 1; }
+    Stage > #whole:focus { border-left: blank; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: View | None = None
+        self._whole, self._heatmap, self._outline = ViewPanel(id="whole"), Heatmap(), Outline()
+        self._above, self._below = ViewPanel(classes="around"), ViewPanel(classes="around")
+        self._above.can_focus = self._below.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self._whole, self._above, self._heatmap, self._outline, self._below)
+
+    def show(self, view: View, *, cells_open: bool = False) -> None:
+        """Show `view`, and give the focus to the part of it that takes keys."""
+        if view == self.view:
+            return
+        self.view = view
+        kinds = (Branch, Matrix) if cells_open else (Branch,)
+        at = next((n for n, block in enumerate(view.blocks) if isinstance(block, kinds)), None)
+        main: ViewPanel | Heatmap | Outline = self._whole
+        around = {}
+        if at is None:
+            self._whole.show(view)
+        else:
+            around = {self._above: view.blocks[:at], self._below: view.blocks[at + 1 :]}
+            match view.blocks[at]:
+                case Matrix() as matrix:
+                    main = self._heatmap
+                    main.show(matrix)
+                case Branch() as root:
+                    main = self._outline
+                    main.show(root)
+        for panel, blocks in around.items():
+            panel.show(View(view.title, blocks))
+        for child in (self._whole, self._above, self._heatmap, self._outline, self._below):
+            child.display = child is main or bool(
+                isinstance(child, ViewPanel) and around.get(child)
+            )
+        self.screen.set_focus(main)
+
+    def plain_text(self) -> str:
+        """Return the whole view as text, for copying."""
+        return plain(self.view, max(self.size.width, 80)) if self.view else ""
