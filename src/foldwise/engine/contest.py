@@ -10,7 +10,7 @@ from foldwise.engine.result import Trial
 from foldwise.engine.schedule import schedule
 from foldwise.engine.scoring import mean_score, score
 from foldwise.engine.search import Search
-from foldwise.engine.units import Candidate, Outcome, Runner
+from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Runner
 
 
 class Contest:
@@ -22,6 +22,8 @@ class Contest:
         validation = problem.validation if inside is None else problem.inner(inside)
         prefix = () if inside is None else (inside,)
         self._paths = [(*prefix, fold) for fold in range(len(validation.folds))]
+        if search.in_closed_form(problem):
+            self._paths = [EVERY_FOLD]
         self._pooled = validation.pooled
         self._entered: dict[str, Candidate] = {}
         self._places: dict[str, int] = {}
@@ -29,11 +31,6 @@ class Contest:
         self._finished: dict[str, Trial] = {}
         self.best: list[Outcome] = []
         """The best finished candidate's outcome on each fold. Others' predictions are let go."""
-
-    @property
-    def fits(self) -> int:
-        """How many outcomes it has asked for."""
-        return len(self._entered) * len(self._paths)
 
     def run(self, runner: Runner) -> None:
         """Try the search's candidates."""
@@ -54,7 +51,7 @@ class Contest:
             self._entered[candidate.key] = candidate
         for unit, outcomes in runner.run(schedule(self._problem, self._paths, candidates)):
             for candidate, outcome in zip(unit.candidates, outcomes, strict=True):
-                self._partial[candidate.key][unit.fold[-1]] = outcome
+                self._partial[candidate.key][max(unit.fold[-1], 0)] = outcome
                 if len(self._partial[candidate.key]) == len(self._paths):
                     self._finish(candidate)
 

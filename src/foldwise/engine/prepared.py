@@ -1,60 +1,82 @@
-"""A fold after its preparation has been fitted on its training rows."""
+"""Folds after their preparation has been fitted on their training rows."""
 
+from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Any
 
 from foldwise.engine.branches import Step
 from foldwise.engine.call import build
-from foldwise.engine.models.entry import Model
 from foldwise.engine.predictions import Array
-from foldwise.engine.preparation import pipeline_of
+from foldwise.engine.preparation import branches_of, pipeline_of, preparing_steps
 from foldwise.engine.problem import Problem
+from foldwise.engine.shortcuts.shortcut import Matrices
+from foldwise.engine.units import Candidate
 
+CACHE_BYTES = 128 * 2**20
+"""How much room earlier prepared folds may take, beside the one in use."""
 FITTED_SAMPLE = 2000
-"""The most fitted rows that are scored, where predicting is costly."""
+"""The most fitted rows that the final model is scored on, where predicting is costly."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Prepared:
+class Prepared(Matrices):
+    number: int
     steps: list[tuple[str, Any]]
-    X: Any
-    y: Array
-    weight: Array | None
-    scored: Any
     scored_rows: Array
 
     @property
     def nbytes(self) -> int:
-        sparse = hasattr(self.X, "nnz")
-        return sum(12 * part.nnz if sparse else part.nbytes for part in (self.X, self.scored))
-
-    def fit(self, model: Any) -> Any:
-        """Return the model, fitted on the training rows."""
-        weight = {} if self.weight is None else {"sample_weight": self.weight}
-        return model.fit(self.X, self.y, **weight)
+        parts = (self.X, self.scored)
+        return sum(12 * part.nnz if hasattr(part, "nnz") else part.nbytes for part in parts)
 
     def pipeline(self, model: Any) -> Any:
         """Return the fitted steps and a fitted model as one pipeline."""
         return build(pipeline_of([*self.steps, ("model", model)]))
 
 
-def prepare(problem: Problem, path: tuple[int, ...], steps: list[Step], model: Model) -> Prepared:
-    """Return the fold at `path`. Steps learn from its training rows, and only those resample."""
-    rows = problem.fitted_rows(path)
-    scored_rows = problem.fold(path).valid if path else _sample(rows, model)
-    X, y, scored = problem.X.iloc[rows], problem.labelled(rows), problem.X.iloc[scored_rows]
-    fitted = build(steps)
-    for name, step in fitted:
-        if name == "resample":
-            X, y = step.fit_resample(X, y)
-        else:
-            X = step.fit_transform(X, y)
-            scored = step.transform(scored)
-    weight = None if problem.weight is None else problem.weight[rows]
-    return Prepared(steps=fitted, X=X, y=y, weight=weight, scored=scored, scored_rows=scored_rows)
+class PreparedFolds:
+    """Prepares a fold once for all the candidates, of any model, that prepare it alike."""
 
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._steps: dict[str, list[Step]] = {}
+        self._kept: OrderedDict[tuple[object, ...], Prepared] = OrderedDict()
 
-def _sample(rows: Array, model: Model) -> Array:
-    """Return the fitted rows that the final model is scored on, to tell overfitting."""
-    most = 100 * FITTED_SAMPLE if model.linear else FITTED_SAMPLE
-    return rows[:: -(-len(rows) // most)]
+    def get(self, path: tuple[int, ...], candidate: Candidate) -> Prepared:
+        """Return the fold at a unit's path."""
+        branches = branches_of(self._problem, candidate)
+        choices = f"{candidate.model} {branches.steps}"
+        if choices not in self._steps:
+            self._steps[choices] = preparing_steps(branches)
+        steps, kept = self._steps[choices], self._kept
+        sample = None if path else FITTED_SAMPLE * (100 if branches.model.linear else 1)
+        key = (path, sample, repr(steps))
+        if key not in kept:
+            while len(kept) > 64 or sum(fold.nbytes for fold in kept.values()) > CACHE_BYTES:
+                kept.popitem(last=False)
+            kept[key] = self._prepare(path, steps, sample)
+        kept.move_to_end(key)
+        return kept[key]
+
+    def _prepare(self, path: tuple[int, ...], steps: list[Step], sample: int | None) -> Prepared:
+        """Steps learn from the fold's training rows, and only those rows are resampled."""
+        problem = self._problem
+        rows = problem.fitted_rows(path)
+        scored_rows = rows[:: -(-len(rows) // sample)] if sample else problem.fold(path).valid
+        X, y, scored = problem.X.iloc[rows], problem.labelled(rows), problem.X.iloc[scored_rows]
+        fitted = build(steps)
+        for name, step in fitted:
+            if name == "resample":
+                X, y = step.fit_resample(X, y)
+            else:
+                X = step.fit_transform(X, y)
+                scored = step.transform(scored)
+        return Prepared(
+            X=X,
+            y=y,
+            weight=None if problem.weight is None else problem.weight[rows],
+            scored=scored,
+            number=path[-1] if path else 0,
+            steps=fitted,
+            scored_rows=scored_rows,
+        )

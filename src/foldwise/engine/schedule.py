@@ -1,13 +1,76 @@
 """Cuts candidates and folds into units of work."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from foldwise.engine.catalogue import MODELS
+from foldwise.engine.cost import fit_cost
+from foldwise.engine.preparation import STEPS
+from foldwise.engine.prepared import CACHE_BYTES
 from foldwise.engine.problem import Problem
+from foldwise.engine.shortcuts import SHORTCUTS
+from foldwise.engine.spec import Task
 from foldwise.engine.units import Candidate, Unit
+
+UNIT_SECONDS = 0.25
+"""Quick fits go together, up to about this long, so that recording them costs little."""
+SHARED_PREDICTIONS = 20_000_000
+"""The most numbers that the outcomes of one shared fit may hold."""
 
 
 def schedule(
     problem: Problem, paths: Sequence[tuple[int, ...]], candidates: Sequence[Candidate]
 ) -> list[Unit]:
-    """Return units that score each candidate on each fold."""
-    return [Unit(path, (candidate,)) for candidate in candidates for path in paths]
+    """Return units that score each candidate on each fold.
+
+    A candidate's folds come together, so that a stopped search has whole candidates, unless the
+    prepared folds are too large to keep: then a fold's candidates come together.
+    """
+    by_preparation = defaultdict(list)
+    for candidate in candidates:
+        steps = [(name, value) for name, value in candidate.params.items() if name in STEPS]
+        by_preparation[repr(sorted(steps))].append(candidate)
+    units = []
+    for alike in by_preparation.values():
+        groups = _groups(problem, alike)
+        if 8 * len(problem.train) * fit_cost(problem, alike[0]).columns * len(paths) < CACHE_BYTES:
+            units += [Unit(path, group) for group in groups for path in paths]
+        else:
+            units += [Unit(path, group) for path in paths for group in groups]
+    return units
+
+
+def _groups(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candidate, ...]]:
+    model = candidates[0].model
+    along = SHORTCUTS[model].along if model in SHORTCUTS else ()
+    sharing = defaultdict(list)
+    for candidate in candidates:
+        sharing[shared_key(candidate)].append(candidate)
+    if problem.task is Task.MULTILABEL or len(sharing) == len(candidates):
+        return _batches(problem, candidates)
+    usual = MODELS[model].defaults(problem.task)[along[0]]
+    most = max(2, SHARED_PREDICTIONS // (len(problem.train) * len(problem.classes or "-")))
+    groups = []
+    for group in sharing.values():
+        group.sort(key=lambda each: -float(each.params.get(along[0], usual) or 0))
+        groups += [tuple(group[start : start + most]) for start in range(0, len(group), most)]
+    return groups
+
+
+def shared_key(candidate: Candidate) -> str:
+    """Return a key that candidates have in common when a shortcut can fit them together."""
+    along = SHORTCUTS[candidate.model].along if candidate.model in SHORTCUTS else ()
+    return repr(sorted(item for item in candidate.params.items() if item[0] not in along))
+
+
+def _batches(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candidate, ...]]:
+    batches: list[list[Candidate]] = []
+    room = 0.0
+    for candidate in candidates:
+        seconds = fit_cost(problem, candidate).seconds
+        if seconds > room:
+            batches.append([])
+            room = UNIT_SECONDS
+        batches[-1].append(candidate)
+        room -= seconds
+    return [tuple(batch) for batch in batches]

@@ -15,6 +15,7 @@ from foldwise.engine.models.entry import Model
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.preparation import STEPS
 from foldwise.engine.shapes import Number
+from foldwise.engine.shortcuts.leave_one_out import has_closed_form
 from foldwise.engine.spec import Range, Space, Task, Value
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError, suggest
@@ -49,9 +50,13 @@ class Search:
             return math.prod(len(_points(values)) for values in self.space.values())
         return int(min(self.trials, math.prod(map(_extent, self.space.values()))))
 
+    def in_closed_form(self, problem: Problem) -> bool:
+        """Return whether one fit of each candidate scores all the folds."""
+        return all(has_closed_form(problem, candidate) for candidate in self.probes())
+
     def fits(self, problem: Problem) -> int:
         """Return how many fits a study of it makes, the final one included."""
-        folds = len(problem.folds)
+        folds = 1 if self.in_closed_form(problem) else len(problem.folds)
         if not (problem.spec.nested and self.size > 1):
             return self.size * folds + 1
         return self.size * (len(problem.fold_paths()) - 1) + folds + 1

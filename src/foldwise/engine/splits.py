@@ -16,6 +16,7 @@ from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
 
 HOLDOUT_SHARE = 0.2
+MAX_FOLDS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +114,7 @@ class Splitter:
         """Return the folds over training rows."""
         if len(rows) < 2:
             raise self._too_few("time" if self._spec.time else "test_size", "rows to train on")
+        self._check_size(rows)
         plan = self._plan(rows)
         y = None if self._strata is None else self._strata[rows]
         groups = None if self.groups is None else self.groups[rows]
@@ -135,6 +137,17 @@ class Splitter:
         )
         words = f"{len(kept)} of {plan.words}"
         return replace(plan, folds=kept, words=words, alerts=(*plan.alerts, dropped))
+
+    def _check_size(self, rows: Array) -> None:
+        spec = self._spec
+        most = len(rows) if self.groups is None else len(np.unique(self.groups[rows]))
+        folds = min(spec.folds, most) * (spec.repeats if spec.cv == "repeated" else 1)
+        if (folds := most if spec.cv == "loo" else folds) > MAX_FOLDS:
+            raise InputError(
+                f"That makes {folds:,} folds, and the limit is {MAX_FOLDS:,}. "
+                "On so many rows, --cv kfold with 5 or 10 folds is as reliable.",
+                "cv",
+            )
 
     def _earlier(self, rows: Array, fitted: Array, scored: Array) -> Array:
         if self._times is None:

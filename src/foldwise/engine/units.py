@@ -13,6 +13,9 @@ import msgspec
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.spec import Value
 
+EVERY_FOLD = (-1,)
+"""The path of a unit whose one fit scores all the folds."""
+
 
 @dataclass(frozen=True)
 class Candidate:

@@ -2,78 +2,99 @@
 
 import time
 import warnings
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from foldwise.engine.branches import Branches
-from foldwise.engine.call import build
-from foldwise.engine.fitting import Answers, ask, predictions_of
-from foldwise.engine.preparation import branches_of, estimator, preparing_steps
-from foldwise.engine.prepared import Prepared, prepare
-from foldwise.engine.problem import Problem
-from foldwise.engine.scoring import score
-from foldwise.engine.units import Candidate, Outcome, Unit
+import numpy as np
 
-CACHE_BYTES = 256 * 2**20
-"""How much room prepared folds may take. The one in use is kept whatever its size."""
+from foldwise.engine import fitting
+from foldwise.engine.call import build
+from foldwise.engine.predictions import Predictions
+from foldwise.engine.preparation import branches_of, estimator
+from foldwise.engine.prepared import Prepared, PreparedFolds
+from foldwise.engine.problem import Problem
+from foldwise.engine.schedule import shared_key
+from foldwise.engine.scoring import score
+from foldwise.engine.shortcuts import SHORTCUTS, sweep
+from foldwise.engine.shortcuts.leave_one_out import left_out_predictions
+from foldwise.engine.spec import Task
+from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Unit
 
 
 class Workbench:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._prepared: OrderedDict[tuple[tuple[int, ...], str], Prepared] = OrderedDict()
+        self._folds = PreparedFolds(problem)
 
     def perform(
         self, unit: Unit, on_start: Callable[[Candidate], None] = lambda candidate: None
     ) -> tuple[Outcome, ...]:
         """Return an outcome for each candidate. A failure or a warning is part of its outcome."""
+        shared = self._shared(unit)
         outcomes = []
         for candidate in unit.candidates:
             on_start(candidate)
             started = time.perf_counter()
             with _recorded_warnings() as raised:
                 try:
-                    outcome = self._try(unit, candidate)
+                    outcome = next(shared, None) or self._plain(unit, candidate)
                 except Exception as error:  # noqa: BLE001 - a library may fail in any way
                     outcome = Outcome(candidate=candidate, error=_cause(error))
             seconds = time.perf_counter() - started
             outcomes.append(replace(outcome, seconds=seconds, warnings=tuple(raised)))
         return tuple(outcomes)
 
-    def _try(self, unit: Unit, candidate: Candidate) -> Outcome:
-        problem = self._problem
-        branches = branches_of(problem, candidate)
-        fold = self._prepare(unit.fold, branches)
-        model = fold.fit(build(estimator(branches, candidate)))
-        pipeline = fold.pipeline(model) if unit.keep_model else None
-        return self._outcome(unit, candidate, fold, ask(problem, model, fold.scored), pipeline)
+    def _plain(self, unit: Unit, candidate: Candidate) -> Outcome:
+        if unit.fold == EVERY_FOLD:
+            return self._scored(candidate, self._each_row_left_out(candidate))
+        fold = self._folds.get(unit.fold, candidate)
+        model = fold.fit(self._model(candidate))
+        answers = fitting.ask(self._problem, model, fold.scored)
+        outcome = self._scored(candidate, self._beside_truth(fold, answers))
+        return replace(outcome, pipeline=fold.pipeline(model)) if unit.keep_model else outcome
 
-    def _outcome(
-        self, unit: Unit, candidate: Candidate, fold: Prepared, answers: Answers, pipeline: Any
-    ) -> Outcome:
+    def _shared(self, unit: Unit) -> Iterator[Outcome]:
+        """Yield the outcomes of as many of the first candidates as a shortcut gives."""
+        problem, first = self._problem, unit.candidates[0]
+        shortcut = SHORTCUTS.get(first.model)
+        alike = len({shared_key(each) for each in unit.candidates}) == 1 < len(unit.candidates)
+        plain = unit.keep_model or unit.fold == EVERY_FOLD or problem.task is Task.MULTILABEL
+        if plain or not (shortcut and alike):
+            return
+        # A shortcut's failure may be one candidate's alone, and the plain fits will tell whose.
+        with suppress(ValueError, MemoryError):
+            fold = self._folds.get(unit.fold, first)
+            labels = np.unique(fold.y)
+            found = sweep(shortcut, fold, [self._model(each) for each in unit.candidates])
+            for candidate, values in zip(unit.candidates, found, strict=False):
+                if problem.task is Task.REGRESSION:
+                    answers = fitting.from_amounts(values)
+                else:
+                    answers = fitting.from_probabilities(problem, values, labels)
+                yield self._scored(candidate, self._beside_truth(fold, answers))
+
+    def _each_row_left_out(self, candidate: Candidate) -> Predictions:
+        problem, whole = self._problem, self._folds.get((), candidate)
+        alpha = getattr(self._model(candidate), "alpha", 0.0)
+        amounts = left_out_predictions(whole.X, whole.y, alpha)
+        for row in np.flatnonzero(np.isnan(amounts)).tolist():
+            fold = self._folds.get((row,), candidate)
+            [amounts[row]] = fold.fit(self._model(candidate)).predict(fold.scored)
+        predictions = fitting.predictions_of(problem, problem.train, fitting.from_amounts(amounts))
+        return replace(predictions, fold=np.arange(len(amounts), dtype=np.int32))
+
+    def _model(self, candidate: Candidate) -> Any:
+        return build(estimator(branches_of(self._problem, candidate), candidate))
+
+    def _beside_truth(self, fold: Prepared, answers: fitting.Answers) -> Predictions:
+        return fitting.predictions_of(self._problem, fold.scored_rows, answers, fold.number)
+
+    def _scored(self, candidate: Candidate, predictions: Predictions) -> Outcome:
         problem = self._problem
-        predictions = predictions_of(problem, fold.scored_rows, answers, (0, *unit.fold)[-1])
         found = score(problem.task, predictions, problem.positive, [problem.metric])
-        return Outcome(
-            candidate=candidate,
-            score=found[problem.metric],
-            predictions=predictions,
-            pipeline=pipeline,
-        )
-
-    def _prepare(self, path: tuple[int, ...], branches: Branches) -> Prepared:
-        steps = preparing_steps(branches)
-        key = (path, repr(steps))
-        cache = self._prepared
-        if key not in cache:
-            while cache and sum(fold.nbytes for fold in cache.values()) > CACHE_BYTES // 2:
-                cache.popitem(last=False)
-            cache[key] = prepare(self._problem, path, steps, branches.model)
-        cache.move_to_end(key)
-        return cache[key]
+        return Outcome(candidate=candidate, score=found[problem.metric], predictions=predictions)
 
 
 @contextmanager

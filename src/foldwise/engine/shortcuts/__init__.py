@@ -1,1 +1,41 @@
-"""Ways to share work along a grid."""
+"""Ways to share work along a grid. The plain fit is the general case, and the oracle in tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from foldwise.engine.predictions import Array
+from foldwise.engine.shortcuts import ensembles, kernels, linear, neighbours
+from foldwise.engine.shortcuts.shortcut import Matrices, Shortcut
+
+SHORTCUTS: dict[str, Shortcut] = {
+    "ridge": Shortcut(("alpha",), linear.ridge),
+    "lasso": Shortcut(("alpha",), linear.coordinate_descent),
+    "elastic-net": Shortcut(("alpha", "l1_ratio"), linear.coordinate_descent),
+    "knn": Shortcut(("n_neighbors", "weights"), neighbours.neighbours),
+    "svm": Shortcut(("C", "epsilon"), kernels.kernels),
+    "random-forest": Shortcut(("n_estimators",), ensembles.forest),
+    "extra-trees": Shortcut(("n_estimators",), ensembles.forest),
+    "adaboost": Shortcut(("n_estimators",), ensembles.staged),
+    "gradient-boosting": Shortcut(("max_iter",), ensembles.staged),
+    "lightgbm": Shortcut(("n_estimators",), ensembles.lightgbm),
+    "xgboost": Shortcut(("n_estimators",), ensembles.xgboost),
+}
+
+
+def sweep(shortcut: Shortcut, fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
+    """Yield a shortcut's answers, through any transforms of the target that wrap the models."""
+    from sklearn.base import clone
+    from sklearn.compose import TransformedTargetRegressor
+
+    wrapper = models[0]
+    if not isinstance(wrapper, TransformedTargetRegressor):
+        yield from shortcut.sweep(fold, models)
+        return
+    forward, inverse = wrapper.func, wrapper.inverse_func
+    if wrapper.transformer is not None:
+        transformer = clone(wrapper.transformer).fit(fold.y[:, None])
+        forward, inverse = transformer.transform, transformer.inverse_transform
+    inner = replace(fold, y=forward(fold.y[:, None]).ravel())
+    for amounts in sweep(shortcut, inner, [model.regressor for model in models]):
+        yield inverse(amounts[:, None]).ravel()

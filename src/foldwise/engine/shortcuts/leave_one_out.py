@@ -1,0 +1,66 @@
+"""Leave-one-out for least squares from a single fit.
+
+The error on a row left out is its error in the full fit over one minus its leverage. That holds
+only if leaving a row out would not change how the others are prepared.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.branches import MAX_LEVELS
+from foldwise.engine.predictions import Array
+from foldwise.engine.preparation import branches_of
+from foldwise.engine.units import Candidate
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem import Problem
+
+_RANK_TOLERANCE = 1e-6
+"""LinearRegression's own: smaller singular values, relative to the largest, count as zero."""
+
+
+def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
+    """Return whether one fit gives a candidate's predictions on every fold."""
+    spec = problem.spec
+    if spec.cv != "loo" or spec.group or spec.nested or problem.weight is not None:
+        return False
+    if candidate.model not in ("linear", "ridge") or candidate.params.get("fit_intercept") is False:
+        return False
+    branches = branches_of(problem, candidate)
+    steps, X = branches.steps, problem.X.iloc[problem.train]
+    numbers, categories = branches.numbers, branches.categories
+    learns = steps.select or steps.pca or steps.prune_correlated or steps.target_transform
+    if learns or branches.of_kind(Kind.TEXT, Kind.DATE) or branches.sparse:
+        return False
+    # Least squares predicts the same on any scale; a penalty does not.
+    unscaled = all(steps.scale.of(name, "standard") == "none" for name in numbers)
+    penalised = candidate.model == "ridge" and candidate.params.get("alpha") != 0
+    return (
+        (unscaled or not penalised)
+        and len(X) > 2 * (branches.polynomial_terms + sum(map(branches.levels, categories)))
+        and not X[numbers].isna().any(axis=None)
+        and all(steps.transform.of(name, "none") != "yeo-johnson" for name in numbers)
+        and all(steps.encode.of(name, "onehot") == "onehot" for name in categories)
+        and all(steps.impute.of(name, "constant") != "mode" for name in categories)
+        and all(X[name].nunique(dropna=False) < MAX_LEVELS for name in categories)
+    )
+
+
+def left_out_predictions(X: Array, y: Array, alpha: float) -> Array:
+    """Return each row's prediction by a fit on the others.
+
+    It is NaN for a row that alone decides a coefficient, such as the only one of its level.
+    """
+    basis, sizes, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    if alpha:
+        kept = sizes**2 / (sizes**2 + alpha)
+    else:
+        kept = (sizes > sizes[0] * _RANK_TOLERANCE).astype(float)
+    errors = y - y.mean() - basis @ (kept * (basis.T @ (y - y.mean())))
+    room = 1 - 1 / len(y) - basis**2 @ kept
+    predictions: Array = y - errors / np.where(room > 1e-5, room, np.nan)
+    return predictions
