@@ -93,10 +93,10 @@ class Branches:
         return levels * len(self.problem.train) > MAX_DENSE_CELLS
 
     @property
-    def polynomial_terms(self) -> int:
+    def numeric_terms(self) -> int:
         """How many columns the numbers become."""
         degree = self.steps.poly or 1
-        return math.comb(len(self.numbers) + degree, degree) - 1
+        return (math.comb(len(self.numbers) + degree, degree) - 1) * ((self.steps.splines or 0) + 1)
 
     def levels(self, name: str) -> int:
         """Return about how many columns a category becomes."""
@@ -120,19 +120,29 @@ class Branches:
         if (self.steps.poly or 1) > 1:
             expansion = "sklearn.preprocessing:PolynomialFeatures"
             joint.append(("poly", call(expansion, self.steps.poly, include_bias=False)))
+        if self.steps.splines:
+            curves = "sklearn.preprocessing:SplineTransformer"
+            shape = {"knots": "quantile", "include_bias": False}
+            joint.append(("splines", call(curves, self.steps.splines, **shape)))
 
-        between = joint if len(groups) == 1 else []
+        # Products are scaled once they are made, unless their factors each have their own scale.
+        scales = {scale for _, _, scale in groups}
+        last = joint and len(scales) == 1
+        after = [*joint, *(_scale(*scales) if last else []), *reduction]
         parts = [
-            ([*transform_steps(shape), *self._impute(fill), *between, *_scale(scale)], columns)
-            for (shape, fill, scale), columns in groups.items()
+            (
+                [*transform_steps(shape), *self._impute(fill), *([] if last else _scale(scale))],
+                names,
+            )
+            for (shape, fill, scale), names in groups.items()
         ]
         if len(parts) == 1:
-            return [("numbers", chain([*parts[0][0], *reduction]), self.numbers)]
-        branches = _numbered("numbers", [(chain(steps), columns) for steps, columns in parts])
-        if not (branches and (joint or reduction)):
+            return [("numbers", chain([*parts[0][0], *after]), self.numbers)]
+        branches = _numbered("numbers", [(chain(steps), names) for steps, names in parts])
+        if not (branches and after):
             return branches
         each = ("each", call("sklearn.compose:ColumnTransformer", branches))
-        return [("numbers", chain([each, *joint, *reduction]), self.numbers)]
+        return [("numbers", chain([each, *after]), self.numbers)]
 
     def for_dates(self) -> list[Branch]:
         """Return the branch that turns dates into calendar numbers."""
@@ -200,7 +210,13 @@ class Branches:
 
     def _keeps_gaps(self, name: str) -> bool:
         steps = self.steps
-        needs_all = (steps.poly or 1) > 1 or steps.select or steps.pca or steps.missing_indicator
+        needs_all = (
+            (steps.poly or 1) > 1
+            or steps.splines
+            or steps.select
+            or steps.pca
+            or steps.missing_indicator
+        )
         if not self.model.takes_gaps or needs_all or steps.resample == "smote":
             return False
         column = self.problem.table.frame[name]

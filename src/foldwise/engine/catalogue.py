@@ -6,6 +6,7 @@ from foldwise.engine.spec import Task
 
 AUTO = "auto"
 """The blend of several models that a time budget allows. It has no entry of its own."""
+DEFAULT_BUDGET = 60.0
 
 MODELS: dict[str, Model] = {
     model.name: model

@@ -48,6 +48,7 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
     if spec.threshold and problem.task is not Task.BINARY:
         raise InputError(f"A threshold needs two classes, and this is {problem.task}.", "threshold")
     if problem.model == AUTO:
+        _check_auto(spec)
         return ()
     _check_model(problem)
     for candidate in plan_search(problem).probes():
@@ -56,6 +57,16 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
         Alert(code="preparation-changed", severity=Severity.INFO, columns=columns, message=message)
         for columns, message in _adaptations(problem)
     )
+
+
+def _check_auto(spec: Spec) -> None:
+    if spec.params or spec.grid or spec.search or spec.nested:
+        option = "params" if spec.params else "grid" if spec.grid else "search"
+        raise InputError(
+            "auto chooses its own parameters. To set or search them, name a model.", option
+        )
+    if spec.cv in ("loo", "holdout"):
+        raise InputError("auto needs several folds to weigh its blend on. Use --cv kfold.", "cv")
 
 
 def _check_model(problem: Problem) -> None:

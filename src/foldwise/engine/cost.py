@@ -1,12 +1,12 @@
 """What a job will cost, estimated before it starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import psutil
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.branches import MAX_DENSE_WORDS, Branches
-from foldwise.engine.catalogue import AUTO, MODELS
+from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET, MODELS
 from foldwise.engine.preparation import preparation_of
 from foldwise.engine.problem import Problem
 from foldwise.engine.search import plan_search
@@ -37,7 +37,7 @@ def prepared_columns(branches: Branches) -> int:
     words = 30 if branches.sparse else MAX_DENSE_WORDS
     levels = (1 if branches.sparse else branches.levels(name) for name in branches.categories)
     return (
-        branches.polynomial_terms
+        branches.numeric_terms
         + sum(levels)
         + 5 * len(branches.of_kind(Kind.DATE))
         + words * len(branches.of_kind(Kind.TEXT))
@@ -46,8 +46,13 @@ def prepared_columns(branches: Branches) -> int:
 
 def fit_cost(problem: Problem, candidate: Candidate) -> Estimate:
     """Return the cost of fitting one candidate on the training rows."""
+    if candidate.blend:
+        costs = [fit_cost(problem, member) for member, _ in candidate.blend]
+        largest = max(costs, key=lambda cost: cost.memory)
+        return replace(largest, seconds=sum(cost.seconds for cost in costs))
     model, steps = MODELS[candidate.model], preparation_of(problem, candidate)
-    rows, columns = len(problem.train), prepared_columns(Branches(problem, model, steps))
+    rows = candidate.rows or len(problem.train)
+    columns = prepared_columns(Branches(problem, model, steps))
     width = min(columns, steps.select or columns, steps.pca or columns)
     seconds = model.seconds(rows, width, model.defaults(problem.task) | candidate.params)
     if problem.task is Task.MULTILABEL or (problem.task is Task.MULTICLASS and model.per_class):
@@ -62,7 +67,7 @@ def fit_cost(problem: Problem, candidate: Candidate) -> Estimate:
 def estimate(problem: Problem) -> Estimate:
     """Return the cost of the whole study."""
     if problem.model == AUTO:
-        return Estimate(fits=0, seconds=problem.spec.budget or 0, columns=0, memory=0)
+        return Estimate(fits=0, seconds=problem.spec.budget or DEFAULT_BUDGET, columns=0, memory=0)
     search = plan_search(problem)
     costs = [fit_cost(problem, candidate) for candidate in search.probes()]
     fits = search.fits(problem)

@@ -1,5 +1,6 @@
 """Fitting a candidate on some rows, and reading a fitted model's answers as predictions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,9 +24,29 @@ class Answers:
 
 def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
     """Return the candidate's pipeline, fitted on `rows` and on nothing else."""
+    if candidate.blend:
+        parts = [(fit(problem, member, rows), share) for member, share in candidate.blend]
+        return parts[0][0] if len(parts) == 1 else averaged(problem, parts)
+    rows = problem.sample(rows, candidate.rows)
     weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(recipe(problem, candidate))
     return pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight)
+
+
+def averaged(problem: Problem, parts: Sequence[tuple[Any, float]]) -> Any:
+    """Return a library model that gives the weighted mean of fitted pipelines."""
+    from sklearn.ensemble import VotingClassifier, VotingRegressor
+    from sklearn.frozen import FrozenEstimator
+
+    # A fold that lacked a class has no probability for it to be averaged.
+    known = max((getattr(pipeline, "classes_", ()) for pipeline, _ in parts), key=len)
+    parts = [part for part in parts if np.array_equal(getattr(part[0], "classes_", ()), known)]
+    members = [(f"member_{i + 1}", FrozenEstimator(part[0])) for i, part in enumerate(parts)]
+    weights = [weight for _, weight in parts]
+    # Frozen members learn nothing from these fits, which only tell the vote its classes.
+    if problem.task is Task.REGRESSION:
+        return VotingRegressor(members, weights=weights).fit(problem.X.iloc[:1], [0.0])
+    return VotingClassifier(members, voting="soft", weights=weights).fit(problem.X.iloc[:1], known)
 
 
 def at_threshold(problem: Problem, pipeline: Any, threshold: float) -> Any:

@@ -136,6 +136,10 @@ OPTIONS: dict[str, Option] = {
             "Fit a reshaped target. Errors stay in its own units.",
         ),
         poly=(s.Number(low=1, high=30), "Add the numbers' powers and products to this degree."),
+        splines=(
+            s.Number("KNOTS", low=2, high=100),
+            "Let a linear model bend: turn each number into smooth pieces between these knots.",
+        ),
         prune_correlated=(
             s.Number("R", low=0.01, high=1, whole=False),
             "Drop a number that correlates this strongly with an earlier one.",
@@ -164,7 +168,10 @@ OPTIONS: dict[str, Option] = {
             "The probability from which a row is positive: a number, youden, closest, f1 or "
             "cost:FP,FN.",
         ),
-        budget=(s.Number("SECONDS", low=1, whole=False), "The time that auto may take."),
+        budget=(
+            s.Number("SECONDS", low=1, whole=False),
+            "The seconds that auto may take; 60 if none.",
+        ),
     ),
     **_group(
         "Running",

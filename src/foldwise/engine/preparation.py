@@ -141,7 +141,7 @@ def _word_positions(branches: Branches) -> slice | None:
             "model",
         )
     dates = len(branches.of_kind(Kind.DATE)) * len(branches.calendar())
-    return slice(len(branches.categories) + branches.polynomial_terms + dates, None)
+    return slice(len(branches.categories) + branches.numeric_terms + dates, None)
 
 
 def _columns(branches: Branches, parts: list[Branch], **keywords: Any) -> Call:

@@ -50,18 +50,20 @@ class PreparedFolds:
             self._steps[choices] = preparing_steps(branches)
         steps, kept = self._steps[choices], self._kept
         sample = None if path else FITTED_SAMPLE * (100 if branches.model.linear else 1)
-        key = (path, sample, repr(steps))
+        key = (path, sample, candidate.rows, repr(steps))
         if key not in kept:
             while len(kept) > 64 or sum(fold.nbytes for fold in kept.values()) > CACHE_BYTES:
                 kept.popitem(last=False)
-            kept[key] = self._prepare(path, steps, sample)
+            rows = self._problem.sample(self._problem.fitted_rows(path), candidate.rows)
+            kept[key] = self._prepare(path, rows, steps, sample)
         kept.move_to_end(key)
         return kept[key]
 
-    def _prepare(self, path: tuple[int, ...], steps: list[Step], sample: int | None) -> Prepared:
+    def _prepare(
+        self, path: tuple[int, ...], rows: Array, steps: list[Step], sample: int | None
+    ) -> Prepared:
         """Steps learn from the fold's training rows, and only those rows are resampled."""
         problem = self._problem
-        rows = problem.fitted_rows(path)
         scored_rows = rows[:: -(-len(rows) // sample)] if sample else problem.fold(path).valid
         X, y, scored = problem.X.iloc[rows], problem.labelled(rows), problem.X.iloc[scored_rows]
         fitted = build(steps)

@@ -32,6 +32,8 @@ class Problem:
 
     table: Table
     """With the target cut into classes and a test file's rows below, if the spec asks for it."""
+    own_rows: int
+    """How many of the table's rows come before a test file's."""
     spec: Spec
     """With columns named as the table spells them."""
     model: str
@@ -138,6 +140,18 @@ class Problem:
         """Return the fold at a unit's path."""
         return self.folds[path[0]] if len(path) == 1 else self.inner(path[0]).folds[path[1]]
 
+    def sample(self, rows: Array, size: int | None) -> Array:
+        """Return a seeded sample of about `size` rows, with some of every class."""
+        if size is None or size >= len(rows):
+            return rows
+        shuffled = np.random.default_rng(self.spec.seed).permutation(rows)
+        chosen = np.arange(len(rows)) < size
+        y = self.y[shuffled]
+        for position in range(len(self.target.labels)):
+            chosen[np.flatnonzero(y == position)[:20]] = True
+        sample: Array = shuffled[chosen]
+        return sample
+
     def fitted_rows(self, path: tuple[int, ...]) -> Array:
         """Return the rows that are fitted on at a unit's path."""
         return self.fold(path).train if path else self.train
@@ -186,6 +200,7 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
             test_table.find(name, "test_file")
     problem = Problem(
         table=table,
+        own_rows=own_rows,
         spec=spec,
         model=spec.model or default_model(task),
         metric=choose_metric(spec, task, target, validation),

@@ -52,6 +52,21 @@ class Trial:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Member:
+    """One model in a blend."""
+
+    model: str
+    params: dict[str, Value]
+    rows: int | None
+    """How many rows of each fold it learned from, if not all."""
+    mean: float | None
+    """Its own score over the folds."""
+    weight: float
+    fold_weights: tuple[float, ...]
+    """Its weight when each fold was scored, chosen without that fold."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
     task: Task
     task_reason: str
@@ -79,6 +94,8 @@ class Result:
     baseline: Scores
     """The baseline on the same folds."""
     fitted: Metrics
-    """The final model on rows that it was fitted to. Empty if the run stopped before that fit."""
+    """The final model on rows that it was fitted to. Empty without a final fit: see `blend`."""
+    blend: tuple[Member, ...] = ()
+    """Of the model `auto`: the members, whose fold models are averaged, heaviest first."""
     test: Opened | None = None
     alerts: tuple[Alert, ...] = ()

@@ -3,12 +3,12 @@
 import warnings
 from dataclasses import replace
 
+from foldwise.engine.conclusion import Trained, judged
 from foldwise.engine.fitting import baseline, predict
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem import Problem
 from foldwise.engine.result import Opened, Result
 from foldwise.engine.scoring import summarise
-from foldwise.engine.study import Trained, judged
 from foldwise.errors import InputError, RunError
 
 

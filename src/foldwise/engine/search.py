@@ -82,7 +82,7 @@ class Search:
             return [self.candidate(dict(zip(names, point, strict=True))) for point in points]
         random = np.random.default_rng(self.seed)
         draws = (
-            {name: _draw(self.space[name], random) for name in names}
+            {name: draw(self.space[name], random) for name in names}
             for _ in range(100 * self.trials)
         )
         found: dict[str, Candidate] = {}
@@ -224,7 +224,8 @@ def _points(values: tuple[Value, ...] | Range) -> tuple[Value, ...]:
     return tuple(dict.fromkeys(float(f"{point:.12g}") for point in spaced))
 
 
-def _draw(values: tuple[Value, ...] | Range, random: np.random.Generator) -> Value:
+def draw(values: tuple[Value, ...] | Range, random: np.random.Generator) -> Value:
+    """Return one of the values, at random."""
     if isinstance(values, tuple):
         return values[random.integers(len(values))]
     whole = isinstance(values.low, int)

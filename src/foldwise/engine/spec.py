@@ -56,6 +56,7 @@ class Preparation:
     transform: ByColumn = ByColumn()
     target_transform: str | None = None
     poly: int | None = None
+    splines: int | None = None
     prune_correlated: float | None = None
     select: int | None = None
     pca: int | None = None

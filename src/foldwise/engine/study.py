@@ -1,35 +1,21 @@
 """A whole run: search on the folds, score the winner beside the baseline, and fit it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
-from foldwise.engine.alert import Alert
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.auto.study import auto_study
+from foldwise.engine.catalogue import AUTO
+from foldwise.engine.conclusion import Trained, conclude, winner_of, with_threshold  # noqa: F401
 from foldwise.engine.contest import Contest, joined
 from foldwise.engine.fit_alerts import failure_alerts, warning_alerts
-from foldwise.engine.fitting import at_threshold, baseline, from_probabilities, without_threshold
-from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem import Problem
-from foldwise.engine.result import Metrics, Result, Trial
-from foldwise.engine.scoring import score, summarise
+from foldwise.engine.result import Metrics
+from foldwise.engine.scoring import score
 from foldwise.engine.search import Search, plan_search
 from foldwise.engine.spec import Task
-from foldwise.engine.threshold import DEFAULT_THRESHOLD, apply_threshold
 from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
-from foldwise.engine.verdict import CHECKS, judge
 from foldwise.errors import RunError
-
-
-@dataclass(frozen=True, eq=False)
-class Trained:
-    result: Result
-    predictions: Predictions
-    """Out of fold."""
-    pipeline: Any
-    """Fitted on all training rows, or None if the run was stopped before that."""
 
 
 def study(problem: Problem, runner: Runner) -> Trained:
@@ -37,6 +23,8 @@ def study(problem: Problem, runner: Runner) -> Trained:
 
     Raises `Stopped` if no candidate had finished by then, and `RunError` if all of them fail.
     """
+    if problem.model == AUTO:
+        return auto_study(problem, runner)
     search = plan_search(problem)
     runner.expect(search.fits(problem))
     contest = Contest(problem, search)
@@ -57,85 +45,12 @@ def study(problem: Problem, runner: Runner) -> Trained:
         problem,
         _winner(contest),
         joined(nested or contest.best),
-        final,
+        final.pipeline if final else None,
+        fitted=_fitted(problem, final) if final else None,
         trials=trials,
         nested=bool(nested),
         alerts=(*failure_alerts(trials), *warning_alerts(raised)),
     )
-
-
-def winner_of(result: Result) -> Candidate:
-    """Return the candidate that a result's model was fitted from."""
-    return Candidate(result.model, result.chosen)
-
-
-def conclude(
-    problem: Problem,
-    winner: Candidate,
-    predictions: Predictions,
-    final: Outcome | None,
-    *,
-    trials: tuple[Trial, ...] = (),
-    nested: bool = False,
-    alerts: Sequence[Alert] = (),
-) -> Trained:
-    """Return the run that a winner's out-of-fold predictions and final fit amount to."""
-    guesses = [baseline(problem, f.train, f.valid, i) for i, f in enumerate(problem.folds)]
-    entry = MODELS.get(winner.model)
-    classes, positive = problem.classes, problem.positive
-    result = Result(
-        task=problem.task,
-        task_reason=problem.task_reason,
-        target=problem.spec.target,
-        model=winner.model,
-        rows=problem.rows,
-        features=problem.features,
-        left_out=problem.left_out,
-        classes=classes,
-        positive=None if classes is None or positive is None else classes[positive],
-        validation=problem.validation.words,
-        metric=problem.metric,
-        params=entry.in_effect(problem.task, winner.params) if entry else winner.params,
-        chosen=winner.params,
-        threshold=DEFAULT_THRESHOLD if problem.task is Task.BINARY else None,
-        search=trials,
-        nested=nested,
-        cv=summarise(problem, predictions),
-        baseline=summarise(problem, Predictions.join(guesses)),
-        fitted=_fitted(problem, final) if final else {},
-        alerts=(*alerts, *problem.alerts),
-    )
-    trained = Trained(result, predictions, final.pipeline if final else None)
-    if problem.spec.threshold:
-        return with_threshold(problem, trained, problem.spec.threshold)
-    return replace(trained, result=judged(problem, result, predictions))
-
-
-def with_threshold(problem: Problem, trained: Trained, rule: str | None) -> Trained:
-    """Return the run labelled by a rule, or by the likelier class if that is None.
-
-    The test scores would no longer hold, so the test set is sealed again.
-    """
-    predictions, pipeline = trained.predictions, without_threshold(trained.pipeline)
-    if rule is None:
-        likelier = from_probabilities(problem, predictions.probability, problem.target.labels)
-        predictions = replace(predictions, predicted=likelier.predicted)
-        threshold = DEFAULT_THRESHOLD
-    else:
-        predictions, threshold = apply_threshold(problem, predictions, rule)
-        pipeline = None if pipeline is None else at_threshold(problem, pipeline, threshold)
-    cv = summarise(problem, predictions)
-    result = replace(trained.result, threshold=threshold, cv=cv, test=None)
-    return Trained(judged(problem, result, predictions), predictions, pipeline)
-
-
-def judged(
-    problem: Problem, result: Result, out_of_fold: Predictions, test: Predictions | None = None
-) -> Result:
-    """Return the result with the verdict on its scores in place of any earlier one."""
-    others = tuple(alert for alert in result.alerts if alert.code not in CHECKS)
-    verdict = judge(problem, replace(result, alerts=others), out_of_fold, test)
-    return replace(result, alerts=(*verdict, *others))
 
 
 def _winner(contest: Contest) -> Candidate:

@@ -23,11 +23,16 @@ class Candidate:
 
     model: str
     params: dict[str, Value] = field(default_factory=dict)
+    rows: int | None = None
+    """How many of a fold's training rows it learns from, if not all."""
+    blend: tuple[tuple[Candidate, float], ...] = ()
+    """Of the model `auto`: its members and their weights."""
 
     @cached_property
     def key(self) -> str:
         """Readable, and the same in every process."""
-        return f"{self.model} {msgspec.json.encode(self.params, order='sorted').decode()}"
+        key = f"{self.model} {msgspec.json.encode(self.params, order='sorted').decode()}"
+        return f"{key} on {self.rows} rows" if self.rows else key
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,12 @@ class Runner(Protocol):
 
     def expect(self, fits: int) -> None:
         """Say how many outcomes the whole study will ask for."""
+
+    def cores(self) -> int:
+        """Return how many units can run at once."""
+
+    def spent(self) -> float:
+        """Return the seconds since the user asked for the job, less any wait in a queue."""
 
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         """Yield each unit as it finishes, with an outcome for each candidate, in their order.

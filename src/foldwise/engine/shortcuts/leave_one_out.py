@@ -33,7 +33,13 @@ def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
     branches = branches_of(problem, candidate)
     steps, X = branches.steps, problem.X.iloc[problem.train]
     numbers, categories = branches.numbers, branches.categories
-    learns = steps.select or steps.pca or steps.prune_correlated or steps.target_transform
+    learns = (
+        steps.select
+        or steps.pca
+        or steps.splines
+        or steps.prune_correlated
+        or steps.target_transform
+    )
     if learns or branches.of_kind(Kind.TEXT, Kind.DATE) or branches.sparse:
         return False
     # Least squares predicts the same on any scale; a penalty does not.
@@ -41,7 +47,7 @@ def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
     penalised = candidate.model == "ridge" and candidate.params.get("alpha") != 0
     return (
         (unscaled or not penalised)
-        and len(X) > 2 * (branches.polynomial_terms + sum(map(branches.levels, categories)))
+        and len(X) > 2 * (branches.numeric_terms + sum(map(branches.levels, categories)))
         and not X[numbers].isna().any(axis=None)
         and all(steps.transform.of(name, "none") != "yeo-johnson" for name in numbers)
         and all(steps.encode.of(name, "onehot") == "onehot" for name in categories)

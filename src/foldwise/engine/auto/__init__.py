@@ -1,0 +1,1 @@
+"""The best blend of models that a time budget allows."""

@@ -1,0 +1,91 @@
+"""Weights for a blend, chosen greedily on out-of-fold predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.engine.fitting import from_amounts, from_probabilities
+from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.problem import Problem
+from foldwise.engine.spec import Task
+
+ROUNDS = 20
+"""How often a member is picked, with replacement. Each pick is worth the same weight."""
+_CHOOSING_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    weights: Array
+    """Chosen on all folds, for the final model."""
+    fold_weights: Array
+    """A row a fold, each chosen on the other folds."""
+    predictions: Predictions
+    """Each fold blended by its own weights, which never saw it."""
+
+
+def choose_weights(problem: Problem, members: Sequence[Predictions]) -> Array:
+    """Return the members' weights, chosen on all of their predictions."""
+    return _Chooser(problem, members).weights(np.ones(len(members[0]), dtype=bool))
+
+
+def blend(problem: Problem, members: Sequence[Predictions]) -> Blend:
+    """Return the blend of members that predicted the same rows in the same order."""
+    chooser, first = _Chooser(problem, members), members[0]
+    mixed = np.zeros_like(_answers(first))
+    fold_weights = []
+    for fold in np.unique(first.fold):
+        own = first.fold == fold
+        weights = chooser.weights(~np.isin(first.row, first.row[own]))
+        mixed[own] = sum(w * _answers(m)[own] for w, m in zip(weights, members, strict=True) if w)
+        fold_weights.append(weights)
+    if problem.task is Task.REGRESSION:
+        answers = from_amounts(mixed)
+    else:
+        answers = from_probabilities(problem, mixed, problem.target.labels)
+    predictions = replace(first, predicted=answers.predicted, probability=answers.probability)
+    return Blend(choose_weights(problem, members), np.array(fold_weights), predictions)
+
+
+def _answers(member: Predictions) -> Array:
+    return member.predicted if member.probability is None else member.probability
+
+
+def _evidence(member: Predictions) -> Array:
+    """Return each row's error, or the probability given to the truth: both blend linearly."""
+    if member.probability is None:
+        return (member.predicted - member.actual)[:, None]
+    if member.actual.ndim == 2:
+        return np.where(member.actual == 1, member.probability, 1 - member.probability)
+    return np.take_along_axis(member.probability, member.actual[:, None].astype(np.intp), axis=1)
+
+
+class _Chooser:
+    """Minimises log loss or squared error, which tell more per row than ranks or labels do."""
+
+    def __init__(self, problem: Problem, members: Sequence[Predictions]) -> None:
+        self._problem = problem
+        self._sample = np.arange(len(members[0]))[:: -(-len(members[0]) // _CHOOSING_ROWS)]
+        sampled = [member.take(self._sample) for member in members]
+        self._evidence = np.stack([_evidence(member) for member in sampled])
+        self._weight = sampled[0].weight
+
+    def weights(self, allowed: Array) -> Array:
+        allowed = allowed[self._sample]
+        evidence = self._evidence[:, allowed]
+        weight = None if self._weight is None else self._weight[allowed]
+        picks, total = np.zeros(len(evidence)), np.zeros(evidence.shape[1:])
+        # No library class averages multilabel models, so there the best one stands alone.
+        rounds = 1 if self._problem.task is Task.MULTILABEL else ROUNDS
+        for count in range(1, rounds + 1):
+            losses = self._loss((total + evidence) / count).mean(axis=2)
+            best = int(np.average(losses, axis=1, weights=weight).argmin())
+            picks[best] += 1
+            total += evidence[best]
+        return picks / rounds
+
+    def _loss(self, evidence: Array) -> Array:
+        if self._problem.task is not Task.REGRESSION:
+            return -np.log(np.maximum(evidence, 1e-15))
+        return np.abs(evidence) if self._problem.metric == "mae" else evidence**2
