@@ -94,10 +94,9 @@ def _day_formats(day: str, dayfirst: bool) -> Iterator[str]:
         yield from (format.replace("MONTH", month) for format in _NAMED for month in ("%b", "%B"))
     elif found := re.fullmatch(r"\d{4}([-/.])\d\d?\1\d\d?", day):
         yield found[1].join(["%Y", "%m", "%d"])
-    # Release numbers such as 1.2.10 are no dates.
     elif found := re.fullmatch(r"\d\d?([-/.])\d\d?\1(\d{4}|\d\d)", day):
-        if found[1] != "." or len(day) >= 8:
-            order = ["%d", "%m"] if dayfirst else ["%m", "%d"]
+        order = ["%d", "%m"] if dayfirst else ["%m", "%d"]
+        if found[1] != "." or len(day) >= 8:  # Release numbers such as 1.2.10 are no dates.
             yield found[1].join([*order, "%Y" if len(found[2]) == 4 else "%y"])
 
 
@@ -113,7 +112,7 @@ def _time_format(clock: re.Match[str]) -> str:
 
 def _parse(texts: pa.Array, format: str) -> Moments:
     values = np.full(len(texts), np.datetime64("NaT", "us"))
-    shape = _ISO if format == ISO else NUMBERED.get(format, r"^\pL|^\d")
+    shape = _ISO if format == ISO else NUMBERED.get(format, r"\d")
     fits = np.flatnonzero(matching(texts, shape))
     # pandas holds the interpreter while it parses, so it gets a slice at a time.
     for start in range(0, len(fits), _SLICE):

@@ -100,7 +100,8 @@ class Distinct:
     counts: NDArray[np.int64]
     codes: NDArray[np.int32]
     """For each row, the position of its cell in `texts`."""
-    untidy: bool
+    padded: bool
+    plain: bool
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> Self:
@@ -111,7 +112,9 @@ class Distinct:
             texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
         codes = encoded.indices.to_numpy()
         counts = np.bincount(codes, minlength=len(texts))
-        return cls(without(texts, [""]), counts, codes, not texts.equals(written))
+        trimmed = pc.utf8_trim_whitespace(written)
+        padded, plain = not trimmed.equals(written), texts.equals(trimmed)
+        return cls(without(texts, [""]), counts, codes, padded, plain)
 
     @property
     def present(self) -> Mask:

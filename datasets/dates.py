@@ -45,7 +45,8 @@ def written_dates(column: Distinct, rules: Rules) -> Typed | None:
         kind=Kind.DATE,
         missing=tuple(sorted({*met, *rules.gaps.added})),
         strays=sum(strays.values()),
-        untidy=column.untidy,
+        padded=column.padded,
+        plain=column.plain,
         date_formats=calendar.formats,
         dayfirst=dayfirst,
     )

@@ -169,7 +169,7 @@ def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
         values = numbers.cast(pa.float64()).to_numpy()
         if not np.isclose(values.sum(), total, rtol=1e-6):
             return False
-        sums += np.count_nonzero(values) >= 4
+        sums += int(np.count_nonzero(values) >= 4)
     return sums >= 2
 
 

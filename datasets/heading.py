@@ -17,6 +17,7 @@ HEAD_ROWS = 200
 
 _WIDEST = 300
 _TITLE_ROWS = 40
+_BODY_ROWS = 50
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£¥1]|°.?|[kmcµun]?(g|m|l|s|w|v|a|pa|hz|j|n|mol|wh)[23²³]?(/.+)?"
     r"|h|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
@@ -42,7 +43,7 @@ def find_heading(head: Sequence[Row], options: ReadOptions, known: Sequence[str]
     filled = [number for number in range(skipped, len(rows)) if any(rows[number])]
     if not filled:
         return Heading(None, len(rows), ())
-    body = _Body([rows[number] for number in filled[len(filled) // 2 :]])
+    body = _Body([rows[number] for number in filled[len(filled) // 2 :][-_BODY_ROWS:]])
     searched = filled if options.skip_rows is None else filled[:1]
     named = _naming(head, searched, known)
     top = next((n for n in searched if not _is_title(rows, n, body)), filled[0])

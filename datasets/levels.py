@@ -51,7 +51,13 @@ def words(column: Distinct, rules: Rules) -> Typed:
     column = column.lacking(met)
     findings += gap_findings(met, rules.gaps)
     missing = tuple(sorted({*met, *rules.gaps.added}))
-    typed = Column(name=rules.name, kind=Kind.CATEGORY, missing=missing, untidy=column.untidy)
+    typed = Column(
+        name=rules.name,
+        kind=Kind.CATEGORY,
+        missing=missing,
+        padded=column.padded,
+        plain=column.plain,
+    )
 
     if rules.kind is None and not column.present.any():
         return Typed(replace(typed, kind=Kind.EMPTY), np.full(len(column.codes), np.nan), findings)

@@ -41,7 +41,7 @@ def read_numerals(column: Distinct, decimals: str, symbol: str | None = None) ->
     if not is_ascii(texts):
         texts = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "−", "-")
     symbol = symbol or _symbol(spread(texts.drop_null(), 400).to_pylist())
-    fitting = {decimal: matching(texts, _pattern(decimal, symbol)) for decimal in decimals}
+    fitting = {decimal: matching(texts, number_pattern(decimal, symbol)) for decimal in decimals}
     rows = {decimal: column.rows(fits) for decimal, fits in fitting.items()}
     decimal = max(rows, key=rows.__getitem__)
     digits = only(texts, fitting[decimal])
@@ -80,7 +80,8 @@ def _any(symbol: str) -> str:
     return f" ?{re.escape(symbol)} ?"
 
 
-def _pattern(decimal: str, symbol: str | None) -> str:
+def number_pattern(decimal: str, symbol: str | None) -> str:
+    """Return the pattern of a whole cell that is a number, with or without `symbol`."""
     grouped = "|".join(rf"[1-9]\d?\d?(?:[{mark}]\d{{3}})+" for mark in _GROUPING[decimal])
     lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
     number = rf"(?:(?:\d+|{grouped}{lakhs})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"

@@ -21,6 +21,9 @@ from foldwise.datasets.wording import quoted
 _MOST_LABELS = 100
 _EXACT = 2**53
 _LEADING_ZERO = r"^0\d+$"
+_NAMES_A_DATE = re.compile(r"(?i)date|datum|timestamp|_(at|on)$")
+_DATE_NUMBERS = [(20_000, 60_000), (19_000_101, 21_001_231), (5e8, 2.5e9)]
+"""Spreadsheet serial numbers, YYYYMMDD and Unix seconds."""
 _DECIMAL_COMMAS = Finding("A comma is read as the decimal mark", "decimal")
 
 
@@ -66,7 +69,7 @@ def plain_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed | None:
     column = Column(
         name=rules.name,
         kind=Kind.NUMERIC,
-        untidy=tidy is not cells and not pc.utf8_trim_whitespace(cells).equals(cells),
+        padded=tidy is not cells and not pc.utf8_trim_whitespace(cells).equals(cells),
         decimal="," if commas else ".",
     )
     if len(pc.unique(probe)) <= _MOST_LABELS:
@@ -109,7 +112,7 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
     # Where semicolons separate fields, it is because commas stand in numbers.
     if rules.habits.semicolons and not rules.habits.decimal and not rules.decimal:
         decimals = ",." if matching(column.texts, ",").any() else decimals
-    numerals = read_numerals(column, decimals, rules.like and rules.like.symbol)
+    numerals = read_numerals(column, decimals, rules.like.symbol if rules.like else None)
     read = np.isfinite(numerals.values)
     if not forced and (not read.any() or column.rows(read) < len(read) / 2):
         return None
@@ -127,11 +130,11 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
         name=rules.name,
         kind=Kind.NUMERIC,
         strays=sum(strays.values()),
-        untidy=column.untidy,
+        padded=column.padded,
         decimal=numerals.decimal,
         thousands=numerals.thousands,
         symbol=numerals.symbol,
-        plain=numerals.plain,
+        plain=numerals.plain and column.plain,
         labels=_labels(column.texts.filter(read).to_pylist(), values[read].tolist()) if few else {},
     )
     findings = [*_style_findings(numerals, rules), *stray_findings(strays, "number")]
@@ -141,7 +144,9 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
 def _has_numbers(column: Distinct) -> bool:
     """Rule out most columns of words at a glance."""
     some = spread(column.texts, 400)
-    share = matching(some, r"^\PL{0,2}[A-Zs.$]{0,3}\PL{0,2}\pN").mean()
+    share = matching(
+        some, r"^[^A-Za-z]{0,2}([A-Z]{3}|[A-Z]{1,2}\$|Rs)?[^A-Za-z]{0,2}[\d０-９]"
+    ).mean()
     return bool(share > (0.2 if len(column.texts) > 400 else 0))
 
 
@@ -194,18 +199,33 @@ def _style_findings(numerals: Numerals, rules: Rules) -> list[Finding]:
     return findings
 
 
+def missing_numbers(spellings: Iterable[str], decimal: str) -> dict[str, float]:
+    """Return those spellings of missing that are numbers, which then count however written."""
+    numbers = {}
+    for spelling in spellings:
+        with suppress(ValueError):
+            numbers[spelling] = float(spelling.replace(decimal, "."))
+    return {spelling: number for spelling, number in numbers.items() if not np.isnan(number)}
+
+
+def _could_be_dates(values: NDArray[Any]) -> bool:
+    least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+    return any(low <= least and most <= high for low, high in _DATE_NUMBERS)
+
+
 def _finished(
     column: Column, values: NDArray[Any], rules: Rules, met: dict[str, int], findings: list[Finding]
 ) -> Typed:
     """Read infinities, and the numbers that the user calls missing, as missing."""
-    gaps = {"inf": np.inf, "-inf": -np.inf} if values.dtype.kind == "f" else {}
-    for token in sorted(rules.gaps.added):
-        with suppress(ValueError):
-            gaps[token] = float(token.replace(column.decimal, "."))
+    infinities = ["inf", "-inf"] if values.dtype.kind == "f" else []
+    gaps = missing_numbers([*infinities, *sorted(rules.gaps.added)], column.decimal)
     met = dict(met)
     for token, number in gaps.items():
         if rows := int((found := values == number).sum()):
             met[token] = met.get(token, 0) + rows
             values = np.where(found, np.nan, values)
+    if rules.kind is None and _NAMES_A_DATE.search(column.name) and _could_be_dates(values):
+        remark = f"To read them so: --kind {quoted(f'{column.name}=date')}."
+        findings = [*findings, Finding("The numbers may be dates", "kind", remark=remark)]
     column = replace(column, missing=tuple(sorted({*met, *rules.gaps.added})))
     return Typed(column, values, [*findings, *gap_findings(met, rules.gaps)])

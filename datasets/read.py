@@ -105,13 +105,15 @@ def _typed(
         raise InputError(f"{raw.name} is empty: no column holds anything.", "file")
 
     findings = [(own.column.name, finding) for own in kept.values() for finding in own.findings]
+    pairs = zip(names, raw.header, strict=True)
+    renamed = {name: cell for name, cell in pairs if name != cell and any(raw.header)}
     return Table(
         name=raw.name,
         # A copy gathers the columns into blocks, which pandas prefers, at twice the memory.
         frame=pd.DataFrame({own.column.name: own.values for own in kept.values()}, copy=not large),
         columns={own.column.name: own.column for own in kept.values()},
         notes=(*raw.notes, *_name_notes(raw.header, names, list(kept)), *as_notes(findings)),
-        layout=replace(raw.layout, width=len(names), positions=tuple(kept)),
+        layout=replace(raw.layout, width=len(names), positions=tuple(kept), renamed=renamed),
     )
 
 

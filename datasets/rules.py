@@ -16,8 +16,8 @@ from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError
 
 # Cells that can be read in one way only.
-_DECIMAL_COMMA = r"^[^\d\pL]*(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+[. ]\d{3}),\d+)[^\d.,]*$"
-_DECIMAL_POINT = r"^[^\d\pL]*(\d+\.(\d\d?|\d{4,})|(0|\d{4,}|\d+[, ]\d{3})\.\d+)[^\d.,]*$"
+_DECIMAL_COMMA = r"^[^\dA-Za-z]*(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+[. ]\d{3}),\d+)[^\d.,]*$"
+_DECIMAL_POINT = r"^[^\dA-Za-z]*(\d+\.(\d\d?|\d{4,})|(0|\d{4,}|\d+[, ]\d{3})\.\d+)[^\d.,]*$"
 _DAY_FIRST = r"^(1[3-9]|2\d|3[01])[-/.](0?\d|1[0-2])[-/.]\d{4}\b"
 _MONTH_FIRST = r"^(0?\d|1[0-2])[-/.](1[3-9]|2\d|3[01])[-/.]\d{4}\b"
 
@@ -59,6 +59,8 @@ class Rules:
     merge: bool = False
     decimal: str | None = None
     dayfirst: bool | None = None
+    settled: bool = False
+    """Earlier rows of the same source have been read in the order `dayfirst`."""
     habits: Habits = Habits()
     like: Column | None = None
     """How the same column was read from an earlier file."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
-_SEED = 0
+SEED = 0
 
 
 def sample_rows(pieces: Iterable[pa.Table], size: int) -> tuple[list[pa.Table], int]:
@@ -13,7 +13,7 @@ def sample_rows(pieces: Iterable[pa.Table], size: int) -> tuple[list[pa.Table], 
 
     Each row draws a number, and the rows with the lowest draws are kept.
     """
-    random = np.random.RandomState(_SEED)
+    random = np.random.RandomState(SEED)
     kept: list[pa.Table] = []
     draws = np.empty(0)
     bar, total = 1.0, 0

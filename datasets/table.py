@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from foldwise.datasets.names import find_column
 from foldwise.datasets.reading import Kind
@@ -24,14 +24,14 @@ class Column:
     """The usual and the user's spellings of missing that were met, without their padding."""
     strays: int = 0
     """How many other cells did not fit the kind, and were read as missing too."""
-    untidy: bool = False
-    """Some cells had padding, no-break spaces or accents written apart from their letters."""
+    padded: bool = False
+    """Some cells had spaces round them."""
     decimal: str = "."
     thousands: str | None = None
     symbol: str | None = None
     """The currency, percent sign or unit that stood beside the numbers. 12% is read as 12."""
     plain: bool = True
-    """The numbers have no other oddity, such as brackets for minus or full-width digits."""
+    """No cell had any other oddity, such as a no-break space, a loose accent or (5) for -5."""
     date_formats: tuple[str, ...] = ()
     """Formats for `pandas.to_datetime`, or "excel" or "unix". A cell takes the first that fits."""
     dayfirst: bool | None = None
@@ -58,6 +58,7 @@ class Layout:
     sep: str | None = None
     quote: str = '"'
     escape: str | None = None
+    spaces_after_sep: bool = False
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     header_row: int | None = None
@@ -69,6 +70,12 @@ class Layout:
     """How many fields a row has, counting those set aside."""
     positions: tuple[int, ...] = ()
     """The field that each of the table's columns came from."""
+    merged: tuple[tuple[int, int, int], ...] = ()
+    """The first row, last row and field of each cell that spans rows, counted from `first_row`."""
+    row_names: bool = False
+    """Each row starts with a field that the header lacks."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The header's own cell, for each column that is called otherwise."""
     sampled_from: int | None = None
     """How many rows the source has, if the table is a sample of them."""
 
@@ -103,7 +110,7 @@ class Table:
         """Return the column that `name` means, whatever its letter case or padding."""
         return find_column(name, self.columns, self.name, option)
 
-    def labels(self, name: str) -> pd.Series[str]:
+    def labels(self, name: str) -> pd.Series[Any]:
         """Return a column as a categorical of strings, spelled as in the file."""
         levels = self.frame[name].astype("category")
         spelled = [str(level) for level in levels.cat.categories]

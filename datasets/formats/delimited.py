@@ -47,12 +47,13 @@ def read_delimited(request: Request, encoding: str) -> Raw:
     heading = find_heading(head, options, request.known)
     body = [row for row in head[heading.first_row :] if "".join(row).strip()]
     notes = list(heading.notes)
+    row_names = False
     if heading.header_row is None:
         widths = Counter(map(len, body))
         header = [""] * max(widths, key=widths.__getitem__, default=0)
     else:
         header = head[heading.header_row]
-        if _has_row_names(header, body):
+        if row_names := _has_row_names(header, body):
             header = ["", *header]
             message = "The header is one name short, so the first column is taken for row names."
             notes.append(Note(message=message, option="header"))
@@ -66,6 +67,9 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         sep=dialect.sep,
         quote=dialect.quote,
         escape=dialect.escape,
+        spaces_after_sep=any(f"{dialect.sep} " in line for line in lines[: heading.first_row])
+        or any(f"{dialect.sep} {dialect.quote}" in line for line in lines),
+        row_names=row_names,
         header_row=heading.header_row,
         first_row=heading.first_row,
     )

@@ -39,7 +39,7 @@ def _name(label: object) -> str:
 def _cells(values: "pd.Series[Any]") -> pa.Array:
     dtype = values.dtype
     if isinstance(dtype, pd.SparseDtype):
-        values = values.sparse.to_dense()
+        values = values.astype(dtype.subtype)
     elif isinstance(dtype, pd.PeriodDtype):
         values = values.dt.to_timestamp()
     inner = dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype

@@ -4,7 +4,9 @@ import datetime
 import io
 import zipfile
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+import numpy as np
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -19,7 +21,7 @@ from foldwise.datasets.limits import check_unstreamed
 from foldwise.datasets.names import fold
 from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
 from foldwise.datasets.table import Layout, Note
-from foldwise.datasets.wording import listed, quoted
+from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError, suggest
 
 _PEAK_BYTES_A_BYTE = 5
@@ -45,11 +47,17 @@ def read_workbook(request: Request) -> Raw:
             "file",
         ) from None
 
+    spans = _fill_merged(values, sheet)
     decimal = options.decimal or "."
     head = _as_text(values[: (options.skip_rows or 0) + HEAD_ROWS], decimal)
     heading = find_heading(head, options, request.known)
     width = len(values[0]) if values else 0
     notes = list(heading.notes)
+    top = heading.first_row
+    merged = tuple((first - top, last - top, at) for first, last, at in spans if first >= top)
+    if merged:
+        message = f"Each row of a merged cell gets its value ({counted(len(merged), 'such cell')})."
+        notes.append(Note(message=message))
     others = [quoted(name) for name in book.sheet_names if name != sheet.name]
     if others and not options.sheet:
         message = f"Read the sheet {quoted(sheet.name)}. The workbook also has {listed(others)}."
@@ -57,13 +65,14 @@ def read_workbook(request: Request) -> Raw:
     return Raw(
         name=origin.name,
         header=[""] * width if heading.header_row is None else head[heading.header_row],
-        batches=_batches(values[heading.first_row :], width, decimal),
+        batches=_batches(values[top:], width, decimal),
         layout=Layout(
             format="excel",
             sheet=sheet.name,
             sheets=tuple(book.sheet_names),
             header_row=heading.header_row,
-            first_row=heading.first_row,
+            first_row=top,
+            merged=merged,
         ),
         notes=notes,
     )
@@ -75,7 +84,7 @@ def _named(book: CalamineWorkbook, wanted: str, file: str) -> CalamineSheet:
     name = (by_number | {fold(name): name for name in names}).get(fold(wanted))
     if name is None:
         raise InputError(f'Sheet "{wanted}" not found in {file}. {suggest(wanted, names)}', "sheet")
-    return book.get_sheet_by_name(name)
+    return book.get_sheet_by_name(name, load_merged_cells=True)
 
 
 def _likeliest(book: CalamineWorkbook) -> CalamineSheet:
@@ -87,18 +96,32 @@ def _likeliest(book: CalamineWorkbook) -> CalamineSheet:
     ]
     small = []
     for name in names or book.sheet_names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         if sheet.height >= 10 and sheet.width > 1:
             return sheet
         small.append(sheet)
     return max(small, key=lambda sheet: (sheet.width > 1, sheet.height * sheet.width))
 
 
+def _fill_merged(values: list[list[Any]], sheet: CalamineSheet) -> list[tuple[int, int, int]]:
+    """Repeat each cell that spans rows, and return its first row, last row and column."""
+    spans = [
+        (first, min(last, len(values) - 1), position)
+        for (first, position), (last, _) in sheet.merged_cell_ranges or ()
+        if first < min(last, len(values) - 1) and position < len(values[0])
+    ]
+    for first, last, position in spans:
+        for row in values[first + 1 : last + 1]:
+            row[position] = values[first][position]
+    return spans
+
+
 def _batches(values: Sequence[Sequence[object]], width: int, decimal: str) -> Iterator[Batch]:
     step = batch_rows(width)
     for start in range(0, len(values), step):
         rows = _as_text(values[start : start + step], decimal)
-        yield Batch(rows_as_cells(rows, width), (start + len(rows)) / len(values))
+        fields = np.array([width if any(row) else 0 for row in rows])
+        yield Batch(rows_as_cells(rows, width), (start + len(rows)) / len(values), fields)
 
 
 def _as_text(rows: Sequence[Sequence[object]], decimal: str) -> list[list[str]]:

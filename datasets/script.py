@@ -1,0 +1,217 @@
+"""Plain pandas code that reads a file as foldwise did, for exported scripts."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.sampling import SEED
+from foldwise.datasets.script_steps import conversion, literal
+from foldwise.datasets.table import Column, Layout, Table
+
+_LINE = 88
+_PARSED_BY_PANDAS = re.compile(r"[-+.\d]|(true|false|inf|infinity)$", re.IGNORECASE)
+_ARFF_TYPES = r"(?im)^\s*(@attribute)\s+('[^']*'|\S+)\s+(date|integer|real\s*\[).*"
+
+
+@dataclass(frozen=True)
+class Code:
+    """Statements, and the import lines that they need."""
+
+    imports: tuple[str, ...]
+    body: str
+
+
+def reading_code(
+    table: Table, path: str, names: Sequence[str] | None = None, variable: str = "data"
+) -> Code:
+    """Return code that sets `variable` to the columns `names` of the table's frame.
+
+    `path` is an expression for the file. A sample or a DataFrame has no file of its own, so for
+    those it must be one that the caller has written with `table.frame.to_parquet`.
+    """
+    layout = table.layout
+    wanted = [name for name in table.columns if names is None or name in names]
+    if layout.format in ("frame", "sample"):
+        return Code(("import pandas as pd",), f"{variable} = pd.read_parquet({path})\n")
+
+    as_text = layout.format in ("csv", "spaced")
+    steps = {name: conversion(table, name, parsed=as_text) for name in wanted}
+    if as_text:
+        lines = _read_csv(table, path, variable, steps)
+    else:
+        lines = [f"{variable} = {_load(layout, path)}", *_select(table, wanted, variable)]
+    lines += _convert(variable, steps)
+    if layout.sampled_from:
+        draws = f"np.random.RandomState({SEED}).random_sample(len({variable}))"
+        lines.append(f"sample = np.sort({draws}.argsort()[:{len(table.frame)}])")
+        lines.append(f"{variable} = {variable}.iloc[sample].reset_index(drop=True)")
+
+    imports = ["import json"] if layout.format in ("json", "jsonl") else []
+    imports += ["import re", "import arff"] if layout.format == "arff" else []
+    imports += ["import numpy as np"] if layout.sampled_from else []
+    return Code((*imports, "import pandas as pd"), "\n".join(lines) + "\n")
+
+
+def _packed(opening: str, items: Iterable[str], closing: str, indent: str = "") -> str:
+    """Return items between brackets: on one line if they fit, else filling several."""
+    items = list(items)
+    line = f"{opening}{', '.join(items)}{closing}"
+    if len(indent + line) <= _LINE and "\n" not in line:
+        return line
+    rows = [""]
+    for item in items:
+        if rows[-1] and ("\n" in item + rows[-1] or len(indent + rows[-1] + item) > _LINE - 6):
+            rows.append("")
+        rows[-1] += f"{item}, "
+    inside = "".join(f"{indent}    {row.rstrip()}\n" for row in rows)
+    return f"{opening}\n{inside}{indent}{closing}"
+
+
+def _listing(opening: str, values: Iterable[object], closing: str = "]", indent: str = "") -> str:
+    return _packed(opening, map(literal, values), closing, indent)
+
+
+def _rows(table: Table) -> tuple[list[int], int | None]:
+    """Return the rows to skip within the data, and how many to read if more follow."""
+    layout = table.layout
+    rows = layout.sampled_from or len(table.frame)
+    within = [row for kept, row in enumerate(layout.dropped_rows) if row - kept < rows]
+    more = len(within) < len(layout.dropped_rows)
+    return [layout.first_row + row for row in within], rows if more else None
+
+
+def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | None]) -> list[str]:
+    layout, inner = table.layout, " " * 4
+    within, rows = _rows(table)
+    by_name = (
+        layout.header_row is not None
+        and not layout.row_names
+        and set(layout.renamed).isdisjoint(steps)
+    )
+    skipped = [row for row in range(layout.first_row) if not by_name or row != layout.header_row]
+    skipped += within
+    sep = layout.sep or ","
+    settings = {
+        "sep": sep if sep != "," else None,
+        "engine": "python" if len(sep) > 1 and sep != r"\s+" else None,
+        "quotechar": layout.quote if layout.quote != '"' else None,
+        "escapechar": layout.escape,
+        "skipinitialspace": layout.spaces_after_sep or None,
+        "encoding": None if (layout.encoding or "").startswith("utf-8") else layout.encoding,
+        "compression": layout.compression,
+        "skiprows": (skipped if skipped[-1] >= len(skipped) else len(skipped)) if skipped else None,
+        "nrows": rows,
+        "skip_blank_lines": False if layout.width == 1 else None,
+        "index_col": False,
+        "keep_default_na": False,
+    }
+    arguments = [path, *(f"{key}={literal(v)}" for key, v in settings.items() if v is not None)]
+    if not by_name:
+        own = dict(zip(layout.positions, table.columns, strict=True))
+        names = [own.get(position, position) for position in range(layout.width)]
+        arguments.append(_listing("names=[", names, indent=inner))
+    arguments.append(_na_values(table, list(steps), inner))
+    if texts := [name for name, step in steps.items() if _needs_str(table.columns[name], step)]:
+        pairs = (f"{literal(name)}: str" for name in texts)
+        arguments.append(_packed("dtype={", pairs, "}", inner))
+    lines = [_packed(f"{variable} = pd.read_csv(", arguments, ")")]
+    if len(steps) < layout.width:
+        lines.append(_listing(f"{variable} = {variable}[[", steps, "]]"))
+    return lines
+
+
+def _needs_str(column: Column, step: str | None) -> bool:
+    """Return whether pandas must be kept from reading a column as numbers or booleans."""
+    if column.kind is Kind.NUMERIC:
+        return ".str." in (step or "")
+    spelled = [*column.categories, *column.levels]
+    return not spelled or any(_PARSED_BY_PANDAS.match(cell) for cell in spelled)
+
+
+def _na_values(table: Table, names: Sequence[str], indent: str) -> str:
+    """Return one list of spellings if it is right for every column, or else a list for each."""
+    own = {name: ["", *table.columns[name].missing] for name in names}
+    shared = sorted({cell for cells in own.values() for cell in cells})
+
+    def holds_one(name: str) -> bool:
+        values = table.frame[name]
+        if table.columns[name].kind is Kind.NUMERIC:
+            return any(cell.strip("-+").replace(".", "").isdecimal() for cell in shared)
+        return table.columns[name].kind is not Kind.DATE and bool(values.isin(shared).any())
+
+    if not any(map(holds_one, names)):
+        return _listing("na_values=[", shared, indent=indent)
+    pairs = (f"{literal(name)}: {literal(cells)}" for name, cells in own.items())
+    return _packed("na_values={", pairs, "}", indent)
+
+
+def _load(layout: Layout, path: str) -> str:
+    text = f"open({path}, encoding={literal(layout.encoding)})"
+    if layout.compression:
+        packing = f"compression={literal(layout.compression)}"
+        opening = f"pd.io.common.get_handle({path}"
+        text = f'{opening}, "r", {packing}, encoding={literal(layout.encoding)}).handle'
+        path = f'{opening}, "rb", {packing}, is_text=False).handle'
+    match layout.format:
+        case "excel":
+            arguments = [
+                path,
+                f"sheet_name={literal(layout.sheet)}",
+                f"skiprows={layout.first_row}",
+                'header=None, dtype=object, keep_default_na=False, na_values=[""]',
+                'engine="calamine"',
+            ]
+            return _packed("pd.read_excel(", arguments, ")")
+        case "jsonl":
+            records = f'[json.loads(line) for line in {text} if line.lstrip().startswith("{{")]'
+            return _packed("pd.json_normalize(", [records], ")")
+        case "json":
+            return f"pd.json_normalize(json.load({text}))"
+        case "arff":
+            # The parser has no dates or ranges, and truncates integers.
+            arguments = [f'r"{_ARFF_TYPES}"', r'r"\1 \2 string"', f"{text}.read()"]
+            return _packed("pd.DataFrame(arff.loads(re.sub(", arguments, '))["data"])')
+        case "parquet":
+            # Without pandas' own metadata, a named index stays a column.
+            return f'pd.read_parquet({path}, to_pandas_kwargs={{"ignore_metadata": True}})'
+    return f"pd.read_feather({path})"
+
+
+def _select(table: Table, wanted: Sequence[str], variable: str) -> list[str]:
+    layout = table.layout
+    lines = []
+    if layout.merged:
+        lines.append(_listing("for first, last, position in [", layout.merged, "]:"))
+        lines.append(f"    {variable}.loc[first:last, position] = {variable}.at[first, position]")
+    if layout.format == "excel" and layout.dropped_rows:
+        within, rows = _rows(table)
+        dropped = [row - layout.first_row for row in within]
+        kept = f".drop(index={dropped})" * bool(within) + f".head({rows})" * bool(rows)
+        lines.append(f"{variable} = {variable}{kept}.reset_index(drop=True)")
+    if layout.format in ("json", "jsonl"):
+        spelled = [layout.renamed.get(name, name) for name in wanted]
+        lines.append(_listing(f"{variable} = {variable}[[", spelled, "]]"))
+    else:
+        positions = dict(zip(table.columns, layout.positions, strict=True))
+        chosen = [positions[name] for name in wanted]
+        lines.append(_listing(f"{variable} = {variable}.iloc[:, [", chosen, "]]"))
+    return [*lines, _listing(f"{variable}.columns = [", wanted)]
+
+
+def _convert(variable: str, steps: dict[str, str | None]) -> list[str]:
+    """Return the statements that convert columns, in one loop for those that are alike."""
+    groups: dict[str, list[str]] = {}
+    for name, step in steps.items():
+        if step:
+            groups.setdefault(step, []).append(name)
+    lines = []
+    for step, names in groups.items():
+        lines.append(_listing("for column in [", names, "]:"))
+        *before, last = step.split("\n")
+        if before or "cells." in last[1:] or not last.startswith("cells."):
+            lines += [f"    cells = {own}" for own in (f"{variable}[column]", *before)]
+        else:
+            last = f"{variable}[column]{last.removeprefix('cells')}"
+        lines.append(f"    {variable}[column] = {last}")
+    return lines

@@ -1,0 +1,114 @@
+"""Plain pandas expressions that turn one column's `cells` into its values."""
+
+import re
+
+from foldwise.datasets.cells import PADDING
+from foldwise.datasets.numerals import number_pattern
+from foldwise.datasets.numeric import missing_numbers
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.table import Column, Table
+
+
+def literal(value: object) -> str:
+    """Return Python source for a string, a number, or a list or dict of them.
+
+    >>> print(literal({"a": ["it's", 1]}))
+    {"a": ["it's", 1]}
+    """
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{literal(k)}: {literal(v)}' for k, v in value.items())}}}"
+    if isinstance(value, float) and abs(value) == float("inf"):
+        return f'float("{value}")'
+    if isinstance(value, str) and '"' not in value:
+        return f'"{repr(value)[1:-1]}"'
+    return repr(value)
+
+
+def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
+    """Return expressions, a line each, that are applied to `cells` in turn.
+
+    `parsed` says that `read_csv` gave the cells. None then means that it needs no help.
+    """
+    column = table.columns[name]
+    tidy = []
+    if not column.plain:
+        tidy.append(f'cells.str.strip({literal(PADDING)}).str.normalize("NFC")')
+        tidy.append('cells.str.replace("\\xa0", " ")')
+    elif column.padded:
+        tidy.append("cells.str.strip()")
+    if tidy or (column.missing and not parsed):
+        tidy.append(f"cells.mask(cells.isin({literal(['', *column.missing])}))")
+    if column.kind is Kind.EMPTY:
+        return 'float("nan")'
+    if column.kind is Kind.NUMERIC:
+        steps = _numbers(column, tidy, parsed, table.frame[name].dtype.name)
+    elif column.kind is Kind.DATE:
+        steps = [*tidy, *_dates(column)]
+    else:
+        steps = _words(column, tidy, parsed)
+    if not parsed and (column.kind is not Kind.NUMERIC or any(".str." in s for s in steps)):
+        steps.insert(0, 'cells.astype("str")')
+    return "\n".join(steps) or None
+
+
+def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[str]:
+    steps = list(tidy)
+    if not column.plain:
+        steps.append('cells.str.normalize("NFKC").str.replace("−", "-")')
+    written = column.symbol or column.thousands or column.decimal == "," or not column.plain
+    if written and column.strays:
+        pattern = number_pattern(column.decimal, column.symbol)
+        steps.append(f"cells.where(cells.str.match({literal(pattern)}))")
+    if column.symbol:
+        steps.append(f'cells.str.replace({literal(column.symbol)}, "").str.replace(" ", "")')
+    if not column.plain:
+        marks = f"[ '’){',' if column.decimal == '.' else '.'}]"
+        steps.append(f'cells.str.replace({literal(marks)}, "", regex=True).str.replace("(", "-")')
+    elif column.thousands:
+        steps.append(f'cells.str.replace({literal(column.thousands)}, "")')
+    if column.decimal == ",":
+        steps.append('cells.str.replace(",", ".")')
+    gaps = sorted(set(missing_numbers(column.missing, column.decimal).values()))
+    if steps or column.strays or gaps or not parsed:
+        cast = "" if parsed else f".astype({literal(dtype)})"
+        steps.append(f'pd.to_numeric(cells, errors="coerce"){cast}')
+    if gaps:
+        steps.append(f"cells.mask(cells.isin({literal(gaps)}))")
+    return steps
+
+
+def _dates(column: Column) -> list[str]:
+    def parsed(format: str) -> str:
+        numbers = 'pd.to_numeric(cells, errors="coerce")'
+        if format == "excel":
+            return (
+                f'pd.to_datetime({numbers}, unit="D", origin="1899-12-30", utc=True).dt.round("s")'
+            )
+        if format == "unix":
+            return f'pd.to_datetime({numbers}, unit="s", utc=True)'
+        return f'pd.to_datetime(cells, format={literal(format)}, errors="coerce", utc=True)'
+
+    first, *others = map(parsed, column.date_formats or ["ISO8601"])
+    return [
+        first + "".join(f".fillna({other})" for other in others),
+        'cells.dt.tz_localize(None).dt.as_unit("us")',
+    ]
+
+
+def _words(column: Column, tidy: list[str], parsed: bool) -> list[str]:
+    steps = list(tidy)
+    levels = dict(column.levels)
+    if not parsed:
+        # Other formats give true and false, and whole numbers, in pandas' spelling.
+        spelled = {*column.categories, *column.levels}
+        own = {cell.title(): cell for cell in spelled if cell.lower() in ("true", "false")}
+        own |= {f"{cell}.0": cell for cell in spelled if re.fullmatch(r"-?[1-9]\d*|0", cell)}
+        levels |= {key: levels.get(own[key], own[key]) for key in sorted(own.keys() - spelled)}
+        steps += [] if tidy else ['cells.mask(cells == "")']
+    if levels:
+        steps.append(f"cells.replace({literal(levels)})")
+    if column.kind is not Kind.TEXT:
+        steps.append('cells.astype("category")')
+    return steps
