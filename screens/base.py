@@ -14,9 +14,11 @@ from textual.widgets import Input
 
 from foldwise.charts.numbers import count, percent
 from foldwise.charts.palette import Role
+from foldwise.engine.catalogue import AUTO
+from foldwise.engine.options import OPTIONS
 from foldwise.errors import FoldwiseError
 from foldwise.runs.stored import StoredRun
-from foldwise.screens.dialogs import ErrorDialog
+from foldwise.screens.dialogs import ErrorDialog, Prompt
 from foldwise.screens.key import Key
 from foldwise.screens.session import Change, Session
 from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
@@ -24,6 +26,7 @@ from foldwise.widgets.caption import Caption
 
 SCREENS = ("data", "explore", "model", "results", "runs")
 SMALLEST = (60, 16)
+_USUAL_BUDGET = 30
 
 
 class BaseScreen(Screen[None]):
@@ -103,7 +106,7 @@ class BaseScreen(Screen[None]):
             return hasattr(self.app, f"action_{action}")
         if action in ("cancel", "skip") and not self.steers(action):
             return False
-        return self.can(action) and (action != "copy" or self.clipping() is not None)
+        return self.can(action)
 
     def steers(self, action: str) -> bool:
         """Return whether there is a job to `cancel` or `skip`."""
@@ -153,6 +156,19 @@ class BaseScreen(Screen[None]):
     def action_run(self) -> None:
         self.session.start()
 
+    def action_auto(self) -> None:
+        budget = OPTIONS["budget"]
+
+        def chosen(seconds: str | None) -> None:
+            if seconds:
+                unsearched = dict.fromkeys(("params", "grid", "search", "nested"))
+                self.session.training.start({**unsearched, "model": AUTO, "budget": seconds})
+
+        usual = f"{self.session.spec.budget or _USUAL_BUDGET:g}"
+        help = "Several models are tried and blended. Cancelling keeps the best so far."
+        prompt = Prompt("How many seconds may auto take?", usual, help, check=budget.read)
+        self.app.push_screen(prompt, chosen)
+
     def action_cancel(self) -> None:
         training = self.session.training
         if self.session.loading.busy and not training.starting:
@@ -185,14 +201,12 @@ class BaseScreen(Screen[None]):
     def action_copy(self) -> None:
         if clipping := self.clipping():
             self.app.copy_to_clipboard(clipping[1])
-            self.notify(f"Copied {clipping[0]}.")
+        self.notify(f"Copied {clipping[0]}." if clipping else "There is nothing to copy here.")
 
     def _finished_run(self, verb: str) -> StoredRun | None:
         run = self.chosen_run()
         if run is None:
-            self.notify(
-                f"There is no model to {verb} yet. Press {self.key_of('run')} to train one."
-            )
+            self.notify(f"There is no model to {verb} yet. {self.key_of('run')} trains one.")
             return None
         try:
             run.result()

@@ -53,7 +53,7 @@ _KINDS = {
 
 
 def reading_rows(table: Table, spec: Spec) -> list[Row]:
-    """Return a row for each note, those that are out of the ordinary first, and for each setting."""
+    """Return a row for each note, the unusual ones first, and for each setting."""
     notes = sorted(enumerate(table.notes), key=lambda pair: pair[1].routine)
     rows = [
         Row(key=f"note {at}", label=_LABELS.get(note.option or "", "note"), value=note.message)

@@ -40,7 +40,8 @@ def places(typed: str, recent: Sequence[str] = ()) -> list[Place]:
 
 def completion(typed: str) -> str:
     """Return `typed`, continued for as long as all that it could mean agree."""
-    shared = os.path.commonprefix([place.text for place in places(typed) if place.label != "../"])
+    texts = [place.text for place in places(typed) if place.label != "../"]
+    shared = os.path.commonprefix(texts)  # noqa: RUF071 - letter by letter is what completes
     return shared if len(shared) >= len(typed) else typed
 
 

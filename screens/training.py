@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from textual.screen import Screen
 from textual.timer import Timer
 
+from foldwise.engine.options import change
 from foldwise.errors import CostlyError, FoldwiseError
 from foldwise.runs import jobs
 from foldwise.runs.locks import Lock
@@ -53,8 +54,11 @@ class Training:
         # A store that cannot be used is reported once the user asks for something of it.
         work(self._app, job, keep, group="warm up", failed=lambda _: None, tables=False)
 
-    def start(self) -> None:
-        """Train the form's spec, as soon as the table is read. Asks for a target if it has none."""
+    def start(self, options: Mapping[str, Any] | None = None) -> None:
+        """Train the form's spec, as soon as the table is read. Asks for a target if it has none.
+
+        `options` hold for this job alone, and leave the form as it is.
+        """
         session = self._session
         if self.starting:
             return
@@ -66,10 +70,10 @@ class Training:
             self._app.notify("Open a table first.")
         else:
             self._begin()
-            session.when_posed(self._start_posed)
+            session.when_posed(partial(self._start_posed, options or {}))
 
     def submit(self, job: Callable[[bool], StoredRun]) -> None:
-        """Queue a job and make it current. `job` is told whether the user has agreed to its cost."""
+        """Queue a job and make it current. `job` is told whether its cost has been agreed to."""
 
         def attempt(agreed: bool) -> None:
             self._begin()
@@ -79,7 +83,8 @@ class Training:
         def refused(error: FoldwiseError) -> None:
             self._end()
             if isinstance(error, CostlyError):
-                question = Confirm(error.title, f"{error}\n\nRun it anyway?", destructive=True)
+                why = str(error).removesuffix(" To run it anyway, add --yes.")
+                question = Confirm(error.title, f"{why}\n\nRun it anyway?", destructive=True)
                 self._app.push_screen(question, lambda yes: attempt(True) if yes else None)
             else:
                 self._app.push_screen(ErrorDialog(error))
@@ -126,27 +131,28 @@ class Training:
         self.starting, self._submitting, self.once_started = False, False, None
         self._session.tell(Change.PROGRESS)
 
-    def _start_posed(self) -> None:
+    def _start_posed(self, options: Mapping[str, Any]) -> None:
         session = self._session
         table, problem, test_table = session.table, session.problem, session.test_table
         if table is None or problem is None:
             self._end()
-            self._explain_no_problem()
+            self._explain_no_problem(options)
             return
 
         def job(agreed: bool) -> StoredRun:
-            spec = replace(problem.spec, yes=True) if agreed else problem.spec
-            posed = None if agreed else problem
+            spec = change(problem.spec, {**options, "yes": agreed or problem.spec.yes})
+            posed = problem if spec == problem.spec else None
             return jobs.submit(session.store, table, spec, test_table, problem=posed)
 
         self.submit(job)
 
-    def _explain_no_problem(self) -> None:
+    def _explain_no_problem(self, options: Mapping[str, Any]) -> None:
         session = self._session
 
         def chosen(target: str | None) -> None:
             if target is not None:
-                session.start(retargeted(session.spec, (target,)))
+                session.set_spec(retargeted(session.spec, (target,)))
+                self.start(options)
 
         if session.problem_error:
             session.go("model")

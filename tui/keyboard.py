@@ -45,4 +45,5 @@ async def _drained(node: MessagePump) -> None:
     """Wait until a node has handled the messages that it has now, or has closed."""
     handled: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     if node.call_later(handled.set_result, None):
-        await asyncio.wait([handled, node.task], return_when=asyncio.FIRST_COMPLETED)
+        while node.is_attached and not handled.done():
+            await asyncio.wait([handled], timeout=0.02)

@@ -16,6 +16,7 @@ _SECTIONS = {
         Key("next_tab", "right_square_bracket", "next tab", "Go to the next tab"),
         Key("previous_tab", "left_square_bracket", "previous tab", "Go to the previous tab"),
         Key("run", "r", "run", "Train the model in the form"),
+        Key("auto", "a", "auto", "Find the best model that a time budget allows"),
         Key("cancel", "x", "cancel", "Cancel the job; a search keeps its best so far"),
         Key("skip", "X", "skip", "Skip the candidate that is being fitted"),
         Key("open_test", "t", "test set", "Open the sealed test set (it asks first)"),
@@ -54,7 +55,9 @@ _SECTIONS = {
         Key("choose_target", "T", "target", "Choose the column to predict"),
     ),
     "Model": (
-        Key("reset_field", "backspace,delete", "default", "Give this field its default"),
+        Key("change_field", "enter", "change", "Change this field, or fold a heading"),
+        Key("step_field", "right", "next choice", "Step through this field's choices"),
+        Key("reset_field", "delete,backspace", "default", "Give this field its default"),
         Key("reset_form", "D", "reset all", "Give every field but the target its default"),
     ),
     "Results": (
@@ -74,6 +77,7 @@ _SECTIONS = {
         Key("save_threshold", "s", "save", "Save the threshold with the run"),
     ),
     "Runs": (
+        Key("open_run", "enter", "open", "Open this run's results"),
         Key("to_form", "m", "to form", "Reopen this run's table and choices in the Model form"),
         Key("run_again", "R", "again", "Train this run again, from its stored table"),
         Key("resume", "u", "resume", "Do what is left of an interrupted or cancelled run"),

@@ -134,7 +134,8 @@ class Form(Container):
         super().__init__(id=id)
         self.lines = Rows(empty=empty)
         self._editor = _Editor()
-        self._editing: str | None = None
+        self.editing: str | None = None
+        """The key of the row that is being typed in."""
 
     @property
     def current(self) -> str | None:
@@ -151,13 +152,13 @@ class Form(Container):
         lines.row = next((at for at, row in enumerate(rows) if row.key == wanted), lines.row)
         lines.rows, lines.row_count = rows, len(rows)
         lines.rearrange()
-        if self._editing and self._editing != self.current:
+        if self.editing and self.editing != self.current:
             self.stop_editing()
         self._place_editor()
 
     def edit(self, text: str, placeholder: str) -> None:
         """Put a text field over the current row's value."""
-        self._editing = self.current
+        self.editing = self.current
         with self._editor.prevent(TextField.Changed):
             self._editor.value = text
         self._editor.placeholder = placeholder
@@ -166,8 +167,8 @@ class Form(Container):
         self.screen.set_focus(self._editor, scroll_visible=False)
 
     def stop_editing(self, step: int = 0) -> None:
-        if self._editing:
-            self._editing = None
+        if self.editing:
+            self.editing = None
             self.screen.set_focus(self.lines)
             self._editor.display = False
             self.lines.go_to_row(self.lines.row + step)
@@ -176,13 +177,13 @@ class Form(Container):
         self.call_after_refresh(self._place_editor)
 
     def on_input_changed(self, changed: TextField.Changed) -> None:
-        if self._editing:
-            self.post_message(self.Typed(self._editing, changed.value))
+        if self.editing:
+            self.post_message(self.Typed(self.editing, changed.value))
 
     def on_input_submitted(self) -> None:
         self.stop_editing()
 
     def _place_editor(self) -> None:
-        if self._editing:
+        if self.editing:
             self._editor.styles.offset = (_LABEL, self.lines.row - self.lines.scroll_offset.y)
             self._editor.styles.width = max(self.size.width - _LABEL - 1, 1)
