@@ -12,12 +12,12 @@ from typing import Any
 import msgspec
 
 from foldwise.engine import sealed
+from foldwise.engine.conclusion import Trained, with_threshold
 from foldwise.engine.explanations import Arguments, Context, Explanation, eager_explanations
 from foldwise.engine.options import change
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem import Problem
 from foldwise.engine.result import Result
-from foldwise.engine.study import Trained, with_threshold
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.runs.files import make_folder, replacing, write_file, write_json
 from foldwise.runs.liveness import STATE

@@ -14,6 +14,7 @@ from foldwise.runs.locks import Lock, try_to_hold
 from foldwise.runs.queue import Queue
 from foldwise.runs.state import State, Status
 from foldwise.runs.stored import CANCEL, SKIP, StoredRun, skip_name
+from foldwise.runs.tracker import OnState, Tracker
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from foldwise.engine.spec import Spec
     from foldwise.engine.units import Candidate
     from foldwise.runs.store import Store
-    from foldwise.runs.tracker import OnState
 
 _POLL = 0.05
 
@@ -57,12 +57,15 @@ def run_here(
     on_state: OnState | None = None,
     on_run: Callable[[StoredRun], None] | None = None,
     isolate: bool = False,
+    since: float | None = None,
 ) -> StoredRun:
     """Run a job in the foreground and return its run, which may have failed or been cancelled.
 
     Bad input raises and leaves no run. Ctrl+C cancels, keeps the best so far, and is raised again.
     With `jobs=1` fits are made in this process, unless `isolate` asks that they be stoppable.
+    A budget counts from `since`, a reading of `time.monotonic`, or else from this call.
     """
+    since = since or time.monotonic()
     from foldwise.runs.training import train
 
     problem = _checked(table, spec, test_table, None, open_test)
@@ -71,7 +74,7 @@ def run_here(
         with lock:
             if on_run:
                 on_run(run)
-            train(run, problem, on_state, isolate=isolate)
+            train(run, problem, Tracker(run, on_state, since), isolate=isolate)
     except InputError:
         store.delete(run)
         raise
@@ -94,7 +97,7 @@ def resume_here(
         from foldwise.runs.training import train
 
         with _reopen(run):
-            train(run, None, on_state, isolate=isolate)
+            train(run, None, Tracker(run, on_state), isolate=isolate)
     return run
 
 

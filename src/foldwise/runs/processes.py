@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,9 +19,6 @@ from foldwise.runs.children import Child
 from foldwise.runs.cores import give_way, limited_threads
 from foldwise.runs.executors import Ended, OnStart
 
-# Apple's BLAS does not survive a fork once it has been used, as it has by the time a job fits.
-FORKS = sys.platform == "linux"
-
 _WAIT = 0.05
 _CELLS_WORTH_THREADS = 500_000
 
@@ -30,7 +26,7 @@ _CELLS_WORTH_THREADS = 500_000
 class Processes:
     """Children that each hold a workbench, started when first needed and kept for the job."""
 
-    def __init__(self, problem: Problem, cores: Callable[[], int], *, fork: bool = FORKS) -> None:
+    def __init__(self, problem: Problem, cores: Callable[[], int], *, fork: bool) -> None:
         self._problem = problem
         self._cores = cores
         self._fork = fork

@@ -65,6 +65,12 @@ class RecordingRunner:
     def expect(self, fits: int) -> None:
         self._tracker.expect(fits)
 
+    def cores(self) -> int:
+        return self._executor.width()
+
+    def spent(self) -> float:
+        return self._tracker.spent
+
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         self._overdue.clear()
         try:
@@ -139,7 +145,7 @@ class RecordingRunner:
                 continue
             seconds, limit = time.monotonic() - part.since, self._limit(part.asked.unit)
             if limit is not None and seconds > limit:
-                reason = f"it timed out after {limit:.3g} s"
+                reason = f"it timed out after {round(limit, 2):g} s"
                 self._overdue.setdefault(part.current.key, reason)
             if verdict := self._verdict(part, part.current):
                 self._executor.kill(ticket)

@@ -13,6 +13,7 @@ from foldwise.runs.locks import try_to_hold
 from foldwise.runs.queue import Queue
 from foldwise.runs.state import Status
 from foldwise.runs.stored import CANCEL, StoredRun
+from foldwise.runs.tracker import Tracker
 from foldwise.runs.training import train
 
 # Each job holds its own copy of its table.
@@ -62,4 +63,4 @@ def _conduct(_: object, run: StoredRun) -> None:
     with suppress(FoldwiseError), limited_threads(1):
         lock = try_to_hold(run.folder / LOCK, patience=5)
         if lock and run.state().status is Status.QUEUED:
-            train(run, None, None, isolate=True)
+            train(run, None, Tracker(run, None), isolate=True)

@@ -20,7 +20,6 @@ from foldwise.runs.files import (
     mark,
     names_in,
     read_json,
-    reading,
     size_of,
     write_json,
 )
@@ -167,6 +166,7 @@ class StoredRun:
 
     def result(self) -> Result:
         """Return what the run found, or raise a `RunError` that says why there is nothing."""
+        _ = self.header  # refuses a newer format
         if self.has_result:
             return read_json(self.folder / RESULT, Result)
         state = self.state()
@@ -188,18 +188,17 @@ class StoredRun:
 
     def account(self) -> bytes:
         """Return how the table was read, as `datasets.storage.account_of` wrote it."""
-        with reading(self.folder / ACCOUNT):
-            return (self.folder / ACCOUNT).read_bytes()
+        return self._account(ACCOUNT)
 
     def table(self) -> Table:
         return Tables(self.root).load(self.header.table, self.account())
 
     def test_table(self) -> Table | None:
-        if self.header.test_table is None:
-            return None
-        with reading(self.folder / TEST_ACCOUNT):
-            account = (self.folder / TEST_ACCOUNT).read_bytes()
-        return Tables(self.root).load(self.header.test_table, account)
+        digest = self.header.test_table
+        return Tables(self.root).load(digest, self._account(TEST_ACCOUNT)) if digest else None
+
+    def _account(self, name: str) -> bytes:
+        return bytes(read_json(self.folder / name, msgspec.Raw))
 
     def problem(self) -> Problem:
         """Return the run's rows, columns and folds, posed again from the stored table."""

@@ -1,5 +1,7 @@
 """A running job's progress, kept in its folder for whoever is watching."""
 
+from __future__ import annotations
+
 import os
 import time
 from collections import deque
@@ -48,12 +50,13 @@ class _Tally:
 class Tracker:
     """Counts outcomes, and writes the state a few times a second at most."""
 
-    def __init__(self, run: StoredRun, on_state: OnState | None) -> None:
+    def __init__(self, run: StoredRun, on_state: OnState | None, since: float | None = None):
         self._run = run
         self._on_state = on_state
         self._budget = run.spec.budget
         self._earlier_seconds = run.state().seconds
         self._began = self._first_fit = self._last_outcome = time.monotonic()
+        self._since = since or self._began
         self._due = 0.0
         self._has_ended = False
         self._tallies: dict[str, _Tally] = {}
@@ -78,6 +81,11 @@ class Tracker:
     @property
     def seconds(self) -> float:
         return self._earlier_seconds + time.monotonic() - self._began
+
+    @property
+    def spent(self) -> float:
+        """The seconds since the user asked for this attempt, less any wait in the queue."""
+        return time.monotonic() - self._since
 
     @property
     def is_due(self) -> bool:
@@ -132,7 +140,7 @@ class Tracker:
 
     def _seconds_left(self) -> float | None:
         if budget := self._budget:
-            return max(0.0, budget - self.seconds)
+            return max(0.0, budget - self.spent)
         if not self._tallies or not self._fitted:
             return None
         pace = (self._last_outcome - self._first_fit) / self._fitted

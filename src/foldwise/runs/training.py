@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import signal
+import sys
 import threading
 import traceback
 import warnings
@@ -12,8 +13,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from foldwise.engine.conclusion import Trained
 from foldwise.engine.problem import Problem
-from foldwise.engine.study import Trained, study
+from foldwise.engine.study import study
 from foldwise.engine.units import Stopped
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.runs import findings
@@ -28,8 +30,10 @@ from foldwise.runs.processes import Processes
 from foldwise.runs.runner import RecordingRunner
 from foldwise.runs.state import Status
 from foldwise.runs.stored import EXPLANATIONS, JOURNAL, PIPELINE, RESULT, VERSIONS, StoredRun
-from foldwise.runs.tracker import OnState, Tracker
+from foldwise.runs.tracker import Tracker
 
+# Apple's BLAS does not survive a fork once it has been used, as it has by the time a job fits.
+_FORKS = sys.platform == "linux"
 _SIGNALS = {
     signal.SIGHUP: "Its terminal was closed, or the connection dropped.",
     signal.SIGTERM: "Its process was told to stop, as at a shutdown.",
@@ -37,14 +41,11 @@ _SIGNALS = {
 _SECONDS_WORTH_A_SYNC = 5.0
 
 
-def train(
-    run: StoredRun, problem: Problem | None, on_state: OnState | None, *, isolate: bool
-) -> None:
+def train(run: StoredRun, problem: Problem | None, tracker: Tracker, *, isolate: bool) -> None:
     """Take a queued run to its end, and record how it ended.
 
     Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised.
     """
-    tracker = Tracker(run, on_state)
     with _recording_failure(run, tracker), _last_words_on_signal(run) if isolate else nullcontext():
         tracker.publish()
         problem = problem or run.problem()
@@ -112,7 +113,7 @@ def _executor(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bo
         return Cluster(problem, spec.cluster, spec.jobs)
     share = stack.enter_context(Share(run))
     if isolate or spec.jobs != 1 or spec.fit_timeout or spec.budget:
-        return Processes(problem, share.cores)
+        return Processes(problem, share.cores, fork=_FORKS)
     stack.enter_context(limited_threads(1))
     return InProcess(problem)
 
