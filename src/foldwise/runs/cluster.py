@@ -136,10 +136,10 @@ class Cluster:
         return ended
 
     def _count_threads(self) -> int:
+        if self._client.status != "running":
+            raise self._lost()
         with self._losing():
-            threads = (
-                sum(self._client.nthreads().values()) if self._client.status == "running" else 0
-            )
+            threads = sum(self._client.nthreads().values())
         if not threads:
             raise self._lost()
         return int(threads)

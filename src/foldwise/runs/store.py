@@ -49,10 +49,18 @@ class Store:
         self._runs = self.root / "runs"
         self._stamp = self.root / "store.json"
 
+    def ids(self) -> list[str]:
+        """Return every run's id, without reading any run."""
+        self._check_format()
+        return names_in(self._runs)
+
+    def run(self, run_id: str) -> StoredRun:
+        """Return the run with one of `ids`."""
+        return StoredRun(self._runs / run_id)
+
     def runs(self) -> list[StoredRun]:
         """Return every run, newest first."""
-        runs = [StoredRun(self._runs / name) for name in self._ids()]
-        return sorted(runs, key=lambda run: run.created, reverse=True)
+        return sorted(map(self.run, self.ids()), key=lambda run: run.created, reverse=True)
 
     def summaries(self, match: str = "", sort: str = "created") -> list[Summary]:
         """Return a line for each run, filtered and sorted as `arrange` does it."""
@@ -60,9 +68,9 @@ class Store:
 
     def find(self, reference: str) -> StoredRun:
         """Return the run that an id, "last", a name or a unique start of an id stands for."""
-        ids = self._ids()
+        ids = self.ids()
         if reference in ids:
-            return StoredRun(self._runs / reference)
+            return self.run(reference)
         if not ids:
             advice = "Train one with `foldwise train`."
             raise InputError(f'Run "{reference}" not found: {self.root} has no runs. {advice}')
@@ -139,10 +147,6 @@ class Store:
         except BaseException:
             self._discard(draft)
             raise
-
-    def _ids(self) -> list[str]:
-        self._check_format()
-        return names_in(self._runs)
 
     def _check_format(self) -> None:
         # Each run has a version of its own, so a damaged stamp need not close the store.
