@@ -35,7 +35,7 @@ def many_looks(case: Case) -> Finding | None:
 def grid_edge(case: Case) -> Finding | None:
     names = dict.fromkeys(name for trial in case.result.search for name in trial.params)
     edges = [edge for name in names if (edge := _edge(case.result, name))]
-    if not edges:
+    if not edges or case.result.blend:
         return None
     return Finding(f"Best at the edge of the grid: {'; '.join(edges)}. Try further that way.")
 

@@ -19,7 +19,6 @@ UNSTABLE_SPREAD = 0.15
 TEST_DROP = 0.1
 NEAR_PERFECT = {"r2": 0.999, "roc_auc": 0.9995, "accuracy": 0.998, "f1": 0.998}
 MEMORISERS = ("random-forest", "extra-trees")
-MEMORISER_GAP = 0.5
 
 
 def fold_gains(result: Result, metric: str) -> list[float]:
@@ -137,18 +136,17 @@ def too_good(case: Case) -> Finding | None:
     Severity.WARNING,
     help="The model scores far better on the rows that it was fitted to than on held-out rows, so "
     "much of what it learned is noise. The held-out score still stands, but a simpler model, a "
-    "stronger penalty or more rows may raise it. Forests fit their rows closely by design, and "
-    "are allowed a wider gap.",
+    "stronger penalty or more rows may raise it. Forests fit their rows closely by design, so for "
+    "one that scores well held out this is only a note.",
 )
 def overfit(case: Case) -> Finding | None:
     result, stick = case.result, Yardstick.of(case.result)
     if stick is None or (fitted := result.fitted.get(stick.name)) is None:
         return None
-    gap = stick.share(fitted - stick.score)
-    if gap < OVERFIT_GAP:
+    if stick.share(fitted - stick.score) < OVERFIT_GAP:
         return None
     scores = f"{stick.label} is {figure(fitted)} on fitted rows and {figure(stick.score)} held out"
-    if result.model in MEMORISERS and gap < MEMORISER_GAP:
+    if result.model in MEMORISERS and stick.share(stick.score - stick.baseline) > UNDERFIT_SKILL:
         return Finding(f"{scores[0].upper()}{scores[1:]}, as is usual for a forest.", harmless=True)
     return Finding(f"Overfits: {scores}. Try a simpler model.", _tuning(case))
 

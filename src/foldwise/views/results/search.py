@@ -37,7 +37,7 @@ def varied(result: Result) -> list[str]:
 def tuning_note(run: Shown) -> Line | None:
     """Return how a tuned score came about, since choosing on the folds flatters it."""
     result = run.result
-    if len(result.search) < 2:
+    if len(result.search) < 2 or result.blend:
         return None
     params = {name: result.params[name] for name in varied(result) if name in result.params}
     winner = f" ({shorten(spell_params(params), 70)})" if params else ""
@@ -65,7 +65,7 @@ def _ranked(result: Result) -> list[Trial]:
 def search(run: Shown) -> View:
     result, ranked = run.result, _ranked(run.result)
     names = varied(result) or list(ranked[0].params)
-    together = len(names) > MOST_PARAMETERS
+    together = len(names) > MOST_PARAMETERS or bool(result.blend)
     rows = []
     for place, trial in enumerate(ranked[:MOST_TRIALS], 1):
         folds = [fold for fold in trial.folds if fold is not None]
@@ -104,7 +104,7 @@ def _failures(trials: Sequence[Trial]) -> list[Line]:
     "Map",
     Group.SEARCH,
     order=2,
-    applies=lambda result: len(varied(result)) > 1,
+    applies=lambda result: len(varied(result)) > 1 and not result.blend,
     choices=(
         Choice("down", lambda run: varied(run.result)),
         Choice("across", lambda run: varied(run.result), default=1),

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from textwrap import shorten
 
 from foldwise.charts.numbers import count, score
+from foldwise.charts.safe import shorten
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import describe_rule
@@ -12,6 +12,7 @@ from foldwise.engine.verdict import CHECKS
 from foldwise.engine.verdict_scores import Yardstick, fold_gains
 from foldwise.views.blocks import Block, Grid, Line, Tone, View
 from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results.blend import blend_note
 from foldwise.views.results.search import tuning_note
 
 # What an 80x24 screen has left under the overview's table and chart.
@@ -19,6 +20,7 @@ ROOM_LINES = 7
 LINE_WIDTH = 72
 MOST_SENTENCES = 3
 
+_ROUTINE = ("identifier", "constant")
 _TONES: dict[Severity, Tone] = {
     Severity.DANGER: "danger",
     Severity.WARNING: "warning",
@@ -29,26 +31,44 @@ _TONES: dict[Severity, Tone] = {
 def verdict_lines(run: Shown) -> list[Line]:
     """Return the verdict and the gravest alerts about the data, as far as a small screen holds."""
     result = run.result
-    alerts = _gravest_first(result)
-    telling = [a for a in alerts if a.code in CHECKS and a.severity is not Severity.INFO]
-    others = [a for a in alerts if a not in telling]
-    lines = [*_standing(result), *filter(None, [tuning_note(run), _threshold_note(run)])]
-    shown = 0
-    grave = [a for a in others if a.severity is Severity.DANGER]
-    rest = [a for a in others if a not in grave]
-    found: list[Line] = []
-    for alert in [*telling[:1], *grave[:1], *telling[1:MOST_SENTENCES], *grave[1:], *rest]:
-        line = Line(shorten(alert.message, 2 * LINE_WIDTH, placeholder="…"), _TONES[alert.severity])
-        is_last = shown + 1 == len(alerts)
-        if _height([*lines, *found, line]) > ROOM_LINES - (not is_last):
+    opening = list(_standing(result))
+    notes = (tuning_note(run), blend_note(result), _threshold_note(run))
+    closing = [note for note in notes if note]
+    waiting = _in_turn(result)
+    lines: list[Line] = []
+    while waiting:
+        lines_for_count = len(waiting) > 1
+        if _height([*opening, *lines, waiting[0][0], *closing]) + lines_for_count > ROOM_LINES:
+            left = sum(alerts for _, alerts in waiting)
+            closing.append(Line(f"{count(left, 'more alert')} in the alerts view.", "muted"))
             break
-        found.append(line)
-        shown += 1
-    good = [line for line in lines if line.tone == "good"]
-    lines = [*good, *found, *(line for line in lines if line not in good)]
-    if left := alerts[shown:]:
-        lines.append(Line(f"{count(len(left), 'more alert')} in the alerts view.", "muted"))
-    return lines
+        lines.append(waiting.pop(0)[0])
+    return [*opening, *lines, *closing]
+
+
+def _in_turn(result: Result) -> list[tuple[Line, int]]:
+    """Return short lines by their claim to room, each with the number of alerts that it covers."""
+    alerts = _gravest_first(result)
+    routine = [a for a in alerts if a.code in _ROUTINE and set(a.columns) <= result.left_out.keys()]
+    telling = [a for a in alerts if a.code in CHECKS and a.severity is not Severity.INFO]
+    grave = [a for a in alerts if a.code not in CHECKS and a.severity is Severity.DANGER]
+    first = [*telling[:1], *grave[:1], *telling[1:MOST_SENTENCES], *grave[1:]]
+    rest = [a for a in alerts if a not in first and a not in routine]
+    left_out = [(_left_out_line(routine), len(routine))] if routine else []
+    return [*map(_brief, first), *left_out, *map(_brief, rest)]
+
+
+def _brief(alert: Alert) -> tuple[Line, int]:
+    return Line(shorten(alert.message, 2 * LINE_WIDTH), _TONES[alert.severity]), 1
+
+
+def _left_out_line(alerts: list[Alert]) -> Line:
+    names = [name for alert in alerts for name in alert.columns]
+    reasons = ", ".join(dict.fromkeys(alert.code for alert in alerts))
+    listed = ", ".join(names)
+    if len(listed) + len(reasons) > LINE_WIDTH - 13:
+        listed = count(len(names), "column")
+    return Line(f"Left out {listed} ({reasons}).", "info")
 
 
 def _threshold_note(run: Shown) -> Line | None:
@@ -74,7 +94,7 @@ def _standing(result: Result) -> Iterator[Line]:
     if result.model == "baseline":
         yield Line("This is the baseline, which any useful model must beat.", "info")
         return
-    if not result.fitted:
+    if not (result.fitted or result.blend):
         yield Line("Stopped early: this is the best of the candidates that finished.", "warning")
     if "no-better-than-baseline" in raised or result.cv.metrics.get(result.metric) is None:
         return
