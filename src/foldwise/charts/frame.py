@@ -80,7 +80,7 @@ class Frame:
         room = self._width - self._legend[0].cell_len
         if self._above and (gap := room - self._above[-1].cell_len) >= _GAP:
             self._above[-1] = Text.assemble(self._above[-1], " " * gap, self._legend.pop())
-        elif self._x_label and room - cell_len(self._x_label) >= _GAP:
+        elif self._x_label and room - self._legend[0].cell_len >= cell_len(self._x_label) + _GAP:
             self._beside_label = self._legend.pop()
 
 

@@ -75,7 +75,7 @@ def draw_dots(dots: Dots, width: int, look: Look) -> list[Text]:
     for row, values in enumerate(dots.values):
         hits = Counter(cell_at(scale.position(v), canvas.width) for v in values if drawable(v))
         for column in range(0, canvas.width, 2):
-            canvas.put(column, row, "." if look.ascii else "·", look.style("faint"))
+            canvas.put(column, row, "·", look.style("faint"))
         for column in range(min(hits, default=0), max(hits, default=0)):
             canvas.put(column, row, "─", look.series(0))
         for column, times in hits.items():

@@ -31,6 +31,8 @@ def markdown(report: Report) -> str:
                 paragraphs.append(f"### {_escape(part.title)}")
             for block in leaves(part.blocks):
                 paragraphs += _block(block)
+            if part.code:
+                paragraphs.append(_fenced("\n".join(map(safe, part.code.splitlines()))))
     return "\n\n".join(paragraphs) + "\n"
 
 
@@ -44,9 +46,12 @@ def _block(block: Line | Grid | Branch | Chart) -> Iterator[str]:
             yield f"**{_escape(block.title)}**"
         yield _table(block)
     else:
-        drawn = plain(View("", (block,)), _CHART_WIDTH)
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", drawn))])
-        yield f"{fence}text\n{drawn}\n{fence}"
+        yield _fenced(plain(View("", (block,)), _CHART_WIDTH))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
 
 
 def _as_grid(matrix: Matrix) -> Grid:

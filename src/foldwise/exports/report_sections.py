@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.charts.numbers import count, percent
+from foldwise.engine.catalogue import AUTO
+from foldwise.engine.conclusion import winner_of
 from foldwise.engine.explanations import Arguments, Explanation
-from foldwise.engine.options import OPTIONS, command_line
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.options import command_line
+from foldwise.engine.preparation import recipe
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
+from foldwise.exports.source import Source
 from foldwise.runs.stored import StoredRun
 from foldwise.views.blocks import Beside, Block, Grid, Line
 from foldwise.views.results import ResultView, Shown, views_for
@@ -29,6 +34,8 @@ class Part:
     title: str
     blocks: tuple[Block, ...]
     help: str = ""
+    code: str = ""
+    """Lines to show exactly as they are."""
 
 
 @dataclass(frozen=True)
@@ -110,14 +117,10 @@ def _data(run: StoredRun, result: Result) -> Section:
         (name, column.kind.value, percent(table.frame[name].isna().mean()), roles.get(name, ""))
         for name, column in table.columns.items()
     ]
-    parts = [
-        Part("Rows", (Grid((), [(use, count(number)) for use, number in counted.items()]),)),
-        Part("Columns", (Grid(("column", "kind", "missing", "role"), columns, "", (0, 1, 3)),)),
-    ]
-    if table.notes:
-        notes = tuple(Line(note.message, "info") for note in table.notes)
-        parts.append(Part("How the file was read", notes))
-    return Section("Data", tuple(parts))
+    uses = Grid((), [(use, count(number)) for use, number in counted.items()])
+    notes = (Line(note.message, "info") for note in table.notes)
+    listed = Grid(("column", "kind", "missing", "role"), columns, text_columns=(0, 1, 3))
+    return Section("Data", (Part("Rows", (uses, *notes)), Part("Columns", (listed,))))
 
 
 def _choices(run: StoredRun, result: Result) -> Section:
@@ -126,23 +129,17 @@ def _choices(run: StoredRun, result: Result) -> Section:
         ("model", result.model),
         ("task", f"{result.task}: {result.task_reason}"),
         ("validation", result.validation),
-        ("ranked by", result.metric),
+        ("ranked by", METRICS[result.metric].label),
         ("seed", str(spec.seed)),
-    ]
-    design += [
-        (option.name.replace("_", " "), " ".join(option.arguments(option.of(spec))[1::2]) or "yes")
-        for option in OPTIONS.values()
-        if option.group == "Preparation" and option.of(spec) != option.default
     ]
     parameters = [(name, str(value)) for name, value in result.params.items()]
     stacks = ((_facts("Design", design),), (_facts("Parameters", parameters),))
-    return Section(
-        "Choices",
-        (
-            Part("", (Beside(stacks if parameters else stacks[:1]),)),
-            Part("To train it again", (Line(command_line(spec)),)),
-        ),
-    )
+    parts = [Part("", (Beside(stacks if parameters else stacks[:1]),))]
+    if result.model != AUTO:  # A blend has no single recipe.
+        pipeline = Source().assign("pipeline", recipe(run.problem(), winner_of(result)))
+        parts.append(Part("Fitted inside each fold", (), code=pipeline))
+    parts.append(Part("To train it again", (), code=command_line(spec)))
+    return Section("Choices", tuple(parts))
 
 
 def _without_folders(spec: Spec) -> Spec:

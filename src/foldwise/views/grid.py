@@ -112,14 +112,15 @@ class GridLayout:
                 widths[max(folding or loose, key=widths.__getitem__)] -= 1
 
     def _join(self, page: Sequence[int], cells: Sequence[str]) -> Text:
-        look, parts = self._look, []
+        look = self._look
+        parts: list[tuple[str, str]] = []
         for column, cell in zip(page, cells, strict=True):
             width = self._widths[column]
             flush = flush_left if column in self._grid.text_columns else flush_right
             shown = look.words(cell, width) if " " in cell else look.name(cell, width)
             style = look.style("muted") if cell == look.signs(MISSING) else ""
-            parts.append(Text.assemble((flush(shown, width), style)))
-        return Text(" " * self._gap).join(parts)
+            parts.append((" " * (self._gap if parts else 0) + flush(shown, width), style))
+        return Text.assemble(*parts)
 
 
 def draw_grid(grid: Grid, width: int, look: Look) -> list[Text]:
