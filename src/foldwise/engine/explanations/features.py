@@ -1,0 +1,40 @@
+"""Which features a view can offer, with the most telling first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.explanations import Context, explanation
+
+RANKED_ROWS = 5000
+RANKED_LABELS = 10
+
+
+@dataclass(frozen=True)
+class Features:
+    kinds: dict[str, Kind]
+    """The features, by how strongly each alone goes with the target in the training rows."""
+    others: dict[str, Kind]
+    """The table's other columns, without the target."""
+
+    def of_kind(self, *kinds: Kind) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind in kinds]
+
+
+@explanation("features", follows_test=False)
+def features(context: Context) -> Features:
+    from foldwise.engine.arrays import thin
+    from foldwise.engine.relations import Groups, Outcome, rank_columns
+
+    problem = context.problem
+    rows = thin(problem.train, RANKED_ROWS)
+    targets = zip(problem.spec.target, np.atleast_2d(problem.y[rows].T), strict=True)
+    outcomes = [
+        Outcome(name, Groups(problem.classes, y.astype(int)) if problem.classes else y)
+        for name, y in targets
+    ]
+    ranked = rank_columns(problem.table, problem.features, rows, outcomes[:RANKED_LABELS])
+    kinds = {name: column.kind for name, column in problem.table.columns.items()}
+    used = {strength.column: kinds.pop(strength.column) for strength in ranked}
+    return Features(used, {n: kind for n, kind in kinds.items() if n not in problem.spec.target})

@@ -1,0 +1,216 @@
+"""A single tree's questions, in the table's own names and units."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.origins import MISSING_LEVEL, Origin, origins
+from foldwise.engine.predictions import Array
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Task
+from foldwise.errors import InputError
+
+if TYPE_CHECKING:
+    from foldwise.engine.estimators.multiway import Split
+
+MOST_NODES = 2000
+MOST_DEPTH = 40
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """What leads to a node: a value above `low` and up to `high`, or one of `levels`."""
+
+    feature: str
+    low: float | None = None
+    high: float | None = None
+    levels: tuple[str, ...] = ()
+    negated: bool = False
+    """Whether it is any level but those."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    rule: Rule | None
+    rows: float
+    """With weights, resampling or rows shared among branches, their weight."""
+    impurity: float
+    prediction: str | float
+    share: float | None
+    """Of the predicted class."""
+    feature: str | None
+    """The column that the node asks about. A leaf has none."""
+    gain: float | None
+    """The node's impurity, less the mean of its children's."""
+    statistics: dict[str, float]
+    children: tuple[Node, ...]
+    """Empty also where the tree goes on beyond what is kept."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tree:
+    root: Node
+    criterion: str
+    leaves: int
+    whole: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    """What every kind of tree has, by node."""
+
+    children: list[list[int]]
+    weight: Array
+    impurity: Array
+    value: Array
+    """Class shares, or one amount."""
+    splits: list[Split | None] | None
+    """Of a multiway tree."""
+
+
+def is_tree(result: Result) -> bool:
+    return result.model in ("tree", "id3", "c45", "chaid")
+
+
+@explanation("tree", follows_test=False)
+def tree(context: Context, label: str | None = None) -> Tree:
+    """Read the final tree; with several labels, the tree of `label` or of the first."""
+    from foldwise.engine.fitting import without_threshold
+
+    result = context.result
+    if not is_tree(result):
+        raise InputError(f"{result.model} is no single tree. See its importances instead.")
+    pipeline = without_threshold(context.pipeline)
+    model = getattr(pipeline[-1], "regressor_", pipeline[-1])
+    if result.task is Task.MULTILABEL:
+        model = model.estimators_[result.target.index(label) if label else 0]
+        if not hasattr(model, "tree_"):
+            raise InputError("That label never varies in the training rows, so it has no tree.")
+    fitted = _cart(model) if hasattr(model, "tree_") else _multiway(model)
+    terms, opened = origins(pipeline), _opened(fitted.children)
+    predictions, shares = _predictions(context, pipeline[-1], model, fitted.value)
+
+    def read(at: int, rule: Rule | None) -> Node:
+        below, gain, statistics = fitted.children[at], None, {}
+        rules: list[Rule] = []
+        if fitted.splits and (split := fitted.splits[at]):
+            term, gain, statistics = terms[split.feature], split.gain, split.statistics
+            rules = [_branch_rule(term, split, branch) for branch in range(len(below))]
+        elif below:
+            term = terms[model.tree_.feature[at]]
+            after = np.average(fitted.impurity[below], weights=fitted.weight[below])
+            gain = float(fitted.impurity[at] - after)
+            rules = _threshold_rules(term, float(model.tree_.threshold[at]))
+        return Node(
+            rule=rule,
+            rows=float(fitted.weight[at]),
+            impurity=max(float(fitted.impurity[at]), 0.0) + 0.0,
+            prediction=predictions[at],
+            share=shares[at],
+            feature=rules[0].feature if rules else None,
+            gain=gain,
+            statistics=statistics,
+            children=tuple(map(read, below, rules)) if at in opened else (),
+        )
+
+    leaves = sum(not below for below in fitted.children)
+    return Tree(
+        root=read(0, None),
+        criterion=getattr(model, "criterion", "entropy").replace("log_loss", "entropy"),
+        leaves=leaves,
+        whole=len(opened) + leaves == len(fitted.children),
+    )
+
+
+def _cart(model: Any) -> _Fitted:
+    nodes = model.tree_
+    sides = zip(nodes.children_left.tolist(), nodes.children_right.tolist(), strict=True)
+    children = [[left, right] if left > 0 else [] for left, right in sides]
+    return _Fitted(children, nodes.weighted_n_node_samples, nodes.impurity, nodes.value[:, 0], None)
+
+
+def _multiway(model: Any) -> _Fitted:
+    from foldwise.engine.estimators.multiway import information
+
+    counts = np.array([node.counts for node in model.nodes_])
+    weight = counts.sum(axis=1)
+    return _Fitted(
+        [node.children for node in model.nodes_],
+        weight,
+        information(counts) / weight,
+        counts / weight[:, None],
+        [node.split for node in model.nodes_],
+    )
+
+
+def _opened(children: list[list[int]]) -> set[int]:
+    """Return the nodes whose children are kept: level by level, until there are too many."""
+    opened, kept, pending = set(), 1, deque([(0, 0)])
+    while pending and kept < MOST_NODES:
+        at, depth = pending.popleft()
+        if children[at] and depth < MOST_DEPTH:
+            opened.add(at)
+            kept += len(children[at])
+            pending.extend((child, depth + 1) for child in children[at])
+    return opened
+
+
+def _predictions(context: Context, last: Any, model: Any, value: Array) -> tuple[Any, Any]:
+    """Return what each node would predict as a leaf, and that class's share there."""
+    from foldwise.engine.linear_form import class_names
+
+    result = context.result
+    if result.task is Task.REGRESSION:
+        amounts = value if last is model else last.transformer_.inverse_transform(value)
+        return amounts.ravel().tolist(), [None] * len(value)
+    if result.task is Task.MULTILABEL:
+        names = ["yes" if label else "no" for label in model.classes_]
+    else:
+        names = class_names(context.problem, model.classes_)
+    chosen = value.argmax(axis=1)
+    if hasattr(context.pipeline, "threshold"):
+        positive = names.index(str(result.positive))
+        chosen = np.where(value[:, positive] >= result.threshold, positive, 1 - positive)
+    return [names[at] for at in chosen], value[np.arange(len(value)), chosen].tolist()
+
+
+def _name(term: Origin) -> str:
+    plain = term.role in ("number", "level", "code", "mean", "missing")
+    return term.columns[0] if plain else term.name
+
+
+def _threshold_rules(term: Origin, threshold: float) -> list[Rule]:
+    """Return the rules for the values up to a threshold and for those above it."""
+    feature, value = _name(term), term.unscaled(threshold)
+    if term.role in ("level", "missing"):
+        levels = (MISSING_LEVEL if term.level is None else term.level,)
+        return [Rule(feature=feature, levels=levels, negated=side) for side in (True, False)]
+    if term.levels:
+        below = tuple(level for level, code in term.levels.items() if code <= value)
+        above = tuple(level for level in term.levels if level not in below)
+        # Cross-fitted target means scatter, so a threshold may fall outside all the levels' own.
+        if below and above:
+            return [Rule(feature=feature, levels=below), Rule(feature=feature, levels=above)]
+        feature = term.name
+    cut = term.untransformed(value)
+    return [Rule(feature=feature, high=cut), Rule(feature=feature, low=cut)]
+
+
+def _branch_rule(term: Origin, split: Split, branch: int) -> Rule:
+    taken = np.flatnonzero(split.branches[:-1] == branch).tolist()
+    gaps = (MISSING_LEVEL,) if split.branches[-1] == branch else ()
+    if split.edges is None:
+        levels = (level for level, code in term.levels.items() if code in taken)
+        return Rule(feature=_name(term), levels=(*levels, *gaps))
+    if not taken:
+        return Rule(feature=_name(term), levels=gaps)
+    edges = [None, *(term.untransformed(term.unscaled(e)) for e in split.edges.tolist()), None]
+    low, high = edges[taken[0]], edges[taken[-1] + 1]
+    if low is None and high is None:
+        return Rule(feature=_name(term), levels=(MISSING_LEVEL,), negated=True)
+    return Rule(feature=_name(term), low=low, high=high, levels=gaps)

@@ -1,0 +1,148 @@
+"""A linear model's coefficients, and its equation."""
+
+from collections.abc import Iterator, Sequence
+
+from foldwise.charts.chart import Bars
+from foldwise.charts.numbers import count, number
+from foldwise.engine.explanations.coefficients import (
+    Coefficients,
+    Equation,
+    coefficients,
+    is_linear,
+    is_penalised,
+)
+from foldwise.engine.options import change
+from foldwise.engine.preparation import STEPS
+from foldwise.views.blocks import Beside, Grid, Line, View
+from foldwise.views.results import Choice, Group, Offer, Shown, result_view
+
+MOST_TERMS = 200
+MOST_BARS = 12
+MOST_REFERENCES = 12
+_KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
+_BALANCING = ("resample", "class_weight")
+
+
+def _label_options(run: Shown) -> Sequence[str]:
+    return [equation.label for equation in run.explain(coefficients).equations]
+
+
+LABEL = Choice("label", _label_options)
+
+
+def equation_for(run: Shown, label: str) -> Equation:
+    return next(each for each in run.explain(coefficients).equations if each.label == label)
+
+
+def twin(run: Shown) -> Offer | None:
+    """Return the same run with no penalty, search or balancing, whose p-values are valid."""
+    result, steps = run.result, run.spec.preparation
+    if not (is_penalised(result) or steps.class_weight or steps.resample not in (None, "none")):
+        return None
+    kept = (name for name in result.chosen if name in _KEPT_BY_A_TWIN and name not in _BALANCING)
+    params = {name: result.chosen[name] for name in kept}
+    if result.model == "logistic":
+        params["penalty"] = None
+    reset = dict.fromkeys(("grid", "search", "nested", "name", "params", *_BALANCING))
+    model = result.model if result.classes else "linear"
+    spec = change(change(run.spec, reset), {"model": model, "params": params})
+    return Offer("unpenalised twin" if is_penalised(result) else "twin without balancing", spec)
+
+
+def response(run: Shown, label: str) -> str:
+    """Return what an equation's sum stands for."""
+    found, target = run.explain(coefficients), run.result.target
+    if found.link == "identity":
+        return f"{found.target_transform}({label})" if found.target_transform else label
+    if found.link == "ordinal":
+        return f"log odds of a higher {label}"
+    outcome = label if len(target) > 1 else f"{target[0]}={label}"
+    if found.link == "logit":
+        return f"log odds of {outcome}"
+    return (
+        f"log odds of {outcome} against {found.against}" if found.against else f"score of {outcome}"
+    )
+
+
+def reading_notes(found: Coefficients) -> Iterator[Line]:
+    """Yield what must be known to read the coefficients rightly."""
+    if references := [f"{column}={level}" for column, level in found.references.items()]:
+        more = len(references) - MOST_REFERENCES
+        listed = ", ".join(references[:MOST_REFERENCES]) + (f" and {more} more" if more > 0 else "")
+        yield Line(f"Levels are measured against {listed}.", "muted")
+    if found.unselected:
+        yield Line(f"Selection left out {count(found.unselected, 'other term')}.", "muted")
+    if found.components:
+        yield Line(f"Read back from {count(found.components, 'principal component')}.", "muted")
+
+
+@result_view(
+    "coefficients",
+    "Coefficients",
+    Group.FEATURES,
+    applies=is_linear,
+    choices=(LABEL,),
+    offer=twin,
+    help="A coefficient is the change in the prediction for one more unit of its feature, with the "
+    "others held still. Units differ, so compare the standardised ones, which are for one standard "
+    "deviation of the feature. In a logistic model the change is in log odds, and the odds ratio "
+    "is what one unit multiplies the odds by: 2 doubles them and 1 is no effect. Correlated "
+    "features share their effect, and none of this shows a cause.",
+)
+def coefficients_view(run: Shown, label: str) -> View:
+    found, equation = run.explain(coefficients), equation_for(run, label)
+    terms = sorted(equation.coefficients, key=lambda term: -abs(term.standardised))
+    header = ["", "coefficient", "standardised"]
+    rows = [[t.feature, number(t.value), number(t.standardised, 3)] for t in terms[:MOST_TERMS]]
+    if any(term.ratio is not None for term in terms):
+        header.append("times" if found.link == "identity" else "odds ratio")
+        rows = [[*row, number(term.ratio)] for row, term in zip(rows, terms, strict=False)]
+    if equation.intercept is not None:
+        rows.append(["(intercept)", number(equation.intercept, 5), *[""] * (len(header) - 2)])
+    grid = Grid(header, rows, f"Effects on {response(run, label)}")
+    top = terms[:MOST_BARS]
+    bars = Bars("Standardised", [t.feature for t in top], [t.standardised for t in top])
+    notes = list(reading_notes(found))
+    if zeros := sum(term.value == 0 for term in terms):
+        notes.insert(0, Line(f"{zeros:,} of {count(len(terms), 'coefficient')} are zero.", "muted"))
+    if len(terms) > MOST_TERMS:
+        notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
+    return View("Coefficients", (Beside(((grid,), (bars,))), *notes))
+
+
+@result_view(
+    "equation",
+    "Equation",
+    Group.FEATURES,
+    order=2,
+    applies=is_linear,
+    choices=(LABEL,),
+    help="The final model, written out in the columns' own units so that you can work a prediction "
+    "by hand. A level, such as [colour=red], is 1 where it holds and else 0. Missing numbers are "
+    "filled in first. The coefficients are rounded here; the run's JSON has them in full.",
+)
+def equation_view(run: Shown, label: str) -> View:
+    found, equation = run.explain(coefficients), equation_for(run, label)
+    terms = [term for term in equation.coefficients if term.value != 0]
+    largest = sorted(terms, key=lambda term: -abs(term.standardised))[:MOST_TERMS]
+    parts = [] if equation.intercept is None else [number(equation.intercept, 6)]
+    for term in filter(set(largest).__contains__, terms):
+        name = term.feature if term.feature in run.result.features else f"[{term.feature}]"
+        parts.append(f"{'-' if term.value < 0 else '+'} {number(abs(term.value), 6)} × {name}")
+    if len(terms) > MOST_TERMS:
+        parts.append(f"+ {count(len(terms) - MOST_TERMS, 'smaller term')}")
+    left = "score" if found.cuts else response(run, label)
+    written = Line(f"{left} = {' '.join(parts).removeprefix('+ ') or 0}")
+    return View("Equation", (written, *_to_probability(found, label), *reading_notes(found)))
+
+
+def _to_probability(found: Coefficients, label: str) -> Iterator[Line | Grid]:
+    if found.link == "ordinal":
+        yield Line(f"P({label} is a class or lower) = 1 / (1 + exp(score - its cut))")
+        yield Grid(("class", "cut"), [(name, number(cut, 6)) for name, cut in found.cuts.items()])
+    elif found.link == "logit":
+        yield Line("probability = 1 / (1 + exp(-log odds))")
+    elif found.against:
+        yield Line("probability = its odds / (1 + the sum of all these classes' odds)")
+    elif found.link == "softmax":
+        yield Line("probability = exp(its score) / the sum of exp(score) over all classes")

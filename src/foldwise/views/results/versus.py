@@ -1,0 +1,177 @@
+"""Two runs side by side."""
+
+from foldwise.charts.chart import Axis, Dots, Plot, Series
+from foldwise.charts.numbers import p_value, score
+from foldwise.engine.explanations.curves import curves, is_classification
+from foldwise.engine.explanations.pairing import pair, pairing
+from foldwise.engine.explanations.residuals import is_regression, residuals
+from foldwise.engine.metrics import METRICS, metrics_for
+from foldwise.engine.options import OPTIONS, options_of
+from foldwise.errors import InputError
+from foldwise.views.blocks import Beside, Block, Grid, Line, View
+from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results.curves import DIAGONAL, FPR_AXIS, TPR_AXIS, UNIT
+from foldwise.views.results.search import spell_value
+
+SIGNIFICANT = 0.05
+
+
+@result_view(
+    "versus",
+    "Scores",
+    Group.VERSUS,
+    paired=True,
+    choices=(
+        Choice(
+            "metric", lambda r: list(dict.fromkeys((r.result.metric, *metrics_for(r.result.task))))
+        ),
+    ),
+    help="This run (A) beside another (B). Where both were scored on the same folds, each fold "
+    "gives a fair pair, and Nadeau and Bengio's corrected t-test says whether the differences are "
+    "more than luck. With a p-value above 0.05 the folds cannot tell the two apart, so prefer the "
+    "simpler or quicker one.",
+)
+def versus(run: Shown, metric: str) -> View:
+    runs = _both(run)
+    if metric not in metrics_for(runs[1].result.task):
+        raise InputError("One run predicts amounts and the other classes, so no score is shared.")
+    scores = [[f.get(metric) for f in r.result.cv.folds or (r.result.cv.metrics,)] for r in runs]
+    dots = Dots(f"{METRICS[metric].label} by fold", _names(run), scores)
+    blocks: list[Block] = [dots]
+    own, other = (each.explain(pairing) for each in runs)
+    means = [each.result.cv.metrics.get(metric) for each in runs]
+    if own.folds != other.folds:
+        rows = [(name, score(mean)) for name, mean in zip(_names(run), means, strict=True)]
+        why = "The runs were scored on different rows or folds, so their scores cannot be paired."
+        return View("Two runs", (dots, Grid(("", "mean"), rows), Line(why, "warning")))
+    paired = pair(METRICS[metric], *scores, own.scored_to_fitted)
+    figures = zip(*scores, paired.differences, strict=True)
+    rows = [(str(fold), *map(score, each)) for fold, each in enumerate(figures, 1)]
+    rows.append(("mean", *map(score, (*means, paired.mean))))
+    blocks.append(Grid(("fold", "A", "B", "A - B"), rows, marked=(len(rows) - 1,)))
+    tally = (
+        f"A is better on {paired.wins} of {len(paired.differences)} folds, and B on {paired.losses}"
+    )
+    if paired.p_value is None:
+        verdict = Line(
+            "With one score each, there is no telling whether they really differ.", "info"
+        )
+    elif paired.p_value < SIGNIFICANT:
+        verdict = Line(f"{tally}: more than luck (p {p_value(paired.p_value)}).", "good")
+    else:
+        verdict = Line(f"{tally}: that may be luck (p {p_value(paired.p_value)}).", "info")
+    return View("Two runs", (verdict, *blocks))
+
+
+@result_view(
+    "versus-spec",
+    "Choices",
+    Group.VERSUS,
+    order=1,
+    paired=True,
+    help="The choices in which this run (A) and another (B) differ, and the parameters that their "
+    "searches chose. Changing one thing at a time shows what made the difference.",
+)
+def versus_spec(run: Shown) -> View:
+    own, other = map(_choices, _both(run))
+    rows = [
+        (name, own.get(name, "(default)"), other.get(name, "(default)"))
+        for name in own | other
+        if own.get(name) != other.get(name)
+    ]
+    if not rows:
+        return View("Choices", (Line("The two runs were made with the same choices.", "info"),))
+    return View("Choices", (Grid(("", *_names(run)), rows, text_columns=(0, 1, 2), wrap=True),))
+
+
+@result_view(
+    "versus-curves",
+    "Curves",
+    Group.VERSUS,
+    order=2,
+    paired=True,
+    applies=is_classification,
+    choices=(Choice("label", lambda run: [one.label for one in run.explain(curves).classes]),),
+    help="The ROC and precision-recall curves of this run (A) and another (B). The higher curve is "
+    "the better model there. Where they cross, which is better depends on the threshold.",
+)
+def versus_curves(run: Shown, label: str) -> View:
+    runs = _on_like_rows(run)
+    each = [r.explain(curves).classes if r.result.classes else () for r in runs]
+    found = [one for classes in each for one in classes if one.label == label]
+    if len(found) < 2:
+        raise InputError(f'The other run has no curve for the class "{label}".', "view")
+    named = list(enumerate(zip(_names(run), found, strict=True)))
+    rocs = (Series(one.roc.x, one.roc.y, name, colour=at) for at, (name, one) in named)
+    recalls = (
+        Series(one.precision_recall.x, one.precision_recall.y, name, colour=at)
+        for at, (name, one) in named
+    )
+    roc = Plot(f"ROC, {run.held_out}", (DIAGONAL, *rocs), FPR_AXIS, TPR_AXIS)
+    axes = Axis("recall", UNIT), Axis("precision", UNIT)
+    return View(
+        "Curves", (Beside(((roc,), (Plot("Precision and recall", tuple(recalls), *axes),))),)
+    )
+
+
+@result_view(
+    "versus-residuals",
+    "Residuals",
+    Group.VERSUS,
+    order=2,
+    paired=True,
+    applies=is_regression,
+    help="The mean residual along the predictions, for this run (A) and another (B). The line that "
+    "keeps nearer to zero belongs to the model that misses less of the shape.",
+)
+def versus_residuals(run: Shown) -> View:
+    runs = _on_like_rows(run)
+    if not is_regression(runs[1].result):
+        raise InputError("The other run predicts classes, so it has no residuals.", "view")
+    found = [each.explain(residuals) for each in runs]
+    lines = [
+        Series(one.trend_predicted, one.trend_residual, name, colour=at)
+        for at, (name, one) in enumerate(zip(_names(run), found, strict=True))
+    ]
+    across = [x for line in lines for x in line.x]
+    zero = Series((min(across), max(across)), (0, 0), style="guide")
+    axes = Axis(f"predicted {run.result.target[0]}"), Axis("actual - predicted")
+    return View("Residuals", (Plot(f"Mean residual, {run.held_out}", (zero, *lines), *axes),))
+
+
+def _both(run: Shown) -> tuple[Shown, Shown]:
+    assert run.other is not None
+    return run, run.other
+
+
+def _on_like_rows(run: Shown) -> tuple[Shown, Shown]:
+    """Return both runs, if their views show the same kind of rows."""
+    own, other = _both(run)
+    if own.held_out != other.held_out:
+        raise InputError(
+            "Only one of these runs has opened its test set, so their curves are of different "
+            "rows. Compare their scores on the folds, or open the other test set too.",
+            "view",
+        )
+    return own, other
+
+
+def _names(run: Shown) -> list[str]:
+    return [
+        f"{letter} {r.spec.name or r.result.model}"
+        for letter, r in zip("AB", _both(run), strict=True)
+    ]
+
+
+def _choices(run: Shown) -> dict[str, str]:
+    """Return a run's choices as they are typed, with what was settled for it."""
+    spec, result = run.spec, run.result
+    chosen = (OPTIONS[name] for name in options_of(spec) if name in OPTIONS and name != "params")
+    typed = {option.name: option.shape.words(option.of(spec)) for option in chosen}
+    settled = {
+        "file": spec.file or "-",
+        "model": result.model,
+        "training rows": f"{result.rows.train:,}",
+    }
+    words = {name.replace("_", "-"): " ".join(each) for name, each in typed.items()}
+    return words | settled | {name: spell_value(value) for name, value in result.chosen.items()}
