@@ -98,13 +98,10 @@ def _failures_in_words() -> Iterator[None]:
     except MemoryError:
         _leave("Error: This machine ran out of memory. Try fewer rows, with --sample N.", 1)
     except Exception as error:  # noqa: BLE001 - a bug, whose message may hold the user's data
-        _leave(f"Error: {_bug(error)}", 1)
+        from foldwise.runs.store import Store
+        from foldwise.tui.crash import report_crash
 
-
-def _bug(error: Exception) -> str:
-    import traceback
-
-    return "".join(traceback.format_exception(error))
+        _leave(report_crash(error, Store().root), 1)
 
 
 def _drop_output() -> None:

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import agreed, note, print_json
 from foldwise.exports.formats import FORMATS
+from foldwise.runs.output import OutputExistsError
 
 if TYPE_CHECKING:
     from foldwise.runs.predicting import Batch
+
+T = TypeVar("T")
 
 
 @click.command(cls=flags.Command)
@@ -40,7 +45,6 @@ def predict(
     import msgspec
 
     from foldwise.charts.numbers import count
-    from foldwise.cli.progress import progress_bar
     from foldwise.runs.predicting import Batch, predict_file
     from foldwise.runs.store import Store
 
@@ -50,9 +54,8 @@ def predict(
         _print_rows(batch, as_json=as_json)
         summary = batch.summary()
     else:
-        force = force or _may_replace(output, [file, run.spec.file, run.spec.test_file])
-        with progress_bar("Predicting"):
-            summary = predict_file(run, file, output, reading, force)
+        write = partial(predict_file, run, file, output, reading)
+        summary = _asking(write, force)
         if as_json:
             print_json({"run": run.id, "output": str(output), **msgspec.to_builtins(summary)})
         note(f"Wrote {count(summary.rows, 'row')} to {output}.")
@@ -62,8 +65,9 @@ def predict(
 
 def _print_rows(batch: Batch, *, as_json: bool) -> None:
     from foldwise.charts.safe import safe
+    from foldwise.runs import predicting_formats
 
-    for text in batch.json() if as_json else batch.csv():
+    for text in predicting_formats.as_json(batch.frames()) if as_json else batch.csv():
         if sys.stdout.isatty():
             click.echo("\n".join(map(safe, text.split("\n"))), nl=False)
         else:
@@ -98,21 +102,17 @@ def export(reference: str, kind: str, output: Path | None, force: bool, as_json:
     if str(output) == "-":
         return click.echo(formats.text_of(run, kind), nl=False)
     output = output or Path(formats.file_name(run, kind))
-    force = force or _may_replace(output, [run.spec.file, run.spec.test_file])
-    notes = formats.export(run, kind, output, force)
+    notes = _asking(partial(formats.export, run, kind, output), force)
     if as_json:
         print_json({"run": run.id, "as": kind, "output": str(output), "notes": notes})
     return note("\n".join((f"Wrote {output}.", *notes)))
 
 
-def _may_replace(output: Path, inputs: list[str | None]) -> bool:
-    """Refuse an output that will not do before any work is done, and ask about one that exists."""
-    from foldwise.runs.output import OutputExistsError, check_output
-
+def _asking(write: Callable[[bool], T], force: bool) -> T:
+    """Call `write` with `force`, and again with it on if the user agrees to replace a file."""
     try:
-        check_output(output, inputs, force=False)
-    except OutputExistsError:
-        if not agreed(f"Replace {output}?"):
+        return write(force)
+    except OutputExistsError as error:
+        if not agreed(f"Replace {error.path}?"):
             raise
-        return True
-    return False
+    return write(True)

@@ -74,7 +74,7 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool) -> None:
         return _print_detached(run, as_json=as_json)
     with _in_foreground() as (on_run, on_state):
         on_run(run)
-        jobs.resume_here(run, on_state=on_state)
+        jobs.resume_here(run, on_state=on_state, isolate=True)
     return print_outcome(run, as_json=as_json, ascii=ascii)
 
 
@@ -109,7 +109,14 @@ def start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
             return jobs.submit(Store(), table, spec, test_table, open_test=test)
         with _in_foreground() as (on_run, on_state):
             return jobs.run_here(
-                Store(), table, spec, test_table, open_test=test, on_state=on_state, on_run=on_run
+                Store(),
+                table,
+                spec,
+                test_table,
+                open_test=test,
+                on_state=on_state,
+                on_run=on_run,
+                isolate=True,
             )
 
     try:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from foldwise.engine.options import spec_toml
 from foldwise.errors import InputError
-from foldwise.runs.output import output_file
+from foldwise.runs.output import output_file, run_files
 
 if TYPE_CHECKING:
+    from foldwise.exports.script_rows import Origin
     from foldwise.runs.stored import StoredRun
 
 
@@ -28,6 +29,7 @@ FORMATS = {
     "report": Format(".html", "one page with charts; Markdown if it ends in .md."),
     "spec": Format(".toml", "the run's options, for train --spec."),
 }
+_CODE = ("script", "notebook")
 
 
 def file_name(run: StoredRun, kind: str) -> str:
@@ -38,11 +40,17 @@ def file_name(run: StoredRun, kind: str) -> str:
 
 def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[str, ...]:
     """Write the run to `path` in one of `FORMATS`, and return what the user should know of it."""
-    with output_file(path, (run.spec.file, run.spec.test_file), force=force) as draft:
+    with output_file(path, run_files(run), force=force) as draft:
         if kind == "model":
             from foldwise.exports.model import save_model
 
             return save_model(run, draft)
+        if kind in _CODE:
+            from foldwise.exports.script import origins_of
+
+            origins = origins_of(run, path)
+            draft.write_text(_code(run, kind, origins), encoding="utf-8")
+            return tuple(filter(None, (_provide(run, origin, force) for origin in origins)))
         markdown = path.suffix.lower() in (".md", ".markdown")
         draft.write_text(text_of(run, kind, markdown=markdown), encoding="utf-8")
     return ()
@@ -50,19 +58,32 @@ def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[
 
 def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
     """Return any export but the model, which is no text."""
-    match kind:
-        case "spec":
-            return spec_toml(run.spec)
-        case "script":
-            from foldwise.exports.script import script
+    if kind == "spec":
+        return spec_toml(run.spec)
+    if kind == "report":
+        from foldwise.exports.report import report
 
-            return script(run)
-        case "notebook":
-            from foldwise.exports.notebook import notebook
+        return report(run, format="markdown" if markdown else "html")
+    if kind in _CODE:
+        from foldwise.exports.script import origins_of
 
-            return notebook(run)
-        case "report":
-            from foldwise.exports.report import report
-
-            return report(run, format="markdown" if markdown else "html")
+        return _code(run, kind, origins_of(run, None))
     raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")
+
+
+def _code(run: StoredRun, kind: str, origins: list[Origin]) -> str:
+    from foldwise.exports.notebook import notebook
+    from foldwise.exports.script import script
+
+    return script(run, origins) if kind == "script" else notebook(run, origins)
+
+
+def _provide(run: StoredRun, origin: Origin, force: bool) -> str | None:
+    """See that the code has its table to read, and return a note if it is not as it was."""
+    if origin.is_copy:
+        with output_file(origin.path, run_files(run), force=force) as draft:
+            origin.table.frame.to_parquet(draft)
+        return f"It reads {origin.path}, a copy of the table, which has no file of its own."
+    if origin.path.stat().st_mtime > run.created:
+        return f"{origin.path} has been changed since the run, so the scores may differ."
+    return None

@@ -8,8 +8,12 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from foldwise.errors import InputError
+
+if TYPE_CHECKING:
+    from foldwise.runs.stored import StoredRun
 
 
 class OutputExistsError(InputError):
@@ -22,7 +26,12 @@ class OutputExistsError(InputError):
         self.path = path
 
 
-def check_output(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> None:
+def run_files(run: StoredRun) -> tuple[str | None, ...]:
+    """Return the files that a run read, which are inputs to all that is made from it."""
+    return run.spec.file, run.spec.test_file
+
+
+def _check(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> None:
     """Raise unless `path` may be written. No link or other spelling gets round `inputs`."""
     try:
         if path.is_dir():
@@ -45,7 +54,7 @@ def check_output(path: Path, inputs: Iterable[str | Path | None], *, force: bool
 def output_file(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> Iterator[Path]:
     """Yield a path to write to, which becomes `path` only if the block ends without an error."""
     inputs = tuple(inputs)
-    check_output(path, inputs, force=force)
+    _check(path, inputs, force=force)
     try:
         if path.exists() and not path.is_file():
             yield path  # a device or a pipe, which a rename would replace
@@ -58,7 +67,7 @@ def output_file(path: Path, inputs: Iterable[str | Path | None], *, force: bool)
                 shutil.copymode(final, draft)
             yield draft
             # Writing may have taken minutes, in which another program may have taken the name.
-            check_output(path, inputs, force=force)
+            _check(path, inputs, force=force)
             draft.replace(final)
         finally:
             draft.unlink(missing_ok=True)

@@ -1,0 +1,179 @@
+"""The Python API: the engine and the store that the app and the commands use."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from foldwise.datasets.read import Source, read_table
+from foldwise.engine.options import change, make_spec, read_spec_file
+from foldwise.engine.profile import Profile, profile
+from foldwise.engine.spec import Spec
+from foldwise.errors import InputError, suggest
+from foldwise.exports import formats
+from foldwise.runs import jobs, requests
+from foldwise.runs.predicting import Batch
+from foldwise.runs.store import Store
+from foldwise.runs.stored import StoredRun
+from foldwise.views.explore import describe_view
+from foldwise.views.results import find_view
+from foldwise.views.stored import shown
+from foldwise.views.text import plain
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+class Description:
+    """A table's profile and alerts. Printed, it is what `foldwise describe` prints."""
+
+    def __init__(self, found: Profile) -> None:
+        self._profile = found
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `foldwise describe --json` prints."""
+        return self._profile.to_dict()
+
+    def __repr__(self) -> str:
+        return plain(describe_view(self._profile))
+
+
+class Run:
+    """A run in the store. Printed, it is the overview of its results."""
+
+    def __init__(self, stored: StoredRun) -> None:
+        self._stored = stored
+
+    @property
+    def id(self) -> str:
+        """What `load` and the commands know it by."""
+        return self._stored.id
+
+    @property
+    def pipeline(self) -> Any:
+        """The fitted scikit-learn pipeline, which labels at the run's threshold."""
+        if reason := self._stored.refit_reason():
+            warnings.warn(reason, stacklevel=2)
+        return self._stored.pipeline()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `foldwise show --json` prints."""
+        return self._stored.document()
+
+    def predict(self, data: Source, **reading: Any) -> pd.DataFrame:
+        """Return the columns of `data`, then `prediction`, then probabilities or an interval.
+
+        A DataFrame keeps its index. What `foldwise predict` would note, such as levels that the
+        model has not seen, is in the result's `attrs["notes"]`.
+
+        >>> list(train("iris", target="species", jobs=1).predict("iris"))[-4:-2]
+        ['prediction', 'probability_setosa']
+        """
+        batch = Batch(self._stored, _checked(data), make_spec(reading).reading)
+        rows = pd.concat(batch.frames(spelled=False), ignore_index=True)
+        if isinstance(data, pd.DataFrame):
+            rows.index = data.index
+        rows.attrs["notes"] = list(batch.summary().notes)
+        return rows
+
+    def open_test(self) -> Run:
+        """Score the sealed test set, which counts as a look at it, and return this run."""
+        requests.open_test(self._stored)
+        return self
+
+    def retrain(self) -> Run:
+        """Fit the model on the test rows too, for predicting, and return this run."""
+        requests.retrain(self._stored)
+        return self
+
+    def view(self, name: str = "overview", *, against: Run | None = None, **choices: str) -> str:
+        """Return one view of the results as text, as `foldwise show --view` prints it."""
+        run = shown(self._stored, against._stored if against else None)
+        return plain(find_view(name, run.result).draw(run, choices))
+
+    def export(self, kind: str, path: FilePath, *, force: bool = False) -> Path:
+        """Write the run as a script, notebook, model, report or spec, and return the path."""
+        if kind not in formats.FORMATS:
+            raise InputError(f'There is no export "{kind}". {suggest(kind, formats.FORMATS)}')
+        formats.export(self._stored, kind, Path(path), force)
+        return Path(path)
+
+    def __repr__(self) -> str:
+        heading = f"Run {self.id}: {self._stored.state().status}"
+        return f"{heading}\n{self.view()}" if self._stored.has_result else heading
+
+
+def describe(
+    data: Source | None = None, *, spec: FilePath | None = None, **options: Any
+) -> Description:
+    """Return the profile and alerts of a path, a sample's name or a DataFrame.
+
+    >>> describe("iris").to_dict()["rows"]
+    150
+    """
+    source, chosen = _settle(data, spec, options)
+    return Description(profile(read_table(source, chosen.reading), chosen))
+
+
+def train(
+    data: Source | None = None,
+    *,
+    test: bool = False,
+    test_file: Source | None = None,
+    spec: FilePath | None = None,
+    **options: Any,
+) -> Run:
+    """Train a model and return its run. The options are those of `foldwise train`.
+
+    Bad input raises an `InputError`, and a run that gives no model a `RunError`.
+
+    >>> run = train("diabetes", target="progression", model="ridge", grid={"alpha": [1, 10]})
+    >>> [trial["params"] for trial in run.to_dict()["search"]]
+    [{'alpha': 1}, {'alpha': 10}]
+    """
+    if test_file is not None:
+        options["test_file"] = _path_of(test_file)
+    source, chosen = _settle(data, spec, options)
+    table = read_table(source, chosen.reading)
+    held_out = chosen.test_file if test_file is None else test_file
+    test_table = None if held_out is None else read_table(held_out, chosen.reading)
+    stored = jobs.run_here(Store(), table, chosen, test_table, open_test=test)
+    stored.result()  # raises the cause, if there is no result
+    return Run(stored)
+
+
+def load(run: str = "last") -> Run:
+    """Return a stored run by its id, a unique start of that, its name, or "last".
+
+    >>> _ = train("iris", target="species", model="tree", name="first tree", jobs=1)
+    >>> load("first tree").to_dict()["model"]
+    'tree'
+    """
+    return Run(Store().find(run))
+
+
+def _settle(
+    data: Source | None, spec: FilePath | None, options: dict[str, Any]
+) -> tuple[Source, Spec]:
+    """Return where the table is, and the spec of the file, if any, changed by the options."""
+    chosen = change(Spec() if spec is None else read_spec_file(Path(spec)), options)
+    if data is not None:
+        return data, change(chosen, {"file": _path_of(data)})
+    if chosen.file is None:
+        raise InputError("Give the data: a path, a sample's name or a DataFrame.", "file")
+    return chosen.file, chosen
+
+
+def _checked(data: Source) -> Source:
+    if not isinstance(data, str | os.PathLike | pd.DataFrame):
+        kind = type(data).__name__
+        raise InputError(f"The data must be a path or a pandas DataFrame, not {kind}.", "file")
+    return data
+
+
+def _path_of(data: Source) -> str | None:
+    source = _checked(data)
+    return None if isinstance(source, pd.DataFrame) else os.fspath(source)

@@ -1,0 +1,68 @@
+"""A run as a script of plain pandas and scikit-learn, which prints the same scores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from foldwise.engine.conclusion import winner_of
+from foldwise.engine.preparation import recipe
+from foldwise.exports.script_folds import Folds
+from foldwise.exports.script_rows import Origin, choose_rows, read_tables, split_rows
+from foldwise.exports.script_scores import Scorer
+from foldwise.exports.source import Source
+from foldwise.runs.stored import StoredRun
+
+
+@dataclass(frozen=True)
+class Section:
+    """Some statements under a title. A title is ours, and never holds the user's text."""
+
+    title: str
+    code: str
+
+
+def script(run: StoredRun, origins: Sequence[Origin]) -> str:
+    """Return the text of the script."""
+    imports, *rest = sections(run, origins)
+    parts = [f'"""{summary(run)}"""', imports.code, *(f"# {s.title}\n{s.code}" for s in rest)]
+    return "\n\n".join(parts) + "\n"
+
+
+def summary(run: StoredRun) -> str:
+    """Return a sentence that says what the code is."""
+    versions = run.versions()
+    return (
+        f"The {run.header.model} model of foldwise run {run.id}.\n\n"
+        f"It was trained with scikit-learn {versions['scikit-learn']} and pandas "
+        f"{versions['pandas']}.\n"
+    )
+
+
+def sections(run: StoredRun, origins: Sequence[Origin]) -> list[Section]:
+    """Return the code in the order that it runs, the imports first."""
+    problem, result, source = run.problem(), run.result(), Source()
+    scorer = Scorer(source, problem, result, run.spec.threshold)
+    folds = Folds(source, problem, result, scorer)
+    pipeline = source.assign("pipeline", recipe(problem, winner_of(result)))
+    body = [
+        Section("Read the table.", read_tables(source, problem, origins)),
+        Section("Choose the columns and rows.", choose_rows(source, problem, origins[0].table)),
+        Section("Set the test rows aside.", split_rows(source, problem, len(origins) > 1)),
+        Section("Every step that learns is in the pipeline, so each fold fits its own.", pipeline),
+        Section("Say how predictions are scored.", scorer.function(of_model=not folds.by_hand)),
+        Section("Score on folds of the training rows.", folds.scores()),
+        Section("Fit on all training rows.", folds.final_fit()),
+        Section("Repeat the search that chose the pipeline's values.", folds.search()),
+    ]
+    return [Section("Imports", source.imports()), *(each for each in body if each.code)]
+
+
+def origins_of(run: StoredRun, beside: Path | None) -> list[Origin]:
+    """Return the run's table and any test table, each with the file that the code will read.
+
+    A table with no file of its own gets the name of a copy, beside the file `beside`.
+    """
+    tables = [(run.table(), run.spec.file, "data"), (run.test_table(), run.spec.test_file, "test")]
+    return [Origin.of(table, file, beside, role) for table, file, role in tables if table]

@@ -1,0 +1,212 @@
+"""The script's first part: reading the table, choosing its rows and setting the test rows aside."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.script import reading_code
+from foldwise.datasets.table import Layout, Table
+from foldwise.engine.call import call
+from foldwise.engine.problem import Problem
+from foldwise.engine.spec import Task
+from foldwise.engine.target import bin_labels
+from foldwise.engine.where import parse_condition
+from foldwise.errors import InputError
+from foldwise.exports.source import Code, Source, literal
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """A table, and the file that the script reads it from."""
+
+    table: Table
+    path: Path
+    is_copy: bool
+
+    @staticmethod
+    def of(table: Table, file: str | None, beside: Path | None, role: str) -> Origin:
+        """Return the original file if there is one, or else a Parquet copy that is yet to come."""
+        stored = table.layout.format not in ("frame", "sample")
+        if stored and file and not file.startswith("/dev/") and Path(file).is_file():
+            return Origin(table, Path(file), is_copy=False)
+        if beside is None:
+            raise InputError(
+                f"{table.name} has no file for the code to read, so a copy must go beside the "
+                "code. Export to a file.",
+                "output",
+            )
+        copy = beside.absolute().with_suffix(f".{role}.parquet")
+        return Origin(replace(table, layout=Layout()), copy, is_copy=True)
+
+
+def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> str:
+    """Return the statements that leave the typed table, and any test file's rows, in `data`."""
+    needed = _columns_in_use(problem, origins[0].table)
+    parts = []
+    for origin, variable in zip(origins, ("data", "test"), strict=False):
+        theirs = {name.casefold(): name for name in origin.table.columns}
+        own = {
+            name if name in origin.table.columns else theirs[name.casefold()]: name
+            for name in needed
+            if name.casefold() in theirs
+        }
+        code = reading_code(origin.table, f"{variable}_file", list(own), variable)
+        source.add_imports(code.imports)
+        parts += [f"{variable}_file = {literal(str(origin.path))}", code.body.rstrip("\n")]
+        if renamed := {theirs: ours for theirs, ours in own.items() if theirs != ours}:
+            parts.append(source.assign(variable, call(f":{variable}.rename", columns=renamed)))
+    if len(origins) > 1:
+        parts.append('data = pd.concat({"train": data, "test": test})')
+    return "\n".join(parts)
+
+
+def _columns_in_use(problem: Problem, table: Table) -> list[str]:
+    spec = problem.spec
+    if spec.drop_duplicates:
+        return list(table.columns)
+    compared = [parse_condition(table, text).column for text in spec.where]
+    used = {*problem.features, *spec.target, *compared, spec.group, spec.time, spec.weight}
+    return [name for name in table.columns if name in used]
+
+
+def choose_rows(source: Source, problem: Problem, table: Table) -> str:
+    """Return the statements that name the columns, drop rows and make the target's labels.
+
+    `table` is as it was read, before any target was cut into classes.
+    """
+    spec, multilabel = problem.spec, problem.task is Task.MULTILABEL
+    lines = [
+        source.assign("target", list(spec.target) if multilabel else spec.target[0]),
+        source.assign("features", list(problem.features)),
+    ]
+    if needs_classes(problem):
+        lines.append(source.assign("classes", problem.target.labels.tolist()))
+    if spec.drop_duplicates:
+        lines.append("data = data.drop_duplicates()")
+    for text in spec.where:
+        condition = parse_condition(table, text)
+        compared = f"{column('data', condition.column)} {condition.sign} {literal(condition.value)}"
+        lines.append(f"data = data[{compared}]")
+    required = filter(None, (*spec.target, spec.group, spec.time, spec.weight))
+    if gappy := [name for name in required if problem.table.frame[name].hasnans]:
+        lines.append(source.assign("data", call(":data.dropna", subset=gappy)))
+    if spec.weight and "zero weight" in problem.rows_left_out:
+        lines.append(f"data = data[{column('data', spec.weight)} > 0]")
+    return "\n".join([*lines, *_labels(source, problem)])
+
+
+def _labels(source: Source, problem: Problem) -> list[str]:
+    spec, target, table = problem.spec, problem.target, problem.table
+    if problem.task is Task.MULTILABEL:
+        present = [
+            _value_of(table, *pair) for pair in zip(spec.target, target.present, strict=True)
+        ]
+        return [
+            source.assign("present", present),
+            "data[target] = (data[target].astype(object) == present).astype(int)",
+        ]
+    name = spec.target[0]
+    if spec.bin_target:
+        edges = [-math.inf, *spec.bin_target, math.inf]
+        cut = call("pandas:cut", Code("data[target]"), edges, labels=bin_labels(spec.bin_target))
+        return [source.assign("data[target]", cut) + ".astype(str)"]
+    if problem.classes is None or table.columns[name].kind is not Kind.NUMERIC:
+        return []
+    if target.labels.dtype.kind != "i":
+        spelled = {_value_of(table, name, label): label for label in problem.classes}
+        return [source.assign("data[target]", call(":data[target].map", spelled))]
+    return (
+        [] if table.frame[name].dtype.kind == "i" else ["data[target] = data[target].astype(int)"]
+    )
+
+
+def _value_of(table: Table, name: str, label: str) -> object:
+    """Return the cell that a label stands for."""
+    return table.frame[name][table.labels(name) == label].iloc[0]
+
+
+def split_rows(source: Source, problem: Problem, has_test_file: bool) -> str:
+    """Return the statements that set `train`, `test`, and the `X` and `y` of each."""
+    spec, lines = problem.spec, []
+    if spec.time:
+        lines.append(f'data = data.sort_values({literal(spec.time)}, kind="stable")')
+    if has_test_file:
+        lines.append("origin = data.index.get_level_values(0)")
+        lines.append('train, test = data[origin == "train"], data[origin == "test"]')
+    elif not len(problem.test):
+        lines.append("train = data  # this run has none")
+    elif spec.time:
+        lines.append(f"time = {column('data', spec.time)}")
+        lines.append(
+            f"start = time.iloc[-{source.name('math:ceil')}({spec.test_size} * len(data))]"
+        )
+        lines.append("train, test = data[time < start], data[time >= start]")
+    elif spec.group:
+        path = "sklearn.model_selection:GroupShuffleSplit"
+        splitter = call(path, n_splits=1, test_size=spec.test_size, random_state=spec.seed)
+        lines.append(source.assign("splitter", splitter))
+        groups = column("data", spec.group)
+        lines.append(f"kept, aside = next(splitter.split(data, groups={groups}))")
+        lines.append("train, test = data.iloc[kept], data.iloc[aside]")
+    else:
+        lines += _draw(source, problem)
+    parts = ("train", "test") if len(problem.test) else ("train",)
+    lines += [f"X_{part}, y_{part} = {part}[features], {part}[target]" for part in parts]
+    return "\n".join(lines)
+
+
+def _draw(source: Source, problem: Problem) -> list[str]:
+    spec, division = problem.spec, problem.division
+    rows = "data[~alone]" if len(division.pinned) else "data"
+    keywords: dict[str, object] = {"test_size": spec.test_size, "random_state": spec.seed}
+    if division.stratified:
+        keywords["stratify"] = Code(strata(problem, f"{rows}[target]"))
+    draw = source.assign(
+        "train, test", call("sklearn.model_selection:train_test_split", Code(rows), **keywords)
+    )
+    if not len(division.pinned):
+        return [draw]
+    return [
+        "alone = ~data[target].duplicated(keep=False)  # a class of one row cannot be split",
+        draw,
+        "train = pd.concat([train, data[alone]])",
+    ]
+
+
+def column(frame: str, name: str) -> str:
+    """Return the expression for a column of a variable."""
+    return f"{frame}[{literal(name)}]"
+
+
+def strata(problem: Problem, labels: str) -> str:
+    """Return what to stratify by. scikit-learn draws class by class, so their order matters."""
+    return labels if in_sorted_order(problem) else f"{labels}.map(classes.index).astype(int)"
+
+
+def in_sorted_order(problem: Problem) -> bool:
+    """Return whether the run's classes are in scikit-learn's order."""
+    labels = problem.target.labels.tolist()
+    return bool(labels == sorted(labels))
+
+
+def has_every_class(problem: Problem) -> bool:
+    """Return whether each class or label occurs in all the rows that are fitted or scored."""
+    paths = problem.fold_paths()
+    parts = [*map(problem.fitted_rows, paths), *(problem.fold(path).valid for path in paths[1:])]
+    for y in (problem.y[rows] for rows in (*parts, problem.test) if len(rows)):
+        found = np.ptp(y, axis=0).sum() if y.ndim == 2 else len(np.unique(y))
+        if found < len(problem.classes or ()):
+            return False
+    return True
+
+
+def needs_classes(problem: Problem) -> bool:
+    """Return whether the script has to list the classes."""
+    uneven = problem.task is Task.MULTICLASS and not has_every_class(problem)
+    return uneven or not in_sorted_order(problem)

@@ -1,0 +1,213 @@
+"""Predicting with a stored run: a whole source in chunks, or one row typed into a form.
+
+The app imports this module for its values, so what is heavy is imported where it is used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from foldwise.datasets.reading import ReadOptions
+from foldwise.engine.predicting_inputs import Input, Novelty, input_of
+from foldwise.engine.spec import Task
+from foldwise.runs.output import output_file, run_files
+from foldwise.runs.stored import StoredRun
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from foldwise.datasets.read import Chunk, Source
+    from foldwise.engine.predicting import Interval, Predictor
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """What became of a source's rows. The counts are of cells, by feature."""
+
+    rows: int
+    unseen: dict[str, int]
+    out_of_range: dict[str, int]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """The prediction for one row. An amount that cannot be computed is NaN."""
+
+    prediction: str | float
+    probabilities: dict[str, float]
+    interval: tuple[float, float] | None
+    coverage: float | None
+    notes: tuple[str, ...]
+
+
+class Batch:
+    """One pass over a source, which gives a row out for each row in."""
+
+    def __init__(self, run: StoredRun, source: Source, reading: ReadOptions) -> None:
+        self._run = run
+        self._source = source
+        self._reading = reading
+        self._novelty = Novelty(inputs(run))
+        self._rows = 0
+        self._notes = dict.fromkeys(model_notes(run))
+
+    def frames(self, *, spelled: bool = True) -> Iterator[pd.DataFrame]:
+        """Yield the source's own columns and then ours, some rows at a time."""
+        for chunk in self._chunks():
+            yield self._joined(chunk.cells, self._predictor.columns(chunk.frame, spelled=spelled))
+
+    def csv(self) -> Iterator[str]:
+        """Yield the rows as CSV, in which nothing that was text has become a formula."""
+        from foldwise.runs.predicting_formats import as_csv, defused
+
+        for number, chunk in enumerate(self._chunks()):
+            found = self._predictor.columns(chunk.frame)
+            rows = self._joined(chunk.cells, found)
+            # A text file's cells are no more a formula here than they were there.
+            kept = chunk.cells.shape[1] if chunk.layout.format in ("csv", "spaced") else 0
+            if (safe := defused(rows, start=kept)) is not rows:
+                self._note(
+                    "Text that a spreadsheet would run as a formula has an apostrophe before it. "
+                    "Write a .parquet file to keep it exactly."
+                )
+            yield as_csv(safe, header=number == 0)
+
+    def summary(self) -> Summary:
+        """Return the account of the rows that have been yielded."""
+        return Summary(
+            rows=self._rows,
+            unseen=dict(self._novelty.unseen),
+            out_of_range=dict(self._novelty.out_of_range),
+            notes=(*self._notes, *self._novelty.notes()),
+        )
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        predictor = _predictor_of(self._run)
+        if predictor.interval:
+            self._note(
+                f"{predictor.interval.coverage:.0%} of actual values should lie between "
+                "prediction_lower and prediction_upper, going by the out-of-fold errors."
+            )
+        return predictor
+
+    def _chunks(self) -> Iterator[Chunk]:
+        from foldwise.datasets.read import read_like
+
+        problem = self._run.problem()
+        for chunk in read_like(
+            self._source,
+            {name: problem.table.columns[name] for name in problem.features},
+            self._reading,
+            all_columns=list(problem.table.columns),
+            targets=problem.spec.target,
+        ):
+            self._rows += len(chunk.frame)
+            self._novelty.add(chunk.frame)
+            self._notes |= dict.fromkeys(note.message for note in chunk.notes if not note.routine)
+            yield chunk
+
+    def _joined(self, cells: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+        """Ours keep their names, so that `prediction` is never an earlier model's."""
+        import pandas as pd
+
+        renamed = {}
+        for name in found.columns.intersection(list(cells.columns)):
+            other = f"input_{name}"
+            while other in cells.columns:
+                other = f"input_{other}"
+            renamed[name] = other
+            self._note(f'The input has a column "{name}" of its own, which is now "{other}".')
+        if found.iloc[:, 0].isna().any():
+            self._note("Some rows have no prediction: the model's answer for them is not finite.")
+        return pd.concat([cells.rename(columns=renamed), found], axis=1)
+
+    def _note(self, text: str) -> None:
+        self._notes[text] = None
+
+
+def predict_file(
+    run: StoredRun,
+    source: str,
+    output: Path,
+    reading: ReadOptions | None = None,
+    force: bool = False,
+) -> Summary:
+    """Write a source's rows and their predictions to `output`: Parquet by its name, or else CSV."""
+    from foldwise.runs.predicting_formats import is_parquet, write_parquet
+
+    parquet = is_parquet(output)
+    with output_file(output, (source, *run_files(run)), force=force) as draft:
+        batch = Batch(run, source, reading or ReadOptions())
+        if parquet:
+            write_parquet(batch.frames(), draft)
+        else:
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(batch.csv())
+    return batch.summary()
+
+
+def predict_values(run: StoredRun, cells: Mapping[str, str]) -> Answer:
+    """Return the answer for one row of typed text, in which a blank is a missing value."""
+    from foldwise.datasets.read import read_row
+    from foldwise.engine.predicting import LOWER, PREDICTION, PROBABILITY, UPPER
+
+    predictor, problem = _predictor_of(run), run.problem()
+    frame = read_row(cells, {name: problem.table.columns[name] for name in problem.features})
+    found: dict[Any, Any] = predictor.columns(frame).to_dict("records")[0]
+    novelty = Novelty(inputs(run))
+    novelty.add(frame)
+    return Answer(
+        prediction=found[PREDICTION],
+        probabilities={name: found[PROBABILITY + name] for name in problem.classes or ()},
+        interval=(found[LOWER], found[UPPER]) if predictor.interval else None,
+        coverage=predictor.interval.coverage if predictor.interval else None,
+        notes=tuple(novelty.notes()),
+    )
+
+
+def inputs(run: StoredRun) -> dict[str, Input]:
+    """Return what the run's model saw of each feature."""
+    return _inputs(run, run.retrained)
+
+
+def model_notes(run: StoredRun) -> tuple[str, ...]:
+    """Return what the user should know of the model that predicts, before it is loaded."""
+    result = run.result()
+    notes = [run.refit_reason()]
+    if run.retrained:
+        notes.append("The model was retrained on all rows, the test set included.")
+    if run.spec.threshold:
+        notes.append(f'A row is "{result.positive}" from a probability of {result.threshold:.4g}.')
+    return tuple(filter(None, notes))
+
+
+@lru_cache(maxsize=1)
+def _inputs(run: StoredRun, retrained: bool) -> dict[str, Input]:
+    import numpy as np
+
+    problem = run.problem()
+    rows = np.append(problem.train, problem.test) if retrained else problem.train
+    return {name: input_of(problem.table, name, rows) for name in problem.features}
+
+
+def _predictor_of(run: StoredRun) -> Predictor:
+    from foldwise.engine.predicting import Predictor
+
+    result = run.result()
+    interval = _interval(run, result.cv.metrics["rmse"]) if result.task is Task.REGRESSION else None
+    return Predictor(run.problem(), run.pipeline(), interval)
+
+
+@lru_cache(maxsize=1)
+def _interval(run: StoredRun, error: float | None) -> Interval:
+    """`error` tells a resumed run's predictions from those of its earlier best."""
+    from foldwise.engine.predicting import Interval
+
+    shape = run.result().chosen.get("target_transform", run.spec.preparation.target_transform)
+    return Interval.of(run.predictions(), relative=shape == "log")
