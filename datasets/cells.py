@@ -54,6 +54,11 @@ def as_text(cells: Cells) -> Cells:
     return text
 
 
+def as_array(values: pa.ChunkedArray) -> NDArray[Any]:
+    """Return numbers or timestamps as an array of their own, with NaN or NaT for null."""
+    return np.concatenate([np.asarray(chunk) for chunk in values.chunks])
+
+
 def only(cells: Cells, wanted: Cells | Mask) -> Cells:
     """Return the cells with null in place of those not wanted."""
     return pc.if_else(wanted, cells, pa.scalar(None, cells.type))

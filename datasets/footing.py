@@ -192,4 +192,5 @@ def _notes(aside: dict[str, list[int]], first: int) -> Iterator[Note]:
     for reason, text in wording.items():
         if rows := aside[reason]:
             where = f"row{'s' * (len(rows) > 1)} {listed((row + first for row in rows), 3)}"
-            yield Note(message=text.format(counted(len(rows), "row"), where))
+            message = text.format(counted(len(rows), "row"), where)
+            yield Note(message=message, option="sep" if reason == "short" else None)

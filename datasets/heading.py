@@ -18,6 +18,7 @@ HEAD_ROWS = 200
 _WIDEST = 300
 _TITLE_ROWS = 40
 _BODY_ROWS = 50
+_RULE = re.compile(r"[-=:+]{3,}")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£¥1]|°.?|[kmcµun]?(g|m|l|s|w|v|a|pa|hz|j|n|mol|wh)[23²³]?(/.+)?"
     r"|h|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
@@ -57,6 +58,9 @@ def find_heading(head: Sequence[Row], options: ReadOptions, known: Sequence[str]
         notes.append(_header_note(top, has_header))
     if not has_header:
         return Heading(None, top, tuple(notes))
+    if below and all(_RULE.fullmatch(cell) for cell in rows[below[0]] if cell):
+        message = f"Set aside row {below[0] + 1}, which underlines the header."
+        return Heading(top, below[0] + 1, (*notes, Note(message=message)))
     if options.header is None and len(below) > 1 and _is_units(rows[below[0]], body):
         units = listed(quoted(cell) for cell in rows[below[0]] if cell)
         message = f"Set aside row {below[0] + 1}, which holds units: {units}."
@@ -70,6 +74,7 @@ class _Body:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.width = Counter(len(row) for row in rows).most_common(1)[0][0]
         self.most_filled = max(_filled(row) for row in rows)
+        self.holds_years = any(map(_is_years, rows))
         self.figures = {
             position
             for position in range(self.width)
@@ -84,7 +89,11 @@ class _Body:
     def names_figures(self, row: Row) -> bool:
         """Return whether a row has only words, or a run of years, where figures belong."""
         words, figures = self.votes(row)
-        return (words > 0 and not figures) or _is_years(row)
+        return (words > 0 and not figures) or self.names_years(row)
+
+    def names_years(self, row: Row) -> bool:
+        """Return whether a row is a run of years, as no row of data is."""
+        return _is_years(row) and not self.holds_years
 
 
 def _column(rows: Sequence[Row], position: int) -> list[str]:
@@ -111,16 +120,15 @@ def _naming(rows: Sequence[Row], searched: Sequence[int], known: Sequence[str]) 
 def _is_title(rows: Sequence[Row], number: int, body: _Body) -> bool:
     row, filled = rows[number], _filled(rows[number])
     below = rows[number + 1 : number + 1 + _TITLE_ROWS]
-    if row[0].startswith(("#", "```")) and len(row) != body.width:
+    following = next(filter(any, below), ())
+    if row[0].startswith(("#", "```")) and (
+        len(row) != body.width or body.names_figures(following)
+    ):
         return True
     if filled == 1 and body.most_filled > 1:
         is_data = len(row) == body.width and body.votes(row)[1] > 0
-        names_last_of_two = (
-            len(row) == body.width == 2
-            and row[1]
-            and not body.names_figures(next(filter(any, below), []))
-        )
-        return not (is_data or names_last_of_two)
+        names_last_of_two = len(row) == body.width == 2 and row[1]
+        return not (is_data or (names_last_of_two and not body.names_figures(following)))
     # Otherwise a title gives itself away by a better header further down.
     for gap, later in enumerate(below):
         after_blank = gap > 0 and not any(below[gap - 1])
@@ -152,13 +160,11 @@ def _is_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
         return recurring <= unseen
     if recurring:
         return False
-    if any(_is_scale(other) for other in below[:3]) and not _is_years(row):
-        return False
-    numbered = list(row) == [str(position) for position in range(len(row))] and len(row) > 1
-    if numbered and len(row) < 4:
-        return not all(cell.isdecimal() for other in below for cell in other if cell)
-    years = _is_years(row) and not _is_years(below[0])
-    return numbered or years or (_is_scale(row) and bool(words or unseen or not row[0]))
+    if len(row) > 1 and list(row) == [str(position) for position in range(len(row))]:
+        # pandas numbers the columns so. Two or three small whole numbers may well be data, though.
+        return len(row) > 3 or not all(cell.isdecimal() for other in below for cell in other)
+    scale = _is_scale(row) and not any(map(_is_scale, below[:3]))
+    return body.names_years(row) or (scale and bool(words or unseen or not row[0]))
 
 
 def _numbers(row: Row) -> list[float]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from foldwise.datasets.cells import Cells, Distinct, Mask, matching, spread, without
+from foldwise.datasets.cells import Cells, Distinct, Mask, as_array, matching, spread, without
 from foldwise.datasets.numerals import Numerals, read_numerals
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
@@ -29,7 +29,7 @@ _DECIMAL_COMMAS = Finding("A comma is read as the decimal mark", "decimal")
 
 def stored_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     """Read a column that its format holds as numbers."""
-    values = np.concatenate([np.asarray(chunk) for chunk in cells.chunks])
+    values = as_array(cells)
     return _finished(Column(name=rules.name, kind=Kind.NUMERIC), values, rules, {}, [])
 
 
@@ -46,7 +46,7 @@ def plain_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed | None:
         return None
     if parsed is None:
         return None
-    values = np.concatenate([np.asarray(chunk) for chunk in parsed.chunks])
+    values = as_array(parsed)
     unread = ~np.isfinite(values)
     if unread.all():
         return None
@@ -63,7 +63,8 @@ def plain_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed | None:
         return None
     if not unread.any() and not matching(probe, "[.,eE]").any():
         with suppress(pa.ArrowInvalid):
-            values = np.concatenate([np.asarray(chunk) for chunk in tidy.cast(pa.int64()).chunks])
+            signed = pc.any(pc.starts_with(probe, "+")).as_py()
+            values = as_array((pc.utf8_ltrim(tidy, "+") if signed else tidy).cast(pa.int64()))
     values = np.where(unread, np.nan, values) if met else values
     commas = comma and pc.any(pc.match_substring(tidy, ",")).as_py()
     column = Column(
@@ -114,7 +115,7 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
         decimals = ",." if matching(column.texts, ",").any() else decimals
     numerals = read_numerals(column, decimals, rules.like.symbol if rules.like else None)
     read = np.isfinite(numerals.values)
-    if not forced and (not read.any() or column.rows(read) < len(read) / 2):
+    if not forced and (not read.any() or (~read).sum() > max(column.rows(read), 100)):
         return None
     others = column.tally(column.present & ~read)
     met |= {cell: rows for cell, rows in others.items() if rules.gaps.among_figures(cell)}

@@ -122,7 +122,7 @@ def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) ->
     if dropped := sorted(set(range(len(names))) - set(kept)):
         numbers = listed(position + 1 for position in dropped)
         what = counted(len(dropped), "empty column")
-        yield Note(message=f"Set aside {what} with no name (number {numbers}).")
+        yield Note(message=f"Set aside {what} with no name (number {numbers}).", option="kind")
     if any(given) and (unnamed := [names[position] for position in kept if not given[position]]):
         have = "has" if len(unnamed) == 1 else "have"
         yield Note(message=f"{listed(unnamed)} {have} no name in the header.", option="header")
@@ -133,4 +133,4 @@ def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) ->
         if own and repeated[own] > 1 and own != name
     ]
     if renamed:
-        yield Note(message=f"Renamed repeated columns: {listed(renamed)}.")
+        yield Note(message=f"Renamed repeated columns: {listed(renamed)}.", option="header")

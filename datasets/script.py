@@ -109,7 +109,7 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
     arguments = [path, *(f"{key}={literal(v)}" for key, v in settings.items() if v is not None)]
     if not by_name:
         own = dict(zip(layout.positions, table.columns, strict=True))
-        names = [own.get(position, position) for position in range(layout.width)]
+        names = [own.get(position, f"(unused {position})") for position in range(layout.width)]
         arguments.append(_listing("names=[", names, indent=inner))
     arguments.append(_na_values(table, list(steps), inner))
     if texts := [name for name, step in steps.items() if _needs_str(table.columns[name], step)]:

@@ -57,7 +57,9 @@ def read_delimited(request: Request, encoding: str) -> Raw:
             header = ["", *header]
             message = "The header is one name short, so the first column is taken for row names."
             notes.append(Note(message=message, option="header"))
-    if not options.sep and len(header) > 1:
+    if not options.sep and len(header) == 1:
+        notes.insert(0, Note(message="Found no separator, and so one column.", option="sep"))
+    elif not options.sep:
         message = f"Fields are separated by {SEPARATORS.get(dialect.sep, quoted(dialect.sep))}."
         notes.insert(0, Note(message=message, option="sep", routine=dialect.sep == ","))
 

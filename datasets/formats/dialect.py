@@ -17,6 +17,7 @@ SEPARATORS = {
     ";": "semicolons",
     ",": "commas",
     "|": "bars",
+    "::": "double colons",
     SPACES: "spaces",
     WIDE_SPACES: "two or more spaces",
 }
@@ -26,7 +27,8 @@ _SPELLED = {
     "tab": "\t", r"\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "bar": "|",
     "space": SPACES, "spaces": SPACES, "whitespace": SPACES, " ": SPACES,
 }  # fmt: skip
-_LEFTOVER = re.compile(r'[\t;,|"]|\S  +\S')
+_LEFTOVER = re.compile(r'[\t;,|"]|::|\S  +\S')
+_ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^\n,;|\t]+(\n-?\d++(,\d+)?)++\n?")
 _STAND_IN = "\x1f"
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
@@ -76,6 +78,8 @@ def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
     lines = [line for line in lines if line.strip() and not line.startswith("```")]
     lines = [line for line in lines if not line.startswith("#")] or lines
     text = "".join(lines)
+    if sep is None and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch(text):
+        sep = ";"
     if sep is None:
         fits = {
             sep: _fit(lines, _quoting(text, sep))

@@ -1,6 +1,7 @@
 """JSON Lines, and a JSON array of objects. Nested keys are joined with points."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
@@ -12,8 +13,16 @@ from foldwise.datasets.table import Layout
 from foldwise.errors import InputError
 
 _PEAK_BYTES_A_BYTE = 12
-# Numbers stay text, so that they get their kinds by the same rules as in any other file.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+_NESTED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*[{\[]')
+
+
+class _Number(str):
+    """A number as it was written, which gets its kind by the same rules as in any other file."""
+
+    __repr__ = str.__str__
+
+
+_DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number)
 
 Record = dict[str, str | None]
 
@@ -28,6 +37,14 @@ def read_json_lines(request: Request, encoding: str) -> Raw:
                     value = _decode(line.rstrip(", \t\n"), request, number)
                     yield _record(value, request, f"Line {number}"), request.origin.done()
 
+    with open_text(request.origin, encoding) as text:
+        first, rest = text.readline(), text.read(100)
+    if not rest.strip() and _NESTED.match(first):
+        raise InputError(
+            f"{request.origin.name} is a single JSON object, not rows. Save one object for each "
+            'row, as to_json(orient="records") does in pandas.',
+            "file",
+        )
     return _raw(request, Layout(format="jsonl", encoding=encoding), records)
 
 
@@ -94,5 +111,5 @@ def _flat(nested: dict[str, Any]) -> Record:
         elif isinstance(value, dict):
             record |= {f"{key}.{inner}": cell for inner, cell in _flat(value).items()}
         else:
-            record[key] = json.dumps(value, ensure_ascii=False)
+            record[key] = str(value).lower() if isinstance(value, bool) else str(value)
     return record
