@@ -156,7 +156,7 @@ class TableView(CellView):
         room = self._width - self._margin - _GAP
         shown = [(column, min(self._column_width(column), max(room, 1))) for column in whole]
         room -= sum(width + _GAP for _, width in shown)
-        if whole.stop < self.column_count and room >= 8 and not self.columns[whole.stop].numeric:
+        if whole.stop < self.column_count and room >= 4 and not self.columns[whole.stop].numeric:
             shown.append((whole.stop, room))
         return shown
 

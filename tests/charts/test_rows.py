@@ -38,3 +38,8 @@ def test_dots_share_one_axis_and_a_row_without_scores_says_so():
     )
     assert baseline.index("●") < model.index("•") < model.rindex("•")
     assert "–" in failed
+
+
+def test_notes_of_two_numbers_line_up():
+    first, second = lines(Bars("", "ab", [577, 9], ["577 98%", "9 2%"]))
+    assert (first[:10], second[:10]) == ("a  577 98%", "b    9  2%")

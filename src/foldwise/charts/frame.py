@@ -12,6 +12,7 @@ from foldwise.charts.look import Look
 from foldwise.charts.scale import Scale, cell_at
 
 _GAP = 3
+_CRAMPED = 11
 _LEAST_ROWS = 2
 _LEAST_KEY_WIDTH = 12
 
@@ -39,7 +40,8 @@ class Frame:
         look: Look,
     ) -> None:
         self._x, self._look, self._width = x, look, width
-        self._above = _titles(title, y.axis.label, width, look)
+        cramped = height < _CRAMPED and not keys  # A legend would share the y label's line.
+        self._above = _titles(title, y.axis.label, width, look, cramped)
         self._legend = _legend(keys, width, max(1, height // 5), look)
         self._x_label = look.words(x.axis.label, width)
         self._beside_label = Text()
@@ -108,10 +110,12 @@ def ruler(scale: Scale, indent: int, columns: int, look: Look, corner: str = " "
     ]
 
 
-def _titles(title: str, y_label: str, width: int, look: Look) -> list[Text]:
+def _titles(title: str, y_label: str, width: int, look: Look, cramped: bool) -> list[Text]:
+    """Return the title and the y label, which takes a line of its own only if one is to spare."""
     parts = [Text.assemble((look.words(title, width), "bold"))] if title else []
-    if y_label:
-        parts.append(look.text(f"↑ {y_label}", "muted", width))
+    room = width - parts[0].cell_len - 2 if parts and cramped else width
+    if y_label and room >= min(cell_len(y_label) + 2, _LEAST_KEY_WIDTH):
+        parts.append(look.text(f"↑ {y_label}", "muted", room))
     joined = Text("  ").join(parts)
     return [joined] if parts and joined.cell_len <= width else parts
 

@@ -17,7 +17,8 @@ _LONGEST_BAR = 80
 
 def draw_bars(bars: Bars, width: int, look: Look) -> list[Text]:
     """Return the lines of `bars`: label, value, then the bar, leftwards if it is negative."""
-    notes = [look.words(note, width // 2) for note in bar_notes(bars)]
+    notes = _in_columns([look.words(note) for note in bar_notes(bars)])
+    notes = [look.words(note, width // 2) for note in notes]
     note_width = widest(notes)
     labels = _labels(bars.labels, (width - note_width - 3) * 3 // 5, look)
     room = min(max(width - widest(labels) - note_width - 3, 2), _LONGEST_BAR)
@@ -105,6 +106,15 @@ def _draw_box(canvas: Canvas, row: int, box: Box, scale: Scale, look: Look) -> N
         whisker = "├" if column == low else "┤" if column == high else "─"
         canvas.put(column, row, "▒" if q1 <= column <= q3 else whisker, style)
     canvas.put(median, row, "█", style)
+
+
+def _in_columns(notes: Sequence[str]) -> Sequence[str]:
+    """Line up notes of two numbers each, such as a count and its share."""
+    pairs = [note.split() for note in notes]
+    if any(len(pair) != 2 for pair in pairs):
+        return notes
+    width = widest([second for _, second in pairs])
+    return [f"{first} {flush_right(second, width)}" for first, second in pairs]
 
 
 def _labels(labels: Sequence[str], most: int, look: Look) -> list[str]:
