@@ -58,6 +58,8 @@ class ExploreScreen(BaseScreen):
         self._panel = ViewPanel()
         self._choices = Choices()
         self._page: Page | None = None
+        self._current = False
+        """Whether the page that is shown reflects the latest spec and choices."""
         self._places: dict[Tab, int] = {}
         self._fixed: list[tuple[Spec, Spec]] = []
         """The spec before and after each fix."""
@@ -106,7 +108,7 @@ class ExploreScreen(BaseScreen):
         if action in _CHOICE_OF:
             return self._profile is not None and self._tab.choice == _CHOICE_OF[action]
         return {
-            "fix": self._entry is not None and self._entry.fix is not None,
+            "fix": self._current and self._entry is not None and self._entry.fix is not None,
             "undo_fix": bool(self._fixed) and self._fixed[-1][1] == self.session.spec,
             "choose_target": self._profile is not None,
             "filter": isinstance(self._page, Listing | Matrix),
@@ -120,9 +122,15 @@ class ExploreScreen(BaseScreen):
     def explain(self) -> tuple[str, str]:
         return self._tab.title, self._tab.help
 
-    def clipping(self) -> tuple[str, str] | None:
-        # The footer asks on every key, so only the key itself renders the text.
-        return None if self._profile is None else (self._tab.title, "")
+    def action_copy(self) -> None:
+        """Copy the part that has focus. A wide heatmap takes too long for `clipping`."""
+
+        def copy(text: str) -> None:
+            self.app.copy_to_clipboard(text)
+            self.notify(f"Copied {self._tab.title}.")
+
+        if isinstance(self.focused, PickList | Heatmap | ViewPanel):
+            work(self, self.focused.plain_text, copy, group="copy")
 
     def on_tab_strip_changed(self) -> None:
         if self._profile:
@@ -203,7 +211,7 @@ class ExploreScreen(BaseScreen):
         self.app.push_screen(Pick("Go to", names), chosen)
 
     def action_fix(self) -> None:
-        if (entry := self._entry) and (fix := entry.fix):
+        if self._current and (entry := self._entry) and (fix := entry.fix):
             before = self.session.spec
             if (after := add(before, fix.options)) != before:
                 self._fixed.append((before, after))
@@ -221,25 +229,28 @@ class ExploreScreen(BaseScreen):
     def _turn(self) -> None:
         """Work out the active tab's page, and then show it."""
         tab, choices, profile = self._tab, self._choices, self._profile
+        self._current = False
         if tab.choice == "target" and self.session.problem is None:
             advice = f"Press {self.key_of('choose_target')} to choose the column to predict."
-            self._say(str(self.session.problem_error or advice))
+            self._say(self.session.problem_error or advice)
         elif profile:
-            self._work(lambda: tab.page(profile(), choices), self._show)
+            work(
+                self,
+                lambda: tab.page(profile(), choices),
+                self._show,
+                group="page",
+                failed=self._say,
+            )
 
-    def _work(self, job: Callable[[], T], then: Callable[[T], object]) -> None:
-        def failed(error: FoldwiseError) -> None:
-            self._say(str(error))
-
-        work(self, job, then, group="page", failed=failed)
-
-    def _say(self, text: str) -> None:
+    def _say(self, words: str | FoldwiseError) -> None:
+        text = str(words)
         self.workers.cancel_group(self, "page")
         self._show(View(text, (Line(text, "muted"),)))
 
     def _show(self, page: Page) -> None:
         self.workers.cancel_group(self, "entry")
-        turned, self._page = type(page) is not type(self._page), page
+        turned = type(page) is not type(self._page)
+        self._page, self._current = page, True
         self._list.display = isinstance(page, Listing)
         self._heatmap.display = isinstance(page, Matrix)
         self._panel.display = not isinstance(page, Matrix)

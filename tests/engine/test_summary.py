@@ -47,6 +47,15 @@ def test_duplicates_equal_those_of_pandas(rows):
     assert count_duplicates(frame) == frame.duplicated().sum()
 
 
+def test_duplicates_in_a_long_table_equal_those_of_pandas():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice([0.0, -0.0, np.nan, -np.nan, *range(1, 9)], (25_000, 4)))
+    frame = frame.add_prefix("x").assign(word=rng.choice(["a", "b", None], 25_000))
+    rows = np.arange(0, 25_000, 2)
+    assert count_duplicates(frame) == frame.duplicated().sum()
+    assert count_duplicates(frame, rows) == frame.iloc[rows].duplicated().sum()
+
+
 def test_every_kind_of_column_is_counted_as_pandas_counts_it():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,17 +13,19 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
+SIFTED_FROM = 20_000
+
 
 def as_floats(column: pd.Series[Any], rows: Ints | None = None) -> Floats:
     """Return a column as numbers, NaN where missing: levels and text as codes, dates as seconds.
 
     The result may be the table's own memory, so do not write to it.
     """
-    cells = column.array if rows is None else column.array.take(rows)  # type: ignore[arg-type]
+    cells = column.array if rows is None else column.array.take(rows)
     if isinstance(cells, pd.Categorical):
         return np.where(cells.codes < 0, np.nan, cells.codes)
     if isinstance(cells, pd.arrays.DatetimeArray):
-        moments = np.asarray(cells.tz_localize(None))  # type: ignore[attr-defined]
+        moments = np.asarray(cells.tz_localize(None))
         return np.asarray((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     if column.dtype.kind in "fiub":
         return np.asarray(cells, dtype=np.float64)
@@ -83,11 +85,14 @@ def copies(frame: pd.DataFrame, rows: Ints | None = None) -> tuple[Ints, Ints]:
     Each column narrows the rows that the next has to look at, so few cells are ever read.
     """
     rows = np.arange(len(frame)) if rows is None else rows
+    names = _most_varied_first(frame)
+    if len(frame) >= SIFTED_FROM:
+        rows = _sift(frame, rows, [name for name in names if frame[name].dtype != "str"][:3])
     groups: Ints = np.zeros(len(rows), dtype=np.int64)
-    for name in _most_varied_first(frame):
+    for name in names:
         if not len(rows):
             break
-        codes, values = pd.factorize(frame[name].array.take(rows))  # type: ignore[arg-type]
+        codes, values = pd.factorize(frame[name].array.take(rows))
         groups = pd.factorize(groups * (len(values) + 1) + codes)[0] if groups.any() else codes + 1
         shared = np.bincount(groups)[groups] > 1
         rows, groups = rows[shared], groups[shared]
@@ -100,8 +105,22 @@ def count_duplicates(frame: pd.DataFrame, rows: Ints | None = None) -> int:
     return len(groups) - int(np.count_nonzero(np.bincount(groups)))
 
 
-def _most_varied_first(frame: pd.DataFrame) -> Iterable[str]:
-    if len(frame) < 20_000:
-        return frame.columns
+def _most_varied_first(frame: pd.DataFrame) -> list[str]:
+    if len(frame) < SIFTED_FROM:
+        return list(frame.columns)
     variety = frame.iloc[:: len(frame) // 1000].nunique()
-    return variety.sort_values(ascending=False, kind="stable").index
+    return list(variety.sort_values(ascending=False, kind="stable").index)
+
+
+def _sift(frame: pd.DataFrame, rows: Ints, names: Sequence[str]) -> Ints:
+    """Return the rows whose hash over some columns is not theirs alone."""
+    hashes = np.zeros(len(frame), dtype=np.uint64)
+    for name in names:
+        values = as_floats(frame[name]) + 0.0  # Adding zero makes -0.0 into 0.0.
+        values[np.isnan(values)] = np.inf
+        hashes += values.view(np.uint64)
+        hashes ^= hashes >> 32
+        hashes *= 0x9E3779B97F4A7C15
+    ordered = np.sort(hashes)
+    shared = pd.Index(hashes, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]])
+    return rows[shared[rows]]

@@ -116,7 +116,9 @@ class Profile:
     @cached_property
     def _without_target(self) -> Screening:
         table, spec = self.table, with_own_names(self.table, self.spec)
-        rows, _ = usable_rows(table, spec)
+        # Any table can be described, however few rows it has to train on.
+        narrowed = spec.where or spec.drop_duplicates
+        rows = usable_rows(table, spec)[0] if narrowed else self.rows
         unused = {*spec.drop, spec.group, spec.weight}
         names = [name for name in spec.features or table.columns if name not in unused]
         free, named = ([], names) if spec.features else (names, [])

@@ -40,6 +40,13 @@ def test_recoded_classes_are_left_out(check, rng, codes):
     assert check(columns, Task.MULTICLASS).left_out == {"x": "leak: y recoded"}
 
 
+def test_a_rating_recoded_as_points_is_left_out(check, rng):
+    y = rng.integers(1, 6, 200)
+    assert list(check({"points": np.array([0, 1, 2, 10, 11, 50])[y], "y": y}).left_out) == [
+        "points"
+    ]
+
+
 def test_classes_spread_over_indicator_columns_are_left_out_together(check, rng):
     y = rng.choice(list("abcd"), 200)
     columns = {f"is_{label}": (y == label).astype(int) for label in "abc"}

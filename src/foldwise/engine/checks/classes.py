@@ -29,7 +29,9 @@ def _find_rare(evidence: Evidence, _: Sequence[str]) -> Iterator[Finding]:
             f"few rows to learn or to score: {', '.join(sizes[:5])}{' ...' if rare[5:] else '.'}"
         )
         fix = Fix("Weight the classes", {"class_weight": True})
-        if len(classes) - len(rare) >= 2 and len(rare) == len(labels):
+        # Classes that were cut from amounts are ordered, and no filter on the file can name them.
+        cut = getattr(evidence.table.frame[target].dtype, "ordered", False)
+        if len(classes) - len(rare) >= 2 and len(rare) == len(labels) and not cut:
             filters = [f"{target}!={label}" for label in labels]
             fix = Fix(f"Leave out the rows of {listed(labels)}", {"where": filters})
         yield Finding((target,), message, fix if len(evidence.target) == 1 else None)

@@ -13,10 +13,12 @@ from foldwise.engine.checks.evidence import Evidence
 def _find(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
     unvaried = [name for name in names if evidence.confirms(_never_varies, name)]
     empty = [name for name in unvaried if np.isnan(evidence.values(name)).all()]
+    where = " in the training rows" if evidence.target else ""
     if empty:
-        yield Finding(tuple(empty), f"{subject(empty, 'is', 'are')} empty.", drop(empty), "empty")
+        message = f"{subject(empty, 'is', 'are')} empty{where}."
+        yield Finding(tuple(empty), message, drop(empty), "empty")
     if same := [name for name in unvaried if name not in empty]:
-        message = f"{subject(same, 'holds', 'each hold')} one value only."
+        message = f"{subject(same, 'holds', 'each hold')} one value only{where}."
         yield Finding(tuple(same), message, drop(same), "constant")
 
 

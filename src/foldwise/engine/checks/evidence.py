@@ -35,7 +35,8 @@ class Evidence:
         """Return a column on these rows as numbers, NaN where missing."""
         if name in self._kept:
             return self._kept[name]
-        values = as_floats(self.table.frame[name], self.rows)
+        column = self.table.frame[name]
+        values = as_floats(column, None if len(self.rows) == len(column) else self.rows)
         if name in self.target or len(self.rows) <= SURVEY_ROWS:
             self._kept[name] = values
         return values

@@ -124,7 +124,9 @@ def _transforms(evidence: Evidence, name: str, target: str) -> bool:
         return False  # Whatever grows over time keeps step with a target that does.
     if len(levels) < len(values) / 2:
         return len(x) >= 50 and _cut_from(x, y)
-    return ordered and len(values) >= 30
+    # A few distinct amounts may keep step by nature. Many do not, nor do repeated ones one to one.
+    recoded = len(cells) == len(levels) == len(values) and 5 <= len(values) <= len(x) / 10
+    return ordered and (len(values) >= 30 or recoded)
 
 
 def _on_a_curve(x: Floats, y: Floats) -> bool:

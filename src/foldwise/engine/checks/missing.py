@@ -33,7 +33,7 @@ def _find_stand_ins(evidence: Evidence, names: Sequence[str]) -> Iterator[Findin
     zeros: dict[str, bool] = {}
     for name in numeric:
         values, counts = tally(evidence.survey.values(name))
-        for code in _codes(values, counts):
+        for code in stand_ins(values, counts):
             found[code].append(name)
         if _zero_stands_apart(values, counts):
             zeros[name] = _zero_is_implausible(values, counts)
@@ -50,7 +50,7 @@ def _find_stand_ins(evidence: Evidence, names: Sequence[str]) -> Iterator[Findin
         yield Finding(tuple(columns), message, fix)
 
 
-def _codes(values: Floats, counts: Ints) -> Iterator[float]:
+def stand_ins(values: Floats, counts: Ints) -> Iterator[float]:
     """Yield the values at either end that look like a code, such as -200 or 999."""
     if len(values) < 4:
         return

@@ -57,12 +57,10 @@ def _groups(evidence: Evidence, names: Sequence[str]) -> list[list[str]]:
         )
 
     groups, free = [], np.ones(len(names), dtype=bool)
-    for i in np.flatnonzero(close.any(axis=1)):
-        followers = [
-            j for j in np.flatnonzero(close[i] & free & free[i]) if real(names[i], names[j])
-        ]
-        if followers:
-            groups.append([names[at] for at in (i, *followers)])
+    for i, name in enumerate(names):
+        near = np.flatnonzero(close[i] & free).tolist() if free[i] else []
+        if followers := [j for j in near if real(name, names[j])]:
+            groups.append([name, *(names[j] for j in followers)])
             free[followers] = False
     return groups
 

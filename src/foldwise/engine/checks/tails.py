@@ -6,9 +6,10 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.arrays import Floats, runs
+from foldwise.engine.arrays import Floats, runs, tally
 from foldwise.engine.checks.check import Check, Finding, listed, subject
 from foldwise.engine.checks.evidence import Evidence
+from foldwise.engine.checks.missing import stand_ins
 from foldwise.engine.distribution import in_order, moments, quantile, transformed
 from foldwise.engine.spec import Task
 
@@ -62,8 +63,10 @@ def _find_outliers(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding
         values = evidence.values(name)
         ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
         beyond = (ends - (low, high)) * (-1, 1)
-        if beyond.max() > FAR * (high - low) and not _remedy(ordered):
-            farthest[name] = ends[beyond.argmax()]
+        value = ends[beyond.argmax()]
+        far = beyond.max() > FAR * (high - low)
+        if far and not _remedy(ordered) and value not in stand_ins(*tally(ordered)):
+            farthest[name] = value
     if columns := list(farthest):
         each = [f"{name} ({value:.6g})" for name, value in farthest.items()]
         message = f"{subject(each, 'has', 'have')} values far from the rest: slips, or rare cases."

@@ -95,17 +95,18 @@ def _shape(profile: Profile, name: str, own: Distribution, transform: str | None
     shape, title = own, ""
     if transform in previews:
         shape = previews[transform]
-        title = (
-            f"Preview: {transform}({'1 + ' if (transform, own.min) == ('log', 0) else ''}{name})"
-        )
+        shift = "1 + " if transform == "log" and own.min == 0 else ""
+        title = f"Preview: {transform}({shift}{name})"
     elif transform:
         title = f"No {transform} of negative values; shown as it is"
-    skews = ", ".join(f"{how} {fixed(new.skew, 2)}" for how, new in previews.items())
+    skews = ", ".join(f"{how} {fixed(new.skew, 1)}" for how, new in previews.items())
+    if shape is not own:
+        skews = f"was {fixed(own.skew, 1)}"
     return [
         *_statistics(shape),
         Histogram(title, shape.edges, [shape.counts]),
         Boxes("", (box_of("", shape),)),
-        Line(f"{count(shape.outliers, 'outlier')}; skew {fixed(own.skew, 2)} ({skews})", "muted"),
+        Line(f"{count(shape.outliers, 'outlier')}; skew {fixed(shape.skew, 1)} ({skews})", "muted"),
     ]
 
 

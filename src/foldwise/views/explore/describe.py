@@ -27,7 +27,7 @@ def headline(profile: Profile) -> Line:
 def describe_view(profile: Profile) -> View:
     """Return what `describe` prints. The alerts come last, where a terminal leaves them in view."""
     blocks: list[Block] = [headline(profile)]
-    blocks += [Line(note.message, "muted") for note in profile.table.notes]
+    blocks += [Line(note.message, "muted") for note in profile.table.notes if not note.routine]
     blocks += statistics_grids(list(profile.summary.columns.values()))
     if any(column.missing for column in profile.summary.columns.values()):
         blocks += missing_view(profile).blocks[1:]

@@ -26,7 +26,7 @@ def pairs_title(profile: Profile, method: Method) -> str:
 def heatmap(profile: Profile, method: Method) -> Matrix:
     pairs = profile.pairs(method)
     title = pairs_title(profile, method)
-    return Matrix(title, pairs.names, pairs.names, list(pairs.values), "correlation")  # type: ignore[arg-type]
+    return Matrix(title, pairs.names, pairs.names, list(pairs.values), "correlation")
 
 
 def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
@@ -63,7 +63,7 @@ def scatter_matrix(profile: Profile, names: Sequence[str]) -> View:
         for at, y in enumerate(names)
         if at
     ]
-    return View("Scatter matrix", tuple(rows))
+    return View("Scatter matrix", (Line(f"Drawn from {rows_used(profile)}", "muted"), *rows))
 
 
 def _scatter(profile: Profile, x: str, y: str, most: int, *, legend: bool) -> Plot:
@@ -71,10 +71,9 @@ def _scatter(profile: Profile, x: str, y: str, most: int, *, legend: bool) -> Pl
     if not isinstance(classes, Groups) or len(classes.labels) > MOST_STACKED:
         classes = None
     clouds = points(profile.table, (x, y), profile.rows, classes, most)
+    labels = classes.labels if classes and legend else [""] * len(clouds)
     series = tuple(
-        Series(
-            xs.tolist(), ys.tolist(), classes.labels[at] if classes and legend else "", "points", at
-        )
+        Series(xs.tolist(), ys.tolist(), labels[at], "points", at)
         for at, (xs, ys) in enumerate(clouds)
     )
     columns = profile.summary.columns

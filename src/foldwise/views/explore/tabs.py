@@ -137,7 +137,7 @@ def _scatter(profile: Profile, choices: Choices) -> Page:
 def _alerts(profile: Profile, _: Choices) -> Page:
     entries = [
         Entry(
-            (f"{_SIGNS[alert.severity]} {alert.code}", ", ".join(alert.columns[:20]) or "rows"),
+            (f"{_SIGNS[alert.severity]} {alert.code}", alert.message),
             partial(_alert_view, profile, alert),
             alert.fix,
         )

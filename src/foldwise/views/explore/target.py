@@ -45,9 +45,8 @@ def target_view(profile: Profile, strength: Strength) -> View:
 def against(profile: Profile, name: str, other: str, y: Floats | Groups) -> list[Block]:
     """Return the charts that suit a column and another's values on the profile's rows."""
     table, column = profile.table, profile.summary.columns[name]
-    if not is_amount(table, name) or (
-        column.kind is Kind.NUMERIC and column.distinct <= FEW_VALUES
-    ):
+    coded = column.kind is Kind.NUMERIC and column.distinct <= FEW_VALUES
+    if coded or not is_amount(table, name):
         levels = levels_of(table, name, profile.rows, MOST_LEVELS)
         if isinstance(y, Groups):
             return [_shares(levels, y, other)]

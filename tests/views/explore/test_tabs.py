@@ -1,0 +1,122 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foldwise.charts.chart import Boxes, Histogram, Matrix, Plot
+from foldwise.datasets.read import read_table
+from foldwise.engine.options import make_spec
+from foldwise.engine.pairs import METHODS
+from foldwise.engine.profile import profile
+from foldwise.views.blocks import View, charts_in
+from foldwise.views.explore import describe_view
+from foldwise.views.explore.columns import column_view
+from foldwise.views.explore.tabs import TABS, Choices, Listing
+from foldwise.views.explore.target import target_view
+from foldwise.views.text import plain
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+CELLS = [
+    st.sampled_from([0.0, 1.5, -2.0, 1e300, -1e300, 1e-300, None]),
+    st.floats(-1e9, 1e9) | st.none(),
+    st.integers(0, 2**62),
+    st.sampled_from(["a[/]", "A[/]", "\x1b[31m", "(missing)", None]),
+    st.booleans(),
+    st.dates().map(lambda day: pd.Timestamp(day)),
+    st.just(7),
+    st.none(),
+]
+TARGETS = {
+    "none": lambda n: {},
+    "classes": lambda n: {"y": np.array(list("abc"))[np.arange(n) % 3]},
+    "amounts": lambda n: {"y": np.arange(n) ** 2 / 7},
+    "labels": lambda n: {"y": np.arange(n) % 2, "z": np.arange(n) // 2 % 2},
+}
+
+
+def views_of(found, choices):
+    yield describe_view(found)
+    for tab in TABS:
+        page = tab.page(found, choices)
+        if isinstance(page, Listing):
+            yield View("", (page.grid,))
+            yield from (entry.draw() for entry in page.entries[:6])
+        else:
+            yield View("", (page,)) if isinstance(page, Matrix) else page
+
+
+@settings(max_examples=20)
+@given(st.data(), st.sampled_from(list(TARGETS)), st.sampled_from(list(METHODS)))
+def test_any_table_can_be_shown_in_full(data, kind, method):
+    n = data.draw(st.integers(1 if kind == "none" else 12, 40))
+    kinds = data.draw(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4))
+    columns = {
+        f"w [{at}]": data.draw(st.lists(k, min_size=n, max_size=n)) for at, k in enumerate(kinds)
+    }
+    targets = TARGETS[kind](n)
+    frame = pd.DataFrame({**columns, "x": np.sin(np.arange(n)), **targets})
+    found = profile(read_table(frame), make_spec({"target": list(targets)}))
+    assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["rows"] == n
+    for view in views_of(found, Choices(method, "log")):
+        assert "\x1b" not in plain(view)
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "size": rng.lognormal(0, 1.5, 200),
+            "colour": rng.choice(["red", "green"], 200),
+            "sold": rng.choice(["no", "yes"], 200),
+            "price": rng.normal(50, 5, 200),
+        }
+    )
+
+
+def charts_against(frame, target, column):
+    found = profile(read_table(frame), make_spec({"target": target}))
+    strength = next(each for each in found.strengths if each.column == column)
+    return charts_in(target_view(found, strength)), frame.iloc[found.problem.train]
+
+
+def test_an_amount_against_classes_is_a_histogram_and_boxes_of_the_training_rows(frame):
+    (histogram, boxes), train = charts_against(frame, "sold", "size")
+    assert (type(histogram), type(boxes)) == (Histogram, Boxes)
+    by_class = train.groupby("sold")["size"]
+    assert [sum(counts) for counts in histogram.counts] == by_class.size().tolist()
+    assert [box.median for box in boxes.boxes] == pytest.approx(by_class.median().tolist())
+
+
+def test_a_category_against_classes_is_its_shares(frame):
+    (matrix,), train = charts_against(frame, "sold", "colour")
+    expected = pd.crosstab(train.colour, train.sold, normalize="index")
+    for label, shares in zip(matrix.rows, matrix.values, strict=True):
+        assert shares == pytest.approx(expected.loc[label.split()[0]].tolist())
+
+
+def test_against_amounts_a_number_is_a_scatter_and_a_category_is_boxes(frame):
+    (plot,), train = charts_against(frame, "price", "size")
+    assert isinstance(plot, Plot)
+    assert (plot.series[0].x, plot.series[0].y) == (train["size"].tolist(), train.price.tolist())
+    (boxes,), _ = charts_against(frame, "price", "colour")
+    medians = {box.label: box.median for box in boxes.boxes}
+    assert medians == pytest.approx(train.groupby("colour").price.median().to_dict())
+
+
+def test_a_preview_shows_the_transformed_column(frame):
+    _, boxes = charts_in(column_view(profile(read_table(frame)), "size", "log"))
+    assert boxes.boxes[0].median == pytest.approx(np.log(frame["size"]).median())
+
+
+def test_describe_prints_statistics_gaps_pairs_and_alerts_with_their_flags(frame):
+    frame.loc[:19, "price"] = np.nan
+    text = plain(describe_view(profile(read_table(frame), make_spec({"target": "sold"}))))
+    assert text.startswith("200 rows, 4 columns, 20 missing cells, 0 duplicate rows")
+    for words in ("Missing by column", "Pearson r, on 200 rows", "on 160 training rows"):
+        assert words in text
+    assert text.rstrip().endswith("--transform size=log")
