@@ -31,3 +31,10 @@ def test_an_unseen_level_and_a_constant_number_are_no_evidence(parts):
     model = MixedNB([2]).fit(np.c_[numbers, codes, np.ones(120)], y)
     found = model.predict_proba(np.c_[numbers, np.full(120, -1), np.full(120, 9e9)])
     np.testing.assert_allclose(found, GaussianNB().fit(numbers, y).predict_proba(numbers))
+
+
+def test_codes_that_never_occur_take_no_share_of_the_smoothing(parts):
+    _, codes, _, y, _ = parts
+    sparse_codes = np.where(codes == 3, 100, codes)
+    found = MixedNB([0]).fit(sparse_codes, y).predict_proba(sparse_codes)
+    np.testing.assert_allclose(found, CategoricalNB().fit(codes, y).predict_proba(codes))

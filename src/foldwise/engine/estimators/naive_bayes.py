@@ -19,7 +19,7 @@ from foldwise.engine.predictions import Array
 class MixedNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """The product of scikit-learn's Gaussian, categorical and multinomial likelihoods.
 
-    The columns at `categorical_features` hold level codes from 0, those in the slice
+    The columns at `categorical_features` hold a code for each level, those in the slice
     `count_features` hold word counts or frequencies, and the rest are numbers. An unseen level
     and a constant number are no evidence for any class.
 
@@ -69,8 +69,11 @@ class MixedNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             gaussian = GaussianNB(var_smoothing=self.var_smoothing)
             self.gaussian_ = gaussian.fit(_dense(X[:, self._numbers]), y, weight)
         if len(self._coded):
-            categorical = CategoricalNB(alpha=self.alpha)
-            self.categorical_ = categorical.fit(_dense(X[:, self._coded]), y, weight)
+            # Smoothing counts the levels, so codes that never occur must not be among them.
+            coded_as = [np.unique_inverse(codes) for codes in _dense(X[:, self._coded]).T]
+            self.levels_ = [each.values for each in coded_as]
+            levels = np.column_stack([each.inverse_indices for each in coded_as])
+            self.categorical_ = CategoricalNB(alpha=self.alpha).fit(levels, y, weight)
         if len(self._counts):
             self.multinomial_ = MultinomialNB(alpha=self.alpha).fit(X[:, self._counts], y, weight)
         return self
@@ -85,10 +88,10 @@ class MixedNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.multinomial_ is not None:
             joint += self.multinomial_.predict_joint_log_proba(X[:, self._counts]) - prior
         if self.categorical_ is not None:
-            coded = _dense(X[:, self._coded]).astype(int)
-            for codes, by_level in zip(coded.T, self.categorical_.feature_log_prob_, strict=True):
-                seen = (codes >= 0) & (codes < by_level.shape[1])
-                joint[seen] += by_level[:, codes[seen]].T
+            coded, evidence = _dense(X[:, self._coded]).T, self.categorical_.feature_log_prob_
+            for codes, levels, by_level in zip(coded, self.levels_, evidence, strict=True):
+                seen = np.isin(codes, levels)
+                joint[seen] += by_level[:, np.searchsorted(levels, codes[seen])].T
         probability = np.zeros((X.shape[0], len(self.classes_)))
         probability[:, self._present] = softmax(joint, axis=1)
         return probability
