@@ -25,7 +25,7 @@ MAX_WORDS = 5000
 MAX_DENSE_WORDS = 300
 """The vocabulary of a model that cannot take a sparse matrix."""
 MAX_DENSE_CELLS = 100_000_000
-CALENDAR = ("year", "month", "day", "dayofweek")
+CALENDAR = ("year", "month", "day", "day_of_week")
 
 Step: TypeAlias = tuple[str, Call]
 Branch: TypeAlias = tuple[str, Call | str, Any]
@@ -85,7 +85,8 @@ class Branches:
     @property
     def sparse(self) -> bool:
         """Whether words, or very many levels, keep the prepared matrix sparse."""
-        if not self.model.sparse:
+        # After SMOTE the categories are still to be encoded, and no encoder takes sparse codes.
+        if not self.model.sparse or (self.steps.resample == "smote" and self.categories):
             return False
         if self.of_kind(Kind.TEXT):
             return True
@@ -130,10 +131,7 @@ class Branches:
         last = joint and len(scales) == 1
         after = [*joint, *(_scale(*scales) if last else []), *reduction]
         parts = [
-            (
-                [*transform_steps(shape), *self._impute(fill), *([] if last else _scale(scale))],
-                names,
-            )
+            ([*self._filled(shape, fill), *([] if last else _scale(scale))], names)
             for (shape, fill, scale), names in groups.items()
         ]
         if len(parts) == 1:
@@ -159,7 +157,7 @@ class Branches:
 
     def for_words(self) -> list[Branch]:
         """Return a TF-IDF branch for each text feature."""
-        words = MAX_WORDS if self.model.sparse else MAX_DENSE_WORDS
+        words = MAX_WORDS if self.sparse else MAX_DENSE_WORDS
         blank = ("blank", function_step("pandas:Series.fillna", value=""))
         tfidf = (
             "tfidf",
@@ -181,9 +179,10 @@ class Branches:
     def as_codes(self) -> list[Branch]:
         """Return the branches that number each category's levels."""
         gaps = self.model.missing_levels and self.steps.resample != "smote"
+        missing = Name("numpy:nan") if gaps else MAX_LEVELS
         groups = _grouped(self.categories, self._filler)
         parts = [
-            (chain([*_fill_level(fill), ("encode", _ordinal_encoder(gaps))]), columns)
+            (chain([*_fill_level(fill), ("encode", _ordinal_encoder(missing))]), columns)
             for fill, columns in groups.items()
         ]
         return _numbered("categories", parts)
@@ -227,6 +226,12 @@ class Branches:
         folds = map(self.problem.fitted_rows, self.problem.fold_paths())
         return all(np.count_nonzero(filled[rows]) > 2 for rows in folds)
 
+    def _filled(self, shape: str, fill: str | None) -> list[Step]:
+        """A fixed function may leave gaps to fill; one that is fitted needs them filled first."""
+        if shape == "yeo-johnson":
+            return [*self._impute(fill), *transform_steps(shape)]
+        return [*transform_steps(shape), *self._impute(fill)]
+
     def _impute(self, how: str | None) -> list[Step]:
         if how is None:
             return []
@@ -250,7 +255,7 @@ class Branches:
 
     def _encode(self, how: str, scale: str) -> list[Step]:
         if how == "ordinal":
-            encoder = _ordinal_encoder(gaps=False)
+            encoder = _ordinal_encoder(missing=-1)
         elif how == "target":
             encoder = self._target_encoder()
         else:
@@ -286,12 +291,11 @@ def _fill_level(commonest: bool) -> list[Step]:
     return [("impute", imputer)] if commonest else []
 
 
-def _ordinal_encoder(gaps: bool) -> Call:
-    """Return an encoder in which missing stays a gap, or is a level after all the others."""
+def _ordinal_encoder(missing: Name | int) -> Call:
     return call(
         "sklearn.preprocessing:OrdinalEncoder",
         handle_unknown="use_encoded_value",
         unknown_value=-1,
-        encoded_missing_value=Name("numpy:nan") if gaps else MAX_LEVELS,
+        encoded_missing_value=missing,
         max_categories=MAX_LEVELS,
     )

@@ -11,7 +11,7 @@ from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem import Problem
 from foldwise.engine.result import Member, Metrics, Result, Trial
 from foldwise.engine.scoring import summarise
-from foldwise.engine.spec import Task
+from foldwise.engine.spec import Task, Value
 from foldwise.engine.threshold import DEFAULT_THRESHOLD, apply_threshold
 from foldwise.engine.units import Candidate
 from foldwise.engine.verdict import CHECKS, judge
@@ -41,7 +41,7 @@ def conclude(
     fitted: Metrics | None = None,
     blend: tuple[Member, ...] = (),
     trials: tuple[Trial, ...] = (),
-    nested: bool = False,
+    fold_choices: tuple[dict[str, Value], ...] = (),
     alerts: Sequence[Alert] = (),
 ) -> Trained:
     """Return the run that a winner's out-of-fold predictions and final model amount to."""
@@ -64,7 +64,8 @@ def conclude(
         chosen=winner.params,
         threshold=DEFAULT_THRESHOLD if problem.task is Task.BINARY else None,
         search=trials,
-        nested=nested,
+        nested=bool(fold_choices),
+        fold_choices=fold_choices,
         cv=summarise(problem, predictions),
         baseline=summarise(problem, Predictions.join(guesses)),
         fitted=fitted or {},

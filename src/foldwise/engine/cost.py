@@ -1,5 +1,6 @@
 """What a job will cost, estimated before it starts."""
 
+import math
 from dataclasses import dataclass, replace
 
 import psutil
@@ -14,7 +15,7 @@ from foldwise.engine.spec import Task
 from foldwise.engine.units import Candidate
 from foldwise.errors import CostlyError, InputError
 
-CONFIRM_SECONDS = 3600
+CONFIRM_SECONDS = 3 * 3600
 CONFIRM_COLUMNS = 20_000
 """Polynomials past this many columns need a yes, however few the rows."""
 CONFIRM_FITS = 100_000
@@ -70,10 +71,10 @@ def estimate(problem: Problem) -> Estimate:
         return Estimate(fits=0, seconds=problem.spec.budget or DEFAULT_BUDGET, columns=0, memory=0)
     search = plan_search(problem)
     costs = [fit_cost(problem, candidate) for candidate in search.probes()]
-    fits = search.fits(problem)
+    fits, limit = search.fits(problem), problem.spec.fit_timeout or math.inf
     return Estimate(
         fits=fits,
-        seconds=fits * sum(cost.seconds for cost in costs) / len(costs),
+        seconds=fits * sum(min(cost.seconds, limit) for cost in costs) / len(costs),
         columns=max(cost.columns for cost in costs),
         memory=max(cost.memory for cost in costs),
     )
@@ -102,10 +103,9 @@ def check_cost(problem: Problem) -> None:
         )
     if cost.seconds > CONFIRM_SECONDS or cost.fits > CONFIRM_FITS:
         option, way = _better_way(problem, cost)
-        hours = f"{cost.seconds / 3600:,.0f} hours" if cost.seconds > 5400 else "an hour"
         raise CostlyError(
             f"{cost.fits:,} fits of {problem.model} on {len(problem.train):,} rows may take "
-            f"{hours} of one core. Use {way}. {confirm}",
+            f"{cost.seconds / 3600:,.1f} hours of one core. Use {way}. {confirm}",
             option,
         )
 

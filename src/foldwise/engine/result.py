@@ -90,6 +90,8 @@ class Result:
     """In the order tried. Empty without a search."""
     nested: bool
     """Whether `cv` comes from a search inside each fold, and so owes nothing to the choice."""
+    fold_choices: tuple[dict[str, Value], ...] = ()
+    """If nested: what the search inside each fold chose."""
     cv: Scores
     baseline: Scores
     """The baseline on the same folds."""

@@ -1,7 +1,7 @@
 """Cuts candidates and folds into units of work."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.cost import fit_cost
@@ -14,6 +14,7 @@ from foldwise.engine.units import Candidate, Unit
 
 UNIT_SECONDS = 0.25
 """Quick fits go together, up to about this long, so that recording them costs little."""
+SLOW_SECONDS = 3.0
 SHARED_PREDICTIONS = 20_000_000
 """The most numbers that the outcomes of one shared fit may hold."""
 
@@ -53,8 +54,18 @@ def _groups(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candida
     groups = []
     for group in sharing.values():
         group.sort(key=lambda each: -float(each.params.get(along[0], usual) or 0))
-        groups += [tuple(group[start : start + most]) for start in range(0, len(group), most)]
+        groups += reversed(list(_pieces(problem, group, most)))
     return groups
+
+
+def _pieces(problem: Problem, group: list[Candidate], most: int) -> Iterator[tuple[Candidate, ...]]:
+    """Cut a group, dearest first, so that no quick candidate waits for a far slower one."""
+    while group:
+        size, dearest = min(most, len(group)), fit_cost(problem, group[0]).seconds
+        if dearest > SLOW_SECONDS:
+            size = sum(fit_cost(problem, each).seconds > dearest / 10 for each in group[:size])
+        yield tuple(group[:size])
+        group = group[size:]
 
 
 def shared_key(candidate: Candidate) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.engine.auto.study import auto_study
 from foldwise.engine.catalogue import AUTO
-from foldwise.engine.conclusion import Trained, conclude, winner_of, with_threshold  # noqa: F401
+from foldwise.engine.conclusion import Trained, conclude
 from foldwise.engine.contest import Contest, joined
 from foldwise.engine.fit_alerts import failure_alerts, warning_alerts
 from foldwise.engine.problem import Problem
@@ -48,7 +48,7 @@ def study(problem: Problem, runner: Runner) -> Trained:
         final.pipeline if final else None,
         fitted=_fitted(problem, final) if final else None,
         trials=trials,
-        nested=bool(nested),
+        fold_choices=tuple(outcome.candidate.params for outcome in nested),
         alerts=(*failure_alerts(trials), *warning_alerts(raised)),
     )
 

@@ -6,12 +6,14 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
-from foldwise.engine.predictions import Predictions
 from foldwise.engine.spec import Value
+
+if TYPE_CHECKING:
+    from foldwise.engine.predictions import Predictions
 
 EVERY_FOLD = (-1,)
 """The path of a unit whose one fit scores all the folds."""
