@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 import subprocess
@@ -15,6 +16,8 @@ from foldwise.exports import report_sections
 from foldwise.exports.report import report
 from foldwise.runs.jobs import run_here
 from foldwise.runs.store import Store
+from foldwise.views.results import find_view
+from foldwise.views.stored import shown
 
 NAMES = ["<i>w</i> [kg]", "a|b *c* `d`", "$x^$ & [e](f)"]
 CLASSES = ["<b>no</b>", "```yes"]
@@ -62,7 +65,15 @@ def run(folder, frame):
 
 @pytest.fixture(scope="module")
 def page(run):
-    return report(run)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(report_sections, "_QUICK_RUN_SECONDS", -1)
+        return report(run)
+
+
+@pytest.fixture
+def slow(monkeypatch):
+    """Count every run as slow, however fast this machine is."""
+    monkeypatch.setattr(report_sections, "_QUICK_RUN_SECONDS", -1)
 
 
 def test_the_page_holds_results_charts_data_choices_alerts_and_versions(page):
@@ -90,7 +101,7 @@ def test_names_and_labels_stay_text_in_the_page(page):
     assert "<b>no" not in page
 
 
-def test_names_and_labels_stay_text_in_markdown(run):
+def test_names_and_labels_stay_text_in_markdown(run, slow):
     rendered = MarkdownIt().enable("table").render(report(run, "markdown"))
     parsed = Page(rendered)
     assert {*NAMES, *CLASSES, "Versions"} <= set(parsed.texts)
@@ -105,12 +116,28 @@ def test_a_report_gives_away_no_rows_no_folders_and_no_test_scores(run, page):
     assert (run.result().test, run.looks()) == (None, 0)
 
 
-def test_a_slow_run_names_the_views_that_it_leaves_out(folder, frame, monkeypatch):
-    monkeypatch.setattr(report_sections, "_QUICK_RUN_SECONDS", -1)
-    run = train(folder, frame, target=NAMES[0], model="ridge")
-    written = report(run, "markdown")
-    assert f"foldwise show {run.id} --view learning-curve" in written
-    assert "RMSE" in written
+def test_a_slow_view_is_named_until_it_has_been_looked_at(run, slow):
+    command = f"foldwise show {run.id} --view importance"
+    assert command in report(run, "markdown")
+    find_view("importance", run.result()).draw(shown(run))
+    assert command not in report(run, "markdown")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": NAMES[0], "model": "lasso"},
+        {"target": NAMES[1], "bin_target": "-0.5,0.5", "model": "tree"},
+        {"target": "y", "model": "auto", "budget": 3},
+    ],
+)
+def test_every_kind_of_run_has_a_whole_report(folder, frame, options, monkeypatch):
+    monkeypatch.setattr(report_sections, "_QUICK_RUN_SECONDS", math.inf)
+    written = report(train(folder, frame, **options))
+    assert Page(written).tags.count("svg") >= 4
+    for unwanted in ("Slow to compute", "Person 0", "<i>"):
+        assert unwanted not in written
 
 
 @pytest.mark.sweep

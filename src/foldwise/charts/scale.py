@@ -80,7 +80,7 @@ class Scale:
             labelled = zip(values, _labels(values, step), strict=True)
             return [(self.position(value), label) for value, label in labelled if value > 0]
         return [
-            (self._share(power), f"{10.0**power:g}" if -4 < power < 5 else f"1e{power}")
+            (self._share(power), f"{10.0**power:g}" if -4 < power < 4 else f"1e{power}")
             for power in powers[:: math.ceil(len(powers) / most)]
         ]
 

@@ -19,7 +19,7 @@ def html(report: Report) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("foldwise.exports"),
         autoescape=True,
-        finalize=lambda value: safe(value) if type(value) is str else value,
+        finalize=_shown,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -34,6 +34,10 @@ def html(report: Report) -> str:
         shade=_shade,
         twigs=twigs,
     )
+
+
+def _shown(value: object) -> object:
+    return value if isinstance(value, Markup) else safe(str(value))
 
 
 def _shade(strength: float) -> str:
