@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from foldwise.charts.look import Look
+from foldwise.charts.look import Look, locale_is_utf8
 from foldwise.charts.palette import DARK, LIGHT, contrast, shade
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
@@ -61,3 +61,20 @@ def test_each_of_26_classes_has_a_marker_and_a_fill_of_its_own(ascii):
 def test_the_look_follows_the_terminal(terminal, environment, colours):
     console = Console(file=io.StringIO(), force_terminal=terminal, _environ=environment)
     assert Look.of(console).colours == colours
+
+
+@pytest.mark.parametrize(
+    ("environment", "utf8"),
+    [
+        ({"LANG": "en_GB.UTF-8"}, True),
+        ({"LC_ALL": "xx_XX.utf8", "LANG": "C"}, True),
+        ({"LC_CTYPE": "UTF-8"}, True),
+        ({"LC_ALL": "C", "LANG": "en_GB.UTF-8"}, False),
+        ({"LC_CTYPE": "C.UTF-8", "LANG": "C"}, False),
+        ({"LANG": "de_DE.ISO-8859-1"}, False),
+    ],
+)
+def test_the_locale_says_whether_more_than_ascii_shows(environment, utf8, monkeypatch):
+    for name in ("LC_ALL", "LC_CTYPE", "LANG"):
+        monkeypatch.setenv(name, environment.get(name, ""))
+    assert locale_is_utf8() is utf8

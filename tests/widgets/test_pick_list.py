@@ -66,3 +66,10 @@ async def test_a_list_of_automatic_height_is_as_tall_as_its_rows(host):
         await pilot.pause()
         assert picks.size.height == 7
         assert "run-5" in app.lines()[6]
+
+
+async def test_the_key_table_can_move_a_key(host):
+    async with host(picks := PickList(runs(3))) as (app, pilot):
+        app.set_keymap({"move.down": "n"})
+        await pilot.press("n", "j")
+        assert picks.index == 1

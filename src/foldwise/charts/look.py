@@ -121,6 +121,11 @@ PLAIN = Look(colours="none")
 
 def locale_is_utf8() -> bool:
     """Return whether the user's locale promises a terminal that shows more than ASCII."""
-    # Python swaps the C locale for a UTF-8 one in LC_CTYPE, unless LC_ALL forbids it.
-    coerced = os.environ.get("LC_CTYPE") == "C.UTF-8" and os.environ.get("LANG") in ("C", "POSIX")
-    return not coerced and locale.getencoding().lower().replace("-", "") == "utf8"
+    # The names come first: SSH passes on locales that the server may not have installed.
+    everything, characters, language = map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))
+    if characters == "C.UTF-8" and language:  # Python sets this itself, in place of the C locale.
+        characters = None
+    name = everything or characters or language or ""
+    if "." not in name and name not in ("C", "POSIX", "UTF-8"):
+        name = locale.getencoding()
+    return "utf8" in name.lower().replace("-", "")
