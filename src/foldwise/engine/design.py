@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse, special
+from statsmodels.discrete.discrete_model import Logit, MNLogit
+from statsmodels.miscmodels.ordinal_model import OrderedModel
+from statsmodels.regression.linear_model import WLS
 
 from foldwise.engine.linear_form import LinearForm, class_names
 from foldwise.engine.predictions import Array
@@ -105,8 +108,6 @@ class Design:
         return np.asarray(self.problem.y[self.problem.train])
 
     def _least_squares(self) -> list[Fit]:
-        from statsmodels.regression.linear_model import WLS
-
         problem, y = self.problem, self._y
         if hasattr(self.form.model, "transformer_"):
             y = self.form.model.transformer_.transform(y[:, None]).ravel()
@@ -118,8 +119,6 @@ class Design:
         return [Fit(table, {name: float(value) for name, value in summary.items()})]
 
     def _logits(self) -> list[Fit]:
-        from statsmodels.discrete.discrete_model import Logit
-
         fits = []
         for position in self._positions(self.form.labels):
             y = self._y[:, position] if self._y.ndim == 2 else self._y == position
@@ -128,8 +127,6 @@ class Design:
         return fits
 
     def _multinomial(self) -> list[Fit]:
-        from statsmodels.discrete.discrete_model import MNLogit
-
         y = self._ranks(self.form.model.classes_)
         found = MNLogit(y, self._exog).fit(disp=False, maxiter=25)
         size, classes = found.params.shape
@@ -137,8 +134,6 @@ class Design:
         return [self._likely(found, y, found.params[:, k], blocks[k, :, k]) for k in range(classes)]
 
     def _ordinal(self) -> list[Fit]:
-        from statsmodels.miscmodels.ordinal_model import OrderedModel
-
         y, terms = self._ranks(self.form.model.order_), len(self.basis)
         scores = self.form.matrix(self.problem.X.iloc[self.problem.train]) @ self.form.weights[0]
         slopes = np.linalg.lstsq(self._exog, scores)[0]

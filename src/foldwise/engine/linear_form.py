@@ -88,6 +88,10 @@ def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> Li
             constants = constants + every[:, levels[0]]
             every[:, levels] -= every[:, levels[:1]]
             kept[levels[0]] = False
+    if not with_references:
+        # Of two levels that mirror each other, coordinate descent leaves dust on the idle one.
+        dust = abs(every) < 1e-12 * abs(every).max(axis=1, keepdims=True)
+        every[dust & np.array([term.role == "level" for term in terms])] = 0
     positions = np.flatnonzero(kept)
     return LinearForm(
         link=link,

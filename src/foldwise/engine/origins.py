@@ -35,6 +35,8 @@ class Origin:
     """Of a Yeo-Johnson transform: its lambda."""
     level: str | None = None
     """Of a level: which one."""
+    other: str | None = None
+    """Of one level out of two: the other."""
     levels: dict[str, float] = field(default_factory=dict)
     """Of a code or a target mean: the value that stands for each level."""
     offset: float = 0.0
@@ -90,11 +92,7 @@ def _through(step: Any, given: list[Origin]) -> list[Origin]:
         case "OrdinalEncoder":
             return [_coded(o, step, position) for position, o in enumerate(given)]
         case "OneHotEncoder":
-            return [
-                Origin(name=f"{o.name}={level}", columns=o.columns, role="level", level=level)
-                for position, o in enumerate(given)
-                for level in _levels(o, step, position)
-            ]
+            return [level for at, o in enumerate(given) for level in _one_hot(o, step, at)]
         case "TargetEncoder":
             return _means(given, step)
         case "TfidfVectorizer":
@@ -149,6 +147,15 @@ def _spelled(origin: Origin, level: Any) -> str:
     if origin.role == "code":
         return next(name for name, code in origin.levels.items() if code == level)
     return level if isinstance(level, str) else MISSING_LEVEL
+
+
+def _one_hot(origin: Origin, encoder: Any, position: int) -> list[Origin]:
+    levels = _levels(origin, encoder, position)
+    others = levels[::-1] if len(levels) == 2 else [None] * len(levels)
+    return [
+        Origin(name=f"{origin.name}={a}", columns=origin.columns, role="level", level=a, other=b)
+        for a, b in zip(levels, others, strict=True)
+    ]
 
 
 def _coded(origin: Origin, encoder: Any, position: int) -> Origin:

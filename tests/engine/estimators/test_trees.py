@@ -112,7 +112,7 @@ def test_chaid_merges_alike_levels_and_adjusts_for_the_merging():
     split = tree.fit(*rows_of([[40, 10], [12, 38], [38, 12], [10, 40]])).nodes_[0].split
     test = chi2_contingency([[78, 22], [22, 78]], correction=False)
     assert split.branches[:4].tolist() == [0, 1, 0, 1]
-    assert split.statistics["chi-square"] == pytest.approx(test.statistic)
+    assert split.statistics["chi²"] == pytest.approx(test.statistic)
     assert split.statistics["p"] / test.pvalue == pytest.approx(7)  # ways to part 4 levels in 2
     assert split.gain == pytest.approx(1 - entropy([78, 22], base=2))
 

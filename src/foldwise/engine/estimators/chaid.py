@@ -104,7 +104,7 @@ class _Test:
             # A bin that is empty here goes with the bin below it, so that branches are intervals.
             nearest = np.maximum.accumulate(np.where(used, np.arange(len(used)), used.argmax()))
             branches[:-1] = branches[nearest[:-1]]
-        statistics = {"chi-square": self.statistic, "p": math.exp(min(self.log_p, 0))}
+        statistics = {"chi²": self.statistic, "p": math.exp(min(self.log_p, 0))}
         return Split(feature, edges, branches, information_gain(self.table), statistics)
 
 

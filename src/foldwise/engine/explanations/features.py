@@ -9,6 +9,7 @@ from foldwise.engine.explanations import Context, explanation
 
 RANKED_ROWS = 5000
 RANKED_LABELS = 10
+FEW_VALUES = 12
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Features:
     """The features, by how strongly each alone goes with the target in the training rows."""
     others: dict[str, Kind]
     """The table's other columns, without the target."""
+    stepped: tuple[str, ...]
+    """The features with only a few distinct values."""
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
@@ -37,4 +40,6 @@ def features(context: Context) -> Features:
     ranked = rank_columns(problem.table, problem.features, rows, outcomes[:RANKED_LABELS])
     kinds = {name: column.kind for name, column in problem.table.columns.items()}
     used = {strength.column: kinds.pop(strength.column) for strength in ranked}
-    return Features(used, {n: kind for n, kind in kinds.items() if n not in problem.spec.target})
+    others = {name: kind for name, kind in kinds.items() if name not in problem.spec.target}
+    distinct = problem.X.iloc[rows].nunique()
+    return Features(used, others, tuple(distinct.index[distinct <= FEW_VALUES]))

@@ -51,11 +51,11 @@ class Inference:
 
 @explanation("inference", follows_test=False)
 def inference(context: Context) -> Inference:
-    from foldwise.engine.design import Design
-
     problem, form = context.problem, form_of(context)
     if reason := _invalid(context, form) or _too_large(context, form):
         raise InputError(f"No standard errors or p-values: {reason}.")
+    from foldwise.engine.design import Design  # statsmodels is slow to import
+
     design = Design.of(problem, form)
     equations = {}
     for label, fit in zip(form.labels, design.fits(), strict=True):

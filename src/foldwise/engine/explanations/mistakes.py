@@ -9,7 +9,7 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.explanations.features import features
+from foldwise.engine.explanations.features import FEW_VALUES, features
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.result import Metrics
 from foldwise.engine.spec import Task
@@ -23,7 +23,6 @@ MOST_ROWS = 100
 MOST_COLUMNS = 60
 LONGEST_CELL = 200
 MOST_GROUPS = 30
-FEW_VALUES = 12
 BINS = 5
 
 

@@ -187,6 +187,8 @@ def _name(term: Origin) -> str:
 def _threshold_rules(term: Origin, threshold: float) -> list[Rule]:
     """Return the rules for the values up to a threshold and for those above it."""
     feature, value = _name(term), term.unscaled(threshold)
+    if term.level is not None and term.other is not None:
+        return [Rule(feature=feature, levels=(level,)) for level in (term.other, term.level)]
     if term.role in ("level", "missing"):
         levels = (MISSING_LEVEL if term.level is None else term.level,)
         return [Rule(feature=feature, levels=levels, negated=side) for side in (True, False)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from foldwise.charts.chart import Bars
-from foldwise.charts.numbers import count, number
+from foldwise.charts.numbers import aligned, count, number
 from foldwise.engine.explanations.coefficients import (
     Coefficients,
     Equation,
@@ -19,6 +19,7 @@ from foldwise.views.results import Choice, Group, Offer, Shown, result_view
 MOST_TERMS = 200
 MOST_BARS = 12
 MOST_REFERENCES = 12
+ONE_LINE = 76
 _KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
 _BALANCING = ("resample", "class_weight")
 
@@ -49,19 +50,22 @@ def twin(run: Shown) -> Offer | None:
     return Offer("unpenalised twin" if is_penalised(result) else "twin without balancing", spec)
 
 
+def outcome(run: Shown, label: str) -> str:
+    """Return a class with its column, such as `Survived=1`. One of several labels stands alone."""
+    target = run.result.target
+    return label if len(target) > 1 else f"{target[0]}={label}"
+
+
 def response(run: Shown, label: str) -> str:
     """Return what an equation's sum stands for."""
-    found, target = run.explain(coefficients), run.result.target
+    found = run.explain(coefficients)
     if found.link == "identity":
         return f"{found.target_transform}({label})" if found.target_transform else label
     if found.link == "ordinal":
         return f"log odds of a higher {label}"
-    outcome = label if len(target) > 1 else f"{target[0]}={label}"
-    if found.link == "logit":
-        return f"log odds of {outcome}"
-    return (
-        f"log odds of {outcome} against {found.against}" if found.against else f"score of {outcome}"
-    )
+    if found.against:
+        return f"log odds of {outcome(run, label)} against {found.against}"
+    return f"{'log odds' if found.link == 'logit' else 'score'} of {outcome(run, label)}"
 
 
 def reading_notes(found: Coefficients) -> Iterator[Line]:
@@ -93,21 +97,22 @@ def coefficients_view(run: Shown, label: str) -> View:
     found, equation = run.explain(coefficients), equation_for(run, label)
     terms = sorted(equation.coefficients, key=lambda term: -abs(term.standardised))
     header = ["", "coefficient", "standardised"]
-    rows = [[t.feature, number(t.value), number(t.standardised, 3)] for t in terms[:MOST_TERMS]]
+    standardised = aligned([term.standardised for term in terms[:MOST_TERMS]])
+    rows = [[t.feature, number(t.value), s] for t, s in zip(terms, standardised, strict=False)]
     if any(term.ratio is not None for term in terms):
         header.append("times" if found.link == "identity" else "odds ratio")
         rows = [[*row, number(term.ratio)] for row, term in zip(rows, terms, strict=False)]
     if equation.intercept is not None:
         rows.append(["(intercept)", number(equation.intercept, 5), *[""] * (len(header) - 2)])
     grid = Grid(header, rows, f"Effects on {response(run, label)}")
-    top = terms[:MOST_BARS]
+    top = [term for term in terms[:MOST_BARS] if term.value]
     bars = Bars("Standardised", [t.feature for t in top], [t.standardised for t in top])
     notes = list(reading_notes(found))
     if zeros := sum(term.value == 0 for term in terms):
         notes.insert(0, Line(f"{zeros:,} of {count(len(terms), 'coefficient')} are zero.", "muted"))
     if len(terms) > MOST_TERMS:
         notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
-    return View("Coefficients", (Beside(((grid,), (bars,))), *notes))
+    return View("Coefficients", (*notes, Beside(((grid,), (bars,))) if top else grid))
 
 
 @result_view(
@@ -132,8 +137,9 @@ def equation_view(run: Shown, label: str) -> View:
     if len(terms) > MOST_TERMS:
         parts.append(f"+ {count(len(terms) - MOST_TERMS, 'smaller term')}")
     left = "score" if found.cuts else response(run, label)
-    written = Line(f"{left} = {' '.join(parts).removeprefix('+ ') or 0}")
-    return View("Equation", (written, *_to_probability(found, label), *reading_notes(found)))
+    lines = [f"{left} = {(parts or ['0'])[0].removeprefix('+ ')}", *parts[1:]]
+    written = [Line(whole)] if len(whole := " ".join(lines)) <= ONE_LINE else map(Line, lines)
+    return View("Equation", (*written, *_to_probability(found, label), *reading_notes(found)))
 
 
 def _to_probability(found: Coefficients, label: str) -> Iterator[Line | Grid]:

@@ -1,6 +1,6 @@
 """A model's predictions over one feature, and over two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from foldwise.charts.chart import Axis, Bars, Chart, Matrix, Plot, Regions, Series
@@ -18,12 +18,15 @@ from foldwise.engine.explanations.residuals import is_regression
 from foldwise.engine.spec import Task
 from foldwise.views.blocks import Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results.coefficients import outcome
 
 MOST_CLASSES = 6
 
 
-def _features_of(*kinds: Kind) -> Callable[[Shown], Sequence[str]]:
-    return lambda run: run.explain(features).of_kind(*kinds)
+def _numbers(run: Shown) -> Sequence[str]:
+    """Return the numeric features; last, those whose few values make a poor axis."""
+    known = run.explain(features)
+    return sorted(known.of_kind(Kind.NUMERIC), key=set(known.stepped).__contains__)
 
 
 @result_view(
@@ -31,7 +34,7 @@ def _features_of(*kinds: Kind) -> Callable[[Shown], Sequence[str]]:
     "Dependence",
     Group.FEATURES,
     order=5,
-    choices=(Choice("feature", _features_of(*MOVABLE)),),
+    choices=(Choice("feature", lambda run: run.explain(features).of_kind(*MOVABLE)),),
     help="Partial dependence: the feature is set to one value in every row, and the predictions "
     "are averaged; then to the next value. A flat line is a feature that the model ignores, and a "
     "bend or step is where it matters. It shows what the model does, not a cause, and it misleads "
@@ -43,7 +46,9 @@ def dependence_view(run: Shown, feature: str) -> View:
     moved = sorted(ranges, key=lambda label: -ranges[label])[:MOST_CLASSES]
     shown = {label: means for label, means in found.means.items() if label in moved}
     first, *others = shown
-    what = "probability" if others else f"probability of {first}" if classes else first
+    what = (
+        "probability" if others else f"probability of {outcome(run, first)}" if classes else first
+    )
     title = f"Mean predicted {what}, by {feature}"
     chart: Chart
     if found.levels and others:
@@ -70,8 +75,8 @@ def dependence_view(run: Shown, feature: str) -> View:
     order=6,
     applies=lambda r: r.task in (Task.BINARY, Task.MULTICLASS) and len(r.features) > 1,
     choices=(
-        Choice("across", _features_of(Kind.NUMERIC)),
-        Choice("up", _features_of(Kind.NUMERIC), default=1),
+        Choice("across", _numbers),
+        Choice("up", _numbers, default=1),
     ),
     help="The class that the final model predicts over the plane of two numeric features, with "
     "held-out rows on top by their actual class. Linear models draw straight lines, trees draw "
@@ -104,7 +109,7 @@ def boundary_view(run: Shown, across: str, up: str) -> View:
     Group.RESIDUALS,
     order=2,
     applies=is_regression,
-    choices=(Choice("feature", _features_of(Kind.NUMERIC)),),
+    choices=(Choice("feature", _numbers),),
     help="The line is what the final model predicts along one numeric feature, and the points are "
     "held-out rows with their actual values. With one feature, a good line runs through the middle "
     "of the points all the way. With more, the others are held at typical values, so the points "
@@ -136,5 +141,6 @@ def _axis(run: Shown, feature: str, found: Dependence) -> Axis:
 def _held_still(run: Shown, moved: int) -> list[Line]:
     if not (others := len(run.result.features) - moved):
         return []
-    held = "The other feature is" if others == 1 else f"The other {others:,} features are each"
-    return [Line(f"{held} held at its median, or commonest level.", "muted")]
+    return [
+        Line(f"With {count(others, 'other feature')} at the median or commonest level.", "muted")
+    ]

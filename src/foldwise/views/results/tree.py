@@ -40,8 +40,10 @@ def spell_rule(rule: Rule) -> str:
     >>> spell_rule(Rule(feature="age", low=18, high=65.5, levels=("(missing)",)))
     '18 < age ≤ 65.5 or (missing)'
     """
-    more = len(rule.levels) - MOST_LEVELS
-    levels = ", ".join(rule.levels[:MOST_LEVELS]) + (f" or {more} more" if more > 0 else "")
+    names = list(rule.levels)
+    if len(names) > MOST_LEVELS:
+        names[MOST_LEVELS - 1 :] = [f"{len(names) - MOST_LEVELS + 1} more"]
+    levels = " or ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
     if rule.low is None and rule.high is None:
         return f"{rule.feature} {'is not' if rule.negated else 'is'} {levels}"
     low, high = number(rule.low, 6), number(rule.high, 6)
@@ -54,7 +56,7 @@ def spell_rule(rule: Rule) -> str:
 
 def _branch(node: Node, impurity: str) -> Branch:
     if isinstance(node.prediction, str):
-        prediction = f"{node.prediction} {percent(node.share)}"
+        prediction = f"{node.prediction} ({percent(node.share)})"
     else:
         prediction = number(node.prediction)
     parts = [f"{number(node.rows, 3)} {'row' if node.rows == 1 else 'rows'}"]

@@ -1,7 +1,7 @@
 """Two runs side by side."""
 
 from foldwise.charts.chart import Axis, Dots, Plot, Series
-from foldwise.charts.numbers import p_value, score
+from foldwise.charts.numbers import MISSING, p_value, score
 from foldwise.engine.explanations.curves import curves, is_classification
 from foldwise.engine.explanations.pairing import pair, pairing
 from foldwise.engine.explanations.residuals import is_regression, residuals
@@ -73,10 +73,15 @@ def versus(run: Shown, metric: str) -> View:
     "searches chose. Changing one thing at a time shows what made the difference.",
 )
 def versus_spec(run: Shown) -> View:
-    own, other = map(_choices, _both(run))
+    runs = _both(run)
+    choices = [_choices(each) for each in runs]
+    own, other = (
+        {name: spell_value(value) for name, value in each.result.params.items()} | chosen
+        for each, chosen in zip(runs, choices, strict=True)
+    )
     rows = [
-        (name, own.get(name, "(default)"), other.get(name, "(default)"))
-        for name in own | other
+        (name, own.get(name, MISSING), other.get(name, MISSING))
+        for name in choices[0] | choices[1]
         if own.get(name) != other.get(name)
     ]
     if not rows:
@@ -167,11 +172,10 @@ def _choices(run: Shown) -> dict[str, str]:
     """Return a run's choices as they are typed, with what was settled for it."""
     spec, result = run.spec, run.result
     chosen = (OPTIONS[name] for name in options_of(spec) if name in OPTIONS and name != "params")
-    typed = {option.name: option.shape.words(option.of(spec)) for option in chosen}
+    typed = {each.name: " ".join(each.shape.words(each.of(spec))) for each in chosen}
     settled = {
         "file": spec.file or "-",
         "model": result.model,
         "training rows": f"{result.rows.train:,}",
     }
-    words = {name.replace("_", "-"): " ".join(each) for name, each in typed.items()}
-    return words | settled | {name: spell_value(value) for name, value in result.chosen.items()}
+    return typed | settled | {name: spell_value(value) for name, value in result.chosen.items()}
