@@ -16,6 +16,13 @@ def test_a_stand_in_for_missing_is_named_and_changes_nothing(check, rng, code):
     assert found.left_out == {}
 
 
+@pytest.mark.parametrize("code", [-9, 99])
+def test_a_stand_in_is_found_in_a_column_of_zeros_and_ones(check, rng, code):
+    assert check({"smokes": planted(rng.integers(2, size=99), code)}).columns("sentinel") == {
+        "smokes"
+    }
+
+
 def test_survey_codes_are_each_named(check, rng):
     found = check({"answer": planted(planted(rng.integers(1, 8, 300), 98), 99, every=25)})
     fixes = [alert.fix.options["na"] for alert in found.of("sentinel")]

@@ -38,6 +38,7 @@ FEATURES = {
     "store_id": rng.integers(1, 9, N),
     "city": rng.choice(NAMES, N),
     "review": phrases(WORDS, 12),
+    "tags": phrases(WORDS, 3),
     "remark": phrases(WORDS, 4),
     "shouted": [text.upper() for text in phrases(WORDS, 9)],
     "评论": ["".join(rng.choice(list("这个产品非常好用质量不错"), 20)) for _ in range(N)],
@@ -57,6 +58,10 @@ def test_row_numbers_keys_and_names_are_left_out(check, name):
 def test_prose_and_unique_or_sorted_measurements_stay(check, name):
     found = check({name: FEATURES[name]}, rows=TRAINING)
     assert (found.left_out, found.of("identifier")) == ({}, [])
+
+
+def test_a_counter_is_found_in_any_place_and_from_any_start(check):
+    assert list(check({"price": SCATTERED, "seq": np.arange(N) + 7001}).left_out) == ["seq"]
 
 
 def test_a_named_identifier_is_used_and_still_gets_its_alert(check):

@@ -85,9 +85,11 @@ def _is_row_number(evidence: Evidence, name: str) -> bool:
     rising = bool((np.diff(values) > 0).all())
     if len(values) >= (4 if rising else 30) and low >= 0 and high <= height:
         return True
-    header = list(evidence.table.columns)
-    if name != header[0] or (YEARS[0] <= low and high <= YEARS[1]):
+    if YEARS[0] <= low and high <= YEARS[1]:
         return False
+    header = list(evidence.table.columns)
+    if name != header[0]:
+        return len(values) >= 100 and bool(np.ptp(values - evidence.rows) == 0)
     if name == "column_1" and header[1:2] != ["column_2"]:
         return True  # The one nameless column is the index that pandas and R write.
     return len(values) >= 50 and high - low <= 1.1 * height
@@ -113,7 +115,9 @@ def _is_prose(cells: Sequence[str]) -> bool:
         return True
     words = text.split()
     plain = sum(word[0].isalpha() and not word[0].isupper() for word in words)
-    return len(words) >= 7 * len(cells) or (len(words) >= 3 * len(cells) and plain > len(words) / 2)
+    length = len(words) / max(1, len(cells))
+    phrases = length >= 3.5 or (length >= 3 and len(set(words)) < len(words) / 6)
+    return length >= 7 or (phrases and plain > len(words) / 2)
 
 
 IDENTIFIER = Check(

@@ -52,7 +52,7 @@ def _find_stand_ins(evidence: Evidence, names: Sequence[str]) -> Iterator[Findin
 
 def stand_ins(values: Floats, counts: Ints) -> Iterator[float]:
     """Yield the values at either end that look like a code, such as -200 or 999."""
-    if len(values) < 4:
+    if len(values) < 3:
         return
     low, rest = f"{values[0]:.15g}", values[1:]
     if NINES.fullmatch(low) or ROUND.fullmatch(low):
@@ -64,7 +64,7 @@ def stand_ins(values: Floats, counts: Ints) -> Iterator[float]:
             yield float(values[0])
     # Surveys use several, such as 98 for refused and 99 for unknown.
     end = len(values)
-    while end > 3 and values[end - 1] > 0 and NINES.fullmatch(f"{values[end - 1]:.15g}"):
+    while end > 2 and values[end - 1] > 0 and NINES.fullmatch(f"{values[end - 1]:.15g}"):
         end -= 1
         gap, span = values[end] - values[end - 1], values[end - 1] - values[0]
         needed = 2 if counts[end:].sum() == 1 else 0.5 if values[end] < 100 else 0.25
