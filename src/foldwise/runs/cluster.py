@@ -24,7 +24,7 @@ from foldwise.runs.executors import Ended, Lost, OnStart
 from foldwise.runs.header import installed_versions
 from foldwise.runs.processes import Processes
 
-_CONNECT_SECONDS = 3
+_PATIENCE = 4.0
 _WAIT = 0.05
 _RECOUNT_EVERY = 1.0
 
@@ -39,7 +39,7 @@ def connect(address: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
-            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError, AssertionError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address}. Check that `dask scheduler` is running "
@@ -56,7 +56,7 @@ def connect(address: str) -> Any:
 
 def _check_workers(client: Any, address: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        client.wait_for_workers(1, timeout=_PATIENCE)
     except TimeoutError:
         advice = f"Start one with `dask worker {address}`."
         raise InputError(
@@ -127,7 +127,7 @@ class Cluster:
             running[1].release()
 
     def close(self) -> None:
-        self._client.close(timeout=_CONNECT_SECONDS)
+        self._client.close(timeout=_PATIENCE)
 
     def _ended(self, ticket: int) -> Ended:
         _, future = self._running.pop(ticket)

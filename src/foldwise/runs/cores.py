@@ -1,9 +1,9 @@
 """Sharing the cores that this user may use among jobs, processes and threads."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+import sys
+from contextlib import AbstractContextManager, suppress
+from functools import cache, lru_cache
 
 from threadpoolctl import ThreadpoolController
 
@@ -52,18 +52,24 @@ class Share:
             (self._folder / name).unlink()
 
 
-@contextmanager
-def limited_threads(most: int) -> Iterator[None]:
-    """Keep BLAS and OpenMP to `most` threads, or to fewer where the user has set fewer."""
-    pools = [(pool, pool.num_threads) for pool in ThreadpoolController().lib_controllers]
-    over = [(pool, threads) for pool, threads in pools if threads > most]
-    for pool, _ in over:
-        pool.set_num_threads(most)
-    try:
-        yield
-    finally:
-        for pool, threads in over:
-            pool.set_num_threads(threads)
+def limited_threads(most: int) -> AbstractContextManager[object]:
+    """Return a context that gives BLAS and OpenMP `most` threads, or `OMP_NUM_THREADS` if fewer.
+
+    BLAS takes its limit from the main thread, and OpenMP has one for each thread.
+    """
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    threads = min(most, int(allowed) or most) if allowed.isdecimal() else most
+    pools = _thread_pools(len(sys.modules))
+    # Setting even the same number makes OpenBLAS start its threads again after a fork.
+    others = [pool.filepath for pool in pools.lib_controllers if pool.num_threads != threads]
+    limit: AbstractContextManager[object] = pools.select(filepath=others).limit(limits=threads)
+    return limit
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the libraries is slow, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def give_way() -> None:

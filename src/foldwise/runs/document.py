@@ -9,14 +9,13 @@ import msgspec
 
 from foldwise.engine.result import Result
 from foldwise.errors import FoldwiseError
-from foldwise.runs.requests import explain
 from foldwise.runs.state import Status
 
 if TYPE_CHECKING:
     from foldwise.runs.stored import StoredRun
 
-LEARNED = "learned"
-_LEARNED_KEYS = ("coefficients", "intercept", "importances", "tree")
+_LEARNED = "learned"
+_LEARNED_KEYS = ("coefficients", "intercept", "reference_levels", "importances", "tree")
 
 
 def document(run: StoredRun) -> dict[str, Any]:
@@ -51,7 +50,15 @@ def _found(run: StoredRun) -> dict[str, Any]:
     parts = dict(vars(result))
     if test := result.test:
         parts["test"] = {**vars(test.scores), "baseline": test.baseline, "looks": test.looks}
-    if run.state().status is Status.DONE:
-        with suppress(FoldwiseError):  # the scores stand even if the model's file is damaged
-            parts |= vars(explain(run, LEARNED))
-    return parts
+    return parts | learned(run)
+
+
+def learned(run: StoredRun) -> dict[str, Any]:
+    """Return what a finished run's model learned, which is worked out the first time."""
+    found = run.explanation(_LEARNED)
+    if found is None and run.state().status is Status.DONE:
+        from foldwise.runs.findings import explain
+
+        with suppress(FoldwiseError):  # the scores stand even if the stored table is damaged
+            found = explain(run, _LEARNED, {}, unpickle=False)
+    return vars(found) if found else {}

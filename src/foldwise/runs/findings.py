@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +11,9 @@ from typing import Any
 import msgspec
 
 from foldwise.engine import sealed
-from foldwise.engine.conclusion import Trained, with_threshold
+from foldwise.engine.conclusion import Trained, winner_of, with_threshold
 from foldwise.engine.explanations import Arguments, Context, Explanation, eager_explanations
+from foldwise.engine.fitting import fit
 from foldwise.engine.options import change
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem import Problem
@@ -36,21 +36,14 @@ from foldwise.runs.stored import (
 _EDITING = "editing"
 
 
-def record(run: StoredRun, problem: Problem, trained: Trained) -> Context:
+def record(run: StoredRun, problem: Problem, trained: Trained) -> Result:
     """Store what a study gave, with the test set opened if that was asked for."""
     test = None
     if run.header.open_test and trained.pipeline is not None:
         trained, test = _opened(run, problem, trained)
     _store(run, problem, trained, test, with_pipeline=True)
-    return _context(problem, trained, test)
-
-
-def explain_ahead(run: StoredRun, context: Context, names: Iterable[str]) -> None:
-    """Compute explanations while the model is at hand, so that showing the run need not load it."""
-    for name in names:
-        # No explanation is worth a trained model. Its fault shows when it is asked for.
-        with suppress(Exception):
-            _compute(run, context, find_explanation(name), {})
+    run.keep_at_hand(problem, trained.pipeline)
+    return trained.result
 
 
 def open_test(run: StoredRun) -> Result:
@@ -75,27 +68,23 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
         return trained.result
 
 
-def explain(run: StoredRun, name: str, args: Arguments) -> Any:
-    result = run.result()
+def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True) -> Any:
+    """Compute an explanation. Without `unpickle`, a model that is not at hand is fitted again."""
+    result, problem = run.result(), run.problem()
+
+    def load_pipeline() -> Any:
+        if unpickle or run.has_model_at_hand:
+            return run.pipeline(all_rows=False)
+        return fit(problem, winner_of(result), problem.train)
+
     context = Context(
-        problem=run.problem(),
+        problem=problem,
         result=result,
         out_of_fold=run.predictions(),
         test=run.predictions(test=True) if result.test else None,
-        load_pipeline=lambda: run.pipeline(all_rows=False),
+        load_pipeline=load_pipeline,
     )
     return _compute(run, context, find_explanation(name), args)
-
-
-def _compute(run: StoredRun, context: Context, found: Explanation[Any], args: Arguments) -> Any:
-    """Return an explanation as it reads back, and keep it if the store will take it."""
-    with warnings.catch_warnings(action="ignore"):
-        encoded = msgspec.json.encode(found.compute(context, **args))
-    path = run.explanation_path(found, context.result, args)
-    with suppress(StoreError):
-        make_folder(path.parent)
-        write_file(path, encoded)
-    return found.decode(encoded)
 
 
 def check_test_set(problem: Problem) -> None:
@@ -121,8 +110,7 @@ def _store(
     *,
     with_pipeline: bool,
 ) -> None:
-    eager = [found.name for found in eager_explanations(trained.result)]
-    explain_ahead(run, _context(problem, trained, test), eager)
+    _explain_ahead(run, problem, trained, test)
     # All are written before any is renamed, and the result is renamed last.
     with ExitStack() as drafts:
 
@@ -138,16 +126,35 @@ def _store(
             write_pipeline(draft(PIPELINE), trained.pipeline)
 
 
-def _context(problem: Problem, trained: Trained, test: Predictions | None) -> Context:
+def _explain_ahead(
+    run: StoredRun, problem: Problem, trained: Trained, test: Predictions | None
+) -> None:
+    """Compute what the overview needs, so that it shows with no model and no wait."""
+
     def load_pipeline() -> Any:
         if trained.pipeline is None:
             raise RunError("The run stopped before its final fit.")
         return trained.pipeline
 
-    return Context(
+    context = Context(
         problem=problem,
         result=trained.result,
         out_of_fold=trained.predictions,
         test=test,
         load_pipeline=load_pipeline,
     )
+    for found in eager_explanations(trained.result):
+        # No explanation is worth a trained model. Its fault shows when it is asked for.
+        with suppress(Exception):
+            _compute(run, context, found, {})
+
+
+def _compute(run: StoredRun, context: Context, found: Explanation[Any], args: Arguments) -> Any:
+    """Return an explanation as it reads back, and keep it if the store will take it."""
+    with warnings.catch_warnings(action="ignore"):
+        encoded = msgspec.json.encode(found.compute(context, **args))
+    path = run.explanation_path(found, context.result, args)
+    with suppress(StoreError):
+        make_folder(path.parent)
+        write_file(path, encoded)
+    return found.decode(encoded)

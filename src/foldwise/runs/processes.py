@@ -13,7 +13,7 @@ from typing import Any
 from foldwise.engine.call import build
 from foldwise.engine.preparation import recipe
 from foldwise.engine.problem import Problem
-from foldwise.engine.units import Candidate, Unit
+from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.engine.workbench import Workbench
 from foldwise.runs.children import Child
 from foldwise.runs.cores import give_way, limited_threads
@@ -99,18 +99,20 @@ def _serve(connection: Connection[Any, Any], problem: Problem) -> None:
         os.dup2(nowhere.fileno(), 2)
     workbench, imported = Workbench(problem), set[str]()
 
-    def perform(unit: Unit, threads: int) -> None:
-        try:
-            _import_for(problem, unit, imported)
-            os.environ["LOKY_MAX_CPU_COUNT"] = str(threads)  # LightGBM asks joblib
-            with limited_threads(threads):
-                connection.send(workbench.perform(unit, connection.send))
-        except Exception as error:  # noqa: BLE001 - raised again in the parent
-            error.add_note(traceback.format_exc())
-            connection.send(error)
+    def perform(unit: Unit, threads: int) -> tuple[Outcome, ...]:
+        with limited_threads(threads):
+            return workbench.perform(unit, connection.send)
 
     # Fits get a new thread: OpenMP hangs in the one that a fork inherits, if the parent has used
     # it, and the main thread stays free to notice that the parent has gone.
     fitter = ThreadPoolExecutor(1)
     while True:
-        fitter.submit(perform, *connection.recv()).result()
+        unit, threads = connection.recv()
+        _import_for(problem, unit, imported)
+        os.environ["LOKY_MAX_CPU_COUNT"] = str(threads)  # LightGBM asks joblib
+        try:
+            with limited_threads(threads):
+                connection.send(fitter.submit(perform, unit, threads).result())
+        except Exception as error:  # noqa: BLE001 - raised again in the parent
+            error.add_note(traceback.format_exc())
+            connection.send(error)

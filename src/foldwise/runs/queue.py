@@ -40,8 +40,12 @@ class Queue:
         return None
 
     @property
+    def has_jobs(self) -> bool:
+        return bool(names_in(self.jobs))
+
+    @property
     def has_work(self) -> bool:
-        return bool(names_in(self.jobs) or names_in(self.requests))
+        return self.has_jobs or bool(names_in(self.requests))
 
     @property
     def has_worker(self) -> bool:

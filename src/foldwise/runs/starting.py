@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from foldwise.errors import FoldwiseError
 from foldwise.runs.children import Child
-from foldwise.runs.cores import limited_threads, usable_cores
+from foldwise.runs.cores import give_way, limited_threads, usable_cores
+from foldwise.runs.document import learned
 from foldwise.runs.jobs import settle_cancelled
 from foldwise.runs.liveness import LOCK, last_words, leave_last_words
-from foldwise.runs.locks import try_to_hold
+from foldwise.runs.locks import is_held, try_to_hold
 from foldwise.runs.queue import Queue
 from foldwise.runs.state import Status
 from foldwise.runs.stored import CANCEL, StoredRun
@@ -27,9 +28,12 @@ class Jobs:
 
     def attend(self) -> bool:
         """See to the jobs that have ended and those that can start. Return whether any runs."""
+        waiting = self._queue.has_jobs
         for child, run in list(self._running.items()):
             if (run.folder / CANCEL).exists() and _is_preparing(run):
                 child.kill()  # it has nothing to keep, and a large table keeps it from looking
+            elif waiting and not is_held(run.folder / LOCK) and _is_done(run):
+                child.kill()  # it is only looking ahead
             if child.has_ended():
                 del self._running[child]
                 _account_for(child, run)
@@ -47,9 +51,13 @@ def _is_preparing(run: StoredRun) -> bool:
     return state.status is Status.RUNNING and not state.total
 
 
+def _is_done(run: StoredRun) -> bool:
+    return run.state().status is Status.DONE
+
+
 def _account_for(child: Child, run: StoredRun) -> None:
     child.connection.close()
-    if child.exit_code == 0:
+    if child.exit_code == 0 or _is_done(run):
         return
     if (run.folder / CANCEL).exists():
         with suppress(FoldwiseError):
@@ -62,5 +70,10 @@ def _conduct(_: object, run: StoredRun) -> None:
     # An expected failure is in the run's state by the time that it is raised.
     with suppress(FoldwiseError), limited_threads(1):
         lock = try_to_hold(run.folder / LOCK, patience=5)
-        if lock and run.state().status is Status.QUEUED:
+        if lock is None or run.state().status is not Status.QUEUED:
+            return
+        with lock:
             train(run, None, Tracker(run, None), isolate=True)
+        if _is_done(run):
+            give_way()
+            learned(run)

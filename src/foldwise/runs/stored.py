@@ -58,7 +58,8 @@ class StoredRun:
         self.folder = folder
         self.id = folder.name
         self._spec: tuple[Header, Spec] | None = None
-        self._loaded: tuple[object, Any] = (None, None)
+        self._problem: Problem | None = None
+        self._model: tuple[object, Any] = (None, None)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, StoredRun) and other.folder == self.folder
@@ -202,13 +203,11 @@ class StoredRun:
 
     def problem(self) -> Problem:
         """Return the run's rows, columns and folds, posed again from the stored table."""
+        if self._problem is None:
+            from foldwise.engine.problem import pose
+
+            self._problem = pose(self.table(), self.spec, self.test_table())
         return self._problem
-
-    @cached_property
-    def _problem(self) -> Problem:
-        from foldwise.engine.problem import pose
-
-        return pose(self.table(), self.spec, self.test_table())
 
     def predictions(self, *, test: bool = False) -> Predictions:
         """Return the out-of-fold predictions, or those of the opened test set."""
@@ -227,10 +226,24 @@ class StoredRun:
         from foldwise.runs.pipelines import load_pipeline
 
         all_rows = self.retrained if all_rows is None else all_rows
-        wanted = (all_rows, self.result())
-        if self._loaded[0] != wanted:
-            self._loaded = (wanted, load_pipeline(self, all_rows=all_rows))
-        return self._loaded[1]
+        wanted = self._model_key(all_rows)
+        if self._model[0] != wanted:
+            self._model = (wanted, load_pipeline(self, all_rows=all_rows))
+        return self._model[1]
+
+    def keep_at_hand(self, problem: Problem, pipeline: Any) -> None:
+        """Spare the process that has just trained the run from loading it."""
+        self._problem = problem
+        if pipeline is not None:
+            self._model = (self._model_key(False), pipeline)
+
+    @property
+    def has_model_at_hand(self) -> bool:
+        return self._model[0] == self._model_key(False)
+
+    def _model_key(self, all_rows: bool) -> object:
+        result = self.result()
+        return all_rows, result.chosen, result.blend, result.threshold, self.spec.threshold
 
     @property
     def retrained(self) -> bool:

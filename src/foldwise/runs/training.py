@@ -20,7 +20,6 @@ from foldwise.engine.units import Stopped
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.runs import findings
 from foldwise.runs.cores import Share, limited_threads
-from foldwise.runs.document import LEARNED
 from foldwise.runs.executors import Executor, InProcess, Lost
 from foldwise.runs.files import write_file, write_json, writing
 from foldwise.runs.header import installed_versions
@@ -51,17 +50,15 @@ def train(run: StoredRun, problem: Problem | None, tracker: Tracker, *, isolate:
         problem = problem or run.problem()
         _clear_for_start(run)
         trained, runner = _study(run, problem, tracker, isolate=isolate)
-        context = findings.record(run, problem, trained) if trained else None
-        score = context.result.cv.metrics[problem.metric] if context else None
+        result = findings.record(run, problem, trained) if trained else None
+        score = result.cv.metrics[problem.metric] if result else None
         if not runner.cancelled and tracker.seconds > _SECONDS_WORTH_A_SYNC:
             _sync(run.folder)
         tracker.end(Status.CANCELLED if runner.cancelled else Status.DONE, score=score)
         if runner.by_keyboard:
             raise KeyboardInterrupt
-        if context and not runner.cancelled:
+        if not runner.cancelled:
             (run.folder / JOURNAL).unlink()
-            if isolate:
-                findings.explain_ahead(run, context, [LEARNED])
 
 
 def _study(
@@ -69,6 +66,7 @@ def _study(
 ) -> tuple[Trained | None, RecordingRunner]:
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.enter_context(limited_threads(1))
         executor = stack.enter_context(closing(_executor(run, problem, stack, isolate=isolate)))
         journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
         runner = RecordingRunner(run, executor, journal, tracker)
@@ -114,7 +112,6 @@ def _executor(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bo
     share = stack.enter_context(Share(run))
     if isolate or spec.jobs != 1 or spec.fit_timeout or spec.budget:
         return Processes(problem, share.cores, fork=_FORKS)
-    stack.enter_context(limited_threads(1))
     return InProcess(problem)
 
 

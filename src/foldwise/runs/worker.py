@@ -19,15 +19,18 @@ _POLL = 0.01
 _IDLE_POLL = 0.03
 _LONGEST_IDLE = 600.0
 
-_NEEDED = ("sklearn.model_selection", "sklearn.compose", "sklearn.impute", "sklearn.linear_model")
-_LIKELY = (
+_NEEDED = (
     "foldwise.datasets.storage",
+    "sklearn.model_selection",
+    "sklearn.compose",
+    "sklearn.impute",
+    "sklearn.linear_model",
+)
+_LIKELY = (
     "sklearn.ensemble",
-    "sklearn.svm",
     "sklearn.calibration",
-    "sklearn.inspection",
     "statsmodels.regression.linear_model",
-    "statsmodels.discrete.discrete_model",
+    "statsmodels.stats.diagnostic",
 )
 
 
