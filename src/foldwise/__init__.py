@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from foldwise.api import Description, Run, describe, load, train
+    from foldwise.api import Description, Run, auto, describe, load, train
     from foldwise.errors import FoldwiseError, InputError, RunError
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "InputError",
     "Run",
     "RunError",
+    "auto",
     "describe",
     "load",
     "train",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import warnings
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,6 +11,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from foldwise.datasets.read import Source, read_table
+from foldwise.engine.catalogue import AUTO
 from foldwise.engine.options import change, make_spec, read_spec_file
 from foldwise.engine.profile import Profile, profile
 from foldwise.engine.spec import Spec
@@ -134,15 +136,21 @@ def train(
     >>> [trial["params"] for trial in run.to_dict()["search"]]
     [{'alpha': 1}, {'alpha': 10}]
     """
+    since = time.monotonic()
     if test_file is not None:
         options["test_file"] = _path_of(test_file)
     source, chosen = _settle(data, spec, options)
     table = read_table(source, chosen.reading)
     held_out = chosen.test_file if test_file is None else test_file
     test_table = None if held_out is None else read_table(held_out, chosen.reading)
-    stored = jobs.run_here(Store(), table, chosen, test_table, open_test=test)
+    stored = jobs.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
     stored.result()  # raises the cause, if there is no result
     return Run(stored)
+
+
+def auto(data: Source | None = None, **options: Any) -> Run:
+    """Return the best blend of models that `budget` seconds allow. The rest is as for `train`."""
+    return train(data, model=AUTO, **options)
 
 
 def load(run: str = "last") -> Run:

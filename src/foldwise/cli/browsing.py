@@ -21,12 +21,12 @@ _SPLIT = ("seed", "test_size", "stratify", "group", "time")
 @flags.spec_file_flag
 @flags.ascii_flag
 @flags.spec_flags()
-def open_app(file: str | None, spec_file: str | None, ascii: bool, **options: Any) -> None:
+def open_app(spec_file: str | None, ascii: bool, **options: Any) -> None:
     """Open the app, which is what `foldwise FILE` does.
 
     The flags fill in its form.
     """
-    spec = flags.spec_of(spec_file, {"file": file, **options})
+    spec = flags.spec_of(spec_file, options)
     if not sys.stdout.isatty():
         raise InputError(
             "The app needs a terminal. Over SSH, use `ssh -t`. Without one, use `foldwise "
@@ -39,25 +39,42 @@ def open_app(file: str | None, spec_file: str | None, ascii: bool, **options: An
 
 @click.command(cls=flags.Command)
 @flags.file_argument(required=False)
+@click.option(
+    "--column",
+    "columns",
+    metavar="COL",
+    multiple=True,
+    help="Print one column's statistics and charts in place of the whole. It repeats.",
+)
 @flags.json_flag
 @flags.spec_file_flag
 @flags.ascii_flag
 @flags.spec_flags((*flags.READING, *_ROWS_IN_VIEW, *_SPLIT))
 def describe(
-    file: str | None, as_json: bool, spec_file: str | None, ascii: bool, **options: Any
+    columns: tuple[str, ...], as_json: bool, spec_file: str | None, ascii: bool, **options: Any
 ) -> None:
     """Profile a table, and list its alerts.
 
     With --target, it also looks for leaks and imbalance, on the training rows.
     """
-    spec = flags.spec_of(spec_file, {"file": file, **options})
+    spec = flags.spec_of(spec_file, options)
 
     from foldwise.cli.progress import read_with_progress
     from foldwise.engine.profile import profile
+    from foldwise.views.blocks import View
     from foldwise.views.explore import describe_view
+    from foldwise.views.explore.columns import column_view
 
-    found = profile(read_with_progress(spec.file, spec), spec)
+    table = read_with_progress(spec.file, spec)
+    names = [table.find(name, "column") for name in columns]
+    found = profile(table, spec)
     if as_json:
-        print_json(found.to_dict())
+        document = found.to_dict()
+        if names:
+            document["columns"] = [one for one in document["columns"] if one["name"] in names]
+        print_json(document)
+    elif names:
+        blocks = (block for name in names for block in column_view(found, name).blocks)
+        print_view(View("Columns", tuple(blocks)), ascii=ascii)
     else:
         print_view(describe_view(found), ascii=ascii)

@@ -99,6 +99,9 @@ def complete_run(ctx: object, param: object, start: str) -> list[str]:
 file_argument = partial(click.argument, "file", shell_complete=complete_file)
 run_argument = partial(click.argument, "reference", metavar="RUN", shell_complete=complete_run)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+test_flag = click.option(
+    "--test", is_flag=True, help="Open the sealed test set. Every look is counted."
+)
 force_flag = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
 ascii_flag = click.option(
     "--ascii", is_flag=True, help="Draw with ASCII only, for fonts without braille."

@@ -50,6 +50,7 @@ class Root(click.Group):
         browsing.open_app,
         browsing.describe,
         training.train,
+        training.auto,
         showing.show,
         taking.predict,
         taking.export,

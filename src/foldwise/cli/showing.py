@@ -23,7 +23,7 @@ def _complete_view(ctx: object, param: object, start: str) -> list[str]:
 
 @click.command()
 @flags.run_argument()
-@click.option("--test", is_flag=True, help="Open the sealed test set. Every look is counted.")
+@flags.test_flag
 @click.option("--follow", is_flag=True, help="Wait for the run to end, and show its progress.")
 @click.option("--view", metavar="NAME", shell_complete=_complete_view, help="The view to print.")
 @click.option("--views", "list_views", is_flag=True, help="List the views that this run has.")
@@ -88,13 +88,14 @@ def show(
 
 def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
     """Print a run's overview, or where it stands if it has no result."""
-    from foldwise.views.blocks import View
+    from foldwise.views.blocks import Line, View
 
     if as_json:
         return print_json(run.document())
     blocks = _standing(run).blocks
     if run.has_result:
-        blocks += _draw(run, "overview", {}, None).blocks
+        overview = _draw(run, "overview", {}, None)
+        blocks += (Line(overview.title), *overview.blocks)
     return print_view(View("Run", blocks), ascii=ascii)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +13,7 @@ import click
 from foldwise.cli import flags
 from foldwise.cli.printing import agreed, note, print_json
 from foldwise.cli.showing import print_outcome
+from foldwise.engine.catalogue import AUTO
 from foldwise.errors import CostlyError
 
 if TYPE_CHECKING:
@@ -22,21 +24,17 @@ if TYPE_CHECKING:
 detach_flag = click.option(
     "--detach", is_flag=True, help="Run in the background, and print the run's id at once."
 )
-test_flag = click.option(
-    "--test", is_flag=True, help="Open the sealed test set. Every look is counted."
-)
 
 
 @click.command(cls=flags.Command)
 @flags.file_argument(required=False)
-@test_flag
+@flags.test_flag
 @detach_flag
 @flags.json_flag
 @flags.spec_file_flag
 @flags.ascii_flag
-@flags.spec_flags(but=["budget"])
+@flags.spec_flags()
 def train(
-    file: str | None,
     test: bool,
     detach: bool,
     as_json: bool,
@@ -50,12 +48,28 @@ def train(
       foldwise train churn --target churned
       foldwise train data.csv --target y --model ridge --grid alpha=0.1,1,10
     """
-    spec = flags.spec_of(spec_file, {"file": file, **options})
-    run = start(spec, test=test, detach=detach)
-    if detach:
-        _print_detached(run, as_json=as_json)
-    else:
-        print_outcome(run, as_json=as_json, ascii=ascii)
+    run = _start(flags.spec_of(spec_file, options), test=test, detach=detach)
+    _report(run, detached=detach, as_json=as_json, ascii=ascii)
+
+
+@click.command(cls=flags.Command)
+@flags.file_argument(required=False)
+@flags.test_flag
+@detach_flag
+@flags.json_flag
+@flags.spec_file_flag
+@flags.ascii_flag
+@flags.spec_flags(but=["model", "params", "grid", "search", "trials", "nested"])
+def auto(
+    test: bool, detach: bool, as_json: bool, spec_file: str | None, ascii: bool, **options: Any
+) -> None:
+    """Find the best blend of models that a time budget allows.
+
+    \b
+      foldwise auto churn --target churned --budget 20
+    """
+    run = _start(flags.spec_of(spec_file, {**options, "model": AUTO}), test=test, detach=detach)
+    _report(run, detached=detach, as_json=as_json, ascii=ascii)
 
 
 @click.command()
@@ -71,11 +85,11 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool) -> None:
     run = Store().find(reference)
     if detach:
         jobs.resume(run)
-        return _print_detached(run, as_json=as_json)
-    with _in_foreground() as (on_run, on_state):
-        on_run(run)
-        jobs.resume_here(run, on_state=on_state, isolate=True)
-    return print_outcome(run, as_json=as_json, ascii=ascii)
+    else:
+        with _in_foreground() as (on_run, on_state):
+            on_run(run)
+            jobs.resume_here(run, on_state=on_state, isolate=True)
+    _report(run, detached=detach, as_json=as_json, ascii=ascii)
 
 
 @click.command()
@@ -95,8 +109,9 @@ def retrain(reference: str) -> None:
     note(f"Run {run.id} now predicts with a model fitted on all rows.")
 
 
-def start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
+def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     """Return the spec's run: at once if it is detached, and else when it has ended."""
+    since = time.monotonic()
     from foldwise.cli.progress import read_with_progress
     from foldwise.runs import jobs
     from foldwise.runs.store import Store
@@ -104,7 +119,7 @@ def start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     table = read_with_progress(spec.file, spec)
     test_table = read_with_progress(spec.test_file, spec) if spec.test_file else None
 
-    def attempt(spec: Spec) -> StoredRun:
+    def attempt(spec: Spec, since: float) -> StoredRun:
         if detach:
             return jobs.submit(Store(), table, spec, test_table, open_test=test)
         with _in_foreground() as (on_run, on_state):
@@ -117,14 +132,15 @@ def start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
                 on_state=on_state,
                 on_run=on_run,
                 isolate=True,
+                since=since,
             )
 
     try:
-        return attempt(spec)
+        return attempt(spec, since)
     except CostlyError as error:
         if not agreed(f"{error} Run it all the same?"):
             raise
-    return attempt(replace(spec, yes=True))
+    return attempt(replace(spec, yes=True), time.monotonic())
 
 
 @contextmanager
@@ -142,7 +158,10 @@ def _in_foreground() -> Iterator[tuple[Callable[[StoredRun], None], Callable[[St
         raise
 
 
-def _print_detached(run: StoredRun, *, as_json: bool) -> None:
+def _report(run: StoredRun, *, detached: bool, as_json: bool, ascii: bool) -> None:
+    if not detached:
+        print_outcome(run, as_json=as_json, ascii=ascii)
+        return
     if as_json:
         print_json(run.document())
     else:

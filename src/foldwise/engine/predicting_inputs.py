@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -36,6 +37,26 @@ class Input:
     def range(self) -> str:
         """The span in words."""
         return " to ".join(map(_spelled, self.span or ()))
+
+    def stepped(self, text: str, by: int) -> str:
+        """Return the next or last level, or a number moved by a round share of the span.
+
+        >>> Input(name="age", kind=Kind.NUMERIC, span=(18.0, 80.0)).stepped("30", -1)
+        '29'
+        """
+        if self.levels:
+            at = self.levels.index(text) + by if text in self.levels else 0
+            return self.levels[at % len(self.levels)]
+        if self.kind is not Kind.NUMERIC or not self.span:
+            return text
+        low, high = map(float, self.span)
+        step = 10.0 ** math.floor(math.log10((high - low) / 5 or 1) - 0.5)
+        if low.is_integer() and high.is_integer():
+            step = max(step, 1)
+        try:
+            return _spelled(round(float(text) + by * step, 12))
+        except ValueError:
+            return self.typical
 
 
 def input_of(table: Table, name: str, rows: Array) -> Input:

@@ -23,11 +23,11 @@ class Format:
 
 
 FORMATS = {
-    "script": Format(".py", "pandas and scikit-learn that print the same scores."),
-    "notebook": Format(".ipynb", "the same code, as a Jupyter notebook."),
-    "model": Format(".joblib", "the fitted pipeline, for joblib.load."),
-    "report": Format(".html", "one page with charts; Markdown if it ends in .md."),
-    "spec": Format(".toml", "the run's options, for train --spec."),
+    "script": Format(".py", "Plain pandas and scikit-learn that print the same scores."),
+    "notebook": Format(".ipynb", "The same code, as a Jupyter notebook."),
+    "model": Format(".joblib", "The fitted pipeline, for joblib.load."),
+    "report": Format(".html", "One page with charts; Markdown if it ends in .md."),
+    "spec": Format(".toml", "The run's options, for train --spec."),
 }
 _CODE = ("script", "notebook")
 

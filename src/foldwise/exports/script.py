@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from foldwise.engine.conclusion import winner_of
-from foldwise.engine.preparation import recipe
 from foldwise.exports.script_folds import Folds
 from foldwise.exports.script_rows import Origin, choose_rows, read_tables, split_rows
 from foldwise.exports.script_scores import Scorer
@@ -45,15 +43,15 @@ def sections(run: StoredRun, origins: Sequence[Origin]) -> list[Section]:
     problem, result, source = run.problem(), run.result(), Source()
     scorer = Scorer(source, problem, result, run.spec.threshold)
     folds = Folds(source, problem, result, scorer)
-    pipeline = source.assign("pipeline", recipe(problem, winner_of(result)))
+    pipeline = folds.models.definition
     body = [
         Section("Read the table.", read_tables(source, problem, origins)),
         Section("Choose the columns and rows.", choose_rows(source, problem, origins[0].table)),
         Section("Set the test rows aside.", split_rows(source, problem, len(origins) > 1)),
-        Section("Every step that learns is in the pipeline, so each fold fits its own.", pipeline),
+        Section("Every step that learns is in a pipeline, so each fold fits its own.", pipeline),
         Section("Say how predictions are scored.", scorer.function(of_model=not folds.by_hand)),
         Section("Score on folds of the training rows.", folds.scores()),
-        Section("Fit on all training rows.", folds.final_fit()),
+        Section("Make the final model.", folds.final_fit()),
         Section("Repeat the search that chose the pipeline's values.", folds.search()),
     ]
     return [Section("Imports", source.imports()), *(each for each in body if each.code)]

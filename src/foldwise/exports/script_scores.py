@@ -8,7 +8,7 @@ from foldwise.engine.call import Call, call
 from foldwise.engine.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
-from foldwise.engine.threshold_rule import Costs, parse_rule
+from foldwise.engine.threshold_rule import parse_rule
 from foldwise.exports.script_rows import has_every_class, needs_classes
 from foldwise.exports.source import Code, Source, literal
 
@@ -31,7 +31,6 @@ class Scorer:
     def __init__(self, source: Source, problem: Problem, result: Result, rule: str | None) -> None:
         self._source, self._problem, self._result = source, problem, result
         self.rule = None if rule is None else parse_rule(rule)
-        self.chooses_threshold = isinstance(self.rule, str | Costs)
         self.answer = "predicted" if problem.task is Task.REGRESSION else "predicted, probability"
         """The variables that `predict` sets."""
 
@@ -40,14 +39,12 @@ class Scorer:
         source, problem, before = self._source, self._problem, []
         if problem.positive is not None:
             labels = problem.target.labels.tolist()
-            pair = literal(labels.pop(problem.positive)), literal(labels[0])
-            uses_both = self.rule is not None or "specificity" in self._names
-            before.append(
-                f"positive, negative = {', '.join(pair)}" if uses_both else f"positive = {pair[0]}"
-            )
+            before.append(f"positive = {literal(labels.pop(problem.positive))}")
+            if self.rule is not None or "specificity" in self._names:
+                before.append(f"negative = {literal(labels[0])}")
         if isinstance(self.rule, float):
             before.append(f"threshold = {self.rule}")
-        body = self.predict("model", "X", by_threshold=True) if of_model else []
+        body = self.predict("X", by_threshold=True) if of_model else []
         if problem.spec.weight:
             body.append(f"weight = data.loc[y.index, {literal(problem.spec.weight)}]")
         metrics = {name: self._metric(name) for name in self._names}
@@ -58,10 +55,10 @@ class Scorer:
         ]
         return "\n\n\n".join([*(["\n".join(before)] if before else []), "\n".join(lines)]) + "\n"
 
-    def predict(self, model: str, X: str, *, by_threshold: bool) -> list[str]:
-        """Return the statements that set `predicted`, and for classes `probability`."""
-        problem, found = self._problem, f"{model}.predict_proba({X})"
-        predicted = f"predicted = {model}.predict({X})"
+    def predict(self, X: str, *, by_threshold: bool) -> list[str]:
+        """Return the statements that get `predicted` from `model`, and any `probability`."""
+        problem, found = self._problem, f"model.predict_proba({X})"
+        predicted = f"predicted = model.predict({X})"
         if problem.task is Task.REGRESSION:
             return [predicted]
         if problem.task is Task.MULTILABEL:
@@ -72,54 +69,16 @@ class Scorer:
             labels = problem.target.labels.tolist()
             place = sorted(labels).index(labels[problem.positive])
             if by_threshold and self.rule is not None:
-                predicted = f"predicted = {self.labelled('probability >= threshold')}"
+                where = self._np("where")
+                predicted = f"predicted = {where}(probability >= threshold, positive, negative)"
             return [f"probability = {found}[:, {place}]", predicted]
         if not self._uneven:
             return [f"probability = {found}", predicted]
         return [
-            f"found = pd.DataFrame({found}, columns={model}.classes_)",
+            f"found = pd.DataFrame({found}, columns=model.classes_)",
             "probability = found.reindex(columns=classes, fill_value=0).to_numpy()",
             predicted,
         ]
-
-    def labelled(self, condition: str) -> str:
-        """Return the labels of rows that are positive under a condition."""
-        return f"{self._np('where')}({condition}, positive, negative)"
-
-    def threshold_function(self) -> str:
-        """Return `choose_threshold(rows)`, for rows with a `y` and a `probability`."""
-        weight = self._problem.spec.weight
-        weights = {"sample_weight": Code("weight")} if weight else {}
-        curve = call(
-            "sklearn.metrics:roc_curve",
-            Code("actual"),
-            Code('rows["probability"]'),
-            **weights,
-            drop_intermediate=False,
-        )
-        lines = ['actual = rows["y"] == positive']
-        lines += [f"weight = data.loc[rows.index, {literal(weight)}]"] if weight else []
-        lines.append(self._source.assign("fpr, tpr, thresholds", curve, depth=1).lstrip())
-        lines.append(f"thresholds[0] = {self._np('nextafter')}(thresholds[1], 2)  # above them all")
-        if self.rule == "f1" or isinstance(self.rule, Costs):
-            totals = (
-                "weight[actual].sum(), weight[~actual].sum()"
-                if weight
-                else "sum(actual), sum(~actual)"
-            )
-            lines.append(f"positives, negatives = {totals}")
-            lines.append("tp, fp, fn = tpr * positives, fpr * negatives, (1 - tpr) * positives")
-        match self.rule:
-            case Costs(false_positive, false_negative):
-                best = f"np.round({false_positive} * fp + {false_negative} * fn, 9).argmin()"
-            case "f1":
-                best = "np.round(2 * tp / (2 * tp + fp + fn), 12).argmax()"
-            case "closest":
-                best = "np.hypot(fpr, 1 - tpr).argmin()"
-            case _:
-                best = "(tpr - fpr).argmax()"
-        lines.append(f"return thresholds[{best}]")
-        return "\n    ".join(["def choose_threshold(rows):", *lines])
 
     def printed(self, title: str, scores: str) -> list[str]:
         """Return the statements that print a title, and a Series of scores under it."""

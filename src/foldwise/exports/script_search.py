@@ -16,7 +16,7 @@ _NAMED_PARTS = ("steps", "transformers")
 
 
 def settings_of(pipeline: Call, others: Sequence[Call]) -> list[dict[str, Any]] | None:
-    """Return what turns `pipeline` into each of the others, or None if they are of other classes."""
+    """Return what turns `pipeline` into each of the others, or None if their class differs."""
     varied = _varied("", [pipeline, *others])
     if "" in varied:
         return None

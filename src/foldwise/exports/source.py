@@ -16,6 +16,7 @@ from foldwise.engine.call import Call, Name
 WIDTH = 88
 _INDENT = "    "
 _ALIASES = {"numpy": "np", "pandas": "pd"}
+_RENAMED = {"imblearn.pipeline:Pipeline": "ResamplingPipeline"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ class Source:
         module, _, attribute = path.partition(":")
         if module in ("", "builtins"):
             return attribute
+        if path in _RENAMED:
+            self.add_imports([f"from {module} import {attribute} as {_RENAMED[path]}"])
+            return _RENAMED[path]
         self._imports[module].add(attribute.partition(".")[0])
         return f"{_ALIASES[module]}.{attribute}" if module in _ALIASES else attribute
 

@@ -42,6 +42,8 @@ class Answer:
     probabilities: dict[str, float]
     interval: tuple[float, float] | None
     coverage: float | None
+    threshold: float | None
+    """The one that the user chose, if any."""
     notes: tuple[str, ...]
 
 
@@ -167,7 +169,8 @@ def predict_values(run: StoredRun, cells: Mapping[str, str]) -> Answer:
         probabilities={name: found[PROBABILITY + name] for name in problem.classes or ()},
         interval=(found[LOWER], found[UPPER]) if predictor.interval else None,
         coverage=predictor.interval.coverage if predictor.interval else None,
-        notes=tuple(novelty.notes()),
+        threshold=run.result().threshold if run.spec.threshold else None,
+        notes=tuple(filter(None, (*novelty.notes(), run.refit_reason()))),
     )
 
 

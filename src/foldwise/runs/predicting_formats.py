@@ -20,7 +20,7 @@ _FORMULA = r"\s*(?:=.|[-+@].*[(|!])"
 
 
 def is_parquet(path: Path) -> bool:
-    """Return whether a file's name asks for Parquet. One that promises a third format is refused."""
+    """Return whether a file's name asks for Parquet. A third format's name is refused."""
     suffix = path.suffix.lower()
     if _MISLEADING.fullmatch(suffix):
         raise InputError(

@@ -1,0 +1,69 @@
+"""Taking a run elsewhere: as a script, a notebook, a model, a report or a spec."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from foldwise.exports.formats import FORMATS, export, file_name, text_of
+from foldwise.runs.requests import ask
+from foldwise.runs.stored import StoredRun
+from foldwise.screens.background import work
+from foldwise.screens.dialogs import CLOSE, Dialog, Notice
+from foldwise.screens.export_file import save_as
+from foldwise.views.blocks import Grid
+from foldwise.widgets.bars import Hint
+from foldwise.widgets.pick_list import PickList
+
+
+class ExportDialog(Dialog[None]):
+    """The worker writes each export, since most of them need the model or its libraries."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "copy")]
+    HINTS = (Hint("↑↓", "move"), Hint("Enter", "save", "save"), Hint("y", "copy", "copy"), CLOSE)
+    DEFAULT_CSS = "ExportDialog PickList { height: auto; }"
+
+    def __init__(self, run: StoredRun) -> None:
+        super().__init__(f"Export the {run.header.model} run")
+        self._run = run
+        self._list = PickList()
+        rows = [(kind, each.help) for kind, each in FORMATS.items()]
+        self._list.show(Grid((), rows, text_columns=(0, 1)))
+
+    @property
+    def _kind(self) -> str:
+        return list(FORMATS)[self._list.index or 0]
+
+    def body(self) -> ComposeResult:
+        yield self._list
+
+    def on_pick_list_selected(self) -> None:
+        self.action_save()
+
+    def action_save(self) -> None:
+        app, run, kind = self.app, self._run, self._kind
+
+        def write(path: Path, force: bool) -> tuple[str, ...]:
+            return ask(run, export, kind, path, force).result()
+
+        def written(path: Path, notes: tuple[str, ...]) -> None:
+            if notes:
+                app.push_screen(Notice("Exported", "\n\n".join((f"Wrote {path}.", *notes))))
+            else:
+                app.notify(f"Wrote {path}.")
+
+        self.answer(None)
+        save_as(app, file_name(run, kind), FORMATS[kind].help, write, written)
+
+    def action_copy(self) -> None:
+        app, run, kind = self.app, self._run, self._kind
+
+        def copy(text: str) -> None:
+            app.copy_to_clipboard(text)
+            app.notify(f"Copied the {kind}.")
+
+        self.answer(None)
+        work(app, lambda: ask(run, text_of, kind, markdown=True).result(), copy, group="copy")
