@@ -49,11 +49,16 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
     def on_resize(self) -> None:
         self.rearrange()
 
+    def on_show(self) -> None:
+        self.rearrange()
+
     def rearrange(self) -> None:
         """Fit the content again, and draw it."""
-        if not self.is_attached or not self.size.width:
-            return
         grows = self.styles.height is not None and self.styles.height.is_auto
+        if not self.is_attached or not self.size.width:
+            self._notice = []  # Hidden: draw nothing until it has been fitted to a size.
+            self.refresh(layout=grows)
+            return
         width, height = self.size
         lines = self._fit_or_notice(width, None if grows else height)
         if lines > height:

@@ -73,3 +73,13 @@ async def test_the_key_table_can_move_a_key(host):
         app.set_keymap({"move.down": "n"})
         await pilot.press("n", "j")
         assert picks.index == 1
+
+
+async def test_rows_given_while_hidden_show_when_it_does(host):
+    async with host(picks := PickList(runs(2))) as (app, pilot):
+        picks.display = False
+        await pilot.pause()
+        picks.show(runs(9))
+        picks.display = True
+        await pilot.pause()
+        assert "run-8" in app.text()

@@ -103,7 +103,8 @@ class MatrixLayout:
         cut = self.cell_width <= _LEAST_HEADING or len(set(short)) < len(set(headings))
         if short != headings and cut and names == headings:
             short = [str(position + 1) for position in range(len(names))]
-            names = [f"{n:>{widest(short)}} {name}" for n, name in zip(short, names, strict=True)]
+            places = widest(short)
+            names = [f"{n:>{places}} {name}" for n, name in zip(short, names, strict=True)]
             least_label = min(widest(names), _LEAST_LABEL + 4, width // 3)
         elif short != headings and cut:
             short = [look.name(name, min(_WIDEST_HEADING, width // 2)) for name in headings]
