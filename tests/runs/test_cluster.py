@@ -1,0 +1,161 @@
+import json
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+
+from foldwise.datasets.read import read_table
+from foldwise.errors import InputError
+from foldwise.runs import cluster, jobs
+from foldwise.runs.journal import Journal
+from foldwise.runs.state import Status
+
+pytest.importorskip("distributed")
+
+SEARCH = {"model": "random-forest", "param": "n_estimators=10", "grid": "max_depth=1,2,3,4"}
+ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Dask:
+    """A real scheduler and its workers, on loopback."""
+
+    def __init__(self, folder):
+        self._folder = folder
+        self.processes = []
+        self.scheduler = self._start("scheduler", "--port", "0")
+
+    def _start(self, role, *options):
+        shared = ["--scheduler-file", self._folder / "scheduler.json"]
+        command = [sys.executable, "-m", "dask", role, *ON_LOOPBACK, *shared, *options]
+        self.processes.append(psutil.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL))
+        return self.processes[-1]
+
+    def add_worker(self):
+        return self._start("worker", "--nthreads", "1", "--no-nanny")
+
+    def address(self):
+        with suppress(FileNotFoundError, ValueError):
+            return json.loads((self._folder / "scheduler.json").read_text())["address"]
+
+    def wait_for_workers(self, count):
+        from distributed import Client
+
+        with Client(self.address(), timeout=120) as client:
+            client.wait_for_workers(count, timeout=120)
+
+    def fitting(self):
+        return [child for process in self.processes for child in process.children()]
+
+
+@pytest.fixture
+def dask(tmp_path, until, monkeypatch):
+    monkeypatch.setattr(cluster, "_PATIENCE", 60)
+    monkeypatch.setattr("foldwise.engine.schedule.UNIT_SECONDS", 0)
+    dask = Dask(tmp_path)
+    try:
+        until(dask.address)
+        yield dask
+    finally:
+        for process in dask.processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            process.wait()
+
+
+def after_units(monkeypatch, count, action):
+    """Do something once, when some units have been recorded."""
+    record, seen = Journal.record, []
+
+    def counted(journal, unit, outcomes):
+        record(journal, unit, outcomes)
+        seen.append(unit)
+        if len(seen) == count:
+            action()
+
+    monkeypatch.setattr(Journal, "record", counted)
+
+
+@pytest.mark.sweep
+def test_a_cluster_gives_the_local_result_even_with_a_worker_killed_midway(
+    dask, train, findings, monkeypatch, until
+):
+    doomed, _ = dask.add_worker(), dask.add_worker()
+    dask.wait_for_workers(2)
+    local = findings(train(**SEARCH))
+    remote = {**SEARCH, "cluster": dask.address(), "jobs": None}
+    assert findings(train(**remote)) == local
+    until(lambda: not dask.fitting())
+
+    def kill_one():
+        assert doomed.children(), "it has had no work"
+        doomed.kill()
+
+    after_units(monkeypatch, 4, kill_one)
+    assert findings(train(**remote)) == local
+    assert doomed.poll() is not None
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("lost", ["worker", "scheduler"])
+def test_a_lost_cluster_interrupts_the_run_which_resumes_here(
+    dask, train, findings, monkeypatch, lost
+):
+    worker = dask.add_worker()
+    dask.wait_for_workers(1)
+    after_units(monkeypatch, 4, (worker if lost == "worker" else dask.scheduler).kill)
+    run = train(**SEARCH, cluster=dask.address())
+    assert (run.state().status, run.state().done) == (Status.INTERRUPTED, 4)
+    assert dask.address() in run.state().cause
+    run.move(jobs=1, cluster=None, fit_timeout=None)
+    assert findings(jobs.resume_here(run)) == findings(train(**SEARCH))
+
+
+@pytest.mark.sweep
+def test_cancelling_stops_the_fit_on_the_worker_and_opens_no_port(dask, store, train, until):
+    worker = dask.add_worker()
+    dask.wait_for_workers(1)
+    noise = read_table(pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 4))))
+    endless = {"model": "svm", "param": ["C=1e12", "kernel=poly"], "yes": True}
+    with ThreadPoolExecutor() as pool:
+        target = list(noise.columns)[-1]
+        pool.submit(train, table=noise, target=target, cluster=dask.address(), **endless)
+        [run] = until(store.runs)
+        until(lambda: run.state().fitting)
+        assert dask.fitting()
+        ports = psutil.Process().net_connections("inet")
+        jobs.cancel(run)
+    assert not [port for port in ports if port.status == psutil.CONN_LISTEN]
+    assert run.state().status is Status.CANCELLED
+    until(lambda: not dask.fitting())
+    assert worker.poll() is None
+
+
+@pytest.mark.sweep
+def test_a_cluster_with_no_workers_or_other_versions_is_refused(dask, store, train, monkeypatch):
+    with monkeypatch.context() as hasty, pytest.raises(InputError, match="has no workers"):
+        hasty.setattr(cluster, "_PATIENCE", 3)
+        train(cluster=dask.address())
+
+    dask.add_worker()
+    dask.wait_for_workers(1)
+    monkeypatch.setitem(cluster.installed_versions(), "scikit-learn", "0.24.2")
+    with pytest.raises(InputError, match=r"scikit-learn \S+ where this machine has 0.24.2"):
+        train(cluster=dask.address())
+    assert store.runs() == []
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "nonsense://127.0.0.1:{port}"])
+def test_an_unreachable_scheduler_is_named_and_leaves_no_run(store, train, monkeypatch, address):
+    monkeypatch.setattr(cluster, "_PATIENCE", 0.2)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = address.format(port=unanswered.getsockname()[1])
+        with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {address}"):
+            train(cluster=address)
+    assert store.runs() == []

@@ -1,0 +1,119 @@
+import os
+import signal
+import sys
+
+import numpy as np
+import pandas as pd
+import pexpect
+import psutil
+import pytest
+
+from foldwise.datasets.read import read_table
+from foldwise.engine.options import make_spec
+from foldwise.errors import InputError, RunError
+from foldwise.runs import jobs, requests
+from foldwise.runs.state import Status
+
+# libsvm takes many minutes over this, without once returning to Python.
+ENDLESS = {"target": "y", "model": "svm", "param": ["C=1e12", "kernel=poly"], "yes": True}
+
+
+@pytest.fixture(scope="module")
+def noise():
+    values = np.random.default_rng(0).normal(size=(2000, 4))
+    return read_table(pd.DataFrame(values, columns=list("abcy")))
+
+
+@pytest.fixture
+def endless(store, noise, workers, until):
+    def start():
+        run = jobs.submit(store, noise, make_spec(ENDLESS))
+        until(lambda: run.state().fitting)
+        return run
+
+    return start
+
+
+def test_eight_jobs_start_in_order_on_one_worker_which_then_leaves(
+    store, iris, spec, train, workers, findings, until
+):
+    runs = [jobs.submit(store, iris, spec(seed=seed, jobs=None)) for seed in range(8)]
+    assert [jobs.follow(run).status for run in runs] == [Status.DONE] * 8
+    assert findings(runs[5]) == findings(train(seed=5))
+    begun = [(run.folder / "versions.json").stat().st_mtime_ns for run in runs]
+    assert max(begun[:2]) <= begun[-1]
+    until(lambda: not workers())
+
+
+def test_cancel_stops_a_native_fit_and_a_queued_job_and_leaves_no_process(
+    store, iris, spec, endless, workers, until, monkeypatch
+):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    running = endless()
+    waiting = jobs.submit(store, iris, spec())
+    assert waiting.state().status is Status.QUEUED
+    assert all(process.nice() > os.nice(0) or process.nice() == 19 for process in workers())
+    assert not [port for process in workers() for port in process.net_connections("inet")]
+    jobs.cancel(waiting)
+    assert waiting.state().status is Status.CANCELLED
+    jobs.cancel(running)
+    assert jobs.follow(running).status is Status.CANCELLED
+    until(lambda: not workers())
+    assert waiting.state().done == 0
+
+
+def test_a_killed_job_or_worker_is_an_interruption_that_can_be_resumed(
+    store, iris, spec, endless, workers, until, monkeypatch
+):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    first = endless()
+    after = jobs.submit(store, iris, spec())
+    wanted = jobs.warm_up(store)
+    os.kill(first.state().pid, signal.SIGKILL)
+    assert "lack of memory" in jobs.follow(first).cause
+    assert jobs.follow(after).status is Status.DONE
+
+    jobs.resume(first)
+    until(lambda: first.state().fitting)
+    waiting = jobs.submit(store, iris, spec())
+    psutil.Process(first.state().pid).parent().kill()
+    assert jobs.follow(first).status is jobs.follow(waiting).status is Status.INTERRUPTED
+    until(lambda: not workers())
+    assert jobs.resume_here(waiting).state().status is Status.DONE
+    wanted.release()
+
+
+def test_a_detached_job_outlives_its_terminal(store, workers, tmp_path):
+    (tmp_path / "sklearn.py").write_text("raise SystemExit('a file of the user was imported')")
+    script = """
+from foldwise.datasets.read import read_table
+from foldwise.engine.options import make_spec
+from foldwise.runs import jobs, store
+jobs.submit(store.Store(), read_table("iris"), make_spec({"target": "species"}))
+input("submitted")
+"""
+    terminal = pexpect.spawn(sys.executable, ["-P", "-c", script], cwd=tmp_path, timeout=120)
+    terminal.expect("submitted")
+    os.killpg(terminal.pid, signal.SIGHUP)
+    terminal.close()
+    assert jobs.follow(store.find("last")).status is Status.DONE
+
+
+def test_a_warm_worker_answers_requests_and_leaves_when_let_go(store, train, workers, until):
+    wanted, run = jobs.warm_up(store), train()
+    assert requests.ask(run, requests.open_test).result() == run.result()
+    assert run.result().test.looks == 1
+    with pytest.raises(InputError, match="two classes") as refusal:
+        requests.ask(run, requests.set_threshold, "0.3").result()
+    assert refusal.value.option == "threshold"
+    with pytest.raises(RuntimeError, match="TypeError"):
+        requests.ask(run, len).result()
+
+    cancelled = requests.ask(run, requests.retrain)
+    cancelled.cancel()
+    with pytest.raises(RunError, match="cancelled"):
+        cancelled.result()
+
+    assert workers()
+    wanted.release()
+    until(lambda: not workers())
