@@ -14,6 +14,9 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 PADDING = " \t\n\r\0\xa0\u200b\u202f\u3000\ufeff"
 
+MANY = 100_000
+"""More distinct cells than this are never levels."""
+
 
 def is_text(cells: Cells) -> bool:
     """Return whether the cells are strings."""
@@ -54,11 +57,6 @@ def as_text(cells: Cells) -> Cells:
     return text
 
 
-def as_array(values: pa.ChunkedArray) -> NDArray[Any]:
-    """Return numbers or timestamps as an array of their own, with NaN or NaT for null."""
-    return np.concatenate([np.asarray(chunk) for chunk in values.chunks])
-
-
 def only(cells: Cells, wanted: Cells | Mask) -> Cells:
     """Return the cells with null in place of those not wanted."""
     return pc.if_else(wanted, cells, pa.scalar(None, cells.type))
@@ -66,6 +64,8 @@ def only(cells: Cells, wanted: Cells | Mask) -> Cells:
 
 def without(cells: Cells, spellings: Collection[str]) -> Cells:
     """Return the cells with null in place of `spellings`."""
+    if not spellings:
+        return cells
     return only(cells, pc.invert(pc.is_in(cells, pa.array(list(spellings), cells.type))))
 
 
@@ -96,30 +96,44 @@ def spread(cells: Any, most: int) -> Any:
     return pa.chunked_array(pieces).combine_chunks()
 
 
+def _is_varied(cells: Cells) -> bool:
+    return bool(pc.count_distinct(cells).as_py() > len(cells) / 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Distinct:
     """A column as its distinct cells, so that each is examined once however often it comes."""
 
     texts: pa.Array
-    """Without padding, and null where blank or missing. Two may have become equal."""
+    """Without padding, and null where blank or missing. Some may be equal."""
     counts: NDArray[np.int64]
-    codes: NDArray[np.int32]
+    codes: NDArray[np.intp]
     """For each row, the position of its cell in `texts`."""
     padded: bool
     plain: bool
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> Self:
-        encoded = pc.dictionary_encode(as_text(cells), "encode").combine_chunks()
-        written = encoded.dictionary
+        text = cells if is_text(cells) else as_text(cells)
+        if len(text) > 2 * MANY and _is_varied(text[:5000]) and _is_varied(text[: 2 * MANY]):
+            # Finding the few repeats among keys or sentences would cost more than it saves.
+            written = as_text(text).combine_chunks()
+            codes, counts = np.arange(len(text)), np.ones(len(text), np.int64)
+        else:
+            encoded = pc.dictionary_encode(text)
+            found = as_text(encoded.chunks[-1].dictionary)
+            written = pa.concat_arrays([found, pa.nulls(min(text.null_count, 1), found.type)])
+            indices = pa.chunked_array([chunk.indices for chunk in encoded.chunks])
+            codes = indices.fill_null(len(found)).cast(pa.int64()).to_numpy()
+            counts = np.bincount(codes, minlength=len(written))
         texts = pc.utf8_trim(written, PADDING)
         if not is_ascii(texts):
             texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
-        codes = encoded.indices.to_numpy()
-        counts = np.bincount(codes, minlength=len(texts))
-        trimmed = pc.utf8_trim_whitespace(written)
-        padded, plain = not trimmed.equals(written), texts.equals(trimmed)
-        return cls(without(texts, [""]), counts, codes, padded, plain)
+        padded = not texts.equals(written)
+        plain = not padded or texts.equals(pc.utf8_trim_whitespace(written))
+        if pc.min(pc.binary_length(texts)).as_py() == 0:
+            texts = without(texts, [""])
+        return cls(texts, counts, codes, padded, plain)
 
     @property
     def present(self) -> Mask:
@@ -139,6 +153,8 @@ class Distinct:
 
     def among(self, spellings: Collection[str]) -> Mask:
         """Return which texts are among `spellings`."""
+        if not spellings:
+            return np.zeros(len(self.texts), bool)
         return mask(pc.is_in(self.texts, pa.array(list(spellings), self.texts.type)))
 
     def lacking(self, spellings: Collection[str]) -> Self:

@@ -1,9 +1,10 @@
 """Date columns."""
 
+import numpy as np
 import pyarrow as pa
 
 from foldwise.datasets.calendars import MONTHS, Calendar, read_calendar
-from foldwise.datasets.cells import Distinct, as_array, matching, spread
+from foldwise.datasets.cells import Distinct, matching, spread
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
 from foldwise.datasets.table import Column
@@ -16,7 +17,7 @@ _IN_UTC = Finding("Times with a zone are given in UTC", None)
 
 def stored_dates(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     """Read a column that its format holds as timestamps."""
-    values = as_array(cells.cast(pa.timestamp("us"), safe=False))
+    values = np.array(cells.cast(pa.timestamp("us"), safe=False))
     zoned = cells.type.tz not in (None, "UTC")
     return Typed(Column(name=rules.name, kind=Kind.DATE), values, [_IN_UTC] if zoned else [])
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from foldwise.datasets.cells import mask
 from foldwise.datasets.glance import is_figure, is_word
 from foldwise.datasets.raw import Batch, Raw
 from foldwise.datasets.table import Note
@@ -27,6 +28,7 @@ _REMARK = re.compile(
 )
 
 Rows = NDArray[np.int64]
+_NO_ROWS: Rows = np.array([], np.int64)
 
 
 def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> Iterator[Batch]:
@@ -39,10 +41,9 @@ def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> 
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
     start = 0
-    for batch, last in _ending_on_data(raw.batches, max(skip_footer or 0, _FOOT_ROWS)):
+    for batch, empty, last in _ending_on_data(raw.batches, max(skip_footer or 0, _FOOT_ROWS)):
         size = batch.cells.num_rows
         fields = np.full(size, len(raw.header)) if batch.fields is None else batch.fields
-        empty = _empty_rows(batch.cells)
         found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
         end = size
         if last:
@@ -67,18 +68,20 @@ def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> 
     raw.notes += [*_notes(aside, raw.layout.first_row + 1), *notes]
 
 
-def _ending_on_data(batches: Iterator[Batch], least: int) -> Iterator[tuple[Batch, bool]]:
-    """Yield each batch and whether it is the last, which has `least` filled rows if it can."""
-    held = next(batches, None)
-    if held is None:
-        return
+def _ending_on_data(batches: Iterator[Batch], least: int) -> Iterator[tuple[Batch, Rows, bool]]:
+    """Yield each batch, its empty rows, and whether it is the last, which is never a short one."""
+    held: Batch | None = None
+    held_empty = _NO_ROWS
     for batch in batches:
-        if batch.cells.num_rows - len(_empty_rows(batch.cells)) > 2 * least:
-            yield held, False
-            held = batch
-        else:
-            held = _joined(held, batch)
-    yield held, True
+        empty = _empty_rows(batch.cells)
+        if held and len(batch.cells) - len(empty) <= 2 * least:
+            held, held_empty = _joined(held, batch), np.append(held_empty, empty + len(held.cells))
+            continue
+        if held:
+            yield held, held_empty, False
+        held, held_empty = batch, empty
+    if held:
+        yield held, held_empty, True
 
 
 def _joined(*batches: Batch) -> Batch:
@@ -90,27 +93,27 @@ def _joined(*batches: Batch) -> Batch:
     return Batch(cells, batches[-1].done, np.concatenate(fields))
 
 
-def _rows_spelling(cells: pa.Table, wanted: Sequence[str]) -> Rows:
-    """Return the rows whose cells are `wanted`, padding apart."""
+def _empty_rows(cells: pa.Table) -> Rows:
     rows = np.arange(cells.num_rows)
-    for position, cell in enumerate(wanted):
+    for position in range(cells.num_columns):
+        column = cells.column(position).take(rows) if position else cells.column(position)
+        rows = rows[np.asarray(pc.ascii_is_space(column).fill_null(True))]
         if not len(rows):
             break
-        column = cells.column(position)
-        own = pc.utf8_trim_whitespace(column.take(rows) if position else column).fill_null("")
-        rows = rows[pc.equal(own, cell).to_numpy()]
     return rows
 
 
-def _empty_rows(cells: pa.Table) -> Rows:
-    return _rows_spelling(cells, [""] * cells.num_columns)
-
-
 def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
-    names = [cell.strip() for cell in header]
-    if sum(map(is_word, names)) < 2:
-        return np.array([], np.int64)
-    return _rows_spelling(cells, names)
+    """Return the rows that repeat the header, as where files were joined end to end."""
+    same = np.full(cells.num_rows, len(header) > 1 and any(header))
+    for position, cell in enumerate(header):
+        if not same.any():
+            break
+        if cell:
+            # Of the two parsers, one keeps the spaces after a separator.
+            spellings = pa.array([cell, f" {cell}"], pa.string())
+            same &= mask(pc.is_in(cells.column(position), spellings))
+    return np.flatnonzero(same)
 
 
 def _texts(cells: pa.Table, rows: Rows) -> list[list[str]]:

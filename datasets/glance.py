@@ -12,6 +12,8 @@ _FIGURE = re.compile(f"{_NUMBER}|{_MOMENT}", re.IGNORECASE)
 
 def is_figure(cell: str) -> bool:
     """Return whether a cell without padding looks like a number, a date or a time."""
+    if cell.replace(".", "", 1).isdecimal():
+        return True
     return len(cell) < 50 and _FIGURE.fullmatch(cell) is not None
 
 

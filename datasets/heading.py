@@ -133,6 +133,8 @@ def _is_title(rows: Sequence[Row], number: int, body: _Body) -> bool:
     for gap, later in enumerate(below):
         after_blank = gap > 0 and not any(below[gap - 1])
         fuller = _filled(later) > filled
+        if not (fuller or after_blank):
+            continue
         if body.names_figures(later) and not _is_units(later, body):
             own_table = body.names_figures(row) and gap > 3 and _filled(later) <= filled
             if fuller or (after_blank and not own_table and later != row):
@@ -146,7 +148,6 @@ def _is_title(rows: Sequence[Row], number: int, body: _Body) -> bool:
 def _is_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
     if not below:
         return sum(map(is_word, row)) >= sum(map(is_figure, row))
-    below = [other for other in below if other != row] or below
     words, figures = body.votes(row)
     if words and words >= figures:
         return True
@@ -172,7 +173,7 @@ def _numbers(row: Row) -> list[float]:
 
 
 def _is_years(row: Row) -> bool:
-    years = _numbers(row)
+    years = _numbers(row[:20])
     steps = {later - earlier for earlier, later in pairwise(years)}
     in_range = all(year.is_integer() and 1800 <= year <= 2200 for year in years)
     return in_range and bool(steps) and (min(steps) > 0 or steps == {-1})

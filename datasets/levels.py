@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise.datasets.cells import Distinct, matching, spread
+from foldwise.datasets.cells import MANY, Distinct, matching, spread
 from foldwise.datasets.missing import is_code
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
@@ -33,7 +33,6 @@ TRUTHS = {word: truth for pair in _BOOLEANS for truth in (True, False) for word 
 """What each spelling of a boolean means, in lower case."""
 
 _FEW_LEVELS = 50
-_MOST_LEVELS = 100_000
 _REMEMBERED_LEVELS = 1_000
 _PROSE = r"(\S+\s+){5}\S"
 
@@ -67,7 +66,8 @@ def words(column: Distinct, rules: Rules) -> Typed:
 
     tally = column.tally(column.present)
     if rules.like:
-        typed, merged = rules.like, _known_levels(tally, rules.like)
+        merged = _known_levels(tally, rules.like)
+        typed = replace(typed, kind=rules.like.kind, true_label=rules.like.true_label)
     elif rules.kind is Kind.BOOLEAN or (rules.kind is None and _is_boolean(tally)):
         merged = _merged(tally, (TRUTHS.get(cell.lower(), cell) for cell in tally))
         typed = replace(typed, kind=Kind.BOOLEAN, true_label=_true_label(tally, merged, rules.name))
@@ -86,7 +86,7 @@ def words(column: Distinct, rules: Rules) -> Typed:
 def _is_text(column: Distinct) -> bool:
     """Return whether the cells are mostly distinct, or sentences, rather than levels."""
     distinct, rows = int(column.present.sum()), column.rows(column.present)
-    if distinct > _MOST_LEVELS or distinct > max(_FEW_LEVELS, rows / 2):
+    if distinct > MANY or distinct > max(_FEW_LEVELS, rows / 2):
         return True
     varied = distinct > min(_FEW_LEVELS, max(rows / 2, 4))
     return varied and bool(matching(spread(column.texts.drop_null(), 200), _PROSE).mean() > 0.5)
@@ -143,4 +143,5 @@ def _categorical(column: Distinct, levels: list[str], merged: dict[str, str]) ->
     if merged:
         texts = pa.array([merged.get(cell, cell) for cell in texts.to_pylist()], texts.type)
     positions = np.asarray(pc.index_in(texts, pa.array(levels, texts.type)).fill_null(-1))
-    return pd.Categorical.from_codes(positions[column.codes], pd.Index(levels, dtype="str"))
+    codes = positions.astype(np.min_scalar_type(-len(levels) - 2)).take(column.codes)
+    return pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"), validate=False)

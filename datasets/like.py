@@ -7,14 +7,13 @@ import pandas as pd
 import pyarrow as pa
 
 from foldwise.datasets.kinds import read_column
-from foldwise.datasets.matching import match_columns
-from foldwise.datasets.missing import MISSING, Gaps
+from foldwise.datasets.matching import match_columns, require_columns
 from foldwise.datasets.names import unique_names
 from foldwise.datasets.raw import Batch, Raw
 from foldwise.datasets.reading import Kind, ReadOptions
-from foldwise.datasets.rules import Finding, Habits, Rules, Typed, as_notes, find_habits, rules_for
+from foldwise.datasets.rules import Finding, Rules, Typed, as_notes, find_habits, rules_like
 from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
-from foldwise.datasets.table import Column, Layout, Note, Table
+from foldwise.datasets.table import Column, Layout, Note
 from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
 
@@ -56,11 +55,12 @@ def read_like(
         if cells is None:
             raise no_rows(raw, options)
         shown = _shown(raw, cells, whole=following is None)
-        positions = match_columns(raw, shown, list(columns), known, targets)
+        found = match_columns(raw, shown, known, targets)
+        require_columns(raw.name, shown, columns.keys(), found)
+        positions = {name: found[name] for name in columns}
         if not any(raw.header):
-            shown |= {position: name for name, position in positions.items()}
-            shown = dict(zip(shown, unique_names(list(shown.values())), strict=True))
-        rules = _rules(columns, known, options, find_habits(cells, raw.layout.sep))
+            shown = {position: name for name, position in found.items()}
+        rules = rules_like(columns, known, options, find_habits(cells, raw.layout.sep))
 
         findings: list[tuple[str, Finding]] = []
         while cells is not None:
@@ -80,23 +80,6 @@ def read_like(
             cells, following = following, next(batches, None)
 
 
-def read_table_like(
-    source: Source, table: Table, names: Sequence[str], options: ReadOptions | None = None
-) -> Table:
-    """Return the whole of `source` as a table, with the columns `names` read as in `table`."""
-    columns = {name: table.columns[name] for name in names}
-    chunks = list(read_like(source, columns, options, all_columns=list(table.columns)))
-    frame = pd.concat([chunk.frame for chunk in chunks], ignore_index=True)
-    levels = [name for name in names if columns[name].kind in (Kind.CATEGORY, Kind.BOOLEAN)]
-    return Table(
-        name=chunks[-1].source,
-        frame=frame.astype(dict.fromkeys(levels, "category")),
-        columns=columns,
-        notes=chunks[-1].notes,
-        layout=chunks[-1].layout,
-    )
-
-
 def read_row(cells: Mapping[str, str], columns: Mapping[str, Column]) -> pd.DataFrame:
     """Return one row from cells that were typed by hand. A blank or absent one is missing.
 
@@ -106,21 +89,13 @@ def read_row(cells: Mapping[str, str], columns: Mapping[str, Column]) -> pd.Data
     for name, column in columns.items():
         cell = cells.get(name, "")
         typed = read_column(
-            pa.chunked_array([[cell or None]], pa.string()), _like(Rules(name=name), column)
+            pa.chunked_array([[cell or None]], pa.string()), Rules(name=name).following(column)
         )
         if typed.column.strays:
             wanted = "a date, such as 2024-01-31" if column.kind is Kind.DATE else "a number"
             raise InputError(f"{name} takes {wanted}, not {quoted(cell)}.", name)
         row[name] = typed.values
     return pd.DataFrame(row, index=range(1))
-
-
-def _like(rules: Rules, column: Column) -> Rules:
-    gaps = Gaps(
-        added=rules.gaps.added | set(column.missing),
-        kept=rules.gaps.kept | (MISSING & set(column.categories)),
-    )
-    return replace(rules, kind=column.kind, gaps=gaps, like=column)
 
 
 def _gathered(batches: Iterator[Batch]) -> Iterator[pa.Table]:
@@ -152,14 +127,6 @@ def _shown(raw: Raw, cells: pa.Table, *, whole: bool) -> dict[int, str]:
             if not cell.strip() and cells.column(position).null_count == cells.num_rows:
                 del names[position]
     return names
-
-
-def _rules(
-    columns: Mapping[str, Column], known: list[str], options: ReadOptions, habits: Habits
-) -> dict[str, Rules]:
-    # Kinds and merged levels were settled with the earlier table.
-    rules = rules_for(known, replace(options, kind={}, merge_levels=()), habits, "the run's table")
-    return {name: _like(rules[name], column) for name, column in columns.items()}
 
 
 def _carried(rules: Rules, typed: Typed, source: str) -> Rules:

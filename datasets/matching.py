@@ -1,7 +1,7 @@
 """Finding an earlier table's columns in a new source."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from foldwise.datasets.names import fold
 from foldwise.datasets.raw import Raw
@@ -10,55 +10,46 @@ from foldwise.errors import InputError
 
 
 def match_columns(
-    raw: Raw,
-    names: Mapping[int, str],
-    wanted: Sequence[str],
-    known: Sequence[str],
-    targets: Sequence[str],
+    raw: Raw, names: Mapping[int, str], known: Sequence[str], targets: Sequence[str] = ()
 ) -> dict[str, int]:
-    """Return where each wanted column is among the source's `names`.
+    """Return the positions of those of the `known` columns that are among the source's `names`.
 
-    `known` are all of the earlier table's columns, in order, and `targets` those of them that a
-    new source may well lack.
+    `known` are all of the earlier table's columns, in order. A source without names must have
+    them all, or all but the `targets`.
     """
     exact = {name: position for position, name in names.items()}
-    spare = exact.keys() - set(known)
-    loose = {_loose(name): exact[name] for name in sorted(spare, reverse=True)}
-    found = {name: exact.get(name, loose.get(_loose(name))) for name in wanted}
-    positions = {name: position for name, position in found.items() if position is not None}
+    earlier = set(known)
+    loose = {_loose(name): exact[name] for name in reversed(exact) if name not in earlier}
+    found = {name: exact[name] if name in exact else loose.pop(_loose(name), -1) for name in known}
+    positions = {name: position for name, position in found.items() if position >= 0}
 
     # Names that only count columns, on either side, say nothing of which is which.
     counting = list(raw.header) == [str(number) for number in range(len(raw.header))]
     was_nameless = all(re.fullmatch(r"column_\d+", name) for name in known)
-    if not any(raw.header) or (wanted and not positions and (counting or was_nameless)):
-        return _by_position(raw.name, list(names), wanted, known, targets)
-    if absent := [f'"{name}"' for name in wanted if name not in positions]:
+    if any(raw.header) and (positions or not (counting or was_nameless)):
+        return positions
+    features = [name for name in known if name not in targets]
+    for order in (known, features):
+        if len(order) == len(names):
+            return dict(zip(order, names, strict=True))
+    raise InputError(
+        f"{raw.name} has {counted(len(names), 'column')} and none of the earlier names, so they "
+        f"cannot be matched. Add a header, or give these in order: {listed(features, 25)}.",
+        "header",
+    )
+
+
+def require_columns(
+    source: str, names: Mapping[int, str], wanted: Iterable[str], found: Container[str]
+) -> None:
+    """Raise an error that names each wanted column that was not found."""
+    if absent := [f'"{name}"' for name in wanted if name not in found]:
         raise InputError(
-            f"{raw.name} lacks the column{'s' * (len(absent) > 1)} {listed(absent, 25)}. "
+            f"{source} lacks the column{'s' * (len(absent) > 1)} {listed(absent, 25)}. "
             f"Its own are {listed(names.values(), 12)}. Add or rename what is missing.",
             "file",
         )
-    return positions
 
 
 def _loose(name: str) -> str:
     return fold(name.replace("_", " "))
-
-
-def _by_position(
-    source: str,
-    positions: Sequence[int],
-    wanted: Sequence[str],
-    known: Sequence[str],
-    targets: Sequence[str],
-) -> dict[str, int]:
-    features = [name for name in known if name not in targets]
-    for order in (known, features):
-        if len(order) == len(positions):
-            placed = dict(zip(order, positions, strict=True))
-            return {name: placed[name] for name in wanted}
-    raise InputError(
-        f"{source} has {counted(len(positions), 'column')} and none of the earlier names, so they "
-        f"cannot be matched. Add a header, or give these in order: {listed(features, 25)}.",
-        "header",
-    )

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from foldwise.datasets.cells import Cells, Distinct, Mask, as_array, matching, spread, without
+from foldwise.datasets.cells import Cells, Distinct, Mask, matching, spread, without
 from foldwise.datasets.numerals import Numerals, read_numerals
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
@@ -29,7 +29,7 @@ _DECIMAL_COMMAS = Finding("A comma is read as the decimal mark", "decimal")
 
 def stored_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     """Read a column that its format holds as numbers."""
-    values = as_array(cells)
+    values = np.array(cells)
     return _finished(Column(name=rules.name, kind=Kind.NUMERIC), values, rules, {}, [])
 
 
@@ -37,35 +37,30 @@ def plain_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed | None:
     """Read a column of bare numbers and usual gaps in one pass. Any other gives None."""
     probe = spread(cells, 200)
     comma = _decimals(rules)[0] == ","
-    if _bare(probe, comma) is not None and (parsed := _bare(cells, comma)) is not None:
-        tidy = cells
-    elif _bare(_tidied(probe, rules), comma) is not None:
+    # A cast that fails takes ten times as long, so each is tried on a few cells first.
+    tidy, parsed = cells, None
+    if (few := _bare(probe, comma)) is not None:
+        parsed = _bare(cells, comma, whole=few.type == pa.int64())
+    if parsed is None and (few := _bare(_tidied(probe, rules), comma)) is not None:
         tidy = _tidied(cells, rules)
-        parsed = _bare(tidy, comma)
-    else:
+        parsed = _bare(tidy, comma, whole=few.type == pa.int64())
+    if parsed is None or parsed.null_count == len(cells):
         return None
-    if parsed is None:
+    values = parsed.to_numpy()
+    whole = parsed.type == pa.int64()
+    if not whole and not matching(probe, "[.,eE]").any():
+        return None  # Signs, long keys or rare fractions: each needs a closer look.
+    if whole and (_has_leading_zeros(tidy, values) or (parsed.null_count and _is_lossy(values))):
         return None
-    values = as_array(parsed)
-    unread = ~np.isfinite(values)
-    if unread.all():
-        return None
-    if rules.kind is None and (np.fmax(np.modf(values[:200])[0], 0) == 0).all():
-        huge = np.nanmax(np.abs(values)) >= _EXACT
-        if huge or matching(tidy, _LEADING_ZERO).any():
-            return None
 
     met: dict[str, int] = {}
-    if unread.sum() > cells.null_count:
+    unread = ~np.isfinite(values)
+    if np.count_nonzero(unread) > cells.null_count:
         gaps = Distinct.of(cells.filter(unread))
         met = gaps.tally(gaps.present)
-    if not rules.gaps.kept.isdisjoint(met):
-        return None
-    if not unread.any() and not matching(probe, "[.,eE]").any():
-        with suppress(pa.ArrowInvalid):
-            signed = pc.any(pc.starts_with(probe, "+")).as_py()
-            values = as_array((pc.utf8_ltrim(tidy, "+") if signed else tidy).cast(pa.int64()))
-    values = np.where(unread, np.nan, values) if met else values
+        if unread.all() or not rules.gaps.kept.isdisjoint(met):
+            return None
+        values = np.where(unread, np.nan, values)
     commas = comma and pc.any(pc.match_substring(tidy, ",")).as_py()
     column = Column(
         name=rules.name,
@@ -73,7 +68,7 @@ def plain_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed | None:
         padded=tidy is not cells and not pc.utf8_trim_whitespace(cells).equals(cells),
         decimal="," if commas else ".",
     )
-    if len(pc.unique(probe)) <= _MOST_LABELS:
+    if not whole and len(pc.unique(probe)) <= _MOST_LABELS:
         spellings = pc.unique(tidy).drop_null()
         if len(spellings) <= _MOST_LABELS:
             numbers = _bare(spellings, comma).to_pylist()
@@ -81,11 +76,23 @@ def plain_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed | None:
     return _finished(column, values, rules, met, [_DECIMAL_COMMAS] if commas else [])
 
 
+def _has_leading_zeros(cells: Cells, values: NDArray[Any]) -> bool:
+    return bool(pc.sum(pc.starts_with(cells, "0")).as_py() > np.count_nonzero(values == 0))
+
+
+def _is_lossy(values: NDArray[Any]) -> bool:
+    return bool(np.fmax.reduce(values) >= _EXACT)
+
+
 def _tidied(cells: Cells, rules: Rules) -> Cells:
     return without(pc.utf8_trim_whitespace(cells), {"", *rules.gaps.among_words()})
 
 
-def _bare(cells: Cells, comma: bool) -> Any:
+def _bare(cells: Cells, comma: bool, *, whole: bool = True) -> Any:
+    """Return the cells as integers, if `whole` and they are, or else as floats, or else None."""
+    if whole:
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.int64())
     if comma:
         if pc.any(pc.match_substring(cells, ".")).as_py():
             return None
@@ -218,7 +225,7 @@ def _finished(
     column: Column, values: NDArray[Any], rules: Rules, met: dict[str, int], findings: list[Finding]
 ) -> Typed:
     """Read infinities, and the numbers that the user calls missing, as missing."""
-    infinities = ["inf", "-inf"] if values.dtype.kind == "f" else []
+    infinities = ["inf", "-inf"] if np.isinf(values).any() else []
     gaps = missing_numbers([*infinities, *sorted(rules.gaps.added)], column.decimal)
     met = dict(met)
     for token, number in gaps.items():

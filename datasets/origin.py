@@ -63,7 +63,7 @@ class Origin:
             case "xz":
                 stream = lzma.LZMAFile(packed)  # noqa: SIM115
             case "zstd":
-                stream = pa.CompressedInputStream(packed, "zstd")
+                stream = io.BufferedReader(pa.CompressedInputStream(packed, "zstd"))
             case "zip":
                 stream = self._only_member(zipfile.ZipFile(packed))
         return cast(IO[bytes], stream)

@@ -8,34 +8,46 @@ import pandas as pd
 import pyarrow as pa
 
 from foldwise.datasets.kinds import read_column
-from foldwise.datasets.like import Chunk, read_like, read_row, read_table_like
+from foldwise.datasets.like import Chunk, read_like, read_row
 from foldwise.datasets.limits import check_size, free_memory
+from foldwise.datasets.matching import match_columns
 from foldwise.datasets.names import tidy_name, unique_names
 from foldwise.datasets.raw import Raw
 from foldwise.datasets.reading import Kind, ReadOptions
-from foldwise.datasets.rules import Typed, as_notes, find_habits, rules_for
+from foldwise.datasets.rules import (
+    Habits,
+    Rules,
+    Typed,
+    as_notes,
+    find_habits,
+    rules_for,
+    rules_like,
+)
 from foldwise.datasets.sampling import sample_rows
 from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
 from foldwise.datasets.table import Note, Table
+from foldwise.datasets.threads import map_ahead
 from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError
 
-__all__ = ["Chunk", "Source", "read_like", "read_row", "read_table", "read_table_like"]
+__all__ = ["Chunk", "Source", "read_like", "read_row", "read_table"]
 
 _PREVIEW_ROWS = 1000
 _PARSING_SHARE = 0.5
-_LARGE_CELLS = 2_000_000
+_LONG_ROWS = 20_000
 
 
 def read_table(
     source: Source,
     options: ReadOptions | None = None,
     *,
+    like: Table | None = None,
     on_progress: Callable[[float], None] | None = None,
     on_preview: Callable[[Table], None] | None = None,
 ) -> Table:
     """Return the table in `source`, with a note of every guess and of all that was set aside.
 
+    The columns that it shares with the table `like` get that table's names, kinds and guesses.
     `on_progress` gets the share that is done, and may raise to stop the reading. `on_preview`
     gets the first rows of a long file, whose kinds may yet change, before the rest is read.
 
@@ -44,7 +56,9 @@ def read_table(
     """
     options = options or ReadOptions()
     report = on_progress or (lambda done: None)
-    with open_source(source, options, whole=not options.sample) as raw:
+    with open_source(
+        source, options, whole=not options.sample, known=list(like.columns) if like else []
+    ) as raw:
         stream = _pieces(raw, options, report, on_preview)
         if options.sample:
             pieces, total = sample_rows(stream, options.sample)
@@ -56,7 +70,7 @@ def read_table(
             pieces = list(stream)
     if not any(piece.num_rows for piece in pieces):
         raise no_rows(raw, options)
-    return _typed(raw, pieces, options, report)
+    return _typed(raw, pieces, options, like, report)
 
 
 def _pieces(
@@ -70,7 +84,7 @@ def _pieces(
         if on_preview and batch.done < 1 and batch.cells.num_rows:
             # The user's kinds are left out, since the first rows alone may not fit them.
             first = [batch.cells.slice(0, _PREVIEW_ROWS)]
-            on_preview(_typed(raw, first, replace(options, kind={}), lambda done: None))
+            on_preview(_typed(raw, first, replace(options, kind={}), None, lambda done: None))
             on_preview = None
         if not options.sample and batch.done < 1:
             held += batch.cells.get_total_buffer_size()
@@ -80,27 +94,33 @@ def _pieces(
 
 
 def _typed(
-    raw: Raw, pieces: list[pa.Table], options: ReadOptions, report: Callable[[float], None]
+    raw: Raw,
+    pieces: list[pa.Table],
+    options: ReadOptions,
+    like: Table | None,
+    report: Callable[[float], None],
 ) -> Table:
     """Give each column its kind. `pieces` is emptied, so that text is freed as it is converted."""
-    names = unique_names(raw.header)
     whole = pa.concat_tables(pieces)
-    rules = rules_for(names, options, find_habits(whole, raw.layout.sep), raw.name)
-    large = whole.num_rows * len(names) > _LARGE_CELLS
+    rules = _rules(raw, options, like, find_habits(whole, raw.layout.sep))
+    names = [own.name for own in rules]
+    long = whole.num_rows > _LONG_ROWS
     waiting = dict(enumerate(whole.columns))
     del whole
     pieces.clear()
 
+    def read(position: int) -> Typed:
+        own = replace(rules[position], categorical=position in raw.categorical)
+        return read_column(waiting.pop(position), own)
+
     kept: dict[int, Typed] = {}
-    for position, name in enumerate(names):
-        own = replace(rules[name], categorical=position in raw.categorical)
-        typed = read_column(waiting.pop(position), own)
-        blank = typed.column.kind is Kind.EMPTY and not typed.findings and own.kind is None
-        if tidy_name(raw.header[position]) or not blank:
+    for position, typed in enumerate((map_ahead if long else map)(read, range(len(names)))):
+        blank = typed.column.kind is Kind.EMPTY and not typed.findings
+        if tidy_name(raw.header[position]) or not blank or rules[position].kind:
             kept[position] = typed
-        if large and position % (len(names) // 50 + 1) == 0:
-            pa.default_memory_pool().release_unused()
         report(_PARSING_SHARE + (1 - _PARSING_SHARE) * (position + 1) / len(names))
+    if long:
+        pa.default_memory_pool().release_unused()
     if not kept:
         raise InputError(f"{raw.name} is empty: no column holds anything.", "file")
 
@@ -110,11 +130,23 @@ def _typed(
     return Table(
         name=raw.name,
         # A copy gathers the columns into blocks, which pandas prefers, at twice the memory.
-        frame=pd.DataFrame({own.column.name: own.values for own in kept.values()}, copy=not large),
+        frame=pd.DataFrame({own.column.name: own.values for own in kept.values()}, copy=not long),
         columns={own.column.name: own.column for own in kept.values()},
         notes=(*raw.notes, *_name_notes(raw.header, names, list(kept)), *as_notes(findings)),
         layout=replace(raw.layout, width=len(names), positions=tuple(kept), renamed=renamed),
     )
+
+
+def _rules(raw: Raw, options: ReadOptions, like: Table | None, habits: Habits) -> list[Rules]:
+    """Return the rules for each column, by position."""
+    names = unique_names(raw.header)
+    if like is None:
+        return list(rules_for(names, options, habits, raw.name).values())
+    known = list(like.columns)
+    earlier = rules_like(like.columns, known, options, habits)
+    found = match_columns(raw, dict(enumerate(names)), known)
+    shared = {position: earlier[name] for name, position in found.items()}
+    return [shared.get(n) or Rules(name=name, habits=habits) for n, name in enumerate(names)]
 
 
 def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) -> Iterator[Note]:

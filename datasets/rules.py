@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from foldwise.datasets.cells import is_text, matching, spread
-from foldwise.datasets.missing import Gaps
+from foldwise.datasets.missing import MISSING, Gaps
 from foldwise.datasets.names import find_column
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.table import Column, Note
@@ -36,6 +36,7 @@ def find_habits(cells: pa.Table, sep: str | None) -> Habits:
     some = spread(cells.select(range(min(cells.num_columns, 200))), 400)
     columns = [column.cast(pa.string()) for column in some.columns if is_text(column)]
     texts = pa.chunked_array([chunk for own in columns for chunk in own.chunks], pa.string())
+    texts = texts.combine_chunks()
 
     def prefers(this: str, that: str) -> bool | None:
         lead = int(matching(texts, this).sum()) - int(matching(texts, that).sum())
@@ -65,6 +66,14 @@ class Rules:
     like: Column | None = None
     """How the same column was read from an earlier file."""
 
+    def following(self, earlier: Column) -> "Rules":
+        """Return these rules, held to the kind and the gaps of an earlier column."""
+        gaps = Gaps(
+            added=self.gaps.added | set(earlier.missing),
+            kept=self.gaps.kept | (MISSING & set(earlier.categories)),
+        )
+        return replace(self, kind=earlier.kind, gaps=gaps, like=earlier)
+
 
 def rules_for(
     names: Sequence[str], options: ReadOptions, habits: Habits, table: str
@@ -92,6 +101,14 @@ def rules_for(
         )
         for name in names
     }
+
+
+def rules_like(
+    columns: Mapping[str, Column], known: Sequence[str], options: ReadOptions, habits: Habits
+) -> dict[str, Rules]:
+    """Return the rules for reading `columns` again. Options may name any of the `known` ones."""
+    rules = rules_for(known, replace(options, kind={}, merge_levels=()), habits, "the first table")
+    return {name: rules[name].following(column) for name, column in columns.items()}
 
 
 def _token(text: str, names: Sequence[str], table: str, option: str) -> tuple[str | None, str]:

@@ -1,30 +1,25 @@
 """CSV, TSV and text that is aligned with spaces."""
 
-import csv
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from io import StringIO
-from itertools import chain, islice
-from typing import TextIO
+from itertools import islice
+from typing import IO, Any, AnyStr
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.csv
-
-from foldwise.datasets.formats.dialect import SEPARATORS, Dialect, find_dialect, given_separator
+from foldwise.datasets.formats.blocks import Block, Parser
+from foldwise.datasets.formats.dialect import SEPARATORS, find_dialect, given_separator
 from foldwise.datasets.formats.text import open_text
-from foldwise.datasets.glance import is_figure, is_word
+from foldwise.datasets.glance import is_word
 from foldwise.datasets.heading import HEAD_ROWS, find_heading
 from foldwise.datasets.limits import MAX_ROW_CHARACTERS, check_width
-from foldwise.datasets.raw import Batch, Raw, Request, as_cells, rows_as_cells
+from foldwise.datasets.origin import Origin
+from foldwise.datasets.raw import Batch, Raw, Request
 from foldwise.datasets.table import Layout, Note
-from foldwise.datasets.wording import counted, quoted
+from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
 
-BLOCK_CHARACTERS = 2**21
+BLOCK_BYTES = 2**21
 
 _HEAD_CHARACTERS = 2**18
 _SEP_LINE = re.compile(r'"?sep=(.)"?\1*\s*', re.IGNORECASE)
@@ -75,11 +70,13 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         header_row=heading.header_row,
         first_row=heading.first_row,
     )
-    batches = _batches(request, encoding, _Parser(origin.name, dialect, len(header)), layout)
+    batches = _batches(
+        request, encoding, Parser(origin.name, dialect, len(header)), heading.first_row
+    )
     return Raw(name=origin.name, header=header, batches=batches, layout=layout, notes=notes)
 
 
-def _lines(text: TextIO, name: str) -> Iterator[str]:
+def _lines(text: IO[AnyStr], name: str) -> Iterator[AnyStr]:
     while line := text.readline(MAX_ROW_CHARACTERS):
         if len(line) == MAX_ROW_CHARACTERS:
             raise InputError(
@@ -114,113 +111,25 @@ def _has_row_names(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool
     )
 
 
-def _batches(request: Request, encoding: str, parser: "_Parser", layout: Layout) -> Iterator[Batch]:
-    with open_text(request.origin, encoding) as text:
-        more = _lines(text, parser.name)
-        for _ in islice(parser.rows(more), layout.first_row):
+def _batches(request: Request, encoding: str, parser: Parser, first_row: int) -> Iterator[Batch]:
+    origin = request.origin
+    with open_text(origin, encoding) as text:
+        for _ in islice(parser.rows(_lines(text, origin.name)), first_row):
             pass
-        size = max(BLOCK_CHARACTERS, 1000 * parser.width)
-        while block := text.read(size) + next(more, ""):
-            cells, fields = parser.parse(block if block.endswith("\n") else block + "\n", more)
-            yield Batch(cells, request.origin.done(), fields)
+        # Decoding would take a fifth of the time, and Arrow needs none.
+        direct = encoding.startswith("utf-8") and text.newlines in ("\n", "\r\n")
+        size = max(BLOCK_BYTES, 1000 * parser.width)
+        stream = origin.open() if direct else text
+        if direct:
+            for _ in range(parser.lines_read):
+                stream.readline()
+        yield from parser.batches(_blocks(stream, size, origin))
 
 
-@dataclass
-class _Parser:
-    """Parses a block with Arrow if each line is a whole row, and else row by row."""
-
-    name: str
-    dialect: Dialect
-    width: int
-    lines_read: int = 0
-
-    def parse(self, block: str, more: Iterator[str]) -> tuple[pa.Table, np.ndarray | None]:
-        """Return a block's cells and each row's length. Its last row may go on in `more`."""
-        lines = block.count("\n")
-        if (cells := self._regular(block, lines)) is not None:
-            self.lines_read += lines
-            fields = None if cells.num_columns >= self.width else np.full(lines, cells.num_columns)
-            absent = [pa.nulls(lines, pa.string())] * (self.width - cells.num_columns)
-            return as_cells([*cells.columns[: self.width], *absent]), fields
-        end = self.lines_read + lines
-        rows = []
-        for line, row in self.rows(chain(StringIO(block), more)):
-            if len(row) != self.width:
-                self._check_length(row, line)
-            rows.append(row)
-            if self.lines_read >= end:
-                break
-        return rows_as_cells(rows, self.width), np.array([len(row) for row in rows])
-
-    def rows(self, lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
-        """Yield each row with the number of its first line."""
-        taken: list[str] = []
-
-        def take() -> Iterator[str]:
-            for line in lines:
-                taken.append(line)
-                yield line
-            if taken:  # Only an open quote asks for a line past the last.
-                raise csv.Error
-
-        try:
-            for row in self.dialect.rows(take()):
-                if len(taken) > 1:
-                    # An unclosed quote runs on to the next one, which then ends no field.
-                    list(self.dialect.rows(taken, strict=True))
-                first = self.lines_read + 1
-                self.lines_read += len(taken)
-                taken.clear()
-                yield first, row
-        except csv.Error:
-            raise InputError(
-                f"A quote on line {self.lines_read + 1} of {self.name} is never closed: "
-                f"{quoted(taken[0])}. Close it or remove it.",
-                "file",
-            ) from None
-
-    def _regular(self, block: str, lines: int) -> pa.Table | None:
-        sep, quote = self.dialect.sep, self.dialect.quote
-        if len(sep.encode()) > 1 or (quote in block and f"{sep} {quote}" in block):
-            return None
-        first = next(self.dialect.rows([block[: block.index("\n")]]))
-        names = [str(position) for position in range(len(first) or 1)]
-        content = block.encode()
-        with suppress(pa.ArrowInvalid):
-            cells = pyarrow.csv.read_csv(
-                pa.BufferReader(content),
-                pyarrow.csv.ReadOptions(
-                    column_names=names, use_threads=False, block_size=len(content)
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=sep, quote_char=quote, escape_char=self.dialect.escape or False
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    check_utf8=False,
-                ),
-            )
-            if (
-                cells.num_rows == lines
-                and "\n" not in (cells.column(names[-1])[-1].as_py() or "")
-                and all(extra.null_count == lines for extra in cells.columns[self.width :])
-            ):
-                return cells
-        return None
-
-    def _check_length(self, row: Sequence[str], line: int) -> None:
-        found = f"Line {line} of {self.name} has {counted(len(row), 'field')}"
-        if "".join(row[self.width :]).strip():
-            raise InputError(
-                f"{found}, too many for a table of {counted(self.width, 'column')}. Put quotes "
-                "round any cell that holds the separator, or set --sep or --skip-rows.",
-                "sep",
-            )
-        if self.dialect.spaced and len(row) > 1 and is_figure(row[-1]):
-            raise InputError(
-                f"{found}, too few for a table of {counted(self.width, 'column')}, and spaces do "
-                "not show which is missing. Write ? in the gap, or set --sep.",
-                "sep",
-            )
+def _blocks(stream: IO[Any], size: int, origin: Origin) -> Iterator[Block]:
+    lines = _lines(stream, origin.name)
+    while start := stream.read(size):
+        whole = start + next(lines, start[:0])
+        content = whole if isinstance(whole, bytes) else whole.encode()
+        content = content.removeprefix(BOM_UTF8)
+        yield Block(content if content.endswith(b"\n") else content + b"\n", origin.done())

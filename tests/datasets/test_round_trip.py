@@ -1,0 +1,112 @@
+"""Random tables, written in the spellings that people use, read back as themselves."""
+
+import csv
+import datetime
+import gzip
+import io
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foldwise.datasets.read import read_like, read_table
+
+GAPS = ["", " ", "?", "n/a", "...", "#DIV/0!", "NULL", "NaN"]
+WORDS = ["red", "None", "café", "a, b; c", 'say "hi"', "two\nlines", "New York", "a[/]", "x|y"]
+DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y/%m/%d %H:%M"]
+TRUTHS = [("yes", "no"), ("TRUE", "FALSE"), ("Y", "N"), ("t", "f")]
+
+
+@st.composite
+def column(draw, rows, decimal):
+    """Return a kind, values and their spellings. The first values leave no doubt of the kind."""
+    kind = draw(st.sampled_from(["numeric", "whole", "date", "boolean", "category", "code"]))
+    spell = str
+    if kind == "numeric":
+        marks = {".": ",", ",": "."}[decimal]
+        group = draw(st.sampled_from(["", marks, "\xa0"]))
+        frame = draw(st.sampled_from(["{}", "${}", "{} €", "{}%"]))
+        marks = str.maketrans({",": group, ".": decimal})
+        first, values = [Decimal("1.25")], st.decimals(-(10**7), 10**7, places=2)
+
+        def spell(value):
+            return frame.format(f"{value:,.2f}".translate(marks))
+    elif kind == "whole":
+        kind, first, values = "numeric", [7], st.integers(-(10**12), 10**12)
+    elif kind == "date":
+        format = draw(st.sampled_from(DATES))
+        days = st.dates(datetime.date(1950, 1, 1), datetime.date(2050, 1, 1))
+        first = [datetime.datetime(2024, 1, 31)]
+        values = days.map(lambda day: datetime.datetime(day.year, day.month, day.day))
+
+        def spell(value):
+            return value.strftime(format)
+    elif kind == "boolean":
+        first = list(draw(st.sampled_from(TRUTHS)))
+        values = st.sampled_from(first)
+    elif kind == "code":
+        kind, first, values = "category", ["00123"], st.integers(0, 99_999).map("{:05}".format)
+    else:
+        first, values = ["red"], st.sampled_from(WORDS)
+    rest = rows - len(first)
+    drawn = first + draw(
+        st.lists(st.one_of(values, values, st.none()), min_size=rest, max_size=rest)
+    )
+    spelled = [draw(st.sampled_from(GAPS)) if value is None else spell(value) for value in drawn]
+    return kind, [float(v) if isinstance(v, Decimal) else v for v in drawn], spelled
+
+
+@st.composite
+def saved_table(draw):
+    rows, decimal = draw(st.integers(3, 12)), draw(st.sampled_from(".,"))
+    keys = list(range(101, 101 + rows))
+    others = draw(st.lists(column(rows, decimal), min_size=1, max_size=4))
+    columns = [("numeric", keys, [str(key) for key in keys]), *others]
+    has_header = draw(st.booleans())
+    names = [f"{'field ' if has_header else 'column_'}{n + 1}" for n in range(len(columns))]
+
+    padding, trailing = draw(st.sampled_from(["", " "])), draw(st.sampled_from([[], [""]]))
+    body = [
+        [cell + padding for cell in row] + trailing
+        for row in zip(*(spelled for _, _, spelled in columns), strict=True)
+    ]
+    if draw(st.booleans()):
+        body.insert(1, draw(st.sampled_from([[], [""] * len(names)])))
+    above = draw(st.sampled_from([[], [["Yearly report"], []]]))
+    if has_header:
+        above = [*above, names + trailing]
+        above += draw(st.sampled_from([[], [["(no)"] * len(names) + trailing]]))
+    total = ["Total"] + [""] * (len(names) - 1)
+    below = draw(st.sampled_from([[], [total], [[], ["Source: made up"]], [[""] * len(names)] * 2]))
+
+    text = io.StringIO()
+    csv.writer(
+        text,
+        delimiter=draw(st.sampled_from(",;\t|")),
+        lineterminator=draw(st.sampled_from(["\n", "\r\n"])),
+        quoting=draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])),
+    ).writerows([*above, *body, *below])
+    content = text.getvalue().encode(
+        draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+    )
+    content = draw(st.sampled_from([bytes, gzip.compress]))(content)
+    kinds = {name: own[0] for name, own in zip(names, columns, strict=True)}
+    return content, kinds, {name: own[1] for name, own in zip(names, columns, strict=True)}
+
+
+@pytest.mark.parametrize("examples", [60, pytest.param(1200, marks=pytest.mark.sweep)])
+def test_a_table_reads_back_as_it_was_written(examples, write, cells, scripted):
+    @settings(max_examples=examples)
+    @given(saved_table())
+    def reads_back(saved):
+        content, kinds, values = saved
+        path = write(content)
+        table = read_table(path)
+        assert cells(table) == values
+        assert {name: column.kind for name, column in table.columns.items()} == kinds
+        assert cells(scripted(table, path)) == values
+        (chunk,) = read_like(path, table.columns)
+        assert cells(chunk.frame.dropna(how="all")) == values
+
+    reads_back()
