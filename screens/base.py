@@ -190,7 +190,7 @@ class BaseScreen(Screen[None]):
         from foldwise.screens.predict import PredictDialog
 
         if run := self._finished_run("predict with"):
-            self.app.push_screen(PredictDialog(run))
+            self.app.push_screen(PredictDialog(self.session, run))
 
     def action_export(self) -> None:
         from foldwise.screens.export import ExportDialog

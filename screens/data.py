@@ -36,7 +36,7 @@ _ABOUT = (
 
 class DataScreen(BaseScreen):
     FOOTER = ("run", "back", "find_next", "sort", "filter", "find", "next_tab", "open", "kind")
-    AUTO_FOCUS = None
+    AUTO_FOCUS = ""
     DEFAULT_CSS = """
     DataScreen {
         #start, #table, #reading { display: none; }
@@ -77,7 +77,7 @@ class DataScreen(BaseScreen):
                 from foldwise.screens.data_table import Cells
 
                 self._cells = Cells()
-                self.query_one("#table").mount(self._cells)
+                self.call_later(self.query_one("#table").mount(self._cells))
             self._cells.show(table, session.spec.target)
         elif not loading.busy:
             self._offer_files()
@@ -196,10 +196,12 @@ class DataScreen(BaseScreen):
         self._pane = pane
         for name in ("start", "table", "reading"):
             self.query_one(f"#{name}").display = name == pane
-        if pane == "table":
-            self.cells.view.focus()
-        else:
-            self.set_focus({"start": self._opener.field, "reading": self._form.lines}.get(pane))
+        self.call_later(self._focus_pane)
+
+    def _focus_pane(self) -> None:
+        """Runs later than `_show_pane`, by when a new table's widgets are mounted."""
+        others = {"start": self._opener.field, "reading": self._form.lines}
+        self.set_focus(self.cells.view if self._pane == "table" else others.get(self._pane))
         self.refresh_footer()
 
     def _tell(self, pane: str) -> None:

@@ -46,6 +46,10 @@ class Loading:
     def busy(self) -> bool:
         return self.progress is not None
 
+    def expect(self) -> None:
+        """Show the spec's file as being read, in the first frame, which comes before `read`."""
+        self.progress = 0.0
+
     def open(self, file: str) -> None:
         """Read a file or a sample, into a fresh form unless the form still waits for a table."""
         session = self._session

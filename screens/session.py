@@ -108,7 +108,8 @@ class Session:
             self.table, self.problem, self.problem_error = table, None, None
             self.tell(Change.TABLE)
         self.tell(Change.SPEC)
-        self._pose()
+        if not self.loading.busy:
+            self._pose()
 
     def start(self, spec: Spec | None = None) -> None:
         """Train the form's spec in the background, after putting `spec` there if it is given."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import signal
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -42,6 +44,7 @@ class Foldwise(App[None], inherit_bindings=False):
     """The app. `options` are those of the command line, `file` among them."""
 
     CSS_PATH = "app.tcss"
+    DEFAULT_MODE = "data"
     TITLE = "foldwise"
     ENABLE_COMMAND_PALETTE = False
 
@@ -76,8 +79,10 @@ class Foldwise(App[None], inherit_bindings=False):
         shown = self.screen_stack[0]
         return shown if isinstance(shown, BaseScreen) else None
 
-    async def on_mount(self) -> None:
-        await self.switch_mode("data")
+    def on_mount(self) -> None:
+        if not self.is_headless:
+            for ending in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
         self.session.changed.subscribe(self, self._resuming.keep)
         self.mode_change_signal.subscribe(self, self._resuming.keep)
         self.call_after_refresh(self._after_first_frame)

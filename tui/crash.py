@@ -31,5 +31,6 @@ def report_crash(error: BaseException, root: Path) -> str:
 def _trace(error: BaseException) -> str:
     cause = error.__cause__ or error.__context__
     frames = "".join(traceback.format_tb(error.__traceback__))
-    own = f"Traceback (most recent call last):\n{frames}{type(error).__qualname__}\n"
+    words = f": {error}" if type(error) in (ImportError, ModuleNotFoundError, NameError) else ""
+    own = f"Traceback (most recent call last):\n{frames}{type(error).__qualname__}{words}\n"
     return f"{_trace(cause)}\nwhich led to:\n\n{own}" if cause else own

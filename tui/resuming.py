@@ -24,7 +24,10 @@ class Resuming:
         if "file" in asked:
             asked["file"] = located(asked["file"])
         self._resumed = self._agreeing_spec(asked)
-        self._spec = self._resumed or change(session.spec, asked)
+        session.spec = self._resumed or change(session.spec, asked)
+        session.loading.recent = self._memory.recent
+        if session.spec.file or session.loading.piped:
+            session.loading.expect()
 
     @property
     def first_screen(self) -> str:
@@ -32,13 +35,11 @@ class Resuming:
         return self._memory.screen if self._resumed and known else "data"
 
     def restore(self) -> None:
-        """Open the file, fill in the form, and follow the last run if it belongs or is running."""
+        """Read the file, and follow the last run if it belongs or is running."""
         session = self._session
-        session.loading.recent = self._memory.recent
-        if self._spec.file or session.loading.piped:
-            session.loading.read(self._spec)
-        else:
-            session.hold(self._spec, None)
+        if session.loading.busy:
+            session.loading.read(session.spec)
+            session.when_posed(self._point_out_mistake)
         try:
             run = session.store.find(self._memory.run) if self._memory.run else None
         except FoldwiseError:
@@ -60,6 +61,11 @@ class Resuming:
         if memory != self._memory:
             self._memory = memory
             remember(session.store, memory)
+
+    def _point_out_mistake(self) -> None:
+        """Say at once, and not only in the form, what is wrong with the command's options."""
+        if self._session.problem_error:
+            self._session.app.notify(str(self._session.problem_error), severity="error")
 
     def _agreeing_spec(self, asked: Mapping[str, Any]) -> Spec | None:
         """Return the remembered spec, unless the command asks for something else."""

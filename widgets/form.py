@@ -64,7 +64,7 @@ class Rows(CursorView):
         sign = look.signs("✗" if row.wrong else fold)
         label = f"{sign} {'  ' * row.indent}{look.words(row.label, _LABEL - 3 - 2 * row.indent)}"
         value = look.words(row.value, self._width - _LABEL)
-        room = self._width - _LABEL - max(cell_len(value) + 2, _VALUE if value else 0)
+        room = self._width - _LABEL - (max(cell_len(value) + 2, _VALUE) if value else 0)
         accent = f"bold {look.style('accent')}" if row.chosen else ""
         line = Text.assemble(
             (flush_left(label, _LABEL), "" if row.unfolded is None else "bold"),

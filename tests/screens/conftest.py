@@ -47,7 +47,7 @@ class User:
                 calm = 0 if working or self.app.keyboard.busy else calm + 1
                 await asyncio.sleep(0.01 if working else 0)
 
-    async def until(self, condition):
+    async def until(self, condition, *, settle=True):
         try:
             async with asyncio.timeout(PATIENCE):
                 while not condition():
@@ -56,7 +56,8 @@ class User:
                     await asyncio.sleep(0.02)
         except TimeoutError:
             pytest.fail(f"It never happened. The screen shows:\n{self.text()}")
-        await self.settle()
+        if settle:
+            await self.settle()
 
     async def sees(self, words):
         """Wait until the screen shows `words`."""
