@@ -135,7 +135,7 @@ class Zoom(ModalScreen[None]):
 
     DEFAULT_CSS = """
     Zoom { background: $background; }
-    Zoom > Static { height: 1; padding: 0 1; }
+    Zoom > Static { height: 1; padding: 0 1; background: $surface; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
@@ -165,10 +165,11 @@ class Zoom(ModalScreen[None]):
         self._position %= max(len(charts), 1)
         self._panel.show(View(str(self._position), (charts[self._position],)) if charts else view)
         look = look_of(self.app)
-        hints = [("esc", "back"), ("y", "copy")]
+        hints = [("Esc", "back"), ("y", "copy")]
         if len(charts) > 1:
-            hints.insert(1, ("← →", f"chart {self._position + 1} of {len(charts)}"))
-        parts = (Text.assemble(look.text(key, "accent"), f" {what}") for key, what in hints)
+            hints.insert(1, ("←→", f"chart {self._position + 1} of {len(charts)}"))
+        bright = f"bold {look.style('accent')}".strip()
+        parts = (Text.assemble((look.signs(key), bright), f" {what}") for key, what in hints)
         self._hints.update(Text("  ").join(parts))
 
     def action_left(self) -> None:

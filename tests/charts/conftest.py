@@ -60,7 +60,12 @@ def any_chart(draw):
         lambda: c.Plot(title, draw(several(series())), draw(axes), draw(axes)),
         lambda: c.Bars(title, labels, each(values), each(texts) if draw(st.booleans()) else ()),
         lambda: c.Histogram(
-            title, sorted([*each(numbers), draw(numbers)]), grid(values), labels, draw(axes)
+            title,
+            sorted([*each(numbers), draw(numbers)]),
+            grid(values),
+            labels,
+            draw(axes),
+            box("") if draw(st.booleans()) else None,
         ),
         lambda: c.Boxes(title, tuple(map(box, labels))),
         lambda: c.Dots(title, labels, grid(values)),

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from foldwise.charts.chart import Axis, Histogram, Plot, Regions, Series
+from foldwise.charts.chart import Axis, Box, Histogram, Plot, Regions, Series
 from foldwise.charts.draw import draw
 from foldwise.charts.look import PLAIN, Look
 
@@ -103,3 +103,13 @@ def test_stacked_groups_differ_in_ascii():
     drawn = lines(histogram, look=Look(colours="none", ascii=True))
     assert drawn[-1] == "# no  = yes"
     assert (drawn[0][-1], drawn[-4][-1]) == ("=", "#")
+
+
+def test_a_box_shares_the_axis_of_its_histogram():
+    *_, labels, box = lines(Histogram("", [0, 50, 100], [[1, 1]], box=Box("", 0, 20, 40, 60, 100)))
+    assert box.index("█") == labels.index("40")
+
+
+def test_whole_numbers_get_whole_ticks():
+    plot = Plot("", (Series([1, 2, 3], [0.1, 0.5, 0.2], style="points"),))
+    assert lines(plot)[-1].split() == ["1", "2", "3"]

@@ -48,16 +48,6 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Histogram:
-    title: str
-    edges: Sequence[float]
-    counts: Sequence[Sequence[float]]
-    """One sequence a group, stacked."""
-    groups: Sequence[str] = ()
-    x: Axis = Axis()
-
-
-@dataclass(frozen=True)
 class Box:
     label: str
     low: float
@@ -66,6 +56,18 @@ class Box:
     q3: float
     high: float
     outliers: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class Histogram:
+    title: str
+    edges: Sequence[float]
+    counts: Sequence[Sequence[float]]
+    """One sequence a group, stacked."""
+    groups: Sequence[str] = ()
+    x: Axis = Axis()
+    box: Box | None = None
+    """The same values as a box plot, on the same axis."""
 
 
 @dataclass(frozen=True)

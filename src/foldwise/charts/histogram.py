@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rich.text import Text
 
@@ -11,6 +11,7 @@ from foldwise.charts.canvas import Canvas
 from foldwise.charts.chart import Axis, Histogram
 from foldwise.charts.frame import Frame, Key
 from foldwise.charts.look import Look
+from foldwise.charts.rows import draw_box
 from foldwise.charts.scale import Scale, drawable
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
@@ -25,17 +26,21 @@ def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) ->
         Key(look.fill(position), look.series(position), label)
         for position, label in enumerate(histogram.groups)
     ]
-    frame = Frame(histogram.title, x, y, keys, width, height, look)
+    frame = Frame(histogram.title, x, y, keys, width, height - bool(histogram.box), look)
     # Bars of equal width read better, unless they would leave much of the frame empty.
     spare = frame.columns % max(len(stacks), 1)
     canvas = Canvas(frame.columns - (spare if spare <= frame.columns / 4 else 0), frame.rows)
     starts = [x.position(edge) for edge in edges]
-    for column in range(canvas.width):
-        found = bisect_right(starts, (column + 0.5) / canvas.width) - 1
-        if 0 <= found < len(stacks):
-            rows = [count / y.high * canvas.height for count in stacks[found]]
-            _draw_column(canvas, column, rows, look)
-    return frame.around(canvas)
+    found = [bisect_right(starts, (at + 0.5) / canvas.width) - 1 for at in range(canvas.width + 1)]
+    for column, (own, following) in enumerate(pairwise(found)):
+        if 0 <= own < len(stacks):
+            rows = [count / y.high * canvas.height for count in stacks[own]]
+            parted = own != following and canvas.width >= 2 * len(stacks)
+            _draw_column(canvas, column, rows, parted, look)
+    strip = Canvas(canvas.width, int(histogram.box is not None))
+    if histogram.box:
+        draw_box(strip, 0, histogram.box, x, look)
+    return frame.around(canvas, strip.lines(look))
 
 
 def bins(histogram: Histogram, most: int) -> tuple[list[float], list[list[float]]]:
@@ -67,8 +72,10 @@ def histogram_scales(
     return Scale.fit(histogram.x, edges), Scale.fit(Axis(whole=whole), (0, tallest))
 
 
-def _draw_column(canvas: Canvas, column: int, rows: Sequence[float], look: Look) -> None:
-    """Stack the groups, each `rows` high, from the bottom of the canvas."""
+def _draw_column(
+    canvas: Canvas, column: int, rows: Sequence[float], parted: bool, look: Look
+) -> None:
+    """Stack the groups, each `rows` high, from the bottom. A `parted` column ends its bar."""
     tops = list(accumulate(rows))
     total = min(sum(rows), canvas.height)
     for level in range(math.ceil(total)):
@@ -78,4 +85,5 @@ def _draw_column(canvas: Canvas, column: int, rows: Sequence[float], look: Look)
         textured = len(rows) > 1 and eighths >= 4
         if len(rows) == 1 or textured or not level:
             sign = look.fill(group) if textured else _EIGHTHS[eighths]
+            sign = "▉" if parted and sign == "█" else sign
             canvas.put(column, canvas.height - 1 - level, sign, look.series(group))

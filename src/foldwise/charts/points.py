@@ -1,6 +1,7 @@
 """A series' points as positions on two scales, clipped and thinned for drawing."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -90,6 +91,8 @@ def _usable(values: Sequence[float], log: bool) -> NDArray[np.float64]:
 def _fit(axis: Axis, values: Iterable[Sequence[float]]) -> Scale:
     usable = [_usable(own, axis.log) for own in values]
     known = [own[~np.isnan(own)] for own in usable]
+    if axis.limits is None and all((own % 1 == 0).all() for own in known):
+        axis = replace(axis, whole=True)
     return Scale.fit(axis, [end for own in known if own.size for end in (own.min(), own.max())])
 
 

@@ -51,7 +51,7 @@ def draw_boxes(boxes: Boxes, width: int, look: Look) -> list[Text]:
     scale = boxes_scale(boxes)
     canvas = Canvas(max(width - _indent(labels), 1), len(labels))
     for row, box in enumerate(boxes.boxes):
-        _draw_box(canvas, row, box, scale, look)
+        draw_box(canvas, row, box, scale, look)
     return _on_ruler(boxes.title, labels, canvas, scale, look)
 
 
@@ -91,7 +91,9 @@ def dots_scale(dots: Dots) -> Scale:
     return Scale.fit(Axis(), (value for row in dots.values for value in row), margin=0.04)
 
 
-def _draw_box(canvas: Canvas, row: int, box: Box, scale: Scale, look: Look) -> None:
+def draw_box(canvas: Canvas, row: int, box: Box, scale: Scale, look: Look) -> None:
+    """Draw `box` along one row of the canvas."""
+
     def column_of(value: float) -> int:
         return cell_at(scale.position(value), canvas.width)
 

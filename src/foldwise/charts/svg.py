@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from foldwise.charts.chart import Axis, Bars, Boxes, Dots, Histogram, Plot, Regions, Series
+from foldwise.charts.chart import Axis, Bars, Box, Boxes, Dots, Histogram, Plot, Regions, Series
 from foldwise.charts.histogram import bins, histogram_scales
 from foldwise.charts.look import Look
 from foldwise.charts.palette import LIGHT, blend
@@ -189,7 +189,9 @@ def _histogram(axes: Axes, histogram: Histogram) -> _Legend:
             bar.set(facecolor=_LOOK.series(position), edgecolor="white", lw=0.5, hatch=hatch)
         drawn.append(bars[0])
         bottom = bottom + counts
-    axes.set_ylim(0, 1.02)
+    if histogram.box:
+        _box(axes, histogram.box, x, 0, 1.08, 0.06)
+    axes.set_ylim(0, 1.14 if histogram.box else 1.02)
     return list(zip(drawn, histogram.groups, strict=False))
 
 
@@ -219,14 +221,19 @@ def _bars(axes: Axes, bars: Bars) -> None:
 def _boxes(axes: Axes, boxes: Boxes) -> None:
     scale = boxes_scale(boxes)
     for row in _rows(axes, [box.label for box in boxes.boxes], scale):
-        box, colour = boxes.boxes[row], _LOOK.series(row)
-        if numbers := five_numbers(box):
-            low, q1, median, q3, high = map(scale.position, numbers)
-            outliers = sorted({round(scale.position(v), 3) for v in box.outliers if drawable(v)})
-            axes.plot([low, high], [row, row], color=colour, marker="|", zorder=1)
-            axes.barh(row, q3 - q1, 0.6, q1, color=_tint(row), edgecolor=colour, zorder=2)
-            axes.plot([median, median], [row - 0.3, row + 0.3], color=colour, lw=2, zorder=3)
-            axes.plot(outliers, [row] * len(outliers), ".", color=_MUTED, ms=4)
+        _box(axes, boxes.boxes[row], scale, row, row, 0.6)
+
+
+def _box(axes: Axes, box: Box, scale: Scale, position: int, y: float, height: float) -> None:
+    if not (numbers := five_numbers(box)):
+        return
+    colour = _LOOK.series(position)
+    low, q1, median, q3, high = np.clip([scale.position(value) for value in numbers], 0, 1)
+    outliers = np.unique([scale.position(v) for v in box.outliers if drawable(v)]).clip(-1, 2)
+    axes.plot([low, high], [y, y], color=colour, marker="|", zorder=1)
+    axes.barh(y, q3 - q1, height, q1, color=_tint(position), edgecolor=colour, zorder=2)
+    axes.plot([median, median], [y - height / 2, y + height / 2], color=colour, lw=2, zorder=3)
+    axes.plot(outliers, [y] * len(outliers), ".", color=_MUTED, ms=4)
 
 
 def _dots(axes: Axes, dots: Dots) -> None:

@@ -13,6 +13,8 @@ from foldwise.views.blocks import Grid
 
 _LEAST_TEXT = 12
 _GAP = 2
+_BLOCKS = " ▁▂▃▄▅▆▇█"
+"""A cell of nothing but these is a small chart."""
 _MARK = "▸ "
 
 
@@ -119,6 +121,8 @@ class GridLayout:
             flush = flush_left if column in self._grid.text_columns else flush_right
             shown = look.words(cell, width) if " " in cell else look.name(cell, width)
             style = look.style("muted") if cell == look.signs(MISSING) else ""
+            if cell.strip() and not cell.strip(_BLOCKS):
+                style = look.series(0)
             parts.append((" " * (self._gap if parts else 0) + flush(shown, width), style))
         return Text.assemble(*parts)
 
