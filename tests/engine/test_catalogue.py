@@ -1,4 +1,4 @@
-"""Every entry, on every task that it claims, against the library call that a notebook would make."""
+"""Every entry, on every task that it claims, against the library call that a notebook makes."""
 
 import numpy as np
 import pytest

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -66,15 +67,15 @@ class Branches:
         columns = self.problem.table.columns
         return [name for name in self.problem.features if columns[name].kind in kinds]
 
-    @property
+    @cached_property
     def numbers(self) -> list[str]:
         return self.of_kind(Kind.NUMERIC, Kind.EMPTY)
 
-    @property
+    @cached_property
     def categories(self) -> list[str]:
         return self.of_kind(Kind.CATEGORY, Kind.BOOLEAN)
 
-    @property
+    @cached_property
     def coded(self) -> bool:
         """Whether the model gets categories as codes, in its first columns."""
         if self.model.categories != "either":
@@ -82,7 +83,7 @@ class Branches:
         steps = self.steps
         return not (steps.encode.default or steps.encode.columns or steps.select or steps.pca)
 
-    @property
+    @cached_property
     def sparse(self) -> bool:
         """Whether words, or very many levels, keep the prepared matrix sparse."""
         # After SMOTE the categories are still to be encoded, and no encoder takes sparse codes.
@@ -93,7 +94,7 @@ class Branches:
         levels = 0 if self.coded else sum(map(self.levels, self.categories))
         return levels * len(self.problem.train) > MAX_DENSE_CELLS
 
-    @property
+    @cached_property
     def numeric_terms(self) -> int:
         """How many columns the numbers become."""
         degree = self.steps.poly or 1
@@ -103,7 +104,7 @@ class Branches:
         """Return about how many columns a category becomes."""
         if self.coded or self.steps.encode.of(name, "onehot") != "onehot":
             return 1
-        return min(len(self.problem.table.frame[name].cat.categories), MAX_LEVELS)
+        return min(self.problem.level_counts[name], MAX_LEVELS)
 
     def calendar(self) -> list[str]:
         """Return the parts that dates are split into."""
@@ -194,7 +195,7 @@ class Branches:
         parts = [(chain(self._encode(*how)), positions) for how, positions in groups.items()]
         return _numbered("categories", parts)
 
-    @property
+    @cached_property
     def _usual_scale(self) -> str:
         by_distance = self.steps.pca or self.steps.resample == "smote"
         return "standard" if self.model.scales or by_distance else "none"

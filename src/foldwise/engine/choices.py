@@ -81,7 +81,7 @@ def _check_model(problem: Problem) -> None:
     if model.ordered and not problem.target.order:
         classes = ",".join(problem.classes or ())
         raise InputError(
-            f"{model.name} needs the classes from low to high. Put them in order: --order {classes}",
+            f"{model.name} needs the classes from low to high. Reorder: --order {classes}",
             "order",
         )
 

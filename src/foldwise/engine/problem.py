@@ -92,6 +92,12 @@ class Problem:
         return self.table.frame[list(self.features)]
 
     @cached_property
+    def level_counts(self) -> dict[str, int]:
+        """How many levels each categorical feature has."""
+        dtypes = self.X.dtypes.items()
+        return {str(n): len(d.categories) for n, d in dtypes if isinstance(d, pd.CategoricalDtype)}
+
+    @cached_property
     def alerts(self) -> tuple[Alert, ...]:
         """The remarks, then the advice that the spec has not yet followed."""
         spec = self.spec

@@ -38,7 +38,7 @@ def usable_rows(table: Table, spec: Spec) -> tuple[Array, dict[str, int]]:
     if np.count_nonzero(kept) < MIN_ROWS:
         why = "".join(f" {count:,} left out: {reason}." for reason, count in (+reasons).items())
         raise InputError(
-            f"Training needs {MIN_ROWS} rows or more, and {table.name} has {kept.sum()} to use.{why}",
+            f"Training needs {MIN_ROWS} rows, and {table.name} has {kept.sum()} to use.{why}",
             "where" if spec.where else "target",
         )
     return np.flatnonzero(kept), dict(+reasons)

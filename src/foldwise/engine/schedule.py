@@ -51,7 +51,7 @@ def _groups(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candida
         return _batches(problem, candidates)
     usual = MODELS[model].defaults(problem.task)[along[0]]
     most = max(2, SHARED_PREDICTIONS // (len(problem.train) * len(problem.classes or "-")))
-    groups = []
+    groups: list[tuple[Candidate, ...]] = []
     for group in sharing.values():
         group.sort(key=lambda each: -float(each.params.get(along[0], usual) or 0))
         groups += reversed(list(_pieces(problem, group, most)))

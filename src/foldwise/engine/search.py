@@ -75,7 +75,7 @@ class Search:
         return [self.candidate(first | change) for change in [{}, *others]]
 
     def candidates(self) -> list[Candidate]:
-        """Return the candidates of a grid or random search; a grid's are in scikit-learn's order."""
+        """Return the candidates of a grid or random search; a grid's in scikit-learn's order."""
         names = sorted(self.space)
         if self.method == "grid":
             points = itertools.product(*(_points(self.space[name]) for name in names))

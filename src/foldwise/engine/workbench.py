@@ -49,7 +49,7 @@ class Workbench:
     def _plain(self, unit: Unit, candidate: Candidate) -> Outcome:
         if unit.fold == EVERY_FOLD:
             return self._scored(candidate, self._each_row_left_out(candidate))
-        fold = self._folds.get(unit.fold, candidate)
+        fold = self._folds.get(unit.fold, candidate, keep=unit.keep_model)
         model = fold.fit(self._model(candidate))
         answers = fitting.ask(self._problem, model, fold.scored)
         outcome = self._scored(candidate, self._beside_truth(fold, answers))

@@ -1,0 +1,132 @@
+"""`foldwise.auto` against FLAML: the same training rows, one core and the same seconds each.
+
+Both are scored on a quarter of the rows that neither saw, by 1 − ROC AUC (binary), log loss
+(multiclass) or 1 − R² (regression). FLAML is told that metric; foldwise keeps its defaults.
+
+Usage: python benchmarks/automl.py [--seconds 20] [--seeds 1 2 3] [TABLE ...]
+"""
+
+import argparse
+import os
+import tempfile
+import time
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from real import real_table
+from sklearn.metrics import log_loss, r2_score, roc_auc_score
+from sklearn.model_selection import train_test_split
+from threadpoolctl import threadpool_limits
+
+import foldwise
+
+MOST_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Case:
+    table: str
+    target: str
+    task: str
+    drop: tuple[str, ...] = ()
+    """Keys and leaks, which neither side gets."""
+
+
+CASES = [
+    Case("ISLR/OJ", "Purchase", "binary"),
+    Case("modeldata/credit_data", "Status", "binary"),
+    Case("modeldata/mlc_churn", "churn", "binary"),
+    Case("Telco-Customer-Churn.csv", "Churn", "binary", ("customerID",)),
+    Case("modeldata/hpc_data", "class", "multiclass"),
+    Case("winequality-red.csv", "quality", "multiclass"),
+    Case("AER/BankWages", "job", "multiclass"),
+    Case("MASS/Boston", "medv", "regression"),
+    Case("modeldata/concrete", "compressive_strength", "regression"),
+    Case("ames-train.csv", "SalePrice", "regression", ("Id",)),
+    Case("housing.csv", "median_house_value", "regression"),
+    Case("ggplot2/diamonds", "price", "regression"),
+]
+_FLAML_METRIC = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "r2"}
+
+
+def error(task: str, model: Any, X: pd.DataFrame, y: pd.Series) -> float:
+    if task == "regression":
+        return float(1 - r2_score(y, model.predict(X)))
+    probability = model.predict_proba(X)
+    if task == "binary":
+        return float(1 - roc_auc_score(y, probability[:, 1]))
+    return float(log_loss(y, probability, labels=range(probability.shape[1])))
+
+
+def split(case: Case, seed: int) -> list[Any]:
+    frame = real_table(case.table).drop(columns=list(case.drop))
+    frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0)
+    X, y = frame.drop(columns=case.target), frame[case.target]
+    if case.task != "regression":
+        y = y.astype("category").cat.codes.astype(int).rename(case.target)
+    strata = None if case.task == "regression" else y
+    return list(train_test_split(X, y, test_size=0.25, random_state=seed, stratify=strata))
+
+
+def with_foldwise(case: Case, seed: int, seconds: float) -> tuple[float, float]:
+    """Return the test error and the time taken."""
+    X, X_test, y, y_test = split(case, seed)
+    started = time.perf_counter()
+    options = {"target": case.target, "task": case.task, "seed": seed, "test_size": 0, "jobs": 1}
+    run = foldwise.auto(X.join(y), budget=seconds, **options)
+    took = time.perf_counter() - started
+    return error(case.task, run.pipeline, X_test, y_test), took
+
+
+def with_flaml(case: Case, seed: int, seconds: float) -> tuple[float, float]:
+    from flaml import AutoML
+
+    X, X_test, y, y_test = split(case, seed)
+    words = dict.fromkeys(X.select_dtypes(exclude="number"), object)
+    started = time.perf_counter()
+    model = AutoML()
+    model.fit(
+        X.astype(words),
+        y,
+        task=case.task,
+        metric=_FLAML_METRIC[case.task],
+        time_budget=seconds,
+        n_jobs=1,
+        seed=seed,
+        verbose=0,
+    )
+    took = time.perf_counter() - started
+    return error(case.task, model, X_test.astype(words), y_test), took
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*")
+    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    asked = parser.parse_args()
+    print("| Table | Task | Rows | Our error over FLAML's, by seed | Our seconds | FLAML's |")
+    print("|---|---|---|---|---|---|")
+    ratios = []
+    for case in (each for each in CASES if each.table in asked.tables or not asked.tables):
+        ours, theirs = (
+            np.array([side(case, seed, asked.seconds) for seed in asked.seeds])
+            for side in (with_foldwise, with_flaml)
+        )
+        ratios += list(each := ours[:, 0] / theirs[:, 0])
+        rows = min(len(real_table(case.table)), MOST_ROWS)
+        times = [f"{side[:, 1].min():.1f}–{side[:, 1].max():.1f}" for side in (ours, theirs)]
+        cells = [case.table, case.task, f"{rows:,}", ", ".join(f"{r:.3f}" for r in each), *times]
+        print(f"| {' | '.join(cells)} |", flush=True)
+    wins = sum(ratio < 1 for ratio in ratios)
+    print(f"\nWon {wins} of {len(ratios)}; the median ratio is {np.median(ratios):.3f}.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home, threadpool_limits(1):
+        os.environ["FOLDWISE_HOME"] = home
+        warnings.simplefilter("ignore")
+        main()
