@@ -29,9 +29,8 @@ def save_as(
     """
 
     def ask(typed: str, words: str) -> None:
-        app.push_screen(
-            Prompt("Save as", typed, words, check=_path), lambda text: text and start(text)
-        )
+        prompt = Prompt("Save as", typed, words, check=_path)
+        app.push_screen(prompt, lambda text: start(text) if text else None)
 
     def start(typed: str, force: bool = False) -> None:
         path = _path(typed)

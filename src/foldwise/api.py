@@ -142,7 +142,7 @@ def train(
     source, chosen = _settle(data, spec, options)
     table = read_table(source, chosen.reading)
     held_out = chosen.test_file if test_file is None else test_file
-    test_table = None if held_out is None else read_table(held_out, chosen.reading)
+    test_table = None if held_out is None else read_table(held_out, chosen.reading, like=table)
     stored = jobs.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
     stored.result()  # raises the cause, if there is no result
     return Run(stored)

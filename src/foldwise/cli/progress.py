@@ -59,8 +59,8 @@ def news(state: State) -> str:
     return ", ".join(parts)
 
 
-def read_with_progress(file: str | None, spec: Spec) -> Table:
-    """Return the table in `file`, read as the spec says."""
+def read_with_progress(file: str | None, spec: Spec, like: Table | None = None) -> Table:
+    """Return the table in `file`, read as the spec says, and as `like` was."""
     if file is None:
         raise InputError(
             "Name a FILE: a path, - for standard input, or a sample (see `foldwise samples`)."
@@ -68,4 +68,6 @@ def read_with_progress(file: str | None, spec: Spec) -> Table:
     with progress_bar("Reading") as update:
         from foldwise.datasets.read import read_table
 
-        return read_table(file, spec.reading, on_progress=lambda share: update(share, ""))
+        return read_table(
+            file, spec.reading, like=like, on_progress=lambda share: update(share, "")
+        )

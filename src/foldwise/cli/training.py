@@ -117,7 +117,7 @@ def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     from foldwise.runs.store import Store
 
     table = read_with_progress(spec.file, spec)
-    test_table = read_with_progress(spec.test_file, spec) if spec.test_file else None
+    test_table = read_with_progress(spec.test_file, spec, table) if spec.test_file else None
 
     def attempt(spec: Spec, since: float) -> StoredRun:
         if detach:

@@ -110,7 +110,7 @@ class Novelty:
             for name, levels in self._examples.items()
         }
         ranges = {name: known.range for name, known in self._inputs.items()}
-        kinds = (
+        kinds: tuple[tuple[str, Counter[str], Mapping[str, str]], ...] = (
             ("Levels unseen in training", self.unseen, examples),
             ("Values outside the training range", self.out_of_range, ranges),
             ("Missing values, where training had none", self.new_gaps, {}),

@@ -31,5 +31,5 @@ def _markdown(text: str) -> dict[str, Any]:
 
 
 def _code(code: str) -> dict[str, Any]:
-    unrun = {"execution_count": None, "outputs": []}
+    unrun: dict[str, Any] = {"execution_count": None, "outputs": []}
     return {"cell_type": "code", "metadata": {}, "source": code.strip(), **unrun}

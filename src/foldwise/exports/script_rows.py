@@ -50,17 +50,9 @@ def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> 
     needed = _columns_in_use(problem, origins[0].table)
     parts = []
     for origin, variable in zip(origins, ("data", "test"), strict=False):
-        theirs = {name.casefold(): name for name in origin.table.columns}
-        own = {
-            name if name in origin.table.columns else theirs[name.casefold()]: name
-            for name in needed
-            if name.casefold() in theirs
-        }
-        code = reading_code(origin.table, f"{variable}_file", list(own), variable)
+        code = reading_code(origin.table, f"{variable}_file", needed, variable)
         source.add_imports(code.imports)
         parts += [f"{variable}_file = {literal(str(origin.path))}", code.body.rstrip("\n")]
-        if renamed := {theirs: ours for theirs, ours in own.items() if theirs != ours}:
-            parts.append(source.assign(variable, call(f":{variable}.rename", columns=renamed)))
     if len(origins) > 1:
         parts.append('data = pd.concat({"train": data, "test": test})')
     return "\n".join(parts)

@@ -150,7 +150,8 @@ class Scorer:
         if name in ("roc_auc", "average_precision") and not self._uneven:
             return self._call(name, _Y, _PROBABILITY)
         found = "probability" if name in _OF_PROBABILITY else "predicted"
-        more = {"specificity": {"pos_label": 0}, "log_loss": {"labels": [0, 1]}}.get(name, {})
+        more: dict[str, object] = {"pos_label": 0} if name == "specificity" else {}
+        more |= {"labels": [0, 1]} if name == "log_loss" else {}
         each = self._call(name, Code("y[label]"), Code(f"{found}[:, i]"), **more)
         varies = " if y[label].nunique() > 1" if name in ("roc_auc", "average_precision") else ""
         return self._mean(each, f"i, label in enumerate(target){varies}")

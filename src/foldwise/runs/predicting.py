@@ -31,6 +31,7 @@ class Summary:
     rows: int
     unseen: dict[str, int]
     out_of_range: dict[str, int]
+    new_gaps: dict[str, int]
     notes: tuple[str, ...]
 
 
@@ -85,6 +86,7 @@ class Batch:
             rows=self._rows,
             unseen=dict(self._novelty.unseen),
             out_of_range=dict(self._novelty.out_of_range),
+            new_gaps=dict(self._novelty.new_gaps),
             notes=(*self._notes, *self._novelty.notes()),
         )
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -51,7 +53,10 @@ def defused(rows: pd.DataFrame, start: int) -> pd.DataFrame:
 
 def as_csv(rows: pd.DataFrame, *, header: bool) -> str:
     """Return the rows as CSV. Numbers keep every digit, so labels agree with what is read back."""
-    return rows.to_csv(index=False, header=header, lineterminator="\n")
+    write = partial(rows.to_csv, index=False, header=header, lineterminator="\n")
+    text: str = write()
+    # Python's csv module leaves a cell with a lone carriage return unquoted, which splits the row.
+    return write(quoting=csv.QUOTE_NONNUMERIC) if "\r" in text else text
 
 
 def as_json(frames: Iterable[pd.DataFrame]) -> Iterator[str]:

@@ -1,0 +1,133 @@
+import ast
+import json
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from foldwise.engine.catalogue import MODELS
+from foldwise.engine.spec import Task
+from foldwise.errors import InputError
+from foldwise.exports.formats import export
+from foldwise.exports.source import Source
+from foldwise.runs.store import Store
+
+WITHOUT_FOLDWISE = "import sys; sys.modules['foldwise'] = None\n"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": "left", "grid": {"C": [0.1, 1]}},
+        {"target": "price", "model": "tree", "grid": "max_depth=1,3", "nested": True},
+        {"target": "left", "threshold": "youden", "group": "shop", "weight": "share"},
+        {"target": "price", "bin_target": "200,300", "time": "day", "where": "age>20"},
+    ],
+    ids=["grid", "nested", "threshold", "binned"],
+)
+def test_the_script_gives_the_runs_scores(train, reproduces, options):
+    reproduces(train(**options))
+
+
+def test_the_search_in_the_script_scores_each_candidate_as_the_run_did(train, reproduces):
+    run = train(target="price", model="ridge", grid={"alpha": [1, 100], "scale": "minmax,robust"})
+    found = reproduces(run)["search"].cv_results_["mean_test_rmse"]
+    assert list(found) == pytest.approx([trial["mean"] for trial in run.to_dict()["search"]])
+
+
+def test_a_sealed_test_set_stays_sealed_in_the_script(train, reproduces):
+    assert "test_scores" not in reproduces(train(target="left", test=False))
+
+
+def test_a_test_file_is_read_by_the_script_too(train, reproduces, make_shop, tmp_path):
+    make_shop(40, seed=1).rename(columns={"age": "AGE"}).to_csv(
+        tmp_path / "later.csv", sep=";", index=False
+    )
+    run = train(target="price", test_file=tmp_path / "later.csv", features=None, drop="grade,left")
+    assert reproduces(run)["test_file"] == str(tmp_path / "later.csv")
+
+
+def test_a_table_with_no_file_gets_a_copy_that_replaces_nothing(train, reproduces, tmp_path):
+    run = train("iris", target="species")
+    assert reproduces(run)["data_file"] == str(tmp_path / "exported.data.parquet")
+    (tmp_path / "exported.py").unlink()
+    with pytest.raises(InputError, match="already exists"):
+        run.export("script", tmp_path / "exported.py")
+    assert not (tmp_path / "exported.py").exists()
+
+
+def test_names_and_values_stay_text_in_the_script(train, reproduces, make_shop):
+    trap = '"""\'); raise SystemExit  # {x}\\'
+    table = make_shop().replace({"gone": trap}).rename(columns={"left": trap, "shop": trap + "s"})
+    found = reproduces(
+        train(table, target=f"{trap}".replace('"', '""').join('""'), group=trap + "s")
+    )
+    assert found["target"] == found["positive"] == trap
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text(),
+    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(st.text(), inner),
+)
+
+
+@given(VALUES)
+def test_any_value_reads_back_from_its_source(value):
+    [statement] = ast.parse(Source().assign("value", value)).body
+    assert ast.literal_eval(statement.value) == value
+
+
+def test_the_notebook_is_valid_and_gives_the_runs_scores(train, tmp_path):
+    run = train(target="price")
+    notebook = nbformat.read(run.export("notebook", tmp_path / "run.ipynb"), as_version=4)
+    nbformat.validate(notebook)
+    found = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            exec(cell.source, found)
+    assert found["cv_scores"]["rmse"] == pytest.approx(run.to_dict()["cv"]["metrics"]["rmse"])
+
+
+def test_the_script_and_the_models_work_where_foldwise_cannot_be_imported(train, tmp_path, home):
+    run = train(target="left", model="svm", threshold="0.3")
+    run.export("script", tmp_path / "script.py")
+    run.export("model", tmp_path / "model.joblib")
+    code = f"""{WITHOUT_FOLDWISE}
+import joblib, pandas, runpy
+runpy.run_path("script.py")
+for path in sys.argv[1:]:
+    print(*joblib.load(path).predict(pandas.read_csv("shop.csv")))
+"""
+    models = ["model.joblib", home / "runs" / run.id / "pipeline.joblib"]
+    done = subprocess.run(
+        [sys.executable, "-c", code, *models], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stderr == ""
+    assert f"{run.to_dict()['test']['metrics']['recall']:.4f}" in done.stdout
+    expected = " ".join(run.predict(tmp_path / "shop.csv")["prediction"])
+    assert done.stdout.splitlines()[-2:] == [expected, expected]
+
+
+@pytest.mark.sweep
+def test_every_model_loads_without_foldwise_unless_it_says_otherwise(train, tmp_path):
+    expected = {}
+    for name, model in MODELS.items():
+        if model.install_command:
+            continue
+        target = "price" if Task.REGRESSION in model.tasks else "left"
+        run = train(target=target, model=name, cv="holdout", features=["age", "colour", "day"])
+        notes = export(Store().find(run.id), "model", tmp_path / name)
+        if "foldwise" not in notes[-1]:
+            expected[name] = run.predict(tmp_path / "shop.csv")["prediction"].tolist()
+    ours = {"ordinal-logistic", "id3", "c45", "chaid", "naive-bayes"}
+    assert {name for name in MODELS if not MODELS[name].install_command} - ours <= set(expected)
+    code = f"""{WITHOUT_FOLDWISE}
+import joblib, json, pandas
+table = pandas.read_csv("shop.csv", parse_dates=["day"])
+print(json.dumps({{name: joblib.load(name).predict(table).tolist() for name in sys.argv[1:]}}))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code, *expected], cwd=tmp_path)
+    assert json.loads(printed) == {name: pytest.approx(own) for name, own in expected.items()}

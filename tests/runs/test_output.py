@@ -1,0 +1,70 @@
+import os
+import stat
+
+import pytest
+
+from foldwise.errors import InputError
+from foldwise.runs.output import OutputExistsError, output_file
+
+
+@pytest.fixture
+def source(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("precious")
+    return path
+
+
+def write(path, inputs=(), force=True):
+    with output_file(path, inputs, force=force) as draft:
+        draft.write_text("new")
+
+
+@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+def test_no_link_leads_an_output_onto_its_input(source, link):
+    other = source.with_name("other.csv")
+    getattr(other, link)(source)
+    for output, given in ((other, source), (source, other)):
+        with pytest.raises(InputError, match="never replaced"):
+            write(output, [None, "iris", given])
+    assert source.read_text() == "precious"
+
+
+def test_a_failure_halfway_keeps_the_old_file_and_leaves_no_draft(source):
+    with pytest.raises(KeyboardInterrupt), output_file(source, (), force=True) as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in source.parent.iterdir()] == ["precious"]
+
+
+def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
+    path = tmp_path / "out.csv"
+    with pytest.raises(OutputExistsError), output_file(path, (), force=False):
+        path.write_text("theirs")
+    assert path.read_text() == "theirs"
+
+
+def test_a_replaced_file_keeps_its_permissions_and_its_links(source):
+    source.chmod(0o600)
+    link = source.with_name("link.csv")
+    link.symlink_to(source)
+    write(link)
+    assert link.is_symlink() and source.read_text() == "new"
+    assert stat.S_IMODE(source.stat().st_mode) == 0o600
+
+
+def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    write(pipe, force=False)
+    assert os.read(reader, 10) == b"new" and pipe.is_fifo()
+    os.close(reader)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [(".", "is a folder"), ("absent/out.csv", "does not exist"), ("x" * 300, "Cannot write")],
+)
+def test_a_place_that_will_not_do_is_named(tmp_path, name, message):
+    with pytest.raises(InputError, match=message):
+        write(tmp_path / name)
