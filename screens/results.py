@@ -9,7 +9,6 @@ from functools import partial
 
 from foldwise.charts.numbers import count, score
 from foldwise.charts.safe import shorten
-from foldwise.engine.alert import Fix
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import FoldwiseError
@@ -21,24 +20,22 @@ from foldwise.screens.dialogs import Confirm, ErrorDialog, Prompt
 from foldwise.screens.picking import Pick
 from foldwise.screens.results_browsing import RunBrowser
 from foldwise.screens.results_fetching import Unanswered
-from foldwise.views.results import Choice, Group
+from foldwise.views.results import Choice
 from foldwise.views.results.threshold import SAVED, step, threshold
+from foldwise.views.results.verdict import alerts, open_fixes
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.heatmap import Heatmap
 
 _CHOICE_ACTIONS = ("first_choice", "second_choice")
-_THRESHOLD_ACTIONS = (
-    *("save_threshold", "lower_threshold", "raise_threshold"),
-    *("youden", "closest", "best_f1", "least_cost"),
-)
+_JUMP_ACTIONS = ("youden", "closest", "best_f1", "least_cost")
+_THRESHOLD_ACTIONS = ("save_threshold", "lower_threshold", "raise_threshold", *_JUMP_ACTIONS)
 
 
 class ResultsScreen(RunBrowser):
     FOOTER = (
-        *("skip", "resume", "go_on", "back", *_THRESHOLD_ACTIONS[:1], "lower_threshold"),
-        *_THRESHOLD_ACTIONS[3:],
-        *(*_CHOICE_ACTIONS, "offer", "next_view", "apply_fix", "open_test", "predict", "export"),
-        *("run", "next_tab"),
+        *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_JUMP_ACTIONS, "back"),
+        *(*_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
+        *("open_test", "predict", "export", "run", "filter"),
     )
 
     def can(self, action: str) -> bool:
@@ -59,7 +56,7 @@ class ResultsScreen(RunBrowser):
             "back": lambda: place.came_from or at != SAVED,
             "go_on": lambda: self.wanted or self.failed or view.paired,
             "offer": lambda: view.offer(shown),
-            "apply_fix": lambda: view.group is Group.OVERVIEW and self._fixes(),
+            "apply_fix": lambda: view is alerts and open_fixes(shown.result),
             "open_test": lambda: shown.result.rows.test and shown.result.test is None,
         }
         return action not in conditions or bool(conditions[action]())
@@ -78,6 +75,10 @@ class ResultsScreen(RunBrowser):
             label = offer.label
         elif action == "go_on" and not self.wanted:
             label = "try again" if self.failed else "choose a run"
+        elif action == "filter":
+            label = "all views"
+        elif action == "next_tab":
+            return Hint(f"{self.key_of('previous_tab')} {hint.key}", "tabs", action)
         elif action == "lower_threshold" and self.offers(action):
             return Hint(self.key_of("raise_threshold") + hint.key, "move", action)
         return replace(hint, label=label)
@@ -131,15 +132,17 @@ class ResultsScreen(RunBrowser):
         self._change(self._choice("second_choice"))
 
     def action_go_on(self) -> None:
+        if not (self.wanted or self.failed):
+            work(self, self.session.store.summaries, self._pick_other, group="others")
+            return
+        if self.failed:
+            self.fetcher.forget()
+            self.redraw()
         if self.wanted:
             try:
                 self.fetcher.ask(self.wanted)
             except FoldwiseError as error:
                 self.app.push_screen(ErrorDialog(error))
-        elif self.failed:
-            self.fetcher.forget()
-        else:
-            work(self, self.session.store.summaries, self._pick_other, group="others")
         self.redraw()
 
     def action_offer(self) -> None:
@@ -153,7 +156,7 @@ class ResultsScreen(RunBrowser):
             session.training.submit(job)
 
     def action_apply_fix(self) -> None:
-        fixes = self._fixes()
+        fixes = open_fixes(self.shown.result) if self.shown else {}
 
         def chosen(label: str | None) -> None:
             if label is None:
@@ -258,10 +261,6 @@ class ResultsScreen(RunBrowser):
             self.place.chosen[name] = value
             self.redraw()
 
-    def _fixes(self) -> dict[str, Fix]:
-        alerts = self.shown.result.alerts if self.shown else ()
-        return {alert.fix.label: alert.fix for alert in alerts if alert.fix}
-
     def _pick_other(self, summaries: list[Summary]) -> None:
         def chosen(reference: str | None) -> None:
             if reference and self.shown:
@@ -290,6 +289,8 @@ class ResultsScreen(RunBrowser):
             self.say("")
             if self.session.run == run:
                 self.place.reset(threshold)
+                if request is requests.open_test and self.place.view is threshold:
+                    self.place.go(self.place.views[0])  # the threshold never shows the test set
                 self.session.select(StoredRun(run.folder))  # its spec is read again
 
         def failed(error: FoldwiseError) -> None:

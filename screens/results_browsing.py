@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from textual import events
 from textual.app import ComposeResult
 
 from foldwise.charts.safe import shorten
@@ -22,6 +23,8 @@ from foldwise.views.results.overview import headline, headline_metrics, overview
 from foldwise.views.results.progress import fitting_line, progress_line, standings_view
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.tab_strip import TabStrip
+
+ROOMY_HEIGHT = 30
 
 
 class RunBrowser(BaseScreen):
@@ -62,7 +65,8 @@ class RunBrowser(BaseScreen):
         if changed & {Change.RUN, Change.LOOK} or self.shown is None:
             self.redraw()
 
-    def on_resize(self) -> None:  # type: ignore[override]
+    def on_resize(self, event: events.Resize) -> None:
+        self.stage.styles.margin = (int(event.size.height >= ROOMY_HEIGHT), 0, 0, 0)
         self._show_headline()
 
     def explain(self) -> tuple[str, str] | None:
@@ -98,15 +102,15 @@ class RunBrowser(BaseScreen):
         shown, place = self.shown, self.place
         self.settled, self.wanted, self.failed = {}, None, False
         self._show_headline()
-        self._tabs.display = shown is not None
-        # The overview needs every line that there is.
-        self._views.display = bool(shown and place.view is not overview and place.siblings[1:])
+        self._tabs.display = self._views.display = shown is not None
         if shown is None:
             self._show_progress()
         else:
             self._progress.display = self._fitting.display = False
             self._tabs.show(place.groups, place.groups.index(place.view.group))
-            self._views.show([v.title for v in place.siblings], place.siblings.index(place.view))
+            titles = [view.title for view in place.siblings]
+            calm = place.view is overview or len(titles) == 1
+            self._views.show([] if calm else titles, place.siblings.index(place.view))
             cells_open = place.named(place.view.cell_view) is not None
             self.stage.show(self._view_or_reason(shown), cells_open=cells_open)
         self.refresh_footer()

@@ -2,16 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
 
 from foldwise.engine.alert import Fix, Severity
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
+from foldwise.engine.significance import corrected_p
 from foldwise.engine.spec import Task
 from foldwise.engine.verdict_check import Case, Finding, check, figure
 
-CONFIDENCE = 0.95
+SIGNIFICANCE = 0.05
 # These four are shares of the way from the baseline's score to a perfect one.
 OVERFIT_GAP = 0.15
 UNDERFIT_SKILL = 0.25
@@ -80,7 +81,7 @@ def no_better_than_baseline(case: Case) -> Finding | None:
         scores = f"{METRICS[name].label} {figure(score)} against {figure(baseline)}"
         if gain <= 0:
             return Finding(f"No better than the baseline: {scores}.")
-        if gain <= _noise(case, name):
+        if _could_be_chance(case, name, gain):
             return Finding(f"Not clearly better than the baseline: {scores} could be chance.")
     if test := result.test:
         metric = METRICS[result.metric]
@@ -95,20 +96,16 @@ def no_better_than_baseline(case: Case) -> Finding | None:
     return None
 
 
-def _noise(case: Case, name: str) -> float:
-    """Return the gain over the baseline that chance alone would seldom reach."""
-    from scipy.special import ndtri, stdtrit
-
-    gains, rows = fold_gains(case.result, name), len(case.out_of_fold)
-    if len(gains) < 2:
-        # No spread to go by, but a share of n rows has a standard error of 0.5 / sqrt(n) at most.
-        is_share = not METRICS[name].regression and METRICS[name].higher_is_better
-        return float(ndtri(CONFIDENCE)) * 0.5 / math.sqrt(rows) if is_share else 0.0
-    # Nadeau and Bengio's correction: folds share training rows, so their spread is too small.
-    validating = rows / len(case.result.cv.folds)
-    overlap = validating / max(case.result.rows.train - validating, 1)
-    error = stdev(gains) * math.sqrt(1 / len(gains) + overlap)
-    return float(stdtrit(len(gains) - 1, CONFIDENCE)) * error
+def _could_be_chance(case: Case, name: str, gain: float) -> bool:
+    """Return whether a gain over the baseline fails a one-sided test."""
+    result, rows = case.result, len(case.out_of_fold)
+    scored = rows / max(len(result.cv.folds), 1)
+    two_sided = corrected_p(fold_gains(result, name), scored / max(result.rows.train - scored, 1))
+    if two_sided is not None:
+        return two_sided / 2 > SIGNIFICANCE
+    # No spread to go by, but a share of n rows has a standard error of 0.5 / sqrt(n) at most.
+    is_share = not METRICS[name].regression and METRICS[name].higher_is_better
+    return is_share and NormalDist(0, 0.5 / math.sqrt(rows)).cdf(-gain) > SIGNIFICANCE
 
 
 @check(
@@ -220,7 +217,7 @@ def misleading_accuracy(case: Case) -> Finding | None:
     return Finding(
         f"Accuracy {figure(accuracy)} only reflects imbalance: the commonest class alone scores "
         f"{figure(baseline)}, and balanced accuracy is {figure(balanced)}.",
-        Fix("Weigh the classes equally", {"class_weight": True}) if weigh else None,
+        Fix("Weight the classes", {"class_weight": True}) if weigh else None,
     )
 
 

@@ -13,36 +13,40 @@ from foldwise.views.results import Choice, Group, Shown, result_view
 
 CORNER = "actual \\ predicted"
 FEW_ROWS = 10
+MANY_CLASSES = 8
 
 
 def has_confusion(result: Result) -> bool:
     return result.task in (Task.BINARY, Task.MULTICLASS)
 
 
-def held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
+def _held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
     """Return the test set's confusion matrix once it is open, and until then the folds'."""
     return (result.cv if result.test is None else result.test.scores).confusion or ()
 
 
 def confusion_matrix(run: Shown, title: str = "", *, shares: bool = False) -> Matrix:
     """Return the held-out confusion matrix, as counts or as shares of each actual class."""
-    classes, counts = run.result.classes or (), held_out_confusion(run.result)
+    classes, counts = run.result.classes or (), _held_out_confusion(run.result)
+    corner = CORNER
+    if len(classes) > MANY_CLASSES:  # every cell of the width is needed for the counts
+        title, corner = f"{title} (rows are actual)", ""
     if not shares:
-        return Matrix(title, classes, classes, counts, "counts", CORNER)
+        return Matrix(title, classes, classes, counts, "counts", corner)
     rows = [[cell / sum(row) if sum(row) else None for cell in row] for row in counts]
-    return Matrix(title, classes, classes, rows, "shares", CORNER)
+    return Matrix(title, classes, classes, rows, "shares", corner)
 
 
-def commonest_mistakes(result: Result, most: int) -> list[tuple[str, str, int]]:
+def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
     """Return the actual class, predicted class and count of the largest cells off the diagonal."""
     classes = result.classes or ()
     cells = [
         (actual, predicted, cell)
-        for actual, row in zip(classes, held_out_confusion(result), strict=True)
+        for actual, row in zip(classes, _held_out_confusion(result), strict=True)
         for predicted, cell in zip(classes, row, strict=True)
         if cell and actual != predicted
     ]
-    return sorted(cells, key=lambda found: -found[2])[:most]
+    return sorted(cells, key=lambda found: -found[2])[:3]
 
 
 @result_view(
@@ -63,10 +67,9 @@ def confusion(run: Shown, cells: str) -> View:
     what = "shares of each actual class" if cells == "shares" else "counts"
     title = f"Confusion matrix, {run.held_out}: {what}"
     blocks: list[Block] = [confusion_matrix(run, title, shares=cells == "shares")]
-    total = sum(map(sum, held_out_confusion(run.result)))
-    for actual, predicted, cell in commonest_mistakes(run.result, 1):
-        mistake = f"{actual} taken for {predicted}, {count(cell, 'time')} in {count(total)}"
-        blocks.append(Line(f"The commonest mistake is {mistake}.", "muted"))
+    if mistakes := _commonest_mistakes(run.result):
+        listed = ", ".join(f"{a} taken for {p} ({count(cell)})" for a, p, cell in mistakes)
+        blocks.append(Line(f"Commonest mistakes: {listed}.", "muted"))
     return View("Confusion matrix", (*blocks, *_counting_notes(run)))
 
 

@@ -74,6 +74,6 @@ def intervals_view(run: Shown) -> View:
     drawn = f"whole groups by {run.spec.group}" if run.spec.group else "its rows"
     note = (
         f"From {count(found.resamples, 'resample')} of {drawn}. "
-        f"The test set has been looked at {count(result.test.looks, 'time')}."
+        f"{count(result.test.looks, 'look')} at this test set so far."
     )
     return View("Test intervals", (grid, Line(note, "muted")))

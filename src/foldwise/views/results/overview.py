@@ -36,7 +36,7 @@ def headline(result: Result, width: int = 200) -> str:
     folds = count(len(result.cv.folds), "fold") if len(result.cv.folds) > 1 else result.validation
     test = "test set sealed" if result.rows.test else "no test set"
     if result.test is not None:
-        test = count(result.rows.test, "test row")
+        test = "test set open"
     facts = f" · {folds}, {count(result.rows.train, 'row')} · {test}"
     subject = f"{result.model} → {target}"
     if result.positive is not None:

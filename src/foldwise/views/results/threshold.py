@@ -62,7 +62,7 @@ def threshold(run: Shown, at: str) -> View:
         Series([here.tally.fpr or 0.0], [here.tally.recall or 0.0], style="marker"),
     )
     plot = Plot("ROC, out of fold", series, FPR_AXIS, TPR_AXIS)
-    return View("Threshold", (Beside((figures, (plot,))), _status(run, at, here)))
+    return View("Threshold", (Beside((figures, (plot,))), *_status(run, at, here)))
 
 
 def _positive(run: Shown) -> int:
@@ -77,9 +77,13 @@ def _matrix(run: Shown, tally: Tally) -> Matrix:
     return Matrix("", classes, classes, cells, "counts", CORNER)
 
 
-def _status(run: Shown, at: str, here: Stop) -> Line:
-    meaning = f"{run.result.positive} from a probability of {score(here.threshold)}"
-    if at != SAVED:
-        return Line(f"Not saved: {meaning} ({describe_rule(at)}).", "info")
-    rule = describe_rule(run.spec.threshold) if run.spec.threshold else "the default"
-    return Line(f"The run predicts {meaning} ({rule}).", "muted")
+def _status(run: Shown, at: str, here: Stop) -> list[Line]:
+    rule = run.spec.threshold if at == SAVED else at
+    how = describe_rule(rule) if rule else "the default"
+    meaning = f'"{run.result.positive}" at a probability of {score(here.threshold)} or more ({how})'
+    lines = [Line(f"Predicts {meaning}.") if at == SAVED else Line(f"Unsaved: {meaning}.", "info")]
+    if rule and not isinstance(parse_rule(rule), float):
+        lines.append(
+            Line("Chosen on these same rows, so these figures are a little hopeful.", "muted")
+        )
+    return lines

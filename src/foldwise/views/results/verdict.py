@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from foldwise.charts.numbers import count, score
 from foldwise.charts.safe import shorten
-from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import describe_rule
 from foldwise.engine.verdict import CHECKS
@@ -49,7 +49,7 @@ def verdict_lines(run: Shown) -> list[Line]:
 def _in_turn(result: Result) -> list[tuple[Line, int]]:
     """Return short lines by their claim to room, each with the number of alerts that it covers."""
     alerts = _gravest_first(result)
-    routine = [a for a in alerts if a.code in _ROUTINE and set(a.columns) <= result.left_out.keys()]
+    routine = [a for a in alerts if a.code in _ROUTINE and _is_left_out(a, result)]
     telling = [a for a in alerts if a.code in CHECKS and a.severity is not Severity.INFO]
     grave = [a for a in alerts if a.code not in CHECKS and a.severity is Severity.DANGER]
     first = [*telling[:1], *grave[:1], *telling[1:MOST_SENTENCES], *grave[1:]]
@@ -108,6 +108,19 @@ def _standing(result: Result) -> Iterator[Line]:
     yield Line(f"{sentence}.", "good")
 
 
+def open_fixes(result: Result) -> dict[str, Fix]:
+    """Return the alerts' fixes by label, but for those of columns that are left out anyway."""
+    return {
+        alert.fix.label: alert.fix
+        for alert in _gravest_first(result)
+        if alert.fix and not ("drop" in alert.fix.options and _is_left_out(alert, result))
+    }
+
+
+def _is_left_out(alert: Alert, result: Result) -> bool:
+    return set(alert.columns) <= result.left_out.keys()
+
+
 @result_view(
     "alerts",
     "Alerts",
@@ -118,10 +131,10 @@ def _standing(result: Result) -> Iterator[Line]:
     "and takes effect when you run again.",
 )
 def alerts(run: Shown) -> View:
-    result = run.result
+    result, fixes = run.result, open_fixes(run.result)
     blocks: list[Block] = [*_standing(result)]
     for alert in _gravest_first(result):
-        fix = f" Fix: {alert.fix.label}." if alert.fix else ""
+        fix = f" Fix: {alert.fix.label}." if alert.fix and alert.fix.label in fixes else ""
         blocks.append(Line(alert.message + fix, _TONES[alert.severity]))
     if not result.alerts:
         blocks.append(Line("No alerts.", "muted"))
@@ -129,9 +142,9 @@ def alerts(run: Shown) -> View:
     account = [("training", count(rows.train)), ("test", count(rows.test))]
     account += [(f"left out: {reason}", count(number)) for reason, number in rows.reasons.items()]
     blocks.append(Grid(("rows", ""), account))
+    blocks.append(Line(f"{count(len(result.features), 'column')} used as features.", "muted"))
     if result.left_out:
         blocks.append(_columns_left_out(result))
-    blocks.append(Line(f"{count(len(result.features), 'feature')} used.", "muted"))
     return View("Alerts", tuple(blocks))
 
 

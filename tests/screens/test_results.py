@@ -1,0 +1,249 @@
+import subprocess
+import sys
+
+import pytest
+
+from foldwise.datasets.read import read_table
+from foldwise.engine.options import make_spec
+from foldwise.engine.units import Candidate
+from foldwise.errors import RunError
+from foldwise.runs import jobs, requests
+from foldwise.runs.state import Fit, Standing, State, Status
+from foldwise.runs.store import Store
+from foldwise.runs.stored import StoredRun
+from foldwise.screens.session import Change
+from foldwise.views.results import views_for
+
+
+def trained(source="churn", target="churned", **options):
+    spec = make_spec({"target": target, "jobs": 1, **options})
+    return jobs.run_here(Store(), read_table(source), spec)
+
+
+class Answered:
+    """A request that is answered in this process, which spares a test the worker's start."""
+
+    def __init__(self, run, function, *args):
+        self.result = lambda: function(StoredRun(run.folder), *args)
+
+    def cancel(self):
+        pass
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    monkeypatch.setattr(requests, "ask", Answered)
+
+
+async def show(user, run, view=None):
+    user.session.select(run)
+    user.session.go("results")
+    await user.settle()
+    if view:
+        await go_to(user, view)
+
+
+async def go_to(user, view):
+    await user.press("/")
+    await user.type(view)
+    await user.press("enter")
+
+
+async def test_r_leads_to_a_roc_curve_and_t_to_the_test_set_through_the_real_worker(
+    drive, snapshot
+):
+    async with drive(file="churn", target="churned") as user:
+        await user.press("r")
+        await user.sees("ROC, out of fold")
+        assert user.text() == snapshot
+        await user.press("t", "n")
+        assert user.session.run.result().test is None
+        await user.press("t", "y")
+        await user.sees("ROC, test set")
+        assert "t test set" not in user.text()
+        assert user.session.run.looks() == 1
+
+
+async def test_with_no_run_it_says_what_to_press(drive):
+    async with drive(file="iris") as user:
+        await user.press("4", "]", "v", "t", "f", "enter", "right", "s", "/")
+        assert "No run yet. Press r" in user.text()
+
+
+async def test_keys_reach_every_view_and_each_can_be_explained(drive, no_worker):
+    run = trained("iris", "species", model="knn", grid={"n_neighbors": [3, 9], "p": [1, 2]})
+    views, seen = views_for(run.result()), set()
+    async with drive() as user:
+        await show(user, run)
+        place = user.app.screen.place
+        for _ in place.groups:
+            for _ in place.siblings:
+                seen.add(place.view.name)
+                assert user.app.screen.focused is not None
+                await user.press("v")
+            await user.press("]")
+        assert seen == {view.name for view in views}
+        await user.press("?")
+        assert "Each score is the mean over the folds" in user.text()
+
+
+async def test_the_threshold_moves_jumps_and_is_saved(drive, no_worker, snapshot):
+    run = trained()
+    async with drive() as user:
+        await show(user, run, "threshold")
+        await user.press("right", "right")
+        assert user.text() == snapshot
+        await user.press("escape")
+        assert "(the default)" in user.text()
+        await user.press("J")
+        assert "Youden's J" in user.text()
+        await user.press("C")
+        await user.type("1,x")
+        await user.press("enter")
+        assert "Cannot read the costs" in user.text()
+        await user.press("backspace", "9", "enter", "s")
+        await user.sees("Predicts")
+        assert "the least cost at FP 1" in user.text()
+    saved = StoredRun(run.folder)
+    assert saved.spec.threshold == "cost:1,9"
+    assert saved.result().threshold < 0.3
+
+
+async def test_saving_a_threshold_asks_before_it_looks_at_an_open_test_set(drive, no_worker):
+    run = trained()
+    requests.open_test(run)
+    async with drive() as user:
+        await show(user, run, "threshold")
+        await user.press("B", "s")
+        assert "another" in user.text()
+        await user.press("n")
+    assert (run.result().threshold, run.looks()) == (0.5, 1)
+
+
+async def test_enter_on_a_cell_lists_its_rows_and_escape_goes_back(drive, no_worker):
+    run = trained("iris", "species")
+    async with drive() as user:
+        await show(user, run, "confusion")
+        await user.press("f", "down", "right", "right", "enter")
+        settled = user.app.screen.settled
+        assert (settled["actual"], settled["predicted"]) == ("versicolor", "virginica")
+        await user.press("escape")
+        assert "shares of each actual class" in user.text()
+
+
+async def test_a_tree_folds_and_unfolds(drive, no_worker):
+    async with drive() as user:
+        await show(user, trained("iris", "species", model="tree"), "tree")
+        unfolded = user.text()
+        await user.press("enter")
+        assert len(user.text()) < len(unfolded)
+        await user.press("enter")
+        assert user.text() == unfolded
+
+
+async def test_a_costly_view_waits_to_be_asked_and_a_failure_can_be_retried(drive, monkeypatch):
+    asked = []
+
+    def fail_at_first(run, function, *args):
+        asked.append(args)
+        return Answered(run, function if asked[1:] else die, *args)
+
+    def die(*_):
+        raise RunError("The worker was killed.")
+
+    monkeypatch.setattr(requests, "ask", fail_at_first)
+    async with drive() as user:
+        await show(user, trained("iris", "species"), "learning-curve")
+        assert "Press Enter to compute" in user.text()
+        assert not asked
+        await user.press("enter")
+        assert "The worker was killed." in user.text()
+        await user.press("enter")
+        assert len(asked) == 2
+        assert "Press Enter" not in user.text()
+
+
+async def test_two_runs_stand_side_by_side(drive, no_worker):
+    trained(model="tree")
+    async with drive() as user:
+        await show(user, trained())
+        await user.press("[", "enter")
+        await user.sees("Set beside which run?")
+        await user.press("enter")
+        assert "tree" in user.text()
+
+
+async def test_one_key_runs_the_unpenalised_twin(drive, no_worker, monkeypatch):
+    monkeypatch.setattr(jobs, "submit", jobs.run_here)
+    async with drive() as user:
+        await show(user, trained("diabetes", "progression", model="ridge"), "coefficients")
+        await user.press("w")
+        await user.sees("linear → progression")
+
+
+async def test_an_alerts_fix_goes_into_the_form(drive):
+    async with drive(file="churn", target="churned") as user:
+        before = user.session.spec
+        await show(user, trained(), "alerts")
+        await user.press("f", "enter")
+        assert user.session.spec != before
+
+
+async def test_a_running_job_shows_its_bar_time_left_and_fold_scores(drive, monkeypatch, snapshot):
+    run, candidate = trained(), Candidate("logistic", {"C": 0.1})
+    best = Standing(candidate=candidate, scores=(0.81, 0.83), mean=0.82)
+    state = State(status=Status.RUNNING, done=2, total=6, seconds_left=75, best=best)
+    state = State(**vars(state) | {"fitting": (Fit(candidate, (2,)),)})
+    monkeypatch.setattr(run, "state", lambda: state)
+    async with drive() as user:
+        await show(user, run)
+        assert user.text() == snapshot
+        state = run.__class__.state(run)
+        user.session.tell(Change.PROGRESS)
+        await user.sees("ROC, out of fold")
+
+
+async def test_a_failed_run_says_why_and_what_to_press(drive):
+    run = trained("iris", "species", model="logistic", param={"solver": "liblinear"})
+    async with drive() as user:
+        await show(user, run)
+        assert run.state().cause[:40] in user.text()
+        assert "Press 3 to change the model" in user.text()
+
+
+async def test_a_cancelled_run_resumes_at_one_key(drive, monkeypatch):
+    spec = make_spec({"target": "species", "jobs": 1})
+    run = jobs.run_here(Store(), read_table("iris"), spec, on_run=jobs.cancel)
+    monkeypatch.setattr(jobs, "resume", jobs.resume_here)
+    async with drive() as user:
+        await show(user, run)
+        assert "Press u to do what is left" in user.text()
+        await user.press("u")
+        await user.sees("ROC, out of fold")
+
+
+async def test_a_damaged_result_is_named_and_the_app_stays_open(drive):
+    run = trained("iris", "species")
+    (run.folder / "result.json").write_text("{")
+    async with drive() as user:
+        await show(user, run)
+        assert "damaged" in user.text()
+
+
+async def test_markup_and_escapes_in_names_stay_text(drive, no_worker):
+    table = read_table("iris").frame.rename(columns={"species": "w [kg]"})
+    table["w [kg]"] = table["w [kg]"].cat.rename_categories(["a[/]", "b\x1b[2J", "[bold]c"])
+    async with drive() as user:
+        await show(user, trained(table, "w [kg]"))
+        assert all(name in user.text() for name in ("w [kg]", "a[/]", "[bold]c"))
+        await go_to(user, "roc")
+        await user.press("f")
+        await user.type("a[/]")
+        await user.press("enter")
+        assert "f label: a[/]" in user.text()
+        assert "\x1b" not in user.text()
+
+
+def test_the_screen_never_imports_a_modelling_library():
+    code = "import sys, foldwise.screens.results; print({'sklearn', 'scipy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
