@@ -87,4 +87,6 @@ def charts():
 def looks():
     """A strategy for every look."""
     colours = st.sampled_from(["full", "basic", "none"])
-    return st.builds(Look, dark=st.booleans(), colours=colours, ascii=st.booleans())
+    return st.builds(
+        Look, dark=st.booleans(), colours=colours, blends=st.booleans(), ascii=st.booleans()
+    )

@@ -3,7 +3,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from rich.color import Color, ColorSystem
 from rich.console import Console
+from rich.style import Style
 
 from foldwise.charts.look import Look, locale_is_utf8
 from foldwise.charts.palette import DARK, LIGHT, contrast, shade
@@ -78,3 +80,22 @@ def test_the_locale_says_whether_more_than_ascii_shows(environment, utf8, monkey
     for name in ("LC_ALL", "LC_CTYPE", "LANG"):
         monkeypatch.setenv(name, environment.get(name, ""))
     assert locale_is_utf8() is utf8
+
+
+@pytest.mark.parametrize("dark", [True, False])
+def test_256_colours_show_shades_as_they_are_and_backgrounds_as_grey(dark):
+    def shown(colour):
+        return Color.parse(colour).downgrade(ColorSystem.EIGHT_BIT).get_truecolor()
+
+    look = Look(dark=dark, blends=False)
+    for strength in (-0.8, -0.5, -0.3, 0.3, 0.5, 0.8):
+        style = Style.parse(look.shade(strength))
+        assert shown(style.bgcolor.name).hex == style.bgcolor.name
+        assert contrast(style.color.name, style.bgcolor.name) >= 4.5
+    for colour in (look.palette.background, look.palette.surface, look.palette.text):
+        assert len(set(shown(colour))) == 1
+
+
+def test_16_colours_give_six_series_a_hue_each():
+    colours = [Color.parse(Look(colours="basic").series(position)) for position in range(6)]
+    assert [own.downgrade(ColorSystem.STANDARD).number for own in colours] == [6, 3, 2, 5, 12, 9]

@@ -32,6 +32,8 @@ class Look:
 
     dark: bool = True
     colours: Colours = "full"
+    blends: bool = True
+    """Whether any mix of two colours shows as it is, which takes more than 256."""
     ascii: bool = False
 
     @classmethod
@@ -42,7 +44,7 @@ class Look:
             colours = "none"
         elif console.color_system in ("standard", "windows"):
             colours = "basic"
-        return cls(dark=dark, colours=colours, ascii=ascii)
+        return cls(dark=dark, colours=colours, blends=console.color_system != "256", ascii=ascii)
 
     @property
     def palette(self) -> Palette:
@@ -77,7 +79,7 @@ class Look:
         if abs(strength) < _FAINTEST_SHADE:
             return ""
         if self.colours == "full":
-            return "{} on {}".format(*shade(self.palette, strength))
+            return "{} on {}".format(*shade(self.palette, strength, stepped=not self.blends))
         hue = self.series(0 if strength >= 0 else 1)
         if abs(strength) >= 0.6:
             return f"reverse {hue}".strip()

@@ -8,6 +8,8 @@ Role: TypeAlias = Literal["muted", "faint", "accent", "good", "info", "warning",
 
 @dataclass(frozen=True, kw_only=True)
 class Palette:
+    """Greys are kept nearly neutral, or a terminal of 256 colours would show them as blue."""
+
     background: str
     surface: str
     """Behind bars and dialogs, and behind the row of a cursor."""
@@ -17,12 +19,15 @@ class Palette:
     positive: str
     """The strongest shade of a heatmap."""
     negative: str
+    positive_steps: tuple[str, ...]
+    """Shades from weak to strong that exist among 256 colours, where blends would change hue."""
+    negative_steps: tuple[str, ...]
 
 
 DARK = Palette(
-    background="#12161c",
-    surface="#232b36",
-    text="#dde3ea",
+    background="#14161a",
+    surface="#272b32",
+    text="#e0e2e5",
     roles={
         "muted": "#929dab",
         "faint": "#566170",
@@ -35,12 +40,14 @@ DARK = Palette(
     series=("#56b4e9", "#e69f00", "#2fbf91", "#dd8ab8", "#f0e442", "#8c8cff", "#f0703c", "#b8c0c8"),
     positive="#56b4e9",
     negative="#e69f00",
+    positive_steps=("#262626", "#005f87", "#0087af", "#5fafd7"),
+    negative_steps=("#262626", "#875f00", "#af8700", "#d7af00"),
 )
 
 LIGHT = Palette(
     background="#fcfcfa",
-    surface="#e6eaef",
-    text="#1c232c",
+    surface="#e8e9eb",
+    text="#1f2226",
     roles={
         "muted": "#5a6572",
         "faint": "#a3acb7",
@@ -51,21 +58,27 @@ LIGHT = Palette(
         "danger": "#b83a10",
     },
     series=("#0072b2", "#c47a00", "#008a64", "#b5548c", "#7d7400", "#5548c8", "#c4420c", "#4d555e"),
-    positive="#005a91",
-    negative="#a34700",
+    positive="#2f93d2",
+    negative="#e08a1e",
+    positive_steps=("#eeeeee", "#afd7ff", "#87d7ff", "#5fafd7"),
+    negative_steps=("#eeeeee", "#ffd7af", "#ffd787", "#ffaf5f"),
 )
+
+# For terminals of 16 colours, where the nearest match would turn most hues grey. These values
+# stand for the terminal's own colours; by name, Textual would swap them for those of its theme.
+_CYAN, _YELLOW, _GREEN, _MAGENTA = "#00aaaa", "#aa5500", "#00aa00", "#aa00aa"
+_BRIGHT_BLUE, _BRIGHT_RED = "#5555ff", "#ff5555"
 
 BASIC_ROLES: dict[Role, str] = {
     "muted": "dim",
     "faint": "dim",
-    "accent": "cyan",
-    "good": "green",
-    "info": "cyan",
-    "warning": "yellow",
-    "danger": "red",
+    "accent": _CYAN,
+    "good": _GREEN,
+    "info": _CYAN,
+    "warning": _YELLOW,
+    "danger": _BRIGHT_RED,
 }
-BASIC_SERIES = ("cyan", "yellow", "green", "magenta", "bright_blue", "red")
-"""For terminals of 16 colours, where the nearest match would turn most hues grey."""
+BASIC_SERIES = (_CYAN, _YELLOW, _GREEN, _MAGENTA, _BRIGHT_BLUE, _BRIGHT_RED)
 
 
 def blend(start: str, end: str, share: float) -> str:
@@ -80,10 +93,14 @@ def contrast(first: str, second: str) -> float:
     return (lighter + 0.05) / (darker + 0.05)
 
 
-def shade(palette: Palette, strength: float) -> tuple[str, str]:
+def shade(palette: Palette, strength: float, *, stepped: bool = False) -> tuple[str, str]:
     """Return the text and background colours of a heatmap cell of `strength`, from -1 to 1."""
-    end = palette.positive if strength >= 0 else palette.negative
-    behind = blend(palette.background, end, min(abs(strength), 1))
+    if stepped:
+        steps = palette.positive_steps if strength >= 0 else palette.negative_steps
+        behind = steps[min(int(abs(strength) * (len(steps) + 1)), len(steps) - 1)]
+    else:
+        end = palette.positive if strength >= 0 else palette.negative
+        behind = blend(palette.background, end, min(abs(strength), 1))
     return max("#ffffff", "#000000", key=lambda ink: contrast(ink, behind)), behind
 
 

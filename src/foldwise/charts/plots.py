@@ -1,5 +1,6 @@
 """Lines, scatters and decision regions, as text."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -35,7 +36,13 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> list[Text]:
         return [(series, points) for series, points in located if series.style == style]
 
     for series, points in of_style("guide"):
-        _stamp(canvas, trace_dotted(points, canvas.width, canvas.height), series, look)
+        dotted = trace_dotted(points, canvas.width, canvas.height)
+        _stamp(
+            canvas,
+            [re.sub(r"\S", ".", row) for row in dotted] if look.ascii else dotted,
+            series,
+            look,
+        )
     _scatter(canvas, of_style("points"), signs, look)
     _lines(canvas, of_style("line"), signs, look)
     for series, points in of_style("marker"):
@@ -160,7 +167,7 @@ def _hatch(position: int) -> str:
 
 def _area_styles(position: int, look: Look) -> tuple[str, str]:
     """Return the style of an area's hatching, and of its background."""
-    if look.colours != "full":
+    if look.colours != "full" or not look.blends:
         return f"dim {look.series(position)}", ""
     paper, hue = look.palette.background, look.series(position)
     return blend(paper, hue, 0.4), f"on {blend(paper, hue, 0.16)}"

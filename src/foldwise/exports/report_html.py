@@ -6,7 +6,7 @@ import jinja2
 from markupsafe import Markup
 
 from foldwise.charts.matrix import Cells
-from foldwise.charts.palette import LIGHT, blend
+from foldwise.charts.palette import LIGHT, shade
 from foldwise.charts.safe import safe
 from foldwise.charts.svg import svg
 from foldwise.exports.report_sections import Report
@@ -31,17 +31,10 @@ def html(report: Report) -> str:
         kind_of=lambda block: type(block).__name__,
         svg=lambda chart: Markup(svg(chart, name=str(next(numbers)))),
         cells_of=Cells,
-        shade=_shade,
+        shade=lambda strength: shade(LIGHT, strength)[1],
         twigs=twigs,
     )
 
 
 def _shown(value: object) -> object:
     return value if isinstance(value, Markup) else safe(str(value))
-
-
-def _shade(strength: float) -> str:
-    """Return a cell's background: never so dark that the page's own ink is lost on it."""
-    return blend(
-        "#ffffff", LIGHT.positive if strength >= 0 else LIGHT.negative, abs(strength) * 0.65
-    )
