@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from foldwise.datasets.cells import mask
-from foldwise.datasets.glance import is_figure, is_word
+from foldwise.datasets.glance import holds_figures, is_word
 from foldwise.datasets.raw import Batch, Raw
 from foldwise.datasets.table import Note
 from foldwise.datasets.wording import counted, listed, quoted
@@ -110,9 +110,7 @@ def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
         if not same.any():
             break
         if cell:
-            # Of the two parsers, one keeps the spaces after a separator.
-            spellings = pa.array([cell, f" {cell}"], pa.string())
-            same &= mask(pc.is_in(cells.column(position), spellings))
+            same &= mask(pc.equal(cells.column(position), cell))
     return np.flatnonzero(same)
 
 
@@ -132,7 +130,7 @@ def _footer(cells: pa.Table, filled: Rows, short: NDArray[np.bool_], wanted: int
     rows = _texts(cells, tail)
     body = rows[: (len(rows) + 1) // 2]
     usual = max(sum(map(bool, row)) for row in body)
-    figures = [sum(is_figure(c) - is_word(c) for c in own) > 0 for own in zip(*body, strict=True)]
+    figures = [holds_figures(own) for own in zip(*body, strict=True)]
     gaps = np.flatnonzero(np.diff(tail) > 1)
     # Blank lines part a footer from the data only where the data has none of its own.
     apart = int(gaps[0]) + 1 if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)

@@ -1,6 +1,7 @@
 """What a single cell looks like. Enough to find a table in a file; kinds are decided elsewhere."""
 
 import re
+from collections.abc import Sequence
 
 from foldwise.datasets.missing import MAYBE_MISSING, MISSING
 
@@ -21,3 +22,9 @@ def is_word(cell: str) -> bool:
     """Return whether a cell without padding is neither a figure nor a gap."""
     gap = not cell or cell in MISSING or cell.lower() in MAYBE_MISSING
     return not gap and not is_figure(cell)
+
+
+def holds_figures(cells: Sequence[str]) -> bool:
+    """Return whether some cells of a column are figures, and no more of them words."""
+    figures = sum(map(is_figure, cells))
+    return figures > 0 and (2 * figures >= len(cells) or figures >= sum(map(is_word, cells)))

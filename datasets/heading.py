@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from foldwise.datasets.glance import is_figure, is_word
+from foldwise.datasets.glance import holds_figures, is_figure, is_word
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
@@ -75,11 +75,8 @@ class _Body:
         self.width = Counter(len(row) for row in rows).most_common(1)[0][0]
         self.most_filled = max(_filled(row) for row in rows)
         self.holds_years = any(map(_is_years, rows))
-        self.figures = {
-            position
-            for position in range(self.width)
-            if sum(is_figure(cell) - is_word(cell) for cell in _column(rows, position)) > 0
-        }
+        columns = (_column(rows, position) for position in range(self.width))
+        self.figures = {n for n, cells in enumerate(columns) if holds_figures(cells)}
 
     def votes(self, row: Row) -> tuple[int, int]:
         """Return how many words, and how many figures, a row has where figures belong."""
@@ -129,18 +126,23 @@ def _is_title(rows: Sequence[Row], number: int, body: _Body) -> bool:
         is_data = len(row) == body.width and body.votes(row)[1] > 0
         names_last_of_two = len(row) == body.width == 2 and row[1]
         return not (is_data or (names_last_of_two and not body.names_figures(following)))
-    # Otherwise a title gives itself away by a better header further down.
+    return _has_better_header(row, below, body)
+
+
+def _has_better_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
+    """Return whether a fuller header, or one set apart by a blank line, comes after `row`."""
     for gap, later in enumerate(below):
         after_blank = gap > 0 and not any(below[gap - 1])
-        fuller = _filled(later) > filled
-        if not (fuller or after_blank):
+        fuller = _filled(later) > _filled(row)
+        if not (fuller or after_blank) or 2 * _filled(later) <= body.most_filled:
             continue
         if body.names_figures(later) and not _is_units(later, body):
-            own_table = body.names_figures(row) and gap > 3 and _filled(later) <= filled
-            if fuller or (after_blank and not own_table and later != row):
+            heads_data = any(body.votes(after)[1] for after in below[gap + 1 : gap + 4])
+            own_table = later == row or (body.names_figures(row) and gap > 3)
+            if heads_data and (fuller or not own_table):
                 return True
         elif fuller:
-            sparse = 2 * filled <= _filled(later) and not body.votes(row)[1]
+            sparse = 2 * _filled(row) <= _filled(later) and not body.votes(row)[1]
             return sparse and (after_blank or not body.figures)
     return False
 
@@ -157,7 +159,7 @@ def _is_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
             levels = Counter(_column(below, position))
             recurring += cell in levels
             unseen += cell not in levels and 2 * len(levels) <= len(below)
-    if not body.figures:
+    if not body.figures and any(map(is_word, row)):
         return recurring <= unseen
     if recurring:
         return False

@@ -54,7 +54,10 @@ def read_like(
         cells, following = next(batches, None), next(batches, None)
         if cells is None:
             raise no_rows(raw, options)
-        shown = _shown(raw, cells, whole=following is None)
+        # A column may yet be filled in a later chunk, and one without a name may be needed.
+        widths = (len(known), len(known) - len(targets))
+        margins = following is None if any(raw.header) else len(raw.header) not in widths
+        shown = _shown(raw, cells, margins=margins)
         found = match_columns(raw, shown, known, targets)
         require_columns(raw.name, shown, columns.keys(), found)
         positions = {name: found[name] for name in columns}
@@ -119,14 +122,13 @@ def _untouched(source: Source, cells: pa.Table, shown: dict[int, str]) -> pd.Dat
     return frame
 
 
-def _shown(raw: Raw, cells: pa.Table, *, whole: bool) -> dict[int, str]:
-    """Return the names by position, less those of columns that are known to be mere margins."""
-    names = dict(enumerate(unique_names(raw.header)))
-    if whole and any(raw.header):
-        for position, cell in enumerate(raw.header):
-            if not cell.strip() and cells.column(position).null_count == cells.num_rows:
-                del names[position]
-    return names
+def _shown(raw: Raw, cells: pa.Table, *, margins: bool) -> dict[int, str]:
+    """Return the names by position. With `margins`, unnamed empty columns are left out."""
+    return {
+        position: name
+        for position, name in enumerate(unique_names(raw.header))
+        if raw.header[position].strip() or not margins or cells[position].null_count < len(cells)
+    }
 
 
 def _carried(rules: Rules, typed: Typed, source: str) -> Rules:

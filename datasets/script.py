@@ -97,7 +97,7 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
         "engine": "python" if len(sep) > 1 and sep != r"\s+" else None,
         "quotechar": layout.quote if layout.quote != '"' else None,
         "escapechar": layout.escape,
-        "skipinitialspace": layout.spaces_after_sep or None,
+        "skipinitialspace": layout.spaces_before_quotes or None,
         "encoding": None if (layout.encoding or "").startswith("utf-8") else layout.encoding,
         "compression": layout.compression,
         "skiprows": (skipped if skipped[-1] >= len(skipped) else len(skipped)) if skipped else None,

@@ -58,7 +58,7 @@ class Layout:
     sep: str | None = None
     quote: str = '"'
     escape: str | None = None
-    spaces_after_sep: bool = False
+    spaces_before_quotes: bool = False
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     header_row: int | None = None

@@ -102,7 +102,7 @@ class Parser:
         """Parse a block in which each line is one row and all are as long. Any other gives None."""
         content, dialect = block.content, self.dialect
         sep, quote = dialect.sep.encode(), dialect.quote.encode()
-        if len(sep) > 1 or (quote in content and sep + b" " + quote in content):
+        if len(sep) > 1 or (dialect.spaces_before_quotes and quote in content):
             return None
         first = content[: content.index(b"\n")].decode().partition("\r")[0]
         names = [str(position) for position in range(len(next(dialect.rows([first]))) or 1)]

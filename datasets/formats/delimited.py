@@ -64,8 +64,7 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         sep=dialect.sep,
         quote=dialect.quote,
         escape=dialect.escape,
-        spaces_after_sep=any(f"{dialect.sep} " in line for line in lines[: heading.first_row])
-        or any(f"{dialect.sep} {dialect.quote}" in line for line in lines),
+        spaces_before_quotes=dialect.spaces_before_quotes,
         row_names=row_names,
         header_row=heading.header_row,
         first_row=heading.first_row,

@@ -41,6 +41,7 @@ class Dialect:
     sep: str
     quote: str = '"'
     escape: str | None = None
+    spaces_before_quotes: bool = False
 
     @property
     def spaced(self) -> bool:
@@ -61,7 +62,7 @@ class Dialect:
             delimiter=delimiter,
             quotechar=self.quote,
             escapechar=self.escape,
-            skipinitialspace=True,
+            skipinitialspace=self.spaced or self.spaces_before_quotes,
             strict=strict,
         )
 
@@ -99,7 +100,8 @@ def _quoting(text: str, sep: str) -> Dialect:
             return Dialect(sep, "'")
     # A path may end in a backslash, but then the field ends too.
     escaped = re.search(rf'[^\\]\\"[^"{edge}]', text)
-    return Dialect(sep, escape="\\" if escaped else None)
+    spaces = re.search(rf'{re.escape(sep)} +"[^{edge}]', text)
+    return Dialect(sep, escape="\\" if escaped else None, spaces_before_quotes=bool(spaces))
 
 
 def _fit(lines: Sequence[str], dialect: Dialect) -> float:
@@ -119,10 +121,11 @@ def _fit(lines: Sequence[str], dialect: Dialect) -> float:
         has_header = len(rows[0]) == width and len(regular) >= 0.9 * len(rows)
         if not figures or not (has_header or figures > len(cells) / 2):
             return 0
-    clean = sum(
-        not _LEFTOVER.search(cell) or (is_figure(cell) and " " not in cell and cell.count(",") < 2)
-        for cell in cells
-    )
+    clean = sum(not _LEFTOVER.search(cell) or _is_one_number(cell) for cell in cells)
     fit = len(regular) / len(rows) * (1 + clean / len(cells)) / 2
     # Words have spaces between them in any file, so spaces must fit clearly better.
     return fit * (0.9 if dialect.spaced and figures <= len(cells) / 2 else 1)
+
+
+def _is_one_number(cell: str) -> bool:
+    return is_figure(cell) and cell.count(",") < 2 and not re.search(r"[\d,] +\d", cell)

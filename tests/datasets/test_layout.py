@@ -35,7 +35,7 @@ SAVED_AS = {
     "a total": CLEAN + "Total,93,6.75\n",
     "notes": CLEAN + "\nSource: payroll\n* estimated,,\n",
     "a repeated header": CLEAN.replace("Cy", HEADER + "Cy"),
-    "aligned": "name      age  score\nAnn Lee    31   1.5\nBob        40   2.25\nCy         22   3\n",
+    "aligned": "name    age  score\nAnn Lee  31  1.5\nBob      40  2.25\nCy       22  3\n",
     "aligned with quotes": 'name age score\n"Ann Lee" 31 1.5\n Bob  40\t2.25 \nCy 22 3\n',
 }
 
