@@ -87,7 +87,7 @@ class Profile:
         if method == "pearson" and not self.problem:
             return self.summary.correlations
         if method not in self._pairs:
-            self._pairs[method] = measure_pairs(self.table, method, self.rows)
+            self._pairs[method] = measure_pairs(self.table, method, np.sort(self.rows))
         return self._pairs[method]
 
     def previews(self, name: str) -> dict[str, Distribution]:

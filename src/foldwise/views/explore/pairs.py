@@ -1,6 +1,7 @@
 """Columns two at a time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from foldwise.charts.chart import Matrix, Plot, Series
 from foldwise.charts.numbers import fixed
@@ -8,7 +9,7 @@ from foldwise.datasets.table import Table
 from foldwise.engine.pairs import METHODS, Method, Pair
 from foldwise.engine.profile import Profile
 from foldwise.engine.relations import Groups, is_amount, levels_of, points
-from foldwise.views.blocks import Beside, Block, Line, View
+from foldwise.views.blocks import Beside, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.marks import axis_of, rows_used
 from foldwise.views.explore.target import MOST_POINTS, MOST_STACKED, against
@@ -33,13 +34,12 @@ def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
     """Return two amounts as a scatter coloured by class, or two categories as their shares."""
     title = f"{pair.second} against {pair.first}"
     measured = f"{METHODS[method]} {fixed(pair.value, 2)}, on {rows_used(profile)}"
-    blocks: list[Block] = [Line(measured, "muted")]
-    if method == "cramers_v":
-        levels = levels_of(profile.table, pair.second, profile.rows, MOST_STACKED)
-        blocks = [Line(title), *blocks, *against(profile, pair.first, pair.second, levels)]
-    else:
-        blocks.append(_scatter(profile, pair.first, pair.second, MOST_POINTS, legend=True))
-    return View(title, tuple(blocks))
+    if method != "cramers_v":
+        plot = _scatter(profile, pair.first, pair.second, MOST_POINTS, legend=True)
+        return View(title, (replace(plot, title=measured),))
+    levels = levels_of(profile.table, pair.second, profile.rows, MOST_STACKED)
+    shares = against(profile, pair.first, pair.second, levels)
+    return View(title, (Line(title), Line(measured, "muted"), *shares))
 
 
 def scatterable(table: Table) -> list[str]:

@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def file(tmp_path):
+    rng = np.random.default_rng(0)
+    age = rng.normal(45, 12, 200).round()
+    spend = rng.lognormal(4, 1.1, 200).round(2)
+    left = rng.random(200) < 1 / (1 + np.exp((age - 40) / 6))
+    frame = pd.DataFrame(
+        {
+            "id": np.arange(200),
+            "age": np.where(rng.random(200) < 0.1, np.nan, age),
+            "spend": spend,
+            "w [kg]": np.where(np.arange(200) % 20, (age + rng.normal(30, 9, 200)).round(), -999),
+            "plan": rng.choice(["basic", "plus", "a[/]", None], 200),
+            "left": np.where(left, "yes", "no"),
+        }
+    )
+    frame.to_csv(path := tmp_path / "members.csv", index=False)
+    return str(path)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
+async def test_every_tab(drive, file, snapshot, size):
+    moves = {"columns": "j", "heatmap": "jll", "alerts": "j"}
+    async with drive(file=file, target="left", size=size) as user:
+        await user.press("2")
+        for tab in ("overview", "columns", "missing", "target", "pairs", "heatmap", "scatter"):
+            await user.press(*moves.get(tab, ""))
+            assert user.text() == snapshot(name=tab)
+            await user.press("]")
+        await user.press(*moves["alerts"])
+        assert user.text() == snapshot(name="alerts")
+
+
+async def test_one_key_fixes_an_alert_and_another_takes_it_back(drive, file):
+    async with drive(file=file, target="left") as user:
+        await user.press("2", "[", "j", "f")
+        assert user.session.spec.reading.na == ("w [kg]=-999",)
+        assert user.session.table.frame["w [kg]"].isna().sum() == 10
+        assert "sentinel" not in user.text()
+        await user.press("u")
+        assert user.session.spec.reading.na == ()
+        assert "sentinel" in user.text()
+
+
+async def test_a_previewed_transform_goes_into_the_form(drive, file):
+    async with drive(file=file) as user:
+        await user.press("2", "]", "/", *"spe", "enter", "v", "v")
+        assert "Preview: sqrt(spend)" in user.text()
+        await user.press("f")
+        assert user.session.spec.preparation.transform.columns == {"spend": "sqrt"}
+
+
+async def test_the_target_can_be_chosen_where_it_is_needed(drive, file):
+    async with drive(file=file) as user:
+        await user.press("2", "]", "]", "]")
+        assert "Press T to choose" in user.text()
+        await user.press("T", *"left", "enter")
+        assert "age against left" in user.text()
+
+
+async def test_measures_and_scattered_columns_change_by_key(drive, file):
+    async with drive(file=file, target="left") as user:
+        await user.press("2", "[", "[", "s", "space", "down", "down", "space", "enter")
+        assert "↑ spend" in user.text()
+        await user.press("[", "m")
+        assert "Spearman" in user.text()
+        await user.press("m")
+        assert "Cramér's V, on 160 training rows" in user.text()
+
+
+async def test_a_heatmap_of_200_columns_opens_the_pair_under_the_cursor(drive, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 200))).add_prefix("x")
+    frame.to_csv(tmp_path / "wide.csv", index=False)
+    async with drive(file=str(tmp_path / "wide.csv")) as user:
+        await user.press("2", "[", "[", "[", "/", *"x199", "enter", "h")
+        assert "x199 × x198" in user.text()
+        await user.press("enter")
+        assert f"Pearson r {frame.x199.corr(frame.x198):.2f}" in user.text()
+        assert "↑ x199" in user.text()
+
+
+async def test_without_a_table_it_says_what_to_press(drive):
+    async with drive() as user:
+        await user.press("escape", "2", "]", "f", "m")
+        assert "Press o to open" in user.text()
