@@ -272,9 +272,10 @@ class ResultsScreen(RunBrowser):
                     self.shown = replace(self.shown, other=other)
                     self.redraw()
 
+        target = ", ".join(self.shown.result.target) if self.shown else None
         others = {
             one.run: (one.name or one.model or "", f"{one.table} → {one.target}", score(one.score))
-            for one in summaries
+            for one in sorted(summaries, key=lambda one: one.target != target)
             if one.score is not None and self.shown and one.run != self.shown.id
         }
         if others:

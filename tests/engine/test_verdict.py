@@ -50,6 +50,12 @@ def test_noise_is_told_from_signal_under_any_validation(cv):
     assert "no-better-than-baseline" not in verdict(signal, cv=cv, model="naive-bayes")
 
 
+def test_a_clear_win_on_every_fold_counts_though_the_folds_differ_in_difficulty():
+    table = noisy_line(noise=0.1).assign(day=range(300))
+    table[["a", "y"]] = table[["a", "y"]].mul(1.03**table.day, axis=0)
+    assert "no-better-than-baseline" not in verdict(table, time="day", features=["a"])
+
+
 def test_the_baseline_is_not_blamed_for_being_the_baseline():
     assert verdict(noisy_line(), model="baseline", test=True) == {}
 

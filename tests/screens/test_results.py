@@ -65,11 +65,13 @@ async def test_r_leads_to_a_roc_curve_and_t_to_the_test_set_through_the_real_wor
 
 
 async def test_with_no_run_it_says_what_to_press(drive):
-    async with drive(file="iris") as user:
-        await user.press("4", "]", "v", "t", "f", "enter", "right", "s", "/")
+    async with drive() as user:
+        await show(user, None)
+        await user.press("]", "v", "t", "f", "enter", "right", "s", "/")
         assert "No run yet. Press r" in user.text()
 
 
+@pytest.mark.sweep
 async def test_keys_reach_every_view_and_each_can_be_explained(drive, no_worker):
     run = trained("iris", "species", model="knn", grid={"n_neighbors": [3, 9], "p": [1, 2]})
     views, seen = views_for(run.result()), set()

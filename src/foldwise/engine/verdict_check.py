@@ -26,8 +26,8 @@ class Case:
 class Finding:
     message: str
     fix: Fix | None = None
-    harmless: bool = False
-    """Whether it is only worth knowing, whatever the check's severity."""
+    severity: Severity | None = None
+    """For a mild case, in place of the check's own."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Check:
         """Return the alert that `case` deserves, if any."""
         if (found := self.find(case)) is None:
             return None
-        severity = Severity.INFO if found.harmless else self.severity
+        severity = found.severity or self.severity
         return Alert(code=self.code, severity=severity, message=found.message, fix=found.fix)
 
 

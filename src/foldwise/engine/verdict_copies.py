@@ -50,7 +50,7 @@ def copies_in_training(case: Case) -> Finding | None:
         f"training: {METRICS[name].label} is {figure(usual)} on all, and {figure(fresh)} on the "
         f"other {(~seen).sum():,}.",
         fix,
-        harmless=worse <= NOTABLE_SHARE * baseline_error,
+        Severity.INFO if worse <= NOTABLE_SHARE * baseline_error else None,
     )
 
 

@@ -64,9 +64,10 @@ class Yardstick:
 @check(
     "no-better-than-baseline",
     Severity.DANGER,
-    help="The model does not beat always predicting the commonest class, or the mean, by more "
-    "than the folds vary (a one-sided corrected t-test at 95%), or it loses on the test set. "
-    "Classifiers must also pass on ROC AUC, because guessing beats the baseline's F1 and recall.",
+    help="The model does not clearly beat always predicting the commonest class, or the mean: it "
+    "neither wins on all of five or more folds nor passes a corrected t-test over them, or it "
+    "loses on the test set. Classifiers must also pass on ROC AUC, because guessing beats the "
+    "baseline's F1 and recall.",
 )
 def no_better_than_baseline(case: Case) -> Finding | None:
     result = case.result
@@ -82,7 +83,8 @@ def no_better_than_baseline(case: Case) -> Finding | None:
         if gain <= 0:
             return Finding(f"No better than the baseline: {scores}.")
         if _could_be_chance(case, name, gain):
-            return Finding(f"Not clearly better than the baseline: {scores} could be chance.")
+            message = f"Not clearly better than the baseline: {scores} could be chance."
+            return Finding(message, severity=Severity.WARNING)
     if test := result.test:
         metric = METRICS[result.metric]
         score, baseline = test.scores.metrics[metric.name], test.baseline.metrics[metric.name]
@@ -97,10 +99,13 @@ def no_better_than_baseline(case: Case) -> Finding | None:
 
 
 def _could_be_chance(case: Case, name: str, gain: float) -> bool:
-    """Return whether a gain over the baseline fails a one-sided test."""
+    """Return whether a gain over the baseline fails both a sign test and a t-test, one-sided."""
     result, rows = case.result, len(case.out_of_fold)
     scored = rows / max(len(result.cv.folds), 1)
-    two_sided = corrected_p(fold_gains(result, name), scored / max(result.rows.train - scored, 1))
+    gains = fold_gains(result, name)
+    if all(each > 0 for each in gains) and 0.5 ** len(gains) < SIGNIFICANCE:
+        return False  # the sign test, which folds of very different difficulty do not blunt
+    two_sided = corrected_p(gains, scored / max(result.rows.train - scored, 1))
     if two_sided is not None:
         return two_sided / 2 > SIGNIFICANCE
     # No spread to go by, but a share of n rows has a standard error of 0.5 / sqrt(n) at most.
@@ -144,7 +149,9 @@ def overfit(case: Case) -> Finding | None:
         return None
     scores = f"{stick.label} is {figure(fitted)} on fitted rows and {figure(stick.score)} held out"
     if result.model in MEMORISERS and stick.share(stick.score - stick.baseline) > UNDERFIT_SKILL:
-        return Finding(f"{scores[0].upper()}{scores[1:]}, as is usual for a forest.", harmless=True)
+        return Finding(f"As is usual for a forest, {scores}.", severity=Severity.INFO)
+    if case.problem.spec.time:
+        return Finding(f"Overfits, or things change over time: {scores}.")
     return Finding(f"Overfits: {scores}. Try a simpler model.", _tuning(case))
 
 
@@ -215,7 +222,7 @@ def misleading_accuracy(case: Case) -> Finding | None:
     can_weigh = result.model in MODELS and MODELS[result.model].class_weight
     weigh = can_weigh and not case.problem.spec.preparation.class_weight
     return Finding(
-        f"Accuracy {figure(accuracy)} only reflects imbalance: the commonest class alone scores "
+        f"Accuracy {figure(accuracy)} mostly reflects imbalance: the commonest class alone scores "
         f"{figure(baseline)}, and balanced accuracy is {figure(balanced)}.",
         Fix("Weight the classes", {"class_weight": True}) if weigh else None,
     )

@@ -63,6 +63,7 @@ RUNS = {
     "multilabel": lambda: (labels(), {"target": ["calm", "happy", "loud"]}),
     "regression": lambda: ("diabetes", {"target": "progression"}),
     "prices-test": lambda: ("houses", {"target": "price", "test": True}),
+    "squares-test": lambda: ("houses", {"target": "price", "metric": "mse", "test": True}),
     "wordy-test": lambda: (wordy(), {"target": wordy().columns[-1], "test": True}),
     "baseline": lambda: ("diabetes", {"target": "progression", "model": "baseline"}),
     "loo": lambda: (labels()[:24], {"target": "calm", "cv": "loo", "model": "naive-bayes"}),
@@ -131,6 +132,7 @@ def test_each_view_has_a_snapshot():
     assert pictured == {name for name, view in result_views().items() if is_about_trust(view)}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", RUNS)
 def test_every_view_draws_or_says_why_not(runs, name):
     run, refused = runs(name), set()

@@ -73,18 +73,19 @@ def _scores(result: Result) -> Grid:
         columns |= {"folds": cv.metrics, "±sd": cv.spread}
     if len(cv.folds) < 2:
         del columns["±sd"]
-    names = headline_metrics(result)
-    if result.task is Task.REGRESSION and result.metric != "mse":
-        # A squared error of a price has ten digits, which would squeeze out the chart.
-        names = [n for n in names if n != "mse" or (result.baseline.metrics[n] or 0) < 100_000]
     rows = [
         (
             _SHORT_LABELS.get(name, METRICS[name].label),
-            *(score(metrics.get(name)) for metrics in columns.values()),
+            *(_narrow(metrics.get(name)) for metrics in columns.values()),
         )
-        for name in names
+        for name in headline_metrics(result)
     ]
     return Grid(("", *columns), rows, marked=(0,))
+
+
+def _narrow(value: float | None) -> str:
+    """Return a score in few enough digits to leave room for the chart."""
+    return f"{value:.3g}" if value is not None and abs(value) >= 1e7 else score(value)
 
 
 def _classes(run: Shown) -> Block:

@@ -1,0 +1,58 @@
+"""Whether the overview of a large run opens as quickly as that of a small one.
+
+python benchmarks/results.py
+"""
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.read import read_table
+from foldwise.engine.explanations import Context, eager_explanations
+from foldwise.engine.options import make_spec
+from foldwise.engine.verdict import judge
+from foldwise.runs import jobs
+from foldwise.runs.store import Store, StoredRun
+from foldwise.views.results.overview import overview
+from foldwise.views.stored import shown
+from foldwise.views.text import plain
+
+
+def milliseconds(job: Callable[[], object]) -> float:
+    """Return the least CPU time of three tries."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        job()
+        times.append(time.process_time() - start)
+    return min(times) * 1000
+
+
+def measure(store: Store, rows: int) -> str:
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(rows, 5)), columns=list("abcde"))
+    frame["y"] = (frame["a"] + random.normal(size=rows) > 0).astype(int)
+    run = jobs.run_here(store, read_table(frame), make_spec({"target": "y", "jobs": 1}))
+    problem, result, predictions = run.problem(), run.result(), run.predictions()
+    context = Context(
+        problem=problem,
+        result=result,
+        out_of_fold=predictions,
+        test=None,
+        load_pipeline=run.pipeline,
+    )
+    verdict = milliseconds(lambda: judge(problem, result, predictions))
+    ahead = milliseconds(lambda: [each.compute(context) for each in eager_explanations(result)])
+    opening = milliseconds(lambda: plain(overview.draw(shown(StoredRun(run.folder)))))
+    return f"{rows:>9,} {verdict:>9.1f} {ahead:>16.1f} {opening:>15.1f}"
+
+
+if __name__ == "__main__":
+    print("     rows   verdict  explained ahead  overview drawn  (CPU ms)")
+    with tempfile.TemporaryDirectory() as folder:
+        for size in (1_000, 1_000_000):
+            print(measure(Store(Path(folder)), size))
