@@ -35,12 +35,11 @@ def test_only_the_cores_in_our_affinity_count(foreground):
     assert foreground(confined).wait() == 0
 
 
-def test_a_fit_has_one_thread_and_a_lower_priority(train, fits):
-    ours = os.nice(0)
+def test_a_fit_has_one_thread(train, fits, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
 
     def check():
         assert {pool["num_threads"] for pool in threadpool_info()} == {1}
-        assert os.nice(0) > ours or ours == 19
 
     fits.at(check)
     with threadpool_limits(4):

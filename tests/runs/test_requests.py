@@ -87,6 +87,20 @@ def test_an_explanation_is_computed_once(store, train):
     assert requests.explain(store.find(run.id), "learned") == computed
 
 
+def test_a_run_deleted_while_it_is_explained_stays_deleted(store, train, monkeypatch):
+    run = train()
+    load = run.pipeline
+
+    def load_then_delete(**which):
+        pipeline = load(**which)
+        store.delete(run)
+        return pipeline
+
+    monkeypatch.setattr(run, "pipeline", load_then_delete)
+    requests.explain(run, "learned")
+    assert store.runs() == []
+
+
 def test_another_scikit_learn_refits_and_says_so(store, train, iris):
     run = train(model="logistic")
     expected, result = run.pipeline().predict_proba(iris.frame), run.result()

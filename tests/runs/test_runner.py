@@ -25,6 +25,7 @@ def errors_of(store, iris, spec):
     def run(units, *, fork=True, **options):
         problem = pose(iris, spec(**options))
         run = (store.runs() or store.create(problem, iris, None, open_test=False))[0]
+        run.amend(problem.spec)
         with (
             closing(Processes(problem, lambda: 1, fork=fork)) as processes,
             closing(Journal(run.folder / "journal")) as journal,
@@ -84,6 +85,15 @@ def test_a_fit_timeout_drops_the_slow_candidate_from_every_fold(errors_of, fits,
     errors = errors_of(UNITS, fit_timeout=3600)
     assert errors[0,] == errors[1,] == [None, "it timed out after 3600 s", None]
     assert fits.folds_of(max_depth=2) == [[0]]
+
+
+def test_a_timeout_stands_on_resuming_unless_the_limit_has_changed(errors_of, fits, hours_pass):
+    errors = errors_of(UNITS, fit_timeout=3600)
+    fits.forget()
+    assert errors_of(UNITS, fit_timeout=3600) == errors
+    assert fits.begun() == []
+    assert errors_of(UNITS, fit_timeout=7200) == {(0,): [None] * 3, (1,): [None] * 3}
+    assert fits.folds_of() == fits.folds_of(max_depth=2) == [[0], [1]]
 
 
 def test_a_unit_has_its_own_time_limit(errors_of, hours_pass):

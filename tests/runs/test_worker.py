@@ -78,6 +78,7 @@ def test_a_killed_job_or_worker_is_an_interruption_that_can_be_resumed(
     waiting = jobs.submit(store, iris, spec())
     psutil.Process(first.state().pid).parent().kill()
     assert jobs.follow(first).status is jobs.follow(waiting).status is Status.INTERRUPTED
+    assert "worker ended" in waiting.state().cause
     until(lambda: not workers())
     assert jobs.resume_here(waiting).state().status is Status.DONE
     wanted.release()

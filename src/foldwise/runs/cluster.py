@@ -24,7 +24,7 @@ from foldwise.runs.executors import Ended, Lost, OnStart
 from foldwise.runs.header import installed_versions
 from foldwise.runs.processes import Processes
 
-_PATIENCE = 4.0
+_PATIENCE = 3.0
 _WAIT = 0.05
 _RECOUNT_EVERY = 1.0
 

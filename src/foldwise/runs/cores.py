@@ -70,8 +70,3 @@ def limited_threads(most: int) -> AbstractContextManager[object]:
 def _thread_pools(modules: int) -> ThreadpoolController:
     """Finding the libraries is slow, and only an import can add one."""
     return ThreadpoolController()
-
-
-def give_way() -> None:
-    """Lower this process's priority, so that the app and the shell stay quick."""
-    os.nice(5)

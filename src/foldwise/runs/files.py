@@ -24,10 +24,10 @@ def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def make_folder(path: Path) -> None:
-    """Create a folder and any missing parents, each for its owner alone."""
+def make_folder(path: Path, *, parents: bool = True) -> None:
+    """Create a folder for its owner alone. Within a run, which may be deleted, make no parents."""
     with writing(path):
-        if not path.parent.exists():
+        if parents and not path.parent.exists():
             make_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
 

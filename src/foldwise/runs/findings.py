@@ -155,6 +155,6 @@ def _compute(run: StoredRun, context: Context, found: Explanation[Any], args: Ar
         encoded = msgspec.json.encode(found.compute(context, **args))
     path = run.explanation_path(found, context.result, args)
     with suppress(StoreError):
-        make_folder(path.parent)
+        make_folder(path.parent, parents=False)
         write_file(path, encoded)
     return found.decode(encoded)

@@ -141,7 +141,7 @@ def skip(run: StoredRun) -> Candidate | None:
     """Skip the candidate that has been fitting longest, in all its folds, and return it."""
     for fit in run.state().fitting:
         if fit.fold:
-            make_folder(run.folder / SKIP)
+            make_folder(run.folder / SKIP, parents=False)
             mark(run.folder / SKIP / skip_name(fit.candidate))
             return fit.candidate
     return None

@@ -27,12 +27,12 @@ class Journal:
 
     def recall(self, unit: Unit) -> list[Outcome]:
         """Return what is recorded of a unit, which may be part of it."""
-        outcomes: list[Outcome] = []
+        latest: dict[str, Outcome] = {}
         for start, length in self._places.get(unit.key.encode(), []):
             with reading(self._path), self._path.open("rb") as file:
                 file.seek(start)
-                outcomes += pickle.loads(file.read(length))
-        return outcomes
+                latest |= {one.candidate.key: one for one in pickle.loads(file.read(length))}
+        return list(latest.values())
 
     def record(self, unit: Unit, outcomes: list[Outcome]) -> None:
         key, entry = unit.key.encode(), pickle.dumps(outcomes, pickle.HIGHEST_PROTOCOL)

@@ -33,7 +33,7 @@ def current_state(folder: Path) -> State:
         # It may have moved on between the reading and the look at its lock.
         latest = read_json(folder / STATE, State)
         if latest == state:
-            return interrupted(folder, state, _cause_of_death(folder))
+            return interrupted(folder, state, _cause_of_death(folder, state))
         state = latest
     if is_silent(folder, state):
         advice = "If the job is gone, cancel the run; it can then be resumed here."
@@ -84,18 +84,24 @@ def _alive(folder: Path, state: State) -> bool:
     if is_held(folder / LOCK):
         return True
     waits = state.worker is not None and not last_words(folder)
-    return waits and is_held(folder.parents[1] / "hosts" / state.host / str(state.worker) / LOCK)
+    return waits and is_held(_worker(folder, state) / LOCK)
+
+
+def _worker(folder: Path, state: State) -> Path:
+    return folder.parents[1] / "hosts" / state.host / str(state.worker)
 
 
 def _last_sign(folder: Path) -> float:
     return max(path.stat().st_mtime for path in (folder / LOCK, folder / STATE) if path.exists())
 
 
-def _cause_of_death(folder: Path) -> str:
+def _cause_of_death(folder: Path, state: State) -> str:
     if words := last_words(folder):
         return words
     import psutil
 
     if psutil.boot_time() > _last_sign(folder):
         return "The machine restarted."
+    if state.worker:
+        return f"The worker ended before it began this run. Its log is in {_worker(folder, state)}."
     return "Its process was killed, by a person or for lack of memory."

@@ -58,7 +58,7 @@ def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
     except ValueError as error:
         raise RunError(f"The model of run {run.id} could not be fitted again: {error}") from error
     with suppress(StoreError):  # a read-only store can still predict
-        make_folder(path.parent)
+        make_folder(path.parent, parents=False)
         with replacing(path) as draft:
             write_pipeline(draft, pipeline)
     return pipeline

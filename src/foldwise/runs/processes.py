@@ -16,8 +16,8 @@ from foldwise.engine.problem import Problem
 from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.engine.workbench import Workbench
 from foldwise.runs.children import Child
-from foldwise.runs.cores import give_way, limited_threads
-from foldwise.runs.executors import Ended, OnStart
+from foldwise.runs.cores import limited_threads
+from foldwise.runs.executors import Ended, Lost, OnStart
 
 _WAIT = 0.05
 _CELLS_WORTH_THREADS = 500_000
@@ -63,7 +63,10 @@ class Processes:
             if not child.has_ended():
                 return child
             child.kill()
-        return Child(_serve, self._problem, fork=self._fork)
+        try:
+            return Child(_serve, self._problem, fork=self._fork)
+        except OSError as error:
+            raise Lost(f"No process could be started to fit in: {error.strerror}.") from error
 
     def _hear(self, ticket: int, on_start: OnStart) -> Ended | None:
         child = self._busy[ticket]
@@ -93,7 +96,6 @@ def _import_for(problem: Problem, unit: Unit, imported: set[str]) -> None:
 
 
 def _serve(connection: Connection[Any, Any], problem: Problem) -> None:
-    give_way()
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123 - native libraries print at will
         os.dup2(nowhere.fileno(), 1)
         os.dup2(nowhere.fileno(), 2)

@@ -17,6 +17,11 @@ from foldwise.runs.stored import CANCEL, SKIP, StoredRun, skip_name
 from foldwise.runs.tracker import Tracker
 
 _ORDERS_EVERY = 0.05
+_TIMED_OUT = "it timed out"
+
+
+def _timed_out(limit: float | None) -> str:
+    return f"{_TIMED_OUT} after {round(limit or 0, 2):g} s"
 
 
 @dataclass(eq=False)
@@ -96,8 +101,14 @@ class RecordingRunner:
             yield asked.unit, tuple(asked.outcomes[one.key] for one in asked.unit.candidates)
 
     def _recall(self, unit: Unit) -> None:
-        asked = _Asked(unit)
-        self._settle(asked, self._journal.recall(unit), recalled=True)
+        asked, kept = _Asked(unit), []
+        for outcome in self._journal.recall(unit):
+            if outcome.error and outcome.error.startswith(_TIMED_OUT):
+                if outcome.error != _timed_out(self._limit(unit)):
+                    continue  # under another limit, it gets another try
+                self._overdue[outcome.candidate.key] = outcome.error
+            kept.append(outcome)
+        self._settle(asked, kept, recalled=True)
         if asked.missing:
             self._waiting.append(_Part(asked, asked.missing))
 
@@ -145,8 +156,7 @@ class RecordingRunner:
                 continue
             seconds, limit = time.monotonic() - part.since, self._limit(part.asked.unit)
             if limit is not None and seconds > limit:
-                reason = f"it timed out after {round(limit, 2):g} s"
-                self._overdue.setdefault(part.current.key, reason)
+                self._overdue.setdefault(part.current.key, _timed_out(limit))
             if verdict := self._verdict(part, part.current):
                 self._executor.kill(ticket)
                 del self._running[ticket]

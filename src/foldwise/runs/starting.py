@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 
 from foldwise.errors import FoldwiseError
 from foldwise.runs.children import Child
-from foldwise.runs.cores import give_way, limited_threads, usable_cores
+from foldwise.runs.cores import limited_threads, usable_cores
 from foldwise.runs.document import learned
 from foldwise.runs.jobs import settle_cancelled
 from foldwise.runs.liveness import LOCK, last_words, leave_last_words
@@ -75,5 +76,5 @@ def _conduct(_: object, run: StoredRun) -> None:
         with lock:
             train(run, None, Tracker(run, None), isolate=True)
         if _is_done(run):
-            give_way()
+            os.nice(10)
             learned(run)

@@ -28,7 +28,17 @@ from foldwise.runs.liveness import LOCK, leave_last_words
 from foldwise.runs.processes import Processes
 from foldwise.runs.runner import RecordingRunner
 from foldwise.runs.state import Status
-from foldwise.runs.stored import EXPLANATIONS, JOURNAL, PIPELINE, RESULT, VERSIONS, StoredRun
+from foldwise.runs.stored import (
+    EXPLANATIONS,
+    JOURNAL,
+    PIPELINE,
+    REFITS,
+    RESULT,
+    RETRAINED,
+    TEST_PREDICTIONS,
+    VERSIONS,
+    StoredRun,
+)
 from foldwise.runs.tracker import Tracker
 
 # Apple's BLAS does not survive a fork once it has been used, as it has by the time a job fits.
@@ -58,7 +68,7 @@ def train(run: StoredRun, problem: Problem | None, tracker: Tracker, *, isolate:
         if runner.by_keyboard:
             raise KeyboardInterrupt
         if not runner.cancelled:
-            (run.folder / JOURNAL).unlink()
+            (run.folder / JOURNAL).unlink(missing_ok=True)
 
 
 def _study(
@@ -117,7 +127,7 @@ def _executor(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bo
 
 def _clear_for_start(run: StoredRun) -> None:
     """Remove an earlier attempt's findings, and its record too if other libraries made that."""
-    stale = [RESULT, PIPELINE]
+    stale = [RESULT, PIPELINE, TEST_PREDICTIONS, RETRAINED]
     try:
         same_libraries = run.versions() == installed_versions()
     except StoreError:
@@ -125,7 +135,8 @@ def _clear_for_start(run: StoredRun) -> None:
     with writing(run.folder):
         for name in stale if same_libraries else [*stale, JOURNAL]:
             (run.folder / name).unlink(missing_ok=True)
-    shutil.rmtree(run.folder / EXPLANATIONS, ignore_errors=True)
+    for name in (EXPLANATIONS, REFITS):
+        shutil.rmtree(run.folder / name, ignore_errors=True)
     if not same_libraries:
         write_json(run.folder / VERSIONS, installed_versions())
 

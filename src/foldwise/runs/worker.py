@@ -65,7 +65,7 @@ def serve(queue: Queue, lock: Lock) -> None:
 def main(root: str, lock_fd: str) -> None:
     # Forking makes init the parent, so whoever started us has no process to wait for.
     if os.fork() == 0:
-        os.nice(5)
+        os.nice(5)  # so that the app and the shell stay quick
         os.umask(0o077)
         serve(Queue(Path(root)), Lock(os.fdopen(int(lock_fd), "rb")))
     os._exit(0)

@@ -1,0 +1,160 @@
+"""What jobs cost and how soon they answer: cores, recording, starting, cancelling and listing.
+
+Each time is the best of a few, with the two sides of a ratio taken in turns.
+
+Usage: python benchmarks/jobs.py [cores|recording|starting|cancelling|listing ...]
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from foldwise.datasets.read import read_table
+from foldwise.datasets.table import Table
+from foldwise.engine.options import make_spec
+from foldwise.engine.problem import Problem, pose
+from foldwise.engine.spec import Spec
+from foldwise.engine.study import study
+from foldwise.engine.units import Candidate, Outcome, Unit
+from foldwise.engine.workbench import Workbench
+from foldwise.runs import jobs
+from foldwise.runs.cores import limited_threads
+from foldwise.runs.processes import Processes
+from foldwise.runs.store import Store
+
+FOREST_GRID = {
+    "target": "digit",
+    "model": "random-forest",
+    "params": {"n_estimators": 50},
+    "grid": {"max_depth": [6, 12], "min_samples_leaf": [1, 2, 4]},
+}
+RIDGE_GRID = {"target": "price", "model": "ridge", "grid": {"alpha": "0.01..1000:20:log"}}
+PLAIN_SCRIPT = """
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+model = make_pipeline(StandardScaler(), LogisticRegression())
+cross_val_predict(model, X, y, method="predict_proba")
+model.fit(X, y)
+"""
+
+
+def best_times(*works: Callable[[], object], rounds: int = 3) -> list[float]:
+    def seconds(work: Callable[[], object]) -> float:
+        began = time.perf_counter()
+        work()
+        return time.perf_counter() - began
+
+    taken = [[seconds(work) for work in works] for _ in range(rounds)]
+    return [min(times) for times in zip(*taken, strict=True)]
+
+
+def cores(store: Store) -> None:
+    table = read_table("digits")
+    specs = (make_spec({**FOREST_GRID, "jobs": count}) for count in (1, 2))
+    one, two = best_times(*(partial(jobs.run_here, store, table, spec) for spec in specs))
+    print(f"forest grid: {one:.2f} s on one core, {two:.2f} s on two: {one / two:.2f}x")
+
+
+class Unrecorded:
+    """The least that a runner can be."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._workbench = Workbench(problem)
+
+    def expect(self, fits: int) -> None:
+        pass
+
+    def cores(self) -> int:
+        return 1
+
+    def spent(self) -> float:
+        return 0.0
+
+    def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
+        return ((unit, self._workbench.perform(unit)) for unit in units)
+
+
+def _unrecorded(table: Table, spec: Spec) -> None:
+    problem = pose(table, spec)
+    with limited_threads(1):
+        study(problem, Unrecorded(problem))
+
+
+def recording(store: Store) -> None:
+    """The whole of a stored run, table and model included, against its study alone."""
+    for sample, options, rounds in (("digits", FOREST_GRID, 3), ("houses", RIDGE_GRID, 15)):
+        table, spec = read_table(sample), make_spec({**options, "jobs": 1})
+        bare, stored = best_times(
+            partial(_unrecorded, table, spec),
+            partial(jobs.run_here, store, table, spec),
+            rounds=rounds,
+        )
+        print(
+            f"recording a {spec.model} grid: {stored:.3f} s against {bare:.3f} s unrecorded: "
+            f"{1 - bare / stored:.1%} of the run"
+        )
+
+
+def starting(store: Store) -> None:
+    table, spec = read_table("breast-cancer"), make_spec({"target": "diagnosis"})
+    problem = pose(table, spec)
+
+    def first_fit(fork: bool) -> None:
+        with closing(Processes(problem, lambda: 1, fork=fork)) as processes:
+            processes.submit(0, Unit((0,), (Candidate("baseline"),)), peers=1)
+            while not processes.collect(lambda *_: None):
+                pass
+
+    forked, spawned = best_times(partial(first_fit, True), partial(first_fit, False))
+    print(f"a child's first fit: {forked:.3f} s forked, {spawned:.3f} s spawned")
+    with jobs.warm_up(store):
+        ours, plain = best_times(
+            lambda: jobs.follow(jobs.submit(store, table, spec, problem=problem)),
+            partial(subprocess.run, [sys.executable, "-c", PLAIN_SCRIPT], check=True),
+            rounds=5,
+        )
+    print(f"a result from the warm worker: {ours:.2f} s; from a plain script: {plain:.2f} s")
+
+
+def cancelling(store: Store) -> None:
+    endless: dict[str, Any] = {"model": "svm", "params": {"C": 1e12, "kernel": "poly"}}
+    spec = make_spec({"target": "progression", "yes": True, **endless})
+    waits = []
+    with jobs.warm_up(store):
+        for _ in range(5):
+            run = jobs.submit(store, read_table("diabetes"), spec)
+            while not run.state().fitting:
+                time.sleep(0.05)
+            began = time.perf_counter()
+            jobs.cancel(run)
+            jobs.follow(run)
+            waits.append(time.perf_counter() - began)
+    print(f"cancelling inside a native fit: {max(waits):.2f} s at worst of {len(waits)}")
+
+
+def listing(store: Store) -> None:
+    run = jobs.run_here(store, read_table("iris"), make_spec({"target": "species"}))
+    for number in range(4999):
+        shutil.copytree(run.folder, run.folder.with_name(f"{number:08x}"), copy_function=os.link)
+    listed, found = best_times(store.summaries, partial(store.find, "last"))
+    print(f"5,000 runs: listed with their sizes in {listed:.2f} s, the last found in {found:.2f} s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (cores, recording, starting, cancelling, listing)}
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            parts[name](Store(Path(folder)))
