@@ -56,6 +56,12 @@ def test_a_plot_leaves_room_for_a_prompt_when_there_is_no_height():
     assert 12 <= len(lines(OVERVIEW)) <= 22
 
 
+def test_a_plot_beside_a_long_table_fits_the_screen():
+    classes = Grid(("class", "AUC"), [(str(n), "0.900") for n in range(40)])
+    drawn = lines(View("", (Beside(((classes,), (ROC,))),)), 80, 19)
+    assert "false positive rate" in drawn[18]
+
+
 def test_tones_differ_without_colour_and_in_ascii():
     view = View("", tuple(Line("x", tone) for tone in ("good", "info", "warning", "danger")))
     assert len(set(lines(view, look=Look(colours="none", ascii=True)))) == 4

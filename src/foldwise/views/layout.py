@@ -187,6 +187,7 @@ class _Layout:
             usual = min(max(width // 3, 9), 16, self._screen_height or _UNBOUNDED)
             # A cell is twice as high as wide, so this is a little taller than a square.
             most = _UNBOUNDED if self._fill else max(width // 2 + 4, 12)
+            most = min(most, self._screen_height or most)  # even beside a table that scrolls
             return _Range(_LEAST_HEIGHT, max(usual, _LEAST_HEIGHT), most)
         lines = len(self._fixed(block, width))
         return _Range(lines, lines, lines)
