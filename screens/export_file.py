@@ -47,7 +47,8 @@ def save_as(
         else:
             app.push_screen(ErrorDialog(error))
 
-    ask(name, help)
+    # A dialog's answer goes to whoever opened it, which must outlast the dialog that called us.
+    app.call_later(ask, name, help)
 
 
 def _path(typed: str) -> Path:

@@ -40,9 +40,9 @@ class PredictDialog(Dialog[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "file"), Binding("a", "retrain")]
     HINTS = (
-        Hint("Enter", "change"),
+        Hint("Enter", "edit"),
         Hint("←→", "step"),
-        Hint("f", "predict a file", "file"),
+        Hint("f", "file", "file"),
         Hint("a", "retrain on all rows", "retrain"),
         CLOSE,
     )

@@ -100,8 +100,9 @@ class Run:
         """Write the run as a script, notebook, model, report or spec, and return the path."""
         if kind not in formats.FORMATS:
             raise InputError(f'There is no export "{kind}". {suggest(kind, formats.FORMATS)}')
-        formats.export(self._stored, kind, Path(path), force)
-        return Path(path)
+        output = Path(path).expanduser()
+        formats.export(self._stored, kind, output, force)
+        return output
 
     def __repr__(self) -> str:
         heading = f"Run {self.id}: {self._stored.state().status}"

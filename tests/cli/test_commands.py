@@ -92,6 +92,7 @@ def test_runs_can_be_named_filtered_sorted_and_deleted(shell):
 def test_cancel_and_resume_leave_a_finished_run_as_it_is(shell):
     run = shell.train(*IRIS)
     assert shell.json("cancel", "last") == run == shell.json("resume", "last")
+    assert "no candidate to skip" in shell.refusal("skip", "last")
 
 
 def test_models_and_samples_are_listed(shell):

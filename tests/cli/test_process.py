@@ -60,16 +60,8 @@ def test_a_detached_run_can_be_followed_to_its_end():
 
 @pytest.mark.sweep
 def test_ctrl_c_stops_a_run_and_says_how_to_resume_it():
-    words = [
-        "train",
-        "digits",
-        "--target",
-        "digit",
-        "--model",
-        "random-forest",
-        "--param",
-        "n_estimators=5000",
-    ]
+    forest = ["--model", "random-forest", "--param", "n_estimators=5000"]
+    words = ["train", "digits", "--target", "digit", *forest]
     child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], *words], timeout=120, encoding="utf-8")
     child.expect("of 6 fits")
     child.sendintr()
@@ -77,3 +69,6 @@ def test_ctrl_c_stops_a_run_and_says_how_to_resume_it():
     assert child.wait() == 130
     assert "foldwise resume" in said and "Traceback" not in said
     assert json.loads(run("runs", "--json").stdout)[0]["status"] == "cancelled"
+
+    resumed = run("resume", "last", "--fit-timeout", "0.01")
+    assert resumed.returncode == 1 and "0.01" in resumed.stderr

@@ -147,6 +147,12 @@ def test_multilabel_rows_get_their_labels_together_and_one_by_one():
     assert found["prediction_far"].tolist() == (found["probability_far"] > 0.5).tolist()
 
 
+def test_the_typical_row_has_a_gap_where_most_rows_have_one():
+    table = line(60).assign(pool=["indoor", "outdoor", None, None, None] * 12)
+    _, stored = trained(table, "y", features="high,pool")
+    assert [each.typical for each in inputs(stored).values()] == [table["high"].mode()[0], ""]
+
+
 def test_typed_values_get_the_answer_that_a_file_would():
     run, stored = trained(line(60), "high")
     answer = predict_values(stored, {"x": "12"})

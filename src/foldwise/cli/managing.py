@@ -83,6 +83,19 @@ def cancel(reference: str, as_json: bool) -> None:
 
 @click.command()
 @flags.run_argument()
+def skip(reference: str) -> None:
+    """Give up on the candidate that has been fitting longest."""
+    from foldwise.runs import jobs
+    from foldwise.runs.store import Store
+
+    run = Store().find(reference)
+    if (skipped := jobs.skip(run)) is None:
+        raise InputError(f"Run {run.id} is {run.state().status}, with no candidate to skip now.")
+    note(f"Skipped {skipped.key}.")
+
+
+@click.command()
+@flags.run_argument()
 @click.argument("name")
 def rename(reference: str, name: str) -> None:
     """Give a run a name, which then serves as its id does."""

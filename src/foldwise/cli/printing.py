@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from foldwise.errors import InputError
+
 if TYPE_CHECKING:
     from foldwise.views.blocks import View
 
@@ -28,11 +30,24 @@ def print_view(view: View, *, ascii: bool = False) -> None:
     from foldwise.views.text import render
 
     console = Console(highlight=False)
-    look = Look.of(console, ascii=ascii or not locale_is_utf8())
+    dark, prefers_ascii = _preferences() if console.is_terminal else (True, False)
+    look = Look.of(console, dark=dark, ascii=ascii or prefers_ascii or not locale_is_utf8())
     width = min(console.width, _WIDEST) if console.is_terminal else _PIPED
     with console.capture() as drawn:
         console.print(render(view, width, None, look), soft_wrap=True, end="")
     click.echo(drawn.get().rstrip("\n"), color=True)
+
+
+def _preferences() -> tuple[bool, bool]:
+    """Return whether the user's config asks for the dark theme, and for ASCII."""
+    from foldwise.tui.config import Config, read_config
+
+    try:
+        config = read_config()
+    except InputError as error:
+        note(str(error))
+        config = Config()
+    return config.theme == "dark", config.ascii
 
 
 def note(text: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
@@ -57,6 +57,7 @@ class Root(click.Group):
         training.retrain,
         managing.runs,
         managing.cancel,
+        managing.skip,
         training.resume,
         managing.rename,
         managing.delete,
@@ -96,6 +97,9 @@ def _failures_in_words() -> Iterator[None]:
         _leave("Interrupted.", INTERRUPTED)
     except FoldwiseError as error:
         _leave(f"Error: {error}", error.exit_code)
+    except OSError as error:
+        _drop_output()
+        _leave(f"Error: {error.filename or 'Cannot go on'}: {error.strerror or error}.", 1)
     except MemoryError:
         _leave("Error: This machine ran out of memory. Try fewer rows, with --sample N.", 1)
     except Exception as error:  # noqa: BLE001 - a bug, whose message may hold the user's data
@@ -107,7 +111,8 @@ def _failures_in_words() -> Iterator[None]:
 
 def _drop_output() -> None:
     """Let Python's last flush of standard output succeed."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _leave(message: str, code: int) -> NoReturn:

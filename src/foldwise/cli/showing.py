@@ -94,8 +94,11 @@ def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
         return print_json(run.document())
     blocks = _standing(run).blocks
     if run.has_result:
-        overview = _draw(run, "overview", {}, None)
-        blocks += (Line(overview.title), *overview.blocks)
+        overview, alerts = (_draw(run, name, {}, None) for name in ("overview", "alerts"))
+        # The overview cuts its alerts to fit a screen; here there is room for them all.
+        charts = (block for block in overview.blocks if not isinstance(block, Line))
+        lines = (block for block in alerts.blocks if isinstance(block, Line))
+        blocks += (Line(overview.title), *charts, *lines)
     return print_view(View("Run", blocks), ascii=ascii)
 
 

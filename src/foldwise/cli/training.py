@@ -14,6 +14,7 @@ from foldwise.cli import flags
 from foldwise.cli.printing import agreed, note, print_json
 from foldwise.cli.showing import print_outcome
 from foldwise.engine.catalogue import AUTO
+from foldwise.engine.options import change
 from foldwise.errors import CostlyError
 
 if TYPE_CHECKING:
@@ -72,17 +73,25 @@ def auto(
     _report(run, detached=detach, as_json=as_json, ascii=ascii)
 
 
-@click.command()
+@click.command(cls=flags.Command)
 @flags.run_argument()
 @detach_flag
 @flags.json_flag
 @flags.ascii_flag
-def resume(reference: str, detach: bool, as_json: bool, ascii: bool) -> None:
-    """Do what is left of an interrupted or cancelled run."""
+@flags.spec_flags(["jobs", "cluster", "fit_timeout"])
+def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: Any) -> None:
+    """Do what is left of an interrupted or cancelled run.
+
+    The flags change where the rest is fitted; --cluster none fits it on this machine.
+    """
     from foldwise.runs import jobs
     from foldwise.runs.store import Store
 
     run = Store().find(reference)
+    if (moves := flags.given(options)) and not run.state().status.active:
+        spec = change(run.spec, moves)
+        cluster = None if spec.cluster == "none" else spec.cluster
+        run.move(jobs=spec.jobs, cluster=cluster, fit_timeout=spec.fit_timeout)
     if detach:
         jobs.resume(run)
     else:
@@ -118,6 +127,9 @@ def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
 
     table = read_with_progress(spec.file, spec)
     test_table = read_with_progress(spec.test_file, spec, table) if spec.test_file else None
+    for guess in (*table.notes, *(test_table.notes if test_table else ())):
+        if not guess.routine:
+            note(guess.message)
 
     def attempt(spec: Spec, since: float) -> StoredRun:
         if detach:

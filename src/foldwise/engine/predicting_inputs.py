@@ -26,7 +26,7 @@ class Input:
     name: str
     kind: Kind
     typical: str = ""
-    """The middle value or the commonest level, as one would type it."""
+    """The middle value or the commonest level, as one would type it; blank if most are."""
     levels: tuple[str, ...] | None = None
     """Of a category or a boolean, the commonest first."""
     span: tuple[float, float] | tuple[str, str] | None = None
@@ -62,6 +62,7 @@ class Input:
 def input_of(table: Table, name: str, rows: Array) -> Input:
     """Return what the rows hold of a feature."""
     kind, values = table.columns[name].kind, table.frame[name].iloc[rows].dropna()
+    gaps = len(rows) - len(values)
     known: dict[str, Any] = {}
     if kind in (Kind.CATEGORY, Kind.BOOLEAN):
         counts = values.value_counts()
@@ -71,7 +72,9 @@ def input_of(table: Table, name: str, rows: Array) -> Input:
         plain = float if kind is Kind.NUMERIC else str
         middle = plain(values.quantile(0.5, interpolation="lower"))
         known = {"span": (plain(values.min()), plain(values.max())), "typical": _spelled(middle)}
-    return Input(name=name, kind=kind, has_gaps=len(values) < len(rows), **known)
+    if gaps > len(values):
+        known["typical"] = ""
+    return Input(name=name, kind=kind, has_gaps=gaps > 0, **known)
 
 
 def _spelled(value: object) -> str:

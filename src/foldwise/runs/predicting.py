@@ -146,7 +146,8 @@ def predict_file(
     from foldwise.runs.predicting_formats import is_parquet, write_parquet
 
     parquet = is_parquet(output)
-    with output_file(output, (source, *run_files(run)), force=force) as draft:
+    own = "/dev/stdin" if source == "-" else source
+    with output_file(output, (own, *run_files(run)), force=force) as draft:
         batch = Batch(run, source, reading or ReadOptions())
         if parquet:
             write_parquet(batch.frames(), draft)

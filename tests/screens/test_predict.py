@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import foldwise
+from foldwise.runs.store import Store
+
+PETS = "w [kg],fur[/],pet\n" + "".join(
+    f"{n}.5,{'long' if n % 3 else 'short'},{'dog' if n > 12 else 'cat'}\n" for n in range(1, 41)
+)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("pets.csv").write_text(PETS)
+    return Store().find(foldwise.train("pets.csv", target="pet", model="tree", jobs=1).id)
+
+
+async def test_the_form_answers_as_its_values_change(drive, run, snapshot):
+    async with drive(file="pets.csv") as user:
+        user.session.select(run)
+        await user.press("p")
+        await user.sees("Prediction: dog")
+        await user.press("enter")
+        await user.type("heavy")
+        await user.sees("takes a number")
+        await user.press(*["backspace"] * 5, "0", "enter", "down", "right")
+        await user.sees("Prediction: cat")
+        assert user.text() == snapshot
+
+        await user.press("a")
+        await user.press("up", "right", "right")
+        await user.sees("Retrained on all rows")
+        assert run.retrained
+
+
+async def test_a_file_is_predicted_and_replaces_nothing_without_a_yes(drive, run):
+    output = Path("pets-predictions.csv")
+    output.write_text("mine")
+    async with drive(file="pets.csv") as user:
+        user.session.select(run)
+        await user.press("p", "f")
+        await user.type("pets.csv")
+        await user.press("enter", "enter")
+        await user.sees("Replace")
+        await user.press("enter", "n")
+        assert output.read_text() == "mine"
+
+        await user.type("pets.csv")
+        await user.press("enter")
+        await user.sees("is an input")
+        await user.type(output.name)
+        await user.press("enter", "y")
+        await user.sees("Wrote 40 rows")
+    assert pd.read_csv(output)["prediction"].count() == 40
+    assert Path("pets.csv").read_text() == PETS
+
+
+async def test_an_export_is_saved_or_copied(drive, run, snapshot):
+    async with drive(file="pets.csv") as user:
+        user.session.select(run)
+        await user.press("e")
+        assert user.text() == snapshot
+        await user.press("enter", "enter")
+        await user.sees("Wrote")
+        await user.press("e", "y")
+        await user.sees("Copied the script")
+        assert user.app.clipboard == Path("pets-tree.py").read_text()
