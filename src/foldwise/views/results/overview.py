@@ -58,7 +58,7 @@ def headline(result: Result, width: int = 200) -> str:
 def overview(run: Shown) -> View:
     stacks: tuple[tuple[Block, ...], ...]
     if run.result.task is Task.REGRESSION:
-        stacks = ((_scores(run.result), residual_plot(run)), (predicted_plot(run),))
+        stacks = ((_scores(run.result), residual_plot(run, small=True)), (predicted_plot(run),))
     else:
         curves = chosen_curves(run)
         stacks = ((_scores(run.result), _classes(run)), (roc_plot(run, curves),) if curves else ())

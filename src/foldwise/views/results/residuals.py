@@ -20,14 +20,16 @@ def predicted_plot(run: Shown) -> Plot:
     return Plot(f"Predicted, {run.held_out}", series, *axes)
 
 
-def residual_plot(run: Shown) -> Plot:
-    """Return the held-out residuals against the predictions, with their trend."""
+def residual_plot(run: Shown, *, small: bool = False) -> Plot:
+    """Return the held-out residuals against the predictions; if `small`, with a title only."""
     found = run.explain(residuals)
     series = (
         Series((min(found.predicted), max(found.predicted)), (0, 0), style="guide"),
         Series(found.predicted, found.residual, style="points"),
-        Series(found.trend_predicted, found.trend_residual, "mean", colour=1),
+        Series(found.trend_predicted, found.trend_residual, "" if small else "mean", colour=1),
     )
+    if small:
+        return Plot("Residuals by prediction", series)
     axes = Axis(f"predicted {run.result.target[0]}"), Axis("actual - predicted")
     return Plot(f"Residuals, {run.held_out}", series, *axes)
 
