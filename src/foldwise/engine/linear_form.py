@@ -132,6 +132,8 @@ def _sums(problem: Problem, model: Any) -> tuple[Link, list[str], Array, Array]:
     if hasattr(model, "thresholds_"):
         return "ordinal", target, np.atleast_2d(model.coef_), np.zeros(1)
     labels = target if problem.task is Task.MULTILABEL else class_names(problem, model.classes_)
+    if problem.task is Task.MULTICLASS and len(labels) == 2:
+        model = getattr(model, "estimators_", [model])[0]  # one against the rest is one model
     if hasattr(model, "estimators_"):
         # A label that never varies in the training rows gets a constant, which has no weights.
         pairs = zip(labels, model.estimators_, strict=True)

@@ -8,9 +8,11 @@ import pandas as pd
 from foldwise.datasets.reading import Kind
 from foldwise.engine.arrays import thin
 from foldwise.engine.catalogue import MODELS
+from foldwise.engine.fitting import Answers, ask
 from foldwise.engine.problem import Problem
+from foldwise.errors import InputError
 
-MOST_PREDICTIONS = 100_000
+MOST_PREDICTIONS = 60_000
 FEWEST_PREDICTIONS = 5000
 TYPICAL_SAMPLE = 50_000
 
@@ -24,12 +26,21 @@ def affordable_predictions(problem: Problem) -> int:
     if problem.model in ("knn", "svm") or problem.model not in MODELS:
         # Their every prediction goes through the training rows.
         most = min(most, 100_000_000 // len(problem.train))
-    if (steps.poly or 1) > 1 or any(kind_of(problem, n) is Kind.TEXT for n in problem.features):
+    if (steps.poly or 1) > 1 or any(_kind_of(problem, n) is Kind.TEXT for n in problem.features):
         most //= 5
     return max(most, FEWEST_PREDICTIONS)
 
 
-def kind_of(problem: Problem, name: str) -> Kind:
+def probe(problem: Problem, model: Any, X: pd.DataFrame) -> Answers:
+    """Return a model's answers for made-up rows, which may lie where it has none."""
+    try:
+        return ask(problem, model, X)
+    except ValueError as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"The model cannot predict the rows that this needs: {cause}.") from error
+
+
+def _kind_of(problem: Problem, name: str) -> Kind:
     return problem.table.columns[name].kind
 
 
@@ -43,7 +54,7 @@ def typical_rows(problem: Problem, count: int) -> pd.DataFrame:
     X = problem.X.iloc[thin(problem.train, TYPICAL_SAMPLE)]
     columns = {}
     for name, column in X.items():
-        kind = kind_of(problem, str(name))
+        kind = _kind_of(problem, str(name))
         if kind in (Kind.CATEGORY, Kind.BOOLEAN):
             columns[name] = column.mode(dropna=False).iloc[:1].reset_index(drop=True)
         elif kind is Kind.TEXT:

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,3 +159,29 @@ def test_max_depth_bounds_the_tree(tree):
     X, y, _ = mixed(0, rows=300)
     root, *others = tree(max_depth=1).fit(X, y).nodes_
     assert len(root.children) == len(others) > 1
+
+
+def merged_by_the_book(table, ordered):
+    """Return Kass's groups of levels, by testing every allowed pair anew at each step."""
+    groups = [[level] for level in range(len(table))]
+    while len(groups) > 2:
+        pairs = [
+            (a, b) for a, b in combinations(range(len(groups)), 2) if not ordered or b == a + 1
+        ]
+        counts = [table[group].sum(axis=0) for group in groups]
+        p = [chi2_contingency([counts[a], counts[b]], correction=False).pvalue for a, b in pairs]
+        if max(p) <= 0.05:
+            break
+        a, b = pairs[np.argmax(p)]
+        groups[a] += groups.pop(b)
+    return sorted(map(sorted, groups))
+
+
+@given(seed=st.integers(0, 999), ordered=st.booleans())
+def test_chaid_merges_as_the_plain_procedure_does(seed, ordered):
+    table = np.random.default_rng(seed).integers(1, 40, size=(6, 3))
+    X, y = rows_of(table)
+    tree = CHAIDClassifier(1, alpha_split=1, categorical_features=[] if ordered else [1])
+    branches = tree.fit(np.c_[np.zeros(len(X)), X], y).nodes_[0].split.branches[:-1]
+    groups = [np.flatnonzero(branches == branch).tolist() for branch in np.unique(branches)]
+    assert groups == merged_by_the_book(table, ordered)

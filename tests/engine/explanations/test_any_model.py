@@ -110,6 +110,15 @@ def test_a_category_has_no_fitted_curve(explained, frame):
         explained(frame).explain(fitted_curve, feature="kind")
 
 
+def test_made_up_rows_that_the_model_cannot_predict_are_refused_plainly(explained, frame):
+    # The twins cancel out in every real row, and overflow once one of them moves alone.
+    frame = frame.assign(twin=frame.strong + frame.weak / 1e4, y=np.exp(frame.weak))
+    run = explained(frame, features="strong,twin", target_transform="log")
+    with pytest.raises(InputError, match="cannot predict the rows"):
+        run.explain(dependence, feature="twin")
+    assert run.document()["importances"] is None
+
+
 def test_the_learning_curve_ends_at_the_cross_validated_scores(explained, frame):
     run = explained(frame, features="weak,strong", test_size=0)
     first, *_, last = run.explain(learning_curve).points

@@ -74,7 +74,7 @@ class CHAIDClassifier(MultiwayTree):
             counts = counts[:, counts.any(axis=0)]
             tests: dict[int, _Test] = {}
             for batch in batches:
-                tables = [levels.of(feature, counts) for feature in batch]
+                tables = [levels.of(feature, counts) for feature in batch.tolist()]
                 found = _test(tables, ordered[batch], self.alpha_merge)
                 tests.update(zip(batch.tolist(), found, strict=True))
             best = first_best(-np.array([tests[feature].log_p for feature in sorted(tests)]))

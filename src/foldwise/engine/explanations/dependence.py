@@ -66,17 +66,16 @@ class Boundary:
 @explanation("dependence", follows_test=False)
 def dependence(context: Context, feature: str) -> Dependence:
     from foldwise.engine.arrays import thin
-    from foldwise.engine.fitting import ask
-    from foldwise.engine.probing import affordable_predictions, with_values
+    from foldwise.engine.probing import affordable_predictions, probe, with_values
 
     problem = context.problem
     values = _values(problem, feature, MOVABLE)
-    kind = problem.table.columns[feature].kind
-    if kind in (Kind.CATEGORY, Kind.BOOLEAN):
+    is_level = problem.table.columns[feature].kind in (Kind.CATEGORY, Kind.BOOLEAN)
+    if is_level:
         counts = values.value_counts()
-        grid = np.sort(counts[counts > 0].index[:MOST_LEVELS].to_numpy(dtype=object))
+        grid = sorted(counts[counts > 0].index[:MOST_LEVELS])
     elif values.nunique() <= STEPS:
-        grid = values.drop_duplicates().sort_values().array
+        grid = sorted(values.drop_duplicates())
     else:
         low, high = values.quantile([0.02, 0.98])
         low, high = (low, high) if low < high else (values.min(), values.max())
@@ -84,13 +83,12 @@ def dependence(context: Context, feature: str) -> Dependence:
     rows = thin(problem.train, min(MOST_ROWS, affordable_predictions(problem) // STEPS))
     moved = [value for value in grid for _ in rows]
     X = with_values(problem.X.iloc[np.tile(rows, len(grid))].reset_index(drop=True), feature, moved)
-    answers = ask(problem, context.pipeline, X)
+    answers = probe(problem, context.pipeline, X)
     outputs = answers.predicted if answers.probability is None else answers.probability
     weight = None if problem.weight is None else problem.weight[rows]
     means = np.average(outputs.reshape(len(grid), len(rows), -1), axis=1, weights=weight)
     labels = problem.classes or problem.spec.target
     shown = range(len(labels)) if problem.positive is None else [problem.positive]
-    is_level = kind in (Kind.CATEGORY, Kind.BOOLEAN)
     return Dependence(
         amounts=() if is_level else tuple(_amounts(X[feature])[:: len(rows)].tolist()),
         levels=tuple(map(str, grid)) if is_level else (),
@@ -102,8 +100,7 @@ def dependence(context: Context, feature: str) -> Dependence:
 @explanation("fitted-curve")
 def fitted_curve(context: Context, feature: str) -> FittedCurve:
     """Predict along one feature, with the others at their typical values."""
-    from foldwise.engine.fitting import ask
-    from foldwise.engine.probing import typical_rows, with_values
+    from foldwise.engine.probing import probe, typical_rows, with_values
 
     problem = context.problem
     if problem.task is not Task.REGRESSION:
@@ -111,7 +108,7 @@ def fitted_curve(context: Context, feature: str) -> FittedCurve:
     values = _values(problem, feature, (Kind.NUMERIC,))
     x = np.linspace(values.min(), values.max(), CURVE_STEPS)
     X = with_values(typical_rows(problem, len(x)), feature, x)
-    predicted = ask(problem, context.pipeline, X).predicted
+    predicted = probe(problem, context.pipeline, X).predicted
     rows, (across,) = _held_out(context, feature)
     points = Points(x=tuple(across.tolist()), y=tuple(rows.actual.astype(float).tolist()))
     return FittedCurve(x=tuple(x.tolist()), predicted=tuple(predicted.tolist()), points=points)
@@ -120,8 +117,7 @@ def fitted_curve(context: Context, feature: str) -> FittedCurve:
 @explanation("boundary")
 def boundary(context: Context, across: str, up: str) -> Boundary:
     """Predict over the plane of two features, with the others at their typical values."""
-    from foldwise.engine.fitting import ask
-    from foldwise.engine.probing import typical_rows, with_values
+    from foldwise.engine.probing import probe, typical_rows, with_values
 
     problem = context.problem
     if problem.task not in (Task.BINARY, Task.MULTICLASS):
@@ -132,7 +128,7 @@ def boundary(context: Context, across: str, up: str) -> Boundary:
     edges = [np.linspace(*ends, cells + 1) for ends, cells in zip(limits, PLANE, strict=True)]
     x, y = np.meshgrid(*((each[1:] + each[:-1]) / 2 for each in edges))
     X = with_values(with_values(typical_rows(problem, x.size), across, x.ravel()), up, y.ravel())
-    cells = ask(problem, context.pipeline, X).predicted.reshape(x.shape)
+    cells = probe(problem, context.pipeline, X).predicted.reshape(x.shape)
     rows, amounts = _held_out(context, across, up)
     return Boundary(
         cells=tuple(map(tuple, cells.tolist())),

@@ -86,7 +86,11 @@ def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
     # By time, the last folds are the most like the final model.
     for fold in reversed(folds):
         held = _sample(problem, fold.valid, most)
-        yield refit(problem, result, winner_of(result), fold.train), held
+        try:
+            model = refit(problem, result, winner_of(result), fold.train)
+        except ValueError as error:
+            raise InputError(f"The model cannot be fitted again on a fold: {error}") from error
+        yield model, held
         if (rows := rows + len(held)) >= most / 2:
             return
 
@@ -112,7 +116,8 @@ def _shuffled(
     """Yield the predictions of `rows` with each named feature shuffled, or with none."""
     import pandas as pd
 
-    from foldwise.engine.fitting import ask, predictions_of
+    from foldwise.engine.fitting import predictions_of
+    from foldwise.engine.probing import probe
 
     X, count = problem.X.iloc[rows], len(rows)
     step = max(BATCH_CELLS // X.size, 1)
@@ -126,5 +131,5 @@ def _shuffled(
         stacked = X.iloc[intact].reset_index(drop=True)
         for name, order in orders.items():
             stacked[name] = pd.Series(X[name].array.take(order))
-        answered = predictions_of(problem, rows[intact], ask(problem, model, stacked))
+        answered = predictions_of(problem, rows[intact], probe(problem, model, stacked))
         yield from map(answered.take, np.split(np.arange(len(intact)), len(batch)))

@@ -60,7 +60,9 @@ def inference(context: Context) -> Inference:
     equations = {}
     for label, fit in zip(form.labels, design.fits(), strict=True):
         intercept, *terms = (
-            Estimate(std_error=error, low=low, high=high, p_value=p) if np.isfinite(p) else None
+            Estimate(std_error=error, low=low, high=high, p_value=p)
+            if np.isfinite([error, p]).all()
+            else None
             for error, low, high, p in fit.table.tolist()
         )
         summary = {name: value for name, value in fit.summary.items() if np.isfinite(value)}

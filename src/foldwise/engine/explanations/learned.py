@@ -83,6 +83,6 @@ def _importances(context: Context) -> tuple[Importance, ...] | None:
         return None
     if context.test is None and fit_cost(problem, winner_of(result)).seconds > MOST_FIT_SECONDS:
         return None
-    with suppress(ValueError):
+    with suppress(InputError):
         return importance.compute(context).features
     return None

@@ -18,7 +18,6 @@ from foldwise.views.results import Choice, Group, Offer, Shown, result_view
 
 MOST_TERMS = 200
 MOST_BARS = 12
-MOST_REFERENCES = 12
 ONE_LINE = 76
 _KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
 _BALANCING = ("resample", "class_weight")
@@ -71,9 +70,7 @@ def response(run: Shown, label: str) -> str:
 def reading_notes(found: Coefficients) -> Iterator[Line]:
     """Yield what must be known to read the coefficients rightly."""
     if references := [f"{column}={level}" for column, level in found.references.items()]:
-        more = len(references) - MOST_REFERENCES
-        listed = ", ".join(references[:MOST_REFERENCES]) + (f" and {more} more" if more > 0 else "")
-        yield Line(f"Levels are measured against {listed}.", "muted")
+        yield Line(f"Levels are measured against {', '.join(references)}.", "muted")
     if found.unselected:
         yield Line(f"Selection left out {count(found.unselected, 'other term')}.", "muted")
     if found.components:
@@ -112,7 +109,7 @@ def coefficients_view(run: Shown, label: str) -> View:
         notes.insert(0, Line(f"{zeros:,} of {count(len(terms), 'coefficient')} are zero.", "muted"))
     if len(terms) > MOST_TERMS:
         notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
-    return View("Coefficients", (*notes, Beside(((grid,), (bars,))) if top else grid))
+    return View("Coefficients", (Beside(((grid, *notes), (bars,))),) if top else (grid, *notes))
 
 
 @result_view(

@@ -16,6 +16,7 @@ from foldwise.engine.explanations.dependence import (
 from foldwise.engine.explanations.features import features
 from foldwise.engine.explanations.residuals import is_regression
 from foldwise.engine.spec import Task
+from foldwise.errors import InputError
 from foldwise.views.blocks import Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
 from foldwise.views.results.coefficients import outcome
@@ -23,10 +24,19 @@ from foldwise.views.results.coefficients import outcome
 MOST_CLASSES = 6
 
 
-def _numbers(run: Shown) -> Sequence[str]:
+def _movable(run: Shown) -> Sequence[str]:
+    if names := run.explain(features).of_kind(*MOVABLE):
+        return names
+    raise InputError("This run has text features only, which have no values to move along.", "view")
+
+
+def _numbers(run: Shown, needed: int = 1) -> Sequence[str]:
     """Return the numeric features; last, those whose few values make a poor axis."""
     known = run.explain(features)
-    return sorted(known.of_kind(Kind.NUMERIC), key=set(known.stepped).__contains__)
+    if len(names := known.of_kind(Kind.NUMERIC)) < needed:
+        wanted = count(needed, "numeric feature")
+        raise InputError(f"This needs {wanted}, and the run has {len(names) or 'none'}.", "view")
+    return sorted(names, key=set(known.stepped).__contains__)
 
 
 @result_view(
@@ -34,7 +44,7 @@ def _numbers(run: Shown) -> Sequence[str]:
     "Dependence",
     Group.FEATURES,
     order=5,
-    choices=(Choice("feature", lambda run: run.explain(features).of_kind(*MOVABLE)),),
+    choices=(Choice("feature", _movable),),
     help="Partial dependence: the feature is set to one value in every row, and the predictions "
     "are averaged; then to the next value. A flat line is a feature that the model ignores, and a "
     "bend or step is where it matters. It shows what the model does, not a cause, and it misleads "
@@ -75,7 +85,7 @@ def dependence_view(run: Shown, feature: str) -> View:
     order=6,
     applies=lambda r: r.task in (Task.BINARY, Task.MULTICLASS) and len(r.features) > 1,
     choices=(
-        Choice("across", _numbers),
+        Choice("across", lambda run: _numbers(run, 2)),
         Choice("up", _numbers, default=1),
     ),
     help="The class that the final model predicts over the plane of two numeric features, with "

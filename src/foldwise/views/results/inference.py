@@ -45,7 +45,7 @@ def inference_view(run: Shown, label: str) -> View:
     summary = Line(f"On the {count(found.rows, 'fitted row')}: {figures}")
     names = [term.feature for term in equation.coefficients]
     notes = (*_cautions(found, tested, names), *reading_notes(run.explain(coefficients)))
-    return View("Standard errors and p-values", (summary, *notes, grid))
+    return View("Standard errors and p-values", (summary, grid, *notes))
 
 
 def _penalised(run: Shown) -> View:

@@ -12,7 +12,7 @@ from foldwise.engine.spec import Task
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
 
-PAGE = 4
+PAGE = 3
 CELL_WIDTH = 24
 FEW_ROWS = 20
 _MEASURES = {Task.REGRESSION: "error", Task.MULTILABEL: "wrong"}

@@ -3,12 +3,12 @@
 from foldwise.charts.chart import Axis, Dots, Plot, Series
 from foldwise.charts.numbers import MISSING, p_value, score
 from foldwise.engine.explanations.curves import curves, is_classification
-from foldwise.engine.explanations.pairing import pair, pairing
+from foldwise.engine.explanations.pairing import Paired, pair, pairing
 from foldwise.engine.explanations.residuals import is_regression, residuals
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.options import OPTIONS, options_of
 from foldwise.errors import InputError
-from foldwise.views.blocks import Beside, Block, Grid, Line, View
+from foldwise.views.blocks import Beside, Grid, Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
 from foldwise.views.results.curves import DIAGONAL, FPR_AXIS, TPR_AXIS, UNIT
 from foldwise.views.results.search import spell_value
@@ -37,30 +37,18 @@ def versus(run: Shown, metric: str) -> View:
         raise InputError("One run predicts amounts and the other classes, so no score is shared.")
     scores = [[f.get(metric) for f in r.result.cv.folds or (r.result.cv.metrics,)] for r in runs]
     dots = Dots(f"{METRICS[metric].label} by fold", _names(run), scores)
-    blocks: list[Block] = [dots]
     own, other = (each.explain(pairing) for each in runs)
     means = [each.result.cv.metrics.get(metric) for each in runs]
     if own.folds != other.folds:
-        rows = [(name, score(mean)) for name, mean in zip(_names(run), means, strict=True)]
+        apart = Grid(("", "mean"), list(zip(_names(run), map(score, means), strict=True)))
         why = "The runs were scored on different rows or folds, so their scores cannot be paired."
-        return View("Two runs", (dots, Grid(("", "mean"), rows), Line(why, "warning")))
-    paired = pair(METRICS[metric], *scores, own.scored_to_fitted)
+        return View("Two runs", (Line(why, "warning"), dots, apart))
+    paired = pair(METRICS[metric], scores[0], scores[1], own.scored_to_fitted)
     figures = zip(*scores, paired.differences, strict=True)
     rows = [(str(fold), *map(score, each)) for fold, each in enumerate(figures, 1)]
     rows.append(("mean", *map(score, (*means, paired.mean))))
-    blocks.append(Grid(("fold", "A", "B", "A - B"), rows, marked=(len(rows) - 1,)))
-    tally = (
-        f"A is better on {paired.wins} of {len(paired.differences)} folds, and B on {paired.losses}"
-    )
-    if paired.p_value is None:
-        verdict = Line(
-            "With one score each, there is no telling whether they really differ.", "info"
-        )
-    elif paired.p_value < SIGNIFICANT:
-        verdict = Line(f"{tally}: more than luck (p {p_value(paired.p_value)}).", "good")
-    else:
-        verdict = Line(f"{tally}: that may be luck (p {p_value(paired.p_value)}).", "info")
-    return View("Two runs", (verdict, *blocks))
+    grid = Grid(("fold", "A", "B", "A - B"), rows, marked=(len(rows) - 1,))
+    return View("Two runs", (_verdict(paired), dots, grid))
 
 
 @result_view(
@@ -142,6 +130,16 @@ def versus_residuals(run: Shown) -> View:
     zero = Series((min(across), max(across)), (0, 0), style="guide")
     axes = Axis(f"predicted {run.result.target[0]}"), Axis("actual - predicted")
     return View("Residuals", (Plot(f"Mean residual, {run.held_out}", (zero, *lines), *axes),))
+
+
+def _verdict(paired: Paired) -> Line:
+    if paired.p_value is None:
+        return Line("With one score each, there is no telling whether they really differ.", "info")
+    folds, p = len(paired.differences), p_value(paired.p_value)
+    tally = f"A is better on {paired.wins} of {folds} folds, and B on {paired.losses}"
+    if paired.p_value < SIGNIFICANT:
+        return Line(f"{tally}: more than luck (p {p}).", "good")
+    return Line(f"{tally}: that may be luck (p {p}).", "info")
 
 
 def _both(run: Shown) -> tuple[Shown, Shown]:
