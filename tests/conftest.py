@@ -36,3 +36,20 @@ def data():
     if not folder:
         pytest.skip("FOLDWISE_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _strict((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _strict((yield))
+
+
+def _strict(report):
+    """Where everything is meant to be installed, a skip is a failure."""
+    if report.skipped and os.environ.get("FOLDWISE_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
+    return report

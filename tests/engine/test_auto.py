@@ -15,7 +15,7 @@ def test_auto_has_an_answer_whenever_it_is_stopped(studied, mixed, task):
     frame = mixed(task)
     target = "y,z" if task == "multilabel" else "y"
     run = studied(frame, target=target, model="auto", budget=1e6, folds=2, stop_after=7)
-    assert [trial.params["model"] for trial in run.result.search][1] == "gradient-boosting"
+    assert run.result.search[0].params["model"] in ("ridge", "logistic")
     assert sum(member.weight for member in run.result.blend) == pytest.approx(1)
     assert "no-better-than-baseline" not in run.codes
     refitted = fit(run.problem, winner_of(run.result), run.problem.train)

@@ -3,12 +3,12 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from foldwise.engine.auto.blend import choose_weights
-from foldwise.engine.auto.portfolio import portfolio, variations
+from foldwise.engine.auto.portfolio import portfolio, quicker, variation
 from foldwise.engine.contest import joined
 from foldwise.engine.cost import fit_cost
 from foldwise.engine.predictions import Predictions
@@ -18,12 +18,12 @@ from foldwise.engine.scoring import mean_score
 from foldwise.engine.spec import Task
 from foldwise.engine.units import Candidate, Outcome, Runner, Unit
 
-FEWEST_ROWS = 2000
-"""A member that is too slow on all rows learns from a sample, but no smaller than this."""
 MOST_MEMBERS = 24
 """Past this many, the oldest that the blend does not use is let go."""
-_SHARE = 0.45
+_SHARE = 0.3
 """The most of the time left that one of the portfolio may plan to take."""
+_DRAWS = 60
+"""How many variations are drawn, at most, to find one that is new and fits the time."""
 _SECONDS_A_CELL = 6e-8
 """To prepare and predict a cell of the scored rows, which no sampling saves."""
 
@@ -53,9 +53,10 @@ class Race:
     def run(self) -> None:
         """Race until the time is up. The first candidate runs however little there is."""
         for candidate in portfolio(self._problem):
-            sized = self._sized(candidate, _SHARE * self._left())
-            if sized or not self.finishers:
-                self._try(sized or self._sampled(candidate, FEWEST_ROWS))
+            if sized := self._sized(candidate, _SHARE * self._left()):
+                self._try(sized)
+            elif not self.finishers:
+                self._try([*quicker(candidate, self._problem.fewest_rows)][-1])
         for candidate in self._tuning():
             self._try(candidate)
 
@@ -73,47 +74,40 @@ class Race:
 
     def _seconds(self, candidate: Candidate) -> float:
         """Return the expected time of all folds, at the pace that its kind has shown here."""
-        pace = self._pace.get(candidate.model) or float(np.median([1, *self._pace.values()]))
-        return self._waves() * pace * self._nominal(candidate)
+        return self._waves() * self._pace.get(candidate.model, 1) * self._nominal(candidate)
 
     def _nominal(self, candidate: Candidate) -> float:
         cost = fit_cost(self._problem, candidate)
         scored = len(self._problem.folds[0].scored)
         return cost.seconds + scored * cost.columns * _SECONDS_A_CELL
 
-    def _sampled(self, candidate: Candidate, rows: int) -> Candidate:
-        return replace(candidate, rows=rows if rows < self._problem.fewest_rows else None)
-
     def _sized(self, candidate: Candidate, seconds: float) -> Candidate | None:
-        """Return the candidate on the most rows that fit the time, or None if too few do."""
-        rows = self._problem.fewest_rows
-        while self._seconds(sized := self._sampled(candidate, rows)) > seconds:
-            if (rows := rows * 2 // 3) < FEWEST_ROWS:
-                return None
-        return sized
+        """Return the fullest form of the candidate that fits the time, if any does."""
+        forms = quicker(candidate, self._problem.fewest_rows)
+        return next((form for form in forms if self._seconds(form) <= seconds), None)
 
     def _tuning(self) -> Iterator[Candidate]:
-        """Yield variations of leaders, each drawn as often as the blend leans on it."""
+        """Yield variations of leaders, each drawn about as often as the blend leans on it."""
         random = np.random.default_rng(self._problem.spec.seed)
-        misses = 0
-        while self.finishers and misses < 12 and self._left() > 0:
+        while self.finishers and self._left() > 0:
             weights = choose_weights(self._problem, [each.predictions for each in self.finishers])
-            chances = weights + 0.3 / len(weights)
-            leader = self.finishers[random.choice(len(weights), p=chances / chances.sum())]
+            chances = weights + 0.1 / len(weights)
+            drawn = random.choice(len(weights), _DRAWS, p=chances / chances.sum())
+            leaders = [self.finishers[position].candidate for position in drawn]
             if len(self.finishers) > MOST_MEMBERS:
                 del self.finishers[int(weights.argmin())]
-            options = variations(self._problem, leader.candidate, int(random.integers(2**31)))
-            sized = (self._sized(option, 0.8 * self._left()) for option in options)
-            # A variation on far fewer rows than its leader had could not improve on it.
-            least = (leader.candidate.rows or self._problem.fewest_rows) / 2
-            fresh = (
-                c for c in sized if c and c.key not in self._tried and (c.rows or math.inf) > least
-            )
-            if candidate := next(fresh, None):
-                misses = 0
-                yield candidate
-            else:
-                misses += 1
+            varied = (self._varied(leader, random) for leader in leaders)
+            if not (candidate := next(filter(None, varied), None)):
+                return
+            yield candidate
+
+    def _varied(self, leader: Candidate, random: np.random.Generator) -> Candidate | None:
+        seconds = min(0.85 * self._left(), _SHARE * self._budget)
+        sized = self._sized(variation(leader, random), seconds)
+        if sized is None or sized.key in self._tried:
+            return None
+        # On fewer rows than its leader had, it is unlikely to improve on it.
+        return None if (sized.rows or math.inf) < (leader.rows or math.inf) else sized
 
     def _try(self, candidate: Candidate) -> None:
         """Fit the first folds, and the rest if those show that there is time."""
@@ -122,13 +116,16 @@ class Race:
         self._expect(folds)
         outcomes = self._fit(candidate, range(min(cores, folds)), self._waves())
         slowest = max(outcome.seconds for outcome in outcomes)
-        self._pace[candidate.model] = slowest / self._nominal(candidate)
         error = next((outcome.error for outcome in outcomes if outcome.error), None)
         if not error and self.finishers and slowest * (self._waves() - 1) > self._left():
             error = "there was no time for its other folds"
         if not error and folds > cores:
             outcomes += self._fit(candidate, range(cores, folds), self._waves() - 1)
             error = next((outcome.error for outcome in outcomes if outcome.error), None)
+        # A process's first fit also pays for imports, so the quickest fold shows the pace best.
+        self._pace[candidate.model] = min(each.seconds for each in outcomes) / self._nominal(
+            candidate
+        )
         scores = tuple(outcome.score for outcome in outcomes)
         mean = None if error else mean_score(self._problem.metric, scores)
         sample = {"rows": candidate.rows} if candidate.rows else {}

@@ -73,9 +73,16 @@ def _xgboost(setting: Setting) -> Call:
     return call("sklearn.ensemble:VotingClassifier", [("xgboost", model)], voting="soft")
 
 
+def _histogram_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
+    leaves = min(params["max_leaf_nodes"] or 1000, rows / params["min_samples_leaf"])
+    tree = 6e-4 + leaves * (5e-5 + width * 1e-6) + rows * (3e-8 + width * 2e-9)
+    return float(params["max_iter"] * tree)
+
+
 def _seconds(rows: int, width: int, params: dict[str, Any]) -> float:
-    rounds = params.get("n_estimators") or params["max_iter"]
-    return float(rounds * (2e-3 + width * 2e-5 + rows * width * 1e-8))
+    leaves = min(params.get("num_leaves") or 2 ** min(params["max_depth"], 10), rows / 5)
+    tree = 1e-4 + leaves * (5e-6 + width * 6e-7) + rows * (3e-8 + width * 1e-9)
+    return float(params["n_estimators"] * tree)
 
 
 def _share(name: str, help: str) -> Parameter:
@@ -118,7 +125,7 @@ GRADIENT_BOOSTING = Model(
         "max_leaf_nodes": (7, 31),
         "max_iter": (50, 100, 300),
     },
-    seconds=_seconds,
+    seconds=_histogram_seconds,
     per_class=True,
     takes_gaps=True,
     categories="either",

@@ -84,7 +84,7 @@ SVM = Model(
     ),
     estimator=_svm,
     space=lambda task, spread: {"C": (0.1, 1.0, 10.0, 100.0), "gamma": ("scale", 0.01, 0.1)},
-    seconds=lambda rows, width, params: rows * rows * (width + 30) * 2e-9,
+    seconds=lambda rows, width, params: rows * rows * (width + 50) * 1e-9,
     scales=True,
     scales_target=True,
     class_weight=True,

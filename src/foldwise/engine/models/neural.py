@@ -30,7 +30,7 @@ def _seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     sizes = _layers(params["hidden_layer_sizes"])
     weights = sum(a * b for a, b in zip((width, *sizes), sizes, strict=False))
     epochs = min(params["max_iter"], 30 if rows > 10_000 else 400)
-    return float(epochs * rows * (3e-6 + weights * 4e-10))
+    return float(epochs * rows * (2e-6 + weights * 2.5e-10))
 
 
 MLP = Model(

@@ -52,12 +52,14 @@ def _features(default: Value, **more: Any) -> Parameter:
 
 
 def _tree_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
-    return rows * width * min(params.get("max_depth") or 64, math.log2(rows + 1)) * 6e-8
+    share = params["max_features"] or 1.0
+    tried = math.sqrt(width) if isinstance(share, str) else share if share > 1 else share * width
+    depth = min(params["max_depth"] or 64, math.log2(rows + 1))
+    return float(1e-3 + rows * (1 + tried) * depth * 1.2e-8)
 
 
 def _forest_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
-    tried = math.isqrt(width) if params["max_features"] in ("sqrt", "log2") else width
-    return float(params["n_estimators"] * (1e-3 + 0.6 * _tree_seconds(rows, tried, params)))
+    return float(params["n_estimators"] * _tree_seconds(rows, width, params))
 
 
 def _forest_space(task: Task, spread: float) -> Space:
