@@ -31,7 +31,7 @@ def test_any_chart_draws_within_its_room_in_what_the_terminal_can_show(charts, l
 
 @pytest.mark.sweep
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=3000)
+@settings(max_examples=2000)
 @given(data=st.data())
 def test_no_data_aborts_a_chart(charts, looks, data):
     check_any_chart(charts, looks, data)

@@ -43,3 +43,9 @@ def test_dots_share_one_axis_and_a_row_without_scores_says_so():
 def test_notes_of_two_numbers_line_up():
     first, second = lines(Bars("", "ab", [577, 9], ["577 98%", "9 2%"]))
     assert (first[:10], second[:10]) == ("a  577 98%", "b    9  2%")
+
+
+def test_a_tiny_positive_bar_has_room_beside_long_negative_ones():
+    tiny, _ = lines(Bars("", "ab", [0.001, -1]), width=40)
+    assert tiny.endswith("│▏")
+    assert len(tiny) == 40

@@ -25,7 +25,7 @@ def draw_bars(bars: Bars, width: int, look: Look) -> list[Text]:
     values = [float(value) if drawable(value) else 0.0 for value in bars.values]
     low, high = min([0.0, *values]), max([0.0, *values])
     room -= low < 0  # for the line at zero
-    left = max(round(room * (-low / (high - low))), 1) if low < 0 else 0
+    left = max(min(round(room * (-low / (high - low))), room - (high > 0)), 1) if low < 0 else 0
     lines = heading(bars.title, width, look)
     for label, note, value in zip(labels, notes, values, strict=True):
         length = round(room * (abs(value) / (high - low))) if value else 0

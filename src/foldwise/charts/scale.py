@@ -87,7 +87,7 @@ class Scale:
 
 def cell_at(position: float, cells: int) -> int:
     """Return which of `cells` holds a position from 0 to 1."""
-    return min(max(int(position * cells), 0), cells - 1)
+    return int(min(max(position * cells, 0), cells - 1))
 
 
 def _usable(values: Iterable[float | None], log: bool) -> list[float]:
