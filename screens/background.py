@@ -6,7 +6,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import partial
 from importlib import import_module
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -58,7 +57,8 @@ def work(
             if then is not None:
                 then(result)
 
-    node.run_worker(partial(answer), name=group, description=group, group=group, exclusive=True)
+    # Textual's annotation admits no coroutine function, though it is what the method is for.
+    node.run_worker(answer, group, group, exclusive=True)  # type: ignore[arg-type]
 
 
 def import_pandas() -> None:

@@ -18,7 +18,7 @@ from foldwise.engine.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
 from foldwise.errors import FoldwiseError
 from foldwise.runs.stored import StoredRun
-from foldwise.screens.dialogs import ErrorDialog, Prompt
+from foldwise.screens.dialogs import ErrorDialog, Prompt, if_answered
 from foldwise.screens.key import Key
 from foldwise.screens.session import Change, Session
 from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
@@ -87,6 +87,9 @@ class BaseScreen(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.call_later(self._catch_up)
+
+    def on_screen_suspend(self) -> None:
+        self.say("")
 
     def on_resize(self, event: events.Resize) -> None:
         (width, height), (least_width, least_height) = event.size, SMALLEST
@@ -183,8 +186,7 @@ class BaseScreen(Screen[None]):
     def action_open(self) -> None:
         from foldwise.screens.opening import OpenDialog
 
-        loading = self.session.loading
-        self.app.push_screen(OpenDialog(self.session), lambda file: file and loading.open(file))
+        self.app.push_screen(OpenDialog(self.session), if_answered(self.session.loading.open))
 
     def action_predict(self) -> None:
         from foldwise.screens.predict import PredictDialog
@@ -220,7 +222,7 @@ class BaseScreen(Screen[None]):
         self.call_later(self._catch_up)
 
     def _catch_up(self) -> None:
-        if self is not self.app.screen_stack[0]:
+        if not self.app.is_running or self is not self.app.screen_stack[0]:
             return
         changed, self._missed = self._missed, set()
         if changed:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 _WELCOME = "Open a table: CSV, Excel, Parquet and more. To try foldwise out, choose a sample."
 _ON_CELLS = ("sort", "filter", "find", "jump", "duplicates", "kind", "missing", "make_target")
+_PLAIN_TO_SEE = ("sep", "encoding", "decimal")
+"""Guesses that the cells themselves would show to be wrong."""
 _ABOUT = (
     "Under each name stands the column's kind, which decides how a model uses it. A dot is a "
     "missing value, and Enter shows a whole row. Sorting and filtering here change only what is "
@@ -211,9 +213,10 @@ class DataScreen(BaseScreen):
         self._headline.display = share is not None or (pane == "table" and bool(notes))
         if share is not None:
             name = Path(session.spec.file or "standard input").name
-            first = " These are its first rows." if session.table is None and pane else ""
+            preview = " These are its first rows." if session.table is None and pane else ""
             done = f" {percent(share)}." if share else ""
-            self._headline.show(f"Reading {name}…{done}{first}", "accent")
+            self._headline.show(f"Reading {name}…{done}{preview}", "accent")
         elif notes:
             more = f" {self.key_of('next_tab')} lists all {len(notes)} notes." if notes[1:] else ""
-            self._headline.show(notes[0].message + more, "info")
+            first = min(notes, key=lambda note: note.option in _PLAIN_TO_SEE)
+            self._headline.show(first.message + more, "info")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from foldwise.datasets.reading import Kind
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.spec import Spec
-from foldwise.screens.dialogs import Prompt
+from foldwise.screens.dialogs import Prompt, if_answered
 from foldwise.screens.picking import Pick, PickMany
 from foldwise.screens.session import Session
 from foldwise.screens.typed import split_words
@@ -35,6 +35,7 @@ _LABELS = {
     "merge_levels": "merge levels",
     "sample": "sample",
 }
+_NOTE_LABELS = _LABELS | {"na": "missing", "not_na": "missing", "kind": "kind"}
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 _OTHER = "another"
 _CHOICES: dict[str, dict[str, Any]] = {
@@ -56,14 +57,15 @@ def reading_rows(table: Table, spec: Spec) -> list[Row]:
     """Return a row for each note, the unusual ones first, and for each setting."""
     notes = sorted(enumerate(table.notes), key=lambda pair: pair[1].routine)
     rows = [
-        Row(key=f"note {at}", label=_LABELS.get(note.option or "", "note"), value=note.message)
+        Row(key=f"note {at}", label=_NOTE_LABELS.get(note.option or "", "note"), value=note.message)
         for at, note in notes
     ]
+    noted = {note.option for note in table.notes}
     for name, label in _LABELS.items():
         value, option = OPTIONS[name].of(spec), OPTIONS[name]
         if value != option.default:
             rows.append(Row(key=name, label=label, value=_spelled(name, value), chosen=True))
-        elif _applies(name, table) and not any(n.option == name and not n.column for _, n in notes):
+        elif _applies(name, table) and (option.shape.repeats or name not in noted):
             rows.append(Row(key=name, label=label, remark=option.help))
     return rows
 
@@ -103,7 +105,7 @@ class ReadingChanges:
         table = self._table
         if name == "kind" and column is None:
             kinds = {own: (each.kind,) for own, each in table.columns.items()}
-            self._push(Pick("Which column?", kinds), lambda own: own and self.ask(name, own))
+            self._push(Pick("Which column?", kinds), if_answered(self._ask_kind))
         elif name == "kind" and column is not None:
             self._ask_kind(column)
         elif name == "not_na" and column and table.columns[column].missing:
@@ -122,7 +124,7 @@ class ReadingChanges:
             if token:
                 self._session.add({"na": [f"{column}={token}"]})
 
-        help = "The cells that are spelled like this become gaps. The file stays as it is."
+        help = "Cells with this value become gaps. The file stays as it is."
         self._push(Prompt(f"Which value of {column} stands for missing?", cell, help), chosen)
 
     def _ask_kind(self, column: str) -> None:

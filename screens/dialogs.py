@@ -21,6 +21,16 @@ CANCEL = Hint("Esc", "cancel", "close")
 CLOSE = Hint("Esc", "close", "close")
 
 
+def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
+    """Return a dialog's callback that passes on an answer, and does nothing after Esc."""
+
+    def closed(answer: T | None) -> None:
+        if answer is not None:
+            then(answer)
+
+    return closed
+
+
 class Dialog(ModalScreen[T | None], Generic[T]):
     """A titled box with `body` in it and `HINTS` below. Esc closes it with None."""
 

@@ -19,7 +19,9 @@ class HelpDialog(Dialog[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q,enter", "close")]
     HINTS = (Hint("↑↓", "scroll"), CLOSE)
-    DEFAULT_CSS = "HelpDialog ViewPanel { height: auto; max-height: 80vh; }"
+    DEFAULT_CSS = (
+        "HelpDialog #dialog ViewPanel { height: auto; max-height: 80vh; border-left: none; }"
+    )
 
     def __init__(self, screen: BaseScreen, name: str) -> None:
         title, words = screen.explain() or ("", "")

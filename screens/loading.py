@@ -13,12 +13,14 @@ from foldwise.engine.options import OPTIONS, change, make_spec
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.screens.background import work
+from foldwise.screens.change import Change
 from foldwise.screens.dialogs import ErrorDialog, Prompt
 from foldwise.screens.memory import RECENT_FILES
-from foldwise.screens.session import Change, Session, located
+from foldwise.screens.places import located
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
+    from foldwise.screens.session import Session
 
 _RETRIES = {"sample": "100000", "encoding": "", "sep": "", "sheet": "", "skip_rows": ""}
 """The options that are offered when a file cannot be read without them, with a first value."""
@@ -29,6 +31,8 @@ class _Abandoned(FoldwiseError):
 
 
 class Loading:
+    """A spec is in the form while its file is read, so the user can go on filling it in."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.progress: float | None = None
@@ -65,6 +69,8 @@ class Loading:
             spec = replace(spec, target=(SAMPLES[spec.file].target,))
         if not self.busy:
             self._before = (session.spec, session.table)
+        if spec.file != session.spec.file:
+            session.mistakes.clear()
         self._set(0.0)
         session.hold(spec, session.table if spec.file == session.spec.file else None)
         job = partial(self._read, spec, self._turn)
@@ -73,6 +79,7 @@ class Loading:
     def take(self, spec: Spec, table: Table) -> None:
         """Put a stored run's spec and table in the form, in place of anything being read."""
         self._session.app.workers.cancel_group(self._session.app, "read")
+        self._session.mistakes.clear()
         self._set(None)
         self._session.hold(spec, table)
 

@@ -15,7 +15,7 @@ from foldwise.engine.spec import Space, Spec, Value
 from foldwise.errors import InputError
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.dialogs import Confirm
+from foldwise.screens.dialogs import Confirm, if_answered
 from foldwise.screens.model_columns import ColumnChoices
 from foldwise.screens.model_fields import Field
 from foldwise.screens.model_form import COMMON, Draft
@@ -31,10 +31,11 @@ if TYPE_CHECKING:
     from foldwise.engine.problem import Problem
 
 _WIDE = 116
+_FOLDING = "Enter folds and unfolds these fields, which all start with a sound default."
 
 
 class ModelScreen(BaseScreen):
-    FOOTER = ("run", "change_field", "step_field", "reset_field", "copy", "open")
+    FOOTER = ("run", "auto", "change_field", "step_field", "reset_field", "copy", "open")
     DEFAULT_CSS = """
     ModelScreen {
         Form { width: 3fr; }
@@ -86,7 +87,7 @@ class ModelScreen(BaseScreen):
         if action == "step_field":
             return bool(field and field.choices)
         return (
-            action not in ("change_field", "reset_form", "run", "copy")
+            action not in ("change_field", "reset_form", "run", "auto", "copy")
             or self.session.table is not None
         )
 
@@ -95,9 +96,10 @@ class ModelScreen(BaseScreen):
 
     def explain(self) -> tuple[str, str]:
         if (field := self._field) is None:
-            return "Model", "Enter unfolds a heading. Every field starts with a sound default."
+            return "Model", _FOLDING
         option = OPTIONS.get(field.key.partition(" ")[0])
-        flag = f"On the command line it is {option.flag}." if option else ""
+        value = f" {field.label}=VALUE" if field.key.startswith("params ") else ""
+        flag = f"On the command line it is {option.flag}{value}." if option else ""
         return field.label, "\n".join((field.help, f"The default is {field.usual}. {flag}"))
 
     def clipping(self) -> tuple[str, str] | None:
@@ -139,7 +141,7 @@ class ModelScreen(BaseScreen):
             self._give(field, field.stepped(1))
         else:
             dialog = Pick(field.label.capitalize(), field.choices, field.shown)
-            self.app.push_screen(dialog, lambda text: text and self._give(field, text))
+            self.app.push_screen(dialog, if_answered(partial(self._give, field)))
 
     def action_step_field(self) -> None:
         if field := self._field:
@@ -246,6 +248,8 @@ class ModelScreen(BaseScreen):
         opening = f"No table is open. Press {self.key_of('open')} to open one."
         self._form.lines.empty = "Reading the table…" if session.loading.busy else opening
         self._form.show(rows, current)
+        if session.posing and self._posed is None:
+            self.query_one("#cost", Caption).show("Looking at the columns…", "accent")
         command = f"$ {command_from_here(session.spec)}" if session.table else ""
         self.query_one("#command", Caption).show(command, "muted")
         self._explain_field()
@@ -272,9 +276,7 @@ class ModelScreen(BaseScreen):
         if fault:
             about.show(fault, "danger")
         else:
-            about.show(
-                field.help if field else "Enter folds and unfolds these." * bool(self._fields)
-            )
+            about.show(field.help if field else _FOLDING if self._fields else "")
 
 
 def _heading(title: str, fields: list[Field], *, unfolded: bool) -> Row:

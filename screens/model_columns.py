@@ -49,7 +49,8 @@ def target_field(spec: Spec, *, several: bool = False) -> Field:
 def features_field(spec: Spec, problem: Problem | None) -> Field:
     used, remark = "all that help", ""
     if problem:
-        used = f"{count(len(problem.features))} of {count(len(problem.features) + len(problem.left_out))}"
+        features = len(problem.features)
+        used = f"{count(features)} of {count(features + len(problem.left_out))}"
         remark = ", ".join(f"{name} ({why})" for name, why in list(problem.left_out.items())[:20])
     return Field(
         key="features",
@@ -82,9 +83,8 @@ class ColumnChoices:
 
     def __init__(self, session: Session, table: Table) -> None:
         self._session, self._table = session, table
-        self._spec = (
-            session.problem.spec if session.problem and not session.posing else session.spec
-        )
+        posed = None if session.posing or session.loading.busy else session.problem
+        self._spec = posed.spec if posed else session.spec
         self._push = session.app.push_screen
 
     def ask(self, key: str) -> None:

@@ -54,7 +54,9 @@ class Draft:
 
     @property
     def task(self) -> Task | None:
-        return self.spec.task or (self.problem.task if self.problem else None)
+        if self.problem and self.spec.task in (None, self.problem.spec.task):
+            return self.problem.task
+        return self.spec.task
 
     @property
     def model(self) -> Model | None:
@@ -150,7 +152,7 @@ class Draft:
             stock = model.space(self.task or model.tasks[0], 1.0)
             examples = [f"{own}={write_values(values)}" for own, values in stock.items()][:1]
             return {"example": f"such as {''.join(examples)}" if examples else ""}
-        plain = {
+        plain: dict[str, dict[str, Any]] = {
             "cv": {"choices": _VALIDATIONS},
             "impute": {"usual": "as needed" if model and model.takes_gaps else "median"},
             "encode": {

@@ -40,11 +40,11 @@ def command_from_here(spec: Spec) -> str:
 
 
 def columns_view(problem: Problem) -> View:
-    """Return each column with its kind, and its part in the model or the reason it has none."""
+    """Return each column's part in the model, or the reason it has none."""
     parts = dict.fromkeys(problem.spec.target, "target")
     parts |= {name: f"left out: {why}" for name, why in problem.left_out.items()}
-    parts |= dict.fromkeys(problem.features, "feature")
-    rows = [(name, problem.table.columns[name].kind, part) for name, part in parts.items()]
+    parts |= {name: f"{problem.table.columns[name].kind} feature" for name in problem.features}
+    rows = list(parts.items())
     if (more := len(rows) - _MOST_COLUMNS) > 0:
-        rows[_MOST_COLUMNS:] = [(f"and {count(more)} more", "", "")]
-    return View("Columns", (Grid(("column", "kind", "use"), rows, text_columns=(0, 1, 2)),))
+        rows[_MOST_COLUMNS:] = [(f"and {count(more)} more", "")]
+    return View("Columns", (Grid(("column", "use"), rows, text_columns=(0, 1), wrap=True),))

@@ -59,7 +59,7 @@ class _Chooser(Dialog[T]):
         self._help = help
         self._list = PickList(empty="Nothing matches. Backspace widens the search.")
         self._list.can_focus = False
-        self.draw(self.shown.index(current) if current in self.choices else 0)
+        self.draw(next((at for at, name in enumerate(self.shown) if name == current), 0))
 
     @property
     def highlighted(self) -> str | None:

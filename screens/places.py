@@ -45,6 +45,16 @@ def completion(typed: str) -> str:
     return shared if len(shared) >= len(typed) else typed
 
 
+def located(file: str | None) -> str | None:
+    """Return a sample's name as it is, and a path so that it holds from any folder."""
+    if file is None or (file in SAMPLES and not Path(file).is_file()):
+        return file
+    try:
+        return str(Path(file).expanduser().absolute())
+    except RuntimeError:  # no such user: reading says that there is no such file
+        return file
+
+
 def shortened(file: str) -> str:
     """Return a path from the working folder, if it lies under it."""
     path = Path(file)

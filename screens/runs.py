@@ -201,7 +201,7 @@ class RunsScreen(BaseScreen):
             self._looking = False
             if summaries != self._summaries or self._disk is None:
                 new = {own.run for own in summaries} - {own.run for own in self._summaries}
-                current = self.session.run and self.session.run.id
+                current = self.session.run.id if self.session.run else None
                 self._summaries, self._disk = summaries, self._disk or 0
                 self._draw(current if current in new else None)
                 if not any(own.status.active for own in summaries):

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from enum import Enum, auto
 from functools import partial
-from pathlib import Path
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 from textual.signal import Signal
 
 from foldwise.charts.look import Look
-from foldwise.datasets.samples import SAMPLES
 from foldwise.engine import options as spec_options
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.store import Store, StoredRun
 from foldwise.screens.background import work
+from foldwise.screens.change import Change
 from foldwise.screens.key import Key
+from foldwise.screens.loading import Loading
+from foldwise.screens.places import located
+from foldwise.screens.training import Training
 from foldwise.widgets.appearance import look_of
 
 if TYPE_CHECKING:
@@ -27,19 +29,7 @@ if TYPE_CHECKING:
     from foldwise.engine.problem import Problem
 
 
-class Change(Enum):
-    TABLE = auto()
-    """Another table, or the same file read another way."""
-    LOADING = auto()
-    """Reading began, went on, gave a preview or failed."""
-    SPEC = auto()
-    PROBLEM = auto()
-    """The spec was posed against the table, and gave a problem or an error."""
-    RUN = auto()
-    """Another run is current, or the current one began, ended or was changed."""
-    PROGRESS = auto()
-    """A job, current or not, went on."""
-    LOOK = auto()
+__all__ = ["Change", "Session"]
 
 
 class Session:
@@ -52,10 +42,6 @@ class Session:
         keys: Mapping[str, Key],
         defaults: Mapping[str, Any],
     ) -> None:
-        # Both of these act on the session, and so import it.
-        from foldwise.screens.loading import Loading
-        from foldwise.screens.training import Training
-
         self.app, self.store, self.keys, self.defaults = app, store, keys, defaults
         self.changed: Signal[Change] = Signal(app, "changed")
         self.spec: Spec = spec_options.make_spec(defaults)
@@ -132,25 +118,28 @@ class Session:
             then()
 
     def _pose(self) -> None:
-        table, spec, test_table = self.table, self.spec, self.test_table
+        table, spec = self.table, self.spec
+        if table is None or not spec.target:
+            self.app.workers.cancel_group(self.app, "pose")
+            if table is not None:
+                work(self.app, _prepare_to_pose, group="pose")
+            self._settle(None, None)
+            return
         test_source = (table, spec.test_file)
-        stale = test_source != self._test_source
+        known = self.test_table if test_source == self._test_source else None
 
-        def pose() -> tuple[Problem | None, Table | None]:
-            if table is None or not spec.target:
-                return None, None if stale else test_table
+        def pose() -> tuple[Problem, Table | None]:
             from foldwise.engine.problem import pose
 
-            test = _read_test_table(spec) if stale or test_table is None else test_table
-            return pose(table, spec, test), test
+            test_table = known or _read_test_table(spec, table)
+            return pose(table, spec, test_table), test_table
 
-        def posed(found: tuple[Problem | None, Table | None]) -> None:
+        def posed(found: tuple[Problem, Table | None]) -> None:
             self.test_table, self._test_source = found[1], test_source
             self._settle(found[0], None)
 
         self.posing = True
-        failed = partial(self._settle, None)
-        work(self.app, pose, posed, group="pose", failed=failed, tables=table is not None)
+        work(self.app, pose, posed, group="pose", failed=partial(self._settle, None))
 
     def _settle(self, problem: Problem | None, error: FoldwiseError | None) -> None:
         self.problem, self.problem_error, self.posing = problem, error, False
@@ -158,22 +147,18 @@ class Session:
         self.when_posed(self._when_posed)
 
 
-def located(file: str | None) -> str | None:
-    """Return a sample's name as it is, and a path so that it holds from any folder."""
-    if file is None or (file in SAMPLES and not Path(file).is_file()):
-        return file
-    try:
-        return str(Path(file).expanduser().absolute())
-    except RuntimeError:  # no such user: reading says that there is no such file
-        return file
+def _prepare_to_pose() -> None:
+    """Import the slow libraries while the user looks at the data, and not once they press run."""
+    import_module("foldwise.engine.problem")
+    import_module("sklearn.model_selection")
 
 
-def _read_test_table(spec: Spec) -> Table | None:
+def _read_test_table(spec: Spec, like: Table) -> Table | None:
     from foldwise.datasets.read import read_table
 
     if spec.test_file is None:
         return None
     try:
-        return read_table(spec.test_file, spec.reading)
+        return read_table(spec.test_file, spec.reading, like=like)
     except InputError as error:
         raise InputError(str(error), "test_file") from None

@@ -19,7 +19,10 @@ def column_rows(table: Table) -> dict[str, tuple[str, ...]]:
     """Return each column's name with its kind and a few of its values, to choose from."""
     head = table.frame.head(30)
     return {
-        name: (column.kind, ", ".join(list(dict.fromkeys(map(str, head[name].dropna())))[:4]))
+        name: (
+            column.kind,
+            ", ".join(list(dict.fromkeys(str(own)[:40] for own in head[name].dropna()))[:4]),
+        )
         for name, column in table.columns.items()
     }
 
@@ -28,7 +31,7 @@ def likely_target(table: Table) -> str | None:
     """Return the column to offer first: one that is named like a target, or else the last."""
     names = [name for name, column in table.columns.items() if column.kind is not Kind.EMPTY]
     named = [name for name in names if name.casefold() in _USUAL_NAMES]
-    return (named or names or [None])[-1]
+    return next(reversed(named or names), None)
 
 
 def pick_target(table: Table, current: str | None = None) -> Pick:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.screen import Screen
 from textual.timer import Timer
@@ -16,9 +16,12 @@ from foldwise.runs.locks import Lock
 from foldwise.runs.state import State, Status
 from foldwise.runs.stored import StoredRun
 from foldwise.screens.background import work
+from foldwise.screens.change import Change
 from foldwise.screens.dialogs import Confirm, ErrorDialog
-from foldwise.screens.session import Change, Session
 from foldwise.screens.targets import pick_target, retargeted
+
+if TYPE_CHECKING:
+    from foldwise.screens.session import Session
 
 _POLL_SECONDS = 0.05
 _POLLS_A_REDRAW = 6
@@ -26,6 +29,8 @@ _POLLS_A_REDRAW = 6
 
 
 class Training:
+    """`active` holds the latest state of each job that is queued or running."""
+
     def __init__(self, session: Session) -> None:
         self._session, self._app = session, session.app
         self.active: dict[StoredRun, State] = {}

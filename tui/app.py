@@ -15,7 +15,7 @@ from typing import Any
 from textual import events
 from textual.app import App
 from textual.binding import Binding
-from textual.filter import LineFilter
+from textual.filter import LineFilter, NoColor
 from textual.notifications import SeverityLevel
 from textual.worker import WorkerFailed
 
@@ -37,6 +37,7 @@ from foldwise.tui.theme import THEMES
 from foldwise.widgets.appearance import AsciiFilter
 
 _ROLES: dict[SeverityLevel, Role | None] = {"warning": "warning", "error": "danger"}
+_NO_COLOUR = (NoColor(),)
 _IN_DIALOGS_TOO = ("quit", "suspend")
 
 
@@ -85,6 +86,7 @@ class Foldwise(App[None], inherit_bindings=False):
                 asyncio.get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
         self.session.changed.subscribe(self, self._resuming.keep)
         self.mode_change_signal.subscribe(self, self._resuming.keep)
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         self.call_after_refresh(self._after_first_frame)
 
     async def on_event(self, event: events.Event) -> None:
@@ -95,11 +97,14 @@ class Foldwise(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii_filters]
+        # Textual's own answer to NO_COLOR is shades of grey, on a background of its choosing.
+        colours = _NO_COLOUR if self.no_color else super().get_line_filters()
+        return [*colours, *self._ascii_filters]
 
     def notify(self, message: str, *, severity: SeverityLevel = "information", **_: Any) -> None:
         """Show a notice above the footer until the next key. It is text, never markup."""
-        self.call_later(lambda: self.base and self.base.say(message, _ROLES.get(severity)))
+        if self.base:
+            self.base.say(message, _ROLES.get(severity))
 
     async def action_press(self, key: str) -> None:
         """Run the first action of this key that the screen offers."""
@@ -153,7 +158,7 @@ class Foldwise(App[None], inherit_bindings=False):
         self._resuming.restore()
         self.session.go(self._resuming.first_screen)
         self.notify(self._complaint, severity="warning")
-        self.run_worker(self.keyboard.feed, name="keyboard", group="keyboard")
+        self.run_worker(self.keyboard.feed(), name="keyboard", group="keyboard")
         if self._warm_up:
             self.session.training.warm_up()
 

@@ -2,7 +2,8 @@
 
 import os
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -47,7 +48,7 @@ def read_config() -> Config:
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         config = msgspec.convert(settings, Config)
-        _check_names("setting", settings, vars(config))
+        _check_names("setting", settings, {own.name for own in fields(Config)})
         _check_names("action", config.keys, KEYS)
         config.key_changes()
         make_spec(config.defaults)
@@ -58,6 +59,7 @@ def read_config() -> Config:
     return config
 
 
-def _check_names(noun: str, given: dict[str, Any], known: dict[str, Any]) -> None:
-    for name in given.keys() - known.keys():
-        raise InputError(f'There is no {noun} "{name}". {suggest(name, known)}')
+def _check_names(noun: str, given: Collection[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f'There is no {noun} "{name}". {suggest(name, known)}')

@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from textual.app import App
+from textual.dom import DOMNode
 from textual.events import Event
-from textual.message_pump import MessagePump
 
-_ROUNDS = 3
+_MOST_ROUNDS = 5
 """A key can open a screen, which then moves the focus, which then tells its screen."""
 
 
@@ -35,13 +35,20 @@ class Keyboard:
         self.listening = True
         while True:
             await self._deliver(await self._waiting.get())
-            for _ in range(_ROUNDS):
-                for node in (self._app.focused or self._app.screen).ancestors_with_self:
+            for _ in range(_MOST_ROUNDS):
+                path = self._path()
+                for node in path:
                     await _drained(node)
+                if path == self._path() and not any(node.message_queue_size for node in path):
+                    break
             self._unfinished -= 1
 
+    def _path(self) -> list[DOMNode]:
+        """Return the nodes that a key passes through, from the focus up."""
+        return (self._app.focused or self._app.screen).ancestors_with_self
 
-async def _drained(node: MessagePump) -> None:
+
+async def _drained(node: DOMNode) -> None:
     """Wait until a node has handled the messages that it has now, or has closed."""
     handled: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     if node.call_later(handled.set_result, None):

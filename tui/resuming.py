@@ -11,7 +11,8 @@ from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 from foldwise.screens.base import SCREENS
 from foldwise.screens.memory import recall, remember
-from foldwise.screens.session import Session, located
+from foldwise.screens.places import located
+from foldwise.screens.session import Session
 
 
 class Resuming:

@@ -30,7 +30,7 @@ class Caption(Widget):
     def show_all(self, parts: Sequence[tuple[str, Role | None]]) -> None:
         if parts != self._parts:
             self._parts = parts
-            self.refresh(layout=True)
+            self.refresh(layout=bool(self.styles.height and self.styles.height.is_auto))
 
     def render(self) -> Text:
         look = look_of(self.app)

@@ -42,10 +42,11 @@ class User:
         async with asyncio.timeout(PATIENCE):
             calm = 0
             while calm < 2 and self.app.is_running and not self.app.bug:
-                await self.pilot.pause(0)
-                working = any(own.group != "keyboard" for own in self.app.workers)
-                calm = 0 if working or self.app.keyboard.busy else calm + 1
-                await asyncio.sleep(0.01 if working else 0)
+                await (asyncio.sleep(0.005) if self._busy() else self.pilot.pause(0))
+                calm = 0 if self._busy() else calm + 1
+
+    def _busy(self):
+        return self.app.keyboard.busy or any(own.group != "keyboard" for own in self.app.workers)
 
     async def until(self, condition, *, settle=True):
         try:

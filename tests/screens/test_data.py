@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -147,24 +148,24 @@ async def test_markup_and_escapes_stay_text_on_every_screen(drive, folder):
     rows = "".join(f"{n % 7},{n * 3 % 11},[red]\x1b[2J{n % 2}\n" for n in range(40))
     (folder / "a[b].csv").write_text(f"a[/],w [kg],\x1b]0;y\n{rows}")
     async with drive(file="a[b].csv") as user:
-        for keys in ((), ("enter",), ("escape", "K"), ("escape", "r"), ("enter", "3", "enter")):
-            await user.press(*keys[:1])
-            if keys[1:] == ("3", "enter"):
-                await user.trained()
-            await user.press(*keys[1:])
-            assert "a[/]" in user.text()
+        for keys in ((), ("enter",), ("escape", "K"), ("escape", "3"), ("enter",), ("enter", "?")):
+            await user.press(*keys)
             assert "\x1b" not in user.text()
+        await user.press("escape", "enter")
+        assert "a[/]" in user.text()
         assert "w [kg]" in user.text()
+        assert "[red]\ufffd[2J0" in user.text()
 
 
 async def test_first_rows_show_with_progress_and_keys_answer_before_the_rest(drive, monkeypatch):
     whole, rest = read.read_table, threading.Event()
 
     def slowly(source, options, *, on_progress, on_preview):
-        on_preview(whole(whole(source).frame.head(30)))
+        table = whole(source)
+        on_preview(replace(table, frame=table.frame.head(30)))
         on_progress(0.4)
         rest.wait()
-        return whole(source)
+        return table
 
     monkeypatch.setattr(read, "read_table", slowly)
     async with drive(file="iris", wait=False) as user:

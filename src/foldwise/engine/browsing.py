@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from foldwise.datasets.table import Table
-from foldwise.engine.arrays import Ints, Mask, copies
+from foldwise.engine.arrays import Floats, Ints, Mask, copies
 from foldwise.engine.where import parse_condition
 
 _COMPARISON = re.compile(r"\S\s*[<>=]")
 _AND = re.compile(r"\s+(?:and|&)\s+")
 _FIRST_STRETCH = 2_000
+_EXACT_BELOW = 1e15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,15 +79,25 @@ def find(table: Table, rows: Ints, text: str, after: tuple[int, int]) -> tuple[i
 
 def cells(table: Table, rows: Ints, column: int) -> list[str | None]:
     """Return some cells of a column as text. None is a missing value."""
-    return [_spelled(value) for value in table.frame.iloc[:, column].array.take(rows)]  # type: ignore[arg-type]
+    values = table.frame.iloc[:, column]
+    decimals = _usual_decimals(values.to_numpy()[:500]) if values.dtype.kind == "f" else 0
+    return [_spelled(value, decimals) for value in values.array.take(rows)]
 
 
-def _spelled(value: Any) -> str | None:
+def _usual_decimals(values: Floats) -> int:
+    """Return the fewest decimals that spell these numbers exactly, so that they line up, or 0."""
+    small = values[np.abs(values) < _EXACT_BELOW]
+    return next((n for n in range(7) if np.array_equal(small.round(n), small)), 0)
+
+
+def _spelled(value: Any, decimals: int) -> str | None:
     if pd.isna(value):
         return None
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, float):
+        if abs(value) < _EXACT_BELOW and float(padded := f"{value:.{decimals}f}") == value:
+            return padded
         return f"{value:.15g}" if abs(value) >= 1e6 else f"{value:.8g}"
     return str(value)
 

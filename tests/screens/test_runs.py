@@ -1,0 +1,112 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from foldwise.datasets.read import read_table
+from foldwise.engine.options import make_spec
+from foldwise.runs import jobs
+from foldwise.runs.files import read_json, write_json
+from foldwise.runs.liveness import STATE
+from foldwise.runs.state import State, Status
+from foldwise.runs.store import Store
+from foldwise.screens import runs, runs_list
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    store = Store(tmp_path_factory.mktemp("trained"))
+    for file, target, model in (("iris", "species", "knn"), ("diabetes", "progression", "ridge")):
+        spec = make_spec({"file": file, "target": target, "model": model, "folds": 3, "jobs": 1})
+        jobs.run_here(store, read_table(file), spec)
+    return store.root
+
+
+@pytest.fixture
+def store(trained, home):
+    shutil.copytree(trained, home)
+    return Store()
+
+
+async def test_with_no_runs_it_says_what_to_press(drive):
+    async with drive(file="iris") as user:
+        await user.press("5")
+        assert "No runs yet. Press r" in user.text()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
+async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch, size):
+    for module in (runs, runs_list):
+        monkeypatch.setattr(module, "byte_size", lambda size: "12 kB")
+    monkeypatch.setattr(runs_list, "duration", lambda seconds: "1 s")
+    monkeypatch.setattr(runs_list, "_AGES", ())
+    async with drive(file="iris", size=size) as user:
+        await user.press("5")
+        assert user.text() == snapshot
+
+
+async def test_runs_are_named_filtered_sorted_and_opened(drive, store):
+    ridge, knn = store.runs()
+    async with drive(file="iris") as user:
+        await user.type("5nfirst try")
+        await user.press("enter")
+        assert store.find("first try") == ridge
+        await user.type("/knn")
+        await user.press("enter")
+        assert "1 of 2 runs" in user.text()
+        assert "first try" not in user.text()
+        await user.press("escape")
+        await user.type("smodel")
+        await user.press("enter")
+        assert user.text().index("knn") < user.text().index("ridge")
+        await user.press("enter")
+        assert (user.session.run, user.app.current_mode) == (knn, "results")
+
+
+async def test_a_run_is_deleted_only_after_a_yes(drive, store):
+    newest, older = store.runs()
+    async with drive(file="iris") as user:
+        await user.press("5", "d", "enter", "n")
+        assert store.runs() == [newest, older]
+        await user.press("d", "y")
+        assert store.runs() == [older]
+        assert "ridge" not in user.text()
+
+
+@pytest.mark.sweep
+async def test_a_run_reopens_in_the_form_and_runs_again(drive, store):
+    ridge = store.runs()[0]
+    async with drive(file="iris") as user:
+        await user.press("5", "m")
+        assert user.app.current_mode == "model"
+        assert (user.session.table.name, user.session.spec) == ("diabetes", ridge.spec)
+        await user.press("5", "R")
+        await user.trained()
+        assert user.session.run != ridge
+        assert user.session.run.result().cv == ridge.result().cv
+
+
+@pytest.mark.sweep
+async def test_a_run_whose_worker_died_says_so_and_resumes(drive, store):
+    run = store.runs()[0]
+    scores = run.result().cv
+    write_json(
+        run.folder / STATE, replace(read_json(run.folder / STATE, State), status=Status.RUNNING)
+    )
+    (run.folder / "result.json").unlink()
+    async with drive(file="iris") as user:
+        await user.press("5")
+        assert "interrupted" in user.text()
+        await user.press("u")
+        await user.trained()
+        assert run.result().cv == scores
+
+
+def test_a_second_look_reads_only_the_runs_that_changed(store, monkeypatch):
+    listing, renamed = runs_list.Listing(store), store.runs()[0]
+    listing.summaries()
+    renamed.rename("new")
+    read, summary = [], type(renamed).summary
+    monkeypatch.setattr(type(renamed), "summary", lambda run: read.append(run) or summary(run))
+    assert {own.name for own in listing.summaries()} == {"new", None}
+    assert read == [renamed]
