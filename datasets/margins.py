@@ -1,33 +1,18 @@
 """Setting aside the rows that are no data: empty ones, repeated headers, totals and notes."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from foldwise.datasets.cells import mask
-from foldwise.datasets.glance import holds_figures, is_word
+from foldwise.datasets.footer import FOOT_ROWS, Rows, find_footer, footer_notes
 from foldwise.datasets.raw import Batch, Raw
 from foldwise.datasets.table import Note
-from foldwise.datasets.wording import counted, listed, quoted
+from foldwise.datasets.wording import counted, listed
 
-_FOOT_ROWS = 40
-_TOTAL = re.compile(
-    r"((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|avg|mean)"
-    r"\s*(\(.*\))?:?",
-    re.IGNORECASE,
-)
-_REMARK = re.compile(
-    r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle)\s*:|(generated|exported|copyright)\b.* "
-    r"|\(\d+ rows?( affected)?\)",
-    re.IGNORECASE,
-)
-
-Rows = NDArray[np.int64]
 _NO_ROWS: Rows = np.array([], np.int64)
 
 
@@ -41,16 +26,16 @@ def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> 
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
     start = 0
-    for batch, empty, last in _ending_on_data(raw.batches, max(skip_footer or 0, _FOOT_ROWS)):
+    for batch, empty, last in _ending_on_data(raw.batches, max(skip_footer or 0, FOOT_ROWS)):
         size = batch.cells.num_rows
         fields = np.full(size, len(raw.header)) if batch.fields is None else batch.fields
         found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
         end = size
         if last:
             filled = np.setdiff1d(np.arange(size), empty)
-            found["footer"] = _footer(batch.cells, filled, fields < named, skip_footer)
+            found["footer"] = find_footer(batch.cells, filled, fields < named, skip_footer)
             end = max(np.setdiff1d(filled, found["footer"])[-1:], default=-1)
-            notes = _footer_note(batch.cells, found["footer"])
+            notes = footer_notes(batch.cells, found["footer"])
         if len(raw.header) == 1:
             found["empty"] = empty[empty > end]
         elif keep_gaps:
@@ -112,76 +97,6 @@ def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
         if cell:
             same &= mask(pc.equal(cells.column(position), cell))
     return np.flatnonzero(same)
-
-
-def _texts(cells: pa.Table, rows: Rows) -> list[list[str]]:
-    columns = [column.to_pylist() for column in cells.take(rows).columns]
-    return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
-
-
-def _footer(cells: pa.Table, filled: Rows, short: NDArray[np.bool_], wanted: int | None) -> Rows:
-    """Return those of the `filled` rows that are totals and notes below the data."""
-    if wanted is not None:
-        return filled[max(len(filled) - wanted, 0) :]
-    if len(filled) < 2:
-        return filled[:0]
-    cells = cells.select(range(min(cells.num_columns, 300)))
-    tail = filled[-2 * _FOOT_ROWS :]
-    rows = _texts(cells, tail)
-    body = rows[: (len(rows) + 1) // 2]
-    usual = max(sum(map(bool, row)) for row in body)
-    figures = [holds_figures(own) for own in zip(*body, strict=True)]
-    gaps = np.flatnonzero(np.diff(tail) > 1)
-    # Blank lines part a footer from the data only where the data has none of its own.
-    apart = int(gaps[0]) + 1 if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
-
-    first = len(rows)
-    while first > 1:
-        row = rows[first - 1]
-        said = [position for position, cell in enumerate(row) if cell]
-        if not said:
-            break
-        label, rest = row[said[0]], [row[position] for position in said[1:]]
-        sparse = len(said) < usual and len(said) <= max(1, usual // 3) + (first > apart)
-        prose = figures[said[0]] or (short[tail[first - 1]] and " " in label)
-        is_note = is_word(label) and (
-            (sparse and (first > apart or (prose and not rest)))
-            or (bool(_REMARK.match(label)) and (len(said) < usual or label == "```"))
-        )
-        is_total = (
-            _TOTAL.fullmatch(label)
-            and usual > 1
-            and not any(map(is_word, rest))
-            and all(other[said[0]] != label for other in rows[: first - 1])
-        )
-        if not (is_note or is_total or _adds_up(cells, filled[filled < tail[first - 1]], row)):
-            break
-        first -= 1
-    return tail[first:]
-
-
-def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
-    """Return whether a row's numbers, two at least, are the sums of the rows above."""
-    totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(r"-?\d+\.?\d*", cell)}
-    sums = 0
-    for position, total in totals.items():
-        column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
-        numbers = column.filter(pc.match_substring_regex(column, r"^-?\d+\.?\d*$"))
-        values = numbers.cast(pa.float64()).to_numpy()
-        if not np.isclose(values.sum(), total, rtol=1e-6):
-            return False
-        sums += int(np.count_nonzero(values) >= 4)
-    return sums >= 2
-
-
-def _footer_note(cells: pa.Table, footer: Rows) -> list[Note]:
-    if not len(footer):
-        return []
-    starts = listed((quoted(next(filter(None, row))) for row in _texts(cells, footer)), 3)
-    message = (
-        f"Set aside {counted(len(footer), 'row')} of totals or notes below the data: {starts}."
-    )
-    return [Note(message=message, option="skip_footer")]
 
 
 def _notes(aside: dict[str, list[int]], first: int) -> Iterator[Note]:

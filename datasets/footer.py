@@ -1,0 +1,108 @@
+"""Telling totals and notes below a table from its last rows of data."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from foldwise.datasets.cells import Mask
+from foldwise.datasets.glance import holds_figures, is_word
+from foldwise.datasets.table import Note
+from foldwise.datasets.wording import counted, listed, quoted
+
+FOOT_ROWS = 40
+"""The longest footer that is found without help."""
+
+_WIDEST = 300
+_TOTAL = re.compile(
+    r"((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|avg|mean)"
+    r"\s*(\(.*\))?:?",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle)\s*:|(generated|exported|copyright)\b.* "
+    r"|\(\d+ rows?( affected)?\)",
+    re.IGNORECASE,
+)
+
+Rows = NDArray[np.int64]
+
+
+def find_footer(cells: pa.Table, filled: Rows, short: Mask, wanted: int | None) -> Rows:
+    """Return those of the `filled` rows that are a footer: the last `wanted`, if that is given.
+
+    `short` marks the rows that were written with too few fields.
+    """
+    if wanted is not None:
+        return filled[max(len(filled) - wanted, 0) :]
+    if len(filled) < 2:
+        return filled[:0]
+    cells = cells.select(range(min(cells.num_columns, _WIDEST)))
+    tail = filled[-2 * FOOT_ROWS :]
+    rows = _texts(cells, tail)
+    body = rows[: (len(rows) + 1) // 2]
+    gaps = np.flatnonzero(np.diff(tail) > 1)
+    # Blank lines part a footer from the data only where the data has none of its own.
+    last_of_data = gaps[0] if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
+
+    for at in range(len(rows) - 1, 0, -1):
+        row = rows[at]
+        if not (
+            _is_note(row, body, apart=at > last_of_data, short=short[tail[at]])
+            or _is_total(row, rows[:at])
+            or _adds_up(cells, filled[filled < tail[at]], row)
+        ):
+            return tail[at + 1 :]
+    return tail[1:]
+
+
+def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: bool) -> bool:
+    """Return whether a row is a few words that cannot be a record with most of its cells blank."""
+    said = [cell for cell in row if cell]
+    usual = max(sum(map(bool, other)) for other in body)
+    if not 0 < len(said) < usual or not is_word(said[0]):
+        return False
+    if _REMARK.match(said[0]) or (apart and len(said) <= max(1, usual // 3) + 1):
+        return True
+    among_figures = holds_figures([other[row.index(said[0])] for other in body])
+    return len(said) == 1 and (among_figures or (short and " " in said[0]))
+
+
+def _is_total(row: list[str], above: Sequence[list[str]]) -> bool:
+    label, *rest = [cell for cell in row if cell] or [""]
+    if len(row) < 2 or not _TOTAL.fullmatch(label) or any(map(is_word, rest)):
+        return False
+    return all(other[row.index(label)] != label for other in above)
+
+
+def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
+    """Return whether a row's numbers, two at least, are the sums of the rows above."""
+    totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(r"-?\d+\.?\d*", cell)}
+    sums = 0
+    for position, total in totals.items():
+        column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
+        numbers = column.filter(pc.match_substring_regex(column, r"^-?\d+\.?\d*$"))
+        values = numbers.cast(pa.float64()).to_numpy()
+        if not np.isclose(values.sum(), total, rtol=1e-6):
+            return False
+        sums += int(np.count_nonzero(values) >= 4)
+    return sums >= 2
+
+
+def footer_notes(cells: pa.Table, footer: Rows) -> list[Note]:
+    """Return a note that names the footer's rows, if it has any."""
+    if not len(footer):
+        return []
+    starts = listed((quoted(next(filter(None, row))) for row in _texts(cells, footer)), 3)
+    message = (
+        f"Set aside {counted(len(footer), 'row')} of totals or notes below the data: {starts}."
+    )
+    return [Note(message=message, option="skip_footer")]
+
+
+def _texts(cells: pa.Table, rows: Rows) -> list[list[str]]:
+    columns = [column.to_pylist() for column in cells.take(rows).columns]
+    return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
