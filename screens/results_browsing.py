@@ -183,7 +183,7 @@ class RunBrowser(BaseScreen):
         elif active:
             self._progress.show(progress_line(state), "accent")
             self._fitting.show(shorten(fitting_line(state), self.size.width - 3), "muted")
-            self.stage.show(standings_view(state, run.header.metric))
+            self.stage.show(standings_view(state, run.header.metric, run.spec.params))
         else:
             self.stage.show(self._stopped(state))
 

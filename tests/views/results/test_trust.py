@@ -196,7 +196,7 @@ def test_a_wrong_view_or_choice_is_refused_with_the_right_ones(runs):
 
 
 def test_progress(snapshot):
-    first, second, third = (Candidate("svm", {"C": value}) for value in (0.1, 1, 10))
+    first, second, third = (Candidate("svm", {"tol": 1, "C": value}) for value in (0.1, 1, 10))
     best = Standing(candidate=first, scores=(0.81, 0.84, 0.78), mean=0.81)
     failed = Standing(candidate=second, scores=(None,), mean=None, error="It ran out of time.")
     state = State(
@@ -205,5 +205,7 @@ def test_progress(snapshot):
         best=best,
         recent=(best, failed, Standing(candidate=third, scores=(0.8, 0.9), mean=0.85)),
     )
-    assert fitting_line(state) == "Fitting svm C=10 on fold 3 inside fold 2, and 1 more"
-    assert plain(standings_view(state, "roc_auc")) + "\n" == snapshot.use_extension(TextFile)
+    assert fitting_line(state) == "Fitting svm tol=1, C=10 on fold 3 inside fold 2, and 1 more"
+    assert plain(standings_view(state, "roc_auc", fixed=["tol"])) + "\n" == snapshot.use_extension(
+        TextFile
+    )

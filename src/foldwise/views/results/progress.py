@@ -1,5 +1,7 @@
 """A run that has no result: under way, or stopped."""
 
+from collections.abc import Collection
+
 from foldwise.charts.numbers import count, duration, percent, score
 from foldwise.engine.metrics import METRICS
 from foldwise.runs.state import Fit, Standing, State, Status
@@ -38,8 +40,11 @@ def fitting_line(state: State) -> str:
     return f"Fitting {_fit(first)}" + (f", and {len(others)} more" if others else "")
 
 
-def standings_view(state: State, metric: str) -> View:
-    """Return the fold scores that have arrived, with the best candidate so far on top."""
+def standings_view(state: State, metric: str, fixed: Collection[str] = ()) -> View:
+    """Return the fold scores that have arrived, with the best candidate so far on top.
+
+    The `fixed` parameters are the same for all, so they are left out of the names.
+    """
     best = [state.best] if state.best else []
     standings = best + [
         one for one in state.recent if not best or one.candidate != best[0].candidate
@@ -50,17 +55,18 @@ def standings_view(state: State, metric: str) -> View:
     rows = []
     for one in standings:
         cells = [score(value) for value in one.scores[-folds:]]
-        rows.append((_name(one), score(one.mean), *cells, *[""] * (folds - len(cells))))
+        rows.append((_name(one, fixed), score(one.mean), *cells, *[""] * (folds - len(cells))))
     title = f"{METRICS[metric].label} by fold, as the scores arrive"
     header = ("best so far, then the latest" if len(rows) > 1 else "", "mean", *[""] * folds)
     blocks: list[Block] = [Grid(header, rows, title, marked=(0,) if best else ())]
     failed = [one for one in standings if one.error]
-    blocks += [Line(f"{_name(one)}: {one.error}", "warning") for one in failed[-1:]]
+    blocks += [Line(f"{_name(one, fixed)}: {one.error}", "warning") for one in failed[-1:]]
     return View("Training", tuple(blocks))
 
 
-def _name(standing: Standing) -> str:
-    return spell_params(standing.candidate.params) or standing.candidate.model
+def _name(standing: Standing, fixed: Collection[str]) -> str:
+    params = {name: value for name, value in standing.candidate.params.items() if name not in fixed}
+    return spell_params(params) or standing.candidate.model
 
 
 def _fit(fit: Fit) -> str:
