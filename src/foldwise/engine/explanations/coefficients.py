@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SHRUNKEN = ("ridge", "lasso", "elastic-net")
 LOGISTIC = ("logistic", "ordinal-logistic")
-SPREAD_CELLS = 5_000_000
+SPREAD_CELLS = 2_000_000
 _OVERFLOWS = 700
 
 
