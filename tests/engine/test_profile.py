@@ -107,6 +107,11 @@ def test_every_check_has_a_fix_that_clears_its_alert_and_leaves_the_file(messy, 
     assert messy.read_bytes() == content
 
 
+def test_a_remark_on_a_column_hides_no_advice_on_it(messy):
+    found = describe(messy, target="y", transform={"pulse, resting": "log"})
+    assert "pulse, resting" in flagged(found, "sentinel")
+
+
 def test_without_a_target_the_other_alerts_still_show(messy):
     codes = {alert.code for alert in describe(messy).alerts}
     assert codes == set(CHECKS) - {"leak", "imbalance", "rare-class"}

@@ -109,8 +109,8 @@ def test_against_amounts_a_number_is_a_scatter_and_a_category_is_boxes(frame):
 
 
 def test_a_preview_shows_the_transformed_column(frame):
-    _, boxes = charts_in(column_view(profile(read_table(frame)), "size", "log"))
-    assert boxes.boxes[0].median == pytest.approx(np.log(frame["size"]).median())
+    (histogram,) = charts_in(column_view(profile(read_table(frame)), "size", "log"))
+    assert histogram.box.median == pytest.approx(np.log(frame["size"]).median())
 
 
 def test_describe_prints_statistics_gaps_pairs_and_alerts_with_their_flags(frame):

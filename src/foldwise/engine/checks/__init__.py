@@ -104,7 +104,7 @@ def advise(
     Nothing is set against the target on `test_rows`, but they count towards the rest. The
     columns of the alerts that `screen` has `raised` get no more.
     """
-    settled = {name for alert in raised for name in alert.columns}
+    settled = {name for alert in raised if alert.code in CHECKS for name in alert.columns}
     features = [name for name in features if name not in settled]
     training = Evidence(table, np.sort(rows), tuple(target), task)
     everything = training

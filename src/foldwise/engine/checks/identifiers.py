@@ -105,7 +105,11 @@ def _is_label(evidence: Evidence, name: str) -> bool:
         return False
     column = evidence.table.frame[name].iloc[thin(evidence.rows, 2000)]
     cells = [str(cell) for cell in column.dropna().iloc[:200]]
-    return not _is_prose(cells) and _mostly_distinct(*evidence.variety(name))
+    if _is_prose(cells):
+        return False
+    # Thousands of rows with hardly a repeat among them spare a count of all the rest.
+    distinct, filled = evidence.survey.variety(name)
+    return distinct >= max(5000, 0.999 * filled) or _mostly_distinct(*evidence.variety(name))
 
 
 def _is_prose(cells: Sequence[str]) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from foldwise.charts.chart import Bars, Boxes, Histogram
+from foldwise.charts.chart import Bars, Histogram
 from foldwise.charts.numbers import count, fixed, number, percent
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
@@ -16,7 +16,7 @@ from foldwise.views.explore.marks import alert_line, axis_of, box_of, spell
 FEW_VALUES = 8
 """Numbers with no more distinct values than this are counted, like levels."""
 MOST_BARS = 100
-_HEIGHTS = " ▁▂▃▄▅▆▇█"
+_HEIGHTS = " ▁▂▃▄▅▆▇"
 
 
 def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
@@ -43,7 +43,7 @@ def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
 def _sketch(counts: Sequence[int]) -> str:
     """Return a histogram one line high. Only an empty bin is blank."""
     tallest = max(counts)
-    return "".join(_HEIGHTS[math.ceil(rows / tallest * 8)] for rows in counts)
+    return "".join(_HEIGHTS[math.ceil(rows / tallest * 7)] for rows in counts)
 
 
 def _gist(column: ColumnSummary) -> str:
@@ -104,8 +104,7 @@ def _shape(profile: Profile, name: str, own: Distribution, transform: str | None
         skews = f"was {fixed(own.skew, 1)}"
     return [
         *_statistics(shape),
-        Histogram(title, shape.edges, [shape.counts]),
-        Boxes("", (box_of("", shape),)),
+        Histogram(title, shape.edges, [shape.counts], box=box_of("", shape)),
         Line(f"{count(shape.outliers, 'outlier')}; skew {fixed(shape.skew, 1)} ({skews})", "muted"),
     ]
 
