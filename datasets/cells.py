@@ -23,6 +23,11 @@ def is_text(cells: Cells) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
+def encodable(text: str) -> str:
+    """Return text with "?" for any half of a character, as cutting an emoji short leaves."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def simplest(cells: Cells) -> Cells:
     """Return values of any Arrow type as text, int64, float64 or timestamps."""
     kind, types = cells.type, pa.types

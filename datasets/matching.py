@@ -25,7 +25,7 @@ def match_columns(
 
     # Names that only count columns, on either side, say nothing of which is which.
     counting = list(raw.header) == [str(number) for number in range(len(raw.header))]
-    was_nameless = all(re.fullmatch(r"column_\d+", name) for name in known)
+    was_nameless = bool(known) and all(re.fullmatch(r"column_\d+", name) for name in known)
     if any(raw.header) and (positions or not (counting or was_nameless)):
         return positions
     features = [name for name in known if name not in targets]

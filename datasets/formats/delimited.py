@@ -19,7 +19,7 @@ from foldwise.datasets.table import Layout, Note
 from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
 
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**22
 
 _HEAD_CHARACTERS = 2**18
 _SEP_LINE = re.compile(r'"?sep=(.)"?\1*\s*', re.IGNORECASE)

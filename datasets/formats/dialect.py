@@ -28,7 +28,7 @@ _SPELLED = {
     "space": SPACES, "spaces": SPACES, "whitespace": SPACES, " ": SPACES,
 }  # fmt: skip
 _LEFTOVER = re.compile(r'[\t;,|"]|::|\S  +\S')
-_ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^\n,;|\t]+(\n-?\d++(,\d+)?)++\n?")
+_ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^\n,;|\t]+(\n-?\d++(,\d+)?)++")
 _STAND_IN = "\x1f"
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
@@ -76,11 +76,11 @@ def given_separator(text: str) -> str:
 
 def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
     """Return the dialect in which a file's first lines make the most regular table."""
+    if sep is None and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch("".join(lines).rstrip()):
+        sep = ";"
     lines = [line for line in lines if line.strip() and not line.startswith("```")]
     lines = [line for line in lines if not line.startswith("#")] or lines
     text = "".join(lines)
-    if sep is None and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch(text):
-        sep = ";"
     if sep is None:
         fits = {
             sep: _fit(lines, _quoting(text, sep))

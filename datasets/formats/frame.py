@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from foldwise.datasets.cells import simplest
+from foldwise.datasets.cells import encodable, simplest
 from foldwise.datasets.raw import Batch, Raw, as_cells
 from foldwise.datasets.table import Layout
 
@@ -44,10 +44,11 @@ def _cells(values: "pd.Series[Any]") -> pa.Array:
         values = values.dt.to_timestamp()
     inner = dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype
     if not isinstance(inner, pd.IntervalDtype):
-        with suppress(pa.ArrowException, OverflowError, TypeError):
+        with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
             return simplest(pa.array(values, from_pandas=True))
     # Arrow has no type for these values, or they are of several.
     spelled = [
-        None if gap else str(value) for value, gap in zip(values, values.isna(), strict=True)
+        None if gap else encodable(str(value))
+        for value, gap in zip(values, values.isna(), strict=True)
     ]
     return pa.array(spelled, pa.large_string())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from foldwise.datasets.cells import encodable
 from foldwise.datasets.formats.text import open_text
 from foldwise.datasets.limits import check_unstreamed, check_width
 from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
@@ -107,7 +108,7 @@ def _flat(nested: dict[str, Any]) -> Record:
     record: Record = {}
     for key, value in nested.items():
         if value is None or isinstance(value, str):
-            record[key] = value
+            record[key] = value and encodable(value)
         elif isinstance(value, dict):
             record |= {f"{key}.{inner}": cell for inner, cell in _flat(value).items()}
         else:

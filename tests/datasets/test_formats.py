@@ -136,6 +136,10 @@ def test_json_keys_may_be_nested_absent_or_late(read, cells):
     assert cells(table) == {"a": [1, 2], "b.c": [None, 3], "tags": [None, "[1, 'x']"]}
 
 
+def test_half_an_emoji_spoils_one_character_only(read, cells):
+    assert cells(read('{"a": "hi \\ud83d"}\n{"a": "b"}\n')) == {"a": ["hi ?", "b"]}
+
+
 def test_sparse_arff_and_its_nominal_numbers(read, cells):
     table = read("@relation r\n@attribute n real\n@attribute c {1,2}\n@data\n{0 1.5}\n{1 2}\n")
     assert cells(table) == {"n": [1.5, 0], "c": ["1", "2"]}
