@@ -55,14 +55,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         # A store that cannot be made starts no worker, which would slow the next timing.
         os.environ |= {"FOLDWISE_HOME": os.devnull, "TERM": "xterm-256color"}
+        # Both sides start from compiled modules, as an installed package does.
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         pairs = [
             (first_frame(FOLDWISE, "iris"), first_frame(sys.executable, "-c", EMPTY_APP))
-            for _ in range(7)
+            for _ in range(9)
         ]
         ours, empty = (statistics.median(side) for side in zip(*pairs, strict=True))
         print(f"first frame: {ours:.3f} s, empty Textual app {empty:.3f} s, {ours / empty:.2f}x")
-        os.environ["FOLDWISE_HOME"] = folder
-        print(f"listing {RUNS:,} runs: {long_list(Path(folder)):.2f} s")
+        os.environ["FOLDWISE_HOME"] = f"{folder}/store"
+        print(f"listing {RUNS:,} runs: {long_list(Path(folder) / 'store'):.2f} s")
 
 
 if __name__ == "__main__":

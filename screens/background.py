@@ -18,6 +18,7 @@ from foldwise.screens.dialogs import ErrorDialog
 T = TypeVar("T")
 
 THREAD_NAME = "foldwise work"
+_NO_MEMORY = "There is not enough memory for that. Read a sample of the rows, or use fewer columns."
 
 _turns: WeakKeyDictionary[DOMNode, dict[str, threading.Lock]] = WeakKeyDictionary()
 _importing = threading.Lock()
@@ -43,7 +44,10 @@ def work(
     def perform() -> T:
         if tables:
             import_pandas()
-        return job()
+        try:
+            return job()
+        except MemoryError:
+            raise FoldwiseError(_NO_MEMORY) from None
 
     async def answer() -> None:
         try:

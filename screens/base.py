@@ -222,7 +222,8 @@ class BaseScreen(Screen[None]):
         self.call_later(self._catch_up)
 
     def _catch_up(self) -> None:
-        if not self.app.is_running or self is not self.app.screen_stack[0]:
+        closing = not self.app.is_running or self.app.return_code is not None
+        if closing or self is not self.app.screen_stack[0]:
             return
         changed, self._missed = self._missed, set()
         if changed:

@@ -31,6 +31,6 @@ def recall(store: Store) -> Memory:
 
 def remember(store: Store, memory: Memory) -> None:
     """Keep `memory` if the store can take it. Training is what reports a store that cannot."""
-    with suppress(StoreError):
+    with suppress(StoreError, UnicodeError):  # A file's name need not be text.
         store.prepare()
         write_json(store.root / _NAME, memory)

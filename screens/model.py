@@ -10,6 +10,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from foldwise.charts.safe import shorten
 from foldwise.engine.options import OPTIONS, make_spec
 from foldwise.engine.spec import Space, Spec, Value
 from foldwise.errors import InputError
@@ -86,10 +87,7 @@ class ModelScreen(BaseScreen):
             return bool(field and (field.text or field.key in self.session.mistakes))
         if action == "step_field":
             return bool(field and field.choices)
-        return (
-            action not in ("change_field", "reset_form", "run", "auto", "copy")
-            or self.session.table is not None
-        )
+        return action not in ("change_field", "reset_form", "copy") or bool(self._fields)
 
     def typing_hints(self) -> list[Hint]:
         return [Hint("Enter", "done"), Hint("Tab", "next field")]
@@ -251,7 +249,8 @@ class ModelScreen(BaseScreen):
         if session.posing and self._posed is None:
             self.query_one("#cost", Caption).show("Looking at the columns…", "accent")
         command = f"$ {command_from_here(session.spec)}" if session.table else ""
-        self.query_one("#command", Caption).show(command, "muted")
+        room = 2 * max(self.size.width, 80)  # three lines, less what wrapping wastes
+        self.query_one("#command", Caption).show(shorten(command, room), "muted")
         self._explain_field()
         self.refresh_footer()
 

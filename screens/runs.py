@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _ON_A_RUN = ("open_run", "resume", "to_form", "run_again", "name_run", "delete_run")
 _STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED)
-_POLL_SECONDS = 1
+_POLL_SECONDS = 2
 _ABOUT = (
     "Every run is kept with its table, so it opens, predicts and resumes even when the file has "
     "gone. The score is cross-validated. An interrupted run lost its process; resuming does only "
@@ -204,7 +204,9 @@ class RunsScreen(BaseScreen):
                 current = self.session.run.id if self.session.run else None
                 self._summaries, self._disk = summaries, self._disk or 0
                 self._draw(current if current in new else None)
-                if not any(own.status.active for own in summaries):
+                if len(summaries) < self._listing.total:
+                    self._look()
+                elif not (self._disk and any(own.status.active for own in summaries)):
                     work(self, self.session.store.disk_use, measured, group="disk", tables=False)
 
         def measured(disk: int) -> None:
@@ -219,7 +221,7 @@ class RunsScreen(BaseScreen):
         work(self, self._listing.summaries, found, group="list", failed=failed, tables=False)
 
     def _draw(self, run: str | None = None) -> None:
-        listed, total = arrange(self._summaries, self._match, self._sort), len(self._summaries)
+        listed, total = arrange(self._summaries, self._match, self._sort), self._listing.total
         none_yet = f"No runs yet. Press {self.key_of('run')} to train a model."
         self._list.empty = "No run matches. Esc lists them all." if total else none_yet
         self._list.show(listed, time.time(), run)

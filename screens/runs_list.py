@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from heapq import nlargest
 
 from rich.text import Text
 from textual.message import Message
@@ -24,6 +25,7 @@ _ROLES: dict[Status, Role] = {
     Status.INTERRUPTED: "warning",
     Status.CANCELLED: "muted",
 }
+_FIRST_FEW = 100
 _AGES = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
@@ -41,12 +43,12 @@ _COLUMNS = (
     _Column("run", 8, 24),
     _Column("status", 11, 11),
     _Column("model", 10, 17),
-    _Column("target", 8, 22),
-    _Column("table", 8, 30, needs=96),
+    _Column("target", 11, 22),
+    _Column("table", 8, 30, needs=100),
     _Column("score", 15),
     _Column("took", 10, needs=112),
-    _Column("age", 6, needs=64),
-    _Column("disk", 8, needs=76),
+    _Column("age", 6, needs=68),
+    _Column("disk", 8, needs=77),
 )
 
 
@@ -55,19 +57,28 @@ class Listing:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.total = 0
         self._known: dict[str, tuple[int, Summary]] = {}
 
     def summaries(self) -> list[Summary]:
-        """Return a summary of each run. Every change to a run that has ended touches its folder."""
-        known = {}
+        """Return a summary of each run; the first time, only of the latest few, for speed.
+
+        Every change to a run that has ended touches its folder, so the others are not read again.
+        """
+        touched = {}
         for run in map(self._store.run, self._store.ids()):
             with suppress(FileNotFoundError):
-                touched = run.folder.stat().st_mtime_ns
-                was, summary = self._known.get(run.id, (None, None))
-                if summary is None or was != touched or summary.status.active:
-                    summary = run.summary()
-                known[run.id] = (touched, summary)
-        self._known = known
+                touched[run] = run.folder.stat().st_mtime_ns
+        runs = (
+            list(touched) if self._known else nlargest(_FIRST_FEW, touched, key=touched.__getitem__)
+        )
+        known = {}
+        for run in runs:
+            was, summary = self._known.get(run.id, (None, None))
+            if summary is None or was != touched[run] or summary.status.active:
+                summary = run.summary()
+            known[run.id] = (touched[run], summary)
+        self._known, self.total = known, len(touched)
         return [summary for _, summary in known.values()]
 
 

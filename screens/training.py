@@ -169,10 +169,10 @@ class Training:
         once_started = self.once_started
         self._end()
         self._session.select(run)
-        if self._app.screen is self._asked_on:
-            self._session.go("results")
         if once_started:
             once_started()
+        elif self._app.screen is self._asked_on:
+            self._session.go("results")
 
     def _poll(self) -> None:
         self._polls += 1

@@ -1,7 +1,10 @@
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from foldwise.datasets.read import read_table
 from foldwise.engine import cost
@@ -9,7 +12,9 @@ from foldwise.engine.catalogue import MODELS
 from foldwise.engine.models import entry
 from foldwise.engine.options import OPTIONS, make_spec
 from foldwise.engine.problem import pose
+from foldwise.errors import InputError
 from foldwise.screens.model_form import Draft
+from foldwise.screens.model_summary import command_from_here, cost_in_words
 
 
 async def go_to(user, key):
@@ -203,3 +208,26 @@ def test_each_field_reads_back_what_it_shows(model):
             assert field.apply(spec, field.text) == spec
         if field.key.startswith("params ") and field.usual != "searched":
             assert field.apply(spec, field.usual).params.keys() == {field.label}
+
+
+TYPED = ("", "0", "1", "3", "-1", "0.5", "1e9", "nan", "x", "'", "=", "a=1,2", "poly=1,2", "age>40")
+
+
+@given(st.sampled_from([("churn", "churned"), ("houses", "price")]), st.data())
+def test_whatever_is_typed_gives_a_problem_or_a_plain_error(sample, data):
+    spec = make_spec({"file": sample[0], "target": sample[1]})
+    table, problem, blamed = read_table(spec.file), None, None
+    table = replace(table, frame=table.frame.head(120))
+    for _ in range(8):
+        try:
+            problem, blamed = pose(table, spec), None
+            assert "rows" in cost_in_words(problem)
+        except InputError as error:
+            blamed = error.option
+        sections = Draft(spec, table, problem, blamed).sections().values()
+        fields = {own.key: own for fields in sections for own in fields if own.typed or own.choices}
+        field = fields[data.draw(st.sampled_from(list(fields)))]
+        text = data.draw(st.sampled_from([*field.choices, *(TYPED if field.typed else ())]))
+        with suppress(InputError):
+            spec = field.apply(spec, text)
+        assert command_from_here(spec).startswith("foldwise ")

@@ -102,6 +102,15 @@ async def test_a_run_whose_worker_died_says_so_and_resumes(drive, store):
         assert run.result().cv == scores
 
 
+async def test_a_long_list_fills_in_after_its_latest_runs(drive, store, monkeypatch):
+    monkeypatch.setattr(runs_list, "_FIRST_FEW", 1)
+    assert len(runs_list.Listing(store).summaries()) == 1
+    async with drive() as user:
+        await user.press("escape", "5")
+        assert "knn" in user.text()
+        assert "ridge" in user.text()
+
+
 def test_a_second_look_reads_only_the_runs_that_changed(store, monkeypatch):
     listing, renamed = runs_list.Listing(store), store.runs()[0]
     listing.summaries()
