@@ -177,3 +177,11 @@ def test_the_shell_completes_commands_flags_and_values(shell, monkeypatch, line,
     monkeypatch.setenv("COMP_WORDS", line)
     monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
     assert offered in shell.run().stdout.split()
+
+
+@pytest.mark.sweep
+def test_auto_gives_an_ordinary_run(shell):
+    run = shell.json("auto", *IRIS, "--budget", 2, "--test")
+    assert (run["model"], run["status"], run["test"]["looks"]) == ("auto", "done", 1)
+    assert len(shell.json("predict", "last", "iris")) == 150
+    assert "foldwise" not in shell.json("export", "last", "--as", "model")["notes"][-1]

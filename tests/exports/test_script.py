@@ -1,7 +1,9 @@
 import ast
 import json
+import runpy
 import subprocess
 import sys
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -9,11 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.engine.catalogue import MODELS
+from foldwise.engine.fitting import fit
+from foldwise.engine.result import Member
 from foldwise.engine.spec import Task
+from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 from foldwise.exports.formats import export
 from foldwise.exports.source import Source
 from foldwise.runs.store import Store
+from foldwise.runs.stored import StoredRun
 
 WITHOUT_FOLDWISE = "import sys; sys.modules['foldwise'] = None\n"
 
@@ -131,3 +137,18 @@ print(json.dumps({{name: joblib.load(name).predict(table).tolist() for name in s
 """
     printed = subprocess.check_output([sys.executable, "-c", code, *expected], cwd=tmp_path)
     assert json.loads(printed) == {name: pytest.approx(own) for name, own in expected.items()}
+
+
+@pytest.mark.parametrize("target", ["left", "price"])
+def test_a_member_that_had_time_for_a_sample_gets_the_same_one(
+    train, tmp_path, monkeypatch, target
+):
+    run = train(target=target, model="tree", test=False)
+    stored = Store().find(run.id)
+    member = Member(model="tree", params={}, rows=30, mean=None, weight=1, fold_weights=(1, 1, 1))
+    blended = replace(stored.result(), blend=(member,))
+    monkeypatch.setattr(StoredRun, "result", lambda own: blended)
+    found = runpy.run_path(str(run.export("script", tmp_path / "blend.py")))
+    problem = stored.problem()
+    expected = fit(problem, Candidate("tree", {}, 30), problem.folds[0].train)
+    assert list(found["fold_models"][0].predict(problem.X)) == list(expected.predict(problem.X))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -53,10 +52,13 @@ def defused(rows: pd.DataFrame, start: int) -> pd.DataFrame:
 
 def as_csv(rows: pd.DataFrame, *, header: bool) -> str:
     """Return the rows as CSV. Numbers keep every digit, so labels agree with what is read back."""
-    write = partial(rows.to_csv, index=False, header=header, lineterminator="\n")
-    text: str = write()
+    text = rows.to_csv(index=False, header=header, lineterminator="\n")
+    if "\r" not in text:
+        return text
     # Python's csv module leaves a cell with a lone carriage return unquoted, which splits the row.
-    return write(quoting=csv.QUOTE_NONNUMERIC) if "\r" in text else text
+    return rows.to_csv(
+        index=False, header=header, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
+    )
 
 
 def as_json(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
