@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from foldwise.datasets.glance import is_figure
 from foldwise.datasets.limits import MAX_ROW_CHARACTERS
@@ -78,9 +79,9 @@ def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
     """Return the dialect in which a file's first lines make the most regular table."""
     if sep is None and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch("".join(lines).rstrip()):
         sep = ";"
-    lines = [line for line in lines if line.strip() and not line.startswith("```")]
+    text = "".join(line for line in lines if not line.startswith("#")) or "".join(lines)
+    lines = [line for line in _main_stretch(lines) if not line.startswith("```")]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    text = "".join(lines)
     if sep is None:
         fits = {
             sep: _fit(lines, _quoting(text, sep))
@@ -89,6 +90,14 @@ def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
         }
         sep = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
     return _quoting(text, sep)
+
+
+def _main_stretch(lines: Sequence[str]) -> list[str]:
+    """Return the filled lines, less any titles and notes that blank lines set apart."""
+    groups = groupby(lines, lambda line: bool(line.strip()))
+    stretches = [list(stretch) for filled, stretch in groups if filled]
+    filled = [line for stretch in stretches for line in stretch]
+    return next((stretch for stretch in stretches if 2 * len(stretch) > len(filled)), filled)
 
 
 def _quoting(text: str, sep: str) -> Dialect:
