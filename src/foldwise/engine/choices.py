@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.alert import Alert
 from foldwise.engine.catalogue import AUTO, MODELS, models_for
 from foldwise.engine.metrics import DEFAULT_METRIC, metrics_for
+from foldwise.engine.notices import PREPARATION_CHANGED
 from foldwise.engine.preparation import recipe, resampling
 from foldwise.engine.scoring import RANK_METRICS
 from foldwise.engine.search import plan_search
@@ -54,8 +55,7 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
     for candidate in plan_search(problem).probes():
         recipe(problem, candidate)
     return tuple(
-        Alert(code="preparation-changed", severity=Severity.INFO, columns=columns, message=message)
-        for columns, message in _adaptations(problem)
+        PREPARATION_CHANGED.alert(message, columns) for columns, message in _adaptations(problem)
     )
 
 

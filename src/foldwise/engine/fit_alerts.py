@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.alert import Alert
+from foldwise.engine.notices import CONVERGENCE, FAILED_CANDIDATES, LIBRARY_WARNING
 from foldwise.engine.result import Trial
 from foldwise.engine.shapes import write_value
 
@@ -12,10 +13,10 @@ _NOT_CONVERGED = (
 )
 _UNSTABLE = "Some features are nearly copies of others, so the coefficients are unstable."
 _PLAIN_WORDS = {
-    "ConvergenceWarning": ("convergence", _NOT_CONVERGED),
-    "LinAlgWarning": ("library-warning", _UNSTABLE),
+    "ConvergenceWarning": (CONVERGENCE, _NOT_CONVERGED),
+    "LinAlgWarning": (LIBRARY_WARNING, _UNSTABLE),
     "is greater than n_features": (
-        "library-warning",
+        LIBRARY_WARNING,
         "There are fewer features than were to be selected, so all are kept.",
     ),
 }
@@ -42,9 +43,9 @@ def warning_alerts(warnings: Sequence[str]) -> Iterator[Alert]:
         if not any(sign in text for sign in _EXPECTED):
             category, _, message = text.partition(": ")
             sign = next((sign for sign in _PLAIN_WORDS if sign in text), category)
-            found[sign] = _PLAIN_WORDS.get(sign, ("library-warning", f"A fit warned: {message}"))
-    for code, message in found.values():
-        yield Alert(code=code, severity=Severity.WARNING, message=message)
+            found[sign] = _PLAIN_WORDS.get(sign, (LIBRARY_WARNING, f"A fit warned: {message}"))
+    for notice, message in found.values():
+        yield notice.alert(message)
 
 
 def failure_alerts(trials: Sequence[Trial]) -> Iterator[Alert]:
@@ -55,4 +56,4 @@ def failure_alerts(trials: Sequence[Trial]) -> Iterator[Alert]:
             f"{len(failed)} of {len(trials)} candidates gave no score and are not ranked. "
             f"The first, {named}, failed on {failed[0].error}"
         )
-        yield Alert(code="failed-candidates", severity=Severity.WARNING, message=message)
+        yield FAILED_CANDIDATES.alert(message)

@@ -9,8 +9,9 @@ import pandas as pd
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.alert import Alert
 from foldwise.engine.call import Call, build, call
+from foldwise.engine.notices import FOLDS_CHANGED
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
@@ -131,7 +132,7 @@ class Splitter:
             raise self._too_few(option, "rows of different kinds for any fold to learn from")
         if len(kept) == len(folds):
             return replace(plan, folds=kept)
-        dropped = _changed(
+        dropped = FOLDS_CHANGED.alert(
             f"Left out {len(folds) - len(kept)} of {len(folds)} folds, which had only one class "
             "or no earlier rows to fit on."
         )
@@ -194,7 +195,7 @@ class Splitter:
                 words, f"{kind}KFold", n_splits=folds, shuffle=True, random_state=spec.seed
             )
         if folds < spec.folds:
-            fewer = _changed(f"Using {folds} folds, not {spec.folds}: {why}.")
+            fewer = FOLDS_CHANGED.alert(f"Using {folds} folds, not {spec.folds}: {why}.")
             plan = replace(plan, alerts=(fewer,))
         return replace(plan, pooled=folds == len(rows))
 
@@ -233,10 +234,6 @@ class Splitter:
 def _plan(words: str, name: str, pooled: bool = False, **keywords: object) -> Validation:
     splitter = call(f"sklearn.model_selection:{name}", **keywords)
     return Validation(folds=(), splitters=(splitter,), words=words, pooled=pooled)
-
-
-def _changed(message: str) -> Alert:
-    return Alert(code="folds-changed", severity=Severity.WARNING, message=message)
 
 
 def _can_stratify(strata: Array, share: float) -> bool:

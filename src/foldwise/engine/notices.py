@@ -1,0 +1,55 @@
+"""The alerts that training raises as it goes, where no check could find them afterwards."""
+
+from dataclasses import dataclass
+
+from foldwise.engine.alert import Alert, Severity
+
+
+@dataclass(frozen=True)
+class Notice:
+    code: str
+    severity: Severity
+    help: str
+
+    def alert(self, message: str, columns: tuple[str, ...] = ()) -> Alert:
+        return Alert(code=self.code, severity=self.severity, columns=columns, message=message)
+
+
+FOLDS_CHANGED = Notice(
+    "folds-changed",
+    Severity.WARNING,
+    "The rows, groups or classes are too few for the split that was asked for. The message says "
+    "what was done in its place.",
+)
+PREPARATION_CHANGED = Notice(
+    "preparation-changed",
+    Severity.INFO,
+    "A step could not be done as asked, so a close one was: log(1 + x) for a column with zeros, "
+    "or repeated rows for SMOTE or class weights.",
+)
+CONVERGENCE = Notice(
+    "convergence",
+    Severity.WARNING,
+    "The optimiser reached its iteration cap, so the fit may fall short.",
+)
+LIBRARY_WARNING = Notice(
+    "library-warning",
+    Severity.WARNING,
+    "A library warned during a fit. Each kind of warning is passed on once.",
+)
+FAILED_CANDIDATES = Notice(
+    "failed-candidates",
+    Severity.WARNING,
+    "Some candidates of a search gave no score, and are not ranked. The search view says why.",
+)
+
+NOTICES: dict[str, Notice] = {
+    notice.code: notice
+    for notice in (
+        FOLDS_CHANGED,
+        PREPARATION_CHANGED,
+        CONVERGENCE,
+        LIBRARY_WARNING,
+        FAILED_CANDIDATES,
+    )
+}
