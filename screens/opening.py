@@ -41,9 +41,6 @@ class Opener(Vertical):
         yield self.field
         yield self.list
 
-    def on_mount(self) -> None:
-        self.list_places()
-
     def list_places(self) -> None:
         typed = self.field.value
         self._places = places(typed, self._session.loading.recent)
@@ -95,7 +92,9 @@ class OpenDialog(Dialog[str]):
         self._session = session
 
     def body(self) -> ComposeResult:
-        yield Opener(self._session)
+        opener = Opener(self._session)
+        opener.list_places()
+        yield opener
 
     def on_opener_chosen(self, chosen: Opener.Chosen) -> None:
         self.answer(chosen.file)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from heapq import nlargest
 
 from rich.text import Text
 from textual.message import Message
@@ -69,11 +68,9 @@ class Listing:
         for run in map(self._store.run, self._store.ids()):
             with suppress(FileNotFoundError):
                 touched[run] = run.folder.stat().st_mtime_ns
-        runs = (
-            list(touched) if self._known else nlargest(_FIRST_FEW, touched, key=touched.__getitem__)
-        )
+        most = len(touched) if self._known else _FIRST_FEW
         known = {}
-        for run in runs:
+        for run in sorted(touched, key=touched.__getitem__, reverse=True)[:most]:
             was, summary = self._known.get(run.id, (None, None))
             if summary is None or was != touched[run] or summary.status.active:
                 summary = run.summary()

@@ -1,195 +1,26 @@
-"""The shell around the screens: it binds the keys, switches screens, and starts and ends."""
+"""Starting the app in this terminal, and what is said once it ends."""
 
-from __future__ import annotations
-
-import asyncio
-import signal
+import gc
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from textual import events
-from textual.app import App
-from textual.binding import Binding
-from textual.filter import LineFilter, NoColor
-from textual.notifications import SeverityLevel
-from textual.worker import WorkerFailed
-
-from foldwise.charts.look import locale_is_utf8
-from foldwise.charts.palette import Role
 from foldwise.errors import InputError
-from foldwise.runs.store import Store
-from foldwise.screens.background import import_pandas
-from foldwise.screens.base import SCREENS, BaseScreen
-from foldwise.screens.key import MOVING
-from foldwise.screens.session import Change, Session
-from foldwise.tui.config import Config, read_config
-from foldwise.tui.crash import report_crash
-from foldwise.tui.keyboard import Keyboard
-from foldwise.tui.keys import remap
-from foldwise.tui.resuming import Resuming
-from foldwise.tui.terminal import leave, terminal
-from foldwise.tui.theme import THEMES
-from foldwise.widgets.appearance import AsciiFilter
-
-_ROLES: dict[SeverityLevel, Role | None] = {"warning": "warning", "error": "danger"}
-_NO_COLOUR = (NoColor(),)
-_IN_DIALOGS_TOO = ("quit", "suspend")
-
-
-class Foldwise(App[None], inherit_bindings=False):
-    """The app. `options` are those of the command line, `file` among them."""
-
-    CSS_PATH = "app.tcss"
-    DEFAULT_MODE = "data"
-    TITLE = "foldwise"
-    ENABLE_COMMAND_PALETTE = False
-
-    def __init__(
-        self,
-        options: Mapping[str, Any],
-        config: Config,
-        *,
-        piped: Path | None = None,
-        complaint: str = "",
-        warm_up: bool = True,
-    ) -> None:
-        self._ascii_filters = [AsciiFilter()] if config.ascii else []
-        super().__init__()
-        self.animation_level = "none"
-        self.session = Session(self, Store(), remap(config.key_changes()), config.defaults)
-        self.session.loading.piped = piped
-        self.keyboard = Keyboard(self, super().on_event)
-        self.bug: BaseException | None = None
-        self._resuming = Resuming(self.session, options)
-        self._complaint, self._warm_up = complaint, warm_up
-        for theme in THEMES.values():
-            self.register_theme(theme)
-        self.theme = config.theme
-        for name in SCREENS:
-            self.add_mode(name, partial(self._make_screen, name))
-        self._bind_keys()
-
-    @property
-    def base(self) -> BaseScreen | None:
-        """The screen that is shown, under any dialogs."""
-        shown = self.screen_stack[0]
-        return shown if isinstance(shown, BaseScreen) else None
-
-    def on_mount(self) -> None:
-        if not self.is_headless:
-            for ending in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
-        self.session.changed.subscribe(self, self._resuming.keep)
-        self.mode_change_signal.subscribe(self, self._resuming.keep)
-        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
-        self.call_after_refresh(self._after_first_frame)
-
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            self.notify("")
-            self.keyboard.put(event)
-        else:
-            await super().on_event(event)
-
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        # Textual's own answer to NO_COLOR is shades of grey, on a background of its choosing.
-        colours = _NO_COLOUR if self.no_color else super().get_line_filters()
-        return [*colours, *self._ascii_filters]
-
-    def notify(self, message: str, *, severity: SeverityLevel = "information", **_: Any) -> None:
-        """Show a notice above the footer until the next key. It is text, never markup."""
-        if self.base:
-            self.base.say(message, _ROLES.get(severity))
-
-    async def action_press(self, key: str) -> None:
-        """Run the first action of this key that the screen offers."""
-        for row in self.session.keys.values():
-            if key in row.keys.split(",") and self.base and await self.base.perform(row.action):
-                return
-
-    def action_go_data(self) -> None:
-        self.session.go("data")
-
-    def action_go_explore(self) -> None:
-        self.session.go("explore")
-
-    def action_go_model(self) -> None:
-        self.session.go("model")
-
-    def action_go_results(self) -> None:
-        self.session.go("results")
-
-    def action_go_runs(self) -> None:
-        self.session.go("runs")
-
-    def action_theme(self) -> None:
-        self.theme = "light" if self.current_theme.dark else "dark"
-        self.session.tell(Change.LOOK)
-
-    def action_help(self) -> None:
-        from foldwise.screens.help import HelpDialog
-
-        if self.base:
-            self.push_screen(HelpDialog(self.base, self.current_mode))
-
-    def action_palette(self) -> None:
-        from foldwise.screens.help import offer_commands
-
-        if self.base:
-            offer_commands(self.base)
-
-    def action_suspend(self) -> None:
-        self.action_suspend_process()
-
-    async def action_quit(self) -> None:
-        training = self.session.training
-        if training.starting and training.once_started != self.exit:
-            training.once_started = self.exit
-            self.notify("Quitting once the job has started. Quit again to leave without it.")
-        else:
-            self.exit()
-
-    def _after_first_frame(self) -> None:
-        self._resuming.restore()
-        self.session.go(self._resuming.first_screen)
-        self.notify(self._complaint, severity="warning")
-        self.run_worker(self.keyboard.feed(), name="keyboard", group="keyboard")
-        if self._warm_up:
-            self.session.training.warm_up()
-
-    def _make_screen(self, name: str) -> BaseScreen:
-        if name in ("explore", "results"):
-            import_pandas()
-        module = import_module(f"foldwise.screens.{name}")
-        screen: BaseScreen = getattr(module, f"{name.title()}Screen")(self.session)
-        return screen
-
-    def _bind_keys(self) -> None:
-        rows = self.session.keys.values()
-        self.set_keymap({row.action: row.keys for row in rows if row.keys})
-        names = {name for row in rows if row.section != MOVING for name in row.keys.split(",")}
-        for name in names - {""}:
-            self.bind(name, f"press({name!r})")
-        for action in _IN_DIALOGS_TOO:
-            for name in self.session.keys[action].keys.split(","):
-                if name.startswith("ctrl+"):
-                    self._bindings.key_to_bindings[name] = [Binding(name, action, priority=True)]
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Keep a bug for the crash log. Textual would print it with the value of every variable."""
-        self.bug = self.bug or (error.error if isinstance(error, WorkerFailed) else error)
-        self._return_code, self._exception = 1, self._exception or error
-        self._exception_event.set()
-        self.panic()
 
 
 def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:
-    """Run the app in this terminal, and return the exit code."""
+    """Run the app with the command line's options, `file` among them, and return the exit code."""
+    # Collecting takes a quarter of the time to the first frame, after which the shell resumes it.
+    gc.disable()
+    sys.setswitchinterval(0.001)  # A thread at work hands over to a key sooner.
+
+    from foldwise.charts.look import locale_is_utf8
+    from foldwise.tui.config import Config, read_config
+    from foldwise.tui.crash import report_crash
+    from foldwise.tui.shell import Foldwise
+    from foldwise.tui.terminal import leave, terminal
+
     config, complaint = Config(), ""
     try:
         config = read_config()

@@ -10,7 +10,6 @@ from textual.message import Message
 from foldwise.charts.canvas import heading
 from foldwise.views.blocks import Grid, View
 from foldwise.views.grid import GridLayout
-from foldwise.views.text import plain
 from foldwise.widgets.cursor_view import CursorView
 
 
@@ -63,6 +62,8 @@ class PickList(CursorView):
 
     def plain_text(self) -> str:
         """Return every row and column, for copying."""
+        from foldwise.views.text import plain  # It brings in every chart, which slows the start.
+
         return plain(View("", (self.grid,)), width=1000)
 
     def fit(self, width: int, height: int | None) -> int:

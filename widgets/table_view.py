@@ -61,6 +61,8 @@ class TableView(CellView):
         self._widths: dict[int, int] = {}
         self._window = range(0)
         self._fetched: dict[int, list[str | None]] = {}
+        self._laid_out: tuple[range, int] | None = None
+        self._layout: tuple[int, list[tuple[int, int]]] = (0, [])
         self.show((), 0, lambda rows, columns: ())
 
     def show(
@@ -76,7 +78,7 @@ class TableView(CellView):
         """
         if [own.name for own in columns] != [own.name for own in self.columns]:
             self._widths.clear()
-        self.columns, self._fetch = columns, fetch
+        self.columns, self._fetch, self._laid_out = columns, fetch, None
         self.row_count, self.column_count = row_count, len(columns)
         self._row_numbers = range(row_count) if row_numbers is None else row_numbers
         self.rearrange()
@@ -87,7 +89,7 @@ class TableView(CellView):
         return "\n".join("\t".join(_as_field(cell or "") for cell in row) for row in rows)
 
     def fit(self, width: int, height: int | None) -> int:
-        self._width = width
+        self._width, self._laid_out = width, None
         self._fetched.clear()
         return self.row_count and self.column_count and self.lines_above + self.row_count
 
@@ -95,14 +97,16 @@ class TableView(CellView):
         look, row = self.look, self.row_at(y)
         if row is None and y >= self.lines_above:
             return Text()
-        shown = self._shown()
+        if self._laid_out != (view := (self._rows, self.first_column)):
+            self._laid_out, self._layout = view, (self._margin, self._shown())
+        margin_width, shown = self._layout
         if row is None:
             hidden = self.first_column > 0 and not y
             margin = look.signs("‹") if hidden else ""
         else:
             margin = f"{self._row_numbers[row] + 1:,}"
         line = Text(style=look.cursor(False) if row == self.row and look.colours == "full" else "")
-        line.append(flush_right(margin, self._margin - 1) + " ", look.style("muted"))
+        line.append(flush_right(margin, margin_width - 1) + " ", look.style("muted"))
         for column, width in shown:
             text, style = self._heading(column, y) if row is None else self._cell(row, column)
             flush = flush_right if self.columns[column].numeric else flush_left

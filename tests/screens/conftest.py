@@ -11,8 +11,8 @@ from textual.keys import key_to_character
 
 from foldwise.runs import jobs
 from foldwise.screens.key import key_name
-from foldwise.tui.app import Foldwise
 from foldwise.tui.config import Config
+from foldwise.tui.shell import Foldwise
 
 PATIENCE = 120
 

@@ -2,9 +2,9 @@ from importlib import import_module
 
 from foldwise.screens.base import SCREENS
 from foldwise.screens.key import EVERYWHERE, MOVING
-from foldwise.tui.app import Foldwise
 from foldwise.tui.config import Config
 from foldwise.tui.keys import KEYS
+from foldwise.tui.shell import Foldwise
 
 
 def test_every_key_has_an_action_and_every_footer_a_key():

@@ -163,7 +163,7 @@ def test_nothing_heavy_is_imported_before_the_first_frame(terminal, tmp_path):
     (tmp_path / "first.py").write_text(
         "import sys\n"
         "from foldwise.cli import main\n"
-        "from foldwise.tui.app import Foldwise\n"
+        "from foldwise.tui.shell import Foldwise\n"
         "def stop(app):\n"
         "    open('modules', 'w').write(' '.join(sys.modules))\n"
         "    app.exit()\n"
