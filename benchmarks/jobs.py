@@ -33,7 +33,6 @@ from foldwise.runs.store import Store
 FOREST_GRID = {
     "target": "digit",
     "model": "random-forest",
-    "params": {"n_estimators": 50},
     "grid": {"max_depth": [6, 12], "min_samples_leaf": [1, 2, 4]},
 }
 RIDGE_GRID = {"target": "price", "model": "ridge", "grid": {"alpha": "0.01..1000:20:log"}}

@@ -159,3 +159,20 @@ def test_an_unreachable_scheduler_is_named_and_leaves_no_run(store, train, monke
         with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {address}"):
             train(cluster=address)
     assert store.runs() == []
+
+
+def test_resuming_on_an_unreachable_scheduler_keeps_the_recorded_work(stuck, fits, monkeypatch):
+    monkeypatch.setattr(cluster, "_PATIENCE", 0.2)
+    run, job = stuck
+    jobs.cancel(run)
+    job.wait()
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
+        run.move(jobs=1, cluster=address, fit_timeout=None)
+        state = jobs.resume_here(run).state()
+    assert (state.status, "Cannot reach" in state.cause) == (Status.INTERRUPTED, True)
+    fits.forget()
+    run.move(jobs=1, cluster=None, fit_timeout=None)
+    assert jobs.resume_here(run).state().status is Status.DONE
+    assert fits.folds_of(max_depth=1) == []

@@ -204,7 +204,7 @@ def test_kills_at_random_points_change_nothing_and_repeat_nothing(
         return jobs.run_here(store, iris, spec(**options, jobs=2), isolate=True)
 
     fits.forget()
-    for point in sorted(chance.sample(range(1, asked - 4), 2)):
+    for point in sorted(chance.sample(range(4, asked - 1), 2)):
         finished, earlier = recorded(), len(fits.begun())
         delay = chance.uniform(0, 0.004)
 

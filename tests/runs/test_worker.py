@@ -12,6 +12,7 @@ from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, RunError
 from foldwise.runs import jobs, requests
+from foldwise.runs.queue import Queue
 from foldwise.runs.state import Status
 
 # libsvm takes many minutes over this, without once returning to Python.
@@ -34,14 +35,20 @@ def endless(store, noise, workers, until):
     return start
 
 
-def test_eight_jobs_start_in_order_on_one_worker_which_then_leaves(
+def test_the_queue_is_first_in_first_out(store, monkeypatch):
+    monkeypatch.setattr(Queue, "summon", lambda queue: None)
+    queue = Queue(store.root)
+    for run_id in "cab":
+        queue.add(run_id)
+    assert list(iter(queue.take, None)) == list("cab")
+
+
+def test_eight_jobs_at_once_share_a_worker_which_then_leaves(
     store, iris, spec, train, workers, findings, until
 ):
     runs = [jobs.submit(store, iris, spec(seed=seed, jobs=None)) for seed in range(8)]
     assert [jobs.follow(run).status for run in runs] == [Status.DONE] * 8
     assert findings(runs[5]) == findings(train(seed=5))
-    begun = [(run.folder / "versions.json").stat().st_mtime_ns for run in runs]
-    assert max(begun[:2]) <= begun[-1]
     until(lambda: not workers())
 
 

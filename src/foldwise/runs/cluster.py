@@ -87,15 +87,18 @@ def _release(name: str, version: str) -> str:
 
 class Cluster:
     def __init__(self, problem: Problem, address: str, most: int | None) -> None:
-        self._client = connect(address)
         self._address = address
+        with self._losing():
+            self._client = connect(address)
         self._most = most
         self._topic = f"foldwise-{secrets.token_hex(8)}"
         self._news: queue.SimpleQueue[tuple[int, int | None]] = queue.SimpleQueue()
         self._running: dict[int, tuple[Unit, Any]] = {}
         self._threads, self._recount_due = 0, 0.0
         self._client.subscribe_topic(self._topic, lambda event: self._news.put(event[1]))
-        self._site = self._client.scatter(_Site(problem), broadcast=True, hash=False, direct=False)
+        with self._losing():
+            site = _Site(problem)
+            self._site = self._client.scatter(site, broadcast=True, hash=False, direct=False)
 
     def width(self) -> int:
         if time.monotonic() >= self._recount_due:
@@ -146,13 +149,18 @@ class Cluster:
 
     @contextmanager
     def _losing(self) -> Iterator[None]:
-        from distributed import KilledWorker
-        from distributed.client import ClosedClientError
-
+        """Once a run exists, trouble with the cluster interrupts it and costs none of its work."""
         try:
             yield
-        except (OSError, CancelledError, KilledWorker, ClosedClientError) as error:
-            raise self._lost() from error
+        except InputError as error:
+            raise Lost(str(error)) from error
+        except Exception as error:
+            from distributed import KilledWorker
+            from distributed.client import ClosedClientError
+
+            if isinstance(error, OSError | CancelledError | KilledWorker | ClosedClientError):
+                raise self._lost() from error
+            raise
 
     def _lost(self) -> Lost:
         return Lost(f"The Dask cluster at {self._address} has gone, or has lost its workers.")

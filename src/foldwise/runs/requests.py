@@ -87,11 +87,13 @@ class Pending(Generic[T]):
         while not self.done():
             time.sleep(_POLL)
         self._interest.release()
+        if self._cancelled:
+            raise RunError("The request was cancelled.")
         try:
             answer: T | Exception = pickle.loads(self._answer.read_bytes())
         except FileNotFoundError:
             silent = "The worker gave no answer: it was stopped, or the disk is full. Try again."
-            raise RunError("The request was cancelled." if self._cancelled else silent) from None
+            raise RunError(silent) from None
         if isinstance(answer, Exception):
             raise answer
         return answer
