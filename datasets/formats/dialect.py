@@ -130,11 +130,13 @@ def _fit(lines: Sequence[str], dialect: Dialect) -> float:
         has_header = len(rows[0]) == width and len(regular) >= 0.9 * len(rows)
         if not figures or not (has_header or figures > len(cells) / 2):
             return 0
-    clean = sum(not _LEFTOVER.search(cell) or _is_one_number(cell) for cell in cells)
+    clean = sum(not _LEFTOVER.search(cell) or _is_one_figure(cell) for cell in cells)
     fit = len(regular) / len(rows) * (1 + clean / len(cells)) / 2
     # Words have spaces between them in any file, so spaces must fit clearly better.
     return fit * (0.9 if dialect.spaced and figures <= len(cells) / 2 else 1)
 
 
-def _is_one_number(cell: str) -> bool:
-    return is_figure(cell) and cell.count(",") < 2 and not re.search(r"[\d,] +\d", cell)
+def _is_one_figure(cell: str) -> bool:
+    """Return whether a cell is one number or date, whose comma separates nothing."""
+    several = not cell[:1].isalpha() and re.search(r"[\d,] +\d", cell)
+    return is_figure(cell) and cell.count(",") < 2 and not several

@@ -96,6 +96,7 @@ def test_options_overrule_the_guesses(text, options, shape, read):
         "p,x,s\ne,x,s\np,b,s\n",
         "Ann,unknown\nBob,3\nCy,4\n",
         "1,,\n2,3,4\n5,6,7\n",
+        '101 ,"January 31, 2024 "\n102 ,"January 01, 2000 "\n103 , \n',
         "Yearly report\n\n101,7\n102,0\n103,0\n",
         "Yearly report\n\n101\t7\n102\t0\n103\t0\n\nSource: us\n",
         "north,yes\nnorth,yes\nnorth,yes\n",
