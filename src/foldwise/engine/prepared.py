@@ -20,6 +20,7 @@ CACHE_BYTES = 128 * 2**20
 """How much room earlier prepared folds may take, beside the one in use."""
 FITTED_SAMPLE = 2000
 """The most fitted rows that the final model is scored on, where predicting is costly."""
+LINEAR_SAMPLE = 25_000
 _MOST_KEPT = 64
 
 
@@ -61,7 +62,7 @@ class PreparedFolds:
         if choices not in self._steps:
             self._steps[choices] = preparing_steps(branches)
         steps, coded = self._steps[choices], self._can_code and not keep
-        most = None if path else FITTED_SAMPLE * (100 if branches.model.linear else 1)
+        most = None if path else LINEAR_SAMPLE if branches.model.linear else FITTED_SAMPLE
         key = (path, most, candidate.rows, coded, repr(steps))
         if key not in kept:
             while len(kept) > _MOST_KEPT or sum(f.nbytes for f in kept.values()) > CACHE_BYTES:
