@@ -38,6 +38,8 @@ class BaseScreen(Screen[None]):
 
     FOOTER: ClassVar[tuple[str, ...]] = ()
     """The actions that the footer shows, the most useful first."""
+    TAB: ClassVar[str | None] = None
+    """The tab that stands for a screen without one of its own."""
     AUTO_FOCUS: ClassVar[str | None] = "#body *"
 
     def __init__(self, session: Session) -> None:
@@ -74,7 +76,7 @@ class BaseScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         tabs = [replace(self.hint(f"go_{name}"), label=name.title()) for name in SCREENS]
-        yield TopBar(tabs, f"go_{self.app.current_mode}")
+        yield TopBar(tabs, f"go_{self.TAB or self.app.current_mode}")
         with Vertical(id="body"):
             yield from self.body()
         yield self._key_bar
@@ -114,8 +116,8 @@ class BaseScreen(Screen[None]):
     def steers(self, action: str) -> bool:
         """Return whether there is a job to `cancel` or `skip`."""
         training = self.session.training
-        starting = training.starting or self.session.loading.busy
-        return training.job is not None or (action == "cancel" and starting)
+        others = training.starting or self.session.loading.busy or self.session.comparing.active
+        return training.job is not None or (action == "cancel" and others)
 
     async def perform(self, action: str) -> bool:
         """Run an action of the key table if it is on offer, and return whether it was."""
@@ -158,6 +160,12 @@ class BaseScreen(Screen[None]):
 
     def action_run(self) -> None:
         self.session.start()
+
+    def action_compare(self) -> None:
+        self.session.comparing.start()
+
+    def action_leaderboard(self) -> None:
+        self.session.comparing.show(self.chosen_run())
 
     def action_auto(self) -> None:
         budget = OPTIONS["budget"]
@@ -242,6 +250,8 @@ def _status(session: Session) -> tuple[str, str, str]:
         progress = f"reading {percent(share)}" if share else "reading…"
     elif training.starting:
         progress = "starting…"
+    elif (board := session.comparing.board) and board.status.active:
+        progress = f"comparing {board.ended}/{len(board.rows)}"
     elif training.job is not None:
         state = training.active[training.job]
         progress = f"training {percent(state.done / state.total)}" if state.total else state.status

@@ -17,6 +17,7 @@ class Memory:
     options: dict[str, Any] = field(default_factory=dict)
     """The open file and the form."""
     run: str | None = None
+    comparison: str | None = None
     screen: str = "data"
     recent: tuple[str, ...] = ()
 

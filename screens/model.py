@@ -36,7 +36,7 @@ _FOLDING = "Enter folds and unfolds these fields, which all start with a sound d
 
 
 class ModelScreen(BaseScreen):
-    FOOTER = ("run", "auto", "change_field", "step_field", "reset_field", "copy", "open")
+    FOOTER = ("run", "compare", "auto", "change_field", "step_field", "reset_field", "copy", "open")
     DEFAULT_CSS = """
     ModelScreen {
         Form { width: 3fr; }

@@ -16,6 +16,7 @@ from foldwise.runs import jobs, requests
 from foldwise.runs.state import Status, Summary
 from foldwise.runs.stored import StoredRun
 from foldwise.screens.background import work
+from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.dialogs import Confirm, ErrorDialog, Prompt
 from foldwise.screens.picking import Pick
 from foldwise.screens.results_browsing import RunBrowser
@@ -43,8 +44,10 @@ class ResultsScreen(RunBrowser):
         if action == "resume":
             stopped = (Status.CANCELLED, Status.INTERRUPTED)
             return self.state is not None and self.state.status in stopped
+        if action == "back" and self.session.comparing.includes(self.session.run):
+            return True
         if shown is None:
-            return action in ("run", "cancel", "skip", "open")
+            return action in ("run", "compare", "leaderboard", "cancel", "skip", "open")
         view, at = place.view, self.settled.get("at", SAVED)
         if action in _THRESHOLD_ACTIONS:
             return view is threshold and (action != "save_threshold" or at != SAVED)
@@ -113,10 +116,12 @@ class ResultsScreen(RunBrowser):
         self.app.push_screen(Pick("Go to a view", views, self.place.view.name), chosen)
 
     def action_back(self) -> None:
-        if self.place.came_from:
+        if self.shown and self.place.came_from:
             self.go(self.place.came_from)
-        else:
+        elif self.shown and self.settled.get("at", SAVED) != SAVED:
             self._choose("at", SAVED)
+        else:
+            self.session.go(LEADERBOARD)
 
     def on_heatmap_selected(self, cell: Heatmap.Selected) -> None:
         place, matrix = self.place, cell.heatmap.matrix

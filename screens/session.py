@@ -18,6 +18,7 @@ from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.store import Store, StoredRun
 from foldwise.screens.background import work
 from foldwise.screens.change import Change
+from foldwise.screens.comparing import Comparing
 from foldwise.screens.key import Key
 from foldwise.screens.loading import Loading
 from foldwise.screens.places import located
@@ -56,6 +57,7 @@ class Session:
         self.run: StoredRun | None = None
         self.loading = Loading(self)
         self.training = Training(self)
+        self.comparing = Comparing(self)
         self._when_posed: Callable[[], None] | None = None
         self._test_source: object = None
 

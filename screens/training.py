@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from textual.screen import Screen
 from textual.timer import Timer
@@ -21,7 +21,13 @@ from foldwise.screens.dialogs import Confirm, ErrorDialog
 from foldwise.screens.targets import pick_target, retargeted
 
 if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+    from foldwise.engine.problem import Problem
     from foldwise.screens.session import Session
+
+T = TypeVar("T")
+Start: TypeAlias = "Callable[[Table, Problem, Table | None], None]"
+"""Submits a job, given the table, the form's problem and any test table."""
 
 _POLL_SECONDS = 0.05
 _POLLS_A_REDRAW = 6
@@ -60,10 +66,11 @@ class Training:
         work(self._app, job, keep, group="warm up", failed=lambda _: None, tables=False)
 
     def start(self, options: Mapping[str, Any] | None = None) -> None:
-        """Train the form's spec, as soon as the table is read. Asks for a target if it has none.
+        """Train the form's spec, with `options` that hold for this job alone."""
+        self.once_posed(partial(self._train, options or {}))
 
-        `options` hold for this job alone, and leave the form as it is.
-        """
+    def once_posed(self, start: Start) -> None:
+        """Start a job as soon as the table is read. Asks for a target if the form has none."""
         session = self._session
         if self.starting:
             return
@@ -75,15 +82,20 @@ class Training:
             self._app.notify("Open a table first.")
         else:
             self._begin()
-            session.when_posed(partial(self._start_posed, options or {}))
+            session.when_posed(partial(self._start_posed, start))
 
     def submit(self, job: Callable[[bool], StoredRun]) -> None:
         """Queue a job and make it current. `job` is told whether its cost has been agreed to."""
+        self.queue(job, self._session.select, "results")
+
+    def queue(self, job: Callable[[bool], T], select: Callable[[T], None], screen: str) -> None:
+        """Like `submit`, for any kind of job: `select` takes it, and `screen` shows it."""
+        started = partial(self._started, select, screen)
 
         def attempt(agreed: bool) -> None:
             self._begin()
             self._submitting = True
-            work(self._app, partial(job, agreed), self._started, group="submit", failed=refused)
+            work(self._app, partial(job, agreed), started, group="submit", failed=refused)
 
         def refused(error: FoldwiseError) -> None:
             self._end()
@@ -111,6 +123,8 @@ class Training:
         elif run := run or self.job:
             self.watch(run)
             work(self._app, partial(jobs.cancel, run), group=f"cancel {run.id}", tables=False)
+        else:
+            self._session.comparing.cancel()
 
     def skip(self, run: StoredRun) -> None:
         """Give up on the candidate that has been fitting longest."""
@@ -136,28 +150,32 @@ class Training:
         self.starting, self._submitting, self.once_started = False, False, None
         self._session.tell(Change.PROGRESS)
 
-    def _start_posed(self, options: Mapping[str, Any]) -> None:
+    def _start_posed(self, start: Start) -> None:
         session = self._session
         table, problem, test_table = session.table, session.problem, session.test_table
         if table is None or problem is None:
             self._end()
-            self._explain_no_problem(options)
-            return
+            self._explain_no_problem(start)
+        else:
+            start(table, problem, test_table)
 
+    def _train(
+        self, options: Mapping[str, Any], table: Table, problem: Problem, test_table: Table | None
+    ) -> None:
         def job(agreed: bool) -> StoredRun:
             spec = change(problem.spec, {**options, "yes": agreed or problem.spec.yes})
             posed = problem if spec == problem.spec else None
-            return jobs.submit(session.store, table, spec, test_table, problem=posed)
+            return jobs.submit(self._session.store, table, spec, test_table, problem=posed)
 
         self.submit(job)
 
-    def _explain_no_problem(self, options: Mapping[str, Any]) -> None:
+    def _explain_no_problem(self, start: Start) -> None:
         session = self._session
 
         def chosen(target: str | None) -> None:
             if target is not None:
                 session.set_spec(retargeted(session.spec, (target,)))
-                self.start(options)
+                self.once_posed(start)
 
         if session.problem_error:
             session.go("model")
@@ -165,14 +183,14 @@ class Training:
         elif session.table is not None:
             self._app.push_screen(pick_target(session.table), chosen)
 
-    def _started(self, run: StoredRun) -> None:
+    def _started(self, select: Callable[[T], None], screen: str, job: T) -> None:
         once_started = self.once_started
         self._end()
-        self._session.select(run)
+        select(job)
         if once_started:
             once_started()
         elif self._app.screen is self._asked_on:
-            self._session.go("results")
+            self._session.go(screen)
 
     def _poll(self) -> None:
         self._polls += 1

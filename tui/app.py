@@ -37,4 +37,7 @@ def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:
         if run.state().status.active:
             advice = f"Start foldwise again, or run: foldwise show {run.id} --follow"
             print(f"Run {run.id} goes on in the background. {advice}", file=sys.stderr)
+    if (board := app.session.comparing.board) and board.status.active:
+        advice = f"Start foldwise again, or run: foldwise show {board.id} --follow"
+        print(f"Comparison {board.id} goes on in the background. {advice}", file=sys.stderr)
     return leave(app.return_code or 0)

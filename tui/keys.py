@@ -16,6 +16,10 @@ _SECTIONS = {
         Key("next_tab", "right_square_bracket", "next tab", "Go to the next tab"),
         Key("previous_tab", "left_square_bracket", "previous tab", "Go to the previous tab"),
         Key("run", "r", "run", "Train the model in the form"),
+        Key(
+            "compare", "c", "compare", "Rank all the models that suit the table, on the same folds"
+        ),
+        Key("leaderboard", "L", "leaderboard", "Go to the leaderboard of this run, or the latest"),
         Key("auto", "a", "auto", "Find the best model that a time budget allows"),
         Key("cancel", "x", "cancel", "Cancel the job; a search keeps its best so far"),
         Key("skip", "X", "skip", "Skip the candidate that is being fitted"),
@@ -75,6 +79,11 @@ _SECTIONS = {
         Key("best_f1", "B", "best F1", "Move the threshold to the best F1"),
         Key("least_cost", "C", "cost", "Move the threshold to the least cost, for your costs"),
         Key("save_threshold", "s", "save", "Save the threshold with the run"),
+    ),
+    "Leaderboard": (
+        Key("open_model", "enter", "open", "Open this model's full results"),
+        Key("tune", "T", "tune", "Tune this model, by a random search of its stock values"),
+        Key("resume_all", "u", "resume", "Train the models that were interrupted or cancelled"),
     ),
     "Runs": (
         Key("open_run", "enter", "open", "Open this run's results"),

@@ -10,6 +10,7 @@ from foldwise.engine.options import change, make_spec, options_of
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 from foldwise.screens.base import SCREENS
+from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.memory import recall, remember
 from foldwise.screens.places import located
 from foldwise.screens.session import Session
@@ -32,7 +33,7 @@ class Resuming:
 
     @property
     def first_screen(self) -> str:
-        known = self._memory.screen in SCREENS
+        known = self._memory.screen in (*SCREENS, LEADERBOARD)
         return self._memory.screen if self._resumed and known else "data"
 
     def restore(self) -> None:
@@ -47,15 +48,23 @@ class Resuming:
             run = None
         if run and (self._resumed or run.state().status.active):
             session.select(run)
+        if self._memory.comparison:
+            session.comparing.restore(self._memory.comparison, even_ended=bool(self._resumed))
 
     def keep(self, _: object = None) -> None:
         """Remember the session as it is now."""
         session = self._session
         is_open = session.table is not None and not session.loading.busy
+        comparison = session.comparing.current
         memory = replace(
             self._memory,
             options=options_of(session.spec) if is_open else self._memory.options,
             run=session.run.id if session.run else self._memory.run if not is_open else None,
+            comparison=comparison.id
+            if comparison
+            else None
+            if is_open
+            else self._memory.comparison,
             screen=session.app.current_mode if is_open else self._memory.screen,
             recent=session.loading.recent,
         )

@@ -22,6 +22,7 @@ from foldwise.charts.palette import Role
 from foldwise.runs.store import Store
 from foldwise.screens.background import import_pandas
 from foldwise.screens.base import SCREENS, BaseScreen
+from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.key import MOVING
 from foldwise.screens.session import Change, Session
 from foldwise.tui.config import Config
@@ -67,7 +68,7 @@ class Foldwise(App[None], inherit_bindings=False):
         # Assigning the theme would parse the stylesheet twice more before the first frame.
         self.set_reactive(App.theme, config.theme)
         self.stylesheet.set_variables(self.get_css_variables())
-        for name in SCREENS:
+        for name in (*SCREENS, LEADERBOARD):
             self.add_mode(name, partial(self._make_screen, name))
         self._bind_keys()
 

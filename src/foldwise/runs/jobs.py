@@ -84,7 +84,7 @@ def run_here(
 def resume(run: StoredRun) -> StoredRun:
     """Queue what is left of a run. One that is done is returned as it is."""
     if run.state().status is not Status.DONE:
-        with _reopen(run):
+        with reopen(run):
             _enqueue(run)
     return run
 
@@ -96,7 +96,7 @@ def resume_here(
     if run.state().status is not Status.DONE:
         from foldwise.runs.training import train
 
-        with _reopen(run):
+        with reopen(run):
             train(run, None, Tracker(run, on_state), isolate=isolate)
     return run
 
@@ -178,7 +178,7 @@ def _checked(
     return problem
 
 
-def _reopen(run: StoredRun) -> Lock:
+def reopen(run: StoredRun) -> Lock:
     """Return the lock of a run that has stopped, now queued again."""
     state = run.state()
     lock = None if state.status.active else try_to_hold(run.folder / LOCK, patience=2)

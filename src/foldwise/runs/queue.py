@@ -33,7 +33,7 @@ class Queue:
         self.summon()
 
     def take(self) -> str | None:
-        """Return the id of the run that has waited longest."""
+        """Return the id of the run or comparison that has waited longest."""
         for ticket in names_in(self.jobs):
             (self.jobs / ticket).unlink()
             return ticket.partition("-")[2]

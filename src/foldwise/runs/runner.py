@@ -18,6 +18,8 @@ from foldwise.runs.tracker import Tracker
 
 _ORDERS_EVERY = 0.05
 _TIMED_OUT = "it timed out"
+_tickets = count()
+"""Never repeated, since one executor may serve several runs."""
 
 
 def _timed_out(limit: float | None) -> str:
@@ -55,7 +57,6 @@ class RecordingRunner:
         self._executor = executor
         self._journal = journal
         self._tracker = tracker
-        self._tickets = count()
         self._waiting: deque[_Part] = deque()
         self._running: dict[int, _Part] = {}
         self._finished: deque[_Asked] = deque()
@@ -144,7 +145,7 @@ class RecordingRunner:
             self._record(part.asked, [Outcome(candidate=c, error=v) for c, v in verdicts if v])
             part.candidates = tuple(one for one, verdict in verdicts if not verdict)
             if part.candidates:
-                ticket = next(self._tickets)
+                ticket = next(_tickets)
                 unit = replace(part.asked.unit, candidates=part.candidates)
                 self._executor.submit(ticket, unit, peers)
                 self._running[ticket] = part

@@ -7,12 +7,14 @@ from contextlib import suppress
 
 from foldwise.errors import FoldwiseError
 from foldwise.runs.children import Child
+from foldwise.runs.comparisons import find_comparison
 from foldwise.runs.cores import limited_threads, usable_cores
 from foldwise.runs.document import learned
 from foldwise.runs.jobs import settle_cancelled
 from foldwise.runs.liveness import LOCK, last_words, leave_last_words
 from foldwise.runs.locks import is_held, try_to_hold
 from foldwise.runs.queue import Queue
+from foldwise.runs.relay import conduct
 from foldwise.runs.state import Status
 from foldwise.runs.stored import CANCEL, StoredRun
 from foldwise.runs.tracker import Tracker
@@ -26,6 +28,7 @@ class Jobs:
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
         self._running: dict[Child, StoredRun] = {}
+        self._comparing: dict[Child, list[StoredRun]] = {}
 
     def attend(self) -> bool:
         """See to the jobs that have ended and those that can start. Return whether any runs."""
@@ -38,13 +41,20 @@ class Jobs:
             if child.has_ended():
                 del self._running[child]
                 _account_for(child, run)
-        while len(self._running) < min(usable_cores(), _MOST_AT_ONCE):
+        for child in [child for child in self._comparing if child.has_ended()]:
+            for run in self._comparing.pop(child):
+                _account_for(child, run)
+        while len(self._running) + len(self._comparing) < min(usable_cores(), _MOST_AT_ONCE):
             if (run_id := self._queue.take()) is None:
                 break
             run = StoredRun(self._queue.root / "runs" / run_id)
-            if run.state().status is Status.QUEUED:
+            if comparison := find_comparison(self._queue.root, run_id):
+                with suppress(FoldwiseError):
+                    runs = list(comparison.runs().values())
+                    self._comparing[Child(conduct, comparison)] = runs
+            elif run.state().status is Status.QUEUED:
                 self._running[Child(_conduct, run)] = run
-        return bool(self._running)
+        return bool(self._running or self._comparing)
 
 
 def _is_preparing(run: StoredRun) -> bool:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from foldwise.engine.metrics import METRICS
 from foldwise.errors import InputError, suggest
+from foldwise.runs.comparisons import find_comparison, sweep_comparisons
 from foldwise.runs.files import (
     DamagedError,
     make_folder,
@@ -71,6 +72,9 @@ class Store:
         ids = self.ids()
         if reference in ids:
             return self.run(reference)
+        if find_comparison(self.root, reference):
+            advice = f"`foldwise show {reference}` lists its runs."
+            raise InputError(f"{reference} is a comparison, and this needs one run. {advice}")
         if not ids:
             advice = "Train one with `foldwise train`."
             raise InputError(f'Run "{reference}" not found: {self.root} has no runs. {advice}')
@@ -162,6 +166,7 @@ class Store:
                 if old and not is_held(other / LOCK):
                     shutil.rmtree(other, ignore_errors=True)
         Tables(self.root).sweep()
+        sweep_comparisons(self.root)
 
 
 def arrange(summaries: Iterable[Summary], match: str = "", sort: str = "created") -> list[Summary]:

@@ -50,16 +50,24 @@ _SIGNALS = {
 _SECONDS_WORTH_A_SYNC = 5.0
 
 
-def train(run: StoredRun, problem: Problem | None, tracker: Tracker, *, isolate: bool) -> None:
+def train(
+    run: StoredRun,
+    problem: Problem | None,
+    tracker: Tracker,
+    *,
+    isolate: bool,
+    executor: Executor | None = None,
+) -> None:
     """Take a queued run to its end, and record how it ended.
 
-    Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised.
+    Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
+    that is lent stays open.
     """
     with _recording_failure(run, tracker), _last_words_on_signal(run) if isolate else nullcontext():
         tracker.publish()
         problem = problem or run.problem()
         _clear_for_start(run)
-        trained, runner = _study(run, problem, tracker, isolate=isolate)
+        trained, runner = _study(run, problem, tracker, executor, isolate=isolate)
         result = findings.record(run, problem, trained) if trained else None
         score = result.cv.metrics[problem.metric] if result else None
         if not runner.cancelled and tracker.seconds > _SECONDS_WORTH_A_SYNC:
@@ -72,12 +80,14 @@ def train(run: StoredRun, problem: Problem | None, tracker: Tracker, *, isolate:
 
 
 def _study(
-    run: StoredRun, problem: Problem, tracker: Tracker, *, isolate: bool
+    run: StoredRun, problem: Problem, tracker: Tracker, lent: Executor | None, *, isolate: bool
 ) -> tuple[Trained | None, RecordingRunner]:
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(limited_threads(1))
-        executor = stack.enter_context(closing(_executor(run, problem, stack, isolate=isolate)))
+        executor = lent or stack.enter_context(
+            closing(executor_for(run, problem, stack, isolate=isolate))
+        )
         journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
         runner = RecordingRunner(run, executor, journal, tracker)
         try:
@@ -113,7 +123,8 @@ def _recording_failure(run: StoredRun, tracker: Tracker) -> Iterator[None]:
         raise
 
 
-def _executor(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bool) -> Executor:
+def executor_for(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bool) -> Executor:
+    """Return where the run is to be fitted. `stack` keeps its share of the cores."""
     spec = run.spec
     if spec.cluster:
         from foldwise.runs.cluster import Cluster

@@ -1,0 +1,103 @@
+"""A comparison's runs, trained one after another by the process that holds their locks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+
+from foldwise.engine.lineup import advised_once, for_model
+from foldwise.engine.problem import Problem
+from foldwise.errors import FoldwiseError, StoreError
+from foldwise.runs.comparing import Held, Watcher
+from foldwise.runs.comparisons import Comparison
+from foldwise.runs.cores import limited_threads
+from foldwise.runs.executors import Executor
+from foldwise.runs.files import write_json
+from foldwise.runs.liveness import LOCK, STATE, beat, ended, leave_last_words
+from foldwise.runs.locks import try_to_hold
+from foldwise.runs.state import State, Status
+from foldwise.runs.stored import CANCEL, StoredRun
+from foldwise.runs.tracker import Tracker
+from foldwise.runs.training import executor_for, train
+
+
+class Relay:
+    """All runs share one executor, so a fold is prepared once for the models that agree on it."""
+
+    def __init__(
+        self, comparison: Comparison, held: Held, watcher: Watcher | None, *, isolate: bool
+    ) -> None:
+        self._comparison = comparison
+        self._runs = list(held)
+        self._waiting = dict(held)
+        self._watcher = watcher
+        self._isolate = isolate
+
+    def run(self, problems: Sequence[Problem] = ()) -> None:
+        """Train each run, on `problems` if they are at hand. A failure is that run's alone."""
+        try:
+            self._attend()
+            with ExitStack() as stack:
+                problems = problems or self._posed_again()
+                # The last run outlasts the others, so it stands for all in the share of cores.
+                executor = executor_for(self._runs[-1], problems[0], stack, isolate=self._isolate)
+                stack.enter_context(closing(executor))
+                for run, problem in zip(self._runs, advised_once(problems), strict=True):
+                    self._attend()
+                    if run in self._waiting:
+                        with self._waiting.pop(run):
+                            self._train(StoredRun(run.folder), problem, executor)
+        except KeyboardInterrupt:
+            for run in list(self._waiting):
+                self._settle_cancelled(run)
+            raise
+        except FoldwiseError as error:
+            for run in self._waiting:
+                leave_last_words(run.folder, str(error))
+            raise
+
+    def _posed_again(self) -> list[Problem]:
+        posed = self._runs[0].problem()
+        return [for_model(posed, run.header.model) for run in self._runs]
+
+    def _train(self, run: StoredRun, problem: Problem, executor: Executor) -> None:
+        """`run` keeps its fitted model at hand, so it is a copy that goes when this returns."""
+        tracker = Tracker(run, self._attend)
+        try:
+            train(run, problem, tracker, isolate=self._isolate, executor=executor)
+        except StoreError:
+            raise
+        except Exception:
+            if run.state().status is not Status.FAILED:  # or else the run has its cause
+                raise
+
+    def _attend(self, _: State | None = None) -> None:
+        for run in list(self._waiting):
+            beat(run.folder)
+            if (run.folder / CANCEL).exists():
+                self._settle_cancelled(run)
+        if self._watcher:
+            self._watcher(self._comparison)
+
+    def _settle_cancelled(self, run: StoredRun) -> None:
+        with self._waiting.pop(run):
+            write_json(run.folder / STATE, ended(run.state(), Status.CANCELLED))
+
+
+def conduct(_: object, comparison: Comparison) -> None:
+    """Take a queued comparison to its end, in a child of the worker."""
+    # An expected failure is in the runs' states by the time that it is raised.
+    with suppress(FoldwiseError), limited_threads(1), ExitStack() as locks:
+        held = Held()
+        for run in comparison.runs().values():
+            if run.state().status is not Status.QUEUED:
+                continue
+            if (lock := try_to_hold(run.folder / LOCK, patience=5)) is None:
+                continue
+            if (state := run.state()).status is Status.QUEUED:
+                held[run] = locks.enter_context(lock)
+                # From here on its life is this process's, and no longer the worker's.
+                write_json(run.folder / STATE, replace(state, worker=None))
+        if held:
+            Relay(comparison, held, None, isolate=True).run()
