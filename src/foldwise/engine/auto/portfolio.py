@@ -79,18 +79,31 @@ def portfolio(problem: Problem) -> list[Candidate]:
     }
     numbers = len(branches_of(problem, Candidate(linear)).numbers)
     curved = Candidate(linear, {"splines": 5, "scale": "none"})
+    shallow = _booster(rows, leaves=6, leaf=10, share=0.4, steps=14, stops=stops)
+    on_log = [
+        replace(each, params=each.params | {"target_transform": "log"})
+        for each in (curved if 0 < numbers <= SPLINE_COLUMNS else Candidate(linear), shallow)
+        if regression and _is_skewed(problem)
+    ]
     tried = [
         Candidate(linear),
         _booster(rows, leaves=24, leaf=10, share=0.5, steps=8, stops=stops),
         *([curved] if 0 < numbers <= SPLINE_COLUMNS else []),
         forest("extra-trees", 0.6 if regression else 0.4),
-        _booster(rows, leaves=6, leaf=10, share=0.4, steps=14, stops=stops),
+        shallow,
+        *on_log,
         Candidate("mlp", perceptron),
         *([Candidate("svm", {"C": 3.0})] if rows <= SVM_ROWS else []),
         forest("random-forest", 0.33),
         _booster(rows, leaves=64, leaf=4, share=0.3, steps=8, stops=stops),
     ]
     return [candidate for candidate in tried if _suits(problem, candidate)]
+
+
+def _is_skewed(problem: Problem) -> bool:
+    """Return whether the target is positive with a long tail, as prices are."""
+    y = problem.y[problem.train]
+    return bool(y.min() > 0 and np.mean((y - y.mean()) ** 3) > y.std() ** 3)
 
 
 def _booster(
