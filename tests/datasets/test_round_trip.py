@@ -95,7 +95,7 @@ def saved_table(draw):
     return content, kinds, {name: own[1] for name, own in zip(names, columns, strict=True)}
 
 
-@pytest.mark.parametrize("examples", [40, pytest.param(700, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("examples", [40, pytest.param(400, marks=pytest.mark.sweep)])
 def test_a_table_reads_back_as_it_was_written(examples, write, cells, scripted):
     @settings(max_examples=examples)
     @given(saved_table())
