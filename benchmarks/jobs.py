@@ -60,11 +60,23 @@ def best_times(*works: Callable[[], object], rounds: int = 3) -> list[float]:
     return [min(times) for times in zip(*taken, strict=True)]
 
 
+def _spin(processes: int) -> None:
+    """Divide a fixed amount of plain arithmetic among some processes."""
+    command = [sys.executable, "-S", "-c", f"for _ in range({80_000_000 // processes}): pass"]
+    for process in [subprocess.Popen(command) for _ in range(processes)]:
+        process.wait()
+
+
 def cores(store: Store) -> None:
+    """Beside it stands what two cores give this machine at all, which a busy one lowers."""
     table = read_table("digits")
     specs = (make_spec({**FOREST_GRID, "jobs": count}) for count in (1, 2))
-    one, two = best_times(*(partial(jobs.run_here, store, table, spec) for spec in specs))
-    print(f"forest grid: {one:.2f} s on one core, {two:.2f} s on two: {one / two:.2f}x")
+    grids = (partial(jobs.run_here, store, table, spec) for spec in specs)
+    one, two, alone, halved = best_times(*grids, partial(_spin, 1), partial(_spin, 2))
+    print(
+        f"forest grid: {one:.2f} s on one core, {two:.2f} s on two: {one / two:.2f}x "
+        f"(an empty loop: {alone / halved:.2f}x)"
+    )
 
 
 class Unrecorded:
