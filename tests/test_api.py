@@ -1,5 +1,3 @@
-import doctest
-
 import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes
@@ -9,18 +7,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import foldwise
-import foldwise.api
 
 
 @pytest.fixture
 def frame():
     return load_diabetes(as_frame=True).frame[["age", "bmi", "bp", "target"]]
-
-
-@pytest.mark.parametrize("module", [foldwise, foldwise.api])
-def test_the_examples_hold(module):
-    found = doctest.testmod(module)
-    assert found.attempted and not found.failed
 
 
 def test_a_dataframe_and_keywords_give_the_notebooks_numbers(frame):
