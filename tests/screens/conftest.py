@@ -43,7 +43,13 @@ class User:
             calm = 0
             while calm < 2 and self.app.is_running and not self.app.bug:
                 await (asyncio.sleep(0.005) if self._busy() else self.pilot.pause(0))
-                calm = 0 if self._busy() else calm + 1
+                calm = 0 if self._busy() or self._drawing() else calm + 1
+
+    def _drawing(self):
+        """Return whether any widget has yet to be laid out, or to hear of its new size."""
+        nodes = self.app.screen.walk_children(with_self=True) if self.app.screen_stack else []
+        shown = (node for node in nodes if node.is_running and node.display)
+        return any(node.message_queue_size or node._layout_required for node in shown)
 
     def _busy(self):
         return self.app.keyboard.busy or any(own.group != "keyboard" for own in self.app.workers)

@@ -39,7 +39,7 @@ async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch,
     for module in (runs, runs_list):
         monkeypatch.setattr(module, "byte_size", lambda size: "12 kB")
     monkeypatch.setattr(runs_list, "duration", lambda seconds: "1 s")
-    monkeypatch.setattr(runs_list, "_AGES", ())
+    monkeypatch.setattr(runs_list, "age", lambda seconds: "now")
     async with drive(file="iris", size=size) as user:
         await user.press("5")
         assert user.text() == snapshot

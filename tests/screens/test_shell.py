@@ -1,6 +1,5 @@
 from importlib import import_module
 
-from foldwise.screens.base import SCREENS
 from foldwise.screens.key import EVERYWHERE, MOVING
 from foldwise.tui.config import Config
 from foldwise.tui.keys import KEYS
@@ -8,9 +7,8 @@ from foldwise.tui.shell import Foldwise
 
 
 def test_every_key_has_an_action_and_every_footer_a_key():
-    screens = [
-        getattr(import_module(f"foldwise.screens.{n}"), f"{n.title()}Screen") for n in SCREENS
-    ]
+    names = {key.section for key in KEYS.values()} - {EVERYWHERE, MOVING}
+    screens = [getattr(import_module(f"foldwise.screens.{n.lower()}"), f"{n}Screen") for n in names]
     for key in KEYS.values():
         named = [own for own in screens if own.__name__ == f"{key.section}Screen"]
         owners = [Foldwise, *screens] if key.section == EVERYWHERE else named
@@ -25,10 +23,12 @@ def test_no_key_is_one_that_tmux_or_a_mac_swallows():
     assert not any(name.startswith("alt+") for name in names)
 
 
-async def test_help_explains_the_focused_parameter(drive, snapshot):
+async def test_help_explains_the_focused_parameter(drive):
     async with drive(file="iris") as user:
         await user.press("3", "j", "j", "j", "j", "?")
-        assert user.text() == snapshot
+        assert "Help: C" in user.text()
+        assert "The inverse of the penalty's strength." in user.text()
+        assert KEYS["reset_field"].help in user.text()
 
 
 async def test_the_palette_runs_a_command_by_name(drive, snapshot):

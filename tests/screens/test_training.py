@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import pytest
@@ -77,3 +78,13 @@ async def test_auto_asks_for_a_budget_and_leaves_the_form_alone(drive):
         await user.press("a", "2", "enter")
         assert (user.session.run.spec.model, user.session.run.spec.budget) == ("auto", 2)
         assert user.session.spec == before
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+async def test_a_file_whose_name_is_not_text_opens_and_asks_for_another_to_train(drive, tmp_path):
+    file = tmp_path / "caf\udce9.csv"
+    file.write_text("x,y\n" + "".join(f"{n % 7},{n % 2}\n" for n in range(40)))
+    async with drive(file=str(file), target="y") as user:
+        await user.press("r")
+        assert "Rename" in user.text()
+        assert user.session.store.runs() == []

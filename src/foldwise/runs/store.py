@@ -120,8 +120,11 @@ class Store:
         """Add a queued run, whole or not at all, and return it with its lock held."""
         from foldwise.datasets.storage import account_of
 
+        for path in (problem.spec.file or table.name, problem.spec.test_file or ""):
+            if path != (legible := path.encode(errors="replace").decode()):
+                raise InputError(f"The name {legible} is not UTF-8 text. Rename the file.", "file")
         self.prepare()
-        run_id = secrets.token_hex(4)
+        run_id = self._new_id()
         draft, tables = self._runs / f".{run_id}", Tables(self.root)
         make_folder(draft)
         try:
@@ -151,6 +154,9 @@ class Store:
         except BaseException:
             self._discard(draft)
             raise
+
+    def _new_id(self) -> str:
+        return secrets.token_hex(4)
 
     def _check_format(self) -> None:
         # Each run has a version of its own, so a damaged stamp need not close the store.
