@@ -1,82 +1,19 @@
 """The installed command, in a real pseudo-terminal, with the real worker."""
 
-import base64
 import os
 import re
 import signal
 import stat
 import subprocess
 import sys
-import termios
 from pathlib import Path
 
-import pexpect
 import psutil
-import pyte
 import pytest
 
-from foldwise.runs import jobs
 from foldwise.runs.store import Store
 
 FOLDWISE = str(Path(sys.executable).with_name("foldwise"))
-ENTERED, LEFT, CURSOR_SHOWN = b"\x1b[?1049h", b"\x1b[?1049l", b"\x1b[?25h"
-
-
-class Terminal:
-    def __init__(self, *command, **environment):
-        environment = os.environ | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"} | environment
-        self.process = pexpect.spawn(
-            command[0], list(command[1:]), env=environment, dimensions=(24, 80)
-        )
-        self.screen = pyte.Screen(80, 24)
-        self.stream, self.received = pyte.ByteStream(self.screen), b""
-
-    def read(self, patience=120):
-        received = self.process.read_nonblocking(65536, patience)
-        self.received += received
-        self.stream.feed(received)
-
-    def sees(self, words):
-        while words not in "\n".join(self.screen.display):
-            try:
-                self.read()
-            except (pexpect.TIMEOUT, pexpect.EOF):
-                pytest.fail("\n".join([f"No {words!r} in:", *self.screen.display]))
-
-    def falls_silent(self):
-        """Return whether two seconds pass without a byte, which a blink or a tick prevents."""
-        for _ in range(60):
-            try:
-                self.read(2)
-            except pexpect.TIMEOUT:
-                return True
-        return False
-
-    def is_restored(self):
-        modes = termios.tcgetattr(self.process.child_fd)[3]
-        since = self.received.rpartition(ENTERED)[2]
-        return bool(modes & termios.ECHO and modes & termios.ICANON) and all(
-            code in since for code in (LEFT, CURSOR_SHOWN, b"\x1b[?1000l")
-        )
-
-    def ends(self):
-        """Wait for the end, and return the exit code."""
-        with pytest.raises(pexpect.EOF):
-            while True:
-                self.read()
-        assert self.is_restored()
-        return self.process.wait()
-
-
-@pytest.fixture
-def terminal(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    opened = []
-    yield lambda *command, **more: opened.append(Terminal(*command, **more)) or opened[-1]
-    for own in opened:
-        own.process.close(force=True)
-    for run in Store().runs():
-        jobs.cancel(run)
 
 
 def test_r_draws_a_roc_curve_and_then_the_app_sends_nothing(terminal):
@@ -84,10 +21,7 @@ def test_r_draws_a_roc_curve_and_then_the_app_sends_nothing(terminal):
     user.sees("1 Data")
     user.process.send("r")
     user.sees("false positive rate")
-    user.process.send("3y")
-    user.sees("Copied")
-    copied = re.search(rb"\x1b\]52;c;(.*?)\a", user.received)[1]
-    assert base64.b64decode(copied) == b"foldwise train breast-cancer --target diagnosis"
+    assert user.copies("3y") == "foldwise train breast-cancer --target diagnosis"
     user.process.send("5/")
     user.sees("Filter the runs")
     assert user.falls_silent()
@@ -96,12 +30,8 @@ def test_r_draws_a_roc_curve_and_then_the_app_sends_nothing(terminal):
 
 
 @pytest.mark.sweep
-def test_quitting_says_that_the_job_goes_on_and_it_does(terminal, tmp_path):
-    config = Path(os.environ["XDG_CONFIG_HOME"]) / "foldwise" / "config.toml"
-    config.parent.mkdir(parents=True)
-    config.write_text(
-        '[defaults]\nmodel = "random-forest"\nparams = {n_estimators = 20000}\njobs = 1\n'
-    )
+def test_quitting_says_that_the_job_goes_on_and_it_does(terminal, configure):
+    configure('[defaults]\nmodel = "random-forest"\nparams = {n_estimators = 20000}\njobs = 1\n')
     user = terminal(FOLDWISE, "iris")
     user.sees("1 Data")
     user.process.send("rq")
@@ -134,8 +64,22 @@ def test_suspending_gives_the_shell_its_terminal_back(terminal):
     user.sees("Stopped")
     assert user.is_restored()
     user.screen.reset()
-    user.process.sendline("fg")
+    user.process.sendline("fg; exit")
     user.sees("choose a")
+    assert not user.is_restored()
+    user.process.sendintr()
+    assert user.ends() == 0
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("keys", ["q", "\x03", "?\x03", "o\x11"], ids=repr)
+def test_quitting_in_the_middle_of_a_read_restores_the_terminal(terminal, tmp_path, keys):
+    os.mkfifo(tmp_path / "endless.csv")
+    user = terminal(FOLDWISE, "endless.csv")
+    user.sees("Reading endless.csv")
+    user.process.send(keys)
+    assert user.ends() == 0
+    assert "Traceback" not in user.last_words
 
 
 def test_a_bug_leaves_a_private_log_and_prints_none_of_the_data(terminal, tmp_path, home):
@@ -152,7 +96,7 @@ def test_a_bug_leaves_a_private_log_and_prints_none_of_the_data(terminal, tmp_pa
     user.process.send("s")
     assert user.ends() == 1
     (log,) = (home / "logs").iterdir()
-    printed = user.received.rpartition(LEFT)[2].decode()
+    printed = user.last_words
     assert str(log) in printed
     assert "confidential" not in printed + log.read_text()
     assert "ValueError" in log.read_text()
