@@ -87,7 +87,7 @@ class ModelScreen(BaseScreen):
             return bool(field and (field.text or field.key in self.session.mistakes))
         if action == "step_field":
             return bool(field and field.choices)
-        return action not in ("change_field", "reset_form", "copy") or bool(self._fields)
+        return action not in ("change_field", "reset_form", "copy", "filter") or bool(self._fields)
 
     def typing_hints(self) -> list[Hint]:
         return [Hint("Enter", "done"), Hint("Tab", "next field")]
@@ -148,6 +148,19 @@ class ModelScreen(BaseScreen):
     def action_reset_field(self) -> None:
         if field := self._field:
             self._give(field, "")
+
+    def action_filter(self) -> None:
+        places = {
+            field.label: (title, field) for title, own in self._sections.items() for field in own
+        }
+
+        def chosen(label: str) -> None:
+            title, field = places[label]
+            self._unfolded.add(title)
+            self._draw(field.key)
+
+        choices = {label: (field.help,) for label, (_, field) in places.items()}
+        self.app.push_screen(Pick("Go to a field", choices), if_answered(chosen))
 
     def action_reset_form(self) -> None:
         session = self.session

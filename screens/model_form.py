@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from foldwise.charts.numbers import count
+from foldwise.charts.repeatable import REPEATABLE
 from foldwise.datasets.reading import Kind
 from foldwise.engine.catalogue import AUTO, MODELS, default_model
 from foldwise.engine.metrics import METRICS, metrics_for
@@ -214,7 +215,7 @@ class Draft:
     def _model_choices(self) -> dict[str, Any]:
         task = None if self.blamed in ("target", "task", "model") else self.task
         choices = {
-            each.name: (f"needs: {each.install_command}" if each.install_command else each.help,)
+            each.name: (_about(each),)
             for each in MODELS.values()
             if task is None or task in each.tasks
         }
@@ -243,3 +244,8 @@ class Draft:
             },
             "apply": apply,
         }
+
+
+def _about(model: Model) -> str:
+    lacking = model.install_command and not REPEATABLE.get()
+    return f"needs: {model.install_command}" if lacking else model.help

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from foldwise.charts.numbers import byte_size
+from foldwise.charts.repeatable import REPEATABLE
 from foldwise.datasets.samples import SAMPLES
 
 _MOST = 300
@@ -48,6 +49,8 @@ def completion(typed: str) -> str:
 def located(file: str | None) -> str | None:
     """Return a sample's name as it is, and a path so that it holds from any folder."""
     if file is None or (file in SAMPLES and not Path(file).is_file()):
+        return file
+    if REPEATABLE.get():  # A demo never leaves its folder, whose name differs each time.
         return file
     try:
         return str(Path(file).expanduser().absolute())

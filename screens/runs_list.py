@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.message import Message
 
 from foldwise.charts.canvas import flush_left, flush_right
-from foldwise.charts.numbers import byte_size, count, duration, percent, score
+from foldwise.charts.numbers import age, byte_size, count, duration, percent, score
 from foldwise.charts.palette import Role
 from foldwise.engine.metrics import METRICS
 from foldwise.runs.state import Status, Summary
@@ -25,7 +25,6 @@ _ROLES: dict[Status, Role] = {
     Status.CANCELLED: "muted",
 }
 _FIRST_FEW = 100
-_AGES = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
 @dataclass(frozen=True)
@@ -152,8 +151,6 @@ def _cells(run: Summary, now: float) -> list[tuple[str, Role | None]]:
         status += f" {percent(run.done / run.total)}"
     metric = METRICS.get(run.metric or "")
     scored = f"{metric.label} {score(run.score)}" if metric and run.score is not None else ""
-    age = now - run.created
-    ages = (f"{age // unit:.0f} {name}" for unit, name in _AGES if age >= unit)
     return [
         (run.name or run.run, None),
         (status, _ROLES.get(run.status)),
@@ -162,6 +159,6 @@ def _cells(run: Summary, now: float) -> list[tuple[str, Role | None]]:
         (run.table or "", None),
         (scored if len(scored) <= 15 else f"{run.metric:.7} {score(run.score)}", None),
         (duration(run.seconds), "muted"),
-        (next(ages, "now"), "muted"),
+        (age(now - run.created), "muted"),
         (byte_size(run.bytes), "muted"),
     ]

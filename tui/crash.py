@@ -17,8 +17,7 @@ def report_crash(error: BaseException, root: Path) -> str:
     type and the lines of code that led to it are kept.
     """
     path = root / "logs" / time.strftime("crash-%Y%m%d-%H%M%S.log")
-    versions = " ".join(f"{name}={version}" for name, version in installed_versions().items())
-    log = f"{platform.platform()}\n{versions}\n\n{_trace(error)}"
+    log = crash_log(error)
     try:
         make_folder(path.parent)
         write_file(path, log.encode())
@@ -26,6 +25,12 @@ def report_crash(error: BaseException, root: Path) -> str:
     except StoreError:
         where = f"No log could be written, so here are the details:\n{log}"
     return f"foldwise stopped because of a bug. Any running job goes on.\n{where}"
+
+
+def crash_log(error: BaseException) -> str:
+    """Return the platform, the versions and the lines of code that led to `error`."""
+    versions = " ".join(f"{name}={version}" for name, version in installed_versions().items())
+    return f"{platform.platform()}\n{versions}\n\n{_trace(error)}"
 
 
 def _trace(error: BaseException) -> str:

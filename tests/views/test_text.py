@@ -145,3 +145,9 @@ def test_tables_are_drawn_without_numpy_plotext_or_matplotlib():
         "print(*{'numpy', 'plotext', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_a_page_that_nearly_fits_keeps_its_plot_small():
+    view = View("", (ROC, *(Line(f"Alert {number}.") for number in range(5))))
+    lines = render(view, 80, 11, PLAIN).plain.splitlines()
+    assert lines[7:] == [f"Alert {number}." for number in range(5)]

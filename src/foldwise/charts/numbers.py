@@ -3,11 +3,14 @@
 import math
 from collections.abc import Sequence
 
+from foldwise.charts.repeatable import REPEATABLE
+
 MISSING = "–"
 """Stands for a number that cannot be computed."""
 
 _SMALLEST = 1e-4
 _LARGEST = 1e12
+_AGES = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
 def number(value: float | None, digits: int = 4) -> str:
@@ -96,7 +99,7 @@ def duration(seconds: float | None) -> str:
     >>> [duration(seconds) for seconds in (0.042, 7.25, 59.7, 4000)]
     ['0.04 s', '7.2 s', '1 min', '1 h 7 min']
     """
-    if seconds is None or not math.isfinite(seconds):
+    if seconds is None or not math.isfinite(seconds) or REPEATABLE.get():
         return MISSING
     if seconds < 10:
         return f"{fixed(seconds, 2 if seconds < 1 else 1)} s"
@@ -109,8 +112,21 @@ def duration(seconds: float | None) -> str:
     return " ".join(f"{amount:,} {unit}" for amount, unit in parts if amount)
 
 
+def age(seconds: float) -> str:
+    """Return how long ago something was, in one whole unit.
+
+    >>> age(5), age(7300)
+    ('now', '2 h')
+    """
+    if REPEATABLE.get():
+        return MISSING
+    return next((f"{seconds // unit:.0f} {name}" for unit, name in _AGES if seconds >= unit), "now")
+
+
 def byte_size(size: float) -> str:
     """Return a number of bytes in decimal units, such as `1.5 MB`."""
+    if REPEATABLE.get():
+        return MISSING
     for unit in ("B", "kB", "MB", "GB"):
         if size < 999.5:
             return f"{number(size, 2)} {unit}"

@@ -20,6 +20,7 @@ from typing import Any
 from foldwise.engine.problem import Problem
 from foldwise.engine.units import Candidate, Unit
 from foldwise.errors import InputError
+from foldwise.runs.confinement import refuse_if_confined
 from foldwise.runs.executors import Ended, Lost, OnStart
 from foldwise.runs.header import installed_versions
 from foldwise.runs.processes import Processes
@@ -31,6 +32,7 @@ _RECOUNT_EVERY = 1.0
 
 def connect(address: str) -> Any:
     """Return a client of a scheduler that has workers, all with the versions that we have."""
+    refuse_if_confined("connect to a cluster")
     try:
         from distributed import Client
     except ImportError:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from foldwise.errors import InputError
+from foldwise.runs.confinement import refuse_if_confined
 
 if TYPE_CHECKING:
     from foldwise.runs.stored import StoredRun
@@ -53,6 +54,7 @@ def _check(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> N
 @contextmanager
 def output_file(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> Iterator[Path]:
     """Yield a path to write to, which becomes `path` only if the block ends without an error."""
+    refuse_if_confined("write files")
     inputs = tuple(inputs)
     _check(path, inputs, force=force)
     try:

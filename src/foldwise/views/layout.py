@@ -20,6 +20,7 @@ _GUTTER = 3
 _LEAST_WIDTH = 28
 _LEAST_WIDTH_AMONG_PLOTS = 16
 _LEAST_HEIGHT = 7
+_NEARLY_FITS = 5
 _UNBOUNDED = 10_000
 
 Stack = Sequence[Block]
@@ -81,7 +82,8 @@ class _Layout:
         needs = [self._height(block, width) for block in blocks]
         gaps = _gaps(blocks)
         least = sum(need.least for need in needs)
-        if height is None or least > height:
+        # A page that nearly fits keeps its plots small, or they would push its last words away.
+        if height is None or least > height + _NEARLY_FITS:
             heights = [need.usual for need in needs]
         else:
             # Where room is short, blank lines go first, from the bottom up.

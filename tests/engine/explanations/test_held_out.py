@@ -204,3 +204,14 @@ def test_every_view_and_explanation_imports_without_a_modelling_library():
         "print(sorted({'sklearn', 'scipy', 'statsmodels'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("transform", "holds"), [("none", False), ("log", True), ("yeo-johnson", True)]
+)
+def test_assumptions_are_tested_on_the_scale_that_was_fitted(transform, holds):
+    random = np.random.default_rng(3)
+    x = random.normal(size=400)
+    table = pd.DataFrame({"x": x, "y": np.exp(8 + x + random.normal(0, 0.3, 400))})
+    found = requests.explain(trained(table, "y", target_transform=transform), "assumptions")
+    assert [found.linearity.holds, found.equal_variance.holds, found.normality.holds] == [holds] * 3

@@ -1,11 +1,13 @@
 """Whether a regression's held-out errors behave as a linear model assumes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.predictions import Array
+from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.transforms import settle_transform
 from foldwise.errors import InputError
 
 LEAST_ROWS = 20
@@ -60,6 +62,7 @@ def assumptions(context: Context) -> Assumptions:
     if problem.spec.time:
         moments = problem.table.frame[problem.spec.time].iloc[rows.row]
         rows = rows.take(moments.argsort(kind="stable").to_numpy())
+    rows = _as_fitted(context, rows)
     residual = (rows.actual - rows.predicted).astype(float)
     if len(rows) < LEAST_ROWS:
         raise InputError(f"These tests need {LEAST_ROWS} held-out rows, and there are {len(rows)}.")
@@ -80,6 +83,24 @@ def assumptions(context: Context) -> Assumptions:
         independence=_departure(lag, p_lag, abs(lag) > AUTOCORRELATION),
         durbin_watson=float(durbin_watson(residual)),
     )
+
+
+def _as_fitted(context: Context, rows: Predictions) -> Predictions:
+    """Return the rows on the scale of a transformed target, which is where the model assumes."""
+    from scipy.stats import yeojohnson, yeojohnson_normmax
+
+    problem = context.problem
+    asked = problem.spec.preparation.target_transform
+    if asked is None or asked == "none":
+        return rows
+    if asked == "yeo-johnson":
+        forward = partial(yeojohnson, lmbda=yeojohnson_normmax(problem.y[problem.train]))
+    else:
+        forward = getattr(np, settle_transform(problem, problem.spec.target[0], asked))
+    with np.errstate(all="ignore"):  # A test row may hold a value that has no log.
+        actual, predicted = (forward(own.astype(float)) for own in (rows.actual, rows.predicted))
+    shaped = replace(rows, actual=actual, predicted=predicted)
+    return shaped.take(np.flatnonzero(np.isfinite(actual) & np.isfinite(predicted)))
 
 
 def _departure(size: float, p_value: float, large: bool) -> Departure:

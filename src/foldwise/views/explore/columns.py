@@ -18,6 +18,9 @@ FEW_VALUES = 8
 MOST_BARS = 100
 _HEIGHTS = " ▁▂▃▄▅▆▇"
 
+_WIDEST_FIGURES = 41
+"""Longer statistics would not fit in one row beside the list of columns, at 80 columns."""
+
 
 def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
     """Return tables of the numbers, the other columns and the numbers' shapes, where any exist."""
@@ -87,7 +90,11 @@ def transform_fix(profile: Profile, name: str, transform: str | None) -> Fix | N
 def _statistics(shape: Distribution) -> list[Block]:
     spread = {"min": shape.min, "q1": shape.q1, "median": shape.median, "q3": shape.q3}
     values = {"mean": shape.mean, "std": shape.std, **spread, "max": shape.max}
-    return [Grid(tuple(values), [[number(value) for value in values.values()]], text_columns=())]
+    cells = {name: number(value) for name, value in values.items()}
+    if sum(map(len, cells.values())) <= _WIDEST_FIGURES:
+        return [Grid(tuple(cells), [list(cells.values())], text_columns=())]
+    lines = ("mean", "std", "median"), ("min", "q1", "q3", "max")
+    return [Line(" · ".join(f"{name} {cells[name]}" for name in line)) for line in lines]
 
 
 def _shape(profile: Profile, name: str, own: Distribution, transform: str | None) -> list[Block]:

@@ -36,8 +36,12 @@ def assumptions_view(run: Shown) -> View:
     tests.append(("independence", "Ljung-Box", size, p_value(serial.p_value)))
     title = f"{count(found.rows, 'residual')}, {run.held_out}"
     grid = Grid(("", "test", "size", "p"), tests, title, text_columns=(0, 1, 2))
-    lines = (_linearity(found), _variance(found), _normality(found), _independence(found, order))
-    return View("Assumptions", (*lines, grid))
+    transform = run.spec.preparation.target_transform
+    reshaped = transform not in (None, "none")
+    spread_line = _variance(found, reshaped=reshaped)
+    lines = (_linearity(found), spread_line, _normality(found), _independence(found, order))
+    scale = f"Tested on the {transform} scale, as fitted. The plots are in the target's own units."
+    return View("Assumptions", (*lines, grid, *([Line(scale, "muted")] if reshaped else [])))
 
 
 def _linearity(found: Assumptions) -> Line:
@@ -49,7 +53,7 @@ def _linearity(found: Assumptions) -> Line:
     return Line(f"Linearity: the errors bend, so the model misses a curve. {advice}", "warning")
 
 
-def _variance(found: Assumptions) -> Line:
+def _variance(found: Assumptions, *, reshaped: bool) -> Line:
     spread = found.equal_variance
     if spread is None:
         return Line("Equal variance: there is too little variation to tell.", "muted")
@@ -57,7 +61,7 @@ def _variance(found: Assumptions) -> Line:
         return Line("Equal variance: no clear sign that the errors fan out.", "good")
     if spread.size < 1:
         return Line("Equal variance: the errors are larger for low predictions.", "warning")
-    advice = "Try a log transform of the target."
+    advice = f"Try {'another' if reshaped else 'a log'} transform of the target."
     return Line(f"Equal variance: the errors grow with the prediction. {advice}", "warning")
 
 

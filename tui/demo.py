@@ -1,0 +1,65 @@
+"""Playing a demo, in this terminal or for its frames."""
+
+import sys
+from pathlib import Path
+
+from foldwise.charts.look import locale_is_utf8
+from foldwise.charts.repeatable import REPEATABLE
+from foldwise.errors import FoldwiseError, InputError
+from foldwise.runs.output import output_file
+from foldwise.tui.crash import crash_log
+from foldwise.tui.demo_app import Photographed, Watched
+from foldwise.tui.demo_file import Demo
+from foldwise.tui.demo_frame import Frame
+from foldwise.tui.demo_store import demo_store, environment
+from foldwise.tui.terminal import leave
+
+
+def play(demo: Demo, *, ascii: bool = False) -> int:
+    """Play a demo in this terminal, and return the exit code."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise InputError(
+            "A demo needs a terminal. Over SSH use `ssh -t`; without one, add --screenshots DIR."
+        )
+    with demo_store() as store:
+        app = Watched(demo, store, ascii=ascii or not locale_is_utf8())
+        app.run()
+    if app.bug:
+        print(_bug_report(app.bug), file=sys.stderr)
+    return leave(app.return_code or 0)
+
+
+def frames(demo: Demo, size: tuple[int, int]) -> list[Frame]:
+    """Play a demo with no terminal, and return a frame for each caption."""
+    token = REPEATABLE.set(True)
+    try:
+        with demo_store() as store, environment({"NO_COLOR": None}):
+            app = Photographed(demo, store)
+            app.run(headless=True, size=size)
+    finally:
+        REPEATABLE.reset(token)
+    if app.bug:
+        raise FoldwiseError(_bug_report(app.bug))
+    if app.return_code:
+        raise KeyboardInterrupt
+    if app.fault:
+        raise app.fault
+    return app.frames
+
+
+def write_screenshots(demo: Demo, folder: Path, size: tuple[int, int]) -> list[Path]:
+    """Write a demo's frames into `folder` as SVG, and return their paths."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {folder}: {error.strerror}. Choose another place.") from None
+    pictures = {folder / f"{frame.name}.svg": frame.svg() for frame in frames(demo, size)}
+    for path, svg in pictures.items():
+        with output_file(path, (), force=True) as draft:
+            draft.write_text(svg, encoding="utf-8")
+    return list(pictures)
+
+
+def _bug_report(bug: BaseException) -> str:
+    """The app would name a log in its store, but a demo's store is gone."""
+    return f"The demo stopped because of a bug in foldwise. The details:\n{crash_log(bug)}"

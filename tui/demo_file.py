@@ -1,0 +1,146 @@
+"""A demo's TOML file: how the app starts, and then keys, conditions and captions."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+
+from foldwise.datasets.samples import SAMPLES
+from foldwise.engine.options import make_spec
+from foldwise.errors import InputError, suggest
+from foldwise.screens.key import key_name
+
+T = TypeVar("T")
+
+DEMOS = ("tour", "cleaning", "regression", "overfitting", "imbalance", "leak")
+"""The demos that come with foldwise, in the order to watch them."""
+
+_FOLDER = Path(__file__).parent / "demos"
+_LARGEST_FILE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Typed:
+    """Text to type, a letter at a time."""
+
+    type: Annotated[str, msgspec.Meta(min_length=1, max_length=500)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """Press the keys, wait, and then show the caption. A step with a caption is a frame."""
+
+    keys: tuple[str | Typed, ...] = ()
+    wait: Literal["trained", "started"] = "trained"
+    """Whether jobs must have ended, or may go on."""
+    shows: tuple[str, ...] = ()
+    """Words that must be on the screen."""
+    caption: Annotated[str, msgspec.Meta(max_length=300)] = ""
+    name: str = ""
+    """The end of the screenshot's file name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demo:
+    title: Annotated[str, msgspec.Meta(min_length=1, max_length=80)]
+    start: dict[str, Any] = field(default_factory=dict)
+    """The table and the form, as in a spec file."""
+    step: tuple[Step, ...] = ()
+
+    @property
+    def captions(self) -> list[str]:
+        return [step.caption for step in self.step if step.caption]
+
+
+def find_demo(name: str) -> Demo:
+    """Return one of `DEMOS` or the demo in a file, or raise an InputError that names the fault."""
+    path = _FOLDER / f"{name}.toml" if name in DEMOS else Path(name)
+    try:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_FILE + 1)
+    except FileNotFoundError:
+        raise InputError(f'"{name}" is no demo or file. {suggest(name, DEMOS)}') from None
+    except OSError as error:
+        raise InputError(f"Cannot read the demo {name}: {error.strerror}.") from None
+    if len(content) > _LARGEST_FILE:
+        raise InputError(f"{name} is over 1 MB, which is too large for a demo.")
+    try:
+        written = tomllib.loads(content.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not a TOML file in UTF-8: {error}.") from None
+    try:
+        return _demo(written, path.parent)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _demo(written: dict[str, Any], folder: Path) -> Demo:
+    steps = written.get("step", [])
+    if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
+        raise InputError("Begin each step with [[step]], in double brackets.")
+    demo = _convert({**written, "step": []}, Demo)
+    demo = replace(
+        demo,
+        start=_start(demo.start, folder),
+        step=tuple(_step(step, number) for number, step in enumerate(steps, 1)),
+    )
+    if not (demo.step and demo.step[-1].caption):
+        raise InputError("A demo ends with a [[step]] that has a caption. Add one.")
+    return demo
+
+
+def _start(options: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Return the options, with each file found from the demo's own folder."""
+    try:
+        spec = make_spec(options)
+    except InputError as error:
+        raise InputError(f"[start]: {error}") from None
+    options = {key.replace("-", "_"): value for key, value in options.items()}
+    for key, file in (("file", spec.file), ("test_file", spec.test_file)):
+        if file and file not in SAMPLES:
+            if not (folder / file).is_file():
+                advice = "Put the table beside the demo, or name a sample."
+                raise InputError(f'[start]: There is no file "{file}". {advice}')
+            options[key] = str((folder / file).absolute())
+    return options
+
+
+def _step(written: dict[str, Any], number: int) -> Step:
+    try:
+        step = _convert(written, Step)
+        for key in step.keys:
+            _check_key(key)
+        if not re.fullmatch(r"[a-z0-9-]{0,40}", step.name):
+            raise InputError("A name is up to 40 small letters, digits and hyphens.")
+    except InputError as error:
+        raise InputError(f"step {number}: {error}") from None
+    return replace(step, caption=" ".join(step.caption.split()))
+
+
+def _check_key(key: str | Typed) -> None:
+    if not (key.type if isinstance(key, Typed) else key).isprintable():
+        raise InputError('Keys hold no control characters. Write one by name, such as "Enter".')
+    if isinstance(key, Typed):
+        return
+    try:
+        key_name(key)
+    except InputError as error:
+        raise InputError(f'{error} To type text, write {{ type = "{key}" }}.') from None
+
+
+def _convert(written: Mapping[str, Any], shape: type[T]) -> T:
+    known = [own.name for own in fields(shape)]  # type: ignore[arg-type]
+    for name in written:
+        if name not in known:
+            raise InputError(f'There is no setting "{name}". {suggest(name, known)}')
+    try:
+        return msgspec.convert(written, shape)
+    except msgspec.ValidationError as error:
+        fault = str(error).replace(" - at `$.", " in `").replace("`", "")
+        if fault.startswith("Invalid enum"):
+            fault = 'wait is "trained" or "started"'
+        raise InputError(f"{fault.replace('Object missing required field', 'It needs')}.") from None

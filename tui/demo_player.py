@@ -1,0 +1,103 @@
+"""Playing a demo's steps in the app: pressing its keys, and waiting for what they start."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+
+from textual import events
+from textual.keys import key_to_character
+from textual.strip import Strip
+
+from foldwise.errors import InputError
+from foldwise.screens.key import key_name, spell
+from foldwise.tui.demo_file import Step, Typed
+from foldwise.tui.shell import Foldwise
+
+GROUP = "demo"
+"""The group of the task that plays, which like the keyboard's is no work to wait for."""
+
+_POLL = 0.01
+_GRACE = 10.0
+"""For how long an app at rest may lack a step's words: some screens look again on a timer."""
+
+
+class NotShown(InputError):
+    """The app has come to rest without the words that a step waits for."""
+
+
+class Player:
+    def __init__(self, app: Foldwise) -> None:
+        self._app = app
+
+    async def press(self, key: events.Key) -> None:
+        """Press a key, and wait for all that it starts, apart from training itself."""
+        self._app.notify("")
+        self._app.keyboard.put(key)
+        await self.rest()
+
+    async def finish(self, step: Step) -> None:
+        """Wait for a step's conditions."""
+        while step.wait == "trained" and self._training():
+            await asyncio.sleep(5 * _POLL)
+        await self.rest()
+        deadline = time.monotonic() + _GRACE
+        while missing := self._missing(step):
+            if self._training() or self._working():
+                deadline = time.monotonic() + _GRACE
+            elif time.monotonic() > deadline:
+                raise NotShown(f'The screen does not show "{missing[0]}".')
+            await asyncio.sleep(10 * _POLL)
+        await self.rest()
+
+    async def rest(self) -> None:
+        """Wait until the app has nothing left to compute, hear or draw."""
+        calm = 0
+        while calm < 2:
+            await asyncio.sleep(_POLL if self._working() else 0)
+            calm = 0 if self._working() or await self._stirring() else calm + 1
+
+    def lines(self) -> list[Strip]:
+        """Return the screen as it is drawn."""
+        return self._app.screen._compositor.render_strips()
+
+    def _missing(self, step: Step) -> list[str]:
+        # The caption is left out: it is this step's claim that is being checked.
+        own = self.lines()[: self._app.screen.size.height]
+        text = " ".join(" ".join(line.text for line in own).split())
+        return [words for words in step.shows if " ".join(words.split()) not in text]
+
+    def _training(self) -> bool:
+        session = self._app.session
+        return bool(session.training.active) or session.comparing.active
+
+    def _working(self) -> bool:
+        app = self._app
+        if app.keyboard.busy or not app.keyboard.listening or app.return_code is not None:
+            return True
+        return any(worker.group not in ("keyboard", GROUP) for worker in app.workers)
+
+    async def _stirring(self) -> bool:
+        """Wait for the next redraw, and return whether any message is still on its way."""
+        app, drawn = self._app, asyncio.Event()
+        screen = app.screen
+        screen.call_after_refresh(drawn.set)
+        while screen is app.screen and not drawn.is_set():
+            await asyncio.sleep(_POLL / 2)
+        nodes = [app, *(node for own in app.screen_stack for node in own.walk_children())]
+        waiting = any(node.message_queue_size for node in (*nodes, *app.screen_stack))
+        return waiting or screen is not app.screen
+
+
+def strokes(key: str | Typed) -> Iterator[events.Key]:
+    """Yield the events that a terminal would send for a key, or for typed text."""
+    for written in key.type if isinstance(key, Typed) else [key]:
+        name = _name(written)
+        yield events.Key(name, written if len(written) == 1 else key_to_character(name))
+
+
+def spelled(key: str | Typed) -> str:
+    return key.type if isinstance(key, Typed) else spell(_name(key))
+
+
+def _name(written: str) -> str:
+    return "space" if written.isspace() else key_name(written)
