@@ -100,7 +100,7 @@ class LeaderboardScreen(BaseScreen):
 
     def steers(self, action: str) -> bool:
         if action == "skip":
-            return self._running is not None
+            return self._under_way is not None
         return super().steers(action)
 
     def explain(self) -> tuple[str, str]:
@@ -150,7 +150,7 @@ class LeaderboardScreen(BaseScreen):
             super().action_cancel()
 
     def action_skip(self) -> None:
-        if run := self._running:
+        if run := self._under_way:
             self.session.training.cancel(run)
 
     @property
@@ -159,7 +159,7 @@ class LeaderboardScreen(BaseScreen):
         return board.rows[at] if board and at < len(board.rows) else None
 
     @property
-    def _running(self) -> StoredRun | None:
+    def _under_way(self) -> StoredRun | None:
         rows = self._list.board.rows if self._list.board else ()
         ids = (row.run for row in rows if row.run and row.status is Status.RUNNING)
         return next(map(self.session.store.run, ids), None)

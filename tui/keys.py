@@ -16,10 +16,8 @@ _SECTIONS = {
         Key("next_tab", "right_square_bracket", "next tab", "Go to the next tab"),
         Key("previous_tab", "left_square_bracket", "previous tab", "Go to the previous tab"),
         Key("run", "r", "run", "Train the model in the form"),
-        Key(
-            "compare", "c", "compare", "Rank all the models that suit the table, on the same folds"
-        ),
-        Key("leaderboard", "L", "leaderboard", "Go to the leaderboard of this run, or the latest"),
+        Key("compare", "c", "compare", "Rank the models that suit the table, on the same folds"),
+        Key("leaderboard", "b", "leaderboard", "Go to the leaderboard of this run, or the latest"),
         Key("auto", "a", "auto", "Find the best model that a time budget allows"),
         Key("cancel", "x", "cancel", "Cancel the job; a search keeps its best so far"),
         Key("skip", "X", "skip", "Skip the candidate that is being fitted"),

@@ -55,16 +55,12 @@ class Resuming:
         """Remember the session as it is now."""
         session = self._session
         is_open = session.table is not None and not session.loading.busy
-        comparison = session.comparing.current
+        current = session.comparing.current
         memory = replace(
             self._memory,
             options=options_of(session.spec) if is_open else self._memory.options,
             run=session.run.id if session.run else self._memory.run if not is_open else None,
-            comparison=comparison.id
-            if comparison
-            else None
-            if is_open
-            else self._memory.comparison,
+            comparison=current.id if current else self._memory.comparison if not is_open else None,
             screen=session.app.current_mode if is_open else self._memory.screen,
             recent=session.loading.recent,
         )

@@ -12,16 +12,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from foldwise.api import Description, Run, auto, describe, load, train
+    from foldwise.api import Comparison, Description, Run, auto, compare, describe, load, train
     from foldwise.errors import FoldwiseError, InputError, RunError
 
 __all__ = [
+    "Comparison",
     "Description",
     "FoldwiseError",
     "InputError",
     "Run",
     "RunError",
     "auto",
+    "compare",
     "describe",
     "load",
     "train",

@@ -5,23 +5,29 @@ from __future__ import annotations
 import os
 import time
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from foldwise.datasets.read import Source, read_table
+from foldwise.datasets.table import Table
 from foldwise.engine.catalogue import AUTO
+from foldwise.engine.entrants import ONE_MODELS_OPTIONS, read_models
+from foldwise.engine.lineup import line_up, pose_for
 from foldwise.engine.options import change, make_spec, read_spec_file
 from foldwise.engine.profile import Profile, profile
 from foldwise.engine.spec import Spec
-from foldwise.errors import InputError, suggest
+from foldwise.errors import InputError, RunError, suggest
 from foldwise.exports import formats
-from foldwise.runs import jobs, requests
+from foldwise.runs import comparing, jobs, requests
+from foldwise.runs.leaderboard import Leaderboard, Standings
 from foldwise.runs.predicting import Batch
 from foldwise.runs.store import Store
 from foldwise.runs.stored import StoredRun
 from foldwise.views.explore import describe_view
+from foldwise.views.leaderboard import leaderboard_view
 from foldwise.views.results import find_view
 from foldwise.views.stored import shown
 from foldwise.views.text import plain
@@ -109,6 +115,31 @@ class Run:
         return f"{heading}\n{self.view()}" if self._stored.has_result else heading
 
 
+class Comparison:
+    """Models ranked on the same folds. Printed, it is the leaderboard."""
+
+    def __init__(self, board: Leaderboard) -> None:
+        self._board = board
+
+    @property
+    def runs(self) -> dict[str, Run]:
+        """The runs that have a score, by model, best first."""
+        scored = (row for row in self._board.rows if row.mean is not None)
+        return {row.model: Run(Store().run(row.run)) for row in scored if row.run}
+
+    @property
+    def best(self) -> Run:
+        """The run with the best mean over the folds."""
+        return next(iter(self.runs.values()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `foldwise compare --json` prints."""
+        return self._board.to_dict()
+
+    def __repr__(self) -> str:
+        return plain(leaderboard_view(self._board))
+
+
 def describe(
     data: Source | None = None, *, spec: FilePath | None = None, **options: Any
 ) -> Description:
@@ -138,15 +169,36 @@ def train(
     [{'alpha': 1}, {'alpha': 10}]
     """
     since = time.monotonic()
-    if test_file is not None:
-        options["test_file"] = _path_of(test_file)
-    source, chosen = _settle(data, spec, options)
-    table = read_table(source, chosen.reading)
-    held_out = chosen.test_file if test_file is None else test_file
-    test_table = None if held_out is None else read_table(held_out, chosen.reading, like=table)
+    table, chosen, test_table = _read(data, test_file, spec, options)
     stored = jobs.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
     stored.result()  # raises the cause, if there is no result
     return Run(stored)
+
+
+def compare(
+    data: Source | None = None,
+    *,
+    models: str | Iterable[str] | None = None,
+    test_file: Source | None = None,
+    spec: FilePath | None = None,
+    **options: Any,
+) -> Comparison:
+    """Rank `models`, or all that suit the table. The options are those of `foldwise compare`.
+
+    >>> list(compare("iris", target="species", models=["tree"], jobs=1).runs)
+    ['tree', 'baseline']
+    """
+    for name in ONE_MODELS_OPTIONS:
+        if options.get(name) is not None:
+            advice = "Name the models with `models`, or use `train`."
+            raise InputError(f'"{name}" is an option of one model\'s run. {advice}', name)
+    names = read_models(models)
+    table, chosen, test_table = _read(data, test_file, spec, options)
+    lineup = line_up(pose_for(names, table, chosen, test_table), names)
+    board = Standings(comparing.run_here(Store(), lineup, table, test_table)).read()
+    if board.best is None:
+        raise RunError(f"No model has a score. {board.rows[0].error or ''}".strip())
+    return Comparison(board)
 
 
 def auto(data: Source | None = None, **options: Any) -> Run:
@@ -162,6 +214,19 @@ def load(run: str = "last") -> Run:
     'tree'
     """
     return Run(Store().find(run))
+
+
+def _read(
+    data: Source | None, test_file: Source | None, spec: FilePath | None, options: dict[str, Any]
+) -> tuple[Table, Spec, Table | None]:
+    """Return the table, the spec and any test table."""
+    if test_file is not None:
+        options = {**options, "test_file": _path_of(test_file)}
+    source, chosen = _settle(data, spec, options)
+    table = read_table(source, chosen.reading)
+    held_out = chosen.test_file if test_file is None else test_file
+    test_table = None if held_out is None else read_table(held_out, chosen.reading, like=table)
+    return table, chosen, test_table
 
 
 def _settle(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from foldwise.cli import flags
+from foldwise.cli import comparing, flags
 from foldwise.cli.printing import agreed, note, print_json, print_view
 from foldwise.errors import InputError
 
@@ -73,6 +73,9 @@ def cancel(reference: str, as_json: bool) -> None:
     from foldwise.runs import jobs
     from foldwise.runs.store import Store
 
+    if comparison := comparing.named(reference):
+        comparing.cancel(comparison, as_json=as_json)
+        return
     run = Store().find(reference)
     was_active = jobs.cancel(run)
     status = jobs.follow(run).status
@@ -117,7 +120,7 @@ def delete(references: tuple[str, ...], yes: bool, as_json: bool) -> None:
     from foldwise.runs.store import Store
 
     store = Store()
-    chosen = list(dict.fromkeys(map(store.find, references)))
+    chosen = list(dict.fromkeys(run for one in references for run in comparing.runs_named(one)))
     listed = ", ".join(run.id for run in chosen)
     if not (yes or agreed(f"Delete {listed}? This cannot be undone.")):
         raise InputError(f"Nothing was deleted. Pass --yes to delete {listed} without asking.")

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from foldwise.charts.numbers import duration, score
+from foldwise.cli.printing import note
 from foldwise.errors import InputError
 from foldwise.runs.state import State, Status
 
@@ -57,6 +58,16 @@ def news(state: State) -> str:
     if state.status.active and state.seconds_left is not None:
         parts.append(f"{duration(state.seconds_left)} left")
     return ", ".join(parts)
+
+
+def read_tables(spec: Spec) -> tuple[Table, Table | None]:
+    """Return the spec's table and any test table, and note the guesses that are not routine."""
+    table = read_with_progress(spec.file, spec)
+    test_table = read_with_progress(spec.test_file, spec, table) if spec.test_file else None
+    for guess in (*table.notes, *(test_table.notes if test_table else ())):
+        if not guess.routine:
+            note(guess.message)
+    return table, test_table
 
 
 def read_with_progress(file: str | None, spec: Spec, like: Table | None = None) -> Table:

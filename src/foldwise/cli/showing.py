@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from foldwise.cli import flags
+from foldwise.cli import comparing, flags
 from foldwise.cli.printing import note, print_json, print_view
 from foldwise.errors import InputError, RunError
 
@@ -60,6 +60,10 @@ def show(
     from foldwise.runs.store import Store
     from foldwise.views.results import find_view
 
+    of_one_run = test or view or list_views or choices or against or threshold
+    if not of_one_run and (comparison := comparing.named(reference)):
+        comparing.show(comparison, follow=follow, as_json=as_json, ascii=ascii)
+        return
     run = Store().find(reference)
     other = Store().find(against) if against else None
     chosen = _read_choices(choices)

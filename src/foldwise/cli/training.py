@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from foldwise.cli import flags
+from foldwise.cli import comparing, flags
 from foldwise.cli.printing import agreed, note, print_json
 from foldwise.cli.showing import print_outcome
 from foldwise.engine.catalogue import AUTO
@@ -87,11 +87,13 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: 
     from foldwise.runs import jobs
     from foldwise.runs.store import Store
 
+    if comparison := comparing.named(reference):
+        for run in comparison.runs().values():
+            _move(run, options)
+        comparing.resume(comparison, detach=detach, as_json=as_json, ascii=ascii)
+        return
     run = Store().find(reference)
-    if (moves := flags.given(options)) and not run.state().status.active:
-        spec = change(run.spec, moves)
-        cluster = None if spec.cluster == "none" else spec.cluster
-        run.move(jobs=spec.jobs, cluster=cluster, fit_timeout=spec.fit_timeout)
+    _move(run, options)
     if detach:
         jobs.resume(run)
     else:
@@ -118,18 +120,21 @@ def retrain(reference: str) -> None:
     note(f"Run {run.id} now predicts with a model fitted on all rows.")
 
 
+def _move(run: StoredRun, options: dict[str, Any]) -> None:
+    if (moves := flags.given(options)) and not run.state().status.active:
+        spec = change(run.spec, moves)
+        cluster = None if spec.cluster == "none" else spec.cluster
+        run.move(jobs=spec.jobs, cluster=cluster, fit_timeout=spec.fit_timeout)
+
+
 def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     """Return the spec's run: at once if it is detached, and else when it has ended."""
     since = time.monotonic()
-    from foldwise.cli.progress import read_with_progress
+    from foldwise.cli.progress import read_tables
     from foldwise.runs import jobs
     from foldwise.runs.store import Store
 
-    table = read_with_progress(spec.file, spec)
-    test_table = read_with_progress(spec.test_file, spec, table) if spec.test_file else None
-    for guess in (*table.notes, *(test_table.notes if test_table else ())):
-        if not guess.routine:
-            note(guess.message)
+    table, test_table = read_tables(spec)
 
     def attempt(spec: Spec, since: float) -> StoredRun:
         if detach:

@@ -57,6 +57,9 @@ def line_up(problem: Problem, names: Sequence[str] = (), *, agreed: bool = False
     for name in names or [model.name for model in models_for(problem.task)]:
         if name == BASELINE:
             continue
+        if not names and MODELS[name].ordered and problem.task is Task.BINARY:
+            reasons[name] = "With two classes, it is logistic regression."
+            continue
         try:
             entry = for_model(baseline, name)
             seconds = estimate(entry).seconds

@@ -128,8 +128,8 @@ def _create(
         from foldwise.runs.cluster import connect
 
         connect(first.spec.cluster).close()
-    middle = first.folds[len(first.folds) // 2]
-    scored = sum(len(fold.valid) for fold in first.folds) / len(first.folds)
+    scored = sum(len(fold.valid) for fold in first.folds)
+    fitted = sum(len(fold.train) for fold in first.folds)
     comparison, held = Comparison(store.root, secrets.token_hex(4)), Held()
     try:
         for problem in lineup.problems:
@@ -142,7 +142,7 @@ def _create(
             metric=first.metric,
             rows=len(first.train),
             validation=first.validation.words,
-            scored_to_fitted=scored / len(middle.train),
+            scored_to_fitted=scored / fitted,
             runs={
                 problem.model: run.id for problem, run in zip(lineup.problems, held, strict=True)
             },

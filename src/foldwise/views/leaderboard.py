@@ -50,7 +50,7 @@ def legend(board: Leaderboard) -> str:
 
 def leaderboard_grid(board: Leaderboard, width: int, look: Look, *, ids: bool = True) -> Grid:
     """Return a line for each row of the board, and then for each model that was passed over."""
-    header = ["  model", METRICS[board.plan.metric].label, "±sd", "took", "run" if ids else ""]
+    header = ["  model", METRICS[board.plan.metric].label, "±sd", "  took", "run" if ids else ""]
     rows = [_cells(row, board, ids=ids) for row in board.rows]
     rows += [[f"  {model}", "", "", "", ""] for model in board.plan.passed_over]
     lines = [[look.words(cell) for cell in cells[: 4 + ids]] for cells in (header, *rows)]
@@ -81,7 +81,8 @@ def about(row: Row, board: Leaderboard) -> Line:
 
 def _cells(row: Row, board: Leaderboard, *, ids: bool) -> list[str]:
     mark = BEST if row is board.best else TIED if row.tied else " "
-    scores = ["", ""] if row.mean is None else [score(row.mean), score(row.spread)]
+    waiting = "…" if row.status is Status.RUNNING else ""
+    scores = [waiting, ""] if row.mean is None else [score(row.mean), score(row.spread)]
     took = duration(row.seconds) if row.seconds else ""
     return [f"{mark} {row.model}", *scores, took, (ids and row.run) or ""]
 
