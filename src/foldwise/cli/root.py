@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 from click.shell_completion import CompletionItem
 
-from foldwise.cli import browsing, listing, managing, showing, taking, training
+from foldwise.cli import browsing, comparing, demo, listing, managing, showing, taking, training
 from foldwise.cli.flags import complete_file
 from foldwise.datasets.samples import SAMPLES
 from foldwise.errors import FoldwiseError, suggest
@@ -50,6 +50,7 @@ class Root(click.Group):
         browsing.open_app,
         browsing.describe,
         training.train,
+        comparing.compare,
         training.auto,
         showing.show,
         taking.predict,
@@ -63,6 +64,7 @@ class Root(click.Group):
         managing.delete,
         listing.models,
         listing.samples,
+        demo.demo,
         listing.completion,
     ],
     subcommand_metavar="[FILE | COMMAND ...]",
