@@ -59,7 +59,7 @@ class DemoApp(Foldwise):
         self._narrated = narrated or self._narrated
         self._bars = {screen: bar for screen, bar in self._bars.items() if screen.is_attached}
         for screen in self.screen_stack:
-            if screen not in self._bars and screen.is_running:
+            if screen not in self._bars and screen.is_running and screen.is_attached:
                 self._bars[screen] = Narration()
                 screen.mount(self._bars[screen])
         rows = rows_for(self.demo.captions, self.size.width, self.console) if self.narrating else 0
@@ -164,14 +164,14 @@ class Photographed(DemoApp):
     async def take(self, step: Step, number: int) -> None:
         self.fault = InputError(f"Step {number} quits the app before the demo's last caption.")
         for key in step.keys:
-            for stroke in strokes(key):
-                await self.player.press(stroke)
+            await self.player.press(*strokes(key))
         try:
             await self.player.finish(step)
         except NotShown as error:
             screen = Frame("", self.player.lines()[: self.screen.size.height]).text()
             self.fault = InputError(f"Step {number}: {error} It shows:\n\n{screen}")
             self.exit()
+            raise asyncio.CancelledError from None
 
     async def dwell(self, step: Step, frame: int) -> None:
         await self.player.rest()

@@ -231,3 +231,11 @@ def test_whatever_is_typed_gives_a_problem_or_a_plain_error(sample, data):
         with suppress(InputError):
             spec = field.apply(spec, text)
         assert command_from_here(spec).startswith("foldwise ")
+
+
+async def test_slash_goes_to_a_field_that_is_folded_away(drive):
+    async with drive(file="iris") as user:
+        await user.press("3", "/")
+        await user.type("seed")
+        await user.press("enter", "enter", "7", "enter")
+        assert user.session.spec.seed == 7

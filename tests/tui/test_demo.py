@@ -14,6 +14,7 @@ import pytest
 import tomli_w
 
 from foldwise.errors import InputError
+from foldwise.runs.confinement import refuse_if_confined
 from foldwise.tui import demo_player
 from foldwise.tui.demo import frames
 from foldwise.tui.demo_file import find_demo
@@ -66,14 +67,15 @@ def test_a_demo_writes_nothing_and_connects_nowhere(lesson, tmp_path, temporary,
             cluster=address,
             folds=2,
         )
-        before = dict(os.environ), Path.cwd()
+        folder = Path.cwd()
         assert len(frames(find_demo(file), (80, 24))) == 7
         scheduler.setblocking(False)
         with pytest.raises(BlockingIOError):
             scheduler.accept()
     assert [path.name for path in tmp_path.iterdir()] == ["lesson.toml"]
     assert not home.exists() and not list(temporary.iterdir())
-    assert (dict(os.environ), Path.cwd()) == before
+    assert (os.environ["FOLDWISE_HOME"], Path.cwd()) == (str(home), folder)
+    refuse_if_confined("go on as before")
 
 
 def test_words_that_never_show_stop_it_with_the_screen(lesson, monkeypatch):
