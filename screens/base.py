@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
@@ -59,6 +60,10 @@ class BaseScreen(Screen[None]):
         """Return whether one of this screen's actions applies just now."""
         return True
 
+    def too_early(self, keys: Sequence[str]) -> bool:
+        """Return whether the first of these waiting keys is meant for what is yet to show."""
+        return False
+
     def explain(self) -> tuple[str, str] | None:
         """Return a title and some plain words on what has focus, for the help."""
         return None
@@ -87,7 +92,8 @@ class BaseScreen(Screen[None]):
         self.session.changed.subscribe(self, self._hear, immediate=True)
         self.watch(self, "focused", self.refresh_footer, init=False)
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # Only the theme changes them, and it sees to that itself.
         self.call_later(self._catch_up)
 
     def on_screen_suspend(self) -> None:

@@ -1,19 +1,24 @@
 """Starting the app in this terminal, and what is said once it ends."""
 
 import gc
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from foldwise.errors import InputError
+from foldwise.tui.garbage import collect_briefly
 
 
 def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:
     """Run the app with the command line's options, `file` among them, and return the exit code."""
     # Collecting takes a quarter of the time to the first frame, after which the shell resumes it.
     gc.disable()
+    collect_briefly()
     sys.setswitchinterval(0.001)  # A thread at work hands over to a key sooner.
+    os.environ.setdefault("ESCDELAY", "25")  # milliseconds in which Esc may begin another key
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # A key that scrolls shows two frames later.
 
     from foldwise.charts.look import locale_is_utf8
     from foldwise.tui.config import Config, read_config
@@ -37,7 +42,7 @@ def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:
         if run.state().status.active:
             advice = f"Start foldwise again, or run: foldwise show {run.id} --follow"
             print(f"Run {run.id} goes on in the background. {advice}", file=sys.stderr)
-    if (board := app.session.comparing.board) and board.status.active:
-        advice = f"Start foldwise again, or run: foldwise show {board.id} --follow"
-        print(f"Comparison {board.id} goes on in the background. {advice}", file=sys.stderr)
+    if (comparison := app.session.comparing.current) and comparison.active:
+        advice = f"Start foldwise again, or run: foldwise show {comparison.id} --follow"
+        print(f"Comparison {comparison.id} goes on in the background. {advice}", file=sys.stderr)
     return leave(app.return_code or 0)

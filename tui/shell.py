@@ -20,14 +20,15 @@ from textual.worker import WorkerFailed
 
 from foldwise.charts.palette import Role
 from foldwise.runs.store import Store
-from foldwise.screens.background import import_pandas
+from foldwise.screens.background import import_pandas, work
 from foldwise.screens.base import SCREENS, BaseScreen
 from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.key import MOVING
 from foldwise.screens.session import Change, Session
 from foldwise.tui.config import Config
+from foldwise.tui.driver import Driver
 from foldwise.tui.keyboard import Keyboard
-from foldwise.tui.keys import remap
+from foldwise.tui.keys import KEYS, remap
 from foldwise.tui.resuming import Resuming
 from foldwise.tui.theme import THEMES
 from foldwise.widgets.appearance import AsciiFilter
@@ -35,6 +36,7 @@ from foldwise.widgets.appearance import AsciiFilter
 _ROLES: dict[SeverityLevel, Role | None] = {"warning": "warning", "error": "danger"}
 _NO_COLOUR = (NoColor(),)
 _IN_DIALOGS_TOO = ("quit", "suspend")
+_AHEAD = (*(f"screens.{name}" for name in (*SCREENS, "help")), "charts.plots")
 
 
 class Foldwise(App[None], inherit_bindings=False):
@@ -55,7 +57,7 @@ class Foldwise(App[None], inherit_bindings=False):
         warm_up: bool = True,
     ) -> None:
         self._ascii_filters = [AsciiFilter()] if config.ascii else []
-        super().__init__()
+        super().__init__(driver_class=Driver)
         self.animation_level = "none"
         self.session = Session(self, Store(), remap(config.key_changes()), config.defaults)
         self.session.loading.piped = piped
@@ -63,6 +65,7 @@ class Foldwise(App[None], inherit_bindings=False):
         self.bug: BaseException | None = None
         self._resuming = Resuming(self.session, options)
         self._complaint, self._warm_up = complaint, warm_up
+        self._imported = False
         for theme in THEMES.values():
             self.register_theme(theme)
         # Assigning the theme would parse the stylesheet twice more before the first frame.
@@ -93,6 +96,10 @@ class Foldwise(App[None], inherit_bindings=False):
             self.keyboard.put(event)
         else:
             await super().on_event(event)
+
+    def delay_update(self, delay: float = 0.001) -> None:
+        """Draw a new screen in the next frame. Textual would hold it back for three."""
+        super().delay_update(delay)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Textual's own answer to NO_COLOR is shades of grey, on a background of its choosing.
@@ -160,17 +167,32 @@ class Foldwise(App[None], inherit_bindings=False):
         self.run_worker(self.keyboard.feed(), name="keyboard", group="keyboard")
         if self._warm_up:
             self.session.training.warm_up()
+            self.session.changed.subscribe(self, self._import_screens)
+            self._import_screens()
+
+    def _import_screens(self, _: object = None) -> None:
+        """Import the other screens ahead of their keys, once the table is in."""
+        if not (self._imported or self.session.loading.busy):
+            self._imported = True
+            work(
+                self, lambda: [import_module(f"foldwise.{name}") for name in _AHEAD], group="import"
+            )
 
     def _make_screen(self, name: str) -> BaseScreen:
         if name in ("explore", "results"):
             import_pandas()
         module = import_module(f"foldwise.screens.{name}")
         screen: BaseScreen = getattr(module, f"{name.title()}Screen")(self.session)
+        # Textual takes a new screen for stale, and would parse every stylesheet again for it.
+        screen._css_update_count = self._css_update_count
         return screen
 
     def _bind_keys(self) -> None:
         rows = self.session.keys.values()
-        self.set_keymap({row.action: row.keys for row in rows if row.keys})
+        # Textual applies the keymap again at every key, so it holds only what the user has moved.
+        self.set_keymap(
+            {row.action: row.keys for row in rows if row.keys and row != KEYS[row.action]}
+        )
         names = {name for row in rows if row.section != MOVING for name in row.keys.split(",")}
         for name in names - {""}:
             self.bind(name, f"press({name!r})")

@@ -1,7 +1,8 @@
 """The base of the widgets that draw themselves a line at a time."""
 
+from rich.style import Style
 from rich.text import Text
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -33,6 +34,7 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         self.empty = empty
         self.look = Look()
         self._notice: list[str] | None = []
+        self._base = Style()
 
     def fit(self, width: int, height: int | None) -> int:
         """Fit the content to the room, and return how many lines it takes: 0 if there is none."""
@@ -73,13 +75,17 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
             return self.virtual_size.height
         return self._fit_or_notice(width, None)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # It costs as much to work out as a line does to draw.
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         if self._notice is None:
             text = self.line(y)
         else:
             text = self.look.text(self._notice[y] if y < len(self._notice) else "", "muted")
-        strip = Strip(text.render(self.app.console)).apply_style(self.rich_style)
-        return strip.crop_extend(0, self.size.width, self.rich_style)
+        strip = Strip(text.render(self.app.console)).apply_style(self._base)
+        return strip.crop_extend(0, self.size.width, self._base)
 
     def _fit_or_notice(self, width: int, height: int | None) -> int:
         self.look = look_of(self.app)

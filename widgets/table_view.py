@@ -63,6 +63,7 @@ class TableView(CellView):
         self._fetched: dict[int, list[str | None]] = {}
         self._laid_out: tuple[range, int] | None = None
         self._layout: tuple[int, list[tuple[int, int]]] = (0, [])
+        self._in_view: dict[int, list[str | None]] = {}
         self.show((), 0, lambda rows, columns: ())
 
     def show(
@@ -99,6 +100,7 @@ class TableView(CellView):
             return Text()
         if self._laid_out != (view := (self._rows, self.first_column)):
             self._laid_out, self._layout = view, (self._margin, self._shown())
+            self._in_view = {column: self._cells(column) for column, _ in self._layout[1]}
         margin_width, shown = self._layout
         if row is None:
             hidden = self.first_column > 0 and not y
@@ -108,7 +110,10 @@ class TableView(CellView):
         line = Text(style=look.cursor(False) if row == self.row and look.colours == "full" else "")
         line.append(flush_right(margin, margin_width - 1) + " ", look.style("muted"))
         for column, width in shown:
-            text, style = self._heading(column, y) if row is None else self._cell(row, column)
+            if row is None:
+                text, style = self._heading(column, y)
+            else:
+                text, style = self._cell(row, y - self.lines_above, column)
             flush = flush_right if self.columns[column].numeric else flush_left
             line.append(f" {flush(look.words(text, width), width)} ", style)
         line.pad_right(self._width - line.cell_len)
@@ -171,8 +176,8 @@ class TableView(CellView):
         name = self.look.name(self.columns[column].name, self._column_width(column))
         return name, f"bold {accent}".strip()
 
-    def _cell(self, row: int, column: int) -> tuple[str, str]:
-        cell = self._cells(column)[row - self._window.start]
+    def _cell(self, row: int, line: int, column: int) -> tuple[str, str]:
+        cell = self._in_view[column][line]
         style = self.look.style("faint") if cell is None else ""
         if (row, column) == (self.row, self.column):
             style = self.look.cursor(self.has_focus)
