@@ -18,6 +18,7 @@ from foldwise.engine.summary import Summary, summarise
 from foldwise.errors import FoldwiseError
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
+from foldwise.screens.key import MOVING
 from foldwise.screens.picking import Pick, PickMany
 from foldwise.screens.session import Change, Session
 from foldwise.screens.targets import pick_target
@@ -32,6 +33,7 @@ from foldwise.widgets.view_panel import ViewPanel, Zoom
 T = TypeVar("T")
 
 _CHOICE_OF = {"measure": "method", "preview": "transform", "scatter": "scattered"}
+_ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CHOICE_OF)
 
 
 class ExploreScreen(BaseScreen):
@@ -60,6 +62,8 @@ class ExploreScreen(BaseScreen):
         self._page: Page | None = None
         self._current = False
         """Whether the page that is shown reflects the latest spec and choices."""
+        self._blank = True
+        """Whether a word stands in for a page that is on its way."""
         self._places: dict[Tab, int] = {}
         self._fixed: list[tuple[Spec, Spec]] = []
         """The spec before and after each fix."""
@@ -91,14 +95,14 @@ class ExploreScreen(BaseScreen):
             self._choices, self._profile = replace(self._choices, scattered=tuple(kept)), None
         if table is None or (summary := self._summary) is None:
             opening = f"Press {self.key_of('open')} to open a file or a sample."
-            self._say("Reading…" if session.loading.busy else opening)
+            self._say("Reading…" if session.loading.busy else opening, blank=session.loading.busy)
         elif session.posing:
             if self._profile is None:
-                self._say("Profiling…")
+                self._say("Profiling…", blank=True)
         elif changed & {Change.TABLE, Change.PROBLEM}:
             spec, problem = Spec() if session.problem_error else session.spec, session.problem
             if self._profile is None:
-                self._say("Profiling…")
+                self._say("Profiling…", blank=True)
             self._profile = cache(lambda: Profile(table, summary(), spec, problem))
             self._turn()
             if session.problem_error:
@@ -114,6 +118,18 @@ class ExploreScreen(BaseScreen):
             "filter": isinstance(self._page, Listing | Matrix),
             "zoom": self._profile is not None and self._panel.display,
         }.get(action, True)
+
+    def too_early(self, keys: Sequence[str]) -> bool:
+        """Keys for the page wait for it. Moves do not hold up a later key that leads elsewhere."""
+        session = self.session
+        on_page = {key for name in _ON_THE_PAGE for key in session.keys[name].keys.split(",")}
+        rows = (row for row in session.keys.values() if row.section == MOVING)
+        moves = {key for row in rows for key in row.keys.split(",")} - on_page
+        aim = next((key for key in keys if key not in moves), None)
+        if aim is None:
+            return self._blank
+        changing = session.posing or session.loading.busy or Change.PROBLEM in self._missed
+        return aim in on_page and (self._blank or changing or not self._current)
 
     def footer(self) -> tuple[str, ...]:
         wanted = self._tab.choice == "target" or not self.session.spec.target
@@ -134,7 +150,7 @@ class ExploreScreen(BaseScreen):
 
     def on_tab_strip_changed(self) -> None:
         if self._profile:
-            self._say("Working…")
+            self._say("Working…", blank=True)
             self._turn()
 
     def on_pick_list_highlighted(self, moved: PickList.Highlighted) -> None:
@@ -242,15 +258,16 @@ class ExploreScreen(BaseScreen):
                 failed=self._say,
             )
 
-    def _say(self, words: str | FoldwiseError) -> None:
+    def _say(self, words: str | FoldwiseError, *, blank: bool = False) -> None:
         text = str(words)
         self.workers.cancel_group(self, "page")
         self._show(View(text, (Line(text, "muted"),)))
+        self._blank = blank
 
     def _show(self, page: Page) -> None:
         self.workers.cancel_group(self, "entry")
         turned = type(page) is not type(self._page)
-        self._page, self._current = page, True
+        self._page, self._current, self._blank = page, True, False
         self._list.display = isinstance(page, Listing)
         self._heatmap.display = isinstance(page, Matrix)
         self._panel.display = not isinstance(page, Matrix)

@@ -1,15 +1,19 @@
 """Keys that arrive in a burst, as they do over a slow link, handled as if typed one by one."""
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from textual.app import App
 from textual.dom import DOMNode
-from textual.events import Event
+from textual.events import Event, Key
+
+from foldwise.screens.base import BaseScreen
 
 _MOST_ROUNDS = 5
 """A key can open a screen, which then moves the focus, which then tells its screen."""
+_GIVING_UP = {"escape", "ctrl+c", "ctrl+q"}
 
 
 class Keyboard:
@@ -17,35 +21,54 @@ class Keyboard:
 
     def __init__(self, app: App[Any], deliver: Callable[[Event], Awaitable[None]]) -> None:
         self._app, self._deliver = app, deliver
-        self._waiting: asyncio.Queue[Event] = asyncio.Queue()
-        self._unfinished = 0
+        self._waiting: deque[Event] = deque()
+        self._pressed = asyncio.Event()
         self.listening = False
 
     @property
     def busy(self) -> bool:
         """Whether any key has yet to have its effect."""
-        return self._unfinished > 0
+        return self._pressed.is_set()
 
     def put(self, key: Event) -> None:
-        self._unfinished += 1
-        self._waiting.put_nowait(key)
+        self._waiting.append(key)
+        self._pressed.set()
 
     async def feed(self) -> None:
         """Deliver each waiting key once the one before has had its effect."""
         self.listening = True
-        while True:
-            await self._deliver(await self._waiting.get())
+        while await self._pressed.wait():
+            await self._hold()
+            await self._deliver(self._waiting.popleft())
             for _ in range(_MOST_ROUNDS):
                 path = self._path()
                 for node in path:
                     await _drained(node)
                 if path == self._path() and not any(node.message_queue_size for node in path):
                     break
-            self._unfinished -= 1
+            if not self._waiting:
+                self._pressed.clear()
+
+    async def _hold(self) -> None:
+        """Wait until the screen is ready for the next key, or the user gives up on it."""
+        while isinstance(screen := self._app.screen, BaseScreen):
+            keys = [*map(_name, self._waiting)]
+            if not screen.too_early(keys):
+                return
+            if _GIVING_UP.isdisjoint(keys):
+                await asyncio.sleep(0.005)
+            else:
+                while _name(self._waiting[0]) not in _GIVING_UP:
+                    self._waiting.popleft()
+                return
 
     def _path(self) -> list[DOMNode]:
         """Return the nodes that a key passes through, from the focus up."""
         return (self._app.focused or self._app.screen).ancestors_with_self
+
+
+def _name(event: Event) -> str:
+    return event.key if isinstance(event, Key) else "paste"
 
 
 async def _drained(node: DOMNode) -> None:

@@ -1,6 +1,11 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
+
+from foldwise.engine.summary import summarise
+from foldwise.screens import explore
 
 
 @pytest.fixture
@@ -88,3 +93,33 @@ async def test_without_a_table_it_says_what_to_press(drive):
     async with drive() as user:
         await user.press("escape", "2", "]", "f", "m")
         assert "Press o to open" in user.text()
+
+
+@pytest.fixture
+def profiled(monkeypatch):
+    """Holds the profile back until it is set."""
+    gate = threading.Event()
+    monkeypatch.setattr(explore, "summarise", lambda table: gate.wait() and summarise(table))
+    yield gate
+    gate.set()
+
+
+async def test_keys_for_a_tab_wait_until_it_is_worked_out(drive, file, profiled):
+    async with drive(file=file) as user:
+        await user.settle()
+        user.send("2", "]", "/", *"spe", "enter", "v", "v", "f", "3")
+        await user.until(lambda: "[Columns]" in user.text(), settle=False)
+        profiled.set()
+        await user.sees("[3 Model]")
+        assert user.session.spec.preparation.transform.columns == {"spend": "sqrt"}
+
+
+@pytest.mark.parametrize("keys", [("j", "j"), ("/", "q", "escape")])
+async def test_keys_that_wait_for_a_tab_do_not_keep_the_user_there(drive, file, profiled, keys):
+    async with drive(file=file) as user:
+        await user.settle()
+        user.send("2", "]", keys[0])
+        await user.until(lambda: "[Columns]" in user.text(), settle=False)
+        user.send(*keys[1:], "1")
+        await user.until(lambda: "[1 Data]" in user.text(), settle=False)
+        assert user.app.is_running
