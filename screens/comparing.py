@@ -46,7 +46,7 @@ class Comparing:
         return bool(run and self.board and run.id in self.board.plan.runs.values())
 
     def start(self) -> None:
-        """Compare models on the form's rows and preparation, unless that has been done already."""
+        """Compare models on the form's rows and preparation, taking up any earlier attempt."""
         self._session.training.once_posed(self._submit)
 
     def select(self, comparison: Comparison) -> None:
@@ -96,8 +96,9 @@ class Comparing:
             from foldwise.engine.lineup import line_up
 
             lineup = line_up(problem, agreed=agreed)
-            known = comparing.earlier(store, lineup, table)
-            return known or comparing.submit(store, lineup, table, test_table)
+            if known := comparing.earlier(store, lineup, table):
+                return known if known.active else comparing.resume(known)
+            return comparing.submit(store, lineup, table, test_table)
 
         self._session.training.queue(job, self.select, LEADERBOARD)
 

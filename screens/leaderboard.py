@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 
 from foldwise.charts.palette import Role
@@ -22,7 +23,6 @@ from foldwise.widgets.caption import Caption
 from foldwise.widgets.pick_list import PickList
 
 _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "muted"}
-_STOPPED = (Status.INTERRUPTED, Status.CANCELLED)
 _ABOUT = (
     "Each model that suits the task and the table's size is trained with its defaults, on the same "
     "rows, folds and features, the cheapest first. The mean over the folds ranks them, and each "
@@ -72,7 +72,7 @@ class LeaderboardScreen(BaseScreen):
         yield self._list
         yield Caption(id="about")
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         self.session.comparing.refresh()
 
     def follow(self, changed: set[Change]) -> None:
@@ -93,7 +93,8 @@ class LeaderboardScreen(BaseScreen):
     def can(self, action: str) -> bool:
         board, row = self._list.board, self._row
         if action == "resume_all":
-            return board is not None and board.status in _STOPPED
+            rows = board.rows if board and not board.status.active else ()
+            return any(own.run and own.status is not Status.DONE for own in rows)
         if action == "tune":
             return row is not None and row.mean is not None
         return action != "open_model" or self.chosen_run() is not None

@@ -81,7 +81,7 @@ _SECTIONS = {
     "Leaderboard": (
         Key("open_model", "enter", "open", "Open this model's full results"),
         Key("tune", "T", "tune", "Tune this model, by a random search of its stock values"),
-        Key("resume_all", "u", "resume", "Train the models that were interrupted or cancelled"),
+        Key("resume_all", "u", "resume", "Train the models that were stopped, or that failed"),
     ),
     "Runs": (
         Key("open_run", "enter", "open", "Open this run's results"),

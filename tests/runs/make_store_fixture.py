@@ -8,9 +8,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from foldwise.datasets.read import read_table
+from foldwise.engine.lineup import line_up
 from foldwise.engine.options import make_spec
+from foldwise.engine.problem import pose
 from foldwise.engine.workbench import Workbench
-from foldwise.runs import jobs, requests
+from foldwise.runs import comparing, jobs, requests
 from foldwise.runs.header import FORMAT
 from foldwise.runs.store import Store
 
@@ -24,6 +26,8 @@ def main():
     store = Store(Path(__file__).with_name(f"store-v{FORMAT}"))
     shutil.rmtree(store.root, ignore_errors=True)
 
+    iris, spec = read_table("iris"), make_spec({"target": "species", "folds": 3, "jobs": 1})
+    comparing.run_here(store, line_up(pose(iris, spec), ["tree", "ridge"]), iris, None)
     binary = train(store, "binary", "iris", target="species", where="species!=setosa")
     requests.set_threshold(binary, "youden")
     requests.open_test(binary)

@@ -9,6 +9,8 @@ from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
 
 from foldwise.runs import jobs, requests
+from foldwise.runs.comparisons import comparisons
+from foldwise.runs.leaderboard import Standings
 from foldwise.runs.state import Status
 from foldwise.runs.store import Store
 
@@ -24,6 +26,17 @@ def test_its_runs_are_listed_newest_first(old):
         ("regression", Status.DONE, "linear"),
         ("multiclass", Status.DONE, "tree"),
         ("binary", Status.DONE, "logistic"),
+        (None, Status.DONE, "tree"),
+        (None, Status.DONE, "baseline"),
+    ]
+
+
+def test_its_comparison_ranks_its_runs(old):
+    [comparison] = comparisons(old.root)
+    assert [(row.model, row.status, row.tied) for row in Standings(comparison).read().rows] == [
+        ("tree", Status.DONE, None),
+        ("baseline", Status.DONE, False),
+        ("ridge", Status.FAILED, None),
     ]
 
 

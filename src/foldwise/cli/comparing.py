@@ -152,8 +152,9 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
             yield redraw
     except KeyboardInterrupt:
         if standings and leads:
-            _print(standings.comparison, as_json=False, ascii=ascii)
-            note(f"`foldwise resume {standings.comparison.id}` does the rest.")
+            own = standings.comparison.id
+            note(f"\nWhat was done is kept: `foldwise show {own}`.")
+            note(f"`foldwise resume {own}` does the rest.")
         raise
 
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
-from foldwise.errors import InputError
+from foldwise.errors import InputError, StoreError
 from foldwise.runs import jobs
 from foldwise.runs.comparisons import Comparison, Plan, comparisons
 from foldwise.runs.files import mark, write_json
@@ -35,7 +35,6 @@ Watcher: TypeAlias = Callable[[Comparison], None]
 """Called at the start, and whenever a run has gone on."""
 
 _POLL = 0.1
-_STOPPED = (Status.INTERRUPTED, Status.CANCELLED)
 
 
 def submit(store: Store, lineup: Lineup, table: Table, test_table: Table | None) -> Comparison:
@@ -65,7 +64,7 @@ def run_here(
 
 
 def resume(comparison: Comparison) -> Comparison:
-    """Queue the runs that were interrupted or cancelled."""
+    """Queue the runs that are not done."""
     with ExitStack() as locks:
         if held := _reopen(comparison, locks):
             _enqueue(comparison, held)
@@ -111,10 +110,12 @@ def earlier(store: Store, lineup: Lineup, table: Table) -> Comparison | None:
     if baseline.spec.test_file:
         return None
     for comparison in comparisons(store.root):
-        if list(runs := comparison.runs()) == models:
-            spec, digest = runs[baseline.model].spec, runs[baseline.model].header.table
-            alike = stored_options(spec) == stored_options(baseline.spec)
-            if alike and digest == content_hash(table):
+        if list(runs := comparison.runs()) != models:
+            continue
+        with suppress(StoreError):  # a damaged one is as good as none
+            run = runs[baseline.model]
+            alike = stored_options(run.spec) == stored_options(baseline.spec)
+            if alike and run.header.table == content_hash(table):
                 return comparison
     return None
 
@@ -162,7 +163,7 @@ def _reopen(comparison: Comparison, locks: ExitStack) -> Held:
     if comparison.active:
         advice = f"`foldwise show {comparison.id} --follow` follows it."
         raise InputError(f"Comparison {comparison.id} is already running or queued. {advice}")
-    stopped = (run for run in comparison.runs().values() if run.state().status in _STOPPED)
+    stopped = (run for run in comparison.runs().values() if run.state().status is not Status.DONE)
     return {run: locks.enter_context(jobs.reopen(run)) for run in stopped}
 
 

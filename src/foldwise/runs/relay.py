@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
+from foldwise.engine.entrants import BASELINE
 from foldwise.engine.lineup import advised_once, for_model
-from foldwise.engine.problem import Problem
+from foldwise.engine.problem import Problem, pose
 from foldwise.errors import FoldwiseError, StoreError
 from foldwise.runs.comparing import Held, Watcher
 from foldwise.runs.comparisons import Comparison
@@ -58,7 +59,8 @@ class Relay:
             raise
 
     def _posed_again(self) -> list[Problem]:
-        posed = self._runs[0].problem()
+        first = self._runs[0]
+        posed = pose(first.table(), replace(first.spec, model=BASELINE), first.test_table())
         return [for_model(posed, run.header.model) for run in self._runs]
 
     def _train(self, run: StoredRun, problem: Problem, executor: Executor) -> None:

@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from foldwise.datasets.read import read_table
+from foldwise.engine.lineup import line_up, pose_for
+from foldwise.engine.options import make_spec
+from foldwise.runs import comparing
+from foldwise.runs.store import Store
+
+OPTIONS = {"file": "diabetes", "target": "progression", "folds": 3, "jobs": 1}
+
+
+@pytest.fixture
+def compared(home):
+    """A finished comparison, in which one model could not start."""
+    table, names = read_table("diabetes"), ("linear", "ridge", "knn", "tree", "logistic")
+    lineup = line_up(pose_for(names, table, make_spec(OPTIONS), None), names)
+    return comparing.run_here(Store(home), lineup, table, None)
+
+
+@pytest.fixture
+def nothing_left_running(home):
+    yield
+    for comparison in comparing.comparisons(home):
+        comparing.cancel(comparison)
+
+
+def timeless(user):
+    return re.sub(r"(?m) +[\d.]+ s$", "", user.text())
+
+
+async def test_with_no_comparison_it_says_what_to_press(drive):
+    async with drive(**OPTIONS) as user:
+        await user.press("b")
+        assert "No comparison yet. Press c" in user.text()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
+async def test_the_leaderboard(drive, compared, snapshot, size):
+    async with drive(size=size, **OPTIONS) as user:
+        await user.press("b", "down")
+        assert timeless(user) == snapshot
+
+
+async def test_a_failure_gives_its_cause_and_has_nothing_to_open(drive, compared):
+    async with drive(**OPTIONS) as user:
+        await user.press("b", "end", "enter", "T")
+        assert "✗ logistic has no regression form" in user.text()
+        assert user.session.run is None
+
+
+async def test_enter_opens_the_full_run_and_escape_comes_back(drive, compared):
+    async with drive(**OPTIONS) as user:
+        await user.press("b", "down", "down", "enter")
+        await user.sees("knn → progression")
+        await user.press("escape")
+        assert "★" in user.text()
+        await user.press("enter")
+        assert user.session.run == compared.runs()["knn"]
+
+
+async def test_one_key_tunes_a_model_on_the_same_folds(drive, compared):
+    async with drive(**OPTIONS) as user:
+        await user.press("b", "down", "down", "T")
+        await user.trained()
+        tuned, plain = user.session.run.result(), compared.runs()["knn"].result()
+        assert (tuned.model, tuned.baseline) == ("knn", plain.baseline)
+        assert len(tuned.search) > 1
+        assert tuned.cv.metrics["rmse"] <= plain.cv.metrics["rmse"]
+
+
+async def test_c_fills_in_outlasts_the_app_and_x_cancels(drive, nothing_left_running):
+    options = OPTIONS | {"cv": "repeated", "repeats": 4}
+    async with drive(**options) as user:
+        await user.press("c")
+        await user.sees("has the best mean")
+        assert "queued" in user.text()
+        comparison = user.session.comparing.current
+    assert comparison.active
+    async with drive(**options) as user:
+        await user.sees("has the best mean")
+        await user.press("c")
+        assert user.session.comparing.current == comparison
+        await user.press("x")
+        await user.sees("u resume")
+        assert not comparison.active
+        assert comparison.runs()["baseline"].state().status == "done"
