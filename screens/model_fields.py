@@ -31,11 +31,7 @@ _LABELS = {
     "name": "run name",
     "jobs": "cores",
 }
-_LISTS = {
-    "grid": (" ", re.compile(r"[\s;]+(?=[\w-]+\s*=)")),
-    "where": (" and ", re.compile(r"\s+and\s+")),
-}
-"""What stands between the entries of an option that repeats, as written and as read."""
+_BETWEEN_GRIDS = re.compile(r"[\s;]+(?=[\w-]+\s*=)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,9 +75,8 @@ def option_field(name: str, spec: Spec) -> Field:
         if isinstance(had, ByColumn):
             exceptions = shape.plain(replace(had, default=None))
             return change(spec, {name: [text, *exceptions] if text else exceptions})
-        return change(
-            spec, {name: _LISTS[name][1].split(text) if text and name in _LISTS else text}
-        )
+        entries = _BETWEEN_GRIDS.split(text) if text and name == "grid" else text
+        return change(spec, {name: entries})
 
     return Field(
         key=name,
@@ -144,5 +139,5 @@ def _written(option: Option, value: Any) -> str:
         return "yes" if value else "no"
     if value is None:
         return ""
-    between = _LISTS[option.name][0] if option.name in _LISTS else " "
+    between = " and " if option.name == "where" else " "
     return between.join(option.shape.words(value)).removesuffix(".0" * isinstance(value, float))

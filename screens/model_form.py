@@ -13,7 +13,7 @@ from foldwise.engine.catalogue import AUTO, MODELS, default_model
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.models.entry import Model
 from foldwise.engine.options import OPTIONS, change
-from foldwise.engine.shapes import write_values
+from foldwise.engine.shapes import write_value, write_values
 from foldwise.engine.spec import Spec, Task
 from foldwise.screens.model_columns import by_column_field, features_field, target_field
 from foldwise.screens.model_fields import Field, option_field, parameter_field, stray_field
@@ -96,9 +96,11 @@ class Draft:
         if model:
             task = self.task if self.task in model.tasks else model.tasks[0]
             known = model.parameters_for(task)
-            for name in model.in_effect(task, spec.params):
+            for name, value in model.in_effect(task, spec.params).items():
                 if name in known:
                     field = parameter_field(known[name], spec)
+                    if name not in spec.params:
+                        field = replace(field, usual=write_value(value))
                     if name == model.always_searches:
                         field = replace(field, usual="searched", remark="")
                     yield field, known[name].common
@@ -125,7 +127,12 @@ class Draft:
             "repeats": spec.cv == "repeated",
             "nested": bool(spec.grid or spec.search or (model and model.always_searches)),
             "trials": spec.search in ("random", "bayes"),
-            "encode": bool(kinds & {Kind.CATEGORY, Kind.BOOLEAN}),
+            "group": not spec.time,
+            "time": not spec.group,
+            "weight": model is None or model.weights,
+            "encode": bool(kinds & {Kind.CATEGORY, Kind.BOOLEAN})
+            and (model is None or model.categories != "codes"),
+            "select": task is not Task.MULTILABEL,
             "missing_indicator": numbers,
             "transform": numbers,
             "poly": numbers,
@@ -133,7 +140,8 @@ class Draft:
             "prune_correlated": numbers,
             "target_transform": task is Task.REGRESSION,
             "resample": task in _CLASSES,
-            "class_weight": task in _CLASSES,
+            "class_weight": task in _CLASSES
+            or (task is Task.MULTILABEL and bool(model and model.class_weight)),
         }.get(name, True)
 
     @property
@@ -171,7 +179,7 @@ class Draft:
         """Return what posing the problem made of an option."""
         problem = self.problem
         if problem is None:
-            return {}
+            return {"usual": "by the target"} if name == "metric" else {}
         classes, rows = problem.classes or (), problem.rows
         if name == "positive" and problem.positive is not None:
             return {

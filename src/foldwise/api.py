@@ -16,7 +16,7 @@ from foldwise.datasets.table import Table
 from foldwise.engine.catalogue import AUTO
 from foldwise.engine.entrants import ONE_MODELS_OPTIONS, read_models
 from foldwise.engine.lineup import line_up, pose_for
-from foldwise.engine.options import change, make_spec, read_spec_file
+from foldwise.engine.options import change, make_spec, read_spec_file, request
 from foldwise.engine.profile import Profile, profile
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, RunError, suggest
@@ -233,7 +233,7 @@ def _settle(
     data: Source | None, spec: FilePath | None, options: dict[str, Any]
 ) -> tuple[Source, Spec]:
     """Return where the table is, and the spec of the file, if any, changed by the options."""
-    chosen = change(Spec() if spec is None else read_spec_file(Path(spec)), options)
+    chosen = request(Spec() if spec is None else read_spec_file(Path(spec)), options)
     if data is not None:
         return data, change(chosen, {"file": _path_of(data)})
     if chosen.file is None:

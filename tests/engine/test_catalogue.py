@@ -23,6 +23,7 @@ from foldwise.engine.search import plan_search
 from foldwise.errors import InputError
 
 NUMBERS, CATEGORIES = ["w [kg]", "count", "0"], ["prediction", "a[/]"]
+SWEEP = pytest.mark.sweep
 SEED = {"random_state": 42}
 CODES = {"categorical_features": [0, 1]}
 QUICK = {
@@ -37,6 +38,11 @@ QUICK = {
     "mlp": {"max_iter": 15},
 }
 ENTRIES = [(name, task) for name, model in MODELS.items() for task in model.tasks]
+ONE_QUICK_EACH = [
+    pytest.param(name, task, marks=[] if task == model.tasks[at % len(model.tasks)] else [SWEEP])
+    for at, (name, model) in enumerate(MODELS.items())
+    for task in model.tasks
+]
 
 
 def library_model(name, regression):
@@ -97,7 +103,7 @@ def library_preparation(name):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("name", "task"), ENTRIES)
+@pytest.mark.parametrize(("name", "task"), ONE_QUICK_EACH)
 def test_entry_scores_as_the_plain_library_call_does(studied, mixed, name, task):
     frame, targets = mixed(task), ["y", "z"] if task == "multilabel" else "y"
     model = library_model(name, task == "regression")
@@ -128,7 +134,9 @@ def test_entry_scores_as_the_plain_library_call_does(studied, mixed, name, task)
         assert set(run.trained.pipeline.predict(frame)) <= {"ant", "bee", "cat"}
 
 
-@pytest.mark.parametrize(("name", "task"), [e for e in ENTRIES if e[1] != "multilabel"])
+@pytest.mark.parametrize(
+    ("name", "task"), [e for e in ONE_QUICK_EACH if e.values[1] != "multilabel"]
+)
 def test_stock_search_starts_from_the_defaults(posed, mixed, name, task):
     if MODELS[name].install_command:
         pytest.skip(f"{name} is not installed")
@@ -169,6 +177,7 @@ def test_missing_extra_shows_its_install_command(posed, mixed, monkeypatch):
         ({"C": "inf"}, {"C": np.inf}),
         ({"penalty": "l1", "C": 0.1}, {"l1_ratio": 1, "C": 0.1, "solver": "saga"}),
         ({"l1_ratio": 0.3}, {"l1_ratio": 0.3, "solver": "saga"}),
+        ({"penalty": "l2", "l1_ratio": 0.9}, {}),
         ({"penalty": "elasticnet"}, {"l1_ratio": 0.5, "solver": "saga"}),
         ({"multi_class": "ovr"}, {}),
     ],
@@ -181,3 +190,29 @@ def test_logistic_takes_each_penalty(studied, mixed, params, library):
     model = OneVsRestClassifier(model) if "multi_class" in params else model
     plain = make_pipeline(library_preparation("logistic"), model).fit(frame, frame.y)
     assert run.trained.pipeline.predict_proba(frame) == pytest.approx(plain.predict_proba(frame))
+    if library.get("l1_ratio"):
+        assert run.result.params["penalty"] in ("l1", "elasticnet")
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "library"),
+    [
+        ("knn", {"metric": "cosine"}, neighbors.KNeighborsRegressor()),
+        (
+            "tree",
+            {"min_samples_leaf": 0.1, "splitter": "random"},
+            tree.DecisionTreeRegressor(**SEED),
+        ),
+        (
+            "random-forest",
+            {"max_samples": 0.5, "n_estimators": 3},
+            ensemble.RandomForestRegressor(**SEED),
+        ),
+    ],
+)
+def test_parameters_mean_what_they_do_in_the_library(studied, mixed, name, params, library):
+    frame = mixed("regression")
+    run = studied(frame, target="y", model=name, params=params, test_size=0, folds=2)
+    plain = make_pipeline(library_preparation(name), library.set_params(**params))
+    expected = plain.fit(frame, frame.y).predict(frame)
+    assert run.trained.pipeline.predict(frame) == pytest.approx(expected)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foldwise.cli.training import train
 from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.options import (
     OPTIONS,
@@ -14,6 +15,7 @@ from foldwise.engine.options import (
     make_spec,
     options_of,
     read_spec_file,
+    request,
     spec_toml,
 )
 from foldwise.engine.search import plan_search
@@ -69,6 +71,8 @@ def test_native_values_mean_what_typed_text_does():
         {"grid": "C=9..1"},
         {"grid": "C=0..1:log"},
         {"grid": "C=1..2:many"},
+        {"grid": ["C=1..2", "C=5"]},
+        {"pca": 1.5},
         {"folds": 1},
         {"folds": "2.5"},
         {"test_size": 1},
@@ -98,8 +102,33 @@ def test_a_fix_keeps_what_was_there():
         ("knn", "n_neighbors=1..7", [1, 2, 3, 4, 5, 6, 7]),
         ("knn", "n_neighbors=1..9:3", [1, 5, 9]),
         ("tree", "max_depth=2,None", [2, None]),
+        ("logistic", ["C=1", "C=10,1"], [1, 10]),
+        ("logistic", "model__C=[0.1, 1]", [0.1, 1]),
+        ("svm", "kernel=['rbf', 'linear']", ["rbf", "linear"]),
+        ("mlp", "hidden_layer_sizes=(8,4),(16,)", ["8x4", "16"]),
+        ("tree", "max_features=2..4", [2, 3, 4]),
+        ("tree", "max_features=0.5..1:2", [0.5, 1]),
     ],
 )
 def test_ranges_become_grids(posed, mixed, model, grid, values):
     search = plan_search(posed(mixed(), target="y", model=model, grid=grid))
     assert [value for each in search.candidates() for value in each.params.values()] == values
+
+
+def test_and_joins_comparisons_unless_it_is_part_of_a_name_or_value():
+    spec = make_spec({"where": "R and D>3 and land=Trinidad and Tobago AND age<9"})
+    assert spec.where == ("R and D>3", "land=Trinidad and Tobago", "age<9")
+
+
+def test_repeats_and_trials_bring_their_method_and_are_not_written_without_it():
+    asked = request(Spec(), {"repeats": "3", "trials": "20"})
+    assert (asked.cv, asked.search) == ("repeated", "random")
+    assert request(Spec(), {"trials": 5, "search": "bayes"}).search == "bayes"
+    assert command_line(Spec(file="iris", repeats=7, trials=7)) == "foldwise train iris"
+
+
+def test_class_weight_takes_scikit_learns_word():
+    assert make_spec({"class_weight": "balanced"}).preparation.class_weight
+    words = ["iris", "--class-weight", "balanced", "--name", "balanced"]
+    given = train.make_context("train", words).params
+    assert (given["file"], given["class_weight"], given["name"]) == ("iris", True, "balanced")

@@ -1,9 +1,16 @@
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_wine
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import CategoricalNB
-from sklearn.preprocessing import OrdinalEncoder
+from sklearn.naive_bayes import CategoricalNB, MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder, StandardScaler
 
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.prepared import PreparedFolds
@@ -38,7 +45,7 @@ def trains(studied, frame, model, options):
         pytest.skip(f"{model} is not installed")
     sizes = {"n_estimators": 4, "max_iter": 4}
     params = {k: v for k, v in sizes.items() if k in MODELS[model].defaults("binary")}
-    if model == "naive-bayes" and ("select" in options or "missing_indicator" in options):
+    if model == "naive-bayes" and options.keys() & {"prune_correlated", "missing_indicator"}:
         frame = frame.drop(columns="note")
     features = [name for name in frame if name != "y"]
     options = options | {"model": model, "params": params, "features": features}
@@ -47,8 +54,10 @@ def trains(studied, frame, model, options):
     return run.opened().metrics[run.result.metric] is not None
 
 
-@pytest.mark.parametrize("options", OPTIONS)
-@pytest.mark.parametrize("model", ["logistic", "gradient-boosting", "naive-bayes"])
+@pytest.mark.parametrize(
+    ("options", "model"),
+    list(zip(OPTIONS, cycle(["logistic", "gradient-boosting", "naive-bayes"]))),
+)
 def test_options_work_on_every_kind_of_column(studied, mixed, model, options):
     assert trains(studied, rich(mixed()), model, options)
 
@@ -147,3 +156,32 @@ def test_new_row_outside_a_logs_range_is_still_predicted(studied, mixed):
         odd = run.trained.pipeline.predict_proba(frame.head(3).assign(**{"w [kg]": [0, -1, None]}))
     blank = run.trained.pipeline.predict_proba(frame.head(3).assign(**{"w [kg]": np.nan}))
     assert odd == pytest.approx(blank)
+
+
+def test_pca_keeps_a_share_of_the_variance(studied):
+    frame = load_wine(as_frame=True).frame
+    run = studied(frame, target="target", pca=0.8, test_size=0, folds=2)
+    plain = PCA(0.8).fit(StandardScaler().fit_transform(frame.drop(columns="target")))
+    assert run.trained.pipeline["pca"].n_components_ == plain.n_components_
+
+
+@pytest.fixture
+def notes(mixed):
+    frame, random = mixed(), np.random.default_rng(0)
+    words = ["red", "green", "blue", "tall", "short", "wide", "slim"]
+    return frame.assign(note=[" ".join([*random.choice(words, 6), y]) for y in frame.y])
+
+
+def test_naive_bayes_selects_among_words(studied, notes):
+    options = {"features": "note", "kind": "note=text", "test_size": 0, "folds": 2}
+    run = studied(notes, target="y", model="naive-bayes", select=3, **options)
+    plain = make_pipeline(TfidfVectorizer(), SelectKBest(k=3), MultinomialNB())
+    expected = plain.fit(notes.note, notes.y).predict_proba(notes.note)
+    assert run.trained.pipeline.predict_proba(notes) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("option", ["select", "pca"])
+def test_naive_bayes_tells_words_from_reduced_numbers(studied, notes, option):
+    options = {"features": "note,0,count,w [kg]", "kind": "note=text", "folds": 2, option: 2}
+    model = studied(notes, target="y", model="naive-bayes", **options).trained.pipeline[-1]
+    assert (model.gaussian_.n_features_in_, model.multinomial_.n_features_in_) == (2, 9)

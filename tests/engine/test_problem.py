@@ -146,6 +146,9 @@ def test_test_file_is_the_test_set(studied, mixed):
         ({"where": "count>abc"}, "holds numbers"),
         ({"where": "prediction=teal"}, 'no value "teal"'),
         ({"where": "count>99"}, "has 0 to use"),
+        ({"where": "prediction!="}, "Give a value"),
+        ({"params": "random_state=1"}, "Use --seed"),
+        ({"folds": 150, "test_size": 0, "stratify": False, "nested": True}, "22,500 nested folds"),
         ({"model": "ridge"}, "holds classes"),
         ({"target": "0", "model": "logistic"}, "--bin-target"),
         ({"target": "prediction", "model": "ordinal-logistic"}, "--order blue,green,red"),
@@ -182,3 +185,62 @@ def test_ruinous_jobs_are_estimated_first(posed):
     confirmed = posed(long, target="x0", model="svm", grid="C=1,2", yes=True)
     check_cost(confirmed)
     assert estimate(confirmed).fits == 11
+
+
+@pytest.mark.parametrize(
+    ("options", "spoil", "message"),
+    [
+        ({"group": "0"}, lambda test: test.drop(columns="0"), 'no "0" column'),
+        ({"where": "0>0", "drop": "0"}, lambda test: test.drop(columns="0"), 'no "0" column'),
+        ({}, lambda test: test.assign(y=np.nan), "no row left to score"),
+        ({}, lambda test: test.assign(count=pd.Timestamp("2020")), "numeric in .* but date"),
+    ],
+)
+def test_test_file_that_cannot_be_scored_is_refused(posed, mixed, options, spoil, message):
+    with pytest.raises(InputError, match=message):
+        posed(mixed(), read_table(spoil(mixed(seed=1))), target="y", **options)
+
+
+def test_unused_column_may_be_of_another_kind_in_the_test_file(posed, mixed):
+    test = read_table(mixed(seed=1).assign(note=["a", "b"] * 75))
+    problem = posed(mixed().assign(note=np.nan), test, target="y")
+    assert (problem.rows.test, list(problem.left_out)) == (150, ["note"])
+
+
+@pytest.mark.parametrize("role", ["group", "time"])
+def test_test_file_that_overlaps_training_is_flagged(posed, mixed, role):
+    def said(start):
+        test = read_table(mixed(seed=1).assign(k=np.arange(150) + start))
+        problem = posed(mixed().assign(k=np.arange(150)), test, target="y", **{role: "k"})
+        return [alert.message for alert in problem.remarks if alert.code == "test-overlaps"]
+
+    assert "30 of 150 test rows" in said(120)[0]
+    assert said(150) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"features": "prediction", "poly": 2}, ["--poly has no effect: no feature is a number."]),
+        ({"cv": "holdout", "folds": 3}, ["--folds has no effect: --cv is holdout."]),
+        ({"model": "svm", "grid": "degree=2,3"}, ["degree has no effect with kernel=rbf."]),
+        ({"model": "svm", "grid": ["degree=2,3", "kernel=rbf,poly"]}, []),
+        ({"params": "l1_ratio=0.3"}, []),
+    ],
+)
+def test_choice_that_changes_nothing_is_pointed_out(posed, mixed, options, said):
+    remarks = posed(mixed(), target="y", **options).remarks
+    assert [alert.message for alert in remarks if alert.code == "no-effect"] == said
+
+
+def test_fewer_folds_name_the_class_that_limits_them(posed, mixed):
+    problem = posed(mixed().assign(y=["ill"] * 3 + ["well"] * 147), target="y", test_size=0)
+    assert 'the class "ill" has only 3' in problem.validation.alerts[0].message
+
+
+@pytest.mark.parametrize("options", [{"cv": "loo"}, {"time": "0"}, {"nested": True}])
+def test_smallest_fit_and_class_are_those_of_the_folds(posed, mixed, options):
+    problem = posed(mixed("multiclass", rows=60), target="y", **options)
+    fits = [pd.Series(problem.y[problem.fitted_rows(path)]) for path in problem.fold_paths()]
+    assert problem.fewest_rows == min(map(len, fits))
+    assert problem.rarest == min(y.value_counts().min() for y in fits)

@@ -54,7 +54,7 @@ def test_every_shortcut_is_tested():
 @pytest.mark.parametrize(
     ("model", "task", "shape"),
     [
-        (model, task, shape)
+        pytest.param(model, task, shape, marks=[] if shape == "tied" else [pytest.mark.sweep])
         for model in GRIDS
         for task, shape in [
             ("regression", "collinear"),

@@ -167,7 +167,16 @@ def test_leave_one_out_pools_and_has_no_auc(studied, mixed):
         studied(frame, target="y", cv="loo", metric="roc_auc")
 
 
-@pytest.mark.parametrize("model", ["logistic", "svm", "knn", "gradient-boosting", "naive-bayes"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        "svm",
+        *(
+            pytest.param(name, marks=pytest.mark.sweep)
+            for name in ("logistic", "knn", "gradient-boosting", "naive-bayes")
+        ),
+    ],
+)
 @pytest.mark.parametrize(("task", "rare"), [("binary", 1), ("binary", 2), ("multiclass", 1)])
 def test_class_of_one_or_two_rows_trains_and_is_named(studied, mixed, model, task, rare):
     frame = mixed(task, rows=40)
@@ -196,3 +205,27 @@ def test_threshold_reaches_the_model_and_can_be_taken_back(studied, mixed):
         np.where(probability >= 0.2, "bee", "ant")
     )
     assert with_threshold(low.problem, low.trained, None).result == usual.result
+
+
+def test_mean_over_only_some_folds_says_so(studied, mixed):
+    frame = mixed().assign(site=np.arange(150) % 3)
+    frame.loc[frame.site == 0, "y"] = "ant"
+    run = studied(frame, target="y", group="site", folds=3, test_size=0)
+    assert run.fold_scores.count(None) == 1
+    assert any("mean of 2 of the 3 folds" in alert.message for alert in run.result.alerts)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"pca": 50}, "--pca 50 is too many components for 9"),
+        ({"params": ["penalty=l1", "solver=lbfgs"]}, "solver=lbfgs takes no l1"),
+        (
+            {"model": "gradient-boosting", "params": "early_stopping=true", "where": "0>1.2"},
+            "early_stopping",
+        ),
+    ],
+)
+def test_common_failures_are_put_in_the_users_terms(studied, mixed, options, cause):
+    with pytest.raises(RunError, match=cause):
+        studied(mixed(), target="y", folds=2, **options)

@@ -39,6 +39,7 @@ PREPARATIONS = [
     REGRESSION | {"encode": "target"},
     BINARY | {"select": 3},
     MULTICLASS | {"pca": 2},
+    BINARY | {"pca": 0.8},
     BINARY | {"class_weight": True},
     BINARY | {"class_weight": True, "model": "knn"},
     REGRESSION | {"features": ["age", "day"]},

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
 from foldwise.datasets.samples import SAMPLES
-from foldwise.engine.options import OPTIONS, Option, change, read_spec_file
+from foldwise.engine.options import OPTIONS, Option, read_spec_file, request
 from foldwise.engine.shapes import Switch
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
@@ -22,6 +23,12 @@ READING = tuple(name for name, option in OPTIONS.items() if option.group == "Rea
 
 class Command(click.Command):
     """A command whose help lists the spec's flags under their groups."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Let a switch be followed by scikit-learn's word for it: `--class-weight balanced`."""
+        spelled = {(o.flag, o.shape.word) for o in OPTIONS.values() if isinstance(o.shape, Switch)}
+        kept = [arg for before, arg in pairwise(["", *args]) if (before, arg) not in spelled]
+        return super().parse_args(ctx, kept)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}
@@ -54,7 +61,7 @@ def given(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 def spec_of(spec_file: str | None, flags: Mapping[str, Any]) -> Spec:
     """Return the spec in the file, if there is one, changed by the flags that were typed."""
-    return change(read_spec_file(spec_file) if spec_file else Spec(), given(flags))
+    return request(read_spec_file(spec_file) if spec_file else Spec(), given(flags))
 
 
 def _flag(option: Option) -> Callable[[F], F]:

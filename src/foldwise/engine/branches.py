@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-import numpy as np
-
 from foldwise.datasets.reading import Kind
 from foldwise.engine.call import Call, Name, call
 from foldwise.engine.models.entry import Model
@@ -89,6 +87,8 @@ class Branches:
         # After SMOTE the categories are still to be encoded, and no encoder takes sparse codes.
         if not self.model.sparse or (self.steps.resample == "smote" and self.categories):
             return False
+        if 0 < (self.steps.pca or 0) < 1:  # PCA finds a share of the variance in dense rows only
+            return False
         if self.of_kind(Kind.TEXT):
             return True
         levels = 0 if self.coded else sum(map(self.levels, self.categories))
@@ -156,15 +156,16 @@ class Branches:
         scale = self.steps.scale.default or self._usual_scale
         return [("dates", chain([union, *self._impute("median"), *_scale(scale)]), dates)]
 
-    def for_words(self) -> list[Branch]:
-        """Return a TF-IDF branch for each text feature."""
+    def for_words(self, reduction: Sequence[Step] = ()) -> list[Branch]:
+        """Return a TF-IDF branch for each text feature, ending in `reduction`."""
         words = MAX_WORDS if self.sparse else MAX_DENSE_WORDS
         blank = ("blank", function_step("pandas:Series.fillna", value=""))
         tfidf = (
             "tfidf",
             call("sklearn.feature_extraction.text:TfidfVectorizer", max_features=words),
         )
-        return _numbered("words", [(chain([blank, tfidf]), n) for n in self.of_kind(Kind.TEXT)])
+        steps = chain([blank, tfidf, *reduction])
+        return _numbered("words", [(steps, name) for name in self.of_kind(Kind.TEXT)])
 
     def for_categories(self) -> list[Branch]:
         """Return the branches that encode the categories."""
@@ -220,12 +221,10 @@ class Branches:
         if not self.model.takes_gaps or needs_all or steps.resample == "smote":
             return False
         column = self.problem.table.frame[name]
-        if not column.hasnans:
+        if not column.iloc[self.problem.train].hasnans:
             return True
         # Histogram boosting fails on a column that is empty in a fold.
-        filled = column.notna().to_numpy()
-        folds = map(self.problem.fitted_rows, self.problem.fold_paths())
-        return all(np.count_nonzero(filled[rows]) > 2 for rows in folds)
+        return bool(self.problem.tallies(column.notna().to_numpy(), 2)[:, 1].min() > 2)
 
     def _filled(self, shape: str, fill: str | None) -> list[Step]:
         """A fixed function may leave gaps to fill; one that is fitted needs them filled first."""
@@ -274,7 +273,8 @@ class Branches:
             raise InputError("Target encoding needs one target. Use onehot or ordinal.", "encode")
         regression = problem.task is Task.REGRESSION
         kind = "StratifiedKFold" if problem.rarest >= 5 else "KFold"
-        folds = min(5, len(problem.folds[0].train))
+        if (folds := min(5, problem.fewest_rows)) < 2:
+            raise InputError("There are too few rows for target encoding. Use onehot.", "encode")
         seed = problem.spec.seed
         cv = call(f"sklearn.model_selection:{kind}", folds, shuffle=True, random_state=seed)
         target = {"target_type": "continuous"} if regression else {}

@@ -11,10 +11,10 @@ import pandas as pd
 
 from foldwise.datasets.table import Table
 from foldwise.engine.arrays import Floats, Ints, Mask, copies
+from foldwise.engine.shapes import comparisons
 from foldwise.engine.where import parse_condition
 
 _COMPARISON = re.compile(r"\S\s*[<>=]")
-_AND = re.compile(r"\s+(?:and|&)\s+")
 _FIRST_STRETCH = 2_000
 _EXACT_BELOW = 1e15
 
@@ -48,7 +48,7 @@ def passing(table: Table, filter: str) -> Mask:
     """Return whether each row passes a filter, or raise an InputError that says what is wrong."""
     text = filter.strip()
     if _COMPARISON.search(text):
-        masks = [parse_condition(table, part).passes(table) for part in _AND.split(text)]
+        masks = [parse_condition(table, part).passes(table) for part in comparisons(text)]
         return np.asarray(np.logical_and.reduce(masks))
     passed = np.full(len(table.frame), not text)
     for name in table.columns if text else ():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,14 +9,13 @@ import numpy as np
 from foldwise.engine.alert import Alert
 from foldwise.engine.catalogue import AUTO, MODELS, models_for
 from foldwise.engine.metrics import DEFAULT_METRIC, metrics_for
-from foldwise.engine.notices import PREPARATION_CHANGED
-from foldwise.engine.preparation import recipe, resampling
+from foldwise.engine.preparation import recipe
+from foldwise.engine.remarks import adaptations, idle_options, idle_parameters, overlaps
 from foldwise.engine.scoring import RANK_METRICS
 from foldwise.engine.search import plan_search
 from foldwise.engine.spec import Spec, Task
 from foldwise.engine.splits import Validation
 from foldwise.engine.target import Target
-from foldwise.engine.transforms import shifted_logs
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,13 +48,13 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
         raise InputError(f"A threshold needs two classes, and this is {problem.task}.", "threshold")
     if problem.model == AUTO:
         _check_auto(spec)
-        return ()
+        return tuple(overlaps(problem))
     _check_model(problem)
-    for candidate in plan_search(problem).probes():
+    search = plan_search(problem)
+    for candidate in search.probes():
         recipe(problem, candidate)
-    return tuple(
-        PREPARATION_CHANGED.alert(message, columns) for columns, message in _adaptations(problem)
-    )
+    idle = (*idle_options(problem), *idle_parameters(problem, search))
+    return (*overlaps(problem), *idle, *adaptations(problem))
 
 
 def _check_auto(spec: Spec) -> None:
@@ -84,14 +82,3 @@ def _check_model(problem: Problem) -> None:
             f"{model.name} needs the classes from low to high. Reorder: --order {classes}",
             "order",
         )
-
-
-def _adaptations(problem: Problem) -> Iterator[tuple[tuple[str, ...], str]]:
-    steps = problem.spec.preparation
-    for name in shifted_logs(problem):
-        yield (name,), f'"{name}" holds zeros, so its transform is log(1 + x).'
-    used = resampling(problem, MODELS[problem.model], steps)
-    if used == "over" and steps.resample == "smote":
-        yield (), "A class has too few rows for SMOTE to draw between, so its rows are repeated."
-    elif used == "over" and steps.resample != "over":
-        yield (), f"{problem.model} takes no class weights, so rarer classes' rows are repeated."

@@ -6,6 +6,7 @@ from typing import Any
 
 from foldwise.engine.alert import Alert
 from foldwise.engine.catalogue import MODELS
+from foldwise.engine.fit_alerts import gap_alerts
 from foldwise.engine.fitting import at_threshold, baseline, from_probabilities, without_threshold
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem import Problem
@@ -48,6 +49,7 @@ def conclude(
     guesses = [baseline(problem, f.train, f.valid, i) for i, f in enumerate(problem.folds)]
     entry = MODELS.get(winner.model)
     classes, positive = problem.classes, problem.positive
+    cv = summarise(problem, predictions)
     result = Result(
         task=problem.task,
         task_reason=problem.task_reason,
@@ -66,11 +68,11 @@ def conclude(
         search=trials,
         nested=bool(fold_choices),
         fold_choices=fold_choices,
-        cv=summarise(problem, predictions),
+        cv=cv,
         baseline=summarise(problem, Predictions.join(guesses)),
         fitted=fitted or {},
         blend=blend,
-        alerts=(*alerts, *problem.alerts),
+        alerts=(*alerts, *gap_alerts(problem.metric, cv), *problem.alerts),
     )
     trained = Trained(result, predictions, pipeline)
     if problem.spec.threshold:

@@ -54,7 +54,7 @@ def fit_cost(problem: Problem, candidate: Candidate) -> Estimate:
     model, steps = MODELS[candidate.model], preparation_of(problem, candidate)
     rows = candidate.rows or len(problem.train)
     columns = prepared_columns(Branches(problem, model, steps))
-    width = min(columns, steps.select or columns, steps.pca or columns)
+    width = min(columns, steps.select or columns, int(steps.pca or 0) or columns)
     seconds = model.seconds(rows, width, model.defaults(problem.task) | candidate.params)
     if problem.task is Task.MULTILABEL or (problem.task is Task.MULTICLASS and model.per_class):
         seconds *= len(problem.classes or ())

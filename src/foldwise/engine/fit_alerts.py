@@ -1,10 +1,12 @@
 """Failures and library warnings from fits, said once and in plain words."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from foldwise.engine.alert import Alert
-from foldwise.engine.notices import CONVERGENCE, FAILED_CANDIDATES, LIBRARY_WARNING
-from foldwise.engine.result import Trial
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.notices import CONVERGENCE, FAILED_CANDIDATES, FOLDS_CHANGED, LIBRARY_WARNING
+from foldwise.engine.result import Scores, Trial
 from foldwise.engine.shapes import write_value
 
 _NOT_CONVERGED = (
@@ -19,6 +21,11 @@ _PLAIN_WORDS = {
         LIBRARY_WARNING,
         "There are fewer features than were to be selected, so all are kept.",
     ),
+    "present in all training examples": (
+        LIBRARY_WARNING,
+        "A label has one value in all of a fold's training rows, so that fold always predicts it.",
+    ),
+    "With alpha=0": (LIBRARY_WARNING, "alpha=0 is no penalty, which the model linear fits better."),
 }
 _EXPECTED = (
     "DeprecationWarning",
@@ -34,6 +41,36 @@ _EXPECTED = (
     "number of unique classes is greater",
 )
 """What the pipeline is built to cope with, what has an alert of its own, or is not the user's."""
+_PLAIN_CAUSES = {
+    r"n_components=(\d+) must be .*n_features\)=(\d+)": (
+        r"--pca \1 is too many components for \2 prepared columns or rows"
+    ),
+    r"n_neighbors = (\d+), n_samples_fit = (\d+)": r"n_neighbors=\1 is more than its \2 rows",
+    r"Solver (\S+) supports only 'l2'": r"solver=\1 takes no l1 penalty, as saga does",
+    r"'liblinear' solver does not support multiclass": (
+        "solver=liblinear needs two classes, or multi_class=ovr"
+    ),
+    r"validation set is too small|The test_size = \d+ should|resulting train set will be empty"
+    r"|least populated class.* only 1 member": "too few rows to hold some back for early_stopping",
+}
+
+
+def plain_cause(message: str) -> str:
+    """Return a library's error in the user's own terms, if it is one that a choice often causes."""
+    for pattern, words in _PLAIN_CAUSES.items():
+        if found := re.search(pattern, message):
+            return found.expand(words)
+    return message
+
+
+def gap_alerts(metric: str, scores: Scores) -> Iterator[Alert]:
+    """Yield an alert if the ranking metric is the mean of only some of the folds."""
+    known = sum(fold[metric] is not None for fold in scores.folds)
+    if scores.metrics[metric] is not None and known < len(scores.folds):
+        yield FOLDS_CHANGED.alert(
+            f"{METRICS[metric].label} is the mean of {known} of the {len(scores.folds)} folds: "
+            "the others score rows with only one value of the target."
+        )
 
 
 def warning_alerts(warnings: Sequence[str]) -> Iterator[Alert]:

@@ -27,6 +27,17 @@ PREPARATION_CHANGED = Notice(
     "A step could not be done as asked, so a close one was: log(1 + x) for a column with zeros, "
     "or repeated rows for SMOTE or class weights.",
 )
+NO_EFFECT = Notice(
+    "no-effect",
+    Severity.WARNING,
+    "An option or a parameter was given that does nothing with these columns and other choices.",
+)
+TEST_OVERLAPS = Notice(
+    "test-overlaps",
+    Severity.WARNING,
+    "The test file shares groups with the training rows, or is not later than they are, so its "
+    "score may flatter the model.",
+)
 CONVERGENCE = Notice(
     "convergence",
     Severity.WARNING,
@@ -48,6 +59,8 @@ NOTICES: dict[str, Notice] = {
     for notice in (
         FOLDS_CHANGED,
         PREPARATION_CHANGED,
+        NO_EFFECT,
+        TEST_OVERLAPS,
         CONVERGENCE,
         LIBRARY_WARNING,
         FAILED_CANDIDATES,

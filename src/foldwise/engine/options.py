@@ -91,7 +91,10 @@ OPTIONS: dict[str, Option] = {
         order=(s.Names("LOW,HIGH"), "The classes from low to high, for ordinal-logistic."),
         features=(s.Names(), "The columns to learn from. A named column is never left out."),
         drop=(s.Names(), "Columns not to learn from."),
-        where=(s.Texts("'COL>VALUE'"), "Keep the rows that pass a comparison: = != < <= > >=."),
+        where=(
+            s.Comparisons("'COL>VALUE'"),
+            "Keep the rows that pass a comparison: = != < <= > >=.",
+        ),
         drop_duplicates=(s.Switch(), "Keep only the first of identical rows."),
         bin_target=(s.Edges(), "Cut a numeric target into classes at these numbers."),
         weight=(_COLUMN, "A column that says how much each row counts, in fits and scores."),
@@ -145,12 +148,15 @@ OPTIONS: dict[str, Option] = {
             "Drop a number that correlates this strongly with an earlier one.",
         ),
         select=(s.Number("K", low=1), "Keep the K features most related to the target."),
-        pca=(s.Number(low=1), "Replace the features by this many principal components."),
+        pca=(
+            s.CountOrShare(low=1),
+            "Replace the features by this many principal components, or a share such as 0.95.",
+        ),
         resample=(
             _one_of("over", "under", "smote", "none"),
             "Balance the classes among the training rows of each fold.",
         ),
-        class_weight=(s.Switch(), "Make each class count equally in the fit."),
+        class_weight=(s.Switch(word="balanced"), "Make each class count equally in the fit."),
     ),
     **_group(
         "Fitting",
@@ -218,6 +224,20 @@ def change(spec: Spec, options: Mapping[str, Any]) -> Spec:
     return replace(spec, reading=reading, preparation=preparation, **values)
 
 
+def request(spec: Spec, options: Mapping[str, Any]) -> Spec:
+    """Like `change`, but an option that needs another brings it along.
+
+    >>> request(Spec(), {"repeats": 3}).cv, request(Spec(), {"trials": 9}).search
+    ('repeated', 'random')
+    """
+    spec = change(spec, options)
+    if options.get("repeats") and spec.cv == "kfold":
+        spec = replace(spec, cv="repeated")
+    if options.get("trials") and not spec.search:
+        spec = replace(spec, search="random")
+    return spec
+
+
 def make_spec(options: Mapping[str, Any]) -> Spec:
     """Return the spec for these options, given as typed text or as native values.
 
@@ -237,15 +257,20 @@ def add(spec: Spec, options: Mapping[str, Any]) -> Spec:
         option = _option(key)
         if option.shape.repeats:
             had, new = option.of(spec), option.read(given)
-            words = option.shape.words(had) + option.shape.words(new)
-            merged[key] = (
-                option.shape.plain(dict.fromkeys(had + new)) if isinstance(had, tuple) else words
-            )
+            if isinstance(had, tuple):
+                merged[key] = option.shape.plain(dict.fromkeys(had + new))
+            elif isinstance(had, dict):
+                merged[key] = option.shape.plain(had | new)
+            else:
+                merged[key] = option.shape.words(had) + option.shape.words(new)
     return change(spec, merged)
 
 
 def _chosen(spec: Spec) -> list[Option]:
-    return [option for option in OPTIONS.values() if option.of(spec) != option.default]
+    """Return the options that differ from the defaults, but for those that `request` would wake."""
+    idle = {"repeats": spec.cv == "kfold", "trials": not spec.search}
+    changed = (option for option in OPTIONS.values() if option.of(spec) != option.default)
+    return [option for option in changed if not idle.get(option.name)]
 
 
 def options_of(spec: Spec) -> dict[str, Any]:
@@ -282,7 +307,7 @@ def read_spec_file(path: str | Path) -> Spec:
         raise InputError(f"Cannot read the spec {path}: {error.strerror}.", "spec") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a TOML file: {error}.", "spec") from None
-    spec = make_spec(options)
+    spec = request(Spec(), options)
 
     def located(file: str | None) -> str | None:
         if file is None or file in SAMPLES or file == "-":

@@ -43,7 +43,7 @@ def _choice(name: str, value: Value, usual: Any) -> Any:
     option = OPTIONS[name]
     if value is None and "none" not in option.shape.choices:
         return option.default
-    chosen = option.read("true" if value == "balanced" else write_value(value))
+    chosen = option.read(write_value(value))
     return replace(chosen, columns=usual.columns) if isinstance(usual, ByColumn) else chosen
 
 
@@ -71,10 +71,10 @@ def preparing_steps(branches: Branches) -> list[Step]:
     """Return the steps before the model."""
     _check(branches)
     sampling = resampling(branches.problem, branches.model, branches.steps)
-    # Codes must keep their places, so among them only the numbers can be selected or rotated.
     reduction = _reduction(branches)
-    within, after = (reduction, []) if branches.coded and branches.categories else ([], reduction)
-    others = [*branches.for_numbers(within), *branches.for_dates(), *branches.for_words()]
+    within, after = (reduction, []) if _reduces_numbers_only(branches) else ([], reduction)
+    words = branches.for_words(() if branches.numbers else within)
+    others = [*branches.for_numbers(within), *branches.for_dates(), *words]
     if branches.coded:
         steps = [("prepare", _columns(branches, [*branches.as_codes(), *others]))]
     elif sampling == "smote" and branches.categories:
@@ -87,6 +87,11 @@ def preparing_steps(branches: Branches) -> list[Step]:
     if sampling:
         steps.append(("resample", _sampler(branches, sampling)))
     return [*steps, *after]
+
+
+def _reduces_numbers_only(branches: Branches) -> bool:
+    """Return whether codes or words must keep their places. With no numbers, words are reduced."""
+    return branches.coded and bool(branches.categories or branches.of_kind(Kind.TEXT))
 
 
 def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None:
@@ -118,7 +123,8 @@ def estimator(branches: Branches, candidate: Candidate) -> Call:
     weighted = problem.weight is not None
     if weighted and (not model.weights or made.path == _ONE_VS_REST):
         what = "One-vs-rest" if model.weights else model.title
-        raise InputError(f"{what} cannot weight rows. Choose another model.", "weight")
+        way = "Use multi_class=multinomial" if model.weights else "Choose another model"
+        raise InputError(f"{what} cannot weight rows. {way}, or leave out --weight.", "weight")
     if problem.task is Task.MULTILABEL:
         return call("sklearn.multioutput:MultiOutputClassifier" if weighted else _ONE_VS_REST, made)
     if model.scales_target and problem.task is Task.REGRESSION:
@@ -134,14 +140,23 @@ def _word_positions(branches: Branches) -> slice | None:
     steps = branches.steps
     if not (branches.coded and branches.of_kind(Kind.TEXT)):
         return None
-    if steps.select or steps.pca or steps.prune_correlated or steps.missing_indicator:
-        raise InputError(
-            f"With text features, {branches.model.name} takes no --select, --pca, "
-            "--prune-correlated or --missing-indicator. Leave those out, or use logistic.",
-            "model",
-        )
+    numbers = branches.numeric_terms
     dates = len(branches.of_kind(Kind.DATE)) * len(branches.calendar())
-    return slice(len(branches.categories) + branches.numeric_terms + dates, None)
+    if (numbers and steps.prune_correlated) or (numbers + dates and steps.missing_indicator):
+        option = "missing_indicator" if steps.missing_indicator else "prune_correlated"
+        raise InputError(
+            f"With both text and numbers, {branches.model.name} takes no {OPTIONS[option].flag}. "
+            "Leave it out, or use logistic.",
+            option,
+        )
+    if steps.pca and not (numbers and steps.pca >= 1):
+        raise InputError(
+            f"With text, {branches.model.name} takes --pca only as a count, for numeric features. "
+            "Use --select.",
+            "pca",
+        )
+    numbers = int(steps.pca or min(numbers, steps.select or numbers))
+    return slice(len(branches.categories) + numbers + dates, None)
 
 
 def _columns(branches: Branches, parts: list[Branch], **keywords: Any) -> Call:
@@ -191,14 +206,21 @@ def _check(branches: Branches) -> None:
         raise InputError("Class weights need classes, and this is regression.", "class_weight")
     if resampling(problem, model, steps):
         if task not in ONE_CLASS_A_ROW:
-            raise InputError(f"A {task} task has no classes to resample.", balancing)
+            flag = OPTIONS[balancing].flag
+            raise InputError(
+                f"A {task} task has no classes to resample. Leave out {flag}.", balancing
+            )
         if problem.weight is not None:
             raise InputError("Weights cannot follow resampled rows. Choose one.", balancing)
     if steps.select and task is Task.MULTILABEL:
         raise InputError("Selection needs one target. Use --pca, or --features.", "select")
-    if (steps.select or steps.pca) and branches.coded and not branches.numbers:
+    reducible = branches.numbers or branches.of_kind(Kind.TEXT)
+    if (steps.select or steps.pca) and _reduces_numbers_only(branches) and not reducible:
         option = "select" if steps.select else "pca"
-        raise InputError(f"With {model.name}, --{option} needs numeric features.", option)
+        raise InputError(
+            f"With {model.name}, --{option} needs numeric features. Name some --features instead.",
+            option,
+        )
     numbers, categories = branches.numbers, branches.categories
     for option, suited in (("transform", numbers), ("encode", categories)):
         for name in getattr(steps, option).columns:

@@ -18,8 +18,15 @@ from foldwise.engine.features import choose_features, with_own_names
 from foldwise.engine.options import add
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Rows
-from foldwise.engine.rows import usable_rows, weights, with_test_rows
+from foldwise.engine.rows import (
+    check_test_columns,
+    check_test_rows,
+    usable_rows,
+    weights,
+    with_test_rows,
+)
 from foldwise.engine.spec import Spec, Task
+from foldwise.engine.spellings import with_one_spelling
 from foldwise.engine.splits import Division, Fold, Splitter, Validation
 from foldwise.engine.target import Target, binned, encode_target
 from foldwise.engine.task import choose_task
@@ -109,9 +116,20 @@ class Problem:
 
     @cached_property
     def split_key(self) -> str:
-        """The same for any spec that seals the same rows of a table for the same target."""
-        digest = hashlib.sha256(repr(sorted(self.spec.target)).encode())
-        digest.update(np.sort(self.test).astype("<i8").tobytes())
+        """The same wherever the same rows are sealed with the same answers.
+
+        The features play no part, so that cleaning them or reading them anew changes nothing.
+        """
+        rows, names = np.sort(self.test), sorted(self.spec.target)
+        digest = hashlib.sha256(repr(names).encode())
+        digest.update((rows - (self.own_rows if self.spec.test_file else 0)).astype("<i8"))
+        for name in names:
+            answers = self.table.frame[name].iloc[rows].astype(object)
+            numbers = pd.to_numeric(answers, errors="coerce").astype("<f8")
+            spelled = numbers.isna().any()
+            digest.update(
+                repr(answers.tolist()).encode() if spelled else numbers.to_numpy().tobytes()
+            )
         return digest.hexdigest()[:24]
 
     @cached_property
@@ -119,17 +137,20 @@ class Problem:
         """The fewest rows that a class has in any fit that has it at all. 0 for regression."""
         if self.task is Task.REGRESSION:
             return 0
-        fewest = len(self.train)
-        for rows in map(self.fitted_rows, self.fold_paths()):
-            y = self.y[rows]
-            counts = np.bincount(y) if y.ndim == 1 else np.append(y.sum(0), len(y) - y.sum(0))
-            fewest = min(fewest, int(counts[counts > 0].min()))
-        return fewest
+        size = len(self.target.labels) or 2
+        counts = np.hstack([self.tallies(y, size) for y in np.atleast_2d(self.y.T)])
+        return int(counts[counts > 0].min())
 
     @cached_property
     def fewest_rows(self) -> int:
         """The rows in the smallest fit."""
-        return min(len(self.fitted_rows(path)) for path in self.fold_paths())
+        return int(self.tallies(np.zeros(len(self.y), dtype=np.int8), 1).min())
+
+    def tallies(self, codes: Array, size: int) -> Array:
+        """Return how many rows have each of `size` codes, in every fit that a study makes."""
+        inner = map(self.inner, range(len(self.folds))) if self.spec.nested else ()
+        folds = [each.tallies(codes, size) for each in (self.validation, *inner)]
+        return np.vstack([np.bincount(codes[self.train], minlength=size), *folds])
 
     def labelled(self, rows: Array) -> Array:
         """Return the target of `rows` as a model is given it: original labels, or amounts."""
@@ -183,6 +204,7 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
     own_rows = len(table.frame)
     if test_table is not None:
         table = with_test_rows(table, test_table, spec)
+    table, respelling = with_one_spelling(table, spec)
     uncut = table
     rows, rows_left_out = usable_rows(table, spec)
     if spec.bin_target:
@@ -190,20 +212,20 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
     task, task_reason = choose_task(table, spec, rows)
     target = encode_target(table, spec, task, rows)
 
-    splitter = Splitter(table, spec, target.y if len(target.labels) else None)
+    splitter = Splitter(table, spec, target)
     if test_table is None:
         division = splitter.divide(rows)
     else:
         train = splitter.in_order(rows[rows < own_rows])
         division = Division(train=train, test=rows[rows >= own_rows])
+        check_test_rows(test_table, division.test, rows_left_out)
     validation = splitter.validate(division.train)
 
     # A column that gives away the amounts gives away the classes cut from them.
     screened_as = Task.REGRESSION if spec.bin_target else task
     features, screening = choose_features(uncut, spec, screened_as, division.train)
     if test_table is not None:
-        for name in features:
-            test_table.find(name, "test_file")
+        check_test_columns(uncut, test_table, features)
     problem = Problem(
         table=table,
         own_rows=own_rows,
@@ -220,6 +242,6 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
         splitter=splitter,
         division=division,
         validation=validation,
-        remarks=(*screening.alerts, *validation.alerts),
+        remarks=(*respelling, *screening.alerts, *validation.alerts),
     )
     return replace(problem, remarks=(*problem.remarks, *check_choices(problem)))

@@ -30,8 +30,7 @@ def few_folds(problem: Problem) -> tuple[Fold, ...]:
     if not problem.validation.pooled:
         return problem.folds[:MOST_FOLDS]
     spec = replace(problem.spec, cv="kfold", folds=MOST_FOLDS)
-    classes = problem.y if len(problem.target.labels) else None
-    return Splitter(problem.table, spec, classes).validate(problem.train).folds
+    return Splitter(problem.table, spec, problem.target).validate(problem.train).folds
 
 
 def on_folds(problem: Problem, folds: Sequence[Fold]) -> Problem:

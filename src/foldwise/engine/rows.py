@@ -1,19 +1,21 @@
 """Which rows take part, and why the others do not."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.table import Table
+from foldwise.datasets.table import Column, Table
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Spec
 from foldwise.engine.where import parse_condition
 from foldwise.errors import InputError
 
 MIN_ROWS = 3
+_WORDS = (Kind.CATEGORY, Kind.BOOLEAN, Kind.TEXT)
 
 
 def usable_rows(table: Table, spec: Spec) -> tuple[Array, dict[str, int]]:
@@ -52,28 +54,26 @@ def weights(table: Table, name: str) -> Array:
 
 
 def with_test_rows(table: Table, test: Table, spec: Spec) -> Table:
-    """Return the table with a test file's rows below its own. Columns match by name."""
-    theirs = {name.casefold(): name for name in test.columns}
+    """Return the table with a test file's rows below its own. Columns match by name.
+
+    A column that the test file lacks, or holds as another kind, is missing in its rows.
+    """
     for name in spec.target:
-        if name.casefold() not in theirs:
+        if _match(test, name) is None:
             raise InputError(
                 f'{test.name} has no "{name}" column, so it cannot be scored. '
                 "Train without --test-file, then use predict on it.",
                 "test_file",
             )
+    compared = (parse_condition(table, text).column for text in spec.where)
+    needed = (*spec.target, spec.group, spec.time, spec.weight, *compared)
+    check_test_columns(table, test, filter(None, needed))
     joined = {}
     for name, column in table.columns.items():
-        own = table.frame[name]
-        match = name if name in test.columns else theirs.get(name.casefold())
+        own, match = table.frame[name], _match(test, name)
         added = own.iloc[:0].reindex(test.frame.index)
-        if match and test.columns[match].kind is not Kind.EMPTY:
-            if (test.columns[match].kind in _WORDS) != (column.kind in _WORDS):
-                raise InputError(
-                    f'"{name}" is {column.kind} in {table.name}, but {test.columns[match].kind} '
-                    f"in {test.name}. Set one kind with --kind.",
-                    "test_file",
-                )
-            added = test.frame[match]
+        if match and match.kind is not Kind.EMPTY and _alike(column.kind, match.kind):
+            added = test.frame[match.name]
         both = pd.concat([own, added], ignore_index=True)
         if column.kind in _WORDS:
             both = both.astype("str" if column.kind is Kind.TEXT else "category")
@@ -81,4 +81,38 @@ def with_test_rows(table: Table, test: Table, spec: Spec) -> Table:
     return replace(table, frame=pd.DataFrame(joined, copy=False))
 
 
-_WORDS = (Kind.CATEGORY, Kind.BOOLEAN, Kind.TEXT)
+def check_test_columns(table: Table, test: Table, names: Iterable[str]) -> None:
+    """Raise an InputError unless the test file has these columns, of the table's kinds."""
+    for name in names:
+        kind, match = table.columns[name].kind, _match(test, name)
+        if match is None:
+            raise InputError(
+                f'{test.name} has no "{name}" column, which this run uses. '
+                "Add it to that file, or train without it.",
+                "test_file",
+            )
+        if match.kind is not Kind.EMPTY and not _alike(kind, match.kind):
+            raise InputError(
+                f'"{name}" is {kind} in {table.name}, but {match.kind} in {test.name}. '
+                "Set one kind with --kind.",
+                "test_file",
+            )
+
+
+def check_test_rows(test: Table, rows: Array, left_out: dict[str, int]) -> None:
+    """Raise an InputError if none of a test file's rows is left to score."""
+    if not len(rows):
+        raise InputError(
+            f"{test.name} has no row left to score ({', '.join(left_out)}). "
+            "Train without --test-file, then use predict on it.",
+            "test_file",
+        )
+
+
+def _match(test: Table, name: str) -> Column | None:
+    folded = (own for own in test.columns.values() if own.name.casefold() == name.casefold())
+    return test.columns.get(name) or next(folded, None)
+
+
+def _alike(kind: Kind, other: Kind) -> bool:
+    return kind is other or (kind in _WORDS and other in _WORDS)

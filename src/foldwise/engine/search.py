@@ -27,6 +27,13 @@ MAX_CANDIDATES = 50_000
 _POINTS = 5
 _EVERY_WHOLE_NUMBER = 30
 """A range of whole numbers up to this long is searched at each of them."""
+_ELSEWHERE = {
+    "random_state": "Use --seed.",
+    "n_jobs": "Use --jobs.",
+    "probability": "Leave it out: every classifier gives probabilities.",
+    "early_stopping": "Search --grid n_estimators=10..500:50, which takes one fit a fold.",
+}
+"""Library parameters whose work is done in another way."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,9 +177,11 @@ def _including(values: tuple[Value, ...] | Range, usual: Value) -> tuple[Value, 
 def _checked(model: Model, task: Task, name: str, value: Value, option: str) -> tuple[str, Value]:
     parameters = model.parameters_for(task)
     known = {each.lower(): each for each in (*STEPS, *parameters)}
-    own = known.get(name.lower().replace("-", "_"))
-    if own is None:
+    plain = name.rpartition("__")[2].lower().replace("-", "_")
+    if (own := known.get(plain)) is None:
         hint = suggest(name, parameters)
+        if plain != "early_stopping" or "n_estimators" in parameters:
+            hint = _ELSEWHERE.get(plain, hint)
         raise InputError(f'{model.name} has no parameter "{name}". {hint}', option)
     try:
         return own, parameters[own].check(value) if own in parameters else value
@@ -188,7 +197,9 @@ def _checked_values(
     own = checked[0][0]
     if isinstance(values, tuple):
         return own, tuple(dict.fromkeys(value for _, value in checked))
-    if own in STEPS:
+    if any(isinstance(value, float) and 0 < value < 1 for _, value in checked):
+        number: type[int | float] = float
+    elif own in STEPS:
         shape = OPTIONS[own].shape
         number = int if isinstance(shape, Number) and shape.whole else float
     else:

@@ -17,6 +17,8 @@ MAX_POINTS = 10_000
 
 _WORDS: dict[str, Value] = {"none": None, "null": None, "true": True, "false": False}
 _RANGE = re.compile(r"(?P<low>[^:]+?)\.\.(?P<high>[^:]+)(?P<rest>(:[^:]+)*)")
+_BETWEEN_VALUES = re.compile(r",(?![^()]*\))")
+_AND = re.compile(r"(\s+(?:and|&)\s+)", re.IGNORECASE)
 
 
 def read_value(given: object) -> Value:
@@ -31,7 +33,9 @@ def read_value(given: object) -> Value:
         return int(given)
     if isinstance(given, list | tuple):
         return "x".join(map(str, given))
-    text = str(given).strip()
+    text = str(given).strip().strip("'\"")
+    if re.fullmatch(r"[(\[][\d, ]+[)\]]", text):
+        return "x".join(re.findall(r"\d+", text))
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if re.fullmatch(r"[+-]?\d{1,18}", text):
@@ -66,7 +70,9 @@ def read_values(given: object) -> tuple[Value, ...] | Range:
         given = write_values(given)
     if isinstance(given, str) and ".." in given:
         return _read_range(given)
-    items = given.split(",") if isinstance(given, str) else _listed(given)
+    if isinstance(given, str):
+        given = _BETWEEN_VALUES.split(given.strip().removeprefix("[").removesuffix("]"))
+    items = _listed(given)
     if not items or any(isinstance(item, str) and not item.strip() for item in items):
         raise InputError("A value is missing. Write a list such as 0.1,1,10.")
     return tuple({repr(value): value for value in map(read_value, items)}.values())
@@ -92,6 +98,22 @@ def _read_range(text: str) -> Range:
     if "log" in extras and low <= 0:
         raise InputError(f'The log range "{text}" must start above 0.')
     return Range(low, high, points, "log" in extras)
+
+
+def comparisons(text: str) -> list[str]:
+    """Return the comparisons that "and" joins. One within a name or a value joins nothing.
+
+    >>> comparisons("land=Trinidad and Tobago and age>3")
+    ['land=Trinidad and Tobago', 'age>3']
+    """
+    first, *rest = _AND.split(text)
+    found = [first]
+    for joint, piece in zip(rest[::2], rest[1::2], strict=True):
+        if all(set(each) & set("<>=") for each in (found[-1], piece)):
+            found.append(piece)
+        else:
+            found[-1] += joint + piece
+    return found
 
 
 def _listed(given: object) -> list[Any]:
@@ -176,11 +198,22 @@ class Number(Shape):
 
 
 @dataclass(frozen=True)
+class CountOrShare(Number):
+    def read(self, given: Any) -> int | float:
+        value = read_value(given)
+        return value if isinstance(value, float) and 0 < value < 1 else super().read(given)
+
+
+@dataclass(frozen=True)
 class Switch(Shape):
     off: str | None = None
     """The flag that turns it off, where that differs from the default."""
+    word: str | None = None
+    """What scikit-learn calls it when it is on."""
 
     def read(self, given: Any) -> bool:
+        if self.word and given == self.word:
+            return True
         return _choose(given, ("true", "yes", "1", "false", "no", "0")) in ("true", "yes", "1")
 
     def plain(self, value: Any) -> Any:
@@ -198,6 +231,12 @@ class Texts(Shape):
 
     def plain(self, value: Any) -> Any:
         return list(value)
+
+
+@dataclass(frozen=True)
+class Comparisons(Texts):
+    def read(self, given: Any) -> tuple[Any, ...]:
+        return tuple(each for text in super().read(given) for each in comparisons(text))
 
 
 @dataclass(frozen=True)
@@ -292,7 +331,15 @@ class Grid(Shape):
     repeats: ClassVar[bool] = True
 
     def read(self, given: Any) -> Space:
-        return {name: read_values(values) for name, values in _pairs(given, "C=0.1,1,10")}
+        space: Space = {}
+        for name, text in _pairs(given, "C=0.1,1,10"):
+            values, earlier = read_values(text), space.get(name)
+            if isinstance(values, tuple) and isinstance(earlier, tuple):
+                values = read_values(earlier + values)
+            elif earlier:
+                raise InputError(f"{name} is given twice. Give it one range, or lists.")
+            space[name] = values
+        return space
 
     def plain(self, value: Any) -> Any:
         return {name: write_values(values) for name, values in value.items()}

@@ -59,7 +59,8 @@ class Preparation:
     splines: int | None = None
     prune_correlated: float | None = None
     select: int | None = None
-    pca: int | None = None
+    pca: float | None = None
+    """A count of components, or the share of the variance to keep."""
     resample: str | None = None
     class_weight: bool = False
 

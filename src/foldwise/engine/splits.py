@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from foldwise.engine.call import Call, build, call
 from foldwise.engine.notices import FOLDS_CHANGED
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Spec
+from foldwise.engine.target import Target
 from foldwise.errors import InputError
 
 HOLDOUT_SHARE = 0.2
@@ -51,6 +53,18 @@ class Validation:
     """Whether the folds are too small to score one by one."""
     alerts: tuple[Alert, ...] = ()
 
+    def tallies(self, codes: Array, size: int) -> Array:
+        """Return how many of each fold's training rows have each of `size` codes."""
+        whole = np.bincount(codes[self.folds[0].rows], minlength=size)
+        return np.array(
+            [
+                whole - np.bincount(codes[fold.valid], minlength=size)
+                if fold.fitted is None
+                else np.bincount(codes[fold.train], minlength=size)
+                for fold in self.folds
+            ]
+        )
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Division:
@@ -64,13 +78,14 @@ class Division:
 
 
 class Splitter:
-    """Splits rows as a spec asks. `y` holds class positions, or is None if there are no classes."""
+    """Splits rows as a spec asks."""
 
-    def __init__(self, table: Table, spec: Spec, y: Array | None) -> None:
+    def __init__(self, table: Table, spec: Spec, target: Target) -> None:
         _check(table, spec)
         self._spec = spec
-        self._y = y
-        self._strata = y if spec.stratify else None
+        self._classes = target.classes or ()
+        self._y = target.y if len(target.labels) else None
+        self._strata = self._y if spec.stratify else None
         self.groups = pd.factorize(table.frame[spec.group], sort=True)[0] if spec.group else None
         self._times = pd.factorize(table.frame[spec.time], sort=True)[0] if spec.time else None
 
@@ -117,16 +132,8 @@ class Splitter:
             raise self._too_few("time" if self._spec.time else "test_size", "rows to train on")
         self._check_size(rows)
         plan = self._plan(rows)
-        y = None if self._strata is None else self._strata[rows]
-        groups = None if self.groups is None else self.groups[rows]
-        complete = self._times is None and self._spec.cv != "holdout"
-        with warnings.catch_warnings(action="ignore"):  # rare classes get an alert of their own
-            folds = [
-                Fold(rows, scored, None if complete else self._earlier(rows, fitted, scored))
-                for splitter in plan.splitters
-                for fitted, scored in build(splitter).split(rows, y, groups)
-            ]
-        kept = tuple(fold for fold in folds if self._can_fit(fold.train))
+        folds = self._draw(plan, rows)
+        kept = tuple(compress(folds, self._can_fit(replace(plan, folds=folds))))
         if not kept:
             option = "time" if self._spec.time else "group" if self._spec.group else "target"
             raise self._too_few(option, "rows of different kinds for any fold to learn from")
@@ -139,13 +146,29 @@ class Splitter:
         words = f"{len(kept)} of {plan.words}"
         return replace(plan, folds=kept, words=words, alerts=(*plan.alerts, dropped))
 
+    def _draw(self, plan: Validation, rows: Array) -> tuple[Fold, ...]:
+        if self._spec.cv == "loo" and self.groups is None:
+            # The library would list every other row, for each row.
+            return tuple(Fold(rows, scored) for scored in np.arange(len(rows))[:, None])
+        y = None if self._strata is None else self._strata[rows]
+        groups = None if self.groups is None else self.groups[rows]
+        complete = self._times is None and self._spec.cv != "holdout"
+        with warnings.catch_warnings(action="ignore"):  # rare classes get an alert of their own
+            return tuple(
+                Fold(rows, scored, None if complete else self._earlier(rows, fitted, scored))
+                for splitter in plan.splitters
+                for fitted, scored in build(splitter).split(rows, y, groups)
+            )
+
     def _check_size(self, rows: Array) -> None:
         spec = self._spec
         most = len(rows) if self.groups is None else len(np.unique(self.groups[rows]))
         folds = min(spec.folds, most) * (spec.repeats if spec.cv == "repeated" else 1)
-        if (folds := most if spec.cv == "loo" else folds) > MAX_FOLDS:
+        folds = {"loo": most, "holdout": 1}.get(spec.cv, folds) ** (2 if spec.nested else 1)
+        if folds > MAX_FOLDS:
             raise InputError(
-                f"That makes {folds:,} folds, and the limit is {MAX_FOLDS:,}. "
+                f"That makes {folds:,} {'nested ' * spec.nested}folds, "
+                f"and the limit is {MAX_FOLDS:,}. "
                 "On so many rows, --cv kfold with 5 or 10 folds is as reliable.",
                 "cv",
             )
@@ -156,8 +179,10 @@ class Splitter:
         earlier: Array = fitted[self._times[rows[fitted]] < self._times[rows[scored[0]]]]
         return earlier
 
-    def _can_fit(self, rows: Array) -> bool:
-        return len(rows) > 0 and (self._y is None or bool(np.ptp(self._y[rows])))
+    def _can_fit(self, drawn: Validation) -> list[bool]:
+        if self._y is None:
+            return [fold.fitted is None or len(fold.fitted) > 0 for fold in drawn.folds]
+        return [np.count_nonzero(each) > 1 for each in drawn.tallies(self._y, len(self._classes))]
 
     def _too_few(self, option: str, what: str) -> InputError:
         flag = "--" + option.replace("_", "-")
@@ -220,11 +245,13 @@ class Splitter:
             limits.append((found, f"there are only {found} groups to train on"))
         elif self._strata is not None and not self._spec.time:
             counts = np.bincount(self._strata[rows])
-            counts = counts[counts > 0]
+            found_in = counts[counts > 0]
             # With two classes, a fold that lacks one has no ROC curve.
-            size = int(counts.min() if len(counts) == 2 and counts.min() > 1 else counts.max())
-            if size > 1:
-                limits.append((size, f"a class has only {size} training rows"))
+            by_rarer = len(found_in) == 2 and found_in.min() > 1
+            if (size := int(found_in.min() if by_rarer else found_in.max())) > 1:
+                name = self._classes[counts.tolist().index(size)]
+                which = f'the class "{name}"' if by_rarer else f'the largest class, "{name}",'
+                limits.append((size, f"{which} has only {size} training rows"))
         folds, why = min(limits, key=lambda limit: limit[0])
         if folds < 2:
             raise self._too_few("group" if self._spec.group else "time", "rows or groups for folds")
@@ -246,7 +273,11 @@ def _check(table: Table, spec: Spec) -> None:
     if not spec.time:
         return
     if spec.group:
-        raise InputError("Rows can be split by group or by time, not both. Choose one.", "time")
+        raise InputError(
+            "Rows can be split by group or by time, not both. Use --time to score forecasts for "
+            "the same groups, or --group to score on groups that are new.",
+            "time",
+        )
     if spec.cv in ("repeated", "loo"):
         raise InputError(f"--cv {spec.cv} would train on the future. Use kfold or holdout.", "cv")
     if table.columns[spec.time].kind not in (Kind.DATE, Kind.NUMERIC):

@@ -61,14 +61,18 @@ def _unquoted(text: str) -> str:
 
 def _value(table: Table, column: str, sign: str, text: str) -> float | str:
     kind = table.columns[column].kind
+    if not text:
+        raise InputError(f'Give a value to compare "{column}" with.', "where")
     if kind in (Kind.NUMERIC, Kind.EMPTY, Kind.DATE):
         try:
             if kind is Kind.DATE:
-                return str(pd.to_datetime(text or "?", format="ISO8601"))
+                return str(pd.to_datetime(text, format="ISO8601"))
             return float(text.replace(table.columns[column].decimal, "."))
         except ValueError:
             wanted = "dates, such as 2020-01-31" if kind is Kind.DATE else "numbers"
-            raise InputError(f'"{column}" holds {wanted}; "{text}" is none.', "where") from None
+            raise InputError(
+                f'"{column}" holds {wanted}, so it cannot be compared with "{text}".', "where"
+            ) from None
     if sign not in ("==", "!="):
         raise InputError(f'"{column}" holds words, so compare it with = or !=.', "where")
     if kind is Kind.TEXT:

@@ -11,6 +11,7 @@ import numpy as np
 
 from foldwise.engine import fitting
 from foldwise.engine.call import build
+from foldwise.engine.fit_alerts import plain_cause
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.preparation import branches_of, estimator
 from foldwise.engine.prepared import Prepared, PreparedFolds
@@ -110,7 +111,7 @@ def _recorded_warnings() -> Iterator[list[str]]:
 def _cause(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "it ran out of memory"
-    return _first_line(str(error)) or type(error).__name__
+    return plain_cause(_first_line(str(error))) or type(error).__name__
 
 
 def _first_line(text: str) -> str:

@@ -118,6 +118,16 @@ GRADIENT_BOOSTING = Model(
         amount("l2_regularization", 0.0, _L2, common=False),
         _share("max_features", "The share of the features tried at each split."),
         count("n_iter_no_change", 10, "Stop after this many trees without gain.", common=False),
+        positive(
+            "validation_fraction", 0.1, "The share of the rows to stop by.", high=0.9, common=False
+        ),
+        choice(
+            "loss",
+            ("squared_error", "absolute_error", "poisson", "gamma"),
+            "The error that the trees mend.",
+            tasks=REGRESSION,
+            common=False,
+        ),
     ),
     estimator=_histogram,
     space=lambda task, spread: {

@@ -40,7 +40,19 @@ KNN = Model(
     parameters=(
         count("n_neighbors", 5, "How many neighbours have a say. More are smoother."),
         choice("weights", ("uniform", "distance"), "Whether nearer neighbours count more."),
-        amount("p", 2, "The Minkowski power: 1 is city blocks and 2 is a straight line.", low=1),
+        amount(
+            "p",
+            2,
+            "The Minkowski power: 1 is city blocks and 2 is a straight line.",
+            low=1,
+            when=("metric", ("minkowski",)),
+        ),
+        choice(
+            "metric",
+            ("minkowski", "euclidean", "manhattan", "chebyshev", "cosine"),
+            "How distance is measured.",
+            common=False,
+        ),
     ),
     estimator=_knn,
     space=lambda task, spread: {
@@ -81,6 +93,14 @@ SVM = Model(
             "Errors within this many standard deviations of the target are free.",
             tasks=REGRESSION,
         ),
+        count(
+            "max_iter",
+            -1,
+            "The most steps that the optimiser takes; -1 is no limit.",
+            low=-1,
+            common=False,
+        ),
+        positive("tol", 1e-3, "How near the optimum is near enough.", common=False),
     ),
     estimator=_svm,
     space=lambda task, spread: {"C": (0.1, 1.0, 10.0, 100.0), "gamma": ("scale", 0.01, 0.1)},

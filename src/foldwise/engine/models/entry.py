@@ -33,6 +33,8 @@ class Parameter:
     high: float = math.inf
     above: bool = False
     """Whether `low` itself is out of range."""
+    share: float = 0
+    """The largest fraction that it takes in place of a count."""
     words: tuple[Value, ...] = ()
     pattern: str = ""
     """Other text that it takes, as a regular expression."""
@@ -50,8 +52,10 @@ class Parameter:
             start = f"{'above' if self.above else 'from'} {self.low:g}"
             end = f" to {self.high:g}" if self.high < math.inf else ""
             parts.insert(0, f"{kind} {start}{end}" if self.low > -math.inf else kind)
+        if self.share:
+            parts.insert(1, f"a share up to {self.share:g}")
         if self.pattern:
-            parts.append(f"text such as {self.default}")
+            parts.append("sizes such as 100 or 64x32")
         return " or ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
 
     def check(self, value: Value) -> Value:
@@ -61,6 +65,8 @@ class Parameter:
                 return word
         if self.pattern and re.fullmatch(self.pattern, str(value)):
             return str(value).replace(",", "x")
+        if isinstance(value, float) and 0 < value <= self.share:
+            return value
         if self.number and isinstance(value, int | float) and not isinstance(value, bool):
             within = self.low <= value <= self.high and not (self.above and value == self.low)
             if within and self.number is float:
@@ -126,6 +132,8 @@ class Model:
     """The stock values to search, given the task and the target's standard deviation."""
     seconds: Callable[[int, int, dict[str, Any]], float]
     """A rough time for one fit on one core, given rows, prepared columns and all parameters."""
+    implied: Callable[[dict[str, Value]], dict[str, Value]] = lambda given: {}
+    """Returns the defaults that some given parameters change."""
     always_searches: str | None = None
     """A parameter whose default is of no use, so that it is searched unless given."""
     linear: bool = False
@@ -164,7 +172,7 @@ class Model:
 
     def in_effect(self, task: Task, given: dict[str, Value]) -> dict[str, Value]:
         """Return the given values, and the defaults of the other parameters that then matter."""
-        values = self.defaults(task) | given
+        values = self.defaults(task) | self.implied(given) | given
         idle = {
             each.name
             for each in self.parameters_for(task).values()

@@ -20,6 +20,7 @@ _INTERCEPT = choice("fit_intercept", (True, False), "Whether to fit a constant t
 _STRENGTH = "The penalty's strength. Larger shrinks the coefficients more."
 _C_HELP = "The inverse of the penalty's strength. Smaller shrinks more; inf is no penalty."
 _CS = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
+_PENALTIES = ("l2", "l1", "elasticnet")
 _DESCENT = (
     count("max_iter", 10_000, "The most passes over the features.", common=False),
     positive("tol", 1e-4, "How near the optimum is near enough.", common=False),
@@ -34,8 +35,12 @@ def _alphas(top: float) -> tuple[Value, ...]:
     return tuple(sorted(steps | {1.0}))
 
 
+def _implied_penalty(given: dict[str, Value]) -> dict[str, Value]:
+    return {"penalty": "elasticnet"} if "l1_ratio" in given else {}
+
+
 def _logistic(setting: Setting) -> Call:
-    params = {"max_iter": 5000, **setting.params}
+    params = {"max_iter": 5000, **_implied_penalty(setting.params), **setting.params}
     one_vs_rest = params.pop("multi_class", None) == "ovr"
     penalty = params.pop("penalty", "l2")
     if penalty is None or params.get("C") == "inf":
@@ -45,6 +50,8 @@ def _logistic(setting: Setting) -> Call:
         params["l1_ratio"] = 1.0
     elif penalty == "elasticnet":
         params.setdefault("l1_ratio", 0.5)
+    else:
+        params.pop("l1_ratio", None)
     if params.get("solver", "auto") == "auto":
         params.pop("solver", None)
         if params.get("l1_ratio"):
@@ -139,10 +146,10 @@ LOGISTIC = Model(
     help="A weighted sum of the features, turned into each class's probability.",
     tasks=CLASSIFICATION,
     parameters=(
-        positive("C", 1.0, _C_HELP, words=("inf",)),
+        positive("C", 1.0, _C_HELP, words=("inf",), when=("penalty", _PENALTIES)),
         choice(
             "penalty",
-            ("l2", "l1", "elasticnet", None),
+            (*_PENALTIES, None),
             "l2 shrinks the coefficients, l1 sets weak ones to zero, elasticnet does both.",
         ),
         amount(
@@ -169,6 +176,7 @@ LOGISTIC = Model(
         _INTERCEPT,
     ),
     estimator=_logistic,
+    implied=_implied_penalty,
     per_class=True,
     space=lambda task, spread: {"C": _CS},
     seconds=lambda rows, width, params: rows * width * 1e-7,

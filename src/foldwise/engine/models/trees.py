@@ -25,7 +25,7 @@ _SPLIT = "The fewest rows that may be split."
 _DEPTHS = (2, 3, 5, 8, None)
 _CART = (
     DEPTH,
-    count("min_samples_leaf", 1, _LEAF),
+    count("min_samples_leaf", 1, _LEAF, share=0.5),
     choice(
         "criterion",
         ("gini", "entropy", "log_loss"),
@@ -39,7 +39,7 @@ _CART = (
         tasks=REGRESSION,
         common=False,
     ),
-    count("min_samples_split", 2, _SPLIT, low=2, common=False),
+    count("min_samples_split", 2, _SPLIT, low=2, share=1, common=False),
     count("max_leaf_nodes", None, "The most leaves.", low=2, words=(None,), common=False),
     amount("min_impurity_decrease", 0.0, "The least gain worth a split.", common=False),
 )
@@ -48,7 +48,7 @@ _PRUNING = "Prunes the branches that gain less than this. 0 prunes nothing."
 
 def _features(default: Value, **more: Any) -> Parameter:
     help = "The features tried at each split: a count, a share such as 0.5, sqrt or log2."
-    return positive("max_features", default, help, words=("sqrt", "log2", None), **more)
+    return count("max_features", default, help, share=1, words=("sqrt", "log2", None), **more)
 
 
 def _tree_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
@@ -81,6 +81,15 @@ def _forest(name: str, title: str, stem: str, help: str, *, bootstrap: bool) -> 
                 "bootstrap",
                 (bootstrap, not bootstrap),
                 "Whether each tree gets its own draw of the rows.",
+                common=False,
+            ),
+            count(
+                "max_samples",
+                None,
+                "The rows in a tree's draw: a count, or a share.",
+                share=1,
+                words=(None,),
+                when=("bootstrap", (True,)),
                 common=False,
             ),
             amount("ccp_alpha", 0.0, _PRUNING, common=False),
@@ -120,7 +129,12 @@ TREE = Model(
     name="tree",
     title="Decision tree (CART)",
     help="Yes/no questions, one after another. Easy to read, and quick to overfit.",
-    parameters=(*_CART, amount("ccp_alpha", 0.0, _PRUNING), _features(None, common=False)),
+    parameters=(
+        *_CART,
+        amount("ccp_alpha", 0.0, _PRUNING),
+        _features(None, common=False),
+        choice("splitter", ("best", "random"), "Where a feature is cut.", common=False),
+    ),
     estimator=lambda s: s.either(
         "sklearn.tree:DecisionTreeClassifier",
         "sklearn.tree:DecisionTreeRegressor",
