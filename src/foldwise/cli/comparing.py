@@ -141,8 +141,9 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
         nonlocal standings, due
         standings = standings or Standings(comparison)
         if console.is_terminal and time.monotonic() >= due:
-            headline, grid, *_ = leaderboard_view(standings.read(), console.width, look).blocks
-            live.update(render(View("", (headline, grid)), console.width, None, look), refresh=True)
+            width = console.width - len("^C")  # or the echo would wrap, and a line stay behind
+            headline, grid, *_ = leaderboard_view(standings.read(), width, look).blocks
+            live.update(render(View("", (headline, grid)), width, None, look), refresh=True)
             due = time.monotonic() + _REDRAW_SECONDS
 
     # With no thread of its own to refresh it, the process stays safe to fork.
