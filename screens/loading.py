@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -104,6 +106,8 @@ class Loading:
     def _read(self, spec: Spec, turn: int) -> Table:
         from foldwise.datasets.read import read_table
 
+        if sys.platform == "linux":
+            os.nice(5)  # Here that is for this thread and those it starts, so keys come first.
         source = spec.file or self.piped
         if source is None:
             raise InputError("This table did not come from a file, so it cannot be read again.")

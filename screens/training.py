@@ -30,7 +30,7 @@ Start: TypeAlias = "Callable[[Table, Problem, Table | None], None]"
 """Submits a job, given the table, the form's problem and any test table."""
 
 _POLL_SECONDS = 0.05
-_POLLS_A_REDRAW = 6
+_POLLS_A_REDRAW = 10
 """A job's end shows at once. Its progress shows less often, for the sake of slow links."""
 
 

@@ -20,7 +20,7 @@ from textual.worker import WorkerFailed
 
 from foldwise.charts.palette import Role
 from foldwise.runs.store import Store
-from foldwise.screens.background import import_pandas, work
+from foldwise.screens.background import import_pandas
 from foldwise.screens.base import SCREENS, BaseScreen
 from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.key import MOVING
@@ -31,12 +31,12 @@ from foldwise.tui.keyboard import Keyboard
 from foldwise.tui.keys import KEYS, remap
 from foldwise.tui.resuming import Resuming
 from foldwise.tui.theme import THEMES
+from foldwise.tui.warming import Warming
 from foldwise.widgets.appearance import AsciiFilter
 
 _ROLES: dict[SeverityLevel, Role | None] = {"warning": "warning", "error": "danger"}
 _NO_COLOUR = (NoColor(),)
 _IN_DIALOGS_TOO = ("quit", "suspend")
-_AHEAD = (*(f"screens.{name}" for name in (*SCREENS, "help")), "charts.plots")
 
 
 class Foldwise(App[None], inherit_bindings=False):
@@ -65,7 +65,7 @@ class Foldwise(App[None], inherit_bindings=False):
         self.bug: BaseException | None = None
         self._resuming = Resuming(self.session, options)
         self._complaint, self._warm_up = complaint, warm_up
-        self._imported = False
+        self._warming = Warming(self.session)
         for theme in THEMES.values():
             self.register_theme(theme)
         # Assigning the theme would parse the stylesheet twice more before the first frame.
@@ -87,6 +87,7 @@ class Foldwise(App[None], inherit_bindings=False):
                 asyncio.get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
         self.session.changed.subscribe(self, self._resuming.keep)
         self.mode_change_signal.subscribe(self, self._resuming.keep)
+        self.mode_change_signal.subscribe(self, self._send_everything, immediate=True)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         self.call_after_refresh(self._after_first_frame)
 
@@ -95,6 +96,8 @@ class Foldwise(App[None], inherit_bindings=False):
             self.notify("")
             self.keyboard.put(event)
         else:
+            if isinstance(event, events.Resize):
+                self._send_everything()
             await super().on_event(event)
 
     def delay_update(self, delay: float = 0.001) -> None:
@@ -166,17 +169,12 @@ class Foldwise(App[None], inherit_bindings=False):
         self.notify(self._complaint, severity="warning")
         self.run_worker(self.keyboard.feed(), name="keyboard", group="keyboard")
         if self._warm_up:
-            self.session.training.warm_up()
-            self.session.changed.subscribe(self, self._import_screens)
-            self._import_screens()
+            self._warming.start()
 
-    def _import_screens(self, _: object = None) -> None:
-        """Import the other screens ahead of their keys, once the table is in."""
-        if not (self._imported or self.session.loading.busy):
-            self._imported = True
-            work(
-                self, lambda: [import_module(f"foldwise.{name}") for name in _AHEAD], group="import"
-            )
+    def _send_everything(self, _: object = None) -> None:
+        """Send the next frame whole, over whatever a resize or another program has left."""
+        if isinstance(self._driver, Driver):
+            self._driver.shown.forget()
 
     def _make_screen(self, name: str) -> BaseScreen:
         if name in ("explore", "results"):

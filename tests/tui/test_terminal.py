@@ -125,3 +125,14 @@ def test_without_a_terminal_it_says_what_to_use_instead():
     ended = subprocess.run([FOLDWISE, "iris"], capture_output=True, text=True, input="")
     assert ended.returncode == 2
     assert "needs a terminal" in ended.stderr
+
+
+@pytest.mark.sweep
+def test_a_resized_window_is_drawn_again_in_full(terminal):
+    user = terminal(FOLDWISE, "iris")
+    user.sees("row 1 of 150")
+    assert user.falls_silent()
+    user.screen.reset()
+    user.process.setwinsize(23, 80)
+    user.sees("[1 Data]")
+    user.sees("sepal_length")

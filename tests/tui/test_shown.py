@@ -1,0 +1,46 @@
+import pyte
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foldwise.tui.shown import Shown
+
+STYLES = st.sampled_from(["", "1", "31;44", "38;2;1;2;3"])
+RUNS = st.lists(st.tuples(STYLES, st.text("ab ⣀", min_size=1, max_size=6)), max_size=3)
+FRAMES = st.lists(st.tuples(st.integers(1, 2), st.integers(1, 6), RUNS), min_size=1, max_size=3)
+
+
+def spelled(frame):
+    return "\n".join(
+        f"\x1b[{y};{x}H"
+        + "".join(f"\x1b[{style}m{text}\x1b[0m" if style else text for style, text in runs)
+        for y, x, runs in frame
+    )
+
+
+def cells(output):
+    screen = pyte.Screen(30, 4)
+    pyte.Stream(screen).feed(output)
+    return [[screen.buffer[y][x] for x in range(30)] for y in range(4)]
+
+
+@settings(max_examples=100)
+@given(st.lists(FRAMES, max_size=6))
+def test_the_news_draws_the_same_screen_as_the_whole_frames(frames):
+    whole = [*map(spelled, frames)]
+    assert cells("".join(map(Shown().news, whole))) == cells("".join(whole))
+
+
+def test_only_the_words_that_changed_are_sent():
+    shown = Shown()
+    shown.news("\x1b[3;1Hdone 19 of 60 fits")
+    assert shown.news("\x1b[3;1Hdone 19 of 60 fits") == ""
+    assert shown.news("\x1b[3;1Hdone 29 of 60 fits") == "\x1b[3;6H29\x1b[0m\x1b[3;19H"
+
+
+def test_text_with_wide_characters_is_sent_whole_when_any_of_it_changes():
+    shown = Shown()
+    shown.news("\x1b[1;1H東京 1")
+    assert shown.news("\x1b[1;1H東京 1") == ""
+    assert "\x1b[1;1H東京 2" in shown.news("\x1b[1;1H東京 2")
+    shown.news("\x1b[1;2Hx")
+    assert "\x1b[1;1H東京 2" in shown.news("\x1b[1;1H東京 2")

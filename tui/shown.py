@@ -1,0 +1,62 @@
+"""What the terminal shows already, and so need not be sent again."""
+
+import re
+from collections import defaultdict
+
+from rich.cells import cell_len
+
+_MOVE = re.compile(r"\x1b\[(\d+);(\d+)H")
+_RUN = re.compile(r"\x1b\[([\d;]+)m([^\x1b]*)\x1b\[0m|([^\x1b\n]+)")
+
+Cell = tuple[str, str] | tuple[str, str, int]
+"""A style and a character, or else a style, a text with wide characters and a place in it."""
+
+
+class Shown:
+    """Textual sends a whole widget for any change in it, which is too much for a slow link."""
+
+    def __init__(self) -> None:
+        self._rows: defaultdict[int, list[Cell | None]] = defaultdict(list)
+
+    def forget(self) -> None:
+        self._rows.clear()
+
+    def news(self, output: str) -> str:
+        """Return as much of a frame as changes the screen. Other output is returned whole."""
+        if not _MOVE.match(output):
+            return output
+        parts, sent = _MOVE.split(output), []
+        cursor, pen = (0, 0), ""
+        for row, column, runs in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+            y, x = int(row), int(column)
+            for style, styled, bare in _RUN.findall(runs):
+                text = styled or bare
+                skipped, changed = self._write(y, x, style, text)
+                if changed:
+                    if cursor != (y, x + skipped):
+                        sent.append(f"\x1b[{y};{x + skipped}H")
+                    if style != pen:
+                        sent.append(f"\x1b[0;{style}m" if style else "\x1b[0m")
+                    sent.append(changed)
+                    cursor, pen = (y, x + skipped + cell_len(changed)), style
+                x += cell_len(text)
+        return "".join([*sent, f"\x1b[0m\x1b[{y};{x}H"]) if sent else ""
+
+    def _write(self, y: int, x: int, style: str, text: str) -> tuple[int, str]:
+        """Note a text, and return the part that is new, in whole words, after its offset."""
+        narrow = text.isascii() or all(cell_len(sign) == 1 for sign in set(text))
+        cells: list[Cell]
+        if narrow:
+            cells = [(style, sign) for sign in text]
+        else:
+            cells = [(style, text, place) for place in range(cell_len(text))]
+        row, end = self._rows[y], x + len(cells)
+        row += [None] * (end - len(row))
+        before, row[x:end] = row[x:end], cells
+        if before == cells:
+            return 0, ""
+        if not narrow:
+            return 0, text
+        changes = [place for place, cell in enumerate(cells) if cell != before[place]]
+        start, stop = text.rfind(" ", 0, changes[0]) + 1, f"{text} ".find(" ", changes[-1] + 1)
+        return start, text[start:stop]
