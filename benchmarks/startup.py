@@ -1,72 +1,146 @@
-"""The app in a pseudo-terminal: its first frame beside an empty Textual app's, and a long list."""
+"""How long the user waits: for the first frame, the help, a first result, and stored runs.
+
+Each command runs in a pseudo-terminal, in turns with what it is compared to. Times are medians.
+
+Usage: python benchmarks/startup.py [start] [train] [results] [runs]
+"""
 
 import os
 import shutil
 import statistics
+import subprocess
 import sys
-import tempfile
-import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import pexpect
+import numpy as np
+import pandas as pd
+from pseudo_terminal import FOLDWISE, ROC_CURVE, Terminal, new_user, titanic
 
 RUNS = 5_000
-FOLDWISE = str(Path(sys.executable).with_name("foldwise"))
+LOOKING = 5
+"""The seconds for which the user looks at the data before pressing a key."""
 EMPTY_APP = """
 from textual.app import App
 from textual.widgets import Static
 class Empty(App):
     def compose(self):
-        yield Static("Explore")
+        yield Static("Empty")
 Empty().run()
+"""
+PLAIN_SCRIPT = """
+import sys
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+data = pd.read_csv(sys.argv[1])
+X, _, y, _ = train_test_split(
+    data, data.Survived, test_size=0.2, random_state=42, stratify=data.Survived
+)
+numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+prepare = make_column_transformer(
+    (numbers, ["Pclass", "Age", "SibSp", "Parch", "Fare"]),
+    (OneHotEncoder(handle_unknown="ignore"), ["Sex", "Embarked"]),
+)
+model = make_pipeline(prepare, LogisticRegression(max_iter=1000))
+folds = StratifiedKFold(5, shuffle=True, random_state=42)
+scores = cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]
+model.fit(X, y)
+curve = roc_curve(y, scores)
+print("ROC AUC", roc_auc_score(y, scores))
 """
 
 
-def first_frame(*command: str) -> float:
-    """Return the seconds from starting a command until it has drawn."""
-    start = time.perf_counter()
-    app = pexpect.spawn(command[0], list(command[1:]), dimensions=(24, 80))
-    app.expect("Explore")
-    seconds = time.perf_counter() - start
-    app.close(force=True)
-    return seconds
+def until(words: str, *command: str) -> float:
+    """Return the seconds from starting a command until it shows `words`."""
+    with Terminal(*command) as user:
+        return user.sees(words) - user.started
 
 
-def long_list(home: Path) -> float:
-    """Return the seconds from the key 5 until a store of many runs is listed."""
-    pexpect.run(f"{FOLDWISE} train iris --target species", timeout=120)
-    (run,) = (home / "runs").iterdir()
-    for number in range(1, RUNS):
-        shutil.copytree(run, run.with_name(f"{number:08x}"), copy_function=os.link)
-    app = pexpect.spawn(FOLDWISE, dimensions=(24, 80))
-    app.delaybeforesend = None
-    app.expect("Explore")
-    app.send("\x1b")  # out of the path field
-    time.sleep(5)  # for the worker to warm up, as it would while the user looks around
-    start = time.perf_counter()
-    app.send("5")
-    app.expect(f"{RUNS:,} runs")
-    seconds = time.perf_counter() - start
-    app.close(force=True)
-    return seconds
+def compare(turns: int, timings: dict[str, Callable[[], float]]) -> None:
+    """Print each timing, and its ratio to the first. One turn more warms the caches."""
+    rounds = [[timing() for timing in timings.values()] for _ in range(turns + 1)][1:]
+    medians = [statistics.median(own) for own in zip(*rounds, strict=True)]
+    for name, median in zip(timings, medians, strict=True):
+        print(f"| {name} | {median:.3f} s | {median / medians[0]:.2f}× |", flush=True)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+def start() -> None:
+    with new_user():
         # A store that cannot be made starts no worker, which would slow the next timing.
-        os.environ |= {"FOLDWISE_HOME": os.devnull, "TERM": "xterm-256color"}
-        # Both sides start from compiled modules, as an installed package does.
-        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        pairs = [
-            (first_frame(FOLDWISE, "iris"), first_frame(sys.executable, "-c", EMPTY_APP))
-            for _ in range(9)
-        ]
-        ours, empty = (statistics.median(side) for side in zip(*pairs, strict=True))
-        print(f"first frame: {ours:.3f} s, empty Textual app {empty:.3f} s, {ours / empty:.2f}x")
-        os.environ["FOLDWISE_HOME"] = f"{folder}/store"
-        print(f"listing {RUNS:,} runs: {long_list(Path(folder) / 'store'):.2f} s")
+        os.environ["FOLDWISE_HOME"] = os.devnull
+        timings = {
+            "an empty Textual app": lambda: until("Empty", sys.executable, "-c", EMPTY_APP),
+            "the first frame": lambda: until("q quit", FOLDWISE, titanic()),
+            "the first frame, with no file": lambda: until("Explore", FOLDWISE),
+            "`--help`": lambda: until("samples", FOLDWISE, "--help"),
+        }
+        compare(11, timings)
+
+
+def train() -> None:
+    def from_r(looking: float) -> float:
+        with new_user(), Terminal(FOLDWISE, titanic(), "--target", "Survived") as user:
+            user.sees("row 1 of")
+            user.watch(looking)
+            return user.press("r", ROC_CURVE)
+
+    script = (sys.executable, "-c", PLAIN_SCRIPT, titanic())
+    timings = {
+        "a plain script, which draws nothing": lambda: until("ROC AUC", *script),
+        f"`r` to the ROC curve, {LOOKING} s after the rows show": lambda: from_r(LOOKING),
+        "`r` to the ROC curve, as soon as the rows show": lambda: from_r(0),
+    }
+    compare(3, timings)
+
+
+def results() -> None:
+    def opening(home: Path) -> float:
+        os.environ["FOLDWISE_HOME"] = str(home)
+        with Terminal(FOLDWISE, "iris") as user:
+            user.sees("row 1 of")
+            user.press("5", "1 run")
+            user.watch(LOOKING)
+            seconds = user.press("\r", ROC_CURVE)
+        (home / "session.json").unlink()
+        return seconds
+
+    timings: dict[str, Callable[[], float]] = {}
+    with new_user() as folder:
+        for rows in (1_000, 1_000_000):
+            random = np.random.default_rng(0)
+            frame = pd.DataFrame(random.normal(size=(rows, 30))).add_prefix("x")
+            frame["y"] = frame["x0"] + random.normal(size=rows) > 0
+            frame.to_parquet(file := folder / "table.parquet")
+            os.environ["FOLDWISE_HOME"] = str(home := folder / str(rows))
+            store_run(file, "y")
+            timings[f"the results of {rows:,} × 30"] = partial(opening, home)
+        compare(3, timings)
+
+
+def runs() -> None:
+    with new_user() as folder:
+        store_run("iris", "species")
+        (run,) = (folder / "store" / "runs").iterdir()
+        for number in range(1, RUNS):
+            shutil.copytree(run, run.with_name(f"{number:08x}"), copy_function=os.link)
+        with Terminal(FOLDWISE, "iris") as user:
+            user.watch(LOOKING)
+            print(f"| listing {RUNS:,} runs | {user.press('5', f'{RUNS:,} runs'):.3f} s | |")
+
+
+def store_run(file: Path | str, target: str) -> None:
+    subprocess.run([FOLDWISE, "train", file, "--target", target], check=True, capture_output=True)
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (start, train, results, runs)}
+    print("| Waiting for | Time | Ratio |\n|---|---|---|")
+    for name in sys.argv[1:] or parts:
+        parts[name]()
