@@ -35,7 +35,7 @@ class Narration(Widget):
         position: absolute;
         overlay: screen;
         padding: 0 1;
-        background: $accent 18%;
+        background: $foreground 14%;
     }
     """
     ALLOW_SELECT = False
