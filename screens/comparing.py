@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 LEADERBOARD = "leaderboard"
 """The screen's name."""
-_POLL_SECONDS = 0.3
+_POLL_SECONDS = 0.6
+"""Rows that change places redraw most of the screen, which a slow link must keep up with."""
 
 
 class Comparing:
