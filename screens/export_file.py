@@ -40,7 +40,7 @@ def save_as(
 
     def failed(typed: str, error: FoldwiseError) -> None:
         if isinstance(error, OutputExistsError):
-            question = Confirm(error.title, f"Replace {error.path}?", destructive=True)
+            question = Confirm(error.title, f"Replace {error.files}?", destructive=True)
             app.push_screen(question, lambda yes: start(typed, True) if yes else ask(typed, help))
         elif isinstance(error, InputError) and error.option == "output":
             ask(typed, str(error))

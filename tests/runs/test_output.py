@@ -1,10 +1,14 @@
 import os
+import signal
 import stat
 
 import pytest
 
 from foldwise.errors import InputError
+from foldwise.runs.answering import Requests
 from foldwise.runs.output import OutputExistsError, output_file
+from foldwise.runs.queue import Queue
+from foldwise.runs.requests import ask
 
 
 @pytest.fixture
@@ -34,6 +38,39 @@ def test_a_failure_halfway_keeps_the_old_file_and_leaves_no_draft(source):
         draft.write_text("half")
         raise KeyboardInterrupt
     assert [path.read_text() for path in source.parent.iterdir()] == ["precious"]
+
+
+def write_for_ever(_, path):
+    with output_file(path, (), force=True) as draft:
+        draft.write_text("half")
+        while True:
+            signal.pause()
+
+
+def is_half_written(folder):
+    return any(draft.stat().st_size for draft in folder.glob(".foldwise-*"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
+def test_a_closed_terminal_or_a_shutdown_leaves_no_draft(source, foreground, until, number):
+    job = foreground(lambda: write_for_ever(None, source))
+    until(lambda: is_half_written(source.parent))
+    job.signal(number)
+    assert job.wait() == -number
+    assert (source.read_text(), list(source.parent.glob(".foldwise-*"))) == ("precious", [])
+
+
+def test_quitting_the_app_halfway_leaves_no_draft(source, train, store, until, monkeypatch):
+    monkeypatch.setattr(Queue, "summon", lambda queue: None)
+    worker, pending = Requests(Queue(store.root)), ask(train(), write_for_ever, source)
+    try:
+        worker.attend()
+        until(lambda: is_half_written(source.parent))
+        pending.cancel()
+        until(lambda: not worker.attend())
+    finally:
+        worker.close()
+    assert (source.read_text(), list(source.parent.glob(".foldwise-*"))) == ("precious", [])
 
 
 def test_a_file_that_appears_meanwhile_is_kept(tmp_path):

@@ -113,6 +113,6 @@ def _asking(write: Callable[[bool], T], force: bool) -> T:
     try:
         return write(force)
     except OutputExistsError as error:
-        if not agreed(f"Replace {error.path}?"):
+        if not agreed(f"Replace {error.files}?"):
             raise
     return write(True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from foldwise.engine.options import spec_toml
 from foldwise.errors import InputError
-from foldwise.runs.output import output_file, run_files
+from foldwise.runs.output import OutputExistsError, output_file, run_files
 
 if TYPE_CHECKING:
     from foldwise.exports.script_rows import Origin
@@ -40,17 +40,13 @@ def file_name(run: StoredRun, kind: str) -> str:
 
 def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[str, ...]:
     """Write the run to `path` in one of `FORMATS`, and return what the user should know of it."""
+    if kind in _CODE:
+        return _export_code(run, kind, path, force)
     with output_file(path, run_files(run), force=force) as draft:
         if kind == "model":
             from foldwise.exports.model import save_model
 
             return save_model(run, draft)
-        if kind in _CODE:
-            from foldwise.exports.script import origins_of
-
-            origins = origins_of(run, path)
-            draft.write_text(_code(run, kind, origins), encoding="utf-8")
-            return tuple(filter(None, (_provide(run, origin, force) for origin in origins)))
         markdown = path.suffix.lower() in (".md", ".markdown")
         draft.write_text(text_of(run, kind, markdown=markdown), encoding="utf-8")
     return ()
@@ -69,6 +65,20 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
 
         return _code(run, kind, origins_of(run, None))
     raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")
+
+
+def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[str, ...]:
+    from foldwise.exports.script import origins_of
+
+    try:
+        with output_file(path, run_files(run), force=force) as draft:
+            origins = origins_of(run, path)
+            draft.write_text(_code(run, kind, origins), encoding="utf-8")
+            return tuple(filter(None, (_provide(run, origin, force) for origin in origins)))
+    except OutputExistsError:
+        # One yes replaces the code and the copies of its tables, so the question names them all.
+        copies = (origin.path for origin in origins_of(run, path) if origin.is_copy)
+        raise OutputExistsError(*filter(Path.is_file, (path, *copies))) from None
 
 
 def _code(run: StoredRun, kind: str, origins: list[Origin]) -> str:

@@ -43,7 +43,7 @@ class Requests:
 
     def close(self) -> None:
         for child in filter(None, [*self._busy.values(), self._idle]):
-            child.kill()
+            child.stop()
 
     def _start(self, name: str) -> None:
         if self._idle and self._idle.has_ended():
@@ -69,7 +69,7 @@ class Requests:
 
     def _drop(self, name: str) -> None:
         if child := self._busy.pop(name, None):
-            child.kill()
+            child.stop()
         (self._queue.requests / name).unlink()
 
 

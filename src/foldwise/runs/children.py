@@ -10,6 +10,7 @@ import gc
 import os
 import signal
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -21,6 +22,8 @@ from foldwise.runs.locks import drop_inherited
 
 _BOOT = "from foldwise.runs.children import boot; boot()"
 _SPAWNED_FD = 3
+_GRACE = 3.0
+_POLL = 0.005
 
 
 class Child:
@@ -53,6 +56,15 @@ class Child:
             os.kill(self.pid, signal.SIGKILL)
             self._wait(0)
         self.connection.close()
+
+    def stop(self) -> None:
+        """Kill the child, after a moment in which it may clear away a half-written file."""
+        if not self.has_ended():
+            os.kill(self.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE
+        while not self.has_ended() and time.monotonic() < deadline:
+            time.sleep(_POLL)
+        self.kill()
 
     def cause_of_death(self) -> str:
         """Return the end of a sentence that starts "The process"."""

@@ -12,19 +12,21 @@ from typing import TYPE_CHECKING
 
 from foldwise.errors import InputError
 from foldwise.runs.confinement import refuse_if_confined
+from foldwise.runs.signals import before_ending
 
 if TYPE_CHECKING:
     from foldwise.runs.stored import StoredRun
 
 
 class OutputExistsError(InputError):
-    """The output would replace a file. It does once the user says yes."""
+    """The output would replace one or more files. It does once the user says yes."""
 
     title = "The file exists"
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} already exists. Pass --force to replace it.", "output")
-        self.path = path
+    def __init__(self, *paths: Path) -> None:
+        self.files = " and ".join(map(str, paths))
+        exist, them = ("exist", "them") if paths[1:] else ("exists", "it")
+        super().__init__(f"{self.files} already {exist}. Pass --force to replace {them}.", "output")
 
 
 def run_files(run: StoredRun) -> tuple[str | None, ...]:
@@ -64,10 +66,11 @@ def output_file(path: Path, inputs: Iterable[str | Path | None], *, force: bool)
         final = path.resolve()
         draft = final.with_name(f".foldwise-{secrets.token_hex(4)}{''.join(path.suffixes[-2:])}")
         try:
-            draft.touch(exist_ok=False)
-            if final.exists():
-                shutil.copymode(final, draft)
-            yield draft
+            with before_ending(lambda _: draft.unlink(missing_ok=True)):
+                draft.touch(exist_ok=False)
+                if final.exists():
+                    shutil.copymode(final, draft)
+                yield draft
             # Writing may have taken minutes, in which another program may have taken the name.
             _check(path, inputs, force=force)
             draft.replace(final)

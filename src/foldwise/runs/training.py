@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 import sys
-import threading
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -27,6 +26,7 @@ from foldwise.runs.journal import Journal
 from foldwise.runs.liveness import LOCK, leave_last_words
 from foldwise.runs.processes import Processes
 from foldwise.runs.runner import RecordingRunner
+from foldwise.runs.signals import before_ending
 from foldwise.runs.state import Status
 from foldwise.runs.stored import (
     EXPLANATIONS,
@@ -63,7 +63,8 @@ def train(
     Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
     that is lent stays open.
     """
-    with _recording_failure(run, tracker), _last_words_on_signal(run) if isolate else nullcontext():
+    last_words = before_ending(lambda number: leave_last_words(run.folder, _SIGNALS[number]))
+    with _recording_failure(run, tracker), last_words if isolate else nullcontext():
         tracker.publish()
         problem = problem or run.problem()
         _clear_for_start(run)
@@ -159,21 +160,3 @@ def _sync(folder: Path) -> None:
             if path.name not in (JOURNAL, LOCK):
                 with path.open("rb") as file:
                     os.fsync(file.fileno())
-
-
-@contextmanager
-def _last_words_on_signal(run: StoredRun) -> Iterator[None]:
-    def end(number: int, _: object) -> None:
-        leave_last_words(run.folder, _SIGNALS[signal.Signals(number)])
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    in_main = threading.current_thread() is threading.main_thread()
-    ours = [n for n in _SIGNALS if in_main and signal.getsignal(n) is signal.SIG_DFL]
-    for number in ours:
-        signal.signal(number, end)
-    try:
-        yield
-    finally:
-        for number in ours:
-            signal.signal(number, signal.SIG_DFL)
