@@ -48,6 +48,19 @@ def test_amounts_are_plain_scikit_learns_before_and_after_retraining():
         run.retrain()
 
 
+def test_amounts_far_outside_the_targets_training_range_are_counted(tmp_path):
+    table = pd.DataFrame({"x": np.linspace(0, 10, 51)}).assign(y=lambda rows: 10 * rows["x"])
+    _, run = trained(table, "y", test_size=0)
+    pd.DataFrame({"x": [-6, -4, 5, 14, 16, 99]}).to_csv(tmp_path / "new.csv", index=False)
+    summary = predict_file(run, str(tmp_path / "new.csv"), tmp_path / "out.csv")
+    assert summary.far_predictions == 3
+    assert (
+        "3 predictions lie far outside the range of y in training (0 to 100)" in summary.notes[-1]
+    )
+    assert "far outside" in predict_values(run, {"x": "16"}).notes[0]
+    assert predict_values(run, {"x": "5"}).notes == ()
+
+
 def test_the_interval_holds_95_percent_of_new_rows():
     run, _ = trained(line(1000), "y")
     found = run.predict(line(4000, seed=1))

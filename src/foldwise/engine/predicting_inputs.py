@@ -121,6 +121,30 @@ class Novelty:
         return [f"{what}: {_listed(counts, more)}." for what, counts, more in kinds if counts]
 
 
+class Strays:
+    """Counts the predicted amounts that lie far outside what the target held in training."""
+
+    def __init__(self, target: Input | None) -> None:
+        """A target of classes is None, and has no strays."""
+        self._target = target
+        self.count = 0
+
+    def add(self, amounts: pd.Series[Any]) -> None:
+        """Count some more. Far is over half the range's width, since a line may well overshoot."""
+        if self._target and self._target.span:
+            low, high = map(float, self._target.span)
+            margin = (high - low) / 2
+            self.count += int(((amounts < low - margin) | (amounts > high + margin)).sum())
+
+    def notes(self) -> list[str]:
+        """Return a sentence if there were any."""
+        if not (self._target and self.count):
+            return []
+        some = "1 prediction lies" if self.count == 1 else f"{self.count:,} predictions lie"
+        seen = f"{self._target.name} in training ({self._target.range})"
+        return [f"{some} far outside the range of {seen}, where the model is not to be trusted."]
+
+
 def _listed(counts: Counter[str], details: Mapping[str, str], most: int = 6) -> str:
     parts = [
         f"{count:,} in {name}" + (f" ({details[name]})" if name in details else "")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from foldwise.datasets.reading import ReadOptions
-from foldwise.engine.predicting_inputs import Input, Novelty, input_of
+from foldwise.engine.predicting_inputs import Input, Novelty, Strays, input_of
 from foldwise.engine.spec import Task
 from foldwise.runs.output import output_file, run_files
 from foldwise.runs.stored import StoredRun
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from foldwise.datasets.read import Chunk, Source
     from foldwise.engine.predicting import Interval, Predictor
+    from foldwise.engine.predictions import Array
+    from foldwise.engine.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,8 @@ class Summary:
     unseen: dict[str, int]
     out_of_range: dict[str, int]
     new_gaps: dict[str, int]
+    far_predictions: int
+    """Rows whose predicted amount is far outside the target's range in training."""
     notes: tuple[str, ...]
 
 
@@ -56,21 +60,21 @@ class Batch:
         self._source = source
         self._reading = reading
         self._novelty = Novelty(inputs(run))
+        self._strays = _strays(run)
         self._rows = 0
         self._notes = dict.fromkeys(model_notes(run))
 
     def frames(self, *, spelled: bool = True) -> Iterator[pd.DataFrame]:
         """Yield the source's own columns and then ours, some rows at a time."""
         for chunk in self._chunks():
-            yield self._joined(chunk.cells, self._predictor.columns(chunk.frame, spelled=spelled))
+            yield self._joined(chunk.cells, self._predicted(chunk, spelled=spelled))
 
     def csv(self) -> Iterator[str]:
         """Yield the rows as CSV, in which nothing that was text has become a formula."""
         from foldwise.runs.predicting_formats import as_csv, defused
 
         for number, chunk in enumerate(self._chunks()):
-            found = self._predictor.columns(chunk.frame)
-            rows = self._joined(chunk.cells, found)
+            rows = self._joined(chunk.cells, self._predicted(chunk))
             # A text file's cells are no more a formula here than they were there.
             kept = chunk.cells.shape[1] if chunk.layout.format in ("csv", "spaced") else 0
             if (safe := defused(rows, start=kept)) is not rows:
@@ -87,7 +91,8 @@ class Batch:
             unseen=dict(self._novelty.unseen),
             out_of_range=dict(self._novelty.out_of_range),
             new_gaps=dict(self._novelty.new_gaps),
-            notes=(*self._notes, *self._novelty.notes()),
+            far_predictions=self._strays.count,
+            notes=(*self._notes, *self._novelty.notes(), *self._strays.notes()),
         )
 
     @cached_property
@@ -99,6 +104,11 @@ class Batch:
                 "prediction_lower and prediction_upper, going by the out-of-fold errors."
             )
         return predictor
+
+    def _predicted(self, chunk: Chunk, *, spelled: bool = True) -> pd.DataFrame:
+        found = self._predictor.columns(chunk.frame, spelled=spelled)
+        self._strays.add(found.iloc[:, 0])
+        return found
 
     def _chunks(self) -> Iterator[Chunk]:
         from foldwise.datasets.read import read_like
@@ -164,16 +174,18 @@ def predict_values(run: StoredRun, cells: Mapping[str, str]) -> Answer:
 
     predictor, problem = _predictor_of(run), run.problem()
     frame = read_row(cells, {name: problem.table.columns[name] for name in problem.features})
-    found: dict[Any, Any] = predictor.columns(frame).to_dict("records")[0]
-    novelty = Novelty(inputs(run))
+    columns = predictor.columns(frame)
+    found: dict[Any, Any] = columns.to_dict("records")[0]
+    novelty, strays = Novelty(inputs(run)), _strays(run)
     novelty.add(frame)
+    strays.add(columns[PREDICTION])
     return Answer(
         prediction=found[PREDICTION],
         probabilities={name: found[PROBABILITY + name] for name in problem.classes or ()},
         interval=(found[LOWER], found[UPPER]) if predictor.interval else None,
         coverage=predictor.interval.coverage if predictor.interval else None,
         threshold=run.result().threshold if run.spec.threshold else None,
-        notes=tuple(filter(None, (*novelty.notes(), run.refit_reason()))),
+        notes=tuple(filter(None, (*strays.notes(), *novelty.notes(), run.refit_reason()))),
     )
 
 
@@ -195,11 +207,24 @@ def model_notes(run: StoredRun) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1)
 def _inputs(run: StoredRun, retrained: bool) -> dict[str, Input]:
+    problem = run.problem()
+    rows = _fitted_rows(problem, retrained)
+    return {name: input_of(problem.table, name, rows) for name in problem.features}
+
+
+def _strays(run: StoredRun) -> Strays:
+    problem = run.problem()
+    if problem.task is not Task.REGRESSION:
+        return Strays(None)
+    return Strays(
+        input_of(problem.table, problem.spec.target[0], _fitted_rows(problem, run.retrained))
+    )
+
+
+def _fitted_rows(problem: Problem, retrained: bool) -> Array:
     import numpy as np
 
-    problem = run.problem()
-    rows = np.append(problem.train, problem.test) if retrained else problem.train
-    return {name: input_of(problem.table, name, rows) for name in problem.features}
+    return np.append(problem.train, problem.test) if retrained else problem.train
 
 
 def _predictor_of(run: StoredRun) -> Predictor:
