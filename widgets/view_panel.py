@@ -140,7 +140,8 @@ class Zoom(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
         keys.RIGHT,
-        Binding("escape,q", "dismiss", show=False),
+        Binding("escape", "dismiss", show=False, id="back"),
+        Binding("q", "dismiss", show=False),
         Binding("y", "copy", show=False, id="copy"),
     ]
 

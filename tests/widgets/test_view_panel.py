@@ -51,6 +51,13 @@ async def test_each_chart_zooms_follows_its_view_and_comes_back(host):
         assert panel.has_focus
 
 
+async def test_the_zoom_goes_back_by_the_users_own_key(host):
+    async with host(panel := ViewPanel(two_charts())) as (app, pilot):
+        app.set_keymap({"back": "f9"})
+        await pilot.press("z", "f9")
+        assert panel.has_focus and "All is well." in app.text()
+
+
 async def test_charts_follow_the_theme(host):
     async with host(ViewPanel(two_charts())) as (app, pilot):
         dark = app.style_of("▇").color

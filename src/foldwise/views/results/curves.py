@@ -26,10 +26,12 @@ def _class_options(run: Shown) -> Sequence[str]:
 CLASS = Choice("label", _class_options)
 
 
-def chosen_curves(run: Shown, label: str = EVERY_CLASS) -> list[ClassCurves]:
+def chosen_curves(
+    run: Shown, label: str = EVERY_CLASS, most: int = MOST_CURVES
+) -> list[ClassCurves]:
     """Return one class's curves, or all; of very many, those of the hardest few."""
     found = [one for one in run.explain(curves).classes if label in (EVERY_CLASS, one.label)]
-    hardest = sorted(found, key=lambda one: one.roc_auc)[:MOST_CURVES]
+    hardest = sorted(found, key=lambda one: one.roc_auc)[:most]
     return sorted(hardest, key=lambda one: one.position)
 
 

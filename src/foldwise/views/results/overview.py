@@ -60,7 +60,9 @@ def overview(run: Shown) -> View:
     if run.result.task is Task.REGRESSION:
         stacks = ((_scores(run.result), residual_plot(run, small=True)), (predicted_plot(run),))
     else:
-        curves = chosen_curves(run)
+        # The legend of more curves would take the lines that a small screen has for the plot.
+        few = len(run.result.classes or ()) <= MOST_CLASSES
+        curves = chosen_curves(run, most=MOST_CLASSES if few else 2)
         stacks = ((_scores(run.result), _classes(run)), (roc_plot(run, curves),) if curves else ())
     return View(headline(run.result), (Beside(stacks), *verdict_lines(run)))
 

@@ -100,7 +100,8 @@ def _standing(result: Result) -> Iterator[Line]:
         return
     gains = fold_gains(result, result.metric)
     wins = sum(gain > 0 for gain in gains)
-    where = f"all {len(gains)}" if wins == len(gains) else f"{wins} of {len(gains)}"
+    every = "both" if len(gains) == 2 else f"all {len(gains)}"
+    where = every if wins == len(gains) else f"{wins} of {len(gains)}"
     sentence = f"Beats the baseline on {where} folds" if len(gains) > 1 else "Beats the baseline"
     stick = Yardstick.of(result)
     if stick and result.fitted.get(stick.name) is not None and "overfit" not in raised:
