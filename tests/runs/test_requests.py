@@ -44,9 +44,20 @@ def test_looks_are_counted_across_runs_and_outlive_them(store, train):
 
 def test_another_split_target_or_table_has_its_own_count(train, iris):
     train(open_test=True)
-    other = read_table(iris.frame.assign(sepal_width=iris.frame["sepal_width"] * 2))
+    other = read_table(iris.frame.assign(species=iris.frame["species"].str.upper()))
     for change in ({"seed": 1}, {"target": "petal_width"}, {"table": other}):
         assert train(open_test=True, **change).result().test.looks == 1
+
+
+def test_reading_a_file_another_way_does_not_reset_its_looks(train, iris, spec, tmp_path):
+    path = tmp_path / "flowers.csv"
+    iris.frame.assign(species=iris.frame["species"].cat.codes + 5).to_csv(path, index=False)
+    ways = [{}, {"na": "sepal_width=3.0"}, {"kind": "petal_width=category"}]
+    ways += [{"kind": "species=numeric"}, {"kind": "species=category"}]
+    for looks, way in enumerate(ways, start=1):
+        table = read_table(path, spec(**way).reading)
+        run = train(table=table, task="multiclass", open_test=True, **way)
+        assert run.result().test.looks == looks
 
 
 def test_asking_for_a_test_set_that_is_not_there_is_no_look(train):

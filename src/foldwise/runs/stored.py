@@ -283,15 +283,14 @@ class StoredRun:
 
     def count_look(self, result: Result) -> int:
         """Record a look, once for each model and threshold of this run, and return the count."""
-        seen = msgspec.json.encode([result.params, result.threshold])
+        seen = msgspec.json.encode([result.params, result.chosen, result.blend, result.threshold])
         make_folder(self._looks)
         mark(self._looks / f"{self.id}-{zlib.crc32(seen):08x}")
         return self.looks()
 
     @property
     def _looks(self) -> Path:
-        header = self.header
-        return self.root / "looks" / f"{header.test_table or header.table}-{header.split}"
+        return self.root / "looks" / self.header.split
 
 
 def find_explanation(name: str) -> Explanation[Any]:
