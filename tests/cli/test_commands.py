@@ -39,6 +39,11 @@ def test_the_test_set_is_sealed_until_show_opens_it(shell):
     assert (sum(map(sum, opened["confusion"])), opened["looks"]) == (30, 1)
 
 
+def test_one_command_opens_the_test_set_and_shows_its_intervals(shell):
+    shell.train(*IRIS)
+    assert "1 look at this" in shell.run("show", "last", "--test", "--view", "intervals").stdout
+
+
 def test_a_mistyped_view_costs_no_look_at_the_test_set(shell):
     shell.train(*IRIS)
     assert 'Did you mean "confusion"?' in shell.refusal(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -58,7 +59,6 @@ def show(
     """
     from foldwise.runs import requests
     from foldwise.runs.store import Store
-    from foldwise.views.results import find_view
 
     of_one_run = test or view or list_views or choices or against or threshold
     if not of_one_run and (comparison := comparing.named(reference)):
@@ -70,7 +70,7 @@ def show(
     if follow:
         _follow(run)
     if view:
-        find_view(view, run.result())  # so that a slip of the name costs no look at the test set
+        _check_view(run, view, opening=test)
     if threshold:
         requests.set_threshold(run, threshold)
     if test:
@@ -119,6 +119,17 @@ def print_outcome(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
         raise RunError(f"Run {run.id} {ended}. {cause}")
     if not as_json:
         note(f"\nMore: foldwise show {run.id} --views")
+
+
+def _check_view(run: StoredRun, name: str, *, opening: bool) -> None:
+    """Refuse a view that the run will not have, before that costs a look at the test set."""
+    from foldwise.engine.result import Opened
+    from foldwise.views.results import find_view
+
+    result = run.result()
+    if opening:  # which views apply depends on there being test scores, and not on their values
+        result = replace(result, test=Opened(scores=result.cv, baseline=result.baseline, looks=1))
+    find_view(name, result)
 
 
 def _standing(run: StoredRun) -> View:
