@@ -25,7 +25,7 @@ DIALOGS = (
     ("predicting", "p", "Predict"),
     ("exporting", "e", "Export the"),
 )
-MANY_QUICK_FITS = (
+QUICK_FITS = f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 2000))}}}\nyes = true'
     f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 2000))}}}\nyes = true'
 )
 
@@ -63,7 +63,7 @@ def idle() -> None:
 def progress(size: tuple[int, int]) -> None:
     window = "×".join(map(str, size))
     command = (FOLDWISE, titanic(), "--target", "Survived")
-    for job, settings in (("slow fits", LONG_SEARCH), ("quick fits", MANY_QUICK_FITS)):
+    for job, settings in (("slow fits", LONG_SEARCH), ("quick fits", QUICK_FITS)):
         with new_user():
             fill_form(settings)
             with Terminal(*command, size=size) as user:
