@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import product
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,13 +17,17 @@ from foldwise.datasets.cells import Mask, mask, matching
 
 ISO = "ISO8601"
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+LAST_SHORT_YEAR = 2049
+"""The latest year that two digits can mean, as in spreadsheets."""
 NUMBERED = {
     "%Y%m%d": r"^(19|20)\d{6}$",
     "%Y": r"^(1[5-9]|2[01])\d\d$",
     "excel": r"^\d{5}(\.\d+)?$",
     "unix": r"^\d{9,10}(\.\d+)?$",
+    "unix-ms": r"^\d{12,13}$",
 }
 """Formats that look like numbers, and are tried only where the column must hold dates."""
+UNIX_UNITS: dict[str, Literal["s", "ms"]] = {"unix": "s", "unix-ms": "ms"}
 
 _ISO = r"^\d{4}-\d\d?(-\d\d?([T ]\d.*)?)?$"
 _CLOCK = re.compile(
@@ -34,6 +39,9 @@ _NAMED = [
     *(f"%d{gap}MONTH{gap}{year}" for gap, year in product(" -/", ["%Y", "%y"])),
     "%dMONTH%Y", "%d. MONTH %Y", "%d MONTH, %Y", "MONTH %d, %Y", "MONTH %d %Y", "MONTH-%d-%Y",
     "%Y-MONTH-%d", "MONTH %Y", "MONTH-%Y", "%a, %d MONTH %Y", "%A, MONTH %d, %Y", "%a MONTH %d %Y",
+    "MONTH-%y", "MONTH. %d, %Y", "%A, %d MONTH %Y",
+    *(f"%d{ending} MONTH %Y" for ending in ("st", "nd", "rd", "th")),
+    *(f"MONTH %d{ending}, %Y" for ending in ("st", "nd", "rd", "th")),
 ]  # fmt: skip
 _MOST_FORMATS = 8
 _SLICE = 20_000
@@ -92,6 +100,8 @@ def _format(cell: str, dayfirst: bool, numbers: bool) -> str | None:
 def _day_formats(day: str, dayfirst: bool) -> Iterator[str]:
     if re.search(MONTHS, day, re.IGNORECASE):
         yield from (format.replace("MONTH", month) for format in _NAMED for month in ("%b", "%B"))
+    elif re.fullmatch(r"\d\d?/(19|20)\d\d", day):
+        yield "%m/%Y"
     elif found := re.fullmatch(r"\d{4}([-/.])\d\d?\1\d\d?", day):
         yield found[1].join(["%Y", "%m", "%d"])
     elif found := re.fullmatch(r"\d\d?([-/.])\d\d?\1(\d{4}|\d\d)", day):
@@ -128,8 +138,10 @@ def _parse_slice(texts: pa.Array, format: str) -> Moments:
     cells = pd.Series(texts, dtype="str")
     if format == "excel":
         dates = pd.to_datetime(cells.astype(float), unit="D", origin="1899-12-30").dt.round("s")
-    elif format == "unix":
-        dates = pd.to_datetime(cells.astype(float), unit="s")
+    elif format in UNIX_UNITS:
+        dates = pd.to_datetime(cells.astype(float), unit=UNIX_UNITS[format])
     else:
         dates = pd.to_datetime(cells, format=format, errors="coerce", utc=True).dt.tz_localize(None)
+    if "%y" in format:
+        dates = dates.mask(dates.dt.year > LAST_SHORT_YEAR, dates - pd.DateOffset(years=100))
     return dates.to_numpy("datetime64[us]")

@@ -81,7 +81,7 @@ def matching(cells: Cells, pattern: str) -> Mask:
 
 def mask(truths: Cells) -> Mask:
     """Return Arrow booleans as NumPy's, with False for null."""
-    return np.asarray(truths.fill_null(False))
+    return np.asarray(truths.fill_null(False) if truths.null_count else truths)
 
 
 def is_ascii(cells: Cells) -> bool:
@@ -102,7 +102,7 @@ def spread(cells: Any, most: int) -> Any:
 
 
 def _is_varied(cells: Cells) -> bool:
-    return bool(pc.count_distinct(cells).as_py() > len(cells) / 2)
+    return len(pc.unique(cells)) > len(cells) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,11 +125,9 @@ class Distinct:
             written = as_text(text).combine_chunks()
             codes, counts = np.arange(len(text)), np.ones(len(text), np.int64)
         else:
-            encoded = pc.dictionary_encode(text)
-            found = as_text(encoded.chunks[-1].dictionary)
-            written = pa.concat_arrays([found, pa.nulls(min(text.null_count, 1), found.type)])
-            indices = pa.chunked_array([chunk.indices for chunk in encoded.chunks])
-            codes = indices.fill_null(len(found)).cast(pa.int64()).to_numpy()
+            encoded = pc.dictionary_encode(text, null_encoding="encode").chunks
+            written = as_text(encoded[-1].dictionary)
+            codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded], dtype=np.intp)
             counts = np.bincount(codes, minlength=len(written))
         texts = pc.utf8_trim(written, PADDING)
         if not is_ascii(texts):

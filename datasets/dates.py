@@ -3,16 +3,21 @@
 import numpy as np
 import pyarrow as pa
 
-from foldwise.datasets.calendars import MONTHS, Calendar, read_calendar
+from foldwise.datasets.calendars import LAST_SHORT_YEAR, MONTHS, Calendar, read_calendar
 from foldwise.datasets.cells import Distinct, matching, spread
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
 from foldwise.datasets.table import Column
 from foldwise.datasets.wording import quoted
 
-_LOOKS_LIKE_A_DATE = rf"(?i)^(\d+[-/.]\d+[-/.]\d|\d{{4}}-\d\d$|.{{0,12}}({MONTHS}).{{0,12}}\d\d)"
+_LOOKS_LIKE_A_DATE = (
+    rf"(?i)^(\d+[-/.]\d+[-/.]\d|\d{{4}}-\d\d$|\d\d?/\d{{4}}$|.{{0,14}}({MONTHS}).{{0,12}}\d\d)"
+)
 _ZONED = r":\d\d(\.\d+)? ?[-+]\d\d:?\d\d$"
 _IN_UTC = Finding("Times with a zone are given in UTC", None)
+_SHORT_YEARS = Finding(
+    f"Two-digit years are read as {LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}", "kind"
+)
 
 
 def stored_dates(cells: pa.ChunkedArray, rules: Rules) -> Typed:
@@ -39,6 +44,8 @@ def written_dates(column: Distinct, rules: Rules) -> Typed | None:
         return None
     if matching(probe, _ZONED).any():
         findings.append(_IN_UTC)
+    if any("%y" in format for format in calendar.formats):
+        findings.append(_SHORT_YEARS)
     typed = Column(
         name=rules.name,
         kind=Kind.DATE,

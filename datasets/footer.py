@@ -17,14 +17,16 @@ FOOT_ROWS = 40
 """The longest footer that is found without help."""
 
 _WIDEST = 300
+_PLAIN = r"-?\d+\.?\d*"
 _TOTAL = re.compile(
-    r"((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|avg|mean)"
+    r"((grand|sub|overall)[ -]?)?"
+    r"(totals?|totale|totaal|sum|summe|suma|gesamt|(?P<mean>average|avg|mean))"
     r"\s*(\(.*\))?:?",
     re.IGNORECASE,
 )
 _REMARK = re.compile(
     r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle)\s*:|(generated|exported|copyright)\b.* "
-    r"|\(\d+ rows?( affected)?\)",
+    r"|\(\d+ rows?( affected)?\)|\x1a$",
     re.IGNORECASE,
 )
 
@@ -73,18 +75,36 @@ def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: b
 
 def _is_total(row: list[str], above: Sequence[list[str]]) -> bool:
     label, *rest = [cell for cell in row if cell] or [""]
-    if len(row) < 2 or not _TOTAL.fullmatch(label) or any(map(is_word, rest)):
+    if len(row) < 2 or not (found := _TOTAL.fullmatch(label)) or any(map(is_word, rest)):
         return False
-    return all(other[row.index(label)] != label for other in above)
+    labels = [other[row.index(label)] for other in above]
+    if label in labels:
+        return False
+    # "Average" may be one rating among others that repeat.
+    is_level = len(set(labels)) < len(labels) and all(map(is_word, labels)) and all(row)
+    if found["mean"] and is_level and not _TOTAL.fullmatch(labels[-1]):
+        return _is_central(row, above)
+    return True
+
+
+def _is_central(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Return whether some cell looks like its column's mean: it matches, or has finer digits."""
+    for cell, *others in zip(row, *above, strict=True):
+        if all(re.fullmatch(_PLAIN, own) for own in (cell, *others)):
+            places = [len(own.partition(".")[2]) for own in (cell, *others)]
+            mean = np.mean([float(own) for own in others])
+            if places[0] > max(places[1:]) or (len(set(others)) > 1 and float(cell) == mean):
+                return True
+    return False
 
 
 def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
     """Return whether a row's numbers, two at least, are the sums of the rows above."""
-    totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(r"-?\d+\.?\d*", cell)}
+    totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(_PLAIN, cell)}
     sums = 0
     for position, total in totals.items():
         column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
-        numbers = column.filter(pc.match_substring_regex(column, r"^-?\d+\.?\d*$"))
+        numbers = column.filter(pc.match_substring_regex(column, f"^{_PLAIN}$"))
         values = numbers.cast(pa.float64()).to_numpy()
         if not np.isclose(values.sum(), total, rtol=1e-6):
             return False

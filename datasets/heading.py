@@ -75,6 +75,7 @@ class _Body:
         self.width = Counter(len(row) for row in rows).most_common(1)[0][0]
         self.most_filled = max(_filled(row) for row in rows)
         self.holds_years = any(map(_is_years, rows))
+        self.holds_dashes = any("-" in row for row in rows)
         columns = (_column(rows, position) for position in range(self.width))
         self.figures = {n for n, cells in enumerate(columns) if holds_figures(cells)}
 
@@ -193,6 +194,8 @@ def _is_scale(row: Row) -> bool:
 
 def _is_units(row: Row, body: _Body) -> bool:
     words, figures = body.votes(row)
+    if set(row) - {""} == {"-"} and not body.holds_dashes:
+        return True
     if not words or figures > row.count("1"):
         return False
     cells = [cell for cell in row if is_word(cell)]

@@ -6,14 +6,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise.datasets.cells import Distinct, is_text
+from foldwise.datasets.cells import Distinct, is_text, matching, spread, without
 from foldwise.datasets.dates import stored_dates, written_dates
 from foldwise.datasets.levels import TRUTHS, words
 from foldwise.datasets.numeric import plain_numbers, stored_numbers, written_numbers
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.rules import Rules, Typed
+from foldwise.datasets.rules import Finding, Rules, Typed
 from foldwise.datasets.table import Column
 from foldwise.errors import InputError
+
+_NUMBER = r"^[-+(]?[$€£]? ?\d[\d.,]*[%)]?$"
+_DATE = r"^(\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}-\d\d-\d\d)\b"
 
 
 def read_column(cells: pa.ChunkedArray, rules: Rules) -> Typed:
@@ -44,7 +47,20 @@ def read_column(cells: pa.ChunkedArray, rules: Rules) -> Typed:
             f'reads as one, starting with "{column.texts.drop_null()[0]}". Choose another kind.',
             "kind",
         )
+    if free and typed.column.kind in (Kind.CATEGORY, Kind.TEXT):
+        return replace(typed, findings=[*_near_misses(column, typed.column), *typed.findings])
     return typed
+
+
+def _near_misses(column: Distinct, typed: Column) -> list[Finding]:
+    """Say why a column is read as words, if most of its cells look like numbers or dates."""
+    some = without(spread(column.texts, 400), typed.missing).drop_null()
+    if matching(some, r"^\d+$").all():
+        return [Finding("Numbers are kept as codes, digit for digit,", "kind")] if len(some) else []
+    for noun, pattern in (("dates", _DATE), ("numbers", _NUMBER)):
+        if matching(some, pattern).mean() > 0.5:
+            return [Finding(f"Too many cells do not fit, so {noun} are read as words", "kind")]
+    return []
 
 
 def _is_blank(cells: pa.ChunkedArray) -> bool:

@@ -14,7 +14,7 @@ from foldwise.datasets.missing import is_code
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings
-from foldwise.datasets.table import Column
+from foldwise.datasets.table import Column, Table
 from foldwise.datasets.wording import listed, quoted
 from foldwise.errors import InputError
 
@@ -72,7 +72,7 @@ def words(column: Distinct, rules: Rules) -> Typed:
         merged = _merged(tally, (TRUTHS.get(cell.lower(), cell) for cell in tally))
         typed = replace(typed, kind=Kind.BOOLEAN, true_label=_true_label(tally, merged, rules.name))
     else:
-        merged = _merged(tally, map(fold, tally)) if rules.merge else {}
+        merged = respellings(tally) if rules.merge else {}
     if merged:
         pairs = listed((f"{quoted(cell)} as {quoted(own)}" for cell, own in merged.items()), 3)
         option = "merge_levels" if rules.merge else "kind"
@@ -97,6 +97,28 @@ def _is_boolean(cells: Collection[str]) -> bool:
     if len(spelled) == 1:  # A lone "F" or "N" may stand for anything.
         return spelled <= {"true", "false", "yes", "no"}
     return any(spelled <= true | false for true, false in _BOOLEANS) and not spelled <= {"0", "1"}
+
+
+def respellings(levels: Collection[str]) -> dict[str, str]:
+    """Map each level to the first that differs from it only in letter case or spacing.
+
+    >>> respellings(["New York", "Rome", "newyork"])
+    {'newyork': 'New York'}
+    """
+    return _merged(levels, (fold(level).replace(" ", "") for level in levels))
+
+
+def respelled(table: Table, name: str, merged: dict[str, str]) -> Table:
+    """Return the table with some levels of a category read as others."""
+    column, values = table.columns[name], table.frame[name]
+    if column.kind is not Kind.CATEGORY or merged.keys().isdisjoint(values.cat.categories):
+        return table
+    levels = sorted({merged.get(level, level) for level in values.cat.categories})
+    frame = table.frame.copy(deep=False)
+    frame[name] = pd.Categorical(values.astype("str").replace(merged), levels)
+    earlier = {cell: merged.get(level, level) for cell, level in column.levels.items()}
+    column = replace(column, categories=tuple(levels), levels=merged | earlier)
+    return replace(table, frame=frame, columns=table.columns | {name: column})
 
 
 def _merged(cells: Iterable[str], meanings: Iterable[object]) -> dict[str, str]:

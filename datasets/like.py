@@ -69,7 +69,8 @@ def read_like(
         while cells is not None:
             values = {}
             for name, position in positions.items():
-                typed = read_column(cells.column(position), rules[name])
+                own = replace(rules[name], fractional=position in raw.fractional)
+                typed = read_column(cells.column(position), own)
                 rules[name] = _carried(rules[name], typed, raw.name)
                 findings += [(name, finding) for finding in typed.findings]
                 values[name] = typed.values

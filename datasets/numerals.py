@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,13 @@ from numpy.typing import NDArray
 
 from foldwise.datasets.cells import Distinct, Mask, is_ascii, matching, only, spread
 
+# Numbers that can be read in one way only.
+DECIMAL_COMMA = r"^[^\dA-Za-z]*(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+[. ]\d{3}),\d+)[^\d.,]*$"
+DECIMAL_POINT = r"^[^\dA-Za-z]*(\d+\.(\d\d?|\d{4,})|(0|\d{4,}|\d+[, ]\d{3})\.\d+)[^\d.,]*$"
+
+BARE_FRACTION = r"^([-+]?\d*)\.(\d+([eE][-+]?\d+)?)$"
+
+_GROUPED_BY_COMMAS = r"^[^\d.,]*[1-9]\d?\d?(,\d{3})+(\.\d*)?[^\d.,]*$"
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?"
 _UNIT = r"[kmc]?[gml]|m?s|h|min|lbs?|ft|oz|mph|km/h|kWh?|[KMGT]B|°[CF]?|m[23]"
 _FIGURE = r"[-+(]?[\d.,][\d.,'’ ]*?"
@@ -70,6 +77,23 @@ def read_numerals(column: Distinct, decimals: str, symbol: str | None = None) ->
         plain=plain and not bracketed and len(groups) < 2,
         ambiguous=column.texts[int(marked.argmax())].as_py() if tied else None,
     )
+
+
+def with_one_mark(column: Distinct, decimal: str | None, *, fractional: bool) -> Distinct | None:
+    """Respell 2.5 as 2,5 in a column that has both decimal marks. Any other gives None.
+
+    `decimal` is the user's mark. `fractional` says that a point is known to group no thousands.
+    """
+    texts = column.texts
+    if decimal == "." or not _having(texts, ",").any():
+        return None
+    commas = column.rows(matching(texts, DECIMAL_COMMA))
+    if not decimal and commas <= column.rows(matching(texts, _GROUPED_BY_COMMAS)):
+        return None
+    points = matching(texts, BARE_FRACTION)
+    if not (points if fractional else points & matching(texts, DECIMAL_POINT)).any():
+        return None
+    return replace(column, texts=pc.replace_substring_regex(texts, BARE_FRACTION, r"\1,\2"))
 
 
 def _having(texts: pa.Array, part: str) -> Mask:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from foldwise.datasets.cells import Cells, Distinct, Mask, matching, spread, without
-from foldwise.datasets.numerals import Numerals, read_numerals
+from foldwise.datasets.numerals import Numerals, read_numerals, with_one_mark
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
 from foldwise.datasets.table import Column
@@ -25,6 +25,7 @@ _NAMES_A_DATE = re.compile(r"(?i)date|datum|timestamp|_(at|on)$")
 _DATE_NUMBERS = [(20_000, 60_000), (19_000_101, 21_001_231), (5e8, 2.5e9)]
 """Spreadsheet serial numbers, YYYYMMDD and Unix seconds."""
 _DECIMAL_COMMAS = Finding("A comma is read as the decimal mark", "decimal")
+_BOTH_MARKS = Finding("Both a comma and a point are read as the decimal mark", "decimal")
 
 
 def stored_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed:
@@ -104,10 +105,25 @@ def _bare(cells: Cells, comma: bool, *, whole: bool = True) -> Any:
 
 def _decimals(rules: Rules) -> str:
     """Return the decimal marks to try, the likelier first."""
+    if rules.fractional:
+        return "."
     if rules.decimal:
         return rules.decimal
     usual = rules.like.decimal if rules.like else "."
     return ",." if (rules.habits.decimal or usual) == "," else ".,"
+
+
+def _decimals_in(column: Distinct, rules: Rules) -> str:
+    """Return the decimal marks to try where the rest of the file may not tell."""
+    if not (rules.fractional or rules.decimal or rules.habits.decimal):
+        commas = matching(column.texts, ",").any()
+        # Where semicolons separate fields, it is because commas stand in numbers.
+        if commas and rules.habits.semicolons:
+            return ",."
+        # Points are new to this column, so the file was saved by another program.
+        if not commas and rules.like and rules.like.thousands != ".":
+            return ".,"
+    return _decimals(rules)
 
 
 def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
@@ -116,11 +132,9 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
     forced = rules.kind is Kind.NUMERIC
     if not forced and not _has_numbers(column):
         return None
-    decimals = _decimals(rules)
-    # Where semicolons separate fields, it is because commas stand in numbers.
-    if rules.habits.semicolons and not rules.habits.decimal and not rules.decimal:
-        decimals = ",." if matching(column.texts, ",").any() else decimals
-    numerals = read_numerals(column, decimals, rules.like.symbol if rules.like else None)
+    mixed = with_one_mark(column, rules.decimal, fractional=rules.fractional)
+    decimals = "," if mixed else _decimals_in(column, rules)
+    numerals = read_numerals(mixed or column, decimals, rules.like.symbol if rules.like else None)
     read = np.isfinite(numerals.values)
     if not forced and (not read.any() or (~read).sum() > max(column.rows(read), 100)):
         return None
@@ -140,12 +154,17 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
         strays=sum(strays.values()),
         padded=column.padded,
         decimal=numerals.decimal,
+        both_marks=mixed is not None,
         thousands=numerals.thousands,
         symbol=numerals.symbol,
         plain=numerals.plain and column.plain,
         labels=_labels(column.texts.filter(read).to_pylist(), values[read].tolist()) if few else {},
     )
     findings = [*_style_findings(numerals, rules), *stray_findings(strays, "number")]
+    if mixed:
+        findings = [_BOTH_MARKS if found == _DECIMAL_COMMAS else found for found in findings]
+    if numerals.symbol == "%":
+        findings += _unsigned_findings(column, numerals)
     return _finished(typed, values[column.codes], rules, met, findings)
 
 
@@ -207,6 +226,14 @@ def _style_findings(numerals: Numerals, rules: Rules) -> list[Finding]:
     return findings
 
 
+def _unsigned_findings(column: Distinct, numerals: Numerals) -> list[Finding]:
+    """Point out fractions among percentages, since 0.07 may well mean 7%."""
+    small = (numerals.values > 0) & (numerals.values < 1) & ~matching(column.texts, "%")
+    remark = "If they are shares, as 0.07 is 7%, write them like the others."
+    what = "Numbers below 1 that have no % are read as they stand"
+    return [Finding(what, "kind", column.rows(small), remark)] if small.any() else []
+
+
 def missing_numbers(spellings: Iterable[str], decimal: str) -> dict[str, float]:
     """Return those spellings of missing that are numbers, which then count however written."""
     numbers = {}
@@ -219,6 +246,18 @@ def missing_numbers(spellings: Iterable[str], decimal: str) -> dict[str, float]:
 def _could_be_dates(values: NDArray[Any]) -> bool:
     least, most = np.fmin.reduce(values), np.fmax.reduce(values)
     return any(low <= least and most <= high for low, high in _DATE_NUMBERS)
+
+
+def _scale_findings(column: Column, values: NDArray[Any], earlier: Column) -> list[Finding]:
+    """Point out numbers that may be 100 times off, since a spreadsheet stores 12% as 0.12."""
+    sizes = np.abs(values[np.isfinite(values)])
+    if earlier.symbol == "%" != column.symbol and 0 < sizes.max(initial=0) <= 1:
+        what = "The first file had percentages, but this one has numbers up to 1"
+        return [Finding(what, "kind", remark="If 0.12 means 12%, multiply them by 100.")]
+    if column.symbol == "%" != earlier.symbol:
+        what = "The first file had bare numbers, but this one has percentages"
+        return [Finding(what, "kind", remark="If 12% was 0.12 there, divide them by 100.")]
+    return []
 
 
 def _finished(
@@ -235,5 +274,7 @@ def _finished(
     if rules.kind is None and _NAMES_A_DATE.search(column.name) and _could_be_dates(values):
         remark = f"To read them so: --kind {quoted(f'{column.name}=date')}."
         findings = [*findings, Finding("The numbers may be dates", "kind", remark=remark)]
+    if rules.like:
+        findings = [*findings, *_scale_findings(column, values, rules.like)]
     column = replace(column, missing=tuple(sorted({*met, *rules.gaps.added})))
     return Typed(column, values, [*findings, *gap_findings(met, rules.gaps)])

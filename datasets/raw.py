@@ -47,6 +47,8 @@ class Raw:
     notes: list[Note] = field(default_factory=list)
     categorical: set[int] = field(default_factory=set)
     """The positions of the columns that the format itself declares to hold levels."""
+    fractional: set[int] = field(default_factory=set)
+    """The positions of the columns in which stored fractions were spelled with a point."""
 
 
 def as_cells(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Table:

@@ -110,7 +110,11 @@ def _typed(
     pieces.clear()
 
     def read(position: int) -> Typed:
-        own = replace(rules[position], categorical=position in raw.categorical)
+        own = replace(
+            rules[position],
+            categorical=position in raw.categorical,
+            fractional=position in raw.fractional,
+        )
         return read_column(waiting.pop(position), own)
 
     kept: dict[int, Typed] = {}

@@ -10,14 +10,13 @@ import pyarrow as pa
 from foldwise.datasets.cells import is_text, matching, spread
 from foldwise.datasets.missing import MISSING, Gaps
 from foldwise.datasets.names import find_column
+from foldwise.datasets.numerals import DECIMAL_COMMA, DECIMAL_POINT
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.table import Column, Note
 from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError
 
-# Cells that can be read in one way only.
-_DECIMAL_COMMA = r"^[^\dA-Za-z]*(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+[. ]\d{3}),\d+)[^\d.,]*$"
-_DECIMAL_POINT = r"^[^\dA-Za-z]*(\d+\.(\d\d?|\d{4,})|(0|\d{4,}|\d+[, ]\d{3})\.\d+)[^\d.,]*$"
+# Dates that can be read in one way only.
 _DAY_FIRST = r"^(1[3-9]|2\d|3[01])[-/.](0?\d|1[0-2])[-/.]\d{4}\b"
 _MONTH_FIRST = r"^(0?\d|1[0-2])[-/.](1[3-9]|2\d|3[01])[-/.]\d{4}\b"
 
@@ -42,7 +41,7 @@ def find_habits(cells: pa.Table, sep: str | None) -> Habits:
         lead = int(matching(texts, this).sum()) - int(matching(texts, that).sum())
         return lead > 0 if lead else None
 
-    commas = prefers(_DECIMAL_COMMA, _DECIMAL_POINT)
+    commas = prefers(DECIMAL_COMMA, DECIMAL_POINT)
     decimal = None if commas is None else "," if commas else "."
     return Habits(decimal, prefers(_DAY_FIRST, _MONTH_FIRST), sep == ";")
 
@@ -56,6 +55,8 @@ class Rules:
     """The kind that it must have."""
     categorical: bool = False
     """Its format says that it holds levels."""
+    fractional: bool = False
+    """Its format holds fractions in it, so a point in a bare number is the decimal mark."""
     gaps: Gaps = field(default_factory=Gaps)
     merge: bool = False
     decimal: str | None = None

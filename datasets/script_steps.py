@@ -2,8 +2,9 @@
 
 import re
 
+from foldwise.datasets.calendars import LAST_SHORT_YEAR, UNIX_UNITS
 from foldwise.datasets.cells import PADDING
-from foldwise.datasets.numerals import number_pattern
+from foldwise.datasets.numerals import BARE_FRACTION, number_pattern
 from foldwise.datasets.numeric import missing_numbers
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Table
@@ -57,6 +58,8 @@ def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[
     steps = list(tidy)
     if not column.plain:
         steps.append('cells.str.normalize("NFKC").str.replace("−", "-")')
+    if column.both_marks:
+        steps.append(f'cells.str.replace({literal(BARE_FRACTION)}, r"\\1,\\2", regex=True)')
     written = column.symbol or column.thousands or column.decimal == "," or not column.plain
     if written and column.strays:
         pattern = number_pattern(column.decimal, column.symbol)
@@ -86,9 +89,13 @@ def _dates(column: Column) -> list[str]:
             return (
                 f'pd.to_datetime({numbers}, unit="D", origin="1899-12-30", utc=True).dt.round("s")'
             )
-        if format == "unix":
-            return f'pd.to_datetime({numbers}, unit="s", utc=True)'
-        return f'pd.to_datetime(cells, format={literal(format)}, errors="coerce", utc=True)'
+        if format in UNIX_UNITS:
+            return f'pd.to_datetime({numbers}, unit="{UNIX_UNITS[format]}", utc=True)'
+        dates = f'pd.to_datetime(cells, format={literal(format)}, errors="coerce", utc=True)'
+        if "%y" in format:
+            earlier = f"d.mask(d.dt.year > {LAST_SHORT_YEAR}, d - pd.DateOffset(years=100))"
+            return f"{dates}.pipe(lambda d: {earlier})"
+        return dates
 
     first, *others = map(parsed, column.date_formats or ["ISO8601"])
     return [

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from foldwise.datasets.table import Column, Layout, Note, Table
 
+_SLICE = 50_000
 _ACCOUNT_KEY = b"foldwise"
 
 
@@ -32,7 +33,10 @@ def content_hash(table: Table) -> str:
             digest.update(msgspec.json.encode(values.cat.categories.tolist()))
             digest.update(values.cat.codes.to_numpy(np.int32).tobytes())
         elif isinstance(values.dtype, pd.StringDtype):
-            digest.update(msgspec.json.encode(values.fillna("").tolist()))
+            # Listing holds the interpreter, so other threads get their turn between slices.
+            for start in range(0, len(values), _SLICE):
+                texts = values.iloc[start : start + _SLICE].fillna("")
+                digest.update(msgspec.json.encode(texts.tolist()))
         elif values.dtype.kind == "f":
             # NaN has many bit patterns.
             digest.update(np.where(values.isna(), np.nan, values).tobytes())

@@ -27,13 +27,15 @@ class Column:
     padded: bool = False
     """Some cells had spaces round them."""
     decimal: str = "."
+    both_marks: bool = False
+    """Some bare numbers had a point in place of the decimal comma."""
     thousands: str | None = None
     symbol: str | None = None
     """The currency, percent sign or unit that stood beside the numbers. 12% is read as 12."""
     plain: bool = True
     """No cell had any other oddity, such as a no-break space, a loose accent or (5) for -5."""
     date_formats: tuple[str, ...] = ()
-    """Formats for `pandas.to_datetime`, or "excel" or "unix". A cell takes the first that fits."""
+    """For `pandas.to_datetime`, or excel, unix or unix-ms. A cell takes the first that fits."""
     dayfirst: bool | None = None
     categories: tuple[str, ...] = ()
     """The levels of a category or a boolean, unless there are very many."""

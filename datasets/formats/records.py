@@ -23,7 +23,11 @@ class _Number(str):
     __repr__ = str.__str__
 
 
-_DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number)
+class _Fraction(_Number):
+    """A number whose point, if it has one, can only be a decimal mark."""
+
+
+_DECODER = json.JSONDecoder(parse_float=_Fraction, parse_int=_Number, parse_constant=_Number)
 
 Record = dict[str, str | None]
 
@@ -67,8 +71,10 @@ def _raw(
 ) -> Raw:
     # A key may first appear in the last record, so the names take a pass of their own.
     names: Record = {}
+    fractional: set[str] = set()
     for record, _ in records():
         names |= record
+        fractional.update(name for name, cell in record.items() if isinstance(cell, _Fraction))
         check_width(request.origin.name, len(names))
 
     def batches() -> Iterator[Batch]:
@@ -77,7 +83,13 @@ def _raw(
             rows = [[record.get(name) for name in names] for record, _ in some]
             yield Batch(rows_as_cells(rows, len(names)), some[-1][1])
 
-    return Raw(name=request.origin.name, header=list(names), batches=batches(), layout=layout)
+    return Raw(
+        name=request.origin.name,
+        header=list(names),
+        batches=batches(),
+        layout=layout,
+        fractional={position for position, name in enumerate(names) if name in fractional},
+    )
 
 
 def _decode(text: str, request: Request, line: int) -> Any:

@@ -15,7 +15,7 @@ from foldwise.errors import InputError
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _EVIDENCE_BYTES = 2**16
-_TERMINAL_CODES = b"\a\b\x1b"
+_TERMINAL_CODES = b"\a\b\x1a\x1b"
 _PLAIN = bytes(range(32, 127)) + b"\t\n\r"
 
 

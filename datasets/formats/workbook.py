@@ -48,8 +48,7 @@ def read_workbook(request: Request) -> Raw:
         ) from None
 
     spans = _fill_merged(values, sheet)
-    decimal = options.decimal or "."
-    head = _as_text(values[: (options.skip_rows or 0) + HEAD_ROWS], decimal)
+    head = _as_text(values[: (options.skip_rows or 0) + HEAD_ROWS])
     heading = find_heading(head, options, request.known)
     width = len(values[0]) if values else 0
     notes = list(heading.notes)
@@ -65,7 +64,7 @@ def read_workbook(request: Request) -> Raw:
     return Raw(
         name=origin.name,
         header=[""] * width if heading.header_row is None else head[heading.header_row],
-        batches=_batches(values[top:], width, decimal),
+        batches=_batches(values[top:], width),
         layout=Layout(
             format="excel",
             sheet=sheet.name,
@@ -75,6 +74,7 @@ def read_workbook(request: Request) -> Raw:
             merged=merged,
         ),
         notes=notes,
+        fractional={at for at in range(width) if any(_is_fraction(row[at]) for row in values)},
     )
 
 
@@ -116,15 +116,19 @@ def _fill_merged(values: list[list[Any]], sheet: CalamineSheet) -> list[tuple[in
     return spans
 
 
-def _batches(values: Sequence[Sequence[object]], width: int, decimal: str) -> Iterator[Batch]:
+def _is_fraction(value: object) -> bool:
+    return isinstance(value, float) and not value.is_integer()
+
+
+def _batches(values: Sequence[Sequence[object]], width: int) -> Iterator[Batch]:
     step = batch_rows(width)
     for start in range(0, len(values), step):
-        rows = _as_text(values[start : start + step], decimal)
+        rows = _as_text(values[start : start + step])
         fields = np.array([width if any(row) else 0 for row in rows])
         yield Batch(rows_as_cells(rows, width), (start + len(rows)) / len(values), fields)
 
 
-def _as_text(rows: Sequence[Sequence[object]], decimal: str) -> list[list[str]]:
+def _as_text(rows: Sequence[Sequence[object]]) -> list[list[str]]:
     """Spell each cell, since one column may hold numbers, numbers stored as text, and words."""
 
     def spell(value: object) -> str:
@@ -132,7 +136,7 @@ def _as_text(rows: Sequence[Sequence[object]], decimal: str) -> list[list[str]]:
             case bool():
                 return "TRUE" if value else "FALSE"
             case float():
-                return repr(value).removesuffix(".0").replace(".", decimal)
+                return repr(value).removesuffix(".0")
             case datetime.timedelta():
                 return spell(value.total_seconds())
             case CellError():

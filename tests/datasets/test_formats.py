@@ -11,6 +11,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+import xlwt
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import Kind, ReadOptions
@@ -219,3 +220,39 @@ def test_a_folder_gets_a_list_of_its_files(write):
 def test_an_empty_frame_or_another_object_is_refused(source):
     with pytest.raises(InputError, match=r"no rows|not a list"):
         read_table(source)
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+@pytest.mark.parametrize("name", ["sheet.xlsx", "rows.json"])
+def test_stored_fractions_are_not_regrouped_by_text_with_commas(
+    name, decimal, tmp_path, cells, scripted
+):
+    path = tmp_path / name
+    typed = {"stored": [1.125, 2.375], "text": ["1,5", "2,25"], "both": [1.125, "2,5"]}
+    frame = pd.DataFrame(typed | {"grouped": ["1.125", "2.375"]})
+    if path.suffix == ".json":
+        frame.to_json(path, orient="records")
+    else:
+        frame.to_excel(path, index=False)
+    table = read_table(path, ReadOptions(decimal=decimal))
+    assert cells(table) == {
+        "stored": [1.125, 2.375],
+        "text": [1.5, 2.25],
+        "both": [1.125, 2.5],
+        "grouped": [1125, 2375],
+    }
+    assert cells(scripted(table, path)) == cells(table)
+
+
+def test_an_old_excel_file_is_read_like_a_new_one(tmp_path, cells, scripted):
+    book, path = xlwt.Workbook(), tmp_path / "homes.xls"
+    sheet = book.add_sheet("Homes")
+    sheet.write_merge(0, 0, 0, 4, "Homes sold")
+    for row, values in enumerate([FRAME.columns, *FRAME.itertuples(index=False)], start=2):
+        for position, value in enumerate(values):
+            shape = "DD/MM/YYYY" if isinstance(value, pd.Timestamp) else "General"
+            if not pd.isna(value):
+                sheet.write(row, position, value, xlwt.easyxf(num_format_str=shape))
+    book.save(path)
+    table = read_table(path)
+    assert cells(table) == cells(scripted(table, path)) == cells(FRAME)

@@ -219,3 +219,48 @@ def test_labels_are_spelled_as_in_the_file(written, column):
 
 def test_a_column_is_found_whatever_its_case(read):
     assert read("TV,Sales\n1,2\n").find("sales") == "Sales"
+
+
+@pytest.mark.parametrize(
+    ("written", "numbers"),
+    [
+        (["1,5", "2.5", "3,25", "1.125"], [1.5, 2.5, 3.25, 1.125]),
+        (["1.234,5", "2.5", "7"], [1234.5, 2.5, 7]),
+        (["1,234", "2.5", "5,678", "1,23", "9"], [1234, 2.5, 5678, None, 9]),
+        (["1.125", "2,5"], [1125, 2.5]),
+    ],
+)
+def test_both_decimal_marks_are_read_where_neither_can_group(column, cells, written, numbers):
+    assert cells(column(*written))["x"] == numbers
+
+
+def test_a_share_among_percentages_is_pointed_out(column, said):
+    assert "have no %" in said(column("5%", "0.07", "12%"), "kind")
+    assert "have no %" not in said(column("0.5%", "0", "12%"), "kind")
+
+
+@pytest.mark.parametrize(
+    ("written", "days"),
+    [
+        (["25/11/63", "1/2/49", "1/2/50"], ["1963-11-25", "2049-02-01", "1950-02-01"]),
+        (["Dec-11", "Jan-65"], ["2011-12-01", "1965-01-01"]),
+        (["31st January 2024", "2nd March 2024"], ["2024-01-31", "2024-03-02"]),
+        (["Jan. 6, 2024", "March 3rd, 2024"], ["2024-01-06", "2024-03-03"]),
+        (["1/2024", "12/2023"], ["2024-01-01", "2023-12-01"]),
+    ],
+)
+def test_short_years_months_and_ordinals_are_dates(column, cells, written, days):
+    assert cells(column(*written))["x"] == list(map(pd.Timestamp, days))
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [
+        (["02134", "90210", "?"], "kept as codes"),
+        (["€5", "$6", "£7", "$8"], "numbers are read as words"),
+        (["13/01/2024", "01/13/2024", "14/01/2024", "01/15/2024"], "dates are read as words"),
+    ],
+)
+def test_figures_that_stay_words_get_a_note(column, said, written, reason):
+    assert reason in said(column(*written), "kind")
+    assert said(column("red", "green", "7"), "kind") == ""

@@ -184,3 +184,17 @@ def test_cells_that_span_lines_are_whole_across_blocks(read, cells, monkeypatch)
     notes = [f"note {n}\n{n},looks like a row" if n % 400 < 200 else f"n{n}" for n in range(1500)]
     text = "id,note\n" + "".join(f'{n},"{note}"\n' for n, note in enumerate(notes))
     assert cells(read(text + "\nSource: us\n")) == {"id": list(range(1500)), "note": notes}
+
+
+@pytest.mark.parametrize(("last", "rows"), [("average,3", 5), ("Average,2.75", 4), ("Mean,", 4)])
+def test_a_rating_called_average_is_no_footer(read, last, rows):
+    assert len(read(f"rating,n\ngood,1\npoor,5\ngood,2\npoor,3\n{last}\n").frame) == rows
+
+
+def test_dashes_below_the_header_are_units_unless_the_data_has_them_too(read, cells):
+    assert cells(read("a,b,c\n-,,-\n1,2,3\n4,5,6\n"))["a"] == [1, 4]
+    assert cells(read("a,b,c\n-,,-\n1,2,3\n4,-,6\n"))["a"] == [None, 1, 4]
+
+
+def test_the_end_mark_of_an_old_dos_file_is_no_row(read, cells):
+    assert cells(read("a,b\r\n1,2\r\n3,4\r\n\x1a")) == {"a": [1, 3], "b": [2, 4]}

@@ -117,3 +117,28 @@ def test_a_typed_cell_that_does_not_fit_names_its_column(name, training):
     with pytest.raises(InputError, match='not "soon"') as refusal:
         read_row({name: "soon"}, training.columns)
     assert refusal.value.option == name
+
+
+@pytest.mark.parametrize(("earlier", "number"), [("2,5", 1.125), ("1.000,5", 1125)])
+def test_a_new_point_groups_thousands_only_if_one_did_before(read, write, earlier, number):
+    columns = read(f"x;y\n{earlier};a\n3,5;b\n").columns
+    (chunk,) = read_like(write("x,y\n1.125,a\n"), columns)
+    assert chunk.frame["x"].tolist() == [number]
+    assert read_row({"x": "1.125"}, columns)["x"].tolist() == [number]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "new", "advice"),
+    [("12%", "0.12", "multiply"), ("0.12", "12%", "divide"), ("12%", "12", None)],
+)
+def test_percentages_that_may_be_100_times_off_are_pointed_out(read, write, earlier, new, advice):
+    columns = read(f"x,y\n{earlier},a\n{earlier},b\n").columns
+    (chunk,) = read_like(write(f"x,y\n{new},a\n"), columns)
+    notes = [note.message for note in chunk.notes if "by 100" in note.message]
+    assert [advice in note for note in notes] == ([True] if advice else [])
+
+
+def test_dates_that_pandas_saved_as_milliseconds_are_read(read, write):
+    columns = read("day,y\n2024-01-31,a\n2024-02-01,b\n").columns
+    (chunk,) = read_like(write('{"day": 1706918400000, "y": "a"}'), columns)
+    assert chunk.frame["day"].tolist() == [pd.Timestamp("2024-02-03")]
