@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from foldwise.datasets.levels import respelled
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.script import reading_code
 from foldwise.datasets.table import Layout, Table
@@ -55,6 +56,11 @@ def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> 
         parts += [f"{variable}_file = {literal(str(origin.path))}", code.body.rstrip("\n")]
     if len(origins) > 1:
         parts.append('data = pd.concat({"train": data, "test": test})')
+    for name in problem.spec.target:
+        merged = problem.table.columns[name].levels
+        if merged.items() - origins[0].table.columns[name].levels.items():
+            cells = column("data", name)
+            parts.append(f'{cells} = {cells}.astype("str").replace({literal(merged)})')
     return "\n".join(parts)
 
 
@@ -81,6 +87,8 @@ def choose_rows(source: Source, problem: Problem, table: Table) -> str:
         lines.append(source.assign("classes", problem.target.labels.tolist()))
     if spec.drop_duplicates:
         lines.append("data = data.drop_duplicates()")
+    for name in spec.target:
+        table = respelled(table, name, problem.table.columns[name].levels)
     for text in spec.where:
         condition = parse_condition(table, text)
         compared = f"{column('data', condition.column)} {condition.sign} {literal(condition.value)}"

@@ -117,3 +117,10 @@ def test_a_rare_class_is_named_with_its_rows(check):
 
 def test_no_class_is_rare_where_all_are_small(check):
     assert check({"y": ["a"] * 9 + ["b"] * 5}).of("rare-class") == []
+
+
+@pytest.mark.parametrize(("lowest", "suspected"), [(20, set()), (150, {"x"})])
+def test_zeros_are_real_where_the_other_values_trail_down_to_them(check, rng, lowest, suspected):
+    others = np.append(rng.normal(250, 25, 360), np.linspace(lowest, 190, 40)).round()
+    x = rng.permutation(np.append(others, np.zeros(60)))
+    assert check({"x": x}).columns("sentinel") == suspected

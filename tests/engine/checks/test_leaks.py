@@ -175,3 +175,16 @@ def test_chance_makes_no_leak_in_small_or_wide_noise(check, rng, rows, width):
 
 def test_levels_with_equal_means_are_not_the_target_in_bands(check):
     assert check({"x": list("ab") * 60, "y": np.repeat(np.arange(60) % 7, 2)}).of("leak") == []
+
+
+def test_groups_that_just_touch_are_not_the_target_in_bands(check, rng):
+    small, large = rng.normal(20, 3, 150), rng.normal(0, 3, 150)
+    y, order = np.append(small, large - large.min() + small.max() + 0.01), rng.permutation(300)
+    assert check({"x": np.repeat(["cat", "dog"], 150)[order], "y": y[order]}).left_out == {}
+
+
+def test_periods_of_a_rising_target_are_not_its_bands(check, rng):
+    y = (
+        np.arange(120).reshape(-1, 12) + rng.uniform(0, 1.5, (10, 12)) * (np.arange(12) < 9)
+    ).ravel()
+    assert check({"year": np.repeat(np.arange(2000, 2010), 12), "y": y}).left_out == {}

@@ -8,6 +8,7 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Severity
 from foldwise.engine.arrays import Floats, as_codes, tally
+from foldwise.engine.checks.bands import cut_from
 from foldwise.engine.checks.check import Check, Finding, drop, listed
 from foldwise.engine.checks.evidence import Evidence, log_arrangements
 from foldwise.engine.checks.formulas import find_sum
@@ -123,7 +124,7 @@ def _transforms(evidence: Evidence, name: str, target: str) -> bool:
     if (steps >= 0).all() or (steps <= 0).all():
         return False  # Whatever grows over time keeps step with a target that does.
     if len(levels) < len(values) / 2:
-        return len(x) >= 50 and _cut_from(x, y)
+        return len(x) >= 50 and cut_from(x, y)
     # A few distinct amounts may keep step by nature. Many do not, nor do repeated ones one to one.
     recoded = len(cells) == len(levels) == len(values) and 5 <= len(values) <= len(x) / 10
     return ordered and (len(values) >= 30 or recoded)
@@ -133,13 +134,6 @@ def _on_a_curve(x: Floats, y: Floats) -> bool:
     with np.errstate(all="ignore"):
         fits = (abs(np.corrcoef(f(x), g(y))[0, 1]) for f in CURVES for g in CURVES)
         return any(fit > 0.99999 for fit in fits)
-
-
-def _cut_from(x: Floats, y: Floats) -> bool:
-    """Tell bands cut from y, which touch, from groups that happen to lie far apart."""
-    values, first = np.unique(y, return_index=True)
-    gaps, borders = np.diff(values), np.diff(x[first]) != 0
-    return bool(borders.any() and np.median(gaps[borders]) <= 4 * gaps[~borders].mean())
 
 
 def _indicators(evidence: Evidence, names: Sequence[str], target: str) -> Iterator[Finding]:

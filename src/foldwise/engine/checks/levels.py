@@ -1,8 +1,8 @@
 """Categories with more levels than they should have."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from foldwise.datasets.levels import respellings
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix, Severity
 from foldwise.engine.checks.check import Check, Finding
@@ -24,11 +24,8 @@ def _find_many(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
 
 def _find_similar(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
     for name in evidence.of_kind([*evidence.target, *names], Kind.CATEGORY):
-        spellings = defaultdict(list)
-        for level in evidence.table.frame[name].cat.categories.tolist():
-            spellings["".join(level.casefold().split())].append(level)
-        if alike := [same for same in spellings.values() if len(same) > 1]:
-            example = " and ".join(f'"{level}"' for level in alike[0][:3])
+        if alike := respellings(evidence.table.frame[name].cat.categories.tolist()):
+            example = " and ".join(f'"{level}"' for level in reversed(min(alike.items())))
             message = f"{name} has levels that differ only in case or spacing, such as {example}."
             fix = Fix(f"Merge those levels of {name}", {"merge_levels": Names().plain([name])})
             yield Finding((name,), message, fix)

@@ -80,10 +80,10 @@ def _zero_stands_apart(values: Floats, counts: Ints) -> bool:
 
 
 def _zero_is_implausible(values: Floats, counts: Ints) -> bool:
-    """Tell whether zero would be an outlier among the other values."""
+    """Tell whether zero would be an outlier, and the other values stop well short of it."""
     others = np.repeat(values[1:], counts[1:])
-    q1, q3 = quantile(others, 0.25), quantile(others, 0.75)
-    return bool(q1 > 1.5 * (q3 - q1) and counts[0] <= counts.sum() / 2)
+    low, q1, median, q3 = (quantile(others, share) for share in (0.01, 0.25, 0.5, 0.75))
+    return bool(q1 > 1.5 * (q3 - q1) and low > median / 3 and counts[0] <= counts.sum() / 2)
 
 
 def _missing_zeros(evidence: Evidence, zeros: dict[str, bool]) -> list[str]:

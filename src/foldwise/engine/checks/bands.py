@@ -1,0 +1,40 @@
+"""Telling bands that were cut from an amount from groups that happen not to overlap."""
+
+from itertools import pairwise
+from math import isqrt
+
+import numpy as np
+
+from foldwise.engine.arrays import Floats, ranks
+
+VALLEY = 0.45
+"""A border lies in a valley if rows there are under this share as dense as in both groups."""
+TREND = 0.95
+
+
+def cut_from(x: Floats, y: Floats) -> bool:
+    """Tell whether the levels of x, which hold separate ranges of y, were cut from it.
+
+    A cut goes through rows that lie as close as any. Natural groups thin out before they meet.
+    """
+    if abs(np.corrcoef(ranks(y), np.arange(len(y)))[0, 1]) > TREND:
+        return False  # Periods keep step with whatever grows over time.
+    values, first = np.unique(y, return_index=True)
+    gaps, borders = np.diff(values), np.diff(x[first]) != 0
+    if not borders.any() or np.median(gaps[borders]) > 4 * gaps[~borders].mean():
+        return False
+    ordered, step = np.sort(y), float(np.median(gaps))
+    bands = np.split(ordered, np.searchsorted(ordered, values[1:][borders]))
+
+    def density(low: float, high: float) -> float:
+        rows = np.searchsorted(ordered, high, "right") - np.searchsorted(ordered, low)
+        return float(rows / (high - low + step))
+
+    def depth(below: Floats, above: Floats) -> float:
+        near = isqrt(min(len(below), len(above)))
+        middles = (
+            density(band[len(band) // 4], band[-1 - len(band) // 4]) for band in (below, above)
+        )
+        return density(below[-near], above[near - 1]) / min(middles)
+
+    return bool(np.median([depth(*pair) for pair in pairwise(bands)]) > VALLEY)
