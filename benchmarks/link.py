@@ -26,8 +26,6 @@ DIALOGS = (
     ("exporting", "e", "Export the"),
 )
 QUICK_FITS = f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 2000))}}}\nyes = true'
-    f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 2000))}}}\nyes = true'
-)
 
 
 def listen(user: Terminal, place: str, seconds: int) -> None:
