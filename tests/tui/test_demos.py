@@ -34,6 +34,7 @@ class TextFile(SingleFileSnapshotExtension):
         for size in SIZES
     ],
 )
+@pytest.mark.timeout(1200)  # Seconds of work, but many minutes on a starved machine.
 def test_frames(name, size, snapshot, request):
     played = frames(find_demo(name), SIZES[size])
     text = "".join(f"{frame.name}\n{frame.text()}\n" for frame in played)
