@@ -44,6 +44,21 @@ def test_the_search_in_the_script_scores_each_candidate_as_the_run_did(train, re
     assert list(found) == pytest.approx([trial["mean"] for trial in run.to_dict()["search"]])
 
 
+@pytest.mark.parametrize(
+    ("options", "metric"),
+    [
+        ({"target": "left", "group": "shop"}, "accuracy"),
+        ({"target": "price", "cv": "loo", "folds": None, "where": "age>65"}, "mse"),
+        ({"target": ["old", "left"]}, "accuracy"),
+    ],
+    ids=["groups", "leave-one-out", "labels"],
+)
+def test_the_script_scores_the_baseline_too(train, reproduces, options, metric):
+    run = train(**options)
+    expected = run.to_dict()["baseline"]["metrics"][metric]
+    assert reproduces(run)["baseline"] == pytest.approx(expected)
+
+
 def test_a_sealed_test_set_stays_sealed_in_the_script(train, reproduces):
     assert "test_scores" not in reproduces(train(target="left", test=False))
 
@@ -59,8 +74,10 @@ def test_a_test_file_is_read_by_the_script_too(train, reproduces, make_shop, tmp
 def test_a_table_with_no_file_gets_a_copy_that_replaces_nothing(train, reproduces, tmp_path):
     run = train("iris", target="species")
     assert reproduces(run)["data_file"] == str(tmp_path / "exported.data.parquet")
+    with pytest.raises(InputError, match=r"exported\.py and .*exported\.data\.parquet already"):
+        run.export("script", tmp_path / "exported.py")
     (tmp_path / "exported.py").unlink()
-    with pytest.raises(InputError, match="already exists"):
+    with pytest.raises(InputError, match=r"^\S*exported\.data\.parquet already exists"):
         run.export("script", tmp_path / "exported.py")
     assert not (tmp_path / "exported.py").exists()
 
@@ -152,3 +169,13 @@ def test_a_member_that_had_time_for_a_sample_gets_the_same_one(
     problem = stored.problem()
     expected = fit(problem, Candidate("tree", {}, 30), problem.folds[0].train)
     assert list(found["fold_models"][0].predict(problem.X)) == list(expected.predict(problem.X))
+
+
+def test_the_script_merges_classes_as_the_run_did(train, reproduces, make_shop):
+    frame = make_shop()
+    frame["size"] = (["small", "large", "huge"] * 5 + ["Small", "LARGE", "Huge"] * 1) * 8 + [
+        "small"
+    ] * 16
+    run = train(frame, target="size", where="size!=Huge")
+    assert run.to_dict()["classes"] == ["large", "small"]
+    reproduces(run)

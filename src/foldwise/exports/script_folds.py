@@ -11,6 +11,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.preparation import WEIGHT_KEYWORD, recipe
 from foldwise.engine.problem import Problem
 from foldwise.engine.result import Result
+from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import Costs
 from foldwise.engine.units import Candidate
 from foldwise.exports.script_models import Models, blend, one_pipeline, weighted
@@ -47,6 +48,29 @@ class Folds:
         lines = draw_folds(self._source, self._problem)
         lines += self._loop() if self.by_hand else self._cross_validate()
         lines += self._scorer.printed(f"Cross-validated, {self._result.validation}:", "cv_scores")
+        return "\n".join(lines)
+
+    def baseline(self) -> str:
+        """Return the statements that print the baseline's score, if one call can compute it."""
+        problem = self._problem
+        if problem.spec.weight or (problem.validation.pooled and problem.spec.cv != "loo"):
+            return ""
+        model, name, scoring, sign = "DummyClassifier", "accuracy", "accuracy", ""
+        if problem.task is Task.REGRESSION:
+            model, name, scoring, sign = "DummyRegressor", "mse", "neg_mean_squared_error", "-"
+        folds = call(
+            "sklearn.model_selection:cross_val_score",
+            call(f"sklearn.dummy:{model}"),
+            *map(Code, ("X_train", "y_train")),
+            cv=Code("cv"),
+            scoring=scoring,
+            **self._groups,
+        )
+        lines = [
+            self._source.assign("baseline_folds", folds),
+            f"baseline = {sign}baseline_folds.mean()",
+            f'print(f"\\nBaseline {name}: {{baseline:{self._scorer.digits}}}")',
+        ]
         return "\n".join(lines)
 
     def final_fit(self) -> str:

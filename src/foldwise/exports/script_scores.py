@@ -82,10 +82,14 @@ class Scorer:
 
     def printed(self, title: str, scores: str) -> list[str]:
         """Return the statements that print a title, and a Series of scores under it."""
-        known = (self._result.cv.metrics[name] or 0 for name in self._names)
-        digits = ".4g" if any(0 < abs(value) < 0.001 for value in known) else ".4f"
-        shown = f'{scores}.to_string(float_format="{{:{digits}}}".format)'
+        shown = f'{scores}.to_string(float_format="{{:{self.digits}}}".format)'
         return [f"print({literal(title)})", f"print({shown})"]
+
+    @cached_property
+    def digits(self) -> str:
+        """The format in which scores are printed."""
+        known = (self._result.cv.metrics[name] or 0 for name in self._names)
+        return ".4g" if any(0 < abs(value) < 0.001 for value in known) else ".4f"
 
     @cached_property
     def _names(self) -> list[str]:
