@@ -56,6 +56,15 @@ def test_a_clear_win_on_every_fold_counts_though_the_folds_differ_in_difficulty(
     assert "no-better-than-baseline" not in verdict(table, time="day", features=["a"])
 
 
+def test_a_wide_win_counts_though_two_folds_are_too_few_for_a_t_test():
+    table, random = features(900)
+    noise = random.normal(size=900) * np.repeat([0.1, 0.1, 1.2], 300)
+    table = table.assign(day=range(900), y=np.where(table.a + noise > 0, "x", "y"))
+    options = {"time": "day", "features": ["a"], "folds": 2, "test_size": 0}
+    assert "no-better-than-baseline" not in verdict(table, **options)
+    assert "no-better-than-baseline" in verdict(table, **options | {"features": ["b"]})
+
+
 def test_the_baseline_is_not_blamed_for_being_the_baseline():
     assert verdict(noisy_line(), model="baseline", test=True) == {}
 

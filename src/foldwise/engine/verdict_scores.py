@@ -13,6 +13,8 @@ from foldwise.engine.spec import Task
 from foldwise.engine.verdict_check import Case, Finding, check, figure
 
 SIGNIFICANCE = 0.05
+WIDE_GAIN = 3
+"""In standard errors of a share of the rarest class's rows."""
 # These four are shares of the way from the baseline's score to a perfect one.
 OVERFIT_GAP = 0.15
 UNDERFIT_SKILL = 0.25
@@ -103,13 +105,17 @@ def _could_be_chance(case: Case, name: str, gain: float) -> bool:
     result, rows = case.result, len(case.out_of_fold)
     scored = rows / max(len(result.cv.folds), 1)
     gains = fold_gains(result, name)
-    if all(each > 0 for each in gains) and 0.5 ** len(gains) < SIGNIFICANCE:
-        return False  # the sign test, which folds of very different difficulty do not blunt
+    is_share = not METRICS[name].regression and METRICS[name].higher_is_better
+    if all(each > 0 for each in gains):
+        if 0.5 ** len(gains) < SIGNIFICANCE:
+            return False  # the sign test, which folds of very different difficulty do not blunt
+        # A few folds prove little by their spread, so a wide gain may stand on its rows instead.
+        if is_share and gain > WIDE_GAIN * 0.5 / math.sqrt(max(case.problem.rarest, 1)):
+            return False
     two_sided = corrected_p(gains, scored / max(result.rows.train - scored, 1))
     if two_sided is not None:
         return two_sided / 2 > SIGNIFICANCE
     # No spread to go by, but a share of n rows has a standard error of 0.5 / sqrt(n) at most.
-    is_share = not METRICS[name].regression and METRICS[name].higher_is_better
     return is_share and NormalDist(0, 0.5 / math.sqrt(rows)).cdf(-gain) > SIGNIFICANCE
 
 
