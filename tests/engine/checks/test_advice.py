@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from foldwise.datasets.read import read_table
+from foldwise.engine.checks import advise
 from foldwise.engine.spec import Task
 
 
@@ -124,3 +126,18 @@ def test_zeros_are_real_where_the_other_values_trail_down_to_them(check, rng, lo
     others = np.append(rng.normal(250, 25, 360), np.linspace(lowest, 190, 40)).round()
     x = rng.permutation(np.append(others, np.zeros(60)))
     assert check({"x": x}).columns("sentinel") == suspected
+
+
+def test_the_test_rows_suggest_no_transform(rng):
+    values = np.append(rng.uniform(1, 2, 400), rng.lognormal(3, 1, 100))
+    table, rows = (
+        read_table(pd.DataFrame({"x": rng.permutation(values), "y": values})),
+        np.arange(500),
+    )
+
+    def skewed(train, test):
+        alerts = advise(table, train, ["y"], Task.REGRESSION, ["x"], test)
+        return {name for alert in alerts if alert.code == "skew" for name in alert.columns}
+
+    assert "y" in skewed(rows, None)
+    assert "y" not in skewed(rows[:400], rows[400:])

@@ -80,6 +80,7 @@ SKEW = Check(
     severity=Severity.INFO,
     help="In a long-tailed column the few large values outweigh the rest; a log or root evens it.",
     advise=_find_skew,
+    sealed=True,
 )
 OUTLIERS = Check(
     code="outliers",
