@@ -39,6 +39,9 @@ class ResultsScreen(RunBrowser):
         *("open_test", "predict", "export", "run", "filter"),
     )
 
+    _opening: StoredRun | None = None
+    """The last run whose test set the user agreed to open, which the worker may still be at."""
+
     def can(self, action: str) -> bool:
         shown, place = self.shown, self.place
         if action == "resume":
@@ -189,10 +192,13 @@ class ResultsScreen(RunBrowser):
         )
         if looks := run.looks():
             text += f"\n\nThese rows have been looked at {count(looks, 'time')} already."
-        edit = partial(self._edit, run, "Scoring the test set…", requests.open_test)
-        self.app.push_screen(
-            Confirm("Open the test set?", text), lambda yes: edit() if yes else None
-        )
+
+        def answered(yes: bool | None) -> None:
+            if yes:
+                self._opening = run
+                self._edit(run, "Scoring the test set…", requests.open_test)
+
+        self.app.push_screen(Confirm("Open the test set?", text), answered)
 
     def action_lower_threshold(self) -> None:
         self._step_threshold(1)
@@ -222,7 +228,7 @@ class ResultsScreen(RunBrowser):
             return
         setting = partial(requests.set_threshold, rule=self.settled["at"])
         edit = partial(self._edit, run, "Saving the threshold…", setting)
-        if self.shown.result.test is None:
+        if self.shown.result.test is None and run != self._opening:
             edit()
             return
         text = "The test set will be scored again at this threshold, which counts as another look."
@@ -300,6 +306,7 @@ class ResultsScreen(RunBrowser):
                 self.session.select(StoredRun(run.folder))  # its spec is read again
 
         def failed(error: FoldwiseError) -> None:
+            self._opening = None
             self.say("")
             self.app.push_screen(ErrorDialog(error))
 

@@ -122,6 +122,18 @@ async def test_saving_a_threshold_asks_before_it_looks_at_an_open_test_set(drive
     assert (run.result().threshold, run.looks()) == (0.5, 1)
 
 
+async def test_saving_a_threshold_asks_while_the_test_set_is_being_opened(
+    drive, no_worker, monkeypatch
+):
+    run = trained()
+    async with drive() as user:
+        await show(user, run, "threshold")
+        await user.press("B")
+        monkeypatch.setattr("foldwise.screens.results.work", lambda *_, **__: None)  # no answer yet
+        await user.press("t", "y", "s")
+        assert "another" in user.text()
+
+
 async def test_enter_on_a_cell_lists_its_rows_and_escape_goes_back(drive, no_worker):
     run = trained("iris", "species")
     async with drive() as user:
