@@ -195,6 +195,13 @@ def test_a_wrong_view_or_choice_is_refused_with_the_right_ones(runs):
         picture(runs("binary"), "threshold", at="7")
 
 
+def test_progress_names_the_models_when_they_differ():
+    tried = (Candidate("svm", {"C": 2}), Candidate("knn", {"p": 1}))
+    recent = tuple(Standing(candidate=one, scores=(0.8,), mean=0.8) for one in tried)
+    text = plain(standings_view(State(status=Status.RUNNING, recent=recent), "roc_auc"))
+    assert "svm C=2" in text and "knn p=1" in text
+
+
 def test_progress(snapshot):
     first, second, third = (Candidate("svm", {"tol": 1, "C": value}) for value in (0.1, 1, 10))
     best = Standing(candidate=first, scores=(0.81, 0.84, 0.78), mean=0.81)

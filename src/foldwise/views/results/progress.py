@@ -1,6 +1,7 @@
 """A run that has no result: under way, or stopped."""
 
 from collections.abc import Collection
+from functools import partial
 
 from foldwise.charts.numbers import count, duration, percent, score
 from foldwise.engine.metrics import METRICS
@@ -52,21 +53,24 @@ def standings_view(state: State, metric: str, fixed: Collection[str] = ()) -> Vi
     if not standings:
         return View("Training", ())
     folds = min(max(len(one.scores) for one in standings), MOST_FOLDS)
+    mixed = len({one.candidate.model for one in standings}) > 1
+    name = partial(_name, fixed=fixed, with_model=mixed)
     rows = []
     for one in standings:
         cells = [score(value) for value in one.scores[-folds:]]
-        rows.append((_name(one, fixed), score(one.mean), *cells, *[""] * (folds - len(cells))))
+        rows.append((name(one), score(one.mean), *cells, *[""] * (folds - len(cells))))
     title = f"{METRICS[metric].label} by fold, as the scores arrive"
     header = ("best so far, then the latest" if len(rows) > 1 else "", "mean", *[""] * folds)
     blocks: list[Block] = [Grid(header, rows, title, marked=(0,) if best else ())]
     failed = [one for one in standings if one.error]
-    blocks += [Line(f"{_name(one, fixed)}: {one.error}", "warning") for one in failed[-1:]]
+    blocks += [Line(f"{name(one)}: {one.error}", "warning") for one in failed[-1:]]
     return View("Training", tuple(blocks))
 
 
-def _name(standing: Standing, fixed: Collection[str]) -> str:
+def _name(standing: Standing, fixed: Collection[str], with_model: bool) -> str:
     params = {name: value for name, value in standing.candidate.params.items() if name not in fixed}
-    return spell_params(params) or standing.candidate.model
+    model = standing.candidate.model if with_model or not params else ""
+    return f"{model} {spell_params(params)}".strip()
 
 
 def _fit(fit: Fit) -> str:
