@@ -125,11 +125,9 @@ class Problem:
         digest.update((rows - (self.own_rows if self.spec.test_file else 0)).astype("<i8"))
         for name in names:
             answers = self.table.frame[name].iloc[rows].astype(object)
-            numbers = pd.to_numeric(answers, errors="coerce").astype("<f8")
-            spelled = numbers.isna().any()
-            digest.update(
-                repr(answers.tolist()).encode() if spelled else numbers.to_numpy().tobytes()
-            )
+            numbers = pd.to_numeric(answers, errors="coerce").to_numpy("<f8")
+            spelled = np.isnan(numbers).any()
+            digest.update(repr(answers.tolist()).encode() if spelled else numbers.tobytes())
         return digest.hexdigest()[:24]
 
     @cached_property

@@ -67,9 +67,9 @@ class Yardstick:
     "no-better-than-baseline",
     Severity.DANGER,
     help="The model does not clearly beat always predicting the commonest class, or the mean: it "
-    "neither wins on all of five or more folds nor passes a corrected t-test over them, or it "
-    "loses on the test set. Classifiers must also pass on ROC AUC, because guessing beats the "
-    "baseline's F1 and recall.",
+    "neither wins on every fold (by a wide margin, if there are under five) nor passes a "
+    "corrected t-test over them, or it loses on the test set. Classifiers must also pass on ROC "
+    "AUC, because guessing beats the baseline's F1 and recall.",
 )
 def no_better_than_baseline(case: Case) -> Finding | None:
     result = case.result
