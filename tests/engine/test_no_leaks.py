@@ -98,6 +98,7 @@ def test_target_encoding_of_200_noise_levels_scores_at_chance(studied):
     assert studied(frame, target="y", encode="target", test_size=0).score == AT_CHANCE
 
 
+@pytest.mark.sweep
 def test_nested_search_on_noise_scores_at_chance(studied):
     grid = {"n_neighbors": "1..12", "p": [1, 2], "pca": [1, 2, 4, 8]}
     runs = []
