@@ -15,7 +15,7 @@ from foldwise.datasets.rules import Finding, Rules, Typed
 from foldwise.datasets.table import Column
 from foldwise.errors import InputError
 
-_NUMBER = r"^[-+(]?[$€£]? ?\d[\d.,]*[%)]?$"
+_NUMBER = r"^[-+(]?[$€£]? ?\d+([.,]\d{3})*([.,]\d+)?[%)]?$"
 _DATE = r"^(\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}-\d\d-\d\d)\b"
 
 

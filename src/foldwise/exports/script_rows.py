@@ -60,7 +60,8 @@ def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> 
         merged = problem.table.columns[name].levels
         if merged.items() - origins[0].table.columns[name].levels.items():
             cells = column("data", name)
-            parts.append(f'{cells} = {cells}.astype("str").replace({literal(merged)})')
+            pairs = ", ".join(f"{literal(cell)}: {literal(own)}" for cell, own in merged.items())
+            parts.append(f'{cells} = {cells}.astype("str").replace({{{pairs}}})')
     return "\n".join(parts)
 
 

@@ -13,7 +13,7 @@ from foldwise.engine.pairs import METHODS
 from foldwise.engine.profile import profile
 from foldwise.views.blocks import View, charts_in
 from foldwise.views.explore import describe_view
-from foldwise.views.explore.columns import column_view
+from foldwise.views.explore.columns import column_view, missing_view
 from foldwise.views.explore.tabs import TABS, Choices, Listing
 from foldwise.views.explore.target import target_view
 from foldwise.views.text import plain
@@ -120,3 +120,9 @@ def test_describe_prints_statistics_gaps_pairs_and_alerts_with_their_flags(frame
     for words in ("Missing by column", "Pearson r, on 200 rows", "on 160 training rows"):
         assert words in text
     assert text.rstrip().endswith("--transform size=log")
+
+
+def test_stand_ins_keep_the_missing_tab_from_saying_that_all_is_well():
+    table = read_table(pd.DataFrame({"x": [-200, *range(10, 29)] * 3, "z": [1, 2, 3] * 20}))
+    (line,) = missing_view(profile(table, make_spec({}))).blocks
+    assert "may stand for missing" in line.text

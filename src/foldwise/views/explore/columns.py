@@ -135,6 +135,9 @@ def missing_view(profile: Profile) -> View:
     """Return the gaps by column, and the columns that have them in the same rows."""
     rows, gaps = profile.summary.rows, profile.gaps
     missing = [(c.name, c.missing) for c in profile.summary.columns.values() if c.missing]
+    if not missing and any(alert.code == "sentinel" for alert in profile.alerts):
+        doubt = "No cell is blank, but some numbers may stand for missing. See Alerts."
+        return View("Missing", (Line(doubt, "warning"),))
     if not missing:
         return View("Missing", (Line("No cell is missing.", "good"),))
     missing.sort(key=lambda bar: -bar[1])
