@@ -100,12 +100,12 @@ def _is_boolean(cells: Collection[str]) -> bool:
 
 
 def respellings(levels: Collection[str]) -> dict[str, str]:
-    """Map each level to the first that differs from it only in letter case or spacing.
+    """Map each level to the first that differs from it only in case, spacing or a final point.
 
     >>> respellings(["New York", "Rome", "newyork"])
     {'newyork': 'New York'}
     """
-    return _merged(levels, (fold(level).replace(" ", "") for level in levels))
+    return _merged(levels, (fold(level).replace(" ", "").rstrip(".") for level in levels))
 
 
 def respelled(table: Table, name: str, merged: dict[str, str]) -> Table:

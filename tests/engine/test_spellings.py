@@ -15,7 +15,9 @@ def retyped(how):
     return read_table(frame)
 
 
-@pytest.mark.parametrize("how", [str.title, str.upper, " {} ".format, lambda s: f"{s[:2]} {s[2:]}"])
+@pytest.mark.parametrize(
+    "how", [str.title, str.upper, "{}.".format, " {} ".format, lambda s: f"{s[:2]} {s[2:]}"]
+)
 def test_labels_typed_another_way_pose_the_same_problem(how):
     clean, messy = pose(read_table(IRIS), SPEC), pose(retyped(how), SPEC)
     assert messy.classes == ("setosa", "versicolor", "virginica")

@@ -28,7 +28,7 @@ def with_one_spelling(table: Table, spec: Spec) -> tuple[Table, list[Alert]]:
         table = respelled(table, name, merged)
         pairs = listed((f"{quoted(cell)} as {quoted(own)}" for cell, own in merged.items()), 3)
         rows = counted(int(counts[list(merged)].sum()), "row")
-        message = f"Read {pairs} in {name} ({rows}): they differ only in case or spacing."
+        message = f"Read {pairs} in {name} ({rows}): they are typed almost alike."
         fix = Fix(f"Keep those classes of {name} apart", {"kind": [f"{name}=category"]})
         alerts.append(SIMILAR_LEVELS.alert(Finding((name,), message, fix, severity=Severity.INFO)))
     return table, alerts
