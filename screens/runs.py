@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from textual import events
 from textual.app import ComposeResult
 
 from foldwise.charts.numbers import byte_size, count
@@ -60,7 +61,7 @@ class RunsScreen(BaseScreen):
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._poll)
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         self._look()
 
     def follow(self, changed: set[Change]) -> None:

@@ -182,7 +182,9 @@ class Splitter:
     def _can_fit(self, drawn: Validation) -> list[bool]:
         if self._y is None:
             return [fold.fitted is None or len(fold.fitted) > 0 for fold in drawn.folds]
-        return [np.count_nonzero(each) > 1 for each in drawn.tallies(self._y, len(self._classes))]
+        return [
+            int(np.count_nonzero(each)) > 1 for each in drawn.tallies(self._y, len(self._classes))
+        ]
 
     def _too_few(self, option: str, what: str) -> InputError:
         flag = "--" + option.replace("_", "-")

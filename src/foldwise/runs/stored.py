@@ -185,7 +185,10 @@ class StoredRun:
 
     def versions(self) -> dict[str, str]:
         """Return the versions of Python and the libraries that trained the run."""
-        return read_json(self.folder / VERSIONS, dict[str, str])
+        versions = read_json(self.folder / VERSIONS, dict[str, str])
+        if not {"scikit-learn", "pandas"} <= versions.keys():
+            raise StoreError(f"{self.folder / VERSIONS} is damaged. Train run {self.id} again.")
+        return versions
 
     def account(self) -> bytes:
         """Return how the table was read, as `datasets.storage.account_of` wrote it."""

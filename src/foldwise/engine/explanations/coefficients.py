@@ -62,7 +62,7 @@ def is_linear(result: Result) -> bool:
 def is_penalised(result: Result) -> bool:
     params = result.params
     if result.model in LOGISTIC:
-        return params["C"] not in ("inf", math.inf) and params.get("penalty", "l2") is not None
+        return params.get("penalty", "l2") is not None and params["C"] not in ("inf", math.inf)
     return result.model in SHRUNKEN and params["alpha"] != 0
 
 
