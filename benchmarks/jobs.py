@@ -20,11 +20,11 @@ from typing import Any
 from foldwise.datasets.read import read_table
 from foldwise.datasets.table import Table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem import Problem, pose
+from foldwise.engine.posing.problem import Problem, pose
 from foldwise.engine.spec import Spec
-from foldwise.engine.study import study
+from foldwise.engine.training.study import study
+from foldwise.engine.training.workbench import Workbench
 from foldwise.engine.units import Candidate, Outcome, Unit
-from foldwise.engine.workbench import Workbench
 from foldwise.runs import jobs
 from foldwise.runs.cores import limited_threads
 from foldwise.runs.processes import Processes

@@ -22,8 +22,8 @@ from reading import write_table
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.table import Table
-from foldwise.engine.profile import profile
-from foldwise.engine.summary import Summary, summarise
+from foldwise.engine.profiling.profile import profile
+from foldwise.engine.profiling.summary import Summary, summarise
 
 REPEATS = 3
 STATISTICS = {"25%": "q1", "50%": "median", "75%": "q3"}

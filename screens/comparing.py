@@ -16,7 +16,7 @@ from foldwise.screens.change import Change
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
     from foldwise.runs.stored import StoredRun
     from foldwise.screens.session import Session
 
@@ -94,7 +94,7 @@ class Comparing:
         store = self._session.store
 
         def job(agreed: bool) -> Comparison:
-            from foldwise.engine.lineup import line_up
+            from foldwise.engine.training.lineup import line_up
 
             lineup = line_up(problem, agreed=agreed)
             if known := comparing.earlier(store, lineup, table):

@@ -15,7 +15,7 @@ from foldwise.charts.numbers import count
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.arrays import Ints
-from foldwise.engine.browsing import Arrangement, arrange, cells, find, passing
+from foldwise.engine.profiling.browsing import Arrangement, arrange, cells, find, passing
 from foldwise.screens.background import work
 from foldwise.screens.dialogs import Notice, Prompt
 from foldwise.screens.picking import Pick

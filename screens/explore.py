@@ -9,12 +9,12 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from foldwise.charts.chart import Matrix
-from foldwise.engine.distribution import TRANSFORMS
 from foldwise.engine.options import add, change
-from foldwise.engine.pairs import METHODS, Pair
-from foldwise.engine.profile import Profile
+from foldwise.engine.profiling.distribution import TRANSFORMS
+from foldwise.engine.profiling.pairs import METHODS, Pair
+from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.summary import Summary, summarise
 from foldwise.engine.spec import Spec
-from foldwise.engine.summary import Summary, summarise
 from foldwise.errors import FoldwiseError
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen

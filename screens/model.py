@@ -29,7 +29,7 @@ from foldwise.widgets.form import Form, Row
 from foldwise.widgets.view_panel import ViewPanel
 
 if TYPE_CHECKING:
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 _WIDE = 116
 _FOLDING = "Enter folds and unfolds these fields, which all start with a sound default."

@@ -16,7 +16,7 @@ from foldwise.screens.targets import column_rows, pick_target, retargeted
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 _STEPS = ("impute", "encode", "scale", "transform")
 _AS_THE_REST = "as the other columns"

@@ -20,7 +20,7 @@ from foldwise.screens.model_fields import Field, option_field, parameter_field, 
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 COMMON = ""
 PARAMETERS = "More parameters"

@@ -13,7 +13,7 @@ from foldwise.screens.places import shortened
 from foldwise.views.blocks import Grid, View
 
 if TYPE_CHECKING:
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 _MOST_COLUMNS = 500
 _WORTH_SAYING_SECONDS = 10
@@ -21,7 +21,7 @@ _WORTH_SAYING_SECONDS = 10
 
 def cost_in_words(problem: Problem) -> str:
     """Return the number of fits, and their time if it is more than a moment."""
-    from foldwise.engine.cost import estimate
+    from foldwise.engine.training.cost import estimate
 
     cost = estimate(problem)
     parts = [count(cost.fits, "fit")] if cost.fits else []

@@ -27,7 +27,7 @@ from foldwise.widgets.appearance import look_of
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 
 __all__ = ["Change", "Session"]
@@ -131,7 +131,7 @@ class Session:
         known = self.test_table if test_source == self._test_source else None
 
         def pose() -> tuple[Problem, Table | None]:
-            from foldwise.engine.problem import pose
+            from foldwise.engine.posing.problem import pose
 
             test_table = known or _read_test_table(spec, table)
             return pose(table, spec, test_table), test_table
@@ -151,7 +151,7 @@ class Session:
 
 def _prepare_to_pose() -> None:
     """Import the slow libraries while the user looks at the data, and not once they press run."""
-    import_module("foldwise.engine.problem")
+    import_module("foldwise.engine.posing.problem")
     import_module("sklearn.model_selection")
 
 

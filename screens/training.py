@@ -22,7 +22,7 @@ from foldwise.screens.targets import pick_target, retargeted
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
     from foldwise.screens.session import Session
 
 T = TypeVar("T")

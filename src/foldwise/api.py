@@ -15,10 +15,10 @@ from foldwise.datasets.read import Source, read_table
 from foldwise.datasets.table import Table
 from foldwise.engine.catalogue import AUTO
 from foldwise.engine.entrants import ONE_MODELS_OPTIONS, read_models
-from foldwise.engine.lineup import line_up, pose_for
 from foldwise.engine.options import change, make_spec, read_spec_file, request
-from foldwise.engine.profile import Profile, profile
+from foldwise.engine.profiling.profile import Profile, profile
 from foldwise.engine.spec import Spec
+from foldwise.engine.training.lineup import line_up, pose_for
 from foldwise.errors import InputError, RunError, suggest
 from foldwise.exports import formats
 from foldwise.runs import comparing, jobs, requests

@@ -149,7 +149,7 @@ def test_a_bug_names_its_log_and_prints_none_of_the_data(shell, monkeypatch, hom
     def fail(table, spec):
         raise KeyError(table.frame["pet"][0])
 
-    monkeypatch.setattr("foldwise.engine.profile.profile", fail)
+    monkeypatch.setattr("foldwise.engine.profiling.profile.profile", fail)
     said = shell.run("describe", "-", input=PETS.replace("cat", "Tibbles"), code=1).stderr
     [log] = (home / "logs").iterdir()
     assert str(log) in said and "Tibbles" not in said + log.read_text()

@@ -7,11 +7,11 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem import pose
-from foldwise.engine.sealed import open_test
-from foldwise.engine.study import study
+from foldwise.engine.posing.problem import pose
+from foldwise.engine.training.sealed import open_test
+from foldwise.engine.training.study import study
+from foldwise.engine.training.workbench import Workbench
 from foldwise.engine.units import Stopped
-from foldwise.engine.workbench import Workbench
 
 
 class InOrder:

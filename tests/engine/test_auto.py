@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from foldwise.engine.auto.blend import blend
-from foldwise.engine.conclusion import winner_of
-from foldwise.engine.fitting import baseline, fit
 from foldwise.engine.predictions import Predictions
+from foldwise.engine.training.conclusion import winner_of
+from foldwise.engine.training.fitting import baseline, fit
 from foldwise.engine.units import Candidate
 
 

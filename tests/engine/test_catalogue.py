@@ -19,7 +19,7 @@ from foldwise.engine.estimators.id3 import ID3Classifier
 from foldwise.engine.estimators.naive_bayes import MixedNB
 from foldwise.engine.estimators.ordinal import OrdinalLogisticRegression
 from foldwise.engine.models.entry import Setting
-from foldwise.engine.search import plan_search
+from foldwise.engine.training.search import plan_search
 from foldwise.errors import InputError
 
 NUMBERS, CATEGORIES = ["w [kg]", "count", "0"], ["prediction", "a[/]"]
@@ -162,6 +162,13 @@ def test_stated_defaults_are_what_the_estimator_gets(name, task):
     for key, default in model.defaults(task).items():
         if key not in ours and actual.get(key) is not None:
             assert actual[key] == (np.inf if default == "inf" else default), key
+
+
+def test_install_command_is_that_of_the_tool_that_installed_us(tmp_path, monkeypatch):
+    monkeypatch.setattr("foldwise.engine.models.entry.find_spec", lambda name: None)
+    monkeypatch.setattr("sys.prefix", str(tmp_path))
+    (tmp_path / "uv-receipt.toml").touch()
+    assert MODELS["xgboost"].install_command == 'uv tool install --force ".[xgboost]"'
 
 
 def test_missing_extra_shows_its_install_command(posed, mixed, monkeypatch):

@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from foldwise.engine.training.workbench import Workbench
 from foldwise.engine.units import Candidate, Unit
-from foldwise.engine.workbench import Workbench
 
 PREPARATIONS = [
     {},

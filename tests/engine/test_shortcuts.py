@@ -11,10 +11,10 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from foldwise.engine.call import build
 from foldwise.engine.catalogue import MODELS
-from foldwise.engine.preparation import recipe
+from foldwise.engine.preparing.preparation import recipe
 from foldwise.engine.shortcuts import SHORTCUTS
+from foldwise.engine.training.workbench import Workbench
 from foldwise.engine.units import Candidate
-from foldwise.engine.workbench import Workbench
 
 EXACT, ITERATIVE = 1e-9, 1e-3
 SIZES = {"n_estimators": [2, 7]}

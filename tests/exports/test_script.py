@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.engine.catalogue import MODELS
-from foldwise.engine.fitting import fit
 from foldwise.engine.result import Member
 from foldwise.engine.spec import Task
+from foldwise.engine.training.fitting import fit
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 from foldwise.exports.formats import export

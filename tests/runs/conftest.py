@@ -10,7 +10,7 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.workbench import Workbench
+from foldwise.engine.training.workbench import Workbench
 from foldwise.runs import jobs
 from foldwise.runs.store import Store
 
@@ -140,7 +140,7 @@ def fits(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Workbench, "perform", watched)
     monkeypatch.setattr("foldwise.runs.training._FORKS", True)
-    monkeypatch.setattr("foldwise.engine.schedule.UNIT_SECONDS", 0)  # a unit for each fit
+    monkeypatch.setattr("foldwise.engine.training.schedule.UNIT_SECONDS", 0)  # a unit for each fit
     return fits
 
 

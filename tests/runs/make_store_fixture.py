@@ -8,10 +8,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.lineup import line_up
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem import pose
-from foldwise.engine.workbench import Workbench
+from foldwise.engine.posing.problem import pose
+from foldwise.engine.training.lineup import line_up
+from foldwise.engine.training.workbench import Workbench
 from foldwise.runs import comparing, jobs, requests
 from foldwise.runs.header import FORMAT
 from foldwise.runs.store import Store

@@ -56,7 +56,7 @@ class Dask:
 @pytest.fixture
 def dask(tmp_path, until, monkeypatch):
     monkeypatch.setattr(cluster, "_PATIENCE", 60)
-    monkeypatch.setattr("foldwise.engine.schedule.UNIT_SECONDS", 0)
+    monkeypatch.setattr("foldwise.engine.training.schedule.UNIT_SECONDS", 0)
     dask = Dask(tmp_path)
     try:
         until(dask.address)

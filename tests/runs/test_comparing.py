@@ -10,9 +10,9 @@ from sklearn.model_selection import KFold, cross_val_score, train_test_split
 from sklearn.tree import DecisionTreeRegressor
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.lineup import line_up, pose_for
 from foldwise.engine.options import make_spec
-from foldwise.engine.prepared import PreparedFolds
+from foldwise.engine.preparing.prepared import PreparedFolds
+from foldwise.engine.training.lineup import line_up, pose_for
 from foldwise.errors import InputError
 from foldwise.runs import comparing, jobs, requests
 from foldwise.runs.comparisons import comparisons

@@ -4,7 +4,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from foldwise.engine.problem import pose
+from foldwise.engine.posing.problem import pose
 from foldwise.runs.cores import Share, usable_cores
 from foldwise.runs.state import Status
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from foldwise.engine.problem import pose
+from foldwise.engine.posing.problem import pose
 from foldwise.engine.units import Candidate, Unit
 from foldwise.runs.journal import Journal
 from foldwise.runs.processes import Processes

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foldwise.engine.summary import summarise
+from foldwise.engine.profiling.summary import summarise
 from foldwise.screens import explore
 
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.lineup import line_up, pose_for
 from foldwise.engine.options import make_spec
+from foldwise.engine.training.lineup import line_up, pose_for
 from foldwise.runs import comparing
 from foldwise.runs.store import Store
 

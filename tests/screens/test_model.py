@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.datasets.read import read_table
-from foldwise.engine import cost
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.models import entry
 from foldwise.engine.options import OPTIONS, make_spec
-from foldwise.engine.problem import pose
+from foldwise.engine.posing.problem import pose
+from foldwise.engine.training import cost
 from foldwise.errors import InputError
 from foldwise.screens.model_form import Draft
 from foldwise.screens.model_summary import command_from_here, cost_in_words

@@ -50,7 +50,7 @@ def compare(
       foldwise compare data.csv --target y --models ridge,random-forest
     """
     from foldwise.cli.progress import read_tables
-    from foldwise.engine.lineup import line_up, pose_for
+    from foldwise.engine.training.lineup import line_up, pose_for
     from foldwise.runs import comparing
     from foldwise.runs.store import Store
 

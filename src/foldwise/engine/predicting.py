@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.engine.fitting import ask
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.problem import Problem
 from foldwise.engine.spec import Task
+from foldwise.engine.training.fitting import ask
 from foldwise.errors import RunError
 
 PREDICTION = "prediction"

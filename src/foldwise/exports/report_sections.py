@@ -8,13 +8,13 @@ from typing import Any
 
 from foldwise.charts.numbers import count, percent
 from foldwise.engine.catalogue import AUTO
-from foldwise.engine.conclusion import winner_of
 from foldwise.engine.explanations import Arguments, Explanation
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.options import command_line
-from foldwise.engine.preparation import recipe
+from foldwise.engine.preparing.preparation import recipe
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Spec
+from foldwise.engine.training.conclusion import winner_of
 from foldwise.errors import InputError
 from foldwise.exports.source import Source
 from foldwise.runs.stored import StoredRun

@@ -6,13 +6,13 @@ from functools import cached_property
 from textwrap import indent
 
 from foldwise.engine.call import call
-from foldwise.engine.conclusion import winner_of
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.preparation import WEIGHT_KEYWORD, recipe
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, recipe
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import Costs
+from foldwise.engine.training.conclusion import winner_of
 from foldwise.engine.units import Candidate
 from foldwise.exports.script_models import Models, blend, one_pipeline, weighted
 from foldwise.exports.script_rows import column

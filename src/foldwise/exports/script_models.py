@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from foldwise.engine.call import Call
-from foldwise.engine.conclusion import winner_of
-from foldwise.engine.preparation import WEIGHT_KEYWORD, recipe
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, recipe
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
+from foldwise.engine.training.conclusion import winner_of
 from foldwise.engine.units import Candidate
 from foldwise.exports.script_rows import column, has_every_class
 from foldwise.exports.script_search import settings_of

@@ -14,10 +14,10 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.script import reading_code
 from foldwise.datasets.table import Layout, Table
 from foldwise.engine.call import call
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.posing.target import bin_labels
+from foldwise.engine.posing.where import parse_condition
 from foldwise.engine.spec import Task
-from foldwise.engine.target import bin_labels
-from foldwise.engine.where import parse_condition
 from foldwise.errors import InputError
 from foldwise.exports.source import Code, Source, literal
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from foldwise.engine.call import Call, call
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import parse_rule

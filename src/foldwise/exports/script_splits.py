@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from foldwise.engine.call import Call, build
-from foldwise.engine.problem import Problem
-from foldwise.engine.splits import Validation
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.posing.splits import Validation
 from foldwise.exports.script_rows import column, in_sorted_order, strata
 from foldwise.exports.source import Source
 

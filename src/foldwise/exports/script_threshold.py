@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from foldwise.engine.call import call
-from foldwise.engine.problem import Problem
-from foldwise.engine.threshold import HOLDOUT_PARTS
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.threshold_rule import Costs
+from foldwise.engine.training.threshold import HOLDOUT_PARTS
 from foldwise.exports.source import Code, Source, literal
 
 _RELABEL = """\

@@ -17,7 +17,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.units import Candidate, Unit
 from foldwise.errors import InputError
 from foldwise.runs.confinement import refuse_if_confined

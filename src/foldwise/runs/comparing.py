@@ -26,7 +26,7 @@ from foldwise.runs.stored import CANCEL, StoredRun
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.lineup import Lineup
+    from foldwise.engine.training.lineup import Lineup
     from foldwise.runs.store import Store
 
 Held: TypeAlias = dict[StoredRun, Lock]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.training.workbench import Workbench
 from foldwise.engine.units import Candidate, Outcome, Unit
-from foldwise.engine.workbench import Workbench
 from foldwise.errors import RunError
 
 OnStart: TypeAlias = Callable[[int, Candidate], None]

@@ -10,14 +10,14 @@ from typing import Any
 
 import msgspec
 
-from foldwise.engine import sealed
-from foldwise.engine.conclusion import Trained, winner_of, with_threshold
 from foldwise.engine.explanations import Arguments, Context, Explanation, eager_explanations
-from foldwise.engine.fitting import fit
 from foldwise.engine.options import change
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Predictions
-from foldwise.engine.problem import Problem
 from foldwise.engine.result import Result
+from foldwise.engine.training import sealed
+from foldwise.engine.training.conclusion import Trained, winner_of, with_threshold
+from foldwise.engine.training.fitting import fit
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.runs.files import make_folder, replacing, write_file, write_json
 from foldwise.runs.liveness import STATE

@@ -18,7 +18,7 @@ from foldwise.runs.tracker import OnState, Tracker
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
     from foldwise.engine.spec import Spec
     from foldwise.engine.units import Candidate
     from foldwise.runs.store import Store
@@ -162,8 +162,8 @@ def warm_up(store: Store) -> Lock:
 def _checked(
     table: Table, spec: Spec, test_table: Table | None, problem: Problem | None, open_test: bool
 ) -> Problem:
-    from foldwise.engine.cost import check_cost
-    from foldwise.engine.problem import pose
+    from foldwise.engine.posing.problem import pose
+    from foldwise.engine.training.cost import check_cost
 
     problem = problem or pose(table, spec, test_table)
     check_cost(problem)

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.significance import corrected_p
+from foldwise.engine.training.significance import corrected_p
 from foldwise.errors import StoreError
 from foldwise.runs.comparisons import Comparison, Plan
 from foldwise.runs.state import State, Status

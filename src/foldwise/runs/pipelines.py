@@ -13,9 +13,9 @@ import joblib
 import msgspec
 import numpy as np
 
-from foldwise.engine.conclusion import winner_of
-from foldwise.engine.fitting import at_threshold, fit
 from foldwise.engine.result import Result
+from foldwise.engine.training.conclusion import winner_of
+from foldwise.engine.training.fitting import at_threshold, fit
 from foldwise.errors import RunError, StoreError
 from foldwise.runs.files import make_folder, mark, reading, replacing
 from foldwise.runs.header import installed_versions

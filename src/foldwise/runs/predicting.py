@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from foldwise.datasets.read import Chunk, Source
+    from foldwise.engine.posing.problem import Problem
     from foldwise.engine.predicting import Interval, Predictor
     from foldwise.engine.predictions import Array
-    from foldwise.engine.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,10 +11,10 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from foldwise.engine.call import build
-from foldwise.engine.preparation import recipe
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.preparing.preparation import recipe
+from foldwise.engine.training.workbench import Workbench
 from foldwise.engine.units import Candidate, Outcome, Unit
-from foldwise.engine.workbench import Workbench
 from foldwise.runs.children import Child
 from foldwise.runs.cores import limited_threads
 from foldwise.runs.executors import Ended, Lost, OnStart

@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
 from foldwise.engine.entrants import BASELINE
-from foldwise.engine.lineup import advised_once, for_model
-from foldwise.engine.problem import Problem, pose
+from foldwise.engine.posing.problem import Problem, pose
+from foldwise.engine.training.lineup import advised_once, for_model
 from foldwise.errors import FoldwiseError, StoreError
 from foldwise.runs.comparing import Held, Watcher
 from foldwise.runs.comparisons import Comparison

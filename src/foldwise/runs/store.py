@@ -33,7 +33,7 @@ from foldwise.runs.tables import Tables
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 __all__ = ["SORTS", "Store", "StoredRun", "arrange"]
 

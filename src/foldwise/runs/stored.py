@@ -31,8 +31,8 @@ from foldwise.runs.tables import Tables
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.explanations import Arguments, Explanation
+    from foldwise.engine.posing.problem import Problem
     from foldwise.engine.predictions import Predictions
-    from foldwise.engine.problem import Problem
     from foldwise.engine.units import Candidate
 
 HEADER = "run.json"
@@ -207,7 +207,7 @@ class StoredRun:
     def problem(self) -> Problem:
         """Return the run's rows, columns and folds, posed again from the stored table."""
         if self._problem is None:
-            from foldwise.engine.problem import pose
+            from foldwise.engine.posing.problem import pose
 
             self._problem = pose(self.table(), self.spec, self.test_table())
         return self._problem

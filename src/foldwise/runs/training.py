@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from foldwise.engine.conclusion import Trained
-from foldwise.engine.problem import Problem
-from foldwise.engine.study import study
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.training.conclusion import Trained
+from foldwise.engine.training.study import study
 from foldwise.engine.units import Stopped
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.runs import findings

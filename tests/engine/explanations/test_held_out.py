@@ -23,8 +23,8 @@ from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.explanations.residuals import residuals
 from foldwise.engine.explanations.tallies import Tally, by_class, thresholds
 from foldwise.engine.predictions import Predictions
-from foldwise.engine.scoring import score
 from foldwise.engine.spec import Spec, Task
+from foldwise.engine.training.scoring import score
 from foldwise.errors import InputError
 from foldwise.runs import requests
 from foldwise.runs.store import Store

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from foldwise.charts.chart import Boxes, Histogram, Matrix, Plot
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.pairs import METHODS
-from foldwise.engine.profile import profile
+from foldwise.engine.profiling.pairs import METHODS
+from foldwise.engine.profiling.profile import profile
 from foldwise.views.blocks import View, charts_in
 from foldwise.views.explore import describe_view
 from foldwise.views.explore.columns import column_view, missing_view

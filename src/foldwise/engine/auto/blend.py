@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.engine.fitting import from_amounts, from_probabilities
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.problem import Problem
 from foldwise.engine.spec import Task
+from foldwise.engine.training.fitting import from_amounts, from_probabilities
 
 ROUNDS = 20
 """How often a member is picked, with replacement. Each pick is worth the same weight."""

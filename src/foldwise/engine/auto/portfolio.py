@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.engine.catalogue import MODELS
-from foldwise.engine.preparation import branches_of, recipe
-from foldwise.engine.problem import Problem
-from foldwise.engine.search import draw
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.preparing.preparation import branches_of, recipe
 from foldwise.engine.spec import Range, Space, Task, Value
+from foldwise.engine.training.search import draw
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 

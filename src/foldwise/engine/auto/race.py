@@ -9,13 +9,13 @@ import numpy as np
 
 from foldwise.engine.auto.blend import choose_weights
 from foldwise.engine.auto.portfolio import portfolio, quicker, variation
-from foldwise.engine.contest import joined
-from foldwise.engine.cost import fit_cost
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Predictions
-from foldwise.engine.problem import Problem
 from foldwise.engine.result import Trial
-from foldwise.engine.scoring import mean_score
 from foldwise.engine.spec import Task
+from foldwise.engine.training.contest import joined
+from foldwise.engine.training.cost import fit_cost
+from foldwise.engine.training.scoring import mean_score
 from foldwise.engine.units import Candidate, Outcome, Runner, Unit
 
 MOST_MEMBERS = 24

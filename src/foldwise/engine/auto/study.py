@@ -5,11 +5,11 @@ from contextlib import suppress
 from foldwise.engine.auto.blend import blend
 from foldwise.engine.auto.race import Race
 from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET
-from foldwise.engine.conclusion import Trained, conclude
-from foldwise.engine.fitting import averaged
-from foldwise.engine.problem import Problem
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Member
 from foldwise.engine.spec import Task
+from foldwise.engine.training.conclusion import Trained, conclude
+from foldwise.engine.training.fitting import averaged
 from foldwise.engine.units import Candidate, Runner, Stopped, Unit
 from foldwise.errors import RunError
 

@@ -11,7 +11,7 @@ from foldwise.engine.alert import Fix, Severity
 from foldwise.engine.arrays import Floats, Ints, Mask, tally
 from foldwise.engine.checks.check import Check, Finding, drop, listed, subject
 from foldwise.engine.checks.evidence import Evidence
-from foldwise.engine.distribution import quantile
+from foldwise.engine.profiling.distribution import quantile
 from foldwise.engine.spec import Task
 
 NINES = re.compile(r"-?(9+[6-9](\.9+)?|9+\.9+|888+|777+)|-9")

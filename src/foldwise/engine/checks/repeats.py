@@ -9,7 +9,7 @@ from foldwise.engine.alert import Fix, Severity
 from foldwise.engine.arrays import count_duplicates, ranks
 from foldwise.engine.checks.check import Check, Finding, drop, listed
 from foldwise.engine.checks.evidence import Evidence
-from foldwise.engine.pairs import MOST_COLUMNS, correlate
+from foldwise.engine.profiling.pairs import MOST_COLUMNS, correlate
 
 CLOSE = 0.95
 MOST_GROUPS = 4

@@ -10,7 +10,7 @@ from foldwise.engine.arrays import Floats, runs, tally
 from foldwise.engine.checks.check import Check, Finding, listed, subject
 from foldwise.engine.checks.evidence import Evidence
 from foldwise.engine.checks.missing import stand_ins
-from foldwise.engine.distribution import in_order, moments, quantile, transformed
+from foldwise.engine.profiling.distribution import in_order, moments, quantile, transformed
 from foldwise.engine.spec import Task
 
 SKEWED = 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.transforms import settle_transform
+from foldwise.engine.preparing.transforms import settle_transform
 from foldwise.errors import InputError
 
 LEAST_ROWS = 20

@@ -11,7 +11,7 @@ from foldwise.engine.result import Result
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
-    from foldwise.engine.linear_form import LinearForm
+    from foldwise.engine.inspecting.linear_form import LinearForm
 
 SHRUNKEN = ("ridge", "lasso", "elastic-net")
 LOGISTIC = ("logistic", "ordinal-logistic")
@@ -75,7 +75,7 @@ def sets_zeros(result: Result) -> bool:
 
 def form_of(context: Context) -> LinearForm:
     """Return the run's model as its coefficients are reported."""
-    from foldwise.engine.linear_form import linear_form
+    from foldwise.engine.inspecting.linear_form import linear_form
 
     result = context.result
     if not is_linear(result):
@@ -89,8 +89,8 @@ def form_of(context: Context) -> LinearForm:
 @explanation("coefficients", follows_test=False)
 def coefficients(context: Context) -> Coefficients:
     from foldwise.engine.arrays import thin
-    from foldwise.engine.fitting import without_threshold
-    from foldwise.engine.linear_form import class_names, spreads
+    from foldwise.engine.inspecting.linear_form import class_names, spreads
+    from foldwise.engine.training.fitting import without_threshold
 
     problem, form = context.problem, form_of(context)
     rows = thin(problem.train, max(SPREAD_CELLS // max(len(form.terms), 1), 1000))

@@ -28,7 +28,7 @@ class Features:
 @explanation("features", follows_test=False)
 def features(context: Context) -> Features:
     from foldwise.engine.arrays import thin
-    from foldwise.engine.relations import Groups, Outcome, rank_columns
+    from foldwise.engine.profiling.relations import Groups, Outcome, rank_columns
 
     problem = context.problem
     rows = thin(problem.train, RANKED_ROWS)

@@ -14,7 +14,7 @@ from foldwise.engine.predictions import Array, Predictions
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 ROWS = (100, 2000)
 """The bounds on the held-out rows that a sample has."""
@@ -41,8 +41,8 @@ class Importances:
 
 @explanation("importance", costly=True)
 def importance(context: Context) -> Importances:
-    from foldwise.engine.probing import affordable_predictions
-    from foldwise.engine.scoring import score
+    from foldwise.engine.inspecting.probing import affordable_predictions
+    from foldwise.engine.training.scoring import score
 
     problem, metric = context.problem, METRICS[context.result.metric]
     each = affordable_predictions(problem) // len(problem.features)
@@ -74,8 +74,8 @@ def importance(context: Context) -> Importances:
 
 def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
     """Yield models with rows that they were not fitted on, until there are about `most` rows."""
-    from foldwise.engine.conclusion import winner_of
-    from foldwise.engine.refits import few_folds, on_folds, refit
+    from foldwise.engine.inspecting.refits import few_folds, on_folds, refit
+    from foldwise.engine.training.conclusion import winner_of
 
     problem, result = context.problem, context.result
     if context.test is not None:
@@ -116,8 +116,8 @@ def _shuffled(
     """Yield the predictions of `rows` with each named feature shuffled, or with none."""
     import pandas as pd
 
-    from foldwise.engine.fitting import predictions_of
-    from foldwise.engine.probing import probe
+    from foldwise.engine.inspecting.probing import probe
+    from foldwise.engine.training.fitting import predictions_of
 
     X, count = problem.X.iloc[rows], len(rows)
     step = max(BATCH_CELLS // X.size, 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.predictions import Array
-from foldwise.engine.scoring import score
+from foldwise.engine.training.scoring import score
 from foldwise.errors import InputError
 
 RESAMPLES = 1000

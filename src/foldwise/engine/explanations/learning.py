@@ -50,8 +50,8 @@ def parameters_of(result: Result) -> list[str]:
 
 @explanation("learning-curve", costly=True, follows_test=False)
 def learning_curve(context: Context) -> ScoreCurve:
-    from foldwise.engine.conclusion import winner_of
-    from foldwise.engine.refits import affordable_rows, few_folds, fold_scores, shrunk
+    from foldwise.engine.inspecting.refits import affordable_rows, few_folds, fold_scores, shrunk
+    from foldwise.engine.training.conclusion import winner_of
 
     problem, result = context.problem, context.result
     folds, winner = few_folds(problem), winner_of(result)
@@ -67,7 +67,7 @@ def learning_curve(context: Context) -> ScoreCurve:
 @explanation("validation-curve", costly=True, follows_test=False)
 def validation_curve(context: Context, parameter: str) -> ScoreCurve:
     """Vary one parameter, with the others as the winner has them."""
-    from foldwise.engine.refits import affordable_rows, few_folds, fold_scores, shrunk
+    from foldwise.engine.inspecting.refits import affordable_rows, few_folds, fold_scores, shrunk
 
     problem, result = context.problem, context.result
     if parameter not in (known := parameters_of(result)):
@@ -96,7 +96,7 @@ def _tried(result: Result, name: str) -> list[Value]:
 
 def _values(context: Context, name: str) -> list[Value]:
     """Return the values that were searched, or else stock ones, around the run's own."""
-    from foldwise.engine.cost import fit_cost
+    from foldwise.engine.training.cost import fit_cost
 
     problem, result = context.problem, context.result
     own = result.params.get(name, problem.spec.preparation.poly or 1)

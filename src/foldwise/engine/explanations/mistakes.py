@@ -16,8 +16,8 @@ from foldwise.engine.spec import Task
 from foldwise.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from foldwise.engine.problem import Problem
-    from foldwise.engine.relations import Groups
+    from foldwise.engine.posing.problem import Problem
+    from foldwise.engine.profiling.relations import Groups
 
 MOST_ROWS = 100
 MOST_COLUMNS = 60
@@ -156,7 +156,7 @@ def _cell(value: Any) -> str | float | None:
 def _groups(problem: Problem, name: str, rows: Array) -> Groups:
     import pandas as pd
 
-    from foldwise.engine.relations import Groups, is_amount, levels_of
+    from foldwise.engine.profiling.relations import Groups, is_amount, levels_of
 
     if not is_amount(problem.table, name):
         return levels_of(problem.table, name, rows, MOST_GROUPS)
@@ -175,7 +175,7 @@ def _groups(problem: Problem, name: str, rows: Array) -> Groups:
 
 
 def _group_score(context: Context, label: str, rows: Predictions) -> GroupScore:
-    from foldwise.engine.scoring import score
+    from foldwise.engine.training.scoring import score
 
     problem, metric = context.problem, context.result.metric
     regression = problem.task is Task.REGRESSION

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.metrics import Metric
-from foldwise.engine.significance import corrected_p
+from foldwise.engine.training.significance import corrected_p
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -36,8 +36,8 @@ def path(context: Context) -> Path:
     from sklearn.base import clone
 
     from foldwise.engine.arrays import thin
-    from foldwise.engine.linear_form import spreads
-    from foldwise.engine.origins import origins
+    from foldwise.engine.inspecting.linear_form import spreads
+    from foldwise.engine.preparing.origins import origins
 
     problem = context.problem
     if not has_path(context.result):

@@ -8,8 +8,8 @@ from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.explanations.curves import is_classification, one_against_rest, thin
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
-from foldwise.engine.threshold import DEFAULT_THRESHOLD, Sweep
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, parse_rule
+from foldwise.engine.training.threshold import DEFAULT_THRESHOLD, Sweep
 from foldwise.errors import InputError
 
 THRESHOLD_STOPS = 100

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.origins import MISSING_LEVEL, Origin, origins
 from foldwise.engine.predictions import Array
+from foldwise.engine.preparing.origins import MISSING_LEVEL, Origin, origins
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
@@ -80,7 +80,7 @@ def is_tree(result: Result) -> bool:
 @explanation("tree", follows_test=False)
 def tree(context: Context, label: str | None = None) -> Tree:
     """Read the final tree; with several labels, the tree of `label` or of the first."""
-    from foldwise.engine.fitting import without_threshold
+    from foldwise.engine.training.fitting import without_threshold
 
     result = context.result
     if not is_tree(result):
@@ -162,7 +162,7 @@ def _opened(children: list[list[int]]) -> set[int]:
 
 def _predictions(context: Context, last: Any, model: Any, value: Array) -> tuple[Any, Any]:
     """Return what each node would predict as a leaf, and that class's share there."""
-    from foldwise.engine.linear_form import class_names
+    from foldwise.engine.inspecting.linear_form import class_names
 
     result = context.result
     if result.task is Task.REGRESSION:

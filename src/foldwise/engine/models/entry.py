@@ -2,9 +2,11 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Literal
 
 from foldwise.engine.call import Call, call
@@ -16,6 +18,12 @@ REGRESSION = (Task.REGRESSION,)
 ONE_CLASS_A_ROW = (Task.BINARY, Task.MULTICLASS)
 CLASSIFICATION = (*ONE_CLASS_A_ROW, Task.MULTILABEL)
 ALL_TASKS = (*CLASSIFICATION, *REGRESSION)
+
+_INSTALLERS = {
+    "uv-receipt.toml": "uv tool install --force",
+    "pipx_metadata.json": "pipx install --force",
+}
+"""Each leaves this file in the environments that it makes, which plain pip would not reach."""
 
 LARGE = 10_000
 """Past this many rows, early stopping is on by default."""
@@ -158,9 +166,10 @@ class Model:
     @property
     def install_command(self) -> str | None:
         """The command that installs the missing package, or None if the model is ready."""
-        if self.extra and find_spec(self.extra) is None:
-            return f'pip install ".[{self.extra}]"'
-        return None
+        if not self.extra or find_spec(self.extra):
+            return None
+        tools = (tool for mark, tool in _INSTALLERS.items() if Path(sys.prefix, mark).exists())
+        return f'{next(tools, "pip install")} ".[{self.extra}]"'
 
     def parameters_for(self, task: Task) -> dict[str, Parameter]:
         """Return the parameters that a task has, by name."""

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.branches import MAX_LEVELS
 from foldwise.engine.predictions import Array
-from foldwise.engine.preparation import branches_of
+from foldwise.engine.preparing.branches import MAX_LEVELS
+from foldwise.engine.preparing.preparation import branches_of
 from foldwise.engine.units import Candidate
 
 if TYPE_CHECKING:
-    from foldwise.engine.problem import Problem
+    from foldwise.engine.posing.problem import Problem
 
 _RANK_TOLERANCE = 1e-6
 """LinearRegression's own: smaller singular values, relative to the largest, count as zero."""

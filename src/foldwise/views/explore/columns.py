@@ -7,9 +7,9 @@ from foldwise.charts.chart import Bars, Histogram
 from foldwise.charts.numbers import count, fixed, number, percent
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
-from foldwise.engine.distribution import Distribution, allows
-from foldwise.engine.profile import Profile
-from foldwise.engine.summary import ColumnSummary
+from foldwise.engine.profiling.distribution import Distribution, allows
+from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.summary import ColumnSummary
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.marks import alert_line, axis_of, box_of, spell
 

@@ -2,8 +2,8 @@
 
 from foldwise.charts.numbers import count, fixed
 from foldwise.engine.alert import Alert
-from foldwise.engine.pairs import METHODS, Method
-from foldwise.engine.profile import Profile
+from foldwise.engine.profiling.pairs import METHODS, Method
+from foldwise.engine.profiling.profile import Profile
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.columns import missing_view, statistics_grids
 from foldwise.views.explore.marks import alert_line, as_flags, settled

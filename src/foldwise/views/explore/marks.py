@@ -6,10 +6,10 @@ from foldwise.charts.chart import Axis, Box
 from foldwise.charts.numbers import count, number
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Alert, Fix
-from foldwise.engine.distribution import Distribution
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.profile import Profile
-from foldwise.engine.summary import ColumnSummary
+from foldwise.engine.profiling.distribution import Distribution
+from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.summary import ColumnSummary
 from foldwise.views.blocks import Line
 
 

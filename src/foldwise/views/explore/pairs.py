@@ -6,9 +6,9 @@ from dataclasses import replace
 from foldwise.charts.chart import Matrix, Plot, Series
 from foldwise.charts.numbers import fixed
 from foldwise.datasets.table import Table
-from foldwise.engine.pairs import METHODS, Method, Pair
-from foldwise.engine.profile import Profile
-from foldwise.engine.relations import Groups, is_amount, levels_of, points
+from foldwise.engine.profiling.pairs import METHODS, Method, Pair
+from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.relations import Groups, is_amount, levels_of, points
 from foldwise.views.blocks import Beside, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.marks import axis_of, rows_used

@@ -9,8 +9,8 @@ from foldwise.charts.chart import Matrix
 from foldwise.charts.numbers import fixed
 from foldwise.engine.alert import Alert, Fix
 from foldwise.engine.checks import CHECKS
-from foldwise.engine.pairs import METHODS, Method
-from foldwise.engine.profile import Profile
+from foldwise.engine.profiling.pairs import METHODS, Method
+from foldwise.engine.profiling.profile import Profile
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.columns import (
     column_view,

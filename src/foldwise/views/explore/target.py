@@ -4,8 +4,16 @@ from foldwise.charts.chart import Axis, Bars, Boxes, Histogram, Matrix, Plot, Se
 from foldwise.charts.numbers import fixed
 from foldwise.datasets.reading import Kind
 from foldwise.engine.arrays import Floats, as_floats
-from foldwise.engine.profile import Profile
-from foldwise.engine.relations import Groups, Strength, cross, is_amount, levels_of, points, split
+from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.relations import (
+    Groups,
+    Strength,
+    cross,
+    is_amount,
+    levels_of,
+    points,
+    split,
+)
 from foldwise.views.blocks import Block, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.marks import axis_of, box_of, rows_used

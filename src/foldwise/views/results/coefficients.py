@@ -12,7 +12,7 @@ from foldwise.engine.explanations.coefficients import (
     is_penalised,
 )
 from foldwise.engine.options import change
-from foldwise.engine.preparation import STEPS
+from foldwise.engine.preparing.preparation import STEPS
 from foldwise.views.blocks import Beside, Grid, Line, View
 from foldwise.views.results import Choice, Group, Offer, Shown, result_view
 

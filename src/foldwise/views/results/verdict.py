@@ -9,7 +9,7 @@ from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import describe_rule
 from foldwise.engine.verdict import CHECKS
-from foldwise.engine.verdict_scores import Yardstick, fold_gains
+from foldwise.engine.verdict.scores import Yardstick, fold_gains
 from foldwise.views.blocks import Block, Grid, Line, Tone, View
 from foldwise.views.results import Group, Shown, result_view
 from foldwise.views.results.blend import blend_note

@@ -1,0 +1,1 @@
+"""Looking into a fitted model, for the explanations."""

@@ -1,0 +1,153 @@
+"""A fitted linear model as weights on named columns, with selection and PCA folded back in."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.predictions import Array
+from foldwise.engine.preparing.origins import Origin, origins
+from foldwise.engine.spec import Task
+from foldwise.engine.training.fitting import without_threshold
+
+Link: TypeAlias = Literal["identity", "logit", "softmax", "ordinal"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LinearForm:
+    """One weighted sum of the prepared columns for each of `labels`."""
+
+    link: Link
+    labels: list[str]
+    """The classes or labels; for amounts and ordered classes, the target."""
+    terms: list[Origin]
+    weights: Array
+    """Labels by terms."""
+    constants: Array
+    references: dict[str, str]
+    """By column: the level that its other levels are measured against."""
+    unselected: int
+    """How many columns a selection left out."""
+    model: Any
+    """The last step."""
+    steps: list[Any]
+    """The steps that make the columns, of which the terms are at `positions`."""
+    positions: Array
+
+    @property
+    def scales(self) -> Array:
+        return np.array([term.scale for term in self.terms])
+
+    @property
+    def offsets(self) -> Array:
+        return np.array([term.offset for term in self.terms])
+
+    def matrix(self, X: Any) -> Any:
+        """Return the terms' prepared values for typed features; sparse if the steps make it so."""
+        for step in self.steps:
+            X = step.transform(X)
+        return (sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X))[:, self.positions]
+
+    def against_first_class(self) -> "LinearForm":
+        """Return a multinomial model as each class's log odds against the first."""
+        return replace(
+            self,
+            labels=self.labels[1:],
+            weights=self.weights[1:] - self.weights[0],
+            constants=self.constants[1:] - self.constants[0],
+        )
+
+
+def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> LinearForm:
+    """Return the model's weights, which give its very predictions for the levels that it saw.
+
+    `with_references` moves the weight of each category's first level into the constant.
+    """
+    pipeline = without_threshold(pipeline)
+    steps = pipeline.named_steps
+    link, labels, weights, constants = _sums(problem, pipeline[-1])
+    if "pca" in steps:
+        weights = weights @ steps["pca"].components_
+        constants = constants - weights @ steps["pca"].mean_
+    making = [step for step in pipeline.steps[:-1] if step[0] not in ("resample", "select", "pca")]
+    terms = origins(type(pipeline)([*making, pipeline.steps[-1]]))
+    kept = np.ones(len(terms), dtype=bool)
+    if "select" in steps:
+        kept = steps["select"].get_support()
+    every = np.zeros((len(labels), len(terms)))
+    every[:, kept] = weights
+    unselected = int(np.count_nonzero(~kept))
+
+    references = {}
+    for column, levels in _levels_by_column(terms).items():
+        if with_references and kept[levels].all():
+            references[column] = str(terms[levels[0]].level)
+            constants = constants + every[:, levels[0]]
+            every[:, levels] -= every[:, levels[:1]]
+            kept[levels[0]] = False
+    if not with_references:
+        # Of two levels that mirror each other, coordinate descent leaves dust on the idle one.
+        dust = abs(every) < 1e-12 * abs(every).max(axis=1, keepdims=True)
+        every[dust & np.array([term.role == "level" for term in terms])] = 0
+    positions = np.flatnonzero(kept)
+    return LinearForm(
+        link=link,
+        labels=labels,
+        terms=[terms[position] for position in positions],
+        weights=every[:, positions],
+        constants=constants,
+        references=references,
+        unselected=unselected,
+        model=pipeline[-1],
+        steps=[step for _, step in making],
+        positions=positions,
+    )
+
+
+def spreads(matrix: Any) -> Array:
+    """Return the standard deviation of each column of a dense or sparse matrix."""
+    if not sparse.issparse(matrix):
+        return np.asarray(matrix.std(axis=0))
+    variance = np.ravel(sparse.csr_array(matrix).power(2).mean(0)) - np.ravel(matrix.mean(0)) ** 2
+    return np.asarray(np.sqrt(np.maximum(variance, 0)))
+
+
+def _levels_by_column(terms: list[Origin]) -> dict[str, list[int]]:
+    levels = defaultdict(list)
+    for position, term in enumerate(terms):
+        if term.role == "level":
+            levels[term.columns[0]].append(position)
+    return levels
+
+
+def _sums(problem: Problem, model: Any) -> tuple[Link, list[str], Array, Array]:
+    """Return the link, and the labels, weights and constants of the model's sums."""
+    target = list(problem.spec.target)
+    if problem.task is Task.REGRESSION:
+        model = getattr(model, "regressor_", model)
+        return "identity", target, np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)
+    if hasattr(model, "thresholds_"):
+        return "ordinal", target, np.atleast_2d(model.coef_), np.zeros(1)
+    labels = target if problem.task is Task.MULTILABEL else class_names(problem, model.classes_)
+    if problem.task is Task.MULTICLASS and len(labels) == 2:
+        model = getattr(model, "estimators_", [model])[0]  # one against the rest is one model
+    if hasattr(model, "estimators_"):
+        # A label that never varies in the training rows gets a constant, which has no weights.
+        pairs = zip(labels, model.estimators_, strict=True)
+        fits = {label: each for label, each in pairs if hasattr(each, "coef_")}
+        weights = np.concatenate([each.coef_ for each in fits.values()])
+        return "logit", list(fits), weights, np.concatenate([m.intercept_ for m in fits.values()])
+    if len(labels) > 2:
+        return "softmax", labels, model.coef_, model.intercept_
+    positive = labels[1] if problem.positive is None else (problem.classes or ())[problem.positive]
+    sign = 1 if positive == labels[1] else -1
+    return "logit", [positive], sign * model.coef_, sign * model.intercept_
+
+
+def class_names(problem: Problem, labels: Array) -> list[str]:
+    """Return the file's spelling of the labels that a model holds."""
+    spelled = dict(zip(problem.target.labels.tolist(), problem.classes or (), strict=True))
+    return [spelled[label] for label in labels.tolist()]

@@ -1,0 +1,1 @@
+"""From a table and a spec to a problem: rows, target, folds and features."""

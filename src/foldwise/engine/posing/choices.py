@@ -1,0 +1,84 @@
+"""Whether the model, metric and preparation suit the problem and each other."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.engine.alert import Alert
+from foldwise.engine.catalogue import AUTO, MODELS, models_for
+from foldwise.engine.metrics import DEFAULT_METRIC, metrics_for
+from foldwise.engine.posing.remarks import adaptations, idle_options, idle_parameters, overlaps
+from foldwise.engine.posing.splits import Validation
+from foldwise.engine.posing.target import Target
+from foldwise.engine.preparing.preparation import recipe
+from foldwise.engine.spec import Spec, Task
+from foldwise.engine.training.scoring import RANK_METRICS
+from foldwise.engine.training.search import plan_search
+from foldwise.errors import InputError
+
+if TYPE_CHECKING:
+    from foldwise.engine.posing.problem import Problem
+
+
+def choose_metric(spec: Spec, task: Task, target: Target, validation: Validation) -> str:
+    """Return the metric that ranks candidates."""
+    metric = spec.metric or DEFAULT_METRIC[task]
+    if metric not in metrics_for(task):
+        known = ", ".join(metrics_for(task))
+        raise InputError(f"{metric} does not score a {task} task. Choose from: {known}.", "metric")
+    if metric not in RANK_METRICS:
+        return metric
+    if not validation.pooled and any(np.ptp(target.y[fold.valid]) for fold in validation.folds):
+        return metric
+    if spec.metric:
+        raise InputError(
+            f"{metric} needs folds that each hold both classes, which {validation.words} "
+            "does not give here. Rank by accuracy, or use fewer folds.",
+            "metric",
+        )
+    return "accuracy"
+
+
+def check_choices(problem: Problem) -> tuple[Alert, ...]:
+    """Return alerts for the choices that had to be adapted; raise for those that cannot be."""
+    spec = problem.spec
+    if spec.threshold and problem.task is not Task.BINARY:
+        raise InputError(f"A threshold needs two classes, and this is {problem.task}.", "threshold")
+    if problem.model == AUTO:
+        _check_auto(spec)
+        return tuple(overlaps(problem))
+    _check_model(problem)
+    search = plan_search(problem)
+    for candidate in search.probes():
+        recipe(problem, candidate)
+    idle = (*idle_options(problem), *idle_parameters(problem, search))
+    return (*overlaps(problem), *idle, *adaptations(problem))
+
+
+def _check_auto(spec: Spec) -> None:
+    if spec.params or spec.grid or spec.search or spec.nested:
+        option = "params" if spec.params else "grid" if spec.grid else "search"
+        raise InputError(
+            "auto chooses its own parameters. To set or search them, name a model.", option
+        )
+    if spec.cv in ("loo", "holdout"):
+        raise InputError("auto needs several folds to weigh its blend on. Use --cv kfold.", "cv")
+
+
+def _check_model(problem: Problem) -> None:
+    model = MODELS[problem.model]
+    if problem.task not in model.tasks:
+        known = ", ".join(each.name for each in models_for(problem.task))
+        raise InputError(f"{model.name} has no {problem.task} form. Choose from: {known}.", "model")
+    if command := model.install_command:
+        raise InputError(
+            f"{model.title} is not installed. In your clone of foldwise, run: {command}", "model"
+        )
+    if model.ordered and not problem.target.order:
+        classes = ",".join(problem.classes or ())
+        raise InputError(
+            f"{model.name} needs the classes from low to high. Reorder: --order {classes}",
+            "order",
+        )

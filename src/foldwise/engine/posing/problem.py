@@ -1,0 +1,245 @@
+"""A table and a spec, settled into rows, columns and folds. Nothing here fits a model."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.table import Table
+from foldwise.engine.alert import Alert
+from foldwise.engine.catalogue import default_model
+from foldwise.engine.checks import advise
+from foldwise.engine.options import add
+from foldwise.engine.posing.choices import check_choices, choose_metric
+from foldwise.engine.posing.features import choose_features, with_own_names
+from foldwise.engine.posing.rows import (
+    check_test_columns,
+    check_test_rows,
+    usable_rows,
+    weights,
+    with_test_rows,
+)
+from foldwise.engine.posing.spellings import with_one_spelling
+from foldwise.engine.posing.splits import Division, Fold, Splitter, Validation
+from foldwise.engine.posing.target import Target, binned, encode_target
+from foldwise.engine.posing.task import choose_task
+from foldwise.engine.predictions import Array
+from foldwise.engine.result import Rows
+from foldwise.engine.spec import Spec, Task
+from foldwise.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Problem:
+    """Every array of rows here holds positions in `table`."""
+
+    table: Table
+    """With the target cut into classes and a test file's rows below, if the spec asks for it."""
+    own_rows: int
+    """How many of the table's rows come before a test file's."""
+    spec: Spec
+    """With columns named as the table spells them."""
+    model: str
+    metric: str
+    task: Task
+    task_reason: str
+    target: Target
+    weight: Array | None
+    features: tuple[str, ...]
+    left_out: dict[str, str]
+    rows_left_out: dict[str, int]
+    splitter: Splitter
+    division: Division
+    validation: Validation
+    remarks: tuple[Alert, ...]
+    """What was left out or changed."""
+    _inner: dict[int, Validation] = field(default_factory=dict)
+
+    @property
+    def y(self) -> Array:
+        return self.target.y
+
+    @property
+    def classes(self) -> tuple[str, ...] | None:
+        return self.target.classes
+
+    @property
+    def positive(self) -> int | None:
+        """The positive class's position in `classes`."""
+        return self.target.positive
+
+    @property
+    def train(self) -> Array:
+        return self.division.train
+
+    @property
+    def test(self) -> Array:
+        return self.division.test
+
+    @property
+    def folds(self) -> tuple[Fold, ...]:
+        return self.validation.folds
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(
+            train=len(self.train),
+            test=len(self.test),
+            left_out=sum(self.rows_left_out.values()),
+            reasons=self.rows_left_out,
+        )
+
+    @cached_property
+    def X(self) -> pd.DataFrame:
+        """The features of all the table's rows."""
+        return self.table.frame[list(self.features)]
+
+    @cached_property
+    def level_counts(self) -> dict[str, int]:
+        """How many levels each categorical feature has."""
+        dtypes = self.X.dtypes.items()
+        return {str(n): len(d.categories) for n, d in dtypes if isinstance(d, pd.CategoricalDtype)}
+
+    @cached_property
+    def alerts(self) -> tuple[Alert, ...]:
+        """The remarks, then the advice that the spec has not yet followed."""
+        spec = self.spec
+        advice = advise(
+            self.table, self.train, spec.target, self.task, self.features, self.test, self.remarks
+        )
+        open_advice = (a for a in advice if not (a.fix and add(spec, a.fix.options) == spec))
+        return (*self.remarks, *open_advice)
+
+    @cached_property
+    def split_key(self) -> str:
+        """The same wherever the same rows are sealed with the same answers.
+
+        The features play no part, so that cleaning them or reading them anew changes nothing.
+        """
+        rows, names = np.sort(self.test), sorted(self.spec.target)
+        digest = hashlib.sha256(repr(names).encode())
+        digest.update((rows - (self.own_rows if self.spec.test_file else 0)).astype("<i8"))
+        for name in names:
+            answers = self.table.frame[name].iloc[rows].astype(object)
+            numbers = pd.to_numeric(answers, errors="coerce").to_numpy("<f8")
+            spelled = np.isnan(numbers).any()
+            digest.update(repr(answers.tolist()).encode() if spelled else numbers.tobytes())
+        return digest.hexdigest()[:24]
+
+    @cached_property
+    def rarest(self) -> int:
+        """The fewest rows that a class has in any fit that has it at all. 0 for regression."""
+        if self.task is Task.REGRESSION:
+            return 0
+        size = len(self.target.labels) or 2
+        counts = np.hstack([self.tallies(y, size) for y in np.atleast_2d(self.y.T)])
+        return int(counts[counts > 0].min())
+
+    @cached_property
+    def fewest_rows(self) -> int:
+        """The rows in the smallest fit."""
+        return int(self.tallies(np.zeros(len(self.y), dtype=np.int8), 1).min())
+
+    def tallies(self, codes: Array, size: int) -> Array:
+        """Return how many rows have each of `size` codes, in every fit that a study makes."""
+        inner = map(self.inner, range(len(self.folds))) if self.spec.nested else ()
+        folds = [each.tallies(codes, size) for each in (self.validation, *inner)]
+        return np.vstack([np.bincount(codes[self.train], minlength=size), *folds])
+
+    def labelled(self, rows: Array) -> Array:
+        """Return the target of `rows` as a model is given it: original labels, or amounts."""
+        y: Array = self.y[rows]
+        return self.target.labels[y] if len(self.target.labels) else y
+
+    def inner(self, fold: int) -> Validation:
+        """Return the folds inside one fold's training rows, for a nested search."""
+        if fold not in self._inner:
+            self._inner[fold] = self.splitter.validate(self.folds[fold].train)
+        return self._inner[fold]
+
+    def fold(self, path: tuple[int, ...]) -> Fold:
+        """Return the fold at a unit's path."""
+        return self.folds[path[0]] if len(path) == 1 else self.inner(path[0]).folds[path[1]]
+
+    def sample(self, rows: Array, size: int | None) -> Array:
+        """Return a seeded sample of about `size` rows, with some of every class."""
+        if size is None or size >= len(rows):
+            return rows
+        shuffled = np.random.default_rng(self.spec.seed).permutation(rows)
+        chosen = np.arange(len(rows)) < size
+        y = self.y[shuffled]
+        for position in range(len(self.target.labels)):
+            chosen[np.flatnonzero(y == position)[:20]] = True
+        sample: Array = shuffled[chosen]
+        return sample
+
+    def fitted_rows(self, path: tuple[int, ...]) -> Array:
+        """Return the rows that are fitted on at a unit's path."""
+        return self.fold(path).train if path else self.train
+
+    def fold_paths(self) -> list[tuple[int, ...]]:
+        """Return the path of every fit that a study makes, the final one included."""
+        outer = range(len(self.folds))
+        nested = outer if self.spec.nested else ()
+        inner = [(i, j) for i in nested for j in range(len(self.inner(i).folds))]
+        return [(), *((i,) for i in outer), *inner]
+
+
+def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
+    """Return the problem that a spec sets on a table, or raise an InputError that says why not.
+
+    >>> from foldwise.datasets.read import read_table
+    >>> pose(read_table("iris"), Spec(target=("Species",))).rows.train
+    120
+    """
+    if not spec.target:
+        raise InputError("Choose the column to predict, with --target.", "target")
+    spec = with_own_names(table, spec)
+    own_rows = len(table.frame)
+    if test_table is not None:
+        table = with_test_rows(table, test_table, spec)
+    table, respelling = with_one_spelling(table, spec)
+    uncut = table
+    rows, rows_left_out = usable_rows(table, spec)
+    if spec.bin_target:
+        table = binned(table, spec)
+    task, task_reason = choose_task(table, spec, rows)
+    target = encode_target(table, spec, task, rows)
+
+    splitter = Splitter(table, spec, target)
+    if test_table is None:
+        division = splitter.divide(rows)
+    else:
+        train = splitter.in_order(rows[rows < own_rows])
+        division = Division(train=train, test=rows[rows >= own_rows])
+        check_test_rows(test_table, division.test, rows_left_out)
+    validation = splitter.validate(division.train)
+
+    # A column that gives away the amounts gives away the classes cut from them.
+    screened_as = Task.REGRESSION if spec.bin_target else task
+    features, screening = choose_features(uncut, spec, screened_as, division.train)
+    if test_table is not None:
+        check_test_columns(uncut, test_table, features)
+    problem = Problem(
+        table=table,
+        own_rows=own_rows,
+        spec=spec,
+        model=spec.model or default_model(task),
+        metric=choose_metric(spec, task, target, validation),
+        task=task,
+        task_reason=task_reason,
+        target=target,
+        weight=weights(table, spec.weight) if spec.weight else None,
+        features=features,
+        left_out=screening.left_out,
+        rows_left_out=rows_left_out,
+        splitter=splitter,
+        division=division,
+        validation=validation,
+        remarks=(*respelling, *screening.alerts, *validation.alerts),
+    )
+    return replace(problem, remarks=(*problem.remarks, *check_choices(problem)))

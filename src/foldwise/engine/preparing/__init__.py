@@ -1,0 +1,1 @@
+"""The steps between the typed columns and the model."""

@@ -1,0 +1,130 @@
+"""Folds after their preparation has been fitted on their training rows."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.call import build
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.predictions import Array
+from foldwise.engine.preparing.branches import Step
+from foldwise.engine.preparing.preparation import branches_of, pipeline_of, preparing_steps
+from foldwise.engine.shortcuts.shortcut import Matrices
+from foldwise.engine.units import Candidate
+
+CACHE_BYTES = 128 * 2**20
+"""How much room earlier prepared folds may take, beside the one in use."""
+FITTED_SAMPLE = 2000
+"""The most fitted rows that the final model is scored on, where predicting is costly."""
+LINEAR_SAMPLE = 25_000
+_MOST_KEPT = 64
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Prepared(Matrices):
+    number: int
+    steps: list[tuple[str, Any]]
+    scored_rows: Array
+
+    @property
+    def nbytes(self) -> int:
+        parts = (self.X, self.scored)
+        return sum(12 * part.nnz if hasattr(part, "nnz") else part.nbytes for part in parts)
+
+    def pipeline(self, model: Any) -> Any:
+        """Return the fitted steps and a fitted model as one pipeline."""
+        return build(pipeline_of([*self.steps, ("model", model)]))
+
+
+class PreparedFolds:
+    """Prepares a fold once for all the candidates, of any model, that prepare it alike.
+
+    A fold whose model is only scored gets its categories as numbers in the order of their names.
+    The same steps then give the same matrix, several times sooner than from strings.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        kinds = {problem.table.columns[name].kind for name in problem.features}
+        self._can_code = not kinds & {Kind.DATE, Kind.TEXT}
+        self._steps: dict[str, list[Step]] = {}
+        self._kept: OrderedDict[tuple[object, ...], Prepared] = OrderedDict()
+
+    def get(self, path: tuple[int, ...], candidate: Candidate, *, keep: bool = False) -> Prepared:
+        """Return the fold at a unit's path. With `keep`, its steps take the typed columns."""
+        problem, kept = self._problem, self._kept
+        branches = branches_of(problem, candidate)
+        choices = f"{candidate.model} {branches.steps}"
+        if choices not in self._steps:
+            self._steps[choices] = preparing_steps(branches)
+        steps, coded = self._steps[choices], self._can_code and not keep
+        most = None if path else LINEAR_SAMPLE if branches.model.linear else FITTED_SAMPLE
+        key = (path, most, candidate.rows, coded, repr(steps))
+        if key not in kept:
+            while len(kept) > _MOST_KEPT or sum(f.nbytes for f in kept.values()) > CACHE_BYTES:
+                kept.popitem(last=False)
+            rows = problem.sample(problem.fitted_rows(path), candidate.rows)
+            scored = rows[:: -(-len(rows) // most)] if most else problem.fold(path).valid
+            kept[key] = self._prepare(steps, rows, scored, path[-1] if path else 0, coded=coded)
+        kept.move_to_end(key)
+        return kept[key]
+
+    def _prepare(
+        self, steps: list[Step], rows: Array, scored_rows: Array, number: int, *, coded: bool
+    ) -> Prepared:
+        """Steps learn from the fold's training rows, and only those rows are resampled."""
+        problem = self._problem
+        X, scored = (
+            _as_matrix(problem.X, some) if coded else problem.X.iloc[some]
+            for some in (rows, scored_rows)
+        )
+        y = problem.labelled(rows)
+        fitted = build(_by_position(steps, problem.features) if coded else steps)
+        for name, step in fitted:
+            if name == "resample":
+                X, y = step.fit_resample(X, y)
+            else:
+                X = step.fit_transform(X, y)
+                scored = step.transform(scored)
+        return Prepared(
+            X=X,
+            y=y,
+            weight=None if problem.weight is None else problem.weight[rows],
+            scored=scored,
+            number=number,
+            steps=fitted,
+            scored_rows=scored_rows,
+        )
+
+
+def _as_matrix(frame: pd.DataFrame, rows: Array) -> Array:
+    matrix = np.empty((len(rows), frame.shape[1]), order="F")
+    for position, (_, column) in enumerate(frame.items()):
+        if isinstance(values := column.array, pd.Categorical):
+            ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
+            matrix[:, position] = np.append(ranks, np.nan)[values.codes[rows]]
+        else:
+            matrix[:, position] = column.to_numpy()[rows]
+    return matrix
+
+
+def _by_position(steps: list[Step], features: tuple[str, ...]) -> list[Step]:
+    """Return the steps with the columns of the first, and of any inside it, given by position."""
+    (name, first), *others = steps
+    place = {feature: position for position, feature in enumerate(features)}
+    branches = [
+        (label, _inner_by_position(step, names), [place[each] for each in names])
+        for label, step, names in first.args[0]
+    ]
+    return [(name, replace(first, args=(branches,))), *others]
+
+
+def _inner_by_position(step: Any, names: list[str]) -> Any:
+    is_chain = getattr(step, "path", "").endswith(":Pipeline")
+    if is_chain and step.args[0][0][1].path.endswith(":ColumnTransformer"):
+        return replace(step, args=(_by_position(step.args[0], tuple(names)),))
+    return step

@@ -1,0 +1,120 @@
+"""Looking through a table's rows: sorting, filtering and searching, none of which changes it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.table import Table
+from foldwise.engine.arrays import Floats, Ints, Mask, copies
+from foldwise.engine.posing.where import parse_condition
+from foldwise.engine.shapes import comparisons
+
+_COMPARISON = re.compile(r"\S\s*[<>=]")
+_FIRST_STRETCH = 2_000
+_EXACT_BELOW = 1e15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrangement:
+    """Which rows to list, and in what order."""
+
+    filter: str = ""
+    """Comparisons such as `Age>30 and Sex=male`, or words that some cell must hold."""
+    duplicates: bool = False
+    sort: str | None = None
+    descending: bool = False
+
+
+def arrange(table: Table, how: Arrangement) -> Ints:
+    """Return the positions of the rows to list. Copies stand together, and gaps sort last."""
+    rows: Ints = np.flatnonzero(passing(table, how.filter))
+    if how.duplicates:
+        rows, groups = copies(table.frame, rows)
+        rows = rows[np.argsort(pd.factorize(groups)[0], kind="stable")]
+    if how.sort is not None:
+        column = table.frame[how.sort].take(rows).reset_index(drop=True)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            column = column.cat.reorder_categories(sorted(column.cat.categories, key=str.casefold))
+        rows = rows[column.sort_values(ascending=not how.descending, kind="stable").index]
+    return rows
+
+
+def passing(table: Table, filter: str) -> Mask:
+    """Return whether each row passes a filter, or raise an InputError that says what is wrong."""
+    text = filter.strip()
+    if _COMPARISON.search(text):
+        masks = [parse_condition(table, part).passes(table) for part in comparisons(text)]
+        return np.asarray(np.logical_and.reduce(masks))
+    passed = np.full(len(table.frame), not text)
+    for name in table.columns if text else ():
+        passed |= _holds(table.frame[name], text)
+    return passed
+
+
+def find(table: Table, rows: Ints, text: str, after: tuple[int, int]) -> tuple[int, int] | None:
+    """Return the next cell that holds `text`, as a place in `rows` and a column, round and round.
+
+    It looks through ever longer stretches, so a near match costs little in a long table.
+    """
+    if not len(rows):
+        return None
+    order = np.append(np.roll(np.arange(len(rows)), -after[0]), after[0])
+    start, length = 0, _FIRST_STRETCH
+    while start < len(order):
+        stretch = table.frame.take(rows[order[start : start + length]])
+        hits = np.column_stack([_holds(stretch[name], text) for name in table.columns])
+        if start == 0:
+            hits[0, : after[1] + 1] = False
+        if hits.any():
+            row, column = divmod(int(hits.argmax()), hits.shape[1])
+            return int(order[start + row]), column
+        start, length = start + length, min(4 * length, 64 * _FIRST_STRETCH)
+    return None
+
+
+def cells(table: Table, rows: Ints, column: int) -> list[str | None]:
+    """Return some cells of a column as text. None is a missing value."""
+    values = table.frame.iloc[:, column]
+    decimals = _usual_decimals(values.to_numpy()[:500]) if values.dtype.kind == "f" else 0
+    return [_spelled(value, decimals) for value in values.array.take(rows)]
+
+
+def _usual_decimals(values: Floats) -> int:
+    """Return the fewest decimals that spell these numbers exactly, so that they line up, or 0."""
+    small = values[np.abs(values) < _EXACT_BELOW]
+    return next((n for n in range(7) if np.array_equal(small.round(n), small)), 0)
+
+
+def _spelled(value: Any, decimals: int) -> str | None:
+    if pd.isna(value):
+        return None
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, float):
+        if abs(value) < _EXACT_BELOW and float(padded := f"{value:.{decimals}f}") == value:
+            return padded
+        return f"{value:.15g}" if abs(value) >= 1e6 else f"{value:.8g}"
+    return str(value)
+
+
+def _holds(column: pd.Series[Any], text: str) -> Mask:
+    """Return where a column holds `text`: anywhere in words or a date, or as a whole number."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        found = np.append(_holds(column.cat.categories.to_series(), text), False)
+        return np.asarray(found[column.cat.codes])
+    if column.dtype.kind in "fi":
+        try:
+            number = float(text)
+        except ValueError:
+            return np.zeros(len(column), dtype=bool)
+        # A long fraction is listed rounded, and is found as it is listed.
+        near = 5e-8 if number % 1 and abs(number) < 1e6 else 0
+        return np.isclose(column.to_numpy(), number, rtol=near, atol=0)
+    if column.dtype.kind == "M" and not text[0].isdigit():
+        return np.zeros(len(column), dtype=bool)
+    return column.astype("str").str.contains(text, case=False, regex=False, na=False).to_numpy(bool)

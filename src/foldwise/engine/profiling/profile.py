@@ -1,0 +1,167 @@
+"""What is in a table: its statistics over all rows, and its bearing on the target."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.table import Table
+from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.arrays import Ints, as_floats
+from foldwise.engine.checks import Screening, advise, screen
+from foldwise.engine.options import add
+from foldwise.engine.posing.features import with_own_names
+from foldwise.engine.posing.problem import Problem, pose
+from foldwise.engine.posing.rows import usable_rows
+from foldwise.engine.profiling.distribution import Distribution, previews
+from foldwise.engine.profiling.gaps import Gaps, find_gaps
+from foldwise.engine.profiling.pairs import METHODS, Method, Pairs, measure_pairs
+from foldwise.engine.profiling.relations import Groups, Outcome, Strength, rank_columns
+from foldwise.engine.profiling.summary import ColumnSummary, Summary, summarise
+from foldwise.engine.spec import Spec, Task
+
+LISTED_PAIRS = 20
+_GRAVEST_FIRST = (Severity.DANGER, Severity.WARNING, Severity.INFO)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A table's summary, and whatever else is asked of it, each worked out once."""
+
+    table: Table
+    summary: Summary
+    spec: Spec = field(default_factory=Spec)
+    problem: Problem | None = None
+    _pairs: dict[Method, Pairs] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> Ints:
+        """The rows on which columns are set against each other: never the test set."""
+        return self.problem.train if self.problem else np.arange(self.summary.rows)
+
+    @cached_property
+    def alerts(self) -> tuple[Alert, ...]:
+        """Gravest first."""
+        found = (self.problem or self._without_target).alerts
+        return tuple(sorted(found, key=lambda alert: _GRAVEST_FIRST.index(alert.severity)))
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The columns that a model would not use, with the reasons."""
+        return (self.problem or self._without_target).left_out
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        return find_gaps(self.table, self.summary)
+
+    @cached_property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """The target on the training rows, or each of several."""
+        if (problem := self.problem) is None:
+            return ()
+        names, y = problem.spec.target, problem.y[problem.train]
+        if problem.task is Task.REGRESSION:
+            return (Outcome(names[0], y),)
+        if problem.task is Task.MULTILABEL:
+            return tuple(
+                Outcome(name, Groups((f"not {yes}", yes), y[:, at]))
+                for at, (name, yes) in enumerate(zip(names, problem.target.present, strict=True))
+            )
+        return (Outcome(names[0], Groups(problem.classes or (), y)),)
+
+    @cached_property
+    def strengths(self) -> list[Strength]:
+        """Every other column against the target, strongest first."""
+        targets = {outcome.name for outcome in self.outcomes}
+        others = [name for name in self.table.columns if name not in targets]
+        return rank_columns(self.table, others, self.rows, self.outcomes) if targets else []
+
+    def pairs(self, method: Method) -> Pairs:
+        """Return a measure between each two columns on `rows`."""
+        if method == "pearson" and not self.problem:
+            return self.summary.correlations
+        if method not in self._pairs:
+            self._pairs[method] = measure_pairs(self.table, method, np.sort(self.rows))
+        return self._pairs[method]
+
+    def previews(self, name: str) -> dict[str, Distribution]:
+        """Return a numeric column's distribution under each transform that it allows."""
+        return previews(as_floats(self.table.frame[name]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `describe --json` prints."""
+        correlations = self.summary.correlations
+        cells = np.where(np.isnan(correlations.values), None, correlations.values).tolist()  # type: ignore[call-overload]
+        return {
+            "rows": self.summary.rows,
+            "duplicates": self.summary.duplicates,
+            "columns": [_column_document(column) for column in self.summary.columns.values()],
+            "correlations": {
+                name: dict(zip(correlations.names, row, strict=True))
+                for name, row in zip(correlations.names, cells, strict=True)
+            },
+            "pairs": {method: _pairs_document(self.pairs(method)) for method in METHODS},
+            "missing_together": _plain(self.gaps.patterns),
+            "strengths": _plain(self.strengths),
+            "alerts": _plain(self.alerts),
+            "notes": [note.message for note in self.table.notes],
+        }
+
+    @cached_property
+    def _without_target(self) -> Screening:
+        table, spec = self.table, with_own_names(self.table, self.spec)
+        # Any table can be described, however few rows it has to train on.
+        narrowed = spec.where or spec.drop_duplicates
+        rows = usable_rows(table, spec)[0] if narrowed else self.rows
+        unused = {*spec.drop, spec.group, spec.weight}
+        names = [name for name in spec.features or table.columns if name not in unused]
+        free, named = ([], names) if spec.features else (names, [])
+        found = screen(table, rows, (), None, free, named)
+        advice = advise(table, rows, (), None, names, raised=found.alerts)
+        unheeded = (a for a in advice if not a.fix or add(spec, a.fix.options) != spec)
+        return Screening(found.left_out, (*found.alerts, *unheeded))
+
+
+def profile(table: Table, spec: Spec | None = None) -> Profile:
+    """Return a table's profile. If the spec has a target, its test rows stay sealed.
+
+    >>> from foldwise.datasets.read import read_table
+    >>> profile(read_table("iris")).to_dict()["rows"]
+    150
+    """
+    spec = spec or Spec()
+    return Profile(table, summarise(table), spec, pose(table, spec) if spec.target else None)
+
+
+def _plain(value: object) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def _pairs_document(pairs: Pairs) -> dict[str, Any]:
+    return {"rows": pairs.rows, "strongest": _plain(pairs.strongest(LISTED_PAIRS))}
+
+
+def _column_document(column: ColumnSummary) -> dict[str, Any]:
+    def statistic(name: str) -> float | str | None:
+        value: float | None = getattr(column.shape, name, None)
+        if value is None or not math.isfinite(value):
+            return None
+        if column.kind is Kind.DATE and name not in ("skew", "outliers"):
+            return None if name == "std" else column.spell_date(value)
+        return value
+
+    names = ("mean", "std", "min", "q1", "median", "q3", "max", "skew", "outliers")
+    return {
+        "name": column.name,
+        "kind": column.kind.value,
+        "missing": column.missing,
+        "distinct": column.distinct,
+        **{name: statistic(name) for name in names},
+        "top": [list(entry) for entry in column.top],
+    }

@@ -1,0 +1,1 @@
+"""The fold loop: searching, fitting, scoring and concluding."""

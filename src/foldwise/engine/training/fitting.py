@@ -1,0 +1,140 @@
+"""Fitting a candidate on some rows, and reading a fitted model's answers as predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from foldwise.engine.call import build
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, recipe
+from foldwise.engine.spec import Task
+from foldwise.engine.units import Candidate
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """What a model says of some rows, in the terms of `Predictions`."""
+
+    predicted: Array
+    probability: Array | None = None
+
+
+def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
+    """Return the candidate's pipeline, fitted on `rows` and on nothing else."""
+    if candidate.blend:
+        parts = [(fit(problem, member, rows), share) for member, share in candidate.blend]
+        return parts[0][0] if len(parts) == 1 else averaged(problem, parts)
+    rows = problem.sample(rows, candidate.rows)
+    weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
+    pipeline = build(recipe(problem, candidate))
+    return pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight)
+
+
+def averaged(problem: Problem, parts: Sequence[tuple[Any, float]]) -> Any:
+    """Return a library model that gives the weighted mean of fitted pipelines."""
+    from sklearn.ensemble import VotingClassifier, VotingRegressor
+    from sklearn.frozen import FrozenEstimator
+
+    # A fold that lacked a class has no probability for it to be averaged.
+    known = max((getattr(pipeline, "classes_", ()) for pipeline, _ in parts), key=len)
+    parts = [part for part in parts if np.array_equal(getattr(part[0], "classes_", ()), known)]
+    members = [(f"member_{i + 1}", FrozenEstimator(part[0])) for i, part in enumerate(parts)]
+    weights = [weight for _, weight in parts]
+    # Frozen members learn nothing from these fits, which only tell the vote its classes.
+    if problem.task is Task.REGRESSION:
+        return VotingRegressor(members, weights=weights).fit(problem.X.iloc[:1], [0.0])
+    return VotingClassifier(members, voting="soft", weights=weights).fit(problem.X.iloc[:1], known)
+
+
+def at_threshold(problem: Problem, pipeline: Any, threshold: float) -> Any:
+    """Return a fitted pipeline that calls a row positive from `threshold` up."""
+    from sklearn.model_selection import FixedThresholdClassifier
+
+    # The wrapper takes a fitted model as it is, so nothing is fitted again.
+    return FixedThresholdClassifier(
+        without_threshold(pipeline),
+        threshold=threshold,
+        pos_label=problem.target.labels[problem.positive].item(),
+        response_method="predict_proba",
+    )
+
+
+def without_threshold(pipeline: Any) -> Any:
+    """Return the pipeline inside `at_threshold`'s wrapper, or the pipeline if it has none."""
+    return pipeline.estimator if hasattr(pipeline, "threshold") else pipeline
+
+
+def ask(problem: Problem, model: Any, X: Any) -> Answers:
+    """Return a fitted model's answers for `X`. Labels always follow the probabilities."""
+    if problem.task is Task.REGRESSION:
+        return from_amounts(model.predict(X))
+    answers = from_probabilities(problem, model.predict_proba(X), getattr(model, "classes_", None))
+    if without_threshold(model) is model or problem.positive is None:
+        return answers
+    assert answers.probability is not None
+    is_positive = answers.probability[:, problem.positive] >= model.threshold
+    labels = np.where(is_positive, problem.positive, 1 - problem.positive)
+    return Answers(labels.astype(np.int16), answers.probability)
+
+
+def from_amounts(amounts: Array) -> Answers:
+    """Return the answers of a regressor."""
+    return Answers(_finite(np.asarray(amounts, dtype=float).ravel()))
+
+
+def from_probabilities(problem: Problem, found: Any, labels: Array | None) -> Answers:
+    """Return the answers for probabilities of `labels`, of which a fold may lack some."""
+    if problem.task is Task.MULTILABEL:
+        if isinstance(found, list):
+            found = np.column_stack([each[:, -1] for each in found])
+        return Answers((_finite(found) > 0.5).astype(np.int8), found.astype(float))
+    assert labels is not None
+    known = problem.target.labels
+    by_label = np.argsort(known)
+    positions = by_label[np.searchsorted(known, labels, sorter=by_label)]
+    probability = np.zeros((len(found), len(known)))
+    probability[:, positions] = _finite(found)
+    return Answers(positions[found.argmax(axis=1)].astype(np.int16), probability)
+
+
+def predictions_of(problem: Problem, rows: Array, answers: Answers, fold: int = 0) -> Predictions:
+    """Return the answers for `rows` beside the truth."""
+    return Predictions(
+        row=rows,
+        fold=np.full(len(rows), fold, dtype=np.int32),
+        actual=problem.y[rows],
+        predicted=answers.predicted,
+        probability=answers.probability,
+        weight=None if problem.weight is None else problem.weight[rows],
+    )
+
+
+def predict(problem: Problem, pipeline: Any, rows: Array, fold: int = 0) -> Predictions:
+    """Return a fitted pipeline's predictions for rows of the problem's table."""
+    return predictions_of(problem, rows, ask(problem, pipeline, problem.X.iloc[rows]), fold)
+
+
+def baseline(problem: Problem, fitted: Array, scored: Array, fold: int = 0) -> Predictions:
+    """Return the predictions of the mean, or of the classes' shares, in the fitted rows."""
+    y = problem.y[fitted]
+    weight = None if problem.weight is None else problem.weight[fitted]
+    if problem.task is Task.REGRESSION:
+        answers = from_amounts(np.full(len(scored), np.average(y, weights=weight)))
+    else:
+        labels = problem.target.labels
+        if y.ndim == 2:
+            shares = np.average(y, axis=0, weights=weight)
+        else:
+            counts = np.bincount(y, weight, minlength=len(labels))
+            shares = counts / counts.sum()
+        answers = from_probabilities(problem, np.tile(shares, (len(scored), 1)), labels)
+    return predictions_of(problem, scored, answers, fold)
+
+
+def _finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError("some of its predictions are not finite numbers")
+    return values

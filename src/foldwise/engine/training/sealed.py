@@ -1,0 +1,35 @@
+"""Opening the test set. Nothing else in the engine predicts its rows."""
+
+import warnings
+from dataclasses import replace
+
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.predictions import Predictions
+from foldwise.engine.result import Opened, Result
+from foldwise.engine.training.conclusion import Trained, judged
+from foldwise.engine.training.fitting import baseline, predict
+from foldwise.engine.training.scoring import summarise
+from foldwise.errors import InputError, RunError
+
+
+def open_test(problem: Problem, trained: Trained, looks: int) -> tuple[Result, Predictions]:
+    """Return the result with its test scores, and the test predictions.
+
+    `looks` is how often these rows have been scored, this time included.
+    """
+    if not len(problem.test):
+        raise InputError(
+            "This run has no test set. Train it with a --test-size above 0.", "test_size"
+        )
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            predictions = predict(problem, trained.pipeline, problem.test)
+    except ValueError as error:
+        raise RunError(f"The model cannot predict the test rows: {error}") from error
+    opened = Opened(
+        scores=summarise(problem, predictions, folded=False),
+        baseline=summarise(problem, baseline(problem, problem.train, problem.test), folded=False),
+        looks=looks,
+    )
+    result = replace(trained.result, test=opened)
+    return judged(problem, result, trained.predictions, predictions), predictions

@@ -1,0 +1,94 @@
+"""A whole run: search on the folds, score the winner beside the baseline, and fit it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from foldwise.engine.auto.study import auto_study
+from foldwise.engine.catalogue import AUTO
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.result import Metrics
+from foldwise.engine.spec import Task
+from foldwise.engine.training.conclusion import Trained, conclude
+from foldwise.engine.training.contest import Contest, joined
+from foldwise.engine.training.fit_alerts import failure_alerts, warning_alerts
+from foldwise.engine.training.scoring import score
+from foldwise.engine.training.search import Search, plan_search
+from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
+from foldwise.errors import RunError
+
+
+def study(problem: Problem, runner: Runner) -> Trained:
+    """Return the trained winner; after a stop, the best so far.
+
+    Raises `Stopped` if no candidate had finished by then, and `RunError` if all of them fail.
+    """
+    if problem.model == AUTO:
+        return auto_study(problem, runner)
+    search = plan_search(problem)
+    runner.expect(search.fits(problem))
+    contest = Contest(problem, search)
+    nested: list[Outcome] = []
+    final = None
+    try:
+        contest.run(runner)
+        winner = _winner(contest)
+        if problem.spec.nested and search.size > 1:
+            nested = _nested(problem, search, runner)
+        [final] = _outcomes(runner, [Unit((), (winner,), keep_model=True)])
+    except Stopped:
+        if not contest.best:
+            raise
+    trials = contest.trials() if search.space else ()
+    raised = [text for each in (*contest.best, final) if each for text in each.warnings]
+    return conclude(
+        problem,
+        _winner(contest),
+        joined(nested or contest.best),
+        final.pipeline if final else None,
+        fitted=_fitted(problem, final) if final else None,
+        trials=trials,
+        fold_choices=tuple(outcome.candidate.params for outcome in nested),
+        alerts=(*failure_alerts(trials), *warning_alerts(raised)),
+    )
+
+
+def _winner(contest: Contest) -> Candidate:
+    if contest.best:
+        return contest.best[0].candidate
+    first, *others = contest.trials()
+    what = f"All {len(others) + 1} candidates failed, the first" if others else "The model failed"
+    cause = str(first.error).rstrip(".")
+    raise RunError(f"{what} on {cause}. Change its parameters or preparation, or the model.")
+
+
+def _nested(problem: Problem, search: Search, runner: Runner) -> list[Outcome]:
+    """Return each fold's outcome for the candidate that won without seeing that fold."""
+    units = []
+    for fold in range(len(problem.folds)):
+        contest = Contest(problem, search, inside=fold)
+        contest.run(runner)
+        units.append(Unit((fold,), (_winner(contest),)))
+    return _outcomes(runner, units)
+
+
+def _outcomes(runner: Runner, units: Iterable[Unit]) -> list[Outcome]:
+    """Return the outcomes of one-candidate units that must not fail, by fold."""
+    finished = sorted(runner.run(list(units)), key=lambda done: done[0].fold)
+    for unit, (outcome,) in finished:
+        if outcome.error:
+            where = f"fold {unit.fold[0] + 1}" if unit.fold else "all training rows"
+            raise RunError(f"The chosen model failed on {where}: {outcome.error}")
+    return [outcome for _, (outcome,) in finished]
+
+
+def _fitted(problem: Problem, final: Outcome) -> Metrics:
+    assert final.predictions is not None
+    metrics = score(problem.task, final.predictions, problem.positive)
+    if problem.task is Task.REGRESSION:
+        model, rows, r2 = final.pipeline[-1], len(final.predictions), metrics["r2"]
+        terms = getattr(model, "rank_", np.count_nonzero(getattr(model, "coef_", ())))
+        known = r2 is not None and 0 < terms < rows - 1
+        adjusted = 1 - (1 - (r2 or 0)) * (rows - 1) / (rows - terms - 1) if known else None
+        metrics["adjusted_r2"] = None if adjusted is None else float(adjusted)
+    return metrics
