@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -52,6 +53,7 @@ class RunsScreen(BaseScreen):
         self._match, self._sort = "", "created"
         self._disk: int | None = None
         self._looking = False
+        self._answered = False
 
     def body(self) -> ComposeResult:
         yield Caption(id="totals")
@@ -77,6 +79,10 @@ class RunsScreen(BaseScreen):
         if action == "back":
             return bool(self._match)
         return chosen is not None or action not in _ON_A_RUN
+
+    def too_early(self, keys: Sequence[str]) -> bool:
+        """Keys wait for the first runs, or those meant for one would act on something else."""
+        return not self._answered
 
     def steers(self, action: str) -> bool:
         return bool(self._list.chosen and self._list.chosen.status.active) or super().steers(action)
@@ -199,7 +205,7 @@ class RunsScreen(BaseScreen):
 
     def _look(self) -> None:
         def found(summaries: list[Summary]) -> None:
-            self._looking = False
+            self._looking, self._answered = False, True
             if summaries != self._summaries or self._disk is None:
                 new = {own.run for own in summaries} - {own.run for own in self._summaries}
                 current = self.session.run.id if self.session.run else None
@@ -215,7 +221,7 @@ class RunsScreen(BaseScreen):
             self._draw()
 
         def failed(error: FoldwiseError) -> None:
-            self._looking = False
+            self._looking, self._answered = False, True
             self.query_one("#details", Caption).show(str(error), "danger")
 
         self._looking = True

@@ -115,7 +115,9 @@ def test_a_run_deleted_while_it_is_explained_stays_deleted(store, train, monkeyp
 def test_another_scikit_learn_refits_and_says_so(store, train, iris):
     run = train(model="logistic")
     expected, result = run.pipeline().predict_proba(iris.frame), run.result()
-    (run.folder / "versions.json").write_text(json.dumps({"scikit-learn": "0.24.2"}))
+    (run.folder / "versions.json").write_text(
+        json.dumps(run.versions() | {"scikit-learn": "0.24.2"})
+    )
     (run.folder / "pipeline.joblib").write_bytes(b"only 0.24.2 could load this")
     run = store.find(run.id)
     assert run.result() == result

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import foldwise
+from foldwise.runs import jobs
 from foldwise.runs.store import Store
 
 PETS = "w [kg],fur[/],pet\n" + "".join(
@@ -15,7 +16,8 @@ PETS = "w [kg],fur[/],pet\n" + "".join(
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("pets.csv").write_text(PETS)
-    return Store().find(foldwise.train("pets.csv", target="pet", model="tree", jobs=1).id)
+    with jobs.warm_up(Store()):  # or each request would start a worker of its own
+        yield Store().find(foldwise.train("pets.csv", target="pet", model="tree", jobs=1).id)
 
 
 async def test_the_form_answers_as_its_values_change(drive, run, snapshot):

@@ -1,4 +1,5 @@
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -43,6 +44,17 @@ async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch,
     async with drive(file="iris", size=size) as user:
         await user.press("5")
         assert user.text() == snapshot
+
+
+async def test_keys_wait_for_a_slow_listing(drive, store, monkeypatch):
+    listed, summaries = threading.Event(), runs.Listing.summaries
+    monkeypatch.setattr(runs.Listing, "summaries", lambda self: listed.wait() and summaries(self))
+    async with drive(file="iris") as user:
+        user.send("5", "n", "r", "enter")
+        await user.until(lambda: "Looking for runs" in user.text(), settle=False)
+        listed.set()
+        await user.settle()
+    assert [run.summary().name for run in store.runs()] == ["r", None]
 
 
 async def test_runs_are_named_filtered_sorted_and_opened(drive, store):
