@@ -11,8 +11,8 @@ import msgspec
 
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, suggest
-from foldwise.screens.key import key_name
 from foldwise.tui.keys import KEYS
+from foldwise.widgets.key_names import key_name
 
 
 @dataclass(frozen=True, kw_only=True)

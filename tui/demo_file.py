@@ -12,7 +12,7 @@ import msgspec
 from foldwise.datasets.samples import SAMPLES
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, suggest
-from foldwise.screens.key import key_name
+from foldwise.widgets.key_names import key_name
 
 T = TypeVar("T")
 

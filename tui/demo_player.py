@@ -9,9 +9,9 @@ from textual.keys import key_to_character
 from textual.strip import Strip
 
 from foldwise.errors import InputError
-from foldwise.screens.key import key_name, spell
 from foldwise.tui.demo_file import Step, Typed
 from foldwise.tui.shell import Foldwise
+from foldwise.widgets.key_names import key_name, spell
 
 GROUP = "demo"
 """The group of the task that plays, which like the keyboard's is no work to wait for."""

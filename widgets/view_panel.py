@@ -16,6 +16,7 @@ from foldwise.views.layout import Page, lay_out
 from foldwise.views.text import plain
 from foldwise.widgets import keys
 from foldwise.widgets.appearance import look_of
+from foldwise.widgets.key_names import spell
 from foldwise.widgets.line_view import LineView
 
 
@@ -166,9 +167,10 @@ class Zoom(ModalScreen[None]):
         self._position %= max(len(charts), 1)
         self._panel.show(View(str(self._position), (charts[self._position],)) if charts else view)
         look = look_of(self.app)
-        hints = [("Esc", "back"), ("y", "copy")]
+        hints = [(self._key_of("back"), "back"), (self._key_of("copy"), "copy")]
         if len(charts) > 1:
-            hints.insert(1, ("←→", f"chart {self._position + 1} of {len(charts)}"))
+            sideways = self._key_of(keys.LEFT.id) + self._key_of(keys.RIGHT.id)
+            hints.insert(1, (sideways, f"chart {self._position + 1} of {len(charts)}"))
         bright = f"bold {look.style('accent')}".strip()
         parts = (Text.assemble((look.signs(key), bright), f" {what}") for key, what in hints)
         self._hints.update(Text("  ").join(parts))
@@ -184,3 +186,8 @@ class Zoom(ModalScreen[None]):
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self._panel.plain_text())
         self.notify("Copied to your clipboard.")
+
+    def _key_of(self, name: str | None) -> str:
+        """Return the first key of the binding with this id, which the user may have moved."""
+        bound = (key for key, own in self.active_bindings.items() if own.binding.id == name)
+        return next(map(spell, bound), "")

@@ -10,9 +10,9 @@ from textual import events
 from textual.keys import key_to_character
 
 from foldwise.runs import jobs
-from foldwise.screens.key import key_name
 from foldwise.tui.config import Config
 from foldwise.tui.shell import Foldwise
+from foldwise.widgets.key_names import key_name
 
 PATIENCE = 120
 

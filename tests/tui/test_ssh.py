@@ -18,8 +18,8 @@ import pytest
 
 from foldwise.runs.state import Status
 from foldwise.runs.store import Store
-from foldwise.screens.key import key_name
 from foldwise.tui.keys import KEYS
+from foldwise.widgets.key_names import key_name
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 PASSED_ON = ("FOLDWISE_HOME", "XDG_CONFIG_HOME", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")

@@ -58,6 +58,16 @@ async def test_the_zoom_goes_back_by_the_users_own_key(host):
         assert panel.has_focus and "All is well." in app.text()
 
 
+async def test_the_zoom_names_the_keys_that_work(host):
+    async with host(ViewPanel(two_charts())) as (app, pilot):
+        await pilot.press("z")
+        assert app.lines()[-1] == " Esc back  ←→ chart 2 of 2  y copy"
+        await pilot.press("escape")
+        app.set_keymap({"back": "f9", "copy": "ctrl+y", "move.left": "a", "move.right": "d"})
+        await pilot.press("z", "a")
+        assert app.lines()[-1] == " F9 back  ad chart 1 of 2  Ctrl+Y copy"
+
+
 async def test_charts_follow_the_theme(host):
     async with host(ViewPanel(two_charts())) as (app, pilot):
         dark = app.style_of("▇").color
