@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from foldwise.charts.chart import Matrix
-from foldwise.engine.options import add, change
+from foldwise.engine.options import add
 from foldwise.engine.profiling.distribution import TRANSFORMS
 from foldwise.engine.profiling.pairs import METHODS, Pair
 from foldwise.engine.profiling.profile import Profile
@@ -21,7 +21,7 @@ from foldwise.screens.base import BaseScreen
 from foldwise.screens.key import MOVING
 from foldwise.screens.picking import Pick, PickMany
 from foldwise.screens.session import Change, Session
-from foldwise.screens.targets import pick_target
+from foldwise.screens.targets import pick_target, retargeted
 from foldwise.views.blocks import Line, View
 from foldwise.views.explore.pairs import MOST_SCATTERED, pair_view, scatterable
 from foldwise.views.explore.tabs import TABS, Choices, Entry, Listing, Page, Tab
@@ -202,8 +202,7 @@ class ExploreScreen(BaseScreen):
     def action_choose_target(self) -> None:
         def chosen(target: str | None) -> None:
             if target is not None:
-                spec = change(self.session.spec, {"task": None, "positive": None})
-                self.session.set_spec(replace(spec, target=(target,)))
+                self.session.set_spec(retargeted(self.session.spec, (target,)))
 
         if table := self.session.table:
             current = next(iter(self.session.spec.target), None)

@@ -68,6 +68,14 @@ async def test_the_target_can_be_chosen_where_it_is_needed(drive, file):
         assert "age against left" in user.text()
 
 
+async def test_another_target_drops_the_choices_that_were_about_the_last(drive, file):
+    async with drive(file=file, target="left", metric="recall", threshold="0.3") as user:
+        await user.press("2", "T", *"spend", "enter")
+        spec = user.session.spec
+        assert (spec.target, spec.metric, spec.threshold) == (("spend",), None, None)
+        assert user.session.problem_error is None
+
+
 async def test_measures_and_scattered_columns_change_by_key(drive, file):
     async with drive(file=file, target="left") as user:
         await user.press("2", "[", "[", "s", "space", "down", "down", "space", "enter")
