@@ -47,7 +47,14 @@ def context(actual, predicted, probability=None, group=None):
     task, positive = (Task.REGRESSION, None) if probability is None else (Task.BINARY, 1)
     opened = SimpleNamespace(scores=SimpleNamespace(metrics=score(task, rows, positive)))
     result = SimpleNamespace(
-        task=task, model="linear", classes=("no", "yes"), positive="yes", threshold=0.5, test=opened
+        task=task,
+        model="linear",
+        classes=("no", "yes"),
+        positive="yes",
+        threshold=0.5,
+        test=opened,
+        chosen={},
+        blend=(),
     )
     problem = SimpleNamespace(
         task=task,
@@ -215,3 +222,13 @@ def test_assumptions_are_tested_on_the_scale_that_was_fitted(transform, holds):
     table = pd.DataFrame({"x": x, "y": np.exp(8 + x + random.normal(0, 0.3, 400))})
     found = requests.explain(trained(table, "y", target_transform=transform), "assumptions")
     assert [found.linearity.holds, found.equal_variance.holds, found.normality.holds] == [holds] * 3
+
+
+def test_assumptions_follow_a_transform_that_a_search_chose():
+    random = np.random.default_rng(3)
+    x = random.normal(size=400)
+    table = pd.DataFrame({"x": x, "y": np.exp(8 + x + random.normal(0, 0.3, 400))})
+    searched = trained(table, "y", grid="target_transform=none,log")
+    asked = trained(table, "y", target_transform="log")
+    assert searched.result().chosen == {"target_transform": "log"}
+    assert requests.explain(searched, "assumptions") == requests.explain(asked, "assumptions")

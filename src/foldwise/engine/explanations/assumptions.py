@@ -89,8 +89,11 @@ def _as_fitted(context: Context, rows: Predictions) -> Predictions:
     """Return the rows on the scale of a transformed target, which is where the model assumes."""
     from scipy.stats import yeojohnson, yeojohnson_normmax
 
+    from foldwise.engine.preparing.preparation import preparation_of
+    from foldwise.engine.training.conclusion import winner_of
+
     problem = context.problem
-    asked = problem.spec.preparation.target_transform
+    asked = preparation_of(problem, winner_of(context.result)).target_transform
     if asked is None or asked == "none":
         return rows
     if asked == "yeo-johnson":
