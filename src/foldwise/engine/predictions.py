@@ -40,6 +40,23 @@ class Predictions:
         """Return the entries at the chosen positions, or under a mask."""
         return Predictions(**{name: array[chosen] for name, array in self.arrays().items()})
 
+    def once_each(self) -> Predictions:
+        """Return the first entry of each row, in the order of the table."""
+        return self.take(np.unique(self.row, return_index=True)[1])
+
+    def one_against_rest(self, position: int) -> tuple[Array, Array]:
+        """Return whether each row is, and whether it was predicted to be, of a class or label."""
+        if self.actual.ndim == 2:
+            return self.actual[:, position] == 1, self.predicted[:, position] == 1
+        return self.actual == position, self.predicted == position
+
+    def probability_of_truth(self) -> Array:
+        """Return the probability given to what is so: one column, or for multilabel one a label."""
+        assert self.probability is not None
+        if self.actual.ndim == 2:
+            return np.where(self.actual == 1, self.probability, 1 - self.probability)
+        return np.take_along_axis(self.probability, self.actual[:, None].astype(np.intp), axis=1)
+
     def by_fold(self) -> list[Predictions]:
         """Return each fold's entries, in the order of the folds."""
         order = np.argsort(self.fold, kind="stable")

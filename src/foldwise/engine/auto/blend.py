@@ -56,9 +56,7 @@ def _evidence(member: Predictions) -> Array:
     """Return each row's error, or the probability given to the truth: both blend linearly."""
     if member.probability is None:
         return (member.predicted - member.actual)[:, None]
-    if member.actual.ndim == 2:
-        return np.where(member.actual == 1, member.probability, 1 - member.probability)
-    return np.take_along_axis(member.probability, member.actual[:, None].astype(np.intp), axis=1)
+    return member.probability_of_truth()
 
 
 class _Chooser:

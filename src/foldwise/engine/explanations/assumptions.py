@@ -57,8 +57,7 @@ def assumptions(context: Context) -> Assumptions:
     from statsmodels.stats.diagnostic import acorr_ljungbox
     from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
-    problem, held_out = context.problem, context.held_out
-    rows = held_out.take(np.unique(held_out.row, return_index=True)[1])
+    problem, rows = context.problem, context.held_out.once_each()
     if problem.spec.time:
         moments = problem.table.frame[problem.spec.time].iloc[rows.row]
         rows = rows.take(moments.argsort(kind="stable").to_numpy())

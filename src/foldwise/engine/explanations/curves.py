@@ -60,21 +60,6 @@ def is_classification(result: Result) -> bool:
     return result.task is not Task.REGRESSION
 
 
-def one_against_rest(rows: Predictions, position: int) -> tuple[Array, Array]:
-    """Return whether each row is, and whether it was predicted to be, of a class or label."""
-    if rows.actual.ndim == 2:
-        return rows.actual[:, position] == 1, rows.predicted[:, position] == 1
-    return rows.actual == position, rows.predicted == position
-
-
-def thin(sweep: Sweep, points: int) -> Array:
-    """Return at most `points` places in a sweep, evenly spaced along its ROC curve."""
-    if len(sweep.threshold) <= points:
-        return np.arange(len(sweep.threshold))
-    travelled = sweep.tpr + sweep.fpr
-    return np.unique(np.searchsorted(travelled, np.linspace(0, travelled[-1], points)))
-
-
 @explanation("curves", eager=is_classification)
 def curves(context: Context) -> Curves:
     result, rows = context.result, context.held_out
@@ -94,14 +79,14 @@ def curves(context: Context) -> Curves:
 def _class_curves(
     rows: Predictions, probability: Array, position: int, label: str
 ) -> ClassCurves | None:
-    actual, predicted = one_against_rest(rows, position)
+    actual, predicted = rows.one_against_rest(position)
     weight = np.ones(len(rows)) if rows.weight is None else rows.weight
     sweep = Sweep.of(actual, probability, weight)
     if not sweep.has_both_classes:
         return None
     called = sweep.tp + sweep.fp
     precision = np.divide(sweep.tp, called, out=np.ones(len(called)), where=called > 0)
-    kept = thin(sweep, CURVE_POINTS)
+    kept = sweep.places(CURVE_POINTS)
     tp, fp = weight @ (actual & predicted), weight @ (~actual & predicted)
     calibration, calibration_error = _calibration(actual, probability, weight)
     return ClassCurves(

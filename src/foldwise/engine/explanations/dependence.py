@@ -170,8 +170,7 @@ def _amounts(column: Any) -> Array:
 
 def _held_out(context: Context, *names: str) -> tuple[Predictions, Array]:
     """Return a sample of the held-out rows that have these features, and their values."""
-    rows = context.held_out
-    rows = rows.take(np.unique(rows.row, return_index=True)[1])
+    rows = context.held_out.once_each()
     values = context.problem.X[list(names)].iloc[rows.row].to_numpy(dtype=float)
     filled = np.flatnonzero(~np.isnan(values).any(axis=1))
     kept = filled[sample_of(len(filled), SCATTER_POINTS)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.explanations.curves import is_classification, one_against_rest, thin
+from foldwise.engine.explanations.curves import is_classification
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, parse_rule
@@ -75,7 +75,7 @@ def by_class(context: Context) -> ByClass:
     rows = context.held_out
     tallies = {}
     for position, label in enumerate(context.result.classes or ()):
-        actual, predicted = one_against_rest(rows, position)
+        actual, predicted = rows.one_against_rest(position)
         tn, fp, fn, tp = np.bincount(2 * actual + predicted, rows.weight, 4).astype(float).tolist()
         tallies[label] = Tally(tp, fp, fn, tn)
     return ByClass(tallies)
@@ -130,7 +130,7 @@ def thresholds(context: Context, rule: str | None = None) -> Thresholds:
     tie_is_negative = saved == DEFAULT_THRESHOLD and positive not in tied
     position = sweep.position(float(np.nextafter(saved, 1)) if tie_is_negative else saved)
     return Thresholds(
-        stops=tuple(stop(place) for place in thin(sweep, THRESHOLD_STOPS)[1:]),
+        stops=tuple(stop(place) for place in sweep.places(THRESHOLD_STOPS)[1:]),
         saved=Stop(saved, stop(position).tally),
         picks={text: pick(text) for text in (*NAMED_RULES, *([rule] if rule else []))},
     )

@@ -173,12 +173,12 @@ class _Classes:
     @cached_property
     def _sweeps(self) -> list[tuple[Array, Array]]:
         """The true and false positives as the threshold falls, for each class that has both."""
-        actual, probability = self.rows.actual, self.rows.probability
+        probability = self.rows.probability
         if probability is None:
             return []
         sweeps = []
         for column in range(probability.shape[1]) if self.positive is None else [self.positive]:
-            is_hit = actual[:, column] == 1 if actual.ndim == 2 else actual == column
+            is_hit, _ = self.rows.one_against_rest(column)
             if is_hit.any() and not is_hit.all():
                 sweep = Sweep.of(is_hit, probability[:, column], self.rows.weight)
                 sweeps.append((sweep.tp, sweep.fp))
@@ -193,12 +193,8 @@ class _Classes:
         return float(np.mean(areas)) if areas else np.nan
 
     def log_loss(self) -> float:
-        actual, probability = self.rows.actual, self.rows.probability
-        if probability is None:
+        if self.rows.probability is None:
             return np.nan
-        if actual.ndim == 2:
-            truth = np.where(actual == 1, probability, 1 - probability)
-        else:
-            truth = np.take_along_axis(probability, actual[:, None].astype(np.intp), axis=1)
+        truth = self.rows.probability_of_truth()
         losses = -np.log(np.clip(truth, _EPSILON, 1 - _EPSILON)).mean(axis=1)
         return float(np.average(losses, weights=self._weight))

@@ -59,6 +59,13 @@ class Sweep:
         rate: Array = self.fp / self.fp[-1]
         return rate
 
+    def places(self, most: int) -> Array:
+        """Return at most `most` places in the sweep, evenly spaced along its ROC curve."""
+        if len(self.threshold) <= most:
+            return np.arange(len(self.threshold))
+        travelled = self.tpr + self.fpr
+        return np.unique(np.searchsorted(travelled, np.linspace(0, travelled[-1], most)))
+
     def position(self, rule: float | str | Costs) -> int:
         """Return the place in the sweep that `rule` picks; of equals, the highest threshold."""
         missed = self.tp[-1] - self.tp
