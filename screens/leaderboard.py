@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from rich.text import Text
 from textual import events
@@ -10,7 +11,6 @@ from textual.app import ComposeResult
 
 from foldwise.charts.palette import Role
 from foldwise.engine.catalogue import MODELS
-from foldwise.runs import jobs
 from foldwise.runs.leaderboard import Leaderboard, Row
 from foldwise.runs.state import Status
 from foldwise.runs.stored import StoredRun
@@ -129,17 +129,14 @@ class LeaderboardScreen(BaseScreen):
             self.session.go("results")
 
     def action_tune(self) -> None:
-        run, session = self.chosen_run(), self.session
+        run = self.chosen_run()
         assert run is not None
-
-        def job(agreed: bool) -> StoredRun:
-            spec = replace(run.spec, search="random", name=None, yes=agreed)
-            return jobs.submit(session.store, run.table(), spec, run.test_table())
-
         if not MODELS[run.header.model].space(run.header.task, 1.0):
             self.notify(f"{run.header.model} has nothing to tune.")
-        elif not session.training.starting:
-            session.training.submit(job)
+        else:
+            self.session.training.rerun(
+                run, partial(replace, search="random", name=None, yes=False)
+            )
 
     def action_resume_all(self) -> None:
         self.session.comparing.resume()

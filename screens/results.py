@@ -154,14 +154,9 @@ class ResultsScreen(RunBrowser):
         self.redraw()
 
     def action_offer(self) -> None:
-        run, session = self.session.run, self.session
+        run = self.session.run
         if run and self.shown and (offer := self.place.view.offer(self.shown)):
-
-            def job(agreed: bool) -> StoredRun:
-                spec = replace(offer.spec, yes=agreed or offer.spec.yes)
-                return jobs.submit(session.store, run.table(), spec, run.test_table())
-
-            session.training.submit(job)
+            self.session.training.rerun(run, lambda _: offer.spec)
 
     def action_apply_fix(self) -> None:
         fixes = open_fixes(self.shown.result) if self.shown else {}

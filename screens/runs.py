@@ -130,14 +130,7 @@ class RunsScreen(BaseScreen):
         work(self, lambda: (run.spec, run.table()), loaded, group="form")
 
     def action_run_again(self) -> None:
-        run, store = self._run, self.session.store
-
-        def job(agreed: bool) -> StoredRun:
-            spec = replace(run.spec, name=None, yes=agreed)
-            return jobs.submit(store, run.table(), spec, run.test_table())
-
-        if not self.session.training.starting:
-            self.session.training.submit(job)
+        self.session.training.rerun(self._run, partial(replace, name=None, yes=False))
 
     def action_resume(self) -> None:
         work(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -10,6 +11,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from foldwise.engine.options import change
+from foldwise.engine.spec import Spec
 from foldwise.errors import CostlyError, FoldwiseError
 from foldwise.runs import jobs
 from foldwise.runs.locks import Lock
@@ -84,12 +86,22 @@ class Training:
             self._begin()
             session.when_posed(partial(self._start_posed, start))
 
-    def submit(self, job: Callable[[bool], StoredRun]) -> None:
-        """Queue a job and make it current. `job` is told whether its cost has been agreed to."""
-        self.queue(job, self._session.select, "results")
+    def rerun(self, run: StoredRun, respec: Callable[[Spec], Spec]) -> None:
+        """Train on the stored tables of `run`, with what `respec` makes of its spec."""
+
+        def job(agreed: bool) -> StoredRun:
+            spec = respec(run.spec)
+            spec = replace(spec, yes=agreed or spec.yes)
+            return jobs.submit(self._session.store, run.table(), spec, run.test_table())
+
+        if not self.starting:
+            self._submit(job)
 
     def queue(self, job: Callable[[bool], T], select: Callable[[T], None], screen: str) -> None:
-        """Like `submit`, for any kind of job: `select` takes it, and `screen` shows it."""
+        """Queue any kind of job: `select` takes it, and `screen` shows it.
+
+        `job` is told whether its cost has been agreed to.
+        """
         started = partial(self._started, select, screen)
 
         def attempt(agreed: bool) -> None:
@@ -167,7 +179,10 @@ class Training:
             posed = problem if spec == problem.spec else None
             return jobs.submit(self._session.store, table, spec, test_table, problem=posed)
 
-        self.submit(job)
+        self._submit(job)
+
+    def _submit(self, job: Callable[[bool], StoredRun]) -> None:
+        self.queue(job, self._session.select, "results")
 
     def _explain_no_problem(self, start: Start) -> None:
         session = self._session
