@@ -1,4 +1,4 @@
-"""What the five screens have in common: the bars, and the actions that work everywhere."""
+"""What the screens have in common: the bars, and the actions that work everywhere."""
 
 from __future__ import annotations
 
@@ -165,7 +165,7 @@ class BaseScreen(Screen[None]):
         self._notice.display = bool(message)
 
     def action_run(self) -> None:
-        self.session.start()
+        self.session.training.start()
 
     def action_compare(self) -> None:
         self.session.comparing.start()

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from foldwise.datasets.reading import Kind
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.spec import Spec
+from foldwise.errors import InputError
 from foldwise.screens.dialogs import Prompt, if_answered
 from foldwise.screens.picking import Pick, PickMany
 from foldwise.screens.session import Session
-from foldwise.screens.typed import split_words
 from foldwise.widgets.form import Row
 
 if TYPE_CHECKING:
@@ -92,6 +92,14 @@ def _applies(name: str, table: Table) -> bool:
 def _spelled(name: str, value: Any) -> str:
     named = (label for label, own in _CHOICES.get(name, {}).items() if own == value)
     return next(named, None) or " ".join(OPTIONS[name].shape.words(value))
+
+
+def _split_words(text: str) -> list[str]:
+    """Return the values in `text`. One that holds a space goes in quotes, as in a shell."""
+    try:
+        return shlex.split(text)
+    except ValueError:
+        raise InputError("A quote is not closed.") from None
 
 
 class ReadingChanges:
@@ -181,7 +189,7 @@ class ReadingChanges:
             help += f" Write {option.shape.metavar}, with spaces between several."
 
         def given(text: str) -> Any:
-            return split_words(text) if option.shape.repeats else text
+            return _split_words(text) if option.shape.repeats else text
 
         def chosen(text: str | None) -> None:
             if text is not None:

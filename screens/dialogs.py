@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
-from textual.suggester import Suggester
 
 from foldwise.charts.safe import literal
 from foldwise.errors import FoldwiseError
@@ -119,10 +118,9 @@ class Prompt(Dialog[str]):
         help: str = "",
         *,
         check: Callable[[str], object] | None = None,
-        suggester: Suggester | None = None,
     ) -> None:
         super().__init__(title)
-        self._field = TextField(value, suggester=suggester)
+        self._field = TextField(value)
         self._help, self._check = help, check
 
     def body(self) -> ComposeResult:

@@ -82,8 +82,8 @@ class RunBrowser(BaseScreen):
     def clipping(self) -> tuple[str, str] | None:
         return ("this view", self.stage.plain_text()) if self.shown else None
 
-    def go(self, view: ResultView, came_from: ResultView | None = None) -> None:
-        self.place.go(view, came_from)
+    def go(self, view: ResultView) -> None:
+        self.place.go(view)
         self.redraw()
 
     def withdraw(self) -> None:

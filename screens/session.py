@@ -70,7 +70,7 @@ class Session:
             self.changed.publish(change)
 
     def go(self, screen: str) -> None:
-        """Show data, explore, model, results or runs."""
+        """Show data, explore, model, results, runs or the leaderboard."""
         self.app.switch_mode(screen)
 
     def change(self, options: Mapping[str, Any]) -> None:
@@ -98,12 +98,6 @@ class Session:
         self.tell(Change.SPEC)
         if not self.loading.busy:
             self._pose()
-
-    def start(self, spec: Spec | None = None) -> None:
-        """Train the form's spec in the background, after putting `spec` there if it is given."""
-        if spec is not None:
-            self.set_spec(spec)
-        self.training.start()
 
     def select(self, run: StoredRun | None) -> None:
         """Make `run` the current one. Selecting it again tells the screens that it has changed."""

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from rich.cells import cell_len
 from rich.text import Text
 from textual import events
-from textual.binding import BindingType
 from textual.message import Message
 
-from foldwise.widgets import keys
 from foldwise.widgets.line_view import LineView
 
 
@@ -20,7 +17,6 @@ class TabStrip(LineView, can_focus=False):
     """The active tab stands in brackets. Its screen's keys call `step`, and a click picks one."""
 
     DEFAULT_CSS = "TabStrip { height: 1; }"
-    BINDINGS: ClassVar[list[BindingType]] = [keys.LEFT, keys.RIGHT]
 
     @dataclass
     class Changed(Message):
@@ -63,12 +59,6 @@ class TabStrip(LineView, can_focus=False):
         """Go `by` tabs to the right, round and round."""
         if self.labels:
             self.active = (self._active + by) % len(self.labels)
-
-    def action_left(self) -> None:
-        self.step(-1)
-
-    def action_right(self) -> None:
-        self.step(1)
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is not None:

@@ -1,6 +1,5 @@
 """A line of text to type in."""
 
-from textual.suggester import Suggester
 from textual.widgets import Input
 
 from foldwise.charts.safe import safe
@@ -9,10 +8,8 @@ from foldwise.charts.safe import safe
 class TextField(Input):
     """One line high, with a steady cursor so that an idle app sends nothing to the terminal."""
 
-    def __init__(
-        self, value: str = "", placeholder: str = "", *, suggester: Suggester | None = None
-    ) -> None:
-        super().__init__(safe(value), safe(placeholder), suggester=suggester, compact=True)
+    def __init__(self, value: str = "", placeholder: str = "") -> None:
+        super().__init__(safe(value), safe(placeholder), compact=True)
         self.cursor_blink = False
 
     def validate_value(self, value: str) -> str:
