@@ -22,10 +22,10 @@ from foldwise.views.explore.describe import headline
 from foldwise.views.explore.marks import alert_line, as_flags, settled
 from foldwise.views.explore.pairs import default_scattered, heatmap, pair_view, scatter_matrix
 from foldwise.views.explore.target import target_view
+from foldwise.views.prose import SIGNS
 
 OVERVIEW_COLUMNS = 200
 LISTED_PAIRS = 300
-_SIGNS = {"danger": "✗", "warning": "!", "info": "i"}
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def _scatter(profile: Profile, choices: Choices) -> Page:
 def _alerts(profile: Profile, _: Choices) -> Page:
     entries = [
         Entry(
-            (f"{_SIGNS[alert.severity]} {alert.code}", alert.message),
+            (f"{SIGNS[alert.severity.value]} {alert.code}", alert.message),
             partial(_alert_view, profile, alert),
             alert.fix,
         )

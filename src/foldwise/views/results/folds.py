@@ -15,11 +15,14 @@ def _metric_options(run: Shown) -> Sequence[str]:
     return list(dict.fromkeys((run.result.metric, *metrics_for(run.result.task))))
 
 
+METRIC = Choice("metric", _metric_options)
+
+
 @result_view(
     "folds",
     "Scores",
     Group.FOLDS,
-    choices=(Choice("metric", _metric_options),),
+    choices=(METRIC,),
     help="Each dot is one fold's score on its held-out rows, for the model and for the baseline. "
     "Good is a tight cluster well clear of the baseline's. The table has every metric: the mean "
     "over the folds, their spread, and the score on the rows that the final model was fitted to. "

@@ -11,6 +11,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.spec import Task
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results.classes import has_confusion
 
 PAGE = 3
 CELL_WIDTH = 24
@@ -63,7 +64,7 @@ def worst_view(run: Shown, columns: str) -> View:
     "Rows",
     Group.ERRORS,
     order=2,
-    applies=lambda result: result.task in (Task.BINARY, Task.MULTICLASS),
+    applies=has_confusion,
     choices=(Choice("actual", _classes), Choice("predicted", _classes, default=1), COLUMNS),
     help="The held-out rows in one cell of the confusion matrix, starting with those that gave "
     "their actual class the least probability. Row numbers count from 1, as on the Data screen.",

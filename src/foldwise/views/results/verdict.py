@@ -10,7 +10,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import describe_rule
 from foldwise.engine.verdict import CHECKS
 from foldwise.engine.verdict.scores import Yardstick, fold_gains
-from foldwise.views.blocks import Block, Grid, Line, Tone, View
+from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.results import Group, Shown, result_view
 from foldwise.views.results.blend import blend_note
 from foldwise.views.results.search import tuning_note
@@ -21,11 +21,6 @@ LINE_WIDTH = 72
 MOST_SENTENCES = 3
 
 _ROUTINE = ("identifier", "constant")
-_TONES: dict[Severity, Tone] = {
-    Severity.DANGER: "danger",
-    Severity.WARNING: "warning",
-    Severity.INFO: "info",
-}
 
 
 def verdict_lines(run: Shown) -> list[Line]:
@@ -59,7 +54,7 @@ def _in_turn(result: Result) -> list[tuple[Line, int]]:
 
 
 def _brief(alert: Alert) -> tuple[Line, int]:
-    return Line(shorten(alert.message, 2 * LINE_WIDTH), _TONES[alert.severity]), 1
+    return Line(shorten(alert.message, 2 * LINE_WIDTH), alert.severity.value), 1
 
 
 def _left_out_line(alerts: list[Alert]) -> Line:
@@ -84,7 +79,7 @@ def _height(lines: list[Line]) -> int:
 
 def _gravest_first(result: Result) -> list[Alert]:
     """Return the alerts by severity; of equals, the verdict's and then the data's, in order."""
-    order = list(_TONES)
+    order = (Severity.DANGER, Severity.WARNING, Severity.INFO)
     return sorted(result.alerts, key=lambda a: (order.index(a.severity), a.code not in CHECKS))
 
 
@@ -136,7 +131,7 @@ def alerts(run: Shown) -> View:
     blocks: list[Block] = [*_standing(result)]
     for alert in _gravest_first(result):
         fix = f" Fix: {alert.fix.label}." if alert.fix and alert.fix.label in fixes else ""
-        blocks.append(Line(alert.message + fix, _TONES[alert.severity]))
+        blocks.append(Line(alert.message + fix, alert.severity.value))
     if not result.alerts:
         blocks.append(Line("No alerts.", "muted"))
     rows = result.rows

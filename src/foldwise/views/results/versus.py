@@ -11,6 +11,7 @@ from foldwise.errors import InputError
 from foldwise.views.blocks import Beside, Grid, Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
 from foldwise.views.results.curves import DIAGONAL, FPR_AXIS, TPR_AXIS, UNIT
+from foldwise.views.results.folds import METRIC
 from foldwise.views.results.search import spell_value
 
 SIGNIFICANT = 0.05
@@ -21,11 +22,7 @@ SIGNIFICANT = 0.05
     "Scores",
     Group.VERSUS,
     paired=True,
-    choices=(
-        Choice(
-            "metric", lambda r: list(dict.fromkeys((r.result.metric, *metrics_for(r.result.task))))
-        ),
-    ),
+    choices=(METRIC,),
     help="This run (A) beside another (B). Where both were scored on the same folds, each fold "
     "gives a fair pair, and Nadeau and Bengio's corrected t-test says whether the differences are "
     "more than luck. With a p-value above 0.05 the folds cannot tell the two apart, so prefer the "
