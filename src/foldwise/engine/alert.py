@@ -13,7 +13,7 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Fix:
-    """A change to the spec, never to the file: options for `Spec.add`."""
+    """A change to the spec, never to the file: options for `options.add`."""
 
     label: str
     options: dict[str, Any]

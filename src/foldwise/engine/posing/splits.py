@@ -195,8 +195,8 @@ class Splitter:
         by = f" by {spec.group or spec.time}" if spec.group or spec.time else ""
         if spec.cv == "loo":
             if spec.group:
-                return _plan(f"leave-one-{spec.group}-out", "LeaveOneGroupOut", pooled=True)
-            return _plan("leave-one-out", "LeaveOneOut", pooled=True)
+                return _drawn_by(f"leave-one-{spec.group}-out", "LeaveOneGroupOut", pooled=True)
+            return _drawn_by("leave-one-out", "LeaveOneOut", pooled=True)
         if spec.cv == "holdout":
             return self._holdout(rows, f"one holdout{by}")
 
@@ -208,7 +208,7 @@ class Splitter:
         if repeats > 1:
             words = f"{repeats} × {words}"
         if spec.time:
-            plan = _plan(words, "TimeSeriesSplit", n_splits=folds)
+            plan = _drawn_by(words, "TimeSeriesSplit", n_splits=folds)
         elif spec.group:
             path = f"sklearn.model_selection:{kind}GroupKFold"
             seeds = [(spec.seed + repeat) % 2**32 for repeat in range(repeats)]
@@ -216,9 +216,9 @@ class Splitter:
             plan = Validation(folds=(), splitters=tuple(calls), words=words)
         elif repeats > 1:
             name = f"Repeated{kind}KFold"
-            plan = _plan(words, name, n_splits=folds, n_repeats=repeats, random_state=spec.seed)
+            plan = _drawn_by(words, name, n_splits=folds, n_repeats=repeats, random_state=spec.seed)
         else:
-            plan = _plan(
+            plan = _drawn_by(
                 words, f"{kind}KFold", n_splits=folds, shuffle=True, random_state=spec.seed
             )
         if folds < spec.folds:
@@ -230,13 +230,15 @@ class Splitter:
         if self._spec.time:
             cut = len(rows) - math.ceil(HOLDOUT_SHARE * len(rows))
             fold = call("numpy:repeat", [-1, 0], [cut, len(rows) - cut])
-            return _plan(words, "PredefinedSplit", test_fold=fold)
+            return _drawn_by(words, "PredefinedSplit", test_fold=fold)
         name = "ShuffleSplit"
         if self._spec.group:
             name = "GroupShuffleSplit"
         elif self._strata is not None and _can_stratify(self._strata[rows], HOLDOUT_SHARE):
             name = "StratifiedShuffleSplit"
-        return _plan(words, name, n_splits=1, test_size=HOLDOUT_SHARE, random_state=self._spec.seed)
+        return _drawn_by(
+            words, name, n_splits=1, test_size=HOLDOUT_SHARE, random_state=self._spec.seed
+        )
 
     def _fold_count(self, rows: Array) -> tuple[int, str]:
         """Return the most folds, up to those asked for, that the rows allow, and what limits it."""
@@ -260,7 +262,7 @@ class Splitter:
         return folds, why
 
 
-def _plan(words: str, name: str, pooled: bool = False, **keywords: object) -> Validation:
+def _drawn_by(words: str, name: str, pooled: bool = False, **keywords: object) -> Validation:
     splitter = call(f"sklearn.model_selection:{name}", **keywords)
     return Validation(folds=(), splitters=(splitter,), words=words, pooled=pooled)
 

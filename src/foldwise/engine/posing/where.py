@@ -41,17 +41,17 @@ class Condition:
 
 def parse_condition(table: Table, text: str) -> Condition:
     """Return the condition in text such as `Age >= 18`. A column's name may hold a sign."""
-    problem = InputError(f'"{text}" is no comparison. Write one such as Age>=18.', "where")
+    refusal = InputError(f'"{text}" is no comparison. Write one such as Age>=18.', "where")
     for sign in reversed(list(_SIGN.finditer(text))):
         try:
             column = table.find(_unquoted(text[: sign.start()]), "where")
         except InputError as error:
-            problem = error
+            refusal = error
             continue
         compare = "==" if sign[0] == "=" else sign[0]
         value = _value(table, column, compare, _unquoted(text[sign.end() :]))
         return Condition(column, compare, value)
-    raise problem
+    raise refusal
 
 
 def _unquoted(text: str) -> str:

@@ -171,7 +171,9 @@ class Branches:
         """Return the branches that encode the categories."""
         if self.coded:
             return self.as_codes()
-        groups = _grouped(self.categories, lambda name: (self._filler(name), self._encoding(name)))
+        groups = _grouped(
+            self.categories, lambda name: (self._fills_by_mode(name), self._encoding(name))
+        )
         parts = [
             (chain([*_fill_level(fill), *self._encode(*encoding)]), columns)
             for (fill, encoding), columns in groups.items()
@@ -182,7 +184,7 @@ class Branches:
         """Return the branches that number each category's levels."""
         gaps = self.model.missing_levels and self.steps.resample != "smote"
         missing = Name("numpy:nan") if gaps else MAX_LEVELS
-        groups = _grouped(self.categories, self._filler)
+        groups = _grouped(self.categories, self._fills_by_mode)
         parts = [
             (chain([*_fill_level(fill), ("encode", _ordinal_encoder(missing))]), columns)
             for fill, columns in groups.items()
@@ -242,7 +244,7 @@ class Branches:
         keywords = imputer.keywords | flags | {"keep_empty_features": True}
         return [("impute", replace(imputer, keywords=keywords))]
 
-    def _filler(self, name: str) -> bool:
+    def _fills_by_mode(self, name: str) -> bool:
         """Return whether a category's gaps take its commonest level, or stay a level."""
         asked = self.steps.impute.columns.get(name)
         if asked in ("median", "mean", "knn"):

@@ -1,4 +1,4 @@
-"""Opening the test set. Nothing else in the engine predicts its rows."""
+"""Opening the test set. Until then, nothing in the engine predicts its rows."""
 
 import warnings
 from dataclasses import replace
