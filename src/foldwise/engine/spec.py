@@ -44,6 +44,10 @@ class ByColumn:
         """Return the choice that holds for `column`."""
         return self.columns.get(column) or self.default or fallback
 
+    def uses(self, choice: str) -> bool:
+        """Return whether a choice is made for all columns or for any one."""
+        return choice == self.default or choice in self.columns.values()
+
 
 @dataclass(frozen=True, kw_only=True)
 class Preparation:

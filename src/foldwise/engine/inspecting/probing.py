@@ -21,7 +21,7 @@ def affordable_predictions(problem: Problem) -> int:
     """Return how many rows one explanation may have predicted."""
     most = min(MOST_PREDICTIONS, 10_000_000 // len(problem.features))
     steps = problem.spec.preparation
-    if "knn" in (steps.impute.default, *steps.impute.columns.values()):
+    if steps.impute.uses("knn"):
         most = min(most, 50_000_000 // len(problem.train))
     if problem.model in ("knn", "svm") or problem.model not in MODELS:
         # Their every prediction goes through the training rows.

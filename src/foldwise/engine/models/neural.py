@@ -5,7 +5,16 @@ from typing import Any
 
 from foldwise.engine.call import Call
 from foldwise.engine.models.boosting import EARLY_STOPPING, stops_early
-from foldwise.engine.models.entry import Model, Parameter, Setting, amount, choice, count, positive
+from foldwise.engine.models.entry import (
+    LARGE,
+    Model,
+    Parameter,
+    Setting,
+    amount,
+    choice,
+    count,
+    positive,
+)
 
 
 def _layers(sizes: str) -> tuple[int, ...]:
@@ -29,7 +38,7 @@ def _perceptron(setting: Setting) -> Call:
 def _seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     sizes = _layers(params["hidden_layer_sizes"])
     weights = sum(a * b for a, b in zip((width, *sizes), sizes, strict=False))
-    epochs = min(params["max_iter"], 30 if rows > 10_000 else 400)
+    epochs = min(params["max_iter"], 30 if rows > LARGE else 400)
     return float(epochs * rows * (2e-6 + weights * 2.5e-10))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -111,8 +112,7 @@ class Problem:
         advice = advise(
             self.table, self.train, spec.target, self.task, self.features, self.test, self.remarks
         )
-        open_advice = (a for a in advice if not (a.fix and add(spec, a.fix.options) == spec))
-        return (*self.remarks, *open_advice)
+        return (*self.remarks, *unheeded(advice, spec))
 
     @cached_property
     def split_key(self) -> str:
@@ -187,6 +187,11 @@ class Problem:
         nested = outer if self.spec.nested else ()
         inner = [(i, j) for i in nested for j in range(len(self.inner(i).folds))]
         return [(), *((i,) for i in outer), *inner]
+
+
+def unheeded(advice: Iterable[Alert], spec: Spec) -> list[Alert]:
+    """Return the advice, without that whose fix the spec already holds."""
+    return [alert for alert in advice if not alert.fix or add(spec, alert.fix.options) != spec]
 
 
 def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:

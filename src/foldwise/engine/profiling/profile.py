@@ -15,9 +15,8 @@ from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.arrays import Ints, as_floats
 from foldwise.engine.checks import Screening, advise, screen
-from foldwise.engine.options import add
 from foldwise.engine.posing.features import with_own_names
-from foldwise.engine.posing.problem import Problem, pose
+from foldwise.engine.posing.problem import Problem, pose, unheeded
 from foldwise.engine.posing.rows import usable_rows
 from foldwise.engine.profiling.distribution import Distribution, previews
 from foldwise.engine.profiling.gaps import Gaps, find_gaps
@@ -124,8 +123,7 @@ class Profile:
         free, named = ([], names) if spec.features else (names, [])
         found = screen(table, rows, (), None, free, named)
         advice = advise(table, rows, (), None, names, raised=found.alerts)
-        unheeded = (a for a in advice if not a.fix or add(spec, a.fix.options) != spec)
-        return Screening(found.left_out, (*found.alerts, *unheeded))
+        return Screening(found.left_out, (*found.alerts, *unheeded(advice, spec)))
 
 
 def profile(table: Table, spec: Spec | None = None) -> Profile:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import psutil
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET, MODELS
+from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.preparing.branches import MAX_DENSE_WORDS, Branches
-from foldwise.engine.preparing.preparation import preparation_of
+from foldwise.engine.preparing.preparation import branches_of
 from foldwise.engine.spec import Task
 from foldwise.engine.training.search import plan_search
 from foldwise.engine.units import Candidate
@@ -51,15 +51,16 @@ def fit_cost(problem: Problem, candidate: Candidate) -> Estimate:
         costs = [fit_cost(problem, member) for member, _ in candidate.blend]
         largest = max(costs, key=lambda cost: cost.memory)
         return replace(largest, seconds=sum(cost.seconds for cost in costs))
-    model, steps = MODELS[candidate.model], preparation_of(problem, candidate)
+    branches = branches_of(problem, candidate)
+    model, steps = branches.model, branches.steps
     rows = candidate.rows or len(problem.train)
-    columns = prepared_columns(Branches(problem, model, steps))
+    columns = prepared_columns(branches)
     width = min(columns, steps.select or columns, int(steps.pca or 0) or columns)
     seconds = model.seconds(rows, width, model.defaults(problem.task) | candidate.params)
     if problem.task is Task.MULTILABEL or (problem.task is Task.MULTICLASS and model.per_class):
         seconds *= len(problem.classes or ())
     seconds += 0.005 + rows * columns * 5e-8
-    if "knn" in (steps.impute.default, *steps.impute.columns.values()):
+    if steps.impute.uses("knn"):
         gaps = int(problem.X.isna().any(axis=1).sum())
         seconds += gaps * rows * 3e-8
     return Estimate(fits=1, seconds=seconds, columns=columns, memory=_COPIES * 8 * rows * columns)

@@ -21,6 +21,11 @@ class Case:
     out_of_fold: Predictions
     test: Predictions | None
 
+    @property
+    def held_out(self) -> Predictions:
+        """The test set's predictions once it is open, and until then the out-of-fold ones."""
+        return self.out_of_fold if self.test is None else self.test
+
 
 @dataclass(frozen=True)
 class Finding:

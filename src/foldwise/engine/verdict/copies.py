@@ -29,7 +29,7 @@ def copies_in_training(case: Case) -> Finding | None:
     from foldwise.engine.training.scoring import score
 
     problem, result = case.problem, case.result
-    rows = case.out_of_fold if case.test is None else case.test
+    rows = case.held_out
     seen = _seen_in_training(case)
     if result.model == "baseline" or not seen.any():
         return None
@@ -61,7 +61,7 @@ def _seen_in_training(case: Case) -> Array:
     from foldwise.engine.arrays import copies
 
     problem = case.problem
-    held_out = case.out_of_fold if case.test is None else case.test
+    held_out = case.held_out
     seen = np.zeros(len(held_out), dtype=bool)
     # Only row numbers are ignored. Rows that differ in a name are two records that happen to
     # agree, and leaving those out would bias the score the other way.
