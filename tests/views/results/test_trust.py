@@ -12,7 +12,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from foldwise.charts.look import PLAIN
 from foldwise.datasets.read import read_table
 from foldwise.engine.alert import Alert, Severity
-from foldwise.engine.options import make_spec
+from foldwise.engine.options import change, make_spec
 from foldwise.engine.result import Member
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
@@ -111,6 +111,24 @@ def picture(run, name, **chosen):
 )
 def test_view(runs, snapshot, run, view):
     assert picture(runs(run), view) == snapshot.use_extension(TextFile)
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "grid", "view", "note"),
+    [
+        ("houses", "price", "target_transform=log", "assumptions", "on the log scale"),
+        ("churn", "churned", "class_weight=true", "calibration", "inflate the probabilities"),
+    ],
+)
+def test_notes_follow_the_preparation_that_won_a_search(home, source, target, grid, view, note):
+    spec = make_spec({"target": target, "grid": [grid], "folds": 2, "jobs": 1})
+    assert note in picture(shown(jobs.run_here(Store(), read_table(source), spec)), view)
+
+
+def test_no_resampling_is_not_said_to_inflate_probabilities(runs):
+    run = runs("binary")
+    run = replace(run, spec=change(run.spec, {"resample": "none"}))
+    assert "inflate" not in picture(run, "calibration")
 
 
 def test_blend(runs, snapshot):

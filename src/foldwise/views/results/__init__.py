@@ -15,7 +15,9 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from foldwise.engine.explanations import Arguments, Explanation
+from foldwise.engine.options import OPTIONS
 from foldwise.engine.result import Result
+from foldwise.engine.shapes import write_value
 from foldwise.engine.spec import Spec, Value
 from foldwise.errors import InputError, suggest
 from foldwise.views.blocks import View
@@ -58,6 +60,24 @@ class Shown:
     def held_out(self) -> str:
         """The rows that most views show, in words for a title."""
         return "out of fold" if self.result.test is None else "test set"
+
+    @property
+    def target_transform(self) -> str | None:
+        """The transform of the final model's target, if it has one."""
+        transform = self._step("target_transform")
+        return None if transform in (None, "none") else str(transform)
+
+    @property
+    def balanced(self) -> bool:
+        """Whether the final model's classes were weighted or resampled."""
+        return bool(self._step("class_weight")) or self._step("resample") not in (None, "none")
+
+    def _step(self, name: str) -> object:
+        """Return a choice of preparation: the winner's if it was searched, or else the spec's."""
+        option, chosen = OPTIONS[name], self.result.chosen
+        if name not in chosen:
+            return option.of(self.spec)
+        return None if chosen[name] is None else option.read(write_value(chosen[name]))
 
 
 @dataclass(frozen=True)

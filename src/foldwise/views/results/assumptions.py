@@ -36,8 +36,8 @@ def assumptions_view(run: Shown) -> View:
     tests.append(("independence", "Ljung-Box", size, p_value(serial.p_value)))
     title = f"{count(found.rows, 'residual')}, {run.held_out}"
     grid = Grid(("", "test", "size", "p"), tests, title, text_columns=(0, 1, 2))
-    transform = run.spec.preparation.target_transform
-    reshaped = transform not in (None, "none")
+    transform = run.target_transform
+    reshaped = transform is not None
     spread_line = _variance(found, reshaped=reshaped)
     lines = (_linearity(found), spread_line, _normality(found), _independence(found, order))
     scale = f"Tested on the {transform} scale, as fitted. The plots are in the target's own units."

@@ -36,8 +36,8 @@ def equation_for(run: Shown, label: str) -> Equation:
 
 def twin(run: Shown) -> Offer | None:
     """Return the same run with no penalty, search or balancing, whose p-values are valid."""
-    result, steps = run.result, run.spec.preparation
-    if not (is_penalised(result) or steps.class_weight or steps.resample not in (None, "none")):
+    result = run.result
+    if not (is_penalised(result) or run.balanced):
         return None
     kept = (name for name in result.chosen if name in _KEPT_BY_A_TWIN and name not in _BALANCING)
     params = {name: result.chosen[name] for name in kept}

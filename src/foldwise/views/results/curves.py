@@ -127,7 +127,7 @@ def calibration(run: Shown, label: str) -> View:
         "Brier": lambda one: score(one.brier),
     }
     blocks = _with_figures(run, plot, columns)
-    if run.spec.preparation.resample or run.spec.preparation.class_weight:
+    if run.balanced:
         note = "Resampling and class weights inflate the probabilities of rare classes."
         blocks = (*blocks, Line(note, "info"))
     return View("Calibration curve", blocks)

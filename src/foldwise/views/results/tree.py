@@ -26,10 +26,9 @@ def tree_view(run: Shown, label: str) -> View:
     notes = [count(found.leaves, "leaf", "leaves")]
     if not found.whole:
         notes.append("only the top of the tree is shown")
-    steps = run.spec.preparation
-    if run.spec.weight or steps.class_weight or steps.resample not in (None, "none"):
+    if run.spec.weight or run.balanced:
         notes.append("rows are counted as weighted or resampled")
-    if steps.target_transform not in (None, "none"):
+    if run.target_transform:
         notes.append(f"{impurity} is of the transformed target")
     return View("Tree", (Line(f"{'; '.join(notes)}.", "muted"), _branch(found.root, impurity)))
 
