@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from foldwise.datasets.literals import literal
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.sampling import SEED
-from foldwise.datasets.script_steps import conversion, literal
+from foldwise.datasets.script_steps import conversion
 from foldwise.datasets.table import Column, Layout, Table
 
 _LINE = 88

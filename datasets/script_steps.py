@@ -2,29 +2,13 @@
 
 import re
 
-from foldwise.datasets.calendars import LAST_SHORT_YEAR, UNIX_UNITS
+from foldwise.datasets.calendars import ISO, LAST_SHORT_YEAR, UNIX_UNITS
 from foldwise.datasets.cells import PADDING
+from foldwise.datasets.literals import literal
 from foldwise.datasets.numerals import BARE_FRACTION, number_pattern
 from foldwise.datasets.numeric import missing_numbers
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Table
-
-
-def literal(value: object) -> str:
-    """Return Python source for a string, a number, or a list or dict of them.
-
-    >>> print(literal({"a": ["it's", 1]}))
-    {"a": ["it's", 1]}
-    """
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(literal, value))}]"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{literal(k)}: {literal(v)}' for k, v in value.items())}}}"
-    if isinstance(value, float) and abs(value) == float("inf"):
-        return f'float("{value}")'
-    if isinstance(value, str) and '"' not in value:
-        return f'"{repr(value)[1:-1]}"'
-    return repr(value)
 
 
 def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
@@ -97,7 +81,7 @@ def _dates(column: Column) -> list[str]:
             return f"{dates}.pipe(lambda d: {earlier})"
         return dates
 
-    first, *others = map(parsed, column.date_formats or ["ISO8601"])
+    first, *others = map(parsed, column.date_formats or [ISO])
     return [
         first + "".join(f".fillna({other})" for other in others),
         'cells.dt.tz_localize(None).dt.as_unit("us")',

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from textwrap import indent
 
+from foldwise.datasets.literals import literal
 from foldwise.engine.call import call
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.posing.problem import Problem
@@ -20,7 +21,7 @@ from foldwise.exports.script_scores import Scorer
 from foldwise.exports.script_search import grid_of
 from foldwise.exports.script_splits import draw_folds, groups, inner_splitter, is_plain
 from foldwise.exports.script_threshold import relabel
-from foldwise.exports.source import Code, Source, literal
+from foldwise.exports.source import Code, Source
 
 
 class Folds:

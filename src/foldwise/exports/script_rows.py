@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from foldwise.datasets.levels import respelled
+from foldwise.datasets.literals import literal
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.script import reading_code
 from foldwise.datasets.table import Layout, Table
@@ -19,7 +20,7 @@ from foldwise.engine.posing.target import bin_labels
 from foldwise.engine.posing.where import parse_condition
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
-from foldwise.exports.source import Code, Source, literal
+from foldwise.exports.source import Code, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,7 @@ def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> 
         merged = problem.table.columns[name].levels
         if merged.items() - origins[0].table.columns[name].levels.items():
             cells = column("data", name)
-            pairs = ", ".join(f"{literal(cell)}: {literal(own)}" for cell, own in merged.items())
-            parts.append(f'{cells} = {cells}.astype("str").replace({{{pairs}}})')
+            parts.append(f'{cells} = {cells}.astype("str").replace({literal(merged)})')
     return "\n".join(parts)
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from foldwise.datasets.literals import literal
 from foldwise.engine.call import Call, call
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.exports.script_rows import has_every_class, needs_classes
-from foldwise.exports.source import Code, Source, literal
+from foldwise.exports.source import Code, Source
 
 _USUAL = ("accuracy", "precision", "recall", "f1", "roc_auc", "mse", "rmse", "mae", "r2")
 _OF_PROBABILITY = ("roc_auc", "average_precision", "log_loss")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from foldwise.datasets.literals import literal
 from foldwise.engine.call import call
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.threshold_rule import Costs
 from foldwise.engine.training.threshold import HOLDOUT_PARTS
-from foldwise.exports.source import Code, Source, literal
+from foldwise.exports.source import Code, Source
 
 _RELABEL = """\
 # No row is labelled by a threshold that it helped to choose.

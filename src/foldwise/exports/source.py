@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from foldwise.datasets.literals import literal
 from foldwise.engine.call import Call, Name
 
 WIDTH = 88
@@ -24,24 +22,6 @@ class Code:
     """Source of our own, such as a variable's name, among values that are quoted."""
 
     text: str
-
-
-def literal(value: object) -> str:
-    r"""Return a string, number or None as source. No text can break out of its quotes.
-
-    >>> print(literal('w "kg"\n'), literal("it's"), literal(float("inf")))
-    'w "kg"\n' "it's" float("inf")
-    """
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, str):
-        quoted = repr(str(value))
-        return quoted if '"' in value else f'"{quoted[1:-1]}"'
-    if isinstance(value, float) and not math.isfinite(value):
-        return f'float("{value}")'
-    if value is None or isinstance(value, int | float):
-        return repr(value)
-    raise TypeError(f"{type(value).__name__} has no literal")
 
 
 class Source:
