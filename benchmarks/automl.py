@@ -7,8 +7,6 @@ Usage: python benchmarks/automl.py [--seconds 20] [--seeds 1 2 3] [TABLE ...]
 """
 
 import argparse
-import os
-import tempfile
 import time
 import warnings
 from dataclasses import dataclass
@@ -16,10 +14,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from isolation import empty_store_and_one_thread
 from real import real_table
 from sklearn.metrics import log_loss, r2_score, roc_auc_score
 from sklearn.model_selection import train_test_split
-from threadpoolctl import threadpool_limits
 
 import foldwise
 
@@ -126,7 +124,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home, threadpool_limits(1):
-        os.environ["FOLDWISE_HOME"] = home
+    with empty_store_and_one_thread():
         warnings.simplefilter("ignore")
         main()

@@ -21,8 +21,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from isolation import empty_store_and_one_thread
 from real import real_table
-from threadpoolctl import threadpool_limits
 
 import foldwise
 from foldwise.runs.store import Store
@@ -130,6 +130,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home, threadpool_limits(1):
-        os.environ["FOLDWISE_HOME"] = home
+    with empty_store_and_one_thread():
         main()

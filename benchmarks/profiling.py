@@ -4,7 +4,6 @@ Usage: python benchmarks/profiling.py [ROWS ...]
 """
 
 import ctypes
-import multiprocessing
 import sys
 import tempfile
 import threading
@@ -18,6 +17,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pyarrow as pa
+from isolation import alone
 from reading import write_table
 
 from foldwise.datasets.read import read_table
@@ -100,8 +100,7 @@ def compare(path: Path) -> None:
     rounds = [[seconds(job, table) for job in jobs.values()] for _ in range(REPEATS)]
     rows, best = len(table.frame), np.min(rounds, axis=0)
     for (name, job), taken in zip(jobs.items(), best, strict=True):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            memory = pool.apply(extra_memory, (job, path))
+        memory = alone(extra_memory, job, path)
         speed, each = best[0] / taken, taken / rows * 1e6
         print(f"{rows:10,} {name:16} {taken:8.2f} {speed:5.1f}× {each:9.2f} {memory:9.0f}")
 

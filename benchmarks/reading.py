@@ -6,7 +6,6 @@ The longest gap between two ticks is the longest that a key press would have had
 Usage: python benchmarks/reading.py [ROWS ...]
 """
 
-import multiprocessing
 import sys
 import tempfile
 import threading
@@ -19,6 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
+from isolation import alone
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions
@@ -82,11 +82,6 @@ def measure(read: Callable[[Path, Callable[[object], None]], None], path: Path) 
         sizes.append(process.memory_info().rss)
         ticks.append(time.perf_counter())
     return Cost(shown[-1] - ticks[0], shown[0] - ticks[0], max(np.diff(ticks)), max(sizes) / 1e6)
-
-
-def alone(job: Callable[..., Any], *arguments: object) -> Any:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(job, arguments)
 
 
 def main(sizes: list[int]) -> None:

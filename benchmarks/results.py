@@ -1,6 +1,6 @@
 """Whether the overview of a large run opens as quickly as that of a small one.
 
-python benchmarks/results.py
+Usage: python benchmarks/results.py
 """
 
 import tempfile
@@ -16,7 +16,8 @@ from foldwise.engine.explanations import Context, eager_explanations
 from foldwise.engine.options import make_spec
 from foldwise.engine.verdict import judge
 from foldwise.runs import jobs
-from foldwise.runs.store import Store, StoredRun
+from foldwise.runs.store import Store
+from foldwise.runs.stored import StoredRun
 from foldwise.views.results.overview import overview
 from foldwise.views.stored import shown
 from foldwise.views.text import plain

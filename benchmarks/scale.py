@@ -7,22 +7,20 @@ Usage: python benchmarks/scale.py [ROWS ...]
 """
 
 import multiprocessing
-import os
 import resource
 import sys
-import tempfile
 import time
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from isolation import empty_store_and_one_thread
 from real import plain_pipeline
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
 from sklearn.preprocessing import OrdinalEncoder
-from threadpoolctl import threadpool_limits
 
 import foldwise
 from foldwise.runs.store import Store
@@ -69,8 +67,7 @@ def with_scikit_learn(frame: pd.DataFrame, model: str) -> float:
 def measure(job: Any, rows: int, model: str) -> tuple[float, float, float]:
     """Return the seconds, the peak megabytes and the score."""
     frame = table(rows)
-    with tempfile.TemporaryDirectory() as home, threadpool_limits(1):
-        os.environ["FOLDWISE_HOME"] = home
+    with empty_store_and_one_thread():
         started = time.perf_counter()
         score = job(frame, model)
         seconds = time.perf_counter() - started

@@ -6,9 +6,7 @@ every metric, and stores the run. Each time is the best of three.
 Usage: python benchmarks/search.py [MODEL ...]
 """
 
-import os
 import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -16,13 +14,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from isolation import empty_store_and_one_thread
 from real import plain_pipeline, real_table
 from sklearn import ensemble, linear_model, neighbors, svm, tree
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, train_test_split
 from sklearn.preprocessing import OrdinalEncoder
-from threadpoolctl import threadpool_limits
 
 import foldwise
 
@@ -126,8 +124,7 @@ def measure(case: Case) -> str:
 def main(models: list[str]) -> None:
     print("| Model, grid points | GridSearchCV | foldwise | Ratio | Largest gap in a fold score |")
     print("|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as home, threadpool_limits(1):
-        os.environ["FOLDWISE_HOME"] = home
+    with empty_store_and_one_thread():
         warnings.simplefilter("ignore")
         for case in CASES:
             if case.model in models or not models:
