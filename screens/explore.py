@@ -122,9 +122,9 @@ class ExploreScreen(BaseScreen):
     def too_early(self, keys: Sequence[str]) -> bool:
         """Keys for the page wait for it. Moves do not hold up a later key that leads elsewhere."""
         session = self.session
-        on_page = {key for name in _ON_THE_PAGE for key in session.keys[name].keys.split(",")}
+        on_page = {key for name in _ON_THE_PAGE for key in session.keys[name].names}
         rows = (row for row in session.keys.values() if row.section == MOVING)
-        moves = {key for row in rows for key in row.keys.split(",")} - on_page
+        moves = {key for row in rows for key in row.names} - on_page
         aim = next((key for key in keys if key not in moves), None)
         if aim is None:
             return self._blank

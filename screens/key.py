@@ -21,6 +21,11 @@ class Key:
     section: str = ""
 
     @property
+    def names(self) -> list[str]:
+        """The keys one by one. There are none if the user has given them all to other actions."""
+        return [name for name in self.keys.split(",") if name]
+
+    @property
     def spelled(self) -> list[str]:
         """The keys as people write them."""
-        return [spell(key) for key in self.keys.split(",") if key]
+        return [spell(name) for name in self.names]

@@ -147,7 +147,7 @@ class Watched(DemoApp):
             self.workers.cancel_group(self, GROUP)
             self.narrating = False
             self.notify("It is yours now. Nothing that you do here is kept.")
-        elif key in self.session.keys["quit"].keys.split(","):
+        elif key in self.session.keys["quit"].names:
             self.exit()
         self.narrate(replace(self._narrated, hints=self._hints()))
 

@@ -104,6 +104,6 @@ def remap(changes: Mapping[str, str]) -> dict[str, Key]:
     taken = {name for names in changes.values() for name in names.split(",")}
     table = {action: replace(KEYS[action], keys=names) for action, names in changes.items()}
     for action, key in KEYS.items():
-        left = ",".join(name for name in key.keys.split(",") if name not in taken)
+        left = ",".join(name for name in key.names if name not in taken)
         table.setdefault(action, replace(key, keys=left))
     return {action: table[action] for action in KEYS}

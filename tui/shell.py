@@ -117,7 +117,7 @@ class Foldwise(App[None], inherit_bindings=False):
     async def action_press(self, key: str) -> None:
         """Run the first action of this key that the screen offers."""
         for row in self.session.keys.values():
-            if key in row.keys.split(",") and self.base and await self.base.perform(row.action):
+            if key in row.names and self.base and await self.base.perform(row.action):
                 return
 
     def action_go_data(self) -> None:
@@ -191,11 +191,11 @@ class Foldwise(App[None], inherit_bindings=False):
         self.set_keymap(
             {row.action: row.keys for row in rows if row.keys and row != KEYS[row.action]}
         )
-        names = {name for row in rows if row.section != MOVING for name in row.keys.split(",")}
-        for name in names - {""}:
+        names = {name for row in rows if row.section != MOVING for name in row.names}
+        for name in names:
             self.bind(name, f"press({name!r})")
         for action in _IN_DIALOGS_TOO:
-            for name in self.session.keys[action].keys.split(","):
+            for name in self.session.keys[action].names:
                 if name.startswith("ctrl+"):
                     self._bindings.key_to_bindings[name] = [Binding(name, action, priority=True)]
 
