@@ -74,7 +74,7 @@ class TopBar(Bar):
 
     def _tab(self, hint: Hint, look: Look) -> Text:
         if hint.action == self._current:
-            return Text.assemble((f"[{hint.key} {hint.label}]", f"bold {look.style('accent')}"))
+            return Text.assemble((f"[{hint.key} {hint.label}]", look.strong))
         return Text.assemble(" ", look.text(hint.key, "muted"), f" {hint.label} ")
 
 
@@ -92,9 +92,8 @@ class KeyBar(Bar):
 
     def render(self) -> Text:
         look = look_of(self.app)
-        strong = f"bold {look.style('accent')}"
         parts = [
-            (hint, Text.assemble((look.words(hint.key), strong), " ", look.words(hint.label)))
+            (hint, Text.assemble((look.words(hint.key), look.strong), " ", look.words(hint.label)))
             for hint in self._hints
         ]
         while len(parts) > self._keep:

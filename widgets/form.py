@@ -65,7 +65,7 @@ class Rows(CursorView):
         label = f"{sign} {'  ' * row.indent}{look.words(row.label, _LABEL - 3 - 2 * row.indent)}"
         value = look.words(row.value, self._width - _LABEL)
         room = self._width - _LABEL - (max(cell_len(value) + 2, _VALUE) if value else 0)
-        accent = f"bold {look.style('accent')}" if row.chosen else ""
+        accent = look.strong if row.chosen else ""
         line = Text.assemble(
             (flush_left(label, _LABEL), "" if row.unfolded is None else "bold"),
             (value, look.style("danger") if row.wrong else accent),

@@ -51,11 +51,10 @@ class Narration(Widget):
 
     def render(self) -> Text:
         look, own, width = look_of(self.app), self._narrated, self.size.width
-        strong = f"bold {look.style('accent')}"
         right = Text()
         for hint in own.hints:
-            right += Text.assemble("  ", (look.words(hint.key), strong), f" {hint.label}")
-        left = Text.assemble((look.words(own.heading), strong), " ")
+            right += Text.assemble("  ", (look.words(hint.key), look.strong), f" {hint.label}")
+        left = Text.assemble((look.words(own.heading), look.strong), " ")
         room = width - left.cell_len - right.cell_len - 10
         if own.pressed and room > 1:
             left += Text.assemble(" keys: ", (look.words(own.pressed, room), "bold"), " ")

@@ -78,7 +78,7 @@ class TabStrip(LineView, can_focus=False):
             add(look.signs(f"‹{shown.start} "), look.style("accent"), shown.start - 1)
         for tab in shown:
             if tab == self._active:
-                add(f"[{names[tab]}]", f"bold {look.style('accent')}".strip(), tab)
+                add(f"[{names[tab]}]", look.strong, tab)
             else:
                 add(f" {names[tab]} ", look.style("muted"), tab)
         if more := len(names) - shown.stop:

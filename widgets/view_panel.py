@@ -171,8 +171,7 @@ class Zoom(ModalScreen[None]):
         if len(charts) > 1:
             sideways = self._key_of(keys.LEFT.id) + self._key_of(keys.RIGHT.id)
             hints.insert(1, (sideways, f"chart {self._position + 1} of {len(charts)}"))
-        bright = f"bold {look.style('accent')}".strip()
-        parts = (Text.assemble((look.signs(key), bright), f" {what}") for key, what in hints)
+        parts = (Text.assemble((look.signs(key), look.strong), f" {what}") for key, what in hints)
         self._hints.update(Text("  ").join(parts))
 
     def action_left(self) -> None:

@@ -56,6 +56,11 @@ class Look:
             return "dim" if role in ("muted", "faint") else ""
         return (self.palette.roles if self.colours == "full" else BASIC_ROLES)[role]
 
+    @property
+    def strong(self) -> str:
+        """The Rich style of what stands out: a key, the active tab or a marked row."""
+        return f"bold {self.style('accent')}".strip()
+
     def series(self, position: int) -> str:
         """Return the Rich style of the series or class at `position`."""
         if self.colours == "none":

@@ -76,7 +76,7 @@ class GridLayout:
             mark = self._look.signs(_MARK) if row in self._marked and not position else ""
             line = Text.assemble(mark.ljust(self._margin), self._join(page, parts))
             if row in self._marked:
-                line.stylize(f"bold {self._look.style('accent')}".strip())
+                line.stylize(self._look.strong)
             lines.append(line)
         return lines
 
