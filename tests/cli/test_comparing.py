@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import foldwise
@@ -43,3 +45,16 @@ def test_python_gives_the_same_leaderboard_and_its_runs(shell):
     assert board.runs["tree"].predict("iris")["prediction"][0] == "setosa"
     with pytest.raises(foldwise.InputError, match="models"):
         foldwise.compare("iris", target="species", model="tree")
+
+
+def test_ascii_in_the_config_holds_for_the_live_leaderboard(shell, tmp_path, monkeypatch):
+    (tmp_path / "foldwise").mkdir()
+    (tmp_path / "foldwise" / "config.toml").write_text("ascii = true")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    printed = shell.run(*IRIS, "--models", "tree")
+    assert "baseline" in printed.stderr
+    assert all(line.isascii() for line in printed.stderr.splitlines() if "Reading" not in line)
+    own = re.search(r"This table: foldwise show (\w+)", printed.stderr)[1]
+    assert printed.stdout == shell.run("show", own, "--ascii").stdout

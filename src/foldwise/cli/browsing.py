@@ -59,7 +59,7 @@ def describe(
     """
     spec = flags.spec_of(spec_file, options)
 
-    from foldwise.cli.progress import read_with_progress
+    from foldwise.cli.reading import read_with_progress
     from foldwise.engine.profiling.profile import profile
     from foldwise.views.blocks import View
     from foldwise.views.explore import describe_view

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foldwise.cli import flags
-from foldwise.cli.printing import agreed, note, print_json, print_view
+from foldwise.cli.printing import agreed, look_for, note, print_drawn, print_json
 from foldwise.engine.entrants import ONE_MODELS_OPTIONS, read_models
 from foldwise.errors import CostlyError, RunError
 
@@ -49,7 +49,7 @@ def compare(
       foldwise compare churn --target churned
       foldwise compare data.csv --target y --models ridge,random-forest
     """
-    from foldwise.cli.progress import read_tables
+    from foldwise.cli.reading import read_tables
     from foldwise.engine.training.lineup import line_up, pose_for
     from foldwise.runs import comparing
     from foldwise.runs.store import Store
@@ -126,14 +126,13 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
     from rich.console import Console
     from rich.live import Live
 
-    from foldwise.charts.look import Look, locale_is_utf8
     from foldwise.runs.leaderboard import Standings
     from foldwise.views.blocks import View
     from foldwise.views.leaderboard import leaderboard_view
     from foldwise.views.text import render
 
     console = Console(stderr=True, highlight=False)
-    look = Look.of(console, dark=True, ascii=ascii or not locale_is_utf8())
+    look = look_for(console, ascii=ascii)
     standings: Standings | None = None
     due = 0.0
 
@@ -160,15 +159,16 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
 
 
 def _print(comparison: Comparison, *, as_json: bool, ascii: bool) -> None:
-    from foldwise.charts.look import Look, locale_is_utf8
+    from foldwise.charts.look import Look
     from foldwise.runs.leaderboard import Standings
     from foldwise.views.leaderboard import leaderboard_view
 
     board = Standings(comparison).read()
     if as_json:
         return print_json(board.to_dict())
-    look = Look(ascii=ascii or not locale_is_utf8())
-    return print_view(leaderboard_view(board, look=look), ascii=ascii)
+    return print_drawn(
+        lambda look: leaderboard_view(board, look=Look(ascii=look.ascii)), ascii=ascii
+    )
 
 
 def _report(comparison: Comparison, *, detached: bool, as_json: bool, ascii: bool) -> None:

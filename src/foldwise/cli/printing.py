@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -11,6 +12,9 @@ import click
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
+    from foldwise.charts.look import Look
     from foldwise.views.blocks import View
 
 _WIDEST = 120
@@ -24,18 +28,29 @@ def print_json(value: object) -> None:
 
 def print_view(view: View, *, ascii: bool = False) -> None:
     """Print a view: in colour on a terminal, and as plain text into a pipe."""
+    print_drawn(lambda _: view, ascii=ascii)
+
+
+def print_drawn(draw: Callable[[Look], View], *, ascii: bool) -> None:
+    """Print a view whose content depends on the look, as `print_view` does."""
     from rich.console import Console
 
-    from foldwise.charts.look import Look, locale_is_utf8
     from foldwise.views.text import render
 
     console = Console(highlight=False)
-    dark, prefers_ascii = _preferences() if console.is_terminal else (True, False)
-    look = Look.of(console, dark=dark, ascii=ascii or prefers_ascii or not locale_is_utf8())
+    look = look_for(console, ascii=ascii)
     width = min(console.width, _WIDEST) if console.is_terminal else _PIPED
     with console.capture() as drawn:
-        console.print(render(view, width, None, look), soft_wrap=True, end="")
+        console.print(render(draw(look), width, None, look), soft_wrap=True, end="")
     click.echo(drawn.get().rstrip("\n"), color=True)
+
+
+def look_for(console: Console, *, ascii: bool) -> Look:
+    """Return how to draw: by the flag, the locale and, on a terminal, the user's config."""
+    from foldwise.charts.look import Look, locale_is_utf8
+
+    dark, prefers_ascii = _preferences() if console.is_terminal else (True, False)
+    return Look.of(console, dark=dark, ascii=ascii or prefers_ascii or not locale_is_utf8())
 
 
 def _preferences() -> tuple[bool, bool]:

@@ -130,7 +130,7 @@ def _move(run: StoredRun, options: dict[str, Any]) -> None:
 def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     """Return the spec's run: at once if it is detached, and else when it has ended."""
     since = time.monotonic()
-    from foldwise.cli.progress import read_tables
+    from foldwise.cli.reading import read_tables
     from foldwise.runs import jobs
     from foldwise.runs.store import Store
 
