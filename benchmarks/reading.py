@@ -23,7 +23,7 @@ from isolation import alone
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions
 
-REPEATS = 3
+REPEATS = 5
 TICK = 0.002
 
 
@@ -57,6 +57,11 @@ def with_pandas(path: Path, shown: Callable[[object], None]) -> None:
 
 
 def with_foldwise(path: Path, shown: Callable[[object], None]) -> None:
+    shown(read_table(path))
+
+
+def first_rows_first(path: Path, shown: Callable[[object], None]) -> None:
+    """As the app reads: the first rows are typed by themselves, to be shown at once."""
     shown(read_table(path, on_preview=shown))
 
 
@@ -85,7 +90,12 @@ def measure(read: Callable[[Path, Callable[[object], None]], None], path: Path) 
 
 
 def main(sizes: list[int]) -> None:
-    readers = {"pandas": with_pandas, "foldwise": with_foldwise, "--sample 10000": sampled}
+    readers = {
+        "pandas": with_pandas,
+        "foldwise": with_foldwise,
+        "in the app": first_rows_first,
+        "--sample 10000": sampled,
+    }
     print(
         f"{'rows':>10} {'':15} {'seconds':>7} {'ratio':>6} {'µs a row':>8} {'peak MB':>7} "
         f"{'ratio':>6} {'first rows, s':>13} {'longest wait, ms':>16}"

@@ -142,6 +142,10 @@ class Distinct:
     def present(self) -> Mask:
         return mask(self.texts.is_valid())
 
+    def by_row(self) -> pa.Array:
+        """Return each row's text. Texts come in the order first met, so often as they are."""
+        return self.texts if len(self.texts) == len(self.codes) else self.texts.take(self.codes)
+
     def rows(self, chosen: Mask) -> int:
         """Return how many rows hold the chosen texts."""
         return int(self.counts[chosen].sum())

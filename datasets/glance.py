@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from foldwise.datasets.missing import MAYBE_MISSING, MISSING
 
@@ -11,6 +12,7 @@ _MOMENT = rf"\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{_MONTH}[- ,]+\d[\d ,:]*"
 _FIGURE = re.compile(f"{_NUMBER}|{_MOMENT}", re.IGNORECASE)
 
 
+@lru_cache(maxsize=2**14)
 def is_figure(cell: str) -> bool:
     """Return whether a cell without padding looks like a number, a date or a time."""
     if cell.replace(".", "", 1).isdecimal():

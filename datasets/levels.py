@@ -61,7 +61,7 @@ def words(column: Distinct, rules: Rules) -> Typed:
     if rules.kind is None and not column.present.any():
         return Typed(replace(typed, kind=Kind.EMPTY), np.full(len(column.codes), np.nan), findings)
     if rules.kind is Kind.TEXT or (not (rules.kind or rules.categorical) and _is_text(column)):
-        values = pd.array(column.texts.take(column.codes), dtype="str")
+        values = pd.array(column.by_row(), dtype="str")
         return Typed(replace(typed, kind=Kind.TEXT), values, findings)
 
     tally = column.tally(column.present)
