@@ -59,6 +59,14 @@ def test_a_detached_run_can_be_followed_to_its_end():
 
 
 @pytest.mark.sweep
+def test_ascii_reaches_the_progress_bars():
+    words = ["train", "iris", "--target", "species", "--ascii"]
+    said = pexpect.spawn(COMMAND[0], [*COMMAND[1:], *words], timeout=120).read()
+    assert b"Training" in said
+    assert said.isascii()
+
+
+@pytest.mark.sweep
 def test_ctrl_c_stops_a_run_and_says_how_to_resume_it():
     forest = ["--model", "random-forest", "--param", "n_estimators=5000"]
     words = ["train", "digits", "--target", "digit", *forest]

@@ -57,11 +57,14 @@ def _preferences() -> tuple[bool, bool]:
     """Return whether the user's config asks for the dark theme, and for ASCII."""
     from foldwise.tui.config import Config, read_config
 
-    try:
-        config = read_config()
-    except InputError as error:
-        note(str(error))
-        config = Config()
+    known = click.get_current_context().meta
+    if "config" not in known:
+        try:
+            known["config"] = read_config()
+        except InputError as error:
+            note(str(error))
+            known["config"] = Config()
+    config: Config = known["config"]
     return config.theme == "dark", config.ascii
 
 

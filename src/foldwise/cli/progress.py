@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import click
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from foldwise.charts.numbers import duration, score
+from foldwise.cli.printing import look_for
 from foldwise.runs.state import State, Status
 
 
@@ -16,9 +18,11 @@ from foldwise.runs.state import State, Status
 def progress_bar(label: str) -> Iterator[Callable[[float | None, str], None]]:
     """Yield a function that takes the share done, if that is known, and a few words."""
     console = Console(stderr=True)
+    asked = click.get_current_context().params.get("ascii", False)
+    plain = look_for(console, ascii=asked).ascii
     with Progress(
         TextColumn(label),
-        BarColumn(bar_width=24),
+        TaskProgressColumn() if plain else BarColumn(bar_width=24),
         TextColumn("{task.description}", markup=False),
         console=console,
         disable=not console.is_terminal,
