@@ -1,9 +1,18 @@
 import os
+import signal
 from pathlib import Path
 
 # Tests run side by side, one a core, so native thread pools would only compete.
 for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(pool, "1")
+
+# The programs that tests start must not inherit a fixed size, which readline puts in the
+# environment of xdist's workers, nor the signals that a shell ignores for a background job.
+for size in ("COLUMNS", "LINES"):
+    os.environ.pop(size, None)
+for number in (signal.SIGINT, signal.SIGHUP, signal.SIGTSTP):
+    if signal.getsignal(number) is signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
