@@ -216,7 +216,8 @@ def test_kills_at_random_points_change_nothing_and_repeat_nothing(
 
         fits.meddle = kill
         assert foreground(work).wait() == -signal.SIGKILL
-        assert store.runs()[0].state().status is Status.INTERRUPTED
+        # A child killed as it forks holds its parent's lock until it too has gone.
+        assert jobs.follow(store.runs()[0]).status is Status.INTERRUPTED
         assert not finished & {key for key, _, _ in fits.begun()[earlier:]}
 
     finished = recorded()
