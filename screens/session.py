@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App
@@ -117,8 +116,6 @@ class Session:
         table, spec = self.table, self.spec
         if table is None or not spec.target:
             self.app.workers.cancel_group(self.app, "pose")
-            if table is not None:
-                work(self.app, _prepare_to_pose, group="pose")
             self._settle(None, None)
             return
         test_source = (table, spec.test_file)
@@ -141,12 +138,6 @@ class Session:
         self.problem, self.problem_error, self.posing = problem, error, False
         self.tell(Change.PROBLEM)
         self.when_posed(self._when_posed)
-
-
-def _prepare_to_pose() -> None:
-    """Import the slow libraries while the user looks at the data, and not once they press run."""
-    import_module("foldwise.engine.posing.problem")
-    import_module("sklearn.model_selection")
 
 
 def _read_test_table(spec: Spec, like: Table) -> Table | None:

@@ -1,7 +1,6 @@
-"""The test set and the folds. They are scikit-learn's own, so a notebook gets the same rows."""
+"""The test set and the folds. They equal scikit-learn's, so a notebook gets the same rows."""
 
 import math
-import warnings
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -11,8 +10,9 @@ import pandas as pd
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
-from foldwise.engine.call import Call, build, call
+from foldwise.engine.call import Call, call
 from foldwise.engine.notices import FOLDS_CHANGED
+from foldwise.engine.posing.draws import draw, hold_out
 from foldwise.engine.posing.target import Target
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Spec
@@ -95,8 +95,6 @@ class Splitter:
 
     def divide(self, rows: Array) -> Division:
         """Return the rows divided into training and test."""
-        from sklearn.model_selection import GroupShuffleSplit, train_test_split
-
         share, seed = self._spec.test_size, self._spec.seed
         rows = self.in_order(rows)
         if not share:
@@ -111,20 +109,17 @@ class Splitter:
             found = len(np.unique(self.groups[rows]))
             if found - math.ceil(share * found) < 2:
                 raise self._too_few("group", "groups for folds and a test set")
-            drawer = GroupShuffleSplit(1, test_size=share, random_state=seed)
-            train, test = next(drawer.split(rows, groups=self.groups[rows]))
+            train, test = hold_out(len(rows), share, seed, groups=self.groups[rows])
             return Division(train=rows[train], test=rows[test])
         if self._strata is not None:
             alone = np.bincount(self._strata[rows])[self._strata[rows]] == 1
             drawn, strata = rows[~alone], self._strata[rows[~alone]]
             if _can_stratify(strata, share):
-                train, test = train_test_split(
-                    drawn, test_size=share, random_state=seed, stratify=strata
-                )
+                train, test = (drawn[side] for side in hold_out(len(drawn), share, seed, strata))
                 train = np.append(train, rows[alone])
                 return Division(train=train, test=test, stratified=True, pinned=rows[alone])
-        train, test = train_test_split(rows, test_size=share, random_state=seed)
-        return Division(train=train, test=test)
+        train, test = hold_out(len(rows), share, seed)
+        return Division(train=rows[train], test=rows[test])
 
     def validate(self, rows: Array) -> Validation:
         """Return the folds over training rows."""
@@ -153,12 +148,11 @@ class Splitter:
         y = None if self._strata is None else self._strata[rows]
         groups = None if self.groups is None else self.groups[rows]
         complete = self._times is None and self._spec.cv != "holdout"
-        with warnings.catch_warnings(action="ignore"):  # rare classes get an alert of their own
-            return tuple(
-                Fold(rows, scored, None if complete else self._earlier(rows, fitted, scored))
-                for splitter in plan.splitters
-                for fitted, scored in build(splitter).split(rows, y, groups)
-            )
+        return tuple(
+            Fold(rows, scored, None if complete else self._earlier(rows, fitted, scored))
+            for splitter in plan.splitters
+            for fitted, scored in draw(splitter, len(rows), y, groups)
+        )
 
     def _check_size(self, rows: Array) -> None:
         spec = self._spec
