@@ -112,8 +112,8 @@ class Training:
         def refused(error: FoldwiseError) -> None:
             self._end()
             if isinstance(error, CostlyError):
-                why = str(error).removesuffix(" To run it anyway, add --yes.")
-                question = Confirm(error.title, f"{why}\n\nRun it anyway?", destructive=True)
+                words = f"{error.reason}\n\nRun it anyway?"
+                question = Confirm(error.title, words, destructive=True)
                 self._app.push_screen(question, lambda yes: attempt(True) if yes else None)
             else:
                 self._app.push_screen(ErrorDialog(error))

@@ -27,6 +27,14 @@ class CostlyError(InputError):
 
     title = "This would take a long time"
 
+    def __init__(self, reason: str, option: str | None = None) -> None:
+        super().__init__(reason, option)
+        self.reason = reason
+        """The message for a user who can be asked, and so needs no flag."""
+
+    def __str__(self) -> str:
+        return f"{self.reason} To run it anyway, add --yes."
+
 
 class StoreError(FoldwiseError):
     """The run store cannot be read or written."""

@@ -157,6 +157,7 @@ async def test_a_costly_job_waits_for_a_yes(drive, monkeypatch):
     async with drive(file="iris") as user:
         await user.press("r", "enter")
         assert "Run it anyway?" in user.text()
+        assert "--yes" not in user.text()
         await user.press("n")
         assert user.session.store.runs() == []
         await user.press("r", "y")

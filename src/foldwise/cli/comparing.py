@@ -60,7 +60,7 @@ def compare(
     try:
         lineup = line_up(problem, names)
     except CostlyError as error:
-        if not agreed(f"{error} Run it all the same?"):
+        if not agreed(f"{error.reason} Run it all the same?"):
             raise
         lineup = line_up(problem, names, agreed=True)
     if detach:

@@ -155,7 +155,7 @@ def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     try:
         return attempt(spec, since)
     except CostlyError as error:
-        if not agreed(f"{error} Run it all the same?"):
+        if not agreed(f"{error.reason} Run it all the same?"):
             raise
     return attempt(replace(spec, yes=True), time.monotonic())
 

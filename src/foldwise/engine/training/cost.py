@@ -95,18 +95,17 @@ def check_cost(problem: Problem) -> None:
         )
     if spec.yes or problem.model == AUTO:
         return
-    confirm = "To run it anyway, add --yes."
     if wide:
         raise CostlyError(
             f"Those polynomials make {cost.columns:,} columns. Use fewer --features, or a model "
-            f"that finds products itself, such as svm or gradient-boosting. {confirm}",
+            "that finds products itself, such as svm or gradient-boosting.",
             "poly",
         )
     if cost.seconds > CONFIRM_SECONDS or cost.fits > CONFIRM_FITS:
         option, way = _better_way(problem, cost)
         raise CostlyError(
             f"{cost.fits:,} fits of {problem.model} on {len(problem.train):,} rows may take "
-            f"{cost.seconds / 3600:,.1f} hours of one core. Use {way}. {confirm}",
+            f"{cost.seconds / 3600:,.1f} hours of one core. Use {way}.",
             option,
         )
 
