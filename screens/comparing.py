@@ -87,6 +87,8 @@ class Comparing:
 
     def refresh(self) -> None:
         """Read the leaderboard again, and keep doing so for as long as it is active."""
+        if self._timer:
+            self._timer.stop()
         if self._standings:
             work(self._app, self._standings.read, self._take, group="board", failed=self._lose)
 
@@ -108,9 +110,7 @@ class Comparing:
         if changed:
             self._session.tell(Change.PROGRESS)
         if self.active:
-            if self._timer:
-                self._timer.stop()
-            self._timer = self._app.set_timer(_POLL_SECONDS, self.refresh)
+            self._timer = self._app.set_interval(_POLL_SECONDS, self.refresh)
         elif was_active and self._app.current_mode != LEADERBOARD:
             key = next(iter(self._session.keys["leaderboard"].spelled), "The palette")
             self._app.notify(f"Comparison {board.id}: {board.status}. {key} shows it.")

@@ -40,12 +40,7 @@ class Keyboard:
         while await self._pressed.wait():
             await self._hold()
             await self._deliver(self._waiting.popleft())
-            for _ in range(_MOST_ROUNDS):
-                path = self._path()
-                for node in path:
-                    await _drained(node)
-                if path == self._path() and not any(node.message_queue_size for node in path):
-                    break
+            await caught_up(self._app)
             if not self._waiting:
                 self._pressed.clear()
 
@@ -62,9 +57,20 @@ class Keyboard:
                     self._waiting.popleft()
                 return
 
-    def _path(self) -> list[DOMNode]:
-        """Return the nodes that a key passes through, from the focus up."""
-        return (self._app.focused or self._app.screen).ancestors_with_self
+
+async def caught_up(app: App[Any]) -> None:
+    """Wait until what has focus, and all above it, have handled their messages."""
+    for _ in range(_MOST_ROUNDS):
+        path = _path(app)
+        for node in path:
+            await _drained(node)
+        if path == _path(app) and not any(node.message_queue_size for node in path):
+            break
+
+
+def _path(app: App[Any]) -> list[DOMNode]:
+    """Return the nodes that a key passes through, from the focus up."""
+    return (app.focused or app.screen).ancestors_with_self
 
 
 def _name(event: Event) -> str:

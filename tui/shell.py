@@ -27,7 +27,7 @@ from foldwise.screens.key import MOVING
 from foldwise.screens.session import Change, Session
 from foldwise.tui.config import Config
 from foldwise.tui.driver import Driver
-from foldwise.tui.keyboard import Keyboard
+from foldwise.tui.keyboard import Keyboard, caught_up
 from foldwise.tui.keys import KEYS, remap
 from foldwise.tui.resuming import Resuming
 from foldwise.tui.theme import THEMES
@@ -59,6 +59,7 @@ class Foldwise(App[None], inherit_bindings=False):
         self._ascii_filters = [AsciiFilter()] if config.ascii else []
         super().__init__(driver_class=Driver)
         self.animation_level = "none"
+        self._disable_tooltips = self._disable_notifications = True  # two widgets on each screen
         self.session = Session(self, Store(), remap(config.key_changes()), config.defaults)
         self.session.loading.piped = piped
         self.keyboard = Keyboard(self, super().on_event)
@@ -100,9 +101,14 @@ class Foldwise(App[None], inherit_bindings=False):
                 self._send_everything()
             await super().on_event(event)
 
-    def delay_update(self, delay: float = 0.001) -> None:
-        """Draw a new screen in the next frame. Textual would hold it back for three."""
-        super().delay_update(delay)
+    def delay_update(self, delay: float = 0) -> None:
+        """Hold back a new screen only until it has caught up.
+
+        Textual waits for a timer, which is lost if the process stalls as it starts. Nothing would
+        ever be drawn again.
+        """
+        self._begin_batch()
+        self.run_worker(self._draw_new_screen, group="draw")  # type: ignore[arg-type]
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Textual's own answer to NO_COLOR is shades of grey, on a background of its choosing.
@@ -170,6 +176,11 @@ class Foldwise(App[None], inherit_bindings=False):
         self.run_worker(self.keyboard.feed(), name="keyboard", group="keyboard")
         if self._warm_up:
             self._warming.start()
+
+    async def _draw_new_screen(self) -> None:
+        await caught_up(self)
+        self._end_batch()
+        self.screen.refresh()
 
     def _send_everything(self, _: object = None) -> None:
         """Send the next frame whole, over whatever a resize or another program has left."""

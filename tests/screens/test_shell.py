@@ -1,3 +1,5 @@
+import itertools
+import time
 from importlib import import_module
 
 from foldwise.screens.key import EVERYWHERE, MOVING
@@ -21,6 +23,14 @@ def test_no_key_is_one_that_tmux_or_a_mac_swallows():
     names = {name for key in KEYS.values() for name in key.keys.split(",")}
     assert not names & swallowed
     assert not any(name.startswith("alt+") for name in names)
+
+
+async def test_a_new_screen_is_drawn_though_the_process_stalls(drive, monkeypatch):
+    async with drive(file="iris") as user:
+        stalls = itertools.count(step=0.002)
+        monkeypatch.setattr("textual._time.get_time", lambda: time.monotonic() + next(stalls))
+        await user.press("3", "j")
+        assert "scored by" in user.text()
 
 
 async def test_help_explains_the_focused_parameter(drive):
