@@ -9,18 +9,20 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from foldwise.datasets.cells import Mask
-from foldwise.datasets.glance import holds_figures, is_word
+from foldwise.datasets.glance import holds_figures, is_figure, is_word
 from foldwise.datasets.table import Note
 from foldwise.datasets.wording import counted, listed, quoted
 
 FOOT_ROWS = 40
 """The longest footer that is found without help."""
 
+TOTAL_WORDS = "totals?|totale|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme"
+
 _WIDEST = 300
 _PLAIN = r"-?\d+\.?\d*"
 _TOTAL = re.compile(
     r"((grand|sub|overall)[ -]?)?"
-    r"(totals?|totale|totaal|sum|summe|suma|gesamt|(?P<mean>average|avg|mean))"
+    rf"({TOTAL_WORDS}|(?P<mean>average|avg|mean))"
     r"\s*(\(.*\))?:?",
     re.IGNORECASE,
 )
@@ -80,10 +82,21 @@ def _is_total(row: list[str], above: Sequence[list[str]]) -> bool:
     labels = [other[row.index(label)] for other in above]
     if label in labels:
         return False
-    # "Average" may be one rating among others that repeat.
+    # "Average" may be one rating among others that repeat, and "Total" one brand.
     is_level = len(set(labels)) < len(labels) and all(map(is_word, labels)) and all(row)
-    if found["mean"] and is_level and not _TOTAL.fullmatch(labels[-1]):
-        return _is_central(row, above)
+    if is_level and not _TOTAL.fullmatch(labels[-1]):
+        return _is_central(row, above) or not (found["mean"] or _is_in_range(row, above))
+    return True
+
+
+def _is_in_range(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Return whether every figure in a row is plain, and too small to be its column's sum."""
+    for cell, *others in zip(row, *above, strict=True):
+        if is_figure(cell):
+            sizes = [float(own) for own in others if re.fullmatch(_PLAIN, own)]
+            plain = re.fullmatch(_PLAIN, cell) and sizes and min(sizes) >= 0
+            if not plain or float(cell) >= 0.9 * sum(sizes):
+                return False
     return True
 
 

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from foldwise.datasets.glance import holds_figures, is_figure, is_word
+from foldwise.datasets.body import Body, Row, column_of, count_filled, numbers_in, recurs
+from foldwise.datasets.glance import is_figure, is_word
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
+from foldwise.datasets.tiers import Spanned, find_tiers, joined_names
 from foldwise.datasets.wording import counted, listed, quoted
 
 HEAD_ROWS = 200
@@ -25,81 +27,74 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 
-Row = Sequence[str]
-
 
 @dataclass(frozen=True)
 class Heading:
-    """Where a table starts. Rows are counted from 0."""
+    """Where a table starts, and what its columns are called. Rows are counted from 0."""
 
     header_row: int | None
     first_row: int
     notes: tuple[Note, ...]
+    names: Row = ()
+    header_rows: int = 1
 
 
-def find_heading(head: Sequence[Row], options: ReadOptions, known: Sequence[str] = ()) -> Heading:
+def find_heading(
+    head: Sequence[Row], options: ReadOptions, known: Sequence[str] = (), spanned: Spanned = ()
+) -> Heading:
     """Return where the table starts in its first rows. `known` are names that it should have."""
     skipped = options.skip_rows or 0
     rows = [[cell.strip() for cell in row[:_WIDEST]] for row in head]
     filled = [number for number in range(skipped, len(rows)) if any(rows[number])]
     if not filled:
         return Heading(None, len(rows), ())
-    body = _Body([rows[number] for number in filled[len(filled) // 2 :][-_BODY_ROWS:]])
+    body = Body([rows[number] for number in filled[len(filled) // 2 :][-_BODY_ROWS:]])
     searched = filled if options.skip_rows is None else filled[:1]
     named = _naming(head, searched, known)
     top = next((n for n in searched if not _is_title(rows, n, body)), filled[0])
     top = top if named is None else named
+    tiers = find_tiers(rows, top, body, options, known, spanned)
+    top = tiers.start
     below = [number for number in filled if number > top]
 
     notes = [_title_note(rows, top)] if top > skipped else []
-    has_header = options.header
+    if len(tiers) > 1:
+        names = joined_names(head, tiers, spanned)
+        notes.append(_tiers_note(tiers, names))
+        return Heading(top, tiers.stop, tuple(notes), names, len(tiers))
+    has_header = True if options.header_rows and options.header is None else options.header
+    guessing = has_header is None
     if has_header is None:
         has_header = named is not None or _is_header(rows[top], [rows[n] for n in below], body)
         notes.append(_header_note(top, has_header))
     if not has_header:
         return Heading(None, top, tuple(notes))
-    if below and all(_RULE.fullmatch(cell) for cell in rows[below[0]] if cell):
-        message = f"Set aside row {below[0] + 1}, which underlines the header."
-        return Heading(top, below[0] + 1, (*notes, Note(message=message)))
-    if options.header is None and len(below) > 1 and _is_units(rows[below[0]], body):
-        units = listed(quoted(cell) for cell in rows[below[0]] if cell)
-        message = f"Set aside row {below[0] + 1}, which holds units: {units}."
-        return Heading(top, below[0] + 1, (*notes, Note(message=message, option="header")))
-    return Heading(top, top + 1, tuple(notes))
+    if below and (note := _subheading([rows[n] for n in below], below[0], body, guessing)):
+        return Heading(top, below[0] + 1, (*notes, note), head[top])
+    return Heading(top, top + 1, tuple(notes), head[top])
 
 
-class _Body:
-    """What rows of data look like, going by some from further down."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self.width = Counter(len(row) for row in rows).most_common(1)[0][0]
-        self.most_filled = max(_filled(row) for row in rows)
-        self.holds_years = any(map(_is_years, rows))
-        self.holds_dashes = any("-" in row for row in rows)
-        columns = (_column(rows, position) for position in range(self.width))
-        self.figures = {n for n, cells in enumerate(columns) if holds_figures(cells)}
-
-    def votes(self, row: Row) -> tuple[int, int]:
-        """Return how many words, and how many figures, a row has where figures belong."""
-        cells = [cell for position, cell in enumerate(row) if position in self.figures]
-        return sum(map(is_word, cells)), sum(map(is_figure, cells))
-
-    def names_figures(self, row: Row) -> bool:
-        """Return whether a row has only words, or a run of years, where figures belong."""
-        words, figures = self.votes(row)
-        return (words > 0 and not figures) or self.names_years(row)
-
-    def names_years(self, row: Row) -> bool:
-        """Return whether a row is a run of years, as no row of data is."""
-        return _is_years(row) and not self.holds_years
+def _subheading(below: Sequence[Row], number: int, body: Body, guessing: bool) -> Note | None:
+    """Return a note on the first row below the header, if that is no data."""
+    row = below[0]
+    if all(_RULE.fullmatch(cell) for cell in row if cell):
+        return Note(message=f"Set aside row {number + 1}, which underlines the header.")
+    if not guessing or len(below) < 2:
+        return None
+    if _is_units(row, body):
+        what = "holds units"
+    elif _describes(row, below[1:], body):
+        what = "describes the columns"
+    else:
+        return None
+    cells = listed(quoted(cell) for cell in row if cell)
+    return Note(message=f"Set aside row {number + 1}, which {what}: {cells}.", option="header")
 
 
-def _column(rows: Sequence[Row], position: int) -> list[str]:
-    return [row[position] for row in rows if position < len(row)]
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
+def _describes(row: Row, below: Sequence[Row], body: Body) -> bool:
+    """Return whether a row has its own words over every column of figures, as surveys export."""
+    words = {cell for at, cell in enumerate(row) if at in body.figures and is_word(cell)}
+    return len(words) == len(body.figures) >= 2 and not recurs(row, below)
 
 
 def _naming(rows: Sequence[Row], searched: Sequence[int], known: Sequence[str]) -> int | None:
@@ -112,11 +107,11 @@ def _naming(rows: Sequence[Row], searched: Sequence[int], known: Sequence[str]) 
         for number in searched[:_TITLE_ROWS]
     }
     best = max(hits, key=hits.__getitem__)
-    return best if 2 * hits[best] >= min(len(names), _filled(rows[best])) else None
+    return best if 2 * hits[best] >= min(len(names), count_filled(rows[best])) else None
 
 
-def _is_title(rows: Sequence[Row], number: int, body: _Body) -> bool:
-    row, filled = rows[number], _filled(rows[number])
+def _is_title(rows: Sequence[Row], number: int, body: Body) -> bool:
+    row, filled = rows[number], count_filled(rows[number])
     below = rows[number + 1 : number + 1 + _TITLE_ROWS]
     following = next(filter(any, below), ())
     if row[0].startswith(("#", "```")) and (
@@ -130,12 +125,12 @@ def _is_title(rows: Sequence[Row], number: int, body: _Body) -> bool:
     return _has_better_header(row, below, body)
 
 
-def _has_better_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
+def _has_better_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     """Return whether a fuller header, or one set apart by a blank line, comes after `row`."""
     for gap, later in enumerate(below):
         after_blank = gap > 0 and not any(below[gap - 1])
-        fuller = _filled(later) > _filled(row)
-        if not (fuller or after_blank) or 2 * _filled(later) <= body.most_filled:
+        fuller = count_filled(later) > count_filled(row)
+        if not (fuller or after_blank) or 2 * count_filled(later) <= body.most_filled:
             continue
         if body.names_figures(later) and not _is_units(later, body):
             heads_data = any(body.votes(after)[1] for after in below[gap + 1 : gap + 4])
@@ -143,12 +138,12 @@ def _has_better_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
             if heads_data and (fuller or not own_table):
                 return True
         elif fuller:
-            sparse = 2 * _filled(row) <= _filled(later) and not body.votes(row)[1]
+            sparse = 2 * count_filled(row) <= count_filled(later) and not body.votes(row)[1]
             return sparse and (after_blank or not body.figures)
     return False
 
 
-def _is_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
+def _is_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     if not below:
         return sum(map(is_word, row)) >= sum(map(is_figure, row))
     words, figures = body.votes(row)
@@ -157,7 +152,7 @@ def _is_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
     recurring = unseen = 0
     for position, cell in enumerate(row):
         if position not in body.figures and is_word(cell):
-            levels = Counter(_column(below, position))
+            levels = Counter(column_of(below, position))
             recurring += cell in levels
             unseen += cell not in levels and 2 * len(levels) <= len(below)
     if not body.figures and any(map(is_word, row)):
@@ -171,20 +166,9 @@ def _is_header(row: Row, below: Sequence[Row], body: _Body) -> bool:
     return body.names_years(row) or (scale and bool(words or unseen or not row[0]))
 
 
-def _numbers(row: Row) -> list[float]:
-    return [float(cell) for cell in row if re.fullmatch(r"\d+(\.\d+)?", cell)]
-
-
-def _is_years(row: Row) -> bool:
-    years = _numbers(row[:20])
-    steps = {later - earlier for earlier, later in pairwise(years)}
-    in_range = all(year.is_integer() and 1800 <= year <= 2200 for year in years)
-    return in_range and bool(steps) and (min(steps) > 0 or steps == {-1})
-
-
 def _is_scale(row: Row) -> bool:
     """Return whether a row's numbers rise like wavelengths, or its dates name periods."""
-    numbers = _numbers(row)
+    numbers = numbers_in(row)
     if sum(map(is_figure, row)) >= 3 and not numbers:
         return all(
             re.fullmatch(r".*\d[-/].*|.*[a-z]{3}.*", cell) for cell in row if is_figure(cell)
@@ -192,7 +176,7 @@ def _is_scale(row: Row) -> bool:
     return len(numbers) >= 3 and all(earlier < later for earlier, later in pairwise(numbers))
 
 
-def _is_units(row: Row, body: _Body) -> bool:
+def _is_units(row: Row, body: Body) -> bool:
     words, figures = body.votes(row)
     if set(row) - {""} == {"-"} and not body.holds_dashes:
         return True
@@ -219,3 +203,11 @@ def _header_note(top: int, has_header: bool) -> Note:
         return Note(message=f"Row {top + 1} names the columns.", option="header", routine=True)
     message = f"Found no header: row {top + 1} is data, and the columns are named by position."
     return Note(message=message, option="header")
+
+
+def _tiers_note(tiers: range, names: Row) -> Note:
+    rows = listed(number + 1 for number in tiers)
+    example = quoted(max(names, key=lambda name: name.count(" ")))
+    return Note(
+        message=f"Rows {rows} are joined into names, such as {example}.", option="header_rows"
+    )

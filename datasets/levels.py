@@ -45,7 +45,7 @@ def words(column: Distinct, rules: Rules) -> Typed:
         others = set(column.texts.drop_null().to_pylist()) - set(met)
         for code in [cell for cell in met if is_code(cell, others)]:
             if code not in rules.gaps.added:
-                remark = "It stands among other two-letter codes."
+                remark = "It stands among other codes of its kind."
                 findings.append(Finding(f"{quoted(code)} is a value", "na", met.pop(code), remark))
     column = column.lacking(met)
     findings += gap_findings(met, rules.gaps)

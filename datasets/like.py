@@ -13,6 +13,7 @@ from foldwise.datasets.raw import Batch, Raw
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.rules import Finding, Rules, Typed, as_notes, find_habits, rules_like
 from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
+from foldwise.datasets.subtotals import options_like
 from foldwise.datasets.table import Column, Layout, Note
 from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
@@ -47,7 +48,7 @@ def read_like(
     Columns are matched by name, in any order or letter case. A source with no header must have
     `all_columns` of the earlier table in their order, with or without its `targets`.
     """
-    options = options or ReadOptions()
+    options = options_like(options or ReadOptions(), columns.values())
     known = list(all_columns or columns)
     with open_source(source, options, whole=False, known=known) as raw:
         batches = _gathered(rows_of(raw, options, keep_gaps=True))

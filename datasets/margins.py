@@ -1,5 +1,6 @@
 """Setting aside the rows that are no data: empty ones, repeated headers, totals and notes."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,19 +11,22 @@ import pyarrow.compute as pc
 from foldwise.datasets.cells import mask
 from foldwise.datasets.footer import FOOT_ROWS, Rows, find_footer, footer_notes
 from foldwise.datasets.raw import Batch, Raw
+from foldwise.datasets.reading import ReadOptions
+from foldwise.datasets.subtotals import Subtotals
 from foldwise.datasets.table import Note
 from foldwise.datasets.wording import counted, listed
 
 _NO_ROWS: Rows = np.array([], np.int64)
 
 
-def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> Iterator[Batch]:
+def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Iterator[Batch]:
     """Yield the data in a text file or a sheet, then account in `raw` for the other rows.
 
     With `keep_gaps`, a row of empty cells between two others is data. A blank line never is,
     except in a table of one column, where it is the only way to write a gap.
     """
-    aside: dict[str, list[int]] = {"empty": [], "header": [], "footer": [], "short": []}
+    aside: dict[str, list[int]] = defaultdict(list)
+    skip_footer, subtotals = options.skip_footer, Subtotals(raw.layout.sep)
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
     start = 0
@@ -30,11 +34,15 @@ def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> 
         size = batch.cells.num_rows
         fields = np.full(size, len(raw.header)) if batch.fields is None else batch.fields
         found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
+        if len(raw.header) > 1 and not options.keep_subtotals:
+            others = np.delete(np.arange(size), np.append(empty, found["header"]))
+            found["subtotal"] = subtotals.find(batch.cells, others)
         end = size
         if last:
-            filled = np.setdiff1d(np.arange(size), empty)
+            filled = np.delete(np.arange(size), empty)
             found["footer"] = find_footer(batch.cells, filled, fields < named, skip_footer)
-            end = max(np.setdiff1d(filled, found["footer"])[-1:], default=-1)
+            found["subtotal"] = np.setdiff1d(found.get("subtotal", _NO_ROWS), found["footer"])
+            end = max(filled[: len(filled) - len(found["footer"])][-1:], default=-1)
             notes = footer_notes(batch.cells, found["footer"])
         if len(raw.header) == 1:
             found["empty"] = empty[empty > end]
@@ -48,7 +56,7 @@ def data_rows(raw: Raw, skip_footer: int | None, *, keep_gaps: bool = False) -> 
         start += size
         yield Batch(batch.cells if keep.all() else batch.cells.filter(keep), batch.done)
 
-    dropped = {*aside["empty"], *aside["header"], *aside["footer"]}
+    dropped = {*aside["empty"], *aside["header"], *aside["subtotal"], *aside["footer"]}
     raw.layout = replace(raw.layout, dropped_rows=tuple(sorted(dropped)))
     raw.notes += [*_notes(aside, raw.layout.first_row + 1), *notes]
 
@@ -101,12 +109,13 @@ def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
 
 def _notes(aside: dict[str, list[int]], first: int) -> Iterator[Note]:
     wording = {
-        "empty": "Set aside {} with nothing in ({}).",
-        "header": "Set aside {} repeating the header ({}).",
-        "short": "Found {} with too few fields ({}). The cells at the end are missing.",
+        "empty": ("Set aside {} with nothing in ({}).", None),
+        "header": ("Set aside {} repeating the header ({}).", None),
+        "subtotal": ("Set aside {} of subtotals ({}).", "keep_subtotals"),
+        "short": ("Found {} with too few fields ({}). The cells at the end are missing.", "sep"),
     }
-    for reason, text in wording.items():
+    for reason, (text, option) in wording.items():
         if rows := aside[reason]:
             where = f"row{'s' * (len(rows) > 1)} {listed((row + first for row in rows), 3)}"
             message = text.format(counted(len(rows), "row"), where)
-            yield Note(message=message, option="sep" if reason == "short" else None)
+            yield Note(message=message, option=option)

@@ -22,6 +22,12 @@ MAYBE_MISSING = frozenset(
 )  # fmt: skip
 """In any letter case: missing among numbers and dates, and a value among words."""
 
+_REGIONS = re.compile(
+    r"emea|apac|apj|apjc|aspac|latam|lac|anz|mena|mea|dach|eu|eur|euw|eune|sa|sea|oce|row|jp"
+    r"|europe|asia|africa|oceania|afr|cis",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True)
 class Gaps:
@@ -41,8 +47,15 @@ class Gaps:
 
 
 def is_code(cell: str, others: Collection[str]) -> bool:
-    """Return whether "NA" is a code like the other levels, as Namibia's is among countries."""
+    """Return whether "NA" is Namibia among two-letter codes, or North America among regions.
+
+    Capitals alone tell nothing: R writes NA for a gap among MALE and FEMALE too.
+    """
     if cell not in ("NA", "na") or not others:
         return False
     code = re.compile("[A-Z]{2}" if cell == "NA" else "[a-z]{2}")
-    return sum(code.fullmatch(other) is not None for other in others) >= 0.9 * len(others)
+    codes = sum(code.fullmatch(other) is not None for other in others)
+    regions = [other for other in others if _REGIONS.fullmatch(other)]
+    longer = any(len(region) > 2 for region in regions)
+    named = any(re.search(r"(?i)^(north.?)?amer|^n(or)?am$", other) for other in others)
+    return codes >= 0.9 * len(others) or (longer and 2 * len(regions) >= len(others) and not named)

@@ -25,6 +25,7 @@ from foldwise.datasets.rules import (
 )
 from foldwise.datasets.sampling import sample_rows
 from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
+from foldwise.datasets.subtotals import options_like
 from foldwise.datasets.table import Note, Table
 from foldwise.datasets.threads import map_ahead
 from foldwise.datasets.wording import counted, listed, quoted
@@ -54,7 +55,7 @@ def read_table(
     >>> read_table("iris").columns["species"].categories
     ('setosa', 'versicolor', 'virginica')
     """
-    options = options or ReadOptions()
+    options = options_like(options or ReadOptions(), like.columns.values() if like else ())
     report = on_progress or (lambda done: None)
     with open_source(
         source, options, whole=not options.sample, known=list(like.columns) if like else []

@@ -25,7 +25,9 @@ class ReadOptions:
     sheet: str | None = None
     skip_rows: int | None = None
     skip_footer: int | None = None
+    keep_subtotals: bool = False
     header: bool | None = None
+    header_rows: int | None = None
     dayfirst: bool | None = None
     na: tuple[str, ...] = ()
     """More spellings of missing, each `TOKEN` or `COLUMN=TOKEN`."""

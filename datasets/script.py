@@ -38,7 +38,9 @@ def reading_code(
 
     as_text = layout.format in ("csv", "spaced")
     steps = {name: conversion(table, name, parsed=as_text) for name in wanted}
-    if as_text:
+    if layout.wrapper:
+        lines = [*_unwrap(layout, path), *_read_csv(table, "io.StringIO(text)", variable, steps)]
+    elif as_text:
         lines = _read_csv(table, path, variable, steps)
     else:
         lines = [f"{variable} = {_load(layout, path)}", *_select(table, wanted, variable)]
@@ -49,6 +51,7 @@ def reading_code(
         lines.append(f"{variable} = {variable}.iloc[sample].reset_index(drop=True)")
 
     imports = ["import json"] if layout.format in ("json", "jsonl") else []
+    imports += ["import csv", "import io"] if layout.wrapper else []
     imports += ["import re", "import arff"] if layout.format == "arff" else []
     imports += ["import numpy as np"] if layout.sampled_from else []
     return Code((*imports, "import pandas as pd"), "\n".join(lines) + "\n")
@@ -87,20 +90,22 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
     within, rows = _rows(table)
     by_name = (
         layout.header_row is not None
+        and layout.header_rows == 1
         and not layout.row_names
         and set(layout.renamed).isdisjoint(steps)
     )
     skipped = [row for row in range(layout.first_row) if not by_name or row != layout.header_row]
     skipped += within
     sep = layout.sep or ","
+    decoded = layout.wrapper or (layout.encoding or "").startswith("utf-8")
     settings = {
         "sep": sep if sep != "," else None,
         "engine": "python" if len(sep) > 1 and sep != r"\s+" else None,
         "quotechar": layout.quote if layout.quote != '"' else None,
         "escapechar": layout.escape,
         "skipinitialspace": layout.spaces_before_quotes or None,
-        "encoding": None if (layout.encoding or "").startswith("utf-8") else layout.encoding,
-        "compression": layout.compression,
+        "encoding": None if decoded else layout.encoding,
+        "compression": None if layout.wrapper else layout.compression,
         "skiprows": (skipped if skipped[-1] >= len(skipped) else len(skipped)) if skipped else None,
         "nrows": rows,
         "skip_blank_lines": False if layout.width == 1 else None,
@@ -147,13 +152,29 @@ def _na_values(table: Table, names: Sequence[str], indent: str) -> str:
     return _packed("na_values={", pairs, "}", indent)
 
 
-def _load(layout: Layout, path: str) -> str:
-    text = f"open({path}, encoding={literal(layout.encoding)})"
+def _unwrap(layout: Layout, path: str) -> list[str]:
+    wrapper = literal(layout.wrapper)
+    return [
+        "# Whole lines stand in quotes, which come off first.",
+        f"rows = csv.reader({_opened(layout, path)}, delimiter={wrapper})",
+        f'text = "\\n".join({wrapper}.join(row).rstrip({wrapper}) for row in rows)',
+    ]
+
+
+def _opened(layout: Layout, path: str) -> str:
+    """Return an expression for the file as a stream of text."""
+    encoding = f"encoding={literal(layout.encoding)}"
     if layout.compression:
         packing = f"compression={literal(layout.compression)}"
-        opening = f"pd.io.common.get_handle({path}"
-        text = f'{opening}, "r", {packing}, encoding={literal(layout.encoding)}).handle'
-        path = f'{opening}, "rb", {packing}, is_text=False).handle'
+        return f'pd.io.common.get_handle({path}, "r", {packing}, {encoding}).handle'
+    return f"open({path}, {encoding})"
+
+
+def _load(layout: Layout, path: str) -> str:
+    text = _opened(layout, path)
+    if layout.compression:
+        packing = f"compression={literal(layout.compression)}"
+        path = f'pd.io.common.get_handle({path}, "rb", {packing}, is_text=False).handle'
     match layout.format:
         case "excel":
             arguments = [

@@ -49,7 +49,7 @@ def open_source(
 def rows_of(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Iterator[Batch]:
     """Return the batches of data. Only text files and sheets hold anything else."""
     if raw.layout.format in _WITH_MARGINS:
-        return data_rows(raw, options.skip_footer, keep_gaps=keep_gaps)
+        return data_rows(raw, options, keep_gaps=keep_gaps)
     return raw.batches
 
 

@@ -61,9 +61,13 @@ class Layout:
     quote: str = '"'
     escape: str | None = None
     spaces_before_quotes: bool = False
+    wrapper: str | None = None
+    """The separator of the spreadsheet that put whole lines in quotes."""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     header_row: int | None = None
+    header_rows: int = 1
+    """How many rows, from `header_row` on, were joined into the names."""
     first_row: int = 0
     """The first row of data, below any titles, header and units."""
     dropped_rows: tuple[int, ...] = ()

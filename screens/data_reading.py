@@ -25,8 +25,10 @@ _LABELS = {
     "sep": "separator",
     "encoding": "encoding",
     "header": "header",
+    "header_rows": "header rows",
     "skip_rows": "rows above",
     "skip_footer": "rows below",
+    "keep_subtotals": "subtotals",
     "decimal": "decimal mark",
     "dayfirst": "day order",
     "na": "also missing",
@@ -41,6 +43,7 @@ _OTHER = "another"
 _CHOICES: dict[str, dict[str, Any]] = {
     "sep": _SEPARATORS,
     "header": {"first row names the columns": True, "no header": False},
+    "keep_subtotals": {"keep them as data": True},
     "dayfirst": {"day first": True, "month first": False},
     "decimal": {"point": ".", "comma": ","},
 }
@@ -82,7 +85,7 @@ def _applies(name: str, table: Table) -> bool:
     form = table.layout.format
     if name in ("sep", "encoding", "decimal"):
         return form in ("csv", "spaced")
-    if name in ("header", "skip_rows", "skip_footer"):
+    if name in ("header", "header_rows", "skip_rows", "skip_footer", "keep_subtotals"):
         return form in ("csv", "spaced", "excel")
     if name == "dayfirst":
         return any(column.kind is Kind.DATE for column in table.columns.values())

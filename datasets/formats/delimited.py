@@ -10,16 +10,17 @@ from typing import IO, Any, AnyStr
 from foldwise.datasets.formats.blocks import Block, Parser
 from foldwise.datasets.formats.dialect import SEPARATORS, find_dialect, given_separator
 from foldwise.datasets.formats.text import open_text
+from foldwise.datasets.formats.wrapped import find_wrapper, unwrapped
 from foldwise.datasets.glance import is_word
 from foldwise.datasets.heading import HEAD_ROWS, find_heading
 from foldwise.datasets.limits import MAX_ROW_CHARACTERS, check_width
 from foldwise.datasets.origin import Origin
-from foldwise.datasets.raw import Batch, Raw, Request
+from foldwise.datasets.raw import Batch, Raw, Request, batch_rows
 from foldwise.datasets.table import Layout, Note
 from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**21
 
 _HEAD_CHARACTERS = 2**18
 _SEP_LINE = re.compile(r'"?sep=(.)"?\1*\s*', re.IGNORECASE)
@@ -33,7 +34,10 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         lines = _first_lines(_lines(text, origin.name), skipped)
     told = _SEP_LINE.fullmatch(lines[0]) if lines else None
     sep = given_separator(options.sep) if options.sep else told[1] if told else None
-    dialect = find_dialect(lines[max(skipped, bool(told)) :], sep)
+    start = max(skipped, bool(told))
+    if wrapper := find_wrapper(lines[start:], sep):
+        lines = [unwrapped(line, wrapper) for line in lines]
+    dialect = find_dialect(lines[start:], sep)
 
     head = list(dialect.rows(lines))
     if told:
@@ -47,7 +51,7 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         widths = Counter(map(len, body))
         header = [""] * max(widths, key=widths.__getitem__, default=0)
     else:
-        header = head[heading.header_row]
+        header = list(heading.names)
         if row_names := _has_row_names(header, body):
             header = ["", *header]
             message = "The header is one name short, so the first column is taken for row names."
@@ -57,6 +61,9 @@ def read_delimited(request: Request, encoding: str) -> Raw:
     elif not options.sep:
         message = f"Fields are separated by {SEPARATORS.get(dialect.sep, quoted(dialect.sep))}."
         notes.insert(0, Note(message=message, option="sep", routine=dialect.sep == ","))
+    if wrapper:
+        message = "Whole lines stand in quotes. These are taken off, and the lines are split."
+        notes.insert(0, Note(message=message, option="sep"))
 
     layout = Layout(
         format="spaced" if dialect.spaced else "csv",
@@ -65,13 +72,14 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         quote=dialect.quote,
         escape=dialect.escape,
         spaces_before_quotes=dialect.spaces_before_quotes,
+        wrapper=wrapper,
         row_names=row_names,
         header_row=heading.header_row,
+        header_rows=heading.header_rows,
         first_row=heading.first_row,
     )
-    batches = _batches(
-        request, encoding, Parser(origin.name, dialect, len(header)), heading.first_row
-    )
+    parser = Parser(origin.name, dialect, len(header))
+    batches = _batches(origin, encoding, wrapper, parser, heading.first_row)
     return Raw(name=origin.name, header=header, batches=batches, layout=layout, notes=notes)
 
 
@@ -110,11 +118,19 @@ def _has_row_names(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool
     )
 
 
-def _batches(request: Request, encoding: str, parser: Parser, first_row: int) -> Iterator[Batch]:
-    origin = request.origin
+def _batches(
+    origin: Origin, encoding: str, wrapper: str | None, parser: Parser, first_row: int
+) -> Iterator[Batch]:
     with open_text(origin, encoding) as text:
-        for _ in islice(parser.rows(_lines(text, origin.name)), first_row):
+        lines = _lines(text, origin.name)
+        if wrapper:
+            lines = (unwrapped(line, wrapper) for line in lines)
+        for _ in islice(parser.rows(lines), first_row):
             pass
+        if wrapper:
+            joined = iter(lambda: "".join(islice(lines, batch_rows(parser.width))), "")
+            yield from parser.batches(Block(own.encode(), origin.done()) for own in joined)
+            return
         # Decoding would take a fifth of the time, and Arrow needs none.
         direct = encoding.startswith("utf-8") and text.newlines in ("\n", "\r\n")
         size = max(BLOCK_BYTES, 1000 * parser.width)

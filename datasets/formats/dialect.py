@@ -80,7 +80,7 @@ def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
     if sep is None and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch("".join(lines).rstrip()):
         sep = ";"
     text = "".join(line for line in lines if not line.startswith("#")) or "".join(lines)
-    lines = [line for line in _main_stretch(lines) if not line.startswith("```")]
+    lines = [line for line in main_stretch(lines) if not line.startswith("```")]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if sep is None:
         fits = {
@@ -92,7 +92,7 @@ def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
     return _quoting(text, sep)
 
 
-def _main_stretch(lines: Sequence[str]) -> list[str]:
+def main_stretch(lines: Sequence[str]) -> list[str]:
     """Return the filled lines, less any titles and notes that blank lines set apart."""
     groups = groupby(lines, lambda line: bool(line.strip()))
     stretches = [list(stretch) for filled, stretch in groups if filled]

@@ -47,9 +47,15 @@ def read_workbook(request: Request) -> Raw:
             "file",
         ) from None
 
-    spans = _fill_merged(values, sheet)
     head = _as_text(values[: (options.skip_rows or 0) + HEAD_ROWS])
-    heading = find_heading(head, options, request.known)
+    spanned = {
+        (row, position)
+        for (row, first), (_, last) in sheet.merged_cell_ranges or ()
+        if row < len(head)
+        for position in range(first + 1, min(last + 1, len(head[0])))
+    }
+    heading = find_heading(head, options, request.known, spanned)
+    spans = _fill_merged(values, sheet)
     width = len(values[0]) if values else 0
     notes = list(heading.notes)
     top = heading.first_row
@@ -63,13 +69,14 @@ def read_workbook(request: Request) -> Raw:
         notes.insert(0, Note(message=message, option="sheet"))
     return Raw(
         name=origin.name,
-        header=[""] * width if heading.header_row is None else head[heading.header_row],
+        header=heading.names or [""] * width,
         batches=_batches(values[top:], width),
         layout=Layout(
             format="excel",
             sheet=sheet.name,
             sheets=tuple(book.sheet_names),
             header_row=heading.header_row,
+            header_rows=heading.header_rows,
             first_row=top,
             merged=merged,
         ),

@@ -53,6 +53,8 @@ def test_numbers_are_read_however_they_are_written(written, numbers, column, cel
         ["0x10", "0x11"],
         ["None", "Brick"],
         ["NA", "US", "DE"],
+        ["EMEA", "APAC", "NA"],
+        ["NA", "EU", "LATAM", "Other"],
         ["-", "+"],
         ["yes", "no", "unknown"],
         ["N", "T"],
@@ -73,6 +75,11 @@ def test_na_among_words_is_missing_unless_the_user_says_not(column, cells, said)
     assert '"NA" is read as missing in x (1 cell)' in said(column("NA", "Pave"), "not_na")
     assert cells(column("NA", "Pave", not_na=("x=NA",)))["x"] == ["NA", "Pave"]
     assert cells(column("NA", "US", na=("NA",)))["x"] == [None, "US"]
+
+
+@pytest.mark.parametrize("others", [("MALE", "FEMALE"), ("GLQ", "ALQ"), ("Asia", "North America")])
+def test_na_is_missing_where_it_can_be_no_region(others, column, cells):
+    assert cells(column("NA", *others))["x"] == [None, *others]
 
 
 def test_a_number_that_the_user_calls_missing_counts_however_it_is_written(column, cells):

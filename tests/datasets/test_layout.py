@@ -22,6 +22,9 @@ SAVED_AS = {
     "padding": CLEAN.replace(",", " , "),
     "spaces before quotes": CLEAN.replace(",31", ', "31"'),
     "single quotes": "'name','age','score'\n'Ann Lee',31,1.5\n'Bob',40,2.25\n'Cy',22,3\n",
+    "whole lines in quotes": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "some lines in quotes": CLEAN.replace("Ann Lee,31,1.5", '"""Ann Lee"",31,1.5"'),
+    "lines in quotes, padded": "".join(f'"{line}";;\n' for line in CLEAN.splitlines()),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in rows": HEADER + BODY.replace("\n", ",\n"),
     "a trailing separator in the header": "name,age,score,\n" + BODY,
@@ -54,6 +57,7 @@ def test_a_script_reads_it_alike_too(text, read, write, cells, scripted):
     ("saved_as", "option", "named"),
     [
         ("semicolons", "sep", "semicolons"),
+        ("whole lines in quotes", "sep", "Whole lines"),
         ("a title", "skip_rows", '"Staff"'),
         ("units", "header", '"years"'),
         ("a total", "skip_footer", '"Total"'),
@@ -198,3 +202,16 @@ def test_dashes_below_the_header_are_units_unless_the_data_has_them_too(read, ce
 
 def test_the_end_mark_of_an_old_dos_file_is_no_row(read, cells):
     assert cells(read("a,b\r\n1,2\r\n3,4\r\n\x1a")) == {"a": [1, 3], "b": [2, 4]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name\n"Lee, Ann"\n"Ray, Bob"\n',
+        'tags\n"a,b,c"\n"d,e,f"\n',
+        '"Lee, Ann"\n"Ray, Bob"\n"Li, Cy"\n',
+        '"1,5"\n"2,25"\n',
+    ],
+)
+def test_one_quoted_column_is_not_split(text, read):
+    assert len(read(text).columns) == 1
