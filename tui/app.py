@@ -22,7 +22,6 @@ def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:
 
     from foldwise.charts.look import locale_is_utf8
     from foldwise.tui.config import Config, read_config
-    from foldwise.tui.crash import report_crash
     from foldwise.tui.shell import Foldwise
     from foldwise.tui.terminal import leave, terminal
 
@@ -37,6 +36,8 @@ def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:
         app = Foldwise(asked, config, piped=piped, complaint=complaint)
         app.run(mouse=config.mouse)
     if app.bug:
+        from foldwise.tui.crash import report_crash
+
         print(report_crash(app.bug, app.session.store.root), file=sys.stderr)
     for run in app.session.training.active:
         if run.state().status.active:

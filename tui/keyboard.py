@@ -80,6 +80,7 @@ def _name(event: Event) -> str:
 async def _drained(node: DOMNode) -> None:
     """Wait until a node has handled the messages that it has now, or has closed."""
     handled: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-    if node.call_later(handled.set_result, None):
+    # Textual reads each callback's signature, which for a built-in method is slow.
+    if node.call_later(lambda: handled.set_result(None)):
         while node.is_attached and not handled.done():
             await asyncio.wait([handled], timeout=0.02)

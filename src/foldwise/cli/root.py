@@ -4,19 +4,48 @@ from __future__ import annotations
 
 import os
 import sys
+from collections import UserDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 import click
 from click.shell_completion import CompletionItem
 
-from foldwise.cli import browsing, comparing, demo, listing, managing, showing, taking, training
 from foldwise.cli.flags import complete_file
 from foldwise.datasets.samples import SAMPLES
 from foldwise.errors import FoldwiseError, suggest
 
 INTERRUPTED = 130
+_COMMANDS = {
+    "open": "browsing:open_app",
+    "describe": "browsing:describe",
+    "train": "training:train",
+    "compare": "comparing:compare",
+    "auto": "training:auto",
+    "show": "showing:show",
+    "predict": "taking:predict",
+    "export": "taking:export",
+    "retrain": "training:retrain",
+    "runs": "managing:runs",
+    "cancel": "managing:cancel",
+    "skip": "managing:skip",
+    "resume": "training:resume",
+    "rename": "managing:rename",
+    "delete": "managing:delete",
+    "models": "listing:models",
+    "samples": "listing:samples",
+    "demo": "demo:demo",
+    "completion": "listing:completion",
+}
+
+
+class Commands(UserDict[str, Any]):
+    """Each command is imported once it is asked for, so that the others do not delay it."""
+
+    def __getitem__(self, name: str) -> Any:
+        return resolve_name(f"foldwise.cli.{super().__getitem__(name)}")
 
 
 class Root(click.Group):
@@ -46,27 +75,7 @@ class Root(click.Group):
 @click.group(
     "foldwise",
     cls=Root,
-    commands=[
-        browsing.open_app,
-        browsing.describe,
-        training.train,
-        comparing.compare,
-        training.auto,
-        showing.show,
-        taking.predict,
-        taking.export,
-        training.retrain,
-        managing.runs,
-        managing.cancel,
-        managing.skip,
-        training.resume,
-        managing.rename,
-        managing.delete,
-        listing.models,
-        listing.samples,
-        demo.demo,
-        listing.completion,
-    ],
+    commands=Commands(_COMMANDS),
     subcommand_metavar="[FILE | COMMAND ...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

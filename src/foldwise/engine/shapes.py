@@ -4,7 +4,6 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -141,14 +140,16 @@ def _choose(given: object, choices: tuple[str, ...]) -> str:
     raise InputError(f'"{given}" is not a choice. {suggest(str(given), choices)}')
 
 
-@dataclass(frozen=True)
 class Shape:
-    """Any text."""
+    """Any text. Shapes are plain classes: so many dataclasses would slow every start."""
 
-    metavar: str = "TEXT"
+    metavar = "TEXT"
     choices: tuple[str, ...] = ()
     repeats: ClassVar[bool] = False
     """Whether the flag may be given several times."""
+
+    def __init__(self, metavar: str = "", choices: tuple[str, ...] = ()) -> None:
+        self.metavar, self.choices = metavar or self.metavar, choices or self.choices
 
     def read(self, given: Any) -> Any:
         """Return the value for the spec."""
@@ -166,7 +167,6 @@ class Shape:
         return [str(item) for item in _listed(plain)]
 
 
-@dataclass(frozen=True)
 class Label(Shape):
     """Text in which padding means nothing."""
 
@@ -174,12 +174,12 @@ class Label(Shape):
         return str(given).strip()
 
 
-@dataclass(frozen=True)
 class Number(Shape):
-    metavar: str = "N"
-    low: float = 0
-    high: float = math.inf
-    whole: bool = True
+    def __init__(
+        self, metavar: str = "N", *, low: float = 0, high: float = math.inf, whole: bool = True
+    ) -> None:
+        super().__init__(metavar)
+        self.low, self.high, self.whole = low, high, whole
 
     def read(self, given: Any) -> int | float:
         value = read_value(given)
@@ -197,19 +197,19 @@ class Number(Shape):
         return value
 
 
-@dataclass(frozen=True)
 class CountOrShare(Number):
     def read(self, given: Any) -> int | float:
         value = read_value(given)
         return value if isinstance(value, float) and 0 < value < 1 else super().read(given)
 
 
-@dataclass(frozen=True)
 class Switch(Shape):
-    off: str | None = None
-    """The flag that turns it off, where that differs from the default."""
-    word: str | None = None
-    """What scikit-learn calls it when it is on."""
+    def __init__(self, *, off: str | None = None, word: str | None = None) -> None:
+        super().__init__()
+        self.off = off
+        """The flag that turns it off, where that differs from the default."""
+        self.word = word
+        """What scikit-learn calls it when it is on."""
 
     def read(self, given: Any) -> bool:
         if self.word and given == self.word:
@@ -220,7 +220,6 @@ class Switch(Shape):
         return value
 
 
-@dataclass(frozen=True)
 class Texts(Shape):
     repeats: ClassVar[bool] = True
 
@@ -233,17 +232,15 @@ class Texts(Shape):
         return list(value)
 
 
-@dataclass(frozen=True)
 class Comparisons(Texts):
     def read(self, given: Any) -> tuple[Any, ...]:
         return tuple(each for text in super().read(given) for each in comparisons(text))
 
 
-@dataclass(frozen=True)
 class Names(Texts):
     """Names between commas. One with a comma of its own goes in double quotes."""
 
-    metavar: str = "A,B"
+    metavar = "A,B"
 
     def read(self, given: Any) -> tuple[Any, ...]:
         texts = [str(text).replace("\n", " ").replace("\r", " ") for text in _listed(given)]
@@ -260,9 +257,8 @@ class Names(Texts):
         return [",".join(self.plain(value))]
 
 
-@dataclass(frozen=True)
 class Edges(Names):
-    metavar: str = "EDGES"
+    metavar = "EDGES"
 
     def read(self, given: Any) -> tuple[Any, ...]:
         edges = [read_value(edge) for edge in super().read(given)]
@@ -275,11 +271,10 @@ class Edges(Names):
         return [str(edge).removesuffix(".0") for edge in value]
 
 
-@dataclass(frozen=True)
 class PerColumn(Shape):
     """`CHOICE` for all columns, and `COLUMN=CHOICE` for one."""
 
-    metavar: str = "[COL=]HOW"
+    metavar = "[COL=]HOW"
     repeats: ClassVar[bool] = True
 
     def read(self, given: Any) -> ByColumn:
@@ -299,10 +294,9 @@ class PerColumn(Shape):
         return [value.default, *exceptions] if value.default else exceptions
 
 
-@dataclass(frozen=True)
 class Kinds(Shape):
-    metavar: str = "COL=KIND"
-    choices: tuple[str, ...] = tuple(kind.value for kind in Kind if kind is not Kind.EMPTY)
+    metavar = "COL=KIND"
+    choices = tuple(kind.value for kind in Kind if kind is not Kind.EMPTY)
     repeats: ClassVar[bool] = True
 
     def read(self, given: Any) -> dict[str, Kind]:
@@ -313,9 +307,8 @@ class Kinds(Shape):
         return {column: str(kind) for column, kind in value.items()}
 
 
-@dataclass(frozen=True)
 class Params(Shape):
-    metavar: str = "NAME=VALUE"
+    metavar = "NAME=VALUE"
     repeats: ClassVar[bool] = True
 
     def read(self, given: Any) -> dict[str, Value]:
@@ -325,9 +318,8 @@ class Params(Shape):
         return {name: "none" if item is None else item for name, item in value.items()}
 
 
-@dataclass(frozen=True)
 class Grid(Shape):
-    metavar: str = "NAME=VALUES"
+    metavar = "NAME=VALUES"
     repeats: ClassVar[bool] = True
 
     def read(self, given: Any) -> Space:
@@ -345,9 +337,8 @@ class Grid(Shape):
         return {name: write_values(values) for name, values in value.items()}
 
 
-@dataclass(frozen=True)
 class Threshold(Shape):
-    metavar: str = "VALUE|RULE"
+    metavar = "VALUE|RULE"
 
     def read(self, given: Any) -> str:
         text = str(given).strip().lower()

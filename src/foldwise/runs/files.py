@@ -2,7 +2,6 @@
 
 import errno
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +16,15 @@ T = TypeVar("T")
 
 class DamagedError(StoreError):
     """A file is missing, or is not what was written."""
+
+
+def default_root() -> Path:
+    """Return the store's folder: `$FOLDWISE_HOME`, or else the user's data folder."""
+    if home := os.environ.get("FOLDWISE_HOME"):
+        return Path(home).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("foldwise")
 
 
 def private(path: str, flags: int) -> int:
@@ -65,7 +73,7 @@ def reading(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield an empty private file, which takes the place of `path` if the block succeeds."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     with writing(path):
         draft.touch(mode=0o600)
         try:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from foldwise.charts.chart import Chart
+if TYPE_CHECKING:
+    from foldwise.charts.chart import Chart
 
 Tone: TypeAlias = Literal["plain", "muted", "good", "info", "warning", "danger"]
 
@@ -49,7 +50,7 @@ class Beside:
     stacks: tuple[tuple[Block, ...], ...]
 
 
-Block: TypeAlias = Line | Grid | Branch | Beside | Chart
+Block: TypeAlias = "Line | Grid | Branch | Beside | Chart"
 
 
 @dataclass(frozen=True)
@@ -72,4 +73,4 @@ def leaves(blocks: Sequence[Block]) -> Iterator[Line | Grid | Branch | Chart]:
 
 def charts_in(view: View) -> list[Chart]:
     """Return the charts of `view` in reading order."""
-    return [block for block in leaves(view.blocks) if isinstance(block, Chart)]
+    return [block for block in leaves(view.blocks) if not isinstance(block, Line | Grid | Branch)]
