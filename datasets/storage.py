@@ -13,6 +13,8 @@ import pyarrow.parquet as pq
 from foldwise.datasets.table import Column, Layout, Note, Table
 
 _SLICE = 50_000
+_DICTIONARY_BYTES = 2**16
+"""Giving up early on a column of distinct values makes writing it several times quicker."""
 _ACCOUNT_KEY = b"foldwise"
 
 
@@ -54,7 +56,9 @@ def save_table(table: Table, path: Path) -> None:
     """Write the table to one Parquet file."""
     values = pa.Table.from_pandas(table.frame, preserve_index=False)
     metadata = {**values.schema.metadata, _ACCOUNT_KEY: account_of(table)}
-    pq.write_table(values.replace_schema_metadata(metadata), path)
+    pq.write_table(
+        values.replace_schema_metadata(metadata), path, dictionary_pagesize_limit=_DICTIONARY_BYTES
+    )
 
 
 def load_table(path: Path, account: bytes | None = None) -> Table:

@@ -33,6 +33,9 @@ from foldwise.engine.result import Rows
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import InputError
 
+SAMPLED_PER_CLASS = 20
+"""The rows of each class that a sample of the training rows always keeps."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Problem:
@@ -173,7 +176,7 @@ class Problem:
         chosen = np.arange(len(rows)) < size
         y = self.y[shuffled]
         for position in range(len(self.target.labels)):
-            chosen[np.flatnonzero(y == position)[:20]] = True
+            chosen[np.flatnonzero(y == position)[:SAMPLED_PER_CLASS]] = True
         sample: Array = shuffled[chosen]
         return sample
 

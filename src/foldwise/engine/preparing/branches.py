@@ -186,7 +186,7 @@ class Branches:
         missing = Name("numpy:nan") if gaps else MAX_LEVELS
         groups = _grouped(self.categories, self._fills_by_mode)
         parts = [
-            (chain([*_fill_level(fill), ("encode", _ordinal_encoder(missing))]), columns)
+            (chain([*_fill_level(fill), ("encode", self._ordinal_encoder(missing))]), columns)
             for fill, columns in groups.items()
         ]
         return _numbered("categories", parts)
@@ -202,6 +202,12 @@ class Branches:
     def _usual_scale(self) -> str:
         by_distance = self.steps.pca or self.steps.resample == "smote"
         return "standard" if self.model.scales or by_distance else "none"
+
+    @cached_property
+    def _pooling(self) -> dict[str, int]:
+        """An encoder that may pool levels counts them all, slowly, so it is told to only at need."""
+        most = max(self.problem.level_counts.values(), default=0) + 1  # gaps are a level too
+        return {"max_categories": MAX_LEVELS} if most >= MAX_LEVELS else {}
 
     def _treatment(self, name: str) -> tuple[str, str | None, str]:
         steps = self.steps
@@ -257,17 +263,26 @@ class Branches:
 
     def _encode(self, how: str, scale: str) -> list[Step]:
         if how == "ordinal":
-            encoder = _ordinal_encoder(missing=-1)
+            encoder = self._ordinal_encoder(missing=-1)
         elif how == "target":
             encoder = self._target_encoder()
         else:
             encoder = call(
                 "sklearn.preprocessing:OneHotEncoder",
                 handle_unknown="infrequent_if_exist",
-                max_categories=MAX_LEVELS,
+                **self._pooling,
                 sparse_output=self.sparse,
             )
         return [("encode", encoder), *_scale(scale)]
+
+    def _ordinal_encoder(self, missing: Name | int) -> Call:
+        return call(
+            "sklearn.preprocessing:OrdinalEncoder",
+            handle_unknown="use_encoded_value",
+            unknown_value=-1,
+            encoded_missing_value=missing,
+            **self._pooling,
+        )
 
     def _target_encoder(self) -> Call:
         problem = self.problem
@@ -292,13 +307,3 @@ def _fill_level(commonest: bool) -> list[Step]:
         "sklearn.impute:SimpleImputer", strategy="most_frequent", keep_empty_features=True
     )
     return [("impute", imputer)] if commonest else []
-
-
-def _ordinal_encoder(missing: Name | int) -> Call:
-    return call(
-        "sklearn.preprocessing:OrdinalEncoder",
-        handle_unknown="use_encoded_value",
-        unknown_value=-1,
-        encoded_missing_value=missing,
-        max_categories=MAX_LEVELS,
-    )

@@ -135,7 +135,7 @@ def _transformed(given: list[Origin], transform: str) -> list[Origin]:
 
 def _levels(origin: Origin, encoder: Any, position: int) -> list[str]:
     """Return an encoder's levels for one input, in the order of its outputs."""
-    rare = encoder.infrequent_categories_[position]
+    rare = encoder.infrequent_categories_[position] if encoder.max_categories else None
     pooled = set() if rare is None else set(map(str, rare))
     levels = [level for level in encoder.categories_[position] if str(level) not in pooled]
     names = [_spelled(origin, level) for level in levels]

@@ -2,13 +2,14 @@
 
 from collections import OrderedDict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.call import build
+from foldwise.engine.call import Call, build
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array
 from foldwise.engine.preparing.branches import Step
@@ -28,6 +29,9 @@ _MOST_KEPT = 64
 class Prepared(Matrices):
     number: int
     steps: list[tuple[str, Any]]
+    coded: bool
+    """Whether the steps take a matrix with categories as numbers, and not the typed columns."""
+    fitted_rows: Array
     scored_rows: Array
 
     @property
@@ -68,22 +72,40 @@ class PreparedFolds:
             while len(kept) > _MOST_KEPT or sum(f.nbytes for f in kept.values()) > CACHE_BYTES:
                 kept.popitem(last=False)
             rows = problem.sample(problem.fitted_rows(path), candidate.rows)
-            scored = rows[:: -(-len(rows) // most)] if most else problem.fold(path).valid
+            scored = _evenly(rows, most) if most else problem.fold(path).valid
             kept[key] = self._prepare(steps, rows, scored, path[-1] if path else 0, coded=coded)
         kept.move_to_end(key)
         return kept[key]
+
+    def scoring_fitted_rows(self, fold: Prepared) -> Prepared:
+        """Return the fold with a sample of its training rows as the rows to predict."""
+        rows = _evenly(fold.fitted_rows, FITTED_SAMPLE)
+        scored = self._features(rows, coded=fold.coded)
+        for name, step in fold.steps:
+            if name != "resample":
+                scored = step.transform(scored)
+        return replace(fold, scored=scored, scored_rows=rows)
+
+    def _features(self, rows: Array, *, coded: bool) -> Any:
+        if not coded:
+            return self._problem.X.iloc[rows]
+        matrix = np.empty((len(rows), len(self._columns)), order="F")
+        for position, (values, ranks) in enumerate(self._columns):
+            matrix[:, position] = values[rows] if ranks is None else ranks[values[rows]]
+        return matrix
+
+    @cached_property
+    def _columns(self) -> list[tuple[Array, Array | None]]:
+        return [_coded(column) for _, column in self._problem.X.items()]
 
     def _prepare(
         self, steps: list[Step], rows: Array, scored_rows: Array, number: int, *, coded: bool
     ) -> Prepared:
         """Steps learn from the fold's training rows, and only those rows are resampled."""
         problem = self._problem
-        X, scored = (
-            _as_matrix(problem.X, some) if coded else problem.X.iloc[some]
-            for some in (rows, scored_rows)
-        )
+        X, scored = (self._features(some, coded=coded) for some in (rows, scored_rows))
         y = problem.labelled(rows)
-        fitted = build(_by_position(steps, problem.features) if coded else steps)
+        fitted = build(_quick_medians(_by_position(steps, problem.features)) if coded else steps)
         for name, step in fitted:
             if name == "resample":
                 X, y = step.fit_resample(X, y)
@@ -97,19 +119,34 @@ class PreparedFolds:
             scored=scored,
             number=number,
             steps=fitted,
+            coded=coded,
+            fitted_rows=rows,
             scored_rows=scored_rows,
         )
 
 
-def _as_matrix(frame: pd.DataFrame, rows: Array) -> Array:
-    matrix = np.empty((len(rows), frame.shape[1]), order="F")
-    for position, (_, column) in enumerate(frame.items()):
-        if isinstance(values := column.array, pd.Categorical):
-            ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
-            matrix[:, position] = np.append(ranks, np.nan)[values.codes[rows]]
-        else:
-            matrix[:, position] = column.to_numpy()[rows]
-    return matrix
+def _evenly(rows: Array, most: int) -> Array:
+    return rows[:: -(-len(rows) // most)]
+
+
+def _quick_medians(described: Any) -> Any:
+    """Return a description with our median imputer in place of the library's."""
+    match described:
+        case Call(keywords={"strategy": "median"} as given) if "add_indicator" not in given:
+            return replace(described, path="foldwise.engine.preparing.medians:MedianImputer")
+        case Call():
+            return replace(described, args=_quick_medians(described.args))
+        case list() | tuple():
+            return type(described)(map(_quick_medians, described))
+    return described
+
+
+def _coded(column: pd.Series) -> tuple[Array, Array | None]:
+    """Return a column's values; or of a category, its codes and the number that each becomes."""
+    if not isinstance(values := column.array, pd.Categorical):
+        return column.to_numpy(), None
+    ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
+    return values.codes, np.append(ranks, np.nan)
 
 
 def _by_position(steps: list[Step], features: tuple[str, ...]) -> list[Step]:

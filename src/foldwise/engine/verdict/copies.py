@@ -30,8 +30,7 @@ def copies_in_training(case: Case) -> Finding | None:
 
     problem, result = case.problem, case.result
     rows = case.held_out
-    seen = _seen_in_training(case)
-    if result.model == "baseline" or not seen.any():
+    if result.model == "baseline" or not (seen := _seen_in_training(case)).any():
         return None
     fix = Fix("Drop the duplicate rows", {"drop_duplicates": True})
     noun = "validation rows" if case.test is None else "test rows"

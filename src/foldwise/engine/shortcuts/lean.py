@@ -1,0 +1,124 @@
+"""Scikit-learn's ensembles, fitted to the very same trees with less work around each tree.
+
+On a few thousand rows, up to half of a plain fit goes on cloning each tree, checking its input
+again and making it a random generator.
+"""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn import config_context, ensemble
+from sklearn.tree import BaseDecisionTree, DecisionTreeClassifier, DecisionTreeRegressor
+
+from foldwise.engine.predictions import Array
+from foldwise.engine.shortcuts.shortcut import Matrices
+
+_FORESTS = (
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+)
+
+
+def fit(fold: Matrices, model: Any, *, keep: bool) -> Any:
+    """Return a model that answers as a plain fit would. With `keep`, it is of library classes."""
+    if isinstance(model, _FORESTS) and _draws_plainly(fold, model) and _suits_trees(fold):
+        return _forest(fold, model)
+    if keep:
+        return fold.fit(model)
+    if isinstance(model, ensemble.AdaBoostClassifier | ensemble.AdaBoostRegressor):
+        return _adaboost(fold, model) if _suits_trees(fold) else fold.fit(model)
+    if isinstance(model, ensemble.HistGradientBoostingClassifier):
+        return fold.fit(_HistogramClassifier(**model.get_params()))
+    return fold.fit(model)
+
+
+def _suits_trees(fold: Matrices) -> bool:
+    """Return whether a tree's own checks would find nothing: no gaps, and no overflow."""
+    most = np.finfo(np.float32).max
+    return fold.dense and all(-most < X.min() <= X.max() < most for X in (fold.X, fold.scored))
+
+
+def _draws_plainly(fold: Matrices, forest: Any) -> bool:
+    return fold.weight is None and forest.class_weight is None and forest.max_samples is None
+
+
+def _forest(fold: Matrices, forest: Any) -> Any:
+    """The library fits the first tree, with all its checks, and the others are made after it."""
+    size, rows = forest.n_estimators, len(fold.y)
+    fold = replace(fold, X=np.asfortranarray(fold.X, np.float32))
+    fold.fit(forest.set_params(n_estimators=1)).set_params(n_estimators=size)
+    y = np.searchsorted(forest.classes_, fold.y) if hasattr(forest, "classes_") else fold.y
+    random = np.random.RandomState(forest.random_state)
+    seeds = random.randint(np.iinfo(np.int32).max, size=size).tolist()
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        for seed in seeds[1:]:
+            tree, repeats = copy(forest.estimators_[0]), None
+            if forest.bootstrap:
+                random.seed(seed)
+                repeats = np.bincount(random.randint(0, rows, rows), minlength=rows)
+            random.seed(seed)
+            tree.random_state = random
+            tree.fit(fold.X, y, repeats, check_input=False)
+            tree.random_state = seed
+            forest.estimators_.append(tree)
+    return forest
+
+
+def _adaboost(fold: Matrices, booster: Any) -> Any:
+    fold = replace(fold, X=np.asfortranarray(fold.X, np.float32))
+    given = booster.estimator
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        if isinstance(booster, ensemble.AdaBoostRegressor):
+            booster.estimator = _Regressor(given.max_depth if given else 3)
+            return fold.fit(booster)
+        booster.estimator = _Classifier(given.max_depth if given else 1)
+        labels, codes = np.unique(fold.y, return_inverse=True)
+        replace(fold, y=codes).fit(booster)
+    for each in (booster, *booster.estimators_):
+        each.classes_ = labels
+    return booster
+
+
+class _Unchecked(BaseDecisionTree):  # type: ignore[misc]
+    """A tree for AdaBoost, which copies it for each round and sets only its seed."""
+
+    random_state: Any
+
+    def __init__(self, max_depth: int) -> None:
+        super().__init__(max_depth=max_depth)
+        self._random = np.random.RandomState()
+
+    def __sklearn_clone__(self) -> Self:
+        return copy(self)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {"random_state": self.random_state}
+
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Any:
+        self._random.seed(self.random_state)
+        self.random_state = self._random
+        return super().fit(X, y, sample_weight, check_input=False)
+
+    def predict(self, X: Array) -> Any:
+        return super().predict(np.asarray(X, np.float32), check_input=False)
+
+
+class _Classifier(_Unchecked, DecisionTreeClassifier):  # type: ignore[misc]
+    pass
+
+
+class _Regressor(_Unchecked, DecisionTreeRegressor):  # type: ignore[misc]
+    pass
+
+
+class _HistogramClassifier(ensemble.HistGradientBoostingClassifier):  # type: ignore[misc]
+    """It stops by its loss on held-back rows, so the loss on all the others need not be known."""
+
+    def _check_early_stopping_loss(self, **given: Any) -> Any:
+        fitted = ("raw_predictions", "y_train")
+        few = {name: given[name][:1] for name in fitted} | {"sample_weight_train": None}
+        return super()._check_early_stopping_loss(**given | few)

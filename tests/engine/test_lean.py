@@ -1,0 +1,87 @@
+"""The lean fits give the library's own answers, to the last bit."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn import ensemble
+from sklearn.base import clone, is_regressor
+from sklearn.impute import SimpleImputer
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from foldwise.engine.preparing.medians import MedianImputer
+from foldwise.engine.shortcuts import lean
+from foldwise.engine.shortcuts.shortcut import Matrices
+
+FEW = {"n_estimators": 6, "random_state": 7}
+STOPPING = {"early_stopping": True, "n_iter_no_change": 2, "learning_rate": 0.5, "random_state": 7}
+MODELS = [
+    ensemble.RandomForestClassifier(**FEW),
+    ensemble.RandomForestClassifier(class_weight="balanced", **FEW),
+    ensemble.RandomForestRegressor(max_features=0.5, ccp_alpha=0.01, **FEW),
+    ensemble.RandomForestRegressor(max_samples=0.5, **FEW),
+    ensemble.ExtraTreesClassifier(bootstrap=True, min_samples_leaf=0.05, **FEW),
+    ensemble.ExtraTreesRegressor(max_leaf_nodes=9, **FEW),
+    ensemble.AdaBoostClassifier(**FEW),
+    ensemble.AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), **FEW),
+    ensemble.AdaBoostRegressor(**FEW),
+    ensemble.AdaBoostRegressor(DecisionTreeRegressor(max_depth=5), **FEW),
+    ensemble.HistGradientBoostingClassifier(**STOPPING),
+]
+
+
+def fold_for(model, weighted=False):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(200, 5)).round(1)
+    y = X[:, 0] - X[:, 1] + random.normal(size=200)
+    if not is_regressor(model):
+        y = np.array(["cat", "ant", "bee"])[np.digitize(y, [-0.8, 0.8])]
+    weight = random.uniform(0, 3, 150) if weighted else None
+    return Matrices(X[:150], y[:150], weight, X[150:])
+
+
+def answers(model, X):
+    return model.predict(X).tolist(), getattr(model, "predict_proba", model.predict)(X).tolist()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
+def test_a_lean_fit_answers_as_the_plain_one(model, weighted):
+    fold = fold_for(model, weighted)
+    expected = answers(fold.fit(clone(model)), fold.scored)
+    assert answers(lean.fit(fold, clone(model), keep=False), fold.scored) == expected
+
+
+@pytest.mark.parametrize("model", MODELS[::2], ids=lambda model: type(model).__name__)
+def test_a_model_that_is_kept_is_the_librarys_own(model):
+    fold = fold_for(model)
+    kept, plain = lean.fit(fold, clone(model), keep=True), fold.fit(clone(model))
+    assert b"foldwise" not in pickle.dumps(kept)
+    assert repr(kept) == repr(plain)
+    assert repr(getattr(kept, "estimators_", None)) == repr(getattr(plain, "estimators_", None))
+
+
+def test_a_forest_with_gaps_is_left_to_the_library():
+    fold = fold_for(MODELS[0])
+    fold = replace(fold, X=np.where(fold.X > 1, np.nan, fold.X))
+    expected = answers(fold.fit(clone(MODELS[0])), fold.scored)
+    assert answers(lean.fit(fold, clone(MODELS[0]), keep=False), fold.scored) == expected
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_a_number_too_large_for_a_tree_is_still_refused():
+    fold = fold_for(MODELS[6])
+    fold.X[0, 0] = 1e300
+    with pytest.raises(ValueError, match="too large"):
+        lean.fit(fold, clone(MODELS[6]), keep=False)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(arrays(float, (7, 3), elements=st.floats(-1e9, 1e9) | st.just(np.nan)))
+def test_our_medians_fill_gaps_as_the_librarys_do(X):
+    how = {"strategy": "median", "keep_empty_features": True}
+    assert (MedianImputer(**how).fit_transform(X) == SimpleImputer(**how).fit_transform(X)).all()
