@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.datasets import load_diabetes
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold, cross_val_score, train_test_split
+from sklearn.model_selection import KFold, cross_val_score, cross_validate, train_test_split
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from foldwise.datasets.read import read_table
@@ -17,7 +21,9 @@ from foldwise.errors import InputError
 from foldwise.runs import comparing, jobs, requests
 from foldwise.runs.comparisons import comparisons
 from foldwise.runs.leaderboard import Standings
+from foldwise.runs.stored import StoredRun
 
+HELD_OUT = {"test_size": 0.2, "random_state": 42}
 MODELS = ("naive-bayes", "knn", "tree")
 
 
@@ -84,7 +90,46 @@ def test_each_row_is_the_run_that_training_its_model_alone_gives(
     compare, train, findings, fits, isolate
 ):
     for model, run in compare(isolate=isolate).runs().items():
-        assert findings(run) == findings(train(model=model))
+        alone = train(model=model)
+        (row, predictions), (expected, expected_predictions) = findings(run), findings(alone)
+        assert predictions == expected_predictions
+        assert replace(row, fitted=expected.fitted, deferred=False) == expected
+        assert run.document()["importances"] == alone.document()["importances"]
+
+
+def test_a_row_gets_its_final_model_when_first_needed_and_keeps_it(compare, iris, monkeypatch):
+    run = compare(("random-forest",), folds=2).runs()["random-forest"]
+    assert not list(run.folder.rglob("*.joblib"))
+    assert run.refit_reason() is None
+    X, _, y, _ = train_test_split(
+        iris.frame.iloc[:, :4], iris.frame.species, **HELD_OUT, stratify=iris.frame.species
+    )
+    plain = RandomForestClassifier(random_state=42).fit(X, y)
+    everything = iris.frame.iloc[:, :4]
+    assert (run.pipeline().predict_proba(everything) == plain.predict_proba(everything)).all()
+    monkeypatch.setattr(RandomForestClassifier, "fit", None)
+    assert requests.open_test(StoredRun(run.folder)).test.scores.metrics["accuracy"] > 0.8
+
+
+def test_a_row_without_a_final_model_is_scored_on_the_last_folds_own_rows(compare):
+    X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    runs = compare(("knn", "tree", "linear"), table=read_table(X.assign(y=y)), target="y").runs()
+    X, _, y, _ = train_test_split(X, y, **HELD_OUT)
+    knn = make_pipeline(StandardScaler(), KNeighborsRegressor())
+    folds = KFold(3, shuffle=True, random_state=42)
+    expected = cross_validate(knn, X, y, cv=folds, return_train_score=True)["train_score"][-1]
+    assert runs["knn"].result().fitted["r2"] == pytest.approx(expected)
+    assert "overfit" in [alert.code for alert in runs["tree"].result().alerts]
+    assert runs["linear"].result().fitted["adjusted_r2"] is not None
+
+
+def test_a_rows_threshold_can_be_set_and_cleared(compare, iris):
+    two = read_table(iris.frame[50:])
+    run = compare(("naive-bayes",), table=two).runs()["naive-bayes"]
+    requests.set_threshold(run, "0.9")
+    assert StoredRun(run.folder).pipeline().threshold == 0.9
+    requests.set_threshold(run, None)
+    assert not hasattr(StoredRun(run.folder).pipeline(), "threshold")
 
 
 def test_models_that_prepare_alike_share_the_prepared_folds(compare, monkeypatch):
@@ -152,7 +197,7 @@ def test_a_stopped_comparison_resumes_with_only_what_is_left(hanging, fits, endi
     assert statuses(comparison) == ["done", "done", status, status]
     comparing.resume_here(comparison)
     assert statuses(comparison) == ["done"] * 4
-    assert len(fits.begun()) == 2 * (3 + 1)
+    assert len(fits.begun()) == 2 * 3
 
 
 def test_the_worker_runs_it_with_nobody_watching(store, iris, workers, all_end):

@@ -97,6 +97,8 @@ class Result:
     """The baseline on the same folds."""
     fitted: Metrics
     """The final model on rows that it was fitted to. Empty without a final fit: see `blend`."""
+    deferred: bool = False
+    """Whether the final fit waits until it is needed. If so, `fitted` is the last fold's."""
     blend: tuple[Member, ...] = ()
     """Of the model `auto`: the members, whose fold models are averaged, heaviest first."""
     test: Opened | None = None

@@ -14,6 +14,7 @@ from foldwise.engine.spec import Value
 
 if TYPE_CHECKING:
     from foldwise.engine.predictions import Predictions
+    from foldwise.engine.result import Metrics
 
 EVERY_FOLD = (-1,)
 """The path of a unit whose one fit scores all the folds."""
@@ -47,6 +48,8 @@ class Unit:
     keep_model: bool = False
     seconds: float | None = None
     """The time that each candidate may take, apart from the user's own limit."""
+    score_fitted: bool = False
+    """Whether a fold's model is also scored on rows that it was fitted to."""
 
     @cached_property
     def key(self) -> str:
@@ -63,6 +66,7 @@ class Outcome:
     score: float | None = None
     predictions: Predictions | None = None
     pipeline: Any = None
+    fitted: Metrics | None = None
     seconds: float = 0.0
     error: str | None = None
     warnings: tuple[str, ...] = ()

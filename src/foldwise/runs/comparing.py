@@ -134,7 +134,8 @@ def _create(
     comparison, held = Comparison(store.root, secrets.token_hex(4)), Held()
     try:
         for problem in lineup.problems:
-            run, lock = store.create(problem, table, test_table, open_test=False)
+            beside = next(iter(held), None)
+            run, lock = store.create(problem, table, test_table, open_test=False, beside=beside)
             held[run] = locks.enter_context(lock)
         plan = Plan(
             created=time.time(),

@@ -61,7 +61,8 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
         trained, test = with_threshold(problem, _trained(run), spec.threshold), None
         if was_open:
             trained, test = _opened(run, problem, trained)
-        _store(run, problem, trained, test, with_pipeline=run.refit_reason() is None)
+        is_own = not (trained.result.deferred or run.refit_reason())
+        _store(run, problem, trained, test, with_pipeline=is_own)
         run.amend(spec)
         score = trained.result.cv.metrics[problem.metric]
         write_json(run.folder / STATE, replace(run.state(), score=score))

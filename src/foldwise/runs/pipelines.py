@@ -30,7 +30,7 @@ def write_pipeline(path: Path, pipeline: Any) -> None:
 
 def load_pipeline(run: StoredRun, *, all_rows: bool) -> Any:
     result = run.result()
-    if not all_rows and run.refit_reason() is None:
+    if not (all_rows or result.deferred or run.refit_reason()):
         return _read(run.folder / PIPELINE)
     pipeline = _refit(run, result, all_rows=all_rows)
     if run.spec.threshold is None or result.threshold is None:

@@ -67,7 +67,7 @@ class Relay:
         """`run` keeps its fitted model at hand, so it is a copy that goes when this returns."""
         tracker = Tracker(run, self._attend)
         try:
-            train(run, problem, tracker, isolate=self._isolate, executor=executor)
+            train(run, problem, tracker, isolate=self._isolate, executor=executor, defer=True)
         except StoreError:
             raise
         except Exception:

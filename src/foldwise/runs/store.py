@@ -115,9 +115,18 @@ class Store:
         return write_json(self._stamp, {"format": FORMAT})
 
     def create(
-        self, problem: Problem, table: Table, test_table: Table | None, *, open_test: bool
+        self,
+        problem: Problem,
+        table: Table,
+        test_table: Table | None,
+        *,
+        open_test: bool,
+        beside: StoredRun | None = None,
     ) -> tuple[StoredRun, Lock]:
-        """Add a queued run, whole or not at all, and return it with its lock held."""
+        """Add a queued run, whole or not at all, and return it with its lock held.
+
+        `beside` is a run that has just stored the same table, which then need not be hashed.
+        """
         from foldwise.datasets.storage import account_of
 
         for path in (problem.spec.file or table.name, problem.spec.test_file or ""):
@@ -130,12 +139,15 @@ class Store:
         try:
             write_file(draft / LOCK, NO_LAST_WORDS)
             lock = hold(draft / LOCK)
+            digest = (
+                tables.share(beside.header.table, run_id) if beside else tables.keep(table, run_id)
+            )
             header = Header(
                 created=time.time(),
                 name=problem.spec.name,
                 options=stored_options(problem.spec),
                 table_name=table.name,
-                table=tables.keep(table, run_id),
+                table=digest,
                 test_table=tables.keep(test_table, run_id) if test_table else None,
                 task=problem.task,
                 target=problem.spec.target,

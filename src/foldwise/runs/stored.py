@@ -225,6 +225,7 @@ class StoredRun:
         """Return the fitted model: by default the one of all rows, if the run was retrained.
 
         Where `refit_reason` gives one, the model is fitted anew from the stored spec and table.
+        So is a deferred one, the first time.
         """
         from foldwise.runs.pipelines import load_pipeline
 
@@ -264,7 +265,7 @@ class StoredRun:
                     f"Run {self.id} was trained with {name} {trained.get(name)} and this is "
                     f"{now[name]}, so its model was refitted from the stored spec and table."
                 )
-        if not (self.folder / PIPELINE).exists():
+        if not ((self.folder / PIPELINE).exists() or self.result().deferred):
             return f"Run {self.id} has no final model, so its best candidate was refitted."
         return None
 

@@ -30,16 +30,20 @@ class Tables:
         from foldwise.datasets.storage import content_hash, save_table
 
         digest = content_hash(table)
-        folder = self._folder / digest
-        make_folder(self._folder)
-        with hold(self._folder / ".lock"):
-            make_folder(folder / _USERS)
-            mark(folder / _USERS / run_id)
+        folder = self._folder / self.share(digest, run_id)
         with hold(folder / ".lock"):
             if not _is_sound(folder):
                 with replacing(folder / _VALUES) as draft:
                     save_table(table, draft)
                     write_file(folder / _CHECKSUM, _checksum(draft))
+        return digest
+
+    def share(self, digest: str, run_id: str) -> str:
+        """Note that a run uses a table, and return its hash."""
+        make_folder(self._folder)
+        with hold(self._folder / ".lock"):
+            make_folder(self._folder / digest / _USERS)
+            mark(self._folder / digest / _USERS / run_id)
         return digest
 
     def load(self, digest: str, account: bytes) -> Table:

@@ -57,18 +57,19 @@ def train(
     *,
     isolate: bool,
     executor: Executor | None = None,
+    defer: bool = False,
 ) -> None:
     """Take a queued run to its end, and record how it ended.
 
     Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
-    that is lent stays open.
+    that is lent stays open. `defer` is the study's.
     """
     last_words = before_ending(lambda number: leave_last_words(run.folder, _SIGNALS[number]))
     with _recording_failure(run, tracker), last_words if isolate else nullcontext():
         tracker.publish()
         problem = problem or run.problem()
         _clear_for_start(run)
-        trained, runner = _study(run, problem, tracker, executor, isolate=isolate)
+        trained, runner = _study(run, problem, tracker, executor, isolate=isolate, defer=defer)
         result = findings.record(run, problem, trained) if trained else None
         score = result.cv.metrics[problem.metric] if result else None
         if not runner.cancelled and tracker.seconds > _SECONDS_WORTH_A_SYNC:
@@ -81,7 +82,13 @@ def train(
 
 
 def _study(
-    run: StoredRun, problem: Problem, tracker: Tracker, lent: Executor | None, *, isolate: bool
+    run: StoredRun,
+    problem: Problem,
+    tracker: Tracker,
+    lent: Executor | None,
+    *,
+    isolate: bool,
+    defer: bool,
 ) -> tuple[Trained | None, RecordingRunner]:
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
@@ -92,7 +99,7 @@ def _study(
         journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
         runner = RecordingRunner(run, executor, journal, tracker)
         try:
-            return study(problem, runner), runner
+            return study(problem, runner, defer=defer), runner
         except Stopped:
             return None, runner
 

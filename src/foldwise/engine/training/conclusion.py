@@ -29,7 +29,7 @@ class Trained:
     predictions: Predictions
     """Out of fold."""
     pipeline: Any
-    """Fitted on all training rows, or None if the run was stopped before that."""
+    """Fitted on all training rows, or None if that is deferred or the run was stopped before it."""
 
 
 def winner_of(result: Result) -> Candidate:
@@ -45,6 +45,7 @@ def conclude(
     pipeline: Any,
     *,
     fitted: Metrics | None = None,
+    deferred: bool = False,
     blend: tuple[Member, ...] = (),
     trials: tuple[Trial, ...] = (),
     fold_choices: tuple[dict[str, Value], ...] = (),
@@ -76,6 +77,7 @@ def conclude(
         cv=cv,
         baseline=summarise(problem, Predictions.join(guesses)),
         fitted=fitted or {},
+        deferred=deferred,
         blend=blend,
         alerts=(*alerts, *gap_alerts(problem.metric, cv), *problem.alerts),
     )

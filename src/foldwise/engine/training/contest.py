@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.posing.problem import Problem
@@ -14,9 +15,19 @@ from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Runner
 
 
 class Contest:
-    """A search over a problem's folds, or over the folds `inside` one of them."""
+    """A search over a problem's folds, or over the folds `inside` one of them.
 
-    def __init__(self, problem: Problem, search: Search, inside: int | None = None) -> None:
+    With `score_fitted`, the last fold's model is also scored on rows that it was fitted to.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        search: Search,
+        inside: int | None = None,
+        *,
+        score_fitted: bool = False,
+    ) -> None:
         self._problem = problem
         self._search = search
         validation = problem.validation if inside is None else problem.inner(inside)
@@ -24,6 +35,7 @@ class Contest:
         self._paths = [(*prefix, fold) for fold in range(len(validation.folds))]
         if search.in_closed_form(problem):
             self._paths = [EVERY_FOLD]
+        self._fitted_path = self._paths[-1] if score_fitted else None
         self._pooled = validation.pooled
         self._entered: dict[str, Candidate] = {}
         self._places: dict[str, int] = {}
@@ -49,7 +61,11 @@ class Contest:
         for candidate in candidates:
             self._places[candidate.key] = len(self._entered)
             self._entered[candidate.key] = candidate
-        for unit, outcomes in runner.run(schedule(self._problem, self._paths, candidates)):
+        units = [
+            replace(unit, score_fitted=True) if unit.fold == self._fitted_path else unit
+            for unit in schedule(self._problem, self._paths, candidates)
+        ]
+        for unit, outcomes in runner.run(units):
             for candidate, outcome in zip(unit.candidates, outcomes, strict=True):
                 self._partial[candidate.key][max(unit.fold[-1], 0)] = outcome
                 if len(self._partial[candidate.key]) == len(self._paths):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from foldwise.engine.auto.study import auto_study
-from foldwise.engine.catalogue import AUTO
+from foldwise.engine.catalogue import AUTO, MODELS
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Metrics
 from foldwise.engine.spec import Task
@@ -18,16 +18,21 @@ from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
 from foldwise.errors import RunError
 
 
-def study(problem: Problem, runner: Runner) -> Trained:
+def study(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
     """Return the trained winner; after a stop, the best so far.
+
+    With `defer`, the final fit is left to whoever needs it. The winner of a search gets it even so,
+    as does a linear regression, whose adjusted R² comes from it.
 
     Raises `Stopped` if no candidate had finished by then, and `RunError` if all of them fail.
     """
     if problem.model == AUTO:
         return auto_study(problem, runner)
     search = plan_search(problem)
-    runner.expect(search.fits(problem))
-    contest = Contest(problem, search)
+    is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
+    defer = defer and search.size == 1 and not is_line
+    runner.expect(search.fits(problem) - defer)
+    contest = Contest(problem, search, score_fitted=defer)
     nested: list[Outcome] = []
     final = None
     try:
@@ -35,7 +40,9 @@ def study(problem: Problem, runner: Runner) -> Trained:
         winner = _winner(contest)
         if problem.spec.nested and search.size > 1:
             nested = _nested(problem, search, runner)
-        [final] = _outcomes(runner, [Unit((), (winner,), keep_model=True)])
+        # A resumed run's folds may have been fitted with the other `defer`.
+        if not (defer := defer and bool(contest.best[-1].fitted)):
+            [final] = _outcomes(runner, [Unit((), (winner,), keep_model=True)])
     except Stopped:
         if not contest.best:
             raise
@@ -46,7 +53,8 @@ def study(problem: Problem, runner: Runner) -> Trained:
         _winner(contest),
         joined(nested or contest.best),
         final.pipeline if final else None,
-        fitted=_fitted(problem, final) if final else None,
+        fitted=_fitted(problem, final) if final else contest.best[-1].fitted if defer else None,
+        deferred=defer,
         trials=trials,
         fold_choices=tuple(outcome.candidate.params for outcome in nested),
         alerts=(*failure_alerts(trials), *warning_alerts(raised)),

@@ -14,7 +14,7 @@ from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.preparing.preparation import branches_of, estimator
 from foldwise.engine.preparing.prepared import Prepared, PreparedFolds
-from foldwise.engine.shortcuts import SHORTCUTS, sweep
+from foldwise.engine.shortcuts import SHORTCUTS, ensembles, sweep
 from foldwise.engine.shortcuts.leave_one_out import left_out_predictions
 from foldwise.engine.spec import Task
 from foldwise.engine.training import fitting
@@ -48,12 +48,15 @@ class Workbench:
         return tuple(outcomes)
 
     def _plain(self, unit: Unit, candidate: Candidate) -> Outcome:
+        problem = self._problem
         if unit.fold == EVERY_FOLD:
             return self._scored(candidate, self._each_row_left_out(candidate))
         fold = self._folds.get(unit.fold, candidate, keep=unit.keep_model)
-        model = fold.fit(self._model(candidate))
-        answers = fitting.ask(self._problem, model, fold.scored)
-        outcome = self._scored(candidate, self._beside_truth(fold, answers))
+        model = ensembles.fit(fold, self._model(candidate), keep=unit.keep_model)
+        outcome = self._scored(candidate, self._predictions(fold, model))
+        if unit.score_fitted:
+            own = self._predictions(self._folds.scoring_fitted_rows(fold), model)
+            outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
         return replace(outcome, pipeline=fold.pipeline(model)) if unit.keep_model else outcome
 
     def _shared(self, unit: Unit) -> Iterator[Outcome]:
@@ -88,6 +91,9 @@ class Workbench:
 
     def _model(self, candidate: Candidate) -> Any:
         return build(estimator(branches_of(self._problem, candidate), candidate))
+
+    def _predictions(self, fold: Prepared, model: Any) -> Predictions:
+        return self._beside_truth(fold, fitting.ask(self._problem, model, fold.scored))
 
     def _beside_truth(self, fold: Prepared, answers: fitting.Answers) -> Predictions:
         return fitting.predictions_of(self._problem, fold.scored_rows, answers, fold.number)
