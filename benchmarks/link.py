@@ -1,14 +1,27 @@
 """The bytes that the app sends to its terminal while nobody types, as a slow link would carry them.
 
-Usage: python benchmarks/link.py
+Usage: python benchmarks/link.py [idle] [search] [compare] [auto]
 """
 
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from pseudo_terminal import FOLDWISE, LONG_SEARCH, ROC_CURVE, Terminal, fill_form, new_user, titanic
+from pseudo_terminal import (
+    FOLDWISE,
+    LONG_SEARCH,
+    ROC_CURVE,
+    Sight,
+    Size,
+    Terminal,
+    fill_form,
+    new_user,
+    titanic,
+)
 
 SETTLING, IDLE, BUSY = 1, 3, 6
-SIZES = ((80, 24), (200, 60))
+SIZES = ((80, 24), (120, 40), (200, 60))
 ESC = "\x1b"
 PLACES = (
     ("Results", "r", ROC_CURVE),
@@ -28,56 +41,76 @@ DIALOGS = (
 QUICK_FITS = f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 6000))}}}\nyes = true'
 
 
-def listen(user: Terminal, place: str, seconds: int) -> None:
+def listen(user: Terminal, place: str, *, seconds: int = 0, until: Sight = "") -> None:
     """Print the bytes a second: their mean, and the most in any one second."""
     user.watch(SETTLING)
     start = time.perf_counter()
     user.watch(seconds)
-    sent = [(when, size) for when, size in user.traffic if start <= when < start + seconds]
+    user.sees(until)
+    end = time.perf_counter()
+    sent = [(when, size) for when, size in user.traffic if start <= when < end]
     windows = (sum(size for when, size in sent if 0 <= when - first < 1) for first, _ in sent)
-    mean = sum(size for _, size in sent) / seconds
-    print(f"| {place} | {mean:,.0f} | {max(windows, default=0):,} |", flush=True)
+    mean = sum(size for _, size in sent) / (end - start)
+    window = "×".join(map(str, user.size))
+    print(f"| {place} | {window} | {mean:,.0f} | {max(windows, default=0):,} |", flush=True)
 
 
-def idle() -> None:
+@contextmanager
+def on_titanic(size: Size, settings: str = "") -> Iterator[Terminal]:
     with new_user():
-        with Terminal(FOLDWISE) as user:
-            user.sees("breast-cancer")
-            listen(user, "idle: with no table", IDLE)
-        with Terminal(FOLDWISE, titanic(), "--target", "Survived") as user:
+        fill_form(settings)
+        with Terminal(FOLDWISE, titanic(), "--target", "Survived", size=size) as user:
             user.sees("row 1 of")
-            for place, key, sight in PLACES:
-                user.press(key, sight)
-                user.sees(lambda text: "x cancel" not in text)
-                listen(user, f"idle: {place}", IDLE)
-            user.press("4", ROC_CURVE)
-            for place, key, sight in DIALOGS:
-                user.press(key, sight)
-                listen(user, f"idle: {place}", IDLE)
-                user.press(ESC, lambda text, sight=sight: sight not in text)
-                user.watch(SETTLING)
+            yield user
 
 
-def progress(size: tuple[int, int]) -> None:
-    window = "×".join(map(str, size))
-    command = (FOLDWISE, titanic(), "--target", "Survived")
+def has_ended(text: str) -> bool:
+    return "x cancel" not in text
+
+
+def idle(size: Size) -> None:
+    with new_user(), Terminal(FOLDWISE, size=size) as user:
+        user.sees("breast-cancer")
+        listen(user, "idle: with no table", seconds=IDLE)
+    with on_titanic(size) as user:
+        for place, key, sight in PLACES:
+            user.press(key, sight)
+            user.sees(has_ended)
+            listen(user, f"idle: {place}", seconds=IDLE)
+        user.press("4", ROC_CURVE)
+        for place, key, sight in DIALOGS:
+            user.press(key, sight)
+            listen(user, f"idle: {place}", seconds=IDLE)
+            user.press(ESC, lambda text, sight=sight: sight not in text)
+            user.watch(SETTLING)
+
+
+def search(size: Size) -> None:
     for job, settings in (("slow fits", LONG_SEARCH), ("quick fits", QUICK_FITS)):
-        with new_user():
-            fill_form(settings)
-            with Terminal(*command, size=size) as user:
-                user.sees("row 1 of")
-                for place, key, sight in (("Results", "r", "by fold"), ("Runs", "5", "1 run")):
-                    user.press(key, sight)
-                    listen(user, f"{job}: {place}, {window}", BUSY)
-                assert "training" in user.text, f"The job ended too soon:\n{user.text}"
-    with new_user(), Terminal(*command, size=size) as user:
-        user.sees("row 1 of")
+        with on_titanic(size, settings) as user:
+            for place, key, sight in (("Results", "r", "by fold"), ("Runs", "5", "1 run")):
+                user.press(key, sight)
+                listen(user, f"{job}: {place}", seconds=BUSY)
+            assert not has_ended(user.text), f"The job ended too soon:\n{user.text}"
+
+
+def compare(size: Size) -> None:
+    with on_titanic(size) as user:
         user.press("c", "baseline")
-        listen(user, f"comparing: the leaderboard, {window}", BUSY)
+        listen(user, "comparing: the leaderboard", until=has_ended)
+
+
+def auto(size: Size) -> None:
+    with on_titanic(size) as user:
+        user.press("a", "How many seconds")
+        user.press("\r", "by fold")
+        listen(user, "auto: Results", seconds=2 * BUSY)
+        assert not has_ended(user.text), f"The job ended too soon:\n{user.text}"
 
 
 if __name__ == "__main__":
-    print("| Where | Bytes a second | In the busiest second |\n|---|---|---|")
-    idle()
-    for size in SIZES:
-        progress(size)
+    parts = {part.__name__: part for part in (idle, search, compare, auto)}
+    print("| Where | Window | Bytes a second | In the busiest second |\n|---|---|---|---|")
+    for name in sys.argv[1:] or parts:
+        for window in SIZES:
+            parts[name](window)

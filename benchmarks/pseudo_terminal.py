@@ -1,4 +1,4 @@
-"""A command in a pseudo-terminal of 80×24, with the time at which each of its bytes arrived."""
+"""A command in a pseudo-terminal, with the time at which each of its bytes arrived."""
 
 import os
 import queue
@@ -26,6 +26,7 @@ params = {n_estimators = 200}
 yes = true
 """
 
+Size = tuple[int, int]
 Sight = str | Callable[[str], bool]
 """Words on the screen, or a test of its text."""
 
@@ -33,7 +34,8 @@ Sight = str | Callable[[str], bool]
 class Terminal:
     """A thread notes when bytes arrive, so that the time to emulate a screen is never counted."""
 
-    def __init__(self, *command: str, size: tuple[int, int] = (80, 24)) -> None:
+    def __init__(self, *command: str, size: Size = (80, 24)) -> None:
+        self.size = size
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
         self._arrived: queue.SimpleQueue[tuple[float, bytes]] = queue.SimpleQueue()

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 LEADERBOARD = "leaderboard"
 """The screen's name."""
-_POLL_SECONDS = 0.6
+_POLL_SECONDS = 1.0
 """Rows that change places redraw most of the screen, which a slow link must keep up with."""
 
 

@@ -2,11 +2,15 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from rich.cells import cell_len
 
 _MOVE = re.compile(r"\x1b\[(\d+);(\d+)H")
 _RUN = re.compile(r"\x1b\[([\d;]+)m([^\x1b]*)\x1b\[0m|([^\x1b\n]+)")
+_COLOUR = r"8;2;\d+;\d+;\d+|8;5;\d+|\d"
+_STYLE = re.compile(rf"((?:\d;)*)(3(?:{_COLOUR})|9\d);(4(?:{_COLOUR})|10\d)")
+"""Any attributes, a foreground and a background."""
 
 Cell = tuple[str, str] | tuple[str, str, int]
 """A style and a character, or else a style, a text with wide characters and a place in it."""
@@ -36,7 +40,7 @@ class Shown:
                     if cursor != (y, x + skipped):
                         sent.append(f"\x1b[{y};{x + skipped}H")
                     if style != pen:
-                        sent.append(f"\x1b[0;{style}m" if style else "\x1b[0m")
+                        sent.append(_restyle(pen, style))
                     sent.append(changed)
                     cursor, pen = (y, x + skipped + cell_len(changed)), style
                 x += cell_len(text)
@@ -60,3 +64,12 @@ class Shown:
         changes = [place for place, cell in enumerate(cells) if cell != before[place]]
         start, stop = text.rfind(" ", 0, changes[0]) + 1, f"{text} ".find(" ", changes[-1] + 1)
         return start, text[start:stop]
+
+
+@lru_cache(maxsize=1024)
+def _restyle(pen: str, style: str) -> str:
+    """Return what takes the terminal from one style to another. Often it is a single colour."""
+    old, new = _STYLE.fullmatch(pen), _STYLE.fullmatch(style)
+    if old and new and old[1] == new[1]:
+        return f"\x1b[{';'.join(new[part] for part in (2, 3) if new[part] != old[part])}m"
+    return f"\x1b[0;{style}m" if style else "\x1b[0m"

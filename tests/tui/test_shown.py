@@ -4,7 +4,11 @@ from hypothesis import strategies as st
 
 from foldwise.tui.shown import Shown
 
-STYLES = st.sampled_from(["", "1", "31;44", "38;2;1;2;3"])
+STYLES = st.tuples(
+    st.sampled_from(["", "1", "1;7"]),
+    st.sampled_from(["", "31", "92", "38;5;41", "38;2;1;2;3", "38;2;3;31;44"]),
+    st.sampled_from(["", "44", "101", "48;5;7", "48;2;1;2;3"]),
+).map(lambda parts: ";".join(filter(None, parts)))
 RUNS = st.lists(st.tuples(STYLES, st.text("ab ⣀", min_size=1, max_size=6)), max_size=3)
 FRAMES = st.lists(st.tuples(st.integers(1, 2), st.integers(1, 6), RUNS), min_size=1, max_size=3)
 
@@ -35,6 +39,11 @@ def test_only_the_words_that_changed_are_sent():
     shown.news("\x1b[3;1Hdone 19 of 60 fits")
     assert shown.news("\x1b[3;1Hdone 19 of 60 fits") == ""
     assert shown.news("\x1b[3;1Hdone 29 of 60 fits") == "\x1b[3;6H29\x1b[0m\x1b[3;19H"
+
+
+def test_a_colour_that_stays_is_not_sent_again():
+    frame = spelled([(1, 1, [("38;5;1;48;5;9", "a"), ("38;5;2;48;5;9", "b")])])
+    assert "a\x1b[38;5;2mb" in Shown().news(frame)
 
 
 def test_text_with_wide_characters_is_sent_whole_when_any_of_it_changes():
