@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import secrets
 import shutil
 import time
@@ -17,6 +16,7 @@ from foldwise.errors import InputError, suggest
 from foldwise.runs.comparisons import find_comparison, sweep_comparisons
 from foldwise.runs.files import (
     DamagedError,
+    default_root,
     make_folder,
     names_in,
     size_of,
@@ -46,7 +46,7 @@ class Store:
     """`$FOLDWISE_HOME`, or else the user's data folder. Nothing is written until a run is."""
 
     def __init__(self, root: Path | None = None) -> None:
-        self.root = (root or _default_root()).expanduser().absolute()
+        self.root = (root or default_root()).expanduser().absolute()
         self._runs = self.root / "runs"
         self._stamp = self.root / "store.json"
 
@@ -207,11 +207,3 @@ def arrange(summaries: Iterable[Summary], match: str = "", sort: str = "created"
 def _searched(one: Summary) -> str:
     parts = (one.run, one.name, one.status, one.model, one.target, one.table, one.task)
     return " ".join(filter(None, parts)).casefold()
-
-
-def _default_root() -> Path:
-    if home := os.environ.get("FOLDWISE_HOME"):
-        return Path(home)
-    from platformdirs import user_data_path
-
-    return user_data_path("foldwise")
