@@ -2,18 +2,21 @@
 
 The families are those of PyCaret's default list that both have, each with its own side's defaults.
 PyCaret gets scikit-learn's histogram boosting, as we use, in place of its much slower classic one.
-Our time is the whole call, with checking the table and storing a fitted run for every model.
-PyCaret's leaves out its `setup`. Neither counts imports.
+Both sides end with the winner fitted on all training rows. Our time also has checking the table and
+storing a run for every model; PyCaret's leaves out its `setup`. Neither counts imports.
 
-PyCaret pins old libraries, so it runs in an environment of its own.
+PyCaret pins old libraries, so it runs in an environment of its own. Unless one is given, it is made
+in build/pycaret the first time.
 
-Usage: python benchmarks/comparing.py --pycaret-python PATH [--repeats 1] [TABLE ...]
+Usage: python benchmarks/comparing.py [--pycaret-python PATH] [--repeats 1] [TABLE ...]
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -33,6 +36,7 @@ CASES = {
     "modeldata/hpc_data": "class",
     "modeldata/concrete": "compressive_strength",
 }
+PYCARET = ("pycaret==3.3.2", "six")  # it imports six, and does not require it
 _BOTH = {
     "baseline": "dummy",
     "knn": "knn",
@@ -54,6 +58,21 @@ class Timing:
     fifth_row: float | None = None
 
 
+def pycaret_python() -> str:
+    """Return the interpreter of PyCaret's environment, which is made if it is not there."""
+    folder = Path(__file__).absolute().parents[1] / "build" / "pycaret"
+    python, ready = folder / "bin" / "python", folder / "ready"
+    if not ready.exists():
+        base = sys.executable if sys.version_info[:2] == (3, 11) else shutil.which("python3.11")
+        if base is None:
+            sys.exit("PyCaret needs Python 3.11. Install that, or give --pycaret-python.")
+        print(f"Installing PyCaret in {folder}", file=sys.stderr)
+        subprocess.run([base, "-m", "venv", "--clear", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PYCARET], check=True)
+        ready.touch()
+    return str(python)
+
+
 def families(frame: pd.DataFrame, target: str) -> dict[str, str]:
     """Return PyCaret's name for each of our models."""
     return REGRESSORS if pd.api.types.is_numeric_dtype(frame[target]) else CLASSIFIERS
@@ -63,8 +82,9 @@ def with_foldwise(frame: pd.DataFrame, target: str) -> tuple[Timing, StoredRun]:
     """Return our timing, and one of the runs, which knows the rows and folds."""
     models = list(families(frame, target))
     started = time.time()
-    rows = foldwise.compare(frame, target=target, models=models, jobs=1).to_dict()["leaderboard"]
-    seconds = time.time() - started
+    board = foldwise.compare(frame, target=target, models=models, jobs=1)
+    assert board.best.pipeline is not None  # fits it
+    seconds, rows = time.time() - started, board.to_dict()["leaderboard"]
     assert [row["status"] for row in rows] == ["done"] * len(models)
     runs = [Store().run(row["run"]) for row in rows]
     arrivals = sorted((run.folder / RESULT).stat().st_mtime - started for run in runs)
@@ -103,9 +123,10 @@ def with_pycaret(python: str, frame: pd.DataFrame, target: str, ours: StoredRun)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(CASES))
-    parser.add_argument("--pycaret-python", required=True, help="An interpreter that has PyCaret.")
+    parser.add_argument("--pycaret-python", help="An interpreter that has PyCaret.")
     parser.add_argument("--repeats", type=int, default=1, help="The quickest of each side counts.")
     asked = parser.parse_args()
+    python = asked.pycaret_python or pycaret_python()
     foldwise.compare("iris", target="species", models=list(CLASSIFIERS), folds=2, jobs=1)  # imports
     print(
         "| Table | Rows | Models | Ours | PyCaret | Ratio | Our fifth row, of our time "
@@ -115,7 +136,7 @@ def main() -> None:
         frame, target, pairs = real_table(name), CASES[name], []
         for _ in range(asked.repeats):
             timing, run = with_foldwise(frame, target)
-            pairs.append((timing, with_pycaret(asked.pycaret_python, frame, target, run)))
+            pairs.append((timing, with_pycaret(python, frame, target, run)))
         ours, theirs = (min(side, key=lambda t: t.seconds) for side in zip(*pairs, strict=True))
         # PyCaret weights its F1 by class, and ours is the macro average.
         best = "not alike" if run.header.metric == "f1" else f"{ours.best:.3f}, {theirs.best:.3f}"

@@ -1,15 +1,17 @@
 """`foldwise.train` against plain scikit-learn on many rows: five folds and a refit, one thread.
 
 The table has 24 numbers (6 with gaps) and 6 categories. Each job runs in a fresh process; its
-memory is the peak of that process, the table and the libraries included.
+memory is the peak of that process, the table and the libraries included. Neither side's time
+counts imports.
 
-Usage: python benchmarks/scale.py [ROWS ...]
+Usage: python benchmarks/scale.py [MODEL ...] [ROWS ...]
 """
 
 import multiprocessing
 import resource
 import sys
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ from sklearn.preprocessing import OrdinalEncoder
 import foldwise
 from foldwise.runs.store import Store
 
+MODELS = ("logistic", "gradient-boosting")
 SEED = {"random_state": 42}
 
 
@@ -68,6 +71,7 @@ def measure(job: Any, rows: int, model: str) -> tuple[float, float, float]:
     """Return the seconds, the peak megabytes and the score."""
     frame = table(rows)
     with empty_store_and_one_thread():
+        job(table(500), model)  # imports
         started = time.perf_counter()
         score = job(frame, model)
         seconds = time.perf_counter() - started
@@ -75,11 +79,11 @@ def measure(job: Any, rows: int, model: str) -> tuple[float, float, float]:
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), score
 
 
-def main(sizes: list[int]) -> None:
+def main(models: Sequence[str], sizes: list[int]) -> None:
     print("| Model | Rows | scikit-learn | foldwise | Time | Memory | Gap in ROC AUC |")
     print("|---|---|---|---|---|---|---|")
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
-        for model in ("logistic", "gradient-boosting"):
+        for model in models:
             for rows in sizes:
                 theirs, ours = (
                     fresh.apply(measure, (job, rows, model))
@@ -92,4 +96,6 @@ def main(sizes: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    main([int(rows) for rows in sys.argv[1:]] or [100_000, 1_000_000])
+    named = [word for word in sys.argv[1:] if word in MODELS]
+    counts = [int(word) for word in sys.argv[1:] if word not in MODELS]
+    main(named or MODELS, counts or [100_000, 1_000_000])

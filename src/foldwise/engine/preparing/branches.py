@@ -205,7 +205,7 @@ class Branches:
 
     @cached_property
     def _pooling(self) -> dict[str, int]:
-        """An encoder that may pool levels counts them all, slowly, so it is told to only at need."""
+        """An encoder that may pool levels counts them all, slowly, so it may only if it must."""
         most = max(self.problem.level_counts.values(), default=0) + 1  # gaps are a level too
         return {"max_categories": MAX_LEVELS} if most >= MAX_LEVELS else {}
 
