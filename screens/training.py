@@ -32,8 +32,8 @@ Start: TypeAlias = "Callable[[Table, Problem, Table | None], None]"
 """Submits a job, given the table, the form's problem and any test table."""
 
 _POLL_SECONDS = 0.05
-_POLLS_A_REDRAW = 10
-"""A job's end shows at once. Its progress shows less often, for the sake of slow links."""
+_POLLS_A_REDRAW = 22
+"""A job's end shows at once. Its progress shows at most once in any second, for slow links."""
 
 
 class Training:

@@ -11,6 +11,8 @@ _RUN = re.compile(r"\x1b\[([\d;]+)m([^\x1b]*)\x1b\[0m|([^\x1b\n]+)")
 _COLOUR = r"8;2;\d+;\d+;\d+|8;5;\d+|\d"
 _STYLE = re.compile(rf"((?:\d;)*)(3(?:{_COLOUR})|9\d);(4(?:{_COLOUR})|10\d)")
 """Any attributes, a foreground and a background."""
+_NEAR_CHANGES = re.compile(r"x+(?:={1,16}x+)*")
+"""Changes with so little between them that moving the cursor would save nothing."""
 
 Cell = tuple[str, str] | tuple[str, str, int]
 """A style and a character, or else a style, a text with wide characters and a place in it."""
@@ -35,8 +37,7 @@ class Shown:
             y, x = int(row), int(column)
             for style, styled, bare in _RUN.findall(runs):
                 text = styled or bare
-                skipped, changed = self._write(y, x, style, text)
-                if changed:
+                for skipped, changed in self._write(y, x, style, text):
                     if cursor != (y, x + skipped):
                         sent.append(f"\x1b[{y};{x + skipped}H")
                     if style != pen:
@@ -46,8 +47,8 @@ class Shown:
                 x += cell_len(text)
         return "".join([*sent, f"\x1b[0m\x1b[{y};{x}H"]) if sent else ""
 
-    def _write(self, y: int, x: int, style: str, text: str) -> tuple[int, str]:
-        """Note a text, and return the part that is new, in whole words, after its offset."""
+    def _write(self, y: int, x: int, style: str, text: str) -> list[tuple[int, str]]:
+        """Note a text, and return the parts that are new, in whole words, after their offsets."""
         narrow = text.isascii() or all(cell_len(sign) == 1 for sign in set(text))
         cells: list[Cell]
         if narrow:
@@ -58,12 +59,15 @@ class Shown:
         row += [None] * (end - len(row))
         before, row[x:end] = row[x:end], cells
         if before == cells:
-            return 0, ""
+            return []
         if not narrow:
-            return 0, text
-        changes = [place for place, cell in enumerate(cells) if cell != before[place]]
-        start, stop = text.rfind(" ", 0, changes[0]) + 1, f"{text} ".find(" ", changes[-1] + 1)
-        return start, text[start:stop]
+            return [(0, text)]
+        changes = "".join("=x"[cell != was] for cell, was in zip(cells, before, strict=True))
+        spans = (
+            (text.rfind(" ", 0, near.start()) + 1, f"{text} ".find(" ", near.end()))
+            for near in _NEAR_CHANGES.finditer(changes)
+        )
+        return [(start, text[start:stop]) for start, stop in dict.fromkeys(spans)]
 
 
 @lru_cache(maxsize=1024)

@@ -9,7 +9,9 @@ STYLES = st.tuples(
     st.sampled_from(["", "31", "92", "38;5;41", "38;2;1;2;3", "38;2;3;31;44"]),
     st.sampled_from(["", "44", "101", "48;5;7", "48;2;1;2;3"]),
 ).map(lambda parts: ";".join(filter(None, parts)))
-RUNS = st.lists(st.tuples(STYLES, st.text("ab ⣀", min_size=1, max_size=6)), max_size=3)
+WORDS = st.text("ab ⣀", min_size=1, max_size=6)
+TEXTS = WORDS | st.tuples(WORDS, WORDS).map((" " * 17).join)
+RUNS = st.lists(st.tuples(STYLES, TEXTS), max_size=3)
 FRAMES = st.lists(st.tuples(st.integers(1, 2), st.integers(1, 6), RUNS), min_size=1, max_size=3)
 
 
@@ -22,9 +24,9 @@ def spelled(frame):
 
 
 def cells(output):
-    screen = pyte.Screen(30, 4)
+    screen = pyte.Screen(100, 4)
     pyte.Stream(screen).feed(output)
-    return [[screen.buffer[y][x] for x in range(30)] for y in range(4)]
+    return [[screen.buffer[y][x] for x in range(100)] for y in range(4)]
 
 
 @settings(max_examples=100)
@@ -39,6 +41,12 @@ def test_only_the_words_that_changed_are_sent():
     shown.news("\x1b[3;1Hdone 19 of 60 fits")
     assert shown.news("\x1b[3;1Hdone 19 of 60 fits") == ""
     assert shown.news("\x1b[3;1Hdone 29 of 60 fits") == "\x1b[3;6H29\x1b[0m\x1b[3;19H"
+
+
+def test_a_long_gap_between_changes_is_not_sent():
+    shown, gap = Shown(), " " * 30
+    shown.news(f"\x1b[1;1Hsvm{gap}0.85")
+    assert shown.news(f"\x1b[1;1Hknn{gap}0.79").startswith("\x1b[1;1Hknn\x1b[1;34H0.79")
 
 
 def test_a_colour_that_stays_is_not_sent_again():
