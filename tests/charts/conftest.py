@@ -65,7 +65,7 @@ def any_chart(draw):
             grid(values),
             labels,
             draw(axes),
-            box("") if draw(st.booleans()) else None,
+            tuple(map(box, labels[: draw(st.integers(0, 3))])),
         ),
         lambda: c.Boxes(title, tuple(map(box, labels))),
         lambda: c.Dots(title, labels, grid(values)),

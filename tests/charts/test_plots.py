@@ -106,10 +106,20 @@ def test_stacked_groups_differ_in_ascii():
 
 
 def test_a_box_shares_the_axis_of_its_histogram():
-    *_, labels, box = lines(Histogram("", [0, 50, 100], [[1, 1]], box=Box("", 0, 20, 40, 60, 100)))
+    *_, labels, box = lines(
+        Histogram("", [0, 50, 100], [[1, 1]], boxes=(Box("", 0, 20, 40, 60, 100),))
+    )
     assert box.index("█") == labels.index("40")
 
 
 def test_whole_numbers_get_whole_ticks():
     plot = Plot("", (Series([1, 2, 3], [0.1, 0.5, 0.2], style="points"),))
     assert lines(plot)[-1].split() == ["1", "2", "3"]
+
+
+def test_each_groups_box_has_its_sign_and_shares_the_axis():
+    boxes = (Box("a", 0, 10, 20, 30, 50), Box("b", 50, 70, 80, 90, 100))
+    drawn = lines(Histogram("", [0, 50, 100], [[1, 0], [0, 1]], ("a", "b"), boxes=boxes))
+    labels, first, second = drawn[-4:-1]
+    assert drawn[-1].split() == [first[0], "a", second[0], "b"]
+    assert (first.rindex("█"), second.rindex("█")) == (labels.index("20"), labels.index("80"))

@@ -66,8 +66,8 @@ class Histogram:
     """One sequence a group, stacked."""
     groups: Sequence[str] = ()
     x: Axis = Axis()
-    box: Box | None = None
-    """The same values as a box plot, on the same axis."""
+    boxes: tuple[Box, ...] = ()
+    """The same values as a box plot for each group, on the same axis."""
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,13 @@ class Frame:
         self._margin = widest(list(self._y_ticks.values()))
         self.columns = max(width - self._margin - 1, 1)
 
-    def around(self, canvas: Canvas, strip: Sequence[Text] = ()) -> list[Text]:
-        """Return the lines of the whole chart, with `strip` in line with the canvas, below it."""
+    def around(
+        self, canvas: Canvas, strip: Sequence[Text] = (), keys: Sequence[Key] = ()
+    ) -> list[Text]:
+        """Return the lines of the whole chart, with `strip` in line with the canvas, below it.
+
+        The signs of `keys` stand before the lines of the strip.
+        """
         look, faint = self._look, self._look.style("faint")
         body = [
             Text.assemble(
@@ -67,7 +72,9 @@ class Frame:
             for row, line in enumerate(canvas.lines(look))
         ]
         below = ruler(self._x, self._margin + 1, canvas.width, look, corner="└")
-        below += [Text.assemble(" " * (self._margin + 1), line) for line in strip]
+        signs = [(look.signs(key.sign), key.style) for key in keys] or [("", "")] * len(strip)
+        for (sign, style), line in zip(signs, strip, strict=False):
+            below.append(Text.assemble((flush_right(sign, self._margin), style), " ", line))
         if self._x_label:
             spare = canvas.width - cell_len(self._x_label)
             indent = max(self._margin + 1 + min(spare, spare // 2), 0)

@@ -26,7 +26,7 @@ def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) ->
         Key(look.fill(position), look.series(position), label)
         for position, label in enumerate(histogram.groups)
     ]
-    frame = Frame(histogram.title, x, y, keys, width, height - bool(histogram.box), look)
+    frame = Frame(histogram.title, x, y, keys, width, height - len(histogram.boxes), look)
     # Bars of equal width read better, unless they would leave much of the frame empty.
     spare = frame.columns % max(len(stacks), 1)
     canvas = Canvas(frame.columns - (spare if spare <= frame.columns / 4 else 0), frame.rows)
@@ -37,10 +37,10 @@ def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) ->
             rows = [count / y.high * canvas.height for count in stacks[own]]
             parted = own != following and canvas.width >= 2 * len(stacks)
             _draw_column(canvas, column, rows, parted, look)
-    strip = Canvas(canvas.width, int(histogram.box is not None))
-    if histogram.box:
-        draw_box(strip, 0, histogram.box, x, look)
-    return frame.around(canvas, strip.lines(look))
+    strip = Canvas(canvas.width, len(histogram.boxes))
+    for row, box in enumerate(histogram.boxes):
+        draw_box(strip, row, box, x, look)
+    return frame.around(canvas, strip.lines(look), keys)
 
 
 def bins(histogram: Histogram, most: int) -> tuple[list[float], list[list[float]]]:

@@ -189,9 +189,10 @@ def _histogram(axes: Axes, histogram: Histogram) -> _Legend:
             bar.set(facecolor=_LOOK.series(position), edgecolor="white", lw=0.5, hatch=hatch)
         drawn.append(bars[0])
         bottom = bottom + counts
-    if histogram.box:
-        _box(axes, histogram.box, x, 0, 1.08, 0.06)
-    axes.set_ylim(0, 1.14 if histogram.box else 1.02)
+    top = 1.02 + 0.1 * len(histogram.boxes)
+    for position, box in enumerate(histogram.boxes):
+        _box(axes, box, x, position, top - 0.05 - 0.1 * position, 0.06)
+    axes.set_ylim(0, top)
     return list(zip(drawn, histogram.groups, strict=False))
 
 

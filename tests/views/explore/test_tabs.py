@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foldwise.charts.chart import Boxes, Histogram, Matrix, Plot
+from foldwise.charts.chart import Matrix, Plot
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.profiling.pairs import METHODS
@@ -85,11 +85,18 @@ def charts_against(frame, target, column):
 
 
 def test_an_amount_against_classes_is_a_histogram_and_boxes_of_the_training_rows(frame):
-    (histogram, boxes), train = charts_against(frame, "sold", "size")
-    assert (type(histogram), type(boxes)) == (Histogram, Boxes)
+    (histogram,), train = charts_against(frame, "sold", "size")
     by_class = train.groupby("sold")["size"]
     assert [sum(counts) for counts in histogram.counts] == by_class.size().tolist()
-    assert [box.median for box in boxes.boxes] == pytest.approx(by_class.median().tolist())
+    assert [box.median for box in histogram.boxes] == pytest.approx(by_class.median().tolist())
+
+
+def test_levels_that_are_numbers_stand_in_their_order(frame):
+    frame["rooms"] = np.resize([10, 10, 10, 2, 2, None, None, None, None, 1.5], 200).astype(float)
+    (boxes,), train = charts_against(frame, "price", "rooms")
+    medians = train.groupby("rooms", dropna=False)["price"].median()
+    assert [box.label for box in boxes.boxes] == ["1.5", "2.0", "10.0", "(missing)"]
+    assert [box.median for box in boxes.boxes] == pytest.approx(medians.tolist())
 
 
 def test_a_category_against_classes_is_its_shares(frame):
@@ -110,7 +117,7 @@ def test_against_amounts_a_number_is_a_scatter_and_a_category_is_boxes(frame):
 
 def test_a_preview_shows_the_transformed_column(frame):
     (histogram,) = charts_in(column_view(profile(read_table(frame)), "size", "log"))
-    assert histogram.box.median == pytest.approx(np.log(frame["size"]).median())
+    assert histogram.boxes[0].median == pytest.approx(np.log(frame["size"]).median())
 
 
 def test_describe_prints_statistics_gaps_pairs_and_alerts_with_their_flags(frame):

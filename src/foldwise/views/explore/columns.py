@@ -111,7 +111,7 @@ def _shape(profile: Profile, name: str, own: Distribution, transform: str | None
         skews = f"was {fixed(own.skew, 1)}"
     return [
         *_statistics(shape),
-        Histogram(title, shape.edges, [shape.counts], box=box_of("", shape)),
+        Histogram(title, shape.edges, [shape.counts], boxes=(box_of("", shape),)),
         Line(f"{count(shape.outliers, 'outlier')}; skew {fixed(shape.skew, 1)} ({skews})", "muted"),
     ]
 

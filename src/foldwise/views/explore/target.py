@@ -1,6 +1,10 @@
 """Columns against the target, on the training rows."""
 
-from foldwise.charts.chart import Axis, Bars, Boxes, Histogram, Matrix, Plot, Series
+import math
+
+import numpy as np
+
+from foldwise.charts.chart import Axis, Bars, Box, Boxes, Histogram, Matrix, Plot, Series
 from foldwise.charts.numbers import fixed
 from foldwise.datasets.reading import Kind
 from foldwise.engine.arrays import Floats, as_floats
@@ -21,6 +25,7 @@ from foldwise.views.explore.marks import axis_of, box_of, rows_used
 MOST_LEVELS = 12
 MOST_STACKED = 8
 MOST_POINTS = 2000
+_NO_VALUES = (math.nan, math.nan, math.nan, math.nan, math.nan)
 
 
 def ranking_bars(profile: Profile, most: int) -> Bars:
@@ -56,6 +61,7 @@ def against(profile: Profile, name: str, other: str, y: Floats | Groups) -> list
     coded = column.kind is Kind.NUMERIC and column.distinct <= FEW_VALUES
     if coded or not is_amount(table, name):
         levels = levels_of(table, name, profile.rows, MOST_LEVELS)
+        levels = _in_order(levels) if coded else levels
         if isinstance(y, Groups):
             return [_shares(levels, y, other)]
         shapes = found.shapes if (found := split(y, levels)) else {}
@@ -66,12 +72,21 @@ def against(profile: Profile, name: str, other: str, y: Floats | Groups) -> list
         return [Plot("", (series,), axis_of(column, name), Axis(other))]
     if not (found := split(as_floats(table.frame[name], profile.rows), y)):
         return [Line(f"{name} is empty in these rows.", "muted")]
-    charts: list[Block] = []
-    if len(y.labels) <= MOST_STACKED:
-        charts.append(Histogram("", found.edges, found.counts, y.labels, axis_of(column)))
-    if column.kind is Kind.NUMERIC or not charts:
-        charts.append(Boxes("", tuple(box_of(label, s) for label, s in found.shapes.items())))
-    return charts
+    # A class with no values keeps its place, and so the others keep their colours.
+    boxes = tuple(
+        box_of(label, found.shapes[label]) if label in found.shapes else Box(label, *_NO_VALUES)
+        for label in y.labels
+    )
+    if len(y.labels) > MOST_STACKED:
+        return [Boxes("", boxes)]
+    return [Histogram("", found.edges, found.counts, y.labels, axis_of(column), boxes)]
+
+
+def _in_order(levels: Groups) -> Groups:
+    """Return levels that are numbers from the least up, with any gaps last."""
+    places = {label: at for at, label in enumerate(levels.labels)}
+    labels = sorted(places, key=lambda label: math.inf if label == "(missing)" else float(label))
+    return Groups(labels, np.argsort([places[label] for label in labels])[levels.codes])
 
 
 def _shares(levels: Groups, classes: Groups, name: str) -> Matrix:
