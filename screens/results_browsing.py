@@ -18,13 +18,14 @@ from foldwise.screens.results_place import Place
 from foldwise.screens.results_stage import Stage
 from foldwise.screens.session import Change, Session
 from foldwise.views.blocks import Line, View
-from foldwise.views.results import ResultView, Shown
+from foldwise.views.results import ResultView, Room, Shown
 from foldwise.views.results.overview import headline, headline_metrics, overview
 from foldwise.views.results.progress import fitting_line, progress_line, standings_view
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.tab_strip import TabStrip
 
 ROOMY_HEIGHT = 30
+LARGE = (170, 48)
 
 
 class RunBrowser(BaseScreen):
@@ -68,6 +69,9 @@ class RunBrowser(BaseScreen):
     def on_resize(self, event: events.Resize) -> None:
         self.stage.styles.margin = (int(event.size.height >= ROOMY_HEIGHT), 0, 0, 0)
         self._show_headline()
+        if self.shown and self.shown.room != self._room:
+            self.shown = replace(self.shown, room=self._room)
+            self.redraw()
 
     def explain(self) -> tuple[str, str] | None:
         if self.shown is None:
@@ -115,6 +119,13 @@ class RunBrowser(BaseScreen):
             self.stage.show(self._view_or_reason(shown), cells_open=cells_open)
         self.refresh_footer()
 
+    @property
+    def _room(self) -> Room:
+        width, height = self.app.size
+        if width >= LARGE[0] and height >= LARGE[1]:
+            return "large"
+        return "usual" if height >= ROOMY_HEIGHT else "small"
+
     def _open(self, run: StoredRun | None) -> None:
         before, self.shown = self.shown, None
         self.state = run.state() if run else None
@@ -125,7 +136,9 @@ class RunBrowser(BaseScreen):
         if run is None or self.state is None or self.state.status.active or not run.has_result:
             return
         try:
-            self.shown = replace(self.fetcher.shown(run), other=before and before.other)
+            self.shown = replace(
+                self.fetcher.shown(run), other=before and before.other, room=self._room
+            )
         except FoldwiseError as error:
             self.state = State(status=Status.FAILED, cause=str(error))
         else:

@@ -151,3 +151,7 @@ def test_a_page_that_nearly_fits_keeps_its_plot_small():
     view = View("", (ROC, *(Line(f"Alert {number}.") for number in range(5))))
     lines = render(view, 80, 11, PLAIN).plain.splitlines()
     assert lines[7:] == [f"Alert {number}." for number in range(5)]
+
+
+def test_tables_that_must_scroll_keep_the_blank_lines_between_them():
+    assert render(View("", (METRICS, METRICS)), 80, 9, PLAIN).plain.splitlines()[5] == ""

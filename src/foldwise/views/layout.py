@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from foldwise.charts.chart import Chart, Matrix
+from foldwise.charts.chart import Chart, Histogram, Matrix
 from foldwise.charts.draw import Stretching, draw
 from foldwise.charts.look import Look
 from foldwise.charts.matrix import MatrixLayout
@@ -19,6 +19,7 @@ from foldwise.views.prose import draw_branch, draw_line
 _GUTTER = 3
 _LEAST_WIDTH = 28
 _LEAST_WIDTH_AMONG_PLOTS = 16
+_LEGIBLE_HEIGHT = 9
 _LEAST_HEIGHT = 7
 _NEARLY_FITS = 5
 _UNBOUNDED = 10_000
@@ -63,7 +64,7 @@ def lay_out(
 
     Plots stop growing at a good shape, unless they are to `fill` the height.
     """
-    page = _Layout(look, height, fill).stack(blocks, max(width, 1), height)
+    page = _Layout(look, height, fill).page(blocks, max(width, 1))
     for line in page.lines:
         line.truncate(width)  # Only a terminal too narrow for one label and number gets here.
     return page
@@ -74,8 +75,16 @@ class _Layout:
         self._fill = fill
         self._look = look
         self._screen_height = screen_height
+        self._least_height = _LEGIBLE_HEIGHT
         self._drawn: dict[tuple[int, int], list[Text]] = {}
         self._measured: dict[int, _Range] = {}
+
+    def page(self, blocks: Stack, width: int) -> Page:
+        """Plots lose their last lines only once the blank lines are gone."""
+        height = self._screen_height
+        if height is not None and self._stack_height(blocks, width).least > height:
+            self._least_height = _LEAST_HEIGHT
+        return self.stack(blocks, width, height)
 
     def stack(self, blocks: Stack, width: int, height: int | None) -> Page:
         blocks = self._unfold(blocks, width)
@@ -86,9 +95,11 @@ class _Layout:
         if height is None or least > height + _NEARLY_FITS:
             heights = [need.usual for need in needs]
         else:
-            # Where room is short, blank lines go first, from the bottom up.
-            for position in reversed(range(len(gaps))):
-                gaps[position] &= least + sum(gaps) <= height
+            # Where room is short, blank lines go first, from the bottom up. Tables that must
+            # scroll even so keep theirs.
+            if least <= height or any(need.least < need.most for need in needs):
+                for position in reversed(range(len(gaps))):
+                    gaps[position] &= least + sum(gaps) <= height
             heights = _share(needs, height - sum(gaps))
         page = Page()
         for block, own, gap in zip(blocks, heights, gaps, strict=True):
@@ -186,11 +197,12 @@ class _Layout:
             stacks = zip(block.stacks, self._columns(block, width), strict=True)
             return _largest([self._stack_height(stack, own) for stack, own in stacks])
         if isinstance(block, Stretching):
-            usual = min(max(width // 3, 9), 16, self._screen_height or _UNBOUNDED)
+            usual = min(width // 3, 16, self._screen_height or _UNBOUNDED)
             # A cell is twice as high as wide, so this is a little taller than a square.
             most = _UNBOUNDED if self._fill else max(width // 2 + 4, 12)
             most = min(most, self._screen_height or most)  # even beside a table that scrolls
-            return _Range(_LEAST_HEIGHT, max(usual, _LEAST_HEIGHT), most)
+            boxes = len(block.boxes[1:]) if isinstance(block, Histogram) else 0
+            return _Range(self._least_height + boxes, max(usual, _LEGIBLE_HEIGHT) + boxes, most)
         lines = len(self._fixed(block, width))
         return _Range(lines, lines, lines)
 

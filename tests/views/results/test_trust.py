@@ -173,6 +173,23 @@ def test_the_overview_fits_a_small_screen_however_many_alerts_there_are(runs, na
     assert len(headline(run.result, WIDTH)) <= WIDTH
 
 
+def test_many_warnings_leave_the_residual_plot_legible_on_a_small_screen(runs):
+    run = runs("regression")
+    many = [Alert(code="skew", severity=Severity.WARNING, message="long words " * 10)] * 9
+    run = replace(run, result=replace(run.result, alerts=tuple(many)), room="small")
+    left = [line[:12] for line in picture(run, "overview").splitlines()]
+    assert sum("│" in line or "┤" in line for line in left) >= 6
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_large_screen_holds_the_folds_and_more_charts_in_the_overview(runs, name):
+    run = replace(runs(name), room="large")
+    view = find_view("overview", run.result).draw(run)
+    text = render(view, 197, 54, PLAIN).plain
+    assert len(text.splitlines()) <= 54
+    assert "lowest" in text and text.count("└") >= 2
+
+
 @pytest.mark.parametrize("view", ["confusion", "report", "roc", "precision-recall", "calibration"])
 def test_a_view_says_which_rows_it_shows(runs, view):
     assert "out of fold" in picture(runs("binary"), view)

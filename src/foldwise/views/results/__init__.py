@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from foldwise.engine.explanations import Arguments, Explanation
 from foldwise.engine.options import OPTIONS
@@ -23,6 +23,7 @@ from foldwise.errors import InputError, suggest
 from foldwise.views.blocks import View
 
 T = TypeVar("T")
+Room: TypeAlias = Literal["small", "usual", "large"]
 
 
 class Group(StrEnum):
@@ -50,6 +51,8 @@ class Shown:
     """Gives an explanation's value. The app's raises until the worker has answered."""
     other: Shown | None = None
     """The run that a paired view sets beside this one."""
+    room: Room = "usual"
+    """The size of the screen, for a view that shows less or more to suit it."""
 
     def explain(self, explanation: Explanation[T], **arguments: Value) -> T:
         """Return an explanation of this run."""

@@ -6,7 +6,7 @@ from foldwise.charts.chart import Dots
 from foldwise.charts.numbers import count, score
 from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.metrics import METRICS, metrics_for
-from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
 from foldwise.views.results.search import tuning_note
 
@@ -29,12 +29,24 @@ METRIC = Choice("metric", _metric_options)
     "A fitted score far above the held-out one is overfitting.",
 )
 def folds(run: Shown, metric: str) -> View:
+    notes = filter(None, [tuning_note(run)])
+    return View("Folds", (fold_dots(run, metric), fold_grid(run, metric), *notes))
+
+
+def fold_dots(run: Shown, metric: str) -> Dots:
+    """Return each fold's score, for the model and for the baseline."""
     result = run.result
     cv, baseline = result.cv, result.baseline
     own = [fold.get(metric) for fold in cv.folds or (cv.metrics,)]
     base = [fold.get(metric) for fold in baseline.folds or (baseline.metrics,)]
     title = f"{METRICS[metric].label} on {result.validation}"
-    blocks: list[Block] = [Dots(title, (result.model, "baseline"), (own, base))]
+    return Dots(title, (result.model, "baseline"), (own, base))
+
+
+def fold_grid(run: Shown, metric: str) -> Grid:
+    """Return every metric over the folds, with `metric` marked."""
+    result = run.result
+    cv, baseline = result.cv, result.baseline
     names = [*metrics_for(result.task), *(n for n in result.fitted if n not in cv.metrics)]
     rows = []
     for name in names:
@@ -46,8 +58,7 @@ def folds(run: Shown, metric: str) -> View:
         )
         rows.append((METRICS[name].label, *map(score, figures)))
     header = ("", "held out", "±sd", "lowest", "highest", "baseline", "fitted")
-    blocks.append(Grid(header, rows, marked=(names.index(metric),)))
-    return View("Folds", (*blocks, *filter(None, [tuning_note(run)])))
+    return Grid(header, rows, marked=(names.index(metric),))
 
 
 @result_view(

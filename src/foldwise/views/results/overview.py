@@ -1,17 +1,33 @@
 """A run at a glance: its scores beside the baseline, one chart, and the verdict."""
 
+from contextlib import suppress
+
 from foldwise.charts.numbers import count, score
 from foldwise.charts.safe import shorten
 from foldwise.engine.explanations.tallies import by_class
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
-from foldwise.views.blocks import Beside, Block, Grid, View
+from foldwise.errors import InputError
+from foldwise.views.blocks import Beside, Block, Grid, View, charts_in
 from foldwise.views.results import Group, Shown, result_view
 from foldwise.views.results.classes import confusion_matrix
-from foldwise.views.results.curves import chosen_curves, roc_plot
-from foldwise.views.results.residuals import predicted_plot, residual_plot
-from foldwise.views.results.verdict import verdict_lines
+from foldwise.views.results.curves import (
+    calibration,
+    chosen_curves,
+    precision_recall,
+    roc,
+    roc_plot,
+)
+from foldwise.views.results.folds import fold_dots, fold_grid
+from foldwise.views.results.residuals import (
+    predicted,
+    predicted_plot,
+    qq,
+    residual_plot,
+    residuals_view,
+)
+from foldwise.views.results.verdict import ROOM_LINES, verdict_lines
 
 _HEADLINE_METRICS = {
     Task.BINARY: ("roc_auc", "accuracy", "precision", "recall", "f1"),
@@ -22,6 +38,9 @@ _HEADLINE_METRICS = {
 _SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg prec."}
 MOST_CLASSES = 4
 NAME_WIDTH = 14
+_SMALL_VERDICT = 5
+"""The lines that an 80x24 screen has left under a table and a legible plot."""
+_LARGE_VERDICT = 14
 
 
 def headline_metrics(result: Result) -> list[str]:
@@ -56,15 +75,33 @@ def headline(result: Result, width: int = 200) -> str:
     "matrix and the charts are the test set's. The verdict below gives the most telling alerts.",
 )
 def overview(run: Shown) -> View:
+    if run.room == "large":
+        return View(headline(run.result), (*_dashboard(run), *verdict_lines(run, _LARGE_VERDICT)))
     stacks: tuple[tuple[Block, ...], ...]
+    room = ROOM_LINES
     if run.result.task is Task.REGRESSION:
         stacks = ((_scores(run.result), residual_plot(run, small=True)), (predicted_plot(run),))
+        room = _SMALL_VERDICT if run.room == "small" else room
     else:
         # The legend of more curves would take the lines that a small screen has for the plot.
         few = len(run.result.classes or ()) <= MOST_CLASSES
         curves = chosen_curves(run, most=MOST_CLASSES if few else 2)
         stacks = ((_scores(run.result), _classes(run)), (roc_plot(run, curves),) if curves else ())
-    return View(headline(run.result), (Beside(stacks), *verdict_lines(run)))
+    return View(headline(run.result), (Beside(stacks), *verdict_lines(run, room)))
+
+
+def _dashboard(run: Shown) -> tuple[Beside, Beside]:
+    """Return two rows, each of figures and then of charts that have views of their own."""
+    figures: tuple[Block, ...] = (_scores(run.result),)
+    views = [predicted, residuals_view, qq]
+    if run.result.task is not Task.REGRESSION:
+        figures, views = (*figures, _classes(run)), [roc, precision_recall, calibration]
+    charts: list[tuple[Block, ...]] = []
+    for view in views:
+        with suppress(InputError):  # The view itself says why this run has no such chart.
+            charts += [(chart,) for chart in charts_in(view.draw(run))]
+    by_fold = (fold_dots(run, run.result.metric), fold_grid(run, run.result.metric))
+    return Beside((figures, *charts[:2])), Beside((by_fold, *charts[2:]))
 
 
 def _scores(result: Result) -> Grid:

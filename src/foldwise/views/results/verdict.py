@@ -23,9 +23,14 @@ MOST_SENTENCES = 3
 _ROUTINE = ("identifier", "constant")
 
 
-def verdict_lines(run: Shown) -> list[Line]:
-    """Return the verdict and the gravest alerts about the data, as far as a small screen holds."""
+def verdict_lines(run: Shown, room: int = ROOM_LINES) -> list[Line]:
+    """Return the verdict and the gravest alerts about the data, as far as `room` lines hold.
+
+    A danger is worth the usual room, whatever it takes from the charts.
+    """
     result = run.result
+    if any(alert.severity is Severity.DANGER for alert in result.alerts):
+        room = max(room, ROOM_LINES)
     opening = list(_standing(result))
     notes = (tuning_note(run), blend_note(result), _threshold_note(run))
     closing = [note for note in notes if note]
@@ -33,7 +38,7 @@ def verdict_lines(run: Shown) -> list[Line]:
     lines: list[Line] = []
     while waiting:
         lines_for_count = len(waiting) > 1
-        if _height([*opening, *lines, waiting[0][0], *closing]) + lines_for_count > ROOM_LINES:
+        if _height([*opening, *lines, waiting[0][0], *closing]) + lines_for_count > room:
             left = sum(alerts for _, alerts in waiting)
             closing.append(Line(f"{count(left, 'more alert')} in the alerts view.", "muted"))
             break
