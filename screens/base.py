@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widgets import Input
@@ -22,8 +23,10 @@ from foldwise.runs.stored import StoredRun
 from foldwise.screens.dialogs import ErrorDialog, Prompt, if_answered
 from foldwise.screens.key import Key
 from foldwise.screens.session import Change, Session
+from foldwise.widgets import keys
 from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.key_names import is_typed, spell
 
 SCREENS = ("data", "explore", "model", "results", "runs")
 SMALLEST = (60, 16)
@@ -37,6 +40,10 @@ class BaseScreen(Screen[None]):
     agrees.
     """
 
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.running("app.focus_next", keys.NEXT),
+        *keys.running("app.focus_previous", keys.PREVIOUS),
+    ]
     FOOTER: ClassVar[tuple[str, ...]] = ()
     """The actions that the footer shows, the most useful first."""
     TAB: ClassVar[str | None] = None
@@ -137,27 +144,30 @@ class BaseScreen(Screen[None]):
         return [key for action, key in self.session.keys.items() if self.offers(action)]
 
     def hint(self, action: str) -> Hint:
-        key = self.session.keys[action]
-        return Hint(next(iter(key.spelled), ""), key.label, action)
+        if action == "next_tab":
+            return Hint(f"{self.key_of('previous_tab')} {self.key_of(action)}", "tabs", action)
+        return Hint(self.key_of(action), self.session.keys[action].label, action)
+
+    def typing_hint(self, action: str, label: str) -> Hint:
+        """Return an action's hint with a key that a text field lets through."""
+        names = (name for name in self.session.keys[action].names if not is_typed(name))
+        return Hint(spell(next(names, "")), label, action)
 
     def key_of(self, action: str) -> str:
         """Return the key to name in a sentence, which the user may have changed."""
-        return self.hint(action).key
+        return next(iter(self.session.keys[action].spelled), "")
 
     def refresh_footer(self) -> None:
-        actions = [name for name in dict.fromkeys(("cancel", *self.footer())) if self.offers(name)]
+        wanted = dict.fromkeys(("cancel", *self.footer(), "palette"))
+        actions = [name for name in wanted if self.offers(name)]
         hints = [self.hint(name) for name in (*actions, "help", "quit")]
         if isinstance(self.focused, Input):
-            hints = [
-                *self.typing_hints(),
-                Hint("F1", "help", "help"),
-                Hint("Ctrl+C", "quit", "quit"),
-            ]
+            hints = [*self.typing_hints(), *(self.typing_hint(n, n) for n in ("help", "quit"))]
         self._key_bar.show([hint for hint in hints if hint.key], keep=2)
 
     def typing_hints(self) -> list[Hint]:
         """Return what the footer shows while letters go to a text field."""
-        return [Hint("Enter", "accept"), Hint("Esc", "leave the field")]
+        return []
 
     def say(self, message: str, role: Role | None = None) -> None:
         """Show a notice above the footer until the next key. An empty one clears it."""

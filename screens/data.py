@@ -16,7 +16,7 @@ from foldwise.screens.opening import OPENING_HINTS, Opener
 from foldwise.screens.places import shortened
 from foldwise.screens.session import Change, Session
 from foldwise.screens.targets import retargeted
-from foldwise.widgets.bars import Hint
+from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.form import Form
 from foldwise.widgets.tab_strip import TabStrip
@@ -30,8 +30,8 @@ _PLAIN_TO_SEE = ("sep", "encoding", "decimal")
 """Guesses that the cells themselves would show to be wrong."""
 _ABOUT = (
     "Under each name stands the column's kind, which decides how a model uses it. A dot is a "
-    "missing value, and Enter shows a whole row. Sorting and filtering here change only what is "
-    "listed.\nThe Reading tab lists every guess that was made about the file, and Enter changes "
+    "missing value, and {choose} shows a whole row. Sorting and filtering here change only what is "
+    "listed.\nThe Reading tab lists every guess that was made about the file, and {choose} changes "
     "one. The file itself is never changed."
 )
 
@@ -78,7 +78,7 @@ class DataScreen(BaseScreen):
             if self._cells is None:
                 from foldwise.screens.data_table import Cells
 
-                self._cells = Cells()
+                self._cells = Cells(f"No row is left. {self.key_of('back')} shows them all.")
                 self.call_later(self.query_one("#table").mount(self._cells))
             self._cells.show(table, session.spec.target)
         elif not loading.busy:
@@ -106,10 +106,11 @@ class DataScreen(BaseScreen):
         return action != "run" or self._pane != "start"
 
     def typing_hints(self) -> list[Hint]:
-        return [*OPENING_HINTS, Hint("Esc", "leave the field", "back")]
+        return [*hints_for(self.app, OPENING_HINTS), self.typing_hint("back", "leave the field")]
 
     def explain(self) -> tuple[str, str]:
-        return "Data", _WELCOME if self._pane == "start" else _ABOUT
+        about = _ABOUT.format(choose=self.key_of("choose"))
+        return "Data", _WELCOME if self._pane == "start" else about
 
     def clipping(self) -> tuple[str, str] | None:
         if self._pane == "reading" and self.session.table:
@@ -126,7 +127,8 @@ class DataScreen(BaseScreen):
         if (table := self.session.table) and (key := self._form.current):
             name, _ = option_and_column(table, key)
             row = self._form.lines.rows[self._form.lines.row]
-            how = f"Enter changes it, as {OPTIONS[name].flag} does." if name else ""
+            choose = self.key_of("choose")
+            how = f"{choose} changes it, as {OPTIONS[name].flag} does." if name else ""
             words = row.value if key != name else OPTIONS[key].help
             self.query_one("#reading > Caption", Caption).show_all([(words, None), (how, "muted")])
 

@@ -32,9 +32,9 @@ _FILTER_HELP = (
 class Cells(Vertical):
     """The table, over a line that says where the cursor is and how the rows are arranged."""
 
-    def __init__(self) -> None:
+    def __init__(self, empty: str) -> None:
         super().__init__()
-        self.view = TableView(empty="No row is left. Esc shows them all.")
+        self.view = TableView(empty=empty)
         self.how = Arrangement()
         self.sought = ""
         self._status = Caption(id="status")

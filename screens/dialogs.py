@@ -4,20 +4,21 @@ from collections.abc import Callable
 from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 
 from foldwise.charts.safe import literal
 from foldwise.errors import FoldwiseError
-from foldwise.widgets.bars import Bar, Hint, KeyBar
+from foldwise.widgets import keys
+from foldwise.widgets.bars import KeyBar, Labelled, hints_for
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.text_field import TextField
 
 T = TypeVar("T")
 
-CANCEL = Hint("Esc", "cancel", "close")
-CLOSE = Hint("Esc", "close", "close")
+CANCEL: Labelled = {"cancel": [keys.CLOSE]}
+CLOSE: Labelled = {"close": [keys.CLOSE]}
 
 
 def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
@@ -33,8 +34,8 @@ def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
 class Dialog(ModalScreen[T | None], Generic[T]):
     """A titled box with `body` in it and `HINTS` below. Esc closes it with None."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
-    HINTS: ClassVar[tuple[Hint, ...]] = (CLOSE,)
+    BINDINGS: ClassVar[list[BindingType]] = [keys.CLOSE]
+    HINTS: ClassVar[Labelled] = CLOSE
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -47,10 +48,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         with Vertical(id="dialog") as box:
             box.border_title = literal(self.heading)
             yield from self.body()
-            yield KeyBar(self.HINTS)
-
-    async def on_bar_clicked(self, clicked: Bar.Clicked) -> None:
-        await self.run_action(clicked.action)
+            yield KeyBar(hints_for(self.app, self.HINTS), keep=1)
 
     def action_close(self) -> None:
         self.answer(None)
@@ -61,17 +59,28 @@ class Dialog(ModalScreen[T | None], Generic[T]):
             self.dismiss(result)
 
 
+class _Words(VerticalScroll, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.running("scroll_up", keys.UP),
+        *keys.running("scroll_down", keys.DOWN),
+        *keys.running("scroll_home", keys.FIRST),
+        *keys.running("scroll_end", keys.LAST),
+        keys.PAGE_UP,
+        keys.PAGE_DOWN,
+    ]
+
+
 class Notice(Dialog[None]):
     """Words to read."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.running("close", keys.ACCEPT, keys.QUIT)]
 
     def __init__(self, title: str, text: str) -> None:
         super().__init__(title)
         self.text = text
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Caption(self.text))
+        yield _Words(Caption(self.text))
 
 
 class ErrorDialog(Notice):
@@ -85,18 +94,18 @@ class Confirm(Dialog[bool]):
     """A question. It closes with True on a yes; Enter is one only if nothing can be lost."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y,Y", "yes"),
-        Binding("n,N", "close"),
-        Binding("enter", "accept"),
+        keys.YES,
+        keys.ACCEPT,
+        *keys.running("close", keys.NO),
     ]
-    HINTS = (Hint("y", "yes", "yes"), Hint("n", "no", "close"))
+    HINTS: ClassVar[Labelled] = {"yes": [keys.YES], "no": [keys.NO]}
 
     def __init__(self, title: str, text: str, *, destructive: bool = False) -> None:
         super().__init__(title)
         self.text, self.destructive = text, destructive
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Caption(self.text))
+        yield _Words(Caption(self.text))
 
     def action_yes(self) -> None:
         self.answer(True)
@@ -109,7 +118,7 @@ class Confirm(Dialog[bool]):
 class Prompt(Dialog[str]):
     """A line of text. While `check` raises an expected error, that shows and Enter waits."""
 
-    HINTS = (Hint("Enter", "accept", "accept"), CANCEL)
+    HINTS: ClassVar[Labelled] = {"accept": [keys.ACCEPT], **CANCEL}
 
     def __init__(
         self,
@@ -131,9 +140,6 @@ class Prompt(Dialog[str]):
         self.query_one(Caption).show(self._help, "muted")
 
     def on_input_submitted(self) -> None:
-        self.action_accept()
-
-    def action_accept(self) -> None:
         try:
             if self._check:
                 self._check(self._field.value)

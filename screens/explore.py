@@ -25,6 +25,7 @@ from foldwise.screens.targets import pick_target, retargeted
 from foldwise.views.blocks import Line, View
 from foldwise.views.explore.pairs import MOST_SCATTERED, pair_view, scatterable
 from foldwise.views.explore.tabs import TABS, Choices, Entry, Listing, Page, Tab
+from foldwise.widgets.bars import Hint
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.tab_strip import TabStrip
@@ -39,8 +40,8 @@ _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CH
 class ExploreScreen(BaseScreen):
     DEFAULT_CSS = """
     ExploreScreen #page { layout: horizontal; }
-    ExploreScreen #entries { width: 30%; max-width: 40; }
-    ExploreScreen #entries.roomy { width: 42%; max-width: 56; }
+    ExploreScreen #entries { width: 30%; max-width: 40; margin-right: 1; }
+    ExploreScreen #entries.roomy { width: 42%; min-width: 34; max-width: 56; }
     ExploreScreen #page > ViewPanel { width: 1fr; }
     ExploreScreen #page.wide { layout: vertical; }
     ExploreScreen #page.wide > #entries {
@@ -48,7 +49,7 @@ class ExploreScreen(BaseScreen):
     }
     """
     FOOTER = (
-        *("fix", "undo_fix", "measure", "preview", "scatter", "choose_target"),
+        *("choose", "fix", "undo_fix", "measure", "preview", "scatter", "choose_target"),
         *("next_tab", "zoom", "filter", "run"),
     )
 
@@ -116,7 +117,8 @@ class ExploreScreen(BaseScreen):
             "undo_fix": bool(self._fixed) and self._fixed[-1][1] == self.session.spec,
             "choose_target": self._profile is not None,
             "filter": isinstance(self._page, Listing | Matrix),
-            "zoom": self._profile is not None and self._panel.display,
+            "choose": isinstance(self._page, Matrix),
+            "zoom": self._profile is not None,
         }.get(action, True)
 
     def too_early(self, keys: Sequence[str]) -> bool:
@@ -134,6 +136,10 @@ class ExploreScreen(BaseScreen):
     def footer(self) -> tuple[str, ...]:
         wanted = self._tab.choice == "target" or not self.session.spec.target
         return tuple(action for action in self.FOOTER if wanted or action != "choose_target")
+
+    def hint(self, action: str) -> Hint:
+        hint = super().hint(action)
+        return replace(hint, label="this pair") if action == "choose" else hint
 
     def explain(self) -> tuple[str, str]:
         return self._tab.title, self._tab.help
@@ -177,7 +183,13 @@ class ExploreScreen(BaseScreen):
         self._tabs.step(-1)
 
     def action_zoom(self) -> None:
-        self._panel.action_zoom()
+        if isinstance(self._page, Matrix):
+            self.app.push_screen(Zoom(View("", (self._page,)), None))
+        else:
+            self._panel.action_zoom()
+
+    def action_choose(self) -> None:
+        self._heatmap.action_choose()
 
     def action_measure(self) -> None:
         self._choose(replace(self._choices, method=_after(self._choices.method, list(METHODS))))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from foldwise.exports.formats import FORMATS, export, file_name, text_of
 from foldwise.runs.requests import ask
@@ -15,15 +15,21 @@ from foldwise.screens.background import work
 from foldwise.screens.dialogs import CLOSE, Dialog, Notice
 from foldwise.screens.export_file import save_as
 from foldwise.views.blocks import Grid
-from foldwise.widgets.bars import Hint
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Labelled
 from foldwise.widgets.pick_list import PickList
 
 
 class ExportDialog(Dialog[None]):
     """The worker writes each export, since most of them need the model or its libraries."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "copy")]
-    HINTS = (Hint("↑↓", "move"), Hint("Enter", "save", "save"), Hint("y", "copy", "copy"), CLOSE)
+    BINDINGS: ClassVar[list[BindingType]] = [keys.COPY]
+    HINTS: ClassVar[Labelled] = {
+        "move": [keys.UP, keys.DOWN],
+        "save": [keys.CHOOSE],
+        "copy": [keys.COPY],
+        **CLOSE,
+    }
     DEFAULT_CSS = "ExportDialog PickList { height: auto; }"
 
     def __init__(self, run: StoredRun) -> None:
@@ -41,9 +47,6 @@ class ExportDialog(Dialog[None]):
         yield self._list
 
     def on_pick_list_selected(self) -> None:
-        self.action_save()
-
-    def action_save(self) -> None:
         app, run, kind = self.app, self._run, self._kind
 
         def write(path: Path, force: bool) -> tuple[str, ...]:

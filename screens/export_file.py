@@ -35,10 +35,15 @@ def save_as(
     def start(typed: str, force: bool = False) -> None:
         path = _path(typed)
         app.notify(f"Writing {path}…")
-        job, then = partial(write, path, force), partial(written, path)
+        job, then = partial(write, path, force), partial(done, path)
         work(app, job, then, group=f"save {path}", failed=partial(failed, typed))
 
+    def done(path: Path, outcome: T) -> None:
+        app.notify("")
+        written(path, outcome)
+
     def failed(typed: str, error: FoldwiseError) -> None:
+        app.notify("")
         if isinstance(error, OutputExistsError):
             question = Confirm(error.title, f"Replace {error.files}?", destructive=True)
             app.push_screen(question, lambda yes: start(typed, True) if yes else ask(typed, help))

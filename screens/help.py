@@ -3,33 +3,37 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs import CLOSE, Dialog
-from foldwise.screens.key import EVERYWHERE, MOVING
+from foldwise.screens.key import DIALOGS, EVERYWHERE, MOVING
 from foldwise.screens.picking import Pick
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.widgets.bars import Hint
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Labelled
 from foldwise.widgets.view_panel import ViewPanel
 
 
 class HelpDialog(Dialog[None]):
     """What has focus, in plain words, and then the keys of this screen and of all."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q,enter", "close")]
-    HINTS = (Hint("↑↓", "scroll"), CLOSE)
-    DEFAULT_CSS = (
-        "HelpDialog #dialog ViewPanel { height: auto; max-height: 80vh; border-left: none; }"
-    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.running("close", keys.HELP, keys.QUIT, keys.ACCEPT)
+    ]
+    HINTS: ClassVar[Labelled] = {"scroll": [keys.UP, keys.DOWN], **CLOSE}
+    DEFAULT_CSS = """
+    HelpDialog #dialog { height: 100%; }
+    HelpDialog #dialog ViewPanel { border-left: none; }
+    """
 
     def __init__(self, screen: BaseScreen, name: str) -> None:
         title, words = screen.explain() or ("", "")
         super().__init__(f"Help: {title or name.title()}")
-        blocks: list[Block] = [Line(line) for line in words.split("\n") if line]
-        for section in (name.title(), EVERYWHERE, MOVING):
-            keys = [key for key in screen.session.keys.values() if key.section == section]
-            if rows := [(" ".join(key.spelled), key.help) for key in keys]:
+        blocks: list[Block] = [*map(Line, words.replace("\n", "\n\n").splitlines())]
+        for section in (name.title(), EVERYWHERE, MOVING, DIALOGS):
+            listed = [key for key in screen.session.keys.values() if key.section == section]
+            if rows := [(" ".join(key.spelled), key.help) for key in listed]:
                 blocks.append(Grid((), rows, title=section, text_columns=(0, 1), wrap=True))
         self._view = View("Help", tuple(blocks))
 

@@ -7,6 +7,8 @@ from foldwise.widgets.key_names import spell
 EVERYWHERE = "Everywhere"
 MOVING = "Moving"
 """The section of the keys that widgets bind for themselves."""
+DIALOGS = "Dialogs"
+"""The section of the keys that dialogs and text fields bind for themselves."""
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,9 @@ class LeaderboardScreen(BaseScreen):
             return row is not None and row.mean is not None
         return action != "open_model" or self.chosen_run() is not None
 
+    def footer(self) -> tuple[str, ...]:
+        return self.FOOTER if self._list.board else ("compare",)
+
     def steers(self, action: str) -> bool:
         if action == "skip":
             return self._under_way is not None

@@ -23,7 +23,8 @@ from foldwise.screens.model_form import COMMON, Draft
 from foldwise.screens.model_summary import columns_view, command_from_here, cost_in_words
 from foldwise.screens.picking import Pick
 from foldwise.screens.session import Change, Session
-from foldwise.widgets.bars import Hint
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.form import Form, Row
 from foldwise.widgets.view_panel import ViewPanel
@@ -32,7 +33,8 @@ if TYPE_CHECKING:
     from foldwise.engine.posing.problem import Problem
 
 _WIDE = 116
-_FOLDING = "Enter folds and unfolds these fields, which all start with a sound default."
+_TALL = 50
+_OPEN_WHEN_TALL = ("Preparation", "Validation", "Search")
 
 
 class ModelScreen(BaseScreen):
@@ -54,7 +56,7 @@ class ModelScreen(BaseScreen):
         self._columns.can_focus = False
         self._sections: dict[str, list[Field]] = {}
         self._fields: dict[str, Field] = {}
-        self._unfolded: set[str] = set()
+        self._unfolded = set(_OPEN_WHEN_TALL if session.app.size.height >= _TALL else ())
         self._typed: dict[str, str] = {}
         """The text of each field that holds a mistake."""
         self._wrong: str | None = None
@@ -90,11 +92,11 @@ class ModelScreen(BaseScreen):
         return action not in ("change_field", "reset_form", "copy", "filter") or bool(self._fields)
 
     def typing_hints(self) -> list[Hint]:
-        return [Hint("Enter", "done"), Hint("Tab", "next field")]
+        return hints_for(self.app, {"done": [keys.ACCEPT], "next field": [keys.NEXT]})
 
     def explain(self) -> tuple[str, str]:
         if (field := self._field) is None:
-            return "Model", _FOLDING
+            return "Model", self._about_folding
         option = OPTIONS.get(field.key.partition(" ")[0])
         value = f" {field.label}=VALUE" if field.key.startswith("params ") else ""
         flag = f"On the command line it is {option.flag}{value}." if option else ""
@@ -180,6 +182,11 @@ class ModelScreen(BaseScreen):
     @property
     def _field(self) -> Field | None:
         return self._fields.get(self._form.current or "")
+
+    @property
+    def _about_folding(self) -> str:
+        key = self.key_of("change_field")
+        return f"{key} folds and unfolds these fields, which all start with a sound default."
 
     @property
     def _blamed(self) -> str | None:
@@ -288,7 +295,7 @@ class ModelScreen(BaseScreen):
         if fault:
             about.show(fault, "danger")
         else:
-            about.show(field.help if field else _FOLDING if self._fields else "")
+            about.show(field.help if field else self._about_folding if self._fields else "")
 
 
 def _heading(title: str, fields: list[Field], *, unfolded: bool) -> Row:

@@ -41,7 +41,7 @@ def target_field(spec: Spec, *, several: bool = False) -> Field:
         help="The column to predict.",
         text=", ".join(spec.target),
         usual="none yet",
-        remark="" if spec.target else "Enter chooses the column to predict",
+        remark="" if spec.target else "choose the column to predict",
         apply=lambda spec, _: retargeted(spec, ()),
     )
 
@@ -55,7 +55,7 @@ def features_field(spec: Spec, problem: Problem | None) -> Field:
     return Field(
         key="features",
         label="features",
-        help="The columns to learn from. Enter lists each one, used or left out with the reason.",
+        help="The columns to learn from. Its list has each one, used or left out with the reason.",
         text=used if spec.features or spec.drop else "",
         usual=used,
         remark=remark and f"not {remark}",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.message import Message
 
@@ -13,17 +13,22 @@ from foldwise.screens.picking import STEERING
 from foldwise.screens.places import Place, completion, places
 from foldwise.screens.session import Session
 from foldwise.views.blocks import Grid
-from foldwise.widgets.bars import Hint
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Labelled
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
 
-OPENING_HINTS = (Hint("↑↓", "move"), Hint("Tab", "complete"), Hint("Enter", "open"))
+OPENING_HINTS: Labelled = {
+    "move": [keys.LIST_UP, keys.LIST_DOWN],
+    "complete": [keys.COMPLETE],
+    "open": [keys.ACCEPT],
+}
 
 
 class Opener(Vertical):
     """Enter goes into a folder, or chooses a file."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*STEERING, Binding("tab", "complete")]
+    BINDINGS: ClassVar[list[BindingType]] = [*STEERING, keys.COMPLETE]
 
     @dataclass
     class Chosen(Message):
@@ -84,7 +89,7 @@ class Opener(Vertical):
 class OpenDialog(Dialog[str]):
     """Closes with the path or sample that was chosen."""
 
-    HINTS = (*OPENING_HINTS, CANCEL)
+    HINTS: ClassVar[Labelled] = {**OPENING_HINTS, **CANCEL}
     DEFAULT_CSS = "OpenDialog Opener { height: 70vh; }"
 
     def __init__(self, session: Session, title: str = "Open a table") -> None:

@@ -1,14 +1,16 @@
 """Dialogs that choose from a list, which typing narrows."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar, TypeAlias, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from foldwise.screens.dialogs import CANCEL, Dialog
 from foldwise.views.blocks import Grid
-from foldwise.widgets.bars import Hint
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Labelled
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
@@ -18,10 +20,7 @@ Choices: TypeAlias = Sequence[str] | Mapping[str, Sequence[str]]
 """Names, or names with the cells to show beside them."""
 
 STEERING: list[BindingType] = [
-    Binding("up", "steer('up')"),
-    Binding("down", "steer('down')"),
-    Binding("pageup", "steer('page_up')"),
-    Binding("pagedown", "steer('page_down')"),
+    replace(key, action=f"steer({key.action!r})") for key in keys.STEERING
 ]
 """For a text field that moves the cursor of a list."""
 
@@ -95,7 +94,11 @@ class _Chooser(Dialog[T]):
 class Pick(_Chooser[str]):
     """Closes with the name that was chosen."""
 
-    HINTS = (Hint("↑↓", "move"), Hint("Enter", "choose", "choose"), CANCEL)
+    HINTS: ClassVar[Labelled] = {
+        "move": [keys.LIST_UP, keys.LIST_DOWN],
+        "choose": [keys.ACCEPT],
+        **CANCEL,
+    }
 
     def __init__(
         self, title: str, choices: Choices, current: str | None = None, help: str = ""
@@ -117,15 +120,14 @@ class PickMany(_Chooser[list[str]]):
     """Closes with the ticked names, in the order that they were ticked."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "tick", priority=True),
-        Binding("tab", "tick_all", priority=True),
+        replace(key, priority=True) for key in (keys.TICK, keys.TICK_ALL)
     ]
-    HINTS = (
-        Hint("Space", "tick", "tick"),
-        Hint("Tab", "all or none", "tick_all"),
-        Hint("Enter", "done", "done"),
-        CANCEL,
-    )
+    HINTS: ClassVar[Labelled] = {
+        "tick": [keys.TICK],
+        "all or none": [keys.TICK_ALL],
+        "done": [keys.ACCEPT],
+        **CANCEL,
+    }
 
     def __init__(
         self, title: str, choices: Choices, ticked: Iterable[str] = (), help: str = ""
@@ -137,7 +139,7 @@ class PickMany(_Chooser[list[str]]):
         return f"[{'x' if name in self._ticked else ' '}] {name}"
 
     def on_input_submitted(self) -> None:
-        self.action_done()
+        self.answer(list(self._ticked))
 
     def on_pick_list_selected(self) -> None:
         self.action_tick()
@@ -148,9 +150,6 @@ class PickMany(_Chooser[list[str]]):
 
     def action_tick_all(self) -> None:
         self._toggle(self.shown)
-
-    def action_done(self) -> None:
-        self.answer(list(self._ticked))
 
     def _toggle(self, names: Collection[str]) -> None:
         if all(name in self._ticked for name in names):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from foldwise.charts.numbers import count, number, percent
 from foldwise.charts.palette import Role
@@ -23,7 +23,8 @@ from foldwise.screens.export_file import save_as
 from foldwise.screens.opening import OpenDialog
 from foldwise.screens.picking import Pick
 from foldwise.screens.session import Session
-from foldwise.widgets.bars import Hint
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Labelled
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.form import Form, Row
 
@@ -38,14 +39,14 @@ _AROUND_THE_FORM = 11
 class PredictDialog(Dialog[None]):
     """The form starts at a typical row. The worker answers; this process loads no model."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "file"), Binding("a", "retrain")]
-    HINTS = (
-        Hint("Enter", "edit"),
-        Hint("←→", "step"),
-        Hint("f", "file", "file"),
-        Hint("a", "retrain on all rows", "retrain"),
-        CLOSE,
-    )
+    BINDINGS: ClassVar[list[BindingType]] = [keys.FILE, keys.RETRAIN]
+    HINTS: ClassVar[Labelled] = {
+        "edit": [keys.CHOOSE],
+        "step": [keys.LEFT, keys.RIGHT],
+        "file": [keys.FILE],
+        "retrain on all rows": [keys.RETRAIN],
+        **CLOSE,
+    }
     DEFAULT_CSS = """
     PredictDialog #answer { height: 4; }
     PredictDialog Form { height: 1; }

@@ -35,8 +35,8 @@ _THRESHOLD_ACTIONS = ("save_threshold", "lower_threshold", "raise_threshold", *_
 class ResultsScreen(RunBrowser):
     FOOTER = (
         *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_JUMP_ACTIONS, "back"),
-        *(*_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
-        *("open_test", "predict", "export", "run", "filter"),
+        *("choose", *_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
+        *("open_test", "predict", "export", "zoom", "run", "filter"),
     )
 
     _opening: StoredRun | None = None
@@ -61,6 +61,8 @@ class ResultsScreen(RunBrowser):
             "previous_view": lambda: place.siblings[1:],
             "back": lambda: place.came_from or at != SAVED,
             "go_on": lambda: self.wanted or self.failed or view.paired,
+            "choose": lambda: self.stage.has_cells,
+            "zoom": lambda: self.stage.has_chart,
             "offer": lambda: view.offer(shown),
             "apply_fix": lambda: view is alerts and open_fixes(shown.result),
             "open_test": lambda: shown.result.rows.test and shown.result.test is None,
@@ -76,15 +78,15 @@ class ResultsScreen(RunBrowser):
             value = shorten(self.settled[choice.name], 16)
             label = "type" if choice.free else f"{choice.name}: {value}"
         elif action == "next_view":
-            label = self.place.sibling(1).title.lower()
+            label = _in_a_sentence(self.place.sibling(1).title)
+        elif action == "choose":
+            label = "its rows"
         elif action == "offer" and (offer := view.offer(shown)):
             label = offer.label
         elif action == "go_on" and not self.wanted:
             label = "try again" if self.failed else "choose a run"
         elif action == "filter":
             label = "all views"
-        elif action == "next_tab":
-            return Hint(f"{self.key_of('previous_tab')} {hint.key}", "tabs", action)
         elif action == "lower_threshold" and self.offers(action):
             return Hint(self.key_of("raise_threshold") + hint.key, "move", action)
         return replace(hint, label=label)
@@ -103,6 +105,12 @@ class ResultsScreen(RunBrowser):
 
     def action_previous_tab(self) -> None:
         self._step_tab(-1)
+
+    def action_choose(self) -> None:
+        self.stage.choose()
+
+    def action_zoom(self) -> None:
+        self.stage.zoom()
 
     def action_next_view(self) -> None:
         self.go(self.place.sibling(1))
@@ -307,3 +315,8 @@ class ResultsScreen(RunBrowser):
 
         self.notify(notice)
         work(self, lambda: requests.ask(run, request).result(), done, group="edit", failed=failed)
+
+
+def _in_a_sentence(title: str) -> str:
+    """Return a title with no capital, unless it is all capitals, as ROC is."""
+    return title if title.isupper() else title.lower()

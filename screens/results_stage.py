@@ -4,11 +4,14 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from foldwise.charts.chart import Matrix
-from foldwise.views.blocks import Branch, View
+from foldwise.views.blocks import Branch, View, charts_in
 from foldwise.views.text import plain
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.outline import Outline
-from foldwise.widgets.view_panel import ViewPanel
+from foldwise.widgets.view_panel import ViewPanel, Zoom
+
+_AROUND_A_MATRIX = 4
+"""The lines of its title, header and caption, and a blank one before what follows."""
 
 
 class Stage(Vertical):
@@ -48,6 +51,7 @@ class Stage(Vertical):
                 case Matrix() as matrix:
                     main = self._heatmap
                     main.show(matrix)
+                    main.styles.max_height = len(matrix.rows) + _AROUND_A_MATRIX
                 case Branch() as root:
                     main = self._outline
                     main.show(root)
@@ -58,6 +62,24 @@ class Stage(Vertical):
                 isinstance(child, ViewPanel) and around.get(child)
             )
         self.screen.set_focus(main)
+
+    @property
+    def has_chart(self) -> bool:
+        return bool(self.view and charts_in(self.view))
+
+    @property
+    def has_cells(self) -> bool:
+        """Whether a matrix is shown whose cells open."""
+        return self.view is not None and self._heatmap.display
+
+    def choose(self) -> None:
+        self._heatmap.action_choose()
+
+    def zoom(self) -> None:
+        if self._whole.display:
+            self._whole.action_zoom()
+        elif self.view:
+            self.app.push_screen(Zoom(self.view, None))
 
     def plain_text(self) -> str:
         """Return the whole view as text, for copying."""

@@ -42,7 +42,8 @@ class RunsScreen(BaseScreen):
     FOOTER = (*_ON_A_RUN[:1], "back", "skip", *_ON_A_RUN[1:], "filter", "sort_runs", "predict")
     DEFAULT_CSS = """
     RunsScreen #totals { height: 1; }
-    RunsScreen #details { height: 4; border-top: solid $faint; }
+    RunsScreen #details { height: 4; }
+    RunsScreen #details.ruled { border-top: solid $faint; }
     """
 
     def __init__(self, session: Session) -> None:
@@ -78,7 +79,12 @@ class RunsScreen(BaseScreen):
             return chosen is not None and (not chosen.status.active or bool(chosen.cause))
         if action == "back":
             return bool(self._match)
+        if action in ("filter", "sort_runs"):
+            return bool(self._summaries)
         return chosen is not None or action not in _ON_A_RUN
+
+    def footer(self) -> tuple[str, ...]:
+        return self.FOOTER if self._summaries else ("run", "open")
 
     def too_early(self, keys: Sequence[str]) -> bool:
         """Keys wait for the first runs, or those meant for one would act on something else."""
@@ -99,6 +105,7 @@ class RunsScreen(BaseScreen):
     def on_run_list_moved(self) -> None:
         chosen = self._list.chosen
         self.query_one("#details", Caption).show_all(details(chosen) if chosen else [])
+        self.query_one("#details").set_class(chosen is not None, "ruled")
         self.refresh_footer()
 
     def on_run_list_chosen(self) -> None:
@@ -223,7 +230,8 @@ class RunsScreen(BaseScreen):
     def _draw(self, run: str | None = None) -> None:
         listed, total = arrange(self._summaries, self._match, self._sort), self._listing.total
         none_yet = f"No runs yet. Press {self.key_of('run')} to train a model."
-        self._list.empty = "No run matches. Esc lists them all." if total else none_yet
+        no_match = f"No run matches. {self.key_of('back')} lists them all."
+        self._list.empty = no_match if total else none_yet
         self._list.show(listed, time.time(), run)
         parts = [count(total, "run")]
         if self._match:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.message import Message
 
-from foldwise.charts.canvas import flush_left, flush_right
+from foldwise.charts.canvas import flush_left, flush_right, widest
 from foldwise.charts.numbers import age, byte_size, count, duration, percent, score
 from foldwise.charts.palette import Role
 from foldwise.engine.metrics import METRICS
@@ -112,9 +112,12 @@ class RunList(CursorView):
 
     def fit(self, width: int, height: int | None) -> int:
         widths = [own.least if width >= own.needs else 0 for own in _COLUMNS]
+        wanted = widths[:]
+        for at, cells in enumerate(zip(*map(_words, self._listed), strict=True)):
+            wanted[at] = min(widest([_COLUMNS[at].title, *set(cells)]), _COLUMNS[at].most) + 1
+            widths[at] = min(widths[at], wanted[at])
         for _ in range(width - sum(own + 1 for own in widths if own)):
-            loose = [at for at, own in enumerate(_COLUMNS) if 0 < widths[at] <= own.most]
-            if loose:
+            if loose := [at for at, own in enumerate(widths) if 0 < own < wanted[at]]:
                 widths[min(loose, key=lambda at: widths[at] - _COLUMNS[at].least)] += 1
         self._widths = widths
         return self.row_count and self.row_count + self.lines_above
@@ -145,18 +148,22 @@ def details(run: Summary) -> list[tuple[str, Role | None]]:
     return [(f"{run.run}{f' ({run.name})' if run.name else ''}: {what}", None), more]
 
 
-def _cells(run: Summary, now: float) -> list[tuple[str, Role | None]]:
+def _words(run: Summary) -> tuple[str, ...]:
+    """Return the cells of the columns of text, which come first."""
     status = str(run.status)
     if run.status is Status.RUNNING and run.total:
         status += f" {percent(run.done / run.total)}"
+    return run.name or run.run, status, run.model or "", run.target or "", run.table or ""
+
+
+def _cells(run: Summary, now: float) -> list[tuple[str, Role | None]]:
+    name, status, *names = _words(run)
     metric = METRICS.get(run.metric or "")
     scored = f"{metric.label} {score(run.score)}" if metric and run.score is not None else ""
     return [
-        (run.name or run.run, None),
+        (name, None),
         (status, _ROLES.get(run.status)),
-        (run.model or "", None),
-        (run.target or "", None),
-        (run.table or "", None),
+        *((own, None) for own in names),
         (scored if len(scored) <= 15 else f"{run.metric:.7} {score(run.score)}", None),
         (duration(run.seconds), "muted"),
         (age(now - run.created), "muted"),

@@ -11,7 +11,7 @@ import msgspec
 
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, suggest
-from foldwise.tui.keys import KEYS
+from foldwise.tui.keys import KEYS, remap
 from foldwise.widgets.key_names import key_name
 
 
@@ -50,7 +50,7 @@ def read_config() -> Config:
         config = msgspec.convert(settings, Config)
         _check_names("setting", settings, {own.name for own in fields(Config)})
         _check_names("action", config.keys, KEYS)
-        config.key_changes()
+        remap(config.key_changes())
         make_spec(config.defaults)
     except FileNotFoundError:
         return Config()

@@ -3,8 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from foldwise.screens.key import EVERYWHERE, MOVING, Key
+from textual.binding import Binding
+
+from foldwise.errors import InputError
+from foldwise.screens.key import DIALOGS, EVERYWHERE, MOVING, Key
 from foldwise.widgets import keys
+from foldwise.widgets.key_names import is_typed
+
+
+def _row(binding: Binding) -> Key:
+    return Key(str(binding.id), binding.key, binding.action, binding.description)
+
 
 _SECTIONS = {
     EVERYWHERE: (
@@ -26,18 +35,14 @@ _SECTIONS = {
         Key("export", "e", "export", "Export a script, notebook, model, report or spec"),
         Key("open", "o", "open", "Open a file or a sample"),
         Key("filter", "slash", "filter", "Filter what is listed"),
-        Key("back", "escape", "back", "Go back, or clear a filter"),
-        Key("copy", "y", "copy", "Copy what is shown to your clipboard"),
+        *map(_row, (keys.BACK, keys.ZOOM, keys.COPY)),
         Key("theme", "ctrl+t", "theme", "Switch between the dark and light themes"),
         Key("palette", "colon,ctrl+p", "commands", "Find a command by its name"),
-        Key("help", "question_mark,f1", "help", "Explain what has focus, and list the keys"),
+        _row(keys.HELP),
         Key("suspend", "ctrl+z", "suspend", "Go back to the shell until you type fg"),
-        Key("quit", "q,ctrl+c,ctrl+q", "quit", "Quit; a running job goes on"),
+        _row(keys.QUIT),
     ),
-    MOVING: tuple(
-        Key(str(binding.id), binding.key, binding.action, binding.description)
-        for binding in (*keys.VERTICAL, *keys.HORIZONTAL, keys.CHOOSE, keys.ZOOM)
-    ),
+    MOVING: tuple(map(_row, keys.MOVING)),
     "Data": (
         Key("sort", "s", "sort", "Sort by this column: up, down, then not at all"),
         Key("find", "f", "find", "Find a value in any cell"),
@@ -63,7 +68,7 @@ _SECTIONS = {
         Key("reset_form", "D", "reset all", "Give every field but the target its default"),
     ),
     "Results": (
-        Key("next_view", "v", "next view", "Go to the next view of this tab; / lists them all"),
+        Key("next_view", "v", "next view", "Go to the next view of this tab"),
         Key("previous_view", "V", "previous view", "Go to the previous view of this tab"),
         Key("first_choice", "f", "change", "Change what this view shows, such as its feature"),
         Key("second_choice", "F", "change", "Change this view's second choice"),
@@ -92,6 +97,7 @@ _SECTIONS = {
         Key("sort_runs", "s", "sort", "Choose the order of the runs"),
         Key("delete_run", "d,delete", "delete", "Delete this run (it asks first)"),
     ),
+    DIALOGS: tuple(map(_row, keys.IN_DIALOGS)),
 }
 
 KEYS: dict[str, Key] = {
@@ -100,10 +106,22 @@ KEYS: dict[str, Key] = {
 
 
 def remap(changes: Mapping[str, str]) -> dict[str, Key]:
-    """Return the key table with the user's own keys, by action. They win over the usual ones."""
-    taken = {name for names in changes.values() for name in names.split(",")}
+    """Return the key table with the user's own keys, by action. They win over the usual ones.
+
+    A dialog covers its screen, so neither takes a key from the other.
+    """
     table = {action: replace(KEYS[action], keys=names) for action, names in changes.items()}
+    for key in table.values():
+        _check_reachable(key)
+    taken = {(name, key.section == DIALOGS) for key in table.values() for name in key.names}
     for action, key in KEYS.items():
-        left = ",".join(name for name in key.names if name not in taken)
+        left = ",".join(name for name in key.names if (name, key.section == DIALOGS) not in taken)
         table.setdefault(action, replace(key, keys=left))
     return {action: table[action] for action in KEYS}
+
+
+def _check_reachable(key: Key) -> None:
+    """A dialog whose keys all went into its text field could never be left."""
+    typed = [name for name in key.names if is_typed(name) and name not in KEYS[key.action].names]
+    if typed == key.names and key.action in (binding.id for binding in keys.WHILE_TYPING):
+        raise InputError(f'"{key.action}" needs a key that a text field lets through, such as F2.')

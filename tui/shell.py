@@ -23,7 +23,7 @@ from foldwise.runs.store import Store
 from foldwise.screens.background import import_pandas
 from foldwise.screens.base import SCREENS, BaseScreen
 from foldwise.screens.comparing import LEADERBOARD
-from foldwise.screens.key import MOVING
+from foldwise.screens.key import DIALOGS, MOVING
 from foldwise.screens.session import Change, Session
 from foldwise.tui.config import Config
 from foldwise.tui.driver import Driver
@@ -32,6 +32,7 @@ from foldwise.tui.keys import KEYS, remap
 from foldwise.tui.resuming import Resuming
 from foldwise.tui.theme import THEMES
 from foldwise.tui.warming import Warming
+from foldwise.widgets import keys
 from foldwise.widgets.appearance import AsciiFilter
 
 _ROLES: dict[SeverityLevel, Role | None] = {"warning": "warning", "error": "danger"}
@@ -199,10 +200,8 @@ class Foldwise(App[None], inherit_bindings=False):
     def _bind_keys(self) -> None:
         rows = self.session.keys.values()
         # Textual applies the keymap again at every key, so it holds only what the user has moved.
-        self.set_keymap(
-            {row.action: row.keys for row in rows if row.keys and row != KEYS[row.action]}
-        )
-        names = {name for row in rows if row.section != MOVING for name in row.names}
+        keys.move(self, {row.action: row.keys for row in rows if row != KEYS[row.action]})
+        names = {name for row in rows if row.section not in (MOVING, DIALOGS) for name in row.names}
         for name in names:
             self.bind(name, f"press({name!r})")
         for action in _IN_DIALOGS_TOO:

@@ -1,15 +1,22 @@
 """The lines above and below every screen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from rich.text import Text
 from textual import events
+from textual.app import App
+from textual.binding import Binding
 from textual.message import Message
 from textual.widget import Widget
 
 from foldwise.charts.look import Look
+from foldwise.widgets import keys
 from foldwise.widgets.appearance import look_of
+
+Labelled: TypeAlias = Mapping[str, Sequence[Binding]]
+"""Words for a bar, each with its binding, or with the pair that goes both ways."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,20 @@ class Hint:
     key: str
     label: str
     action: str = ""
+    """The action of the key table that a click runs."""
+    press: str = ""
+    """Or else the key that a click presses."""
+
+
+def hints_for(app: App[Any], labelled: Labelled) -> list[Hint]:
+    """Return hints with the keys that their bindings have in `app`."""
+    hints = []
+    for label, bindings in labelled.items():
+        names = [name for binding in bindings if (name := keys.key_of(app, binding))]
+        gap = "" if {*names} <= {*"↑↓←→"} else " "
+        if names:
+            hints.append(Hint(gap.join(names), label, press=keys.first_name(app, bindings[-1])))
+    return hints
 
 
 class Bar(Widget):
@@ -33,20 +54,22 @@ class Bar(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._spans: list[tuple[range, str]] = []
+        self._spans: list[tuple[range, Hint]] = []
 
     def join(self, parts: Sequence[tuple[Hint, Text]], gap: str) -> Text:
         """Return the parts in a row, and remember where each stands."""
         line, self._spans = Text(no_wrap=True, end=""), []
         for hint, text in parts:
-            self._spans.append((range(line.cell_len, line.cell_len + text.cell_len), hint.action))
+            self._spans.append((range(line.cell_len, line.cell_len + text.cell_len), hint))
             line += text + gap
         return line
 
     def on_click(self, event: events.Click) -> None:
-        for span, action in self._spans:
-            if action and event.x - self.gutter.left in span:
-                self.post_message(self.Clicked(action))
+        for hint in (hint for span, hint in self._spans if event.x - self.gutter.left in span):
+            if hint.action:
+                self.post_message(self.Clicked(hint.action))
+            elif hint.press:
+                self.app.simulate_key(hint.press)
 
 
 class TopBar(Bar):

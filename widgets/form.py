@@ -9,7 +9,7 @@ from typing import ClassVar
 from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container
 from textual.message import Message
 
@@ -43,9 +43,9 @@ class Rows(CursorView):
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
         keys.RIGHT,
-        Binding("space", "choose"),
-        Binding("tab", "down"),
-        Binding("shift+tab", "up"),
+        *keys.running("choose", keys.TOGGLE),
+        *keys.running("down", keys.NEXT),
+        *keys.running("up", keys.PREVIOUS),
     ]
 
     rows: Sequence[Row] = ()
@@ -92,9 +92,9 @@ class Rows(CursorView):
 
 class _Editor(TextField):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "leave(0)"),
-        Binding("up,shift+tab", "leave(-1)"),
-        Binding("down,tab", "leave(1)"),
+        *keys.running("leave(0)", keys.CLOSE),
+        *keys.running("leave(-1)", keys.LIST_UP, keys.PREVIOUS),
+        *keys.running("leave(1)", keys.LIST_DOWN, keys.NEXT),
     ]
 
     def action_leave(self, step: int) -> None:

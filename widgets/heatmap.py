@@ -104,6 +104,8 @@ class Heatmap(CellView):
             place = f"  columns {columns.start + 1}-{columns.stop} of {self.column_count}"
         room = (self.size.width - len(value) - len(place) - 7) // 2
         row, column = matrix.rows[self.row], matrix.columns[self.column]
+        if len(nouns := matrix.corner.split(" \\ ")) == 2:
+            row, column = f"{nouns[0]} {row}", f"{nouns[1]} {column}"
         return Text.assemble(
             look.name(row, room),
             (look.signs(" × "), look.style("muted")),

@@ -1,7 +1,7 @@
 """The names of keys, as people write them and as Textual does."""
 
 from textual.binding import Binding
-from textual.keys import Keys, format_key
+from textual.keys import Keys, format_key, key_to_character
 
 from foldwise.errors import InputError
 
@@ -15,7 +15,7 @@ def spell(key: str) -> str:
     >>> spell("question_mark"), spell("ctrl+p")
     ('?', 'Ctrl+P')
     """
-    if len(key) == 1:
+    if len(key) <= 1:
         return key
     if key in _NAMES:
         return _NAMES[key]
@@ -23,6 +23,16 @@ def spell(key: str) -> str:
         return "+".join(_NAMES.get(part, part.title()) for part in key.split("+"))
     sign = format_key(key)
     return sign if len(sign) == 1 and sign.isascii() else key.title()
+
+
+def is_typed(key: str) -> bool:
+    """Return whether a text field takes a key for a character.
+
+    >>> is_typed("question_mark"), is_typed("f1"), is_typed("enter")
+    (True, False, False)
+    """
+    character = key_to_character(key)
+    return character is not None and character.isprintable()
 
 
 def key_name(written: str) -> str:

@@ -1,24 +1,83 @@
-"""The keys that the widgets share. The key table lists them by id, and may move them."""
+"""The keys that widgets and dialogs bind for themselves. The key table lists them by id."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from textual.app import App
 from textual.binding import Binding
 
-
-def _key(name: str, keys: str, action: str, description: str) -> Binding:
-    return Binding(keys, action, description, show=False, id=name)
+from foldwise.widgets.key_names import spell
 
 
-UP = _key("move.up", "up,k", "up", "Move up")
-DOWN = _key("move.down", "down,j", "down", "Move down")
-LEFT = _key("move.left", "left,h", "left", "Move left, or fold a branch")
-RIGHT = _key("move.right", "right,l", "right", "Move right, or unfold a branch")
-PAGE_UP = _key("move.page_up", "pageup", "page_up", "Move up a page")
-PAGE_DOWN = _key("move.page_down", "pagedown", "page_down", "Move down a page")
-PAGE_LEFT = _key("move.page_left", "shift+left,H", "page_left", "Move left a page of columns")
-PAGE_RIGHT = _key("move.page_right", "shift+right,L", "page_right", "Move right a page of columns")
-FIRST = _key("move.first", "home,g", "first", "Go to the top")
-LAST = _key("move.last", "end,G", "last", "Go to the bottom")
-CHOOSE = _key("choose", "enter", "choose", "Choose or open what is under the cursor")
-ZOOM = _key("zoom", "z", "zoom", "Zoom a chart to the full screen, and back")
+def _key(name: str, keys: str, description: str) -> Binding:
+    return Binding(keys, name.rpartition(".")[2], description, show=False, id=name)
+
+
+UP = _key("move.up", "up,k", "Move up")
+DOWN = _key("move.down", "down,j", "Move down")
+LEFT = _key("move.left", "left,h", "Move left, or fold a branch")
+RIGHT = _key("move.right", "right,l", "Move right, or unfold a branch")
+PAGE_UP = _key("move.page_up", "pageup", "Move up a page")
+PAGE_DOWN = _key("move.page_down", "pagedown", "Move down a page")
+PAGE_LEFT = _key("move.page_left", "shift+left,H", "Move left a page of columns")
+PAGE_RIGHT = _key("move.page_right", "shift+right,L", "Move right a page of columns")
+FIRST = _key("move.first", "home,g", "Go to the top")
+LAST = _key("move.last", "end,G", "Go to the bottom")
+NEXT = _key("move.next", "tab", "Go to the next field or pane")
+PREVIOUS = _key("move.previous", "shift+tab", "Go to the previous field or pane")
+CHOOSE = _key("choose", "enter", "Choose or open what is under the cursor")
+TOGGLE = _key("toggle", "space", "Fold a branch, or change a field")
 
 VERTICAL = (UP, DOWN, PAGE_UP, PAGE_DOWN, FIRST, LAST)
 HORIZONTAL = (LEFT, RIGHT, PAGE_LEFT, PAGE_RIGHT)
+MOVING = (*VERTICAL, *HORIZONTAL, NEXT, PREVIOUS, CHOOSE, TOGGLE)
+
+ZOOM = _key("zoom", "z", "Zoom a chart to the full screen, and back")
+BACK = _key("back", "escape", "Go back, or clear a filter")
+COPY = _key("copy", "y", "Copy what is shown to your clipboard")
+HELP = _key("help", "question_mark,f1", "Explain what has focus, and list the keys")
+QUIT = _key("quit", "q,ctrl+c,ctrl+q", "Quit; a running job goes on")
+
+CLOSE = _key("dialog.close", "escape", "Close a dialog, or leave a field of the form")
+ACCEPT = _key("dialog.accept", "enter", "Accept what is typed, chosen or ticked")
+LIST_UP = _key("dialog.up", "up", "Move up the list while typing")
+LIST_DOWN = _key("dialog.down", "down", "Move down the list while typing")
+LIST_PAGE_UP = _key("dialog.page_up", "pageup", "Move up a page while typing")
+LIST_PAGE_DOWN = _key("dialog.page_down", "pagedown", "Move down a page while typing")
+COMPLETE = _key("dialog.complete", "tab", "Complete a path")
+TICK = _key("dialog.tick", "space", "Tick a row, or clear its tick")
+TICK_ALL = _key("dialog.tick_all", "tab", "Tick all the rows that are listed, or none")
+YES = _key("dialog.yes", "y,Y", "Answer yes")
+NO = _key("dialog.no", "n,N", "Answer no")
+FILE = _key("predict.file", "f", "In Predict, choose a file to predict")
+RETRAIN = _key("predict.retrain", "a", "In Predict, retrain the model on all rows")
+
+STEERING = (LIST_UP, LIST_DOWN, LIST_PAGE_UP, LIST_PAGE_DOWN)
+WHILE_TYPING = (CLOSE, ACCEPT, *STEERING, COMPLETE, TICK, TICK_ALL)
+IN_DIALOGS = (*WHILE_TYPING, YES, NO, FILE, RETRAIN)
+
+_moved: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()
+
+
+def running(action: str, *bindings: Binding) -> list[Binding]:
+    """Return the same keys, bound to another action."""
+    return [replace(binding, action=action) for binding in bindings]
+
+
+def move(app: App[Any], moved: Mapping[str, str]) -> None:
+    """Give some bindings of `app` other keys, or none, by their ids."""
+    _moved[app] = moved
+    # To Textual, no keys means the usual ones.
+    app.set_keymap({name: keys or "unbound" for name, keys in moved.items()})
+
+
+def first_name(app: App[Any], binding: Binding) -> str:
+    """Return Textual's name for the first key that a binding has in `app`, if it has any."""
+    return _moved.get(app, {}).get(str(binding.id), binding.key).partition(",")[0]
+
+
+def key_of(app: App[Any], binding: Binding) -> str:
+    """Return the key to name in a sentence, which the user may have changed."""
+    return spell(first_name(app, binding))

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from foldwise.views.blocks import Branch, View
 from foldwise.views.prose import Path, Twig, rules, twigs
@@ -20,7 +20,7 @@ class Outline(CursorView):
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
         keys.RIGHT,
-        Binding("space", "choose", show=False),
+        *keys.running("choose", keys.TOGGLE),
     ]
 
     def __init__(

@@ -6,17 +6,15 @@ from rich.text import Text
 from textual import events
 from textual.actions import SkipAction
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.screen import ModalScreen
-from textual.widgets import Static
 
 from foldwise.charts.chart import Chart
 from foldwise.views.blocks import View, charts_in
 from foldwise.views.layout import Page, lay_out
 from foldwise.views.text import plain
 from foldwise.widgets import keys
-from foldwise.widgets.appearance import look_of
-from foldwise.widgets.key_names import spell
+from foldwise.widgets.bars import Hint, KeyBar, hints_for
 from foldwise.widgets.line_view import LineView
 
 
@@ -136,14 +134,14 @@ class Zoom(ModalScreen[None]):
 
     DEFAULT_CSS = """
     Zoom { background: $background; }
-    Zoom > Static { height: 1; padding: 0 1; background: $surface; }
+    Zoom > KeyBar { padding: 0 1; background: $surface; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
         keys.RIGHT,
-        Binding("escape", "dismiss", show=False, id="back"),
-        Binding("q", "dismiss", show=False),
-        Binding("y", "copy", show=False, id="copy"),
+        keys.COPY,
+        *keys.running("dismiss", keys.BACK, keys.QUIT),
+        *keys.running("app.help", keys.HELP),
     ]
 
     def __init__(self, view: View, chart: Chart | None) -> None:
@@ -151,11 +149,11 @@ class Zoom(ModalScreen[None]):
         self._view = view
         self._position = next((n for n, own in enumerate(charts_in(view)) if own is chart), 0)
         self._panel = _ZoomedPanel()
-        self._hints = Static()
+        self._bar = KeyBar()
 
     def compose(self) -> ComposeResult:
         yield self._panel
-        yield self._hints
+        yield self._bar
 
     def on_mount(self) -> None:
         self._panel.focus()
@@ -166,13 +164,10 @@ class Zoom(ModalScreen[None]):
         self._view, charts = view, charts_in(view)
         self._position %= max(len(charts), 1)
         self._panel.show(View(str(self._position), (charts[self._position],)) if charts else view)
-        look = look_of(self.app)
-        hints = [(self._key_of("back"), "back"), (self._key_of("copy"), "copy")]
-        if len(charts) > 1:
-            sideways = self._key_of(keys.LEFT.id) + self._key_of(keys.RIGHT.id)
-            hints.insert(1, (sideways, f"chart {self._position + 1} of {len(charts)}"))
-        parts = (Text.assemble((look.signs(key), look.strong), f" {what}") for key, what in hints)
-        self._hints.update(Text("  ").join(parts))
+        self._show_hints()
+
+    def on_key(self) -> None:
+        self._show_hints()
 
     def action_left(self) -> None:
         self._position -= 1
@@ -184,9 +179,16 @@ class Zoom(ModalScreen[None]):
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self._panel.plain_text())
-        self.notify("Copied to your clipboard.")
+        self._show_hints(Hint("Copied to your clipboard.", ""))
 
-    def _key_of(self, name: str | None) -> str:
-        """Return the first key of the binding with this id, which the user may have moved."""
-        bound = (key for key, own in self.active_bindings.items() if own.binding.id == name)
-        return next(map(spell, bound), "")
+    def _show_hints(self, *notice: Hint) -> None:
+        """A notice stands among them, since the screen that shows the others is covered."""
+        charts = len(charts_in(self._view))
+        sideways = [keys.LEFT, keys.RIGHT] if charts > 1 else []
+        labelled = {
+            "back": [keys.BACK],
+            f"chart {self._position + 1} of {charts}": sideways,
+            "copy": [keys.COPY],
+            "help": [keys.HELP],
+        }
+        self._bar.show([*hints_for(self.app, labelled), *notice], keep=len(notice))

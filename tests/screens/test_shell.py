@@ -2,19 +2,20 @@ import itertools
 import time
 from importlib import import_module
 
-from foldwise.screens.key import EVERYWHERE, MOVING
+from foldwise.screens.key import DIALOGS, EVERYWHERE, MOVING
 from foldwise.tui.config import Config
 from foldwise.tui.keys import KEYS
 from foldwise.tui.shell import Foldwise
 
 
 def test_every_key_has_an_action_and_every_footer_a_key():
-    names = {key.section for key in KEYS.values()} - {EVERYWHERE, MOVING}
+    names = {key.section for key in KEYS.values()} - {EVERYWHERE, MOVING, DIALOGS}
     screens = [getattr(import_module(f"foldwise.screens.{n.lower()}"), f"{n}Screen") for n in names]
     for key in KEYS.values():
         named = [own for own in screens if own.__name__ == f"{key.section}Screen"]
         owners = [Foldwise, *screens] if key.section == EVERYWHERE else named
-        assert key.section == MOVING or any(hasattr(own, f"action_{key.action}") for own in owners)
+        offered = any(hasattr(own, f"action_{key.action}") for own in owners)
+        assert offered or key.section in (MOVING, DIALOGS)
     assert {action for screen in screens for action in screen.FOOTER} <= KEYS.keys()
 
 

@@ -32,6 +32,11 @@ def test_a_key_that_the_user_takes_leaves_its_usual_action():
     assert list(keys) == list(KEYS)
 
 
+def test_dialogs_and_screens_take_no_key_from_each_other():
+    keys = remap({"run": "y", "predict.file": "c"})
+    assert (keys["copy"].keys, keys["dialog.yes"].keys, keys["compare"].keys) == ("", "y,Y", "c")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -40,6 +45,7 @@ def test_a_key_that_the_user_takes_leaves_its_usual_action():
         ('them = "dark"', 'Did you mean "theme"'),
         ('[keys]\nrnu = "R"', 'Did you mean "run"'),
         ('[keys]\nrun = "the big one"', "is no key"),
+        ('[keys]\n"dialog.close" = "q"', "a text field lets through"),
         ("[defaults]\nfolds = 1", "--folds"),
     ],
 )

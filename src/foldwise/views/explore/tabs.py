@@ -193,7 +193,7 @@ TABS = (
         "target",
     ),
     Tab("Pairs", _MEASURES, _pairs, "method"),
-    Tab("Heatmap", f"{_MEASURES} Enter shows the pair under the cursor.", _heatmap, "method"),
+    Tab("Heatmap", _MEASURES, _heatmap, "method"),
     Tab(
         "Scatter",
         "Each two of a few columns, coloured by class. Classes that lie apart are easy to learn.",
