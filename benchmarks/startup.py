@@ -78,7 +78,7 @@ def start() -> None:
         timings = {
             "an empty Textual app": lambda: until("Empty", sys.executable, "-c", EMPTY_APP),
             "the first frame": lambda: until("q quit", FOLDWISE, titanic()),
-            "the first frame, with no file": lambda: until("Explore", FOLDWISE),
+            "the first frame, with no file": lambda: until("breast-cancer", FOLDWISE),
             "`--help`": lambda: until("samples", FOLDWISE, "--help"),
         }
         compare(11, timings)

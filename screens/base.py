@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
-from textual.screen import Screen
 from textual.widgets import Input
 
 from foldwise.charts.numbers import count, percent
@@ -19,21 +18,24 @@ from foldwise.charts.palette import Role
 from foldwise.engine.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
 from foldwise.errors import FoldwiseError
-from foldwise.runs.stored import StoredRun
 from foldwise.screens.dialogs import ErrorDialog, Prompt, if_answered
 from foldwise.screens.key import Key
 from foldwise.screens.session import Change, Session
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.held_screen import HeldScreen
 from foldwise.widgets.key_names import is_typed, spell
+
+if TYPE_CHECKING:
+    from foldwise.runs.stored import StoredRun
 
 SCREENS = ("data", "explore", "model", "results", "runs")
 SMALLEST = (60, 16)
 _USUAL_BUDGET = 30
 
 
-class BaseScreen(Screen[None]):
+class BaseScreen(HeldScreen[None]):
     """A screen yields its widgets from `body`, and brings them up to date in `follow`.
 
     It offers an action of the key table by having a method `action_<name>`, for as long as `can`
@@ -128,8 +130,12 @@ class BaseScreen(Screen[None]):
 
     def steers(self, action: str) -> bool:
         """Return whether there is a job to `cancel` or `skip`."""
+        if action == "cancel" and self.session.loading.busy:
+            return True
+        if not self.session.has_jobs:
+            return False
         training = self.session.training
-        others = training.starting or self.session.loading.busy or self.session.comparing.active
+        others = training.starting or self.session.comparing.active
         return training.job is not None or (action == "cancel" and others)
 
     async def perform(self, action: str) -> bool:
@@ -171,8 +177,9 @@ class BaseScreen(Screen[None]):
 
     def say(self, message: str, role: Role | None = None) -> None:
         """Show a notice above the footer until the next key. An empty one clears it."""
-        self._notice.show(message, role)
-        self._notice.display = bool(message)
+        if message or self._notice.display:
+            self._notice.show(message, role)
+            self._notice.display = bool(message)
 
     def action_run(self) -> None:
         self.session.training.start()
@@ -258,17 +265,21 @@ class BaseScreen(Screen[None]):
 
 def _status(session: Session) -> tuple[str, str, str]:
     """Return the table's name, its size, and any progress."""
-    table, training, share = session.table, session.training, session.loading.progress
+    table, share = session.table, session.loading.progress
     name = table.name if table else Path(session.spec.file or "").name if share is not None else ""
     size = f"{count(len(table.frame))}×{count(len(table.columns))}" if table else ""
-    progress = ""
     if share is not None:
-        progress = f"reading {percent(share)}" if share else "reading…"
-    elif training.starting:
-        progress = "starting…"
-    elif (board := session.comparing.board) and board.status.active:
-        progress = f"comparing {board.ended}/{len(board.rows)}"
-    elif training.job is not None:
-        state = training.active[training.job]
-        progress = f"training {percent(state.done / state.total)}" if state.total else state.status
-    return name, size, progress
+        return name, size, f"reading {percent(share)}" if share else "reading…"
+    return name, size, _progress(session) if session.has_jobs else ""
+
+
+def _progress(session: Session) -> str:
+    training = session.training
+    if training.starting:
+        return "starting…"
+    if (board := session.comparing.board) and board.status.active:
+        return f"comparing {board.ended}/{len(board.rows)}"
+    if training.job is None:
+        return ""
+    state = training.active[training.job]
+    return f"training {percent(state.done / state.total)}" if state.total else state.status

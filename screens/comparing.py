@@ -13,15 +13,13 @@ from foldwise.runs.comparisons import Comparison, comparisons, find_comparison
 from foldwise.runs.leaderboard import Leaderboard, Standings
 from foldwise.screens.background import work
 from foldwise.screens.change import Change
+from foldwise.screens.session import LEADERBOARD, Session
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.posing.problem import Problem
     from foldwise.runs.stored import StoredRun
-    from foldwise.screens.session import Session
 
-LEADERBOARD = "leaderboard"
-"""The screen's name."""
 _POLL_SECONDS = 1.0
 """Rows that change places redraw most of the screen, which a slow link must keep up with."""
 

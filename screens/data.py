@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.widget import Widget
 
 from foldwise.charts.numbers import count, percent
-from foldwise.engine.options import OPTIONS
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.data_reading import ReadingChanges, option_and_column, reading_rows
-from foldwise.screens.opening import OPENING_HINTS, Opener
 from foldwise.screens.places import shortened
 from foldwise.screens.session import Change, Session
-from foldwise.screens.targets import retargeted
 from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption
-from foldwise.widgets.form import Form
 from foldwise.widgets.tab_strip import TabStrip
 
 if TYPE_CHECKING:
+    from foldwise.screens.data_notes import Notes
+    from foldwise.screens.data_reading import ReadingChanges
     from foldwise.screens.data_table import Cells
+    from foldwise.screens.opening import Opener
+
+W = TypeVar("W", bound=Widget)
 
 _WELCOME = "Open a table: CSV, Excel, Parquet and more. To try foldwise out, choose a sample."
 _ON_CELLS = ("sort", "filter", "find", "jump", "duplicates", "kind", "missing", "make_target")
@@ -37,6 +39,8 @@ _ABOUT = (
 
 
 class DataScreen(BaseScreen):
+    """It is the first frame, so each pane is imported and made only once it is needed."""
+
     FOOTER = ("run", "back", "find_next", "sort", "filter", "find", "next_tab", "open", "kind")
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
@@ -45,29 +49,39 @@ class DataScreen(BaseScreen):
         #start > Caption { margin: 1 0; }
         #headline { max-height: 2; }
         #status { height: 1; }
-        #reading > Caption { height: 4; border-top: solid $faint; }
     }
     """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._opener = Opener(session)
         self._tabs = TabStrip()
-        self._form = Form()
         self._headline = Caption(id="headline")
-        self._cells: Cells | None = None
         self._pane = ""
 
-    @property
+    @cached_property
     def cells(self) -> Cells:
-        assert self._cells is not None
-        return self._cells
+        from foldwise.screens.data_table import Cells
+
+        empty = f"No row is left. {self.key_of('back')} shows them all."
+        return self._put("table", Cells(empty))
+
+    @cached_property
+    def _opener(self) -> Opener:
+        from foldwise.screens.opening import Opener
+
+        return self._put("start", Opener(self.session))
+
+    @cached_property
+    def _notes(self) -> Notes:
+        from foldwise.screens.data_notes import Notes
+
+        return self._put("reading", Notes(self.session, self.key_of("choose")))
 
     def body(self) -> ComposeResult:
         yield self._tabs
-        yield Vertical(Caption(_WELCOME), self._opener, id="start")
+        yield Vertical(Caption(_WELCOME), id="start")
         yield Vertical(id="table")
-        yield Vertical(self._form, Caption(), id="reading")
+        yield Vertical(id="reading")
         yield self._headline
 
     def follow(self, changed: set[Change]) -> None:
@@ -75,19 +89,12 @@ class DataScreen(BaseScreen):
             return
         session, loading = self.session, self.session.loading
         if table := session.table or loading.preview:
-            if self._cells is None:
-                from foldwise.screens.data_table import Cells
-
-                self._cells = Cells(f"No row is left. {self.key_of('back')} shows them all.")
-                self.call_later(self.query_one("#table").mount(self._cells))
-            self._cells.show(table, session.spec.target)
+            self.cells.show(table, session.spec.target)
         elif not loading.busy:
             self._offer_files()
         if session.table:
             noted = sum(not note.routine for note in session.table.notes)
             self._tabs.show(["Table", f"Reading ({count(noted, 'note')})" if noted else "Reading"])
-            self._form.show(reading_rows(session.table, session.spec))
-            self.on_form_moved()
         else:
             self._tabs.show([])
         self._show_pane()
@@ -106,7 +113,10 @@ class DataScreen(BaseScreen):
         return action != "run" or self._pane != "start"
 
     def typing_hints(self) -> list[Hint]:
-        return [*hints_for(self.app, OPENING_HINTS), self.typing_hint("back", "leave the field")]
+        return [
+            *hints_for(self.app, self._opener.HINTS),
+            self.typing_hint("back", "leave the field"),
+        ]
 
     def explain(self) -> tuple[str, str]:
         about = _ABOUT.format(choose=self.key_of("choose"))
@@ -122,21 +132,6 @@ class DataScreen(BaseScreen):
 
     def on_tab_strip_changed(self) -> None:
         self._show_pane()
-
-    def on_form_moved(self) -> None:
-        if (table := self.session.table) and (key := self._form.current):
-            name, _ = option_and_column(table, key)
-            row = self._form.lines.rows[self._form.lines.row]
-            choose = self.key_of("choose")
-            how = f"{choose} changes it, as {OPTIONS[name].flag} does." if name else ""
-            words = row.value if key != name else OPTIONS[key].help
-            self.query_one("#reading > Caption", Caption).show_all([(words, None), (how, "muted")])
-
-    def on_form_chosen(self, chosen: Form.Chosen) -> None:
-        if table := self.session.table:
-            name, column = option_and_column(table, chosen.key)
-            if name:
-                ReadingChanges(self.session, table).ask(name, column)
 
     def action_next_tab(self) -> None:
         self._tabs.step(1)
@@ -171,15 +166,25 @@ class DataScreen(BaseScreen):
         self.cells.rearrange(duplicates=not self.cells.how.duplicates)
 
     def action_kind(self) -> None:
-        ReadingChanges(self.session, self.cells.table).ask("kind", self.cells.column)
+        self._changes().ask("kind", self.cells.column)
 
     def action_missing(self) -> None:
-        changes = ReadingChanges(self.session, self.cells.table)
-        changes.ask_missing(self.cells.column, self.cells.cell)
+        self._changes().ask_missing(self.cells.column, self.cells.cell)
 
     def action_make_target(self) -> None:
+        from foldwise.screens.targets import retargeted
+
         self.session.set_spec(retargeted(self.session.spec, (self.cells.column,)))
         self.notify(f"{self.cells.column} is the target. {self.key_of('run')} trains a model.")
+
+    def _put(self, pane: str, widget: W) -> W:
+        self.call_later(self.query_one(f"#{pane}").mount(widget))
+        return widget
+
+    def _changes(self) -> ReadingChanges:
+        from foldwise.screens.data_reading import ReadingChanges
+
+        return ReadingChanges(self.session, self.cells.table)
 
     def _offer_files(self) -> None:
         error, caption = self.session.loading.error, self.query_one("#start > Caption", Caption)
@@ -195,6 +200,8 @@ class DataScreen(BaseScreen):
             pane = "reading" if self._tabs.active else "table"
         self._tabs.display = session.table is not None
         self._tell(pane)
+        if pane == "reading":
+            self._notes.show()
         if pane == self._pane:
             return
         self._pane = pane
@@ -203,9 +210,13 @@ class DataScreen(BaseScreen):
         self.call_later(self._focus_pane)
 
     def _focus_pane(self) -> None:
-        """Runs later than `_show_pane`, by when a new table's widgets are mounted."""
-        others = {"start": self._opener.field, "reading": self._form.lines}
-        self.set_focus(self.cells.view if self._pane == "table" else others.get(self._pane))
+        """Runs later than `_show_pane`, by when a new pane's widgets are mounted."""
+        if self._pane == "start":
+            self.set_focus(self._opener.field)
+        elif self._pane == "reading":
+            self.set_focus(self._notes.form.lines)
+        else:
+            self.set_focus(self.cells.view if self._pane else None)
         self.refresh_footer()
 
     def _tell(self, pane: str) -> None:

@@ -1,12 +1,16 @@
 """What the app remembers between starts, in one private file of the store."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from foldwise.errors import StoreError
-from foldwise.runs.files import read_json, write_json
-from foldwise.runs.store import Store
+from foldwise.runs.files import default_root, read_json, write_json
+
+if TYPE_CHECKING:
+    from foldwise.runs.store import Store
 
 RECENT_FILES = 8
 _NAME = "session.json"
@@ -22,10 +26,10 @@ class Memory:
     recent: tuple[str, ...] = ()
 
 
-def recall(store: Store) -> Memory:
+def recall() -> Memory:
     """Return what was last remembered. A missing or damaged file remembers nothing."""
     try:
-        return read_json(store.root / _NAME, Memory)
+        return read_json(default_root() / _NAME, Memory)
     except StoreError:
         return Memory()
 

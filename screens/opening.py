@@ -18,17 +18,16 @@ from foldwise.widgets.bars import Labelled
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
 
-OPENING_HINTS: Labelled = {
-    "move": [keys.LIST_UP, keys.LIST_DOWN],
-    "complete": [keys.COMPLETE],
-    "open": [keys.ACCEPT],
-}
-
 
 class Opener(Vertical):
     """Enter goes into a folder, or chooses a file."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*STEERING, keys.COMPLETE]
+    HINTS: ClassVar[Labelled] = {
+        "move": [keys.LIST_UP, keys.LIST_DOWN],
+        "complete": [keys.COMPLETE],
+        "open": [keys.ACCEPT],
+    }
 
     @dataclass
     class Chosen(Message):
@@ -89,7 +88,7 @@ class Opener(Vertical):
 class OpenDialog(Dialog[str]):
     """Closes with the path or sample that was chosen."""
 
-    HINTS: ClassVar[Labelled] = {**OPENING_HINTS, **CANCEL}
+    HINTS: ClassVar[Labelled] = {**Opener.HINTS, **CANCEL}
     DEFAULT_CSS = "OpenDialog Opener { height: 70vh; }"
 
     def __init__(self, session: Session, title: str = "Open a table") -> None:

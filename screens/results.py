@@ -16,11 +16,11 @@ from foldwise.runs import jobs, requests
 from foldwise.runs.state import Status, Summary
 from foldwise.runs.stored import StoredRun
 from foldwise.screens.background import work
-from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.dialogs import Confirm, ErrorDialog, Prompt
 from foldwise.screens.picking import Pick
 from foldwise.screens.results_browsing import RunBrowser
 from foldwise.screens.results_fetching import Unanswered
+from foldwise.screens.session import LEADERBOARD
 from foldwise.views.results import Choice
 from foldwise.views.results.threshold import SAVED, step, threshold
 from foldwise.views.results.verdict import alerts, open_fixes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App
@@ -14,35 +14,35 @@ from foldwise.charts.look import Look
 from foldwise.engine import options as spec_options
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
-from foldwise.runs.store import Store, StoredRun
 from foldwise.screens.background import work
 from foldwise.screens.change import Change
-from foldwise.screens.comparing import Comparing
 from foldwise.screens.key import Key
 from foldwise.screens.loading import Loading
 from foldwise.screens.places import located
-from foldwise.screens.training import Training
 from foldwise.widgets.appearance import look_of
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.posing.problem import Problem
+    from foldwise.runs.store import Store, StoredRun
+    from foldwise.screens.comparing import Comparing
+    from foldwise.screens.training import Training
 
 
-__all__ = ["Change", "Session"]
+__all__ = ["LEADERBOARD", "Change", "Session"]
+
+LEADERBOARD = "leaderboard"
+"""The name of the screen that has no tab."""
 
 
 class Session:
-    """Screens read these attributes, change them through the methods, and follow `changed`."""
+    """Screens read these attributes, change them through the methods, and follow `changed`.
 
-    def __init__(
-        self,
-        app: App[Any],
-        store: Store,
-        keys: Mapping[str, Key],
-        defaults: Mapping[str, Any],
-    ) -> None:
-        self.app, self.store, self.keys, self.defaults = app, store, keys, defaults
+    The store and its jobs are imported at their first use, which is after the first frame.
+    """
+
+    def __init__(self, app: App[Any], keys: Mapping[str, Key], defaults: Mapping[str, Any]) -> None:
+        self.app, self.keys, self.defaults = app, keys, defaults
         self.changed: Signal[Change] = Signal(app, "changed")
         self.spec: Spec = spec_options.make_spec(defaults)
         self.mistakes: dict[str, str] = {}
@@ -55,10 +55,30 @@ class Session:
         self.posing = False
         self.run: StoredRun | None = None
         self.loading = Loading(self)
-        self.training = Training(self)
-        self.comparing = Comparing(self)
+        self.has_jobs = False
+        """Whether `training` or `comparing` has been used, so that there may be any."""
         self._when_posed: Callable[[], None] | None = None
         self._test_source: object = None
+
+    @cached_property
+    def store(self) -> Store:
+        from foldwise.runs.store import Store
+
+        return Store()
+
+    @cached_property
+    def training(self) -> Training:
+        from foldwise.screens.training import Training
+
+        self.has_jobs = True
+        return Training(self)
+
+    @cached_property
+    def comparing(self) -> Comparing:
+        from foldwise.screens.comparing import Comparing
+
+        self.has_jobs = True
+        return Comparing(self)
 
     @property
     def look(self) -> Look:

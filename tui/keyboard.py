@@ -41,8 +41,9 @@ class Keyboard:
             await self._hold()
             await self._deliver(self._waiting.popleft())
             await caught_up(self._app)
-            if not self._waiting:
+            if not self._waiting and self._app.is_running:
                 self._pressed.clear()
+                self._app.screen._on_timer_update()  # Draw now, and not at the next tick.
 
     async def _hold(self) -> None:
         """Wait until the screen is ready for the next key, or the user gives up on it."""
@@ -70,7 +71,7 @@ async def caught_up(app: App[Any]) -> None:
 
 def _path(app: App[Any]) -> list[DOMNode]:
     """Return the nodes that a key passes through, from the focus up."""
-    return (app.focused or app.screen).ancestors_with_self
+    return (app.focused or app.screen).ancestors_with_self if app.is_running else []
 
 
 def _name(event: Event) -> str:

@@ -10,10 +10,9 @@ from foldwise.engine.options import change, make_spec, options_of
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 from foldwise.screens.base import SCREENS
-from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.memory import recall, remember
 from foldwise.screens.places import located
-from foldwise.screens.session import Session
+from foldwise.screens.session import LEADERBOARD, Session
 
 
 class Resuming:
@@ -21,7 +20,7 @@ class Resuming:
 
     def __init__(self, session: Session, options: Mapping[str, Any]) -> None:
         self._session = session
-        self._memory = recall(session.store)
+        self._memory = recall()
         asked = dict(options)
         if "file" in asked:
             asked["file"] = located(asked["file"])

@@ -16,18 +16,18 @@ from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter, NoColor
 from textual.notifications import SeverityLevel
+from textual.timer import Timer, TimerCallback
 from textual.worker import WorkerFailed
 
 from foldwise.charts.palette import Role
-from foldwise.runs.store import Store
 from foldwise.screens.background import import_pandas
 from foldwise.screens.base import SCREENS, BaseScreen
-from foldwise.screens.comparing import LEADERBOARD
 from foldwise.screens.key import DIALOGS, MOVING
-from foldwise.screens.session import Change, Session
+from foldwise.screens.session import LEADERBOARD, Change, Session
 from foldwise.tui.config import Config
 from foldwise.tui.driver import Driver
-from foldwise.tui.keyboard import Keyboard, caught_up
+from foldwise.tui.frames import draw_when_ready
+from foldwise.tui.keyboard import Keyboard
 from foldwise.tui.keys import KEYS, remap
 from foldwise.tui.resuming import Resuming
 from foldwise.tui.theme import THEMES
@@ -61,7 +61,7 @@ class Foldwise(App[None], inherit_bindings=False):
         super().__init__(driver_class=Driver)
         self.animation_level = "none"
         self._disable_tooltips = self._disable_notifications = True  # two widgets on each screen
-        self.session = Session(self, Store(), remap(config.key_changes()), config.defaults)
+        self.session = Session(self, remap(config.key_changes()), config.defaults)
         self.session.loading.piped = piped
         self.keyboard = Keyboard(self, super().on_event)
         self.bug: BaseException | None = None
@@ -91,7 +91,8 @@ class Foldwise(App[None], inherit_bindings=False):
         self.mode_change_signal.subscribe(self, self._resuming.keep)
         self.mode_change_signal.subscribe(self, self._send_everything, immediate=True)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
-        self.call_after_refresh(self._after_first_frame)
+        self.screen_change_signal.subscribe(self, lambda _: draw_when_ready(self), immediate=True)
+        draw_when_ready(self, self._after_first_frame)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -103,13 +104,22 @@ class Foldwise(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def delay_update(self, delay: float = 0) -> None:
-        """Hold back a new screen only until it has caught up.
+        """A new screen is drawn when it is ready, and not after a time."""
 
-        Textual waits for a timer, which is lost if the process stalls as it starts. Nothing would
-        ever be drawn again.
-        """
-        self._begin_batch()
-        self.run_worker(self._draw_new_screen, group="draw")  # type: ignore[arg-type]
+    def set_timer(
+        self,
+        delay: float,
+        callback: TimerCallback | None = None,
+        *,
+        name: str | None = None,
+        pause: bool = False,
+    ) -> Timer:
+        """Textual's own never fires if the process stalls for `delay` just as it starts."""
+        timer = super().set_timer(delay, callback, name=name, pause=True)
+        timer._skip = False
+        if not pause:
+            timer.resume()
+        return timer
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Textual's own answer to NO_COLOR is shades of grey, on a background of its choosing.
@@ -177,11 +187,6 @@ class Foldwise(App[None], inherit_bindings=False):
         self.run_worker(self.keyboard.feed(), name="keyboard", group="keyboard")
         if self._warm_up:
             self._warming.start()
-
-    async def _draw_new_screen(self) -> None:
-        await caught_up(self)
-        self._end_batch()
-        self.screen.refresh()
 
     def _send_everything(self, _: object = None) -> None:
         """Send the next frame whole, over whatever a resize or another program has left."""

@@ -26,12 +26,14 @@ def test_no_key_is_one_that_tmux_or_a_mac_swallows():
     assert not any(name.startswith("alt+") for name in names)
 
 
-async def test_a_new_screen_is_drawn_though_the_process_stalls(drive, monkeypatch):
+async def test_a_new_screen_and_size_are_drawn_though_the_process_stalls(drive, monkeypatch):
     async with drive(file="iris") as user:
-        stalls = itertools.count(step=0.002)
+        stalls = itertools.count(step=0.01)
         monkeypatch.setattr("textual._time.get_time", lambda: time.monotonic() + next(stalls))
         await user.press("3", "j")
         assert "scored by" in user.text()
+        await user.pilot.resize_terminal(50, 20)
+        await user.sees("This window is 50×20")
 
 
 async def test_help_explains_the_focused_parameter(drive):
