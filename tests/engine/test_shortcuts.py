@@ -7,7 +7,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 
 from foldwise.engine.call import build
 from foldwise.engine.catalogue import MODELS
@@ -107,7 +107,9 @@ def test_shortcut_follows_weights_and_target_transforms(studied, mixed, model, g
     [
         ({"model": "linear"}, LinearRegression(), StandardScaler(), True),
         ({"model": "ridge", "scale": "none"}, Ridge(), "passthrough", True),
-        ({"model": "ridge"}, Ridge(), StandardScaler(), False),
+        ({"model": "ridge"}, Ridge(), StandardScaler(), True),
+        ({"model": "ridge", "params": {"alpha": 40}}, Ridge(40), StandardScaler(), True),
+        ({"model": "ridge", "scale": "minmax"}, Ridge(), MinMaxScaler(), False),
     ],
 )
 def test_leave_one_out_in_closed_form_equals_a_fit_a_row(studied, options, model, scaler, closed):
@@ -118,3 +120,25 @@ def test_leave_one_out_in_closed_form_equals_a_fit_a_row(studied, options, model
     expected = cross_val_predict(make_pipeline(columns, model), frame, frame.y, cv=LeaveOneOut())
     assert run.trained.predictions.predicted == pytest.approx(expected, rel=1e-9)
     assert len(run.runner.units) == run.runner.expected == (2 if closed else 31)
+
+
+def test_scaled_ridge_in_closed_form_copes_with_products_and_a_lone_value(studied):
+    frame = table("collinear", "regression").head(30)[["x0", "x1", "x2", "y"]]
+    frame["x2"] = np.where(frame.index == 4, 7.5, 0.5)
+    run = studied(
+        frame, target="y", model="ridge", features="x0,x1,x2", poly=2, cv="loo", test_size=0
+    )
+    plain = make_pipeline(PolynomialFeatures(include_bias=False), StandardScaler(), Ridge())
+    expected = cross_val_predict(plain, frame.drop(columns="y"), frame.y, cv=LeaveOneOut())
+    assert run.trained.predictions.predicted == pytest.approx(expected, rel=1e-9)
+    assert len(run.runner.units) == 2
+
+
+def test_a_candidate_without_a_closed_form_among_others_is_fitted_row_by_row(studied):
+    frame = table("plain", "regression").head(15)[["x0", "x1", "y"]]
+    grid = {"alpha": [0, 5], "scale": ["none", "minmax"]}
+    run = studied(frame, target="y", model="ridge", grid=grid, cv="loo", test_size=0)
+    plain = make_pipeline(MinMaxScaler(), Ridge(5))
+    errors = cross_val_predict(plain, frame[["x0", "x1"]], frame.y, cv=LeaveOneOut()) - frame.y
+    assert run.result.search[-1].params == {"alpha": 5, "scale": "minmax"}
+    assert run.result.search[-1].mean == pytest.approx(np.sqrt((errors**2).mean()), rel=1e-9)

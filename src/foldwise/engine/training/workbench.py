@@ -15,7 +15,7 @@ from foldwise.engine.predictions import Predictions
 from foldwise.engine.preparing.preparation import branches_of, estimator
 from foldwise.engine.preparing.prepared import Prepared, PreparedFolds
 from foldwise.engine.shortcuts import SHORTCUTS, ensembles, sweep
-from foldwise.engine.shortcuts.leave_one_out import left_out_predictions
+from foldwise.engine.shortcuts.leave_one_out import has_closed_form, left_out_predictions
 from foldwise.engine.spec import Task
 from foldwise.engine.training import fitting
 from foldwise.engine.training.fit_alerts import plain_cause
@@ -82,7 +82,10 @@ class Workbench:
     def _each_row_left_out(self, candidate: Candidate) -> Predictions:
         problem, whole = self._problem, self._folds.get((), candidate)
         alpha = getattr(self._model(candidate), "alpha", 0.0)
-        amounts = left_out_predictions(whole.X, whole.y, alpha)
+        amounts = np.full(len(whole.y), np.nan)
+        # A search is planned from a few of its candidates, and this may not be like them.
+        if has_closed_form(problem, candidate):
+            amounts = left_out_predictions(branches_of(problem, candidate), whole.X, whole.y, alpha)
         for row in np.flatnonzero(np.isnan(amounts)).tolist():
             fold = self._folds.get((row,), candidate)
             [amounts[row]] = fold.fit(self._model(candidate)).predict(fold.scored)
