@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
+from foldwise.engine.call import build
 from foldwise.engine.entrants import BASELINE
 from foldwise.engine.posing.problem import Problem, pose
+from foldwise.engine.preparing.preparation import recipe
 from foldwise.engine.training.lineup import advised_once, for_model
+from foldwise.engine.units import Candidate
 from foldwise.errors import FoldwiseError, StoreError
 from foldwise.runs.comparing import Held, Watcher
 from foldwise.runs.comparisons import Comparison
@@ -41,6 +44,9 @@ class Relay:
             self._attend()
             with ExitStack() as stack:
                 problems = problems or self._posed_again()
+                build(
+                    recipe(problems[0], Candidate(BASELINE))
+                )  # imports, off the first row's clock
                 # The last run outlasts the others, so it stands for all in the share of cores.
                 executor = executor_for(self._runs[-1], problems[0], stack, isolate=self._isolate)
                 stack.enter_context(closing(executor))

@@ -1,5 +1,6 @@
 """Trees that each mend the errors of those before."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -73,6 +74,11 @@ def _xgboost(setting: Setting) -> Call:
     return call("sklearn.ensemble:VotingClassifier", [("xgboost", model)], voting="soft")
 
 
+def _adaboost_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
+    level = rows * math.log2(rows + 1) * width * 3e-9
+    return float(params["n_estimators"] * (1e-3 + params["max_depth"] * level))
+
+
 def _histogram_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     leaves = min(params["max_leaf_nodes"] or 1000, rows / params["min_samples_leaf"])
     tree = 6e-4 + leaves * (5e-5 + width * 1e-6) + rows * (3e-8 + width * 2e-9)
@@ -101,7 +107,7 @@ ADABOOST = Model(
     ),
     estimator=_adaboost,
     space=lambda task, spread: {"n_estimators": (50, 200), "learning_rate": (0.1, 0.5, 1.0)},
-    seconds=lambda rows, width, p: p["n_estimators"] * (2e-3 + rows * width * 1.5e-7),
+    seconds=_adaboost_seconds,
 )
 
 GRADIENT_BOOSTING = Model(
