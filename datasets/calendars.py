@@ -31,18 +31,22 @@ UNIX_UNITS: dict[str, Literal["s", "ms"]] = {"unix": "s", "unix-ms": "ms"}
 
 _ISO = r"^\d{4}-\d\d?(-\d\d?([T ]\d.*)?)?$"
 _CLOCK = re.compile(
-    r"(?P<before>,? |T)\d\d?(?P<mark>[:.])\d\d(?P<seconds>[:.]\d\d(?P<fraction>\.\d+)?)?"
-    r"(?P<half> ?[ap]m)?(?P<zone> ?(?:Z|[-+]\d\d:?\d\d)| (?:UTC|GMT))?$",
+    r"(?P<before>,? |T|(?<=\d{4}):)\d\d?(?P<mark>[:.])\d\d"
+    r"(?P<seconds>[:.]\d\d(?P<fraction>[.,]\d+)?)?"
+    r"(?P<half> ?[ap]m)?(?P<zone> ?(?:Z|[-+]\d\d:?\d\d)| UTC|(?P<name> [A-Z]{2,3}T([-+]\d\d?)?))?$",
     re.IGNORECASE,
 )
 _NAMED = [
     *(f"%d{gap}MONTH{gap}{year}" for gap, year in product(" -/", ["%Y", "%y"])),
     "%dMONTH%Y", "%d. MONTH %Y", "%d MONTH, %Y", "MONTH %d, %Y", "MONTH %d %Y", "MONTH-%d-%Y",
     "%Y-MONTH-%d", "MONTH %Y", "MONTH-%Y", "%a, %d MONTH %Y", "%A, MONTH %d, %Y", "%a MONTH %d %Y",
+    "%Y MONTH", "%Y-MONTH", "%a MONTH %d %H:%M:%S %Y", "%a MONTH %d %H:%M:%S %z %Y",
     "MONTH-%y", "MONTH. %d, %Y", "%A, %d MONTH %Y",
     *(f"%d{ending} MONTH %Y" for ending in ("st", "nd", "rd", "th")),
     *(f"MONTH %d{ending}, %Y" for ending in ("st", "nd", "rd", "th")),
 ]  # fmt: skip
+_MONTH_NAMES = ("%b", "%B", "%bt")
+"""Sep, September and Sept."""
 _MOST_FORMATS = 8
 _SLICE = 20_000
 
@@ -84,7 +88,7 @@ def read_calendar(texts: pa.Array, *, dayfirst: bool, numbers: bool) -> Calendar
 
 
 def _format(cell: str, dayfirst: bool, numbers: bool) -> str | None:
-    if re.match(_ISO, cell) and not re.search("[a-yA-SU-Y]", cell):
+    if re.match(_ISO, cell) and not re.search("[a-yA-SU-Y,]", cell):
         return ISO
     if numbers and cell.replace(".", "", 1).isdecimal():
         return next((name for name, shape in NUMBERED.items() if re.match(shape, cell)), None)
@@ -99,9 +103,11 @@ def _format(cell: str, dayfirst: bool, numbers: bool) -> str | None:
 
 def _day_formats(day: str, dayfirst: bool) -> Iterator[str]:
     if re.search(MONTHS, day, re.IGNORECASE):
-        yield from (format.replace("MONTH", month) for format in _NAMED for month in ("%b", "%B"))
+        yield from (format.replace("MONTH", month) for format in _NAMED for month in _MONTH_NAMES)
     elif re.fullmatch(r"\d\d?/(19|20)\d\d", day):
         yield "%m/%Y"
+    elif found := re.fullmatch(r"(?:19|20)\d\d([/M])\d\d", day):
+        yield f"%Y{found[1]}%m"
     elif found := re.fullmatch(r"\d{4}([-/.])\d\d?\1\d\d?", day):
         yield found[1].join(["%Y", "%m", "%d"])
     elif found := re.fullmatch(r"\d\d?([-/.])\d\d?\1(\d{4}|\d\d)", day):
@@ -114,9 +120,9 @@ def _time_format(clock: re.Match[str]) -> str:
     half, zone, mark = clock["half"] or "", clock["zone"] or "", clock["mark"]
     parts = [clock["before"], "%I" if half else "%H", mark, "%M"]
     parts += [mark, "%S"] if clock["seconds"] else []
-    parts += [".%f"] if clock["fraction"] else []
+    parts += [clock["fraction"][0], "%f"] if clock["fraction"] else []
     parts += [half[:-2], "%p"] if half else []
-    parts += [zone if zone[1:].isalpha() else re.sub(r"\S+", "%z", zone)]
+    parts += [zone if zone == " UTC" or clock["name"] else re.sub(r"\S+", "%z", zone)]
     return "".join(parts)
 
 

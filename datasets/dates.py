@@ -1,5 +1,7 @@
 """Date columns."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -11,10 +13,12 @@ from foldwise.datasets.table import Column
 from foldwise.datasets.wording import quoted
 
 _LOOKS_LIKE_A_DATE = (
-    rf"(?i)^(\d+[-/.]\d+[-/.]\d|\d{{4}}-\d\d$|\d\d?/\d{{4}}$|.{{0,14}}({MONTHS}).{{0,12}}\d\d)"
+    rf"(?i)^(\d+[-/.]\d+[-/.]\d|\d{{4}}[-/M]\d\d$|\d{{4}}[- ]({MONTHS})|"
+    rf"\d\d?/\d{{4}}$|.{{0,14}}({MONTHS}).{{0,12}}\d\d)"
 )
 _ZONED = r":\d\d(\.\d+)? ?[-+]\d\d:?\d\d$"
 _IN_UTC = Finding("Times with a zone are given in UTC", None)
+_LOCAL = Finding("Times are kept as the clock showed them, whatever their named zone,", None)
 _SHORT_YEARS = Finding(
     f"Two-digit years are read as {LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}", "kind"
 )
@@ -44,6 +48,8 @@ def written_dates(column: Distinct, rules: Rules) -> Typed | None:
         return None
     if matching(probe, _ZONED).any():
         findings.append(_IN_UTC)
+    if any(re.search(r" (?!GMT$)[A-Z]{2,3}T", format) for format in calendar.formats):
+        findings.append(_LOCAL)
     if any("%y" in format for format in calendar.formats):
         findings.append(_SHORT_YEARS)
     typed = Column(

@@ -26,16 +26,24 @@ _TOTAL = re.compile(
     r"\s*(\(.*\))?:?",
     re.IGNORECASE,
 )
+_STATISTIC = re.compile(
+    r"(median|min(imum)?|max(imum)?|s\.?d\.?|st(an)?d?(ard)?\.? ?(dev(iation)?\.?)?|variance"
+    r"|range|count|n):?",
+    re.IGNORECASE,
+)
+_NAMES_A_TOTAL = re.compile(rf"(?i)^({TOTAL_WORDS})\b|\b({TOTAL_WORDS}):?$")
 _REMARK = re.compile(
     r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle)\s*:|(generated|exported|copyright)\b.* "
-    r"|\(\d+ rows?( affected)?\)|\x1a$",
+    r"|\(\d+ rows?( affected)?\)|\d+ rows? (in set|selected)|\x1a$",
     re.IGNORECASE,
 )
 
 Rows = NDArray[np.int64]
 
 
-def find_footer(cells: pa.Table, filled: Rows, short: Mask, wanted: int | None) -> Rows:
+def find_footer(
+    cells: pa.Table, header: Sequence[str], filled: Rows, short: Mask, wanted: int | None
+) -> Rows:
     """Return those of the `filled` rows that are a footer: the last `wanted`, if that is given.
 
     `short` marks the rows that were written with too few fields.
@@ -52,15 +60,50 @@ def find_footer(cells: pa.Table, filled: Rows, short: Mask, wanted: int | None) 
     # Blank lines part a footer from the data only where the data has none of its own.
     last_of_data = gaps[0] if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
 
+    if any(_heads_another(row, header, body) for row in rows[last_of_data + 1 :][:2]):
+        rows = rows[: last_of_data + 1]
+
     for at in range(len(rows) - 1, 0, -1):
-        row = rows[at]
+        row, apart = rows[at], at > last_of_data
         if not (
-            _is_note(row, body, apart=at > last_of_data, short=short[tail[at]])
+            _is_note(row, body, apart=apart, short=short[tail[at]])
             or _is_total(row, rows[:at])
+            or _is_statistic(rows, at, apart=apart)
             or _adds_up(cells, filled[filled < tail[at]], row)
         ):
             return tail[at + 1 :]
     return tail[1:]
+
+
+def opening_total(cells: pa.Table, filled: Rows) -> Rows:
+    """Return the first of a whole table's `filled` rows, if it is the total of the others."""
+    cells = cells.select(range(min(cells.num_columns, _WIDEST)))
+    for row in _texts(cells, filled[:1]):
+        if _TOTAL.fullmatch(_label(row)) and _adds_up(cells, filled[1:], row):
+            return filled[:1]
+    return filled[:0]
+
+
+def _label(row: Sequence[str]) -> str:
+    return next(filter(None, row), "")
+
+
+def _heads_another(row: list[str], header: Sequence[str], body: Sequence[list[str]]) -> bool:
+    """Return whether a row names the columns of a second table."""
+    over = [cell for cell, *cells in zip(row, *body, strict=True) if holds_figures(cells)]
+    repeated = all(cell == name.strip() for cell, name in zip(row, header, strict=False))
+    return len(set(filter(is_word, over))) >= 2 and not (repeated or any(map(is_figure, row)))
+
+
+def _is_statistic(rows: Sequence[list[str]], at: int, *, apart: bool) -> bool:
+    """Return whether a row is one of a summary. Alone, Max may be a name and SD a state."""
+    before, label, *after = map(_label, rows[at - 1 : at + 2])
+    if not _STATISTIC.fullmatch(label) or sum(map(is_word, rows[at])) > 1:
+        return False
+    if label in map(_label, rows[:at]):
+        return False
+    extremes = label.lower().startswith("min") and "".join(after).lower().startswith("max")
+    return bool(apart or extremes or _TOTAL.fullmatch(before) or _STATISTIC.fullmatch(before))
 
 
 def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: bool) -> bool:
@@ -77,10 +120,10 @@ def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: b
 
 def _is_total(row: list[str], above: Sequence[list[str]]) -> bool:
     label, *rest = [cell for cell in row if cell] or [""]
-    if len(row) < 2 or not (found := _TOTAL.fullmatch(label)) or any(map(is_word, rest)):
+    if len(row) < 2 or not (found := _TOTAL.fullmatch(label)):
         return False
     labels = [other[row.index(label)] for other in above]
-    if label in labels:
+    if label in labels or (any(map(is_word, rest)) and not holds_figures(labels)):
         return False
     # "Average" may be one rating among others that repeat, and "Total" one brand.
     is_level = len(set(labels)) < len(labels) and all(map(is_word, labels)) and all(row)
@@ -112,24 +155,24 @@ def _is_central(row: list[str], above: Sequence[list[str]]) -> bool:
 
 
 def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
-    """Return whether a row's numbers, two at least, are the sums of the rows above."""
+    """Return whether a row's numbers are the sums of the rows `above`, beyond chance."""
     totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(_PLAIN, cell)}
-    sums = 0
+    sums, labelled = 0, _NAMES_A_TOTAL.search(_label(row))
     for position, total in totals.items():
         column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
         numbers = column.filter(pc.match_substring_regex(column, f"^{_PLAIN}$"))
         values = numbers.cast(pa.float64()).to_numpy()
         if not np.isclose(values.sum(), total, rtol=1e-6):
             return False
-        sums += int(np.count_nonzero(values) >= 4)
-    return sums >= 2
+        sums += int(np.count_nonzero(values) >= (3 if labelled else 4))
+    return sums >= (1 if labelled else 2)
 
 
 def footer_notes(cells: pa.Table, footer: Rows) -> list[Note]:
     """Return a note that names the footer's rows, if it has any."""
     if not len(footer):
         return []
-    starts = listed((quoted(next(filter(None, row))) for row in _texts(cells, footer)), 3)
+    starts = listed((quoted(_label(row)) for row in _texts(cells, footer)), 3)
     message = (
         f"Set aside {counted(len(footer), 'row')} of totals or notes below the data: {starts}."
     )

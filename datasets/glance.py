@@ -6,9 +6,13 @@ from functools import lru_cache
 
 from foldwise.datasets.missing import MAYBE_MISSING, MISSING
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
+)
+
 _NUMBER = r"[-+−(]?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:e[-+]?\d+)?\s?[%$€£¥₹]?\)?"
-_MOMENT = rf"\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{_MONTH}[- ,]+\d[\d ,:]*"
+_MOMENT = rf"\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{MONTH}[- ,]+\d[\d ,:]*"
 _FIGURE = re.compile(f"{_NUMBER}|{_MOMENT}", re.IGNORECASE)
 
 
@@ -24,6 +28,11 @@ def is_word(cell: str) -> bool:
     """Return whether a cell without padding is neither a figure nor a gap."""
     gap = not cell or cell in MISSING or cell.lower() in MAYBE_MISSING
     return not gap and not is_figure(cell)
+
+
+def is_rule(cell: str) -> bool:
+    """Return whether a cell without padding is a line drawn in dashes or the like."""
+    return re.fullmatch(r"[-=:+]{3,}", cell) is not None
 
 
 def holds_figures(cells: Sequence[str]) -> bool:

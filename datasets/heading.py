@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from foldwise.datasets.body import Body, Row, column_of, count_filled, numbers_in, recurs
-from foldwise.datasets.glance import is_figure, is_word
+from foldwise.datasets.glance import is_figure, is_rule, is_word
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
@@ -20,7 +20,6 @@ HEAD_ROWS = 200
 _WIDEST = 300
 _TITLE_ROWS = 40
 _BODY_ROWS = 50
-_RULE = re.compile(r"[-=:+]{3,}")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£¥1]|°.?|[kmcµun]?(g|m|l|s|w|v|a|pa|hz|j|n|mol|wh)[23²³]?(/.+)?"
     r"|h|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
@@ -77,7 +76,7 @@ def find_heading(
 def _subheading(below: Sequence[Row], number: int, body: Body, guessing: bool) -> Note | None:
     """Return a note on the first row below the header, if that is no data."""
     row = below[0]
-    if all(_RULE.fullmatch(cell) for cell in row if cell):
+    if all(is_rule(cell) for cell in row if cell):
         return Note(message=f"Set aside row {number + 1}, which underlines the header.")
     if not guessing or len(below) < 2:
         return None
@@ -94,7 +93,8 @@ def _subheading(below: Sequence[Row], number: int, body: Body, guessing: bool) -
 def _describes(row: Row, below: Sequence[Row], body: Body) -> bool:
     """Return whether a row has its own words over every column of figures, as surveys export."""
     words = {cell for at, cell in enumerate(row) if at in body.figures and is_word(cell)}
-    return len(words) == len(body.figures) >= 2 and not recurs(row, below)
+    worded = all(re.search(r"[^\W\d]{2}", word) for word in words) and not any(map(is_figure, row))
+    return len(words) == len(body.figures) >= 2 and worded and not recurs(row, below)
 
 
 def _naming(rows: Sequence[Row], searched: Sequence[int], known: Sequence[str]) -> int | None:

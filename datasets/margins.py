@@ -1,4 +1,4 @@
-"""Setting aside the rows that are no data: empty ones, repeated headers, totals and notes."""
+"""Setting aside the rows that are no data, such as empty ones, repeated headers and totals."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.cells import mask
-from foldwise.datasets.footer import FOOT_ROWS, Rows, find_footer, footer_notes
+from foldwise.datasets.footer import FOOT_ROWS, Rows, find_footer, footer_notes, opening_total
+from foldwise.datasets.glance import is_rule
 from foldwise.datasets.raw import Batch, Raw
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.subtotals import Subtotals
@@ -29,19 +30,25 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
     skip_footer, subtotals = options.skip_footer, Subtotals(raw.layout.sep)
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
-    start = 0
+    start, overlong = 0, False
     for batch, empty, last in _ending_on_data(raw.batches, max(skip_footer or 0, FOOT_ROWS)):
         size = batch.cells.num_rows
         fields = np.full(size, len(raw.header)) if batch.fields is None else batch.fields
         found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
-        if len(raw.header) > 1 and not options.keep_subtotals:
-            others = np.delete(np.arange(size), np.append(empty, found["header"]))
+        found["comment"] = _comments(batch.cells, np.flatnonzero(fields == 1))
+        if not options.keep_subtotals:
+            others = np.delete(np.arange(size), np.concatenate(list(found.values())))
             found["subtotal"] = subtotals.find(batch.cells, others)
+            if last and not start and not len(found["subtotal"]):
+                found["subtotal"] = opening_total(batch.cells, others)
         end = size
         if last:
             filled = np.delete(np.arange(size), empty)
-            found["footer"] = find_footer(batch.cells, filled, fields < named, skip_footer)
-            found["subtotal"] = np.setdiff1d(found.get("subtotal", _NO_ROWS), found["footer"])
+            found["footer"] = find_footer(
+                batch.cells, raw.header, filled, fields < named, skip_footer
+            )
+            for reason in found.keys() - {"footer"}:
+                found[reason] = np.setdiff1d(found[reason], found["footer"])
             end = max(filled[: len(filled) - len(found["footer"])][-1:], default=-1)
             notes = footer_notes(batch.cells, found["footer"])
         if len(raw.header) == 1:
@@ -54,10 +61,11 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
         for reason, rows in found.items():
             aside[reason] += (rows + start).tolist()
         start += size
+        overlong |= bool((fields > len(raw.header)).any())
         yield Batch(batch.cells if keep.all() else batch.cells.filter(keep), batch.done)
 
-    dropped = {*aside["empty"], *aside["header"], *aside["subtotal"], *aside["footer"]}
-    raw.layout = replace(raw.layout, dropped_rows=tuple(sorted(dropped)))
+    dropped = {row for reason, rows in aside.items() if reason != "short" for row in rows}
+    raw.layout = replace(raw.layout, dropped_rows=tuple(sorted(dropped)), overlong=overlong)
     raw.notes += [*_notes(aside, raw.layout.first_row + 1), *notes]
 
 
@@ -107,10 +115,19 @@ def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
     return np.flatnonzero(same)
 
 
+def _comments(cells: pa.Table, lone: Rows) -> Rows:
+    """Return those of the rows of one field that are comments, or lines drawn across the table."""
+    if not len(lone) or cells.num_columns == 1:
+        return _NO_ROWS
+    said = [(cell or "").strip() for cell in cells.column(0).take(lone).to_pylist()]
+    return lone[[cell.startswith("# ") or is_rule(cell) for cell in said]]
+
+
 def _notes(aside: dict[str, list[int]], first: int) -> Iterator[Note]:
     wording = {
         "empty": ("Set aside {} with nothing in ({}).", None),
         "header": ("Set aside {} repeating the header ({}).", None),
+        "comment": ("Set aside {} of comments or dashes ({}).", None),
         "subtotal": ("Set aside {} of subtotals ({}).", "keep_subtotals"),
         "short": ("Found {} with too few fields ({}). The cells at the end are missing.", "sep"),
     }

@@ -8,7 +8,9 @@ MISSING = frozenset(
     {
         "?", "...", "…", "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "NaN", "nan", "NAN",
         "-nan", "NaT", "<NA>", "NULL", "null", "(null)", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!",
-        "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
+        "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!", "#NV", "#WERT!",
+        "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOMBRE!", "#N/D", "#¡DIV/0!", "#¡VALOR!", "#¡REF!",
+        "#VALORE!", "#VALOR!", "#N/B", "#DEEL/0!", "#WAARDE!",
     }
 )  # fmt: skip
 """Missing in a column of any kind."""
@@ -18,6 +20,7 @@ MAYBE_MISSING = frozenset(
         "-", "--", "---", "–", "—", ".", "..", "*", "??", "none", "null", "nil", "missing",
         "unknown", "undefined", "na", "n/a", "n.a.", "n.a", "nan", "nd", "n.d.", "n/d",
         "not available", "inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞",
+        ":", "1.#inf", "-1.#inf", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan",
     }
 )  # fmt: skip
 """In any letter case: missing among numbers and dates, and a value among words."""

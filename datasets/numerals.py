@@ -10,12 +10,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from foldwise.datasets.cells import Distinct, Mask, is_ascii, matching, only, spread
+from foldwise.datasets.glance import MONTH
 
 # Numbers that can be read in one way only.
 DECIMAL_COMMA = r"^[^\dA-Za-z]*(\d+,(\d\d?|\d{4,})|(0|\d{4,}|\d+[. ]\d{3}),\d+)[^\d.,]*$"
 DECIMAL_POINT = r"^[^\dA-Za-z]*(\d+\.(\d\d?|\d{4,})|(0|\d{4,}|\d+[, ]\d{3})\.\d+)[^\d.,]*$"
 
 BARE_FRACTION = r"^([-+]?\d*)\.(\d+([eE][-+]?\d+)?)$"
+MINUS = "[−–]"
+LEDGER_DASHES = {r"^([\d.,]*\d[.,]\d+)-$": r"-\1", r"^([$€£¥₹]) *-$": r"\1 0"}
+"""Accounts write 12.50- for a negative amount, and a sign with a dash for none."""
 
 _GROUPED_BY_COMMAS = r"^[^\d.,]*[1-9]\d?\d?(,\d{3})+(\.\d*)?[^\d.,]*$"
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?"
@@ -46,7 +50,10 @@ def read_numerals(column: Distinct, decimals: str, symbol: str | None = None) ->
     """Read cells with whichever of `decimals` fits the most, or the first if they fit equally."""
     texts = column.texts
     if not is_ascii(texts):
-        texts = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "−", "-")
+        texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), MINUS, "-")
+    if pc.any(pc.ends_with(texts, "-")).as_py():
+        for written, meant in LEDGER_DASHES.items():
+            texts = pc.replace_substring_regex(texts, written, meant)
     symbol = symbol or _symbol(spread(texts.drop_null(), 400).to_pylist())
     fitting = {decimal: matching(texts, number_pattern(decimal, symbol)) for decimal in decimals}
     rows = {decimal: column.rows(fits) for decimal, fits in fitting.items()}
@@ -122,4 +129,5 @@ def _symbol(cells: list[str]) -> str | None:
     if signs:
         return signs.most_common(1)[0][0]
     units = Counter(found[1] or found[2] for found in map(_MEASURE.fullmatch, cells) if found)
-    return next((unit for unit, count in units.items() if count >= 0.8 * len(cells)), None)
+    usual = (unit for unit, count in units.items() if count >= 0.8 * len(cells))
+    return next((unit for unit in usual if not re.fullmatch(MONTH, unit, re.IGNORECASE)), None)

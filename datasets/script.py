@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from foldwise.datasets.formats.records import REMARKS
 from foldwise.datasets.literals import literal
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.sampling import SEED
@@ -52,7 +53,8 @@ def reading_code(
 
     imports = ["import json"] if layout.format in ("json", "jsonl") else []
     imports += ["import csv", "import io"] if layout.wrapper else []
-    imports += ["import re", "import arff"] if layout.format == "arff" else []
+    imports += ["import re"] if layout.format in ("json", "arff") else []
+    imports += ["import arff"] if layout.format == "arff" else []
     imports += ["import numpy as np"] if layout.sampled_from else []
     return Code((*imports, "import pandas as pd"), "\n".join(lines) + "\n")
 
@@ -89,7 +91,8 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
     layout, inner = table.layout, " " * 4
     within, rows = _rows(table)
     by_name = (
-        layout.header_row is not None
+        layout.format == "csv"
+        and layout.header_row is not None
         and layout.header_rows == 1
         and not layout.row_names
         and set(layout.renamed).isdisjoint(steps)
@@ -117,6 +120,8 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
         own = dict(zip(layout.positions, table.columns, strict=True))
         names = [own.get(position, f"(unused {position})") for position in range(layout.width)]
         arguments.append(_listing("names=[", names, indent=inner))
+    if layout.overlong:
+        arguments.append(f"usecols=range({layout.width})")
     arguments.append(_na_values(table, list(steps), inner))
     if texts := [name for name, step in steps.items() if _needs_str(table.columns[name], step)]:
         pairs = (f"{literal(name)}: str" for name in texts)
@@ -155,7 +160,7 @@ def _na_values(table: Table, names: Sequence[str], indent: str) -> str:
 def _unwrap(layout: Layout, path: str) -> list[str]:
     wrapper = literal(layout.wrapper)
     return [
-        "# Whole lines stand in quotes, which come off first.",
+        "# Undo what a spreadsheet added when it saved the lines without splitting them.",
         f"rows = csv.reader({_opened(layout, path)}, delimiter={wrapper})",
         f'text = "\\n".join({wrapper}.join(row).rstrip({wrapper}) for row in rows)',
     ]
@@ -189,7 +194,8 @@ def _load(layout: Layout, path: str) -> str:
             records = f'[json.loads(line) for line in {text} if line.lstrip().startswith("{{")]'
             return _packed("pd.json_normalize(", [records], ")")
         case "json":
-            return f"pd.json_normalize(json.load({text}))"
+            content = f're.sub({literal(REMARKS)}, "", {text}.read())'
+            return _packed("pd.json_normalize(json.loads(", [content], "))")
         case "arff":
             # The parser has no dates or ranges, and truncates integers.
             arguments = [f'r"{_ARFF_TYPES}"', r'r"\1 \2 string"', f"{text}.read()"]

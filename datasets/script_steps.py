@@ -5,7 +5,7 @@ import re
 from foldwise.datasets.calendars import ISO, LAST_SHORT_YEAR, UNIX_UNITS
 from foldwise.datasets.cells import PADDING
 from foldwise.datasets.literals import literal
-from foldwise.datasets.numerals import BARE_FRACTION, number_pattern
+from foldwise.datasets.numerals import BARE_FRACTION, LEDGER_DASHES, MINUS, number_pattern
 from foldwise.datasets.numeric import missing_numbers
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Table
@@ -41,9 +41,10 @@ def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
 def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[str]:
     steps = list(tidy)
     if not column.plain:
-        steps.append('cells.str.normalize("NFKC").str.replace("−", "-")')
+        steps.append('cells.str.normalize("NFKC")')
+        steps += [_substitution(*pair) for pair in {MINUS: "-", **LEDGER_DASHES}.items()]
     if column.both_marks:
-        steps.append(f'cells.str.replace({literal(BARE_FRACTION)}, r"\\1,\\2", regex=True)')
+        steps.append(_substitution(BARE_FRACTION, r"\1,\2"))
     written = column.symbol or column.thousands or column.decimal == "," or not column.plain
     if written and column.strays:
         pattern = number_pattern(column.decimal, column.symbol)
@@ -66,6 +67,10 @@ def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[
     return steps
 
 
+def _substitution(pattern: str, replacement: str) -> str:
+    return f"cells.str.replace({literal(pattern)}, {literal(replacement)}, regex=True)"
+
+
 def _dates(column: Column) -> list[str]:
     def parsed(format: str) -> str:
         numbers = 'pd.to_numeric(cells, errors="coerce")'
@@ -83,7 +88,7 @@ def _dates(column: Column) -> list[str]:
 
     first, *others = map(parsed, column.date_formats or [ISO])
     return [
-        first + "".join(f".fillna({other})" for other in others),
+        first + "".join(f".combine_first({other})" for other in others),
         'cells.dt.tz_localize(None).dt.as_unit("us")',
     ]
 

@@ -40,7 +40,7 @@ class Subtotals:
 
     def find(self, cells: pa.Table, rows: Rows) -> Rows:
         """Return those of `rows` that are subtotals."""
-        if not len(rows) or (self._searched and not self._marks):
+        if not len(rows) or cells.num_columns == 1 or (self._searched and not self._marks):
             return rows[:0]
         cells = cells.select(range(min(cells.num_columns, _WIDEST)))
         if not self._searched:
@@ -62,10 +62,12 @@ class Subtotals:
             return False
         ledger = _Ledger.of(cells, marked, self._sep)
         adding, parts = ledger.adding()
-        # 1 + 2 = 3 happens by chance, but not twice in one column, nor with many parts.
-        twice = (np.count_nonzero(adding & (parts >= 2), axis=0) >= 2).any()
-        proven = twice or (adding & (parts >= 4)).any() or ledger.declared.any()
-        return bool(proven and ledger.totals()[marked].mean() >= _AGREEING)
+        # 1 + 2 = 3 happens by chance, but hardly with more parts, or twice in one column.
+        summed = np.where(adding, parts, 0)
+        proven = (summed.sum(axis=0) >= 4) & (summed.max(axis=0) >= 2)
+        if not (proven.any() or ledger.declared.any()):
+            return False
+        return bool(ledger.totals()[marked].mean() >= _AGREEING)
 
 
 def options_like(options: ReadOptions, columns: Iterable[Column]) -> ReadOptions:

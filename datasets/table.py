@@ -62,7 +62,7 @@ class Layout:
     escape: str | None = None
     spaces_before_quotes: bool = False
     wrapper: str | None = None
-    """The separator of the spreadsheet that put whole lines in quotes."""
+    """The separator of the spreadsheet that saved the lines unsplit, in quotes or padded."""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     header_row: int | None = None
@@ -74,6 +74,8 @@ class Layout:
     """The empty rows, totals and notes that were set aside, counted from `first_row`."""
     width: int = 0
     """How many fields a row has, counting those set aside."""
+    overlong: bool = False
+    """Some rows end in more empty fields than that."""
     positions: tuple[int, ...] = ()
     """The field that each of the table's columns came from."""
     merged: tuple[tuple[int, int, int], ...] = ()

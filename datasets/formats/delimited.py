@@ -4,14 +4,14 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import IO, Any, AnyStr
 
 from foldwise.datasets.formats.blocks import Block, Parser
 from foldwise.datasets.formats.dialect import SEPARATORS, find_dialect, given_separator
 from foldwise.datasets.formats.text import open_text
 from foldwise.datasets.formats.wrapped import find_wrapper, unwrapped
-from foldwise.datasets.glance import is_word
+from foldwise.datasets.glance import is_figure, is_word
 from foldwise.datasets.heading import HEAD_ROWS, find_heading
 from foldwise.datasets.limits import MAX_ROW_CHARACTERS, check_width
 from foldwise.datasets.origin import Origin
@@ -42,6 +42,8 @@ def read_delimited(request: Request, encoding: str) -> Raw:
     head = list(dialect.rows(lines))
     if told:
         head[0] = [lines[0].strip()]
+    if dialect.spaced:
+        _uncomment_names(head)
     check_width(origin.name, max(map(len, head), default=0))
     heading = find_heading(head, options, request.known)
     body = [row for row in head[heading.first_row :] if "".join(row).strip()]
@@ -62,7 +64,7 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         message = f"Fields are separated by {SEPARATORS.get(dialect.sep, quoted(dialect.sep))}."
         notes.insert(0, Note(message=message, option="sep", routine=dialect.sep == ","))
     if wrapper:
-        message = "Whole lines stand in quotes. These are taken off, and the lines are split."
+        message = "Whole lines are taken out of the quotes or padding that a spreadsheet added."
         notes.insert(0, Note(message=message, option="sep"))
 
     layout = Layout(
@@ -103,6 +105,15 @@ def _first_lines(lines: Iterator[str], skipped: int) -> list[str]:
         if size > _HEAD_CHARACTERS and count > 10:
             break
     return first
+
+
+def _uncomment_names(head: list[list[str]]) -> None:
+    """Take the mark off a last comment that has a word for each column, as NumPy writes."""
+    for row, below in pairwise(head):
+        if below and not below[0].startswith("#"):
+            if row[:1] == ["#"] and len(row) == len(below) + 1 and any(map(is_figure, below)):
+                del row[0]
+            return
 
 
 def _has_row_names(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:

@@ -21,7 +21,7 @@ _BINARY: dict[bytes, Callable[[Request], Raw]] = {
 _TEXT: dict[str, Callable[[Request, str], Raw]] = {
     r"(\s*+%.*+)*+\s*@relation\b": read_arff,
     r'(\s*+(//|```).*+)*+\s*\{\s*("[^"]*"\s*:|\})': read_json_lines,
-    r"\s*\[\s*(\{|\]\s*$)": read_json_array,
+    r"(\s*+(//|```).*+)*+\s*\[\s*(\{|\]\s*$)": read_json_array,
 }
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 

@@ -13,6 +13,9 @@ from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
 from foldwise.datasets.table import Layout
 from foldwise.errors import InputError
 
+REMARKS = r"(?m)^[ \t]*(//|```).*"
+"""Comments and Markdown fences, which come along when JSON is copied from a page."""
+
 _PEAK_BYTES_A_BYTE = 12
 _NESTED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*[{\[]')
 
@@ -38,7 +41,7 @@ def read_json_lines(request: Request, encoding: str) -> Raw:
     def records() -> Iterator[tuple[Record, float]]:
         with open_text(request.origin, encoding) as text:
             for number, line in enumerate(text, start=1):
-                if line.strip() and not line.startswith(("//", "```")):
+                if line.strip() and not re.match(REMARKS, line):
                     value = _decode(line.rstrip(", \t\n"), request, number)
                     yield _record(value, request, f"Line {number}"), request.origin.done()
 
@@ -57,7 +60,7 @@ def read_json_array(request: Request, encoding: str) -> Raw:
     """Read a file that is one array of objects."""
     check_unstreamed(request.origin.name, request.origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
     with open_text(request.origin, encoding) as text:
-        items = _decode(text.read(), request, 1)
+        items = _decode(re.sub(REMARKS, "", text.read()), request, 1)
 
     def records() -> Iterator[tuple[Record, float]]:
         for number, item in enumerate(items, start=1):

@@ -12,6 +12,7 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -26,6 +27,10 @@ from foldwise.errors import InputError, suggest
 
 _PEAK_BYTES_A_BYTE = 5
 
+_Ranges = list[tuple[tuple[int, int], tuple[int, int]]]
+_Sheet = tuple[CalamineSheet, _Ranges]
+"""A sheet, and the first and last corner of each merged cell in it."""
+
 
 def read_workbook(request: Request) -> Raw:
     """Read the sheet that the user names, or else the first that holds a table."""
@@ -38,7 +43,8 @@ def read_workbook(request: Request) -> Raw:
     content.seek(0)
     try:
         book = CalamineWorkbook.from_filelike(content)
-        sheet = _named(book, options.sheet, origin.name) if options.sheet else _likeliest(book)
+        chosen = _named(book, options.sheet, origin.name) if options.sheet else _likeliest(book)
+        sheet, ranges = chosen
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
         raise InputError(
@@ -50,12 +56,12 @@ def read_workbook(request: Request) -> Raw:
     head = _as_text(values[: (options.skip_rows or 0) + HEAD_ROWS])
     spanned = {
         (row, position)
-        for (row, first), (_, last) in sheet.merged_cell_ranges or ()
+        for (row, first), (_, last) in ranges
         if row < len(head)
         for position in range(first + 1, min(last + 1, len(head[0])))
     }
     heading = find_heading(head, options, request.known, spanned)
-    spans = _fill_merged(values, sheet)
+    spans = _fill_merged(values, ranges)
     width = len(values[0]) if values else 0
     notes = list(heading.notes)
     top = heading.first_row
@@ -85,16 +91,16 @@ def read_workbook(request: Request) -> Raw:
     )
 
 
-def _named(book: CalamineWorkbook, wanted: str, file: str) -> CalamineSheet:
+def _named(book: CalamineWorkbook, wanted: str, file: str) -> _Sheet:
     names = book.sheet_names
     by_number = {str(number): name for number, name in enumerate(names, start=1)}
     name = (by_number | {fold(name): name for name in names}).get(fold(wanted))
     if name is None:
         raise InputError(f'Sheet "{wanted}" not found in {file}. {suggest(wanted, names)}', "sheet")
-    return book.get_sheet_by_name(name, load_merged_cells=True)
+    return _load(book, name)
 
 
-def _likeliest(book: CalamineWorkbook) -> CalamineSheet:
+def _likeliest(book: CalamineWorkbook) -> _Sheet:
     """Return the first sheet of some size, or else the largest: a cover sheet is small."""
     names = [
         sheet.name
@@ -103,18 +109,26 @@ def _likeliest(book: CalamineWorkbook) -> CalamineSheet:
     ]
     small = []
     for name in names or book.sheet_names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        sheet, ranges = _load(book, name)
         if sheet.height >= 10 and sheet.width > 1:
-            return sheet
-        small.append(sheet)
-    return max(small, key=lambda sheet: (sheet.width > 1, sheet.height * sheet.width))
+            return sheet, ranges
+        small.append((sheet, ranges))
+    return max(small, key=lambda own: (own[0].width > 1, own[0].height * own[0].width))
 
 
-def _fill_merged(values: list[list[Any]], sheet: CalamineSheet) -> list[tuple[int, int, int]]:
+def _load(book: CalamineWorkbook, name: str) -> _Sheet:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # In ODS.
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
+def _fill_merged(values: list[list[Any]], ranges: _Ranges) -> list[tuple[int, int, int]]:
     """Repeat each cell that spans rows, and return its first row, last row and column."""
     spans = [
         (first, min(last, len(values) - 1), position)
-        for (first, position), (last, _) in sheet.merged_cell_ranges or ()
+        for (first, position), (last, _) in ranges
         if first < min(last, len(values) - 1) and position < len(values[0])
     ]
     for first, last, position in spans:

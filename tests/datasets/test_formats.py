@@ -29,12 +29,15 @@ FRAME = pd.DataFrame(
 TEXT = FRAME.to_csv(index=False)
 WRITERS = {
     "xlsx": lambda path: FRAME.to_excel(path, index=False),
-    "ods": lambda path: FRAME.to_excel(path, index=False),
+    "ods": lambda path: FRAME.to_excel(path, index=False, engine="odf"),
     "parquet": FRAME.set_axis([7, 3, 5]).to_parquet,
     "feather": FRAME.to_feather,
     "jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True, date_format="iso"),
     "jsonl.gz": lambda path: FRAME.to_json(path, orient="records", lines=True, date_format="iso"),
     "json": lambda path: FRAME.to_json(path, orient="records", indent=2, date_format="iso"),
+    "md": lambda path: path.write_text(
+        f"```json\n{FRAME.to_json(orient='records', indent=2, date_format='iso')}\n```\n"
+    ),
     "csv.gz": lambda path: FRAME.to_csv(path, index=False),
     "csv.zip": lambda path: FRAME.to_csv(path, index=False),
     "arff": lambda path: path.write_text(

@@ -23,8 +23,20 @@ SAVED_AS = {
     "spaces before quotes": CLEAN.replace(",31", ', "31"'),
     "single quotes": "'name','age','score'\n'Ann Lee',31,1.5\n'Bob',40,2.25\n'Cy',22,3\n",
     "whole lines in quotes": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "a title over lines in quotes": "".join(f'"{n}"\n' for n in ["Staff", *CLEAN.splitlines()]),
     "some lines in quotes": CLEAN.replace("Ann Lee,31,1.5", '"""Ann Lee"",31,1.5"'),
     "lines in quotes, padded": "".join(f'"{line}";;\n' for line in CLEAN.splitlines()),
+    "lines padded with another separator": CLEAN.replace("\n", ";;\n"),
+    "one row with trailing separators": CLEAN.replace("2.25", "2.25,,"),
+    "a comment among the rows": CLEAN.replace("Bob", "# paused\nBob"),
+    "drawn by a database": (
+        "+---------+\n| name | age | score |\n+---------+\n| Ann Lee | 31 | 1.5 |\n"
+        "| Bob | 40 | 2.25 |\n| Cy | 22 | 3 |\n+---------+\n3 rows in set (0.01 sec)\n"
+    ),
+    "names in a comment": '# name age score\n"Ann Lee" 31 1.5\nBob 40 2.25\nCy 22 3\n',
+    "a total on top": HEADER + "Total,93,6.75\n" + BODY,
+    "a total in more words": CLEAN + "Total of all staff,93,\n",
+    "a summary": CLEAN + "Mean,31,2.25\nSD,9,0.75\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in rows": HEADER + BODY.replace("\n", ",\n"),
     "a trailing separator in the header": "name,age,score,\n" + BODY,
@@ -131,7 +143,12 @@ def test_odd_headers_are_found_and_named(text, names, read):
     assert (list(table.columns), len(table.frame)) == (names, 2)
 
 
-@pytest.mark.parametrize("last", ["Di,,", "Total,France,3", ",7,"])
+def test_a_second_table_below_the_first_is_set_aside(read, said):
+    table = read("a,b\n" + "1,2\n3,4\n" * 3 + "\nSummary,\nleast,most\n1,4\n")
+    assert (len(table.frame), '"Summary"' in said(table, "skip_footer")) == (6, True)
+
+
+@pytest.mark.parametrize("last", ["Di,,", "Max,UK,3", "SD,US,2", "Total,France,3", ",7,"])
 def test_a_sparse_or_oddly_named_last_row_is_still_data(last, read):
     assert len(read(f"firm,land,x\nA,UK,1\nB,US,2\nC,UK,4\n{last}\n").frame) == 4
 

@@ -62,7 +62,7 @@ def saved_table(draw):
     rows, decimal = draw(st.integers(3, 12)), draw(st.sampled_from(".,"))
     keys = list(range(101, 101 + rows))
     others = draw(st.lists(column(rows, decimal), min_size=1, max_size=4))
-    columns = [("numeric", keys, [str(key) for key in keys]), *others]
+    columns = [("numeric", keys, [str(key) for key in keys])] * 2 + others
     has_header = draw(st.booleans())
     names = [f"{'field ' if has_header else 'column_'}{n + 1}" for n in range(len(columns))]
 
@@ -71,25 +71,36 @@ def saved_table(draw):
         [cell + padding for cell in row] + trailing
         for row in zip(*(spelled for _, _, spelled in columns), strict=True)
     ]
+    if rows >= 6 and draw(st.booleans()):
+        for start, end in ((3, rows), (0, 3)):
+            label = draw(st.sampled_from(["Total", "Subtotal", "North total"]))
+            sums = [str(sum(keys[start:end]))] + [""] * (len(names) - 2)
+            body.insert(end, [label, *sums, *trailing])
     if draw(st.booleans()):
         body.insert(1, draw(st.sampled_from([[], [""] * len(names)])))
     above = draw(st.sampled_from([[], [["Yearly report"], []]]))
-    if has_header:
+    if has_header and draw(st.booleans()):
+        lower = ["x", *(f"y{n}" for n in range(2, len(names)))]
+        above = [*above, ["id", "A"] + [""] * len(others) + trailing, ["", *lower, *trailing]]
+        names = ["id", *(f"A {name}" for name in lower)]
+    elif has_header:
         above = [*above, names + trailing]
         above += draw(st.sampled_from([[], [["(no)"] * len(names) + trailing]]))
     total = ["Total"] + [""] * (len(names) - 1)
     below = draw(st.sampled_from([[], [total], [[], ["Source: made up"]], [[""] * len(names)] * 2]))
 
-    text = io.StringIO()
+    text, sep = io.StringIO(), draw(st.sampled_from(",;\t|"))
     csv.writer(
         text,
-        delimiter=draw(st.sampled_from(",;\t|")),
+        delimiter=sep,
         lineterminator=draw(st.sampled_from(["\n", "\r\n"])),
         quoting=draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])),
     ).writerows([*above, *body, *below])
-    content = text.getvalue().encode(
-        draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
-    )
+    written = text.getvalue()
+    if "two\nlines" not in written and draw(st.booleans()):
+        doubled = written.replace('"', '""').splitlines()
+        written = "".join(f'"{line}"\n' if line else "\n" for line in doubled)
+    content = written.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
     content = draw(st.sampled_from([bytes, gzip.compress]))(content)
     kinds = {name: own[0] for name, own in zip(names, columns, strict=True)}
     return content, kinds, {name: own[1] for name, own in zip(names, columns, strict=True)}
