@@ -33,6 +33,7 @@ from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 T = TypeVar("T")
 
+_SHORT_NAME = 16
 _CHOICE_OF = {"measure": "method", "preview": "transform", "scatter": "scattered"}
 _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CHOICE_OF)
 
@@ -40,7 +41,7 @@ _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CH
 class ExploreScreen(BaseScreen):
     DEFAULT_CSS = """
     ExploreScreen #page { layout: horizontal; }
-    ExploreScreen #entries { width: 30%; max-width: 40; margin-right: 1; }
+    ExploreScreen #entries { width: 30%; min-width: 22; max-width: 40; margin-right: 1; }
     ExploreScreen #entries.roomy { width: 42%; min-width: 34; max-width: 56; }
     ExploreScreen #page > ViewPanel { width: 1fr; }
     ExploreScreen #page.wide { layout: vertical; }
@@ -284,7 +285,8 @@ class ExploreScreen(BaseScreen):
         self._panel.display = not isinstance(page, Matrix)
         self.query_one("#page").set_class(isinstance(page, Listing) and page.wide, "wide")
         if isinstance(page, Listing):
-            self._list.set_class(len(page.header) > 2, "roomy")
+            long = any(len(entry.cells[0]) > _SHORT_NAME for entry in page.entries)
+            self._list.set_class(long or len(page.header) > 2, "roomy")
             self._list.show(page.grid, self._places.get(self._tab, 0))
             self._draw_entry()
         elif isinstance(page, Matrix):

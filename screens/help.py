@@ -12,6 +12,7 @@ from foldwise.screens.picking import Pick
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Labelled
+from foldwise.widgets.key_names import without_arrows
 from foldwise.widgets.view_panel import ViewPanel
 
 
@@ -31,9 +32,10 @@ class HelpDialog(Dialog[None]):
         title, words = screen.explain() or ("", "")
         super().__init__(f"Help: {title or name.title()}")
         blocks: list[Block] = [*map(Line, words.replace("\n", "\n\n").splitlines())]
+        written = without_arrows if screen.session.look.ascii else str
         for section in (name.title(), EVERYWHERE, MOVING, DIALOGS):
             listed = [key for key in screen.session.keys.values() if key.section == section]
-            if rows := [(" ".join(key.spelled), key.help) for key in listed]:
+            if rows := [(written(" ".join(key.spelled)), key.help) for key in listed]:
                 blocks.append(Grid((), rows, title=section, text_columns=(0, 1), wrap=True))
         self._view = View("Help", tuple(blocks))
 

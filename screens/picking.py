@@ -64,13 +64,15 @@ class _Chooser(Dialog[T]):
     def highlighted(self) -> str | None:
         return None if self._list.index is None else self.shown[self._list.index]
 
-    def label(self, name: str) -> str:
-        return name
+    def lead(self, name: str) -> tuple[str, ...]:
+        """Return the first cells of a row, which end in its name."""
+        return (name,)
 
     def draw(self, index: int | None = None) -> None:
-        rows = [(self.label(name), *self.choices[name]) for name in self.shown]
-        width = max(map(len, rows), default=1)
-        self._list.show(Grid((), rows, text_columns=tuple(range(width))), index)
+        rows = [(*self.lead(name), *self.choices[name]) for name in self.shown]
+        columns = tuple(range(max(map(len, rows), default=1)))
+        asides = columns[len(self.lead("")) :]
+        self._list.show(Grid((), rows, text_columns=columns, asides=asides), index)
 
     def body(self) -> ComposeResult:
         if self._help:
@@ -135,8 +137,8 @@ class PickMany(_Chooser[list[str]]):
         self._ticked = dict.fromkeys(name for name in ticked if name in choices)
         super().__init__(title, choices, None, help)
 
-    def label(self, name: str) -> str:
-        return f"[{'x' if name in self._ticked else ' '}] {name}"
+    def lead(self, name: str) -> tuple[str, ...]:
+        return "[x]" if name in self._ticked else "[ ]", name
 
     def on_input_submitted(self) -> None:
         self.answer(list(self._ticked))

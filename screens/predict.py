@@ -11,6 +11,7 @@ from textual.binding import BindingType
 
 from foldwise.charts.numbers import count, number, percent
 from foldwise.charts.palette import Role
+from foldwise.charts.safe import shorten, shorten_middle
 from foldwise.datasets.reading import Kind
 from foldwise.engine.predicting_inputs import Input
 from foldwise.errors import FoldwiseError, InputError
@@ -32,6 +33,8 @@ T = TypeVar("T")
 
 _MISSING = "(missing)"
 _LIKELIEST = 4
+_TITLE_NAME = 36
+_CLASS_NAME = 20
 _AROUND_THE_FORM = 11
 """The lines that the border, the answer and the keys take."""
 
@@ -53,7 +56,9 @@ class PredictDialog(Dialog[None]):
     """
 
     def __init__(self, session: Session, run: StoredRun) -> None:
-        super().__init__(f"Predict {', '.join(run.header.target)} with {run.header.model}")
+        target = run.header.target
+        what = count(len(target), "label") if target[1:] else shorten(target[0], _TITLE_NAME)
+        super().__init__(f"Predict {what} with {run.header.model}")
         self._session, self._run = session, run
         self._inputs: dict[str, Input] = {}
         self._typed: dict[str, str] = {}
@@ -101,6 +106,7 @@ class PredictDialog(Dialog[None]):
     def _load(self) -> None:
         def loaded(found: dict[str, Input]) -> None:
             self._inputs = found
+            self._answer.show("Predicting…", "muted")
             self.on_resize()
             self._ask()
 
@@ -191,6 +197,8 @@ def _certainty(answer: Answer) -> str:
         low, high = map(number, answer.interval)
         return f"{percent(answer.coverage)} interval: {low} to {high}, from the out-of-fold errors"
     shares = sorted(answer.probabilities.items(), key=lambda pair: -pair[1])[:_LIKELIEST]
-    listed = " · ".join(f"{label}: {percent(share, 1)}" for label, share in shares)
+    listed = " · ".join(
+        f"{shorten_middle(label, _CLASS_NAME)}: {percent(share, 1)}" for label, share in shares
+    )
     at = "" if answer.threshold is None else f" (threshold {percent(answer.threshold, 1)})"
     return f"Probability of {listed}{at}"

@@ -14,6 +14,7 @@ from textual.widget import Widget
 from foldwise.charts.look import Look
 from foldwise.widgets import keys
 from foldwise.widgets.appearance import look_of
+from foldwise.widgets.key_names import without_arrows
 
 Labelled: TypeAlias = Mapping[str, Sequence[Binding]]
 """Words for a bar, each with its binding, or with the pair that goes both ways."""
@@ -115,10 +116,10 @@ class KeyBar(Bar):
 
     def render(self) -> Text:
         look = look_of(self.app)
-        parts = [
-            (hint, Text.assemble((look.words(hint.key), look.strong), " ", look.words(hint.label)))
-            for hint in self._hints
-        ]
+        parts = []
+        for hint in self._hints:
+            key = look.words(without_arrows(hint.key) if look.ascii else hint.key)
+            parts.append((hint, Text.assemble((key, look.strong), " ", look.words(hint.label))))
         while len(parts) > self._keep:
             if sum(text.cell_len + 2 for _, text in parts) - 2 <= self.size.width:
                 break

@@ -18,7 +18,7 @@ from foldwise.widgets import keys
 from foldwise.widgets.cursor_view import CursorView
 from foldwise.widgets.text_field import TextField
 
-_LABEL = 22
+_LEAST_LABEL = 22
 _VALUE = 18
 
 
@@ -49,10 +49,12 @@ class Rows(CursorView):
     ]
 
     rows: Sequence[Row] = ()
+    label_width = _LEAST_LABEL
     _width = 0
 
     def fit(self, width: int, height: int | None) -> int:
-        self._width = width
+        longest = max((cell_len(row.label) + 2 * row.indent for row in self.rows), default=0)
+        self._width, self.label_width = width, max(min(longest + 3, width // 2), _LEAST_LABEL)
         return len(self.rows)
 
     def line(self, y: int) -> Text:
@@ -62,14 +64,15 @@ class Rows(CursorView):
         row = self.rows[at]
         fold = {None: " ", True: "▾", False: "▸"}[row.unfolded]
         sign = look.signs("✗" if row.wrong else fold)
-        label = f"{sign} {'  ' * row.indent}{look.words(row.label, _LABEL - 3 - 2 * row.indent)}"
-        value = look.words(row.value, self._width - _LABEL)
-        room = self._width - _LABEL - (max(cell_len(value) + 2, _VALUE) if value else 0)
+        name = look.name(row.label, self.label_width - 3 - 2 * row.indent)
+        label, rest = f"{sign} {'  ' * row.indent}{name}", self._width - self.label_width
+        value = look.words(row.value, rest)
+        room = rest - (max(cell_len(value) + 2, _VALUE) if value else 0)
         accent = look.strong if row.chosen else ""
         line = Text.assemble(
-            (flush_left(label, _LABEL), "" if row.unfolded is None else "bold"),
+            (flush_left(label, self.label_width), "" if row.unfolded is None else "bold"),
             (value, look.style("danger") if row.wrong else accent),
-            " " * (self._width - _LABEL - cell_len(value) - room),
+            " " * (rest - cell_len(value) - room),
             look.text(row.remark if room > 5 else "", "muted", max(room, 0)),
         )
         return self.under_cursor(line, self.has_focus) if at == self.row else line
@@ -185,5 +188,6 @@ class Form(Container):
 
     def _place_editor(self) -> None:
         if self.editing:
-            self._editor.styles.offset = (_LABEL, self.lines.row - self.lines.scroll_offset.y)
-            self._editor.styles.width = max(self.size.width - _LABEL - 1, 1)
+            left = self.lines.label_width
+            self._editor.styles.offset = (left, self.lines.row - self.lines.scroll_offset.y)
+            self._editor.styles.width = max(self.size.width - left - 1, 1)

@@ -1,5 +1,7 @@
 """The names of keys, as people write them and as Textual does."""
 
+import re
+
 from textual.binding import Binding
 from textual.keys import Keys, format_key, key_to_character
 
@@ -7,6 +9,7 @@ from foldwise.errors import InputError
 
 _NAMES = {"escape": "Esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "delete": "Del"}
 _NAMES |= {"pageup": "PgUp", "pagedown": "PgDn", "space": "Space"}
+_WAYS = ("up", "down", "left", "right")
 
 
 def spell(key: str) -> str:
@@ -23,6 +26,16 @@ def spell(key: str) -> str:
         return "+".join(_NAMES.get(part, part.title()) for part in key.split("+"))
     sign = format_key(key)
     return sign if len(sign) == 1 and sign.isascii() else key.title()
+
+
+def without_arrows(spelled: str) -> str:
+    """Return keys with their arrows in words. In ASCII, ^ and v would read as other keys.
+
+    >>> without_arrows("↑↓"), without_arrows("Shift+← H")
+    ('Up/Down', 'Shift+Left H')
+    """
+    parted = re.sub("(?<=[↑↓←→])(?=[↑↓←→])", "/", spelled)
+    return parted.translate({ord(_NAMES[way]): way.title() for way in _WAYS})
 
 
 def is_typed(key: str) -> bool:

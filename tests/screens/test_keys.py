@@ -85,3 +85,9 @@ async def test_every_chart_of_explore_zooms_and_says_when_it_is_copied(drive):
             await user.press("?")
             assert "Help: " in user.text()
             await user.press("escape", "z")
+
+
+async def test_in_ascii_the_arrow_keys_are_named_in_words(drive):
+    async with drive(file="iris", config=Config(ascii=True)) as user:
+        await user.press("C")
+        assert "Up/Down move" in user.text()

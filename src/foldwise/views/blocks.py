@@ -33,6 +33,8 @@ class Grid:
     """The rows that stand out."""
     wrap: bool = False
     """Whether long text goes on in further lines, in place of being shortened."""
+    asides: tuple[int, ...] = ()
+    """The text columns that matter least, and so are shortened first."""
 
 
 @dataclass(frozen=True)

@@ -110,8 +110,9 @@ class GridLayout:
             loose = [column for column in page if widths[column] > least[column]]
             # A heading on two lines loses nothing, so those give way before any text.
             folding = [c for c in loose if c not in self._grid.text_columns]
+            asides = [column for column in loose if column in self._grid.asides]
             if loose:
-                widths[max(folding or loose, key=widths.__getitem__)] -= 1
+                widths[max(folding or asides or loose, key=widths.__getitem__)] -= 1
 
     def _join(self, page: Sequence[int], cells: Sequence[str]) -> Text:
         look = self._look

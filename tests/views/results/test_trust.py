@@ -251,3 +251,15 @@ def test_progress(snapshot):
     assert plain(standings_view(state, "roc_auc", fixed=["tol"])) + "\n" == snapshot.use_extension(
         TextFile
     )
+
+
+@pytest.mark.parametrize("view", ["roc", "precision-recall", "calibration"])
+def test_curves_of_only_some_classes_say_so(runs, view):
+    assert "hardest 6" in picture(runs("letters"), view)
+
+
+def test_a_long_alert_is_cut_between_words_to_two_lines(runs):
+    run = runs("binary")
+    alert = Alert(code="skew", severity=Severity.INFO, message="a_rather_long_column_name " * 9)
+    lines = picture(replace(run, result=replace(run.result, alerts=(alert,))), "overview")
+    assert lines.splitlines()[-2].startswith("i ") and lines.endswith("column_name…\n")

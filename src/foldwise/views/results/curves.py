@@ -40,8 +40,7 @@ def roc_plot(run: Shown, shown: Sequence[ClassCurves]) -> Plot:
     lines = [Series(one.roc.x, one.roc.y, _legend(run, one), colour=one.position) for one in shown]
     if len(shown) == 1:
         lines.append(Series([shown[0].fpr], [shown[0].recall], style="marker"))
-    some = f", hardest {len(shown)}" if 1 < len(shown) < len(run.explain(curves).classes) else ""
-    return Plot(f"ROC, {run.held_out}{some}", (DIAGONAL, *lines), FPR_AXIS, TPR_AXIS)
+    return Plot(_title("ROC", run, shown), (DIAGONAL, *lines), FPR_AXIS, TPR_AXIS)
 
 
 @result_view(
@@ -90,7 +89,7 @@ def precision_recall(run: Shown, label: str) -> View:
         lines.insert(0, Series(UNIT, (shown[0].share, shown[0].share), style="guide"))
         if shown[0].precision is not None:
             lines.append(Series([shown[0].recall], [shown[0].precision], style="marker"))
-    title = f"Precision and recall, {run.held_out}"
+    title = _title("Precision and recall", run, shown)
     plot = Plot(title, tuple(lines), Axis("recall", UNIT), Axis("precision", UNIT))
     columns = {
         "AP": lambda one: score(one.average_precision),
@@ -121,7 +120,7 @@ def calibration(run: Shown, label: str) -> View:
     if len(shown) == 1:
         lines.append(Series(lines[0].x, lines[0].y, style="marker", colour=lines[0].colour))
     axes = Axis("predicted probability", UNIT), Axis("share that were positive", UNIT)
-    plot = Plot(f"Calibration, {run.held_out}", (DIAGONAL, *lines), *axes)
+    plot = Plot(_title("Calibration", run, shown), (DIAGONAL, *lines), *axes)
     columns = {
         "gap": lambda one: percent(one.calibration_error, 1),
         "Brier": lambda one: score(one.brier),
@@ -137,6 +136,11 @@ def _some_curves(run: Shown, label: str) -> list[ClassCurves]:
     if shown := chosen_curves(run, label):
         return shown
     raise InputError(f"The {run.held_out} rows are all of one class, so there is no curve.", "view")
+
+
+def _title(name: str, run: Shown, shown: Sequence[ClassCurves]) -> str:
+    some = f", hardest {len(shown)}" if 1 < len(shown) < len(run.explain(curves).classes) else ""
+    return f"{name}, {run.held_out}{some}"
 
 
 def _legend(run: Shown, one: ClassCurves) -> str:

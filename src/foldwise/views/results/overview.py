@@ -39,7 +39,7 @@ _SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg pre
 MOST_CLASSES = 4
 NAME_WIDTH = 14
 _SMALL_VERDICT = 5
-"""The lines that an 80x24 screen has left under a table and a legible plot."""
+"""The lines that an 80x24 screen has left under legible plots."""
 _LARGE_VERDICT = 14
 
 
@@ -78,16 +78,17 @@ def overview(run: Shown) -> View:
     if run.room == "large":
         return View(headline(run.result), (*_dashboard(run), *verdict_lines(run, _LARGE_VERDICT)))
     stacks: tuple[tuple[Block, ...], ...]
-    room = ROOM_LINES
     if run.result.task is Task.REGRESSION:
         stacks = ((_scores(run.result), residual_plot(run, small=True)), (predicted_plot(run),))
-        room = _SMALL_VERDICT if run.room == "small" else room
     else:
         # The legend of more curves would take the lines that a small screen has for the plot.
         few = len(run.result.classes or ()) <= MOST_CLASSES
         curves = chosen_curves(run, most=MOST_CLASSES if few else 2)
         stacks = ((_scores(run.result), _classes(run)), (roc_plot(run, curves),) if curves else ())
-    return View(headline(run.result), (Beside(stacks), *verdict_lines(run, room)))
+    # A second plot or a legend takes lines that the binary overview has for its verdict.
+    tight = run.room == "small" and run.result.task is not Task.BINARY
+    verdict = verdict_lines(run, _SMALL_VERDICT if tight else ROOM_LINES)
+    return View(headline(run.result), (Beside(stacks), *verdict))
 
 
 def _dashboard(run: Shown) -> tuple[Beside, Beside]:

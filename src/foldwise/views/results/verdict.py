@@ -1,10 +1,9 @@
 """The verdict in a few sentences, and every alert in full."""
 
-import math
 from collections.abc import Iterator
 
+from foldwise.charts.canvas import wrap
 from foldwise.charts.numbers import count, score
-from foldwise.charts.safe import shorten
 from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import describe_rule
@@ -17,7 +16,7 @@ from foldwise.views.results.search import tuning_note
 
 # What an 80x24 screen has left under the overview's table and chart.
 ROOM_LINES = 7
-LINE_WIDTH = 72
+LINE_WIDTH = 74
 MOST_SENTENCES = 3
 
 _ROUTINE = ("identifier", "constant")
@@ -59,14 +58,16 @@ def _in_turn(result: Result) -> list[tuple[Line, int]]:
 
 
 def _brief(alert: Alert) -> tuple[Line, int]:
-    return Line(shorten(alert.message, 2 * LINE_WIDTH), alert.severity.value), 1
+    """Return as many of an alert's words as two lines hold."""
+    lines = wrap(alert.message, LINE_WIDTH - 1)
+    return Line(" ".join(lines[:2]) + "…" if lines[2:] else alert.message, alert.severity.value), 1
 
 
 def _left_out_line(alerts: list[Alert]) -> Line:
     names = [name for alert in alerts for name in alert.columns]
     reasons = ", ".join(dict.fromkeys(alert.code for alert in alerts))
     listed = ", ".join(names)
-    if len(listed) + len(reasons) > LINE_WIDTH - 13:
+    if len(listed) + len(reasons) > LINE_WIDTH - 15:
         listed = count(len(names), "column")
     return Line(f"Left out {listed} ({reasons}).", "info")
 
@@ -79,7 +80,7 @@ def _threshold_note(run: Shown) -> Line | None:
 
 
 def _height(lines: list[Line]) -> int:
-    return sum(math.ceil(len(line.text) / LINE_WIDTH) for line in lines)
+    return sum(len(wrap(line.text, LINE_WIDTH)) for line in lines)
 
 
 def _gravest_first(result: Result) -> list[Alert]:
