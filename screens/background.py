@@ -14,6 +14,7 @@ from textual.dom import DOMNode
 
 from foldwise.errors import FoldwiseError
 from foldwise.screens.dialogs import ErrorDialog
+from foldwise.widgets.held_screen import frame_is_out
 
 T = TypeVar("T")
 
@@ -50,6 +51,7 @@ def work(
             raise FoldwiseError(_NO_MEMORY) from None
 
     async def answer() -> None:
+        await frame_is_out(node.app)  # The thread would halve the speed of drawing it.
         try:
             result = await _in_thread(perform, turn)
         except FoldwiseError as error:

@@ -90,7 +90,7 @@ class BaseScreen(HeldScreen[None]):
 
     def compose(self) -> ComposeResult:
         tabs = [replace(self.hint(f"go_{name}"), label=name.title()) for name in SCREENS]
-        yield TopBar(tabs, f"go_{self.TAB or self.app.current_mode}")
+        yield TopBar(tabs, f"go_{self.TAB or self.id}")
         with Vertical(id="body"):
             yield from self.body()
         yield self._key_bar

@@ -61,6 +61,8 @@ class Cells(Vertical):
         yield self._status
 
     def show(self, table: Table, targets: Sequence[str]) -> None:
+        if table is self._table and targets == self._targets:
+            return
         before, self._table, self._targets = self._table, table, targets
         if table is before:
             self._draw(self.how, self._rows)

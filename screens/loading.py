@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 _RETRIES = {"sample": "100000", "encoding": "", "sep": "", "sheet": "", "skip_rows": ""}
 """The options that are offered when a file cannot be read without them, with a first value."""
+_REPORT_SECONDS = 0.2
+"""Each report redraws a line, which takes time from the keys."""
 
 
 class _Abandoned(FoldwiseError):
@@ -46,6 +49,7 @@ class Loading:
         self.piped: Path | None = None
         """What came from standard input, which a spec with no file reads."""
         self._turn = 0
+        self._report_due = 0.0
         self._before: tuple[Spec, Table | None] = (session.spec, None)
 
     @property
@@ -100,6 +104,7 @@ class Loading:
 
     def _set(self, progress: float | None) -> None:
         self._turn += 1
+        self._report_due = 0.0
         self.progress, self.preview, self.error = progress, None, None
         self._session.tell(Change.LOADING)
 
@@ -126,7 +131,9 @@ class Loading:
 
     def _advance(self, share: float) -> None:
         self.progress = share
-        self._session.tell(Change.LOADING)
+        if (now := time.monotonic()) >= self._report_due:
+            self._report_due = now + _REPORT_SECONDS
+            self._session.tell(Change.LOADING)
 
     def _show_preview(self, table: Table) -> None:
         self.preview = table

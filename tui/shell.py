@@ -37,6 +37,7 @@ from foldwise.widgets.appearance import AsciiFilter
 
 _ROLES: dict[SeverityLevel, Role | None] = {"warning": "warning", "error": "danger"}
 _NO_COLOUR = (NoColor(),)
+_BETWEEN_KEYS = 0.02
 _IN_DIALOGS_TOO = ("quit", "suspend")
 
 
@@ -67,7 +68,7 @@ class Foldwise(App[None], inherit_bindings=False):
         self.bug: BaseException | None = None
         self._resuming = Resuming(self.session, options)
         self._complaint, self._warm_up = complaint, warm_up
-        self._warming = Warming(self.session)
+        self._warming = Warming(self.session, self._build_screen)
         for theme in THEMES.values():
             self.register_theme(theme)
         # Assigning the theme would parse the stylesheet twice more before the first frame.
@@ -193,11 +194,20 @@ class Foldwise(App[None], inherit_bindings=False):
         if isinstance(self._driver, Driver):
             self._driver.shown.forget()
 
+    async def _build_screen(self, name: str) -> None:
+        """Make a screen out of sight, between keys."""
+        await asyncio.sleep(_BETWEEN_KEYS)
+        while self.keyboard.busy:
+            await asyncio.sleep(_BETWEEN_KEYS)
+        if self.is_running:
+            await self._init_mode(name)
+
     def _make_screen(self, name: str) -> BaseScreen:
         if name in ("explore", "results"):
             import_pandas()
         module = import_module(f"foldwise.screens.{name}")
         screen: BaseScreen = getattr(module, f"{name.title()}Screen")(self.session)
+        screen.id = name
         # Textual takes a new screen for stale, and would parse every stylesheet again for it.
         screen._css_update_count = self._css_update_count
         return screen

@@ -1,5 +1,6 @@
 """Getting ready for the next keys while the user looks at the data."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -8,33 +9,52 @@ from foldwise.screens.background import work
 from foldwise.screens.base import SCREENS
 from foldwise.screens.session import Session
 
-_MODULES = (*(f"screens.{name}" for name in (*SCREENS, "help")), "charts.plots")
+_MODULES = (
+    *(f"screens.{name}" for name in (*SCREENS, "help", "data_notes")),
+    "charts.plots",
+    "engine.training.cost",
+)
+_SLOW_TO_BUILD = ("explore", "model", "results")
 _LARGE_BYTES = 10_000_000
 
 
 class Warming:
-    """Starts the worker and imports the other screens, without slowing the table's reading."""
+    """Starts the worker and builds the other screens, without slowing the table's reading."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._waiting = [self._import_screens]
+    def __init__(self, session: Session, build: Callable[[str], Awaitable[None]]) -> None:
+        self._session, self._build = session, build
+        self._screens_wait, self._worker_waits = True, True
 
     def start(self) -> None:
         session = self._session
-        if _is_large(session.spec.file or session.loading.piped):
-            self._waiting.append(session.training.warm_up)
-        else:
-            session.training.warm_up()
+        if not _is_large(session.spec.file or session.loading.piped):
+            self._start_worker()
         session.changed.subscribe(session.app, self._go_on)
         self._go_on()
 
     def _go_on(self, _: object = None) -> None:
-        while self._waiting and not self._session.loading.busy:
-            self._waiting.pop()()
+        loading = self._session.loading
+        if self._screens_wait and (loading.preview or not loading.busy):
+            self._import_screens()
+        if self._worker_waits and not loading.busy:
+            self._start_worker()
+
+    def _start_worker(self) -> None:
+        self._worker_waits = False
+        self._session.training.warm_up()
 
     def _import_screens(self) -> None:
-        names = [f"foldwise.{name}" for name in _MODULES]
-        work(self._session.app, lambda: [*map(import_module, names)], group="import")
+        self._screens_wait = False
+        app, names = self._session.app, [f"foldwise.{name}" for name in _MODULES]
+
+        def imported(_: object) -> None:
+            app.run_worker(self._build_screens, group="build")  # type: ignore[arg-type]
+
+        work(app, lambda: [*map(import_module, names)], imported, group="import")
+
+    async def _build_screens(self) -> None:
+        for name in _SLOW_TO_BUILD:
+            await self._build(name)
 
 
 def _is_large(file: str | Path | None) -> bool:

@@ -118,7 +118,30 @@ def test_nothing_heavy_is_imported_before_the_first_frame(terminal, tmp_path):
     assert user.ends() == 0
     assert b"Reading iris" in user.received
     heavy = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "plotext", "matplotlib", "joblib"}
-    assert not heavy & set((tmp_path / "modules").read_text().split())
+    later = {f"foldwise.{name}" for name in ("runs.store", "charts.chart", "widgets.form")}
+    assert not (heavy | later) & set((tmp_path / "modules").read_text().split())
+
+
+def test_the_app_itself_never_imports_scikit_learn(terminal, tmp_path):
+    (tmp_path / "without.py").write_text(
+        "import sys\n"
+        "from foldwise.cli import main\n"
+        "sys.modules['sklearn'] = None\n"
+        "main(['churn'])\n"
+    )
+    user = terminal(sys.executable, "without.py")
+    user.sees("row 1 of")
+    for keys, sight in (
+        ("2", "median"),
+        ("3", "scored by"),
+        ("r", "false positive rate"),
+        ("5", "1 run"),
+        ("c", "has the best mean"),
+    ):
+        user.process.send(keys)
+        user.sees(sight)
+    user.process.send("q")
+    assert user.ends() == 0
 
 
 def test_without_a_terminal_it_says_what_to_use_instead():
