@@ -44,9 +44,8 @@ class Relay:
             self._attend()
             with ExitStack() as stack:
                 problems = problems or self._posed_again()
-                build(
-                    recipe(problems[0], Candidate(BASELINE))
-                )  # imports, off the first row's clock
+                # Importing scikit-learn is no part of the first row's seconds.
+                build(recipe(problems[0], Candidate(BASELINE)))
                 # The last run outlasts the others, so it stands for all in the share of cores.
                 executor = executor_for(self._runs[-1], problems[0], stack, isolate=self._isolate)
                 stack.enter_context(closing(executor))
