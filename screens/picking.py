@@ -19,6 +19,9 @@ T = TypeVar("T")
 Choices: TypeAlias = Sequence[str] | Mapping[str, Sequence[str]]
 """Names, or names with the cells to show beside them."""
 
+_SHORT_ROW = 66
+_WIDE_SCREEN = 100
+
 STEERING: list[BindingType] = [
     replace(key, action=f"steer({key.action!r})") for key in keys.STEERING
 ]
@@ -83,6 +86,8 @@ class _Chooser(Dialog[T]):
     def on_resize(self) -> None:
         room = self.size.height - (10 if self._help else 8)
         self._list.styles.height = max(min(len(self.choices), room), 1)
+        cut = any(len(name) + sum(map(len, own)) > _SHORT_ROW for name, own in self.choices.items())
+        self.query_one("#dialog").set_class(cut and self.size.width > _WIDE_SCREEN, "wide")
 
     def on_input_changed(self, changed: TextField.Changed) -> None:
         if (shown := narrow(self.choices, changed.value)) != self.shown or changed.value:

@@ -22,6 +22,7 @@ from foldwise.screens.results_browsing import RunBrowser
 from foldwise.screens.results_fetching import Unanswered
 from foldwise.screens.session import LEADERBOARD
 from foldwise.views.results import Choice
+from foldwise.views.results.overview import overview
 from foldwise.views.results.threshold import SAVED, step, threshold
 from foldwise.views.results.verdict import alerts, open_fixes
 from foldwise.widgets.bars import Hint
@@ -36,7 +37,7 @@ class ResultsScreen(RunBrowser):
     FOOTER = (
         *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_JUMP_ACTIONS, "back"),
         *("choose", *_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
-        *("open_test", "predict", "export", "zoom", "run", "filter"),
+        *("zoom", "open_test", "predict", "export", "run", "filter"),
     )
 
     _opening: StoredRun | None = None
@@ -90,6 +91,11 @@ class ResultsScreen(RunBrowser):
         elif action == "lower_threshold" and self.offers(action):
             return Hint(self.key_of("raise_threshold") + hint.key, "move", action)
         return replace(hint, label=label)
+
+    def footer(self) -> tuple[str, ...]:
+        """The overview's chart has a view of its own, so there the next steps come first."""
+        on_overview = self.shown is not None and self.place.view is overview
+        return tuple(sorted(self.FOOTER, key=lambda action: on_overview and action == "zoom"))
 
     def steers(self, action: str) -> bool:
         return super().steers(action) or (action == "cancel" and bool(self.fetcher.pending))

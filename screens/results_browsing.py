@@ -8,7 +8,7 @@ from textual import events
 from textual.app import ComposeResult
 
 from foldwise.charts.safe import shorten
-from foldwise.engine.metrics import METRICS
+from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.state import State, Status
 from foldwise.runs.stored import StoredRun
@@ -19,6 +19,7 @@ from foldwise.screens.results_stage import Stage
 from foldwise.screens.session import Change, Session
 from foldwise.views.blocks import Line, View
 from foldwise.views.results import ResultView, Room, Shown
+from foldwise.views.results.folds import folds, intervals_view
 from foldwise.views.results.overview import headline, headline_metrics, overview
 from foldwise.views.results.progress import fitting_line, progress_line, standings_view
 from foldwise.widgets.caption import Caption
@@ -80,6 +81,8 @@ class RunBrowser(BaseScreen):
         names = headline_metrics(self.shown.result) if view is overview else []
         if "metric" in self.settled:
             names = [self.settled["metric"]]
+        if view in (folds, intervals_view):
+            names = list(dict.fromkeys((*names, *metrics_for(self.shown.result.task))))
         metrics = (f"{METRICS[name].label}: {METRICS[name].help}" for name in names)
         return view.title, "\n".join((view.help, *metrics))
 

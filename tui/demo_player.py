@@ -69,7 +69,8 @@ class Player:
 
     def _training(self) -> bool:
         session = self._app.session
-        return bool(session.training.active) or session.comparing.active
+        training = session.training
+        return training.starting or bool(training.active) or session.comparing.active
 
     def _working(self) -> bool:
         app = self._app

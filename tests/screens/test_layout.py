@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from foldwise.datasets.read import read_table
+from foldwise.engine.catalogue import MODELS
 from foldwise.engine.options import make_spec
 from foldwise.runs import jobs
 from foldwise.runs.store import Store
@@ -54,3 +55,17 @@ async def test_the_narrowest_window_cuts_no_number_in_explores_list(drive):
     async with drive(file="iris", size=(60, 16)) as user:
         await user.press("2", "]", "]", "]")
         assert re.match(r" petal_\w+ +0\.\d\d ", user.text().splitlines()[3])
+
+
+async def test_a_list_of_long_lines_uses_a_wide_window(drive):
+    async with drive(file="iris", size=(160, 40)) as user:
+        await user.type("3/model")
+        await user.press("enter", "enter")
+        assert MODELS["random-forest"].help in user.text()
+
+
+async def test_help_explains_every_metric_that_the_folds_list(drive, run):
+    async with drive(file="long.csv", size=(120, 60)) as user:
+        user.session.select(run)
+        await user.press("4", "]", "?")
+        assert all(f"{label}: " in user.text() for label in ("ROC AUC", "MCC", "log loss"))
