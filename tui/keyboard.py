@@ -41,9 +41,10 @@ class Keyboard:
             await self._hold()
             await self._deliver(self._waiting.popleft())
             await caught_up(self._app)
-            if not self._waiting and self._app.is_running:
+            if not self._waiting:
                 self._pressed.clear()
-                self._app.screen._on_timer_update()  # Draw now, and not at the next tick.
+                if self._app.is_running:
+                    self._app.screen._on_timer_update()  # Draw now, and not at the next tick.
 
     async def _hold(self) -> None:
         """Wait until the screen is ready for the next key, or the user gives up on it."""
