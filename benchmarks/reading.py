@@ -89,6 +89,15 @@ def measure(read: Callable[[Path, Callable[[object], None]], None], path: Path) 
     return Cost(shown[-1] - ticks[0], shown[0] - ticks[0], max(np.diff(ticks)), max(sizes) / 1e6)
 
 
+def quickest(read: Callable[[Path, Callable[[object], None]], None], path: Path) -> Cost:
+    """Return the best of some runs in a row.
+
+    In a virtual machine, memory that the last process has just freed is much quicker to take.
+    Taking turns would therefore favour whichever reader follows one that is like it.
+    """
+    return min((alone(measure, read, path) for _ in range(REPEATS)), key=lambda cost: cost.seconds)
+
+
 def main(sizes: list[int]) -> None:
     readers = {
         "pandas": with_pandas,
@@ -105,8 +114,7 @@ def main(sizes: list[int]) -> None:
             path = Path(folder) / "mixed.csv"
             alone(write_table, path, rows)
             alone(check_agreement, path)
-            rounds = [[alone(measure, r, path) for r in readers.values()] for _ in range(REPEATS)]
-        best = [min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds, strict=True)]
+            best = [quickest(read, path) for read in readers.values()]
         for name, cost in zip(readers, best, strict=True):
             print(
                 f"{rows:10,} {name:15} {cost.seconds:7.2f} {cost.seconds / best[0].seconds:5.2f}× "

@@ -1,6 +1,7 @@
 """Columns of cells in Arrow, whose functions are fast and let other threads run."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
@@ -32,7 +33,8 @@ def simplest(cells: Cells) -> Cells:
     """Return values of any Arrow type as text, int64, float64 or timestamps."""
     kind, types = cells.type, pa.types
     if types.is_dictionary(kind):
-        return simplest(cells.cast(kind.value_type))
+        coded = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+        return simplest(coded.dictionary).take(coded.indices)
     if is_text(cells) or types.is_timestamp(kind):
         return cells
     if types.is_boolean(kind):
@@ -48,6 +50,9 @@ def simplest(cells: Cells) -> Cells:
         return pc.divide(cells.cast(pa.int64()).cast(pa.float64(), safe=False), a_second)
     if types.is_integer(kind) or types.is_decimal(kind) or types.is_string_view(kind):
         return cells.cast(pa.large_string())
+    if types.is_binary(kind) or types.is_large_binary(kind):
+        with suppress(pa.ArrowInvalid):  # Hive and older Spark store text so.
+            return cells.cast(pa.large_string())
     spelled = [None if value is None else str(value) for value in cells.to_pylist()]
     return pa.array(spelled, pa.large_string())
 

@@ -162,8 +162,17 @@ def _is_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     if len(row) > 1 and list(row) == [str(position) for position in range(len(row))]:
         # pandas numbers the columns so. Two or three small whole numbers may well be data, though.
         return len(row) > 3 or not all(cell.isdecimal() for other in below for cell in other)
+    if _dates_over_numbers(row, below):
+        return True
     scale = _is_scale(row) and not any(map(_is_scale, below[:3]))
     return body.names_years(row) or (scale and bool(words or unseen or not row[0]))
+
+
+def _dates_over_numbers(row: Row, below: Sequence[Row]) -> bool:
+    """Return whether dates head several columns of plain numbers, as periods of a wide table."""
+    dated = [at for at, cell in enumerate(row) if re.match(r"\d+[-/]\d|[A-Z][a-z]{2}[- ]\d", cell)]
+    cells = [cell for at in dated for cell in column_of(below, at) if is_figure(cell)]
+    return len(dated) >= 2 and bool(cells) and all(re.fullmatch(r"-?[\d.,]+", c) for c in cells)
 
 
 def _is_scale(row: Row) -> bool:

@@ -13,6 +13,7 @@ from foldwise.datasets.numeric import plain_numbers, stored_numbers, written_num
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed
 from foldwise.datasets.table import Column
+from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
 
 _NUMBER = r"^[-+(]?[$€£]? ?\d+([.,]\d{3})*([.,]\d+)?[%)]?$"
@@ -58,8 +59,11 @@ def _near_misses(column: Distinct, typed: Column) -> list[Finding]:
     if matching(some, r"^\d+$").all():
         return [Finding("Numbers are kept as codes, digit for digit,", "kind")] if len(some) else []
     for noun, pattern in (("dates", _DATE), ("numbers", _NUMBER)):
-        if matching(some, pattern).mean() > 0.5:
-            return [Finding(f"Too many cells do not fit, so {noun} are read as words", "kind")]
+        if (fits := matching(some, pattern)).mean() > 0.5:
+            odd = quoted(some[int(fits.argmin())].as_py())
+            why = f"Cells such as {odd} are no {noun}"
+            why = f"The {noun} are not written in one way" if fits.all() else why
+            return [Finding(f"{why}, so all are read as words", "kind")]
     return []
 
 

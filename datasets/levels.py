@@ -43,9 +43,10 @@ def words(column: Distinct, rules: Rules) -> Typed:
     findings = []
     if len(column.texts) < 1000 and not rules.like:
         others = set(column.texts.drop_null().to_pylist()) - set(met)
-        for code in [cell for cell in met if is_code(cell, others)]:
+        declared = ["NA"] if rules.categorical else []
+        for code in [cell for cell in met if cell in declared or is_code(cell, others)]:
             if code not in rules.gaps.added:
-                remark = "It stands among other codes of its kind."
+                remark = "It is a code like the other levels."
                 findings.append(Finding(f"{quoted(code)} is a value", "na", met.pop(code), remark))
     column = column.lacking(met)
     findings += gap_findings(met, rules.gaps)

@@ -15,6 +15,7 @@ from foldwise.datasets.names import tidy_name, unique_names
 from foldwise.datasets.raw import Raw
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.rules import (
+    Finding,
     Habits,
     Rules,
     Typed,
@@ -36,6 +37,7 @@ __all__ = ["Chunk", "Source", "read_like", "read_row", "read_table"]
 _PREVIEW_ROWS = 1000
 _PARSING_SHARE = 0.5
 _LONG_ROWS = 20_000
+_SECONDS = Finding("Lengths of time are read as seconds", None)
 
 
 def read_table(
@@ -130,6 +132,7 @@ def _typed(
         raise InputError(f"{raw.name} is empty: no column holds anything.", "file")
 
     findings = [(own.column.name, finding) for own in kept.values() for finding in own.findings]
+    findings += [(names[position], _SECONDS) for position in raw.layout.durations]
     pairs = zip(names, raw.header, strict=True)
     renamed = {name: cell for name, cell in pairs if name != cell and any(raw.header)}
     return Table(

@@ -224,7 +224,14 @@ def _select(table: Table, wanted: Sequence[str], variable: str) -> list[str]:
         positions = dict(zip(table.columns, layout.positions, strict=True))
         chosen = [positions[name] for name in wanted]
         lines.append(_listing(f"{variable} = {variable}.iloc[:, [", chosen, "]]"))
-    return [*lines, _listing(f"{variable}.columns = [", wanted)]
+    lines.append(_listing(f"{variable}.columns = [", wanted))
+    for name, position in zip(table.columns, layout.positions, strict=True):
+        if position in layout.durations and name in wanted:
+            column = f"{variable}[{literal(name)}]"
+            lines.append(
+                f'{column} = pd.to_timedelta({column}, errors="coerce").dt.total_seconds()'
+            )
+    return lines
 
 
 def _convert(variable: str, steps: dict[str, str | None]) -> list[str]:

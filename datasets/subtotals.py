@@ -130,8 +130,8 @@ class _Ledger:
         if self.marked.any():
             found[self.marked] |= self.adding()[0].any(axis=1)
         for row in np.flatnonzero(self.marked[1:] & self.marked[:-1]) + 1:
-            above, own = np.nansum(np.abs(self.numbers[row - 1 : row + 1]), axis=1)
-            found[row] |= found[row - 1] and own >= above
+            above, own = np.abs(self.numbers[row - 1 : row + 1])
+            found[row] |= found[row - 1] and np.nansum(own - above) >= 0
         return found
 
 

@@ -80,6 +80,8 @@ class Layout:
     """The field that each of the table's columns came from."""
     merged: tuple[tuple[int, int, int], ...] = ()
     """The first row, last row and field of each cell that spans rows, counted from `first_row`."""
+    durations: tuple[int, ...] = ()
+    """The fields that are stored as lengths of time, and read as seconds."""
     row_names: bool = False
     """Each row starts with a field that the header lacks."""
     renamed: dict[str, str] = field(default_factory=dict)

@@ -1,10 +1,11 @@
 """Parquet and Feather."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet as pq
 
 from foldwise.datasets.cells import simplest
@@ -40,6 +41,13 @@ def read_feather(request: Request) -> Raw:
     return _raw(request, "feather", file.schema, pieces)
 
 
+def read_old_feather(request: Request) -> Raw:
+    """Read a file of Feather's first version, which R's `feather` package still writes."""
+    with _reported(request):
+        table = pyarrow.feather.read_table(pa.BufferReader(request.origin.open().read()))
+    return _raw(request, "feather", table.schema, ((piece, 1) for piece in table.to_batches()))
+
+
 def _seekable(request: Request) -> object:
     stream = request.origin.open()
     return pa.BufferReader(stream.read()) if request.origin.compression else stream
@@ -50,6 +58,9 @@ def _raw(
 ) -> Raw:
     kept = [n for n, name in enumerate(schema.names) if not _PANDAS_INDEX.fullmatch(name)]
 
+    def of_type(test: Callable[[pa.DataType], bool]) -> list[int]:
+        return [position for position, n in enumerate(kept) if test(schema.field(n).type)]
+
     def batches() -> Iterator[Batch]:
         with _reported(request):
             for piece, done in pieces:
@@ -59,12 +70,8 @@ def _raw(
         name=request.origin.name,
         header=[schema.field(n).name for n in kept],
         batches=batches(),
-        layout=Layout(format=format),
-        categorical={
-            position
-            for position, n in enumerate(kept)
-            if pa.types.is_dictionary(schema.field(n).type)
-        },
+        layout=Layout(format=format, durations=tuple(of_type(pa.types.is_duration))),
+        categorical=set(of_type(pa.types.is_dictionary)),
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from foldwise.datasets.formats.columnar import read_feather, read_parquet
+from foldwise.datasets.formats.columnar import read_feather, read_old_feather, read_parquet
 from foldwise.datasets.formats.delimited import read_delimited
 from foldwise.datasets.formats.records import read_json_array, read_json_lines
 from foldwise.datasets.formats.text import find_encoding, open_text
@@ -16,6 +16,7 @@ from foldwise.errors import InputError
 _BINARY: dict[bytes, Callable[[Request], Raw]] = {
     rb"PAR1[\x00-\x08\x15]": read_parquet,
     rb"ARROW1\x00": read_feather,
+    rb"FEA1\x00": read_old_feather,
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
 }
 _TEXT: dict[str, Callable[[Request, str], Raw]] = {

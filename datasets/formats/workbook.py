@@ -3,7 +3,7 @@
 import datetime
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,15 @@ def read_workbook(request: Request) -> Raw:
     if others and not options.sheet:
         message = f"Read the sheet {quoted(sheet.name)}. The workbook also has {listed(others)}."
         notes.insert(0, Note(message=message, option="sheet"))
+    if width == 1 and _are_unsplit([row[0] for row in head[top:]]):
+        message = (
+            "Each row is one cell with separators in it. Save the sheet as CSV, and open that."
+        )
+        notes.append(Note(message=message))
+
+    def holding(test: Callable[[object], bool]) -> tuple[int, ...]:
+        return tuple(at for at in range(width) if any(test(row[at]) for row in values))
+
     return Raw(
         name=origin.name,
         header=heading.names or [""] * width,
@@ -85,9 +94,10 @@ def read_workbook(request: Request) -> Raw:
             header_rows=heading.header_rows,
             first_row=top,
             merged=merged,
+            durations=holding(lambda value: isinstance(value, datetime.timedelta)),
         ),
         notes=notes,
-        fractional={at for at in range(width) if any(_is_fraction(row[at]) for row in values)},
+        fractional=set(holding(_is_fraction)),
     )
 
 
@@ -135,6 +145,10 @@ def _fill_merged(values: list[list[Any]], ranges: _Ranges) -> list[tuple[int, in
         for row in values[first + 1 : last + 1]:
             row[position] = values[first][position]
     return spans
+
+
+def _are_unsplit(cells: Sequence[str]) -> bool:
+    return any(all(cell.count(sep) >= 2 for cell in cells if cell) for sep in ",;\t")
 
 
 def _is_fraction(value: object) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.feather
 import pytest
 import xlwt
 
@@ -32,6 +33,7 @@ WRITERS = {
     "ods": lambda path: FRAME.to_excel(path, index=False, engine="odf"),
     "parquet": FRAME.set_axis([7, 3, 5]).to_parquet,
     "feather": FRAME.to_feather,
+    "v1": lambda path: pyarrow.feather.write_feather(FRAME, path, version=1),
     "jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True, date_format="iso"),
     "jsonl.gz": lambda path: FRAME.to_json(path, orient="records", lines=True, date_format="iso"),
     "json": lambda path: FRAME.to_json(path, orient="records", indent=2, date_format="iso"),
@@ -58,7 +60,7 @@ def zipped(**files):
     return content.getvalue()
 
 
-@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells", "ignore:Feather V1")
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_every_format_gives_the_same_table_whatever_its_name(suffix, tmp_path, cells, scripted):
     WRITERS[suffix](tmp_path / f"homes.{suffix}")
@@ -259,3 +261,38 @@ def test_an_old_excel_file_is_read_like_a_new_one(tmp_path, cells, scripted):
     book.save(path)
     table = read_table(path)
     assert cells(table) == cells(scripted(table, path)) == cells(FRAME)
+
+
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+def test_lengths_of_time_are_seconds_in_a_script_too(tmp_path, cells, said, scripted):
+    laps = pd.DataFrame({"n": [1, 2], "lap": pd.to_timedelta([90, 90_000], unit="s")})
+    laps.to_parquet(tmp_path / "laps.parquet")
+    book = openpyxl.Workbook()
+    for row in [("n", "lap"), *zip(laps["n"], laps["lap"], strict=True)]:
+        book.active.append(row)
+    book.save(tmp_path / "laps.xlsx")
+    for path in tmp_path.glob("laps.*"):
+        table = read_table(path)
+        assert cells(table)["lap"] == cells(scripted(table, path))["lap"] == [90, 90_000]
+        assert "seconds in lap" in said(table, None)
+
+
+def test_text_that_is_stored_as_bytes_is_text(tmp_path, cells):
+    pd.DataFrame({"city": ["Köln".encode(), b"Rome"]}).to_parquet(tmp_path / "t.parquet")
+    assert cells(read_table(tmp_path / "t.parquet")) == {"city": ["Köln", "Rome"]}
+
+
+def test_a_level_that_the_format_declares_is_a_value(read, cells):
+    table = read("@relation r\n@attribute gene {NA,PB1}\n@data\nNA\nPB1\n?\n")
+    assert cells(table) == {"gene": ["NA", "PB1", None]}
+
+
+def test_a_sheet_of_unsplit_lines_says_what_to_do(tmp_path, said):
+    pd.DataFrame({"a,b,c": ["1,x,3", "4,y,6"]}).to_excel(tmp_path / "t.xlsx", index=False)
+    assert "Save the sheet as CSV" in said(read_table(tmp_path / "t.xlsx"), None)
+
+
+def test_levels_of_any_type_are_read(tmp_path):
+    bands = pa.DictionaryArray.from_arrays([0, None, 0], pa.array([{"left": 1, "right": 2}]))
+    pyarrow.feather.write_feather(pa.table({"band": bands}), tmp_path / "t.feather")
+    assert read_table(tmp_path / "t.feather").frame["band"].value_counts().tolist() == [2]

@@ -274,8 +274,12 @@ def test_short_years_months_and_ordinals_are_dates(column, cells, written, days)
     ("written", "reason"),
     [
         (["02134", "90210", "?"], "kept as codes"),
-        (["€5", "$6", "£7", "$8"], "numbers are read as words"),
-        (["13/01/2024", "01/13/2024", "14/01/2024", "01/15/2024"], "dates are read as words"),
+        (["€5", "$6", "£7", "$8"], "numbers are not written in one way"),
+        (
+            ["13/01/2024", "01/13/2024", "14/01/2024", "01/15/2024"],
+            "dates are not written in one way",
+        ),
+        (["1.5", "2.5", "3.5", "A/5", "PC 7"], 'such as "A/5" are no numbers'),
     ],
 )
 def test_figures_that_stay_words_get_a_note(column, said, written, reason):

@@ -128,6 +128,7 @@ def test_a_first_row_of_data_is_not_taken_for_a_header(text, read):
     ("text", "names"),
     [
         ("country,1990,2000\nA,1.5,2\nB,3,4\n", ["country", "1990", "2000"]),
+        ("shop,2024-01,2024-02\nA,5,2\nB,3,4\n", ["shop", "2024-01", "2024-02"]),
         ("0,1,2\n1.5,2.5,3\n2.5,1,7\n", ["0", "1", "2"]),
         (",born,died\nAnn,1900,1980\nBob,1910,1990\n", ["column_1", "born", "died"]),
         (",a\n0,1.5\n1,2.5\n", ["column_1", "a"]),

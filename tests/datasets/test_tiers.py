@@ -70,6 +70,7 @@ def test_the_user_says_how_many_rows_are_joined(read, write):
         read(text, header_rows=9)
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_merged_cells_say_where_a_group_ends(tmp_path, cells, scripted):
     book = openpyxl.Workbook()
     rows = [["Marks"], ["id", "Exam", None, None], [None, "art", "law", "age"]]
