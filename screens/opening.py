@@ -40,6 +40,7 @@ class Opener(Vertical):
         self.field = TextField(placeholder="type a path, or choose below")
         self.field.select_on_focus = False
         self.list = PickList(empty="No such file here. Backspace goes back.")
+        self.list.steered = True
 
     def compose(self) -> ComposeResult:
         yield self.field

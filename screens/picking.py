@@ -60,7 +60,7 @@ class _Chooser(Dialog[T]):
         self.shown = list(self.choices)
         self._help = help
         self._list = PickList(empty="Nothing matches. Backspace widens the search.")
-        self._list.can_focus = False
+        self._list.can_focus, self._list.steered = False, True
         self.draw(next((at for at, name in enumerate(self.shown) if name == current), 0))
 
     @property

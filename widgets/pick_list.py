@@ -16,6 +16,9 @@ from foldwise.widgets.cursor_view import CursorView
 class PickList(CursorView):
     """Shows a `Grid`, one line a row. Columns that do not fit are left off, the last first."""
 
+    steered = False
+    """Whether a text field moves the cursor, which then shows as if it had focus."""
+
     @dataclass
     class Event(Message):
         pick_list: PickList
@@ -79,7 +82,7 @@ class PickList(CursorView):
         if self._fitted is None or (row := self.row_at(y)) is None:
             return Text()
         (line,) = self._fitted.row(row, self._fitted.pages[0])
-        return self.under_cursor(line, self.has_focus) if row == self.row else line
+        return self.under_cursor(line, self.has_focus or self.steered) if row == self.row else line
 
     def moved(self) -> None:
         self.post_message(self.Highlighted(self, self.row))

@@ -69,3 +69,15 @@ async def test_help_explains_every_metric_that_the_folds_list(drive, run):
         user.session.select(run)
         await user.press("4", "]", "?")
         assert all(f"{label}: " in user.text() for label in ("ROC AUC", "MCC", "log loss"))
+
+
+async def test_the_cursor_of_a_list_under_a_text_field_is_as_plain_as_any(drive):
+    def background(user, words):
+        y, line = next(pair for pair in enumerate(user.text().splitlines()) if words in pair[1])
+        return user.app.screen.get_style_at(line.index(words), y).bgcolor
+
+    async with drive(file="iris") as user:
+        await user.press("3")
+        focused = background(user, "target")
+        await user.press(":")
+        assert background(user, "Change this field") == focused
