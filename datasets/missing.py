@@ -25,11 +25,9 @@ MAYBE_MISSING = frozenset(
 )  # fmt: skip
 """In any letter case: missing among numbers and dates, and a value among words."""
 
-_REGIONS = re.compile(
-    r"emea|apac|apj|apjc|aspac|latam|lac|anz|mena|mea|dach|eu|eur|euw|eune|sa|sea|oce|row|jp"
-    r"|europe|asia|africa|oceania|afr|cis",
-    re.IGNORECASE,
-)
+_SALES_REGION = re.compile(r"(?i)(emea|apac|apjc?|aspac|latam|anz|mena)\b")
+_REGION = re.compile(r"(?i)eu|eur|euw|eune|sa|sea|oce|row|jp|afr|europe|asia|africa|oceania")
+_NORTH_AMERICA = re.compile(r"(?i)(north.?)?amer|n(or)?am$")
 
 
 @dataclass(frozen=True)
@@ -57,8 +55,8 @@ def is_code(cell: str, others: Collection[str]) -> bool:
     if cell not in ("NA", "na") or not others:
         return False
     code = re.compile("[A-Z]{2}" if cell == "NA" else "[a-z]{2}")
-    codes = sum(code.fullmatch(other) is not None for other in others)
-    regions = [other for other in others if _REGIONS.fullmatch(other)]
-    longer = any(len(region) > 2 for region in regions)
-    named = any(re.search(r"(?i)^(north.?)?amer|^n(or)?am$", other) for other in others)
-    return codes >= 0.9 * len(others) or (longer and 2 * len(regions) >= len(others) and not named)
+    if sum(code.fullmatch(other) is not None for other in others) >= 0.9 * len(others):
+        return True
+    regions = [other for other in others if _REGION.fullmatch(other)]
+    regional = any(map(_SALES_REGION.match, others)) or 2 * len(regions) >= max(len(others), 3)
+    return regional and not any(map(_NORTH_AMERICA.match, others))
