@@ -10,6 +10,7 @@ import pandas as pd
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.call import Call, build
+from foldwise.engine.models.gaussian import without_few_steps
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array
 from foldwise.engine.preparing.branches import Step
@@ -41,7 +42,7 @@ class Prepared(Matrices):
 
     def pipeline(self, model: Any) -> Any:
         """Return the fitted steps and a fitted model as one pipeline."""
-        return build(pipeline_of([*self.steps, ("model", model)]))
+        return without_few_steps(build(pipeline_of([*self.steps, ("model", model)])))
 
 
 class PreparedFolds:
@@ -69,8 +70,7 @@ class PreparedFolds:
         most = None if path else LINEAR_SAMPLE if branches.model.linear else FITTED_SAMPLE
         key = (path, most, candidate.rows, coded, repr(steps))
         if key not in kept:
-            while len(kept) > _MOST_KEPT or sum(f.nbytes for f in kept.values()) > CACHE_BYTES:
-                kept.popitem(last=False)
+            self._make_room(path)
             rows = problem.sample(problem.fitted_rows(path), candidate.rows)
             scored = _evenly(rows, most) if most else problem.fold(path).valid
             kept[key] = self._prepare(steps, rows, scored, path[-1] if path else 0, coded=coded)
@@ -85,6 +85,14 @@ class PreparedFolds:
             if name != "resample":
                 scored = step.transform(scored)
         return replace(fold, scored=scored, scored_rows=rows)
+
+    def _make_room(self, path: tuple[int, ...]) -> None:
+        kept, share = self._kept, CACHE_BYTES / len(self._problem.folds)
+        # Folds come round in turn, so one that is too large for all to be kept would not last.
+        for key in [key for key, fold in kept.items() if key[0] != path and fold.nbytes > share]:
+            del kept[key]
+        while len(kept) > _MOST_KEPT or sum(fold.nbytes for fold in kept.values()) > CACHE_BYTES:
+            kept.popitem(last=False)
 
     def _features(self, rows: Array, *, coded: bool) -> Any:
         if not coded:
