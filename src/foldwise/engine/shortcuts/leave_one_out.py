@@ -1,7 +1,7 @@
 """Leave-one-out for least squares from a single fit.
 
 The error on a row left out is its error in the full fit over one minus its leverage. That holds
-only if leaving a row out would not change how the others are prepared. Standard scaling does change,
+only if leaving a row out would not change how the others are prepared. Standard scaling changes,
 but to ridge that is only another penalty on each column, so its sums are corrected row by row.
 """
 
