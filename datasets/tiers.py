@@ -27,7 +27,8 @@ def find_tiers(
 ) -> range:
     """Return the header's rows, of which `top` is one. It stands alone if its names will do."""
     alone = range(top, top + 1)
-    if options.header is False or (options.header and not options.header_rows):
+    one_row = options.header_rows == 1 or (options.header and not options.header_rows)
+    if one_row or options.header is False:
         return alone
     sizes = [options.header_rows] if options.header_rows else range(2, _MOST_TIERS + 1)
     stacks = [

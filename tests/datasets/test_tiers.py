@@ -66,6 +66,7 @@ def test_the_user_says_how_many_rows_are_joined(read, write):
     assert list(table.columns) == ["Who id", "Marks w", "Marks x", "Marks y", "Marks z"]
     assert next(read_like(write(text), table.columns)).frame.equals(table.frame)
     assert list(read(f",A,,B,\nid,x,y,x,y\n{BODY}", header_rows=1).columns)[-1] == "y_2"
+    assert len(read("a,b\nx,y\n", header_rows=1).frame) == 1
     with pytest.raises(InputError, match="cannot have 9 rows"):
         read(text, header_rows=9)
 
