@@ -46,7 +46,7 @@ class Ranking(PickList):
         line, look = super().line(y), self.look
         if self.row_at(y) not in (None, self.row):
             line.highlight_regex("[•●─]+", look.series(0))
-            line.highlight_regex("·", look.style("faint"))
+            line.highlight_regex("·( ·)*", look.style("faint"))  # as one run, for fewer bytes
             line.highlight_regex("^[★≈] [^ ]+", look.style("good"))
             line.highlight_regex("failed:", look.style("danger"))
         return line

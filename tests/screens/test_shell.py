@@ -36,6 +36,14 @@ async def test_a_new_screen_and_size_are_drawn_though_the_process_stalls(drive, 
         await user.sees("This window is 50×20")
 
 
+async def test_a_dialog_is_whole_in_the_first_frame_that_shows_it(drive, monkeypatch):
+    async with drive(file="iris") as user:
+        frames = []
+        monkeypatch.setattr(user.app, "post_display_hook", lambda: frames.append(user.text()))
+        await user.press("?")
+        assert next(frame for frame in frames if "Help: " in frame) == user.text()
+
+
 async def test_help_explains_the_focused_parameter(drive):
     async with drive(file="iris") as user:
         await user.press("3", "j", "j", "j", "j", "?")
