@@ -1,6 +1,6 @@
 """Every model, by name. Reading the catalogue imports no scikit-learn."""
 
-from foldwise.engine.models import bayes, boosting, distance, linear, neural, trees
+from foldwise.engine.models import bayes, boosting, distance, gaussian, linear, neural, trees
 from foldwise.engine.models.entry import Model
 from foldwise.engine.spec import Task
 
@@ -34,6 +34,8 @@ MODELS: dict[str, Model] = {
         neural.MLP,
     )
 }
+MEMBERS = MODELS | {gaussian.GAUSSIAN_PROCESS.name: gaussian.GAUSSIAN_PROCESS}
+"""The models that a blend may hold."""
 
 
 def default_model(task: Task) -> str:

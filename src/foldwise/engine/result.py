@@ -64,6 +64,8 @@ class Member:
     weight: float
     fold_weights: tuple[float, ...]
     """Its weight when each fold was scored, chosen without that fold."""
+    refit_share: float = 0.0
+    """How much of its weight went to a fit on all training rows, and not to its fold models."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from foldwise.engine.call import Call
-from foldwise.engine.posing.problem import Problem
+from foldwise.engine.posing.problem import SAMPLED_PER_CLASS, Problem
 from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, recipe
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
@@ -17,8 +17,6 @@ from foldwise.exports.script_search import settings_of
 from foldwise.exports.script_splits import each_fold
 from foldwise.exports.source import Code, Source
 
-_SAMPLED_PER_CLASS = 20
-"""The rows of each class that `Problem.sample` always keeps."""
 _SHORT = 48
 """A step that is no longer than this stays where it is used."""
 
@@ -83,7 +81,7 @@ def _in_parts(source: Source, variable: str, made: Call, depth: int = 2) -> list
 
 
 def blend(source: Source, problem: Problem, result: Result) -> Models:
-    """Return the code for `auto`, whose final model averages the members of every fold."""
+    """Return the code for `auto`, whose final model averages its members' fitted models."""
     members = result.blend
     names = [f"member_{number + 1}" for number in range(len(members))]
     lines = []
@@ -97,12 +95,13 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
         source.assign("fold_weights", [*zip(*(m.fold_weights for m in members), strict=True)]),
     ]
     functions = [_fit_members(source, problem, result), _mix(source, problem)]
+    definition = "\n\n\n".join([*source.copied(), "\n".join(lines), *functions]) + "\n"
     if problem.task is Task.MULTILABEL:
         final = ["model = mix(fit_members(np.arange(len(train))), weights)"]
     else:
-        final = ["model = mix(fold_models, weights * len(fold_weights))"]
+        final = _final_blend(source, result)
     return Models(
-        definition="\n\n\n".join(["\n".join(lines), *functions]) + "\n",
+        definition=definition,
         loop=[
             "fold_models = []",
             f"for shares, (fit, held) in zip(fold_weights, {each_fold(problem)}):",
@@ -112,6 +111,21 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
         ],
         final=final,
     )
+
+
+def _final_blend(source: Source, result: Result) -> list[str]:
+    """Return the statements that average the fold models, and any members fitted again."""
+    shares = [member.refit_share for member in result.blend]
+    if not any(shares):
+        return ["model = mix(fold_models, weights * len(fold_weights))"]
+    return [
+        "# This share of each member's weight goes to a fit on all training rows.",
+        source.assign("refit_shares", shares),
+        "refit_weights = np.multiply(weights, refit_shares)",
+        "rest = (weights - refit_weights) / len(fold_weights)",
+        "models = fit_members(np.arange(len(train))) + fold_models",
+        "model = mix(models, [*refit_weights, *np.tile(rest, len(fold_weights))])",
+    ]
 
 
 def _fit_members(source: Source, problem: Problem, result: Result) -> str:
@@ -133,7 +147,7 @@ def _fit_members(source: Source, problem: Problem, result: Result) -> str:
     ]
     if len(problem.target.labels):
         place = "train.iloc[rows].groupby(target).cumcount().to_numpy()"
-        lines.append(f"        kept |= {place} < {_SAMPLED_PER_CLASS}")
+        lines.append(f"        kept |= {place} < {SAMPLED_PER_CLASS}")
     lines += ["        rows = rows[kept]", f"    fitted.append({fit})", "return fitted"]
     return "\n    ".join(lines)
 

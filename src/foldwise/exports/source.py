@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 from foldwise.datasets.literals import literal
@@ -15,6 +17,8 @@ WIDTH = 88
 _INDENT = "    "
 _ALIASES = {"numpy": "np", "pandas": "pd"}
 _RENAMED = {"imblearn.pipeline:Pipeline": "ResamplingPipeline"}
+_COPIED = ("foldwise.engine.models.gaussian:few_steps",)
+"""Functions of ours that a script holds in full, so that it runs without foldwise."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Source:
     def __init__(self) -> None:
         self._imports: defaultdict[str, set[str]] = defaultdict(set)
         self._statements: set[str] = set()
+        self._copied: set[str] = set()
 
     def name(self, path: str) -> str:
         """Return how the script spells `module:attribute`, which it will import.
@@ -38,6 +43,9 @@ class Source:
         """
         module, _, attribute = path.partition(":")
         if module in ("", "builtins"):
+            return attribute
+        if path in _COPIED:
+            self._copied.add(path)
             return attribute
         if path in _RENAMED:
             self.add_imports([f"from {module} import {attribute} as {_RENAMED[path]}"])
@@ -53,6 +61,10 @@ class Source:
             package = statement.split()[1].partition(".")[0]
             groups[package not in sys.stdlib_module_names].append(statement)
         return "\n\n".join("\n".join(groups[group]) for group in sorted(groups))
+
+    def copied(self) -> list[str]:
+        """Return the definitions of our own functions that have been named."""
+        return [inspect.getsource(resolve_name(path)).rstrip() for path in sorted(self._copied)]
 
     def add_imports(self, statements: Iterable[str]) -> None:
         """Import what some code from elsewhere needs."""

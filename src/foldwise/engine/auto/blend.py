@@ -18,7 +18,7 @@ _CHOOSING_ROWS = 20_000
 @dataclass(frozen=True, eq=False)
 class Blend:
     weights: Array
-    """Chosen on all folds, for the final model."""
+    """For the final model."""
     fold_weights: Array
     """A row a fold, each chosen on the other folds."""
     predictions: Predictions
@@ -28,6 +28,11 @@ class Blend:
 def choose_weights(problem: Problem, members: Sequence[Predictions]) -> Array:
     """Return the members' weights, chosen on all of their predictions."""
     return _Chooser(problem, members).weights(np.ones(len(members[0]), dtype=bool))
+
+
+def loss(problem: Problem, member: Predictions) -> float:
+    """Return the loss that the weights minimise, for one member alone."""
+    return float(np.average(_loss(problem, _evidence(member)).mean(axis=1), weights=member.weight))
 
 
 def blend(problem: Problem, members: Sequence[Predictions]) -> Blend:
@@ -45,7 +50,10 @@ def blend(problem: Problem, members: Sequence[Predictions]) -> Blend:
     else:
         answers = from_probabilities(problem, mixed, problem.target.labels)
     predictions = replace(first, predicted=answers.predicted, probability=answers.probability)
-    return Blend(choose_weights(problem, members), np.array(fold_weights), predictions)
+    # The folds' mean is steadier than one choice on all rows, but a lone member has no mean.
+    alone = problem.task is Task.MULTILABEL
+    final = choose_weights(problem, members) if alone else np.mean(fold_weights, axis=0).round(6)
+    return Blend(final, np.array(fold_weights), predictions)
 
 
 def _answers(member: Predictions) -> Array:
@@ -59,9 +67,14 @@ def _evidence(member: Predictions) -> Array:
     return member.probability_of_truth()
 
 
-class _Chooser:
-    """Minimises log loss or squared error, which tell more per row than ranks or labels do."""
+def _loss(problem: Problem, evidence: Array) -> Array:
+    """Return log loss or squared error, which tell more per row than ranks or labels do."""
+    if problem.task is not Task.REGRESSION:
+        return -np.log(np.maximum(evidence, 1e-15))
+    return np.abs(evidence) if problem.metric == "mae" else evidence**2
 
+
+class _Chooser:
     def __init__(self, problem: Problem, members: Sequence[Predictions]) -> None:
         self._problem = problem
         self._sample = np.arange(len(members[0]))[:: -(-len(members[0]) // _CHOOSING_ROWS)]
@@ -77,13 +90,8 @@ class _Chooser:
         # No library class averages multilabel models, so there the best one stands alone.
         rounds = 1 if self._problem.task is Task.MULTILABEL else ROUNDS
         for count in range(1, rounds + 1):
-            losses = self._loss((total + evidence) / count).mean(axis=2)
+            losses = _loss(self._problem, (total + evidence) / count).mean(axis=2)
             best = int(np.average(losses, axis=1, weights=weight).argmin())
             picks[best] += 1
             total += evidence[best]
         return picks / rounds
-
-    def _loss(self, evidence: Array) -> Array:
-        if self._problem.task is not Task.REGRESSION:
-            return -np.log(np.maximum(evidence, 1e-15))
-        return np.abs(evidence) if self._problem.metric == "mae" else evidence**2

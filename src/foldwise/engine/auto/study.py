@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from foldwise.engine.auto.blend import blend
-from foldwise.engine.auto.race import Race
+from foldwise.engine.auto.plan import follow_plan
+from foldwise.engine.auto.race import Finisher, Race
 from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Member
@@ -15,13 +16,10 @@ from foldwise.errors import RunError
 
 
 def auto_study(problem: Problem, runner: Runner) -> Trained:
-    """Return the blend of all that finished in time, or before a stop.
-
-    Its model averages the members' fold models, so nothing is fitted again.
-    """
+    """Return the blend of all that finished in time, or before a stop."""
     race = Race(problem, runner, problem.spec.budget or DEFAULT_BUDGET)
     try:
-        race.run()
+        follow_plan(problem, race)
     except Stopped:
         if not race.finishers:
             raise
@@ -29,10 +27,10 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
         cause = race.trials[0].error if race.trials else "none suits these options"
         raise RunError(f"No model could be fitted: {cause}. Try one model with train.")
     mix = blend(problem, [each.predictions for each in race.finishers])
-    used = sorted(
-        zip(race.finishers, mix.weights.tolist(), mix.fold_weights.T.tolist(), strict=True),
-        key=lambda part: -part[1],
-    )
+    by_fold = dict(zip(race.finishers, mix.fold_weights.T.tolist(), strict=True))
+    ranked = sorted(zip(race.finishers, mix.weights.tolist(), strict=True), key=lambda p: -p[1])
+    weights = {each: weight for each, weight in ranked if weight or any(by_fold[each])}
+    pipeline, refit_shares = _final_model(problem, runner, race, weights)
     members = tuple(
         Member(
             model=each.candidate.model,
@@ -40,20 +38,38 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
             rows=each.candidate.rows,
             mean=each.mean,
             weight=weight,
-            fold_weights=tuple(fold_weights),
+            fold_weights=tuple(by_fold[each]),
+            refit_share=refit_shares.get(each, 0.0),
         )
-        for each, weight, fold_weights in used
-        if weight or any(fold_weights)
+        for each, weight in weights.items()
     )
-    pipeline = None
-    if problem.task is Task.MULTILABEL:
-        with suppress(Stopped):
-            [(_, (final,))] = runner.run([Unit((), (used[0][0].candidate,), keep_model=True)])
-            pipeline = final.pipeline
-    else:
-        parts = [(p, weight) for each, weight, _ in used if weight for p in each.pipelines]
-        pipeline = averaged(problem, parts)
     trials = tuple(race.trials)
     return conclude(
         problem, Candidate(AUTO), mix.predictions, pipeline, trials=trials, blend=members
     )
+
+
+def _final_model(
+    problem: Problem, runner: Runner, race: Race, weights: dict[Finisher, float]
+) -> tuple[object, dict[Finisher, float]]:
+    """Return the model, and the share of each member's weight that its refit has.
+
+    Fold models steady each other, and a refit has seen more rows, so the model averages both.
+    """
+    refits: dict[Finisher, object] = {}
+    with suppress(Stopped):
+        if problem.task is Task.MULTILABEL:
+            best = next(iter(weights))
+            [(_, (final,))] = runner.run([Unit((), (best.candidate,), keep_model=True)])
+            return final.pipeline, {best: 1.0}
+        refits = race.refit(weights)
+    if problem.task is Task.MULTILABEL:
+        return None, {}
+    shares = dict.fromkeys(refits, 1.0 if problem.spec.time else 0.5)
+    parts = [
+        (pipeline, weight * (1 - shares.get(each, 0)) / len(each.pipelines))
+        for each, weight in weights.items()
+        for pipeline in each.pipelines
+    ]
+    parts += [(pipeline, weights[each] * shares[each]) for each, pipeline in refits.items()]
+    return averaged(problem, [part for part in parts if part[1]]), shares

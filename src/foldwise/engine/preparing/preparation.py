@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.call import Call, Name, call
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.catalogue import MEMBERS
 from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.preparing.branches import Branch, Branches, Step
@@ -58,7 +58,7 @@ def recipe(problem: Problem, candidate: Candidate) -> Call:
 
 def branches_of(problem: Problem, candidate: Candidate) -> Branches:
     """Return the branches for a candidate's model and preparation."""
-    return Branches(problem, MODELS[candidate.model], preparation_of(problem, candidate))
+    return Branches(problem, MEMBERS[candidate.model], preparation_of(problem, candidate))
 
 
 def pipeline_of(steps: list[tuple[str, Any]]) -> Call:

@@ -1,0 +1,90 @@
+"""The boosters that auto tries, on a ladder of sizes.
+
+Noisy tables want few small trees and clean ones want many large trees, and no other choice
+matters as much. So auto climbs to the best rung first, and tries other styles only there.
+"""
+
+from dataclasses import dataclass, replace
+
+from foldwise.engine.catalogue import MODELS
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.spec import Task, Value
+from foldwise.engine.units import Candidate
+
+_ENOUGH_TO_HOLD_BACK = 1000
+"""With fewer rows, a tenth is too few to tell when to stop."""
+
+
+@dataclass(frozen=True)
+class Rung:
+    leaves: int
+    leaf: int
+    """The fewest rows in a leaf."""
+    share: float
+    """Of the columns, for each tree."""
+    steps: float
+    """The rounds times the rate, on a small table."""
+
+
+LADDER = (
+    Rung(leaves=5, leaf=15, share=0.4, steps=4),
+    Rung(leaves=10, leaf=10, share=0.5, steps=8),
+    Rung(leaves=24, leaf=6, share=0.6, steps=14),
+    Rung(leaves=56, leaf=4, share=0.75, steps=22),
+)
+FIRST_RUNG = 1
+
+
+def can_hold_back(problem: Problem) -> bool:
+    """Return whether a fit can spare a tenth of its rows to stop by."""
+    enough = len(problem.train) >= _ENOUGH_TO_HOLD_BACK
+    return enough and (problem.task is Task.REGRESSION or problem.rarest >= 10)
+
+
+def booster(problem: Problem, rung: Rung, **style: Value) -> Candidate:
+    """Return a booster of that size, with more rounds on more rows.
+
+    LightGBM grows a tree several times sooner than scikit-learn, so it is used where installed.
+    """
+    rows = len(problem.train)
+    rate = (0.05 if _has_lightgbm() else 0.1) * (2 if rows > 10_000 else 1)
+    steps = rung.steps * min(max(rows / 3000, 1), 9) ** 0.5
+    rate = round(max(rate, min(steps / 600, 0.15)), 3)
+    params: dict[str, Value] = {"learning_rate": rate}
+    if _has_lightgbm():
+        params |= {
+            "n_estimators": round(steps / rate),
+            "num_leaves": rung.leaves,
+            "min_child_samples": rung.leaf,
+            "colsample_bytree": rung.share,
+            "reg_lambda": 1.0,
+        }
+        return Candidate("lightgbm", params | style)
+    params |= {
+        "max_iter": round(steps / rate),
+        "max_leaf_nodes": rung.leaves,
+        "min_samples_leaf": rung.leaf,
+        "max_features": rung.share,
+        "l2_regularization": 1.0,
+        "early_stopping": can_hold_back(problem),
+    }
+    return Candidate("gradient-boosting", params | style)
+
+
+def styles(problem: Problem, rung: Rung) -> list[Candidate]:
+    """Return boosters about as large as the rung's that make other mistakes than it does."""
+    long = replace(rung, leaves=max(rung.leaves // 3, 3), steps=2.5 * rung.steps)
+    if not _has_lightgbm():
+        return [booster(problem, replace(rung, leaf=3, share=0.2)), booster(problem, long)]
+    bagged: dict[str, Value] = {"subsample": 0.7, "subsample_freq": 1}
+    by_node = replace(rung, leaf=3, share=1.0, steps=1.4 * rung.steps)
+    at_random = replace(rung, leaf=4, share=0.7, steps=2.5 * rung.steps)
+    return [
+        booster(problem, by_node, feature_fraction_bynode=0.3, path_smooth=5, **bagged),
+        booster(problem, at_random, extra_trees=True),
+        booster(problem, long, **bagged),
+    ]
+
+
+def _has_lightgbm() -> bool:
+    return MODELS["lightgbm"].install_command is None
