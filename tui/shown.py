@@ -7,6 +7,7 @@ from functools import lru_cache
 from rich.cells import cell_len
 
 _MOVE = re.compile(r"\x1b\[(\d+);(\d+)H")
+_SET_POINTER = "\x1b]22;"
 _RUN = re.compile(r"\x1b\[([\d;]+)m([^\x1b]*)\x1b\[0m|([^\x1b\n]+)")
 _COLOUR = r"8;2;\d+;\d+;\d+|8;5;\d+|\d"
 _STYLE = re.compile(rf"((?:\d;)*)(3(?:{_COLOUR})|9\d);(4(?:{_COLOUR})|10\d)")
@@ -23,12 +24,16 @@ class Shown:
 
     def __init__(self) -> None:
         self._rows: defaultdict[int, list[Cell | None]] = defaultdict(list)
+        self._pointer = ""
 
     def forget(self) -> None:
         self._rows.clear()
 
     def news(self, output: str) -> str:
         """Return as much of a frame as changes the screen. Other output is returned whole."""
+        if output.startswith(_SET_POINTER):  # Each screen does so as it is made, even out of sight.
+            before, self._pointer = self._pointer, output
+            return "" if output == before else output
         if not _MOVE.match(output):
             return output
         parts, sent = _MOVE.split(output), []

@@ -49,6 +49,11 @@ def test_a_long_gap_between_changes_is_not_sent():
     assert shown.news(f"\x1b[1;1Hknn{gap}0.79").startswith("\x1b[1;1Hknn\x1b[1;34H0.79")
 
 
+def test_the_pointers_shape_is_sent_only_when_it_changes():
+    arrow, beam = "\x1b]22;default\a", "\x1b]22;text\a"
+    assert [*map(Shown().news, (arrow, arrow, beam, arrow))] == [arrow, "", beam, arrow]
+
+
 def test_a_colour_that_stays_is_not_sent_again():
     frame = spelled([(1, 1, [("38;5;1;48;5;9", "a"), ("38;5;2;48;5;9", "b")])])
     assert "a\x1b[38;5;2mb" in Shown().news(frame)
