@@ -9,7 +9,6 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from foldwise.screens.dialogs import CANCEL, Dialog
-from foldwise.screens.picking import STEERING
 from foldwise.screens.places import Place, completion, places
 from foldwise.screens.session import Session
 from foldwise.views.blocks import Grid
@@ -22,7 +21,7 @@ from foldwise.widgets.text_field import TextField
 class Opener(Vertical):
     """Enter goes into a folder, or chooses a file."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*STEERING, keys.COMPLETE]
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.STEERING, keys.COMPLETE]
     HINTS: ClassVar[Labelled] = {
         "move": [keys.LIST_UP, keys.LIST_DOWN],
         "complete": [keys.COMPLETE],

@@ -22,11 +22,6 @@ Choices: TypeAlias = Sequence[str] | Mapping[str, Sequence[str]]
 _SHORT_ROW = 66
 _WIDE_SCREEN = 100
 
-STEERING: list[BindingType] = [
-    replace(key, action=f"steer({key.action!r})") for key in keys.STEERING
-]
-"""For a text field that moves the cursor of a list."""
-
 
 def narrow(choices: Mapping[str, Sequence[str]], typed: str) -> list[str]:
     """Return the names that match, the closest first.
@@ -52,7 +47,7 @@ class _Search(TextField):
 
 
 class _Chooser(Dialog[T]):
-    BINDINGS: ClassVar[list[BindingType]] = STEERING
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.STEERING]
 
     def __init__(self, title: str, choices: Choices, current: str | None, help: str) -> None:
         super().__init__(title)

@@ -54,8 +54,10 @@ NO = _key("dialog.no", "n,N", "Answer no")
 FILE = _key("predict.file", "f", "In Predict, choose a file to predict")
 RETRAIN = _key("predict.retrain", "a", "In Predict, retrain the model on all rows")
 
-STEERING = (LIST_UP, LIST_DOWN, LIST_PAGE_UP, LIST_PAGE_DOWN)
-WHILE_TYPING = (CLOSE, ACCEPT, *STEERING, COMPLETE, TICK, TICK_ALL)
+_IN_LISTS = (LIST_UP, LIST_DOWN, LIST_PAGE_UP, LIST_PAGE_DOWN)
+STEERING = tuple(replace(key, action=f"steer({key.action!r})") for key in _IN_LISTS)
+"""For a text field that moves the cursor of a list."""
+WHILE_TYPING = (CLOSE, ACCEPT, *_IN_LISTS, COMPLETE, TICK, TICK_ALL)
 IN_DIALOGS = (*WHILE_TYPING, YES, NO, FILE, RETRAIN)
 
 _moved: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()
