@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 SIZES = {"80x24": (80, 24), "120x40": (120, 40)}
 QUICK = ("tour", "80x24")
 PICTURES = {
-    ("tour", "80x24", "05-results"): "results.svg",
+    ("tour", "120x40", "05-results"): "results.svg",
     ("cleaning", "80x24", "05-target"): "explore.svg",
     ("imbalance", "80x24", "04-f1"): "threshold.svg",
 }
