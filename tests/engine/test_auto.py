@@ -1,13 +1,25 @@
+import pickle
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from foldwise.engine.auto.blend import blend
+from foldwise.engine.auto.boosters import FIRST_RUNG, LADDER
+from foldwise.engine.auto.portfolio import gaussian_process
+from foldwise.engine.auto.race import Race
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.training.conclusion import winner_of
 from foldwise.engine.training.fitting import baseline, fit
-from foldwise.engine.units import Candidate
+from foldwise.engine.training.workbench import Workbench
+from foldwise.engine.units import Candidate, Outcome, Unit
+
+
+@pytest.fixture
+def three_candidates(monkeypatch):
+    """End the race early, with time to spare."""
+    monkeypatch.setattr(Race, "left", lambda race: 1e6 if len(race.trials) < 3 else 0)
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression", "multilabel"])
@@ -31,6 +43,75 @@ def test_model_is_the_weighted_mean_of_the_fold_models(studied, mixed):
         for fold in run.problem.folds
     )
     assert run.trained.pipeline.predict(frame) == pytest.approx(expected)
+
+
+def test_members_are_also_fitted_on_all_rows_when_time_remains(studied, mixed, three_candidates):
+    frame = mixed("regression")
+    run = studied(frame, target="y", model="auto", budget=1e6, folds=2)
+    problem, expected = run.problem, 0
+    for member in run.result.blend:
+        own = Candidate(member.model, member.params)
+        folds = np.mean([fit(problem, own, f.train).predict(frame) for f in problem.folds], axis=0)
+        expected += member.weight * (folds + fit(problem, own, problem.train).predict(frame)) / 2
+    assert run.trained.pipeline.predict(frame) == pytest.approx(expected)
+
+
+def test_in_time_order_the_model_learns_from_the_latest_rows(studied, three_candidates):
+    # The level jumps in the last block of training rows, which no fold is fitted on.
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=240)})
+    frame["x"] = random.normal(size=240)
+    frame["new"] = np.where((frame.index >= 205) | (frame.index % 100 == 7), "yes", "no")
+    frame["y"] = frame["x"] + 10 * (frame.index >= 205)
+    options = {"time": "day", "features": "x,new", "test_size": 0, "task": "regression"}
+    run = studied(frame, target="y", model="auto", budget=1e6, **options)
+    assert {member.refit_share for member in run.result.blend} == {1}
+    assert (run.trained.pipeline.predict(frame[205:]) - frame["x"][205:]).mean() > 7
+
+
+@pytest.mark.parametrize(("noise", "way"), [(0.0, 1), (10.0, -1)])
+def test_boosters_grow_on_a_clean_table_and_shrink_on_a_noisy_one(studied, noise, way):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.uniform(-1, 1, (600, 3)), columns=list("abc"))
+    frame["y"] = frame.prod(axis=1) + frame["a"] * frame["b"] + random.normal(0, noise, 600)
+    run = studied(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=8)
+    fourth = run.result.search[3].params
+    leaves = fourth.get("num_leaves") or fourth["max_leaf_nodes"]
+    assert leaves == LADDER[FIRST_RUNG + way].leaves
+
+
+def test_gaussian_process_ignores_idle_columns_and_names_nothing_of_ours(posed):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.uniform(-1, 1, (100, 5)), columns=list("abcde"))
+    frame["kind"] = random.choice(["p", "q"], 100)
+    frame["y"] = np.exp(3 * np.sin(3 * frame["a"]))
+    problem = posed(frame, target="y")
+    plain = gaussian_process(problem)
+    for candidate in (plain, replace(plain, params=plain.params | {"target_transform": "log"})):
+        [fold] = Workbench(problem).perform(Unit((0,), (candidate,), keep_model=True))
+        assert fold.score < 0.1 * frame["y"].std()
+        assert b"foldwise" not in pickle.dumps(
+            [fold.pipeline, fit(problem, candidate, problem.train)]
+        )
+
+
+def test_first_candidate_that_overruns_gives_way_to_its_quickest_form(posed, mixed):
+    problem = posed(mixed("regression", rows=30_000), target="y", folds=2)
+
+    class Slow:
+        """Every fit that has a limit runs past it."""
+
+        expect, cores, spent = (lambda self, fits: None), (lambda self: 1), (lambda self: 0)
+
+        def run(self, units):
+            for unit in units:
+                late = (Outcome(candidate=unit.candidates[0], error="it timed out"),)
+                yield unit, late if unit.seconds else Workbench(problem).perform(unit)
+
+    race = Race(problem, Slow(), budget=60)
+    finisher = race.enter(Candidate("ridge"), 0.3)
+    assert [trial.error for trial in race.trials] == ["it timed out", None]
+    assert finisher.candidate.rows < problem.fewest_rows
 
 
 def test_auto_starts_nothing_once_its_time_is_up(studied, mixed):

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foldwise.engine.auto.portfolio import gaussian_process
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.result import Member
 from foldwise.engine.spec import Task
@@ -169,6 +170,21 @@ def test_a_member_that_had_time_for_a_sample_gets_the_same_one(
     problem = stored.problem()
     expected = fit(problem, Candidate("tree", {}, 30), problem.folds[0].train)
     assert list(found["fold_models"][0].predict(problem.X)) == list(expected.predict(problem.X))
+
+
+def test_the_script_of_a_blend_refits_it_and_needs_no_foldwise(
+    train, reproduces, tmp_path, monkeypatch
+):
+    def plan(problem, race):
+        race.run(Candidate("ridge", {"alpha": 300.0}))
+        race.run(gaussian_process(problem))
+
+    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", plan)
+    run = train(target="price", model="auto", budget=600)
+    shares = {member["model"]: member["refit_share"] for member in run.to_dict()["blend"]}
+    assert shares["gaussian-process"] == 0.5
+    reproduces(run, tolerance=1e-4)
+    assert "from foldwise" not in (tmp_path / "exported.py").read_text()
 
 
 def test_the_script_merges_classes_as_the_run_did(train, reproduces, make_shop):

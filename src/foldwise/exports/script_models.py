@@ -121,7 +121,7 @@ def _final_blend(source: Source, result: Result) -> list[str]:
     return [
         "# This share of each member's weight goes to a fit on all training rows.",
         source.assign("refit_shares", shares),
-        "refit_weights = np.multiply(weights, refit_shares)",
+        f"refit_weights = {source.name('numpy:multiply')}(weights, refit_shares)",
         "rest = (weights - refit_weights) / len(fold_weights)",
         "models = fit_members(np.arange(len(train))) + fold_models",
         "model = mix(models, [*refit_weights, *np.tile(rest, len(fold_weights))])",

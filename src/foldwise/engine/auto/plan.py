@@ -27,8 +27,8 @@ _DRAWS = 60
 
 def follow_plan(problem: Problem, race: Race) -> None:
     """Enter candidates until the time is up."""
-    straight = race.enter(portfolio.linear(problem), _SHARE, may_sample=True)
-    first = race.enter(booster(problem, LADDER[FIRST_RUNG]), _SHARE, may_sample=True)
+    straight = race.enter(portfolio.linear(problem), _SHARE / 3, may_sample=True)
+    first = race.enter(booster(problem, LADDER[FIRST_RUNG]), _LEADING_SHARE, may_sample=True)
     curved = race.enter(portfolio.curved(problem), _SHARE / 3)
     simplest = min(_loss(straight), _loss(curved))
     rung = _climb(problem, race, _loss(first), simplest)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from foldwise.datasets.reading import Kind
 from foldwise.engine.auto.blend import loss
 from foldwise.engine.auto.portfolio import suits
 from foldwise.engine.auto.variations import quicker
@@ -17,8 +18,11 @@ from foldwise.engine.training.cost import fit_cost
 from foldwise.engine.training.scoring import mean_score
 from foldwise.engine.units import Candidate, Outcome, Runner, Unit
 
-_SECONDS_A_CELL = 6e-8
+_SECONDS_A_CELL = 3e-8
 """To prepare and predict a cell of the scored rows, which no sampling saves."""
+_SECONDS_A_STRING = 6e-7
+"""To look up a category, or the words of a text, which the library does one by one."""
+_STRINGS = {Kind.CATEGORY: 1, Kind.BOOLEAN: 1, Kind.TEXT: 20}
 _HANDLING = 1.2
 """A fit's whole time against its own, since its model is also sent back and recorded."""
 _REFIT_SHARE = 0.1
@@ -44,6 +48,8 @@ class Race:
         self._problem = problem
         self._runner = runner
         self.budget = budget
+        kinds = [problem.table.columns[name].kind for name in problem.features]
+        self._strings = sum(_STRINGS.get(kind, 0) for kind in kinds)
         self._recalled = 0.0
         self._pace: dict[tuple[str, Value], float] = {}
         self._tried: set[str] = set()
@@ -80,26 +86,36 @@ class Race:
     def enter(
         self, candidate: Candidate | None, share: float, *, may_sample: bool = False
     ) -> Finisher | None:
-        """Run a form that fits a share of the time left. The first runs however little is left."""
+        """Run a form that fits a share of the time left.
+
+        Until one has finished, the quickest form runs however little is left.
+        """
         if candidate is None or not suits(self._problem, candidate):
             return None
         form = self.sized(candidate, share * self.left(), may_sample=may_sample)
-        if form is None and not self.finishers:
-            *_, form = quicker(candidate, self._problem.fewest_rows)
-        return self.run(form) if form else None
+        if self.finishers:
+            return self.run(form) if form else None
+        *_, least = quicker(candidate, self._problem.fewest_rows)
+        # Predicting takes as long after any sample, so a far larger one may cost little more.
+        quickest = self.sized(candidate, 1.25 * self._seconds(least)) or least
+        # Half of the time is held back, so that a poor estimate still leaves an answer in time.
+        is_fuller = form and self._seconds(form) > self._seconds(quickest)
+        if form and is_fuller and (finisher := self.run(form, share=0.5)):
+            return finisher
+        return self.run(quickest, share=math.inf)
 
-    def run(self, candidate: Candidate) -> Finisher | None:
-        """Fit the first folds, and the rest if those show that there is time."""
+    def run(self, candidate: Candidate, share: float = 1.0) -> Finisher | None:
+        """Fit the first folds, and the rest if those show that a share of the time will do."""
         folds, cores = len(self._problem.folds), self._runner.cores()
         self._tried.add(candidate.key)
         self._expect(folds)
-        outcomes = self._on_folds(candidate, range(min(cores, folds)), self._waves())
+        outcomes = self._on_folds(candidate, range(min(cores, folds)), self._waves(), share)
         slowest = max(outcome.seconds for outcome in outcomes)
         error = next((outcome.error for outcome in outcomes if outcome.error), None)
-        if not error and self.finishers and slowest * (self._waves() - 1) > self._until_closing():
+        if not error and slowest * (self._waves() - 1) > self._allowed(share):
             error = "there was no time for its other folds"
         if not error and folds > cores:
-            outcomes += self._on_folds(candidate, range(cores, folds), self._waves() - 1)
+            outcomes += self._on_folds(candidate, range(cores, folds), self._waves() - 1, share)
             error = next((outcome.error for outcome in outcomes if outcome.error), None)
         # A process's first fit also pays for imports, so the middle fold shows the pace best.
         usual = sorted(each.seconds for each in outcomes)[(len(outcomes) - 1) // 2]
@@ -138,6 +154,9 @@ class Race:
         closing = 0.3 + 0.03 * self.budget + cells * 6e-7
         return self.budget - closing - self._runner.spent() - self._recalled
 
+    def _allowed(self, share: float) -> float:
+        return share * max(self._until_closing(), 0.05)
+
     def _waves(self) -> int:
         return math.ceil(len(self._problem.folds) / self._runner.cores())
 
@@ -148,15 +167,19 @@ class Race:
     def _nominal(self, candidate: Candidate) -> float:
         cost = fit_cost(self._problem, candidate)
         scored = len(self._problem.folds[0].scored)
-        return cost.seconds + scored * cost.columns * _SECONDS_A_CELL
+        # Learning a column's levels reads it twice.
+        strings = self._strings * (scored + 2 * (candidate.rows or self._problem.fewest_rows))
+        return cost.seconds + scored * cost.columns * _SECONDS_A_CELL + strings * _SECONDS_A_STRING
 
     def _expect(self, folds: int) -> None:
         """Tell the runner how many fits the whole budget will hold, at the rate so far."""
         used = max(self.budget - self.left(), 1e-3)
         self._runner.expect(max(self._fits + folds, round(self._fits * self.budget / used)))
 
-    def _on_folds(self, candidate: Candidate, folds: range, waves: int) -> list[Outcome]:
-        limit = max(1.2 * self._until_closing() / waves, 0.05) if self.finishers else None
+    def _on_folds(
+        self, candidate: Candidate, folds: range, waves: int, share: float
+    ) -> list[Outcome]:
+        limit = 1.1 * self._allowed(share) / waves if share < math.inf else None
         units = [Unit((fold,), (candidate,), keep_model=True, seconds=limit) for fold in folds]
         return self._perform(units)
 
