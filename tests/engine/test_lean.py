@@ -26,6 +26,8 @@ MODELS = [
     ensemble.RandomForestRegressor(max_samples=0.5, **FEW),
     ensemble.ExtraTreesClassifier(bootstrap=True, min_samples_leaf=0.05, **FEW),
     ensemble.ExtraTreesRegressor(max_leaf_nodes=9, **FEW),
+    ensemble.ExtraTreesClassifier(criterion="entropy", min_samples_split=9, max_depth=4, **FEW),
+    ensemble.RandomForestRegressor(min_samples_leaf=3, min_impurity_decrease=0.02, **FEW),
     ensemble.AdaBoostClassifier(**FEW),
     ensemble.AdaBoostClassifier(DecisionTreeClassifier(max_depth=3), **FEW),
     ensemble.AdaBoostRegressor(**FEW),
@@ -45,7 +47,8 @@ def fold_for(model, weighted=False):
 
 
 def answers(model, X):
-    return model.predict(X).tolist(), getattr(model, "predict_proba", model.predict)(X).tolist()
+    finer = model.predict_proba if hasattr(model, "classes_") else model.predict
+    return model.predict(X).tolist(), finer(X).tolist()
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -62,6 +65,7 @@ def test_a_model_that_is_kept_is_the_librarys_own(model):
     kept, plain = lean.fit(fold, clone(model), keep=True), fold.fit(clone(model))
     assert b"foldwise" not in pickle.dumps(kept)
     assert repr(kept) == repr(plain)
+    assert answers(kept, fold.scored) == answers(plain, fold.scored)
     assert repr(getattr(kept, "estimators_", None)) == repr(getattr(plain, "estimators_", None))
 
 
@@ -74,10 +78,10 @@ def test_a_forest_with_gaps_is_left_to_the_library():
 
 @pytest.mark.filterwarnings("ignore:overflow")
 def test_a_number_too_large_for_a_tree_is_still_refused():
-    fold = fold_for(MODELS[6])
+    fold = fold_for(MODELS[8])
     fold.X[0, 0] = 1e300
     with pytest.raises(ValueError, match="too large"):
-        lean.fit(fold, clone(MODELS[6]), keep=False)
+        lean.fit(fold, clone(MODELS[8]), keep=False)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

@@ -13,20 +13,15 @@ from sklearn import config_context, ensemble
 from sklearn.tree import BaseDecisionTree, DecisionTreeClassifier, DecisionTreeRegressor
 
 from foldwise.engine.predictions import Array
+from foldwise.engine.shortcuts import lean_forest
 from foldwise.engine.shortcuts.shortcut import Matrices
-
-_FORESTS = (
-    ensemble.RandomForestClassifier,
-    ensemble.RandomForestRegressor,
-    ensemble.ExtraTreesClassifier,
-    ensemble.ExtraTreesRegressor,
-)
 
 
 def fit(fold: Matrices, model: Any, *, keep: bool) -> Any:
     """Return a model that answers as a plain fit would. With `keep`, it is of library classes."""
-    if isinstance(model, _FORESTS) and _draws_plainly(fold, model) and _suits_trees(fold):
-        return _forest(fold, model)
+    if lean_forest.suits(fold, model) and _suits_trees(fold):
+        forest = lean_forest.fit(fold, model)
+        return forest if keep else lean_forest.Votes(forest)
     if keep:
         return fold.fit(model)
     if isinstance(model, ensemble.AdaBoostClassifier | ensemble.AdaBoostRegressor):
@@ -40,32 +35,6 @@ def _suits_trees(fold: Matrices) -> bool:
     """Return whether a tree's own checks would find nothing: no gaps, and no overflow."""
     most = np.finfo(np.float32).max
     return fold.dense and all(-most < X.min() <= X.max() < most for X in (fold.X, fold.scored))
-
-
-def _draws_plainly(fold: Matrices, forest: Any) -> bool:
-    return fold.weight is None and forest.class_weight is None and forest.max_samples is None
-
-
-def _forest(fold: Matrices, forest: Any) -> Any:
-    """The library fits the first tree, with all its checks, and the others are made after it."""
-    size, rows = forest.n_estimators, len(fold.y)
-    fold = replace(fold, X=np.asfortranarray(fold.X, np.float32))
-    fold.fit(forest.set_params(n_estimators=1)).set_params(n_estimators=size)
-    y = np.searchsorted(forest.classes_, fold.y) if hasattr(forest, "classes_") else fold.y
-    random = np.random.RandomState(forest.random_state)
-    seeds = random.randint(np.iinfo(np.int32).max, size=size).tolist()
-    with config_context(skip_parameter_validation=True, assume_finite=True):
-        for seed in seeds[1:]:
-            tree, repeats = copy(forest.estimators_[0]), None
-            if forest.bootstrap:
-                random.seed(seed)
-                repeats = np.bincount(random.randint(0, rows, rows), minlength=rows)
-            random.seed(seed)
-            tree.random_state = random
-            tree.fit(fold.X, y, repeats, check_input=False)
-            tree.random_state = seed
-            forest.estimators_.append(tree)
-    return forest
 
 
 def _adaboost(fold: Matrices, booster: Any) -> Any:

@@ -1,0 +1,96 @@
+"""A forest's very same trees, grown by the library's builders with no checks between them."""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble
+from sklearn.tree import _classes as trees
+
+from foldwise.engine.predictions import Array
+from foldwise.engine.shortcuts.shortcut import Matrices
+
+_FORESTS = (
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+)
+_MOST = np.iinfo(np.int32).max
+
+
+def suits(fold: Matrices, model: Any) -> bool:
+    """Return whether it is a forest whose rows count alike, and whose sizes are counts."""
+    if not isinstance(model, _FORESTS) or fold.weight is not None:
+        return False
+    unusual = (
+        model.class_weight,
+        model.max_samples,
+        model.ccp_alpha,
+        model.min_weight_fraction_leaf,
+    )
+    sizes = (model.min_samples_leaf, model.min_samples_split)
+    return not any(unusual) and all(isinstance(size, int) for size in sizes)
+
+
+def fit(fold: Matrices, forest: Any) -> Any:
+    """The library fits the first tree, with all its checks, and the others are made after it."""
+    size, rows = forest.n_estimators, len(fold.y)
+    fold = replace(fold, X=np.asfortranarray(fold.X, np.float32))
+    fold.fit(forest.set_params(n_estimators=1)).set_params(n_estimators=size)
+    y = np.searchsorted(forest.classes_, fold.y) if hasattr(forest, "classes_") else fold.y
+    y = np.array(y, dtype=float)[:, None]
+    random = np.random.RandomState(forest.random_state)
+    for seed in random.randint(_MOST, size=size).tolist()[1:]:
+        tree, repeats = copy(forest.estimators_[0]), None
+        if forest.bootstrap:
+            random.seed(seed)
+            repeats = np.bincount(random.randint(0, rows, rows), minlength=rows).astype(float)
+        random.seed(seed)
+        tree.random_state, tree.tree_ = seed, _grown(tree, fold.X, y, repeats, random)
+        forest.estimators_.append(tree)
+    return forest
+
+
+def _grown(like: Any, X: Array, y: Array, repeats: Array | None, random: Any) -> Any:
+    """Return the nodes of a tree with the settings of a fitted one."""
+    classes, leaf = like.tree_.n_classes.copy(), like.min_samples_leaf
+    if hasattr(like, "classes_"):
+        criterion = trees.CRITERIA_CLF[like.criterion](1, classes)
+    else:
+        criterion = trees.CRITERIA_REG[like.criterion](1, len(y))
+    splitter = trees.DENSE_SPLITTERS[like.splitter](
+        criterion, like.max_features_, leaf, 0.0, random, None
+    )
+    limits = (max(like.min_samples_split, 2 * leaf), leaf, 0.0, like.max_depth or _MOST)
+    if like.max_leaf_nodes:
+        builder = trees.BestFirstTreeBuilder(
+            splitter, *limits, like.max_leaf_nodes, like.min_impurity_decrease
+        )
+    else:
+        builder = trees.DepthFirstTreeBuilder(splitter, *limits, like.min_impurity_decrease)
+    nodes = trees.Tree(X.shape[1], classes, 1)
+    builder.build(nodes, X, y, repeats)
+    return nodes
+
+
+class Votes:
+    """Answers as a fitted forest does, by reading its trees' leaves."""
+
+    def __init__(self, forest: Any) -> None:
+        self.estimators_ = forest.estimators_
+        if hasattr(forest, "classes_"):
+            self.classes_ = forest.classes_
+
+    def predict_proba(self, X: Array) -> Array:
+        X = np.asarray(X, np.float32)
+        total: Array = sum(tree.tree_.predict(X) for tree in self.estimators_)
+        return total / len(self.estimators_)
+
+    def predict(self, X: Array) -> Array:
+        mean = self.predict_proba(X)
+        found: Array = (
+            self.classes_[mean.argmax(axis=1)] if hasattr(self, "classes_") else mean[:, 0]
+        )
+        return found
