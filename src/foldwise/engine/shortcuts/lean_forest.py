@@ -85,8 +85,8 @@ class Votes:
 
     def predict_proba(self, X: Array) -> Array:
         X = np.asarray(X, np.float32)
-        total: Array = sum(tree.tree_.predict(X) for tree in self.estimators_)
-        return total / len(self.estimators_)
+        total = sum(tree.tree_.predict(X) for tree in self.estimators_)
+        return np.asarray(total / len(self.estimators_))
 
     def predict(self, X: Array) -> Array:
         mean = self.predict_proba(X)
