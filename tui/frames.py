@@ -1,5 +1,6 @@
 """A new screen or dialog, drawn once and whole."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +11,8 @@ from foldwise.tui.keyboard import caught_up
 
 _MOST_LAYOUTS = 4
 """A widget that learns its size can change its height, and then need a scrollbar."""
+_SENDING_SECONDS = 0.003
+"""A thread sends the frame, and would have to take turns with whatever came next."""
 
 
 def draw_when_ready(app: App[Any], then: Callable[[], object] | None = None) -> None:
@@ -38,4 +41,5 @@ async def _draw(app: App[Any], then: Callable[[], object] | None) -> None:
     for screen in app.screen_stack:
         screen._on_timer_update()
     if then:
+        await asyncio.sleep(_SENDING_SECONDS)
         app.call_later(then)
