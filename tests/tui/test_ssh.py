@@ -27,7 +27,7 @@ XTERM = {"enter": "\r", "escape": "\x1b", "backspace": "\x7f", "delete": "\x1b[3
 XTERM |= {"up": "\x1bOA", "down": "\x1bOB", "right": "\x1bOC", "left": "\x1bOD"}
 XTERM |= {"home": "\x1bOH", "end": "\x1bOF", "pageup": "\x1b[5~", "pagedown": "\x1b[6~"}
 XTERM |= {"shift+right": "\x1b[1;2C", "shift+left": "\x1b[1;2D", "tab": "\t", "shift+tab": "\x1b[Z"}
-XTERM |= {key_name(sign): sign for sign in string.printable.strip()}
+XTERM |= {key_name(sign): sign for sign in string.printable.strip()} | {"space": " "}
 
 pytestmark = pytest.mark.skipif(not (SSHD and shutil.which("ssh")), reason="OpenSSH is not here")
 
