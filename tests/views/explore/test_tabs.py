@@ -133,3 +133,12 @@ def test_stand_ins_keep_the_missing_tab_from_saying_that_all_is_well():
     table = read_table(pd.DataFrame({"x": [-200, *range(10, 29)] * 3, "z": [1, 2, 3] * 20}))
     (line,) = missing_view(profile(table, make_spec({}))).blocks
     assert "may stand for missing" in line.text
+
+
+def test_years_have_no_comma_but_amounts_do():
+    frame = pd.DataFrame({"built": range(1951, 1992), "price": range(5000, 5041)})
+    found = profile(read_table(frame))
+    built = plain(column_view(found, "built"))
+    assert "1971" in built
+    assert "1,9" not in built + plain(describe_view(found))
+    assert "5,020" in plain(column_view(found, "price"))

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from foldwise.charts.chart import Bars, Histogram
-from foldwise.charts.numbers import count, fixed, number, percent
+from foldwise.charts.chart import Axis, Bars, Histogram
+from foldwise.charts.numbers import count, fixed, percent
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
 from foldwise.engine.profiling.distribution import Distribution, allows
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import ColumnSummary
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.explore.marks import alert_line, axis_of, box_of, spell
+from foldwise.views.explore.marks import alert_line, axis_of, box_of, figure, spell
 
 FEW_VALUES = 8
 """Numbers with no more distinct values than this are counted, like levels."""
@@ -28,7 +28,8 @@ def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
     for column in columns:
         if (shape := column.shape) and column.kind is Kind.NUMERIC:
             values = (shape.mean, shape.std, shape.min, shape.q1, shape.median, shape.q3, shape.max)
-            numbers.append((column.name, count(column.missing), *(number(v, 3) for v in values)))
+            figures = (figure(shape, value, 3) for value in values)
+            numbers.append((column.name, count(column.missing), *figures))
             counts = count(column.distinct), count(shape.outliers)
             shapes.append((column.name, *counts, fixed(shape.skew, 2), _sketch(shape.counts)))
         else:
@@ -90,7 +91,7 @@ def transform_fix(profile: Profile, name: str, transform: str | None) -> Fix | N
 def _statistics(shape: Distribution) -> list[Block]:
     spread = {"min": shape.min, "q1": shape.q1, "median": shape.median, "q3": shape.q3}
     values = {"mean": shape.mean, "std": shape.std, **spread, "max": shape.max}
-    cells = {name: number(value) for name, value in values.items()}
+    cells = {name: figure(shape, value) for name, value in values.items()}
     if sum(map(len, cells.values())) <= _WIDEST_FIGURES:
         return [Grid(tuple(cells), [list(cells.values())], text_columns=())]
     lines = ("mean", "std", "median"), ("min", "q1", "q3", "max")
@@ -99,9 +100,9 @@ def _statistics(shape: Distribution) -> list[Block]:
 
 def _shape(profile: Profile, name: str, own: Distribution, transform: str | None) -> list[Block]:
     previews = profile.previews(name)
-    shape, title = own, ""
+    shape, title, axis = own, "", axis_of(profile.summary.columns[name])
     if transform in previews:
-        shape = previews[transform]
+        shape, axis = previews[transform], Axis()
         shift = "1 + " if transform == "log" and own.min == 0 else ""
         title = f"Preview: {transform}({shift}{name})"
     elif transform:
@@ -111,7 +112,7 @@ def _shape(profile: Profile, name: str, own: Distribution, transform: str | None
         skews = f"was {fixed(own.skew, 1)}"
     return [
         *_statistics(shape),
-        Histogram(title, shape.edges, [shape.counts], boxes=(box_of("", shape),)),
+        Histogram(title, shape.edges, [shape.counts], x=axis, boxes=(box_of("", shape),)),
         Line(f"{count(shape.outliers, 'outlier')}; skew {fixed(shape.skew, 1)} ({skews})", "muted"),
     ]
 

@@ -6,6 +6,7 @@ from foldwise.charts.chart import Axis, Box
 from foldwise.charts.numbers import count, number
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Alert, Fix
+from foldwise.engine.checks.identifiers import YEARS
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.profiling.distribution import Distribution
 from foldwise.engine.profiling.profile import Profile
@@ -17,7 +18,17 @@ def spell(column: ColumnSummary, value: float | None) -> str:
     """Return a value in a column's own terms: an amount, or a date."""
     if value is not None and column.kind is Kind.DATE:
         return column.spell_date(value)
-    return number(value)
+    return figure(column.shape, value)
+
+
+def figure(shape: Distribution | None, value: float | None, digits: int = 4) -> str:
+    """Return one of a column's statistics. Where the column may be years, it has no comma."""
+    written = number(value, digits)
+    return written.replace(",", "") if _may_be_years(shape) else written
+
+
+def _may_be_years(shape: Distribution | None) -> bool:
+    return shape is not None and YEARS[0] <= shape.min and shape.max <= YEARS[1]
 
 
 def axis_of(column: ColumnSummary, label: str = "") -> Axis:
@@ -25,7 +36,7 @@ def axis_of(column: ColumnSummary, label: str = "") -> Axis:
     if column.kind is Kind.DATE and (shape := column.shape):
         places = (shape.min, (shape.min + shape.max) / 2, shape.max)
         return Axis(label, ticks=tuple((at, column.spell_date(at)[:10]) for at in places))
-    return Axis(label, whole=column.kind is Kind.BOOLEAN)
+    return Axis(label, whole=column.kind is Kind.BOOLEAN, grouped=not _may_be_years(column.shape))
 
 
 def box_of(label: str, shape: Distribution) -> Box:
