@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 from foldwise.datasets.glance import holds_figures, is_figure, is_word
 
@@ -21,6 +22,7 @@ class Body:
         columns = [column_of(rows, position) for position in range(self.width)]
         self.used = [n for n, cells in enumerate(columns) if any(cells)]
         self.figures = {n for n, cells in enumerate(columns) if holds_figures(cells)}
+        self._rows = rows
 
     def votes(self, row: Row) -> tuple[int, int]:
         """Return how many words, and how many figures, a row has where figures belong."""
@@ -35,6 +37,32 @@ class Body:
     def names_years(self, row: Row) -> bool:
         """Return whether a row is a run of years, as no row of data is."""
         return _is_years(row) and not self.holds_years
+
+    def is_record_of(self, row: Row, header: Row) -> bool:
+        """Return whether `header` will do, and `row` is data with slips rather than more names."""
+        names = {at: cell for at, cell in enumerate(header) if is_word(cell)}
+        unnamed = set(self.used[1:]) - names.keys()
+        if len({names[at] for at in self.figures & names.keys()}) < len(self.figures):
+            return False
+        if len(unnamed) > (len(self.figures) > 1):
+            return False
+        slips = [cell for at, cell in enumerate(row) if at in self.figures and is_word(cell)]
+        return len(set(slips)) < len(slips) or self.has_level(row) or self._is_typical(row)
+
+    def has_level(self, row: Row) -> bool:
+        """Return whether a row has a word that other rows have in its place."""
+        words = [cell if is_word(cell) else "" for cell in row]
+        return recurs(words, [other for other in self._rows if other != row])
+
+    def _is_typical(self, row: Row) -> bool:
+        """Return whether a row has numbers, each of about the size that its column's have."""
+        typical = [
+            bool(usual := numbers_in(column_of(self._rows, at)))
+            and number / 2 <= median(usual) <= number * 2
+            for at in self.figures
+            for number in numbers_in(row[at : at + 1])
+        ]
+        return bool(typical) and all(typical)
 
 
 def column_of(rows: Sequence[Row], position: int) -> list[str]:

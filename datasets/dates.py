@@ -88,11 +88,12 @@ def _settled(column: Distinct, rules: Rules) -> tuple[Calendar, bool | None, lis
         return calendar, None, []
 
     remark = ""
+    doubtful = calendar.read & (~swapped.read | (calendar.values != swapped.values))
     if lead < 0 and rules.dayfirst is not None:
         example = column.texts[int((calendar.read & ~swapped.read).argmax())].as_py()
         remark = f"The order that was asked for does not fit {quoted(example)}."
-    elif lead == 0 and not told:
-        example = column.texts[int((calendar.values > swapped.values).argmax())].as_py()
+    elif lead == 0 and not told and doubtful.any():
+        example = column.texts[int(doubtful.argmax())].as_py()
         remark = (
             f"The order is ambiguous, since {quoted(example)} can be read either way: choose with "
             "--dayfirst or --monthfirst."

@@ -1,7 +1,8 @@
 """Telling totals and notes below a table from its last rows of data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ FOOT_ROWS = 40
 TOTAL_WORDS = "totals?|totale|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme"
 
 _WIDEST = 300
+_FEW_ROWS = 20
 _PLAIN = r"-?\d+\.?\d*"
 _TOTAL = re.compile(
     r"((grand|sub|overall)[ -]?)?"
@@ -39,6 +41,7 @@ _REMARK = re.compile(
 )
 
 Rows = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 
 def find_footer(
@@ -60,7 +63,8 @@ def find_footer(
     # Blank lines part a footer from the data only where the data has none of its own.
     last_of_data = gaps[0] if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
 
-    if any(_heads_another(row, header, body) for row in rows[last_of_data + 1 :][:2]):
+    wordy = takewhile(lambda row: not any(map(is_figure, row)), rows[last_of_data + 1 :][:2])
+    if any(_heads_another(row, header, body) for row in wordy):
         rows = rows[: last_of_data + 1]
 
     for at in range(len(rows) - 1, 0, -1):
@@ -92,18 +96,32 @@ def _heads_another(row: list[str], header: Sequence[str], body: Sequence[list[st
     """Return whether a row names the columns of a second table."""
     over = [cell for cell, *cells in zip(row, *body, strict=True) if holds_figures(cells)]
     repeated = all(cell == name.strip() for cell, name in zip(row, header, strict=False))
-    return len(set(filter(is_word, over))) >= 2 and not (repeated or any(map(is_figure, row)))
+    return len(set(filter(is_word, over))) >= 2 and not repeated
 
 
 def _is_statistic(rows: Sequence[list[str]], at: int, *, apart: bool) -> bool:
     """Return whether a row is one of a summary. Alone, Max may be a name and SD a state."""
-    before, label, *after = map(_label, rows[at - 1 : at + 2])
-    if not _STATISTIC.fullmatch(label) or sum(map(is_word, rows[at])) > 1:
+    label, *after = map(_label, rows[at : at + 2])
+    if not at or not _STATISTIC.fullmatch(label) or sum(map(is_word, rows[at])) > 1:
         return False
     if label in map(_label, rows[:at]):
         return False
     extremes = label.lower().startswith("min") and "".join(after).lower().startswith("max")
-    return bool(apart or extremes or _TOTAL.fullmatch(before) or _STATISTIC.fullmatch(before))
+    if apart or (
+        extremes and all(own <= usual.min() for own, usual in _sizes(rows[at], rows[:at]))
+    ):
+        return True
+    return at > 1 and (
+        _is_total(rows[at - 1], rows[: at - 1]) or _is_statistic(rows, at - 1, apart=False)
+    )
+
+
+def _sizes(row: list[str], above: Sequence[list[str]]) -> Iterator[tuple[float, Floats]]:
+    """Yield each plain number in a row, with those above it."""
+    for cell, *others in zip(row, *above, strict=True):
+        sizes = [float(own) for own in others if re.fullmatch(_PLAIN, own)]
+        if sizes and re.fullmatch(_PLAIN, cell):
+            yield float(cell), np.array(sizes)
 
 
 def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: bool) -> bool:
@@ -112,7 +130,12 @@ def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: b
     usual = max(sum(map(bool, other)) for other in body)
     if not 0 < len(said) < usual or not is_word(said[0]):
         return False
-    if _REMARK.match(said[0]) or (apart and len(said) <= max(1, usual // 3) + 1):
+    if _REMARK.match(said[0]):
+        # "# 1004" and "Exported to SAP" may each start a record, which then has its figures.
+        pairs = zip(row, *body, strict=True)
+        is_record = any(is_figure(cell) and holds_figures(cells) for cell, *cells in pairs)
+        return apart or short or ":" in said[0] or not is_record
+    if apart and len(said) <= max(1, usual // 3) + 1:
         return True
     among_figures = holds_figures([other[row.index(said[0])] for other in body])
     return len(said) == 1 and (among_figures or (short and " " in said[0]))
@@ -126,21 +149,27 @@ def _is_total(row: list[str], above: Sequence[list[str]]) -> bool:
     if label in labels or (any(map(is_word, rest)) and not holds_figures(labels)):
         return False
     # "Average" may be one rating among others that repeat, and "Total" one brand.
-    is_level = len(set(labels)) < len(labels) and all(map(is_word, labels)) and all(row)
-    if is_level and not _TOTAL.fullmatch(labels[-1]):
+    if not (all(map(is_word, labels)) and all(row)) or _TOTAL.fullmatch(labels[-1]):
+        return True
+    if len(set(labels)) < len(labels):
         return _is_central(row, above) or not (found["mean"] or _is_in_range(row, above))
-    return True
+    # A short list of brands or words may well end in one. A long list hardly does.
+    return len(above) > _FEW_ROWS or not _is_in_range(row, above) or _is_overall(row, above)
+
+
+def _is_overall(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Return whether most numbers in a row could be weighted means, or totals of overlaps."""
+    fitting = [
+        own > usual.max() or abs(own - usual.mean()) <= usual.std() / 2
+        for own, usual in _sizes(row, above)
+    ]
+    return 2 * sum(fitting) > len(fitting) or _is_central(row, above)
 
 
 def _is_in_range(row: list[str], above: Sequence[list[str]]) -> bool:
     """Return whether every figure in a row is plain, and too small to be its column's sum."""
-    for cell, *others in zip(row, *above, strict=True):
-        if is_figure(cell):
-            sizes = [float(own) for own in others if re.fullmatch(_PLAIN, own)]
-            plain = re.fullmatch(_PLAIN, cell) and sizes and min(sizes) >= 0
-            if not plain or float(cell) >= 0.9 * sum(sizes):
-                return False
-    return True
+    small = [usual.min() >= 0 and own < 0.9 * usual.sum() for own, usual in _sizes(row, above)]
+    return sum(small) == sum(map(is_figure, row))
 
 
 def _is_central(row: list[str], above: Sequence[list[str]]) -> bool:

@@ -94,7 +94,10 @@ def _describes(row: Row, below: Sequence[Row], body: Body) -> bool:
     """Return whether a row has its own words over every column of figures, as surveys export."""
     words = {cell for at, cell in enumerate(row) if at in body.figures and is_word(cell)}
     worded = all(re.search(r"[^\W\d]{2}", word) for word in words) and not any(map(is_figure, row))
-    return len(words) == len(body.figures) >= 2 and worded and not recurs(row, below)
+    # Two or three single words, such as "absent" and "sick", may be one record's slips.
+    phrases = 2 * sum(" " in cell or cell.endswith("?") for cell in row) > count_filled(row)
+    telling = len(words) >= (2 if phrases else 4)
+    return len(words) == len(body.figures) and telling and worded and not recurs(row, below)
 
 
 def _naming(rows: Sequence[Row], searched: Sequence[int], known: Sequence[str]) -> int | None:
@@ -118,11 +121,20 @@ def _is_title(rows: Sequence[Row], number: int, body: Body) -> bool:
         len(row) != body.width or body.names_figures(following)
     ):
         return True
+    if len(row) == body.width and body.has_level(row) and not _has_header(below, body):
+        return False
     if filled == 1 and body.most_filled > 1:
         is_data = len(row) == body.width and body.votes(row)[1] > 0
         names_last_of_two = len(row) == body.width == 2 and row[1]
         return not (is_data or (names_last_of_two and not body.names_figures(following)))
     return _has_better_header(row, below, body)
+
+
+def _has_header(rows: Sequence[Row], body: Body) -> bool:
+    """Return whether rows may hold a header, rather than be data from the first on."""
+    if body.figures:
+        return any(map(body.names_figures, rows))
+    return not body.has_level(next(filter(any, rows), ()))
 
 
 def _has_better_header(row: Row, below: Sequence[Row], body: Body) -> bool:
@@ -133,6 +145,8 @@ def _has_better_header(row: Row, below: Sequence[Row], body: Body) -> bool:
         if not (fuller or after_blank) or 2 * count_filled(later) <= body.most_filled:
             continue
         if body.names_figures(later) and not _is_units(later, body):
+            if body.is_record_of(later, row):
+                return False
             heads_data = any(body.votes(after)[1] for after in below[gap + 1 : gap + 4])
             own_table = later == row or (body.names_figures(row) and gap > 3)
             if heads_data and (fuller or not own_table):
@@ -159,13 +173,22 @@ def _is_header(row: Row, below: Sequence[Row], body: Body) -> bool:
         return recurring <= unseen
     if recurring:
         return False
+    if _names_all_but_index(row, body):
+        return True
     if len(row) > 1 and list(row) == [str(position) for position in range(len(row))]:
         # pandas numbers the columns so. Two or three small whole numbers may well be data, though.
         return len(row) > 3 or not all(cell.isdecimal() for other in below for cell in other)
     if _dates_over_numbers(row, below):
         return True
-    scale = _is_scale(row) and not any(map(_is_scale, below[:3]))
+    gapless = all(row[at] for at in body.used[1:] if at < len(row))
+    scale = gapless and _is_scale(row) and not any(map(_is_scale, below[:3]))
     return body.names_years(row) or (scale and bool(words or unseen or not row[0]))
+
+
+def _names_all_but_index(row: Row, body: Body) -> bool:
+    """Return whether a row is as pandas heads a table: a blank, then a name for each column."""
+    names = [cell for at, cell in enumerate(row) if at and at in body.used]
+    return not row[0] and bool(names) and all(map(is_word, names))
 
 
 def _dates_over_numbers(row: Row, below: Sequence[Row]) -> bool:
@@ -187,9 +210,11 @@ def _is_scale(row: Row) -> bool:
 
 def _is_units(row: Row, body: Body) -> bool:
     words, figures = body.votes(row)
-    if set(row) - {""} == {"-"} and not body.holds_dashes:
+    if set(row) - {""} == {"-"} and body.figures and not body.holds_dashes:
         return True
     if not words or figures > row.count("1"):
+        return False
+    if not any(_UNIT.fullmatch(cell) for at, cell in enumerate(row) if at in body.figures):
         return False
     cells = [cell for cell in row if is_word(cell)]
     return 2 * sum(_UNIT.fullmatch(cell) is not None for cell in cells) > len(cells) or (

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from foldwise.datasets.formats.records import REMARKS
+from foldwise.datasets.formats.weka import COMMENTS, TABS
 from foldwise.datasets.literals import literal
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.sampling import SEED
@@ -13,7 +14,7 @@ from foldwise.datasets.table import Column, Layout, Table
 
 _LINE = 88
 _PARSED_BY_PANDAS = re.compile(r"[-+.\d]|(true|false|inf|infinity)$", re.IGNORECASE)
-_ARFF_TYPES = r"(?im)^\s*(@attribute)\s+('[^']*'|\S+)\s+(date|integer|real\s*\[).*"
+_ARFF_TYPES = r"""(?im)^\s*(@attribute)\s+('[^']*'|"[^"]*"|\S+)\s+(date|integer|\w+\s*[\[(]).*"""
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ def reading_code(
     steps = {name: conversion(table, name, parsed=as_text) for name in wanted}
     if layout.wrapper:
         lines = [*_unwrap(layout, path), *_read_csv(table, "io.StringIO(text)", variable, steps)]
+    elif layout.format == "arff":
+        lines = [*_read_arff(layout, path, variable), *_select(table, wanted, variable)]
     elif as_text:
         lines = _read_csv(table, path, variable, steps)
     else:
@@ -166,6 +169,17 @@ def _unwrap(layout: Layout, path: str) -> list[str]:
     ]
 
 
+def _read_arff(layout: Layout, path: str, variable: str) -> list[str]:
+    commas = 'lambda found: found[1] or (found[2] or ",").expandtabs(1)'
+    rewrites = (COMMENTS, r'r"\1"'), (TABS, commas), (_ARFF_TYPES, r'r"\1 \2 string"')
+    return [
+        f"text = {_opened(layout, path)}.read()",
+        "# The parser has no trailing comments, tabs, dates or ranges, and truncates integers.",
+        *(_packed("text = re.sub(", [literal(old), new, "text"], ")") for old, new in rewrites),
+        f'{variable} = pd.DataFrame(arff.loads(text)["data"])',
+    ]
+
+
 def _opened(layout: Layout, path: str) -> str:
     """Return an expression for the file as a stream of text."""
     encoding = f"encoding={literal(layout.encoding)}"
@@ -196,10 +210,6 @@ def _load(layout: Layout, path: str) -> str:
         case "json":
             content = f're.sub({literal(REMARKS)}, "", {text}.read())'
             return _packed("pd.json_normalize(json.loads(", [content], "))")
-        case "arff":
-            # The parser has no dates or ranges, and truncates integers.
-            arguments = [f'r"{_ARFF_TYPES}"', r'r"\1 \2 string"', f"{text}.read()"]
-            return _packed("pd.DataFrame(arff.loads(re.sub(", arguments, '))["data"])')
         case "parquet":
             # Without pandas' own metadata, a named index stays a column.
             return f'pd.read_parquet({path}, to_pandas_kwargs={{"ignore_metadata": True}})'

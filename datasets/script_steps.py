@@ -32,10 +32,17 @@ def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
     elif column.kind is Kind.DATE:
         steps = [*tidy, *_dates(column)]
     else:
+        if parsed and _spans_lines(table, name):
+            tidy.insert(0, r'cells.str.replace("\r\n", "\n")')
         steps = _words(column, tidy, parsed)
     if not parsed and (column.kind is not Kind.NUMERIC or any(".str." in s for s in steps)):
         steps.insert(0, 'cells.astype("str")')
     return "\n".join(steps) or None
+
+
+def _spans_lines(table: Table, name: str) -> bool:
+    """Return whether a cell has a line end, which `read_csv` leaves as the file spells it."""
+    return bool(table.frame[name].str.contains("\n", regex=False).any())
 
 
 def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[str]:

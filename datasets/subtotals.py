@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from foldwise.datasets.cells import Mask, matching
-from foldwise.datasets.footer import TOTAL_WORDS, Rows
+from foldwise.datasets.footer import TOTAL_WORDS, Floats, Rows
 from foldwise.datasets.glance import is_word
 from foldwise.datasets.kinds import read_column
 from foldwise.datasets.reading import Kind, ReadOptions
@@ -25,8 +24,6 @@ _LABEL_COLUMNS = 6
 _WIDEST = 60
 _AGREEING = 0.75
 _ROUNDING = 1e-3
-
-Floats: TypeAlias = NDArray[np.float64]
 
 
 class Subtotals:
@@ -45,8 +42,11 @@ class Subtotals:
         cells = cells.select(range(min(cells.num_columns, _WIDEST)))
         if not self._searched:
             start, self._searched = cells.take(rows[:SEARCHED_ROWS]), True
-            ways = (_labelled, _unlabelled)
-            self._marks = next((way for way in ways if self._convinces(start, way(start))), None)
+            if self._convinces(start, _labelled(start)):
+                self._marks = _labelled
+            # One row with no label is more likely a record with a gap, whatever it adds up to.
+            elif (blank := _unlabelled(start)).sum() > 1 and self._convinces(start, blank):
+                self._marks = _unlabelled
         if not self._marks:
             return rows[:0]
         cells = cells.take(rows)
@@ -83,7 +83,7 @@ class _Ledger:
     numbers: Floats
     marked: Mask
     declared: Mask
-    """The rows that say "subtotal" and lack a cell that all data has. They need not add up."""
+    """The rows that say "subtotal" and lack half of what all data has. They need not add up."""
 
     @staticmethod
     def of(cells: pa.Table, marked: Mask, sep: str | None) -> "_Ledger":
@@ -93,7 +93,8 @@ class _Ledger:
             if (typed := read_column(column, rules)).column.kind is Kind.NUMERIC:
                 numbers[:, position] = typed.values
         blank = np.column_stack([np.asarray(column.is_null()) for column in cells.columns])
-        sparse = blank[:, ~blank[~marked].any(axis=0)].any(axis=1)
+        usual = blank[:, ~blank[~marked].any(axis=0)]
+        sparse = usual.sum(axis=1) >= max(usual.shape[1] // 2, 1)
         return _Ledger(numbers, marked, marked & sparse & _saying(cells, _SUBTOTAL))
 
     def after(self, earlier: "_Ledger | None") -> "_Ledger":

@@ -68,14 +68,22 @@ def _is_stack(rows: Sequence[Row], stack: range, body: Body) -> bool:
     *upper, last = tiers[:-1] if _ends_in_index(tiers) else tiers
     if not all(_names_groups(row, last, body) for row in upper):
         return False
+    if not _ends_in_index(tiers) and any(body.is_record_of(row, tiers[0]) for row in tiers[1:]):
+        return False
     words, figures = body.votes(last)
     if words or figures:
         years = figures > 1 and _has_only_years(last)
         return not figures or (years and not _has_only_years(rows[stack.stop]))
-    # Among words, only the shape tells: the lower row fills the gaps in the upper, and has some.
+    # Among words, only the shape tells: the lower row fills the gaps in the upper, and its
+    # names repeat or start below a group.
     gaps = [at for at in body.used[1:] if not any(upper[-1][at : at + 1])]
     fills = bool(gaps) and all(at < len(last) and is_word(last[at]) for at in gaps)
-    return fills and _flaws(last, body.used) > 0 and not recurs(last, rows[stack.stop :])
+    grouped = _repeats(last) or not last[0]
+    return fills and grouped and not recurs(last, rows[stack.stop :])
+
+
+def _repeats(row: Row) -> bool:
+    return count_filled(row) > len(set(row) - {""})
 
 
 def _has_only_years(row: Row) -> bool:
@@ -88,8 +96,7 @@ def _names_groups(row: Row, names: Row, body: Body) -> bool:
         return False
     is_remark = row[first].startswith("#") or row[first].endswith(":")
     # "Exported, 2024-01-05" heads no groups, but dates over names that repeat do.
-    repeats = count_filled(names) > len(set(names) - {""})
-    is_detail = any(map(is_figure, row)) and not repeats
+    is_detail = any(map(is_figure, row)) and not _repeats(names)
     return len(row) >= min(body.width, 3) and not (is_remark or is_detail)
 
 

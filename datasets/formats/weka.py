@@ -14,6 +14,12 @@ from foldwise.datasets.table import Layout
 from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
 
+_QUOTED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*["]"""
+COMMENTS = rf"({_QUOTED})|[ \t]%.*"
+"""What Weka allows at the end of a line, and the parser does not. Group 1 is to stay."""
+TABS = rf"(?m)({_QUOTED})|(^[ \t]*[@{{].*)|(?<=[^\s,]) *\t[ \t]*(?=[^\s,])"
+"""Tabs that stand for commas. Group 1 is to stay, and in group 2 they stand for spaces."""
+
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
 _FAULTS = {
     arff.BadDataFormat: "has too many or too few values",
@@ -63,8 +69,9 @@ class _Lines:
     def __iter__(self) -> Iterator[str]:
         with open_text(self._origin, self._encoding) as text:
             for self._number, self._line in enumerate(text, start=1):
-                found = _ATTRIBUTE.match(self._line)
-                yield f"@attribute {found[1]} {_parsable(found[2])}" if found else self._line
+                line = _plain(self._line) if "%" in self._line or "\t" in self._line else self._line
+                found = _ATTRIBUTE.match(line)
+                yield f"@attribute {found[1]} {_parsable(found[2])}" if found else line
 
     @contextmanager
     def reported(self) -> Iterator[None]:
@@ -79,6 +86,12 @@ class _Lines:
                 "Mend that line.",
                 "file",
             ) from None
+
+
+def _plain(line: str) -> str:
+    """Return a line with no comment at its end, and with tabs only inside its values."""
+    line = re.sub(COMMENTS, r"\1", line)
+    return re.sub(TABS, lambda found: found[1] or (found[2] or ",").expandtabs(1), line)
 
 
 def _parsable(kind: str) -> str:

@@ -62,6 +62,8 @@ def _is_table(rows: Sequence[Sequence[str]]) -> bool:
     wide = [row for row in rows if len(row) > 1]
     if len(wide) < 2:
         return False
+    if len(rows[0]) == 1 and any(is_figure(cell.strip()) for cell in wide[0]):
+        return False  # One name over data, where a title would stand over more names.
     later = [cell for row in wide for cell in row[1:]]
     has_figures = any(is_figure(cell.strip()) for cell in later)
     if len(wide[0]) > 2 and has_figures:

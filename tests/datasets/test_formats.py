@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import random
+import struct
 import sys
 import zipfile
 
@@ -149,6 +150,49 @@ def test_half_an_emoji_spoils_one_character_only(read, cells):
 def test_sparse_arff_and_its_nominal_numbers(read, cells):
     table = read("@relation r\n@attribute n real\n@attribute c {1,2}\n@data\n{0 1.5}\n{1 2}\n")
     assert cells(table) == {"n": [1.5, 0], "c": ["1", "2"]}
+
+
+def test_arff_may_have_tabs_and_comments_anywhere(read, write, cells, scripted):
+    text = (
+        "@relation\tr % made by hand\n@attribute\t'a b'\treal\t% cm\n"
+        "@attribute\tcut\t{10%,\t'5 % off'} % why\n@attribute note string\n@data % rows\n"
+        "1\t10%\t'x\ty' % it's first\n2,\t'5 % off'\t?\n"
+    )
+    expected = {"a b": [1, 2], "cut": ["10%", "5 % off"], "note": ["x\ty", None]}
+    assert cells(read(text)) == cells(scripted(read(text), write(text))) == expected
+
+
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+def test_a_binary_workbook_is_read(read, write, cells, scripted):
+    """No library writes .xlsb, so this is put together from the records of [MS-XLSB]."""
+
+    def record(kind, content=b""):
+        number = [kind] if kind < 128 else [kind % 128 + 128, kind // 128]
+        return bytes([*number, len(content)]) + content
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    sheet = record(129) + record(148, struct.pack("<4I", 0, 2, 0, 1)) + record(145)
+    for number, row in enumerate([("city", "price"), ("Köln", 1.5), ("Rome", 2)]):
+        sheet += record(0, struct.pack("<I", number) + bytes(13))
+        for at, value in enumerate(row):
+            kind, own = (
+                (6, wide(value)) if isinstance(value, str) else (5, struct.pack("<d", value))
+            )
+            sheet += record(kind, struct.pack("<2I", at, 0) + own)
+    link = '<Relationships><Relationship Id="rId1" Type="{}" Target="{}"/></Relationships>'
+    types = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    sheets = record(156, bytes(8) + wide("rId1") + wide("Homes")) + record(144)
+    parts = {
+        "_rels/.rels": link.format(f"{types}/officeDocument", "xl/workbook.bin"),
+        "xl/workbook.bin": record(131) + record(143) + sheets + record(132),
+        "xl/_rels/workbook.bin.rels": link.format(f"{types}/worksheet", "worksheets/sheet1.bin"),
+        "xl/worksheets/sheet1.bin": sheet + record(146) + record(130),
+    }
+    table = read(content := zipped(**parts))
+    assert cells(table) == {"city": ["Köln", "Rome"], "price": [1.5, 2]}
+    assert cells(scripted(table, write(content))) == cells(table)
 
 
 def test_a_dataframe_of_any_types_is_read_and_left_alone(cells):

@@ -192,6 +192,11 @@ def test_an_order_that_the_data_cannot_tell_is_left_to_the_user(column, said):
     assert column("01/02/2024", dayfirst=False).frame["x"][0].month == 1
 
 
+def test_the_example_of_an_ambiguous_date_is_one(column, said):
+    assert '"01/02/2024"' in said(column("?", "03/03/2024", "01/02/2024"), "dayfirst")
+    assert "ambiguous" not in said(column("?", "03/03/2024", "04/04/2024"), "dayfirst")
+
+
 def test_an_order_that_cannot_be_right_is_not_followed_in_silence(column, said):
     assert 'does not fit "13/02/2024"' in said(column("13/02/2024", dayfirst=False), "dayfirst")
 

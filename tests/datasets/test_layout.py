@@ -168,6 +168,12 @@ def test_a_short_row_is_kept_and_noted(read, cells, said):
     assert "too few fields (row 3)" in said(table, "sep")
 
 
+def test_line_ends_inside_cells_are_alike_in_a_script(read, write, cells, scripted):
+    text = 'n,note\r\n1,"two\r\nlines"\r\n2,one\r\n'
+    expected = {"n": [1, 2], "note": ["two\nlines", "one"]}
+    assert cells(read(text)) == cells(scripted(read(text), write(text))) == expected
+
+
 def test_quotes_inside_cells_survive(read, cells):
     assert cells(read('a,b\n5" pipe,"say ""hi"", then\ngo"\n6" pipe,x\n')) == {
         "a": ['5" pipe', '6" pipe'],
@@ -229,6 +235,8 @@ def test_the_end_mark_of_an_old_dos_file_is_no_row(read, cells):
         'tags\n"a,b,c"\n"d,e,f"\n',
         '"Lee, Ann"\n"Ray, Bob"\n"Li, Cy"\n',
         '"1,5"\n"2,25"\n',
+        'sales\n"1,234,567"\n"2,345,678"\n"3,456,789"\n',
+        'address\n"12 High St, Leeds, 12345"\n"3 Low Rd, York, 54321"\n',
     ],
 )
 def test_one_quoted_column_is_not_split(text, read):

@@ -52,6 +52,12 @@ def test_a_level_called_total_keeps_its_rows(rows, read):
     assert len(read("firm,n\n" + rows.replace(" ", "\n")).frame) == len(rows.split())
 
 
+def test_a_record_with_one_gap_is_no_subtotal(read):
+    assert len(read("x,n\n1.5,1\n2.5,1\n3.1,1\n2.2,1\n,4\n1.2,2\n3.3,5\n").frame) == 7
+    cases = "1,biopsy,50,2\n2,partial,61,3\n3,subtotal,70,\n4,biopsy,44,4\n5,partial,39,1\n"
+    assert len(read(f"id,resection,age,size\n{cases}").frame) == 5
+
+
 def test_kept_subtotals_are_data_in_new_rows_too(read, write):
     table = read(report("in a later column"), keep_subtotals=True)
     assert len(table.frame) == 7
