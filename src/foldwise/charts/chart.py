@@ -14,8 +14,6 @@ class Axis:
     """Positions with their labels, in place of round numbers."""
     whole: bool = False
     """Whether only whole numbers make sense as ticks."""
-    grouped: bool = True
-    """Whether ticks have commas between thousands, as years do not."""
 
 
 @dataclass(frozen=True)

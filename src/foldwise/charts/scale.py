@@ -68,9 +68,7 @@ class Scale:
         if self.axis.log:
             return self._log_ticks(most)
         values, step = _round_values(self.low, self.high, most, whole=self.axis.whole)
-        labels = _labels(values, step)
-        labels = labels if self.axis.grouped else [label.replace(",", "") for label in labels]
-        return list(zip(map(self._share, values), labels, strict=True))
+        return list(zip(map(self._share, values), _labels(values, step), strict=True))
 
     def _share(self, value: float) -> float:
         return (value - self.low) / (self.high - self.low)

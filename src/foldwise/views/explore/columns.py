@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from foldwise.charts.chart import Axis, Bars, Histogram
+from foldwise.charts.chart import Bars, Histogram
 from foldwise.charts.numbers import count, fixed, percent
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
@@ -100,9 +100,9 @@ def _statistics(shape: Distribution) -> list[Block]:
 
 def _shape(profile: Profile, name: str, own: Distribution, transform: str | None) -> list[Block]:
     previews = profile.previews(name)
-    shape, title, axis = own, "", axis_of(profile.summary.columns[name])
+    shape, title = own, ""
     if transform in previews:
-        shape, axis = previews[transform], Axis()
+        shape = previews[transform]
         shift = "1 + " if transform == "log" and own.min == 0 else ""
         title = f"Preview: {transform}({shift}{name})"
     elif transform:
@@ -112,7 +112,7 @@ def _shape(profile: Profile, name: str, own: Distribution, transform: str | None
         skews = f"was {fixed(own.skew, 1)}"
     return [
         *_statistics(shape),
-        Histogram(title, shape.edges, [shape.counts], x=axis, boxes=(box_of("", shape),)),
+        Histogram(title, shape.edges, [shape.counts], boxes=(box_of("", shape),)),
         Line(f"{count(shape.outliers, 'outlier')}; skew {fixed(shape.skew, 1)} ({skews})", "muted"),
     ]
 

@@ -24,11 +24,8 @@ def spell(column: ColumnSummary, value: float | None) -> str:
 def figure(shape: Distribution | None, value: float | None, digits: int = 4) -> str:
     """Return one of a column's statistics. Where the column may be years, it has no comma."""
     written = number(value, digits)
-    return written.replace(",", "") if _may_be_years(shape) else written
-
-
-def _may_be_years(shape: Distribution | None) -> bool:
-    return shape is not None and YEARS[0] <= shape.min and shape.max <= YEARS[1]
+    years = shape and YEARS[0] <= shape.min and shape.max <= YEARS[1]
+    return written.replace(",", "") if years else written
 
 
 def axis_of(column: ColumnSummary, label: str = "") -> Axis:
@@ -36,7 +33,7 @@ def axis_of(column: ColumnSummary, label: str = "") -> Axis:
     if column.kind is Kind.DATE and (shape := column.shape):
         places = (shape.min, (shape.min + shape.max) / 2, shape.max)
         return Axis(label, ticks=tuple((at, column.spell_date(at)[:10]) for at in places))
-    return Axis(label, whole=column.kind is Kind.BOOLEAN, grouped=not _may_be_years(column.shape))
+    return Axis(label, whole=column.kind is Kind.BOOLEAN)
 
 
 def box_of(label: str, shape: Distribution) -> Box:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from foldwise.charts.chart import Bars, Box, Boxes, Histogram, Matrix, Plot, Series
+from foldwise.charts.chart import Axis, Bars, Box, Boxes, Histogram, Matrix, Plot, Series
 from foldwise.charts.numbers import fixed
 from foldwise.datasets.reading import Kind
 from foldwise.engine.arrays import Floats, as_floats
@@ -69,8 +69,7 @@ def against(profile: Profile, name: str, other: str, y: Floats | Groups) -> list
     if not isinstance(y, Groups):
         (xy,) = points(table, (name, other), profile.rows, None, MOST_POINTS)
         series = Series(xy[0].tolist(), xy[1].tolist(), style="points")
-        up = axis_of(profile.summary.columns[other], other)
-        return [Plot("", (series,), axis_of(column, name), up)]
+        return [Plot("", (series,), axis_of(column, name), Axis(other))]
     if not (found := split(as_floats(table.frame[name], profile.rows), y)):
         return [Line(f"{name} is empty in these rows.", "muted")]
     # A class with no values keeps its place, and so the others keep their colours.
