@@ -10,7 +10,7 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.errors import InputError, RunError
+from foldwise.errors import InputError, RunError, StoreError
 from foldwise.runs import jobs, requests
 from foldwise.runs.queue import Queue
 from foldwise.runs.state import Status
@@ -105,6 +105,16 @@ input("submitted")
     os.killpg(terminal.pid, signal.SIGHUP)
     terminal.close()
     assert jobs.follow(store.find("last")).status is Status.DONE
+
+
+def test_a_run_that_was_deleted_elsewhere_says_so_whatever_is_asked(store, train, workers):
+    run = train()
+    requests.ask(run, requests.explain, "learned").result()
+    store.delete(run)
+    asked = [requests.ask(run, requests.open_test), requests.ask(run, requests.retrain)]
+    for read in (run.result, lambda: run.spec, *(pending.result for pending in asked)):
+        with pytest.raises(StoreError, match=f"^Run {run.id} was deleted"):
+            read()
 
 
 def test_a_warm_worker_answers_requests_and_leaves_when_let_go(store, train, workers, until):

@@ -82,8 +82,10 @@ def _serve(connection: Connection[Any, Any]) -> None:
 def _answer(request: bytes) -> bytes:
     try:
         folder, function, args, kwargs = pickle.loads(request)
+        run = _run(folder)
+        run.check_present()
         with limited_threads(1):
-            return pickle.dumps(function(_run(folder), *args, **kwargs))
+            return pickle.dumps(function(run, *args, **kwargs))
     except FoldwiseError as error:
         return pickle.dumps(error)
     except MemoryError:

@@ -51,6 +51,12 @@ CANCEL = "cancel"
 SKIP = "skip"
 
 
+class DeletedError(StoreError):
+    """A run that was still in use here has been deleted elsewhere."""
+
+    title = "The run is gone"
+
+
 class StoredRun:
     """A run in the store. Only `pipeline` unpickles; a damaged file is a `StoreError`."""
 
@@ -77,14 +83,22 @@ class StoredRun:
 
     @cached_property
     def header(self) -> Header:
+        return self._read_header()
+
+    def _read_header(self) -> Header:
+        self.check_present()
         return read_header(self.folder / HEADER)
+
+    def check_present(self) -> None:
+        if not self.folder.exists():
+            raise DeletedError(f"Run {self.id} was deleted. Choose another, or train it again.")
 
     @property
     def spec(self) -> Spec:
         """The spec as it is now: another process may have named the run or set its threshold."""
         from foldwise.engine.options import make_spec
 
-        self.header = read_header(self.folder / HEADER)
+        self.header = self._read_header()
         if self._spec is None or self._spec[0] != self.header:
             try:
                 spec = make_spec({**self.header.options, "name": self.header.name})
@@ -167,6 +181,7 @@ class StoredRun:
 
     def result(self) -> Result:
         """Return what the run found, or raise a `RunError` that says why there is nothing."""
+        self.check_present()
         _ = self.header  # refuses a newer format
         if self.has_result:
             return read_json(self.folder / RESULT, Result)
