@@ -278,7 +278,7 @@ def _progress(session: Session) -> str:
     if training.starting:
         return "starting…"
     if (board := session.comparing.board) and board.status.active:
-        return f"comparing {board.ended}/{len(board.rows)}"
+        return f"comparing {board.finished}/{len(board.rows)}"
     if training.job is None:
         return ""
     state = training.active[training.job]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from rich.cells import cell_len
 
@@ -5,7 +7,7 @@ from foldwise.charts.look import Look
 from foldwise.runs.comparisons import Plan
 from foldwise.runs.leaderboard import Leaderboard, Row
 from foldwise.runs.state import Status
-from foldwise.views.leaderboard import leaderboard_view
+from foldwise.views.leaderboard import headline, leaderboard_view
 from foldwise.views.text import plain
 
 
@@ -42,6 +44,12 @@ BOARD = Leaderboard(
 
 def test_a_board_with_every_kind_of_row(snapshot):
     assert plain(leaderboard_view(BOARD)).split("\n") == snapshot
+
+
+def test_a_cancelled_comparison_says_how_far_it_came():
+    stopped = (Row(model=model, status=Status.CANCELLED) for model in ("tree", "mlp"))
+    board = replace(BOARD, rows=(*BOARD.rows[:5], *stopped))
+    assert headline(board) == "5 of 7 models → price [€] · cancelled · 3 folds, 1,200 rows"
 
 
 @pytest.mark.parametrize("width", [64, 80, 200])

@@ -50,8 +50,9 @@ class Leaderboard:
         return self.rows[0] if self.rows and self.rows[0].mean is not None else None
 
     @property
-    def ended(self) -> int:
-        return sum(not row.status.active for row in self.rows)
+    def finished(self) -> int:
+        """How many models have a score or have failed."""
+        return sum(row.status in (Status.DONE, Status.FAILED) for row in self.rows)
 
     @property
     def status(self) -> Status:

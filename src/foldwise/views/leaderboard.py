@@ -36,9 +36,12 @@ def headline(board: Leaderboard) -> str:
     """Return what was compared, on which rows, and how far that has come."""
     plan, status = board.plan, board.status
     models = count(len(board.rows), "model")
+    parts = [", ".join(plan.target), f"{plan.validation}, {count(plan.rows, 'row')}"]
     if status is not Status.DONE:
-        models = f"{board.ended} of {models}" if status.active else f"{models}, {status},"
-    return f"{models} → {', '.join(plan.target)} · {plan.validation}, {count(plan.rows, 'row')}"
+        models = f"{board.finished} of {models}"
+    if not (status is Status.DONE or status.active):
+        parts.insert(1, status)
+    return f"{models} → {' · '.join(parts)}"
 
 
 def legend(board: Leaderboard) -> str:
