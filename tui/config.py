@@ -2,16 +2,14 @@
 
 import os
 import tomllib
-from collections.abc import Collection
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
-
 from foldwise.engine.options import make_spec
-from foldwise.errors import InputError, suggest
+from foldwise.errors import InputError
 from foldwise.tui.keys import KEYS, remap
+from foldwise.tui.settings import check_names, settings_as
 from foldwise.widgets.key_names import key_name
 
 
@@ -47,19 +45,25 @@ def read_config() -> Config:
     path = config_path()
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        config = msgspec.convert(settings, Config)
-        _check_names("setting", settings, {own.name for own in fields(Config)})
-        _check_names("action", config.keys, KEYS)
+        if isinstance(settings.get("keys"), dict):
+            settings["keys"] = _by_action(settings["keys"])
+        config = settings_as(Config, settings)
+        check_names("action", config.keys, KEYS)
         remap(config.key_changes())
         make_spec(config.defaults)
     except FileNotFoundError:
         return Config()
-    except (OSError, ValueError, msgspec.ValidationError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"{path} was ignored: {error}") from None
     return config
 
 
-def _check_names(noun: str, given: Collection[str], known: Collection[str]) -> None:
-    for name in given:
-        if name not in known:
-            raise InputError(f'There is no {noun} "{name}". {suggest(name, known)}')
+def _by_action(keys: dict[str, Any]) -> dict[str, Any]:
+    """TOML reads `move.down`, without quotes, as `down` in a table `move`."""
+    flat = {}
+    for name, value in keys.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}.{inner}": own for inner, own in value.items()}
+        else:
+            flat[name] = value
+    return flat

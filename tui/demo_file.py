@@ -2,19 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from foldwise.datasets.samples import SAMPLES
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, suggest
+from foldwise.tui.settings import settings_as
 from foldwise.widgets.key_names import key_name
-
-T = TypeVar("T")
 
 DEMOS = ("tour", "cleaning", "regression", "overfitting", "imbalance", "leak")
 """The demos that come with foldwise, in the order to watch them."""
@@ -82,7 +80,7 @@ def _demo(written: dict[str, Any], folder: Path) -> Demo:
     steps = written.get("step", [])
     if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
         raise InputError("Begin each step with [[step]], in double brackets.")
-    demo = _convert({**written, "step": []}, Demo)
+    demo = settings_as(Demo, {**written, "step": []})
     demo = replace(
         demo,
         start=_start(demo.start, folder),
@@ -111,7 +109,7 @@ def _start(options: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def _step(written: dict[str, Any], number: int) -> Step:
     try:
-        step = _convert(written, Step)
+        step = settings_as(Step, written)
         for key in step.keys:
             _check_key(key)
         if not re.fullmatch(r"[a-z0-9-]{0,40}", step.name):
@@ -130,17 +128,3 @@ def _check_key(key: str | Typed) -> None:
         key_name(key)
     except InputError as error:
         raise InputError(f'{error} To type text, write {{ type = "{key}" }}.') from None
-
-
-def _convert(written: Mapping[str, Any], shape: type[T]) -> T:
-    known = [own.name for own in fields(shape)]  # type: ignore[arg-type]
-    for name in written:
-        if name not in known:
-            raise InputError(f'There is no setting "{name}". {suggest(name, known)}')
-    try:
-        return msgspec.convert(written, shape)
-    except msgspec.ValidationError as error:
-        fault = str(error).replace(" - at `$.", " in `").replace("`", "")
-        if fault.startswith("Invalid enum"):
-            fault = 'wait is "trained" or "started"'
-        raise InputError(f"{fault.replace('Object missing required field', 'It needs')}.") from None

@@ -26,6 +26,11 @@ def test_keys_are_written_as_people_write_them():
     ]
 
 
+def test_an_action_with_a_dot_in_its_name_needs_no_quotes():
+    write('[keys]\nmove.down = "n"\nrun = "R"\n')
+    assert read_config().key_changes() == {"move.down": "n", "run": "R"}
+
+
 def test_a_key_that_the_user_takes_leaves_its_usual_action():
     keys = remap({"run": "q"})
     assert (keys["run"].keys, keys["quit"].keys) == ("q", "ctrl+c,ctrl+q")
@@ -41,7 +46,9 @@ def test_dialogs_and_screens_take_no_key_from_each_other():
     ("text", "cause"),
     [
         ("theme = ", "line 1|end of document"),
-        ('theme = "blue"', "theme"),
+        ('theme = "blue"', 'theme is "dark" or "light"'),
+        ('mouse = "no"', "Expected true or false, got a text in quotes in mouse"),
+        ("[keys]\nrun = 5", "got a whole number in keys"),
         ('them = "dark"', 'Did you mean "theme"'),
         ('[keys]\nrnu = "R"', 'Did you mean "run"'),
         ('[keys]\nrun = "the big one"', "is no key"),

@@ -36,7 +36,7 @@ def read(tmp_path):
         (TITLE + "[[steps]]", 'no setting "steps". Did you mean "step"?'),
         (TITLE + STEP + STEP + 'key = ["r"]', 'step 2: There is no setting "key". Did you mean'),
         (TITLE + STEP + 'run = "ls"', 'step 1: There is no setting "run"'),
-        (TITLE + STEP + 'keys = "r"', "step 1: Expected array, got str in keys"),
+        (TITLE + STEP + 'keys = "r"', "step 1: Expected a list, got a text in quotes in keys"),
         (TITLE + STEP + 'keys = ["ridge"]', 'To type text, write { type = "ridge" }'),
         (TITLE + STEP + 'keys = [{ type = "a\\u001b" }]', "no control characters"),
         (TITLE + STEP + 'wait = "5s"', 'wait is "trained" or "started"'),
