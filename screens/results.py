@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from foldwise.charts.numbers import count, score
+from foldwise.charts.numbers import score
 from foldwise.charts.safe import shorten
-from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import FoldwiseError
-from foldwise.runs import jobs, requests
+from foldwise.runs import jobs
 from foldwise.runs.state import Status, Summary
-from foldwise.runs.stored import StoredRun
 from foldwise.screens.background import work
-from foldwise.screens.dialogs import Confirm, ErrorDialog, Prompt
+from foldwise.screens.dialogs import ErrorDialog, Prompt
 from foldwise.screens.picking import Pick
-from foldwise.screens.results_browsing import RunBrowser
-from foldwise.screens.results_fetching import Unanswered
+from foldwise.screens.results_editing import RunEditor
 from foldwise.screens.session import LEADERBOARD
 from foldwise.views.results import Choice
 from foldwise.views.results.overview import overview
-from foldwise.views.results.threshold import SAVED, step, threshold
+from foldwise.views.results.threshold import SAVED, threshold
 from foldwise.views.results.verdict import alerts, open_fixes
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.heatmap import Heatmap
@@ -33,15 +29,12 @@ _JUMP_ACTIONS = ("youden", "closest", "best_f1", "least_cost")
 _THRESHOLD_ACTIONS = ("save_threshold", "lower_threshold", "raise_threshold", *_JUMP_ACTIONS)
 
 
-class ResultsScreen(RunBrowser):
+class ResultsScreen(RunEditor):
     FOOTER = (
         *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_JUMP_ACTIONS, "back"),
         *("choose", *_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
         *("zoom", "open_test", "predict", "export", "run", "filter"),
     )
-
-    _opening: StoredRun | None = None
-    """The last run whose test set the user agreed to open, which the worker may still be at."""
 
     def can(self, action: str) -> bool:
         shown, place = self.shown, self.place
@@ -136,7 +129,7 @@ class ResultsScreen(RunBrowser):
         if self.shown and self.place.came_from:
             self.go(self.place.came_from)
         elif self.shown and self.settled.get("at", SAVED) != SAVED:
-            self._choose("at", SAVED)
+            self.settle("at", SAVED)
         else:
             self.session.go(LEADERBOARD)
 
@@ -191,70 +184,10 @@ class ResultsScreen(RunBrowser):
         if run := self.session.run:
             work(self, partial(jobs.resume, run), self.session.select, group="resume")
 
-    def action_open_test(self) -> None:
-        if not (self.shown and (run := self.session.run)):
-            return
-        text = (
-            f"The model will be scored on {count(self.shown.result.rows.test, 'row')} that it has "
-            "never seen. Do this once, when you have stopped choosing: each choice made after a "
-            "look makes the test score less fair."
-        )
-        if looks := run.looks():
-            text += f"\n\nThese rows have been looked at {count(looks, 'time')} already."
-
-        def answered(yes: bool | None) -> None:
-            if yes:
-                self._opening = run
-                self._edit(run, "Scoring the test set…", requests.open_test)
-
-        self.app.push_screen(Confirm("Open the test set?", text), answered)
-
-    def action_lower_threshold(self) -> None:
-        self._step_threshold(1)
-
-    def action_raise_threshold(self) -> None:
-        self._step_threshold(-1)
-
-    def action_youden(self) -> None:
-        self._choose("at", "youden")
-
-    def action_closest(self) -> None:
-        self._choose("at", "closest")
-
-    def action_best_f1(self) -> None:
-        self._choose("at", "f1")
-
-    def action_least_cost(self) -> None:
-        def chosen(costs: str | None) -> None:
-            self._choose("at", costs and f"cost:{costs.strip()}")
-
-        words = "What a false positive and a false negative cost, such as 1,5."
-        prompt = Prompt("Least cost", "", words, check=lambda costs: parse_rule(f"cost:{costs}"))
-        self.app.push_screen(prompt, chosen)
-
-    def action_save_threshold(self) -> None:
-        if not (self.shown and (run := self.session.run)):
-            return
-        setting = partial(requests.set_threshold, rule=self.settled["at"])
-        edit = partial(self._edit, run, "Saving the threshold…", setting)
-        if self.shown.result.test is None and run != self._opening:
-            edit()
-            return
-        text = "The test set will be scored again at this threshold, which counts as another look."
-        self.app.push_screen(
-            Confirm("Save the threshold?", text), lambda yes: edit() if yes else None
-        )
-
     def _step_tab(self, steps: int) -> None:
         groups = self.place.groups
         at = groups.index(self.place.view.group)
         self.go(self.place.last_in(groups[(at + steps) % len(groups)]))
-
-    def _step_threshold(self, steps: int) -> None:
-        if self.shown:
-            # Until the stops are in, there is nowhere to step to.
-            with suppress(Unanswered, FoldwiseError):
-                self._choose("at", step(self.shown, self.settled["at"], steps))
 
     def _choice(self, action: str) -> Choice | None:
         """Return the choice that a key changes, if the view has one with more than one value."""
@@ -267,7 +200,7 @@ class ResultsScreen(RunBrowser):
         if not (self.shown and choice):
             return
         options, now = choice.options(self.shown), self.settled[choice.name]
-        chosen = partial(self._choose, choice.name)
+        chosen = partial(self.settle, choice.name)
         if self.place.view is threshold:
             words = "A probability from 0 to 1, or youden, closest, f1 or cost:FP,FN."
             self.app.push_screen(Prompt("Threshold", "", words, check=parse_rule), chosen)
@@ -275,11 +208,6 @@ class ResultsScreen(RunBrowser):
             chosen(options[options[0] == now])
         else:
             self.app.push_screen(Pick(f"Choose the {choice.name}", options, now), chosen)
-
-    def _choose(self, name: str, value: str | None) -> None:
-        if value is not None:
-            self.place.chosen[name] = value
-            self.redraw()
 
     def _pick_other(self, summaries: list[Summary]) -> None:
         def chosen(reference: str | None) -> None:
@@ -302,25 +230,6 @@ class ResultsScreen(RunBrowser):
             self.app.push_screen(Pick("Set beside which run?", others), chosen)
         else:
             self.notify("There is no other finished run yet. Change the model and run again.")
-
-    def _edit(self, run: StoredRun, notice: str, request: Callable[[StoredRun], Result]) -> None:
-        """Have the worker change a run's result, and then show the new one."""
-
-        def done(_: Result) -> None:
-            self.say("")
-            if self.session.run == run:
-                self.place.reset(threshold)
-                if request is requests.open_test and self.place.view is threshold:
-                    self.place.go(self.place.views[0])  # the threshold never shows the test set
-                self.session.select(StoredRun(run.folder))  # its spec is read again
-
-        def failed(error: FoldwiseError) -> None:
-            self._opening = None
-            self.say("")
-            self.app.push_screen(ErrorDialog(error))
-
-        self.notify(notice)
-        work(self, lambda: requests.ask(run, request).result(), done, group="edit", failed=failed)
 
 
 def _in_a_sentence(title: str) -> str:

@@ -30,7 +30,7 @@ LARGE = (170, 48)
 
 
 class RunBrowser(BaseScreen):
-    """What the Results screen shows. `ResultsScreen` adds what its keys do."""
+    """What the Results screen shows. `RunEditor` and `ResultsScreen` add what its keys do."""
 
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
@@ -92,6 +92,12 @@ class RunBrowser(BaseScreen):
     def go(self, view: ResultView) -> None:
         self.place.go(view)
         self.redraw()
+
+    def settle(self, choice: str, value: str | None) -> None:
+        """Give one of the view's choices a value, unless its dialog was closed without one."""
+        if value is not None:
+            self.place.chosen[choice] = value
+            self.redraw()
 
     def withdraw(self) -> None:
         """Stop computing. What was withdrawn waits to be asked for, even if it is cheap."""

@@ -129,7 +129,8 @@ async def test_saving_a_threshold_asks_while_the_test_set_is_being_opened(
     async with drive() as user:
         await show(user, run, "threshold")
         await user.press("B")
-        monkeypatch.setattr("foldwise.screens.results.work", lambda *_, **__: None)  # no answer yet
+        # The worker has no answer yet.
+        monkeypatch.setattr("foldwise.screens.results_editing.work", lambda *_, **__: None)
         await user.press("t", "y", "s")
         assert "another" in user.text()
 
