@@ -60,7 +60,7 @@ def read_config() -> Config:
 
 def _by_action(keys: dict[str, Any]) -> dict[str, Any]:
     """TOML reads `move.down`, without quotes, as `down` in a table `move`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in keys.items():
         if isinstance(value, dict):
             flat |= {f"{name}.{inner}": own for inner, own in value.items()}
