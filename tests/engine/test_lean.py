@@ -11,9 +11,10 @@ from hypothesis.extra.numpy import arrays
 from sklearn import ensemble
 from sklearn.base import clone, is_regressor
 from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from foldwise.engine.preparing.medians import MedianImputer
+from foldwise.engine.preparing.quick_steps import MedianImputer, OneHot
 from foldwise.engine.shortcuts import lean
 from foldwise.engine.shortcuts.shortcut import Matrices
 
@@ -88,4 +89,11 @@ def test_a_number_too_large_for_a_tree_is_still_refused():
 @given(arrays(float, (7, 3), elements=st.floats(-1e9, 1e9) | st.just(np.nan)))
 def test_our_medians_fill_gaps_as_the_librarys_do(X):
     how = {"strategy": "median", "keep_empty_features": True}
-    assert (MedianImputer(**how).fit_transform(X) == SimpleImputer(**how).fit_transform(X)).all()
+    assert (MedianImputer().fit_transform(X) == SimpleImputer(**how).fit_transform(X)).all()
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(arrays(float, (12, 3), elements=st.sampled_from([-1.0, 0.0, 1.0, 2.0, 7.0, np.nan])))
+def test_our_one_hot_columns_are_the_librarys(X):
+    plain = OneHotEncoder(handle_unknown="infrequent_if_exist", sparse_output=False)
+    assert OneHot().fit(X[:5]).transform(X).tolist() == plain.fit(X[:5]).transform(X).tolist()

@@ -24,6 +24,7 @@ FITTED_SAMPLE = 2000
 """The most fitted rows that the final model is scored on, where predicting is costly."""
 LINEAR_SAMPLE = 25_000
 _MOST_KEPT = 64
+_QUICK = "foldwise.engine.preparing.quick_steps"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -113,7 +114,7 @@ class PreparedFolds:
         problem = self._problem
         X, scored = (self._features(some, coded=coded) for some in (rows, scored_rows))
         y = problem.labelled(rows)
-        fitted = build(_quick_medians(_by_position(steps, problem.features)) if coded else steps)
+        fitted = build(_quickened(_by_position(steps, problem.features)) if coded else steps)
         for name, step in fitted:
             if name == "resample":
                 X, y = step.fit_resample(X, y)
@@ -137,15 +138,19 @@ def _evenly(rows: Array, most: int) -> Array:
     return rows[:: -(-len(rows) // most)]
 
 
-def _quick_medians(described: Any) -> Any:
-    """Return a description with our median imputer in place of the library's."""
+def _quickened(described: Any) -> Any:
+    """Return a description with our quick steps in place of the library's."""
     match described:
         case Call(keywords={"strategy": "median"} as given) if "add_indicator" not in given:
-            return replace(described, path="foldwise.engine.preparing.medians:MedianImputer")
+            return Call(f"{_QUICK}:MedianImputer")
+        case Call(keywords={"sparse_output": False} as given) if "max_categories" not in given:
+            return Call(f"{_QUICK}:OneHot")
+        case Call("sklearn.compose:ColumnTransformer", args, keywords) if not keywords:
+            return Call(f"{_QUICK}:SideBySide", _quickened(args))
         case Call():
-            return replace(described, args=_quick_medians(described.args))
+            return replace(described, args=_quickened(described.args))
         case list() | tuple():
-            return type(described)(map(_quick_medians, described))
+            return type(described)(map(_quickened, described))
     return described
 
 
