@@ -41,6 +41,7 @@ def follow_plan(problem: Problem, race: Race) -> None:
         leading_style,
         portfolio.smooth_perceptron(problem),
         portfolio.on_log(problem, portfolio.curved(problem) or portfolio.linear(problem)),
+        portfolio.deep_forest(problem),
         *other_styles,
         portfolio.svm(problem),
         portfolio.forest(problem, "random-forest"),

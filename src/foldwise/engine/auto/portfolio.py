@@ -40,6 +40,13 @@ def forest(problem: Problem, model: str) -> Candidate:
     return Candidate(model, params)
 
 
+def deep_forest(problem: Problem) -> Candidate | None:
+    """Return extra trees grown to single rows, which suit classes that lie in small clumps."""
+    usual = forest(problem, "extra-trees")
+    deep: dict[str, Value] = {"max_features": 0.9, "min_samples_leaf": 1, "criterion": "entropy"}
+    return None if problem.task is Task.REGRESSION else replace(usual, params=usual.params | deep)
+
+
 def perceptron(problem: Problem) -> Candidate:
     stops = can_hold_back(problem)
     params: dict[str, Value] = {
