@@ -48,7 +48,6 @@ class DataScreen(BaseScreen):
         #start, #table, #reading { display: none; }
         #start > Caption { margin: 1 0; }
         #headline { max-height: 2; }
-        #status { height: 1; }
     }
     """
 

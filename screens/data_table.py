@@ -19,7 +19,7 @@ from foldwise.engine.profiling.browsing import Arrangement, arrange, cells, find
 from foldwise.screens.background import work
 from foldwise.screens.dialogs import Notice, Prompt
 from foldwise.screens.picking import Pick
-from foldwise.widgets.caption import Caption
+from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.table_view import TableColumn, TableView
 
 _LONGEST_CELL = 2_000
@@ -37,7 +37,7 @@ class Cells(Vertical):
         self.view = TableView(empty=empty)
         self.how = Arrangement()
         self.sought = ""
-        self._status = Caption(id="status")
+        self._status = StatusLine(id="status")
         self._table: Table | None = None
         self._rows: Ints = np.empty(0, dtype=int)
         self._targets: Sequence[str] = ()

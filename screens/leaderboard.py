@@ -19,7 +19,7 @@ from foldwise.screens.session import Change, Session
 from foldwise.views.blocks import Grid, Line, Tone
 from foldwise.views.leaderboard import about, headline, leaderboard_grid, leaderboard_view, legend
 from foldwise.views.text import plain
-from foldwise.widgets.caption import Caption
+from foldwise.widgets.caption import Caption, StatusLine
 from foldwise.widgets.pick_list import PickList
 
 _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "muted"}
@@ -55,10 +55,7 @@ class Ranking(PickList):
 class LeaderboardScreen(BaseScreen):
     TAB = "results"
     FOOTER = ("open_model", "tune", "resume_all", "skip", "predict", "export", "compare")
-    DEFAULT_CSS = """
-    LeaderboardScreen #headline { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
-    LeaderboardScreen #about { height: 3; }
-    """
+    DEFAULT_CSS = "LeaderboardScreen #about { height: 3; }"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -68,7 +65,7 @@ class LeaderboardScreen(BaseScreen):
         """The comparison and the model that the user has moved to. Until then, it is the best."""
 
     def body(self) -> ComposeResult:
-        yield Caption(id="headline")
+        yield StatusLine(id="headline")
         yield self._list
         yield Caption(id="about")
 

@@ -25,7 +25,7 @@ from foldwise.screens.picking import Pick
 from foldwise.screens.session import Change, Session
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Hint, hints_for
-from foldwise.widgets.caption import Caption
+from foldwise.widgets.caption import Caption, StatusLine
 from foldwise.widgets.form import Form, Row
 from foldwise.widgets.view_panel import ViewPanel
 
@@ -45,7 +45,6 @@ class ModelScreen(BaseScreen):
         ViewPanel { width: 2fr; max-width: 72; margin-left: 1; }
         #about { height: 3; border-top: solid $faint; }
         #about.long { height: auto; max-height: 6; }
-        #cost { height: 1; }
         #command { max-height: 3; }
     }
     """
@@ -66,7 +65,7 @@ class ModelScreen(BaseScreen):
     def body(self) -> ComposeResult:
         yield Horizontal(self._form, self._columns)
         yield Caption(id="about")
-        yield Caption(id="cost")
+        yield StatusLine(id="cost")
         yield Caption(id="command")
 
     def on_resize(self, event: events.Resize) -> None:

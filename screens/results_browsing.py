@@ -22,7 +22,7 @@ from foldwise.views.results import ResultView, Room, Shown
 from foldwise.views.results.folds import folds, intervals_view
 from foldwise.views.results.overview import headline, headline_metrics, overview
 from foldwise.views.results.progress import fitting_line, progress_line, standings_view
-from foldwise.widgets.caption import Caption
+from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.tab_strip import TabStrip
 
 ROOMY_HEIGHT = 30
@@ -34,7 +34,7 @@ class RunBrowser(BaseScreen):
 
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
-    RunBrowser #headline, RunBrowser #progress, RunBrowser #fitting { height: 1; padding-left: 1; }
+    RunBrowser > #body > StatusLine { padding-left: 1; }
     RunBrowser #progress { margin-top: 1; }
     RunBrowser #fitting { margin-bottom: 1; }
     RunBrowser #views { padding-left: 2; }
@@ -53,9 +53,9 @@ class RunBrowser(BaseScreen):
         """What the view needs, and waits for the user's word to compute."""
         self.failed = False
         self._withdrawn: set[Question] = set()
-        self._headline = Caption(id="headline")
+        self._headline = StatusLine(id="headline")
         self._tabs, self._views = TabStrip(id="tabs"), TabStrip(id="views")
-        self._progress, self._fitting = Caption(id="progress"), Caption(id="fitting")
+        self._progress, self._fitting = StatusLine(id="progress"), StatusLine(id="fitting")
 
     def body(self) -> ComposeResult:
         yield from (self._headline, self._tabs, self._views, self._progress, self._fitting)
@@ -204,7 +204,7 @@ class RunBrowser(BaseScreen):
             self.stage.show(_words(Line("Starting…" if training.starting else advice, "muted")))
         elif active:
             self._progress.show(progress_line(state), "accent")
-            self._fitting.show(shorten(fitting_line(state), self.size.width - 3), "muted")
+            self._fitting.show(fitting_line(state), "muted")
             self.stage.show(standings_view(state, run.header.metric, run.spec.params))
         else:
             self.stage.show(self._stopped(state))

@@ -23,7 +23,7 @@ from foldwise.screens.dialogs import Confirm, Prompt
 from foldwise.screens.picking import Pick
 from foldwise.screens.runs_list import Listing, RunList, details
 from foldwise.screens.session import Change, Session
-from foldwise.widgets.caption import Caption
+from foldwise.widgets.caption import Caption, StatusLine
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
@@ -41,7 +41,6 @@ _ABOUT = (
 class RunsScreen(BaseScreen):
     FOOTER = (*_ON_A_RUN[:1], "back", "skip", *_ON_A_RUN[1:], "filter", "sort_runs", "predict")
     DEFAULT_CSS = """
-    RunsScreen #totals { height: 1; }
     RunsScreen #details { height: 4; }
     RunsScreen #details.ruled { border-top: solid $faint; }
     """
@@ -57,7 +56,7 @@ class RunsScreen(BaseScreen):
         self._answered = False
 
     def body(self) -> ComposeResult:
-        yield Caption(id="totals")
+        yield StatusLine(id="totals")
         yield self._list
         yield Caption(id="details")
 

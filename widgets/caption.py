@@ -39,3 +39,9 @@ class Caption(Widget):
             for text, role in self._parts
             for line in (look.signs(_SIGNS.get(role, "")) + text).split("\n")
         )
+
+
+class StatusLine(Caption):
+    """A caption of one line, which shows where it is cut."""
+
+    DEFAULT_CSS = "StatusLine { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }"

@@ -12,6 +12,7 @@ from foldwise.runs.state import Fit, Standing, State, Status
 from foldwise.runs.store import Store
 from foldwise.runs.stored import StoredRun
 from foldwise.screens.session import Change
+from foldwise.tui.config import Config
 from foldwise.views.results import views_for
 
 
@@ -216,6 +217,15 @@ async def test_a_running_job_shows_its_bar_time_left_and_fold_scores(drive, monk
         state = run.__class__.state(run)
         user.session.tell(Change.PROGRESS)
         await user.sees("ROC, out of fold")
+
+
+async def test_a_line_that_is_too_long_is_cut_and_loses_no_word_unmarked(drive, monkeypatch):
+    run, candidate = trained("iris", "species"), Candidate("logistic", {"solver": "long" * 20})
+    state = State(status=Status.RUNNING, total=6, fitting=(Fit(candidate, (2,)),))
+    monkeypatch.setattr(run, "state", lambda: state)
+    async with drive(config=Config(ascii=True)) as user:
+        await show(user, run)
+        assert "Fitting logistic solver=longlong" in user.text()
 
 
 async def test_a_failed_run_says_why_and_what_to_press(drive):
