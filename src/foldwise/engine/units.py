@@ -50,11 +50,14 @@ class Unit:
     """The time that each candidate may take, apart from the user's own limit."""
     score_fitted: bool = False
     """Whether a fold's model is also scored on rows that it was fitted to."""
+    packed: bool = False
+    """Whether a kept model comes as a pickle, which costs nothing to pass on and to record."""
 
     @cached_property
     def key(self) -> str:
         """Safe as a file name, and the same in every process."""
-        parts = (self.fold, [candidate.key for candidate in self.candidates], self.keep_model)
+        kept = "packed" if self.packed else self.keep_model
+        parts = (self.fold, [candidate.key for candidate in self.candidates], kept)
         return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:24]
 
 

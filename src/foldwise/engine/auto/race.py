@@ -23,7 +23,7 @@ _SECONDS_A_CELL = 3e-8
 _SECONDS_A_STRING = 6e-7
 """To look up a category, or the words of a text, which the library does one by one."""
 _STRINGS = {Kind.CATEGORY: 1, Kind.BOOLEAN: 1, Kind.TEXT: 20}
-_HANDLING = 1.2
+_HANDLING = 1.1
 """A fit's whole time against its own, since its model is also sent back and recorded."""
 _REFIT_SHARE = 0.1
 """The most of the budget that is kept for fitting members again on all training rows."""
@@ -37,7 +37,8 @@ class Finisher:
 
     candidate: Candidate
     predictions: Predictions
-    pipelines: list[object]
+    pickles: list[bytes]
+    """Its fold models."""
     mean: float | None
     loss: float
     refit_seconds: float
@@ -128,11 +129,11 @@ class Race:
         self.trials.append(Trial(params=params, mean=mean, folds=scores, error=error))
         if error:
             return None
-        pipelines = [outcome.pipeline for outcome in outcomes]
+        pickles = [outcome.pipeline for outcome in outcomes]
         refit = _REFIT_COST * outcomes[-1].seconds
         predictions = joined(outcomes)
         own_loss = loss(self._problem, predictions)
-        self.finishers.append(Finisher(candidate, predictions, pipelines, mean, own_loss, refit))
+        self.finishers.append(Finisher(candidate, predictions, pickles, mean, own_loss, refit))
         return self.finishers[-1]
 
     def refit(self, wanted: Iterable[Finisher]) -> dict[Finisher, object]:
@@ -180,7 +181,10 @@ class Race:
         self, candidate: Candidate, folds: range, waves: int, share: float
     ) -> list[Outcome]:
         limit = 1.1 * self._allowed(share) / waves if share < math.inf else None
-        units = [Unit((fold,), (candidate,), keep_model=True, seconds=limit) for fold in folds]
+        units = [
+            Unit((fold,), (candidate,), keep_model=True, seconds=limit, packed=True)
+            for fold in folds
+        ]
         return self._perform(units)
 
     def _perform(self, units: list[Unit]) -> list[Outcome]:

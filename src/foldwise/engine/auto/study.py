@@ -1,5 +1,6 @@
 """An auto run: race, blend, and conclude as any run does."""
 
+import pickle
 from contextlib import suppress
 
 from foldwise.engine.auto.blend import blend
@@ -67,9 +68,9 @@ def _final_model(
         return None, {}
     shares = dict.fromkeys(refits, 1.0 if problem.spec.time else 0.5)
     parts = [
-        (pipeline, weight * (1 - shares.get(each, 0)) / len(each.pipelines))
+        (pickle.loads(packed), weight * (1 - shares.get(each, 0)) / len(each.pickles))
         for each, weight in weights.items()
-        for pipeline in each.pipelines
+        for packed in each.pickles
     ]
     parts += [(pipeline, weights[each] * shares[each]) for each, pipeline in refits.items()]
     return averaged(problem, [part for part in parts if part[1]]), shares

@@ -1,5 +1,6 @@
 """Performs units of work in one process, preparing each fold once."""
 
+import pickle
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -57,7 +58,10 @@ class Workbench:
         if unit.score_fitted:
             own = self._predictions(self._folds.scoring_fitted_rows(fold), model)
             outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
-        return replace(outcome, pipeline=fold.pipeline(model)) if unit.keep_model else outcome
+        if not unit.keep_model:
+            return outcome
+        pipeline = fold.pipeline(model)
+        return replace(outcome, pipeline=pickle.dumps(pipeline, 5) if unit.packed else pipeline)
 
     def _shared(self, unit: Unit) -> Iterator[Outcome]:
         """Yield the outcomes of as many of the first candidates as a shortcut gives."""
