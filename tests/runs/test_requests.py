@@ -8,6 +8,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
 from foldwise.datasets.read import read_table
+from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 from foldwise.runs import requests
 
@@ -123,6 +124,16 @@ def test_another_scikit_learn_refits_and_says_so(store, train, iris):
     assert run.result() == result
     assert "scikit-learn 0.24.2" in run.refit_reason()
     np.testing.assert_allclose(run.pipeline().predict_proba(iris.frame), expected)
+
+
+def test_a_blend_is_refitted_under_another_version_of_a_members_library(store, train, monkeypatch):
+    pytest.importorskip("lightgbm")
+    monkeypatch.setattr(
+        "foldwise.engine.auto.study.follow_plan", lambda _, race: race.run(Candidate("lightgbm"))
+    )
+    run = train(model="auto", budget=600)
+    (run.folder / "versions.json").write_text(json.dumps(run.versions() | {"lightgbm": "3.0"}))
+    assert "lightgbm 3.0" in store.find(run.id).refit_reason()
 
 
 def test_the_stored_pipeline_predicts_where_foldwise_cannot_be_imported(train, iris, tmp_path):

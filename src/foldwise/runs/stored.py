@@ -272,8 +272,9 @@ class StoredRun:
     def refit_reason(self) -> str | None:
         """Return, as a note for the user, why `pipeline` cannot use the model as trained."""
         trained, now = self.versions(), installed_versions()
+        models = (self.header.model, *(member.model for member in self.result().blend))
         for name in ("scikit-learn", "imbalanced-learn", "lightgbm", "xgboost", "xgboost-cpu"):
-            matters = name == "scikit-learn" or name.startswith(self.header.model)
+            matters = name == "scikit-learn" or name.startswith(models)
             matters |= name == "imbalanced-learn" and self.spec.preparation.resample is not None
             if matters and name in now and trained.get(name) != now[name]:
                 return (
