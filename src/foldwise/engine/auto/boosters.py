@@ -47,9 +47,11 @@ def booster(problem: Problem, rung: Rung, **style: Value) -> Candidate:
     LightGBM grows a tree several times sooner than scikit-learn, so it is used where installed.
     """
     rows = len(problem.train)
-    rate = (0.05 if _has_lightgbm() else 0.1) * (2 if rows > 10_000 else 1)
+    trees_a_round = len(problem.classes or ()) if problem.task is Task.MULTICLASS else 1
     steps = rung.steps * min(max(rows / 3000, 1), 9) ** 0.5
-    rate = round(max(rate, min(steps / 600, 0.15)), 3)
+    # Where a round is costly, longer steps give up a little accuracy for much time.
+    haste = min(max(rows * trees_a_round / 3000, 1), 4) ** 0.5
+    rate = round(max((0.05 if _has_lightgbm() else 0.1) * haste, min(steps / 600, 0.15)), 3)
     params: dict[str, Value] = {"learning_rate": rate}
     if _has_lightgbm():
         params |= {

@@ -136,13 +136,13 @@ class Race:
         self.finishers.append(Finisher(candidate, predictions, pickles, mean, own_loss, refit))
         return self.finishers[-1]
 
-    def refit(self, wanted: Iterable[Finisher]) -> dict[Finisher, object]:
-        """Return pipelines fitted on all training rows, for the first that the time allows."""
+    def refit(self, wanted: Iterable[Finisher]) -> dict[Finisher, bytes]:
+        """Return pickles of models fitted on all training rows, for the first that the time allows."""
         waiting, cores, fitted = list(wanted), self._runner.cores(), {}
         while waiting := [each for each in waiting if each.refit_seconds < self._until_closing()]:
             wave, waiting = waiting[:cores], waiting[cores:]
             limit = 1.2 * self._until_closing()
-            units = [Unit((), (each.candidate,), keep_model=True, seconds=limit) for each in wave]
+            units = [_unit((), each.candidate, limit) for each in wave]
             for each, outcome in zip(wave, self._perform(units), strict=True):
                 if not outcome.error:
                     fitted[each] = outcome.pipeline
@@ -152,7 +152,8 @@ class Race:
         """Return the seconds that remain, less those that blending and storing will take."""
         problem = self._problem
         cells = len(problem.train) * (2 + len(problem.classes or ()))
-        closing = 0.3 + 0.03 * self.budget + cells * 6e-7
+        stored = sum(len(packed) for each in self.finishers for packed in each.pickles)
+        closing = 0.3 + 0.02 * self.budget + cells * 6e-7 + stored * 1e-8
         return self.budget - closing - self._runner.spent() - self._recalled
 
     def _allowed(self, share: float) -> float:
@@ -181,11 +182,7 @@ class Race:
         self, candidate: Candidate, folds: range, waves: int, share: float
     ) -> list[Outcome]:
         limit = 1.1 * self._allowed(share) / waves if share < math.inf else None
-        units = [
-            Unit((fold,), (candidate,), keep_model=True, seconds=limit, packed=True)
-            for fold in folds
-        ]
-        return self._perform(units)
+        return self._perform([_unit((fold,), candidate, limit) for fold in folds])
 
     def _perform(self, units: list[Unit]) -> list[Outcome]:
         started = time.monotonic()
@@ -196,6 +193,10 @@ class Race:
         worked = sum(outcome.seconds for outcome in outcomes) / self._runner.cores()
         self._recalled += max(0.0, worked - (time.monotonic() - started))
         return outcomes
+
+
+def _unit(fold: tuple[int, ...], candidate: Candidate, seconds: float | None) -> Unit:
+    return Unit(fold, (candidate,), keep_model=True, seconds=seconds, packed=True)
 
 
 def _kind(candidate: Candidate) -> tuple[str, Value]:

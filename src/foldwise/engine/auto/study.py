@@ -57,7 +57,7 @@ def _final_model(
 
     Fold models steady each other, and a refit has seen more rows, so the model averages both.
     """
-    refits: dict[Finisher, object] = {}
+    refits: dict[Finisher, bytes] = {}
     with suppress(Stopped):
         if problem.task is Task.MULTILABEL:
             best = next(iter(weights))
@@ -68,9 +68,16 @@ def _final_model(
         return None, {}
     shares = dict.fromkeys(refits, 1.0 if problem.spec.time else 0.5)
     parts = [
-        (pickle.loads(packed), weight * (1 - shares.get(each, 0)) / len(each.pickles))
+        (packed, weight * (1 - shares.get(each, 0)) / len(each.pickles))
         for each, weight in weights.items()
         for packed in each.pickles
     ]
-    parts += [(pipeline, weights[each] * shares[each]) for each, pipeline in refits.items()]
-    return averaged(problem, [part for part in parts if part[1]]), shares
+    parts += [(packed, weights[each] * shares[each]) for each, packed in refits.items()]
+    return averaged(problem, [(_unpacked(packed), w) for packed, w in parts if w]), shares
+
+
+def _unpacked(packed: bytes) -> object:
+    """Return a model that is stored as the pickle it came in: a new one can take seconds."""
+    model = pickle.loads(packed)
+    model.__reduce_ex__ = lambda protocol: (pickle.loads, (packed,))
+    return model
