@@ -10,6 +10,8 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _THREADS = min(os.cpu_count() or 1, 4)
+_AHEAD = 16
+"""Enough to keep the threads at work while the caller looks closely at the first item."""
 
 
 def map_ahead(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
@@ -18,7 +20,7 @@ def map_ahead(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterato
         running: deque[Future[Outcome]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > 2 * _THREADS:
+            if len(running) > _AHEAD:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
