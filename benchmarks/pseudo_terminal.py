@@ -22,7 +22,7 @@ ROC_CURVE = "false positive rate"
 LONG_SEARCH = """
 model = "random-forest"
 grid = {max_depth = [2, 3, 4, 5, 6, 7, 8, 9], min_samples_leaf = [1, 2, 3, 4, 5, 6, 7, 8]}
-params = {n_estimators = 200}
+params = {n_estimators = 2000}
 yes = true
 """
 
