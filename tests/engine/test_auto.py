@@ -80,6 +80,7 @@ def test_boosters_grow_on_a_clean_table_and_shrink_on_a_noisy_one(studied, noise
     assert leaves == LADDER[FIRST_RUNG + way].leaves
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_gaussian_process_ignores_idle_columns_and_names_nothing_of_ours(posed):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.uniform(-1, 1, (100, 5)), columns=list("abcde"))

@@ -102,6 +102,6 @@ class Result:
     deferred: bool = False
     """Whether the final fit waits until it is needed. If so, `fitted` is the last fold's."""
     blend: tuple[Member, ...] = ()
-    """Of the model `auto`: the members, whose fold models are averaged, heaviest first."""
+    """Of the model `auto`: the members, whose fitted models are averaged, heaviest first."""
     test: Opened | None = None
     alerts: tuple[Alert, ...] = ()

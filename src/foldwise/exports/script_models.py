@@ -85,6 +85,10 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
     members = result.blend
     names = [f"member_{number + 1}" for number in range(len(members))]
     lines = []
+    if any(member.model in ("mlp", "gaussian-process") for member in members):
+        source.add_imports(["import warnings"])
+        early = source.name("sklearn.exceptions:ConvergenceWarning")
+        lines = [f'warnings.simplefilter("ignore", {early})  # some members stop early', ""]
     for name, member in zip(names, members, strict=True):
         pipeline = recipe(problem, Candidate(member.model, member.params))
         lines += [*_in_parts(source, name, pipeline), ""]

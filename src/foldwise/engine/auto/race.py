@@ -137,7 +137,7 @@ class Race:
         return self.finishers[-1]
 
     def refit(self, wanted: Iterable[Finisher]) -> dict[Finisher, bytes]:
-        """Return pickles of models fitted on all training rows, for the first that the time allows."""
+        """Return pickles of fits on all training rows, for the first that the time allows."""
         waiting, cores, fitted = list(wanted), self._runner.cores(), {}
         while waiting := [each for each in waiting if each.refit_seconds < self._until_closing()]:
             wave, waiting = waiting[:cores], waiting[cores:]
