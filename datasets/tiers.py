@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from foldwise.datasets.body import Body, Row, count_filled, recurs
 from foldwise.datasets.glance import is_figure, is_word
-from foldwise.datasets.names import fold
+from foldwise.datasets.names import fold, unique_names
 from foldwise.datasets.reading import ReadOptions
 from foldwise.errors import InputError
 
@@ -53,7 +53,7 @@ def find_tiers(
     if wanted := {fold(name) for name in known}:
 
         def hits(stack: range) -> int:
-            return len(wanted & set(map(fold, joined_names(rows, stack, spanned))))
+            return len(wanted & set(map(fold, unique_names(joined_names(rows, stack, spanned)))))
 
         best = max([alone, *stacks], key=hits)
         if best != alone or hits(best) == len(wanted):

@@ -71,6 +71,12 @@ def test_the_user_says_how_many_rows_are_joined(read, write):
         read(text, header_rows=9)
 
 
+def test_new_rows_are_read_by_one_header_row_if_the_runs_were(read, write):
+    text = f",A,,B,\nid,x,y,x,y\n{BODY}"
+    table = read(text, header_rows=1)
+    assert next(read_like(write(text), table.columns)).frame.equals(table.frame)
+
+
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_merged_cells_say_where_a_group_ends(tmp_path, cells, scripted):
     book = openpyxl.Workbook()
