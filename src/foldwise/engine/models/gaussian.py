@@ -9,7 +9,7 @@ _KERNELS = "sklearn.gaussian_process.kernels"
 
 
 def few_steps(loss: object, start: object, bounds: object) -> tuple[object, float]:
-    """Tune the kernel, and stop early: later steps take long and only overfit."""
+    """Tune the kernel, in a few steps only, since each takes long."""
     from scipy.optimize import minimize
 
     found = minimize(loss, start, jac=True, bounds=bounds, options={"maxfun": 12})

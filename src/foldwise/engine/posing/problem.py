@@ -10,8 +10,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
+from foldwise.engine.arrays import copies
 from foldwise.engine.catalogue import default_model
 from foldwise.engine.checks import advise
 from foldwise.engine.options import add
@@ -116,6 +118,22 @@ class Problem:
             self.table, self.train, spec.target, self.task, self.features, self.test, self.remarks
         )
         return (*self.remarks, *unheeded(advice, spec))
+
+    @cached_property
+    def training_copies(self) -> tuple[Array, Array]:
+        return self.copies_among(self.train)
+
+    def copies_among(self, rows: Array) -> tuple[Array, Array]:
+        """Return those of the rows that equal another, and a number that equal rows share."""
+        # Only row numbers are ignored. Rows that differ in a name are two records that happen to
+        # agree, and leaving those out would bias the score the other way.
+        identifiers = {n for a in self.alerts if a.code == "identifier" for n in a.columns}
+        compared = [
+            name
+            for name, column in self.table.columns.items()
+            if not (name in identifiers and name in self.left_out and column.kind is Kind.NUMERIC)
+        ]
+        return copies(self.table.frame[compared], np.sort(rows))
 
     @cached_property
     def split_key(self) -> str:

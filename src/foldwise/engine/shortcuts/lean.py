@@ -4,7 +4,6 @@ On a few thousand rows, up to half of a plain fit goes on cloning each tree, che
 again and making it a random generator.
 """
 
-from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -62,11 +61,13 @@ class _Unchecked(BaseDecisionTree):  # type: ignore[misc]
         self._random = np.random.RandomState()
 
     def __sklearn_clone__(self) -> Self:
-        return copy(self)
+        return lean_forest.twin(self)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {"random_state": self.random_state}
 
+
+class _Classifier(_Unchecked, DecisionTreeClassifier):  # type: ignore[misc]
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Any:
         self._random.seed(self.random_state)
         self.random_state = self._random
@@ -76,12 +77,16 @@ class _Unchecked(BaseDecisionTree):  # type: ignore[misc]
         return super().predict(np.asarray(X, np.float32), check_input=False)
 
 
-class _Classifier(_Unchecked, DecisionTreeClassifier):  # type: ignore[misc]
-    pass
-
-
 class _Regressor(_Unchecked, DecisionTreeRegressor):  # type: ignore[misc]
-    pass
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        self._random.seed(self.random_state)
+        self.max_features_ = X.shape[1]
+        amounts = np.array(y, dtype=float)[:, None]
+        self.tree_ = lean_forest.grown(self, X, amounts, sample_weight, self._random)
+        return self
+
+    def predict(self, X: Array) -> Any:
+        return self.tree_.predict(np.asarray(X, np.float32))[:, 0]
 
 
 class _HistogramClassifier(ensemble.HistGradientBoostingClassifier):  # type: ignore[misc]

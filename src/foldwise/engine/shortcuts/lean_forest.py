@@ -1,8 +1,7 @@
 """A forest's very same trees, grown by the library's builders with no checks between them."""
 
-from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn import ensemble
@@ -17,6 +16,7 @@ _FORESTS = (
     ensemble.ExtraTreesClassifier,
     ensemble.ExtraTreesRegressor,
 )
+Tree = TypeVar("Tree")
 _MOST = np.iinfo(np.int32).max
 
 
@@ -43,19 +43,26 @@ def fit(fold: Matrices, forest: Any) -> Any:
     y = np.array(y, dtype=float)[:, None]
     random = np.random.RandomState(forest.random_state)
     for seed in random.randint(_MOST, size=size).tolist()[1:]:
-        tree, repeats = copy(forest.estimators_[0]), None
+        tree, repeats = twin(forest.estimators_[0]), None
         if forest.bootstrap:
             random.seed(seed)
             repeats = np.bincount(random.randint(0, rows, rows), minlength=rows).astype(float)
         random.seed(seed)
-        tree.random_state, tree.tree_ = seed, _grown(tree, fold.X, y, repeats, random)
+        tree.random_state, tree.tree_ = seed, grown(tree, fold.X, y, repeats, random)
         forest.estimators_.append(tree)
     return forest
 
 
-def _grown(like: Any, X: Array, y: Array, repeats: Array | None, random: Any) -> Any:
-    """Return the nodes of a tree with the settings of a fitted one."""
-    classes, leaf = like.tree_.n_classes.copy(), like.min_samples_leaf
+def twin(tree: Tree) -> Tree:
+    """Return a shallow copy. `copy` would go by way of the estimator's pickled state."""
+    made = object.__new__(type(tree))
+    vars(made).update(vars(tree))
+    return made
+
+
+def grown(like: Any, X: Array, y: Array, repeats: Array | None, random: Any) -> Any:
+    """Return the nodes of a tree with another's settings, its `max_features_` and its classes."""
+    classes, leaf = np.array([getattr(like, "n_classes_", 1)], np.intp), like.min_samples_leaf
     if hasattr(like, "classes_"):
         criterion = trees.CRITERIA_CLF[like.criterion](1, classes)
     else:

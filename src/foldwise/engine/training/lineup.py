@@ -92,10 +92,11 @@ def for_model(problem: Problem, name: str) -> Problem:
 
 
 def advised_once(problems: Sequence[Problem]) -> Iterator[Problem]:
-    """Yield a comparison's problems, all with the advice that the first was given."""
+    """Yield a comparison's problems, all with the advice and the copies that the first found."""
     advice = problems[0].alerts[len(problems[0].remarks) :]
     for problem in problems:
         vars(problem)["alerts"] = (*problem.remarks, *advice)
+        vars(problem)["training_copies"] = problems[0].training_copies
         yield problem
 
 

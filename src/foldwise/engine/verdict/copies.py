@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.spec import Task
@@ -57,21 +56,13 @@ def _seen_in_training(case: Case) -> Array:
     """Return, for each held-out prediction, whether its model was fitted to a copy of its row."""
     import numpy as np
 
-    from foldwise.engine.arrays import copies
-
     problem = case.problem
     held_out = case.held_out
     seen = np.zeros(len(held_out), dtype=bool)
-    # Only row numbers are ignored. Rows that differ in a name are two records that happen to
-    # agree, and leaving those out would bias the score the other way.
-    identifiers = {n for a in case.result.alerts if a.code == "identifier" for n in a.columns}
-    compared = [
-        name
-        for name, column in problem.table.columns.items()
-        if not (name in identifiers and name in problem.left_out and column.kind is Kind.NUMERIC)
-    ]
-    used = problem.train if case.test is None else np.append(problem.train, problem.test)
-    rows, groups = copies(problem.table.frame[compared], np.sort(used))
+    if case.test is None:
+        rows, groups = problem.training_copies
+    else:
+        rows, groups = problem.copies_among(np.append(problem.train, problem.test))
     if not len(rows):
         return seen
     group_of = np.full(len(problem.table.frame), -1)
