@@ -70,13 +70,15 @@ def _spin(processes: int) -> None:
 def cores(store: Store) -> None:
     """Beside it stands what two cores give this machine at all, which a busy one lowers."""
     table = read_table("digits")
-    specs = (make_spec({**FOREST_GRID, "jobs": count}) for count in (1, 2))
-    grids = (partial(jobs.run_here, store, table, spec) for spec in specs)
-    one, two, alone, halved = best_times(*grids, partial(_spin, 1), partial(_spin, 2))
-    print(
-        f"forest grid: {one:.2f} s on one core, {two:.2f} s on two: {one / two:.2f}x "
-        f"(an empty loop: {alone / halved:.2f}x)"
-    )
+    for depths in ([6, 12], [4, 6, 8, 10, 12, 14]):
+        grid = {"max_depth": depths, "min_samples_leaf": [1, 2, 4]}
+        specs = (make_spec({**FOREST_GRID, "grid": grid, "jobs": count}) for count in (1, 2))
+        grids = (partial(jobs.run_here, store, table, spec) for spec in specs)
+        one, two, alone, halved = best_times(*grids, partial(_spin, 1), partial(_spin, 2))
+        print(
+            f"forest grid of {3 * len(depths)}: {one:.2f} s on one core, {two:.2f} s on two: "
+            f"{one / two:.2f}x (an empty loop: {alone / halved:.2f}x)"
+        )
 
 
 class Unrecorded:
