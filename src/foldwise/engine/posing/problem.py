@@ -127,7 +127,7 @@ class Problem:
         """Return those of the rows that equal another, and a number that equal rows share."""
         # Only row numbers are ignored. Rows that differ in a name are two records that happen to
         # agree, and leaving those out would bias the score the other way.
-        identifiers = {n for a in self.alerts if a.code == "identifier" for n in a.columns}
+        identifiers = {n for a in self.remarks if a.code == "identifier" for n in a.columns}
         compared = [
             name
             for name, column in self.table.columns.items()
