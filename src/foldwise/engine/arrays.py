@@ -79,6 +79,11 @@ def thin(rows: Ints, limit: int) -> Ints:
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), limit, replace=False))]
 
 
+def evenly(rows: Ints, most: int) -> Ints:
+    """Return at most so many of the rows, at equal steps."""
+    return rows[:: -(-len(rows) // most)]
+
+
 def copies(frame: pd.DataFrame, rows: Ints | None = None) -> tuple[Ints, Ints]:
     """Return the rows that equal another row, and a number that equal rows share.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise.engine.arrays import evenly
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.spec import Task
@@ -77,7 +78,7 @@ def _loss(problem: Problem, evidence: Array) -> Array:
 class _Chooser:
     def __init__(self, problem: Problem, members: Sequence[Predictions]) -> None:
         self._problem = problem
-        self._sample = np.arange(len(members[0]))[:: -(-len(members[0]) // _CHOOSING_ROWS)]
+        self._sample = evenly(np.arange(len(members[0])), _CHOOSING_ROWS)
         sampled = [member.take(self._sample) for member in members]
         self._evidence = np.stack([_evidence(member) for member in sampled])
         self._weight = sampled[0].weight

@@ -31,7 +31,10 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
     by_fold = dict(zip(race.finishers, mix.fold_weights.T.tolist(), strict=True))
     ranked = sorted(zip(race.finishers, mix.weights.tolist(), strict=True), key=lambda p: -p[1])
     weights = {each: weight for each, weight in ranked if weight or any(by_fold[each])}
-    pipeline, refit_shares = _final_model(problem, runner, race, weights)
+    if problem.task is Task.MULTILABEL:
+        pipeline, refit_shares = _lone_model(runner, next(iter(weights)))
+    else:
+        pipeline, refit_shares = _averaged_model(problem, race, weights)
     members = tuple(
         Member(
             model=each.candidate.model,
@@ -50,8 +53,16 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
     )
 
 
-def _final_model(
-    problem: Problem, runner: Runner, race: Race, weights: dict[Finisher, float]
+def _lone_model(runner: Runner, best: Finisher) -> tuple[object, dict[Finisher, float]]:
+    """Return the best member fitted on all training rows, and that it has all its weight."""
+    with suppress(Stopped):
+        [(_, (final,))] = runner.run([Unit((), (best.candidate,), keep_model=True)])
+        return final.pipeline, {best: 1.0}
+    return None, {}
+
+
+def _averaged_model(
+    problem: Problem, race: Race, weights: dict[Finisher, float]
 ) -> tuple[object, dict[Finisher, float]]:
     """Return the model, and the share of each member's weight that its refit has.
 
@@ -59,13 +70,7 @@ def _final_model(
     """
     refits: dict[Finisher, bytes] = {}
     with suppress(Stopped):
-        if problem.task is Task.MULTILABEL:
-            best = next(iter(weights))
-            [(_, (final,))] = runner.run([Unit((), (best.candidate,), keep_model=True)])
-            return final.pipeline, {best: 1.0}
         refits = race.refit(weights)
-    if problem.task is Task.MULTILABEL:
-        return None, {}
     shares = dict.fromkeys(refits, 1.0 if problem.spec.time else 0.5)
     parts = [
         (packed, weight * (1 - shares.get(each, 0)) / len(each.pickles))

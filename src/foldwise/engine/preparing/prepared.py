@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.datasets.reading import Kind
+from foldwise.engine.arrays import evenly
 from foldwise.engine.call import Call, build
 from foldwise.engine.models.gaussian import without_few_steps
 from foldwise.engine.posing.problem import Problem
@@ -73,14 +74,14 @@ class PreparedFolds:
         if key not in kept:
             self._make_room(path)
             rows = problem.sample(problem.fitted_rows(path), candidate.rows)
-            scored = _evenly(rows, most) if most else problem.fold(path).valid
+            scored = evenly(rows, most) if most else problem.fold(path).valid
             kept[key] = self._prepare(steps, rows, scored, path[-1] if path else 0, coded=coded)
         kept.move_to_end(key)
         return kept[key]
 
     def scoring_fitted_rows(self, fold: Prepared) -> Prepared:
         """Return the fold with a sample of its training rows as the rows to predict."""
-        rows = _evenly(fold.fitted_rows, FITTED_SAMPLE)
+        rows = evenly(fold.fitted_rows, FITTED_SAMPLE)
         scored = self._features(rows, coded=fold.coded)
         for name, step in fold.steps:
             if name != "resample":
@@ -132,10 +133,6 @@ class PreparedFolds:
             fitted_rows=rows,
             scored_rows=scored_rows,
         )
-
-
-def _evenly(rows: Array, most: int) -> Array:
-    return rows[:: -(-len(rows) // most)]
 
 
 def _quickened(described: Any) -> Any:
