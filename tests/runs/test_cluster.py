@@ -49,6 +49,13 @@ class Dask:
         with Client(self.address(), timeout=120) as client:
             client.wait_for_workers(count, timeout=120)
 
+    def drop_spare_copies(self):
+        """Do now what the scheduler does by itself every two seconds."""
+        from distributed import Client
+
+        with Client(self.address(), timeout=120) as client:
+            client.amm.run_once()
+
     def fitting(self):
         return [child for process in self.processes for child in process.children()]
 
@@ -82,23 +89,42 @@ def after_units(monkeypatch, count, action):
 
 
 @pytest.mark.sweep
-def test_a_cluster_gives_the_local_result_even_with_a_worker_killed_midway(
+def test_every_worker_gets_work_though_the_scheduler_drops_spare_copies(
     dask, train, findings, monkeypatch, until
 ):
-    doomed, _ = dask.add_worker(), dask.add_worker()
+    workers = dask.add_worker(), dask.add_worker()
     dask.wait_for_workers(2)
-    local = findings(train(**SEARCH))
-    remote = {**SEARCH, "cluster": dask.address(), "jobs": None}
-    assert findings(train(**remote)) == local
+    local, submit = findings(train(**SEARCH)), cluster.Cluster.submit
+
+    def after_a_tidying(executor, *unit, **options):
+        dask.drop_spare_copies()
+        submit(executor, *unit, **options)
+
+    fitting = []
+    monkeypatch.setattr(cluster.Cluster, "submit", after_a_tidying)
+    after_units(monkeypatch, 4, lambda: fitting.extend(until(w.children) for w in workers))
+    assert findings(train(**SEARCH, cluster=dask.address(), jobs=None)) == local
+    assert len(fitting) == 2
     until(lambda: not dask.fitting())
 
-    def kill_one():
-        assert doomed.children(), "it has had no work"
-        doomed.kill()
 
-    after_units(monkeypatch, 4, kill_one)
-    assert findings(train(**remote)) == local
-    assert doomed.poll() is not None
+@pytest.mark.sweep
+def test_a_cluster_gives_the_local_result_though_its_first_workers_all_die(
+    dask, train, findings, monkeypatch
+):
+    first = dask.add_worker(), dask.add_worker()
+    dask.wait_for_workers(2)
+    local = findings(train(**SEARCH))
+
+    def replace_them():
+        dask.add_worker()
+        dask.wait_for_workers(3)
+        for worker in first:
+            worker.kill()
+
+    after_units(monkeypatch, 4, replace_them)
+    assert findings(train(**SEARCH, cluster=dask.address(), jobs=None)) == local
+    assert all(worker.wait() for worker in first)
 
 
 @pytest.mark.sweep
@@ -114,6 +140,24 @@ def test_a_lost_cluster_interrupts_the_run_which_resumes_here(
     assert dask.address() in run.state().cause
     run.move(jobs=1, cluster=None, fit_timeout=None)
     assert findings(jobs.resume_here(run)) == findings(train(**SEARCH))
+
+
+@pytest.mark.sweep
+def test_a_last_worker_that_dies_holding_a_result_interrupts_the_run(dask, train, monkeypatch):
+    from distributed import Future
+
+    worker, result = dask.add_worker(), Future.result
+    dask.wait_for_workers(1)
+
+    def too_late(future, **options):
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
+        worker.wait()
+        return result(future, **options)
+
+    monkeypatch.setattr(Future, "result", too_late)
+    state = train(**SEARCH, cluster=dask.address()).state()
+    assert (state.status, state.done) == (Status.INTERRUPTED, 0)
 
 
 @pytest.mark.sweep

@@ -7,14 +7,17 @@ makes cancelling, skipping and crashing work as they do on one machine.
 from __future__ import annotations
 
 import logging
+import pickle
 import queue
 import secrets
 import threading
 import time
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from foldwise.engine.posing.problem import Problem
@@ -28,6 +31,7 @@ from foldwise.runs.processes import Processes
 _PATIENCE = 3.0
 _WAIT = 0.05
 _RECOUNT_EVERY = 1.0
+_FETCH_SECONDS = 3.0
 
 
 def connect(address: str) -> Any:
@@ -87,6 +91,13 @@ def _release(name: str, version: str) -> str:
     return version.rpartition(".")[0] if name == "python" else version
 
 
+@dataclass(frozen=True)
+class _Task:
+    unit: Unit
+    worker: str
+    future: Any
+
+
 class Cluster:
     def __init__(self, problem: Problem, address: str, most: int | None) -> None:
         self._address = address
@@ -95,25 +106,33 @@ class Cluster:
         self._most = most
         self._topic = f"foldwise-{secrets.token_hex(8)}"
         self._news: queue.SimpleQueue[tuple[int, int | None]] = queue.SimpleQueue()
-        self._running: dict[int, tuple[Unit, Any]] = {}
-        self._threads, self._recount_due = 0, 0.0
+        self._running: dict[int, _Task] = {}
+        self._threads: dict[str, int] = {}
+        self._sites: dict[str, Any] = {}
+        self._recount_due, self._fetch_seconds = 0.0, _FETCH_SECONDS
         self._client.subscribe_topic(self._topic, lambda event: self._news.put(event[1]))
-        with self._losing():
-            site = _Site(problem)
-            self._site = self._client.scatter(site, broadcast=True, hash=False, direct=False)
+        # Scattered data dies with its holder. The scheduler keeps a task, and can run it again.
+        with warnings.catch_warnings(action="ignore"):  # that the task is large
+            self._packed = self._task("problem", None, bytes, pickle.dumps(_Site(problem)))
 
     def width(self) -> int:
         if time.monotonic() >= self._recount_due:
             self._recount_due = time.monotonic() + _RECOUNT_EVERY
             self._threads = self._count_threads()
-        return min(self._threads, self._most or self._threads)
+            self._sites = {at: site for at, site in self._sites.items() if at in self._threads}
+        threads = sum(self._threads.values())
+        return min(threads, self._most or threads)
 
     def submit(self, ticket: int, unit: Unit, peers: int) -> None:
-        key = f"{self._topic}-{ticket}"
-        with self._losing():
-            future = self._client.submit(_perform, self._site, unit, self._topic, ticket, key=key)
+        busy = Counter(task.worker for task in self._running.values())
+        worker = min(self._threads, key=lambda each: busy[each] / self._threads[each])
+        if worker not in self._sites:
+            # Each has its own: Dask drops spare copies of a shared one, and then sends no work.
+            self._sites[worker] = self._task(f"site-{ticket}", worker, pickle.loads, self._packed)
+        arguments = self._sites[worker], unit, self._topic, ticket
+        future = self._task(f"unit-{ticket}", worker, _perform, *arguments)
         future.add_done_callback(lambda _: self._news.put((ticket, None)))
-        self._running[ticket] = (unit, future)
+        self._running[ticket] = _Task(unit, worker, future)
 
     def collect(self, on_start: OnStart) -> list[Ended]:
         try:
@@ -123,31 +142,42 @@ class Cluster:
         if ticket not in self._running:
             return []
         if place is not None:
-            on_start(ticket, self._running[ticket][0].candidates[place])
+            on_start(ticket, self._running[ticket].unit.candidates[place])
             return []
-        return [self._ended(ticket)]
+        return self._ended(ticket)
 
     def kill(self, ticket: int) -> None:
         if running := self._running.pop(ticket, None):
-            running[1].release()
+            running.future.release()
 
     def close(self) -> None:
         self._client.close(timeout=_PATIENCE)
 
-    def _ended(self, ticket: int) -> Ended:
-        _, future = self._running.pop(ticket)
+    def _task(self, name: str, worker: str | None, *call: Any) -> Any:
+        """Return the future of a call, which another worker takes over if its own is lost."""
+        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
         with self._losing():
-            ended: Ended = future.result()
-        return ended
+            return self._client.submit(*call, key=f"{self._topic}-{name}", **place)
 
-    def _count_threads(self) -> int:
+    def _ended(self, ticket: int) -> list[Ended]:
+        with self._losing():
+            try:
+                ended: Ended = self._running[ticket].future.result(timeout=self._fetch_seconds)
+            except TimeoutError:  # the link is slow, or the worker died and may have no heir
+                self._fetch_seconds *= 2
+                self._news.put((ticket, None))
+                return []
+        del self._running[ticket]
+        return [ended]
+
+    def _count_threads(self) -> dict[str, int]:
         if self._client.status != "running":
             raise self._lost()
         with self._losing():
-            threads = sum(self._client.nthreads().values())
+            threads: dict[str, int] = self._client.nthreads()
         if not threads:
             raise self._lost()
-        return int(threads)
+        return threads
 
     @contextmanager
     def _losing(self) -> Iterator[None]:
