@@ -34,6 +34,8 @@ MODELS = [
     ensemble.AdaBoostRegressor(**FEW),
     ensemble.AdaBoostRegressor(DecisionTreeRegressor(max_depth=5), **FEW),
     ensemble.HistGradientBoostingClassifier(**STOPPING),
+    ensemble.HistGradientBoostingRegressor(**STOPPING),
+    ensemble.HistGradientBoostingRegressor(monotonic_cst=[1, 1, 0, 0, 0], max_iter=5),
 ]
 
 
@@ -68,6 +70,53 @@ def test_a_model_that_is_kept_is_the_librarys_own(model):
     assert repr(kept) == repr(plain)
     assert answers(kept, fold.scored) == answers(plain, fold.scored)
     assert repr(getattr(kept, "estimators_", None)) == repr(getattr(plain, "estimators_", None))
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    kind=st.sampled_from(["Classifier", "Regressor"]),
+    rows=st.sampled_from([12, 150]),
+    gaps=st.booleans(),
+    weighted=st.booleans(),
+    params=st.fixed_dictionaries(
+        {"max_iter": st.just(4), "random_state": st.integers(0, 9)},
+        optional={
+            "max_leaf_nodes": st.sampled_from([2, 5, None]),
+            "max_depth": st.integers(1, 4),
+            "min_samples_leaf": st.sampled_from([1, 4, 80]),
+            "l2_regularization": st.just(2.0),
+            "max_features": st.just(0.4),
+            "max_bins": st.just(8),
+            "categorical_features": st.just([1, 4]),
+            "interaction_cst": st.just("pairwise"),
+            "loss": st.just("absolute_error"),
+        },
+    ),
+)
+def test_a_lean_booster_has_the_librarys_very_nodes(kind, rows, gaps, weighted, params):
+    if kind == "Classifier":
+        params.pop("loss", None)
+    model = getattr(ensemble, f"HistGradientBoosting{kind}")(**params)
+    whole = fold_for(model, weighted)
+    X = whole.X[:rows].copy()
+    X[:, [1, 4]] = np.floor(np.abs(X[:, [1, 4]]) * 2)
+    if gaps:
+        X[::3, :2] = np.nan
+    fold = Matrices(X, whole.y[:rows], whole.weight[:rows] if weighted else None, X)
+
+    def nodes(fitted):
+        trees = [tree for each_round in fitted._predictors for tree in each_round]
+        return [[part.tolist() for part in vars(tree).values()] for tree in trees]
+
+    kept = lean.fit(fold, clone(model), keep=True)
+    assert nodes(kept) == nodes(fold.fit(clone(model)))
+    assert b"foldwise" not in pickle.dumps(kept)
+
+
+def test_a_boosters_bad_parameter_is_still_refused():
+    model = ensemble.HistGradientBoostingRegressor(max_leaf_nodes=1)
+    with pytest.raises(ValueError, match="max_leaf_nodes"):
+        lean.fit(fold_for(model), model, keep=False)
 
 
 def test_a_forest_with_gaps_is_left_to_the_library():

@@ -12,7 +12,7 @@ from sklearn import config_context, ensemble
 from sklearn.tree import BaseDecisionTree, DecisionTreeClassifier, DecisionTreeRegressor
 
 from foldwise.engine.predictions import Array
-from foldwise.engine.shortcuts import lean_forest
+from foldwise.engine.shortcuts import lean_boosting, lean_forest
 from foldwise.engine.shortcuts.shortcut import Matrices
 
 
@@ -21,12 +21,12 @@ def fit(fold: Matrices, model: Any, *, keep: bool) -> Any:
     if lean_forest.suits(fold, model) and _suits_trees(fold):
         forest = lean_forest.fit(fold, model)
         return forest if keep else lean_forest.Votes(forest)
+    if lean_boosting.suits(model):
+        return lean_boosting.fit(fold, model, keep=keep)
     if keep:
         return fold.fit(model)
     if isinstance(model, ensemble.AdaBoostClassifier | ensemble.AdaBoostRegressor):
         return _adaboost(fold, model) if _suits_trees(fold) else fold.fit(model)
-    if isinstance(model, ensemble.HistGradientBoostingClassifier):
-        return fold.fit(_HistogramClassifier(**model.get_params()))
     return fold.fit(model)
 
 
@@ -87,12 +87,3 @@ class _Regressor(_Unchecked, DecisionTreeRegressor):  # type: ignore[misc]
 
     def predict(self, X: Array) -> Any:
         return self.tree_.predict(np.asarray(X, np.float32))[:, 0]
-
-
-class _HistogramClassifier(ensemble.HistGradientBoostingClassifier):  # type: ignore[misc]
-    """It stops by its loss on held-back rows, so the loss on all the others need not be known."""
-
-    def _check_early_stopping_loss(self, **given: Any) -> Any:
-        fitted = ("raw_predictions", "y_train")
-        few = {name: given[name][:1] for name in fitted} | {"sample_weight_train": None}
-        return super()._check_early_stopping_loss(**given | few)
