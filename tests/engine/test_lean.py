@@ -11,10 +11,10 @@ from hypothesis.extra.numpy import arrays
 from sklearn import ensemble
 from sklearn.base import clone, is_regressor
 from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from foldwise.engine.preparing.quick_steps import MedianImputer, OneHot
+from foldwise.engine.preparing.quick_steps import MedianImputer, OneHot, Ordinal
 from foldwise.engine.shortcuts import lean
 from foldwise.engine.shortcuts.shortcut import Matrices
 
@@ -146,3 +146,14 @@ def test_our_medians_fill_gaps_as_the_librarys_do(X):
 def test_our_one_hot_columns_are_the_librarys(X):
     plain = OneHotEncoder(handle_unknown="infrequent_if_exist", sparse_output=False)
     assert OneHot().fit(X[:5]).transform(X).tolist() == plain.fit(X[:5]).transform(X).tolist()
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    arrays(float, (12, 3), elements=st.sampled_from([0.0, 1.0, 2.0, 7.0, np.nan])),
+    st.sampled_from([-1, np.nan]),
+)
+def test_our_level_numbers_are_the_librarys(X, missing):
+    unseen = {"handle_unknown": "use_encoded_value", "unknown_value": -1}
+    plain = OrdinalEncoder(encoded_missing_value=missing, **unseen).fit(X[:5])
+    np.testing.assert_array_equal(Ordinal(missing).fit(X[:5]).transform(X), plain.transform(X))

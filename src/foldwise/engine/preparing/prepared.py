@@ -142,6 +142,10 @@ def _quickened(described: Any) -> Any:
             return Call(f"{_QUICK}:MedianImputer")
         case Call(keywords={"sparse_output": False} as given) if "max_categories" not in given:
             return Call(f"{_QUICK}:OneHot")
+        case Call(keywords={"encoded_missing_value": gap} as given) if (
+            "max_categories" not in given
+        ):
+            return Call(f"{_QUICK}:Ordinal", (gap,))
         case Call("sklearn.compose:ColumnTransformer", args, keywords) if not keywords:
             return Call(f"{_QUICK}:SideBySide", _quickened(args))
         case Call():

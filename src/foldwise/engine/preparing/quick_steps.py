@@ -56,5 +56,24 @@ class OneHot(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.hstack([column[:, None] == levels for column, levels in pairs], dtype=float)
 
 
+class Ordinal(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Numbers the fitted levels in order. A fitted gap is `missing`, and anything unseen is -1."""
+
+    def __init__(self, missing: float) -> None:
+        self.missing = missing
+
+    def fit(self, X: Array, y: Any = None) -> Self:
+        self.levels_ = [np.unique(column) for column in _gaps_last(X).T]
+        return self
+
+    def transform(self, X: Array) -> Array:
+        codes = np.empty(X.shape)
+        for place, (column, levels) in enumerate(zip(_gaps_last(X).T, self.levels_, strict=True)):
+            nearest = np.searchsorted(levels[:-1], column)
+            known = np.where(np.isinf(levels), self.missing, np.arange(len(levels)))
+            codes[:, place] = np.where(levels[nearest] == column, known[nearest], -1)
+        return codes
+
+
 def _gaps_last(X: Array) -> Array:
     return np.nan_to_num(X, nan=np.inf)
