@@ -271,7 +271,8 @@ def add(spec: Spec, options: Mapping[str, Any]) -> Spec:
 def _chosen(spec: Spec) -> list[Option]:
     """Return the options that differ from the defaults, but for those that `request` would wake."""
     idle = {"repeats": spec.cv == "kfold", "trials": not spec.search}
-    changed = (option for option in OPTIONS.values() if option.of(spec) != option.default)
+    usual = Spec()
+    changed = (option for option in OPTIONS.values() if option.of(spec) != option.of(usual))
     return [option for option in changed if not idle.get(option.name)]
 
 

@@ -140,11 +140,11 @@ def _quickened(described: Any) -> Any:
     match described:
         case Call(keywords={"strategy": "median"} as given) if "add_indicator" not in given:
             return Call(f"{_QUICK}:MedianImputer")
-        case Call(keywords={"sparse_output": False} as given) if "max_categories" not in given:
+        case Call(keywords={"max_categories": _}):
+            return described
+        case Call(keywords={"sparse_output": False}):
             return Call(f"{_QUICK}:OneHot")
-        case Call(keywords={"encoded_missing_value": gap} as given) if (
-            "max_categories" not in given
-        ):
+        case Call(keywords={"encoded_missing_value": gap}):
             return Call(f"{_QUICK}:Ordinal", (gap,))
         case Call("sklearn.compose:ColumnTransformer", args, keywords) if not keywords:
             return Call(f"{_QUICK}:SideBySide", _quickened(args))
