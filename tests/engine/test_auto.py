@@ -5,8 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foldwise.engine.auto.blend import blend
-from foldwise.engine.auto.boosters import FIRST_RUNG, LADDER
+from foldwise.engine.auto import plan
+from foldwise.engine.auto.blend import blend, choose_weights
+from foldwise.engine.auto.boosters import FIRST_RUNG, LADDER, booster, with_pairs
+from foldwise.engine.auto.clock import Clock
 from foldwise.engine.auto.portfolio import gaussian_process
 from foldwise.engine.auto.race import Race
 from foldwise.engine.predictions import Predictions
@@ -20,6 +22,19 @@ from foldwise.engine.units import Candidate, Outcome, Unit
 def three_candidates(monkeypatch):
     """End the race early, with time to spare."""
     monkeypatch.setattr(Race, "left", lambda race: 1e6 if len(race.trials) < 3 else 0)
+
+
+@pytest.fixture
+def ratios():
+    """Return a table whose target is a wave in the ratio of two of its columns."""
+
+    def ratios(rows):
+        frame = pd.DataFrame(
+            np.random.default_rng(0).uniform(1, 3, (rows, 4)), columns=list("abcd")
+        )
+        return frame.assign(y=np.sin(6 * frame["a"] / frame["b"]))
+
+    return ratios
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression", "multilabel"])
@@ -52,8 +67,52 @@ def test_members_are_also_fitted_on_all_rows_when_time_remains(studied, mixed, t
     for member in run.result.blend:
         own = Candidate(member.model, member.params)
         folds = np.mean([fit(problem, own, f.train).predict(frame) for f in problem.folds], axis=0)
-        expected += member.weight * (folds + fit(problem, own, problem.train).predict(frame)) / 2
+        fuller = Candidate(member.model, member.params | member.refit_params)
+        expected += member.weight * (folds + fit(problem, fuller, problem.train).predict(frame)) / 2
     assert run.trained.pipeline.predict(frame) == pytest.approx(expected)
+
+
+def test_a_booster_gets_more_and_shorter_steps_on_all_rows(studied, ratios, three_candidates):
+    run = studied(ratios(300), target="y", model="auto", budget=1e6, folds=2)
+    member = next(each for each in run.result.blend if each.model == "lightgbm")
+    final = member.params | member.refit_params
+    assert final["n_estimators"] == 4 * member.params["n_estimators"]
+    assert final["learning_rate"] == pytest.approx(member.params["learning_rate"] / 4)
+    assert final in [each.params for each, _ in winner_of(run.result, final=True).blend]
+    assert member.params in [each.params for each, _ in winner_of(run.result).blend]
+
+
+def test_on_a_large_table_only_the_best_booster_gets_every_fold(studied, ratios, monkeypatch):
+    monkeypatch.setattr("foldwise.engine.auto.race.SCOUTED_ROWS", 100)
+    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", plan._find_the_booster)
+    run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3)
+    boosters = [trial for trial in run.result.search if trial.params["model"] == "lightgbm"]
+    [whole] = [trial for trial in boosters if trial.mean is not None]
+    assert len(boosters) >= 3
+    assert whole.folds[0] == min(trial.folds[0] for trial in boosters)
+    assert whole.params["pairs"] == 8
+    on_folds = [unit.key for unit in run.runner.units if unit.fold]
+    assert len(on_folds) == len(set(on_folds))
+
+
+def test_a_booster_with_pairs_learns_a_ratio_and_names_nothing_of_ours(posed, ratios):
+    problem = posed(ratios(400), target="y")
+    plain = booster(problem, LADDER[FIRST_RUNG])
+    paired = with_pairs(problem, plain)
+    without, fold = Workbench(problem).perform(Unit((0,), (plain, paired), keep_model=True))
+    assert fold.score < 0.6 * without.score
+    assert b"foldwise" not in pickle.dumps([fold.pipeline, fit(problem, paired, problem.train)])
+    scored = problem.X.iloc[problem.folds[0].valid]
+    assert fold.pipeline.predict(scored).tolist() == fold.predictions.predicted.tolist()
+
+
+def test_pairs_are_chosen_without_the_rows_that_are_scored(posed, ratios):
+    problem = posed(ratios(400), target="y")
+    frame = ratios(400)
+    frame.loc[problem.folds[0].valid, "y"] = 1000 * frame["c"] * frame["d"]
+    unit = Unit((0,), (with_pairs(problem, booster(problem, LADDER[0])),))
+    [first], [second] = (Workbench(p).perform(unit) for p in (problem, posed(frame, target="y")))
+    assert first.predictions.predicted.tolist() == second.predictions.predicted.tolist()
 
 
 def test_in_time_order_the_model_learns_from_the_latest_rows(studied, three_candidates):
@@ -74,10 +133,8 @@ def test_boosters_grow_on_a_clean_table_and_shrink_on_a_noisy_one(studied, noise
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.uniform(-1, 1, (600, 3)), columns=list("abc"))
     frame["y"] = frame.prod(axis=1) + frame["a"] * frame["b"] + random.normal(0, noise, 600)
-    run = studied(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=8)
-    fourth = run.result.search[3].params
-    leaves = fourth.get("num_leaves") or fourth["max_leaf_nodes"]
-    assert leaves == LADDER[FIRST_RUNG + way].leaves
+    run = studied(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=10)
+    assert run.result.search[4].params["num_leaves"] == LADDER[FIRST_RUNG + way].leaves
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -109,7 +166,7 @@ def test_first_candidate_that_overruns_gives_way_to_its_quickest_form(posed, mix
                 late = (Outcome(candidate=unit.candidates[0], error="it timed out"),)
                 yield unit, late if unit.seconds else Workbench(problem).perform(unit)
 
-    race = Race(problem, Slow(), budget=60)
+    race = Race(problem, Clock(problem, Slow(), budget=60))
     finisher = race.enter(Candidate("ridge"), 0.3)
     assert [trial.error for trial in race.trials] == ["it timed out", None]
     assert finisher.candidate.rows < problem.fewest_rows
@@ -142,3 +199,23 @@ def test_weights_never_see_the_fold_that_they_are_scored_on(posed, mixed):
     assert np.diag(mix.fold_weights).tolist() == [0] * 5
     assert mix.predictions.predicted - guess.actual == pytest.approx(1000)
     assert mix.weights == pytest.approx(0.2)
+
+
+def regressors(problem, actual, *predicted):
+    guess = baseline(problem, problem.train, problem.train)
+    return [replace(guess, actual=actual, predicted=each) for each in predicted]
+
+
+def test_one_wild_row_does_not_choose_the_weights(posed, mixed):
+    problem = posed(mixed("regression", rows=500), target="y", test_size=0)
+    signs, wild = np.resize([1.0, -1.0], 500), np.arange(500) == 0
+    steady, lucky = np.where(wild, 60, signs), np.where(wild, 30, 2 * signs)
+    assert np.mean(lucky**2) < np.mean(steady**2)
+    assert choose_weights(problem, regressors(problem, np.zeros(500), steady, lucky))[0] > 0.8
+
+
+def test_rare_large_amounts_are_not_blended_away(posed, mixed):
+    problem = posed(mixed("regression", rows=500), target="y", test_size=0)
+    claims = np.where(np.arange(500) % 20, 0.0, 20.0)
+    members = regressors(problem, claims, np.zeros(500), np.full(500, claims.mean()))
+    assert choose_weights(problem, members).tolist() == [0, 1]

@@ -187,6 +187,24 @@ def test_the_script_of_a_blend_refits_it_and_needs_no_foldwise(
     assert "from foldwise" not in (tmp_path / "exported.py").read_text()
 
 
+@pytest.mark.parametrize(
+    ("target", "on_log"), [("price", {"target_transform": "log"}), ("left", {})]
+)
+def test_the_script_chooses_pairs_and_adds_trees_as_the_blend_did(
+    train, reproduces, tmp_path, monkeypatch, target, on_log
+):
+    def plan(problem, race):
+        race.run(
+            Candidate("lightgbm", {"n_estimators": 9, "learning_rate": 0.2, "pairs": 3} | on_log)
+        )
+
+    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", plan)
+    run = train(target=target, model="auto", budget=600)
+    assert run.to_dict()["blend"][0]["refit_params"]["n_estimators"] == 36
+    reproduces(run)
+    assert "from foldwise" not in (tmp_path / "exported.py").read_text()
+
+
 def test_the_script_merges_classes_as_the_run_did(train, reproduces, make_shop):
     frame = make_shop()
     frame["size"] = (["small", "large", "huge"] * 5 + ["Small", "LARGE", "Huge"] * 1) * 8 + [

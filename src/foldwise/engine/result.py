@@ -66,6 +66,8 @@ class Member:
     """Its weight when each fold was scored, chosen without that fold."""
     refit_share: float = 0.0
     """How much of its weight went to a fit on all training rows, and not to its fold models."""
+    refit_params: dict[str, Value] = field(default_factory=dict)
+    """The parameters in which that fit differs from them."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -103,7 +103,7 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
     if problem.task is Task.MULTILABEL:
         final = ["model = mix(fit_members(np.arange(len(train))), weights)"]
     else:
-        final = _final_blend(source, result)
+        final = _final_blend(source, problem, result)
     return Models(
         definition=definition,
         loop=[
@@ -117,12 +117,13 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
     )
 
 
-def _final_blend(source: Source, result: Result) -> list[str]:
+def _final_blend(source: Source, problem: Problem, result: Result) -> list[str]:
     """Return the statements that average the fold models, and any members fitted again."""
     shares = [member.refit_share for member in result.blend]
     if not any(shares):
         return ["model = mix(fold_models, weights * len(fold_weights))"]
     return [
+        *_more_trees(source, problem, result),
         "# This share of each member's weight goes to a fit on all training rows.",
         source.assign("refit_shares", shares),
         f"refit_weights = {source.name('numpy:multiply')}(weights, refit_shares)",
@@ -130,6 +131,18 @@ def _final_blend(source: Source, result: Result) -> list[str]:
         "models = fit_members(np.arange(len(train))) + fold_models",
         "model = mix(models, [*refit_weights, *np.tile(rest, len(fold_weights))])",
     ]
+
+
+def _more_trees(source: Source, problem: Problem, result: Result) -> list[str]:
+    """Return the statements that give members the settings of their fits on all training rows."""
+    lines = []
+    for number, member in enumerate(result.blend, 1):
+        forms = (member.params, member.params | member.refit_params)
+        on_folds, on_all = (recipe(problem, Candidate(member.model, form)) for form in forms)
+        [settings] = settings_of(on_folds, [on_all]) or [{}]
+        if settings:
+            lines.append(source.statement("", Call(f":member_{number}.set_params", (), settings)))
+    return ["# On all training rows, some members get more trees.", *lines] if lines else []
 
 
 def _fit_members(source: Source, problem: Problem, result: Result) -> str:

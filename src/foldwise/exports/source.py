@@ -17,8 +17,16 @@ WIDTH = 88
 _INDENT = "    "
 _ALIASES = {"numpy": "np", "pandas": "pd"}
 _RENAMED = {"imblearn.pipeline:Pipeline": "ResamplingPipeline"}
-_COPIED = ("foldwise.engine.models.gaussian:few_steps",)
-"""Functions of ours that a script holds in full, so that it runs without foldwise."""
+_COPIED = {
+    "foldwise.engine.models.gaussian:few_steps": (),
+    "foldwise.engine.estimators.pairs:Pairs": (
+        *("itertools:combinations", "typing:Any", "numpy:take"),
+        *("sklearn.base:BaseEstimator", "sklearn.base:TransformerMixin", "sklearn.base:clone"),
+        *("sklearn.pipeline:make_pipeline", "sklearn.pipeline:make_union"),
+        "sklearn.preprocessing:FunctionTransformer",
+    ),
+}
+"""Code of ours that a script holds in full, so that it runs without foldwise, and what it uses."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,8 @@ class Source:
             return attribute
         if path in _COPIED:
             self._copied.add(path)
+            for used in _COPIED[path]:
+                self.name(used)
             return attribute
         if path in _RENAMED:
             self.add_imports([f"from {module} import {attribute} as {_RENAMED[path]}"])
@@ -63,8 +73,9 @@ class Source:
         return "\n\n".join("\n".join(groups[group]) for group in sorted(groups))
 
     def copied(self) -> list[str]:
-        """Return the definitions of our own functions that have been named."""
-        return [inspect.getsource(resolve_name(path)).rstrip() for path in sorted(self._copied)]
+        """Return the definitions of our own functions and classes that have been named."""
+        sources = (inspect.getsource(resolve_name(path)) for path in sorted(self._copied))
+        return [text.replace("  # type: ignore[misc]", "").rstrip() for text in sources]
 
     def add_imports(self, statements: Iterable[str]) -> None:
         """Import what some code from elsewhere needs."""

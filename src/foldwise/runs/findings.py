@@ -76,7 +76,7 @@ def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True
     def load_pipeline() -> Any:
         if unpickle or run.has_model_at_hand:
             return run.pipeline(all_rows=False)
-        return fit(problem, winner_of(result), problem.train)
+        return fit(problem, winner_of(result, final=True), problem.train)
 
     context = Context(
         problem=problem,

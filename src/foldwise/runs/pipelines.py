@@ -45,7 +45,7 @@ def retrain(run: StoredRun) -> None:
 
 def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
     """Return the winner as these libraries fit it, from an earlier refit if there was one."""
-    winner = winner_of(result)
+    winner = winner_of(result, final=True)
     key = msgspec.json.encode([installed_versions(), winner.key, all_rows])
     path = run.folder / REFITS / f"{hashlib.sha256(key).hexdigest()[:16]}.joblib"
     with suppress(StoreError):

@@ -1,6 +1,6 @@
 """Weights for a blend, chosen greedily on out-of-fold predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,8 @@ from foldwise.engine.training.fitting import from_amounts, from_probabilities
 ROUNDS = 20
 """How often a member is picked, with replacement. Each pick is worth the same weight."""
 _CHOOSING_ROWS = 20_000
+_STEADY_ROWS = 1000
+"""On more rows luck counts for less, and the loss comes ever nearer to squared error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ def choose_weights(problem: Problem, members: Sequence[Predictions]) -> Array:
 
 
 def loss(problem: Problem, member: Predictions) -> float:
-    """Return the loss that the weights minimise, for one member alone."""
+    """Return the loss of one member alone."""
     return float(np.average(_loss(problem, _evidence(member)).mean(axis=1), weights=member.weight))
 
 
@@ -75,6 +77,27 @@ def _loss(problem: Problem, evidence: Array) -> Array:
     return np.abs(evidence) if problem.metric == "mae" else evidence**2
 
 
+def _measure(problem: Problem, evidence: Array, weight: Array | None) -> Callable[[Array], Array]:
+    """Return what gives the loss of each of several blends of this evidence."""
+
+    def mean(values: Array) -> Array:
+        return np.asarray(np.average(values.mean(axis=2), axis=1, weights=weight))
+
+    if problem.task is not Task.REGRESSION or problem.metric == "mae":
+        return lambda blends: mean(_loss(problem, blends))
+    # A few wild rows would choose the weights by luck, so past a bend an error counts in a line,
+    # as in Huber's loss. The bias counts in full, or a skewed target would be underestimated.
+    bend = np.sqrt(mean(evidence**2).min() * max(evidence.shape[1] / _STEADY_ROWS, 1))
+
+    def robust(errors: Array) -> Array:
+        bias = mean(errors)
+        spread = np.abs(errors - bias[:, None, None])
+        within = np.minimum(spread, bend)
+        return np.asarray(mean(within * (2 * spread - within)) + bias**2)
+
+    return robust
+
+
 class _Chooser:
     def __init__(self, problem: Problem, members: Sequence[Predictions]) -> None:
         self._problem = problem
@@ -87,12 +110,12 @@ class _Chooser:
         allowed = allowed[self._sample]
         evidence = self._evidence[:, allowed]
         weight = None if self._weight is None else self._weight[allowed]
+        measure = _measure(self._problem, evidence, weight)
         picks, total = np.zeros(len(evidence)), np.zeros(evidence.shape[1:])
         # No library class averages multilabel models, so there the best one stands alone.
         rounds = 1 if self._problem.task is Task.MULTILABEL else ROUNDS
         for count in range(1, rounds + 1):
-            losses = _loss(self._problem, (total + evidence) / count).mean(axis=2)
-            best = int(np.average(losses, axis=1, weights=weight).argmin())
+            best = int(measure((total + evidence) / count).argmin())
             picks[best] += 1
             total += evidence[best]
         return picks / rounds

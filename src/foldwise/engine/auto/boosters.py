@@ -6,8 +6,12 @@ matters as much. So auto climbs to the best rung first, and tries other styles o
 
 from dataclasses import dataclass, replace
 
+from foldwise.engine.auto.variations import BAGGED
 from foldwise.engine.catalogue import MODELS
+from foldwise.engine.models.entry import LARGE
 from foldwise.engine.posing.problem import Problem
+from foldwise.engine.preparing.pairing import PAIRS
+from foldwise.engine.preparing.preparation import branches_of
 from foldwise.engine.spec import Task, Value
 from foldwise.engine.units import Candidate
 
@@ -24,15 +28,18 @@ class Rung:
     """Of the columns, for each tree."""
     steps: float
     """The rounds times the rate, on a small table."""
+    bagged: bool = True
+    """Whether each tree gets only some of the rows. That takes longer, so not on a large table."""
 
 
 LADDER = (
     Rung(leaves=5, leaf=15, share=0.4, steps=4),
     Rung(leaves=10, leaf=10, share=0.5, steps=8),
     Rung(leaves=24, leaf=6, share=0.6, steps=14),
-    Rung(leaves=56, leaf=4, share=0.75, steps=22),
+    Rung(leaves=56, leaf=4, share=0.75, steps=22, bagged=False),
 )
 FIRST_RUNG = 1
+_PAIRS_ADDED = 8
 
 
 def can_hold_back(problem: Problem) -> bool:
@@ -61,7 +68,8 @@ def booster(problem: Problem, rung: Rung, **style: Value) -> Candidate:
             "colsample_bytree": rung.share,
             "reg_lambda": 1.0,
         }
-        return Candidate("lightgbm", params | style)
+        bagging = BAGGED if rung.bagged and rows <= LARGE else {}
+        return Candidate("lightgbm", params | bagging | style)
     params |= {
         "max_iter": round(steps / rate),
         "max_leaf_nodes": rung.leaves,
@@ -73,19 +81,28 @@ def booster(problem: Problem, rung: Rung, **style: Value) -> Candidate:
     return Candidate("gradient-boosting", params | style)
 
 
-def styles(problem: Problem, rung: Rung) -> list[Candidate]:
+def styles(problem: Problem, rung: Rung, pairs: dict[str, Value]) -> list[Candidate]:
     """Return boosters about as large as the rung's that make other mistakes than it does."""
     long = replace(rung, leaves=max(rung.leaves // 3, 3), steps=2.5 * rung.steps)
     if not _has_lightgbm():
         return [booster(problem, replace(rung, leaf=3, share=0.2)), booster(problem, long)]
-    bagged: dict[str, Value] = {"subsample": 0.7, "subsample_freq": 1}
     by_node = replace(rung, leaf=3, share=1.0, steps=1.4 * rung.steps)
     at_random = replace(rung, leaf=4, share=0.7, steps=2.5 * rung.steps)
     return [
-        booster(problem, by_node, feature_fraction_bynode=0.3, path_smooth=5, **bagged),
-        booster(problem, at_random, extra_trees=True),
-        booster(problem, long, **bagged),
+        booster(problem, by_node, feature_fraction_bynode=0.3, path_smooth=5, **BAGGED, **pairs),
+        booster(problem, at_random, extra_trees=True, **pairs),
+        booster(problem, long, **BAGGED),
     ]
+
+
+def with_pairs(problem: Problem, plain: Candidate) -> Candidate | None:
+    """Return the booster with arithmetic on pairs of numbers, if the table has such pairs."""
+    if not _has_lightgbm() or problem.task is Task.MULTILABEL:
+        return None
+    branches = branches_of(problem, plain)
+    if len(branches.numbers) < 2 or branches.sparse:
+        return None
+    return replace(plain, params=plain.params | {PAIRS: _PAIRS_ADDED})
 
 
 def _has_lightgbm() -> bool:

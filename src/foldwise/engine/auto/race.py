@@ -1,74 +1,53 @@
 """Fits candidates on the folds, each in a form that the time left allows."""
 
 import math
-import time
-from collections.abc import Iterable
-from dataclasses import dataclass
 
-from foldwise.datasets.reading import Kind
-from foldwise.engine.auto.blend import loss
+from foldwise.engine.auto.blend import choose_weights, loss
+from foldwise.engine.auto.clock import Clock
+from foldwise.engine.auto.finisher import Finisher, Standing
+from foldwise.engine.auto.pace import Pace
 from foldwise.engine.auto.portfolio import suits
+from foldwise.engine.auto.refits import reserve
 from foldwise.engine.auto.variations import quicker
 from foldwise.engine.posing.problem import Problem
-from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import Trial
-from foldwise.engine.spec import Task, Value
 from foldwise.engine.training.contest import joined
-from foldwise.engine.training.cost import fit_cost
 from foldwise.engine.training.scoring import mean_score
-from foldwise.engine.units import Candidate, Outcome, Runner, Unit
+from foldwise.engine.units import Candidate, Outcome
 
-_SECONDS_A_CELL = 3e-8
-"""To prepare and predict a cell of the scored rows, which no sampling saves."""
-_SECONDS_A_STRING = 6e-7
-"""To look up a category, or the words of a text, which the library does one by one."""
-_STRINGS = {Kind.CATEGORY: 1, Kind.BOOLEAN: 1, Kind.TEXT: 20}
-_HANDLING = 1.1
-"""A fit's whole time against its own, since its model is also sent back and recorded."""
-_REFIT_SHARE = 0.1
-"""The most of the budget that is kept for fitting members again on all training rows."""
-_REFIT_COST = 1.5
-"""Of such a fit, against that of the last fold, which in time order is the largest."""
-
-
-@dataclass(frozen=True, eq=False)
-class Finisher:
-    """A candidate that has been fitted on every fold."""
-
-    candidate: Candidate
-    predictions: Predictions
-    pickles: list[bytes]
-    """Its fold models."""
-    mean: float | None
-    loss: float
-    refit_seconds: float
+MOST_FINISHERS = 25
+"""Past this many, the oldest that the blend does not use is let go."""
+SCOUTED_ROWS = 1200
+"""A fold that scores this many rows can tell two boosters apart by itself."""
 
 
 class Race:
-    def __init__(self, problem: Problem, runner: Runner, budget: float) -> None:
+    def __init__(self, problem: Problem, clock: Clock) -> None:
         self._problem = problem
-        self._runner = runner
-        self.budget = budget
-        kinds = [problem.table.columns[name].kind for name in problem.features]
-        self._strings = sum(_STRINGS.get(kind, 0) for kind in kinds)
-        self._recalled = 0.0
-        self._pace: dict[tuple[str, Value], float] = {}
-        self._tried: set[str] = set()
-        self._fits = 0
-        self.finishers: list[Finisher] = []
-        self.trials: list[Trial] = []
+        self._clock = clock
+        self._pace = Pace(problem)
+        # In time order the first fold learns from few rows, and stands for no other.
+        self._is_large = len(problem.folds[0].scored) >= SCOUTED_ROWS and not problem.spec.time
+        self._trials: dict[str, Trial] = {}
+        self._begun: dict[str, list[Outcome]] = {}
+        self.budget = clock.budget
+        self.finishers: dict[Finisher, float] = {}
+        """Each with its weight in the blend so far."""
+
+    @property
+    def trials(self) -> list[Trial]:
+        return list(self._trials.values())
 
     def left(self) -> float:
         """Return the seconds that remain for more candidates."""
-        refits = [each.refit_seconds for each in self.finishers]
-        if self._problem.task is Task.MULTILABEL:
-            return self._until_closing() - max(refits, default=0)
-        # In time order no fold has learned from the latest rows, so refits matter more.
-        most = _REFIT_SHARE * self.budget * (2 if self._problem.spec.time else 1)
-        return self._until_closing() - min(sum(refits) / self._runner.cores(), most)
+        return self._clock.until_closing() - reserve(self._problem, self._clock, self.finishers)
+
+    def affords(self, candidate: Candidate, share: float) -> bool:
+        """Return whether the candidate, as it is, fits a share of the time left."""
+        return self._seconds(candidate) <= share * self.left()
 
     def has_tried(self, candidate: Candidate) -> bool:
-        return candidate.key in self._tried
+        return candidate.key in self._trials
 
     def sized(
         self, candidate: Candidate, seconds: float, *, may_sample: bool = False
@@ -105,100 +84,103 @@ class Race:
             return finisher
         return self.run(quickest, share=math.inf)
 
-    def run(self, candidate: Candidate, share: float = 1.0) -> Finisher | None:
-        """Fit the first folds, and the rest if those show that a share of the time will do."""
-        folds, cores = len(self._problem.folds), self._runner.cores()
-        self._tried.add(candidate.key)
-        self._expect(folds)
-        outcomes = self._on_folds(candidate, range(min(cores, folds)), self._waves(), share)
-        slowest = max(outcome.seconds for outcome in outcomes)
-        error = next((outcome.error for outcome in outcomes if outcome.error), None)
-        if not error and slowest * (self._waves() - 1) > self._allowed(share):
-            error = "there was no time for its other folds"
-        if not error and folds > cores:
-            outcomes += self._on_folds(candidate, range(cores, folds), self._waves() - 1, share)
-            error = next((outcome.error for outcome in outcomes if outcome.error), None)
-        # A process's first fit also pays for imports, so the middle fold shows the pace best.
-        usual = sorted(each.seconds for each in outcomes)[(len(outcomes) - 1) // 2]
-        self._pace[_kind(candidate)] = _HANDLING * usual / self._nominal(candidate)
-        scores = tuple(outcome.score for outcome in outcomes)
-        mean = None if error else mean_score(self._problem.metric, scores)
-        sample = {"rows": candidate.rows} if candidate.rows else {}
-        params = {"model": candidate.model, **candidate.params, **sample}
-        scores += (None,) * (folds - len(scores))
-        self.trials.append(Trial(params=params, mean=mean, folds=scores, error=error))
+    def scout(self, candidate: Candidate, share: float) -> Standing | None:
+        """Return how a candidate stands against others, as cheaply as can be relied on.
+
+        A large first fold is enough for that, and the others wait for `finish`.
+        """
+        if not (self._is_large and self.finishers and suits(self._problem, candidate)):
+            return self.standing(self.enter(candidate, share, may_sample=True))
+        if not (form := self.sized(candidate, share * self.left(), may_sample=True)):
+            return None
+        outcomes = self._begin(form, share=1.0)
+        self._record(form, outcomes, error := _error(outcomes))
         if error:
             return None
-        pickles = [outcome.pipeline for outcome in outcomes]
-        refit = _REFIT_COST * outcomes[-1].seconds
-        predictions = joined(outcomes)
+        self._begun[form.key] = outcomes
+        return Standing(form, loss(self._problem, joined(outcomes[:1])))
+
+    def standing(self, finisher: Finisher | None) -> Standing | None:
+        """Return a finisher's standing, on the rows that `scout` goes by."""
+        if finisher is None:
+            return None
+        rows = finisher.predictions
+        rows = rows.take(rows.fold == 0) if self._is_large else rows
+        return Standing(finisher.candidate, loss(self._problem, rows))
+
+    def finish(self, scouted: Standing) -> bool:
+        """Fit any folds that `scout` left, and return whether the candidate has them all."""
+        return scouted.candidate.key not in self._begun or bool(self.run(scouted.candidate))
+
+    def run(self, candidate: Candidate, share: float = 1.0) -> Finisher | None:
+        """Fit the first folds, and the rest if those show that a share of the time will do."""
+        outcomes = self._begun.pop(candidate.key, None) or self._begin(candidate, share)
+        rest = range(len(outcomes), len(self._problem.folds))
+        waves, error = self._waves(len(rest)), _error(outcomes)
+        if not error and max(each.seconds for each in outcomes) * waves > self._allowed(share):
+            error = "there was no time for its other folds"
+        if not error and rest:
+            outcomes += self._on_folds(candidate, rest, waves, share)
+            error = _error(outcomes)
+        mean = self._record(candidate, outcomes, error)
+        if error:
+            return None
+        predictions, pickles = joined(outcomes), [outcome.pipeline for outcome in outcomes]
         own_loss = loss(self._problem, predictions)
-        self.finishers.append(Finisher(candidate, predictions, pickles, mean, own_loss, refit))
-        return self.finishers[-1]
+        finisher = Finisher(candidate, predictions, pickles, mean, own_loss, outcomes[-1].seconds)
+        self._admit(finisher)
+        return finisher
 
-    def refit(self, wanted: Iterable[Finisher]) -> dict[Finisher, bytes]:
-        """Return pickles of fits on all training rows, for the first that the time allows."""
-        waiting, cores, fitted = list(wanted), self._runner.cores(), {}
-        while waiting := [each for each in waiting if each.refit_seconds < self._until_closing()]:
-            wave, waiting = waiting[:cores], waiting[cores:]
-            limit = 1.2 * self._until_closing()
-            units = [_unit((), each.candidate, limit) for each in wave]
-            for each, outcome in zip(wave, self._perform(units), strict=True):
-                if not outcome.error:
-                    fitted[each] = outcome.pipeline
-        return fitted
+    def _admit(self, finisher: Finisher) -> None:
+        everyone = [*self.finishers, finisher]
+        weights = choose_weights(self._problem, [each.predictions for each in everyone])
+        self.finishers = dict(zip(everyone, weights.tolist(), strict=True))
+        if len(everyone) > MOST_FINISHERS:
+            del self.finishers[everyone[weights.argmin()]]
+        self._clock.stored = sum(len(packed) for each in self.finishers for packed in each.pickles)
 
-    def _until_closing(self) -> float:
-        """Return the seconds that remain, less those that blending and storing will take."""
-        problem = self._problem
-        cells = len(problem.train) * (2 + len(problem.classes or ()))
-        stored = sum(len(packed) for each in self.finishers for packed in each.pickles)
-        closing = 0.3 + 0.02 * self.budget + cells * 6e-7 + stored * 1e-8
-        return self.budget - closing - self._runner.spent() - self._recalled
+    def _begin(self, candidate: Candidate, share: float) -> list[Outcome]:
+        """Return the outcomes of as many of the first folds as can be fitted at once."""
+        folds = len(self._problem.folds)
+        self._expect(folds)
+        first = range(min(self._clock.runner.cores(), folds))
+        return self._on_folds(candidate, first, self._waves(folds), share)
+
+    def _record(
+        self, candidate: Candidate, outcomes: list[Outcome], error: str | None
+    ) -> float | None:
+        """Note a candidate's pace and its trial so far, and return its mean if it has one."""
+        self._pace.learn(candidate, [outcome.seconds for outcome in outcomes])
+        scores = tuple(outcome.score for outcome in outcomes)
+        missing = (None,) * (len(self._problem.folds) - len(scores))
+        mean = None if error or missing else mean_score(self._problem.metric, scores)
+        sample = {"rows": candidate.rows} if candidate.rows else {}
+        params = {"model": candidate.model, **candidate.params, **sample}
+        trial = Trial(params=params, mean=mean, folds=scores + missing, error=error)
+        self._trials[candidate.key] = trial
+        return mean
 
     def _allowed(self, share: float) -> float:
-        return share * max(self._until_closing(), 0.05)
+        return share * max(self._clock.until_closing(), 0.05)
 
-    def _waves(self) -> int:
-        return math.ceil(len(self._problem.folds) / self._runner.cores())
+    def _waves(self, folds: int) -> int:
+        return math.ceil(folds / self._clock.runner.cores())
 
     def _seconds(self, candidate: Candidate) -> float:
-        """Return the expected time of all folds, at the pace that its kind has shown here."""
-        return self._waves() * self._pace.get(_kind(candidate), 1) * self._nominal(candidate)
-
-    def _nominal(self, candidate: Candidate) -> float:
-        cost = fit_cost(self._problem, candidate)
-        scored = len(self._problem.folds[0].scored)
-        # Learning a column's levels reads it twice.
-        strings = self._strings * (scored + 2 * (candidate.rows or self._problem.fewest_rows))
-        return cost.seconds + scored * cost.columns * _SECONDS_A_CELL + strings * _SECONDS_A_STRING
+        """Return the expected time of all folds."""
+        return self._waves(len(self._problem.folds)) * self._pace.seconds(candidate)
 
     def _expect(self, folds: int) -> None:
         """Tell the runner how many fits the whole budget will hold, at the rate so far."""
-        used = max(self.budget - self.left(), 1e-3)
-        self._runner.expect(max(self._fits + folds, round(self._fits * self.budget / used)))
+        fits, used = self._clock.fits, max(self.budget - self.left(), 1e-3)
+        self._clock.runner.expect(max(fits + folds, round(fits * self.budget / used)))
 
     def _on_folds(
         self, candidate: Candidate, folds: range, waves: int, share: float
     ) -> list[Outcome]:
         limit = 1.1 * self._allowed(share) / waves if share < math.inf else None
-        return self._perform([_unit((fold,), candidate, limit) for fold in folds])
-
-    def _perform(self, units: list[Unit]) -> list[Outcome]:
-        started = time.monotonic()
-        finished = {unit.key: outcome for unit, (outcome,) in self._runner.run(units)}
-        outcomes = [finished[unit.key] for unit in units]
-        self._fits += len(outcomes)
-        # Units that a resumed run recalls cost nothing now, but they did use the budget.
-        worked = sum(outcome.seconds for outcome in outcomes) / self._runner.cores()
-        self._recalled += max(0.0, worked - (time.monotonic() - started))
-        return outcomes
+        return self._clock.perform([((fold,), candidate) for fold in folds], limit)
 
 
-def _unit(fold: tuple[int, ...], candidate: Candidate, seconds: float | None) -> Unit:
-    return Unit(fold, (candidate,), keep_model=True, seconds=seconds, packed=True)
-
-
-def _kind(candidate: Candidate) -> tuple[str, Value]:
-    """Return what candidates share whose times are in proportion to their nominal cost."""
-    return candidate.model, candidate.params.get("solver")
+def _error(outcomes: list[Outcome]) -> str | None:
+    return next((outcome.error for outcome in outcomes if outcome.error), None)

@@ -4,8 +4,11 @@ import pickle
 from contextlib import suppress
 
 from foldwise.engine.auto.blend import blend
+from foldwise.engine.auto.clock import Clock
+from foldwise.engine.auto.finisher import Finisher
 from foldwise.engine.auto.plan import follow_plan
-from foldwise.engine.auto.race import Finisher, Race
+from foldwise.engine.auto.race import Race
+from foldwise.engine.auto.refits import Refit, refit
 from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Member
@@ -15,10 +18,13 @@ from foldwise.engine.training.fitting import averaged
 from foldwise.engine.units import Candidate, Runner, Stopped, Unit
 from foldwise.errors import RunError
 
+_NONE = Refit(share=0.0)
+
 
 def auto_study(problem: Problem, runner: Runner) -> Trained:
     """Return the blend of all that finished in time, or before a stop."""
-    race = Race(problem, runner, problem.spec.budget or DEFAULT_BUDGET)
+    clock = Clock(problem, runner, problem.spec.budget or DEFAULT_BUDGET)
+    race = Race(problem, clock)
     try:
         follow_plan(problem, race)
     except Stopped:
@@ -32,9 +38,9 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
     ranked = sorted(zip(race.finishers, mix.weights.tolist(), strict=True), key=lambda p: -p[1])
     weights = {each: weight for each, weight in ranked if weight or any(by_fold[each])}
     if problem.task is Task.MULTILABEL:
-        pipeline, refit_shares = _lone_model(runner, next(iter(weights)))
+        pipeline, refits = _lone_model(runner, next(iter(weights)))
     else:
-        pipeline, refit_shares = _averaged_model(problem, race, weights)
+        pipeline, refits = _averaged_model(problem, clock, weights)
     members = tuple(
         Member(
             model=each.candidate.model,
@@ -43,7 +49,8 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
             mean=each.mean,
             weight=weight,
             fold_weights=tuple(by_fold[each]),
-            refit_share=refit_shares.get(each, 0.0),
+            refit_share=refits.get(each, _NONE).share,
+            refit_params=refits.get(each, _NONE).changes,
         )
         for each, weight in weights.items()
     )
@@ -53,32 +60,28 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
     )
 
 
-def _lone_model(runner: Runner, best: Finisher) -> tuple[object, dict[Finisher, float]]:
-    """Return the best member fitted on all training rows, and that it has all its weight."""
+def _lone_model(runner: Runner, best: Finisher) -> tuple[object, dict[Finisher, Refit]]:
+    """Return the best member fitted on all training rows, unless the run is stopped."""
     with suppress(Stopped):
         [(_, (final,))] = runner.run([Unit((), (best.candidate,), keep_model=True)])
-        return final.pipeline, {best: 1.0}
+        return final.pipeline, {best: Refit(share=1.0)}
     return None, {}
 
 
 def _averaged_model(
-    problem: Problem, race: Race, weights: dict[Finisher, float]
-) -> tuple[object, dict[Finisher, float]]:
-    """Return the model, and the share of each member's weight that its refit has.
-
-    Fold models steady each other, and a refit has seen more rows, so the model averages both.
-    """
-    refits: dict[Finisher, bytes] = {}
+    problem: Problem, clock: Clock, weights: dict[Finisher, float]
+) -> tuple[object, dict[Finisher, Refit]]:
+    """Return the weighted mean of the members' fold models and refits, and those refits."""
+    refits: dict[Finisher, Refit] = {}
     with suppress(Stopped):
-        refits = race.refit(weights)
-    shares = dict.fromkeys(refits, 1.0 if problem.spec.time else 0.5)
+        refits = refit(problem, clock, weights)
     parts = [
-        (packed, weight * (1 - shares.get(each, 0)) / len(each.pickles))
+        (packed, weight * (1 - refits.get(each, _NONE).share) / len(each.pickles))
         for each, weight in weights.items()
         for packed in each.pickles
     ]
-    parts += [(packed, weights[each] * shares[each]) for each, packed in refits.items()]
-    return averaged(problem, [(_unpacked(packed), w) for packed, w in parts if w]), shares
+    parts += [(again.pickle, weights[each] * again.share) for each, again in refits.items()]
+    return averaged(problem, [(_unpacked(packed), w) for packed, w in parts if w]), refits
 
 
 def _unpacked(packed: bytes) -> object:

@@ -1,11 +1,11 @@
-"""Other forms of a candidate: nearby ones to tune it, and quicker ones to fit the time."""
+"""Other forms of a candidate: nearby ones to tune it, and quicker or fuller ones for the time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from foldwise.engine.spec import Range, Space
+from foldwise.engine.spec import Range, Space, Value
 from foldwise.engine.training.search import draw
 from foldwise.engine.units import Candidate
 
@@ -20,6 +20,9 @@ _EFFORT = {
     "mlp": ("max_iter", 15),
 }
 """The parameter that trades quality for time, and the least that is worth running."""
+FEW_ROWS = 2500
+"""On fewer, a booster that goes further than the folds have tried tends to overfit."""
+BAGGED: dict[str, Value] = {"subsample": 0.7, "subsample_freq": 1}
 
 _KNOTS = Range(3, 12)
 _SEED: Space = {"random_state": tuple(range(100))}
@@ -69,6 +72,29 @@ def variation(leader: Candidate, random: np.random.Generator) -> Candidate:
             values = Range(kind(low), kind(high), log=True) if low < high else values
         params[name] = draw(values, random)
     return Candidate(leader.model, params)
+
+
+def can_grow(candidate: Candidate) -> bool:
+    """Return whether more trees would steady it. One on a sample lacks rows more than trees."""
+    name, _ = _EFFORT.get(candidate.model, ("", 0))
+    return name in candidate.params and candidate.model != "mlp" and not candidate.rows
+
+
+def fuller(candidate: Candidate, effort: float, rows: int) -> dict[str, Value]:
+    """Return the parameters that change when a candidate gets `effort` times its trees.
+
+    A booster takes shorter steps, each on some of the rows. That bears going a little further in
+    all, unless the rows are few.
+    """
+    name = _EFFORT[candidate.model][0]
+    trees, rate = candidate.params[name], candidate.params.get("learning_rate")
+    assert isinstance(trees, int)
+    changes: dict[str, Value] = {name: round(trees * effort)}
+    if isinstance(rate, float):
+        shortening = effort ** (0.65 if rows >= FEW_ROWS else 1)
+        changes["learning_rate"] = round(rate / shortening, 4)
+    is_unbagged = candidate.model == "lightgbm" and "subsample" not in candidate.params
+    return changes | (BAGGED if is_unbagged else {})
 
 
 def quicker(candidate: Candidate, rows: int) -> Iterator[Candidate]:

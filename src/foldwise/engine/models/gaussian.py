@@ -1,7 +1,5 @@
 """A Gaussian process that learns how much each column matters. Only `auto` tries it."""
 
-from typing import Any
-
 from foldwise.engine.call import Call, Name, call
 from foldwise.engine.models.entry import REGRESSION, Model, Setting
 
@@ -14,17 +12,6 @@ def few_steps(loss: object, start: object, bounds: object) -> tuple[object, floa
 
     found = minimize(loss, start, jac=True, bounds=bounds, options={"maxfun": 12})
     return found.x, found.fun
-
-
-def without_few_steps(pipeline: Any) -> Any:
-    """Return a fitted pipeline that names nothing of ours, so that it loads without foldwise."""
-    model = pipeline[-1]
-    while hasattr(model, "regressor_"):
-        for inner in (model.regressor, model.regressor_):
-            names = (name for name, value in inner.get_params().items() if value is few_steps)
-            inner.set_params(**dict.fromkeys(names, "fmin_l_bfgs_b"))
-        model = model.regressor_
-    return pipeline
 
 
 def _process(setting: Setting) -> Call:

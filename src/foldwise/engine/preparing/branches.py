@@ -59,6 +59,8 @@ class Branches:
     problem: Problem
     model: Model
     steps: Preparation
+    pairs: int = 0
+    """How many columns are added that are made of two others."""
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         """Return the features of these kinds."""

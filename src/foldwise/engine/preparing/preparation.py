@@ -11,6 +11,7 @@ from foldwise.engine.catalogue import MEMBERS
 from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.preparing.branches import Branch, Branches, Step
+from foldwise.engine.preparing.pairing import PAIRS, pairing
 from foldwise.engine.preparing.transforms import on_target, settle_transform
 from foldwise.engine.shapes import write_value
 from foldwise.engine.spec import ByColumn, Preparation, Task, Value
@@ -50,7 +51,8 @@ def _choice(name: str, value: Value, usual: Any) -> Any:
 def recipe(problem: Problem, candidate: Candidate) -> Call:
     """Return the pipeline, unfitted. It takes the typed features and the original labels.
 
-    Its steps are `prepare`, then any of `resample`, `encode`, `select` and `pca`, then `model`.
+    Its steps are `prepare`, then any of `resample`, `encode`, `select`, `pca` and `pairs`, and
+    then `model`.
     """
     branches = branches_of(problem, candidate)
     return pipeline_of([*preparing_steps(branches), ("model", estimator(branches, candidate))])
@@ -58,7 +60,9 @@ def recipe(problem: Problem, candidate: Candidate) -> Call:
 
 def branches_of(problem: Problem, candidate: Candidate) -> Branches:
     """Return the branches for a candidate's model and preparation."""
-    return Branches(problem, MEMBERS[candidate.model], preparation_of(problem, candidate))
+    pairs = candidate.params.get(PAIRS, 0)
+    assert isinstance(pairs, int)
+    return Branches(problem, MEMBERS[candidate.model], preparation_of(problem, candidate), pairs)
 
 
 def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
@@ -86,7 +90,7 @@ def preparing_steps(branches: Branches) -> list[Step]:
         steps = [("prepare", _columns(branches, [*others, *branches.for_categories()]))]
     if sampling:
         steps.append(("resample", _sampler(branches, sampling)))
-    return [*steps, *after]
+    return [*steps, *after, *([(PAIRS, pairing(branches))] if branches.pairs else [])]
 
 
 def _reduces_numbers_only(branches: Branches) -> bool:
@@ -106,7 +110,9 @@ def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None
 def estimator(branches: Branches, candidate: Candidate) -> Call:
     """Return the last step: the model, with whatever wraps it."""
     problem, model, steps = branches.problem, branches.model, branches.steps
-    params: dict[str, Any] = {n: value for n, value in candidate.params.items() if n not in STEPS}
+    params: dict[str, Any] = {
+        name: value for name, value in candidate.params.items() if name not in (*STEPS, PAIRS)
+    }
     if steps.class_weight and model.class_weight:
         params["class_weight"] = "balanced"
     setting = Setting(

@@ -11,7 +11,7 @@ import pandas as pd
 from foldwise.datasets.reading import Kind
 from foldwise.engine.arrays import evenly
 from foldwise.engine.call import Call, build
-from foldwise.engine.models.gaussian import without_few_steps
+from foldwise.engine.portable import portable
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array
 from foldwise.engine.preparing.branches import Step
@@ -44,7 +44,7 @@ class Prepared(Matrices):
 
     def pipeline(self, model: Any) -> Any:
         """Return the fitted steps and a fitted model as one pipeline."""
-        return without_few_steps(build(pipeline_of([*self.steps, ("model", model)])))
+        return portable(build(pipeline_of([*self.steps, ("model", model)])))
 
 
 class PreparedFolds:
@@ -65,7 +65,7 @@ class PreparedFolds:
         """Return the fold at a unit's path. With `keep`, its steps take the typed columns."""
         problem, kept = self._problem, self._kept
         branches = branches_of(problem, candidate)
-        choices = f"{candidate.model} {branches.steps}"
+        choices = f"{candidate.model} {branches.steps} {branches.pairs}"
         if choices not in self._steps:
             self._steps[choices] = preparing_steps(branches)
         steps, coded = self._steps[choices], self._can_code and not keep

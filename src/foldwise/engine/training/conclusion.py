@@ -32,9 +32,13 @@ class Trained:
     """Fitted on all training rows, or None if that is deferred or the run was stopped before it."""
 
 
-def winner_of(result: Result) -> Candidate:
-    """Return the candidate that a result's model was fitted from."""
-    members = ((Candidate(m.model, m.params, m.rows), m.weight) for m in result.blend if m.weight)
+def winner_of(result: Result, *, final: bool = False) -> Candidate:
+    """Return the candidate that the folds scored, or with `final`, its form for all the rows."""
+    members = (
+        (Candidate(m.model, m.params | (m.refit_params if final else {}), m.rows), m.weight)
+        for m in result.blend
+        if m.weight
+    )
     return Candidate(result.model, result.chosen, blend=tuple(members))
 
 

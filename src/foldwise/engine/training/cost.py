@@ -39,6 +39,7 @@ def prepared_columns(branches: Branches) -> int:
     levels = (1 if branches.sparse else branches.levels(name) for name in branches.categories)
     return (
         branches.numeric_terms
+        + branches.pairs
         + sum(levels)
         + 5 * len(branches.of_kind(Kind.DATE))
         + words * len(branches.of_kind(Kind.TEXT))

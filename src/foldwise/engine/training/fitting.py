@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.engine.call import build
-from foldwise.engine.models.gaussian import without_few_steps
+from foldwise.engine.portable import portable
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, recipe
@@ -31,7 +31,7 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
     rows = problem.sample(rows, candidate.rows)
     weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(recipe(problem, candidate))
-    return without_few_steps(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
+    return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
 
 
 def averaged(problem: Problem, parts: Sequence[tuple[Any, float]]) -> Any:

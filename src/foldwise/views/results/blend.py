@@ -57,4 +57,6 @@ def _range(member: Member) -> str:
 
 def _details(member: Member) -> str:
     sampled = f"on {count(member.rows, 'row')}" if member.rows else ""
-    return ", ".join(filter(None, (spell_params(member.params), sampled))) or "defaults"
+    details = ", ".join(filter(None, (spell_params(member.params), sampled))) or "defaults"
+    final = spell_params(member.refit_params)
+    return f"{details}; on all rows, {final}" if final else details

@@ -1,0 +1,82 @@
+"""The members fitted again on all training rows, with more trees than the folds had time for.
+
+A tree there costs a quarter of what it does on five folds, so that is where trees are best spent.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from foldwise.engine.auto.clock import Clock
+from foldwise.engine.auto.finisher import Finisher
+from foldwise.engine.auto.variations import FEW_ROWS, can_grow, fuller
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.spec import Task, Value
+
+LEAST_EFFORT, MOST_EFFORT = 1.5, 4.0
+"""How many times its trees a member may get."""
+_MOST_OF_BUDGET = 0.33
+_COST = 1.3
+"""Of a refit with the same trees, against the last fold's."""
+_BAGGING_COST = 1.1
+_GRACE = 0.04
+"""The share of the budget by which a refit may overrun, since stopping it would waste it."""
+
+
+@dataclass(frozen=True)
+class Refit:
+    share: float
+    """How much of its member's weight it takes from the fold models."""
+    changes: dict[str, Value] = field(default_factory=dict)
+    """The parameters in which it differs from them."""
+    pickle: bytes = b""
+
+
+def reserve(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> float:
+    """Return the seconds to keep for refits. From half the weight up, one gets the most trees."""
+    if problem.task is Task.MULTILABEL:
+        return max(map(_seconds, weights), default=0)
+    needs = [
+        _seconds(each) * min(max(2 * weight * _most_effort(each), 1), _most_effort(each))
+        for each, weight in weights.items()
+        if weight
+    ]
+    return min(max(sum(needs) / clock.runner.cores(), *needs, 0), _MOST_OF_BUDGET * clock.budget)
+
+
+def refit(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> dict[Finisher, Refit]:
+    """Return the refits that the time allows. They share it by weight, the heaviest first."""
+    waiting, fitted = [each for each in weights if weights[each]], {}
+    while waiting := [each for each in waiting if _seconds(each) < clock.until_closing()]:
+        left, cores = clock.until_closing(), clock.runner.cores()
+        on_a_core = sum(weights[each] for each in waiting) / cores
+        wave = {
+            each: _changes(problem, each, left * min(weights[each] / on_a_core, 1))
+            for each in waiting[:cores]
+        }
+        forms = (replace(m.candidate, params=m.candidate.params | own) for m, own in wave.items())
+        outcomes = clock.perform([((), form) for form in forms], left + _GRACE * clock.budget)
+        for (each, changes), outcome in zip(wave.items(), outcomes, strict=True):
+            if not outcome.error:
+                fitted[each] = Refit(_share(problem, changes), changes, outcome.pipeline)
+                clock.stored += len(outcome.pipeline)
+        waiting = waiting[cores:]
+    return fitted
+
+
+def _seconds(member: Finisher) -> float:
+    return _COST * member.last_seconds
+
+
+def _most_effort(member: Finisher) -> float:
+    return MOST_EFFORT if can_grow(member.candidate) else 1
+
+
+def _changes(problem: Problem, member: Finisher, seconds: float) -> dict[str, Value]:
+    effort = min(seconds / (_BAGGING_COST * _seconds(member)), _most_effort(member))
+    return fuller(member.candidate, effort, len(problem.train)) if effort >= LEAST_EFFORT else {}
+
+
+def _share(problem: Problem, changes: dict[str, Value]) -> float:
+    """Fold models steady each other, but a refit has seen more rows: in time order, the latest."""
+    if problem.spec.time:
+        return 1.0
+    return 0.75 if changes and len(problem.train) >= FEW_ROWS else 0.5
