@@ -91,7 +91,7 @@ def _climb(
     found = LADDER[FIRST_RUNG]
     for way in (above, below) if _loss(best) < _CLEARLY_BETTER * simplest else (below, above):
         for rung in way:
-            reached = race.scout(booster(problem, rung, **_pairs_of(best)), _LEADING_SHARE)
+            reached = race.scout(booster(problem, rung, **_pairs_of(best)), _LEADING_SHARE, best)
             if _loss(reached) >= _loss(best):
                 break
             found, best = rung, reached

@@ -84,15 +84,20 @@ class Race:
             return finisher
         return self.run(quickest, share=math.inf)
 
-    def scout(self, candidate: Candidate, share: float) -> Standing | None:
-        """Return how a candidate stands against others, as cheaply as can be relied on.
+    def scout(
+        self, candidate: Candidate, share: float, rival: Standing | None = None
+    ) -> Standing | None:
+        """Return how a candidate stands, unless it would learn from fewer rows than its rival.
 
-        A large first fold is enough for that, and the others wait for `finish`.
+        A large first fold is enough to tell, and the others wait for `finish`.
         """
-        if not (self._is_large and self.finishers and suits(self._problem, candidate)):
+        if not (self.finishers and suits(self._problem, candidate)):
             return self.standing(self.enter(candidate, share, may_sample=True))
-        if not (form := self.sized(candidate, share * self.left(), may_sample=True)):
+        form = self.sized(candidate, share * self.left(), may_sample=True)
+        if not form or (rival and (form.rows or math.inf) < (rival.candidate.rows or math.inf)):
             return None
+        if not self._is_large:
+            return self.standing(self.run(form))
         outcomes = self._begin(form, share=1.0)
         self._record(form, outcomes, error := _error(outcomes))
         if error:

@@ -31,14 +31,10 @@ class Refit:
 
 
 def reserve(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> float:
-    """Return the seconds to keep for refits. From half the weight up, one gets the most trees."""
+    """Return the seconds to keep for refits."""
     if problem.task is Task.MULTILABEL:
         return max(map(_seconds, weights), default=0)
-    needs = [
-        _seconds(each) * min(max(2 * weight * _most_effort(each), 1), _most_effort(each))
-        for each, weight in weights.items()
-        if weight
-    ]
+    needs = [_seconds(each) * _deserved(each, weight) for each, weight in weights.items() if weight]
     return min(max(sum(needs) / clock.runner.cores(), *needs, 0), _MOST_OF_BUDGET * clock.budget)
 
 
@@ -68,6 +64,12 @@ def _seconds(member: Finisher) -> float:
 
 def _most_effort(member: Finisher) -> float:
     return MOST_EFFORT if can_grow(member.candidate) else 1
+
+
+def _deserved(member: Finisher, weight: float) -> float:
+    """From half the weight up, the most effort. One on a sample lacks rows more than trees."""
+    most = 1 if member.candidate.rows else _most_effort(member)
+    return min(max(2 * weight * most, 1), most)
 
 
 def _changes(problem: Problem, member: Finisher, seconds: float) -> dict[str, Value]:

@@ -75,9 +75,9 @@ def variation(leader: Candidate, random: np.random.Generator) -> Candidate:
 
 
 def can_grow(candidate: Candidate) -> bool:
-    """Return whether more trees would steady it. One on a sample lacks rows more than trees."""
+    """Return whether more trees would steady it."""
     name, _ = _EFFORT.get(candidate.model, ("", 0))
-    return name in candidate.params and candidate.model != "mlp" and not candidate.rows
+    return name in candidate.params and candidate.model != "mlp"
 
 
 def fuller(candidate: Candidate, effort: float, rows: int) -> dict[str, Value]:
