@@ -82,12 +82,29 @@ def test_a_booster_gets_more_and_shorter_steps_on_all_rows(studied, ratios, thre
     assert member.params in [each.params for each, _ in winner_of(run.result).blend]
 
 
-def test_on_a_large_table_only_the_best_booster_gets_every_fold(studied, ratios, monkeypatch):
+def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(studied, mixed, monkeypatch):
+    def late(problem, race):
+        race.run(Candidate("ridge"))
+        monkeypatch.setattr(Clock, "until_closing", lambda clock: -1.0)
+
+    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", late)
+    run = studied(mixed("regression"), target="y", model="auto", budget=1000)
+    assert [member.refit_share for member in run.result.blend] == [0.5]
+
+
+def test_a_stop_among_the_boosters_of_a_large_table_keeps_one(studied, ratios, monkeypatch):
+    monkeypatch.setattr("foldwise.engine.auto.race.SCOUTED_ROWS", 100)
+    run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3, stop_after=11)
+    assert run.result.blend[0].model == "lightgbm"
+
+
+def test_on_a_large_table_the_losing_boosters_get_one_fold(studied, ratios, monkeypatch):
     monkeypatch.setattr("foldwise.engine.auto.race.SCOUTED_ROWS", 100)
     monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", plan._find_the_booster)
     run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3)
     boosters = [trial for trial in run.result.search if trial.params["model"] == "lightgbm"]
-    [whole] = [trial for trial in boosters if trial.mean is not None]
+    first, whole = [trial for trial in boosters if trial.mean is not None]
+    assert first is boosters[0]
     assert len(boosters) >= 3
     assert whole.folds[0] == min(trial.folds[0] for trial in boosters)
     assert whole.params["pairs"] == 8

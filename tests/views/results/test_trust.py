@@ -13,7 +13,7 @@ from foldwise.charts.look import PLAIN
 from foldwise.datasets.read import read_table
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.options import change, make_spec
-from foldwise.engine.result import Member
+from foldwise.engine.result import Member, Trial
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 from foldwise.runs import jobs
@@ -143,6 +143,16 @@ def test_blend(runs, snapshot):
     assert picture(run, "blend") == snapshot.use_extension(TextFile)
     assert "A blend of svm 70%, knn 30%." in picture(run, "overview")
     assert "Stopped early" not in picture(run, "overview")
+
+
+def test_a_blend_says_what_was_only_tried_and_what_was_refitted(runs):
+    more = {"refit_share": 0.5, "refit_params": {"max_iter": 400}}
+    member = Member(model="svm", params={}, rows=None, mean=0.9, weight=1, fold_weights=(), **more)
+    trials = (Trial({"model": "svm"}, 0.9, (0.9, 0.9)), Trial({"model": "lightgbm"}, None, (0.8,)))
+    run = runs("multiclass")
+    run = replace(run, result=replace(run.result, model="auto", blend=(member,), search=trials))
+    assert "Unranked: 1 booster that got only the first folds" in picture(run, "search")
+    assert "refitted with max_iter=400" in picture(run, "blend")
 
 
 def test_each_view_has_a_snapshot():

@@ -59,26 +59,28 @@ def booster(problem: Problem, rung: Rung, **style: Value) -> Candidate:
     # Where a round is costly, longer steps give up a little accuracy for much time.
     haste = min(max(rows * trees_a_round / 3000, 1), 4) ** 0.5
     rate = round(max((0.05 if _has_lightgbm() else 0.1) * haste, min(steps / 600, 0.15)), 3)
-    params: dict[str, Value] = {"learning_rate": rate}
+    # What tells boosters apart comes first, where a narrow table has room for it.
     if _has_lightgbm():
-        params |= {
-            "n_estimators": round(steps / rate),
+        params: dict[str, Value] = {
             "num_leaves": rung.leaves,
+            "n_estimators": round(steps / rate),
+            "learning_rate": rate,
             "min_child_samples": rung.leaf,
             "colsample_bytree": rung.share,
             "reg_lambda": 1.0,
         }
         bagging = BAGGED if rung.bagged and rows <= LARGE else {}
-        return Candidate("lightgbm", params | bagging | style)
-    params |= {
-        "max_iter": round(steps / rate),
+        return Candidate("lightgbm", style | params | bagging)
+    params = {
         "max_leaf_nodes": rung.leaves,
+        "max_iter": round(steps / rate),
+        "learning_rate": rate,
         "min_samples_leaf": rung.leaf,
         "max_features": rung.share,
         "l2_regularization": 1.0,
         "early_stopping": can_hold_back(problem),
     }
-    return Candidate("gradient-boosting", params | style)
+    return Candidate("gradient-boosting", style | params)
 
 
 def styles(problem: Problem, rung: Rung, pairs: dict[str, Value]) -> list[Candidate]:
@@ -102,7 +104,7 @@ def with_pairs(problem: Problem, plain: Candidate) -> Candidate | None:
     branches = branches_of(problem, plain)
     if len(branches.numbers) < 2 or branches.sparse:
         return None
-    return replace(plain, params=plain.params | {PAIRS: _PAIRS_ADDED})
+    return replace(plain, params={PAIRS: _PAIRS_ADDED} | plain.params)
 
 
 def _has_lightgbm() -> bool:

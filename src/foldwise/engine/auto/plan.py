@@ -53,6 +53,8 @@ def _find_the_booster(problem: Problem, race: Race) -> tuple[Rung, dict[str, Val
     straight = race.enter(portfolio.linear(problem), _SHARE / 3, may_sample=True)
     smallest = booster(problem, LADDER[FIRST_RUNG])
     first = race.scout(smallest, _LEADING_SHARE)
+    if first and race.affords(first.candidate, _SHARE / 2):
+        race.finish(first)  # for a user who stops early
     curved = race.enter(portfolio.curved(problem), _SHARE / 3)
     simplest = min(_loss(race.standing(each)) for each in (straight, curved))
     paired = _scout_with_pairs(problem, race, first)

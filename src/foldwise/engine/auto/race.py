@@ -166,7 +166,8 @@ class Race:
         return mean
 
     def _allowed(self, share: float) -> float:
-        return share * max(self._clock.until_closing(), 0.05)
+        """A candidate that runs late may take half of what is kept for refits."""
+        return share * max((self._clock.until_closing() + self.left()) / 2, 0.05)
 
     def _waves(self, folds: int) -> int:
         return math.ceil(folds / self._clock.runner.cores())
@@ -177,7 +178,7 @@ class Race:
 
     def _expect(self, folds: int) -> None:
         """Tell the runner how many fits the whole budget will hold, at the rate so far."""
-        fits, used = self._clock.fits, max(self.budget - self.left(), 1e-3)
+        fits, used = self._clock.fits, max(self.budget - self._clock.until_closing(), 1e-3)
         self._clock.runner.expect(max(fits + folds, round(fits * self.budget / used)))
 
     def _on_folds(

@@ -13,7 +13,8 @@ from foldwise.engine.spec import Task, Value
 
 LEAST_EFFORT, MOST_EFFORT = 1.5, 4.0
 """How many times its trees a member may get."""
-_MOST_OF_BUDGET = 0.33
+_LEAST_OF_BUDGET, _MOST_OF_BUDGET = 0.02, 0.33
+"""What is kept for refits. The least guards a quick one against a late last candidate."""
 _COST = 1.3
 """Of a refit with the same trees, against the last fold's."""
 _BAGGING_COST = 1.1
@@ -35,13 +36,15 @@ def reserve(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> f
     if problem.task is Task.MULTILABEL:
         return max(map(_seconds, weights), default=0)
     needs = [_seconds(each) * _deserved(each, weight) for each, weight in weights.items() if weight]
-    return min(max(sum(needs) / clock.runner.cores(), *needs, 0), _MOST_OF_BUDGET * clock.budget)
+    need = max(sum(needs) / clock.runner.cores(), *needs, _LEAST_OF_BUDGET * clock.budget)
+    return min(need, _MOST_OF_BUDGET * clock.budget)
 
 
 def refit(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> dict[Finisher, Refit]:
     """Return the refits that the time allows. They share it by weight, the heaviest first."""
     waiting, fitted = [each for each in weights if weights[each]], {}
-    while waiting := [each for each in waiting if _seconds(each) < clock.until_closing()]:
+    grace = _GRACE * clock.budget
+    while waiting := [m for m in waiting if _seconds(m) < clock.until_closing() + grace / 2]:
         left, cores = clock.until_closing(), clock.runner.cores()
         on_a_core = sum(weights[each] for each in waiting) / cores
         wave = {
@@ -49,10 +52,10 @@ def refit(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> dic
             for each in waiting[:cores]
         }
         forms = (replace(m.candidate, params=m.candidate.params | own) for m, own in wave.items())
-        outcomes = clock.perform([((), form) for form in forms], left + _GRACE * clock.budget)
+        outcomes = clock.perform([((), form) for form in forms], left + grace)
         for (each, changes), outcome in zip(wave.items(), outcomes, strict=True):
             if not outcome.error:
-                fitted[each] = Refit(_share(problem, changes), changes, outcome.pipeline)
+                fitted[each] = Refit(_share(problem, each, changes), changes, outcome.pipeline)
                 clock.stored += len(outcome.pipeline)
         waiting = waiting[cores:]
     return fitted
@@ -77,8 +80,9 @@ def _changes(problem: Problem, member: Finisher, seconds: float) -> dict[str, Va
     return fuller(member.candidate, effort, len(problem.train)) if effort >= LEAST_EFFORT else {}
 
 
-def _share(problem: Problem, changes: dict[str, Value]) -> float:
+def _share(problem: Problem, member: Finisher, changes: dict[str, Value]) -> float:
     """Fold models steady each other, but a refit has seen more rows: in time order, the latest."""
     if problem.spec.time:
         return 1.0
-    return 0.75 if changes and len(problem.train) >= FEW_ROWS else 0.5
+    is_far_better = changes and len(problem.train) >= FEW_ROWS and not member.candidate.rows
+    return 0.75 if is_far_better else 0.5

@@ -59,4 +59,4 @@ def _details(member: Member) -> str:
     sampled = f"on {count(member.rows, 'row')}" if member.rows else ""
     details = ", ".join(filter(None, (spell_params(member.params), sampled))) or "defaults"
     final = spell_params(member.refit_params)
-    return f"{details}; on all rows, {final}" if final else details
+    return f"{details}; refitted with {final}" if final else details

@@ -81,6 +81,10 @@ def search(run: Shown) -> View:
     grid = Grid(header, rows, title, text_columns=tuple(range(4, len(header))), marked=(0,))
     baseline = f"The baseline's {label} is {score(result.baseline.metrics.get(result.metric))}."
     blocks: list[Block] = [*filter(None, [tuning_note(run)]), Line(baseline, "muted")]
+    scouted = sum(trial.mean is None and not trial.error for trial in ranked)
+    if scouted and result.blend:
+        few = f"Unranked: {count(scouted, 'booster')} that got only the first folds, as a trial."
+        blocks.append(Line(few, "muted"))
     blocks += [*_failures(ranked), grid]
     if len(ranked) > MOST_TRIALS:
         blocks.append(Line(f"The best {MOST_TRIALS} are shown; the JSON has them all.", "muted"))
