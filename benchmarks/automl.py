@@ -46,6 +46,16 @@ CASES = [
     Case("ames-train.csv", "SalePrice", "regression", ("Id",)),
     Case("housing.csv", "median_house_value", "regression"),
     Case("ggplot2/diamonds", "price", "regression"),
+    Case("dslabs/brca", "y", "binary"),
+    Case("ISLR/Caravan", "Purchase", "binary"),
+    Case("modeldata/lending_club", "Class", "binary"),
+    Case("DAAG/nassCDS", "dead", "binary", ("injSeverity", "caseid")),
+    Case("Stat2Data/Hawks", "Species", "multiclass", ("BandNumber", "CaptureTime", "ReleaseTime")),
+    Case("modeldata/leaf_id_flavia", "species", "multiclass"),
+    Case("openintro/loans_full_schema", "homeownership", "multiclass", ("emp_title",)),
+    Case("bike-day.csv", "cnt", "regression", ("instant", "dteday", "casual", "registered")),
+    Case("modeldata/Chicago", "ridership", "regression", ("date",)),
+    Case("ggplot2/txhousing", "median", "regression", ("volume",)),
 ]
 _FLAML_METRIC = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "r2"}
 
@@ -60,7 +70,7 @@ def error(task: str, model: Any, X: pd.DataFrame, y: pd.Series) -> float:
 
 
 def split(case: Case, seed: int) -> list[Any]:
-    frame = real_table(case.table).drop(columns=list(case.drop))
+    frame = real_table(case.table).drop(columns=list(case.drop)).dropna(subset=case.target)
     frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0)
     X, y = frame.drop(columns=case.target), frame[case.target]
     if case.task != "regression":
@@ -115,7 +125,7 @@ def main() -> None:
             for side in (with_foldwise, with_flaml)
         )
         ratios += list(each := ours[:, 0] / theirs[:, 0])
-        rows = min(len(real_table(case.table)), MOST_ROWS)
+        rows = sum(map(len, split(case, 0)[:2]))
         times = [f"{side[:, 1].min():.1f}–{side[:, 1].max():.1f}" for side in (ours, theirs)]
         cells = [case.table, case.task, f"{rows:,}", ", ".join(f"{r:.3f}" for r in each), *times]
         print(f"| {' | '.join(cells)} |", flush=True)

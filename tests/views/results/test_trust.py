@@ -148,7 +148,10 @@ def test_blend(runs, snapshot):
 def test_a_blend_says_what_was_only_tried_and_what_was_refitted(runs):
     more = {"refit_share": 0.5, "refit_params": {"max_iter": 400}}
     member = Member(model="svm", params={}, rows=None, mean=0.9, weight=1, fold_weights=(), **more)
-    trials = (Trial({"model": "svm"}, 0.9, (0.9, 0.9)), Trial({"model": "lightgbm"}, None, (0.8,)))
+    trials = (
+        Trial(params={"model": "svm"}, mean=0.9, folds=(0.9, 0.9)),
+        Trial(params={"model": "lightgbm"}, mean=None, folds=(0.8, None)),
+    )
     run = runs("multiclass")
     run = replace(run, result=replace(run.result, model="auto", blend=(member,), search=trials))
     assert "Unranked: 1 booster that got only the first folds" in picture(run, "search")
