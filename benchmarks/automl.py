@@ -60,13 +60,20 @@ CASES = [
 _FLAML_METRIC = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "r2"}
 
 
-def error(task: str, model: Any, X: pd.DataFrame, y: pd.Series) -> float:
+def error(task: str, answers: Any, y: pd.Series) -> float:
+    """Return the error of predicted amounts, or of a probability for each class."""
     if task == "regression":
-        return float(1 - r2_score(y, model.predict(X)))
-    probability = model.predict_proba(X)
+        return float(1 - r2_score(y, answers))
     if task == "binary":
-        return float(1 - roc_auc_score(y, probability[:, 1]))
-    return float(log_loss(y, probability, labels=range(probability.shape[1])))
+        return float(1 - roc_auc_score(y, answers[:, 1]))
+    return float(log_loss(y, answers, labels=range(answers.shape[1])))
+
+
+def answers_of(run: foldwise.Run, X: pd.DataFrame, classes: int | None) -> Any:
+    predicted = run.predict(X)
+    if classes is None:
+        return predicted["prediction"]
+    return predicted[[f"probability_{label}" for label in range(classes)]].to_numpy()
 
 
 def split(case: Case, seed: int) -> list[Any]:
@@ -86,7 +93,8 @@ def with_foldwise(case: Case, seed: int, seconds: float) -> tuple[float, float]:
     options = {"target": case.target, "task": case.task, "seed": seed, "test_size": 0, "jobs": 1}
     run = foldwise.auto(X.join(y), budget=seconds, **options)
     took = time.perf_counter() - started
-    return error(case.task, run.pipeline, X_test, y_test), took
+    classes = None if case.task == "regression" else y.nunique()
+    return error(case.task, answers_of(run, X_test, classes), y_test), took
 
 
 def with_flaml(case: Case, seed: int, seconds: float) -> tuple[float, float]:
@@ -107,7 +115,8 @@ def with_flaml(case: Case, seed: int, seconds: float) -> tuple[float, float]:
         verbose=0,
     )
     took = time.perf_counter() - started
-    return error(case.task, model, X_test.astype(words), y_test), took
+    predict = model.predict if case.task == "regression" else model.predict_proba
+    return error(case.task, predict(X_test.astype(words)), y_test), took
 
 
 def main() -> None:
