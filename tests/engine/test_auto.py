@@ -82,6 +82,23 @@ def test_a_booster_gets_more_and_shorter_steps_on_all_rows(studied, ratios, thre
     assert member.params in [each.params for each, _ in winner_of(run.result).blend]
 
 
+@pytest.mark.parametrize(("noise", "further"), [(0, True), (3, False)])
+def test_a_refit_goes_further_only_where_the_folds_were_still_learning(
+    studied, ratios, monkeypatch, noise, further
+):
+    def two_sizes(problem, race):
+        for trees in (5, 20):
+            race.run(Candidate("lightgbm", {"n_estimators": trees, "learning_rate": 0.1}))
+
+    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", two_sizes)
+    frame = ratios(3200)
+    frame["y"] += np.random.default_rng(1).normal(0, noise, 3200)
+    run = studied(frame, target="y", model="auto", budget=1e6, folds=2)
+    member = run.result.blend[0]
+    steps = [p["n_estimators"] * p["learning_rate"] for p in (member.params, member.refit_params)]
+    assert (steps[1] > 1.01 * steps[0], member.refit_share) == (further, 0.75 if further else 0.5)
+
+
 def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(studied, mixed, monkeypatch):
     def late(problem, race):
         race.run(Candidate("ridge"))

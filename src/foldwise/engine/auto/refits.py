@@ -3,13 +3,15 @@
 A tree there costs a quarter of what it does on five folds, so that is where trees are best spent.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from foldwise.engine.auto.clock import Clock
 from foldwise.engine.auto.finisher import Finisher
-from foldwise.engine.auto.variations import FEW_ROWS, can_grow, fuller
+from foldwise.engine.auto.variations import can_grow, fuller
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.spec import Task, Value
+from foldwise.engine.units import Candidate
 
 LEAST_EFFORT, MOST_EFFORT = 1.5, 4.0
 """How many times its trees a member may get."""
@@ -18,6 +20,10 @@ _LEAST_OF_BUDGET, _MOST_OF_BUDGET = 0.02, 0.33
 _COST = 1.3
 """Of a refit with the same trees, against the last fold's."""
 _BAGGING_COST = 1.1
+_FEW_ROWS = 2500
+_FAR_BETTER = 0.75
+_HASTY_RATE = 0.22
+"""A booster gets a higher learning rate only to make up for rounds that there was no time for."""
 _GRACE = 0.04
 """The share of the budget by which a refit may overrun, since stopping it would waste it."""
 
@@ -41,21 +47,26 @@ def reserve(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> f
 
 
 def refit(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> dict[Finisher, Refit]:
-    """Return the refits that the time allows. They share it by weight, the heaviest first."""
-    waiting, fitted = [each for each in weights if weights[each]], {}
+    """Return the refits that the time allows. They share it by weight, the heaviest first.
+
+    `weights` has every finisher, in the order of the race.
+    """
+    waiting = sorted((each for each in weights if weights[each]), key=lambda each: -weights[each])
+    learning, fitted = _still_learning(problem, weights), {}
     grace = _GRACE * clock.budget
     while waiting := [m for m in waiting if _seconds(m) < clock.until_closing() + grace / 2]:
         left, cores = clock.until_closing(), clock.runner.cores()
         on_a_core = sum(weights[each] for each in waiting) / cores
         wave = {
-            each: _changes(problem, each, left * min(weights[each] / on_a_core, 1))
+            each: _changes(each, left * min(weights[each] / on_a_core, 1), further=each in learning)
             for each in waiting[:cores]
         }
         forms = (replace(m.candidate, params=m.candidate.params | own) for m, own in wave.items())
         outcomes = clock.perform([((), form) for form in forms], left + grace)
         for (each, changes), outcome in zip(wave.items(), outcomes, strict=True):
             if not outcome.error:
-                fitted[each] = Refit(_share(problem, each, changes), changes, outcome.pipeline)
+                share = _share(problem, each, went_further=bool(changes) and each in learning)
+                fitted[each] = Refit(share, changes, outcome.pipeline)
                 clock.stored += len(outcome.pipeline)
         waiting = waiting[cores:]
     return fitted
@@ -75,14 +86,32 @@ def _deserved(member: Finisher, weight: float) -> float:
     return min(max(2 * weight * most, 1), most)
 
 
-def _changes(problem: Problem, member: Finisher, seconds: float) -> dict[str, Value]:
+def _changes(member: Finisher, seconds: float, *, further: bool) -> dict[str, Value]:
     effort = min(seconds / (_BAGGING_COST * _seconds(member)), _most_effort(member))
-    return fuller(member.candidate, effort, len(problem.train)) if effort >= LEAST_EFFORT else {}
+    return fuller(member.candidate, effort, further=further) if effort >= LEAST_EFFORT else {}
 
 
-def _share(problem: Problem, member: Finisher, changes: dict[str, Value]) -> float:
+def _still_learning(problem: Problem, finishers: Iterable[Finisher]) -> set[Finisher]:
+    """Return the boosters that may go further than their folds did. Others would overfit.
+
+    Those were cut short, or they are far better than the first and smallest.
+    """
+    boosters = [each for each in finishers if "learning_rate" in each.candidate.params]
+    return {
+        each
+        for each in boosters
+        if len(problem.train) >= _FEW_ROWS
+        and (_was_cut_short(each.candidate) or each.loss < _FAR_BETTER * boosters[0].loss)
+    }
+
+
+def _was_cut_short(booster: Candidate) -> bool:
+    rate = booster.params["learning_rate"]
+    return bool(booster.rows) or (isinstance(rate, float) and rate > _HASTY_RATE)
+
+
+def _share(problem: Problem, member: Finisher, *, went_further: bool) -> float:
     """Fold models steady each other, but a refit has seen more rows: in time order, the latest."""
     if problem.spec.time:
         return 1.0
-    is_far_better = changes and len(problem.train) >= FEW_ROWS and not member.candidate.rows
-    return 0.75 if is_far_better else 0.5
+    return 0.75 if went_further and not member.candidate.rows else 0.5

@@ -35,12 +35,13 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
         raise RunError(f"No model could be fitted: {cause}. Try one model with train.")
     mix = blend(problem, [each.predictions for each in race.finishers])
     by_fold = dict(zip(race.finishers, mix.fold_weights.T.tolist(), strict=True))
-    ranked = sorted(zip(race.finishers, mix.weights.tolist(), strict=True), key=lambda p: -p[1])
+    everyone = dict(zip(race.finishers, mix.weights.tolist(), strict=True))
+    ranked = sorted(everyone.items(), key=lambda pair: -pair[1])
     weights = {each: weight for each, weight in ranked if weight or any(by_fold[each])}
     if problem.task is Task.MULTILABEL:
         pipeline, refits = _lone_model(runner, next(iter(weights)))
     else:
-        pipeline, refits = _averaged_model(problem, clock, weights)
+        pipeline, refits = _averaged_model(problem, clock, everyone)
     members = tuple(
         Member(
             model=each.candidate.model,

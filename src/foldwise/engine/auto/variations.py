@@ -20,8 +20,6 @@ _EFFORT = {
     "mlp": ("max_iter", 15),
 }
 """The parameter that trades quality for time, and the least that is worth running."""
-FEW_ROWS = 2500
-"""On fewer, a booster that goes further than the folds have tried tends to overfit."""
 BAGGED: dict[str, Value] = {"subsample": 0.7, "subsample_freq": 1}
 
 _KNOTS = Range(3, 12)
@@ -80,18 +78,18 @@ def can_grow(candidate: Candidate) -> bool:
     return name in candidate.params and candidate.model != "mlp"
 
 
-def fuller(candidate: Candidate, effort: float, rows: int) -> dict[str, Value]:
+def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, Value]:
     """Return the parameters that change when a candidate gets `effort` times its trees.
 
-    A booster takes shorter steps, each on some of the rows. That bears going a little further in
-    all, unless the rows are few.
+    A booster takes shorter steps, each on some of the rows. In all they go as far as before, or
+    somewhat `further`.
     """
     name = _EFFORT[candidate.model][0]
     trees, rate = candidate.params[name], candidate.params.get("learning_rate")
     assert isinstance(trees, int)
     changes: dict[str, Value] = {name: round(trees * effort)}
     if isinstance(rate, float):
-        shortening = effort ** (0.65 if rows >= FEW_ROWS else 1)
+        shortening = effort ** (0.65 if further else 1)
         changes["learning_rate"] = round(rate / shortening, 4)
     is_unbagged = candidate.model == "lightgbm" and "subsample" not in candidate.params
     return changes | (BAGGED if is_unbagged else {})
