@@ -1,6 +1,6 @@
 """Run the benchmarks in turn, each in a process of its own. Exits with 1 if any of them fails.
 
-All of them take about an hour on two cores, and want an otherwise idle machine.
+All of them take about an hour and a half on two cores, and want an otherwise idle machine.
 
 Usage: python benchmarks/all.py [--pycaret-python PATH] [NAME ...]
 """

@@ -144,7 +144,7 @@ def main() -> None:
             *(name, f"{len(frame):,}", str(len(families(frame, target)))),
             *(f"{ours.seconds:.1f} s", f"{theirs.seconds:.1f} s"),
             f"{theirs.seconds / ours.seconds:.2f}×",
-            *(f"{ours.fifth_row / side.seconds:.0%}" for side in (ours, theirs)),
+            *(f"{ours.fifth_row / side.seconds:.1%}" for side in (ours, theirs)),
             best,
         )
         print(f"| {' | '.join(cells)} |", flush=True)
