@@ -12,7 +12,7 @@ from foldwise.engine.metrics import METRICS
 # Objects whose keys are the user's columns, classes or parameters.
 BY_NAME = {"correlations", "left_out", "reasons", "params", "chosen", "fold_choices", "options"}
 BY_NAME |= {"intercept", "reference_levels", "statistics", "unseen", "out_of_range", "new_gaps"}
-BY_NAME |= {"passed_over"}
+BY_NAME |= {"passed_over", "refit_params"}
 
 TRAIN = "train churn --target churned --features plan,age --folds 2 --jobs 1"
 QUICK = [
