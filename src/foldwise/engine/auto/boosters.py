@@ -10,7 +10,7 @@ from foldwise.engine.auto.variations import BAGGED
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.models.entry import LARGE
 from foldwise.engine.posing.problem import Problem
-from foldwise.engine.preparing.pairing import PAIRS
+from foldwise.engine.preparing.pairing import PAIRS, trees_a_round
 from foldwise.engine.preparing.preparation import branches_of
 from foldwise.engine.spec import Task, Value
 from foldwise.engine.units import Candidate
@@ -54,10 +54,9 @@ def booster(problem: Problem, rung: Rung, **style: Value) -> Candidate:
     LightGBM grows a tree several times sooner than scikit-learn, so it is used where installed.
     """
     rows = len(problem.train)
-    trees_a_round = len(problem.classes or ()) if problem.task is Task.MULTICLASS else 1
     steps = rung.steps * min(max(rows / 3000, 1), 9) ** 0.5
     # Where a round is costly, longer steps give up a little accuracy for much time.
-    haste = min(max(rows * trees_a_round / 3000, 1), 4) ** 0.5
+    haste = min(max(rows * trees_a_round(problem) / 3000, 1), 4) ** 0.5
     rate = round(max((0.05 if _has_lightgbm() else 0.1) * haste, min(steps / 600, 0.15)), 3)
     # What tells boosters apart comes first, where a narrow table has room for it.
     if _has_lightgbm():

@@ -8,6 +8,7 @@ from foldwise.engine.call import Call, call
 from foldwise.engine.spec import Task
 
 if TYPE_CHECKING:
+    from foldwise.engine.posing.problem import Problem
     from foldwise.engine.preparing.branches import Branches
 
 PAIRS = "pairs"
@@ -41,13 +42,13 @@ def pairing_seconds(branches: Branches, columns: int) -> float:
     numbers = min(len(branches.numbers), _COLUMNS)
     tried = 2 * columns + 2 * numbers * (numbers - 1)
     rows = min(branches.problem.fewest_rows, _ROWS)
-    return 0.02 + tried * (rows + 1000) * _rounds(branches) * _trees_a_round(branches) * 3e-9
+    return 0.02 + tried * (rows + 1000) * _rounds(branches) * trees_a_round(branches.problem) * 3e-9
 
 
-def _trees_a_round(branches: Branches) -> int:
-    problem = branches.problem
+def trees_a_round(problem: Problem) -> int:
+    """Return how many trees a booster grows in each round."""
     return len(problem.classes or ()) if problem.task is Task.MULTICLASS else 1
 
 
 def _rounds(branches: Branches) -> int:
-    return min(max(100 // _trees_a_round(branches), 12), 60)
+    return min(max(100 // trees_a_round(branches.problem), 12), 60)
