@@ -97,6 +97,10 @@ OPTIONS: dict[str, Option] = {
             s.Comparisons("'COL>VALUE'"),
             "Keep the rows that pass a comparison: = != < <= > >=.",
         ),
+        fit_where=(
+            s.Comparisons("'COL>VALUE'"),
+            "Fit only on the rows that pass a comparison, but score all rows.",
+        ),
         drop_duplicates=(s.Switch(), "Keep only the first of identical rows."),
         bin_target=(s.Edges(), "Cut a numeric target into classes at these numbers."),
         weight=(_COLUMN, "A column that says how much each row counts, in fits and scores."),
@@ -115,6 +119,7 @@ OPTIONS: dict[str, Option] = {
         repeats=(s.Number(low=1, high=1000), "How often repeated folds are drawn."),
         group=(_COLUMN, "Rows that share this column's value stay on one side of each split."),
         time=(_COLUMN, "Always train on earlier rows by this column, and score later ones."),
+        shuffle=(s.Switch(), "Split plain shuffled rows, whatever groups, time or copies exist."),
         nested=(s.Switch(), "Search again inside each fold, for a score that owes it nothing."),
     ),
     **_group(

@@ -20,6 +20,19 @@ class Rows:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Split:
+    """How rows are kept apart in the test set and the folds, whether chosen or guessed."""
+
+    group: str | None = None
+    """Rows that share this column's value stay on one side."""
+    time: str | None = None
+    """Rows are fitted only if they are earlier, by this column, than the scored ones."""
+    copies: bool = False
+    """Whether each row's copies stay on one side."""
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Scores:
     """How well some rows were predicted."""
 
@@ -84,6 +97,7 @@ class Result:
     positive: str | None
     validation: str
     """The folds in words, such as "5 stratified folds"."""
+    split: Split = Split()
     metric: str
     params: dict[str, Value]
     """The winner's parameters, defaults included, and any searched preparation choices."""

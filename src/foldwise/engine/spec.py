@@ -84,6 +84,7 @@ class Spec:
     features: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
+    fit_where: tuple[str, ...] = ()
     drop_duplicates: bool = False
     bin_target: tuple[float, ...] = ()
     weight: str | None = None
@@ -97,6 +98,7 @@ class Spec:
     repeats: int = 3
     group: str | None = None
     time: str | None = None
+    shuffle: bool = False
     nested: bool = False
 
     preparation: Preparation = Preparation()

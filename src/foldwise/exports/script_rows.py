@@ -70,7 +70,14 @@ def _columns_in_use(problem: Problem, table: Table) -> list[str]:
     if spec.drop_duplicates:
         return list(table.columns)
     compared = [parse_condition(table, text).column for text in spec.where]
-    used = {*problem.features, *spec.target, *compared, spec.group, spec.time, spec.weight}
+    used = {
+        *problem.features,
+        *spec.target,
+        *compared,
+        problem.split.group,
+        problem.split.time,
+        spec.weight,
+    }
     return [name for name in table.columns if name in used]
 
 
@@ -94,7 +101,7 @@ def choose_rows(source: Source, problem: Problem, table: Table) -> str:
         condition = parse_condition(table, text)
         compared = f"{column('data', condition.column)} {condition.sign} {literal(condition.value)}"
         lines.append(f"data = data[{compared}]")
-    required = filter(None, (*spec.target, spec.group, spec.time, spec.weight))
+    required = filter(None, (*spec.target, problem.split.group, problem.split.time, spec.weight))
     if gappy := [name for name in required if problem.table.frame[name].hasnans]:
         lines.append(source.assign("data", call(":data.dropna", subset=gappy)))
     if spec.weight and "zero weight" in problem.rows_left_out:
@@ -135,24 +142,24 @@ def _value_of(table: Table, name: str, label: str) -> object:
 def split_rows(source: Source, problem: Problem, has_test_file: bool) -> str:
     """Return the statements that set `train`, `test`, and the `X` and `y` of each."""
     spec, lines = problem.spec, []
-    if spec.time:
-        lines.append(f'data = data.sort_values({literal(spec.time)}, kind="stable")')
+    if problem.split.time:
+        lines.append(f'data = data.sort_values({literal(problem.split.time)}, kind="stable")')
     if has_test_file:
         lines.append("origin = data.index.get_level_values(0)")
         lines.append('train, test = data[origin == "train"], data[origin == "test"]')
     elif not len(problem.test):
         lines.append("train = data  # this run has none")
-    elif spec.time:
-        lines.append(f"time = {column('data', spec.time)}")
+    elif problem.split.time:
+        lines.append(f"time = {column('data', problem.split.time)}")
         lines.append(
             f"start = time.iloc[-{source.name('math:ceil')}({spec.test_size} * len(data))]"
         )
         lines.append("train, test = data[time < start], data[time >= start]")
-    elif spec.group:
+    elif problem.split.group:
         path = "sklearn.model_selection:GroupShuffleSplit"
         splitter = call(path, n_splits=1, test_size=spec.test_size, random_state=spec.seed)
         lines.append(source.assign("splitter", splitter))
-        groups = column("data", spec.group)
+        groups = column("data", problem.split.group)
         lines.append(f"kept, aside = next(splitter.split(data, groups={groups}))")
         lines.append("train, test = data.iloc[kept], data.iloc[aside]")
     else:

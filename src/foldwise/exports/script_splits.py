@@ -11,7 +11,7 @@ from foldwise.exports.source import Source
 
 def draw_folds(source: Source, problem: Problem) -> list[str]:
     """Return the statements that set `cv`: a splitter if that is enough, or else its folds."""
-    validation, time = problem.validation, problem.spec.time
+    validation, time = problem.validation, problem.split.time
     if is_plain(problem, validation):
         return [source.assign("cv", validation.splitters[0])]
     lines = [
@@ -37,7 +37,7 @@ def each_fold(problem: Problem) -> str:
 
 def groups(problem: Problem) -> str | None:
     """Return the expression for the training rows' groups, if they have any."""
-    return problem.spec.group and column("train", problem.spec.group)
+    return problem.split.group and column("train", problem.split.group)
 
 
 def inner_splitter(problem: Problem) -> Call | None:
@@ -61,7 +61,7 @@ def _split(problem: Problem) -> str:
 
 
 def _times_repeat(problem: Problem) -> bool:
-    time = problem.spec.time
+    time = problem.split.time
     return time is not None and not problem.table.frame[time].iloc[problem.train].is_unique
 
 

@@ -27,7 +27,7 @@ class Race:
         self._clock = clock
         self._pace = Pace(problem)
         # In time order the first fold learns from few rows, and stands for no other.
-        self._is_large = len(problem.folds[0].scored) >= SCOUTED_ROWS and not problem.spec.time
+        self._is_large = len(problem.folds[0].scored) >= SCOUTED_ROWS and not problem.split.time
         self._trials: dict[str, Trial] = {}
         self._begun: dict[str, list[Outcome]] = {}
         self.budget = clock.budget

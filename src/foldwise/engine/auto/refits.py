@@ -112,6 +112,6 @@ def _was_cut_short(booster: Candidate) -> bool:
 
 def _share(problem: Problem, member: Finisher, *, went_further: bool) -> float:
     """Fold models steady each other, but a refit has seen more rows: in time order, the latest."""
-    if problem.spec.time:
+    if problem.split.time:
         return 1.0
     return 0.75 if went_further and not member.candidate.rows else 0.5

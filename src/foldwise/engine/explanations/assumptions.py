@@ -58,8 +58,8 @@ def assumptions(context: Context) -> Assumptions:
     from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
     problem, rows = context.problem, context.held_out.once_each()
-    if problem.spec.time:
-        moments = problem.table.frame[problem.spec.time].iloc[rows.row]
+    if problem.split.time:
+        moments = problem.table.frame[problem.split.time].iloc[rows.row]
         rows = rows.take(moments.argsort(kind="stable").to_numpy())
     rows = _as_fitted(context, rows)
     residual = (rows.actual - rows.predicted).astype(float)

@@ -91,7 +91,7 @@ def _invalid(context: Context, form: LinearForm) -> str | None:
         return "the model was fitted to principal components, not to these features"
     if any(term.role == "mean" for term in form.terms):
         return "target encoding puts the target into the features. Use --encode onehot"
-    if column := problem.spec.group or problem.spec.time:
+    if column := problem.split.group or problem.split.time:
         return f'they need independent rows, and these are tied together by "{column}"'
     if problem.weight is not None and form.link != "identity":
         return "they depend on whether the weights count rows or correct a sample"

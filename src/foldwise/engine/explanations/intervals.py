@@ -33,8 +33,8 @@ def intervals(context: Context) -> Intervals:
     if test is None or opened is None:
         raise InputError("The test set is sealed, so its scores have no intervals yet.")
     units = np.arange(len(test))
-    if problem.spec.group:
-        units = problem.table.frame[problem.spec.group].iloc[test.row].factorize(False, False)[0]
+    if problem.split.group:
+        units = problem.table.frame[problem.split.group].iloc[test.row].factorize(False, False)[0]
     order, sizes = np.argsort(units, kind="stable"), np.bincount(units)
     if len(sizes) < 2:
         raise InputError("The test set is one row or one group, which is too few to resample.")

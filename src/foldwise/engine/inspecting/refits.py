@@ -30,7 +30,9 @@ def few_folds(problem: Problem) -> tuple[Fold, ...]:
     if not problem.validation.pooled:
         return problem.folds[:MOST_FOLDS]
     spec = replace(problem.spec, cv="kfold", folds=MOST_FOLDS)
-    return Splitter(problem.table, spec, problem.target).validate(problem.train).folds
+    return (
+        Splitter(problem.table, spec, problem.target, problem.split).validate(problem.train).folds
+    )
 
 
 def on_folds(problem: Problem, folds: Sequence[Fold]) -> Problem:
@@ -59,7 +61,7 @@ def shrunk(problem: Problem, fold: Fold, size: int) -> Fold:
     They are the latest rows if rows have a time, and else a draw that keeps the classes' shares.
     """
     rows = fold.train
-    if problem.spec.time:
+    if problem.split.time:
         rows = rows[-size:]
     else:
         order = np.random.default_rng(problem.spec.seed).permutation(len(rows))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from foldwise.datasets.table import Table
 from foldwise.engine.checks import Screening, screen
 from foldwise.engine.predictions import Array
+from foldwise.engine.result import Split
 from foldwise.engine.spec import ByColumn, Spec, Task
 from foldwise.errors import InputError
 
@@ -58,7 +59,7 @@ def _find_all(table: Table, pieces: list[str], option: str) -> list[str]:
 
 
 def choose_features(
-    table: Table, spec: Spec, task: Task, train: Array
+    table: Table, spec: Spec, task: Task, train: Array, split: Split
 ) -> tuple[tuple[str, ...], Screening]:
     """Return the features, and every other column but the target with the reason it is not one."""
     for name in spec.target:
@@ -71,7 +72,7 @@ def choose_features(
     named = [name for name in spec.features if name not in spec.drop]
     reasons = {name: "not chosen" for name in others if spec.features}
     reasons |= dict.fromkeys(spec.drop, "dropped")
-    roles = {spec.weight: "weights the rows", spec.group: "groups the rows"}
+    roles = {spec.weight: "weights the rows", split.group: "groups the rows"}
     reasons |= {name: reason for name, reason in roles.items() if name}
 
     candidates = [name for name in others if name not in reasons]

@@ -27,11 +27,11 @@ from foldwise.engine.posing.rows import (
     with_test_rows,
 )
 from foldwise.engine.posing.spellings import with_one_spelling
-from foldwise.engine.posing.splits import Division, Fold, Splitter, Validation
+from foldwise.engine.posing.splits import Division, Fold, Splitter, Validation, requested_split
 from foldwise.engine.posing.target import Target, binned, encode_target
 from foldwise.engine.posing.task import choose_task
 from foldwise.engine.predictions import Array
-from foldwise.engine.result import Rows
+from foldwise.engine.result import Rows, Split
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import InputError
 
@@ -58,6 +58,7 @@ class Problem:
     features: tuple[str, ...]
     left_out: dict[str, str]
     rows_left_out: dict[str, int]
+    split: Split
     splitter: Splitter
     division: Division
     validation: Validation
@@ -236,7 +237,8 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
     task, task_reason = choose_task(table, spec, rows)
     target = encode_target(table, spec, task, rows)
 
-    splitter = Splitter(table, spec, target)
+    split = requested_split(spec)
+    splitter = Splitter(table, spec, target, split)
     if test_table is None:
         division = splitter.divide(rows)
     else:
@@ -247,7 +249,7 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
 
     # A column that gives away the amounts gives away the classes cut from them.
     screened_as = Task.REGRESSION if spec.bin_target else task
-    features, screening = choose_features(uncut, spec, screened_as, division.train)
+    features, screening = choose_features(uncut, spec, screened_as, division.train, split)
     if test_table is not None:
         check_test_columns(uncut, test_table, features)
     problem = Problem(
@@ -263,6 +265,7 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
         features=features,
         left_out=screening.left_out,
         rows_left_out=rows_left_out,
+        split=split,
         splitter=splitter,
         division=division,
         validation=validation,

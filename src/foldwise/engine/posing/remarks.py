@@ -72,12 +72,12 @@ def idle_parameters(problem: Problem, search: Search) -> Iterator[Alert]:
 
 def overlaps(problem: Problem) -> Iterator[Alert]:
     """Yield an alert if a test file undoes the split by group or by time."""
-    spec, frame = problem.spec, problem.table.frame
-    if problem.own_rows == len(frame) or not (name := spec.group or spec.time):
+    split, frame = problem.split, problem.table.frame
+    if problem.own_rows == len(frame) or not (name := split.group or split.time):
         return
     train, test = frame[name].iloc[problem.train], frame[name].iloc[problem.test]
-    if rows := np.count_nonzero(test.isin(train) if spec.group else test <= train.max()):
-        what = "share a group with a training row" if spec.group else "are no later than training"
+    if rows := np.count_nonzero(test.isin(train) if split.group else test <= train.max()):
+        what = "share a group with a training row" if split.group else "are no later than training"
         yield TEST_OVERLAPS.alert(
             f"By {name}, {rows:,} of {len(test):,} test rows {what}.", (name,)
         )

@@ -15,6 +15,7 @@ from foldwise.engine.notices import FOLDS_CHANGED
 from foldwise.engine.posing.draws import draw, hold_out
 from foldwise.engine.posing.target import Target
 from foldwise.engine.predictions import Array
+from foldwise.engine.result import Split
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
 
@@ -77,17 +78,29 @@ class Division:
     """Rows that are alone in their class. They skip the draw, and end the training rows."""
 
 
+def requested_split(spec: Spec) -> Split:
+    """Return the split that the options name."""
+    flags = [f"--{name}" for name in ("group", "time") if getattr(spec, name)]
+    reason = f"set by {' and '.join(flags or ['--shuffle'])}" if flags or spec.shuffle else ""
+    return Split(group=spec.group, time=spec.time, reason=reason)
+
+
 class Splitter:
     """Splits rows as a spec asks."""
 
-    def __init__(self, table: Table, spec: Spec, target: Target) -> None:
-        _check(table, spec)
+    def __init__(self, table: Table, spec: Spec, target: Target, split: Split) -> None:
+        _check(table, spec, split)
+        self.split = split
         self._spec = spec
         self._classes = target.classes or ()
         self._y = target.y if len(target.labels) else None
         self._strata = self._y if spec.stratify else None
-        self.groups = pd.factorize(table.frame[spec.group], sort=True)[0] if spec.group else None
-        self._times = pd.factorize(table.frame[spec.time], sort=True)[0] if spec.time else None
+        self.groups = (
+            pd.factorize(table.frame[self.split.group], sort=True)[0] if self.split.group else None
+        )
+        self._times = (
+            pd.factorize(table.frame[self.split.time], sort=True)[0] if self.split.time else None
+        )
 
     def in_order(self, rows: Array) -> Array:
         """Return the rows by time, if there is one."""
@@ -124,13 +137,13 @@ class Splitter:
     def validate(self, rows: Array) -> Validation:
         """Return the folds over training rows."""
         if len(rows) < 2:
-            raise self._too_few("time" if self._spec.time else "test_size", "rows to train on")
+            raise self._too_few("time" if self.split.time else "test_size", "rows to train on")
         self._check_size(rows)
         plan = self._plan(rows)
         folds = self._draw(plan, rows)
         kept = tuple(compress(folds, self._can_fit(replace(plan, folds=folds))))
         if not kept:
-            option = "time" if self._spec.time else "group" if self._spec.group else "target"
+            option = "time" if self.split.time else "group" if self.split.group else "target"
             raise self._too_few(option, "rows of different kinds for any fold to learn from")
         if len(kept) == len(folds):
             return replace(plan, folds=kept)
@@ -186,24 +199,30 @@ class Splitter:
 
     def _plan(self, rows: Array) -> Validation:
         spec = self._spec
-        by = f" by {spec.group or spec.time}" if spec.group or spec.time else ""
+        by = (
+            f" by {self.split.group or self.split.time}"
+            if self.split.group or self.split.time
+            else ""
+        )
         if spec.cv == "loo":
-            if spec.group:
-                return _drawn_by(f"leave-one-{spec.group}-out", "LeaveOneGroupOut", pooled=True)
+            if self.split.group:
+                return _drawn_by(
+                    f"leave-one-{self.split.group}-out", "LeaveOneGroupOut", pooled=True
+                )
             return _drawn_by("leave-one-out", "LeaveOneOut", pooled=True)
         if spec.cv == "holdout":
             return self._holdout(rows, f"one holdout{by}")
 
         folds, why = self._fold_count(rows)
         stratified = self._strata is not None and np.bincount(self._strata[rows]).max() >= folds
-        kind = "Stratified" if stratified and not spec.time else ""
+        kind = "Stratified" if stratified and not self.split.time else ""
         words = f"{folds} {'stratified ' if kind and not by else ''}folds{by}"
         repeats = spec.repeats if spec.cv == "repeated" else 1
         if repeats > 1:
             words = f"{repeats} × {words}"
-        if spec.time:
+        if self.split.time:
             plan = _drawn_by(words, "TimeSeriesSplit", n_splits=folds)
-        elif spec.group:
+        elif self.split.group:
             path = f"sklearn.model_selection:{kind}GroupKFold"
             seeds = [(spec.seed + repeat) % 2**32 for repeat in range(repeats)]
             calls = (call(path, n_splits=folds, shuffle=True, random_state=seed) for seed in seeds)
@@ -221,12 +240,12 @@ class Splitter:
         return replace(plan, pooled=folds == len(rows))
 
     def _holdout(self, rows: Array, words: str) -> Validation:
-        if self._spec.time:
+        if self.split.time:
             cut = len(rows) - math.ceil(HOLDOUT_SHARE * len(rows))
             fold = call("numpy:repeat", [-1, 0], [cut, len(rows) - cut])
             return _drawn_by(words, "PredefinedSplit", test_fold=fold)
         name = "ShuffleSplit"
-        if self._spec.group:
+        if self.split.group:
             name = "GroupShuffleSplit"
         elif self._strata is not None and _can_stratify(self._strata[rows], HOLDOUT_SHARE):
             name = "StratifiedShuffleSplit"
@@ -236,12 +255,12 @@ class Splitter:
 
     def _fold_count(self, rows: Array) -> tuple[int, str]:
         """Return the most folds, up to those asked for, that the rows allow, and what limits it."""
-        most = len(rows) - 1 if self._spec.time else len(rows)
+        most = len(rows) - 1 if self.split.time else len(rows)
         limits = [(self._spec.folds, ""), (most, f"there are only {len(rows)} training rows")]
         if self.groups is not None:
             found = len(np.unique(self.groups[rows]))
             limits.append((found, f"there are only {found} groups to train on"))
-        elif self._strata is not None and not self._spec.time:
+        elif self._strata is not None and not self.split.time:
             counts = np.bincount(self._strata[rows])
             found_in = counts[counts > 0]
             # With two classes, a fold that lacks one has no ROC curve.
@@ -252,7 +271,7 @@ class Splitter:
                 limits.append((size, f"{which} has only {size} training rows"))
         folds, why = min(limits, key=lambda limit: limit[0])
         if folds < 2:
-            raise self._too_few("group" if self._spec.group else "time", "rows or groups for folds")
+            raise self._too_few("group" if self.split.group else "time", "rows or groups for folds")
         return folds, why
 
 
@@ -267,10 +286,10 @@ def _can_stratify(strata: Array, share: float) -> bool:
     return bool(len(counts) and counts.min() > 1 and len(counts) <= min(held, len(strata) - held))
 
 
-def _check(table: Table, spec: Spec) -> None:
-    if not spec.time:
+def _check(table: Table, spec: Spec, split: Split) -> None:
+    if not split.time:
         return
-    if spec.group:
+    if split.group:
         raise InputError(
             "Rows can be split by group or by time, not both. Use --time to score forecasts for "
             "the same groups, or --group to score on groups that are new.",
@@ -278,5 +297,5 @@ def _check(table: Table, spec: Spec) -> None:
         )
     if spec.cv in ("repeated", "loo"):
         raise InputError(f"--cv {spec.cv} would train on the future. Use kfold or holdout.", "cv")
-    if table.columns[spec.time].kind not in (Kind.DATE, Kind.NUMERIC):
-        raise InputError(f'"{spec.time}" holds no dates or numbers to order rows by.', "time")
+    if table.columns[split.time].kind not in (Kind.DATE, Kind.NUMERIC):
+        raise InputError(f'"{split.time}" holds no dates or numbers to order rows by.', "time")

@@ -71,6 +71,7 @@ def conclude(
         classes=classes,
         positive=None if classes is None or positive is None else classes[positive],
         validation=problem.validation.words,
+        split=problem.split,
         metric=problem.metric,
         params=entry.in_effect(problem.task, winner.params) if entry else winner.params,
         chosen=winner.params,

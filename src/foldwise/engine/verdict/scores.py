@@ -156,7 +156,7 @@ def overfit(case: Case) -> Finding | None:
     scores = f"{stick.label} is {figure(fitted)} on fitted rows and {figure(stick.score)} held out"
     if result.model in MEMORISERS and stick.share(stick.score - stick.baseline) > UNDERFIT_SKILL:
         return Finding(f"As is usual for a forest, {scores}.", severity=Severity.INFO)
-    if case.problem.spec.time:
+    if case.problem.split.time:
         return Finding(f"Overfits, or things change over time: {scores}.")
     return Finding(f"Overfits: {scores}. Try a simpler model.", _tuning(case))
 
@@ -202,11 +202,11 @@ def unstable_folds(case: Case) -> Finding | None:
     if len(scores) < 2 or stick.share(stdev(scores)) < UNSTABLE_SPREAD:
         return None
     repeat = Fix("Repeat the folds", {"cv": "repeated"})
-    spec = case.problem.spec
+    spec, split = case.problem.spec, case.problem.split
     return Finding(
         f"The folds disagree: {stick.label} runs from {figure(min(scores))} to "
         f"{figure(max(scores))}, so {figure(fmean(scores))} is only a rough guide.",
-        repeat if spec.cv == "kfold" and not (spec.group or spec.time) else None,
+        repeat if spec.cv == "kfold" and not (split.group or split.time) else None,
     )
 
 

@@ -21,7 +21,8 @@ from foldwise.views.results import Group, Shown, result_view
 )
 def assumptions_view(run: Shown) -> View:
     found = run.explain(assumptions)
-    order = f"in the order of {run.spec.time}" if run.spec.time else "in the file's order"
+    time = run.result.split.time
+    order = f"in the order of {time}" if time else "in the file's order"
     normal, serial = found.normality, found.independence
     tests = []
     if bend := found.linearity:

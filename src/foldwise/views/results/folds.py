@@ -85,7 +85,7 @@ def intervals_view(run: Shown) -> View:
     title = f"95% bootstrap intervals, test set of {count(result.rows.test, 'row')}"
     header = ("", "test", "from", "to", "baseline", "folds")
     grid = Grid(header, rows, title, marked=(names.index(result.metric),))
-    drawn = f"whole groups by {run.spec.group}" if run.spec.group else "its rows"
+    drawn = f"whole groups by {result.split.group}" if result.split.group else "its rows"
     note = (
         f"From {count(found.resamples, 'resample')} of {drawn}. "
         f"{count(result.test.looks, 'look')} at this test set so far."
