@@ -30,6 +30,8 @@ class Split:
     copies: bool = False
     """Whether each row's copies stay on one side."""
     reason: str = ""
+    keys: tuple[str, ...] = ()
+    """The columns in which a row's copies may differ, such as a row number."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +48,43 @@ class Scores:
 
 
 @dataclass(frozen=True, kw_only=True)
+class BaselineRule:
+    """What the baseline predicts: by default the training rows' mean, or their commonest class."""
+
+    latest: bool = False
+    """Whether it repeats the latest value among the training rows instead."""
+    series: tuple[str, ...] = ()
+    """The columns that name a series, such as a shop, if each has its own latest value."""
+    column: str | None = None
+    """A feature that holds the previous row's target, which is then the latest known value."""
+
+    def name(self, task: Task) -> str:
+        """Return the rule in a few words."""
+        if not self.latest:
+            return "the mean" if task is Task.REGRESSION else "the commonest class"
+        if self.column:
+            return f"the latest known value, from {self.column}"
+        each = f" of each {' and '.join(self.series)}" if self.series else ""
+        return f"the latest known value{each}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Period:
+    """The first and last times of a fold's rows, as text."""
+
+    fitted: tuple[str, str]
+    scored: tuple[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Opened:
     """The test set's scores."""
 
     scores: Scores
     baseline: Scores
     looks: int
+    all_rows: Metrics | None = None
+    """As `Result.all_rows`, for the test set."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +146,13 @@ class Result:
     cv: Scores
     baseline: Scores
     """The baseline on the same folds."""
+    baseline_rule: BaselineRule = BaselineRule()
+    periods: tuple[Period, ...] = ()
+    """One for each fold, if rows are split by time."""
+    all_rows: Metrics | None = None
+    """If --where trims a numeric target: the held-out score with the trimmed rows put back."""
+    not_fitted: int = 0
+    """The training rows that --fit-where keeps out of every fit. They are still scored."""
     fitted: Metrics
     """The final model on rows that it was fitted to. Empty without a final fit: see `blend`."""
     deferred: bool = False
