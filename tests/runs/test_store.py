@@ -153,6 +153,8 @@ def test_a_damaged_file_is_named_and_harms_no_other_run(store, train, tmp_path, 
     uses = {
         "run.json": lambda run: run.document(),
         "result.json": lambda run: run.document(),
+        "decisions.json": lambda run: run.problem(),
+        "rows.parquet": lambda run: run.problem(),
         "table.json": lambda run: run.table(),
         "predictions.parquet": lambda run: run.predictions(),
         "test-predictions.parquet": lambda run: run.predictions(test=True),
@@ -202,9 +204,9 @@ def test_a_damaged_table_is_put_back_by_the_next_run(store, train, iris):
 
 def test_a_newer_run_is_refused_by_name_and_the_others_open(store, train):
     ours, newer = train(), train()
-    edit(newer.folder / "run.json", format=2)
+    edit(newer.folder / "run.json", format=3)
     for use in ("document", "result", "pipeline"):
-        with pytest.raises(StoreError, match="format version 2, from a newer foldwise"):
+        with pytest.raises(StoreError, match="format version 3, from a newer foldwise"):
             getattr(store.find(newer.id), use)()
     assert {one.run: one.status for one in store.summaries()} == {
         ours.id: Status.DONE,
@@ -214,9 +216,9 @@ def test_a_newer_run_is_refused_by_name_and_the_others_open(store, train):
 
 def test_a_newer_store_is_neither_read_nor_written(store, train):
     train()
-    edit(store.root / "store.json", format=2)
+    edit(store.root / "store.json", format=3)
     for use in (store.runs, train):
-        with pytest.raises(StoreError, match="format version 2"):
+        with pytest.raises(StoreError, match="format version 3"):
             use()
 
 

@@ -1,18 +1,21 @@
 """What is settled when a run is created, and the version of the store's format."""
 
+import hashlib
 import platform
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from foldwise.engine.spec import Spec, Task
+from foldwise import engine
+from foldwise.engine.spec import Spec, Task, Value
 from foldwise.errors import StoreError
+from foldwise.runs import migration
 from foldwise.runs.files import reading
 
-FORMAT = 1
+FORMAT = 2
 
 _LIBRARIES = (
     "foldwise scikit-learn numpy scipy pandas joblib imbalanced-learn lightgbm xgboost xgboost-cpu"
@@ -25,7 +28,9 @@ class Header:
     created: float
     name: str | None = None
     options: dict[str, Any]
-    """The spec, under the names of a spec file."""
+    """The value of every option, defaults included."""
+    parameters: dict[str, Value] = field(default_factory=dict)
+    """The default of each of the model's parameters."""
     table_name: str
     table: str
     """The table's content hash."""
@@ -38,6 +43,28 @@ class Header:
     """What looks at the test set are counted by."""
     open_test: bool = False
     """Whether the job opens the test set when it is done."""
+    first_format: int | None = None
+    """The format that the run began in, if its header has been written again since."""
+
+    @property
+    def is_migrated(self) -> bool:
+        """Whether the run began in format 1, with no decisions and no checksum on its model."""
+        return 1 in (self.format, self.first_format)
+
+    def spec(self) -> Spec:
+        if self.format == 1:
+            return replace(migration.spec_of(self.options), name=self.name)
+        parts = {"reading": self.options, "preparation": self.options, "name": self.name}
+        return msgspec.convert(self.options | parts, Spec)
+
+    def with_spec(self, spec: Spec) -> "Header":
+        return replace(
+            self,
+            format=FORMAT,
+            first_format=self.first_format or self.format,
+            name=spec.name,
+            options=stored_options(spec),
+        )
 
 
 @dataclass(frozen=True)
@@ -47,7 +74,6 @@ class _Versioned:
 
 def stored_options(spec: Spec) -> dict[str, Any]:
     """Return a spec for a header, with paths that hold in any working folder."""
-    from foldwise.engine.options import options_of
 
     def located(file: str | None) -> str | None:
         if file is None or file == "-":
@@ -56,7 +82,10 @@ def stored_options(spec: Spec) -> dict[str, Any]:
         return str(path.absolute()) if path.is_file() else file
 
     file, test_file = located(spec.file), located(spec.test_file)
-    return options_of(replace(spec, name=None, file=file, test_file=test_file))
+    encoded = msgspec.json.encode(replace(spec, name=None, file=file, test_file=test_file))
+    options: dict[str, Any] = msgspec.json.decode(encoded)
+    reading, preparation = options.pop("reading"), options.pop("preparation")
+    return {**options, **reading, **preparation}
 
 
 def read_versioned(path: Path) -> bytes:
@@ -87,3 +116,12 @@ def installed_versions() -> dict[str, str]:
         if found := next(iter(distributions(name=name)), None):
             versions[name] = found.version
     return versions
+
+
+@cache
+def engine_digest() -> str:
+    """Return a digest of the engine's source. What the store caches is kept only while it holds."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(engine.__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:8]

@@ -1,7 +1,8 @@
 """The record of finished units, from which an unfinished run continues.
 
 It is one file that only grows. Each entry has a checksum, so an entry that a kill or a power cut
-has torn is dropped, with all after it, and its work is done again.
+has torn is dropped, with all after it, and its work is done again. So is one that another release
+of the engine wrote, since the checksum covers the engine's source.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from foldwise.engine.units import Outcome, Unit
 from foldwise.runs.files import private, reading, writing
+from foldwise.runs.header import engine_digest
 
 _HEAD = struct.Struct("<24sQI")  # the unit's key, the entry's length, its checksum
 
@@ -61,4 +63,4 @@ class Journal:
 
 
 def _checksum(key: bytes, entry: bytes) -> int:
-    return zlib.crc32(entry, zlib.crc32(key))
+    return zlib.crc32(entry, zlib.crc32(key + engine_digest().encode()))

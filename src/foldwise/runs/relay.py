@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from foldwise.engine.call import build
 from foldwise.engine.entrants import BASELINE
-from foldwise.engine.posing.problem import Problem, pose
+from foldwise.engine.posing.problem import Problem
 from foldwise.engine.preparing.preparation import recipe
 from foldwise.engine.training.lineup import advised_once, for_model
 from foldwise.engine.units import Candidate
@@ -43,7 +43,7 @@ class Relay:
         try:
             self._attend()
             with ExitStack() as stack:
-                problems = problems or self._posed_again()
+                problems = problems or self._restored()
                 # Importing scikit-learn is no part of the first row's seconds.
                 build(recipe(problems[0], Candidate(BASELINE)))
                 # The last run outlasts the others, so it stands for all in the share of cores.
@@ -63,10 +63,10 @@ class Relay:
                 leave_last_words(run.folder, str(error))
             raise
 
-    def _posed_again(self) -> list[Problem]:
-        first = self._runs[0]
-        posed = pose(first.table(), replace(first.spec, model=BASELINE), first.test_table())
-        return [for_model(posed, run.header.model) for run in self._runs]
+    def _restored(self) -> list[Problem]:
+        """Return each run's problem. They differ only in the model, so one is read for all."""
+        first = self._runs[0].problem()
+        return [for_model(first, run.header.model) for run in self._runs]
 
     def _train(self, run: StoredRun, problem: Problem, executor: Executor) -> None:
         """`run` keeps its fitted model at hand, so it is a copy that goes when this returns."""

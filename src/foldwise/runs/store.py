@@ -128,12 +128,14 @@ class Store:
         `beside` is a run that has just stored the same table, which then need not be hashed.
         """
         from foldwise.datasets.storage import account_of
+        from foldwise.engine.catalogue import MODELS
+        from foldwise.runs.decisions import write_decisions
 
         for path in (problem.spec.file or table.name, problem.spec.test_file or ""):
             if path != (legible := path.encode(errors="replace").decode()):
                 raise InputError(f"The name {legible} is not UTF-8 text. Rename the file.", "file")
         self.prepare()
-        run_id = self._new_id()
+        run_id, model = self._new_id(), MODELS.get(problem.model)
         draft, tables = self._runs / f".{run_id}", Tables(self.root)
         make_folder(draft)
         try:
@@ -146,6 +148,7 @@ class Store:
                 created=time.time(),
                 name=problem.spec.name,
                 options=stored_options(problem.spec),
+                parameters=model.defaults(problem.task) if model else {},
                 table_name=table.name,
                 table=digest,
                 test_table=tables.keep(test_table, run_id) if test_table else None,
@@ -157,6 +160,7 @@ class Store:
                 open_test=open_test,
             )
             write_json(draft / HEADER, header)
+            write_decisions(draft, problem)
             write_file(draft / ACCOUNT, account_of(table))
             if test_table:
                 write_file(draft / TEST_ACCOUNT, account_of(test_table))

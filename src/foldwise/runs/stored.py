@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ import msgspec
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, RunError, StoreError, suggest
+from foldwise.runs import migration
 from foldwise.runs.files import (
     DamagedError,
     make_folder,
@@ -23,7 +25,7 @@ from foldwise.runs.files import (
     size_of,
     write_json,
 )
-from foldwise.runs.header import Header, installed_versions, read_header, stored_options
+from foldwise.runs.header import Header, engine_digest, installed_versions, read_header
 from foldwise.runs.liveness import STATE, current_state
 from foldwise.runs.state import State, Status, Summary
 from foldwise.runs.tables import Tables
@@ -96,13 +98,11 @@ class StoredRun:
     @property
     def spec(self) -> Spec:
         """The spec as it is now: another process may have named the run or set its threshold."""
-        from foldwise.engine.options import make_spec
-
         self.header = self._read_header()
         if self._spec is None or self._spec[0] != self.header:
             try:
-                spec = make_spec({**self.header.options, "name": self.header.name})
-            except InputError as error:
+                spec = self.header.spec()
+            except (InputError, msgspec.ValidationError) as error:
                 raise StoreError(f"The spec of run {self.id} cannot be used: {error}") from error
             self._spec = (self.header, spec)
         return self._spec[1]
@@ -170,7 +170,7 @@ class StoredRun:
 
     def amend(self, spec: Spec) -> None:
         """Store a spec that differs from the run's in nothing that was fitted."""
-        header = replace(self.header, name=spec.name, options=stored_options(spec))
+        header = self.header.with_spec(spec)
         write_json(self.folder / HEADER, header)
         self.header = header
 
@@ -184,7 +184,8 @@ class StoredRun:
         self.check_present()
         _ = self.header  # refuses a newer format
         if self.has_result:
-            return read_json(self.folder / RESULT, Result)
+            result = read_json(self.folder / RESULT, Result)
+            return migration.completed(result, self.header) if self.header.is_migrated else result
         state = self.state()
         if state.status.active:
             advice = f"`foldwise show {self.id} --follow` waits for it."
@@ -220,12 +221,23 @@ class StoredRun:
         return bytes(read_json(self.folder / name, msgspec.Raw))
 
     def problem(self) -> Problem:
-        """Return the run's rows, columns and folds, posed again from the stored table."""
+        """Return the run's rows, columns and folds, as they were decided when it began."""
         if self._problem is None:
-            from foldwise.engine.posing.problem import pose
-
-            self._problem = pose(self.table(), self.spec, self.test_table())
+            self._problem = self._restored()
         return self._problem
+
+    def _restored(self) -> Problem:
+        from foldwise.engine.posing.problem import restore
+        from foldwise.runs.decisions import DECISIONS, read_decisions, write_decisions
+
+        if self.header.is_migrated and not (self.folder / DECISIONS).exists():
+            from foldwise.runs.migration.recovery import recover
+
+            problem = recover(self)
+            with suppress(StoreError):  # a read-only store recovers it each time
+                write_decisions(self.folder, problem)
+            return problem
+        return restore(self.table(), self.spec, self.test_table(), read_decisions(self.folder))
 
     def predictions(self, *, test: bool = False) -> Predictions:
         """Return the out-of-fold predictions, or those of the opened test set."""
@@ -295,7 +307,7 @@ class StoredRun:
             return None  # a damaged one is as good as none: it is computed again
 
     def explanation_path(self, found: Explanation[Any], result: Result, args: Arguments) -> Path:
-        return self.folder / EXPLANATIONS / f"{found.key(result, args)}.json"
+        return self.folder / EXPLANATIONS / f"{found.key(result, args)}-{engine_digest()}.json"
 
     def looks(self) -> int:
         """Return how often this table's test set, for this target and split, has been scored."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from foldwise.datasets.levels import respelled
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
@@ -18,6 +19,7 @@ from foldwise.engine.catalogue import default_model
 from foldwise.engine.checks import advise
 from foldwise.engine.options import add
 from foldwise.engine.posing.choices import check_choices, choose_metric
+from foldwise.engine.posing.decisions import Decisions
 from foldwise.engine.posing.features import choose_features, with_own_names
 from foldwise.engine.posing.rows import (
     check_test_columns,
@@ -28,10 +30,10 @@ from foldwise.engine.posing.rows import (
 )
 from foldwise.engine.posing.spellings import with_one_spelling
 from foldwise.engine.posing.splits import Division, Fold, Splitter, Validation, requested_split
-from foldwise.engine.posing.target import Target, binned, encode_target
+from foldwise.engine.posing.target import binned, encode_target
 from foldwise.engine.posing.task import choose_task
 from foldwise.engine.predictions import Array
-from foldwise.engine.result import Rows, Split
+from foldwise.engine.result import Rows
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import InputError
 
@@ -40,31 +42,18 @@ SAMPLED_PER_CLASS = 20
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Problem:
-    """Every array of rows here holds positions in `table`."""
+class Problem(Decisions):
+    """The decisions, with their table and spec. Arrays of rows hold positions in `table`."""
 
     table: Table
     """With the target cut into classes and a test file's rows below, if the spec asks for it."""
-    own_rows: int
-    """How many of the table's rows come before a test file's."""
     spec: Spec
     """With columns named as the table spells them."""
-    model: str
-    metric: str
-    task: Task
-    task_reason: str
-    target: Target
     weight: Array | None
-    features: tuple[str, ...]
-    left_out: dict[str, str]
-    rows_left_out: dict[str, int]
-    split: Split
-    splitter: Splitter
-    division: Division
-    validation: Validation
-    remarks: tuple[Alert, ...]
-    """What was left out or changed."""
-    _inner: dict[int, Validation] = field(default_factory=dict)
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter(self.table, self.spec, self.target, self.split)
 
     @property
     def y(self) -> Array:
@@ -179,9 +168,9 @@ class Problem:
 
     def inner(self, fold: int) -> Validation:
         """Return the folds inside one fold's training rows, for a nested search."""
-        if fold not in self._inner:
-            self._inner[fold] = self.splitter.validate(self.folds[fold].train)
-        return self._inner[fold]
+        if fold not in self.inner_folds:
+            self.inner_folds[fold] = self.splitter.validate(self.folds[fold].train)
+        return self.inner_folds[fold]
 
     def fold(self, path: tuple[int, ...]) -> Fold:
         """Return the fold at a unit's path."""
@@ -252,23 +241,41 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
     features, screening = choose_features(uncut, spec, screened_as, division.train, split)
     if test_table is not None:
         check_test_columns(uncut, test_table, features)
-    problem = Problem(
-        table=table,
+    decisions = Decisions(
         own_rows=own_rows,
-        spec=spec,
+        spellings={name: uncut.columns[name].levels for name in spec.target},
         model=spec.model or default_model(task),
         metric=choose_metric(spec, task, target, validation),
         task=task,
         task_reason=task_reason,
         target=target,
-        weight=weights(table, spec.weight) if spec.weight else None,
         features=features,
         left_out=screening.left_out,
         rows_left_out=rows_left_out,
         split=split,
-        splitter=splitter,
         division=division,
         validation=validation,
         remarks=(*respelling, *screening.alerts, *validation.alerts),
     )
+    problem = assemble(table, spec, decisions)
     return replace(problem, remarks=(*problem.remarks, *check_choices(problem)))
+
+
+def restore(table: Table, spec: Spec, test_table: Table | None, decisions: Decisions) -> Problem:
+    """Return the problem that was posed on a table before. Nothing is guessed or drawn again."""
+    if test_table is not None:
+        table = with_test_rows(table, test_table, spec)
+    for name, merged in decisions.spellings.items():
+        table = respelled(table, name, merged)
+    if spec.bin_target:
+        table = binned(table, spec)
+    if decisions.task is Task.REGRESSION:
+        y = table.frame[spec.target[0]].to_numpy(dtype=float)
+        decisions = replace(decisions, target=replace(decisions.target, y=y))
+    return assemble(table, spec, decisions)
+
+
+def assemble(table: Table, spec: Spec, decisions: Decisions) -> Problem:
+    """Return the problem, given a table that already has its test rows and final target."""
+    weight = weights(table, spec.weight) if spec.weight else None
+    return Problem(table=table, spec=spec, weight=weight, **vars(decisions))
