@@ -53,6 +53,26 @@ def read_column(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     return typed
 
 
+def check_fit(typed: Typed, rules: Rules, source: str) -> None:
+    """Refuse a column that cannot be the earlier one of its name, lest it be read as missing."""
+    if rules.like is None:
+        return
+    if typed.other_unit:
+        unit = f"in {rules.like.symbol}" if rules.like.symbol else "bare numbers"
+        raise InputError(
+            f'Column "{rules.name}" was {unit} before, but {source} has '
+            f"{quoted(typed.other_unit)}. Convert its values to the earlier unit.",
+            "file",
+        )
+    if typed.column.strays >= 5 and typed.column.strays > len(typed.values) / 2:
+        strays = next(found.what for found in typed.findings if "missing" in found.what)
+        raise InputError(
+            f'Column "{rules.name}" was {rules.kind} before, but most of its cells in {source} are '
+            f"not: {strays}. Check that it is the same column.",
+            "file",
+        )
+
+
 def _near_misses(column: Distinct, typed: Column) -> list[Finding]:
     """Say why a column is read as words, if most of its cells look like numbers or dates."""
     some = without(spread(column.texts, 400), typed.missing).drop_null()

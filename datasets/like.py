@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import pyarrow as pa
 
-from foldwise.datasets.kinds import read_column
+from foldwise.datasets.kinds import check_fit, read_column
 from foldwise.datasets.matching import match_columns, require_columns
 from foldwise.datasets.names import unique_names
 from foldwise.datasets.raw import Batch, Raw
@@ -70,8 +70,8 @@ def read_like(
         while cells is not None:
             values = {}
             for name, position in positions.items():
-                own = replace(rules[name], fractional=position in raw.fractional)
-                typed = read_column(cells.column(position), own)
+                typed = read_column(cells.column(position), rules[name].within(raw, position))
+                check_fit(typed, rules[name], raw.name)
                 rules[name] = _carried(rules[name], typed, raw.name)
                 findings += [(name, finding) for finding in typed.findings]
                 values[name] = typed.values
@@ -98,6 +98,8 @@ def read_row(cells: Mapping[str, str], columns: Mapping[str, Column]) -> pd.Data
         )
         if typed.column.strays:
             wanted = "a date, such as 2024-01-31" if column.kind is Kind.DATE else "a number"
+            wanted += f" in {column.symbol}" if column.symbol else ""
+            wanted += " or a time, such as 1:30:00" if column.notation else ""
             raise InputError(f"{name} takes {wanted}, not {quoted(cell)}.", name)
         row[name] = typed.values
     return pd.DataFrame(row, index=range(1))
@@ -134,21 +136,13 @@ def _shown(raw: Raw, cells: pa.Table, *, margins: bool) -> dict[int, str]:
 
 
 def _carried(rules: Rules, typed: Typed, source: str) -> Rules:
-    """Check a chunk's column, and return the rules for the next, which must read it alike."""
-    name, strays = rules.name, typed.column.strays
-    if strays >= 5 and strays > len(typed.values) / 2:
-        raise InputError(
-            f'Column "{name}" was {rules.kind} before, but most of its cells in {source} are not: '
-            f"{next(found.what for found in typed.findings if 'missing' in found.what)}. "
-            "Check that it is the same column.",
-            "file",
-        )
+    """Return the rules for the next chunk, which must read its dates alike."""
     dayfirst = typed.column.dayfirst
     if dayfirst is None:
         return rules
     if rules.settled and rules.dayfirst != dayfirst:
         raise InputError(
-            f'Later dates in "{name}" of {source} put day and month in the other order. '
+            f'Later dates in "{rules.name}" of {source} put day and month in the other order. '
             f"Read it again with --{'day' if dayfirst else 'month'}first.",
             "dayfirst",
         )

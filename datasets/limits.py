@@ -1,9 +1,10 @@
 """How large a table may be."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, AnyStr
 
-import psutil
-
+from foldwise.datasets.memory import free_memory
 from foldwise.errors import InputError
 
 MAX_COLUMNS = 100_000
@@ -14,16 +15,19 @@ MAX_WORKBOOK_BYTES = 2 * 10**9
 MAX_ROW_CHARACTERS = 50 * 10**6
 
 _PEAK_BYTES_A_BYTE = 2
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
-def free_memory() -> int:
-    """Return the bytes that this process could still take."""
-    free = psutil.virtual_memory().available
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
-    if limit.isdigit():
-        free = min(free, int(limit) - psutil.Process().memory_info().rss)
-    return max(free, 0)
+@contextmanager
+def enough_memory(name: str) -> Iterator[None]:
+    """Turn running out of memory into an input error."""
+    try:
+        yield
+    except MemoryError:
+        raise InputError(
+            f"Memory ran out while reading {name}. Read a random sample of its rows with "
+            "--sample N, or allow this process more memory.",
+            "sample",
+        ) from None
 
 
 def check_size(name: str, size: float, memory: int) -> None:
@@ -50,6 +54,18 @@ def check_unstreamed(name: str, size: float, peak_bytes_a_byte: int) -> None:
             "can be read in this format here. Save it as CSV or Parquet, which --sample N streams.",
             "file",
         )
+
+
+def limited_lines(text: IO[AnyStr], name: str) -> Iterator[AnyStr]:
+    """Yield a file's lines, and refuse one that passes the limit before it fills the memory."""
+    while line := text.readline(MAX_ROW_CHARACTERS):
+        if len(line) == MAX_ROW_CHARACTERS:
+            raise InputError(
+                f"{name} has a line of over {MAX_ROW_CHARACTERS:,} characters, which is the "
+                "limit. Check that it is a table with a line for each row.",
+                "file",
+            )
+        yield line
 
 
 def check_width(name: str, columns: int) -> None:

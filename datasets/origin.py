@@ -17,6 +17,7 @@ from typing import IO, cast
 
 import pyarrow as pa
 
+from foldwise.datasets.limits import enough_memory
 from foldwise.datasets.samples import SAMPLES
 from foldwise.datasets.wording import listed
 from foldwise.errors import InputError, suggest
@@ -28,7 +29,7 @@ _SIGNATURES = {
     "zstd": rb"\x28\xb5\x2f\xfd",
     "zip": rb"PK\x03\x04",
 }
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _PROBE_BYTES = 2**22
 
@@ -124,7 +125,7 @@ def open_origin(location: str) -> Iterator[Origin]:
     """Open a path, or standard input for "-". Faults met while reading become input errors."""
     path = Path(location).expanduser() if location.startswith("~/") else Path(location)
     name = "standard input" if location == "-" else path.name
-    with ExitStack() as stack, _reported(name):
+    with ExitStack() as stack, _reported(name), enough_memory(name):
         file = _standard_input() if location == "-" else stack.enter_context(_open_path(path))
         if location == "-" or not file.seekable():
             spool = stack.enter_context(tempfile.TemporaryFile())

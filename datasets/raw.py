@@ -49,6 +49,8 @@ class Raw:
     """The positions of the columns that the format itself declares to hold levels."""
     fractional: set[int] = field(default_factory=set)
     """The positions of the columns in which stored fractions were spelled with a point."""
+    date_formats: dict[int, str] = field(default_factory=dict)
+    """The format that the file itself declares for the dates at each position."""
 
 
 def as_cells(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Table:

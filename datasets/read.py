@@ -7,10 +7,11 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from foldwise.datasets.kinds import read_column
+from foldwise.datasets.kinds import check_fit, read_column
 from foldwise.datasets.like import Chunk, read_like, read_row
-from foldwise.datasets.limits import check_size, free_memory
+from foldwise.datasets.limits import check_size, enough_memory
 from foldwise.datasets.matching import match_columns
+from foldwise.datasets.memory import free_memory
 from foldwise.datasets.names import tidy_name, unique_names
 from foldwise.datasets.raw import Raw
 from foldwise.datasets.reading import Kind, ReadOptions
@@ -73,7 +74,8 @@ def read_table(
             pieces = list(stream)
     if not any(piece.num_rows for piece in pieces):
         raise no_rows(raw, options)
-    return _typed(raw, pieces, options, like, report)
+    with enough_memory(raw.name):
+        return _typed(raw, pieces, options, like, report)
 
 
 def _pieces(
@@ -113,12 +115,9 @@ def _typed(
     pieces.clear()
 
     def read(position: int) -> Typed:
-        own = replace(
-            rules[position],
-            categorical=position in raw.categorical,
-            fractional=position in raw.fractional,
-        )
-        return read_column(waiting.pop(position), own)
+        typed = read_column(waiting.pop(position), rules[position].within(raw, position))
+        check_fit(typed, rules[position], raw.name)
+        return typed
 
     kept: dict[int, Typed] = {}
     for position, typed in enumerate((map_ahead if long else map)(read, range(len(names)))):

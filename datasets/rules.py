@@ -11,6 +11,7 @@ from foldwise.datasets.cells import is_text, matching, spread
 from foldwise.datasets.missing import MISSING, Gaps
 from foldwise.datasets.names import find_column
 from foldwise.datasets.numerals import DECIMAL_COMMA, DECIMAL_POINT
+from foldwise.datasets.raw import Raw
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.table import Column, Note
 from foldwise.datasets.wording import counted, listed, quoted
@@ -57,6 +58,12 @@ class Rules:
     """Its format says that it holds levels."""
     fractional: bool = False
     """Its format holds fractions in it, so a point in a bare number is the decimal mark."""
+    seconds: bool = False
+    """Its format holds lengths of time in it, which come as seconds."""
+    percentages: bool = False
+    """Its format holds 0.12 and shows 12%, which is how it comes."""
+    date_format: str | None = None
+    """The one that its format declares."""
     gaps: Gaps = field(default_factory=Gaps)
     merge: bool = False
     decimal: str | None = None
@@ -66,6 +73,17 @@ class Rules:
     habits: Habits = Habits()
     like: Column | None = None
     """How the same column was read from an earlier file."""
+
+    def within(self, raw: Raw, position: int) -> "Rules":
+        """Return these rules, with what the source's format says of the column at `position`."""
+        return replace(
+            self,
+            categorical=position in raw.categorical,
+            fractional=position in raw.fractional,
+            seconds=position in raw.layout.durations,
+            percentages=position in raw.layout.percentages,
+            date_format=raw.date_formats.get(position),
+        )
 
     def following(self, earlier: Column) -> "Rules":
         """Return these rules, held to the kind and the gaps of an earlier column."""
@@ -140,6 +158,8 @@ class Typed:
     column: Column
     values: Any
     findings: Sequence[Finding] = ()
+    other_unit: str | None = None
+    """A cell that is a number in another unit than the earlier file's."""
 
 
 def gap_findings(met: Mapping[str, int], gaps: Gaps) -> list[Finding]:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from foldwise.datasets.formats.detect import read_file
 from foldwise.datasets.formats.frame import read_frame
-from foldwise.datasets.limits import check_size, check_width, free_memory
+from foldwise.datasets.limits import check_size, check_width
 from foldwise.datasets.margins import data_rows
+from foldwise.datasets.memory import free_memory
 from foldwise.datasets.origin import open_origin
 from foldwise.datasets.raw import Batch, Raw, Request
 from foldwise.datasets.reading import ReadOptions

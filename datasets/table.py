@@ -32,10 +32,19 @@ class Column:
     thousands: str | None = None
     symbol: str | None = None
     """The currency, percent sign or unit that stood beside the numbers. 12% is read as 12."""
+    rewrites: tuple[tuple[str, str], ...] | None = None
+    """Patterns and replacements that made numbers of cells such as <1.0 and 19M.
+
+    None if the column needed no such look, or was stored before there was one.
+    """
+    notation: str | None = None
+    """How times became numbers: one of `times.NOTATIONS`."""
+    shares: bool | None = None
+    """The numbers are mostly within 1 of 0, so that a later 50% means 0.5 rather than 50."""
     plain: bool = True
     """No cell had any other oddity, such as a no-break space, a loose accent or (5) for -5."""
     date_formats: tuple[str, ...] = ()
-    """For `pandas.to_datetime`, or excel, unix or unix-ms. A cell takes the first that fits."""
+    """For `pandas.to_datetime`, or a name in `calendars`. A cell takes the first that fits."""
     dayfirst: bool | None = None
     categories: tuple[str, ...] = ()
     """The levels of a category or a boolean, unless there are very many."""
@@ -54,7 +63,7 @@ class Layout:
     """
 
     format: str = "frame"
-    """One of csv, spaced, excel, parquet, feather, jsonl, json, arff, sample and frame."""
+    """csv, spaced, excel, parquet, feather, jsonl, json, html, xml, arff, libsvm, sample, frame."""
     compression: str | None = None
     encoding: str | None = None
     sep: str | None = None
@@ -65,6 +74,12 @@ class Layout:
     """The separator of the spreadsheet that saved the lines unsplit, in quotes or padded."""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    path: tuple[str | int, ...] = ()
+    """The keys that lead to the rows in a JSON document, or the number of a page's table."""
+    shape: str | None = None
+    """How a JSON document holds its rows, unless as a list of objects."""
+    last_row: int | None = None
+    """The last row that was read of a sheet that has stray cells far beyond its table."""
     header_row: int | None = None
     header_rows: int = 1
     """How many rows, from `header_row` on, were joined into the names."""
@@ -82,6 +97,8 @@ class Layout:
     """The first row, last row and field of each cell that spans rows, counted from `first_row`."""
     durations: tuple[int, ...] = ()
     """The fields that are stored as lengths of time, and read as seconds."""
+    percentages: tuple[int, ...] = ()
+    """The fields that are stored as 0.12, and shown and read as 12%."""
     row_names: bool = False
     """Each row starts with a field that the header lacks."""
     renamed: dict[str, str] = field(default_factory=dict)

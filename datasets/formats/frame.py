@@ -22,7 +22,10 @@ def read_frame(frame: pd.DataFrame, name: str = "DataFrame", format: str = "fram
         name=name,
         header=[_name(label) for label in frame.columns],
         batches=batches(),
-        layout=Layout(format=format),
+        layout=Layout(
+            format=format,
+            durations=tuple(at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "m"),
+        ),
         categorical={
             position
             for position, dtype in enumerate(frame.dtypes)

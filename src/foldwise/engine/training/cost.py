@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-import psutil
-
+from foldwise.datasets.memory import total_memory
 from foldwise.datasets.reading import Kind
 from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET
 from foldwise.engine.posing.problem import Problem
@@ -87,11 +86,12 @@ def check_cost(problem: Problem) -> None:
     cost, spec = estimate(problem), problem.spec
     expands = bool(spec.preparation.poly) or "poly" in spec.grid or problem.model == "linear"
     wide = expands and cost.columns > max(CONFIRM_COLUMNS, 100 * len(problem.features))
-    if cost.memory > (total := psutil.virtual_memory().total) and not spec.cluster:
+    if cost.memory > (total := total_memory()) and not spec.cluster:
         way = "a lower --poly or fewer --features" if wide else "--sample N or fewer --features"
         raise InputError(
             f"{cost.columns:,} prepared columns of {len(problem.train):,} rows need about "
-            f"{cost.memory / 2**30:,.0f} GB, and this machine has {total / 2**30:,.0f}. Use {way}.",
+            f"{cost.memory / 2**30:,.0f} GB, and this process may use {total / 2**30:,.1f}. "
+            f"Use {way}.",
             "poly" if wide else "features",
         )
     if spec.yes or problem.model == AUTO:
