@@ -122,8 +122,8 @@ class BaseScreen(HeldScreen[None]):
 
     def offers(self, action: str) -> bool:
         """Return whether an action of the key table would do something here and now."""
-        if not hasattr(self, f"action_{action}"):
-            return hasattr(self.app, f"action_{action}")
+        if not _has_action(self, action):
+            return _has_action(self.app, action)
         if action in ("cancel", "skip") and not self.steers(action):
             return False
         return self.can(action)
@@ -142,7 +142,7 @@ class BaseScreen(HeldScreen[None]):
         """Run an action of the key table if it is on offer, and return whether it was."""
         if not self.offers(action):
             return False
-        await self.app.run_action(action, self if hasattr(self, f"action_{action}") else self.app)
+        await self.app.run_action(action, self if _has_action(self, action) else self.app)
         self.call_later(self.refresh_footer)
         return True
 
@@ -261,6 +261,12 @@ class BaseScreen(HeldScreen[None]):
             self.follow(changed)
         self.query_one(TopBar).show(*_status(self.session))
         self.refresh_footer()
+
+
+def _has_action(node: object, action: str) -> bool:
+    """Textual's own actions do not count: one may share a name with ours, such as `toggle`."""
+    ours = (cls for cls in type(node).__mro__ if not cls.__module__.startswith("textual."))
+    return any(f"action_{action}" in vars(cls) for cls in ours)
 
 
 def _status(session: Session) -> tuple[str, str, str]:
