@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from foldwise.charts.ascii import redraw_in_ascii, spell_in_ascii
+from foldwise.charts.look import PLAIN
 from foldwise.charts.safe import literal, safe, shorten, shorten_middle
 
 anything = st.text(st.characters(exclude_categories=()) | st.sampled_from("体\u0301\u200d\x1b\n"))
@@ -58,3 +59,18 @@ def test_ascii_stands_in_for_everything_at_the_same_width(text):
     assert spell_in_ascii(text).isascii()
     assert redraw_in_ascii(text).isascii()
     assert len(redraw_in_ascii(text)) == cell_len(text)
+
+
+PARTS = st.sampled_from(["satisfaction", "with", "the", "first", "second", "1", "2", "顧客"])
+
+
+@given(
+    st.lists(st.lists(PARTS, min_size=1, max_size=9), min_size=1, max_size=9),
+    st.sampled_from("_ "),
+    st.integers(8, 30),
+)
+def test_different_names_stay_different_when_shortened(parts, joint, width):
+    names = [f"customer{joint}survey{joint}{joint.join(each)}{joint}in_total" for each in parts]
+    short = PLAIN.names(names, width)
+    assert len(set(short)) == len(set(names))
+    assert all(cell_len(name) <= width for name in short)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import locale
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -11,7 +12,7 @@ from rich.text import Text
 
 from foldwise.charts.ascii import redraw_in_ascii, spell_in_ascii
 from foldwise.charts.palette import BASIC_ROLES, BASIC_SERIES, DARK, LIGHT, Palette, Role, shade
-from foldwise.charts.safe import safe, shorten, shorten_middle
+from foldwise.charts.safe import kept_distinct, safe, shorten, shorten_middle
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -116,6 +117,13 @@ class Look:
     def name(self, text: str, width: int) -> str:
         """Return a name as `words` does, but cut in the middle, so that similar ones differ."""
         return shorten_middle(self.words(text), width, self.signs("…"))
+
+    def names(self, texts: Sequence[str], width: int) -> list[str]:
+        """Return names within `width` cells, shortened so that different ones still differ."""
+        whole = [self.words(text) for text in texts]
+        short = {name: self.name(name, width) for name in whole}
+        distinct = kept_distinct(short, width, self.signs("…")) if width > 2 else short
+        return [distinct[name] for name in whole]
 
     def text(self, text: str, role: Role | None = None, width: int | None = None) -> Text:
         """Return `words` as Rich text in the style of `role`."""

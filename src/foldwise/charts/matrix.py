@@ -100,20 +100,25 @@ class MatrixLayout:
             self.cell_width = digits
 
         short = [look.name(name, self.cell_width - 1) for name in headings]
+        numbers = [""] * len(names)
         cut = self.cell_width <= _LEAST_HEADING or len(set(short)) < len(set(headings))
         if short != headings and cut and names == headings:
             short = [str(position + 1) for position in range(len(names))]
-            places = widest(short)
-            names = [f"{n:>{places}} {name}" for n, name in zip(short, names, strict=True)]
-            least_label = min(widest(names), _LEAST_LABEL + 4, width // 3)
+            numbers = [f"{n:>{widest(short[-1:])}} " for n in short]
+            least_label = min(widest(numbers) + widest(names), _LEAST_LABEL + 4, width // 3)
         elif short != headings and cut:
-            short = [look.name(name, min(_WIDEST_HEADING, width // 2)) for name in headings]
+            short = look.names(headings, min(_WIDEST_HEADING, width // 2))
         self.cell_width = max(self.cell_width, widest(short) + 1)
         self._headings = short
 
         spare = width - 1 - count * self.cell_width
         most_label = min(spare if spare >= least_label else width // 4, _WIDEST_LABEL)
-        self._labels = [look.name(name, max(most_label, 1)) for name in names]
+        self._labels = [
+            look.words(number + name, max(most_label, 1))
+            for number, name in zip(
+                numbers, look.names(names, max(most_label - widest(numbers), 1)), strict=True
+            )
+        ]
         self.corner_fits = cell_len(corner) <= most_label
         self._corner = corner if self.corner_fits else ""
         self.label_width = widest([self._corner, *self._labels]) + 1

@@ -120,7 +120,7 @@ def _in_columns(notes: Sequence[str]) -> Sequence[str]:
 
 
 def _labels(labels: Sequence[str], most: int, look: Look) -> list[str]:
-    names = [look.name(label, max(most, 1)) for label in labels]
+    names = look.names(labels, max(most, 1))
     width = widest(names)
     return [flush_left(name, width) for name in names]
 

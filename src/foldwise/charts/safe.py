@@ -1,6 +1,10 @@
 """Users' text made safe to show: one line, of known width, that no terminal acts on."""
 
+import string
 import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import takewhile
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -9,6 +13,7 @@ _UNSHOWABLE = "\ufffd"
 _DIRECTION_CONTROLS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _REFUSED = _DIRECTION_CONTROLS + "\ufffe\uffff"  # The last two may not stand in XML.
 _MARKS_PER_LETTER = 3
+_ALPHANUMERIC = string.ascii_letters + string.digits
 
 
 def safe(text: str) -> str:
@@ -69,3 +74,42 @@ def shorten_middle(text: str, width: int, ellipsis: str = "…") -> str:
     while tail and (cell_len(tail) > (width - 1) // 2 or not cell_len(tail[0])):
         tail = tail[1:]
     return shorten(text, width - cell_len(tail), ellipsis) + tail
+
+
+def kept_distinct(short: Mapping[str, str], width: int, ellipsis: str = "…") -> dict[str, str]:
+    """Return `short`, which maps names to their shortened forms, with no form used twice.
+
+    Names that collide show the part in which they differ, or else a number.
+
+    >>> names = ["rate_of_first_visit_total", "rate_of_later_visit_total"]
+    >>> list(kept_distinct(dict.fromkeys(names, "rate_o…total"), 12).values())
+    ['rate_…first…', 'rate_…later…']
+    """
+    distinct = dict(short)
+    for names in _collisions(distinct):
+        start = _shared_start(names)
+        end = _shared_start([name[start:][::-1] for name in names])
+        parts = [name[start : len(name) - end] + (ellipsis if end else "") for name in names]
+        room = min(max(map(cell_len, parts)), width - bool(start))
+        head = set_cell_size(names[0][:start], width - room - 1).rstrip() + ellipsis
+        for name, part in zip(names, parts, strict=True):
+            distinct[name] = (head if start else "") + shorten_middle(part, room, ellipsis)
+    for names in _collisions(distinct):
+        for number, name in enumerate(names, 1):
+            mark = f"~{number}"
+            if len(mark) < width:
+                distinct[name] = shorten(distinct[name], width - len(mark), ellipsis) + mark
+    return distinct
+
+
+def _collisions(short: Mapping[str, str]) -> list[list[str]]:
+    by_form = defaultdict(list)
+    for name, form in short.items():
+        by_form[form].append(name)
+    return [names for names in by_form.values() if len(names) > 1]
+
+
+def _shared_start(names: list[str]) -> int:
+    """Return the length of what all names start with, in whole words if that leaves any."""
+    same = sum(1 for _ in takewhile(lambda own: len(set(own)) == 1, zip(*names, strict=False)))
+    return len(names[0][:same].rstrip(_ALPHANUMERIC)) or same

@@ -9,6 +9,7 @@ from rich.text import Text
 from foldwise.charts.canvas import flush_left, flush_right, heading, widest, wrap
 from foldwise.charts.look import Look
 from foldwise.charts.numbers import MISSING
+from foldwise.charts.safe import kept_distinct
 from foldwise.views.blocks import Grid
 
 _LEAST_TEXT = 12
@@ -41,6 +42,11 @@ class GridLayout:
         self.pages = self._paginate(least, room)
         for page in self.pages:
             self._shrink(page, least, room)
+        self._short = {
+            column: self._shortened(column)
+            for column in set(grid.text_columns) - set(grid.asides)
+            if column < self._count and cells[column] > self._widths[column] > 2 and not grid.wrap
+        }
 
     @property
     def width(self) -> int:
@@ -83,6 +89,16 @@ class GridLayout:
     def _words(self, cells: Sequence[str]) -> list[str]:
         return [self._look.words(cell) for cell in cells] + [""] * (self._count - len(cells))
 
+    def _shortened(self, column: int) -> dict[str, str]:
+        """Return the shortened form of each cell that is too long for its column."""
+        width = self._widths[column]
+        long = (row[column] for row in self._rows if cell_len(row[column]) > width)
+        short = {cell: self._cut(cell, width) for cell in long}
+        return kept_distinct(short, width, self._look.signs("…"))
+
+    def _cut(self, cell: str, width: int) -> str:
+        return self._look.words(cell, width) if " " in cell else self._look.name(cell, width)
+
     def _least(self, column: int, cells: int, room: int) -> int:
         """Return the fewest cells that a column can do with."""
         if column in self._grid.text_columns:
@@ -120,7 +136,7 @@ class GridLayout:
         for column, cell in zip(page, cells, strict=True):
             width = self._widths[column]
             flush = flush_left if column in self._grid.text_columns else flush_right
-            shown = look.words(cell, width) if " " in cell else look.name(cell, width)
+            shown = self._short.get(column, {}).get(cell) or self._cut(cell, width)
             style = look.style("muted") if cell == look.signs(MISSING) else ""
             if cell.strip() and not cell.strip(_BLOCKS):
                 style = look.series(0)
