@@ -36,6 +36,19 @@ def test_a_closed_pipe_ends_a_command_quietly(words):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.parametrize(("target", "code", "runs"), [("y", 0, ["done"]), ("absent", 2, [])])
+def test_work_goes_on_when_nobody_reads_its_notes(tmp_path, target, code, runs):
+    path = tmp_path / "titled.csv"
+    path.write_text("A title\n\nx,y\n" + "".join(f"{i % 7},{i * 1.5}\n" for i in range(40)))
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = ["train", path, "--target", target]
+    done = subprocess.run([*COMMAND, *words], stdout=writing, stderr=writing)
+    os.close(writing)
+    assert done.returncode == code
+    assert [each["status"] for each in json.loads(run("runs", "--json").stdout)] == runs
+
+
 def test_on_a_terminal_replacing_a_file_takes_a_yes(tmp_path):
     foldwise.train("iris", target="species", model="baseline", jobs=1)
     path = tmp_path / "spec.toml"

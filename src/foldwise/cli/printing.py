@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -72,7 +74,16 @@ def note(text: str) -> None:
     """Tell the user something that is not the result."""
     from foldwise.charts.safe import safe
 
-    click.echo("\n".join(map(safe, text.split("\n"))), err=True)
+    try:
+        click.echo("\n".join(map(safe, text.split("\n"))), err=True)
+    except OSError:  # nobody reads the notes, which is no reason to stop the work
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send what is still written to a broken stream nowhere, so that Python's last flush works."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def agreed(question: str) -> bool:

@@ -6,7 +6,7 @@ import os
 import sys
 from collections import UserDict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
@@ -14,6 +14,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from foldwise.cli.flags import complete_file
+from foldwise.cli.printing import discard, note
 from foldwise.datasets.samples import SAMPLES
 from foldwise.errors import FoldwiseError, suggest
 
@@ -103,13 +104,13 @@ def _failures_in_words() -> Iterator[None]:
     except (click.ClickException, click.exceptions.Exit, click.Abort):
         raise
     except BrokenPipeError:
-        _drop_output()  # whoever was reading, such as `head`, has had enough
+        discard(sys.stdout)  # whoever was reading, such as `head`, has had enough
     except KeyboardInterrupt:
         _leave("Interrupted.", INTERRUPTED)
     except FoldwiseError as error:
         _leave(f"Error: {error}", error.exit_code)
     except OSError as error:
-        _drop_output()
+        discard(sys.stdout)
         _leave(f"Error: {error.filename or 'Cannot go on'}: {error.strerror or error}.", 1)
     except MemoryError:
         _leave("Error: This machine ran out of memory. Try fewer rows, with --sample N.", 1)
@@ -120,14 +121,6 @@ def _failures_in_words() -> Iterator[None]:
         _leave(report_crash(error, Store().root), 1)
 
 
-def _drop_output() -> None:
-    """Let Python's last flush of standard output succeed."""
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 def _leave(message: str, code: int) -> NoReturn:
-    from foldwise.cli.printing import note
-
     note(message)
     sys.exit(code)
