@@ -2,7 +2,7 @@
 
 import io
 import re
-import warnings
+import threading
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -22,6 +22,7 @@ from foldwise.charts.palette import LIGHT, blend
 from foldwise.charts.points import Points, locate, scales, segments, sparse
 from foldwise.charts.rows import bar_notes, boxes_scale, dots_scale, five_numbers
 from foldwise.charts.scale import Scale, drawable
+from foldwise.quiet import ignoring_warnings
 
 Drawn = Plot | Regions | Histogram | Bars | Boxes | Dots
 _Legend = list[tuple[Artist, str]]
@@ -50,6 +51,7 @@ _STYLE: dict[str, Any] = {
     "ytick.color": _MUTED,
     "hatch.linewidth": 0.5,
 }
+_STYLING = threading.Lock()  # matplotlib has one style for the whole process
 
 
 def svg(chart: Drawn, name: str = "") -> str:
@@ -58,8 +60,8 @@ def svg(chart: Drawn, name: str = "") -> str:
     Charts on one page need different `name`s, from which the ids inside them are made.
     """
     salt = {"svg.hashsalt": str(zlib.crc32(name.encode()))}
-    with matplotlib.style.context(["default", _STYLE | salt]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # from the font that only measures
+    # The warnings are of glyphs missing from a font that only measures the text.
+    with _STYLING, matplotlib.style.context(["default", _STYLE | salt]), ignoring_warnings():
         figure = Figure((_WIDTH, _HEIGHT))
         axes = figure.add_axes((0.12, 0.14, 0.85, 0.82))
         _add_legend(axes, _draw(axes, chart))

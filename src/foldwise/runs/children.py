@@ -10,14 +10,15 @@ import gc
 import os
 import signal
 import sys
+import threading
 import time
 import traceback
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NoReturn
 
+from foldwise.quiet import ignoring_warnings
 from foldwise.runs.locks import drop_inherited
 
 _BOOT = "from foldwise.runs.children import boot; boot()"
@@ -86,6 +87,15 @@ class Child:
             self.exit_code = os.waitstatus_to_exitcode(status) if pid else None
 
 
+def has_other_threads() -> bool:
+    """Return whether another thread may hold a lock, which a fork would inherit for good.
+
+    A notebook kernel's own threads only pass messages, and run none of the libraries that fit.
+    """
+    others = (each for each in threading.enumerate() if each is not threading.current_thread())
+    return any(not type(each).__module__.startswith(("ipykernel.", "IPython.")) for each in others)
+
+
 def boot() -> NoReturn:
     """Start a spawned child."""
     connection = Connection(_SPAWNED_FD)
@@ -94,9 +104,8 @@ def boot() -> NoReturn:
 
 
 def _fork() -> int:
-    with warnings.catch_warnings():
-        # The only other threads are the idle pools of Arrow and BLAS, which provide for forks.
-        warnings.simplefilter("ignore", DeprecationWarning)
+    # Python warns of the idle thread pools of Arrow and BLAS, which provide for forks.
+    with ignoring_warnings():
         return os.fork()
 
 

@@ -7,7 +7,6 @@ import shutil
 import signal
 import sys
 import traceback
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -17,7 +16,9 @@ from foldwise.engine.training.conclusion import Trained
 from foldwise.engine.training.study import study
 from foldwise.engine.units import Stopped
 from foldwise.errors import InputError, RunError, StoreError
+from foldwise.quiet import ignoring_warnings
 from foldwise.runs import findings
+from foldwise.runs.children import has_other_threads
 from foldwise.runs.cores import Share, limited_threads
 from foldwise.runs.executors import Executor, InProcess, Lost
 from foldwise.runs.files import write_file, write_json, writing
@@ -91,7 +92,7 @@ def _study(
     defer: bool,
 ) -> tuple[Trained | None, RecordingRunner]:
     with ExitStack() as stack:
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.enter_context(ignoring_warnings())
         stack.enter_context(limited_threads(1))
         executor = lent or stack.enter_context(
             closing(executor_for(run, problem, stack, isolate=isolate))
@@ -139,8 +140,10 @@ def executor_for(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate:
 
         return Cluster(problem, spec.cluster, spec.jobs)
     share = stack.enter_context(Share(run))
-    if isolate or spec.jobs != 1 or spec.fit_timeout or spec.budget:
-        return Processes(problem, share.cores, fork=_FORKS)
+    # Among a host program's threads it is safe neither to fork nor to record a fit's warnings.
+    threaded = not isolate and has_other_threads()
+    if isolate or threaded or spec.jobs != 1 or spec.fit_timeout or spec.budget:
+        return Processes(problem, share.cores, fork=_FORKS and not threaded)
     return InProcess(problem)
 
 
