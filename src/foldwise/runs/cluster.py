@@ -12,7 +12,6 @@ import queue
 import secrets
 import threading
 import time
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -23,6 +22,7 @@ from typing import Any
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.units import Candidate, Unit
 from foldwise.errors import InputError
+from foldwise.quiet import ignoring_warnings
 from foldwise.runs.confinement import refuse_if_confined
 from foldwise.runs.executors import Ended, Lost, OnStart
 from foldwise.runs.header import installed_versions
@@ -32,6 +32,7 @@ _PATIENCE = 3.0
 _WAIT = 0.05
 _RECOUNT_EVERY = 1.0
 _FETCH_SECONDS = 3.0
+_MANUAL = "docs/cluster.md shows how to start a scheduler and workers safely."
 
 
 def connect(address: str) -> Any:
@@ -44,12 +45,13 @@ def connect(address: str) -> Any:
         raise InputError(f"A cluster needs Dask. {advice}", "cluster") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             client = Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError, AssertionError) as error:
+    except (OSError, ValueError, AssertionError, RuntimeError, TypeError) as error:
         raise InputError(
-            f"Cannot reach a Dask scheduler at {address}. Check that `dask scheduler` is running "
-            "there, and that the address looks like tcp://HOST:8786.",
+            f"Cannot reach a Dask scheduler at {address}. Check that it is running, that the "
+            "address looks like tls://HOST:8786, and that Dask's configuration here names the "
+            f"scheduler's certificates. {_MANUAL}",
             "cluster",
         ) from error
     try:
@@ -64,10 +66,8 @@ def _check_workers(client: Any, address: str) -> None:
     try:
         client.wait_for_workers(1, timeout=_PATIENCE)
     except TimeoutError:
-        advice = f"Start one with `dask worker {address}`."
-        raise InputError(
-            f"The scheduler at {address} has no workers. {advice}", "cluster"
-        ) from None
+        message = f"The scheduler at {address} has no workers. {_MANUAL}"
+        raise InputError(message, "cluster") from None
     for worker, versions in client.run(installed_versions, on_error="return").items():
         if not isinstance(versions, OSError):  # it has just left
             _check_versions(worker, versions, installed_versions())
@@ -112,7 +112,7 @@ class Cluster:
         self._recount_due, self._fetch_seconds = 0.0, _FETCH_SECONDS
         self._client.subscribe_topic(self._topic, lambda event: self._news.put(event[1]))
         # Scattered data dies with its holder. The scheduler keeps a task, and can run it again.
-        with warnings.catch_warnings(action="ignore"):  # that the task is large
+        with ignoring_warnings():  # that the task is large
             self._packed = self._task("problem", None, bytes, pickle.dumps(_Site(problem)))
 
     def width(self) -> int:

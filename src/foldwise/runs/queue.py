@@ -1,6 +1,7 @@
 """The folder through which the app and the commands reach this host's worker."""
 
 import hashlib
+import os
 import subprocess
 import sys
 import time
@@ -12,11 +13,15 @@ from foldwise.runs.locks import Lock, hold, is_held
 
 
 class Queue:
-    """Each installation has its own, so that a job runs on the libraries that checked it."""
+    """Each installation has its own, so that a job runs on the libraries that checked it.
+
+    So has each set of Dask settings in the environment, which may name a cluster's certificates.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.name = f"worker-{hashlib.sha256(sys.prefix.encode()).hexdigest()[:8]}"
+        dask = sorted(pair for pair in os.environ.items() if pair[0].startswith("DASK_"))
+        self.name = f"worker-{hashlib.sha256(ascii([sys.prefix, dask]).encode()).hexdigest()[:8]}"
         self.folder = root / "hosts" / this_host() / self.name
         self.jobs = self.folder / "jobs"
         self.requests = self.folder / "requests"
