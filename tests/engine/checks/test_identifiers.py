@@ -80,3 +80,29 @@ def test_a_key_that_rows_share_stays_and_offers_a_grouped_split(check):
     found = check({"patient_id": np.repeat(np.arange(40), 5)})
     assert found.left_out == {}
     assert found.of("identifier")[0].fix.options == {"group": "patient_id"}
+
+
+@pytest.mark.parametrize("name", ["financial_aid", "cell number", "customer", "rank", "puesto"])
+def test_distinct_whole_numbers_that_predict_the_target_stay(check, rng, name):
+    x = rng.permutation(N) + 1 if name in ("rank", "puesto") else SCATTERED
+    y = x / x.std() + rng.normal(size=N)
+    assert check({name: x, "y": y}).left_out == {}
+    assert check({name: x, "y": (y > np.median(y)) * 1}).left_out == {}
+
+
+def test_a_rank_stays_in_a_file_sorted_by_it_unless_it_ranks_the_target(check, rng):
+    rank = np.arange(1, N + 1)
+    assert check({"Rank": rank, "y": rng.normal(-rank, 40)}).left_out == {}
+    y = rng.normal(size=N)
+    assert list(check({"Rank": rank, "y": np.sort(y)}).left_out) == ["Rank"]
+    assert list(check({"Rank": y.argsort().argsort() + 1, "y": y}).left_out) == ["Rank"]
+
+
+def test_row_numbers_of_a_file_sorted_by_class_go_even_once_shuffled(check, rng):
+    for n in (np.arange(N), rng.permutation(N)):
+        assert check({"sample": n, "y": (n >= 80) * 1}).left_out == {"sample": "identifier"}
+
+
+def test_a_likely_key_that_says_nothing_of_the_target_is_left_out(check, rng):
+    found = check({"order_no": SCATTERED, "y": rng.normal(size=N)})
+    assert found.left_out == {"order_no": "identifier"}

@@ -188,3 +188,47 @@ def test_periods_of_a_rising_target_are_not_its_bands(check, rng):
         np.arange(120).reshape(-1, 12) + rng.uniform(0, 1.5, (10, 12)) * (np.arange(12) < 9)
     ).ravel()
     assert check({"year": np.repeat(np.arange(2000, 2010), 12), "y": y}).left_out == {}
+
+
+@pytest.mark.parametrize("states", [("No", "Yes"), (0, 1), ("closed", None), (None, "x")])
+def test_a_flag_that_forces_the_target_to_zero_is_used_with_an_alert(check, rng, states):
+    closed = rng.random(2000) < 0.05
+    y = np.where(closed, 0, np.ceil(rng.lognormal(4.5, 1.1, 2000)))
+    found = check({"x": [states[0] if each else states[1] for each in closed], "y": y})
+    assert found.left_out == {}
+    assert "y is 0 exactly when x is" in found.of("leak")[0].message
+
+
+@pytest.mark.parametrize("rule", [np.any, np.all])
+@pytest.mark.parametrize("states", [(0, 1), ("no", "yes")])
+def test_flags_that_decide_the_class_are_named_despite_exceptions(check, rng, rule, states):
+    flags = rng.random((1500, 4)) < (0.015 if rule is np.any else 0.7)
+    y = rule(flags, axis=1)
+    y[rng.choice(1500, 3, replace=False)] ^= True
+    columns = pd.DataFrame(np.array(states)[flags * 1], columns=list("abcd"))
+    found = check(columns.assign(other=rng.integers(2, size=1500), y=np.where(y, "bad", "ok")))
+    assert found.columns("leak") == set("abcd")
+    assert "all but 3 of 1,500 rows" in found.of("leak")[0].message
+
+
+def test_flags_that_only_raise_the_odds_are_no_leak(check, rng):
+    flags = pd.DataFrame(rng.integers(2, size=(1500, 6))).add_prefix("x")
+    y = rng.random(1500) < 1 / (1 + np.exp(4.5 - 1.5 * flags.sum(axis=1)))
+    assert check(flags.assign(y=y * 1)).of("leak") == []
+
+
+@pytest.mark.parametrize("errors", ["small", "a few gross"])
+def test_a_weighted_total_is_named_despite_errors(check, rng, errors):
+    scores = pd.DataFrame(rng.uniform(10, 100, (400, 7)).round(1), columns=list("abcdefg"))
+    y = scores[list("abcde")] @ [0.3, 0.3, 0.3, 0.025, 0.075]
+    y += 0.15 * rng.standard_t(3, 400) if errors == "small" else 30 * (rng.random(400) < 0.04)
+    found = check(scores.assign(y=y.round(1)))
+    assert (found.left_out, found.columns("leak")) == ({}, set("abcde"))
+
+
+@pytest.mark.parametrize("how", ["copy", "bands"])
+def test_a_restated_target_is_named_despite_exceptions(check, rng, how):
+    y = rng.normal(50, 10, 1000)
+    x = np.where(np.arange(1000) < (15 if how == "bands" else 30), y[::-1], y)
+    found = check({"x": pd.qcut(x, 4, labels=list("abcd")) if how == "bands" else x, "y": y})
+    assert (found.left_out, found.columns("leak")) == ({}, {"x"})

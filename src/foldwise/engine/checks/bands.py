@@ -5,11 +5,34 @@ from math import isqrt
 
 import numpy as np
 
-from foldwise.engine.arrays import Floats, ranks
+from foldwise.engine.arrays import Floats, as_codes, ranks
 
 VALLEY = 0.45
 """A border lies in a valley if rows there are under this share as dense as in both groups."""
 TREND = 0.95
+
+
+def by_mean(x: Floats, y: Floats) -> Floats:
+    """Return the levels renumbered in the order of their means of y."""
+    codes = as_codes(x)
+    means = np.bincount(codes, y) / np.bincount(codes)
+    return np.where(np.isnan(x), np.nan, means.argsort().argsort()[codes])
+
+
+def nearly_bands(x: Floats, y: Floats) -> bool:
+    """Tell whether the levels of x hold separate ranges of y, but for a few rows."""
+    levels = by_mean(x, y).astype(np.int64)
+    sizes = np.bincount(levels)
+    others = len(y) - sizes.max()
+    if len(sizes) > len(y) / 10 or others < 15:
+        return False
+    # Ties in y are put in the worst order, so that they count against the bands.
+    misplaced = np.count_nonzero(levels[np.lexsort((-levels, y))] != np.sort(levels))
+    return bool(misplaced <= 0.06 * others) and not _trends(y)
+
+
+def _trends(y: Floats) -> bool:
+    return bool(abs(np.corrcoef(ranks(y), np.arange(len(y)))[0, 1]) > TREND)
 
 
 def cut_from(x: Floats, y: Floats) -> bool:
@@ -17,8 +40,12 @@ def cut_from(x: Floats, y: Floats) -> bool:
 
     A cut goes through rows that lie as close as any. Natural groups thin out before they meet.
     """
-    if abs(np.corrcoef(ranks(y), np.arange(len(y)))[0, 1]) > TREND:
+    if _trends(y):
         return False  # Periods keep step with whatever grows over time.
+    # A flag such as "closed" may force the target to zero, and is then its cause.
+    for end in (y == y.min(), y == y.max()):
+        if np.array_equal(end, x == x[end.argmax()]) and len(np.unique(x)) == 2:
+            return False
     values, first = np.unique(y, return_index=True)
     gaps, borders = np.diff(values), np.diff(x[first]) != 0
     if not borders.any() or np.median(gaps[borders]) > 4 * gaps[~borders].mean():

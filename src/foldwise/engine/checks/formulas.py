@@ -13,6 +13,7 @@ from foldwise.engine.checks.evidence import Evidence
 MOST_TERMS = 40
 UNEXPLAINED = 0.01
 """The share of the target's variance that a formula may leave to rounding and typing slips."""
+EXCEPTIONS = 0.1
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,26 @@ def fit_formula(columns: dict[str, Floats], target: Floats) -> Formula | None:
         rows = ~gaps[:, taken].any(axis=1)
         found = _fit(names[taken], cells[rows][:, taken], target[rows]) or found
     return found
+
+
+def fit_most_rows(columns: dict[str, Floats], target: Floats) -> Formula | None:
+    """Return a formula as `fit_formula` does, ignoring the tenth of the rows that fit worst."""
+    known = ~np.isnan(target)
+    if len(columns) < 2 or known.sum() < 50:
+        return None
+    cells, y = np.nan_to_num(np.column_stack(list(columns.values()))[known]), target[known]
+    cells = cells / np.maximum(np.abs(cells).max(axis=0), 1e-300)
+    y = y / max(np.abs(y).max(), 1e-300)
+    kept = np.ones(len(y), dtype=bool)
+    for _ in range(3):
+        x, centred = cells - cells[kept].mean(axis=0), y - y[kept].mean()
+        chosen, left = _choose(x[kept], centred[kept], min(MOST_TERMS, len(y) // 5))
+        if left > (0.5 if kept.all() else 0.1):
+            return None
+        weights = np.linalg.lstsq(x[kept][:, chosen], centred[kept], rcond=None)[0]
+        errors = np.abs(centred - x[:, chosen] @ weights)
+        kept = errors <= np.quantile(errors, 1 - EXCEPTIONS)
+    return fit_formula({name: x[known][kept] for name, x in columns.items()}, target[known][kept])
 
 
 def find_sum(evidence: Evidence, names: Sequence[str], target: str) -> dict[str, float] | None:
@@ -95,8 +116,8 @@ def _fit(names: Sequence[str] | np.ndarray, cells: Floats, target: Floats) -> Fo
     scale = np.abs(target).max()
     cells, target = cells / scales, target / scale
     cells, target = cells - cells.mean(axis=0), target - target.mean()
-    chosen = _choose(cells, target)
-    while len(chosen) > 1:
+    chosen, left = _choose(cells, target, min(MOST_TERMS, len(target) - 4))
+    while len(chosen) > 1 and left <= UNEXPLAINED:
         inverse = np.linalg.pinv(cells[:, chosen])
         weights = inverse @ target
         left = float(np.sum((target - cells[:, chosen] @ weights) ** 2) / (target @ target))
@@ -116,13 +137,13 @@ def _fit(names: Sequence[str] | np.ndarray, cells: Floats, target: Floats) -> Fo
     return None
 
 
-def _choose(cells: Floats, target: Floats) -> list[int]:
-    """Return the columns that forward selection takes, or none if they explain too little."""
+def _choose(cells: Floats, target: Floats, most: int) -> tuple[list[int], float]:
+    """Return the columns that forward selection takes, and the share of variance they leave."""
     sizes = np.einsum("ij,ij->j", cells, cells)
     floor, total = 1e-10 * sizes + 1e-300, target @ target
     basis = np.empty((0, len(target)))
     chosen: list[int] = []
-    for _ in range(min(MOST_TERMS, len(target) - 4)):
+    for _ in range(most):
         gains = np.where(sizes > floor, (target @ cells) ** 2 / np.maximum(sizes, floor), 0)
         best = int(gains.argmax())
         if gains[best] <= 1e-18 * total:
@@ -133,4 +154,4 @@ def _choose(cells: Floats, target: Floats) -> list[int]:
         basis = np.vstack([basis, direction])
         target = target - (target @ direction) * direction
         sizes = sizes - (direction @ cells) ** 2
-    return chosen if target @ target <= UNEXPLAINED * total else []
+    return chosen, float(target @ target / total) if total else 1.0

@@ -7,9 +7,10 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.arrays import Floats, tally, thin
+from foldwise.engine.arrays import Floats, Ints, as_codes, crosstab, ranks, tally, thin
 from foldwise.engine.checks.check import Check, Finding, drop
 from foldwise.engine.checks.evidence import Evidence
+from foldwise.engine.spec import Task
 
 # Names are matched as lower-case words with spaces between them.
 KEY_NAME = re.compile(
@@ -18,10 +19,12 @@ KEY_NAME = re.compile(
 )
 LIKELY_KEY_NAME = re.compile(
     r"(^| )(no|nr|num|number|code|ref|serial|account|customer|invoice|order|patient|phone|sku"
-    r"|ssn|subject|ticket|case|obs|record)$|(?<!pa)(?<!ac)(?<!um)(?<!ip)(?<![lo]u)(?<![blmorv])id$"
+    r"|ssn|subject|ticket|case|obs|record)$"
+    r"|(?<!pa)(?<!\ba)(?<!ac)(?<!um)(?<!ip)(?<![lo]u)(?<![blmorv])id$"
     r"|(user|member|customer|order|item|email)id$"
 )
 MEASURE_NAME = re.compile(r"(^| )(age|year|yr|time|day|week|month|quarter|hour)s?( |$)|^t$")
+RANK_NAME = re.compile(r"rank(s|ing)?( |$)|(^| )(rk|pos|position|place|pick|seed)( |$)")
 YEARS = (1500, 2100)
 IDEOGRAPHS = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
@@ -34,10 +37,10 @@ def _find(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
             yield Finding((name,), message, fix, "identifier")
         elif kind is not Kind.NUMERIC or not _whole(evidence.sample.values(name)):
             continue
-        elif _is_key(evidence, name):
+        elif _is_key(evidence, name) and not _is_measured(evidence, name):
             message = f"{name} looks like an identifier, by its name and its distinct values."
             yield Finding((name,), message, fix, "identifier")
-        elif _is_row_number(evidence, name):
+        elif _is_row_number(evidence, name) and not _is_measured(evidence, name):
             # In a table of x and y alone, an x of 1, 2, 3 is the measurement.
             yield Finding((name,), f"{name} only numbers the rows.", fix, "identifier", yields=True)
 
@@ -75,6 +78,57 @@ def _is_key(evidence: Evidence, name: str) -> bool:
         distinct, filled = evidence.variety(name)
         return filled >= 30 and distinct >= 0.9 * filled
     return False
+
+
+def _is_measured(evidence: Evidence, name: str) -> bool:
+    """Tell whether whole numbers that could pass for a key are a rank or another measurement.
+
+    An arbitrary key is related to the target only through the order of the file.
+    """
+    words, survey = _words(name), evidence.survey
+    if KEY_NAME.search(words) or name == "column_1":
+        return False
+    x, ranking = survey.values(name), bool(RANK_NAME.search(words))
+    filled = ~np.isnan(x)
+    x, targets = x[filled], [survey.values(target)[filled] for target in survey.target]
+    numeric = evidence.task is Task.REGRESSION
+    if abs(_rank_correlation(x, np.arange(len(x), dtype=float))) > 0.9:
+        return ranking and not any(_sorted_by(x, y, numeric) for y in targets)
+    # The old row numbers of a file that was sorted by the target, then shuffled, give it away.
+    if any(_sorted_by(x, y, numeric) for y in targets):
+        return numeric  # The leak check then names it for what it is.
+    return ranking or any(_related(evidence, x, y, numeric) for y in targets)
+
+
+def _rank_correlation(x: Floats, y: Floats) -> float:
+    with np.errstate(all="ignore"):
+        return float(np.corrcoef(ranks(x), ranks(y))[0, 1])
+
+
+def _sorted_by(x: Floats, y: Floats, numeric: bool) -> bool:
+    """Tell whether putting the rows in the order of x sorts y, or gathers its classes."""
+    if numeric:
+        return abs(_rank_correlation(x, y)) > 0.99
+    changes = np.count_nonzero(np.diff(y[np.argsort(x)]))
+    _, counts = tally(y)
+    by_chance = len(y) - (counts**2).sum() / len(y)
+    return bool(changes <= max(len(counts), by_chance / 10))
+
+
+def _related(evidence: Evidence, x: Floats, y: Floats, numeric: bool) -> bool:
+    """Tell whether y varies with x beyond chance, along a trend or between fifths of x."""
+    if evidence.beyond_chance(-(len(x) - 1) * _rank_correlation(x, y) ** 2 / 2):
+        return True
+    counts = crosstab(_fifths(x), _fifths(y) if numeric else as_codes(y))
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(x)
+    statistic = ((counts - expected) ** 2 / np.maximum(expected, 1)).sum()
+    freedom = max(1, (counts.shape[0] - 1) * (counts.shape[1] - 1))
+    ratio = max(1, statistic / freedom)
+    return evidence.beyond_chance(freedom / 2 * (1 - ratio + np.log(ratio)))  # Chernoff's bound
+
+
+def _fifths(values: Floats) -> Ints:
+    return as_codes((ranks(values) - 1) * 5 // len(values))
 
 
 def _is_row_number(evidence: Evidence, name: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Severity
 from foldwise.engine.arrays import Floats, as_codes, tally
-from foldwise.engine.checks.bands import cut_from
+from foldwise.engine.checks.bands import by_mean, cut_from
 from foldwise.engine.checks.check import Check, Finding, drop, listed
 from foldwise.engine.checks.evidence import Evidence, log_arrangements
 from foldwise.engine.checks.formulas import find_sum
@@ -36,7 +36,9 @@ def _leak(names: Sequence[str], what: str, reason: str) -> Finding:
 
 
 def _alone(evidence: Evidence, name: str, target: str) -> Finding | None:
-    if when := _filled_when(evidence, name, target):
+    # A tick or a blank is a yes/no flag, which may be what forces a numeric target to zero.
+    flag = evidence.task is Task.REGRESSION and len(tally(evidence.sample.values(name))[0]) == 1
+    if not flag and (when := _filled_when(evidence, name, target)):
         return _leak([name], f"{name} is {when}", when)
     if _recodes(evidence, name, target):
         return _leak([name], f"{name} is {target} recoded", f"{target} recoded")
@@ -97,17 +99,10 @@ def _in_step(x: Floats, y: Floats) -> bool:
     return True
 
 
-def _by_mean(x: Floats, y: Floats) -> Floats:
-    """Return the levels renumbered in the order of their means of y."""
-    codes = as_codes(x)
-    means = np.bincount(codes, y) / np.bincount(codes)
-    return np.where(np.isnan(x), np.nan, means.argsort().argsort()[codes])
-
-
 def _transforms(evidence: Evidence, name: str, target: str) -> bool:
     """Tell whether a column is a numeric target rescaled, put through a curve or cut into bands."""
     ordered = evidence.kind(name) in (Kind.NUMERIC, Kind.DATE)
-    test = _in_step if ordered else lambda x, y: _in_step(_by_mean(x, y), y)
+    test = _in_step if ordered else lambda x, y: _in_step(by_mean(x, y), y)
     if not evidence.confirms(test, name, target):
         return False
     x, y = _filled(evidence.values(name), evidence.values(target))

@@ -8,9 +8,11 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Severity
 from foldwise.engine.arrays import Floats, Ints, as_codes, crosstab, ranks, tally
+from foldwise.engine.checks.bands import nearly_bands
 from foldwise.engine.checks.check import Finding, drop, listed
 from foldwise.engine.checks.evidence import Evidence, log_arrangements
-from foldwise.engine.checks.formulas import fit_formula
+from foldwise.engine.checks.flags import deciding_flags, forced_value
+from foldwise.engine.checks.formulas import Formula, fit_formula, fit_most_rows
 from foldwise.engine.spec import Task
 
 CORRELATION = 0.99
@@ -19,7 +21,7 @@ OVERLAP = 0.01
 MENDED = 0.85
 """The share of the baseline's mistakes that a suspect avoids."""
 MOST_CELLS = 5_000_000
-MOST_TERMS = 5
+MOST_TERMS = 10
 MOST_ALERTS = 3
 
 
@@ -30,15 +32,24 @@ def find_suspects(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]
         telling = {
             name: what
             for name in names
-            if (what := _gaps_tell(survey, name, target) or _values_tell(survey, name, target))
+            if (
+                what := forced_value(survey, name, target)
+                or _gaps_tell(survey, name, target)
+                or _values_tell(survey, name, target)
+            )
         }
         if len(telling) > MOST_ALERTS:
             yield _suspect(list(telling), f"{listed(list(telling))} each all but decide {target}")
         else:
             yield from (_suspect([name], what) for name, what in telling.items())
+        cleared = [name for name in names if name not in telling]
         if evidence.task is Task.REGRESSION:
-            cleared = [name for name in names if name not in telling]
             yield from _formulas(evidence.sample, evidence.of_kind(cleared, Kind.NUMERIC), target)
+        elif rule := deciding_flags(survey, cleared, target, MENDED):
+            flags, wrong = rule
+            rows = f"all but {wrong:,} of" if wrong else "all"
+            what = f"{listed(flags, 6)} together decide {target}"
+            yield _suspect(flags, f"{what} in {rows} {len(survey.rows):,} rows")
 
 
 def _suspect(names: Sequence[str], what: str) -> Finding:
@@ -55,10 +66,17 @@ def _gaps_tell(evidence: Evidence, name: str, target: str) -> str | None:
         return f"Whether {name} is filled all but decides {target}"
     filled, sizes = counts[0], counts.sum(axis=0)
     only = filled.argmax()
-    if filled[only] == filled.sum() >= max(10, sizes[only] / 4) and evidence.beyond_chance(
-        filled[only] * np.log(sizes[only] / len(y)) + 5
+    exceptions = filled.sum() - filled[only]
+    # Exceptions count only where the other classes would have given many more by chance.
+    allowed = 0.05 * filled.sum() * (1 - sizes[only] / len(y))
+    chance = filled[only] * np.log(sizes[only] / len(y)) + exceptions * np.log(filled.sum() + 1)
+    if (
+        exceptions <= allowed
+        and filled[only] >= max(10, sizes[only] / 4)
+        and evidence.beyond_chance(chance + 5)
     ):
-        return f"{name} is filled only when {target} is {evidence.spell(target, y[gaps.argmin()])}"
+        value = evidence.spell(target, y[np.argmax(as_codes(y) == only)])
+        return f"{name} is filled {'almost ' if exceptions else ''}only when {target} is {value}"
     return None
 
 
@@ -74,6 +92,10 @@ def _values_tell(evidence: Evidence, name: str, target: str) -> str | None:
         sure = evidence.beyond_chance((len(x) - 2) / 2 * np.log(1 - CORRELATION**2))
         if fit >= CORRELATION and sure:
             return f"{name} alone all but fixes {target} (correlation {fit:.3f})"
+        if ordered and _copies_most_rows(x, y):
+            return f"{name} follows {target} exactly in nearly all rows"
+        if len(tally(x)[0]) <= 20 and nearly_bands(x, y):
+            return f"Each value of {name} marks its own range of {target}"
         return None
     classes = as_codes(y)
     if ordered and _separates(evidence, x, classes):
@@ -100,6 +122,19 @@ def _correlation(x: Floats, y: Floats) -> float:
         return 0  # A few far rows make a line of anything.
     # Whatever grows over time keeps step, in ranks, with a target that does.
     return straight if trend > 0.95 else max(straight, float(curved))
+
+
+def _copies_most_rows(x: Floats, y: Floats) -> bool:
+    """Tell whether x is y rescaled, once the twentieth of rows that disagree most is ignored."""
+    if len(y) < 50:
+        return False
+    with np.errstate(all="ignore"):
+        direction = np.corrcoef(first := ranks(x), second := ranks(y))[0, 1]
+        if not abs(direction) > 0.8:
+            return False
+        apart = np.abs((first if direction > 0 else len(x) + 1 - first) - second)
+        kept = np.sort(np.argsort(apart)[: len(y) * 19 // 20])
+    return len(tally(y[kept])[0]) >= 5 and _correlation(x[kept], y[kept]) >= 0.999
 
 
 def _correlation_ratio(levels: Ints, y: Floats) -> float:
@@ -136,14 +171,21 @@ def _votes_well(counts: Ints) -> bool:
 
 def _formulas(evidence: Evidence, names: Sequence[str], target: str) -> Iterator[Finding]:
     columns, y = {name: evidence.values(name) for name in names}, evidence.values(target)
-    formula = fit_formula(columns, y)
-    if not (formula and formula.unexplained < 1e-5) and (y > 0).mean() > 0.5:
+    forms = [(columns, y)]
+    if (y > 0).mean() > 0.5:
         # Products and ratios are sums of logs.
-        logs = {name: _log(x) for name, x in columns.items() if not (x < 0).any()}
-        formula = fit_formula(logs, _log(y))
-    if formula and formula.unexplained < 1e-4 and len(formula.weights) <= MOST_TERMS:
-        parts = list(formula.weights)
-        yield _suspect(parts, f"{target} can be calculated from {listed(parts, MOST_TERMS)}")
+        forms.append(({name: _log(x) for name, x in columns.items() if not (x < 0).any()}, _log(y)))
+    fits = (fit(*form) for fit in (fit_formula, fit_most_rows) for form in forms)
+    if close := [formula for formula in fits if formula and _is_close(formula)]:
+        parts = list(min(close, key=lambda formula: formula.unexplained).weights)
+        yield _suspect(parts, f"{target} can be calculated from {listed(parts, 6)}")
+
+
+def _is_close(formula: Formula) -> bool:
+    """Tell whether a formula fits too well to be a model. A weighted mean may fit less well."""
+    weights = np.array(list(formula.weights.values()))
+    mean = len(weights) > 2 and weights.min() > 0 and abs(weights.sum() - 1) < 0.02
+    return len(weights) <= MOST_TERMS and formula.unexplained < (3e-3 if mean else 3e-4)
 
 
 def _log(values: Floats) -> Floats:

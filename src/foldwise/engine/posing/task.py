@@ -1,6 +1,7 @@
 """Whether a target holds classes or amounts, and why we think so."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.posing.ordering import follows_order
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import InputError
@@ -90,7 +92,7 @@ def choose_task(table: Table, spec: Spec, rows: Array) -> tuple[Task, str]:
         amounts, reason = False, f"it holds {len(tally):,} labels"
     elif amounts is None:
         tally = tally.sort_index()
-        amounts, reason = _guess(name, tally.index.to_numpy(), tally.to_numpy())
+        amounts, reason = _guess(table, name, rows, tally.index.to_numpy(), tally.to_numpy())
     if amounts:
         return Task.REGRESSION, reason
     _check_classes(spec, kind, len(tally), len(rows))
@@ -114,24 +116,48 @@ def _asked(spec: Spec) -> tuple[bool, str] | None:
     return None
 
 
-def _guess(name: str, values: Array, counts: Array) -> tuple[bool, str]:
-    """Return whether sorted numbers, seen so many times each, are amounts."""
+def _guess(table: Table, name: str, rows: Array, values: Array, counts: Array) -> tuple[bool, str]:
+    """Return whether sorted numbers, seen so many times each, are a quantity, and why."""
     if len(values) == 2:
         return False, "it has two values"
     if len(values) > _MOST_CODES or np.any(values % 1):
         return True, f"it holds {len(values):,} different numbers"
-    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if _COUNT_WORDS.intersection(words):
-        return True, "its name says that it is a count"
     if counts.sum() < 3 * len(values):
         return True, "few of its numbers repeat"
-    if _CLASS_WORDS.intersection(words):
-        return False, f"its name says that its {len(values)} numbers are codes"
-    if _tapers(counts) and np.median(np.diff(values)) == 1:
-        return True, "its whole numbers thin out like counts or scores"
-    if len(values) > 10 and counts.min() < counts.mean() / 4:
-        return True, f"it holds {len(values)} different numbers, some of them rare"
+    signs = [*_shape_signs(values, counts), *_name_signs(name, len(values))]
+    ordered = follows_order(table, name, rows)
+    if ordered is False:
+        signs.append((-2, "the other columns do not follow the order of its numbers"))
+    elif ordered and len(values) >= 5:
+        signs.append((1 if len(values) < 8 else 2, "the other columns rise or fall with it"))
+    if sum(weight for weight, _ in signs) > 0:
+        return True, max(signs, key=lambda sign: sign[0])[1]
+    if signs and min(signs)[0] < 0:
+        return False, min(signs)[1]
     return False, f"its {len(values)} whole numbers look like class codes"
+
+
+def _shape_signs(values: Array, counts: Array) -> Iterator[tuple[float, str]]:
+    """Yield what the numbers and their counts say: a weight, above 0 for a quantity, and why."""
+    steps = np.diff(values)
+    if (_tapers(counts) or (len(values) > 4 and _tapers(counts[::-1]))) and np.median(steps) == 1:
+        # A few codes taper by chance, and so do codes given out from the commonest class down.
+        weight = 4 if len(values) > 10 else 2.25 if len(values) > 6 and counts.argmax() else 1
+        yield weight, "its whole numbers thin out like counts or scores"
+    elif len(values) > 10 and counts.min() < counts.mean() / 4:
+        yield 1.5, f"it holds {len(values)} different numbers, some of them rare"
+    if len(values) >= 5 and np.median(steps) > 1:
+        yield 1.5, "its numbers are spaced like measurements"
+    if len(values) >= 5 and values[1] < 0:
+        yield 2.5, "several of its numbers are negative"
+
+
+def _name_signs(name: str, distinct: int) -> Iterator[tuple[float, str]]:
+    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if _COUNT_WORDS.intersection(words):
+        yield 2.5, "its name says that it is a count"
+    elif _CLASS_WORDS.intersection(words):
+        yield -2.5, f"its name says that its {distinct} numbers are codes"
 
 
 def _tapers(counts: Array) -> bool:
