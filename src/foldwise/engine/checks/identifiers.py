@@ -47,7 +47,7 @@ def _find(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
 
 def _find_repeated(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
     for name in evidence.of_kind(names, Kind.NUMERIC, Kind.CATEGORY, Kind.TEXT):
-        if KEY_NAME.search(_words(name)) and _whole(evidence.sample.values(name)):
+        if KEY_NAME.search(name_words(name)) and _whole(evidence.sample.values(name)):
             _, counts = tally(evidence.values(name))
             if 20 <= len(counts) <= counts.sum() / 2:
                 message = (
@@ -57,7 +57,8 @@ def _find_repeated(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding
                 yield Finding((name,), message, Fix(f"Split by {name}", {"group": name}))
 
 
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
+    """Return a column name as lower-case words with spaces between them."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
@@ -71,7 +72,7 @@ def _mostly_distinct(distinct: int, filled: int) -> bool:
 
 
 def _is_key(evidence: Evidence, name: str) -> bool:
-    words = _words(name)
+    words = name_words(name)
     if KEY_NAME.search(words):
         return _mostly_distinct(*evidence.variety(name))
     if LIKELY_KEY_NAME.search(words):
@@ -85,7 +86,7 @@ def _is_measured(evidence: Evidence, name: str) -> bool:
 
     An arbitrary key is related to the target only through the order of the file.
     """
-    words, survey = _words(name), evidence.survey
+    words, survey = name_words(name), evidence.survey
     if KEY_NAME.search(words) or name == "column_1":
         return False
     x, ranking = survey.values(name), bool(RANK_NAME.search(words))
@@ -132,7 +133,7 @@ def _fifths(values: Floats) -> Ints:
 
 
 def _is_row_number(evidence: Evidence, name: str) -> bool:
-    if MEASURE_NAME.search(_words(name)) or not evidence.confirms(_filled_and_distinct, name):
+    if MEASURE_NAME.search(name_words(name)) or not evidence.confirms(_filled_and_distinct, name):
         return False
     values, height = evidence.values(name), len(evidence.table.frame)
     low, high = values.min(), values.max()
@@ -159,14 +160,14 @@ def _is_label(evidence: Evidence, name: str) -> bool:
         return False
     column = evidence.table.frame[name].iloc[thin(evidence.rows, 2000)]
     cells = [str(cell) for cell in column.dropna().iloc[:200]]
-    if _is_prose(cells):
+    if is_prose(cells):
         return False
     # Thousands of rows with hardly a repeat among them spare a count of all the rest.
     distinct, filled = evidence.survey.variety(name)
     return distinct >= max(5000, 0.999 * filled) or _mostly_distinct(*evidence.variety(name))
 
 
-def _is_prose(cells: Sequence[str]) -> bool:
+def is_prose(cells: Sequence[str]) -> bool:
     """Tell sentences from names and addresses, which are short or have capitals throughout."""
     text = " ".join(cells)
     if len(IDEOGRAPHS.findall(text)) > 8 * len(cells):
