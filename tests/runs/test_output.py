@@ -5,6 +5,7 @@ import stat
 import pytest
 
 from foldwise.errors import InputError
+from foldwise.exports.formats import export
 from foldwise.runs.answering import Requests
 from foldwise.runs.output import OutputExistsError, output_file
 from foldwise.runs.queue import Queue
@@ -105,3 +106,36 @@ def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):
 def test_a_place_that_will_not_do_is_named(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write(tmp_path / name)
+
+
+def test_nothing_is_written_in_the_store_under_any_name(home, tmp_path):
+    kept = home / "runs" / "one" / "result.json"
+    kept.parent.mkdir(parents=True)
+    kept.write_text("precious")
+    (tmp_path / "file").symlink_to(kept)
+    (tmp_path / "folder").symlink_to(kept.parent)
+    (tmp_path / "elsewhere").mkdir()
+    (home / "tables").symlink_to(tmp_path / "elsewhere")
+    names = ("file", "folder/result.json", "folder/new.csv", "elsewhere/table.parquet")
+    for path in (kept, home / "new.csv", *(tmp_path / name for name in names)):
+        with pytest.raises(InputError, match="is in the store"):
+            write(path)
+    assert [path.read_text() for path in kept.parent.iterdir()] == ["precious"]
+
+
+def test_a_private_output_is_private_even_in_place_of_a_public_file(source):
+    source.chmod(0o644)
+    with output_file(source, (), force=True, private=True) as draft:
+        assert stat.S_IMODE(draft.stat().st_mode) == 0o600
+    assert stat.S_IMODE(source.stat().st_mode) == 0o600
+
+
+def test_what_the_worker_exports_follows_the_askers_umask(train, tmp_path):
+    run = train()
+    for umask, mode in ((0o022, 0o644), (0o027, 0o640)):
+        path, usual = tmp_path / f"{umask}.toml", os.umask(umask)
+        try:
+            ask(run, export, "spec", path).result()
+        finally:
+            os.umask(usual)
+        assert stat.S_IMODE(path.stat().st_mode) == mode

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 import traceback
 import warnings
@@ -81,7 +82,8 @@ def _serve(connection: Connection[Any, Any]) -> None:
 
 def _answer(request: bytes) -> bytes:
     try:
-        folder, function, args, kwargs = pickle.loads(request)
+        folder, function, args, kwargs, umask = pickle.loads(request)
+        os.umask(umask)  # Exports follow the asker's. The store's files set their own mode.
         run = _run(folder)
         run.check_present()
         with limited_threads(1):

@@ -110,4 +110,6 @@ def ask(
     **kwargs: P.kwargs,
 ) -> Pending[T]:
     """Have the worker call a module-level function of a run. Paths must be absolute."""
-    return Pending(Queue(run.root), pickle.dumps((run.folder, function, args, kwargs)))
+    umask = os.umask(0o077)  # There is no way to read it but to set it.
+    os.umask(umask)
+    return Pending(Queue(run.root), pickle.dumps((run.folder, function, args, kwargs, umask)))
