@@ -93,6 +93,7 @@ def library_preparation(name):
         "knn",
         "svm",
         "mlp",
+        "naive-bayes",
     ):
         numbers = make_pipeline(numbers, StandardScaler())
     if name in ("id3", "c45", "chaid", "gradient-boosting", "naive-bayes"):

@@ -97,12 +97,13 @@ def _tried(result: Result, name: str) -> list[Value]:
 def _values(context: Context, name: str) -> list[Value]:
     """Return the values that were searched, or else stock ones, around the run's own."""
     from foldwise.engine.training.cost import fit_cost
+    from foldwise.engine.training.search import default_space
 
     problem, result = context.problem, context.result
     own = result.params.get(name, problem.spec.preparation.poly or 1)
     if len(values := _tried(result, name)) < 2:
-        spread = float(np.std(problem.y[problem.train]))
-        stock = MODELS[result.model].space(result.task, spread)[name]
+        shape = result.chosen.get("target_transform", problem.spec.preparation.target_transform)
+        stock = default_space(problem, MODELS[result.model], [shape])[name]
         values = [stock.low, stock.high] if isinstance(stock, Range) else list(stock)
         if name == "poly":
             costs = {d: fit_cost(problem, Candidate(result.model, {name: d})) for d in DEGREES}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -86,14 +86,20 @@ def tree(context: Context, label: str | None = None) -> Tree:
     if not is_tree(result):
         raise InputError(f"{result.model} is no single tree. See its importances instead.")
     pipeline = without_threshold(context.pipeline)
-    model = getattr(pipeline[-1], "regressor_", pipeline[-1])
+    model, transformers = pipeline[-1], []
+    while hasattr(model, "regressor_"):
+        transformers.append(model.transformer_)
+        model = model.regressor_
     if result.task is Task.MULTILABEL:
         model = model.estimators_[result.target.index(label) if label else 0]
         if not hasattr(model, "tree_"):
             raise InputError("That label never varies in the training rows, so it has no tree.")
     fitted = _cart(model) if hasattr(model, "tree_") else _multiway(model)
     terms, opened = origins(pipeline), _opened(fitted.children)
-    predictions, shares = _predictions(context, pipeline[-1], model, fitted.value)
+    predictions, shares = _predictions(context, transformers, model, fitted.value)
+    if transformers and hasattr(transformers[-1], "scale_"):  # standardised for precision only
+        unit = transformers[-1].scale_[0] ** (1 if model.criterion == "absolute_error" else 2)
+        fitted = replace(fitted, impurity=fitted.impurity * unit)
 
     def read(at: int, rule: Rule | None) -> Node:
         below, gain, statistics = fitted.children[at], None, {}
@@ -160,14 +166,17 @@ def _opened(children: list[list[int]]) -> set[int]:
     return opened
 
 
-def _predictions(context: Context, last: Any, model: Any, value: Array) -> tuple[Any, Any]:
+def _predictions(
+    context: Context, transformers: list[Any], model: Any, value: Array
+) -> tuple[Any, Any]:
     """Return what each node would predict as a leaf, and that class's share there."""
     from foldwise.engine.inspecting.linear_form import class_names
 
     result = context.result
     if result.task is Task.REGRESSION:
-        amounts = value if last is model else last.transformer_.inverse_transform(value)
-        return amounts.ravel().tolist(), [None] * len(value)
+        for transformer in reversed(transformers):
+            value = transformer.inverse_transform(value)
+        return value.ravel().tolist(), [None] * len(value)
     if result.task is Task.MULTILABEL:
         names = ["yes" if label else "no" for label in model.classes_]
     else:

@@ -9,6 +9,7 @@ from foldwise.engine.models.entry import (
     CLASSIFICATION,
     LARGE,
     REGRESSION,
+    TREE_SPREAD,
     Model,
     Parameter,
     Setting,
@@ -16,6 +17,7 @@ from foldwise.engine.models.entry import (
     choice,
     count,
     positive,
+    vote_of_one,
 )
 from foldwise.engine.models.trees import DEPTH
 
@@ -68,10 +70,7 @@ def _xgboost(setting: Setting) -> Call:
     model = setting.either(
         "xgboost:XGBClassifier", "xgboost:XGBRegressor", random_state=setting.seed
     )
-    if setting.regression:
-        return model
-    # XGBoost takes only the labels 0, 1, 2...; a vote of one translates them both ways.
-    return call("sklearn.ensemble:VotingClassifier", [("xgboost", model)], voting="soft")
+    return model if setting.regression else vote_of_one("xgboost", model)
 
 
 def _adaboost_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
@@ -108,6 +107,7 @@ ADABOOST = Model(
     estimator=_adaboost,
     space=lambda task, spread: {"n_estimators": (50, 200), "learning_rate": (0.1, 0.5, 1.0)},
     seconds=_adaboost_seconds,
+    least_spread=TREE_SPREAD,
 )
 
 GRADIENT_BOOSTING = Model(
@@ -142,6 +142,7 @@ GRADIENT_BOOSTING = Model(
         "max_iter": (50, 100, 300),
     },
     seconds=_histogram_seconds,
+    least_spread=TREE_SPREAD,
     per_class=True,
     takes_gaps=True,
     categories="either",
@@ -160,7 +161,7 @@ LIGHTGBM = Model(
         count("max_depth", -1, "The most questions on a path; -1 is no limit.", low=-1),
         count("min_child_samples", 20, "The fewest rows in a leaf.", common=False),
         _share("colsample_bytree", "The share of the features that each tree gets."),
-        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False),
+        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True),
         amount("reg_lambda", 0.0, _L2, common=False),
     ),
     estimator=lambda s: s.either(
@@ -179,6 +180,7 @@ LIGHTGBM = Model(
     per_class=True,
     takes_gaps=True,
     class_weight=True,
+    least_spread=TREE_SPREAD,
     extra="lightgbm",
 )
 
@@ -193,8 +195,8 @@ XGBOOST = Model(
         amount("min_child_weight", 1.0, "The least weight of rows in a leaf.", common=False),
         _share("subsample", "The share of the rows that each tree gets."),
         _share("colsample_bytree", "The share of the features that each tree gets."),
-        amount("gamma", 0.0, "The least gain worth a split.", common=False),
-        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False),
+        amount("gamma", 0.0, "The least gain worth a split.", common=False, target_units=True),
+        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True),
         amount("reg_lambda", 1.0, _L2, common=False),
     ),
     estimator=_xgboost,
@@ -206,5 +208,7 @@ XGBOOST = Model(
     seconds=_seconds,
     per_class=True,
     takes_gaps=True,
+    least_spread=0.1,  # it makes no split that gains less than 1e-6
+    single_precision=True,
     extra="xgboost",
 )

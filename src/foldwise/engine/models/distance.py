@@ -1,5 +1,7 @@
 """Models that go by how near rows are to each other."""
 
+from typing import Any
+
 from foldwise.engine.call import Call, call
 from foldwise.engine.models.entry import (
     REGRESSION,
@@ -9,6 +11,7 @@ from foldwise.engine.models.entry import (
     choice,
     count,
     positive,
+    vote_of_one,
 )
 
 _CALIBRATION_FOLDS = 5
@@ -27,10 +30,15 @@ def _svm(setting: Setting) -> Call:
     if setting.regression:
         return machine
     calibrated = "sklearn.calibration:CalibratedClassifierCV"
+    folds: dict[str, Any] = {"cv": min(setting.rarest, _CALIBRATION_FOLDS), "ensemble": False}
     if setting.rarest < 2:
         # A class of one row cannot be held out, so the fitted rows themselves calibrate.
-        return call(calibrated, machine, cv=[(slice(None), slice(None))])
-    return call(calibrated, machine, cv=min(setting.rarest, _CALIBRATION_FOLDS), ensemble=False)
+        folds = {"cv": [(slice(None), slice(None))]}
+    if "class_weight" not in setting.params:
+        return call(calibrated, machine, **folds)
+    # A sigmoid would move the boundary back to the classes' shares; a temperature leaves it.
+    # That method fails on a pandas Series of labels, which a vote of one turns into an array.
+    return vote_of_one("svm", call(calibrated, machine, method="temperature", **folds))
 
 
 KNN = Model(

@@ -25,6 +25,10 @@ _INSTALLERS = {
 }
 """Each leaves this file in the environments that it makes, which plain pip would not reach."""
 
+_POSITIVE_LOSSES = ("poisson", "gamma")
+TREE_SPREAD = 1e-4
+"""scikit-learn's trees take values that are less than 1e-7 apart for equal."""
+
 LARGE = 10_000
 """Past this many rows, early stopping is on by default."""
 
@@ -50,6 +54,8 @@ class Parameter:
     common: bool = True
     when: tuple[str, tuple[Value, ...]] | None = None
     """Another parameter, and the values that it must have for this one to matter."""
+    target_units: bool = False
+    """Whether its value is in the target's units, which must then stay as they are."""
 
     @property
     def accepts(self) -> str:
@@ -101,6 +107,11 @@ def choice(name: str, words: tuple[Value, ...], help: str, **more: Any) -> Param
     return Parameter(name, words[0], help, words=words, **more)
 
 
+def vote_of_one(name: str, classifier: Call) -> Call:
+    """Return a wrapper that gives a classifier the labels 0, 1, 2... and translates them back."""
+    return call("sklearn.ensemble:VotingClassifier", [(name, classifier)], voting="soft")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Setting:
     """What a constructor may know: the user's parameters, and the shape of the problem."""
@@ -116,6 +127,8 @@ class Setting:
     """The fewest rows that a class has in any fit."""
     categories: list[int] = field(default_factory=list)
     """The positions of the prepared columns that hold category codes."""
+    sparse: bool = False
+    """Whether the prepared columns are a sparse matrix."""
     words: Callable[[], slice | None] = lambda: None
     """Finds the positions of the prepared columns that hold words, for a model that must know."""
 
@@ -137,7 +150,7 @@ class Model:
     parameters: tuple[Parameter, ...] = ()
     estimator: Callable[[Setting], Call]
     space: Callable[[Task, float], Space]
-    """The stock values to search, given the task and the target's standard deviation."""
+    """The stock values to search, given the task and the fitted target's standard deviation."""
     seconds: Callable[[int, int, dict[str, Any]], float]
     """A rough time for one fit on one core, given rows, prepared columns and all parameters."""
     implied: Callable[[dict[str, Value]], dict[str, Value]] = lambda given: {}
@@ -150,6 +163,10 @@ class Model:
     """Whether a fit takes longer with each further class."""
     scales: bool = False
     scales_target: bool = False
+    least_spread: float = 0
+    """Of trees: the smallest standard deviation of a target that the library resolves."""
+    single_precision: bool = False
+    """Whether it predicts in float32, too coarse to be put back in the target's units."""
     takes_gaps: bool = False
     missing_levels: bool = False
     """Whether a missing category reaches it as a gap, and not as a level."""
@@ -178,6 +195,14 @@ class Model:
     def defaults(self, task: Task) -> dict[str, Value]:
         """Return each parameter's default for a task."""
         return {name: each.default for name, each in self.parameters_for(task).items()}
+
+    def needs_raw_target(self, given: dict[str, Value]) -> bool:
+        """Return whether a given parameter would change its meaning on a standardised target."""
+        in_units = {each.name for each in self.parameters if each.target_units}
+        return any(
+            (name in in_units and value) or value in _POSITIVE_LOSSES
+            for name, value in given.items()
+        )
 
     def in_effect(self, task: Task, given: dict[str, Value]) -> dict[str, Value]:
         """Return the given values, and the defaults of the other parameters that then matter."""

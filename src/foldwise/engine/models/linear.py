@@ -16,6 +16,10 @@ from foldwise.engine.models.entry import (
 )
 from foldwise.engine.spec import Task, Value
 
+RANK_TOLERANCE = 1e-12
+"""Singular values below this share of the largest are rounding, as among a category's levels.
+The library's 1e-6 also drops real ones, such as that of a year's cube."""
+
 _INTERCEPT = choice("fit_intercept", (True, False), "Whether to fit a constant term.", common=False)
 _STRENGTH = "The penalty's strength. Larger shrinks the coefficients more."
 _C_HELP = "The inverse of the penalty's strength. Smaller shrinks more; inf is no penalty."
@@ -68,6 +72,12 @@ def _ordinal(setting: Setting) -> Call:
     return call(path, order=setting.order, **params)
 
 
+def _least_squares(setting: Setting) -> Call:
+    # On a sparse matrix `tol` is where an iterative solver stops, and drops nothing.
+    exact = {} if setting.sparse else {"tol": RANK_TOLERANCE}
+    return call("sklearn.linear_model:LinearRegression", **exact, **setting.params)
+
+
 def _least_squares_seconds(rows: int, width: int, _: object) -> float:
     return rows * width * (1e-8 + min(rows, width) * 2e-10)
 
@@ -87,7 +97,7 @@ LINEAR = Model(
     help="Least squares: the weighted sum of the features that lies nearest the target.",
     tasks=REGRESSION,
     parameters=(_INTERCEPT,),
-    estimator=lambda s: call("sklearn.linear_model:LinearRegression", **s.params),
+    estimator=_least_squares,
     space=lambda task, spread: {"poly": (1, 2)},
     seconds=_least_squares_seconds,
     linear=True,

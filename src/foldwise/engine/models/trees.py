@@ -9,6 +9,7 @@ from foldwise.engine.models.entry import (
     CLASSIFICATION,
     ONE_CLASS_A_ROW,
     REGRESSION,
+    TREE_SPREAD,
     Model,
     Parameter,
     Setting,
@@ -41,7 +42,13 @@ _CART = (
     ),
     count("min_samples_split", 2, _SPLIT, low=2, share=1, common=False),
     count("max_leaf_nodes", None, "The most leaves.", low=2, words=(None,), common=False),
-    amount("min_impurity_decrease", 0.0, "The least gain worth a split.", common=False),
+    amount(
+        "min_impurity_decrease",
+        0.0,
+        "The least gain worth a split.",
+        common=False,
+        target_units=True,
+    ),
 )
 _PRUNING = "Prunes the branches that gain less than this. 0 prunes nothing."
 
@@ -92,7 +99,7 @@ def _forest(name: str, title: str, stem: str, help: str, *, bootstrap: bool) -> 
                 when=("bootstrap", (True,)),
                 common=False,
             ),
-            amount("ccp_alpha", 0.0, _PRUNING, common=False),
+            amount("ccp_alpha", 0.0, _PRUNING, common=False, target_units=True),
         ),
         estimator=lambda s: s.either(
             f"sklearn.ensemble:{stem}Classifier",
@@ -101,6 +108,7 @@ def _forest(name: str, title: str, stem: str, help: str, *, bootstrap: bool) -> 
         ),
         space=_forest_space,
         seconds=_forest_seconds,
+        least_spread=TREE_SPREAD,
         class_weight=True,
     )
 
@@ -131,7 +139,7 @@ TREE = Model(
     help="Yes/no questions, one after another. Easy to read, and quick to overfit.",
     parameters=(
         *_CART,
-        amount("ccp_alpha", 0.0, _PRUNING),
+        amount("ccp_alpha", 0.0, _PRUNING, target_units=True),
         _features(None, common=False),
         choice("splitter", ("best", "random"), "Where a feature is cut.", common=False),
     ),
@@ -142,6 +150,7 @@ TREE = Model(
     ),
     space=lambda task, spread: {"max_depth": _DEPTHS, "min_samples_leaf": (1, 5, 20)},
     seconds=_tree_seconds,
+    least_spread=TREE_SPREAD,
     class_weight=True,
 )
 

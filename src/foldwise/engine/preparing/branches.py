@@ -12,7 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from foldwise.datasets.reading import Kind
 from foldwise.engine.call import Call, Name, call
 from foldwise.engine.models.entry import Model
-from foldwise.engine.preparing.transforms import function_step, settle_transform, transform_steps
+from foldwise.engine.preparing.magnitudes import differ_widely, loses_precision, sampled
+from foldwise.engine.preparing.transforms import (
+    function_step,
+    scaler,
+    settle_transform,
+    transform_steps,
+)
 from foldwise.engine.spec import Preparation, Task
 from foldwise.errors import InputError
 
@@ -30,7 +36,6 @@ Step: TypeAlias = tuple[str, Call]
 Branch: TypeAlias = tuple[str, Call | str, Any]
 Key = TypeVar("Key", bound=Hashable)
 
-_SCALERS = {"standard": "StandardScaler", "minmax": "MinMaxScaler", "robust": "RobustScaler"}
 _STRATEGIES = {"median": "median", "mean": "mean", "mode": "most_frequent", "constant": "constant"}
 
 
@@ -61,6 +66,8 @@ class Branches:
     steps: Preparation
     pairs: int = 0
     """How many columns are added that are made of two others."""
+    centres: bool = True
+    """Whether scaling may move zero, which it must not for a model with no intercept."""
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         """Return the features of these kinds."""
@@ -132,9 +139,9 @@ class Branches:
         # Products are scaled once they are made, unless their factors each have their own scale.
         scales = {scale for _, _, scale in groups}
         last = joint and len(scales) == 1
-        after = [*joint, *(_scale(*scales) if last else []), *reduction]
+        after = [*joint, *(self._scale(*scales) if last else []), *reduction]
         parts = [
-            ([*self._filled(shape, fill), *([] if last else _scale(scale))], names)
+            ([*self._filled(shape, fill), *([] if last else self._scale(scale))], names)
             for (shape, fill, scale), names in groups.items()
         ]
         if len(parts) == 1:
@@ -156,7 +163,7 @@ class Branches:
         ]
         union = ("calendar", call("sklearn.pipeline:FeatureUnion", parts))
         scale = self.steps.scale.default or self._usual_scale
-        return [("dates", chain([union, *self._impute("median"), *_scale(scale)]), dates)]
+        return [("dates", chain([union, *self._impute("median"), *self._scale(scale)]), dates)]
 
     def for_words(self, reduction: Sequence[Step] = ()) -> list[Branch]:
         """Return a TF-IDF branch for each text feature, ending in `reduction`."""
@@ -217,7 +224,22 @@ class Branches:
         fill = steps.impute.columns.get(name) or steps.impute.default
         if fill is None and not self._keeps_gaps(name):
             fill = "median"
-        return shape, fill, steps.scale.of(name, self._usual_scale)
+        usual = self._usual_scale
+        if usual == "none" and loses_precision(sampled(self.problem, name)):
+            usual = "standard"
+        scale = steps.scale.of(name, usual)
+        return shape, fill, "standard" if scale == "none" and self._must_scale else scale
+
+    @cached_property
+    def _must_scale(self) -> bool:
+        """Whether least squares, which scaling leaves the same, would lose terms to rounding."""
+        if self.model.name != "linear" or self.steps.pca:
+            return False
+        columns = (sampled(self.problem, name) for name in self.numbers)
+        return (self.steps.poly or 1) > 1 or differ_widely(columns)
+
+    def _scale(self, how: str) -> list[Step]:
+        return [("scale", scaler(how, centres=self.centres))] if how != "none" else []
 
     def _keeps_gaps(self, name: str) -> bool:
         steps = self.steps
@@ -275,7 +297,7 @@ class Branches:
                 **self._pooling,
                 sparse_output=self.sparse,
             )
-        return [("encode", encoder), *_scale(scale)]
+        return [("encode", encoder), *self._scale(scale)]
 
     def _ordinal_encoder(self, missing: Name | int) -> Call:
         return call(
@@ -298,10 +320,6 @@ class Branches:
         cv = call(f"sklearn.model_selection:{kind}", folds, shuffle=True, random_state=seed)
         target = {"target_type": "continuous"} if regression else {}
         return call("sklearn.preprocessing:TargetEncoder", **target, cv=cv)
-
-
-def _scale(how: str) -> list[Step]:
-    return [("scale", call(f"sklearn.preprocessing:{_SCALERS[how]}"))] if how != "none" else []
 
 
 def _fill_level(commonest: bool) -> list[Step]:

@@ -79,9 +79,11 @@ def _through(step: Any, given: list[Origin]) -> list[Origin]:
             gaps = [given[position].columns for position in step.indicator_.features_]
             return given + [Origin(name=f"{c[0]} missing", columns=c, role="missing") for c in gaps]
         case "StandardScaler":
-            return _scaled(given, step.mean_, step.scale_)
-        case "RobustScaler":
+            return _scaled(given, step.mean_ * step.with_mean, step.scale_)
+        case "RobustScaler" if step.with_centering:
             return _scaled(given, step.center_, step.scale_)
+        case "RobustScaler" | "MaxAbsScaler":
+            return _scaled(given, np.zeros(len(given)), step.scale_)
         case "MinMaxScaler":
             return _scaled(given, -step.min_ / step.scale_, 1 / step.scale_)
         case "PowerTransformer":

@@ -11,8 +11,9 @@ from foldwise.engine.catalogue import MEMBERS
 from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.preparing.branches import Branch, Branches, Step
+from foldwise.engine.preparing.magnitudes import loses_precision
 from foldwise.engine.preparing.pairing import PAIRS, pairing
-from foldwise.engine.preparing.transforms import on_target, settle_transform
+from foldwise.engine.preparing.transforms import on_standardised_target, on_target, target_as_fitted
 from foldwise.engine.shapes import write_value
 from foldwise.engine.spec import ByColumn, Preparation, Task, Value
 from foldwise.engine.units import Candidate
@@ -62,7 +63,9 @@ def branches_of(problem: Problem, candidate: Candidate) -> Branches:
     """Return the branches for a candidate's model and preparation."""
     pairs = candidate.params.get(PAIRS, 0)
     assert isinstance(pairs, int)
-    return Branches(problem, MEMBERS[candidate.model], preparation_of(problem, candidate), pairs)
+    steps = preparation_of(problem, candidate)
+    centres = candidate.params.get("fit_intercept") is not False
+    return Branches(problem, MEMBERS[candidate.model], steps, pairs, centres)
 
 
 def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
@@ -123,6 +126,7 @@ def estimator(branches: Branches, candidate: Candidate) -> Call:
         order=problem.target.labels[list(problem.target.order)].tolist(),
         rarest=problem.rarest,
         categories=list(range(len(branches.categories))) if branches.coded else [],
+        sparse=branches.sparse,
         words=lambda: _word_positions(branches),
     )
     made = model.estimator(setting)
@@ -133,12 +137,19 @@ def estimator(branches: Branches, candidate: Candidate) -> Call:
         raise InputError(f"{what} cannot weight rows. {way}, or leave out --weight.", "weight")
     if problem.task is Task.MULTILABEL:
         return call("sklearn.multioutput:MultiOutputClassifier" if weighted else _ONE_VS_REST, made)
-    if model.scales_target and problem.task is Task.REGRESSION:
-        made = on_target(made, "standard")
-    if steps.target_transform not in (None, "none"):
-        shape = settle_transform(problem, problem.spec.target[0], steps.target_transform)
-        made = on_target(made, shape)
+    if problem.task is Task.REGRESSION and _standardises_target(branches, params):
+        made = on_standardised_target(made, single_precision=model.single_precision)
+    if steps.target_transform and steps.target_transform != "none":
+        made = on_target(problem, made, steps.target_transform, centres=branches.centres)
     return made
+
+
+def _standardises_target(branches: Branches, params: dict[str, Value]) -> bool:
+    model = branches.model
+    if not model.least_spread or model.needs_raw_target(params):
+        return model.scales_target
+    values = target_as_fitted(branches.problem, branches.steps.target_transform)
+    return loses_precision(values, model.least_spread)
 
 
 def _word_positions(branches: Branches) -> slice | None:
@@ -218,6 +229,12 @@ def _check(branches: Branches) -> None:
             )
         if problem.weight is not None:
             raise InputError("Weights cannot follow resampled rows. Choose one.", balancing)
+    if steps.pca and not branches.centres:
+        raise InputError(
+            "--pca centres the features, so the model cannot go through the origin. "
+            "Leave out --pca, or fit_intercept=false.",
+            "pca",
+        )
     if steps.select and task is Task.MULTILABEL:
         raise InputError("Selection needs one target. Use --pca, or --features.", "select")
     reducible = branches.numbers or branches.of_kind(Kind.TEXT)

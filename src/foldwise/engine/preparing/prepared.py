@@ -65,7 +65,7 @@ class PreparedFolds:
         """Return the fold at a unit's path. With `keep`, its steps take the typed columns."""
         problem, kept = self._problem, self._kept
         branches = branches_of(problem, candidate)
-        choices = f"{candidate.model} {branches.steps} {branches.pairs}"
+        choices = f"{candidate.model} {branches.steps} {branches.pairs} {branches.centres}"
         if choices not in self._steps:
             self._steps[choices] = preparing_steps(branches)
         steps, coded = self._steps[choices], self._can_code and not keep

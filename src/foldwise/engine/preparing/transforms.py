@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from foldwise.datasets.reading import Kind
+from foldwise.engine.arrays import Floats, Mask
 from foldwise.engine.call import Call, Name, call
+from foldwise.engine.preparing.magnitudes import loses_precision, sampled
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,11 +23,32 @@ _INVERSES: dict[str, Name | Call] = {
 }
 
 
+_SCALERS = {"standard": "StandardScaler", "minmax": "MinMaxScaler", "robust": "RobustScaler"}
+_SCALERS_ABOUT_ZERO = {
+    "standard": call("sklearn.preprocessing:StandardScaler", with_mean=False),
+    "minmax": call("sklearn.preprocessing:MaxAbsScaler"),
+    "robust": call("sklearn.preprocessing:RobustScaler", with_centering=False),
+}
+_FUNCTION = "sklearn.preprocessing:FunctionTransformer"
+_WRAPPER = "sklearn.compose:TransformedTargetRegressor"
+_PIPELINE = "sklearn.pipeline:Pipeline"
+_DOUBLE_ON_RETURN = (
+    "double",
+    call(_FUNCTION, inverse_func=Name("numpy:asarray"), inv_kw_args={"dtype": "float64"}),
+)
+_INSIDE = 1e-9
+"""How far inside its fitted range a prediction stays, since a pole may lie within rounding."""
+
+
+def scaler(how: str, *, centres: bool = True) -> Call:
+    """Return a scaler. Unless it `centres`, zero stays zero."""
+    return call(f"sklearn.preprocessing:{_SCALERS[how]}") if centres else _SCALERS_ABOUT_ZERO[how]
+
+
 def function_step(function: str, **arguments: Any) -> Call:
     """Return a step that applies a library function, and keeps the columns' names."""
     more = {"kw_args": arguments} if arguments else {}
-    step = "sklearn.preprocessing:FunctionTransformer"
-    return call(step, Name(function), **more, feature_names_out="one-to-one")
+    return call(_FUNCTION, Name(function), **more, feature_names_out="one-to-one")
 
 
 def settle_transform(problem: Problem, column: str, asked: str) -> str:
@@ -63,12 +88,87 @@ def transform_steps(transform: str) -> list[tuple[str, Call]]:
     return steps
 
 
-def on_target(model: Call, transform: str) -> Call:
+def on_standardised_target(model: Call, *, single_precision: bool = False) -> Call:
+    """Return the model fitted on a standardised target, and predicting in the original units."""
+    transformer = scaler("standard")
+    if single_precision:
+        transformer = call(_PIPELINE, [("scale", transformer), _DOUBLE_ON_RETURN])
+    return call(_WRAPPER, model, transformer=transformer, check_inverse=False)
+
+
+def on_target(problem: Problem, model: Call, asked: str, *, centres: bool = True) -> Call:
     """Return the model fitted on a transformed target, and predicting in the original units."""
-    wrapper = "sklearn.compose:TransformedTargetRegressor"
-    if transform in _INVERSES:
-        forward, inverse = Name(f"numpy:{transform}"), _INVERSES[transform]
-        return call(wrapper, model, func=forward, inverse_func=inverse, check_inverse=False)
-    scaler = "StandardScaler" if transform == "standard" else "PowerTransformer"
-    transformer = call(f"sklearn.preprocessing:{scaler}")
-    return call(wrapper, model, transformer=transformer, check_inverse=False)
+    column = problem.spec.target[0]
+    transform = settle_transform(problem, column, asked)
+    if transform == "yeo-johnson":
+        steps = _yeo_johnson(sampled(problem, column), centres=centres)
+    else:
+        both = {"func": Name(f"numpy:{transform}"), "inverse_func": _INVERSES[transform]}
+        if transform != "sqrt":
+            return call(_WRAPPER, model, **both, check_inverse=False)
+        # The square of a negative prediction would rise again.
+        steps = [("sqrt", call(_FUNCTION, **both)), _clipped_on_return(0, None)]
+    transformer = call(_PIPELINE, steps)
+    return call(_WRAPPER, model, transformer=transformer, check_inverse=False)
+
+
+def target_transform_of(model: Any) -> str | None:
+    """Return the name of the transform of the target that a fitted last step applies."""
+    if not hasattr(model, "regressor_"):
+        return None
+    if model.func:
+        return str(model.func.__name__)
+    steps = getattr(model.transformer, "named_steps", {"transform": model.transformer})
+    if "sqrt" in steps:
+        return "sqrt"
+    return "yeo-johnson" if hasattr(steps.get("transform"), "method") else None
+
+
+def target_as_fitted(problem: Problem, asked: str | None) -> Floats:
+    """Return a sample of the training targets, on the scale that a model is given them."""
+    column = problem.spec.target[0]
+    values = sampled(problem, column)
+    transform = settle_transform(problem, column, asked or "none")
+    if transform == "yeo-johnson":  # which ends by standardising
+        return (values - values.mean()) / (values.std() or 1)
+    return values if transform == "none" else np.asarray(getattr(np, transform)(values))
+
+
+def transformable(problem: Problem, asked: str | None) -> Mask:
+    """Return which of the table's rows have a target that the settled transform can take."""
+    transform = settle_transform(problem, problem.spec.target[0], asked or "none")
+    if transform in ("log", "log1p", "sqrt"):
+        return problem.y > 0 if transform == "log" else problem.y >= 0
+    return np.ones(len(problem.y), dtype=bool)
+
+
+def _yeo_johnson(values: Floats, *, centres: bool) -> list[tuple[str, Call]]:
+    """Return the steps of a target's Yeo-Johnson transform.
+
+    With a negative power the inverse has a pole, and no value beyond it. So predictions are kept
+    within the range of the targets that were fitted.
+    """
+    standardise = scaler("standard", centres=centres)
+    return [
+        *([("rescale", standardise)] if _collapses(values) else []),
+        *transform_steps("yeo-johnson"),
+        ("range", scaler("minmax", centres=centres)),
+        _clipped_on_return(_INSIDE if centres else _INSIDE - 1, 1 - _INSIDE),
+        ("scale", standardise),
+        _DOUBLE_ON_RETURN,
+    ]
+
+
+def _collapses(values: Floats) -> bool:
+    """Return whether the power that evens out these values would round them to the same number."""
+    if loses_precision(values):
+        return True
+    logs = np.log1p(abs(values))
+    # The strongest power that leaves enough digits. If a tail remains, the best is stronger.
+    shaped = -np.exp(-15 * logs / (logs.max() or 1))
+    return bool(((shaped - shaped.mean()) ** 3).mean() > 0)
+
+
+def _clipped_on_return(low: float, high: float | None) -> tuple[str, Call]:
+    bounds = {"a_min": low, "a_max": high}
+    return "clip", call(_FUNCTION, inverse_func=Name("numpy:clip"), inv_kw_args=bounds)

@@ -20,21 +20,23 @@ def kernels(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
 
     if not fold.dense or fold.weight is not None or 8 * len(fold.y) ** 2 > KERNEL_BYTES:
         return
+    if hasattr(models[0], "voting"):
+        models = [model.estimators[0][1] for model in models]
     if not isinstance(models[0], CalibratedClassifierCV):
         yield from _decisions(models, fold.X, fold.y, fold.scored)
         return
     folds, machines = models[0].cv, [model.estimator for model in models]
     if not isinstance(folds, int):
         return
-    # As the calibration does: a sigmoid is fitted to decisions on rows that were held out.
+    # As the calibration does: it is fitted to decisions on rows that were held out.
     splits = list(StratifiedKFold(folds).split(fold.X, fold.y))
     inner = [_decisions(machines, fold.X[a], fold.y[a], fold.X[b]) for a, b in splits]
     order = np.argsort(np.concatenate([held for _, held in splits]))
     for position, decisions in enumerate(_decisions(machines, fold.X, fold.y, fold.scored)):
         held_out = _as_matrix(np.concatenate([part[position] for part in inner])[order])
         echo = FrozenEstimator(Echo().fit(held_out, fold.y))
-        sigmoid = CalibratedClassifierCV(echo, cv=splits).fit(held_out, fold.y)
-        yield sigmoid.predict_proba(_as_matrix(decisions))
+        calibration = CalibratedClassifierCV(echo, method=models[0].method, cv=splits)
+        yield calibration.fit(held_out, fold.y).predict_proba(_as_matrix(decisions))
 
 
 def _decisions(machines: Sequence[Any], X: Array, y: Array, scored: Array) -> list[Array]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foldwise.datasets.reading import Kind
+from foldwise.engine.models.linear import RANK_TOLERANCE
 from foldwise.engine.predictions import Array
 from foldwise.engine.preparing.branches import MAX_LEVELS, Branches
 from foldwise.engine.preparing.preparation import branches_of
@@ -20,8 +21,6 @@ from foldwise.engine.units import Candidate
 if TYPE_CHECKING:
     from foldwise.engine.posing.problem import Problem
 
-_RANK_TOLERANCE = 1e-6
-"""LinearRegression's own: smaller singular values, relative to the largest, count as zero."""
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -102,7 +101,7 @@ def _by_leverage(X: Array, y: Array, alpha: float) -> Array:
     if alpha:
         kept = sizes**2 / (sizes**2 + alpha)
     else:
-        kept = (sizes > sizes[0] * _RANK_TOLERANCE).astype(float)
+        kept = (sizes > sizes[0] * RANK_TOLERANCE).astype(float)
     errors = y - y.mean() - basis @ (kept * (basis.T @ (y - y.mean())))
     room = 1 - 1 / len(y) - basis**2 @ kept
     predictions: Array = y - errors / np.where(room > 1e-5, room, np.nan)

@@ -10,7 +10,8 @@ from foldwise.engine.call import build
 from foldwise.engine.portable import portable
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, recipe
+from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, preparation_of, recipe
+from foldwise.engine.preparing.transforms import transformable
 from foldwise.engine.spec import Task
 from foldwise.engine.units import Candidate
 
@@ -29,6 +30,8 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
         parts = [(fit(problem, member, rows), share) for member, share in candidate.blend]
         return parts[0][0] if len(parts) == 1 else averaged(problem, parts)
     rows = problem.sample(rows, candidate.rows)
+    # The transform was settled on the training rows, and test rows may hold a zero.
+    rows = rows[transformable(problem, preparation_of(problem, candidate).target_transform)[rows]]
     weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(recipe(problem, candidate))
     return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,8 @@ import numpy as np
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.models.entry import Model
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.preparing.preparation import STEPS
+from foldwise.engine.preparing.preparation import STEPS, preparation_of
+from foldwise.engine.preparing.transforms import target_as_fitted
 from foldwise.engine.shapes import Number
 from foldwise.engine.shortcuts.leave_one_out import has_closed_form
 from foldwise.engine.spec import Range, Space, Task, Value
@@ -132,8 +133,8 @@ def plan_search(problem: Problem) -> Search:
     space = dict(_checked_values(model, task, name, values) for name, values in spec.grid.items())
     fixed = {name: value for name, value in fixed.items() if name not in space}
     method = spec.search or "grid"
-    spread = float(np.std(problem.y[problem.train])) if task is Task.REGRESSION else 1.0
-    stock = model.space(task, spread)
+    usual_shape = fixed.get("target_transform", spec.preparation.target_transform)
+    stock = default_space(problem, model, _points(space.get("target_transform", (usual_shape,))))
 
     first = None
     if not space and (spec.search or spec.nested):
@@ -162,6 +163,22 @@ def plan_search(problem: Problem) -> Search:
             "grid" if search.method == "grid" else "trials",
         )
     return search
+
+
+def default_space(problem: Problem, model: Model, transforms: Sequence[Value]) -> Space:
+    """Return a model's default values to search, for the target under each of `transforms`."""
+    if problem.task is not Task.REGRESSION:
+        return model.space(problem.task, 1.0)
+    shapes = (
+        preparation_of(problem, Candidate(model.name, {"target_transform": t})) for t in transforms
+    )
+    spreads = (target_as_fitted(problem, each.target_transform).std() for each in shapes)
+    space, *others = (model.space(problem.task, float(spread)) for spread in spreads)
+    for other in others:
+        for name, values in other.items():
+            if isinstance(own := space[name], tuple) and isinstance(values, tuple):
+                space[name] = tuple(dict.fromkeys((*own, *values)))
+    return space
 
 
 def _usual(problem: Problem, step: str) -> Value:
