@@ -72,6 +72,11 @@ def reproduces(tmp_path):
             known = {name: value for name, value in known.items() if value is not None}
             ours = found[f"{part}_scores"][list(known)].to_dict()
             assert ours == pytest.approx(known, rel=tolerance, abs=tolerance), part
+        if "baseline" in found:
+            name = "mse" if document["task"] == "regression" else "accuracy"
+            assert found["baseline"] == pytest.approx(document["baseline"]["metrics"][name])
+        if document["all_rows"]:
+            assert found["all_rows"] == pytest.approx(document["all_rows"]["rmse"], rel=tolerance)
         return found
 
     return check

@@ -59,6 +59,22 @@ VALIDATIONS = [
     MULTICLASS | {"model": "ordinal-logistic", "order": [30, 10, 2]},
     *(REGRESSION | how | {"bin_target": [200, 300]} for how in ({}, {"cv": "holdout"})),
     REGRESSION | {"bin_target": 250, "group": "shop"},
+    BINARY | {"shuffle": True},
+    *(
+        task | {"group": "shop", "time": "day", "cv": cv}
+        for task in (BINARY, REGRESSION)
+        for cv in ("kfold", "holdout")
+    ),
+    *(task | {"fit_where": ["age<60", "colour!=red"]} for task in TASKS.values()),
+    *(REGRESSION | FEW | {"fit_where": "price<400"} | cv for cv in each_choice("cv", {})),
+    REGRESSION | {"fit_where": "price<300", "bin_target": 200, "weight": "share"},
+    REGRESSION | {"fit_where": "day>2024-01-20", "time": "day"},
+    BINARY | GRID | {"fit_where": "age<60", "nested": True, "group": "shop"},
+    BINARY | GRID | {"fit_where": "age<60"},
+    *(
+        REGRESSION | {"where": ["price<300", "age>20"]} | how
+        for how in ({}, {"time": "day"}, {"weight": "share"}, {"cv": "repeated"}, {"test_size": 0})
+    ),
 ]
 SEARCHES = [
     *(task | GRID | {"nested": nested} for task in TASKS.values() for nested in (False, True)),
@@ -126,6 +142,10 @@ def test_prose_and_classes_that_are_fractions(train, reproduces, make_shop):
 @pytest.mark.parametrize("task", list(Task))
 def test_the_blend_of_auto(train, reproduces, task):
     reproduces(train(model="auto", budget=2, **TASKS[task]))
+
+
+def test_the_blend_of_auto_on_some_rows(train, reproduces):
+    reproduces(train(model="auto", budget=2, fit_where="price<300", **REGRESSION))
 
 
 @pytest.mark.parametrize(

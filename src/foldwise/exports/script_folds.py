@@ -15,8 +15,9 @@ from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import Costs
 from foldwise.engine.training.conclusion import winner_of
 from foldwise.engine.units import Candidate
+from foldwise.exports.script_baseline import all_rows_score, latest_baseline, mean_baseline
+from foldwise.exports.script_groups import column
 from foldwise.exports.script_models import Models, blend, one_pipeline, weighted
-from foldwise.exports.script_rows import column
 from foldwise.exports.script_scores import Scorer
 from foldwise.exports.script_search import grid_of
 from foldwise.exports.script_splits import draw_folds, groups, inner_splitter, is_plain
@@ -36,6 +37,8 @@ class Folds:
         problem, result = self._problem, self._result
         if result.blend or problem.validation.pooled or isinstance(self._scorer.rule, str | Costs):
             return True
+        if result.all_rows:
+            return True
         return result.nested and not (self._grid and inner_splitter(problem))
 
     @cached_property
@@ -53,30 +56,22 @@ class Folds:
 
     def baseline(self) -> str:
         """Return the statements that print the baseline's score, if one call can compute it."""
-        problem = self._problem
-        if problem.spec.weight or (problem.validation.pooled and problem.spec.cv != "loo"):
+        source, problem, rule = self._source, self._problem, self._result.baseline_rule
+        if rule.latest:
+            lines = latest_baseline(source, problem, rule)
+        elif problem.spec.weight or (problem.validation.pooled and problem.spec.cv != "loo"):
             return ""
-        model, name, scoring, sign = "DummyClassifier", "accuracy", "accuracy", ""
-        if problem.task is Task.REGRESSION:
-            model, name, scoring, sign = "DummyRegressor", "mse", "neg_mean_squared_error", "-"
-        folds = call(
-            "sklearn.model_selection:cross_val_score",
-            call(f"sklearn.dummy:{model}"),
-            *map(Code, ("X_train", "y_train")),
-            cv=Code("cv"),
-            scoring=scoring,
-            **self._groups,
-        )
-        lines = [
-            self._source.assign("baseline_folds", folds),
-            f"baseline = {sign}baseline_folds.mean()",
-            f'print(f"\\nBaseline {name}: {{baseline:{self._scorer.digits}}}")',
-        ]
-        return "\n".join(lines)
+        else:
+            lines = mean_baseline(source, problem, self._groups)
+        name = "mse" if problem.task is Task.REGRESSION else "accuracy"
+        printed = f'print(f"\\nBaseline {name}: {{baseline:{self._scorer.digits}}}")'
+        return "\n".join([*lines, printed])
 
     def final_fit(self) -> str:
         """Return the statements that fit the model, and score the test rows if the run has."""
         scorer, lines = self._scorer, self.models.final
+        if self._result.all_rows:
+            lines = [*lines, *all_rows_score(self._source, self._problem, scorer.digits)]
         if not len(self._problem.test):
             return "\n".join(lines)
         if self.by_hand:

@@ -12,7 +12,8 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.training.conclusion import winner_of
 from foldwise.engine.units import Candidate
-from foldwise.exports.script_rows import column, has_every_class
+from foldwise.exports.script_groups import column
+from foldwise.exports.script_rows import has_every_class
 from foldwise.exports.script_search import settings_of
 from foldwise.exports.script_splits import each_fold
 from foldwise.exports.source import Code, Source
@@ -48,10 +49,11 @@ def one_pipeline(source: Source, problem: Problem, result: Result, *, by_hand: b
             loop = [*winners, f"for model, (fit, held) in zip(models, {folds}):"]
         weights = weighted(problem, ".iloc[fit]")
         loop.append(f"    model.fit(X_train.iloc[fit], y_train.iloc[fit]{weights})")
+    some = "[fittable]" if problem.spec.fit_where else ""
     return Models(
         definition="\n".join(_in_parts(source, "pipeline", pipeline)),
         loop=loop,
-        final=[f"model = pipeline.fit(X_train, y_train{weighted(problem)})"],
+        final=[f"model = pipeline.fit(X_train{some}, y_train{some}{weighted(problem, some)})"],
     )
 
 
@@ -101,7 +103,7 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
     functions = [_fit_members(source, problem, result), _mix(source, problem)]
     definition = "\n\n\n".join([*source.copied(), "\n".join(lines), *functions]) + "\n"
     if problem.task is Task.MULTILABEL:
-        final = ["model = mix(fit_members(np.arange(len(train))), weights)"]
+        final = [f"model = mix(fit_members({_all_fitted(problem)}), weights)"]
     else:
         final = _final_blend(source, problem, result)
     return Models(
@@ -128,9 +130,13 @@ def _final_blend(source: Source, problem: Problem, result: Result) -> list[str]:
         source.assign("refit_shares", shares),
         f"refit_weights = {source.name('numpy:multiply')}(weights, refit_shares)",
         "rest = (weights - refit_weights) / len(fold_weights)",
-        "models = fit_members(np.arange(len(train))) + fold_models",
+        f"models = fit_members({_all_fitted(problem)}) + fold_models",
         "model = mix(models, [*refit_weights, *np.tile(rest, len(fold_weights))])",
     ]
+
+
+def _all_fitted(problem: Problem) -> str:
+    return "np.flatnonzero(fittable)" if problem.spec.fit_where else "np.arange(len(train))"
 
 
 def _more_trees(source: Source, problem: Problem, result: Result) -> list[str]:

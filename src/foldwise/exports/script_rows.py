@@ -19,7 +19,15 @@ from foldwise.engine.posing.problem import Problem
 from foldwise.engine.posing.target import bin_labels
 from foldwise.engine.posing.where import parse_condition
 from foldwise.engine.spec import Task
+from foldwise.engine.training.all_rows import target_conditions
 from foldwise.errors import InputError
+from foldwise.exports.script_groups import (
+    column,
+    groups_of,
+    has_undated_rows,
+    number_groups,
+    times_of,
+)
 from foldwise.exports.source import Code, Source
 
 
@@ -47,9 +55,14 @@ class Origin:
         return Origin(replace(table, layout=Layout()), copy, is_copy=True)
 
 
-def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> str:
-    """Return the statements that leave the typed table, and any test file's rows, in `data`."""
-    needed = _columns_in_use(problem, origins[0].table)
+def read_tables(
+    source: Source, problem: Problem, origins: Sequence[Origin], more: Sequence[str] = ()
+) -> str:
+    """Return the statements that leave the typed table, and any test file's rows, in `data`.
+
+    `more` are columns that the script needs, though the model does not.
+    """
+    needed = _columns_in_use(problem, origins[0].table, more)
     parts = []
     for origin, variable in zip(origins, ("data", "test"), strict=False):
         code = reading_code(origin.table, f"{variable}_file", needed, variable)
@@ -65,11 +78,11 @@ def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> 
     return "\n".join(parts)
 
 
-def _columns_in_use(problem: Problem, table: Table) -> list[str]:
+def _columns_in_use(problem: Problem, table: Table, more: Sequence[str]) -> list[str]:
     spec = problem.spec
-    if spec.drop_duplicates:
+    if spec.drop_duplicates or problem.split.copies:
         return list(table.columns)
-    compared = [parse_condition(table, text).column for text in spec.where]
+    compared = [parse_condition(table, text).column for text in spec.where + spec.fit_where]
     used = {
         *problem.features,
         *spec.target,
@@ -78,7 +91,7 @@ def _columns_in_use(problem: Problem, table: Table) -> list[str]:
         problem.split.time,
         spec.weight,
     }
-    return [name for name in table.columns if name in used]
+    return [name for name in table.columns if name in used or name in more]
 
 
 def choose_rows(source: Source, problem: Problem, table: Table) -> str:
@@ -93,20 +106,30 @@ def choose_rows(source: Source, problem: Problem, table: Table) -> str:
     ]
     if needs_classes(problem):
         lines.append(source.assign("classes", problem.target.labels.tolist()))
+    lines += number_groups(source, problem)
     if spec.drop_duplicates:
         lines.append("data = data.drop_duplicates()")
     for name in spec.target:
         table = respelled(table, name, problem.table.columns[name].levels)
-    for text in spec.where:
-        condition = parse_condition(table, text)
-        compared = f"{column('data', condition.column)} {condition.sign} {literal(condition.value)}"
-        lines.append(f"data = data[{compared}]")
-    required = filter(None, (*spec.target, problem.split.group, problem.split.time, spec.weight))
+    trimming = target_conditions(problem)
+    lines += [f"data = data[{_all_of(table, [t])}]" for t in spec.where if t not in trimming]
+    required = filter(None, (*spec.target, spec.group, spec.time, spec.weight))
     if gappy := [name for name in required if problem.table.frame[name].hasnans]:
         lines.append(source.assign("data", call(":data.dropna", subset=gappy)))
     if spec.weight and "zero weight" in problem.rows_left_out:
         lines.append(f"data = data[{column('data', spec.weight)} > 0]")
+    if trimming:
+        lines += ["untrimmed = data", f"data = data[{_all_of(table, trimming)}]"]
+    if spec.fit_where:
+        lines.append(f"passes = {_all_of(table, spec.fit_where)}  # the others are only scored")
     return "\n".join([*lines, *_labels(source, problem)])
+
+
+def _all_of(table: Table, texts: Sequence[str]) -> str:
+    """Return the expression for whether each row of `data` passes all the comparisons."""
+    conditions = (parse_condition(table, text) for text in texts)
+    parts = [f"{column('data', c.column)} {c.sign} {literal(c.value)}" for c in conditions]
+    return parts[0] if len(parts) == 1 else " & ".join(f"({part})" for part in parts)
 
 
 def _labels(source: Source, problem: Problem) -> list[str]:
@@ -141,32 +164,52 @@ def _value_of(table: Table, name: str, label: str) -> object:
 
 def split_rows(source: Source, problem: Problem, has_test_file: bool) -> str:
     """Return the statements that set `train`, `test`, and the `X` and `y` of each."""
-    spec, lines = problem.spec, []
-    if problem.split.time:
-        lines.append(f'data = data.sort_values({literal(problem.split.time)}, kind="stable")')
+    lines = []
+    if time := problem.split.time:
+        undated = ', na_position="first"' if has_undated_rows(problem) else ""
+        lines.append(f'data = data.sort_values({literal(time)}, kind="stable"{undated})')
     if has_test_file:
         lines.append("origin = data.index.get_level_values(0)")
         lines.append('train, test = data[origin == "train"], data[origin == "test"]')
     elif not len(problem.test):
         lines.append("train = data  # this run has none")
-    elif problem.split.time:
-        lines.append(f"time = {column('data', problem.split.time)}")
-        lines.append(
-            f"start = time.iloc[-{source.name('math:ceil')}({spec.test_size} * len(data))]"
-        )
-        lines.append("train, test = data[time < start], data[time >= start]")
-    elif problem.split.group:
-        path = "sklearn.model_selection:GroupShuffleSplit"
-        splitter = call(path, n_splits=1, test_size=spec.test_size, random_state=spec.seed)
-        lines.append(source.assign("splitter", splitter))
-        groups = column("data", problem.split.group)
-        lines.append(f"kept, aside = next(splitter.split(data, groups={groups}))")
-        lines.append("train, test = data.iloc[kept], data.iloc[aside]")
+    elif time:
+        lines += _by_time(source, problem)
+    elif groups_of(problem, "data"):
+        lines += [*_draw_groups(source, problem), "train, test = data.iloc[kept], data.iloc[aside]"]
     else:
         lines += _draw(source, problem)
     parts = ("train", "test") if len(problem.test) else ("train",)
     lines += [f"X_{part}, y_{part} = {part}[features], {part}[target]" for part in parts]
+    if problem.spec.fit_where:
+        lines.append("fittable = passes.loc[train.index].to_numpy()")
     return "\n".join(lines)
+
+
+def _by_time(source: Source, problem: Problem) -> list[str]:
+    lines = [
+        f"time = {times_of(problem, 'data')}",
+        f"start = time.iloc[-{source.name('math:ceil')}({problem.spec.test_size} * len(data))]",
+        "train, test = data[time < start], data[time >= start]",
+    ]
+    if problem.splitter.is_panel(problem.splitter.in_order(problem.all_rows)):
+        lines += [
+            "# The same groups run through all the dates, so only some can be new to the model.",
+            *_draw_groups(source, problem),
+            "test = test[test.index.isin(data.index[aside])]",
+        ]
+    if own := groups_of(problem, "train"):
+        lines.append(f"train = train[~{own}.isin({groups_of(problem, 'test')})]")
+    return lines
+
+
+def _draw_groups(source: Source, problem: Problem) -> list[str]:
+    spec, path = problem.spec, "sklearn.model_selection:GroupShuffleSplit"
+    splitter = call(path, n_splits=1, test_size=spec.test_size, random_state=spec.seed)
+    return [
+        source.assign("splitter", splitter),
+        f"kept, aside = next(splitter.split(data, groups={groups_of(problem, 'data')}))",
+    ]
 
 
 def _draw(source: Source, problem: Problem) -> list[str]:
@@ -185,11 +228,6 @@ def _draw(source: Source, problem: Problem) -> list[str]:
         draw,
         "train = pd.concat([train, data[alone]])",
     ]
-
-
-def column(frame: str, name: str) -> str:
-    """Return the expression for a column of a variable."""
-    return f"{frame}[{literal(name)}]"
 
 
 def strata(problem: Problem, labels: str) -> str:

@@ -49,7 +49,8 @@ def _found(run: StoredRun) -> dict[str, Any]:
     result = run.result()
     parts = dict(vars(result))
     if test := result.test:
-        parts["test"] = {**vars(test.scores), "baseline": test.baseline, "looks": test.looks}
+        beside = {name: value for name, value in vars(test).items() if name != "scores"}
+        parts["test"] = vars(test.scores) | beside
     return parts | learned(run)
 
 

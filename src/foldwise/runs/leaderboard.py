@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from foldwise.engine.entrants import BASELINE
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.training.significance import corrected_p
 from foldwise.errors import StoreError
@@ -108,9 +109,10 @@ def _row(model: str, run: StoredRun, state: State, metric: str) -> Row:
     if not run.has_result:
         return row
     try:
-        cv = run.result().cv
+        result = run.result()
     except StoreError as error:
         return replace(row, status=Status.FAILED, error=str(error))
+    cv = result.baseline if model == BASELINE else result.cv
     folds = tuple(fold[metric] for fold in cv.folds)
     return replace(row, mean=cv.metrics[metric], spread=cv.spread.get(metric), folds=folds)
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from foldwise.engine.result import Result
 from foldwise.engine.training.conclusion import winner_of
@@ -58,7 +57,7 @@ def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
     with suppress(StoreError):
         return _read(path)
     problem = run.problem()
-    rows = np.sort(np.append(problem.train, problem.test)) if all_rows else problem.train
+    rows = problem.all_rows if all_rows else problem.train
     try:
         with warnings.catch_warnings(action="ignore"):
             pipeline = fit(problem, winner, rows)

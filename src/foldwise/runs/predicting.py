@@ -222,9 +222,8 @@ def _strays(run: StoredRun) -> Strays:
 
 
 def _fitted_rows(problem: Problem, retrained: bool) -> Array:
-    import numpy as np
 
-    return np.append(problem.train, problem.test) if retrained else problem.train
+    return problem.to_fit(problem.all_rows) if retrained else problem.fitted
 
 
 def _predictor_of(run: StoredRun) -> Predictor:

@@ -66,6 +66,23 @@ def test_the_test_rows_are_those_of_train_test_split(rows, share, seed, stratifi
     assert listed([hold_out(count, share, seed, y)]) == listed([expected])
 
 
+@pytest.mark.parametrize(
+    ("name", "args", "keywords"),
+    [
+        ("TimeSeriesSplit", (), {"n_splits": 2, "gap": 1}),
+        ("TimeSeriesSplit", (2,), {"n_splits": 2}),
+        ("KFold", (), {"n_splits": 2}),
+        ("KFold", (), {"n_splits": 2, "shuffle": False, "random_state": 0}),
+        ("KFold", (), {"n_splits": 2, "shuffle": True, "random_state": None}),
+        ("ShuffleSplit", (), {"n_splits": 3, "test_size": 0.2, "random_state": 0}),
+        ("LeavePOut", (), {"p": 2}),
+    ],
+)
+def test_a_stand_in_refuses_what_it_would_ignore(name, args, keywords):
+    with pytest.raises(NotImplementedError):
+        list(draw(call(f"sklearn.model_selection:{name}", *args, **keywords), 10, None, None))
+
+
 def test_a_holdout_by_time_is_the_librarys():
     last_three = call("numpy:repeat", [-1, 0], [7, 3])
     splitter = call("sklearn.model_selection:PredefinedSplit", test_fold=last_three)

@@ -71,7 +71,7 @@ def inference(context: Context) -> Inference:
         equations=equations,
         vif=tuple(vif if np.isfinite(vif) else None for vif in design.vif().tolist()),
         aliased=tuple(form.terms[position].name for position in np.flatnonzero(design.aliased)),
-        rows=len(problem.train),
+        rows=len(problem.fitted),
     )
 
 
@@ -99,7 +99,7 @@ def _invalid(context: Context, form: LinearForm) -> str | None:
 
 
 def _too_large(context: Context, form: LinearForm) -> str | None:
-    rows, terms = len(context.problem.train), len(form.terms)
+    rows, terms = len(context.problem.fitted), len(form.terms)
     together = len(form.labels) if form.link == "softmax" else 1
     if not terms or rows <= terms + 1:
         return f"{rows:,} rows are too few for {terms:,} terms. Use fewer --features"

@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise.engine.arrays import thin
 from foldwise.engine.posing.problem import Problem
-from foldwise.engine.posing.splits import Fold, Splitter
+from foldwise.engine.posing.splits import Fold
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Result
 from foldwise.engine.training.cost import fit_cost
@@ -29,10 +29,7 @@ def few_folds(problem: Problem) -> tuple[Fold, ...]:
     """Return the run's first few folds; in place of leave-one-out, a few larger ones."""
     if not problem.validation.pooled:
         return problem.folds[:MOST_FOLDS]
-    spec = replace(problem.spec, cv="kfold", folds=MOST_FOLDS)
-    return (
-        Splitter(problem.table, spec, problem.target, problem.split).validate(problem.train).folds
-    )
+    return problem.splitter.with_folds(MOST_FOLDS).validate(problem.train).folds
 
 
 def on_folds(problem: Problem, folds: Sequence[Fold]) -> Problem:
@@ -60,7 +57,7 @@ def shrunk(problem: Problem, fold: Fold, size: int) -> Fold:
 
     They are the latest rows if rows have a time, and else a draw that keeps the classes' shares.
     """
-    rows = fold.train
+    rows = problem.to_fit(fold.train)
     if problem.split.time:
         rows = rows[-size:]
     else:

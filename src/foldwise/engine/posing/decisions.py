@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from foldwise.engine.alert import Alert
 from foldwise.engine.posing.splits import Division, Validation
 from foldwise.engine.posing.target import Target
+from foldwise.engine.predictions import Array
 from foldwise.engine.result import Split
 from foldwise.engine.spec import Task
 
@@ -28,6 +29,8 @@ class Decisions:
     features: tuple[str, ...]
     left_out: dict[str, str]
     rows_left_out: dict[str, int]
+    fittable: Array | None = None
+    """Whether each of the table's rows passes --fit-where, if that is given."""
     split: Split
     division: Division
     validation: Validation

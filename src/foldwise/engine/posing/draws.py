@@ -5,7 +5,7 @@ numbers in the library's order, and the tests hold it to the library's rows.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -14,11 +14,24 @@ from numpy.random import RandomState
 from foldwise.engine.call import Call, build
 from foldwise.engine.predictions import Array
 
-Split: TypeAlias = tuple[Array, Array]
+Sides: TypeAlias = tuple[Array, Array]
 """The positions to fit on, and those to score."""
 
+_SHUFFLED = {"n_splits": None, "shuffle": True, "random_state": None}
+_REPEATED = {"n_splits": None, "n_repeats": None, "random_state": None}
+_ONCE = {"n_splits": 1, "test_size": None, "random_state": None}
+_ARGUMENTS: dict[str, Mapping[str, object]] = {
+    **dict.fromkeys(("KFold", "StratifiedKFold", "GroupKFold", "StratifiedGroupKFold"), _SHUFFLED),
+    **dict.fromkeys(("RepeatedKFold", "RepeatedStratifiedKFold"), _REPEATED),
+    **dict.fromkeys(("ShuffleSplit", "StratifiedShuffleSplit", "GroupShuffleSplit"), _ONCE),
+    "TimeSeriesSplit": {"n_splits": None},
+    "PredefinedSplit": {"test_fold": None},
+    "LeaveOneGroupOut": {},
+}
+"""The keywords that each stand-in needs, with the only value that it supports, or None for any."""
 
-def draw(splitter: Call, count: int, y: Array | None, groups: Array | None) -> Iterator[Split]:
+
+def draw(splitter: Call, count: int, y: Array | None, groups: Array | None) -> Iterator[Sides]:
     """Yield what the splitter's own `split` yields for `count` rows.
 
     >>> by_time = Call("sklearn.model_selection:TimeSeriesSplit", (), {"n_splits": 2})
@@ -26,6 +39,7 @@ def draw(splitter: Call, count: int, y: Array | None, groups: Array | None) -> I
     [[2, 3], [4, 5]]
     """
     name, given = splitter.path.partition(":")[2], splitter.keywords
+    _check_arguments(name, splitter)
     y, groups = y if "Stratified" in name else None, groups if "Group" in name else None
     if name.endswith("ShuffleSplit"):
         yield hold_out(count, given["test_size"], given["random_state"], y, groups)
@@ -40,15 +54,36 @@ def draw(splitter: Call, count: int, y: Array | None, groups: Array | None) -> I
     elif name == "PredefinedSplit":
         yield from _splits(build(given["test_fold"]), range(1))
     else:
-        assert name == "LeaveOneGroupOut", name
         assert groups is not None
         codes, found = _coded(groups)
         yield from _splits(codes, range(found))
 
 
+def draw_by_rarest(splitter: Call, y: Array, groups: Array) -> Iterator[Sides]:
+    """Yield a stratified splitter's draws of whole groups, each in its rarest class's stratum."""
+    codes, found = _coded(groups)
+    rarest = np.full(found, len(y))
+    np.minimum.at(rarest, codes, np.bincount(y)[y])
+    for _, scored in draw(splitter, found, rarest, None):
+        held = np.isin(codes, scored)
+        yield np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def _check_arguments(name: str, splitter: Call) -> None:
+    """Refuse what a stand-in would ignore, since the exported script would then differ."""
+    known, given = _ARGUMENTS.get(name), splitter.keywords
+    if (
+        known is None
+        or splitter.args
+        or given.keys() != known.keys()
+        or any(given[key] is None or only not in (None, given[key]) for key, only in known.items())
+    ):
+        raise NotImplementedError(f"There is no stand-in for {splitter}.")
+
+
 def hold_out(
     count: int, share: float, seed: int, y: Array | None = None, groups: Array | None = None
-) -> Split:
+) -> Sides:
     """Return the split of `train_test_split`, or with `groups` that of `GroupShuffleSplit`."""
     if groups is not None:
         codes, found = _coded(groups)
@@ -106,20 +141,22 @@ def _deal_groups(tallies: Array, folds: int, random: RandomState) -> Array:
     """Return each group's fold, given its rows of each class. The most lopsided choose first."""
     shuffled, totals = random.permutation(len(tallies)), tallies.sum(axis=0)
     dealt, held = np.empty(len(tallies), dtype=int), np.zeros((folds, len(totals)))
+    each_fold = np.eye(folds)[:, :, None]
     for group in shuffled[np.argsort(-tallies[shuffled].std(axis=1), kind="stable")]:
-        trials = (held + np.outer(np.arange(folds) == at, tallies[group]) for at in range(folds))
-        unevenness = [float((trial / totals).std(axis=0).mean()) for trial in trials]
-        sizes, best = held.sum(axis=1), 0
+        trials = (held + each_fold * tallies[group]) / totals
+        unevenness = trials.std(axis=1).mean(axis=1).tolist()
+        sizes, best = held.sum(axis=1).tolist(), 0
         for fold, own in enumerate(unevenness):
             least = unevenness[best]
-            if own < least or (sizes[fold] < sizes[best] and np.isclose(own, least)):
+            # The tolerance of np.isclose, which is slow on single numbers.
+            if own < least or (sizes[fold] < sizes[best] and own - least <= 1e-8 + 1e-5 * least):
                 best = fold
         dealt[group] = best
         held[best] += tallies[group]
     return dealt
 
 
-def _splits(dealt: Array, folds: range) -> Iterator[Split]:
+def _splits(dealt: Array, folds: range) -> Iterator[Sides]:
     for fold in folds:
         yield np.flatnonzero(dealt != fold), np.flatnonzero(dealt == fold)
 

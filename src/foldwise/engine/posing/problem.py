@@ -29,9 +29,17 @@ from foldwise.engine.posing.rows import (
     with_test_rows,
 )
 from foldwise.engine.posing.spellings import with_one_spelling
-from foldwise.engine.posing.splits import Division, Fold, Splitter, Validation, requested_split
+from foldwise.engine.posing.splits import (
+    Division,
+    Fold,
+    Splitter,
+    Validation,
+    fitted_codes,
+    requested_split,
+)
 from foldwise.engine.posing.target import binned, encode_target
 from foldwise.engine.posing.task import choose_task
+from foldwise.engine.posing.where import passing
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Rows
 from foldwise.engine.spec import Spec, Task
@@ -53,7 +61,7 @@ class Problem(Decisions):
 
     @cached_property
     def splitter(self) -> Splitter:
-        return Splitter(self.table, self.spec, self.target, self.split)
+        return Splitter(self.table, self.spec, self.target, self.split, self.fittable)
 
     @property
     def y(self) -> Array:
@@ -75,6 +83,16 @@ class Problem(Decisions):
     @property
     def test(self) -> Array:
         return self.division.test
+
+    @property
+    def fitted(self) -> Array:
+        """The training rows that the final model is fitted on."""
+        return self.to_fit(self.train)
+
+    @cached_property
+    def all_rows(self) -> Array:
+        """Every usable row, in the order of the table."""
+        return np.sort(np.concatenate([self.train, self.test, self.division.between]))
 
     @property
     def folds(self) -> tuple[Fold, ...]:
@@ -158,8 +176,9 @@ class Problem(Decisions):
     def tallies(self, codes: Array, size: int) -> Array:
         """Return how many rows have each of `size` codes, in every fit that a study makes."""
         inner = map(self.inner, range(len(self.folds))) if self.spec.nested else ()
-        folds = [each.tallies(codes, size) for each in (self.validation, *inner)]
-        return np.vstack([np.bincount(codes[self.train], minlength=size), *folds])
+        codes = fitted_codes(codes, size, self.fittable)
+        folds = [each.tallies(codes, size + 1) for each in (self.validation, *inner)]
+        return np.vstack([np.bincount(codes[self.train], minlength=size + 1), *folds])[:, :size]
 
     def labelled(self, rows: Array) -> Array:
         """Return the target of `rows` as a model is given it: original labels, or amounts."""
@@ -176,8 +195,13 @@ class Problem(Decisions):
         """Return the fold at a unit's path."""
         return self.folds[path[0]] if len(path) == 1 else self.inner(path[0]).folds[path[1]]
 
+    def to_fit(self, rows: Array) -> Array:
+        """Return those of the rows that pass --fit-where."""
+        return rows if self.fittable is None else rows[self.fittable[rows]]
+
     def sample(self, rows: Array, size: int | None) -> Array:
-        """Return a seeded sample of about `size` rows, with some of every class."""
+        """Return the rows to fit on, or a seeded sample of about `size` with some of each class."""
+        rows = self.to_fit(rows)
         if size is None or size >= len(rows):
             return rows
         shuffled = np.random.default_rng(self.spec.seed).permutation(rows)
@@ -190,7 +214,7 @@ class Problem(Decisions):
 
     def fitted_rows(self, path: tuple[int, ...]) -> Array:
         """Return the rows that are fitted on at a unit's path."""
-        return self.fold(path).train if path else self.train
+        return self.to_fit(self.fold(path).train) if path else self.fitted
 
     def fold_paths(self) -> list[tuple[int, ...]]:
         """Return the path of every fit that a study makes, the final one included."""
@@ -227,7 +251,8 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
     target = encode_target(table, spec, task, rows)
 
     split = requested_split(spec)
-    splitter = Splitter(table, spec, target, split)
+    fittable = passing(uncut, spec.fit_where, "fit_where") if spec.fit_where else None
+    splitter = Splitter(table, spec, target, split, fittable)
     if test_table is None:
         division = splitter.divide(rows)
     else:
@@ -251,7 +276,8 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
         target=target,
         features=features,
         left_out=screening.left_out,
-        rows_left_out=rows_left_out,
+        rows_left_out=rows_left_out | division.left_out,
+        fittable=fittable,
         split=split,
         division=division,
         validation=validation,

@@ -2,9 +2,11 @@
 
 import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from foldwise.datasets.reading import Kind
@@ -37,6 +39,15 @@ class Condition:
         passed: Any = _COMPARE[self.sign](table.frame[self.column], self.value)
         mask: Array = passed.to_numpy(dtype=bool)
         return mask
+
+
+def passing(table: Table, texts: Iterable[str], option: str) -> Array:
+    """Return whether each row passes all the comparisons of an option."""
+    try:
+        passed: Array = np.all([parse_condition(table, t).passes(table) for t in texts], axis=0)
+    except InputError as error:
+        raise InputError(str(error), option) from None
+    return passed
 
 
 def parse_condition(table: Table, text: str) -> Condition:

@@ -6,14 +6,16 @@ from typing import Any
 
 from foldwise.engine.alert import Alert
 from foldwise.engine.catalogue import MODELS
+from foldwise.engine.posing.periods import periods
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import Member, Metrics, Result, Trial
 from foldwise.engine.spec import Task, Value
+from foldwise.engine.training.all_rows import score_all_rows
+from foldwise.engine.training.baselines import best_baseline
 from foldwise.engine.training.fit_alerts import gap_alerts
 from foldwise.engine.training.fitting import (
     at_threshold,
-    baseline,
     from_probabilities,
     without_threshold,
 )
@@ -56,7 +58,7 @@ def conclude(
     alerts: Sequence[Alert] = (),
 ) -> Trained:
     """Return the run that a winner's out-of-fold predictions and final model amount to."""
-    guesses = [baseline(problem, f.train, f.valid, i) for i, f in enumerate(problem.folds)]
+    rule, naive = best_baseline(problem)
     entry = MODELS.get(winner.model)
     classes, positive = problem.classes, problem.positive
     cv = summarise(problem, predictions)
@@ -80,7 +82,11 @@ def conclude(
         nested=bool(fold_choices),
         fold_choices=fold_choices,
         cv=cv,
-        baseline=summarise(problem, Predictions.join(guesses)),
+        baseline=naive,
+        baseline_rule=rule,
+        periods=periods(problem),
+        all_rows=score_all_rows(problem, pipeline, predictions),
+        not_fitted=len(problem.train) - len(problem.fitted),
         fitted=fitted or {},
         deferred=deferred,
         blend=blend,

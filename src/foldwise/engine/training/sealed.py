@@ -6,8 +6,10 @@ from dataclasses import replace
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import Opened, Result
+from foldwise.engine.training.all_rows import score_all_rows
+from foldwise.engine.training.baselines import baseline
 from foldwise.engine.training.conclusion import Trained, judged
-from foldwise.engine.training.fitting import baseline, predict
+from foldwise.engine.training.fitting import predict
 from foldwise.engine.training.scoring import summarise
 from foldwise.errors import InputError, RunError
 
@@ -26,10 +28,12 @@ def open_test(problem: Problem, trained: Trained, looks: int) -> tuple[Result, P
             predictions = predict(problem, trained.pipeline, problem.test)
     except ValueError as error:
         raise RunError(f"The model cannot predict the test rows: {error}") from error
+    naive = baseline(problem, trained.result.baseline_rule, problem.train, problem.test)
     opened = Opened(
         scores=summarise(problem, predictions, folded=False),
-        baseline=summarise(problem, baseline(problem, problem.train, problem.test), folded=False),
+        baseline=summarise(problem, naive, folded=False),
         looks=looks,
+        all_rows=score_all_rows(problem, trained.pipeline, predictions),
     )
     result = replace(trained.result, test=opened)
     return judged(problem, result, trained.predictions, predictions), predictions

@@ -9,6 +9,7 @@ from foldwise.engine.catalogue import AUTO, MODELS
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Metrics
 from foldwise.engine.spec import Task
+from foldwise.engine.training.all_rows import target_conditions
 from foldwise.engine.training.conclusion import Trained, conclude
 from foldwise.engine.training.contest import Contest, joined
 from foldwise.engine.training.fit_alerts import failure_alerts, warning_alerts
@@ -30,7 +31,7 @@ def study(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
         return auto_study(problem, runner)
     search = plan_search(problem)
     is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
-    defer = defer and search.size == 1 and not is_line
+    defer = defer and search.size == 1 and not (is_line or target_conditions(problem))
     runner.expect(search.fits(problem) - defer)
     contest = Contest(problem, search, score_fitted=defer)
     nested: list[Outcome] = []

@@ -1,5 +1,6 @@
 """The decisions of a format 1 run, recovered from its table, options and result."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -57,7 +58,7 @@ def _posed_as_then(run: StoredRun) -> Problem:
     table = binned(uncut, spec) if spec.bin_target else uncut
     target = _with_positive(encode_target(table, spec, header.task, rows), result)
 
-    splitter = Splitter(table, spec, target, split)
+    splitter = Splitter(table, spec, target, split, most_dealt=math.inf)
     if test_table is None:
         division = splitter.divide(rows)
     else:

@@ -1,0 +1,106 @@
+"""The script's yardsticks: the baseline, and the score with trimmed rows put back."""
+
+from __future__ import annotations
+
+from textwrap import indent
+
+from foldwise.datasets.literals import literal
+from foldwise.engine.call import call
+from foldwise.engine.posing.problem import Problem
+from foldwise.engine.result import BaselineRule
+from foldwise.engine.spec import Task
+from foldwise.exports.script_groups import column, times_of
+from foldwise.exports.script_splits import each_fold, untrimmed_folds
+from foldwise.exports.source import Code, Source
+
+
+def mean_baseline(source: Source, problem: Problem, groups: dict[str, Code]) -> list[str]:
+    """Return the statements that set `baseline` to the score of the mean or commonest class."""
+    regression = problem.task is Task.REGRESSION
+    folds = call(
+        "sklearn.model_selection:cross_val_score",
+        call("sklearn.dummy:DummyRegressor" if regression else "sklearn.dummy:DummyClassifier"),
+        *map(Code, ("X_train", "y_train")),
+        cv=Code(untrimmed_folds(problem)),
+        scoring="neg_mean_squared_error" if regression else "accuracy",
+        **groups,
+    )
+    sign = "-" if regression else ""
+    return [source.assign("baseline_folds", folds), f"baseline = {sign}baseline_folds.mean()"]
+
+
+def latest_baseline(source: Source, problem: Problem, rule: BaselineRule) -> list[str]:
+    """Return the statements that set `baseline` to the score of the latest known value."""
+    values, predicted, metric = "train[[target]]", "latest[target]", "mean_squared_error"
+    if problem.task is Task.MULTILABEL:
+        values, predicted, metric = "y_train", "(latest > 0.5).astype(int)", "accuracy_score"
+    elif problem.task is not Task.REGRESSION:
+        labels = source.flat(problem.target.labels.tolist())
+        values = f"pd.DataFrame({{label: y_train == label for label in {labels}}})"
+        predicted, metric = "latest.idxmax(axis=1)", "accuracy_score"
+    weights = column("train", problem.spec.weight) if problem.spec.weight else "1.0"
+    body = [
+        "known, scored = rows.iloc[fit], rows.iloc[held]",
+        "last = known[known.time == known.time.max()]",
+        "mean = weighted.loc[last.index].sum() / last.weight.sum()",
+        "latest = pd.DataFrame(dict(mean), scored.index)",
+    ]
+    parts = {"time": times_of(problem, "train"), "weight": weights}
+    if rule.series:
+        parts["series"] = f"train.groupby({source.flat(list(rule.series))}, dropna=False).ngroup()"
+        body += [
+            'last = known[known.time == known.groupby("series").time.transform("max")]',
+            "sums = weighted.loc[last.index].groupby(last.series).sum()",
+            'own = sums.div(last.groupby("series").weight.sum(), axis=0)',
+            "latest = own.reindex(scored.series).set_axis(scored.index).fillna(latest)",
+        ]
+    if rule.column:
+        given = f"{column('train', rule.column)}.iloc[held]"
+        body.append(f"latest[target] = {given}.astype(float).fillna(latest[target])")
+    score = source.name(f"sklearn.metrics:{metric}")
+    body += [
+        f"predicted = {predicted}",
+        f"found = {score}(y_train.iloc[held], predicted, sample_weight=scored.weight)",
+        "baseline_folds.append(found)",
+    ]
+    rows = call("pandas:DataFrame", {name: Code(text) for name, text in parts.items()})
+    folds = untrimmed_folds(problem) if problem.spec.fit_where else each_fold(problem)
+    return [
+        "# By time, repeating the latest known value does better than those.",
+        source.assign("rows", rows),
+        f"weighted = {values}.mul(rows.weight, axis=0)",
+        "baseline_folds = []",
+        f"for fit, held in {folds}:",
+        indent("\n".join(body), "    "),
+        "baseline = sum(baseline_folds) / len(baseline_folds)",
+    ]
+
+
+def all_rows_score(source: Source, problem: Problem, digits: str) -> list[str]:
+    """Return the statements that print the folds' RMSE with the trimmed rows put back."""
+    lines = [
+        "# New rows cannot be chosen by their target, so score the trimmed ones too.",
+        "actual, predicted = zip(*held_out)",
+        "actual = pd.concat(actual)",
+        'rows = untrimmed.loc[["train"]]' if problem.spec.test_file else "rows = untrimmed",
+    ]
+    if time := problem.split.time:
+        lines += [
+            f"period = data.loc[actual.index, {literal(time)}]",
+            f"rows = rows[{column('rows', time)}.between(period.min(), period.max())]",
+        ]
+    lines += [
+        'trimmed = rows.drop(data.index, errors="ignore")',
+        "share = len(actual) / (len(rows) - len(trimmed))",
+        f"weight = {source.name('numpy:repeat')}([1, share], [len(actual), len(trimmed)])",
+        "actual = pd.concat([actual, trimmed[target]])",
+        "predicted = np.concatenate([*predicted, model.predict(trimmed[features])])",
+    ]
+    if problem.spec.weight:
+        lines.append(f"weight = weight * rows.loc[actual.index, {literal(problem.spec.weight)}]")
+    rmse = source.name("sklearn.metrics:root_mean_squared_error")
+    return [
+        *lines,
+        f"all_rows = {rmse}(actual, predicted, sample_weight=weight)",
+        f'print(f"\\nRMSE on all rows: {{all_rows:{digits}}}")',
+    ]
