@@ -9,17 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from foldwise.datasets.body import WIDEST, count_filled, table_span
 from foldwise.datasets.cells import Mask
 from foldwise.datasets.glance import holds_figures, is_figure, is_word
+from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
 from foldwise.datasets.wording import counted, listed, quoted
 
-FOOT_ROWS = 40
+FOOT_ROWS = 150
 """The longest footer that is found without help."""
 
 TOTAL_WORDS = "totals?|totale|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme"
 
-_WIDEST = 300
 _FEW_ROWS = 20
 _PLAIN = r"-?\d+\.?\d*"
 _TOTAL = re.compile(
@@ -45,20 +46,30 @@ Floats = NDArray[np.float64]
 
 
 def find_footer(
-    cells: pa.Table, header: Sequence[str], filled: Rows, short: Mask, wanted: int | None
+    cells: pa.Table,
+    header: Sequence[str],
+    filled: Rows,
+    short: Mask,
+    foreign: Rows,
+    options: ReadOptions,
+    *,
+    new_rows: bool,
 ) -> Rows:
-    """Return those of the `filled` rows that are a footer: the last `wanted`, if that is given.
+    """Return those of the `filled` rows that are a footer.
 
-    `short` marks the rows that were written with too few fields.
+    `short` marks the rows that were written with too few fields, and `foreign` lists those that
+    do not fit their columns. Among `new_rows`, a label alone never makes a full row a total.
     """
-    if wanted is not None:
-        return filled[max(len(filled) - wanted, 0) :]
+    if options.skip_footer is not None:
+        return filled[max(len(filled) - options.skip_footer, 0) :]
     if len(filled) < 2:
         return filled[:0]
-    cells = cells.select(range(min(cells.num_columns, _WIDEST)))
+    cells = cells.select(range(min(cells.num_columns, WIDEST)))
     tail = filled[-2 * FOOT_ROWS :]
-    rows = _texts(cells, tail)
-    body = rows[: (len(rows) + 1) // 2]
+    rows = row_texts(cells, tail)
+    body = rows[: (table_span(rows).stop + 1) // 2]
+    usual = min(map(count_filled, body))
+    misfit = np.append(np.isin(tail, foreign), False)
     gaps = np.flatnonzero(np.diff(tail) > 1)
     # Blank lines part a footer from the data only where the data has none of its own.
     last_of_data = gaps[0] if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
@@ -69,10 +80,15 @@ def find_footer(
 
     for at in range(len(rows) - 1, 0, -1):
         row, apart = rows[at], at > last_of_data
+        by_label = not new_rows or (count_filled(row) < usual and not options.keep_subtotals)
+        # A lone word, where all data has several cells, is the heading of the notes below it.
+        heads_notes = misfit[at + 1] and count_filled(row) == 1 < usual and is_word(_label(row))
         if not (
-            _is_note(row, body, apart=apart, short=short[tail[at]])
-            or _is_total(row, rows[:at])
-            or _is_statistic(rows, at, apart=apart)
+            misfit[at]
+            or heads_notes
+            or _is_note(row, body, apart=apart, short=short[tail[at]])
+            or (by_label and _is_total(row, rows[:at]))
+            or ((by_label or apart) and _is_statistic(rows, at, apart=apart))
             or _adds_up(cells, filled[filled < tail[at]], row)
         ):
             return tail[at + 1 :]
@@ -81,8 +97,8 @@ def find_footer(
 
 def opening_total(cells: pa.Table, filled: Rows) -> Rows:
     """Return the first of a whole table's `filled` rows, if it is the total of the others."""
-    cells = cells.select(range(min(cells.num_columns, _WIDEST)))
-    for row in _texts(cells, filled[:1]):
+    cells = cells.select(range(min(cells.num_columns, WIDEST)))
+    for row in row_texts(cells, filled[:1]):
         if _TOTAL.fullmatch(_label(row)) and _adds_up(cells, filled[1:], row):
             return filled[:1]
     return filled[:0]
@@ -128,8 +144,11 @@ def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: b
     """Return whether a row is a few words that cannot be a record with most of its cells blank."""
     said = [cell for cell in row if cell]
     usual = max(sum(map(bool, other)) for other in body)
-    if not 0 < len(said) < usual or not is_word(said[0]):
+    if not 0 < len(said) < usual:
         return False
+    if not is_word(said[0]):
+        # A footnote's number stands in a cell of its own.
+        return apart and len(said) == 2 and len(said[0]) < 4 and said[1].count(" ") > 2
     if _REMARK.match(said[0]):
         # "# 1004" and "Exported to SAP" may each start a record, which then has its figures.
         pairs = zip(row, *body, strict=True)
@@ -167,8 +186,11 @@ def _is_overall(row: list[str], above: Sequence[list[str]]) -> bool:
 
 
 def _is_in_range(row: list[str], above: Sequence[list[str]]) -> bool:
-    """Return whether every figure in a row is plain, and too small to be its column's sum."""
-    small = [usual.min() >= 0 and own < 0.9 * usual.sum() for own, usual in _sizes(row, above)]
+    """Return whether every figure in a row is plain, and cannot be its column's sum."""
+    small = [
+        own < 0.9 * usual.sum() if usual.min() >= 0 else not np.isclose(own, usual.sum(), 0.01)
+        for own, usual in _sizes(row, above)
+    ]
     return sum(small) == sum(map(is_figure, row))
 
 
@@ -201,13 +223,14 @@ def footer_notes(cells: pa.Table, footer: Rows) -> list[Note]:
     """Return a note that names the footer's rows, if it has any."""
     if not len(footer):
         return []
-    starts = listed((quoted(_label(row)) for row in _texts(cells, footer)), 3)
+    starts = listed((quoted(_label(row)) for row in row_texts(cells, footer)), 3)
     message = (
         f"Set aside {counted(len(footer), 'row')} of totals or notes below the data: {starts}."
     )
     return [Note(message=message, option="skip_footer")]
 
 
-def _texts(cells: pa.Table, rows: Rows) -> list[list[str]]:
+def row_texts(cells: pa.Table, rows: Rows) -> list[list[str]]:
+    """Return some rows as lists of cells without padding."""
     columns = [column.to_pylist() for column in cells.take(rows).columns]
     return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]

@@ -30,6 +30,11 @@ def is_word(cell: str) -> bool:
     return not gap and not is_figure(cell)
 
 
+def is_measure(cell: str) -> bool:
+    """Return whether a word may be a number in another spelling, such as <0.5 or 12 kg."""
+    return re.fullmatch(r"[<>~≤≥=]*\s?[-+$€£]?\.?\d\S*( \S+)?", cell) is not None
+
+
 def is_rule(cell: str) -> bool:
     """Return whether a cell without padding is a line drawn in dashes or the like."""
     return re.fullmatch(r"[-=:+]{3,}", cell) is not None

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from foldwise.datasets.body import Body, Row, column_of, count_filled, numbers_in, recurs
+from foldwise.datasets.body import WIDEST, Body, Row, column_of, count_filled, numbers_in, recurs
 from foldwise.datasets.glance import is_figure, is_rule, is_word
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import ReadOptions
@@ -14,12 +14,11 @@ from foldwise.datasets.table import Note
 from foldwise.datasets.tiers import Spanned, find_tiers, joined_names
 from foldwise.datasets.wording import counted, listed, quoted
 
-HEAD_ROWS = 200
+HEAD_ROWS = 400
 """How many rows, after those that the user skips, are looked at."""
 
-_WIDEST = 300
 _TITLE_ROWS = 40
-_BODY_ROWS = 50
+_SUBHEADINGS = 8
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£¥1]|°.?|[kmcµun]?(g|m|l|s|w|v|a|pa|hz|j|n|mol|wh)[23²³]?(/.+)?"
     r"|h|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
@@ -43,51 +42,56 @@ def find_heading(
 ) -> Heading:
     """Return where the table starts in its first rows. `known` are names that it should have."""
     skipped = options.skip_rows or 0
-    rows = [[cell.strip() for cell in row[:_WIDEST]] for row in head]
+    rows = [[cell.strip() for cell in row[:WIDEST]] for row in head]
     filled = [number for number in range(skipped, len(rows)) if any(rows[number])]
     if not filled:
         return Heading(None, len(rows), ())
-    body = Body([rows[number] for number in filled[len(filled) // 2 :][-_BODY_ROWS:]])
+    body = Body([rows[number] for number in filled])
     searched = filled if options.skip_rows is None else filled[:1]
-    named = _naming(head, searched, known)
     top = next((n for n in searched if not _is_title(rows, n, body)), filled[0])
+    named = _naming(head, searched, top, known)
     top = top if named is None else named
     tiers = find_tiers(rows, top, body, options, known, spanned)
     top = tiers.start
-    below = [number for number in filled if number > top]
+    below = [number for number in filled if number >= tiers.stop]
 
     notes = [_title_note(rows, top)] if top > skipped else []
+    names = head[top]
     if len(tiers) > 1:
         names = joined_names(head, tiers, spanned)
         notes.append(_tiers_note(tiers, names))
-        return Heading(top, tiers.stop, tuple(notes), names, len(tiers))
-    has_header = True if options.header_rows and options.header is None else options.header
-    guessing = has_header is None
-    if has_header is None:
+    elif options.header is None and not options.header_rows:
         has_header = named is not None or _is_header(rows[top], [rows[n] for n in below], body)
         notes.append(_header_note(top, has_header))
-    if not has_header:
+        if not has_header:
+            return Heading(None, top, tuple(notes))
+    elif options.header is False:
         return Heading(None, top, tuple(notes))
-    if below and (note := _subheading([rows[n] for n in below], below[0], body, guessing)):
-        return Heading(top, below[0] + 1, (*notes, note), head[top])
-    return Heading(top, top + 1, tuple(notes), head[top])
+
+    first = tiers.stop
+    for at, number in enumerate(below[:_SUBHEADINGS]):
+        row, rest = rows[number], [rows[n] for n in below[at + 1 :]]
+        if all(is_rule(cell) for cell in row if cell):
+            notes.append(Note(message=f"Set aside row {number + 1}, which underlines the header."))
+        elif not options.header and rest and (what := _subheading(row, names, rest, body)):
+            cells = listed(quoted(cell) for cell in row if cell)
+            message = f"Set aside row {number + 1}, which {what}: {cells}."
+            notes.append(Note(message=message, option="header"))
+        else:
+            break
+        first = number + 1
+    return Heading(top, first, tuple(notes), names, len(tiers))
 
 
-def _subheading(below: Sequence[Row], number: int, body: Body, guessing: bool) -> Note | None:
-    """Return a note on the first row below the header, if that is no data."""
-    row = below[0]
-    if all(is_rule(cell) for cell in row if cell):
-        return Note(message=f"Set aside row {number + 1}, which underlines the header.")
-    if not guessing or len(below) < 2:
-        return None
+def _subheading(row: Row, names: Row, below: Sequence[Row], body: Body) -> str | None:
+    """Return what a row directly below the header is, if it is no data."""
     if _is_units(row, body):
-        what = "holds units"
-    elif _describes(row, below[1:], body):
-        what = "describes the columns"
-    else:
-        return None
-    cells = listed(quoted(cell) for cell in row if cell)
-    return Note(message=f"Set aside row {number + 1}, which {what}: {cells}.", option="header")
+        return "holds units"
+    if _describes(row, below, body):
+        return "describes the columns"
+    if len(names) > 1 and body.is_foreign(row, names, under_header=True):
+        return "does not fit its columns"
+    return None
 
 
 def _describes(row: Row, below: Sequence[Row], body: Body) -> bool:
@@ -100,14 +104,17 @@ def _describes(row: Row, below: Sequence[Row], body: Body) -> bool:
     return len(words) == len(body.figures) and telling and worded and not recurs(row, below)
 
 
-def _naming(rows: Sequence[Row], searched: Sequence[int], known: Sequence[str]) -> int | None:
+def _naming(
+    rows: Sequence[Row], searched: Sequence[int], top: int, known: Sequence[str]
+) -> int | None:
     """Return the first row that has the most of the known names, if any has one."""
     names = {fold(name) for name in known}
     if not names:
         return None
     hits = {
         number: len(names & {fold(cell) for cell in rows[number] if not is_figure(cell.strip())})
-        for number in searched[:_TITLE_ROWS]
+        for number in searched
+        if number - searched[0] < _TITLE_ROWS or number <= top
     }
     best = max(hits, key=hits.__getitem__)
     return best if 2 * hits[best] >= min(len(names), count_filled(rows[best])) else None
@@ -117,9 +124,9 @@ def _is_title(rows: Sequence[Row], number: int, body: Body) -> bool:
     row, filled = rows[number], count_filled(rows[number])
     below = rows[number + 1 : number + 1 + _TITLE_ROWS]
     following = next(filter(any, below), ())
-    if row[0].startswith(("#", "```")) and (
-        len(row) != body.width or body.names_figures(following)
-    ):
+    if row[0].startswith(("#", "```")) and (len(row) != body.width or _is_remark(below, body)):
+        return True
+    if _is_decoy(row, below, body, first=not any(map(any, rows[:number]))):
         return True
     if len(row) == body.width and body.has_level(row) and not _has_header(below, body):
         return False
@@ -128,6 +135,40 @@ def _is_title(rows: Sequence[Row], number: int, body: Body) -> bool:
         names_last_of_two = len(row) == body.width == 2 and row[1]
         return not (is_data or (names_last_of_two and not body.names_figures(following)))
     return _has_better_header(row, below, body)
+
+
+def _is_remark(below: Sequence[Row], body: Body) -> bool:
+    """Return whether names come below a comment, in a later comment or in the first other row."""
+    for row in filter(any, below):
+        if not row[0].startswith("#"):
+            return body.names_figures(row)
+        whole = len(row) == body.width == count_filled(row)
+        if (
+            whole
+            and body.names_figures(row)
+            and not _is_units([row[0].lstrip("# "), *row[1:]], body)
+        ):
+            return True
+    return False
+
+
+def _is_decoy(row: Row, below: Sequence[Row], body: Body, *, first: bool) -> bool:
+    """Return whether a row of several cells holds details of the file, and not names or data."""
+    if not body.figures or body.fits(row):
+        return False
+    has_figures = any(map(is_figure, row))
+    too_long, too_short = any(row[body.width :]), len(row) < max(body.used)
+    if (has_figures and too_long and len(row) > body.width + 1) or (
+        too_short and (has_figures or not first)
+    ):
+        return True
+    # Names that stand over figures of their own head something else.
+    flawed = too_long or has_figures
+    for later in takewhile(lambda later: not body.fits(later), below):
+        if flawed and any(later) and later != row and body.is_named_by(later):
+            return not _is_units(later, body) and not body.is_record_of(later, row)
+        flawed |= any(map(is_figure, later)) and not _is_units(later, body)
+    return False
 
 
 def _has_header(rows: Sequence[Row], body: Body) -> bool:

@@ -1,21 +1,30 @@
 """Setting aside the rows that are no data, such as empty ones, repeated headers and totals."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.cells import mask
-from foldwise.datasets.footer import FOOT_ROWS, Rows, find_footer, footer_notes, opening_total
+from foldwise.datasets.footer import (
+    FOOT_ROWS,
+    Rows,
+    find_footer,
+    footer_notes,
+    opening_total,
+    row_texts,
+)
 from foldwise.datasets.glance import is_rule
+from foldwise.datasets.misfits import Misfits
 from foldwise.datasets.raw import Batch, Raw
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.subtotals import Subtotals
 from foldwise.datasets.table import Note
-from foldwise.datasets.wording import counted, listed
+from foldwise.datasets.wording import counted, listed, quoted
 
 _NO_ROWS: Rows = np.array([], np.int64)
 
@@ -23,11 +32,13 @@ _NO_ROWS: Rows = np.array([], np.int64)
 def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Iterator[Batch]:
     """Yield the data in a text file or a sheet, then account in `raw` for the other rows.
 
-    With `keep_gaps`, a row of empty cells between two others is data. A blank line never is,
-    except in a table of one column, where it is the only way to write a gap.
+    `keep_gaps` is for rows to predict: whatever could be a record is one, even a row of empty
+    cells between two others. A blank line never is, except in a table of one column, where it is
+    the only way to write a gap.
     """
     aside: dict[str, list[int]] = defaultdict(list)
     skip_footer, subtotals = options.skip_footer, Subtotals(raw.layout.sep)
+    misfits, example = Misfits(raw.header, new_rows=keep_gaps), ""
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
     start, overlong = 0, False
@@ -36,8 +47,14 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
         fields = np.full(size, len(raw.header)) if batch.fields is None else batch.fields
         found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
         found["comment"] = _comments(batch.cells, np.flatnonzero(fields == 1))
+        others = np.delete(np.arange(size), np.concatenate(list(found.values())))
+        foreign = misfits.find(batch.cells, others, found["header"])
         if not options.keep_subtotals:
-            others = np.delete(np.arange(size), np.concatenate(list(found.values())))
+            # Those above the data are for the header to decide, and those below for the footer.
+            others = np.setdiff1d(others, foreign, assume_unique=True) if len(foreign) else others
+            after = others[0] if len(others) and not start and options.header is not None else -1
+            before = others[-1] if len(others) and last else size
+            found["misfit"] = foreign[(foreign > after) & (foreign < before)]
             found["subtotal"] = subtotals.find(batch.cells, others)
             if last and not start and not len(found["subtotal"]):
                 found["subtotal"] = opening_total(batch.cells, others)
@@ -45,7 +62,13 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
         if last:
             filled = np.delete(np.arange(size), empty)
             found["footer"] = find_footer(
-                batch.cells, raw.header, filled, fields < named, skip_footer
+                batch.cells,
+                raw.header,
+                filled,
+                fields < named,
+                foreign,
+                options,
+                new_rows=keep_gaps,
             )
             for reason in found.keys() - {"footer"}:
                 found[reason] = np.setdiff1d(found[reason], found["footer"])
@@ -57,6 +80,12 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
             found["empty"] = empty[(empty > end) | (fields[empty] <= 1)]
         keep = np.ones(size, bool)
         keep[np.concatenate(list(found.values()))] = False
+        for row in sorted(row for row in raw.faults if row < start + size):
+            fault = raw.faults.pop(row)
+            if keep[row - start]:
+                raise fault
+        if not example and len(found.get("misfit", ())):
+            example = quoted(next(filter(None, row_texts(batch.cells, found["misfit"][:1])[0])))
         found["short"] = np.flatnonzero(keep & (fields < named) & (fields > 0))
         for reason, rows in found.items():
             aside[reason] += (rows + start).tolist()
@@ -66,23 +95,21 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
 
     dropped = {row for reason, rows in aside.items() if reason != "short" for row in rows}
     raw.layout = replace(raw.layout, dropped_rows=tuple(sorted(dropped)), overlong=overlong)
-    raw.notes += [*_notes(aside, raw.layout.first_row + 1), *notes]
+    raw.notes += [*_notes(aside, raw.layout.first_row + 1, example), *notes]
 
 
 def _ending_on_data(batches: Iterator[Batch], least: int) -> Iterator[tuple[Batch, Rows, bool]]:
     """Yield each batch, its empty rows, and whether it is the last, which is never a short one."""
-    held: Batch | None = None
-    held_empty = _NO_ROWS
+    held: deque[tuple[Batch, Rows]] = deque()
     for batch in batches:
-        empty = _empty_rows(batch.cells)
-        if held and len(batch.cells) - len(empty) <= 2 * least:
-            held, held_empty = _joined(held, batch), np.append(held_empty, empty + len(held.cells))
-            continue
-        if held:
-            yield held, held_empty, False
-        held, held_empty = batch, empty
-    if held:
-        yield held, held_empty, True
+        held.append((batch, _empty_rows(batch.cells)))
+        while sum(len(own.cells) - len(empty) for own, empty in islice(held, 1, None)) > 2 * least:
+            yield *held.popleft(), False
+    if len(held) > 1:
+        last = _joined(*(batch for batch, _ in held))
+        yield last, _empty_rows(last.cells), True
+    elif held:
+        yield *held[0], True
 
 
 def _joined(*batches: Batch) -> Batch:
@@ -123,16 +150,17 @@ def _comments(cells: pa.Table, lone: Rows) -> Rows:
     return lone[[cell.startswith("# ") or is_rule(cell) for cell in said]]
 
 
-def _notes(aside: dict[str, list[int]], first: int) -> Iterator[Note]:
+def _notes(aside: dict[str, list[int]], first: int, misfit: str) -> Iterator[Note]:
     wording = {
         "empty": ("Set aside {} with nothing in ({}).", None),
         "header": ("Set aside {} repeating the header ({}).", None),
         "comment": ("Set aside {} of comments or dashes ({}).", None),
+        "misfit": ("Set aside {} of titles or notes ({}), such as {}.", "keep_subtotals"),
         "subtotal": ("Set aside {} of subtotals ({}).", "keep_subtotals"),
         "short": ("Found {} with too few fields ({}). The cells at the end are missing.", "sep"),
     }
     for reason, (text, option) in wording.items():
         if rows := aside[reason]:
             where = f"row{'s' * (len(rows) > 1)} {listed((row + first for row in rows), 3)}"
-            message = text.format(counted(len(rows), "row"), where)
+            message = text.format(counted(len(rows), "row"), where, misfit)
             yield Note(message=message, option=option)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from foldwise.datasets.origin import Origin
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Layout, Note
+from foldwise.errors import InputError
 
 BATCH_CELLS = 200_000
 """About how many cells to convert at a time in Python, so that other threads get their turn."""
@@ -45,6 +46,8 @@ class Raw:
     batches: Iterator[Batch]
     layout: Layout
     notes: list[Note] = field(default_factory=list)
+    faults: dict[int, InputError] = field(default_factory=dict)
+    """The errors of the malformed rows so far, by row. Each is raised unless its row is no data."""
     categorical: set[int] = field(default_factory=set)
     """The positions of the columns that the format itself declares to hold levels."""
     fractional: set[int] = field(default_factory=set)

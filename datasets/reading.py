@@ -20,6 +20,8 @@ class ReadOptions:
     """The user's say on reading. What is left as None is guessed."""
 
     sep: str | None = None
+    quote: str | None = None
+    """The character round cells that hold the separator, or `none`."""
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None

@@ -40,8 +40,8 @@ def reading_code(
 
     as_text = layout.format in ("csv", "spaced")
     steps = {name: conversion(table, name, parsed=as_text) for name in wanted}
-    if layout.wrapper:
-        lines = [*_unwrap(layout, path), *_read_csv(table, "io.StringIO(text)", variable, steps)]
+    if _is_rewritten(layout):
+        lines = [*_rewrite(layout, path), *_read_csv(table, "io.StringIO(text)", variable, steps)]
     elif layout.format == "arff":
         lines = [*_read_arff(layout, path, variable), *_select(table, wanted, variable)]
     elif as_text:
@@ -55,7 +55,8 @@ def reading_code(
         lines.append(f"{variable} = {variable}.iloc[sample].reset_index(drop=True)")
 
     imports = ["import json"] if layout.format in ("json", "jsonl") else []
-    imports += ["import csv", "import io"] if layout.wrapper else []
+    imports += ["import csv"] if layout.wrapper or not layout.quote else []
+    imports += ["import io"] if _is_rewritten(layout) else []
     imports += ["import re"] if layout.format in ("json", "arff") else []
     imports += ["import arff"] if layout.format == "arff" else []
     imports += ["import numpy as np"] if layout.sampled_from else []
@@ -97,21 +98,21 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
         layout.format == "csv"
         and layout.header_row is not None
         and layout.header_rows == 1
-        and not layout.row_names
+        and not (layout.row_names or layout.commented_header)
         and set(layout.renamed).isdisjoint(steps)
     )
     skipped = [row for row in range(layout.first_row) if not by_name or row != layout.header_row]
     skipped += within
     sep = layout.sep or ","
-    decoded = layout.wrapper or (layout.encoding or "").startswith("utf-8")
+    decoded = _is_rewritten(layout) or (layout.encoding or "").startswith("utf-8")
     settings = {
         "sep": sep if sep != "," else None,
         "engine": "python" if len(sep) > 1 and sep != r"\s+" else None,
-        "quotechar": layout.quote if layout.quote != '"' else None,
+        "quotechar": layout.quote if layout.quote not in ('"', "") else None,
         "escapechar": layout.escape,
         "skipinitialspace": layout.spaces_before_quotes or None,
         "encoding": None if decoded else layout.encoding,
-        "compression": None if layout.wrapper else layout.compression,
+        "compression": None if _is_rewritten(layout) else layout.compression,
         "skiprows": (skipped if skipped[-1] >= len(skipped) else len(skipped)) if skipped else None,
         "nrows": rows,
         "skip_blank_lines": False if layout.width == 1 else None,
@@ -119,6 +120,8 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
         "keep_default_na": False,
     }
     arguments = [path, *(f"{key}={literal(v)}" for key, v in settings.items() if v is not None)]
+    if not layout.quote:
+        arguments.append("quoting=csv.QUOTE_NONE")
     if not by_name:
         own = dict(zip(layout.positions, table.columns, strict=True))
         names = [own.get(position, f"(unused {position})") for position in range(layout.width)]
@@ -158,6 +161,29 @@ def _na_values(table: Table, names: Sequence[str], indent: str) -> str:
         return _listing("na_values=[", shared, indent=indent)
     pairs = (f"{literal(name)}: {literal(cells)}" for name, cells in own.items())
     return _packed("na_values={", pairs, "}", indent)
+
+
+def _is_rewritten(layout: Layout) -> bool:
+    return bool(layout.wrapper or layout.stray_quotes)
+
+
+def _rewrite(layout: Layout, path: str) -> list[str]:
+    """Return statements that set `text` to the file's content, in a form that pandas reads."""
+    lines = _unwrap(layout, path) if layout.wrapper else [f"text = {_opened(layout, path)}.read()"]
+    if not layout.stray_quotes:
+        return lines
+    sep, quote, doubled = map(literal, (layout.sep, layout.quote, layout.quote * 2))
+    return [
+        *lines,
+        "# On these lines a lone quote is text, so quote their cells properly.",
+        'lines = text.split("\\n")',
+        _listing("for number in [", layout.stray_quotes, "]:"),
+        f"    cells = lines[number].split({sep})",
+        f"    cells = [c[1:-1] if c[1:] and c[0] == c[-1] == {quote} else c for c in cells]",
+        f"    cells = [{quote} + c.replace({quote}, {doubled}) + {quote} for c in cells]",
+        f"    lines[number] = {sep}.join(cells)",
+        'text = "\\n".join(lines)',
+    ]
 
 
 def _unwrap(layout: Layout, path: str) -> list[str]:

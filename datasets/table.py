@@ -66,8 +66,13 @@ class Layout:
     """csv, spaced, excel, parquet, feather, jsonl, json, html, xml, arff, libsvm, sample, frame."""
     compression: str | None = None
     encoding: str | None = None
+    encoded_word: str = ""
+    """A word that shows whether an encoding other than Unicode is right."""
     sep: str | None = None
     quote: str = '"'
+    """Empty if no cell is quoted."""
+    stray_quotes: tuple[int, ...] = ()
+    """The lines in which a lone quote is text. They are split at every separator."""
     escape: str | None = None
     spaces_before_quotes: bool = False
     wrapper: str | None = None
@@ -83,6 +88,8 @@ class Layout:
     header_row: int | None = None
     header_rows: int = 1
     """How many rows, from `header_row` on, were joined into the names."""
+    commented_header: bool = False
+    """A comment mark was taken off the first name."""
     first_row: int = 0
     """The first row of data, below any titles, header and units."""
     dropped_rows: tuple[int, ...] = ()

@@ -79,7 +79,9 @@ def _is_stack(rows: Sequence[Row], stack: range, body: Body) -> bool:
     gaps = [at for at in body.used[1:] if not any(upper[-1][at : at + 1])]
     fills = bool(gaps) and all(at < len(last) and is_word(last[at]) for at in gaps)
     grouped = _repeats(last) or not last[0]
-    return fills and grouped and not recurs(last, rows[stack.stop :])
+    # A survey's boxes repeat their labels, but no answer lacks every number and date.
+    lacks_figures = bool(body.figures & body.complete)
+    return fills and grouped and (lacks_figures or not recurs(last, rows[stack.stop :]))
 
 
 def _repeats(row: Row) -> bool:

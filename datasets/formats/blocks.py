@@ -1,6 +1,5 @@
 """Parsing delimited text a block at a time: with Arrow where it is regular, else row by row."""
 
-import csv
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from foldwise.datasets.formats.dialect import Dialect
+from foldwise.datasets.formats.quotes import Splitter, UnclosedQuoteError
 from foldwise.datasets.glance import is_figure
 from foldwise.datasets.raw import Batch, as_cells, batch_rows, rows_as_cells
 from foldwise.datasets.threads import map_ahead
@@ -28,55 +28,39 @@ class Block:
 _Tried = tuple[Block, Batch | None]
 
 
-@dataclass
 class Parser:
-    """Turns the lines of one file into rows of `width` cells, counting lines for its errors."""
+    """Turns the lines of one file into rows of `width` cells, from line `start` on."""
 
-    name: str
-    dialect: Dialect
-    width: int
-    lines_read: int = 0
+    def __init__(self, name: str, dialect: Dialect, width: int, start: int) -> None:
+        self.name, self.dialect, self.width = name, dialect, width
+        self.splitter = Splitter(dialect, width, start)
+        self.faults: dict[int, InputError] = {}
+        """The error for each row, counted from 0, that has too many or too few fields."""
+        self._rows_read = 0
 
     def batches(self, blocks: Iterable[Block]) -> Iterator[Batch]:
         """Yield the rows in `blocks`."""
         tried = map_ahead(lambda block: (block, self._regular(block)), blocks)
         for block, batch in tried:
             if batch is None:
-                yield from self._row_by_row(block, tried)
+                try:
+                    yield from self._row_by_row(block, tried)
+                except UnclosedQuoteError as error:
+                    raise InputError(
+                        f"A quote on line {self.splitter.lines_read + 1} of {self.name} is never "
+                        "closed. Close it or remove it, or give --quote none. The line starts: "
+                        f"{quoted(error.args[0])[1:-1]}",
+                        "quote",
+                    ) from None
             else:
-                self.lines_read += batch.cells.num_rows
+                self.splitter.lines_read += batch.cells.num_rows
+                self._rows_read += batch.cells.num_rows
                 yield batch
-
-    def rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-        """Yield each row with the number of its first line."""
-        taken: list[str] = []
-
-        def take() -> Iterator[str]:
-            for line in lines:
-                taken.append(line)
-                yield line
-            if taken:  # Only an open quote asks for a line past the last.
-                raise csv.Error
-
-        try:
-            for row in self.dialect.rows(take()):
-                if len(taken) > 1:
-                    # An unclosed quote runs on to the next one, which then ends no field.
-                    list(self.dialect.rows(taken, strict=True))
-                first = self.lines_read + 1
-                self.lines_read += len(taken)
-                taken.clear()
-                yield first, row
-        except csv.Error:
-            raise InputError(
-                f"A quote on line {self.lines_read + 1} of {self.name} is never closed. Close it "
-                f"or remove it. The line starts: {quoted(taken[0])[1:-1]}",
-                "file",
-            ) from None
 
     def _row_by_row(self, block: Block, later: Iterator[_Tried]) -> Iterator[Batch]:
         """Parse a block, and as many later ones as it takes for a row to end where one does."""
-        end, done = self.lines_read, block.done
+        splitter = self.splitter
+        end, done = splitter.lines_read, block.done
 
         def lines() -> Iterator[str]:
             nonlocal end, done
@@ -88,14 +72,15 @@ class Parser:
                 own, _ = next(later, (None, None))
 
         rows, most = [], batch_rows(self.width)
-        for line, row in self.rows(lines()):
-            if len(row) != self.width:
-                self._check_length(row, line)
+        for line, row in splitter.rows(lines()):
+            if len(row) != self.width and (fault := self._length_fault(row, line)):
+                self.faults[self._rows_read] = fault
+            self._rows_read += 1
             rows.append(row)
-            if self.lines_read == end or len(rows) == most:
+            if splitter.lines_read == end or len(rows) == most:
                 yield Batch(rows_as_cells(rows, self.width), done, np.array(list(map(len, rows))))
                 rows = []
-            if self.lines_read == end:
+            if splitter.lines_read == end:
                 return
 
     def _regular(self, block: Block) -> Batch | None:
@@ -114,7 +99,7 @@ class Parser:
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=dialect.sep,
-                    quote_char=dialect.quote if quote in content else False,
+                    quote_char=dialect.quote if quote and quote in content else False,
                     escape_char=dialect.escape or False,
                 ),
                 pyarrow.csv.ConvertOptions(
@@ -137,18 +122,19 @@ class Parser:
         columns = [*cells.columns[: self.width], *absent]
         return Batch(as_cells(columns), block.done, np.full(lines, len(names)))
 
-    def _check_length(self, row: Sequence[str], line: int) -> None:
+    def _length_fault(self, row: Sequence[str], line: int) -> InputError | None:
         found = f"Line {line} of {self.name} has {counted(len(row), 'field')}"
         table = f"a table of {counted(self.width, 'column')}"
         if "".join(row[self.width :]).strip():
-            raise InputError(
+            return InputError(
                 f"{found}, too many for {table}. Put quotes round any cell that holds the "
                 "separator, or set --sep or --skip-rows.",
                 "sep",
             )
         if self.dialect.spaced and 1 < len(row) < self.width and is_figure(row[-1]):
-            raise InputError(
+            return InputError(
                 f"{found}, too few for {table}, and spaces do not show which is missing. Write ? "
                 "in the gap, or set --sep.",
                 "sep",
             )
+        return None

@@ -4,25 +4,27 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise
-from typing import IO, Any, AnyStr
+from typing import IO, Any
 
 from foldwise.datasets.formats.blocks import Block, Parser
-from foldwise.datasets.formats.dialect import SEPARATORS, find_dialect, given_separator
-from foldwise.datasets.formats.text import open_text
+from foldwise.datasets.formats.dialect import SEPARATORS, find_dialect, given_quote, given_separator
+from foldwise.datasets.formats.quotes import split_head
+from foldwise.datasets.formats.text import encoded_word, open_text
 from foldwise.datasets.formats.wrapped import find_wrapper, unwrapped
 from foldwise.datasets.glance import is_figure, is_word
 from foldwise.datasets.heading import HEAD_ROWS, find_heading
-from foldwise.datasets.limits import MAX_ROW_CHARACTERS, check_width
+from foldwise.datasets.limits import check_width, limited_lines
 from foldwise.datasets.origin import Origin
 from foldwise.datasets.raw import Batch, Raw, Request, batch_rows
 from foldwise.datasets.table import Layout, Note
-from foldwise.datasets.wording import quoted
-from foldwise.errors import InputError
+from foldwise.datasets.wording import listed, quoted
 
 BLOCK_BYTES = 2**21
 
 _HEAD_CHARACTERS = 2**18
+_MOST_COMMENTS = 2000
 _SEP_LINE = re.compile(r'"?sep=(.)"?\1*\s*', re.IGNORECASE)
 
 
@@ -31,15 +33,16 @@ def read_delimited(request: Request, encoding: str) -> Raw:
     origin, options = request.origin, request.options
     skipped = options.skip_rows or 0
     with open_text(origin, encoding) as text:
-        lines = _first_lines(_lines(text, origin.name), skipped)
+        lines = _first_lines(limited_lines(text, origin.name), skipped)
     told = _SEP_LINE.fullmatch(lines[0]) if lines else None
     sep = given_separator(options.sep) if options.sep else told[1] if told else None
     start = max(skipped, bool(told))
-    if wrapper := find_wrapper(lines[start:], sep):
+    quote = given_quote(options.quote, sep) if options.quote else None
+    if wrapper := find_wrapper(lines[start:], sep) if quote is None else None:
         lines = [unwrapped(line, wrapper) for line in lines]
-    dialect = find_dialect(lines[start:], sep)
+    dialect = find_dialect(lines[start:], sep, quote)
 
-    head = list(dialect.rows(lines))
+    head, starts, strays = split_head(lines, dialect)
     if told:
         head[0] = [lines[0].strip()]
     if dialect.spaced:
@@ -48,13 +51,16 @@ def read_delimited(request: Request, encoding: str) -> Raw:
     heading = find_heading(head, options, request.known)
     body = [row for row in head[heading.first_row :] if "".join(row).strip()]
     notes = list(heading.notes)
-    row_names = False
+    row_names = commented = False
     if heading.header_row is None:
         widths = Counter(map(len, body))
         header = [""] * max(widths, key=widths.__getitem__, default=0)
     else:
         header = list(heading.names)
-        if row_names := _has_row_names(header, body):
+        header[0] = _uncommented(header[0], head[: heading.header_row], request.known)
+        commented = header[0] != heading.names[0]
+        in_quotes = all(line.startswith('"') for line in lines[starts[heading.first_row] :][:2])
+        if row_names := _has_row_names(header, body, in_quotes=in_quotes):
             header = ["", *header]
             message = "The header is one name short, so the first column is taken for row names."
             notes.append(Note(message=message, option="header"))
@@ -70,39 +76,50 @@ def read_delimited(request: Request, encoding: str) -> Raw:
     layout = Layout(
         format="spaced" if dialect.spaced else "csv",
         encoding=encoding,
+        encoded_word=encoded_word(origin, encoding),
         sep=dialect.sep,
         quote=dialect.quote,
         escape=dialect.escape,
         spaces_before_quotes=dialect.spaces_before_quotes,
         wrapper=wrapper,
         row_names=row_names,
+        commented_header=commented,
         header_row=heading.header_row,
         header_rows=heading.header_rows,
         first_row=heading.first_row,
     )
-    parser = Parser(origin.name, dialect, len(header))
-    batches = _batches(origin, encoding, wrapper, parser, heading.first_row)
-    return Raw(name=origin.name, header=header, batches=batches, layout=layout, notes=notes)
+    first_line = starts[heading.first_row]
+    parser = Parser(origin.name, dialect, len(header), first_line)
+    parser.splitter.strays += [line for line in strays if line < first_line]
 
-
-def _lines(text: IO[AnyStr], name: str) -> Iterator[AnyStr]:
-    while line := text.readline(MAX_ROW_CHARACTERS):
-        if len(line) == MAX_ROW_CHARACTERS:
-            raise InputError(
-                f"{name} has a line of over {MAX_ROW_CHARACTERS:,} characters, which is the "
-                "limit. Check that it is a table with a line for each row.",
-                "file",
+    def batches() -> Iterator[Batch]:
+        yield from _batches(origin, encoding, wrapper, parser)
+        if found := parser.splitter.strays:
+            raw.layout = replace(raw.layout, stray_quotes=tuple(found))
+            where = f"line{'s' * (len(found) > 1)} {listed((line + 1 for line in found), 3)}"
+            raw.notes.append(
+                Note(message=f"A lone quote is read as text ({where}).", option="quote")
             )
-        yield line
+
+    raw = Raw(
+        name=origin.name,
+        header=header,
+        batches=batches(),
+        layout=layout,
+        notes=notes,
+        faults=parser.faults,
+    )
+    return raw
 
 
 def _first_lines(lines: Iterator[str], skipped: int) -> list[str]:
     first = list(islice(lines, skipped))
-    size = 0
-    for count, line in enumerate(islice(lines, HEAD_ROWS)):
+    size = count = 0
+    for line in islice(lines, _MOST_COMMENTS):
         first.append(line)
         size += len(line)
-        if size > _HEAD_CHARACTERS and count > 10:
+        count += not line.startswith("#")
+        if count == HEAD_ROWS or (size > _HEAD_CHARACTERS and len(first) > skipped + 10):
             break
     return first
 
@@ -116,7 +133,16 @@ def _uncomment_names(head: list[list[str]]) -> None:
             return
 
 
-def _has_row_names(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+def _uncommented(name: str, above: Sequence[Sequence[str]], known: Sequence[str]) -> str:
+    """Return the first name less its comment mark. "#id" and "# of rooms" have none."""
+    among_comments = any(row[0].startswith("#") for row in above[-1:] if row)
+    mark = r"^#+\s*(?=\w)" if among_comments else r"^# (?!of )(?=\w)"
+    return name if name in known else re.sub(mark, "", name)
+
+
+def _has_row_names(
+    header: Sequence[str], body: Sequence[Sequence[str]], *, in_quotes: bool
+) -> bool:
     """Return whether each row starts with a name or a number that the header lacks, as R writes."""
     if len(body) < 2 or any(len(row) != len(header) + 1 for row in body[:-1]):
         return False
@@ -125,18 +151,16 @@ def _has_row_names(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool
     return (
         any(row[-1].strip() for row in body[:-1])
         and len(set(names)) == len(names)
-        and (numbered or (all(map(is_word, names)) and len(header) > 1))
+        and (numbered or in_quotes or (all(map(is_word, names)) and len(header) > 1))
     )
 
 
-def _batches(
-    origin: Origin, encoding: str, wrapper: str | None, parser: Parser, first_row: int
-) -> Iterator[Batch]:
+def _batches(origin: Origin, encoding: str, wrapper: str | None, parser: Parser) -> Iterator[Batch]:
     with open_text(origin, encoding) as text:
-        lines = _lines(text, origin.name)
+        lines = limited_lines(text, origin.name)
         if wrapper:
             lines = (unwrapped(line, wrapper) for line in lines)
-        for _ in islice(parser.rows(lines), first_row):
+        for _ in islice(lines, parser.splitter.lines_read):
             pass
         if wrapper:
             joined = iter(lambda: "".join(islice(lines, batch_rows(parser.width))), "")
@@ -147,13 +171,13 @@ def _batches(
         size = max(BLOCK_BYTES, 1000 * parser.width)
         stream = origin.open() if direct else text
         if direct:
-            for _ in range(parser.lines_read):
+            for _ in range(parser.splitter.lines_read):
                 stream.readline()
         yield from parser.batches(_blocks(stream, size, origin))
 
 
 def _blocks(stream: IO[Any], size: int, origin: Origin) -> Iterator[Block]:
-    lines = _lines(stream, origin.name)
+    lines = limited_lines(stream, origin.name)
     while start := stream.read(size):
         whole = start + next(lines, start[:0])
         content = whole if isinstance(whole, bytes) else whole.encode()

@@ -30,6 +30,7 @@ _SPELLED = {
 }  # fmt: skip
 _LEFTOVER = re.compile(r'[\t;,|"]|::|\S  +\S')
 _ONE_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^\n,;|\t]+(\n-?\d++(,\d+)?)++")
+_FIELD_MARK = re.compile(r"[,;|](?! [^\W\d])|\t|\d+")
 _STAND_IN = "\x1f"
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
@@ -41,12 +42,19 @@ class Dialect:
 
     sep: str
     quote: str = '"'
+    """Empty if no cell is quoted."""
     escape: str | None = None
     spaces_before_quotes: bool = False
+    quote_given: bool = False
 
     @property
     def spaced(self) -> bool:
         return self.sep in (SPACES, WIDE_SPACES)
+
+    @property
+    def strays(self) -> bool:
+        """Whether a lone quote may be text. One that the user names always quotes."""
+        return len(self.sep) == 1 and not self.quote_given
 
     def rows(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
         """Return the rows in `lines`, taking no more lines than each row needs."""
@@ -61,7 +69,8 @@ class Dialect:
         return csv.reader(
             lines,
             delimiter=delimiter,
-            quotechar=self.quote,
+            quotechar=self.quote or None,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             escapechar=self.escape,
             skipinitialspace=self.spaced or self.spaces_before_quotes,
             strict=strict,
@@ -75,7 +84,18 @@ def given_separator(text: str) -> str:
     return _SPELLED.get(text.lower(), text)
 
 
-def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
+def given_quote(text: str, sep: str | None) -> str:
+    """Return the quote that the user means by `text`, which is empty for `none`."""
+    if text.lower() == "none":
+        return ""
+    if len(text) != 1 or text.isspace() or not text.isascii() or text in (sep or ",;|"):
+        raise InputError(
+            "A quote is one character, other than the separator. Try ' or \" or none.", "quote"
+        )
+    return text
+
+
+def find_dialect(lines: Sequence[str], sep: str | None, quote: str | None = None) -> Dialect:
     """Return the dialect in which a file's first lines make the most regular table."""
     if sep is None and _ONE_COLUMN_OF_DECIMAL_COMMAS.fullmatch("".join(lines).rstrip()):
         sep = ";"
@@ -84,12 +104,12 @@ def find_dialect(lines: Sequence[str], sep: str | None) -> Dialect:
     lines = [line for line in lines if not line.startswith("#")] or lines
     if sep is None:
         fits = {
-            sep: _fit(lines, _quoting(text, sep))
+            sep: _fit(lines, _quoting(text, sep, quote))
             for sep in SEPARATORS
             if re.search(sep if len(sep) > 1 else re.escape(sep), text)
         }
         sep = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
-    return _quoting(text, sep)
+    return _quoting(text, sep, quote)
 
 
 def main_stretch(lines: Sequence[str]) -> list[str]:
@@ -97,12 +117,18 @@ def main_stretch(lines: Sequence[str]) -> list[str]:
     groups = groupby(lines, lambda line: bool(line.strip()))
     stretches = [list(stretch) for filled, stretch in groups if filled]
     filled = [line for stretch in stretches for line in stretch]
-    return next((stretch for stretch in stretches if 2 * len(stretch) > len(filled)), filled)
+    # Notes may have more lines than the table, but hardly more separators and numbers.
+    sizes = [sum(len(_FIELD_MARK.findall(line[:500])) or 1 for line in own) for own in stretches]
+    whole = sum(sizes)
+    pairs = zip(stretches, sizes, strict=True)
+    return next((own for own, size in pairs if 2 * size > whole and len(own) > 1), filled)
 
 
-def _quoting(text: str, sep: str) -> Dialect:
+def _quoting(text: str, sep: str, quote: str | None) -> Dialect:
+    if quote not in (None, '"'):
+        return Dialect(sep, quote, quote_given=True)
     edge = r"\s" if sep in (SPACES, WIDE_SPACES) else re.escape(sep[0]) + r"\n"
-    if '"' not in text:
+    if '"' not in text and not quote:
         opened = len(re.findall(rf"(?<![^{edge}])'", text))
         closed = len(re.findall(rf"(?<![^{edge}])'[^'\n]*'(?![^{edge}])", text))
         if closed >= text.count("\n") / 2 and closed == opened > 0:
@@ -110,7 +136,7 @@ def _quoting(text: str, sep: str) -> Dialect:
     # A path may end in a backslash, but then the field ends too.
     escaped = re.search(rf'[^\\]\\"[^"{edge}]', text)
     spaces = re.search(rf'{re.escape(sep)} +"[^{edge}]', text)
-    return Dialect(sep, escape="\\" if escaped else None, spaces_before_quotes=bool(spaces))
+    return Dialect(sep, '"', "\\" if escaped else None, bool(spaces), bool(quote))
 
 
 def _fit(lines: Sequence[str], dialect: Dialect) -> float:
@@ -119,19 +145,33 @@ def _fit(lines: Sequence[str], dialect: Dialect) -> float:
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0
-    width = max(widths, key=lambda width: (widths[width], width))
+    # Prose may split more often than the table does, but not into figures.
+    numeric = Counter(
+        len(row) for row in rows if 2 * sum(map(is_figure, row[:20])) >= len(row[:20])
+    )
+    width = max(widths, key=lambda width: (widths[width] + 9 * max(numeric[width] - 2, 0), width))
     # Titles and notes have one field whatever the separator, and so has a table of one column.
-    if len(rows[0]) == 1 and (widths[width] < 2 or len(rows) > 4 * widths[width]):
-        return 0
     regular = [row for row in rows if len(row) == width]
     cells = [cell.strip() for row in regular[:30] for cell in row[:100]]
     figures = sum(map(is_figure, cells))
+    few = len(rows) > 4 * len(regular) and (width < 3 or 3 * figures < len(cells))
+    if len(rows[0]) == 1 and (len(regular) < 2 or few):
+        return 0
     if dialect.spaced:
-        has_header = len(rows[0]) == width and len(regular) >= 0.9 * len(rows)
+        # R leaves the row names out of the header, and quotes every word.
+        has_header = width - len(rows[0]) in (0, 1) and len(regular) >= 0.9 * (len(rows) - 1)
+        has_header &= len(rows[0]) == width or (len(rows[0]) > 1 and len(regular) > 1)
+        if lines[0].startswith('"') and '" "' in lines[0]:
+            figures = len(cells)
         if not figures or not (has_header or figures > len(cells) / 2):
             return 0
-    clean = sum(not _LEFTOVER.search(cell) or _is_one_figure(cell) for cell in cells)
-    fit = len(regular) / len(rows) * (1 + clean / len(cells)) / 2
+    clean = sum(
+        not _LEFTOVER.search(cell) or "\n" in cell or _is_one_figure(cell) for cell in cells
+    )
+    # Lines of prose above and below a table of figures do not count against it.
+    prose = sum(len(row) != width and not any(map(is_figure, row)) for row in rows)
+    counted = len(rows) - (0.9 * prose if 3 * figures >= len(cells) and len(regular) > 4 else 0)
+    fit = len(regular) / counted * (1 + clean / len(cells)) / 2
     # Words have spaces between them in any file, so spaces must fit clearly better.
     return fit * (0.9 if dialect.spaced and figures <= len(cells) / 2 else 1)
 

@@ -11,9 +11,12 @@ import chardet
 
 from foldwise.datasets.origin import Origin
 from foldwise.datasets.table import Note
+from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# With Big5 or cp1250 among these, real cp1252 files are misread.
+_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030"]
 _EVIDENCE_BYTES = 2**16
 _TERMINAL_CODES = b"\a\b\x1a\x1b"
 _PLAIN = bytes(range(32, 127)) + b"\t\n\r"
@@ -42,18 +45,32 @@ def find_encoding(origin: Origin, given: str | None) -> tuple[str, list[Note]]:
     encoding = codecs.lookup(found).name
     usual = encoding.startswith("utf-8")
     message = f"The text is read as {'UTF-8' if usual else encoding}."
+    if word := encoded_word(origin, encoding):
+        message = f"The text is read as {encoding}, which gives {quoted(word)}."
     return encoding, [Note(message=message, option="encoding", routine=usual)]
 
 
+def encoded_word(origin: Origin, encoding: str) -> str:
+    """Return a word that shows whether `encoding` is right. Unicode needs none."""
+    if encoding.startswith("utf"):
+        return ""
+    words = re.findall(r'[^\t\n\r ,;|"]{1,40}', _evidence(origin).decode(encoding, "replace"))
+    return max(words[:500], key=lambda word: min(len(re.sub(r"[ -~]", "", word)), 4), default="")
+
+
 def _evidence(origin: Origin) -> bytes:
-    """Return the file's start, and if that is ASCII, the first stretch that is not."""
+    """Return the file's first few lines, and the first that are not ASCII."""
     stream = origin.open()
-    evidence = stream.read(_EVIDENCE_BYTES)
-    while evidence.isascii() and b"\0" not in evidence and (block := stream.read(2**20)):
-        if not block.isascii() and (found := re.search(rb"[\x80-\xff]", block)):
-            evidence += (block[found.start() :] + stream.read(4))[:_EVIDENCE_BYTES]
+    block = stream.read(_EVIDENCE_BYTES)
+    if b"\0" in block:  # UTF-16 and binary files cannot be cut into lines.
+        return block
+    first = block.splitlines()[:5]
+    while block and block.isascii():
+        block = stream.read(2**20)
+    lines = (block + stream.readline(_EVIDENCE_BYTES)).splitlines()
+    evidence = b"\n".join(dict.fromkeys([*first, *(own for own in lines if not own.isascii())]))
     # A short file with colour codes in it would otherwise be taken for a binary one.
-    return evidence if b"\0" in evidence[:4] else evidence.translate(None, _TERMINAL_CODES)
+    return evidence[:_EVIDENCE_BYTES].translate(None, _TERMINAL_CODES)
 
 
 @contextmanager
@@ -64,6 +81,6 @@ def open_text(origin: Origin, encoding: str) -> Iterator[TextIO]:
     except UnicodeError as error:
         raise InputError(
             f"{origin.name} is not all {encoding} text ({getattr(error, 'reason', error)}). Name "
-            "its encoding with --encoding, such as cp1252 or latin-1, or save it as UTF-8.",
+            "its encoding with --encoding, such as cp1252, cp1250 or big5, or save it as UTF-8.",
             "encoding",
         ) from None

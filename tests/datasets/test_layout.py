@@ -187,8 +187,8 @@ def test_quotes_inside_cells_survive(read, cells):
     ("fault", "message"),
     [
         ("7,8,9\n", "Line 904 of table.csv has 3 fields"),
-        ('7,"open\n', "quote on line 904 "),
-        ('7,"open\n8,x\n9,"shut"\n', "quote on line 904 "),
+        ('7,"open, and more\n', "quote on line 904 "),
+        ('7,"open\nmore\n9,"shut"\n', "quote on line 904 "),
     ],
 )
 def test_a_broken_row_is_named_by_its_line(fault, message, block, read, monkeypatch):
@@ -199,7 +199,7 @@ def test_a_broken_row_is_named_by_its_line(fault, message, block, read, monkeypa
 
 def test_a_quote_left_open_on_the_last_line_is_named(read):
     with pytest.raises(InputError, match="quote on line 3 "):
-        read('a,b\n1,x\n2,"y\n')
+        read('a,b\n1,x\n2,"y, z\n')
 
 
 def test_a_gap_in_aligned_text_is_not_guessed_at(read):
