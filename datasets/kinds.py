@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from foldwise.datasets.cells import Distinct, is_text, matching, spread, without
 from foldwise.datasets.dates import stored_dates, written_dates
+from foldwise.datasets.extremes import within_limit
 from foldwise.datasets.levels import TRUTHS, words
 from foldwise.datasets.numeric import plain_numbers, stored_numbers, written_numbers
 from foldwise.datasets.reading import Kind
@@ -22,6 +23,10 @@ _DATE = r"^(\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}-\d\d-\d\d)\b"
 
 def read_column(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     """Return a column's values in the kind that it must have, or else in the one that fits."""
+    return within_limit(_typed(cells, rules), rules)
+
+
+def _typed(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     if rules.kind is Kind.EMPTY or (rules.kind is None and _is_blank(cells)):
         return Typed(Column(name=rules.name, kind=Kind.EMPTY), np.full(len(cells), np.nan))
     free = rules.kind is None and not rules.categorical

@@ -29,6 +29,8 @@ def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
         return 'float("nan")'
     if column.kind is Kind.NUMERIC:
         steps = _numbers(column, tidy, parsed, table.frame[name].dtype.name)
+        if column.too_large:
+            steps.append(f"cells.mask(cells.abs() >= {column.limit:g})")
     elif column.kind is Kind.DATE:
         steps = [*tidy, *_dates(column)]
     else:

@@ -11,6 +11,10 @@ from foldwise.datasets.reading import Kind
 if TYPE_CHECKING:
     import pandas as pd
 
+LIMIT = 1e36
+"""Trees compute in single precision, which ends at 3.4e38. Programs write that, or 9.97e36,
+where they have no data."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Column:
@@ -24,6 +28,10 @@ class Column:
     """The usual and the user's spellings of missing that were met, without their padding."""
     strays: int = 0
     """How many other cells did not fit the kind, and were read as missing too."""
+    limit: float = LIMIT
+    """Of a numeric column: the size from which a number is read as missing."""
+    too_large: int = 0
+    """How many cells reached the limit."""
     padded: bool = False
     """Some cells had spaces round them."""
     decimal: str = "."
