@@ -81,7 +81,7 @@ class Foldwise(App[None], inherit_bindings=False):
     @property
     def base(self) -> BaseScreen | None:
         """The screen that is shown, under any dialogs."""
-        shown = self.screen_stack[0]
+        shown = next(iter(self.screen_stack), None)  # there is none while the app closes
         return shown if isinstance(shown, BaseScreen) else None
 
     def on_mount(self) -> None:

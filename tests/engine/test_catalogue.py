@@ -174,8 +174,8 @@ def test_install_command_is_that_of_the_tool_that_installed_us(tmp_path, monkeyp
 
 def test_missing_extra_shows_its_install_command(posed, mixed, monkeypatch):
     monkeypatch.setattr("foldwise.engine.models.entry.find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r'pip install "\.\[lightgbm\]"'):
-        posed(mixed(), target="y", model="lightgbm")
+    with pytest.raises(InputError, match=r'pip install "\.\[xgboost\]"'):
+        posed(mixed(), target="y", model="xgboost")
 
 
 @pytest.mark.parametrize(

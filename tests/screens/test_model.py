@@ -147,8 +147,8 @@ async def test_a_missing_extra_shows_its_install_command(drive, monkeypatch):
     monkeypatch.setattr(entry, "find_spec", lambda name: None)
     async with drive(file="iris") as user:
         await user.press("3")
-        await fill(user, "model", "lightgbm")
-        assert MODELS["lightgbm"].install_command in " ".join(user.text().split())
+        await fill(user, "model", "xgboost")
+        assert MODELS["xgboost"].install_command in " ".join(user.text().split())
 
 
 @pytest.mark.sweep

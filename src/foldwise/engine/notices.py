@@ -48,6 +48,12 @@ LIBRARY_WARNING = Notice(
     Severity.WARNING,
     "A library warned during a fit. Each kind of warning is passed on once.",
 )
+LIBRARY_MISSING = Notice(
+    "library-missing",
+    Severity.INFO,
+    "LightGBM cannot be loaded on this machine, so auto did without it and may score a little "
+    "lower.",
+)
 FAILED_CANDIDATES = Notice(
     "failed-candidates",
     Severity.WARNING,
@@ -63,6 +69,7 @@ NOTICES: dict[str, Notice] = {
         TEST_OVERLAPS,
         CONVERGENCE,
         LIBRARY_WARNING,
+        LIBRARY_MISSING,
         FAILED_CANDIDATES,
     )
 }

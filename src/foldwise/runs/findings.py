@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from foldwise.engine.training import sealed
 from foldwise.engine.training.conclusion import Trained, winner_of, with_threshold
 from foldwise.engine.training.fitting import fit
 from foldwise.errors import InputError, RunError, StoreError
+from foldwise.quiet import ignoring_warnings
 from foldwise.runs.files import make_folder, replacing, write_file, write_json
 from foldwise.runs.liveness import STATE
 from foldwise.runs.locks import hold
@@ -152,7 +152,7 @@ def _explain_ahead(
 
 def _compute(run: StoredRun, context: Context, found: Explanation[Any], args: Arguments) -> Any:
     """Return an explanation as it reads back, and keep it if the store will take it."""
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring_warnings():
         encoded = msgspec.json.encode(found.compute(context, **args))
     path = run.explanation_path(found, context.result, args)
     with suppress(StoreError):

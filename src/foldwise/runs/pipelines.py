@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import pickle
-import warnings
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.training.conclusion import winner_of
 from foldwise.engine.training.fitting import at_threshold, fit
 from foldwise.errors import RunError, StoreError
+from foldwise.quiet import ignoring_warnings
 from foldwise.runs.files import DamagedError, make_folder, mark, reading, replacing
 from foldwise.runs.header import engine_digest, installed_versions
 from foldwise.runs.stored import PIPELINE, REFITS, RETRAINED, StoredRun
@@ -59,7 +59,7 @@ def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
     problem = run.problem()
     rows = problem.all_rows if all_rows else problem.train
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             pipeline = fit(problem, winner, rows)
     except ValueError as error:
         raise RunError(f"The model of run {run.id} could not be fitted again: {error}") from error

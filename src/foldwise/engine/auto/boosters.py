@@ -51,7 +51,7 @@ def can_hold_back(problem: Problem) -> bool:
 def booster(problem: Problem, rung: Rung, **style: Value) -> Candidate:
     """Return a booster of that size, with more rounds on more rows.
 
-    LightGBM grows a tree several times sooner than scikit-learn, so it is used where installed.
+    LightGBM grows a tree several times sooner than scikit-learn, so it is used wherever it loads.
     """
     rows = len(problem.train)
     steps = rung.steps * min(max(rows / 3000, 1), 9) ** 0.5
@@ -107,4 +107,4 @@ def with_pairs(problem: Problem, plain: Candidate) -> Candidate | None:
 
 
 def _has_lightgbm() -> bool:
-    return MODELS["lightgbm"].install_command is None
+    return MODELS["lightgbm"].load_failure() is None

@@ -9,7 +9,8 @@ from foldwise.engine.auto.finisher import Finisher
 from foldwise.engine.auto.plan import follow_plan
 from foldwise.engine.auto.race import Race
 from foldwise.engine.auto.refits import Refit, refit
-from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET
+from foldwise.engine.catalogue import AUTO, DEFAULT_BUDGET, MODELS
+from foldwise.engine.notices import LIBRARY_MISSING
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.result import Member
 from foldwise.engine.spec import Task
@@ -56,8 +57,17 @@ def auto_study(problem: Problem, runner: Runner) -> Trained:
         for each, weight in weights.items()
     )
     trials = tuple(race.trials)
+    alerts = []
+    if failure := MODELS["lightgbm"].load_failure():
+        alerts.append(LIBRARY_MISSING.alert(f"{failure} auto used slower boosters in its place."))
     return conclude(
-        problem, Candidate(AUTO), mix.predictions, pipeline, trials=trials, blend=members
+        problem,
+        Candidate(AUTO),
+        mix.predictions,
+        pipeline,
+        trials=trials,
+        blend=members,
+        alerts=tuple(alerts),
     )
 
 

@@ -181,7 +181,7 @@ LIGHTGBM = Model(
     takes_gaps=True,
     class_weight=True,
     least_spread=TREE_SPREAD,
-    extra="lightgbm",
+    library="lightgbm",
 )
 
 XGBOOST = Model(
@@ -211,4 +211,5 @@ XGBOOST = Model(
     least_spread=0.1,  # it makes no split that gains less than 1e-6
     single_precision=True,
     extra="xgboost",
+    library="xgboost",
 )

@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
@@ -179,6 +181,16 @@ class Model:
     """Whether it needs the order of the classes."""
     extra: str | None = None
     """The optional package that it needs."""
+    library: str | None = None
+    """The package with native code that it needs, which may fail to load."""
+
+    def load_failure(self) -> str | None:
+        """Import the model's library, and return why that fails, if it does."""
+        cause = self.library and _import_failure(self.library)
+        return cause and (
+            f"{self.title} cannot be loaded ({cause}). It needs an OpenMP runtime: "
+            "`brew install libomp` on macOS, or the package libgomp1 on Linux."
+        )
 
     @property
     def install_command(self) -> str | None:
@@ -213,3 +225,12 @@ class Model:
             if each.when and values[each.when[0]] not in each.when[1]
         }
         return {name: value for name, value in values.items() if name in given or name not in idle}
+
+
+@cache
+def _import_failure(library: str) -> str | None:
+    try:
+        import_module(library)
+    except (ImportError, OSError, ValueError) as error:  # XGBoost's own error is a ValueError
+        return str(error).strip().partition("\n")[0][:120] or type(error).__name__
+    return None

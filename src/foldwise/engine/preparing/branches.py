@@ -31,6 +31,9 @@ MAX_DENSE_WORDS = 300
 """The vocabulary of a model that cannot take a sparse matrix."""
 MAX_DENSE_CELLS = 100_000_000
 CALENDAR = ("year", "month", "day", "day_of_week")
+_CHARACTER_NGRAMS = {"analyzer": "char_wb", "ngram_range": (1, 3)}
+_UNSPACED_SCRIPTS = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]{2}"
+"""Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese."""
 
 Step: TypeAlias = tuple[str, Call]
 Branch: TypeAlias = tuple[str, Call | str, Any]
@@ -169,12 +172,20 @@ class Branches:
         """Return a TF-IDF branch for each text feature, ending in `reduction`."""
         words = MAX_WORDS if self.sparse else MAX_DENSE_WORDS
         blank = ("blank", function_step("pandas:Series.fillna", value=""))
-        tfidf = (
-            "tfidf",
-            call("sklearn.feature_extraction.text:TfidfVectorizer", max_features=words),
-        )
-        steps = chain([blank, tfidf, *reduction])
-        return _numbered("words", [(steps, name) for name in self.of_kind(Kind.TEXT)])
+        parts = []
+        for name in self.of_kind(Kind.TEXT):
+            terms = _CHARACTER_NGRAMS if self._lacks_spaces(name) else {}
+            tfidf = call(
+                "sklearn.feature_extraction.text:TfidfVectorizer", max_features=words, **terms
+            )
+            parts.append((chain([blank, ("tfidf", tfidf), *reduction]), name))
+        return _numbered("words", parts)
+
+    def _lacks_spaces(self, name: str) -> bool:
+        """Return whether much of a text column is in a script that puts no spaces between words."""
+        rows = self.problem.train
+        cells = self.problem.table.frame[name].iloc[rows[:: len(rows) // 500 + 1]].dropna()
+        return bool(10 * cells.str.contains(_UNSPACED_SCRIPTS).sum() > len(cells))
 
     def for_categories(self) -> list[Branch]:
         """Return the branches that encode the categories."""

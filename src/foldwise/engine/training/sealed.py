@@ -1,6 +1,5 @@
 """Opening the test set. Until then, nothing in the engine predicts its rows."""
 
-import warnings
 from dataclasses import replace
 
 from foldwise.engine.posing.problem import Problem
@@ -12,6 +11,7 @@ from foldwise.engine.training.conclusion import Trained, judged
 from foldwise.engine.training.fitting import predict
 from foldwise.engine.training.scoring import summarise
 from foldwise.errors import InputError, RunError
+from foldwise.quiet import ignoring_warnings
 
 
 def open_test(problem: Problem, trained: Trained, looks: int) -> tuple[Result, Predictions]:
@@ -24,7 +24,7 @@ def open_test(problem: Problem, trained: Trained, looks: int) -> tuple[Result, P
             "This run has no test set. Train it with a --test-size above 0.", "test_size"
         )
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             predictions = predict(problem, trained.pipeline, problem.test)
     except ValueError as error:
         raise RunError(f"The model cannot predict the test rows: {error}") from error

@@ -29,6 +29,8 @@ def study(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
     """
     if problem.model == AUTO:
         return auto_study(problem, runner)
+    if failure := MODELS[problem.model].load_failure():
+        raise RunError(failure)
     search = plan_search(problem)
     is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
     defer = defer and search.size == 1 and not (is_line or target_conditions(problem))
