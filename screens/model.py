@@ -38,7 +38,17 @@ _OPEN_WHEN_TALL = ("Preparation", "Validation", "Search")
 
 
 class ModelScreen(BaseScreen):
-    FOOTER = ("run", "compare", "auto", "change_field", "step_field", "reset_field", "copy", "open")
+    FOOTER = (
+        "run",
+        "compare",
+        "auto",
+        "shuffle",
+        "change_field",
+        "step_field",
+        "reset_field",
+        "copy",
+        "open",
+    )
     DEFAULT_CSS = """
     ModelScreen {
         Form { width: 3fr; }
@@ -86,6 +96,8 @@ class ModelScreen(BaseScreen):
         field = self._field
         if action == "reset_field":
             return bool(field and (field.text or field.key in self.session.mistakes))
+        if action == "shuffle":
+            return "shuffle" in self._fields
         if action == "step_field":
             return bool(field and field.choices)
         return action not in ("change_field", "reset_form", "copy", "filter") or bool(self._fields)
@@ -125,6 +137,15 @@ class ModelScreen(BaseScreen):
     def action_run(self) -> None:
         self._draw(self._wrong_field())
         super().action_run()
+
+    def action_shuffle(self) -> None:
+        field = self._fields["shuffle"]
+        self._give(field, field.stepped(1))
+
+    def hint(self, action: str) -> Hint:
+        hint = super().hint(action)
+        undoes = action == "shuffle" and self.session.spec.shuffle
+        return replace(hint, label="guess split") if undoes else hint
 
     def action_change_field(self) -> None:
         key, field, table = self._form.current, self._field, self.session.table

@@ -13,10 +13,12 @@ from foldwise.engine.catalogue import AUTO, MODELS, default_model
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.models.entry import Model
 from foldwise.engine.options import OPTIONS, change
+from foldwise.engine.result import Split
 from foldwise.engine.shapes import write_value, write_values
 from foldwise.engine.spec import Spec, Task
 from foldwise.screens.model_columns import by_column_field, features_field, target_field
 from foldwise.screens.model_fields import Field, option_field, parameter_field, stray_field
+from foldwise.views.split import is_guessed, split_sentence, split_words
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
@@ -63,6 +65,14 @@ class Draft:
     def model(self) -> Model | None:
         return MODELS.get(self.spec.model or (default_model(self.task) if self.task else ""))
 
+    @property
+    def can_shuffle(self) -> bool:
+        """Whether there is a guessed split to undo, or to go back to."""
+        problem = self.problem
+        if problem is None or self.spec.group or self.spec.time:
+            return self.spec.shuffle
+        return self.spec.shuffle or problem.spec.shuffle or is_guessed(problem.split, problem.spec)
+
     def sections(self) -> dict[str, list[Field]]:
         """Return the fields that apply: the common ones first, then those that fold away."""
         sections: dict[str, list[Field]] = {COMMON: [], PARAMETERS: []}
@@ -72,9 +82,12 @@ class Draft:
                 continue
             for field, common in self._parameters():
                 sections[COMMON if common else PARAMETERS].append(field)
+        if self.can_shuffle:
+            sections[COMMON].append(self._split_field())
+        shown = (*_FIRST, *_ELSEWHERE, *(field.key for field in sections[COMMON]))
         for group, title in _SECTIONS.items():
             names = [name for name, option in OPTIONS.items() if option.group == group]
-            rest = [name for name in names if name not in (*_FIRST, *_ELSEWHERE)]
+            rest = [name for name in names if name not in shown]
             sections[title] = [field for name in rest for field in self._fields(name)]
         sections["Preparation"].insert(0, by_column_field(self.spec))
         sections["Rows and target"].append(target_field(self.spec, several=True))
@@ -89,6 +102,20 @@ class Draft:
         if field.text or name == self.blamed or self._applies(name):
             return [replace(field, **self._particulars(name, field))]
         return []
+
+    def _split_field(self) -> Field:
+        split = self.problem.split if self.problem else Split()
+        usual = (not self.spec.shuffle and split_words(split)) or "guessed"
+        return Field(
+            key="shuffle",
+            label="split",
+            help=OPTIONS["shuffle"].help if self.spec.shuffle else split_sentence(split),
+            text="shuffled" if self.spec.shuffle else "",
+            usual=usual,
+            remark="whatever groups, time or copies exist" if self.spec.shuffle else split.reason,
+            choices={usual: (), "shuffled": ()},
+            apply=lambda spec, text: change(spec, {"shuffle": text == "shuffled"}),
+        )
 
     def _parameters(self) -> Iterator[tuple[Field, bool]]:
         spec, model = self.spec, self.model
@@ -122,13 +149,13 @@ class Draft:
             "grid": model is not None,
             "bin_target": [own.kind for own in targets] == [Kind.NUMERIC],
             "test_size": not spec.test_file,
-            "stratify": task in _CLASSES and not spec.time,
+            "stratify": task in _CLASSES
+            and not (self.problem.split.time if self.problem else spec.time),
             "folds": spec.cv in ("kfold", "repeated"),
             "repeats": spec.cv == "repeated",
             "nested": bool(spec.grid or spec.search or (model and model.always_searches)),
             "trials": spec.search in ("random", "bayes"),
-            "group": not spec.time,
-            "time": not spec.group,
+            "shuffle": False,  # It has a field of its own wherever it would change something.
             "weight": model is None or model.weights,
             "encode": bool(kinds & {Kind.CATEGORY, Kind.BOOLEAN})
             and (model is None or model.categories != "codes"),

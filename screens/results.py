@@ -21,6 +21,7 @@ from foldwise.views.results import Choice
 from foldwise.views.results.overview import overview
 from foldwise.views.results.threshold import SAVED, threshold
 from foldwise.views.results.verdict import alerts, open_fixes
+from foldwise.views.split import is_guessed
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.heatmap import Heatmap
 
@@ -33,7 +34,7 @@ class ResultsScreen(RunEditor):
     FOOTER = (
         *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_JUMP_ACTIONS, "back"),
         *("choose", *_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
-        *("zoom", "open_test", "predict", "export", "run", "filter"),
+        *("zoom", "open_test", "predict", "export", "shuffle", "run", "filter"),
     )
 
     def can(self, action: str) -> bool:
@@ -59,6 +60,7 @@ class ResultsScreen(RunEditor):
             "zoom": lambda: self.stage.has_chart,
             "offer": lambda: view.offer(shown),
             "apply_fix": lambda: view is alerts and open_fixes(shown.result),
+            "shuffle": lambda: shown.spec.shuffle or is_guessed(shown.result.split, shown.spec),
             "open_test": lambda: shown.result.rows.test and shown.result.test is None,
         }
         return action not in conditions or bool(conditions[action]())
@@ -79,6 +81,8 @@ class ResultsScreen(RunEditor):
             label = offer.label
         elif action == "go_on" and not self.wanted:
             label = "try again" if self.failed else "choose a run"
+        elif action == "shuffle" and shown.spec.shuffle:
+            label = "guess split"
         elif action == "filter":
             label = "all views"
         elif action == "lower_threshold" and self.offers(action):
@@ -164,6 +168,15 @@ class ResultsScreen(RunEditor):
         run = self.session.run
         if run and self.shown and (offer := self.place.view.offer(self.shown)):
             self.session.training.rerun(run, lambda _: offer.spec)
+
+    def action_shuffle(self) -> None:
+        session, run = self.session, self.session.run
+        if run is None:
+            return
+        shuffle = not run.spec.shuffle
+        if session.problem and session.problem.spec.target == run.spec.target:
+            session.set_spec(replace(session.spec, shuffle=shuffle))
+        session.training.rerun(run, lambda spec: replace(spec, shuffle=shuffle, name=None))
 
     def action_apply_fix(self) -> None:
         fixes = open_fixes(self.shown.result) if self.shown else {}

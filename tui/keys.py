@@ -28,6 +28,7 @@ _SECTIONS = {
         Key("compare", "c", "compare", "Rank the models that suit the table, on the same folds"),
         Key("leaderboard", "b", "leaderboard", "Go to the leaderboard of this run, or the latest"),
         Key("auto", "a", "auto", "Find the best model that a time budget allows"),
+        Key("shuffle", "S", "shuffle", "Use shuffled rows in place of a guessed split, or go back"),
         Key("cancel", "x", "cancel", "Cancel the job; a search keeps its best so far"),
         Key("skip", "X", "skip", "Skip the candidate that is being fitted"),
         Key("open_test", "t", "test set", "Open the sealed test set (it asks first)"),

@@ -20,12 +20,15 @@ from foldwise.datasets.table import Table
 from foldwise.engine.arrays import Ints, as_codes, as_floats, copies, count_duplicates, thin
 
 SAMPLE_ROWS = 1000
-NEAR_MATCH_ROWS = 50_000
+COMPARED_ROWS = 50_000
+MOST_COLUMNS = 1000
 NEAR_MATCH_COLUMNS = 10
+RARE = 0.02
+"""A row is detailed if, with its columns shuffled, the table would hold it less often than this."""
 CHANCE_SHARE = 0.25
 """Matches are put down to chance if it explains this share of them."""
 
-_FOUND: WeakKeyDictionary[Table, dict[tuple[str, ...], Copies]] = WeakKeyDictionary()
+_FOUND: WeakKeyDictionary[Table, Copies] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,8 @@ class Copies:
     @staticmethod
     def ignoring(table: Table, keys: Sequence[str]) -> Copies:
         """Return the rows that are equal in all columns but `keys`."""
+        if (known := _FOUND.get(table)) and known.keys == tuple(keys):
+            return known
         compared = table.frame.drop(columns=list(keys))
         return Copies(tuple(keys), *copies(compared), compared)
 
@@ -71,14 +76,18 @@ class Copies:
         distinct = np.delete(np.arange(len(frame)), repeats)
         if not allowed or len(distinct) < 2:
             return False
-        sample = thin(distinct, SAMPLE_ROWS)
-        agree = {name: _agreement(frame[name], sample) for name in frame.columns}
-        if len(distinct) ** 2 / 2 * np.prod(list(agree.values())) >= allowed:
+        sample, copied = thin(distinct, COMPARED_ROWS), thin(repeats, SAMPLE_ROWS)
+        matches, agree = np.full(len(copied), float(len(distinct))), {}
+        for name in frame.columns[:MOST_COLUMNS]:
+            codes = as_codes(as_floats(frame[name], np.append(copied, sample)))
+            counts = np.bincount(codes[len(copied) :], minlength=codes.max() + 1)
+            matches *= np.maximum(counts[codes[: len(copied)]], 1) / len(sample)
+            agree[name] = float(counts @ counts) / len(sample) ** 2
+        if np.mean(matches > RARE) >= CHANCE_SHARE:
             return False
         # That took the columns to be independent. However they depend on each other, chance also
         # makes rows that agree in all columns but one, and copying does not.
-        some = frame.iloc[thin(distinct, NEAR_MATCH_ROWS)]
-        scale = (len(distinct) / len(some)) ** 2
+        some, scale = frame.iloc[sample], (len(distinct) / len(sample)) ** 2
         for name in sorted(agree, key=lambda name: abs(agree[name] - 0.5))[:NEAR_MATCH_COLUMNS]:
             odds = agree[name] / max(agree[name], 1 - agree[name])
             if scale * odds * count_duplicates(some.drop(columns=name)) >= allowed:
@@ -93,16 +102,16 @@ def find_copies(table: Table, target: Sequence[str] = ()) -> Copies:
     >>> find_copies(read_table("iris")).rows.tolist()
     [101, 142]
     """
-    found = _FOUND.setdefault(table, {})
-    if tuple(target) not in found:
-        found[tuple(target)] = _find(table, target)
-    return found[tuple(target)]
+    if table not in _FOUND:
+        _FOUND[table] = _find(table)
+    found = _FOUND[table]
+    return Copies.ignoring(table, ()) if set(target) & set(found.keys) else found
 
 
-def _find(table: Table, target: Sequence[str]) -> Copies:
+def _find(table: Table) -> Copies:
     identical = Copies.ignoring(table, ())
     sample, repeats = thin(np.arange(len(table.frame)), SAMPLE_ROWS), len(identical.repeats())
-    keys = [n for n in table.columns if n not in target and _is_key(table, n, sample, repeats)]
+    keys = [name for name in table.columns if _is_key(table, name, sample, repeats)]
     if not 0 < len(keys) < len(table.columns) - 1:
         return identical
     wider = Copies.ignoring(table, keys)
@@ -120,9 +129,3 @@ def _is_key(table: Table, name: str, sample: Ints, identical_rows: int) -> bool:
     if (values % 1).any() or distinct < max(0.4 * len(sample), len(values) - identical_rows):
         return False
     return bool(column.count() - column.nunique() <= identical_rows)
-
-
-def _agreement(column: pd.Series[float], rows: Ints) -> float:
-    """Return the chance that two of the rows have the same value."""
-    counts = np.bincount(as_codes(as_floats(column, rows)))
-    return float(counts @ counts) / len(rows) ** 2

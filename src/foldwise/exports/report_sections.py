@@ -20,6 +20,7 @@ from foldwise.exports.source import Source
 from foldwise.runs.stored import StoredRun
 from foldwise.views.blocks import Beside, Block, Grid, Line
 from foldwise.views.results import ResultView, Shown, views_for
+from foldwise.views.split import split_sentence
 from foldwise.views.stored import shown
 
 _QUICK_RUN_SECONDS = 5
@@ -129,6 +130,7 @@ def _choices(run: StoredRun, result: Result) -> Section:
         ("model", result.model),
         ("task", f"{result.task}: {result.task_reason}"),
         ("validation", result.validation),
+        ("split", split_sentence(result.split).removeprefix("Split ").removesuffix(".")),
         ("ranked by", METRICS[result.metric].label),
         ("seed", str(spec.seed)),
     ]

@@ -108,7 +108,9 @@ def choose_rows(source: Source, problem: Problem, table: Table) -> str:
         lines.append(source.assign("classes", problem.target.labels.tolist()))
     lines += number_groups(source, problem)
     if spec.drop_duplicates:
-        lines.append("data = data.drop_duplicates()")
+        keys = list(problem.split.keys)
+        subset = f"data.columns.difference({literal(keys)})" if keys else ""
+        lines.append(f"data = data.drop_duplicates({subset})")
     for name in spec.target:
         table = respelled(table, name, problem.table.columns[name].levels)
     trimming = target_conditions(problem)

@@ -6,9 +6,10 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.arrays import count_duplicates, ranks
+from foldwise.engine.arrays import ranks
 from foldwise.engine.checks.check import Check, Finding, drop, listed
 from foldwise.engine.checks.evidence import Evidence
+from foldwise.engine.copies import find_copies
 from foldwise.engine.profiling.pairs import MOST_COLUMNS, correlate
 
 CLOSE = 0.95
@@ -17,10 +18,12 @@ MOST_GROUPS = 4
 
 
 def _find_duplicates(evidence: Evidence, _: Sequence[str]) -> Iterator[Finding]:
-    if repeats := count_duplicates(evidence.table.frame, evidence.rows):
+    copies = find_copies(evidence.table, evidence.target)
+    if repeats := len(copies.repeats(evidence.rows)):
+        but = f" in all but {listed(copies.keys)}" if copies.keys else ""
         message = (
             f"{repeats:,} of {len(evidence.rows):,} rows {'repeats' if repeats == 1 else 'repeat'}"
-            " an earlier row. A copy on each side of a split flatters the model."
+            f" an earlier row{but}. A copy on each side of a split flatters the model."
         )
         fix = Fix("Keep the first of each", {"drop_duplicates": True})
         minor = repeats < 0.01 * len(evidence.rows)

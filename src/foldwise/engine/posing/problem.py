@@ -11,16 +11,17 @@ import numpy as np
 import pandas as pd
 
 from foldwise.datasets.levels import respelled
-from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
-from foldwise.engine.arrays import copies
 from foldwise.engine.catalogue import default_model
 from foldwise.engine.checks import advise
+from foldwise.engine.checks.repeats import DUPLICATES
+from foldwise.engine.copies import Copies, find_copies
 from foldwise.engine.options import add
 from foldwise.engine.posing.choices import check_choices, choose_metric
 from foldwise.engine.posing.decisions import Decisions
 from foldwise.engine.posing.features import choose_features, with_own_names
+from foldwise.engine.posing.guess import Structure, find_structure, split_fairly
 from foldwise.engine.posing.rows import (
     check_test_columns,
     check_test_rows,
@@ -41,7 +42,7 @@ from foldwise.engine.posing.target import binned, encode_target
 from foldwise.engine.posing.task import choose_task
 from foldwise.engine.posing.where import passing
 from foldwise.engine.predictions import Array
-from foldwise.engine.result import Rows
+from foldwise.engine.result import Rows, Split
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import InputError
 
@@ -125,6 +126,8 @@ class Problem(Decisions):
         advice = advise(
             self.table, self.train, spec.target, self.task, self.features, self.test, self.remarks
         )
+        if self.split.copies:  # The split has dealt with them, and a remark says so.
+            advice = tuple(alert for alert in advice if alert.code != DUPLICATES.code)
         return (*self.remarks, *unheeded(advice, spec))
 
     @cached_property
@@ -132,16 +135,8 @@ class Problem(Decisions):
         return self.copies_among(self.train)
 
     def copies_among(self, rows: Array) -> tuple[Array, Array]:
-        """Return those of the rows that equal another, and a number that equal rows share."""
-        # Only row numbers are ignored. Rows that differ in a name are two records that happen to
-        # agree, and leaving those out would bias the score the other way.
-        identifiers = {n for a in self.remarks if a.code == "identifier" for n in a.columns}
-        compared = [
-            name
-            for name, column in self.table.columns.items()
-            if not (name in identifiers and name in self.left_out and column.kind is Kind.NUMERIC)
-        ]
-        return copies(self.table.frame[compared], np.sort(rows))
+        """Return those of the rows that have a copy among them, and a number that copies share."""
+        return Copies.ignoring(self.table, self.split.keys).among(rows)
 
     @cached_property
     def split_key(self) -> str:
@@ -239,52 +234,62 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
     if not spec.target:
         raise InputError("Choose the column to predict, with --target.", "target")
     spec = with_own_names(table, spec)
-    own_rows = len(table.frame)
+    own, own_rows = table, len(table.frame)
     if test_table is not None:
         table = with_test_rows(table, test_table, spec)
     table, respelling = with_one_spelling(table, spec)
     uncut = table
-    rows, rows_left_out = usable_rows(table, spec)
+    copies = find_copies(table if test_table is None else own, spec.target)
+    if test_table is not None:  # Its row numbers may start again, so the keys are the table's own.
+        copies = Copies.ignoring(table, copies.keys)
+    rows, rows_left_out = usable_rows(table, spec, copies)
     if spec.bin_target:
         table = binned(table, spec)
     task, task_reason = choose_task(table, spec, rows)
     target = encode_target(table, spec, task, rows)
 
-    split = requested_split(spec)
     fittable = passing(uncut, spec.fit_where, "fit_where") if spec.fit_where else None
-    splitter = Splitter(table, spec, target, split, fittable)
-    if test_table is None:
-        division = splitter.divide(rows)
-    else:
-        train = splitter.in_order(rows[rows < own_rows])
-        division = Division(train=train, test=rows[rows >= own_rows])
-        check_test_rows(test_table, division.test, rows_left_out)
-    validation = splitter.validate(division.train)
 
-    # A column that gives away the amounts gives away the classes cut from them.
-    screened_as = Task.REGRESSION if spec.bin_target else task
-    features, screening = choose_features(uncut, spec, screened_as, division.train, split)
-    if test_table is not None:
-        check_test_columns(uncut, test_table, features)
-    decisions = Decisions(
-        own_rows=own_rows,
-        spellings={name: uncut.columns[name].levels for name in spec.target},
-        model=spec.model or default_model(task),
-        metric=choose_metric(spec, task, target, validation),
-        task=task,
-        task_reason=task_reason,
-        target=target,
-        features=features,
-        left_out=screening.left_out,
-        rows_left_out=rows_left_out | division.left_out,
-        fittable=fittable,
-        split=split,
-        division=division,
-        validation=validation,
-        remarks=(*respelling, *screening.alerts, *validation.alerts),
-    )
-    problem = assemble(table, spec, decisions)
-    return replace(problem, remarks=(*problem.remarks, *check_choices(problem)))
+    def pose_with(split: Split) -> Problem:
+        splitter = Splitter(table, spec, target, split, fittable)
+        if test_table is None:
+            division = splitter.divide(rows)
+        else:
+            train = splitter.in_order(rows[rows < own_rows])
+            division = Division(train=train, test=rows[rows >= own_rows])
+            check_test_rows(test_table, division.test, rows_left_out)
+        validation = splitter.validate(division.train)
+
+        # A column that gives away the amounts gives away the classes cut from them.
+        screened_as = Task.REGRESSION if spec.bin_target else task
+        features, screening = choose_features(uncut, spec, screened_as, division.train, split)
+        if test_table is not None:
+            check_test_columns(uncut, test_table, features)
+        decisions = Decisions(
+            own_rows=own_rows,
+            spellings={name: uncut.columns[name].levels for name in spec.target},
+            model=spec.model or default_model(task),
+            metric=choose_metric(spec, task, target, validation),
+            task=task,
+            task_reason=task_reason,
+            target=target,
+            features=features,
+            left_out=screening.left_out,
+            rows_left_out=rows_left_out | division.left_out,
+            fittable=fittable,
+            split=split,
+            division=division,
+            validation=validation,
+            remarks=(*respelling, *screening.alerts, *validation.alerts),
+        )
+        problem = assemble(table, spec, decisions)
+        return replace(problem, remarks=(*problem.remarks, *check_choices(problem)))
+
+    structure = Structure()
+    if not (spec.shuffle or spec.group or spec.time):
+        structure = find_structure(table, spec, task, target.y, rows[rows < own_rows], copies)
+    plain = replace(requested_split(spec), keys=copies.keys)
+    return split_fairly(structure, plain, spec, pose_with)
 
 
 def restore(table: Table, spec: Spec, test_table: Table | None, decisions: Decisions) -> Problem:

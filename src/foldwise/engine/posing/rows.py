@@ -9,6 +9,7 @@ import pandas as pd
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Table
+from foldwise.engine.copies import Copies, find_copies
 from foldwise.engine.posing.where import parse_condition
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Spec
@@ -18,7 +19,9 @@ MIN_ROWS = 3
 _WORDS = (Kind.CATEGORY, Kind.BOOLEAN, Kind.TEXT)
 
 
-def usable_rows(table: Table, spec: Spec) -> tuple[Array, dict[str, int]]:
+def usable_rows(
+    table: Table, spec: Spec, copies: Copies | None = None
+) -> tuple[Array, dict[str, int]]:
     """Return the positions of the rows that take part, and the others counted by reason."""
     frame = table.frame
     tests = [(f"not {text}", parse_condition(table, text).passes(table)) for text in spec.where]
@@ -30,7 +33,8 @@ def usable_rows(table: Table, spec: Spec) -> tuple[Array, dict[str, int]]:
     if spec.weight:
         tests.append(("zero weight", weights(table, spec.weight) != 0))
     if spec.drop_duplicates:
-        tests.append(("duplicate", ~frame.duplicated().to_numpy()))
+        repeats = (copies or find_copies(table, spec.target)).repeats()
+        tests.append(("duplicate", ~np.isin(np.arange(len(frame)), repeats)))
 
     kept = np.ones(len(frame), dtype=bool)
     reasons: Counter[str] = Counter()

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from foldwise.datasets.table import Table
-from foldwise.engine.arrays import Floats, Ints, Mask, copies
+from foldwise.engine.arrays import Floats, Ints, Mask
+from foldwise.engine.copies import find_copies
 from foldwise.engine.posing.where import parse_condition
 from foldwise.engine.shapes import comparisons
 
@@ -34,7 +35,7 @@ def arrange(table: Table, how: Arrangement) -> Ints:
     """Return the positions of the rows to list. Copies stand together, and gaps sort last."""
     rows: Ints = np.flatnonzero(passing(table, how.filter))
     if how.duplicates:
-        rows, groups = copies(table.frame, rows)
+        rows, groups = find_copies(table).among(rows)
         rows = rows[np.argsort(pd.factorize(groups)[0], kind="stable")]
     if how.sort is not None:
         column = table.frame[how.sort].take(rows).reset_index(drop=True)

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.arrays import Ints, as_floats, count_duplicates, runs
+from foldwise.engine.arrays import Ints, as_floats, runs
+from foldwise.engine.copies import find_copies
 from foldwise.engine.profiling.distribution import Distribution, distribution, in_order
 from foldwise.engine.profiling.pairs import Pairs, measure_pairs
 
@@ -48,10 +49,10 @@ class Summary:
 
 
 def summarise(table: Table) -> Summary:
-    """Return what `describe`, `isna`, `value_counts`, `corr` and `duplicated` say in pandas."""
+    """Return what `describe`, `isna`, `value_counts` and `corr` say in pandas, and the copies."""
     return Summary(
         rows=len(table.frame),
-        duplicates=count_duplicates(table.frame),
+        duplicates=len(find_copies(table).repeats()),
         columns={name: _summarise_column(table, name) for name in table.columns},
         correlations=measure_pairs(table, "pearson"),
     )

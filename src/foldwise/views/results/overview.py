@@ -1,7 +1,9 @@
 """A run at a glance: its scores beside the baseline, one chart, and the verdict."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+from foldwise.charts.canvas import wrap
 from foldwise.charts.numbers import count, score
 from foldwise.charts.safe import shorten
 from foldwise.engine.explanations.tallies import by_class
@@ -9,7 +11,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
-from foldwise.views.blocks import Beside, Block, Grid, View, charts_in
+from foldwise.views.blocks import Beside, Block, Grid, Line, View, charts_in
 from foldwise.views.results import Group, Shown, result_view
 from foldwise.views.results.classes import confusion_matrix
 from foldwise.views.results.curves import (
@@ -27,7 +29,8 @@ from foldwise.views.results.residuals import (
     residual_plot,
     residuals_view,
 )
-from foldwise.views.results.verdict import ROOM_LINES, verdict_lines
+from foldwise.views.results.verdict import LINE_WIDTH, ROOM_LINES, verdict_lines
+from foldwise.views.split import announces, is_guessed, split_sentence, split_words
 
 _HEADLINE_METRICS = {
     Task.BINARY: ("roc_auc", "accuracy", "precision", "recall", "f1"),
@@ -52,7 +55,9 @@ def headline_metrics(result: Result) -> list[str]:
 def headline(result: Result, width: int = 200) -> str:
     """Return what was learned from which rows, cutting only the names to fit `width`."""
     target = result.target[0] if len(result.target) == 1 else count(len(result.target), "label")
-    folds = count(len(result.cv.folds), "fold") if len(result.cv.folds) > 1 else result.validation
+    folds = result.validation
+    if len(result.cv.folds) > 1:
+        folds = f"{count(len(result.cv.folds), 'fold')} {split_words(result.split)}".rstrip()
     test = "test set sealed" if result.rows.test else "no test set"
     if result.test is not None:
         test = "test set open"
@@ -76,7 +81,7 @@ def headline(result: Result, width: int = 200) -> str:
 )
 def overview(run: Shown) -> View:
     if run.room == "large":
-        return View(headline(run.result), (*_dashboard(run), *verdict_lines(run, _LARGE_VERDICT)))
+        return View(headline(run.result), _framed(run, _dashboard(run), _LARGE_VERDICT))
     stacks: tuple[tuple[Block, ...], ...]
     if run.result.task is Task.REGRESSION:
         stacks = ((_scores(run.result), residual_plot(run, small=True)), (predicted_plot(run),))
@@ -87,8 +92,19 @@ def overview(run: Shown) -> View:
         stacks = ((_scores(run.result), _classes(run)), (roc_plot(run, curves),) if curves else ())
     # A second plot or a legend takes lines that the binary overview has for its verdict.
     tight = run.room == "small" and run.result.task is not Task.BINARY
-    verdict = verdict_lines(run, _SMALL_VERDICT if tight else ROOM_LINES)
-    return View(headline(run.result), (Beside(stacks), *verdict))
+    room = _SMALL_VERDICT if tight else ROOM_LINES
+    return View(headline(run.result), _framed(run, (Beside(stacks),), room))
+
+
+def _framed(run: Shown, figures: tuple[Block, ...], room: int) -> tuple[Block, ...]:
+    """Return the figures with the reason for a guessed split above, and the verdict below."""
+    result = run.result
+    if not is_guessed(result.split, run.spec):
+        return (*figures, *verdict_lines(run, room))
+    why = split_sentence(result.split)
+    others = tuple(alert for alert in result.alerts if not announces(alert, result.split))
+    rest = replace(run, result=replace(result, alerts=others))
+    return (Line(why, "info"), *figures, *verdict_lines(rest, room - len(wrap(why, LINE_WIDTH))))
 
 
 def _dashboard(run: Shown) -> tuple[Beside, Beside]:

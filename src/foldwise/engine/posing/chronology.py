@@ -1,0 +1,138 @@
+"""Finds a date column along which the target follows itself."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.table import Table
+from foldwise.engine.arrays import Floats, Ints, as_codes, as_floats, evenly, thin
+from foldwise.engine.checks.identifiers import name_words
+from foldwise.engine.posing import likeness
+from foldwise.engine.predictions import Array
+from foldwise.engine.spec import Task
+
+FEWEST_DATES = 8
+LEAST_FILLED = 0.5
+LEAST_LIKENESS = 0.03
+"""The share of the target's variance that neighbours in time must have in common."""
+MOST_DATE_COLUMNS = 8
+MOST_SERIES_COLUMNS = 30
+_BIRTH = re.compile(r"birth|(^| )(dob|born|bday)( |$)")
+
+
+def find_time(
+    table: Table, rows: Ints, y: Array, task: Task, names: Sequence[str], subject: str | None
+) -> str | None:
+    """Return the date column that the target `y` of `rows` follows most closely, if any."""
+    dated = [name for name in names if table.columns[name].kind is Kind.DATE]
+    # A date of birth measures age: it does not say when a row came to be known.
+    dated = [name for name in dated if not _BIRTH.search(name_words(name))]
+    found = {}
+    for name in dated[:MOST_DATE_COLUMNS]:
+        moments = as_floats(table.frame[name], rows)
+        filled = ~np.isnan(moments)
+        if filled.mean() >= LEAST_FILLED:
+            dates = pd.factorize(moments[filled], sort=True)[0]
+            strengths = _strengths(table, rows[filled], dates, y[filled], task, names, subject)
+            if strength := next(filter(None, strengths), None):
+                found[name] = strength * filled.mean()
+    # Dates that follow each other, such as ordered and shipped, are near ties: take the first.
+    return next((name for name in found if found[name] >= 0.8 * max(found.values())), None)
+
+
+def _strengths(
+    table: Table,
+    rows: Ints,
+    dates: Ints,
+    y: Array,
+    task: Task,
+    names: Sequence[str],
+    subject: str | None,
+) -> Iterator[float]:
+    """Yield how closely the target follows the dates, for each way in which it might. 0 is not."""
+    if dates.max() + 1 < FEWEST_DATES:
+        return
+    if subject is None:
+        for some in _samples(dates):
+            yield _along(likeness.as_scores(y[some], task), dates[some])
+        for series in _series(table, rows, dates, names):
+            yield _along_each(y, task, dates, series)
+        return
+    # A subject's own level would pass for a trend if its rows are close in time. So set it apart.
+    values = as_floats(table.frame[subject], rows)
+    keyed = ~np.isnan(values)
+    if not keyed.any():
+        return
+    codes, dates, y = as_codes(values[keyed]), dates[keyed], y[keyed]
+    some = likeness.whole_groups(codes)
+    scores, own = likeness.as_scores(y[some], task), likeness.recoded(codes[some])
+    levels = likeness.means(scores, own)
+    yield _along_each(y, task, dates, codes)
+    yield _along(scores - levels[:, own], dates[some], own)
+    yield _along(levels, likeness.means(dates[None, some].astype(float), own)[0])
+
+
+def _samples(dates: Ints) -> Iterator[Ints]:
+    """Yield all rows or, of many, some from the whole span and then an unbroken stretch."""
+    yield thin(np.arange(len(dates)), likeness.MOST_ROWS)
+    if len(dates) > likeness.MOST_ROWS:
+        last = np.searchsorted(np.cumsum(np.bincount(dates)), likeness.MOST_ROWS)
+        yield thin(np.flatnonzero(dates <= last), likeness.MOST_ROWS)
+
+
+def _along(scores: Floats, dates: Array, subjects: Ints | None = None) -> float:
+    """Return the likeness of successive dates, or else of longer periods, which show slow drift."""
+    if subjects is not None:
+        order = np.argsort(subjects, kind="stable")
+        scores, dates, subjects = scores[:, order], dates[order], subjects[order]
+    codes = likeness.recoded(dates)
+    while codes.max() + 1 >= FEWEST_DATES:
+        statistic = partial(likeness.adjacent, codes=codes)
+        shared = statistic(scores)
+        if shared >= LEAST_LIKENESS and likeness.beyond_chance(statistic, scores, subjects):
+            return shared
+        codes = codes // 10
+    return 0.0
+
+
+def _along_each(y: Array, task: Task, dates: Ints, series: Ints) -> float:
+    """Return the likeness of successive dates within each series of a panel."""
+    order = np.argsort(dates, kind="stable")
+    some = order[likeness.whole_groups(series[order])]
+    # One value for each series and date, so that the file's order of ties says nothing.
+    span = int(dates.max()) + 1
+    cells, codes = np.unique(series[some].astype(np.int64) * span + dates[some], False, True)
+    scores = likeness.means(likeness.as_scores(y[some], task), codes)
+    own = likeness.recoded(cells // span)
+    scores = likeness.standardised(scores - likeness.means(scores, own)[:, own])
+    successive = own[1:] == own[:-1]
+    if successive.sum() < FEWEST_DATES:
+        return 0.0
+    # Taking out a series' mean makes its values differ more than independent ones do.
+    bias = float((scores**2).sum(axis=0) @ (1 / np.bincount(own)[own]))
+
+    def statistic(scores: Floats) -> float:
+        products = (scores[:, 1:] * scores[:, :-1]).sum(axis=0)
+        return float((products[successive].sum() + bias) / successive.sum())
+
+    shared = statistic(scores)
+    real = shared >= 2 * LEAST_LIKENESS and likeness.beyond_chance(statistic, scores, own)
+    return shared if real else 0.0
+
+
+def _series(table: Table, rows: Ints, dates: Ints, names: Sequence[str]) -> Iterator[Ints]:
+    """Yield the codes of a column that has each of its values once a date, as a panel's key has."""
+    sizes = np.bincount(dates)
+    if sizes.mean() < 1.5:
+        return
+    some = np.flatnonzero(np.isin(dates, evenly(np.arange(len(sizes)), 30)))
+    for name in names[:MOST_SERIES_COLUMNS]:
+        codes = as_codes(as_floats(table.frame[name], rows[some]))
+        cells = len(pd.unique(codes.astype(np.int64) * len(sizes) + dates[some]))
+        if cells >= 0.95 * len(some) and codes.max() < 2 * sizes.max():
+            yield as_codes(as_floats(table.frame[name], rows))
+            return

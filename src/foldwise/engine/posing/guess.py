@@ -1,0 +1,168 @@
+"""Guesses the fair split: by subject, by time, or with copies kept together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.datasets.table import Table
+from foldwise.engine.alert import Alert, Fix, Severity
+from foldwise.engine.arrays import Ints
+from foldwise.engine.checks.repeats import DUPLICATES
+from foldwise.engine.copies import Copies
+from foldwise.engine.notices import FOLDS_CHANGED, Notice
+from foldwise.engine.posing.chronology import find_time
+from foldwise.engine.posing.subjects import Subjects, find_subjects
+from foldwise.engine.predictions import Array
+from foldwise.engine.result import Split
+from foldwise.engine.spec import Spec, Task
+from foldwise.errors import InputError
+
+if TYPE_CHECKING:
+    from foldwise.engine.posing.problem import Problem
+
+LEAST_COPIED = 0.02
+"""The share of the rows that must repeat another."""
+FEWEST_COPIED = 5
+LARGEST_SET = 0.2
+"""A row that fills more of the table than this is a default value, and would fill a fold."""
+GROUPED = Notice(
+    "grouped",
+    Severity.INFO,
+    "A column keys recurring people or things whose rows have similar targets, so each of them "
+    "stays on one side of every split. `--shuffle` turns this off.",
+)
+TIME_ORDERED = Notice(
+    "time-ordered",
+    Severity.INFO,
+    "Rows that are close in a date column have similar targets, so models are fitted on earlier "
+    "rows and scored on later ones. `--shuffle` turns this off.",
+)
+
+
+@dataclass(frozen=True)
+class Structure:
+    """What ties a table's rows together."""
+
+    subjects: Subjects | None = None
+    time: str | None = None
+    repeats: int = 0
+    """How many rows copy an earlier one, if that is many."""
+
+
+def find_structure(
+    table: Table, spec: Spec, task: Task, y: Array, rows: Ints, copies: Copies
+) -> Structure:
+    """Return the subjects, time and copies among `rows`. `y` is the target of the whole table."""
+    repeats = copies.repeats(rows) if _are_many(copies, rows) else rows[:0]
+    # Copies would make any detailed column look like a key of subjects.
+    rows = np.setdiff1d(rows, repeats, assume_unique=True) if len(repeats) else rows
+    names = [name for name in table.columns if name not in (*spec.target, spec.weight)]
+    wanted = {*spec.features, *spec.preparation.encode.columns}
+    subjects = find_subjects(table, rows, y[rows], task, names, wanted)
+    time = find_time(table, rows, y[rows], task, names, subjects and subjects.column)
+    return Structure(subjects, time, len(repeats))
+
+
+def _are_many(copies: Copies, rows: Ints) -> bool:
+    sizes = np.unique_counts(copies.among(rows)[1]).counts
+    if len(sizes) < FEWEST_COPIED or sizes.max() > LARGEST_SET * len(rows):
+        return False
+    beside_largest = (sizes - 1).sum() - (sizes.max() - 1)
+    return bool(beside_largest >= LEAST_COPIED * len(rows)) and copies.beyond_chance
+
+
+def split_fairly(
+    structure: Structure, plain: Split, spec: Spec, pose_with: Callable[[Split], Problem]
+) -> Problem:
+    """Return the problem under the fairest split that its rows and options allow.
+
+    A guess never fails a run: what cannot be honoured is given up, with a warning.
+    """
+    obstacle = ""
+    for kept in _fairest_first(structure):
+        try:
+            problem = pose_with(_split(kept, plain, spec))
+            if kept != Structure():
+                _check_folds(problem)
+        except InputError as error:
+            if kept == Structure():
+                raise
+            obstacle = obstacle or str(error)
+        else:
+            break
+    alerts = (*_announced(kept, spec), *_given_up(structure, kept, spec, obstacle))
+    return replace(problem, remarks=(*alerts, *problem.remarks))
+
+
+def _fairest_first(found: Structure) -> list[Structure]:
+    """Return what to honour, down to nothing. Copies share their subject and date anyway."""
+    subjects, time = found.subjects, found.time
+    ties = (Structure(subjects, time), Structure(subjects), Structure(time=time))
+    choices = dict.fromkeys((*ties, Structure(repeats=found.repeats)))
+    return [*(each for each in choices if each != Structure()), Structure()]
+
+
+def _check_folds(problem: Problem) -> None:
+    problem.fold_paths()  # Draws a nested search's inner folds, which may fail too.
+    if len(problem.folds) < 2 and problem.spec.cv != "holdout":
+        raise InputError("Only one fold would be left to score.")
+
+
+def _split(kept: Structure, plain: Split, spec: Spec) -> Split:
+    if kept == Structure():
+        return plain
+    return replace(
+        plain,
+        group=kept.subjects.column if kept.subjects else None,
+        time=kept.time,
+        copies=bool(kept.repeats),
+        reason=", and ".join(_reasons(kept, spec)),
+    )
+
+
+def _reasons(found: Structure, spec: Spec) -> Iterator[str]:
+    target = spec.target[0] if len(spec.target) == 1 else "labels"
+    if found.subjects:
+        yield f"rows with the same {found.subjects.column} have similar {target}"
+    if found.time:
+        yield f"rows close in {found.time} have similar {target}"
+    if found.repeats:
+        yield f"{found.repeats:,} rows are copies of others"
+
+
+def _announced(kept: Structure, spec: Spec) -> Iterator[Alert]:
+    reasons = map(_sentence, _reasons(kept, spec))
+    undo = "--shuffle turns this off."
+    if subjects := kept.subjects:
+        how = f"Each of its {subjects.count:,} values stays on one side of every split."
+        yield GROUPED.alert(f"{next(reasons)} {how} {undo}", (subjects.column,))
+    if kept.time:
+        how = "Models are fitted on earlier rows and scored on later ones."
+        yield TIME_ORDERED.alert(f"{next(reasons)} {how} {undo}", (kept.time,))
+    if kept.repeats:
+        yield Alert(
+            code=DUPLICATES.code,
+            severity=Severity.INFO,
+            message=f"{next(reasons)} A row's copies stay on one side of every split. {undo}",
+            fix=Fix("Keep the first of each", {"drop_duplicates": True}),
+        )
+
+
+def _given_up(found: Structure, kept: Structure, spec: Spec, obstacle: str) -> Iterator[Alert]:
+    lost = Structure(
+        subjects=None if kept.subjects else found.subjects,
+        time=None if kept.time else found.time,
+        repeats=found.repeats if kept == Structure() else 0,
+    )
+    for reason in _reasons(lost, spec):
+        yield FOLDS_CHANGED.alert(
+            f"Scores may be too good: {reason}, but the split cannot allow for it. {obstacle}"
+        )
+
+
+def _sentence(reason: str) -> str:
+    return f"{reason[0].upper()}{reason[1:]}."
