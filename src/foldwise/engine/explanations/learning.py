@@ -55,7 +55,7 @@ def learning_curve(context: Context) -> ScoreCurve:
 
     problem, result = context.problem, context.result
     folds, winner = few_folds(problem), winner_of(result)
-    whole = max(len(fold.train) for fold in folds)
+    whole = max(len(problem.to_fit(fold.train)) for fold in folds)
     most = min(whole, affordable_rows(problem, [winner], len(folds) * sum(SHARES)))
     points = []
     for size in sorted({min(max(round(most * share), FEWEST_ROWS), most) for share in SHARES}):

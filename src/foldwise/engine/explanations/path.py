@@ -43,7 +43,7 @@ def path(context: Context) -> Path:
     if not has_path(context.result):
         raise InputError("Only ridge, lasso and elastic net have a coefficient path.")
     last = context.pipeline[-1]
-    rows = thin(problem.train, max(MOST_CELLS // last.n_features_in_, 2000))
+    rows = thin(problem.fitted, max(MOST_CELLS // last.n_features_in_, 2000))
     # Target encoding gives fitted rows other values than `transform` does, so prepare them anew.
     pipeline, y = clone(context.pipeline), problem.y[rows]
     matrix = problem.X.iloc[rows]
@@ -52,7 +52,7 @@ def path(context: Context) -> Path:
     if hasattr(last, "transformer_"):
         y = last.transformer_.transform(y[:, None]).ravel()
     # Ridge penalises a sum over the rows, so a sample's rows must stand for them all.
-    weight = np.full(len(rows), len(problem.train) / len(rows))
+    weight = np.full(len(rows), len(problem.fitted) / len(rows))
     if problem.weight is not None:
         weight *= problem.weight[rows]
 

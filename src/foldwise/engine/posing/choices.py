@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from foldwise.datasets.table import LIMIT
 from foldwise.engine.alert import Alert
 from foldwise.engine.catalogue import AUTO, MODELS, models_for
 from foldwise.engine.metrics import DEFAULT_METRIC, metrics_for
@@ -46,6 +47,8 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
     spec = problem.spec
     if spec.threshold and problem.task is not Task.BINARY:
         raise InputError(f"A threshold needs two classes, and this is {problem.task}.", "threshold")
+    if problem.task is Task.REGRESSION:
+        _check_spread(problem)
     if problem.model == AUTO:
         _check_auto(spec)
         return tuple(overlaps(problem))
@@ -55,6 +58,16 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
         recipe(problem, candidate)
     idle = (*idle_options(problem), *idle_parameters(problem, search))
     return (*overlaps(problem), *idle, *adaptations(problem))
+
+
+def _check_spread(problem: Problem) -> None:
+    """Refuse a target whose squared errors would round to zero."""
+    if 0 < (span := np.ptp(problem.y[problem.train])) < 1 / LIMIT:
+        raise InputError(
+            f'The values of "{problem.spec.target[0]}" lie within {span:.2g} of each other, which '
+            "is too little to compute with. Use a smaller unit, or take their log.",
+            "target",
+        )
 
 
 def _check_auto(spec: Spec) -> None:

@@ -23,7 +23,7 @@ _SAMPLE = 2000
 
 def sampled(problem: Problem, column: str) -> Floats:
     """Return a column's values in a sample of the training rows, without the missing ones."""
-    values = as_floats(problem.table.frame[column], evenly(problem.train, _SAMPLE))
+    values = as_floats(problem.table.frame[column], evenly(problem.fitted, _SAMPLE))
     return values[~np.isnan(values)]
 
 

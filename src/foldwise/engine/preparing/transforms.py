@@ -55,7 +55,7 @@ def settle_transform(problem: Problem, column: str, asked: str) -> str:
     """Return the transform that the column's training rows allow: with zeros, log is log1p."""
     if asked not in ("log", "sqrt"):
         return asked
-    least = problem.table.frame[column].iloc[problem.train].min()
+    least = problem.table.frame[column].iloc[problem.fitted].min()
     if least < 0:
         raise InputError(
             f'"{column}" goes down to {least:g}, and a negative number has no {asked}. '

@@ -27,7 +27,9 @@ _CELLS_AT_ONCE = 1_000_000
 def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
     """Return whether one fit gives a candidate's predictions on every fold."""
     spec = problem.spec
-    if spec.cv != "loo" or problem.split.group or spec.nested or problem.weight is not None:
+    if spec.cv != "loo" or spec.nested or problem.weight is not None:
+        return False
+    if problem.splitter.groups is not None or problem.fittable is not None:
         return False
     if candidate.model not in ("linear", "ridge") or candidate.params.get("fit_intercept") is False:
         return False

@@ -13,6 +13,7 @@ from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.preparing.preparation import WEIGHT_KEYWORD, preparation_of, recipe
 from foldwise.engine.preparing.transforms import transformable
 from foldwise.engine.spec import Task
+from foldwise.engine.training.overflow import bounded, naming_extremes
 from foldwise.engine.units import Candidate
 
 
@@ -34,7 +35,8 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
     rows = rows[transformable(problem, preparation_of(problem, candidate).target_transform)[rows]]
     weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(recipe(problem, candidate))
-    return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
+    with naming_extremes(problem, rows):
+        return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
 
 
 def averaged(problem: Problem, parts: Sequence[tuple[Any, float]]) -> Any:
@@ -86,7 +88,7 @@ def ask(problem: Problem, model: Any, X: Any) -> Answers:
 
 def from_amounts(amounts: Array) -> Answers:
     """Return the answers of a regressor."""
-    return Answers(_finite(np.asarray(amounts, dtype=float).ravel()))
+    return Answers(bounded(np.asarray(amounts, dtype=float).ravel()))
 
 
 def from_probabilities(problem: Problem, found: Any, labels: Array | None) -> Answers:
@@ -94,13 +96,13 @@ def from_probabilities(problem: Problem, found: Any, labels: Array | None) -> An
     if problem.task is Task.MULTILABEL:
         if isinstance(found, list):
             found = np.column_stack([each[:, -1] for each in found])
-        return Answers((_finite(found) > 0.5).astype(np.int8), found.astype(float))
+        return Answers((bounded(found) > 0.5).astype(np.int8), found.astype(float))
     assert labels is not None
     known = problem.target.labels
     by_label = np.argsort(known)
     positions = by_label[np.searchsorted(known, labels, sorter=by_label)]
     probability = np.zeros((len(found), len(known)))
-    probability[:, positions] = _finite(found)
+    probability[:, positions] = bounded(found)
     return Answers(positions[found.argmax(axis=1)].astype(np.int16), probability)
 
 
@@ -118,7 +120,8 @@ def predictions_of(problem: Problem, rows: Array, answers: Answers, fold: int = 
 
 def predict(problem: Problem, pipeline: Any, rows: Array, fold: int = 0) -> Predictions:
     """Return a fitted pipeline's predictions for rows of the problem's table."""
-    return predictions_of(problem, rows, ask(problem, pipeline, problem.X.iloc[rows]), fold)
+    with naming_extremes(problem, rows):
+        return predictions_of(problem, rows, ask(problem, pipeline, problem.X.iloc[rows]), fold)
 
 
 def baseline(problem: Problem, fitted: Array, scored: Array, fold: int = 0) -> Predictions:
@@ -136,9 +139,3 @@ def baseline(problem: Problem, fitted: Array, scored: Array, fold: int = 0) -> P
             shares = counts / counts.sum()
         answers = from_probabilities(problem, np.tile(shares, (len(scored), 1)), labels)
     return predictions_of(problem, scored, answers, fold)
-
-
-def _finite(values: Array) -> Array:
-    if not np.isfinite(values).all():
-        raise ValueError("some of its predictions are not finite numbers")
-    return values

@@ -20,6 +20,7 @@ from foldwise.engine.shortcuts.leave_one_out import has_closed_form, left_out_pr
 from foldwise.engine.spec import Task
 from foldwise.engine.training import fitting
 from foldwise.engine.training.fit_alerts import plain_cause
+from foldwise.engine.training.overflow import naming_extremes
 from foldwise.engine.training.schedule import shared_key
 from foldwise.engine.training.scoring import score
 from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Unit
@@ -41,7 +42,8 @@ class Workbench:
             started = time.perf_counter()
             with _recorded_warnings() as raised:
                 try:
-                    outcome = next(shared, None) or self._plain(unit, candidate)
+                    with naming_extremes(self._problem, self._problem.train):
+                        outcome = next(shared, None) or self._plain(unit, candidate)
                 except Exception as error:  # noqa: BLE001 - a library may fail in any way
                     outcome = Outcome(candidate=candidate, error=_cause(error))
             seconds = time.perf_counter() - started
