@@ -1,12 +1,14 @@
 """What a report says, as blocks: every view of the run, then its data, choices and versions."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from foldwise.charts.numbers import count, percent
+from foldwise.datasets.table import Table
 from foldwise.engine.catalogue import AUTO
 from foldwise.engine.explanations import Arguments, Explanation
 from foldwise.engine.metrics import METRICS
@@ -28,6 +30,9 @@ _QUICK_RUN_SECONDS = 5
 
 _WITHOUT = frozenset({"rows", "worst"})
 """The views that list rows of the table. A report is made to be passed on, and the data is not."""
+
+_ABOUT_THE_FILE = ("sep", "sheet")
+"""The options whose reading notes quote a separator or a sheet's name, and no cell."""
 
 
 @dataclass(frozen=True)
@@ -99,13 +104,35 @@ def _frugal(run: StoredRun) -> Shown:
 
 def _part(view: ResultView, subject: Shown) -> Part:
     try:
-        return Part(view.title, view.draw(subject).blocks, view.help)
+        return Part(view.title, view.draw(subject, _used_columns(view, subject)).blocks, view.help)
     except _NotComputedError:
         command = f"foldwise show {subject.id} --view {view.name}"
         reason = f"Slow to compute for this run. To include it, first run: {command}"
     except InputError as error:
         reason = str(error)
     return Part(view.title, (Line(reason, "muted"),))
+
+
+def _used_columns(view: ResultView, subject: Shown) -> dict[str, str]:
+    """Return a column that the run uses, for a view that can show any column of the table."""
+    unused = subject.result.left_out
+    return {
+        choice.name: next(name for name in choice.options(subject) if name not in unused)
+        for choice in view.choices
+        if choice.name == "column"
+    }
+
+
+def _reading_notes(table: Table, result: Result) -> Iterator[str]:
+    """Yield how the file was read, quoting only cells that are known to be of a used column."""
+    for note in table.notes:
+        if note.column in result.left_out:
+            continue
+        if note.column or note.option in _ABOUT_THE_FILE:
+            yield note.message
+        else:
+            # From the first quote to the last, since a cell may hold quotes of its own.
+            yield re.sub(r'(?s)".*"', "…", note.message).replace(": ….", ".")
 
 
 def _data(run: StoredRun, result: Result) -> Section:
@@ -119,7 +146,7 @@ def _data(run: StoredRun, result: Result) -> Section:
         for name, column in table.columns.items()
     ]
     uses = Grid((), [(use, count(number)) for use, number in counted.items()])
-    notes = (Line(note.message, "info") for note in table.notes)
+    notes = (Line(note, "info") for note in _reading_notes(table, result))
     listed = Grid(("column", "kind", "missing", "role"), columns, text_columns=(0, 1, 3))
     return Section("Data", (Part("Rows", (uses, *notes)), Part("Columns", (listed,))))
 
