@@ -7,7 +7,11 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 import foldwise
+from foldwise.engine.training.lineup import line_up
 from foldwise.engine.verdict import CHECKS
+from foldwise.runs.store import Store
+from foldwise.views.results.verdict import verdict_lines
+from foldwise.views.stored import shown
 
 
 def verdict(table, target="y", **options):
@@ -130,6 +134,41 @@ def test_a_test_set_unlike_the_training_rows_is_noticed(tmp_path):
     found = verdict(table[:300], test_file=str(tmp_path / "later.csv"), test=True)
     assert "on the test set" in found["no-better-than-baseline"]["message"]
     assert "test-drop" in found
+
+
+def standing(run):
+    return verdict_lines(shown(Store().find(run.id)))[0]
+
+
+@pytest.mark.parametrize(("change", "says"), [("shift", "test accuracy"), ("blur", "much less")])
+def test_the_tick_goes_when_the_opened_test_set_lets_the_folds_down(tmp_path, change, says):
+    table, random = features(800)
+    table["y"] = np.where(table.a + random.normal(size=800) / 2 > 0.4, "yes", "no")
+    later = table[400:].assign(a=table.a + 9 if change == "shift" else table.a / 2 + table.b / 2)
+    later.to_csv(tmp_path / "later.csv", index=False)
+    options = {"target": "y", "test_file": str(tmp_path / "later.csv"), "jobs": 1}
+    assert standing(foldwise.train(table[:400], **options)).tone == "good"
+    opened = standing(foldwise.train(table[:400], test=True, **options))
+    assert opened.tone != "good" and says in opened.text
+
+
+def test_each_run_of_a_comparison_knows_how_many_models_had_a_chance(posed):
+    lineup = line_up(posed(noisy_line(), target="y"), ["linear", "ridge", "knn"])
+    assert [problem.rivals for problem in lineup.problems] == [1, 3, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("file", "target", "options"),
+    [
+        ("titanic-train.csv", "Survived", {}),
+        ("pima-indians-diabetes.csv", "column_9", {"search": "grid"}),
+        ("Hitters.csv", "Salary", {"model": "lasso"}),
+        ("Hitters.csv", "Salary", {"model": "lasso", "param": {"alpha": 6}, "seed": 10}),
+        ("Hitters.csv", "Salary", {"model": "lasso", "param": {"alpha": 100}, "seed": 10}),
+    ],
+)
+def test_real_signal_beats_the_baseline(data, file, target, options):
+    assert "no-better-than-baseline" not in verdict(data / file, target, **options)
 
 
 def with_copies():

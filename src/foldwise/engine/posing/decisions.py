@@ -38,3 +38,5 @@ class Decisions:
     """The folds inside each fold, for a nested search. Filled when first needed."""
     remarks: tuple[Alert, ...]
     """What was left out or changed."""
+    rivals: int = 1
+    """How many models are compared on these folds, this one included."""

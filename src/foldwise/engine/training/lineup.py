@@ -76,8 +76,9 @@ def line_up(problem: Problem, names: Sequence[str] = (), *, agreed: bool = False
         name, reason = next(iter(reasons.items()))
         raise InputError(f"There is no model to compare. {name}: {reason}", "models")
     entered.sort(key=lambda pair: pair[0])
+    rivals = (_sharing(replace(entry, rivals=len(entered)), entry) for _, entry in entered)
     return Lineup(
-        problems=(baseline, *(entry for _, entry in entered)),
+        problems=(baseline, *rivals),
         refused=reasons if names else {},
         passed_over={} if names else reasons,
     )

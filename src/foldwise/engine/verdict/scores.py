@@ -2,19 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist, fmean, stdev
+from statistics import fmean, stdev
 
 from foldwise.engine.alert import Fix, Severity
 from foldwise.engine.catalogue import MODELS
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.result import Result
+from foldwise.engine.result import Result, Scores
 from foldwise.engine.spec import Task
-from foldwise.engine.training.significance import corrected_p
 from foldwise.engine.verdict.check import Case, Finding, check, figure
 
-SIGNIFICANCE = 0.05
-WIDE_GAIN = 3
-"""In standard errors of a share of the rarest class's rows."""
+SIGNIFICANCE = 0.03
+"""The p-value is approximate, and this keeps noise from passing in more than 5% of runs."""
+SEPARATE_CHANCES = 0.75
+"""Candidates that see the same rows are lucky together: n of them count as n to this power."""
 # These four are shares of the way from the baseline's score to a perfect one.
 OVERFIT_GAP = 0.15
 UNDERFIT_SKILL = 0.25
@@ -66,57 +66,65 @@ class Yardstick:
 @check(
     "no-better-than-baseline",
     Severity.DANGER,
-    help="The model does not clearly beat always predicting the commonest class, or the mean: it "
-    "neither wins on every fold (by a wide margin, if there are under five) nor passes a "
-    "corrected t-test over them, or it loses on the test set. Classifiers must also pass on ROC "
-    "AUC, because guessing beats the baseline's F1 and recall.",
+    help="The model does not clearly beat the baseline: its mean score is no better, it wins on "
+    "half the folds or fewer, its predictions follow the target no more than noise would in one "
+    "run of twenty, or it loses on the test set. The more candidates were tried, the more is "
+    "asked of the best. Classifiers must also win on ROC AUC, because guessing beats the "
+    "baseline's F1 and recall.",
 )
 def no_better_than_baseline(case: Case) -> Finding | None:
     result = case.result
     if result.model == "baseline":
         return None
     chance_proof = "roc_auc" if result.cv.metrics.get("roc_auc") is not None else "mcc"
-    for name in (result.metric, chance_proof):
-        score, baseline = result.cv.metrics.get(name), result.baseline.metrics.get(name)
-        if score is None or baseline is None:
-            continue
-        gain = METRICS[name].loss(baseline) - METRICS[name].loss(score)
-        scores = f"{METRICS[name].label} {figure(score)} against {figure(baseline)}"
-        if gain <= 0:
-            return Finding(f"No better than the baseline: {scores}.")
-        if _could_be_chance(case, name, gain):
-            message = f"Not clearly better than the baseline: {scores} could be chance."
-            return Finding(message, severity=Severity.WARNING)
-    if test := result.test:
-        metric = METRICS[result.metric]
-        score, baseline = test.scores.metrics[metric.name], test.baseline.metrics[metric.name]
-        if (
-            score is not None
-            and baseline is not None
-            and metric.loss(score) >= metric.loss(baseline)
-        ):
-            scores = f"{metric.label} {figure(score)} against {figure(baseline)}"
+    names = (result.metric, chance_proof)
+    for name in names:
+        if loses(name, result.cv, result.baseline):
+            return Finding(
+                f"No better than the baseline: {against(name, result.cv, result.baseline)}."
+            )
+    for name in names:
+        if (test := result.test) and loses(name, test.scores, test.baseline):
+            scores = against(name, test.scores, test.baseline)
             return Finding(f"No better than the baseline on the test set: {scores}.")
-    return None
+    if result.cv.metrics.get(result.metric) is None or not _could_be_chance(case):
+        return None
+    scores, tried = against(result.metric, result.cv, result.baseline), _tried(case)
+    among = f", with {tried:,} candidates tried" if tried > 1 else ""
+    message = f"Not clearly better than the baseline: {scores} could be chance{among}."
+    return Finding(message, severity=Severity.WARNING)
 
 
-def _could_be_chance(case: Case, name: str, gain: float) -> bool:
-    """Return whether a gain over the baseline fails both a sign test and a t-test, one-sided."""
-    result, rows = case.result, len(case.out_of_fold)
-    scored = rows / max(len(result.cv.folds), 1)
-    gains = fold_gains(result, name)
-    is_share = not METRICS[name].regression and METRICS[name].higher_is_better
-    if all(each > 0 for each in gains):
-        if 0.5 ** len(gains) < SIGNIFICANCE:
-            return False  # the sign test, which folds of very different difficulty do not blunt
-        # A few folds prove little by their spread, so a wide gain may stand on its rows instead.
-        if is_share and gain > WIDE_GAIN * 0.5 / math.sqrt(max(case.problem.rarest, 1)):
-            return False
-    two_sided = corrected_p(gains, scored / max(result.rows.train - scored, 1))
-    if two_sided is not None:
-        return two_sided / 2 > SIGNIFICANCE
-    # No spread to go by, but a share of n rows has a standard error of 0.5 / sqrt(n) at most.
-    return is_share and NormalDist(0, 0.5 / math.sqrt(rows)).cdf(-gain) > SIGNIFICANCE
+def loses(name: str, own: Scores, baseline: Scores) -> bool:
+    """Return whether both have the metric, and the model's is no better than the baseline's."""
+    first, second = own.metrics.get(name), baseline.metrics.get(name)
+    loss = METRICS[name].loss
+    return first is not None and second is not None and loss(first) >= loss(second)
+
+
+def against(name: str, own: Scores, baseline: Scores) -> str:
+    """Return two scores for a sentence, such as `accuracy 0.810 against 0.616`."""
+    first, second = own.metrics.get(name), baseline.metrics.get(name)
+    beside = "" if second is None else f" against {figure(second)}"
+    return f"{METRICS[name].label} {figure(first or 0.0)}{beside}"
+
+
+def _tried(case: Case) -> int:
+    """Return how many candidates were scored on the folds that gave the run's score."""
+    result = case.result
+    searched = 1 if result.nested else sum(trial.mean is not None for trial in result.search)
+    return max(searched, 1) * case.problem.rivals
+
+
+def _could_be_chance(case: Case) -> bool:
+    from foldwise.engine.verdict.association import chance_of_skill
+
+    gains = fold_gains(case.result, case.result.metric)
+    if gains and 2 * sum(gain > 0 for gain in gains) <= len(gains):
+        return True
+    chances: float = _tried(case) ** SEPARATE_CHANCES
+    chance = chance_of_skill(case.problem, case.result.baseline_rule, case.out_of_fold)
+    return chance * chances > SIGNIFICANCE
 
 
 @check(
@@ -247,7 +255,12 @@ def drop_on_test(case: Case) -> Finding | None:
     score, spread = result.test.scores.metrics.get(stick.name), result.cv.spread.get(stick.name)
     if score is None or spread is None:
         return None
-    if stick.score - score < 3 * spread or stick.share(stick.score - score) < TEST_DROP:
+    drop = stick.score - score
+    # A mean of more folds is steadier, and so is a test set that is larger than a fold.
+    folds = len(result.cv.folds)
+    error = spread * math.sqrt(1 / folds + len(case.out_of_fold) / folds / result.rows.test)
+    halved = drop > (stick.score - stick.baseline) / 2
+    if drop < (1.5 if halved else 3) * error or stick.share(drop) < TEST_DROP:
         return None
     return Finding(
         f"The test set scores well below the folds: {stick.label} {figure(score)} against "

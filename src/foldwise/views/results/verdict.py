@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from foldwise.charts.canvas import wrap
 from foldwise.charts.numbers import count, score
 from foldwise.engine.alert import Alert, Fix, Severity
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import describe_rule
 from foldwise.engine.verdict import CHECKS
-from foldwise.engine.verdict.scores import Yardstick, fold_gains
+from foldwise.engine.verdict.scores import Yardstick, against, fold_gains, loses
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.results import Group, Shown, result_view
 from foldwise.views.results.blend import blend_note
@@ -99,11 +100,21 @@ def _standing(result: Result) -> Iterator[Line]:
         yield Line("Stopped early: this is the best of the candidates that finished.", "warning")
     if "no-better-than-baseline" in raised or result.cv.metrics.get(result.metric) is None:
         return
+    if "test-drop" in raised:
+        yield Line("Ahead of the baseline on the folds, but much less so on the test set.", "info")
+        return
+    if (test := result.test) and loses("accuracy", test.scores, test.baseline):
+        scores = against("accuracy", test.scores, test.baseline)
+        label = METRICS[result.metric].label
+        yield Line(f"Ahead of the baseline on {label}, but not on test {scores}.", "warning")
+        return
     gains = fold_gains(result, result.metric)
     wins = sum(gain > 0 for gain in gains)
     every = "both" if len(gains) == 2 else f"all {len(gains)}"
     where = every if wins == len(gains) else f"{wins} of {len(gains)}"
-    sentence = f"Beats the baseline on {where} folds" if len(gains) > 1 else "Beats the baseline"
+    rule = result.baseline_rule
+    sentence = "Beats the baseline" + (f" ({rule.name(result.task)})" if rule.latest else "")
+    sentence += f" on {where} folds" if len(gains) > 1 else ""
     stick = Yardstick.of(result)
     if stick and result.fitted.get(stick.name) is not None and "overfit" not in raised:
         sentence += "; no sign of overfitting"
