@@ -1,13 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from scipy.special import expit, softmax
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import StandardScaler
 
 from foldwise.engine.explanations.coefficients import coefficients
 from foldwise.engine.explanations.path import path
+from foldwise.engine.inspecting import collinear
 from foldwise.errors import InputError
+from foldwise.views.results.coefficients import coefficients_view
+from foldwise.views.stored import shown
+from foldwise.views.text import plain
 
 
 @pytest.fixture
@@ -127,3 +132,70 @@ def test_the_path_holds_plain_fits_from_free_to_flat(explained, shop, model, ora
     assert found.lines["price"] == pytest.approx(expected, abs=1e-3)
     assert 0.5 in found.alphas
     assert found.lines["price"][-1] < 0.02 * found.lines["price"][0]
+
+
+def subscribers(rows=600):
+    random = np.random.default_rng(0)
+    internet = random.choice(["dsl", "fibre", "none"], rows)
+    table = pd.DataFrame({"internet": internet, "spend": random.normal(50_000, 20_000, rows)})
+    for extra in ("backup", "films"):
+        table[extra] = np.where(internet == "none", "offline", random.choice(["no", "yes"], rows))
+    odds = 3e-5 * (table.spend - 50_000) - 1.5 * (internet == "none")
+    return table.assign(y=(odds + random.logistic(size=rows) > 0).astype(int))
+
+
+def test_identical_indicators_are_one_term_with_the_whole_effect(explained):
+    table = subscribers()
+    run = explained(table, test_size=0, param={"C": "inf", "tol": 1e-9})
+    levels = {"fibre": table.internet == "fibre", "none": table.internet == "none"}
+    design = table[["spend"]].assign(**levels, a=table.backup == "yes", b=table.films == "yes")
+    expected = sm.Logit(table.y, sm.add_constant(design.astype(float))).fit(disp=False)
+    terms = {term["feature"]: term for term in run.document()["coefficients"]}
+    none = terms["internet=none"]
+    assert len(terms) == 5 and none["includes"] == ["backup=offline", "films=offline"]
+    assert none["value"] == pytest.approx(expected.params["none"], rel=1e-3)
+    assert none["std_error"] == pytest.approx(expected.bse["none"], rel=1e-3)
+    assert run.document()["intercept"] == pytest.approx(expected.params["const"], rel=1e-3)
+
+
+@pytest.mark.parametrize("model", ["linear", "ridge", "lasso"])
+def test_terms_that_others_determine_are_merged_and_the_equation_still_predicts(explained, model):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(100, 2)), columns=["celsius", "b"])
+    table = table.assign(fahrenheit=32 + 1.8 * table.celsius, both=table.celsius - 2 * table.b)
+    run = explained(
+        table.assign(y=9 * table.celsius + 5 * table.b + random.normal(size=100)), model=model
+    )
+    [equation] = run.explain(coefficients).equations
+    names = [term.feature for term in equation.coefficients]
+    assert names == ["celsius", "b", "both"][: 3 if model == "lasso" else 2]
+    by_hand = equation.intercept + table[names] @ [term.value for term in equation.coefficients]
+    assert by_hand.to_numpy() == pytest.approx(run.pipeline.predict(table))
+
+
+def test_rare_levels_that_agree_only_in_a_sample_are_not_merged(explained, monkeypatch):
+    monkeypatch.setattr(collinear, "SAMPLE_CELLS", 0)
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"a": random.normal(size=2000), "y": random.normal(size=2000)})
+    table["b"] = table.a.mask(table.index == 7, 3.0)
+    assert not explained(table, test_size=0).explain(coefficients).merged
+
+
+def test_the_views_say_what_was_merged_and_give_odds_for_a_readable_step(explained):
+    run = explained(subscribers())
+    text = " ".join(plain(coefficients_view.draw(shown(run.stored)), width=200).split())
+    assert "internet=none includes the effect of backup=offline, films=offline" in text
+    [spend] = [term for term in run.document()["coefficients"] if term["feature"] == "spend"]
+    assert f"{spend['odds_ratio'] ** 10_000:.4g} per 10,000" in text
+
+
+def test_a_lasso_does_not_count_redundant_indicators_as_zeros(explained):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"two": random.choice(["a", "b"], 300), "noise": random.normal(size=300)})
+    table["three"] = random.choice(["p", "q", "r"], 300)
+    y = 5 * (table.two == "b") + table.three.map({"p": -5, "q": 0, "r": 5})
+    run = explained(
+        table.assign(y=y + random.normal(size=300) / 9), model="lasso", param={"alpha": 0.1}
+    )
+    text = plain(coefficients_view.draw(shown(run.stored)), width=200)
+    assert "1 of 4 coefficients are zero" in text

@@ -92,12 +92,11 @@ def test_ordinal_agrees_with_statsmodels(explained, frame):
     assert_agrees(run, "grade", oracle.params, oracle.bse, oracle.pvalues)
 
 
-def test_copies_of_a_column_get_no_test_and_the_rest_keep_theirs(explained, frame):
+def test_copies_of_a_column_are_tested_as_one_term(explained, frame):
     run = explained(frame.assign(c=2 * frame.b), test_size=0, features="a,b,c")
     found = run.explain(inference)
-    a, b, c = found.equations["y"].terms
-    assert (found.aliased, b, c, found.vif[1]) == (("b", "c"), None, None, None)
-    assert a.std_error == pytest.approx(smf.ols("y ~ a + b", frame).fit().bse["a"])
+    errors = [term.std_error for term in found.equations["y"].terms]
+    assert errors == pytest.approx(list(smf.ols("y ~ a + b", frame).fit().bse[["a", "b"]]))
 
 
 def test_a_level_of_one_class_gets_no_test_and_the_rest_keep_theirs(explained, frame):

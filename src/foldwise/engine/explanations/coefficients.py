@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.result import Result
@@ -17,6 +18,9 @@ SHRUNKEN = ("ridge", "lasso", "elastic-net")
 LOGISTIC = ("logistic", "ordinal-logistic")
 SPREAD_CELLS = 2_000_000
 _OVERFLOWS = 700
+_READABLE = (0.01, 5)
+"""The sizes of a log ratio whose ratio is neither next to 1 nor enormous."""
+_MEASURED = ("number", "date", "product", "mean")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +32,12 @@ class Coefficient:
     """For one standard deviation of it."""
     ratio: float | None
     """What one unit multiplies the odds by, or a target whose logarithm is fitted."""
+    unit: float
+    """A power of ten of the feature's units, for which that ratio is easy to read."""
+    includes: tuple[str, ...]
+    """The terms that were merged into this one."""
+    redundant: bool
+    """Whether it is zero only because the other terms already say what it does."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +57,8 @@ class Coefficients:
     """By column: the level that its other levels are measured against."""
     against: str | None
     """The class that a multinomial model's other classes are measured against."""
+    merged: dict[str, tuple[str, ...]]
+    """Each term that is not listed because others determine it, with those others."""
     cuts: dict[str, float]
     """The log odds of each ordered class or a lower one are its cut, less the equation."""
     target_transform: str | None
@@ -90,14 +102,17 @@ def form_of(context: Context) -> LinearForm:
 def coefficients(context: Context) -> Coefficients:
     from foldwise.engine.arrays import thin
     from foldwise.engine.inspecting.linear_form import class_names, spreads
+    from foldwise.engine.preparing.transforms import target_transform_of
     from foldwise.engine.training.fitting import without_threshold
 
     problem, form = context.problem, form_of(context)
-    rows = thin(problem.train, max(SPREAD_CELLS // max(len(form.terms), 1), 1000))
+    rows = thin(problem.fitted, max(SPREAD_CELLS // max(len(form.terms), 1), 1000))
     standardised = form.weights * spreads(form.matrix(problem.X.iloc[rows]))
     values = form.weights / form.scales
     intercepts = form.constants - values @ form.offsets
-    transform = _target_transform(form.model)
+    transform = target_transform_of(form.model)
+    if transform == "yeo-johnson":
+        transform = "standardised yeo-johnson"
     against, cuts = None, {}
     if form.link == "softmax" and not is_penalised(context.result):
         against = class_names(problem, form.model.classes_)[0]
@@ -105,6 +120,10 @@ def coefficients(context: Context) -> Coefficients:
         thresholds = (form.model.thresholds_ - intercepts[0]).tolist()
         cuts = dict(zip(class_names(problem, form.model.order_[:-1]), thresholds, strict=True))
     multiplies = form.link in ("logit", "ordinal") or against is not None or transform == "log"
+    includes = defaultdict(list)
+    for name, others in form.merged.items():
+        for other in others:
+            includes[other].append(name)
     equations = tuple(
         Equation(
             label=label,
@@ -115,6 +134,9 @@ def coefficients(context: Context) -> Coefficients:
                     value=value + 0.0,  # which is never negative zero
                     standardised=scaled + 0.0,
                     ratio=math.exp(value) if multiplies and value < _OVERFLOWS else None,
+                    unit=_unit(value, scaled) if term.role in _MEASURED else 1.0,
+                    includes=tuple(includes[term.name]),
+                    redundant=term.name in form.redundant,
                 )
                 for term, value, scaled in zip(
                     form.terms, values[row].tolist(), standardised[row].tolist(), strict=True
@@ -129,6 +151,7 @@ def coefficients(context: Context) -> Coefficients:
         equations=equations,
         references=form.references,
         against=against,
+        merged=form.merged,
         cuts=cuts,
         target_transform=transform,
         unselected=form.unselected,
@@ -136,7 +159,13 @@ def coefficients(context: Context) -> Coefficients:
     )
 
 
-def _target_transform(model: Any) -> str | None:
-    if not hasattr(model, "regressor_"):
-        return None
-    return str(model.func.__name__) if model.func else "standardised yeo-johnson"
+def _unit(value: float, standardised: float) -> float:
+    """Return 1 or, if that makes a ratio hard to read, the power of ten below the term's spread.
+
+    >>> _unit(0.00002, 0.5), _unit(0.04, 0.5), _unit(900, 2)
+    (10000.0, 1.0, 0.001)
+    """
+    if not standardised or _READABLE[0] <= abs(value) <= _READABLE[1]:
+        return 1.0
+    unit = 10.0 ** math.floor(math.log10(abs(standardised / value)))
+    return max(unit, 1.0) if abs(value) < 1 else min(unit, 1.0)

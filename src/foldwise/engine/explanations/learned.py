@@ -62,6 +62,7 @@ def _linear(context: Context, small: bool) -> tuple[Any, Any, Any]:
                     "value": term.value,
                     "standardised": term.standardised,
                     "odds_ratio": None if found.link == "identity" else term.ratio,
+                    "includes": term.includes,
                     "std_error": estimate and estimate.std_error,
                     "interval": estimate and [estimate.low, estimate.high],
                     "p_value": estimate and estimate.p_value,

@@ -13,6 +13,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.regression.linear_model import WLS
 
 from foldwise.engine.inspecting.linear_form import LinearForm, class_names
+from foldwise.engine.models.linear import RANK_TOLERANCE
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array
 from foldwise.errors import InputError
@@ -49,17 +50,15 @@ class Design:
 
     @staticmethod
     def of(problem: Problem, form: LinearForm) -> Design:
-        matrix = form.matrix(problem.X.iloc[problem.train])
+        matrix = form.matrix(problem.X.iloc[problem.fitted])
         matrix = np.array(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=float)
-        model = getattr(form.model, "estimators_", [form.model])[0]
-        model = getattr(model, "regressor_", model)
-        constant = getattr(model, "fit_intercept", True) or bool(form.references)
+        constant = form.has_constant
         centre = matrix.mean(axis=0) * constant
         spread = np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)
         matrix = (matrix - centre) / spread
 
         triangle, order = linalg.qr(np.linalg.qr(matrix, mode="r"), mode="r", pivoting=True)
-        rank = np.count_nonzero(abs(np.diag(triangle)) > 1e-7 * np.sqrt(len(matrix)))
+        rank = np.count_nonzero(abs(np.diag(triangle)) > RANK_TOLERANCE * np.sqrt(len(matrix)))
         if not rank:
             raise InputError("No standard errors or p-values: no feature varies.")
         repeats = linalg.solve_triangular(triangle[:rank, :rank], triangle[:rank, rank:])
@@ -105,13 +104,13 @@ class Design:
 
     @property
     def _y(self) -> Array:
-        return np.asarray(self.problem.y[self.problem.train])
+        return np.asarray(self.problem.y[self.problem.fitted])
 
     def _least_squares(self) -> list[Fit]:
         problem, y = self.problem, self._y
         if hasattr(self.form.model, "transformer_"):
             y = self.form.model.transformer_.transform(y[:, None]).ravel()
-        weight = np.ones(len(y)) if problem.weight is None else problem.weight[problem.train]
+        weight = np.ones(len(y)) if problem.weight is None else problem.weight[problem.fitted]
         used = weight > 0
         found = WLS(y[used], self._exog[used], weight[used], hasconst=self.constant).fit()
         summary = {"R²": found.rsquared, "adjusted R²": found.rsquared_adj, "F": found.fvalue}
@@ -135,7 +134,7 @@ class Design:
 
     def _ordinal(self) -> list[Fit]:
         y, terms = self._ranks(self.form.model.order_), len(self.basis)
-        scores = self.form.matrix(self.problem.X.iloc[self.problem.train]) @ self.form.weights[0]
+        scores = self.form.matrix(self.problem.X.iloc[self.problem.fitted]) @ self.form.weights[0]
         slopes = np.linalg.lstsq(self._exog, scores)[0]
         cuts = self.form.model.thresholds_ - self.form.constants[0] - slopes[0]
         start = np.r_[slopes[1:], cuts[0], np.log(np.diff(cuts))]

@@ -1,12 +1,13 @@
 """A fitted linear model as weights on named columns, with selection and PCA folded back in."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
+from foldwise.engine.inspecting.collinear import Sketch
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array
 from foldwise.engine.preparing.origins import Origin, origins
@@ -36,6 +37,16 @@ class LinearForm:
     steps: list[Any]
     """The steps that make the columns, of which the terms are at `positions`."""
     positions: Array
+    merged: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each term that others determine, with those others, whose weights include its own."""
+    redundant: frozenset[str] = frozenset()
+    """The terms with no weight that would add nothing to the others, such as a last level."""
+
+    @property
+    def has_constant(self) -> bool:
+        model = getattr(self.model, "estimators_", [self.model])[0]
+        model = getattr(model, "regressor_", model)
+        return getattr(model, "fit_intercept", True) or bool(self.references)
 
     @property
     def scales(self) -> Array:
@@ -93,7 +104,7 @@ def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> Li
         dust = abs(every) < 1e-12 * abs(every).max(axis=1, keepdims=True)
         every[dust & np.array([term.role == "level" for term in terms])] = 0
     positions = np.flatnonzero(kept)
-    return LinearForm(
+    form = LinearForm(
         link=link,
         labels=labels,
         terms=[terms[position] for position in positions],
@@ -104,6 +115,58 @@ def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> Li
         model=pipeline[-1],
         steps=[step for _, step in making],
         positions=positions,
+    )
+    return _without_repeats(problem, form, keep_zeros=not with_references)
+
+
+def _without_repeats(problem: Problem, form: LinearForm, *, keep_zeros: bool) -> LinearForm:
+    """Return the form with each term that others determine merged into them.
+
+    A fit shares one effect among such terms at will, and each share alone misleads. With
+    `keep_zeros` only twins are merged, since spreading a term over several would undo zeros.
+    """
+    if len(form.terms) < 2:
+        return form
+    sketch = Sketch.of(
+        lambda rows: form.matrix(problem.X.iloc[rows]),
+        problem.fitted,
+        len(form.terms),
+        centred=form.has_constant,
+    )
+    names, size = [term.name for term in form.terms], abs(form.weights).sum(axis=0)
+    parts: dict[int, dict[int, float]] = {}
+    for twins in sketch.twins():
+        # Of a level and its opposite, the one that an L1 penalty kept names the term.
+        kept = twins[np.argmax(size[twins])] if keep_zeros else twins[0]
+        first = next(each for each in twins.tolist() if sketch.factor(each, kept) > 0)
+        parts |= {each: {first: sketch.factor(each, first)} for each in twins if each != first}
+    weights, constants = form.weights.copy(), form.constants.copy()
+
+    def merge(found: dict[int, dict[int, float]]) -> None:
+        for position, factors in found.items():
+            others, shares = list(factors), np.array(list(factors.values()))
+            weights[:, others] += weights[:, [position]] * shares
+            shift = sketch.means[position] - sketch.means[others] @ shares
+            constants[:] += weights[:, position] * shift
+
+    merge(parts)
+    rest, redundant = np.setdiff1d(np.arange(len(names)), list(parts)), []
+    if keep_zeros:
+        idle = np.asarray(~weights.any(axis=0))
+        sums = sketch.sums(rest[np.argsort(idle[rest], kind="stable")])
+        redundant = [names[position] for position in sums if idle[position]]
+    else:
+        merge(sums := sketch.sums(rest))
+        parts |= sums
+        rest = np.setdiff1d(rest, list(sums))
+    return replace(
+        form,
+        terms=[form.terms[position] for position in rest],
+        weights=weights[:, rest],
+        constants=constants,
+        positions=form.positions[rest],
+        merged={names[at]: tuple(names[other] for other in parts[at]) for at in sorted(parts)},
+        redundant=frozenset(redundant),
     )
 
 

@@ -1,10 +1,13 @@
 """A linear model's coefficients, and its equation."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from foldwise.charts.chart import Bars
 from foldwise.charts.numbers import aligned, count, number
 from foldwise.engine.explanations.coefficients import (
+    Coefficient,
     Coefficients,
     Equation,
     coefficients,
@@ -18,6 +21,7 @@ from foldwise.views.results import Choice, Group, Offer, Shown, result_view
 
 MOST_TERMS = 200
 MOST_BARS = 12
+MOST_NAMED = 6
 ONE_LINE = 76
 _KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
 _BALANCING = ("resample", "class_weight")
@@ -71,10 +75,41 @@ def reading_notes(found: Coefficients) -> Iterator[Line]:
     """Yield what must be known to read the coefficients rightly."""
     if references := [f"{column}={level}" for column, level in found.references.items()]:
         yield Line(f"Levels are measured against {', '.join(references)}.", "muted")
+    yield from _merged_notes(found)
     if found.unselected:
         yield Line(f"Selection left out {count(found.unselected, 'other term')}.", "muted")
     if found.components:
         yield Line(f"Read back from {count(found.components, 'principal component')}.", "muted")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Return the first few names, and how many more there are."""
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _merged_notes(found: Coefficients) -> Iterator[Line]:
+    by_others = defaultdict(list)
+    for name, others in found.merged.items():
+        # That one of a column's two levels stands for the other goes without saying.
+        if {other.partition("=")[0] for other in others} != {name.partition("=")[0]}:
+            by_others[others].append(name)
+    for others, names in list(by_others.items())[:MOST_NAMED]:
+        verb = "includes the effect of" if len(others) == 1 else "include the effect of"
+        which = "it determines" if len(others) == 1 else "they determine"
+        yield Line(f"{listed(others)} {verb} {listed(names)}, which {which} exactly.", "muted")
+    if (more := len(by_others) - MOST_NAMED) > 0:
+        yield Line(f"{count(more, 'more set')} of terms merged: see the run's JSON.", "muted")
+
+
+def _ratio(term: Coefficient) -> str:
+    """Return the ratio for a readable step of the feature, with the digits that tell it from 1."""
+    power = term.value * term.unit
+    if term.ratio is None and term.unit == 1:
+        return number(None)
+    digits = min(max(4, 2 - math.floor(math.log10(abs(power) or 1))), 8)
+    ratio = number(math.exp(power), digits)
+    return ratio if term.unit == 1 else f"{ratio} per {number(term.unit)}"
 
 
 @result_view(
@@ -87,8 +122,9 @@ def reading_notes(found: Coefficients) -> Iterator[Line]:
     help="A coefficient is the change in the prediction for one more unit of its feature, with the "
     "others held still. Units differ, so compare the standardised ones, which are for one standard "
     "deviation of the feature. In a logistic model the change is in log odds, and the odds ratio "
-    "is what one unit multiplies the odds by: 2 doubles them and 1 is no effect. Correlated "
-    "features share their effect, and none of this shows a cause.",
+    "is what one unit, or the step beside it, multiplies the odds by: 2 doubles them and 1 is no "
+    "effect. Terms that always move together are listed as one. Correlated features share their "
+    "effect, and none of this shows a cause.",
 )
 def coefficients_view(run: Shown, label: str) -> View:
     found, equation = run.explain(coefficients), equation_for(run, label)
@@ -98,15 +134,23 @@ def coefficients_view(run: Shown, label: str) -> View:
     rows = [[t.feature, number(t.value), s] for t, s in zip(terms, standardised, strict=False)]
     if any(term.ratio is not None for term in terms):
         header.append("times" if found.link == "identity" else "odds ratio")
-        rows = [[*row, number(term.ratio)] for row, term in zip(rows, terms, strict=False)]
+        rows = [[*row, _ratio(term)] for row, term in zip(rows, terms, strict=False)]
     if equation.intercept is not None:
         rows.append(["(intercept)", number(equation.intercept, 5), *[""] * (len(header) - 2)])
     grid = Grid(header, rows, f"Effects on {response(run, label)}")
     top = [term for term in terms[:MOST_BARS] if term.value]
     bars = Bars("Standardised", [t.feature for t in top], [t.standardised for t in top])
     notes = list(reading_notes(found))
-    if zeros := sum(term.value == 0 for term in terms):
-        notes.insert(0, Line(f"{zeros:,} of {count(len(terms), 'coefficient')} are zero.", "muted"))
+    counted = [term for term in terms if not term.redundant]
+    if spare := len(terms) - len(counted):
+        why = "as the other terms already say the same"
+        notes.insert(
+            0, Line(f"Not counted: {count(spare, 'redundant term')} at zero, {why}.", "muted")
+        )
+    if zeros := sum(term.value == 0 for term in counted):
+        notes.insert(
+            0, Line(f"{zeros:,} of {count(len(counted), 'coefficient')} are zero.", "muted")
+        )
     if len(terms) > MOST_TERMS:
         notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
     return View("Coefficients", (Beside(((grid, *notes), (bars,))),) if top else (grid, *notes))

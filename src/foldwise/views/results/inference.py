@@ -7,11 +7,17 @@ from foldwise.engine.explanations.coefficients import coefficients, is_linear, i
 from foldwise.engine.explanations.inference import Estimate, Inference, Tested, inference
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.results import Group, Shown, result_view
-from foldwise.views.results.coefficients import LABEL, equation_for, reading_notes, response, twin
+from foldwise.views.results.coefficients import (
+    LABEL,
+    equation_for,
+    listed,
+    reading_notes,
+    response,
+    twin,
+)
 
 SIGNIFICANT = 0.05
 HIGH_VIF = 10
-MOST_NAMED = 6
 
 
 @result_view(
@@ -68,16 +74,11 @@ def _figures(value: float, sure: Estimate | None) -> tuple[str, ...]:
 def _cautions(found: Inference, tested: Tested, names: list[str]) -> Iterator[Line]:
     if found.aliased:
         why = "constant, or an exact sum of other terms, so these coefficients are arbitrary"
-        yield Line(f"{_listed(list(found.aliased))}: {why}.", "warning")
+        yield Line(f"{listed(list(found.aliased))}: {why}.", "warning")
     untested = (name for name, sure in zip(names, tested.terms, strict=True) if sure is None)
     if separating := [name for name in untested if name not in found.aliased]:
         why = "the rows here fit perfectly, so there is no telling how large the effect is"
-        yield Line(f"{_listed(separating)}: {why}.", "warning")
+        yield Line(f"{listed(separating)}: {why}.", "warning")
     if inflated := [n for n, vif in zip(names, found.vif, strict=True) if (vif or 0) > HIGH_VIF]:
         why = f"VIF above {HIGH_VIF}, so the effect is hard to tell from other features'"
-        yield Line(f"{_listed(inflated)}: {why}.", "info")
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+        yield Line(f"{listed(inflated)}: {why}.", "info")
