@@ -23,6 +23,7 @@ from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.explanations.residuals import residuals
 from foldwise.engine.explanations.tallies import Tally, by_class, thresholds
 from foldwise.engine.predictions import Predictions
+from foldwise.engine.result import Split
 from foldwise.engine.spec import Spec, Task
 from foldwise.engine.training.scoring import score
 from foldwise.errors import InputError
@@ -59,8 +60,9 @@ def context(actual, predicted, probability=None, group=None):
     problem = SimpleNamespace(
         task=task,
         positive=positive,
-        spec=Spec(group=None if group is None else "group"),
-        table=SimpleNamespace(frame=pd.DataFrame({"group": group}, index=range(count))),
+        spec=Spec(),
+        split=Split(group=None if group is None else "group"),
+        splitter=SimpleNamespace(groups=group),
     )
     return Context(problem=problem, result=result, out_of_fold=rows, test=rows, load_pipeline=None)
 
@@ -170,9 +172,9 @@ def test_the_interval_on_accuracy_is_the_binomial_one(count):
 
 
 def test_ten_copies_of_each_subject_do_not_narrow_the_interval():
-    errors = np.random.default_rng(0).normal(size=40)
-    once = intervals.compute(context(errors, np.zeros(40))).bounds["mae"]
-    copied = context(np.tile(errors, 10), np.zeros(400), group=np.tile(range(40), 10))
+    errors = np.random.default_rng(0).normal(size=60)
+    once = intervals.compute(context(errors, np.zeros(60))).bounds["mae"]
+    copied = context(np.tile(errors, 10), np.zeros(600), group=np.tile(range(60), 10))
     assert intervals.compute(copied).bounds["mae"] == pytest.approx(once)
 
 

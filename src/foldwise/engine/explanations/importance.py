@@ -82,6 +82,8 @@ def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
         yield context.pipeline, _sample(problem, context.test.row, most)
         return
     folds = few_folds(problem)
+    if problem.split.group:  # one fold's few groups may be unlike the rest
+        most //= len(folds)
     problem, rows = on_folds(problem, folds), 0
     # By time, the last folds are the most like the final model.
     for fold in reversed(folds):
@@ -91,7 +93,7 @@ def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
         except ValueError as error:
             raise InputError(f"The model cannot be fitted again on a fold: {error}") from error
         yield model, held
-        if (rows := rows + len(held)) >= most / 2:
+        if (rows := rows + len(held)) >= most / 2 and not problem.split.group:
             return
 
 
@@ -113,23 +115,30 @@ def _shuffled(
     shuffles: list[str | None],
     random: np.random.Generator,
 ) -> Iterator[Predictions]:
-    """Yield the predictions of `rows` with each named feature shuffled, or with none."""
+    """Yield the predictions of `rows` with each named feature shuffled, or with none.
+
+    Rows that are held out by group or time may all share a value, which a shuffle among them
+    would leave as it is. They get the values of training rows instead.
+    """
     import pandas as pd
 
     from foldwise.engine.inspecting.probing import probe
     from foldwise.engine.training.fitting import predictions_of
 
     X, count = problem.X.iloc[rows], len(rows)
+    apart = bool(problem.split.group or problem.split.time)
+    donors = np.union1d(problem.train, rows) if apart else rows
     step = max(BATCH_CELLS // X.size, 1)
     for start in range(0, len(shuffles), step):
         batch = shuffles[start : start + step]
         intact = np.tile(np.arange(count), len(batch))
-        orders = {name: intact.copy() for name in batch if name is not None}
+        sources = {name: rows[intact] for name in batch if name is not None}
         for copy, name in enumerate(batch):
             if name is not None:
-                orders[name][copy * count : (copy + 1) * count] = random.permutation(count)
+                drawn = random.choice(donors, count, False) if apart else random.permutation(rows)
+                sources[name][copy * count : (copy + 1) * count] = drawn
         stacked = X.iloc[intact].reset_index(drop=True)
-        for name, order in orders.items():
-            stacked[name] = pd.Series(X[name].array.take(order))
+        for name, source in sources.items():
+            stacked[name] = pd.Series(problem.X[name].array.take(source))
         answered = predictions_of(problem, rows[intact], probe(problem, model, stacked))
         yield from map(answered.take, np.split(np.arange(len(intact)), len(batch)))

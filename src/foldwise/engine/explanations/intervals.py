@@ -1,59 +1,166 @@
 """Bootstrap intervals on the test set's scores."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.predictions import Array
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.training.scoring import score
 from foldwise.errors import InputError
+
+if TYPE_CHECKING:
+    from foldwise.engine.posing.problem import Problem
 
 RESAMPLES = 1000
 MOST_DRAWN = 5000
 LEAST_DEFINED = 0.9
 """The share of resamples in which a metric must be defined for it to have an interval."""
+FEW_UNITS = 50
+"""Fewer groups or periods than this show too little of how such units differ."""
+PERIOD_MEMORIES = 3
+"""A period is this many times as long as errors stay alike."""
+_ENDS = (0.025, 0.975)
+_TINY = 1e-300
+
+Bounds: TypeAlias = dict[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)
 class Intervals:
-    bounds: dict[str, tuple[float, float]]
-    """The 95% percentile interval of each metric that has one."""
+    bounds: Bounds
+    """The 95% interval of each metric that has one."""
     resamples: int
+    period: int = 1
+    """How many rows in a row were drawn together, in a run by time."""
+    borrowed: bool = False
+    """Whether the folds' groups or periods were drawn too, as the test set has few."""
 
 
 @explanation("intervals")
 def intervals(context: Context) -> Intervals:
-    """Resample the test rows, or whole groups if the run has them, since those go together.
+    """Resample the test rows in the units that go together: groups, copies or periods."""
+    problem, test, opened = context.problem, context.test, context.result.test
+    if test is None or opened is None:
+        raise InputError("The test set is sealed, so its scores have no intervals yet.")
+    whole = {name: value for name, value in opened.scores.metrics.items() if value is not None}
+    earlier = context.out_of_fold
+    # Each row once, and in the order of the folds, which by time is that of time.
+    earlier = earlier.take(np.sort(np.unique(earlier.row, return_index=True)[1]))
+    both = Predictions.join([earlier, test])
+    period = min(_period(both), len(test)) if problem.split.time else 1
+    units = _units(problem, both, len(earlier), period)
+    own = units[len(earlier) :]
+    count = len(np.unique(own))
+    bounds = _percentiles(problem, test, own, whole) if count > 1 else {}
+    borrowed = count < min(FEW_UNITS, len(test)) and len(np.unique(units)) > 2
+    if borrowed:
+        for name, (low, high) in _borrowed(problem, both, units, count, whole).items():
+            own_low, own_high = bounds.get(name, (low, high))
+            bounds[name] = (min(low, own_low), max(high, own_high))
+    elif count < 2:
+        raise InputError("The test set is one row or one group, which is too few to resample.")
+    return Intervals(bounds, RESAMPLES, period, borrowed)
+
+
+def _units(problem: Problem, rows: Predictions, first_test: int, period: int) -> Array:
+    """Return a code for each entry, which those that must be drawn together share."""
+    groups, place = problem.splitter.groups, np.arange(len(rows)) - first_test
+    if period > 1 or groups is None:
+        # Periods start at the test set, and their length divides it evenly.
+        tested = len(rows) - first_test
+        periods = place * (tested // period) // tested
+        if groups is None or periods[-1] < len(np.unique(groups[rows.row[first_test:]])):
+            return periods
+    return np.asarray(groups[rows.row])
+
+
+def _period(rows: Predictions) -> int:
+    """Return how many rows in a row must be drawn together, by the autocorrelation of errors."""
+    if rows.probability is None:
+        errors = abs(rows.actual - rows.predicted)
+    else:
+        errors = 1 - rows.probability_of_truth().mean(axis=1)
+    power = abs(np.fft.rfft(errors - errors.mean(), 2 * len(errors))) ** 2
+    alike = np.fft.irfft(power)[: len(errors)]
+    lags = int(np.argmax(np.append(alike, 0) <= 0))
+    if lags < 2 or alike[1] < 2 * alike[0] / np.sqrt(len(errors)):
+        return 1
+    return int(PERIOD_MEMORIES * (1 + 2 * alike[1:lags].sum() / alike[0]))
+
+
+def _percentiles(
+    problem: Problem, test: Predictions, units: Array, whole: dict[str, float]
+) -> Bounds:
+    """Return the percentile intervals.
 
     Past `MOST_DRAWN` rows a resample is smaller than the test set, and the spread is scaled down
     by the root of the ratio (the m-out-of-n bootstrap), so that the time stops growing.
     """
-    problem, test, opened = context.problem, context.test, context.result.test
-    if test is None or opened is None:
-        raise InputError("The test set is sealed, so its scores have no intervals yet.")
-    units = np.arange(len(test))
-    if problem.split.group:
-        units = problem.table.frame[problem.split.group].iloc[test.row].factorize(False, False)[0]
-    order, sizes = np.argsort(units, kind="stable"), np.bincount(units)
-    if len(sizes) < 2:
-        raise InputError("The test set is one row or one group, which is too few to resample.")
-    drawn = min(len(sizes), max(MOST_DRAWN * len(sizes) // len(test), 30))
+    count = len(np.unique(units))
+    drawn = min(count, max(MOST_DRAWN * count // len(test), 30))
+    bounds = {}
+    for name, ends in _resampled(problem, test, units, drawn).items():
+        if name in whole:
+            low, high = whole[name] + (ends - whole[name]) * np.sqrt(drawn / count)
+            bounds[name] = (float(low), float(high))
+    return bounds
+
+
+def _borrowed(
+    problem: Problem, rows: Predictions, units: Array, count: int, whole: dict[str, float]
+) -> Bounds:
+    """Return intervals from how far `count` of all the held-out units score from all of them."""
+    from scipy.special import ndtri, stdtrit
+
+    pool = len(np.unique(units))
+    # The pool is a sample too, so its spread is widened as in a t interval.
+    widening = stdtrit(pool - 1, _ENDS[1]) / ndtri(_ENDS[1]) * np.sqrt(pool / (pool - 1))
+    centres, bounds = score(problem.task, rows, problem.positive), {}
+    for name, ends in _resampled(problem, rows, units, count).items():
+        if name in whole and (centre := centres[name]) is not None:
+            forward, back = _even_scale(name)
+            reach = abs(forward(ends) - forward(np.array(centre))).max() * widening
+            found = back(forward(np.array(whole[name])) + np.array([-reach, reach]))
+            if np.isfinite(found).all():
+                bounds[name] = (float(found.min()), float(found.max()))
+    return bounds
+
+
+def _even_scale(name: str) -> tuple[Callable[[Array], Array], Callable[[Array], Array]]:
+    """Return the way to and from a scale on which a metric varies alike at any level."""
+    if not METRICS[name].higher_is_better:
+        return lambda error: np.log(np.maximum(error, _TINY)), np.exp
+    if name == "r2":
+        return lambda r2: np.log(np.maximum(1 - r2, _TINY)), lambda log: 1 - np.exp(log)
+    least = -1 if name == "mcc" else 0
+    return (
+        lambda share: np.arcsin(np.sqrt(np.clip((share - least) / (1 - least), 0, 1))),
+        lambda angle: least + (1 - least) * np.sin(np.clip(angle, 0, np.pi / 2)) ** 2,
+    )
+
+
+def _resampled(problem: Problem, rows: Predictions, units: Array, drawn: int) -> dict[str, Array]:
+    """Return the ends of the middle 95% of each metric, over draws of so many units."""
     random = np.random.default_rng(problem.spec.seed)
+    order, sizes = np.argsort(units, kind="stable"), np.unique_counts(units).counts
     starts = np.cumsum(sizes) - sizes
     samples = []
     for _ in range(RESAMPLES):
         picked = random.integers(len(sizes), size=drawn)
         entries = order[_ranges(starts[picked], sizes[picked])]
-        samples.append(score(problem.task, test.take(entries), problem.positive))
-    bounds = {}
-    for name, whole in opened.scores.metrics.items():
-        scores = [value for sample in samples if (value := sample[name]) is not None]
-        if whole is not None and len(scores) >= LEAST_DEFINED * RESAMPLES:
-            ends = np.quantile(scores, (0.025, 0.975))
-            low, high = whole + (ends - whole) * np.sqrt(drawn / len(sizes))
-            bounds[name] = (float(low), float(high))
-    return Intervals(bounds, RESAMPLES)
+        samples.append(score(problem.task, rows.take(entries), problem.positive))
+    known = {name: [s[name] for s in samples if s[name] is not None] for name in samples[0]}
+    return {
+        name: np.quantile(np.array(scores), _ENDS)
+        for name, scores in known.items()
+        if len(scores) >= LEAST_DEFINED * RESAMPLES
+    }
 
 
 def _ranges(starts: Array, sizes: Array) -> Array:

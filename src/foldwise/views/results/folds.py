@@ -86,6 +86,12 @@ def intervals_view(run: Shown) -> View:
     header = ("", "test", "from", "to", "baseline", "folds")
     grid = Grid(header, rows, title, marked=(names.index(result.metric),))
     drawn = f"whole groups by {result.split.group}" if result.split.group else "its rows"
+    if found.period > 1:
+        drawn = f"periods of {count(found.period, 'row')}"
+    elif result.split.copies and not result.split.group:
+        drawn += ", each with its copies"
+    if found.borrowed:
+        drawn += "; the test set has few, so the folds' help to show how much they differ"
     note = (
         f"From {count(found.resamples, 'resample')} of {drawn}. "
         f"{count(result.test.looks, 'look')} at this test set so far."
