@@ -23,6 +23,7 @@ GUESS = "guess"
 _LABELS = {
     "sheet": "sheet",
     "sep": "separator",
+    "quote": "quote",
     "encoding": "encoding",
     "header": "header",
     "header_rows": "header rows",
@@ -42,10 +43,29 @@ _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces"
 _OTHER = "another"
 _CHOICES: dict[str, dict[str, Any]] = {
     "sep": _SEPARATORS,
+    "quote": {"double quote": '"', "single quote": "'", "none": "none"},
     "header": {"first row names the columns": True, "no header": False},
     "keep_subtotals": {"keep them as data": True},
     "dayfirst": {"day first": True, "month first": False},
     "decimal": {"point": ".", "comma": ","},
+}
+_ENCODINGS = {
+    "utf-8": "Unicode",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
+    "mac-roman": "Mac",
+    "cp850": "DOS",
 }
 _KINDS = {
     Kind.NUMERIC: "amounts; cells that are not numbers become missing",
@@ -83,7 +103,7 @@ def option_and_column(table: Table, key: str) -> tuple[str | None, str | None]:
 
 def _applies(name: str, table: Table) -> bool:
     form = table.layout.format
-    if name in ("sep", "encoding", "decimal"):
+    if name in ("sep", "quote", "encoding", "decimal"):
         return form in ("csv", "spaced")
     if name in ("header", "header_rows", "skip_rows", "skip_footer", "keep_subtotals"):
         return form in ("csv", "spaced", "excel")
@@ -123,6 +143,8 @@ class ReadingChanges:
             self._ask_values(column)
         elif name == "sheet":
             self._pick(name, {sheet: sheet for sheet in table.layout.sheets})
+        elif name == "encoding" and table.layout.encoded_word:
+            self._ask_encoding()
         elif name in _CHOICES:
             self._pick(name, _CHOICES[name])
         elif name == "merge_levels":
@@ -148,6 +170,21 @@ class ReadingChanges:
 
         choices = {str(kind): (help,) for kind, help in _KINDS.items()} | {GUESS: ("",)}
         self._push(Pick(f"Read {column} as", choices, self._table.columns[column].kind), chosen)
+
+    def _ask_encoding(self) -> None:
+        def chosen(name: str | None) -> None:
+            if name == _OTHER:
+                self._prompt("encoding")
+            elif name:
+                self._session.change({"encoding": None if name == GUESS else name})
+
+        layout = self._table.layout
+        word = layout.encoded_word.encode(layout.encoding or "utf-8", "replace")
+        previews = {name: (word.decode(name, "replace"), own) for name, own in _ENCODINGS.items()}
+        choices = {name: own for name, own in previews.items() if "\ufffd" not in own[0]}
+        choices |= dict.fromkeys((_OTHER, GUESS), ("", ""))
+        help = "Choose the one in which this word of the file is spelled rightly."
+        self._push(Pick("Encoding", choices, layout.encoding, help), chosen)
 
     def _ask_values(self, column: str) -> None:
         def chosen(tokens: list[str] | None) -> None:
@@ -181,7 +218,7 @@ class ReadingChanges:
         given = OPTIONS[name].of(self._session.spec)
         now = found if given is None else given
         current = next((label for label, value in choices.items() if value == now), GUESS)
-        labels = [*choices, *([_OTHER] if name == "sep" else []), GUESS]
+        labels = [*choices, *([_OTHER] if name in ("sep", "quote") else []), GUESS]
         self._push(Pick(_LABELS[name].capitalize(), labels, current, OPTIONS[name].help), chosen)
 
     def _prompt(self, name: str) -> None:

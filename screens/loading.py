@@ -25,7 +25,14 @@ if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.screens.session import Session
 
-_RETRIES = {"sample": "100000", "encoding": "", "sep": "", "sheet": "", "skip_rows": ""}
+_RETRIES = {
+    "sample": "100000",
+    "encoding": "",
+    "sep": "",
+    "quote": "none",
+    "sheet": "",
+    "skip_rows": "",
+}
 """The options that are offered when a file cannot be read without them, with a first value."""
 _REPORT_SECONDS = 0.2
 """Each report redraws a line, which takes time from the keys."""

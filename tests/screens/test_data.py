@@ -103,6 +103,20 @@ async def test_every_note_is_listed_and_enter_changes_its_guess(drive, folder, s
         assert "column_1" in user.session.table.columns
 
 
+async def test_each_encoding_is_offered_with_a_word_of_the_file(drive, folder):
+    (folder / "towns.csv").write_bytes("town,n\nŁódź,1\nPoznan,2\n".encode("cp1250"))
+    async with drive(file="towns.csv") as user:
+        await user.press("]")
+        form = user.app.screen.query_one("Form")
+        notes = [note.option for note in user.session.table.notes]
+        form.show(form.lines.rows, f"note {notes.index('encoding')}")
+        await user.press("enter")
+        assert "Łódź" in user.text()
+        await user.type("central")
+        await user.press("enter")
+        assert user.session.table.frame["town"][0] == "Łódź"
+
+
 async def test_another_sheet_is_chosen_by_key(drive, folder):
     with pd.ExcelWriter(folder / "book.xlsx") as book:
         pd.DataFrame({"first": [1, 2], "b": [3, 4]}).to_excel(book, sheet_name="one", index=False)
