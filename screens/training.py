@@ -91,7 +91,7 @@ class Training:
 
         def job(agreed: bool) -> StoredRun:
             spec = respec(run.spec)
-            spec = replace(spec, yes=agreed or spec.yes)
+            spec = replace(spec, name=None, yes=agreed or spec.yes)
             return jobs.submit(self._session.store, run.table(), spec, run.test_table())
 
         if not self.starting:
@@ -201,6 +201,8 @@ class Training:
     def _started(self, select: Callable[[T], None], screen: str, job: T) -> None:
         once_started = self.once_started
         self._end()
+        if self._session.spec.name:  # a name serves one run
+            self._session.set_spec(replace(self._session.spec, name=None))
         select(job)
         if once_started:
             once_started()

@@ -38,7 +38,7 @@ def test_a_run_is_found_by_id_prefix_name_or_last(store, train):
     assert store.runs() == [second, first]
     assert store.find("last") == second
     assert store.find(first.id) == store.find(first.id[:7]) == store.find("stump") == first
-    second.rename("stump")
+    second.amend(replace(second.spec, name="stump"))  # as an earlier release allowed
     with pytest.raises(InputError, match="fits 2 runs"):
         store.find("stump")
     for reference in ("nothing", "", "..", f"../runs/{first.id}"):

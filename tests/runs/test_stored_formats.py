@@ -1,6 +1,10 @@
 """Every release opens the stores that earlier ones wrote."""
 
+import json
+import runpy
 import shutil
+import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +12,15 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
 
-from foldwise.runs import jobs, requests
+from foldwise.api import Run
+from foldwise.engine.spec import Spec
+from foldwise.errors import InputError, StoreError
+from foldwise.runs import comparing, jobs, requests
 from foldwise.runs.comparisons import comparisons
 from foldwise.runs.leaderboard import Standings
 from foldwise.runs.state import Status
 from foldwise.runs.store import Store
+from foldwise.views.results import views_for
 
 
 @pytest.fixture(params=["store-v1"])
@@ -61,3 +69,121 @@ def test_its_models_predict_as_plain_scikit_learn_does(old):
 def test_its_sealed_test_set_opens_and_its_unfinished_run_resumes(old):
     assert requests.open_test(old.find("multiclass")).test.looks == 1
     assert jobs.resume_here(old.find("interrupted")).state().status is Status.DONE
+
+
+VARIED = Path(__file__).with_name("store-v1-varied")
+GAVE = json.loads(VARIED.with_suffix(".json").read_text())
+"""By run: the rows and scores that the release which wrote the store gave."""
+NAMES = {run.name or run.header.model + "-compared": run.id for run in Store(VARIED).runs()}
+UNFINISHED = ("interrupted", "cancelled", "tree-compared")
+FINISHED = [name for name in NAMES if name not in UNFINISHED]
+
+
+@pytest.fixture
+def varied(tmp_path):
+    store = Store(shutil.copytree(VARIED, tmp_path / "store"))
+    return lambda name: store.run(NAMES[name])
+
+
+@pytest.fixture
+def other_defaults(monkeypatch):
+    for name, value in {"seed": 1, "test_size": 0.4, "folds": 4, "stratify": False}.items():
+        monkeypatch.setitem(Spec.__init__.__kwdefaults__, name, value)
+    assert Spec().seed == 1
+
+
+def score_on_test_set(run):
+    return requests.open_test(run).test.scores.metrics[run.header.metric]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_old_run_has_its_rows_and_score_whatever_the_defaults(varied, other_defaults, name):
+    run, gave = varied(name), GAVE[NAMES[name]]
+    for _ in ("recovered", "as stored by the recovery"):
+        problem = varied(name).problem()
+        assert problem.train.tolist() == gave["train_rows"]
+        assert problem.test.tolist() == gave["test_rows"]
+    if name in FINISHED:
+        assert score_on_test_set(run) == pytest.approx(gave["test"], rel=1e-6)
+
+
+def test_a_new_run_has_its_score_whatever_the_defaults_become(store, train, request):
+    sealed, opened = train(model="knn"), train(model="knn", open_test=True)
+    request.getfixturevalue("other_defaults")
+    run = store.find(sealed.id)
+    assert (run.spec.seed, run.spec.test_size) == (42, 0.2)
+    assert score_on_test_set(run) == score_on_test_set(opened)
+    assert run.predictions(test=True).row.tolist() == opened.predictions(test=True).row.tolist()
+
+
+def test_an_old_run_keeps_its_split_when_it_is_renamed(varied, other_defaults):
+    varied("by-time").rename("another")
+    run = varied("by-time")
+    assert (run.name, run.result().split.time) == ("another", "day")
+    assert score_on_test_set(run) == pytest.approx(GAVE[run.id]["test"])
+
+
+def test_an_old_run_whose_split_comes_out_differently_only_shows(varied):
+    path = varied("dated").folder / "run.json"
+    header = json.loads(path.read_text())
+    path.write_text(json.dumps(header | {"options": header["options"] | {"seed": 1}}))
+    assert varied("dated").document()["status"] == "done"
+    with pytest.raises(StoreError, match="test rows come out differently"):
+        varied("dated").problem()
+    path.write_text(json.dumps(header | {"options": header["options"] | {"folds": 4}}))
+    with pytest.raises(StoreError, match="folds come out differently"):
+        varied("dated").problem()
+
+
+def test_old_unfinished_runs_resume_on_their_own_rows_and_columns(varied):
+    features = varied("cancelled").result().features
+    resumed = jobs.resume_here(varied("cancelled"))
+    assert varied("cancelled").problem().features == resumed.result().features == features
+    jobs.resume_here(varied("interrupted"))
+    [comparison] = comparisons(resumed.root)
+    comparing.resume_here(comparison)
+    assert len({run.result().features for run in comparison.runs().values()}) == 1
+    for name in UNFINISHED:
+        run = varied(name)
+        assert sorted(run.predictions().row) == sorted(GAVE[run.id]["train_rows"])
+
+
+def test_an_old_store_that_is_read_only_predicts(varied, monkeypatch):
+    expected = Run(varied("dated")).predict(varied("dated").table().frame)["prediction"]
+    (varied("dated").folder / "decisions.json").unlink()
+
+    def refuse(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(Path, "touch", refuse)
+    for name in ("retrained", "logistic-compared", "dated"):
+        found = Run(varied(name)).predict(varied(name).table().frame)["prediction"]
+        assert not (varied(name).folder / "decisions.json").exists()
+    assert found.equals(expected)
+
+
+def test_an_old_look_counts_against_nearly_the_same_rows(varied, spec):
+    old = varied("dated")
+    options = {"target": "level", "features": "dose", "shuffle": True, "test_size": 0.18}
+    new = jobs.run_here(Store(old.root), old.table(), spec(**options), open_test=True)
+    assert new.header.split != old.header.split
+    assert new.result().test.looks == 2
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", FINISHED)
+def test_an_old_run_shows_predicts_and_exports(varied, name, tmp_path):
+    stored, gave = varied(name), GAVE[NAMES[name]]
+    run = Run(stored).open_test()
+    for view in views_for(stored.result()):
+        if not view.paired and "curve" not in view.name:
+            with suppress(InputError):  # the view says why this run has none
+                assert run.view(view.name)
+    assert len(run.predict(stored.table().frame)) == len(stored.table().frame)
+    run.export("model", tmp_path / "model.joblib")
+    run.export("report", tmp_path / "report.html")
+    with warnings.catch_warnings(action="ignore"):
+        found = runpy.run_path(str(run.export("script", tmp_path / "script.py")))
+    assert len(found["train"]) == len(gave["train_rows"])
+    for part in ("cv", "test"):
+        assert found[f"{part}_scores"][gave["metric"]] == pytest.approx(gave[part], rel=1e-4)

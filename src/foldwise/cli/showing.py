@@ -93,6 +93,8 @@ def show(
 def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
     """Print a run's overview, or where it stands if it has no result."""
     from foldwise.views.blocks import Line, View
+    from foldwise.views.results.search import tuning_note
+    from foldwise.views.stored import shown
 
     if as_json:
         return print_json(run.document())
@@ -102,8 +104,22 @@ def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
         # The overview cuts its alerts to fit a screen; here there is room for them all.
         charts = (block for block in overview.blocks if not isinstance(block, Line))
         lines = (block for block in alerts.blocks if isinstance(block, Line))
-        blocks += (Line(overview.title), *charts, *lines)
+        winner = filter(None, [tuning_note(shown(run, None))])
+        blocks += (Line(overview.title), *winner, *charts, *lines)
     return print_view(View("Run", blocks), ascii=ascii)
+
+
+def run_and_model(run: StoredRun) -> str:
+    """Return words such as `run 1a2b3c4d (first): ridge, alpha=10`."""
+    from foldwise.views.results.search import spell_params
+
+    name = f" ({run.name})" if run.name else ""
+    if not run.has_result:
+        return f"run {run.id}{name}: {run.header.model}"
+    result = run.result()
+    members = " + ".join(dict.fromkeys(member.model for member in result.blend if member.weight))
+    parts = (result.model, members or spell_params(result.chosen))
+    return f"run {run.id}{name}: {', '.join(filter(None, parts))}"
 
 
 def print_outcome(run: StoredRun, *, as_json: bool, ascii: bool) -> None:

@@ -12,6 +12,7 @@ import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import agreed, note, print_json
+from foldwise.cli.showing import run_and_model
 from foldwise.exports.formats import FORMATS
 from foldwise.runs.output import OutputExistsError
 
@@ -57,8 +58,10 @@ def predict(
         write = partial(predict_file, run, file, output, reading)
         summary = _asking(write, force)
         if as_json:
-            print_json({"run": run.id, "output": str(output), **msgspec.to_builtins(summary)})
+            used = {"run": run.id, "model": run.header.model, "output": str(output)}
+            print_json(used | msgspec.to_builtins(summary))
         note(f"Wrote {count(summary.rows, 'row')} to {output}.")
+    note(f"Predicted with {run_and_model(run)}.")
     for text in summary.notes:
         note(text)
 
@@ -100,12 +103,14 @@ def export(reference: str, kind: str, output: Path | None, force: bool, as_json:
 
     run = Store().find(reference)
     if str(output) == "-":
-        return click.echo(formats.text_of(run, kind), nl=False)
+        click.echo(formats.text_of(run, kind), nl=False)
+        return note(f"Exported {run_and_model(run)}.")
     output = output or Path(formats.file_name(run, kind))
     notes = _asking(partial(formats.export, run, kind, output), force)
     if as_json:
-        print_json({"run": run.id, "as": kind, "output": str(output), "notes": notes})
-    return note("\n".join((f"Wrote {output}.", *notes)))
+        used = {"run": run.id, "model": run.header.model}
+        print_json(used | {"as": kind, "output": str(output), "notes": notes})
+    return note("\n".join((f"Wrote {output}.", f"Exported {run_and_model(run)}.", *notes)))
 
 
 def _asking(write: Callable[[bool], T], force: bool) -> T:

@@ -87,7 +87,9 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: 
     from foldwise.runs import jobs
     from foldwise.runs.store import Store
 
-    if comparison := comparing.named(reference):
+    # "last" is a comparison's winner, which has nothing left to do.
+    latest = Store().last_comparison() if reference == "last" else None
+    if comparison := latest or comparing.named(reference):
         for run in comparison.runs().values():
             _move(run, options)
         comparing.resume(comparison, detach=detach, as_json=as_json, ascii=ascii)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,7 +55,7 @@ def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[
 def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
     """Return any export but the model, which is no text."""
     if kind == "spec":
-        return spec_toml(run.spec)
+        return spec_toml(replace(run.spec, name=None))  # a name serves one run
     if kind == "report":
         from foldwise.exports.report import report
 

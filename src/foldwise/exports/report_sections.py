@@ -167,7 +167,7 @@ def _choices(run: StoredRun, result: Result) -> Section:
     if result.model != AUTO:  # A blend has no single recipe.
         pipeline = Source().assign("pipeline", recipe(run.problem(), winner_of(result)))
         parts.append(Part("Fitted inside each fold", (), code=pipeline))
-    parts.append(Part("To train it again", (), code=command_line(spec)))
+    parts.append(Part("To train it again", (), code=command_line(replace(spec, name=None))))
     return Section("Choices", tuple(parts))
 
 

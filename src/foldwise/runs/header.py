@@ -57,6 +57,16 @@ class Header:
         parts = {"reading": self.options, "preparation": self.options, "name": self.name}
         return msgspec.convert(self.options | parts, Spec)
 
+    def with_own_parameters(self, spec: Spec) -> Spec:
+        """Return the spec, with the run's value for each parameter whose default has changed."""
+        from foldwise.engine.catalogue import MODELS
+
+        if self.model not in MODELS or ((spec.search or spec.nested) and not spec.grid):
+            return spec  # a default search would no longer vary a parameter that is given
+        today = MODELS[self.model].defaults(self.task)
+        kept = {name: own for name, own in self.parameters.items() if today.get(name, own) != own}
+        return replace(spec, params=kept | spec.params)
+
     def with_spec(self, spec: Spec) -> "Header":
         return replace(
             self,

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import time
 from pathlib import Path
 from typing import BinaryIO
 from weakref import WeakSet
 
+from foldwise.errors import StoreError
 from foldwise.runs.files import private, writing
 
 _held: WeakSet[Lock] = WeakSet()
+_UNSUPPORTED = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP, errno.EINVAL)
 
 
 class Lock:
@@ -37,7 +40,7 @@ def hold(path: Path, *, shared: bool = False) -> Lock:
     """Return the lock on `path`, waiting for it if need be."""
     with writing(path):
         lock = _unlocked(path)
-        fcntl.flock(lock.file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        _flock(lock.file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
     return lock
 
 
@@ -72,9 +75,21 @@ def _unlocked(path: Path) -> Lock:
     return Lock(open(path, "a+b", buffering=0, opener=private))
 
 
+def _flock(file: BinaryIO, kind: int) -> None:
+    try:
+        fcntl.flock(file, kind)
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise
+        raise StoreError(
+            f"{Path(file.name).parent} is on a file system without file locks (flock), which the "
+            "store needs. Set FOLDWISE_HOME to a folder on another disk, such as a local one."
+        ) from error
+
+
 def _take(file: BinaryIO, kind: int) -> bool:
     try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
+        _flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

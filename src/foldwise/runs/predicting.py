@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from foldwise.engine.posing.problem import Problem
     from foldwise.engine.predicting import Interval, Predictor
     from foldwise.engine.predictions import Array
+    from foldwise.runs.seen_rows import SeenRows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,9 @@ class Summary:
     unseen: dict[str, int]
     out_of_range: dict[str, int]
     new_gaps: dict[str, int]
+    fitted: int
+    sealed: int
+    """Rows that the model was fitted to, and rows of the run's test set."""
     far_predictions: int
     """Rows whose predicted amount is far outside the target's range in training."""
     notes: tuple[str, ...]
@@ -61,6 +65,7 @@ class Batch:
         self._reading = reading
         self._novelty = Novelty(inputs(run))
         self._strays = _strays(run)
+        self._seen = _seen_rows(run)
         self._rows = 0
         self._notes = dict.fromkeys(model_notes(run))
 
@@ -86,13 +91,21 @@ class Batch:
 
     def summary(self) -> Summary:
         """Return the account of the rows that have been yielded."""
+        fitted, sealed = self._seen.counts()
         return Summary(
             rows=self._rows,
             unseen=dict(self._novelty.unseen),
             out_of_range=dict(self._novelty.out_of_range),
             new_gaps=dict(self._novelty.new_gaps),
+            fitted=fitted,
+            sealed=sealed,
             far_predictions=self._strays.count,
-            notes=(*self._notes, *self._novelty.notes(), *self._strays.notes()),
+            notes=(
+                *self._notes,
+                *self._seen.notes(),
+                *self._novelty.notes(),
+                *self._strays.notes(),
+            ),
         )
 
     @cached_property
@@ -123,6 +136,7 @@ class Batch:
         ):
             self._rows += len(chunk.frame)
             self._novelty.add(chunk.frame)
+            self._seen.add(chunk.frame[list(problem.features)])
             self._notes |= dict.fromkeys(note.message for note in chunk.notes if not note.routine)
             yield chunk
 
@@ -219,6 +233,14 @@ def _strays(run: StoredRun) -> Strays:
     return Strays(
         input_of(problem.table, problem.spec.target[0], _fitted_rows(problem, run.retrained))
     )
+
+
+def _seen_rows(run: StoredRun) -> SeenRows:
+    from foldwise.runs.seen_rows import SeenRows
+
+    problem = run.problem()
+    sealed = problem.test[:0] if run.retrained else problem.test
+    return SeenRows(problem, _fitted_rows(problem, run.retrained), sealed)
 
 
 def _fitted_rows(problem: Problem, retrained: bool) -> Array:

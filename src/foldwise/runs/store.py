@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from foldwise.engine.metrics import METRICS
 from foldwise.errors import InputError, suggest
-from foldwise.runs.comparisons import find_comparison, sweep_comparisons
+from foldwise.runs.comparisons import Comparison, comparisons, find_comparison, sweep_comparisons
 from foldwise.runs.files import (
     DamagedError,
     default_root,
@@ -25,8 +25,10 @@ from foldwise.runs.files import (
     writing,
 )
 from foldwise.runs.header import FORMAT, Header, read_versioned, stored_options
+from foldwise.runs.leaderboard import Standings
 from foldwise.runs.liveness import LOCK, NO_LAST_WORDS, STATE, is_silent, this_host
 from foldwise.runs.locks import Lock, hold, is_held
+from foldwise.runs.names import LAST, check_name
 from foldwise.runs.state import State, Status, Summary
 from foldwise.runs.stored import ACCOUNT, HEADER, TEST_ACCOUNT, StoredRun
 from foldwise.runs.tables import Tables
@@ -68,7 +70,10 @@ class Store:
         return arrange([run.summary() for run in self.runs()], match, sort)
 
     def find(self, reference: str) -> StoredRun:
-        """Return the run that an id, "last", a name or a unique start of an id stands for."""
+        """Return the run that an id, "last", a name or a unique start of an id stands for.
+
+        "last" is the newest run or, if that is in a comparison that has ended, its winner.
+        """
         ids = self.ids()
         if reference in ids:
             return self.run(reference)
@@ -79,8 +84,8 @@ class Store:
             advice = "Train one with `foldwise train`."
             raise InputError(f'Run "{reference}" not found: {self.root} has no runs. {advice}')
         runs = self.runs()
-        if reference == "last":
-            return runs[0]
+        if reference == LAST:
+            return self._winner_beside(runs[0]) or runs[0]
         found = [run for run in runs if run.name == reference]
         found = found or [run for run in runs if reference and run.id.startswith(reference)]
         if len(found) > 1:
@@ -89,6 +94,20 @@ class Store:
         if not found:
             raise InputError(f'Run "{reference}" not found. `foldwise runs` lists them.')
         return found[0]
+
+    def last_comparison(self) -> Comparison | None:
+        """Return the comparison that the newest run is in, if any."""
+        return next(map(self._comparison_of, self.runs()), None)
+
+    def _comparison_of(self, run: StoredRun) -> Comparison | None:
+        found = (each for each in comparisons(self.root) if run.id in each.plan.runs.values())
+        return next(found, None)
+
+    def _winner_beside(self, run: StoredRun) -> StoredRun | None:
+        if (comparison := self._comparison_of(run)) is None or comparison.active:
+            return None
+        best = Standings(comparison).read().best
+        return self.run(best.run) if best and best.run else None
 
     def delete(self, run: StoredRun) -> None:
         """Delete a run that is not active, and its table if no other run uses it."""
@@ -130,10 +149,12 @@ class Store:
         from foldwise.datasets.storage import account_of
         from foldwise.engine.catalogue import MODELS
         from foldwise.runs.decisions import write_decisions
+        from foldwise.runs.looks import write_sealed
 
         for path in (problem.spec.file or table.name, problem.spec.test_file or ""):
             if path != (legible := path.encode(errors="replace").decode()):
                 raise InputError(f"The name {legible} is not UTF-8 text. Rename the file.", "file")
+        check_name(self.root, problem.spec.name)
         self.prepare()
         run_id, model = self._new_id(), MODELS.get(problem.model)
         draft, tables = self._runs / f".{run_id}", Tables(self.root)
@@ -161,6 +182,7 @@ class Store:
             )
             write_json(draft / HEADER, header)
             write_decisions(draft, problem)
+            write_sealed(draft, problem)
             write_file(draft / ACCOUNT, account_of(table))
             if test_table:
                 write_file(draft / TEST_ACCOUNT, account_of(test_table))

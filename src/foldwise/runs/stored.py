@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import zlib
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -18,9 +17,6 @@ from foldwise.errors import InputError, RunError, StoreError, suggest
 from foldwise.runs import migration
 from foldwise.runs.files import (
     DamagedError,
-    make_folder,
-    mark,
-    names_in,
     read_json,
     size_of,
     write_json,
@@ -162,6 +158,9 @@ class StoredRun:
             return None
 
     def rename(self, name: str | None) -> None:
+        from foldwise.runs.names import check_name
+
+        check_name(self.root, name, self.id)
         self.amend(replace(self.spec, name=name or None))
 
     def move(self, *, jobs: int | None, cluster: str | None, fit_timeout: float | None) -> None:
@@ -237,7 +236,8 @@ class StoredRun:
             with suppress(StoreError):  # a read-only store recovers it each time
                 write_decisions(self.folder, problem)
             return problem
-        return restore(self.table(), self.spec, self.test_table(), read_decisions(self.folder))
+        spec = self.header.with_own_parameters(self.spec)
+        return restore(self.table(), spec, self.test_table(), read_decisions(self.folder))
 
     def predictions(self, *, test: bool = False) -> Predictions:
         """Return the out-of-fold predictions, or those of the opened test set."""
@@ -310,19 +310,18 @@ class StoredRun:
         return self.folder / EXPLANATIONS / f"{found.key(result, args)}-{engine_digest()}.json"
 
     def looks(self) -> int:
-        """Return how often this table's test set, for this target and split, has been scored."""
-        return len(names_in(self._looks))
+        """Return how often this run's test rows, or most of them, have been scored by any run."""
+        from foldwise.runs.looks import count_looks
+
+        return count_looks(self)
 
     def count_look(self, result: Result) -> int:
         """Record a look, once for each model and threshold of this run, and return the count."""
-        seen = msgspec.json.encode([result.params, result.chosen, result.blend, result.threshold])
-        make_folder(self._looks)
-        mark(self._looks / f"{self.id}-{zlib.crc32(seen):08x}")
-        return self.looks()
+        from foldwise.runs.looks import record_look
 
-    @property
-    def _looks(self) -> Path:
-        return self.root / "looks" / self.header.split
+        seen = [result.params, result.chosen, result.blend, result.threshold]
+        record_look(self, msgspec.json.encode(seen))
+        return self.looks()
 
 
 def find_explanation(name: str) -> Explanation[Any]:

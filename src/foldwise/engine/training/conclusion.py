@@ -41,7 +41,11 @@ def winner_of(result: Result, *, final: bool = False) -> Candidate:
         for m in result.blend
         if m.weight
     )
-    return Candidate(result.model, result.chosen, blend=tuple(members))
+    entry = MODELS.get(result.model)
+    today = entry.in_effect(result.task, result.chosen) if entry else {}
+    # A default that has changed since the run keeps the value that it had.
+    kept = {name: value for name, value in result.params.items() if today.get(name, value) != value}
+    return Candidate(result.model, result.chosen | kept, blend=tuple(members))
 
 
 def conclude(
