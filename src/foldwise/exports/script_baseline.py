@@ -29,50 +29,54 @@ def mean_baseline(source: Source, problem: Problem, groups: dict[str, Code]) -> 
     return [source.assign("baseline_folds", folds), f"baseline = {sign}baseline_folds.mean()"]
 
 
-def latest_baseline(source: Source, problem: Problem, rule: BaselineRule) -> list[str]:
-    """Return the statements that set `baseline` to the score of the latest known value."""
-    values, predicted, metric = "train[[target]]", "latest[target]", "mean_squared_error"
+def baseline_by_hand(source: Source, problem: Problem, rule: BaselineRule) -> list[str]:
+    """Return the statements that set `baseline` to the score of any rule, in a loop."""
+    values, predicted, metric = "train[[target]]", "guess[target]", "mean_squared_error"
     if problem.task is Task.MULTILABEL:
-        values, predicted, metric = "y_train", "(latest > 0.5).astype(int)", "accuracy_score"
+        values, predicted, metric = "y_train", "(guess > 0.5).astype(int)", "accuracy_score"
     elif problem.task is not Task.REGRESSION:
         labels = source.flat(problem.target.labels.tolist())
         values = f"pd.DataFrame({{label: y_train == label for label in {labels}}})"
-        predicted, metric = "latest.idxmax(axis=1)", "accuracy_score"
+        predicted, metric = "guess.idxmax(axis=1)", "accuracy_score"
     weights = column("train", problem.spec.weight) if problem.spec.weight else "1.0"
     body = [
         "known, scored = rows.iloc[fit], rows.iloc[held]",
-        "last = known[known.time == known.time.max()]",
+        "last = known[known.time == known.time.max()]" if rule.latest else "last = known",
         "mean = weighted.loc[last.index].sum() / last.weight.sum()",
-        "latest = pd.DataFrame(dict(mean), scored.index)",
+        "guess = pd.DataFrame(dict(mean), scored.index)",
     ]
-    parts = {"time": times_of(problem, "train"), "weight": weights}
+    parts = {"weight": weights} | ({"time": times_of(problem, "train")} if rule.latest else {})
     if rule.series:
         parts["series"] = f"train.groupby({source.flat(list(rule.series))}, dropna=False).ngroup()"
         body += [
             'last = known[known.time == known.groupby("series").time.transform("max")]',
             "sums = weighted.loc[last.index].groupby(last.series).sum()",
             'own = sums.div(last.groupby("series").weight.sum(), axis=0)',
-            "latest = own.reindex(scored.series).set_axis(scored.index).fillna(latest)",
+            "guess = own.reindex(scored.series).set_axis(scored.index).fillna(guess)",
         ]
     if rule.column:
         given = f"{column('train', rule.column)}.iloc[held]"
-        body.append(f"latest[target] = {given}.astype(float).fillna(latest[target])")
+        body.append(f"guess[target] = {given}.astype(float).fillna(guess[target])")
     score = source.name(f"sklearn.metrics:{metric}")
+    size = "scored.weight.sum()" if problem.validation.pooled else "1"
     body += [
         f"predicted = {predicted}",
         f"found = {score}(y_train.iloc[held], predicted, sample_weight=scored.weight)",
-        "baseline_folds.append(found)",
+        f"baseline_folds.append((found, {size}))",
     ]
-    rows = call("pandas:DataFrame", {name: Code(text) for name, text in parts.items()})
+    rows = call(
+        "pandas:DataFrame", {name: Code(text) for name, text in parts.items()}, Code("train.index")
+    )
     folds = untrimmed_folds(problem) if problem.spec.fit_where else each_fold(problem)
     return [
-        "# By time, repeating the latest known value does better than those.",
+        *["# By time, repeating the latest known value does better than those."] * rule.latest,
         source.assign("rows", rows),
         f"weighted = {values}.mul(rows.weight, axis=0)",
         "baseline_folds = []",
         f"for fit, held in {folds}:",
         indent("\n".join(body), "    "),
-        "baseline = sum(baseline_folds) / len(baseline_folds)",
+        "found, sizes = zip(*baseline_folds)",
+        f"baseline = {source.name('numpy:average')}(found, weights=sizes)",
     ]
 
 

@@ -15,7 +15,7 @@ from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import Costs
 from foldwise.engine.training.conclusion import winner_of
 from foldwise.engine.units import Candidate
-from foldwise.exports.script_baseline import all_rows_score, latest_baseline, mean_baseline
+from foldwise.exports.script_baseline import all_rows_score, baseline_by_hand, mean_baseline
 from foldwise.exports.script_groups import column
 from foldwise.exports.script_models import Models, blend, one_pipeline, weighted
 from foldwise.exports.script_scores import Scorer
@@ -55,12 +55,11 @@ class Folds:
         return "\n".join(lines)
 
     def baseline(self) -> str:
-        """Return the statements that print the baseline's score, if one call can compute it."""
+        """Return the statements that print the baseline's score."""
         source, problem, rule = self._source, self._problem, self._result.baseline_rule
-        if rule.latest:
-            lines = latest_baseline(source, problem, rule)
-        elif problem.spec.weight or (problem.validation.pooled and problem.spec.cv != "loo"):
-            return ""
+        pools_groups = problem.validation.pooled and groups(problem)
+        if rule.latest or problem.spec.weight or pools_groups:
+            lines = baseline_by_hand(source, problem, rule)
         else:
             lines = mean_baseline(source, problem, self._groups)
         name = "mse" if problem.task is Task.REGRESSION else "accuracy"

@@ -10,7 +10,8 @@ from foldwise.datasets.table import LIMIT
 from foldwise.engine.alert import Alert
 from foldwise.engine.catalogue import AUTO, MODELS, models_for
 from foldwise.engine.metrics import DEFAULT_METRIC, metrics_for
-from foldwise.engine.posing.remarks import adaptations, idle_options, idle_parameters, overlaps
+from foldwise.engine.posing.idle import idle_options, idle_parameters
+from foldwise.engine.posing.remarks import adaptations, split_remarks
 from foldwise.engine.posing.splits import Validation
 from foldwise.engine.posing.target import Target
 from foldwise.engine.preparing.preparation import recipe
@@ -51,13 +52,13 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
         _check_spread(problem)
     if problem.model == AUTO:
         _check_auto(spec)
-        return tuple(overlaps(problem))
+        return (*split_remarks(problem), *idle_options(problem))
     _check_model(problem)
     search = plan_search(problem)
     for candidate in search.probes():
         recipe(problem, candidate)
-    idle = (*idle_options(problem), *idle_parameters(problem, search))
-    return (*overlaps(problem), *idle, *adaptations(problem))
+    idle = (*idle_options(problem, search), *idle_parameters(problem, search))
+    return (*split_remarks(problem), *idle, *adaptations(problem))
 
 
 def _check_spread(problem: Problem) -> None:

@@ -57,7 +57,6 @@ def _beside(problem: Problem, rows: Array, scored: Array) -> Array:
     rows = rows[(rows < problem.own_rows) == (scored[0] < problem.own_rows)]
     if (times := problem.splitter.times) is None:
         return rows
-    within: Array = rows[
-        (times[rows] >= times[scored].min()) & (times[rows] <= times[scored].max())
-    ]
+    own, period = times[rows], times[scored]
+    within: Array = rows[(own >= period.min()) & (own <= period.max())]
     return within
