@@ -15,10 +15,22 @@ class Notice:
         return Alert(code=self.code, severity=self.severity, columns=columns, message=message)
 
 
+GROUPED = Notice(
+    "grouped",
+    Severity.INFO,
+    "A column keys recurring people or things whose rows have similar targets, so each of them "
+    "stays on one side of every split. `--shuffle` turns this off.",
+)
+TIME_ORDERED = Notice(
+    "time-ordered",
+    Severity.INFO,
+    "Rows that are close in a date column have similar targets, so models are fitted on earlier "
+    "rows and scored on later ones. `--shuffle` turns this off.",
+)
 FOLDS_CHANGED = Notice(
     "folds-changed",
     Severity.WARNING,
-    "The rows, groups or classes are too few for the split that was asked for. The message says "
+    "The rows, groups or classes are too few for the split that was asked for or guessed. The message says "
     "what was done in its place.",
 )
 PREPARATION_CHANGED = Notice(
@@ -63,6 +75,8 @@ FAILED_CANDIDATES = Notice(
 NOTICES: dict[str, Notice] = {
     notice.code: notice
     for notice in (
+        GROUPED,
+        TIME_ORDERED,
         FOLDS_CHANGED,
         PREPARATION_CHANGED,
         NO_EFFECT,

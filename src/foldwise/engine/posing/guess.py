@@ -13,7 +13,7 @@ from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.arrays import Ints
 from foldwise.engine.checks.repeats import DUPLICATES
 from foldwise.engine.copies import Copies
-from foldwise.engine.notices import FOLDS_CHANGED, Notice
+from foldwise.engine.notices import FOLDS_CHANGED, GROUPED, TIME_ORDERED
 from foldwise.engine.posing.chronology import find_time
 from foldwise.engine.posing.subjects import Subjects, find_subjects
 from foldwise.engine.predictions import Array
@@ -29,18 +29,6 @@ LEAST_COPIED = 0.02
 FEWEST_COPIED = 5
 LARGEST_SET = 0.2
 """A row that fills more of the table than this is a default value, and would fill a fold."""
-GROUPED = Notice(
-    "grouped",
-    Severity.INFO,
-    "A column keys recurring people or things whose rows have similar targets, so each of them "
-    "stays on one side of every split. `--shuffle` turns this off.",
-)
-TIME_ORDERED = Notice(
-    "time-ordered",
-    Severity.INFO,
-    "Rows that are close in a date column have similar targets, so models are fitted on earlier "
-    "rows and scored on later ones. `--shuffle` turns this off.",
-)
 
 
 @dataclass(frozen=True)
@@ -138,7 +126,7 @@ def _announced(kept: Structure, spec: Spec) -> Iterator[Alert]:
     reasons = map(_sentence, _reasons(kept, spec))
     undo = "--shuffle turns this off."
     if subjects := kept.subjects:
-        how = f"Each of its {subjects.count:,} values stays on one side of every split."
+        how = f"Each of the {subjects.count:,} groups stays on one side of every split."
         yield GROUPED.alert(f"{next(reasons)} {how} {undo}", (subjects.column,))
     if kept.time:
         how = "Models are fitted on earlier rows and scored on later ones."

@@ -104,7 +104,7 @@ def _framed(run: Shown, figures: tuple[Block, ...], room: int) -> tuple[Block, .
     why = split_sentence(result.split)
     others = tuple(alert for alert in result.alerts if not announces(alert, result.split))
     rest = replace(run, result=replace(result, alerts=others))
-    return (Line(why, "info"), *figures, *verdict_lines(rest, room - len(wrap(why, LINE_WIDTH))))
+    return (Line(why, "info"), *figures, *verdict_lines(rest, room, len(wrap(why, LINE_WIDTH))))
 
 
 def _dashboard(run: Shown) -> tuple[Beside, Beside]:

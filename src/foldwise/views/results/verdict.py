@@ -23,14 +23,16 @@ MOST_SENTENCES = 3
 _ROUTINE = ("identifier", "constant")
 
 
-def verdict_lines(run: Shown, room: int = ROOM_LINES) -> list[Line]:
+def verdict_lines(run: Shown, room: int = ROOM_LINES, taken: int = 0) -> list[Line]:
     """Return the verdict and the gravest alerts about the data, as far as `room` lines hold.
 
-    A danger is worth the usual room, whatever it takes from the charts.
+    A danger is worth the usual room, whatever it takes from the charts. Other text has `taken`
+    some of the room.
     """
     result = run.result
     if any(alert.severity is Severity.DANGER for alert in result.alerts):
         room = max(room, ROOM_LINES)
+    room -= taken
     opening = list(_standing(result))
     notes = (tuning_note(run), blend_note(result), _threshold_note(run))
     closing = [note for note in notes if note]
