@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from foldwise.errors import InputError
 from foldwise.runs.output import OutputExistsError, output_file, run_files
 
 if TYPE_CHECKING:
-    from foldwise.exports.script_rows import Origin
+    from foldwise.exports.origins import Origin
     from foldwise.runs.stored import StoredRun
 
 
@@ -61,24 +62,28 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
 
         return report(run, format="markdown" if markdown else "html")
     if kind in _CODE:
-        from foldwise.exports.script import origins_of
+        from foldwise.exports.origins import origins_of
 
         return _code(run, kind, origins_of(run, None))
     raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")
 
 
 def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[str, ...]:
-    from foldwise.exports.script import origins_of
+    from foldwise.exports.origins import origins_of
 
+    origins = origins_of(run, path)
+    copies = {origin.path: origin.copy for origin in origins if origin.copy is not None}
     try:
-        with output_file(path, run_files(run), force=force) as draft:
-            origins = origins_of(run, path)
+        with ExitStack() as files:
+            draft = files.enter_context(output_file(path, run_files(run), force=force))
             draft.write_text(_code(run, kind, origins), encoding="utf-8")
-            return tuple(filter(None, (_provide(run, origin, force) for origin in origins)))
+            for copy, content in copies.items():
+                private = output_file(copy, run_files(run), force=force, private=True)
+                files.enter_context(private).write_bytes(content)
     except OutputExistsError:
         # One yes replaces the code and the copies of its tables, so the question names them all.
-        copies = (origin.path for origin in origins_of(run, path) if origin.is_copy)
         raise OutputExistsError(*filter(Path.is_file, (path, *copies))) from None
+    return tuple(origin.note for origin in origins if origin.note)
 
 
 def _code(run: StoredRun, kind: str, origins: list[Origin]) -> str:
@@ -86,14 +91,3 @@ def _code(run: StoredRun, kind: str, origins: list[Origin]) -> str:
     from foldwise.exports.script import script
 
     return script(run, origins) if kind == "script" else notebook(run, origins)
-
-
-def _provide(run: StoredRun, origin: Origin, force: bool) -> str | None:
-    """See that the code has its table to read, and return a note if it is not as it was."""
-    if origin.is_copy:
-        with output_file(origin.path, run_files(run), force=force) as draft:
-            origin.table.frame.to_parquet(draft)
-        return f"It reads {origin.path}, a copy of the table, which has no file of its own."
-    if origin.path.stat().st_mtime > run.created:
-        return f"{origin.path} has been changed since the run, so the scores may differ."
-    return None

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from foldwise.exports.origins import Origin
 from foldwise.exports.script import sections, summary
-from foldwise.exports.script_rows import Origin
 from foldwise.runs.stored import StoredRun
 
 

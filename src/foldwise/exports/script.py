@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
+from foldwise.exports.origins import Origin
 from foldwise.exports.script_folds import Folds
-from foldwise.exports.script_rows import Origin, choose_rows, read_tables, split_rows
+from foldwise.exports.script_rows import choose_rows, read_tables, split_rows
 from foldwise.exports.script_scores import Scorer
 from foldwise.exports.source import Source
 from foldwise.runs.stored import StoredRun
@@ -46,7 +46,7 @@ def sections(run: StoredRun, origins: Sequence[Origin]) -> list[Section]:
     pipeline = folds.models.definition
     body = [
         Section("Read the table.", read_tables(source, problem, origins)),
-        Section("Choose the columns and rows.", choose_rows(source, problem, origins[0].table)),
+        Section("Choose the columns and rows.", choose_rows(source, problem, origins[0])),
         Section("Set the test rows aside.", split_rows(source, problem, len(origins) > 1)),
         Section("Every step that learns is in a pipeline, so each fold fits its own.", pipeline),
         Section("Say how predictions are scored.", scorer.function(of_model=not folds.by_hand)),
@@ -56,12 +56,3 @@ def sections(run: StoredRun, origins: Sequence[Origin]) -> list[Section]:
         Section("Repeat the search that chose the pipeline's values.", folds.search()),
     ]
     return [Section("Imports", source.imports()), *(each for each in body if each.code)]
-
-
-def origins_of(run: StoredRun, beside: Path | None) -> list[Origin]:
-    """Return the run's table and any test table, each with the file that the code will read.
-
-    A table with no file of its own gets the name of a copy, beside the file `beside`.
-    """
-    tables = [(run.table(), run.spec.file, "data"), (run.test_table(), run.spec.test_file, "test")]
-    return [Origin.of(table, file, beside, role) for table, file, role in tables if table]

@@ -15,7 +15,7 @@ def column(frame: str, name: str) -> str:
 
 def groups_of(problem: Problem, frame: str) -> str | None:
     """Return the expression for the groups of a variable's rows, if they have any."""
-    if _needs_codes(problem):
+    if needs_codes(problem):
         return f"group_of.loc[{frame}.index]"
     return problem.split.group and column(frame, problem.split.group)
 
@@ -33,10 +33,12 @@ def has_undated_rows(problem: Problem) -> bool:
     return times is not None and bool((times[problem.all_rows] < 0).any())
 
 
-def number_groups(source: Source, problem: Problem) -> list[str]:
+def number_groups(source: Source, problem: Problem, *, from_copy: bool) -> list[str]:
     """Return the statements that set `group_of`, unless a column of the table will do."""
-    if not _needs_codes(problem):
+    if not needs_codes(problem):
         return []
+    if from_copy:
+        return [f"group_of = data.pop({literal(codes_column(problem))})"]
     split, lines = problem.split, []
     if split.group:
         where = source.name("numpy:where")
@@ -64,7 +66,16 @@ def number_groups(source: Source, problem: Problem) -> list[str]:
     return [*lines, f"group_of = pd.Series({codes}, data.index)"]
 
 
-def _needs_codes(problem: Problem) -> bool:
+def codes_column(problem: Problem) -> str:
+    """Return the name under which a copy of the table holds each row's group."""
+    name = "group"
+    while name in problem.table.columns:
+        name += "_"
+    return name
+
+
+def needs_codes(problem: Problem) -> bool:
+    """Return whether the groups are other than the values of one column."""
     group = problem.split.group
     ungrouped = group and problem.table.frame[group].iloc[problem.all_rows].hasnans
     return problem.split.copies or bool(ungrouped)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -13,14 +11,14 @@ from foldwise.datasets.levels import respelled
 from foldwise.datasets.literals import literal
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.script import reading_code
-from foldwise.datasets.table import Layout, Table
+from foldwise.datasets.table import Table
 from foldwise.engine.call import call
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.posing.target import bin_labels
 from foldwise.engine.posing.where import parse_condition
 from foldwise.engine.spec import Task
 from foldwise.engine.training.all_rows import target_conditions
-from foldwise.errors import InputError
+from foldwise.exports.origins import Origin
 from foldwise.exports.script_groups import (
     column,
     groups_of,
@@ -30,44 +28,31 @@ from foldwise.exports.script_groups import (
 )
 from foldwise.exports.source import Code, Source
 
-
-@dataclass(frozen=True, eq=False)
-class Origin:
-    """A table, and the file that the script reads it from."""
-
-    table: Table
-    path: Path
-    is_copy: bool
-
-    @staticmethod
-    def of(table: Table, file: str | None, beside: Path | None, role: str) -> Origin:
-        """Return the original file if there is one, or else a Parquet copy that is yet to come."""
-        stored = table.layout.format not in ("frame", "sample")
-        if stored and file and not file.startswith("/dev/") and Path(file).is_file():
-            return Origin(table, Path(file), is_copy=False)
-        if beside is None:
-            raise InputError(
-                f"{table.name} has no file for the code to read, so a copy must go beside the "
-                "code. Export to a file.",
-                "output",
+_CHECK = """\
+def check(path, sha256):
+    with open(path, "rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+            raise RuntimeError(
+                f"{path} has changed, so the scores may not be the run's. "
+                "Export again, or remove the call to check() to use it anyway."
             )
-        copy = beside.absolute().with_suffix(f".{role}.parquet")
-        return Origin(replace(table, layout=Layout()), copy, is_copy=True)
+
+"""
 
 
-def read_tables(
-    source: Source, problem: Problem, origins: Sequence[Origin], more: Sequence[str] = ()
-) -> str:
-    """Return the statements that leave the typed table, and any test file's rows, in `data`.
-
-    `more` are columns that the script needs, though the model does not.
-    """
-    needed = _columns_in_use(problem, origins[0].table, more)
-    parts = []
+def read_tables(source: Source, problem: Problem, origins: Sequence[Origin]) -> str:
+    """Return the statements that leave the typed table, and any test file's rows, in `data`."""
+    source.add_imports(["import hashlib"])
+    parts = [_CHECK]
     for origin, variable in zip(origins, ("data", "test"), strict=False):
-        code = reading_code(origin.table, f"{variable}_file", needed, variable)
+        file = f"{variable}_file"
+        code = reading_code(origin.table, file, origin.columns, variable)
         source.add_imports(code.imports)
-        parts += [f"{variable}_file = {literal(str(origin.path))}", code.body.rstrip("\n")]
+        parts += [
+            f"{file} = {literal(str(origin.path))}",
+            f"check({file}, {literal(origin.digest)})",
+            code.body.rstrip("\n"),
+        ]
     if len(origins) > 1:
         parts.append('data = pd.concat({"train": data, "test": test})')
     for name in problem.spec.target:
@@ -78,27 +63,9 @@ def read_tables(
     return "\n".join(parts)
 
 
-def _columns_in_use(problem: Problem, table: Table, more: Sequence[str]) -> list[str]:
-    spec = problem.spec
-    if spec.drop_duplicates or problem.split.copies:
-        return list(table.columns)
-    compared = [parse_condition(table, text).column for text in spec.where + spec.fit_where]
-    used = {
-        *problem.features,
-        *spec.target,
-        *compared,
-        problem.split.group,
-        problem.split.time,
-        spec.weight,
-    }
-    return [name for name in table.columns if name in used or name in more]
-
-
-def choose_rows(source: Source, problem: Problem, table: Table) -> str:
-    """Return the statements that name the columns, drop rows and make the target's labels.
-
-    `table` is as it was read, before any target was cut into classes.
-    """
+def choose_rows(source: Source, problem: Problem, origin: Origin) -> str:
+    """Return the statements that name the columns, drop rows and make the target's labels."""
+    table, from_copy = origin.table, origin.copy is not None
     spec, multilabel = problem.spec, problem.task is Task.MULTILABEL
     lines = [
         source.assign("target", list(spec.target) if multilabel else spec.target[0]),
@@ -106,25 +73,33 @@ def choose_rows(source: Source, problem: Problem, table: Table) -> str:
     ]
     if needs_classes(problem):
         lines.append(source.assign("classes", problem.target.labels.tolist()))
-    lines += number_groups(source, problem)
+    lines += number_groups(source, problem, from_copy=from_copy)
+    for name in spec.target:
+        table = respelled(table, name, problem.table.columns[name].levels)
+    trimming = target_conditions(problem)
+    if not from_copy:  # A copy holds only the rows that remain.
+        lines += _filters(source, problem, table)
+    if trimming:
+        lines += ["untrimmed = data", f"data = data[{_all_of(table, trimming)}]"]
+    if spec.fit_where:
+        lines.append(f"passes = {_all_of(table, spec.fit_where)}  # the others are only scored")
+    return "\n".join([*lines, *_labels(source, problem)])
+
+
+def _filters(source: Source, problem: Problem, table: Table) -> list[str]:
+    """Return the statements that drop the rows which take no part."""
+    spec, trimming, lines = problem.spec, target_conditions(problem), []
     if spec.drop_duplicates:
         keys = list(problem.split.keys)
         subset = f"data.columns.difference({literal(keys)})" if keys else ""
         lines.append(f"data = data.drop_duplicates({subset})")
-    for name in spec.target:
-        table = respelled(table, name, problem.table.columns[name].levels)
-    trimming = target_conditions(problem)
     lines += [f"data = data[{_all_of(table, [t])}]" for t in spec.where if t not in trimming]
     required = filter(None, (*spec.target, spec.group, spec.time, spec.weight))
     if gappy := [name for name in required if problem.table.frame[name].hasnans]:
         lines.append(source.assign("data", call(":data.dropna", subset=gappy)))
     if spec.weight and "zero weight" in problem.rows_left_out:
         lines.append(f"data = data[{column('data', spec.weight)} > 0]")
-    if trimming:
-        lines += ["untrimmed = data", f"data = data[{_all_of(table, trimming)}]"]
-    if spec.fit_where:
-        lines.append(f"passes = {_all_of(table, spec.fit_where)}  # the others are only scored")
-    return "\n".join([*lines, *_labels(source, problem)])
+    return lines
 
 
 def _all_of(table: Table, texts: Sequence[str]) -> str:
