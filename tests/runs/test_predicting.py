@@ -124,16 +124,16 @@ def test_prediction_is_ours_and_the_inputs_own_is_kept_beside_it():
     assert found["input_input_prediction"].equals(table["prediction"])
 
 
-def test_text_never_becomes_a_formula_and_a_csvs_cells_stay_as_they_were(tmp_path):
+def test_text_never_becomes_a_formula_whatever_its_source(tmp_path):
     _, stored = trained(line(60).replace({"yes": "=SUM(A1)", "no": "-ve"}), "high")
     new = pd.DataFrame({"x": [1.0, 10.0], "=note()": ["@call(1)", "-5"]})
     new.to_csv(tmp_path / "new.csv", index=False)
     new.to_parquet(tmp_path / "new.parquet")
-    for source, mark in (("new.csv", ""), ("new.parquet", "'")):
+    for source in ("new.csv", "new.parquet"):
         predict_file(stored, str(tmp_path / source), tmp_path / "out.csv", force=True)
         assert [row[1:3] for row in read_cells(tmp_path / "out.csv")] == [
-            [f"{mark}=note()", "prediction"],
-            [f"{mark}@call(1)", "-ve"],
+            ["'=note()", "prediction"],
+            ["'@call(1)", "-ve"],
             ["-5", "'=SUM(A1)"],
         ]
 

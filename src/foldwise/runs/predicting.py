@@ -75,19 +75,17 @@ class Batch:
             yield self._joined(chunk.cells, self._predicted(chunk, spelled=spelled))
 
     def csv(self) -> Iterator[str]:
-        """Yield the rows as CSV, in which nothing that was text has become a formula."""
-        from foldwise.runs.predicting_formats import as_csv, defused
+        """Yield the rows as CSV, in which no text runs as a formula."""
+        from foldwise.runs.predicting_formats import as_csv
 
-        for number, chunk in enumerate(self._chunks()):
-            rows = self._joined(chunk.cells, self._predicted(chunk))
-            # A text file's cells are no more a formula here than they were there.
-            kept = chunk.cells.shape[1] if chunk.layout.format in ("csv", "spaced") else 0
-            if (safe := defused(rows, start=kept)) is not rows:
-                self._note(
-                    "Text that a spreadsheet would run as a formula has an apostrophe before it. "
-                    "Write a .parquet file to keep it exactly."
-                )
-            yield as_csv(safe, header=number == 0)
+        for number, rows in enumerate(self.frames()):
+            yield as_csv(rows, header=number == 0, on_formula=self._note_formula)
+
+    def _note_formula(self) -> None:
+        self._note(
+            "Text that a spreadsheet would run as a formula has an apostrophe before it. "
+            "Write a .parquet file to keep it exactly."
+        )
 
     def summary(self) -> Summary:
         """Return the account of the rows that have been yielded."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import pandas as pd
@@ -16,8 +17,16 @@ from foldwise.errors import InputError
 
 _PARQUET = (".parquet", ".pq")
 _MISLEADING = re.compile(r"\.(xls\w?|ods|jsonl?|feather|arff|tsv|gz|bz2|xz|zst|zip)")
-_FORMULA = r"\s*(?:=.|[-+@].*[(|!])"
-"""Text that a spreadsheet acts on. A sign with no call or link after it, as in -ve, is harmless."""
+_FORMULA = (
+    r"(?s)[\s\x00-\x1f]*(?:[=＝]."
+    r"|[-+].*(?:[(|!\[{\"]|[-+*/^&=<>].*\w)|[-+]\s*\$?[A-Za-z]{1,3}\$?\d+\b"
+    r"|@.*(?:[(|]|[!+*^&=]\S))"
+)
+"""Text that a spreadsheet calculates. A sign before plain words, as in -ve or @name, is inert."""
+_NUMBER_OR_PHONE = (
+    r"\s*(?:[-+][\d.,]+[eE][-+]\d+|[-+][\d.,]+ ?[A-Za-z]+/[a-z]+"
+    r"|\+ ?\(?\d[\d ()./-]{6,}(?:(?:x|ext\.?) ?\d+)?)\s*"
+)
 
 
 def is_parquet(path: Path) -> bool:
@@ -32,26 +41,36 @@ def is_parquet(path: Path) -> bool:
     return suffix in _PARQUET
 
 
-def defused(rows: pd.DataFrame, start: int) -> pd.DataFrame:
-    """Return the rows with an apostrophe before each formula, in the columns from `start` on.
+def _as_text(cells: pd.Series[Any]) -> pd.Series[Any] | None:
+    """Return the cells with an apostrophe before each formula, or None if there is none."""
+    if cells.dtype.kind not in "OU":
+        return None
+    text = cells.astype("str")
+    formulas = text.str.match(_FORMULA).to_numpy(dtype=bool, copy=True)
+    formulas[formulas] = ~text[formulas].str.fullmatch(_NUMBER_OR_PHONE)
+    return text.mask(formulas, "'" + text) if formulas.any() else None
 
-    Where there is none, the result is `rows` itself.
+
+def as_csv(
+    rows: pd.DataFrame, *, header: bool, on_formula: Callable[[], None] = lambda: None
+) -> str:
+    """Return the rows as CSV, in which no cell or name is a formula. Every CSV is written by this.
+
+    Numbers keep every digit, so labels agree with what is read back. `on_formula` is called if
+    some text has had an apostrophe put before it.
+
+    >>> cells = pd.DataFrame({"=a": ["=1+1", "-5", "+44 20 7946 0958", "@name"]})
+    >>> as_csv(cells, header=True).splitlines()
+    ["'=a", "'=1+1", '-5', '+44 20 7946 0958', '@name']
     """
-    safe = rows
-    for position in range(start, rows.shape[1]):
-        name, column = str(rows.columns[position]), rows.iloc[:, position]
-        if column.dtype.kind in "OU":
-            text = column.astype("str")
-            if (formula := text.str.match(_FORMULA)).any():
-                safe = safe.copy(deep=False)
-                safe.isetitem(position, text.mask(formula, "'" + text).array)
-        if re.match(_FORMULA, name):
-            safe = safe.rename(columns={name: f"'{name}"})
-    return safe
-
-
-def as_csv(rows: pd.DataFrame, *, header: bool) -> str:
-    """Return the rows as CSV. Numbers keep every digit, so labels agree with what is read back."""
+    rows = rows.copy(deep=False)
+    for position in range(rows.shape[1]):
+        if (safe := _as_text(rows.iloc[:, position])) is not None:
+            rows.isetitem(position, safe.array)
+            on_formula()
+    if (names := _as_text(rows.columns.to_series())) is not None:
+        rows.columns = pd.Index(names)
+        on_formula()
     text = rows.to_csv(index=False, header=header, lineterminator="\n")
     if "\r" not in text:
         return text
