@@ -16,6 +16,7 @@ _LABELS = {
     "positive": "positive class",
     "order": "class order",
     "where": "keep rows where",
+    "fit_where": "fit only where",
     "bin_target": "cut target at",
     "weight": "weigh rows by",
     "cv": "validation",
@@ -139,5 +140,5 @@ def _written(option: Option, value: Any) -> str:
         return "yes" if value else "no"
     if value is None:
         return ""
-    between = " and " if option.name == "where" else " "
+    between = " and " if isinstance(option.shape, shapes.Comparisons) else " "
     return between.join(option.shape.words(value)).removesuffix(".0" * isinstance(value, float))

@@ -199,6 +199,7 @@ class Draft:
             "threshold": {"usual": "0.5"},
             "jobs": {"usual": "all"},
             "where": {"example": "such as Age>=18 and Sex=male"},
+            "fit_where": {"example": "such as Price<500000"},
         }
         return plain.get(name) or self._outcome(name)
 

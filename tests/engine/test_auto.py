@@ -12,8 +12,10 @@ from foldwise.engine.auto.clock import Clock
 from foldwise.engine.auto.portfolio import gaussian_process
 from foldwise.engine.auto.race import Race
 from foldwise.engine.predictions import Predictions
+from foldwise.engine.result import BaselineRule
+from foldwise.engine.training.baselines import baseline
 from foldwise.engine.training.conclusion import winner_of
-from foldwise.engine.training.fitting import baseline, fit
+from foldwise.engine.training.fitting import fit
 from foldwise.engine.training.workbench import Workbench
 from foldwise.engine.units import Candidate, Outcome, Unit
 
@@ -222,7 +224,10 @@ def test_class_that_a_fold_lacks_is_still_predicted(studied, mixed):
 def test_weights_never_see_the_fold_that_they_are_scored_on(posed, mixed):
     problem = posed(mixed("regression"), target="y")
     guess = Predictions.join(
-        [baseline(problem, f.train, f.valid, i) for i, f in enumerate(problem.folds)]
+        [
+            baseline(problem, BaselineRule(), f.train, f.valid, i)
+            for i, f in enumerate(problem.folds)
+        ]
     )
     # Each member knows the truth on its own fold, and is far off on the others.
     members = [
@@ -236,7 +241,7 @@ def test_weights_never_see_the_fold_that_they_are_scored_on(posed, mixed):
 
 
 def regressors(problem, actual, *predicted):
-    guess = baseline(problem, problem.train, problem.train)
+    guess = baseline(problem, BaselineRule(), problem.train, problem.train)
     return [replace(guess, actual=actual, predicted=each) for each in predicted]
 
 

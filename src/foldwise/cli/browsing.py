@@ -13,7 +13,7 @@ from foldwise.engine.options import options_of
 from foldwise.errors import InputError
 
 _ROWS_IN_VIEW = ("target", "task", "positive", "features", "drop", "where", "bin_target")
-_SPLIT = ("seed", "test_size", "stratify", "group", "time")
+_SPLIT = ("seed", "test_size", "stratify", "group", "time", "shuffle")
 
 
 @click.command("open", cls=flags.Command)

@@ -22,6 +22,7 @@ from foldwise.exports.source import Source
 from foldwise.runs.stored import StoredRun
 from foldwise.views.blocks import Beside, Block, Grid, Line
 from foldwise.views.results import ResultView, Shown, views_for
+from foldwise.views.results.scope import row_account
 from foldwise.views.split import split_sentence
 from foldwise.views.stored import shown
 
@@ -136,16 +137,14 @@ def _reading_notes(table: Table, result: Result) -> Iterator[str]:
 
 
 def _data(run: StoredRun, result: Result) -> Section:
-    table, rows = run.table(), result.rows
-    counted = {"training": rows.train, "test": rows.test}
-    counted |= {f"left out: {reason}": number for reason, number in rows.reasons.items()}
+    table = run.table()
     roles = {name: f"left out: {reason}" for name, reason in result.left_out.items()}
     roles |= dict.fromkeys(result.features, "feature") | dict.fromkeys(result.target, "target")
     columns = [
         (name, column.kind.value, percent(table.frame[name].isna().mean()), roles.get(name, ""))
         for name, column in table.columns.items()
     ]
-    uses = Grid((), [(use, count(number)) for use, number in counted.items()])
+    uses = Grid((), row_account(result))
     notes = (Line(note, "info") for note in _reading_notes(table, result))
     listed = Grid(("column", "kind", "missing", "role"), columns, text_columns=(0, 1, 3))
     return Section("Data", (Part("Rows", (uses, *notes)), Part("Columns", (listed,))))
@@ -157,6 +156,7 @@ def _choices(run: StoredRun, result: Result) -> Section:
         ("model", result.model),
         ("task", f"{result.task}: {result.task_reason}"),
         ("validation", result.validation),
+        ("baseline", result.baseline_rule.name(result.task)),
         ("split", split_sentence(result.split).removeprefix("Split ").removesuffix(".")),
         ("ranked by", METRICS[result.metric].label),
         ("seed", str(spec.seed)),

@@ -37,6 +37,8 @@ class Row:
     """Of the corrected test against the best."""
     tied: bool | None = None
     """Whether it cannot be told from the best. None where there is no test to make."""
+    predicts: str | None = None
+    """What the baseline predicts, if that is the latest known value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +115,8 @@ def _row(model: str, run: StoredRun, state: State, metric: str) -> Row:
     except StoreError as error:
         return replace(row, status=Status.FAILED, error=str(error))
     cv = result.baseline if model == BASELINE else result.cv
+    if model == BASELINE and result.baseline_rule.latest:
+        row = replace(row, predicts=result.baseline_rule.name(result.task))
     folds = tuple(fold[metric] for fold in cv.folds)
     return replace(row, mean=cv.metrics[metric], spread=cv.spread.get(metric), folds=folds)
 

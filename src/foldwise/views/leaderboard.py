@@ -26,6 +26,7 @@ def leaderboard_view(board: Leaderboard, width: int = 80, look: Look = PLAIN) ->
             Line(headline(board)),
             leaderboard_grid(board, width, look),
             Line(legend(board), "muted"),
+            *(Line(f"The baseline is {r.predicts}.", "muted") for r in board.rows if r.predicts),
             *(Line(f"{row.model} failed. {row.error}", "danger") for row in failed),
             *(Line(f"Passed over {model}. {reason}", "muted") for model, reason in passed_over),
         ),
@@ -72,14 +73,15 @@ def about(row: Row, board: Leaderboard) -> Line:
     if row.mean is None or board.best is None:
         undefined = f"Its {METRICS[board.plan.metric].label} cannot be computed on every fold."
         return Line(undefined if row.status is Status.DONE else f"{row.model} is {row.status}.")
+    name = f"{row.model} ({row.predicts})" if row.predicts else row.model
     if row is board.best:
         tied = sum(bool(other.tied) for other in board.rows)
         others = f", but {count(tied, 'other')} cannot be told from it" if tied else ""
-        return Line(f"{row.model} has the best mean{others}. The test set plays no part.")
+        return Line(f"{name} has the best mean{others}. The test set plays no part.")
     if row.tied is None:
-        return Line(f"{row.model} is behind {board.best.model}, perhaps by chance.")
+        return Line(f"{name} is behind {board.best.model}, perhaps by chance.")
     how = "cannot be told from" if row.tied else "does worse than"
-    return Line(f"{row.model} {how} {board.best.model} on these folds (p {p_value(row.p_value)}).")
+    return Line(f"{name} {how} {board.best.model} on these folds (p {p_value(row.p_value)}).")
 
 
 def _cells(row: Row, board: Leaderboard, *, ids: bool) -> list[str]:

@@ -81,7 +81,11 @@ def validation_curve(context: Context, parameter: str) -> ScoreCurve:
         Point(value, *fold_scores(problem, result, candidate, parts))
         for value, candidate in zip(values, candidates, strict=True)
     ]
-    return _curve(points, len(folds), most if any(len(f.train) > most for f in folds) else None)
+    return _curve(
+        points,
+        len(folds),
+        most if any(len(problem.to_fit(f.train)) > most for f in folds) else None,
+    )
 
 
 def _curve(points: list[Point], folds: int, sampled: int | None) -> ScoreCurve:

@@ -83,7 +83,8 @@ def fold_scores(
         try:
             pipeline = refit(problem, result, candidate, fold.train)
             parts = [
-                predict(problem, pipeline, r) for r in (thin(fold.train, SCORED_ROWS), fold.valid)
+                predict(problem, pipeline, r)
+                for r in (thin(problem.to_fit(fold.train), SCORED_ROWS), fold.valid)
             ]
         except ValueError:
             return None, None

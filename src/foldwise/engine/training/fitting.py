@@ -122,20 +122,3 @@ def predict(problem: Problem, pipeline: Any, rows: Array, fold: int = 0) -> Pred
     """Return a fitted pipeline's predictions for rows of the problem's table."""
     with naming_extremes(problem, rows):
         return predictions_of(problem, rows, ask(problem, pipeline, problem.X.iloc[rows]), fold)
-
-
-def baseline(problem: Problem, fitted: Array, scored: Array, fold: int = 0) -> Predictions:
-    """Return the predictions of the mean, or of the classes' shares, in the fitted rows."""
-    y = problem.y[fitted]
-    weight = None if problem.weight is None else problem.weight[fitted]
-    if problem.task is Task.REGRESSION:
-        answers = from_amounts(np.full(len(scored), np.average(y, weights=weight)))
-    else:
-        labels = problem.target.labels
-        if y.ndim == 2:
-            shares = np.average(y, axis=0, weights=weight)
-        else:
-            counts = np.bincount(y, weight, minlength=len(labels))
-            shares = counts / counts.sum()
-        answers = from_probabilities(problem, np.tile(shares, (len(scored), 1)), labels)
-    return predictions_of(problem, scored, answers, fold)

@@ -5,6 +5,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Member, Result
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results.scope import baseline_note
 from foldwise.views.results.search import spell_params
 
 MOST_NAMED = 3
@@ -45,6 +46,8 @@ def blend(run: Shown) -> View:
     title = f"{count(len(rows), 'member')}, from {count(len(result.search), 'candidate')}"
     scores = (score(each.metrics.get(result.metric)) for each in (result.cv, result.baseline))
     together = "Together: {} {} out of fold, against the baseline's {}.".format(label, *scores)
+    if note := baseline_note(result):
+        together += f" {note.text}"
     return View(
         "Blend", (Line(together), Grid(header, rows, title, text_columns=(0, 4), wrap=True))
     )

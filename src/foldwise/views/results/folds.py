@@ -8,6 +8,7 @@ from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results.scope import baseline_note, period_grid, trimming_notes
 from foldwise.views.results.search import tuning_note
 
 
@@ -26,11 +27,14 @@ METRIC = Choice("metric", _metric_options)
     help="Each dot is one fold's score on its held-out rows, for the model and for the baseline. "
     "Good is a tight cluster well clear of the baseline's. The table has every metric: the mean "
     "over the folds, their spread, and the score on the rows that the final model was fitted to. "
-    "A fitted score far above the held-out one is overfitting.",
+    "A fitted score far above the held-out one is overfitting. By time, each fold's dates are "
+    "listed too.",
 )
 def folds(run: Shown, metric: str) -> View:
-    notes = filter(None, [tuning_note(run)])
-    return View("Folds", (fold_dots(run, metric), fold_grid(run, metric), *notes))
+    result = run.result
+    notes = filter(None, [baseline_note(result), *trimming_notes(result), tuning_note(run)])
+    dates = period_grid(result, metric)
+    return View("Folds", (fold_dots(run, metric), *dates, fold_grid(run, metric), *notes))
 
 
 def fold_dots(run: Shown, metric: str) -> Dots:

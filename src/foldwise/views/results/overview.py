@@ -74,10 +74,11 @@ def headline(result: Result, width: int = 200) -> str:
     "Overview",
     Group.OVERVIEW,
     help="Each score is the mean over the folds, on rows that the model was not fitted to, and "
-    "±sd is how much it varies between them. The baseline always predicts the commonest class, or "
-    "the mean. A good model beats it by several times ±sd. With more than two classes, precision, "
-    "recall and F1 are averages over the classes. Once the test set is open, the baseline, the "
-    "matrix and the charts are the test set's. The verdict below gives the most telling alerts.",
+    "±sd is how much it varies between them. The baseline predicts the commonest class or the "
+    "mean, or by time the latest known value if that does better. A good model beats it by several "
+    "times ±sd. With more than two classes, precision, recall and F1 are averages over the "
+    "classes. Once the test set is open, the baseline, the matrix and the charts are the test "
+    "set's. The verdict below gives the most telling alerts.",
 )
 def overview(run: Shown) -> View:
     if run.room == "large":

@@ -6,8 +6,14 @@ from foldwise.engine.result import Result
 from foldwise.views.blocks import Grid, Line
 
 
-def scope_notes(result: Result) -> list[Line]:
-    """Return what must be known to read the scores. For most runs that is nothing."""
+def baseline_note(result: Result) -> Line | None:
+    """Return the baseline's name, unless it is the usual one."""
+    rule = result.baseline_rule
+    return Line(f"The baseline is {rule.name(result.task)}.", "muted") if rule.latest else None
+
+
+def trimming_notes(result: Result) -> list[Line]:
+    """Return what --where and --fit-where mean for the scores."""
     lines = []
     if scores := (result.test.all_rows if result.test else result.all_rows):
         kept = result.test.scores if result.test else result.cv
@@ -17,9 +23,16 @@ def scope_notes(result: Result) -> list[Line]:
     if result.not_fitted:
         rows = f"{count(result.not_fitted)} of {count(result.rows.train, 'training row')}"
         lines.append(Line(f"--fit-where: {rows} are scored but never fitted.", "muted"))
-    if result.split.time:
-        lines.append(Line(f"The baseline is {result.baseline_rule.name(result.task)}.", "muted"))
     return lines
+
+
+def row_account(result: Result) -> list[tuple[str, str]]:
+    """Return each use of the table's rows, with their number."""
+    rows, unfitted = result.rows, result.not_fitted
+    uses = {"training": rows.train - unfitted}
+    uses |= {"training, scored but not fitted": unfitted} if unfitted else {}
+    uses |= {"test": rows.test} | {f"left out: {why}": n for why, n in rows.reasons.items()}
+    return [(use, count(number)) for use, number in uses.items()]
 
 
 def period_grid(result: Result, metric: str) -> list[Grid]:

@@ -12,6 +12,7 @@ from foldwise.engine.spec import Value
 from foldwise.errors import InputError
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results.scope import baseline_note
 
 MOST_TRIALS = 200
 MOST_STEPS = 12
@@ -81,6 +82,7 @@ def search(run: Shown) -> View:
     grid = Grid(header, rows, title, text_columns=tuple(range(4, len(header))), marked=(0,))
     baseline = f"The baseline's {label} is {score(result.baseline.metrics.get(result.metric))}."
     blocks: list[Block] = [*filter(None, [tuning_note(run)]), Line(baseline, "muted")]
+    blocks += filter(None, [baseline_note(result)])
     scouted = sum(trial.mean is None and not trial.error for trial in ranked)
     if scouted and result.blend:
         few = f"Unranked: {count(scouted, 'booster')} that got only the first folds, as a trial."

@@ -6,13 +6,14 @@ from foldwise.charts.canvas import wrap
 from foldwise.charts.numbers import count, score
 from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.result import Result
+from foldwise.engine.result import BaselineRule, Result
 from foldwise.engine.threshold_rule import describe_rule
 from foldwise.engine.verdict import CHECKS
 from foldwise.engine.verdict.scores import Yardstick, against, fold_gains, loses
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.results import Group, Shown, result_view
 from foldwise.views.results.blend import blend_note
+from foldwise.views.results.scope import baseline_note, row_account, trimming_notes
 from foldwise.views.results.search import tuning_note
 
 # What an 80x24 screen has left under the overview's table and chart.
@@ -33,7 +34,7 @@ def verdict_lines(run: Shown, room: int = ROOM_LINES, taken: int = 0) -> list[Li
     if any(alert.severity is Severity.DANGER for alert in result.alerts):
         room = max(room, ROOM_LINES)
     room -= taken
-    opening = list(_standing(result))
+    opening = _opening(result)
     notes = (tuning_note(run), blend_note(result), _threshold_note(run))
     closing = [note for note in notes if note]
     waiting = _in_turn(result)
@@ -92,11 +93,22 @@ def _gravest_first(result: Result) -> list[Alert]:
     return sorted(result.alerts, key=lambda a: (order.index(a.severity), a.code not in CHECKS))
 
 
+def _opening(result: Result) -> list[Line]:
+    """Return the run's standing, and what must be known to read its scores."""
+    standing = list(_standing(result))
+    named = any(line.tone == "good" for line in standing)
+    note = None if named else baseline_note(result)
+    return [*standing, *filter(None, [note]), *trimming_notes(result)]
+
+
 def _standing(result: Result) -> Iterator[Line]:
     """Yield what can be said in the run's favour."""
     raised = {alert.code for alert in result.alerts}
     if result.model == "baseline":
-        yield Line("This is the baseline, which any useful model must beat.", "info")
+        text = "This is the baseline, which any useful model must beat."
+        if result.baseline_rule.latest:
+            text = f"This model predicts {BaselineRule().name(result.task)}, whatever the time."
+        yield Line(text, "info")
         return
     if not (result.fitted or result.blend):
         yield Line("Stopped early: this is the best of the candidates that finished.", "warning")
@@ -147,16 +159,13 @@ def _is_left_out(alert: Alert, result: Result) -> bool:
 )
 def alerts(run: Shown) -> View:
     result, fixes = run.result, open_fixes(run.result)
-    blocks: list[Block] = [*_standing(result)]
+    blocks: list[Block] = [*_opening(result)]
     for alert in _gravest_first(result):
         fix = f" Fix: {alert.fix.label}." if alert.fix and alert.fix.label in fixes else ""
         blocks.append(Line(alert.message + fix, alert.severity.value))
     if not result.alerts:
         blocks.append(Line("No alerts.", "muted"))
-    rows = result.rows
-    account = [("training", count(rows.train)), ("test", count(rows.test))]
-    account += [(f"left out: {reason}", count(number)) for reason, number in rows.reasons.items()]
-    blocks.append(Grid(("rows", ""), account))
+    blocks.append(Grid(("rows", ""), row_account(result)))
     blocks.append(Line(f"{count(len(result.features), 'column')} used as features.", "muted"))
     if result.left_out:
         blocks.append(_columns_left_out(result))
