@@ -1,7 +1,7 @@
 """Dates as people write them: finding their formats, and parsing by them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,17 +19,33 @@ ISO = "ISO8601"
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 LAST_SHORT_YEAR = 2049
 """The latest year that two digits can mean, as in spreadsheets."""
-NUMBERED = {
+COMPACT = {
     "%Y%m%d": r"^(19|20)\d{6}$",
+    "%Y%m%d%H": r"^(19|20)\d{8}$",
+    "%Y%m%d%H%M": r"^(19|20)\d{10}$",
+    "%Y%m%d%H%M%S": r"^(19|20)\d{12}$",
+}
+NUMBERED = {
+    **COMPACT,
     "%Y": r"^(1[5-9]|2[01])\d\d$",
+    "%Y%m": r"^(19|20)\d{4}$",
     "excel": r"^\d{5}(\.\d+)?$",
     "unix": r"^\d{9,10}(\.\d+)?$",
     "unix-ms": r"^\d{12,13}$",
 }
-"""Formats that look like numbers, and are tried only where the column must hold dates."""
+"""Formats that look like numbers, and are tried only where the column holds dates."""
+_QUARTERS = [("Q1", "-01"), ("Q2", "-04"), ("Q3", "-07"), ("Q4", "-10")]
+PERIODS = {
+    "year-quarter": ([(r"^(\d{4})[-/ :]?[Qq]([1-4])$", r"\1Q\2"), *_QUARTERS], "%Y-%m"),
+    "quarter-year": ([(r"^[Qq]([1-4])[-/ ,]*(\d{4})$", r"\2Q\1"), *_QUARTERS], "%Y-%m"),
+    "nth-quarter": ([(r"^([1-4])[Qq][-/ ,]*(\d{4})$", r"\2Q\1"), *_QUARTERS], "%Y-%m"),
+    "week": ([(r"^(\d{4})-?W(\d\d)$", r"\1W\2-1")], "%GW%V-%u"),
+}
+"""The replacements that spell each period as its first day, and the format of that."""
 UNIX_UNITS: dict[str, Literal["s", "ms"]] = {"unix": "s", "unix-ms": "ms"}
 
-_ISO = r"^\d{4}-\d\d?(-\d\d?([T ]\d.*)?)?$"
+ISO_SHAPE = r"^\d{4}-\d\d?(-\d\d?([T ]\d.*)?)?$"
+_RUN_TOGETHER = re.compile(r"(?:19|20)\d{6}([-T:_ ])\d\d(:?)\d\d(\2\d\d)?(Z?)")
 _CLOCK = re.compile(
     r"(?P<before>,? |T|(?<=\d{4}):)\d\d?(?P<mark>[:.])\d\d"
     r"(?P<seconds>[:.]\d\d(?P<fraction>[.,]\d+)?)?"
@@ -70,16 +86,19 @@ class Calendar:
         return any(re.match("%[dm].%[dm]", format) for format in self.formats)
 
 
-def read_calendar(texts: pa.Array, *, dayfirst: bool, numbers: bool) -> Calendar:
-    """Read cells by as many formats as they need, all with one order of day and month."""
+def read_calendar(
+    texts: pa.Array, *, dayfirst: bool, numbers: bool, first: Sequence[str] = ()
+) -> Calendar:
+    """Read cells by the formats `first` and as many more as they need, in one order of day."""
     values = np.full(len(texts), np.datetime64("NaT", "us"))
     left = mask(texts.is_valid()).copy()
     formats: list[str] = []
+    waiting = list(first)
     while left.any() and len(formats) < _MOST_FORMATS:
         examples = texts.take(np.flatnonzero(left)[:20]).to_pylist()
         found = (_format(cell, dayfirst, numbers) for cell in examples)
-        format = next((format for format in found if format and format not in formats), None)
-        if format is None:
+        guesses = (format for format in found if format and format not in formats)
+        if (format := waiting.pop(0) if waiting else next(guesses, None)) is None:
             break
         formats.append(format)
         values[left] = _parse(texts.filter(left), format)
@@ -88,10 +107,16 @@ def read_calendar(texts: pa.Array, *, dayfirst: bool, numbers: bool) -> Calendar
 
 
 def _format(cell: str, dayfirst: bool, numbers: bool) -> str | None:
-    if re.match(_ISO, cell) and not re.search("[a-yA-SU-Y,]", cell):
+    if re.match(ISO_SHAPE, cell) and not re.search("[a-yA-SU-Y,]", cell):
         return ISO
     if numbers and cell.replace(".", "", 1).isdecimal():
-        return next((name for name, shape in NUMBERED.items() if re.match(shape, cell)), None)
+        shaped = (name for name, shape in NUMBERED.items() if re.match(shape, cell))
+        return next((name for name in shaped if _fits(cell, name)), None)
+    if period := next((name for name in PERIODS if re.match(shape_of(name) or "", cell)), None):
+        return period
+    if found := _RUN_TOGETHER.fullmatch(cell):
+        seconds = f"{found[2]}%S" if found[3] else ""
+        return f"%Y%m%d{found[1]}%H{found[2]}%M{seconds}{found[4]}"
     clock = _CLOCK.search(cell)
     day, time = (cell[: clock.start()], _time_format(clock)) if clock else (cell, "")
     for format in _day_formats(day, dayfirst):
@@ -99,6 +124,10 @@ def _format(cell: str, dayfirst: bool, numbers: bool) -> str | None:
             datetime.strptime(day, format)
             return format + time
     return None
+
+
+def _fits(cell: str, format: str) -> bool:
+    return not np.isnat(_parse(pa.array([cell]), format)[0])
 
 
 def _day_formats(day: str, dayfirst: bool) -> Iterator[str]:
@@ -126,10 +155,17 @@ def _time_format(clock: re.Match[str]) -> str:
     return "".join(parts)
 
 
+def shape_of(format: str) -> str | None:
+    """Return the pattern that a cell must have, where pandas would take more under `format`."""
+    if format in PERIODS:
+        replacements, _ = PERIODS[format]
+        return replacements[0][0]
+    return ISO_SHAPE if format == ISO else NUMBERED.get(format)
+
+
 def _parse(texts: pa.Array, format: str) -> Moments:
     values = np.full(len(texts), np.datetime64("NaT", "us"))
-    shape = _ISO if format == ISO else NUMBERED.get(format, r"\d")
-    fits = np.flatnonzero(matching(texts, shape))
+    fits = np.flatnonzero(matching(texts, shape_of(format) or r"\d"))
     # pandas holds the interpreter while it parses, so it gets a slice at a time.
     for start in range(0, len(fits), _SLICE):
         rows = fits[start : start + _SLICE]
@@ -142,6 +178,9 @@ def _parse_slice(texts: pa.Array, format: str) -> Moments:
         with suppress(pa.ArrowInvalid):
             return np.asarray(texts.cast(pa.timestamp("us")))
     cells = pd.Series(texts, dtype="str")
+    replacements, format = PERIODS.get(format, ([], format))
+    for pattern, replacement in replacements:
+        cells = cells.str.replace(pattern, replacement, regex=True)
     if format == "excel":
         dates = pd.to_datetime(cells.astype(float), unit="D", origin="1899-12-30").dt.round("s")
     elif format in UNIX_UNITS:

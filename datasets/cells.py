@@ -53,8 +53,14 @@ def simplest(cells: Cells) -> Cells:
     if types.is_binary(kind) or types.is_large_binary(kind):
         with suppress(pa.ArrowInvalid):  # Hive and older Spark store text so.
             return cells.cast(pa.large_string())
-    spelled = [None if value is None else str(value) for value in cells.to_pylist()]
-    return pa.array(spelled, pa.large_string())
+    return pa.array(map(_spelled, cells), pa.large_string())
+
+
+def _spelled(value: pa.Scalar) -> str | None:
+    try:
+        return str(value.as_py()) if value.is_valid else None
+    except OverflowError:  # It holds a time past the year 9999.
+        return " ".join(pa.repeat(value, 1).to_string().split())
 
 
 def as_text(cells: Cells) -> Cells:

@@ -1,21 +1,46 @@
 """Date columns."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from foldwise.datasets.calendars import LAST_SHORT_YEAR, MONTHS, Calendar, read_calendar
-from foldwise.datasets.cells import Distinct, matching, spread
+from foldwise.datasets.calendars import (
+    COMPACT,
+    LAST_SHORT_YEAR,
+    MONTHS,
+    NUMBERED,
+    PERIODS,
+    Calendar,
+    read_calendar,
+)
+from foldwise.datasets.cells import Distinct, Mask, matching, spread
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
+from foldwise.datasets.rules import (
+    Finding,
+    Rules,
+    Typed,
+    gap_findings,
+    stray_findings,
+    unread_cells,
+)
 from foldwise.datasets.table import Column
 from foldwise.datasets.wording import quoted
 
 _LOOKS_LIKE_A_DATE = (
     rf"(?i)^(\d+[-/.]\d+[-/.]\d|\d{{4}}[-/M]\d\d$|\d{{4}}[- ]({MONTHS})|"
-    rf"\d\d?/\d{{4}}$|.{{0,14}}({MONTHS}).{{0,12}}\d\d)"
+    rf"\d\d?/\d{{4}}$|.{{0,14}}({MONTHS}).{{0,12}}\d\d|\d{{8}}[-T:_ ]\d\d|"
+    r"\d{4}[-/ :]?[QW]\d|(Q\d|\dQ)[-/ ,]*\d{4})"
 )
+_NAMES_A_DATE = re.compile(r"(?i)date|datum|timestamp|_(at|on)$")
+_DATE_NUMBERS = [(20_000, 60_000), (19_000_101, 21_001_231), (5e8, 2.5e9)]
+"""Spreadsheet serial numbers, YYYYMMDD and Unix seconds."""
+_SERIAL = r"^[1-5]\d{4}(\.\d+)?$"
+_SERIALS = Finding("Numbers such as 45322 are read as a spreadsheet's dates", "kind")
+_COMPACT = Finding("Digits such as 20240131 are read as dates", "kind")
+_PERIODS = Finding("Quarters and weeks are read as their first day", "kind")
 _ZONED = r":\d\d(\.\d+)? ?[-+]\d\d:?\d\d$"
 _IN_UTC = Finding("Times with a zone are given in UTC", None)
 _LOCAL = Finding("Times are kept as the clock showed them, whatever their named zone,", None)
@@ -31,17 +56,46 @@ def stored_dates(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     return Typed(Column(name=rules.name, kind=Kind.DATE), values, [_IN_UTC] if zoned else [])
 
 
+def numbered_dates(cells: pa.ChunkedArray, numbers: Typed, rules: Rules) -> Typed:
+    """Return `numbers` as dates if all are such as 20240131, or else with a note if they may be."""
+    named = _NAMES_A_DATE.search(rules.name)
+    if not named and not (numbers.values[:1000] > 19_000_000).any():
+        return numbers
+    least, most = np.fmin.reduce(numbers.values), np.fmax.reduce(numbers.values)
+    digits = [f"{number:.0f}" for number in (least, most)]
+    for format, shape in COMPACT.items():
+        if all(re.match(shape, own) for own in digits) and not numbers.column.strays:
+            column = Distinct.of(cells).lacking(numbers.column.missing)
+            calendar = read_calendar(column.texts, dayfirst=False, numbers=False, first=[format])
+            # Few other numbers would all be valid dates by chance.
+            if (calendar.read == column.present).all() and (named or calendar.read.sum() > 12):
+                own = replace(rules, kind=Kind.DATE, date_format=format)
+                return written_dates(Distinct.of(cells), own) or numbers
+    if named and any(low <= least and most <= high for low, high in _DATE_NUMBERS):
+        remark = f"To read them so: --kind {quoted(f'{rules.name}=date')}."
+        doubt = Finding("The numbers may be dates", "kind", remark=remark)
+        return replace(numbers, findings=[*numbers.findings, doubt])
+    return numbers
+
+
 def written_dates(column: Distinct, rules: Rules) -> Typed | None:
     """Read dates, with one order of day and month. None if the column is better read otherwise."""
     column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
     forced = rules.kind is Kind.DATE
     probe = spread(column.texts.drop_null(), 200)
-    if not forced and matching(probe, _LOOKS_LIKE_A_DATE).sum() < max(len(probe) / 4, 1):
+    written = matching(probe, _LOOKS_LIKE_A_DATE).sum()
+    # A spreadsheet shows a date whose format was lost as its serial number.
+    serials = matching(probe, _SERIAL).sum() if written and not forced else 0
+    if not forced and (written + serials < max(len(probe) / 4, 1) or serials > 20 * written):
         return None
-    calendar, dayfirst, findings = _settled(column, rules)
-    others = column.tally(column.present & ~calendar.read)
-    met |= {cell: rows for cell, rows in others.items() if rules.gaps.among_figures(cell)}
-    strays = {cell: rows for cell, rows in others.items() if cell not in met}
+    first = [rules.date_format] if rules.date_format else ["excel"] if serials else []
+    if rules.like:
+        first += [format for format in rules.like.date_formats if format in NUMBERED]
+    calendar, dayfirst, findings = _settled(column, rules, first)
+    gaps, strays = unread_cells(column, calendar.read, rules)
+    met |= gaps
+    if serials and not _are_alike(calendar, matching(column.texts, _SERIAL)):
+        return None
     dates = column.rows(calendar.read)
     few = sum(strays.values()) <= max(0.1 * dates, min(3, (dates + 1) // 4))
     if not forced and not (dates and few and rules.gaps.kept.isdisjoint(strays)):
@@ -52,6 +106,9 @@ def written_dates(column: Distinct, rules: Rules) -> Typed | None:
         findings.append(_LOCAL)
     if any("%y" in format for format in calendar.formats):
         findings.append(_SHORT_YEARS)
+    if not rules.like:
+        kinds = {_SERIALS: {"excel"}, _COMPACT: set(COMPACT), _PERIODS: set(PERIODS)}
+        findings += [finding for finding, own in kinds.items() if own & set(calendar.formats)]
     typed = Column(
         name=rules.name,
         kind=Kind.DATE,
@@ -66,7 +123,16 @@ def written_dates(column: Distinct, rules: Rules) -> Typed | None:
     return Typed(typed, calendar.values[column.codes], findings)
 
 
-def _settled(column: Distinct, rules: Rules) -> tuple[Calendar, bool | None, list[Finding]]:
+def _are_alike(calendar: Calendar, serial: Mask) -> bool:
+    """Return whether serial numbers, read as dates, fall within decades of the written dates."""
+    years = calendar.values.astype("datetime64[Y]").astype(int)
+    written = years[calendar.read & ~serial]
+    return bool(len(written) and written.min() - 20 < np.median(years[serial]) < written.max() + 20)
+
+
+def _settled(
+    column: Distinct, rules: Rules, first: Sequence[str]
+) -> tuple[Calendar, bool | None, list[Finding]]:
     """Read the dates in the order that fits more of them, or else in the likelier one."""
     numbers = rules.kind is Kind.DATE
     earlier = rules.like.dayfirst if rules.like else None
@@ -77,10 +143,13 @@ def _settled(column: Distinct, rules: Rules) -> tuple[Calendar, bool | None, lis
     dotted = matching(spread(column.texts, 200), r"^\d\d?\.").any()
     dayfirst = told[0] if told else bool(european or dotted)
 
-    calendar = read_calendar(column.texts, dayfirst=dayfirst, numbers=numbers)
+    calendar = read_calendar(column.texts, dayfirst=dayfirst, numbers=numbers, first=first)
+    if calendar.formats == (rules.date_format,):
+        declared = calendar.formats[0].startswith("%d") if calendar.ordered else None
+        return calendar, declared, []
     if not matching(column.texts, r"^\d\d?[-/.]\d").any():
         return calendar, None, []
-    swapped = read_calendar(column.texts, dayfirst=not dayfirst, numbers=numbers)
+    swapped = read_calendar(column.texts, dayfirst=not dayfirst, numbers=numbers, first=first)
     lead = column.rows(calendar.read) - column.rows(swapped.read)
     if lead < 0:
         calendar, swapped, dayfirst = swapped, calendar, not dayfirst

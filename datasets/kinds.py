@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.cells import Distinct, is_text, matching, spread, without
-from foldwise.datasets.dates import stored_dates, written_dates
+from foldwise.datasets.dates import numbered_dates, stored_dates, written_dates
 from foldwise.datasets.extremes import within_limit
 from foldwise.datasets.levels import TRUTHS, words
-from foldwise.datasets.numeric import plain_numbers, stored_numbers, written_numbers
+from foldwise.datasets.numeric import plain_numbers, stored_numbers, written_numbers, written_times
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.rules import Finding, Rules, Typed
 from foldwise.datasets.table import Column
@@ -23,10 +23,15 @@ _DATE = r"^(\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}-\d\d-\d\d)\b"
 
 def read_column(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     """Return a column's values in the kind that it must have, or else in the one that fits."""
-    return within_limit(_typed(cells, rules), rules)
+    typed = within_limit(_typed(cells, rules), rules)
+    if rules.kind is None and typed.column.kind is Kind.NUMERIC:
+        return numbered_dates(cells, typed, rules)
+    return typed
 
 
 def _typed(cells: pa.ChunkedArray, rules: Rules) -> Typed:
+    if rules.kind is None and rules.date_format and not _is_blank(cells):
+        rules = replace(rules, kind=Kind.DATE)
     if rules.kind is Kind.EMPTY or (rules.kind is None and _is_blank(cells)):
         return Typed(Column(name=rules.name, kind=Kind.EMPTY), np.full(len(cells), np.nan))
     free = rules.kind is None and not rules.categorical
@@ -43,8 +48,8 @@ def _typed(cells: pa.ChunkedArray, rules: Rules) -> Typed:
     if rules.kind is Kind.NUMERIC:
         column = _with_truths_as_numbers(column)
     typed = (
-        (numeric and written_numbers(column, rules))
-        or (date and written_dates(column, rules))
+        (date and written_dates(column, rules))
+        or (numeric and (written_times(column, rules) or written_numbers(column, rules)))
         or words(column, rules)
     )
     if typed.column.strays and not rules.like and np.isnan(typed.values).all():
@@ -67,6 +72,13 @@ def check_fit(typed: Typed, rules: Rules, source: str) -> None:
         raise InputError(
             f'Column "{rules.name}" was {unit} before, but {source} has '
             f"{quoted(typed.other_unit)}. Convert its values to the earlier unit.",
+            "file",
+        )
+    percentages = rules.like.symbol == "%" != typed.column.symbol and rules.like.shares is False
+    if percentages and 0 < np.fmax.reduce(np.abs(typed.values)) < 1:
+        raise InputError(
+            f'Column "{rules.name}" held percentages before, but {source} has only numbers below '
+            "1 in it, and 0.5 could mean 50% or 0.5%. Write them with a % sign, in CSV or .xlsx.",
             "file",
         )
     if typed.column.strays >= 5 and typed.column.strays > len(typed.values) / 2:

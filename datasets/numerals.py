@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,23 @@ MINUS = "[−–]"
 LEDGER_DASHES = {r"^([\d.,]*\d[.,]\d+)-$": r"-\1", r"^([$€£¥₹]) *-$": r"\1 0"}
 """Accounts write 12.50- for a negative amount, and a sign with a dash for none."""
 
+BOUNDS = (
+    (r"^(?:[<>]=?|[≤≥]) ?(-?[$€£¥₹]?[.,]?\d)", r"\1"),
+    (r"^([$€£¥₹]?\d[\d., ]*[kKMB%]?)\+$", r"\1"),
+)
+"""A limit, such as <1.0 or 10,000+, stands for the values beyond it."""
+_SHORT = r"^([-+]?[$€£¥₹]?-?(?:\d{1,4}|\d?\d?\d,\d{3})(?:[.,]\d+)?)"
+MULTIPLES = (
+    (rf"{_SHORT}[kK]$", r"\1e3"),
+    (rf"{_SHORT}M$", r"\1e6"),
+    (r"^(-?[$€£¥₹][\d.,]+)m$", r"\1e6"),
+    (rf"{_SHORT}(?:B|bn)$", r"\1e9"),
+)
+HUNDREDTHS = (r"(\d) ?%", r"\1e-2")
+
+Rewrite = tuple[str, str]
+
+_SAME_UNITS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹", "lbs": "lb"}
 _GROUPED_BY_COMMAS = r"^[^\d.,]*[1-9]\d?\d?(,\d{3})+(\.\d*)?[^\d.,]*$"
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?"
 _UNIT = r"[kmc]?[gml]|m?s|h|min|lbs?|ft|oz|mph|km/h|kWh?|[KMGT]B|°[CF]?|m[23]"
@@ -84,6 +102,31 @@ def read_numerals(column: Distinct, decimals: str, symbol: str | None = None) ->
         plain=plain and not bracketed and len(groups) < 2,
         ambiguous=column.texts[int(marked.argmax())].as_py() if tied else None,
     )
+
+
+def rewritten(column: Distinct, rewrites: Iterable[Rewrite]) -> tuple[Distinct, list[Rewrite]]:
+    """Return the column with each replacement made in turn, and those that changed a cell."""
+    texts, used = column.texts, []
+    for rewrite in rewrites:
+        if matching(texts, rewrite[0]).any():
+            texts = pc.replace_substring_regex(texts, *rewrite)
+            used.append(rewrite)
+    return replace(column, texts=texts), used
+
+
+def own_spelling(column: Distinct, unit: str) -> str:
+    """Return an earlier unit as this column spells it, such as lbs for lb or USD for $."""
+    found = _symbol(spread(column.texts.drop_null(), 400).to_pylist()) or unit
+    first, second = (_SAME_UNITS.get(own.lower(), own.lower()) for own in (unit, found))
+    return found if first == second else unit
+
+
+def has_unit(cell: str, *, known: bool) -> bool:
+    """Return whether a cell is a number with a `known` unit or sign, or else with any word."""
+    if len(cell) >= 50:
+        return False
+    unit = _UNIT if known else r"(?:[^\W\d]|[°'\"]).*"
+    return bool(_SIGN.fullmatch(cell) or re.fullmatch(rf"{_FIGURE} ?(?:{unit})", cell))
 
 
 def with_one_mark(column: Distinct, decimal: str | None, *, fractional: bool) -> Distinct | None:

@@ -11,21 +11,44 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from foldwise.datasets.cells import Cells, Distinct, Mask, matching, spread, without
-from foldwise.datasets.numerals import Numerals, read_numerals, with_one_mark
+from foldwise.datasets.cells import Cells, Distinct, Mask, mask, matching, spread, without
+from foldwise.datasets.codes import EXACT, are_codes, is_zero_padded
+from foldwise.datasets.numerals import (
+    BOUNDS,
+    HUNDREDTHS,
+    MULTIPLES,
+    Numerals,
+    Rewrite,
+    has_unit,
+    own_spelling,
+    read_numerals,
+    rewritten,
+    with_one_mark,
+)
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.rules import Finding, Rules, Typed, gap_findings, stray_findings
+from foldwise.datasets.rules import (
+    Finding,
+    Rules,
+    Typed,
+    gap_findings,
+    stray_findings,
+    unread_cells,
+)
 from foldwise.datasets.table import Column
+from foldwise.datasets.times import STORED_SECONDS, find_notation, read_times
 from foldwise.datasets.wording import quoted
 
 _MOST_LABELS = 100
-_EXACT = 2**53
-_LEADING_ZERO = r"^0\d+$"
-_NAMES_A_DATE = re.compile(r"(?i)date|datum|timestamp|_(at|on)$")
-_DATE_NUMBERS = [(20_000, 60_000), (19_000_101, 21_001_231), (5e8, 2.5e9)]
-"""Spreadsheet serial numbers, YYYYMMDD and Unix seconds."""
 _DECIMAL_COMMAS = Finding("A comma is read as the decimal mark", "decimal")
 _BOTH_MARKS = Finding("Both a comma and a point are read as the decimal mark", "decimal")
+_BOUNDS = Finding("Limits such as <1.0 or 100+ are read as the limit itself", "kind")
+_MULTIPLES = Finding("k, M and B are read as thousands, millions and billions", "kind")
+_HUNDREDTHS = Finding("12% is read as 0.12, since the first file had such shares,", "kind")
+_ZERO_PADDED = Finding("Zero-padded digits are read as numbers", "kind")
+_TIMES = {
+    "clock": Finding("Times such as 21:30 are read as hours (21.5)", "kind"),
+    "duration": Finding("Durations such as 1h 30m or 90:00 are read as seconds (5,400)", "kind"),
+}
 
 
 def stored_numbers(cells: pa.ChunkedArray, rules: Rules) -> Typed:
@@ -82,7 +105,7 @@ def _has_leading_zeros(cells: Cells, values: NDArray[Any]) -> bool:
 
 
 def _is_lossy(values: NDArray[Any]) -> bool:
-    return bool(np.fmax.reduce(values) >= _EXACT)
+    return bool(np.fmax.reduce(values) >= EXACT)
 
 
 def _tidied(cells: Cells, rules: Rules) -> Cells:
@@ -126,22 +149,52 @@ def _decimals_in(column: Distinct, rules: Rules) -> str:
     return _decimals(rules)
 
 
+def written_times(column: Distinct, rules: Rules) -> Typed | None:
+    """Read clock times or durations. None if the column is better read otherwise."""
+    column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
+    some = spread(column.lacking(rules.gaps.among_words()).texts.drop_null(), 200)
+    notation = rules.like.notation if rules.like else find_notation(some)
+    if notation is None:
+        return None
+    values = read_times(column.texts, notation)
+    if (bare := matching(column.texts, r"^\d+(\.\d+)?$")).any():
+        values[bare] = column.texts.filter(bare).cast(pa.float64())
+    read = np.isfinite(values)
+    gaps, strays = unread_cells(column, read, rules)
+    # A few times that come again and again, such as the hours of a day, are levels.
+    levels = read.sum() <= 24 and column.rows(read) >= 3 * read.sum()
+    if rules.kind is None and (levels or not _are_few(strays, column, read, rules)):
+        return None
+    typed = Column(
+        name=rules.name,
+        kind=Kind.NUMERIC,
+        strays=sum(strays.values()),
+        padded=column.padded,
+        plain=column.plain,
+        notation=notation,
+    )
+    findings = [_TIMES[notation], *stray_findings(strays, "time")]
+    return _finished(typed, values[column.codes], rules, met | gaps, findings)
+
+
 def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
     """Read numbers however they are written. None if the column is better read otherwise."""
     column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
     forced = rules.kind is Kind.NUMERIC
     if not forced and not _has_numbers(column):
         return None
+    written, (column, rewrites) = column, _without_marks(column, rules)
     mixed = with_one_mark(column, rules.decimal, fractional=rules.fractional)
     decimals = "," if mixed else _decimals_in(column, rules)
-    numerals = read_numerals(mixed or column, decimals, rules.like.symbol if rules.like else None)
+    unit = own_spelling(column, rules.like.symbol) if rules.like and rules.like.symbol else None
+    numerals = read_numerals(mixed or column, decimals, unit)
     read = np.isfinite(numerals.values)
     if not forced and (not read.any() or (~read).sum() > max(column.rows(read), 100)):
         return None
-    others = column.tally(column.present & ~read)
-    met |= {cell: rows for cell, rows in others.items() if rules.gaps.among_figures(cell)}
-    strays = {cell: rows for cell, rows in others.items() if cell not in met}
-    if not forced and (_are_codes(column, numerals) or not _are_few(strays, column, read, rules)):
+    gaps, strays = unread_cells(written, read, rules)
+    if not forced and (
+        are_codes(rules.name, written, numerals.values) or not _are_few(strays, column, read, rules)
+    ):
         return None
 
     values: NDArray[Any] = np.where(read, numerals.values, np.nan)
@@ -158,14 +211,58 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
         thousands=numerals.thousands,
         symbol=numerals.symbol,
         plain=numerals.plain and column.plain,
-        labels=_labels(column.texts.filter(read).to_pylist(), values[read].tolist()) if few else {},
+        rewrites=tuple(rewrites),
+        labels=_labels(written.texts.filter(read).to_pylist(), values[read].tolist())
+        if few
+        else {},
     )
     findings = [*_style_findings(numerals, rules), *stray_findings(strays, "number")]
     if mixed:
         findings = [_BOTH_MARKS if found == _DECIMAL_COMMAS else found for found in findings]
     if numerals.symbol == "%":
         findings += _unsigned_findings(column, numerals)
-    return _finished(typed, values[column.codes], rules, met, findings)
+    marks = {_BOUNDS: BOUNDS, _MULTIPLES: MULTIPLES, _HUNDREDTHS: [HUNDREDTHS]}
+    findings += [finding for finding, own in marks.items() if set(own) & set(rewrites)]
+    findings += [_ZERO_PADDED] if not forced and is_zero_padded(column) else []
+    finished = _finished(typed, values[column.codes], rules, met | gaps, findings)
+    if rules.like and rules.like.symbol:
+        return replace(finished, other_unit=_other_unit(strays, column.rows(read), rules.like))
+    return finished
+
+
+def _without_marks(column: Distinct, rules: Rules) -> tuple[Distinct, list[Rewrite]]:
+    """Make numbers of cells such as <1.0 and 19M, unless they are levels such as 3+ and >50K."""
+    like, marks = rules.like, [*BOUNDS, *MULTIPLES]
+    if like and like.strays and like.rewrites is None:
+        marks = []  # The model has learned such cells as missing.
+    elif like and like.symbol in ("k", "K", "M", "B", "bn"):
+        marks = [*BOUNDS]
+    if like and like.symbol != "%" and (rules.percentages if like.shares is None else like.shares):
+        marks.append(HUNDREDTHS)
+    unmarked, rewrites = rewritten(column, marks)
+    if rules.kind or not rewrites:
+        return unmarked, rewrites
+    figures = matching(column.texts, r"\d")
+    marked = mask(pc.not_equal(column.texts, unmarked.texts))
+    bare = figures & ~marked
+    if bare.any() and set(rewrites) <= set(BOUNDS):
+        levels = bare.sum() <= 12 and column.rows(bare) >= 3 * bare.sum()
+    elif matching(column.texts, r"\+$").sum() >= max(3, figures.sum() / 2):
+        levels = False
+    else:
+        # Beside 12A and 12C, 12B is a seat.
+        lettered = matching(unmarked.texts, r"^\d+[A-Z]$").sum() > marked.sum() / 4
+        few = figures.sum() <= 12 and column.rows(figures) >= 3 * figures.sum()
+        levels = lettered or few or figures.sum() < 3
+    return (column, []) if levels else (unmarked, rewrites)
+
+
+def _other_unit(strays: dict[str, int], numbers: int, like: Column) -> str | None:
+    """Return a cell in another unit, unless it is a slip such as the earlier file had too."""
+    worded = {cell: rows for cell, rows in strays.items() if has_unit(cell, known=False)}
+    if sum(worded.values()) > numbers:
+        return next(iter(worded))
+    return None if like.strays else next((c for c in worded if has_unit(c, known=True)), None)
 
 
 def _has_numbers(column: Distinct) -> bool:
@@ -175,16 +272,6 @@ def _has_numbers(column: Distinct) -> bool:
         some, r"^[^A-Za-z]{0,2}([A-Z]{3}|[A-Z]{1,2}\$|Rs)?[^A-Za-z]{0,2}[\d０-９]"
     ).mean()
     return bool(share > (0.2 if len(column.texts) > 400 else 0))
-
-
-def _are_codes(column: Distinct, numerals: Numerals) -> bool:
-    """Return whether reading numbers would lose leading zeros, or the last digits of long keys."""
-    read = np.isfinite(numerals.values)
-    if not (matching(column.texts, r"^\d+$") == read).all():
-        return False
-    largest = numerals.values[read].max()
-    lossy = largest >= (2**63 if read.all() else _EXACT)
-    return bool(lossy or matching(column.texts, _LEADING_ZERO).any())
 
 
 def _are_few(strays: dict[str, int], column: Distinct, read: Mask, rules: Rules) -> bool:
@@ -243,18 +330,13 @@ def missing_numbers(spellings: Iterable[str], decimal: str) -> dict[str, float]:
     return {spelling: number for spelling, number in numbers.items() if not np.isnan(number)}
 
 
-def _could_be_dates(values: NDArray[Any]) -> bool:
-    least, most = np.fmin.reduce(values), np.fmax.reduce(values)
-    return any(low <= least and most <= high for low, high in _DATE_NUMBERS)
-
-
 def _scale_findings(column: Column, values: NDArray[Any], earlier: Column) -> list[Finding]:
     """Point out numbers that may be 100 times off, since a spreadsheet stores 12% as 0.12."""
     sizes = np.abs(values[np.isfinite(values)])
     if earlier.symbol == "%" != column.symbol and 0 < sizes.max(initial=0) <= 1:
         what = "The first file had percentages, but this one has numbers up to 1"
         return [Finding(what, "kind", remark="If 0.12 means 12%, multiply them by 100.")]
-    if column.symbol == "%" != earlier.symbol:
+    if column.symbol == "%" != earlier.symbol and earlier.shares is None:
         what = "The first file had bare numbers, but this one has percentages"
         return [Finding(what, "kind", remark="If 12% was 0.12 there, divide them by 100.")]
     return []
@@ -271,10 +353,11 @@ def _finished(
         if rows := int((found := values == number).sum()):
             met[token] = met.get(token, 0) + rows
             values = np.where(found, np.nan, values)
-    if rules.kind is None and _NAMES_A_DATE.search(column.name) and _could_be_dates(values):
-        remark = f"To read them so: --kind {quoted(f'{column.name}=date')}."
-        findings = [*findings, Finding("The numbers may be dates", "kind", remark=remark)]
     if rules.like:
         findings = [*findings, *_scale_findings(column, values, rules.like)]
-    column = replace(column, missing=tuple(sorted({*met, *rules.gaps.added})))
+        if rules.seconds and rules.like.notation == "clock":
+            column, values = replace(column, notation=STORED_SECONDS), values / 3600
+    sizes = np.abs(values[:: len(values) // 1000 + 1])
+    shares = bool((sizes <= 1).sum() > 4 * (sizes > 1).sum())
+    column = replace(column, missing=tuple(sorted({*met, *rules.gaps.added})), shares=shares)
     return Typed(column, values, [*findings, *gap_findings(met, rules.gaps)])

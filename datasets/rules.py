@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from foldwise.datasets.cells import is_text, matching, spread
+from foldwise.datasets.cells import Distinct, Mask, is_text, matching, spread
 from foldwise.datasets.missing import MISSING, Gaps
 from foldwise.datasets.names import find_column
 from foldwise.datasets.numerals import DECIMAL_COMMA, DECIMAL_POINT
@@ -160,6 +160,15 @@ class Typed:
     findings: Sequence[Finding] = ()
     other_unit: str | None = None
     """A cell that is a number in another unit than the earlier file's."""
+
+
+def unread_cells(
+    column: Distinct, read: Mask, rules: Rules
+) -> tuple[dict[str, int], dict[str, int]]:
+    """Count the cells that are not `read`: the spellings of missing, and the strays."""
+    others = column.tally(column.present & ~read)
+    gaps = {cell: rows for cell, rows in others.items() if rules.gaps.among_figures(cell)}
+    return gaps, {cell: rows for cell, rows in others.items() if cell not in gaps}
 
 
 def gap_findings(met: Mapping[str, int], gaps: Gaps) -> list[Finding]:

@@ -1,19 +1,30 @@
 """Plain pandas code that reads a file as foldwise did, for exported scripts."""
 
+import inspect
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from foldwise.datasets.formats.markup import page_tables, xml_content
 from foldwise.datasets.formats.records import REMARKS
-from foldwise.datasets.formats.weka import COMMENTS, TABS
+from foldwise.datasets.formats.shapes import SHAPES
+from foldwise.datasets.formats.weka import COMMENTS, TABS, WEIGHT
 from foldwise.datasets.literals import literal
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.sampling import SEED
 from foldwise.datasets.script_steps import conversion
 from foldwise.datasets.table import Column, Layout, Table
+from foldwise.datasets.times import READERS
 
 _LINE = 88
 _PARSED_BY_PANDAS = re.compile(r"[-+.\d]|(true|false|inf|infinity)$", re.IGNORECASE)
+_IMPORTS = {
+    "json": ["import json", "import re"],
+    "jsonl": ["import json"],
+    "arff": ["import re", "import arff"],
+    "html": ["from html.parser import HTMLParser"],
+    "xml": ["from xml.etree import ElementTree"],
+}
 _ARFF_TYPES = r"""(?im)^\s*(@attribute)\s+('[^']*'|"[^"]*"|\S+)\s+(date|integer|\w+\s*[\[(]).*"""
 
 
@@ -44,6 +55,8 @@ def reading_code(
         lines = [*_rewrite(layout, path), *_read_csv(table, "io.StringIO(text)", variable, steps)]
     elif layout.format == "arff":
         lines = [*_read_arff(layout, path, variable), *_select(table, wanted, variable)]
+    elif layout.format == "libsvm":
+        lines = _read_libsvm(layout, path, wanted, variable)
     elif as_text:
         lines = _read_csv(table, path, variable, steps)
     else:
@@ -54,13 +67,24 @@ def reading_code(
         lines.append(f"sample = np.sort({draws}.argsort()[:{len(table.frame)}])")
         lines.append(f"{variable} = {variable}.iloc[sample].reset_index(drop=True)")
 
-    imports = ["import json"] if layout.format in ("json", "jsonl") else []
+    functions = [inspect.getsource(function) + "\n" for function in _functions(table, wanted)]
+    lines = [*functions, *lines]
+    imports = [*_IMPORTS.get(layout.format, [])]
+    imports += ["from typing import Any"] if functions else []
     imports += ["import csv"] if layout.wrapper or not layout.quote else []
     imports += ["import io"] if _is_rewritten(layout) else []
-    imports += ["import re"] if layout.format in ("json", "arff") else []
-    imports += ["import arff"] if layout.format == "arff" else []
     imports += ["import numpy as np"] if layout.sampled_from else []
     return Code((*imports, "import pandas as pd"), "\n".join(lines) + "\n")
+
+
+def _functions(table: Table, wanted: Sequence[str]) -> list[Callable[..., object]]:
+    """Return the reader's own functions that the code calls, and so must define."""
+    layout = table.layout
+    notations = {table.columns[name].notation for name in wanted}
+    functions: list[Callable[..., object]] = [READERS[own] for own in READERS if own in notations]
+    functions += [SHAPES[layout.shape]] if layout.shape else []
+    functions += [page_tables] if layout.format == "html" else []
+    return [*functions, xml_content] if layout.format == "xml" else functions
 
 
 def _packed(opening: str, items: Iterable[str], closing: str, indent: str = "") -> str:
@@ -197,12 +221,26 @@ def _unwrap(layout: Layout, path: str) -> list[str]:
 
 def _read_arff(layout: Layout, path: str, variable: str) -> list[str]:
     commas = 'lambda found: found[1] or (found[2] or ",").expandtabs(1)'
-    rewrites = (COMMENTS, r'r"\1"'), (TABS, commas), (_ARFF_TYPES, r'r"\1 \2 string"')
+    rewrites = (
+        (COMMENTS, r'r"\1"'),
+        (TABS, commas),
+        (WEIGHT, r'r"\1"'),
+        (_ARFF_TYPES, r'r"\1 \2 string"'),
+    )
     return [
         f"text = {_opened(layout, path)}.read()",
-        "# The parser has no trailing comments, tabs, dates or ranges, and truncates integers.",
+        "# The parser has no end comments, tabs, weights, dates or ranges, and cuts integers.",
         *(_packed("text = re.sub(", [literal(old), new, "text"], ")") for old, new in rewrites),
         f'{variable} = pd.DataFrame(arff.loads(text)["data"])',
+    ]
+
+
+def _read_libsvm(layout: Layout, path: str, wanted: Sequence[str], variable: str) -> list[str]:
+    pairs = '(f"feature_{pair}".replace("feature_qid", "qid").split(":") for pair in row[1:])'
+    return [
+        f'rows = [line.partition("#")[0].split() for line in {_opened(layout, path)}]',
+        f"rows = [dict(\n    {pairs},\n    label=row[0],\n) for row in rows if row]",
+        _listing(f"{variable} = pd.DataFrame(rows, columns=[", wanted, "]).fillna(0)"),
     ]
 
 
@@ -228,14 +266,22 @@ def _load(layout: Layout, path: str) -> str:
                 f"skiprows={layout.first_row}",
                 'header=None, dtype=object, keep_default_na=False, na_values=[""]',
                 'engine="calamine"',
+                *([f"nrows={layout.last_row + 1 - layout.first_row}"] if layout.last_row else []),
             ]
             return _packed("pd.read_excel(", arguments, ")")
         case "jsonl":
             records = f'[json.loads(line) for line in {text} if line.lstrip().startswith("{{")]'
             return _packed("pd.json_normalize(", [records], ")")
-        case "json":
-            content = f're.sub({literal(REMARKS)}, "", {text}.read())'
-            return _packed("pd.json_normalize(json.loads(", [content], "))")
+        case "json" | "xml":
+            rows = f'json.loads(re.sub({literal(REMARKS)}, "", {text}.read()))'
+            if layout.format == "xml":
+                rows = f"xml_content(ElementTree.fromstring({text}.read().lstrip()))"
+            rows += "".join(f"[{literal(key)}]" for key in layout.path)
+            rows = f"{SHAPES[layout.shape].__name__}({rows})" if layout.shape else rows
+            return _packed("pd.json_normalize(", [rows], ")")
+        case "html":
+            rows = f"page_tables({text}.read())[{int(layout.sheet or 1) - 1}][{layout.first_row}:]"
+            return _packed("pd.DataFrame(", [rows], ")")
         case "parquet":
             # Without pandas' own metadata, a named index stays a column.
             return f'pd.read_parquet({path}, to_pandas_kwargs={{"ignore_metadata": True}})'
@@ -248,12 +294,12 @@ def _select(table: Table, wanted: Sequence[str], variable: str) -> list[str]:
     if layout.merged:
         lines.append(_listing("for first, last, position in [", layout.merged, "]:"))
         lines.append(f"    {variable}.loc[first:last, position] = {variable}.at[first, position]")
-    if layout.format == "excel" and layout.dropped_rows:
+    if layout.dropped_rows:
         within, rows = _rows(table)
         dropped = [row - layout.first_row for row in within]
         kept = f".drop(index={dropped})" * bool(within) + f".head({rows})" * bool(rows)
         lines.append(f"{variable} = {variable}{kept}.reset_index(drop=True)")
-    if layout.format in ("json", "jsonl"):
+    if layout.format in ("json", "jsonl", "xml"):
         spelled = [layout.renamed.get(name, name) for name in wanted]
         lines.append(_listing(f"{variable} = {variable}[[", spelled, "]]"))
     else:
@@ -267,6 +313,10 @@ def _select(table: Table, wanted: Sequence[str], variable: str) -> list[str]:
             lines.append(
                 f'{column} = pd.to_timedelta({column}, errors="coerce").dt.total_seconds()'
             )
+        if position in layout.percentages and name in wanted:
+            shown = 'f"{v * 100:.15g}%" if type(v) in (int, float) and pd.notna(v) else v'
+            lines.append(f"{variable}[{literal(name)}] = {variable}[{literal(name)}].map(")
+            lines.append(f"    lambda v: {shown}\n)")
     return lines
 
 

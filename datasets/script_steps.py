@@ -2,13 +2,21 @@
 
 import re
 
-from foldwise.datasets.calendars import ISO, LAST_SHORT_YEAR, UNIX_UNITS
+from foldwise.datasets.calendars import (
+    ISO,
+    LAST_SHORT_YEAR,
+    NUMBERED,
+    PERIODS,
+    UNIX_UNITS,
+    shape_of,
+)
 from foldwise.datasets.cells import PADDING
 from foldwise.datasets.literals import literal
 from foldwise.datasets.numerals import BARE_FRACTION, LEDGER_DASHES, MINUS, number_pattern
 from foldwise.datasets.numeric import missing_numbers
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Table
+from foldwise.datasets.times import READERS, STORED_SECONDS
 
 
 def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
@@ -48,7 +56,10 @@ def _spans_lines(table: Table, name: str) -> bool:
 
 
 def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[str]:
-    steps = list(tidy)
+    steps = [*tidy, *(_substitution(*rewrite) for rewrite in column.rewrites or ())]
+    if column.notation in READERS:
+        bare = r'cells.where(cells.str.fullmatch(r"\d+(\.\d+)?")).astype(float)'
+        return [*steps, f"{READERS[column.notation].__name__}(cells).fillna({bare})"]
     if not column.plain:
         steps.append('cells.str.normalize("NFKC")')
         steps += [_substitution(*pair) for pair in {MINUS: "-", **LEDGER_DASHES}.items()]
@@ -73,7 +84,7 @@ def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[
         steps.append(f'pd.to_numeric(cells, errors="coerce"){cast}')
     if gaps:
         steps.append(f"cells.mask(cells.isin({literal(gaps)}))")
-    return steps
+    return [*steps, "cells.div(3600)"] if column.notation == STORED_SECONDS else steps
 
 
 def _substitution(pattern: str, replacement: str) -> str:
@@ -81,22 +92,30 @@ def _substitution(pattern: str, replacement: str) -> str:
 
 
 def _dates(column: Column) -> list[str]:
+    formats = column.date_formats or (ISO,)
+
     def parsed(format: str) -> str:
-        numbers = 'pd.to_numeric(cells, errors="coerce")'
+        cells = "cells"
+        if (shape := shape_of(format)) and (format != ISO or len(formats) > 1):
+            cells = f"cells.where(cells.str.fullmatch({literal(shape)}))"
+        replacements, format = PERIODS.get(format, ([], format))
+        cells += "".join(_substitution(*own).removeprefix("cells") for own in replacements)
+        numbers = f"{cells}.astype(float)"
         if format == "excel":
             return (
                 f'pd.to_datetime({numbers}, unit="D", origin="1899-12-30", utc=True).dt.round("s")'
             )
         if format in UNIX_UNITS:
             return f'pd.to_datetime({numbers}, unit="{UNIX_UNITS[format]}", utc=True)'
-        dates = f'pd.to_datetime(cells, format={literal(format)}, errors="coerce", utc=True)'
+        dates = f'pd.to_datetime({cells}, format={literal(format)}, errors="coerce", utc=True)'
         if "%y" in format:
             earlier = f"d.mask(d.dt.year > {LAST_SHORT_YEAR}, d - pd.DateOffset(years=100))"
             return f"{dates}.pipe(lambda d: {earlier})"
         return dates
 
-    first, *others = map(parsed, column.date_formats or [ISO])
+    first, *others = map(parsed, formats)
     return [
+        *([_substitution(r"^(\d+)\.0$", r"\1")] if NUMBERED.keys() & formats else []),
         first + "".join(f".combine_first({other})" for other in others),
         'cells.dt.tz_localize(None).dt.as_unit("us")',
     ]

@@ -22,7 +22,7 @@ from foldwise.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
-_WITH_MARGINS = ("csv", "spaced", "excel")
+_WITH_MARGINS = ("csv", "spaced", "excel", "html")
 
 
 @contextmanager

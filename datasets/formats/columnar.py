@@ -9,25 +9,33 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 
 from foldwise.datasets.cells import simplest
+from foldwise.datasets.limits import check_unstreamed
 from foldwise.datasets.raw import Batch, Raw, Request, as_cells
 from foldwise.datasets.table import Layout
 from foldwise.errors import InputError
 
-_BATCH_CELLS = 2_000_000
+_BATCH_BYTES = 2**24
+_PROBE_ROWS = 50
+_PEAK_BYTES_A_BYTE = 3
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def read_parquet(request: Request) -> Raw:
     """Stream a Parquet file."""
     with _reported(request):
-        file = pq.ParquetFile(_seekable(request), pre_buffer=False)
-    step = max(_BATCH_CELLS // max(len(file.schema_arrow), 1), 100)
+        file = pq.ParquetFile(_seekable(request), pre_buffer=False, buffer_size=2**16)
 
     def pieces() -> Iterator[tuple[pa.RecordBatch, float]]:
-        rows = 0
-        for piece in file.iter_batches(step, use_threads=False):
-            rows += piece.num_rows
-            yield piece, rows / file.metadata.num_rows
+        # The metadata counts a repeated text once, so the width of a row is also measured.
+        first = next(file.iter_batches(_PROBE_ROWS, use_threads=False), None)
+        rows, width = 0, first.nbytes / first.num_rows if first else 0
+        for number in range(file.num_row_groups):
+            group = file.metadata.row_group(number)
+            width = max(width, group.total_byte_size / max(group.num_rows, 1))
+            for piece in file.iter_batches(_step(width), [number], use_threads=False):
+                rows += piece.num_rows
+                width = piece.nbytes / piece.num_rows
+                yield piece, rows / file.metadata.num_rows
 
     return _raw(request, "parquet", file.schema_arrow, pieces())
 
@@ -44,13 +52,29 @@ def read_feather(request: Request) -> Raw:
 def read_old_feather(request: Request) -> Raw:
     """Read a file of Feather's first version, which R's `feather` package still writes."""
     with _reported(request):
-        table = pyarrow.feather.read_table(pa.BufferReader(request.origin.open().read()))
+        table = pyarrow.feather.read_table(_held(request))
     return _raw(request, "feather", table.schema, ((piece, 1) for piece in table.to_batches()))
 
 
 def _seekable(request: Request) -> object:
-    stream = request.origin.open()
-    return pa.BufferReader(stream.read()) if request.origin.compression else stream
+    return _held(request) if request.origin.compression else request.origin.open()
+
+
+def _held(request: Request) -> pa.BufferReader:
+    check_unstreamed(request.origin.name, request.origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
+    return pa.BufferReader(request.origin.open().read())
+
+
+def _step(row_bytes: float) -> int:
+    """Return how many rows make a batch."""
+    return max(int(_BATCH_BYTES / max(row_bytes, 8)), 1)
+
+
+def _row_bytes(piece: pa.RecordBatch) -> float:
+    """Return the size of a row once each level in it is spelled out."""
+    levels = [own.dictionary for own in piece.columns if pa.types.is_dictionary(own.type)]
+    own_bytes = (piece.nbytes - sum(own.nbytes for own in levels)) / max(piece.num_rows, 1)
+    return float(own_bytes + sum(own.nbytes / max(len(own), 1) for own in levels))
 
 
 def _raw(
@@ -63,8 +87,15 @@ def _raw(
 
     def batches() -> Iterator[Batch]:
         with _reported(request):
-            for piece, done in pieces:
-                yield Batch(as_cells([simplest(piece.column(n)) for n in kept]), done)
+            before = 0.0
+            for whole, done in pieces:
+                step = 2 * _step(_row_bytes(whole))
+                for start in range(0, whole.num_rows, step):
+                    piece = whole.slice(start, step)
+                    left = 1 - (start + piece.num_rows) / whole.num_rows
+                    cells = as_cells([simplest(piece.column(n)) for n in kept])
+                    yield Batch(cells, done - left * (done - before))
+                before = done
 
     return Raw(
         name=request.origin.name,
@@ -79,6 +110,8 @@ def _raw(
 def _reported(request: Request) -> Iterator[None]:
     try:
         yield
+    except MemoryError:
+        raise  # Arrow's own is an ArrowException too.
     except pa.ArrowException as error:
         raise InputError(
             f"{request.origin.name} is damaged or cut short ({error}). Copy or export it again.",

@@ -6,13 +6,20 @@ from dataclasses import replace
 
 from foldwise.datasets.formats.columnar import read_feather, read_old_feather, read_parquet
 from foldwise.datasets.formats.delimited import read_delimited
-from foldwise.datasets.formats.records import read_json_array, read_json_lines
+from foldwise.datasets.formats.foreign import check_signature, check_text
+from foldwise.datasets.formats.libsvm import read_libsvm
+from foldwise.datasets.formats.markup import read_page, read_xml
+from foldwise.datasets.formats.records import read_json
 from foldwise.datasets.formats.text import find_encoding, open_text
 from foldwise.datasets.formats.weka import read_arff
 from foldwise.datasets.formats.workbook import read_workbook
 from foldwise.datasets.raw import Raw, Request
 from foldwise.errors import InputError
 
+_LABEL = r"[-+]?\d[-+\d.,e]*+"
+_PAIR = r"[ \t]+(\d+|qid):[-+.\d][-+\d.e]*+"
+_NOT_ALL_CLOCKS = r"(?=(?s:.*?)[ \t](?!\d\d?:[0-5]\d\s)\d+:)"
+_REST = r"[ \t]*(#.*)?(\n|\Z)"
 _BINARY: dict[bytes, Callable[[Request], Raw]] = {
     rb"PAR1[\x00-\x08\x15]": read_parquet,
     rb"ARROW1\x00": read_feather,
@@ -21,15 +28,18 @@ _BINARY: dict[bytes, Callable[[Request], Raw]] = {
 }
 _TEXT: dict[str, Callable[[Request, str], Raw]] = {
     r"(\s*+%.*+)*+\s*@relation\b": read_arff,
-    r'(\s*+(//|```).*+)*+\s*\{\s*("[^"]*"\s*:|\})': read_json_lines,
-    r"(\s*+(//|```).*+)*+\s*\[\s*(\{|\]\s*$)": read_json_array,
+    r'(\s*+(//|```).*+)*+\s*(\{\s*("[^"]*"\s*:|\})|\[\s*(\{\s*["}]|\[\s*[-\d"{]|\]\s*$))': read_json,
+    rf"{_NOT_ALL_CLOCKS}(#.*\n|\n)*+{_LABEL}(({_PAIR})++{_REST}|{_REST}{_LABEL}({_PAIR})++{_REST})"
+    rf"({_LABEL}({_PAIR})*+{_REST}){{0,3}}+({_LABEL}\s|\s*\Z)": read_libsvm,
+    r"(?s)\s*(?=<)(<!doctype html|.*?<(html|t[dh]|cell[^<]*<data)[\s>])": read_page,
+    r"(?s)\s*<(\?xml|!doctype|!--|[\w:.-]+[\s>].*?(</\w|/>))": read_xml,
 }
-_MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 
 
 def read_file(request: Request) -> Raw:
     """Start reading a file in whichever format it has."""
     start = request.origin.open().read(16)
+    check_signature(request.origin.name, start)
     reader = next((read for mark, read in _BINARY.items() if re.match(mark, start)), None)
     raw = reader(request) if reader else _read_text(request)
     raw.layout = replace(raw.layout, compression=request.origin.compression)
@@ -43,12 +53,12 @@ def _read_text(request: Request) -> Raw:
         start = text.read(2**16)
     if not start.strip():
         raise InputError(f"{name} is empty. Export or copy the table again.", "file")
-    if _MARKUP.match(start):
-        raise InputError(
-            f"{name} is a web page or XML, not a table. Download the raw file, or save it as CSV.",
-            "file",
-        )
     found = (read for mark, read in _TEXT.items() if re.match(mark, start, re.IGNORECASE))
-    raw = next(found, read_delimited)(request, encoding)
+    reader = next(found, read_delimited)
+    if reader is read_delimited and not (request.options.sep or request.options.skip_rows):
+        check_text(name, start)
+    elif request.options.sep and reader in (read_libsvm, read_page, read_xml):
+        reader = read_delimited
+    raw = reader(request, encoding)
     raw.notes[:0] = notes
     return raw

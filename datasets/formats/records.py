@@ -1,23 +1,31 @@
-"""JSON Lines, and a JSON array of objects. Nested keys are joined with points."""
+"""JSON Lines, and JSON documents that hold rows. Nested keys are joined with points."""
 
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from foldwise.datasets.cells import encodable
+from foldwise.datasets.formats.shapes import Found, find_tables
 from foldwise.datasets.formats.text import open_text
-from foldwise.datasets.limits import check_unstreamed, check_width
+from foldwise.datasets.limits import (
+    MAX_ROW_CHARACTERS,
+    check_unstreamed,
+    check_width,
+    limited_lines,
+)
+from foldwise.datasets.names import fold
 from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
-from foldwise.datasets.table import Layout
-from foldwise.errors import InputError
+from foldwise.datasets.table import Layout, Note
+from foldwise.datasets.wording import listed, quoted
+from foldwise.errors import InputError, suggest
 
 REMARKS = r"(?m)^[ \t]*(//|```).*"
 """Comments and Markdown fences, which come along when JSON is copied from a page."""
 
 _PEAK_BYTES_A_BYTE = 12
-_NESTED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*[{\[]')
 
 
 class _Number(str):
@@ -35,38 +43,102 @@ _DECODER = json.JSONDecoder(parse_float=_Fraction, parse_int=_Number, parse_cons
 Record = dict[str, str | None]
 
 
-def read_json_lines(request: Request, encoding: str) -> Raw:
-    """Stream a file with one object on each line."""
+def read_json(request: Request, encoding: str) -> Raw:
+    """Read a file with one object on each line, or else one document."""
+    with open_text(request.origin, encoding) as text:
+        pieces = iter(lambda: text.readline(MAX_ROW_CHARACTERS), "")
+        first, second = [*islice(filter(_is_content, pieces), 2), "", ""][:2]
+    if len(first) == MAX_ROW_CHARACTERS:
+        second = ""  # It is the rest of the first line.
+    whole = first.lstrip().startswith("{") and first.rstrip(", \t\n").endswith("}")
+    if whole and (second.lstrip().startswith("{") or (not second and first.rstrip().endswith(","))):
+        return _read_lines(request, encoding)
+    content = _decode(re.sub(REMARKS, "", whole_text(request, encoding)), request, 1)
+    layout = Layout(format="json", encoding=encoding)
+    return read_rows(request, layout, list(find_tables(content)), content)
 
+
+def _is_content(line: str) -> bool:
+    return bool(line.strip()) and not re.match(REMARKS, line)
+
+
+def _read_lines(request: Request, encoding: str) -> Raw:
     def records() -> Iterator[tuple[Record, float]]:
         with open_text(request.origin, encoding) as text:
-            for number, line in enumerate(text, start=1):
-                if line.strip() and not re.match(REMARKS, line):
+            for number, line in enumerate(limited_lines(text, request.origin.name), start=1):
+                if _is_content(line):
                     value = _decode(line.rstrip(", \t\n"), request, number)
                     yield _record(value, request, f"Line {number}"), request.origin.done()
 
-    with open_text(request.origin, encoding) as text:
-        first, rest = text.readline(), text.read(100)
-    if not rest.strip() and _NESTED.match(first):
-        raise InputError(
-            f"{request.origin.name} is a single JSON object, not rows. Save one object for each "
-            'row, as to_json(orient="records") does in pandas.',
-            "file",
-        )
     return _raw(request, Layout(format="jsonl", encoding=encoding), records)
 
 
-def read_json_array(request: Request, encoding: str) -> Raw:
-    """Read a file that is one array of objects."""
+def whole_text(request: Request, encoding: str) -> str:
+    """Return a document that must be parsed in one piece, if there is memory for that."""
     check_unstreamed(request.origin.name, request.origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
     with open_text(request.origin, encoding) as text:
-        items = _decode(re.sub(REMARKS, "", text.read()), request, 1)
+        return text.read()
+
+
+def read_rows(request: Request, layout: Layout, tables: list[Found], content: Any) -> Raw:
+    """Read one of the tables that were found in a document's `content`."""
+    tables = sorted(tables, key=lambda found: -found.size)
+    chosen = _chosen(tables, content, request)
 
     def records() -> Iterator[tuple[Record, float]]:
-        for number, item in enumerate(items, start=1):
-            yield _record(item, request, f"Item {number}"), number / len(items)
+        for number, item in enumerate(chosen.rows, start=1):
+            yield _record(item, request, f"Item {number}"), number / len(chosen.rows)
 
-    return _raw(request, Layout(format="json", encoding=encoding), records)
+    named = [own.name for own in tables if own.path and len(own.rows) > 1] if chosen.path else []
+    layout = replace(
+        layout,
+        path=chosen.path,
+        shape=chosen.shape,
+        sheet=chosen.name or None,
+        sheets=tuple(named),
+    )
+    raw = _raw(request, layout, records)
+    if chosen.path and not request.options.sheet:
+        others = listed(quoted(name) for name in named if name != chosen.name)
+        more = f" The file also has {others}." if set(named) - {chosen.name} else ""
+        message = f"Read the rows under {quoted(chosen.name)}.{more}"
+        raw.notes.append(Note(message=message, option="sheet"))
+    if chosen.shape == "features":
+        message = "Each feature is a row of its properties. Of geometries, only points are read."
+        raw.notes.append(Note(message=message))
+    return raw
+
+
+def _chosen(tables: list[Found], content: Any, request: Request) -> Found:
+    """Return the rows that the user names, or the expected ones, or else the most."""
+    file, wanted = request.origin.name, request.options.sheet
+    if wanted and (named := {own.name: own for own in tables if own.path}):
+        if wanted not in named:
+            raise InputError(
+                f'No rows under "{wanted}" in {file}. {suggest(wanted, list(named))}', "sheet"
+            )
+        return named[wanted]
+    # A lone object is one row, as JSON Lines with one line is.
+    lone = Found((), None, [content] if isinstance(content, dict) else content)
+    expected = set(map(fold, request.known))
+
+    def shared(found: Found) -> int:
+        first = found.rows[0] if found.rows else None
+        return len(expected.intersection(map(fold, _flat(first)))) if isinstance(first, dict) else 0
+
+    if expected and shared(best := max([*tables, lone], key=shared)):
+        return best
+    if tables and len(tables[0].rows) > 1:
+        return tables[0]
+    if isinstance(content, dict) and any(isinstance(own, dict | list) for own in content.values()):
+        if tables:
+            return tables[0]
+        raise InputError(
+            f"{file} is a single JSON object with no rows in it. Save one object for each row, "
+            'as to_json(orient="records") does in pandas.',
+            "file",
+        )
+    return lone
 
 
 def _raw(
@@ -104,7 +176,7 @@ def _decode(text: str, request: Request, line: int) -> Any:
         fault = "nested too deeply"
     raise InputError(
         f"Line {line} of {request.origin.name} is not valid JSON ({fault}). A table is one object "
-        "on each line, or one array of objects.",
+        "on each line, or one document that holds them.",
         "file",
     )
 

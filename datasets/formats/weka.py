@@ -9,9 +9,10 @@ import arff
 import pyarrow as pa
 
 from foldwise.datasets.formats.text import open_text
+from foldwise.datasets.limits import limited_lines
 from foldwise.datasets.raw import Batch, Raw, Request, as_cells, batch_rows
-from foldwise.datasets.table import Layout
-from foldwise.datasets.wording import quoted
+from foldwise.datasets.table import Layout, Note
+from foldwise.datasets.wording import counted, quoted
 from foldwise.errors import InputError
 
 _QUOTED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*["]"""
@@ -19,7 +20,14 @@ COMMENTS = rf"({_QUOTED})|[ \t]%.*"
 """What Weka allows at the end of a line, and the parser does not. Group 1 is to stay."""
 TABS = rf"(?m)({_QUOTED})|(^[ \t]*[@{{].*)|(?<=[^\s,]) *\t[ \t]*(?=[^\s,])"
 """Tabs that stand for commas. Group 1 is to stay, and in group 2 they stand for spaces."""
+WEIGHT = r"(?m)^([ \t]*[^@\s].*?)[ \t]*,?[ \t]*\{[ \t]*[\d.]+(?:[eE][-+]?\d+)?[ \t]*\}[ \t]*$"
+"""The weight at the end of a row, which the parser does not take. Group 1 is to stay."""
 
+_DATE_FIELDS = {
+    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
+    "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "m": "%M", "ss": "%S",
+    "s": "%S", "SSS": "%f", "a": "%p", "EEEE": "%A", "EEE": "%a", "Z": "%z", "XXX": "%z", "X": "%z",
+}  # fmt: skip
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
 _FAULTS = {
     arff.BadDataFormat: "has too many or too few values",
@@ -37,18 +45,26 @@ def read_arff(request: Request, encoding: str) -> Raw:
     declared = [kind for _, kind in content["attributes"]]
     types = [pa.float64() if kind == "NUMERIC" else pa.string() for kind in declared]
 
+    notes: list[Note] = []
+
     def batches() -> Iterator[Batch]:
         with lines.reported():
             while rows := list(islice(content["data"], batch_rows(len(types)))):
                 columns = zip(zip(*rows, strict=True), types, strict=True)
                 cells = as_cells([pa.array(values, type) for values, type in columns])
                 yield Batch(cells, request.origin.done())
+        if lines.weighted:
+            rows_with = counted(lines.weighted, "row")
+            message = f"Set aside the weights of {rows_with}. To use them, make them a column."
+            notes.append(Note(message=message))
 
     return Raw(
         name=request.origin.name,
         header=[name for name, _ in content["attributes"]],
         batches=batches(),
         layout=Layout(format="arff", encoding=encoding),
+        notes=notes,
+        date_formats=lines.date_formats,
         categorical={
             position
             for position, kind in enumerate(declared)
@@ -65,13 +81,23 @@ class _Lines:
         self._encoding = encoding
         self._number = 0
         self._line = ""
+        self.weighted = 0
+        self.date_formats: dict[int, str] = {}
 
     def __iter__(self) -> Iterator[str]:
+        position = 0
         with open_text(self._origin, self._encoding) as text:
-            for self._number, self._line in enumerate(text, start=1):
+            lines = limited_lines(text, self._origin.name)
+            for self._number, self._line in enumerate(lines, start=1):
                 line = _plain(self._line) if "%" in self._line or "\t" in self._line else self._line
-                found = _ATTRIBUTE.match(line)
-                yield f"@attribute {found[1]} {_parsable(found[2])}" if found else line
+                if found := _ATTRIBUTE.match(line):
+                    if format := _date_format(found[2]):
+                        self.date_formats[position] = format
+                    line, position = f"@attribute {found[1]} {_parsable(found[2])}", position + 1
+                elif re.fullmatch(r"\s*[\d.eE+-]+\s*\}\s*", line.rpartition("{")[2]):
+                    line, weights = re.subn(WEIGHT, r"\1", line)
+                    self.weighted += weights
+                yield line
 
     @contextmanager
     def reported(self) -> Iterator[None]:
@@ -92,6 +118,21 @@ def _plain(line: str) -> str:
     """Return a line with no comment at its end, and with tabs only inside its values."""
     line = re.sub(COMMENTS, r"\1", line)
     return re.sub(TABS, lambda found: found[1] or (found[2] or ",").expandtabs(1), line)
+
+
+def _date_format(kind: str) -> str | None:
+    """Return a date attribute's Java pattern as Python writes it, if it has one that it can."""
+    if not (found := re.fullmatch(r"""(?i)date\s+(["']?)(.+)\1""", kind.strip())):
+        return None
+    parts = []
+    for part in re.finditer(r"\\?'([^'\\]*)\\?'|([A-Za-z])\2*|.", found[2]):
+        if part[2] and part[0] not in _DATE_FIELDS:
+            return None
+        parts.append(_DATE_FIELDS[part[0]] if part[2] else part[1] or part[0])
+    format = "".join(parts)
+    fields = re.findall("%.?", format)
+    usable = len(set(fields)) == len(fields) and set(fields) <= set(_DATE_FIELDS.values())
+    return format if usable and "%y" in format.lower() else None
 
 
 def _parsable(kind: str) -> str:

@@ -3,8 +3,9 @@
 import datetime
 import io
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 from python_calamine import (
@@ -17,15 +18,17 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from foldwise.datasets.formats.xlsx import Package
 from foldwise.datasets.heading import HEAD_ROWS, find_heading
 from foldwise.datasets.limits import check_unstreamed
-from foldwise.datasets.names import fold
+from foldwise.datasets.names import fold, unique_names
 from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
 from foldwise.datasets.table import Layout, Note
 from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError, suggest
 
 _PEAK_BYTES_A_BYTE = 5
+_CELL_BYTES = 16
 
 _Ranges = list[tuple[tuple[int, int], tuple[int, int]]]
 _Sheet = tuple[CalamineSheet, _Ranges]
@@ -36,17 +39,19 @@ def read_workbook(request: Request) -> Raw:
     """Read the sheet that the user names, or else the first that holds a table."""
     origin, options = request.origin, request.options
     check_unstreamed(origin.name, origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
-    content = io.BytesIO(origin.open().read())
-    if zipfile.is_zipfile(content):
-        size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
+    content = origin.open().read()
+    if content.startswith(b"PK"):
+        size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
         check_unstreamed(origin.name, size, _PEAK_BYTES_A_BYTE)
-    content.seek(0)
     try:
-        book = CalamineWorkbook.from_filelike(content)
+        package = Package(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(package.without_strays()))
         chosen = _named(book, options.sheet, origin.name) if options.sheet else _likeliest(book)
         sheet, ranges = chosen
+        check_unstreamed(origin.name, _CELL_BYTES * sheet.total_height * sheet.total_width, 1)
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    except CalamineError as error:
+        percentages = package.percentages(sheet.name)
+    except (CalamineError, ElementTree.ParseError) as error:
         raise InputError(
             f"{origin.name} cannot be opened as a workbook ({error}). Remove any password, and "
             "save it again as .xlsx or CSV.",
@@ -79,13 +84,26 @@ def read_workbook(request: Request) -> Raw:
         )
         notes.append(Note(message=message))
 
+    if strays := package.strays.get(sheet.name):
+        what = counted(len(strays), "stray cell")
+        notes.append(Note(message=f"Set aside {what} far beyond the table ({listed(strays)})."))
+    names = unique_names(heading.names or [""] * width)
+    if unsaved := [names[at] for at in package.uncalculated(sheet.name) if at < width]:
+        message = (
+            f"The formulas in {listed(unsaved)} have no saved values. Open the workbook in a "
+            "spreadsheet program, and save it again."
+        )
+        notes.append(Note(message=message))
+
     def holding(test: Callable[[object], bool]) -> tuple[int, ...]:
         return tuple(at for at in range(width) if any(test(row[at]) for row in values))
 
+    fractional = set(holding(_is_fraction))
+    shown = _show_percentages(values[top:], percentages)
     return Raw(
         name=origin.name,
         header=heading.names or [""] * width,
-        batches=_batches(values[top:], width),
+        batches=grid_batches(values[top:], width),
         layout=Layout(
             format="excel",
             sheet=sheet.name,
@@ -93,11 +111,13 @@ def read_workbook(request: Request) -> Raw:
             header_row=heading.header_row,
             header_rows=heading.header_rows,
             first_row=top,
+            last_row=package.last_rows.get(sheet.name),
             merged=merged,
+            percentages=shown,
             durations=holding(lambda value: isinstance(value, datetime.timedelta)),
         ),
         notes=notes,
-        fractional=set(holding(_is_fraction)),
+        fractional=fractional,
     )
 
 
@@ -147,6 +167,18 @@ def _fill_merged(values: list[list[Any]], ranges: _Ranges) -> list[tuple[int, in
     return spans
 
 
+def _show_percentages(rows: list[list[Any]], counts: Mapping[int, int]) -> tuple[int, ...]:
+    """Spell 0.12 as 12% in the columns that show most numbers so, and return those columns."""
+    shown = []
+    for at, count in sorted(counts.items()):
+        numbers = [row for row in rows if at < len(row) and type(row[at]) in (int, float)]
+        if numbers and count > len(numbers) / 2:
+            shown.append(at)
+            for row in numbers:
+                row[at] = f"{row[at] * 100:.15g}%"
+    return tuple(shown)
+
+
 def _are_unsplit(cells: Sequence[str]) -> bool:
     return any(all(cell.count(sep) >= 2 for cell in cells if cell) for sep in ",;\t")
 
@@ -155,7 +187,8 @@ def _is_fraction(value: object) -> bool:
     return isinstance(value, float) and not value.is_integer()
 
 
-def _batches(values: Sequence[Sequence[object]], width: int) -> Iterator[Batch]:
+def grid_batches(values: Sequence[Sequence[object]], width: int) -> Iterator[Batch]:
+    """Yield rows of `width` values as text."""
     step = batch_rows(width)
     for start in range(0, len(values), step):
         rows = _as_text(values[start : start + step])

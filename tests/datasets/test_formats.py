@@ -243,7 +243,7 @@ BAD = {
     "two tables": (zipped(a=TEXT, b=TEXT), "holds a and b"),
     "a broken workbook": (zipped(**{"xl/workbook.xml": "<"}), "workbook"),
     "broken json": (b'{"a": 1}\n{"a": \n', "Line 2 .* not valid JSON"),
-    "json by columns": (FRAME[["rooms"]].to_json().encode(), "single JSON object"),
+    "json with no rows": (b'{"error": {"code": 404}, "ok": false}', "single JSON object"),
     "broken arff": (b"@relation r\n@attribute n real\n@data\n1\n1,2\n", "Line 5 .* too many"),
 }
 

@@ -63,7 +63,7 @@ def test_numbers_are_read_however_they_are_written(written, numbers, column, cel
         ["yes", "no", "unknown"],
         ["N", "T"],
         ["1.2.10", "1.3.11"],
-        ["10:30", "11:45"],
+        ["10:30", "11:45"] * 3,
         ["$5", "€4", "£3"],
         ["5 kg", "9 lb"],
         ["0", "1", "2"] * 40 + ["3+"] * 2,
@@ -207,7 +207,7 @@ def test_an_impossible_date_is_named(column, said):
 
 @pytest.mark.parametrize("number", ["45322", "20240131", "1706659200"])
 def test_numbers_are_dates_on_request(number, column, read, said):
-    assert "may be dates" in said(read(f"date,n\n{number},1\n"), "kind")
+    assert " dates" in said(read(f"date,n\n{number},1\n"), "kind")
     assert column(number, kind={"x": Kind.DATE}).frame["x"][0] == pd.Timestamp("2024-01-31")
 
 

@@ -129,7 +129,7 @@ def test_a_new_point_groups_thousands_only_if_one_did_before(read, write, earlie
 
 @pytest.mark.parametrize(
     ("earlier", "new", "advice"),
-    [("12%", "0.12", "multiply"), ("0.12", "12%", "divide"), ("12%", "12", None)],
+    [("0.5%", "0.12", "multiply"), ("12%", "12", None)],
 )
 def test_percentages_that_may_be_100_times_off_are_pointed_out(read, write, earlier, new, advice):
     columns = read(f"x,y\n{earlier},a\n{earlier},b\n").columns

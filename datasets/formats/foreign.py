@@ -1,0 +1,57 @@
+"""Files that are no table that can be read, so that a refusal can say what they are."""
+
+import re
+
+from foldwise.errors import InputError
+
+_SIGNATURES = {
+    rb"%PDF-": "a PDF document",
+    rb"\{\\rtf": "an RTF document",
+    rb"SQLite format 3": "an SQLite database",
+    rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\x00": "a Stata file",
+    rb"\$FL[23]@": "an SPSS file",
+    rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*": "a SAS file",
+    rb"RD[XA][23]\n|X\n\x00\x00\x00[\x02\x03]": "an R data file",
+    rb"\x89HDF|CDF[\x01\x02]": "an HDF5 or NetCDF file",
+    rb"MATLAB \d\.\d MAT": "a MATLAB file",
+    rb"%%MatrixMarket": "a Matrix Market file",
+    rb"\x93NUMPY": "a NumPy array",
+    rb"\x80[\x04\x05]\x95": "a Python pickle",
+}
+_OPENINGS = {
+    r"(\s|--.*|#.*|/\*(?s:.*?)\*/;?|\\\w.*|(set|use|pragma|begin|start|select pg_)\b.*|go\n)*+"
+    r"((create|drop) (table|database|schema)|insert into) ": "an SQL dump",
+    r"(\s|%.*)*+\\(begin\{|documentclass)": "LaTeX",
+    r"\s*\[?\s*\{\s*'[^']*'\s*:": "Python's notation, with single quotes where JSON has double",
+    r"\s*(structure\(list\(|[\w.]+ <-\s)": "R code",
+}
+_LINES = {
+    r"""\s*(---|(- )?\w[\w .-]*:( [^,;\t]*| ["'\[{].*)?)|\s*- [^,;\t]*| {2,}[a-z][^\d,;\t]*""": (
+        "YAML, or other key: value lines"
+    ),
+    r"""\[\[?[\w. "-]+\]\]?|\s*[\w.-]+ ?= ?.*""": "TOML, INI or other key=value lines",
+}
+"""What nearly every line of a file looks like."""
+
+
+def check_signature(name: str, start: bytes) -> None:
+    """Refuse a file whose first bytes are another program's."""
+    for mark, what in _SIGNATURES.items():
+        if re.match(mark, start):
+            raise InputError(f"{name} is {what}. Save its table as CSV, and open that.", "file")
+
+
+def check_text(name: str, start: str) -> None:
+    """Refuse structured text, which would be misread as a column of its lines."""
+    seems = [what for mark, what in _OPENINGS.items() if re.match(mark, start, re.IGNORECASE)]
+    lines = [line for line in start.splitlines() if line.strip() and line.lstrip()[0] not in "#;"]
+    if len(lines) > 2 and re.search(r"[:=]|^---|^\[", lines[0]):
+        for mark, what in _LINES.items():
+            if sum(bool(re.fullmatch(mark, line)) for line in lines) > 0.9 * len(lines):
+                seems.append(what)
+    if seems:
+        raise InputError(
+            f"{name} seems to be {seems[0]}, which foldwise does not read. Save its table as CSV "
+            "or JSON. If it is delimited text after all, name its separator with --sep.",
+            "sep",
+        )
