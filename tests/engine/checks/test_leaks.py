@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
-from foldwise.engine.spec import Task
+from foldwise.datasets.read import read_table
+from foldwise.engine.posing.problem import pose
+from foldwise.engine.spec import Spec, Task
 
 RECODINGS = {
     "copy": lambda y: y,
@@ -232,3 +234,10 @@ def test_a_restated_target_is_named_despite_exceptions(check, rng, how):
     x = np.where(np.arange(1000) < (15 if how == "bands" else 30), y[::-1], y)
     found = check({"x": pd.qcut(x, 4, labels=list("abcd")) if how == "bands" else x, "y": y})
     assert (found.left_out, found.columns("leak")) == ({}, {"x"})
+
+
+def test_a_flag_of_zero_is_left_out_once_the_target_is_cut_at_zero(rng):
+    y = rng.poisson(2, 400) * rng.integers(1, 50, 400)
+    table = read_table(pd.DataFrame({"any": (y > 0) * 1, "x": rng.normal(size=400), "y": y}))
+    assert pose(table, Spec(target=("y",))).left_out == {}
+    assert list(pose(table, Spec(target=("y",), bin_target=(0,))).left_out) == ["any"]

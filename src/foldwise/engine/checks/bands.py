@@ -5,7 +5,7 @@ from math import isqrt
 
 import numpy as np
 
-from foldwise.engine.arrays import Floats, as_codes, ranks
+from foldwise.engine.arrays import Floats, Ints, as_codes, evenly, ranks
 
 VALLEY = 0.45
 """A border lies in a valley if rows there are under this share as dense as in both groups."""
@@ -26,9 +26,16 @@ def nearly_bands(x: Floats, y: Floats) -> bool:
     others = len(y) - sizes.max()
     if len(sizes) > len(y) / 10 or others < 15:
         return False
-    # Ties in y are put in the worst order, so that they count against the bands.
-    misplaced = np.count_nonzero(levels[np.lexsort((-levels, y))] != np.sort(levels))
-    return bool(misplaced <= 0.06 * others) and not _trends(y)
+
+    def misplaced(rows: Ints) -> int:
+        # Ties in y are put in the worst order, so that they count against the bands.
+        own = levels[rows]
+        return int(np.count_nonzero(own[np.lexsort((-own, y[rows]))] != np.sort(own)))
+
+    rows = np.arange(len(y))
+    if misplaced(evenly(rows, 200)) > 30:
+        return False
+    return bool(misplaced(rows) <= 0.06 * others) and not _trends(y)
 
 
 def _trends(y: Floats) -> bool:

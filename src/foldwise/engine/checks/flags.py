@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foldwise.engine.arrays import Floats, Ints, Mask, as_codes, tally
+from foldwise.engine.arrays import Ints, Mask, as_codes, tally
 from foldwise.engine.checks.evidence import Evidence, log_arrangements
 from foldwise.engine.spec import Task
 
@@ -13,8 +13,11 @@ PURITY = 0.9
 MOST_FLAGS = 12
 
 
-def _states(values: Floats) -> list[Mask]:
+def _states(evidence: Evidence, name: str) -> list[Mask]:
     """Return the rows of each state of a yes/no column, or nothing for any other column."""
+    if len(tally(evidence.sample.values(name))[0]) > 2:
+        return []
+    values = evidence.values(name)
     levels = tally(values)[0]
     if len(levels) == 1 and np.isnan(values).any():
         return [np.isnan(values), ~np.isnan(values)]
@@ -26,7 +29,7 @@ def forced_value(evidence: Evidence, name: str, target: str) -> str | None:
     if evidence.task is not Task.REGRESSION:
         return None
     x, y = evidence.values(name), evidence.values(target)
-    for rows in _states(x):
+    for rows in _states(evidence, name):
         values, counts = tally(y[rows])
         value = values[counts.argmax()]
         wrong = np.count_nonzero(rows != (y == value))
@@ -46,7 +49,7 @@ def deciding_flags(
 
     They must avoid the share `mended` of the mistakes of always naming the commonest class.
     """
-    flags = [(name, rows) for name in names for rows in _states(evidence.values(name))]
+    flags = [(name, rows) for name in names for rows in _states(evidence, name)]
     classes = as_codes(evidence.values(target))
     sizes = np.bincount(classes)
     mistakes = len(classes) - sizes.max()

@@ -7,10 +7,10 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Severity
-from foldwise.engine.arrays import Floats, Ints, as_codes, crosstab, ranks, tally
+from foldwise.engine.arrays import Floats, Ints, as_codes, crosstab, evenly, ranks, tally
 from foldwise.engine.checks.bands import nearly_bands
 from foldwise.engine.checks.check import Finding, drop, listed
-from foldwise.engine.checks.evidence import Evidence, log_arrangements
+from foldwise.engine.checks.evidence import SAMPLE_ROWS, Evidence, log_arrangements
 from foldwise.engine.checks.flags import deciding_flags, forced_value
 from foldwise.engine.checks.formulas import Formula, fit_formula, fit_most_rows
 from foldwise.engine.spec import Task
@@ -92,9 +92,10 @@ def _values_tell(evidence: Evidence, name: str, target: str) -> str | None:
         sure = evidence.beyond_chance((len(x) - 2) / 2 * np.log(1 - CORRELATION**2))
         if fit >= CORRELATION and sure:
             return f"{name} alone all but fixes {target} (correlation {fit:.3f})"
-        if ordered and _copies_most_rows(x, y):
+        few = evenly(np.arange(len(x)), SAMPLE_ROWS)
+        if ordered and _copies_most_rows(x[few], y[few]):
             return f"{name} follows {target} exactly in nearly all rows"
-        if len(tally(x)[0]) <= 20 and nearly_bands(x, y):
+        if len(tally(x[few])[0]) <= 20 and nearly_bands(x, y):
             return f"Each value of {name} marks its own range of {target}"
         return None
     classes = as_codes(y)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from foldwise.datasets.table import Table
 from foldwise.engine.checks import Screening, screen
+from foldwise.engine.posing.target import binned
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Split
 from foldwise.engine.spec import ByColumn, Spec, Task
@@ -77,6 +78,8 @@ def choose_features(
 
     candidates = [name for name in others if name not in reasons]
     found = screen(table, train, spec.target, task, candidates, named)
+    if spec.bin_target:
+        found = _with_class_leaks(found, binned(table, spec), spec, train, candidates)
     reasons |= found.left_out
     left_out = {name: reasons[name] for name in others if name in reasons and name not in named}
     features = tuple(named or (name for name in others if name not in left_out))
@@ -85,3 +88,16 @@ def choose_features(
         why = f"Left out: {why}. Name some with --features." if why else "It has only the target."
         raise InputError(f"{table.name} has no column to learn from. {why}", "features")
     return features, Screening(left_out, found.alerts)
+
+
+def _with_class_leaks(
+    found: Screening, cut: Table, spec: Spec, train: Array, candidates: list[str]
+) -> Screening:
+    """Add the columns that restate the classes of a cut target, though not its numbers."""
+    settled = {name for alert in found.alerts for name in alert.columns}
+    rest = [name for name in candidates if name not in settled]
+    more = screen(cut, train, spec.target, Task.MULTICLASS, rest)
+    leaks = tuple(alert for alert in more.alerts if alert.code == "leak")
+    names = {name for alert in leaks for name in alert.columns}
+    left_out = {name: reason for name, reason in more.left_out.items() if name in names}
+    return Screening(found.left_out | left_out, found.alerts + leaks)
