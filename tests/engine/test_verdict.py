@@ -186,25 +186,27 @@ def test_the_score_without_copies_is_scikit_learns(numbered):
     expected = forest.score(fresh[list("abcd")], fresh.y)
     if numbered:
         table.insert(0, "id", range(1, len(table) + 1))
-    found = verdict(table, model="random-forest", param={"n_estimators": 10}, test=True)
+    options = {"model": "random-forest", "param": {"n_estimators": 10}, "shuffle": True}
+    found = verdict(table, **options, test=True)
     assert f"{expected:.3f} on the other {len(fresh)}." in found["copies-in-training"]["message"]
 
 
 def test_copies_flatter_the_folds_too_until_they_are_dropped():
-    options = {"model": "knn", "param": {"n_neighbors": 1}}
+    options = {"model": "knn", "param": {"n_neighbors": 1}, "shuffle": True}
     found = verdict(with_copies(), **options)["copies-in-training"]
     assert found["severity"] == "warning"
     assert "validation rows have a copy" in found["message"]
     assert "copies-in-training" not in verdict(with_copies(), **options, **found["fix"]["options"])
 
 
-def test_different_people_with_the_same_features_are_no_copies():
-    table = with_copies().assign(name=[f"Person {n:03}x" for n in range(300)])
-    assert "copies-in-training" not in verdict(table, model="knn")
+def test_different_people_with_the_same_coarse_features_are_no_copies():
+    table = with_copies().round().assign(name=[f"Person {n:03}x" for n in range(300)])
+    assert "copies-in-training" not in verdict(table, model="knn", shuffle=True)
 
 
 def test_red_wine_scores_lower_without_its_copies(data):
     options = {"task": "multiclass", "model": "random-forest", "test": True, "folds": 2}
+    options["shuffle"] = True
     found = verdict(data / "winequality-red.csv", "quality", **options)["copies-in-training"]
     figures = re.search(r"accuracy is (\S+) on all, and (\S+) on the other 244\.", found["message"])
     assert [float(figure) for figure in figures.groups()] == pytest.approx([0.68, 0.58], abs=0.01)

@@ -47,6 +47,12 @@ def subjects(name, count, size, spell=None, effect=1.0):
     return make
 
 
+def few_subjects_with_traits(random):
+    own = random.integers(30, size=600)
+    traits = random.normal(size=(4, 30))[:, own] + 0.2 * random.normal(size=(4, 600))
+    return {"v": own, **dict(zip("abc", traits[1:], strict=True))}, traits[0]
+
+
 def days(count):
     return pd.date_range("2020-01-01", periods=count).to_numpy()
 
@@ -106,6 +112,7 @@ def summary(found):
         (subjects("v", 150, 2), ("v", None)),
         (subjects("v", 200, None), ("v", None)),
         (subjects("v", 100, None, "x{:x}"), ("v", None)),
+        (few_subjects_with_traits, ("v", None)),
         (walk, (None, "when")),
         (slow_drift, (None, "when")),
         (panel("userid", 40, step=True), ("userid", "when")),

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,8 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Task
 
 SAMPLE_ROWS = 1000
+MANY = 20
+MOST_TRAITS = 12
 MOST_CELLS = 20_000_000
 """How much is read in search of a key that has no telling name."""
 _SUFFIX = r"( ?(id|uid|key|code|no|nr|nbr|num|number|name))"
@@ -71,7 +74,8 @@ class Subjects:
 
     column: str
     count: int
-    naming: Naming
+    evident: bool
+    """Whether its name or the way its values recur, not only other columns, marks it as a key."""
     likeness: float
 
 
@@ -98,7 +102,7 @@ def find_subjects(
                 found.append(_examine(table, name, naming, rows, y, task))
                 if len(found) == budget:
                     break
-        if best := max(filter(None, found), key=lambda each: each.likeness, default=None):
+        if best := max(filter(None, found), key=attrgetter("evident", "likeness"), default=None):
             return best
     return None
 
@@ -145,7 +149,8 @@ def _examine(
     if np.count_nonzero(sizes > 1) < fewest or recurs.sum() < least_share * len(rows):
         return None
     numeric = table.columns[name].kind is Kind.NUMERIC
-    if not naming and not _has_shape_of_key(codes, levels if numeric else None):
+    shaped = bool(naming) or _has_shape_of_key(codes, levels if numeric else None)
+    if not shaped and (len(sizes) < MANY or (numeric and not _is_even(levels, sizes))):
         return None
     chosen = np.flatnonzero(recurs)[likeness.whole_groups(codes[recurs])]
     codes, y = likeness.recoded(codes[chosen]), y[filled[chosen]]
@@ -158,9 +163,11 @@ def _examine(
         return None
     if shared < least_likeness:
         return None
+    if not shaped and not _is_recognisable(table, name, rows[filled[chosen]], codes):
+        return None
     if not likeness.beyond_chance(partial(likeness.within, codes=codes), scores):
         return None
-    return Subjects(name, len(sizes), naming, shared)
+    return Subjects(name, len(sizes), shaped, shared)
 
 
 def _has_shape_of_key(codes: Ints, numbers: Floats | None) -> bool:
@@ -168,15 +175,27 @@ def _has_shape_of_key(codes: Ints, numbers: Floats | None) -> bool:
     sizes = np.bincount(codes)
     balanced = np.bincount(sizes).max() >= 0.8 * len(sizes)
     together = np.count_nonzero(np.diff(codes)) < 1.2 * len(sizes)
-    if len(sizes) < 20:
+    if len(sizes) < MANY:
         return bool(balanced and together)
     many = len(sizes) >= 3 * sizes.mean()
     if numbers is None:
         return bool(balanced or many or (together and len(sizes) >= sizes.mean()))
-    # Measurements crowd round their typical value, and numbers that are handed out do not.
+    return bool(balanced or (many and (together or _is_even(numbers, sizes))))
+
+
+def _is_even(numbers: Floats, sizes: Ints) -> bool:
+    """Measurements crowd round their typical value, and numbers that are handed out do not."""
     spread = (numbers - numbers[0]) / (numbers[-1] - numbers[0])
-    even = np.abs(spread - np.cumsum(sizes) / len(codes)).max() < 0.1
-    return bool(balanced or (many and (even or together)))
+    return bool(np.abs(spread - np.cumsum(sizes) / sizes.sum()).max() < 0.15)
+
+
+def _is_recognisable(table: Table, key: str, rows: Ints, codes: Ints) -> bool:
+    """Return whether most numeric columns hardly vary within a value, as one subject's do."""
+    numeric = [n for n, own in table.columns.items() if own.kind is Kind.NUMERIC and n != key]
+    columns = (as_floats(table.frame[name], rows) for name in numeric[:MOST_TRAITS])
+    traits = (likeness.as_scores(np.nan_to_num(each), Task.REGRESSION) for each in columns)
+    steady = [likeness.within(trait, codes) >= 0.7 for trait in traits]
+    return sum(steady) >= max(3, len(steady) / 2)
 
 
 def _names_classes(codes: Ints, y: Array) -> bool:

@@ -19,7 +19,7 @@ NOTABLE_SHARE = 0.02
 @check(
     "copies-in-training",
     Severity.WARNING,
-    help="Some held-out rows equal, in every column but row numbers and keys, a row that the model was "
+    help="Some held-out rows equal, in every column but the keys, a row that the model was "
     "fitted to. A flexible model remembers those, so the usual score flatters it. If the copies "
     "are the same record twice, trust the score without them; if new rows will often repeat old "
     "ones, the usual score is fair.",
