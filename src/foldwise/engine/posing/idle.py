@@ -66,7 +66,7 @@ def idle_parameters(problem: Problem, search: Search) -> Iterator[Alert]:
 
 def _of_features(problem: Problem) -> dict[str, str]:
     kinds = {problem.table.columns[name].kind for name in problem.features}
-    reasons = {}
+    reasons: dict[str, str] = {}
     if not kinds & _NUMBERS:
         names = ["transform", "poly", "splines", "prune_correlated"]
         if Kind.DATE not in kinds:
@@ -82,7 +82,8 @@ def _of_features(problem: Problem) -> dict[str, str]:
 
 
 def _of_splits(problem: Problem) -> dict[str, str]:
-    spec, reasons = problem.spec, {}
+    spec = problem.spec
+    reasons: dict[str, str] = {}
     if spec.cv in ("loo", "holdout"):
         reasons |= dict.fromkeys(("folds", "repeats"), f"--cv is {spec.cv}")
     if spec.test_file:
@@ -99,7 +100,7 @@ def _of_splits(problem: Problem) -> dict[str, str]:
 
 
 def _of_rows(problem: Problem) -> dict[str, str]:
-    reasons = {}
+    reasons: dict[str, str] = {}
     if not any(f"not {text}" in problem.rows_left_out for text in problem.spec.where):
         reasons["where"] = "every row passes"
     if problem.fittable is not None and problem.fittable[problem.all_rows].all():

@@ -54,9 +54,8 @@ def score_all_rows(problem: Problem, pipeline: Any, held_out: Predictions) -> Me
 
 def _beside(problem: Problem, rows: Array, scored: Array) -> Array:
     """Return those of the rows that come from the scored rows' file and period."""
-    rows = rows[(rows < problem.own_rows) == (scored[0] < problem.own_rows)]
-    if (times := problem.splitter.times) is None:
-        return rows
-    own, period = times[rows], times[scored]
-    within: Array = rows[(own >= period.min()) & (own <= period.max())]
-    return within
+    beside = (rows < problem.own_rows) == (scored[0] < problem.own_rows)
+    if (times := problem.splitter.times) is not None:
+        beside &= (times[rows] >= times[scored].min()) & (times[rows] <= times[scored].max())
+    chosen: Array = rows[beside]
+    return chosen
