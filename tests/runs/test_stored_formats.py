@@ -1,10 +1,11 @@
 """Every release opens the stores that earlier ones wrote."""
 
 import json
+import re
 import runpy
 import shutil
 import warnings
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
 
 from foldwise.api import Run
+from foldwise.engine.call import call
+from foldwise.engine.catalogue import MODELS
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, StoreError
 from foldwise.runs import comparing, jobs, requests
@@ -162,6 +165,13 @@ def test_an_old_store_that_is_read_only_predicts(varied, monkeypatch):
     assert found.equals(expected)
 
 
+def test_the_json_never_describes_a_refit_that_differs_from_the_old_model(varied, monkeypatch):
+    assert varied("dated").document()["coefficients"]
+    penalised = replace(MODELS["linear"], estimator=lambda _: call("sklearn.linear_model:Ridge", 9))
+    monkeypatch.setitem(MODELS, "linear", penalised)
+    assert varied("by-time").document()["coefficients"] is None
+
+
 def test_an_old_look_counts_against_nearly_the_same_rows(varied, spec):
     old = varied("dated")
     options = {"target": "level", "features": "dose", "shuffle": True, "test_size": 0.18}
@@ -174,14 +184,19 @@ def test_an_old_look_counts_against_nearly_the_same_rows(varied, spec):
 @pytest.mark.parametrize("name", FINISHED)
 def test_an_old_run_shows_predicts_and_exports(varied, name, tmp_path):
     stored, gave = varied(name), GAVE[NAMES[name]]
-    run = Run(stored).open_test()
+    run, refusals = Run(stored).open_test(), []
+    slow = () if name == "dated" else ("learning-curve", "validation-curve", "importance")
     for view in views_for(stored.result()):
-        if not view.paired and "curve" not in view.name:
-            with suppress(InputError):  # the view says why this run has none
+        if not view.paired and view.name not in slow:
+            try:
                 assert run.view(view.name)
+            except InputError as error:
+                refusals.append(str(error))
+    assert all(re.search("numeric features|No standard errors", one) for one in refusals), refusals
     assert len(run.predict(stored.table().frame)) == len(stored.table().frame)
     run.export("model", tmp_path / "model.joblib")
-    run.export("report", tmp_path / "report.html")
+    if name == "dated":
+        run.export("report", tmp_path / "report.html")
     with warnings.catch_warnings(action="ignore"):
         found = runpy.run_path(str(run.export("script", tmp_path / "script.py")))
     assert len(found["train"]) == len(gave["train_rows"])

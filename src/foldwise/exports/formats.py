@@ -83,7 +83,13 @@ def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[st
     except OutputExistsError:
         # One yes replaces the code and the copies of its tables, so the question names them all.
         raise OutputExistsError(*filter(Path.is_file, (path, *copies))) from None
-    return tuple(origin.note for origin in origins if origin.note)
+    notes = [origin.note for origin in origins if origin.note]
+    if run.from_another_release:
+        notes.append(
+            "Another release of foldwise trained this run. The code fits as this one does, so its "
+            "scores differ if that model's fitting has been corrected since."
+        )
+    return tuple(notes)
 
 
 def _code(run: StoredRun, kind: str, origins: list[Origin]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +10,19 @@ from typing import Any
 
 import msgspec
 
+from foldwise.engine.arrays import evenly
+from foldwise.engine.catalogue import MODELS
 from foldwise.engine.explanations import Arguments, Context, Explanation, eager_explanations
 from foldwise.engine.options import change
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Predictions
+from foldwise.engine.preparing.prepared import scored_of_final
 from foldwise.engine.result import Result
+from foldwise.engine.spec import Task
 from foldwise.engine.training import sealed
 from foldwise.engine.training.conclusion import Trained, winner_of, with_threshold
-from foldwise.engine.training.fitting import fit
+from foldwise.engine.training.fitting import fit, predict
+from foldwise.engine.training.scoring import score
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.quiet import ignoring_warnings
 from foldwise.runs.files import make_folder, replacing, write_file, write_json
@@ -64,8 +70,8 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
         is_own = not (trained.result.deferred or run.refit_reason())
         _store(run, problem, trained, test, with_pipeline=is_own)
         run.amend(spec)
-        score = trained.result.cv.metrics[problem.metric]
-        write_json(run.folder / STATE, replace(run.state(), score=score))
+        mean = trained.result.cv.metrics[problem.metric]
+        write_json(run.folder / STATE, replace(run.state(), score=mean))
         return trained.result
 
 
@@ -76,7 +82,11 @@ def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True
     def load_pipeline() -> Any:
         if unpickle or run.has_model_at_hand:
             return run.pipeline(all_rows=False)
-        return fit(problem, winner_of(result, final=True), problem.train)
+        refit = fit(problem, winner_of(result, final=True), problem.train)
+        stands_in = run.from_another_release and not run.refit_reason()
+        if stands_in and not _scores_as_stored(problem, result, refit):
+            raise RunError(f"This release fits another model than run {run.id} has stored.")
+        return refit
 
     context = Context(
         problem=problem,
@@ -86,6 +96,16 @@ def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True
         load_pipeline=load_pipeline,
     )
     return _compute(run, context, find_explanation(name), args)
+
+
+def _scores_as_stored(problem: Problem, result: Result, refit: Any) -> bool:
+    """Return whether a refit scores on its training rows as the stored model did, if known."""
+    metric = "rmse" if problem.task is Task.REGRESSION else "log_loss"
+    if result.model not in MODELS:  # a blend has no such score
+        return True
+    own = predict(problem, refit, evenly(problem.fitted, scored_of_final(MODELS[result.model])))
+    now, then = score(problem.task, own, problem.positive).get(metric), result.fitted.get(metric)
+    return now is None or then is None or math.isclose(now, then, rel_tol=1e-4, abs_tol=1e-9)
 
 
 def check_test_set(problem: Problem) -> None:

@@ -281,6 +281,12 @@ class StoredRun:
         """Whether predictions come from a model fitted on the test rows too."""
         return (self.folder / RETRAINED).exists()
 
+    @property
+    def from_another_release(self) -> bool:
+        """Whether it was trained by a foldwise that may have fitted its model differently."""
+        trained, now = self.versions().get("foldwise"), installed_versions().get("foldwise")
+        return self.header.is_migrated or trained != now
+
     def refit_reason(self) -> str | None:
         """Return, as a note for the user, why `pipeline` cannot use the model as trained."""
         trained, now = self.versions(), installed_versions()
@@ -293,6 +299,11 @@ class StoredRun:
                     f"Run {self.id} was trained with {name} {trained.get(name)} and this is "
                     f"{now[name]}, so its model was refitted from the stored spec and table."
                 )
+        if self.result().deferred and self.from_another_release:
+            return (
+                f"Run {self.id} was scored by foldwise {trained.get('foldwise')}, and its final "
+                "model is fitted by this release."
+            )
         if not ((self.folder / PIPELINE).exists() or self.result().deferred):
             return f"Run {self.id} has no final model, so its best candidate was refitted."
         return None

@@ -11,6 +11,7 @@ import pandas as pd
 from foldwise.datasets.reading import Kind
 from foldwise.engine.arrays import evenly
 from foldwise.engine.call import Call, build
+from foldwise.engine.models.entry import Model
 from foldwise.engine.portable import portable
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array
@@ -69,7 +70,7 @@ class PreparedFolds:
         if choices not in self._steps:
             self._steps[choices] = preparing_steps(branches)
         steps, coded = self._steps[choices], self._can_code and not keep
-        most = None if path else LINEAR_SAMPLE if branches.model.linear else FITTED_SAMPLE
+        most = None if path else scored_of_final(branches.model)
         key = (path, most, candidate.rows, coded, repr(steps))
         if key not in kept:
             self._make_room(path)
@@ -179,3 +180,8 @@ def _inner_by_position(step: Any, names: list[str]) -> Any:
     if is_chain and step.args[0][0][1].path.endswith(":ColumnTransformer"):
         return replace(step, args=(_by_position(step.args[0], tuple(names)),))
     return step
+
+
+def scored_of_final(model: Model) -> int:
+    """Return the most fitted rows that a final model is scored on."""
+    return LINEAR_SAMPLE if model.linear else FITTED_SAMPLE
