@@ -51,7 +51,7 @@ def find_structure(
     names = [name for name in table.columns if name not in (*spec.target, spec.weight)]
     wanted = {*spec.features, *spec.preparation.encode.columns}
     subjects = find_subjects(table, rows, y[rows], task, names, wanted)
-    time = find_time(table, rows, y[rows], task, names, subjects and subjects.column)
+    time = find_time(table, rows, y[rows], task, names, subjects.column if subjects else None)
     return Structure(subjects, time, len(repeats))
 
 

@@ -143,6 +143,7 @@ def _examine(
     fewest, least_share, least_likeness = _NEEDS[naming]
     values = as_floats(table.frame[name], rows)
     filled = np.flatnonzero(~np.isnan(values))
+    codes: Ints
     codes, levels = pd.factorize(values[filled], sort=True)
     sizes = np.bincount(codes)
     recurs = sizes[codes] > 1
