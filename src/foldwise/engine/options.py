@@ -102,7 +102,7 @@ OPTIONS: dict[str, Option] = {
             s.Comparisons("'COL>VALUE'"),
             "Fit only on the rows that pass a comparison, but score all rows.",
         ),
-        drop_duplicates=(s.Switch(), "Keep only the first of identical rows."),
+        drop_duplicates=(s.Switch(), "Keep only the first of a row's copies."),
         bin_target=(s.Edges(), "Cut a numeric target into classes at these numbers."),
         weight=(_COLUMN, "A column that says how much each row counts, in fits and scores."),
     ),
