@@ -31,6 +31,22 @@ def test_a_cubic_in_the_year_is_least_squares(studied, random, options):
     assert run.score > 0.95
 
 
+def test_nearly_equal_columns_are_least_squares(studied, random):
+    a, gap, other = random.normal(size=(3, 80))
+    frame = pd.DataFrame({"a": a, "b": a + 1e-8 * gap, "c": other.round(6), "y": a + gap + other})
+    run = studied(frame, target="y", features="a,b,c", test_size=0)
+    assert run.trained.pipeline.predict(frame) == pytest.approx(frame.y, abs=1e-4)
+
+
+@pytest.mark.parametrize("saved", [float, lambda value: float(f"{value:.7g}")])
+def test_the_rounding_in_a_sum_of_columns_is_not_fitted(studied, random, saved):
+    now, before, noise = random.normal(size=(3, 80)).astype(np.float32)
+    frame = pd.DataFrame({"now": now, "before": before, "change": now - before}).map(saved)
+    frame["y"] = frame.now + noise / 10
+    frame.loc[0, "change"] = np.nan
+    assert studied(frame, target="y", metric="r2", test_size=0).score > 0.95
+
+
 @pytest.fixture
 def proportional(random):
     x = random.uniform(10, 20, 80)

@@ -28,3 +28,9 @@ def test_a_tree_on_tiny_units_is_scripted_and_shown_in_them(train, reproduces, m
     run = train(table, target="price", model="tree", params={"max_depth": 2}, test_size=0)
     reproduces(run)
     assert "e-10" in run.view("tree")
+
+
+def test_the_script_reads_a_huge_number_as_missing(train, reproduces, make_shop):
+    table = make_shop()
+    table.loc[3, "noise"], table.loc[4, "price"] = 1e300, -3.4e38
+    reproduces(train(table, target="price"))

@@ -118,8 +118,9 @@ def retrain(reference: str) -> None:
 
     run = Store().find(reference)
     with progress_bar("Training"):
-        requests.retrain(run)
-    note(f"Run {run.id} now predicts with a model fitted on all rows.")
+        left_out = requests.retrain(run)
+    but = f" but {left_out:,}, whose target has no log or root" if left_out else ""
+    note(f"Run {run.id} now predicts with a model fitted on all rows{but}.")
 
 
 def _move(run: StoredRun, options: dict[str, Any]) -> None:

@@ -21,9 +21,6 @@ UPPER = "prediction_upper"
 PROBABILITY = "probability_"
 COVERAGE = 0.95
 
-_LARGEST = float(np.finfo(np.float32).max)
-"""Trees compute in single precision, and refuse a whole batch for one number beyond it."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class Interval:
@@ -74,7 +71,8 @@ class Predictor:
         Labels are text, as the file spelled them, or with `spelled` off as the model gives them.
         """
         numbers = frame.select_dtypes("float")
-        if (huge := numbers.abs() > _LARGEST).any(axis=None):
+        limits = [self.problem.table.columns[name].limit for name in numbers.columns]
+        if (huge := numbers.abs().ge(limits)).any(axis=None):
             frame = frame.copy()
             frame[numbers.columns] = numbers.mask(huge)
         try:

@@ -13,7 +13,7 @@ import msgspec
 
 from foldwise.engine.result import Result
 from foldwise.engine.training.conclusion import winner_of
-from foldwise.engine.training.fitting import at_threshold, fit
+from foldwise.engine.training.fitting import at_threshold, fit, transformable_rows
 from foldwise.errors import RunError, StoreError
 from foldwise.quiet import ignoring_warnings
 from foldwise.runs.files import DamagedError, make_folder, mark, reading, replacing
@@ -44,9 +44,14 @@ def load_pipeline(run: StoredRun, *, all_rows: bool) -> Any:
     return at_threshold(run.problem(), pipeline, result.threshold)
 
 
-def retrain(run: StoredRun) -> None:
-    _refit(run, run.result(), all_rows=True)
+def retrain(run: StoredRun) -> int:
+    result, problem = run.result(), run.problem()
+    _refit(run, result, all_rows=True)
     mark(run.folder / RETRAINED)
+    winner = winner_of(result, final=True)
+    members = [member for member, _ in winner.blend] or [winner]
+    rows = problem.to_fit(problem.all_rows)
+    return len(rows) - min(len(transformable_rows(problem, each, rows)) for each in members)
 
 
 def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:

@@ -48,11 +48,14 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
     return findings.set_threshold(run, rule)
 
 
-def retrain(run: StoredRun) -> None:
-    """Fit the winner on the test rows too, for predicting. The run's scores stay as they are."""
+def retrain(run: StoredRun) -> int:
+    """Fit the winner on the test rows too, for predicting. The run's scores stay as they are.
+
+    Returns how many rows were left out, since the target's transform cannot take them.
+    """
     from foldwise.runs.pipelines import retrain
 
-    retrain(run)
+    return retrain(run)
 
 
 def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:

@@ -64,11 +64,11 @@ def test_a_far_match_is_found_past_the_first_stretch():
 
 
 def test_numbers_line_up_and_lose_no_digits_to_it():
-    table = read_table(pd.DataFrame({"n": [3.0, 0.25, None] * 200 + [0.125, 1e300]}))
+    table = read_table(pd.DataFrame({"n": [3.0, 0.25, None] * 200 + [0.125, 1e30]}))
     assert cells(table, np.array([0, 1, 2, 600, 601]), 0) == [
         "3.00",
         "0.25",
         None,
         "0.125",
-        "1e+300",
+        "1e+30",
     ]

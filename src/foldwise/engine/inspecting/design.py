@@ -13,9 +13,9 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.regression.linear_model import WLS
 
 from foldwise.engine.inspecting.linear_form import LinearForm, class_names
-from foldwise.engine.models.linear import RANK_TOLERANCE
 from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Array
+from foldwise.engine.preparing.rank import rank_tolerance
 from foldwise.errors import InputError
 
 _RUNAWAY = 200
@@ -54,11 +54,14 @@ class Design:
         matrix = np.array(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=float)
         constant = form.has_constant
         centre = matrix.mean(axis=0) * constant
-        spread = np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)
+        spread = matrix.std(axis=0)
+        spread[(np.ptp(matrix, axis=0) == 0) | (spread == 0)] = np.inf  # squares may underflow
         matrix = (matrix - centre) / spread
 
         triangle, order = linalg.qr(np.linalg.qr(matrix, mode="r"), mode="r", pivoting=True)
-        rank = np.count_nonzero(abs(np.diag(triangle)) > RANK_TOLERANCE * np.sqrt(len(matrix)))
+        rank = np.count_nonzero(
+            abs(np.diag(triangle)) > rank_tolerance(problem) * np.sqrt(len(matrix))
+        )
         if not rank:
             raise InputError("No standard errors or p-values: no feature varies.")
         repeats = linalg.solve_triangular(triangle[:rank, :rank], triangle[:rank, rank:])

@@ -31,6 +31,10 @@ _POSITIVE_LOSSES = ("poisson", "gamma")
 TREE_SPREAD = 1e-4
 """scikit-learn's trees take values that are less than 1e-7 apart for equal."""
 
+RANK_TOLERANCE = 1e-12
+"""Singular values below this share of the largest are rounding, as among a category's levels.
+The library's 1e-6 also drops real ones, such as that of a year's cube."""
+
 LARGE = 10_000
 """Past this many rows, early stopping is on by default."""
 
@@ -129,8 +133,8 @@ class Setting:
     """The fewest rows that a class has in any fit."""
     categories: list[int] = field(default_factory=list)
     """The positions of the prepared columns that hold category codes."""
-    sparse: bool = False
-    """Whether the prepared columns are a sparse matrix."""
+    tolerance: Callable[[], float] = lambda: RANK_TOLERANCE
+    """Finds the share of the largest singular value below which least squares drops the others."""
     words: Callable[[], slice | None] = lambda: None
     """Finds the positions of the prepared columns that hold words, for a model that must know."""
 

@@ -16,10 +16,6 @@ from foldwise.engine.models.entry import (
 )
 from foldwise.engine.spec import Task, Value
 
-RANK_TOLERANCE = 1e-12
-"""Singular values below this share of the largest are rounding, as among a category's levels.
-The library's 1e-6 also drops real ones, such as that of a year's cube."""
-
 _INTERCEPT = choice("fit_intercept", (True, False), "Whether to fit a constant term.", common=False)
 _STRENGTH = "The penalty's strength. Larger shrinks the coefficients more."
 _C_HELP = "The inverse of the penalty's strength. Smaller shrinks more; inf is no penalty."
@@ -73,9 +69,7 @@ def _ordinal(setting: Setting) -> Call:
 
 
 def _least_squares(setting: Setting) -> Call:
-    # On a sparse matrix `tol` is where an iterative solver stops, and drops nothing.
-    exact = {} if setting.sparse else {"tol": RANK_TOLERANCE}
-    return call("sklearn.linear_model:LinearRegression", **exact, **setting.params)
+    return call("sklearn.linear_model:LinearRegression", tol=setting.tolerance(), **setting.params)
 
 
 def _least_squares_seconds(rows: int, width: int, _: object) -> float:

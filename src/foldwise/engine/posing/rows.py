@@ -42,6 +42,13 @@ def usable_rows(
         reasons[reason] += int(np.count_nonzero(kept & ~passed))
         kept &= passed
     if np.count_nonzero(kept) < MIN_ROWS:
+        for name in spec.target:
+            if table.columns[name].too_large and frame[name].count() < MIN_ROWS:
+                raise InputError(
+                    f'The values of "{name}" are too large to compute with. '
+                    "Use a larger unit, or take their log.",
+                    "target",
+                )
         why = "".join(f" {count:,} left out: {reason}." for reason, count in (+reasons).items())
         raise InputError(
             f"Training needs {MIN_ROWS} rows, and {table.name} has {kept.sum()} to use.{why}",

@@ -13,6 +13,7 @@ from foldwise.engine.options import OPTIONS
 from foldwise.engine.preparing.branches import Branch, Branches, Step
 from foldwise.engine.preparing.magnitudes import loses_precision
 from foldwise.engine.preparing.pairing import PAIRS, pairing
+from foldwise.engine.preparing.rank import SINGLE_TOLERANCE, rank_tolerance
 from foldwise.engine.preparing.transforms import on_standardised_target, on_target, target_as_fitted
 from foldwise.engine.shapes import write_value
 from foldwise.engine.spec import ByColumn, Preparation, Task, Value
@@ -126,7 +127,8 @@ def estimator(branches: Branches, candidate: Candidate) -> Call:
         order=problem.target.labels[list(problem.target.order)].tolist(),
         rarest=problem.rarest,
         categories=list(range(len(branches.categories))) if branches.coded else [],
-        sparse=branches.sparse,
+        # A sparse matrix gets an iterative solver, which only stops at the tolerance.
+        tolerance=lambda: SINGLE_TOLERANCE if branches.sparse else rank_tolerance(problem),
         words=lambda: _word_positions(branches),
     )
     made = model.estimator(setting)

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.models.linear import RANK_TOLERANCE
 from foldwise.engine.predictions import Array
 from foldwise.engine.preparing.branches import MAX_LEVELS, Branches
 from foldwise.engine.preparing.preparation import branches_of
+from foldwise.engine.preparing.rank import rank_tolerance
 from foldwise.engine.units import Candidate
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def left_out_predictions(branches: Branches, X: Array, y: Array, alpha: float) -
     """
     if alpha and _scales(branches) == {"standard"}:
         return _by_corrected_sums(X, y, alpha, scaled=branches.numeric_terms)
-    return _by_leverage(X, y, alpha)
+    return _by_leverage(X, y, alpha, rank_tolerance(branches.problem))
 
 
 def _scales(branches: Branches) -> set[str]:
@@ -98,12 +98,12 @@ def _by_corrected_sums(X: Array, y: Array, alpha: float, scaled: int) -> Array:
     return predictions
 
 
-def _by_leverage(X: Array, y: Array, alpha: float) -> Array:
+def _by_leverage(X: Array, y: Array, alpha: float, tolerance: float) -> Array:
     basis, sizes, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     if alpha:
         kept = sizes**2 / (sizes**2 + alpha)
     else:
-        kept = (sizes > sizes[0] * RANK_TOLERANCE).astype(float)
+        kept = (sizes > sizes[0] * tolerance).astype(float)
     errors = y - y.mean() - basis @ (kept * (basis.T @ (y - y.mean())))
     room = 1 - 1 / len(y) - basis**2 @ kept
     predictions: Array = y - errors / np.where(room > 1e-5, room, np.nan)

@@ -30,13 +30,16 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
     if candidate.blend:
         parts = [(fit(problem, member, rows), share) for member, share in candidate.blend]
         return parts[0][0] if len(parts) == 1 else averaged(problem, parts)
-    rows = problem.sample(rows, candidate.rows)
-    # The transform was settled on the training rows, and test rows may hold a zero.
-    rows = rows[transformable(problem, preparation_of(problem, candidate).target_transform)[rows]]
+    rows = transformable_rows(problem, candidate, problem.sample(rows, candidate.rows))
     weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(recipe(problem, candidate))
     with naming_extremes(problem, rows):
         return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
+
+
+def transformable_rows(problem: Problem, candidate: Candidate, rows: Array) -> Array:
+    """Return the rows whose target suits the transform, which only training rows have settled."""
+    return rows[transformable(problem, preparation_of(problem, candidate).target_transform)[rows]]
 
 
 def averaged(problem: Problem, parts: Sequence[tuple[Any, float]]) -> Any:
