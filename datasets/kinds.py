@@ -75,10 +75,10 @@ def check_fit(typed: Typed, rules: Rules, source: str) -> None:
             "file",
         )
     percentages = rules.like.symbol == "%" != typed.column.symbol and rules.like.shares is False
-    if percentages and 0 < np.fmax.reduce(np.abs(typed.values)) < 1:
+    if percentages and typed.column.shares and (typed.values % 1 > 0).any():
         raise InputError(
-            f'Column "{rules.name}" held percentages before, but {source} has only numbers below '
-            "1 in it, and 0.5 could mean 50% or 0.5%. Write them with a % sign, in CSV or .xlsx.",
+            f'Column "{rules.name}" held percentages before, but {source} has numbers below 1 '
+            "in it, and 0.5 could mean 50% or 0.5%. Write them with a % sign, in CSV or .xlsx.",
             "file",
         )
     if typed.column.strays >= 5 and typed.column.strays > len(typed.values) / 2:

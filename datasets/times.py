@@ -16,7 +16,7 @@ NOTATIONS = ("clock", "duration", STORED_SECONDS)
 
 def clock_hours(cells: Any) -> Any:
     """Return 21:30 or 9:30 PM as 21.5."""
-    clock = r"(?i)^([01]?\d|2[0-4])(?=[: ap])(?::([0-5]\d))?(?::([0-5]\d(?:\.\d+)?))?"
+    clock = r"(?i)^(\d+)(?=[: ap])(?::([0-5]\d))?(?::([0-5]\d(?:\.\d+)?))?"
     parts = cells.str.extract(clock + r" ?(?:([ap])\.?m\.?|Z)?$")
     hours, minutes, seconds = (parts[n].astype(float) for n in range(3))
     hours = hours.where(parts[3].isna(), hours % 12 + 12 * parts[3].isin(["p", "P"]))
@@ -46,7 +46,8 @@ def find_notation(some: pa.Array) -> str | None:
     # Beside 1h 5m, a bare 90 could be in any unit.
     if (colons | named).mean() < 0.5 or (named.any() and matching(some, r"^[1-9][\d.]*$").any()):
         return None
-    hours, seconds = (np.isfinite(read_times(some, notation)).sum() for notation in READERS)
+    hours = (read_times(some, "clock") < 25).sum()
+    seconds = np.isfinite(read_times(some, "duration")).sum()
     # Beside 1:02:10, the 23:10 of a race or a film is minutes and seconds.
     mixed = matching(some, r"^\d:\d\d:\d\d$").any() and matching(some, r"^\d\d?:\d\d$").any()
     if max(hours, seconds) < len(some) / 2:

@@ -28,7 +28,8 @@ _BINARY: dict[bytes, Callable[[Request], Raw]] = {
 }
 _TEXT: dict[str, Callable[[Request, str], Raw]] = {
     r"(\s*+%.*+)*+\s*@relation\b": read_arff,
-    r'(\s*+(//|```).*+)*+\s*(\{\s*("[^"]*"\s*:|\})|\[\s*(\{\s*["}]|\[\s*[-\d"{]|\]\s*$))': read_json,
+    r"(\s*+(//|```).*+)*+\s*"
+    r'(\{\s*("[^"]*"\s*:|\})|\[\s*(\{\s*["}]|\[\s*[-\d"{]|\]\s*$))': read_json,
     rf"{_NOT_ALL_CLOCKS}(#.*\n|\n)*+{_LABEL}(({_PAIR})++{_REST}|{_REST}{_LABEL}({_PAIR})++{_REST})"
     rf"({_LABEL}({_PAIR})*+{_REST}){{0,3}}+({_LABEL}\s|\s*\Z)": read_libsvm,
     r"(?s)\s*(?=<)(<!doctype html|.*?<(html|t[dh]|cell[^<]*<data)[\s>])": read_page,

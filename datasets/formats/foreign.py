@@ -15,6 +15,7 @@ _SIGNATURES = {
     rb"\x89HDF|CDF[\x01\x02]": "an HDF5 or NetCDF file",
     rb"MATLAB \d\.\d MAT": "a MATLAB file",
     rb"%%MatrixMarket": "a Matrix Market file",
+    rb"ORC[\x00-\x08\x0e-\x1f]|Obj\x01": "an ORC or Avro file",
     rb"\x93NUMPY": "a NumPy array",
     rb"\x80[\x04\x05]\x95": "a Python pickle",
 }
@@ -23,6 +24,8 @@ _OPENINGS = {
     r"((create|drop) (table|database|schema)|insert into) ": "an SQL dump",
     r"(\s|%.*)*+\\(begin\{|documentclass)": "LaTeX",
     r"\s*\[?\s*\{\s*'[^']*'\s*:": "Python's notation, with single quotes where JSON has double",
+    r"""(\s*\[\s*("[^"]*"|[-+.\de]+|null)(\s*,\s*("[^"]*"|[-+.\de]+|null|true|false))++\s*\],?)"""
+    r"(\s*\[|\s*\Z)": "lists of JSON values with no names",
     r"\s*(structure\(list\(|[\w.]+ <-\s)": "R code",
 }
 _LINES = {

@@ -1,4 +1,4 @@
-"""What the workbook library does not tell of an .xlsx file, from a look at its XML."""
+"""What the workbook library does not tell of an .xlsx or .ods file, from its XML."""
 
 import io
 import posixpath
@@ -25,11 +25,12 @@ _MOST_STRAYS = 20
 
 
 class Package:
-    """The parts of an .xlsx file. Any other workbook has no sheets here."""
+    """The parts of a zipped workbook. Only an .xlsx file has sheets among them."""
 
     def __init__(self, content: bytes) -> None:
         self._content = content
         self._sheets: dict[str, str] = {}
+        self._parts: dict[str, str] = {}
         self._styles: str | None = None
         self.last_rows: dict[str, int] = {}
         """Of the sheets that have stray cells."""
@@ -49,6 +50,8 @@ class Package:
 
     def percentages(self, sheet: str) -> Counter[int]:
         """Count the numbers in each column that are shown as percentages."""
+        if "content.xml" in self._parts:
+            return _ods_percentages(self._read("content.xml"), sheet)
         styles = self._tree(self._styles or "")
         shown = _BUILT_IN_PERCENTAGES | {
             own.get("numFmtId")
@@ -125,6 +128,27 @@ class Package:
             target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))
             kind = link.get("Type", "").rpartition("/")[2]
             yield link.get("Id", ""), kind, target.lstrip("/").lower()
+
+
+def _ods_percentages(xml: bytes, sheet: str) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    if b'value-type="percentage"' not in xml:
+        return counts
+    name, at, rows = "", 0, 1
+    for event, element in ElementTree.iterparse(io.BytesIO(xml), ("start", "end")):
+        tag = element.tag.rpartition("}")[2]
+        said = {key.rpartition("}")[2]: value for key, value in element.items()}
+        if event == "end":
+            element.clear()
+        elif tag == "table":
+            name = said.get("name", "")
+        elif tag == "table-row":
+            at, rows = 0, int(said.get("number-rows-repeated", 1))
+        elif tag.endswith("table-cell"):
+            first, at = at, at + int(said.get("number-columns-repeated", 1))
+            if name == sheet and said.get("value-type") == "percentage":
+                counts.update(dict.fromkeys(range(first, at), rows))
+    return counts
 
 
 def _position(letters: bytes) -> int:

@@ -110,6 +110,7 @@ def test_tables_that_resemble_other_formats_are_tables(text, shape, read):
         ("-- dump\nSET NAMES utf8;\nCREATE TABLE t (a, b);\nINSERT INTO t VALUES (1,2);", "SQL"),
         ('[[row]]\nx = 1\nc = "red"\n[[row]]\nx = 2\n', "TOML"),
         ("\\begin{tabular}{rr}\n1 & 2 \\\\\n\\end{tabular}\n", "LaTeX"),
+        ('["a", 1]\n["b", 2]\n', "lists of JSON values"),
         (str(RECORDS), "single quotes"),
         ("<config><port>80</port></config>", "XML with no element repeated"),
         ("<rows><row><a>1</a></row><row>", "XML, but cannot be parsed"),

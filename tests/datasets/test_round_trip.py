@@ -7,21 +7,68 @@ import io
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from foldwise.datasets.read import read_like, read_table
 
 GAPS = ["", " ", "?", "n/a", "...", "#DIV/0!", "NULL", "NaN"]
 WORDS = ["red", "None", "café", "a, b; c", 'say "hi"', "two\nlines", "New York", "a[/]", "x|y"]
-DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y/%m/%d %H:%M"]
+DATES = [
+    "%Y-%m-%d",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d.%m.%Y",
+    "%d %b %Y",
+    "%B %d, %Y",
+    "%Y/%m/%d %H:%M",
+    "%Y%m%dT%H%M%S",
+]
 TRUTHS = [("yes", "no"), ("TRUE", "FALSE"), ("Y", "N"), ("t", "f")]
+MARKED = {
+    "clock": (
+        [21.5, 9.25, 0.75],
+        st.integers(0, 95).map(lambda quarters: quarters / 4),
+        [
+            lambda hours, format=format: datetime.time(int(hours), int(hours % 1 * 60)).strftime(
+                format
+            )
+            for format in ("%H:%M", "%H:%M:%S", "%I:%M %p")
+        ],
+    ),
+    "duration": (
+        [90_060, 93_720, 97_380],
+        st.integers(0, 9999).map(lambda minutes: minutes * 60),
+        [
+            lambda seconds, format=format: format.format(*divmod(seconds // 60, 60))
+            for format in ("{}h {}m", "{} hr {} min", "PT{}H{}M", "{}:{:02}:00")
+        ],
+    ),
+    "thousands": (
+        [19_000, 7000, 250_000],
+        st.integers(1, 999).map(lambda n: n * 1000),
+        [lambda number: f"{number // 1000}k", lambda number: f"${number // 1000}K", "{}+".format],
+    ),
+    "quarter": (
+        [datetime.datetime(2024, 4, 1)],
+        st.builds(
+            datetime.datetime, st.integers(1950, 2050), st.sampled_from([1, 4, 7, 10]), st.just(1)
+        ),
+        [
+            lambda day, format=format: format.format(day.year, day.month // 3 + 1)
+            for format in ("{}Q{}", "{}-Q{}", "Q{1} {0}")
+        ],
+    ),
+}
+"""The first values, further ones, and ways to spell them."""
 
 
 @st.composite
 def column(draw, rows, decimal):
     """Return a kind, values and their spellings. The first values leave no doubt of the kind."""
-    kind = draw(st.sampled_from(["numeric", "whole", "date", "boolean", "category", "code"]))
+    kind = draw(
+        st.sampled_from(["numeric", "whole", "date", "boolean", "category", "code", *MARKED])
+    )
     spell = str
     if kind == "numeric":
         marks = {".": ",", ",": "."}[decimal]
@@ -32,6 +79,9 @@ def column(draw, rows, decimal):
 
         def spell(value):
             return frame.format(f"{value:,.2f}".translate(marks))
+    elif kind in MARKED:
+        first, values, spellings = MARKED[kind]
+        kind, spell = "date" if kind == "quarter" else "numeric", draw(st.sampled_from(spellings))
     elif kind == "whole":
         kind, first, values = "numeric", [7], st.integers(-(10**12), 10**12)
     elif kind == "date":
@@ -53,6 +103,9 @@ def column(draw, rows, decimal):
     drawn = first + draw(
         st.lists(st.one_of(values, values, st.none()), min_size=rest, max_size=rest)
     )
+    # A few times or limits that keep coming again are levels.
+    filled = [value for value in drawn if value is not None]
+    assume(len(first) < 3 or len(filled) < 3 * len(set(filled)))
     spelled = [draw(st.sampled_from(GAPS)) if value is None else spell(value) for value in drawn]
     return kind, [float(v) if isinstance(v, Decimal) else v for v in drawn], spelled
 

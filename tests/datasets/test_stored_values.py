@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
 
 from foldwise.datasets import read as reading
 from foldwise.datasets.formats import columnar
@@ -55,6 +57,23 @@ def test_a_sheets_percentage_follows_the_earlier_file(earlier, rate, book, read,
     table, path = read(f"n,rate\n1,{earlier}\n2,{earlier}\n"), book(RATES[:2], "0%")
     (chunk,) = read_like(path, table.columns)
     assert chunk.frame["rate"][0] == scripted(read_table(path, like=table), path)["rate"][0] == rate
+
+
+def test_an_opendocument_percentage_is_read_as_it_is_shown(tmp_path, cells, scripted):
+    document, sheet = OpenDocumentSpreadsheet(), Table(name="Rates")
+    for values in (["a", "b", "rate"], [1, 1, 0.5], [2, 2, 1.25]):
+        sheet.addElement(row := TableRow())
+        if values[0] == "a":
+            for name in values:
+                row.addElement(TableCell(valuetype="string", stringvalue=name))
+        else:
+            row.addElement(TableCell(valuetype="float", value=values[0], numbercolumnsrepeated=2))
+            row.addElement(TableCell(valuetype="percentage", value=values[2]))
+    document.spreadsheet.addElement(sheet)
+    document.save(path := tmp_path / "rates.ods")
+    table = read_table(path)
+    assert cells(table) == cells(scripted(table, path))
+    assert cells(table) == {"a": [1, 2], "b": [1, 2], "rate": [50, 125]}
 
 
 def test_a_written_percentage_follows_an_earlier_sheet(book, write):

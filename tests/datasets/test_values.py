@@ -121,6 +121,7 @@ def test_another_unit_is_refused(earlier, new, read, write):
         ("25%", "50", 50),
         ("2.5", "<1.0", 1),
         ("21:30", "9.5", 9.5),
+        ("21:30:00", "26:15:00", 26.25),
     ],
 )
 def test_another_spelling_of_the_same_unit_is_read(earlier, new, number, read, write, scripted):
