@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,22 +20,6 @@ BARE_FRACTION = r"^([-+]?\d*)\.(\d+([eE][-+]?\d+)?)$"
 MINUS = "[−–]"
 LEDGER_DASHES = {r"^([\d.,]*\d[.,]\d+)-$": r"-\1", r"^([$€£¥₹]) *-$": r"\1 0"}
 """Accounts write 12.50- for a negative amount, and a sign with a dash for none."""
-
-BOUNDS = (
-    (r"^(?:[<>]=?|[≤≥]) ?(-?[$€£¥₹]?[.,]?\d)", r"\1"),
-    (r"^([$€£¥₹]?\d[\d., ]*[kKMB%]?)\+$", r"\1"),
-)
-"""A limit, such as <1.0 or 10,000+, stands for the values beyond it."""
-_SHORT = r"^([-+]?[$€£¥₹]?-?(?:\d{1,4}|\d?\d?\d,\d{3})(?:[.,]\d+)?)"
-MULTIPLES = (
-    (rf"{_SHORT}[kK]$", r"\1e3"),
-    (rf"{_SHORT}M$", r"\1e6"),
-    (r"^(-?[$€£¥₹][\d.,]+)m$", r"\1e6"),
-    (rf"{_SHORT}(?:B|bn)$", r"\1e9"),
-)
-HUNDREDTHS = (r"(\d) ?%", r"\1e-2")
-
-Rewrite = tuple[str, str]
 
 _SAME_UNITS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹", "lbs": "lb"}
 _GROUPED_BY_COMMAS = r"^[^\d.,]*[1-9]\d?\d?(,\d{3})+(\.\d*)?[^\d.,]*$"
@@ -102,16 +85,6 @@ def read_numerals(column: Distinct, decimals: str, symbol: str | None = None) ->
         plain=plain and not bracketed and len(groups) < 2,
         ambiguous=column.texts[int(marked.argmax())].as_py() if tied else None,
     )
-
-
-def rewritten(column: Distinct, rewrites: Iterable[Rewrite]) -> tuple[Distinct, list[Rewrite]]:
-    """Return the column with each replacement made in turn, and those that changed a cell."""
-    texts, used = column.texts, []
-    for rewrite in rewrites:
-        if matching(texts, rewrite[0]).any():
-            texts = pc.replace_substring_regex(texts, *rewrite)
-            used.append(rewrite)
-    return replace(column, texts=texts), used
 
 
 def own_spelling(column: Distinct, unit: str) -> str:

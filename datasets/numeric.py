@@ -11,18 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from foldwise.datasets.cells import Cells, Distinct, Mask, mask, matching, spread, without
+from foldwise.datasets.cells import Cells, Distinct, Mask, matching, spread, without
 from foldwise.datasets.codes import EXACT, are_codes, is_zero_padded
+from foldwise.datasets.marks import mark_findings, without_marks
 from foldwise.datasets.numerals import (
-    BOUNDS,
-    HUNDREDTHS,
-    MULTIPLES,
     Numerals,
-    Rewrite,
     has_unit,
     own_spelling,
     read_numerals,
-    rewritten,
     with_one_mark,
 )
 from foldwise.datasets.reading import Kind
@@ -41,9 +37,6 @@ from foldwise.datasets.wording import quoted
 _MOST_LABELS = 100
 _DECIMAL_COMMAS = Finding("A comma is read as the decimal mark", "decimal")
 _BOTH_MARKS = Finding("Both a comma and a point are read as the decimal mark", "decimal")
-_BOUNDS = Finding("Limits such as <1.0 or 100+ are read as the limit itself", "kind")
-_MULTIPLES = Finding("k, M and B are read as thousands, millions and billions", "kind")
-_HUNDREDTHS = Finding("12% is read as 0.12, since the first file had such shares,", "kind")
 _ZERO_PADDED = Finding("Zero-padded digits are read as numbers", "kind")
 _TIMES = {
     "clock": Finding("Times such as 21:30 are read as hours (21.5)", "kind"),
@@ -183,7 +176,7 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
     forced = rules.kind is Kind.NUMERIC
     if not forced and not _has_numbers(column):
         return None
-    written, (column, rewrites) = column, _without_marks(column, rules)
+    written, (column, rewrites) = column, without_marks(column, rules)
     mixed = with_one_mark(column, rules.decimal, fractional=rules.fractional)
     decimals = "," if mixed else _decimals_in(column, rules)
     unit = own_spelling(column, rules.like.symbol) if rules.like and rules.like.symbol else None
@@ -221,40 +214,12 @@ def written_numbers(column: Distinct, rules: Rules) -> Typed | None:
         findings = [_BOTH_MARKS if found == _DECIMAL_COMMAS else found for found in findings]
     if numerals.symbol == "%":
         findings += _unsigned_findings(column, numerals)
-    marks = {_BOUNDS: BOUNDS, _MULTIPLES: MULTIPLES, _HUNDREDTHS: [HUNDREDTHS]}
-    findings += [finding for finding, own in marks.items() if set(own) & set(rewrites)]
+    findings += mark_findings(rewrites)
     findings += [_ZERO_PADDED] if not forced and is_zero_padded(column) else []
     finished = _finished(typed, values[column.codes], rules, met | gaps, findings)
     if rules.like and rules.like.symbol:
         return replace(finished, other_unit=_other_unit(strays, column.rows(read), rules.like))
     return finished
-
-
-def _without_marks(column: Distinct, rules: Rules) -> tuple[Distinct, list[Rewrite]]:
-    """Make numbers of cells such as <1.0 and 19M, unless they are levels such as 3+ and >50K."""
-    like, marks = rules.like, [*BOUNDS, *MULTIPLES]
-    if like and like.strays and like.rewrites is None:
-        marks = []  # The model has learned such cells as missing.
-    elif like and like.symbol in ("k", "K", "M", "B", "bn"):
-        marks = [*BOUNDS]
-    if like and like.symbol != "%" and (rules.percentages if like.shares is None else like.shares):
-        marks.append(HUNDREDTHS)
-    unmarked, rewrites = rewritten(column, marks)
-    if rules.kind or not rewrites:
-        return unmarked, rewrites
-    figures = matching(column.texts, r"\d")
-    marked = mask(pc.not_equal(column.texts, unmarked.texts))
-    bare = figures & ~marked
-    if bare.any() and set(rewrites) <= set(BOUNDS):
-        levels = bare.sum() <= 12 and column.rows(bare) >= 3 * bare.sum()
-    elif matching(column.texts, r"\+$").sum() >= max(3, figures.sum() / 2):
-        levels = False
-    else:
-        # Beside 12A and 12C, 12B is a seat.
-        lettered = matching(unmarked.texts, r"^\d+[A-Z]$").sum() > marked.sum() / 4
-        few = figures.sum() <= 12 and column.rows(figures) >= 3 * figures.sum()
-        levels = lettered or few or figures.sum() < 3
-    return (column, []) if levels else (unmarked, rewrites)
 
 
 def _other_unit(strays: dict[str, int], numbers: int, like: Column) -> str | None:
