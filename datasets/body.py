@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
-from foldwise.datasets.glance import holds_figures, is_figure, is_measure, is_word
+from foldwise.datasets.glance import holds_figures, is_figure, is_measure, is_moment, is_word
 
 Row = Sequence[str]
 
@@ -15,6 +16,22 @@ WIDEST = 300
 """How many columns are looked at."""
 
 _BODY_ROWS = 50
+
+
+@dataclass
+class Fit:
+    """How the cells of one row suit their columns."""
+
+    figures: int = 0
+    """How many are numbers among numbers, or dates among dates."""
+    levels: int = 0
+    """How many are words that other rows have in their place."""
+    misfits: list[str] = field(default_factory=list)
+    """Those of another kind than their column, such as a word among numbers."""
+    unseen: int = 0
+    """How many are new words in a column of a few levels."""
+    free: int = 0
+    """How many stand in a column of names or prose, where anything fits."""
 
 
 class Body:
@@ -28,25 +45,21 @@ class Body:
         self.most_filled = max(count_filled(row) for row in rows)
         self.holds_years = any(map(_is_years, rows))
         self.holds_dashes = any("-" in row for row in rows)
-        columns = [column_of(rows, position) for position in range(self.width)]
-        self.used = [n for n, cells in enumerate(columns) if any(cells)]
-        self.figures = {n for n, cells in enumerate(columns) if holds_figures(cells)}
+        self.used = [n for n in range(self.width) if any(column_of(rows, n))]
+        self.figures = {n for n in self.used if holds_figures(column_of(rows, n))}
         self._rows = rows
-        self._columns = columns
-
-    @cached_property
-    def measured(self) -> set[int]:
-        """The columns that hold figures, and hardly a word."""
-        return {
-            at
-            for at in self.figures
-            if 10 * sum(map(is_word, self._columns[at])) <= sum(map(is_figure, self._columns[at]))
-        }
-
-    @cached_property
-    def complete(self) -> set[int]:
+        # Titles and repeated names among these rows would blur the columns' kinds.
+        plain = [row for row in rows if count_filled(row) > 1 and not self._is_wordy(row)]
+        plain = plain if 2 * len(plain) > len(rows) else rows
+        self._columns = [column_of(plain, n) for n in range(self.width)]
+        self.complete = {n for n, cells in enumerate(self._columns) if cells and all(cells)}
         """The columns that have no blank."""
-        return {at for at, cells in enumerate(self._columns) if all(cells)}
+        self.measured = {n for n in self.figures if _hardly_has_words(self._columns[n])}
+        """The columns that hold figures, and hardly a word."""
+
+    def _is_wordy(self, row: Row) -> bool:
+        words, figures = self.votes(row)
+        return words > (len(self.figures) == 1) and not figures
 
     @cached_property
     def _words(self) -> list[Counter[str]]:
@@ -57,65 +70,80 @@ class Body:
         ]
 
     @cached_property
-    def _levelled(self) -> set[int]:
-        """The columns whose cells are a few levels, nearly all of which repeat."""
-        return {
-            at
-            for at, words in enumerate(self._words)
-            if len(self._rows) >= 4
-            and (later := set(self._columns[at]) - {""})
-            and 3 * len(later) <= words.total()
-            and 20 * sum(words[cell] == 1 for cell in later) <= len(self._rows)
-        }
+    def _moments(self) -> list[set[bool]]:
+        """Whether each column's figures are dates or times, or numbers, or both."""
+        return [set(map(is_moment, filter(is_figure, cells[:10]))) for cells in self._columns]
 
-    def fits(self, row: Row) -> bool:
-        """Return whether a row has figures, and no words, where figures belong."""
-        words, figures = self.votes(row)
-        return figures > 0 and not words and not any(row[self.width :])
+    def fit(self, row: Row, header: Row = (), *, under_header: bool = False) -> Fit:
+        """Return how a row's cells suit their columns. Blanks say nothing."""
+        fit = Fit()
+        for at, cell in enumerate(row[: self.width]):
+            column, seen = self._columns[at], self._words[at][cell]
+            if is_figure(cell) and not re.fullmatch(r"(\d+ )+\d\d?", cell):
+                if at in self.measured and self._moments[at] == {not is_moment(cell)}:
+                    fit.misfits.append(cell)
+                elif at in self.figures:
+                    fit.figures += 1
+                else:
+                    fit.free += at in self.used
+            elif not (is_word(cell) or is_figure(cell)):
+                continue
+            elif at < len(header) and _letters(cell) == _letters(header[at]) != "" and seen < 3:
+                fit.misfits.append(cell)
+            elif at in self.measured:
+                if is_measure(cell) and not (under_header and cell[0].isdecimal()):
+                    fit.free += 1
+                else:
+                    fit.misfits.append(cell)
+            elif seen > 1:
+                fit.levels += not _is_tick_box(column)
+            elif self._has_levels(at) or _lacks_code(cell, column):
+                fit.unseen += 1
+            elif len(cell.split()) > 2 * max((len(own.split()) for own in column), default=0) + 2:
+                fit.misfits.append(cell)
+            else:
+                fit.free += 1
+        return fit
 
-    def is_foreign(self, row: Row, header: Row, *, under_header: bool = False) -> bool:
+    def _has_levels(self, position: int) -> bool:
+        """Return whether a column's cells are a few words, nearly all of which repeat."""
+        cells, words = self._columns[position], self._words[position]
+        levels = set(cells) - {""}
+        once = sum(words[cell] == 1 for cell in levels)
+        return len(cells) >= 4 and 0 < 3 * len(levels) <= words.total() and 20 * once <= len(cells)
+
+    def is_record(self, row: Row) -> bool:
+        """Return whether a row has a known level, or figures that outnumber its misfits."""
+        fit = self.fit(row)
+        # A sentence outweighs the number of its footnote.
+        against = sum(1 + (cell.count(" ") > 1) for cell in fit.misfits)
+        return bool(fit.levels) or fit.figures >= max(against, 1)
+
+    def is_foreign(self, row: Row, header: Row, *, depth: int = 0) -> bool:
         """Return whether a row is no data: no cell is of its column's kind, and some are not.
 
-        A cell of free text fits anywhere. It may name a record whose other cells are slips, such
-        as "absent", so then it takes more to tell, though less directly `under_header`.
+        Free text may name a record whose other cells are slips, such as "absent", so then it takes
+        more to tell. It takes less for the rows at a `depth` of 1, 2 and so on below a header.
         """
-        misfits, unseen, free = [], 0, 0
-        for at, cell in enumerate(row[: self.width]):
-            if at in self.figures and is_figure(cell):
-                return False
-            if not is_word(cell):
-                free += is_figure(cell)
-            elif (
-                at < len(header) and cell.lstrip("\ufeff").lower() == header[at].strip().lower()
-            ) or (at in self.measured and not is_measure(cell)):
-                misfits.append(cell)
-            elif (seen := self._words[at][cell]) > 2 or (seen == 2 and not under_header):
-                # A box that is ticked or blank holds its own label, and so says nothing.
-                if at in self.complete or len(self._words[at]) > 2:
-                    return False
-            elif at in self._levelled:
-                unseen += 1
-            elif self._is_too_long(cell, at):
-                misfits.append(cell)
-            else:
-                free += 1
-        if free:
-            return len(set(misfits)) >= 4 or (
-                under_header and unseen > 0 and unseen + len(misfits) >= 3
-            )
-        blanks = sum(not any(row[at : at + 1]) for at in self.complete)
-        return bool(misfits) or (unseen > 0 and unseen + blanks >= 3)
-
-    def _is_too_long(self, cell: str, position: int) -> bool:
-        """Return whether a cell is a sentence, in a column of a word or two."""
-        longest = max(len(own.split()) for own in self._columns[position])
-        return len(cell.split()) > 2 * longest + 2
+        fit = self.fit(row, header, under_header=depth > 0)
+        if fit.figures or fit.levels:
+            return False
+        blanks = {at for at in self.complete if not any(row[at : at + 1])}
+        if not fit.free:
+            return bool(fit.misfits) or (fit.unseen > 0 and fit.unseen + len(blanks) >= 3)
+        if len(set(fit.misfits)) >= 4:
+            return True
+        lacks_figures = bool(blanks & self.measured) and (0 in blanks or depth > 1)
+        return bool(depth and fit.unseen) and (fit.unseen > 2 or bool(fit.misfits) or lacks_figures)
 
     def is_named_by(self, row: Row) -> bool:
         """Return whether a row has a word of its own for each column, but maybe the first."""
+        if not self.names_figures(row):
+            return False
         names = [row[at] for at in self.used if at < len(row) and is_word(row[at])]
-        whole = len(set(names)) == len(names) >= len(self.used) - (not row[0])
-        return whole and not any(row[self.width :]) and not self.has_level(row)
+        whole = len(set(names)) == len(names) >= len(self.used) - (not any(row[: self.used[0] + 1]))
+        plain = not any(map(is_figure, row)) and not any(row[self.width :])
+        return whole and plain and not self.has_level(row)
 
     def votes(self, row: Row) -> tuple[int, int]:
         """Return how many words, and how many figures, a row has where figures belong."""
@@ -144,7 +172,8 @@ class Body:
 
     def has_level(self, row: Row) -> bool:
         """Return whether a row has a word that other rows have in its place."""
-        words = [cell if is_word(cell) else "" for cell in row]
+        boxes = {at for at, cells in enumerate(self._columns) if _is_tick_box(cells)}
+        words = [cell if is_word(cell) and at not in boxes else "" for at, cell in enumerate(row)]
         return recurs(words, [other for other in self._rows if other != row])
 
     def _is_typical(self, row: Row) -> bool:
@@ -156,6 +185,25 @@ class Body:
             for number in numbers_in(row[at : at + 1])
         ]
         return bool(typical) and all(typical)
+
+
+def _hardly_has_words(cells: Row) -> bool:
+    return 10 * sum(map(is_word, cells)) <= sum(map(is_figure, cells)) > 0
+
+
+def _is_tick_box(cells: Row) -> bool:
+    """Return whether a column holds one label or nothing. A survey's header has that label too."""
+    return len(set(cells)) == 2 and "" in cells
+
+
+def _lacks_code(cell: str, column: Row) -> bool:
+    """Return whether a cell has no digit, in a column of long keys that all have one."""
+    keys = len(column) >= 4 and all(re.fullmatch(r"(?=.*\d)\S{6,}", own) for own in column)
+    return keys and not re.search(r"\d", cell)
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).lower()
 
 
 def table_span(filled: Sequence[Row]) -> range:
@@ -171,8 +219,12 @@ def table_span(filled: Sequence[Row]) -> range:
         for number, row in enumerate(filled)
         if 2 * count_filled(row) > usual and not row[0].startswith("#")
     ]
-    if 2 * numeric[usual] >= counts[usual] > 2:
-        full = [n for n in full if n == full[0] or any(map(is_figure, filled[n][:20]))]
+    if usual > 1 and (numeric[usual] > 4 or 2 * numeric[usual] >= counts[usual] > 2):
+        figures = [sum(map(is_figure, row[:20])) for row in filled]
+        typical = median(
+            [figures[n] for n in full if figures[n] and count_filled(filled[n]) == usual] or [0]
+        )
+        full = [n for n in full if n == full[0] or 2 * figures[n] > typical]
     return range(full[0], full[-1] + 1) if len(full) > 2 else range(len(filled))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from foldwise.datasets.body import WIDEST, count_filled, table_span
+from foldwise.datasets.body import WIDEST, Body, count_filled, table_span
 from foldwise.datasets.cells import Mask
 from foldwise.datasets.glance import holds_figures, is_figure, is_word
 from foldwise.datasets.reading import ReadOptions
@@ -45,38 +46,50 @@ Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 
-def find_footer(
-    cells: pa.Table,
-    header: Sequence[str],
-    filled: Rows,
-    short: Mask,
-    foreign: Rows,
-    options: ReadOptions,
-    *,
-    new_rows: bool,
-) -> Rows:
-    """Return those of the `filled` rows that are a footer.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ending:
+    """The last batch of a table, and what is known of its rows."""
 
-    `short` marks the rows that were written with too few fields, and `foreign` lists those that
-    do not fit their columns. Among `new_rows`, a label alone never makes a full row a total.
+    cells: pa.Table
+    header: Sequence[str]
+    filled: Rows
+    short: Mask
+    """The rows that were written with too few fields."""
+    misfits: Rows
+    body: Body | None
+
+
+def find_footer(ending: Ending, options: ReadOptions, *, new_rows: bool) -> Rows:
+    """Return the filled rows that are a footer.
+
+    Among `new_rows`, a label alone never makes a total of a row that is as full as the others.
     """
+    filled = ending.filled
     if options.skip_footer is not None:
         return filled[max(len(filled) - options.skip_footer, 0) :]
     if len(filled) < 2:
         return filled[:0]
-    cells = cells.select(range(min(cells.num_columns, WIDEST)))
+    cells = ending.cells.select(range(min(ending.cells.num_columns, WIDEST)))
     tail = filled[-2 * FOOT_ROWS :]
     rows = row_texts(cells, tail)
     body = rows[: (table_span(rows).stop + 1) // 2]
     usual = min(map(count_filled, body))
-    misfit = np.append(np.isin(tail, foreign), False)
+    misfit = np.append(np.isin(tail, ending.misfits), False)
     gaps = np.flatnonzero(np.diff(tail) > 1)
     # Blank lines part a footer from the data only where the data has none of its own.
     last_of_data = gaps[0] if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
 
-    wordy = takewhile(lambda row: not any(map(is_figure, row)), rows[last_of_data + 1 :][:2])
-    if any(_heads_another(row, header, body) for row in wordy):
+    wordy = takewhile(lambda row: not any(map(is_figure, row)), rows[last_of_data + 1 :][:4])
+    narrower = all(count_filled(row) < usual for row in rows[last_of_data + 1 :])
+    if any(_heads_another(row, ending.header, body, 2 - narrower) for row in wordy):
         rows = rows[: last_of_data + 1]
+    if ending.body and ending.body.measured & ending.body.complete:
+        # After the last record, a blank line or a misfit starts the notes.
+        last = next(
+            (n for n in reversed(range(len(rows))) if ending.body.is_record(rows[n])), len(rows)
+        )
+        starts = (n for n in range(last + 1, len(rows)) if misfit[n] or n - 1 == last_of_data)
+        rows = rows[: next(starts, len(rows))]
 
     for at in range(len(rows) - 1, 0, -1):
         row, apart = rows[at], at > last_of_data
@@ -85,8 +98,8 @@ def find_footer(
         heads_notes = misfit[at + 1] and count_filled(row) == 1 < usual and is_word(_label(row))
         if not (
             misfit[at]
-            or heads_notes
-            or _is_note(row, body, apart=apart, short=short[tail[at]])
+            or (heads_notes and tail[at + 1] == tail[at] + 1)
+            or _is_note(row, body, apart=apart, short=ending.short[tail[at]])
             or (by_label and _is_total(row, rows[:at]))
             or ((by_label or apart) and _is_statistic(rows, at, apart=apart))
             or _adds_up(cells, filled[filled < tail[at]], row)
@@ -108,11 +121,13 @@ def _label(row: Sequence[str]) -> str:
     return next(filter(None, row), "")
 
 
-def _heads_another(row: list[str], header: Sequence[str], body: Sequence[list[str]]) -> bool:
-    """Return whether a row names the columns of a second table."""
+def _heads_another(
+    row: list[str], header: Sequence[str], body: Sequence[list[str]], least: int
+) -> bool:
+    """Return whether a row names the columns of a second table, `least` of them over figures."""
     over = [cell for cell, *cells in zip(row, *body, strict=True) if holds_figures(cells)]
     repeated = all(cell == name.strip() for cell, name in zip(row, header, strict=False))
-    return len(set(filter(is_word, over))) >= 2 and not repeated
+    return len(set(filter(is_word, over))) >= least and count_filled(row) > 1 and not repeated
 
 
 def _is_statistic(rows: Sequence[list[str]], at: int, *, apart: bool) -> bool:
@@ -144,11 +159,8 @@ def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: b
     """Return whether a row is a few words that cannot be a record with most of its cells blank."""
     said = [cell for cell in row if cell]
     usual = max(sum(map(bool, other)) for other in body)
-    if not 0 < len(said) < usual:
+    if not 0 < len(said) < usual or not is_word(said[0]):
         return False
-    if not is_word(said[0]):
-        # A footnote's number stands in a cell of its own.
-        return apart and len(said) == 2 and len(said[0]) < 4 and said[1].count(" ") > 2
     if _REMARK.match(said[0]):
         # "# 1004" and "Exported to SAP" may each start a record, which then has its figures.
         pairs = zip(row, *body, strict=True)
@@ -209,12 +221,15 @@ def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
     """Return whether a row's numbers are the sums of the rows `above`, beyond chance."""
     totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(_PLAIN, cell)}
     sums, labelled = 0, _NAMES_A_TOTAL.search(_label(row))
+    unnamed = not row[0] and not cells.column(0).take(above).null_count
     for position, total in totals.items():
         column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
         numbers = column.filter(pc.match_substring_regex(column, f"^{_PLAIN}$"))
         values = numbers.cast(pa.float64()).to_numpy()
         if not np.isclose(values.sum(), total, rtol=1e-6):
             return False
+        if unnamed and np.count_nonzero(values) >= 10 and values.min() >= 0:
+            return True
         sums += int(np.count_nonzero(values) >= (3 if labelled else 4))
     return sums >= (1 if labelled else 2)
 

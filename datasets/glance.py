@@ -24,6 +24,11 @@ def is_figure(cell: str) -> bool:
     return len(cell) < 50 and _FIGURE.fullmatch(cell) is not None
 
 
+def is_moment(figure: str) -> bool:
+    """Return whether a figure is a date or a time, and not a number."""
+    return re.fullmatch(rf"(?!\d+\.\d+\.\d{{4}}){_NUMBER}", figure, re.IGNORECASE) is None
+
+
 def is_word(cell: str) -> bool:
     """Return whether a cell without padding is neither a figure nor a gap."""
     gap = not cell or cell in MISSING or cell.lower() in MAYBE_MISSING
@@ -37,7 +42,7 @@ def is_measure(cell: str) -> bool:
 
 def is_rule(cell: str) -> bool:
     """Return whether a cell without padding is a line drawn in dashes or the like."""
-    return re.fullmatch(r"[-=:+]{3,}", cell) is not None
+    return re.fullmatch(r"[-=:+*_]{3,}", cell) is not None
 
 
 def holds_figures(cells: Sequence[str]) -> bool:

@@ -18,7 +18,8 @@ HEAD_ROWS = 400
 """How many rows, after those that the user skips, are looked at."""
 
 _TITLE_ROWS = 40
-_SUBHEADINGS = 8
+_SUBHEADINGS = 10
+_STRAY_RECORDS = 3
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£¥1]|°.?|[kmcµun]?(g|m|l|s|w|v|a|pa|hz|j|n|mol|wh)[23²³]?(/.+)?"
     r"|h|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
@@ -42,7 +43,7 @@ def find_heading(
 ) -> Heading:
     """Return where the table starts in its first rows. `known` are names that it should have."""
     skipped = options.skip_rows or 0
-    rows = [[cell.strip() for cell in row[:WIDEST]] for row in head]
+    rows = [[cell.strip().lstrip("\ufeff") for cell in row[:WIDEST]] for row in head]
     filled = [number for number in range(skipped, len(rows)) if any(rows[number])]
     if not filled:
         return Heading(None, len(rows), ())
@@ -73,7 +74,9 @@ def find_heading(
         row, rest = rows[number], [rows[n] for n in below[at + 1 :]]
         if all(is_rule(cell) for cell in row if cell):
             notes.append(Note(message=f"Set aside row {number + 1}, which underlines the header."))
-        elif not options.header and rest and (what := _subheading(row, names, rest, body)):
+        elif options.header or (known and not any(row[1:]) and 0 not in body.measured):
+            break  # A new row may have nothing but its name.
+        elif rest and (what := _subheading(row, names, rest, body, at + 1)):
             cells = listed(quoted(cell) for cell in row if cell)
             message = f"Set aside row {number + 1}, which {what}: {cells}."
             notes.append(Note(message=message, option="header"))
@@ -83,13 +86,15 @@ def find_heading(
     return Heading(top, first, tuple(notes), names, len(tiers))
 
 
-def _subheading(row: Row, names: Row, below: Sequence[Row], body: Body) -> str | None:
+def _subheading(row: Row, names: Row, below: Sequence[Row], body: Body, depth: int) -> str | None:
     """Return what a row directly below the header is, if it is no data."""
     if _is_units(row, body):
         return "holds units"
     if _describes(row, below, body):
         return "describes the columns"
-    if len(names) > 1 and body.is_foreign(row, names, under_header=True):
+    labels_first = not any(row[1:]) and len(body.complete) > 2 and row[0].endswith((")", ":"))
+    details = depth > 2 and row[0] in body.fit(row).misfits
+    if len(names) > 1 and (labels_first or details or body.is_foreign(row, names, depth=depth)):
         return "does not fit its columns"
     return None
 
@@ -126,7 +131,9 @@ def _is_title(rows: Sequence[Row], number: int, body: Body) -> bool:
     following = next(filter(any, below), ())
     if row[0].startswith(("#", "```")) and (len(row) != body.width or _is_remark(below, body)):
         return True
-    if _is_decoy(row, below, body, first=not any(map(any, rows[:number]))):
+    if all(is_rule(cell) for cell in row if cell) and len(row) > 1:
+        return True
+    if _is_decoy(row, rows[:number], below, body):
         return True
     if len(row) == body.width and body.has_level(row) and not _has_header(below, body):
         return False
@@ -152,23 +159,46 @@ def _is_remark(below: Sequence[Row], body: Body) -> bool:
     return False
 
 
-def _is_decoy(row: Row, below: Sequence[Row], body: Body, *, first: bool) -> bool:
+def _is_decoy(row: Row, above: Sequence[Row], below: Sequence[Row], body: Body) -> bool:
     """Return whether a row of several cells holds details of the file, and not names or data."""
-    if not body.figures or body.fits(row):
+    if not body.figures or (_is_data(row, body) and not any(row[body.width :])):
         return False
-    has_figures = any(map(is_figure, row))
-    too_long, too_short = any(row[body.width :]), len(row) < max(body.used)
-    if (has_figures and too_long and len(row) > body.width + 1) or (
-        too_short and (has_figures or not first)
-    ):
+    has_figures, last = any(map(is_figure, row)), max(body.used)
+    first = not any(map(any, above))
+    heads_data = any(_is_data(later, body) for later in below[:2])
+    if has_figures and count_filled(row[body.width :]) > 1:
         return True
-    # Names that stand over figures of their own head something else.
-    flawed = too_long or has_figures
-    for later in takewhile(lambda later: not body.fits(later), below):
-        if flawed and any(later) and later != row and body.is_named_by(later):
-            return not _is_units(later, body) and not body.is_record_of(later, row)
-        flawed |= any(map(is_figure, later)) and not _is_units(later, body)
-    return False
+    if len(row) < last and (has_figures or not first or not heads_data):
+        return True
+    # More names further down are the header, if anything parts them from these.
+    parted = has_figures or count_filled(row[last + 1 :]) > 1 or any(row[body.width :])
+    records = details = 0
+    stacked = len(list(takewhile(body.is_named_by, filter(None, above[:-_SUBHEADINGS:-1]))))
+    for gap, later in enumerate(below):
+        after_blank = gap > 0 and not any(below[gap - 1])
+        if _is_data(later, body):
+            records += 1
+            if records > _STRAY_RECORDS:
+                break
+        elif any(later) and later != row and body.is_named_by(later) and not _is_units(later, body):
+            is_better = after_blank if records else parted or stacked + gap > _SUBHEADINGS // 2
+            if is_better and not body.is_record_of(later, row):
+                return True
+        elif not records and not _is_units(later, body):
+            details += _is_detail(later, body)
+            parted |= any(map(is_figure, later)) or not any(later[1:])
+    is_listed = _is_detail(row, body) and not any(_is_data(later, body) for later in below[:1])
+    return (details > 1 or is_listed) and not first
+
+
+def _is_detail(row: Row, body: Body) -> bool:
+    """Return whether a row of a table of two columns is a key and a figure, such as "Points,30"."""
+    return body.width == 2 and any(map(is_figure, row)) and row[0] in body.fit(row).misfits
+
+
+def _is_data(row: Row, body: Body) -> bool:
+    fit = body.fit(row)
+    return fit.figures > 0 and not fit.misfits
 
 
 def _has_header(rows: Sequence[Row], body: Body) -> bool:
@@ -204,6 +234,9 @@ def _is_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     words, figures = body.votes(row)
     if words and words >= figures:
         return True
+    # Files that were joined end to end repeat their header.
+    others = [other for other in below if other != row]
+    below = others if len(row) > 1 and 4 * len(others) > 3 * len(below) else below
     recurring = unseen = 0
     for position, cell in enumerate(row):
         if position not in body.figures and is_word(cell):
@@ -261,7 +294,7 @@ def _is_units(row: Row, body: Body) -> bool:
     return 2 * sum(_UNIT.fullmatch(cell) is not None for cell in cells) > len(cells) or (
         words > 1
         and any(len(cell) > 1 and _UNIT.fullmatch(cell) for cell in cells)
-        and words == len(cells) < body.width
+        and words == len(cells) < len(body.used)
     )
 
 

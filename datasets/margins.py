@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from foldwise.datasets.cells import mask
 from foldwise.datasets.footer import (
     FOOT_ROWS,
+    Ending,
     Rows,
     find_footer,
     footer_notes,
@@ -48,7 +49,7 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
         found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
         found["comment"] = _comments(batch.cells, np.flatnonzero(fields == 1))
         others = np.delete(np.arange(size), np.concatenate(list(found.values())))
-        foreign = misfits.find(batch.cells, others, found["header"])
+        foreign = misfits.find(batch.cells, others, found["header"], empty)
         if not options.keep_subtotals:
             # Those above the data are for the header to decide, and those below for the footer.
             others = np.setdiff1d(others, foreign, assume_unique=True) if len(foreign) else others
@@ -61,15 +62,15 @@ def data_rows(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Ite
         end = size
         if last:
             filled = np.delete(np.arange(size), empty)
-            found["footer"] = find_footer(
-                batch.cells,
-                raw.header,
-                filled,
-                fields < named,
-                foreign,
-                options,
-                new_rows=keep_gaps,
+            ending = Ending(
+                cells=batch.cells,
+                header=raw.header,
+                filled=filled,
+                short=fields < named,
+                misfits=foreign,
+                body=misfits.body,
             )
+            found["footer"] = find_footer(ending, options, new_rows=keep_gaps)
             for reason in found.keys() - {"footer"}:
                 found[reason] = np.setdiff1d(found[reason], found["footer"])
             end = max(filled[: len(filled) - len(found["footer"])][-1:], default=-1)
@@ -138,7 +139,9 @@ def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
         if not same.any():
             break
         if cell:
-            same &= mask(pc.equal(cells.column(position), cell))
+            # Each file that was joined may have brought its byte-order mark.
+            spellings = pa.array([cell, f"\ufeff{cell}", f'\ufeff"{cell}"'])
+            same &= mask(pc.is_in(cells.column(position), spellings))
     return np.flatnonzero(same)
 
 

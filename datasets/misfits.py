@@ -1,6 +1,7 @@
 """Finding the rows inside a table that do not fit their columns, such as section titles."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -21,51 +22,58 @@ class Misfits:
 
     def __init__(self, header: Sequence[str], *, new_rows: bool) -> None:
         self._header, self._new_rows = header, new_rows
-        self._body: Body | None = None
+        self.body: Body | None = None
 
-    def find(self, cells: pa.Table, rows: Rows, headers: Rows) -> Rows:
+    def find(self, cells: pa.Table, rows: Rows, headers: Rows, empty: Rows) -> Rows:
         """Return those of `rows` that are no data. `headers` are those that repeat the header."""
         if cells.num_columns == 1 or len(rows) < 3:
             return rows[:0]
         cells = cells.select(range(min(cells.num_columns, WIDEST)))
-        if self._body is None:
-            self._body = Body(row_texts(cells, rows[:_SAMPLED_ROWS]))
-        body = self._body
-        suspects = _suspects(cells, rows, body)
-        if not 0 < len(suspects) <= _MOST:
+        opening = self.body is None
+        body = self.body = self.body or Body(row_texts(cells, rows[:_SAMPLED_ROWS]))
+        numbers = _suspects(cells, rows, body)
+        if not 0 < len(numbers) <= _MOST:
             return rows[:0]
-        data, repeats = np.setdiff1d(rows, suspects, assume_unique=True), set(headers.tolist())
-        levels: dict[int, set[str]] = {}
+        suspects = dict(zip(numbers.tolist(), row_texts(cells, numbers), strict=True))
+        data = np.setdiff1d(rows, numbers, assume_unique=True)
 
-        def is_level(at: int, cell: str) -> bool:
-            if at not in levels:
-                distinct = pc.unique(cells.column(at).take(data)).drop_null()
-                levels[at] = set(pc.utf8_trim_whitespace(distinct).to_pylist())
-            return cell in levels[at]
+        @cache
+        def levels(at: int) -> set[str]:
+            distinct = pc.unique(cells.column(at).take(data)).drop_null()
+            return set(pc.utf8_trim_whitespace(distinct).to_pylist())
 
-        found = []
-        for number, row in zip(suspects.tolist(), row_texts(cells, suspects), strict=True):
-            lone, under_header = count_filled(row) == 1, number - 1 in repeats
+        depths = dict.fromkeys(headers.tolist(), 0)
+        found = self._titles(suspects, set(depths), set(empty.tolist()), rows[0] if opening else -1)
+        for number, row in suspects.items():
+            depth = depths.get(number - 1, -1) + 1
             words = [(at, cell) for at, cell in enumerate(row) if is_word(cell)]
-            if (
-                lone
-                and words
-                and len(body.complete) > 1
-                and repeats & {number + 1, number + 2}
-                and number + 1 not in data
-            ):
-                found.append(number)
-            elif body.is_foreign(row, self._header, under_header=under_header):
-                # Each new row is owed a prediction, unless it could not have been meant as one.
-                in_figures = any(at in body.measured or " " in cell for at, cell in words)
-                if self._new_rows and not (
-                    under_header or (in_figures and 2 * count_filled(row) <= body.width)
-                ):
-                    continue
-                if not any(is_level(at, cell) for at, cell in words if at not in body.figures):
-                    found.append(number)
-                    repeats |= {number} if under_header else set()
-        return np.array(found, np.int64)
+            if not body.is_foreign(row, self._header, depth=depth):
+                continue
+            # Each new row is owed a prediction, unless it could not have been meant as one.
+            sparse = count_filled(row) < len(body.complete) and body.fit(row).misfits
+            if self._new_rows and not (depth or sparse):
+                continue
+            if not any(cell in levels(at) for at, cell in words if at not in body.figures):
+                found.add(number)
+                depths |= {number: depth} if depth else {}
+        return np.array(sorted(found), np.int64)
+
+    def _titles(
+        self, suspects: dict[int, list[str]], headers: set[int], empty: set[int], first: int
+    ) -> set[int]:
+        """Return the rows of one cell that open sections, and are not names with no values."""
+        assert self.body
+        at = self.body.used[0]
+        lone = {n for n, row in suspects.items() if is_word(row[at]) and count_filled(row) == 1}
+        found = {n for n in lone if n + 1 in headers or (n + 1 in empty and n + 2 in headers)}
+        if len(self.body.complete) < 3 or self._new_rows:
+            return found
+        lone = {
+            n for n in lone if not {n - 1, n + 1} & lone and not self.body.fit(suspects[n]).levels
+        }
+        # Sections are set apart by blank rows, or else start with the table.
+        apart = {n for n in lone if n - 1 in empty}
+        return found | (lone if first in lone and len(lone) > 1 else apart)
 
 
 def _suspects(cells: pa.Table, rows: Rows, body: Body) -> Rows:

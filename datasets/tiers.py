@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from foldwise.datasets.body import Body, Row, count_filled, recurs
-from foldwise.datasets.glance import is_figure, is_word
+from foldwise.datasets.glance import is_figure, is_rule, is_word
 from foldwise.datasets.names import fold, unique_names
 from foldwise.datasets.reading import ReadOptions
 from foldwise.errors import InputError
@@ -96,7 +96,7 @@ def _names_groups(row: Row, names: Row, body: Body) -> bool:
     first = next(at for at, cell in enumerate(row) if cell)
     if count_filled(row) == 1 and first <= min(body.used, default=0):
         return False
-    is_remark = row[first].startswith("#") or row[first].endswith(":")
+    is_remark = row[first].startswith("#") or row[first].endswith(":") or is_rule(row[first])
     # "Exported, 2024-01-05" heads no groups, but dates over names that repeat do.
     is_detail = any(map(is_figure, row)) and not _repeats(names)
     return len(row) >= min(body.width, 3) and not (is_remark or is_detail)

@@ -57,7 +57,7 @@ def read_delimited(request: Request, encoding: str) -> Raw:
         header = [""] * max(widths, key=widths.__getitem__, default=0)
     else:
         header = list(heading.names)
-        header[0] = _uncommented(header[0], head[: heading.header_row], request.known)
+        header[0] = _uncommented(header[0], head, heading.header_row, request.known)
         commented = header[0] != heading.names[0]
         in_quotes = all(line.startswith('"') for line in lines[starts[heading.first_row] :][:2])
         if row_names := _has_row_names(header, body, in_quotes=in_quotes):
@@ -133,9 +133,15 @@ def _uncomment_names(head: list[list[str]]) -> None:
             return
 
 
-def _uncommented(name: str, above: Sequence[Sequence[str]], known: Sequence[str]) -> str:
+def _has_comment(rows: Sequence[Sequence[str]]) -> bool:
+    return any(row[0].startswith("#") for row in rows if row)
+
+
+def _uncommented(name: str, head: Sequence[Sequence[str]], at: int, known: Sequence[str]) -> str:
     """Return the first name less its comment mark. "#id" and "# of rooms" have none."""
-    among_comments = any(row[0].startswith("#") for row in above[-1:] if row)
+    beside = [*head[max(at - 1, 0) : at], *head[at + 1 : at + 2]]
+    below = head[at + 2 : at + 3]
+    among_comments = _has_comment(beside) and not (at == 0 and _has_comment(below))
     mark = r"^#+\s*(?=\w)" if among_comments else r"^# (?!of )(?=\w)"
     return name if name in known else re.sub(mark, "", name)
 
