@@ -241,3 +241,10 @@ def test_a_flag_of_zero_is_left_out_once_the_target_is_cut_at_zero(rng):
     table = read_table(pd.DataFrame({"any": (y > 0) * 1, "x": rng.normal(size=400), "y": y}))
     assert pose(table, Spec(target=("y",))).left_out == {}
     assert list(pose(table, Spec(target=("y",), bin_target=(0,))).left_out) == ["any"]
+
+
+def test_a_few_measurements_that_keep_step_by_nature_stay_but_their_ranks_go(check, rng):
+    distance = rng.permutation(np.geomspace(0.1, 300, 40))
+    y = 2.5 * distance**1.1 * rng.uniform(0.97, 1.03, 40)
+    found = check({"distance": distance, "share": pd.Series(y).rank(pct=True), "y": y})
+    assert list(found.left_out) == ["share"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Severity
-from foldwise.engine.arrays import Floats, as_codes, tally
+from foldwise.engine.arrays import Floats, as_codes, ranks, tally
 from foldwise.engine.checks.bands import by_mean, cut_from
 from foldwise.engine.checks.check import Check, Finding, drop, listed
 from foldwise.engine.checks.evidence import Evidence, log_arrangements
@@ -15,7 +15,13 @@ from foldwise.engine.checks.formulas import find_sum
 from foldwise.engine.checks.suspects import find_suspects
 from foldwise.engine.spec import Task
 
-CURVES: tuple[Callable[[Floats], Floats], ...] = (np.positive, np.log, np.log1p, np.sqrt)
+CURVES: tuple[Callable[[Floats], Floats], ...] = (
+    np.positive,
+    np.log,
+    np.log1p,
+    np.sqrt,
+    np.reciprocal,
+)
 
 
 def _find(evidence: Evidence, names: Sequence[str]) -> Iterator[Finding]:
@@ -119,10 +125,13 @@ def _transforms(evidence: Evidence, name: str, target: str) -> bool:
     if (steps >= 0).all() or (steps <= 0).all():
         return False  # Whatever grows over time keeps step with a target that does.
     if len(levels) < len(values) / 2:
-        return len(x) >= 50 and cut_from(x, y)
+        # Groups that differ many thousandfold show the gap between them on a log scale only.
+        wide = y.min() >= 0 and y.max() > 1e4 * max(1, np.quantile(y, 0.25))
+        return len(x) >= 50 and cut_from(x, np.log1p(y) if wide else y)
     # A few distinct amounts may keep step by nature. Many do not, nor do repeated ones one to one.
     recoded = len(cells) == len(levels) == len(values) and 5 <= len(values) <= len(x) / 10
-    return ordered and (len(values) >= 30 or recoded)
+    ranked = len(values) >= 30 and abs(np.corrcoef(x, ranks(y))[0, 1]) > 0.999
+    return ordered and (len(values) >= 60 or recoded or bool(ranked))
 
 
 def _on_a_curve(x: Floats, y: Floats) -> bool:

@@ -124,6 +124,7 @@ def _guess(table: Table, name: str, rows: Array, values: Array, counts: Array) -
         return True, f"it holds {len(values):,} different numbers"
     if counts.sum() < 3 * len(values):
         return True, "few of its numbers repeat"
+    # Each sign has a weight: above 0 for a quantity, and below 0 for class codes.
     signs = [*_shape_signs(values, counts), *_name_signs(name, len(values))]
     ordered = follows_order(table, name, rows)
     if ordered is False:
@@ -138,16 +139,16 @@ def _guess(table: Table, name: str, rows: Array, values: Array, counts: Array) -
 
 
 def _shape_signs(values: Array, counts: Array) -> Iterator[tuple[float, str]]:
-    """Yield what the numbers and their counts say: a weight, above 0 for a quantity, and why."""
+    """Yield what the numbers and their counts say, each with its weight."""
     steps = np.diff(values)
     if (_tapers(counts) or (len(values) > 4 and _tapers(counts[::-1]))) and np.median(steps) == 1:
         # A few codes taper by chance, and so do codes given out from the commonest class down.
         weight = 4 if len(values) > 10 else 2.25 if len(values) > 6 and counts.argmax() else 1
         yield weight, "its whole numbers thin out like counts or scores"
     elif len(values) > 10 and counts.min() < counts.mean() / 4:
-        yield 1.5, f"it holds {len(values)} different numbers, some of them rare"
+        yield 2.25, f"it holds {len(values)} different numbers, some of them rare"
     if len(values) >= 5 and np.median(steps) > 1:
-        yield 1.5, "its numbers are spaced like measurements"
+        yield 2.25 if len(values) > 10 else 1.5, "its numbers are spaced like measurements"
     if len(values) >= 5 and values[1] < 0:
         yield 2.5, "several of its numbers are negative"
 
