@@ -10,10 +10,10 @@ import pytest
 
 from foldwise.api import Run
 from foldwise.datasets.read import read_table
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.catalogue import MEMBERS, MODELS
 from foldwise.engine.posing.problem import pose
 from foldwise.errors import InputError, StoreError
-from foldwise.runs import requests
+from foldwise.runs import jobs, requests
 from foldwise.runs.decisions import read_decisions, write_decisions
 from foldwise.runs.header import engine_digest
 
@@ -82,8 +82,9 @@ def test_a_damaged_refit_is_fitted_again(store, train, iris):
     requests.retrain(run := train())
     expected = run.pipeline().predict(iris.frame)
     [path] = (run.folder / "refits").iterdir()
-    path.write_bytes(content := path.read_bytes().replace(b"setosa", b"rosita"))
+    content = path.read_bytes()
     path.write_bytes(content.replace("setosa".encode("utf-32-le"), "rosita".encode("utf-32-le")))
+    assert path.read_bytes() != content
     assert store.find(run.id).pipeline().predict(iris.frame).tolist() == expected.tolist()
 
 
@@ -115,8 +116,12 @@ def test_a_refit_has_the_parameters_of_its_run_when_a_default_changes(store, tra
             replace(given, params={"n_neighbors": 31} | given.params)
         ),
     )
-    monkeypatch.setitem(MODELS, "knn", changed)
+    for catalogue in (MODELS, MEMBERS):
+        monkeypatch.setitem(catalogue, "knn", changed)
+    assert train(model="knn").pipeline()[-1].n_neighbors == 31
     assert store.find(run.id).pipeline(all_rows=True)[-1].n_neighbors == before
+    (run.folder / "state.json").write_text("")
+    assert jobs.resume_here(store.find(run.id)).pipeline()[-1].n_neighbors == before
 
 
 def test_looks_are_counted_by_the_overlap_of_test_rows(store, train):

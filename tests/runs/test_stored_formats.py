@@ -15,7 +15,7 @@ from sklearn.linear_model import LinearRegression
 
 from foldwise.api import Run
 from foldwise.engine.call import call
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.catalogue import MEMBERS
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, StoreError
 from foldwise.runs import comparing, jobs, requests
@@ -167,8 +167,10 @@ def test_an_old_store_that_is_read_only_predicts(varied, monkeypatch):
 
 def test_the_json_never_describes_a_refit_that_differs_from_the_old_model(varied, monkeypatch):
     assert varied("dated").document()["coefficients"]
-    penalised = replace(MODELS["linear"], estimator=lambda _: call("sklearn.linear_model:Ridge", 9))
-    monkeypatch.setitem(MODELS, "linear", penalised)
+    penalised = replace(
+        MEMBERS["linear"], estimator=lambda _: call("sklearn.linear_model:Ridge", 9)
+    )
+    monkeypatch.setitem(MEMBERS, "linear", penalised)
     assert varied("by-time").document()["coefficients"] is None
 
 
