@@ -20,6 +20,8 @@ _LABEL = r"[-+]?\d[-+\d.,e]*+"
 _PAIR = r"[ \t]+(\d+|qid):[-+.\d][-+\d.e]*+"
 _NOT_ALL_CLOCKS = r"(?=(?s:.*?)[ \t](?!\d\d?:[0-5]\d\s)\d+:)"
 _REST = r"[ \t]*(#.*)?(\n|\Z)"
+_MARKUP = r"\s*(?=<)(?![^\n]*(</\w+>[,;|]|>[^<>\n]*[^<>\s] *\n[^<\s]))"
+"""A tag starts the file, and is not just part of the first name in a header."""
 _BINARY: dict[bytes, Callable[[Request], Raw]] = {
     rb"PAR1[\x00-\x08\x15]": read_parquet,
     rb"ARROW1\x00": read_feather,
@@ -32,8 +34,8 @@ _TEXT: dict[str, Callable[[Request, str], Raw]] = {
     r'(\{\s*("[^"]*"\s*:|\})|\[\s*(\{\s*["}]|\[\s*[-\d"{]|\]\s*$))': read_json,
     rf"{_NOT_ALL_CLOCKS}(#.*\n|\n)*+{_LABEL}(({_PAIR})++{_REST}|{_REST}{_LABEL}({_PAIR})++{_REST})"
     rf"({_LABEL}({_PAIR})*+{_REST}){{0,3}}+({_LABEL}\s|\s*\Z)": read_libsvm,
-    r"(?s)\s*(?=<)(<!doctype html|.*?<(html|t[dh]|cell[^<]*<data)[\s>])": read_page,
-    r"(?s)\s*<(\?xml|!doctype|!--|[\w:.-]+[\s>].*?(</\w|/>))": read_xml,
+    rf"(?s){_MARKUP}(<!doctype html|.*?<(html|t[dh]|cell[^<]*<data)[\s>])": read_page,
+    rf"(?s){_MARKUP}<(\?xml|!doctype|!--|[\w:.-]+[\s>].*?(</\w|/>))": read_xml,
 }
 
 

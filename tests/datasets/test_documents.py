@@ -95,6 +95,8 @@ def test_libsvm_leaves_out_zeros(write, cells, scripted):
     [
         ("1 10:30\n2 11:45\n3 09:15\n", (3, 2)),
         ("<DATE>\t<OPEN>\n2024.01.02\t1.5\n2024.01.03\t2.5\n", (2, 2)),
+        ("<b>x</b>,y\n<td>,1\n<td>,2\n", (2, 2)),
+        ("<i>x</i>\ty\n1\t2\n3\t4\n", (2, 2)),
         ("Site: A\nUnit: m\nBy: me\n\nx,y\n1,2\n3,4\n", (2, 2)),
         ("query,n\ninsert into t values (1),1\ndrop table t,2\n", (2, 2)),
     ],
