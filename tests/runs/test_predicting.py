@@ -12,8 +12,6 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
 
 import foldwise
-from foldwise.engine.predicting import Interval
-from foldwise.engine.predictions import Predictions
 from foldwise.errors import InputError
 from foldwise.runs import requests
 from foldwise.runs.predicting import inputs, predict_file, predict_values
@@ -49,13 +47,13 @@ def test_amounts_are_plain_scikit_learns_before_and_after_retraining():
 
 
 def test_amounts_far_outside_the_targets_training_range_are_counted(tmp_path):
-    table = pd.DataFrame({"x": np.linspace(0, 10, 51)}).assign(y=lambda rows: 10 * rows["x"])
+    table = pd.DataFrame({"x": np.linspace(0, 10, 51)}).assign(y=lambda rows: 10 * rows["x"] - 1)
     _, run = trained(table, "y", test_size=0)
     pd.DataFrame({"x": [-6, -4, 5, 14, 16, 99]}).to_csv(tmp_path / "new.csv", index=False)
     summary = predict_file(run, str(tmp_path / "new.csv"), tmp_path / "out.csv")
     assert summary.far_predictions == 3
     assert (
-        "3 predictions lie far outside the range of y in training (0 to 100)" in summary.notes[-1]
+        "3 predictions lie far outside the range of y in training (-1 to 99)" in summary.notes[-1]
     )
     assert "far outside" in predict_values(run, {"x": "16"}).notes[0]
     assert predict_values(run, {"x": "5"}).notes == ()
@@ -74,12 +72,6 @@ def test_the_interval_of_a_log_model_grows_with_the_amount():
     found = run.predict(pd.DataFrame({"x": [1.0, 10.0]}))
     narrow, wide = found["prediction_upper"] - found["prediction_lower"]
     assert found["prediction_lower"].min() > 0 and wide > 10 * narrow
-
-
-def test_few_errors_promise_only_the_coverage_that_they_can():
-    rows = np.arange(9)
-    held_out = Predictions(row=rows, fold=rows, actual=rows - 4.0, predicted=rows * 0.0)
-    assert Interval.of(held_out) == Interval(below=-4, above=4, coverage=0.8, relative=False)
 
 
 @pytest.mark.parametrize("model", ["svm", "tree"])

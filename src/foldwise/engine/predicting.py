@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from foldwise.engine.posing.problem import Problem
-from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.prediction_interval import Interval
 from foldwise.engine.spec import Task
 from foldwise.engine.training.fitting import ask
 from foldwise.errors import RunError
@@ -19,42 +20,39 @@ PREDICTION = "prediction"
 LOWER = "prediction_lower"
 UPPER = "prediction_upper"
 PROBABILITY = "probability_"
-COVERAGE = 0.95
+
+_AVERAGING = ("baseline", "knn", "tree", "random-forest", "extra-trees")
+"""Models whose every prediction is a mean of the target's own values."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Interval:
-    """How far from its prediction an actual amount lies, in `coverage` of the held-out rows."""
+def is_never_negative(problem: Problem) -> bool:
+    """Return whether the target is numeric, and zero or more in every training row."""
+    return problem.task is Task.REGRESSION and bool(problem.y[problem.train].min() >= 0)
 
-    below: float
-    above: float
-    coverage: float
-    relative: bool
-    """Whether the ends multiply a prediction, as suits a model of the target's log."""
 
-    @staticmethod
-    def of(held_out: Predictions, *, relative: bool = False) -> Interval:
-        """Return the interval between two of the sorted errors, as conformal prediction does.
+def needs_floor(problem: Problem) -> bool:
+    """Return whether the model could predict a never-negative target to be below zero."""
+    return is_never_negative(problem) and problem.model not in _AVERAGING
 
-        Fewer than 39 errors cannot promise 95%, so `coverage` says what they can.
-        """
-        actual, predicted = held_out.actual, held_out.predicted
-        relative = relative and bool(min(actual.min(), predicted.min()) > 0)
-        errors = np.sort(actual / predicted if relative else actual - predicted)
-        outside = max(1, int((len(errors) + 1) * (1 - COVERAGE) / 2 + 1e-9))
-        exact = float(relative)
-        return Interval(
-            below=min(float(errors[outside - 1]), exact),
-            above=max(float(errors[-outside]), exact),
-            coverage=min(COVERAGE, 1 - 2 * outside / (len(errors) + 1)),
-            relative=relative,
-        )
 
-    def around(self, amounts: Array) -> tuple[Array, Array]:
-        """Return the lower and upper end for each predicted amount."""
-        if self.relative:
-            return amounts * self.below, amounts * self.above
-        return amounts + self.below, amounts + self.above
+def floored(problem: Problem, model: Any) -> Any:
+    """Return a fitted model that predicts what `Predictor` does, in scikit-learn's own classes."""
+    from sklearn.compose import TransformedTargetRegressor
+    from sklearn.frozen import FrozenEstimator
+
+    if not needs_floor(problem):
+        return model
+    if hasattr(model, "steps"):
+        return type(model)([*model.steps[:-1], (model.steps[-1][0], floored(problem, model[-1]))])
+    wrapper = TransformedTargetRegressor(
+        FrozenEstimator(model),
+        func=np.asarray,
+        inverse_func=partial(np.maximum, 0.0),
+        check_inverse=False,
+    ).fit([[0.0]], [0.0])
+    # Thawed, so that a clone of it can be fitted again.
+    wrapper.regressor = wrapper.regressor_ = model
+    return wrapper
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +62,10 @@ class Predictor:
     problem: Problem
     model: Any
     interval: Interval | None
+
+    @cached_property
+    def has_floor(self) -> bool:
+        return is_never_negative(self.problem)
 
     def columns(self, frame: pd.DataFrame, *, spelled: bool = True) -> pd.DataFrame:
         """Return the prediction for each row of typed features, and what goes with it.
@@ -87,8 +89,10 @@ class Predictor:
         assert self.interval is not None
         amounts = np.asarray(self.model.predict(frame), dtype=float).ravel()
         amounts = np.where(np.isfinite(amounts), amounts, np.nan)
-        lower, upper = self.interval.around(amounts)
-        return {PREDICTION: amounts, LOWER: lower, UPPER: upper}
+        lower, upper = self.interval.around(amounts, frame)
+        floor = 0.0 if self.has_floor else -np.inf
+        found = {PREDICTION: amounts, LOWER: lower, UPPER: upper}
+        return {name: np.maximum(values, floor) for name, values in found.items()}
 
     def _classes(self, frame: pd.DataFrame, spelled: bool) -> dict[str, Any]:
         answers = ask(self.problem, self.model, frame)

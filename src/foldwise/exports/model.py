@@ -5,6 +5,7 @@ from pathlib import Path
 
 import joblib
 
+from foldwise.engine.predicting import floored
 from foldwise.runs.header import installed_versions
 from foldwise.runs.predicting import inputs, model_notes
 from foldwise.runs.stored import StoredRun
@@ -13,7 +14,7 @@ from foldwise.runs.stored import StoredRun
 def save_model(run: StoredRun, path: Path) -> tuple[str, ...]:
     """Write the model, and return what it takes and what loading it needs."""
     notes = model_notes(run)
-    pipeline = run.pipeline()
+    pipeline = floored(run.problem(), run.pipeline())
     joblib.dump(pipeline, path)
     columns = ", ".join(f"{each.name} ({each.kind})" for each in inputs(run).values())
     return (

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from foldwise.engine.predicting import needs_floor
 from foldwise.exports.origins import Origin
 from foldwise.exports.script_folds import Folds
 from foldwise.exports.script_rows import choose_rows, read_tables, split_rows
 from foldwise.exports.script_scores import Scorer
 from foldwise.exports.source import Source
 from foldwise.runs.stored import StoredRun
+
+_FLOOR = "def predict(X):\n    return model.predict(X).clip(min=0)\n"
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ def sections(run: StoredRun, origins: Sequence[Origin]) -> list[Section]:
     scorer = Scorer(source, problem, result, run.spec.threshold)
     folds = Folds(source, problem, result, scorer)
     pipeline = folds.models.definition
+    floor = _FLOOR if needs_floor(problem) else ""
     body = [
         Section("Read the table.", read_tables(source, problem, origins)),
         Section("Choose the columns and rows.", choose_rows(source, problem, origins[0])),
@@ -53,6 +57,7 @@ def sections(run: StoredRun, origins: Sequence[Origin]) -> list[Section]:
         Section("Score on folds of the training rows.", folds.scores()),
         Section("A model must beat guessing the commonest class, or the mean.", folds.baseline()),
         Section("Make the final model.", folds.final_fit()),
+        Section("The target is never negative, so predictions of new rows stop at zero.", floor),
         Section("Repeat the search that chose the pipeline's values.", folds.search()),
     ]
     return [Section("Imports", source.imports()), *(each for each in body if each.code)]

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
     from foldwise.datasets.read import Chunk, Source
     from foldwise.engine.posing.problem import Problem
-    from foldwise.engine.predicting import Interval, Predictor
+    from foldwise.engine.predicting import Predictor
+    from foldwise.engine.prediction_interval import Interval
     from foldwise.engine.predictions import Array
     from foldwise.runs.seen_rows import SeenRows
 
@@ -119,6 +120,8 @@ class Batch:
     def _predicted(self, chunk: Chunk, *, spelled: bool = True) -> pd.DataFrame:
         found = self._predictor.columns(chunk.frame, spelled=spelled)
         self._strays.add(found.iloc[:, 0])
+        if self._predictor.has_floor and (found.iloc[:, 0] == 0).any():
+            self._note("The target is never negative in training, so predictions stop at zero.")
         return found
 
     def _chunks(self) -> Iterator[Chunk]:
@@ -257,7 +260,6 @@ def _predictor_of(run: StoredRun) -> Predictor:
 @lru_cache(maxsize=1)
 def _interval(run: StoredRun, error: float | None) -> Interval:
     """`error` tells a resumed run's predictions from those of its earlier best."""
-    from foldwise.engine.predicting import Interval
+    from foldwise.engine.prediction_interval import Interval
 
-    shape = run.result().chosen.get("target_transform", run.spec.preparation.target_transform)
-    return Interval.of(run.predictions(), relative=shape == "log")
+    return Interval.of(run.predictions(), run.problem().X)

@@ -95,7 +95,7 @@ def intervals_view(run: Shown) -> View:
     elif result.split.copies and not result.split.group:
         drawn += ", each with its copies"
     if found.borrowed:
-        drawn += "; the test set has few, so the folds' help to show how much they differ"
+        drawn += ", from the folds too as the test set has few"
     note = (
         f"From {count(found.resamples, 'resample')} of {drawn}. "
         f"{count(result.test.looks, 'look')} at this test set so far."

@@ -34,7 +34,7 @@ def verdict_lines(run: Shown, room: int = ROOM_LINES, taken: int = 0) -> list[Li
     if any(alert.severity is Severity.DANGER for alert in result.alerts):
         room = max(room, ROOM_LINES)
     room -= taken
-    opening = _opening(result)
+    opening = _opening(run)
     notes = (tuning_note(run), blend_note(result), _threshold_note(run))
     closing = [note for note in notes if note]
     waiting = _in_turn(result)
@@ -93,16 +93,17 @@ def _gravest_first(result: Result) -> list[Alert]:
     return sorted(result.alerts, key=lambda a: (order.index(a.severity), a.code not in CHECKS))
 
 
-def _opening(result: Result) -> list[Line]:
+def _opening(run: Shown) -> list[Line]:
     """Return the run's standing, and what must be known to read its scores."""
-    standing = list(_standing(result))
+    result, standing = run.result, list(_standing(run))
     named = any(line.tone == "good" for line in standing)
     note = None if named else baseline_note(result)
     return [*standing, *filter(None, [note]), *trimming_notes(result)]
 
 
-def _standing(result: Result) -> Iterator[Line]:
+def _standing(run: Shown) -> Iterator[Line]:
     """Yield what can be said in the run's favour."""
+    result = run.result
     raised = {alert.code for alert in result.alerts}
     if result.model == "baseline":
         text = "This is the baseline, which any useful model must beat."
@@ -117,7 +118,9 @@ def _standing(result: Result) -> Iterator[Line]:
     if "test-drop" in raised:
         yield Line("Ahead of the baseline on the folds, but much less so on the test set.", "info")
         return
-    if (test := result.test) and loses("accuracy", test.scores, test.baseline):
+    # Balancing the classes or moving the threshold gives up accuracy on purpose.
+    traded = (run.balanced or run.spec.threshold) and loses("accuracy", result.cv, result.baseline)
+    if (test := result.test) and not traded and loses("accuracy", test.scores, test.baseline):
         scores = against("accuracy", test.scores, test.baseline)
         label = METRICS[result.metric].label
         yield Line(f"Ahead of the baseline on {label}, but not on test {scores}.", "warning")
@@ -159,7 +162,7 @@ def _is_left_out(alert: Alert, result: Result) -> bool:
 )
 def alerts(run: Shown) -> View:
     result, fixes = run.result, open_fixes(run.result)
-    blocks: list[Block] = [*_opening(result)]
+    blocks: list[Block] = [*_opening(run)]
     for alert in _gravest_first(result):
         fix = f" Fix: {alert.fix.label}." if alert.fix and alert.fix.label in fixes else ""
         blocks.append(Line(alert.message + fix, alert.severity.value))
