@@ -108,6 +108,11 @@ def test_every_regressor_and_auto_take_an_extreme_target(tmp_path):
         use(run, frame, tmp_path)
 
 
+def test_an_overflow_names_a_column_that_is_extreme_throughout():
+    with pytest.raises(RunError, match='of "b"'):
+        foldwise.train(table("all 1e50"), target="y", poly=4, folds=2, jobs=1)
+
+
 def test_a_huge_cell_is_missing_and_is_named(tmp_path):
     table("1e300").to_csv(path := tmp_path / "huge.csv", index=False)
     read = read_table(path)

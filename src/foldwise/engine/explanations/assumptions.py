@@ -1,13 +1,12 @@
 """Whether a regression's held-out errors behave as a linear model assumes."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.preparing.transforms import settle_transform
+from foldwise.engine.preparing.transforms import settle_transform, yeo_johnson
 from foldwise.errors import InputError
 
 LEAST_ROWS = 20
@@ -86,8 +85,7 @@ def assumptions(context: Context) -> Assumptions:
 
 def _as_fitted(context: Context, rows: Predictions) -> Predictions:
     """Return the rows on the scale of a transformed target, which is where the model assumes."""
-    from scipy.stats import yeojohnson, yeojohnson_normmax
-
+    from foldwise.engine.call import build
     from foldwise.engine.preparing.preparation import preparation_of
     from foldwise.engine.training.conclusion import winner_of
 
@@ -96,11 +94,12 @@ def _as_fitted(context: Context, rows: Predictions) -> Predictions:
     if asked is None or asked == "none":
         return rows
     if asked == "yeo-johnson":
-        forward = partial(yeojohnson, lmbda=yeojohnson_normmax(problem.y[problem.train]))
+        forward = build(yeo_johnson(problem)).fit(problem.y[problem.fitted, None]).transform
     else:
         forward = getattr(np, settle_transform(problem, problem.spec.target[0], asked))
     with np.errstate(all="ignore"):  # A test row may hold a value that has no log.
-        actual, predicted = (forward(own.astype(float)) for own in (rows.actual, rows.predicted))
+        both = (own.astype(float)[:, None] for own in (rows.actual, rows.predicted))
+        actual, predicted = (forward(own).ravel() for own in both)
     shaped = replace(rows, actual=actual, predicted=predicted)
     return shaped.take(np.flatnonzero(np.isfinite(actual) & np.isfinite(predicted)))
 

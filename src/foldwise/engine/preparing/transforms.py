@@ -98,17 +98,16 @@ def on_standardised_target(model: Call, *, single_precision: bool = False) -> Ca
 
 def on_target(problem: Problem, model: Call, asked: str, *, centres: bool = True) -> Call:
     """Return the model fitted on a transformed target, and predicting in the original units."""
-    column = problem.spec.target[0]
-    transform = settle_transform(problem, column, asked)
+    transform = settle_transform(problem, problem.spec.target[0], asked)
     if transform == "yeo-johnson":
-        steps = _yeo_johnson(sampled(problem, column), centres=centres)
+        transformer = yeo_johnson(problem, centres=centres)
     else:
         both = {"func": Name(f"numpy:{transform}"), "inverse_func": _INVERSES[transform]}
         if transform != "sqrt":
             return call(_WRAPPER, model, **both, check_inverse=False)
         # The square of a negative prediction would rise again.
         steps = [("sqrt", call(_FUNCTION, **both)), _clipped_on_return(0, None)]
-    transformer = call(_PIPELINE, steps)
+        transformer = call(_PIPELINE, steps)
     return call(_WRAPPER, model, transformer=transformer, check_inverse=False)
 
 
@@ -130,7 +129,7 @@ def target_as_fitted(problem: Problem, asked: str | None) -> Floats:
     values = sampled(problem, column)
     transform = settle_transform(problem, column, asked or "none")
     if transform == "yeo-johnson":  # which ends by standardising
-        return (values - values.mean()) / (values.std() or 1)
+        return np.asarray((values - values.mean()) / (values.std() or 1))
     return values if transform == "none" else np.asarray(getattr(np, transform)(values))
 
 
@@ -142,14 +141,15 @@ def transformable(problem: Problem, asked: str | None) -> Mask:
     return np.ones(len(problem.y), dtype=bool)
 
 
-def _yeo_johnson(values: Floats, *, centres: bool) -> list[tuple[str, Call]]:
-    """Return the steps of a target's Yeo-Johnson transform.
+def yeo_johnson(problem: Problem, *, centres: bool = True) -> Call:
+    """Return the target's Yeo-Johnson transform.
 
     With a negative power the inverse has a pole, and no value beyond it. So predictions are kept
     within the range of the targets that were fitted.
     """
     standardise = scaler("standard", centres=centres)
-    return [
+    values = sampled(problem, problem.spec.target[0])
+    steps = [
         *([("rescale", standardise)] if _collapses(values) else []),
         *transform_steps("yeo-johnson"),
         ("range", scaler("minmax", centres=centres)),
@@ -157,6 +157,7 @@ def _yeo_johnson(values: Floats, *, centres: bool) -> list[tuple[str, Call]]:
         ("scale", standardise),
         _DOUBLE_ON_RETURN,
     ]
+    return call(_PIPELINE, steps)
 
 
 def _collapses(values: Floats) -> bool:

@@ -37,12 +37,12 @@ def naming_extremes(problem: Problem, rows: Array) -> Iterator[None]:
         _, name, row, value = max(cells)
         raise ValueError(
             f'{OVERFLOWED}. The most extreme cell is {value:.6g}, in row {row + 1:,} of "{name}": '
-            "correct it, or leave out the row or the column"
+            "correct it, change the column's unit, or leave the column out"
         ) from error
 
 
 def _extremes(problem: Problem, rows: Array) -> Iterator[tuple[float, str, int, float]]:
-    """Yield each numeric column's farthest cell, by its distance in median deviations."""
+    """Yield each numeric column's farthest cell, by how far out, how huge or how tiny it is."""
     for name in (*problem.features, *problem.spec.target):
         if problem.table.columns[name].kind is not Kind.NUMERIC:
             continue
@@ -53,5 +53,6 @@ def _extremes(problem: Problem, rows: Array) -> Iterator[tuple[float, str, int, 
             middle = usual[(len(usual) - 1) // 2]
             deviations = np.sort(abs(usual - middle))
             at = np.nanargmax(abs(values - middle))
-            distance = float(abs(values[at] - middle)) / float(deviations[len(usual) // 2])
+            far, typical = float(abs(values[at] - middle)), float(deviations[len(usual) // 2])
+            distance = max(far / typical, far, 1 / typical)
             yield distance, name, int(rows[at]), float(values[at])
