@@ -9,6 +9,7 @@ from foldwise.datasets.cells import Distinct, mask, matching
 from foldwise.datasets.rules import Finding, Rules
 
 BOUNDS = (
+    (r"^([1-9]\d?\d?)[.,](000)\+$", r"\1\2"),
     (r"^(?:[<>]=?|[≤≥]) ?(-?[$€£¥₹]?[.,]?\d)", r"\1"),
     (r"^([$€£¥₹]?\d[\d., ]*[kKMB%]?)\+$", r"\1"),
 )

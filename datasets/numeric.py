@@ -144,11 +144,10 @@ def _decimals_in(column: Distinct, rules: Rules) -> str:
 
 def written_times(column: Distinct, rules: Rules) -> Typed | None:
     """Read clock times or durations. None if the column is better read otherwise."""
-    column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
-    some = spread(column.lacking(rules.gaps.among_words()).texts.drop_null(), 200)
-    notation = rules.like.notation if rules.like else find_notation(some)
+    notation = rules.like.notation if rules.like else find_notation(spread(column.texts, 200))
     if notation is None:
         return None
+    column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
     values = read_times(column.texts, notation)
     if (bare := matching(column.texts, r"^\d+(\.\d+)?$")).any():
         values[bare] = column.texts.filter(bare).cast(pa.float64())

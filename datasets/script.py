@@ -240,7 +240,7 @@ def _read_libsvm(layout: Layout, path: str, wanted: Sequence[str], variable: str
     return [
         f'rows = [line.partition("#")[0].split() for line in {_opened(layout, path)}]',
         f"rows = [dict(\n    {pairs},\n    label=row[0],\n) for row in rows if row]",
-        _listing(f"{variable} = pd.DataFrame(rows, columns=[", wanted, "]).fillna(0)"),
+        _listing(f"{variable} = pd.DataFrame(rows, columns=[", wanted, ']).fillna("0")'),
     ]
 
 

@@ -37,8 +37,9 @@ READERS = {"clock": clock_hours, "duration": duration_seconds}
 
 def find_notation(some: pa.Array) -> str | None:
     """Return the notation that most of some cells are in, if they are times."""
-    if not matching(some, r"^P?T?\d").any():
+    if not matching(some, r"(?i)^(\d+:|P?T?[\d.]+ ?[adhmps])").any():
         return None
+    some = some.filter(matching(some, r"\d"))
     colons = matching(some, r"(?i)^(\d+ days?,? )?\d+:[0-5]\d|^\d\d? ?[ap]\.?m\.?$")
     units = [matching(some, rf"\d ?{unit}|^P.*\d{unit.upper()}") for unit in "dhms"]
     # One unit alone, as in 90 min or 5m, is a number with a unit.

@@ -106,7 +106,7 @@ def _applies(name: str, table: Table) -> bool:
     if name in ("sep", "quote", "encoding", "decimal"):
         return form in ("csv", "spaced")
     if name in ("header", "header_rows", "skip_rows", "skip_footer", "keep_subtotals"):
-        return form in ("csv", "spaced", "excel")
+        return form in ("csv", "spaced", "excel", "html")
     if name == "dayfirst":
         return any(column.kind is Kind.DATE for column in table.columns.values())
     return name != "sheet" or len(table.layout.sheets) > 1

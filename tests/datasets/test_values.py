@@ -87,6 +87,10 @@ def test_labels_and_codes_stay_as_written(name, read, cells):
     assert cells(read(as_csv(LABELS[name], name)))[name] == LABELS[name]
 
 
+def test_at_least_a_thousand_is_no_fraction_beside_decimal_commas(read, cells):
+    assert cells(read("a;b\n10,000+;1,5\n1.000+;2,5\n100+;3\n"))["a"] == [10_000, 1000, 100]
+
+
 def test_numbers_that_are_not_all_dates_stay_numbers(read):
     assert read(as_csv(range(20200101, 20200140))).columns["x"].kind is Kind.NUMERIC
     assert read(as_csv([*range(15_000, 15_010), "2024-01-31"])).columns["x"].kind is Kind.NUMERIC
