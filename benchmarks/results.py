@@ -40,7 +40,7 @@ def measure(store: Store, rows: int) -> str:
     run = jobs.run_here(store, read_table(frame), make_spec({"target": "y", "jobs": 1}))
     problem, result, predictions = run.problem(), run.result(), run.predictions()
     context = Context(
-        problem=problem,
+        load_problem=lambda: problem,
         result=result,
         out_of_fold=predictions,
         test=None,

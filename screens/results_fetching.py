@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -50,7 +51,11 @@ class Fetcher:
         def fetch(explanation: Explanation[Any], arguments: Arguments) -> Any:
             question = Question(run, explanation.key(result, arguments), explanation, arguments)
             if question not in self._answers:
-                if (stored := run.explanation(explanation.name, arguments)) is None:
+                stored = run.explanation(explanation.name, arguments)
+                if stored is None and explanation.eager(result) and _is_read_only(run):
+                    # No worker can start there, and these are cheap and need no model.
+                    stored = requests.explain(run, explanation.name, arguments)
+                if stored is None:
                     raise Unanswered(question)
                 self._answers[question] = stored
             if isinstance(answer := self._answers[question], FoldwiseError):
@@ -83,3 +88,7 @@ class Fetcher:
             del self.pending[question]
             self._answers[question] = answer
             self._on_answer()
+
+
+def _is_read_only(run: StoredRun) -> bool:
+    return not os.access(run.root, os.W_OK)

@@ -138,6 +138,12 @@ def test_an_old_run_whose_split_comes_out_differently_only_shows(varied):
         varied("dated").problem()
 
 
+def test_an_old_run_shows_its_overview_without_its_table(varied):
+    shutil.rmtree(varied("leak").root / "tables")
+    assert "ROC" in Run(varied("leak")).view()
+    assert "RMSE" in Run(varied("dated")).view()
+
+
 def test_old_unfinished_runs_resume_on_their_own_rows_and_columns(varied):
     features = varied("cancelled").result().features
     resumed = jobs.resume_here(varied("cancelled"))

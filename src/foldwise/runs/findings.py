@@ -77,11 +77,12 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
 
 def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True) -> Any:
     """Compute an explanation. Without `unpickle`, a model that is not at hand is fitted again."""
-    result, problem = run.result(), run.problem()
+    result = run.result()
 
     def load_pipeline() -> Any:
         if unpickle or run.has_model_at_hand:
             return run.pipeline(all_rows=False)
+        problem = run.problem()
         refit = fit(problem, winner_of(result, final=True), problem.train)
         stands_in = run.from_another_release and not run.refit_reason()
         if stands_in and not _scores_as_stored(problem, result, refit):
@@ -89,7 +90,7 @@ def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True
         return refit
 
     context = Context(
-        problem=problem,
+        load_problem=run.problem,
         result=result,
         out_of_fold=run.predictions(),
         test=run.predictions(test=True) if result.test else None,
@@ -158,7 +159,7 @@ def _explain_ahead(
         return trained.pipeline
 
     context = Context(
-        problem=problem,
+        load_problem=lambda: problem,
         result=trained.result,
         out_of_fold=trained.predictions,
         test=test,

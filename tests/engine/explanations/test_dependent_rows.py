@@ -50,7 +50,7 @@ def bounds(task, case, random):
     positive = 1 if task is Task.BINARY else None
     splitter = SimpleNamespace(groups=groups)
     context = Context(
-        problem=SimpleNamespace(
+        load_problem=lambda: SimpleNamespace(
             task=task, positive=positive, spec=Spec(), split=split, splitter=splitter
         ),
         result=SimpleNamespace(

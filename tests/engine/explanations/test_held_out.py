@@ -55,6 +55,7 @@ def context(actual, predicted, probability=None, group=None):
         threshold=0.5,
         test=opened,
         chosen={},
+        params={},
         blend=(),
     )
     problem = SimpleNamespace(
@@ -64,7 +65,9 @@ def context(actual, predicted, probability=None, group=None):
         split=Split(group=None if group is None else "group"),
         splitter=SimpleNamespace(groups=group),
     )
-    return Context(problem=problem, result=result, out_of_fold=rows, test=rows, load_pipeline=None)
+    return Context(
+        load_problem=lambda: problem, result=result, out_of_fold=rows, test=rows, load_pipeline=None
+    )
 
 
 def coin_flips(count):

@@ -33,12 +33,17 @@ Arguments: TypeAlias = Mapping[str, Value]
 class Context:
     """All that is known of a finished run."""
 
-    problem: Problem
+    load_problem: Callable[[], Problem]
     result: Result
     out_of_fold: Predictions
     test: Predictions | None
     """None while the test set is sealed."""
     load_pipeline: Callable[[], Any]
+
+    @cached_property
+    def problem(self) -> Problem:
+        """Loaded only if it is used, so that the overview needs no table."""
+        return self.load_problem()
 
     @cached_property
     def pipeline(self) -> Any:
