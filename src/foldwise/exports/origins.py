@@ -80,7 +80,7 @@ def _original(run: StoredRun, table: Table, file: str | None, like: Table | None
 def _columns(run: StoredRun, *, filtered: bool) -> list[str]:
     """Return the columns that the code needs: fewer, if its rows are `filtered` beforehand."""
     problem = run.problem()
-    spec, table, split = problem.spec, problem.table, problem.split
+    spec, table, split = problem.spec, run.table(), problem.split
     if not filtered and (spec.drop_duplicates or split.copies):
         return list(table.columns)
     conditions = spec.fit_where if filtered else spec.where + spec.fit_where

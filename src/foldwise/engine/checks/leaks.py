@@ -125,9 +125,7 @@ def _transforms(evidence: Evidence, name: str, target: str) -> bool:
     if (steps >= 0).all() or (steps <= 0).all():
         return False  # Whatever grows over time keeps step with a target that does.
     if len(levels) < len(values) / 2:
-        # Groups that differ many thousandfold show the gap between them on a log scale only.
-        wide = y.min() >= 0 and y.max() > 1e4 * max(1, np.quantile(y, 0.25))
-        return len(x) >= 50 and cut_from(x, np.log1p(y) if wide else y)
+        return len(x) >= 50 and cut_from(x, y)
     # A few distinct amounts may keep step by nature. Many do not, nor do repeated ones one to one.
     recoded = len(cells) == len(levels) == len(values) and 5 <= len(values) <= len(x) / 10
     ranked = len(values) >= 30 and abs(np.corrcoef(x, ranks(y))[0, 1]) > 0.999
