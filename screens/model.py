@@ -97,7 +97,7 @@ class ModelScreen(BaseScreen):
         if action == "reset_field":
             return bool(field and (field.text or field.key in self.session.mistakes))
         if action == "shuffle":
-            return "shuffle" in self._fields
+            return any(own.key == "shuffle" for own in self._sections.get(COMMON, ()))
         if action == "step_field":
             return bool(field and field.choices)
         return action not in ("change_field", "reset_form", "copy", "filter") or bool(self._fields)

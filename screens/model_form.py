@@ -155,7 +155,6 @@ class Draft:
             "repeats": spec.cv == "repeated",
             "nested": bool(spec.grid or spec.search or (model and model.always_searches)),
             "trials": spec.search in ("random", "bayes"),
-            "shuffle": False,  # It has a field of its own wherever it would change something.
             "weight": model is None or model.weights,
             "encode": bool(kinds & {Kind.CATEGORY, Kind.BOOLEAN})
             and (model is None or model.categories != "codes"),
