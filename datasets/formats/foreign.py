@@ -26,12 +26,14 @@ _OPENINGS = {
     r"\s*\[?\s*\{\s*'[^']*'\s*:": "Python's notation, with single quotes where JSON has double",
     r"""(\s*\[\s*("[^"]*"|[-+.\de]+|null)(\s*,\s*("[^"]*"|[-+.\de]+|null|true|false))++\s*\],?)"""
     r"(\s*\[|\s*\Z)": "lists of JSON values with no names",
+    r">\S.*\n[ACDEFGHIKLMNPQRSTUVWY]{30,}\n": "FASTA sequences",
+    r"\s*(var|let|const) \w+ ?= ?[\[{]": "JavaScript",
     r"\s*(structure\(list\(|[\w.]+ <-\s)": "R code",
 }
+_KEY = r"\w[\w .-]*:"
 _LINES = {
-    r"""\s*(---|(- )?\w[\w .-]*:( [^,;\t]*| ["'\[{].*)?)|\s*- [^,;\t]*| {2,}[a-z][^\d,;\t]*""": (
-        "YAML, or other key: value lines"
-    ),
+    rf"""---|(\s+|\s*- ){_KEY}( .*)?|{_KEY}( [^,;\t]*| ["'\[{{].*)?|\s*- [^,;\t]*|"""
+    r" {2,}[a-z][^\d,;\t]*": "YAML, or other key: value lines",
     r"""\[\[?[\w. "-]+\]\]?|\s*[\w.-]+ ?= ?.*""": "TOML, INI or other key=value lines",
 }
 """What nearly every line of a file looks like."""

@@ -11,13 +11,10 @@ from foldwise.datasets.formats.records import read_rows, whole_text
 from foldwise.datasets.formats.shapes import find_tables
 from foldwise.datasets.formats.workbook import grid_batches
 from foldwise.datasets.heading import HEAD_ROWS, find_heading
-from foldwise.datasets.limits import check_unstreamed
 from foldwise.datasets.raw import Raw, Request
 from foldwise.datasets.table import Layout, Note
 from foldwise.datasets.wording import counted
 from foldwise.errors import InputError
-
-_CELL_BYTES = 16
 
 
 def page_tables(text: str) -> list[list[list[str]]]:
@@ -53,13 +50,12 @@ def page_tables(text: str) -> list[list[list[str]]]:
                 inside[-1]["words"].append(data)
 
     Parser().feed(text)
-    return [
-        [
-            [" ".join("".join(row.get(at, [])).split()) for at in range(max(row) + 1)]
-            for _, row in sorted(rows.items())
-        ]
-        for rows in tables
-    ]
+    grids = []
+    for rows in tables:
+        width = max((max(row) + 1 for row in rows.values()), default=0)
+        cells = ([row.get(at, []) for at in range(width)] for _, row in sorted(rows.items()))
+        grids.append([[" ".join("".join(words).split()) for words in row] for row in cells])
+    return grids
 
 
 def xml_content(element: Any) -> Any:
@@ -92,9 +88,7 @@ def read_page(request: Request, encoding: str) -> Raw:
     number = options.sheet or max(grids, key=lambda own: sum(map(len, grids[own])))
     if number not in grids:
         raise InputError(f'{name} has no table "{number}". It has {", ".join(grids)}.', "sheet")
-    width = max(map(len, grids[number]))
-    check_unstreamed(name, _CELL_BYTES * width * len(grids[number]), 1)
-    rows = [row + [""] * (width - len(row)) for row in grids[number]]
+    rows, width = grids[number], len(grids[number][0])
     heading = find_heading(rows[: (options.skip_rows or 0) + HEAD_ROWS], options, request.known)
     message = f"Read table {number} of a page that has {counted(len(grids), 'table')}."
     return Raw(

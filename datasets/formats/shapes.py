@@ -27,6 +27,12 @@ def feature_rows(features: Any) -> Any:
     return rows
 
 
+def page_rows(pages: Any) -> Any:
+    """Return the rows of several replies, one after another."""
+    key = next(key for key in ("results", "records", "rows", "data") if key in pages[0])
+    return [row for page in pages for row in page[key]]
+
+
 def split_rows(content: Any) -> Any:
     """Return rows from a list of names and a list of lists of values."""
     keys = ("columns", "fields", "headers", "header", "column_names", "columnNames")
@@ -72,6 +78,7 @@ def column_rows(columns: Any) -> Any:
 
 SHAPES: dict[str, Callable[[Any], Any]] = {
     "features": feature_rows,
+    "pages": page_rows,
     "split": split_rows,
     "headed": headed_rows,
     "bare": bare_rows,
@@ -98,7 +105,9 @@ class Found:
         """About how many values the rows hold. A description of columns counts for none."""
         if not self.rows or _DESCRIPTIONS.intersection(self.path):
             return 0
-        return len(self.rows) * _values_in(self.rows[0], nested=self.shape in (None, "features"))
+        return len(self.rows) * _values_in(
+            self.rows[0], nested=self.shape in (None, "features", "pages")
+        )
 
 
 def _values_in(row: dict[str, Any], *, nested: bool) -> int:
@@ -111,7 +120,11 @@ def find_tables(node: Any, path: Path = ()) -> Iterator[Found]:
     """Yield whatever can be read as rows in a decoded document."""
     if not isinstance(node, dict | list) or not node or len(path) > _DEEPEST:
         return
+    if isinstance(node, dict) and {"dimension", "value"} <= node.keys():
+        return  # A cube in JSON-stat, whose labels alone would pass for a table.
     shape = _shape_of_list(node) if isinstance(node, list) else _shape_of_object(node)
+    if shape == "objects" and len(node) > 1 and _are_pages(node):
+        yield Found(path, "pages", page_rows(node))
     if shape:
         rows: Any = SHAPES[shape](node) if shape in SHAPES else node
         yield Found(path, shape if shape in SHAPES else None, rows)
@@ -160,6 +173,14 @@ def _shape_of_object(node: dict[str, Any]) -> str | None:
     by_outer = sum(len({type(cell) for cell in own.values()}) > 1 for own in inner) / len(inner)
     by_inner = sum(len({type(own.get(key)) for own in inner}) > 1 for key in keys) / len(keys)
     return "columns" if (by_outer, len(node)) < (by_inner, len(keys)) else "keyed"
+
+
+def _are_pages(items: Any) -> bool:
+    try:
+        rows = page_rows(items)
+    except (StopIteration, KeyError, TypeError):
+        return False
+    return len(rows) > len(items) and all(isinstance(row, dict) for row in rows)
 
 
 def _is_split(node: dict[str, Any]) -> bool:

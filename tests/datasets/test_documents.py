@@ -21,6 +21,7 @@ DOCUMENTS = {
     "deep": json.dumps({"data": {"homes": {"items": RECORDS}}, "ok": True}, indent=1),
     "after a description": json.dumps([{"page": 1}, RECORDS]),
     "in a list of one": json.dumps([{"page": 1, "results": RECORDS}]),
+    "pages": json.dumps([{"results": RECORDS[:2]}, {"results": RECORDS[2:]}]),
     "lists": json.dumps({"units": {"rooms": "n", "price": "€"}, "daily": COLUMNS}),
     "names first": json.dumps([list(COLUMNS), *VALUES], indent=1),
     "named fields": json.dumps({"fields": [{"name": name} for name in COLUMNS], "rows": VALUES}),
@@ -109,6 +110,8 @@ def test_tables_that_resemble_other_formats_are_tables(text, shape, read):
     ("content", "what"),
     [
         ("- x: 1\n  c: red\n- x: 2\n  c: blue\n", "YAML"),
+        ("rows:\n  - x: [1, 2]\n    c: red, dark\n  - x: [3, 4]\n    c: a, b\n", "YAML"),
+        (json.dumps({"value": [1, 2], "dimension": {"a": RECORDS}}), "no rows in it"),
         ("-- dump\nSET NAMES utf8;\nCREATE TABLE t (a, b);\nINSERT INTO t VALUES (1,2);", "SQL"),
         ('[[row]]\nx = 1\nc = "red"\n[[row]]\nx = 2\n', "TOML"),
         ("\\begin{tabular}{rr}\n1 & 2 \\\\\n\\end{tabular}\n", "LaTeX"),
