@@ -2,8 +2,10 @@
 
 import inspect
 import re
+import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from foldwise.datasets.formats.markup import page_tables, xml_content
 from foldwise.datasets.formats.records import REMARKS
@@ -26,6 +28,14 @@ _IMPORTS = {
     "xml": ["from xml.etree import ElementTree"],
 }
 _ARFF_TYPES = r"""(?im)^\s*(@attribute)\s+('[^']*'|"[^"]*"|\S+)\s+(date|integer|\w+\s*[\[(]).*"""
+_UNPACKING = {
+    "gzip": (["import gzip"], "io.BytesIO(gzip.open({}).read())"),
+    "bz2": (["import bz2"], "io.BytesIO(bz2.open({}).read())"),
+    "xz": (["import lzma"], "io.BytesIO(lzma.open({}).read())"),
+    "zstd": (["import pyarrow as pa"], 'io.BytesIO(pa.input_stream({}, "zstd").read())'),
+    "zip": (["import zipfile"], "io.BytesIO(zipped_file({}))"),
+}
+"""For each compression, a script's imports and its expression for the unpacked bytes."""
 
 
 @dataclass(frozen=True)
@@ -67,14 +77,26 @@ def reading_code(
         lines.append(f"sample = np.sort({draws}.argsort()[:{len(table.frame)}])")
         lines.append(f"{variable} = {variable}.iloc[sample].reset_index(drop=True)")
 
-    functions = [inspect.getsource(function) + "\n" for function in _functions(table, wanted)]
+    # read_csv unpacks a file itself.
+    compression = layout.compression if _is_rewritten(layout) or not as_text else None
+    copied = [*_functions(table, wanted), *([zipped_file] if compression == "zip" else [])]
+    functions = [inspect.getsource(function) + "\n" for function in copied]
     lines = [*functions, *lines]
     imports = [*_IMPORTS.get(layout.format, [])]
     imports += ["from typing import Any"] if functions else []
     imports += ["import csv"] if layout.wrapper or not layout.quote else []
-    imports += ["import io"] if _is_rewritten(layout) else []
+    imports += ["import io"] if _is_rewritten(layout) or compression else []
+    imports += _UNPACKING[compression][0] if compression else []
     imports += ["import numpy as np"] if layout.sampled_from else []
     return Code((*imports, "import pandas as pd"), "\n".join(lines) + "\n")
+
+
+def zipped_file(path: Any) -> bytes:
+    """Return the one file in a zip archive, apart from hidden files."""
+    with zipfile.ZipFile(path) as archive:
+        files = [name for name in archive.namelist() if not name.endswith("/")]
+        [name] = [name for name in files if not name.split("/")[-1].startswith(".")]
+        return archive.read(name)
 
 
 def _functions(table: Table, wanted: Sequence[str]) -> list[Callable[..., object]]:
@@ -248,16 +270,19 @@ def _opened(layout: Layout, path: str) -> str:
     """Return an expression for the file as a stream of text."""
     encoding = f"encoding={literal(layout.encoding)}"
     if layout.compression:
-        packing = f"compression={literal(layout.compression)}"
-        return f'pd.io.common.get_handle({path}, "r", {packing}, {encoding}).handle'
+        return f"io.TextIOWrapper({_unpacked(layout.compression, path)}, {encoding})"
     return f"open({path}, {encoding})"
+
+
+def _unpacked(compression: str, path: str) -> str:
+    """Return an expression for a compressed file as a stream of bytes."""
+    return _UNPACKING[compression][1].format(path)
 
 
 def _load(layout: Layout, path: str) -> str:
     text = _opened(layout, path)
     if layout.compression:
-        packing = f"compression={literal(layout.compression)}"
-        path = f'pd.io.common.get_handle({path}, "rb", {packing}, is_text=False).handle'
+        path = _unpacked(layout.compression, path)
     match layout.format:
         case "excel":
             arguments = [

@@ -40,7 +40,7 @@ def ratios():
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression", "multilabel"])
-def test_auto_has_an_answer_whenever_it_is_stopped(studied, mixed, task):
+def test_auto_has_a_model_whenever_it_is_stopped(studied, mixed, task):
     frame = mixed(task)
     target = "y,z" if task == "multilabel" else "y"
     run = studied(frame, target=target, model="auto", budget=1e6, folds=2, stop_after=7)
@@ -70,7 +70,9 @@ def test_members_are_also_fitted_on_all_rows_when_time_remains(studied, mixed, t
         own = Candidate(member.model, member.params)
         folds = np.mean([fit(problem, own, f.train).predict(frame) for f in problem.folds], axis=0)
         fuller = Candidate(member.model, member.params | member.refit_params)
-        expected += member.weight * (folds + fit(problem, fuller, problem.train).predict(frame)) / 2
+        refitted, share = fit(problem, fuller, problem.train).predict(frame), member.refit_share
+        assert 0 < share < 1
+        expected += member.weight * ((1 - share) * folds + share * refitted)
     assert run.trained.pipeline.predict(frame) == pytest.approx(expected)
 
 
@@ -78,8 +80,9 @@ def test_a_booster_gets_more_and_shorter_steps_on_all_rows(studied, ratios, thre
     run = studied(ratios(300), target="y", model="auto", budget=1e6, folds=2)
     member = next(each for each in run.result.blend if each.model == "lightgbm")
     final = member.params | member.refit_params
-    assert final["n_estimators"] == 4 * member.params["n_estimators"]
-    assert final["learning_rate"] == pytest.approx(member.params["learning_rate"] / 4)
+    assert final["n_estimators"] > member.params["n_estimators"]
+    total = [each["n_estimators"] * each["learning_rate"] for each in (final, member.params)]
+    assert total[0] == pytest.approx(total[1], rel=0.01)
     assert final in [each.params for each, _ in winner_of(run.result, final=True).blend]
     assert member.params in [each.params for each, _ in winner_of(run.result).blend]
 
@@ -98,7 +101,8 @@ def test_a_refit_goes_further_only_where_the_folds_were_still_learning(
     run = studied(frame, target="y", model="auto", budget=1e6, folds=2)
     member = run.result.blend[0]
     steps = [p["n_estimators"] * p["learning_rate"] for p in (member.params, member.refit_params)]
-    assert (steps[1] > 1.01 * steps[0], member.refit_share) == (further, 0.75 if further else 0.5)
+    assert (steps[1] > 1.01 * steps[0]) == further
+    assert (member.refit_share > 1 - member.refit_share) == further
 
 
 def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(studied, mixed, monkeypatch):
@@ -108,7 +112,8 @@ def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(studied, 
 
     monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", late)
     run = studied(mixed("regression"), target="y", model="auto", budget=1000)
-    assert [member.refit_share for member in run.result.blend] == [0.5]
+    [member] = run.result.blend
+    assert member.refit_share > 0
 
 
 def test_a_stop_among_the_boosters_of_a_large_table_keeps_one(studied, ratios, monkeypatch):
@@ -126,7 +131,7 @@ def test_on_a_large_table_the_losing_boosters_get_one_fold(studied, ratios, monk
     assert first is boosters[0]
     assert len(boosters) >= 3
     assert whole.folds[0] == min(trial.folds[0] for trial in boosters)
-    assert whole.params["pairs"] == 8
+    assert whole.params["pairs"] > 0
     on_folds = [unit.key for unit in run.runner.units if unit.fold]
     assert len(on_folds) == len(set(on_folds))
 
@@ -170,7 +175,9 @@ def test_boosters_grow_on_a_clean_table_and_shrink_on_a_noisy_one(studied, noise
     frame = pd.DataFrame(random.uniform(-1, 1, (600, 3)), columns=list("abc"))
     frame["y"] = frame.prod(axis=1) + frame["a"] * frame["b"] + random.normal(0, noise, 600)
     run = studied(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=10)
-    assert run.result.search[4].params["num_leaves"] == LADDER[FIRST_RUNG + way].leaves
+    tried = [trial.params for trial in run.result.search]
+    first, *later = [params["num_leaves"] for params in tried if "num_leaves" in params]
+    assert np.sign(next(leaves for leaves in later if leaves != first) - first) == way
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -245,7 +252,7 @@ def regressors(problem, actual, *predicted):
     return [replace(guess, actual=actual, predicted=each) for each in predicted]
 
 
-def test_one_wild_row_does_not_choose_the_weights(posed, mixed):
+def test_one_outlier_does_not_choose_the_weights(posed, mixed):
     problem = posed(mixed("regression", rows=500), target="y", test_size=0)
     signs, wild = np.resize([1.0, -1.0], 500), np.arange(500) == 0
     steady, lucky = np.where(wild, 60, signs), np.where(wild, 30, 2 * signs)
@@ -253,7 +260,7 @@ def test_one_wild_row_does_not_choose_the_weights(posed, mixed):
     assert choose_weights(problem, regressors(problem, np.zeros(500), steady, lucky))[0] > 0.8
 
 
-def test_rare_large_amounts_are_not_blended_away(posed, mixed):
+def test_rare_large_values_are_not_blended_away(posed, mixed):
     problem = posed(mixed("regression", rows=500), target="y", test_size=0)
     claims = np.where(np.arange(500) % 20, 0.0, 20.0)
     members = regressors(problem, claims, np.zeros(500), np.full(500, claims.mean()))

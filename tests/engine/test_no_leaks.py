@@ -22,7 +22,7 @@ PREPARATIONS = [
 
 
 def scrambled(frame, rows):
-    """Return the frame with wild features in some rows. The target stays, and so the splits."""
+    """Return the frame with outlying features in some rows. The target stays, and so the splits."""
     changed = frame.copy()
     changed.loc[rows, ["w [kg]", "count", "0"]] = np.random.default_rng(0).normal(
         500, 99, (len(rows), 3)
@@ -47,6 +47,30 @@ def test_changing_validation_rows_changes_nothing_fitted_without_them(posed, mix
     assert not np.allclose(
         first_fold_model(scrambled(frame, fold.train[:5])).predict_proba(frame), before
     )
+
+
+@pytest.mark.parametrize("options", PREPARATIONS)
+@pytest.mark.parametrize(
+    "candidates",
+    [
+        (Candidate("logistic"),),
+        (Candidate("knn", {"n_neighbors": 9}), Candidate("knn", {"n_neighbors": 5})),
+    ],
+    ids=["plain fit", "shared fit"],
+)
+def test_a_scored_prediction_depends_on_no_other_validation_row(posed, mixed, options, candidates):
+    """Reported scores come from folds whose model is not kept, which are prepared another way."""
+    frame = mixed()
+
+    def probabilities(source):
+        outcomes = Workbench(posed(source, target="y", **options)).perform(Unit((0,), candidates))
+        return np.array([outcome.predictions.probability for outcome in outcomes])
+
+    fold = posed(frame, target="y").folds[0]
+    before, after = probabilities(frame), probabilities(scrambled(frame, fold.valid[10:]))
+    assert after[:, :10] == pytest.approx(before[:, :10], abs=1e-12)
+    assert not np.allclose(after[:, 10:], before[:, 10:])
+    assert not np.allclose(probabilities(scrambled(frame, fold.train[:5])), before)
 
 
 @pytest.mark.parametrize("options", PREPARATIONS)

@@ -1,1 +1,1 @@
-"""The estimators that no library has."""
+"""Our own estimators. Stored and exported models name these modules, so they must not move."""

@@ -1,12 +1,9 @@
 """Quinlan's C4.5, release 8: gain ratio, numeric thresholds, missing values and pruning."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
-from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import betaincinv
-from sklearn.utils._param_validation import Interval
 
 from foldwise.engine.estimators.levels import Levels
 from foldwise.engine.estimators.multiway import (
@@ -19,18 +16,22 @@ from foldwise.engine.estimators.multiway import (
     information,
     number_branches,
 )
+from foldwise.engine.estimators.validation import (
+    check_count,
+    check_range,
+)
 from foldwise.engine.predictions import Array
 
 BATCH_CELLS = 1_000_000
-"""Rows times features times classes that a search for thresholds holds at once."""
+"""The most cells (rows × features × classes) that the search for thresholds holds in memory."""
 
 
 class C45Classifier(MultiwayTree):
-    """A pruned tree with a branch a level for categories, and two at a threshold for numbers.
+    """A pruned tree that splits a category by level, and a numeric feature at a threshold.
 
     A row whose value is missing or unseen goes down every branch, in proportion to their sizes.
     At least two branches of a split hold `min_samples_leaf` rows. A subtree becomes a leaf where
-    that lowers the upper limit of its errors at `confidence`: the lower, the more is pruned.
+    that lowers the upper confidence limit of its errors. A lower `confidence` prunes more.
 
     >>> tree = C45Classifier().fit([[1], [2], [3], [7], [8], [9]], list("aaabbb"))
     >>> tree.nodes_[0].split.edges.tolist()
@@ -38,12 +39,6 @@ class C45Classifier(MultiwayTree):
     """
 
     _shares_rows = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "max_depth": [Interval(Integral, 1, None, closed="left"), None],
-        "min_samples_leaf": [Interval(Integral, 1, None, closed="left")],
-        "confidence": [Interval(Real, 0, 1, closed="right")],
-        "categorical_features": ["array-like", None],
-    }
 
     def __init__(
         self,
@@ -57,6 +52,10 @@ class C45Classifier(MultiwayTree):
         self.confidence = confidence
         self.categorical_features = categorical_features
 
+    def _check_parameters(self) -> None:
+        check_count(self.min_samples_leaf, "min_samples_leaf", 1)
+        check_range(self.confidence, "confidence", 0, 1, closed="right")
+
     def _chooser(self, X: Array, y: Array, weight: Array) -> Chooser:
         return _GainRatio(X, y, self.is_categorical_, len(self.classes_), self.min_samples_leaf)
 
@@ -65,16 +64,16 @@ class C45Classifier(MultiwayTree):
         right = counts.max(axis=1)
         wrong = counts.sum(axis=1) - right
         limit = betaincinv(wrong + 1, right, 1 - self.confidence)
-        feared = np.maximum((right + wrong) * limit, wrong)
+        estimated = np.maximum((right + wrong) * limit, wrong)
         for position, node in reversed(list(enumerate(nodes))):
             if node.split is None:
                 continue
             below = node.children
-            mends_nothing = wrong[below].sum() >= wrong[position] - 1e-3
-            if mends_nothing or feared[position] <= feared[below].sum() + 0.1:
+            no_fewer_errors = wrong[below].sum() >= wrong[position] - 1e-3
+            if no_fewer_errors or estimated[position] <= estimated[below].sum() + 0.1:
                 node.split, node.children = None, []
             else:
-                wrong[position], feared[position] = wrong[below].sum(), feared[below].sum()
+                wrong[position], estimated[position] = wrong[below].sum(), estimated[below].sum()
         kept = [nodes[0]]
         for node in kept:
             children = [nodes[child] for child in node.children]
@@ -106,19 +105,19 @@ class _GainRatio:
         found = [self._by_level(counts, weight.sum())]
         for start in range(0, len(self.numbers), step):
             found.append(self._by_threshold(self.values[start : start + step, rows], by_class))
-        gain, cost, spread, middle = np.concatenate(found, axis=1)
+        gain, cost, split_info, middle = np.concatenate(found, axis=1)
         net = gain - cost
         possible = np.isfinite(net)
         if not possible.any() or net.max() < 1e-9:
             return None
         eligible = np.flatnonzero(net >= net[possible].mean() - 1e-3)
-        ratios = net[eligible] / spread[eligible]
+        ratios = net[eligible] / split_info[eligible]
         best = eligible[first_best(ratios)]
         statistics = {"gain ratio": float(ratios.max())}
         if best < len(self.categories):
             branches = number_branches(self.levels.of(best, counts).sum(axis=1) > 0)
             return Split(int(self.categories[best]), None, branches, float(gain[best]), statistics)
-        # The threshold is a value that occurs: the largest that does not pass the midpoint.
+        # The threshold is a value that occurs: the largest that is not above the midpoint.
         number = best - len(self.categories)
         ordered = self.ordered[number]
         edges = ordered[[np.searchsorted(ordered, middle[best], side="right") - 1]]
@@ -126,17 +125,19 @@ class _GainRatio:
         return Split(int(self.numbers[number]), edges, branches, float(gain[best]), statistics)
 
     def _by_level(self, counts: Array, total: float) -> Array:
-        """Return what `_by_threshold` does, for the categories, which have no cost or midpoint."""
+        """Return each category's gain and split information, laid out as by `_by_threshold`."""
         sizes = counts.sum(axis=1)
         known = self.levels.total(counts)
         gain = (information(known) - self.levels.total(information(counts))) / total
         gain[self.levels.total(sizes >= self.least) < 2] = -np.inf
         unknown = np.maximum(total - known.sum(axis=1), 0)
-        spread = self.levels.total(_surprise(sizes / total)) + _surprise(unknown / total)
-        return np.array([gain, np.zeros_like(gain), spread, np.zeros_like(gain)])
+        split_info = self.levels.total(_entropy_terms(sizes / total)) + _entropy_terms(
+            unknown / total
+        )
+        return np.array([gain, np.zeros_like(gain), split_info, np.zeros_like(gain)])
 
     def _by_threshold(self, values: Array, by_class: Array) -> Array:
-        """Return each number's best gain, its search cost, split information and midpoint."""
+        """Return each numeric feature's best gain, search cost, split information and midpoint."""
         total = by_class.sum()
         order = np.argsort(values, axis=1)
         values = np.take_along_axis(values, order, axis=1)
@@ -155,12 +156,12 @@ class _GainRatio:
         cost = np.log2(np.maximum(allowed.sum(axis=1), 1)) / total
         gain[gain <= cost] = -np.inf
         ends = np.array([size[each, cut], known_size[:, 0], np.full(len(values), total)])
-        spread = _surprise(np.diff(ends, axis=0, prepend=0) / total).sum(axis=0)
+        split_info = _entropy_terms(np.diff(ends, axis=0, prepend=0) / total).sum(axis=0)
         low, high = values[each, cut], values[each, cut + 1]
         middle = np.minimum(low / 2 + high / 2, np.nextafter(high, -np.inf))
-        return np.array([gain, cost, spread, middle])
+        return np.array([gain, cost, split_info, middle])
 
 
-def _surprise(shares: Array) -> Array:
-    """Return each share's term in an entropy."""
+def _entropy_terms(shares: Array) -> Array:
+    """Return -p log2(p) for each share p."""
     return np.asarray(-shares * np.log2(np.where(shares > 0, shares, 1)))

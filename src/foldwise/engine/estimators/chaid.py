@@ -4,12 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from numbers import Integral, Real
-from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import chdtrc, stirling2
-from sklearn.utils._param_validation import Interval
 
 from foldwise.engine.estimators.levels import Levels
 from foldwise.engine.estimators.multiway import (
@@ -20,6 +17,10 @@ from foldwise.engine.estimators.multiway import (
     first_best,
     information_gain,
 )
+from foldwise.engine.estimators.validation import (
+    check_count,
+    check_range,
+)
 from foldwise.engine.predictions import Array
 
 
@@ -27,22 +28,13 @@ class CHAIDClassifier(MultiwayTree):
     """A tree that splits on the feature most significantly related to the class.
 
     Levels whose classes do not differ at `alpha_merge` share a branch: any two of a category, but
-    only neighbours among a number's `bins` quantile bins. Missing values may join any branch. A
-    split needs a Bonferroni-adjusted p-value of at most `alpha_split`.
+    only neighbours among a numeric feature's `bins` quantile bins. Missing values may join any
+    branch. A split needs a Bonferroni-adjusted p-value of at most `alpha_split`.
 
     >>> tree = CHAIDClassifier(categorical_features=[0]).fit([[0], [1], [2]] * 10, list("aba") * 10)
     >>> tree.get_n_leaves()
     2
     """
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "max_depth": [Interval(Integral, 1, None, closed="left"), None],
-        "min_samples_split": [Interval(Integral, 2, None, closed="left")],
-        "alpha_merge": [Interval(Real, 0, 1, closed="both")],
-        "alpha_split": [Interval(Real, 0, 1, closed="right")],
-        "bins": [Interval(Integral, 2, None, closed="left")],
-        "categorical_features": ["array-like", None],
-    }
 
     def __init__(
         self,
@@ -59,6 +51,12 @@ class CHAIDClassifier(MultiwayTree):
         self.alpha_split = alpha_split
         self.bins = bins
         self.categorical_features = categorical_features
+
+    def _check_parameters(self) -> None:
+        check_count(self.min_samples_split, "min_samples_split", 2)
+        check_range(self.alpha_merge, "alpha_merge", 0, 1, closed="both")
+        check_range(self.alpha_split, "alpha_split", 0, 1, closed="right")
+        check_count(self.bins, "bins", 2)
 
     def _chooser(self, X: Array, y: Array, weight: Array) -> Chooser:
         levels = Levels.binned(X, y, weight, self.is_categorical_, len(self.classes_), self.bins)
@@ -87,14 +85,14 @@ class CHAIDClassifier(MultiwayTree):
 
 @dataclass(frozen=True, eq=False)
 class _Test:
-    """A feature's levels, merged, and the test of their groups against the classes."""
+    """A feature's merged levels, and their chi-square test against the classes."""
 
     groups: Array
     """For each level in use, the first level of its group."""
     table: Array
     statistic: float
     log_p: float
-    """Adjusted for the merging, so it may be above 0."""
+    """The log of the Bonferroni-adjusted p-value, which may be above 0."""
 
     def split(self, feature: int, edges: Array | None, counts: Array) -> Split:
         used = counts.sum(axis=1) > 0
@@ -131,7 +129,7 @@ def _merge(stack: Array, sizes: Array, ordered: Array, floating: Array, alpha: f
     """Merge each feature's most alike levels, in place, until all differ or two are left.
 
     `stack` is features by levels by classes, of which each feature uses `sizes` levels. Its level
-    at `floating`, if any, is exempt from the order. Return the level that each has merged into.
+    at `floating`, if any, may merge with any other. Return the level that each has merged into.
     """
     level = np.arange(stack.shape[1])
     groups = np.tile(level, (len(stack), 1))

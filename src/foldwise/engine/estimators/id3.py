@@ -1,11 +1,8 @@
 """Quinlan's ID3: multiway splits by information gain."""
 
 from collections.abc import Sequence
-from numbers import Integral
-from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
 from foldwise.engine.estimators.levels import Levels
 from foldwise.engine.estimators.multiway import (
@@ -16,26 +13,22 @@ from foldwise.engine.estimators.multiway import (
     information,
     number_branches,
 )
+from foldwise.engine.estimators.validation import (
+    check_count,
+)
 from foldwise.engine.predictions import Array
 
 
 class ID3Classifier(MultiwayTree):
     """An unpruned tree with a branch for every level of the most informative feature.
 
-    Numbers are cut into `bins` quantile bins when fitting, and missing values are a level. A row
-    with a level that a node never saw gets that node's class shares.
+    Numeric features are cut into `bins` quantile bins, and missing values are a level. A row with
+    a level that a node never saw gets that node's class proportions.
 
     >>> tree = ID3Classifier(categorical_features=[0]).fit([[0], [1], [2]], ["a", "b", "a"])
     >>> tree.get_n_leaves()
     3
     """
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "max_depth": [Interval(Integral, 1, None, closed="left"), None],
-        "min_samples_split": [Interval(Integral, 2, None, closed="left")],
-        "bins": [Interval(Integral, 2, None, closed="left")],
-        "categorical_features": ["array-like", None],
-    }
 
     def __init__(
         self,
@@ -48,6 +41,10 @@ class ID3Classifier(MultiwayTree):
         self.min_samples_split = min_samples_split
         self.bins = bins
         self.categorical_features = categorical_features
+
+    def _check_parameters(self) -> None:
+        check_count(self.min_samples_split, "min_samples_split", 2)
+        check_count(self.bins, "bins", 2)
 
     def _chooser(self, X: Array, y: Array, weight: Array) -> Chooser:
         levels = Levels.binned(X, y, weight, self.is_categorical_, len(self.classes_), self.bins)

@@ -1,4 +1,4 @@
-"""Features as a few levels each, counted by class: what a multiway split is chosen from."""
+"""Class counts for each level of each feature, from which multiway splits are chosen."""
 
 import numpy as np
 
@@ -14,14 +14,14 @@ def bin_edges(values: Array, weight: Array, bins: int) -> Array:
         return distinct[:-1]
     shares = np.arange(1, bins) / bins
     edges = np.quantile(values, shares, weights=weight, method="inverted_cdf")
-    # A largest value that fills bins of its own must still be parted from the rest.
+    # Keep an edge below the largest value, even if that value fills several bins.
     return np.unique(np.minimum(edges, distinct[-2]))
 
 
 class Levels:
-    """The levels of every feature, end to end. A feature's last level is its missing values.
+    """The levels of all features, in one sequence. Each feature's last level means missing.
 
-    `edges` has an entry a feature: the edges that bin a number, or None for a category.
+    `edges` holds the bin edges of each numeric feature, and None for each category.
     """
 
     def __init__(self, X: Array, y: Array, classes: int, edges: list[Array | None]) -> None:
@@ -42,7 +42,7 @@ class Levels:
     def binned(
         X: Array, y: Array, weight: Array, is_categorical: Array, classes: int, bins: int
     ) -> "Levels":
-        """Return the levels of `X`, with each number cut at its quantiles."""
+        """Return the levels of `X`, with each numeric feature cut at its quantiles."""
         edges = [
             None if categorical else bin_edges(values, weight, bins)
             for values, categorical in zip(X.T, is_categorical, strict=True)
@@ -57,7 +57,7 @@ class Levels:
         return counts.reshape(-1, self._classes)
 
     def of(self, feature: int, by_level: Array) -> Array:
-        """Return one feature's part of an array that has an entry a level."""
+        """Return one feature's part of an array that has one entry per level."""
         return by_level[self.bounds[feature] : self.bounds[feature + 1]]
 
     def total(self, by_level: Array) -> Array:

@@ -8,10 +8,14 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy.special import xlogy
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from foldwise.engine.estimators.classifier import ProbabilisticClassifier
+from foldwise.engine.estimators.validation import (
+    categorical_positions,
+    check_count,
+    training_data,
+)
 from foldwise.engine.predictions import Array
 
 NO_BRANCH = -1
@@ -21,18 +25,18 @@ NO_BRANCH = -1
 class Split:
     """Sends each value of one feature down a branch.
 
-    A category's level is its code. A number's level is the interval between `edges` that holds
-    it, upper edge included.
+    A category's level is its code. A numeric value's level is the interval between `edges` that
+    holds it, upper edge included.
     """
 
     feature: int
     edges: Array | None
     branches: Array
-    """The branch of each level, and last that of a missing value."""
+    """The branch of each level. The last entry is the branch of missing values."""
     gain: float
     """The information gain, in bits."""
     statistics: dict[str, float] = field(default_factory=dict)
-    """Whatever else chose this split, by name."""
+    """Other statistics by which the split was chosen, such as its p-value."""
 
     def route(self, values: Array) -> Array:
         """Return each value's branch, or `NO_BRANCH`."""
@@ -49,7 +53,7 @@ class Node:
     """The weight of each class."""
     split: Split | None = None
     children: list[int] = field(default_factory=list)
-    """Positions in the tree's nodes, one a branch."""
+    """Each branch's position in the tree's list of nodes."""
 
 
 Chooser: TypeAlias = Callable[[Array, Array], Split | None]
@@ -63,12 +67,12 @@ def information(counts: Array) -> Array:
 
 
 def information_gain(table: Array) -> float:
-    """Return the bits that the rows of a table, branches by classes, tell of its columns."""
+    """Return the information gain in bits of a table of counts, branches by classes."""
     return float((information(table.sum(axis=0)) - information(table).sum()) / table.sum())
 
 
 def first_best(scores: Array) -> int:
-    """Return the position of the highest score; the first, if some tie but for rounding."""
+    """Return the position of the first score that is the highest, to within rounding."""
     return int(np.argmax(scores >= scores.max() - 1e-9))
 
 
@@ -77,7 +81,7 @@ def number_branches(used: Array) -> Array:
     return np.where(used, np.cumsum(used) - 1, NO_BRANCH)
 
 
-class MultiwayTree(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class MultiwayTree(ProbabilisticClassifier):
     """A classification tree whose nodes may have any number of branches.
 
     The columns at `categorical_features` hold level codes from 0, and NaN is a missing value.
@@ -89,7 +93,10 @@ class MultiwayTree(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     categorical_features: Sequence[int] | None
 
     _shares_rows = False
-    """Whether a row with no branch goes down all of them in part. If not, it stops at the node."""
+    """Whether a row that has no branch is shared among all branches, or stops at the node."""
+
+    def _check_parameters(self) -> None:
+        raise NotImplementedError
 
     def _chooser(self, X: Array, y: Array, weight: Array) -> Chooser:
         raise NotImplementedError
@@ -98,16 +105,12 @@ class MultiwayTree(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return nodes
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self._validate_params()
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
-        check_classification_targets(y)
-        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        self.classes_, y = np.unique(y, return_inverse=True)
+        self._check_parameters()
+        if self.max_depth is not None:
+            check_count(self.max_depth, "max_depth", 1)
+        X, y, weight = training_data(self, X, y, sample_weight, ensure_all_finite="allow-nan")
         self.is_categorical_ = np.zeros(X.shape[1], dtype=bool)
-        if self.categorical_features is not None:
-            self.is_categorical_[list(self.categorical_features)] = True
-        counted = weight > 0
-        X, y, weight = X[counted], y[counted], weight[counted]
+        self.is_categorical_[categorical_positions(self.categorical_features)] = True
         X[(X < 0) & self.is_categorical_] = np.nan
         self.nodes_ = self._prune(self._grow(X, y, weight / min(weight.mean(), 1.0)))
         return self
@@ -161,10 +164,6 @@ class MultiwayTree(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 rows, weight = rows[stopped], weight[stopped]
             probability[rows] += np.outer(weight, node.counts / node.counts.sum())
         return np.asarray(probability / probability.sum(axis=1, keepdims=True))
-
-    def predict(self, X: Any) -> Array:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
 
     def get_n_leaves(self) -> int:
         """Return the number of leaves."""

@@ -1,39 +1,34 @@
-"""Naive Bayes over numbers, categories and words at once."""
+"""Naive Bayes for a mix of numeric, categorical and word-count features."""
 
 from collections.abc import Sequence
-from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
-from sklearn.utils._param_validation import Interval
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from foldwise.engine.estimators.classifier import ProbabilisticClassifier
+from foldwise.engine.estimators.validation import (
+    categorical_positions,
+    check_range,
+    training_data,
+)
 from foldwise.engine.predictions import Array
 
 
-class MixedNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class MixedNB(ProbabilisticClassifier):
     """The product of scikit-learn's Gaussian, categorical and multinomial likelihoods.
 
     The columns at `categorical_features` hold a code for each level, those in the slice
-    `count_features` hold word counts or frequencies, and the rest are numbers. An unseen level
-    and a constant number are no evidence for any class.
+    `count_features` hold word counts or frequencies, and the rest are numeric. Unseen levels and
+    constant numeric features are ignored.
 
     >>> model = MixedNB(categorical_features=[1])
     >>> model.fit([[1.0, 0], [1.2, 0], [3.0, 1], [3.3, 1]], list("aabb")).predict([[3.1, -1]])[0]
     np.str_('b')
     """
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "categorical_features": ["array-like", None],
-        "count_features": [slice, None],
-        "alpha": [Interval(Real, 0, None, closed="neither")],
-        "var_smoothing": [Interval(Real, 0, None, closed="left")],
-    }
 
     def __init__(
         self,
@@ -48,18 +43,16 @@ class MixedNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.var_smoothing = var_smoothing
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self._validate_params()
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
-        check_classification_targets(y)
-        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        self.classes_, y = np.unique(y, return_inverse=True)
-        counted = weight > 0
-        X, y, weight = X[counted], y[counted], weight[counted]
+        check_range(self.alpha, "alpha", 0, np.inf, closed="neither")
+        check_range(self.var_smoothing, "var_smoothing", 0, np.inf, closed="left")
+        if not isinstance(self.count_features, slice | None):
+            raise TypeError(f"count_features must be a slice, not {self.count_features!r}.")
+        X, y, weight = training_data(self, X, y, sample_weight, accept_sparse="csr")
         self._present = np.unique(y)
         self.class_prior_ = np.bincount(y, weight, len(self.classes_)) / weight.sum()
 
         columns = np.arange(X.shape[1])
-        coded = [] if self.categorical_features is None else list(self.categorical_features)
+        coded = categorical_positions(self.categorical_features)
         self._coded, self._counts = columns[coded], columns[self.count_features or slice(0)]
         numbers = np.setdiff1d(columns, np.r_[self._coded, self._counts])
         self._numbers = numbers[np.ptp(_dense(X[:, numbers]), axis=0) > 0]
@@ -95,10 +88,6 @@ class MixedNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         probability = np.zeros((X.shape[0], len(self.classes_)))
         probability[:, self._present] = softmax(joint, axis=1)
         return probability
-
-    def predict(self, X: Any) -> Array:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

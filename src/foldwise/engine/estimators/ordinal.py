@@ -2,27 +2,29 @@
 
 import warnings
 from collections.abc import Sequence
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils._param_validation import Interval
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from foldwise.engine.estimators.classifier import ProbabilisticClassifier
+from foldwise.engine.estimators.validation import (
+    check_count,
+    check_range,
+    training_data,
+)
 from foldwise.engine.predictions import Array
 
 
-class OrdinalLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """One slope a feature and a threshold between each two classes.
+class OrdinalLogisticRegression(ProbabilisticClassifier):
+    """A model with one coefficient per feature, and a threshold between adjacent classes.
 
-    The chance of a class up to `order_[k]` is `expit(thresholds_[k] - X @ coef_)`, so a positive
+    P(class <= `order_[k]`) is `expit(thresholds_[k] - X @ coef_)`, so a positive
     coefficient favours the higher classes. `order` lists the labels from low to high, and may
     name some that do not occur; by default they are sorted. `C` is the inverse strength of an L2
     penalty, as in `LogisticRegression`.
@@ -32,12 +34,6 @@ class OrdinalLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore
     ['high']
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "order": ["array-like", None],
-        "C": [Interval(Real, 0, None, closed="right")],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-    }
-
     def __init__(
         self, order: Sequence[Any] | None = None, C: float = np.inf, max_iter: int = 1000
     ) -> None:
@@ -46,13 +42,11 @@ class OrdinalLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore
         self.max_iter = max_iter
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self._validate_params()
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
-        check_classification_targets(y)
-        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        self.classes_, y = np.unique(y, return_inverse=True)
-        counted = weight > 0
-        X, y, weight = X[counted], y[counted], weight[counted]
+        check_range(self.C, "C", 0, np.inf, closed="right")
+        check_count(self.max_iter, "max_iter", 1)
+        if self.order is not None and np.ndim(self.order) != 1:
+            raise TypeError(f"order must be a list of labels, not {self.order!r}.")
+        X, y, weight = training_data(self, X, y, sample_weight, accept_sparse="csr")
         self._rising = self._positions_in_order(np.unique(y))
         self.order_ = self.classes_[self._rising]
         rank = np.zeros(len(self.classes_), dtype=int)
@@ -67,12 +61,12 @@ class OrdinalLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore
             return present
         place = {label: number for number, label in enumerate(self.order)}
         labels = self.classes_[present].tolist()
-        if strays := [label for label in labels if label not in place]:
-            raise ValueError(f"The order of the classes does not name {strays}.")
+        if unlisted := [label for label in labels if label not in place]:
+            raise ValueError(f"The order of the classes does not name {unlisted}.")
         return present[np.argsort([place[label] for label in labels])]
 
     def _maximise(self, X: Any, rank: Array, weight: Array) -> None:
-        """Solve for standardised slopes, the first threshold and the logarithms of the gaps."""
+        """Fit standardised coefficients, the first threshold and the log of each later step."""
         features, classes = X.shape[1], len(self.order_)
         share, penalty = weight / weight.sum(), 1 / (self.C * weight.sum())
         moments = StandardScaler(with_mean=False).fit(X, sample_weight=weight)
@@ -123,10 +117,6 @@ class OrdinalLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore
         width = -np.expm1(-np.diff(cuts))
         probability[:, self._rising] = expit(margins[:, 1:]) * expit(-margins[:, :-1]) * width
         return probability
-
-    def predict(self, X: Any) -> Array:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,6 @@
-"""Arithmetic on two columns, which trees can only approach in many small steps.
+"""Features made by arithmetic on two columns, which trees need many splits to approximate.
 
-An exported script holds the class in full, so it names nothing else of ours.
+Exported scripts contain a copy of the class, so it must use nothing else from foldwise.
 """
 
 from itertools import combinations
@@ -13,9 +13,9 @@ from sklearn.preprocessing import FunctionTransformer
 
 
 class Pairs(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Adds the `count` sums, differences, products and ratios that `judge` gains most by.
+    """Adds the `count` sums, differences, products and ratios most important to the model `judge`.
 
-    It tries all pairs of the `columns` most useful numbers, on a sample of `rows`.
+    It tries all pairs of the `columns` most important numeric features, on a sample of `rows`.
     """
 
     def __init__(self, judge: Any, count: int, columns: int, rows: int) -> None:
@@ -42,7 +42,7 @@ class Pairs(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.union_.transform(X)
 
     def _union(self, pairs_by_operation: list[Any]) -> Any:
-        # An angle orders the rows as a ratio does, and needs no care for zeros.
+        # An angle orders the rows as a ratio does, and never divides by zero.
         operations = (np.add, np.subtract, np.multiply, np.arctan2)
         parts = [
             make_pipeline(

@@ -1,40 +1,34 @@
-"""Dropping features that repeat an earlier one."""
+"""A feature selector that drops features highly correlated with an earlier one."""
 
-from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils._param_validation import Interval
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.extmath import safe_sparse_dot
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from foldwise.engine.estimators.validation import check_range
 from foldwise.engine.predictions import Array
 
 BLOCK = 256
-"""The features whose correlations with all others are held at once."""
+"""How many features have their correlations computed at a time."""
 
 
-class CorrelationPruner(SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    """Keeps each feature, left to right, unless it correlates past `threshold` with one kept.
+class CorrelationPruner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Drops each feature whose correlation with an earlier kept feature is above `threshold`.
 
-    The measure is the size of Pearson's r, over the rows where both features are present.
+    The measure is the absolute value of Pearson's r, over the rows where both features are present.
 
     >>> CorrelationPruner(0.9).fit([[1, -2, 5], [2, -4, 1], [3, -6, 4]]).get_support().tolist()
     [True, False, True]
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "threshold": [Interval(Real, 0, 1, closed="both")]
-    }
-
     def __init__(self, threshold: float = 0.9) -> None:
         self.threshold = threshold
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._validate_params()
+        check_range(self.threshold, "threshold", 0, 1, closed="both")
         X = validate_data(
             self, X, accept_sparse="csc", dtype=np.float64, ensure_all_finite="allow-nan"
         )
@@ -43,7 +37,7 @@ class CorrelationPruner(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         present = None
         if not sparse.issparse(X):
             absent = np.isnan(X)
-            # Measured from one of its own values, a large or constant feature loses no digits.
+            # Subtracting one of its own values keeps a large or constant feature precise.
             X = np.where(absent, 0, X - X[absent.argmin(axis=0), np.arange(X.shape[1])])
             present = (~absent).astype(float) if absent.any() else None
         self.support_ = np.ones(X.shape[1], dtype=bool)
@@ -54,9 +48,18 @@ class CorrelationPruner(SelectorMixin, BaseEstimator):  # type: ignore[misc]
                     self.support_[feature + 1 :] &= ~others[feature + 1 :]
         return self
 
-    def _get_support_mask(self) -> Array:
+    def get_support(self, indices: bool = False) -> Array:
+        """Return a mask of the features that are kept, or their positions."""
         check_is_fitted(self)
-        return self.support_
+        return np.flatnonzero(self.support_) if indices else self.support_
+
+    def transform(self, X: Any) -> Any:
+        kept = self.get_support(indices=True)
+        X = validate_data(self, X, accept_sparse="csr", ensure_all_finite="allow-nan", reset=False)
+        return X[:, kept]
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.asarray(super().get_feature_names_out(input_features)[self.get_support()])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

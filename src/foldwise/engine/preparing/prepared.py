@@ -10,7 +10,7 @@ import pandas as pd
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.arrays import evenly
-from foldwise.engine.call import Call, build
+from foldwise.engine.call import build
 from foldwise.engine.models.entry import Model
 from foldwise.engine.portable import portable
 from foldwise.engine.posing.problem import Problem
@@ -26,7 +26,6 @@ FITTED_SAMPLE = 2000
 """The most fitted rows that the final model is scored on, where predicting is costly."""
 LINEAR_SAMPLE = 25_000
 _MOST_KEPT = 64
-_QUICK = "foldwise.engine.preparing.quick_steps"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -116,7 +115,7 @@ class PreparedFolds:
         problem = self._problem
         X, scored = (self._features(some, coded=coded) for some in (rows, scored_rows))
         y = problem.labelled(rows)
-        fitted = build(_quickened(_by_position(steps, problem.features)) if coded else steps)
+        fitted = build(_by_position(steps, problem.features) if coded else steps)
         for name, step in fitted:
             if name == "resample":
                 X, y = step.fit_resample(X, y)
@@ -134,26 +133,6 @@ class PreparedFolds:
             fitted_rows=rows,
             scored_rows=scored_rows,
         )
-
-
-def _quickened(described: Any) -> Any:
-    """Return a description with our quick steps in place of the library's."""
-    match described:
-        case Call(keywords={"strategy": "median"} as given) if "add_indicator" not in given:
-            return Call(f"{_QUICK}:MedianImputer")
-        case Call(keywords={"max_categories": _}):
-            return described
-        case Call(keywords={"sparse_output": False}):
-            return Call(f"{_QUICK}:OneHot")
-        case Call(keywords={"encoded_missing_value": gap}):
-            return Call(f"{_QUICK}:Ordinal", (gap,))
-        case Call("sklearn.compose:ColumnTransformer", args, keywords) if not keywords:
-            return Call(f"{_QUICK}:SideBySide", _quickened(args))
-        case Call():
-            return replace(described, args=_quickened(described.args))
-        case list() | tuple():
-            return type(described)(map(_quickened, described))
-    return described
 
 
 def _coded(column: pd.Series) -> tuple[Array, Array | None]:

@@ -10,15 +10,6 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.shortcuts.shortcut import Matrices
 
 
-def fit(fold: Matrices, model: Any, *, keep: bool = False) -> Any:
-    """Return any model fitted, an ensemble by the lean way. With `keep`, it can be stored."""
-    if not type(model).__module__.startswith("sklearn.ensemble"):
-        return fold.fit(model)
-    from foldwise.engine.shortcuts import lean
-
-    return lean.fit(fold, model, keep=keep)
-
-
 def _at(sizes: Sequence[int], stages: Iterable[Array]) -> Iterator[Array]:
     """Yield the stage at each size, or the last where the fit stopped early."""
     kept = {}
@@ -33,7 +24,7 @@ def _method(model: Any) -> str:
 
 
 def forest(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
-    largest = fit(fold, models[0])
+    largest = fold.fit(models[0])
     scored = fold.scored.astype(np.float32)
     votes = (getattr(tree, _method(largest))(scored) for tree in largest.estimators_)
     sizes = [model.n_estimators for model in models]
@@ -43,7 +34,7 @@ def forest(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
 
 def staged(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
     """For scikit-learn's boosters."""
-    largest = fit(fold, models[0])
+    largest = fold.fit(models[0])
     sizes = [getattr(model, "n_estimators", None) or model.max_iter for model in models]
     yield from _at(sizes, getattr(largest, f"staged_{_method(largest)}")(fold.scored))
 

@@ -15,7 +15,7 @@ from foldwise.engine.posing.problem import Problem
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.preparing.preparation import branches_of, estimator
 from foldwise.engine.preparing.prepared import Prepared, PreparedFolds
-from foldwise.engine.shortcuts import SHORTCUTS, ensembles, sweep
+from foldwise.engine.shortcuts import SHORTCUTS, sweep
 from foldwise.engine.shortcuts.leave_one_out import has_closed_form, left_out_predictions
 from foldwise.engine.spec import Task
 from foldwise.engine.training import fitting
@@ -55,7 +55,7 @@ class Workbench:
         if unit.fold == EVERY_FOLD:
             return self._scored(candidate, self._each_row_left_out(candidate))
         fold = self._folds.get(unit.fold, candidate, keep=unit.keep_model)
-        model = ensembles.fit(fold, self._model(candidate), keep=unit.keep_model)
+        model = fold.fit(self._model(candidate))
         outcome = self._scored(candidate, self._predictions(fold, model))
         if unit.score_fitted:
             own = self._predictions(self._folds.scoring_fitted_rows(fold), model)
