@@ -16,6 +16,8 @@ from foldwise.errors import InputError
 
 _BATCH_BYTES = 2**24
 _PROBE_ROWS = 50
+_MOST_ROWS = 50_000
+"""In case the rows that were measured are much shorter than the next."""
 _PEAK_BYTES_A_BYTE = 3
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
@@ -32,7 +34,8 @@ def read_parquet(request: Request) -> Raw:
         for number in range(file.num_row_groups):
             group = file.metadata.row_group(number)
             width = max(width, group.total_byte_size / max(group.num_rows, 1))
-            for piece in file.iter_batches(_step(width), [number], use_threads=False):
+            step = min(_step(width), _MOST_ROWS)
+            for piece in file.iter_batches(step, [number], use_threads=False):
                 rows += piece.num_rows
                 width = piece.nbytes / piece.num_rows
                 yield piece, rows / file.metadata.num_rows

@@ -50,6 +50,7 @@ VALUES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @pytest.mark.parametrize(("written", "values", "note"), VALUES.values(), ids=VALUES)
 def test_a_value_is_the_same_wherever_it_is_read(
     written, values, note, write, read, cells, scripted, said
@@ -64,8 +65,11 @@ def test_a_value_is_the_same_wherever_it_is_read(
     assert note in said(table, "kind")
     assert read(as_csv(written), kind={"x": Kind.CATEGORY}).frame["x"][0] == written[0]
 
-    pd.DataFrame({"n": 1, "x": written}).to_parquet(path)
-    assert cells(read_table(path))["x"] == cells(scripted(read_table(path), path))["x"] == values
+    frame = pd.DataFrame({"n": range(len(written)), "x": written})
+    for save, name in ((frame.to_parquet, "t.parquet"), (frame.to_excel, "t.xlsx")):
+        save(path := path.with_name(name), index=False)
+        table = read_table(path)
+        assert cells(table)["x"] == cells(scripted(table, path))["x"] == values
 
 
 LABELS = {
