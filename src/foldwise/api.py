@@ -103,11 +103,16 @@ class Run:
         return plain(find_view(name, run.result).draw(run, choices))
 
     def export(self, kind: str, path: FilePath, *, force: bool = False) -> Path:
-        """Write the run as a script, notebook, model, report or spec, and return the path."""
+        """Write the run as a script, notebook, model, report or spec, and return the path.
+
+        If the code needs a copy of the data, a warning says what the copy holds.
+        """
         if kind not in formats.FORMATS:
             raise InputError(f'There is no export "{kind}". {suggest(kind, formats.FORMATS)}')
         output = Path(path).expanduser()
-        formats.export(self._stored, kind, output, force)
+        notes = formats.export(self._stored, kind, output, force)
+        if notes and kind in ("script", "notebook"):
+            warnings.warn(" ".join(notes), stacklevel=2)
         return output
 
     def __repr__(self) -> str:

@@ -23,7 +23,8 @@ def spoil(path):
 def test_a_changed_file_gives_way_to_a_copy(train, reproduces, tmp_path):
     run = train(target="left")
     spoil(tmp_path / "shop.csv")
-    assert reproduces(run)["data_file"] == str(tmp_path / "exported.data.parquet")
+    with pytest.warns(UserWarning, match="has changed since the run.*160 rows"):
+        assert reproduces(run)["data_file"] == str(tmp_path / "exported.data.parquet")
     with pytest.raises(InputError, match="has changed since the run"):
         text_of(Store().find(run.id), "script")
 
