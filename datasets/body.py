@@ -30,6 +30,8 @@ class Fit:
     """Those of another kind than their column, such as a word among numbers."""
     unseen: int = 0
     """How many are new words in a column of a few levels."""
+    prose: int = 0
+    """How many are sentences, in a column of a word or two."""
     free: int = 0
     """How many stand in a column of names or prose, where anything fits."""
 
@@ -91,16 +93,18 @@ class Body:
             elif at < len(header) and _letters(cell) == _letters(header[at]) != "" and seen < 3:
                 fit.misfits.append(cell)
             elif at in self.measured:
-                if is_measure(cell) and not (under_header and cell[0].isdecimal()):
-                    fit.free += 1
-                else:
+                if not is_measure(cell):
                     fit.misfits.append(cell)
+                elif under_header and cell[0].isalnum():
+                    fit.unseen += 1
+                else:
+                    fit.free += 1
             elif seen > 1:
                 fit.levels += not _is_tick_box(column)
             elif self._has_levels(at) or _lacks_code(cell, column):
                 fit.unseen += 1
             elif len(cell.split()) > 2 * max((len(own.split()) for own in column), default=0) + 2:
-                fit.misfits.append(cell)
+                fit.prose += 1
             else:
                 fit.free += 1
         return fit
@@ -113,28 +117,45 @@ class Body:
         return len(cells) >= 4 and 0 < 3 * len(levels) <= words.total() and 20 * once <= len(cells)
 
     def is_record(self, row: Row) -> bool:
-        """Return whether a row has a known level, or figures that outnumber its misfits."""
+        """Return whether a row has a known level, more figures than misfits, or all its words."""
         fit = self.fit(row)
         # A sentence outweighs the number of its footnote.
         against = sum(1 + (cell.count(" ") > 1) for cell in fit.misfits)
-        return bool(fit.levels) or fit.figures >= max(against, 1)
+        worded = self.complete - self.figures
+        awaits_figures = (
+            len(worded) > 1 and not against and all(any(row[at : at + 1]) for at in worded)
+        )
+        return (
+            bool(fit.levels) or fit.figures >= max(against, 1) or (awaits_figures and not fit.prose)
+        )
 
-    def is_foreign(self, row: Row, header: Row, *, depth: int = 0) -> bool:
+    def is_foreign(self, row: Row, header: Row, *, depth: int = 0, trailing: bool = False) -> bool:
         """Return whether a row is no data: no cell is of its column's kind, and some are not.
 
         Free text may name a record whose other cells are slips, such as "absent", so then it takes
-        more to tell. It takes less for the rows at a `depth` of 1, 2 and so on below a header.
+        more to tell. It takes less for the rows at a `depth` of 1, 2 and so on below a header,
+        and for those `trailing` the data.
         """
         fit = self.fit(row, header, under_header=depth > 0)
         if fit.figures or fit.levels:
             return False
         blanks = {at for at in self.complete if not any(row[at : at + 1])}
         if not fit.free:
-            return bool(fit.misfits) or (fit.unseen > 0 and fit.unseen + len(blanks) >= 3)
+            # One word in every column, such as "offline", is the code for a missing value.
+            coded = not depth and len(set(fit.misfits)) == 1 < len(fit.misfits)
+            new_levels = fit.unseen > 0 and fit.unseen + len(blanks) >= 3
+            return (bool(fit.misfits) and not coded) or new_levels or (trailing and fit.prose > 0)
         if len(set(fit.misfits)) >= 4:
             return True
         lacks_figures = bool(blanks & self.measured) and (0 in blanks or depth > 1)
-        return bool(depth and fit.unseen) and (fit.unseen > 2 or bool(fit.misfits) or lacks_figures)
+        telling = fit.unseen + len(fit.misfits) + fit.prose + depth > 3 or row[0] in fit.misfits
+        return bool(depth and fit.unseen) and (telling or lacks_figures)
+
+    def stands_out(self, label: str) -> bool:
+        """Return whether a label is in capitals or ends in a colon, unlike the first column."""
+        labels = self._columns[self.used[0]]
+        in_capitals = len(label) > 3 and label.isupper() and not any(map(str.isupper, labels))
+        return in_capitals or (label.endswith(":") and not any(":" in own for own in labels))
 
     def is_named_by(self, row: Row) -> bool:
         """Return whether a row has a word of its own for each column, but maybe the first."""
@@ -142,7 +163,7 @@ class Body:
             return False
         names = [row[at] for at in self.used if at < len(row) and is_word(row[at])]
         whole = len(set(names)) == len(names) >= len(self.used) - (not any(row[: self.used[0] + 1]))
-        plain = not any(map(is_figure, row)) and not any(row[self.width :])
+        plain = not any(map(is_figure, row)) and not any(row[self.width + 1 :])
         return whole and plain and not self.has_level(row)
 
     def votes(self, row: Row) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from foldwise.datasets.body import WIDEST, Body, count_filled, table_span
 from foldwise.datasets.cells import Mask
-from foldwise.datasets.glance import holds_figures, is_figure, is_word
+from foldwise.datasets.glance import holds_figures, is_figure, is_measure, is_word
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
 from foldwise.datasets.wording import counted, listed, quoted
@@ -93,13 +93,14 @@ def find_footer(ending: Ending, options: ReadOptions, *, new_rows: bool) -> Rows
 
     for at in range(len(rows) - 1, 0, -1):
         row, apart = rows[at], at > last_of_data
+        has_level = ending.body and count_filled(row) > 1 and ending.body.fit(row).levels
         by_label = not new_rows or (count_filled(row) < usual and not options.keep_subtotals)
         # A lone word, where all data has several cells, is the heading of the notes below it.
         heads_notes = misfit[at + 1] and count_filled(row) == 1 < usual and is_word(_label(row))
         if not (
             misfit[at]
             or (heads_notes and tail[at + 1] == tail[at] + 1)
-            or _is_note(row, body, apart=apart, short=ending.short[tail[at]])
+            or _is_note(row, body, apart=apart and not has_level, short=ending.short[tail[at]])
             or (by_label and _is_total(row, rows[:at]))
             or ((by_label or apart) and _is_statistic(rows, at, apart=apart))
             or _adds_up(cells, filled[filled < tail[at]], row)
@@ -169,7 +170,9 @@ def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: b
     if apart and len(said) <= max(1, usual // 3) + 1:
         return True
     among_figures = holds_figures([other[row.index(said[0])] for other in body])
-    return len(said) == 1 and (among_figures or (short and " " in said[0]))
+    return len(said) == 1 and (
+        (among_figures and not is_measure(said[0])) or (short and " " in said[0])
+    )
 
 
 def _is_total(row: list[str], above: Sequence[list[str]]) -> bool:

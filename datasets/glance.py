@@ -12,7 +12,7 @@ MONTH = (
 )
 
 _NUMBER = r"[-+−(]?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:e[-+]?\d+)?\s?[%$€£¥₹]?\)?"
-_MOMENT = rf"\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{MONTH}[- ,]+\d[\d ,:]*"
+_MOMENT = rf"\d{{8}}t\d{{4,6}}z?|\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{MONTH}[- ,]+\d[\d ,:]*"
 _FIGURE = re.compile(f"{_NUMBER}|{_MOMENT}", re.IGNORECASE)
 
 
@@ -36,8 +36,8 @@ def is_word(cell: str) -> bool:
 
 
 def is_measure(cell: str) -> bool:
-    """Return whether a word may be a number in another spelling, such as <0.5 or 12 kg."""
-    return re.fullmatch(r"[<>~≤≥=]*\s?[-+$€£]?\.?\d\S*( \S+)?", cell) is not None
+    """Return whether a word may stand for a number, as <0.5, 12 kg and the key C536 do."""
+    return re.fullmatch(r"([<>~≤≥=]*\s?[-+$€£]?\.?|[A-Z]{1,3}-?)\d\S*( \S+)?", cell) is not None
 
 
 def is_rule(cell: str) -> bool:

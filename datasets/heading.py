@@ -161,27 +161,38 @@ def _is_remark(below: Sequence[Row], body: Body) -> bool:
 
 def _is_decoy(row: Row, above: Sequence[Row], below: Sequence[Row], body: Body) -> bool:
     """Return whether a row of several cells holds details of the file, and not names or data."""
-    if not body.figures or (_is_data(row, body) and not any(row[body.width :])):
+    has_figures, last = any(map(is_figure, row)), max(body.used, default=0)
+    if not body.figures:
+        overlong = count_filled(row) > 2 * (last + 1) > 2
+        return overlong and [body.has_level(later) for later in below[:2]] == [False, True]
+    if _is_data(row, body) and not any(row[body.width :]):
         return False
-    has_figures, last = any(map(is_figure, row)), max(body.used)
+    is_record = body.fit(row).figures > 0 and not body.fit(row).misfits
     first = not any(map(any, above))
     heads_data = any(_is_data(later, body) for later in below[:2])
     if has_figures and count_filled(row[body.width :]) > 1:
         return True
-    if len(row) < last and (has_figures or not first or not heads_data):
+    # A header may lack one name, but hardly directly below a line that is too long.
+    too_short = len(row) < last + any(any(other[body.width :]) for other in above[-1:])
+    if too_short and not is_record and (has_figures or not first or not heads_data):
         return True
     # More names further down are the header, if anything parts them from these.
-    parted = has_figures or count_filled(row[last + 1 :]) > 1 or any(row[body.width :])
+    parted = (
+        has_figures
+        or row[0].endswith(":")
+        or count_filled(row[last + 1 :]) > 1
+        or any(row[body.width :])
+    )
     records = details = 0
     stacked = len(list(takewhile(body.is_named_by, filter(None, above[:-_SUBHEADINGS:-1]))))
     for gap, later in enumerate(below):
-        after_blank = gap > 0 and not any(below[gap - 1])
+        apart = gap > 0 and count_filled(below[gap - 1]) <= 1
         if _is_data(later, body):
             records += 1
             if records > _STRAY_RECORDS:
                 break
         elif any(later) and later != row and body.is_named_by(later) and not _is_units(later, body):
-            is_better = after_blank if records else parted or stacked + gap > _SUBHEADINGS // 2
+            is_better = apart if records else parted or stacked + gap > _SUBHEADINGS // 2
             if is_better and not body.is_record_of(later, row):
                 return True
         elif not records and not _is_units(later, body):
@@ -198,7 +209,8 @@ def _is_detail(row: Row, body: Body) -> bool:
 
 def _is_data(row: Row, body: Body) -> bool:
     fit = body.fit(row)
-    return fit.figures > 0 and not fit.misfits
+    whole = len(row) > max(body.complete, default=0) and not any(row[body.width + 1 :])
+    return fit.figures > 0 and not fit.misfits and whole
 
 
 def _has_header(rows: Sequence[Row], body: Body) -> bool:
@@ -224,7 +236,7 @@ def _has_better_header(row: Row, below: Sequence[Row], body: Body) -> bool:
                 return True
         elif fuller:
             sparse = 2 * count_filled(row) <= count_filled(later) and not body.votes(row)[1]
-            return sparse and (after_blank or not body.figures)
+            return sparse and (after_blank or not (body.figures or body.has_level(later)))
     return False
 
 

@@ -140,7 +140,9 @@ def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
             break
         if cell:
             # Each file that was joined may have brought its byte-order mark.
-            spellings = pa.array([cell, f"\ufeff{cell}", f'\ufeff"{cell}"'])
+            name = cell.strip()
+            cases = [cell, name, f" {name}", name.lower(), name.upper(), name.title()]
+            spellings = pa.array([*cases, f"\ufeff{cell}", f'\ufeff"{cell}"'])
             same &= mask(pc.is_in(cells.column(position), spellings))
     return np.flatnonzero(same)
 

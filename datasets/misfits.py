@@ -29,7 +29,6 @@ class Misfits:
         if cells.num_columns == 1 or len(rows) < 3:
             return rows[:0]
         cells = cells.select(range(min(cells.num_columns, WIDEST)))
-        opening = self.body is None
         body = self.body = self.body or Body(row_texts(cells, rows[:_SAMPLED_ROWS]))
         numbers = _suspects(cells, rows, body)
         if not 0 < len(numbers) <= _MOST:
@@ -43,14 +42,17 @@ class Misfits:
             return set(pc.utf8_trim_whitespace(distinct).to_pylist())
 
         depths = dict.fromkeys(headers.tolist(), 0)
-        found = self._titles(suspects, set(depths), set(empty.tolist()), rows[0] if opening else -1)
+        found = self._titles(suspects, set(depths), set(empty.tolist()))
+        trailing = numbers[numbers > max(data[-1:], default=-1)]
         for number, row in suspects.items():
             depth = depths.get(number - 1, -1) + 1
             words = [(at, cell) for at, cell in enumerate(row) if is_word(cell)]
-            if not body.is_foreign(row, self._header, depth=depth):
+            among_last = len(trailing) > 1 and number >= trailing[0]
+            if not body.is_foreign(row, self._header, depth=depth, trailing=among_last):
                 continue
             # Each new row is owed a prediction, unless it could not have been meant as one.
-            sparse = count_filled(row) < len(body.complete) and body.fit(row).misfits
+            fit = body.fit(row)
+            sparse = count_filled(row) < len(body.complete) and (fit.misfits or fit.prose)
             if self._new_rows and not (depth or sparse):
                 continue
             if not any(cell in levels(at) for at, cell in words if at not in body.figures):
@@ -59,7 +61,7 @@ class Misfits:
         return np.array(sorted(found), np.int64)
 
     def _titles(
-        self, suspects: dict[int, list[str]], headers: set[int], empty: set[int], first: int
+        self, suspects: dict[int, list[str]], headers: set[int], empty: set[int]
     ) -> set[int]:
         """Return the rows of one cell that open sections, and are not names with no values."""
         assert self.body
@@ -71,9 +73,8 @@ class Misfits:
         lone = {
             n for n in lone if not {n - 1, n + 1} & lone and not self.body.fit(suspects[n]).levels
         }
-        # Sections are set apart by blank rows, or else start with the table.
-        apart = {n for n in lone if n - 1 in empty}
-        return found | (lone if first in lone and len(lone) > 1 else apart)
+        # A title follows a blank row, or is written unlike the names below it.
+        return found | {n for n in lone if n - 1 in empty or self.body.stands_out(suspects[n][at])}
 
 
 def _suspects(cells: pa.Table, rows: Rows, body: Body) -> Rows:

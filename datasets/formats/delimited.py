@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import IO, Any
 
+from foldwise.datasets.body import table_span
 from foldwise.datasets.formats.blocks import Block, Parser
 from foldwise.datasets.formats.dialect import SEPARATORS, find_dialect, given_quote, given_separator
 from foldwise.datasets.formats.quotes import split_head
@@ -53,7 +54,7 @@ def read_delimited(request: Request, encoding: str) -> Raw:
     notes = list(heading.notes)
     row_names = commented = False
     if heading.header_row is None:
-        widths = Counter(map(len, body))
+        widths = Counter(len(body[number]) for number in table_span(body))
         header = [""] * max(widths, key=widths.__getitem__, default=0)
     else:
         header = list(heading.names)

@@ -35,7 +35,7 @@ class Splitter:
             while (line := again.popleft() if again else next(source, None)) is not None:
                 taken.append(line)
                 yield line
-                if len(taken) == _CONVINCING_LINES and self._are_rows(taken):
+                if len(taken) == _CONVINCING_LINES and self._as_rows(taken):
                     raise csv.Error
             if taken:  # Only an open quote asks for a line past the last.
                 raise csv.Error
@@ -74,24 +74,28 @@ class Splitter:
         if not well_quoted:
             never_closed = quote not in "".join(lines[1:])
             return len(cells) <= self.width and (never_closed or self._is_row(lines[1]))
-        # Two lines of prose with one comma between them are well-formed rows by chance.
-        telling = ditto or (len(lines) - 1) * (self.width - 1) > 1
-        return telling and self._are_rows(lines)
+        # Lines of prose may have one comma each by chance, but hardly a tab or a column of figures.
+        rows = self._as_rows(lines)
+        numeric = any(all(map(is_figure, cells)) for cells in zip(*rows, strict=True))
+        several = (len(lines) - 1) * (self.width - 1) > 1 or bool(self.strays)
+        return bool(rows) and (
+            ditto or self.dialect.sep == "\t" or (numeric and several) or len(rows) > 9
+        )
 
-    def _are_rows(self, lines: Sequence[str]) -> bool:
-        """Return whether the lines are whole rows, most with figures in the same fields."""
+    def _as_rows(self, lines: Sequence[str]) -> list[list[str]]:
+        """Return the lines as rows, if all are whole and most have figures in the same fields."""
+        quote = self.dialect.quote
         rows = [self._unquoted(line) for line in lines if line.strip()]
         if not self.dialect.strays or any(len(row) != self.width for row in rows):
-            return False
+            return []
         if self.width == 1:
-            return [self.dialect.quote] == rows[0] == rows[-1]
-        columns = [
-            [cell.strip(f" {self.dialect.quote}") for cell in own]
-            for own in zip(*rows, strict=True)
-        ]
+            return rows if [quote] == rows[0] == rows[-1] else []
+        later = [cell for row in rows[1:] for cell in row[1:]]
+        prose = self.dialect.sep == "," and all(not cell[:1].strip() for cell in later)
+        rows = [[cell.strip(f" {quote}") for cell in row] for row in rows]
+        columns = zip(*rows, strict=True)
         slips = sum(min(sum(map(is_figure, own)), sum(map(is_word, own))) for own in columns)
-        prose = all(cell.startswith(" ") for row in rows[1:-1] for cell in row[1:])
-        return 4 * slips < len(rows) and not (prose and len(rows) > 2 and self.dialect.sep == ",")
+        return rows if 4 * slips < len(rows) and not prose else []
 
     def _is_row(self, line: str) -> bool:
         return self.width in (len(self._unquoted(line)), len(next(self.dialect.rows([line]))))

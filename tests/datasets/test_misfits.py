@@ -107,11 +107,41 @@ def test_the_labels_of_tick_boxes_join_their_question(read):
     assert len(table.frame) == 20
 
 
-@pytest.mark.parametrize(("title", "kept"), [("Europe,,,\n", 0), (",,,\nEurope,,,\n", 0), ("", 1)])
-def test_titles_among_names_open_the_table_or_follow_a_blank(title, kept, read):
+@pytest.mark.parametrize(
+    ("title", "kept"),
+    [("ASIA,,,\n", 0), (",,,\nAsia,,,\n", 0), ("Asia:,,,\n", 0), ("Aruba,,,\n", 1)],
+)
+def test_a_title_among_names_must_stand_out(title, kept, read):
     lands = [f"{name}land,{n},{n}.5,{'ab'[n % 2]}\n" for n, name in enumerate("ABCDEFGHIJKL")]
-    text = "".join(["land,x,y,z\n", title, *lands[:6], "Asia,,,\n", *lands[6:]])
-    assert len(read(text).frame) == 12 + kept
+    assert len(read("".join(["land,x,y,z\n", *lands[:6], title, *lands[6:]])).frame) == 12 + kept
+
+
+@pytest.mark.parametrize("at", [0, 9, 24])
+@pytest.mark.parametrize(
+    "record",
+    [
+        "Zed,solo,DNF,",
+        "Zed,,,",
+        "Zed,red,absent,sick",
+        "Zed,,<0.5,<0.1",
+        "South Georgia and the South Sandwich Islands,,,",
+    ],
+)
+def test_a_record_with_no_usual_figure_is_kept(record, at, read):
+    rows = [f"N{chr(97 + n)},{['red', 'blue'][n % 2]},{n}.5,{n}\n" for n in range(24)]
+    rows.insert(at, f"{record}\n")
+    assert len(read("name,team,x,y\n" + "".join(rows)).frame) == 25
+
+
+def test_rows_that_await_their_target_are_no_footer(read):
+    rows = [f"N{chr(97 + n)},T{chr(97 + n)},J{chr(97 + n)}," for n in range(24)]
+    known = "".join(f"{row}{n}\n" for n, row in enumerate(rows[:20]))
+    assert len(read(f"name,town,job,y\n{known}\n" + "\n".join(rows[20:])).frame) == 24
+
+
+def test_keys_may_gain_a_letter_and_a_code_may_fill_a_row(read):
+    rows = [f"{n},{n}.5\n" for n in range(500)]
+    assert len(read("".join(["id,v\n", *rows, "off,off\n", "C7,\n", *rows])).frame) == 1002
 
 
 def test_a_title_far_down_is_set_aside_but_a_new_level_is_not(read, monkeypatch):

@@ -80,6 +80,11 @@ def test_well_quoted_cells_of_several_lines_stay_whole(read, cells):
         assert cells(read(text.getvalue()))["note"] == notes
 
 
+def test_verses_with_a_comma_each_are_one_cell(read, cells):
+    poem = "Roses are red,\nviolets are blue,\nand so are you"
+    assert cells(read("poem,author\n" + f'"{poem}",Ann\n' * 5))["poem"] == [poem] * 5
+
+
 @pytest.mark.parametrize(
     ("quote", "text", "column"),
     [

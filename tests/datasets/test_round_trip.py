@@ -24,6 +24,12 @@ DATES = [
     "%Y/%m/%d %H:%M",
     "%Y%m%dT%H%M%S",
 ]
+LANGUAGES = {
+    "cp1252": ["Größe", "très bien"],
+    "cp1251": ["новая труба", "Москва"],
+    "cp932": ["新しいパイプ", "東京"],
+    "gb18030": ["新的管道", "北京市"],
+}
 TRUTHS = [("yes", "no"), ("TRUE", "FALSE"), ("Y", "N"), ("t", "f")]
 MARKED = {
     "clock": (
@@ -131,16 +137,24 @@ def saved_table(draw):
             body.insert(end, [label, *sums, *trailing])
     if draw(st.booleans()):
         body.insert(1, draw(st.sampled_from([[], [""] * len(names)])))
-    above = draw(st.sampled_from([[], [["Yearly report"], []]]))
+    if len(body) == rows >= 6 and draw(st.booleans()):
+        body.insert(2, ["Second survey", *[""] * (len(names) - 1), *trailing])
+    preambles = [[], [["Yearly report"], []], [["DESIGN", *"0123456789"], ["COMMENTS", "none"]]]
+    above = draw(st.sampled_from(preambles))
     if has_header and draw(st.booleans()):
         lower = ["x", *(f"y{n}" for n in range(2, len(names)))]
         above = [*above, ["id", "A"] + [""] * len(others) + trailing, ["", *lower, *trailing]]
         names = ["id", *(f"A {name}" for name in lower)]
     elif has_header:
         above = [*above, names + trailing]
-        above += draw(st.sampled_from([[], [["(no)"] * len(names) + trailing]]))
+        units, questions = ["(no)"] * len(names), [f"What is {name}?" for name in names]
+        subheadings = draw(st.sampled_from([[], [units], [questions], [questions, units]]))
+        above += [row + trailing for row in subheadings]
     total = ["Total"] + [""] * (len(names) - 1)
-    below = draw(st.sampled_from([[], [total], [[], ["Source: made up"]], [[""] * len(names)] * 2]))
+    notes = [["Figures are provisional and may yet be revised"]] * 45
+    spread = [["Checked", ""], ["", "by the office"]]
+    footers = [[], [total], [[], ["Source: made up"]], [[""] * len(names)] * 2]
+    below = draw(st.sampled_from(footers + [notes, spread] * (rows >= 6)))
 
     text, sep = io.StringIO(), draw(st.sampled_from(",;\t|"))
     csv.writer(
@@ -150,13 +164,36 @@ def saved_table(draw):
         quoting=draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])),
     ).writerows([*above, *body, *below])
     written = text.getvalue()
-    if "two\nlines" not in written and draw(st.booleans()):
+    if "two\nlines" not in written and below != notes and draw(st.booleans()):
         doubled = written.replace('"', '""').splitlines()
         written = "".join(f'"{line}"\n' if line else "\n" for line in doubled)
     content = written.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
     content = draw(st.sampled_from([bytes, gzip.compress]))(content)
     kinds = {name: own[0] for name, own in zip(names, columns, strict=True)}
     return content, kinds, {name: own[1] for name, own in zip(names, columns, strict=True)}
+
+
+@st.composite
+def unquoted_table(draw):
+    """Return a table whose writer quotes nothing, in an encoding of its language, and its notes."""
+    encoding, words = draw(st.sampled_from(list(LANGUAGES.items())))
+    marks = st.sampled_from(['"', '"open', '5" pipe', 'pipe 5"', "plain"])
+    notes = [*words, *draw(st.lists(marks, min_size=2, max_size=12))]
+    sep = draw(st.sampled_from(",;\t|"))
+    rows = [["id", "note", "n"], *([str(n), note, str(3 * n)] for n, note in enumerate(notes))]
+    header = draw(st.sampled_from(["", "# a remark\n# "]))
+    return (header + "".join(sep.join(row) + "\n" for row in rows)).encode(encoding), notes
+
+
+def test_a_table_that_quotes_nothing_reads_back(write, cells, scripted):
+    @settings(max_examples=60)
+    @given(unquoted_table())
+    def reads_back(saved):
+        content, notes = saved
+        table = read_table(path := write(content))
+        assert cells(table)["note"] == cells(scripted(table, path))["note"] == notes
+
+    reads_back()
 
 
 @pytest.mark.parametrize("examples", [40, pytest.param(400, marks=pytest.mark.sweep)])
