@@ -14,7 +14,7 @@ from textual.dom import DOMNode
 
 from foldwise.errors import FoldwiseError
 from foldwise.screens.dialogs import ErrorDialog
-from foldwise.widgets.held_screen import frame_is_out
+from foldwise.widgets.held_frames import frame_is_out
 
 T = TypeVar("T")
 

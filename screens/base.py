@@ -11,6 +11,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
+from textual.screen import Screen
 from textual.widgets import Input
 
 from foldwise.charts.numbers import count, percent
@@ -24,7 +25,6 @@ from foldwise.screens.session import Change, Session
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
 from foldwise.widgets.caption import Caption
-from foldwise.widgets.held_screen import HeldScreen
 from foldwise.widgets.key_names import is_typed, spell
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ SMALLEST = (60, 16)
 _USUAL_BUDGET = 30
 
 
-class BaseScreen(HeldScreen[None]):
+class BaseScreen(Screen[None]):
     """A screen yields its widgets from `body`, and brings them up to date in `follow`.
 
     It offers an action of the key table by having a method `action_<name>`, for as long as `can`

@@ -13,7 +13,6 @@ from foldwise.errors import FoldwiseError
 from foldwise.widgets import keys
 from foldwise.widgets.bars import KeyBar, Labelled, hints_for
 from foldwise.widgets.caption import Caption
-from foldwise.widgets.held_screen import HeldScreen
 from foldwise.widgets.text_field import TextField
 
 T = TypeVar("T")
@@ -32,7 +31,7 @@ def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
     return closed
 
 
-class Dialog(ModalScreen[T | None], HeldScreen[T | None], Generic[T]):
+class Dialog(ModalScreen[T | None], Generic[T]):
     """A titled box with `body` in it and `HINTS` below. Esc closes it with None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.CLOSE]

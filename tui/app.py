@@ -1,4 +1,4 @@
-"""Starting the app in this terminal, and what is said once it ends."""
+"""Runs the app in this terminal, and reports crashes and unfinished jobs when it ends."""
 
 import gc
 import os
@@ -8,42 +8,42 @@ from dataclasses import replace
 from typing import Any
 
 from foldwise.errors import InputError
-from foldwise.tui.garbage import collect_briefly
+from foldwise.tui.gc_tuning import exempt_imports_from_gc
 
 
 def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:
     """Run the app with the command line's options, `file` among them, and return the exit code."""
-    # Collecting takes a quarter of the time to the first frame, after which the shell resumes it.
+    # Garbage collection takes a quarter of the start-up time. It resumes after the first frame.
     gc.disable()
-    collect_briefly()
-    sys.setswitchinterval(0.001)  # A thread at work hands over to a key sooner.
+    exempt_imports_from_gc()
+    sys.setswitchinterval(0.001)  # Background threads then yield to key handling sooner.
     os.environ.setdefault("ESCDELAY", "25")  # milliseconds in which Esc may begin another key
-    os.environ.setdefault("TEXTUAL_FPS", "120")  # A key that scrolls shows two frames later.
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # Scrolling takes two frames to show.
 
     from foldwise.charts.look import locale_is_utf8
     from foldwise.tui.config import Config, read_config
     from foldwise.tui.shell import Foldwise
-    from foldwise.tui.terminal import leave, terminal
+    from foldwise.tui.terminal import exit_safely, terminal
 
-    config, complaint = Config(), ""
+    config, config_error = Config(), ""
     try:
         config = read_config()
     except InputError as error:
-        complaint = str(error)
+        config_error = str(error)
     config = replace(config, ascii=ascii or config.ascii or not locale_is_utf8())
     with terminal(options.get("file") == "-") as piped:
         asked = {**options, "file": None} if piped else options
-        app = Foldwise(asked, config, piped=piped, complaint=complaint)
+        app = Foldwise(asked, config, piped=piped, config_error=config_error)
         app.run(mouse=config.mouse)
     if app.bug:
         from foldwise.tui.crash import report_crash
 
         print(report_crash(app.bug, app.session.store.root), file=sys.stderr)
-    for run in app.session.training.active:
-        if run.state().status.active:
-            advice = f"Start foldwise again, or run: foldwise show {run.id} --follow"
-            print(f"Run {run.id} goes on in the background. {advice}", file=sys.stderr)
+    runs = [run for run in app.session.training.active if run.state().status.active]
+    jobs = [("Run", run.id) for run in runs]
     if (comparison := app.session.comparing.current) and comparison.active:
-        advice = f"Start foldwise again, or run: foldwise show {comparison.id} --follow"
-        print(f"Comparison {comparison.id} goes on in the background. {advice}", file=sys.stderr)
-    return leave(app.return_code or 0)
+        jobs.append(("Comparison", comparison.id))
+    for kind, job in jobs:
+        advice = f"Start foldwise again, or run: foldwise show {job} --follow"
+        print(f"{kind} {job} goes on in the background. {advice}", file=sys.stderr)
+    return exit_safely(app.return_code or 0)

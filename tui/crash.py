@@ -1,4 +1,4 @@
-"""The log that a bug leaves behind."""
+"""The crash log, which holds none of the user's data."""
 
 import platform
 import time
@@ -11,7 +11,7 @@ from foldwise.runs.header import installed_versions
 
 
 def report_crash(error: BaseException, root: Path) -> str:
-    """Write a private log under `root`, and return the words to print, which name it.
+    """Write a private log under `root`, and return a message that says where it is.
 
     Neither holds any of the user's data: an exception's message can quote a cell, so only its
     type and the lines of code that led to it are kept.

@@ -1,18 +1,21 @@
-"""A new screen or dialog, drawn once and whole."""
+"""Draws a new screen or dialog once, when its layout is complete."""
 
 import asyncio
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 from textual.app import App
 
 from foldwise.tui.keyboard import caught_up
+from foldwise.tui.textual_patches.screens import draw_now, lay_out_if_needed, skip_held_frames
+from foldwise.widgets.held_frames import hold_frames
 
 _MOST_LAYOUTS = 4
 """A widget that learns its size can change its height, and then need a scrollbar."""
 _SENDING_SECONDS = 0.003
-"""A thread sends the frame, and would have to take turns with whatever came next."""
+"""Time for the writer thread to send the frame before other work competes with it."""
 
 
 def draw_when_ready(app: App[Any], then: Callable[[], object] | None = None) -> None:
@@ -20,26 +23,26 @@ def draw_when_ready(app: App[Any], then: Callable[[], object] | None = None) -> 
 
     Textual would draw after each layout, which flickers and takes twice as long.
     """
-    app._begin_batch()
+    hold = ExitStack()
+    hold.enter_context(hold_frames(app))
+    for screen in app.screen_stack:
+        skip_held_frames(screen)
     # Textual's annotation admits no coroutine function, though it is what the method is for.
-    app.run_worker(partial(_draw, app, then), "draw", "draw")  # type: ignore[arg-type]
+    app.run_worker(partial(_draw, app, hold, then), "draw", "draw")  # type: ignore[arg-type]
 
 
-async def _draw(app: App[Any], then: Callable[[], object] | None) -> None:
-    for _ in range(_MOST_LAYOUTS):
-        await caught_up(app)
-        if not app.is_running:
-            return
-        stale = [own for own in app.screen_stack if own.is_current and own._layout_required]
-        if not stale:
-            break
-        for screen in stale:
-            screen._layout_required = False
-            screen._refresh_layout()
-    app._end_batch()
+async def _draw(app: App[Any], hold: ExitStack, then: Callable[[], object] | None) -> None:
+    with hold:
+        for _ in range(_MOST_LAYOUTS):
+            await caught_up(app)
+            if not app.is_running:
+                return
+            laid_out = [lay_out_if_needed(own) for own in app.screen_stack if own.is_current]
+            if not any(laid_out):
+                break
     app.screen.refresh()
     for screen in app.screen_stack:
-        screen._on_timer_update()
+        draw_now(screen)
     if then:
         await asyncio.sleep(_SENDING_SECONDS)
         app.call_later(then)

@@ -1,4 +1,4 @@
-"""Keys that arrive in a burst, as they do over a slow link, handled as if typed one by one."""
+"""Delivers keys one at a time, even when a slow connection sends several at once."""
 
 import asyncio
 from collections import deque
@@ -10,14 +10,15 @@ from textual.dom import DOMNode
 from textual.events import Event, Key
 
 from foldwise.screens.base import BaseScreen
+from foldwise.tui.textual_patches.screens import draw_now
 
 _MOST_ROUNDS = 5
 """A key can open a screen, which then moves the focus, which then tells its screen."""
-_GIVING_UP = {"escape", "ctrl+c", "ctrl+q"}
+_CANCELLING = {"escape", "ctrl+c", "ctrl+q"}
 
 
 class Keyboard:
-    """Textual sends a key to whatever has focus, even if the key before is about to change that."""
+    """A queue of keys. Without it, a key could arrive before the last one has moved the focus."""
 
     def __init__(self, app: App[Any], deliver: Callable[[Event], Awaitable[None]]) -> None:
         self._app, self._deliver = app, deliver
@@ -44,24 +45,24 @@ class Keyboard:
             if not self._waiting:
                 self._pressed.clear()
                 if self._app.is_running:
-                    self._app.screen._on_timer_update()  # Draw now, and not at the next tick.
+                    draw_now(self._app.screen)
 
     async def _hold(self) -> None:
-        """Wait until the screen is ready for the next key, or the user gives up on it."""
+        """Wait until the screen is ready for the next key, or the user presses a cancelling key."""
         while isinstance(screen := self._app.screen, BaseScreen):
             keys = [*map(_name, self._waiting)]
             if not screen.too_early(keys):
                 return
-            if _GIVING_UP.isdisjoint(keys):
+            if _CANCELLING.isdisjoint(keys):
                 await asyncio.sleep(0.005)
             else:
-                while _name(self._waiting[0]) not in _GIVING_UP:
+                while _name(self._waiting[0]) not in _CANCELLING:
                     self._waiting.popleft()
                 return
 
 
 async def caught_up(app: App[Any]) -> None:
-    """Wait until what has focus, and all above it, have handled their messages."""
+    """Wait until the focused widget and its ancestors have handled their messages."""
     for _ in range(_MOST_ROUNDS):
         path = _path(app)
         for node in path:

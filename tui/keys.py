@@ -107,9 +107,9 @@ KEYS: dict[str, Key] = {
 
 
 def remap(changes: Mapping[str, str]) -> dict[str, Key]:
-    """Return the key table with the user's own keys, by action. They win over the usual ones.
+    """Return the key table with the user's own keys, by action. They override the defaults.
 
-    A dialog covers its screen, so neither takes a key from the other.
+    Dialogs and screens are never active together, so they may use the same key.
     """
     table = {action: replace(KEYS[action], keys=names) for action, names in changes.items()}
     for key in table.values():
@@ -122,7 +122,7 @@ def remap(changes: Mapping[str, str]) -> dict[str, Key]:
 
 
 def _check_reachable(key: Key) -> None:
-    """A dialog whose keys all went into its text field could never be left."""
+    """Refuse keys that a text field would swallow, leaving no way out of its dialog."""
     typed = [name for name in key.names if is_typed(name) and name not in KEYS[key.action].names]
     if typed == key.names and key.action in (binding.id for binding in keys.WHILE_TYPING):
         raise InputError(f'"{key.action}" needs a key that a text field lets through, such as F2.')

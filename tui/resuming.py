@@ -1,4 +1,4 @@
-"""Picking up where the user left off."""
+"""Saves the session, and restores it when the app next starts."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ from foldwise.screens.session import LEADERBOARD, Session
 
 
 class Resuming:
-    """Restores a session at the start, and keeps what would restore it up to date."""
+    """Restores a session at the start, and saves it whenever it changes."""
 
     def __init__(self, session: Session, options: Mapping[str, Any]) -> None:
         self._session = session
@@ -24,7 +24,7 @@ class Resuming:
         asked = dict(options)
         if "file" in asked:
             asked["file"] = located(asked["file"])
-        self._resumed = self._agreeing_spec(asked)
+        self._resumed = self._matching_spec(asked)
         session.spec = self._resumed or change(session.spec, asked)
         session.loading.recent = self._memory.recent
         if session.spec.file or session.loading.piped:
@@ -36,11 +36,11 @@ class Resuming:
         return self._memory.screen if self._resumed and known else "data"
 
     def restore(self) -> None:
-        """Read the file, and follow the last run if it belongs or is running."""
+        """Read the file, and select the last run if the session resumed or the run is active."""
         session = self._session
         if session.loading.busy:
             session.loading.read(session.spec)
-            session.when_posed(self._point_out_mistake)
+            session.when_posed(self._show_option_error)
         try:
             run = session.store.find(self._memory.run) if self._memory.run else None
         except FoldwiseError:
@@ -50,7 +50,7 @@ class Resuming:
         if self._memory.comparison:
             session.comparing.restore(self._memory.comparison, even_ended=bool(self._resumed))
 
-    def keep(self, _: object = None) -> None:
+    def save(self, _: object = None) -> None:
         """Remember the session as it is now."""
         session = self._session
         is_open = session.table is not None and not session.loading.busy
@@ -67,12 +67,12 @@ class Resuming:
             self._memory = memory
             remember(session.store, memory)
 
-    def _point_out_mistake(self) -> None:
-        """Say at once, and not only in the form, what is wrong with the command's options."""
+    def _show_option_error(self) -> None:
+        """Show any error in the command's options at once, and not only in the form."""
         if self._session.problem_error:
             self._session.app.notify(str(self._session.problem_error), severity="error")
 
-    def _agreeing_spec(self, asked: Mapping[str, Any]) -> Spec | None:
+    def _matching_spec(self, asked: Mapping[str, Any]) -> Spec | None:
         """Return the remembered spec, unless the command asks for something else."""
         try:
             spec = make_spec(self._memory.options)

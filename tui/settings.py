@@ -1,4 +1,4 @@
-"""What someone wrote in a TOML file, as a dataclass, or else its fault in plain words."""
+"""Converts settings from a TOML file to a dataclass, with errors in plain words."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar, get_args, get_type_hints
@@ -25,7 +25,7 @@ _PLAIN_WORDS = {
 
 
 def settings_as(shape: type[T], written: Mapping[str, Any]) -> T:
-    """Return the settings in a shape, or raise an InputError that names the one at fault."""
+    """Return the settings as the dataclass `shape`, or raise an InputError naming the bad one."""
     types = get_type_hints(shape)
     check_names("setting", written, types)
     try:

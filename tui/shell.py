@@ -1,4 +1,4 @@
-"""The shell around the screens: it binds the keys, switches screens, and starts and ends."""
+"""The app class, which binds the keys, switches screens, and handles start-up and quitting."""
 
 from __future__ import annotations
 
@@ -13,11 +13,8 @@ from typing import Any
 
 from textual import events
 from textual.app import App
-from textual.binding import Binding
 from textual.filter import LineFilter, NoColor
 from textual.notifications import SeverityLevel
-from textual.timer import Timer, TimerCallback
-from textual.worker import WorkerFailed
 
 from foldwise.charts.palette import Role
 from foldwise.screens.background import import_pandas
@@ -25,13 +22,13 @@ from foldwise.screens.base import SCREENS, BaseScreen
 from foldwise.screens.key import DIALOGS, MOVING
 from foldwise.screens.session import LEADERBOARD, Change, Session
 from foldwise.tui.config import Config
-from foldwise.tui.driver import Driver
 from foldwise.tui.frames import draw_when_ready
 from foldwise.tui.keyboard import Keyboard
 from foldwise.tui.keys import KEYS, remap
+from foldwise.tui.preload import Preloader
 from foldwise.tui.resuming import Resuming
+from foldwise.tui.textual_patches.app import PatchedApp
 from foldwise.tui.theme import THEMES
-from foldwise.tui.warming import Warming
 from foldwise.widgets import keys
 from foldwise.widgets.appearance import AsciiFilter
 
@@ -41,10 +38,10 @@ _BETWEEN_KEYS = 0.02
 _IN_DIALOGS_TOO = ("quit", "suspend")
 
 
-class Foldwise(App[None], inherit_bindings=False):
+class Foldwise(PatchedApp, inherit_bindings=False):
     """The app. `options` are those of the command line, `file` among them."""
 
-    CSS_PATH = "app.tcss"
+    CSS_PATH = Path(__file__).with_name("app.tcss")
     DEFAULT_MODE = "data"
     TITLE = "foldwise"
     ENABLE_COMMAND_PALETTE = False
@@ -55,20 +52,18 @@ class Foldwise(App[None], inherit_bindings=False):
         config: Config,
         *,
         piped: Path | None = None,
-        complaint: str = "",
+        config_error: str = "",
         warm_up: bool = True,
     ) -> None:
         self._ascii_filters = [AsciiFilter()] if config.ascii else []
-        super().__init__(driver_class=Driver)
+        super().__init__()
         self.animation_level = "none"
-        self._disable_tooltips = self._disable_notifications = True  # two widgets on each screen
         self.session = Session(self, remap(config.key_changes()), config.defaults)
         self.session.loading.piped = piped
-        self.keyboard = Keyboard(self, super().on_event)
-        self.bug: BaseException | None = None
+        self.keyboard = Keyboard(self, self._deliver)
         self._resuming = Resuming(self.session, options)
-        self._complaint, self._warm_up = complaint, warm_up
-        self._warming = Warming(self.session, self._build_screen)
+        self._config_error, self._warm_up = config_error, warm_up
+        self._preloader = Preloader(self.session, self._build_screen)
         for theme in THEMES.values():
             self.register_theme(theme)
         # Assigning the theme would parse the stylesheet twice more before the first frame.
@@ -86,11 +81,10 @@ class Foldwise(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         if not self.is_headless:
-            for ending in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
-        self.session.changed.subscribe(self, self._resuming.keep)
-        self.mode_change_signal.subscribe(self, self._resuming.keep)
-        self.mode_change_signal.subscribe(self, self._send_everything, immediate=True)
+            self.exit_on(signal.SIGINT, signal.SIGTERM)
+        self.session.changed.subscribe(self, self._resuming.save)
+        self.mode_change_signal.subscribe(self, self._resuming.save)
+        self.mode_change_signal.subscribe(self, self.resend_next_frame, immediate=True)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         self.screen_change_signal.subscribe(self, lambda _: draw_when_ready(self), immediate=True)
         draw_when_ready(self, self._after_first_frame)
@@ -101,29 +95,19 @@ class Foldwise(App[None], inherit_bindings=False):
             self.keyboard.put(event)
         else:
             if isinstance(event, events.Resize):
-                self._send_everything()
+                self.resend_next_frame()
             await super().on_event(event)
 
-    def delay_update(self, delay: float = 0) -> None:
-        """A new screen is drawn when it is ready, and not after a time."""
+    def exit_on(self, *signals: signal.Signals) -> None:
+        """Shut down cleanly on these signals, with the shell's usual exit code for each."""
+        for number in signals:
+            asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
 
-    def set_timer(
-        self,
-        delay: float,
-        callback: TimerCallback | None = None,
-        *,
-        name: str | None = None,
-        pause: bool = False,
-    ) -> Timer:
-        """Textual's own never fires if the process stalls for `delay` just as it starts."""
-        timer = super().set_timer(delay, callback, name=name, pause=True)
-        timer._skip = False
-        if not pause:
-            timer.resume()
-        return timer
+    def delay_update(self, delay: float = 0) -> None:
+        """Do nothing: `draw_when_ready` decides when a new screen is drawn."""
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        # Textual's own answer to NO_COLOR is shades of grey, on a background of its choosing.
+        # Under NO_COLOR, Textual would still draw shades of grey and its own background.
         colours = _NO_COLOUR if self.no_color else super().get_line_filters()
         return [*colours, *self._ascii_filters]
 
@@ -184,23 +168,27 @@ class Foldwise(App[None], inherit_bindings=False):
         gc.enable()
         self._resuming.restore()
         self.session.go(self._resuming.first_screen)
-        self.notify(self._complaint, severity="warning")
+        self.notify(self._config_error, severity="warning")
         self.run_worker(self.keyboard.feed(), name="keyboard", group="keyboard")
         if self._warm_up:
-            self._warming.start()
+            self._preloader.start()
 
-    def _send_everything(self, _: object = None) -> None:
-        """Send the next frame whole, over whatever a resize or another program has left."""
-        if isinstance(self._driver, Driver):
-            self._driver.shown.forget()
+    async def _deliver(self, event: events.Event) -> None:
+        """Hand a key to what has focus, unless it is one that works even in a dialog."""
+        if isinstance(event, events.Key) and event.key.startswith("ctrl+"):
+            for action in _IN_DIALOGS_TOO:
+                if event.key in self.session.keys[action].names:
+                    await self.run_action(action)
+                    return
+        await super().on_event(event)
 
     async def _build_screen(self, name: str) -> None:
-        """Make a screen out of sight, between keys."""
+        """Build a screen in the background, while no key is being handled."""
         await asyncio.sleep(_BETWEEN_KEYS)
         while self.keyboard.busy:
             await asyncio.sleep(_BETWEEN_KEYS)
         if self.is_running:
-            await self._init_mode(name)
+            await self.build_mode(name)
 
     def _make_screen(self, name: str) -> BaseScreen:
         if name in ("explore", "results"):
@@ -208,25 +196,13 @@ class Foldwise(App[None], inherit_bindings=False):
         module = import_module(f"foldwise.screens.{name}")
         screen: BaseScreen = getattr(module, f"{name.title()}Screen")(self.session)
         screen.id = name
-        # Textual takes a new screen for stale, and would parse every stylesheet again for it.
-        screen._css_update_count = self._css_update_count
+        self.prepare_screen(screen)
         return screen
 
     def _bind_keys(self) -> None:
         rows = self.session.keys.values()
-        # Textual applies the keymap again at every key, so it holds only what the user has moved.
+        # Textual applies the keymap again at every key, so it holds only the remapped keys.
         keys.move(self, {row.action: row.keys for row in rows if row != KEYS[row.action]})
         names = {name for row in rows if row.section not in (MOVING, DIALOGS) for name in row.names}
         for name in names:
             self.bind(name, f"press({name!r})")
-        for action in _IN_DIALOGS_TOO:
-            for name in self.session.keys[action].names:
-                if name.startswith("ctrl+"):
-                    self._bindings.key_to_bindings[name] = [Binding(name, action, priority=True)]
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Keep a bug for the crash log. Textual would print it with the value of every variable."""
-        self.bug = self.bug or (error.error if isinstance(error, WorkerFailed) else error)
-        self._return_code, self._exception = 1, self._exception or error
-        self._exception_event.set()
-        self.panic()

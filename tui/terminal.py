@@ -1,4 +1,4 @@
-"""Taking over the terminal, and giving it back."""
+"""Checks for a terminal, handles piped input, and exits safely."""
 
 import os
 import shutil
@@ -35,8 +35,8 @@ def terminal(piped: bool) -> Iterator[Path | None]:
         yield copy
 
 
-def leave(code: int) -> int:
-    """Return `code`, or end the process with it at once if a thread is still at work.
+def exit_safely(code: int) -> int:
+    """Return `code`, or end the process with it at once if a background thread is running.
 
     Python's own shutdown can abort when it meets a thread inside Arrow.
     """

@@ -66,7 +66,10 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         if lines > height:
             lines = self._fit_or_notice(width - 1, None if grows else height)  # for the scrollbar
         self.virtual_size = Size(width - 1, lines)
-        self._refresh_scrollbars()
+        # Textual would add the scrollbar only at the next layout, and not scroll until then.
+        scrolls = lines > self.container_size.height
+        if scrolls != self.show_vertical_scrollbar:
+            self.show_vertical_scrollbar = self.vertical_scrollbar.display = scrolls
         self.scroll_to(y=self.scroll_y, animate=False)
         self.refresh(layout=grows)
 

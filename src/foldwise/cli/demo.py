@@ -39,14 +39,14 @@ def demo(name: str | None, folder: Path | None, size: str, ascii: bool, as_json:
     """
     import msgspec
 
-    from foldwise.tui.demo_file import find_demo
+    from foldwise.tui.demo.lesson_file import find_demo
 
     if name is None:
         if folder:
             raise InputError("Name the demo to take screenshots of. `foldwise demo` lists them.")
         _list(as_json, ascii)
     elif folder:
-        from foldwise.tui.demo import write_screenshots
+        from foldwise.tui.demo.play import write_screenshots
 
         paths = [str(path) for path in write_screenshots(find_demo(name), folder, _SIZES[size])]
         if as_json:
@@ -56,13 +56,13 @@ def demo(name: str | None, folder: Path | None, size: str, ascii: bool, as_json:
     elif as_json:
         print_json(msgspec.to_builtins(find_demo(name)))
     else:
-        from foldwise.tui.demo import play
+        from foldwise.tui.demo.play import play
 
         sys.exit(play(find_demo(name), ascii=ascii))
 
 
 def _list(as_json: bool, ascii: bool) -> None:
-    from foldwise.tui.demo_file import DEMOS, find_demo
+    from foldwise.tui.demo.lesson_file import DEMOS, find_demo
     from foldwise.views.blocks import Grid, Line, View
 
     if as_json:

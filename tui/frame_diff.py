@@ -1,4 +1,4 @@
-"""What the terminal shows already, and so need not be sent again."""
+"""Reduces each frame to the parts that differ from what the terminal already shows."""
 
 import re
 from collections import defaultdict
@@ -13,31 +13,31 @@ _COLOUR = r"8;2;\d+;\d+;\d+|8;5;\d+|\d"
 _STYLE = re.compile(rf"((?:\d;)*)(3(?:{_COLOUR})|9\d);(4(?:{_COLOUR})|10\d)")
 """Any attributes, a foreground and a background."""
 _NEAR_CHANGES = re.compile(r"x+(?:={1,16}x+)*")
-"""Changes with so little between them that moving the cursor would save nothing."""
+"""Changes so close together that resending the text between them beats moving the cursor."""
 
 Cell = tuple[str, str] | tuple[str, str, int]
 """A style and a character, or else a style, a text with wide characters and a place in it."""
 
 
-class Shown:
-    """Textual sends a whole widget for any change in it, which is too much for a slow link."""
+class FrameDiff:
+    """A copy of the terminal's cells. Textual alone resends a whole widget for any change in it."""
 
     def __init__(self) -> None:
         self._rows: defaultdict[int, list[Cell | None]] = defaultdict(list)
         self._pointer = ""
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._rows.clear()
 
-    def news(self, output: str) -> str:
-        """Return as much of a frame as changes the screen. Other output is returned whole."""
-        if output.startswith(_SET_POINTER):  # Each screen does so as it is made, even out of sight.
+    def changes(self, output: str) -> str:
+        """Return the part of a frame that changes the screen. Other output is returned as is."""
+        if output.startswith(_SET_POINTER):  # Every new screen sets it, even a hidden one.
             before, self._pointer = self._pointer, output
             return "" if output == before else output
         if not _MOVE.match(output):
             return output
         parts, sent = _MOVE.split(output), []
-        cursor, pen = (0, 0), ""
+        cursor, current = (0, 0), ""
         for row, column, runs in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
             y, x = int(row), int(column)
             for style, styled, bare in _RUN.findall(runs):
@@ -45,19 +45,19 @@ class Shown:
                 for skipped, changed in self._write(y, x, style, text):
                     if cursor != (y, x + skipped):
                         sent.append(f"\x1b[{y};{x + skipped}H")
-                    if style != pen:
-                        sent.append(_restyle(pen, style))
+                    if style != current:
+                        sent.append(_restyle(current, style))
                     sent.append(changed)
-                    cursor, pen = (y, x + skipped + cell_len(changed)), style
+                    cursor, current = (y, x + skipped + cell_len(changed)), style
                 x += cell_len(text)
         return "".join([*sent, f"\x1b[0m\x1b[{y};{x}H"]) if sent else ""
 
     def _write(self, y: int, x: int, style: str, text: str) -> list[tuple[int, str]]:
-        """Note a text, and return the parts that are new, in whole words, after their offsets."""
-        narrow = text.isascii() or all(cell_len(sign) == 1 for sign in set(text))
+        """Record a text, and return the offset and whole words of each part that changed."""
+        narrow = text.isascii() or all(cell_len(character) == 1 for character in set(text))
         cells: list[Cell]
         if narrow:
-            cells = [(style, sign) for sign in text]
+            cells = [(style, character) for character in text]
         else:
             cells = [(style, text, place) for place in range(cell_len(text))]
         row, end = self._rows[y], x + len(cells)
@@ -67,18 +67,18 @@ class Shown:
             return []
         if not narrow:
             return [(0, text)]
-        changes = "".join("=x"[cell != was] for cell, was in zip(cells, before, strict=True))
+        marks = "".join("=x"[cell != was] for cell, was in zip(cells, before, strict=True))
         spans = (
             (text.rfind(" ", 0, near.start()) + 1, f"{text} ".find(" ", near.end()))
-            for near in _NEAR_CHANGES.finditer(changes)
+            for near in _NEAR_CHANGES.finditer(marks)
         )
         return [(start, text[start:stop]) for start, stop in dict.fromkeys(spans)]
 
 
 @lru_cache(maxsize=1024)
-def _restyle(pen: str, style: str) -> str:
-    """Return what takes the terminal from one style to another. Often it is a single colour."""
-    old, new = _STYLE.fullmatch(pen), _STYLE.fullmatch(style)
+def _restyle(current: str, style: str) -> str:
+    """Return the escape code that changes one style to another, often just one colour."""
+    old, new = _STYLE.fullmatch(current), _STYLE.fullmatch(style)
     if old and new and old[1] == new[1]:
         return f"\x1b[{';'.join(new[part] for part in (2, 3) if new[part] != old[part])}m"
     return f"\x1b[0;{style}m" if style else "\x1b[0m"

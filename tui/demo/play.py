@@ -1,4 +1,4 @@
-"""Playing a demo, in this terminal or for its frames."""
+"""Plays a demo in this terminal, or without one to take screenshots."""
 
 import sys
 from pathlib import Path
@@ -8,11 +8,11 @@ from foldwise.charts.repeatable import REPEATABLE
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.output import output_file
 from foldwise.tui.crash import crash_log
-from foldwise.tui.demo_app import Photographed, Watched
-from foldwise.tui.demo_file import Demo
-from foldwise.tui.demo_frame import Frame
-from foldwise.tui.demo_store import demo_store, environment
-from foldwise.tui.terminal import leave
+from foldwise.tui.demo.apps import InteractiveDemo, ScreenshotDemo
+from foldwise.tui.demo.lesson_file import Demo
+from foldwise.tui.demo.screenshot import Frame
+from foldwise.tui.demo.temporary_store import demo_store, environment
+from foldwise.tui.terminal import exit_safely
 
 
 def play(demo: Demo, *, ascii: bool = False) -> int:
@@ -22,11 +22,11 @@ def play(demo: Demo, *, ascii: bool = False) -> int:
             "A demo needs a terminal. Over SSH use `ssh -t`; without one, add --screenshots DIR."
         )
     with demo_store() as store:
-        app = Watched(demo, store, ascii=ascii or not locale_is_utf8())
+        app = InteractiveDemo(demo, store, ascii=ascii or not locale_is_utf8())
         app.run()
     if app.bug:
         print(_bug_report(app.bug), file=sys.stderr)
-    return leave(app.return_code or 0)
+    return exit_safely(app.return_code or 0)
 
 
 def frames(demo: Demo, size: tuple[int, int]) -> list[Frame]:
@@ -34,7 +34,7 @@ def frames(demo: Demo, size: tuple[int, int]) -> list[Frame]:
     token = REPEATABLE.set(True)
     try:
         with demo_store() as store, environment({"NO_COLOR": None}):
-            app = Photographed(demo, store)
+            app = ScreenshotDemo(demo, store)
             app.run(headless=True, size=size)
     finally:
         REPEATABLE.reset(token)
@@ -61,5 +61,5 @@ def write_screenshots(demo: Demo, folder: Path, size: tuple[int, int]) -> list[P
 
 
 def _bug_report(bug: BaseException) -> str:
-    """The app would name a log in its store, but a demo's store is gone."""
+    """Return the crash details in full, since a demo has no lasting store to log them in."""
     return f"The demo stopped because of a bug in foldwise. The details:\n{crash_log(bug)}"

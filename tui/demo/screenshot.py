@@ -1,6 +1,6 @@
-"""One picture of the screen, as text or as an SVG that loads nothing.
+"""A screenshot, as text or as a self-contained SVG.
 
-Fonts disagree on the widths and shapes of braille, blocks and lines, so those are drawn.
+Fonts disagree on the widths and shapes of braille, blocks and lines, so those are drawn as shapes.
 """
 
 import re

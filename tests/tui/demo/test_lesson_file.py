@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from foldwise.cli import main
 from foldwise.errors import InputError
-from foldwise.tui.demo_file import Typed, find_demo
+from foldwise.tui.demo.lesson_file import Typed, find_demo
 
 TITLE = 'title = "A lesson"\n'
 STEP = '[[step]]\ncaption = "Look."\n'
@@ -81,7 +81,7 @@ def test_any_step_is_read_or_refused_in_words(tmp_path, step):
 
 
 def test_the_manuals_example_is_a_demo(read):
-    page = (Path(__file__).parents[2] / "docs" / "demos.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "demos.md").read_text(encoding="utf-8")
     assert read(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]).captions
 
 

@@ -1,4 +1,4 @@
-"""Getting ready for the next keys while the user looks at the data."""
+"""Starts the worker and builds the other screens while the user looks at the data."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -18,8 +18,8 @@ _SLOW_TO_BUILD = ("explore", "model", "results")
 _LARGE_BYTES = 10_000_000
 
 
-class Warming:
-    """Starts the worker and builds the other screens, without slowing the table's reading."""
+class Preloader:
+    """Does each step as soon as it would not slow down the reading of the table."""
 
     def __init__(self, session: Session, build: Callable[[str], Awaitable[None]]) -> None:
         self._session, self._build = session, build
@@ -29,10 +29,10 @@ class Warming:
         session = self._session
         if not _is_large(session.spec.file or session.loading.piped):
             self._start_worker()
-        session.changed.subscribe(session.app, self._go_on)
-        self._go_on()
+        session.changed.subscribe(session.app, self._advance)
+        self._advance()
 
-    def _go_on(self, _: object = None) -> None:
+    def _advance(self, _: object = None) -> None:
         loading = self._session.loading
         if self._screens_wait and (loading.preview or not loading.busy):
             self._import_screens()

@@ -9,20 +9,21 @@ from textual.keys import key_to_character
 from textual.strip import Strip
 
 from foldwise.errors import InputError
-from foldwise.tui.demo_file import Step, Typed
+from foldwise.tui.demo.lesson_file import Step, Typed
 from foldwise.tui.shell import Foldwise
+from foldwise.tui.textual_patches.screens import drawn_lines
 from foldwise.widgets.key_names import key_name, spell
 
 GROUP = "demo"
-"""The group of the task that plays, which like the keyboard's is no work to wait for."""
+"""The worker group that plays the demo. The player does not wait for it to finish."""
 
 _POLL = 0.01
 _GRACE = 10.0
-"""For how long an app at rest may lack a step's words: some screens look again on a timer."""
+"""Seconds to wait for a step's words once the app is idle. Some screens update on a timer."""
 
 
 class NotShown(InputError):
-    """The app has come to rest without the words that a step waits for."""
+    """The app is idle, but does not show the words that a step waits for."""
 
 
 class Player:
@@ -34,13 +35,13 @@ class Player:
         self._app.notify("")
         for key in keys:
             self._app.keyboard.put(key)
-        await self.rest()
+        await self.wait_until_idle()
 
     async def finish(self, step: Step) -> None:
         """Wait for a step's conditions."""
         while step.wait == "trained" and self._training():
             await asyncio.sleep(5 * _POLL)
-        await self.rest()
+        await self.wait_until_idle()
         deadline = time.monotonic() + _GRACE
         while missing := self._missing(step):
             if self._training() or self._working():
@@ -48,21 +49,23 @@ class Player:
             elif time.monotonic() > deadline:
                 raise NotShown(f'The screen does not show "{missing[0]}".')
             await asyncio.sleep(10 * _POLL)
-        await self.rest()
+        await self.wait_until_idle()
 
-    async def rest(self) -> None:
-        """Wait until the app has nothing left to compute, hear or draw."""
-        calm = 0
-        while calm < 2:
+    async def wait_until_idle(self) -> None:
+        """Wait until the app has no work, messages or drawing left."""
+        idle_checks = 0
+        while idle_checks < 2:
             await asyncio.sleep(_POLL if self._working() else 0)
-            calm = 0 if self._working() or await self._stirring() else calm + 1
+            idle_checks = (
+                0 if self._working() or await self._messages_pending() else idle_checks + 1
+            )
 
     def lines(self) -> list[Strip]:
         """Return the screen as it is drawn."""
-        return self._app.screen._compositor.render_strips()
+        return drawn_lines(self._app.screen)
 
     def _missing(self, step: Step) -> list[str]:
-        # The caption is left out: it is this step's claim that is being checked.
+        # Leave out the caption, or its own words would satisfy the check.
         own = self.lines()[: self._app.screen.size.height]
         text = " ".join(" ".join(line.text for line in own).split())
         return [words for words in step.shows if " ".join(words.split()) not in text]
@@ -78,7 +81,7 @@ class Player:
             return True
         return any(worker.group not in ("keyboard", GROUP) for worker in app.workers)
 
-    async def _stirring(self) -> bool:
+    async def _messages_pending(self) -> bool:
         """Wait for the next redraw, and return whether any message is still on its way."""
         app, drawn = self._app, asyncio.Event()
         screen = app.screen
@@ -90,7 +93,7 @@ class Player:
         return waiting or screen is not app.screen
 
 
-def strokes(key: str | Typed) -> Iterator[events.Key]:
+def key_events(key: str | Typed) -> Iterator[events.Key]:
     """Yield the events that a terminal would send for a key, or for typed text."""
     for written in key.type if isinstance(key, Typed) else [key]:
         name = _name(written)

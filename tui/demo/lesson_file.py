@@ -17,7 +17,7 @@ from foldwise.widgets.key_names import key_name
 DEMOS = ("tour", "cleaning", "regression", "overfitting", "imbalance", "leak")
 """The demos that come with foldwise, in the order to watch them."""
 
-_FOLDER = Path(__file__).parent / "demos"
+_FOLDER = Path(__file__).parent / "lessons"
 _LARGEST_FILE = 1_000_000
 
 
@@ -34,7 +34,7 @@ class Step:
 
     keys: tuple[str | Typed, ...] = ()
     wait: Literal["trained", "started"] = "trained"
-    """Whether jobs must have ended, or may go on."""
+    """Whether to wait for training to finish, or only for it to start."""
     shows: tuple[str, ...] = ()
     """Words that must be on the screen."""
     caption: Annotated[str, msgspec.Meta(max_length=300)] = ""

@@ -15,9 +15,9 @@ import tomli_w
 
 from foldwise.errors import InputError
 from foldwise.runs.confinement import refuse_if_confined
-from foldwise.tui import demo_player
-from foldwise.tui.demo import frames
-from foldwise.tui.demo_file import find_demo
+from foldwise.tui.demo import player
+from foldwise.tui.demo.lesson_file import find_demo
+from foldwise.tui.demo.play import frames
 
 FOLDWISE = str(Path(sys.executable).with_name("foldwise"))
 
@@ -79,7 +79,7 @@ def test_a_demo_writes_nothing_and_connects_nowhere(lesson, tmp_path, temporary,
 
 
 def test_words_that_never_show_stop_it_with_the_screen(lesson, monkeypatch):
-    monkeypatch.setattr(demo_player, "_GRACE", 0)
+    monkeypatch.setattr(player, "_GRACE", 0)
     file = lesson(step(), step(shows="Only the caption", caption="Only the caption says so."))
     with pytest.raises(InputError, match=r'(?s)Step 2: .* not show "Only the caption".*setosa'):
         frames(find_demo(file), (80, 24))

@@ -2,7 +2,7 @@ import pyte
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foldwise.tui.shown import Shown
+from foldwise.tui.frame_diff import FrameDiff
 
 STYLES = st.tuples(
     st.sampled_from(["", "1", "1;7"]),
@@ -31,38 +31,38 @@ def cells(output):
 
 @settings(max_examples=100)
 @given(st.lists(FRAMES, max_size=6))
-def test_the_news_draws_the_same_screen_as_the_whole_frames(frames):
+def test_the_changes_draw_the_same_screen_as_the_whole_frames(frames):
     whole = [*map(spelled, frames)]
-    assert cells("".join(map(Shown().news, whole))) == cells("".join(whole))
+    assert cells("".join(map(FrameDiff().changes, whole))) == cells("".join(whole))
 
 
 def test_only_the_words_that_changed_are_sent():
-    shown = Shown()
-    shown.news("\x1b[3;1Hdone 19 of 60 fits")
-    assert shown.news("\x1b[3;1Hdone 19 of 60 fits") == ""
-    assert shown.news("\x1b[3;1Hdone 29 of 60 fits") == "\x1b[3;6H29\x1b[0m\x1b[3;19H"
+    frame_diff = FrameDiff()
+    frame_diff.changes("\x1b[3;1Hdone 19 of 60 fits")
+    assert frame_diff.changes("\x1b[3;1Hdone 19 of 60 fits") == ""
+    assert frame_diff.changes("\x1b[3;1Hdone 29 of 60 fits") == "\x1b[3;6H29\x1b[0m\x1b[3;19H"
 
 
 def test_a_long_gap_between_changes_is_not_sent():
-    shown, gap = Shown(), " " * 30
-    shown.news(f"\x1b[1;1Hsvm{gap}0.85")
-    assert shown.news(f"\x1b[1;1Hknn{gap}0.79").startswith("\x1b[1;1Hknn\x1b[1;34H0.79")
+    frame_diff, gap = FrameDiff(), " " * 30
+    frame_diff.changes(f"\x1b[1;1Hsvm{gap}0.85")
+    assert frame_diff.changes(f"\x1b[1;1Hknn{gap}0.79").startswith("\x1b[1;1Hknn\x1b[1;34H0.79")
 
 
 def test_the_pointers_shape_is_sent_only_when_it_changes():
     arrow, beam = "\x1b]22;default\a", "\x1b]22;text\a"
-    assert [*map(Shown().news, (arrow, arrow, beam, arrow))] == [arrow, "", beam, arrow]
+    assert [*map(FrameDiff().changes, (arrow, arrow, beam, arrow))] == [arrow, "", beam, arrow]
 
 
 def test_a_colour_that_stays_is_not_sent_again():
     frame = spelled([(1, 1, [("38;5;1;48;5;9", "a"), ("38;5;2;48;5;9", "b")])])
-    assert "a\x1b[38;5;2mb" in Shown().news(frame)
+    assert "a\x1b[38;5;2mb" in FrameDiff().changes(frame)
 
 
 def test_text_with_wide_characters_is_sent_whole_when_any_of_it_changes():
-    shown = Shown()
-    shown.news("\x1b[1;1H東京 1")
-    assert shown.news("\x1b[1;1H東京 1") == ""
-    assert "\x1b[1;1H東京 2" in shown.news("\x1b[1;1H東京 2")
-    shown.news("\x1b[1;2Hx")
-    assert "\x1b[1;1H東京 2" in shown.news("\x1b[1;1H東京 2")
+    frame_diff = FrameDiff()
+    frame_diff.changes("\x1b[1;1H東京 1")
+    assert frame_diff.changes("\x1b[1;1H東京 1") == ""
+    assert "\x1b[1;1H東京 2" in frame_diff.changes("\x1b[1;1H東京 2")
+    frame_diff.changes("\x1b[1;2Hx")
+    assert "\x1b[1;1H東京 2" in frame_diff.changes("\x1b[1;1H東京 2")

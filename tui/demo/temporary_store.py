@@ -1,4 +1,4 @@
-"""Where a demo lives: a store and a working folder of its own, both gone afterwards."""
+"""A demo's temporary store and working folder."""
 
 import os
 import time
@@ -16,7 +16,7 @@ from foldwise.runs.liveness import LOCK
 from foldwise.runs.locks import is_held
 from foldwise.runs.store import Store
 
-_LONGEST_GOODBYE = 10.0
+_SHUTDOWN_SECONDS = 10.0
 
 
 class DemoStore(Store):
@@ -42,20 +42,20 @@ def demo_store() -> Iterator[DemoStore]:
                 with jobs.warm_up(store):
                     yield store
             finally:
-                _dismiss_worker(store)
+                _stop_worker(store)
 
 
-def bring_tables(options: Mapping[str, Any]) -> dict[str, Any]:
+def link_tables(options: Mapping[str, Any]) -> dict[str, Any]:
     """Link the options' files into the working folder, so that no screen shows where they are."""
-    brought = dict(options)
+    linked = dict(options)
     for key in ("file", "test_file"):
         if (file := options.get(key)) and file not in SAMPLES:
             link = Path(Path(file).name)
             if link.exists():
                 link = link.with_name(f"test-{link.name}")
             link.symlink_to(file)
-            brought[key] = str(link)
-    return brought
+            linked[key] = str(link)
+    return linked
 
 
 @contextmanager
@@ -77,11 +77,11 @@ def environment(changes: Mapping[str, str | None]) -> Iterator[None]:
         apply(before)
 
 
-def _dismiss_worker(store: Store) -> None:
-    """A worker leaves when its folder does, and its jobs with it. Wait for their last writes."""
+def _stop_worker(store: Store) -> None:
+    """Stop the worker and its jobs by moving the store, and wait for their last writes."""
     if not store.root.exists():
         return
     moved = Store(store.root.rename(store.root.with_name("ended")))
-    deadline = time.monotonic() + _LONGEST_GOODBYE
+    deadline = time.monotonic() + _SHUTDOWN_SECONDS
     while time.monotonic() < deadline and any(is_held(run.folder / LOCK) for run in moved.runs()):
         time.sleep(0.02)

@@ -1,4 +1,4 @@
-"""Reading the terminal's keys, and sending it frames."""
+"""A terminal driver that sees Esc promptly, and sends only the changes in each frame."""
 
 import os
 import re
@@ -13,15 +13,15 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.events import Key
 from textual.message import Message
 
-from foldwise.tui.shown import Shown
+from foldwise.tui.frame_diff import FrameDiff
 
 _IDLE_SECONDS = 0.1
 _MARKS = re.compile(r"(\x1b\[20[01]~|\x1b(?=[^\[Obf\x7f]))")
-"""A paste's ends, and an Esc that begins neither a key's code nor a Mac's move by a word."""
+"""The start or end of a paste, or an Esc that begins no key code or macOS word movement."""
 
 
 class KeyParser(XTermParser):
-    """Esc and the next key come together over a slow link. Textual takes them for Alt."""
+    """Reads Esc followed at once by a key as two keys. Textual would read it as Alt+key."""
 
     _pasting = False
 
@@ -38,26 +38,26 @@ class KeyParser(XTermParser):
 
 class Driver(LinuxDriver):
     @cached_property
-    def shown(self) -> Shown:
-        return Shown()
+    def frame_diff(self) -> FrameDiff:
+        return FrameDiff()
 
     def start_application_mode(self) -> None:
-        self.shown.forget()
+        self.frame_diff.reset()
         super().start_application_mode()  # type: ignore[no-untyped-call]
 
     def write(self, data: str) -> None:
-        if news := self.shown.news(data):
-            super().write(news)
+        if changes := self.frame_diff.changes(data):
+            super().write(changes)
 
     def run_input_thread(self) -> None:
-        """Textual's own takes a tenth of a second to see Esc, however short the escape delay."""
+        """Read keys. Textual's loop takes 0.1 seconds to see Esc, whatever the escape delay."""
         parser, decoder = KeyParser(), getincrementaldecoder("utf-8")("replace")
-        patience = _IDLE_SECONDS
+        timeout = _IDLE_SECONDS
         while not self.exit_event.is_set():
-            if select([self.fileno], [], [], patience)[0]:
+            if select([self.fileno], [], [], timeout)[0]:
                 text = decoder.decode(os.read(self.fileno, 4096))
-                messages, patience = parser.feed(text), ESCAPE_DELAY
+                messages, timeout = parser.feed(text), ESCAPE_DELAY
             else:
-                messages, patience = parser.tick(), _IDLE_SECONDS
+                messages, timeout = parser.tick(), _IDLE_SECONDS
             for message in messages:
                 self.process_message(message)

@@ -1,6 +1,6 @@
 import pytest
 
-from foldwise.tui.driver import KeyParser
+from foldwise.tui.textual_patches.driver import KeyParser
 
 
 @pytest.mark.parametrize(

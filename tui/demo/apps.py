@@ -1,4 +1,4 @@
-"""The app with a demo in it: one that is watched in a terminal, and one that is photographed."""
+"""The apps that play a demo: one in a terminal, and one that takes screenshots."""
 
 import asyncio
 import signal
@@ -10,27 +10,27 @@ from textual.screen import Screen
 
 from foldwise.errors import InputError
 from foldwise.tui.config import Config
-from foldwise.tui.demo_file import Demo, Step
-from foldwise.tui.demo_frame import Frame
-from foldwise.tui.demo_player import GROUP, NotShown, Player, spelled, strokes
-from foldwise.tui.demo_store import DemoStore, bring_tables
+from foldwise.tui.demo.lesson_file import Demo, Step
+from foldwise.tui.demo.player import GROUP, NotShown, Player, key_events, spelled
+from foldwise.tui.demo.screenshot import Frame
+from foldwise.tui.demo.temporary_store import DemoStore, link_tables
 from foldwise.tui.shell import Foldwise
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.narration import Narrated, Narration, rows_for
 
-_SECONDS_A_KEY = 0.3
-_SECONDS_A_LETTER = 0.05
+_SECONDS_PER_KEY = 0.3
+_SECONDS_PER_LETTER = 0.05
 _SECONDS_TO_LOOK = 3.0
-_LETTERS_READ_A_SECOND = 22
+_LETTERS_READ_PER_SECOND = 22
 
 _STEP, _TAKE_OVER, _QUIT = Hint("→", "step"), Hint("Enter", "take over"), Hint("q", "quit")
 
 
 class DemoApp(Foldwise):
-    """The real app, but for the caption under it, and for two ways out that a demo may not take."""
+    """The real app with a caption below it. It cannot use the clipboard or be suspended."""
 
     def __init__(self, demo: Demo, store: DemoStore, *, ascii: bool = False) -> None:
-        super().__init__(bring_tables(demo.start), Config(ascii=ascii), warm_up=False)
+        super().__init__(link_tables(demo.start), Config(ascii=ascii), warm_up=False)
         self.session.store = store
         self.demo, self.player = demo, Player(self)
         self.narrating = True
@@ -38,9 +38,8 @@ class DemoApp(Foldwise):
         self._bars: dict[Screen[object], Narration] = {}
 
     def on_mount(self) -> None:
-        # Even a closed terminal must end the app in good order, or its store would stay behind.
-        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
+        # Shut down cleanly even if the terminal closes, so that the temporary store is deleted.
+        self.exit_on(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         self.screen_change_signal.subscribe(self, lambda _: self.narrate())
         self.call_later(self.narrate)
         self.run_worker(self._play(), group=GROUP)
@@ -66,19 +65,19 @@ class DemoApp(Foldwise):
         for bar in self._bars.values():
             bar.show(self._narrated, rows)
 
-    async def take(self, step: Step, number: int) -> None:
+    async def play_step(self, step: Step, number: int) -> None:
         """Press the keys of the step with this number, and wait for its conditions."""
         raise NotImplementedError
 
-    async def dwell(self, step: Step, frame: int) -> None:
-        """Do what is to be done while a step's caption shows."""
+    async def show_caption(self, step: Step, frame: int) -> None:
+        """Pause or take a screenshot while a step's caption is shown."""
         raise NotImplementedError
 
     async def _play(self) -> None:
-        await self.player.rest()
+        await self.player.wait_until_idle()
         frame, pressed = 0, []
         for number, step in enumerate(self.demo.step, 1):
-            await self.take(step, number)
+            await self.play_step(step, number)
             pressed += [spelled(key) for key in step.keys]
             if step.caption:
                 frame += 1
@@ -87,10 +86,10 @@ class DemoApp(Foldwise):
                 self.narrate(
                     replace(self._narrated, heading=heading, pressed=keys, caption=step.caption)
                 )
-                await self.dwell(step, frame)
+                await self.show_caption(step, frame)
 
 
-class Watched(DemoApp):
+class InteractiveDemo(DemoApp):
     """The viewer's keys steer the demo, and reach the app only once they have taken over."""
 
     def __init__(self, demo: Demo, store: DemoStore, *, ascii: bool = False) -> None:
@@ -106,25 +105,25 @@ class Watched(DemoApp):
         elif isinstance(event, events.Key):
             self._steer(event.key)
 
-    async def take(self, step: Step, number: int) -> None:
+    async def play_step(self, step: Step, number: int) -> None:
         for key in step.keys:
             # The last caption is no longer true of the screen.
             self.narrate(replace(self._narrated, caption="", pressed=spelled(key)))
-            pace = _SECONDS_A_KEY if isinstance(key, str) else _SECONDS_A_LETTER
-            for stroke in strokes(key):
+            pace = _SECONDS_PER_KEY if isinstance(key, str) else _SECONDS_PER_LETTER
+            for stroke in key_events(key):
                 await asyncio.sleep(0 if self._stepped else pace)
                 await self.player.press(stroke)
         with suppress(NotShown):  # A window of another size may have cut the words off.
             await self.player.finish(step)
 
-    async def dwell(self, step: Step, frame: int) -> None:
-        self._stepped = False  # A step that was asked for on the way here skips no caption.
+    async def show_caption(self, step: Step, frame: int) -> None:
+        self._stepped = False  # A step key pressed before this caption must not skip it.
         if frame == len(self.demo.captions):
             self._ended = True
             self.narrate(replace(self._narrated, hints=self._hints()))
             return
         self._go_on.clear()
-        seconds = _SECONDS_TO_LOOK + len(step.caption) / _LETTERS_READ_A_SECOND
+        seconds = _SECONDS_TO_LOOK + len(step.caption) / _LETTERS_READ_PER_SECOND
         with suppress(TimeoutError):
             await asyncio.wait_for(self._go_on.wait(), seconds)
         if self._paused:
@@ -152,8 +151,8 @@ class Watched(DemoApp):
         self.narrate(replace(self._narrated, hints=self._hints()))
 
 
-class Photographed(DemoApp):
-    """It plays as fast as it can, keeps each frame, and stops at a step that goes wrong."""
+class ScreenshotDemo(DemoApp):
+    """Plays as fast as it can, keeps each frame, and stops at a step that goes wrong."""
 
     def __init__(self, demo: Demo, store: DemoStore) -> None:
         super().__init__(demo, store)
@@ -161,10 +160,10 @@ class Photographed(DemoApp):
         self.fault: InputError | None = None
         """Why the demo did not reach its end."""
 
-    async def take(self, step: Step, number: int) -> None:
+    async def play_step(self, step: Step, number: int) -> None:
         self.fault = InputError(f"Step {number} quits the app before the demo's last caption.")
         for key in step.keys:
-            await self.player.press(*strokes(key))
+            await self.player.press(*key_events(key))
         try:
             await self.player.finish(step)
         except NotShown as error:
@@ -173,8 +172,8 @@ class Photographed(DemoApp):
             self.exit()
             raise asyncio.CancelledError from None
 
-    async def dwell(self, step: Step, frame: int) -> None:
-        await self.player.rest()
+    async def show_caption(self, step: Step, frame: int) -> None:
+        await self.player.wait_until_idle()
         name = f"{frame:02d}-{step.name}" if step.name else f"{frame:02d}"
         self.frames.append(Frame(name, self.player.lines(), step.caption))
         if frame == len(self.demo.captions):

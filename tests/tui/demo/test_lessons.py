@@ -1,6 +1,6 @@
 """The shipped demos, played as snapshot tests. After changing a screen, run:
 
-pytest tests/tui/test_demos.py -m "" --snapshot-update
+pytest tests/tui/demo/test_lessons.py -m "" --snapshot-update
 """
 
 from pathlib import Path
@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from foldwise.tui.demo import frames
-from foldwise.tui.demo_file import DEMOS, find_demo
+from foldwise.tui.demo.lesson_file import DEMOS, find_demo
+from foldwise.tui.demo.play import frames
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SIZES = {"80x24": (80, 24), "120x40": (120, 40)}
 QUICK = ("tour", "80x24")
 PICTURES = {
@@ -49,7 +49,7 @@ def test_frames(name, size, snapshot, request):
 
 
 def test_every_demo_file_is_listed_and_every_picture_comes_from_one():
-    assert {path.stem for path in (ROOT / "tui" / "demos").iterdir()} == set(DEMOS)
+    assert {path.stem for path in (ROOT / "tui" / "demo" / "lessons").iterdir()} == set(DEMOS)
     assert {path.name for path in (ROOT / "docs" / "images").iterdir()} == set(PICTURES.values())
 
 

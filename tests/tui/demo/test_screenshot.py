@@ -4,7 +4,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from foldwise.tui.demo_frame import Frame
+from foldwise.tui.demo.screenshot import Frame
 
 
 def drawn(*segments, caption=""):

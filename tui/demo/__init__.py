@@ -1,0 +1,1 @@
+"""Demos: lessons that play by themselves in the real app."""
