@@ -52,8 +52,8 @@ class Body:
         self._rows = rows
         # Titles and repeated names among these rows would blur the columns' kinds.
         plain = [row for row in rows if count_filled(row) > 1 and not self._is_wordy(row)]
-        plain = plain if 2 * len(plain) > len(rows) else rows
-        self._columns = [column_of(plain, n) for n in range(self.width)]
+        usual = plain if 2 * len(plain) > len(rows) else rows
+        self._columns = [column_of(usual, n) for n in range(self.width)]
         self.complete = {n for n, cells in enumerate(self._columns) if cells and all(cells)}
         """The columns that have no blank."""
         self.measured = {n for n in self.figures if _hardly_has_words(self._columns[n])}
