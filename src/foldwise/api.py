@@ -62,10 +62,12 @@ class Run:
 
     @property
     def pipeline(self) -> Any:
-        """The fitted scikit-learn pipeline, which labels at the run's threshold."""
+        """The fitted scikit-learn pipeline, which predicts what `predict` does."""
+        from foldwise.engine.predicting import floored
+
         if reason := self._stored.refit_reason():
             warnings.warn(reason, stacklevel=2)
-        return self._stored.pipeline()
+        return floored(self._stored.problem(), self._stored.pipeline())
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `foldwise show --json` prints."""

@@ -116,8 +116,11 @@ def test_a_never_negative_target_stops_at_zero_here_and_in_the_exports(least, tm
     run.export("model", tmp_path / "model.joblib")
     model = joblib.load(tmp_path / "model.joblib")
     assert b"foldwise" not in (tmp_path / "model.joblib").read_bytes()
-    assert model.predict(new) == expected
-    assert clone(model).fit(table[["x"]], table.y).predict(new) == expected
+    for each in (model, run.pipeline):
+        assert each.predict(new) == expected
+        assert each[-1].coef_ == pytest.approx(np.polyfit(x / x.std(), table.y, 1)[:1])
+        assert clone(each).fit(table[["x"]], table.y).predict(new) == pytest.approx(line)
+        assert each.fit(table[["x"]], 2 * table.y).predict(new) / 2 == expected
     run.export("script", tmp_path / "script.py")
     exec((tmp_path / "script.py").read_text(), script := {})
     assert script.get("predict", script["model"].predict)(new) == expected

@@ -136,6 +136,16 @@ def test_a_test_set_unlike_the_training_rows_is_noticed(tmp_path):
     assert "test-drop" in found
 
 
+@pytest.mark.sweep
+def test_a_small_test_set_like_the_training_rows_seldom_seems_a_drop():
+    alarms = 0
+    for seed in range(100):
+        table, random = features(200, seed)
+        table["y"] = table.a / 2 + random.normal(size=200)
+        alarms += "test-drop" in verdict(table, test=True)
+    assert alarms <= 5
+
+
 def standing(run):
     return verdict_lines(shown(Store().find(run.id)))[0]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -36,23 +37,26 @@ def needs_floor(problem: Problem) -> bool:
 
 
 def floored(problem: Problem, model: Any) -> Any:
-    """Return a fitted model that predicts what `Predictor` does, in scikit-learn's own classes."""
+    """Return a fitted model that predicts what `Predictor` does, in scikit-learn's own classes.
+
+    Only `predict` is replaced, so the steps, their parameters and their coefficients stay where
+    scikit-learn has them. A clone is the model that the run scored.
+    """
     from sklearn.compose import TransformedTargetRegressor
     from sklearn.frozen import FrozenEstimator
 
     if not needs_floor(problem):
         return model
-    if hasattr(model, "steps"):
-        return type(model)([*model.steps[:-1], (model.steps[-1][0], floored(problem, model[-1]))])
-    wrapper = TransformedTargetRegressor(
+    floor = TransformedTargetRegressor(
         FrozenEstimator(model),
         func=np.asarray,
         inverse_func=partial(np.maximum, 0.0),
         check_inverse=False,
     ).fit([[0.0]], [0.0])
-    # Thawed, so that a clone of it can be fitted again.
-    wrapper.regressor = wrapper.regressor_ = model
-    return wrapper
+    floor.regressor = floor.regressor_ = model
+    same = copy(model)
+    same.predict = floor.predict
+    return same
 
 
 @dataclass(frozen=True, eq=False)

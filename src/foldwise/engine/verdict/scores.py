@@ -20,6 +20,8 @@ OVERFIT_GAP = 0.15
 UNDERFIT_SKILL = 0.25
 UNSTABLE_SPREAD = 0.15
 TEST_DROP = 0.1
+DROP_LEVEL, HALVED_LEVEL = 0.005, 0.025
+"""The p-values of a drop, and of one that halves the gain. Scores are skewed, so these are low."""
 NEAR_PERFECT = {"r2": 0.999, "roc_auc": 0.9995, "accuracy": 0.998, "f1": 0.998}
 MEMORISERS = ("random-forest", "extra-trees")
 
@@ -249,6 +251,8 @@ def misleading_accuracy(case: Case) -> Finding | None:
     "may differ from the training rows, or a wide search may have fitted the folds themselves.",
 )
 def drop_on_test(case: Case) -> Finding | None:
+    from scipy.special import stdtrit
+
     result, stick = case.result, Yardstick.of(case.result)
     if stick is None or result.test is None:
         return None
@@ -259,8 +263,10 @@ def drop_on_test(case: Case) -> Finding | None:
     # A mean of more folds is steadier, and so is a test set that is larger than a fold.
     folds = len(result.cv.folds)
     error = spread * math.sqrt(1 / folds + len(case.out_of_fold) / folds / result.rows.test)
-    halved = drop > (stick.score - stick.baseline) / 2
-    if drop < (1.5 if halved else 3) * error or stick.share(drop) < TEST_DROP:
+    level = HALVED_LEVEL if drop > (stick.score - stick.baseline) / 2 else DROP_LEVEL
+    # Student's t, because a few folds can agree by luck. Their spread was divided by n, not n - 1.
+    errors = stdtrit(folds - 1, 1 - level) * math.sqrt(folds / (folds - 1))
+    if drop < errors * error or stick.share(drop) < TEST_DROP:
         return None
     return Finding(
         f"The test set scores well below the folds: {stick.label} {figure(score)} against "
