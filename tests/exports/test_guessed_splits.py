@@ -37,3 +37,12 @@ def test_the_report_gives_the_reason(train, tmp_path):
     run = train(table("time"), target="y", features="a,b")
     text = run.export("report", tmp_path / "report.md").read_text()
     assert "by time: rows close in day have similar y" in text
+
+
+def test_the_script_splits_a_monthly_series_between_years(train, reproduces):
+    step, random = np.arange(200), np.random.default_rng(0)
+    frame = pd.DataFrame({"year": 2000 + step // 12, "month": 1 + step % 12})
+    frame = frame.assign(y=random.normal(size=200).cumsum()).sample(frac=1, random_state=0)
+    run = train(frame, target="y", features="year,month")
+    assert run.to_dict()["split"]["time"] == "year"
+    reproduces(run)

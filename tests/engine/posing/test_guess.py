@@ -85,6 +85,70 @@ def test_a_walk_is_scored_on_later_dates_in_whatever_order_its_rows_are():
         assert frame.date[fitted].max() < frame.date[scored].min()
 
 
+@pytest.mark.parametrize(
+    ("name", "clock"),
+    [
+        ("year", lambda step: {"year": 1700 + step}),
+        ("year", lambda step: {"month": 1 + step % 12, "year": 1990 + step // 12}),
+        ("time", lambda step: {"time": (1990 + step / 12).round(3)}),
+        ("Week", lambda step: {"Week": step}),
+        ("created_at", lambda step: {"created_at": 1_600_000_000 + 977 * step + step**2}),
+    ],
+)
+def test_numbers_that_tell_the_time_split_a_walk_but_not_noise(name, clock):
+    frame = walk()
+    frame = frame.assign(**clock(frame.pop("date").rank().astype(int) - 1))
+    problem = posed(frame)
+    assert problem.split.time == name
+    for fitted, scored in sides(problem):
+        assert frame[name][fitted].max() < frame[name][scored].min()
+    assert posed(frame.assign(y=np.random.default_rng(5).normal(size=300))).split == Split()
+
+
+def test_a_quarterly_series_is_split_by_time():
+    step, noise = np.arange(100), np.random.default_rng(0).normal(size=100)
+    y = step * (1 + np.array([0.3, -0.3, 0.2, -0.2])[step % 4]) + noise
+    assert posed(pd.DataFrame({"time": 1990 + step / 4, "y": y})).split.time == "time"
+
+
+def test_a_curve_in_the_year_and_a_duration_are_ordinary_regressions():
+    random, year = np.random.default_rng(0), np.arange(1900, 2020)
+    curve = pd.DataFrame({"year": year, "y": (year - 1960) ** 3 / 1e3 + random.normal(size=120)})
+    time = random.exponential(30, 200).round(2)
+    timed = pd.DataFrame({"time": time, "y": np.sin(time / 5) + random.normal(size=200) / 9})
+    assert posed(curve).split == posed(timed).split == Split()
+
+
+@pytest.mark.parametrize(
+    ("key", "days", "group"),
+    [("store_id", 60, None), ("store_id", 10, "store_id"), ("patient", 60, "patient")],
+)
+def test_shops_with_long_histories_are_forecast_and_patients_are_met_anew(key, days, group):
+    random = np.random.default_rng(0)
+    y = 9 * random.normal(size=(30, 1)) + random.normal(size=(30, days)).cumsum(axis=1)
+    cells = [range(30), pd.date_range("2024-01-01", periods=days)]
+    frame = pd.DataFrame({"y": y.ravel()}, pd.MultiIndex.from_product(cells, names=[key, "date"]))
+    problem = posed(frame.reset_index())
+    assert (problem.split.group, problem.split.time) == (group, "date")
+    assert group or (key in problem.features and not problem.rows.left_out)
+
+
+@pytest.mark.parametrize(("name", "count"), [("group_id", 150), ("group", 150), ("site_id", 12)])
+def test_a_key_with_a_doubtful_name_or_few_values_groups_rows_that_give_it_away(name, count):
+    frame = pd.concat([patients(count)] * (150 // count), ignore_index=True)
+    frame["a"] += np.random.default_rng(0).normal(size=len(frame)) / 20
+    assert posed(frame.rename(columns={"patient_id": name})).split.group == name
+
+
+def test_a_number_called_school_is_a_key_unless_it_counts_years():
+    random = np.random.default_rng(0)
+    school = np.repeat(np.arange(40), random.integers(10, 60, 40))
+    frame = pd.DataFrame(random.normal(size=(len(school), 2)), columns=["x", "y"])
+    pupils = frame.assign(school=school, y=frame.y + random.normal(size=40)[school])
+    assert posed(pupils).split.group == "school"
+    assert posed(frame.assign(school=school, y=frame.y + school / 10)).split == Split()
+
+
 def test_a_date_of_birth_is_an_age_and_not_a_time():
     assert posed(walk().rename(columns={"date": "birth_date"})).split == Split()
 
@@ -112,8 +176,13 @@ def test_the_only_feature_is_not_taken_for_the_groups():
 
 def test_a_chosen_split_is_not_added_to():
     frame = walk().assign(batch=np.arange(300) % 30)
-    assert posed(frame, group="batch").split.time is None
-    assert posed(patients(), time="a").split.group is None
+    by_group, by_time = posed(frame, group="batch"), posed(patients(), time="a")
+    assert by_group.split.time is None and by_time.split.group is None
+    fixes = [
+        a.fix.options for p in (by_group, by_time) for a in p.alerts if "too good" in a.message
+    ]
+    assert fixes == [{"time": "date"}, {"group": "patient_id"}]
+    assert not messages(posed(frame, time="date"), "folds-changed")
     assert posed(patients(), shuffle=True).split.group is None
 
 

@@ -11,7 +11,7 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.arrays import Floats, Ints, as_codes, as_floats, evenly, thin
 from foldwise.engine.checks.identifiers import name_words
-from foldwise.engine.posing import likeness
+from foldwise.engine.posing import clocks, likeness
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Task
 
@@ -19,6 +19,9 @@ FEWEST_DATES = 8
 LEAST_FILLED = 0.5
 LEAST_LIKENESS = 0.03
 """The share of the target's variance that neighbours in time must have in common."""
+FEWEST_STEPS = 20
+PANEL_LIKENESS = 0.8
+"""A year is often an ordinary feature, so a panel's series must follow it very closely."""
 MOST_DATE_COLUMNS = 8
 MOST_SERIES_COLUMNS = 30
 _BIRTH = re.compile(r"birth|(^| )(dob|born|bday)( |$)")
@@ -29,6 +32,7 @@ def find_time(
 ) -> str | None:
     """Return the date column that the target `y` of `rows` follows most closely, if any."""
     dated = [name for name in names if table.columns[name].kind is Kind.DATE]
+    dated += [name for name in names if clocks.is_unix_time(table, name, rows)]
     # A date of birth measures age: it does not say when a row came to be known.
     dated = [name for name in dated if not _BIRTH.search(name_words(name))]
     found = {}
@@ -40,8 +44,38 @@ def find_time(
             strengths = _strengths(table, rows[filled], dates, y[filled], task, names, subject)
             if strength := next(filter(None, strengths), None):
                 found[name] = strength * filled.mean()
+    if not dated and subject is None:
+        return next(filter(partial(_counts_time, table, rows, y, task, names), names), None)
     # Dates that follow each other, such as ordered and shipped, are near ties: take the first.
     return next((name for name in found if found[name] >= 0.8 * max(found.values())), None)
+
+
+def _counts_time(
+    table: Table, rows: Ints, y: Array, task: Task, names: Sequence[str], name: str
+) -> bool:
+    """Return whether a numeric column numbers the steps of a series, or of a panel of them."""
+    places = clocks.steps(table, name, rows, names)
+    if places is None or places.max() + 1 < FEWEST_STEPS:
+        return False
+    if places.max() + 1 < 0.95 * len(rows):
+        panels = _series(table, rows, places, names)
+        return any(_along_each(y, task, places, series) >= PANEL_LIKENESS for series in panels)
+    if task is Task.REGRESSION:
+        # Independent noise around a curve is an ordinary regression on the column.
+        y = clocks.without_trend(y.astype(float), places)
+    if any(_along(likeness.as_scores(y[some], task), places[some]) for some in _samples(places)):
+        return True
+    # A quarter may be unlike the next, and yet like the same quarter of the next year.
+    return bool(_along_each(y, task, *np.divmod(places, 4)))
+
+
+def are_long_series(table: Table, rows: Ints, key: str, time: str) -> bool:
+    """Return whether most rows belong to keys with a long history that runs to the latest dates."""
+    keys, moments = (as_floats(table.frame[name], rows) for name in (key, time))
+    each = pd.Series(moments).groupby(keys).agg(["nunique", "min", "max", "size"])
+    early, late = np.nanquantile(moments, [0.5, 0.8])
+    lasting = (each["nunique"] >= FEWEST_STEPS) & (each["min"] <= early) & (each["max"] >= late)
+    return bool(each["size"][lasting].sum() > len(rows) / 2)
 
 
 def _strengths(

@@ -14,8 +14,8 @@ from foldwise.engine.arrays import Ints
 from foldwise.engine.checks.repeats import DUPLICATES
 from foldwise.engine.copies import Copies
 from foldwise.engine.notices import FOLDS_CHANGED, GROUPED, TIME_ORDERED
-from foldwise.engine.posing.chronology import find_time
-from foldwise.engine.posing.subjects import Subjects, find_subjects
+from foldwise.engine.posing.chronology import are_long_series, find_time
+from foldwise.engine.posing.subjects import Subjects, find_subjects, names_individuals
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Split
 from foldwise.engine.spec import Spec, Task
@@ -52,7 +52,31 @@ def find_structure(
     wanted = {*spec.features, *spec.preparation.encode.columns}
     subjects = find_subjects(table, rows, y[rows], task, names, wanted)
     time = find_time(table, rows, y[rows], task, names, subjects.column if subjects else None)
+    # Shops with long histories are forecast, each from its own past. People are met anew.
+    things = subjects.column if subjects and not names_individuals(subjects.column) else None
+    if things and time and are_long_series(table, rows, things, time):
+        subjects = None
     return Structure(subjects, time, len(repeats))
+
+
+def _overlooked(found: Structure, spec: Spec) -> Iterator[Alert]:
+    """Yield a warning for what ties rows together, if the split that was chosen ignores it."""
+    unheeded = {
+        "group": Structure(subjects=None if spec.group else found.subjects),
+        "time": Structure(time=None if spec.time else found.time),
+    }
+    for option, lost in unheeded.items():
+        column = lost.subjects.column if lost.subjects else lost.time
+        if column and column not in (spec.group, spec.time):
+            goal = f"a new {column}" if lost.subjects else "later dates"
+            alert = FOLDS_CHANGED.alert(
+                f"Scores may be too good for {goal}: {next(_reasons(lost, spec))}, "
+                f"and the split ignores that without --{option}.",
+                (column,),
+            )
+            possible = lost.subjects or spec.cv not in ("repeated", "loo")
+            fix = Fix(f"Split by {column} too", {option: column})
+            yield replace(alert, fix=fix) if possible else alert
 
 
 def _are_many(copies: Copies, rows: Ints) -> bool:
@@ -70,6 +94,9 @@ def split_fairly(
 
     A guess never fails a run: what cannot be honoured is given up, with a warning.
     """
+    if spec.group or spec.time:
+        problem = pose_with(plain)
+        return replace(problem, remarks=(*problem.remarks, *_overlooked(structure, spec)))
     obstacle = ""
     for kept in _fairest_first(structure):
         try:

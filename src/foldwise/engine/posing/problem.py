@@ -286,7 +286,7 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
         return replace(problem, remarks=(*problem.remarks, *check_choices(problem)))
 
     structure = Structure()
-    if not (spec.shuffle or spec.group or spec.time):
+    if not (spec.shuffle or (spec.group and spec.time)):
         structure = find_structure(table, spec, task, target.y, rows[rows < own_rows], copies)
     plain = replace(requested_split(spec), keys=copies.keys)
     return split_fairly(structure, plain, spec, pose_with)

@@ -20,7 +20,10 @@ from foldwise.engine.spec import Task
 
 SAMPLE_ROWS = 1000
 MANY = 20
+FEW = 15
+"""Fewer things than this are a category, unless other columns give each of them away."""
 MOST_TRAITS = 12
+MOST_COUNTED = 30
 MOST_CELLS = 20_000_000
 """How much is read in search of a key that has no telling name."""
 _SUFFIX = r"( ?(id|uid|key|code|no|nr|nbr|num|number|name))"
@@ -45,6 +48,8 @@ _CATEGORY = re.compile(
     r"|nationality|status|level|grade|treatment|diagnosis|origin|dest(ination)?|first ?name)"
     rf"{_SUFFIX}?( \d+)?$"
 )
+_SET = re.compile(r"group( (id|key|no|nr|num|number))?|(class|job|title) id")
+"""Names that fit a category and a key equally well."""
 _MEASURE = re.compile(
     r"(^| )(age|year|yr|date|time|day|week|month|quarter|hour|period|income|price|distance)s?$"
 )
@@ -63,7 +68,7 @@ class Naming(IntEnum):
 # less is asked of the values.
 _NEEDS = {
     Naming.NOTHING: (15, 0.6, 0.1),
-    Naming.KEY: (15, 0.25, 0.03),
+    Naming.KEY: (8, 0.25, 0.03),
     Naming.INDIVIDUAL: (8, 0.15, 0.02),
 }
 
@@ -107,15 +112,25 @@ def find_subjects(
     return None
 
 
+def names_individuals(name: str) -> bool:
+    """Return whether a column's name says that it keys people, or others who come and go."""
+    return bool(_INDIVIDUAL.search(name_words(name)))
+
+
 def _naming(table: Table, name: str) -> Naming | None:
     """Return what the name says, or None if it names a category or a measurement."""
     words = name_words(name)
+    if _SET.fullmatch(words):
+        return Naming.NOTHING
     if _CATEGORY.search(words) or _MEASURE.search(words):
         return None
-    if _INDIVIDUAL.search(words):
+    if names_individuals(name):
         return Naming.INDIVIDUAL
     # A number called "school" or "family" may as well be years of it, or its size.
-    thing = _THING.fullmatch(words) and table.columns[name].kind is not Kind.NUMERIC
+    thing = _THING.fullmatch(words) and (
+        table.columns[name].kind is not Kind.NUMERIC
+        or (words != "engine" and table.frame[name].nunique() > MOST_COUNTED)
+    )
     return Naming.KEY if thing or _KEY.search(words) else Naming.NOTHING
 
 
@@ -160,11 +175,13 @@ def _examine(
     scores = likeness.as_scores(y, task)
     shared = likeness.within(scores, codes)
     # Rows with nearly the same measurement are nearly as alike as rows with the same one.
-    if not naming and numeric and likeness.adjacent(scores, codes) > shared / 2:
+    may_measure = numeric and (not naming or _THING.fullmatch(name_words(name)))
+    if may_measure and likeness.adjacent(scores, codes) > shared / 2:
         return None
     if shared < least_likeness:
         return None
-    if not shaped and not _is_recognisable(table, name, rows[filled[chosen]], codes):
+    doubtful = not shaped or (naming is Naming.KEY and np.count_nonzero(sizes > 1) < FEW)
+    if doubtful and not _is_recognisable(table, name, rows[filled[chosen]], codes):
         return None
     if not likeness.beyond_chance(partial(likeness.within, codes=codes), scores):
         return None
