@@ -126,6 +126,7 @@ def test_a_curve_in_the_year_and_a_duration_are_ordinary_regressions():
 def test_shops_with_long_histories_are_forecast_and_patients_are_met_anew(key, days, group):
     random = np.random.default_rng(0)
     y = 9 * random.normal(size=(30, 1)) + random.normal(size=(30, days)).cumsum(axis=1)
+    y += np.linspace(0, 20, days)
     cells = [range(30), pd.date_range("2024-01-01", periods=days)]
     frame = pd.DataFrame({"y": y.ravel()}, pd.MultiIndex.from_product(cells, names=[key, "date"]))
     problem = posed(frame.reset_index())

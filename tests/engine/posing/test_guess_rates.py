@@ -65,12 +65,12 @@ def slow_drift(random):
     return {"when": days(2000)}, np.linspace(0, 1.5, 2000) + random.normal(size=2000)
 
 
-def panel(name, count, step):
+def panel(name, count, step, trend=0):
     def make(random):
         own = np.repeat(np.arange(count), 30)
         steps = random.normal(size=(count, 30))
         moves = steps.cumsum(axis=1) if step else steps
-        signal = (6 * random.normal(size=(count, 1)) + moves).ravel()
+        signal = (6 * random.normal(size=(count, 1)) + moves + trend * np.arange(30)).ravel()
         return {name: [f"s{key}" for key in own], "when": np.tile(days(30), count)}, signal
 
     return make
@@ -115,7 +115,9 @@ def summary(found):
         (few_subjects_with_traits, ("v", None)),
         (walk, (None, "when")),
         (slow_drift, (None, "when")),
-        (panel("userid", 40, step=True), ("userid", "when")),
+        (panel("userid", 40, step=True, trend=0.5), ("userid", "when")),
+        (panel("userid", 40, step=True), ("userid", None)),
+        (panel("store_id", 40, step=True), (None, "when")),
         (panel("userid", 40, step=False), ("userid", None)),
         (visits_close_in_time, ("patient", None)),
     ],

@@ -12,6 +12,7 @@ from foldwise.datasets.table import Table
 from foldwise.engine.arrays import Floats, Ints, as_codes, as_floats, evenly, thin
 from foldwise.engine.checks.identifiers import name_words
 from foldwise.engine.posing import clocks, likeness
+from foldwise.engine.posing.subjects import names_individuals
 from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Task
 
@@ -69,9 +70,14 @@ def _counts_time(
     return bool(_along_each(y, task, *np.divmod(places, 4)))
 
 
-def are_long_series(table: Table, rows: Ints, key: str, time: str) -> bool:
-    """Return whether most rows belong to keys with a long history that runs to the latest dates."""
-    keys, moments = (as_floats(table.frame[name], rows) for name in (key, time))
+def is_forecast(table: Table, rows: Ints, key: str, moments: Array) -> bool:
+    """Return whether a key names things, such as shops, with long histories up to the latest dates.
+
+    Those are forecast, each from its own past. People are met anew.
+    """
+    if names_individuals(key):
+        return False
+    keys = as_floats(table.frame[key], rows)
     each = pd.Series(moments).groupby(keys).agg(["nunique", "min", "max", "size"])
     early, late = np.nanquantile(moments, [0.5, 0.8])
     lasting = (each["nunique"] >= FEWEST_STEPS) & (each["min"] <= early) & (each["max"] >= late)
@@ -105,7 +111,9 @@ def _strengths(
     some = likeness.whole_groups(codes)
     scores, own = likeness.as_scores(y[some], task), likeness.recoded(codes[some])
     levels = likeness.means(scores, own)
-    yield _along_each(y, task, dates, codes)
+    # Once subjects are kept apart, only what they share in time can flatter a model.
+    if is_forecast(table, rows[keyed], subject, dates):
+        yield _along_each(y, task, dates, codes)
     yield _along(scores - levels[:, own], dates[some], own)
     yield _along(levels, likeness.means(dates[None, some].astype(float), own)[0])
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert, Fix, Severity
-from foldwise.engine.arrays import Ints
+from foldwise.engine.arrays import Ints, as_floats
 from foldwise.engine.checks.repeats import DUPLICATES
 from foldwise.engine.copies import Copies
 from foldwise.engine.notices import FOLDS_CHANGED, GROUPED, TIME_ORDERED
-from foldwise.engine.posing.chronology import are_long_series, find_time
-from foldwise.engine.posing.subjects import Subjects, find_subjects, names_individuals
+from foldwise.engine.posing.chronology import find_time, is_forecast
+from foldwise.engine.posing.subjects import Subjects, find_subjects
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Split
 from foldwise.engine.spec import Spec, Task
@@ -52,10 +52,9 @@ def find_structure(
     wanted = {*spec.features, *spec.preparation.encode.columns}
     subjects = find_subjects(table, rows, y[rows], task, names, wanted)
     time = find_time(table, rows, y[rows], task, names, subjects.column if subjects else None)
-    # Shops with long histories are forecast, each from its own past. People are met anew.
-    things = subjects.column if subjects and not names_individuals(subjects.column) else None
-    if things and time and are_long_series(table, rows, things, time):
-        subjects = None
+    if subjects and time:
+        moments = as_floats(table.frame[time], rows)
+        subjects = None if is_forecast(table, rows, subjects.column, moments) else subjects
     return Structure(subjects, time, len(repeats))
 
 
