@@ -30,8 +30,8 @@ TIME_ORDERED = Notice(
 FOLDS_CHANGED = Notice(
     "folds-changed",
     Severity.WARNING,
-    "The rows, groups or classes are too few for the split that was asked for or guessed. The "
-    "message says what was done in its place.",
+    "The rows, groups or classes are too few for the split that was asked for or guessed, or a "
+    "chosen split ignores subjects or time. The message says what was done.",
 )
 PREPARATION_CHANGED = Notice(
     "preparation-changed",
