@@ -162,7 +162,7 @@ def test_identical_indicators_are_one_term_with_the_whole_effect(explained):
 def test_terms_that_others_determine_are_merged_and_the_equation_still_predicts(explained, model):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(100, 2)), columns=["celsius", "b"])
-    table = table.assign(fahrenheit=32 + 1.8 * table.celsius, both=table.celsius - 2 * table.b)
+    table = table.assign(fahrenheit=32 + 1.8 * table.celsius, both=table.celsius + 2 * table.b)
     run = explained(
         table.assign(y=9 * table.celsius + 5 * table.b + random.normal(size=100)), model=model
     )
@@ -171,6 +171,17 @@ def test_terms_that_others_determine_are_merged_and_the_equation_still_predicts(
     assert names == ["celsius", "b", "both"][: 3 if model == "lasso" else 2]
     by_hand = equation.intercept + table[names] @ [term.value for term in equation.coefficients]
     assert by_hand.to_numpy() == pytest.approx(run.pipeline.predict(table))
+
+
+@pytest.mark.parametrize("place", [0, 1, 3])
+def test_a_total_is_merged_into_its_parts_wherever_it_stands(explained, place):
+    random = np.random.default_rng(0)
+    parts = pd.DataFrame(random.uniform(size=(100, 3)), columns=["ground", "upper", "attic"])
+    table = parts.assign(y=parts @ [6, 5, 1] + random.normal(size=100))
+    table.insert(place, "area", parts.sum(axis=1))
+    [equation] = explained(table, test_size=0).explain(coefficients).equations
+    expected = sm.OLS(table.y, sm.add_constant(parts)).fit().params.drop("const").to_dict()
+    assert {term.feature: term.value for term in equation.coefficients} == pytest.approx(expected)
 
 
 def test_rare_levels_that_agree_only_in_a_sample_are_not_merged(explained, monkeypatch):

@@ -156,7 +156,10 @@ def _without_repeats(problem: Problem, form: LinearForm, *, keep_zeros: bool) ->
         sums = sketch.sums(rest[np.argsort(idle[rest], kind="stable")])
         redundant = [names[position] for position in sums if idle[position]]
     else:
-        merge(sums := sketch.sums(rest))
+        sums = sketch.sums(rest)
+        if totals := _totals(sums, form.terms):
+            sums = sketch.sums(rest[np.argsort(np.isin(rest, totals), kind="stable")])
+        merge(sums)
         parts |= sums
         rest = np.setdiff1d(rest, list(sums))
     return replace(
@@ -168,6 +171,19 @@ def _without_repeats(problem: Problem, form: LinearForm, *, keep_zeros: bool) ->
         merged={names[at]: tuple(names[other] for other in parts[at]) for at in sorted(parts)},
         redundant=frozenset(redundant),
     )
+
+
+def _totals(sums: dict[int, dict[int, float]], terms: list[Origin]) -> list[int]:
+    """Return the numeric terms that are totals of others, and yet were kept in place of a part.
+
+    With all parts but one held fixed, a total's coefficient would be only that part's effect.
+    """
+    found = []
+    for shares in sums.values():
+        added = [position for position, share in shares.items() if share > 0]
+        if len(added) == 1 < len(shares) and terms[added[0]].role == "number":
+            found += added
+    return found
 
 
 def spreads(matrix: Any) -> Array:
