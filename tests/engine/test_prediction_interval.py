@@ -51,6 +51,17 @@ def test_every_tenth_of_the_predictions_is_covered(noise, rows, samples):
     assert tenths.mean() == pytest.approx(0.95, abs=0.02)
 
 
+def test_a_level_too_rare_for_a_width_of_its_own_is_not_given_the_common_one():
+    random = np.random.default_rng(0)
+    spreads = pd.Series({"common": 0.3, "other": 2.0, "rare": 8.0})
+    levels = np.repeat(spreads.index, [300, 100, 15])
+    features = pd.DataFrame({"level": pd.Categorical(levels)})
+    errors = random.normal(size=415) * spreads[levels].to_numpy()
+    interval = Interval.of(held_out(errors, np.zeros(415)), features)
+    lower, upper = interval.around(np.zeros(1), features[-1:])
+    assert upper[0] - lower[0] > 2 * 1.28 * spreads["rare"]  # which holds 80%
+
+
 def test_a_log_model_of_a_target_with_one_zero_covers_every_tenth():
     random = np.random.default_rng(0)
     x = random.uniform(0, 6, 11_000)

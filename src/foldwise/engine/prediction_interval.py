@@ -22,6 +22,8 @@ MOST_FACTORS = 3
 MOST_BINS = 10
 ROWS_A_BIN = 40
 """Enough for a mean error."""
+ROWS_A_TAIL = 30
+"""The range of fewer errors holds too few new ones."""
 ROWS_A_BAND = 300
 """Enough for the quantiles at both ends."""
 TREND_LEVEL, FACTOR_LEVEL = 0.1, 0.01
@@ -68,12 +70,13 @@ class _Factor:
     """None is the prediction itself."""
     levels: pd.Index[Any]
     times: Array
+    """At each level, and then for all rarer levels and missing values."""
 
     def at(self, values: pd.Series[Any]) -> Array:
         if self.levels.dtype.kind != "f":
-            return np.append(self.times, 1.0)[self.levels.get_indexer(pd.Index(values))]
-        found = np.interp(values.to_numpy(float, na_value=np.nan), self.levels, self.times)
-        return np.where(np.isnan(found), 1.0, found)
+            return self.times[self.levels.get_indexer(pd.Index(values))]
+        found = np.interp(values.to_numpy(float, na_value=np.nan), self.levels, self.times[:-1])
+        return np.where(np.isnan(found), self.times[-1], found)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -168,7 +171,8 @@ def _bands(predicted: Array, errors: Array, weight: Array) -> tuple[Array, Array
     knots = np.quantile(predicted, np.linspace(0.1, 0.9, 17))
     below, above = (np.interp(knots, centres, end) for end in (below, above))
     # Models go wrong most at their extremes, so the outer tenths must also cover their own errors.
-    if (tenth := len(errors) // 10) >= ROWS_A_BIN // 4:
+    if len(errors) >= 2 * ROWS_A_BIN:
+        tenth = max(len(errors) // 10, ROWS_A_TAIL)
         for end, outer in ((0, slice(tenth)), (-1, slice(-tenth, None))):
             low, high, _ = _ends(errors[outer], weight[outer])
             below[end], above[end] = min(below[end], low), max(above[end], high)
@@ -236,8 +240,9 @@ def _factors(
             break
         codes, levels = binned[name]
         # One imagined row of average size keeps a bin of exact predictions above zero.
-        sums = np.bincount(codes, weight * _relative(sizes, weight)) + 1
-        times = (sums / (np.bincount(codes, weight) + 1))[: len(levels)]
+        sums = np.bincount(codes, weight * _relative(sizes, weight), len(levels) + 1) + 1
+        times = sums / (np.bincount(codes, weight, len(levels) + 1) + 1)
+        times[-1] = max(times[-1], 1.0)  # it also serves levels that were never seen
         factors.append(_Factor(column=name, levels=levels, times=times))
         sizes = sizes / factors[-1].at(columns[name])
     return tuple(factors)
