@@ -39,6 +39,21 @@ def test_the_script_gives_the_runs_scores(train, reproduces, options):
     reproduces(train(**options))
 
 
+@pytest.mark.parametrize(
+    ("model", "unit", "where"), [("ridge", 1e-4, "price<400"), ("gradient-boosting", 1e40, None)]
+)
+def test_tiny_or_huge_weights_score_as_weights_of_mean_one_do(
+    train, reproduces, make_shop, model, unit, where
+):
+    table = make_shop()
+    options = {"target": "price", "model": model, "weight": "share"}
+    options |= {"where": where} if where else {}
+    usual = train(table.assign(share=table.share / 2), **options).to_dict()["cv"]["metrics"]["r2"]
+    run = train(table.assign(share=table.share * unit), **options)
+    assert run.to_dict()["cv"]["metrics"]["r2"] == pytest.approx(usual, abs=0.01)
+    reproduces(run)
+
+
 def test_the_search_in_the_script_scores_each_candidate_as_the_run_did(train, reproduces):
     run = train(target="price", model="ridge", grid={"alpha": [1, 100], "scale": "minmax,robust"})
     found = reproduces(run)["search"].cv_results_["mean_test_rmse"]

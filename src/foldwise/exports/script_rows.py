@@ -83,6 +83,10 @@ def choose_rows(source: Source, problem: Problem, origin: Origin) -> str:
         lines += ["untrimmed = data", f"data = data[{_all_of(table, trimming)}]"]
     if spec.fit_where:
         lines.append(f"passes = {_all_of(table, spec.fit_where)}  # the others are only scored")
+    if spec.weight and problem.weight_unit != 1:
+        lines.append("# Models count weight as rows, so give the weights a mean of 1.")
+        for frame in ("data", "untrimmed") if trimming else ("data",):
+            lines.append(f"{column(frame, spec.weight)} /= {literal(problem.weight_unit)}")
     return "\n".join([*lines, *_labels(source, problem)])
 
 

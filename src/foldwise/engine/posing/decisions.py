@@ -31,6 +31,8 @@ class Decisions:
     rows_left_out: dict[str, int]
     fittable: Array | None = None
     """Whether each of the table's rows passes --fit-where, if that is given."""
+    weight_unit: float = 1.0
+    """What the column of weights is divided by."""
     split: Split
     division: Division
     validation: Validation

@@ -26,6 +26,7 @@ from foldwise.engine.posing.rows import (
     check_test_columns,
     check_test_rows,
     usable_rows,
+    weight_unit,
     weights,
     with_test_rows,
 )
@@ -277,6 +278,7 @@ def pose(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
             left_out=screening.left_out,
             rows_left_out=rows_left_out | division.left_out,
             fittable=fittable,
+            weight_unit=weight_unit(table, spec.weight, division.train),
             split=split,
             division=division,
             validation=validation,
@@ -308,5 +310,5 @@ def restore(table: Table, spec: Spec, test_table: Table | None, decisions: Decis
 
 def assemble(table: Table, spec: Spec, decisions: Decisions) -> Problem:
     """Return the problem, given a table that already has its test rows and final target."""
-    weight = weights(table, spec.weight) if spec.weight else None
+    weight = weights(table, spec.weight) / decisions.weight_unit if spec.weight else None
     return Problem(table=table, spec=spec, weight=weight, **vars(decisions))

@@ -64,6 +64,16 @@ def weights(table: Table, name: str) -> Array:
     return table.frame[name].to_numpy(dtype=float)
 
 
+def weight_unit(table: Table, name: str | None, train: Array) -> float:
+    """Return the weights' mean if it is far from a count of rows, and otherwise 1.
+
+    Penalties and least leaf sizes count weight as rows, so with weights that add up to 1 a model
+    learns nothing. Huge ones overflow a booster's sums.
+    """
+    mean = float(weights(table, name)[train].mean()) if name else 1.0
+    return 1.0 if 0.1 <= mean <= 1e6 else mean
+
+
 def with_test_rows(table: Table, test: Table, spec: Spec) -> Table:
     """Return the table with a test file's rows below its own. Columns match by name.
 
