@@ -214,7 +214,8 @@ def model_notes(run: StoredRun) -> tuple[str, ...]:
     result = run.result()
     notes = [run.refit_reason()]
     if run.retrained:
-        notes.append("The model was retrained on all rows, the test set included.")
+        by = " by this release" if run.from_another_release else ""
+        notes.append(f"The model was retrained{by} on all rows, the test set included.")
     if run.spec.threshold:
         notes.append(f'A row is "{result.positive}" from a probability of {result.threshold:.4g}.')
     return tuple(filter(None, notes))
