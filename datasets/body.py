@@ -164,7 +164,11 @@ class Body:
         names = [row[at] for at in self.used if at < len(row) and is_word(row[at])]
         whole = len(set(names)) == len(names) >= len(self.used) - (not any(row[: self.used[0] + 1]))
         plain = not any(map(is_figure, row)) and not any(row[self.width + 1 :])
-        return whole and plain and not self.has_level(row)
+        # A header may come again whole, but its names are no levels of other rows.
+        repeats = self._table.count(row)
+        shared = any(own[cell] > repeats + 1 for own, cell in zip(self._words, row, strict=False))
+        in_a_run = any(earlier == later == row for earlier, later in pairwise(self._table))
+        return whole and plain and not (shared or in_a_run or self.has_level(row))
 
     def votes(self, row: Row) -> tuple[int, int]:
         """Return how many words, and how many figures, a row has where figures belong."""

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.body import WIDEST, Body, count_filled
-from foldwise.datasets.cells import matching
+from foldwise.datasets.cells import mask, matching
 from foldwise.datasets.footer import Rows, row_texts
 from foldwise.datasets.glance import is_word
 
@@ -80,9 +80,13 @@ class Misfits:
 def _suspects(cells: pa.Table, rows: Rows, body: Body) -> Rows:
     """Return the rows that start no figure where figures belong, or else that are mostly blank."""
     if not body.measured:
-        filled = sum(np.asarray(column.is_valid()).astype(np.int64) for column in cells.columns)
-        return rows[2 * np.asarray(filled)[rows] <= len(body.complete)]
+        filled = np.sum([np.asarray(column.is_valid()) for column in cells.columns], axis=0)
+        return rows[np.flatnonzero(2 * filled[rows] <= len(body.complete))]
     for at in sorted(body.measured, key=lambda at: at not in body.complete):
         if len(rows):
-            rows = rows[~matching(cells.column(at).take(rows), r"^\W*\d\S*( \S+){0,2}\s*$")]
+            column = cells.column(at) if len(rows) == len(cells) else cells.column(at).take(rows)
+            # Most cells are short and start with a digit, which is quicker to see than a pattern.
+            digit = mask(pc.ascii_is_decimal(pc.utf8_slice_codeunits(column, 0, 1)))
+            other = np.flatnonzero(~digit | mask(pc.greater(pc.binary_length(column), 20)))
+            rows = rows[other[~matching(column.take(other), r"^\W*\d\S*( \S+){0,2}\s*$")]]
     return rows

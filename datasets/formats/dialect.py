@@ -108,6 +108,13 @@ def find_dialect(lines: Sequence[str], sep: str | None, quote: str | None = None
             for sep in SEPARATORS
             if re.search(sep if len(sep) > 1 else re.escape(sep), text)
         }
+        # Single tabs with no space beside them are tabs, however ragged the titles above.
+        if (
+            "\t" in fits
+            and " " not in "".join(lines[len(lines) // 2 :])
+            and not re.search(r"\S\t\t+\S", text)
+        ):
+            fits |= {SPACES: 0, WIDE_SPACES: 0}
         sep = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
     return _quoting(text, sep, quote)
 
@@ -117,6 +124,8 @@ def main_stretch(lines: Sequence[str]) -> list[str]:
     groups = groupby(lines, lambda line: bool(line.strip()))
     stretches = [list(stretch) for filled, stretch in groups if filled]
     filled = [line for stretch in stretches for line in stretch]
+    if len(stretches) == 1:
+        return filled
     # Notes may have more lines than the table, but hardly more separators and numbers.
     sizes = [sum(len(_FIELD_MARK.findall(line[:500])) or 1 for line in own) for own in stretches]
     whole = sum(sizes)

@@ -66,3 +66,8 @@ def test_a_title_may_be_one_of_the_levels(read):
 def test_a_table_of_words_that_pandas_wrote_has_its_header(towns, read):
     table = read(pd.DataFrame({"town": towns, "land": "EU"}).to_csv())
     assert (list(table.columns), len(table.frame)) == (["column_1", "town", "land"], len(towns))
+
+
+def test_a_run_of_rows_with_no_figure_is_no_header(read):
+    table = read("sleep,group\n" + "<6,control\n" * 35 + "6-8,control\n" * 60)
+    assert (list(table.columns), len(table.frame)) == (["sleep", "group"], 95)
