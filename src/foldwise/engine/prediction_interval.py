@@ -74,9 +74,9 @@ class _Factor:
 
     def at(self, values: pd.Series[Any]) -> Array:
         if self.levels.dtype.kind != "f":
-            return np.asarray(self.times[self.levels.get_indexer(pd.Index(values))])
+            return self.times[self.levels.get_indexer(pd.Index(values))]
         found = np.interp(values.to_numpy(float, na_value=np.nan), self.levels, self.times[:-1])
-        return np.where(np.isnan(found), self.times[-1], found)
+        return np.asarray(np.where(np.isnan(found), self.times[-1], found))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
