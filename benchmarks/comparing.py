@@ -28,8 +28,8 @@ from isolation import empty_store_and_one_thread
 from real import real_table
 
 import foldwise
-from foldwise.runs.store import Store
-from foldwise.runs.stored import RESULT, StoredRun
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.run import RESULT, StoredRun
 
 CASES = {
     "modeldata/credit_data": "Status",

@@ -20,15 +20,15 @@ from typing import Any
 from foldwise.datasets.read import read_table
 from foldwise.datasets.table import Table
 from foldwise.engine.options import make_spec
-from foldwise.engine.posing.problem import Problem, pose
+from foldwise.engine.problem.problem import Problem, build_problem
 from foldwise.engine.spec import Spec
-from foldwise.engine.training.study import study
-from foldwise.engine.training.workbench import Workbench
+from foldwise.engine.training.fit_unit import UnitFitter
+from foldwise.engine.training.train import train_and_evaluate
 from foldwise.engine.units import Candidate, Outcome, Unit
-from foldwise.runs import jobs
-from foldwise.runs.cores import limited_threads
-from foldwise.runs.processes import Processes
-from foldwise.runs.store import Store
+from foldwise.runs.executors.cores import limited_threads
+from foldwise.runs.executors.processes import Processes
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
 
 FOREST_GRID = {
     "target": "digit",
@@ -73,7 +73,7 @@ def cores(store: Store) -> None:
     for depths in ([6, 12], [4, 6, 8, 10, 12, 14]):
         grid = {"max_depth": depths, "min_samples_leaf": [1, 2, 4]}
         specs = (make_spec({**FOREST_GRID, "grid": grid, "jobs": count}) for count in (1, 2))
-        grids = (partial(jobs.run_here, store, table, spec) for spec in specs)
+        grids = (partial(control.run_here, store, table, spec) for spec in specs)
         one, two, alone, halved = best_times(*grids, partial(_spin, 1), partial(_spin, 2))
         print(
             f"forest grid of {3 * len(depths)}: {one:.2f} s on one core, {two:.2f} s on two: "
@@ -85,7 +85,7 @@ class Unrecorded:
     """The least that a runner can be."""
 
     def __init__(self, problem: Problem) -> None:
-        self._workbench = Workbench(problem)
+        self._workbench = UnitFitter(problem)
 
     def expect(self, fits: int) -> None:
         pass
@@ -101,9 +101,9 @@ class Unrecorded:
 
 
 def _unrecorded(table: Table, spec: Spec) -> None:
-    problem = pose(table, spec)
+    problem = build_problem(table, spec)
     with limited_threads(1):
-        study(problem, Unrecorded(problem))
+        train_and_evaluate(problem, Unrecorded(problem))
 
 
 def recording(store: Store) -> None:
@@ -112,7 +112,7 @@ def recording(store: Store) -> None:
         table, spec = read_table(sample), make_spec({**options, "jobs": 1})
         bare, stored = best_times(
             partial(_unrecorded, table, spec),
-            partial(jobs.run_here, store, table, spec),
+            partial(control.run_here, store, table, spec),
             rounds=rounds,
         )
         print(
@@ -123,7 +123,7 @@ def recording(store: Store) -> None:
 
 def starting(store: Store) -> None:
     table, spec = read_table("breast-cancer"), make_spec({"target": "diagnosis"})
-    problem = pose(table, spec)
+    problem = build_problem(table, spec)
 
     def first_fit(fork: bool) -> None:
         with closing(Processes(problem, lambda: 1, fork=fork)) as processes:
@@ -133,9 +133,9 @@ def starting(store: Store) -> None:
 
     forked, spawned = best_times(partial(first_fit, True), partial(first_fit, False))
     print(f"a child's first fit: {forked:.3f} s forked, {spawned:.3f} s spawned")
-    with jobs.warm_up(store):
+    with control.warm_up(store):
         ours, plain = best_times(
-            lambda: jobs.follow(jobs.submit(store, table, spec, problem=problem)),
+            lambda: control.follow(control.submit(store, table, spec, problem=problem)),
             partial(subprocess.run, [sys.executable, "-c", PLAIN_SCRIPT], check=True),
             rounds=5,
         )
@@ -146,20 +146,20 @@ def cancelling(store: Store) -> None:
     endless: dict[str, Any] = {"model": "svm", "params": {"C": 1e12, "kernel": "poly"}}
     spec = make_spec({"target": "progression", "yes": True, **endless})
     waits = []
-    with jobs.warm_up(store):
+    with control.warm_up(store):
         for _ in range(5):
-            run = jobs.submit(store, read_table("diabetes"), spec)
+            run = control.submit(store, read_table("diabetes"), spec)
             while not run.state().fitting:
                 time.sleep(0.05)
             began = time.perf_counter()
-            jobs.cancel(run)
-            jobs.follow(run)
+            control.cancel(run)
+            control.follow(run)
             waits.append(time.perf_counter() - began)
     print(f"cancelling inside a native fit: {max(waits):.2f} s at worst of {len(waits)}")
 
 
 def listing(store: Store) -> None:
-    run = jobs.run_here(store, read_table("iris"), make_spec({"target": "species"}))
+    run = control.run_here(store, read_table("iris"), make_spec({"target": "species"}))
     for number in range(4999):
         shutil.copytree(run.folder, run.folder.with_name(f"{number:08x}"), copy_function=os.link)
     listed, found = best_times(store.summaries, partial(store.find, "last"))

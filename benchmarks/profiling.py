@@ -23,7 +23,7 @@ from reading import write_table
 from foldwise.datasets.read import read_table
 from foldwise.datasets.table import Table
 from foldwise.engine.profiling.profile import profile
-from foldwise.engine.profiling.summary import Summary, summarise
+from foldwise.engine.profiling.summary import TableSummary, summarise
 
 REPEATS = 3
 STATISTICS = {"25%": "q1", "50%": "median", "75%": "q3"}
@@ -52,7 +52,7 @@ def with_alerts(table: Table) -> dict[str, Any]:
     return profile(table).to_dict()
 
 
-def check_agreement(ours: Summary, theirs: dict[str, Any]) -> None:
+def check_agreement(ours: TableSummary, theirs: dict[str, Any]) -> None:
     assert ours.duplicates == theirs["duplicates"]
     for name, column in ours.columns.items():
         assert column.missing == theirs["missing"][name]

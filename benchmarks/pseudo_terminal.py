@@ -13,8 +13,8 @@ from pathlib import Path
 import pexpect
 import pyte
 
-from foldwise.runs import jobs
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
 
 FOLDWISE = str(Path(sys.executable).with_name("foldwise"))
 PATIENCE = 120
@@ -111,7 +111,7 @@ def new_user() -> Iterator[Path]:
             yield Path(folder)
         finally:
             for run in store.runs():
-                jobs.cancel(run)
+                control.cancel(run)
 
 
 def fill_form(settings: str) -> None:

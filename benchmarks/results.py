@@ -14,12 +14,12 @@ import pandas as pd
 from foldwise.datasets.read import read_table
 from foldwise.engine.explanations import Context, eager_explanations
 from foldwise.engine.options import make_spec
-from foldwise.engine.verdict import judge
-from foldwise.runs import jobs
-from foldwise.runs.store import Store
-from foldwise.runs.stored import StoredRun
+from foldwise.engine.score_checks import judge
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.run import StoredRun
 from foldwise.views.results.overview import overview
-from foldwise.views.stored import shown
+from foldwise.views.stored import run_context
 from foldwise.views.text import plain
 
 
@@ -37,7 +37,7 @@ def measure(store: Store, rows: int) -> str:
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(rows, 5)), columns=list("abcde"))
     frame["y"] = (frame["a"] + random.normal(size=rows) > 0).astype(int)
-    run = jobs.run_here(store, read_table(frame), make_spec({"target": "y", "jobs": 1}))
+    run = control.run_here(store, read_table(frame), make_spec({"target": "y", "jobs": 1}))
     problem, result, predictions = run.problem(), run.result(), run.predictions()
     context = Context(
         load_problem=lambda: problem,
@@ -48,7 +48,7 @@ def measure(store: Store, rows: int) -> str:
     )
     verdict = milliseconds(lambda: judge(problem, result, predictions))
     ahead = milliseconds(lambda: [each.compute(context) for each in eager_explanations(result)])
-    opening = milliseconds(lambda: plain(overview.draw(shown(StoredRun(run.folder)))))
+    opening = milliseconds(lambda: plain(overview.draw(run_context(StoredRun(run.folder)))))
     return f"{rows:>9,} {verdict:>9.1f} {ahead:>16.1f} {opening:>15.1f}"
 
 

@@ -25,7 +25,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test
 from sklearn.preprocessing import OrdinalEncoder
 
 import foldwise
-from foldwise.runs.store import Store
+from foldwise.runs.store.root import Store
 
 MODELS = ("logistic", "gradient-boosting")
 SEED = {"random_state": 42}

@@ -4,13 +4,13 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 
 from foldwise.datasets.names import fold
-from foldwise.datasets.raw import Raw
-from foldwise.datasets.wording import counted, listed
+from foldwise.datasets.raw import RawTable
 from foldwise.errors import InputError
+from foldwise.text.wording import counted, listed
 
 
 def match_columns(
-    raw: Raw, names: Mapping[int, str], known: Sequence[str], targets: Sequence[str] = ()
+    raw: RawTable, names: Mapping[int, str], known: Sequence[str], targets: Sequence[str] = ()
 ) -> dict[str, int]:
     """Return the positions of those of the `known` columns that are among the source's `names`.
 

@@ -31,7 +31,7 @@ _NORTH_AMERICA = re.compile(r"(?i)(north.?)?amer|n(or)?am$")
 
 
 @dataclass(frozen=True)
-class Gaps:
+class MissingTokens:
     """The spellings of missing in one column: the usual ones, and the user's changes to them."""
 
     added: frozenset[str] = frozenset()

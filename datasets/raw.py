@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from foldwise.datasets.origin import Origin
 from foldwise.datasets.reading import ReadOptions
+from foldwise.datasets.source.byte_source import ByteSource
 from foldwise.datasets.table import Layout, Note
 from foldwise.errors import InputError
 
@@ -17,16 +17,16 @@ BATCH_CELLS = 200_000
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadRequest:
     """A file to read. `known` names the columns that it is expected to have."""
 
-    origin: Origin
+    origin: ByteSource
     options: ReadOptions
     known: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class RawBatch:
     """Consecutive rows. Columns hold text, with null for a blank, or values of their own type."""
 
     cells: pa.Table
@@ -37,13 +37,13 @@ class Batch:
 
 
 @dataclass(kw_only=True, eq=False)
-class Raw:
+class RawTable:
     """A table that is being read. `layout` and `notes` are whole once `batches` has run out."""
 
     name: str
     header: Sequence[str]
     """A cell for each column, empty where it has no name."""
-    batches: Iterator[Batch]
+    batches: Iterator[RawBatch]
     layout: Layout
     notes: list[Note] = field(default_factory=list)
     faults: dict[int, InputError] = field(default_factory=dict)

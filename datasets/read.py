@@ -7,38 +7,38 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from foldwise.datasets.kinds import check_fit, read_column
-from foldwise.datasets.like import Chunk, read_like, read_row
-from foldwise.datasets.limits import check_size, enough_memory
-from foldwise.datasets.matching import match_columns
-from foldwise.datasets.memory import free_memory
-from foldwise.datasets.names import tidy_name, unique_names
-from foldwise.datasets.raw import Raw
-from foldwise.datasets.reading import Kind, ReadOptions
-from foldwise.datasets.rules import (
-    Finding,
-    Habits,
-    Rules,
-    Typed,
+from foldwise.datasets.kinds.guess import check_fit, read_column
+from foldwise.datasets.kinds.rules import (
+    ColumnNote,
+    ColumnRules,
+    FileLocale,
+    TypedColumn,
     as_notes,
-    find_habits,
+    find_locale,
     rules_for,
     rules_like,
 )
-from foldwise.datasets.sampling import sample_rows
+from foldwise.datasets.layout.subtotals import options_like
+from foldwise.datasets.matching import match_columns
+from foldwise.datasets.names import tidy_name, unique_names
+from foldwise.datasets.new_rows import Chunk, read_like, read_row
+from foldwise.datasets.raw import RawTable
+from foldwise.datasets.reading import Kind, ReadOptions
+from foldwise.datasets.source.limits import check_size, enough_memory
+from foldwise.datasets.source.memory import free_memory
+from foldwise.datasets.source.sampling import sample_rows
 from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
-from foldwise.datasets.subtotals import options_like
 from foldwise.datasets.table import Note, Table
 from foldwise.datasets.threads import map_ahead
-from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError
+from foldwise.text.wording import counted, listed, quoted
 
 __all__ = ["Chunk", "Source", "read_like", "read_row", "read_table"]
 
 _PREVIEW_ROWS = 1000
 _PARSING_SHARE = 0.5
 _LONG_ROWS = 20_000
-_SECONDS = Finding("Lengths of time are read as seconds", None)
+_SECONDS = ColumnNote("Lengths of time are read as seconds", None)
 
 
 def read_table(
@@ -79,7 +79,7 @@ def read_table(
 
 
 def _pieces(
-    raw: Raw,
+    raw: RawTable,
     options: ReadOptions,
     report: Callable[[float], None],
     on_preview: Callable[[Table], None] | None,
@@ -99,7 +99,7 @@ def _pieces(
 
 
 def _typed(
-    raw: Raw,
+    raw: RawTable,
     pieces: list[pa.Table],
     options: ReadOptions,
     like: Table | None,
@@ -107,19 +107,19 @@ def _typed(
 ) -> Table:
     """Give each column its kind. `pieces` is emptied, so that text is freed as it is converted."""
     whole = pa.concat_tables(pieces)
-    rules = _rules(raw, options, like, find_habits(whole, raw.layout.sep))
+    rules = _rules(raw, options, like, find_locale(whole, raw.layout.sep))
     names = [own.name for own in rules]
     long = whole.num_rows > _LONG_ROWS
     waiting = dict(enumerate(whole.columns))
     del whole
     pieces.clear()
 
-    def read(position: int) -> Typed:
+    def read(position: int) -> TypedColumn:
         typed = read_column(waiting.pop(position), rules[position].within(raw, position))
         check_fit(typed, rules[position], raw.name)
         return typed
 
-    kept: dict[int, Typed] = {}
+    kept: dict[int, TypedColumn] = {}
     for position, typed in enumerate((map_ahead if long else map)(read, range(len(names)))):
         blank = typed.column.kind is Kind.EMPTY and not typed.findings
         if tidy_name(raw.header[position]) or not blank or rules[position].kind:
@@ -144,7 +144,9 @@ def _typed(
     )
 
 
-def _rules(raw: Raw, options: ReadOptions, like: Table | None, habits: Habits) -> list[Rules]:
+def _rules(
+    raw: RawTable, options: ReadOptions, like: Table | None, habits: FileLocale
+) -> list[ColumnRules]:
     """Return the rules for each column, by position."""
     names = unique_names(raw.header)
     if like is None:
@@ -153,7 +155,7 @@ def _rules(raw: Raw, options: ReadOptions, like: Table | None, habits: Habits) -
     earlier = rules_like(like.columns, known, options, habits)
     found = match_columns(raw, dict(enumerate(names)), known)
     shared = {position: earlier[name] for name, position in found.items()}
-    return [shared.get(n) or Rules(name=name, habits=habits) for n, name in enumerate(names)]
+    return [shared.get(n) or ColumnRules(name=name, habits=habits) for n, name in enumerate(names)]
 
 
 def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) -> Iterator[Note]:

@@ -10,14 +10,14 @@ import pandas as pd
 
 from foldwise.datasets.formats.detect import read_file
 from foldwise.datasets.formats.frame import read_frame
-from foldwise.datasets.limits import check_size, check_width
-from foldwise.datasets.margins import data_rows
-from foldwise.datasets.memory import free_memory
-from foldwise.datasets.origin import open_origin
-from foldwise.datasets.raw import Batch, Raw, Request
+from foldwise.datasets.layout.non_data_rows import data_rows
+from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest
 from foldwise.datasets.reading import ReadOptions
-from foldwise.datasets.sample_frames import sample_frame
-from foldwise.datasets.samples import SAMPLES
+from foldwise.datasets.samples.catalogue import SAMPLES
+from foldwise.datasets.samples.frames import sample_frame
+from foldwise.datasets.source.byte_source import open_origin
+from foldwise.datasets.source.limits import check_size, check_width
+from foldwise.datasets.source.memory import free_memory
 from foldwise.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -28,7 +28,7 @@ _WITH_MARGINS = ("csv", "spaced", "excel", "html")
 @contextmanager
 def open_source(
     source: Source, options: ReadOptions, *, whole: bool, known: Sequence[str] = ()
-) -> Iterator[Raw]:
+) -> Iterator[RawTable]:
     """Start reading `source`. If it is to be held `whole`, refuse one that is too large."""
     if isinstance(source, pd.DataFrame):
         yield read_frame(source)
@@ -42,19 +42,19 @@ def open_source(
         with open_origin(os.fspath(source)) as origin:
             if whole:
                 check_size(origin.name, origin.unpacked_size(), free_memory())
-            raw = read_file(Request(origin, options, known))
+            raw = read_file(ReadRequest(origin, options, known))
             check_width(raw.name, len(raw.header))
             yield raw
 
 
-def rows_of(raw: Raw, options: ReadOptions, *, keep_gaps: bool = False) -> Iterator[Batch]:
+def rows_of(raw: RawTable, options: ReadOptions, *, keep_gaps: bool = False) -> Iterator[RawBatch]:
     """Return the batches of data. Only text files and sheets hold anything else."""
     if raw.layout.format in _WITH_MARGINS:
         return data_rows(raw, options, keep_gaps=keep_gaps)
     return raw.batches
 
 
-def no_rows(raw: Raw, options: ReadOptions) -> InputError:
+def no_rows(raw: RawTable, options: ReadOptions) -> InputError:
     """Return the error for a source without any data."""
     for option in ("skip_rows", "skip_footer"):
         if rows := getattr(options, option):

@@ -15,14 +15,14 @@ from textwrap import dedent, fill
 import click
 
 from foldwise.cli import main
-from foldwise.datasets.samples import SAMPLES
-from foldwise.engine import checks, verdict
-from foldwise.engine.catalogue import MODELS
+from foldwise.datasets.samples.catalogue import SAMPLES
+from foldwise.engine import data_checks, score_checks
 from foldwise.engine.metrics import DEFAULT_METRIC, METRICS
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import Model
 from foldwise.engine.notices import NOTICES, Notice
+from foldwise.engine.option_types import Switch, write_value
 from foldwise.engine.options import OPTIONS, Option
-from foldwise.engine.shapes import Switch, write_value
 from foldwise.engine.spec import Task
 from foldwise.tui.keys import KEYS
 from foldwise.views.explore.tabs import TABS
@@ -142,7 +142,7 @@ def _stock_searches(model: Model) -> Blocks:
             yield paragraph(f"Stock search{only}: {grid}.")
 
 
-def alerts(kinds: Iterable[checks.Check | verdict.Check | Notice]) -> Blocks:
+def alerts(kinds: Iterable[data_checks.Check | score_checks.Check | Notice]) -> Blocks:
     rows = ((code(kind.code), kind.severity, kind.help) for kind in kinds)
     yield table(("Code", "Severity", "Means"), rows)
 
@@ -182,9 +182,9 @@ PARTS: dict[str, Callable[[], Blocks]] = {
     "options": options,
     "keys": keys,
     "models": models,
-    "table-alerts": lambda: alerts(checks.CHECKS.values()),
+    "table-alerts": lambda: alerts(data_checks.CHECKS.values()),
     "training-alerts": lambda: alerts(NOTICES.values()),
-    "score-alerts": lambda: alerts(verdict.CHECKS.values()),
+    "score-alerts": lambda: alerts(score_checks.CHECKS.values()),
     "metrics": metrics,
     "views": views,
     "explore-tabs": explore_tabs,

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from textual.dom import DOMNode
 
 from foldwise.errors import FoldwiseError
-from foldwise.screens.dialogs import ErrorDialog
+from foldwise.screens.dialogs.basic import ErrorDialog
 from foldwise.widgets.held_frames import frame_is_out
 
 T = TypeVar("T")

@@ -14,21 +14,21 @@ from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widgets import Input
 
-from foldwise.charts.numbers import count, percent
 from foldwise.charts.palette import Role
-from foldwise.engine.catalogue import AUTO
+from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
 from foldwise.errors import FoldwiseError
-from foldwise.screens.dialogs import ErrorDialog, Prompt, if_answered
+from foldwise.screens.dialogs.basic import ErrorDialog, Prompt, if_answered
 from foldwise.screens.key import Key
-from foldwise.screens.session import Change, Session
+from foldwise.screens.session.state import Change, Session
+from foldwise.text.numbers import count, percent
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.key_names import is_typed, spell
 
 if TYPE_CHECKING:
-    from foldwise.runs.stored import StoredRun
+    from foldwise.runs.store.run import StoredRun
 
 SCREENS = ("data", "explore", "model", "results", "runs")
 SMALLEST = (60, 16)
@@ -215,18 +215,18 @@ class BaseScreen(Screen[None]):
             self.session.training.skip(job)
 
     def action_open(self) -> None:
-        from foldwise.screens.opening import OpenDialog
+        from foldwise.screens.actions.open_file import OpenDialog
 
         self.app.push_screen(OpenDialog(self.session), if_answered(self.session.loading.open))
 
     def action_predict(self) -> None:
-        from foldwise.screens.predict import PredictDialog
+        from foldwise.screens.actions.predict import PredictDialog
 
         if run := self._finished_run("predict with"):
             self.app.push_screen(PredictDialog(self.session, run))
 
     def action_export(self) -> None:
-        from foldwise.screens.export import ExportDialog
+        from foldwise.screens.actions.export import ExportDialog
 
         if run := self._finished_run("export"):
             self.app.push_screen(ExportDialog(run))

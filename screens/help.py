@@ -6,9 +6,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.dialogs import CLOSE, Dialog
+from foldwise.screens.dialogs.basic import CLOSE, Dialog
+from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.key import DIALOGS, EVERYWHERE, MOVING
-from foldwise.screens.picking import Pick
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Labelled

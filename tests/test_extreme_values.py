@@ -13,7 +13,7 @@ from foldwise.engine.options import make_spec
 from foldwise.engine.profiling.profile import profile
 from foldwise.errors import InputError, RunError
 from foldwise.exports.formats import FORMATS
-from foldwise.runs.store import Store
+from foldwise.runs.store.root import Store
 from foldwise.views.blocks import View
 from foldwise.views.explore.tabs import TABS, Choices, Listing
 from foldwise.views.results import views_for

@@ -6,8 +6,8 @@ import traceback
 from pathlib import Path
 
 from foldwise.errors import StoreError
-from foldwise.runs.files import make_folder, write_file
-from foldwise.runs.header import installed_versions
+from foldwise.runs.store.files import make_folder, write_file
+from foldwise.runs.store.header import installed_versions
 
 
 def report_crash(error: BaseException, root: Path) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from foldwise.screens.background import work
 from foldwise.screens.base import SCREENS
-from foldwise.screens.session import Session
+from foldwise.screens.session.state import Session
 
 _MODULES = (
-    *(f"screens.{name}" for name in (*SCREENS, "help", "data_notes")),
+    *(f"screens.{name}.screen" for name in SCREENS),
+    "screens.help",
+    "screens.data.notes",
     "charts.plots",
     "engine.training.cost",
 )

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from foldwise.datasets.samples import SAMPLES
+from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.options import change, make_spec, options_of
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 from foldwise.screens.base import SCREENS
-from foldwise.screens.memory import recall, remember
-from foldwise.screens.places import located
-from foldwise.screens.session import LEADERBOARD, Session
+from foldwise.screens.session.memory import recall, remember
+from foldwise.screens.session.places import located
+from foldwise.screens.session.state import LEADERBOARD, Session
 
 
 class Resuming:

@@ -20,7 +20,7 @@ from foldwise.charts.palette import Role
 from foldwise.screens.background import import_pandas
 from foldwise.screens.base import SCREENS, BaseScreen
 from foldwise.screens.key import DIALOGS, MOVING
-from foldwise.screens.session import LEADERBOARD, Change, Session
+from foldwise.screens.session.state import LEADERBOARD, Change, Session
 from foldwise.tui.config import Config
 from foldwise.tui.frames import draw_when_ready
 from foldwise.tui.keyboard import Keyboard
@@ -193,7 +193,7 @@ class Foldwise(PatchedApp, inherit_bindings=False):
     def _make_screen(self, name: str) -> BaseScreen:
         if name in ("explore", "results"):
             import_pandas()
-        module = import_module(f"foldwise.screens.{name}")
+        module = import_module(f"foldwise.screens.{name}.screen")
         screen: BaseScreen = getattr(module, f"{name.title()}Screen")(self.session)
         screen.id = name
         self.prepare_screen(screen)

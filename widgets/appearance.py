@@ -7,8 +7,8 @@ from textual.app import App
 from textual.color import Color
 from textual.filter import LineFilter
 
-from foldwise.charts.ascii import redraw_in_ascii
 from foldwise.charts.look import Look
+from foldwise.text.ascii import redraw_in_ascii
 
 
 class AsciiFilter(LineFilter):

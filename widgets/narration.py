@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 from textual.widget import Widget
 
-from foldwise.charts.safe import literal
+from foldwise.text.safe import literal
 from foldwise.widgets.appearance import look_of
 from foldwise.widgets.bars import Hint
 

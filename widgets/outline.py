@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.binding import BindingType
 
 from foldwise.views.blocks import Branch, View
-from foldwise.views.prose import Path, Twig, rules, twigs
+from foldwise.views.prose import OutlineRow, Path, outline_rows, rules
 from foldwise.views.text import plain
 from foldwise.widgets import keys
 from foldwise.widgets.cursor_view import CursorView
@@ -90,10 +90,12 @@ class Outline(CursorView):
         return (len(path) < _OPEN_LEVELS) != (path in self._toggled)
 
     def _list_twigs(self) -> None:
-        self._twigs: list[Twig] = list(twigs(self.root, self._is_open)) if self.root else []
+        self._twigs: list[OutlineRow] = (
+            list(outline_rows(self.root, self._is_open)) if self.root else []
+        )
         self.row_count = len(self._twigs)
         self.rearrange()
 
 
 def _texts(root: Branch | None) -> list[str]:
-    return [twig.branch.text for twig in twigs(root)] if root else []
+    return [twig.branch.text for twig in outline_rows(root)] if root else []

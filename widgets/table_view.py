@@ -11,7 +11,7 @@ from rich.text import Text
 from textual.message import Message
 
 from foldwise.charts.canvas import flush_left, flush_right, widest
-from foldwise.charts.safe import safe
+from foldwise.text.safe import safe
 from foldwise.widgets.cursor_view import CellView
 
 Fetch: TypeAlias = Callable[[range, range], Sequence[Sequence[str | None]]]

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.widgets import Input
 
-from foldwise.charts.safe import safe
+from foldwise.text.safe import safe
 from foldwise.widgets import keys
 
 

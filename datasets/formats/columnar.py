@@ -9,8 +9,8 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 
 from foldwise.datasets.cells import simplest
-from foldwise.datasets.limits import check_unstreamed
-from foldwise.datasets.raw import Batch, Raw, Request, as_cells
+from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest, as_cells
+from foldwise.datasets.source.limits import check_unstreamed
 from foldwise.datasets.table import Layout
 from foldwise.errors import InputError
 
@@ -22,7 +22,7 @@ _PEAK_BYTES_A_BYTE = 3
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
-def read_parquet(request: Request) -> Raw:
+def read_parquet(request: ReadRequest) -> RawTable:
     """Stream a Parquet file."""
     with _reported(request):
         file = pq.ParquetFile(_seekable(request), pre_buffer=False, buffer_size=2**16)
@@ -43,7 +43,7 @@ def read_parquet(request: Request) -> Raw:
     return _raw(request, "parquet", file.schema_arrow, pieces())
 
 
-def read_feather(request: Request) -> Raw:
+def read_feather(request: ReadRequest) -> RawTable:
     """Stream a Feather, or Arrow IPC, file."""
     with _reported(request):
         file = pa.ipc.open_file(_seekable(request))
@@ -52,18 +52,18 @@ def read_feather(request: Request) -> Raw:
     return _raw(request, "feather", file.schema, pieces)
 
 
-def read_old_feather(request: Request) -> Raw:
+def read_old_feather(request: ReadRequest) -> RawTable:
     """Read a file of Feather's first version, which R's `feather` package still writes."""
     with _reported(request):
         table = pyarrow.feather.read_table(_held(request))
     return _raw(request, "feather", table.schema, ((piece, 1) for piece in table.to_batches()))
 
 
-def _seekable(request: Request) -> object:
+def _seekable(request: ReadRequest) -> object:
     return _held(request) if request.origin.compression else request.origin.open()
 
 
-def _held(request: Request) -> pa.BufferReader:
+def _held(request: ReadRequest) -> pa.BufferReader:
     check_unstreamed(request.origin.name, request.origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
     return pa.BufferReader(request.origin.open().read())
 
@@ -81,14 +81,17 @@ def _row_bytes(piece: pa.RecordBatch) -> float:
 
 
 def _raw(
-    request: Request, format: str, schema: pa.Schema, pieces: Iterator[tuple[pa.RecordBatch, float]]
-) -> Raw:
+    request: ReadRequest,
+    format: str,
+    schema: pa.Schema,
+    pieces: Iterator[tuple[pa.RecordBatch, float]],
+) -> RawTable:
     kept = [n for n, name in enumerate(schema.names) if not _PANDAS_INDEX.fullmatch(name)]
 
     def of_type(test: Callable[[pa.DataType], bool]) -> list[int]:
         return [position for position, n in enumerate(kept) if test(schema.field(n).type)]
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RawBatch]:
         with _reported(request):
             before = 0.0
             for whole, done in pieces:
@@ -97,10 +100,10 @@ def _raw(
                     piece = whole.slice(start, step)
                     left = 1 - (start + piece.num_rows) / whole.num_rows
                     cells = as_cells([simplest(piece.column(n)) for n in kept])
-                    yield Batch(cells, done - left * (done - before))
+                    yield RawBatch(cells, done - left * (done - before))
                 before = done
 
-    return Raw(
+    return RawTable(
         name=request.origin.name,
         header=[schema.field(n).name for n in kept],
         batches=batches(),
@@ -110,7 +113,7 @@ def _raw(
 
 
 @contextmanager
-def _reported(request: Request) -> Iterator[None]:
+def _reported(request: ReadRequest) -> Iterator[None]:
     try:
         yield
     except MemoryError:

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from foldwise.datasets.formats.arff import read_arff
 from foldwise.datasets.formats.columnar import read_feather, read_old_feather, read_parquet
-from foldwise.datasets.formats.delimited import read_delimited
+from foldwise.datasets.formats.delimited.reader import read_delimited
 from foldwise.datasets.formats.foreign import check_signature, check_text
 from foldwise.datasets.formats.libsvm import read_libsvm
 from foldwise.datasets.formats.markup import read_page, read_xml
 from foldwise.datasets.formats.records import read_json
 from foldwise.datasets.formats.text import find_encoding, open_text
-from foldwise.datasets.formats.weka import read_arff
 from foldwise.datasets.formats.workbook import read_workbook
-from foldwise.datasets.raw import Raw, Request
+from foldwise.datasets.raw import RawTable, ReadRequest
 from foldwise.errors import InputError
 
 _LABEL = r"[-+]?\d[-+\d.,e]*+"
@@ -22,13 +22,13 @@ _NOT_ALL_CLOCKS = r"(?=(?s:.*?)[ \t](?!\d\d?:[0-5]\d\s)\d+:)"
 _REST = r"[ \t]*(#.*)?(\n|\Z)"
 _MARKUP = r"\s*(?=<)(?![^\n]*(</\w+>[,;|]|>[^<>\n]*[^<>\s] *\n[^<\s]))"
 """A tag starts the file, and is not just part of the first name in a header."""
-_BINARY: dict[bytes, Callable[[Request], Raw]] = {
+_BINARY: dict[bytes, Callable[[ReadRequest], RawTable]] = {
     rb"PAR1[\x00-\x08\x15]": read_parquet,
     rb"ARROW1\x00": read_feather,
     rb"FEA1\x00": read_old_feather,
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
 }
-_TEXT: dict[str, Callable[[Request, str], Raw]] = {
+_TEXT: dict[str, Callable[[ReadRequest, str], RawTable]] = {
     r"(\s*+%.*+)*+\s*@relation\b": read_arff,
     r"(\s*+(//|```).*+)*+\s*"
     r'(\{\s*("[^"]*"\s*:|\})|\[\s*(\{\s*["}]|\[\s*[-\d"{]|\]\s*$))': read_json,
@@ -39,7 +39,7 @@ _TEXT: dict[str, Callable[[Request, str], Raw]] = {
 }
 
 
-def read_file(request: Request) -> Raw:
+def read_file(request: ReadRequest) -> RawTable:
     """Start reading a file in whichever format it has."""
     start = request.origin.open().read(16)
     check_signature(request.origin.name, start)
@@ -49,7 +49,7 @@ def read_file(request: Request) -> Raw:
     return raw
 
 
-def _read_text(request: Request) -> Raw:
+def _read_text(request: ReadRequest) -> RawTable:
     name = request.origin.name
     encoding, notes = find_encoding(request.origin, request.options.encoding)
     with open_text(request.origin, encoding) as text:

@@ -8,17 +8,17 @@ import pandas as pd
 import pyarrow as pa
 
 from foldwise.datasets.cells import encodable, simplest
-from foldwise.datasets.raw import Batch, Raw, as_cells
+from foldwise.datasets.raw import RawBatch, RawTable, as_cells
 from foldwise.datasets.table import Layout
 
 
-def read_frame(frame: pd.DataFrame, name: str = "DataFrame", format: str = "frame") -> Raw:
+def read_frame(frame: pd.DataFrame, name: str = "DataFrame", format: str = "frame") -> RawTable:
     """Take every row of a DataFrame, in order. Its index is no column."""
 
-    def batches() -> Iterator[Batch]:
-        yield Batch(as_cells([_cells(values) for _, values in frame.items()]), 1)
+    def batches() -> Iterator[RawBatch]:
+        yield RawBatch(as_cells([_cells(values) for _, values in frame.items()]), 1)
 
-    return Raw(
+    return RawTable(
         name=name,
         header=[_name(label) for label in frame.columns],
         batches=batches(),

@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from foldwise.datasets.formats.text import open_text
-from foldwise.datasets.limits import check_width, limited_lines
-from foldwise.datasets.raw import Batch, Raw, Request, as_cells, batch_rows
+from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest, as_cells, batch_rows
+from foldwise.datasets.source.limits import check_width, limited_lines
 from foldwise.datasets.table import Layout, Note
-from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
+from foldwise.text.wording import quoted
 
 Row = tuple[str, dict[str, float]]
 
 
-def read_libsvm(request: Request, encoding: str) -> Raw:
+def read_libsvm(request: ReadRequest, encoding: str) -> RawTable:
     """Stream a libsvm file, as `label` and a column such as `feature_3` for each index."""
     origin = request.origin
 
@@ -35,16 +35,16 @@ def read_libsvm(request: Request, encoding: str) -> Raw:
     header = sorted(names, key=lambda name: (len(name), name))
     positions = {name: position for position, name in enumerate(header)}
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RawBatch]:
         stream = rows()
         while some := list(islice(stream, batch_rows(len(header) // 10))):
             dense = np.zeros((len(header), len(some)))
             for row, (_, values) in enumerate(some):
                 dense[[positions[name] for name in values], row] = list(values.values())
             labels = pa.array([label for label, _ in some])
-            yield Batch(as_cells([labels, *map(pa.array, dense)]), origin.done())
+            yield RawBatch(as_cells([labels, *map(pa.array, dense)]), origin.done())
 
-    return Raw(
+    return RawTable(
         name=origin.name,
         header=["label", *header],
         batches=batches(),

@@ -7,14 +7,14 @@ from html.parser import HTMLParser
 from typing import Any
 from xml.etree import ElementTree
 
+from foldwise.datasets.formats.json_shapes import find_tables
 from foldwise.datasets.formats.records import read_rows, whole_text
-from foldwise.datasets.formats.shapes import find_tables
 from foldwise.datasets.formats.workbook import grid_batches
-from foldwise.datasets.heading import HEAD_ROWS, find_heading
-from foldwise.datasets.raw import Raw, Request
+from foldwise.datasets.layout.header import HEAD_ROWS, find_heading
+from foldwise.datasets.raw import RawTable, ReadRequest
 from foldwise.datasets.table import Layout, Note
-from foldwise.datasets.wording import counted
 from foldwise.errors import InputError
+from foldwise.text.wording import counted
 
 
 def page_tables(text: str) -> list[list[list[str]]]:
@@ -73,7 +73,7 @@ def xml_content(element: Any) -> Any:
     return content | {name: own if own[1:] else own[0] for name, own in children.items()}
 
 
-def read_page(request: Request, encoding: str) -> Raw:
+def read_page(request: ReadRequest, encoding: str) -> RawTable:
     """Read the table whose number the user gives as the sheet, or else the largest."""
     name, options = request.origin.name, request.options
     grids = {
@@ -91,7 +91,7 @@ def read_page(request: Request, encoding: str) -> Raw:
     rows, width = grids[number], len(grids[number][0])
     heading = find_heading(rows[: (options.skip_rows or 0) + HEAD_ROWS], options, request.known)
     message = f"Read table {number} of a page that has {counted(len(grids), 'table')}."
-    return Raw(
+    return RawTable(
         name=name,
         header=heading.names or [""] * width,
         batches=grid_batches(rows[heading.first_row :], width),
@@ -108,7 +108,7 @@ def read_page(request: Request, encoding: str) -> Raw:
     )
 
 
-def read_xml(request: Request, encoding: str) -> Raw:
+def read_xml(request: ReadRequest, encoding: str) -> RawTable:
     """Read the element that is repeated for each row."""
     name = request.origin.name
     try:

@@ -8,19 +8,19 @@ from itertools import islice
 from typing import Any
 
 from foldwise.datasets.cells import encodable
-from foldwise.datasets.formats.shapes import Found, find_tables
+from foldwise.datasets.formats.json_shapes import JsonTable, find_tables
 from foldwise.datasets.formats.text import open_text
-from foldwise.datasets.limits import (
+from foldwise.datasets.names import fold
+from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest, batch_rows, rows_as_cells
+from foldwise.datasets.source.limits import (
     MAX_ROW_CHARACTERS,
     check_unstreamed,
     check_width,
     limited_lines,
 )
-from foldwise.datasets.names import fold
-from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
 from foldwise.datasets.table import Layout, Note
-from foldwise.datasets.wording import listed, quoted
 from foldwise.errors import InputError, suggest
+from foldwise.text.wording import listed, quoted
 
 REMARKS = r"(?m)^[ \t]*(//|```).*"
 """Comments and Markdown fences, which come along when JSON is copied from a page."""
@@ -43,7 +43,7 @@ _DECODER = json.JSONDecoder(parse_float=_Fraction, parse_int=_Number, parse_cons
 Record = dict[str, str | None]
 
 
-def read_json(request: Request, encoding: str) -> Raw:
+def read_json(request: ReadRequest, encoding: str) -> RawTable:
     """Read a file with one object on each line, or else one document."""
     with open_text(request.origin, encoding) as text:
         pieces = iter(lambda: text.readline(MAX_ROW_CHARACTERS), "")
@@ -62,7 +62,7 @@ def _is_content(line: str) -> bool:
     return bool(line.strip()) and not re.match(REMARKS, line)
 
 
-def _read_lines(request: Request, encoding: str) -> Raw:
+def _read_lines(request: ReadRequest, encoding: str) -> RawTable:
     def records() -> Iterator[tuple[Record, float]]:
         with open_text(request.origin, encoding) as text:
             for number, line in enumerate(limited_lines(text, request.origin.name), start=1):
@@ -73,14 +73,16 @@ def _read_lines(request: Request, encoding: str) -> Raw:
     return _raw(request, Layout(format="jsonl", encoding=encoding), records)
 
 
-def whole_text(request: Request, encoding: str) -> str:
+def whole_text(request: ReadRequest, encoding: str) -> str:
     """Return a document that must be parsed in one piece, if there is memory for that."""
     check_unstreamed(request.origin.name, request.origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
     with open_text(request.origin, encoding) as text:
         return text.read()
 
 
-def read_rows(request: Request, layout: Layout, tables: list[Found], content: Any) -> Raw:
+def read_rows(
+    request: ReadRequest, layout: Layout, tables: list[JsonTable], content: Any
+) -> RawTable:
     """Read one of the tables that were found in a document's `content`."""
     tables = sorted(tables, key=lambda found: -found.size)
     chosen = _chosen(tables, content, request)
@@ -109,7 +111,7 @@ def read_rows(request: Request, layout: Layout, tables: list[Found], content: An
     return raw
 
 
-def _chosen(tables: list[Found], content: Any, request: Request) -> Found:
+def _chosen(tables: list[JsonTable], content: Any, request: ReadRequest) -> JsonTable:
     """Return the rows that the user names, or the expected ones, or else the most."""
     file, wanted = request.origin.name, request.options.sheet
     if wanted and (named := {own.name: own for own in tables if own.path}):
@@ -119,10 +121,10 @@ def _chosen(tables: list[Found], content: Any, request: Request) -> Found:
             )
         return named[wanted]
     # A lone object is one row, as JSON Lines with one line is.
-    lone = Found((), None, [content] if isinstance(content, dict) else content)
+    lone = JsonTable((), None, [content] if isinstance(content, dict) else content)
     expected = set(map(fold, request.known))
 
-    def shared(found: Found) -> int:
+    def shared(found: JsonTable) -> int:
         first = found.rows[0] if found.rows else None
         return len(expected.intersection(map(fold, _flat(first)))) if isinstance(first, dict) else 0
 
@@ -142,8 +144,8 @@ def _chosen(tables: list[Found], content: Any, request: Request) -> Found:
 
 
 def _raw(
-    request: Request, layout: Layout, records: Callable[[], Iterator[tuple[Record, float]]]
-) -> Raw:
+    request: ReadRequest, layout: Layout, records: Callable[[], Iterator[tuple[Record, float]]]
+) -> RawTable:
     # A key may first appear in the last record, so the names take a pass of their own.
     names: Record = {}
     fractional: set[str] = set()
@@ -152,13 +154,13 @@ def _raw(
         fractional.update(name for name, cell in record.items() if isinstance(cell, _Fraction))
         check_width(request.origin.name, len(names))
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RawBatch]:
         stream = records()
         while some := list(islice(stream, batch_rows(len(names)))):
             rows = [[record.get(name) for name in names] for record, _ in some]
-            yield Batch(rows_as_cells(rows, len(names)), some[-1][1])
+            yield RawBatch(rows_as_cells(rows, len(names)), some[-1][1])
 
-    return Raw(
+    return RawTable(
         name=request.origin.name,
         header=list(names),
         batches=batches(),
@@ -167,7 +169,7 @@ def _raw(
     )
 
 
-def _decode(text: str, request: Request, line: int) -> Any:
+def _decode(text: str, request: ReadRequest, line: int) -> Any:
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -181,7 +183,7 @@ def _decode(text: str, request: Request, line: int) -> Any:
     )
 
 
-def _record(value: object, request: Request, where: str) -> Record:
+def _record(value: object, request: ReadRequest, where: str) -> Record:
     if not isinstance(value, dict):
         raise InputError(
             f"{where} of {request.origin.name} is no JSON object. Write each row as an object, "

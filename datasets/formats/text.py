@@ -9,10 +9,10 @@ from typing import TextIO
 
 import chardet
 
-from foldwise.datasets.origin import Origin
+from foldwise.datasets.source.byte_source import ByteSource
 from foldwise.datasets.table import Note
-from foldwise.datasets.wording import quoted
 from foldwise.errors import InputError
+from foldwise.text.wording import quoted
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # With Big5 or cp1250 among these, real cp1252 files are misread.
@@ -22,7 +22,7 @@ _TERMINAL_CODES = b"\a\b\x1a\x1b"
 _PLAIN = bytes(range(32, 127)) + b"\t\n\r"
 
 
-def find_encoding(origin: Origin, given: str | None) -> tuple[str, list[Note]]:
+def find_encoding(origin: ByteSource, given: str | None) -> tuple[str, list[Note]]:
     """Return the file's encoding, with a note if it was guessed."""
     if given:
         try:
@@ -50,7 +50,7 @@ def find_encoding(origin: Origin, given: str | None) -> tuple[str, list[Note]]:
     return encoding, [Note(message=message, option="encoding", routine=usual)]
 
 
-def encoded_word(origin: Origin, encoding: str) -> str:
+def encoded_word(origin: ByteSource, encoding: str) -> str:
     """Return a word that shows whether `encoding` is right. Unicode needs none."""
     if encoding.startswith("utf"):
         return ""
@@ -58,7 +58,7 @@ def encoded_word(origin: Origin, encoding: str) -> str:
     return max(words[:500], key=lambda word: min(len(re.sub(r"[ -~]", "", word)), 4), default="")
 
 
-def _evidence(origin: Origin) -> bytes:
+def _evidence(origin: ByteSource) -> bytes:
     """Return the file's first few lines, and the first that are not ASCII."""
     stream = origin.open()
     block = stream.read(_EVIDENCE_BYTES)
@@ -74,7 +74,7 @@ def _evidence(origin: Origin) -> bytes:
 
 
 @contextmanager
-def open_text(origin: Origin, encoding: str) -> Iterator[TextIO]:
+def open_text(origin: ByteSource, encoding: str) -> Iterator[TextIO]:
     """Open the file from its start, with every line end as a line feed."""
     try:
         yield io.TextIOWrapper(origin.open(), "utf-8-sig" if encoding == "utf-8" else encoding)

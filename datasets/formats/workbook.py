@@ -19,13 +19,13 @@ from python_calamine import (
 )
 
 from foldwise.datasets.formats.xlsx import Package
-from foldwise.datasets.heading import HEAD_ROWS, find_heading
-from foldwise.datasets.limits import check_unstreamed
+from foldwise.datasets.layout.header import HEAD_ROWS, find_heading
 from foldwise.datasets.names import fold, unique_names
-from foldwise.datasets.raw import Batch, Raw, Request, batch_rows, rows_as_cells
+from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest, batch_rows, rows_as_cells
+from foldwise.datasets.source.limits import check_unstreamed
 from foldwise.datasets.table import Layout, Note
-from foldwise.datasets.wording import counted, listed, quoted
 from foldwise.errors import InputError, suggest
+from foldwise.text.wording import counted, listed, quoted
 
 _PEAK_BYTES_A_BYTE = 5
 _CELL_BYTES = 16
@@ -35,7 +35,7 @@ _Sheet = tuple[CalamineSheet, _Ranges]
 """A sheet, and the first and last corner of each merged cell in it."""
 
 
-def read_workbook(request: Request) -> Raw:
+def read_workbook(request: ReadRequest) -> RawTable:
     """Read the sheet that the user names, or else the first that holds a table."""
     origin, options = request.origin, request.options
     check_unstreamed(origin.name, origin.unpacked_size(), _PEAK_BYTES_A_BYTE)
@@ -100,7 +100,7 @@ def read_workbook(request: Request) -> Raw:
 
     fractional = set(holding(_is_fraction))
     shown = _show_percentages(values[top:], percentages)
-    return Raw(
+    return RawTable(
         name=origin.name,
         header=heading.names or [""] * width,
         batches=grid_batches(values[top:], width),
@@ -187,13 +187,13 @@ def _is_fraction(value: object) -> bool:
     return isinstance(value, float) and not value.is_integer()
 
 
-def grid_batches(values: Sequence[Sequence[object]], width: int) -> Iterator[Batch]:
+def grid_batches(values: Sequence[Sequence[object]], width: int) -> Iterator[RawBatch]:
     """Yield rows of `width` values as text."""
     step = batch_rows(width)
     for start in range(0, len(values), step):
         rows = _as_text(values[start : start + step])
         fields = np.array([width if any(row) else 0 for row in rows])
-        yield Batch(rows_as_cells(rows, width), (start + len(rows)) / len(values), fields)
+        yield RawBatch(rows_as_cells(rows, width), (start + len(rows)) / len(values), fields)
 
 
 def _as_text(rows: Sequence[Sequence[object]]) -> list[list[str]]:

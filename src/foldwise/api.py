@@ -13,23 +13,23 @@ import pandas as pd
 
 from foldwise.datasets.read import Source, read_table
 from foldwise.datasets.table import Table
-from foldwise.engine.catalogue import AUTO
-from foldwise.engine.entrants import ONE_MODELS_OPTIONS, read_models
+from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
+from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import change, make_spec, read_spec_file, request
 from foldwise.engine.profiling.profile import Profile, profile
+from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.engine.spec import Spec
-from foldwise.engine.training.lineup import line_up, pose_for
 from foldwise.errors import InputError, RunError, suggest
 from foldwise.exports import formats
-from foldwise.runs import comparing, jobs, requests
-from foldwise.runs.leaderboard import Leaderboard, Standings
-from foldwise.runs.predicting import Batch
-from foldwise.runs.store import Store
-from foldwise.runs.stored import StoredRun
+from foldwise.runs.jobs import comparing, control, requests
+from foldwise.runs.results.leaderboard import Leaderboard, Standings
+from foldwise.runs.results.predicting import BatchPrediction
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.run import StoredRun
 from foldwise.views.explore import describe_view
 from foldwise.views.leaderboard import leaderboard_view
 from foldwise.views.results import find_view
-from foldwise.views.stored import shown
+from foldwise.views.stored import run_context
 from foldwise.views.text import plain
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -63,7 +63,7 @@ class Run:
     @property
     def pipeline(self) -> Any:
         """The fitted scikit-learn pipeline, which predicts what `predict` does."""
-        from foldwise.engine.predicting import floored
+        from foldwise.engine.prediction.predictor import floored
 
         if reason := self._stored.refit_reason():
             warnings.warn(reason, stacklevel=2)
@@ -82,7 +82,7 @@ class Run:
         >>> list(train("iris", target="species", jobs=1).predict("iris"))[-4:-2]
         ['prediction', 'probability_setosa']
         """
-        batch = Batch(self._stored, _checked(data), make_spec(reading).reading)
+        batch = BatchPrediction(self._stored, _checked(data), make_spec(reading).reading)
         rows = pd.concat(batch.frames(spelled=False), ignore_index=True)
         if isinstance(data, pd.DataFrame):
             rows.index = data.index
@@ -101,7 +101,7 @@ class Run:
 
     def view(self, name: str = "overview", *, against: Run | None = None, **choices: str) -> str:
         """Return one view of the results as text, as `foldwise show --view` prints it."""
-        run = shown(self._stored, against._stored if against else None)
+        run = run_context(self._stored, against._stored if against else None)
         return plain(find_view(name, run.result).draw(run, choices))
 
     def export(self, kind: str, path: FilePath, *, force: bool = False) -> Path:
@@ -177,7 +177,7 @@ def train(
     """
     since = time.monotonic()
     table, chosen, test_table = _read(data, test_file, spec, options)
-    stored = jobs.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
+    stored = control.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
     stored.result()  # raises the cause, if there is no result
     return Run(stored)
 
@@ -201,7 +201,7 @@ def compare(
             raise InputError(f'"{name}" is an option of one model\'s run. {advice}', name)
     names = read_models(models)
     table, chosen, test_table = _read(data, test_file, spec, options)
-    lineup = line_up(pose_for(names, table, chosen, test_table), names)
+    lineup = line_up(build_problem_for(names, table, chosen, test_table), names)
     board = Standings(comparing.run_here(Store(), lineup, table, test_table)).read()
     if board.best is None:
         raise RunError(f"No model has a score. {board.rows[0].error or ''}".strip())

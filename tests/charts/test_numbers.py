@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foldwise.charts import numbers as n
+from foldwise.text import numbers as n
 
 
 @pytest.mark.parametrize(

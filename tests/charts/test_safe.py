@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from foldwise.charts.ascii import redraw_in_ascii, spell_in_ascii
 from foldwise.charts.look import PLAIN
-from foldwise.charts.safe import literal, safe, shorten, shorten_middle
+from foldwise.text.ascii import redraw_in_ascii, spell_in_ascii
+from foldwise.text.safe import literal, safe, shorten, shorten_middle
 
 anything = st.text(st.characters(exclude_categories=()) | st.sampled_from("体\u0301\u200d\x1b\n"))
 

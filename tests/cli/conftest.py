@@ -36,13 +36,13 @@ class Shell:
 @pytest.fixture
 def shell(tmp_path, monkeypatch):
     """Fits are made in this process too, which spares each test the start of another."""
-    from foldwise.runs import jobs
+    from foldwise.runs.jobs import control
 
-    run_here = jobs.run_here
+    run_here = control.run_here
 
     def in_process(store, table, spec, *more, **keywords):
         return run_here(store, table, replace(spec, jobs=1), *more, **keywords | {"isolate": False})
 
-    monkeypatch.setattr(jobs, "run_here", in_process)
+    monkeypatch.setattr(control, "run_here", in_process)
     monkeypatch.chdir(tmp_path)
     return Shell()

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from foldwise.cli import main
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import OPTIONS
 
 IRIS = ("iris", "--target", "species")

@@ -3,7 +3,7 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions
-from foldwise.datasets.script import reading_code
+from foldwise.datasets.script.loading import reading_code
 
 
 @pytest.fixture

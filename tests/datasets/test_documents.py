@@ -5,8 +5,8 @@ import json
 import pandas as pd
 import pytest
 
-from foldwise.datasets import limits
 from foldwise.datasets.read import read_like, read_table
+from foldwise.datasets.source import limits
 from foldwise.errors import InputError
 
 COLUMNS = {"city": ["Köln", "Rome", None], "rooms": [1, 2, 3], "price": [1.25, None, 30.5]}

@@ -2,10 +2,11 @@ import gzip
 
 import pytest
 
-from foldwise.datasets import limits, read, sources
-from foldwise.datasets.formats import delimited
+from foldwise.datasets import read, sources
+from foldwise.datasets.formats.delimited import reader
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import Kind, ReadOptions
+from foldwise.datasets.source import limits
 from foldwise.errors import InputError
 
 ROWS = 30_000
@@ -14,7 +15,7 @@ TEXT = "n,half,side\n" + "".join(f"{n},{n / 2},{'LR'[n % 2]}\n" for n in range(R
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 10_000)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 10_000)
 
 
 def test_the_first_rows_come_before_the_rest_is_read(write):
@@ -73,7 +74,7 @@ def test_a_table_past_a_limit_is_refused(limit, named, write, monkeypatch):
 
 
 def test_a_long_column_of_keys_is_text_with_its_gaps(write, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**21)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 2**21)
     table = read_table(write("key,n\n?,1\n" + "".join(f"K{n},1\n" for n in range(210_000))))
     assert table.columns["key"].kind is Kind.TEXT
     assert table.frame["key"].isna().sum() == 1

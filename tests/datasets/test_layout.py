@@ -1,6 +1,6 @@
 import pytest
 
-from foldwise.datasets.formats import delimited
+from foldwise.datasets.formats.delimited import reader
 from foldwise.errors import InputError
 
 PEOPLE = {"name": ["Ann Lee", "Bob", "Cy"], "age": [31, 40, 22], "score": [1.5, 2.25, 3.0]}
@@ -192,7 +192,7 @@ def test_quotes_inside_cells_survive(read, cells):
     ],
 )
 def test_a_broken_row_is_named_by_its_line(fault, message, block, read, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", block)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", block)
     with pytest.raises(InputError, match=message):
         read('a,b\n1,"two\nlines"\n' + "1234,word\n" * 900 + fault + "5,y\n" * 900)
 
@@ -208,7 +208,7 @@ def test_a_gap_in_aligned_text_is_not_guessed_at(read):
 
 
 def test_cells_that_span_lines_are_whole_across_blocks(read, cells, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 1)
     notes = [f"note {n}\n{n},looks like a row" if n % 400 < 200 else f"n{n}" for n in range(1500)]
     text = "id,note\n" + "".join(f'{n},"{note}"\n' for n, note in enumerate(notes))
     assert cells(read(text + "\nSource: us\n")) == {"id": list(range(1500)), "note": notes}

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from foldwise.datasets import like
-from foldwise.datasets.formats import delimited
+from foldwise.datasets import new_rows
+from foldwise.datasets.formats.delimited import reader
 from foldwise.datasets.read import read_like, read_row, read_table
 from foldwise.errors import InputError
 
@@ -82,8 +82,8 @@ def test_a_column_of_words_in_place_of_numbers_is_refused(again):
 
 @pytest.fixture
 def in_chunks(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
-    monkeypatch.setattr(like, "CHUNK_CELLS", 2000)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(new_rows, "CHUNK_CELLS", 2000)
     return "Land,Zip,Price,Paid,Sold on\n" + "".join(
         f"US,1,{n or 'ask'},No,03/04/2024\n" for n in range(2000)
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from foldwise.datasets import memory
+from foldwise.datasets.source import memory
 
 MB = 2**20
 CGROUPS = {

@@ -8,7 +8,7 @@ from contextlib import suppress
 import openpyxl
 import pytest
 
-from foldwise.datasets.formats import delimited
+from foldwise.datasets.formats.delimited import reader
 from foldwise.datasets.read import read_like, read_table
 from foldwise.errors import InputError
 
@@ -145,7 +145,7 @@ def test_keys_may_gain_a_letter_and_a_code_may_fill_a_row(read):
 
 
 def test_a_title_far_down_is_set_aside_but_a_new_level_is_not(read, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 1)
     early, late = "north,1,2\nsouth,3,4\n" * 600, "east,5,6\n" * 600
     table = read(f"site,x,y\n{early}Second survey,,\n{late}east,absent,\neast,,\n{late}")
     assert table.frame["site"].value_counts().to_dict() == {

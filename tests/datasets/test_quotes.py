@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from foldwise.datasets.formats import delimited
+from foldwise.datasets.formats.delimited import reader
 from foldwise.datasets.read import read_like
 from foldwise.errors import InputError
 
@@ -43,7 +43,7 @@ def test_a_lone_quote_is_text(notes, sep, read, write, cells, scripted):
 def test_a_lone_quote_far_down_is_text_beside_real_quoting(
     block, read, write, cells, said, scripted, monkeypatch
 ):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", block)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", block)
     text, expected = table_of({1500: '"', 1600: '"a, b\nc"', 2500: '"', 2900: '"open'}, 3000)
     expected["note"][1600] = "a, b\nc"
     table = read(text)

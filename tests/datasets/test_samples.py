@@ -5,7 +5,7 @@ from sklearn import datasets
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.samples import SAMPLES
+from foldwise.datasets.samples.catalogue import SAMPLES
 
 
 @pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)

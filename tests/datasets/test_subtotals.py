@@ -1,6 +1,6 @@
 import pytest
 
-from foldwise.datasets.formats import delimited
+from foldwise.datasets.formats.delimited import reader
 from foldwise.datasets.read import read_like
 
 HEADER = "region,item,price,sales\n"
@@ -65,7 +65,7 @@ def test_kept_subtotals_are_data_in_new_rows_too(read, write):
 
 
 def test_groups_run_on_across_blocks(read, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 1)
     lines = ["shop,n"]
     for group in range(1, 300):
         sales = range(group, group + 2 + group % 4)

@@ -7,10 +7,10 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.posing.problem import pose
-from foldwise.engine.training.sealed import open_test
-from foldwise.engine.training.study import study
-from foldwise.engine.training.workbench import Workbench
+from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.training.fit_unit import UnitFitter
+from foldwise.engine.training.test_set import open_test
+from foldwise.engine.training.train import train_and_evaluate
 from foldwise.engine.units import Stopped
 
 
@@ -18,7 +18,7 @@ class InOrder:
     """The plainest runner. Its clock is the real one, or `tick` seconds a unit."""
 
     def __init__(self, problem, stop_after=None, tick=None):
-        self.bench = Workbench(problem)
+        self.bench = UnitFitter(problem)
         self.stop_after = stop_after
         self.tick = tick
         self.started = time.monotonic()
@@ -74,7 +74,7 @@ def posed():
 
     def posed(source, test_table=None, **options):
         spec = make_spec(options)
-        return pose(read_table(source, spec.reading), spec, test_table)
+        return build_problem(read_table(source, spec.reading), spec, test_table)
 
     return posed
 
@@ -86,7 +86,7 @@ def studied(posed):
     def studied(source, stop_after=None, tick=None, **options):
         problem = posed(source, **options)
         runner = InOrder(problem, stop_after, tick)
-        return Studied(problem, study(problem, runner), runner)
+        return Studied(problem, train_and_evaluate(problem, runner), runner)
 
     return studied
 

@@ -8,15 +8,15 @@ import pytest
 from foldwise.engine.auto import plan
 from foldwise.engine.auto.blend import blend, choose_weights
 from foldwise.engine.auto.boosters import FIRST_RUNG, LADDER, booster, with_pairs
-from foldwise.engine.auto.clock import Clock
+from foldwise.engine.auto.budget import Budget
 from foldwise.engine.auto.portfolio import gaussian_process
 from foldwise.engine.auto.race import Race
+from foldwise.engine.fitting.pipelines import fit
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import BaselineRule
-from foldwise.engine.training.baselines import baseline
-from foldwise.engine.training.conclusion import winner_of
-from foldwise.engine.training.fitting import fit
-from foldwise.engine.training.workbench import Workbench
+from foldwise.engine.scoring.baselines import baseline
+from foldwise.engine.training.build_result import winner_of
+from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.units import Candidate, Outcome, Unit
 
 
@@ -95,7 +95,7 @@ def test_a_refit_goes_further_only_where_the_folds_were_still_learning(
         for trees in (5, 20):
             race.run(Candidate("lightgbm", {"n_estimators": trees, "learning_rate": 0.1}))
 
-    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", two_sizes)
+    monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", two_sizes)
     frame = ratios(3200)
     frame["y"] += np.random.default_rng(1).normal(0, noise, 3200)
     run = studied(frame, target="y", model="auto", budget=1e6, folds=2)
@@ -108,9 +108,9 @@ def test_a_refit_goes_further_only_where_the_folds_were_still_learning(
 def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(studied, mixed, monkeypatch):
     def late(problem, race):
         race.run(Candidate("ridge"))
-        monkeypatch.setattr(Clock, "until_closing", lambda clock: -1.0)
+        monkeypatch.setattr(Budget, "until_closing", lambda clock: -1.0)
 
-    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", late)
+    monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", late)
     run = studied(mixed("regression"), target="y", model="auto", budget=1000)
     [member] = run.result.blend
     assert member.refit_share > 0
@@ -124,7 +124,7 @@ def test_a_stop_among_the_boosters_of_a_large_table_keeps_one(studied, ratios, m
 
 def test_on_a_large_table_the_losing_boosters_get_one_fold(studied, ratios, monkeypatch):
     monkeypatch.setattr("foldwise.engine.auto.race.SCOUTED_ROWS", 100)
-    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", plan._find_the_booster)
+    monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", plan._find_the_booster)
     run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3)
     boosters = [trial for trial in run.result.search if trial.params["model"] == "lightgbm"]
     first, whole = [trial for trial in boosters if trial.mean is not None]
@@ -140,7 +140,7 @@ def test_a_booster_with_pairs_learns_a_ratio_and_names_nothing_of_ours(posed, ra
     problem = posed(ratios(400), target="y")
     plain = booster(problem, LADDER[FIRST_RUNG])
     paired = with_pairs(problem, plain)
-    without, fold = Workbench(problem).perform(Unit((0,), (plain, paired), keep_model=True))
+    without, fold = UnitFitter(problem).perform(Unit((0,), (plain, paired), keep_model=True))
     assert fold.score < 0.6 * without.score
     assert b"foldwise" not in pickle.dumps([fold.pipeline, fit(problem, paired, problem.train)])
     scored = problem.X.iloc[problem.folds[0].valid]
@@ -152,7 +152,7 @@ def test_pairs_are_chosen_without_the_rows_that_are_scored(posed, ratios):
     frame = ratios(400)
     frame.loc[problem.folds[0].valid, "y"] = 1000 * frame["c"] * frame["d"]
     unit = Unit((0,), (with_pairs(problem, booster(problem, LADDER[0])),))
-    [first], [second] = (Workbench(p).perform(unit) for p in (problem, posed(frame, target="y")))
+    [first], [second] = (UnitFitter(p).perform(unit) for p in (problem, posed(frame, target="y")))
     assert first.predictions.predicted.tolist() == second.predictions.predicted.tolist()
 
 
@@ -189,7 +189,7 @@ def test_gaussian_process_ignores_idle_columns_and_names_nothing_of_ours(posed):
     problem = posed(frame, target="y")
     plain = gaussian_process(problem)
     for candidate in (plain, replace(plain, params=plain.params | {"target_transform": "log"})):
-        [fold] = Workbench(problem).perform(Unit((0,), (candidate,), keep_model=True))
+        [fold] = UnitFitter(problem).perform(Unit((0,), (candidate,), keep_model=True))
         assert fold.score < 0.1 * frame["y"].std()
         assert b"foldwise" not in pickle.dumps(
             [fold.pipeline, fit(problem, candidate, problem.train)]
@@ -207,9 +207,9 @@ def test_first_candidate_that_overruns_gives_way_to_its_quickest_form(posed, mix
         def run(self, units):
             for unit in units:
                 late = (Outcome(candidate=unit.candidates[0], error="it timed out"),)
-                yield unit, late if unit.seconds else Workbench(problem).perform(unit)
+                yield unit, late if unit.seconds else UnitFitter(problem).perform(unit)
 
-    race = Race(problem, Clock(problem, Slow(), budget=60))
+    race = Race(problem, Budget(problem, Slow(), budget=60))
     finisher = race.enter(Candidate("ridge"), 0.3)
     assert [trial.error for trial in race.trials] == ["it timed out", None]
     assert finisher.candidate.rows < problem.fewest_rows

@@ -11,15 +11,15 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
-from foldwise.engine.call import build
-from foldwise.engine.catalogue import MODELS
+from foldwise.codegen.call import build
 from foldwise.engine.estimators.c45 import C45Classifier
 from foldwise.engine.estimators.chaid import CHAIDClassifier
 from foldwise.engine.estimators.id3 import ID3Classifier
 from foldwise.engine.estimators.naive_bayes import MixedNB
 from foldwise.engine.estimators.ordinal import OrdinalLogisticRegression
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import Setting
-from foldwise.engine.training.search import plan_search
+from foldwise.engine.search.candidates import plan_search
 from foldwise.errors import InputError
 
 NUMBERS, CATEGORIES = ["w [kg]", "count", "0"], ["prediction", "a[/]"]

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from foldwise.engine.training.workbench import Workbench
+from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.units import Candidate, Unit
 
 PREPARATIONS = [
@@ -37,7 +37,7 @@ def test_changing_validation_rows_changes_nothing_fitted_without_them(posed, mix
 
     def first_fold_model(source):
         unit = Unit((0,), (Candidate("logistic"),), keep_model=True)
-        return Workbench(posed(source, target="y", **options)).perform(unit)[0].pipeline
+        return UnitFitter(posed(source, target="y", **options)).perform(unit)[0].pipeline
 
     fold = posed(frame, target="y").folds[0]
     before = first_fold_model(frame).predict_proba(frame)
@@ -63,7 +63,7 @@ def test_a_scored_prediction_depends_on_no_other_validation_row(posed, mixed, op
     frame = mixed()
 
     def probabilities(source):
-        outcomes = Workbench(posed(source, target="y", **options)).perform(Unit((0,), candidates))
+        outcomes = UnitFitter(posed(source, target="y", **options)).perform(Unit((0,), candidates))
         return np.array([outcome.predictions.probability for outcome in outcomes])
 
     fold = posed(frame, target="y").folds[0]

@@ -6,7 +6,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 
 import foldwise
-from foldwise.engine.prediction_interval import Interval
+from foldwise.engine.prediction.interval import Interval
 from foldwise.engine.predictions import Predictions
 
 FLOOR = 0.9

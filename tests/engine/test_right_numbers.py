@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from foldwise.engine.training.fitting import fit
+from foldwise.engine.fitting.pipelines import fit
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 

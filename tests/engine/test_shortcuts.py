@@ -9,11 +9,11 @@ from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 
-from foldwise.engine.call import build
-from foldwise.engine.catalogue import MODELS
-from foldwise.engine.preparing.preparation import recipe
-from foldwise.engine.shortcuts import SHORTCUTS
-from foldwise.engine.training.workbench import Workbench
+from foldwise.codegen.call import build
+from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.preprocessing.pipeline import pipeline_call
+from foldwise.engine.shared_fits import SHARED_FITS
+from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.units import Candidate
 
 EXACT, ITERATIVE = 1e-9, 1e-3
@@ -47,7 +47,7 @@ def table(shape, task):
 
 
 def test_every_shortcut_is_tested():
-    assert GRIDS.keys() == SHORTCUTS.keys()
+    assert GRIDS.keys() == SHARED_FITS.keys()
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -74,12 +74,12 @@ def test_shortcut_agrees_with_plain_fits(studied, monkeypatch, model, task, shap
     if task != "regression":
         metric, scoring = "log_loss", "neg_log_loss"
     plain_fits = []
-    plain = Workbench._plain
-    monkeypatch.setattr(Workbench, "_plain", lambda *a: plain_fits.append(a) or plain(*a))
+    plain = UnitFitter._plain
+    monkeypatch.setattr(UnitFitter, "_plain", lambda *a: plain_fits.append(a) or plain(*a))
     options = {"task": task, "model": model, "metric": metric, "folds": 2, "test_size": 0}
     run = studied(frame, target="y", grid=grid, **options)
 
-    pipeline = build(recipe(run.problem, Candidate(model)))
+    pipeline = build(pipeline_call(run.problem, Candidate(model)))
     paths = [key for key in pipeline.get_params() if key.startswith("model__")]
     full = {next(p for p in paths if p.endswith(f"__{name}")): grid[name] for name in grid}
     folds = [(fold.train, fold.valid) for fold in run.problem.folds]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.models.catalogue import MODELS
 
 FEW_STEPS = {
     "random-forest": {"n_estimators": 8},

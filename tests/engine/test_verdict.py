@@ -7,11 +7,11 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 import foldwise
-from foldwise.engine.training.lineup import line_up
-from foldwise.engine.verdict import CHECKS
-from foldwise.runs.store import Store
+from foldwise.engine.score_checks import CHECKS
+from foldwise.engine.setup.lineup import line_up
+from foldwise.runs.store.root import Store
 from foldwise.views.results.verdict import verdict_lines
-from foldwise.views.stored import shown
+from foldwise.views.stored import run_context
 
 
 def verdict(table, target="y", **options):
@@ -147,7 +147,7 @@ def test_a_small_test_set_like_the_training_rows_seldom_seems_a_drop():
 
 
 def standing(run):
-    return verdict_lines(shown(Store().find(run.id)))[0]
+    return verdict_lines(run_context(Store().find(run.id)))[0]
 
 
 @pytest.mark.parametrize(("change", "says"), [("shift", "test accuracy"), ("blur", "much less")])

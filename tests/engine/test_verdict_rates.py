@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from foldwise.engine.fitting import pipelines
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import Trial
+from foldwise.engine.scoring.scores import mean_score, score
 from foldwise.engine.spec import Task
-from foldwise.engine.training import fitting
-from foldwise.engine.training.conclusion import conclude
-from foldwise.engine.training.scoring import mean_score, score
+from foldwise.engine.training.build_result import build_result
 from foldwise.engine.units import Candidate
 
 NOMINAL = 0.05
@@ -47,10 +47,10 @@ def out_of_fold(problem, model, X):
     for number, fold in enumerate(problem.folds):
         found = model(X[fold.train], y[fold.train], X[fold.valid])
         if problem.task is Task.REGRESSION:
-            answers = fitting.from_amounts(found)
+            answers = pipelines.from_values(found)
         else:
-            answers = fitting.from_probabilities(problem, found.clip(0, 1), labels)
-        parts.append(fitting.predictions_of(problem, fold.valid, answers, number))
+            answers = pipelines.from_probabilities(problem, found.clip(0, 1), labels)
+        parts.append(pipelines.predictions_of(problem, fold.valid, answers, number))
     return parts
 
 
@@ -66,7 +66,9 @@ def gets_the_tick(problem, models, X):
         best = np.argmin([METRICS[name].loss(mean) for mean in means])
         if problem.rivals == 1:
             trials = tuple(Trial(params={}, mean=mean, folds=()) for mean in means)
-    run = conclude(problem, Candidate("knn"), Predictions.join(tried[best]), None, trials=trials)
+    run = build_result(
+        problem, Candidate("knn"), Predictions.join(tried[best]), None, trials=trials
+    )
     return "no-better-than-baseline" not in [alert.code for alert in run.result.alerts]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from foldwise.errors import InputError
 from foldwise.exports.formats import export, text_of
-from foldwise.runs.store import Store
+from foldwise.runs.store.root import Store
 
 
 def spoil(path):

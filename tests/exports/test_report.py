@@ -12,12 +12,12 @@ from markdown_it import MarkdownIt
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.exports import report_sections
-from foldwise.exports.report import report
-from foldwise.runs.jobs import run_here
-from foldwise.runs.store import Store
+from foldwise.exports.report import sections
+from foldwise.exports.report.write import report
+from foldwise.runs.jobs.control import run_here
+from foldwise.runs.store.root import Store
 from foldwise.views.results import find_view
-from foldwise.views.stored import shown
+from foldwise.views.stored import run_context
 
 NAMES = ["<i>w</i> [kg]", "a|b *c* `d`", "$x^$ & [e](f)"]
 CLASSES = ["<b>no</b>", "```yes"]
@@ -66,14 +66,14 @@ def run(folder, frame):
 @pytest.fixture(scope="module")
 def page(run):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(report_sections, "_QUICK_RUN_SECONDS", -1)
+        patch.setattr(sections, "_QUICK_RUN_SECONDS", -1)
         return report(run)
 
 
 @pytest.fixture
 def slow(monkeypatch):
     """Count every run as slow, however fast this machine is."""
-    monkeypatch.setattr(report_sections, "_QUICK_RUN_SECONDS", -1)
+    monkeypatch.setattr(sections, "_QUICK_RUN_SECONDS", -1)
 
 
 def test_the_page_holds_results_charts_data_choices_alerts_and_versions(page):
@@ -119,7 +119,7 @@ def test_a_report_gives_away_no_rows_no_folders_and_no_test_scores(run, page):
 def test_a_slow_view_is_named_until_it_has_been_looked_at(run, slow):
     command = f"foldwise show {run.id} --view importance"
     assert command in report(run, "markdown")
-    find_view("importance", run.result()).draw(shown(run))
+    find_view("importance", run.result()).draw(run_context(run))
     assert command not in report(run, "markdown")
 
 
@@ -133,7 +133,7 @@ def test_a_slow_view_is_named_until_it_has_been_looked_at(run, slow):
     ],
 )
 def test_every_kind_of_run_has_a_whole_report(folder, frame, options, monkeypatch):
-    monkeypatch.setattr(report_sections, "_QUICK_RUN_SECONDS", math.inf)
+    monkeypatch.setattr(sections, "_QUICK_RUN_SECONDS", math.inf)
     written = report(train(folder, frame, **options))
     assert Page(written).tags.count("svg") >= 4
     for unwanted in ("Slow to compute", "Person 0", "<i>"):

@@ -10,17 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foldwise.codegen.source import Source
 from foldwise.engine.auto.portfolio import gaussian_process
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.fitting.pipelines import fit
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.result import Member
 from foldwise.engine.spec import Task
-from foldwise.engine.training.fitting import fit
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 from foldwise.exports.formats import export
-from foldwise.exports.source import Source
-from foldwise.runs.store import Store
-from foldwise.runs.stored import StoredRun
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.run import StoredRun
 
 WITHOUT_FOLDWISE = "import sys; sys.modules['foldwise'] = None\n"
 
@@ -194,7 +194,7 @@ def test_the_script_of_a_blend_refits_it_and_needs_no_foldwise(
         race.run(Candidate("ridge", {"alpha": 300.0}))
         race.run(gaussian_process(problem))
 
-    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", plan)
+    monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", plan)
     run = train(target="price", model="auto", budget=600)
     shares = {member["model"]: member["refit_share"] for member in run.to_dict()["blend"]}
     assert shares["gaussian-process"] == 0.5
@@ -213,7 +213,7 @@ def test_the_script_chooses_pairs_and_adds_trees_as_the_blend_did(
             Candidate("lightgbm", {"n_estimators": 9, "learning_rate": 0.2, "pairs": 3} | on_log)
         )
 
-    monkeypatch.setattr("foldwise.engine.auto.study.follow_plan", plan)
+    monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", plan)
     run = train(target=target, model="auto", budget=600)
     assert run.to_dict()["blend"][0]["refit_params"]["n_estimators"] == 36
     reproduces(run)

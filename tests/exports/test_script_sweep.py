@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.spec import Task
 

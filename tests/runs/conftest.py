@@ -10,9 +10,9 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.training.workbench import Workbench
-from foldwise.runs import jobs
-from foldwise.runs.store import Store
+from foldwise.engine.training.fit_unit import UnitFitter
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
 
 PATIENCE = 120
 
@@ -76,7 +76,7 @@ def train(store, iris, spec):
     """Train in this process, and return the run."""
 
     def run(*, table=iris, open_test=False, isolate=False, **options):
-        return jobs.run_here(store, table, spec(**options), open_test=open_test, isolate=isolate)
+        return control.run_here(store, table, spec(**options), open_test=open_test, isolate=isolate)
 
     return run
 
@@ -133,13 +133,13 @@ class Fits:
 
 @pytest.fixture
 def fits(tmp_path, monkeypatch):
-    fits, perform = Fits(tmp_path / "fits.log"), Workbench.perform
+    fits, perform = Fits(tmp_path / "fits.log"), UnitFitter.perform
 
     def watched(workbench, unit, on_start=lambda candidate: None):
         return perform(workbench, unit, lambda one: (on_start(one), fits.note(unit, one)))
 
-    monkeypatch.setattr(Workbench, "perform", watched)
-    monkeypatch.setattr("foldwise.runs.training._FORKS", True)
+    monkeypatch.setattr(UnitFitter, "perform", watched)
+    monkeypatch.setattr("foldwise.runs.jobs.training._FORKS", True)
     monkeypatch.setattr("foldwise.engine.training.schedule.UNIT_SECONDS", 0)  # a unit for each fit
     return fits
 

@@ -9,17 +9,17 @@ from unittest.mock import patch
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.posing.problem import pose
-from foldwise.engine.training.lineup import line_up
-from foldwise.engine.training.workbench import Workbench
-from foldwise.runs import comparing, jobs, requests
-from foldwise.runs.header import FORMAT
-from foldwise.runs.store import Store
+from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.lineup import line_up
+from foldwise.engine.training.fit_unit import UnitFitter
+from foldwise.runs.jobs import comparing, control, requests
+from foldwise.runs.store.header import FORMAT
+from foldwise.runs.store.root import Store
 
 
 def train(store, name, file, **options):
     spec = make_spec({"name": name, "file": file, "folds": 3, "jobs": 1, **options})
-    return jobs.run_here(store, read_table(file), spec)
+    return control.run_here(store, read_table(file), spec)
 
 
 def main():
@@ -27,13 +27,13 @@ def main():
     shutil.rmtree(store.root, ignore_errors=True)
 
     iris, spec = read_table("iris"), make_spec({"target": "species", "folds": 3, "jobs": 1})
-    comparing.run_here(store, line_up(pose(iris, spec), ["tree", "ridge"]), iris, None)
+    comparing.run_here(store, line_up(build_problem(iris, spec), ["tree", "ridge"]), iris, None)
     binary = train(store, "binary", "iris", target="species", where="species!=setosa")
     requests.set_threshold(binary, "youden")
     requests.open_test(binary)
     train(store, "multiclass", "iris", target="species", model="tree", grid="max_depth=1,2")
     train(store, "regression", "iris", target="petal_width", model="linear")
-    with patch.object(Workbench, "perform", side_effect=MemoryError):
+    with patch.object(UnitFitter, "perform", side_effect=MemoryError):
         train(store, "interrupted", "iris", target="species", model="knn")
     for run in store.runs():
         run.document()

@@ -17,16 +17,16 @@ import pandas as pd
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.posing.problem import pose
-from foldwise.engine.training.lineup import line_up
-from foldwise.engine.training.workbench import Workbench
+from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.lineup import line_up
+from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.units import Candidate
-from foldwise.runs import comparing, jobs, requests
-from foldwise.runs.header import FORMAT
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import comparing, control, requests
+from foldwise.runs.store.header import FORMAT
+from foldwise.runs.store.root import Store
 
 HERE = Path(__file__).parent
-PERFORM = Workbench.perform
+PERFORM = UnitFitter.perform
 
 
 def visits(seed, size):
@@ -72,7 +72,7 @@ def failing_after(fits, error):
             raise error
         return PERFORM(*args, **keywords)
 
-    return patch.object(Workbench, "perform", perform)
+    return patch.object(UnitFitter, "perform", perform)
 
 
 def small_plan(problem, race):
@@ -88,7 +88,7 @@ def fill(store):
         return make_spec({"file": "visits.csv", "jobs": 1, **options})
 
     def train(name, test_table=None, **options):
-        return jobs.run_here(store, table, spec(name=name, **options), test_table)
+        return control.run_here(store, table, spec(name=name, **options), test_table)
 
     level = {"target": "level", "drop": "grade,raised"}
     grade = {"target": "grade", "features": "ward,dose,day"}
@@ -110,22 +110,22 @@ def fill(store):
         train("interrupted", **level, model="knn")
     with failing_after(5, KeyboardInterrupt), suppress(KeyboardInterrupt):
         train("cancelled", **raised, model="knn", grid="p=1,2")
-    lineup = line_up(pose(table, spec(**raised)), ["logistic", "tree"])
+    lineup = line_up(build_problem(table, spec(**raised)), ["logistic", "tree"])
     with failing_after(12, KeyboardInterrupt), suppress(KeyboardInterrupt):
         comparing.run_here(store, lineup, table, None)
 
     x = np.random.default_rng(2).uniform(-1, 1, (300, 4)).round(2)
     products = pd.DataFrame(x, columns=list("abcd")).assign(y=(x[:, 0] * x[:, 1]).round(3))
     options = spec(file="products.csv", name="auto", target="y", model="auto", budget=20, folds=3)
-    with patch("foldwise.engine.auto.study.follow_plan", small_plan):
-        jobs.run_here(store, read(products, "products.csv"), options)
+    with patch("foldwise.engine.auto.train.follow_plan", small_plan):
+        control.run_here(store, read(products, "products.csv"), options)
 
 
 def expected(store):
     """Finish every run, open its test set, and return what that gave."""
     found = {}
     for run in store.runs():
-        result = requests.open_test(jobs.resume_here(run))
+        result = requests.open_test(control.resume_here(run))
         test = run.predictions(test=True)
         found[run.id] = {
             "metric": result.metric,

@@ -10,14 +10,14 @@ import pytest
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.errors import StoreError
-from foldwise.runs import jobs, requests
-from foldwise.runs.state import Status
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control, requests
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import Status
 
 disk = Path(sys.argv[1])
 store, iris = Store(disk / "store"), read_table("iris")
 spec = make_spec({"target": "species", "model": "tree", "grid": "max_depth=1,2,3", "jobs": 1})
-whole = jobs.run_here(store, iris, spec)
+whole = control.run_here(store, iris, spec)
 expected = whole.result()
 
 
@@ -27,24 +27,24 @@ def fill_disk(state):
 
 
 with pytest.raises(StoreError, match="disk is full"):
-    jobs.run_here(store, iris, spec, on_state=fill_disk)
+    control.run_here(store, iris, spec, on_state=fill_disk)
 broken = store.find("last")
 assert broken.state().status is Status.INTERRUPTED
 assert "disk is full" in broken.state().cause
 
 with pytest.raises(StoreError, match="disk is full"):
-    jobs.run_here(store, read_table("wine"), make_spec({"target": "alcohol"}))
+    control.run_here(store, read_table("wine"), make_spec({"target": "alcohol"}))
 with pytest.raises(StoreError, match="disk is full"):
     requests.open_test(whole)
 assert store.runs() == [broken, whole]
 assert whole.result() == expected
 
 (disk / "filler").unlink()
-assert jobs.resume_here(broken).result() == expected
+assert control.resume_here(broken).result() == expected
 
 subprocess.run(["mount", "-o", "remount,ro,bind", disk], check=True)
 assert whole.document()["importances"]
 assert len(whole.pipeline().predict(iris.frame)) == 150
-for change in (lambda: jobs.run_here(store, iris, spec), lambda: store.delete(whole)):
+for change in (lambda: control.run_here(store, iris, spec), lambda: store.delete(whole)):
     with pytest.raises(StoreError, match="read-only"):
         change()

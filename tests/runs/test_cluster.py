@@ -12,9 +12,10 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.errors import InputError
-from foldwise.runs import cluster, jobs
-from foldwise.runs.journal import Journal
-from foldwise.runs.state import Status
+from foldwise.runs.executors import cluster
+from foldwise.runs.jobs import control
+from foldwise.runs.store.journal import Journal
+from foldwise.runs.store.state import Status
 
 pytest.importorskip("distributed")
 
@@ -139,7 +140,7 @@ def test_a_lost_cluster_interrupts_the_run_which_resumes_here(
     assert (run.state().status, run.state().done) == (Status.INTERRUPTED, 4)
     assert dask.address() in run.state().cause
     run.move(jobs=1, cluster=None, fit_timeout=None)
-    assert findings(jobs.resume_here(run)) == findings(train(**SEARCH))
+    assert findings(control.resume_here(run)) == findings(train(**SEARCH))
 
 
 @pytest.mark.sweep
@@ -173,7 +174,7 @@ def test_cancelling_stops_the_fit_on_the_worker_and_opens_no_port(dask, store, t
         until(lambda: run.state().fitting)
         assert dask.fitting()
         ports = psutil.Process().net_connections("inet")
-        jobs.cancel(run)
+        control.cancel(run)
     assert not [port for port in ports if port.status == psutil.CONN_LISTEN]
     assert run.state().status is Status.CANCELLED
     until(lambda: not dask.fitting())
@@ -208,15 +209,15 @@ def test_an_unreachable_scheduler_is_named_and_leaves_no_run(store, train, monke
 def test_resuming_on_an_unreachable_scheduler_keeps_the_recorded_work(stuck, fits, monkeypatch):
     monkeypatch.setattr(cluster, "_PATIENCE", 0.2)
     run, job = stuck
-    jobs.cancel(run)
+    control.cancel(run)
     job.wait()
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
         run.move(jobs=1, cluster=address, fit_timeout=None)
-        state = jobs.resume_here(run).state()
+        state = control.resume_here(run).state()
     assert (state.status, "Cannot reach" in state.cause) == (Status.INTERRUPTED, True)
     fits.forget()
     run.move(jobs=1, cluster=None, fit_timeout=None)
-    assert jobs.resume_here(run).state().status is Status.DONE
+    assert control.resume_here(run).state().status is Status.DONE
     assert fits.folds_of(max_depth=1) == []

@@ -15,13 +15,13 @@ from sklearn.tree import DecisionTreeRegressor
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.preparing.prepared import PreparedFolds
-from foldwise.engine.training.lineup import line_up, pose_for
+from foldwise.engine.setup.lineup import build_problem_for, line_up
+from foldwise.engine.shared_fits.prepared_folds import PreparedFolds
 from foldwise.errors import InputError
-from foldwise.runs import comparing, jobs, requests
-from foldwise.runs.comparisons import comparisons
-from foldwise.runs.leaderboard import Standings
-from foldwise.runs.stored import StoredRun
+from foldwise.runs.jobs import comparing, control, requests
+from foldwise.runs.results.leaderboard import Standings
+from foldwise.runs.store.comparisons import comparisons
+from foldwise.runs.store.run import StoredRun
 
 HELD_OUT = {"test_size": 0.2, "random_state": 42}
 MODELS = ("naive-bayes", "knn", "tree")
@@ -29,7 +29,7 @@ MODELS = ("naive-bayes", "knn", "tree")
 
 def lineup_of(table, names=MODELS, **options):
     spec = make_spec({"target": "species", "folds": 3, "jobs": 1} | options)
-    return line_up(pose_for(names, table, spec, None), names)
+    return line_up(build_problem_for(names, table, spec, None), names)
 
 
 def rows_of(comparison):
@@ -180,7 +180,7 @@ def test_cancelling_keeps_what_has_finished(hanging):
 
 def test_cancelling_one_run_lets_the_others_go_on(hanging):
     comparison, _ = hanging
-    jobs.cancel(list(comparison.runs().values())[2])
+    control.cancel(list(comparison.runs().values())[2])
     comparing.follow(comparison)
     assert statuses(comparison) == ["done", "done", "cancelled", "done"]
 

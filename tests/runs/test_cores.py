@@ -4,24 +4,24 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from foldwise.engine.posing.problem import pose
-from foldwise.runs.cores import Share, usable_cores
-from foldwise.runs.state import Status
+from foldwise.engine.problem.problem import build_problem
+from foldwise.runs.executors.cores import CoreShare, usable_cores
+from foldwise.runs.store.state import Status
 
 
 def test_jobs_divide_the_cores_and_take_back_a_dead_jobs(store, iris, spec, monkeypatch):
-    monkeypatch.setattr("foldwise.runs.cores.usable_cores", lambda: 8)
-    problems = [pose(iris, spec(jobs=jobs)) for jobs in (None, None, None, 1)]
+    monkeypatch.setattr("foldwise.runs.executors.cores.usable_cores", lambda: 8)
+    problems = [build_problem(iris, spec(jobs=jobs)) for jobs in (None, None, None, 1)]
     runs, locks = zip(
         *(store.create(p, iris, None, open_test=False) for p in problems), strict=True
     )
-    with Share(runs[0]) as first:
+    with CoreShare(runs[0]) as first:
         assert first.cores() == 8
-        with Share(runs[1]) as second, Share(runs[2]) as third:
+        with CoreShare(runs[1]) as second, CoreShare(runs[2]) as third:
             assert sorted(share.cores() for share in (first, second, third)) == [2, 3, 3]
             locks[2].release()
             assert first.cores() == second.cores() == 4
-    with Share(runs[3]) as modest:
+    with CoreShare(runs[3]) as modest:
         assert modest.cores() == 1
 
 
@@ -48,8 +48,8 @@ def test_a_fit_has_one_thread(train, fits, monkeypatch):
 
 
 def test_forked_fits_can_use_openmp_after_the_parent_has(train, monkeypatch):
-    monkeypatch.setattr("foldwise.runs.processes._CELLS_WORTH_THREADS", 0)
-    monkeypatch.setattr("foldwise.runs.cores.usable_cores", lambda: 2)
+    monkeypatch.setattr("foldwise.runs.executors.processes._CELLS_WORTH_THREADS", 0)
+    monkeypatch.setattr("foldwise.runs.executors.cores.usable_cores", lambda: 2)
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     with threadpool_limits(2):
         HistGradientBoostingClassifier(max_iter=1).fit([[0], [1]], [0, 1])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.engine.units import Candidate, Outcome, Unit
-from foldwise.runs.journal import Journal
+from foldwise.runs.store.journal import Journal
 
 TREE = Candidate("tree")
 UNITS = [Unit((fold,), (TREE,)) for fold in range(4)]

@@ -6,10 +6,10 @@ import pytest
 
 from foldwise.errors import InputError
 from foldwise.exports.formats import export
-from foldwise.runs.answering import Requests
-from foldwise.runs.output import OutputExistsError, output_file
-from foldwise.runs.queue import Queue
-from foldwise.runs.requests import ask
+from foldwise.runs.jobs.queue import Queue
+from foldwise.runs.jobs.requests import ask
+from foldwise.runs.results.output import OutputExistsError, output_file
+from foldwise.runs.worker.request_server import RequestServer
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_a_closed_terminal_or_a_shutdown_leaves_no_draft(source, foreground, unt
 
 def test_quitting_the_app_halfway_leaves_no_draft(source, train, store, until, monkeypatch):
     monkeypatch.setattr(Queue, "summon", lambda queue: None)
-    worker, pending = Requests(Queue(store.root)), ask(train(), write_for_ever, source)
+    worker, pending = RequestServer(Queue(store.root)), ask(train(), write_for_ever, source)
     try:
         worker.attend()
         until(lambda: is_half_written(source.parent))

@@ -13,10 +13,10 @@ from sklearn.model_selection import train_test_split
 
 import foldwise
 from foldwise.errors import InputError
-from foldwise.runs import requests
-from foldwise.runs.predicting import inputs, predict_file, predict_values
-from foldwise.runs.predicting_formats import as_csv
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import requests
+from foldwise.runs.results.predicting import inputs, predict_file, predict_values
+from foldwise.runs.results.prediction_files import as_csv
+from foldwise.runs.store.root import Store
 
 
 def line(rows, seed=0):
@@ -97,7 +97,7 @@ def test_a_file_of_many_chunks_gives_what_one_would(tmp_path, monkeypatch):
     run, stored = trained(line(60), "high")
     new = line(150_000, seed=1)[["x"]].assign(note="a fairly long note that fills the file" * 2)
     new.to_csv(tmp_path / "new.csv", index=False)
-    monkeypatch.setattr("foldwise.datasets.like.CHUNK_CELLS", 1000)
+    monkeypatch.setattr("foldwise.datasets.new_rows.CHUNK_CELLS", 1000)
     sizes, predict = [], type(run.pipeline).predict_proba
     monkeypatch.setattr(
         type(run.pipeline), "predict_proba", lambda own, X: sizes.append(len(X)) or predict(own, X)

@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 
-from foldwise.runs.predicting_formats import as_csv
+from foldwise.runs.results.prediction_files import as_csv
 
 FORMULAS = [
     *('=HYPERLINK("http://example.org","x")', "=1+1", "=A1", " =1", "\t=1", "\r=1", "=\n1"),

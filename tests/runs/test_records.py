@@ -10,12 +10,12 @@ import pytest
 
 from foldwise.api import Run
 from foldwise.datasets.read import read_table
-from foldwise.engine.catalogue import MEMBERS, MODELS
-from foldwise.engine.posing.problem import pose
+from foldwise.engine.models.catalogue import MEMBERS, MODELS
+from foldwise.engine.problem.problem import build_problem
 from foldwise.errors import InputError, StoreError
-from foldwise.runs import jobs, requests
-from foldwise.runs.decisions import read_decisions, write_decisions
-from foldwise.runs.header import engine_digest
+from foldwise.runs.jobs import control, requests
+from foldwise.runs.store.decisions import read_decisions, write_decisions
+from foldwise.runs.store.header import engine_digest
 
 
 def made(rows=200, seed=0):
@@ -50,11 +50,11 @@ def plain(problem):
 )
 def test_a_run_is_restored_as_it_was_posed_with_no_guess(store, spec, monkeypatch, options):
     table = read_table(made())
-    posed = pose(table, spec(**options))
+    posed = build_problem(table, spec(**options))
     run, lock = store.create(posed, table, None, open_test=False)
     lock.release()
     for guess in ("choose_task", "choose_features", "usable_rows", "Splitter"):
-        monkeypatch.setattr(f"foldwise.engine.posing.problem.{guess}", None)
+        monkeypatch.setattr(f"foldwise.engine.problem.problem.{guess}", None)
     restored = store.find(run.id).problem()
     assert restored.fold_paths() == posed.fold_paths()
     assert plain(restored) == plain(posed)
@@ -63,7 +63,7 @@ def test_a_run_is_restored_as_it_was_posed_with_no_guess(store, spec, monkeypatc
 
 def test_the_rows_and_folds_of_a_long_table_take_under_four_bytes_a_row(spec, tmp_path):
     table = read_table(made(100_000)[["x", "y"]])
-    write_decisions(tmp_path, pose(table, spec(target="y", folds=5)))
+    write_decisions(tmp_path, build_problem(table, spec(target="y", folds=5)))
     assert len(read_decisions(tmp_path).division.train) == 80_000
     assert sum(path.stat().st_size for path in tmp_path.glob("*.*")) < 400_000
 
@@ -121,7 +121,7 @@ def test_a_refit_has_the_parameters_of_its_run_when_a_default_changes(store, tra
     assert train(model="knn").pipeline()[-1].n_neighbors == 31
     assert store.find(run.id).pipeline(all_rows=True)[-1].n_neighbors == before
     (run.folder / "state.json").write_text("")
-    assert jobs.resume_here(store.find(run.id)).pipeline()[-1].n_neighbors == before
+    assert control.resume_here(store.find(run.id)).pipeline()[-1].n_neighbors == before
 
 
 def test_looks_are_counted_by_the_overlap_of_test_rows(store, train):

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from foldwise.datasets.read import read_table
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
-from foldwise.runs import requests
+from foldwise.runs.jobs import requests
 
 
 @pytest.fixture(scope="module")
@@ -129,7 +129,7 @@ def test_another_scikit_learn_refits_and_says_so(store, train, iris):
 def test_a_blend_is_refitted_under_another_version_of_a_members_library(store, train, monkeypatch):
     pytest.importorskip("lightgbm")
     monkeypatch.setattr(
-        "foldwise.engine.auto.study.follow_plan", lambda _, race: race.run(Candidate("lightgbm"))
+        "foldwise.engine.auto.train.follow_plan", lambda _, race: race.run(Candidate("lightgbm"))
     )
     run = train(model="auto", budget=600)
     (run.folder / "versions.json").write_text(json.dumps(run.versions() | {"lightgbm": "3.0"}))

@@ -7,12 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from foldwise.engine.posing.problem import pose
+from foldwise.engine.problem.problem import build_problem
 from foldwise.engine.units import Candidate, Unit
-from foldwise.runs.journal import Journal
-from foldwise.runs.processes import Processes
-from foldwise.runs.runner import RecordingRunner
-from foldwise.runs.tracker import Tracker
+from foldwise.runs.executors.processes import Processes
+from foldwise.runs.jobs.runner import RecordingRunner
+from foldwise.runs.jobs.tracker import Tracker
+from foldwise.runs.store.journal import Journal
 
 TREES = tuple(Candidate("tree", {"max_depth": depth}) for depth in (1, 2, 3))
 UNITS = [Unit((0,), TREES), Unit((1,), TREES)]
@@ -23,7 +23,7 @@ def errors_of(store, iris, spec):
     """Run units in child processes, and return each fold's errors."""
 
     def run(units, *, fork=True, **options):
-        problem = pose(iris, spec(**options))
+        problem = build_problem(iris, spec(**options))
         run = (store.runs() or store.create(problem, iris, None, open_test=False))[0]
         run.amend(problem.spec)
         with (
@@ -76,7 +76,7 @@ def hours_pass(fits, tmp_path, monkeypatch):
         return time.monotonic() + clock.ahead
 
     kill = Processes.kill
-    monkeypatch.setattr("foldwise.runs.runner.time", SimpleNamespace(monotonic=monotonic))
+    monkeypatch.setattr("foldwise.runs.jobs.runner.time", SimpleNamespace(monotonic=monotonic))
     monkeypatch.setattr(Processes, "kill", lambda *args: (kill(*args), hanging.unlink()))
     fits.at(lambda: (hanging.touch(), time.sleep(600)), max_depth=2)
 

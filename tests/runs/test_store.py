@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from foldwise.errors import InputError, StoreError
-from foldwise.runs import jobs, requests
-from foldwise.runs.state import Status
+from foldwise.runs.jobs import control, requests
+from foldwise.runs.store.state import Status
 
 RUN_KEYS = (
     "run status progress task target model rows features left_out classes positive metric params "
@@ -79,7 +79,7 @@ def test_a_table_is_kept_once_and_goes_with_its_last_run(store, train, iris):
 
 def test_a_test_file_is_stored_and_deleted_with_its_run(store, iris, spec):
     held = replace(iris, frame=iris.frame.iloc[::5].reset_index(drop=True))
-    run = store.find(jobs.run_here(store, iris, spec(test_file="held.csv"), held).id)
+    run = store.find(control.run_here(store, iris, spec(test_file="held.csv"), held).id)
     assert np.sum(requests.open_test(run).test.scores.confusion) == 30
     store.delete(run)
     assert tables_in(store) == []
@@ -189,7 +189,7 @@ def test_a_damaged_state_is_mended_by_resuming(train):
     expected = run.result()
     (run.folder / "state.json").write_text("")
     assert "resume" in run.state().cause
-    assert jobs.resume_here(run).state().status is Status.DONE
+    assert control.resume_here(run).state().status is Status.DONE
     assert run.result() == expected
 
 
@@ -234,7 +234,7 @@ def elsewhere(store, train):
 def test_a_job_on_another_host_is_not_taken_for_dead(store, elsewhere):
     assert elsewhere.state().status is Status.RUNNING
     with pytest.raises(InputError, match="on other-host"):
-        jobs.resume_here(elsewhere)
+        control.resume_here(elsewhere)
     with pytest.raises(InputError, match="is running"):
         store.delete(elsewhere)
 
@@ -242,7 +242,7 @@ def test_a_job_on_another_host_is_not_taken_for_dead(store, elsewhere):
 def test_a_job_on_another_host_is_asked_to_stop_and_not_signalled(elsewhere, monkeypatch):
     for sender in ("kill", "killpg"):
         monkeypatch.setattr(os, sender, lambda *_: pytest.fail("it sent a signal"))
-    assert jobs.cancel(elsewhere)
+    assert control.cancel(elsewhere)
     assert (elsewhere.folder / "cancel").exists()
     assert elsewhere.state().status is Status.RUNNING
 
@@ -250,7 +250,7 @@ def test_a_job_on_another_host_is_asked_to_stop_and_not_signalled(elsewhere, mon
 def test_a_job_obeys_a_cancel_from_another_host(stuck, monkeypatch):
     run, job = stuck
     monkeypatch.setattr("platform.node", lambda: "other-host")
-    jobs.cancel(run)
+    control.cancel(run)
     assert job.wait() == 0
     assert run.state().status is Status.CANCELLED
 
@@ -260,5 +260,5 @@ def test_a_long_silent_host_can_be_given_up_by_the_user(elsewhere):
         os.utime(elsewhere.folder / name, (1, 1))
     assert elsewhere.state().status is Status.RUNNING
     assert "No word from other-host" in elsewhere.state().cause
-    jobs.cancel(elsewhere)
-    assert jobs.resume_here(elsewhere).state().status is Status.DONE
+    control.cancel(elsewhere)
+    assert control.resume_here(elsewhere).state().status is Status.DONE

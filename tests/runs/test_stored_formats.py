@@ -14,15 +14,15 @@ from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
 
 from foldwise.api import Run
-from foldwise.engine.call import call
-from foldwise.engine.catalogue import MEMBERS
+from foldwise.codegen.call import call
+from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, StoreError
-from foldwise.runs import comparing, jobs, requests
-from foldwise.runs.comparisons import comparisons
-from foldwise.runs.leaderboard import Standings
-from foldwise.runs.state import Status
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import comparing, control, requests
+from foldwise.runs.results.leaderboard import Standings
+from foldwise.runs.store.comparisons import comparisons
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import Status
 from foldwise.views.results import views_for
 
 
@@ -71,7 +71,7 @@ def test_its_models_predict_as_plain_scikit_learn_does(old):
 
 def test_its_sealed_test_set_opens_and_its_unfinished_run_resumes(old):
     assert requests.open_test(old.find("multiclass")).test.looks == 1
-    assert jobs.resume_here(old.find("interrupted")).state().status is Status.DONE
+    assert control.resume_here(old.find("interrupted")).state().status is Status.DONE
 
 
 VARIED = Path(__file__).with_name("store-v1-varied")
@@ -146,9 +146,9 @@ def test_an_old_run_shows_its_overview_without_its_table(varied):
 
 def test_old_unfinished_runs_resume_on_their_own_rows_and_columns(varied):
     features = varied("cancelled").result().features
-    resumed = jobs.resume_here(varied("cancelled"))
+    resumed = control.resume_here(varied("cancelled"))
     assert varied("cancelled").problem().features == resumed.result().features == features
-    jobs.resume_here(varied("interrupted"))
+    control.resume_here(varied("interrupted"))
     [comparison] = comparisons(resumed.root)
     comparing.resume_here(comparison)
     assert len({run.result().features for run in comparison.runs().values()}) == 1
@@ -183,7 +183,7 @@ def test_the_json_never_describes_a_refit_that_differs_from_the_old_model(varied
 def test_an_old_look_counts_against_nearly_the_same_rows(varied, spec):
     old = varied("dated")
     options = {"target": "level", "features": "dose", "shuffle": True, "test_size": 0.18}
-    new = jobs.run_here(Store(old.root), old.table(), spec(**options), open_test=True)
+    new = control.run_here(Store(old.root), old.table(), spec(**options), open_test=True)
     assert new.header.split != old.header.split
     assert new.result().test.looks == 2
 

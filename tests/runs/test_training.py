@@ -12,10 +12,10 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.errors import CostlyError, InputError, RunError, StoreError
-from foldwise.runs import jobs
-from foldwise.runs.journal import Journal
-from foldwise.runs.state import Status
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control
+from foldwise.runs.store.journal import Journal
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import Status
 
 GRID = "max_depth=1,2,3,4"
 SEARCHES = {
@@ -32,7 +32,7 @@ def test_processes_find_what_one_process_finds(train, findings):
 
 def test_progress_runs_from_nothing_to_every_fit(store, iris, spec):
     states = []
-    jobs.run_here(store, iris, spec(grid=GRID), on_state=states.append)
+    control.run_here(store, iris, spec(grid=GRID), on_state=states.append)
     first, last = states[0], states[-1]
     assert (first.status, first.done) == (Status.RUNNING, 0)
     assert (last.status, last.done, last.total) == (Status.DONE, 4 * 3 + 1, 4 * 3 + 1)
@@ -52,7 +52,7 @@ def test_a_running_job_shows_its_scores_and_what_it_is_fitting(stuck):
         stuck[0].result()
 
 
-@pytest.mark.parametrize("start", [jobs.run_here, jobs.submit])
+@pytest.mark.parametrize("start", [control.run_here, control.submit])
 @pytest.mark.parametrize(
     ("options", "open_test", "error"),
     [
@@ -113,18 +113,18 @@ def test_a_restart_is_named_as_the_cause(stuck):
 def test_cancel_keeps_the_best_so_far_and_leaves_no_process(stuck, all_end):
     run, job = stuck
     family = job.family()
-    assert jobs.cancel(run)
+    assert control.cancel(run)
     assert job.wait() == 0
     all_end(family)
     assert run.state().status is Status.CANCELLED
     assert run.result().params["max_depth"] == 2
     assert run.document()["cv"]["metrics"]["f1"] == run.state().score
-    assert not jobs.cancel(run)
+    assert not control.cancel(run)
 
 
 def test_a_cancelled_search_predicts_with_its_best_and_says_so(stuck, iris):
     run, job = stuck
-    jobs.cancel(run)
+    control.cancel(run)
     job.wait()
     assert "refitted" in run.refit_reason()
     assert run.pipeline()[-1].max_depth == 2
@@ -141,18 +141,18 @@ def test_ctrl_c_cancels_and_keeps_the_best_so_far(stuck):
 def test_a_cancelled_search_resumes_to_the_full_result(stuck, train, fits, findings):
     run, job = stuck
     with pytest.raises(InputError, match="already running"):
-        jobs.resume_here(run)
-    jobs.cancel(run)
+        control.resume_here(run)
+    control.cancel(run)
     job.wait()
     fits.forget()
-    jobs.resume_here(run)
+    control.resume_here(run)
     assert fits.folds_of(max_depth=1) == []
     assert findings(run) == findings(train(grid=GRID))
 
 
 def test_skipping_drops_one_candidate_from_all_its_folds(stuck, fits):
     run, job = stuck
-    assert jobs.skip(run).params == {"max_depth": 3}
+    assert control.skip(run).params == {"max_depth": 3}
     assert job.wait() == 0
     assert run.state().status is Status.DONE
     errors = [trial.error for trial in run.result().search]
@@ -166,7 +166,7 @@ def test_a_run_whose_only_candidate_crashes_fails_and_can_be_resumed(train, fits
     assert run.state().status is Status.FAILED
     assert "lack of memory" in run.state().cause
     fits.forget()
-    assert jobs.resume_here(run).state().status is Status.DONE
+    assert control.resume_here(run).state().status is Status.DONE
     assert fits.folds_of() == [[], [1]]
 
 
@@ -193,15 +193,15 @@ def test_kills_at_random_points_change_nothing_and_repeat_nothing(
     store, tmp_path, iris, spec, fits, recorded, foreground, until, findings, search, seed
 ):
     options = SEARCHES[search]
-    unbroken = jobs.run_here(Store(tmp_path / "other"), iris, spec(**options))
+    unbroken = control.run_here(Store(tmp_path / "other"), iris, spec(**options))
     asked = len(fits.begun())
     (tmp_path / "recorded.log").write_text("")
     chance = random.Random(f"{search}{seed}")
 
     def work():
         if runs := store.runs():
-            return jobs.resume_here(runs[0], isolate=True)
-        return jobs.run_here(store, iris, spec(**options, jobs=2), isolate=True)
+            return control.resume_here(runs[0], isolate=True)
+        return control.run_here(store, iris, spec(**options, jobs=2), isolate=True)
 
     fits.forget()
     for point in sorted(chance.sample(range(4, asked - 1), 2)):
@@ -217,12 +217,12 @@ def test_kills_at_random_points_change_nothing_and_repeat_nothing(
         fits.meddle = kill
         assert foreground(work).wait() == -signal.SIGKILL
         # A child killed as it forks holds its parent's lock until it too has gone.
-        assert jobs.follow(store.runs()[0]).status is Status.INTERRUPTED
+        assert control.follow(store.runs()[0]).status is Status.INTERRUPTED
         assert not finished & {key for key, _, _ in fits.begun()[earlier:]}
 
     finished = recorded()
     fits.forget()
-    run = jobs.resume_here(store.runs()[0])
+    run = control.resume_here(store.runs()[0])
     assert finished
     assert not finished & {key for key, _, _ in fits.begun()}
     assert findings(run) == findings(unbroken)
@@ -232,10 +232,10 @@ def test_resuming_needs_no_source_file(store, tmp_path, iris, spec, fits, foregr
     file = tmp_path / "flowers.csv"
     iris.frame.to_csv(file, index=False)
     fits.at(lambda: os.killpg(0, signal.SIGKILL), fold=(1,))
-    foreground(lambda: jobs.run_here(store, read_table(file), spec(file=str(file)))).wait()
+    foreground(lambda: control.run_here(store, read_table(file), spec(file=str(file)))).wait()
     file.unlink()
     fits.forget()
-    assert jobs.resume_here(store.find("last")).result().rows.train == 120
+    assert control.resume_here(store.find("last")).result().rows.train == 120
 
 
 def test_work_recorded_by_other_libraries_is_done_again(stuck, fits):
@@ -244,7 +244,7 @@ def test_work_recorded_by_other_libraries_is_done_again(stuck, fits):
     job.wait()
     (run.folder / "versions.json").write_text('{"scikit-learn": "0.1"}')
     fits.forget()
-    jobs.resume_here(run)
+    control.resume_here(run)
     assert fits.folds_of(max_depth=1) == [[0], [1], [2]]
     assert run.refit_reason() is None
 
@@ -271,7 +271,7 @@ def test_a_quota_interrupts_the_run_with_the_cause(store, train, foreground, fin
     run = store.find("last")
     assert run.state().status is Status.INTERRUPTED
     assert "quota" in run.state().cause
-    assert findings(jobs.resume_here(run)) == findings(whole)
+    assert findings(control.resume_here(run)) == findings(whole)
 
 
 def test_a_full_disk_and_a_read_only_one(tmp_path):

@@ -11,9 +11,9 @@ import pytest
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, RunError, StoreError
-from foldwise.runs import jobs, requests
-from foldwise.runs.queue import Queue
-from foldwise.runs.state import Status
+from foldwise.runs.jobs import control, requests
+from foldwise.runs.jobs.queue import Queue
+from foldwise.runs.store.state import Status
 
 # libsvm takes many minutes over this, without once returning to Python.
 ENDLESS = {"target": "y", "model": "svm", "param": ["C=1e12", "kernel=poly"], "yes": True}
@@ -28,7 +28,7 @@ def noise():
 @pytest.fixture
 def endless(store, noise, workers, until):
     def start():
-        run = jobs.submit(store, noise, make_spec(ENDLESS))
+        run = control.submit(store, noise, make_spec(ENDLESS))
         until(lambda: run.state().fitting)
         return run
 
@@ -46,8 +46,8 @@ def test_the_queue_is_first_in_first_out(store, monkeypatch):
 def test_eight_jobs_at_once_share_a_worker_which_then_leaves(
     store, iris, spec, train, workers, findings, until
 ):
-    runs = [jobs.submit(store, iris, spec(seed=seed, jobs=None)) for seed in range(8)]
-    assert [jobs.follow(run).status for run in runs] == [Status.DONE] * 8
+    runs = [control.submit(store, iris, spec(seed=seed, jobs=None)) for seed in range(8)]
+    assert [control.follow(run).status for run in runs] == [Status.DONE] * 8
     assert findings(runs[5]) == findings(train(seed=5))
     until(lambda: not workers())
 
@@ -57,14 +57,14 @@ def test_cancel_stops_a_native_fit_and_a_queued_job_and_leaves_no_process(
 ):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     running = endless()
-    waiting = jobs.submit(store, iris, spec())
+    waiting = control.submit(store, iris, spec())
     assert waiting.state().status is Status.QUEUED
     assert all(process.nice() > os.nice(0) or process.nice() == 19 for process in workers())
     assert not [port for process in workers() for port in process.net_connections("inet")]
-    jobs.cancel(waiting)
+    control.cancel(waiting)
     assert waiting.state().status is Status.CANCELLED
-    jobs.cancel(running)
-    assert jobs.follow(running).status is Status.CANCELLED
+    control.cancel(running)
+    assert control.follow(running).status is Status.CANCELLED
     until(lambda: not workers())
     assert waiting.state().done == 0
 
@@ -74,20 +74,20 @@ def test_a_killed_job_or_worker_is_an_interruption_that_can_be_resumed(
 ):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     first = endless()
-    after = jobs.submit(store, iris, spec())
-    wanted = jobs.warm_up(store)
+    after = control.submit(store, iris, spec())
+    wanted = control.warm_up(store)
     os.kill(first.state().pid, signal.SIGKILL)
-    assert "lack of memory" in jobs.follow(first).cause
-    assert jobs.follow(after).status is Status.DONE
+    assert "lack of memory" in control.follow(first).cause
+    assert control.follow(after).status is Status.DONE
 
-    jobs.resume(first)
+    control.resume(first)
     until(lambda: first.state().fitting)
-    waiting = jobs.submit(store, iris, spec())
+    waiting = control.submit(store, iris, spec())
     psutil.Process(first.state().pid).parent().kill()
-    assert jobs.follow(first).status is jobs.follow(waiting).status is Status.INTERRUPTED
+    assert control.follow(first).status is control.follow(waiting).status is Status.INTERRUPTED
     assert "worker ended" in waiting.state().cause
     until(lambda: not workers())
-    assert jobs.resume_here(waiting).state().status is Status.DONE
+    assert control.resume_here(waiting).state().status is Status.DONE
     wanted.release()
 
 
@@ -104,7 +104,7 @@ input("submitted")
     terminal.expect("submitted")
     os.killpg(terminal.pid, signal.SIGHUP)
     terminal.close()
-    assert jobs.follow(store.find("last")).status is Status.DONE
+    assert control.follow(store.find("last")).status is Status.DONE
 
 
 def test_a_run_that_was_deleted_elsewhere_says_so_whatever_is_asked(store, train, workers):
@@ -118,7 +118,7 @@ def test_a_run_that_was_deleted_elsewhere_says_so_whatever_is_asked(store, train
 
 
 def test_a_warm_worker_answers_requests_and_leaves_when_let_go(store, train, workers, until):
-    wanted, run = jobs.warm_up(store), train()
+    wanted, run = control.warm_up(store), train()
     assert requests.ask(run, requests.open_test).result() == run.result()
     assert run.result().test.looks == 1
     with pytest.raises(InputError, match="two classes") as refusal:

@@ -9,7 +9,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from textual import events
 from textual.keys import key_to_character
 
-from foldwise.runs import jobs
+from foldwise.runs.jobs import control
 from foldwise.tui.config import Config
 from foldwise.tui.shell import Foldwise
 from foldwise.widgets.key_names import key_name
@@ -99,7 +99,7 @@ def drive():
                 yield user
         finally:
             for run in app.session.training.active:
-                jobs.cancel(run)
+                control.cancel(run)
 
     return start
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from foldwise.engine.profiling.summary import summarise
-from foldwise.screens import explore
+from foldwise.screens.explore import screen
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ async def test_without_a_table_it_says_what_to_press(drive):
 def profiled(monkeypatch):
     """Holds the profile back until it is set."""
     gate = threading.Event()
-    monkeypatch.setattr(explore, "summarise", lambda table: gate.wait() and summarise(table))
+    monkeypatch.setattr(screen, "summarise", lambda table: gate.wait() and summarise(table))
     yield gate
     gate.set()
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import make_spec
-from foldwise.runs import jobs
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
 
 NAMES = [f"Mean_Acc1298_Mean_Mem40_MFCC_{number}" for number in (1, 2)]
 
@@ -19,8 +19,10 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = (f"{n / 7},{n % 5 / 3},{'yes' if n % 9 > 4 else 'no'}\n" for n in range(60))
     Path("long.csv").write_text(f"{','.join(NAMES)},y\n{''.join(rows)}")
-    with jobs.warm_up(Store()):
-        yield jobs.run_here(Store(), read_table("long.csv"), make_spec({"target": "y", "jobs": 1}))
+    with control.warm_up(Store()):
+        yield control.run_here(
+            Store(), read_table("long.csv"), make_spec({"target": "y", "jobs": 1})
+        )
 
 
 async def test_long_names_that_differ_at_their_ends_can_be_told_apart(drive, run):

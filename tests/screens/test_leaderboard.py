@@ -4,9 +4,9 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.training.lineup import line_up, pose_for
-from foldwise.runs import comparing
-from foldwise.runs.store import Store
+from foldwise.engine.setup.lineup import build_problem_for, line_up
+from foldwise.runs.jobs import comparing
+from foldwise.runs.store.root import Store
 
 OPTIONS = {"file": "diabetes", "target": "progression", "folds": 3, "jobs": 1}
 
@@ -15,7 +15,7 @@ OPTIONS = {"file": "diabetes", "target": "progression", "folds": 3, "jobs": 1}
 def compared(home):
     """A finished comparison, in which one model could not start."""
     table, names = read_table("diabetes"), ("linear", "ridge", "knn", "tree", "logistic")
-    lineup = line_up(pose_for(names, table, make_spec(OPTIONS), None), names)
+    lineup = line_up(build_problem_for(names, table, make_spec(OPTIONS), None), names)
     return comparing.run_here(Store(home), lineup, table, None)
 
 

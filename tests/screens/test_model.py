@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.catalogue import MODELS
 from foldwise.engine.models import entry
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import OPTIONS, make_spec
-from foldwise.engine.posing.problem import pose
-from foldwise.engine.training import cost
+from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.search import cost
 from foldwise.errors import InputError
-from foldwise.screens.model_form import Draft
-from foldwise.screens.model_summary import command_from_here, cost_in_words
+from foldwise.screens.model.form import Draft
+from foldwise.screens.model.summary import command_from_here, cost_in_words
 
 
 async def go_to(user, key):
@@ -38,7 +38,7 @@ async def fill(user, key, text):
 def fields_of(**options):
     spec = make_spec(options)
     table = read_table(spec.file)
-    sections = Draft(spec, table, pose(table, spec)).sections()
+    sections = Draft(spec, table, build_problem(table, spec)).sections()
     return {field.key: field for fields in sections.values() for field in fields}
 
 
@@ -221,7 +221,7 @@ def test_whatever_is_typed_gives_a_problem_or_a_plain_error(sample, data):
     table = replace(table, frame=table.frame.head(120))
     for _ in range(8):
         try:
-            problem, blamed = pose(table, spec), None
+            problem, blamed = build_problem(table, spec), None
             assert "rows" in cost_in_words(problem)
         except InputError as error:
             blamed = error.option

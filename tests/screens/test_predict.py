@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import foldwise
-from foldwise.runs import jobs
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
 
 PETS = "w [kg],fur[/],pet\n" + "".join(
     f"{n}.5,{'long' if n % 3 else 'short'},{'dog' if n > 12 else 'cat'}\n" for n in range(1, 41)
@@ -16,7 +16,7 @@ PETS = "w [kg],fur[/],pet\n" + "".join(
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("pets.csv").write_text(PETS)
-    with jobs.warm_up(Store()):  # or each request would start a worker of its own
+    with control.warm_up(Store()):  # or each request would start a worker of its own
         yield Store().find(foldwise.train("pets.csv", target="pet", model="tree", jobs=1).id)
 
 

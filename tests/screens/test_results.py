@@ -7,18 +7,18 @@ from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.units import Candidate
 from foldwise.errors import RunError
-from foldwise.runs import jobs, requests
-from foldwise.runs.state import Fit, Standing, State, Status
-from foldwise.runs.store import Store
-from foldwise.runs.stored import StoredRun
-from foldwise.screens.session import Change
+from foldwise.runs.jobs import control, requests
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.run import StoredRun
+from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
+from foldwise.screens.session.state import Change
 from foldwise.tui.config import Config
 from foldwise.views.results import views_for
 
 
 def trained(source="churn", target="churned", **options):
     spec = make_spec({"target": target, "jobs": 1, **options})
-    return jobs.run_here(Store(), read_table(source), spec)
+    return control.run_here(Store(), read_table(source), spec)
 
 
 class Answered:
@@ -131,7 +131,7 @@ async def test_saving_a_threshold_asks_while_the_test_set_is_being_opened(
         await show(user, run, "threshold")
         await user.press("B")
         # The worker has no answer yet.
-        monkeypatch.setattr("foldwise.screens.results_editing.work", lambda *_, **__: None)
+        monkeypatch.setattr("foldwise.screens.results.editing.work", lambda *_, **__: None)
         await user.press("t", "y", "s")
         assert "another" in user.text()
 
@@ -190,7 +190,7 @@ async def test_two_runs_stand_side_by_side(drive, no_worker):
 
 
 async def test_one_key_runs_the_unpenalised_twin(drive, no_worker, monkeypatch):
-    monkeypatch.setattr(jobs, "submit", jobs.run_here)
+    monkeypatch.setattr(control, "submit", control.run_here)
     async with drive() as user:
         await show(user, trained("diabetes", "progression", model="ridge"), "coefficients")
         await user.press("w")
@@ -207,9 +207,9 @@ async def test_an_alerts_fix_goes_into_the_form(drive):
 
 async def test_a_running_job_shows_its_bar_time_left_and_fold_scores(drive, monkeypatch, snapshot):
     run, candidate = trained(), Candidate("logistic", {"C": 0.1})
-    best = Standing(candidate=candidate, scores=(0.81, 0.83), mean=0.82)
+    best = CandidateScore(candidate=candidate, scores=(0.81, 0.83), mean=0.82)
     state = State(status=Status.RUNNING, done=2, total=6, seconds_left=75, best=best)
-    state = State(**vars(state) | {"fitting": (Fit(candidate, (2,)),)})
+    state = State(**vars(state) | {"fitting": (RunningFit(candidate, (2,)),)})
     monkeypatch.setattr(run, "state", lambda: state)
     async with drive() as user:
         await show(user, run)
@@ -221,7 +221,7 @@ async def test_a_running_job_shows_its_bar_time_left_and_fold_scores(drive, monk
 
 async def test_a_line_that_is_too_long_is_cut_and_loses_no_word_unmarked(drive, monkeypatch):
     run, candidate = trained("iris", "species"), Candidate("logistic", {"solver": "long" * 20})
-    state = State(status=Status.RUNNING, total=6, fitting=(Fit(candidate, (2,)),))
+    state = State(status=Status.RUNNING, total=6, fitting=(RunningFit(candidate, (2,)),))
     monkeypatch.setattr(run, "state", lambda: state)
     async with drive(config=Config(ascii=True)) as user:
         await show(user, run)
@@ -238,8 +238,8 @@ async def test_a_failed_run_says_why_and_what_to_press(drive):
 
 async def test_a_cancelled_run_resumes_at_one_key(drive, monkeypatch):
     spec = make_spec({"target": "species", "jobs": 1})
-    run = jobs.run_here(Store(), read_table("iris"), spec, on_run=jobs.cancel)
-    monkeypatch.setattr(jobs, "resume", jobs.resume_here)
+    run = control.run_here(Store(), read_table("iris"), spec, on_run=control.cancel)
+    monkeypatch.setattr(control, "resume", control.resume_here)
     async with drive() as user:
         await show(user, run)
         assert "Press u to do what is left" in user.text()
@@ -270,5 +270,6 @@ async def test_markup_and_escapes_in_names_stay_text(drive, no_worker):
 
 
 def test_the_screen_never_imports_a_modelling_library():
-    code = "import sys, foldwise.screens.results; print({'sklearn', 'scipy'} & set(sys.modules))"
+    code = "import sys, foldwise.screens.results.screen\n"
+    code += "print({'sklearn', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

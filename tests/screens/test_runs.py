@@ -6,12 +6,12 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.runs import jobs
-from foldwise.runs.files import read_json, write_json
-from foldwise.runs.liveness import STATE
-from foldwise.runs.state import State, Status
-from foldwise.runs.store import Store
-from foldwise.screens import runs, runs_list
+from foldwise.runs.jobs import control
+from foldwise.runs.store.files import read_json, write_json
+from foldwise.runs.store.liveness import STATE
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import State, Status
+from foldwise.screens.runs import run_list, screen
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def trained(tmp_path_factory):
     store = Store(tmp_path_factory.mktemp("trained"))
     for file, target, model in (("iris", "species", "knn"), ("diabetes", "progression", "ridge")):
         spec = make_spec({"file": file, "target": target, "model": model, "folds": 3, "jobs": 1})
-        jobs.run_here(store, read_table(file), spec)
+        control.run_here(store, read_table(file), spec)
     return store.root
 
 
@@ -37,18 +37,18 @@ async def test_with_no_runs_it_says_what_to_press(drive):
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
 async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch, size):
-    for module in (runs, runs_list):
+    for module in (screen, run_list):
         monkeypatch.setattr(module, "byte_size", lambda size: "12 kB")
-    monkeypatch.setattr(runs_list, "duration", lambda seconds: "1 s")
-    monkeypatch.setattr(runs_list, "age", lambda seconds: "now")
+    monkeypatch.setattr(run_list, "duration", lambda seconds: "1 s")
+    monkeypatch.setattr(run_list, "age", lambda seconds: "now")
     async with drive(file="iris", size=size) as user:
         await user.press("5")
         assert user.text() == snapshot
 
 
 async def test_keys_wait_for_a_slow_listing(drive, store, monkeypatch):
-    listed, summaries = threading.Event(), runs.Listing.summaries
-    monkeypatch.setattr(runs.Listing, "summaries", lambda self: listed.wait() and summaries(self))
+    listed, summaries = threading.Event(), screen.Listing.summaries
+    monkeypatch.setattr(screen.Listing, "summaries", lambda self: listed.wait() and summaries(self))
     async with drive(file="iris") as user:
         user.send("5", "n", "r", "enter")
         await user.until(lambda: "Looking for runs" in user.text(), settle=False)
@@ -115,8 +115,8 @@ async def test_a_run_whose_worker_died_says_so_and_resumes(drive, store):
 
 
 async def test_a_long_list_fills_in_after_its_latest_runs(drive, store, monkeypatch):
-    monkeypatch.setattr(runs_list, "_FIRST_FEW", 1)
-    assert len(runs_list.Listing(store).summaries()) == 1
+    monkeypatch.setattr(run_list, "_FIRST_FEW", 1)
+    assert len(run_list.RunListing(store).summaries()) == 1
     async with drive() as user:
         await user.press("escape", "5")
         assert "knn" in user.text()
@@ -124,7 +124,7 @@ async def test_a_long_list_fills_in_after_its_latest_runs(drive, store, monkeypa
 
 
 def test_a_second_look_reads_only_the_runs_that_changed(store, monkeypatch):
-    listing, renamed = runs_list.Listing(store), store.runs()[0]
+    listing, renamed = run_list.RunListing(store), store.runs()[0]
     listing.summaries()
     renamed.rename("new")
     read, summary = [], type(renamed).summary

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from foldwise.runs import requests
+from foldwise.runs.jobs import requests
 
 OLD_STORE = Path(__file__).parents[1] / "runs" / "store-v1"
 

@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from foldwise.datasets import read
-from foldwise.runs import jobs
-from foldwise.runs.state import Status
+from foldwise.runs.jobs import control
+from foldwise.runs.store.state import Status
 
 LONG = {"file": "digits", "model": "random-forest", "grid": ["n_estimators=2,5000"], "jobs": 1}
 
@@ -31,13 +31,13 @@ async def test_r_is_enough_even_while_the_file_is_loading(drive, monkeypatch):
 
 
 async def test_a_job_and_its_form_come_back_and_x_cancels_it(drive, monkeypatch):
-    cancel = jobs.cancel
-    monkeypatch.setattr(jobs, "cancel", lambda run: None)  # The fixture would end the job.
+    cancel = control.cancel
+    monkeypatch.setattr(control, "cancel", lambda run: None)  # The fixture would end the job.
     async with drive(**LONG) as user:
         await user.press("r")
         run, spec = user.session.run, user.session.spec
         await user.press("q")
-    monkeypatch.setattr(jobs, "cancel", cancel)
+    monkeypatch.setattr(control, "cancel", cancel)
     async with drive() as user:
         assert (user.session.run, user.session.spec) == (run, spec)
         assert user.app.current_mode == "results"

@@ -10,8 +10,8 @@ import pexpect
 import pyte
 import pytest
 
-from foldwise.runs import jobs
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
 
 OWN_SCREEN = b"1049"
 USUALLY_ON = {b"7", b"25"}  # wrapping, and the cursor
@@ -91,7 +91,7 @@ def terminal(tmp_path, monkeypatch):
     for own in opened:
         own.process.close(force=True)
     for run in Store().runs():
-        jobs.cancel(run)
+        control.cancel(run)
 
 
 @pytest.fixture

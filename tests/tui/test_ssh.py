@@ -16,8 +16,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from foldwise.runs.state import Status
-from foldwise.runs.store import Store
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import Status
 from foldwise.tui.keys import KEYS
 from foldwise.widgets.key_names import key_name
 

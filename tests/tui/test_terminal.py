@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from foldwise.runs.store import Store
+from foldwise.runs.store.root import Store
 
 FOLDWISE = str(Path(sys.executable).with_name("foldwise"))
 
@@ -86,7 +86,7 @@ def test_a_bug_leaves_a_private_log_and_prints_none_of_the_data(terminal, tmp_pa
     (tmp_path / "pay.csv").write_text("who,pay\nconfidential,1\nother,2\n")
     (tmp_path / "buggy.py").write_text(
         "import sys\n"
-        "from foldwise.screens.data import DataScreen\n"
+        "from foldwise.screens.data.screen import DataScreen\n"
         "from foldwise.tui.app import run_app\n"
         "DataScreen.action_sort = lambda self: int(self.cells.cell)\n"
         "sys.exit(run_app({'file': 'pay.csv'}))\n"

@@ -4,9 +4,9 @@ import pytest
 from rich.cells import cell_len
 
 from foldwise.charts.look import Look
-from foldwise.runs.comparisons import Plan
-from foldwise.runs.leaderboard import Leaderboard, Row
-from foldwise.runs.state import Status
+from foldwise.runs.results.leaderboard import Leaderboard, Row
+from foldwise.runs.store.comparisons import Plan
+from foldwise.runs.store.state import Status
 from foldwise.views.leaderboard import headline, leaderboard_view
 from foldwise.views.text import plain
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from foldwise.datasets.samples import SAMPLES
+from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, suggest
 from foldwise.tui.settings import settings_as

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from foldwise.charts.look import locale_is_utf8
-from foldwise.charts.repeatable import REPEATABLE
 from foldwise.errors import FoldwiseError, InputError
-from foldwise.runs.output import output_file
+from foldwise.runs.results.output import output_file
+from foldwise.text.repeatable import REPEATABLE
 from foldwise.tui.crash import crash_log
 from foldwise.tui.demo.apps import InteractiveDemo, ScreenshotDemo
 from foldwise.tui.demo.lesson_file import Demo

@@ -14,7 +14,7 @@ from rich.style import Style
 from textual.strip import Strip
 
 from foldwise.charts.palette import DARK
-from foldwise.charts.safe import safe
+from foldwise.text.safe import safe
 
 _WIDTH, _HEIGHT, _MARGIN = 9, 18, 8
 _FONT = "'DejaVu Sans Mono',Menlo,Consolas,monospace"

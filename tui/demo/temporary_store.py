@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from foldwise.datasets.samples import SAMPLES
-from foldwise.runs import jobs
-from foldwise.runs.confinement import CONFINED
-from foldwise.runs.liveness import LOCK
-from foldwise.runs.locks import is_held
-from foldwise.runs.store import Store
+from foldwise.datasets.samples.catalogue import SAMPLES
+from foldwise.runs.demo_guard import CONFINED
+from foldwise.runs.jobs import control
+from foldwise.runs.store.liveness import LOCK
+from foldwise.runs.store.locks import is_held
+from foldwise.runs.store.root import Store
 
 _SHUTDOWN_SECONDS = 10.0
 
@@ -39,7 +39,7 @@ def demo_store() -> Iterator[DemoStore]:
         folder.mkdir()
         with environment({"FOLDWISE_HOME": str(store.root), CONFINED: "1"}), chdir(folder):
             try:
-                with jobs.warm_up(store):
+                with control.warm_up(store):
                     yield store
             finally:
                 _stop_worker(store)

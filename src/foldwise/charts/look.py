@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from rich.text import Text
 
-from foldwise.charts.ascii import redraw_in_ascii, spell_in_ascii
 from foldwise.charts.palette import BASIC_ROLES, BASIC_SERIES, DARK, LIGHT, Palette, Role, shade
-from foldwise.charts.safe import kept_distinct, safe, shorten, shorten_middle
+from foldwise.text.ascii import redraw_in_ascii, spell_in_ascii
+from foldwise.text.safe import kept_distinct, safe, shorten, shorten_middle
 
 if TYPE_CHECKING:
     from rich.console import Console

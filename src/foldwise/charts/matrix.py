@@ -8,8 +8,8 @@ from rich.text import Text
 from foldwise.charts.canvas import flush_left, flush_right, heading, widest
 from foldwise.charts.chart import Matrix
 from foldwise.charts.look import Look
-from foldwise.charts.numbers import MISSING, fixed, number, percent, score
 from foldwise.charts.scale import drawable
+from foldwise.text.numbers import MISSING, fixed, number, percent, score
 
 _STRONGEST = 0.8
 _LEAST_LABEL = 14

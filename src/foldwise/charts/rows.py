@@ -9,8 +9,8 @@ from foldwise.charts.canvas import Canvas, flush_left, flush_right, heading, wid
 from foldwise.charts.chart import Axis, Bars, Box, Boxes, Dots
 from foldwise.charts.frame import ruler
 from foldwise.charts.look import Look
-from foldwise.charts.numbers import MISSING, aligned
 from foldwise.charts.scale import Scale, cell_at, drawable
+from foldwise.text.numbers import MISSING, aligned
 
 _LONGEST_BAR = 80
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeGuard
 
 from foldwise.charts.chart import Axis
-from foldwise.charts.numbers import fixed
+from foldwise.text.numbers import fixed
 
 Tick: TypeAlias = tuple[float, str]
 """A position from 0 to 1 along the axis, with its label."""

@@ -11,13 +11,13 @@ import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import agreed, look_for, note, print_drawn, print_json
-from foldwise.engine.entrants import ONE_MODELS_OPTIONS, read_models
+from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
 from foldwise.errors import CostlyError, RunError
 
 if TYPE_CHECKING:
-    from foldwise.runs.comparing import Watcher
-    from foldwise.runs.comparisons import Comparison
-    from foldwise.runs.stored import StoredRun
+    from foldwise.runs.jobs.comparing import Watcher
+    from foldwise.runs.store.comparisons import Comparison
+    from foldwise.runs.store.run import StoredRun
 
 _REDRAW_SECONDS = 0.2
 
@@ -50,13 +50,13 @@ def compare(
       foldwise compare data.csv --target y --models ridge,random-forest
     """
     from foldwise.cli.reading import read_tables
-    from foldwise.engine.training.lineup import line_up, pose_for
-    from foldwise.runs import comparing
-    from foldwise.runs.store import Store
+    from foldwise.engine.setup.lineup import build_problem_for, line_up
+    from foldwise.runs.jobs import comparing
+    from foldwise.runs.store.root import Store
 
     spec, names = flags.spec_of(spec_file, options), read_models(models)
     table, test_table = read_tables(spec)
-    problem = pose_for(names, table, spec, test_table)
+    problem = build_problem_for(names, table, spec, test_table)
     try:
         lineup = line_up(problem, names)
     except CostlyError as error:
@@ -75,22 +75,22 @@ def compare(
 
 def named(reference: str) -> Comparison | None:
     """Return the comparison whose id was given in place of a run's."""
-    from foldwise.runs.comparisons import find_comparison
-    from foldwise.runs.store import Store
+    from foldwise.runs.store.comparisons import find_comparison
+    from foldwise.runs.store.root import Store
 
     return find_comparison(Store().root, reference)
 
 
 def runs_named(reference: str) -> list[StoredRun]:
     """Return the one run that a reference stands for, or all those of a comparison."""
-    from foldwise.runs.store import Store
+    from foldwise.runs.store.root import Store
 
     comparison = named(reference)
     return list(comparison.runs().values()) if comparison else [Store().find(reference)]
 
 
 def show(comparison: Comparison, *, follow: bool, as_json: bool, ascii: bool) -> None:
-    from foldwise.runs import comparing
+    from foldwise.runs.jobs import comparing
 
     if not follow:
         return _print(comparison, as_json=as_json, ascii=ascii)
@@ -100,7 +100,7 @@ def show(comparison: Comparison, *, follow: bool, as_json: bool, ascii: bool) ->
 
 
 def resume(comparison: Comparison, *, detach: bool, as_json: bool, ascii: bool) -> None:
-    from foldwise.runs import comparing
+    from foldwise.runs.jobs import comparing
 
     if detach:
         comparing.resume(comparison)
@@ -111,7 +111,7 @@ def resume(comparison: Comparison, *, detach: bool, as_json: bool, ascii: bool) 
 
 
 def cancel(comparison: Comparison, *, as_json: bool) -> None:
-    from foldwise.runs import comparing
+    from foldwise.runs.jobs import comparing
 
     was_active = comparing.cancel(comparison)
     board = comparing.follow(comparison)
@@ -126,7 +126,7 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
     from rich.console import Console
     from rich.live import Live
 
-    from foldwise.runs.leaderboard import Standings
+    from foldwise.runs.results.leaderboard import Standings
     from foldwise.views.blocks import View
     from foldwise.views.leaderboard import leaderboard_view
     from foldwise.views.text import render
@@ -160,7 +160,7 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
 
 def _print(comparison: Comparison, *, as_json: bool, ascii: bool) -> None:
     from foldwise.charts.look import Look
-    from foldwise.runs.leaderboard import Standings
+    from foldwise.runs.results.leaderboard import Standings
     from foldwise.views.leaderboard import leaderboard_view
 
     board = Standings(comparison).read()
@@ -173,8 +173,8 @@ def _print(comparison: Comparison, *, as_json: bool, ascii: bool) -> None:
 
 def _report(comparison: Comparison, *, detached: bool, as_json: bool, ascii: bool) -> None:
     """Print a comparison that has begun or ended, and fail if it has ended undone."""
-    from foldwise.runs.leaderboard import Standings
-    from foldwise.runs.state import Status
+    from foldwise.runs.results.leaderboard import Standings
+    from foldwise.runs.store.state import Status
 
     if as_json or not detached:
         _print(comparison, as_json=as_json, ascii=ascii)

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from foldwise.datasets.samples import SAMPLES
+from foldwise.datasets.samples.catalogue import SAMPLES
+from foldwise.engine.option_types import Switch
 from foldwise.engine.options import OPTIONS, Option, read_spec_file, request
-from foldwise.engine.shapes import Switch
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 
@@ -95,7 +95,7 @@ def complete_file(ctx: object, param: object, start: str) -> list[CompletionItem
 
 
 def complete_run(ctx: object, param: object, start: str) -> list[str]:
-    from foldwise.runs.store import Store
+    from foldwise.runs.store.root import Store
 
     try:
         return _complete(["last", *(run.id for run in Store().runs())], ctx, param, start)

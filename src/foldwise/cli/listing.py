@@ -10,11 +10,11 @@ from click.shell_completion import get_completion_class
 
 from foldwise.cli import flags
 from foldwise.cli.printing import print_json, print_view
-from foldwise.datasets.samples import SAMPLES
-from foldwise.engine.catalogue import MODELS
+from foldwise.datasets.samples.catalogue import SAMPLES
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import CLASSIFICATION, Model, Parameter
+from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.shapes import write_value
 from foldwise.engine.spec import Task
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from foldwise.cli.printing import agreed, note, print_json, print_view
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
-    from foldwise.runs.state import Summary
+    from foldwise.runs.store.state import RunSummary
 
 
 @click.command()
@@ -35,8 +35,8 @@ def runs(words: str, sort: str, limit: int | None, as_json: bool) -> None:
     """List past and running jobs, newest first."""
     import msgspec
 
-    from foldwise.charts.numbers import byte_size, count
-    from foldwise.runs.store import Store
+    from foldwise.runs.store.root import Store
+    from foldwise.text.numbers import byte_size, count
     from foldwise.views.blocks import Grid, View
 
     store = Store()
@@ -51,8 +51,8 @@ def runs(words: str, sort: str, limit: int | None, as_json: bool) -> None:
     return note(f"{count(len(found), 'run')}. {store.root} takes {byte_size(store.disk_use())}.")
 
 
-def _cells(one: Summary) -> list[str]:
-    from foldwise.charts.numbers import byte_size, percent, score
+def _cells(one: RunSummary) -> list[str]:
+    from foldwise.text.numbers import byte_size, percent, score
 
     under_way = one.status.active and one.total
     return [
@@ -70,15 +70,15 @@ def _cells(one: Summary) -> list[str]:
 @flags.json_flag
 def cancel(reference: str, as_json: bool) -> None:
     """Stop a job. A search keeps its best so far."""
-    from foldwise.runs import jobs
-    from foldwise.runs.store import Store
+    from foldwise.runs.jobs import control
+    from foldwise.runs.store.root import Store
 
     if comparison := comparing.named(reference):
         comparing.cancel(comparison, as_json=as_json)
         return
     run = Store().find(reference)
-    was_active = jobs.cancel(run)
-    status = jobs.follow(run).status
+    was_active = control.cancel(run)
+    status = control.follow(run).status
     if as_json:
         print_json(run.document())
     note(f"Run {run.id} is {status}." if was_active else f"Run {run.id} had ended: {status}.")
@@ -88,11 +88,11 @@ def cancel(reference: str, as_json: bool) -> None:
 @flags.run_argument()
 def skip(reference: str) -> None:
     """Give up on the candidate that has been fitting longest."""
-    from foldwise.runs import jobs
-    from foldwise.runs.store import Store
+    from foldwise.runs.jobs import control
+    from foldwise.runs.store.root import Store
 
     run = Store().find(reference)
-    if (skipped := jobs.skip(run)) is None:
+    if (skipped := control.skip(run)) is None:
         raise InputError(f"Run {run.id} is {run.state().status}, with no candidate to skip now.")
     note(f"Skipped {skipped.key}.")
 
@@ -102,7 +102,7 @@ def skip(reference: str) -> None:
 @click.argument("name")
 def rename(reference: str, name: str) -> None:
     """Give a run a name, which then serves as its id does."""
-    from foldwise.runs.store import Store
+    from foldwise.runs.store.root import Store
 
     run = Store().find(reference)
     run.rename(name.strip())
@@ -117,7 +117,7 @@ def rename(reference: str, name: str) -> None:
 @flags.json_flag
 def delete(references: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Delete runs, and their tables if no other run uses them."""
-    from foldwise.runs.store import Store
+    from foldwise.runs.store.root import Store
 
     store = Store()
     chosen = list(dict.fromkeys(run for one in references for run in comparing.runs_named(one)))

@@ -72,7 +72,7 @@ def _preferences() -> tuple[bool, bool]:
 
 def note(text: str) -> None:
     """Tell the user something that is not the result."""
-    from foldwise.charts.safe import safe
+    from foldwise.text.safe import safe
 
     try:
         click.echo("\n".join(map(safe, text.split("\n"))), err=True)
@@ -88,7 +88,7 @@ def discard(stream: TextIO) -> None:
 
 def agreed(question: str) -> bool:
     """Return whether the user says yes. Where nobody can be asked, that is no."""
-    from foldwise.charts.safe import safe
+    from foldwise.text.safe import safe
 
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False

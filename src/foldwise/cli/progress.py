@@ -9,9 +9,9 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from foldwise.charts.numbers import duration, score
 from foldwise.cli.printing import look_for
-from foldwise.runs.state import State, Status
+from foldwise.runs.store.state import State, Status
+from foldwise.text.numbers import duration, score
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from click.shell_completion import CompletionItem
 
 from foldwise.cli.flags import complete_file
 from foldwise.cli.printing import discard, note
-from foldwise.datasets.samples import SAMPLES
+from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.errors import FoldwiseError, suggest
 
 INTERRUPTED = 130
@@ -115,7 +115,7 @@ def _failures_in_words() -> Iterator[None]:
     except MemoryError:
         _leave("Error: This machine ran out of memory. Try fewer rows, with --sample N.", 1)
     except Exception as error:  # noqa: BLE001 - a bug, whose message may hold the user's data
-        from foldwise.runs.store import Store
+        from foldwise.runs.store.root import Store
         from foldwise.tui.crash import report_crash
 
         _leave(report_crash(error, Store().root), 1)

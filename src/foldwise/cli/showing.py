@@ -12,7 +12,7 @@ from foldwise.cli.printing import note, print_json, print_view
 from foldwise.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from foldwise.runs.stored import StoredRun
+    from foldwise.runs.store.run import StoredRun
     from foldwise.views.blocks import View
 
 
@@ -57,8 +57,8 @@ def show(
       foldwise show last --test
       foldwise show last --view roc
     """
-    from foldwise.runs import requests
-    from foldwise.runs.store import Store
+    from foldwise.runs.jobs import requests
+    from foldwise.runs.store.root import Store
 
     of_one_run = test or view or list_views or choices or against or threshold
     if not of_one_run and (comparison := comparing.named(reference)):
@@ -94,7 +94,7 @@ def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
     """Print a run's overview, or where it stands if it has no result."""
     from foldwise.views.blocks import Line, View
     from foldwise.views.results.search import tuning_note
-    from foldwise.views.stored import shown
+    from foldwise.views.stored import run_context
 
     if as_json:
         return print_json(run.document())
@@ -104,7 +104,7 @@ def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
         # The overview cuts its alerts to fit a screen; here there is room for them all.
         charts = (block for block in overview.blocks if not isinstance(block, Line))
         lines = (block for block in alerts.blocks if isinstance(block, Line))
-        winner = filter(None, [tuning_note(shown(run, None))])
+        winner = filter(None, [tuning_note(run_context(run, None))])
         blocks += (Line(overview.title), *winner, *charts, *lines)
     return print_view(View("Run", blocks), ascii=ascii)
 
@@ -124,7 +124,7 @@ def run_and_model(run: StoredRun) -> str:
 
 def print_outcome(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
     """Print a run that has ended, and fail unless it is done."""
-    from foldwise.runs.state import Status
+    from foldwise.runs.store.state import Status
 
     if as_json or run.has_result:
         print_run(run, as_json=as_json, ascii=ascii)
@@ -139,18 +139,20 @@ def print_outcome(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
 
 def _check_view(run: StoredRun, name: str, *, opening: bool) -> None:
     """Refuse a view that the run will not have, before that costs a look at the test set."""
-    from foldwise.engine.result import Opened
+    from foldwise.engine.result import HeldOutScores
     from foldwise.views.results import find_view
 
     result = run.result()
     if opening:  # which views apply depends on there being test scores, and not on their values
-        result = replace(result, test=Opened(scores=result.cv, baseline=result.baseline, looks=1))
+        result = replace(
+            result, test=HeldOutScores(scores=result.cv, baseline=result.baseline, looks=1)
+        )
     find_view(name, result)
 
 
 def _standing(run: StoredRun) -> View:
     from foldwise.cli.progress import news
-    from foldwise.runs.state import Status
+    from foldwise.runs.store.state import Status
     from foldwise.views.blocks import Line, View
 
     state, name = run.state(), f" ({run.spec.name})" if run.spec.name else ""
@@ -166,11 +168,11 @@ def _standing(run: StoredRun) -> View:
 
 def _follow(run: StoredRun) -> None:
     from foldwise.cli.progress import run_progress
-    from foldwise.runs import jobs
+    from foldwise.runs.jobs import control
 
     try:
         with run_progress() as on_state:
-            jobs.follow(run, on_state)
+            control.follow(run, on_state)
     except KeyboardInterrupt:
         note(f"\nRun {run.id} goes on. `foldwise cancel {run.id}` stops it.")
         raise
@@ -191,9 +193,9 @@ def _first_view(run: StoredRun, *, paired: bool) -> str:
 
 def _draw(run: StoredRun, name: str, chosen: dict[str, str], other: StoredRun | None) -> View:
     from foldwise.views.results import find_view
-    from foldwise.views.stored import shown
+    from foldwise.views.stored import run_context
 
-    return find_view(name, run.result()).draw(shown(run, other), chosen)
+    return find_view(name, run.result()).draw(run_context(run, other), chosen)
 
 
 def _plain(view: View) -> object:

@@ -14,10 +14,10 @@ from foldwise.cli import flags
 from foldwise.cli.printing import agreed, note, print_json
 from foldwise.cli.showing import run_and_model
 from foldwise.exports.formats import FORMATS
-from foldwise.runs.output import OutputExistsError
+from foldwise.runs.results.output import OutputExistsError
 
 if TYPE_CHECKING:
-    from foldwise.runs.predicting import Batch
+    from foldwise.runs.results.predicting import BatchPrediction
 
 T = TypeVar("T")
 
@@ -45,13 +45,13 @@ def predict(
     """
     import msgspec
 
-    from foldwise.charts.numbers import count
-    from foldwise.runs.predicting import Batch, predict_file
-    from foldwise.runs.store import Store
+    from foldwise.runs.results.predicting import BatchPrediction, predict_file
+    from foldwise.runs.store.root import Store
+    from foldwise.text.numbers import count
 
     run, reading = Store().find(reference), flags.spec_of(None, options).reading
     if output is None or str(output) == "-":
-        batch = Batch(run, file, reading)
+        batch = BatchPrediction(run, file, reading)
         _print_rows(batch, as_json=as_json)
         summary = batch.summary()
     else:
@@ -66,11 +66,11 @@ def predict(
         note(text)
 
 
-def _print_rows(batch: Batch, *, as_json: bool) -> None:
-    from foldwise.charts.safe import safe
-    from foldwise.runs import predicting_formats
+def _print_rows(batch: BatchPrediction, *, as_json: bool) -> None:
+    from foldwise.runs.results import prediction_files
+    from foldwise.text.safe import safe
 
-    for text in predicting_formats.as_json(batch.frames()) if as_json else batch.csv():
+    for text in prediction_files.as_json(batch.frames()) if as_json else batch.csv():
         if sys.stdout.isatty():
             click.echo("\n".join(map(safe, text.split("\n"))), nl=False)
         else:
@@ -99,7 +99,7 @@ def _print_rows(batch: Batch, *, as_json: bool) -> None:
 def export(reference: str, kind: str, output: Path | None, force: bool, as_json: bool) -> None:
     """Write a run as a script, notebook, model, report or spec."""
     from foldwise.exports import formats
-    from foldwise.runs.store import Store
+    from foldwise.runs.store.root import Store
 
     run = Store().find(reference)
     if str(output) == "-":

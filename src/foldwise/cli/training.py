@@ -13,14 +13,14 @@ import click
 from foldwise.cli import comparing, flags
 from foldwise.cli.printing import agreed, note, print_json
 from foldwise.cli.showing import print_outcome
-from foldwise.engine.catalogue import AUTO
+from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import change
 from foldwise.errors import CostlyError
 
 if TYPE_CHECKING:
     from foldwise.engine.spec import Spec
-    from foldwise.runs.state import State
-    from foldwise.runs.stored import StoredRun
+    from foldwise.runs.store.run import StoredRun
+    from foldwise.runs.store.state import State
 
 detach_flag = click.option(
     "--detach", is_flag=True, help="Run in the background, and print the run's id at once."
@@ -84,8 +84,8 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: 
 
     The flags change where the rest is fitted; --cluster none fits it on this machine.
     """
-    from foldwise.runs import jobs
-    from foldwise.runs.store import Store
+    from foldwise.runs.jobs import control
+    from foldwise.runs.store.root import Store
 
     # "last" is a comparison's winner, which has nothing left to do.
     latest = Store().last_comparison() if reference == "last" else None
@@ -97,11 +97,11 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: 
     run = Store().find(reference)
     _move(run, options)
     if detach:
-        jobs.resume(run)
+        control.resume(run)
     else:
         with _in_foreground() as (on_run, on_state):
             on_run(run)
-            jobs.resume_here(run, on_state=on_state, isolate=True)
+            control.resume_here(run, on_state=on_state, isolate=True)
     _report(run, detached=detach, as_json=as_json, ascii=ascii)
 
 
@@ -113,8 +113,8 @@ def retrain(reference: str) -> None:
     The test rows are included. The run's scores stay as they are.
     """
     from foldwise.cli.progress import progress_bar
-    from foldwise.runs import requests
-    from foldwise.runs.store import Store
+    from foldwise.runs.jobs import requests
+    from foldwise.runs.store.root import Store
 
     run = Store().find(reference)
     with progress_bar("Training"):
@@ -134,16 +134,16 @@ def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     """Return the spec's run: at once if it is detached, and else when it has ended."""
     since = time.monotonic()
     from foldwise.cli.reading import read_tables
-    from foldwise.runs import jobs
-    from foldwise.runs.store import Store
+    from foldwise.runs.jobs import control
+    from foldwise.runs.store.root import Store
 
     table, test_table = read_tables(spec)
 
     def attempt(spec: Spec, since: float) -> StoredRun:
         if detach:
-            return jobs.submit(Store(), table, spec, test_table, open_test=test)
+            return control.submit(Store(), table, spec, test_table, open_test=test)
         with _in_foreground() as (on_run, on_state):
-            return jobs.run_here(
+            return control.run_here(
                 Store(),
                 table,
                 spec,

@@ -10,10 +10,10 @@ from typing import Any
 import tomli_w
 
 from foldwise.datasets.reading import ReadOptions
-from foldwise.datasets.samples import SAMPLES
-from foldwise.engine import shapes as s
-from foldwise.engine.catalogue import AUTO, MODELS
+from foldwise.datasets.samples.catalogue import SAMPLES
+from foldwise.engine import option_types as s
 from foldwise.engine.metrics import RANKING
+from foldwise.engine.models.catalogue import AUTO, MODELS
 from foldwise.engine.spec import Preparation, Spec, Task
 from foldwise.errors import InputError, suggest
 
@@ -26,7 +26,7 @@ class Option:
     name: str
     """The Python keyword and TOML key."""
     group: str
-    shape: s.Shape
+    shape: s.OptionType
     help: str
 
     @property
@@ -58,22 +58,22 @@ class Option:
         return [part for word in self.shape.words(value) for part in (self.flag, word)]
 
 
-def _group(group: str, /, **options: tuple[s.Shape, str]) -> dict[str, Option]:
+def _group(group: str, /, **options: tuple[s.OptionType, str]) -> dict[str, Option]:
     return {name: Option(name, group, *described) for name, described in options.items()}
 
 
-def _one_of(*choices: str, metavar: str = "") -> s.Shape:
-    return s.Shape(metavar or "|".join(choices), choices)
+def _one_of(*choices: str, metavar: str = "") -> s.OptionType:
+    return s.OptionType(metavar or "|".join(choices), choices)
 
 
 OPTIONS: dict[str, Option] = {
     **_group(
         "Reading",
-        sep=(s.Shape("CHAR"), "The character between cells."),
-        quote=(s.Shape("CHAR|none"), "The quote round cells; with none, every quote is text."),
+        sep=(s.OptionType("CHAR"), "The character between cells."),
+        quote=(s.OptionType("CHAR|none"), "The quote round cells; with none, every quote is text."),
         decimal=(_one_of(".", ","), "The decimal mark."),
         encoding=(s.Label("NAME"), "The text encoding, such as latin-1."),
-        sheet=(s.Shape("NAME"), "The sheet of a workbook, or the key of the rows in JSON."),
+        sheet=(s.OptionType("NAME"), "The sheet of a workbook, or the key of the rows in JSON."),
         skip_rows=(s.Number(), "The number of lines above the table."),
         skip_footer=(s.Number(), "The number of rows below the table; 0 keeps totals and notes."),
         keep_subtotals=(s.Switch(), "Read subtotals and titles inside the table as rows of data."),
@@ -113,7 +113,7 @@ OPTIONS: dict[str, Option] = {
             s.Number("SHARE", high=0.9, whole=False),
             "The share of rows sealed as the test set; 0 for none.",
         ),
-        test_file=(s.Shape("FILE"), "A ready test set, in place of a share of the rows."),
+        test_file=(s.OptionType("FILE"), "A ready test set, in place of a share of the rows."),
         stratify=(s.Switch(off="--no-stratify"), "Keep the classes' shares in every split."),
         cv=(_one_of("kfold", "repeated", "loo", "holdout"), "How training rows are split."),
         folds=(s.Number(low=2), "Each fold is scored by a model fitted on the others."),
@@ -170,7 +170,10 @@ OPTIONS: dict[str, Option] = {
         "Fitting",
         model=(_one_of(*MODELS, AUTO, metavar="NAME"), "The model; logistic or linear if none."),
         params=(s.Params(), "A parameter of the model, such as C=10."),
-        grid=(s.Grid(), "Values to search: C=0.1,1,10, or a range such as C=0.01..100:5:log."),
+        grid=(
+            s.SearchGrid(),
+            "Values to search: C=0.1,1,10, or a range such as C=0.01..100:5:log.",
+        ),
         search=(
             _one_of("grid", "random", "bayes"),
             "How to search the grid, or the model's stock values if there is none.",

@@ -77,7 +77,7 @@ class Period:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Opened:
+class HeldOutScores:
     """The test set's scores."""
 
     scores: Scores
@@ -159,5 +159,5 @@ class Result:
     """Whether the final fit waits until it is needed. If so, `fitted` is the last fold's."""
     blend: tuple[Member, ...] = ()
     """Of the model `auto`: the members, whose fitted models are averaged, heaviest first."""
-    test: Opened | None = None
+    test: HeldOutScores | None = None
     alerts: tuple[Alert, ...] = ()

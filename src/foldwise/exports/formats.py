@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from foldwise.engine.options import spec_toml
 from foldwise.errors import InputError
-from foldwise.runs.output import OutputExistsError, output_file, run_files
+from foldwise.runs.results.output import OutputExistsError, output_file, run_files
 
 if TYPE_CHECKING:
-    from foldwise.exports.origins import Origin
-    from foldwise.runs.stored import StoredRun
+    from foldwise.exports.script.data_files import DataFile
+    from foldwise.runs.store.run import StoredRun
 
 
 @dataclass(frozen=True)
@@ -58,20 +58,20 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
     if kind == "spec":
         return spec_toml(replace(run.spec, name=None))  # a name serves one run
     if kind == "report":
-        from foldwise.exports.report import report
+        from foldwise.exports.report.write import report
 
         return report(run, format="markdown" if markdown else "html")
     if kind in _CODE:
-        from foldwise.exports.origins import origins_of
+        from foldwise.exports.script.data_files import data_files_of
 
-        return _code(run, kind, origins_of(run, None))
+        return _code(run, kind, data_files_of(run, None))
     raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")
 
 
 def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[str, ...]:
-    from foldwise.exports.origins import origins_of
+    from foldwise.exports.script.data_files import data_files_of
 
-    origins = origins_of(run, path)
+    origins = data_files_of(run, path)
     copies = {origin.path: origin.copy for origin in origins if origin.copy is not None}
     try:
         with ExitStack() as files:
@@ -92,8 +92,8 @@ def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[st
     return tuple(notes)
 
 
-def _code(run: StoredRun, kind: str, origins: list[Origin]) -> str:
+def _code(run: StoredRun, kind: str, origins: list[DataFile]) -> str:
     from foldwise.exports.notebook import notebook
-    from foldwise.exports.script import script
+    from foldwise.exports.script.sections import script
 
     return script(run, origins) if kind == "script" else notebook(run, origins)

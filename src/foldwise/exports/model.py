@@ -5,10 +5,10 @@ from pathlib import Path
 
 import joblib
 
-from foldwise.engine.predicting import floored
-from foldwise.runs.header import installed_versions
-from foldwise.runs.predicting import inputs, model_notes
-from foldwise.runs.stored import StoredRun
+from foldwise.engine.prediction.predictor import floored
+from foldwise.runs.results.predicting import inputs, model_notes
+from foldwise.runs.store.header import installed_versions
+from foldwise.runs.store.run import StoredRun
 
 
 def save_model(run: StoredRun, path: Path) -> tuple[str, ...]:

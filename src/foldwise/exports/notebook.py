@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from foldwise.exports.origins import Origin
-from foldwise.exports.script import sections, summary
-from foldwise.runs.stored import StoredRun
+from foldwise.exports.script.data_files import DataFile
+from foldwise.exports.script.sections import sections, summary
+from foldwise.runs.store.run import StoredRun
 
 
-def notebook(run: StoredRun, origins: Sequence[Origin]) -> str:
+def notebook(run: StoredRun, origins: Sequence[DataFile]) -> str:
     """Return the text of the notebook, in version 4.5 of the format."""
     imports, *rest = sections(run, origins)
     cells = [_markdown(f"# {summary(run)}"), _code(imports.code)]

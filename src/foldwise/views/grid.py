@@ -8,8 +8,8 @@ from rich.text import Text
 
 from foldwise.charts.canvas import flush_left, flush_right, heading, widest, wrap
 from foldwise.charts.look import Look
-from foldwise.charts.numbers import MISSING
-from foldwise.charts.safe import kept_distinct
+from foldwise.text.numbers import MISSING
+from foldwise.text.safe import kept_distinct
 from foldwise.views.blocks import Grid
 
 _LEAST_TEXT = 12

@@ -2,12 +2,12 @@
 
 from foldwise.charts.chart import Dots
 from foldwise.charts.look import PLAIN, Look
-from foldwise.charts.numbers import count, duration, p_value, score
 from foldwise.charts.rows import draw_dots
-from foldwise.engine.entrants import BASELINE
+from foldwise.engine.comparison_options import BASELINE
 from foldwise.engine.metrics import METRICS
-from foldwise.runs.leaderboard import LEVEL, Leaderboard, Row
-from foldwise.runs.state import Status
+from foldwise.runs.results.leaderboard import LEVEL, Leaderboard, Row
+from foldwise.runs.store.state import Status
+from foldwise.text.numbers import count, duration, p_value, score
 from foldwise.views.blocks import Grid, Line, View
 
 BEST, TIED = "★", "≈"

@@ -18,7 +18,7 @@ Path: TypeAlias = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Twig:
+class OutlineRow:
     """A branch as one row of an outline, with the rules that lead to it and pass below it."""
 
     branch: Branch
@@ -40,9 +40,11 @@ def draw_line(line: Line, width: int, look: Look) -> list[Text]:
     ]
 
 
-def twigs(root: Branch, is_open: Callable[[Path], bool] = lambda _: True) -> Iterator[Twig]:
+def outline_rows(
+    root: Branch, is_open: Callable[[Path], bool] = lambda _: True
+) -> Iterator[OutlineRow]:
     """Yield the branches that show, from the top. Trees may be deeper than Python's stack."""
-    waiting = [Twig(root, (), "", "")]
+    waiting = [OutlineRow(root, (), "", "")]
     while waiting:
         twig = waiting.pop()
         yield twig
@@ -50,7 +52,7 @@ def twigs(root: Branch, is_open: Callable[[Path], bool] = lambda _: True) -> Ite
         for position, child in reversed(list(enumerate(children))):
             lead, below = ("└ ", "  ") if position == len(children) - 1 else ("├ ", "│ ")
             waiting.append(
-                Twig(child, (*twig.path, position), twig.below + lead, twig.below + below)
+                OutlineRow(child, (*twig.path, position), twig.below + lead, twig.below + below)
             )
 
 
@@ -64,7 +66,7 @@ def rules(drawn: str, width: int, look: Look) -> Text:
 def draw_branch(root: Branch, width: int, look: Look) -> list[Text]:
     """Return the whole outline, unfolded."""
     lines = []
-    for twig in twigs(root):
+    for twig in outline_rows(root):
         lead, below = rules(twig.lead, width, look), rules(twig.below, width, look)
         for position, part in enumerate(wrap(look.words(twig.branch.text), width - len(lead))):
             lines.append(Text.assemble(below if position else lead, part))

@@ -1,9 +1,9 @@
 """How a run's rows are split, in words."""
 
-from foldwise.charts.safe import shorten
 from foldwise.engine.alert import Alert
 from foldwise.engine.result import Split
 from foldwise.engine.spec import Spec
+from foldwise.text.safe import shorten
 
 NAME_WIDTH = 16
 

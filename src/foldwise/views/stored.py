@@ -1,16 +1,16 @@
 """A stored run as the views see it, outside the app."""
 
-from foldwise.runs import requests
-from foldwise.runs.stored import StoredRun
-from foldwise.views.results import Shown
+from foldwise.runs.jobs import requests
+from foldwise.runs.store.run import StoredRun
+from foldwise.views.results import RunContext
 
 
-def shown(run: StoredRun, other: StoredRun | None = None) -> Shown:
+def run_context(run: StoredRun, other: StoredRun | None = None) -> RunContext:
     """Return the run, with each explanation that a view asks for computed in this process."""
-    return Shown(
+    return RunContext(
         id=run.id,
         spec=run.spec,
         result=run.result(),
         fetch=lambda explanation, arguments: requests.explain(run, explanation.name, arguments),
-        other=shown(other) if other else None,
+        other=run_context(other) if other else None,
     )

@@ -1,8 +1,8 @@
 import pytest
 
 import foldwise
-from foldwise.runs.store import Store
-from foldwise.views.stored import shown
+from foldwise.runs.store.root import Store
+from foldwise.views.stored import run_context
 
 
 class Explained:
@@ -10,7 +10,7 @@ class Explained:
 
     def __init__(self, run):
         self.stored = Store().find(run.id)
-        self.explain = shown(self.stored).explain
+        self.explain = run_context(self.stored).explain
         self.result = self.stored.result()
         self.problem = self.stored.problem()
         self.pipeline = run.pipeline

@@ -11,7 +11,7 @@ from foldwise.engine.explanations.dependence import boundary, dependence, fitted
 from foldwise.engine.explanations.features import features
 from foldwise.engine.explanations.importance import importance
 from foldwise.engine.explanations.learning import learning_curve, validation_curve
-from foldwise.engine.inspecting import refits
+from foldwise.engine.inspection import refits
 from foldwise.errors import InputError
 
 FOLDS = model_selection.KFold(2, shuffle=True, random_state=42)

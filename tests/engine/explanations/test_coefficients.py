@@ -8,10 +8,10 @@ from sklearn.preprocessing import StandardScaler
 
 from foldwise.engine.explanations.coefficients import coefficients
 from foldwise.engine.explanations.path import path
-from foldwise.engine.inspecting import collinear
+from foldwise.engine.inspection import collinear
 from foldwise.errors import InputError
 from foldwise.views.results.coefficients import coefficients_view
-from foldwise.views.stored import shown
+from foldwise.views.stored import run_context
 from foldwise.views.text import plain
 
 
@@ -194,7 +194,7 @@ def test_rare_levels_that_agree_only_in_a_sample_are_not_merged(explained, monke
 
 def test_the_views_say_what_was_merged_and_give_odds_for_a_readable_step(explained):
     run = explained(subscribers())
-    text = " ".join(plain(coefficients_view.draw(shown(run.stored)), width=200).split())
+    text = " ".join(plain(coefficients_view.draw(run_context(run.stored)), width=200).split())
     assert "internet=none includes the effect of backup=offline, films=offline" in text
     [spend] = [term for term in run.document()["coefficients"] if term["feature"] == "spend"]
     assert f"{spend['odds_ratio'] ** 10_000:.4g} per 10,000" in text
@@ -208,5 +208,5 @@ def test_a_lasso_does_not_count_redundant_indicators_as_zeros(explained):
     run = explained(
         table.assign(y=y + random.normal(size=300) / 9), model="lasso", param={"alpha": 0.1}
     )
-    text = plain(coefficients_view.draw(shown(run.stored)), width=200)
+    text = plain(coefficients_view.draw(run_context(run.stored)), width=200)
     assert "1 of 4 coefficients are zero" in text

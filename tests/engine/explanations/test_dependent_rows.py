@@ -11,8 +11,8 @@ from foldwise.engine.explanations import Context, intervals
 from foldwise.engine.explanations.importance import importance
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import Split
+from foldwise.engine.scoring.scores import score
 from foldwise.engine.spec import Spec, Task
-from foldwise.engine.training.scoring import score
 
 ROWS, RUNS = 400, 100
 GROUPS = np.arange(ROWS) // 20

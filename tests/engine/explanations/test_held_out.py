@@ -18,17 +18,17 @@ import foldwise
 from foldwise.datasets.read import read_table
 from foldwise.engine.explanations import Context
 from foldwise.engine.explanations.assumptions import assumptions
+from foldwise.engine.explanations.confusion import ClassCounts, by_class, thresholds
 from foldwise.engine.explanations.curves import curves
 from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.explanations.residuals import residuals
-from foldwise.engine.explanations.tallies import Tally, by_class, thresholds
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import Split
+from foldwise.engine.scoring.scores import score
 from foldwise.engine.spec import Spec, Task
-from foldwise.engine.training.scoring import score
 from foldwise.errors import InputError
-from foldwise.runs import requests
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import requests
+from foldwise.runs.store.root import Store
 
 
 def trained(table, target, **options):
@@ -119,7 +119,7 @@ def test_the_worked_example_of_a_thousand_rows():
 
 
 def test_a_rate_of_no_rows_is_unavailable_and_not_zero():
-    assert Tally(tp=0, fp=0, fn=3, tn=5).precision is None
+    assert ClassCounts(tp=0, fp=0, fn=3, tn=5).precision is None
 
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 300))))

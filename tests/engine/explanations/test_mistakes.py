@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from foldwise.engine.explanations.mistakes import by_group, cell, worst
+from foldwise.engine.explanations.errors import by_group, cell, worst
 
 
 def test_a_cell_lists_as_many_rows_as_the_matrix_counts(explained, mixed):

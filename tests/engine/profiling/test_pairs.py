@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy.stats.contingency import association
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.profiling import pairs
-from foldwise.engine.profiling.pairs import correlate, measure_pairs
+from foldwise.engine.stats import correlations
+from foldwise.engine.stats.correlations import correlate, measure_pairs
 
 CELLS = st.integers(-9, 9).map(lambda value: value / 3) | st.just(np.nan)
 
@@ -19,7 +19,7 @@ def test_pearson_equals_pandas_whatever_the_gaps(rows):
 
 
 def test_pearson_keeps_its_digits_at_any_offset_or_scale(monkeypatch):
-    monkeypatch.setattr(pairs, "CHUNK_CELLS", 1)
+    monkeypatch.setattr(correlations, "CHUNK_CELLS", 1)
     x, y = np.random.default_rng(0).integers(100, size=(2, 3500)).astype(float)
     y[:2500:2] = np.nan
     expected = pd.DataFrame({"x": x, "y": x + y}).corr()

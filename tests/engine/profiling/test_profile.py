@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.checks import CHECKS
+from foldwise.engine.data_checks import CHECKS
 from foldwise.engine.options import add, make_spec
 from foldwise.engine.profiling.profile import profile
 

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.arrays import count_duplicates
-from foldwise.engine.profiling.distribution import distribution, in_order
-from foldwise.engine.profiling.gaps import Pattern, find_gaps
+from foldwise.engine.profiling.missing_patterns import Pattern, find_gaps
 from foldwise.engine.profiling.summary import summarise
+from foldwise.engine.stats.arrays import count_duplicates
+from foldwise.engine.stats.distribution import distribution, in_order
 
 AMOUNTS = st.floats(-1e6, 1e6).map(lambda value: round(value, 3)) | st.integers(0, 3).map(float)
 

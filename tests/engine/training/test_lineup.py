@@ -3,15 +3,15 @@ import pandas as pd
 import pytest
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.entrants import read_models
+from foldwise.engine.comparison_options import read_models
 from foldwise.engine.options import make_spec
-from foldwise.engine.posing.problem import pose
-from foldwise.engine.training.lineup import advised_once, line_up, pose_for
+from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.lineup import advised_once, build_problem_for, line_up
 from foldwise.errors import CostlyError, InputError
 
 
 def lineup_of(source, *names, agreed=False, **options):
-    problem = pose_for(names, read_table(source), make_spec(options), None)
+    problem = build_problem_for(names, read_table(source), make_spec(options), None)
     return line_up(problem, names, agreed=agreed)
 
 
@@ -65,15 +65,15 @@ def test_named_models_of_one_kind_settle_a_task_that_the_target_leaves_open():
     table = numbers(100)
     assert lineup_of(table, "tree", target="grade").problems[0].task == "multiclass"
     for problem in lineup_of(table, "tree", "ridge", target="grade").problems:
-        assert pose(read_table(table), problem.spec).task == "regression"
+        assert build_problem(read_table(table), problem.spec).task == "regression"
 
 
 def test_each_problem_is_the_one_that_posing_its_spec_gives():
     table = read_table("churn")
     options = {"target": "churned", "class_weight": True, "model": "svm", "grid": "C=1,2"}
-    lineup = line_up(pose(table, make_spec(options)), ["knn", "logistic"])
+    lineup = line_up(build_problem(table, make_spec(options)), ["knn", "logistic"])
     for shared in advised_once(lineup.problems):
-        alone = pose(table, shared.spec)
+        alone = build_problem(table, shared.spec)
         assert not shared.spec.grid
         assert (shared.alerts, shared.features) == (alone.alerts, alone.features)
         for own, other in zip(shared.folds, alone.folds, strict=True):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from foldwise.engine.predictions import Predictions
+from foldwise.engine.scoring.scores import mean_score, score
 from foldwise.engine.spec import Task
-from foldwise.engine.training.scoring import mean_score, score
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 SEEDS = st.integers(0, 2**32 - 1)

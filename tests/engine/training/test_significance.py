@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from foldwise.engine.training.significance import corrected_p
+from foldwise.engine.scoring.significance import corrected_p
 
 DIFFERENCES = [0.02, 0.01, 0.03, -0.005, 0.04]
 

@@ -18,7 +18,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from foldwise.engine.training.conclusion import with_threshold
+from foldwise.engine.training.build_result import with_threshold
 from foldwise.engine.units import Stopped
 from foldwise.errors import InputError, RunError
 

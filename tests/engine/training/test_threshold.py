@@ -10,9 +10,9 @@ from sklearn.model_selection import RepeatedKFold
 
 import foldwise
 from foldwise.engine.predictions import Predictions
+from foldwise.engine.scoring.threshold import Sweep, apply_threshold
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import parse_rule
-from foldwise.engine.training.threshold import Sweep, apply_threshold
 from foldwise.errors import InputError
 
 BINARY = SimpleNamespace(task=Task.BINARY, positive=1)

@@ -14,7 +14,7 @@ import pytest
 import tomli_w
 
 from foldwise.errors import InputError
-from foldwise.runs.confinement import refuse_if_confined
+from foldwise.runs.demo_guard import refuse_if_confined
 from foldwise.tui.demo import player
 from foldwise.tui.demo.lesson_file import find_demo
 from foldwise.tui.demo.play import frames

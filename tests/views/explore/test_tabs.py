@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from foldwise.charts.chart import Matrix, Plot
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.profiling.pairs import METHODS
 from foldwise.engine.profiling.profile import profile
+from foldwise.engine.stats.correlations import METHODS
 from foldwise.views.blocks import View, charts_in
 from foldwise.views.explore import describe_view
 from foldwise.views.explore.columns import column_view, missing_view

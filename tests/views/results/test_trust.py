@@ -16,14 +16,14 @@ from foldwise.engine.options import change, make_spec
 from foldwise.engine.result import Member, Trial
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
-from foldwise.runs import jobs
-from foldwise.runs.state import Fit, Standing, State, Status
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
 from foldwise.views.results import find_view, result_views, views_for
 from foldwise.views.results.overview import headline
 from foldwise.views.results.progress import fitting_line, standings_view
 from foldwise.views.results.threshold import SAVED, step, stop_at
-from foldwise.views.stored import shown
+from foldwise.views.stored import run_context
 from foldwise.views.text import plain, render
 
 WIDTH, HEIGHT = 77, 19
@@ -93,7 +93,7 @@ def runs(tmp_path_factory):
         source, options = RUNS[name]()
         opened, store = options.pop("test", False), Store(tmp_path_factory.mktemp("store"))
         spec = make_spec(options | {"jobs": 1})
-        return shown(jobs.run_here(store, read_table(source), spec, open_test=opened))
+        return run_context(control.run_here(store, read_table(source), spec, open_test=opened))
 
     return run
 
@@ -122,7 +122,7 @@ def test_view(runs, snapshot, run, view):
 )
 def test_notes_follow_the_preparation_that_won_a_search(home, source, target, grid, view, note):
     spec = make_spec({"target": target, "grid": [grid], "folds": 2, "jobs": 1})
-    assert note in picture(shown(jobs.run_here(Store(), read_table(source), spec)), view)
+    assert note in picture(run_context(control.run_here(Store(), read_table(source), spec)), view)
 
 
 def test_no_resampling_is_not_said_to_inflate_probabilities(runs):
@@ -245,20 +245,22 @@ def test_a_wrong_view_or_choice_is_refused_with_the_right_ones(runs):
 
 def test_progress_names_the_models_when_they_differ():
     tried = (Candidate("svm", {"C": 2}), Candidate("knn", {"p": 1}))
-    recent = tuple(Standing(candidate=one, scores=(0.8,), mean=0.8) for one in tried)
+    recent = tuple(CandidateScore(candidate=one, scores=(0.8,), mean=0.8) for one in tried)
     text = plain(standings_view(State(status=Status.RUNNING, recent=recent), "roc_auc"))
     assert "svm C=2" in text and "knn p=1" in text
 
 
 def test_progress(snapshot):
     first, second, third = (Candidate("svm", {"tol": 1, "C": value}) for value in (0.1, 1, 10))
-    best = Standing(candidate=first, scores=(0.81, 0.84, 0.78), mean=0.81)
-    failed = Standing(candidate=second, scores=(None,), mean=None, error="It ran out of time.")
+    best = CandidateScore(candidate=first, scores=(0.81, 0.84, 0.78), mean=0.81)
+    failed = CandidateScore(
+        candidate=second, scores=(None,), mean=None, error="It ran out of time."
+    )
     state = State(
         status=Status.RUNNING,
-        fitting=(Fit(third, (1, 2)), Fit(third, (1, 3))),
+        fitting=(RunningFit(third, (1, 2)), RunningFit(third, (1, 3))),
         best=best,
-        recent=(best, failed, Standing(candidate=third, scores=(0.8, 0.9), mean=0.85)),
+        recent=(best, failed, CandidateScore(candidate=third, scores=(0.8, 0.9), mean=0.85)),
     )
     assert fitting_line(state) == "Fitting svm tol=1, C=10 on fold 3 inside fold 2, and 1 more"
     assert plain(standings_view(state, "roc_auc", fixed=["tol"])) + "\n" == snapshot.use_extension(

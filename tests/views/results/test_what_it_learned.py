@@ -11,14 +11,14 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from foldwise.charts.look import PLAIN
 from foldwise.datasets.read import read_table
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import make_spec
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
-from foldwise.runs import jobs
-from foldwise.runs.store import Store
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
 from foldwise.views.results import find_view, result_views, views_for
-from foldwise.views.stored import shown
+from foldwise.views.stored import run_context
 from foldwise.views.text import plain, render
 
 MODULES = ("coefficients", "inference", "path", "tree", "importance", "dependence", "learning")
@@ -55,7 +55,7 @@ def train(folder, source, options):
     options = {"jobs": 1, "folds": 3, **options}
     opened = options.pop("test", False)
     spec = make_spec(options)
-    return shown(jobs.run_here(Store(folder), read_table(source), spec, open_test=opened))
+    return run_context(control.run_here(Store(folder), read_table(source), spec, open_test=opened))
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +102,7 @@ def test_the_offered_twin_keeps_the_preparation_and_has_p_values(tmp_path, task,
     table = everything(task)[["w [kg]", "0", "y"]]
     run = train(tmp_path, table, {"target": "y", **options})
     offer = find_view("inference", run.result).offer(run)
-    twin = shown(jobs.run_here(Store(tmp_path), read_table(table), offer.spec))
+    twin = run_context(control.run_here(Store(tmp_path), read_table(table), offer.spec))
     assert "std error" not in text(run, "inference")
     assert "std error" in text(twin, "inference")
     assert "w [kg]^2" in text(twin, "inference")

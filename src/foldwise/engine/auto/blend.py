@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.engine.arrays import evenly
-from foldwise.engine.posing.problem import Problem
+from foldwise.engine.fitting.pipelines import from_probabilities, from_values
 from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task
-from foldwise.engine.training.fitting import from_amounts, from_probabilities
+from foldwise.engine.stats.arrays import evenly
 
 ROUNDS = 20
 """How often a member is picked, with replacement. Each pick is worth the same weight."""
@@ -49,7 +49,7 @@ def blend(problem: Problem, members: Sequence[Predictions]) -> Blend:
         mixed[own] = sum(w * _answers(m)[own] for w, m in zip(weights, members, strict=True) if w)
         fold_weights.append(weights)
     if problem.task is Task.REGRESSION:
-        answers = from_amounts(mixed)
+        answers = from_values(mixed)
     else:
         answers = from_probabilities(problem, mixed, problem.target.labels)
     predictions = replace(first, predicted=answers.predicted, probability=answers.probability)

@@ -7,11 +7,11 @@ matters as much. So auto climbs to the best rung first, and tries other styles o
 from dataclasses import dataclass, replace
 
 from foldwise.engine.auto.variations import BAGGED
-from foldwise.engine.catalogue import MODELS
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import LARGE
-from foldwise.engine.posing.problem import Problem
-from foldwise.engine.preparing.pairing import PAIRS, trees_a_round
-from foldwise.engine.preparing.preparation import branches_of
+from foldwise.engine.preprocessing.pair_features import PAIRS, trees_a_round
+from foldwise.engine.preprocessing.pipeline import branches_of
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task, Value
 from foldwise.engine.units import Candidate
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from foldwise.engine.auto import portfolio
 from foldwise.engine.auto.boosters import FIRST_RUNG, LADDER, Rung, booster, styles, with_pairs
-from foldwise.engine.auto.finisher import Standing
+from foldwise.engine.auto.candidate_result import Ranking
 from foldwise.engine.auto.race import Race
 from foldwise.engine.auto.variations import SPACES, variation
 from foldwise.engine.models.entry import LARGE
-from foldwise.engine.posing.problem import Problem
-from foldwise.engine.preparing.pairing import PAIRS
+from foldwise.engine.preprocessing.pair_features import PAIRS
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Value
 from foldwise.engine.units import Candidate
 
@@ -69,23 +69,23 @@ def _find_the_booster(problem: Problem, race: Race) -> tuple[Rung, dict[str, Val
     return rung, _pairs_of(best)
 
 
-def _scout_with_pairs(problem: Problem, race: Race, plain: Standing | None) -> Standing | None:
+def _scout_with_pairs(problem: Problem, race: Race, plain: Ranking | None) -> Ranking | None:
     paired = with_pairs(problem, plain.candidate) if plain else None
     return race.scout(paired, 1) if paired and race.affords(paired, _PAIRS_SHARE) else None
 
 
-def _pairs_of(standing: Standing | None) -> dict[str, Value]:
+def _pairs_of(standing: Ranking | None) -> dict[str, Value]:
     params = standing.candidate.params if standing else {}
     return {PAIRS: params[PAIRS]} if PAIRS in params else {}
 
 
-def _loss(standing: Standing | None) -> float:
+def _loss(standing: Ranking | None) -> float:
     return standing.loss if standing else math.inf
 
 
 def _climb(
-    problem: Problem, race: Race, best: Standing | None, simplest: float
-) -> tuple[Rung, Standing | None]:
+    problem: Problem, race: Race, best: Ranking | None, simplest: float
+) -> tuple[Rung, Ranking | None]:
     """Return the best rung. Go up if trees clearly beat a line, and down if that gains nothing."""
     above, below = LADDER[FIRST_RUNG + 1 :], LADDER[:FIRST_RUNG][::-1]
     if len(problem.train) > LARGE and _loss(best) < _FAR_BETTER * simplest:

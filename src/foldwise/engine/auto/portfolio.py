@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.engine.auto.boosters import can_hold_back
-from foldwise.engine.posing.problem import Problem
-from foldwise.engine.preparing.preparation import branches_of, recipe
+from foldwise.engine.preprocessing.pipeline import branches_of, pipeline_call
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Preparation, Task, Value
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
@@ -100,7 +100,7 @@ def on_log(problem: Problem, candidate: Candidate | None) -> Candidate | None:
 def suits(problem: Problem, candidate: Candidate) -> bool:
     """Return whether the candidate can be fitted under the user's options."""
     try:
-        recipe(problem, candidate)
+        pipeline_call(problem, candidate)
     except InputError:
         return False
     return True

@@ -3,16 +3,16 @@
 import math
 
 from foldwise.engine.auto.blend import choose_weights, loss
-from foldwise.engine.auto.clock import Clock
-from foldwise.engine.auto.finisher import Finisher, Standing
-from foldwise.engine.auto.pace import Pace
+from foldwise.engine.auto.budget import Budget
+from foldwise.engine.auto.candidate_result import CandidateResult, Ranking
 from foldwise.engine.auto.portfolio import suits
 from foldwise.engine.auto.refits import reserve
+from foldwise.engine.auto.time_model import TimeModel
 from foldwise.engine.auto.variations import quicker
-from foldwise.engine.posing.problem import Problem
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Trial
-from foldwise.engine.training.contest import joined
-from foldwise.engine.training.scoring import mean_score
+from foldwise.engine.scoring.scores import mean_score
+from foldwise.engine.training.evaluate import joined
 from foldwise.engine.units import Candidate, Outcome
 
 MOST_FINISHERS = 25
@@ -22,16 +22,16 @@ SCOUTED_ROWS = 1200
 
 
 class Race:
-    def __init__(self, problem: Problem, clock: Clock) -> None:
+    def __init__(self, problem: Problem, clock: Budget) -> None:
         self._problem = problem
         self._clock = clock
-        self._pace = Pace(problem)
+        self._pace = TimeModel(problem)
         # In time order the first fold learns from few rows, and stands for no other.
         self._is_large = len(problem.folds[0].scored) >= SCOUTED_ROWS and not problem.split.time
         self._trials: dict[str, Trial] = {}
         self._begun: dict[str, list[Outcome]] = {}
         self.budget = clock.budget
-        self.finishers: dict[Finisher, float] = {}
+        self.finishers: dict[CandidateResult, float] = {}
         """Each with its weight in the blend so far."""
 
     @property
@@ -65,7 +65,7 @@ class Race:
 
     def enter(
         self, candidate: Candidate | None, share: float, *, may_sample: bool = False
-    ) -> Finisher | None:
+    ) -> CandidateResult | None:
         """Run a form that fits a share of the time left.
 
         Until one has finished, the quickest form runs however little is left.
@@ -85,8 +85,8 @@ class Race:
         return self.run(quickest, share=math.inf)
 
     def scout(
-        self, candidate: Candidate, share: float, rival: Standing | None = None
-    ) -> Standing | None:
+        self, candidate: Candidate, share: float, rival: Ranking | None = None
+    ) -> Ranking | None:
         """Return how a candidate stands, unless it would learn from fewer rows than its rival.
 
         A large first fold is enough to tell, and the others wait for `finish`.
@@ -103,21 +103,21 @@ class Race:
         if error:
             return None
         self._begun[form.key] = outcomes
-        return Standing(form, loss(self._problem, joined(outcomes[:1])))
+        return Ranking(form, loss(self._problem, joined(outcomes[:1])))
 
-    def standing(self, finisher: Finisher | None) -> Standing | None:
+    def standing(self, finisher: CandidateResult | None) -> Ranking | None:
         """Return a finisher's standing, on the rows that `scout` goes by."""
         if finisher is None:
             return None
         rows = finisher.predictions
         rows = rows.take(rows.fold == 0) if self._is_large else rows
-        return Standing(finisher.candidate, loss(self._problem, rows))
+        return Ranking(finisher.candidate, loss(self._problem, rows))
 
-    def finish(self, scouted: Standing) -> bool:
+    def finish(self, scouted: Ranking) -> bool:
         """Fit any folds that `scout` left, and return whether the candidate has them all."""
         return scouted.candidate.key not in self._begun or bool(self.run(scouted.candidate))
 
-    def run(self, candidate: Candidate, share: float = 1.0) -> Finisher | None:
+    def run(self, candidate: Candidate, share: float = 1.0) -> CandidateResult | None:
         """Fit the first folds, and the rest if those show that a share of the time will do."""
         outcomes = self._begun.pop(candidate.key, None) or self._begin(candidate, share)
         rest = range(len(outcomes), len(self._problem.folds))
@@ -132,11 +132,13 @@ class Race:
             return None
         predictions, pickles = joined(outcomes), [outcome.pipeline for outcome in outcomes]
         own_loss = loss(self._problem, predictions)
-        finisher = Finisher(candidate, predictions, pickles, mean, own_loss, outcomes[-1].seconds)
+        finisher = CandidateResult(
+            candidate, predictions, pickles, mean, own_loss, outcomes[-1].seconds
+        )
         self._admit(finisher)
         return finisher
 
-    def _admit(self, finisher: Finisher) -> None:
+    def _admit(self, finisher: CandidateResult) -> None:
         everyone = [*self.finishers, finisher]
         weights = choose_weights(self._problem, [each.predictions for each in everyone])
         self.finishers = dict(zip(everyone, weights.tolist(), strict=True))

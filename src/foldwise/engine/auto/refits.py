@@ -6,10 +6,10 @@ A tree there costs a quarter of what it does on five folds, so that is where tre
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from foldwise.engine.auto.clock import Clock
-from foldwise.engine.auto.finisher import Finisher
+from foldwise.engine.auto.budget import Budget
+from foldwise.engine.auto.candidate_result import CandidateResult
 from foldwise.engine.auto.variations import can_grow, fuller
-from foldwise.engine.posing.problem import Problem
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task, Value
 from foldwise.engine.units import Candidate
 
@@ -37,7 +37,7 @@ class Refit:
     pickle: bytes = b""
 
 
-def reserve(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> float:
+def reserve(problem: Problem, clock: Budget, weights: dict[CandidateResult, float]) -> float:
     """Return the seconds to keep for refits."""
     if problem.task is Task.MULTILABEL:
         return max(map(_seconds, weights), default=0)
@@ -46,7 +46,9 @@ def reserve(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> f
     return min(need, _MOST_OF_BUDGET * clock.budget)
 
 
-def refit(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> dict[Finisher, Refit]:
+def refit(
+    problem: Problem, clock: Budget, weights: dict[CandidateResult, float]
+) -> dict[CandidateResult, Refit]:
     """Return the refits that the time allows. They share it by weight, the heaviest first.
 
     `weights` has every finisher, in the order of the race.
@@ -72,26 +74,26 @@ def refit(problem: Problem, clock: Clock, weights: dict[Finisher, float]) -> dic
     return fitted
 
 
-def _seconds(member: Finisher) -> float:
+def _seconds(member: CandidateResult) -> float:
     return _COST * member.last_seconds
 
 
-def _most_effort(member: Finisher) -> float:
+def _most_effort(member: CandidateResult) -> float:
     return MOST_EFFORT if can_grow(member.candidate) else 1
 
 
-def _deserved(member: Finisher, weight: float) -> float:
+def _deserved(member: CandidateResult, weight: float) -> float:
     """From half the weight up, the most effort. One on a sample lacks rows more than trees."""
     most = 1 if member.candidate.rows else _most_effort(member)
     return min(max(2 * weight * most, 1), most)
 
 
-def _changes(member: Finisher, seconds: float, *, further: bool) -> dict[str, Value]:
+def _changes(member: CandidateResult, seconds: float, *, further: bool) -> dict[str, Value]:
     effort = min(seconds / (_BAGGING_COST * _seconds(member)), _most_effort(member))
     return fuller(member.candidate, effort, further=further) if effort >= LEAST_EFFORT else {}
 
 
-def _still_learning(problem: Problem, finishers: Iterable[Finisher]) -> set[Finisher]:
+def _still_learning(problem: Problem, finishers: Iterable[CandidateResult]) -> set[CandidateResult]:
     """Return the boosters that may go further than their folds did. Others would overfit.
 
     Those were cut short, or they are far better than the first and smallest.
@@ -110,7 +112,7 @@ def _was_cut_short(booster: Candidate) -> bool:
     return bool(booster.rows) or (isinstance(rate, float) and rate > _HASTY_RATE)
 
 
-def _share(problem: Problem, member: Finisher, *, went_further: bool) -> float:
+def _share(problem: Problem, member: CandidateResult, *, went_further: bool) -> float:
     """Fold models steady each other, but a refit has seen more rows: in time order, the latest."""
     if problem.split.time:
         return 1.0

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from foldwise.engine.search.candidates import draw
 from foldwise.engine.spec import Range, Space, Value
-from foldwise.engine.training.search import draw
 from foldwise.engine.units import Candidate
 
 FEWEST_ROWS = 2000

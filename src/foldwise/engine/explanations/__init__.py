@@ -21,8 +21,8 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Value
 
 if TYPE_CHECKING:
-    from foldwise.engine.posing.problem import Problem
     from foldwise.engine.predictions import Predictions
+    from foldwise.engine.problem.problem import Problem
 
 T = TypeVar("T")
 

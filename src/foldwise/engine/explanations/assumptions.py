@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.preparing.transforms import settle_transform, yeo_johnson
+from foldwise.engine.preprocessing.transforms import resolve_transform, yeo_johnson
 from foldwise.errors import InputError
 
 LEAST_ROWS = 20
@@ -85,9 +85,9 @@ def assumptions(context: Context) -> Assumptions:
 
 def _as_fitted(context: Context, rows: Predictions) -> Predictions:
     """Return the rows on the scale of a transformed target, which is where the model assumes."""
-    from foldwise.engine.call import build
-    from foldwise.engine.preparing.preparation import preparation_of
-    from foldwise.engine.training.conclusion import winner_of
+    from foldwise.codegen.call import build
+    from foldwise.engine.preprocessing.pipeline import preparation_of
+    from foldwise.engine.training.build_result import winner_of
 
     problem = context.problem
     asked = preparation_of(problem, winner_of(context.result)).target_transform
@@ -96,7 +96,7 @@ def _as_fitted(context: Context, rows: Predictions) -> Predictions:
     if asked == "yeo-johnson":
         forward = build(yeo_johnson(problem)).fit(problem.y[problem.fitted, None]).transform
     else:
-        forward = getattr(np, settle_transform(problem, problem.spec.target[0], asked))
+        forward = getattr(np, resolve_transform(problem, problem.spec.target[0], asked))
     with np.errstate(all="ignore"):  # A test row may hold a value that has no log.
         both = (own.astype(float)[:, None] for own in (rows.actual, rows.predicted))
         actual, predicted = (forward(own).ravel() for own in both)

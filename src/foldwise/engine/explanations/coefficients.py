@@ -12,7 +12,7 @@ from foldwise.engine.result import Result
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
-    from foldwise.engine.inspecting.linear_form import LinearForm
+    from foldwise.engine.inspection.linear_form import LinearForm
 
 SHRUNKEN = ("ridge", "lasso", "elastic-net")
 LOGISTIC = ("logistic", "ordinal-logistic")
@@ -87,7 +87,7 @@ def sets_zeros(result: Result) -> bool:
 
 def form_of(context: Context) -> LinearForm:
     """Return the run's model as its coefficients are reported."""
-    from foldwise.engine.inspecting.linear_form import linear_form
+    from foldwise.engine.inspection.linear_form import linear_form
 
     result = context.result
     if not is_linear(result):
@@ -100,10 +100,10 @@ def form_of(context: Context) -> LinearForm:
 
 @explanation("coefficients", follows_test=False)
 def coefficients(context: Context) -> Coefficients:
-    from foldwise.engine.arrays import thin
-    from foldwise.engine.inspecting.linear_form import class_names, spreads
-    from foldwise.engine.preparing.transforms import target_transform_of
-    from foldwise.engine.training.fitting import without_threshold
+    from foldwise.engine.fitting.pipelines import without_threshold
+    from foldwise.engine.inspection.linear_form import class_names, spreads
+    from foldwise.engine.preprocessing.transforms import target_transform_of
+    from foldwise.engine.stats.arrays import thin
 
     problem, form = context.problem, form_of(context)
     rows = thin(problem.fitted, max(SPREAD_CELLS // max(len(form.terms), 1), 1000))

@@ -15,7 +15,7 @@ from foldwise.engine.spec import Task
 from foldwise.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from foldwise.engine.posing.problem import Problem
+    from foldwise.engine.problem.problem import Problem
 
 STEPS = 25
 MOST_LEVELS = 15
@@ -65,8 +65,8 @@ class Boundary:
 
 @explanation("dependence", follows_test=False)
 def dependence(context: Context, feature: str) -> Dependence:
-    from foldwise.engine.arrays import thin
-    from foldwise.engine.inspecting.probing import affordable_predictions, probe, with_values
+    from foldwise.engine.inspection.probing import affordable_predictions, probe, with_values
+    from foldwise.engine.stats.arrays import thin
 
     problem = context.problem
     values = _values(problem, feature, MOVABLE)
@@ -100,7 +100,7 @@ def dependence(context: Context, feature: str) -> Dependence:
 @explanation("fitted-curve")
 def fitted_curve(context: Context, feature: str) -> FittedCurve:
     """Predict along one feature, with the others at their typical values."""
-    from foldwise.engine.inspecting.probing import probe, typical_rows, with_values
+    from foldwise.engine.inspection.probing import probe, typical_rows, with_values
 
     problem = context.problem
     if problem.task is not Task.REGRESSION:
@@ -117,7 +117,7 @@ def fitted_curve(context: Context, feature: str) -> FittedCurve:
 @explanation("boundary")
 def boundary(context: Context, across: str, up: str) -> Boundary:
     """Predict over the plane of two features, with the others at their typical values."""
-    from foldwise.engine.inspecting.probing import probe, typical_rows, with_values
+    from foldwise.engine.inspection.probing import probe, typical_rows, with_values
 
     problem = context.problem
     if problem.task not in (Task.BINARY, Task.MULTICLASS):
@@ -144,7 +144,7 @@ def boundary(context: Context, across: str, up: str) -> Boundary:
 
 def _values(problem: Problem, feature: str, kinds: tuple[Kind, ...]) -> Any:
     """Return a feature's training values, or raise an InputError if it cannot be moved."""
-    from foldwise.engine.inspecting.probing import training_values
+    from foldwise.engine.inspection.probing import training_values
 
     suited = [name for name in problem.features if problem.table.columns[name].kind in kinds]
     if feature not in suited:
@@ -163,7 +163,7 @@ def _limits(values: Any) -> tuple[float, float]:
 
 
 def _amounts(column: Any) -> Array:
-    from foldwise.engine.arrays import as_floats
+    from foldwise.engine.stats.arrays import as_floats
 
     return as_floats(column) / (86_400 if column.dtype.kind == "M" else 1)
 

@@ -27,14 +27,14 @@ class Features:
 
 @explanation("features", follows_test=False)
 def features(context: Context) -> Features:
-    from foldwise.engine.arrays import thin
-    from foldwise.engine.profiling.relations import Groups, Outcome, rank_columns
+    from foldwise.engine.profiling.relations import Groups, TargetSummary, rank_columns
+    from foldwise.engine.stats.arrays import thin
 
     problem = context.problem
     rows = thin(problem.train, RANKED_ROWS)
     targets = zip(problem.spec.target, np.atleast_2d(problem.y[rows].T), strict=True)
     outcomes = [
-        Outcome(name, Groups(problem.classes, y.astype(int)) if problem.classes else y)
+        TargetSummary(name, Groups(problem.classes, y.astype(int)) if problem.classes else y)
         for name, y in targets
     ]
     ranked = rank_columns(problem.table, problem.features, rows, outcomes[:RANKED_LABELS])

@@ -14,7 +14,7 @@ from foldwise.engine.predictions import Array, Predictions
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
-    from foldwise.engine.posing.problem import Problem
+    from foldwise.engine.problem.problem import Problem
 
 ROWS = (100, 2000)
 """The bounds on the held-out rows that a sample has."""
@@ -41,8 +41,8 @@ class Importances:
 
 @explanation("importance", costly=True)
 def importance(context: Context) -> Importances:
-    from foldwise.engine.inspecting.probing import affordable_predictions
-    from foldwise.engine.training.scoring import score
+    from foldwise.engine.inspection.probing import affordable_predictions
+    from foldwise.engine.scoring.scores import score
 
     problem, metric = context.problem, METRICS[context.result.metric]
     each = affordable_predictions(problem) // len(problem.features)
@@ -74,8 +74,8 @@ def importance(context: Context) -> Importances:
 
 def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
     """Yield models with rows that they were not fitted on, until there are about `most` rows."""
-    from foldwise.engine.inspecting.refits import few_folds, on_folds, refit
-    from foldwise.engine.training.conclusion import winner_of
+    from foldwise.engine.inspection.refits import few_folds, on_folds, refit
+    from foldwise.engine.training.build_result import winner_of
 
     problem, result = context.problem, context.result
     if context.test is not None:
@@ -99,7 +99,7 @@ def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
 
 def _sample(problem: Problem, rows: Array, most: int) -> Array:
     """Return about `most` of the rows, with some of each class among them."""
-    from foldwise.engine.arrays import thin
+    from foldwise.engine.stats.arrays import thin
 
     if len(rows) <= most or not len(problem.target.labels):
         return thin(rows, most)
@@ -122,8 +122,8 @@ def _shuffled(
     """
     import pandas as pd
 
-    from foldwise.engine.inspecting.probing import probe
-    from foldwise.engine.training.fitting import predictions_of
+    from foldwise.engine.fitting.pipelines import predictions_of
+    from foldwise.engine.inspection.probing import probe
 
     X, count = problem.X.iloc[rows], len(rows)
     apart = bool(problem.split.group or problem.split.time)

@@ -12,7 +12,7 @@ from foldwise.engine.explanations.coefficients import form_of, is_penalised
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
-    from foldwise.engine.inspecting.linear_form import LinearForm
+    from foldwise.engine.inspection.linear_form import LinearForm
 
 MOST_PARAMETERS = 500
 MOST_CELLS = 40_000_000
@@ -54,7 +54,7 @@ def inference(context: Context) -> Inference:
     problem, form = context.problem, form_of(context)
     if reason := _invalid(context, form) or _too_large(context, form):
         raise InputError(f"No standard errors or p-values: {reason}.")
-    from foldwise.engine.inspecting.design import Design  # statsmodels is slow to import
+    from foldwise.engine.inspection.design import Design  # statsmodels is slow to import
 
     design = Design.of(problem, form)
     equations = {}
@@ -76,8 +76,8 @@ def inference(context: Context) -> Inference:
 
 
 def _invalid(context: Context, form: LinearForm) -> str | None:
-    from foldwise.engine.preparing.preparation import preparation_of
-    from foldwise.engine.training.conclusion import winner_of
+    from foldwise.engine.preprocessing.pipeline import preparation_of
+    from foldwise.engine.training.build_result import winner_of
 
     problem = context.problem
     steps = preparation_of(problem, winner_of(context.result))

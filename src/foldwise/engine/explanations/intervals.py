@@ -11,11 +11,11 @@ import numpy as np
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.training.scoring import score
+from foldwise.engine.scoring.scores import score
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
-    from foldwise.engine.posing.problem import Problem
+    from foldwise.engine.problem.problem import Problem
 
 RESAMPLES = 1000
 MOST_DRAWN = 5000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.engine.catalogue import MODELS
 from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Range, Value
 from foldwise.engine.units import Candidate
@@ -50,8 +50,8 @@ def parameters_of(result: Result) -> list[str]:
 
 @explanation("learning-curve", costly=True, follows_test=False)
 def learning_curve(context: Context) -> ScoreCurve:
-    from foldwise.engine.inspecting.refits import affordable_rows, few_folds, fold_scores, shrunk
-    from foldwise.engine.training.conclusion import winner_of
+    from foldwise.engine.inspection.refits import affordable_rows, few_folds, fold_scores, shrunk
+    from foldwise.engine.training.build_result import winner_of
 
     problem, result = context.problem, context.result
     folds, winner = few_folds(problem), winner_of(result)
@@ -67,7 +67,7 @@ def learning_curve(context: Context) -> ScoreCurve:
 @explanation("validation-curve", costly=True, follows_test=False)
 def validation_curve(context: Context, parameter: str) -> ScoreCurve:
     """Vary one parameter, with the others as the winner has them."""
-    from foldwise.engine.inspecting.refits import affordable_rows, few_folds, fold_scores, shrunk
+    from foldwise.engine.inspection.refits import affordable_rows, few_folds, fold_scores, shrunk
 
     problem, result = context.problem, context.result
     if parameter not in (known := parameters_of(result)):
@@ -100,8 +100,8 @@ def _tried(result: Result, name: str) -> list[Value]:
 
 def _values(context: Context, name: str) -> list[Value]:
     """Return the values that were searched, or else stock ones, around the run's own."""
-    from foldwise.engine.training.cost import fit_cost
-    from foldwise.engine.training.search import default_space
+    from foldwise.engine.search.candidates import default_space
+    from foldwise.engine.search.cost import fit_cost
 
     problem, result = context.problem, context.result
     own = result.params.get(name, problem.spec.preparation.poly or 1)

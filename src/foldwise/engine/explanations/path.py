@@ -17,7 +17,7 @@ MOST_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Path:
+class CoefficientPath:
     alphas: tuple[float, ...]
     """Rising."""
     lines: dict[str, tuple[float, ...]]
@@ -32,12 +32,12 @@ def has_path(result: Result) -> bool:
 
 
 @explanation("path", costly=True, follows_test=False)
-def path(context: Context) -> Path:
+def path(context: Context) -> CoefficientPath:
     from sklearn.base import clone
 
-    from foldwise.engine.arrays import thin
-    from foldwise.engine.inspecting.linear_form import spreads
-    from foldwise.engine.preparing.origins import origins
+    from foldwise.engine.inspection.linear_form import spreads
+    from foldwise.engine.preprocessing.feature_origins import origins
+    from foldwise.engine.stats.arrays import thin
 
     problem = context.problem
     if not has_path(context.result):
@@ -67,7 +67,7 @@ def path(context: Context) -> Path:
     lines = np.array(falling[::-1]).T
     largest = np.lexsort((-abs(lines).max(axis=1), -abs(lines[:, abs(alphas - own).argmin()])))
     terms = origins(pipeline)
-    return Path(
+    return CoefficientPath(
         alphas=tuple(alphas.tolist()),
         lines={terms[at].name: tuple(lines[at].tolist()) for at in largest[:MOST_LINES]},
         terms=len(terms),

@@ -10,7 +10,7 @@ import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.predictions import Array
-from foldwise.engine.preparing.origins import MISSING_LEVEL, Origin, origins
+from foldwise.engine.preprocessing.feature_origins import MISSING_LEVEL, FeatureOrigin, origins
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
@@ -80,7 +80,7 @@ def is_tree(result: Result) -> bool:
 @explanation("tree", follows_test=False)
 def tree(context: Context, label: str | None = None) -> Tree:
     """Read the final tree; with several labels, the tree of `label` or of the first."""
-    from foldwise.engine.training.fitting import without_threshold
+    from foldwise.engine.fitting.pipelines import without_threshold
 
     result = context.result
     if not is_tree(result):
@@ -170,7 +170,7 @@ def _predictions(
     context: Context, transformers: list[Any], model: Any, value: Array
 ) -> tuple[Any, Any]:
     """Return what each node would predict as a leaf, and that class's share there."""
-    from foldwise.engine.inspecting.linear_form import class_names
+    from foldwise.engine.inspection.linear_form import class_names
 
     result = context.result
     if result.task is Task.REGRESSION:
@@ -188,12 +188,12 @@ def _predictions(
     return [names[at] for at in chosen], value[np.arange(len(value)), chosen].tolist()
 
 
-def _name(term: Origin) -> str:
+def _name(term: FeatureOrigin) -> str:
     plain = term.role in ("number", "level", "code", "mean", "missing")
     return term.columns[0] if plain else term.name
 
 
-def _threshold_rules(term: Origin, threshold: float) -> list[Rule]:
+def _threshold_rules(term: FeatureOrigin, threshold: float) -> list[Rule]:
     """Return the rules for the values up to a threshold and for those above it."""
     feature, value = _name(term), term.unscaled(threshold)
     if term.level is not None and term.other is not None:
@@ -212,7 +212,7 @@ def _threshold_rules(term: Origin, threshold: float) -> list[Rule]:
     return [Rule(feature=feature, high=cut), Rule(feature=feature, low=cut)]
 
 
-def _branch_rule(term: Origin, split: Split, branch: int) -> Rule:
+def _branch_rule(term: FeatureOrigin, split: Split, branch: int) -> Rule:
     taken = np.flatnonzero(split.branches[:-1] == branch).tolist()
     gaps = (MISSING_LEVEL,) if split.branches[-1] == branch else ()
     if split.edges is None:

@@ -1,6 +1,6 @@
 """Naive Bayes."""
 
-from foldwise.engine.call import Call, call
+from foldwise.codegen.call import Call, call
 from foldwise.engine.models.entry import CLASSIFICATION, Model, Setting, positive
 
 

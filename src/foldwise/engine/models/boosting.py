@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from foldwise.engine.call import Call, call
+from foldwise.codegen.call import Call, call
 from foldwise.engine.models.entry import (
     CLASSIFICATION,
     LARGE,
@@ -13,9 +13,9 @@ from foldwise.engine.models.entry import (
     Model,
     Parameter,
     Setting,
-    amount,
     choice,
     count,
+    non_negative,
     positive,
     vote_of_one,
 )
@@ -121,7 +121,7 @@ GRADIENT_BOOSTING = Model(
         EARLY_STOPPING,
         replace(DEPTH, common=False),
         count("min_samples_leaf", 20, "The fewest rows in a leaf.", common=False),
-        amount("l2_regularization", 0.0, _L2, common=False),
+        non_negative("l2_regularization", 0.0, _L2, common=False),
         _share("max_features", "The share of the features tried at each split."),
         count("n_iter_no_change", 10, "Stop after this many trees without gain.", common=False),
         positive(
@@ -161,8 +161,10 @@ LIGHTGBM = Model(
         count("max_depth", -1, "The most questions on a path; -1 is no limit.", low=-1),
         count("min_child_samples", 20, "The fewest rows in a leaf.", common=False),
         _share("colsample_bytree", "The share of the features that each tree gets."),
-        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True),
-        amount("reg_lambda", 0.0, _L2, common=False),
+        non_negative(
+            "reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True
+        ),
+        non_negative("reg_lambda", 0.0, _L2, common=False),
     ),
     estimator=lambda s: s.either(
         "lightgbm:LGBMClassifier",
@@ -192,12 +194,16 @@ XGBOOST = Model(
         positive("learning_rate", 0.3, _RATE),
         count("n_estimators", 100, _ROUNDS),
         count("max_depth", 6, DEPTH.help),
-        amount("min_child_weight", 1.0, "The least weight of rows in a leaf.", common=False),
+        non_negative("min_child_weight", 1.0, "The least weight of rows in a leaf.", common=False),
         _share("subsample", "The share of the rows that each tree gets."),
         _share("colsample_bytree", "The share of the features that each tree gets."),
-        amount("gamma", 0.0, "The least gain worth a split.", common=False, target_units=True),
-        amount("reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True),
-        amount("reg_lambda", 1.0, _L2, common=False),
+        non_negative(
+            "gamma", 0.0, "The least gain worth a split.", common=False, target_units=True
+        ),
+        non_negative(
+            "reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True
+        ),
+        non_negative("reg_lambda", 1.0, _L2, common=False),
     ),
     estimator=_xgboost,
     space=lambda task, spread: {

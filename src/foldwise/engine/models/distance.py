@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from foldwise.engine.call import Call, call
+from foldwise.codegen.call import Call, call
 from foldwise.engine.models.entry import (
     REGRESSION,
     Model,
     Setting,
-    amount,
     choice,
     count,
+    non_negative,
     positive,
     vote_of_one,
 )
@@ -48,7 +48,7 @@ KNN = Model(
     parameters=(
         count("n_neighbors", 5, "How many neighbours have a say. More are smoother."),
         choice("weights", ("uniform", "distance"), "Whether nearer neighbours count more."),
-        amount(
+        non_negative(
             "p",
             2,
             "The Minkowski power: 1 is city blocks and 2 is a straight line.",
@@ -87,7 +87,7 @@ SVM = Model(
             when=("kernel", ("rbf", "poly", "sigmoid")),
         ),
         count("degree", 3, "The polynomial's degree.", when=("kernel", ("poly",))),
-        amount(
+        non_negative(
             "coef0",
             0.0,
             "The kernel's constant term.",
@@ -95,7 +95,7 @@ SVM = Model(
             when=("kernel", ("poly", "sigmoid")),
             common=False,
         ),
-        amount(
+        non_negative(
             "epsilon",
             0.1,
             "Errors within this many standard deviations of the target are free.",

@@ -11,8 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from foldwise.engine.call import Call, call
-from foldwise.engine.shapes import write_value
+from foldwise.codegen.call import Call, call
+from foldwise.engine.option_types import write_value
 from foldwise.engine.spec import Space, Task, Value
 from foldwise.errors import InputError
 
@@ -100,7 +100,7 @@ def positive(name: str, default: Value, help: str, **more: Any) -> Parameter:
     return Parameter(name, default, help, float, above=True, **more)
 
 
-def amount(name: str, default: Value, help: str, **more: Any) -> Parameter:
+def non_negative(name: str, default: Value, help: str, **more: Any) -> Parameter:
     return Parameter(name, default, help, float, **more)
 
 

@@ -1,6 +1,6 @@
 """A Gaussian process that learns how much each column matters. Only `auto` tries it."""
 
-from foldwise.engine.call import Call, Name, call
+from foldwise.codegen.call import Call, Name, call
 from foldwise.engine.models.entry import REGRESSION, Model, Setting
 
 _KERNELS = "sklearn.gaussian_process.kernels"

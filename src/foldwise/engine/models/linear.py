@@ -2,16 +2,16 @@
 
 import math
 
-from foldwise.engine.call import Call, Name, call
+from foldwise.codegen.call import Call, Name, call
 from foldwise.engine.models.entry import (
     CLASSIFICATION,
     ONE_CLASS_A_ROW,
     REGRESSION,
     Model,
     Setting,
-    amount,
     choice,
     count,
+    non_negative,
     positive,
 )
 from foldwise.engine.spec import Task, Value
@@ -103,7 +103,7 @@ RIDGE = Model(
     title="Ridge regression",
     help="Least squares with shrunken coefficients, which steadies correlated features.",
     tasks=REGRESSION,
-    parameters=(amount("alpha", 1.0, _STRENGTH), _INTERCEPT),
+    parameters=(non_negative("alpha", 1.0, _STRENGTH), _INTERCEPT),
     estimator=lambda s: call("sklearn.linear_model:Ridge", **s.params),
     space=lambda task, spread: {"alpha": (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0)},
     seconds=_least_squares_seconds,
@@ -116,7 +116,7 @@ LASSO = Model(
     title="Lasso",
     help="Least squares that sets weak coefficients to exactly zero.",
     tasks=REGRESSION,
-    parameters=(amount("alpha", 1.0, _STRENGTH + " Searched unless given."), *_DESCENT),
+    parameters=(non_negative("alpha", 1.0, _STRENGTH + " Searched unless given."), *_DESCENT),
     estimator=lambda s: call("sklearn.linear_model:Lasso", **{"max_iter": 10_000, **s.params}),
     space=lambda task, spread: {"alpha": _alphas(spread)},
     seconds=lambda rows, width, params: rows * width * 3e-7,
@@ -131,8 +131,8 @@ ELASTIC_NET = Model(
     help="A mix of lasso and ridge.",
     tasks=REGRESSION,
     parameters=(
-        amount("alpha", 1.0, _STRENGTH + " Searched unless given."),
-        amount("l1_ratio", 0.5, "The mix: 0 is ridge and 1 is lasso.", high=1),
+        non_negative("alpha", 1.0, _STRENGTH + " Searched unless given."),
+        non_negative("l1_ratio", 0.5, "The mix: 0 is ridge and 1 is lasso.", high=1),
         *_DESCENT,
     ),
     estimator=lambda s: call("sklearn.linear_model:ElasticNet", **{"max_iter": 10_000, **s.params}),
@@ -156,7 +156,7 @@ LOGISTIC = Model(
             (*_PENALTIES, None),
             "l2 shrinks the coefficients, l1 sets weak ones to zero, elasticnet does both.",
         ),
-        amount(
+        non_negative(
             "l1_ratio",
             0.5,
             "The mix of the two penalties: 0 is l2 and 1 is l1.",

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from foldwise.engine.call import Call
+from foldwise.codegen.call import Call
 from foldwise.engine.models.boosting import EARLY_STOPPING, stops_early
 from foldwise.engine.models.entry import (
     LARGE,
     Model,
     Parameter,
     Setting,
-    amount,
     choice,
     count,
+    non_negative,
     positive,
 )
 
@@ -53,7 +53,7 @@ MLP = Model(
             "The units in each hidden layer: 100 is one layer, 64x32 is two.",
             pattern=r"[1-9]\d{0,4}([x,][1-9]\d{0,4})*",
         ),
-        amount("alpha", 0.0001, "The penalty on the weights. Larger overfits less."),
+        non_negative("alpha", 0.0001, "The penalty on the weights. Larger overfits less."),
         choice("activation", ("relu", "tanh", "logistic", "identity"), "How a unit bends."),
         EARLY_STOPPING,
         positive("learning_rate_init", 0.001, "The size of the first steps.", common=False),

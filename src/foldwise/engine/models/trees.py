@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from foldwise.engine.call import Call, call
+from foldwise.codegen.call import Call, call
 from foldwise.engine.models.entry import (
     CLASSIFICATION,
     ONE_CLASS_A_ROW,
@@ -13,9 +13,9 @@ from foldwise.engine.models.entry import (
     Model,
     Parameter,
     Setting,
-    amount,
     choice,
     count,
+    non_negative,
     positive,
 )
 from foldwise.engine.spec import Space, Task, Value
@@ -42,7 +42,7 @@ _CART = (
     ),
     count("min_samples_split", 2, _SPLIT, low=2, share=1, common=False),
     count("max_leaf_nodes", None, "The most leaves.", low=2, words=(None,), common=False),
-    amount(
+    non_negative(
         "min_impurity_decrease",
         0.0,
         "The least gain worth a split.",
@@ -99,7 +99,7 @@ def _forest(name: str, title: str, stem: str, help: str, *, bootstrap: bool) -> 
                 when=("bootstrap", (True,)),
                 common=False,
             ),
-            amount("ccp_alpha", 0.0, _PRUNING, common=False, target_units=True),
+            non_negative("ccp_alpha", 0.0, _PRUNING, common=False, target_units=True),
         ),
         estimator=lambda s: s.either(
             f"sklearn.ensemble:{stem}Classifier",
@@ -139,7 +139,7 @@ TREE = Model(
     help="Yes/no questions, one after another. Easy to read, and quick to overfit.",
     parameters=(
         *_CART,
-        amount("ccp_alpha", 0.0, _PRUNING, target_units=True),
+        non_negative("ccp_alpha", 0.0, _PRUNING, target_units=True),
         _features(None, common=False),
         choice("splitter", ("best", "random"), "Where a feature is cut.", common=False),
     ),

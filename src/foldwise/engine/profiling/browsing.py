@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from foldwise.datasets.table import Table
-from foldwise.engine.arrays import Floats, Ints, Mask
-from foldwise.engine.copies import find_copies
-from foldwise.engine.posing.where import parse_condition
-from foldwise.engine.shapes import comparisons
+from foldwise.engine.option_types import comparisons
+from foldwise.engine.problem.where import parse_condition
+from foldwise.engine.stats.arrays import Floats, Ints, Mask
+from foldwise.engine.stats.copies import find_copies
 
 _COMPARISON = re.compile(r"\S\s*[<>=]")
 _FIRST_STRETCH = 2_000

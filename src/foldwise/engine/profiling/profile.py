@@ -13,17 +13,17 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert, Severity
-from foldwise.engine.arrays import Ints, as_floats
-from foldwise.engine.checks import Screening, advise, screen
-from foldwise.engine.posing.features import with_own_names
-from foldwise.engine.posing.problem import Problem, pose, unheeded
-from foldwise.engine.posing.rows import usable_rows
-from foldwise.engine.profiling.distribution import Distribution, previews
-from foldwise.engine.profiling.gaps import Gaps, find_gaps
-from foldwise.engine.profiling.pairs import METHODS, Method, Pairs, measure_pairs
-from foldwise.engine.profiling.relations import Groups, Outcome, Strength, rank_columns
-from foldwise.engine.profiling.summary import ColumnSummary, Summary, summarise
+from foldwise.engine.data_checks import Screening, advise, screen
+from foldwise.engine.problem.features import with_own_names
+from foldwise.engine.problem.problem import Problem, build_problem, unheeded
+from foldwise.engine.problem.rows import usable_rows
+from foldwise.engine.profiling.missing_patterns import MissingPatterns, find_gaps
+from foldwise.engine.profiling.relations import Groups, Strength, TargetSummary, rank_columns
+from foldwise.engine.profiling.summary import ColumnSummary, TableSummary, summarise
 from foldwise.engine.spec import Spec, Task
+from foldwise.engine.stats.arrays import Ints, as_floats
+from foldwise.engine.stats.correlations import METHODS, Method, Pairs, measure_pairs
+from foldwise.engine.stats.distribution import Distribution, previews
 
 LISTED_PAIRS = 20
 _GRAVEST_FIRST = (Severity.DANGER, Severity.WARNING, Severity.INFO)
@@ -34,7 +34,7 @@ class Profile:
     """A table's summary, and whatever else is asked of it, each worked out once."""
 
     table: Table
-    summary: Summary
+    summary: TableSummary
     spec: Spec = field(default_factory=Spec)
     problem: Problem | None = None
     _pairs: dict[Method, Pairs] = field(default_factory=dict)
@@ -56,23 +56,23 @@ class Profile:
         return (self.problem or self._without_target).left_out
 
     @cached_property
-    def gaps(self) -> Gaps:
+    def gaps(self) -> MissingPatterns:
         return find_gaps(self.table, self.summary)
 
     @cached_property
-    def outcomes(self) -> tuple[Outcome, ...]:
+    def outcomes(self) -> tuple[TargetSummary, ...]:
         """The target on the training rows, or each of several."""
         if (problem := self.problem) is None:
             return ()
         names, y = problem.spec.target, problem.y[problem.train]
         if problem.task is Task.REGRESSION:
-            return (Outcome(names[0], y),)
+            return (TargetSummary(names[0], y),)
         if problem.task is Task.MULTILABEL:
             return tuple(
-                Outcome(name, Groups((f"not {yes}", yes), y[:, at]))
+                TargetSummary(name, Groups((f"not {yes}", yes), y[:, at]))
                 for at, (name, yes) in enumerate(zip(names, problem.target.present, strict=True))
             )
-        return (Outcome(names[0], Groups(problem.classes or (), y)),)
+        return (TargetSummary(names[0], Groups(problem.classes or (), y)),)
 
     @cached_property
     def strengths(self) -> list[Strength]:
@@ -134,7 +134,9 @@ def profile(table: Table, spec: Spec | None = None) -> Profile:
     150
     """
     spec = spec or Spec()
-    return Profile(table, summarise(table), spec, pose(table, spec) if spec.target else None)
+    return Profile(
+        table, summarise(table), spec, build_problem(table, spec) if spec.target else None
+    )
 
 
 def _plain(value: object) -> Any:

@@ -9,14 +9,14 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.arrays import Floats, Ints, as_codes, as_floats, crosstab, ranks, thin
-from foldwise.engine.profiling.distribution import (
+from foldwise.engine.stats.arrays import Floats, Ints, as_codes, as_floats, crosstab, ranks, thin
+from foldwise.engine.stats.correlations import METHODS, amounts, correlate, cramers_v
+from foldwise.engine.stats.distribution import (
     Distribution,
     count_between,
     distribution,
     in_order,
 )
-from foldwise.engine.profiling.pairs import METHODS, amounts, correlate, cramers_v
 
 RANKED_ROWS = 50_000
 RANKED_CELLS = 5_000_000
@@ -33,7 +33,7 @@ class Groups:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class TargetSummary:
     """One target on some rows: classes, or else amounts."""
 
     name: str
@@ -50,7 +50,7 @@ class Strength:
     target: str
 
 
-def is_amount(table: Table, name: str) -> bool:
+def is_continuous(table: Table, name: str) -> bool:
     return table.columns[name].kind in (Kind.NUMERIC, Kind.DATE)
 
 
@@ -72,7 +72,7 @@ def levels_of(table: Table, name: str, rows: Ints, most: int) -> Groups:
 
 
 def rank_columns(
-    table: Table, names: Sequence[str], rows: Ints, outcomes: Sequence[Outcome]
+    table: Table, names: Sequence[str], rows: Ints, outcomes: Sequence[TargetSummary]
 ) -> list[Strength]:
     """Return each column's strength against the target that it tells most of, strongest first.
 
@@ -80,7 +80,7 @@ def rank_columns(
     """
     limit = min(RANKED_ROWS, max(2000, RANKED_CELLS // max(1, len(names) * len(outcomes))))
     kept = thin(np.arange(len(rows)), limit)
-    thinned = [Outcome(outcome.name, _ranked(outcome.values, kept)) for outcome in outcomes]
+    thinned = [TargetSummary(outcome.name, _ranked(outcome.values, kept)) for outcome in outcomes]
 
     def weakness(strength: Strength) -> float:
         return 1 if strength.value is None else -abs(strength.value)
@@ -96,10 +96,10 @@ def _ranked(y: Floats | Groups, kept: Ints) -> Floats | Groups:
     return Groups(y.labels, y.codes[kept]) if isinstance(y, Groups) else ranks(y[kept])
 
 
-def _strength(table: Table, name: str, rows: Ints, outcome: Outcome) -> Strength:
+def _strength(table: Table, name: str, rows: Ints, outcome: TargetSummary) -> Strength:
     x, y = as_floats(table.frame[name], rows), outcome.values
     filled = ~np.isnan(x)
-    if not is_amount(table, name):
+    if not is_continuous(table, name):
         levels = as_codes(x)
         if levels.max() > min(MOST_LEVELS, len(rows) / 2):
             value, measure = np.nan, "too many levels"
@@ -128,7 +128,7 @@ def _eta(groups: Ints, values: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class Split:
+class GroupedValues:
     """The distribution of an amount within each group that has any, on common bins."""
 
     edges: tuple[float, ...]
@@ -137,14 +137,14 @@ class Split:
     """For every group, in order."""
 
 
-def split(values: Floats, groups: Groups) -> Split | None:
+def split(values: Floats, groups: Groups) -> GroupedValues | None:
     """Return an amount's distribution by group, or None if it has no values."""
     if not len(ordered := in_order(values)):
         return None
     edges = distribution(ordered).edges
     parts = [in_order(values[groups.codes == at]) for at in range(len(groups.labels))]
     named = zip(groups.labels, parts, strict=True)
-    return Split(
+    return GroupedValues(
         edges,
         {label: distribution(part) for label, part in named if len(part)},
         [count_between(part, np.array(edges)) for part in parts],

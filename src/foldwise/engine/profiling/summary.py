@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.arrays import Ints, as_floats, runs
-from foldwise.engine.copies import find_copies
-from foldwise.engine.profiling.distribution import Distribution, distribution, in_order
-from foldwise.engine.profiling.pairs import Pairs, measure_pairs
+from foldwise.engine.stats.arrays import Ints, as_floats, runs
+from foldwise.engine.stats.copies import find_copies
+from foldwise.engine.stats.correlations import Pairs, measure_pairs
+from foldwise.engine.stats.distribution import Distribution, distribution, in_order
 
 TOP = 20
 DAY = 86_400
@@ -40,7 +40,7 @@ class ColumnSummary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary:
+class TableSummary:
     rows: int
     duplicates: int
     """How many rows repeat an earlier one."""
@@ -48,9 +48,9 @@ class Summary:
     correlations: Pairs
 
 
-def summarise(table: Table) -> Summary:
+def summarise(table: Table) -> TableSummary:
     """Return what `describe`, `isna`, `value_counts` and `corr` say in pandas, and the copies."""
-    return Summary(
+    return TableSummary(
         rows=len(table.frame),
         duplicates=len(find_copies(table).repeats()),
         columns={name: _summarise_column(table, name) for name in table.columns},

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from foldwise.engine.alert import Alert
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.notices import CONVERGENCE, FAILED_CANDIDATES, FOLDS_CHANGED, LIBRARY_WARNING
+from foldwise.engine.option_types import write_value
 from foldwise.engine.result import Scores, Trial
-from foldwise.engine.shapes import write_value
 
 _NOT_CONVERGED = (
     "The optimiser stopped before it had converged, so the fit may fall short. "

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from foldwise.engine.catalogue import MODELS
-from foldwise.engine.posing.problem import Problem
-from foldwise.engine.preparing.preparation import STEPS
-from foldwise.engine.preparing.prepared import CACHE_BYTES
-from foldwise.engine.shortcuts import SHORTCUTS
+from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.preprocessing.pipeline import STEPS
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.search.cost import fit_cost
+from foldwise.engine.shared_fits import SHARED_FITS
+from foldwise.engine.shared_fits.prepared_folds import CACHE_BYTES
 from foldwise.engine.spec import Task
-from foldwise.engine.training.cost import fit_cost
 from foldwise.engine.units import Candidate, Unit
 
 UNIT_SECONDS = 0.25
@@ -43,7 +43,7 @@ def schedule(
 
 def _groups(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candidate, ...]]:
     model = candidates[0].model
-    along = SHORTCUTS[model].along if model in SHORTCUTS else ()
+    along = SHARED_FITS[model].along if model in SHARED_FITS else ()
     sharing = defaultdict(list)
     for candidate in candidates:
         sharing[shared_key(candidate)].append(candidate)
@@ -70,7 +70,7 @@ def _pieces(problem: Problem, group: list[Candidate], most: int) -> Iterator[tup
 
 def shared_key(candidate: Candidate) -> str:
     """Return a key that candidates have in common when a shortcut can fit them together."""
-    along = SHORTCUTS[candidate.model].along if candidate.model in SHORTCUTS else ()
+    along = SHARED_FITS[candidate.model].along if candidate.model in SHARED_FITS else ()
     return repr(sorted(item for item in candidate.params.items() if item[0] not in along))
 
 

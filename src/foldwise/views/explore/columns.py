@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 from foldwise.charts.chart import Bars, Histogram
-from foldwise.charts.numbers import count, fixed, percent
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
-from foldwise.engine.profiling.distribution import Distribution, allows
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import ColumnSummary
+from foldwise.engine.stats.distribution import Distribution, allows
+from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.marks import alert_line, axis_of, box_of, figure, spell
 

@@ -1,12 +1,12 @@
 """The whole profile on one page."""
 
-from foldwise.charts.numbers import count, fixed
 from foldwise.engine.alert import Alert
-from foldwise.engine.profiling.pairs import METHODS, Method
 from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.stats.correlations import METHODS, Method
+from foldwise.text.numbers import count, fixed
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.columns import missing_view, statistics_grids
-from foldwise.views.explore.marks import alert_line, as_flags, settled
+from foldwise.views.explore.marks import alert_line, as_flags, is_fixed
 from foldwise.views.explore.pairs import heatmap, pairs_title
 from foldwise.views.explore.target import ranking_bars
 
@@ -54,6 +54,6 @@ def _strongest(profile: Profile, method: Method) -> Grid:
 
 def _alert_lines(profile: Profile, alert: Alert) -> list[Line]:
     lines = [alert_line(alert)]
-    if alert.fix and not settled(profile, alert):
+    if alert.fix and not is_fixed(profile, alert):
         lines.append(Line(f"  {as_flags(alert.fix)}", "muted"))
     return lines

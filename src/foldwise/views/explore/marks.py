@@ -3,14 +3,14 @@
 import shlex
 
 from foldwise.charts.chart import Axis, Box
-from foldwise.charts.numbers import count, number
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Alert, Fix
-from foldwise.engine.checks.identifiers import YEARS
+from foldwise.engine.data_checks.identifiers import YEARS
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.profiling.distribution import Distribution
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import ColumnSummary
+from foldwise.engine.stats.distribution import Distribution
+from foldwise.text.numbers import count, number
 from foldwise.views.blocks import Line
 
 
@@ -51,7 +51,7 @@ def alert_line(alert: Alert) -> Line:
     return Line(alert.message, alert.severity.value)
 
 
-def settled(profile: Profile, alert: Alert) -> bool:
+def is_fixed(profile: Profile, alert: Alert) -> bool:
     """Tell whether an alert is about columns that are left out already."""
     return bool(alert.columns) and all(name in profile.left_out for name in alert.columns)
 

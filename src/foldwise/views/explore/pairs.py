@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise.charts.chart import Matrix, Plot, Series
-from foldwise.charts.numbers import fixed
 from foldwise.datasets.table import Table
-from foldwise.engine.profiling.pairs import METHODS, Method, Pair
 from foldwise.engine.profiling.profile import Profile
-from foldwise.engine.profiling.relations import Groups, is_amount, levels_of, points
+from foldwise.engine.profiling.relations import Groups, is_continuous, levels_of, points
+from foldwise.engine.stats.correlations import METHODS, Method, Pair
+from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Beside, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.marks import axis_of, rows_used
@@ -44,7 +44,7 @@ def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
 
 def scatterable(table: Table) -> list[str]:
     """Return the columns that can be an axis."""
-    return [name for name in table.columns if is_amount(table, name)]
+    return [name for name in table.columns if is_continuous(table, name)]
 
 
 def default_scattered(profile: Profile) -> tuple[str, ...]:

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Literal
 
 from foldwise.charts.chart import Matrix
-from foldwise.charts.numbers import fixed
 from foldwise.engine.alert import Alert, Fix
-from foldwise.engine.checks import CHECKS
-from foldwise.engine.profiling.pairs import METHODS, Method
+from foldwise.engine.data_checks import CHECKS
 from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.stats.correlations import METHODS, Method
+from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.columns import (
     column_view,
@@ -19,7 +19,7 @@ from foldwise.views.explore.columns import (
     transform_fix,
 )
 from foldwise.views.explore.describe import headline
-from foldwise.views.explore.marks import alert_line, as_flags, settled
+from foldwise.views.explore.marks import alert_line, as_flags, is_fixed
 from foldwise.views.explore.pairs import default_scattered, heatmap, pair_view, scatter_matrix
 from foldwise.views.explore.target import target_view
 from foldwise.views.prose import SIGNS
@@ -154,7 +154,7 @@ def _alert_view(profile: Profile, alert: Alert) -> View:
     if alert.code in CHECKS:
         blocks.append(Line(CHECKS[alert.code].help, "muted"))
     if fix := alert.fix:
-        label = "Agree, and clear this alert" if settled(profile, alert) else fix.label
+        label = "Agree, and clear this alert" if is_fixed(profile, alert) else fix.label
         blocks += [Line(f"Fix: {label}."), Line(as_flags(fix), "muted")]
     return View(alert.message, tuple(blocks))
 

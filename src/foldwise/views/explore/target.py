@@ -5,19 +5,19 @@ import math
 import numpy as np
 
 from foldwise.charts.chart import Axis, Bars, Box, Boxes, Histogram, Matrix, Plot, Series
-from foldwise.charts.numbers import fixed
 from foldwise.datasets.reading import Kind
-from foldwise.engine.arrays import Floats, as_floats
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.relations import (
     Groups,
     Strength,
     cross,
-    is_amount,
+    is_continuous,
     levels_of,
     points,
     split,
 )
+from foldwise.engine.stats.arrays import Floats, as_floats
+from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Block, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.marks import axis_of, box_of, rows_used
@@ -59,7 +59,7 @@ def against(profile: Profile, name: str, other: str, y: Floats | Groups) -> list
     """Return the charts that suit a column and another's values on the profile's rows."""
     table, column = profile.table, profile.summary.columns[name]
     coded = column.kind is Kind.NUMERIC and column.distinct <= FEW_VALUES
-    if coded or not is_amount(table, name):
+    if coded or not is_continuous(table, name):
         levels = levels_of(table, name, profile.rows, MOST_LEVELS)
         levels = _in_order(levels) if coded else levels
         if isinstance(y, Groups):

@@ -15,9 +15,9 @@ from importlib import import_module
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from foldwise.engine.explanations import Arguments, Explanation
+from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.result import Result
-from foldwise.engine.shapes import write_value
 from foldwise.engine.spec import Spec, Value
 from foldwise.errors import InputError, suggest
 from foldwise.views.blocks import View
@@ -41,7 +41,7 @@ class Group(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shown:
+class RunContext:
     """A finished run, as a view sees it."""
 
     id: str
@@ -49,7 +49,7 @@ class Shown:
     result: Result
     fetch: Callable[[Explanation[Any], Arguments], Any]
     """Gives an explanation's value. The app's raises until the worker has answered."""
-    other: Shown | None = None
+    other: RunContext | None = None
     """The run that a paired view sets beside this one."""
     room: Room = "usual"
     """The size of the screen, for a view that shows less or more to suit it."""
@@ -88,7 +88,7 @@ class Choice:
     """An argument of a view, such as the feature to show."""
 
     name: str
-    options: Callable[[Shown], Sequence[str]]
+    options: Callable[[RunContext], Sequence[str]]
     default: int = 0
     """A position among the options."""
     free: bool = False
@@ -119,10 +119,10 @@ class ResultView:
     """Whether it needs `Shown.other`."""
     cell_view: str | None
     """The view that Enter on a matrix cell opens, with the choices `actual` and `predicted`."""
-    offer: Callable[[Shown], Offer | None]
+    offer: Callable[[RunContext], Offer | None]
     arrange: Callable[..., View]
 
-    def settle(self, run: Shown, chosen: Mapping[str, str]) -> dict[str, str]:
+    def settle(self, run: RunContext, chosen: Mapping[str, str]) -> dict[str, str]:
         """Return a value for each choice: the one in `chosen`, or else its default."""
         names = [choice.name for choice in self.choices]
         for name in chosen:
@@ -131,13 +131,13 @@ class ResultView:
                 raise InputError(f'The view "{self.name}" has no choice "{name}". {hint}', "view")
         return {choice.name: self._value(run, choice, chosen) for choice in self.choices}
 
-    def draw(self, run: Shown, chosen: Mapping[str, str] | None = None) -> View:
+    def draw(self, run: RunContext, chosen: Mapping[str, str] | None = None) -> View:
         """Return this view of `run`, or raise an `InputError` that says why there is none."""
         if self.paired and run.other is None:
             raise InputError(f'The view "{self.name}" needs a second run to compare with.', "view")
         return self.arrange(run, **self.settle(run, chosen or {}))
 
-    def _value(self, run: Shown, choice: Choice, chosen: Mapping[str, str]) -> str:
+    def _value(self, run: RunContext, choice: Choice, chosen: Mapping[str, str]) -> str:
         options = choice.options(run)
         if not options:
             raise InputError(f'This run has no {choice.name} that "{self.name}" can show.', "view")
@@ -158,9 +158,9 @@ def result_view(
     choices: tuple[Choice, ...] = (),
     paired: bool = False,
     cell_view: str | None = None,
-    offer: Callable[[Shown], Offer | None] = lambda run: None,
+    offer: Callable[[RunContext], Offer | None] = lambda run: None,
 ) -> Callable[[Callable[..., View]], ResultView]:
-    """Make a view of a function that takes a `Shown`, and each choice as a keyword."""
+    """Make a view of a function that takes a `RunContext`, and each choice as a keyword."""
     return lambda arrange: ResultView(
         name=name,
         title=title,

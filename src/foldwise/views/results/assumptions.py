@@ -1,10 +1,10 @@
 """Verdicts on a regression's errors: linearity, equal variance, normality and independence."""
 
-from foldwise.charts.numbers import count, fixed, p_value, percent
 from foldwise.engine.explanations.assumptions import Assumptions, assumptions
 from foldwise.engine.explanations.residuals import is_regression
+from foldwise.text.numbers import count, fixed, p_value, percent
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results import Group, RunContext, result_view
 
 
 @result_view(
@@ -19,7 +19,7 @@ from foldwise.views.results import Group, Shown, result_view
     "predictions usable, but make p-values and intervals unreliable. Independence is judged in "
     "the order of the time column, or else of the file, so a sorted file can fail it.",
 )
-def assumptions_view(run: Shown) -> View:
+def assumptions_view(run: RunContext) -> View:
     found = run.explain(assumptions)
     time = run.result.split.time
     order = f"in the order of {time}" if time else "in the file's order"

@@ -1,10 +1,10 @@
 """What is in the blend that `auto` made."""
 
-from foldwise.charts.numbers import count, percent, score
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Member, Result
+from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results import Group, RunContext, result_view
 from foldwise.views.results.scope import baseline_note
 from foldwise.views.results.search import spell_params
 
@@ -35,7 +35,7 @@ def blend_note(result: Result) -> Line | None:
     "scored with weights chosen on the other folds, and the range shows how much those differed. "
     "A good blend scores at least as well as its best member.",
 )
-def blend(run: Shown) -> View:
+def blend(run: RunContext) -> View:
     result = run.result
     label = METRICS[result.metric].label
     rows = [

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from foldwise.charts.chart import Matrix
-from foldwise.charts.numbers import count, number, percent, score
+from foldwise.engine.explanations.confusion import by_class
 from foldwise.engine.explanations.curves import is_classification
-from foldwise.engine.explanations.tallies import by_class
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
+from foldwise.text.numbers import count, number, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 
 CORNER = "actual \\ predicted"
 FEW_ROWS = 10
@@ -25,7 +25,7 @@ def _held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
     return (result.cv if result.test is None else result.test.scores).confusion or ()
 
 
-def confusion_matrix(run: Shown, title: str = "", *, shares: bool = False) -> Matrix:
+def confusion_matrix(run: RunContext, title: str = "", *, shares: bool = False) -> Matrix:
     """Return the held-out confusion matrix, as counts or as shares of each actual class."""
     classes, counts = run.result.classes or (), _held_out_confusion(run.result)
     corner = CORNER
@@ -63,7 +63,7 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
     "differ in size. A good model leaves little off the diagonal; a column that is nearly empty "
     "is a class that it hardly ever predicts.",
 )
-def confusion(run: Shown, cells: str) -> View:
+def confusion(run: RunContext, cells: str) -> View:
     what = "shares of each actual class" if cells == "shares" else "counts"
     title = f"Confusion matrix, {run.held_out}: {what}"
     blocks: list[Block] = [confusion_matrix(run, title, shares=cells == "shares")]
@@ -85,7 +85,7 @@ def confusion(run: Shown, cells: str) -> View:
     "and recall. Good is near 1, and near 0 for FPR and FNR. Look for one weak class behind a "
     "good average.",
 )
-def report(run: Shown) -> View:
+def report(run: RunContext) -> View:
     tallies = run.explain(by_class).tallies
     noun = "label" if run.result.task is Task.MULTILABEL else "class"
     amount = "weight" if run.spec.weight else "rows"
@@ -113,7 +113,7 @@ def report(run: Shown) -> View:
     return View(f"Report by {noun}", (*blocks, *_counting_notes(run)))
 
 
-def _counting_notes(run: Shown) -> list[Line]:
+def _counting_notes(run: RunContext) -> list[Line]:
     if run.result.test is None and run.spec.cv == "repeated":
         return [Line(f"Each row is counted once in each of {run.spec.repeats} repeats.", "muted")]
     return []

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from foldwise.charts.chart import Bars
-from foldwise.charts.numbers import aligned, count, number
 from foldwise.engine.explanations.coefficients import (
     Coefficient,
     Coefficients,
@@ -15,9 +14,10 @@ from foldwise.engine.explanations.coefficients import (
     is_penalised,
 )
 from foldwise.engine.options import change
-from foldwise.engine.preparing.preparation import STEPS
+from foldwise.engine.preprocessing.pipeline import STEPS
+from foldwise.text.numbers import aligned, count, number
 from foldwise.views.blocks import Beside, Grid, Line, View
-from foldwise.views.results import Choice, Group, Offer, Shown, result_view
+from foldwise.views.results import Choice, Group, Offer, RunContext, result_view
 
 MOST_TERMS = 200
 MOST_BARS = 12
@@ -27,18 +27,18 @@ _KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
 _BALANCING = ("resample", "class_weight")
 
 
-def _label_options(run: Shown) -> Sequence[str]:
+def _label_options(run: RunContext) -> Sequence[str]:
     return [equation.label for equation in run.explain(coefficients).equations]
 
 
 LABEL = Choice("label", _label_options)
 
 
-def equation_for(run: Shown, label: str) -> Equation:
+def equation_for(run: RunContext, label: str) -> Equation:
     return next(each for each in run.explain(coefficients).equations if each.label == label)
 
 
-def twin(run: Shown) -> Offer | None:
+def twin(run: RunContext) -> Offer | None:
     """Return the same run with no penalty, search or balancing, whose p-values are valid."""
     result = run.result
     if not (is_penalised(result) or run.balanced):
@@ -53,13 +53,13 @@ def twin(run: Shown) -> Offer | None:
     return Offer("unpenalised twin" if is_penalised(result) else "twin without balancing", spec)
 
 
-def outcome(run: Shown, label: str) -> str:
+def outcome(run: RunContext, label: str) -> str:
     """Return a class with its column, such as `Survived=1`. One of several labels stands alone."""
     target = run.result.target
     return label if len(target) > 1 else f"{target[0]}={label}"
 
 
-def response(run: Shown, label: str) -> str:
+def response(run: RunContext, label: str) -> str:
     """Return what an equation's sum stands for."""
     found = run.explain(coefficients)
     if found.link == "identity":
@@ -126,7 +126,7 @@ def _ratio(term: Coefficient) -> str:
     "effect. Terms that always move together are listed as one. Correlated features share their "
     "effect, and none of this shows a cause.",
 )
-def coefficients_view(run: Shown, label: str) -> View:
+def coefficients_view(run: RunContext, label: str) -> View:
     found, equation = run.explain(coefficients), equation_for(run, label)
     terms = sorted(equation.coefficients, key=lambda term: -abs(term.standardised))
     header = ["", "coefficient", "standardised"]
@@ -167,7 +167,7 @@ def coefficients_view(run: Shown, label: str) -> View:
     "by hand. A level, such as [colour=red], is 1 where it holds and else 0. Missing numbers are "
     "filled in first. The coefficients are rounded here; the run's JSON has them in full.",
 )
-def equation_view(run: Shown, label: str) -> View:
+def equation_view(run: RunContext, label: str) -> View:
     found, equation = run.explain(coefficients), equation_for(run, label)
     terms = [term for term in equation.coefficients if term.value != 0]
     largest = sorted(terms, key=lambda term: -abs(term.standardised))[:MOST_TERMS]

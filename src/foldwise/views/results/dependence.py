@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from foldwise.charts.chart import Axis, Bars, Chart, Matrix, Plot, Regions, Series
-from foldwise.charts.numbers import count
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations.dependence import (
     MOVABLE,
@@ -17,20 +16,21 @@ from foldwise.engine.explanations.features import features
 from foldwise.engine.explanations.residuals import is_regression
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
+from foldwise.text.numbers import count
 from foldwise.views.blocks import Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 from foldwise.views.results.coefficients import outcome
 
 MOST_CLASSES = 6
 
 
-def _movable(run: Shown) -> Sequence[str]:
+def _movable(run: RunContext) -> Sequence[str]:
     if names := run.explain(features).of_kind(*MOVABLE):
         return names
     raise InputError("This run has text features only, which have no values to move along.", "view")
 
 
-def _numbers(run: Shown, needed: int = 1) -> Sequence[str]:
+def _numbers(run: RunContext, needed: int = 1) -> Sequence[str]:
     """Return the numeric features; last, those whose few values make a poor axis."""
     known = run.explain(features)
     if len(names := known.of_kind(Kind.NUMERIC)) < needed:
@@ -50,7 +50,7 @@ def _numbers(run: Shown, needed: int = 1) -> Sequence[str]:
     "bend or step is where it matters. It shows what the model does, not a cause, and it misleads "
     "where the feature is so tied to others that the changed rows could not exist.",
 )
-def dependence_view(run: Shown, feature: str) -> View:
+def dependence_view(run: RunContext, feature: str) -> View:
     found, classes = run.explain(dependence, feature=feature), run.result.classes
     ranges = {label: max(means) - min(means) for label, means in found.means.items()}
     moved = sorted(ranges, key=lambda label: -ranges[label])[:MOST_CLASSES]
@@ -93,7 +93,7 @@ def dependence_view(run: Shown, feature: str) -> View:
     "boxes, and small islands around single rows are overfitting. Any other features are held at "
     "typical values, so a row may lie in the wrong region and still be predicted right.",
 )
-def boundary_view(run: Shown, across: str, up: str) -> View:
+def boundary_view(run: RunContext, across: str, up: str) -> View:
     found, classes = run.explain(boundary, across=across, up=up), run.result.classes or ()
     rows = list(zip(found.points.x, found.points.y, found.points.classes, strict=True))
     points = tuple(
@@ -125,7 +125,7 @@ def boundary_view(run: Shown, across: str, up: str) -> View:
     "of the points all the way. With more, the others are held at typical values, so the points "
     "also scatter by what those explain, and may slope differently.",
 )
-def fit_view(run: Shown, feature: str) -> View:
+def fit_view(run: RunContext, feature: str) -> View:
     found = run.explain(fitted_curve, feature=feature)
     series = (
         Series(found.points.x, found.points.y, run.held_out, "points"),
@@ -136,11 +136,11 @@ def fit_view(run: Shown, feature: str) -> View:
     return View("Fitted curve", (plot, *_held_still(run, 1)))
 
 
-def _colour(run: Shown, label: str) -> int:
+def _colour(run: RunContext, label: str) -> int:
     return run.result.classes.index(label) if run.result.classes else 0
 
 
-def _axis(run: Shown, feature: str, found: Dependence) -> Axis:
+def _axis(run: RunContext, feature: str, found: Dependence) -> Axis:
     if run.explain(features).kinds[feature] is not Kind.DATE:
         return Axis(feature)
     days = (found.amounts[0], found.amounts[len(found.amounts) // 2], found.amounts[-1])
@@ -148,7 +148,7 @@ def _axis(run: Shown, feature: str, found: Dependence) -> Axis:
     return Axis(feature, ticks=tuple(ticks))
 
 
-def _held_still(run: Shown, moved: int) -> list[Line]:
+def _held_still(run: RunContext, moved: int) -> list[Line]:
     if not (others := len(run.result.features) - moved):
         return []
     return [

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from foldwise.charts.chart import Dots
-from foldwise.charts.numbers import count, score
 from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.metrics import METRICS, metrics_for
+from foldwise.text.numbers import count, score
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 from foldwise.views.results.scope import baseline_note, period_grid, trimming_notes
 from foldwise.views.results.search import tuning_note
 
 
-def _metric_options(run: Shown) -> Sequence[str]:
+def _metric_options(run: RunContext) -> Sequence[str]:
     return list(dict.fromkeys((run.result.metric, *metrics_for(run.result.task))))
 
 
@@ -30,14 +30,14 @@ METRIC = Choice("metric", _metric_options)
     "A fitted score far above the held-out one is overfitting. By time, each fold's dates are "
     "listed too.",
 )
-def folds(run: Shown, metric: str) -> View:
+def folds(run: RunContext, metric: str) -> View:
     result = run.result
     notes = filter(None, [baseline_note(result), *trimming_notes(result), tuning_note(run)])
     dates = period_grid(result, metric)
     return View("Folds", (fold_dots(run, metric), *dates, fold_grid(run, metric), *notes))
 
 
-def fold_dots(run: Shown, metric: str) -> Dots:
+def fold_dots(run: RunContext, metric: str) -> Dots:
     """Return each fold's score, for the model and for the baseline."""
     result = run.result
     cv, baseline = result.cv, result.baseline
@@ -47,7 +47,7 @@ def fold_dots(run: Shown, metric: str) -> Dots:
     return Dots(title, (result.model, "baseline"), (own, base))
 
 
-def fold_grid(run: Shown, metric: str) -> Grid:
+def fold_grid(run: RunContext, metric: str) -> Grid:
     """Return every metric over the folds, with `metric` marked."""
     result = run.result
     cv, baseline = result.cv, result.baseline
@@ -76,7 +76,7 @@ def fold_grid(run: Shown, metric: str) -> Grid:
     "middle 95% of the scores is kept. Good is a narrow interval that leaves out the baseline. "
     "Two models whose scores lie well within each other's intervals may be equally good.",
 )
-def intervals_view(run: Shown) -> View:
+def intervals_view(run: RunContext) -> View:
     result, found = run.result, run.explain(intervals)
     assert result.test is not None
     names = metrics_for(result.task)

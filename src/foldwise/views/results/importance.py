@@ -1,11 +1,11 @@
 """Which columns a model leans on."""
 
 from foldwise.charts.chart import Bars
-from foldwise.charts.numbers import aligned, count
 from foldwise.engine.explanations.importance import importance
 from foldwise.engine.metrics import METRICS
+from foldwise.text.numbers import aligned, count
 from foldwise.views.blocks import Line, View
-from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results import Group, RunContext, result_view
 
 MOST_BARS = 40
 
@@ -20,7 +20,7 @@ MOST_BARS = 40
     "the model leans on; near zero or below, it could do without. Columns that say the same thing "
     "cover for each other, so each may look idle. One towering bar can be a leak.",
 )
-def importance_view(run: Shown) -> View:
+def importance_view(run: RunContext) -> View:
     found, metric = run.explain(importance), METRICS[run.result.metric]
     shown = found.features[:MOST_BARS]
     figures = aligned([figure for one in shown for figure in (one.value, one.spread)], 3)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from foldwise.charts.chart import Axis, Plot, Series
-from foldwise.charts.numbers import count
 from foldwise.engine.explanations.learning import (
     ScoreCurve,
     learning_curve,
@@ -11,8 +10,9 @@ from foldwise.engine.explanations.learning import (
     validation_curve,
 )
 from foldwise.engine.metrics import METRICS
+from foldwise.text.numbers import count
 from foldwise.views.blocks import Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 from foldwise.views.results.search import spell_value
 
 
@@ -26,7 +26,7 @@ from foldwise.views.results.search import spell_value
     "gap that stays wide is overfitting: simplify the model. Lines that meet at a poor score are "
     "underfitting: more rows will not help, but a richer model or better features may.",
 )
-def learning_view(run: Shown) -> View:
+def learning_view(run: RunContext) -> View:
     found = run.explain(learning_curve)
     sizes = [float(point.at or 0) for point in found.points]
     plot = _plot(run, "Learning curve", found, sizes, Axis("training rows", whole=True))
@@ -45,7 +45,7 @@ def learning_view(run: Shown) -> View:
     "fitted score improves while the held-out one worsens, it overfits. Good is the value with the "
     "best held-out score. The marker is this run's value.",
 )
-def validation_view(run: Shown, parameter: str) -> View:
+def validation_view(run: RunContext, parameter: str) -> View:
     found = run.explain(validation_curve, parameter=parameter)
     places = [float(place) for place in range(len(found.points))]
     ticks = tuple(zip(places, (spell_value(point.at) for point in found.points), strict=True))
@@ -60,7 +60,7 @@ def validation_view(run: Shown, parameter: str) -> View:
 
 
 def _plot(
-    run: Shown,
+    run: RunContext,
     title: str,
     found: ScoreCurve,
     places: list[float],

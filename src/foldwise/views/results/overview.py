@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from foldwise.charts.canvas import wrap
-from foldwise.charts.numbers import count, score
-from foldwise.charts.safe import shorten
-from foldwise.engine.explanations.tallies import by_class
+from foldwise.engine.explanations.confusion import by_class
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
+from foldwise.text.numbers import count, score
+from foldwise.text.safe import shorten
 from foldwise.views.blocks import Beside, Block, Grid, Line, View, charts_in
-from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results import Group, RunContext, result_view
 from foldwise.views.results.classes import confusion_matrix
 from foldwise.views.results.curves import (
     calibration,
@@ -80,7 +80,7 @@ def headline(result: Result, width: int = 200) -> str:
     "classes. Once the test set is open, the baseline, the matrix and the charts are the test "
     "set's. The verdict below gives the most telling alerts.",
 )
-def overview(run: Shown) -> View:
+def overview(run: RunContext) -> View:
     if run.room == "large":
         return View(headline(run.result), _framed(run, _dashboard(run), _LARGE_VERDICT))
     stacks: tuple[tuple[Block, ...], ...]
@@ -97,7 +97,7 @@ def overview(run: Shown) -> View:
     return View(headline(run.result), _framed(run, (Beside(stacks),), room))
 
 
-def _framed(run: Shown, figures: tuple[Block, ...], room: int) -> tuple[Block, ...]:
+def _framed(run: RunContext, figures: tuple[Block, ...], room: int) -> tuple[Block, ...]:
     """Return the figures with the reason for a guessed split above, and the verdict below."""
     result = run.result
     if not is_guessed(result.split, run.spec):
@@ -108,7 +108,7 @@ def _framed(run: Shown, figures: tuple[Block, ...], room: int) -> tuple[Block, .
     return (Line(why, "info"), *figures, *verdict_lines(rest, room, len(wrap(why, LINE_WIDTH))))
 
 
-def _dashboard(run: Shown) -> tuple[Beside, Beside]:
+def _dashboard(run: RunContext) -> tuple[Beside, Beside]:
     """Return two rows, each of figures and then of charts that have views of their own."""
     figures: tuple[Block, ...] = (_scores(run.result),)
     views = [predicted, residuals_view, qq]
@@ -145,7 +145,7 @@ def _narrow(value: float | None) -> str:
     return f"{value:.3g}" if value is not None and abs(value) >= 1e7 else score(value)
 
 
-def _classes(run: Shown) -> Block:
+def _classes(run: RunContext) -> Block:
     """Return the confusion matrix if it is small, or else the weakest classes."""
     multilabel, classes = run.result.task is Task.MULTILABEL, run.result.classes or ()
     if not multilabel and len(classes) <= MOST_CLASSES:

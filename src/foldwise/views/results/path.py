@@ -1,10 +1,10 @@
 """The coefficient path of ridge, lasso and elastic net."""
 
 from foldwise.charts.chart import Axis, Plot, Series
-from foldwise.charts.numbers import count, number
 from foldwise.engine.explanations.path import has_path, path
+from foldwise.text.numbers import count, number
 from foldwise.views.blocks import Line, View
-from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results import Group, RunContext, result_view
 from foldwise.views.results.coefficients import twin
 
 
@@ -20,7 +20,7 @@ from foldwise.views.results.coefficients import twin
     "last longest are the features that it can least do without. The upright line is this run's "
     "alpha.",
 )
-def path_view(run: Shown) -> View:
+def path_view(run: RunContext) -> View:
     found = run.explain(path)
     lines = [
         Series(found.alphas, values, name, colour=place)

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from functools import partial
 
-from foldwise.charts.numbers import count, duration, percent, score
 from foldwise.engine.metrics import METRICS
-from foldwise.runs.state import Fit, Standing, State, Status
+from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
+from foldwise.text.numbers import count, duration, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.results.search import spell_params
 
@@ -67,13 +67,13 @@ def standings_view(state: State, metric: str, fixed: Collection[str] = ()) -> Vi
     return View("Training", tuple(blocks))
 
 
-def _name(standing: Standing, fixed: Collection[str], with_model: bool) -> str:
+def _name(standing: CandidateScore, fixed: Collection[str], with_model: bool) -> str:
     params = {name: value for name, value in standing.candidate.params.items() if name not in fixed}
     model = standing.candidate.model if with_model or not params else ""
     return f"{model} {spell_params(params)}".strip()
 
 
-def _fit(fit: Fit) -> str:
+def _fit(fit: RunningFit) -> str:
     name = f"{fit.candidate.model} {spell_params(fit.candidate.params)}".strip()
     if not fit.fold:
         return f"{name} on all training rows"

@@ -1,14 +1,14 @@
 """A regression's errors as charts."""
 
 from foldwise.charts.chart import Axis, Histogram, Plot, Series
-from foldwise.charts.numbers import count
 from foldwise.engine.explanations.residuals import Residuals, is_regression, residuals
 from foldwise.errors import InputError
+from foldwise.text.numbers import count
 from foldwise.views.blocks import Beside, Line, View
-from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results import Group, RunContext, result_view
 
 
-def predicted_plot(run: Shown) -> Plot:
+def predicted_plot(run: RunContext) -> Plot:
     """Return the held-out predictions against the actual values."""
     found = run.explain(residuals)
     ends = (min(found.actual), max(found.actual))
@@ -20,7 +20,7 @@ def predicted_plot(run: Shown) -> Plot:
     return Plot(f"Predicted, {run.held_out}", series, *axes)
 
 
-def residual_plot(run: Shown, *, small: bool = False) -> Plot:
+def residual_plot(run: RunContext, *, small: bool = False) -> Plot:
     """Return the held-out residuals against the predictions; if `small`, with a title only."""
     found = run.explain(residuals)
     series = (
@@ -44,7 +44,7 @@ def residual_plot(run: Shown, *, small: bool = False) -> Plot:
     "model misses a curve: try polynomial terms, a transform or a tree model. A funnel means that "
     "errors grow with the prediction: try a log transform of the target.",
 )
-def residuals_view(run: Shown) -> View:
+def residuals_view(run: RunContext) -> View:
     return View("Residuals", (residual_plot(run), *_thinning_note(run.explain(residuals))))
 
 
@@ -59,7 +59,7 @@ def residuals_view(run: Shown) -> View:
     "than the diagonal means that the model plays safe and pulls its predictions towards the "
     "mean.",
 )
-def predicted(run: Shown) -> View:
+def predicted(run: RunContext) -> View:
     note = _thinning_note(run.explain(residuals))
     return View("Predicted against actual", (predicted_plot(run), *note))
 
@@ -75,7 +75,7 @@ def predicted(run: Shown) -> View:
     "linear model assume on small tables. Ends that swing away from the line mean more large "
     "errors than a normal distribution has; a bow means that they lean to one side.",
 )
-def qq(run: Shown) -> View:
+def qq(run: RunContext) -> View:
     found = run.explain(residuals)
     if not found.quantiles:
         raise InputError("The residuals are all equal, so they have no shape to show.", "view")

@@ -1,8 +1,8 @@
 """Which rows and dates a run's scores rest on, and which baseline they stand beside."""
 
-from foldwise.charts.numbers import count, score
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
+from foldwise.text.numbers import count, score
 from foldwise.views.blocks import Grid, Line
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from foldwise.charts.chart import Matrix
-from foldwise.charts.numbers import count, number, score
-from foldwise.charts.safe import shorten
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.option_types import write_value
 from foldwise.engine.result import Result, Trial
-from foldwise.engine.shapes import write_value
 from foldwise.engine.spec import Value
 from foldwise.errors import InputError
+from foldwise.text.numbers import count, number, score
+from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 from foldwise.views.results.scope import baseline_note
 
 MOST_TRIALS = 200
@@ -35,7 +35,7 @@ def varied(result: Result) -> list[str]:
     return [name for name in names if len({t.params.get(name) for t in result.search}) > 1]
 
 
-def tuning_note(run: Shown) -> Line | None:
+def tuning_note(run: RunContext) -> Line | None:
     """Return how a tuned score came about, since choosing on the folds flatters it."""
     result = run.result
     if len(result.search) < 2 or result.blend:
@@ -63,7 +63,7 @@ def _ranked(result: Result) -> list[Trial]:
     "choice hardly matters. The winner was picked by these scores, which makes its own a little "
     "hopeful: a nested search, or the test set, gives a fair one.",
 )
-def search(run: Shown) -> View:
+def search(run: RunContext) -> View:
     result, ranked = run.result, _ranked(run.result)
     names = varied(result) or list(ranked[0].params)
     together = len(names) > MOST_PARAMETERS or bool(result.blend)
@@ -120,7 +120,7 @@ def _failures(trials: Sequence[Trial]) -> list[Line]:
     "patch of high scores away from the edges. If the best lie along an edge, widen the grid "
     "there.",
 )
-def search_map(run: Shown, down: str, across: str) -> View:
+def search_map(run: RunContext, down: str, across: str) -> View:
     if down == across:
         raise InputError(f"Choose two different parameters: both are {down}.", "view")
     metric = METRICS[run.result.metric]

@@ -1,18 +1,18 @@
 """What a threshold does to the out-of-fold rows."""
 
 from foldwise.charts.chart import Matrix, Plot, Series
-from foldwise.charts.numbers import number, score
-from foldwise.engine.explanations.tallies import Stop, Tally, is_binary, thresholds
+from foldwise.engine.explanations.confusion import ClassCounts, ThresholdStep, is_binary, thresholds
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, describe_rule, parse_rule
+from foldwise.text.numbers import number, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 from foldwise.views.results.classes import CORNER
 from foldwise.views.results.curves import DIAGONAL, FPR_AXIS, TPR_AXIS
 
 SAVED = "saved"
 
 
-def stop_at(run: Shown, at: str) -> Stop:
+def stop_at(run: RunContext, at: str) -> ThresholdStep:
     """Return the stop that `at` means: `SAVED`, a number or a rule."""
     found = run.explain(thresholds)
     known = {repr(stop.threshold): stop for stop in found.stops} | found.picks
@@ -20,7 +20,7 @@ def stop_at(run: Shown, at: str) -> Stop:
     return known.get(at) or run.explain(thresholds, rule=at).picks[at]
 
 
-def step(run: Shown, at: str, steps: int) -> str:
+def step(run: RunContext, at: str, steps: int) -> str:
     """Return the threshold that lies `steps` stops further up the ROC curve than `at`."""
     stops, here = run.explain(thresholds).stops, stop_at(run, at)
     moved = [stop for stop in stops if stop.tally != here.tally]
@@ -44,7 +44,7 @@ def step(run: Shown, at: str, steps: int) -> str:
     "test set. Once a rule is saved, each fold is scored with a threshold chosen on the other "
     "folds, so the overview may be a little lower than this.",
 )
-def threshold(run: Shown, at: str) -> View:
+def threshold(run: RunContext, at: str) -> View:
     found, here = run.explain(thresholds), stop_at(run, at)
     columns = {"saved": found.saved} if at == SAVED else {"here": here, "saved": found.saved}
     rows = [("threshold", *(score(stop.threshold) for stop in columns.values()))]
@@ -65,11 +65,11 @@ def threshold(run: Shown, at: str) -> View:
     return View("Threshold", (Beside((figures, (plot,))), *_status(run, at, here)))
 
 
-def _positive(run: Shown) -> int:
+def _positive(run: RunContext) -> int:
     return (run.result.classes or ()).index(run.result.positive)
 
 
-def _matrix(run: Shown, tally: Tally) -> Matrix:
+def _matrix(run: RunContext, tally: ClassCounts) -> Matrix:
     cells = [[tally.tn, tally.fp], [tally.fn, tally.tp]]
     if _positive(run) == 0:
         cells = [[tally.tp, tally.fn], [tally.fp, tally.tn]]
@@ -77,7 +77,7 @@ def _matrix(run: Shown, tally: Tally) -> Matrix:
     return Matrix("", classes, classes, cells, "counts", CORNER)
 
 
-def _status(run: Shown, at: str, here: Stop) -> list[Line]:
+def _status(run: RunContext, at: str, here: ThresholdStep) -> list[Line]:
     rule = run.spec.threshold if at == SAVED else at
     how = describe_rule(rule) if rule else "the default"
     meaning = f'"{run.result.positive}" at a probability of {score(here.threshold)} or more ({how})'

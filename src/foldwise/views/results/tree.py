@@ -1,9 +1,9 @@
 """A single tree, as an outline of its rules."""
 
-from foldwise.charts.numbers import count, number, p_value, percent, score
 from foldwise.engine.explanations.tree import Node, Rule, is_tree, tree
+from foldwise.text.numbers import count, number, p_value, percent, score
 from foldwise.views.blocks import Branch, Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 
 MOST_LEVELS = 8
 _IMPURITIES = {"squared_error": "MSE", "absolute_error": "MAE", "poisson": "deviance"}
@@ -20,7 +20,7 @@ _IMPURITIES = {"squared_error": "MSE", "absolute_error": "MAE", "poisson": "devi
     "removes. Follow a row's values down to a leaf to find its prediction. Leaves of one or two "
     "rows have learned those rows by heart: limit the depth, or prune.",
 )
-def tree_view(run: Shown, label: str) -> View:
+def tree_view(run: RunContext, label: str) -> View:
     found = run.explain(tree, label=label)
     impurity = _IMPURITIES.get(found.criterion, found.criterion)
     notes = [count(found.leaves, "leaf", "leaves")]

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from foldwise.charts.canvas import wrap
-from foldwise.charts.numbers import count, score
 from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import BaselineRule, Result
+from foldwise.engine.score_checks import CHECKS
+from foldwise.engine.score_checks.scores import BaselineMargin, against, fold_gains, loses
 from foldwise.engine.threshold_rule import describe_rule
-from foldwise.engine.verdict import CHECKS
-from foldwise.engine.verdict.scores import Yardstick, against, fold_gains, loses
+from foldwise.text.numbers import count, score
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.results import Group, Shown, result_view
+from foldwise.views.results import Group, RunContext, result_view
 from foldwise.views.results.blend import blend_note
 from foldwise.views.results.scope import baseline_note, row_account, trimming_notes
 from foldwise.views.results.search import tuning_note
@@ -24,7 +24,7 @@ MOST_SENTENCES = 3
 _ROUTINE = ("identifier", "constant")
 
 
-def verdict_lines(run: Shown, room: int = ROOM_LINES, taken: int = 0) -> list[Line]:
+def verdict_lines(run: RunContext, room: int = ROOM_LINES, taken: int = 0) -> list[Line]:
     """Return the verdict and the gravest alerts about the data, as far as `room` lines hold.
 
     A danger is worth the usual room, whatever it takes from the charts. Other text has `taken`
@@ -76,7 +76,7 @@ def _left_out_line(alerts: list[Alert]) -> Line:
     return Line(f"Left out {listed} ({reasons}).", "info")
 
 
-def _threshold_note(run: Shown) -> Line | None:
+def _threshold_note(run: RunContext) -> Line | None:
     if not run.spec.threshold:
         return None
     rule = describe_rule(run.spec.threshold)
@@ -93,7 +93,7 @@ def _gravest_first(result: Result) -> list[Alert]:
     return sorted(result.alerts, key=lambda a: (order.index(a.severity), a.code not in CHECKS))
 
 
-def _opening(run: Shown) -> list[Line]:
+def _opening(run: RunContext) -> list[Line]:
     """Return the run's standing, and what must be known to read its scores."""
     result, standing = run.result, list(_standing(run))
     named = any(line.tone == "good" for line in standing)
@@ -101,7 +101,7 @@ def _opening(run: Shown) -> list[Line]:
     return [*standing, *filter(None, [note]), *trimming_notes(result)]
 
 
-def _standing(run: Shown) -> Iterator[Line]:
+def _standing(run: RunContext) -> Iterator[Line]:
     """Yield what can be said in the run's favour."""
     result = run.result
     raised = {alert.code for alert in result.alerts}
@@ -132,7 +132,7 @@ def _standing(run: Shown) -> Iterator[Line]:
     rule = result.baseline_rule
     sentence = "Beats the baseline" + (f" ({rule.name(result.task)})" if rule.latest else "")
     sentence += f" on {where} folds" if len(gains) > 1 else ""
-    stick = Yardstick.of(result)
+    stick = BaselineMargin.of(result)
     if stick and result.fitted.get(stick.name) is not None and "overfit" not in raised:
         sentence += "; no sign of overfitting"
     yield Line(f"{sentence}.", "good")
@@ -160,7 +160,7 @@ def _is_left_out(alert: Alert, result: Result) -> bool:
     "account of the rows and columns that were left out. A fix changes the form, never the file, "
     "and takes effect when you run again.",
 )
-def alerts(run: Shown) -> View:
+def alerts(run: RunContext) -> View:
     result, fixes = run.result, open_fixes(run.result)
     blocks: list[Block] = [*_opening(run)]
     for alert in _gravest_first(result):

@@ -1,15 +1,15 @@
 """Two runs side by side."""
 
 from foldwise.charts.chart import Axis, Dots, Plot, Series
-from foldwise.charts.numbers import MISSING, p_value, score
 from foldwise.engine.explanations.curves import curves, is_classification
-from foldwise.engine.explanations.pairing import Paired, pair, pairing
+from foldwise.engine.explanations.paired_test import Paired, pair, pairing
 from foldwise.engine.explanations.residuals import is_regression, residuals
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.options import OPTIONS, options_of
 from foldwise.errors import InputError
+from foldwise.text.numbers import MISSING, p_value, score
 from foldwise.views.blocks import Beside, Grid, Line, View
-from foldwise.views.results import Choice, Group, Shown, result_view
+from foldwise.views.results import Choice, Group, RunContext, result_view
 from foldwise.views.results.curves import DIAGONAL, FPR_AXIS, TPR_AXIS, UNIT
 from foldwise.views.results.folds import METRIC
 from foldwise.views.results.search import spell_value
@@ -28,7 +28,7 @@ SIGNIFICANT = 0.05
     "more than luck. With a p-value above 0.05 the folds cannot tell the two apart, so prefer the "
     "simpler or quicker one.",
 )
-def versus(run: Shown, metric: str) -> View:
+def versus(run: RunContext, metric: str) -> View:
     runs = _both(run)
     if metric not in metrics_for(runs[1].result.task):
         raise InputError("One run predicts amounts and the other classes, so no score is shared.")
@@ -57,7 +57,7 @@ def versus(run: Shown, metric: str) -> View:
     help="The choices in which this run (A) and another (B) differ, and the parameters that their "
     "searches chose. Changing one thing at a time shows what made the difference.",
 )
-def versus_spec(run: Shown) -> View:
+def versus_spec(run: RunContext) -> View:
     runs = _both(run)
     choices = [_choices(each) for each in runs]
     own, other = (
@@ -85,7 +85,7 @@ def versus_spec(run: Shown) -> View:
     help="The ROC and precision-recall curves of this run (A) and another (B). The higher curve is "
     "the better model there. Where they cross, which is better depends on the threshold.",
 )
-def versus_curves(run: Shown, label: str) -> View:
+def versus_curves(run: RunContext, label: str) -> View:
     runs = _on_like_rows(run)
     each = [r.explain(curves).classes if r.result.classes else () for r in runs]
     found = [one for classes in each for one in classes if one.label == label]
@@ -114,7 +114,7 @@ def versus_curves(run: Shown, label: str) -> View:
     help="The mean residual along the predictions, for this run (A) and another (B). The line that "
     "keeps nearer to zero belongs to the model that misses less of the shape.",
 )
-def versus_residuals(run: Shown) -> View:
+def versus_residuals(run: RunContext) -> View:
     runs = _on_like_rows(run)
     if not is_regression(runs[1].result):
         raise InputError("The other run predicts classes, so it has no residuals.", "view")
@@ -139,12 +139,12 @@ def _verdict(paired: Paired) -> Line:
     return Line(f"{tally}: that may be luck (p {p}).", "info")
 
 
-def _both(run: Shown) -> tuple[Shown, Shown]:
+def _both(run: RunContext) -> tuple[RunContext, RunContext]:
     assert run.other is not None
     return run, run.other
 
 
-def _on_like_rows(run: Shown) -> tuple[Shown, Shown]:
+def _on_like_rows(run: RunContext) -> tuple[RunContext, RunContext]:
     """Return both runs, if their views show the same kind of rows."""
     own, other = _both(run)
     if own.held_out != other.held_out:
@@ -156,14 +156,14 @@ def _on_like_rows(run: Shown) -> tuple[Shown, Shown]:
     return own, other
 
 
-def _names(run: Shown) -> list[str]:
+def _names(run: RunContext) -> list[str]:
     return [
         f"{letter} {r.spec.name or r.result.model}"
         for letter, r in zip("AB", _both(run), strict=True)
     ]
 
 
-def _choices(run: Shown) -> dict[str, str]:
+def _choices(run: RunContext) -> dict[str, str]:
     """Return a run's choices as they are typed, with what was settled for it."""
     spec, result = run.spec, run.result
     chosen = (OPTIONS[name] for name in options_of(spec) if name in OPTIONS and name != "params")

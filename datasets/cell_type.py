@@ -1,0 +1,51 @@
+"""What a single cell looks like. Enough to find a table in a file; kinds are decided elsewhere."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from foldwise.datasets.missing import MAYBE_MISSING, MISSING
+
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
+)
+
+_NUMBER = r"[-+−(]?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:e[-+]?\d+)?\s?[%$€£¥₹]?\)?"
+_MOMENT = rf"\d{{8}}t\d{{4,6}}z?|\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{MONTH}[- ,]+\d[\d ,:]*"
+_FIGURE = re.compile(f"{_NUMBER}|{_MOMENT}", re.IGNORECASE)
+
+
+@lru_cache(maxsize=2**14)
+def is_number(cell: str) -> bool:
+    """Return whether a cell without padding looks like a number, a date or a time."""
+    if cell.replace(".", "", 1).isdecimal():
+        return True
+    return len(cell) < 50 and _FIGURE.fullmatch(cell) is not None
+
+
+def is_moment(figure: str) -> bool:
+    """Return whether a figure is a date or a time, and not a number."""
+    return re.fullmatch(rf"(?!\d+\.\d+\.\d{{4}}){_NUMBER}", figure, re.IGNORECASE) is None
+
+
+def is_word(cell: str) -> bool:
+    """Return whether a cell without padding is neither a figure nor a gap."""
+    gap = not cell or cell in MISSING or cell.lower() in MAYBE_MISSING
+    return not gap and not is_number(cell)
+
+
+def is_measure(cell: str) -> bool:
+    """Return whether a word may stand for a number, as <0.5, 12 kg and the key C536 do."""
+    return re.fullmatch(r"([<>~≤≥=]*\s?[-+$€£]?\.?|[A-Z]{1,3}-?)\d\S*( \S+)?", cell) is not None
+
+
+def is_rule(cell: str) -> bool:
+    """Return whether a cell without padding is a line drawn in dashes or the like."""
+    return re.fullmatch(r"[-=:+*_]{3,}", cell) is not None
+
+
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Return whether some cells of a column are figures, and no more of them words."""
+    figures = sum(map(is_number, cells))
+    return figures > 0 and (2 * figures >= len(cells) or figures >= sum(map(is_word, cells)))

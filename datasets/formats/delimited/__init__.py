@@ -1,0 +1,1 @@
+"""CSV, TSV and text that is aligned with spaces."""

@@ -1,0 +1,1 @@
+"""Reading each column as one kind: numeric, date, category, boolean or text."""

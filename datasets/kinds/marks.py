@@ -1,0 +1,80 @@
+"""Numbers with a mark that changes their meaning, as in <1.0, 10,000+ and 19M."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from foldwise.datasets.cells import Distinct, mask, matching
+from foldwise.datasets.kinds.rules import ColumnNote, ColumnRules
+
+BOUNDS = (
+    (r"^([1-9]\d?\d?)[.,](000)\+$", r"\1\2"),
+    (r"^(?:[<>]=?|[≤≥]) ?(-?[$€£¥₹]?[.,]?\d)", r"\1"),
+    (r"^([$€£¥₹]?\d[\d., ]*[kKMB%]?)\+$", r"\1"),
+)
+"""A limit, such as <1.0 or 10,000+, stands for the values beyond it."""
+_SHORT = r"^([-+]?[$€£¥₹]?-?(?:\d{1,4}|\d?\d?\d,\d{3})(?:[.,]\d+)?)"
+MULTIPLES = (
+    (rf"{_SHORT}[kK]$", r"\1e3"),
+    (rf"{_SHORT}M$", r"\1e6"),
+    (r"^(-?[$€£¥₹][\d.,]+)m$", r"\1e6"),
+    (rf"{_SHORT}(?:B|bn)$", r"\1e9"),
+)
+HUNDREDTHS = (r"(\d) ?%", r"\1e-2")
+_PERIODS = "(day|week|month|year|hour)"
+_SINGULAR = (rf"^1 {_PERIODS}$", r"1 \1s")
+
+Rewrite = tuple[str, str]
+
+_BOUNDS = ColumnNote("Limits such as <1.0 or 100+ are read as the limit itself", "kind")
+_MULTIPLES = ColumnNote("k, M and B are read as thousands, millions and billions", "kind")
+_HUNDREDTHS = ColumnNote("12% is read as 0.12, since the first file had such shares,", "kind")
+
+
+def without_marks(column: Distinct, rules: ColumnRules) -> tuple[Distinct, list[Rewrite]]:
+    """Make numbers of cells such as <1.0 and 19M, unless they are levels such as 3+ and >50K."""
+    like, marks = rules.like, [*BOUNDS, *MULTIPLES]
+    if like and like.strays and like.rewrites is None:
+        marks = []  # The model has learned such cells as missing.
+    elif like and like.symbol in ("k", "K", "M", "B", "bn"):
+        marks = [*BOUNDS]
+    if like and like.symbol != "%" and (rules.percentages if like.shares is None else like.shares):
+        marks.append(HUNDREDTHS)
+    plural = (
+        (like.symbol or "").endswith("s") if like else matching(column.texts, f"{_PERIODS}s$").any()
+    )
+    if plural and marks:
+        marks.append(_SINGULAR)
+    unmarked, rewrites = _rewritten(column, marks)
+    if rules.kind or not rewrites:
+        return unmarked, rewrites
+    figures = matching(column.texts, r"\d")
+    marked = mask(pc.not_equal(column.texts, unmarked.texts))
+    bare = figures & ~marked
+    if bare.any() and set(rewrites) <= set(BOUNDS):
+        levels = bare.sum() <= 12 and column.rows(bare) >= 3 * bare.sum()
+    elif matching(column.texts, r"\+$").sum() >= max(3, figures.sum() / 2):
+        levels = False
+    else:
+        # Beside 12A and 12C, 12B is a seat.
+        lettered = matching(unmarked.texts, r"^\d+[A-Z]$").sum() > marked.sum() / 4
+        few = figures.sum() <= 12 and column.rows(figures) >= 3 * figures.sum()
+        levels = lettered or few or figures.sum() < 3
+    return (column, []) if levels else (unmarked, rewrites)
+
+
+def mark_findings(rewrites: list[Rewrite]) -> list[ColumnNote]:
+    """Return a finding for each kind of mark that was read."""
+    marks = {_BOUNDS: BOUNDS, _MULTIPLES: MULTIPLES, _HUNDREDTHS: [HUNDREDTHS]}
+    return [finding for finding, own in marks.items() if set(own) & set(rewrites)]
+
+
+def _rewritten(column: Distinct, rewrites: Iterable[Rewrite]) -> tuple[Distinct, list[Rewrite]]:
+    """Return the column with each replacement made in turn, and those that changed a cell."""
+    texts, used = column.texts, []
+    for rewrite in rewrites:
+        if matching(texts, rewrite[0]).any():
+            texts = pc.replace_substring_regex(texts, *rewrite)
+            used.append(rewrite)
+    return replace(column, texts=texts), used

@@ -1,0 +1,206 @@
+"""What is known of a column before its cells are read, and what reading them gives."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+
+from foldwise.datasets.cells import Distinct, Mask, is_text, matching, spread
+from foldwise.datasets.kinds.numerals import DECIMAL_COMMA, DECIMAL_POINT
+from foldwise.datasets.missing import MISSING, MissingTokens
+from foldwise.datasets.names import find_column
+from foldwise.datasets.raw import RawTable
+from foldwise.datasets.reading import Kind, ReadOptions
+from foldwise.datasets.table import Column, Note
+from foldwise.errors import InputError
+from foldwise.text.wording import counted, listed, quoted
+
+# Dates that can be read in one way only.
+_DAY_FIRST = r"^(1[3-9]|2\d|3[01])[-/.](0?\d|1[0-2])[-/.]\d{4}\b"
+_MONTH_FIRST = r"^(0?\d|1[0-2])[-/.](1[3-9]|2\d|3[01])[-/.]\d{4}\b"
+
+
+@dataclass(frozen=True)
+class FileLocale:
+    """How the file as a whole writes things, which decides where one column cannot."""
+
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    semicolons: bool = False
+
+
+def find_locale(cells: pa.Table, sep: str | None) -> FileLocale:
+    """Return what most of the unambiguous cells in a table agree on."""
+    some = spread(cells.select(range(min(cells.num_columns, 200))), 400)
+    columns = [column.cast(pa.string()) for column in some.columns if is_text(column)]
+    texts = pa.chunked_array([chunk for own in columns for chunk in own.chunks], pa.string())
+    texts = texts.combine_chunks()
+
+    def prefers(this: str, that: str) -> bool | None:
+        lead = int(matching(texts, this).sum()) - int(matching(texts, that).sum())
+        return lead > 0 if lead else None
+
+    commas = prefers(DECIMAL_COMMA, DECIMAL_POINT)
+    decimal = None if commas is None else "," if commas else "."
+    return FileLocale(decimal, prefers(_DAY_FIRST, _MONTH_FIRST), sep == ";")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnRules:
+    """How to read one column."""
+
+    name: str
+    kind: Kind | None = None
+    """The kind that it must have."""
+    categorical: bool = False
+    """Its format says that it holds levels."""
+    fractional: bool = False
+    """Its format holds fractions in it, so a point in a bare number is the decimal mark."""
+    seconds: bool = False
+    """Its format holds lengths of time in it, which come as seconds."""
+    percentages: bool = False
+    """Its format holds 0.12 and shows 12%, which is how it comes."""
+    date_format: str | None = None
+    """The one that its format declares."""
+    gaps: MissingTokens = field(default_factory=MissingTokens)
+    merge: bool = False
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    settled: bool = False
+    """Earlier rows of the same source have been read in the order `dayfirst`."""
+    habits: FileLocale = FileLocale()
+    like: Column | None = None
+    """How the same column was read from an earlier file."""
+
+    def within(self, raw: RawTable, position: int) -> "ColumnRules":
+        """Return these rules, with what the source's format says of the column at `position`."""
+        return replace(
+            self,
+            categorical=position in raw.categorical,
+            fractional=position in raw.fractional,
+            seconds=position in raw.layout.durations,
+            percentages=position in raw.layout.percentages,
+            date_format=raw.date_formats.get(position),
+        )
+
+    def following(self, earlier: Column) -> "ColumnRules":
+        """Return these rules, held to the kind and the gaps of an earlier column."""
+        gaps = MissingTokens(
+            added=self.gaps.added | set(earlier.missing),
+            kept=self.gaps.kept | (MISSING & set(earlier.categories)),
+        )
+        return replace(self, kind=earlier.kind, gaps=gaps, like=earlier)
+
+
+def rules_for(
+    names: Sequence[str], options: ReadOptions, habits: FileLocale, table: str
+) -> dict[str, ColumnRules]:
+    """Return the rules that the user's options set for each column."""
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f'The decimal mark is "." or ",", not "{options.decimal}".', "decimal")
+    kinds = {find_column(name, names, table, "kind"): kind for name, kind in options.kind.items()}
+    merged = {find_column(name, names, table, "merge_levels") for name in options.merge_levels}
+    added = [_token(text, names, table, "na") for text in options.na]
+    kept = [_token(text, names, table, "not_na") for text in options.not_na]
+
+    def own(tokens: list[tuple[str | None, str]], name: str) -> frozenset[str]:
+        return frozenset(token for column, token in tokens if token and column in (None, name))
+
+    return {
+        name: ColumnRules(
+            name=name,
+            kind=Kind(kinds[name]) if name in kinds else None,
+            gaps=MissingTokens(own(added, name), own(kept, name)),
+            merge=name in merged,
+            decimal=options.decimal,
+            dayfirst=options.dayfirst,
+            habits=habits,
+        )
+        for name in names
+    }
+
+
+def rules_like(
+    columns: Mapping[str, Column], known: Sequence[str], options: ReadOptions, habits: FileLocale
+) -> dict[str, ColumnRules]:
+    """Return the rules for reading `columns` again. Options may name any of the `known` ones."""
+    rules = rules_for(known, replace(options, kind={}, merge_levels=()), habits, "the first table")
+    return {name: rules[name].following(column) for name, column in columns.items()}
+
+
+def _token(text: str, names: Sequence[str], table: str, option: str) -> tuple[str | None, str]:
+    """Split `[COLUMN=]TOKEN`. Either part may hold an equals sign of its own."""
+    splits = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "="]
+    for name, token in splits:
+        with suppress(InputError):
+            return find_column(name, names, table), token.strip()
+    if splits and any(map(str.isalnum, splits[0][0])):
+        find_column(splits[0][0], names, table, option)
+    return None, text.strip()
+
+
+@dataclass(frozen=True)
+class ColumnNote:
+    """A note on one column, which is joined with the same note on others."""
+
+    what: str
+    option: str | None
+    cells: int = 0
+    remark: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class TypedColumn:
+    """A column that has been read. `values` is an array that a DataFrame can hold."""
+
+    column: Column
+    values: Any
+    findings: Sequence[ColumnNote] = ()
+    other_unit: str | None = None
+    """A cell that is a number in another unit than the earlier file's."""
+
+
+def unread_cells(
+    column: Distinct, read: Mask, rules: ColumnRules
+) -> tuple[dict[str, int], dict[str, int]]:
+    """Count the cells that are not `read`: the spellings of missing, and the strays."""
+    others = column.tally(column.present & ~read)
+    gaps = {cell: rows for cell, rows in others.items() if rules.gaps.among_figures(cell)}
+    return gaps, {cell: rows for cell, rows in others.items() if cell not in gaps}
+
+
+def missing_notes(met: Mapping[str, int], gaps: MissingTokens) -> list[ColumnNote]:
+    """Return a finding for each spelling of missing that was met."""
+    return [
+        ColumnNote(
+            f"{quoted(cell)} is read as missing", "na" if cell in gaps.added else "not_na", rows
+        )
+        for cell, rows in met.items()
+    ]
+
+
+def unreadable_notes(strays: Mapping[str, int], noun: str) -> list[ColumnNote]:
+    """Return a finding that names the cells that are no `noun`, if there are any."""
+    if not strays:
+        return []
+    verb = f"is no {noun}, and is" if len(strays) == 1 else f"are no {noun}s, and are"
+    what = f"{listed(map(quoted, strays))} {verb} read as missing"
+    return [ColumnNote(what, "kind", sum(strays.values()))]
+
+
+def as_notes(findings: Iterable[tuple[str, ColumnNote]]) -> Iterator[Note]:
+    """Yield one note for each distinct finding, naming the columns that have it."""
+    columns: dict[ColumnNote, dict[str, int]] = {}
+    for name, finding in findings:
+        cells = columns.setdefault(replace(finding, cells=0), {})
+        cells[name] = cells.get(name, 0) + finding.cells
+    for finding, cells in columns.items():
+        total = sum(cells.values())
+        count = f" ({counted(total, 'cell')})" if total else ""
+        yield Note(
+            message=f"{finding.what} in {listed(cells)}{count}. {finding.remark}".rstrip(),
+            option=finding.option,
+            column=next(iter(cells)) if len(cells) == 1 else None,
+        )

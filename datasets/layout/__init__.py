@@ -1,0 +1,1 @@
+"""Finding the data among titles, headers, totals and footnotes."""

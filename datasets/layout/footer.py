@@ -1,0 +1,254 @@
+"""Telling totals and notes below a table from its last rows of data."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from foldwise.datasets.cell_type import holds_numbers, is_measure, is_number, is_word
+from foldwise.datasets.cells import Mask
+from foldwise.datasets.layout.body import WIDEST, Body, count_filled, table_span
+from foldwise.datasets.reading import ReadOptions
+from foldwise.datasets.table import Note
+from foldwise.text.wording import counted, listed, quoted
+
+FOOT_ROWS = 150
+"""The longest footer that is found without help."""
+
+TOTAL_WORDS = "totals?|totale|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme"
+
+_FEW_ROWS = 20
+_PLAIN = r"-?\d+\.?\d*"
+_TOTAL = re.compile(
+    r"((grand|sub|overall)[ -]?)?"
+    rf"({TOTAL_WORDS}|(?P<mean>average|avg|mean))"
+    r"\s*(\(.*\))?:?",
+    re.IGNORECASE,
+)
+_STATISTIC = re.compile(
+    r"(median|min(imum)?|max(imum)?|s\.?d\.?|st(an)?d?(ard)?\.? ?(dev(iation)?\.?)?|variance"
+    r"|range|count|n):?",
+    re.IGNORECASE,
+)
+_NAMES_A_TOTAL = re.compile(rf"(?i)^({TOTAL_WORDS})\b|\b({TOTAL_WORDS}):?$")
+_REMARK = re.compile(
+    r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle)\s*:|(generated|exported|copyright)\b.* "
+    r"|\(\d+ rows?( affected)?\)|\d+ rows? (in set|selected)|\x1a$",
+    re.IGNORECASE,
+)
+
+Rows = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ending:
+    """The last batch of a table, and what is known of its rows."""
+
+    cells: pa.Table
+    header: Sequence[str]
+    filled: Rows
+    short: Mask
+    """The rows that were written with too few fields."""
+    misfits: Rows
+    body: Body | None
+
+
+def find_footer(ending: Ending, options: ReadOptions, *, new_rows: bool) -> Rows:
+    """Return the filled rows that are a footer.
+
+    Among `new_rows`, a label alone never makes a total of a row that is as full as the others.
+    """
+    filled = ending.filled
+    if options.skip_footer is not None:
+        return filled[max(len(filled) - options.skip_footer, 0) :]
+    if len(filled) < 2:
+        return filled[:0]
+    cells = ending.cells.select(range(min(ending.cells.num_columns, WIDEST)))
+    tail = filled[-2 * FOOT_ROWS :]
+    rows = row_texts(cells, tail)
+    body = rows[: (table_span(rows).stop + 1) // 2]
+    usual = min(map(count_filled, body))
+    misfit = np.append(np.isin(tail, ending.misfits), False)
+    gaps = np.flatnonzero(np.diff(tail) > 1)
+    # Blank lines part a footer from the data only where the data has none of its own.
+    last_of_data = gaps[0] if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
+
+    wordy = takewhile(lambda row: not any(map(is_number, row)), rows[last_of_data + 1 :][:4])
+    narrower = all(count_filled(row) < usual for row in rows[last_of_data + 1 :])
+    if any(_heads_another(row, ending.header, body, 2 - narrower) for row in wordy):
+        rows = rows[: last_of_data + 1]
+    if ending.body and ending.body.measured & ending.body.complete:
+        # After the last record, a blank line or a misfit starts the notes.
+        last = next(
+            (n for n in reversed(range(len(rows))) if ending.body.is_record(rows[n])), len(rows)
+        )
+        starts = (n for n in range(last + 1, len(rows)) if misfit[n] or n - 1 == last_of_data)
+        rows = rows[: next(starts, len(rows))]
+
+    for at in range(len(rows) - 1, 0, -1):
+        row, apart = rows[at], at > last_of_data
+        has_level = ending.body and count_filled(row) > 1 and ending.body.fit(row).levels
+        by_label = not new_rows or (count_filled(row) < usual and not options.keep_subtotals)
+        # A lone word, where all data has several cells, is the heading of the notes below it.
+        heads_notes = misfit[at + 1] and count_filled(row) == 1 < usual and is_word(_label(row))
+        if not (
+            misfit[at]
+            or (heads_notes and tail[at + 1] == tail[at] + 1)
+            or _is_note(row, body, apart=apart and not has_level, short=ending.short[tail[at]])
+            or (by_label and _is_total(row, rows[:at]))
+            or ((by_label or apart) and _is_statistic(rows, at, apart=apart))
+            or _adds_up(cells, filled[filled < tail[at]], row)
+        ):
+            return tail[at + 1 :]
+    return tail[1:]
+
+
+def opening_total(cells: pa.Table, filled: Rows) -> Rows:
+    """Return the first of a whole table's `filled` rows, if it is the total of the others."""
+    cells = cells.select(range(min(cells.num_columns, WIDEST)))
+    for row in row_texts(cells, filled[:1]):
+        if _TOTAL.fullmatch(_label(row)) and _adds_up(cells, filled[1:], row):
+            return filled[:1]
+    return filled[:0]
+
+
+def _label(row: Sequence[str]) -> str:
+    return next(filter(None, row), "")
+
+
+def _heads_another(
+    row: list[str], header: Sequence[str], body: Sequence[list[str]], least: int
+) -> bool:
+    """Return whether a row names the columns of a second table, `least` of them over figures."""
+    over = [cell for cell, *cells in zip(row, *body, strict=True) if holds_numbers(cells)]
+    repeated = all(cell == name.strip() for cell, name in zip(row, header, strict=False))
+    return len(set(filter(is_word, over))) >= least and count_filled(row) > 1 and not repeated
+
+
+def _is_statistic(rows: Sequence[list[str]], at: int, *, apart: bool) -> bool:
+    """Return whether a row is one of a summary. Alone, Max may be a name and SD a state."""
+    label, *after = map(_label, rows[at : at + 2])
+    if not at or not _STATISTIC.fullmatch(label) or sum(map(is_word, rows[at])) > 1:
+        return False
+    if label in map(_label, rows[:at]):
+        return False
+    extremes = label.lower().startswith("min") and "".join(after).lower().startswith("max")
+    if apart or (
+        extremes and all(own <= usual.min() for own, usual in _sizes(rows[at], rows[:at]))
+    ):
+        return True
+    return at > 1 and (
+        _is_total(rows[at - 1], rows[: at - 1]) or _is_statistic(rows, at - 1, apart=False)
+    )
+
+
+def _sizes(row: list[str], above: Sequence[list[str]]) -> Iterator[tuple[float, Floats]]:
+    """Yield each plain number in a row, with those above it."""
+    for cell, *others in zip(row, *above, strict=True):
+        sizes = [float(own) for own in others if re.fullmatch(_PLAIN, own)]
+        if sizes and re.fullmatch(_PLAIN, cell):
+            yield float(cell), np.array(sizes)
+
+
+def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: bool) -> bool:
+    """Return whether a row is a few words that cannot be a record with most of its cells blank."""
+    said = [cell for cell in row if cell]
+    usual = max(sum(map(bool, other)) for other in body)
+    if not 0 < len(said) < usual or not is_word(said[0]):
+        return False
+    if _REMARK.match(said[0]):
+        # "# 1004" and "Exported to SAP" may each start a record, which then has its figures.
+        pairs = zip(row, *body, strict=True)
+        is_record = any(is_number(cell) and holds_numbers(cells) for cell, *cells in pairs)
+        return apart or short or ":" in said[0] or not is_record
+    if apart and len(said) <= max(1, usual // 3) + 1:
+        return True
+    among_figures = holds_numbers([other[row.index(said[0])] for other in body])
+    return len(said) == 1 and (
+        (among_figures and not is_measure(said[0])) or (short and " " in said[0])
+    )
+
+
+def _is_total(row: list[str], above: Sequence[list[str]]) -> bool:
+    label, *rest = [cell for cell in row if cell] or [""]
+    if len(row) < 2 or not (found := _TOTAL.fullmatch(label)):
+        return False
+    labels = [other[row.index(label)] for other in above]
+    if label in labels or (any(map(is_word, rest)) and not holds_numbers(labels)):
+        return False
+    # "Average" may be one rating among others that repeat, and "Total" one brand.
+    if not (all(map(is_word, labels)) and all(row)) or _TOTAL.fullmatch(labels[-1]):
+        return True
+    if len(set(labels)) < len(labels):
+        return _is_central(row, above) or not (found["mean"] or _is_in_range(row, above))
+    # A short list of brands or words may well end in one. A long list hardly does.
+    return len(above) > _FEW_ROWS or not _is_in_range(row, above) or _is_overall(row, above)
+
+
+def _is_overall(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Return whether most numbers in a row could be weighted means, or totals of overlaps."""
+    fitting = [
+        own > usual.max() or abs(own - usual.mean()) <= usual.std() / 2
+        for own, usual in _sizes(row, above)
+    ]
+    return 2 * sum(fitting) > len(fitting) or _is_central(row, above)
+
+
+def _is_in_range(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Return whether every figure in a row is plain, and cannot be its column's sum."""
+    small = [
+        own < 0.9 * usual.sum() if usual.min() >= 0 else not np.isclose(own, usual.sum(), 0.01)
+        for own, usual in _sizes(row, above)
+    ]
+    return sum(small) == sum(map(is_number, row))
+
+
+def _is_central(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Return whether some cell looks like its column's mean: it matches, or has finer digits."""
+    for cell, *others in zip(row, *above, strict=True):
+        if all(re.fullmatch(_PLAIN, own) for own in (cell, *others)):
+            places = [len(own.partition(".")[2]) for own in (cell, *others)]
+            mean = np.mean([float(own) for own in others])
+            if places[0] > max(places[1:]) or (len(set(others)) > 1 and float(cell) == mean):
+                return True
+    return False
+
+
+def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
+    """Return whether a row's numbers are the sums of the rows `above`, beyond chance."""
+    totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(_PLAIN, cell)}
+    sums, labelled = 0, _NAMES_A_TOTAL.search(_label(row))
+    unnamed = not row[0] and not cells.column(0).take(above).null_count
+    for position, total in totals.items():
+        column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
+        numbers = column.filter(pc.match_substring_regex(column, f"^{_PLAIN}$"))
+        values = numbers.cast(pa.float64()).to_numpy()
+        if not np.isclose(values.sum(), total, rtol=1e-6):
+            return False
+        if unnamed and np.count_nonzero(values) >= 10 and values.min() >= 0:
+            return True
+        sums += int(np.count_nonzero(values) >= (3 if labelled else 4))
+    return sums >= (1 if labelled else 2)
+
+
+def footer_notes(cells: pa.Table, footer: Rows) -> list[Note]:
+    """Return a note that names the footer's rows, if it has any."""
+    if not len(footer):
+        return []
+    starts = listed((quoted(_label(row)) for row in row_texts(cells, footer)), 3)
+    message = (
+        f"Set aside {counted(len(footer), 'row')} of totals or notes below the data: {starts}."
+    )
+    return [Note(message=message, option="skip_footer")]
+
+
+def row_texts(cells: pa.Table, rows: Rows) -> list[list[str]]:
+    """Return some rows as lists of cells without padding."""
+    columns = [column.to_pylist() for column in cells.take(rows).columns]
+    return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]

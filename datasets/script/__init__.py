@@ -1,0 +1,1 @@
+"""Plain pandas code that reads a file as foldwise did."""

@@ -1,0 +1,1 @@
+"""Where a table's bytes come from, and how large it may be."""

@@ -1,0 +1,1 @@
+"""The dialogs that open from any screen: open, predict and export."""

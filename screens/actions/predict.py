@@ -1,0 +1,210 @@
+"""Predicting with a run: on values typed into a form that answers as they change, or on a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from foldwise.charts.palette import Role
+from foldwise.datasets.reading import Kind
+from foldwise.engine.prediction.inputs import Input
+from foldwise.errors import FoldwiseError, InputError
+from foldwise.runs.jobs.requests import ask, retrain
+from foldwise.runs.results.predicting import (
+    PredictionSummary,
+    RowPrediction,
+    inputs,
+    predict_file,
+    predict_values,
+)
+from foldwise.runs.store.run import StoredRun
+from foldwise.screens.actions.open_file import OpenDialog
+from foldwise.screens.actions.save_file import save_as
+from foldwise.screens.background import work
+from foldwise.screens.dialogs.basic import CLOSE, Dialog, MessageDialog
+from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.session.state import Session
+from foldwise.text.numbers import count, number, percent
+from foldwise.text.safe import shorten, shorten_middle
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Labelled
+from foldwise.widgets.caption import Caption
+from foldwise.widgets.form import Form, Row
+
+T = TypeVar("T")
+
+_MISSING = "(missing)"
+_LIKELIEST = 4
+_TITLE_NAME = 36
+_CLASS_NAME = 20
+_AROUND_THE_FORM = 11
+"""The lines that the border, the answer and the keys take."""
+
+
+class PredictDialog(Dialog[None]):
+    """The form starts at a typical row. The worker answers; this process loads no model."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [keys.FILE, keys.RETRAIN]
+    HINTS: ClassVar[Labelled] = {
+        "edit": [keys.CHOOSE],
+        "step": [keys.LEFT, keys.RIGHT],
+        "file": [keys.FILE],
+        "retrain on all rows": [keys.RETRAIN],
+        **CLOSE,
+    }
+    DEFAULT_CSS = """
+    PredictDialog #answer { height: 4; }
+    PredictDialog Form { height: 1; }
+    """
+
+    def __init__(self, session: Session, run: StoredRun) -> None:
+        target = run.header.target
+        what = count(len(target), "label") if target[1:] else shorten(target[0], _TITLE_NAME)
+        super().__init__(f"Predict {what} with {run.header.model}")
+        self._session, self._run = session, run
+        self._inputs: dict[str, Input] = {}
+        self._typed: dict[str, str] = {}
+        self._wrong: str | None = None
+        self._form = Form(empty="Loading the model…")
+        self._answer = Caption(id="answer")
+
+    def body(self) -> ComposeResult:
+        yield self._answer
+        yield self._form
+
+    def on_mount(self) -> None:
+        self._load()
+
+    def on_resize(self) -> None:
+        room = self.size.height - _AROUND_THE_FORM
+        self._form.styles.height = max(min(len(self._inputs), room), 1)
+
+    def on_form_chosen(self, chosen: Form.Chosen) -> None:
+        known = self._inputs[chosen.key]
+        if known.levels is None:
+            self._form.edit(self._cell(known), "blank for missing")
+            return
+
+        def picked(level: str | None) -> None:
+            if level is not None:
+                self._change(known.name, "" if level == _MISSING else level)
+
+        self.app.push_screen(Pick(known.name, [*known.levels, _MISSING], self._cell(known)), picked)
+
+    def on_form_stepped(self, stepped: Form.Stepped) -> None:
+        known = self._inputs[stepped.key]
+        self._change(known.name, known.stepped(self._cell(known), stepped.by))
+
+    def on_form_typed(self, typed: Form.Typed) -> None:
+        self._change(typed.key, typed.text)
+
+    def action_file(self) -> None:
+        self.app.push_screen(OpenDialog(self._session, "Predict a file"), self._predict_file)
+
+    def action_retrain(self) -> None:
+        self._answer.show("Fitting the model on all rows, the test set included…", "muted")
+        self._request(retrain, then=lambda _: self._load())
+
+    def _load(self) -> None:
+        def loaded(found: dict[str, Input]) -> None:
+            self._inputs = found
+            self._answer.show("Predicting…", "muted")
+            self.on_resize()
+            self._ask()
+
+        self._request(inputs, then=loaded)
+
+    def _request(
+        self, function: Callable[..., T], *args: object, then: Callable[[T], None]
+    ) -> None:
+        def job() -> T:
+            return ask(self._run, function, *args).result()
+
+        work(self, job, then, group=function.__name__, failed=self._failed)
+
+    def _cell(self, known: Input) -> str:
+        return self._typed.get(known.name, known.typical)
+
+    def _change(self, name: str, text: str) -> None:
+        self._typed[name] = text
+        self._ask()
+
+    def _ask(self) -> None:
+        cells = {name: self._cell(known) for name, known in self._inputs.items()}
+        self._draw()
+        self._request(predict_values, cells, then=self._answered)
+
+    def _draw(self) -> None:
+        rows = [
+            Row(
+                key=name,
+                label=name,
+                value=self._cell(known) or _MISSING,
+                remark=_remark(known),
+                chosen=name in self._typed,
+                wrong=name == self._wrong,
+            )
+            for name, known in self._inputs.items()
+        ]
+        self._form.show(rows)
+
+    def _answered(self, answer: RowPrediction) -> None:
+        self._wrong = None
+        self._draw()
+        lines: list[tuple[str, Role | None]] = [
+            (f"Prediction: {_headline(answer)}", "accent"),
+            (_certainty(answer), None),
+        ]
+        if answer.notes:
+            lines.append((" ".join(answer.notes), "warning"))
+        elif self._run.retrained:
+            lines.append(("Retrained on all rows, the test set included.", "muted"))
+        self._answer.show_all(lines)
+
+    def _failed(self, error: FoldwiseError) -> None:
+        self._wrong = error.option if isinstance(error, InputError) else None
+        self._draw()
+        self._answer.show(str(error), "danger")
+
+    def _predict_file(self, file: str | None) -> None:
+        if file is None:
+            return
+        path, app = Path(file).expanduser(), self.app
+        source = str(path.absolute()) if path.exists() else file
+
+        def write(output: Path, force: bool) -> PredictionSummary:
+            return ask(self._run, predict_file, source, output, force=force).result()
+
+        def written(output: Path, summary: PredictionSummary) -> None:
+            wrote = f"Wrote {count(summary.rows, 'row')} to {output}."
+            app.push_screen(MessageDialog("Predicted", "\n\n".join((wrote, *summary.notes))))
+
+        name = f"{path.name.partition('.')[0]}-predictions.csv"
+        save_as(app, name, "End the name in .csv or .parquet.", write, written)
+
+
+def _remark(known: Input) -> str:
+    if known.levels is not None:
+        return ", ".join(known.levels[:20])
+    return "any words" if known.kind is Kind.TEXT else known.range
+
+
+def _headline(answer: RowPrediction) -> str:
+    found = answer.prediction
+    return (found or "none of the labels") if isinstance(found, str) else number(found)
+
+
+def _certainty(answer: RowPrediction) -> str:
+    if answer.interval:
+        low, high = map(number, answer.interval)
+        return f"{percent(answer.coverage)} interval: {low} to {high}, from the out-of-fold errors"
+    shares = sorted(answer.probabilities.items(), key=lambda pair: -pair[1])[:_LIKELIEST]
+    listed = " · ".join(
+        f"{shorten_middle(label, _CLASS_NAME)}: {percent(share, 1)}" for label, share in shares
+    )
+    at = "" if answer.threshold is None else f" (threshold {percent(answer.threshold, 1)})"
+    return f"Probability of {listed}{at}"

@@ -1,0 +1,1 @@
+"""Dialogs that ask or tell, and know nothing of the session."""

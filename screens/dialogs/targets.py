@@ -1,0 +1,59 @@
+"""Asking which column to predict."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.spec import Spec
+from foldwise.screens.dialogs.picking import Pick
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+
+_USUAL_NAMES = ("target", "label", "class", "y", "outcome")
+
+
+def column_rows(table: Table) -> dict[str, tuple[str, ...]]:
+    """Return each column's name with its kind and a few of its values, to choose from."""
+    head = table.frame.head(30)
+    return {
+        name: (
+            column.kind,
+            ", ".join(list(dict.fromkeys(str(own)[:40] for own in head[name].dropna()))[:4]),
+        )
+        for name, column in table.columns.items()
+    }
+
+
+def likely_target(table: Table) -> str | None:
+    """Return the column to offer first: one that is named like a target, or else the last."""
+    names = [name for name, column in table.columns.items() if column.kind is not Kind.EMPTY]
+    named = [name for name in names if name.casefold() in _USUAL_NAMES]
+    return next(reversed(named or names), None)
+
+
+def pick_target(table: Table, current: str | None = None) -> Pick:
+    """Return the dialog that asks for the target."""
+    title = "Which column should the model predict?"
+    return Pick(title, column_rows(table), current or likely_target(table))
+
+
+def retargeted(spec: Spec, target: tuple[str, ...]) -> Spec:
+    """Return the spec with another target, and without the choices that were about the old one."""
+    features = tuple(name for name in spec.features if name not in target)
+    if not spec.target or spec.target == target:
+        return replace(spec, target=target, features=features)
+    return replace(
+        spec,
+        target=target,
+        features=features,
+        task=None,
+        positive=None,
+        order=(),
+        bin_target=(),
+        metric=None,
+        threshold=None,
+        preparation=replace(spec.preparation, target_transform=None),
+    )

@@ -1,0 +1,310 @@
+"""The Explore screen: columns, gaps, pairs and alerts, worked out off the app's thread."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from foldwise.charts.chart import Matrix
+from foldwise.engine.options import add
+from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.summary import TableSummary, summarise
+from foldwise.engine.spec import Spec
+from foldwise.engine.stats.correlations import METHODS, Pair
+from foldwise.engine.stats.distribution import TRANSFORMS
+from foldwise.errors import FoldwiseError
+from foldwise.screens.background import work
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs.picking import Pick, PickMany
+from foldwise.screens.dialogs.targets import pick_target, retargeted
+from foldwise.screens.key import MOVING
+from foldwise.screens.session.state import Change, Session
+from foldwise.views.blocks import Line, View
+from foldwise.views.explore.pairs import MOST_SCATTERED, pair_view, scatterable
+from foldwise.views.explore.tabs import TABS, Choices, Entry, Listing, Page, Tab
+from foldwise.widgets.bars import Hint
+from foldwise.widgets.heatmap import Heatmap
+from foldwise.widgets.pick_list import PickList
+from foldwise.widgets.tab_strip import TabStrip
+from foldwise.widgets.view_panel import ViewPanel, Zoom
+
+T = TypeVar("T")
+
+_SHORT_NAME = 16
+_CHOICE_OF = {"measure": "method", "preview": "transform", "scatter": "scattered"}
+_ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CHOICE_OF)
+
+
+class ExploreScreen(BaseScreen):
+    DEFAULT_CSS = """
+    ExploreScreen #page { layout: horizontal; }
+    ExploreScreen #entries { width: 30%; min-width: 22; max-width: 40; margin-right: 1; }
+    ExploreScreen #entries.roomy { width: 42%; min-width: 34; max-width: 56; }
+    ExploreScreen #page > ViewPanel { width: 1fr; }
+    ExploreScreen #page.wide { layout: vertical; }
+    ExploreScreen #page.wide > #entries {
+        width: 100%; max-width: 100%; height: auto; max-height: 55%; margin: 1 0;
+    }
+    """
+    FOOTER = (
+        *("choose", "fix", "undo_fix", "measure", "preview", "scatter", "choose_target"),
+        *("next_tab", "zoom", "filter", "run"),
+    )
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._tabs = TabStrip([tab.title for tab in TABS])
+        self._list = PickList(id="entries")
+        self._heatmap = Heatmap()
+        self._panel = ViewPanel()
+        self._choices = Choices()
+        self._page: Page | None = None
+        self._current = False
+        """Whether the page that is shown reflects the latest spec and choices."""
+        self._blank = True
+        """Whether a word stands in for a page that is on its way."""
+        self._places: dict[Tab, int] = {}
+        self._fixed: list[tuple[Spec, Spec]] = []
+        """The spec before and after each fix."""
+        self._summary: Callable[[], TableSummary] | None = None
+        self._profile: Callable[[], Profile] | None = None
+        """Both block the first time that they are called."""
+
+    @property
+    def _tab(self) -> Tab:
+        return TABS[self._tabs.active]
+
+    @property
+    def _entry(self) -> Entry | None:
+        if isinstance(self._page, Listing) and self._list.index is not None:
+            return self._page.entries[self._list.index]
+        return None
+
+    def body(self) -> ComposeResult:
+        yield self._tabs
+        yield Container(self._list, self._heatmap, self._panel, id="page")
+
+    def follow(self, changed: set[Change]) -> None:
+        session, table = self.session, self.session.table
+        if Change.TABLE in changed:
+            self._summary = cache(partial(summarise, table)) if table else None
+            kept = (
+                name for name in self._choices.scattered if table and name in scatterable(table)
+            )
+            self._choices, self._profile = replace(self._choices, scattered=tuple(kept)), None
+        if table is None or (summary := self._summary) is None:
+            opening = f"Press {self.key_of('open')} to open a file or a sample."
+            self._say("Reading…" if session.loading.busy else opening, blank=session.loading.busy)
+        elif session.posing:
+            if self._profile is None:
+                self._say("Profiling…", blank=True)
+        elif changed & {Change.TABLE, Change.PROBLEM}:
+            spec, problem = Spec() if session.problem_error else session.spec, session.problem
+            if self._profile is None:
+                self._say("Profiling…", blank=True)
+            self._profile = cache(lambda: Profile(table, summary(), spec, problem))
+            self._turn()
+            if session.problem_error:
+                self.notify(str(session.problem_error), severity="error")
+
+    def can(self, action: str) -> bool:
+        if action in _CHOICE_OF:
+            return self._profile is not None and self._tab.choice == _CHOICE_OF[action]
+        return {
+            "fix": self._current and self._entry is not None and self._entry.fix is not None,
+            "undo_fix": bool(self._fixed) and self._fixed[-1][1] == self.session.spec,
+            "choose_target": self._profile is not None,
+            "filter": isinstance(self._page, Listing | Matrix),
+            "choose": isinstance(self._page, Matrix),
+            "zoom": self._profile is not None,
+        }.get(action, True)
+
+    def too_early(self, keys: Sequence[str]) -> bool:
+        """Keys for the page wait for it. Moves do not hold up a later key that leads elsewhere."""
+        session = self.session
+        on_page = {key for name in _ON_THE_PAGE for key in session.keys[name].names}
+        rows = (row for row in session.keys.values() if row.section == MOVING)
+        moves = {key for row in rows for key in row.names} - on_page
+        aim = next((key for key in keys if key not in moves), None)
+        if aim is None:
+            return self._blank
+        changing = session.posing or session.loading.busy or Change.PROBLEM in self._missed
+        return aim in on_page and (self._blank or changing or not self._current)
+
+    def footer(self) -> tuple[str, ...]:
+        wanted = self._tab.choice == "target" or not self.session.spec.target
+        return tuple(action for action in self.FOOTER if wanted or action != "choose_target")
+
+    def hint(self, action: str) -> Hint:
+        hint = super().hint(action)
+        return replace(hint, label="this pair") if action == "choose" else hint
+
+    def explain(self) -> tuple[str, str]:
+        return self._tab.title, self._tab.help
+
+    def action_copy(self) -> None:
+        """Copy the part that has focus. A wide heatmap takes too long for `clipping`."""
+
+        def copy(text: str) -> None:
+            self.app.copy_to_clipboard(text)
+            self.notify(f"Copied {self._tab.title}.")
+
+        if isinstance(self.focused, PickList | Heatmap | ViewPanel):
+            work(self, self.focused.plain_text, copy, group="copy")
+
+    def on_tab_strip_changed(self) -> None:
+        if self._profile:
+            self._say("Working…", blank=True)
+            self._turn()
+
+    def on_pick_list_highlighted(self, moved: PickList.Highlighted) -> None:
+        self._places[self._tab] = moved.index
+        self._draw_entry()
+
+    def on_pick_list_selected(self) -> None:
+        if isinstance(self._page, Listing) and self._page.wide:
+            self.action_fix()
+        elif entry := self._entry:
+            self._enlarge(entry.draw)
+
+    def on_heatmap_selected(self, chosen: Heatmap.Selected) -> None:
+        matrix, profile, method = self._heatmap.matrix, self._profile, self._choices.method
+        x, y = matrix.columns[chosen.column], matrix.rows[chosen.row]
+        if profile:
+            pair = Pair(x, y, matrix.values[chosen.row][chosen.column] or 0)
+            self._enlarge(lambda: pair_view(profile(), method, pair))
+
+    def action_next_tab(self) -> None:
+        self._tabs.step(1)
+
+    def action_previous_tab(self) -> None:
+        self._tabs.step(-1)
+
+    def action_zoom(self) -> None:
+        if isinstance(self._page, Matrix):
+            self.app.push_screen(Zoom(View("", (self._page,)), None))
+        else:
+            self._panel.action_zoom()
+
+    def action_choose(self) -> None:
+        self._heatmap.action_choose()
+
+    def action_measure(self) -> None:
+        self._choose(replace(self._choices, method=_after(self._choices.method, list(METHODS))))
+
+    def action_preview(self) -> None:
+        transform = _after(self._choices.transform, [None, *TRANSFORMS])
+        self._choose(replace(self._choices, transform=transform))
+
+    def action_scatter(self) -> None:
+        def chosen(names: list[str] | None) -> None:
+            if names is not None:
+                if len(names) > MOST_SCATTERED:
+                    self.notify(f"Showing the first {MOST_SCATTERED}.")
+                self._choose(replace(self._choices, scattered=tuple(names[:MOST_SCATTERED])))
+
+        if table := self.session.table:
+            title = f"Choose 2 to {MOST_SCATTERED} columns"
+            self.app.push_screen(
+                PickMany(title, scatterable(table), self._choices.scattered), chosen
+            )
+
+    def action_choose_target(self) -> None:
+        def chosen(target: str | None) -> None:
+            if target is not None:
+                self.session.set_spec(retargeted(self.session.spec, (target,)))
+
+        if table := self.session.table:
+            current = next(iter(self.session.spec.target), None)
+            self.app.push_screen(pick_target(table, current), chosen)
+
+    def action_filter(self) -> None:
+        page = self._page
+        if isinstance(page, Listing):
+            names = [
+                " ".join(entry.cells[at] for at in page.text_columns) for entry in page.entries
+            ]
+        else:
+            names = list(self._heatmap.matrix.rows)
+
+        def chosen(name: str | None) -> None:
+            if name is not None and isinstance(page, Listing):
+                self._list.index = names.index(name)
+            elif name is not None:
+                self._heatmap.go_to(names.index(name), names.index(name))
+
+        self.app.push_screen(Pick("Go to", names), chosen)
+
+    def action_fix(self) -> None:
+        if self._current and (entry := self._entry) and (fix := entry.fix):
+            before = self.session.spec
+            if (after := add(before, fix.options)) != before:
+                self._fixed.append((before, after))
+                self.session.set_spec(after)
+            self.notify(f"{fix.label}: it is in the form. {self.key_of('undo_fix')} takes it back.")
+
+    def action_undo_fix(self) -> None:
+        self.session.set_spec(self._fixed.pop()[0])
+        self.notify("The fix is taken back.")
+
+    def _choose(self, choices: Choices) -> None:
+        self._choices = choices
+        self._turn()
+
+    def _turn(self) -> None:
+        """Work out the active tab's page, and then show it."""
+        tab, choices, profile = self._tab, self._choices, self._profile
+        self._current = False
+        if tab.choice == "target" and self.session.problem is None:
+            advice = f"Press {self.key_of('choose_target')} to choose the column to predict."
+            self._say(self.session.problem_error or advice)
+        elif profile:
+            work(
+                self,
+                lambda: tab.page(profile(), choices),
+                self._show,
+                group="page",
+                failed=self._say,
+            )
+
+    def _say(self, words: str | FoldwiseError, *, blank: bool = False) -> None:
+        text = str(words)
+        self.workers.cancel_group(self, "page")
+        self._show(View(text, (Line(text, "muted"),)))
+        self._blank = blank
+
+    def _show(self, page: Page) -> None:
+        self.workers.cancel_group(self, "entry")
+        turned = type(page) is not type(self._page)
+        self._page, self._current, self._blank = page, True, False
+        self._list.display = isinstance(page, Listing)
+        self._heatmap.display = isinstance(page, Matrix)
+        self._panel.display = not isinstance(page, Matrix)
+        self.query_one("#page").set_class(isinstance(page, Listing) and page.wide, "wide")
+        if isinstance(page, Listing):
+            long = any(len(entry.cells[0]) > _SHORT_NAME for entry in page.entries)
+            self._list.set_class(long or len(page.header) > 2, "roomy")
+            self._list.show(page.grid, self._places.get(self._tab, 0))
+            self._draw_entry()
+        elif isinstance(page, Matrix):
+            self._heatmap.show(page)
+        else:
+            self._panel.show(page)
+        if turned:
+            self.set_focus(next(w for w in (self._list, self._heatmap, self._panel) if w.display))
+        self.refresh_footer()
+
+    def _draw_entry(self) -> None:
+        if entry := self._entry:
+            work(self, entry.draw, self._panel.show, group="entry")
+            self.refresh_footer()
+
+    def _enlarge(self, draw: Callable[[], View]) -> None:
+        work(self, draw, lambda view: self.app.push_screen(Zoom(view, None)), group="zoom")
+
+
+def _after(current: T, ring: Sequence[T]) -> T:
+    return ring[(ring.index(current) + 1) % len(ring)]

@@ -1,0 +1,172 @@
+"""The leaderboard of a comparison, which fills in as its models finish."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+
+from foldwise.charts.palette import Role
+from foldwise.engine.models.catalogue import MODELS
+from foldwise.runs.results.leaderboard import Leaderboard, Row
+from foldwise.runs.store.run import StoredRun
+from foldwise.runs.store.state import Status
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.session.state import Change, Session
+from foldwise.views.blocks import Grid, Line, Tone
+from foldwise.views.leaderboard import about, headline, leaderboard_grid, leaderboard_view, legend
+from foldwise.views.text import plain
+from foldwise.widgets.caption import Caption, StatusLine
+from foldwise.widgets.pick_list import PickList
+
+_ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "muted"}
+_ABOUT = (
+    "Each model that suits the task and the table's size is trained with its defaults, on the same "
+    "rows, folds and features, the cheapest first. The mean over the folds ranks them, and each "
+    "dot is one fold. The test set stays sealed.\n"
+    "A model marked ≈ cannot be told from the best by Nadeau and Bengio's corrected t-test, so "
+    "choose among those by speed or simplicity. Every row is an ordinary run."
+)
+
+
+class RankingList(PickList):
+    """The rows, with dots that take whatever width is left."""
+
+    board: Leaderboard | None = None
+
+    def fit(self, width: int, height: int | None) -> int:
+        if self.board:
+            self.grid = leaderboard_grid(self.board, width, self.look, ids=False)
+        return super().fit(width, height)
+
+    def line(self, y: int) -> Text:
+        line, look = super().line(y), self.look
+        if self.row_at(y) not in (None, self.row):
+            line.highlight_regex("[•●─]+", look.series(0))
+            line.highlight_regex("·( ·)*", look.style("faint"))  # as one run, for fewer bytes
+            line.highlight_regex("^[★≈] [^ ]+", look.style("good"))
+            line.highlight_regex("failed:", look.style("danger"))
+        return line
+
+
+class LeaderboardScreen(BaseScreen):
+    TAB = "results"
+    FOOTER = ("open_model", "tune", "resume_all", "skip", "predict", "export", "compare")
+    DEFAULT_CSS = "LeaderboardScreen #about { height: 3; }"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._list = RankingList()
+        self._models: list[str] = []
+        self._picked: tuple[str, str] | None = None
+        """The comparison and the model that the user has moved to. Until then, it is the best."""
+
+    def body(self) -> ComposeResult:
+        yield StatusLine(id="headline")
+        yield self._list
+        yield Caption(id="about")
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        self.session.comparing.refresh()
+
+    def follow(self, changed: set[Change]) -> None:
+        board = self._list.board = self.session.comparing.board
+        none_yet = f"No comparison yet. Press {self.key_of('compare')} to rank the models."
+        self._list.empty = "" if self.session.comparing.current else none_yet
+        self.query_one("#headline", Caption).show(headline(board) if board else "")
+        if board is None:
+            self._models = []
+            self._list.show(Grid((), ()))
+        else:
+            self._models = [*(row.model for row in board.rows), *board.plan.passed_over]
+            places = {(board.id, model): at for at, model in enumerate(self._models)}
+            grid = leaderboard_grid(board, self._list.size.width, self.session.look, ids=False)
+            self._list.show(grid, places.get(self._picked, 0) if self._picked else 0)
+        self._describe()
+
+    def can(self, action: str) -> bool:
+        board, row = self._list.board, self._row
+        if action == "resume_all":
+            rows = board.rows if board and not board.status.active else ()
+            return any(own.run and own.status is not Status.DONE for own in rows)
+        if action == "tune":
+            return row is not None and row.mean is not None
+        return action != "open_model" or self.chosen_run() is not None
+
+    def footer(self) -> tuple[str, ...]:
+        return self.FOOTER if self._list.board else ("compare",)
+
+    def steers(self, action: str) -> bool:
+        if action == "skip":
+            return self._under_way is not None
+        return super().steers(action)
+
+    def explain(self) -> tuple[str, str]:
+        return "Leaderboard", _ABOUT
+
+    def clipping(self) -> tuple[str, str] | None:
+        board = self._list.board
+        return ("the leaderboard", plain(leaderboard_view(board))) if board else None
+
+    def chosen_run(self) -> StoredRun | None:
+        return self.session.store.run(self._row.run) if self._row and self._row.run else None
+
+    def on_pick_list_highlighted(self) -> None:
+        if board := self._list.board:
+            self._picked = (board.id, self._models[self._list.row])
+        self._describe()
+        self.refresh_footer()
+
+    def on_pick_list_selected(self) -> None:
+        self.action_open_model()
+
+    def action_open_model(self) -> None:
+        if run := self.chosen_run():
+            self.session.select(run)
+            self.session.go("results")
+
+    def action_tune(self) -> None:
+        run = self.chosen_run()
+        assert run is not None
+        if not MODELS[run.header.model].space(run.header.task, 1.0):
+            self.notify(f"{run.header.model} has nothing to tune.")
+        else:
+            self.session.training.rerun(
+                run, partial(replace, search="random", name=None, yes=False)
+            )
+
+    def action_resume_all(self) -> None:
+        self.session.comparing.resume()
+
+    def action_cancel(self) -> None:
+        if self.session.comparing.active:
+            self.session.comparing.cancel()
+        else:
+            super().action_cancel()
+
+    def action_skip(self) -> None:
+        if run := self._under_way:
+            self.session.training.cancel(run)
+
+    @property
+    def _row(self) -> Row | None:
+        board, at = self._list.board, self._list.row
+        return board.rows[at] if board and at < len(board.rows) else None
+
+    @property
+    def _under_way(self) -> StoredRun | None:
+        rows = self._list.board.rows if self._list.board else ()
+        ids = (row.run for row in rows if row.run and row.status is Status.RUNNING)
+        return next(map(self.session.store.run, ids), None)
+
+    def _describe(self) -> None:
+        board, row, lines = self._list.board, self._row, []
+        if board and row:
+            lines = [about(row, board), Line(legend(board), "muted")]
+        elif board and self._models:
+            lines = [Line(board.plan.passed_over[self._models[self._list.row]])]
+        parts = [(line.text, _ROLES.get(line.tone)) for line in lines]
+        self.query_one("#about", Caption).show_all(parts)

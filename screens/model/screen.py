@@ -1,0 +1,330 @@
+"""The Model screen: a form for the spec, checked as it is typed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from foldwise.engine.options import OPTIONS, make_spec
+from foldwise.engine.spec import Space, Spec, Value
+from foldwise.errors import InputError
+from foldwise.screens.background import work
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs.basic import Confirm, if_answered
+from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.model.columns import ColumnChoices
+from foldwise.screens.model.fields import Field
+from foldwise.screens.model.form import COMMON, Draft
+from foldwise.screens.model.summary import columns_view, command_from_here, cost_in_words
+from foldwise.screens.session.state import Change, Session
+from foldwise.text.safe import shorten
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Hint, hints_for
+from foldwise.widgets.caption import Caption, StatusLine
+from foldwise.widgets.form import Form, Row
+from foldwise.widgets.view_panel import ViewPanel
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem.problem import Problem
+
+_WIDE = 116
+_TALL = 50
+_OPEN_WHEN_TALL = ("Preparation", "Validation", "Search")
+
+
+class ModelScreen(BaseScreen):
+    FOOTER = (
+        "run",
+        "compare",
+        "auto",
+        "shuffle",
+        "change_field",
+        "step_field",
+        "reset_field",
+        "copy",
+        "open",
+    )
+    DEFAULT_CSS = """
+    ModelScreen {
+        Form { width: 3fr; }
+        ViewPanel { width: 2fr; max-width: 72; margin-left: 1; }
+        #about { height: 3; border-top: solid $faint; }
+        #about.long { height: auto; max-height: 6; }
+        #command { max-height: 3; }
+    }
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._form, self._columns = Form(), ViewPanel()
+        self._columns.can_focus = False
+        self._sections: dict[str, list[Field]] = {}
+        self._fields: dict[str, Field] = {}
+        self._unfolded = set(_OPEN_WHEN_TALL if session.app.size.height >= _TALL else ())
+        self._typed: dict[str, str] = {}
+        """The text of each field that holds a mistake."""
+        self._wrong: str | None = None
+        self._posed: Problem | None = None
+        self._by_model: dict[str | None, tuple[dict[str, Value], Space]] = {}
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self._form, self._columns)
+        yield Caption(id="about")
+        yield StatusLine(id="cost")
+        yield Caption(id="command")
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._columns.display = event.size.width >= _WIDE
+
+    def follow(self, changed: set[Change]) -> None:
+        session = self.session
+        if Change.TABLE in changed:
+            self._posed = None
+        if Change.PROBLEM in changed and not session.posing:
+            self._take_problem()
+        if changed & {Change.TABLE, Change.LOADING, Change.SPEC, Change.PROBLEM}:
+            wrong = self._wrong_field()
+            is_new, self._wrong = wrong != self._wrong, wrong
+            self._draw(wrong if is_new and not self._form.editing else None)
+
+    def can(self, action: str) -> bool:
+        field = self._field
+        if action == "reset_field":
+            return bool(field and (field.text or field.key in self.session.mistakes))
+        if action == "shuffle":
+            return any(own.key == "shuffle" for own in self._sections.get(COMMON, ()))
+        if action == "step_field":
+            return bool(field and field.choices)
+        return action not in ("change_field", "reset_form", "copy", "filter") or bool(self._fields)
+
+    def typing_hints(self) -> list[Hint]:
+        return hints_for(self.app, {"done": [keys.ACCEPT], "next field": [keys.NEXT]})
+
+    def explain(self) -> tuple[str, str]:
+        if (field := self._field) is None:
+            return "Model", self._about_folding
+        option = OPTIONS.get(field.key.partition(" ")[0])
+        value = f" {field.label}=VALUE" if field.key.startswith("params ") else ""
+        flag = f"On the command line it is {option.flag}{value}." if option else ""
+        return field.label, "\n".join((field.help, f"The default is {field.usual}. {flag}"))
+
+    def clipping(self) -> tuple[str, str] | None:
+        session = self.session
+        return ("the command line", command_from_here(session.spec)) if session.table else None
+
+    def on_form_moved(self) -> None:
+        self._explain_field()
+        self.refresh_footer()
+
+    def on_form_chosen(self) -> None:
+        self.action_change_field()
+
+    def on_form_stepped(self, stepped: Form.Stepped) -> None:
+        if stepped.key in self._sections:
+            self._fold(stepped.key, unfolded=stepped.by > 0)
+        elif (field := self._field) and field.choices:
+            self._give(field, field.stepped(stepped.by))
+
+    def on_form_typed(self, typed: Form.Typed) -> None:
+        if field := self._fields.get(typed.key):
+            self._give(field, typed.text)
+
+    def action_run(self) -> None:
+        self._draw(self._wrong_field())
+        super().action_run()
+
+    def action_shuffle(self) -> None:
+        field = self._fields["shuffle"]
+        self._give(field, field.stepped(1))
+
+    def hint(self, action: str) -> Hint:
+        hint = super().hint(action)
+        undoes = action == "shuffle" and self.session.spec.shuffle
+        return replace(hint, label="guess split") if undoes else hint
+
+    def action_change_field(self) -> None:
+        key, field, table = self._form.current, self._field, self.session.table
+        if key in self._sections:
+            self._fold(key, unfolded=key not in self._unfolded)
+        elif field is None or table is None:
+            return
+        elif field.key in ColumnChoices.KEYS:
+            ColumnChoices(self.session, table).ask(field.key)
+        elif field.typed:
+            self._form.edit(self._text_of(field), field.example or field.usual)
+        elif len(field.choices) == 2:
+            self._give(field, field.stepped(1))
+        else:
+            dialog = Pick(field.label.capitalize(), field.choices, field.shown)
+            self.app.push_screen(dialog, if_answered(partial(self._give, field)))
+
+    def action_step_field(self) -> None:
+        if field := self._field:
+            self._give(field, field.stepped(1))
+
+    def action_reset_field(self) -> None:
+        if field := self._field:
+            self._give(field, "")
+
+    def action_filter(self) -> None:
+        places = {
+            field.label: (title, field) for title, own in self._sections.items() for field in own
+        }
+
+        def chosen(label: str) -> None:
+            title, field = places[label]
+            self._unfolded.add(title)
+            self._draw(field.key)
+
+        choices = {label: (field.help,) for label, (_, field) in places.items()}
+        self.app.push_screen(Pick("Go to a field", choices), if_answered(chosen))
+
+    def action_reset_form(self) -> None:
+        session = self.session
+
+        def reset(yes: bool | None) -> None:
+            if yes:
+                kept, fresh = session.spec, make_spec(session.defaults)
+                session.mistakes.clear()
+                session.set_spec(
+                    replace(fresh, file=kept.file, reading=kept.reading, target=kept.target)
+                )
+                self._draw()
+
+        question = "Every field but the target goes back to its default."
+        self.app.push_screen(Confirm("Reset the form?", question), reset)
+
+    @property
+    def _field(self) -> Field | None:
+        return self._fields.get(self._form.current or "")
+
+    @property
+    def _about_folding(self) -> str:
+        key = self.key_of("change_field")
+        return f"{key} folds and unfolds these fields, which all start with a sound default."
+
+    @property
+    def _blamed(self) -> str | None:
+        error = None if self.session.posing else self.session.problem_error
+        return error.option if isinstance(error, InputError) else None
+
+    def _text_of(self, field: Field) -> str:
+        return self._typed[field.key] if field.key in self.session.mistakes else field.text
+
+    def _give(self, field: Field, text: str) -> None:
+        """Put a field's text in the spec, or else keep it in the form with what is wrong."""
+        session = self.session
+        session.mistakes.pop(field.key, None)
+        try:
+            spec = field.apply(session.spec, text)
+        except InputError as error:
+            self._typed[field.key] = text
+            session.mistakes[field.key] = str(error)
+        else:
+            session.set_spec(self._with_own_parameters(spec) if field.key == "model" else spec)
+        self._draw()
+
+    def _with_own_parameters(self, spec: Spec) -> Spec:
+        """Put aside the last model's parameters and grid, and bring back those of the new one."""
+        before, usual = self.session.spec, self._fields["model"].usual
+        self._by_model[before.model or usual] = (before.params, before.grid)
+        params, grid = self._by_model.get(spec.model or usual, ({}, {}))
+        return replace(spec, params=params, grid=grid)
+
+    def _fold(self, title: str, *, unfolded: bool) -> None:
+        self._unfolded = self._unfolded | {title} if unfolded else self._unfolded - {title}
+        self._draw()
+
+    def _take_problem(self) -> None:
+        problem, cost = self.session.problem, self.query_one("#cost", Caption)
+        if problem:
+            self._posed = problem
+            work(self, partial(cost_in_words, problem), cost.show, group="cost")
+            self._columns.show(columns_view(problem))
+            return
+        self.app.workers.cancel_group(self, "cost")
+        cost.show("")
+        if self._blamed in (None, "target"):
+            self._posed = None
+            self._columns.show(None, empty="")
+
+    def _wrong_field(self) -> str | None:
+        """Return the field that holds a mistake or keeps the spec from being posed."""
+        self._lay_out()
+        wrong = (field.key for field in self._fields.values() if self._is_wrong(field))
+        return next(wrong, None)
+
+    def _is_wrong(self, field: Field) -> bool:
+        option, _, parameter = field.key.partition(" ")
+        blamed = option == self._blamed and (not parameter or bool(field.text))
+        return blamed or field.key in self.session.mistakes
+
+    def _lay_out(self) -> None:
+        session = self.session
+        draft = session.table and Draft(session.spec, session.table, self._posed, self._blamed)
+        self._sections = draft.sections() if draft else {}
+        self._fields = {own.key: own for fields in self._sections.values() for own in fields}
+        for key in session.mistakes.keys() - self._fields.keys():
+            del session.mistakes[key]
+
+    def _draw(self, current: str | None = None) -> None:
+        session = self.session
+        self._lay_out()
+        rows = []
+        for title, fields in self._sections.items():
+            if any(map(self._is_wrong, fields)):
+                self._unfolded.add(title)
+            if title != COMMON:
+                rows.append(_heading(title, fields, unfolded=title in self._unfolded))
+            if title == COMMON or title in self._unfolded:
+                rows += [self._row(field, title) for field in fields]
+        opening = f"No table is open. Press {self.key_of('open')} to open one."
+        self._form.lines.empty = "Reading the table…" if session.loading.busy else opening
+        self._form.show(rows, current)
+        if session.posing and self._posed is None:
+            self.query_one("#cost", Caption).show("Looking at the columns…", "accent")
+        command = f"$ {command_from_here(session.spec)}" if session.table else ""
+        room = 2 * max(self.size.width, 80)  # three lines, less what wrapping wastes
+        self.query_one("#command", Caption).show(shorten(command, room), "muted")
+        self._explain_field()
+        self.refresh_footer()
+
+    def _row(self, field: Field, title: str) -> Row:
+        wrong = self._is_wrong(field)
+        return Row(
+            key=field.key,
+            label=field.label,
+            value=self._text_of(field) or field.usual,
+            remark="" if wrong else field.remark,
+            chosen=bool(field.text),
+            wrong=wrong,
+            indent=int(title != COMMON or field.key.startswith("params ")),
+        )
+
+    def _explain_field(self) -> None:
+        session, field, about = self.session, self._field, self.query_one("#about", Caption)
+        fault = session.mistakes.get(field.key) if field else None
+        if session.problem_error and not session.posing:
+            fault = fault or str(session.problem_error)
+        about.set_class(bool(fault) and len(fault or "") > 2 * self.size.width - 20, "long")
+        if fault:
+            about.show(fault, "danger")
+        else:
+            about.show(field.help if field else self._about_folding if self._fields else "")
+
+
+def _heading(title: str, fields: list[Field], *, unfolded: bool) -> Row:
+    chosen = ", ".join(f"{field.label} {field.text}" for field in fields if field.text)
+    return Row(
+        key=title,
+        label=title,
+        value="" if unfolded else chosen,
+        remark="" if unfolded or chosen else ", ".join(field.label for field in fields),
+        chosen=True,
+        unfolded=unfolded,
+    )

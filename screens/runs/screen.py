@@ -1,0 +1,247 @@
+"""The Runs screen: past and running jobs."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+
+from foldwise.engine.spec import Spec
+from foldwise.errors import FoldwiseError
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import SORTS, StoredRun, arrange
+from foldwise.runs.store.state import RunSummary, Status
+from foldwise.screens.background import work
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs.basic import Confirm, Prompt
+from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.runs.run_list import RunList, RunListing, details
+from foldwise.screens.session.state import Change, Session
+from foldwise.text.numbers import byte_size, count
+from foldwise.widgets.caption import Caption, StatusLine
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+
+_ON_A_RUN = ("open_run", "resume", "to_form", "run_again", "name_run", "delete_run")
+_STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED)
+_POLL_SECONDS = 2
+_ABOUT = (
+    "Every run is kept with its table, so it opens, predicts and resumes even when the file has "
+    "gone. The score is cross-validated. An interrupted run lost its process; resuming does only "
+    "what is left. Deleting a table's last run deletes the stored table too."
+)
+
+
+class RunsScreen(BaseScreen):
+    FOOTER = (*_ON_A_RUN[:1], "back", "skip", *_ON_A_RUN[1:], "filter", "sort_runs", "predict")
+    DEFAULT_CSS = """
+    RunsScreen #details { height: 4; }
+    RunsScreen #details.ruled { border-top: solid $faint; }
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._list = RunList(empty="Looking for runs…")
+        self._listing = RunListing(session.store)
+        self._summaries: list[RunSummary] = []
+        self._match, self._sort = "", "created"
+        self._disk: int | None = None
+        self._looking = False
+        self._answered = False
+
+    def body(self) -> ComposeResult:
+        yield StatusLine(id="totals")
+        yield self._list
+        yield Caption(id="details")
+
+    def on_mount(self) -> None:
+        self.set_interval(_POLL_SECONDS, self._poll)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        self._look()
+
+    def follow(self, changed: set[Change]) -> None:
+        if changed & {Change.RUN, Change.PROGRESS} and not self._looking:
+            self._look()
+
+    def can(self, action: str) -> bool:
+        chosen = self._list.chosen
+        if action == "resume":
+            return chosen is not None and chosen.status in _STOPPED
+        if action == "delete_run":
+            return chosen is not None and (not chosen.status.active or bool(chosen.cause))
+        if action == "back":
+            return bool(self._match)
+        if action in ("filter", "sort_runs"):
+            return bool(self._summaries)
+        return chosen is not None or action not in _ON_A_RUN
+
+    def footer(self) -> tuple[str, ...]:
+        return self.FOOTER if self._summaries else ("run", "open")
+
+    def too_early(self, keys: Sequence[str]) -> bool:
+        """Keys wait for the first runs, or those meant for one would act on something else."""
+        return not self._answered
+
+    def steers(self, action: str) -> bool:
+        return bool(self._list.chosen and self._list.chosen.status.active) or super().steers(action)
+
+    def explain(self) -> tuple[str, str]:
+        return "Runs", _ABOUT
+
+    def clipping(self) -> tuple[str, str] | None:
+        return ("the run's id", self._list.chosen.run) if self._list.chosen else None
+
+    def chosen_run(self) -> StoredRun | None:
+        return self.session.store.run(self._list.chosen.run) if self._list.chosen else None
+
+    def on_run_list_moved(self) -> None:
+        chosen = self._list.chosen
+        self.query_one("#details", Caption).show_all(details(chosen) if chosen else [])
+        self.query_one("#details").set_class(chosen is not None, "ruled")
+        self.refresh_footer()
+
+    def on_run_list_chosen(self) -> None:
+        self.action_open_run()
+
+    def action_open_run(self) -> None:
+        self.session.select(self._run)
+        self.session.go("results")
+
+    def action_cancel(self) -> None:
+        if self._list.chosen and self._list.chosen.status.active:
+            self.session.training.cancel(self._run)
+        else:
+            super().action_cancel()
+
+    def action_skip(self) -> None:
+        if self._list.chosen and self._list.chosen.status.active:
+            self.session.training.skip(self._run)
+        else:
+            super().action_skip()
+
+    def action_to_form(self) -> None:
+        run, session = self._run, self.session
+
+        def loaded(stored: tuple[Spec, Table]) -> None:
+            session.loading.take(replace(stored[0], name=None, yes=False), stored[1])
+            session.go("model")
+
+        work(self, lambda: (run.spec, run.table()), loaded, group="form")
+
+    def action_run_again(self) -> None:
+        self.session.training.rerun(self._run, partial(replace, name=None, yes=False))
+
+    def action_resume(self) -> None:
+        work(
+            self,
+            partial(control.resume, self._run),
+            self.session.select,
+            group="resume",
+            tables=False,
+        )
+
+    def action_name_run(self) -> None:
+        run, chosen = self._run, self._list.chosen
+
+        def named(name: str | None) -> None:
+            if name is not None:
+                self._change(run, partial(run.rename, name.strip()))
+
+        help = "A name works in commands too, in place of the id."
+        self.app.push_screen(Prompt("Name this run", (chosen and chosen.name) or "", help), named)
+
+    def action_delete_run(self) -> None:
+        run, session = self._run, self.session
+
+        def answered(yes: bool | None) -> None:
+            if yes:
+                if session.run == run:
+                    session.select(None)
+                self._change(run, partial(session.store.delete, run))
+
+        about = self.query_one("#details", Caption).text.partition("\n")[0]
+        question = f"{about}\n\nIts results and model go for good. Your own file is not touched."
+        self.app.push_screen(Confirm("Delete this run?", question, destructive=True), answered)
+
+    def action_filter(self) -> None:
+        def chosen(match: str | None) -> None:
+            if match is not None:
+                self._match = match.strip()
+                self._draw()
+
+        help = "Words from a run's id, name, status, model, target or table."
+        self.app.push_screen(Prompt("Filter the runs", self._match, help), chosen)
+
+    def action_back(self) -> None:
+        self._match = ""
+        self._draw()
+
+    def action_sort_runs(self) -> None:
+        def chosen(sort: str | None) -> None:
+            if sort:
+                self._sort = sort
+                self._draw()
+                self._list.go_to_row(0)
+
+        self.app.push_screen(Pick("Sort the runs by", SORTS, self._sort), chosen)
+
+    @property
+    def _run(self) -> StoredRun:
+        run = self.chosen_run()
+        assert run is not None
+        return run
+
+    def _change(self, run: StoredRun, job: partial[None]) -> None:
+        work(self, job, lambda _: self._look(), group=f"change {run.id}", tables=False)
+
+    def _poll(self) -> None:
+        """Notice what other copies of foldwise do. Nothing is redrawn unless it has changed."""
+        if self.is_active and not self._looking:
+            self._look()
+
+    def _look(self) -> None:
+        def found(summaries: list[RunSummary]) -> None:
+            self._looking, self._answered = False, True
+            if summaries != self._summaries or self._disk is None:
+                new = {own.run for own in summaries} - {own.run for own in self._summaries}
+                current = self.session.run.id if self.session.run else None
+                self._summaries, self._disk = summaries, self._disk or 0
+                self._draw(current if current in new else None)
+                if len(summaries) < self._listing.total:
+                    self._look()
+                elif not (self._disk and any(own.status.active for own in summaries)):
+                    work(self, self.session.store.disk_use, measured, group="disk", tables=False)
+
+        def measured(disk: int) -> None:
+            self._disk = disk
+            self._draw()
+
+        def failed(error: FoldwiseError) -> None:
+            self._looking, self._answered = False, True
+            self.query_one("#details", Caption).show(str(error), "danger")
+
+        self._looking = True
+        work(self, self._listing.summaries, found, group="list", failed=failed, tables=False)
+
+    def _draw(self, run: str | None = None) -> None:
+        listed, total = arrange(self._summaries, self._match, self._sort), self._listing.total
+        none_yet = f"No runs yet. Press {self.key_of('run')} to train a model."
+        no_match = f"No run matches. {self.key_of('back')} lists them all."
+        self._list.empty = no_match if total else none_yet
+        self._list.show(listed, time.time(), run)
+        parts = [count(total, "run")]
+        if self._match:
+            parts = [f'{count(len(listed))} of {parts[0]} match "{self._match}"']
+        if self._sort != "created":
+            parts.append(f"by {self._sort}")
+        if self._disk:
+            parts.append(f"{byte_size(self._disk)} on disk")
+        self.query_one("#totals", Caption).show(" · ".join(parts) if total else "", "muted")
+        self.on_run_list_moved()

@@ -1,0 +1,1 @@
+"""The state that the screens share."""

@@ -1,0 +1,121 @@
+"""Starting and following the session's comparison."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.timer import Timer
+
+from foldwise.errors import FoldwiseError
+from foldwise.runs.jobs import comparing
+from foldwise.runs.results.leaderboard import Leaderboard, Standings
+from foldwise.runs.store.comparisons import Comparison, comparisons, find_comparison
+from foldwise.screens.background import work
+from foldwise.screens.session.change import Change
+from foldwise.screens.session.state import LEADERBOARD, Session
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+    from foldwise.engine.problem.problem import Problem
+    from foldwise.runs.store.run import StoredRun
+
+_POLL_SECONDS = 1.0
+"""Rows that change places redraw most of the screen, which a slow link must keep up with."""
+
+
+class Comparing:
+    """`board` is the latest leaderboard of the `current` comparison, once that has been read."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._app = session, session.app
+        self._standings: Standings | None = None
+        self._timer: Timer | None = None
+        self.board: Leaderboard | None = None
+
+    @property
+    def current(self) -> Comparison | None:
+        return self._standings.comparison if self._standings else None
+
+    @property
+    def active(self) -> bool:
+        return self.board is not None and self.board.status.active
+
+    def includes(self, run: StoredRun | None) -> bool:
+        return bool(run and self.board and run.id in self.board.plan.runs.values())
+
+    def start(self) -> None:
+        """Compare models on the form's rows and preparation, taking up any earlier attempt."""
+        self._session.training.once_posed(self._submit)
+
+    def select(self, comparison: Comparison) -> None:
+        """Make `comparison` the current one, and follow it until it ends."""
+        if comparison != self.current:
+            self._standings, self.board = Standings(comparison), None
+        self.refresh()
+
+    def restore(self, comparison_id: str, *, even_ended: bool) -> None:
+        """Take up the comparison of an earlier start of the app."""
+        found = find_comparison(self._session.store.root, comparison_id)
+        if found and (even_ended or found.active):
+            self.select(found)
+
+    def show(self, run: StoredRun | None) -> None:
+        """Go to the leaderboard that `run` is on, or else the current one, or else the latest."""
+
+        def found(known: list[Comparison]) -> None:
+            own = (each for each in known if run and run.id in each.plan.runs.values())
+            usual = self.current if self.current in known else next(iter(known), None)
+            if comparison := next(own, usual):
+                self.select(comparison)
+            self._session.go(LEADERBOARD)
+
+        job = partial(comparisons, self._session.store.root)
+        work(self._app, job, found, group="comparisons", tables=False)
+
+    def cancel(self) -> None:
+        if self.current:
+            job = partial(comparing.cancel, self.current)
+            work(self._app, job, group="cancel comparison", tables=False)
+
+    def resume(self) -> None:
+        if self.current:
+            job = partial(comparing.resume, self.current)
+            work(self._app, job, self.select, group="resume comparison", tables=False)
+
+    def refresh(self) -> None:
+        """Read the leaderboard again, and keep doing so for as long as it is active."""
+        if self._timer:
+            self._timer.stop()
+        if self._standings:
+            work(self._app, self._standings.read, self._take, group="board", failed=self._lose)
+
+    def _submit(self, table: Table, problem: Problem, test_table: Table | None) -> None:
+        store = self._session.store
+
+        def job(agreed: bool) -> Comparison:
+            from foldwise.engine.setup.lineup import line_up
+
+            lineup = line_up(problem, agreed=agreed)
+            if known := comparing.earlier(store, lineup, table):
+                return known if known.active else comparing.resume(known)
+            return comparing.submit(store, lineup, table, test_table)
+
+        self._session.training.queue(job, self.select, LEADERBOARD)
+
+    def _take(self, board: Leaderboard) -> None:
+        was_active, changed, self.board = self.active, board != self.board, board
+        if changed:
+            self._session.tell(Change.PROGRESS)
+        if self.active:
+            self._timer = self._app.set_interval(_POLL_SECONDS, self.refresh)
+        elif was_active and self._app.current_mode != LEADERBOARD:
+            key = next(iter(self._session.keys["leaderboard"].spelled), "The palette")
+            self._app.notify(f"Comparison {board.id}: {board.status}. {key} shows it.")
+
+    def _lose(self, error: FoldwiseError) -> None:
+        deleted = self.current is not None and not self.current.path.exists()
+        self._standings = self.board = None
+        self._session.tell(Change.PROGRESS)
+        if not deleted:
+            self._app.notify(str(error), severity="error")

@@ -1,0 +1,234 @@
+"""Starting the form's job, and following the jobs that this app has started or opened."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from textual.screen import Screen
+from textual.timer import Timer
+
+from foldwise.engine.options import change
+from foldwise.engine.spec import Spec
+from foldwise.errors import CostlyError, FoldwiseError
+from foldwise.runs.jobs import control
+from foldwise.runs.store.locks import Lock
+from foldwise.runs.store.run import StoredRun
+from foldwise.runs.store.state import State, Status
+from foldwise.screens.background import work
+from foldwise.screens.dialogs.basic import Confirm, ErrorDialog
+from foldwise.screens.dialogs.targets import pick_target, retargeted
+from foldwise.screens.session.change import Change
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+    from foldwise.engine.problem.problem import Problem
+    from foldwise.screens.session.state import Session
+
+T = TypeVar("T")
+Start: TypeAlias = "Callable[[Table, Problem, Table | None], None]"
+"""Submits a job, given the table, the form's problem and any test table."""
+
+_POLL_SECONDS = 0.05
+_POLLS_A_REDRAW = 22
+"""A job's end shows at once. Its progress shows at most once in any second, for slow links."""
+
+
+class Training:
+    """`active` holds the latest state of each job that is queued or running."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._app = session, session.app
+        self.active: dict[StoredRun, State] = {}
+        self.starting = False
+        """Whether a job has been asked for that is not in the store yet."""
+        self.once_started: Callable[[], object] | None = None
+        self._submitting = False
+        self._asked_on: Screen[object] | None = None
+        self._timer: Timer | None = None
+        self._polls = 0
+        self._worker: Lock | None = None
+
+    @property
+    def job(self) -> StoredRun | None:
+        """The job that the keys steer: the current run if it is active, or else the latest."""
+        current = self._session.run
+        return current if current in self.active else next(reversed(self.active), None)
+
+    def warm_up(self) -> None:
+        """Have the worker load its libraries while the user looks at the data."""
+
+        def keep(worker: Lock) -> None:
+            self._worker = worker
+
+        job = partial(control.warm_up, self._session.store)
+        # A store that cannot be used is reported once the user asks for something of it.
+        work(self._app, job, keep, group="warm up", failed=lambda _: None, tables=False)
+
+    def start(self, options: Mapping[str, Any] | None = None) -> None:
+        """Train the form's spec, with `options` that hold for this job alone."""
+        self.once_posed(partial(self._train, options or {}))
+
+    def once_posed(self, start: Start) -> None:
+        """Start a job as soon as the table is read. Asks for a target if the form has none."""
+        session = self._session
+        if self.starting:
+            return
+        if session.mistakes:
+            session.go("model")
+            self._app.notify(next(iter(session.mistakes.values())), severity="error")
+        elif session.table is None and not session.loading.busy:
+            session.go("data")
+            self._app.notify("Open a table first.")
+        else:
+            self._begin()
+            session.when_posed(partial(self._start_posed, start))
+
+    def rerun(self, run: StoredRun, respec: Callable[[Spec], Spec]) -> None:
+        """Train on the stored tables of `run`, with what `respec` makes of its spec."""
+
+        def job(agreed: bool) -> StoredRun:
+            spec = respec(run.spec)
+            spec = replace(spec, name=None, yes=agreed or spec.yes)
+            return control.submit(self._session.store, run.table(), spec, run.test_table())
+
+        if not self.starting:
+            self._submit(job)
+
+    def queue(self, job: Callable[[bool], T], select: Callable[[T], None], screen: str) -> None:
+        """Queue any kind of job: `select` takes it, and `screen` shows it.
+
+        `job` is told whether its cost has been agreed to.
+        """
+        started = partial(self._started, select, screen)
+
+        def attempt(agreed: bool) -> None:
+            self._begin()
+            self._submitting = True
+            work(self._app, partial(job, agreed), started, group="submit", failed=refused)
+
+        def refused(error: FoldwiseError) -> None:
+            self._end()
+            if isinstance(error, CostlyError):
+                words = f"{error.reason}\n\nRun it anyway?"
+                question = Confirm(error.title, words, destructive=True)
+                self._app.push_screen(question, lambda yes: attempt(True) if yes else None)
+            else:
+                self._app.push_screen(ErrorDialog(error))
+
+        attempt(False)
+
+    def forget_start(self) -> None:
+        """Drop a start that is still waiting for its table."""
+        if self.starting and not self._submitting:
+            self._session.when_posed(None)
+            self._end()
+
+    def cancel(self, run: StoredRun | None = None) -> None:
+        """Cancel `run`, or else the job that the keys steer."""
+        if run is None and self._submitting:
+            self.once_started = self.cancel
+        elif run is None and self.starting:
+            self.forget_start()
+        elif run := run or self.job:
+            self.watch(run)
+            work(self._app, partial(control.cancel, run), group=f"cancel {run.id}", tables=False)
+        else:
+            self._session.comparing.cancel()
+
+    def skip(self, run: StoredRun) -> None:
+        """Give up on the candidate that has been fitting longest."""
+
+        def skipped(candidate: object) -> None:
+            self._app.notify("Skipping that candidate." if candidate else "Nothing to skip now.")
+
+        work(self._app, partial(control.skip, run), skipped, group="skip", tables=False)
+
+    def watch(self, run: StoredRun) -> None:
+        """Follow `run` until it ends."""
+        state = run.state()
+        if state.status.active:
+            self.active[run] = state
+            self._timer = self._timer or self._app.set_interval(_POLL_SECONDS, self._poll)
+
+    def _begin(self) -> None:
+        if not self.starting:
+            self.starting, self._asked_on = True, self._app.screen_stack[0]
+            self._session.tell(Change.PROGRESS)
+
+    def _end(self) -> None:
+        self.starting, self._submitting, self.once_started = False, False, None
+        self._session.tell(Change.PROGRESS)
+
+    def _start_posed(self, start: Start) -> None:
+        session = self._session
+        table, problem, test_table = session.table, session.problem, session.test_table
+        if table is None or problem is None:
+            self._end()
+            self._explain_no_problem(start)
+        else:
+            start(table, problem, test_table)
+
+    def _train(
+        self, options: Mapping[str, Any], table: Table, problem: Problem, test_table: Table | None
+    ) -> None:
+        def job(agreed: bool) -> StoredRun:
+            spec = change(problem.spec, {**options, "yes": agreed or problem.spec.yes})
+            posed = problem if spec == problem.spec else None
+            return control.submit(self._session.store, table, spec, test_table, problem=posed)
+
+        self._submit(job)
+
+    def _submit(self, job: Callable[[bool], StoredRun]) -> None:
+        self.queue(job, self._session.select, "results")
+
+    def _explain_no_problem(self, start: Start) -> None:
+        session = self._session
+
+        def chosen(target: str | None) -> None:
+            if target is not None:
+                session.set_spec(retargeted(session.spec, (target,)))
+                self.once_posed(start)
+
+        if session.problem_error:
+            session.go("model")
+            self._app.notify(str(session.problem_error), severity="error")
+        elif session.table is not None:
+            self._app.push_screen(pick_target(session.table), chosen)
+
+    def _started(self, select: Callable[[T], None], screen: str, job: T) -> None:
+        once_started = self.once_started
+        self._end()
+        if self._session.spec.name:  # a name serves one run
+            self._session.set_spec(replace(self._session.spec, name=None))
+        select(job)
+        if once_started:
+            once_started()
+        elif self._app.screen is self._asked_on:
+            self._session.go(screen)
+
+    def _poll(self) -> None:
+        self._polls += 1
+        for run, before in list(self.active.items()):
+            state = run.state()
+            if state.status is not before.status:
+                self._moved_on(run, state)
+            elif state != before and self._polls % _POLLS_A_REDRAW == 0:
+                self.active[run] = state
+                self._session.tell(Change.PROGRESS)
+        if not self.active and self._timer:
+            self._timer.stop()
+            self._timer = None
+
+    def _moved_on(self, run: StoredRun, state: State) -> None:
+        current = run == self._session.run
+        self.active[run] = state
+        if not state.status.active:
+            del self.active[run]
+            if not (current and self._app.current_mode == "results"):
+                failed = state.status in (Status.FAILED, Status.INTERRUPTED)
+                message = f"Run {run.id}: {state.status}. {state.cause or ''}"
+                self._app.notify(message, severity="error" if failed else "information")
+        self._session.tell(Change.PROGRESS, *([Change.RUN] if current else []))

@@ -1,0 +1,1 @@
+"""Values and library calls as Python source."""

@@ -1,0 +1,67 @@
+"""How long a candidate will take, from its nominal cost and the times of others of its kind."""
+
+from collections.abc import Sequence
+from math import prod
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.preprocessing.pair_features import PAIRS, pairing_seconds
+from foldwise.engine.preprocessing.pipeline import branches_of
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.search.cost import fit_cost, prepared_columns
+from foldwise.engine.spec import Value
+from foldwise.engine.units import Candidate
+
+_SECONDS_A_CELL = 3e-8
+"""To prepare and predict a cell of the scored rows, which no sampling saves."""
+_SECONDS_A_STRING = 6e-7
+"""To look up a category, or the words of a text, which the library does one by one."""
+_STRINGS = {Kind.CATEGORY: 1, Kind.BOOLEAN: 1, Kind.TEXT: 20}
+_STYLES = {"subsample": 1.15, "path_smooth": 1.5, "extra_trees": 0.8}
+"""What these parameters of a booster do to its time."""
+_FIRST_PACES: dict[tuple[str, Value], float] = {("mlp", "lbfgs"): 0.5, ("extra-trees", None): 0.7}
+"""Kinds that are quicker than their model's nominal cost."""
+_HANDLING = 1.1
+"""A fit's whole time against its own, since its model is also sent back and recorded."""
+
+
+class TimeModel:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        kinds = [problem.table.columns[name].kind for name in problem.features]
+        self._strings = sum(_STRINGS.get(kind, 0) for kind in kinds)
+        self._of_kind = dict(_FIRST_PACES)
+        self._paired: set[tuple[str, int | None]] = set()
+
+    def seconds(self, candidate: Candidate) -> float:
+        """Return the expected time of one fold."""
+        pace = self._of_kind.get(_kind(candidate), 1)
+        return pace * self._nominal(candidate) + self._choosing_pairs(candidate)
+
+    def learn(self, candidate: Candidate, fold_seconds: Sequence[float]) -> None:
+        """Note the times of some or all of a candidate's folds."""
+        if not self._choosing_pairs(candidate):
+            # A process's first fit also pays for imports, so the middle fold shows the pace best.
+            usual = sorted(fold_seconds)[(len(fold_seconds) - 1) // 2]
+            self._of_kind[_kind(candidate)] = _HANDLING * usual / self._nominal(candidate)
+        elif len(fold_seconds) == len(self._problem.folds):
+            self._paired.add((candidate.model, candidate.rows))
+
+    def _nominal(self, candidate: Candidate) -> float:
+        cost = fit_cost(self._problem, candidate)
+        scored = len(self._problem.folds[0].scored)
+        # Learning a column's levels reads it twice.
+        strings = self._strings * (scored + 2 * (candidate.rows or self._problem.fewest_rows))
+        fitting = cost.seconds * prod(_STYLES.get(name, 1) for name in candidate.params)
+        return fitting + scored * cost.columns * _SECONDS_A_CELL + strings * _SECONDS_A_STRING
+
+    def _choosing_pairs(self, candidate: Candidate) -> float:
+        """A prepared fold is kept, so only the first candidate on it waits for the choice."""
+        if PAIRS not in candidate.params or (candidate.model, candidate.rows) in self._paired:
+            return 0.0
+        branches = branches_of(self._problem, candidate)
+        return pairing_seconds(branches, prepared_columns(branches))
+
+
+def _kind(candidate: Candidate) -> tuple[str, Value]:
+    """Return what candidates share whose times are in proportion to their nominal cost."""
+    return candidate.model, candidate.params.get("solver")

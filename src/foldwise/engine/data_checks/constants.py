@@ -1,0 +1,35 @@
+"""Columns with nothing to learn from."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from foldwise.engine.alert import Severity
+from foldwise.engine.data_checks.check import Check, Finding, drop, subject
+from foldwise.engine.data_checks.checked_rows import CheckedRows
+from foldwise.engine.stats.arrays import Floats
+
+
+def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    unvaried = [name for name in names if evidence.confirms(_never_varies, name)]
+    empty = [name for name in unvaried if np.isnan(evidence.values(name)).all()]
+    where = " in the training rows" if evidence.target else ""
+    if empty:
+        message = f"{subject(empty, 'is', 'are')} empty{where}."
+        yield Finding(tuple(empty), message, drop(empty), "empty")
+    if same := [name for name in unvaried if name not in empty]:
+        message = f"{subject(same, 'holds', 'each hold')} one value only{where}."
+        yield Finding(tuple(same), message, drop(same), "constant")
+
+
+def _never_varies(values: Floats) -> bool:
+    # One value with gaps does vary: a tick or a blank is how many people write yes or no.
+    return bool((values == values[:1]).all() or np.isnan(values).all())
+
+
+CONSTANT = Check(
+    code="constant",
+    severity=Severity.INFO,
+    help="A column that is empty, or the same in every row, has nothing to teach a model.",
+    screen=_find,
+)

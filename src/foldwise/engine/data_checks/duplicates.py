@@ -1,0 +1,82 @@
+"""Rows and columns that say the same thing twice."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.alert import Fix, Severity
+from foldwise.engine.data_checks.check import Check, Finding, drop, listed
+from foldwise.engine.data_checks.checked_rows import CheckedRows
+from foldwise.engine.stats.arrays import ranks
+from foldwise.engine.stats.copies import find_copies
+from foldwise.engine.stats.correlations import MOST_COLUMNS, correlate
+
+CLOSE = 0.95
+MOST_GROUPS = 4
+"""Past this many, one alert stands for all."""
+
+
+def _find_duplicates(evidence: CheckedRows, _: Sequence[str]) -> Iterator[Finding]:
+    copies = find_copies(evidence.table, evidence.target)
+    if repeats := len(copies.repeats(evidence.rows)):
+        but = f" in all but {listed(copies.keys)}" if copies.keys else ""
+        message = (
+            f"{repeats:,} of {len(evidence.rows):,} rows {'repeats' if repeats == 1 else 'repeat'}"
+            f" an earlier row{but}. A copy on each side of a split flatters the model."
+        )
+        fix = Fix("Keep the first of each", {"drop_duplicates": True})
+        minor = repeats < 0.01 * len(evidence.rows)
+        yield Finding((), message, fix, severity=Severity.INFO if minor else None)
+
+
+def _find_collinear(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    groups = _groups(evidence.survey, evidence.of_kind(names, Kind.NUMERIC)[:MOST_COLUMNS])
+    effect = "Their coefficients cannot be told apart."
+    if len(groups) <= MOST_GROUPS:
+        for group in groups:
+            message = f"{listed(group)} move together (correlation {CLOSE} or more). {effect}"
+            yield Finding(tuple(group), message, drop(group[1:]))
+        return
+    columns = tuple(name for group in groups for name in group)
+    message = (
+        f"{len(columns):,} columns move together in {len(groups):,} groups (correlation {CLOSE} "
+        f"or more), such as {listed(groups[0])}. {effect}"
+    )
+    yield Finding(columns, message, drop([name for group in groups for name in group[1:]]))
+
+
+def _groups(evidence: CheckedRows, names: Sequence[str]) -> list[list[str]]:
+    """Return each column that later ones follow closely, with those."""
+    close = np.triu(np.abs(correlate([evidence.values(name) for name in names])) >= CLOSE, 1)
+
+    def real(first: str, second: str) -> bool:
+        # A few shared rows, or one far row, can make a high correlation out of nothing.
+        x, y = evidence.sample.values(first), evidence.sample.values(second)
+        both = ~(np.isnan(x) | np.isnan(y))
+        chance = (both.sum() - 2) / 2 * np.log(1 - CLOSE**2) + np.log(len(names))
+        return evidence.beyond_chance(chance) and bool(
+            abs(correlate([ranks(x[both]), ranks(y[both])])[0, 1]) >= 0.8
+        )
+
+    groups, free = [], np.ones(len(names), dtype=bool)
+    for i, name in enumerate(names):
+        near = np.flatnonzero(close[i] & free).tolist() if free[i] else []
+        if followers := [j for j in near if real(name, names[j])]:
+            groups.append([name, *(names[j] for j in followers)])
+            free[followers] = False
+    return groups
+
+
+DUPLICATES = Check(
+    code="duplicates",
+    severity=Severity.WARNING,
+    help="A row with a copy among the training rows is remembered, not predicted.",
+    advise=_find_duplicates,
+)
+COLLINEAR = Check(
+    code="collinear",
+    severity=Severity.INFO,
+    help="Columns that move together predict no better than one, and blur its coefficient.",
+    advise=_find_collinear,
+)

@@ -1,0 +1,188 @@
+"""Columns that name a row instead of describing it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.alert import Fix, Severity
+from foldwise.engine.data_checks.check import Check, Finding, drop
+from foldwise.engine.data_checks.checked_rows import CheckedRows
+from foldwise.engine.spec import Task
+from foldwise.engine.stats.arrays import Floats, Ints, as_codes, crosstab, ranks, tally, thin
+
+# Names are matched as lower-case words with spaces between them.
+KEY_NAME = re.compile(
+    r"(^| )(id|uid|uuid|guid)( \d+)?$|^id |^(key|pk|index|idx|row ?(names?|num|number|no)?)$"
+    r"|^unnamed( \d+)?$|^(s|sr|sl) ?no$| (key|pk)$"
+)
+LIKELY_KEY_NAME = re.compile(
+    r"(^| )(no|nr|num|number|code|ref|serial|account|customer|invoice|order|patient|phone|sku"
+    r"|ssn|subject|ticket|case|obs|record)$"
+    r"|(?<!pa)(?<!\ba)(?<!ac)(?<!um)(?<!ip)(?<![lo]u)(?<![blmorv])id$"
+    r"|(user|member|customer|order|item|email)id$"
+)
+MEASURE_NAME = re.compile(r"(^| )(age|year|yr|time|day|week|month|quarter|hour)s?( |$)|^t$")
+RANK_NAME = re.compile(r"rank(s|ing)?( |$)|(^| )(rk|pos|position|place|pick|seed)( |$)")
+YEARS = (1500, 2100)
+IDEOGRAPHS = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+
+
+def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    for name in names:
+        kind, fix = evidence.kind(name), drop([name])
+        if kind in (Kind.CATEGORY, Kind.TEXT) and _is_label(evidence, name):
+            message = f"{name} looks like an identifier: short text that seldom repeats."
+            yield Finding((name,), message, fix, "identifier")
+        elif kind is not Kind.NUMERIC or not _whole(evidence.sample.values(name)):
+            continue
+        elif _is_key(evidence, name) and not _is_measured(evidence, name):
+            message = f"{name} looks like an identifier, by its name and its distinct values."
+            yield Finding((name,), message, fix, "identifier")
+        elif _is_row_number(evidence, name) and not _is_measured(evidence, name):
+            # In a table of x and y alone, an x of 1, 2, 3 is the measurement.
+            yield Finding((name,), f"{name} only numbers the rows.", fix, "identifier", yields=True)
+
+
+def _find_repeated(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    for name in evidence.of_kind(names, Kind.NUMERIC, Kind.CATEGORY, Kind.TEXT):
+        if KEY_NAME.search(name_words(name)) and _whole(evidence.sample.values(name)):
+            _, counts = tally(evidence.values(name))
+            if 20 <= len(counts) <= counts.sum() / 2:
+                message = (
+                    f"{name} looks like a key that several rows share ({len(counts):,} values). "
+                    "With such rows on both sides of a split, scores flatter the model."
+                )
+                yield Finding((name,), message, Fix(f"Split by {name}", {"group": name}))
+
+
+def name_words(name: str) -> str:
+    """Return a column name as lower-case words with spaces between them."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _whole(values: Floats) -> bool:
+    return not (np.abs(values - np.rint(values)) > 0).any()
+
+
+def _mostly_distinct(distinct: int, filled: int) -> bool:
+    return distinct > filled / 2 + 5 or distinct == filled >= 5
+
+
+def _is_key(evidence: CheckedRows, name: str) -> bool:
+    words = name_words(name)
+    if KEY_NAME.search(words):
+        return _mostly_distinct(*evidence.variety(name))
+    if LIKELY_KEY_NAME.search(words):
+        distinct, filled = evidence.variety(name)
+        return filled >= 30 and distinct >= 0.9 * filled
+    return False
+
+
+def _is_measured(evidence: CheckedRows, name: str) -> bool:
+    """Tell whether whole numbers that could pass for a key are a rank or another measurement.
+
+    An arbitrary key is related to the target only through the order of the file.
+    """
+    words, survey = name_words(name), evidence.survey
+    if KEY_NAME.search(words) or name == "column_1":
+        return False
+    x, ranking = survey.values(name), bool(RANK_NAME.search(words))
+    filled = ~np.isnan(x)
+    x, targets = x[filled], [survey.values(target)[filled] for target in survey.target]
+    numeric = evidence.task is Task.REGRESSION
+    if abs(_rank_correlation(x, np.arange(len(x), dtype=float))) > 0.9:
+        return ranking and not any(_sorted_by(x, y, numeric) for y in targets)
+    # The old row numbers of a file that was sorted by the target, then shuffled, give it away.
+    if any(_sorted_by(x, y, numeric) for y in targets):
+        return numeric  # The leak check then names it for what it is.
+    return ranking or any(_related(evidence, x, y, numeric) for y in targets)
+
+
+def _rank_correlation(x: Floats, y: Floats) -> float:
+    with np.errstate(all="ignore"):
+        return float(np.corrcoef(ranks(x), ranks(y))[0, 1])
+
+
+def _sorted_by(x: Floats, y: Floats, numeric: bool) -> bool:
+    """Tell whether putting the rows in the order of x sorts y, or gathers its classes."""
+    if numeric:
+        return abs(_rank_correlation(x, y)) > 0.99
+    changes = np.count_nonzero(np.diff(y[np.argsort(x)]))
+    _, counts = tally(y)
+    by_chance = len(y) - (counts**2).sum() / len(y)
+    return bool(changes <= max(len(counts), by_chance / 10))
+
+
+def _related(evidence: CheckedRows, x: Floats, y: Floats, numeric: bool) -> bool:
+    """Tell whether y varies with x beyond chance, along a trend or between fifths of x."""
+    if evidence.beyond_chance(-(len(x) - 1) * _rank_correlation(x, y) ** 2 / 2):
+        return True
+    counts = crosstab(_fifths(x), _fifths(y) if numeric else as_codes(y))
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(x)
+    statistic = ((counts - expected) ** 2 / np.maximum(expected, 1)).sum()
+    freedom = max(1, (counts.shape[0] - 1) * (counts.shape[1] - 1))
+    ratio = max(1, statistic / freedom)
+    return evidence.beyond_chance(freedom / 2 * (1 - ratio + np.log(ratio)))  # Chernoff's bound
+
+
+def _fifths(values: Floats) -> Ints:
+    return as_codes((ranks(values) - 1) * 5 // len(values))
+
+
+def _is_row_number(evidence: CheckedRows, name: str) -> bool:
+    if MEASURE_NAME.search(name_words(name)) or not evidence.confirms(_filled_and_distinct, name):
+        return False
+    values, height = evidence.values(name), len(evidence.table.frame)
+    low, high = values.min(), values.max()
+    rising = bool((np.diff(values) > 0).all())
+    if len(values) >= (4 if rising else 30) and low >= 0 and high <= height:
+        return True
+    if YEARS[0] <= low and high <= YEARS[1]:
+        return False
+    header = list(evidence.table.columns)
+    if name != header[0]:
+        return len(values) >= 100 and bool(np.ptp(values - evidence.rows) == 0)
+    if name == "column_1" and header[1:2] != ["column_2"]:
+        return True  # The one nameless column is the index that pandas and R write.
+    return len(values) >= 50 and high - low <= 1.1 * height
+
+
+def _filled_and_distinct(values: Floats) -> bool:
+    return len(tally(values)[0]) == len(values) > 0
+
+
+def _is_label(evidence: CheckedRows, name: str) -> bool:
+    sampled, counts = tally(evidence.sample.values(name))
+    if len(sampled) < 0.4 * counts.sum():
+        return False
+    column = evidence.table.frame[name].iloc[thin(evidence.rows, 2000)]
+    cells = [str(cell) for cell in column.dropna().iloc[:200]]
+    if is_prose(cells):
+        return False
+    # Thousands of rows with hardly a repeat among them spare a count of all the rest.
+    distinct, filled = evidence.survey.variety(name)
+    return distinct >= max(5000, 0.999 * filled) or _mostly_distinct(*evidence.variety(name))
+
+
+def is_prose(cells: Sequence[str]) -> bool:
+    """Tell sentences from names and addresses, which are short or have capitals throughout."""
+    text = " ".join(cells)
+    if len(IDEOGRAPHS.findall(text)) > 8 * len(cells):
+        return True
+    words = text.split()
+    plain = sum(word[0].isalpha() and not word[0].isupper() for word in words)
+    length = len(words) / max(1, len(cells))
+    phrases = length >= 3.5 or (length >= 3 and len(set(words)) < len(words) / 6)
+    return length >= 7 or (phrases and plain > len(words) / 2)
+
+
+IDENTIFIER = Check(
+    code="identifier",
+    severity=Severity.WARNING,
+    help="A row number, key or name lets a model memorise rows, and says nothing of new ones.",
+    screen=_find,
+    advise=_find_repeated,
+)

@@ -1,0 +1,179 @@
+"""Columns that are the target in another form."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import lgamma
+
+import numpy as np
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.alert import Severity
+from foldwise.engine.data_checks.bands import by_mean, cut_from
+from foldwise.engine.data_checks.check import Check, Finding, drop, listed
+from foldwise.engine.data_checks.checked_rows import CheckedRows, log_arrangements
+from foldwise.engine.data_checks.formulas import find_sum
+from foldwise.engine.data_checks.suspected_leaks import find_suspects
+from foldwise.engine.spec import Task
+from foldwise.engine.stats.arrays import Floats, as_codes, ranks, tally
+
+CURVES: tuple[Callable[[Floats], Floats], ...] = (
+    np.positive,
+    np.log,
+    np.log1p,
+    np.sqrt,
+    np.reciprocal,
+)
+
+
+def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    for target in evidence.target:
+        alone = [found for name in names if (found := _alone(evidence, name, target))]
+        yield from alone
+        taken = {found.columns[0] for found in alone}
+        names = [name for name in names if name not in taken]
+        if evidence.task is Task.MULTICLASS:
+            yield from _indicators(evidence, names, target)
+        if evidence.kind(target) is Kind.NUMERIC:
+            yield from _sums(evidence, evidence.of_kind(names, Kind.NUMERIC), target)
+
+
+def _leak(names: Sequence[str], what: str, reason: str) -> Finding:
+    message = f"{what}, so a model would only read the answer off."
+    return Finding(tuple(names), message, drop(names), f"leak: {reason}", yields=True)
+
+
+def _alone(evidence: CheckedRows, name: str, target: str) -> Finding | None:
+    # A tick or a blank is a yes/no flag, which may be what forces a numeric target to zero.
+    flag = evidence.task is Task.REGRESSION and len(tally(evidence.sample.values(name))[0]) == 1
+    if not flag and (when := _filled_when(evidence, name, target)):
+        return _leak([name], f"{name} is {when}", when)
+    if _recodes(evidence, name, target):
+        return _leak([name], f"{name} is {target} recoded", f"{target} recoded")
+    if evidence.task is Task.REGRESSION and _transforms(evidence, name, target):
+        return _leak([name], f"{name} is {target} transformed", f"{target} transformed")
+    return None
+
+
+def _filled_when(evidence: CheckedRows, name: str, target: str) -> str | None:
+    """Return a phrase if a column's gaps, or its filled cells, mark one value of the target."""
+    for state, gap in (("filled", False), ("missing", True)):
+
+        def marks(x: Floats, y: Floats, gap: bool = gap) -> bool:
+            marked = np.isnan(x) == gap
+            return not marked.any() or bool((marked == (y == y[marked.argmax()])).all())
+
+        if np.isnan(evidence.sample.values(name)).any() and evidence.confirms(marks, name, target):
+            marked = np.isnan(evidence.values(name)) == gap
+            # Any single row has a value of a numeric target to itself.
+            if marked.sum() > 2 and evidence.beyond_chance(-log_arrangements(np.bincount(marked))):
+                value = evidence.spell(target, evidence.values(target)[marked.argmax()])
+                return f"{state} exactly when {target} is {value}"
+    return None
+
+
+def _filled(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    both = ~(np.isnan(x) | np.isnan(y))
+    return (x, y) if both.all() else (x[both], y[both])
+
+
+def _one_to_one(x: Floats, y: Floats) -> bool:
+    x, y = _filled(x, y)
+    # Codes are dealt in order of first appearance, so matching columns get equal codes.
+    return np.array_equal(x == x[:1], y == y[:1]) and np.array_equal(as_codes(x), as_codes(y))
+
+
+def _recodes(evidence: CheckedRows, name: str, target: str) -> bool:
+    # Two measurements of one subject also match one to one, over the subject's repeated rows.
+    if evidence.task is Task.REGRESSION and evidence.kind(name) is Kind.NUMERIC:
+        return False
+    if not evidence.confirms(_one_to_one, name, target):
+        return False
+    x, y = _filled(evidence.values(name), evidence.values(target))
+    _, counts = tally(y)
+    swaps = sum(lgamma(equal + 1) for equal in tally(counts)[1])
+    plain = len(x) >= len(evidence.rows) / 4 and len(counts) > 1
+    return plain and evidence.beyond_chance(swaps - log_arrangements(counts))
+
+
+def _in_step(x: Floats, y: Floats) -> bool:
+    """Tell whether x only ever rises, or only ever falls, as y rises."""
+    x, y = _filled(x, y)
+    for rows in (slice(16), slice(None)):
+        if not any(
+            (np.diff(side[np.lexsort((side, y[rows]))]) >= 0).all() for side in (x[rows], -x[rows])
+        ):
+            return False
+    return True
+
+
+def _transforms(evidence: CheckedRows, name: str, target: str) -> bool:
+    """Tell whether a column is a numeric target rescaled, put through a curve or cut into bands."""
+    ordered = evidence.kind(name) in (Kind.NUMERIC, Kind.DATE)
+    test = _in_step if ordered else lambda x, y: _in_step(by_mean(x, y), y)
+    if not evidence.confirms(test, name, target):
+        return False
+    x, y = _filled(evidence.values(name), evidence.values(target))
+    (levels, counts), (values, ties) = tally(x), tally(y)
+    if len(levels) < 2 or len(values) < 2 or len(x) < len(evidence.rows) / 4:
+        return False
+    cells = np.bincount(as_codes(as_codes(x) * float(len(x)) + as_codes(y)))
+    chance = log_arrangements(cells) - log_arrangements(counts) - log_arrangements(ties)
+    if not evidence.beyond_chance(chance + (0 if ordered else lgamma(len(levels) + 1))):
+        return False
+    if ordered and len(levels) > 2 and _on_a_curve(x, y):
+        return True
+    steps = np.diff(y)
+    if (steps >= 0).all() or (steps <= 0).all():
+        return False  # Whatever grows over time keeps step with a target that does.
+    if len(levels) < len(values) / 2:
+        return len(x) >= 50 and cut_from(x, y)
+    # A few distinct amounts may keep step by nature. Many do not, nor do repeated ones one to one.
+    recoded = len(cells) == len(levels) == len(values) and 5 <= len(values) <= len(x) / 10
+    ranked = len(values) >= 30 and abs(np.corrcoef(x, ranks(y))[0, 1]) > 0.999
+    return ordered and (len(values) >= 60 or recoded or bool(ranked))
+
+
+def _on_a_curve(x: Floats, y: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        fits = (abs(np.corrcoef(f(x), g(y))[0, 1]) for f in CURVES for g in CURVES)
+        return any(fit > 0.99999 for fit in fits)
+
+
+def _indicators(evidence: CheckedRows, names: Sequence[str], target: str) -> Iterator[Finding]:
+    """Find the target spread over one yes-or-no column a class."""
+    marked = {name: _class_marked(evidence.sample, name, target) for name in names}
+    marked = {
+        name: _class_marked(evidence, name, target) for name in names if marked[name] is not None
+    }
+    found = [name for name, value in marked.items() if value is not None]
+    _, counts = tally(evidence.values(target))
+    complete = len({marked[name] for name in found}) >= max(2, len(counts) - 1)
+    if complete and evidence.beyond_chance(-log_arrangements(counts) / len(found)):
+        yield _leak(found, f"{listed(found)} spell out {target}", f"{target} recoded")
+
+
+def _class_marked(evidence: CheckedRows, name: str, target: str) -> float | None:
+    x, y = evidence.values(name), evidence.values(target)
+    first = x == x[0]
+    if first.all() or not (first | (x == x[first.argmin()])).all():
+        return None
+    values = (y[side.argmax()] for side in (first, ~first))
+    return next((v for v in values if _one_to_one(x, (y == v).astype(float))), None)
+
+
+def _sums(evidence: CheckedRows, names: Sequence[str], target: str) -> Iterator[Finding]:
+    while weights := find_sum(evidence, names, target):
+        parts = sorted(weights, key=lambda name: weights[name] < 0)
+        terms = " ".join(f"{'+' if weights[name] > 0 else '-'} {name}" for name in parts[:6])
+        terms = terms.removeprefix("+ ") + (" ..." if len(parts) > 6 else "")
+        yield _leak(parts, f"{target} follows from {terms}", f"adds up to {target}")
+        names = [name for name in names if name not in weights]
+
+
+LEAK = Check(
+    code="leak",
+    severity=Severity.DANGER,
+    help="A column that gives the target away makes scores look perfect and the model useless.",
+    screen=_find,
+    advise=find_suspects,
+    sealed=True,
+)

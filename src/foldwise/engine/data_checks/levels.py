@@ -1,0 +1,45 @@
+"""Categories with more levels than they should have."""
+
+from collections.abc import Iterator, Sequence
+
+from foldwise.datasets.kinds.levels import respellings
+from foldwise.datasets.reading import Kind
+from foldwise.engine.alert import Fix, Severity
+from foldwise.engine.data_checks.check import Check, Finding
+from foldwise.engine.data_checks.checked_rows import CheckedRows
+from foldwise.engine.option_types import Names
+
+MANY = 50
+
+
+def _find_many(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    for name in evidence.of_kind(names, Kind.CATEGORY):
+        if len(evidence.table.frame[name].cat.categories) <= MANY:
+            continue
+        if (levels := evidence.variety(name)[0]) > MANY:
+            message = f"{name} has {levels:,} levels, which one-hot encoding spreads thin."
+            fix = Fix(f"Encode {name} by the target", {"encode": [f"{name}=target"]})
+            yield Finding((name,), message, fix)
+
+
+def _find_similar(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    for name in evidence.of_kind([*evidence.target, *names], Kind.CATEGORY):
+        if alike := respellings(evidence.table.frame[name].cat.categories.tolist()):
+            example = " and ".join(f'"{level}"' for level in reversed(min(alike.items())))
+            message = f"{name} has levels that differ only in case or spacing, such as {example}."
+            fix = Fix(f"Merge those levels of {name}", {"merge_levels": Names().plain([name])})
+            yield Finding((name,), message, fix)
+
+
+SIMILAR_LEVELS = Check(
+    code="similar-levels",
+    severity=Severity.WARNING,
+    help="Spellings of one level, such as Paris and paris, are learned as different things.",
+    advise=_find_similar,
+)
+MANY_LEVELS = Check(
+    code="many-levels",
+    severity=Severity.INFO,
+    help="A category with over 50 levels makes many features, each seen in few rows.",
+    advise=_find_many,
+)

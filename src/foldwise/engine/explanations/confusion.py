@@ -1,0 +1,136 @@
+"""Right and wrong calls: by class, and at every threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.explanations.curves import is_classification
+from foldwise.engine.result import Result
+from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, Sweep
+from foldwise.engine.spec import Task
+from foldwise.engine.threshold_rule import NAMED_RULES, Costs, parse_rule
+from foldwise.errors import InputError
+
+THRESHOLD_STOPS = 100
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    """The weight of true and false positives and negatives. A rate of no rows is None."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+    @property
+    def support(self) -> float:
+        return self.tp + self.fn
+
+    @property
+    def accuracy(self) -> float | None:
+        return _ratio(self.tp + self.tn, self.fp + self.fn)
+
+    @property
+    def precision(self) -> float | None:
+        return _ratio(self.tp, self.fp)
+
+    @property
+    def recall(self) -> float | None:
+        return _ratio(self.tp, self.fn)
+
+    @property
+    def specificity(self) -> float | None:
+        return _ratio(self.tn, self.fp)
+
+    @property
+    def f1(self) -> float | None:
+        return _ratio(2 * self.tp, self.fp + self.fn)
+
+    @property
+    def fpr(self) -> float | None:
+        return _ratio(self.fp, self.tn)
+
+    @property
+    def fnr(self) -> float | None:
+        return _ratio(self.fn, self.tp)
+
+    def cost(self, costs: Costs) -> float:
+        return costs.false_positive * self.fp + costs.false_negative * self.fn
+
+
+def _ratio(part: float, rest: float) -> float | None:
+    return part / (part + rest) if part + rest else None
+
+
+@dataclass(frozen=True)
+class ByClass:
+    tallies: dict[str, ClassCounts]
+    """Each class or label against the rest, with all folds' rows pooled."""
+
+
+@explanation("by-class", eager=is_classification)
+def by_class(context: Context) -> ByClass:
+    rows = context.held_out
+    tallies = {}
+    for position, label in enumerate(context.result.classes or ()):
+        actual, predicted = rows.one_against_rest(position)
+        tn, fp, fn, tp = np.bincount(2 * actual + predicted, rows.weight, 4).astype(float).tolist()
+        tallies[label] = ClassCounts(tp, fp, fn, tn)
+    return ByClass(tallies)
+
+
+@dataclass(frozen=True)
+class ThresholdStep:
+    """A threshold, and what comes of calling rows positive from there up."""
+
+    threshold: float
+    tally: ClassCounts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thresholds:
+    stops: tuple[ThresholdStep, ...]
+    """From the highest threshold down, evenly along the ROC curve."""
+    saved: ThresholdStep
+    """At the run's own threshold."""
+    picks: dict[str, ThresholdStep]
+    """What each rule chooses, from every distinct probability."""
+
+
+def is_binary(result: Result) -> bool:
+    return result.task is Task.BINARY
+
+
+@explanation("thresholds", eager=is_binary, follows_test=False)
+def thresholds(context: Context, rule: str | None = None) -> Thresholds:
+    """Sweep the out-of-fold rows, never the test set, with the named rules' picks and `rule`'s."""
+    result, rows = context.result, context.out_of_fold
+    if rows.probability is None or result.classes is None or result.positive is None:
+        raise InputError("A threshold needs a target with two classes.")
+    positive = result.classes.index(result.positive)
+    sweep = Sweep.of(rows.actual == positive, rows.probability[:, positive], rows.weight)
+    if not sweep.has_both_classes:
+        raise InputError("The validation rows are all of one class, so no threshold can be judged.")
+
+    def stop(position: int) -> ThresholdStep:
+        tp, fp = float(sweep.tp[position]), float(sweep.fp[position])
+        tally = ClassCounts(tp, fp, float(sweep.tp[-1]) - tp, float(sweep.fp[-1]) - fp)
+        return ThresholdStep(float(sweep.threshold[position]), tally)
+
+    def pick(text: str) -> ThresholdStep:
+        parsed = parse_rule(text)
+        found = stop(sweep.position(parsed))
+        return ThresholdStep(parsed, found.tally) if isinstance(parsed, float) else found
+
+    saved = DEFAULT_THRESHOLD if result.threshold is None else result.threshold
+    # A model without a threshold of its own gives an exact tie to the first class.
+    tied = rows.predicted[rows.probability[:, positive] == saved]
+    tie_is_negative = saved == DEFAULT_THRESHOLD and positive not in tied
+    position = sweep.position(float(np.nextafter(saved, 1)) if tie_is_negative else saved)
+    return Thresholds(
+        stops=tuple(stop(place) for place in sweep.places(THRESHOLD_STOPS)[1:]),
+        saved=ThresholdStep(saved, stop(position).tally),
+        picks={text: pick(text) for text in (*NAMED_RULES, *([rule] if rule else []))},
+    )

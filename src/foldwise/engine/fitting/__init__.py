@@ -1,0 +1,1 @@
+"""Fitting one pipeline, and reading its predictions."""

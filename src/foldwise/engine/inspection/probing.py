@@ -1,0 +1,76 @@
+"""Asking a fitted model about rows that are changed or made up, at a bounded cost."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.reading import Kind
+from foldwise.engine.fitting.pipelines import ModelOutput, model_output
+from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.stats.arrays import thin
+from foldwise.errors import InputError
+
+MOST_PREDICTIONS = 60_000
+FEWEST_PREDICTIONS = 5000
+TYPICAL_SAMPLE = 50_000
+
+
+def affordable_predictions(problem: Problem) -> int:
+    """Return how many rows one explanation may have predicted."""
+    most = min(MOST_PREDICTIONS, 10_000_000 // len(problem.features))
+    steps = problem.spec.preparation
+    if steps.impute.uses("knn"):
+        most = min(most, 50_000_000 // len(problem.train))
+    if problem.model in ("knn", "svm") or problem.model not in MODELS:
+        # Their every prediction goes through the training rows.
+        most = min(most, 100_000_000 // len(problem.train))
+    if (steps.poly or 1) > 1 or any(_kind_of(problem, n) is Kind.TEXT for n in problem.features):
+        most //= 5
+    return max(most, FEWEST_PREDICTIONS)
+
+
+def probe(problem: Problem, model: Any, X: pd.DataFrame) -> ModelOutput:
+    """Return a model's answers for made-up rows, which may lie where it has none."""
+    try:
+        return model_output(problem, model, X)
+    except ValueError as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"The model cannot predict the rows that this needs: {cause}.") from error
+
+
+def _kind_of(problem: Problem, name: str) -> Kind:
+    return problem.table.columns[name].kind
+
+
+def training_values(problem: Problem, name: str) -> "pd.Series[Any]":
+    """Return a feature's values in a sample of the training rows, without the gaps."""
+    return problem.X[name].iloc[thin(problem.train, TYPICAL_SAMPLE)].dropna()
+
+
+def typical_rows(problem: Problem, count: int) -> pd.DataFrame:
+    """Return copies of a row of each feature's median, or commonest level. Text is missing."""
+    X = problem.X.iloc[thin(problem.train, TYPICAL_SAMPLE)]
+    columns = {}
+    for name, column in X.items():
+        kind = _kind_of(problem, str(name))
+        if kind in (Kind.CATEGORY, Kind.BOOLEAN):
+            columns[name] = column.mode(dropna=False).iloc[:1].reset_index(drop=True)
+        elif kind is Kind.TEXT:
+            columns[name] = pd.Series([None], dtype=column.dtype)
+        else:
+            columns[name] = pd.Series([column.median()], dtype=_holding_any(column))
+    return pd.DataFrame(columns).iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
+
+
+def with_values(X: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
+    """Return the rows with other values in one feature."""
+    changed = X.copy(deep=False)
+    changed[name] = pd.Series(values, index=X.index, dtype=_holding_any(X[name]))
+    return changed
+
+
+def _holding_any(column: "pd.Series[Any]") -> Any:
+    """Return the column's type, but for whole numbers one that also holds those between."""
+    return float if column.dtype.kind in "iu" else column.dtype

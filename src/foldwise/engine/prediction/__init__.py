@@ -1,0 +1,1 @@
+"""Predicting new rows with a fitted model."""

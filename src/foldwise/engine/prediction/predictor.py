@@ -1,0 +1,111 @@
+"""A fitted model's answers for new rows, as the columns that `predict` adds."""
+
+from __future__ import annotations
+
+import warnings
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.engine.fitting.pipelines import model_output
+from foldwise.engine.prediction.interval import Interval
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.spec import Task
+from foldwise.errors import RunError
+
+PREDICTION = "prediction"
+LOWER = "prediction_lower"
+UPPER = "prediction_upper"
+PROBABILITY = "probability_"
+
+_AVERAGING = ("baseline", "knn", "tree", "random-forest", "extra-trees")
+"""Models whose every prediction is a mean of the target's own values."""
+
+
+def is_never_negative(problem: Problem) -> bool:
+    """Return whether the target is numeric, and zero or more in every training row."""
+    return problem.task is Task.REGRESSION and bool(problem.y[problem.train].min() >= 0)
+
+
+def needs_floor(problem: Problem) -> bool:
+    """Return whether the model could predict a never-negative target to be below zero."""
+    return is_never_negative(problem) and problem.model not in _AVERAGING
+
+
+def floored(problem: Problem, model: Any) -> Any:
+    """Return a fitted model that predicts what `Predictor` does, in scikit-learn's own classes.
+
+    Only `predict` is replaced, so the steps, their parameters and their coefficients stay where
+    scikit-learn has them. A clone is the model that the run scored.
+    """
+    from sklearn.compose import TransformedTargetRegressor
+    from sklearn.frozen import FrozenEstimator
+
+    if not needs_floor(problem):
+        return model
+    floor = TransformedTargetRegressor(
+        FrozenEstimator(model),
+        func=np.asarray,
+        inverse_func=partial(np.maximum, 0.0),
+        check_inverse=False,
+    ).fit([[0.0]], [0.0])
+    floor.regressor = floor.regressor_ = model
+    same = copy(model)
+    same.predict = floor.predict
+    return same
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A problem's final model. Only regression has an interval."""
+
+    problem: Problem
+    model: Any
+    interval: Interval | None
+
+    @cached_property
+    def has_floor(self) -> bool:
+        return is_never_negative(self.problem)
+
+    def columns(self, frame: pd.DataFrame, *, spelled: bool = True) -> pd.DataFrame:
+        """Return the prediction for each row of typed features, and what goes with it.
+
+        Labels are text, as the file spelled them, or with `spelled` off as the model gives them.
+        """
+        numbers = frame.select_dtypes("float")
+        limits = [self.problem.table.columns[name].limit for name in numbers.columns]
+        if (huge := numbers.abs().ge(limits)).any(axis=None):
+            frame = frame.copy()
+            frame[numbers.columns] = numbers.mask(huge)
+        try:
+            with warnings.catch_warnings(action="ignore"):  # unseen levels are counted apart
+                found = self._amounts(frame) if self.interval else self._classes(frame, spelled)
+        except ValueError as error:
+            cause = str(error).partition("\n")[0]
+            raise RunError(f"The model cannot predict these rows: {cause}") from error
+        return pd.DataFrame(found)
+
+    def _amounts(self, frame: pd.DataFrame) -> dict[str, Any]:
+        assert self.interval is not None
+        amounts = np.asarray(self.model.predict(frame), dtype=float).ravel()
+        amounts = np.where(np.isfinite(amounts), amounts, np.nan)
+        lower, upper = self.interval.around(amounts, frame)
+        floor = 0.0 if self.has_floor else -np.inf
+        found = {PREDICTION: amounts, LOWER: lower, UPPER: upper}
+        return {name: np.maximum(values, floor) for name, values in found.items()}
+
+    def _classes(self, frame: pd.DataFrame, spelled: bool) -> dict[str, Any]:
+        answers = model_output(self.problem, self.model, frame)
+        assert self.problem.classes is not None and answers.probability is not None
+        classes = np.array(self.problem.classes)
+        shares = {PROBABILITY + name: answers.probability[:, i] for i, name in enumerate(classes)}
+        if self.problem.task is not Task.MULTILABEL:
+            labels = classes if spelled else self.problem.target.labels
+            return {PREDICTION: labels[answers.predicted], **shares}
+        each = {f"{PREDICTION}_{name}": answers.predicted[:, i] for i, name in enumerate(classes)}
+        together = ["; ".join(classes[row == 1]) for row in answers.predicted]
+        return {PREDICTION: together, **shares, **each}

@@ -1,0 +1,45 @@
+"""Whether a column's unit or origin would cost a model its precision."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.engine.models.entry import TREE_SPREAD
+from foldwise.engine.stats.arrays import Floats, as_floats, evenly
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem.problem import Problem
+
+_MOST_SPREAD = 1e9
+"""Boosters square sums of the target in single precision."""
+_MOST_OFFSET = 1e4
+"""Of the mean, in standard deviations. Single precision leaves three digits beyond it."""
+_MOST_RATIO = 1e6
+_SAMPLE = 2000
+
+
+def sampled(problem: Problem, column: str) -> Floats:
+    """Return a column's values in a sample of the training rows, without the missing ones."""
+    values = as_floats(problem.table.frame[column], evenly(problem.fitted, _SAMPLE))
+    return values[~np.isnan(values)]
+
+
+def differ_widely(columns: Iterable[Floats]) -> bool:
+    """Return whether the spreads of some columns, and that of an indicator, are far apart."""
+    spreads = [1.0, *(values.std() for values in columns if len(values) and np.ptp(values))]
+    return max(spreads) > _MOST_RATIO * min(spreads)
+
+
+def loses_precision(values: Floats, least_spread: float = TREE_SPREAD) -> bool:
+    """Return whether trees, which ignore units in theory, need these values standardised.
+
+    >>> loses_precision(np.array([1.0, 2.0])), loses_precision(np.array([1e9 + 1, 1e9 + 2]))
+    (False, True)
+    """
+    if not len(values) or not np.ptp(values):
+        return False
+    spread = values.std()
+    return not (max(least_spread, abs(values.mean()) / _MOST_OFFSET) <= spread <= _MOST_SPREAD)

@@ -1,0 +1,260 @@
+"""A candidate's whole pipeline, described once: the engine builds it and the script prints it."""
+
+from __future__ import annotations
+
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
+
+from foldwise.codegen.call import Call, Name, call
+from foldwise.datasets.reading import Kind
+from foldwise.engine.models.catalogue import MEMBERS
+from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting
+from foldwise.engine.option_types import write_value
+from foldwise.engine.options import OPTIONS
+from foldwise.engine.preprocessing.branches import Branch, Branches, Step
+from foldwise.engine.preprocessing.magnitudes import loses_precision
+from foldwise.engine.preprocessing.pair_features import PAIRS, pairing
+from foldwise.engine.preprocessing.rank import SINGLE_TOLERANCE, rank_tolerance
+from foldwise.engine.preprocessing.transforms import (
+    on_standardised_target,
+    on_target,
+    target_as_fitted,
+)
+from foldwise.engine.spec import ByColumn, Preparation, Task, Value
+from foldwise.engine.units import Candidate
+from foldwise.errors import InputError
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem.problem import Problem
+
+STEPS = tuple(step.name for step in fields(Preparation))
+"""The preparation choices, which a search may vary like a model's parameters."""
+WEIGHT_KEYWORD = "model__sample_weight"
+"""How a pipeline's `fit` takes the rows' weights."""
+
+_ONE_VS_REST = "sklearn.multiclass:OneVsRestClassifier"
+
+
+def preparation_of(problem: Problem, candidate: Candidate) -> Preparation:
+    """Return the spec's preparation with the candidate's own choices in it."""
+    steps = problem.spec.preparation
+    changes = {
+        name: _choice(name, value, getattr(steps, name))
+        for name, value in candidate.params.items()
+        if name in STEPS
+    }
+    return replace(steps, **changes)
+
+
+def _choice(name: str, value: Value, usual: Any) -> Any:
+    option = OPTIONS[name]
+    if value is None and "none" not in option.shape.choices:
+        return option.default
+    chosen = option.read(write_value(value))
+    return replace(chosen, columns=usual.columns) if isinstance(usual, ByColumn) else chosen
+
+
+def pipeline_call(problem: Problem, candidate: Candidate) -> Call:
+    """Return the pipeline, unfitted. It takes the typed features and the original labels.
+
+    Its steps are `prepare`, then any of `resample`, `encode`, `select`, `pca` and `pairs`, and
+    then `model`.
+    """
+    branches = branches_of(problem, candidate)
+    return pipeline_of([*preparing_steps(branches), ("model", estimator(branches, candidate))])
+
+
+def branches_of(problem: Problem, candidate: Candidate) -> Branches:
+    """Return the branches for a candidate's model and preparation."""
+    pairs = candidate.params.get(PAIRS, 0)
+    assert isinstance(pairs, int)
+    steps = preparation_of(problem, candidate)
+    centres = candidate.params.get("fit_intercept") is not False
+    return Branches(problem, MEMBERS[candidate.model], steps, pairs, centres)
+
+
+def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
+    """Return the pipeline class that can run these steps."""
+    library = "imblearn" if "resample" in dict(steps) else "sklearn"
+    return call(f"{library}.pipeline:Pipeline", steps)
+
+
+def preparing_steps(branches: Branches) -> list[Step]:
+    """Return the steps before the model."""
+    _check(branches)
+    sampling = resampling(branches.problem, branches.model, branches.steps)
+    reduction = _reduction(branches)
+    within, after = (reduction, []) if _reduces_numbers_only(branches) else ([], reduction)
+    words = branches.for_words(() if branches.numbers else within)
+    others = [*branches.for_numbers(within), *branches.for_dates(), *words]
+    if branches.coded:
+        steps = [("prepare", _columns(branches, [*branches.as_codes(), *others]))]
+    elif sampling == "smote" and branches.categories:
+        # SMOTE draws whole levels, so it runs on codes, and they are encoded afterwards.
+        steps = [("prepare", _columns(branches, [*branches.as_codes(), *others]))]
+        encode = _columns(branches, branches.from_codes(), remainder="passthrough")
+        after = [("encode", encode), *after]
+    else:
+        steps = [("prepare", _columns(branches, [*others, *branches.for_categories()]))]
+    if sampling:
+        steps.append(("resample", _sampler(branches, sampling)))
+    return [*steps, *after, *([(PAIRS, pairing(branches))] if branches.pairs else [])]
+
+
+def _reduces_numbers_only(branches: Branches) -> bool:
+    """Return whether codes or words must keep their places. With no numbers, words are reduced."""
+    return branches.coded and bool(branches.categories or branches.of_kind(Kind.TEXT))
+
+
+def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None:
+    """Return how rows are resampled. Repeating rows stands in for what cannot be had."""
+    if steps.resample == "smote" and problem.rarest < 2:
+        return "over"
+    if steps.resample not in (None, "none"):
+        return steps.resample
+    return "over" if steps.class_weight and not model.class_weight else None
+
+
+def estimator(branches: Branches, candidate: Candidate) -> Call:
+    """Return the last step: the model, with whatever wraps it."""
+    problem, model, steps = branches.problem, branches.model, branches.steps
+    params: dict[str, Any] = {
+        name: value for name, value in candidate.params.items() if name not in (*STEPS, PAIRS)
+    }
+    if steps.class_weight and model.class_weight:
+        params["class_weight"] = "balanced"
+    setting = Setting(
+        task=problem.task,
+        params=params,
+        seed=problem.spec.seed,
+        rows=problem.fewest_rows,
+        order=problem.target.labels[list(problem.target.order)].tolist(),
+        rarest=problem.rarest,
+        categories=list(range(len(branches.categories))) if branches.coded else [],
+        # A sparse matrix gets an iterative solver, which only stops at the tolerance.
+        tolerance=lambda: SINGLE_TOLERANCE if branches.sparse else rank_tolerance(problem),
+        words=lambda: _word_positions(branches),
+    )
+    made = model.estimator(setting)
+    weighted = problem.weight is not None
+    if weighted and (not model.weights or made.path == _ONE_VS_REST):
+        what = "One-vs-rest" if model.weights else model.title
+        way = "Use multi_class=multinomial" if model.weights else "Choose another model"
+        raise InputError(f"{what} cannot weight rows. {way}, or leave out --weight.", "weight")
+    if problem.task is Task.MULTILABEL:
+        return call("sklearn.multioutput:MultiOutputClassifier" if weighted else _ONE_VS_REST, made)
+    if problem.task is Task.REGRESSION and _standardises_target(branches, params):
+        made = on_standardised_target(made, single_precision=model.single_precision)
+    if steps.target_transform and steps.target_transform != "none":
+        made = on_target(problem, made, steps.target_transform, centres=branches.centres)
+    return made
+
+
+def _standardises_target(branches: Branches, params: dict[str, Value]) -> bool:
+    model = branches.model
+    if not model.least_spread or model.needs_raw_target(params):
+        return model.scales_target
+    values = target_as_fitted(branches.problem, branches.steps.target_transform)
+    return loses_precision(values, model.least_spread)
+
+
+def _word_positions(branches: Branches) -> slice | None:
+    """Return where the words are among coded columns: last, after the others of fixed number."""
+    steps = branches.steps
+    if not (branches.coded and branches.of_kind(Kind.TEXT)):
+        return None
+    numbers = branches.numeric_terms
+    dates = len(branches.of_kind(Kind.DATE)) * len(branches.calendar())
+    if (numbers and steps.prune_correlated) or (numbers + dates and steps.missing_indicator):
+        option = "missing_indicator" if steps.missing_indicator else "prune_correlated"
+        raise InputError(
+            f"With both text and numbers, {branches.model.name} takes no {OPTIONS[option].flag}. "
+            "Leave it out, or use logistic.",
+            option,
+        )
+    if steps.pca and not (numbers and steps.pca >= 1):
+        raise InputError(
+            f"With text, {branches.model.name} takes --pca only as a count, for numeric features. "
+            "Use --select.",
+            "pca",
+        )
+    numbers = int(steps.pca or min(numbers, steps.select or numbers))
+    return slice(len(branches.categories) + numbers + dates, None)
+
+
+def _columns(branches: Branches, parts: list[Branch], **keywords: Any) -> Call:
+    if branches.of_kind(Kind.TEXT) or branches.sparse:
+        keywords["sparse_threshold"] = 1.0 if branches.sparse else 0.0
+    return call("sklearn.compose:ColumnTransformer", parts, **keywords)
+
+
+def _reduction(branches: Branches) -> list[Step]:
+    problem, steps = branches.problem, branches.steps
+    reduction = []
+    if steps.select:
+        test = "f_regression" if problem.task is Task.REGRESSION else "f_classif"
+        score = Name(f"sklearn.feature_selection:{test}")
+        reduction.append(
+            ("select", call("sklearn.feature_selection:SelectKBest", score, k=steps.select))
+        )
+    if steps.pca:
+        pca = call("sklearn.decomposition:PCA", steps.pca, random_state=problem.spec.seed)
+        reduction.append(("pca", pca))
+    return reduction
+
+
+def _sampler(branches: Branches, how: str) -> Call:
+    problem = branches.problem
+    seed = {"random_state": problem.spec.seed}
+    if how != "smote":
+        return call(f"imblearn.{how}_sampling:Random{how.title()}Sampler", **seed)
+    near = seed | ({"k_neighbors": problem.rarest - 1} if problem.rarest < 6 else {})
+    categories = list(range(len(branches.categories)))
+    if not categories:
+        return call("imblearn.over_sampling:SMOTE", **near)
+    if len(categories) == len(problem.features):
+        return call("imblearn.over_sampling:SMOTEN", **near)
+    return call("imblearn.over_sampling:SMOTENC", categories, **near)
+
+
+def _check(branches: Branches) -> None:
+    problem, model, steps = branches.problem, branches.model, branches.steps
+    task = problem.task
+    balancing = "class_weight" if steps.resample in (None, "none") else "resample"
+    if steps.target_transform not in (None, "none") and task is not Task.REGRESSION:
+        raise InputError(
+            f"Only amounts can be transformed, and this is {task}.", "target_transform"
+        )
+    if steps.class_weight and task is Task.REGRESSION:
+        raise InputError("Class weights need classes, and this is regression.", "class_weight")
+    if resampling(problem, model, steps):
+        if task not in ONE_CLASS_A_ROW:
+            flag = OPTIONS[balancing].flag
+            raise InputError(
+                f"A {task} task has no classes to resample. Leave out {flag}.", balancing
+            )
+        if problem.weight is not None:
+            raise InputError("Weights cannot follow resampled rows. Choose one.", balancing)
+    if steps.pca and not branches.centres:
+        raise InputError(
+            "--pca centres the features, so the model cannot go through the origin. "
+            "Leave out --pca, or fit_intercept=false.",
+            "pca",
+        )
+    if steps.select and task is Task.MULTILABEL:
+        raise InputError("Selection needs one target. Use --pca, or --features.", "select")
+    reducible = branches.numbers or branches.of_kind(Kind.TEXT)
+    if (steps.select or steps.pca) and _reduces_numbers_only(branches) and not reducible:
+        option = "select" if steps.select else "pca"
+        raise InputError(
+            f"With {model.name}, --{option} needs numeric features. Name some --features instead.",
+            option,
+        )
+    numbers, categories = branches.numbers, branches.categories
+    for option, suited in (("transform", numbers), ("encode", categories)):
+        for name in getattr(steps, option).columns:
+            if name in problem.spec.target and option == "transform":
+                raise InputError(f'"{name}" is the target: use --target-transform.', option)
+            if name in problem.features and name not in suited:
+                kind = problem.table.columns[name].kind
+                raise InputError(f'"{name}" is {kind}, so --{option} does not apply.', option)

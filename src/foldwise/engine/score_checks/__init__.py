@@ -1,0 +1,42 @@
+"""Whether a run's scores can be trusted, as alerts.
+
+To add an alert, write a function under `@check` and list it in `CHECKS`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from foldwise.engine.alert import Alert
+from foldwise.engine.result import Result
+from foldwise.engine.score_checks import choices, copies, scores
+from foldwise.engine.score_checks.check import Check, ScoredRun
+
+if TYPE_CHECKING:
+    from foldwise.engine.predictions import Predictions
+    from foldwise.engine.problem.problem import Problem
+
+CHECKS: dict[str, Check] = {
+    check.code: check
+    for check in (
+        scores.no_better_than_baseline,
+        scores.too_good,
+        copies.copies_in_training,
+        scores.overfit,
+        scores.misleading_accuracy,
+        scores.underfit,
+        scores.unstable_folds,
+        scores.drop_on_test,
+        choices.many_looks,
+        choices.grid_edge,
+    )
+}
+"""The most telling first."""
+
+
+def judge(
+    problem: Problem, result: Result, predictions: Predictions, test: Predictions | None = None
+) -> tuple[Alert, ...]:
+    """Return the alerts about a run, given its out-of-fold and any test predictions."""
+    case = ScoredRun(problem, result, predictions, test)
+    return tuple(alert for check in CHECKS.values() if (alert := check.alert(case)))

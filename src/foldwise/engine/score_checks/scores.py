@@ -1,0 +1,274 @@
+"""Checks that set a run's scores against the baseline's, and against each other."""
+
+import math
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from foldwise.engine.alert import Fix, Severity
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.result import Result, Scores
+from foldwise.engine.score_checks.check import Finding, ScoredRun, check, figure
+from foldwise.engine.spec import Task
+
+SIGNIFICANCE = 0.03
+"""The p-value is approximate, and this keeps noise from passing in more than 5% of runs."""
+SEPARATE_CHANCES = 0.75
+"""Candidates that see the same rows are lucky together: n of them count as n to this power."""
+# These four are shares of the way from the baseline's score to a perfect one.
+OVERFIT_GAP = 0.15
+UNDERFIT_SKILL = 0.25
+UNSTABLE_SPREAD = 0.15
+TEST_DROP = 0.1
+DROP_LEVEL, HALVED_LEVEL = 0.005, 0.025
+"""The p-values of a drop, and of one that halves the gain. Scores are skewed, so these are low."""
+NEAR_PERFECT = {"r2": 0.999, "roc_auc": 0.9995, "accuracy": 0.998, "f1": 0.998}
+MEMORISERS = ("random-forest", "extra-trees")
+
+
+def fold_gains(result: Result, metric: str) -> list[float]:
+    """Return by how much the model beats the baseline in each fold that scores both."""
+    pairs = zip(result.cv.folds, result.baseline.folds, strict=False)
+    scores = [(own.get(metric), base.get(metric)) for own, base in pairs]
+    loss = METRICS[metric].loss
+    return [loss(base) - loss(own) for own, base in scores if own is not None and base is not None]
+
+
+@dataclass(frozen=True)
+class BaselineMargin:
+    """A metric on which 1 is perfect and guessing gains nothing, whichever one ranks the run."""
+
+    name: str
+    score: float
+    baseline: float
+
+    @staticmethod
+    def of(result: Result) -> "BaselineMargin | None":
+        names = {
+            Task.BINARY: ("roc_auc", "accuracy"),
+            Task.MULTICLASS: ("accuracy",),
+            Task.MULTILABEL: ("f1",),
+            Task.REGRESSION: ("r2",),
+        }
+        for name in names[result.task] if result.model != "baseline" else ():
+            score, baseline = result.cv.metrics.get(name), result.baseline.metrics.get(name)
+            if score is not None and baseline is not None and baseline < 1:
+                return BaselineMargin(name, score, max(baseline, 0.0))
+        return None
+
+    @property
+    def label(self) -> str:
+        return METRICS[self.name].label
+
+    def share(self, difference: float) -> float:
+        """Return a difference in score as a share of the way from the baseline to perfect."""
+        return difference / (1 - self.baseline)
+
+
+@check(
+    "no-better-than-baseline",
+    Severity.DANGER,
+    help="The model does not clearly beat the baseline: its mean score is no better, it wins on "
+    "half the folds or fewer, its predictions follow the target no more than noise would in one "
+    "run of twenty, or it loses on the test set. The more candidates were tried, the more is "
+    "asked of the best. Classifiers must also win on ROC AUC, because guessing beats the "
+    "baseline's F1 and recall.",
+)
+def no_better_than_baseline(case: ScoredRun) -> Finding | None:
+    result = case.result
+    if result.model == "baseline":
+        return None
+    chance_proof = "roc_auc" if result.cv.metrics.get("roc_auc") is not None else "mcc"
+    names = (result.metric, chance_proof)
+    for name in names:
+        if loses(name, result.cv, result.baseline):
+            return Finding(
+                f"No better than the baseline: {against(name, result.cv, result.baseline)}."
+            )
+    for name in names:
+        if (test := result.test) and loses(name, test.scores, test.baseline):
+            scores = against(name, test.scores, test.baseline)
+            return Finding(f"No better than the baseline on the test set: {scores}.")
+    if result.cv.metrics.get(result.metric) is None or not _could_be_chance(case):
+        return None
+    scores, tried = against(result.metric, result.cv, result.baseline), _tried(case)
+    among = f", with {tried:,} candidates tried" if tried > 1 else ""
+    message = f"Not clearly better than the baseline: {scores} could be chance{among}."
+    return Finding(message, severity=Severity.WARNING)
+
+
+def loses(name: str, own: Scores, baseline: Scores) -> bool:
+    """Return whether both have the metric, and the model's is no better than the baseline's."""
+    first, second = own.metrics.get(name), baseline.metrics.get(name)
+    loss = METRICS[name].loss
+    return first is not None and second is not None and loss(first) >= loss(second)
+
+
+def against(name: str, own: Scores, baseline: Scores) -> str:
+    """Return two scores for a sentence, such as `accuracy 0.810 against 0.616`."""
+    first, second = own.metrics.get(name), baseline.metrics.get(name)
+    beside = "" if second is None else f" against {figure(second)}"
+    return f"{METRICS[name].label} {figure(first or 0.0)}{beside}"
+
+
+def _tried(case: ScoredRun) -> int:
+    """Return how many candidates were scored on the folds that gave the run's score."""
+    result = case.result
+    searched = 1 if result.nested else sum(trial.mean is not None for trial in result.search)
+    return max(searched, 1) * case.problem.rivals
+
+
+def _could_be_chance(case: ScoredRun) -> bool:
+    from foldwise.engine.score_checks.association import chance_of_skill
+
+    gains = fold_gains(case.result, case.result.metric)
+    if gains and 2 * sum(gain > 0 for gain in gains) <= len(gains):
+        return True
+    chances: float = _tried(case) ** SEPARATE_CHANCES
+    chance = chance_of_skill(case.problem, case.result.baseline_rule, case.out_of_fold)
+    return chance * chances > SIGNIFICANCE
+
+
+@check(
+    "too-good",
+    Severity.WARNING,
+    help="The held-out score is perfect or nearly so. Real problems seldom allow that: more often "
+    "a feature is known only after the target is, or restates it. Look at which features matter.",
+)
+def too_good(case: ScoredRun) -> Finding | None:
+    stick = BaselineMargin.of(case.result)
+    if (
+        stick is None
+        or stick.score < NEAR_PERFECT[stick.name]
+        or stick.share(1 - stick.score) > 0.02
+    ):
+        return None
+    return Finding(
+        f"Suspiciously good: {stick.label} is {figure(stick.score)}. Check that no feature gives "
+        "the target away."
+    )
+
+
+@check(
+    "overfit",
+    Severity.WARNING,
+    help="The model scores far better on the rows that it was fitted to than on held-out rows, so "
+    "much of what it learned is noise. The held-out score still stands, but a simpler model, a "
+    "stronger penalty or more rows may raise it. Forests fit their rows closely by design, so for "
+    "one that scores well held out this is only a note.",
+)
+def overfit(case: ScoredRun) -> Finding | None:
+    result, stick = case.result, BaselineMargin.of(case.result)
+    if stick is None or (fitted := result.fitted.get(stick.name)) is None:
+        return None
+    if stick.share(fitted - stick.score) < OVERFIT_GAP:
+        return None
+    scores = f"{stick.label} is {figure(fitted)} on fitted rows and {figure(stick.score)} held out"
+    if result.model in MEMORISERS and stick.share(stick.score - stick.baseline) > UNDERFIT_SKILL:
+        return Finding(f"As is usual for a forest, {scores}.", severity=Severity.INFO)
+    if case.problem.split.time:
+        return Finding(f"Overfits, or things change over time: {scores}.")
+    return Finding(f"Overfits: {scores}. Try a simpler model.", _tuning(case))
+
+
+@check(
+    "underfit",
+    Severity.WARNING,
+    help="The model does little better than the baseline even on the rows that it was fitted to. "
+    "Either it is too simple or too strongly penalised, or the features say little of the target.",
+)
+def underfit(case: ScoredRun) -> Finding | None:
+    stick = BaselineMargin.of(case.result)
+    if stick is None or (fitted := case.result.fitted.get(stick.name)) is None:
+        return None
+    if stick.share(fitted - stick.baseline) >= UNDERFIT_SKILL or overfit.find(case):
+        return None
+    return Finding(
+        f"Underfits: {stick.label} is only {figure(fitted)} even on fitted rows. Try a more "
+        "flexible model, or better features."
+    )
+
+
+def _tuning(case: ScoredRun) -> Fix | None:
+    result = case.result
+    if result.search or result.model not in MODELS or case.problem.spec.params:
+        return None
+    if not MODELS[result.model].space(result.task, 1.0):
+        return None
+    return Fix("Search the stock values", {"search": "grid"})
+
+
+@check(
+    "unstable-folds",
+    Severity.WARNING,
+    help="The score depends much on which rows are held out, so its mean is a rough guide, and "
+    "small differences between runs mean nothing. Few rows, rare classes and outliers cause this.",
+)
+def unstable_folds(case: ScoredRun) -> Finding | None:
+    stick = BaselineMargin.of(case.result)
+    if stick is None:
+        return None
+    scores = [score for fold in case.result.cv.folds if (score := fold.get(stick.name)) is not None]
+    if len(scores) < 2 or stick.share(stdev(scores)) < UNSTABLE_SPREAD:
+        return None
+    repeat = Fix("Repeat the folds", {"cv": "repeated"})
+    spec, split = case.problem.spec, case.problem.split
+    return Finding(
+        f"The folds disagree: {stick.label} runs from {figure(min(scores))} to "
+        f"{figure(max(scores))}, so {figure(fmean(scores))} is only a rough guide.",
+        repeat if spec.cv == "kfold" and not (split.group or split.time) else None,
+    )
+
+
+@check(
+    "misleading-accuracy",
+    Severity.WARNING,
+    help="Accuracy is high only because one class is common: always naming that class scores "
+    "nearly as much, and the rare classes are mostly missed. Read recall and balanced accuracy "
+    "instead, and consider class weights or a lower threshold.",
+)
+def misleading_accuracy(case: ScoredRun) -> Finding | None:
+    result = case.result
+    accuracy, balanced = (result.cv.metrics.get(name) for name in ("accuracy", "balanced_accuracy"))
+    baseline = result.baseline.metrics.get("accuracy")
+    if result.task is Task.MULTILABEL or accuracy is None or balanced is None or baseline is None:
+        return None
+    if baseline < 0.7 or accuracy - balanced < 0.15 or accuracy - baseline > (1 - baseline) / 3:
+        return None
+    can_weigh = result.model in MODELS and MODELS[result.model].class_weight
+    weigh = can_weigh and not case.problem.spec.preparation.class_weight
+    return Finding(
+        f"Accuracy {figure(accuracy)} mostly reflects imbalance: the commonest class alone scores "
+        f"{figure(baseline)}, and balanced accuracy is {figure(balanced)}.",
+        Fix("Weight the classes", {"class_weight": True}) if weigh else None,
+    )
+
+
+@check(
+    "test-drop",
+    Severity.WARNING,
+    help="The test score is further below the folds' than their spread explains. The test rows "
+    "may differ from the training rows, or a wide search may have fitted the folds themselves.",
+)
+def drop_on_test(case: ScoredRun) -> Finding | None:
+    from scipy.special import stdtrit
+
+    result, stick = case.result, BaselineMargin.of(case.result)
+    if stick is None or result.test is None:
+        return None
+    score, spread = result.test.scores.metrics.get(stick.name), result.cv.spread.get(stick.name)
+    if score is None or spread is None:
+        return None
+    drop = stick.score - score
+    # A mean of more folds is steadier, and so is a test set that is larger than a fold.
+    folds = len(result.cv.folds)
+    error = spread * math.sqrt(1 / folds + len(case.out_of_fold) / folds / result.rows.test)
+    level = HALVED_LEVEL if drop > (stick.score - stick.baseline) / 2 else DROP_LEVEL
+    # Student's t, because a few folds can agree by luck. Their spread was divided by n, not n - 1.
+    errors = stdtrit(folds - 1, 1 - level) * math.sqrt(folds / (folds - 1))
+    if drop < errors * error or stick.share(drop) < TEST_DROP:
+        return None
+    return Finding(
+        f"The test set scores well below the folds: {stick.label} {figure(score)} against "
+        f"{figure(stick.score)}. Expect the lower figure on new rows."
+    )

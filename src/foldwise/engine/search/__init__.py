@@ -1,0 +1,1 @@
+"""The candidates of a search, and what they will cost."""

@@ -1,0 +1,1 @@
+"""Finding subjects, time order and copies, which a shuffled split would leak."""

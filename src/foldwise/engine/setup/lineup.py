@@ -1,0 +1,129 @@
+"""The models that a comparison enters, on one set of rows, folds and features."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from foldwise.datasets.table import Table
+from foldwise.engine.comparison_options import BASELINE, ONE_MODELS_OPTIONS
+from foldwise.engine.models.catalogue import MODELS, models_for
+from foldwise.engine.options import change
+from foldwise.engine.problem.problem import Problem, build_problem
+from foldwise.engine.search.cost import check_cost, estimate
+from foldwise.engine.setup.choices import check_choices
+from foldwise.engine.spec import Spec, Task
+from foldwise.errors import CostlyError, InputError
+
+AFFORDABLE_SECONDS = 120
+AFFORDABLE_BOOSTINGS = 5
+"""A model suits a table's size within those seconds, or this many times gradient boosting's."""
+_YARDSTICK = "gradient-boosting"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lineup:
+    problems: tuple[Problem, ...]
+    """One for each model: the baseline's, and then the cheapest first."""
+    refused: dict[str, str]
+    """Why models that were asked for by name cannot run."""
+    passed_over: dict[str, str]
+    """Why other models that serve the task are not entered."""
+
+
+def build_problem_for(
+    names: Sequence[str], table: Table, spec: Spec, test_table: Table | None
+) -> Problem:
+    """Return the problem to compare on. The task follows the target, or else the named models."""
+    spec = _plain(spec, BASELINE)
+    problem = build_problem(table, spec, test_table)
+    particular = [MODELS[name] for name in names if set(MODELS[name].tasks) != set(Task)]
+    if particular and not any(problem.task in model.tasks for model in particular):
+        # If the target cannot be read their way either, the lineup gives each its reason.
+        with suppress(InputError):
+            return build_problem(table, replace(spec, model=particular[0].name), test_table)
+    return problem
+
+
+def line_up(problem: Problem, names: Sequence[str] = (), *, agreed: bool = False) -> Lineup:
+    """Return the baseline and the named models, or else all that suit the task and the size.
+
+    A named model that would take hours raises a `CostlyError`, unless the user has `agreed`.
+    """
+    if agreed:
+        problem = replace(problem, spec=replace(problem.spec, yes=True))
+    baseline = for_model(problem, BASELINE)
+    check_cost(baseline)
+    yardstick = estimate(_as_model(baseline, _YARDSTICK)).seconds
+    limit = max(AFFORDABLE_SECONDS, AFFORDABLE_BOOSTINGS * yardstick)
+    entered, reasons = [], {}
+    for name in names or [model.name for model in models_for(problem.task)]:
+        if name == BASELINE:
+            continue
+        if not names and MODELS[name].ordered and problem.task is Task.BINARY:
+            reasons[name] = "With two classes, it is logistic regression."
+            continue
+        try:
+            entry = for_model(baseline, name)
+            seconds = estimate(entry).seconds
+            if not names and seconds > limit:
+                reasons[name] = _too_slow(entry, seconds)
+                continue
+            check_cost(entry)
+            entered.append((seconds, entry))
+        except InputError as error:
+            if names and isinstance(error, CostlyError):
+                raise
+            reasons[name] = str(error)
+    if reasons and not entered:
+        name, reason = next(iter(reasons.items()))
+        raise InputError(f"There is no model to compare. {name}: {reason}", "models")
+    entered.sort(key=lambda pair: pair[0])
+    rivals = (_sharing(replace(entry, rivals=len(entered)), entry) for _, entry in entered)
+    return Lineup(
+        problems=(baseline, *rivals),
+        refused=reasons if names else {},
+        passed_over={} if names else reasons,
+    )
+
+
+def for_model(problem: Problem, name: str) -> Problem:
+    """Return the same problem for another model with its defaults, with no guess made again."""
+    adapted = check_choices(problem)
+    entry = _as_model(problem, name)
+    remarks = (*(each for each in problem.remarks if each not in adapted), *check_choices(entry))
+    return _sharing(replace(entry, remarks=remarks), problem)
+
+
+def advised_once(problems: Sequence[Problem]) -> Iterator[Problem]:
+    """Yield a comparison's problems, all with the advice and the copies that the first found."""
+    advice = problems[0].alerts[len(problems[0].remarks) :]
+    for problem in problems:
+        vars(problem)["alerts"] = (*problem.remarks, *advice)
+        vars(problem)["training_copies"] = problems[0].training_copies
+        yield problem
+
+
+def _as_model(problem: Problem, name: str) -> Problem:
+    spec, earlier = _plain(problem.spec, name), MODELS.get(problem.spec.model or "")
+    if earlier and set(earlier.tasks) != set(Task):
+        spec = replace(spec, task=problem.task)  # that model may be what settled it
+    return _sharing(replace(problem, spec=spec, model=name), problem)
+
+
+def _sharing(entry: Problem, problem: Problem) -> Problem:
+    """Fill an entry's cached properties with those that owe nothing to the model."""
+    for name in ("X", "level_counts", "split_key", "rarest", "fewest_rows"):
+        vars(entry)[name] = getattr(problem, name)
+    return entry
+
+
+def _plain(spec: Spec, model: str) -> Spec:
+    return change(spec, {**dict.fromkeys(ONE_MODELS_OPTIONS), "model": model})
+
+
+def _too_slow(problem: Problem, seconds: float) -> str:
+    time = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
+    return (
+        f"It may take {time} on {len(problem.train):,} rows. "
+        "Name it in --models, or train it alone."
+    )

@@ -1,0 +1,168 @@
+"""Folds after their preparation has been fitted on their training rows."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.codegen.call import build
+from foldwise.datasets.reading import Kind
+from foldwise.engine.fitting.portable import portable
+from foldwise.engine.models.entry import Model
+from foldwise.engine.predictions import Array
+from foldwise.engine.preprocessing.branches import Step
+from foldwise.engine.preprocessing.pipeline import branches_of, pipeline_of, preparing_steps
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.shared_fits.shared_fit import Matrices
+from foldwise.engine.stats.arrays import evenly
+from foldwise.engine.units import Candidate
+
+CACHE_BYTES = 128 * 2**20
+"""How much room earlier prepared folds may take, beside the one in use."""
+FITTED_SAMPLE = 2000
+"""The most fitted rows that the final model is scored on, where predicting is costly."""
+LINEAR_SAMPLE = 25_000
+_MOST_KEPT = 64
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PreparedFold(Matrices):
+    number: int
+    steps: list[tuple[str, Any]]
+    coded: bool
+    """Whether the steps take a matrix with categories as numbers, and not the typed columns."""
+    fitted_rows: Array
+    scored_rows: Array
+
+    @property
+    def nbytes(self) -> int:
+        parts = (self.X, self.scored)
+        return sum(12 * part.nnz if hasattr(part, "nnz") else part.nbytes for part in parts)
+
+    def pipeline(self, model: Any) -> Any:
+        """Return the fitted steps and a fitted model as one pipeline."""
+        return portable(build(pipeline_of([*self.steps, ("model", model)])))
+
+
+class PreparedFolds:
+    """Prepares a fold once for all the candidates, of any model, that prepare it alike.
+
+    A fold whose model is only scored gets its categories as numbers in the order of their names.
+    The same steps then give the same matrix, several times sooner than from strings.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        kinds = {problem.table.columns[name].kind for name in problem.features}
+        self._can_code = not kinds & {Kind.DATE, Kind.TEXT}
+        self._steps: dict[str, list[Step]] = {}
+        self._kept: OrderedDict[tuple[object, ...], PreparedFold] = OrderedDict()
+
+    def get(
+        self, path: tuple[int, ...], candidate: Candidate, *, keep: bool = False
+    ) -> PreparedFold:
+        """Return the fold at a unit's path. With `keep`, its steps take the typed columns."""
+        problem, kept = self._problem, self._kept
+        branches = branches_of(problem, candidate)
+        choices = f"{candidate.model} {branches.steps} {branches.pairs} {branches.centres}"
+        if choices not in self._steps:
+            self._steps[choices] = preparing_steps(branches)
+        steps, coded = self._steps[choices], self._can_code and not keep
+        most = None if path else scored_of_final(branches.model)
+        key = (path, most, candidate.rows, coded, repr(steps))
+        if key not in kept:
+            self._make_room(path)
+            rows = problem.sample(problem.fitted_rows(path), candidate.rows)
+            scored = evenly(rows, most) if most else problem.fold(path).valid
+            kept[key] = self._prepare(steps, rows, scored, path[-1] if path else 0, coded=coded)
+        kept.move_to_end(key)
+        return kept[key]
+
+    def scoring_fitted_rows(self, fold: PreparedFold) -> PreparedFold:
+        """Return the fold with a sample of its training rows as the rows to predict."""
+        rows = evenly(fold.fitted_rows, FITTED_SAMPLE)
+        scored = self._features(rows, coded=fold.coded)
+        for name, step in fold.steps:
+            if name != "resample":
+                scored = step.transform(scored)
+        return replace(fold, scored=scored, scored_rows=rows)
+
+    def _make_room(self, path: tuple[int, ...]) -> None:
+        kept, share = self._kept, CACHE_BYTES / len(self._problem.folds)
+        # Folds come round in turn, so one that is too large for all to be kept would not last.
+        for key in [key for key, fold in kept.items() if key[0] != path and fold.nbytes > share]:
+            del kept[key]
+        while len(kept) > _MOST_KEPT or sum(fold.nbytes for fold in kept.values()) > CACHE_BYTES:
+            kept.popitem(last=False)
+
+    def _features(self, rows: Array, *, coded: bool) -> Any:
+        if not coded:
+            return self._problem.X.iloc[rows]
+        matrix = np.empty((len(rows), len(self._columns)), order="F")
+        for position, (values, ranks) in enumerate(self._columns):
+            matrix[:, position] = values[rows] if ranks is None else ranks[values[rows]]
+        return matrix
+
+    @cached_property
+    def _columns(self) -> list[tuple[Array, Array | None]]:
+        return [_coded(column) for _, column in self._problem.X.items()]
+
+    def _prepare(
+        self, steps: list[Step], rows: Array, scored_rows: Array, number: int, *, coded: bool
+    ) -> PreparedFold:
+        """Steps learn from the fold's training rows, and only those rows are resampled."""
+        problem = self._problem
+        X, scored = (self._features(some, coded=coded) for some in (rows, scored_rows))
+        y = problem.labelled(rows)
+        fitted = build(_by_position(steps, problem.features) if coded else steps)
+        for name, step in fitted:
+            if name == "resample":
+                X, y = step.fit_resample(X, y)
+            else:
+                X = step.fit_transform(X, y)
+                scored = step.transform(scored)
+        return PreparedFold(
+            X=X,
+            y=y,
+            weight=None if problem.weight is None else problem.weight[rows],
+            scored=scored,
+            number=number,
+            steps=fitted,
+            coded=coded,
+            fitted_rows=rows,
+            scored_rows=scored_rows,
+        )
+
+
+def _coded(column: pd.Series) -> tuple[Array, Array | None]:
+    """Return a column's values; or of a category, its codes and the number that each becomes."""
+    if not isinstance(values := column.array, pd.Categorical):
+        return column.to_numpy(), None
+    ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
+    return values.codes, np.append(ranks, np.nan)
+
+
+def _by_position(steps: list[Step], features: tuple[str, ...]) -> list[Step]:
+    """Return the steps with the columns of the first, and of any inside it, given by position."""
+    (name, first), *others = steps
+    place = {feature: position for position, feature in enumerate(features)}
+    branches = [
+        (label, _inner_by_position(step, names), [place[each] for each in names])
+        for label, step, names in first.args[0]
+    ]
+    return [(name, replace(first, args=(branches,))), *others]
+
+
+def _inner_by_position(step: Any, names: list[str]) -> Any:
+    is_chain = getattr(step, "path", "").endswith(":Pipeline")
+    if is_chain and step.args[0][0][1].path.endswith(":ColumnTransformer"):
+        return replace(step, args=(_by_position(step.args[0], tuple(names)),))
+    return step
+
+
+def scored_of_final(model: Model) -> int:
+    """Return the most fitted rows that a final model is scored on."""
+    return LINEAR_SAMPLE if model.linear else FITTED_SAMPLE

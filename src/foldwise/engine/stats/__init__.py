@@ -1,0 +1,1 @@
+"""Statistics on columns, shared by the profile and the checks."""

@@ -1,0 +1,129 @@
+"""From a winner's predictions to a result: baseline, threshold and verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from foldwise.engine.alert import Alert
+from foldwise.engine.fitting.pipelines import (
+    at_threshold,
+    from_probabilities,
+    without_threshold,
+)
+from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.predictions import Predictions
+from foldwise.engine.problem.periods import periods
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.result import Member, Metrics, Result, Trial
+from foldwise.engine.score_checks import CHECKS, judge
+from foldwise.engine.scoring.all_rows import score_all_rows
+from foldwise.engine.scoring.baselines import best_baseline
+from foldwise.engine.scoring.scores import summarise
+from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, apply_threshold
+from foldwise.engine.spec import Task, Value
+from foldwise.engine.training.fit_alerts import gap_alerts
+from foldwise.engine.units import Candidate
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    result: Result
+    predictions: Predictions
+    """Out of fold."""
+    pipeline: Any
+    """Fitted on all training rows, or None if that is deferred or the run was stopped before it."""
+
+
+def winner_of(result: Result, *, final: bool = False) -> Candidate:
+    """Return the candidate that the folds scored, or with `final`, its form for all the rows."""
+    members = (
+        (Candidate(m.model, m.params | (m.refit_params if final else {}), m.rows), m.weight)
+        for m in result.blend
+        if m.weight
+    )
+    entry = MODELS.get(result.model)
+    today = entry.in_effect(result.task, result.chosen) if entry else {}
+    # A default that has changed since the run keeps the value that it had.
+    kept = {name: value for name, value in result.params.items() if today.get(name, value) != value}
+    return Candidate(result.model, result.chosen | kept, blend=tuple(members))
+
+
+def build_result(
+    problem: Problem,
+    winner: Candidate,
+    predictions: Predictions,
+    pipeline: Any,
+    *,
+    fitted: Metrics | None = None,
+    deferred: bool = False,
+    blend: tuple[Member, ...] = (),
+    trials: tuple[Trial, ...] = (),
+    fold_choices: tuple[dict[str, Value], ...] = (),
+    alerts: Sequence[Alert] = (),
+) -> Trained:
+    """Return the run that a winner's out-of-fold predictions and final model amount to."""
+    rule, naive = best_baseline(problem)
+    entry = MODELS.get(winner.model)
+    classes, positive = problem.classes, problem.positive
+    cv = summarise(problem, predictions)
+    result = Result(
+        task=problem.task,
+        task_reason=problem.task_reason,
+        target=problem.spec.target,
+        model=winner.model,
+        rows=problem.rows,
+        features=problem.features,
+        left_out=problem.left_out,
+        classes=classes,
+        positive=None if classes is None or positive is None else classes[positive],
+        validation=problem.validation.words,
+        split=problem.split,
+        metric=problem.metric,
+        params=entry.in_effect(problem.task, winner.params) if entry else winner.params,
+        chosen=winner.params,
+        threshold=DEFAULT_THRESHOLD if problem.task is Task.BINARY else None,
+        search=trials,
+        nested=bool(fold_choices),
+        fold_choices=fold_choices,
+        cv=cv,
+        baseline=naive,
+        baseline_rule=rule,
+        periods=periods(problem),
+        all_rows=score_all_rows(problem, pipeline, predictions),
+        not_fitted=len(problem.train) - len(problem.fitted),
+        fitted=fitted or {},
+        deferred=deferred,
+        blend=blend,
+        alerts=(*alerts, *gap_alerts(problem.metric, cv), *problem.alerts),
+    )
+    trained = Trained(result, predictions, pipeline)
+    if problem.spec.threshold:
+        return with_threshold(problem, trained, problem.spec.threshold)
+    return replace(trained, result=judged(problem, result, predictions))
+
+
+def with_threshold(problem: Problem, trained: Trained, rule: str | None) -> Trained:
+    """Return the run labelled by a rule, or by the likelier class if that is None.
+
+    The test scores would no longer hold, so the test set is sealed again.
+    """
+    predictions, pipeline = trained.predictions, without_threshold(trained.pipeline)
+    if rule is None:
+        likelier = from_probabilities(problem, predictions.probability, problem.target.labels)
+        predictions = replace(predictions, predicted=likelier.predicted)
+        threshold = DEFAULT_THRESHOLD
+    else:
+        predictions, threshold = apply_threshold(problem, predictions, rule)
+        pipeline = None if pipeline is None else at_threshold(problem, pipeline, threshold)
+    cv = summarise(problem, predictions)
+    result = replace(trained.result, threshold=threshold, cv=cv, test=None)
+    return Trained(judged(problem, result, predictions), predictions, pipeline)
+
+
+def judged(
+    problem: Problem, result: Result, out_of_fold: Predictions, test: Predictions | None = None
+) -> Result:
+    """Return the result with the verdict on its scores in place of any earlier one."""
+    others = tuple(alert for alert in result.alerts if alert.code not in CHECKS)
+    verdict = judge(problem, replace(result, alerts=others), out_of_fold, test)
+    return replace(result, alerts=(*verdict, *others))

@@ -1,0 +1,135 @@
+"""Performs units of work in one process, preparing each fold once."""
+
+import pickle
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from foldwise.codegen.call import build
+from foldwise.engine.fitting import pipelines
+from foldwise.engine.fitting.overflow import naming_extremes
+from foldwise.engine.predictions import Predictions
+from foldwise.engine.preprocessing.pipeline import branches_of, estimator
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.scoring.scores import score
+from foldwise.engine.shared_fits import SHARED_FITS, sweep
+from foldwise.engine.shared_fits.leave_one_out import has_closed_form, left_out_predictions
+from foldwise.engine.shared_fits.prepared_folds import PreparedFold, PreparedFolds
+from foldwise.engine.spec import Task
+from foldwise.engine.training.fit_alerts import plain_cause
+from foldwise.engine.training.schedule import shared_key
+from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Unit
+
+
+class UnitFitter:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._folds = PreparedFolds(problem)
+
+    def perform(
+        self, unit: Unit, on_start: Callable[[Candidate], None] = lambda candidate: None
+    ) -> tuple[Outcome, ...]:
+        """Return an outcome for each candidate. A failure or a warning is part of its outcome."""
+        shared = self._shared(unit)
+        outcomes = []
+        for candidate in unit.candidates:
+            on_start(candidate)
+            started = time.perf_counter()
+            with _recorded_warnings() as raised:
+                try:
+                    with naming_extremes(self._problem, self._problem.train):
+                        outcome = next(shared, None) or self._plain(unit, candidate)
+                except Exception as error:  # noqa: BLE001 - a library may fail in any way
+                    outcome = Outcome(candidate=candidate, error=_cause(error))
+            seconds = time.perf_counter() - started
+            outcomes.append(replace(outcome, seconds=seconds, warnings=tuple(raised)))
+        return tuple(outcomes)
+
+    def _plain(self, unit: Unit, candidate: Candidate) -> Outcome:
+        problem = self._problem
+        if unit.fold == EVERY_FOLD:
+            return self._scored(candidate, self._each_row_left_out(candidate))
+        fold = self._folds.get(unit.fold, candidate, keep=unit.keep_model)
+        model = fold.fit(self._model(candidate))
+        outcome = self._scored(candidate, self._predictions(fold, model))
+        if unit.score_fitted:
+            own = self._predictions(self._folds.scoring_fitted_rows(fold), model)
+            outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
+        if not unit.keep_model:
+            return outcome
+        pipeline = fold.pipeline(model)
+        return replace(outcome, pipeline=pickle.dumps(pipeline, 5) if unit.packed else pipeline)
+
+    def _shared(self, unit: Unit) -> Iterator[Outcome]:
+        """Yield the outcomes of as many of the first candidates as a shortcut gives."""
+        problem, first = self._problem, unit.candidates[0]
+        shortcut = SHARED_FITS.get(first.model)
+        alike = len({shared_key(each) for each in unit.candidates}) == 1 < len(unit.candidates)
+        plain = unit.keep_model or unit.fold == EVERY_FOLD or problem.task is Task.MULTILABEL
+        if plain or not (shortcut and alike):
+            return
+        # A shortcut's failure may be one candidate's alone, and the plain fits will tell whose.
+        with suppress(ValueError, MemoryError):
+            fold = self._folds.get(unit.fold, first)
+            labels = np.unique(fold.y)
+            found = sweep(shortcut, fold, [self._model(each) for each in unit.candidates])
+            for candidate, values in zip(unit.candidates, found, strict=False):
+                if problem.task is Task.REGRESSION:
+                    answers = pipelines.from_values(values)
+                else:
+                    answers = pipelines.from_probabilities(problem, values, labels)
+                yield self._scored(candidate, self._beside_truth(fold, answers))
+
+    def _each_row_left_out(self, candidate: Candidate) -> Predictions:
+        problem, whole = self._problem, self._folds.get((), candidate)
+        alpha = getattr(self._model(candidate), "alpha", 0.0)
+        amounts = np.full(len(whole.y), np.nan)
+        # A search is planned from a few of its candidates, and this may not be like them.
+        if has_closed_form(problem, candidate):
+            amounts = left_out_predictions(branches_of(problem, candidate), whole.X, whole.y, alpha)
+        for row in np.flatnonzero(np.isnan(amounts)).tolist():
+            fold = self._folds.get((row,), candidate)
+            [amounts[row]] = fold.fit(self._model(candidate)).predict(fold.scored)
+        predictions = pipelines.predictions_of(
+            problem, problem.train, pipelines.from_values(amounts)
+        )
+        return replace(predictions, fold=np.arange(len(amounts), dtype=np.int32))
+
+    def _model(self, candidate: Candidate) -> Any:
+        return build(estimator(branches_of(self._problem, candidate), candidate))
+
+    def _predictions(self, fold: PreparedFold, model: Any) -> Predictions:
+        return self._beside_truth(fold, pipelines.model_output(self._problem, model, fold.scored))
+
+    def _beside_truth(self, fold: PreparedFold, answers: pipelines.ModelOutput) -> Predictions:
+        return pipelines.predictions_of(self._problem, fold.scored_rows, answers, fold.number)
+
+    def _scored(self, candidate: Candidate, predictions: Predictions) -> Outcome:
+        problem = self._problem
+        found = score(problem.task, predictions, problem.positive, [problem.metric])
+        return Outcome(candidate=candidate, score=found[problem.metric], predictions=predictions)
+
+
+@contextmanager
+def _recorded_warnings() -> Iterator[list[str]]:
+    """Yield a list that gets each distinct warning, as `Category: first line`."""
+    texts: list[str] = []
+    with warnings.catch_warnings(record=True, action="always") as raised:
+        yield texts
+    lines = (f"{each.category.__name__}: {_first_line(str(each.message))}" for each in raised or ())
+    texts.extend(dict.fromkeys(lines))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "it ran out of memory"
+    return plain_cause(_first_line(str(error))) or type(error).__name__
+
+
+def _first_line(text: str) -> str:
+    return text.strip().partition("\n")[0][:300]

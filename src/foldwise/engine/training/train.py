@@ -1,0 +1,105 @@
+"""A whole run: search on the folds, score the winner beside the baseline, and fit it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from foldwise.engine.auto.train import train_auto
+from foldwise.engine.models.catalogue import AUTO, MODELS
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.result import Metrics
+from foldwise.engine.scoring.all_rows import target_conditions
+from foldwise.engine.scoring.scores import score
+from foldwise.engine.search.candidates import Search, plan_search
+from foldwise.engine.spec import Task
+from foldwise.engine.training.build_result import Trained, build_result
+from foldwise.engine.training.evaluate import Evaluation, joined
+from foldwise.engine.training.fit_alerts import failure_alerts, warning_alerts
+from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
+from foldwise.errors import RunError
+
+
+def train_and_evaluate(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
+    """Return the trained winner; after a stop, the best so far.
+
+    With `defer`, the final fit is left to whoever needs it. The winner of a search gets it even so,
+    as does a linear regression, whose adjusted R² comes from it.
+
+    Raises `Stopped` if no candidate had finished by then, and `RunError` if all of them fail.
+    """
+    if problem.model == AUTO:
+        return train_auto(problem, runner)
+    if failure := MODELS[problem.model].load_failure():
+        raise RunError(failure)
+    search = plan_search(problem)
+    is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
+    defer = defer and search.size == 1 and not (is_line or target_conditions(problem))
+    runner.expect(search.fits(problem) - defer)
+    contest = Evaluation(problem, search, score_fitted=defer)
+    nested: list[Outcome] = []
+    final = None
+    try:
+        contest.run(runner)
+        winner = _winner(contest)
+        if problem.spec.nested and search.size > 1:
+            nested = _nested(problem, search, runner)
+        # A resumed run's folds may have been fitted with the other `defer`.
+        if not (defer := defer and bool(contest.best[-1].fitted)):
+            [final] = _outcomes(runner, [Unit((), (winner,), keep_model=True)])
+    except Stopped:
+        if not contest.best:
+            raise
+    trials = contest.trials() if search.space else ()
+    raised = [text for each in (*contest.best, final) if each for text in each.warnings]
+    return build_result(
+        problem,
+        _winner(contest),
+        joined(nested or contest.best),
+        final.pipeline if final else None,
+        fitted=_fitted(problem, final) if final else contest.best[-1].fitted if defer else None,
+        deferred=defer,
+        trials=trials,
+        fold_choices=tuple(outcome.candidate.params for outcome in nested),
+        alerts=(*failure_alerts(trials), *warning_alerts(raised)),
+    )
+
+
+def _winner(contest: Evaluation) -> Candidate:
+    if contest.best:
+        return contest.best[0].candidate
+    first, *others = contest.trials()
+    what = f"All {len(others) + 1} candidates failed, the first" if others else "The model failed"
+    cause = str(first.error).rstrip(".")
+    raise RunError(f"{what} on {cause}. Change its parameters or preparation, or the model.")
+
+
+def _nested(problem: Problem, search: Search, runner: Runner) -> list[Outcome]:
+    """Return each fold's outcome for the candidate that won without seeing that fold."""
+    units = []
+    for fold in range(len(problem.folds)):
+        contest = Evaluation(problem, search, inside=fold)
+        contest.run(runner)
+        units.append(Unit((fold,), (_winner(contest),)))
+    return _outcomes(runner, units)
+
+
+def _outcomes(runner: Runner, units: Iterable[Unit]) -> list[Outcome]:
+    """Return the outcomes of one-candidate units that must not fail, by fold."""
+    finished = sorted(runner.run(list(units)), key=lambda done: done[0].fold)
+    for unit, (outcome,) in finished:
+        if outcome.error:
+            where = f"fold {unit.fold[0] + 1}" if unit.fold else "all training rows"
+            raise RunError(f"The chosen model failed on {where}: {outcome.error}")
+    return [outcome for _, (outcome,) in finished]
+
+
+def _fitted(problem: Problem, final: Outcome) -> Metrics:
+    assert final.predictions is not None
+    metrics = score(problem.task, final.predictions, problem.positive)
+    if problem.task is Task.REGRESSION:
+        model, rows, r2 = final.pipeline[-1], len(final.predictions), metrics["r2"]
+        terms = getattr(model, "rank_", np.count_nonzero(getattr(model, "coef_", ())))
+        known = r2 is not None and 0 < terms < rows - 1
+        adjusted = 1 - (1 - (r2 or 0)) * (rows - 1) / (rows - terms - 1) if known else None
+        metrics["adjusted_r2"] = None if adjusted is None else float(adjusted)
+    return metrics

@@ -1,0 +1,1 @@
+"""A run as a script of plain pandas and scikit-learn."""

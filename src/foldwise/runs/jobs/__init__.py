@@ -1,0 +1,1 @@
+"""Starting, running, following and resuming jobs."""

@@ -1,0 +1,118 @@
+"""What can be asked of a finished run, here or of the worker. Imports nothing heavy until asked.
+
+result = open_test(run)              # a command does the work itself
+result = ask(run, open_test).result()  # the app leaves it to the worker
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import time
+import weakref
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from foldwise.engine.result import Result
+from foldwise.errors import RunError
+from foldwise.runs.jobs.queue import Queue
+from foldwise.runs.store.files import replacing
+from foldwise.runs.store.locks import hold
+from foldwise.runs.store.run import StoredRun
+
+if TYPE_CHECKING:
+    from foldwise.engine.explanations import Arguments
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_POLL = 0.01
+
+
+def open_test(run: StoredRun) -> Result:
+    """Score the sealed test set and return the new result. An open one is no new look."""
+    if (result := run.result()).test:
+        return result
+    from foldwise.runs.results import write_result
+
+    return write_result.open_test(run)
+
+
+def set_threshold(run: StoredRun, rule: str | None) -> Result:
+    """Label by a threshold, a rule for one, or else the likelier class; return the new result.
+
+    An open test set is scored again, which counts as another look.
+    """
+    from foldwise.runs.results import write_result
+
+    return write_result.set_threshold(run, rule)
+
+
+def retrain(run: StoredRun) -> int:
+    """Fit the winner on the test rows too, for predicting. The run's scores stay as they are.
+
+    Returns how many rows were left out, since the target's transform cannot take them.
+    """
+    from foldwise.runs.results.pipelines import retrain
+
+    return retrain(run)
+
+
+def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:
+    """Return an explanation, computing and storing it if need be."""
+    if (stored := run.explanation(name, args)) is not None:
+        return stored
+    from foldwise.runs.results import write_result
+
+    return write_result.explain(run, name, args or {})
+
+
+class Pending(Generic[T]):
+    """An answer on its way from the worker. Dropping it cancels the request."""
+
+    def __init__(self, queue: Queue, request: bytes) -> None:
+        name = f"{time.time_ns():020d}-{os.getpid()}"
+        self._queue = queue
+        self._request, self._answer = queue.requests / name, queue.answers / name
+        self._cancelled = False
+        queue.prepare()
+        with replacing(self._request) as draft:
+            self._interest = hold(draft)
+            draft.write_bytes(request)
+        weakref.finalize(self, self._answer.unlink, missing_ok=True)
+        queue.summon()
+
+    def done(self) -> bool:
+        return self._cancelled or not self._request.exists() or not self._queue.has_worker
+
+    def result(self) -> T:
+        """Wait, and return the function's value or raise its error."""
+        while not self.done():
+            time.sleep(_POLL)
+        self._interest.release()
+        if self._cancelled:
+            raise RunError("The request was cancelled.")
+        try:
+            answer: T | Exception = pickle.loads(self._answer.read_bytes())
+        except FileNotFoundError:
+            silent = "The worker gave no answer: it was stopped, or the disk is full. Try again."
+            raise RunError(silent) from None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._interest.release()
+
+
+def ask(
+    run: StoredRun,
+    function: Callable[Concatenate[StoredRun, P], T],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> Pending[T]:
+    """Have the worker call a module-level function of a run. Paths must be absolute."""
+    umask = os.umask(0o077)  # There is no way to read it but to set it.
+    os.umask(umask)
+    return Pending(Queue(run.root), pickle.dumps((run.folder, function, args, kwargs, umask)))

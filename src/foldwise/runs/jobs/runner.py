@@ -1,0 +1,208 @@
+"""The runner that a study is given: it records each unit, and obeys cancel, skip and limits."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from foldwise.engine.units import Candidate, Outcome, Stopped, Unit
+from foldwise.runs.executors.executor import Ended, Executor
+from foldwise.runs.jobs.tracker import Tracker
+from foldwise.runs.store.files import names_in
+from foldwise.runs.store.journal import Journal
+from foldwise.runs.store.run import CANCEL, SKIP, StoredRun, skip_name
+from foldwise.runs.store.state import RunningFit
+
+_ORDERS_EVERY = 0.05
+_TIMED_OUT = "it timed out"
+_tickets = count()
+"""Never repeated, since one executor may serve several runs."""
+
+
+def _timed_out(limit: float | None) -> str:
+    return f"{_TIMED_OUT} after {round(limit or 0, 2):g} s"
+
+
+@dataclass(eq=False)
+class _Asked:
+    """A unit that the study asked for, and its outcomes so far by candidate."""
+
+    unit: Unit
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+
+    @property
+    def missing(self) -> tuple[Candidate, ...]:
+        return tuple(one for one in self.unit.candidates if one.key not in self.outcomes)
+
+
+@dataclass(eq=False)
+class _Part:
+    """Candidates of one unit that are fitted together: all of them, until one has to go."""
+
+    asked: _Asked
+    candidates: tuple[Candidate, ...]
+    current: Candidate | None = None
+    since: float = 0.0
+
+
+class RecordingRunner:
+    def __init__(
+        self, run: StoredRun, executor: Executor, journal: Journal, tracker: Tracker
+    ) -> None:
+        self._run = run
+        self._fit_timeout = run.spec.fit_timeout
+        self._executor = executor
+        self._journal = journal
+        self._tracker = tracker
+        self._waiting: deque[_Part] = deque()
+        self._running: dict[int, _Part] = {}
+        self._finished: deque[_Asked] = deque()
+        self._overdue: dict[str, str] = {}
+        self._skipped: set[str] = set()
+        self._orders_due = 0.0
+        self._width = 1
+        self.cancelled = False
+        """Whether the study has been told to stop."""
+        self.by_keyboard = False
+
+    def expect(self, fits: int) -> None:
+        self._tracker.expect(fits)
+
+    def cores(self) -> int:
+        return self._executor.width()
+
+    def spent(self) -> float:
+        return self._tracker.spent
+
+    def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
+        self._overdue.clear()
+        try:
+            for unit in units:
+                self._recall(unit)
+                yield from self._hand_over()
+            while self._waiting or self._running:
+                self._step(len(units))
+                yield from self._hand_over()
+        except KeyboardInterrupt:
+            self.cancelled = self.by_keyboard = True
+            raise Stopped from None
+        finally:
+            for ticket in self._running:
+                self._executor.kill(ticket)
+            self._running.clear()
+            self._waiting.clear()
+            self._finished.clear()
+
+    def _hand_over(self) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
+        while self._finished:
+            asked = self._finished.popleft()
+            yield asked.unit, tuple(asked.outcomes[one.key] for one in asked.unit.candidates)
+
+    def _recall(self, unit: Unit) -> None:
+        asked, kept = _Asked(unit), []
+        for outcome in self._journal.recall(unit):
+            if outcome.error and outcome.error.startswith(_TIMED_OUT):
+                if outcome.error != _timed_out(self._limit(unit)):
+                    continue  # under another limit, it gets another try
+                self._overdue[outcome.candidate.key] = outcome.error
+            kept.append(outcome)
+        self._settle(asked, kept, recalled=True)
+        if asked.missing:
+            self._waiting.append(_Part(asked, asked.missing))
+
+    def _step(self, peers: int) -> None:
+        self._attend()
+        self._enforce()
+        self._fill(peers)
+        for ended in self._executor.collect(self._on_start) if self._running else ():
+            self._end(ended)
+
+    def _attend(self) -> None:
+        """Take the user's orders and report progress, when either is due."""
+        if time.monotonic() >= self._orders_due:
+            self._orders_due = time.monotonic() + _ORDERS_EVERY
+            self.cancelled |= (self._run.folder / CANCEL).exists()
+            self._skipped = set(names_in(self._run.folder / SKIP))
+            self._width = self._executor.width()
+        if self.cancelled:
+            raise Stopped
+        if self._tracker.is_due:
+            parts = sorted(self._running.values(), key=lambda part: part.since)
+            self._tracker.publish(
+                RunningFit(p.current, p.asked.unit.fold) for p in parts if p.current
+            )
+
+    def _on_start(self, ticket: int, candidate: Candidate) -> None:
+        self._running[ticket].current = candidate
+        self._running[ticket].since = time.monotonic()
+        self._attend()
+
+    def _fill(self, peers: int) -> None:
+        while self._waiting and len(self._running) < self._width:
+            part = self._waiting.popleft()
+            verdicts = [(one, self._verdict(part, one)) for one in part.candidates]
+            self._record(part.asked, [Outcome(candidate=c, error=v) for c, v in verdicts if v])
+            part.candidates = tuple(one for one, verdict in verdicts if not verdict)
+            if part.candidates:
+                ticket = next(_tickets)
+                unit = replace(part.asked.unit, candidates=part.candidates)
+                self._executor.submit(ticket, unit, peers)
+                self._running[ticket] = part
+
+    def _enforce(self) -> None:
+        """Stop the fits that are skipped or over their time."""
+        for ticket, part in list(self._running.items()):
+            if part.current is None:
+                continue
+            seconds, limit = time.monotonic() - part.since, self._limit(part.asked.unit)
+            if limit is not None and seconds > limit:
+                self._overdue.setdefault(part.current.key, _timed_out(limit))
+            if verdict := self._verdict(part, part.current):
+                self._executor.kill(ticket)
+                del self._running[ticket]
+                failure = Outcome(candidate=part.current, error=verdict, seconds=seconds)
+                self._record(part.asked, [failure])
+                self._resubmit(part, part.current)
+
+    def _limit(self, unit: Unit) -> float | None:
+        # The winner has earned its final fit, which takes longer than it did on any fold.
+        limits = (unit.seconds, self._fit_timeout if unit.fold else None)
+        return min((limit for limit in limits if limit is not None), default=None)
+
+    def _verdict(self, part: _Part, candidate: Candidate) -> str | None:
+        """Return why a candidate is not to be fitted, if it is not."""
+        if self._skipped and part.asked.unit.fold and skip_name(candidate) in self._skipped:
+            return "it was skipped"
+        return self._overdue.get(candidate.key)
+
+    def _end(self, ended: Ended) -> None:
+        part = self._running.pop(ended.ticket)
+        if ended.crash is None:
+            self._record(part.asked, list(ended.outcomes))
+            return
+        # A crash is not recorded: the machine may be to blame, so resuming tries again.
+        culprits = (part.current,) if part.current else part.candidates
+        self._settle(part.asked, [Outcome(candidate=one, error=ended.crash) for one in culprits])
+        if part.current:
+            self._resubmit(part, part.current)
+
+    def _resubmit(self, part: _Part, culprit: Candidate) -> None:
+        # In two halves, so that another culprit does not cost the first half again.
+        place = [one.key for one in part.candidates].index(culprit.key)
+        for half in (part.candidates[place + 1 :], part.candidates[:place]):
+            if half:
+                self._waiting.appendleft(_Part(part.asked, half))
+
+    def _record(self, asked: _Asked, outcomes: list[Outcome]) -> None:
+        if outcomes:
+            self._journal.record(asked.unit, outcomes)
+            self._settle(asked, outcomes)
+
+    def _settle(self, asked: _Asked, outcomes: list[Outcome], *, recalled: bool = False) -> None:
+        asked.outcomes |= {outcome.candidate.key: outcome for outcome in outcomes}
+        self._tracker.count(asked.unit, outcomes, recalled=recalled)
+        if not asked.missing:
+            self._finished.append(asked)

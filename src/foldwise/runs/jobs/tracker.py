@@ -1,0 +1,150 @@
+"""A running job's progress, kept in its folder for whoever is watching."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.units import Candidate, Outcome, Unit
+from foldwise.errors import StoreError
+from foldwise.runs.store.files import write_json
+from foldwise.runs.store.liveness import STATE, beat, ended, interrupted, record_cause, this_host
+from foldwise.runs.store.run import StoredRun
+from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
+
+OnState: TypeAlias = Callable[[State], None]
+
+_EVERY = 0.2
+_SHOWN = 20
+
+
+@dataclass
+class _Tally:
+    candidate: Candidate
+    latest: deque[float | None] = field(default_factory=lambda: deque(maxlen=_SHOWN))
+    total: float = 0.0
+    scored: int = 0
+    error: str | None = None
+
+    def add(self, outcome: Outcome) -> None:
+        self.latest.append(outcome.score)
+        self.error = self.error or outcome.error
+        if outcome.score is not None:
+            self.total += outcome.score
+            self.scored += 1
+
+    @property
+    def mean(self) -> float | None:
+        return self.total / self.scored if self.scored and not self.error else None
+
+    def standing(self) -> CandidateScore:
+        scores = tuple(self.latest)
+        return CandidateScore(
+            candidate=self.candidate, scores=scores, mean=self.mean, error=self.error
+        )
+
+
+class Tracker:
+    """Counts outcomes, and writes the state a few times a second at most."""
+
+    def __init__(self, run: StoredRun, on_state: OnState | None, since: float | None = None):
+        self._run = run
+        self._on_state = on_state
+        self._budget = run.spec.budget
+        self._earlier_seconds = run.state().seconds
+        self._began = self._first_fit = self._last_outcome = time.monotonic()
+        self._since = since or self._began
+        self._due = 0.0
+        self._has_ended = False
+        self._tallies: dict[str, _Tally] = {}
+        self._done = self._total = self._fitted = 0
+
+    def expect(self, fits: int) -> None:
+        self._total = fits
+
+    def count(self, unit: Unit, outcomes: Iterable[Outcome], *, recalled: bool) -> None:
+        for outcome in outcomes:
+            self._done += 1
+            self._fitted += not recalled
+            candidate = outcome.candidate
+            if unit.fold:
+                tally = self._tallies.pop(candidate.key, None) or _Tally(candidate)
+                tally.add(outcome)
+                self._tallies[candidate.key] = tally
+        self._last_outcome = time.monotonic()
+        if not self._fitted:
+            self._first_fit = self._last_outcome
+
+    @property
+    def seconds(self) -> float:
+        return self._earlier_seconds + time.monotonic() - self._began
+
+    @property
+    def spent(self) -> float:
+        """The seconds since the user asked for this attempt, less any wait in the queue."""
+        return time.monotonic() - self._since
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def publish(self, fitting: Iterable[RunningFit] = ()) -> None:
+        self._due = time.monotonic() + _EVERY
+        beat(self._run.folder)
+        self._write(replace(self._state(), fitting=tuple(fitting)))
+
+    def end(self, status: Status, cause: str | None = None, score: float | None = None) -> None:
+        """Record how the job ended, unless that has been said already."""
+        if self._has_ended:
+            return
+        if status is Status.DONE:
+            self._total = self._done
+        state = replace(self._state(), score=score)
+        try:
+            if status is Status.INTERRUPTED:
+                self._write(interrupted(self._run.folder, state, str(cause)))
+            else:
+                self._write(ended(state, status, cause))
+        except StoreError as error:
+            record_cause(self._run.folder, cause or str(error))
+            raise
+
+    def _write(self, state: State) -> None:
+        write_json(self._run.folder / STATE, state)
+        self._has_ended = not state.status.active
+        if self._on_state:
+            self._on_state(state)
+
+    def _state(self) -> State:
+        tallies = list(self._tallies.values())
+        metric = METRICS[self._run.header.metric]
+        best = min(
+            (tally for tally in tallies if tally.mean is not None),
+            key=lambda tally: (-tally.scored, metric.loss(tally.mean or 0.0)),
+            default=None,
+        )
+        return State(
+            status=Status.RUNNING,
+            done=self._done,
+            total=max(self._total, self._done),
+            seconds=round(self.seconds, 3),
+            seconds_left=self._seconds_left(),
+            recent=tuple(tally.standing() for tally in tallies[-_SHOWN:]),
+            best=best.standing() if best else None,
+            host=this_host(),
+            pid=os.getpid(),
+        )
+
+    def _seconds_left(self) -> float | None:
+        if budget := self._budget:
+            return max(0.0, budget - self.spent)
+        if not self._tallies or not self._fitted:
+            return None
+        pace = (self._last_outcome - self._first_fit) / self._fitted
+        left = pace * (self._total - self._done) - (time.monotonic() - self._last_outcome)
+        return round(left, 1) if left > 0 else None

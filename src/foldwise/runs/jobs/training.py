@@ -1,0 +1,172 @@
+"""One job from start to end, in the process that holds its run's lock."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.training.build_result import Trained
+from foldwise.engine.training.train import train_and_evaluate
+from foldwise.engine.units import Stopped
+from foldwise.errors import InputError, RunError, StoreError
+from foldwise.quiet import ignoring_warnings
+from foldwise.runs.executors.children import has_other_threads
+from foldwise.runs.executors.cores import CoreShare, limited_threads
+from foldwise.runs.executors.executor import Executor, ExecutorLost, InProcess
+from foldwise.runs.executors.processes import Processes
+from foldwise.runs.jobs.runner import RecordingRunner
+from foldwise.runs.jobs.tracker import Tracker
+from foldwise.runs.results import write_result
+from foldwise.runs.signals import before_ending
+from foldwise.runs.store.files import write_file, write_json, writing
+from foldwise.runs.store.header import installed_versions
+from foldwise.runs.store.journal import Journal
+from foldwise.runs.store.liveness import LOCK, record_cause
+from foldwise.runs.store.run import (
+    EXPLANATIONS,
+    JOURNAL,
+    PIPELINE,
+    REFITS,
+    RESULT,
+    RETRAINED,
+    TEST_PREDICTIONS,
+    VERSIONS,
+    StoredRun,
+)
+from foldwise.runs.store.state import Status
+
+# Apple's BLAS does not survive a fork once it has been used, as it has by the time a job fits.
+_FORKS = sys.platform == "linux"
+_SIGNALS = {
+    signal.SIGHUP: "Its terminal was closed, or the connection dropped.",
+    signal.SIGTERM: "Its process was told to stop, as at a shutdown.",
+}
+_SECONDS_WORTH_A_SYNC = 5.0
+
+
+def train(
+    run: StoredRun,
+    problem: Problem | None,
+    tracker: Tracker,
+    *,
+    isolate: bool,
+    executor: Executor | None = None,
+    defer: bool = False,
+) -> None:
+    """Take a queued run to its end, and record how it ended.
+
+    Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
+    that is lent stays open. `defer` is the study's.
+    """
+    last_words = before_ending(lambda number: record_cause(run.folder, _SIGNALS[number]))
+    with _recording_failure(run, tracker), last_words if isolate else nullcontext():
+        tracker.publish()
+        problem = problem or run.problem()
+        _clear_for_start(run)
+        trained, runner = _study(run, problem, tracker, executor, isolate=isolate, defer=defer)
+        result = write_result.record(run, problem, trained) if trained else None
+        score = result.cv.metrics[problem.metric] if result else None
+        if not runner.cancelled and tracker.seconds > _SECONDS_WORTH_A_SYNC:
+            _sync(run.folder)
+        tracker.end(Status.CANCELLED if runner.cancelled else Status.DONE, score=score)
+        if runner.by_keyboard:
+            raise KeyboardInterrupt
+        if not runner.cancelled:
+            (run.folder / JOURNAL).unlink(missing_ok=True)
+
+
+def _study(
+    run: StoredRun,
+    problem: Problem,
+    tracker: Tracker,
+    lent: Executor | None,
+    *,
+    isolate: bool,
+    defer: bool,
+) -> tuple[Trained | None, RecordingRunner]:
+    with ExitStack() as stack:
+        stack.enter_context(ignoring_warnings())
+        stack.enter_context(limited_threads(1))
+        executor = lent or stack.enter_context(
+            closing(executor_for(run, problem, stack, isolate=isolate))
+        )
+        journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
+        runner = RecordingRunner(run, executor, journal, tracker)
+        try:
+            return train_and_evaluate(problem, runner, defer=defer), runner
+        except Stopped:
+            return None, runner
+
+
+@contextmanager
+def _recording_failure(run: StoredRun, tracker: Tracker) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        tracker.end(Status.CANCELLED)
+        raise
+    except StoreError as error:
+        with suppress(StoreError):
+            tracker.end(Status.INTERRUPTED, str(error))
+        raise
+    except MemoryError:
+        tracker.end(Status.INTERRUPTED, "It ran out of memory.")
+    except ExecutorLost as error:
+        tracker.end(Status.INTERRUPTED, str(error))
+    except RunError as error:
+        tracker.end(Status.FAILED, str(error))
+    except InputError as error:
+        tracker.end(Status.FAILED, str(error))
+        raise
+    except Exception as error:
+        log = run.folder / "error.log"
+        write_file(log, traceback.format_exc().encode())
+        tracker.end(Status.FAILED, f"A bug in foldwise ({type(error).__name__}). See {log}.")
+        raise
+
+
+def executor_for(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bool) -> Executor:
+    """Return where the run is to be fitted. `stack` keeps its share of the cores."""
+    spec = run.spec
+    if spec.cluster:
+        from foldwise.runs.executors.cluster import Cluster
+
+        return Cluster(problem, spec.cluster, spec.jobs)
+    share = stack.enter_context(CoreShare(run))
+    # Among a host program's threads it is safe neither to fork nor to record a fit's warnings.
+    threaded = not isolate and has_other_threads()
+    if isolate or threaded or spec.jobs != 1 or spec.fit_timeout or spec.budget:
+        return Processes(problem, share.cores, fork=_FORKS and not threaded)
+    return InProcess(problem)
+
+
+def _clear_for_start(run: StoredRun) -> None:
+    """Remove an earlier attempt's findings, and its record too if other libraries made that."""
+    stale = [RESULT, PIPELINE, TEST_PREDICTIONS, RETRAINED]
+    try:
+        same_libraries = run.versions() == installed_versions()
+    except StoreError:
+        same_libraries = False
+    with writing(run.folder):
+        for name in stale if same_libraries else [*stale, JOURNAL]:
+            (run.folder / name).unlink(missing_ok=True)
+    for name in (EXPLANATIONS, REFITS):
+        shutil.rmtree(run.folder / name, ignore_errors=True)
+    if not same_libraries:
+        write_json(run.folder / VERSIONS, installed_versions())
+
+
+def _sync(folder: Path) -> None:
+    """Get a run's files onto the disk, before the record that they could be made from goes."""
+    with writing(folder):
+        for path in filter(Path.is_file, folder.iterdir()):
+            if path.name not in (JOURNAL, LOCK):
+                with path.open("rb") as file:
+                    os.fsync(file.fileno())

@@ -1,0 +1,130 @@
+"""A comparison's runs, ranked on their folds. Test scores are never read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from foldwise.engine.comparison_options import BASELINE
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.scoring.significance import corrected_p
+from foldwise.errors import StoreError
+from foldwise.runs.store.comparisons import Comparison, Plan
+from foldwise.runs.store.run import StoredRun
+from foldwise.runs.store.state import State, Status
+
+LEVEL = 0.05
+"""A model cannot be told from the best unless its p-value is below this."""
+
+_UNFINISHED = (Status.RUNNING, Status.QUEUED, Status.INTERRUPTED, Status.CANCELLED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    model: str
+    run: str | None = None
+    """None for a named model that could not start."""
+    status: Status
+    mean: float | None = None
+    spread: float | None = None
+    folds: tuple[float | None, ...] = ()
+    """While it runs, those so far."""
+    seconds: float | None = None
+    error: str | None = None
+    p_value: float | None = None
+    """Of the corrected test against the best."""
+    tied: bool | None = None
+    """Whether it cannot be told from the best. None where there is no test to make."""
+    predicts: str | None = None
+    """What the baseline predicts, if that is the latest known value."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaderboard:
+    id: str
+    plan: Plan
+    rows: tuple[Row, ...]
+    """Best first, and then those with no score, in the order of fitting."""
+
+    @property
+    def best(self) -> Row | None:
+        return self.rows[0] if self.rows and self.rows[0].mean is not None else None
+
+    @property
+    def finished(self) -> int:
+        """How many models have a score or have failed."""
+        return sum(row.status in (Status.DONE, Status.FAILED) for row in self.rows)
+
+    @property
+    def status(self) -> Status:
+        """Done once every model has a score or has failed; failed if none has a score."""
+        statuses = {row.status for row in self.rows}
+        for status in _UNFINISHED:
+            if status in statuses:
+                return Status.RUNNING if status.active and self.best else status
+        return Status.DONE if self.best else Status.FAILED
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `foldwise compare --json` prints."""
+        plan = self.plan
+        parts = {
+            "comparison": self.id,
+            "status": self.status,
+            "table": plan.table_name,
+            "target": plan.target[0] if len(plan.target) == 1 else plan.target,
+            "validation": plan.validation,
+            "metric": plan.metric,
+            "leaderboard": self.rows,
+            "passed_over": plan.passed_over,
+        }
+        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(parts))
+        return plain
+
+
+class Standings:
+    """Reads a comparison's leaderboard. A run's result is read again only if its state changes."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self._known: dict[str, tuple[State, Row]] = {}
+
+    def read(self) -> Leaderboard:
+        plan, metric = self.comparison.plan, METRICS[self.comparison.plan.metric]
+        for model, run in (runs := self.comparison.runs()).items():
+            state = run.state()
+            if model not in self._known or self._known[model][0] != state:
+                self._known[model] = (state, _row(model, run, state, plan.metric))
+        rows = [self._known[model][1] for model in runs]
+        rows += [Row(model=m, status=Status.FAILED, error=why) for m, why in plan.refused.items()]
+        rows.sort(key=lambda row: (row.mean is None, metric.loss(row.mean or 0.0)))
+        tested = (_against(row, rows[0], plan.scored_to_fitted) for row in rows)
+        return Leaderboard(id=self.comparison.id, plan=plan, rows=tuple(tested))
+
+
+def _row(model: str, run: StoredRun, state: State, metric: str) -> Row:
+    seconds = state.seconds or None
+    row = Row(model=model, run=run.id, status=state.status, seconds=seconds, error=state.cause)
+    if state.status.active:
+        return replace(row, folds=state.best.scores if state.best else ())
+    if not run.has_result:
+        return row
+    try:
+        result = run.result()
+    except StoreError as error:
+        return replace(row, status=Status.FAILED, error=str(error))
+    cv = result.baseline if model == BASELINE else result.cv
+    if model == BASELINE and result.baseline_rule.latest:
+        row = replace(row, predicts=result.baseline_rule.name(result.task))
+    folds = tuple(fold[metric] for fold in cv.folds)
+    return replace(row, mean=cv.metrics[metric], spread=cv.spread.get(metric), folds=folds)
+
+
+def _against(row: Row, best: Row, scored_to_fitted: float) -> Row:
+    if row is best or row.mean is None:
+        return row
+    pairs = zip(row.folds, best.folds, strict=True)
+    differences = [own - other for own, other in pairs if own is not None and other is not None]
+    p_value = corrected_p(differences, scored_to_fitted)
+    return replace(row, p_value=p_value, tied=None if p_value is None else p_value >= LEVEL)

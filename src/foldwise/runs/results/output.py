@@ -1,0 +1,105 @@
+"""Files that the user asked for: whole or absent, and never in place of an input or a run."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from foldwise.errors import InputError
+from foldwise.runs.demo_guard import refuse_if_confined
+from foldwise.runs.signals import before_ending
+from foldwise.runs.store.files import default_root
+
+if TYPE_CHECKING:
+    from foldwise.runs.store.run import StoredRun
+
+
+class OutputExistsError(InputError):
+    """The output would replace one or more files. It does once the user says yes."""
+
+    title = "The file exists"
+
+    def __init__(self, *paths: Path) -> None:
+        self.files = " and ".join(map(str, paths))
+        exist, them = ("exist", "them") if paths[1:] else ("exists", "it")
+        super().__init__(f"{self.files} already {exist}. Pass --force to replace {them}.", "output")
+
+
+def run_files(run: StoredRun) -> tuple[str | Path | None, ...]:
+    """Return the files that a run read, and its store: the inputs to all that is made from it."""
+    return run.spec.file, run.spec.test_file, run.root
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    """Tell whether `path` is in `folder`, or in a folder that one of its entries links to."""
+    folders = [folder, *(each for each in folder.iterdir() if each.is_symlink() and each.is_dir())]
+    return any(parent.samefile(each) for parent in path.resolve().parents for each in folders)
+
+
+def _check(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> None:
+    """Raise unless `path` may be written. No link gets round `inputs` or the store."""
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file to write.", "output")
+        if not path.resolve().parent.is_dir():
+            raise InputError(f"The folder of {path} does not exist. Create it first.", "output")
+        kept = [Path(each) for each in (*inputs, default_root()) if each and Path(each).exists()]
+        if any(each.is_dir() and _is_inside(path, each) for each in kept):
+            raise InputError(
+                f"{path} is in the store, where only runs are kept. Choose another place.", "output"
+            )
+        if not path.is_file():
+            return
+        if any(map(path.samefile, kept)):
+            raise InputError(
+                f"{path} is an input, and is never replaced. Choose another name.", "output"
+            )
+    except (OSError, RuntimeError) as error:  # a loop of links is a RuntimeError before 3.13
+        raise _unwritable(path, error) from error
+    if not force:
+        raise OutputExistsError(path)
+
+
+@contextmanager
+def output_file(
+    path: Path, inputs: Iterable[str | Path | None], *, force: bool, private: bool = False
+) -> Iterator[Path]:
+    """Yield a path to write to, which becomes `path` only if the block ends without an error.
+
+    A `private` file is for its owner alone. Any other follows the umask, or the file it replaces.
+    """
+    refuse_if_confined("write files")
+    inputs = tuple(inputs)
+    _check(path, inputs, force=force)
+    try:
+        if path.exists() and not path.is_file():
+            yield path  # a device or a pipe, which a rename would replace
+            return
+        final = path.resolve()
+        draft = final.with_name(f".foldwise-{secrets.token_hex(4)}{''.join(path.suffixes[-2:])}")
+        try:
+            with before_ending(lambda _: draft.unlink(missing_ok=True)):
+                draft.touch(0o600 if private else 0o666, exist_ok=False)
+                if final.exists() and not private:
+                    shutil.copymode(final, draft)
+                yield draft
+            # Writing may have taken minutes, in which another program may have taken the name.
+            _check(path, inputs, force=force)
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: Path, error: Exception) -> InputError:
+    code = getattr(error, "errno", None)
+    cause = os.strerror(code) if code else str(error)
+    return InputError(f"Cannot write {path}: {cause}. Choose another place.", "output")

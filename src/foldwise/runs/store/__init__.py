@@ -1,0 +1,1 @@
+"""The folder that holds every run, and the formats of its files."""

@@ -1,0 +1,137 @@
+"""What is settled when a run is created, and the version of the store's format."""
+
+import hashlib
+import platform
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from foldwise import engine
+from foldwise.engine.spec import Spec, Task, Value
+from foldwise.errors import StoreError
+from foldwise.runs.store import migration
+from foldwise.runs.store.files import reading
+
+FORMAT = 2
+
+_LIBRARIES = (
+    "foldwise scikit-learn numpy scipy pandas joblib imbalanced-learn lightgbm xgboost xgboost-cpu"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Header:
+    format: int = FORMAT
+    created: float
+    name: str | None = None
+    options: dict[str, Any]
+    """The value of every option, defaults included."""
+    parameters: dict[str, Value] = field(default_factory=dict)
+    """The default of each of the model's parameters."""
+    table_name: str
+    table: str
+    """The table's content hash."""
+    test_table: str | None = None
+    task: Task
+    target: tuple[str, ...]
+    model: str
+    metric: str
+    split: str
+    """What looks at the test set are counted by."""
+    open_test: bool = False
+    """Whether the job opens the test set when it is done."""
+    first_format: int | None = None
+    """The format that the run began in, if its header has been written again since."""
+
+    @property
+    def is_migrated(self) -> bool:
+        """Whether the run began in format 1, with no decisions and no checksum on its model."""
+        return 1 in (self.format, self.first_format)
+
+    def spec(self) -> Spec:
+        if self.format == 1:
+            return replace(migration.spec_of(self.options), name=self.name)
+        parts = {"reading": self.options, "preparation": self.options, "name": self.name}
+        return msgspec.convert(self.options | parts, Spec)
+
+    def with_own_parameters(self, spec: Spec) -> Spec:
+        """Return the spec, with the run's value for each parameter whose default has changed."""
+        from foldwise.engine.models.catalogue import MODELS
+
+        if self.model not in MODELS or ((spec.search or spec.nested) and not spec.grid):
+            return spec  # a default search would no longer vary a parameter that is given
+        today = MODELS[self.model].defaults(self.task)
+        kept = {name: own for name, own in self.parameters.items() if today.get(name, own) != own}
+        return replace(spec, params=kept | spec.params)
+
+    def with_spec(self, spec: Spec) -> "Header":
+        return replace(
+            self,
+            format=FORMAT,
+            first_format=self.first_format or self.format,
+            name=spec.name,
+            options=stored_options(spec),
+        )
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    format: int
+
+
+def stored_options(spec: Spec) -> dict[str, Any]:
+    """Return a spec for a header, with paths that hold in any working folder."""
+
+    def located(file: str | None) -> str | None:
+        if file is None or file == "-":
+            return None
+        path = Path(file).expanduser()
+        return str(path.absolute()) if path.is_file() else file
+
+    file, test_file = located(spec.file), located(spec.test_file)
+    encoded = msgspec.json.encode(replace(spec, name=None, file=file, test_file=test_file))
+    options: dict[str, Any] = msgspec.json.decode(encoded)
+    reading, preparation = options.pop("reading"), options.pop("preparation")
+    return {**options, **reading, **preparation}
+
+
+def read_versioned(path: Path) -> bytes:
+    """Return a JSON file's bytes, once its format is known to be one that we read."""
+    with reading(path):
+        content = path.read_bytes()
+        found = msgspec.json.decode(content, type=_Versioned).format
+    if found > FORMAT:
+        raise StoreError(
+            f"{path.parent} has format version {found}, from a newer foldwise; this one reads "
+            f"up to version {FORMAT}. Upgrade foldwise to open it."
+        )
+    return content
+
+
+def read_header(path: Path) -> Header:
+    with reading(path):
+        return msgspec.json.decode(read_versioned(path), type=Header)
+
+
+@cache
+def installed_versions() -> dict[str, str]:
+    """Return the versions of Python and of the libraries that a fitted model depends on."""
+    from importlib.metadata import distributions
+
+    versions = {"python": platform.python_version()}
+    for name in _LIBRARIES.split():
+        if found := next(iter(distributions(name=name)), None):
+            versions[name] = found.version
+    return versions
+
+
+@cache
+def engine_digest() -> str:
+    """Return a digest of the engine's source. What the store caches is kept only while it holds."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(engine.__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:8]

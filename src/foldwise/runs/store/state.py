@@ -1,0 +1,86 @@
+"""Where a run stands, as plain values."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from foldwise.engine.spec import Task
+from foldwise.engine.units import Candidate
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    INTERRUPTED = "interrupted"
+
+    @property
+    def active(self) -> bool:
+        return self in (Status.QUEUED, Status.RUNNING)
+
+
+@dataclass(frozen=True)
+class RunningFit:
+    """One candidate on one fold, counted from 0. The fold `()` is the final fit."""
+
+    candidate: Candidate
+    fold: tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CandidateScore:
+    """A candidate's scores so far, in the order that they arrived."""
+
+    candidate: Candidate
+    scores: tuple[float | None, ...]
+    mean: float | None
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    status: Status
+    cause: str | None = None
+    """Why it failed or was interrupted, and what to do."""
+    done: int = 0
+    total: int = 0
+    """Fits. 0 until the job knows."""
+    seconds: float = 0.0
+    """Spent running, over all attempts."""
+    seconds_left: float | None = None
+    fitting: tuple[RunningFit, ...] = ()
+    """Under way now, the longest first. Skipping skips the first."""
+    recent: tuple[CandidateScore, ...] = ()
+    """The last few candidates to have had a score, the latest last."""
+    best: CandidateScore | None = None
+    """The best so far among the candidates that have the most folds."""
+    score: float | None = None
+    """The result's cross-validated score."""
+    host: str = ""
+    pid: int | None = None
+    worker: str | None = None
+    """The folder of the worker that a queued run waits for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSummary:
+    """A run's line in a list."""
+
+    run: str
+    status: Status
+    name: str | None = None
+    model: str | None = None
+    target: str | None = None
+    table: str | None = None
+    task: Task | None = None
+    metric: str | None = None
+    score: float | None = None
+    done: int = 0
+    total: int = 0
+    created: float
+    """Seconds since 1970."""
+    seconds: float = 0.0
+    bytes: int = 0
+    """Of the run's own folder. Its table is shared, and counted in `Store.disk_use`."""
+    cause: str | None = None

@@ -1,0 +1,1 @@
+"""The detached process that runs jobs and answers requests."""

@@ -1,0 +1,1 @@
+"""Numbers, lists and users' text, written for people."""

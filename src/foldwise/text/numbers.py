@@ -1,0 +1,139 @@
+"""How numbers are written, everywhere."""
+
+import math
+from collections.abc import Sequence
+
+from foldwise.text.repeatable import REPEATABLE
+
+MISSING = "–"
+"""Stands for a number that cannot be computed."""
+
+_SMALLEST = 1e-4
+_LARGEST = 1e12
+_AGES = ((86_400, "d"), (3_600, "h"), (60, "min"))
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """Return an amount to `digits` significant digits, without rounding its whole part.
+
+    >>> [number(value) for value in (49782.3, 29.699, 0.045765, 3.0, 2e-7, None)]
+    ['49,782', '29.7', '0.04577', '3', '2e-07', '–']
+    """
+    if value is None or math.isnan(value):
+        return MISSING
+    if value == 0:
+        return "0"
+    if not _SMALLEST <= abs(value) < _LARGEST:
+        return f"{value:.{min(digits, 3)}g}"
+    written = fixed(value, _decimals(value, digits))
+    return written.rstrip("0").removesuffix(".") if "." in written else written
+
+
+def score(value: float | None) -> str:
+    """Return a metric: three decimals, fewer for large errors and more for tiny ones.
+
+    >>> [score(value) for value in (0.85617, 0.5, 94.481, 49782.3, 0.00021)]
+    ['0.856', '0.500', '94.48', '49,782', '0.00021']
+    """
+    if value is None or not math.isfinite(value) or abs(value) >= _LARGEST:
+        return number(value)
+    if 0 < abs(value) < 0.001:
+        return number(value, 2)
+    return fixed(value, min(3, _decimals(value, 4)))
+
+
+def aligned(values: Sequence[float | None], digits: int = 4) -> list[str]:
+    """Return amounts in the same units with the same decimals, so that they line up.
+
+    >>> aligned([15.93, 0.5, 131.0])
+    ['15.9', '0.5', '131.0']
+    """
+    known = [abs(value) for value in values if value is not None and math.isfinite(value)]
+    if not known or not _SMALLEST <= max(known) < _LARGEST:
+        return [number(value, digits) for value in values]
+    whole = all(value == int(value) for value in known)
+    return [fixed(value, 0 if whole else _decimals(max(known), digits)) for value in values]
+
+
+def fixed(value: float | None, decimals: int) -> str:
+    """Return `value` with thousands separators and exactly `decimals` decimals."""
+    return MISSING if value is None or math.isnan(value) else f"{value:z,.{decimals}f}"
+
+
+def count(value: int, noun: str = "", plural: str = "") -> str:
+    """Return a whole number, with the right form of its noun if one is given.
+
+    >>> count(1, "row"), count(7043, "row"), count(2, "class", "classes")
+    ('1 row', '7,043 rows', '2 classes')
+    """
+    if not noun:
+        return f"{value:,}"
+    return f"{value:,} {noun if value == 1 else plural or noun + 's'}"
+
+
+def percent(share: float | None, decimals: int = 0) -> str:
+    """Return a share of 1 in percent. Only none is 0%, and only all is 100%.
+
+    >>> percent(0.1987), percent(0.002), percent(0.9999, 1)
+    ('20%', '<1%', '>99.9%')
+    """
+    if share is None or math.isnan(share):
+        return MISSING
+    step = 10.0**-decimals
+    rounded = round(share * 100, decimals)
+    if share > 0 and rounded == 0:
+        return f"<{fixed(step, decimals)}%"
+    if share < 1 and rounded == 100:
+        return f">{fixed(100 - step, decimals)}%"
+    return f"{fixed(rounded, decimals)}%"
+
+
+def p_value(value: float | None) -> str:
+    """Return a p-value to three decimals, or `<0.001`."""
+    return "<0.001" if value is not None and value < 0.001 else fixed(value, 3)
+
+
+def duration(seconds: float | None) -> str:
+    """Return a length of time in its two largest units.
+
+    >>> [duration(seconds) for seconds in (0.042, 7.25, 59.7, 4000)]
+    ['0.04 s', '7.2 s', '1 min', '1 h 7 min']
+    """
+    if seconds is None or not math.isfinite(seconds) or REPEATABLE.get():
+        return MISSING
+    if seconds < 10:
+        return f"{fixed(seconds, 2 if seconds < 1 else 1)} s"
+    if round(seconds) < 60:
+        return f"{round(seconds)} s"
+    if round(seconds) < 3600:
+        parts = zip(divmod(round(seconds), 60), ("min", "s"), strict=True)
+    else:
+        parts = zip(divmod(round(seconds / 60), 60), ("h", "min"), strict=True)
+    return " ".join(f"{amount:,} {unit}" for amount, unit in parts if amount)
+
+
+def age(seconds: float) -> str:
+    """Return how long ago something was, in one whole unit.
+
+    >>> age(5), age(7300)
+    ('now', '2 h')
+    """
+    if REPEATABLE.get():
+        return MISSING
+    return next((f"{seconds // unit:.0f} {name}" for unit, name in _AGES if seconds >= unit), "now")
+
+
+def byte_size(size: float) -> str:
+    """Return a number of bytes in decimal units, such as `1.5 MB`."""
+    if REPEATABLE.get():
+        return MISSING
+    for unit in ("B", "kB", "MB", "GB"):
+        if size < 999.5:
+            return f"{number(size, 2)} {unit}"
+        size /= 1000
+    return f"{number(size, 2)} TB"
+
+
+def _decimals(value: float, digits: int) -> int:
+    magnitude = math.floor(math.log10(abs(value))) if value else 0
+    return max(0, digits - 1 - magnitude)
