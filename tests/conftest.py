@@ -38,6 +38,12 @@ def home(tmp_path_factory, monkeypatch):
     return folder / "store"
 
 
+@pytest.fixture(autouse=True)
+def unthreaded(monkeypatch):
+    """Idle threads that an earlier test left, such as Dask's, must not move this test's fits."""
+    monkeypatch.setattr("foldwise.runs.executors.children.has_other_threads", lambda: False)
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public tables, which are not ours to ship."""

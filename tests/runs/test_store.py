@@ -138,8 +138,9 @@ def test_watching_runs_imports_nothing_heavy(train):
     train()
     script = """
 import sys
-from foldwise.runs import jobs, requests, store
-run = store.Store().find("last")
+from foldwise.runs.jobs import control, requests
+from foldwise.runs.store.root import Store
+run = Store().find("last")
 run.summary(), run.result(), run.spec
 print(sorted({"numpy", "pandas", "pyarrow", "sklearn"} & set(sys.modules)))
 """

@@ -96,8 +96,9 @@ def test_a_detached_job_outlives_its_terminal(store, workers, tmp_path):
     script = """
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.runs import jobs, store
-jobs.submit(store.Store(), read_table("iris"), make_spec({"target": "species"}))
+from foldwise.runs.jobs import control
+from foldwise.runs.store.root import Store
+control.submit(Store(), read_table("iris"), make_spec({"target": "species"}))
 input("submitted")
 """
     terminal = pexpect.spawn(sys.executable, ["-P", "-c", script], cwd=tmp_path, timeout=120)

@@ -22,7 +22,7 @@ from foldwise.views.stored import run_context
 from foldwise.views.text import plain, render
 
 MODULES = ("coefficients", "inference", "path", "tree", "importance", "dependence", "learning")
-MODULES += ("mistakes", "versus")
+MODULES += ("errors", "versus")
 
 FEW = "bmi,bp,s5,sex"
 RUNS = {

@@ -17,7 +17,7 @@ from foldwise.engine.training.train import train_and_evaluate
 from foldwise.engine.units import Stopped
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.quiet import ignoring_warnings
-from foldwise.runs.executors.children import has_other_threads
+from foldwise.runs.executors import children
 from foldwise.runs.executors.cores import CoreShare, limited_threads
 from foldwise.runs.executors.executor import Executor, ExecutorLost, InProcess
 from foldwise.runs.executors.processes import Processes
@@ -141,7 +141,7 @@ def executor_for(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate:
         return Cluster(problem, spec.cluster, spec.jobs)
     share = stack.enter_context(CoreShare(run))
     # Among a host program's threads it is safe neither to fork nor to record a fit's warnings.
-    threaded = not isolate and has_other_threads()
+    threaded = not isolate and children.has_other_threads()
     if isolate or threaded or spec.jobs != 1 or spec.fit_timeout or spec.budget:
         return Processes(problem, share.cores, fork=_FORKS and not threaded)
     return InProcess(problem)
