@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from foldwise.analyses.supervised.views.overview import overview
 from foldwise.datasets.read import read_table
 from foldwise.engine.explanations import Context, eager_explanations
 from foldwise.engine.options import make_spec
@@ -18,7 +19,6 @@ from foldwise.engine.score_checks import judge
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.run import StoredRun
-from foldwise.views.results.overview import overview
 from foldwise.views.stored import run_context
 from foldwise.views.text import plain
 

@@ -26,7 +26,7 @@ from foldwise.engine.options import OPTIONS, Option
 from foldwise.engine.spec import Task
 from foldwise.tui.keys import KEYS
 from foldwise.views.explore.tabs import TABS
-from foldwise.views.results import result_views
+from foldwise.views.result_view import result_views
 
 DOCS = Path(__file__).parent
 MARKED = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -16,7 +16,7 @@ from foldwise.exports.formats import FORMATS
 from foldwise.runs.store.root import Store
 from foldwise.views.blocks import View
 from foldwise.views.explore.tabs import TABS, Choices, Listing
-from foldwise.views.results import views_for
+from foldwise.views.result_view import views_for
 from foldwise.views.text import plain
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -9,15 +9,21 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
+from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Row
+from foldwise.analyses.supervised.comparison.view import (
+    about,
+    headline,
+    leaderboard_grid,
+    leaderboard_view,
+    legend,
+)
 from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import MODELS
-from foldwise.runs.results.leaderboard import Leaderboard, Row
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Status
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.session.state import Change, Session
 from foldwise.views.blocks import Grid, Line, Tone
-from foldwise.views.leaderboard import about, headline, leaderboard_grid, leaderboard_view, legend
 from foldwise.views.text import plain
 from foldwise.widgets.caption import Caption, StatusLine
 from foldwise.widgets.pick_list import PickList

@@ -7,6 +7,8 @@ from dataclasses import replace
 from textual import events
 from textual.app import ComposeResult
 
+from foldwise.analyses.supervised.views.folds import folds, intervals_view
+from foldwise.analyses.supervised.views.overview import headline, headline_metrics, overview
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.store.run import StoredRun
@@ -18,10 +20,8 @@ from foldwise.screens.results.stage import Stage
 from foldwise.screens.session.state import Change, Session
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Line, View
-from foldwise.views.results import ResultView, Room, RunContext
-from foldwise.views.results.folds import folds, intervals_view
-from foldwise.views.results.overview import headline, headline_metrics, overview
-from foldwise.views.results.progress import fitting_line, progress_line, standings_view
+from foldwise.views.progress import fitting_line, progress_line, standings_view
+from foldwise.views.result_view import ResultView, Room, RunContext
 from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.tab_strip import TabStrip
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from foldwise.analyses.supervised.views.threshold import step, threshold
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import FoldwiseError
@@ -16,7 +17,6 @@ from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, Prompt
 from foldwise.screens.results.browsing import RunBrowser
 from foldwise.screens.results.fetching import Unanswered
 from foldwise.text.numbers import count
-from foldwise.views.results.threshold import step, threshold
 
 
 class RunEditor(RunBrowser):

@@ -15,7 +15,7 @@ from foldwise.errors import FoldwiseError
 from foldwise.runs.jobs import requests
 from foldwise.runs.store.run import StoredRun
 from foldwise.screens.background import work
-from foldwise.views.results import RunContext
+from foldwise.views.result_view import RunContext
 
 
 @dataclass(frozen=True)

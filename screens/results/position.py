@@ -1,7 +1,7 @@
 """Where the user is among a run's views, and what they have chosen in each."""
 
 from foldwise.engine.result import Result
-from foldwise.views.results import Group, ResultView, views_for
+from foldwise.views.result_view import Group, ResultView, views_for
 
 
 class ViewPosition:

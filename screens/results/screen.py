@@ -6,6 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from foldwise.analyses.supervised.views.overview import overview
+from foldwise.analyses.supervised.views.threshold import SAVED, threshold
+from foldwise.analyses.supervised.views.verdict import alerts, open_fixes
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import FoldwiseError
 from foldwise.runs.jobs import control
@@ -17,10 +20,7 @@ from foldwise.screens.results.editing import RunEditor
 from foldwise.screens.session.state import LEADERBOARD
 from foldwise.text.numbers import score
 from foldwise.text.safe import shorten
-from foldwise.views.results import Choice
-from foldwise.views.results.overview import overview
-from foldwise.views.results.threshold import SAVED, threshold
-from foldwise.views.results.verdict import alerts, open_fixes
+from foldwise.views.result_view import Choice
 from foldwise.views.split import is_guessed
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.heatmap import Heatmap

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from textual.timer import Timer
 
+from foldwise.analyses.supervised.comparison import comparing
+from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
 from foldwise.errors import FoldwiseError
-from foldwise.runs.jobs import comparing
-from foldwise.runs.results.leaderboard import Leaderboard, Standings
 from foldwise.runs.store.comparisons import Comparison, comparisons, find_comparison
 from foldwise.screens.background import work
 from foldwise.screens.session.change import Change

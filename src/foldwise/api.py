@@ -11,6 +11,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from foldwise.analyses.supervised.comparison import comparing
+from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
+from foldwise.analyses.supervised.comparison.view import leaderboard_view
 from foldwise.datasets.read import Source, read_table
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
@@ -21,14 +24,12 @@ from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, RunError, suggest
 from foldwise.exports import formats
-from foldwise.runs.jobs import comparing, control, requests
-from foldwise.runs.results.leaderboard import Leaderboard, Standings
+from foldwise.runs.jobs import control, requests
 from foldwise.runs.results.predicting import BatchPrediction
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.run import StoredRun
 from foldwise.views.explore import describe_view
-from foldwise.views.leaderboard import leaderboard_view
-from foldwise.views.results import find_view
+from foldwise.views.result_view import find_view
 from foldwise.views.stored import run_context
 from foldwise.views.text import plain
 

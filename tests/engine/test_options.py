@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foldwise.cli.training import train
+from foldwise.cli.train import train
 from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.options import (
     OPTIONS,
@@ -27,7 +27,7 @@ NAMES = st.text("ab ,=\"'$;[é", min_size=1).filter(lambda name: name == name.st
 
 def test_every_field_of_a_spec_is_an_option():
     names = {field.name for holder in (Spec, ReadOptions, Preparation) for field in fields(holder)}
-    assert names - {"file", "reading", "preparation"} == OPTIONS.keys()
+    assert names - {"analysis", "own", "file", "reading", "preparation"} == OPTIONS.keys()
 
 
 @given(NAMES, st.floats(1e-9, 1e9), st.booleans())

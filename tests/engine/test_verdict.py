@@ -7,10 +7,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 import foldwise
+from foldwise.analyses.supervised.views.verdict import verdict_lines
 from foldwise.engine.score_checks import CHECKS
 from foldwise.engine.setup.lineup import line_up
 from foldwise.runs.store.root import Store
-from foldwise.views.results.verdict import verdict_lines
 from foldwise.views.stored import run_context
 
 

@@ -16,7 +16,7 @@ from foldwise.exports.report import sections
 from foldwise.exports.report.write import report
 from foldwise.runs.jobs.control import run_here
 from foldwise.runs.store.root import Store
-from foldwise.views.results import find_view
+from foldwise.views.result_view import find_view
 from foldwise.views.stored import run_context
 
 NAMES = ["<i>w</i> [kg]", "a|b *c* `d`", "$x^$ & [e](f)"]

@@ -15,13 +15,14 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
+from foldwise.analyses.supervised.comparison import comparing
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.problem.problem import build_problem
 from foldwise.engine.setup.lineup import line_up
 from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.units import Candidate
-from foldwise.runs.jobs import comparing, control, requests
+from foldwise.runs.jobs import control, requests
 from foldwise.runs.store.header import FORMAT
 from foldwise.runs.store.root import Store
 

@@ -13,13 +13,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
+from foldwise.analyses.supervised.comparison import comparing
+from foldwise.analyses.supervised.comparison.leaderboard import Standings
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.engine.shared_fits.prepared_folds import PreparedFolds
 from foldwise.errors import InputError
-from foldwise.runs.jobs import comparing, control, requests
-from foldwise.runs.results.leaderboard import Standings
+from foldwise.runs.jobs import control, requests
 from foldwise.runs.store.comparisons import comparisons
 from foldwise.runs.store.run import StoredRun
 

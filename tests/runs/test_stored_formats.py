@@ -13,17 +13,18 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
 
+from foldwise.analyses.supervised.comparison import comparing
+from foldwise.analyses.supervised.comparison.leaderboard import Standings
 from foldwise.api import Run
 from foldwise.codegen.call import call
 from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, StoreError
-from foldwise.runs.jobs import comparing, control, requests
-from foldwise.runs.results.leaderboard import Standings
+from foldwise.runs.jobs import control, requests
 from foldwise.runs.store.comparisons import comparisons
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.state import Status
-from foldwise.views.results import views_for
+from foldwise.views.result_view import views_for
 
 
 @pytest.fixture(params=["store-v1"])

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
+from foldwise.analyses.supervised.comparison import comparing
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.lineup import build_problem_for, line_up
-from foldwise.runs.jobs import comparing
 from foldwise.runs.store.root import Store
 
 OPTIONS = {"file": "diabetes", "target": "progression", "folds": 3, "jobs": 1}

@@ -13,7 +13,7 @@ from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
 from foldwise.screens.session.state import Change
 from foldwise.tui.config import Config
-from foldwise.views.results import views_for
+from foldwise.views.result_view import views_for
 
 
 def trained(source="churn", target="churned", **options):

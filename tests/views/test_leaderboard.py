@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 from rich.cells import cell_len
 
+from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Row
+from foldwise.analyses.supervised.comparison.view import headline, leaderboard_view
 from foldwise.charts.look import Look
-from foldwise.runs.results.leaderboard import Leaderboard, Row
 from foldwise.runs.store.comparisons import Plan
 from foldwise.runs.store.state import Status
-from foldwise.views.leaderboard import headline, leaderboard_view
 from foldwise.views.text import plain
 
 

@@ -1,4 +1,7 @@
-"""The one table of options. The form, the command line, TOML and Python all follow from it."""
+"""The options that a `Spec` has a field for, and reading and writing the options of any analysis.
+
+The form, the command line, spec files and the Python keywords all follow from `options_for`.
+"""
 
 import shlex
 import tomllib
@@ -16,9 +19,18 @@ from foldwise.engine.metrics import RANKING
 from foldwise.engine.models.catalogue import AUTO, MODELS
 from foldwise.engine.spec import Preparation, Spec, Task
 from foldwise.errors import InputError, suggest
+from foldwise.registry import SUPERVISED, find_analysis
 
 TRANSFORMS = ("log", "sqrt", "cbrt", "yeo-johnson", "none")
 _COLUMN = s.Label("COL")
+_OF_THE_MODEL = ("model", "params", "grid", "search", "metric")
+"""The options whose values mean nothing to another analysis."""
+
+
+def _holder(spec: Spec, name: str) -> object | None:
+    """Return the part of a spec that has a field for an option, if any has."""
+    parts = (spec, spec.reading, spec.preparation)
+    return next((part for part in parts if name in vars(part)), None)
 
 
 @dataclass(frozen=True)
@@ -28,19 +40,19 @@ class Option:
     group: str
     shape: s.OptionType
     help: str
+    default: Any = None
 
     @property
     def flag(self) -> str:
         return "--param" if self.name == "params" else "--" + self.name.replace("_", "-")
 
-    @property
-    def default(self) -> Any:
-        return self.of(Spec())
-
     def of(self, spec: Spec) -> Any:
         """Return this option's value in a spec."""
-        holder = {"Reading": spec.reading, "Preparation": spec.preparation}.get(self.group, spec)
-        return getattr(holder, self.name)
+        if holder := _holder(spec, self.name):
+            return getattr(holder, self.name)
+        if self.name not in spec.own:
+            return self.default
+        return None if spec.own[self.name] is None else self.shape.read(spec.own[self.name])
 
     def read(self, given: Any) -> Any:
         """Return the value for a spec. None and empty text stand for the default."""
@@ -59,7 +71,11 @@ class Option:
 
 
 def _group(group: str, /, **options: tuple[s.OptionType, str]) -> dict[str, Option]:
-    return {name: Option(name, group, *described) for name, described in options.items()}
+    usual = Spec()
+    return {
+        name: Option(name, group, *described, default=getattr(_holder(usual, name), name))
+        for name, described in options.items()
+    }
 
 
 def _one_of(*choices: str, metavar: str = "") -> s.OptionType:
@@ -204,35 +220,60 @@ OPTIONS: dict[str, Option] = {
 }
 
 
-def _option(key: str) -> Option:
-    name = "params" if key == "param" else key.replace("-", "_")
-    if name not in OPTIONS:
-        raise InputError(f'There is no option "{key}". {suggest(name, OPTIONS)}')
-    return OPTIONS[name]
+def options_for(analysis: str) -> Mapping[str, Option]:
+    """Return the options that an analysis takes, by name."""
+    return find_analysis(analysis).options
+
+
+def _option(spec: Spec, key: str) -> Option:
+    name, options = (
+        "params" if key == "param" else key.replace("-", "_"),
+        options_for(spec.analysis),
+    )
+    if name not in options:
+        of = "" if spec.analysis == SUPERVISED else f" for {spec.analysis}"
+        raise InputError(f'There is no option "{key}"{of}. {suggest(name, options)}')
+    return options[name]
 
 
 def change(spec: Spec, options: Mapping[str, Any]) -> Spec:
-    """Return the spec with these options replaced. `file` is one too; None restores a default.
+    """Return the spec with these options replaced. None restores a default.
+
+    `file` and `analysis` count as options. Another analysis keeps the values that it shares.
 
     >>> change(Spec(), {"folds": "10"}).folds
     10
     """
-    values = {
-        _option(key).name: _option(key).read(given)
-        for key, given in options.items()
-        if key != "file"
-    }
+    if "analysis" in options:
+        spec = _for_analysis(spec, str(options["analysis"] or SUPERVISED))
     if "file" in options:
-        values["file"] = None if options["file"] is None else str(options["file"])
+        spec = replace(spec, file=None if options["file"] is None else str(options["file"]))
+    named = {key: _option(spec, key) for key in options if key not in ("analysis", "file")}
+    return _with_values(spec, {one.name: one.read(options[key]) for key, one in named.items()})
+
+
+def _for_analysis(spec: Spec, analysis: str) -> Spec:
+    if analysis == spec.analysis:
+        return spec
+    values = {name: option.default for name, option in options_for(analysis).items()}
+    shared = (values.keys() & OPTIONS.keys()) - set(_OF_THE_MODEL)
+    values |= {one.name: one.of(spec) for one in _chosen(spec) if one.name in shared}
+    return _with_values(Spec(analysis=analysis, file=spec.file), values)
+
+
+def _with_values(spec: Spec, values: dict[str, Any]) -> Spec:
+    """Return the spec with each value put where `Option.of` finds it."""
     if values.get("task"):
         values["task"] = Task(values["task"])
 
-    def part(holder: type[ReadOptions | Preparation]) -> dict[str, Any]:
+    def part(holder: type[ReadOptions | Preparation | Spec]) -> dict[str, Any]:
         return {each.name: values.pop(each.name) for each in fields(holder) if each.name in values}
 
     reading = replace(spec.reading, **part(ReadOptions))
     preparation = replace(spec.preparation, **part(Preparation))
-    return replace(spec, reading=reading, preparation=preparation, **values)
+    spec, options = replace(spec, **part(Spec)), options_for(spec.analysis)
+    own = {name: None if v is None else options[name].shape.plain(v) for name, v in values.items()}
+    return replace(spec, reading=reading, preparation=preparation, own=spec.own | own)
 
 
 def request(spec: Spec, options: Mapping[str, Any]) -> Spec:
@@ -252,7 +293,7 @@ def request(spec: Spec, options: Mapping[str, Any]) -> Spec:
 def make_spec(options: Mapping[str, Any]) -> Spec:
     """Return the spec for these options, given as typed text or as native values.
 
-    Each value is checked by itself here; `problem.pose` checks them against the table and
+    Each value is checked by itself here; `Analysis.setup` checks them against the table and
     each other.
 
     >>> make_spec({"target": "y", "grid": ["alpha=1,10"]}).grid
@@ -265,7 +306,7 @@ def add(spec: Spec, options: Mapping[str, Any]) -> Spec:
     """Like `change`, but an option that repeats keeps what it had, as an alert's fix needs."""
     merged = dict(options)
     for key, given in options.items():
-        option = _option(key)
+        option = _option(spec, key)
         if option.shape.repeats:
             had, new = option.of(spec), option.read(given)
             if isinstance(had, tuple):
@@ -278,26 +319,26 @@ def add(spec: Spec, options: Mapping[str, Any]) -> Spec:
 
 
 def _chosen(spec: Spec) -> list[Option]:
-    """Return the options that differ from the defaults, but for those that `request` would wake."""
+    """Return the options that differ from their defaults, without an inactive repeats or trials."""
     idle = {"repeats": spec.cv == "kfold", "trials": not spec.search}
-    usual = Spec()
-    changed = (option for option in OPTIONS.values() if option.of(spec) != option.of(usual))
+    changed = (one for one in options_for(spec.analysis).values() if one.of(spec) != one.default)
     return [option for option in changed if not idle.get(option.name)]
 
 
 def options_of(spec: Spec) -> dict[str, Any]:
     """Return what differs from the defaults, as plain values that `make_spec` reads back."""
     chosen = {option.name: option.shape.plain(option.of(spec)) for option in _chosen(spec)}
-    return {"file": spec.file, **chosen} if spec.file else chosen
+    named = {"analysis": spec.analysis != SUPERVISED and spec.analysis, "file": spec.file}
+    return {name: value for name, value in named.items() if value} | chosen
 
 
 def command_line(spec: Spec) -> str:
-    """Return the shell command that trains this spec.
+    """Return the shell command that runs this spec.
 
     >>> command_line(make_spec({"file": "my data.csv", "target": "y", "stratify": False}))
     "foldwise train 'my data.csv' --target y --no-stratify"
     """
-    command = "auto" if spec.model == AUTO else "train"
+    command = "auto" if spec.model == AUTO else find_analysis(spec.analysis).command
     options = [option for option in _chosen(spec) if (option.name, command) != ("model", "auto")]
     arguments = [part for option in options for part in option.arguments(option.of(spec))]
     file = spec.file or "-"
@@ -311,15 +352,21 @@ def spec_toml(spec: Spec) -> str:
     return tomli_w.dumps(options_of(spec))
 
 
-def read_spec_file(path: str | Path) -> Spec:
-    """Return the spec in a TOML file. The files that it names are relative to its own folder."""
+def read_spec_file(path: str | Path, analysis: str | None = None) -> Spec:
+    """Return the spec in a TOML file. The files that it names are relative to its own folder.
+
+    Given an `analysis`, the file is read as a spec for it, and refused if it names another.
+    """
     try:
         options = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read the spec {path}: {error.strerror}.", "spec") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a TOML file: {error}.", "spec") from None
-    spec = request(Spec(), options)
+    spec = request(Spec(), {"analysis": analysis} | options)
+    if analysis not in (None, spec.analysis):
+        advice = f"Give it to `foldwise {find_analysis(spec.analysis).command}`."
+        raise InputError(f"{path} is a spec for the analysis {spec.analysis}. {advice}", "spec")
 
     def located(file: str | None) -> str | None:
         if file is None or file in SAMPLES or file == "-":

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from foldwise.engine.alert import Alert
 from foldwise.engine.spec import Task, Value
+from foldwise.registry import SUPERVISED
 
 Metrics: TypeAlias = dict[str, float | None]
 """Scores by metric name. None is a score that cannot be computed."""
@@ -17,6 +18,24 @@ class Rows:
     left_out: int
     reasons: dict[str, int] = field(default_factory=dict)
     """The rows left out, counted by reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult:
+    """What every analysis reports. A subclass adds its own fields, and each is a key of the JSON.
+
+    It is stored as JSON, so a number that cannot be computed is None, never NaN.
+    """
+
+    analysis: str
+    rows: Rows
+    features: tuple[str, ...]
+    left_out: dict[str, str]
+    alerts: tuple[Alert, ...] = ()
+
+    def revision(self, *, with_test: bool) -> object:
+        """Return the values that may change after the run ends, and so outdate an explanation."""
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,14 +136,14 @@ class Member:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(RunResult):
+    """The result of supervised learning."""
+
+    analysis: str = SUPERVISED
     task: Task
     task_reason: str
     target: tuple[str, ...]
     model: str
-    rows: Rows
-    features: tuple[str, ...]
-    left_out: dict[str, str]
     classes: tuple[str, ...] | None
     """Sorted labels; for multilabel, the target columns."""
     positive: str | None
@@ -160,4 +179,6 @@ class Result:
     blend: tuple[Member, ...] = ()
     """Of the model `auto`: the members, whose fitted models are averaged, heaviest first."""
     test: HeldOutScores | None = None
-    alerts: tuple[Alert, ...] = ()
+
+    def revision(self, *, with_test: bool) -> object:
+        return with_test and self.test is not None, self.threshold, self.cv.confusion

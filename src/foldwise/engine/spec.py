@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from foldwise.datasets.reading import ReadOptions
+from foldwise.registry import SUPERVISED
 
 Value: TypeAlias = bool | int | float | str | None
 """A parameter's value."""
@@ -73,6 +74,10 @@ class Preparation:
 class Spec:
     """What to learn from which table, and how to judge it. Build one with `options.make_spec`."""
 
+    analysis: str = SUPERVISED
+    own: dict[str, Any] = field(default_factory=dict)
+    """The options that only this analysis has, as plain values. Read one with `Option.of`."""
+
     file: str | None = None
     """A path or a sample's name. None for standard input or a DataFrame."""
     reading: ReadOptions = field(default_factory=ReadOptions)
@@ -107,7 +112,7 @@ class Spec:
     params: dict[str, Value] = field(default_factory=dict)
     grid: Space = field(default_factory=dict)
     search: str | None = None
-    """None searches `grid` in full, if there is one. Without a grid, a search uses stock values."""
+    """None searches `grid` in full, if there is one. Without a grid, the model's default grid."""
     trials: int = 20
     metric: str | None = None
     threshold: str | None = None

@@ -1,4 +1,4 @@
-"""The units of work that a study asks for, and the runner that it asks."""
+"""The units of work that an analysis asks for, and the runner that performs them."""
 
 from __future__ import annotations
 
@@ -52,13 +52,21 @@ class Unit:
     """Whether a fold's model is also scored on rows that it was fitted to."""
     packed: bool = False
     """Whether a kept model comes as a pickle, which costs nothing to pass on and to record."""
+    work: Any = None
+    """Anything else that the analysis needs: plain values, arrays, or dataclasses of those."""
 
     @cached_property
     def key(self) -> str:
         """Safe as a file name, and the same in every process."""
         kept = "packed" if self.packed else self.keep_model
-        parts = (self.fold, [candidate.key for candidate in self.candidates], kept)
-        return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:24]
+        parts = (self.fold, [candidate.key for candidate in self.candidates], kept, self.work)
+        return hashlib.sha256(msgspec.json.encode(parts, enc_hook=_digest)).hexdigest()[:24]
+
+
+def _digest(array: Any) -> str:
+    """Return what stands for an array in a key. The bytes of objects are only their addresses."""
+    content = repr(array.tolist()).encode() if array.dtype.hasobject else array.tobytes()
+    return f"{array.shape} {hashlib.sha256(content).hexdigest()}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,6 +75,8 @@ class Outcome:
 
     candidate: Candidate
     score: float | None = None
+    value: Any = None
+    """Anything else that the analysis found. It must be picklable."""
     predictions: Predictions | None = None
     pipeline: Any = None
     fitted: Metrics | None = None
@@ -80,14 +90,14 @@ class Stopped(Exception):
 
 
 class Runner(Protocol):
-    """Where a study's units run.
+    """Where an analysis's units run.
 
-    A study is deterministic, so resuming is running it again with a runner that answers the
+    An analysis is deterministic, so resuming is running it again with a runner that answers the
     finished units from its record.
     """
 
     def expect(self, fits: int) -> None:
-        """Say how many outcomes the whole study will ask for."""
+        """Say how many outcomes the whole run will ask for."""
 
     def cores(self) -> int:
         """Return how many units can run at once."""

@@ -13,7 +13,7 @@ from foldwise.errors import InputError
 from foldwise.runs.results.output import OutputExistsError, output_file, run_files
 
 if TYPE_CHECKING:
-    from foldwise.exports.script.data_files import DataFile
+    from foldwise.exports.data_files import DataFile
     from foldwise.runs.store.run import StoredRun
 
 
@@ -62,14 +62,14 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
 
         return report(run, format="markdown" if markdown else "html")
     if kind in _CODE:
-        from foldwise.exports.script.data_files import data_files_of
+        from foldwise.exports.data_files import data_files_of
 
         return _code(run, kind, data_files_of(run, None))
     raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")
 
 
 def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[str, ...]:
-    from foldwise.exports.script.data_files import data_files_of
+    from foldwise.exports.data_files import data_files_of
 
     origins = data_files_of(run, path)
     copies = {origin.path: origin.copy for origin in origins if origin.copy is not None}
@@ -93,7 +93,7 @@ def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[st
 
 
 def _code(run: StoredRun, kind: str, origins: list[DataFile]) -> str:
+    from foldwise.analyses.supervised.script.sections import script
     from foldwise.exports.notebook import notebook
-    from foldwise.exports.script.sections import script
 
     return script(run, origins) if kind == "script" else notebook(run, origins)

@@ -2,7 +2,7 @@
 
 from foldwise.runs.jobs import requests
 from foldwise.runs.store.run import StoredRun
-from foldwise.views.results import RunContext
+from foldwise.views.result_view import RunContext
 
 
 def run_context(run: StoredRun, other: StoredRun | None = None) -> RunContext:

@@ -6,11 +6,11 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import StandardScaler
 
+from foldwise.analyses.supervised.views.features.coefficients import coefficients_view
 from foldwise.engine.explanations.coefficients import coefficients
 from foldwise.engine.explanations.path import path
 from foldwise.engine.inspection import collinear
 from foldwise.errors import InputError
-from foldwise.views.results.coefficients import coefficients_view
 from foldwise.views.stored import run_context
 from foldwise.views.text import plain
 

@@ -211,7 +211,7 @@ def test_a_slight_departure_on_many_rows_is_no_failure():
 
 def test_every_view_and_explanation_imports_without_a_modelling_library():
     code = (
-        "import sys; from foldwise.views.results import result_views; result_views();"
+        "import sys; from foldwise.views.result_view import result_views; result_views();"
         "from foldwise.engine.explanations import explanations; explanations();"
         "print(sorted({'sklearn', 'scipy', 'statsmodels'} & set(sys.modules)))"
     )

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
+from foldwise.analyses.supervised.views.overview import headline
+from foldwise.analyses.supervised.views.threshold import SAVED, step, stop_at
 from foldwise.charts.look import PLAIN
 from foldwise.datasets.read import read_table
 from foldwise.engine.alert import Alert, Severity
@@ -19,10 +21,8 @@ from foldwise.errors import InputError
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
-from foldwise.views.results import find_view, result_views, views_for
-from foldwise.views.results.overview import headline
-from foldwise.views.results.progress import fitting_line, standings_view
-from foldwise.views.results.threshold import SAVED, step, stop_at
+from foldwise.views.progress import fitting_line, standings_view
+from foldwise.views.result_view import find_view, result_views, views_for
 from foldwise.views.stored import run_context
 from foldwise.views.text import plain, render
 

@@ -17,7 +17,7 @@ from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
-from foldwise.views.results import find_view, result_views, views_for
+from foldwise.views.result_view import find_view, result_views, views_for
 from foldwise.views.stored import run_context
 from foldwise.views.text import plain, render
 

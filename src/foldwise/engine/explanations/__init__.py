@@ -8,17 +8,16 @@ inside their functions only.
 from __future__ import annotations
 
 import hashlib
-import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, get_type_hints
 
 import msgspec
 
-from foldwise.engine.result import Result
+from foldwise.engine.result import Result, RunResult
 from foldwise.engine.spec import Value
+from foldwise.registry import defined_in
 
 if TYPE_CHECKING:
     from foldwise.engine.predictions import Predictions
@@ -64,15 +63,14 @@ class Explanation(Generic[T]):
     compute: Callable[..., T]
     costly: bool
     """Whether it refits or predicts many times, so that the app waits to be asked."""
-    eager: Callable[[Result], bool]
+    eager: Callable[[Any], bool]
     """Whether to compute it, with no arguments, whenever a result is written."""
     follows_test: bool
     """Whether it changes when the test set opens."""
 
-    def key(self, result: Result, arguments: Arguments) -> str:
+    def key(self, result: RunResult, arguments: Arguments) -> str:
         """Return a file name's stem, which changes whenever a stored value would be stale."""
-        opened = self.follows_test and result.test is not None
-        state = (dict(arguments), opened, result.threshold, result.cv.confusion)
+        state = (dict(arguments), result.revision(with_test=self.follows_test))
         digest = hashlib.sha256(msgspec.json.encode(state, order="sorted")).hexdigest()
         return f"{self.name}-{digest[:16]}"
 
@@ -86,7 +84,7 @@ def explanation(
     name: str,
     *,
     costly: bool = False,
-    eager: Callable[[Result], bool] = lambda result: False,
+    eager: Callable[[Any], bool] = lambda result: False,
     follows_test: bool = True,
 ) -> Callable[[Callable[..., T]], Explanation[T]]:
     """Make an explanation of a function whose return annotation names its value's type.
@@ -102,9 +100,7 @@ def explanation(
 @cache
 def explanations() -> dict[str, Explanation[Any]]:
     """Return every explanation in this package, by name."""
-    modules = (import_module(f"{__name__}.{info.name}") for info in pkgutil.iter_modules(__path__))
-    members = (member for module in modules for member in vars(module).values())
-    return {member.name: member for member in members if isinstance(member, Explanation)}
+    return {found.name: found for found in defined_in(__name__, Explanation)}
 
 
 def eager_explanations(result: Result) -> list[Explanation[Any]]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from foldwise.analyses.supervised.views.scope import row_account
 from foldwise.codegen.source import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.explanations import Arguments, Explanation
@@ -21,8 +22,7 @@ from foldwise.errors import InputError
 from foldwise.runs.store.run import StoredRun
 from foldwise.text.numbers import count, percent
 from foldwise.views.blocks import Beside, Block, Grid, Line
-from foldwise.views.results import ResultView, RunContext, views_for
-from foldwise.views.results.scope import row_account
+from foldwise.views.result_view import ResultView, RunContext, views_for
 from foldwise.views.split import split_sentence
 from foldwise.views.stored import run_context
 

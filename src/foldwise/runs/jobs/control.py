@@ -168,7 +168,7 @@ def _checked(
     problem = problem or build_problem(table, spec, test_table)
     check_cost(problem)
     if open_test:
-        from foldwise.runs.results.write_result import check_test_set
+        from foldwise.analyses.supervised.saving import check_test_set
 
         check_test_set(problem)
     if spec.cluster:

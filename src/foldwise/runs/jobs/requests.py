@@ -33,9 +33,9 @@ def open_test(run: StoredRun) -> Result:
     """Score the sealed test set and return the new result. An open one is no new look."""
     if (result := run.result()).test:
         return result
-    from foldwise.runs.results import write_result
+    from foldwise.analyses.supervised import saving
 
-    return write_result.open_test(run)
+    return saving.open_test(run)
 
 
 def set_threshold(run: StoredRun, rule: str | None) -> Result:
@@ -43,9 +43,9 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
 
     An open test set is scored again, which counts as another look.
     """
-    from foldwise.runs.results import write_result
+    from foldwise.analyses.supervised import saving
 
-    return write_result.set_threshold(run, rule)
+    return saving.set_threshold(run, rule)
 
 
 def retrain(run: StoredRun) -> int:
@@ -53,7 +53,7 @@ def retrain(run: StoredRun) -> int:
 
     Returns how many rows were left out, since the target's transform cannot take them.
     """
-    from foldwise.runs.results.pipelines import retrain
+    from foldwise.analyses.supervised.pipelines import retrain
 
     return retrain(run)
 
@@ -62,9 +62,9 @@ def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:
     """Return an explanation, computing and storing it if need be."""
     if (stored := run.explanation(name, args)) is not None:
         return stored
-    from foldwise.runs.results import write_result
+    from foldwise.analyses.supervised import saving
 
-    return write_result.explain(run, name, args or {})
+    return saving.explain(run, name, args or {})
 
 
 class Pending(Generic[T]):

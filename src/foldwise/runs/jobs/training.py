@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from foldwise.analyses.supervised import saving
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.training.build_result import Trained
 from foldwise.engine.training.train import train_and_evaluate
@@ -23,7 +24,6 @@ from foldwise.runs.executors.executor import Executor, ExecutorLost, InProcess
 from foldwise.runs.executors.processes import Processes
 from foldwise.runs.jobs.runner import RecordingRunner
 from foldwise.runs.jobs.tracker import Tracker
-from foldwise.runs.results import write_result
 from foldwise.runs.signals import before_ending
 from foldwise.runs.store.files import write_file, write_json, writing
 from foldwise.runs.store.header import installed_versions
@@ -71,7 +71,7 @@ def train(
         problem = problem or run.problem()
         _clear_for_start(run)
         trained, runner = _study(run, problem, tracker, executor, isolate=isolate, defer=defer)
-        result = write_result.record(run, problem, trained) if trained else None
+        result = saving.record(run, problem, trained) if trained else None
         score = result.cv.metrics[problem.metric] if result else None
         if not runner.cancelled and tracker.seconds > _SECONDS_WORTH_A_SYNC:
             _sync(run.folder)

@@ -58,7 +58,7 @@ def learned(run: StoredRun) -> dict[str, Any]:
     """Return what a finished run's model learned, which is worked out the first time."""
     found = run.explanation(_LEARNED)
     if found is None and run.state().status is Status.DONE:
-        from foldwise.runs.results.write_result import explain
+        from foldwise.analyses.supervised.saving import explain
 
         with suppress(FoldwiseError):  # the scores stand even if the stored table is damaged
             found = explain(run, _LEARNED, {}, unpickle=False)

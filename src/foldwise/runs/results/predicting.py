@@ -20,12 +20,12 @@ from foldwise.runs.store.run import StoredRun
 if TYPE_CHECKING:
     import pandas as pd
 
+    from foldwise.analyses.supervised.seen_rows import SeenRows
     from foldwise.datasets.read import Chunk, Source
     from foldwise.engine.prediction.interval import Interval
     from foldwise.engine.prediction.predictor import Predictor
     from foldwise.engine.predictions import Array
     from foldwise.engine.problem.problem import Problem
-    from foldwise.runs.results.seen_rows import SeenRows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,7 +238,7 @@ def _strays(run: StoredRun) -> OutOfRange:
 
 
 def _seen_rows(run: StoredRun) -> SeenRows:
-    from foldwise.runs.results.seen_rows import SeenRows
+    from foldwise.analyses.supervised.seen_rows import SeenRows
 
     problem = run.problem()
     sealed = problem.test[:0] if run.retrained else problem.test

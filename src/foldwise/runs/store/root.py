@@ -11,9 +11,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foldwise.analyses.supervised.comparison.leaderboard import Standings
 from foldwise.engine.metrics import METRICS
 from foldwise.errors import InputError, suggest
-from foldwise.runs.results.leaderboard import Standings
 from foldwise.runs.store.comparisons import (
     Comparison,
     comparisons,
@@ -151,10 +151,10 @@ class Store:
 
         `beside` is a run that has just stored the same table, which then need not be hashed.
         """
+        from foldwise.analyses.supervised.looks import write_sealed
         from foldwise.datasets.storage import account_of
         from foldwise.engine.models.catalogue import MODELS
         from foldwise.runs.store.decisions import write_decisions
-        from foldwise.runs.store.looks import write_sealed
 
         for path in (problem.spec.file or table.name, problem.spec.test_file or ""):
             if path != (legible := path.encode(errors="replace").decode()):

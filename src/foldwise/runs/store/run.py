@@ -230,7 +230,7 @@ class StoredRun:
         from foldwise.runs.store.decisions import DECISIONS, read_decisions, write_decisions
 
         if self.header.is_migrated and not (self.folder / DECISIONS).exists():
-            from foldwise.runs.store.migration.recovery import recover
+            from foldwise.analyses.supervised.recovery import recover
 
             problem = recover(self)
             with suppress(StoreError):  # a read-only store recovers it each time
@@ -254,7 +254,7 @@ class StoredRun:
         Where `refit_reason` gives one, the model is fitted anew from the stored spec and table.
         So is a deferred one, the first time.
         """
-        from foldwise.runs.results.pipelines import load_pipeline
+        from foldwise.analyses.supervised.pipelines import load_pipeline
 
         all_rows = self.retrained if all_rows is None else all_rows
         wanted = self._model_key(all_rows)
@@ -322,13 +322,13 @@ class StoredRun:
 
     def looks(self) -> int:
         """Return how often this run's test rows, or most of them, have been scored by any run."""
-        from foldwise.runs.store.looks import count_looks
+        from foldwise.analyses.supervised.looks import count_looks
 
         return count_looks(self)
 
     def count_look(self, result: Result) -> int:
         """Record a look, once for each model and threshold of this run, and return the count."""
-        from foldwise.runs.store.looks import record_look
+        from foldwise.analyses.supervised.looks import record_look
 
         seen = [result.params, result.chosen, result.blend, result.threshold]
         record_look(self, msgspec.json.encode(seen))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
+from foldwise.analyses.supervised.comparison.job import conduct
 from foldwise.errors import FoldwiseError
 from foldwise.runs.executors.children import Child
 from foldwise.runs.executors.cores import limited_threads, usable_cores
-from foldwise.runs.jobs.comparison_job import conduct
 from foldwise.runs.jobs.control import record_cancelled
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.jobs.tracker import Tracker

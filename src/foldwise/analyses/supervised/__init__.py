@@ -1,0 +1,1 @@
+"""Supervised learning: predicting a target column from the others."""

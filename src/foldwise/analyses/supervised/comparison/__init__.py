@@ -1,0 +1,1 @@
+"""Many models ranked on the same folds."""

@@ -1,0 +1,175 @@
+"""Starting, following, cancelling and resuming comparisons, as `jobs` does for single runs.
+
+One process holds the locks of all the runs that wait, so they are interrupted together if it dies.
+"""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
+from foldwise.errors import InputError, StoreError
+from foldwise.runs.jobs import control
+from foldwise.runs.jobs.queue import Queue
+from foldwise.runs.store.comparisons import Comparison, Plan, comparisons
+from foldwise.runs.store.files import mark, write_json
+from foldwise.runs.store.header import stored_options
+from foldwise.runs.store.liveness import STATE
+from foldwise.runs.store.locks import Lock
+from foldwise.runs.store.run import CANCEL, StoredRun
+from foldwise.runs.store.state import Status
+
+if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
+    from foldwise.engine.setup.lineup import Lineup
+    from foldwise.runs.store.root import Store
+
+Held: TypeAlias = dict[StoredRun, Lock]
+"""Queued runs with their locks, in the order of fitting."""
+Watcher: TypeAlias = Callable[[Comparison], None]
+"""Called at the start, and whenever a run has gone on."""
+
+_POLL = 0.1
+
+
+def submit(store: Store, lineup: Lineup, table: Table, test_table: Table | None) -> Comparison:
+    """Queue a comparison for the detached worker, and return it."""
+    with ExitStack() as locks:
+        comparison, held = _create(store, lineup, table, test_table, locks)
+        _enqueue(comparison, held)
+    return comparison
+
+
+def run_here(
+    store: Store,
+    lineup: Lineup,
+    table: Table,
+    test_table: Table | None,
+    *,
+    watcher: Watcher | None = None,
+    isolate: bool = False,
+) -> Comparison:
+    """Run a comparison in the foreground. Ctrl+C cancels what is left, and is raised again."""
+    from foldwise.analyses.supervised.comparison.job import ComparisonJob
+
+    with ExitStack() as locks:
+        comparison, held = _create(store, lineup, table, test_table, locks)
+        ComparisonJob(comparison, held, watcher, isolate=isolate).run(lineup.problems)
+    return comparison
+
+
+def resume(comparison: Comparison) -> Comparison:
+    """Queue the runs that are not done."""
+    with ExitStack() as locks:
+        if held := _reopen(comparison, locks):
+            _enqueue(comparison, held)
+    return comparison
+
+
+def resume_here(
+    comparison: Comparison, *, watcher: Watcher | None = None, isolate: bool = False
+) -> Comparison:
+    """Do what is left of a comparison in the foreground, as `run_here` does."""
+    from foldwise.analyses.supervised.comparison.job import ComparisonJob
+
+    with ExitStack() as locks:
+        if held := _reopen(comparison, locks):
+            ComparisonJob(comparison, held, watcher, isolate=isolate).run()
+    return comparison
+
+
+def follow(comparison: Comparison, watcher: Watcher | None = None) -> Leaderboard:
+    """Wait for a comparison to end, and return its leaderboard."""
+    while comparison.active:
+        if watcher:
+            watcher(comparison)
+        time.sleep(_POLL)
+    return Standings(comparison).read()
+
+
+def cancel(comparison: Comparison) -> bool:
+    """Ask all its runs to stop, and return whether any was active. Finished ones stay."""
+    active = [run for run in comparison.runs().values() if run.state().status.active]
+    for run in reversed(active):  # all at once, so that none starts in place of another
+        mark(run.folder / CANCEL)
+    for run in active:
+        control.cancel(run)
+    return bool(active)
+
+
+def earlier(store: Store, lineup: Lineup, table: Table) -> Comparison | None:
+    """Return the latest comparison of the same models and options on the same values."""
+    from foldwise.datasets.storage import content_hash
+
+    baseline, models = lineup.problems[0], [problem.model for problem in lineup.problems]
+    if baseline.spec.test_file:
+        return None
+    for comparison in comparisons(store.root):
+        if list(runs := comparison.runs()) != models:
+            continue
+        with suppress(StoreError):  # a damaged one is as good as none
+            run = runs[baseline.model]
+            alike = stored_options(run.spec) == stored_options(baseline.spec)
+            if alike and run.header.table == content_hash(table):
+                return comparison
+    return None
+
+
+def _create(
+    store: Store, lineup: Lineup, table: Table, test_table: Table | None, locks: ExitStack
+) -> tuple[Comparison, Held]:
+    """Add the runs and the file that lists them, all or none."""
+    first = lineup.problems[0]
+    if first.spec.cluster:
+        from foldwise.runs.executors.cluster import connect
+
+        connect(first.spec.cluster).close()
+    scored = sum(len(fold.valid) for fold in first.folds)
+    fitted = sum(len(fold.train) for fold in first.folds)
+    comparison, held = Comparison(store.root, secrets.token_hex(4)), Held()
+    try:
+        for problem in lineup.problems:
+            beside = next(iter(held), None)
+            run, lock = store.create(problem, table, test_table, open_test=False, beside=beside)
+            held[run] = locks.enter_context(lock)
+        plan = Plan(
+            created=time.time(),
+            table_name=table.name,
+            target=first.spec.target,
+            metric=first.metric,
+            rows=len(first.train),
+            validation=first.validation.words,
+            scored_to_fitted=scored / fitted,
+            runs={
+                problem.model: run.id for problem, run in zip(lineup.problems, held, strict=True)
+            },
+            refused=lineup.refused,
+            passed_over=lineup.passed_over,
+        )
+        comparison.write(plan)
+    except BaseException:
+        locks.close()
+        for run in held:
+            store.delete(run)
+        raise
+    return comparison, held
+
+
+def _reopen(comparison: Comparison, locks: ExitStack) -> Held:
+    if comparison.active:
+        advice = f"`foldwise show {comparison.id} --follow` follows it."
+        raise InputError(f"Comparison {comparison.id} is already running or queued. {advice}")
+    stopped = (run for run in comparison.runs().values() if run.state().status is not Status.DONE)
+    return {run: locks.enter_context(control.reopen(run)) for run in stopped}
+
+
+def _enqueue(comparison: Comparison, held: Held) -> None:
+    queue = Queue(comparison.root)
+    for run in held:
+        write_json(run.folder / STATE, replace(run.state(), worker=queue.name))
+    queue.add(comparison.id)

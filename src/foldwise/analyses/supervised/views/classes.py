@@ -1,0 +1,119 @@
+"""How each class or label fares: the report and the confusion matrix."""
+
+from collections.abc import Sequence
+
+from foldwise.charts.chart import Matrix
+from foldwise.engine.explanations.confusion import by_class
+from foldwise.engine.explanations.curves import is_classification
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Task
+from foldwise.text.numbers import count, number, percent, score
+from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.result_view import Choice, Group, RunContext, result_view
+
+CORNER = "actual \\ predicted"
+FEW_ROWS = 10
+MANY_CLASSES = 8
+
+
+def has_confusion(result: Result) -> bool:
+    return result.task in (Task.BINARY, Task.MULTICLASS)
+
+
+def _held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
+    """Return the test set's confusion matrix once it is open, and until then the folds'."""
+    return (result.cv if result.test is None else result.test.scores).confusion or ()
+
+
+def confusion_matrix(run: RunContext, title: str = "", *, shares: bool = False) -> Matrix:
+    """Return the held-out confusion matrix, as counts or as shares of each actual class."""
+    classes, counts = run.result.classes or (), _held_out_confusion(run.result)
+    corner = CORNER
+    if len(classes) > MANY_CLASSES:  # every cell of the width is needed for the counts
+        title, corner = f"{title} (rows are actual)", ""
+    if not shares:
+        return Matrix(title, classes, classes, counts, "counts", corner)
+    rows = [[cell / sum(row) if sum(row) else None for cell in row] for row in counts]
+    return Matrix(title, classes, classes, rows, "shares", corner)
+
+
+def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
+    """Return the actual class, predicted class and count of the largest cells off the diagonal."""
+    classes = result.classes or ()
+    cells = [
+        (actual, predicted, cell)
+        for actual, row in zip(classes, _held_out_confusion(result), strict=True)
+        for predicted, cell in zip(classes, row, strict=True)
+        if cell and actual != predicted
+    ]
+    return sorted(cells, key=lambda found: -found[2])[:3]
+
+
+@result_view(
+    "confusion",
+    "Confusion",
+    Group.CLASSES,
+    order=1,
+    applies=has_confusion,
+    choices=(Choice("cells", lambda run: ("counts", "shares")),),
+    cell_view="rows",
+    help="Each row is an actual class and each column a predicted one, so the diagonal holds the "
+    "right answers and every other cell is one kind of mistake. As shares, each row adds up to "
+    "100% and the diagonal is that class's recall, which is the fairer reading when classes "
+    "differ in size. A good model leaves little off the diagonal; a column that is nearly empty "
+    "is a class that it hardly ever predicts.",
+)
+def confusion(run: RunContext, cells: str) -> View:
+    what = "shares of each actual class" if cells == "shares" else "counts"
+    title = f"Confusion matrix, {run.held_out}: {what}"
+    blocks: list[Block] = [confusion_matrix(run, title, shares=cells == "shares")]
+    if mistakes := _commonest_mistakes(run.result):
+        listed = ", ".join(f"{a} taken for {p} ({count(cell)})" for a, p, cell in mistakes)
+        blocks.append(Line(f"Commonest mistakes: {listed}.", "muted"))
+    return View("Confusion matrix", (*blocks, *_counting_notes(run)))
+
+
+@result_view(
+    "report",
+    "Report",
+    Group.CLASSES,
+    applies=is_classification,
+    help="Each class, or label, against all the rest. Precision is the share of the rows "
+    "predicted to be in it that really are. Recall is the share of its rows that were found, and "
+    "the false negative rate (FNR) the share missed. Specificity is the share of other rows left "
+    "alone, and the false positive rate (FPR) the share wrongly pulled in. F1 balances precision "
+    "and recall. Good is near 1, and near 0 for FPR and FNR. Look for one weak class behind a "
+    "good average.",
+)
+def report(run: RunContext) -> View:
+    tallies = run.explain(by_class).tallies
+    noun = "label" if run.result.task is Task.MULTILABEL else "class"
+    amount = "weight" if run.spec.weight else "rows"
+    header = (noun, amount, "precision", "recall", "F1", "specificity", "FPR", "FNR")
+    rows = [
+        (
+            label,
+            number(t.support),
+            *map(score, (t.precision, t.recall, t.f1, t.specificity, t.fpr, t.fnr)),
+        )
+        for label, t in tallies.items()
+    ]
+    marked = tuple(i for i, label in enumerate(tallies) if label == run.result.positive)
+    blocks: list[Block] = [Grid(header, rows, f"By {noun}, {run.held_out}", marked=marked)]
+    if unused := [label for label, t in tallies.items() if t.support and t.precision is None]:
+        blocks.append(Line(f"Never predicted: {', '.join(unused)}.", "warning"))
+    recalls = {label: t.recall for label, t in tallies.items() if t.recall}
+    if len(recalls) > 1 and min(recalls.values()) < max(recalls.values()) and not unused:
+        weakest = min(recalls, key=lambda label: recalls[label])
+        found = f"{percent(recalls[weakest])} of its rows are found"
+        blocks.append(Line(f"The hardest {noun} is {weakest}: {found}.", "muted"))
+    few = [label for label, t in tallies.items() if t.support < FEW_ROWS]
+    if few and not run.spec.weight:
+        blocks.append(Line(f"Too few rows to judge by: {', '.join(few)}.", "muted"))
+    return View(f"Report by {noun}", (*blocks, *_counting_notes(run)))
+
+
+def _counting_notes(run: RunContext) -> list[Line]:
+    if run.result.test is None and run.spec.cv == "repeated":
+        return [Line(f"Each row is counted once in each of {run.spec.repeats} repeats.", "muted")]
+    return []

@@ -1,0 +1,135 @@
+"""Where a model fails."""
+
+from collections.abc import Sequence
+
+from foldwise.analyses.supervised.views.classes import has_confusion
+from foldwise.datasets.reading import Kind
+from foldwise.engine.explanations.errors import MOST_COLUMNS, ErrorRows, by_group, cell, worst
+from foldwise.engine.explanations.features import features
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.spec import Task
+from foldwise.text.numbers import MISSING, count, number, score
+from foldwise.text.safe import shorten
+from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.result_view import Choice, Group, RunContext, result_view
+
+PAGE = 3
+CELL_WIDTH = 24
+FEW_ROWS = 20
+_MEASURES = {Task.REGRESSION: "error", Task.MULTILABEL: "wrong"}
+
+
+def _pages(run: RunContext) -> Sequence[str]:
+    known = run.explain(features)
+    total = min(len(known.kinds) + len(known.others), MOST_COLUMNS)
+    return [f"{start + 1}-{min(start + PAGE, total)}" for start in range(0, total, PAGE)]
+
+
+def _classes(run: RunContext) -> Sequence[str]:
+    return run.result.classes or ()
+
+
+def _group_columns(run: RunContext) -> Sequence[str]:
+    known = run.explain(features)
+    kinds = known.kinds | known.others
+    levels = [name for name, kind in kinds.items() if kind in (Kind.CATEGORY, Kind.BOOLEAN)]
+    amounts = [name for name, kind in kinds.items() if kind in (Kind.NUMERIC, Kind.DATE)]
+    return [*levels, *amounts, *run.result.target]
+
+
+COLUMNS = Choice("columns", _pages)
+
+
+@result_view(
+    "worst",
+    "Worst",
+    Group.ERRORS,
+    choices=(COLUMNS,),
+    help="The held-out rows that the model got most wrong: the largest errors, or the mistakes "
+    "that it was surest of. Beside them are their values, with the most telling columns first. "
+    "Look for what they share: a wrong label, a slip in the data, or a kind of row that needs a "
+    "new feature.",
+)
+def worst_view(run: RunContext, columns: str) -> View:
+    found = run.explain(worst)
+    if not found.cases:
+        return View("Worst errors", (Line(f"No row is wrong, {run.held_out}.", "good"),))
+    noun = "row" if run.result.task is Task.REGRESSION else "wrong row"
+    title = f"The worst {len(found.cases)} of {count(found.total, noun)}, {run.held_out}"
+    return View("Worst errors", (_grid(run, found, columns, title),))
+
+
+@result_view(
+    "rows",
+    "Rows",
+    Group.ERRORS,
+    order=2,
+    applies=has_confusion,
+    choices=(Choice("actual", _classes), Choice("predicted", _classes, default=1), COLUMNS),
+    help="The held-out rows in one cell of the confusion matrix, starting with those that gave "
+    "their actual class the least probability. Row numbers count from 1, as on the Data screen.",
+)
+def rows_view(run: RunContext, actual: str, predicted: str, columns: str) -> View:
+    found = run.explain(cell, actual=actual, predicted=predicted)
+    shown = f"{len(found.cases)} of " if len(found.cases) < found.total else ""
+    title = f"Actual {actual}, predicted {predicted}: {shown}{count(found.total, 'row')}"
+    if not found.cases:
+        return View("Rows", (Line(f"{title}, {run.held_out}.", "muted"),))
+    grid = _grid(run, found, columns, f"{title}, {run.held_out}")
+    return View("Rows", (grid,))
+
+
+@result_view(
+    "by-category",
+    "By category",
+    Group.ERRORS,
+    order=1,
+    choices=(Choice("column", _group_columns),),
+    help="The held-out score within each level of a column, which need not be a feature. Numbers "
+    "and dates are cut into bands. A good overall score can hide a group that is served badly. "
+    "Bias is the mean of actual less predicted, so above zero the model guesses too low there. "
+    "Scores of a few rows are mostly luck, and a group of one class has no ROC AUC.",
+)
+def by_category(run: RunContext, column: str) -> View:
+    found = run.explain(by_group, column=column)
+    regression = run.result.task is Task.REGRESSION
+    header = (column, "rows", *(METRICS[name].label for name in found.overall.metrics))
+    rows = [
+        (
+            *(group.label, count(group.rows)),
+            *map(score, [*group.metrics.values(), *([group.bias] if regression else [])]),
+        )
+        for group in (*found.groups, found.overall)
+    ]
+    title = f"Scores by {column}, {run.held_out}"
+    grid = Grid((*header, "bias") if regression else header, rows, title, marked=(len(rows) - 1,))
+    if all(group.rows >= FEW_ROWS for group in found.groups):
+        return View("Scores by category", (grid,))
+    note = Line(f"Scores of fewer than {FEW_ROWS} rows are mostly luck.", "muted")
+    return View("Scores by category", (grid, note))
+
+
+def _grid(run: RunContext, found: ErrorRows, page: str, title: str) -> Grid:
+    start = _pages(run).index(page) * PAGE
+    shown = slice(start, start + PAGE)
+    measure = _MEASURES.get(run.result.task, "probability")
+    header = ("row", "actual", "predicted", measure, *found.columns[shown])
+    write = number if run.result.task is Task.MULTILABEL else score
+    rows = [
+        (
+            *(str(case.row), _spelled(case.actual), _spelled(case.predicted, 4)),
+            *(write(case.measure), *map(_spelled, case.cells[shown])),
+        )
+        for case in found.cases
+    ]
+    known = run.explain(features)
+    kinds = known.kinds | known.others
+    words = [4 + at for at, n in enumerate(found.columns[shown]) if kinds[n] is not Kind.NUMERIC]
+    labels = [1, 2] if run.result.classes else []
+    return Grid(header, rows, title, text_columns=(*labels, *words))
+
+
+def _spelled(value: str | float | None, digits: int = 6) -> str:
+    if isinstance(value, str):
+        return shorten(value, CELL_WIDTH)
+    return MISSING if value is None else number(value, digits)

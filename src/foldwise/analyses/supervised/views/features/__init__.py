@@ -1,0 +1,1 @@
+"""The views of what the model learned from its features."""

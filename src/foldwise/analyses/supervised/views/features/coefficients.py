@@ -1,0 +1,195 @@
+"""A linear model's coefficients, and its equation."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from foldwise.charts.chart import Bars
+from foldwise.engine.explanations.coefficients import (
+    Coefficient,
+    Coefficients,
+    Equation,
+    coefficients,
+    is_linear,
+    is_penalised,
+)
+from foldwise.engine.options import change
+from foldwise.engine.preprocessing.pipeline import STEPS
+from foldwise.text.numbers import aligned, count, number
+from foldwise.views.blocks import Beside, Grid, Line, View
+from foldwise.views.result_view import Choice, Group, Offer, RunContext, result_view
+
+MOST_TERMS = 200
+MOST_BARS = 12
+MOST_NAMED = 6
+ONE_LINE = 76
+_KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
+_BALANCING = ("resample", "class_weight")
+
+
+def _label_options(run: RunContext) -> Sequence[str]:
+    return [equation.label for equation in run.explain(coefficients).equations]
+
+
+LABEL = Choice("label", _label_options)
+
+
+def equation_for(run: RunContext, label: str) -> Equation:
+    return next(each for each in run.explain(coefficients).equations if each.label == label)
+
+
+def twin(run: RunContext) -> Offer | None:
+    """Return the same run with no penalty, search or balancing, whose p-values are valid."""
+    result = run.result
+    if not (is_penalised(result) or run.balanced):
+        return None
+    kept = (name for name in result.chosen if name in _KEPT_BY_A_TWIN and name not in _BALANCING)
+    params = {name: result.chosen[name] for name in kept}
+    if result.model == "logistic":
+        params["penalty"] = None
+    reset = dict.fromkeys(("grid", "search", "nested", "name", "params", *_BALANCING))
+    model = result.model if result.classes else "linear"
+    spec = change(change(run.spec, reset), {"model": model, "params": params})
+    return Offer("unpenalised twin" if is_penalised(result) else "twin without balancing", spec)
+
+
+def outcome(run: RunContext, label: str) -> str:
+    """Return a class with its column, such as `Survived=1`. One of several labels stands alone."""
+    target = run.result.target
+    return label if len(target) > 1 else f"{target[0]}={label}"
+
+
+def response(run: RunContext, label: str) -> str:
+    """Return what an equation's sum stands for."""
+    found = run.explain(coefficients)
+    if found.link == "identity":
+        return f"{found.target_transform}({label})" if found.target_transform else label
+    if found.link == "ordinal":
+        return f"log odds of a higher {label}"
+    if found.against:
+        return f"log odds of {outcome(run, label)} against {found.against}"
+    return f"{'log odds' if found.link == 'logit' else 'score'} of {outcome(run, label)}"
+
+
+def reading_notes(found: Coefficients) -> Iterator[Line]:
+    """Yield what must be known to read the coefficients rightly."""
+    if references := [f"{column}={level}" for column, level in found.references.items()]:
+        yield Line(f"Levels are measured against {', '.join(references)}.", "muted")
+    yield from _merged_notes(found)
+    if found.unselected:
+        yield Line(f"Selection left out {count(found.unselected, 'other term')}.", "muted")
+    if found.components:
+        yield Line(f"Read back from {count(found.components, 'principal component')}.", "muted")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Return the first few names, and how many more there are."""
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _merged_notes(found: Coefficients) -> Iterator[Line]:
+    by_others = defaultdict(list)
+    for name, others in found.merged.items():
+        # That one of a column's two levels stands for the other goes without saying.
+        if {other.partition("=")[0] for other in others} != {name.partition("=")[0]}:
+            by_others[others].append(name)
+    for others, names in list(by_others.items())[:MOST_NAMED]:
+        verb = "includes the effect of" if len(others) == 1 else "include the effect of"
+        which = "it determines" if len(others) == 1 else "they determine"
+        yield Line(f"{listed(others)} {verb} {listed(names)}, which {which} exactly.", "muted")
+    if (more := len(by_others) - MOST_NAMED) > 0:
+        yield Line(f"{count(more, 'more set')} of terms merged: see the run's JSON.", "muted")
+
+
+def _ratio(term: Coefficient) -> str:
+    """Return the ratio for a readable step of the feature, with the digits that tell it from 1."""
+    power = term.value * term.unit
+    if term.ratio is None and term.unit == 1:
+        return number(None)
+    digits = min(max(4, 2 - math.floor(math.log10(abs(power) or 1))), 8)
+    ratio = number(math.exp(power), digits)
+    return ratio if term.unit == 1 else f"{ratio} per {number(term.unit)}"
+
+
+@result_view(
+    "coefficients",
+    "Coefficients",
+    Group.FEATURES,
+    applies=is_linear,
+    choices=(LABEL,),
+    offer=twin,
+    help="A coefficient is the change in the prediction for one more unit of its feature, with the "
+    "others held still. Units differ, so compare the standardised ones, which are for one standard "
+    "deviation of the feature. In a logistic model the change is in log odds, and the odds ratio "
+    "is what one unit, or the step beside it, multiplies the odds by: 2 doubles them and 1 is no "
+    "effect. Terms that always move together are listed as one. Correlated features share their "
+    "effect, and none of this shows a cause.",
+)
+def coefficients_view(run: RunContext, label: str) -> View:
+    found, equation = run.explain(coefficients), equation_for(run, label)
+    terms = sorted(equation.coefficients, key=lambda term: -abs(term.standardised))
+    header = ["", "coefficient", "standardised"]
+    standardised = aligned([term.standardised for term in terms[:MOST_TERMS]])
+    rows = [[t.feature, number(t.value), s] for t, s in zip(terms, standardised, strict=False)]
+    if any(term.ratio is not None for term in terms):
+        header.append("times" if found.link == "identity" else "odds ratio")
+        rows = [[*row, _ratio(term)] for row, term in zip(rows, terms, strict=False)]
+    if equation.intercept is not None:
+        rows.append(["(intercept)", number(equation.intercept, 5), *[""] * (len(header) - 2)])
+    grid = Grid(header, rows, f"Effects on {response(run, label)}")
+    top = [term for term in terms[:MOST_BARS] if term.value]
+    bars = Bars("Standardised", [t.feature for t in top], [t.standardised for t in top])
+    notes = list(reading_notes(found))
+    counted = [term for term in terms if not term.redundant]
+    if spare := len(terms) - len(counted):
+        why = "as the other terms already say the same"
+        notes.insert(
+            0, Line(f"Not counted: {count(spare, 'redundant term')} at zero, {why}.", "muted")
+        )
+    if zeros := sum(term.value == 0 for term in counted):
+        notes.insert(
+            0, Line(f"{zeros:,} of {count(len(counted), 'coefficient')} are zero.", "muted")
+        )
+    if len(terms) > MOST_TERMS:
+        notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
+    return View("Coefficients", (Beside(((grid, *notes), (bars,))),) if top else (grid, *notes))
+
+
+@result_view(
+    "equation",
+    "Equation",
+    Group.FEATURES,
+    order=2,
+    applies=is_linear,
+    choices=(LABEL,),
+    help="The final model, written out in the columns' own units so that you can work a prediction "
+    "by hand. A level, such as [colour=red], is 1 where it holds and else 0. Missing numbers are "
+    "filled in first. The coefficients are rounded here; the run's JSON has them in full.",
+)
+def equation_view(run: RunContext, label: str) -> View:
+    found, equation = run.explain(coefficients), equation_for(run, label)
+    terms = [term for term in equation.coefficients if term.value != 0]
+    largest = sorted(terms, key=lambda term: -abs(term.standardised))[:MOST_TERMS]
+    parts = [] if equation.intercept is None else [number(equation.intercept, 6)]
+    for term in filter(set(largest).__contains__, terms):
+        name = term.feature if term.feature in run.result.features else f"[{term.feature}]"
+        parts.append(f"{'-' if term.value < 0 else '+'} {number(abs(term.value), 6)} × {name}")
+    if len(terms) > MOST_TERMS:
+        parts.append(f"+ {count(len(terms) - MOST_TERMS, 'smaller term')}")
+    left = "score" if found.cuts else response(run, label)
+    lines = [f"{left} = {(parts or ['0'])[0].removeprefix('+ ')}", *parts[1:]]
+    written = [Line(whole)] if len(whole := " ".join(lines)) <= ONE_LINE else map(Line, lines)
+    return View("Equation", (*written, *_to_probability(found, label), *reading_notes(found)))
+
+
+def _to_probability(found: Coefficients, label: str) -> Iterator[Line | Grid]:
+    if found.link == "ordinal":
+        yield Line(f"P({label} is a class or lower) = 1 / (1 + exp(score - its cut))")
+        yield Grid(("class", "cut"), [(name, number(cut, 6)) for name, cut in found.cuts.items()])
+    elif found.link == "logit":
+        yield Line("probability = 1 / (1 + exp(-log odds))")
+    elif found.against:
+        yield Line("probability = its odds / (1 + the sum of all these classes' odds)")
+    elif found.link == "softmax":
+        yield Line("probability = exp(its score) / the sum of exp(score) over all classes")

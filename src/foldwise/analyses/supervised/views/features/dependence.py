@@ -1,0 +1,156 @@
+"""A model's predictions over one feature, and over two."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from foldwise.analyses.supervised.views.features.coefficients import outcome
+from foldwise.charts.chart import Axis, Bars, Chart, Matrix, Plot, Regions, Series
+from foldwise.datasets.reading import Kind
+from foldwise.engine.explanations.dependence import (
+    MOVABLE,
+    Dependence,
+    boundary,
+    dependence,
+    fitted_curve,
+)
+from foldwise.engine.explanations.features import features
+from foldwise.engine.explanations.residuals import is_regression
+from foldwise.engine.spec import Task
+from foldwise.errors import InputError
+from foldwise.text.numbers import count
+from foldwise.views.blocks import Line, View
+from foldwise.views.result_view import Choice, Group, RunContext, result_view
+
+MOST_CLASSES = 6
+
+
+def _movable(run: RunContext) -> Sequence[str]:
+    if names := run.explain(features).of_kind(*MOVABLE):
+        return names
+    raise InputError("This run has text features only, which have no values to move along.", "view")
+
+
+def _numbers(run: RunContext, needed: int = 1) -> Sequence[str]:
+    """Return the numeric features; last, those whose few values make a poor axis."""
+    known = run.explain(features)
+    if len(names := known.of_kind(Kind.NUMERIC)) < needed:
+        wanted = count(needed, "numeric feature")
+        raise InputError(f"This needs {wanted}, and the run has {len(names) or 'none'}.", "view")
+    return sorted(names, key=set(known.stepped).__contains__)
+
+
+@result_view(
+    "dependence",
+    "Dependence",
+    Group.FEATURES,
+    order=5,
+    choices=(Choice("feature", _movable),),
+    help="Partial dependence: the feature is set to one value in every row, and the predictions "
+    "are averaged; then to the next value. A flat line is a feature that the model ignores, and a "
+    "bend or step is where it matters. It shows what the model does, not a cause, and it misleads "
+    "where the feature is so tied to others that the changed rows could not exist.",
+)
+def dependence_view(run: RunContext, feature: str) -> View:
+    found, classes = run.explain(dependence, feature=feature), run.result.classes
+    ranges = {label: max(means) - min(means) for label, means in found.means.items()}
+    moved = sorted(ranges, key=lambda label: -ranges[label])[:MOST_CLASSES]
+    shown = {label: means for label, means in found.means.items() if label in moved}
+    first, *others = shown
+    what = (
+        "probability" if others else f"probability of {outcome(run, first)}" if classes else first
+    )
+    title = f"Mean predicted {what}, by {feature}"
+    chart: Chart
+    if found.levels and others:
+        by_level = list(zip(*shown.values(), strict=True))
+        chart = Matrix(title, found.levels, list(shown), by_level, "shares")
+    elif found.levels:
+        chart = Bars(title, found.levels, shown[first])
+    else:
+        lines = (
+            Series(found.amounts, means, label if others else "", colour=_colour(run, label))
+            for label, means in shown.items()
+        )
+        chart = Plot(title, tuple(lines), _axis(run, feature, found))
+    note = f"The final model, averaged over {count(found.rows, 'training row')}."
+    if len(shown) < len(found.means):
+        note += f" The {len(shown)} classes that change most are shown."
+    return View("Partial dependence", (chart, Line(note, "muted")))
+
+
+@result_view(
+    "boundary",
+    "Boundary",
+    Group.FEATURES,
+    order=6,
+    applies=lambda r: r.task in (Task.BINARY, Task.MULTICLASS) and len(r.features) > 1,
+    choices=(
+        Choice("across", lambda run: _numbers(run, 2)),
+        Choice("up", _numbers, default=1),
+    ),
+    help="The class that the final model predicts over the plane of two numeric features, with "
+    "held-out rows on top by their actual class. Linear models draw straight lines, trees draw "
+    "boxes, and small islands around single rows are overfitting. Any other features are held at "
+    "typical values, so a row may lie in the wrong region and still be predicted right.",
+)
+def boundary_view(run: RunContext, across: str, up: str) -> View:
+    found, classes = run.explain(boundary, across=across, up=up), run.result.classes or ()
+    rows = list(zip(found.points.x, found.points.y, found.points.classes, strict=True))
+    points = tuple(
+        Series(
+            [x for x, _, c in rows if c == at],
+            [y for _, y, c in rows if c == at],
+            label,
+            "points",
+            at,
+        )
+        for at, label in enumerate(classes)
+    )
+    axes = Axis(across, found.across), Axis(up, found.up)
+    regions = Regions(
+        f"Predicted class; points are {run.held_out}", found.cells, classes, *axes, points
+    )
+    return View("Decision boundary", (regions, *_held_still(run, 2)))
+
+
+@result_view(
+    "fit",
+    "Fit",
+    Group.RESIDUALS,
+    order=2,
+    applies=is_regression,
+    choices=(Choice("feature", _numbers),),
+    help="The line is what the final model predicts along one numeric feature, and the points are "
+    "held-out rows with their actual values. With one feature, a good line runs through the middle "
+    "of the points all the way. With more, the others are held at typical values, so the points "
+    "also scatter by what those explain, and may slope differently.",
+)
+def fit_view(run: RunContext, feature: str) -> View:
+    found = run.explain(fitted_curve, feature=feature)
+    series = (
+        Series(found.points.x, found.points.y, run.held_out, "points"),
+        Series(found.x, found.predicted, "model", colour=1),
+    )
+    target = run.result.target[0]
+    plot = Plot(f"{target} by {feature}", series, Axis(feature), Axis(target))
+    return View("Fitted curve", (plot, *_held_still(run, 1)))
+
+
+def _colour(run: RunContext, label: str) -> int:
+    return run.result.classes.index(label) if run.result.classes else 0
+
+
+def _axis(run: RunContext, feature: str, found: Dependence) -> Axis:
+    if run.explain(features).kinds[feature] is not Kind.DATE:
+        return Axis(feature)
+    days = (found.amounts[0], found.amounts[len(found.amounts) // 2], found.amounts[-1])
+    ticks = ((day, str(date(1970, 1, 1) + timedelta(days=day))) for day in days)
+    return Axis(feature, ticks=tuple(ticks))
+
+
+def _held_still(run: RunContext, moved: int) -> list[Line]:
+    if not (others := len(run.result.features) - moved):
+        return []
+    return [
+        Line(f"With {count(others, 'other feature')} at the median or commonest level.", "muted")
+    ]

@@ -1,0 +1,37 @@
+"""Which columns a model leans on."""
+
+from foldwise.charts.chart import Bars
+from foldwise.engine.explanations.importance import importance
+from foldwise.engine.metrics import METRICS
+from foldwise.text.numbers import aligned, count
+from foldwise.views.blocks import Line, View
+from foldwise.views.result_view import Group, RunContext, result_view
+
+MOST_BARS = 40
+
+
+@result_view(
+    "importance",
+    "Importance",
+    Group.FEATURES,
+    order=4,
+    help="One column at a time is shuffled among rows that the model was not fitted on. The bar is "
+    "how much worse the score gets, with its spread over the shuffles. A long bar is a column that "
+    "the model leans on; near zero or below, it could do without. Columns that say the same thing "
+    "cover for each other, so each may look idle. One towering bar can be a leak.",
+)
+def importance_view(run: RunContext) -> View:
+    found, metric = run.explain(importance), METRICS[run.result.metric]
+    shown = found.features[:MOST_BARS]
+    figures = aligned([figure for one in shown for figure in (one.value, one.spread)], 3)
+    notes = [
+        value if one.spread is None else f"{value} ±{spread}"
+        for one, value, spread in zip(shown, figures[::2], figures[1::2], strict=True)
+    ]
+    change = "Fall" if metric.higher_is_better else "Rise"
+    title = f"{change} in {metric.label} when shuffled, {run.held_out}"
+    bars = Bars(title, [one.feature for one in shown], [one.value for one in shown], notes)
+    note = f"From {count(found.repeats, 'shuffle')} of {count(found.rows, 'held-out row')}."
+    if len(shown) < len(found.features):
+        note += f" The top {len(shown)} of {len(found.features):,} features are shown."
+    return View("Permutation importance", (bars, Line(note, "muted")))

@@ -1,0 +1,153 @@
+"""The candidates of a search: as a table, and over two parameters as a map."""
+
+from collections.abc import Mapping, Sequence
+
+from foldwise.analyses.supervised.views.scope import baseline_note
+from foldwise.charts.chart import Matrix
+from foldwise.engine.metrics import METRICS
+from foldwise.engine.option_types import write_value
+from foldwise.engine.result import Result, Trial
+from foldwise.engine.spec import Value
+from foldwise.errors import InputError
+from foldwise.text.numbers import count, number, score
+from foldwise.text.safe import shorten
+from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.result_view import Choice, Group, RunContext, result_view
+
+MOST_TRIALS = 200
+MOST_STEPS = 12
+MOST_PARAMETERS = 6
+
+
+def spell_value(value: Value) -> str:
+    """Return a parameter's value, short enough for a cell."""
+    return number(value, 3) if isinstance(value, float) else write_value(value)
+
+
+def spell_params(params: Mapping[str, Value]) -> str:
+    """Return parameters as `C=0.1, kernel=rbf`."""
+    return ", ".join(f"{name}={spell_value(value)}" for name, value in params.items())
+
+
+def varied(result: Result) -> list[str]:
+    """Return the names of the parameters that the search gave more than one value."""
+    names = dict.fromkeys(name for trial in result.search for name in trial.params)
+    return [name for name in names if len({t.params.get(name) for t in result.search}) > 1]
+
+
+def tuning_note(run: RunContext) -> Line | None:
+    """Return how a tuned score came about, since choosing on the folds flatters it."""
+    result = run.result
+    if len(result.search) < 2 or result.blend:
+        return None
+    params = {name: result.params[name] for name in varied(result) if name in result.params}
+    winner = f" ({shorten(spell_params(params), 70)})" if params else ""
+    best = f"Best of {count(len(result.search))}{winner}"
+    if result.nested:
+        return Line(f"{best}; the folds' scores are nested, so unbiased.", "muted")
+    return Line(f"{best}, chosen on these folds, so a little hopeful.", "muted")
+
+
+def _ranked(result: Result) -> list[Trial]:
+    loss = METRICS[result.metric].loss
+    return sorted(result.search, key=lambda t: (t.mean is None, loss(t.mean or 0.0)))
+
+
+@result_view(
+    "search",
+    "Candidates",
+    Group.SEARCH,
+    applies=lambda result: bool(result.search),
+    help="Every candidate that was tried, best first, with its mean score over the same folds and "
+    "its lowest and highest fold. Where candidates differ by much less than their folds do, the "
+    "choice hardly matters. The winner was picked by these scores, which makes its own a little "
+    "hopeful: a nested search, or the test set, gives a fair one.",
+)
+def search(run: RunContext) -> View:
+    result, ranked = run.result, _ranked(run.result)
+    names = varied(result) or list(ranked[0].params)
+    together = len(names) > MOST_PARAMETERS or bool(result.blend)
+    rows = []
+    for place, trial in enumerate(ranked[:MOST_TRIALS], 1):
+        folds = [fold for fold in trial.folds if fold is not None]
+        figures = (trial.mean, min(folds, default=None), max(folds, default=None))
+        values = [spell_value(trial.params[n]) if n in trial.params else "" for n in names]
+        rank = "" if trial.mean is None else str(place)
+        rows.append(
+            (rank, *map(score, figures), *([spell_params(trial.params)] if together else values))
+        )
+    label = METRICS[result.metric].label
+    header = ("", label, "lowest", "highest", *(["candidate"] if together else names))
+    title = f"{count(len(ranked), 'candidate')} on {result.validation}"
+    grid = Grid(header, rows, title, text_columns=tuple(range(4, len(header))), marked=(0,))
+    baseline = f"The baseline's {label} is {score(result.baseline.metrics.get(result.metric))}."
+    blocks: list[Block] = [*filter(None, [tuning_note(run)]), Line(baseline, "muted")]
+    blocks += filter(None, [baseline_note(result)])
+    scouted = sum(trial.mean is None and not trial.error for trial in ranked)
+    if scouted and result.blend:
+        few = f"Unranked: {count(scouted, 'booster')} that got only the first folds, as a trial."
+        blocks.append(Line(few, "muted"))
+    blocks += [*_failures(ranked), grid]
+    if len(ranked) > MOST_TRIALS:
+        blocks.append(Line(f"The best {MOST_TRIALS} are shown; the JSON has them all.", "muted"))
+    return View("Search", tuple(blocks))
+
+
+def _failures(trials: Sequence[Trial]) -> list[Line]:
+    by_cause: dict[str, list[Trial]] = {}
+    for trial in trials:
+        if trial.error:
+            by_cause.setdefault(trial.error, []).append(trial)
+    lines = []
+    for cause, failed in by_cause.items():
+        more = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
+        lines.append(Line(f"{spell_params(failed[0].params)}{more}: {cause}", "warning"))
+    return lines
+
+
+@result_view(
+    "search-map",
+    "Map",
+    Group.SEARCH,
+    order=2,
+    applies=lambda result: len(varied(result)) > 1 and not result.blend,
+    choices=(
+        Choice("down", lambda run: varied(run.result)),
+        Choice("across", lambda run: varied(run.result), default=1),
+    ),
+    help="The mean score for each pair of values of two searched parameters; where others were "
+    "searched too, a cell holds the best of them. Stronger shading is better. Good is a broad "
+    "patch of high scores away from the edges. If the best lie along an edge, widen the grid "
+    "there.",
+)
+def search_map(run: RunContext, down: str, across: str) -> View:
+    if down == across:
+        raise InputError(f"Choose two different parameters: both are {down}.", "view")
+    metric = METRICS[run.result.metric]
+    rows, columns = _steps(run.result, down), _steps(run.result, across)
+    best: dict[tuple[str, str], float | None] = {}
+    for trial in _ranked(run.result):
+        if down in trial.params and across in trial.params:
+            best.setdefault((rows[trial.params[down]], columns[trial.params[across]]), trial.mean)
+    row_names, column_names = (list(dict.fromkeys(steps.values())) for steps in (rows, columns))
+    matrix = Matrix(
+        f"Mean {metric.label} over the folds",
+        row_names,
+        column_names,
+        [[best.get((row, column)) for column in column_names] for row in row_names],
+        "scores" if metric.higher_is_better else "errors",
+        f"{down} \\ {across}",
+    )
+    return View("Search map", (matrix, *filter(None, [tuning_note(run)])))
+
+
+def _steps(result: Result, name: str) -> dict[Value, str]:
+    """Return the values tried, in order, each with its label; many numbers share ranges."""
+    values = dict.fromkeys(trial.params[name] for trial in result.search if name in trial.params)
+    numbers = sorted(value for value in values if isinstance(value, int | float))
+    size = 1 if len(numbers) <= MOST_STEPS else -(-2 * len(numbers) // MOST_STEPS)
+    steps: dict[Value, str] = {}
+    for start in range(0, len(numbers), size):
+        part = numbers[start : start + size]
+        steps |= dict.fromkeys(part, f"{'≤' * (size > 1)}{spell_value(part[-1])}")
+    return steps | {value: spell_value(value) for value in values if value not in steps}

@@ -1,0 +1,89 @@
+"""What a threshold does to the out-of-fold rows."""
+
+from foldwise.analyses.supervised.views.classes import CORNER
+from foldwise.analyses.supervised.views.curves import DIAGONAL, FPR_AXIS, TPR_AXIS
+from foldwise.charts.chart import Matrix, Plot, Series
+from foldwise.engine.explanations.confusion import ClassCounts, ThresholdStep, is_binary, thresholds
+from foldwise.engine.threshold_rule import NAMED_RULES, Costs, describe_rule, parse_rule
+from foldwise.text.numbers import number, score
+from foldwise.views.blocks import Beside, Block, Grid, Line, View
+from foldwise.views.result_view import Choice, Group, RunContext, result_view
+
+SAVED = "saved"
+
+
+def stop_at(run: RunContext, at: str) -> ThresholdStep:
+    """Return the stop that `at` means: `SAVED`, a number or a rule."""
+    found = run.explain(thresholds)
+    known = {repr(stop.threshold): stop for stop in found.stops} | found.picks
+    known[SAVED] = found.saved
+    return known.get(at) or run.explain(thresholds, rule=at).picks[at]
+
+
+def step(run: RunContext, at: str, steps: int) -> str:
+    """Return the threshold that lies `steps` stops further up the ROC curve than `at`."""
+    stops, here = run.explain(thresholds).stops, stop_at(run, at)
+    moved = [stop for stop in stops if stop.tally != here.tally]
+    if steps > 0:
+        ahead = [stop for stop in moved if stop.threshold < here.threshold]
+    else:
+        ahead = [stop for stop in reversed(moved) if stop.threshold > here.threshold]
+    return repr(ahead[: abs(steps)][-1].threshold) if ahead else at
+
+
+@result_view(
+    "threshold",
+    "Threshold",
+    Group.THRESHOLD,
+    applies=is_binary,
+    choices=(Choice("at", lambda run: (SAVED, *NAMED_RULES), free=True),),
+    help="A row is called positive when its probability reaches the threshold. Lower it to catch "
+    "more positives at the price of more false alarms: the marker moves up the ROC curve, and the "
+    "matrix and scores follow. Youden's J is the point furthest above the diagonal. If one "
+    "mistake is dearer than the other, give both costs. Only out-of-fold rows are used, never the "
+    "test set. Once a rule is saved, each fold is scored with a threshold chosen on the other "
+    "folds, so the overview may be a little lower than this.",
+)
+def threshold(run: RunContext, at: str) -> View:
+    found, here = run.explain(thresholds), stop_at(run, at)
+    columns = {"saved": found.saved} if at == SAVED else {"here": here, "saved": found.saved}
+    rows = [("threshold", *(score(stop.threshold) for stop in columns.values()))]
+    for label in ("accuracy", "precision", "recall", "specificity", "F1"):
+        values = (getattr(stop.tally, label.lower()) for stop in columns.values())
+        rows.append((label, *map(score, values)))
+    if at != SAVED and isinstance(costs := parse_rule(at), Costs):
+        rows.append(("cost", *(number(stop.tally.cost(costs)) for stop in columns.values())))
+    figures: tuple[Block, ...] = (Grid(("", *columns), rows, marked=(0,)), _matrix(run, here.tally))
+    fpr = [0.0, *(stop.tally.fpr or 0.0 for stop in found.stops)]
+    tpr = [0.0, *(stop.tally.recall or 0.0 for stop in found.stops)]
+    series = (
+        DIAGONAL,
+        Series(fpr, tpr, colour=_positive(run)),
+        Series([here.tally.fpr or 0.0], [here.tally.recall or 0.0], style="marker"),
+    )
+    plot = Plot("ROC, out of fold", series, FPR_AXIS, TPR_AXIS)
+    return View("Threshold", (Beside((figures, (plot,))), *_status(run, at, here)))
+
+
+def _positive(run: RunContext) -> int:
+    return (run.result.classes or ()).index(run.result.positive)
+
+
+def _matrix(run: RunContext, tally: ClassCounts) -> Matrix:
+    cells = [[tally.tn, tally.fp], [tally.fn, tally.tp]]
+    if _positive(run) == 0:
+        cells = [[tally.tp, tally.fn], [tally.fp, tally.tn]]
+    classes = run.result.classes or ()
+    return Matrix("", classes, classes, cells, "counts", CORNER)
+
+
+def _status(run: RunContext, at: str, here: ThresholdStep) -> list[Line]:
+    rule = run.spec.threshold if at == SAVED else at
+    how = describe_rule(rule) if rule else "the default"
+    meaning = f'"{run.result.positive}" at a probability of {score(here.threshold)} or more ({how})'
+    lines = [Line(f"Predicts {meaning}.") if at == SAVED else Line(f"Unsaved: {meaning}.", "info")]
+    if rule and not isinstance(parse_rule(rule), float):
+        lines.append(
+            Line("Chosen on these same rows, so these figures are a little hopeful.", "muted")
+        )
+    return lines

@@ -1,0 +1,189 @@
+"""The commands that fit models."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from foldwise.cli import compare, flags
+from foldwise.cli.printing import agreed, note, print_json
+from foldwise.cli.show import print_outcome
+from foldwise.engine.models.catalogue import AUTO
+from foldwise.engine.options import change
+from foldwise.errors import CostlyError
+
+if TYPE_CHECKING:
+    from foldwise.engine.spec import Spec
+    from foldwise.runs.store.run import StoredRun
+    from foldwise.runs.store.state import State
+
+detach_flag = click.option(
+    "--detach", is_flag=True, help="Run in the background, and print the run's id at once."
+)
+
+
+@click.command(cls=flags.Command)
+@flags.file_argument(required=False)
+@flags.test_flag
+@detach_flag
+@flags.json_flag
+@flags.spec_file_flag
+@flags.ascii_flag
+@flags.spec_flags()
+def train(
+    test: bool,
+    detach: bool,
+    as_json: bool,
+    spec_file: str | None,
+    ascii: bool,
+    **options: Any,
+) -> None:
+    """Train a model, and score it on folds beside a baseline.
+
+    \b
+      foldwise train churn --target churned
+      foldwise train data.csv --target y --model ridge --grid alpha=0.1,1,10
+    """
+    run = _start(flags.spec_of(spec_file, options), test=test, detach=detach)
+    _report(run, detached=detach, as_json=as_json, ascii=ascii)
+
+
+@click.command(cls=flags.Command)
+@flags.file_argument(required=False)
+@flags.test_flag
+@detach_flag
+@flags.json_flag
+@flags.spec_file_flag
+@flags.ascii_flag
+@flags.spec_flags(but=["model", "params", "grid", "search", "trials", "nested"])
+def auto(
+    test: bool, detach: bool, as_json: bool, spec_file: str | None, ascii: bool, **options: Any
+) -> None:
+    """Find the best blend of models that a time budget allows.
+
+    \b
+      foldwise auto churn --target churned --budget 20
+    """
+    run = _start(flags.spec_of(spec_file, {**options, "model": AUTO}), test=test, detach=detach)
+    _report(run, detached=detach, as_json=as_json, ascii=ascii)
+
+
+@click.command(cls=flags.Command)
+@flags.run_argument()
+@detach_flag
+@flags.json_flag
+@flags.ascii_flag
+@flags.spec_flags(["jobs", "cluster", "fit_timeout"])
+def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: Any) -> None:
+    """Do what is left of an interrupted or cancelled run.
+
+    The flags change where the rest is fitted; --cluster none fits it on this machine.
+    """
+    from foldwise.runs.jobs import control
+    from foldwise.runs.store.root import Store
+
+    # "last" is a comparison's winner, which has nothing left to do.
+    latest = Store().last_comparison() if reference == "last" else None
+    if comparison := latest or compare.named(reference):
+        for run in comparison.runs().values():
+            _move(run, options)
+        compare.resume(comparison, detach=detach, as_json=as_json, ascii=ascii)
+        return
+    run = Store().find(reference)
+    _move(run, options)
+    if detach:
+        control.resume(run)
+    else:
+        with _in_foreground() as (on_run, on_state):
+            on_run(run)
+            control.resume_here(run, on_state=on_state, isolate=True)
+    _report(run, detached=detach, as_json=as_json, ascii=ascii)
+
+
+@click.command()
+@flags.run_argument()
+def retrain(reference: str) -> None:
+    """Fit a run's model on all rows, for predict and export.
+
+    The test rows are included. The run's scores stay as they are.
+    """
+    from foldwise.cli.progress import progress_bar
+    from foldwise.runs.jobs import requests
+    from foldwise.runs.store.root import Store
+
+    run = Store().find(reference)
+    with progress_bar("Training"):
+        left_out = requests.retrain(run)
+    but = f" but {left_out:,}, whose target has no log or root" if left_out else ""
+    note(f"Run {run.id} now predicts with a model fitted on all rows{but}.")
+
+
+def _move(run: StoredRun, options: dict[str, Any]) -> None:
+    if (moves := flags.given(options)) and not run.state().status.active:
+        spec = change(run.spec, moves)
+        cluster = None if spec.cluster == "none" else spec.cluster
+        run.move(jobs=spec.jobs, cluster=cluster, fit_timeout=spec.fit_timeout)
+
+
+def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
+    """Return the spec's run: at once if it is detached, and else when it has ended."""
+    since = time.monotonic()
+    from foldwise.cli.reading import read_tables
+    from foldwise.runs.jobs import control
+    from foldwise.runs.store.root import Store
+
+    table, test_table = read_tables(spec)
+
+    def attempt(spec: Spec, since: float) -> StoredRun:
+        if detach:
+            return control.submit(Store(), table, spec, test_table, open_test=test)
+        with _in_foreground() as (on_run, on_state):
+            return control.run_here(
+                Store(),
+                table,
+                spec,
+                test_table,
+                open_test=test,
+                on_state=on_state,
+                on_run=on_run,
+                isolate=True,
+                since=since,
+            )
+
+    try:
+        return attempt(spec, since)
+    except CostlyError as error:
+        if not agreed(f"{error.reason} Run it all the same?"):
+            raise
+    return attempt(replace(spec, yes=True), time.monotonic())
+
+
+@contextmanager
+def _in_foreground() -> Iterator[tuple[Callable[[StoredRun], None], Callable[[State], None]]]:
+    """Yield what takes the run and what takes its states. Ctrl+C says how to go on."""
+    from foldwise.cli.progress import run_progress
+
+    started: list[StoredRun] = []
+    try:
+        with run_progress() as on_state:
+            yield started.append, on_state
+    except KeyboardInterrupt:
+        for run in started:
+            note(f"\nWhat was done is kept. `foldwise resume {run.id}` does the rest.")
+        raise
+
+
+def _report(run: StoredRun, *, detached: bool, as_json: bool, ascii: bool) -> None:
+    if not detached:
+        print_outcome(run, as_json=as_json, ascii=ascii)
+        return
+    if as_json:
+        print_json(run.document())
+    else:
+        click.echo(run.id)
+    note(f"Training in the background. `foldwise show {run.id} --follow` waits for the result.")

@@ -1,0 +1,80 @@
+"""A run that has no result: under way, or stopped."""
+
+from collections.abc import Collection
+from functools import partial
+
+from foldwise.analyses.supervised.views.search import spell_params
+from foldwise.engine.metrics import METRICS
+from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
+from foldwise.text.numbers import count, duration, percent, score
+from foldwise.views.blocks import Block, Grid, Line, View
+
+BAR_WIDTH = 30
+MOST_FOLDS = 5
+
+
+def progress_line(state: State) -> str:
+    """Return a bar, the fits done and the time left.
+
+    >>> progress_line(State(status=Status.RUNNING, done=3, total=6, seconds_left=12.4))
+    '███████████████░░░░░░░░░░░░░░░  50% · 3 of 6 fits · about 12 s left'
+    """
+    if state.status is Status.QUEUED:
+        return "Queued: it starts as soon as the worker is free."
+    if not state.total:
+        return "Preparing the folds…"
+    share = min(state.done / state.total, 1)
+    bar = ("█" * int(share * BAR_WIDTH)).ljust(BAR_WIDTH, "░")
+    parts = [f"{bar} {percent(share):>4}", f"{count(state.done)} of {count(state.total, 'fit')}"]
+    if state.status.active and state.seconds_left is not None:
+        parts.append(
+            f"about {duration(max(round(state.seconds_left), 1))} left".replace(".0 s", " s")
+        )
+    return " · ".join(parts)
+
+
+def fitting_line(state: State) -> str:
+    """Return what has been fitting longest, or nothing."""
+    if not state.fitting:
+        return ""
+    first, *others = state.fitting
+    return f"Fitting {_fit(first)}" + (f", and {len(others)} more" if others else "")
+
+
+def standings_view(state: State, metric: str, fixed: Collection[str] = ()) -> View:
+    """Return the fold scores that have arrived, with the best candidate so far on top.
+
+    The `fixed` parameters are the same for all, so they are left out of the names.
+    """
+    best = [state.best] if state.best else []
+    standings = best + [
+        one for one in state.recent if not best or one.candidate != best[0].candidate
+    ]
+    if not standings:
+        return View("Training", ())
+    folds = min(max(len(one.scores) for one in standings), MOST_FOLDS)
+    mixed = len({one.candidate.model for one in standings}) > 1
+    name = partial(_name, fixed=fixed, with_model=mixed)
+    rows = []
+    for one in standings:
+        cells = [score(value) for value in one.scores[-folds:]]
+        rows.append((name(one), score(one.mean), *cells, *[""] * (folds - len(cells))))
+    title = f"{METRICS[metric].label} by fold, as the scores arrive"
+    header = ("best so far, then the latest" if len(rows) > 1 else "", "mean", *[""] * folds)
+    blocks: list[Block] = [Grid(header, rows, title, marked=(0,) if best else ())]
+    failed = [one for one in standings if one.error]
+    blocks += [Line(f"{name(one)}: {one.error}", "warning") for one in failed[-1:]]
+    return View("Training", tuple(blocks))
+
+
+def _name(standing: CandidateScore, fixed: Collection[str], with_model: bool) -> str:
+    params = {name: value for name, value in standing.candidate.params.items() if name not in fixed}
+    model = standing.candidate.model if with_model or not params else ""
+    return f"{model} {spell_params(params)}".strip()
+
+
+def _fit(fit: RunningFit) -> str:
+    name = f"{fit.candidate.model} {spell_params(fit.candidate.params)}".strip()
+    if not fit.fold:
+        return f"{name} on all training rows"
+    return f"{name} on " + " inside ".join(f"fold {fold + 1}" for fold in reversed(fit.fold))

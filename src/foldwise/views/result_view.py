@@ -1,0 +1,201 @@
+"""The views of a finished run, for the Results screen, `show --view` and the report alike.
+
+A view is a function under `@result_view` in any module of this package. It asks its run for the
+explanations that it needs, and only arranges what they hold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from foldwise.engine.explanations import Arguments, Explanation
+from foldwise.engine.option_types import write_value
+from foldwise.engine.options import OPTIONS
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Spec, Value
+from foldwise.errors import InputError, suggest
+from foldwise.registry import defined_in
+from foldwise.views.blocks import View
+
+T = TypeVar("T")
+Room: TypeAlias = Literal["small", "usual", "large"]
+
+
+class Group(StrEnum):
+    """The tabs of the Results screen, in their order."""
+
+    OVERVIEW = "Overview"
+    FOLDS = "Folds"
+    CLASSES = "Classes"
+    THRESHOLD = "Threshold"
+    RESIDUALS = "Residuals"
+    FEATURES = "Features"
+    SEARCH = "Search"
+    ERRORS = "Errors"
+    VERSUS = "Versus"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunContext:
+    """A finished run, as a view sees it."""
+
+    id: str
+    spec: Spec
+    result: Result
+    fetch: Callable[[Explanation[Any], Arguments], Any]
+    """Gives an explanation's value. The app's raises until the worker has answered."""
+    other: RunContext | None = None
+    """The run that a paired view sets beside this one."""
+    room: Room = "usual"
+    """The size of the screen, for a view that shows less or more to suit it."""
+
+    def explain(self, explanation: Explanation[T], **arguments: Value) -> T:
+        """Return an explanation of this run."""
+        value: T = self.fetch(explanation, arguments)
+        return value
+
+    @property
+    def held_out(self) -> str:
+        """The rows that most views show, in words for a title."""
+        return "out of fold" if self.result.test is None else "test set"
+
+    @property
+    def target_transform(self) -> str | None:
+        """The transform of the final model's target, if it has one."""
+        transform = self._step("target_transform")
+        return None if transform in (None, "none") else str(transform)
+
+    @property
+    def balanced(self) -> bool:
+        """Whether the final model's classes were weighted or resampled."""
+        return bool(self._step("class_weight")) or self._step("resample") not in (None, "none")
+
+    def _step(self, name: str) -> object:
+        """Return a choice of preparation: the winner's if it was searched, or else the spec's."""
+        option, chosen = OPTIONS[name], self.result.chosen
+        if name not in chosen:
+            return option.of(self.spec)
+        return None if chosen[name] is None else option.read(write_value(chosen[name]))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An argument of a view, such as the feature to show."""
+
+    name: str
+    options: Callable[[RunContext], Sequence[str]]
+    default: int = 0
+    """A position among the options."""
+    free: bool = False
+    """Whether other values may be given too, which the view then checks itself."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Another run that a view offers at one key, such as the unpenalised twin."""
+
+    label: str
+    spec: Spec
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultView:
+    name: str
+    title: str
+    """A word or two, for the tab's list of views."""
+    group: Group
+    order: int
+    """Its place in the group."""
+    help: str
+    """In plain words: what it is, how to read it and what good looks like."""
+    applies: Callable[[Result], bool]
+    choices: tuple[Choice, ...]
+    paired: bool
+    """Whether it needs `Shown.other`."""
+    cell_view: str | None
+    """The view that Enter on a matrix cell opens, with the choices `actual` and `predicted`."""
+    offer: Callable[[RunContext], Offer | None]
+    arrange: Callable[..., View]
+
+    def settle(self, run: RunContext, chosen: Mapping[str, str]) -> dict[str, str]:
+        """Return a value for each choice: the one in `chosen`, or else its default."""
+        names = [choice.name for choice in self.choices]
+        for name in chosen:
+            if name not in names:
+                hint = suggest(name, names)
+                raise InputError(f'The view "{self.name}" has no choice "{name}". {hint}', "view")
+        return {choice.name: self._value(run, choice, chosen) for choice in self.choices}
+
+    def draw(self, run: RunContext, chosen: Mapping[str, str] | None = None) -> View:
+        """Return this view of `run`, or raise an `InputError` that says why there is none."""
+        if self.paired and run.other is None:
+            raise InputError(f'The view "{self.name}" needs a second run to compare with.', "view")
+        return self.arrange(run, **self.settle(run, chosen or {}))
+
+    def _value(self, run: RunContext, choice: Choice, chosen: Mapping[str, str]) -> str:
+        options = choice.options(run)
+        if not options:
+            raise InputError(f'This run has no {choice.name} that "{self.name}" can show.', "view")
+        value = chosen.get(choice.name, options[min(choice.default, len(options) - 1)])
+        if value not in options and not choice.free:
+            raise InputError(f'No {choice.name} "{value}" here. {suggest(value, options)}', "view")
+        return value
+
+
+def result_view(
+    name: str,
+    title: str,
+    group: Group,
+    *,
+    order: int = 0,
+    help: str,
+    applies: Callable[[Result], bool] = lambda result: True,
+    choices: tuple[Choice, ...] = (),
+    paired: bool = False,
+    cell_view: str | None = None,
+    offer: Callable[[RunContext], Offer | None] = lambda run: None,
+) -> Callable[[Callable[..., View]], ResultView]:
+    """Make a view of a function that takes a `RunContext`, and each choice as a keyword."""
+    return lambda arrange: ResultView(
+        name=name,
+        title=title,
+        group=group,
+        order=order,
+        help=help,
+        applies=applies,
+        choices=choices,
+        paired=paired,
+        cell_view=cell_view,
+        offer=offer,
+        arrange=arrange,
+    )
+
+
+@cache
+def result_views() -> dict[str, ResultView]:
+    """Return every view in this package by name, in the order of the tabs."""
+    views = defined_in("foldwise.analyses.supervised.views", ResultView)
+    views.sort(key=lambda view: (list(Group).index(view.group), view.order))
+    return {view.name: view for view in views}
+
+
+def views_for(result: Result) -> list[ResultView]:
+    """Return the views that apply to `result`, in the order of the tabs."""
+    return [view for view in result_views().values() if view.applies(result)]
+
+
+def find_view(name: str, result: Result) -> ResultView:
+    """Return the view of `result` called `name`, or raise an `InputError` that offers others."""
+    views = {view.name: view for view in views_for(result)}
+    if name in views:
+        return views[name]
+    if name in result_views():
+        listed = ", ".join(views)
+        raise InputError(
+            f'The view "{name}" does not apply to this run. These do: {listed}.', "view"
+        )
+    raise InputError(f'There is no view "{name}". {suggest(name, views)}', "view")
