@@ -11,9 +11,9 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
 )
 
-_NUMBER = r"[-+−(]?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:e[-+]?\d+)?\s?[%$€£¥₹]?\)?"
+_NUMBER = r"[-+−(]?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:e[-+]?\d+)?\s?[%$€£¥₹円元]?\)?"
 _MOMENT = rf"\d{{8}}t\d{{4,6}}z?|\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{MONTH}[- ,]+\d[\d ,:]*"
-_FIGURE = re.compile(f"{_NUMBER}|{_MOMENT}", re.IGNORECASE)
+_FIGURE = re.compile(rf"{_NUMBER}|{_MOMENT}|\d{{4}}年\d\d?月(\d\d?日)?", re.IGNORECASE)
 
 
 @lru_cache(maxsize=2**14)

@@ -53,10 +53,11 @@ def simplest(cells: Cells) -> Cells:
     if types.is_binary(kind) or types.is_large_binary(kind):
         with suppress(pa.ArrowInvalid):  # Hive and older Spark store text so.
             return cells.cast(pa.large_string())
-    return pa.array(map(_spelled, cells), pa.large_string())
+    return pa.array(map(value_text, cells), pa.large_string())
 
 
-def _spelled(value: pa.Scalar) -> str | None:
+def value_text(value: pa.Scalar) -> str | None:
+    """Return a value of any Arrow type as text."""
     try:
         return str(value.as_py()) if value.is_valid else None
     except OverflowError:  # It holds a time past the year 9999.

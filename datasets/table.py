@@ -114,6 +114,8 @@ class Layout:
     """The fields that are stored as lengths of time, and read as seconds."""
     percentages: tuple[int, ...] = ()
     """The fields that are stored as 0.12, and shown and read as 12%."""
+    nested: bool = False
+    """Some columns are stored as lists or structs, and read as text."""
     row_names: bool = False
     """Each row starts with a field that the header lacks."""
     renamed: dict[str, str] = field(default_factory=dict)

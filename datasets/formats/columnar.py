@@ -88,8 +88,8 @@ def _raw(
 ) -> RawTable:
     kept = [n for n, name in enumerate(schema.names) if not _PANDAS_INDEX.fullmatch(name)]
 
-    def of_type(test: Callable[[pa.DataType], bool]) -> list[int]:
-        return [position for position, n in enumerate(kept) if test(schema.field(n).type)]
+    def of_type(test: Callable[[pa.DataType], bool]) -> tuple[int, ...]:
+        return tuple(at for at, n in enumerate(kept) if test(schema.field(n).type))
 
     def batches() -> Iterator[RawBatch]:
         with _reported(request):
@@ -103,11 +103,12 @@ def _raw(
                     yield RawBatch(cells, done - left * (done - before))
                 before = done
 
+    nested = bool(of_type(pa.types.is_nested))
     return RawTable(
         name=request.origin.name,
         header=[schema.field(n).name for n in kept],
         batches=batches(),
-        layout=Layout(format=format, durations=tuple(of_type(pa.types.is_duration))),
+        layout=Layout(format=format, durations=of_type(pa.types.is_duration), nested=nested),
         categorical=set(of_type(pa.types.is_dictionary)),
     )
 

@@ -27,6 +27,7 @@ _OPENINGS = {
     r"""(\s*\[\s*("[^"]*"|[-+.\de]+|null)(\s*,\s*("[^"]*"|[-+.\de]+|null|true|false))++\s*\],?)"""
     r"(\s*\[|\s*\Z)": "lists of JSON values with no names",
     r">\S.*\n[ACDEFGHIKLMNPQRSTUVWY]{30,}\n": "FASTA sequences",
+    r"\s*(\. .*\s+)?\+-+\+\s+\|[^|\n]*\|\s+\|-+\|\s+\d+\. \|": "a listing that Stata printed",
     r"\s*(var|let|const) \w+ ?= ?[\[{]": "JavaScript",
     r"\s*(structure\(list\(|[\w.]+ <-\s)": "R code",
 }

@@ -3,6 +3,7 @@
 Exported scripts hold the source of the function that they need, so each stands alone.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,13 @@ Path = tuple[str | int, ...]
 _DESCRIPTIONS = {"schema", "meta", "metadata"}
 _DEEPEST = 6
 _LOOKED_AT = 200
+
+
+def json_text(text: str) -> str:
+    """Return JSON without comments or Markdown fences, and objects in a row as one list."""
+    text = re.sub(r"(?m)^[ \t]*(//|```).*", "", text)
+    joined, count = re.subn(r"(?m)^\}(?=\s*\{)", "},", text)
+    return f"[{joined}]" if count else text
 
 
 def feature_rows(features: Any) -> Any:

@@ -1,14 +1,13 @@
 """JSON Lines, and JSON documents that hold rows. Nested keys are joined with points."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from foldwise.datasets.cells import encodable
-from foldwise.datasets.formats.json_shapes import JsonTable, find_tables
+from foldwise.datasets.formats.json_shapes import JsonTable, find_tables, json_text
 from foldwise.datasets.formats.text import open_text
 from foldwise.datasets.names import fold
 from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest, batch_rows, rows_as_cells
@@ -21,9 +20,6 @@ from foldwise.datasets.source.limits import (
 from foldwise.datasets.table import Layout, Note
 from foldwise.errors import InputError, suggest
 from foldwise.text.wording import listed, quoted
-
-REMARKS = r"(?m)^[ \t]*(//|```).*"
-"""Comments and Markdown fences, which come along when JSON is copied from a page."""
 
 _PEAK_BYTES_A_BYTE = 12
 
@@ -53,13 +49,13 @@ def read_json(request: ReadRequest, encoding: str) -> RawTable:
     whole = first.lstrip().startswith("{") and first.rstrip(", \t\n").endswith("}")
     if whole and (second.lstrip().startswith("{") or (not second and first.rstrip().endswith(","))):
         return _read_lines(request, encoding)
-    content = _decode(re.sub(REMARKS, "", whole_text(request, encoding)), request, 1)
+    content = _decode(json_text(whole_text(request, encoding)), request, 1)
     layout = Layout(format="json", encoding=encoding)
     return read_rows(request, layout, list(find_tables(content)), content)
 
 
 def _is_content(line: str) -> bool:
-    return bool(line.strip()) and not re.match(REMARKS, line)
+    return bool(line.strip()) and not line.lstrip().startswith(("//", "```"))
 
 
 def _read_lines(request: ReadRequest, encoding: str) -> RawTable:

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -29,6 +30,10 @@ from foldwise.text.wording import counted, listed, quoted
 
 _PEAK_BYTES_A_BYTE = 5
 _CELL_BYTES = 16
+_FRONT_MATTER = re.compile(
+    r"(?i)(table of )?contents|cover|notes?\b|read ?me|about\b|info|intro|instruction|metadata"
+    r"|(data )?dictionary|codebook|definitions|inhalt|sommaire"
+)
 
 _Ranges = list[tuple[tuple[int, int], tuple[int, int]]]
 _Sheet = tuple[CalamineSheet, _Ranges]
@@ -138,7 +143,7 @@ def _likeliest(book: CalamineWorkbook) -> _Sheet:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
     small = []
-    for name in names or book.sheet_names:
+    for name in sorted(names or book.sheet_names, key=lambda own: bool(_FRONT_MATTER.match(own))):
         sheet, ranges = _load(book, name)
         if sheet.height >= 10 and sheet.width > 1:
             return sheet, ranges

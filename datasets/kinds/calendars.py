@@ -137,6 +137,8 @@ def _day_formats(day: str, dayfirst: bool) -> Iterator[str]:
         yield "%m/%Y"
     elif found := re.fullmatch(r"(?:19|20)\d\d([/M])\d\d", day):
         yield f"%Y{found[1]}%m"
+    elif "年" in day:
+        yield from ("%Y年%m月%d日", "%Y年%m月")
     elif found := re.fullmatch(r"\d{4}([-/.])\d\d?\1\d\d?", day):
         yield found[1].join(["%Y", "%m", "%d"])
     elif found := re.fullmatch(r"\d\d?([-/.])\d\d?\1(\d{4}|\d\d)", day):

@@ -16,6 +16,16 @@ _NAMES_A_CODE = re.compile(
     r"sku|ssn|ref|account|county|state|district|region|tract|store|station|site|branch|dep(t|art"
     r"ment)|product|item|customer|patient|subject|diag|icd|class|type|group|category|label)"
 )
+_KEY_WORDS = r"(?i)\b(id|no|nr|number|code|key|ref|serial|sku|version|seat|flat|apt|room)\W*$"
+
+
+def names_a_key(name: str) -> bool:
+    """Return whether a name, such as order_id, says that its cells are labels."""
+    return re.search(_KEY_WORDS, _words(name)) is not None
+
+
+def _words(name: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def are_codes(name: str, column: Distinct, values: NDArray[np.float64]) -> bool:
@@ -38,8 +48,7 @@ def _are_measurements(name: str, column: Distinct, values: NDArray[np.float64]) 
     read = np.isfinite(values)
     distinct, rows = np.unique(values[read]), column.rows(read)
     widths = pc.unique(pc.binary_length(column.texts.filter(read))).to_pylist()
-    words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
-    if len(widths) > 1 or _NAMES_A_CODE.search(words):
+    if len(widths) > 1 or _NAMES_A_CODE.search(_words(name)):
         return False
     levels = len(distinct) <= max(12, min(50, rows / 4))
     numbering = distinct[0] == 1 and distinct[-1] == len(distinct)

@@ -17,6 +17,7 @@ from foldwise.datasets.kinds.calendars import (
     Calendar,
     read_calendar,
 )
+from foldwise.datasets.kinds.codes import names_a_key
 from foldwise.datasets.kinds.rules import (
     ColumnNote,
     ColumnRules,
@@ -32,7 +33,7 @@ from foldwise.text.wording import quoted
 _LOOKS_LIKE_A_DATE = (
     rf"(?i)^(\d+[-/.]\d+[-/.]\d|\d{{4}}[-/M]\d\d$|\d{{4}}[- ]({MONTHS})|"
     rf"\d\d?/\d{{4}}$|.{{0,14}}({MONTHS}).{{0,12}}\d\d|\d{{8}}[-T:_ ]\d\d|"
-    r"\d{4}[-/ :]?[QW]\d|(Q\d|\dQ)[-/ ,]*\d{4})"
+    r"\d{4}[-/ :]?[QW年]\d|(Q\d|\dQ)[-/ ,]*\d{4})"
 )
 _NAMES_A_DATE = re.compile(r"(?i)date|datum|timestamp|_(at|on)$")
 _DATE_NUMBERS = [(20_000, 60_000), (19_000_101, 21_001_231), (5e8, 2.5e9)]
@@ -59,7 +60,7 @@ def stored_dates(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn:
 def numbered_dates(cells: pa.ChunkedArray, numbers: TypedColumn, rules: ColumnRules) -> TypedColumn:
     """Return `numbers` as dates if all are such as 20240131, or else with a note if they may be."""
     named = _NAMES_A_DATE.search(rules.name)
-    if not named and not (numbers.values[:1000] > 19_000_000).any():
+    if not named and (names_a_key(rules.name) or not (numbers.values[:1000] > 19e6).any()):
         return numbers
     least, most = np.fmin.reduce(numbers.values), np.fmax.reduce(numbers.values)
     digits = [f"{number:.0f}" for number in (least, most)]
@@ -84,6 +85,8 @@ def written_dates(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
     forced = rules.kind is Kind.DATE
     probe = spread(column.texts.drop_null(), 200)
     written = matching(probe, _LOOKS_LIKE_A_DATE).sum()
+    if names_a_key(rules.name):  # A version such as 4.12.16 is no date.
+        written -= matching(probe, r"^\d+\.\d+\.\d\d?$").sum()
     # A spreadsheet shows a date whose format was lost as its serial number.
     serials = matching(probe, _SERIAL).sum() if written and not forced else 0
     if not forced and (written + serials < max(len(probe) / 4, 1) or serials > 20 * written):

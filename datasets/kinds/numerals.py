@@ -27,7 +27,7 @@ _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|R
 _UNIT = r"[kmc]?[gml]|m?s|h|min|lbs?|ft|oz|mph|km/h|kWh?|[KMGT]B|°[CF]?|m[23]"
 _FIGURE = r"[-+(]?[\d.,][\d.,'’ ]*?(?:e-?\d)?"
 _SIGN = re.compile(rf"[-+(]?({_CURRENCY}) ?{_FIGURE}\)?|{_FIGURE} ?({_CURRENCY}|%)\)?")
-_MEASURE = re.compile(rf"{_FIGURE}(?:({_UNIT})| ([^\W\d][\w/.]{{0,11}}|°[CF]?))")
+_MEASURE = re.compile(rf"{_FIGURE}(?:({_UNIT}|[一-鿿]{{1,3}})| ([^\W\d][\w/.]{{0,11}}|°[CF]?))")
 _GROUPING = {".": ", '’", ",": ". '’"}
 
 

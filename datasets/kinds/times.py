@@ -25,7 +25,8 @@ def clock_hours(cells: Any) -> Any:
 
 def duration_seconds(cells: Any) -> Any:
     """Return 1h 30m, PT90M, 1:30:00 or 90:00 as 5400."""
-    units = ["d(?:ays?)?", "T?", "h(?:ours?|rs?)?", "m(?:ins?|inutes?)?", "s(?:ecs?|econds?)?"]
+    units = [r"(?:d(?:ays?)?|-(?=\d\d:\d\d:))", "T?", "h(?:ours?|rs?)?"]
+    units += ["m(?:ins?|inutes?)?", "s(?:ecs?|econds?)?"]
     named = "".join(u if u == "T?" else rf"(?:(\d+(?:\.\d+)?) ?{u},? ?)?" for u in units)
     parts = cells.str.extract(rf"(?i)^P?{named}(?:(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?))?$")
     return parts.astype(float).mul([86400, 3600, 60, 1, 3600, 60, 1]).sum(axis=1, min_count=1)
@@ -37,10 +38,10 @@ READERS = {"clock": clock_hours, "duration": duration_seconds}
 
 def find_notation(some: pa.Array) -> str | None:
     """Return the notation that most of some cells are in, if they are times."""
-    if not matching(some, r"(?i)^(\d+:|P?T?[\d.]+ ?[adhmps])").any():
+    if not matching(some, r"(?i)^((\d+-)?\d+:|P?T?\.?\d[\d.]* ?[adhmps])").any():
         return None
     some = some.filter(matching(some, r"\d"))
-    colons = matching(some, r"(?i)^(\d+ days?,? )?\d+:[0-5]\d|^\d\d? ?[ap]\.?m\.?$")
+    colons = matching(some, r"(?i)^(\d+ days?,? |\d+-\d\d:)?\d+:[0-5]\d|^\d\d? ?[ap]\.?m\.?$")
     units = [matching(some, rf"\d ?{unit}|^P.*\d{unit.upper()}") for unit in "dhms"]
     # One unit alone, as in 90 min or 5m, is a number with a unit.
     named = np.any(units, axis=0) & (sum(own.any() for own in units) > 1)

@@ -139,6 +139,8 @@ class Body:
         fit = self.fit(row, header, under_header=depth > 0)
         if fit.figures or fit.levels:
             return False
+        if len(fit.misfits) <= (not depth) and row[0] not in fit.misfits and self._is_alike(row):
+            return False
         blanks = {at for at in self.complete if not any(row[at : at + 1])}
         if not fit.free:
             # One word in every column, such as "offline", is the code for a missing value.
@@ -150,6 +152,14 @@ class Body:
         lacks_figures = bool(blanks & self.measured) and (0 in blanks or depth > 1)
         telling = fit.unseen + len(fit.misfits) + fit.prose + depth > 3 or row[0] in fit.misfits
         return bool(depth and fit.unseen) and (telling or lacks_figures)
+
+    def _is_alike(self, row: Row) -> bool:
+        """Return whether a row's new levels differ, and are each written like their column's."""
+        cells = {at: "".join(row[at : at + 1]) for at in self.complete - self.figures}
+        alike = all(_style(cell) in map(_style, self._columns[at]) for at, cell in cells.items())
+        return (
+            alike and count_filled(row) > 1 and 0 in cells and len({*cells.values()}) == len(cells)
+        )
 
     def stands_out(self, label: str) -> bool:
         """Return whether a label is in capitals or ends in a colon, unlike the first column."""
@@ -227,6 +237,10 @@ def _lacks_code(cell: str, column: Row) -> bool:
     return keys and not re.search(r"\d", cell)
 
 
+def _style(cell: str) -> tuple[bool, int, bool]:
+    return cell[:1].isupper(), len(cell.split()), any(map(str.isdigit, cell))
+
+
 def _letters(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell).lower()
 
@@ -258,7 +272,7 @@ def column_of(rows: Sequence[Row], position: int) -> list[str]:
 
 
 def count_filled(row: Row) -> int:
-    return sum(map(bool, row))
+    return len(row) - row.count("")
 
 
 def numbers_in(row: Row) -> list[float]:

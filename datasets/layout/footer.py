@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from foldwise.datasets.cell_type import holds_numbers, is_measure, is_number, is_word
-from foldwise.datasets.cells import Mask
+from foldwise.datasets.cell_type import holds_numbers, is_measure, is_number, is_rule, is_word
+from foldwise.datasets.cells import Mask, matching
 from foldwise.datasets.layout.body import WIDEST, Body, count_filled, table_span
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
@@ -20,7 +20,7 @@ from foldwise.text.wording import counted, listed, quoted
 FOOT_ROWS = 150
 """The longest footer that is found without help."""
 
-TOTAL_WORDS = "totals?|totale|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme"
+TOTAL_WORDS = "totals?|totale|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme|итого|всего|[合総总小][計计]"
 
 _FEW_ROWS = 20
 _PLAIN = r"-?\d+\.?\d*"
@@ -37,7 +37,8 @@ _STATISTIC = re.compile(
 )
 _NAMES_A_TOTAL = re.compile(rf"(?i)^({TOTAL_WORDS})\b|\b({TOTAL_WORDS}):?$")
 _REMARK = re.compile(
-    r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle)\s*:|(generated|exported|copyright)\b.* "
+    r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle|источник)\s*:|\w{1,6}："
+    r"|(generated|exported|copyright)\b.* "
     r"|\(\d+ rows?( affected)?\)|\d+ rows? (in set|selected)|\x1a$",
     re.IGNORECASE,
 )
@@ -99,6 +100,7 @@ def find_footer(ending: Ending, options: ReadOptions, *, new_rows: bool) -> Rows
         heads_notes = misfit[at + 1] and count_filled(row) == 1 < usual and is_word(_label(row))
         if not (
             misfit[at]
+            or (count_filled(row) == 1 < usual and is_rule(row[0]))
             or (heads_notes and tail[at + 1] == tail[at] + 1)
             or _is_note(row, body, apart=apart and not has_level, short=ending.short[tail[at]])
             or (by_label and _is_total(row, rows[:at]))
@@ -222,18 +224,22 @@ def _is_central(row: list[str], above: Sequence[list[str]]) -> bool:
 
 def _adds_up(cells: pa.Table, above: Rows, row: Sequence[str]) -> bool:
     """Return whether a row's numbers are the sums of the rows `above`, beyond chance."""
-    totals = {n: float(cell) for n, cell in enumerate(row) if re.fullmatch(_PLAIN, cell)}
     sums, labelled = 0, _NAMES_A_TOTAL.search(_label(row))
     unnamed = not row[0] and not cells.column(0).take(above).null_count
-    for position, total in totals.items():
+    for position, cell in enumerate(row):
+        if not re.fullmatch(_PLAIN, total := cell.replace(",", "")):
+            continue
         column = pc.utf8_trim_whitespace(cells.column(position).take(above)).drop_null()
-        numbers = column.filter(pc.match_substring_regex(column, f"^{_PLAIN}$"))
-        values = numbers.cast(pa.float64()).to_numpy()
-        if not np.isclose(values.sum(), total, rtol=1e-6):
-            return False
-        if unnamed and np.count_nonzero(values) >= 10 and values.min() >= 0:
+        column = pc.replace_substring(column, ",", "")
+        values = column.filter(matching(column, f"^{_PLAIN}$")).cast(pa.float64()).to_numpy()
+        parts, exact = np.count_nonzero(values), np.isclose(values.sum(), float(total), rtol=1e-6)
+        # A total of distinct visitors falls a little short of the sum.
+        near = max(5 * values.max(initial=0), 0.75 * values.sum()) < float(total) < values.sum()
+        if unnamed and parts >= 10 and values.min() >= 0 and (exact or near):
             return True
-        sums += int(np.count_nonzero(values) >= (3 if labelled else 4))
+        if not exact and cell == total:  # A comma may be a decimal mark, and so proves nothing.
+            return False
+        sums += int(exact and parts >= (3 if labelled else 4))
     return sums >= (1 if labelled else 2)
 
 

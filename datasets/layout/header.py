@@ -30,7 +30,7 @@ _SUBHEADINGS = 10
 _STRAY_RECORDS = 3
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£¥1]|°.?|[kmcµun]?(g|m|l|s|w|v|a|pa|hz|j|n|mol|wh)[23²³]?(/.+)?"
-    r"|h|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
+    r"|h|hrs?|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
     re.IGNORECASE,
 )
 
@@ -306,7 +306,7 @@ def _is_units(row: Row, body: Body) -> bool:
     words, figures = body.votes(row)
     if set(row) - {""} == {"-"} and body.figures and not body.holds_dashes:
         return True
-    if not words or figures > row.count("1"):
+    if not words or figures > row.count("1") or body.has_level(row):
         return False
     if not any(_UNIT.fullmatch(cell) for at, cell in enumerate(row) if at in body.figures):
         return False

@@ -86,7 +86,8 @@ def _suspects(cells: pa.Table, rows: Rows, body: Body) -> Rows:
         if len(rows):
             column = cells.column(at) if len(rows) == len(cells) else cells.column(at).take(rows)
             # Most cells are short and start with a digit, which is quicker to see than a pattern.
-            digit = mask(pc.ascii_is_decimal(pc.utf8_slice_codeunits(column, 0, 1)))
+            unsigned = pc.ascii_ltrim(column, "-")
+            digit = mask(pc.greater_equal(unsigned, "0")) & mask(pc.less(unsigned, ":"))
             other = np.flatnonzero(~digit | mask(pc.greater(pc.binary_length(column), 20)))
             rows = rows[other[~matching(column.take(other), r"^\W*\d\S*( \S+){0,2}\s*$")]]
     return rows

@@ -18,7 +18,7 @@ from foldwise.datasets.table import Column
 SEARCHED_ROWS = 10_000
 """A table that has no subtotal in this many rows is taken to have none."""
 
-_LABEL = rf"(?i)^\s*(grand )?(sub[ -]?)?({TOTAL_WORDS})\b|\b(sub)?({TOTAL_WORDS})[\s:]*$"
+_LABEL = rf"(?i)^\s*(grand )?(sub[ -]?)?({TOTAL_WORDS})(\b|$)|\b(sub)?({TOTAL_WORDS})[\s:]*$"
 _SUBTOTAL = r"(?i)\b(sub[ -]?totals?|zwischensumme|sous[ -]total)\b"
 _LABEL_COLUMNS = 6
 _WIDEST = 60

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
+
 from foldwise.codegen.literals import literal
+from foldwise.datasets.cells import value_text
 from foldwise.datasets.formats.arff import COMMENTS, TABS, WEIGHT
-from foldwise.datasets.formats.json_shapes import SHAPES
+from foldwise.datasets.formats.json_shapes import SHAPES, json_text
 from foldwise.datasets.formats.markup import page_tables, xml_content
-from foldwise.datasets.formats.records import REMARKS
 from foldwise.datasets.kinds.times import READERS
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.script.columns import conversion
@@ -26,6 +28,11 @@ _IMPORTS = {
     "arff": ["import re", "import arff"],
     "html": ["from html.parser import HTMLParser"],
     "xml": ["from xml.etree import ElementTree"],
+}
+_PARSERS: dict[str, list[Callable[..., object]]] = {
+    "json": [json_text],
+    "html": [page_tables],
+    "xml": [xml_content],
 }
 _ARFF_TYPES = r"""(?im)^\s*(@attribute)\s+('[^']*'|"[^"]*"|\S+)\s+(date|integer|\w+\s*[\[(]).*"""
 _UNPACKING = {
@@ -87,6 +94,7 @@ def reading_code(
     imports += ["import csv"] if layout.wrapper or not layout.quote else []
     imports += ["import io"] if _is_rewritten(layout) or compression else []
     imports += _UNPACKING[compression][0] if compression else []
+    imports += ["import pyarrow as pa", f"import pyarrow.{layout.format}"] if layout.nested else []
     imports += ["import numpy as np"] if layout.sampled_from else []
     return Code((*imports, "import pandas as pd"), "\n".join(lines) + "\n")
 
@@ -99,14 +107,22 @@ def zipped_file(path: Any) -> bytes:
         return archive.read(name)
 
 
+def flat_frame(table: Any) -> Any:
+    """Return an Arrow table as a DataFrame, with lists and structs as text."""
+    for at, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if pa.types.is_nested(cells.type):
+            table = table.set_column(at, name, pa.array(map(value_text, cells), pa.string()))
+    return table.to_pandas(ignore_metadata=True)
+
+
 def _functions(table: Table, wanted: Sequence[str]) -> list[Callable[..., object]]:
     """Return the reader's own functions that the code calls, and so must define."""
     layout = table.layout
     notations = {table.columns[name].notation for name in wanted}
     functions: list[Callable[..., object]] = [READERS[own] for own in READERS if own in notations]
     functions += [SHAPES[layout.shape]] if layout.shape else []
-    functions += [page_tables] if layout.format == "html" else []
-    return [*functions, xml_content] if layout.format == "xml" else functions
+    functions += [value_text, flat_frame] if layout.nested else []
+    return [*functions, *_PARSERS.get(layout.format, [])]
 
 
 def _packed(opening: str, items: Iterable[str], closing: str, indent: str = "") -> str:
@@ -284,6 +300,8 @@ def _load(layout: Layout, path: str) -> str:
     if layout.compression:
         path = _unpacked(layout.compression, path)
     match layout.format:
+        case _ if layout.nested:
+            return f"flat_frame(pyarrow.{layout.format}.read_table({path}))"
         case "excel":
             arguments = [
                 path,
@@ -298,7 +316,7 @@ def _load(layout: Layout, path: str) -> str:
             records = f'[json.loads(line) for line in {text} if line.lstrip().startswith("{{")]'
             return _packed("pd.json_normalize(", [records], ")")
         case "json" | "xml":
-            rows = f'json.loads(re.sub({literal(REMARKS)}, "", {text}.read()))'
+            rows = f"json.loads(json_text({text}.read()))"
             if layout.format == "xml":
                 rows = f"xml_content(ElementTree.fromstring({text}.read().lstrip()))"
             rows += "".join(f"[{literal(key)}]" for key in layout.path)

@@ -42,6 +42,11 @@ LAYOUTS = {
     "numbered notes": f"{CLEAN},,,\n" + "".join(f"{n},May yet be revised,,\n" for n in range(30)),
     "notes with many commas": f"{CLEAN}\nSource: us, them, you, all of us, and others, too\n",
     "a key to flags": f"{CLEAN},,,\nFlags,,,\n:,not available,,\nb,break in series,,\n",
+    "a Russian total": f"{CLEAN}Итого,828,,\n",
+    "a Japanese total": f"{CLEAN}合計,828,,\n",
+    "Chinese notes": f"{CLEAN}注：初步核算数,,,\n",
+    "a total of distinct visitors": f"{CLEAN},800,,\n",
+    "notes between dashes": f"{CLEAN}Total,828,,\n---\nDataset: fires\n---\n",
     "a summary below": f"{CLEAN},,,\nSUMMARY,,,\nOpening,Debits,Credits,\n100.5,300,400.1,\n",
 }  # fmt: skip
 COMMENTED = {

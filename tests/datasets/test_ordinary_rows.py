@@ -71,3 +71,19 @@ def test_a_table_of_words_that_pandas_wrote_has_its_header(towns, read):
 def test_a_run_of_rows_with_no_figure_is_no_header(read):
     table = read("sleep,group\n" + "<6,control\n" * 35 + "6-8,control\n" * 60)
     assert (list(table.columns), len(table.frame)) == (["sleep", "group"], 95)
+
+
+@pytest.mark.parametrize("at", [0, 9, 24])
+@pytest.mark.parametrize(("usual", "odd"), [(",1.5", ","), ("", "")])
+def test_a_row_of_rare_levels_is_kept(usual, odd, at, read):
+    rows = [f"sunny,hot,yes{usual}\n", f"rain,mild,no{usual}\n"] * 12
+    rows.insert(at, f"foggy,cold,maybe{odd}\n")
+    assert len(read(f"sky,temp,play{',x' * bool(usual)}\n" + "".join(rows)).frame) == 25
+
+
+def test_a_last_row_with_a_rare_level_and_a_word_for_its_number_is_kept(read):
+    assert len(read("pet,kg\n" + "cat,4.5\ndog,20\n" * 12 + "bird,pending\n").frame) == 25
+
+
+def test_suppressed_values_in_the_first_row_are_not_units(read):
+    assert len(read(f"name,a,b\nAnn,[c],[x]\n{REST}Bob,[c],7\nCy,8,9\n").frame) == 15

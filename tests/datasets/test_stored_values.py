@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import replace
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet as pq
@@ -142,7 +143,23 @@ def test_running_out_of_memory_is_not_called_damage(repeated_text, monkeypatch):
         read_table(repeated_text)
 
 
-def test_a_nested_time_past_the_year_9999_is_read(tmp_path):
+def test_a_nested_time_past_the_year_9999_is_read(tmp_path, cells, scripted):
     times = pa.array([0, 3 * 10**17], pa.timestamp("us"))
     pq.write_table(pa.table({"s": pa.StructArray.from_arrays([times], ["t"])}), tmp_path / "t")
-    assert "11476" in read_table(tmp_path / "t").frame["s"][1]
+    table = read_table(tmp_path / "t")
+    assert "11476" in table.frame["s"][1]
+    assert cells(scripted(table, tmp_path / "t")) == cells(table)
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_parquet, pd.DataFrame.to_feather])
+def test_a_script_spells_lists_as_the_reader_does(save, tmp_path, cells, scripted):
+    save(pd.DataFrame({"tags": [[1, 2], None, [3]], "x": [1, 2, 3]}), path := tmp_path / "t")
+    expected = {"tags": ["[1, 2]", None, "[3]"], "x": [1, 2, 3]}
+    assert cells(read_table(path)) == cells(scripted(read_table(path), path)) == expected
+
+
+def test_a_sheet_of_contents_is_not_the_table(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as writer:
+        for name in ("Contents", "Table 1"):
+            pd.DataFrame({"a": range(12), "b": "x"}).to_excel(writer, sheet_name=name, index=False)
+    assert read_table(path).layout.sheet == "Table 1"

@@ -24,6 +24,13 @@ VALUES = {
     "at least": (["100+", "1,000+", "500,000+"] * 4, [100, 1000, 500_000] * 4, "Limits"),
     "multiples": (["19M", "45k", "1.5B", "700"], [19e6, 45e3, 1.5e9, 700], "millions"),
     "money": (["€110.5M", "€565K", "€0", "€2m"], [110.5e6, 565e3, 0, 2e6], "millions"),
+    "in words": (["$1.5 million", "$2 billion", "$7 million"], [1.5e6, 2e9, 7e6], "millions"),
+    "myriads": (["120万", "1.5亿", "3000"], [1.2e6, 1.5e8, 3000], "Suffixes"),
+    "yen": (["1,200円", "980円"], [1200, 980], "円"),
+    "flags": (["1.5", "2.5 p", "3*", "4[1]", "5", "6"], [1.5, 2.5, 3, 4, 5, 6], "Flags"),
+    "debits": (["12.50 Dr", "1,000.00 Cr", "3.25 Dr"], [-12.5, 1000, -3.25], "Debits"),
+    "job times": (["1-02:00:00", "00:10:00"], [93_600, 600], "seconds"),
+    "kanji dates": (["2023年1月3日", "2023年12月31日"], days("2023-01-03", "2023-12-31"), ""),
     "plurals": (["2 years", "1 year", "30 years"], [2, 1, 30], "years"),
     "clock": (["21:30", "00:00", "9:15", "?"], [21.5, 0, 9.25, None], "hours"),
     "half days": (["12:30 AM", "12:30 PM", "6:00:36 pm", "7am"], [0.5, 12.5, 18.01, 7], "hours"),
@@ -81,6 +88,9 @@ LABELS = {
     "hour": [f"{hour:02}:00" for hour in range(24)] * 3,
     "home": [f"{2100 + n % 40:05}" for n in range(100)],
     "shop": [f"{1 + n % 60:03}" for n in range(100)],
+    "flat_no": [f"{n}{'BKM'[n % 3]}" for n in range(1, 30)],
+    "version": [f"{n}.10.{10 + n}" for n in range(1, 12)],
+    "stars": ["3*", "4*", "5*"] * 4,
     "serial": [f"{3 * n:05}" for n in range(40)],
     "areaCode": [f"{n:03}" for n in range(20, 140, 2)] * 2,
 }
@@ -98,6 +108,11 @@ def test_at_least_a_thousand_is_no_fraction_beside_decimal_commas(read, cells):
 def test_numbers_that_are_not_all_dates_stay_numbers(read):
     assert read(as_csv(range(20200101, 20200140))).columns["x"].kind is Kind.NUMERIC
     assert read(as_csv([*range(15_000, 15_010), "2024-01-31"])).columns["x"].kind is Kind.NUMERIC
+
+
+@pytest.mark.parametrize(("name", "kind"), [("order_id", Kind.NUMERIC), ("DateKey", Kind.DATE)])
+def test_the_name_tells_keys_from_compact_dates(name, kind, read):
+    assert read(as_csv(range(20230101, 20230125), name)).columns[name].kind is kind
 
 
 def test_whole_numbers_with_gaps_are_dates_in_any_format(tmp_path, cells, scripted):
