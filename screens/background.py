@@ -1,4 +1,4 @@
-"""Blocking work, kept off the thread that answers keys."""
+"""Running blocking work in a thread, so that the app still responds to keys."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ from textual.dom import DOMNode
 
 from foldwise.errors import FoldwiseError
 from foldwise.screens.dialogs.basic import ErrorDialog
-from foldwise.widgets.held_frames import frame_is_out
+from foldwise.widgets.paused_drawing import drawing_resumed
 
 T = TypeVar("T")
 
 THREAD_NAME = "foldwise work"
 _NO_MEMORY = "There is not enough memory for that. Read a sample of the rows, or use fewer columns."
 
-_turns: WeakKeyDictionary[DOMNode, dict[str, threading.Lock]] = WeakKeyDictionary()
+_locks: WeakKeyDictionary[DOMNode, dict[str, threading.Lock]] = WeakKeyDictionary()
 _importing = threading.Lock()
 
 
@@ -34,13 +34,13 @@ def work(
     failed: Callable[[FoldwiseError], object] | None = None,
     tables: bool = True,
 ) -> None:
-    """Run `job` in a thread, then give its result to `then` on the app's own thread.
+    """Run `job` in a thread, then call `then` with its result on the app's thread.
 
-    A node's jobs of one `group` take turns, and only the latest is answered: an older one that
-    has not begun never does. An expected error goes to `failed`, or else into a dialog. Nothing
-    is answered once `node` is gone. A job that touches no `tables` need not wait for pandas.
+    Jobs with the same `node` and `group` run one at a time, and a new one cancels the older ones:
+    their results are dropped. A `FoldwiseError` goes to `failed`, or else to an error dialog. No
+    callback runs once `node` is removed. With `tables`, pandas is imported before the job starts.
     """
-    turn = _turns.setdefault(node, {}).setdefault(group, threading.Lock())
+    lock = _locks.setdefault(node, {}).setdefault(group, threading.Lock())
 
     def perform() -> T:
         if tables:
@@ -50,10 +50,10 @@ def work(
         except MemoryError:
             raise FoldwiseError(_NO_MEMORY) from None
 
-    async def answer() -> None:
-        await frame_is_out(node.app)  # The thread would halve the speed of drawing it.
+    async def deliver() -> None:
+        await drawing_resumed(node.app)  # A busy thread would halve the speed of drawing.
         try:
-            result = await _in_thread(perform, turn)
+            result = await _in_thread(perform, lock)
         except FoldwiseError as error:
             if failed is None:
                 node.app.push_screen(ErrorDialog(error))
@@ -63,22 +63,22 @@ def work(
             if then is not None:
                 then(result)
 
-    # Textual's annotation admits no coroutine function, though it is what the method is for.
-    node.run_worker(answer, group, group, exclusive=True)  # type: ignore[arg-type]
+    # Textual accepts a coroutine function here, but its annotation leaves that out.
+    node.run_worker(deliver, group, group, exclusive=True)  # type: ignore[arg-type]
 
 
 def import_pandas() -> None:
-    """Import pandas from one thread at a time: two that enter it at once can find it half made."""
+    """Import pandas under a lock: two threads importing it at once can see it half loaded."""
     with _importing:
         import_module("pandas")
 
 
-async def _in_thread(job: Callable[[], T], turn: threading.Lock) -> T:
-    """Return what `job` returns. Its thread, unlike a pool's, never holds up quitting."""
+async def _in_thread(job: Callable[[], T], lock: threading.Lock) -> T:
+    """Return the result of `job`, run in a daemon thread so that it never delays quitting."""
     future: Future[T] = Future()
 
     def perform() -> None:
-        with turn:
+        with lock:
             if not future.set_running_or_notify_cancel():
                 return
             try:

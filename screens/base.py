@@ -1,4 +1,4 @@
-"""What the screens have in common: the bars, and the actions that work everywhere."""
+"""The base class of the screens: the top bar, the footer and the global actions."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ from textual.widgets import Input
 from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
-from foldwise.errors import FoldwiseError
-from foldwise.screens.dialogs.basic import ErrorDialog, Prompt, if_answered
+from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.key import Key
-from foldwise.screens.session.state import Change, Session
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import Change
 from foldwise.text.numbers import count, percent
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
@@ -32,30 +32,30 @@ if TYPE_CHECKING:
 
 SCREENS = ("data", "explore", "model", "results", "runs")
 SMALLEST = (60, 16)
-_USUAL_BUDGET = 30
+_DEFAULT_BUDGET = 30
 
 
 class BaseScreen(Screen[None]):
-    """A screen yields its widgets from `body`, and brings them up to date in `follow`.
+    """A subclass yields its widgets from `body` and updates them in `follow`.
 
-    It offers an action of the key table by having a method `action_<name>`, for as long as `can`
-    agrees.
+    An action of the key table is available if the screen has a method `action_<name>` and
+    `can(name)` is true.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.running("app.focus_next", keys.NEXT),
-        *keys.running("app.focus_previous", keys.PREVIOUS),
+        *keys.bound_to("app.focus_next", keys.NEXT),
+        *keys.bound_to("app.focus_previous", keys.PREVIOUS),
     ]
     FOOTER: ClassVar[tuple[str, ...]] = ()
     """The actions that the footer shows, the most useful first."""
     TAB: ClassVar[str | None] = None
-    """The tab that stands for a screen without one of its own."""
+    """The tab to highlight in the top bar, for a screen that has none of its own."""
     AUTO_FOCUS: ClassVar[str | None] = "#body *"
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._missed = set(Change)
+        self._pending_changes = set(Change)
         self._key_bar = KeyBar()
         self._notice = Caption(id="notice")
 
@@ -63,22 +63,22 @@ class BaseScreen(Screen[None]):
         yield from ()
 
     def follow(self, changed: set[Change]) -> None:
-        """Show the session's state. A hidden screen hears of changes once it is shown."""
+        """Update the widgets after these changes. A hidden screen gets them when it is shown."""
 
     def can(self, action: str) -> bool:
         """Return whether one of this screen's actions applies just now."""
         return True
 
-    def too_early(self, keys: Sequence[str]) -> bool:
-        """Return whether the first of these waiting keys is meant for what is yet to show."""
+    def keys_must_wait(self, keys: Sequence[str]) -> bool:
+        """Return whether these queued keys must wait for content that is still loading."""
         return False
 
-    def explain(self) -> tuple[str, str] | None:
-        """Return a title and some plain words on what has focus, for the help."""
+    def help_text(self) -> tuple[str, str] | None:
+        """Return the title and text that the help shows for the focused part of the screen."""
         return None
 
-    def clipping(self) -> tuple[str, str] | None:
-        """Return a name for what can be copied, and its text."""
+    def copyable(self) -> tuple[str, str] | None:
+        """Return a description of what the copy key would copy, and the text itself."""
         return None
 
     def footer(self) -> tuple[str, ...]:
@@ -98,15 +98,15 @@ class BaseScreen(Screen[None]):
         yield Caption(id="too-small")
 
     def on_mount(self) -> None:
-        self.session.changed.subscribe(self, self._hear, immediate=True)
+        self.session.changed.subscribe(self, self._on_change, immediate=True)
         self.watch(self, "focused", self.refresh_footer, init=False)
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
-        event.refresh_styles = False  # Only the theme changes them, and it sees to that itself.
-        self.call_later(self._catch_up)
+        event.refresh_styles = False  # Only a new theme changes them, and that refreshes them.
+        self.call_later(self._apply_changes)
 
     def on_screen_suspend(self) -> None:
-        self.say("")
+        self.show_notice("")
 
     def on_resize(self, event: events.Resize) -> None:
         (width, height), (least_width, least_height) = event.size, SMALLEST
@@ -121,14 +121,14 @@ class BaseScreen(Screen[None]):
         await self.perform(clicked.action)
 
     def offers(self, action: str) -> bool:
-        """Return whether an action of the key table would do something here and now."""
+        """Return whether an action of the key table is available now."""
         if not _has_action(self, action):
             return _has_action(self.app, action)
-        if action in ("cancel", "skip") and not self.steers(action):
+        if action in ("cancel", "skip") and not self.has_job_to(action):
             return False
         return self.can(action)
 
-    def steers(self, action: str) -> bool:
+    def has_job_to(self, action: str) -> bool:
         """Return whether there is a job to `cancel` or `skip`."""
         if action == "cancel" and self.session.loading.busy:
             return True
@@ -139,7 +139,7 @@ class BaseScreen(Screen[None]):
         return training.job is not None or (action == "cancel" and others)
 
     async def perform(self, action: str) -> bool:
-        """Run an action of the key table if it is on offer, and return whether it was."""
+        """Run an action of the key table if it is available, and return whether it was."""
         if not self.offers(action):
             return False
         await self.app.run_action(action, self if _has_action(self, action) else self.app)
@@ -155,12 +155,12 @@ class BaseScreen(Screen[None]):
         return Hint(self.key_of(action), self.session.keys[action].label, action)
 
     def typing_hint(self, action: str, label: str) -> Hint:
-        """Return an action's hint with a key that a text field lets through."""
+        """Return an action's hint, with a key that a text field would not take as text."""
         names = (name for name in self.session.keys[action].names if not is_typed(name))
         return Hint(spell(next(names, "")), label, action)
 
     def key_of(self, action: str) -> str:
-        """Return the key to name in a sentence, which the user may have changed."""
+        """Return the name of an action's first key, after the user's remapping."""
         return next(iter(self.session.keys[action].spelled), "")
 
     def refresh_footer(self) -> None:
@@ -172,10 +172,10 @@ class BaseScreen(Screen[None]):
         self._key_bar.show([hint for hint in hints if hint.key], keep=2)
 
     def typing_hints(self) -> list[Hint]:
-        """Return what the footer shows while letters go to a text field."""
+        """Return the footer's hints while a text field has focus."""
         return []
 
-    def say(self, message: str, role: Role | None = None) -> None:
+    def show_notice(self, message: str, role: Role | None = None) -> None:
         """Show a notice above the footer until the next key. An empty one clears it."""
         if message or self._notice.display:
             self._notice.show(message, role)
@@ -198,9 +198,9 @@ class BaseScreen(Screen[None]):
                 unsearched = dict.fromkeys(("params", "grid", "search", "nested"))
                 self.session.training.start({**unsearched, "model": AUTO, "budget": seconds})
 
-        usual = f"{self.session.spec.budget or _USUAL_BUDGET:g}"
+        seconds = f"{self.session.spec.budget or _DEFAULT_BUDGET:g}"
         help = "Several models are tried and blended. Cancelling keeps the best so far."
-        prompt = Prompt("How many seconds may auto take?", usual, help, check=budget.read)
+        prompt = Prompt("How many seconds may auto take?", seconds, help, check=budget.read)
         self.app.push_screen(prompt, chosen)
 
     def action_cancel(self) -> None:
@@ -232,31 +232,29 @@ class BaseScreen(Screen[None]):
             self.app.push_screen(ExportDialog(run))
 
     def action_copy(self) -> None:
-        if clipping := self.clipping():
-            self.app.copy_to_clipboard(clipping[1])
-        self.notify(f"Copied {clipping[0]}." if clipping else "There is nothing to copy here.")
+        if copyable := self.copyable():
+            self.app.copy_to_clipboard(copyable[1])
+        self.notify(f"Copied {copyable[0]}." if copyable else "There is nothing to copy here.")
 
     def _finished_run(self, verb: str) -> StoredRun | None:
         run = self.chosen_run()
         if run is None:
             self.notify(f"There is no model to {verb} yet. {self.key_of('run')} trains one.")
             return None
-        try:
+        with errors_shown(self.app):
             run.result()
-        except FoldwiseError as error:
-            self.app.push_screen(ErrorDialog(error))
-            return None
-        return run
+            return run
+        return None
 
-    def _hear(self, change: Change) -> None:
-        self._missed.add(change)
-        self.call_later(self._catch_up)
+    def _on_change(self, change: Change) -> None:
+        self._pending_changes.add(change)
+        self.call_later(self._apply_changes)
 
-    def _catch_up(self) -> None:
+    def _apply_changes(self) -> None:
         closing = not self.app.is_running or self.app.return_code is not None
         if closing or self is not self.app.screen_stack[0]:
             return
-        changed, self._missed = self._missed, set()
+        changed, self._pending_changes = self._pending_changes, set()
         if changed:
             self.follow(changed)
         self.query_one(TopBar).show(*_status(self.session))
@@ -264,14 +262,14 @@ class BaseScreen(Screen[None]):
 
 
 def _has_action(node: object, action: str) -> bool:
-    """Textual's own actions do not count: one may share a name with ours, such as `toggle`."""
+    """Return whether our code defines the action. Textual has some of the same name (`toggle`)."""
     ours = (cls for cls in type(node).__mro__ if not cls.__module__.startswith("textual."))
     return any(f"action_{action}" in vars(cls) for cls in ours)
 
 
 def _status(session: Session) -> tuple[str, str, str]:
     """Return the table's name, its size, and any progress."""
-    table, share = session.table, session.loading.progress
+    table, share = session.table, session.read_progress
     name = table.name if table else Path(session.spec.file or "").name if share is not None else ""
     size = f"{count(len(table.frame))}×{count(len(table.columns))}" if table else ""
     if share is not None:

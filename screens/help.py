@@ -1,4 +1,4 @@
-"""The help and the command palette, both drawn from the key table."""
+"""The help dialog and the command palette, both built from the key table."""
 
 from typing import ClassVar
 
@@ -11,25 +11,25 @@ from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.key import DIALOGS, EVERYWHERE, MOVING
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Labelled
+from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.key_names import without_arrows
 from foldwise.widgets.view_panel import ViewPanel
 
 
 class HelpDialog(Dialog[None]):
-    """What has focus, in plain words, and then the keys of this screen and of all."""
+    """Explains the focused part of the screen, then lists its keys and the global ones."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.running("close", keys.HELP, keys.QUIT, keys.ACCEPT)
+        *keys.bound_to("close", keys.HELP, keys.QUIT, keys.ACCEPT)
     ]
-    HINTS: ClassVar[Labelled] = {"scroll": [keys.UP, keys.DOWN], **CLOSE}
+    HINTS: ClassVar[LabelledKeys] = {"scroll": [keys.UP, keys.DOWN], **CLOSE}
     DEFAULT_CSS = """
     HelpDialog #dialog { height: 100%; }
     HelpDialog #dialog ViewPanel { border-left: none; }
     """
 
     def __init__(self, screen: BaseScreen, name: str) -> None:
-        title, words = screen.explain() or ("", "")
+        title, words = screen.help_text() or ("", "")
         super().__init__(f"Help: {title or name.title()}")
         blocks: list[Block] = [*map(Line, words.replace("\n", "\n\n").splitlines())]
         written = without_arrows if screen.session.look.ascii else str
@@ -44,7 +44,7 @@ class HelpDialog(Dialog[None]):
 
 
 def offer_commands(screen: BaseScreen) -> None:
-    """List what can be done here and now, and do what is chosen."""
+    """Open the command palette: list the available actions, and run the chosen one."""
     offered = {key.help: key for key in screen.offered() if key.action != "palette"}
     own_first = sorted(offered, key=lambda help: offered[help].section == EVERYWHERE)
 

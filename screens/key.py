@@ -6,9 +6,9 @@ from foldwise.widgets.key_names import spell
 
 EVERYWHERE = "Everywhere"
 MOVING = "Moving"
-"""The section of the keys that widgets bind for themselves."""
+"""The key table's section for keys that widgets bind."""
 DIALOGS = "Dialogs"
-"""The section of the keys that dialogs and text fields bind for themselves."""
+"""The key table's section for keys that dialogs and text fields bind."""
 
 
 @dataclass(frozen=True)
@@ -17,17 +17,17 @@ class Key:
 
     action: str
     keys: str
-    """As Textual names them, with commas between. The first stands in the footer."""
+    """Textual's names for the keys, separated by commas. The footer shows the first."""
     label: str
     help: str
     section: str = ""
 
     @property
     def names(self) -> list[str]:
-        """The keys one by one. There are none if the user has given them all to other actions."""
+        """The keys as a list, which is empty if the user remapped them all to other actions."""
         return [name for name in self.keys.split(",") if name]
 
     @property
     def spelled(self) -> list[str]:
-        """The keys as people write them."""
+        """The keys' display names, such as `Ctrl+P`."""
         return [spell(name) for name in self.names]

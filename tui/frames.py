@@ -10,7 +10,7 @@ from textual.app import App
 
 from foldwise.tui.keyboard import caught_up
 from foldwise.tui.textual_patches.screens import draw_now, lay_out_if_needed, skip_held_frames
-from foldwise.widgets.held_frames import hold_frames
+from foldwise.widgets.paused_drawing import pause_drawing
 
 _MOST_LAYOUTS = 4
 """A widget that learns its size can change its height, and then need a scrollbar."""
@@ -24,7 +24,7 @@ def draw_when_ready(app: App[Any], then: Callable[[], object] | None = None) -> 
     Textual would draw after each layout, which flickers and takes twice as long.
     """
     hold = ExitStack()
-    hold.enter_context(hold_frames(app))
+    hold.enter_context(pause_drawing(app))
     for screen in app.screen_stack:
         skip_held_frames(screen)
     # Textual's annotation admits no coroutine function, though it is what the method is for.

@@ -51,7 +51,7 @@ class Keyboard:
         """Wait until the screen is ready for the next key, or the user presses a cancelling key."""
         while isinstance(screen := self._app.screen, BaseScreen):
             keys = [*map(_name, self._waiting)]
-            if not screen.too_early(keys):
+            if not screen.keys_must_wait(keys):
                 return
             if _CANCELLING.isdisjoint(keys):
                 await asyncio.sleep(0.005)

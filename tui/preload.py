@@ -7,12 +7,12 @@ from pathlib import Path
 
 from foldwise.screens.background import work
 from foldwise.screens.base import SCREENS
-from foldwise.screens.session.state import Session
+from foldwise.screens.session.session import Session
 
 _MODULES = (
     *(f"screens.{name}.screen" for name in SCREENS),
     "screens.help",
-    "screens.data.notes",
+    "screens.data.reading",
     "charts.plots",
     "engine.search.cost",
 )
@@ -43,7 +43,7 @@ class Preloader:
 
     def _start_worker(self) -> None:
         self._worker_waits = False
-        self._session.training.warm_up()
+        self._session.training.start_worker()
 
     def _import_screens(self) -> None:
         self._screens_wait = False

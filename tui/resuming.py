@@ -10,9 +10,10 @@ from foldwise.engine.options import change, make_spec, options_of
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 from foldwise.screens.base import SCREENS
-from foldwise.screens.session.memory import recall, remember
-from foldwise.screens.session.places import located
-from foldwise.screens.session.state import LEADERBOARD, Session
+from foldwise.screens.session.paths import absolute_path
+from foldwise.screens.session.saved import load_session, save_session
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import LEADERBOARD
 
 
 class Resuming:
@@ -20,15 +21,15 @@ class Resuming:
 
     def __init__(self, session: Session, options: Mapping[str, Any]) -> None:
         self._session = session
-        self._memory = recall()
+        self._memory = load_session()
         asked = dict(options)
         if "file" in asked:
-            asked["file"] = located(asked["file"])
+            asked["file"] = absolute_path(asked["file"])
         self._resumed = self._matching_spec(asked)
         session.spec = self._resumed or change(session.spec, asked)
         session.loading.recent = self._memory.recent
         if session.spec.file or session.loading.piped:
-            session.loading.expect()
+            session.loading.mark_busy()
 
     @property
     def first_screen(self) -> str:
@@ -40,7 +41,7 @@ class Resuming:
         session = self._session
         if session.loading.busy:
             session.loading.read(session.spec)
-            session.when_posed(self._show_option_error)
+            session.when_built(self._show_option_error)
         try:
             run = session.store.find(self._memory.run) if self._memory.run else None
         except FoldwiseError:
@@ -65,7 +66,7 @@ class Resuming:
         )
         if memory != self._memory:
             self._memory = memory
-            remember(session.store, memory)
+            save_session(session.store, memory)
 
     def _show_option_error(self) -> None:
         """Show any error in the command's options at once, and not only in the form."""

@@ -20,7 +20,8 @@ from foldwise.charts.palette import Role
 from foldwise.screens.background import import_pandas
 from foldwise.screens.base import SCREENS, BaseScreen
 from foldwise.screens.key import DIALOGS, MOVING
-from foldwise.screens.session.state import LEADERBOARD, Change, Session
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.tui.config import Config
 from foldwise.tui.frames import draw_when_ready
 from foldwise.tui.keyboard import Keyboard
@@ -114,7 +115,7 @@ class Foldwise(PatchedApp, inherit_bindings=False):
     def notify(self, message: str, *, severity: SeverityLevel = "information", **_: Any) -> None:
         """Show a notice above the footer until the next key. It is text, never markup."""
         if self.base:
-            self.base.say(message, _ROLES.get(severity))
+            self.base.show_notice(message, _ROLES.get(severity))
 
     async def action_press(self, key: str) -> None:
         """Run the first action of this key that the screen offers."""
@@ -139,7 +140,7 @@ class Foldwise(PatchedApp, inherit_bindings=False):
 
     def action_theme(self) -> None:
         self.theme = "light" if self.current_theme.dark else "dark"
-        self.session.tell(Change.LOOK)
+        self.session.publish(Change.LOOK)
 
     def action_help(self) -> None:
         from foldwise.screens.help import HelpDialog
@@ -202,7 +203,7 @@ class Foldwise(PatchedApp, inherit_bindings=False):
     def _bind_keys(self) -> None:
         rows = self.session.keys.values()
         # Textual applies the keymap again at every key, so it holds only the remapped keys.
-        keys.move(self, {row.action: row.keys for row in rows if row != KEYS[row.action]})
+        keys.remap(self, {row.action: row.keys for row in rows if row != KEYS[row.action]})
         names = {name for row in rows if row.section not in (MOVING, DIALOGS) for name in row.names}
         for name in names:
             self.bind(name, f"press({name!r})")

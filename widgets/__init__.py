@@ -1,1 +1,1 @@
-"""Values in, messages out."""
+"""Reusable widgets. Each is given values to show, posts messages, and never uses the session."""

@@ -1,4 +1,4 @@
-"""The look of the running app, and the filter that keeps its whole screen to ASCII."""
+"""The running app's colours and character set, and the filter for ASCII mode."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ class AsciiFilter(LineFilter):
 
 
 def look_of(app: App[Any]) -> Look:
-    """Return the look that follows from the app's theme, terminal and filters."""
+    """Return the `Look` for the app's current theme, terminal and ASCII mode."""
     dark = app.current_theme.dark
     plain_font = any(isinstance(own, AsciiFilter) for own in app.get_line_filters())
     if app.no_color:

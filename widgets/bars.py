@@ -1,4 +1,4 @@
-"""The lines above and below every screen."""
+"""The top bar and the footer of key hints."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ from foldwise.widgets import keys
 from foldwise.widgets.appearance import look_of
 from foldwise.widgets.key_names import without_arrows
 
-Labelled: TypeAlias = Mapping[str, Sequence[Binding]]
-"""Words for a bar, each with its binding, or with the pair that goes both ways."""
+LabelledKeys: TypeAlias = Mapping[str, Sequence[Binding]]
+"""Hint labels, each with its binding or with a pair such as up and down."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,11 @@ class Hint:
     action: str = ""
     """The action of the key table that a click runs."""
     press: str = ""
-    """Or else the key that a click presses."""
+    """The key that a click simulates, if there is no `action`."""
 
 
-def hints_for(app: App[Any], labelled: Labelled) -> list[Hint]:
-    """Return hints with the keys that their bindings have in `app`."""
+def hints_for(app: App[Any], labelled: LabelledKeys) -> list[Hint]:
+    """Return a hint for each label, with its keys after the user's remapping."""
     hints = []
     for label, bindings in labelled.items():
         names = [name for binding in bindings if (name := keys.key_of(app, binding))]
@@ -58,7 +58,7 @@ class Bar(Widget):
         self._spans: list[tuple[range, Hint]] = []
 
     def join(self, parts: Sequence[tuple[Hint, Text]], gap: str) -> Text:
-        """Return the parts in a row, and remember where each stands."""
+        """Join the hints into one line, and record their positions for mouse clicks."""
         line, self._spans = Text(no_wrap=True, end=""), []
         for hint, text in parts:
             self._spans.append((range(line.cell_len, line.cell_len + text.cell_len), hint))
@@ -103,7 +103,7 @@ class TopBar(Bar):
 
 
 class KeyBar(Bar):
-    """As many hints as there is room for. The last `keep` of them always show."""
+    """Shows as many key hints as fit. The last `keep` hints are always shown."""
 
     def __init__(self, hints: Sequence[Hint] = (), keep: int = 0) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A few lines of plain words."""
+"""Widgets that show a few lines of plain text."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _SIGNS: dict[Role | None, str] = {"good": "âœ“ ", "warning": "! ", "danger": "âœ
 
 
 class Caption(Widget):
-    """Paragraphs that stay text whatever they hold. A warning or an error has a sign too."""
+    """Paragraphs of text, never read as markup. Warnings and errors start with a symbol."""
 
     DEFAULT_CSS = "Caption { height: auto; }"
 
@@ -42,6 +42,6 @@ class Caption(Widget):
 
 
 class StatusLine(Caption):
-    """A caption of one line, which shows where it is cut."""
+    """A one-line caption that ends in an ellipsis when it is too long."""
 
     DEFAULT_CSS = "StatusLine { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }"

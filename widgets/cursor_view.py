@@ -1,33 +1,56 @@
 """The base of the widgets with a cursor that moves over rows, by keyboard and by mouse."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
 from typing import ClassVar
 
 from rich.text import Text
 from textual import events
 from textual.binding import BindingType
+from textual.message import Message
 
 from foldwise.widgets import keys
 from foldwise.widgets.line_view import LineView
 
 
+@dataclass
+class CursorMessage(Message):
+    """The cursor's position, posted when it moves or when its row is chosen."""
+
+    view: CursorView
+    row: int
+    column: int
+
+    @property
+    def control(self) -> CursorView:
+        return self.view
+
+
 class CursorView(LineView, inherit_bindings=False):
-    """Rows that scroll between `lines_above` and `lines_below`, which stay where they are.
+    """Scrolling rows with a cursor, between `lines_above` and `lines_below` fixed lines.
 
     A click moves the cursor, and a click on the cursor chooses, as Enter does.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.VERTICAL, keys.CHOOSE]
 
+    Highlighted: ClassVar[type[CursorMessage]] = CursorMessage
+    Selected: ClassVar[type[CursorMessage]] = CursorMessage
+    """A widget defines its own two subclasses, since Textual names handlers after them."""
+
     row = 0
+    column = 0
     row_count = 0
     lines_above = 0
     lines_below = 0
 
     def moved(self) -> None:
-        """Tell others that the cursor has moved."""
+        self.post_message(self.Highlighted(self, self.row, self.column))
 
     def action_choose(self) -> None:
-        raise NotImplementedError
+        if self.row_count:
+            self.post_message(self.Selected(self, self.row, self.column))
 
     @property
     def page(self) -> int:
@@ -35,7 +58,7 @@ class CursorView(LineView, inherit_bindings=False):
         return max(self.size.height - self.lines_above - self.lines_below, 1)
 
     def row_at(self, y: int) -> int | None:
-        """Return the row that shows `y` lines from the widget's top, if one does."""
+        """Return the row displayed `y` lines from the widget's top, or None."""
         row = self.scroll_offset.y + y - self.lines_above
         return row if 0 <= y - self.lines_above < self.page and row < self.row_count else None
 
@@ -48,7 +71,7 @@ class CursorView(LineView, inherit_bindings=False):
             self.moved()
 
     def under_cursor(self, line: Text, focused: bool) -> Text:
-        """Return `line` as a bar of the cursor's colour, across the whole widget."""
+        """Return `line` highlighted in the cursor's colour, across the widget's width."""
         padded = line.plain + " " * (self.size.width - line.cell_len)
         return Text.assemble((padded, self.look.cursor(focused)))
 
@@ -102,7 +125,6 @@ class CellView(CursorView, inherit_bindings=False):
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.VERTICAL, *keys.HORIZONTAL, keys.CHOOSE]
 
-    column = 0
     column_count = 0
     first_column = 0
 
@@ -111,7 +133,7 @@ class CellView(CursorView, inherit_bindings=False):
         raise NotImplementedError
 
     def column_at(self, x: int) -> int | None:
-        """Return the column that shows `x` cells from the widget's left, if one does."""
+        """Return the column displayed `x` cells from the widget's left, or None."""
         raise NotImplementedError
 
     def go_to(self, row: int | None = None, column: int | None = None) -> None:
@@ -126,6 +148,10 @@ class CellView(CursorView, inherit_bindings=False):
     def rearrange(self) -> None:
         super().rearrange()
         self._reveal_column()
+
+    def action_choose(self) -> None:
+        if self.column_count:
+            super().action_choose()
 
     def action_left(self) -> None:
         self.go_to(column=self.column - 1)

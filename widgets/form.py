@@ -1,4 +1,4 @@
-"""A form as a list of lines, one of which can be typed in."""
+"""A form with one line per field. One field at a time can be edited in place."""
 
 from __future__ import annotations
 
@@ -28,12 +28,12 @@ class Row:
     label: str
     value: str = ""
     remark: str = ""
-    """Why the value is what it is, or what it comes to."""
+    """A short note beside the value, such as the reason for a guess."""
     chosen: bool = False
     """Whether the user gave the value, which is otherwise a default or a guess."""
     wrong: bool = False
     unfolded: bool | None = None
-    """Set for a heading that folds the rows under it."""
+    """For a section heading, whether the section is open. None for a field."""
     indent: int = 0
 
 
@@ -43,9 +43,9 @@ class Rows(CursorView):
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
         keys.RIGHT,
-        *keys.running("choose", keys.TOGGLE),
-        *keys.running("down", keys.NEXT),
-        *keys.running("up", keys.PREVIOUS),
+        *keys.bound_to("choose", keys.TOGGLE),
+        *keys.bound_to("down", keys.NEXT),
+        *keys.bound_to("up", keys.PREVIOUS),
     ]
 
     rows: Sequence[Row] = ()
@@ -95,9 +95,9 @@ class Rows(CursorView):
 
 class _Editor(TextField):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.running("leave(0)", keys.CLOSE),
-        *keys.running("leave(-1)", keys.LIST_UP, keys.PREVIOUS),
-        *keys.running("leave(1)", keys.LIST_DOWN, keys.NEXT),
+        *keys.bound_to("leave(0)", keys.CLOSE),
+        *keys.bound_to("leave(-1)", keys.LIST_UP, keys.PREVIOUS),
+        *keys.bound_to("leave(1)", keys.LIST_DOWN, keys.NEXT),
     ]
 
     def action_leave(self, step: int) -> None:
@@ -109,7 +109,7 @@ class _Editor(TextField):
 
 
 class Form(Container):
-    """Its owner says what Enter, left and right do to a row, and may ask to `edit` it."""
+    """Posts `Chosen` on Enter and `Stepped` on left or right. The parent may then call `edit`."""
 
     DEFAULT_CSS = """
     Form { layers: rows editor; }

@@ -1,38 +1,25 @@
-"""A matrix with a cursor, at any size."""
+"""A scrolling heatmap with a cell cursor."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from rich.text import Text
-from textual.message import Message
 
 from foldwise.charts.chart import Matrix
 from foldwise.charts.matrix import MatrixLayout
 from foldwise.views.blocks import View
 from foldwise.views.text import plain
-from foldwise.widgets.cursor_view import CellView
+from foldwise.widgets.cursor_view import CellView, CursorMessage
 
-_NOTHING = Matrix("", (), (), (), "counts")
+_EMPTY = Matrix("", (), (), (), "counts")
 
 
 class Heatmap(CellView):
     """Shows a `Matrix`. The line under it names the cursor's row and column in full."""
 
-    @dataclass
-    class Event(Message):
-        heatmap: Heatmap
-        row: int
-        column: int
-
-        @property
-        def control(self) -> Heatmap:
-            return self.heatmap
-
-    class Highlighted(Event):
+    class Highlighted(CursorMessage):
         """The cursor has moved to a cell."""
 
-    class Selected(Event):
+    class Selected(CursorMessage):
         """A cell was chosen."""
 
     lines_below = 1
@@ -46,13 +33,13 @@ class Heatmap(CellView):
         classes: str = "",
     ) -> None:
         super().__init__(empty=empty, id=id, classes=classes)
-        self._fitted = MatrixLayout(_NOTHING, 1, self.look)
+        self._fitted = MatrixLayout(_EMPTY, 1, self.look)
         self._title = Text()
         self.show(matrix)
 
     def show(self, matrix: Matrix | None) -> None:
         """Show `matrix`, with the cursor where it was. Posts no message."""
-        self.matrix = matrix or _NOTHING
+        self.matrix = matrix or _EMPTY
         self.row_count, self.column_count = len(self.matrix.rows), len(self.matrix.columns)
         self.rearrange()
 
@@ -88,13 +75,6 @@ class Heatmap(CellView):
     def column_at(self, x: int) -> int | None:
         shown = (x - self._fitted.label_width) // self._fitted.cell_width
         return self.first_column + shown if 0 <= shown < self._fitted.across else None
-
-    def moved(self) -> None:
-        self.post_message(self.Highlighted(self, self.row, self.column))
-
-    def action_choose(self) -> None:
-        if self.row_count and self.column_count:
-            self.post_message(self.Selected(self, self.row, self.column))
 
     def _caption(self, columns: range) -> Text:
         look, matrix = self.look, self.matrix

@@ -1,4 +1,4 @@
-"""The names of keys, as people write them and as Textual does."""
+"""Converting between Textual's key names (`question_mark`) and display names (`?`)."""
 
 import re
 
@@ -13,7 +13,7 @@ _WAYS = ("up", "down", "left", "right")
 
 
 def spell(key: str) -> str:
-    """Return the name of a key as people write it.
+    """Return the display name of a key.
 
     >>> spell("question_mark"), spell("ctrl+p")
     ('?', 'Ctrl+P')
@@ -29,7 +29,7 @@ def spell(key: str) -> str:
 
 
 def without_arrows(spelled: str) -> str:
-    """Return keys with their arrows in words. In ASCII, ^ and v would read as other keys.
+    """Return key names with arrows as words, for ASCII mode, where ^ and v look like keys.
 
     >>> without_arrows("↑↓"), without_arrows("Shift+← H")
     ('Up/Down', 'Shift+Left H')
@@ -39,7 +39,7 @@ def without_arrows(spelled: str) -> str:
 
 
 def is_typed(key: str) -> bool:
-    """Return whether a text field takes a key for a character.
+    """Return whether a key types a character into a text field.
 
     >>> is_typed("question_mark"), is_typed("f1"), is_typed("enter")
     (True, False, False)
@@ -61,5 +61,5 @@ def key_name(written: str) -> str:
     name = {spelled.lower(): name for name, spelled in _NAMES.items()}.get(written.lower())
     name = name or written.lower()
     if name not in {key.value for key in Keys}:
-        raise InputError(f'"{written}" is no key. Write one such as "R", "?", "f5" or "ctrl+r".')
+        raise InputError(f'"{written}" is not a key. Write one such as "R", "?", "f5" or "ctrl+r".')
     return name

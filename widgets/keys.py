@@ -56,30 +56,30 @@ RETRAIN = _key("predict.retrain", "a", "In Predict, retrain the model on all row
 
 _IN_LISTS = (LIST_UP, LIST_DOWN, LIST_PAGE_UP, LIST_PAGE_DOWN)
 STEERING = tuple(replace(key, action=f"steer({key.action!r})") for key in _IN_LISTS)
-"""For a text field that moves the cursor of a list."""
+"""Bindings that move a list's cursor while a text field has focus."""
 WHILE_TYPING = (CLOSE, ACCEPT, *_IN_LISTS, COMPLETE, TICK, TICK_ALL)
 IN_DIALOGS = (*WHILE_TYPING, YES, NO, FILE, RETRAIN)
 
-_moved: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()
+_remapped: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()
 
 
-def running(action: str, *bindings: Binding) -> list[Binding]:
+def bound_to(action: str, *bindings: Binding) -> list[Binding]:
     """Return the same keys, bound to another action."""
     return [replace(binding, action=action) for binding in bindings]
 
 
-def move(app: App[Any], moved: Mapping[str, str]) -> None:
-    """Give some bindings of `app` other keys, or none, by their ids."""
-    _moved[app] = moved
-    # To Textual, no keys means the usual ones.
-    app.set_keymap({name: keys or "unbound" for name, keys in moved.items()})
+def remap(app: App[Any], keymap: Mapping[str, str]) -> None:
+    """Remap bindings of `app`, by id. An empty string leaves a binding without a key."""
+    _remapped[app] = keymap
+    # Textual reads an empty string as "keep the default keys".
+    app.set_keymap({name: keys or "unbound" for name, keys in keymap.items()})
 
 
 def first_name(app: App[Any], binding: Binding) -> str:
     """Return Textual's name for the first key that a binding has in `app`, if it has any."""
-    return _moved.get(app, {}).get(str(binding.id), binding.key).partition(",")[0]
+    return _remapped.get(app, {}).get(str(binding.id), binding.key).partition(",")[0]
 
 
 def key_of(app: App[Any], binding: Binding) -> str:
-    """Return the key to name in a sentence, which the user may have changed."""
+    """Return the display name of a binding's first key, after the user's remapping."""
     return spell(first_name(app, binding))

@@ -12,10 +12,10 @@ from foldwise.widgets.appearance import look_of
 
 
 class LineView(ScrollView, can_focus=True, inherit_bindings=False):
-    """Scrolls up and down, and draws only the lines in view.
+    """A vertically scrolling widget that draws only the visible lines.
 
-    A subclass fits its content to the room in `fit`, which runs again whenever the size or the
-    theme changes, and returns each line from `line`. With no content, `empty` says what to press.
+    A subclass lays out its content in `fit`, which runs whenever the size or theme changes, and
+    returns each line from `line`. The text `empty` is shown when there is no content.
     """
 
     ALLOW_MAXIMIZE = False
@@ -37,11 +37,11 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         self._base = Style()
 
     def fit(self, width: int, height: int | None) -> int:
-        """Fit the content to the room, and return how many lines it takes: 0 if there is none."""
+        """Lay out the content for this size, and return its number of lines: 0 if it is empty."""
         raise NotImplementedError
 
     def line(self, y: int) -> Text:
-        """Return the line that shows `y` lines from the widget's top."""
+        """Return the line displayed `y` lines from the widget's top."""
         raise NotImplementedError
 
     def on_mount(self) -> None:
@@ -55,7 +55,7 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         self.rearrange()
 
     def rearrange(self) -> None:
-        """Fit the content again, and draw it."""
+        """Lay out the content again, and redraw."""
         grows = self.styles.height is not None and self.styles.height.is_auto
         if not self.is_attached or not self.size.width:
             self._notice = []  # Hidden: draw nothing until it has been fitted to a size.
@@ -79,7 +79,7 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         return self._fit_or_notice(width, None)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._base = self.rich_style  # It costs as much to work out as a line does to draw.
+        self._base = self.rich_style  # Cached, since it is as slow to compute as a line is to draw.
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:

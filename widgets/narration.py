@@ -16,7 +16,7 @@ from foldwise.widgets.bars import Hint
 class Narrated:
     heading: str = ""
     pressed: str = ""
-    """The keys that led here."""
+    """The keys that the demo pressed for this step."""
     caption: str = ""
     hints: Sequence[Hint] = ()
 
@@ -27,7 +27,7 @@ def rows_for(captions: Sequence[str], width: int, console: Console) -> int:
 
 
 class Narration(Widget):
-    """It lies in its screen's bottom padding, so the screen lays itself out for the rest."""
+    """A demo's caption. It sits in the screen's bottom padding, so it covers no other widget."""
 
     DEFAULT_CSS = """
     Narration {
@@ -43,7 +43,7 @@ class Narration(Widget):
     _narrated = Narrated()
 
     def show(self, narrated: Narrated, rows: int) -> None:
-        """Show this in `rows` rows. With none, the screen has all its room back."""
+        """Show the caption in `rows` rows. With 0 it is hidden, and the padding is removed."""
         self._narrated, self.display = narrated, rows > 0
         self.styles.height, self.styles.offset = rows, (0, self.app.size.height - rows)
         self.screen.styles.padding = (0, 0, rows, 0)

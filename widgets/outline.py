@@ -1,4 +1,4 @@
-"""A tree to fold and unfold."""
+"""A tree whose branches fold and unfold."""
 
 from typing import ClassVar
 
@@ -20,7 +20,7 @@ class Outline(CursorView):
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
         keys.RIGHT,
-        *keys.running("choose", keys.TOGGLE),
+        *keys.bound_to("choose", keys.TOGGLE),
     ]
 
     def __init__(
@@ -35,7 +35,7 @@ class Outline(CursorView):
         self.root = root
         self._toggled: set[Path] = set()
         self._width = 0
-        self._list_twigs()
+        self._list_rows()
 
     def show(self, root: Branch | None) -> None:
         """Show `root`. Showing the same tree again keeps the folds and the cursor."""
@@ -43,7 +43,7 @@ class Outline(CursorView):
             self._toggled.clear()
             self.row = 0
         self.root = root
-        self._list_twigs()
+        self._list_rows()
 
     def plain_text(self) -> str:
         """Return the whole tree, unfolded, for copying."""
@@ -56,46 +56,46 @@ class Outline(CursorView):
     def line(self, y: int) -> Text:
         if (row := self.row_at(y)) is None:
             return Text()
-        twig, look = self._twigs[row], self.look
-        line = rules(twig.lead, self._width, look)
-        if twig.branch.children:
+        node, look = self._rows[row], self.look
+        line = rules(node.lead, self._width, look)
+        if node.branch.children:
             line.append(
-                look.signs("▾ " if self._is_open(twig.path) else "▸ "), look.style("accent")
+                look.signs("▾ " if self._is_open(node.path) else "▸ "), look.style("accent")
             )
-        line.append(look.words(twig.branch.text, self._width - line.cell_len))
+        line.append(look.words(node.branch.text, self._width - line.cell_len))
         return self.under_cursor(line, self.has_focus) if row == self.row else line
 
     def action_choose(self) -> None:
-        if self._twigs and self._twigs[self.row].branch.children:
-            self._toggled ^= {self._twigs[self.row].path}
-            self._list_twigs()
+        if self._rows and self._rows[self.row].branch.children:
+            self._toggled ^= {self._rows[self.row].path}
+            self._list_rows()
 
     def action_right(self) -> None:
-        if self._twigs and self._twigs[self.row].branch.children:
-            if self._is_open(self._twigs[self.row].path):
+        if self._rows and self._rows[self.row].branch.children:
+            if self._is_open(self._rows[self.row].path):
                 self.action_down()
             else:
                 self.action_choose()
 
     def action_left(self) -> None:
-        if not self._twigs:
+        if not self._rows:
             return
-        twig = self._twigs[self.row]
-        if twig.branch.children and self._is_open(twig.path):
+        node = self._rows[self.row]
+        if node.branch.children and self._is_open(node.path):
             self.action_choose()
         else:
-            self.go_to_row([own.path for own in self._twigs].index(twig.path[:-1]))
+            self.go_to_row([own.path for own in self._rows].index(node.path[:-1]))
 
     def _is_open(self, path: Path) -> bool:
         return (len(path) < _OPEN_LEVELS) != (path in self._toggled)
 
-    def _list_twigs(self) -> None:
-        self._twigs: list[OutlineRow] = (
+    def _list_rows(self) -> None:
+        self._rows: list[OutlineRow] = (
             list(outline_rows(self.root, self._is_open)) if self.root else []
         )
-        self.row_count = len(self._twigs)
+        self.row_count = len(self._rows)
         self.rearrange()
 
 
 def _texts(root: Branch | None) -> list[str]:
-    return [twig.branch.text for twig in outline_rows(root)] if root else []
+    return [node.branch.text for node in outline_rows(root)] if root else []

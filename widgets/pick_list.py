@@ -2,36 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rich.text import Text
-from textual.message import Message
 
 from foldwise.charts.canvas import heading
 from foldwise.views.blocks import Grid, View
 from foldwise.views.grid import GridLayout
-from foldwise.widgets.cursor_view import CursorView
+from foldwise.widgets.cursor_view import CursorMessage, CursorView
 
 
 class PickList(CursorView):
-    """Shows a `Grid`, one line a row. Columns that do not fit are left off, the last first."""
+    """Shows a `Grid`, one line per row. Columns that do not fit are dropped from the right."""
 
     steered = False
     """Whether a text field moves the cursor, which then shows as if it had focus."""
 
-    @dataclass
-    class Event(Message):
-        pick_list: PickList
-        index: int
-
-        @property
-        def control(self) -> PickList:
-            return self.pick_list
-
-    class Highlighted(Event):
+    class Highlighted(CursorMessage):
         """The cursor has moved to a row."""
 
-    class Selected(Event):
+    class Selected(CursorMessage):
         """A row was chosen."""
 
     def __init__(
@@ -65,7 +55,7 @@ class PickList(CursorView):
 
     def plain_text(self) -> str:
         """Return every row and column, for copying."""
-        from foldwise.views.text import plain  # It brings in every chart, which slows the start.
+        from foldwise.views.text import plain  # It imports every chart, which slows start-up.
 
         return plain(View("", (self.grid,)), width=1000)
 
@@ -83,10 +73,3 @@ class PickList(CursorView):
             return Text()
         (line,) = self._fitted.row(row, self._fitted.pages[0])
         return self.under_cursor(line, self.has_focus or self.steered) if row == self.row else line
-
-    def moved(self) -> None:
-        self.post_message(self.Highlighted(self, self.row))
-
-    def action_choose(self) -> None:
-        if self.row_count:
-            self.post_message(self.Selected(self, self.row))

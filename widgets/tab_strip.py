@@ -14,7 +14,7 @@ from foldwise.widgets.line_view import LineView
 
 
 class TabStrip(LineView, can_focus=False):
-    """The active tab stands in brackets. Its screen's keys call `step`, and a click picks one."""
+    """Tabs with the active one in brackets. The screen's keys call `step`; a click picks a tab."""
 
     DEFAULT_CSS = "TabStrip { height: 1; }"
 
@@ -56,7 +56,7 @@ class TabStrip(LineView, can_focus=False):
             self.post_message(self.Changed(self, index))
 
     def step(self, by: int) -> None:
-        """Go `by` tabs to the right, round and round."""
+        """Move `by` tabs to the right, wrapping around at the ends."""
         if self.labels:
             self.active = (self._active + by) % len(self.labels)
 
@@ -89,7 +89,7 @@ class TabStrip(LineView, can_focus=False):
         return Text() if y else self._line
 
     def _in_view(self, widths: Sequence[int], width: int) -> range:
-        """Return the tabs that fit, scrolling no more than shows the active one's neighbours."""
+        """Return the tabs that fit, scrolling just enough to show the active one's neighbours."""
         count = len(widths)
 
         def fits(start: int, stop: int) -> bool:

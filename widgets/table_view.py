@@ -1,4 +1,4 @@
-"""A table of any length and width, of which only the cells in view are ever fetched."""
+"""A table of any size. Only the visible cells are fetched."""
 
 from __future__ import annotations
 
@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from rich.text import Text
-from textual.message import Message
 
 from foldwise.charts.canvas import flush_left, flush_right, widest
 from foldwise.text.safe import safe
-from foldwise.widgets.cursor_view import CellView
+from foldwise.widgets.cursor_view import CellView, CursorMessage
 
 Fetch: TypeAlias = Callable[[range, range], Sequence[Sequence[str | None]]]
-"""Gives the cells of some rows and columns, row by row. None is a missing value."""
+"""Returns the cells of the given rows and columns, row by row. None is a missing value."""
 
 _WIDEST_TEXT = 28
 _WIDEST_NAME = 20
@@ -34,22 +33,12 @@ class TableColumn:
 
 
 class TableView(CellView):
-    """Columns widen as longer cells scroll into view, and never narrow, so they stay steady."""
+    """A table with a cell cursor. Columns widen as longer cells appear, but never shrink."""
 
-    @dataclass
-    class Event(Message):
-        table: TableView
-        row: int
-        column: int
-
-        @property
-        def control(self) -> TableView:
-            return self.table
-
-    class Highlighted(Event):
+    class Highlighted(CursorMessage):
         """The cursor has moved to a cell."""
 
-    class Selected(Event):
+    class Selected(CursorMessage):
         """A cell was chosen."""
 
     lines_above = 2
@@ -139,13 +128,6 @@ class TableView(CellView):
             edge += width + _GAP
         return None
 
-    def moved(self) -> None:
-        self.post_message(self.Highlighted(self, self.row, self.column))
-
-    def action_choose(self) -> None:
-        if self.row_count and self.column_count:
-            self.post_message(self.Selected(self, self.row, self.column))
-
     @property
     def _all_columns(self) -> range:
         return range(self.column_count)
@@ -194,7 +176,7 @@ class TableView(CellView):
             self._fetched.clear()
         if column not in self._fetched:
             rows = self._fetch(self._window, range(column, column + 1)) if self._window else ()
-            # Prose is cut first, so that a cell of a megabyte costs no more than a short one.
+            # Long text is cut first, so that a huge cell costs no more than a short one.
             cells = [row[0] and self.look.words(row[0][: 8 * _WIDEST_TEXT]) for row in rows]
             own, longest = self.columns[column], widest([cell or "" for cell in cells])
             self._fetched[column] = cells

@@ -1,4 +1,4 @@
-"""A line of text to type in."""
+"""A one-line text input."""
 
 from typing import ClassVar
 
@@ -10,14 +10,14 @@ from foldwise.widgets import keys
 
 
 class TextField(Input):
-    """One line high, with a steady cursor so that an idle app sends nothing to the terminal."""
+    """An input whose cursor does not blink, so that an idle app sends nothing to the terminal."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.running("submit", keys.ACCEPT)]
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.bound_to("submit", keys.ACCEPT)]
 
     def __init__(self, value: str = "", placeholder: str = "") -> None:
         super().__init__(safe(value), safe(placeholder), compact=True)
         self.cursor_blink = False
 
     def validate_value(self, value: str) -> str:
-        """Keep control characters, pasted or from a table, away from the terminal."""
+        """Replace control characters, so that pasted text cannot send terminal escape codes."""
         return value if value.isprintable() else safe(value)

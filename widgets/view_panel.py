@@ -1,4 +1,4 @@
-"""Any view, fitted to the room, and any of its charts on the full screen."""
+"""A panel that shows a `View`, and a full-screen zoom for its charts."""
 
 from typing import ClassVar
 
@@ -42,7 +42,7 @@ class ViewPanel(LineView):
         self._zoom: Zoom | None = None
 
     def show(self, view: View | None, empty: str | None = None) -> None:
-        """Show `view`, or else the line `empty`. A view of the same title keeps its scrolling."""
+        """Show `view`, or the text `empty` if None. The scroll is kept if the title is the same."""
         if not (view and self.view and view.title == self.view.title) and self.is_attached:
             self.scroll_to(y=0, animate=False)
         self.view = view
@@ -59,7 +59,7 @@ class ViewPanel(LineView):
     def fit(self, width: int, height: int | None) -> int:
         room = (width, height, self.look)
         if room not in self._pages:
-            # With and without a scrollbar is all that is worth keeping.
+            # Keep two layouts at most: with and without a scrollbar.
             self._pages = dict(list(self._pages.items())[-1:])
             self._pages[room] = self.compose_page(width, height)
         self._page = self._pages[room]
@@ -140,8 +140,8 @@ class Zoom(ModalScreen[None]):
         keys.LEFT,
         keys.RIGHT,
         keys.COPY,
-        *keys.running("dismiss", keys.BACK, keys.QUIT),
-        *keys.running("app.help", keys.HELP),
+        *keys.bound_to("dismiss", keys.BACK, keys.QUIT),
+        *keys.bound_to("app.help", keys.HELP),
     ]
 
     def __init__(self, view: View, chart: Chart | None) -> None:
@@ -160,7 +160,7 @@ class Zoom(ModalScreen[None]):
         self.show(self._view)
 
     def show(self, view: View) -> None:
-        """Show the chart in the same place of `view`."""
+        """Show the chart of `view` that has the current position."""
         self._view, charts = view, charts_in(view)
         self._position %= max(len(charts), 1)
         self._panel.show(View(str(self._position), (charts[self._position],)) if charts else view)
@@ -182,7 +182,7 @@ class Zoom(ModalScreen[None]):
         self._show_hints(Hint("Copied to your clipboard.", ""))
 
     def _show_hints(self, *notice: Hint) -> None:
-        """A notice stands among them, since the screen that shows the others is covered."""
+        """Show the key hints and any notice, since the zoom covers the screen's own notice line."""
         charts = len(charts_in(self._view))
         sideways = [keys.LEFT, keys.RIGHT] if charts > 1 else []
         labelled = {

@@ -1,4 +1,4 @@
-"""Taking a run elsewhere: as a script, a notebook, a model, a report or a spec."""
+"""The export dialog: save or copy a run as a script, notebook, model, report or spec."""
 
 from __future__ import annotations
 
@@ -16,15 +16,15 @@ from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import CLOSE, Dialog, MessageDialog
 from foldwise.views.blocks import Grid
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Labelled
+from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.pick_list import PickList
 
 
 class ExportDialog(Dialog[None]):
-    """The worker writes each export, since most of them need the model or its libraries."""
+    """Lists the export formats. The worker does the export, since most formats need the model."""
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.COPY]
-    HINTS: ClassVar[Labelled] = {
+    HINTS: ClassVar[LabelledKeys] = {
         "move": [keys.UP, keys.DOWN],
         "save": [keys.CHOOSE],
         "copy": [keys.COPY],

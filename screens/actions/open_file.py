@@ -9,20 +9,20 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
-from foldwise.screens.session.places import Place, completion, places
-from foldwise.screens.session.state import Session
+from foldwise.screens.session.paths import Suggestion, completion, suggestions
+from foldwise.screens.session.session import Session
 from foldwise.views.blocks import Grid
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Labelled
+from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
 
 
 class Opener(Vertical):
-    """Enter goes into a folder, or chooses a file."""
+    """A path field above its suggestions. Enter opens a folder or chooses a file."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.STEERING, keys.COMPLETE]
-    HINTS: ClassVar[Labelled] = {
+    HINTS: ClassVar[LabelledKeys] = {
         "move": [keys.LIST_UP, keys.LIST_DOWN],
         "complete": [keys.COMPLETE],
         "open": [keys.ACCEPT],
@@ -35,7 +35,7 @@ class Opener(Vertical):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._places: list[Place] = []
+        self._suggestions: list[Suggestion] = []
         self.field = TextField(placeholder="type a path, or choose below")
         self.field.select_on_focus = False
         self.list = PickList(empty="No such file here. Backspace goes back.")
@@ -45,11 +45,11 @@ class Opener(Vertical):
         yield self.field
         yield self.list
 
-    def list_places(self) -> None:
+    def suggest(self) -> None:
         typed = self.field.value
-        self._places = places(typed, self._session.loading.recent)
-        rows = [(place.label, place.kind, place.detail) for place in self._places]
-        exact = (at for at, place in enumerate(self._places) if place.text.rstrip("/") == typed)
+        self._suggestions = suggestions(typed, self._session.loading.recent)
+        rows = [(each.label, each.kind, each.detail) for each in self._suggestions]
+        exact = (at for at, each in enumerate(self._suggestions) if each.text.rstrip("/") == typed)
         self.list.show(Grid((), rows, text_columns=(0, 1, 2)), next(exact, 0) if typed else 0)
 
     def type(self, text: str) -> None:
@@ -57,7 +57,7 @@ class Opener(Vertical):
         self.field.cursor_position = len(text)
 
     def on_input_changed(self) -> None:
-        self.list_places()
+        self.suggest()
 
     def on_input_submitted(self) -> None:
         if self.list.index is not None:
@@ -68,17 +68,17 @@ class Opener(Vertical):
 
     def on_pick_list_selected(self, selected: PickList.Selected) -> None:
         selected.stop()
-        place = self._places[selected.index]
-        if place.kind == "folder":
-            self.type(place.text)
+        each = self._suggestions[selected.row]
+        if each.kind == "folder":
+            self.type(each.text)
         else:
-            self.post_message(self.Chosen(place.text))
+            self.post_message(self.Chosen(each.text))
 
     def action_complete(self) -> None:
         typed, index = self.field.value, self.list.index
         longer = completion(typed)
         if self.field.has_focus and index is not None:
-            self.type(longer if longer != typed and not index else self._places[index].text)
+            self.type(longer if longer != typed and not index else self._suggestions[index].text)
         self.field.focus()
 
     async def action_steer(self, move: str) -> None:
@@ -88,7 +88,7 @@ class Opener(Vertical):
 class OpenDialog(Dialog[str]):
     """Closes with the path or sample that was chosen."""
 
-    HINTS: ClassVar[Labelled] = {**Opener.HINTS, **CANCEL}
+    HINTS: ClassVar[LabelledKeys] = {**Opener.HINTS, **CANCEL}
     DEFAULT_CSS = "OpenDialog Opener { height: 70vh; }"
 
     def __init__(self, session: Session, title: str = "Open a table") -> None:
@@ -97,7 +97,7 @@ class OpenDialog(Dialog[str]):
 
     def body(self) -> ComposeResult:
         opener = Opener(self._session)
-        opener.list_places()
+        opener.suggest()
         yield opener
 
     def on_opener_chosen(self, chosen: Opener.Chosen) -> None:

@@ -1,4 +1,4 @@
-"""Predicting with a run: on values typed into a form that answers as they change, or on a file."""
+"""The predict dialog: a live prediction for typed values, or predictions for a file."""
 
 from __future__ import annotations
 
@@ -27,29 +27,29 @@ from foldwise.screens.actions.save_file import save_as
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import CLOSE, Dialog, MessageDialog
 from foldwise.screens.dialogs.picking import Pick
-from foldwise.screens.session.state import Session
+from foldwise.screens.session.session import Session
 from foldwise.text.numbers import count, number, percent
 from foldwise.text.safe import shorten, shorten_middle
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Labelled
+from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.form import Form, Row
 
 T = TypeVar("T")
 
 _MISSING = "(missing)"
-_LIKELIEST = 4
+_MOST_CLASSES = 4
 _TITLE_NAME = 36
 _CLASS_NAME = 20
 _AROUND_THE_FORM = 11
-"""The lines that the border, the answer and the keys take."""
+"""The lines that the border, the prediction and the key hints take."""
 
 
 class PredictDialog(Dialog[None]):
-    """The form starts at a typical row. The worker answers; this process loads no model."""
+    """A form of feature values, starting at typical ones. The worker makes the predictions."""
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.FILE, keys.RETRAIN]
-    HINTS: ClassVar[Labelled] = {
+    HINTS: ClassVar[LabelledKeys] = {
         "edit": [keys.CHOOSE],
         "step": [keys.LEFT, keys.RIGHT],
         "file": [keys.FILE],
@@ -57,7 +57,7 @@ class PredictDialog(Dialog[None]):
         **CLOSE,
     }
     DEFAULT_CSS = """
-    PredictDialog #answer { height: 4; }
+    PredictDialog #prediction { height: 4; }
     PredictDialog Form { height: 1; }
     """
 
@@ -70,10 +70,10 @@ class PredictDialog(Dialog[None]):
         self._typed: dict[str, str] = {}
         self._wrong: str | None = None
         self._form = Form(empty="Loading the model…")
-        self._answer = Caption(id="answer")
+        self._prediction = Caption(id="prediction")
 
     def body(self) -> ComposeResult:
-        yield self._answer
+        yield self._prediction
         yield self._form
 
     def on_mount(self) -> None:
@@ -84,20 +84,22 @@ class PredictDialog(Dialog[None]):
         self._form.styles.height = max(min(len(self._inputs), room), 1)
 
     def on_form_chosen(self, chosen: Form.Chosen) -> None:
-        known = self._inputs[chosen.key]
-        if known.levels is None:
-            self._form.edit(self._cell(known), "blank for missing")
+        feature = self._inputs[chosen.key]
+        if feature.levels is None:
+            self._form.edit(self._cell(feature), "blank for missing")
             return
 
         def picked(level: str | None) -> None:
             if level is not None:
-                self._change(known.name, "" if level == _MISSING else level)
+                self._change(feature.name, "" if level == _MISSING else level)
 
-        self.app.push_screen(Pick(known.name, [*known.levels, _MISSING], self._cell(known)), picked)
+        self.app.push_screen(
+            Pick(feature.name, [*feature.levels, _MISSING], self._cell(feature)), picked
+        )
 
     def on_form_stepped(self, stepped: Form.Stepped) -> None:
-        known = self._inputs[stepped.key]
-        self._change(known.name, known.stepped(self._cell(known), stepped.by))
+        feature = self._inputs[stepped.key]
+        self._change(feature.name, feature.stepped(self._cell(feature), stepped.by))
 
     def on_form_typed(self, typed: Form.Typed) -> None:
         self._change(typed.key, typed.text)
@@ -106,15 +108,15 @@ class PredictDialog(Dialog[None]):
         self.app.push_screen(OpenDialog(self._session, "Predict a file"), self._predict_file)
 
     def action_retrain(self) -> None:
-        self._answer.show("Fitting the model on all rows, the test set included…", "muted")
+        self._prediction.show("Fitting the model on all rows, the test set included…", "muted")
         self._request(retrain, then=lambda _: self._load())
 
     def _load(self) -> None:
         def loaded(found: dict[str, Input]) -> None:
             self._inputs = found
-            self._answer.show("Predicting…", "muted")
+            self._prediction.show("Predicting…", "muted")
             self.on_resize()
-            self._ask()
+            self._predict()
 
         self._request(inputs, then=loaded)
 
@@ -126,49 +128,49 @@ class PredictDialog(Dialog[None]):
 
         work(self, job, then, group=function.__name__, failed=self._failed)
 
-    def _cell(self, known: Input) -> str:
-        return self._typed.get(known.name, known.typical)
+    def _cell(self, feature: Input) -> str:
+        return self._typed.get(feature.name, feature.typical)
 
     def _change(self, name: str, text: str) -> None:
         self._typed[name] = text
-        self._ask()
+        self._predict()
 
-    def _ask(self) -> None:
-        cells = {name: self._cell(known) for name, known in self._inputs.items()}
+    def _predict(self) -> None:
+        cells = {name: self._cell(feature) for name, feature in self._inputs.items()}
         self._draw()
-        self._request(predict_values, cells, then=self._answered)
+        self._request(predict_values, cells, then=self._show_prediction)
 
     def _draw(self) -> None:
         rows = [
             Row(
                 key=name,
                 label=name,
-                value=self._cell(known) or _MISSING,
-                remark=_remark(known),
+                value=self._cell(feature) or _MISSING,
+                remark=_remark(feature),
                 chosen=name in self._typed,
                 wrong=name == self._wrong,
             )
-            for name, known in self._inputs.items()
+            for name, feature in self._inputs.items()
         ]
         self._form.show(rows)
 
-    def _answered(self, answer: RowPrediction) -> None:
+    def _show_prediction(self, result: RowPrediction) -> None:
         self._wrong = None
         self._draw()
         lines: list[tuple[str, Role | None]] = [
-            (f"Prediction: {_headline(answer)}", "accent"),
-            (_certainty(answer), None),
+            (f"Prediction: {_headline(result)}", "accent"),
+            (_certainty(result), None),
         ]
-        if answer.notes:
-            lines.append((" ".join(answer.notes), "warning"))
+        if result.notes:
+            lines.append((" ".join(result.notes), "warning"))
         elif self._run.retrained:
             lines.append(("Retrained on all rows, the test set included.", "muted"))
-        self._answer.show_all(lines)
+        self._prediction.show_all(lines)
 
     def _failed(self, error: FoldwiseError) -> None:
         self._wrong = error.option if isinstance(error, InputError) else None
         self._draw()
-        self._answer.show(str(error), "danger")
+        self._prediction.show(str(error), "danger")
 
     def _predict_file(self, file: str | None) -> None:
         if file is None:
@@ -187,24 +189,24 @@ class PredictDialog(Dialog[None]):
         save_as(app, name, "End the name in .csv or .parquet.", write, written)
 
 
-def _remark(known: Input) -> str:
-    if known.levels is not None:
-        return ", ".join(known.levels[:20])
-    return "any words" if known.kind is Kind.TEXT else known.range
+def _remark(feature: Input) -> str:
+    if feature.levels is not None:
+        return ", ".join(feature.levels[:20])
+    return "any text" if feature.kind is Kind.TEXT else feature.range
 
 
-def _headline(answer: RowPrediction) -> str:
-    found = answer.prediction
+def _headline(result: RowPrediction) -> str:
+    found = result.prediction
     return (found or "none of the labels") if isinstance(found, str) else number(found)
 
 
-def _certainty(answer: RowPrediction) -> str:
-    if answer.interval:
-        low, high = map(number, answer.interval)
-        return f"{percent(answer.coverage)} interval: {low} to {high}, from the out-of-fold errors"
-    shares = sorted(answer.probabilities.items(), key=lambda pair: -pair[1])[:_LIKELIEST]
+def _certainty(result: RowPrediction) -> str:
+    if result.interval:
+        low, high = map(number, result.interval)
+        return f"{percent(result.coverage)} interval: {low} to {high}, from the out-of-fold errors"
+    shares = sorted(result.probabilities.items(), key=lambda pair: -pair[1])[:_MOST_CLASSES]
     listed = " · ".join(
         f"{shorten_middle(label, _CLASS_NAME)}: {percent(share, 1)}" for label, share in shares
     )
-    at = "" if answer.threshold is None else f" (threshold {percent(answer.threshold, 1)})"
+    at = "" if result.threshold is None else f" (threshold {percent(result.threshold, 1)})"
     return f"Probability of {listed}{at}"

@@ -22,10 +22,10 @@ def save_as(
     write: Callable[[Path, bool], T],
     written: Callable[[Path, T], object],
 ) -> None:
-    """Ask for a path, and call `write(path, force)` off the app's thread.
+    """Prompt for a path, call `write(path, force)` in a thread, then call `written`.
 
-    `force` is on only after a yes. A name that will not do is asked for again, as it was typed.
-    The work belongs to the app, so it goes on if the dialog that began it is closed.
+    `force` is true only after the user agrees to overwrite. An unusable path is prompted for
+    again. The write continues even if the dialog that started it is closed.
     """
 
     def ask(typed: str, words: str) -> None:
@@ -52,7 +52,7 @@ def save_as(
         else:
             app.push_screen(ErrorDialog(error))
 
-    # A dialog's answer goes to whoever opened it, which must outlast the dialog that called us.
+    # Open the prompt from the app: Textual drops the callback of a closed dialog.
     app.call_later(ask, name, help)
 
 
@@ -62,4 +62,4 @@ def _path(typed: str) -> Path:
     try:
         return Path(typed.strip()).expanduser().absolute()
     except RuntimeError:
-        raise InputError(f"There is no such home folder as in {typed}.") from None
+        raise InputError(f"The home folder in {typed} does not exist.") from None

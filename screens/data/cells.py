@@ -1,4 +1,4 @@
-"""The open table's cells, sorted, filtered and searched off the thread that answers keys."""
+"""The Table tab: the table's cells. Sorting, filtering and finding run in a thread."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ from foldwise.widgets.table_view import TableColumn, TableView
 
 _LONGEST_CELL = 2_000
 _FILTER_HELP = (
-    "A comparison such as Age>=18 and Sex=male, or words that a cell holds. Nothing shows every "
-    "row. This changes only what is listed; the Model form filters the rows to learn from."
+    "A comparison such as Age>=18 and Sex=male, or text that a cell contains. Leave it empty to "
+    "show every row. This only changes the display; the Model form filters the training rows."
 )
 
 
 class Cells(Vertical):
-    """The table, over a line that says where the cursor is and how the rows are arranged."""
+    """The table, above a status line with the cursor's position, the filter and the sort."""
 
     def __init__(self, empty: str) -> None:
         super().__init__()
@@ -73,7 +73,7 @@ class Cells(Vertical):
             self.view.go_to(0, 0)
 
     def on_table_view_highlighted(self) -> None:
-        self._tell()
+        self._show_status()
 
     def on_table_view_selected(self) -> None:
         row = self._rows[self.view.row :][:1]
@@ -94,7 +94,7 @@ class Cells(Vertical):
         work(self, partial(arrange, self.table, how), arranged, group="arrange")
 
     def sort(self) -> None:
-        """Sort by the cursor's column: up, then down, then not at all."""
+        """Cycle the sort by the cursor's column: ascending, descending, unsorted."""
         again = self.how.sort == self.column
         done = again and self.how.descending
         self.rearrange(sort=None if done else self.column, descending=again and not done)
@@ -122,7 +122,7 @@ class Cells(Vertical):
                 self.sought = text.strip()
                 self.find_next()
 
-        help = "Part of some words or of a date, or a whole number."
+        help = "Part of a text or date, or an exact number."
         self.app.push_screen(Prompt("Find", self.sought, help), chosen)
 
     def find_next(self) -> None:
@@ -145,17 +145,17 @@ class Cells(Vertical):
             return list(zip(*(cells(table, listed, at) for at in columns), strict=True))
 
         columns = [
-            TableColumn(name, self._under(name, own.kind), own.kind is Kind.NUMERIC)
+            TableColumn(name, self._subheading(name, own.kind), own.kind is Kind.NUMERIC)
             for name, own in table.columns.items()
         ]
         self.view.show(columns, len(rows), fetch, rows)  # type: ignore[arg-type]
-        self._tell()
+        self._show_status()
 
-    def _under(self, name: str, kind: Kind) -> str:
+    def _subheading(self, name: str, kind: Kind) -> str:
         order = (" ↓" if self.how.descending else " ↑") if name == self.how.sort else ""
         return f"{kind}{', target' if name in self._targets else ''}{order}"
 
-    def _tell(self) -> None:
+    def _show_status(self) -> None:
         how, view, listed = self.how, self.view, len(self._rows)
         parts = [f"row {min(view.row + 1, listed):,} of {count(listed)}"]
         parts.append(f"column {view.column + 1:,} of {count(view.column_count)}")

@@ -1,4 +1,4 @@
-"""How the table was read: its notes and settings as rows, and the dialogs that change them."""
+"""The Reading tab: each guess about the file, and the dialogs that change the reading options."""
 
 from __future__ import annotations
 
@@ -7,14 +7,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
 from foldwise.datasets.reading import Kind
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
 from foldwise.screens.dialogs.basic import Prompt, if_answered
 from foldwise.screens.dialogs.picking import Pick, PickMany
-from foldwise.screens.session.state import Session
-from foldwise.widgets.form import Row
+from foldwise.screens.session.session import Session
+from foldwise.widgets.caption import Caption
+from foldwise.widgets.form import Form, Row
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
@@ -68,11 +72,11 @@ _ENCODINGS = {
     "cp850": "DOS",
 }
 _KINDS = {
-    Kind.NUMERIC: "amounts; cells that are not numbers become missing",
+    Kind.NUMERIC: "numbers; cells that are not numbers become missing",
     Kind.CATEGORY: "a few levels, or codes",
     Kind.BOOLEAN: "yes or no",
     Kind.DATE: "dates and times",
-    Kind.TEXT: "prose or names",
+    Kind.TEXT: "free text or names",
 }
 
 
@@ -118,7 +122,7 @@ def _spelled(name: str, value: Any) -> str:
 
 
 def _split_words(text: str) -> list[str]:
-    """Return the values in `text`. One that holds a space goes in quotes, as in a shell."""
+    """Split `text` into values as a shell would: a value with spaces goes in quotes."""
     try:
         return shlex.split(text)
     except ValueError:
@@ -157,7 +161,7 @@ class ReadingChanges:
             if token:
                 self._session.add({"na": [f"{column}={token}"]})
 
-        help = "Cells with this value become gaps. The file stays as it is."
+        help = "Cells with this value become missing values. The file stays as it is."
         self._push(Prompt(f"Which value of {column} stands for missing?", cell, help), chosen)
 
     def _ask_kind(self, column: str) -> None:
@@ -183,7 +187,7 @@ class ReadingChanges:
         previews = {name: (word.decode(name, "replace"), own) for name, own in _ENCODINGS.items()}
         choices = {name: own for name, own in previews.items() if "\ufffd" not in own[0]}
         choices |= dict.fromkeys((_OTHER, GUESS), ("", ""))
-        help = "Choose the one in which this word of the file is spelled rightly."
+        help = "Choose the one in which this word of the file is spelled correctly."
         self._push(Pick("Encoding", choices, layout.encoding, help), chosen)
 
     def _ask_values(self, column: str) -> None:
@@ -191,7 +195,7 @@ class ReadingChanges:
             if tokens:
                 self._session.add({"not_na": [f"{column}={token}" for token in tokens]})
 
-        title = f"Which of these are values of {column}, and not gaps?"
+        title = f"Which of these are values of {column}, and not missing?"
         self._push(PickMany(title, self._table.columns[column].missing), chosen)
 
     def _ask_merged(self) -> None:
@@ -238,3 +242,38 @@ class ReadingChanges:
         text = shlex.join(words) if option.shape.repeats else "".join(words)
         title = _LABELS[name].capitalize()
         self._push(Prompt(title, text, help, check=lambda own: option.read(given(own))), chosen)
+
+
+class Notes(Vertical):
+    """The reading notes and options. `choose` names the key that edits the selected one."""
+
+    DEFAULT_CSS = "Notes > Caption { height: 4; border-top: solid $faint; }"
+
+    def __init__(self, session: Session, choose: str) -> None:
+        super().__init__()
+        self._session, self._choose = session, choose
+        self.form, self._about = Form(), Caption()
+
+    def compose(self) -> ComposeResult:
+        yield self.form
+        yield self._about
+
+    def show(self) -> None:
+        """List the notes of the session's table."""
+        if table := self._session.table:
+            self.form.show(reading_rows(table, self._session.spec))
+            self.on_form_moved()
+
+    def on_form_moved(self) -> None:
+        if (table := self._session.table) and (key := self.form.current):
+            name, _ = option_and_column(table, key)
+            row = self.form.lines.rows[self.form.lines.row]
+            how = f"{self._choose} changes it, as {OPTIONS[name].flag} does." if name else ""
+            words = row.value if key != name else OPTIONS[key].help
+            self._about.show_all([(words, None), (how, "muted")])
+
+    def on_form_chosen(self, chosen: Form.Chosen) -> None:
+        if table := self._session.table:
+            name, column = option_and_column(table, chosen.key)
+            if name:
+                ReadingChanges(self._session, table).ask(name, column)

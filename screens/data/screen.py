@@ -1,4 +1,4 @@
-"""The Data screen: choosing a file, then its cells and the account of how it was read."""
+"""The Data screen: choosing a file, browsing its cells and checking how it was read."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.session.places import shortened
-from foldwise.screens.session.state import Change, Session
+from foldwise.screens.session.paths import relative_path
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import Change
 from foldwise.text.numbers import count, percent
 from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption
@@ -21,17 +22,16 @@ from foldwise.widgets.tab_strip import TabStrip
 if TYPE_CHECKING:
     from foldwise.screens.actions.open_file import Opener
     from foldwise.screens.data.cells import Cells
-    from foldwise.screens.data.notes import Notes
-    from foldwise.screens.data.reading import ReadingChanges
+    from foldwise.screens.data.reading import Notes, ReadingChanges
 
 W = TypeVar("W", bound=Widget)
 
 _WELCOME = "Open a table: CSV, Excel, Parquet and more. To try foldwise out, choose a sample."
 _ON_CELLS = ("sort", "filter", "find", "jump", "duplicates", "kind", "missing", "make_target")
 _PLAIN_TO_SEE = ("sep", "encoding", "decimal")
-"""Guesses that the cells themselves would show to be wrong."""
+"""Guesses whose mistakes are obvious in the cells, so other notes are shown before them."""
 _ABOUT = (
-    "Under each name stands the column's kind, which decides how a model uses it. A dot is a "
+    "Under each name is the column's kind, which decides how a model uses it. A dot is a "
     "missing value, and {choose} shows a whole row. Sorting and filtering here change only what is "
     "listed.\nThe Reading tab lists every guess that was made about the file, and {choose} changes "
     "one. The file itself is never changed."
@@ -39,7 +39,7 @@ _ABOUT = (
 
 
 class DataScreen(BaseScreen):
-    """It is the first frame, so each pane is imported and made only once it is needed."""
+    """The first screen shown. For a quick start, each pane is imported and built on first use."""
 
     FOOTER = ("run", "back", "find_next", "sort", "filter", "find", "next_tab", "open", "kind")
     AUTO_FOCUS = ""
@@ -62,19 +62,19 @@ class DataScreen(BaseScreen):
         from foldwise.screens.data.cells import Cells
 
         empty = f"No row is left. {self.key_of('back')} shows them all."
-        return self._put("table", Cells(empty))
+        return self._mount_in("table", Cells(empty))
 
     @cached_property
     def _opener(self) -> Opener:
         from foldwise.screens.actions.open_file import Opener
 
-        return self._put("start", Opener(self.session))
+        return self._mount_in("start", Opener(self.session))
 
     @cached_property
     def _notes(self) -> Notes:
-        from foldwise.screens.data.notes import Notes
+        from foldwise.screens.data.reading import Notes
 
-        return self._put("reading", Notes(self.session, self.key_of("choose")))
+        return self._mount_in("reading", Notes(self.session, self.key_of("choose")))
 
     def body(self) -> ComposeResult:
         yield self._tabs
@@ -117,11 +117,11 @@ class DataScreen(BaseScreen):
             self.typing_hint("back", "leave the field"),
         ]
 
-    def explain(self) -> tuple[str, str]:
+    def help_text(self) -> tuple[str, str]:
         about = _ABOUT.format(choose=self.key_of("choose"))
         return "Data", _WELCOME if self._pane == "start" else about
 
-    def clipping(self) -> tuple[str, str] | None:
+    def copyable(self) -> tuple[str, str] | None:
         if self._pane == "reading" and self.session.table:
             return "the notes", "\n".join(note.message for note in self.session.table.notes)
         return ("the rows in view", self.cells.view.plain_text()) if self._pane == "table" else None
@@ -176,7 +176,7 @@ class DataScreen(BaseScreen):
         self.session.set_spec(retargeted(self.session.spec, (self.cells.column,)))
         self.notify(f"{self.cells.column} is the target. {self.key_of('run')} trains a model.")
 
-    def _put(self, pane: str, widget: W) -> W:
+    def _mount_in(self, pane: str, widget: W) -> W:
         self.call_later(self.query_one(f"#{pane}").mount(widget))
         return widget
 
@@ -189,8 +189,8 @@ class DataScreen(BaseScreen):
         error, caption = self.session.loading.error, self.query_one("#start > Caption", Caption)
         caption.show_all([(str(error), "danger")] if error else [(_WELCOME, None)])
         if error and self.session.spec.file and not self._opener.field.value:
-            self._opener.type(shortened(self.session.spec.file))
-        self._opener.list_places()
+            self._opener.type(relative_path(self.session.spec.file))
+        self._opener.suggest()
 
     def _show_pane(self) -> None:
         session, loading = self.session, self.session.loading
@@ -198,7 +198,7 @@ class DataScreen(BaseScreen):
         if session.table or loading.preview:
             pane = "reading" if self._tabs.active else "table"
         self._tabs.display = session.table is not None
-        self._tell(pane)
+        self._show_headline(pane)
         if pane == "reading":
             self._notes.show()
         if pane == self._pane:
@@ -209,7 +209,7 @@ class DataScreen(BaseScreen):
         self.call_later(self._focus_pane)
 
     def _focus_pane(self) -> None:
-        """Runs later than `_show_pane`, by when a new pane's widgets are mounted."""
+        """Focus the visible pane. Call it after a new pane's widgets are mounted."""
         if self._pane == "start":
             self.set_focus(self._opener.field)
         elif self._pane == "reading":
@@ -218,9 +218,9 @@ class DataScreen(BaseScreen):
             self.set_focus(self.cells.view if self._pane else None)
         self.refresh_footer()
 
-    def _tell(self, pane: str) -> None:
-        """Say how far reading has come, or else point out the first unusual guess."""
-        session, share = self.session, self.session.loading.progress
+    def _show_headline(self, pane: str) -> None:
+        """Show the reading progress, or else the first unusual guess about the file."""
+        session, share = self.session, self.session.read_progress
         notes = [note for note in session.table.notes if not note.routine] if session.table else []
         self._headline.display = share is not None or (pane == "table" and bool(notes))
         if share is not None:

@@ -1,1 +1,1 @@
-"""Dialogs that ask or tell, and know nothing of the session."""
+"""General dialogs (message, confirmation, prompt, list). None of them uses the session."""

@@ -1,9 +1,10 @@
-"""Dialogs that ask or tell. Open one with `app.push_screen(dialog, callback)`."""
+"""Message, confirmation and prompt dialogs. Open one with `app.push_screen(dialog, callback)`."""
 
-from collections.abc import Callable
-from typing import ClassVar, Generic, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, Generic, TypeVar
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
@@ -11,18 +12,18 @@ from textual.screen import ModalScreen
 from foldwise.errors import FoldwiseError
 from foldwise.text.safe import literal
 from foldwise.widgets import keys
-from foldwise.widgets.bars import KeyBar, Labelled, hints_for
+from foldwise.widgets.bars import KeyBar, LabelledKeys, hints_for
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.text_field import TextField
 
 T = TypeVar("T")
 
-CANCEL: Labelled = {"cancel": [keys.CLOSE]}
-CLOSE: Labelled = {"close": [keys.CLOSE]}
+CANCEL: LabelledKeys = {"cancel": [keys.CLOSE]}
+CLOSE: LabelledKeys = {"close": [keys.CLOSE]}
 
 
 def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
-    """Return a dialog's callback that passes on an answer, and does nothing after Esc."""
+    """Return a dialog callback that calls `then` with the result, unless it was cancelled."""
 
     def closed(answer: T | None) -> None:
         if answer is not None:
@@ -31,11 +32,25 @@ def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
     return closed
 
 
+def if_confirmed(then: Callable[[], object]) -> Callable[[bool | None], object]:
+    """Return a callback for `Confirm` that calls `then` on yes."""
+    return lambda yes: then() if yes else None
+
+
+@contextmanager
+def errors_shown(app: App[Any]) -> Iterator[None]:
+    """Show a `FoldwiseError` that the block raises in an error dialog."""
+    try:
+        yield
+    except FoldwiseError as error:
+        app.push_screen(ErrorDialog(error))
+
+
 class Dialog(ModalScreen[T | None], Generic[T]):
     """A titled box with `body` in it and `HINTS` below. Esc closes it with None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.CLOSE]
-    HINTS: ClassVar[Labelled] = CLOSE
+    HINTS: ClassVar[LabelledKeys] = CLOSE
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -54,58 +69,58 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         self.answer(None)
 
     def answer(self, result: T | None) -> None:
-        """Close with `result`, unless a second key or click comes too late."""
+        """Close with `result`. A repeated key or click after closing is ignored."""
         if self.is_active:
             self.dismiss(result)
 
 
-class _Words(VerticalScroll, inherit_bindings=False):
+class _ScrollingText(VerticalScroll, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.running("scroll_up", keys.UP),
-        *keys.running("scroll_down", keys.DOWN),
-        *keys.running("scroll_home", keys.FIRST),
-        *keys.running("scroll_end", keys.LAST),
+        *keys.bound_to("scroll_up", keys.UP),
+        *keys.bound_to("scroll_down", keys.DOWN),
+        *keys.bound_to("scroll_home", keys.FIRST),
+        *keys.bound_to("scroll_end", keys.LAST),
         keys.PAGE_UP,
         keys.PAGE_DOWN,
     ]
 
 
 class MessageDialog(Dialog[None]):
-    """Words to read."""
+    """Shows a message."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.running("close", keys.ACCEPT, keys.QUIT)]
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.bound_to("close", keys.ACCEPT, keys.QUIT)]
 
     def __init__(self, title: str, text: str) -> None:
         super().__init__(title)
         self.text = text
 
     def body(self) -> ComposeResult:
-        yield _Words(Caption(self.text))
+        yield _ScrollingText(Caption(self.text))
 
 
 class ErrorDialog(MessageDialog):
-    """What went wrong, and the way out."""
+    """Shows an error's title and message."""
 
     def __init__(self, error: FoldwiseError) -> None:
         super().__init__(error.title, str(error))
 
 
 class Confirm(Dialog[bool]):
-    """A question. It closes with True on a yes; Enter is one only if nothing can be lost."""
+    """A yes/no question that closes with True on yes. Enter means yes unless `destructive`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.YES,
         keys.ACCEPT,
-        *keys.running("close", keys.NO),
+        *keys.bound_to("close", keys.NO),
     ]
-    HINTS: ClassVar[Labelled] = {"yes": [keys.YES], "no": [keys.NO]}
+    HINTS: ClassVar[LabelledKeys] = {"yes": [keys.YES], "no": [keys.NO]}
 
     def __init__(self, title: str, text: str, *, destructive: bool = False) -> None:
         super().__init__(title)
         self.text, self.destructive = text, destructive
 
     def body(self) -> ComposeResult:
-        yield _Words(Caption(self.text))
+        yield _ScrollingText(Caption(self.text))
 
     def action_yes(self) -> None:
         self.answer(True)
@@ -116,9 +131,9 @@ class Confirm(Dialog[bool]):
 
 
 class Prompt(Dialog[str]):
-    """A line of text. While `check` raises an expected error, that shows and Enter waits."""
+    """Asks for a line of text. If `check` rejects it, the dialog shows why and stays open."""
 
-    HINTS: ClassVar[Labelled] = {"accept": [keys.ACCEPT], **CANCEL}
+    HINTS: ClassVar[LabelledKeys] = {"accept": [keys.ACCEPT], **CANCEL}
 
     def __init__(
         self,

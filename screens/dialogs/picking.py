@@ -1,4 +1,4 @@
-"""Dialogs that choose from a list, which typing narrows."""
+"""Dialogs for choosing one or several items from a list. Typing filters the list."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from textual.binding import BindingType
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
 from foldwise.views.blocks import Grid
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Labelled
+from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
@@ -42,7 +42,7 @@ def narrow(choices: Mapping[str, Sequence[str]], typed: str) -> list[str]:
 
 class _Search(TextField):
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        """Leave the space bar to a dialog that binds it."""
+        """Pass the space bar on to the dialog, which may use it to tick a row."""
         return key != "space" and super().check_consume_key(key, character)
 
 
@@ -63,7 +63,7 @@ class _Chooser(Dialog[T]):
         return None if self._list.index is None else self.shown[self._list.index]
 
     def lead(self, name: str) -> tuple[str, ...]:
-        """Return the first cells of a row, which end in its name."""
+        """Return a row's leading cells: any tick box, then the name."""
         return (name,)
 
     def draw(self, index: int | None = None) -> None:
@@ -96,7 +96,7 @@ class _Chooser(Dialog[T]):
 class Pick(_Chooser[str]):
     """Closes with the name that was chosen."""
 
-    HINTS: ClassVar[Labelled] = {
+    HINTS: ClassVar[LabelledKeys] = {
         "move": [keys.LIST_UP, keys.LIST_DOWN],
         "choose": [keys.ACCEPT],
         **CANCEL,
@@ -124,7 +124,7 @@ class PickMany(_Chooser[list[str]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         replace(key, priority=True) for key in (keys.TICK, keys.TICK_ALL)
     ]
-    HINTS: ClassVar[Labelled] = {
+    HINTS: ClassVar[LabelledKeys] = {
         "tick": [keys.TICK],
         "all or none": [keys.TICK_ALL],
         "done": [keys.ACCEPT],

@@ -28,7 +28,7 @@ def column_rows(table: Table) -> dict[str, tuple[str, ...]]:
 
 
 def likely_target(table: Table) -> str | None:
-    """Return the column to offer first: one that is named like a target, or else the last."""
+    """Return the column to preselect: one with a name such as "target", or else the last."""
     names = [name for name, column in table.columns.items() if column.kind is not Kind.EMPTY]
     named = [name for name in names if name.casefold() in _USUAL_NAMES]
     return next(reversed(named or names), None)
@@ -41,7 +41,7 @@ def pick_target(table: Table, current: str | None = None) -> Pick:
 
 
 def retargeted(spec: Spec, target: tuple[str, ...]) -> Spec:
-    """Return the spec with another target, and without the choices that were about the old one."""
+    """Return the spec with a new target, clearing the options that depend on the old one."""
     features = tuple(name for name in spec.features if name not in target)
     if not spec.target or spec.target == target:
         return replace(spec, target=target, features=features)

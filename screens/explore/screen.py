@@ -1,4 +1,4 @@
-"""The Explore screen: columns, gaps, pairs and alerts, worked out off the app's thread."""
+"""The Explore screen: columns, missing values, correlations and alerts, computed in a thread."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,7 +21,8 @@ from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.picking import Pick, PickMany
 from foldwise.screens.dialogs.targets import pick_target, retargeted
 from foldwise.screens.key import MOVING
-from foldwise.screens.session.state import Change, Session
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Line, View
 from foldwise.views.explore.pairs import MOST_SCATTERED, pair_view, scatterable
 from foldwise.views.explore.tabs import TABS, Choices, Entry, Listing, Page, Tab
@@ -62,16 +63,16 @@ class ExploreScreen(BaseScreen):
         self._panel = ViewPanel()
         self._choices = Choices()
         self._page: Page | None = None
-        self._current = False
+        self._up_to_date = False
         """Whether the page that is shown reflects the latest spec and choices."""
         self._blank = True
-        """Whether a word stands in for a page that is on its way."""
-        self._places: dict[Tab, int] = {}
+        """Whether a placeholder message is shown while the page is computed."""
+        self._cursor_rows: dict[Tab, int] = {}
         self._fixed: list[tuple[Spec, Spec]] = []
         """The spec before and after each fix."""
         self._summary: Callable[[], TableSummary] | None = None
         self._profile: Callable[[], Profile] | None = None
-        """Both block the first time that they are called."""
+        """Both are cached and slow on their first call, so call them in a thread."""
 
     @property
     def _tab(self) -> Tab:
@@ -97,16 +98,18 @@ class ExploreScreen(BaseScreen):
             self._choices, self._profile = replace(self._choices, scattered=tuple(kept)), None
         if table is None or (summary := self._summary) is None:
             opening = f"Press {self.key_of('open')} to open a file or a sample."
-            self._say("Reading…" if session.loading.busy else opening, blank=session.loading.busy)
-        elif session.posing:
+            self._show_message(
+                "Reading…" if session.loading.busy else opening, blank=session.loading.busy
+            )
+        elif session.building:
             if self._profile is None:
-                self._say("Profiling…", blank=True)
+                self._show_message("Profiling…", blank=True)
         elif changed & {Change.TABLE, Change.PROBLEM}:
             spec, problem = Spec() if session.problem_error else session.spec, session.problem
             if self._profile is None:
-                self._say("Profiling…", blank=True)
+                self._show_message("Profiling…", blank=True)
             self._profile = cache(lambda: Profile(table, summary(), spec, problem))
-            self._turn()
+            self._load_page()
             if session.problem_error:
                 self.notify(str(session.problem_error), severity="error")
 
@@ -114,7 +117,7 @@ class ExploreScreen(BaseScreen):
         if action in _CHOICE_OF:
             return self._profile is not None and self._tab.choice == _CHOICE_OF[action]
         return {
-            "fix": self._current and self._entry is not None and self._entry.fix is not None,
+            "fix": self._up_to_date and self._entry is not None and self._entry.fix is not None,
             "undo_fix": bool(self._fixed) and self._fixed[-1][1] == self.session.spec,
             "choose_target": self._profile is not None,
             "filter": isinstance(self._page, Listing | Matrix),
@@ -122,8 +125,8 @@ class ExploreScreen(BaseScreen):
             "zoom": self._profile is not None,
         }.get(action, True)
 
-    def too_early(self, keys: Sequence[str]) -> bool:
-        """Keys for the page wait for it. Moves do not hold up a later key that leads elsewhere."""
+    def keys_must_wait(self, keys: Sequence[str]) -> bool:
+        """Keys that act on the page wait for it. Cursor keys wait only if no other key follows."""
         session = self.session
         on_page = {key for name in _ON_THE_PAGE for key in session.keys[name].names}
         rows = (row for row in session.keys.values() if row.section == MOVING)
@@ -131,8 +134,10 @@ class ExploreScreen(BaseScreen):
         aim = next((key for key in keys if key not in moves), None)
         if aim is None:
             return self._blank
-        changing = session.posing or session.loading.busy or Change.PROBLEM in self._missed
-        return aim in on_page and (self._blank or changing or not self._current)
+        changing = (
+            session.building or session.loading.busy or Change.PROBLEM in self._pending_changes
+        )
+        return aim in on_page and (self._blank or changing or not self._up_to_date)
 
     def footer(self) -> tuple[str, ...]:
         wanted = self._tab.choice == "target" or not self.session.spec.target
@@ -142,11 +147,11 @@ class ExploreScreen(BaseScreen):
         hint = super().hint(action)
         return replace(hint, label="this pair") if action == "choose" else hint
 
-    def explain(self) -> tuple[str, str]:
+    def help_text(self) -> tuple[str, str]:
         return self._tab.title, self._tab.help
 
     def action_copy(self) -> None:
-        """Copy the part that has focus. A wide heatmap takes too long for `clipping`."""
+        """Copy the part that has focus. A wide heatmap takes too long for `copyable`."""
 
         def copy(text: str) -> None:
             self.app.copy_to_clipboard(text)
@@ -157,11 +162,11 @@ class ExploreScreen(BaseScreen):
 
     def on_tab_strip_changed(self) -> None:
         if self._profile:
-            self._say("Working…", blank=True)
-            self._turn()
+            self._show_message("Working…", blank=True)
+            self._load_page()
 
     def on_pick_list_highlighted(self, moved: PickList.Highlighted) -> None:
-        self._places[self._tab] = moved.index
+        self._cursor_rows[self._tab] = moved.row
         self._draw_entry()
 
     def on_pick_list_selected(self) -> None:
@@ -239,28 +244,28 @@ class ExploreScreen(BaseScreen):
         self.app.push_screen(Pick("Go to", names), chosen)
 
     def action_fix(self) -> None:
-        if self._current and (entry := self._entry) and (fix := entry.fix):
+        if self._up_to_date and (entry := self._entry) and (fix := entry.fix):
             before = self.session.spec
             if (after := add(before, fix.options)) != before:
                 self._fixed.append((before, after))
                 self.session.set_spec(after)
-            self.notify(f"{fix.label}: it is in the form. {self.key_of('undo_fix')} takes it back.")
+            self.notify(f"{fix.label}: it is in the form. {self.key_of('undo_fix')} undoes it.")
 
     def action_undo_fix(self) -> None:
         self.session.set_spec(self._fixed.pop()[0])
-        self.notify("The fix is taken back.")
+        self.notify("The fix is undone.")
 
     def _choose(self, choices: Choices) -> None:
         self._choices = choices
-        self._turn()
+        self._load_page()
 
-    def _turn(self) -> None:
-        """Work out the active tab's page, and then show it."""
+    def _load_page(self) -> None:
+        """Compute the active tab's page in a thread, then show it."""
         tab, choices, profile = self._tab, self._choices, self._profile
-        self._current = False
+        self._up_to_date = False
         if tab.choice == "target" and self.session.problem is None:
             advice = f"Press {self.key_of('choose_target')} to choose the column to predict."
-            self._say(self.session.problem_error or advice)
+            self._show_message(self.session.problem_error or advice)
         elif profile:
             work(
                 self,
@@ -270,7 +275,7 @@ class ExploreScreen(BaseScreen):
                 failed=self._say,
             )
 
-    def _say(self, words: str | FoldwiseError, *, blank: bool = False) -> None:
+    def _show_message(self, words: str | FoldwiseError, *, blank: bool = False) -> None:
         text = str(words)
         self.workers.cancel_group(self, "page")
         self._show(View(text, (Line(text, "muted"),)))
@@ -279,7 +284,7 @@ class ExploreScreen(BaseScreen):
     def _show(self, page: Page) -> None:
         self.workers.cancel_group(self, "entry")
         turned = type(page) is not type(self._page)
-        self._page, self._current, self._blank = page, True, False
+        self._page, self._up_to_date, self._blank = page, True, False
         self._list.display = isinstance(page, Listing)
         self._heatmap.display = isinstance(page, Matrix)
         self._panel.display = not isinstance(page, Matrix)
@@ -287,7 +292,7 @@ class ExploreScreen(BaseScreen):
         if isinstance(page, Listing):
             long = any(len(entry.cells[0]) > _SHORT_NAME for entry in page.entries)
             self._list.set_class(long or len(page.header) > 2, "roomy")
-            self._list.show(page.grid, self._places.get(self._tab, 0))
+            self._list.show(page.grid, self._cursor_rows.get(self._tab, 0))
             self._draw_entry()
         elif isinstance(page, Matrix):
             self._heatmap.show(page)

@@ -22,7 +22,8 @@ from foldwise.engine.models.catalogue import MODELS
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Status
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.session.state import Change, Session
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Grid, Line, Tone
 from foldwise.views.text import plain
 from foldwise.widgets.caption import Caption, StatusLine
@@ -39,7 +40,7 @@ _ABOUT = (
 
 
 class RankingList(PickList):
-    """The rows, with dots that take whatever width is left."""
+    """The ranked models. The plot of fold scores takes the width that the columns leave."""
 
     board: Leaderboard | None = None
 
@@ -52,7 +53,7 @@ class RankingList(PickList):
         line, look = super().line(y), self.look
         if self.row_at(y) not in (None, self.row):
             line.highlight_regex("[•●─]+", look.series(0))
-            line.highlight_regex("·( ·)*", look.style("faint"))  # as one run, for fewer bytes
+            line.highlight_regex("·( ·)*", look.style("faint"))  # one span sends fewer bytes
             line.highlight_regex("^[★≈] [^ ]+", look.style("good"))
             line.highlight_regex("failed:", look.style("danger"))
         return line
@@ -68,7 +69,7 @@ class LeaderboardScreen(BaseScreen):
         self._list = RankingList()
         self._models: list[str] = []
         self._picked: tuple[str, str] | None = None
-        """The comparison and the model that the user has moved to. Until then, it is the best."""
+        """The comparison's id and the model under the cursor. None keeps the cursor on the best."""
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="headline")
@@ -105,15 +106,15 @@ class LeaderboardScreen(BaseScreen):
     def footer(self) -> tuple[str, ...]:
         return self.FOOTER if self._list.board else ("compare",)
 
-    def steers(self, action: str) -> bool:
+    def has_job_to(self, action: str) -> bool:
         if action == "skip":
-            return self._under_way is not None
-        return super().steers(action)
+            return self._running_run is not None
+        return super().has_job_to(action)
 
-    def explain(self) -> tuple[str, str]:
+    def help_text(self) -> tuple[str, str]:
         return "Leaderboard", _ABOUT
 
-    def clipping(self) -> tuple[str, str] | None:
+    def copyable(self) -> tuple[str, str] | None:
         board = self._list.board
         return ("the leaderboard", plain(leaderboard_view(board))) if board else None
 
@@ -154,7 +155,7 @@ class LeaderboardScreen(BaseScreen):
             super().action_cancel()
 
     def action_skip(self) -> None:
-        if run := self._under_way:
+        if run := self._running_run:
             self.session.training.cancel(run)
 
     @property
@@ -163,7 +164,7 @@ class LeaderboardScreen(BaseScreen):
         return board.rows[at] if board and at < len(board.rows) else None
 
     @property
-    def _under_way(self) -> StoredRun | None:
+    def _running_run(self) -> StoredRun | None:
         rows = self._list.board.rows if self._list.board else ()
         ids = (row.run for row in rows if row.run and row.status is Status.RUNNING)
         return next(map(self.session.store.run, ids), None)

@@ -11,7 +11,7 @@ from foldwise.engine.spec import ByColumn, Spec
 from foldwise.screens.dialogs.picking import Pick, PickMany
 from foldwise.screens.dialogs.targets import column_rows, pick_target, retargeted
 from foldwise.screens.model.fields import Field
-from foldwise.screens.session.state import Session
+from foldwise.screens.session.session import Session
 from foldwise.text.numbers import count
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class ColumnChoices:
 
     def __init__(self, session: Session, table: Table) -> None:
         self._session, self._table = session, table
-        posed = None if session.posing or session.loading.busy else session.problem
+        posed = None if session.building or session.loading.busy else session.problem
         self._spec = posed.spec if posed else session.spec
         self._push = session.app.push_screen
 

@@ -21,7 +21,8 @@ from foldwise.screens.model.columns import ColumnChoices
 from foldwise.screens.model.fields import Field
 from foldwise.screens.model.form import COMMON, Draft
 from foldwise.screens.model.summary import columns_view, command_from_here, cost_in_words
-from foldwise.screens.session.state import Change, Session
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import Change
 from foldwise.text.safe import shorten
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Hint, hints_for
@@ -85,7 +86,7 @@ class ModelScreen(BaseScreen):
         session = self.session
         if Change.TABLE in changed:
             self._posed = None
-        if Change.PROBLEM in changed and not session.posing:
+        if Change.PROBLEM in changed and not session.building:
             self._take_problem()
         if changed & {Change.TABLE, Change.LOADING, Change.SPEC, Change.PROBLEM}:
             wrong = self._wrong_field()
@@ -95,7 +96,7 @@ class ModelScreen(BaseScreen):
     def can(self, action: str) -> bool:
         field = self._field
         if action == "reset_field":
-            return bool(field and (field.text or field.key in self.session.mistakes))
+            return bool(field and (field.text or field.key in self.session.field_errors))
         if action == "shuffle":
             return any(own.key == "shuffle" for own in self._sections.get(COMMON, ()))
         if action == "step_field":
@@ -105,7 +106,7 @@ class ModelScreen(BaseScreen):
     def typing_hints(self) -> list[Hint]:
         return hints_for(self.app, {"done": [keys.ACCEPT], "next field": [keys.NEXT]})
 
-    def explain(self) -> tuple[str, str]:
+    def help_text(self) -> tuple[str, str]:
         if (field := self._field) is None:
             return "Model", self._about_folding
         option = OPTIONS.get(field.key.partition(" ")[0])
@@ -113,7 +114,7 @@ class ModelScreen(BaseScreen):
         flag = f"On the command line it is {option.flag}{value}." if option else ""
         return field.label, "\n".join((field.help, f"The default is {field.usual}. {flag}"))
 
-    def clipping(self) -> tuple[str, str] | None:
+    def copyable(self) -> tuple[str, str] | None:
         session = self.session
         return ("the command line", command_from_here(session.spec)) if session.table else None
 
@@ -190,7 +191,7 @@ class ModelScreen(BaseScreen):
         def reset(yes: bool | None) -> None:
             if yes:
                 kept, fresh = session.spec, make_spec(session.defaults)
-                session.mistakes.clear()
+                session.field_errors.clear()
                 session.set_spec(
                     replace(fresh, file=kept.file, reading=kept.reading, target=kept.target)
                 )
@@ -210,21 +211,21 @@ class ModelScreen(BaseScreen):
 
     @property
     def _blamed(self) -> str | None:
-        error = None if self.session.posing else self.session.problem_error
+        error = None if self.session.building else self.session.problem_error
         return error.option if isinstance(error, InputError) else None
 
     def _text_of(self, field: Field) -> str:
-        return self._typed[field.key] if field.key in self.session.mistakes else field.text
+        return self._typed[field.key] if field.key in self.session.field_errors else field.text
 
     def _give(self, field: Field, text: str) -> None:
         """Put a field's text in the spec, or else keep it in the form with what is wrong."""
         session = self.session
-        session.mistakes.pop(field.key, None)
+        session.field_errors.pop(field.key, None)
         try:
             spec = field.apply(session.spec, text)
         except InputError as error:
             self._typed[field.key] = text
-            session.mistakes[field.key] = str(error)
+            session.field_errors[field.key] = str(error)
         else:
             session.set_spec(self._with_own_parameters(spec) if field.key == "model" else spec)
         self._draw()
@@ -262,15 +263,15 @@ class ModelScreen(BaseScreen):
     def _is_wrong(self, field: Field) -> bool:
         option, _, parameter = field.key.partition(" ")
         blamed = option == self._blamed and (not parameter or bool(field.text))
-        return blamed or field.key in self.session.mistakes
+        return blamed or field.key in self.session.field_errors
 
     def _lay_out(self) -> None:
         session = self.session
         draft = session.table and Draft(session.spec, session.table, self._posed, self._blamed)
         self._sections = draft.sections() if draft else {}
         self._fields = {own.key: own for fields in self._sections.values() for own in fields}
-        for key in session.mistakes.keys() - self._fields.keys():
-            del session.mistakes[key]
+        for key in session.field_errors.keys() - self._fields.keys():
+            del session.field_errors[key]
 
     def _draw(self, current: str | None = None) -> None:
         session = self.session
@@ -286,7 +287,7 @@ class ModelScreen(BaseScreen):
         opening = f"No table is open. Press {self.key_of('open')} to open one."
         self._form.lines.empty = "Reading the table…" if session.loading.busy else opening
         self._form.show(rows, current)
-        if session.posing and self._posed is None:
+        if session.building and self._posed is None:
             self.query_one("#cost", Caption).show("Looking at the columns…", "accent")
         command = f"$ {command_from_here(session.spec)}" if session.table else ""
         room = 2 * max(self.size.width, 80)  # three lines, less what wrapping wastes
@@ -308,8 +309,8 @@ class ModelScreen(BaseScreen):
 
     def _explain_field(self) -> None:
         session, field, about = self.session, self._field, self.query_one("#about", Caption)
-        fault = session.mistakes.get(field.key) if field else None
-        if session.problem_error and not session.posing:
+        fault = session.field_errors.get(field.key) if field else None
+        if session.problem_error and not session.building:
             fault = fault or str(session.problem_error)
         about.set_class(bool(fault) and len(fault or "") > 2 * self.size.width - 20, "long")
         if fault:

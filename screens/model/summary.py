@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.options import command_line
 from foldwise.engine.spec import Spec
-from foldwise.screens.session.places import shortened
+from foldwise.screens.session.paths import relative_path
 from foldwise.text.numbers import count, duration
 from foldwise.views.blocks import Grid, View
 
@@ -35,7 +35,7 @@ def cost_in_words(problem: Problem) -> str:
 
 def command_from_here(spec: Spec) -> str:
     """Return the command that trains the spec from the working folder."""
-    file, test_file = (own and shortened(own) for own in (spec.file, spec.test_file))
+    file, test_file = (own and relative_path(own) for own in (spec.file, spec.test_file))
     return command_line(replace(spec, file=file, test_file=test_file))
 
 

@@ -1,4 +1,4 @@
-"""Explanations for the app, which reads those that are stored and asks the worker for the rest."""
+"""Fetching explanations for the views: stored ones are read, and the worker computes the rest."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from foldwise.views.result_view import RunContext
 
 
 @dataclass(frozen=True)
-class Question:
-    """An explanation of a run. Equal questions have the same answer."""
+class Request:
+    """A request for one explanation of a run. Equal requests have the same result."""
 
     run: StoredRun
     key: str
@@ -28,66 +28,74 @@ class Question:
     arguments: Arguments = field(compare=False)
 
 
-class Unanswered(Exception):
-    """Raised through a view that needs what the worker has yet to compute."""
+class NotComputed(Exception):
+    """Raised out of a view that needs an explanation which the worker has not computed yet."""
 
-    def __init__(self, question: Question) -> None:
-        super().__init__(question.key)
-        self.question = question
+    def __init__(self, request: Request) -> None:
+        super().__init__(request.key)
+        self.request = request
 
 
 class Fetcher:
-    """Keeps answers, and refusals too, so that a view can be drawn again at any key."""
+    """Caches explanations and their errors, so that a view can be redrawn at every key press."""
 
-    def __init__(self, node: DOMNode, on_answer: Callable[[], object]) -> None:
-        self._node, self._on_answer = node, on_answer
-        self._answers: dict[Question, Any] = {}
-        self.pending: dict[Question, requests.Pending[Any]] = {}
+    def __init__(self, node: DOMNode, on_result: Callable[[], object]) -> None:
+        self._node, self._on_result = node, on_result
+        self._results: dict[Request, Any] = {}
+        self._cancelled: set[Request] = set()
+        self.pending: dict[Request, requests.Pending[Any]] = {}
 
-    def shown(self, run: StoredRun) -> RunContext:
-        """Return the run for views, which raise `Unanswered` for what is not computed yet."""
+    def context(self, run: StoredRun) -> RunContext:
+        """Return the run as views see it. Its `explain` may raise `NotComputed`."""
         result = run.result()
 
         def fetch(explanation: Explanation[Any], arguments: Arguments) -> Any:
-            question = Question(run, explanation.key(result, arguments), explanation, arguments)
-            if question not in self._answers:
+            request = Request(run, explanation.key(result, arguments), explanation, arguments)
+            if request not in self._results:
                 stored = run.explanation(explanation.name, arguments)
                 if stored is None and explanation.eager(result) and _is_read_only(run):
                     # No worker can start there, and these are cheap and need no model.
                     stored = requests.explain(run, explanation.name, arguments)
                 if stored is None:
-                    raise Unanswered(question)
-                self._answers[question] = stored
-            if isinstance(answer := self._answers[question], FoldwiseError):
-                raise answer.with_traceback(None)
-            return answer
+                    raise NotComputed(request)
+                self._results[request] = stored
+            if isinstance(value := self._results[request], FoldwiseError):
+                raise value.with_traceback(None)
+            return value
 
         return RunContext(id=run.id, spec=run.spec, result=result, fetch=fetch)
 
-    def ask(self, question: Question) -> None:
-        """Have the worker answer, unless it is at it already."""
-        if question in self.pending:
-            return
-        name, arguments = question.explanation.name, dict(question.arguments)
-        pending = requests.ask(question.run, requests.explain, name, arguments)
-        self.pending[question] = pending
-        answered = partial(self._answered, question, pending)
-        work(self._node, pending.result, answered, group=repr(question), failed=answered)
+    def needs_consent(self, request: Request) -> bool:
+        """Return whether to wait for the user: the request is slow, or they cancelled it."""
+        waits = request.explanation.costly or request in self._cancelled
+        return waits and request not in self.pending
 
-    def cancel(self) -> None:
-        """Withdraw every question that is still open."""
+    def ask(self, request: Request) -> None:
+        """Ask the worker for an explanation, unless it is already computing it."""
+        if request in self.pending:
+            return
+        name, arguments = request.explanation.name, dict(request.arguments)
+        pending = requests.ask(request.run, requests.explain, name, arguments)
+        self.pending[request] = pending
+        received = partial(self._received, request, pending)
+        work(self._node, pending.result, received, group=repr(request), failed=received)
+
+    def cancel(self, *, by_user: bool = False) -> None:
+        """Cancel every pending request. Those cancelled `by_user` are not restarted unasked."""
+        if by_user:
+            self._cancelled |= self.pending.keys()
         while self.pending:
             self.pending.popitem()[1].cancel()
 
     def forget(self) -> None:
-        """Drop every answer and refusal, so that each is read or asked for again."""
-        self._answers.clear()
+        """Clear the cache, so that each explanation is read or computed again."""
+        self._results.clear()
 
-    def _answered(self, question: Question, pending: requests.Pending[Any], answer: Any) -> None:
-        if self.pending.get(question) is pending:
-            del self.pending[question]
-            self._answers[question] = answer
-            self._on_answer()
+    def _received(self, request: Request, pending: requests.Pending[Any], value: Any) -> None:
+        if self.pending.get(request) is pending:
+            del self.pending[request]
+            self._results[request] = value
+            self._on_result()
 
 
 def _is_read_only(run: StoredRun) -> bool:

@@ -1,250 +1,382 @@
-"""The Results screen: how good the current run is, what it learned and where it fails."""
+"""The Results screen: the current run's progress, and then its views."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from foldwise.analyses.supervised.views.overview import overview
-from foldwise.analyses.supervised.views.threshold import SAVED, threshold
-from foldwise.analyses.supervised.views.verdict import alerts, open_fixes
-from foldwise.engine.threshold_rule import parse_rule
+from textual import events
+from textual.app import ComposeResult
+
+from foldwise.analyses.supervised.views.overview import headline
+from foldwise.analyses.supervised.views.threshold import AT, threshold
 from foldwise.errors import FoldwiseError
 from foldwise.runs.jobs import control
+from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import RunSummary, Status
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import ErrorDialog, Prompt
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.results.editing import RunEditor
-from foldwise.screens.session.state import LEADERBOARD
+from foldwise.screens.results.fetching import Fetcher, NotComputed
+from foldwise.screens.results.open_run import Drawn, OpenRun, message_view
+from foldwise.screens.results.position import ViewPosition, ViewTabs
+from foldwise.screens.results.progress import ProgressLines, unfinished_view
+from foldwise.screens.results.view_pane import ViewPane
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import score
 from foldwise.text.safe import shorten
-from foldwise.views.result_view import Choice
+from foldwise.views.blocks import Line, View
+from foldwise.views.result_view import Choice, ResultView, Room, views_for
 from foldwise.views.split import is_guessed
 from foldwise.widgets.bars import Hint
-from foldwise.widgets.heatmap import Heatmap
+from foldwise.widgets.caption import StatusLine
 
+_ROOMY_HEIGHT = 30
+_LARGE = (170, 48)
 _CHOICE_ACTIONS = ("first_choice", "second_choice")
-_JUMP_ACTIONS = ("youden", "closest", "best_f1", "least_cost")
-_THRESHOLD_ACTIONS = ("save_threshold", "lower_threshold", "raise_threshold", *_JUMP_ACTIONS)
+_STEP_ACTIONS = ("lower_threshold", "raise_threshold")
+"""These step any view's value. Users' key settings know them by these names."""
+_THRESHOLD_RULES = ("youden", "closest", "best_f1", "least_cost")
 
 
-class ResultsScreen(RunEditor):
+class ResultsScreen(BaseScreen):
+    AUTO_FOCUS = ""
+    DEFAULT_CSS = "ResultsScreen #headline { padding-left: 1; }"
     FOOTER = (
-        *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_JUMP_ACTIONS, "back"),
-        *("choose", *_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
+        *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_THRESHOLD_RULES),
+        *("back", "choose", *_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
         *("zoom", "open_test", "predict", "export", "shuffle", "run", "filter"),
     )
 
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.position = ViewPosition()
+        self.drawn = Drawn(message_view())
+        self._fetcher = Fetcher(self, self._redraw)
+        self._run = OpenRun(self._fetcher, self.key_of)
+        self._editor = RunEditor(self, self._reload_edited)
+        self._headline, self._tabs = StatusLine(id="headline"), ViewTabs(self.position)
+        self._progress, self._pane = ProgressLines(), ViewPane()
+
+    def body(self) -> ComposeResult:
+        yield from (self._headline, self._tabs, self._progress, self._pane)
+
+    def follow(self, changed: set[Change]) -> None:
+        if Change.RUN in changed:
+            same_run = self._run.load(self.session.run, self._room)
+            if context := self._run.context:
+                self.position.enter(views_for(context.result), same_run=same_run)
+        if changed & {Change.RUN, Change.LOOK} or self._run.context is None:
+            self._redraw()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._pane.styles.margin = (int(event.size.height >= _ROOMY_HEIGHT), 0, 0, 0)
+        self._show_headline()
+        if self._run.resize(self._room):
+            self._redraw()
+
+    def help_text(self) -> tuple[str, str] | None:
+        if (context := self._run.context) is None:
+            return None
+        return self.position.view.title, self.position.view.full_help(context, self.drawn.values)
+
+    def copyable(self) -> tuple[str, str] | None:
+        return ("this view", self._pane.plain_text()) if self._run.context else None
+
     def can(self, action: str) -> bool:
-        shown, place = self.shown, self.place
+        context, position, state = self._run.context, self.position, self._run.state
         if action == "resume":
-            stopped = (Status.CANCELLED, Status.INTERRUPTED)
-            return self.state is not None and self.state.status in stopped
+            return state is not None and state.status in (Status.CANCELLED, Status.INTERRUPTED)
         if action == "back" and self.session.comparing.includes(self.session.run):
             return True
-        if shown is None:
+        if context is None:
             return action in ("run", "compare", "leaderboard", "cancel", "skip", "open")
-        view, at = place.view, self.settled.get("at", SAVED)
-        if action in _THRESHOLD_ACTIONS:
-            return view is threshold and (action != "save_threshold" or at != SAVED)
-        if action in _CHOICE_ACTIONS:
-            return self._choice(action) is not None
+        view, drawn = position.view, self.drawn
         conditions: dict[str, Callable[[], object]] = {
-            "next_view": lambda: place.siblings[1:],
-            "previous_view": lambda: place.siblings[1:],
-            "back": lambda: place.came_from or at != SAVED,
-            "go_on": lambda: self.wanted or self.failed or view.paired,
-            "choose": lambda: self.stage.has_cells,
-            "zoom": lambda: self.stage.has_chart,
-            "offer": lambda: view.offer(shown),
-            "apply_fix": lambda: view is alerts and open_fixes(shown.result),
-            "shuffle": lambda: shown.spec.shuffle or is_guessed(shown.result.split, shown.spec),
-            "open_test": lambda: shown.result.rows.test and shown.result.test is None,
+            **dict.fromkeys(("next_view", "previous_view"), lambda: position.siblings[1:]),
+            **dict.fromkeys(_CHOICE_ACTIONS, lambda: self._choice(action)),
+            **dict.fromkeys(_STEP_ACTIONS, lambda: self._arrow_choice),
+            **dict.fromkeys(_THRESHOLD_RULES, lambda: view is threshold),
+            "save_threshold": lambda: view is threshold and self._has_stepped,
+            "back": lambda: position.came_from or self._has_stepped,
+            "go_on": lambda: drawn.waiting or drawn.failed or view.paired,
+            "choose": lambda: self._pane.has_cells,
+            "zoom": lambda: self._pane.has_chart,
+            "offer": lambda: view.offer(context),
+            "apply_fix": lambda: view.fixes(context),
+            "shuffle": lambda: (
+                context.spec.shuffle or is_guessed(context.result.split, context.spec)
+            ),
+            "open_test": lambda: context.result.rows.test and context.result.test is None,
         }
         return action not in conditions or bool(conditions[action]())
 
     def hint(self, action: str) -> Hint:
-        hint, shown = super().hint(action), self.shown
-        if shown is None:
+        hint, context = super().hint(action), self._run.context
+        if context is None:
             return hint
-        view, label = self.place.view, hint.label
+        label = {"choose": "its rows", "filter": "all views"}.get(action, hint.label)
         if action in _CHOICE_ACTIONS and (choice := self._choice(action)):
-            value = shorten(self.settled[choice.name], 16)
+            value = shorten(self.drawn.values[choice.name], 16)
             label = "type" if choice.free else f"{choice.name}: {value}"
         elif action == "next_view":
-            label = _in_a_sentence(self.place.sibling(1).title)
-        elif action == "choose":
-            label = "its rows"
-        elif action == "offer" and (offer := view.offer(shown)):
+            title = self.position.sibling(1).title
+            label = title if title.isupper() else title.lower()
+        elif action == "offer" and (offer := self.position.view.offer(context)):
             label = offer.label
-        elif action == "go_on" and not self.wanted:
-            label = "try again" if self.failed else "choose a run"
-        elif action == "shuffle" and shown.spec.shuffle:
+        elif action == "go_on" and not self.drawn.waiting:
+            label = "try again" if self.drawn.failed else "choose a run"
+        elif action == "shuffle" and context.spec.shuffle:
             label = "guess split"
-        elif action == "filter":
-            label = "all views"
-        elif action == "lower_threshold" and self.offers(action):
+        elif action == "lower_threshold":
             return Hint(self.key_of("raise_threshold") + hint.key, "move", action)
         return replace(hint, label=label)
 
     def footer(self) -> tuple[str, ...]:
-        """The overview's chart has a view of its own, so there the next steps come first."""
-        on_overview = self.shown is not None and self.place.view is overview
-        return tuple(sorted(self.FOOTER, key=lambda action: on_overview and action == "zoom"))
+        """On the first view, zoom comes last: its charts also have views of their own."""
+        return tuple(sorted(self.FOOTER, key=lambda own: own == "zoom" and self.position.on_first))
 
-    def steers(self, action: str) -> bool:
-        return super().steers(action) or (action == "cancel" and bool(self.fetcher.pending))
+    def has_job_to(self, action: str) -> bool:
+        return super().has_job_to(action) or (action == "cancel" and bool(self._fetcher.pending))
 
-    def action_cancel(self) -> None:
-        if self.fetcher.pending:
-            self.withdraw()
-        else:
-            super().action_cancel()
+    def on_view_tabs_chosen(self, chosen: ViewTabs.Chosen) -> None:
+        self._go(chosen.view)
 
-    def action_next_tab(self) -> None:
-        self._step_tab(1)
+    def on_view_pane_opened(self, opened: ViewPane.Opened) -> None:
+        position = self.position
+        if details := position.named(position.view.cell_view):
+            position.go(details, came_from=position.view)
+            for choice, value in zip(details.choices, opened.names, strict=False):
+                position.choose(choice.name, value)
+            self._redraw()
+
+    def action_next_tab(self, steps: int = 1) -> None:
+        position = self.position
+        self._go(position.in_group(position.groups.index(position.view.group) + steps))
 
     def action_previous_tab(self) -> None:
-        self._step_tab(-1)
-
-    def action_choose(self) -> None:
-        self.stage.choose()
-
-    def action_zoom(self) -> None:
-        self.stage.zoom()
+        self.action_next_tab(-1)
 
     def action_next_view(self) -> None:
-        self.go(self.place.sibling(1))
+        self._go(self.position.sibling(1))
 
     def action_previous_view(self) -> None:
-        self.go(self.place.sibling(-1))
+        self._go(self.position.sibling(-1))
 
     def action_filter(self) -> None:
-        def chosen(name: str | None) -> None:
-            if view := self.place.named(name):
-                self.go(view)
-
-        views = {view.name: (view.group, view.title) for view in self.place.views}
-        self.app.push_screen(Pick("Go to a view", views, self.place.view.name), chosen)
+        views = {view.name: view for view in self.position.views}
+        rows = {name: (view.group, view.title) for name, view in views.items()}
+        dialog = Pick("Go to a view", rows, self.position.view.name)
+        self.app.push_screen(dialog, if_answered(lambda name: self._go(views[name])))
 
     def action_back(self) -> None:
-        if self.shown and self.place.came_from:
-            self.go(self.place.came_from)
-        elif self.shown and self.settled.get("at", SAVED) != SAVED:
-            self.settle("at", SAVED)
+        context, choice = self._run.context, self._arrow_choice
+        if context and self.position.came_from:
+            self._go(self.position.came_from)
+        elif context and choice and self._has_stepped:
+            self._choose(choice, choice.default_value(context))
         else:
             self.session.go(LEADERBOARD)
 
-    def on_heatmap_selected(self, cell: Heatmap.Selected) -> None:
-        place, matrix = self.place, cell.heatmap.matrix
-        if listing := place.named(place.view.cell_view):
-            place.go(listing, came_from=place.view)
-            place.chosen.update(actual=matrix.rows[cell.row], predicted=matrix.columns[cell.column])
-            self.redraw()
+    def action_choose(self) -> None:
+        self._pane.choose()
+
+    def action_zoom(self) -> None:
+        self._pane.zoom()
 
     def action_first_choice(self) -> None:
-        self._change(self._choice("first_choice"))
+        self._ask_choice("first_choice")
 
     def action_second_choice(self) -> None:
-        self._change(self._choice("second_choice"))
+        self._ask_choice("second_choice")
+
+    def action_lower_threshold(self, steps: int = 1) -> None:
+        if (context := self._run.context) and (choice := self._arrow_choice):
+            with suppress(NotComputed, FoldwiseError):  # The steps may still be being computed.
+                self._choose(choice, choice.stepped(context, self.drawn.values[choice.name], steps))
+
+    def action_raise_threshold(self) -> None:
+        self.action_lower_threshold(-1)
+
+    def action_youden(self) -> None:
+        self._choose(AT, "youden")
+
+    def action_closest(self) -> None:
+        self._choose(AT, "closest")
+
+    def action_best_f1(self) -> None:
+        self._choose(AT, "f1")
+
+    def action_least_cost(self) -> None:
+        self._editor.ask_costs(partial(self._choose, AT))
+
+    def action_save_threshold(self) -> None:
+        if run := self.session.run:
+            self._editor.save_threshold(run, self.drawn.values[AT.name])
+
+    def action_open_test(self) -> None:
+        def opened() -> None:
+            if self.position.view is threshold:  # which never shows the test set
+                self.position.go(self.position.views[0])
+
+        if run := self.session.run:
+            self._editor.open_test(run, opened)
 
     def action_go_on(self) -> None:
-        if not (self.wanted or self.failed):
+        if not (self.drawn.waiting or self.drawn.failed):
             work(self, self.session.store.summaries, self._pick_other, group="others")
             return
-        if self.failed:
-            self.fetcher.forget()
-            self.redraw()
-        if self.wanted:
-            try:
-                self.fetcher.ask(self.wanted)
-            except FoldwiseError as error:
-                self.app.push_screen(ErrorDialog(error))
-        self.redraw()
+        if self.drawn.failed:
+            self._fetcher.forget()
+            self._redraw()
+        if self.drawn.waiting:
+            with errors_shown(self.app):
+                self._fetcher.ask(self.drawn.waiting)
+        self._redraw()
 
-    def action_offer(self) -> None:
-        run = self.session.run
-        if run and self.shown and (offer := self.place.view.offer(self.shown)):
-            self.session.training.rerun(run, lambda _: offer.spec)
-
-    def action_shuffle(self) -> None:
-        session, run = self.session, self.session.run
-        if run is None:
-            return
-        shuffle = not run.spec.shuffle
-        if session.problem and session.problem.spec.target == run.spec.target:
-            session.set_spec(replace(session.spec, shuffle=shuffle))
-        session.training.rerun(run, lambda spec: replace(spec, shuffle=shuffle, name=None))
-
-    def action_apply_fix(self) -> None:
-        fixes = open_fixes(self.shown.result) if self.shown else {}
-
-        def chosen(label: str | None) -> None:
-            if label is None:
-                return
-            try:
-                self.session.add(fixes[label].options)
-            except FoldwiseError as error:
-                self.app.push_screen(ErrorDialog(error))
-            else:
-                self.notify(f"In the form: {label}. Press {self.key_of('run')} to run again.")
-
-        self.app.push_screen(Pick("Change the form", list(fixes)), chosen)
+    def action_cancel(self) -> None:
+        if self._fetcher.pending:
+            self._fetcher.cancel(by_user=True)
+            self._redraw()
+        else:
+            super().action_cancel()
 
     def action_resume(self) -> None:
         if run := self.session.run:
             work(self, partial(control.resume, run), self.session.select, group="resume")
 
-    def _step_tab(self, steps: int) -> None:
-        groups = self.place.groups
-        at = groups.index(self.place.view.group)
-        self.go(self.place.last_in(groups[(at + steps) % len(groups)]))
+    def action_offer(self) -> None:
+        run, context = self.session.run, self._run.context
+        if run and context and (offer := self.position.view.offer(context)):
+            self.session.training.rerun(run, lambda _: offer.spec)
+
+    def action_shuffle(self) -> None:
+        session = self.session
+        if run := session.run:
+            shuffle = not run.spec.shuffle
+            if session.problem and session.problem.spec.target == run.spec.target:
+                session.set_spec(replace(session.spec, shuffle=shuffle))
+            session.training.rerun(run, lambda spec: replace(spec, shuffle=shuffle))
+
+    def action_apply_fix(self) -> None:
+        fixes = self.position.view.fixes(self._run.context) if self._run.context else {}
+
+        def chosen(label: str) -> None:
+            with errors_shown(self.app):
+                self.session.add(fixes[label].options)
+                self.notify(f"In the form: {label}. Press {self.key_of('run')} to run again.")
+
+        self.app.push_screen(Pick("Change the form", list(fixes)), if_answered(chosen))
+
+    @property
+    def _room(self) -> Room:
+        width, height = self.app.size
+        if width >= _LARGE[0] and height >= _LARGE[1]:
+            return "large"
+        return "usual" if height >= _ROOMY_HEIGHT else "small"
+
+    @property
+    def _arrow_choice(self) -> Choice | None:
+        choices = self.position.view.choices if self.drawn.values else ()
+        return next((choice for choice in choices if choice.arrows), None)
+
+    @property
+    def _has_stepped(self) -> bool:
+        """Whether the value that the arrow keys step differs from its default."""
+        context, choice = self._run.context, self._arrow_choice
+        if context is None or choice is None:
+            return False
+        return self.drawn.values[choice.name] != choice.default_value(context)
 
     def _choice(self, action: str) -> Choice | None:
-        """Return the choice that a key changes, if the view has one with more than one value."""
-        choices, position = self.place.view.choices, _CHOICE_ACTIONS.index(action)
-        if self.shown and self.settled and position < len(choices):
-            return choices[position] if choices[position].options(self.shown)[1:] else None
+        """Return the choice that a key changes, if the view has it and it has several options."""
+        choices, at = self.position.view.choices, _CHOICE_ACTIONS.index(action)
+        if self._run.context and self.drawn.values and at < len(choices):
+            return choices[at] if choices[at].options(self._run.context)[1:] else None
         return None
 
-    def _change(self, choice: Choice | None) -> None:
-        if not (self.shown and choice):
+    def _ask_choice(self, action: str) -> None:
+        if not (self._run.context and (choice := self._choice(action))):
             return
-        options, now = choice.options(self.shown), self.settled[choice.name]
-        chosen = partial(self.settle, choice.name)
-        if self.place.view is threshold:
-            words = "A probability from 0 to 1, or youden, closest, f1 or cost:FP,FN."
-            self.app.push_screen(Prompt("Threshold", "", words, check=parse_rule), chosen)
+        options, now = choice.options(self._run.context), self.drawn.values[choice.name]
+        chosen = if_answered(partial(self._choose, choice))
+        if choice.free:
+            prompt = Prompt(self.position.view.title, "", choice.help, check=choice.check)
+            self.app.push_screen(prompt, chosen)
         elif len(options) == 2:
             chosen(options[options[0] == now])
         else:
             self.app.push_screen(Pick(f"Choose the {choice.name}", options, now), chosen)
 
-    def _pick_other(self, summaries: list[RunSummary]) -> None:
-        def chosen(reference: str | None) -> None:
-            if reference and self.shown:
-                try:
-                    other = self.fetcher.shown(self.session.store.find(reference))
-                except FoldwiseError as error:
-                    self.app.push_screen(ErrorDialog(error))
-                else:
-                    self.shown = replace(self.shown, other=other)
-                    self.redraw()
+    def _choose(self, choice: Choice, value: str) -> None:
+        if choice in self.position.view.choices:  # The view may have changed behind a dialog.
+            self.position.choose(choice.name, value)
+            self._redraw()
 
-        target = ", ".join(self.shown.result.target) if self.shown else None
+    def _go(self, view: ResultView) -> None:
+        self.position.go(view)
+        self._redraw()
+
+    def _reload_edited(self, run: StoredRun) -> None:
+        self.position.reset(threshold)
+        self.session.select(StoredRun(run.folder))  # A new object reads the spec again.
+
+    def _pick_other(self, summaries: list[RunSummary]) -> None:
+        def chosen(reference: str) -> None:
+            with errors_shown(self.app):
+                self._run.pair_with(self.session.store.find(reference))
+                self._redraw()
+
+        if (run := self.session.run) is None:
+            return
+        this = run.summary()
         others = {
             one.run: (one.name or one.model or "", f"{one.table} → {one.target}", score(one.score))
-            for one in sorted(summaries, key=lambda one: one.target != target)
-            if one.score is not None and self.shown and one.run != self.shown.id
+            for one in sorted(summaries, key=lambda one: one.target != this.target)
+            if one.score is not None and one.run != this.run
         }
         if others:
-            self.app.push_screen(Pick("Set beside which run?", others), chosen)
+            self.app.push_screen(Pick("Set beside which run?", others), if_answered(chosen))
         else:
             self.notify("There is no other finished run yet. Change the model and run again.")
 
+    def _redraw(self) -> None:
+        position, has_result = self.position, self._run.context is not None
+        self._show_headline()
+        self._tabs.display = has_result
+        if has_result:
+            self._progress.show(None)
+            self._tabs.show()
+            self.drawn = self._run.draw(position.view, position.chosen(position.view))
+        else:
+            self.drawn = Drawn(self._show_progress())
+        cells_open = has_result and position.named(position.view.cell_view) is not None
+        self._pane.show(self.drawn.view, cells_open=cells_open)
+        self.refresh_footer()
 
-def _in_a_sentence(title: str) -> str:
-    """Return a title with no capital, unless it is all capitals, as ROC is."""
-    return title if title.isupper() else title.lower()
+    def _show_headline(self) -> None:
+        run, width = self.session.run, max(self.size.width - 3, 20)
+        self._headline.display = run is not None
+        if context := self._run.context:
+            self._headline.show(headline(context.result, width))
+        elif run:
+            summary = run.summary()
+            subject = f"{summary.model} → {summary.target} · " if summary.model else ""
+            facts = f"run {run.id} · {(self._run.state or summary).status}"
+            self._headline.show(shorten(subject, max(width - len(facts), 12)) + facts)
+
+    def _show_progress(self) -> View:
+        """Update the progress lines, and return the view to show under them."""
+        run, training = self.session.run, self.session.training
+        state = training.active.get(run, self._run.state) if run else None
+        self._progress.show(state)
+        if run and state:
+            return unfinished_view(run, state, self.key_of)
+        advice = f"No run yet. Press {self.key_of('run')} to train a model, or "
+        advice += f"{self.key_of('go_runs')} to open an earlier run."
+        return message_view(Line("Starting…" if training.starting else advice, "muted"))

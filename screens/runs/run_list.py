@@ -1,4 +1,4 @@
-"""The list of runs. Only those that have changed are read again, and only those in view drawn."""
+"""The list of runs, and a cache of their summaries."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from rich.text import Text
-from textual.message import Message
 
 from foldwise.charts.canvas import flush_left, flush_right, widest
 from foldwise.charts.palette import Role
@@ -15,7 +14,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.state import RunSummary, Status
 from foldwise.text.numbers import age, byte_size, count, duration, percent, score
-from foldwise.widgets.cursor_view import CursorView
+from foldwise.widgets.cursor_view import CursorMessage, CursorView
 
 _ROLES: dict[Status, Role] = {
     Status.QUEUED: "accent",
@@ -32,9 +31,9 @@ class _Column:
     title: str
     least: int
     most: int = 0
-    """Text can grow to this width. A column that cannot grow holds numbers."""
+    """The maximum width of a text column. Numeric columns have 0, and a fixed width."""
     needs: int = 0
-    """The width of list from which it shows."""
+    """The column is hidden when the list is narrower than this."""
 
 
 _COLUMNS = (
@@ -51,7 +50,7 @@ _COLUMNS = (
 
 
 class RunListing:
-    """Summaries of a store's runs."""
+    """Reads the summaries of a store's runs, and caches those that have not changed."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -59,9 +58,9 @@ class RunListing:
         self._known: dict[str, tuple[int, RunSummary]] = {}
 
     def summaries(self) -> list[RunSummary]:
-        """Return a summary of each run; the first time, only of the latest few, for speed.
+        """Return the runs' summaries. For speed, the first call returns only the latest runs.
 
-        Every change to a run that has ended touches its folder, so the others are not read again.
+        A finished run is read again only if its folder's modification time has changed.
         """
         touched = {}
         for run in map(self._store.run, self._store.ids()):
@@ -79,13 +78,13 @@ class RunListing:
 
 
 class RunList(CursorView):
-    """One line a run. The cursor stays on its run as others come and go."""
+    """One line per run. The cursor stays on the same run when runs are added or deleted."""
 
-    class Moved(Message):
-        pass
+    class Highlighted(CursorMessage):
+        """The cursor has moved to a run."""
 
-    class Chosen(Message):
-        pass
+    class Selected(CursorMessage):
+        """A run was chosen."""
 
     lines_above = 1
     _listed: Sequence[RunSummary] = ()
@@ -103,17 +102,10 @@ class RunList(CursorView):
         self._listed, self._now, self.row_count = listed, now, len(listed)
         self.rearrange()
 
-    def moved(self) -> None:
-        self.post_message(self.Moved())
-
-    def action_choose(self) -> None:
-        if self._listed:
-            self.post_message(self.Chosen())
-
     def fit(self, width: int, height: int | None) -> int:
         widths = [own.least if width >= own.needs else 0 for own in _COLUMNS]
         wanted = widths[:]
-        for at, cells in enumerate(zip(*map(_words, self._listed), strict=True)):
+        for at, cells in enumerate(zip(*map(_text_cells, self._listed), strict=True)):
             wanted[at] = min(widest([_COLUMNS[at].title, *set(cells)]), _COLUMNS[at].most) + 1
             widths[at] = min(widths[at], wanted[at])
         for _ in range(width - sum(own + 1 for own in widths if own)):
@@ -140,7 +132,7 @@ class RunList(CursorView):
 
 
 def details(run: RunSummary) -> list[tuple[str, Role | None]]:
-    """Return what a run's line has no room for."""
+    """Return the two lines of details that are shown under the list for the selected run."""
     what = f"{run.model} → {run.target} in {run.table}" if run.model else "cannot be read"
     parts = [f"{count(run.done)} of {count(run.total, 'fit')}"] if run.total else []
     parts += [f"took {duration(run.seconds)}", byte_size(run.bytes)]
@@ -148,8 +140,8 @@ def details(run: RunSummary) -> list[tuple[str, Role | None]]:
     return [(f"{run.run}{f' ({run.name})' if run.name else ''}: {what}", None), more]
 
 
-def _words(run: RunSummary) -> tuple[str, ...]:
-    """Return the cells of the columns of text, which come first."""
+def _text_cells(run: RunSummary) -> tuple[str, ...]:
+    """Return a run's cells for the text columns, which come first."""
     status = str(run.status)
     if run.status is Status.RUNNING and run.total:
         status += f" {percent(run.done / run.total)}"
@@ -157,7 +149,7 @@ def _words(run: RunSummary) -> tuple[str, ...]:
 
 
 def _cells(run: RunSummary, now: float) -> list[tuple[str, Role | None]]:
-    name, status, *names = _words(run)
+    name, status, *names = _text_cells(run)
     metric = METRICS.get(run.metric or "")
     scored = f"{metric.label} {score(run.score)}" if metric and run.score is not None else ""
     return [

@@ -21,7 +21,8 @@ from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Confirm, Prompt
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.runs.run_list import RunList, RunListing, details
-from foldwise.screens.session.state import Change, Session
+from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import Change
 from foldwise.text.numbers import byte_size, count
 from foldwise.widgets.caption import Caption, StatusLine
 
@@ -52,8 +53,8 @@ class RunsScreen(BaseScreen):
         self._summaries: list[RunSummary] = []
         self._match, self._sort = "", "created"
         self._disk: int | None = None
-        self._looking = False
-        self._answered = False
+        self._reloading = False
+        self._loaded = False
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="totals")
@@ -64,11 +65,11 @@ class RunsScreen(BaseScreen):
         self.set_interval(_POLL_SECONDS, self._poll)
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
-        self._look()
+        self._reload()
 
     def follow(self, changed: set[Change]) -> None:
-        if changed & {Change.RUN, Change.PROGRESS} and not self._looking:
-            self._look()
+        if changed & {Change.RUN, Change.PROGRESS} and not self._reloading:
+            self._reload()
 
     def can(self, action: str) -> bool:
         chosen = self._list.chosen
@@ -85,29 +86,31 @@ class RunsScreen(BaseScreen):
     def footer(self) -> tuple[str, ...]:
         return self.FOOTER if self._summaries else ("run", "open")
 
-    def too_early(self, keys: Sequence[str]) -> bool:
-        """Keys wait for the first runs, or those meant for one would act on something else."""
-        return not self._answered
+    def keys_must_wait(self, keys: Sequence[str]) -> bool:
+        """Keys wait until the list has loaded, so that they act on the intended run."""
+        return not self._loaded
 
-    def steers(self, action: str) -> bool:
-        return bool(self._list.chosen and self._list.chosen.status.active) or super().steers(action)
+    def has_job_to(self, action: str) -> bool:
+        return bool(self._list.chosen and self._list.chosen.status.active) or super().has_job_to(
+            action
+        )
 
-    def explain(self) -> tuple[str, str]:
+    def help_text(self) -> tuple[str, str]:
         return "Runs", _ABOUT
 
-    def clipping(self) -> tuple[str, str] | None:
+    def copyable(self) -> tuple[str, str] | None:
         return ("the run's id", self._list.chosen.run) if self._list.chosen else None
 
     def chosen_run(self) -> StoredRun | None:
         return self.session.store.run(self._list.chosen.run) if self._list.chosen else None
 
-    def on_run_list_moved(self) -> None:
+    def on_run_list_highlighted(self) -> None:
         chosen = self._list.chosen
         self.query_one("#details", Caption).show_all(details(chosen) if chosen else [])
         self.query_one("#details").set_class(chosen is not None, "ruled")
         self.refresh_footer()
 
-    def on_run_list_chosen(self) -> None:
+    def on_run_list_selected(self) -> None:
         self.action_open_run()
 
     def action_open_run(self) -> None:
@@ -130,7 +133,7 @@ class RunsScreen(BaseScreen):
         run, session = self._run, self.session
 
         def loaded(stored: tuple[Spec, Table]) -> None:
-            session.loading.take(replace(stored[0], name=None, yes=False), stored[1])
+            session.loading.use_stored(replace(stored[0], name=None, yes=False), stored[1])
             session.go("model")
 
         work(self, lambda: (run.spec, run.table()), loaded, group="form")
@@ -167,7 +170,7 @@ class RunsScreen(BaseScreen):
                 self._change(run, partial(session.store.delete, run))
 
         about = self.query_one("#details", Caption).text.partition("\n")[0]
-        question = f"{about}\n\nIts results and model go for good. Your own file is not touched."
+        question = f"{about}\n\nIts results and model are deleted. Your own file is not touched."
         self.app.push_screen(Confirm("Delete this run?", question, destructive=True), answered)
 
     def action_filter(self) -> None:
@@ -199,23 +202,23 @@ class RunsScreen(BaseScreen):
         return run
 
     def _change(self, run: StoredRun, job: partial[None]) -> None:
-        work(self, job, lambda _: self._look(), group=f"change {run.id}", tables=False)
+        work(self, job, lambda _: self._reload(), group=f"change {run.id}", tables=False)
 
     def _poll(self) -> None:
-        """Notice what other copies of foldwise do. Nothing is redrawn unless it has changed."""
-        if self.is_active and not self._looking:
-            self._look()
+        """Reload the list, to show changes that other foldwise processes have made."""
+        if self.is_active and not self._reloading:
+            self._reload()
 
-    def _look(self) -> None:
+    def _reload(self) -> None:
         def found(summaries: list[RunSummary]) -> None:
-            self._looking, self._answered = False, True
+            self._reloading, self._loaded = False, True
             if summaries != self._summaries or self._disk is None:
                 new = {own.run for own in summaries} - {own.run for own in self._summaries}
                 current = self.session.run.id if self.session.run else None
                 self._summaries, self._disk = summaries, self._disk or 0
                 self._draw(current if current in new else None)
                 if len(summaries) < self._listing.total:
-                    self._look()
+                    self._reload()
                 elif not (self._disk and any(own.status.active for own in summaries)):
                     work(self, self.session.store.disk_use, measured, group="disk", tables=False)
 
@@ -224,10 +227,10 @@ class RunsScreen(BaseScreen):
             self._draw()
 
         def failed(error: FoldwiseError) -> None:
-            self._looking, self._answered = False, True
+            self._reloading, self._loaded = False, True
             self.query_one("#details", Caption).show(str(error), "danger")
 
-        self._looking = True
+        self._reloading = True
         work(self, self._listing.summaries, found, group="list", failed=failed, tables=False)
 
     def _draw(self, run: str | None = None) -> None:
@@ -244,4 +247,4 @@ class RunsScreen(BaseScreen):
         if self._disk:
             parts.append(f"{byte_size(self._disk)} on disk")
         self.query_one("#totals", Caption).show(" · ".join(parts) if total else "", "muted")
-        self.on_run_list_moved()
+        self.on_run_list_highlighted()

@@ -12,8 +12,8 @@ from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Sta
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.comparisons import Comparison, comparisons, find_comparison
 from foldwise.screens.background import work
-from foldwise.screens.session.change import Change
-from foldwise.screens.session.state import LEADERBOARD, Session
+from foldwise.screens.session.state import LEADERBOARD, Change, SessionState
+from foldwise.screens.session.training import Training
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
     from foldwise.runs.store.run import StoredRun
 
 _POLL_SECONDS = 1.0
-"""Rows that change places redraw most of the screen, which a slow link must keep up with."""
+"""A new ranking redraws most of the screen, so poll slowly enough for a slow connection."""
 
 
 class Comparing:
-    """`board` is the latest leaderboard of the `current` comparison, once that has been read."""
+    """Polls the `current` comparison. `board` is its latest leaderboard, or None until read."""
 
-    def __init__(self, session: Session) -> None:
-        self._session, self._app = session, session.app
+    def __init__(self, session: SessionState, training: Training) -> None:
+        self._session, self._app, self._training = session, session.app, training
         self._standings: Standings | None = None
         self._timer: Timer | None = None
         self.board: Leaderboard | None = None
@@ -45,8 +45,8 @@ class Comparing:
         return bool(run and self.board and run.id in self.board.plan.runs.values())
 
     def start(self) -> None:
-        """Compare models on the form's rows and preparation, taking up any earlier attempt."""
-        self._session.training.once_posed(self._submit)
+        """Compare models with the form's options, resuming an identical earlier comparison."""
+        self._training.when_ready(self._submit)
 
     def select(self, comparison: Comparison) -> None:
         """Make `comparison` the current one, and follow it until it ends."""
@@ -55,18 +55,18 @@ class Comparing:
         self.refresh()
 
     def restore(self, comparison_id: str, *, even_ended: bool) -> None:
-        """Take up the comparison of an earlier start of the app."""
+        """Select the comparison that was current when the app last closed."""
         found = find_comparison(self._session.store.root, comparison_id)
         if found and (even_ended or found.active):
             self.select(found)
 
     def show(self, run: StoredRun | None) -> None:
-        """Go to the leaderboard that `run` is on, or else the current one, or else the latest."""
+        """Show the leaderboard that includes `run`, or else the current or the latest one."""
 
         def found(known: list[Comparison]) -> None:
             own = (each for each in known if run and run.id in each.plan.runs.values())
-            usual = self.current if self.current in known else next(iter(known), None)
-            if comparison := next(own, usual):
+            fallback = self.current if self.current in known else next(iter(known), None)
+            if comparison := next(own, fallback):
                 self.select(comparison)
             self._session.go(LEADERBOARD)
 
@@ -88,7 +88,13 @@ class Comparing:
         if self._timer:
             self._timer.stop()
         if self._standings:
-            work(self._app, self._standings.read, self._take, group="board", failed=self._lose)
+            work(
+                self._app,
+                self._standings.read,
+                self._set_board,
+                group="board",
+                failed=self._read_failed,
+            )
 
     def _submit(self, table: Table, problem: Problem, test_table: Table | None) -> None:
         store = self._session.store
@@ -101,21 +107,21 @@ class Comparing:
                 return known if known.active else comparing.resume(known)
             return comparing.submit(store, lineup, table, test_table)
 
-        self._session.training.queue(job, self.select, LEADERBOARD)
+        self._training.queue(job, self.select, LEADERBOARD)
 
-    def _take(self, board: Leaderboard) -> None:
+    def _set_board(self, board: Leaderboard) -> None:
         was_active, changed, self.board = self.active, board != self.board, board
         if changed:
-            self._session.tell(Change.PROGRESS)
+            self._session.publish(Change.PROGRESS)
         if self.active:
             self._timer = self._app.set_interval(_POLL_SECONDS, self.refresh)
         elif was_active and self._app.current_mode != LEADERBOARD:
             key = next(iter(self._session.keys["leaderboard"].spelled), "The palette")
             self._app.notify(f"Comparison {board.id}: {board.status}. {key} shows it.")
 
-    def _lose(self, error: FoldwiseError) -> None:
+    def _read_failed(self, error: FoldwiseError) -> None:
         deleted = self.current is not None and not self.current.path.exists()
         self._standings = self.board = None
-        self._session.tell(Change.PROGRESS)
+        self._session.publish(Change.PROGRESS)
         if not deleted:
             self._app.notify(str(error), severity="error")

@@ -18,32 +18,35 @@ from foldwise.runs.store.locks import Lock
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import Confirm, ErrorDialog
+from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, if_confirmed
 from foldwise.screens.dialogs.targets import pick_target, retargeted
-from foldwise.screens.session.change import Change
+from foldwise.screens.session.loading import Loading
+from foldwise.screens.session.state import Change, SessionState
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.problem.problem import Problem
-    from foldwise.screens.session.state import Session
 
 T = TypeVar("T")
 Start: TypeAlias = "Callable[[Table, Problem, Table | None], None]"
 """Submits a job, given the table, the form's problem and any test table."""
 
 _POLL_SECONDS = 0.05
-_POLLS_A_REDRAW = 22
-"""A job's end shows at once. Its progress shows at most once in any second, for slow links."""
+_POLLS_PER_REDRAW = 22
+"""A job's end is shown at once, and its progress at most once a second, for slow connections."""
 
 
 class Training:
-    """`active` holds the latest state of each job that is queued or running."""
+    """Starts and polls jobs. `active` has the latest state of each queued or running one."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self, session: SessionState, loading: Loading, cancel_comparison: Callable[[], None]
+    ) -> None:
         self._session, self._app = session, session.app
+        self._loading, self._cancel_comparison = loading, cancel_comparison
         self.active: dict[StoredRun, State] = {}
         self.starting = False
-        """Whether a job has been asked for that is not in the store yet."""
+        """Whether a job has been requested but is not in the store yet."""
         self.once_started: Callable[[], object] | None = None
         self._submitting = False
         self._asked_on: Screen[object] | None = None
@@ -53,41 +56,41 @@ class Training:
 
     @property
     def job(self) -> StoredRun | None:
-        """The job that the keys steer: the current run if it is active, or else the latest."""
+        """The job that cancel and skip act on: the current run if active, or else the latest."""
         current = self._session.run
         return current if current in self.active else next(reversed(self.active), None)
 
-    def warm_up(self) -> None:
-        """Have the worker load its libraries while the user looks at the data."""
+    def start_worker(self) -> None:
+        """Start the worker early, so that its libraries are loaded before the first job."""
 
         def keep(worker: Lock) -> None:
             self._worker = worker
 
         job = partial(control.warm_up, self._session.store)
-        # A store that cannot be used is reported once the user asks for something of it.
-        work(self._app, job, keep, group="warm up", failed=lambda _: None, tables=False)
+        # An unusable store is reported later, when the user starts a job.
+        work(self._app, job, keep, group="worker", failed=lambda _: None, tables=False)
 
     def start(self, options: Mapping[str, Any] | None = None) -> None:
-        """Train the form's spec, with `options` that hold for this job alone."""
-        self.once_posed(partial(self._train, options or {}))
+        """Run the form's spec. `options` override it for this job only."""
+        self.when_ready(partial(self._train, options or {}))
 
-    def once_posed(self, start: Start) -> None:
+    def when_ready(self, start: Start) -> None:
         """Start a job as soon as the table is read. Asks for a target if the form has none."""
         session = self._session
         if self.starting:
             return
-        if session.mistakes:
+        if session.field_errors:
             session.go("model")
-            self._app.notify(next(iter(session.mistakes.values())), severity="error")
-        elif session.table is None and not session.loading.busy:
+            self._app.notify(next(iter(session.field_errors.values())), severity="error")
+        elif session.table is None and not session.is_reading:
             session.go("data")
             self._app.notify("Open a table first.")
         else:
             self._begin()
-            session.when_posed(partial(self._start_posed, start))
+            session.when_built(partial(self._start_built, start))
 
     def rerun(self, run: StoredRun, respec: Callable[[Spec], Spec]) -> None:
-        """Train on the stored tables of `run`, with what `respec` makes of its spec."""
+        """Start a new run on the stored tables of `run`, with the spec `respec(run.spec)`."""
 
         def job(agreed: bool) -> StoredRun:
             spec = respec(run.spec)
@@ -98,9 +101,9 @@ class Training:
             self._submit(job)
 
     def queue(self, job: Callable[[bool], T], select: Callable[[T], None], screen: str) -> None:
-        """Queue any kind of job: `select` takes it, and `screen` shows it.
+        """Submit a run or a comparison, pass it to `select`, and switch to `screen`.
 
-        `job` is told whether its cost has been agreed to.
+        If `job(False)` raises `CostlyError` and the user confirms, `job(True)` is called.
         """
         started = partial(self._started, select, screen)
 
@@ -114,20 +117,20 @@ class Training:
             if isinstance(error, CostlyError):
                 words = f"{error.reason}\n\nRun it anyway?"
                 question = Confirm(error.title, words, destructive=True)
-                self._app.push_screen(question, lambda yes: attempt(True) if yes else None)
+                self._app.push_screen(question, if_confirmed(partial(attempt, True)))
             else:
                 self._app.push_screen(ErrorDialog(error))
 
         attempt(False)
 
     def forget_start(self) -> None:
-        """Drop a start that is still waiting for its table."""
+        """Cancel a requested job that is still waiting for its table."""
         if self.starting and not self._submitting:
-            self._session.when_posed(None)
+            self._session.when_built(None)
             self._end()
 
     def cancel(self, run: StoredRun | None = None) -> None:
-        """Cancel `run`, or else the job that the keys steer."""
+        """Cancel `run`, or else whatever is starting, running or being compared."""
         if run is None and self._submitting:
             self.once_started = self.cancel
         elif run is None and self.starting:
@@ -136,18 +139,25 @@ class Training:
             self.watch(run)
             work(self._app, partial(control.cancel, run), group=f"cancel {run.id}", tables=False)
         else:
-            self._session.comparing.cancel()
+            self._cancel_comparison()
 
     def skip(self, run: StoredRun) -> None:
-        """Give up on the candidate that has been fitting longest."""
+        """Skip the candidate that has been fitting longest."""
 
         def skipped(candidate: object) -> None:
             self._app.notify("Skipping that candidate." if candidate else "Nothing to skip now.")
 
         work(self._app, partial(control.skip, run), skipped, group="skip", tables=False)
 
+    def select(self, run: StoredRun | None) -> None:
+        """Make `run` the session's current run, and poll it if it is active."""
+        self._session.run = run
+        if run is not None:
+            self.watch(run)
+        self._session.publish(Change.RUN)
+
     def watch(self, run: StoredRun) -> None:
-        """Follow `run` until it ends."""
+        """Poll the state of `run` until it ends."""
         state = run.state()
         if state.status.active:
             self.active[run] = state
@@ -156,13 +166,13 @@ class Training:
     def _begin(self) -> None:
         if not self.starting:
             self.starting, self._asked_on = True, self._app.screen_stack[0]
-            self._session.tell(Change.PROGRESS)
+            self._session.publish(Change.PROGRESS)
 
     def _end(self) -> None:
         self.starting, self._submitting, self.once_started = False, False, None
-        self._session.tell(Change.PROGRESS)
+        self._session.publish(Change.PROGRESS)
 
-    def _start_posed(self, start: Start) -> None:
+    def _start_built(self, start: Start) -> None:
         session = self._session
         table, problem, test_table = session.table, session.problem, session.test_table
         if table is None or problem is None:
@@ -176,21 +186,21 @@ class Training:
     ) -> None:
         def job(agreed: bool) -> StoredRun:
             spec = change(problem.spec, {**options, "yes": agreed or problem.spec.yes})
-            posed = problem if spec == problem.spec else None
-            return control.submit(self._session.store, table, spec, test_table, problem=posed)
+            built = problem if spec == problem.spec else None
+            return control.submit(self._session.store, table, spec, test_table, problem=built)
 
         self._submit(job)
 
     def _submit(self, job: Callable[[bool], StoredRun]) -> None:
-        self.queue(job, self._session.select, "results")
+        self.queue(job, self.select, "results")
 
     def _explain_no_problem(self, start: Start) -> None:
         session = self._session
 
         def chosen(target: str | None) -> None:
             if target is not None:
-                session.set_spec(retargeted(session.spec, (target,)))
-                self.once_posed(start)
+                self._loading.set_spec(retargeted(session.spec, (target,)))
+                self.when_ready(start)
 
         if session.problem_error:
             session.go("model")
@@ -201,8 +211,8 @@ class Training:
     def _started(self, select: Callable[[T], None], screen: str, job: T) -> None:
         once_started = self.once_started
         self._end()
-        if self._session.spec.name:  # a name serves one run
-            self._session.set_spec(replace(self._session.spec, name=None))
+        if self._session.spec.name:  # run names are unique
+            self._loading.set_spec(replace(self._session.spec, name=None))
         select(job)
         if once_started:
             once_started()
@@ -214,15 +224,15 @@ class Training:
         for run, before in list(self.active.items()):
             state = run.state()
             if state.status is not before.status:
-                self._moved_on(run, state)
-            elif state != before and self._polls % _POLLS_A_REDRAW == 0:
+                self._status_changed(run, state)
+            elif state != before and self._polls % _POLLS_PER_REDRAW == 0:
                 self.active[run] = state
-                self._session.tell(Change.PROGRESS)
+                self._session.publish(Change.PROGRESS)
         if not self.active and self._timer:
             self._timer.stop()
             self._timer = None
 
-    def _moved_on(self, run: StoredRun, state: State) -> None:
+    def _status_changed(self, run: StoredRun, state: State) -> None:
         current = run == self._session.run
         self.active[run] = state
         if not state.status.active:
@@ -231,4 +241,4 @@ class Training:
                 failed = state.status in (Status.FAILED, Status.INTERRUPTED)
                 message = f"Run {run.id}: {state.status}. {state.cause or ''}"
                 self._app.notify(message, severity="error" if failed else "information")
-        self._session.tell(Change.PROGRESS, *([Change.RUN] if current else []))
+        self._session.publish(Change.PROGRESS, *([Change.RUN] if current else []))

@@ -10,7 +10,9 @@ from foldwise.tui.shell import Foldwise
 
 def test_every_key_has_an_action_and_every_footer_a_key():
     names = {key.section for key in KEYS.values()} - {EVERYWHERE, MOVING, DIALOGS}
-    screens = [getattr(import_module(f"foldwise.screens.{n.lower()}"), f"{n}Screen") for n in names]
+    screens = [
+        getattr(import_module(f"foldwise.screens.{n.lower()}.screen"), f"{n}Screen") for n in names
+    ]
     for key in KEYS.values():
         named = [own for own in screens if own.__name__ == f"{key.section}Screen"]
         owners = [Foldwise, *screens] if key.section == EVERYWHERE else named

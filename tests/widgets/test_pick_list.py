@@ -14,7 +14,7 @@ async def test_the_cursor_scrolls_under_a_header_that_stays(host):
         assert app.lines()[0].split()[:2] == ["run", "score"]
         assert "run-499" in app.lines()[-1]
         assert app.style_of("run-498").reverse
-        assert app.last(PickList.Selected).index == picks.index == 498
+        assert app.last(PickList.Selected).row == picks.index == 498
 
 
 async def test_a_click_moves_the_cursor_and_a_second_chooses(host):
@@ -22,7 +22,7 @@ async def test_a_click_moves_the_cursor_and_a_second_chooses(host):
         await pilot.click(offset=(2, 3))
         assert [type(message) for message in app.posted] == [PickList.Highlighted]
         await pilot.click(offset=(2, 3))
-        assert app.last(PickList.Selected).index == 2
+        assert app.last(PickList.Selected).row == 2
 
 
 async def test_an_empty_list_says_what_to_press_and_chooses_nothing(host):

@@ -54,7 +54,7 @@ async def test_each_chart_zooms_follows_its_view_and_comes_back(host):
 
 async def test_the_zoom_goes_back_by_the_users_own_key(host):
     async with host(panel := ViewPanel(two_charts())) as (app, pilot):
-        keys.move(app, {"back": "f9"})
+        keys.remap(app, {"back": "f9"})
         await pilot.press("z", "f9")
         assert panel.has_focus and "All is well." in app.text()
 
@@ -64,7 +64,7 @@ async def test_the_zoom_names_the_keys_that_work(host):
         await pilot.press("z")
         assert app.lines()[-1] == " Esc back  ←→ chart 2 of 2  y copy  ? help"
         await pilot.press("escape")
-        keys.move(app, {"back": "f9", "copy": "ctrl+y", "move.left": "a", "move.right": "d"})
+        keys.remap(app, {"back": "f9", "copy": "ctrl+y", "move.left": "a", "move.right": "d"})
         await pilot.press("z", "a")
         assert app.lines()[-1] == " F9 back  a d chart 1 of 2  Ctrl+Y copy  ? help"
 

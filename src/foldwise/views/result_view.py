@@ -12,7 +12,9 @@ from enum import StrEnum
 from functools import cache
 from typing import Any, Literal, TypeAlias, TypeVar
 
+from foldwise.engine.alert import Fix
 from foldwise.engine.explanations import Arguments, Explanation
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.result import Result
@@ -92,6 +94,28 @@ class Choice:
     """A position among the options."""
     free: bool = False
     """Whether other values may be given too, which the view then checks itself."""
+    help: str = ""
+    """What may be typed for a free choice."""
+    check: Callable[[str], object] | None = None
+    """Raises an `InputError` for typed text that a free choice cannot take."""
+    arrows: bool = False
+    """Whether the arrow keys step this choice. A view has at most one such choice."""
+    step: Callable[[RunContext, str, int], str] | None = None
+    """Returns the value some steps from a given one. By default a step is the next option."""
+    shared: bool = False
+    """Whether all the run's views with a shared choice of this name show the same value."""
+
+    def default_value(self, run: RunContext) -> str:
+        options = self.options(run)
+        return options[min(self.default, len(options) - 1)]
+
+    def stepped(self, run: RunContext, value: str, steps: int) -> str:
+        """Return the value `steps` from `value`, stopping at the first and the last."""
+        if self.step:
+            return self.step(run, value, steps)
+        options = self.options(run)
+        at = options.index(value if value in options else self.default_value(run))
+        return options[max(min(at + steps, len(options) - 1), 0)]
 
 
 @dataclass(frozen=True)
@@ -115,13 +139,23 @@ class ResultView:
     applies: Callable[[Result], bool]
     choices: tuple[Choice, ...]
     paired: bool
-    """Whether it needs `Shown.other`."""
+    """Whether it needs `RunContext.other`."""
     cell_view: str | None
-    """The view that Enter on a matrix cell opens, with the choices `actual` and `predicted`."""
+    """The view that Enter on a matrix cell opens, with its row and column as the two choices."""
     offer: Callable[[RunContext], Offer | None]
+    fixes: Callable[[RunContext], Mapping[str, Fix]]
+    """The changes to the form that the view offers, by label."""
+    metrics: Callable[[RunContext], Sequence[str]]
+    """The metrics that the view shows, which its help then defines."""
     arrange: Callable[..., View]
 
-    def settle(self, run: RunContext, chosen: Mapping[str, str]) -> dict[str, str]:
+    def full_help(self, run: RunContext, values: Mapping[str, str]) -> str:
+        """Return the help, then a line on the chosen metric and on each other one shown."""
+        names = dict.fromkeys((values.get("metric", ""), *self.metrics(run)))
+        metrics = (METRICS[name] for name in names if name in METRICS)
+        return "\n".join((self.help, *(f"{each.label}: {each.help}" for each in metrics)))
+
+    def choice_values(self, run: RunContext, chosen: Mapping[str, str]) -> dict[str, str]:
         """Return a value for each choice: the one in `chosen`, or else its default."""
         names = [choice.name for choice in self.choices]
         for name in chosen:
@@ -134,13 +168,13 @@ class ResultView:
         """Return this view of `run`, or raise an `InputError` that says why there is none."""
         if self.paired and run.other is None:
             raise InputError(f'The view "{self.name}" needs a second run to compare with.', "view")
-        return self.arrange(run, **self.settle(run, chosen or {}))
+        return self.arrange(run, **self.choice_values(run, chosen or {}))
 
     def _value(self, run: RunContext, choice: Choice, chosen: Mapping[str, str]) -> str:
         options = choice.options(run)
         if not options:
             raise InputError(f'This run has no {choice.name} that "{self.name}" can show.', "view")
-        value = chosen.get(choice.name, options[min(choice.default, len(options) - 1)])
+        value = chosen.get(choice.name, choice.default_value(run))
         if value not in options and not choice.free:
             raise InputError(f'No {choice.name} "{value}" here. {suggest(value, options)}', "view")
         return value
@@ -158,6 +192,8 @@ def result_view(
     paired: bool = False,
     cell_view: str | None = None,
     offer: Callable[[RunContext], Offer | None] = lambda run: None,
+    fixes: Callable[[RunContext], Mapping[str, Fix]] = lambda run: {},
+    metrics: Callable[[RunContext], Sequence[str]] = lambda run: (),
 ) -> Callable[[Callable[..., View]], ResultView]:
     """Make a view of a function that takes a `RunContext`, and each choice as a keyword."""
     return lambda arrange: ResultView(
@@ -171,6 +207,8 @@ def result_view(
         paired=paired,
         cell_view=cell_view,
         offer=offer,
+        fixes=fixes,
+        metrics=metrics,
         arrange=arrange,
     )
 

@@ -23,6 +23,7 @@ METRIC = Choice("metric", _metric_options)
     "folds",
     "Scores",
     Group.FOLDS,
+    metrics=lambda run: metrics_for(run.result.task),
     choices=(METRIC,),
     help="Each dot is one fold's score on its held-out rows, for the model and for the baseline. "
     "Good is a tight cluster well clear of the baseline's. The table has every metric: the mean "
@@ -71,6 +72,7 @@ def fold_grid(run: RunContext, metric: str) -> Grid:
     Group.FOLDS,
     order=1,
     applies=lambda result: result.test is not None,
+    metrics=lambda run: metrics_for(run.result.task),
     help="Another test set of the same size would give somewhat different scores. The interval "
     "shows how different: the test rows are drawn again with replacement many times, and the "
     "middle 95% of the scores is kept. Good is a narrow interval that leaves out the baseline. "

@@ -73,6 +73,7 @@ def headline(result: Result, width: int = 200) -> str:
     "overview",
     "Overview",
     Group.OVERVIEW,
+    metrics=lambda run: headline_metrics(run.result),
     help="Each score is the mean over the folds, on rows that the model was not fitted to, and "
     "±sd is how much it varies between them. The baseline predicts the commonest class or the "
     "mean, or by time the latest known value if that does better. A good model beats it by several "

@@ -31,12 +31,23 @@ def step(run: RunContext, at: str, steps: int) -> str:
     return repr(ahead[: abs(steps)][-1].threshold) if ahead else at
 
 
+AT = Choice(
+    "at",
+    lambda run: (SAVED, *NAMED_RULES),
+    free=True,
+    help="A probability from 0 to 1, or youden, closest, f1 or cost:FP,FN.",
+    check=parse_rule,
+    arrows=True,
+    step=step,
+)
+
+
 @result_view(
     "threshold",
     "Threshold",
     Group.THRESHOLD,
     applies=is_binary,
-    choices=(Choice("at", lambda run: (SAVED, *NAMED_RULES), free=True),),
+    choices=(AT,),
     help="A row is called positive when its probability reaches the threshold. Lower it to catch "
     "more positives at the price of more false alarms: the marker moves up the ROC curve, and the "
     "matrix and scores follow. Youden's J is the point furthest above the diagonal. If one "

@@ -156,6 +156,7 @@ def _is_left_out(alert: Alert, result: Result) -> bool:
     "Alerts",
     Group.OVERVIEW,
     order=1,
+    fixes=lambda run: open_fixes(run.result),
     help="Everything that was noticed about this run and its data, the gravest first, and an "
     "account of the rows and columns that were left out. A fix changes the form, never the file, "
     "and takes effect when you run again.",

@@ -5,7 +5,7 @@ import pytest
 
 from foldwise.runs.jobs import requests
 
-OLD_STORE = Path(__file__).parents[1] / "runs" / "store-v1"
+OLD_STORE = Path(__file__).parents[2] / "runs" / "store-v1"
 
 
 async def test_an_old_run_in_a_read_only_store_shows_its_overview(drive, home, monkeypatch):

@@ -78,10 +78,10 @@ async def test_keys_reach_every_view_and_each_can_be_explained(drive, no_worker)
     views, seen = views_for(run.result()), set()
     async with drive() as user:
         await show(user, run)
-        place = user.app.screen.place
-        for _ in place.groups:
-            for _ in place.siblings:
-                seen.add(place.view.name)
+        position = user.app.screen.position
+        for _ in position.groups:
+            for _ in position.siblings:
+                seen.add(position.view.name)
                 assert user.app.screen.focused is not None
                 await user.press("v")
             await user.press("]")
@@ -141,8 +141,8 @@ async def test_enter_on_a_cell_lists_its_rows_and_escape_goes_back(drive, no_wor
     async with drive() as user:
         await show(user, run, "confusion")
         await user.press("f", "down", "right", "right", "enter")
-        settled = user.app.screen.settled
-        assert (settled["actual"], settled["predicted"]) == ("versicolor", "virginica")
+        values = user.app.screen.drawn.values
+        assert (values["actual"], values["predicted"]) == ("versicolor", "virginica")
         await user.press("escape")
         assert "shares of each actual class" in user.text()
 
@@ -215,7 +215,7 @@ async def test_a_running_job_shows_its_bar_time_left_and_fold_scores(drive, monk
         await show(user, run)
         assert user.text() == snapshot
         state = run.__class__.state(run)
-        user.session.tell(Change.PROGRESS)
+        user.session.publish(Change.PROGRESS)
         await user.sees("ROC, out of fold")
 
 

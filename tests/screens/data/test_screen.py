@@ -148,12 +148,12 @@ async def test_a_bad_file_is_explained_and_the_form_waits_for_a_good_one(
 
 
 async def test_a_file_that_fails_to_open_leaves_the_last_table_and_form(drive, folder):
-    (folder / "torn.csv").write_text('a,b\n1,"2\n3,4\n')
+    (folder / "torn.parquet").write_bytes(b"PAR1 cut short")
     async with drive(file="iris", folds="3") as user:
         before = user.session.spec
         await user.type("otorn")
         await user.press("enter")
-        assert "line 2" in user.text().lower()
+        assert "torn.parquet" in user.text() and "Esc close" in user.text()
         await user.press("enter")
         assert (user.session.spec, user.session.table.name) == (before, "iris")
 

@@ -1,7 +1,10 @@
-"""The part of the Results screen that shows a view."""
+"""A pane that shows one view, with a cursor where the view has something to open."""
+
+from dataclasses import dataclass
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.message import Message
 
 from foldwise.charts.chart import Matrix
 from foldwise.views.blocks import Branch, View, charts_in
@@ -11,18 +14,24 @@ from foldwise.widgets.outline import Outline
 from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 _AROUND_A_MATRIX = 4
-"""The lines of its title, header and caption, and a blank one before what follows."""
+"""The extra lines of a matrix: its title, header and caption, and a blank one."""
 
 
-class Stage(Vertical):
-    """A tree, or a matrix whose cells open, gets a cursor; the view's other blocks go around it."""
+class ViewPane(Vertical):
+    """Shows a view. A tree, or a matrix whose cells open, gets its own widget with a cursor."""
 
     DEFAULT_CSS = """
-    Stage { height: 1fr; }
-    Stage > .around { height: auto; max-height: 35%; }
-    Stage > Heatmap, Stage > Outline { margin-left: 1; }
-    Stage > #whole:focus { border-left: blank; }
+    ViewPane { height: 1fr; }
+    ViewPane > .around { height: auto; max-height: 35%; }
+    ViewPane > Heatmap, ViewPane > Outline { margin-left: 1; }
+    ViewPane > #whole:focus { border-left: blank; }
     """
+
+    @dataclass
+    class Opened(Message):
+        """A cell was chosen. `names` are those of its row and its column."""
+
+        names: tuple[str, ...]
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,6 +80,10 @@ class Stage(Vertical):
     def has_cells(self) -> bool:
         """Whether a matrix is shown whose cells open."""
         return self.view is not None and self._heatmap.display
+
+    def on_heatmap_selected(self, cell: Heatmap.Selected) -> None:
+        matrix = self._heatmap.matrix
+        self.post_message(self.Opened((matrix.rows[cell.row], matrix.columns[cell.column])))
 
     def choose(self) -> None:
         self._heatmap.action_choose()

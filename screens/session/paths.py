@@ -1,4 +1,4 @@
-"""The files, folders and samples that a half-typed path could mean."""
+"""Paths: suggesting files, folders and samples as one is typed, and normalising it."""
 
 import os
 from collections.abc import Sequence
@@ -17,40 +17,40 @@ _TABLES |= {".gz", ".bz2", ".xz", ".zip", ".zst"}
 
 
 @dataclass(frozen=True)
-class Place:
+class Suggestion:
     text: str
-    """What to type to get there. A folder ends in a slash."""
+    """The path that choosing this suggestion enters. A folder ends in a slash."""
     label: str
     kind: str
     detail: str = ""
 
 
-def places(typed: str, recent: Sequence[str] = ()) -> list[Place]:
-    """Return what starts with `typed`. For nothing: recent files, this folder and the samples."""
+def suggestions(typed: str, recent: Sequence[str] = ()) -> list[Suggestion]:
+    """Return the paths and samples that start with `typed`, and recent files if it is empty."""
     samples = [
-        Place(name, name, "sample", sample.description)
+        Suggestion(name, name, "sample", sample.description)
         for name, sample in SAMPLES.items()
         if name.startswith(typed.casefold())
     ]
     files, folders = _listing(typed)
     if typed:
         return [*files, *samples, *folders]
-    known = [Place(file, Path(file).name, "recent", shortened(file)) for file in recent]
+    known = [Suggestion(file, Path(file).name, "recent", relative_path(file)) for file in recent]
     return [*known, *files, *samples, *folders]
 
 
 def completion(typed: str) -> str:
-    """Return `typed`, continued for as long as all that it could mean agree."""
-    texts = [place.text for place in places(typed) if place.label != "../"]
-    shared = os.path.commonprefix(texts)  # noqa: RUF071 - letter by letter is what completes
+    """Return `typed`, extended to the longest prefix that all its suggestions share."""
+    texts = [each.text for each in suggestions(typed) if each.label != "../"]
+    shared = os.path.commonprefix(texts)  # noqa: RUF071 - completion works by character
     return shared if len(shared) >= len(typed) else typed
 
 
-def located(file: str | None) -> str | None:
-    """Return a sample's name as it is, and a path so that it holds from any folder."""
+def absolute_path(file: str | None) -> str | None:
+    """Return the absolute path of a file. A sample's name is returned unchanged."""
     if file is None or (file in SAMPLES and not Path(file).is_file()):
         return file
-    if REPEATABLE.get():  # A demo never leaves its folder, whose name differs each time.
+    if REPEATABLE.get():  # A demo's temporary folder has a new name each time.
         return file
     try:
         return str(Path(file).expanduser().absolute())
@@ -58,20 +58,20 @@ def located(file: str | None) -> str | None:
         return file
 
 
-def shortened(file: str) -> str:
-    """Return a path from the working folder, if it lies under it."""
+def relative_path(file: str) -> str:
+    """Return the path relative to the working folder if it is inside it, or else unchanged."""
     path = Path(file)
     with suppress(ValueError, OSError):
         return str(path.relative_to(Path.cwd()))
     return file
 
 
-def _listing(typed: str) -> tuple[list[Place], list[Place]]:
-    """Return files and folders. Files unlike tables, and hidden ones, must be asked for."""
+def _listing(typed: str) -> tuple[list[Suggestion], list[Suggestion]]:
+    """Return matching files and folders. Hidden and non-table files need a typed prefix."""
     folder, slash, start = typed.rpartition("/")
     folder += slash
-    files: list[Place] = []
-    folders = [] if start else [Place(_parent(folder), "../", "folder")]
+    files: list[Suggestion] = []
+    folders = [] if start else [Suggestion(_parent(folder), "../", "folder")]
     try:
         entries = sorted(os.scandir(Path(folder).expanduser()), key=lambda e: e.name.casefold())
     except (OSError, RuntimeError, ValueError):
@@ -83,9 +83,11 @@ def _listing(typed: str) -> tuple[list[Place], list[Place]]:
             continue
         with suppress(OSError):
             if entry.is_dir():
-                folders.append(Place(f"{folder}{name}/", f"{name}/", "folder"))
+                folders.append(Suggestion(f"{folder}{name}/", f"{name}/", "folder"))
             elif start or Path(name).suffix.lower() in _TABLES:
-                files.append(Place(folder + name, name, "file", byte_size(entry.stat().st_size)))
+                files.append(
+                    Suggestion(folder + name, name, "file", byte_size(entry.stat().st_size))
+                )
         if len(files) + len(folders) >= _MOST:
             break
     return files, folders

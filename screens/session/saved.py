@@ -1,4 +1,4 @@
-"""What the app remembers between starts, in one private file of the store."""
+"""The form, run and screen that the app restores at its next start."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _NAME = "session.json"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Memory:
+class SavedSession:
     options: dict[str, Any] = field(default_factory=dict)
     """The open file and the form."""
     run: str | None = None
@@ -26,16 +26,16 @@ class Memory:
     recent: tuple[str, ...] = ()
 
 
-def recall() -> Memory:
-    """Return what was last remembered. A missing or damaged file remembers nothing."""
+def load_session() -> SavedSession:
+    """Return the saved session, or the defaults if its file is missing or damaged."""
     try:
-        return read_json(default_root() / _NAME, Memory)
+        return read_json(default_root() / _NAME, SavedSession)
     except StoreError:
-        return Memory()
+        return SavedSession()
 
 
-def remember(store: Store, memory: Memory) -> None:
-    """Keep `memory` if the store can take it. Training is what reports a store that cannot."""
-    with suppress(StoreError, UnicodeError):  # A file's name need not be text.
+def save_session(store: Store, saved: SavedSession) -> None:
+    """Save the session. Errors are ignored: an unusable store is reported when training starts."""
+    with suppress(StoreError, UnicodeError):  # A file name may not be valid Unicode.
         store.prepare()
-        write_json(store.root / _NAME, memory)
+        write_json(store.root / _NAME, saved)

@@ -1,0 +1,96 @@
+"""The run that the Results screen shows, and the drawing of its views."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from foldwise.errors import FoldwiseError, InputError
+from foldwise.runs.store.run import StoredRun
+from foldwise.runs.store.state import State, Status
+from foldwise.screens.results.fetching import Fetcher, NotComputed, Request
+from foldwise.views.blocks import Line, View
+from foldwise.views.result_view import ResultView, Room, RunContext
+
+
+def message_view(*lines: Line) -> View:
+    """Return a view of just these lines, to show in place of a result."""
+    return View("", (Line(""), *lines))
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A drawn view, or a message that says why it cannot be drawn yet."""
+
+    view: View
+    values: Mapping[str, str] = field(default_factory=dict)
+    """The value of each of the view's choices. Empty if they could not be worked out."""
+    waiting: Request | None = None
+    """The explanation that the view needs, if the user must first agree to compute it."""
+    failed: bool = False
+
+
+class OpenRun:
+    """A run's state and result. `key_of` gives an action's key, to name in messages."""
+
+    def __init__(self, fetcher: Fetcher, key_of: Callable[[str], str]) -> None:
+        self.fetcher, self._key_of = fetcher, key_of
+        self.state: State | None = None
+        self.context: RunContext | None = None
+        """The run as views see it, or None if it has no result."""
+
+    def load(self, run: StoredRun | None, room: Room) -> bool:
+        """Read the state and result of `run`. Return whether it was the open run already."""
+        before, self.context = self.context, None
+        self.state = run.state() if run else None
+        same_run = bool(run and before and before.id == run.id)
+        if not same_run:
+            self.fetcher.cancel()
+            self.fetcher.forget()
+        if run and self.state and not self.state.status.active and run.has_result:
+            other = before.other if before and before.other and before.other.id != run.id else None
+            try:
+                self.context = replace(self.fetcher.context(run), other=other, room=room)
+            except FoldwiseError as error:
+                self.state = State(status=Status.FAILED, cause=str(error))
+        return same_run
+
+    def resize(self, room: Room) -> bool:
+        """Set the size that views are drawn for. Return whether they need drawing again."""
+        if self.context is None or self.context.room == room:
+            return False
+        self.context = replace(self.context, room=room)
+        return True
+
+    def pair_with(self, other: StoredRun) -> None:
+        """Set the second run of the views that compare two."""
+        if self.context:
+            self.context = replace(self.context, other=self.fetcher.context(other))
+
+    def draw(self, view: ResultView, chosen: Mapping[str, str]) -> Drawn:
+        """Draw a view with these choices, asking the worker for any cheap explanation it lacks."""
+        assert self.context is not None
+        go_on, values = self._key_of("go_on"), {}
+        if view.paired and self.context.other is None:
+            advice = f"Press {go_on} to choose the run to set beside this one."
+            return Drawn(message_view(Line(advice, "muted")))
+        try:
+            try:
+                values = view.choice_values(self.context, chosen)
+                return Drawn(view.draw(self.context, values), values)
+            except NotComputed as missing:
+                return replace(self._request(missing.request, view), values=values)
+        except InputError as error:
+            return Drawn(message_view(Line(str(error), "info")), values)
+        except FoldwiseError as error:
+            lines = Line(str(error), "danger"), Line(f"Press {go_on} to try again.", "muted")
+            return Drawn(message_view(*lines), values, failed=True)
+
+    def _request(self, request: Request, view: ResultView) -> Drawn:
+        about = Line(view.help, "muted")
+        if self.fetcher.needs_consent(request):
+            advice = f"Press {self._key_of('go_on')} to compute this. It may take a while."
+            return Drawn(message_view(Line(advice, "info"), about), waiting=request)
+        self.fetcher.ask(request)
+        progress = f"Computing… {self._key_of('cancel')} stops it."
+        return Drawn(message_view(Line(progress, "info"), about))
