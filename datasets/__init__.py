@@ -1,1 +1,1 @@
-"""Getting a table in."""
+"""Reading tables: from bytes, through formats and layout, to typed columns."""

@@ -1,4 +1,4 @@
-"""What a single cell looks like. Enough to find a table in a file; kinds are decided elsewhere."""
+"""Quick tests of single cells, used to find the table in a file. They decide no kinds."""
 
 import re
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ MONTH = (
 )
 
 _NUMBER = r"[-+−(]?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:e[-+]?\d+)?\s?[%$€£¥₹円元]?\)?"
-_MOMENT = rf"\d{{8}}t\d{{4,6}}z?|\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{MONTH}[- ,]+\d[\d ,:]*"
-_FIGURE = re.compile(rf"{_NUMBER}|{_MOMENT}|\d{{4}}年\d\d?月(\d\d?日)?", re.IGNORECASE)
+_DATE = rf"\d{{8}}t\d{{4,6}}z?|\d+[-/:]\d[-\d/:.+ tz]*(?:[ap]m)?|\d*[- ]?{MONTH}[- ,]+\d[\d ,:]*"
+_NUMBER_OR_DATE = re.compile(rf"{_NUMBER}|{_DATE}|\d{{4}}年\d\d?月(\d\d?日)?", re.IGNORECASE)
 
 
 @lru_cache(maxsize=2**14)
@@ -21,18 +21,18 @@ def is_number(cell: str) -> bool:
     """Return whether a cell without padding looks like a number, a date or a time."""
     if cell.replace(".", "", 1).isdecimal():
         return True
-    return len(cell) < 50 and _FIGURE.fullmatch(cell) is not None
+    return len(cell) < 50 and _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def is_moment(figure: str) -> bool:
-    """Return whether a figure is a date or a time, and not a number."""
-    return re.fullmatch(rf"(?!\d+\.\d+\.\d{{4}}){_NUMBER}", figure, re.IGNORECASE) is None
+def is_date(number: str) -> bool:
+    """Return whether a cell that passes `is_number` is a date or a time."""
+    return re.fullmatch(rf"(?!\d+\.\d+\.\d{{4}}){_NUMBER}", number, re.IGNORECASE) is None
 
 
 def is_word(cell: str) -> bool:
-    """Return whether a cell without padding is neither a figure nor a gap."""
-    gap = not cell or cell in MISSING or cell.lower() in MAYBE_MISSING
-    return not gap and not is_number(cell)
+    """Return whether a cell without padding is not a number, a date or a missing value."""
+    missing = not cell or cell in MISSING or cell.lower() in MAYBE_MISSING
+    return not missing and not is_number(cell)
 
 
 def is_measure(cell: str) -> bool:
@@ -46,6 +46,6 @@ def is_rule(cell: str) -> bool:
 
 
 def holds_numbers(cells: Sequence[str]) -> bool:
-    """Return whether some cells of a column are figures, and no more of them words."""
-    figures = sum(map(is_number, cells))
-    return figures > 0 and (2 * figures >= len(cells) or figures >= sum(map(is_word, cells)))
+    """Return whether a column has numbers or dates, and at least as many of them as words."""
+    numbers = sum(map(is_number, cells))
+    return numbers > 0 and (2 * numbers >= len(cells) or numbers >= sum(map(is_word, cells)))

@@ -1,9 +1,12 @@
-"""Columns of cells in Arrow, whose functions are fast and let other threads run."""
+"""Operations on Arrow columns, which are fast and release the GIL."""
 
-from collections.abc import Collection
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +21,13 @@ PADDING = " \t\n\r\0\xa0\u200b\u202f\u3000\ufeff"
 MANY = 100_000
 """More distinct cells than this are never levels."""
 
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_THREADS = min(os.cpu_count() or 1, 4)
+_AHEAD = 16
+"""Enough items to keep the threads busy while the caller handles the first."""
+
 
 def is_text(cells: Cells) -> bool:
     """Return whether the cells are strings."""
@@ -25,7 +35,7 @@ def is_text(cells: Cells) -> bool:
 
 
 def encodable(text: str) -> str:
-    """Return text with "?" for any half of a character, as cutting an emoji short leaves."""
+    """Return text with "?" for each lone surrogate, such as half of an emoji."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
@@ -65,7 +75,7 @@ def value_text(value: pa.Scalar) -> str | None:
 
 
 def as_text(cells: Cells) -> Cells:
-    """Return simple values spelled out, with null for NaN."""
+    """Return values as text, with null for NaN."""
     if pa.types.is_floating(cells.type):
         cells = only(cells, pc.invert(pc.is_nan(cells)))
     text = cells.cast(pa.large_string())
@@ -102,7 +112,7 @@ def is_ascii(cells: Cells) -> bool:
 
 
 def spread(cells: Any, most: int) -> Any:
-    """Return up to `most` of a column's cells or a table's rows, evenly spaced."""
+    """Return an evenly spaced sample of about `most` cells of a column, or rows of a table."""
     if len(cells) <= most:
         return cells
     # Taking from a chunked column would first copy all of it.
@@ -119,7 +129,7 @@ def _is_varied(cells: Cells) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Distinct:
-    """A column as its distinct cells, so that each is examined once however often it comes."""
+    """A dictionary-encoded column, so that each distinct cell is examined once."""
 
     texts: pa.Array
     """Without padding, and null where blank or missing. Some may be equal."""
@@ -155,7 +165,7 @@ class Distinct:
         return mask(self.texts.is_valid())
 
     def by_row(self) -> pa.Array:
-        """Return each row's text. Texts come in the order first met, so often as they are."""
+        """Return each row's text."""
         return self.texts if len(self.texts) == len(self.codes) else self.texts.take(self.codes)
 
     def rows(self, chosen: Mask) -> int:
@@ -179,3 +189,20 @@ class Distinct:
     def lacking(self, spellings: Collection[str]) -> Self:
         """Return the column with `spellings` read as missing."""
         return replace(self, texts=without(self.texts, spellings))
+
+
+def map_ahead(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    """Yield `work` of each item in order, taking only a few items ahead of the caller."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[Outcome]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > _AHEAD:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def first_columns(cells: pa.Table, most: int) -> pa.Table:
+    """Return a table without the columns after the first `most`."""
+    return cells.select(range(min(cells.num_columns, most)))

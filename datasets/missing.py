@@ -1,4 +1,4 @@
-"""The spellings of missing."""
+"""The tokens that mean a missing value."""
 
 import re
 from collections.abc import Collection
@@ -37,8 +37,8 @@ class MissingTokens:
     added: frozenset[str] = frozenset()
     kept: frozenset[str] = frozenset()
 
-    def among_figures(self, cell: str) -> bool:
-        """Return whether a cell that is no number or date stands for a missing one."""
+    def among_numbers(self, cell: str) -> bool:
+        """Return whether a cell means a missing value in a numeric or date column."""
         usual = cell in MISSING or cell.lower() in MAYBE_MISSING
         return cell in self.added or (usual and cell not in self.kept)
 
@@ -50,7 +50,7 @@ class MissingTokens:
 def is_code(cell: str, others: Collection[str]) -> bool:
     """Return whether "NA" is Namibia among two-letter codes, or North America among regions.
 
-    Capitals alone tell nothing: R writes NA for a gap among MALE and FEMALE too.
+    Capitals alone tell nothing: R writes NA for a missing value among MALE and FEMALE too.
     """
     if cell not in ("NA", "na") or not others:
         return False

@@ -11,7 +11,7 @@ _UNNAMED = re.compile(r"Unnamed: \d+")
 
 
 def tidy_name(cell: str) -> str:
-    """Return a header cell on one line, without padding. It is empty if the cell names nothing."""
+    """Return a header cell on one line, without padding. A blank name gives the empty string."""
     name = unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\ufeff", "")
     name = re.sub(r"\s*\n\s*", " ", name.strip())
     return "" if _UNNAMED.fullmatch(name) else name
@@ -37,7 +37,7 @@ def unique_names(cells: Sequence[str]) -> list[str]:
 
 
 def fold(text: str) -> str:
-    """Return what is left of a name or a level when letter case and spacing do not count."""
+    """Return a name or a level with its letter case and spacing normalised, for comparing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

@@ -1,12 +1,13 @@
 """Reading new rows the way that a table was read before, to predict or to test on them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 import pyarrow as pa
 
-from foldwise.datasets.kinds.guess import check_fit, read_column
+from foldwise.datasets.kinds.guess import read_column, read_source_column
 from foldwise.datasets.kinds.rules import (
     ColumnNote,
     ColumnRules,
@@ -16,14 +17,13 @@ from foldwise.datasets.kinds.rules import (
     rules_like,
 )
 from foldwise.datasets.layout.subtotals import options_like
-from foldwise.datasets.matching import match_columns, require_columns
-from foldwise.datasets.names import unique_names
+from foldwise.datasets.names import fold, unique_names
 from foldwise.datasets.raw import RawBatch, RawTable
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
 from foldwise.datasets.table import Column, Layout, Note
 from foldwise.errors import InputError
-from foldwise.text.wording import quoted
+from foldwise.text.wording import counted, listed, quoted
 
 CHUNK_CELLS = 1_000_000
 
@@ -58,36 +58,40 @@ def read_like(
     options = options_like(options or ReadOptions(), columns.values())
     known = list(all_columns or columns)
     with open_source(source, options, whole=False, known=known) as raw:
-        batches = _gathered(rows_of(raw, options, keep_gaps=True))
+        batches = _gathered(rows_of(raw, options, new_rows=True))
         cells, following = next(batches, None), next(batches, None)
         if cells is None:
             raise no_rows(raw, options)
         # A column may yet be filled in a later chunk, and one without a name may be needed.
         widths = (len(known), len(known) - len(targets))
-        margins = following is None if any(raw.header) else len(raw.header) not in widths
-        shown = _shown(raw, cells, margins=margins)
+        trim = following is None if any(raw.header) else len(raw.header) not in widths
+        shown = _shown(raw, cells, trim=trim)
         found = match_columns(raw, shown, known, targets)
-        require_columns(raw.name, shown, columns.keys(), found)
+        if absent := [f'"{name}"' for name in columns if name not in found]:
+            raise InputError(
+                f"{raw.name} lacks the column{'s' * (len(absent) > 1)} {listed(absent, 25)}. "
+                f"Its own are {listed(shown.values(), 12)}. Add or rename what is missing.",
+                "file",
+            )
         positions = {name: found[name] for name in columns}
         if not any(raw.header):
             shown = {position: name for name, position in found.items()}
         rules = rules_like(columns, known, options, find_locale(cells, raw.layout.sep))
 
-        findings: list[tuple[str, ColumnNote]] = []
+        notes: list[tuple[str, ColumnNote]] = []
         while cells is not None:
             values = {}
             for name, position in positions.items():
-                typed = read_column(cells.column(position), rules[name].within(raw, position))
-                check_fit(typed, rules[name], raw.name)
+                typed = read_source_column(cells.column(position), rules[name], raw, position)
                 rules[name] = _carried(rules[name], typed, raw.name)
-                findings += [(name, finding) for finding in typed.findings]
+                notes += [(name, note) for note in typed.notes]
                 values[name] = typed.values
             yield Chunk(
                 cells=_untouched(source, cells, shown),
                 frame=pd.DataFrame({name: values[name] for name in columns}, range(len(cells))),
                 source=raw.name,
                 layout=raw.layout,
-                notes=(*raw.notes, *as_notes(findings)) if following is None else (),
+                notes=(*raw.notes, *as_notes(notes)) if following is None else (),
             )
             cells, following = following, next(batches, None)
 
@@ -114,7 +118,7 @@ def read_row(cells: Mapping[str, str], columns: Mapping[str, Column]) -> pd.Data
 
 
 def _gathered(batches: Iterator[RawBatch]) -> Iterator[pa.Table]:
-    """Join small batches, since each chunk costs a call of the model."""
+    """Join small batches, since each chunk costs one call of the model."""
     held: list[pa.Table] = []
     for batch in batches:
         if batch.cells.num_rows:
@@ -134,17 +138,17 @@ def _untouched(source: Source, cells: pa.Table, shown: dict[int, str]) -> pd.Dat
     return frame
 
 
-def _shown(raw: RawTable, cells: pa.Table, *, margins: bool) -> dict[int, str]:
-    """Return the names by position. With `margins`, unnamed empty columns are left out."""
+def _shown(raw: RawTable, cells: pa.Table, *, trim: bool) -> dict[int, str]:
+    """Return the names by position. With `trim`, unnamed empty columns are left out."""
     return {
         position: name
         for position, name in enumerate(unique_names(raw.header))
-        if raw.header[position].strip() or not margins or cells[position].null_count < len(cells)
+        if raw.header[position].strip() or not trim or cells[position].null_count < len(cells)
     }
 
 
 def _carried(rules: ColumnRules, typed: TypedColumn, source: str) -> ColumnRules:
-    """Return the rules for the next chunk, which must read its dates alike."""
+    """Return the rules for the next chunk, which must use the same order of day and month."""
     dayfirst = typed.column.dayfirst
     if dayfirst is None:
         return rules
@@ -155,3 +159,37 @@ def _carried(rules: ColumnRules, typed: TypedColumn, source: str) -> ColumnRules
             "dayfirst",
         )
     return replace(rules, dayfirst=dayfirst, settled=True)
+
+
+def match_columns(
+    raw: RawTable, names: Mapping[int, str], known: Sequence[str], targets: Sequence[str] = ()
+) -> dict[str, int]:
+    """Return the positions of those of the `known` columns that are among the source's `names`.
+
+    `known` are all of the earlier table's columns, in order. A source without names must have
+    them all, or all but the `targets`.
+    """
+    exact = {name: position for position, name in names.items()}
+    earlier = set(known)
+    loose = {_loose(name): exact[name] for name in reversed(exact) if name not in earlier}
+    found = {name: exact[name] if name in exact else loose.pop(_loose(name), -1) for name in known}
+    positions = {name: position for name, position in found.items() if position >= 0}
+
+    # Names such as 0, 1, 2 or column_1 do not identify columns, so match those by position.
+    counting = list(raw.header) == [str(number) for number in range(len(raw.header))]
+    was_nameless = bool(known) and all(re.fullmatch(r"column_\d+", name) for name in known)
+    if any(raw.header) and (positions or not (counting or was_nameless)):
+        return positions
+    features = [name for name in known if name not in targets]
+    for order in (known, features):
+        if len(order) == len(names):
+            return dict(zip(order, names, strict=True))
+    raise InputError(
+        f"{raw.name} has {counted(len(names), 'column')} and none of the earlier names, so they "
+        f"cannot be matched. Add a header, or give these in order: {listed(features, 25)}.",
+        "header",
+    )
+
+
+def _loose(name: str) -> str:
+    return fold(name.replace("_", " "))

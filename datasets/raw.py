@@ -1,4 +1,4 @@
-"""What every format hands over: names, and cells in batches, before columns get their kinds."""
+"""The output of every format reader: a header, and batches of untyped cells."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -35,10 +35,15 @@ class RawBatch:
     fields: NDArray[np.int64] | None = None
     """How many fields each row was written with, 0 for a blank line. None if all are whole."""
 
+    def field_counts(self) -> NDArray[np.int64]:
+        return (
+            np.full(len(self.cells), self.cells.num_columns) if self.fields is None else self.fields
+        )
+
 
 @dataclass(kw_only=True, eq=False)
 class RawTable:
-    """A table that is being read. `layout` and `notes` are whole once `batches` has run out."""
+    """A table that is being read. `layout` and `notes` are complete once `batches` ends."""
 
     name: str
     header: Sequence[str]
@@ -47,7 +52,7 @@ class RawTable:
     layout: Layout
     notes: list[Note] = field(default_factory=list)
     faults: dict[int, InputError] = field(default_factory=dict)
-    """The errors of the malformed rows so far, by row. Each is raised unless its row is no data."""
+    """The errors of the malformed rows so far, by row. They are raised only for rows of data."""
     categorical: set[int] = field(default_factory=set)
     """The positions of the columns that the format itself declares to hold levels."""
     fractional: set[int] = field(default_factory=set)

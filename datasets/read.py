@@ -7,7 +7,8 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from foldwise.datasets.kinds.guess import check_fit, read_column
+from foldwise.datasets.cells import map_ahead
+from foldwise.datasets.kinds.guess import read_source_column
 from foldwise.datasets.kinds.rules import (
     ColumnNote,
     ColumnRules,
@@ -19,9 +20,8 @@ from foldwise.datasets.kinds.rules import (
     rules_like,
 )
 from foldwise.datasets.layout.subtotals import options_like
-from foldwise.datasets.matching import match_columns
 from foldwise.datasets.names import tidy_name, unique_names
-from foldwise.datasets.new_rows import Chunk, read_like, read_row
+from foldwise.datasets.new_rows import Chunk, match_columns, read_like, read_row
 from foldwise.datasets.raw import RawTable
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.source.limits import check_size, enough_memory
@@ -29,7 +29,6 @@ from foldwise.datasets.source.memory import free_memory
 from foldwise.datasets.source.sampling import sample_rows
 from foldwise.datasets.sources import Source, no_rows, open_source, rows_of
 from foldwise.datasets.table import Note, Table
-from foldwise.datasets.threads import map_ahead
 from foldwise.errors import InputError
 from foldwise.text.wording import counted, listed, quoted
 
@@ -69,7 +68,7 @@ def read_table(
             if total > options.sample:
                 raw.layout = replace(raw.layout, sampled_from=total)
                 message = f"Read a random sample of {options.sample:,} of the {total:,} rows."
-                raw.notes.append(Note(message=message, option="sample"))
+                raw.notes.append(Note(message, "sample"))
         else:
             pieces = list(stream)
     if not any(piece.num_rows for piece in pieces):
@@ -115,13 +114,11 @@ def _typed(
     pieces.clear()
 
     def read(position: int) -> TypedColumn:
-        typed = read_column(waiting.pop(position), rules[position].within(raw, position))
-        check_fit(typed, rules[position], raw.name)
-        return typed
+        return read_source_column(waiting.pop(position), rules[position], raw, position)
 
     kept: dict[int, TypedColumn] = {}
     for position, typed in enumerate((map_ahead if long else map)(read, range(len(names)))):
-        blank = typed.column.kind is Kind.EMPTY and not typed.findings
+        blank = typed.column.kind is Kind.EMPTY and not typed.notes
         if tidy_name(raw.header[position]) or not blank or rules[position].kind:
             kept[position] = typed
         report(_PARSING_SHARE + (1 - _PARSING_SHARE) * (position + 1) / len(names))
@@ -130,8 +127,8 @@ def _typed(
     if not kept:
         raise InputError(f"{raw.name} is empty: no column holds anything.", "file")
 
-    findings = [(own.column.name, finding) for own in kept.values() for finding in own.findings]
-    findings += [(names[position], _SECONDS) for position in raw.layout.durations]
+    notes = [(own.column.name, note) for own in kept.values() for note in own.notes]
+    notes += [(names[position], _SECONDS) for position in raw.layout.durations]
     pairs = zip(names, raw.header, strict=True)
     renamed = {name: cell for name, cell in pairs if name != cell and any(raw.header)}
     return Table(
@@ -139,23 +136,23 @@ def _typed(
         # A copy gathers the columns into blocks, which pandas prefers, at twice the memory.
         frame=pd.DataFrame({own.column.name: own.values for own in kept.values()}, copy=not long),
         columns={own.column.name: own.column for own in kept.values()},
-        notes=(*raw.notes, *_name_notes(raw.header, names, list(kept)), *as_notes(findings)),
+        notes=(*raw.notes, *_name_notes(raw.header, names, list(kept)), *as_notes(notes)),
         layout=replace(raw.layout, width=len(names), positions=tuple(kept), renamed=renamed),
     )
 
 
 def _rules(
-    raw: RawTable, options: ReadOptions, like: Table | None, habits: FileLocale
+    raw: RawTable, options: ReadOptions, like: Table | None, locale: FileLocale
 ) -> list[ColumnRules]:
     """Return the rules for each column, by position."""
     names = unique_names(raw.header)
     if like is None:
-        return list(rules_for(names, options, habits, raw.name).values())
+        return list(rules_for(names, options, locale, raw.name).values())
     known = list(like.columns)
-    earlier = rules_like(like.columns, known, options, habits)
+    earlier = rules_like(like.columns, known, options, locale)
     found = match_columns(raw, dict(enumerate(names)), known)
     shared = {position: earlier[name] for name, position in found.items()}
-    return [shared.get(n) or ColumnRules(name=name, habits=habits) for n, name in enumerate(names)]
+    return [shared.get(n) or ColumnRules(name=name, locale=locale) for n, name in enumerate(names)]
 
 
 def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) -> Iterator[Note]:
@@ -163,10 +160,10 @@ def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) ->
     if dropped := sorted(set(range(len(names))) - set(kept)):
         numbers = listed(position + 1 for position in dropped)
         what = counted(len(dropped), "empty column")
-        yield Note(message=f"Set aside {what} with no name (number {numbers}).", option="kind")
+        yield Note(f"Set aside {what} with no name (number {numbers}).", "kind")
     if any(given) and (unnamed := [names[position] for position in kept if not given[position]]):
         have = "has" if len(unnamed) == 1 else "have"
-        yield Note(message=f"{listed(unnamed)} {have} no name in the header.", option="header")
+        yield Note(f"{listed(unnamed)} {have} no name in the header.", "header")
     repeated = Counter(given)
     renamed = [
         f"{quoted(own)} to {quoted(name)}"
@@ -174,4 +171,4 @@ def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) ->
         if own and repeated[own] > 1 and own != name
     ]
     if renamed:
-        yield Note(message=f"Renamed repeated columns: {listed(renamed)}.", option="header")
+        yield Note(f"Renamed repeated columns: {listed(renamed)}.", "header")

@@ -1,4 +1,4 @@
-"""How to read a table. Imports nothing heavy."""
+"""The reading options and the column kinds. Imports nothing heavy."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -17,7 +17,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The user's say on reading. What is left as None is guessed."""
+    """The user's reading options. Those left as None are guessed."""
 
     sep: str | None = None
     quote: str | None = None

@@ -22,7 +22,7 @@ from foldwise.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
-_WITH_MARGINS = ("csv", "spaced", "excel", "html")
+_FREE_FORM = ("csv", "spaced", "excel", "html")
 
 
 @contextmanager
@@ -47,10 +47,10 @@ def open_source(
             yield raw
 
 
-def rows_of(raw: RawTable, options: ReadOptions, *, keep_gaps: bool = False) -> Iterator[RawBatch]:
-    """Return the batches of data. Only text files and sheets hold anything else."""
-    if raw.layout.format in _WITH_MARGINS:
-        return data_rows(raw, options, keep_gaps=keep_gaps)
+def rows_of(raw: RawTable, options: ReadOptions, *, new_rows: bool = False) -> Iterator[RawBatch]:
+    """Return the batches of data, without the titles and totals of text files and sheets."""
+    if raw.layout.format in _FREE_FORM:
+        return data_rows(raw, options, new_rows=new_rows)
     return raw.batches
 
 

@@ -1,4 +1,4 @@
-"""Keeping a table: its values as Parquet, and the account of its reading as JSON."""
+"""Saving a table: its values as Parquet, and how it was read as JSON."""
 
 import hashlib
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ def content_hash(table: Table) -> str:
 
 
 def account_of(table: Table) -> bytes:
-    """Return all but the values as JSON. Tables with one hash may differ in this."""
+    """Return the name, columns, notes and layout as JSON. The content hash ignores these."""
     return msgspec.json.encode(_Account(table.name, table.columns, table.notes, table.layout))
 
 

@@ -1,4 +1,4 @@
-"""A table with typed columns, and the account of how it was read."""
+"""A table with typed columns, and a record of how it was read."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ class Column:
     true_label: str | None = None
     """Of a boolean column: the one of its two levels that means true."""
     missing: tuple[str, ...] = ()
-    """The usual and the user's spellings of missing that were met, without their padding."""
+    """The missing-value tokens that were found in the column or given by the user."""
     strays: int = 0
-    """How many other cells did not fit the kind, and were read as missing too."""
+    """How many cells were unreadable in this kind, and so became missing values."""
     limit: float = LIMIT
     """Of a numeric column: the size from which a number is read as missing."""
     too_large: int = 0
@@ -43,14 +43,14 @@ class Column:
     rewrites: tuple[tuple[str, str], ...] | None = None
     """Patterns and replacements that made numbers of cells such as <1.0 and 19M.
 
-    None if the column needed no such look, or was stored before there was one.
+    None for a column of plain numbers, and for one stored in format 1.
     """
     notation: str | None = None
-    """How times became numbers: one of `times.NOTATIONS`."""
+    """How times became numbers: clock, duration, or seconds where the file stores them."""
     shares: bool | None = None
     """The numbers are mostly within 1 of 0, so that a later 50% means 0.5 rather than 50."""
     plain: bool = True
-    """No cell had any other oddity, such as a no-break space, a loose accent or (5) for -5."""
+    """No cell needed other cleaning, as for a no-break space, a combining accent or (5) for -5."""
     date_formats: tuple[str, ...] = ()
     """For `pandas.to_datetime`, or a name in `calendars`. A cell takes the first that fits."""
     dayfirst: bool | None = None
@@ -64,7 +64,7 @@ class Column:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """Where the table stands in its source.
+    """The position of the table in its source.
 
     Rows and columns are counted from 0, as `pandas.read_csv(header=None, skip_blank_lines=False)`
     and `pandas.read_excel(header=None)` count them.
@@ -124,7 +124,7 @@ class Layout:
     """How many rows the source has, if the table is a sample of them."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Note:
     """A guess that the reader made, or something that it set aside."""
 

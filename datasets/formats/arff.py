@@ -56,7 +56,7 @@ def read_arff(request: ReadRequest, encoding: str) -> RawTable:
         if lines.weighted:
             rows_with = counted(lines.weighted, "row")
             message = f"Set aside the weights of {rows_with}. To use them, make them a column."
-            notes.append(Note(message=message))
+            notes.append(Note(message))
 
     return RawTable(
         name=request.origin.name,
@@ -109,7 +109,7 @@ class _Lines:
             fault = _FAULTS.get(type(error), "is not valid ARFF")
             raise InputError(
                 f"Line {self._number} of {self._origin.name} {fault}: {quoted(self._line)}. "
-                "Mend that line.",
+                "Correct that line.",
                 "file",
             ) from None
 

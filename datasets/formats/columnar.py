@@ -34,7 +34,7 @@ def read_parquet(request: ReadRequest) -> RawTable:
         for number in range(file.num_row_groups):
             group = file.metadata.row_group(number)
             width = max(width, group.total_byte_size / max(group.num_rows, 1))
-            step = min(_step(width), _MOST_ROWS)
+            step = min(_batch_size(width), _MOST_ROWS)
             for piece in file.iter_batches(step, [number], use_threads=False):
                 rows += piece.num_rows
                 width = piece.nbytes / piece.num_rows
@@ -68,8 +68,7 @@ def _held(request: ReadRequest) -> pa.BufferReader:
     return pa.BufferReader(request.origin.open().read())
 
 
-def _step(row_bytes: float) -> int:
-    """Return how many rows make a batch."""
+def _batch_size(row_bytes: float) -> int:
     return max(int(_BATCH_BYTES / max(row_bytes, 8)), 1)
 
 
@@ -95,7 +94,7 @@ def _raw(
         with _reported(request):
             before = 0.0
             for whole, done in pieces:
-                step = 2 * _step(_row_bytes(whole))
+                step = 2 * _batch_size(_row_bytes(whole))
                 for start in range(0, whole.num_rows, step):
                     piece = whole.slice(start, step)
                     left = 1 - (start + piece.num_rows) / whole.num_rows

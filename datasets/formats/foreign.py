@@ -1,4 +1,4 @@
-"""Files that are no table that can be read, so that a refusal can say what they are."""
+"""Recognising unsupported formats, so that the error can name them."""
 
 import re
 

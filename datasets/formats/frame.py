@@ -13,30 +13,23 @@ from foldwise.datasets.table import Layout
 
 
 def read_frame(frame: pd.DataFrame, name: str = "DataFrame", format: str = "frame") -> RawTable:
-    """Take every row of a DataFrame, in order. Its index is no column."""
+    """Take every row of a DataFrame, in order. Its index is ignored."""
 
     def batches() -> Iterator[RawBatch]:
         yield RawBatch(as_cells([_cells(values) for _, values in frame.items()]), 1)
 
+    labels = [label if isinstance(label, tuple) else (label,) for label in frame.columns]
+    categorical = [isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes]
     return RawTable(
         name=name,
-        header=[_name(label) for label in frame.columns],
+        header=[" ".join(str(part) for part in label if part is not None) for label in labels],
         batches=batches(),
         layout=Layout(
             format=format,
             durations=tuple(at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "m"),
         ),
-        categorical={
-            position
-            for position, dtype in enumerate(frame.dtypes)
-            if isinstance(dtype, pd.CategoricalDtype)
-        },
+        categorical={at for at, flag in enumerate(categorical) if flag},
     )
-
-
-def _name(label: object) -> str:
-    parts = label if isinstance(label, tuple) else (label,)
-    return " ".join(str(part) for part in parts if part is not None)
 
 
 def _cells(values: "pd.Series[Any]") -> pa.Array:
@@ -51,7 +44,7 @@ def _cells(values: "pd.Series[Any]") -> pa.Array:
             return simplest(pa.array(values, from_pandas=True))
     # Arrow has no type for these values, or they are of several.
     spelled = [
-        None if gap else encodable(str(value))
-        for value, gap in zip(values, values.isna(), strict=True)
+        None if missing else encodable(str(value))
+        for value, missing in zip(values, values.isna(), strict=True)
     ]
     return pa.array(spelled, pa.large_string())

@@ -49,7 +49,7 @@ def read_libsvm(request: ReadRequest, encoding: str) -> RawTable:
         header=["label", *header],
         batches=batches(),
         layout=Layout(format="libsvm", encoding=encoding),
-        notes=[Note(message="Read as libsvm: a label, then features that are 0 where left out.")],
+        notes=[Note("Read as libsvm: a label, then features that are 0 where left out.")],
     )
 
 
@@ -61,6 +61,7 @@ def _values(fields: list[str], where: str) -> dict[str, float]:
             values["qid" if index == "qid" else f"feature_{int(index)}"] = float(value)
         except ValueError:
             raise InputError(
-                f"{where} has {quoted(field)} where libsvm has index:value. Mend that line.", "file"
+                f"{where} has {quoted(field)} where libsvm has index:value. Correct that line.",
+                "file",
             ) from None
     return values

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from foldwise.datasets.formats.json_shapes import find_tables
 from foldwise.datasets.formats.records import read_rows, whole_text
-from foldwise.datasets.formats.workbook import grid_batches
+from foldwise.datasets.formats.workbook import read_grid
 from foldwise.datasets.layout.header import HEAD_ROWS, find_heading
 from foldwise.datasets.raw import RawTable, ReadRequest
 from foldwise.datasets.table import Layout, Note
@@ -24,7 +24,7 @@ def page_tables(text: str) -> list[list[list[str]]]:
 
     class Parser(HTMLParser):
         def handle_starttag(self, tag: str, attrs: Any) -> None:
-            said = {key: int(n) for key, n in attrs if n and n.isdecimal() and len(n) < 4}
+            spans = {key: int(n) for key, n in attrs if n and n.isdecimal() and len(n) < 4}
             if tag == "table":
                 inside.append({"rows": {}, "row": -1, "at": 0, "words": []})
                 tables.append(inside[-1]["rows"])
@@ -32,12 +32,12 @@ def page_tables(text: str) -> list[list[list[str]]]:
                 inside[-1].update(row=inside[-1]["row"] + 1, at=0, words=[])
             elif inside and tag in ("td", "th", "cell"):
                 own = inside[-1]
-                at, own["words"] = said.get("ss:index", own["at"] + 1) - 1, []
+                at, own["words"] = spans.get("ss:index", own["at"] + 1) - 1, []
                 while at in own["rows"].get(own["row"], {}):
                     at += 1
-                for down in range(said.get("rowspan") or 1):
+                for down in range(spans.get("rowspan") or 1):
                     own["rows"].setdefault(own["row"] + down, {})[at] = own["words"]
-                own["at"] = at + (said.get("colspan") or 1 + said.get("ss:mergeacross", 0))
+                own["at"] = at + (spans.get("colspan") or 1 + spans.get("ss:mergeacross", 0))
             elif tag in ("br", "p"):
                 self.handle_data(" ")
 
@@ -88,24 +88,11 @@ def read_page(request: ReadRequest, encoding: str) -> RawTable:
     number = options.sheet or max(grids, key=lambda own: sum(map(len, grids[own])))
     if number not in grids:
         raise InputError(f'{name} has no table "{number}". It has {", ".join(grids)}.', "sheet")
-    rows, width = grids[number], len(grids[number][0])
+    rows = grids[number]
     heading = find_heading(rows[: (options.skip_rows or 0) + HEAD_ROWS], options, request.known)
     message = f"Read table {number} of a page that has {counted(len(grids), 'table')}."
-    return RawTable(
-        name=name,
-        header=heading.names or [""] * width,
-        batches=grid_batches(rows[heading.first_row :], width),
-        layout=Layout(
-            format="html",
-            encoding=encoding,
-            sheet=number,
-            sheets=tuple(grids),
-            header_row=heading.header_row,
-            header_rows=heading.header_rows,
-            first_row=heading.first_row,
-        ),
-        notes=[Note(message=message, option="sheet"), *heading.notes],
-    )
+    layout = Layout(format="html", encoding=encoding, sheet=number, sheets=tuple(grids))
+    return read_grid(name, rows, heading, layout, [Note(message, "sheet"), *heading.notes])
 
 
 def read_xml(request: ReadRequest, encoding: str) -> RawTable:

@@ -89,21 +89,17 @@ def read_rows(
 
     named = [own.name for own in tables if own.path and len(own.rows) > 1] if chosen.path else []
     layout = replace(
-        layout,
-        path=chosen.path,
-        shape=chosen.shape,
-        sheet=chosen.name or None,
-        sheets=tuple(named),
+        layout, path=chosen.path, shape=chosen.shape, sheet=chosen.name or None, sheets=tuple(named)
     )
     raw = _raw(request, layout, records)
     if chosen.path and not request.options.sheet:
         others = listed(quoted(name) for name in named if name != chosen.name)
         more = f" The file also has {others}." if set(named) - {chosen.name} else ""
         message = f"Read the rows under {quoted(chosen.name)}.{more}"
-        raw.notes.append(Note(message=message, option="sheet"))
+        raw.notes.append(Note(message, "sheet"))
     if chosen.shape == "features":
         message = "Each feature is a row of its properties. Of geometries, only points are read."
-        raw.notes.append(Note(message=message))
+        raw.notes.append(Note(message))
     return raw
 
 
@@ -182,7 +178,7 @@ def _decode(text: str, request: ReadRequest, line: int) -> Any:
 def _record(value: object, request: ReadRequest, where: str) -> Record:
     if not isinstance(value, dict):
         raise InputError(
-            f"{where} of {request.origin.name} is no JSON object. Write each row as an object, "
+            f"{where} of {request.origin.name} is not a JSON object. Write each row as an object, "
             'such as {"age": 42}.',
             "file",
         )

@@ -30,7 +30,8 @@ def find_encoding(origin: ByteSource, given: str | None) -> tuple[str, list[Note
             return codecs.lookup(given).name, []
         except LookupError:
             raise InputError(
-                f'"{given}" is no encoding. Try utf-8, cp1252, latin-1 or shift_jis.', "encoding"
+                f'"{given}" is not an encoding. Try utf-8, cp1252, latin-1 or shift_jis.',
+                "encoding",
             ) from None
     evidence = _evidence(origin)
     found: str | None = "utf-8"
@@ -47,7 +48,7 @@ def find_encoding(origin: ByteSource, given: str | None) -> tuple[str, list[Note
     message = f"The text is read as {'UTF-8' if usual else encoding}."
     if word := encoded_word(origin, encoding):
         message = f"The text is read as {encoding}, which gives {quoted(word)}."
-    return encoding, [Note(message=message, option="encoding", routine=usual)]
+    return encoding, [Note(message, "encoding", routine=usual)]
 
 
 def encoded_word(origin: ByteSource, encoding: str) -> str:

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
@@ -20,7 +21,7 @@ from python_calamine import (
 )
 
 from foldwise.datasets.formats.xlsx import Package
-from foldwise.datasets.layout.header import HEAD_ROWS, find_heading
+from foldwise.datasets.layout.header import HEAD_ROWS, Heading, find_heading
 from foldwise.datasets.names import fold, unique_names
 from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest, batch_rows, rows_as_cells
 from foldwise.datasets.source.limits import check_unstreamed
@@ -50,7 +51,7 @@ def read_workbook(request: ReadRequest) -> RawTable:
         check_unstreamed(origin.name, size, _PEAK_BYTES_A_BYTE)
     try:
         package = Package(content)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(package.without_strays()))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(package.without_distant_cells()))
         chosen = _named(book, options.sheet, origin.name) if options.sheet else _likeliest(book)
         sheet, ranges = chosen
         check_unstreamed(origin.name, _CELL_BYTES * sheet.total_height * sheet.total_width, 1)
@@ -78,52 +79,40 @@ def read_workbook(request: ReadRequest) -> RawTable:
     merged = tuple((first - top, last - top, at) for first, last, at in spans if first >= top)
     if merged:
         message = f"Each row of a merged cell gets its value ({counted(len(merged), 'such cell')})."
-        notes.append(Note(message=message))
+        notes.append(Note(message))
     others = [quoted(name) for name in book.sheet_names if name != sheet.name]
     if others and not options.sheet:
         message = f"Read the sheet {quoted(sheet.name)}. The workbook also has {listed(others)}."
-        notes.insert(0, Note(message=message, option="sheet"))
+        notes.insert(0, Note(message, "sheet"))
     if width == 1 and _are_unsplit([row[0] for row in head[top:]]):
-        message = (
-            "Each row is one cell with separators in it. Save the sheet as CSV, and open that."
-        )
-        notes.append(Note(message=message))
+        message = "Each row is one cell of separated values. Save the sheet as CSV and open that."
+        notes.append(Note(message))
 
-    if strays := package.strays.get(sheet.name):
-        what = counted(len(strays), "stray cell")
-        notes.append(Note(message=f"Set aside {what} far beyond the table ({listed(strays)})."))
+    if distant := package.distant_cells.get(sheet.name):
+        what = counted(len(distant), "stray cell")
+        notes.append(Note(f"Set aside {what} far beyond the table ({listed(distant)})."))
     names = unique_names(heading.names or [""] * width)
     if unsaved := [names[at] for at in package.uncalculated(sheet.name) if at < width]:
         message = (
             f"The formulas in {listed(unsaved)} have no saved values. Open the workbook in a "
             "spreadsheet program, and save it again."
         )
-        notes.append(Note(message=message))
+        notes.append(Note(message))
 
     def holding(test: Callable[[object], bool]) -> tuple[int, ...]:
         return tuple(at for at in range(width) if any(test(row[at]) for row in values))
 
-    fractional = set(holding(_is_fraction))
-    shown = _show_percentages(values[top:], percentages)
-    return RawTable(
-        name=origin.name,
-        header=heading.names or [""] * width,
-        batches=grid_batches(values[top:], width),
-        layout=Layout(
-            format="excel",
-            sheet=sheet.name,
-            sheets=tuple(book.sheet_names),
-            header_row=heading.header_row,
-            header_rows=heading.header_rows,
-            first_row=top,
-            last_row=package.last_rows.get(sheet.name),
-            merged=merged,
-            percentages=shown,
-            durations=holding(lambda value: isinstance(value, datetime.timedelta)),
-        ),
-        notes=notes,
-        fractional=fractional,
+    fractional = set(holding(lambda value: isinstance(value, float) and not value.is_integer()))
+    layout = Layout(
+        format="excel",
+        sheet=sheet.name,
+        sheets=tuple(book.sheet_names),
+        last_row=package.last_rows.get(sheet.name),
+        merged=merged,
+        percentages=_show_percentages(values[top:], percentages),
+        durations=holding(lambda value: isinstance(value, datetime.timedelta)),
     )
+    return replace(read_grid(origin.name, values, heading, layout, notes), fractional=fractional)
 
 
 def _named(book: CalamineWorkbook, wanted: str, file: str) -> _Sheet:
@@ -188,17 +177,25 @@ def _are_unsplit(cells: Sequence[str]) -> bool:
     return any(all(cell.count(sep) >= 2 for cell in cells if cell) for sep in ",;\t")
 
 
-def _is_fraction(value: object) -> bool:
-    return isinstance(value, float) and not value.is_integer()
+def read_grid(
+    name: str,
+    values: Sequence[Sequence[object]],
+    heading: Heading,
+    layout: Layout,
+    notes: list[Note],
+) -> RawTable:
+    """Return the rows below `heading` of a sheet or a page's table, as text."""
+    width = len(values[0]) if values else 0
 
+    def batches() -> Iterator[RawBatch]:
+        step = batch_rows(width)
+        for start in range(heading.first_row, len(values), step):
+            rows = _as_text(values[start : start + step])
+            fields = np.array([width if any(row) else 0 for row in rows])
+            yield RawBatch(rows_as_cells(rows, width), (start + len(rows)) / len(values), fields)
 
-def grid_batches(values: Sequence[Sequence[object]], width: int) -> Iterator[RawBatch]:
-    """Yield rows of `width` values as text."""
-    step = batch_rows(width)
-    for start in range(0, len(values), step):
-        rows = _as_text(values[start : start + step])
-        fields = np.array([width if any(row) else 0 for row in rows])
-        yield RawBatch(rows_as_cells(rows, width), (start + len(rows)) / len(values), fields)
+    header, layout = heading.names or [""] * width, heading.layout(layout)
+    return RawTable(name=name, header=header, batches=batches(), layout=layout, notes=notes)
 
 
 def _as_text(rows: Sequence[Sequence[object]]) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""What the workbook library does not tell of an .xlsx or .ods file, from its XML."""
+"""What the workbook library does not report about an .xlsx or .ods file, read from its XML."""
 
 import io
 import posixpath
@@ -19,9 +19,9 @@ _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
 _QUOTED = r'"[^"]*"|\\.|_.'
 _BUILT_IN_PERCENTAGES = {"9", "10"}
 _SMALL_AREA = 1_000_000
-_GAPS = (1000, 100)
+_EMPTY_RUNS = (1000, 100)
 """So many empty rows or columns end a table."""
-_MOST_STRAYS = 20
+_MOST_DISTANT = 20
 
 
 class Package:
@@ -33,8 +33,8 @@ class Package:
         self._parts: dict[str, str] = {}
         self._styles: str | None = None
         self.last_rows: dict[str, int] = {}
-        """Of the sheets that have stray cells."""
-        self.strays: dict[str, list[str]] = {}
+        """Of the sheets that have distant cells."""
+        self.distant_cells: dict[str, list[str]] = {}
         if not content.startswith(b"PK"):
             return
         self._archive = zipfile.ZipFile(io.BytesIO(content))
@@ -78,17 +78,17 @@ class Package:
         unsaved = {None, b"", b"0"} if everything == {b"0"} else {None, b""}
         return [_position(letters) for letters, values in saved.items() if values <= unsaved]
 
-    def without_strays(self) -> bytes:
-        """Return the file without cells far beyond a table, as all between would be held."""
-        mended = {}
+    def without_distant_cells(self) -> bytes:
+        """Return the file without cells far beyond a table, which would make the sheet huge."""
+        trimmed = {}
         for sheet, part in self._sheets.items():
-            if self._may_be_sparse(part) and (xml := self._mended(sheet, self._read(part))):
-                mended[self._parts[part]] = xml
-        if not mended:
+            if self._may_be_sparse(part) and (xml := self._trimmed(sheet, self._read(part))):
+                trimmed[self._parts[part]] = xml
+        if not trimmed:
             return self._content
         with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
             for part in self._archive.namelist():
-                archive.writestr(part, mended.get(part) or self._archive.read(part))
+                archive.writestr(part, trimmed.get(part) or self._archive.read(part))
         return content.getvalue()
 
     def _may_be_sparse(self, part: str) -> bool:
@@ -99,19 +99,19 @@ class Package:
         size = self._archive.getinfo(self._parts[part]).file_size
         return not corner or (_position(corner[1]) + 1) * int(corner[2]) > max(_SMALL_AREA, size)
 
-    def _mended(self, sheet: str, xml: bytes) -> bytes | None:
+    def _trimmed(self, sheet: str, xml: bytes) -> bytes | None:
         found = ((int(c[2]) - 1, _position(c[1]), *c.span()) for c in _FILLED.finditer(xml))
         cells: NDArray[Any] = np.fromiter(found, np.dtype((np.int64, 4)))
         if not len(cells) or np.prod(cells[:, :2].max(axis=0) + 1) <= _SMALL_AREA:
             return None
-        ends = [_end(cells[:, axis], gap) for axis, gap in enumerate(_GAPS)]
-        stray = (cells[:, :2] > ends).any(axis=1)
-        if not stray.any() or stray.sum() > min(_MOST_STRAYS, len(cells) / 2):
+        ends = [_end(cells[:, axis], run) for axis, run in enumerate(_EMPTY_RUNS)]
+        distant = (cells[:, :2] > ends).any(axis=1)
+        if not distant.any() or distant.sum() > min(_MOST_DISTANT, len(cells) / 2):
             return None
-        self.last_rows[sheet] = int(cells[~stray, 0].max())
-        spans = cells[stray, 2:].tolist()
+        self.last_rows[sheet] = int(cells[~distant, 0].max())
+        spans = cells[distant, 2:].tolist()
         named = (re.match(_CELL, xml[start:end]) for start, end in spans)
-        self.strays[sheet] = [(own[1] + own[2]).decode() for own in named if own]
+        self.distant_cells[sheet] = [(own[1] + own[2]).decode() for own in named if own]
         cuts = [0, *(edge for span in spans for edge in span), len(xml)]
         return b"".join(xml[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
 
@@ -137,16 +137,16 @@ def _ods_percentages(xml: bytes, sheet: str) -> Counter[int]:
     name, at, rows = "", 0, 1
     for event, element in ElementTree.iterparse(io.BytesIO(xml), ("start", "end")):
         tag = element.tag.rpartition("}")[2]
-        said = {key.rpartition("}")[2]: value for key, value in element.items()}
+        attributes = {key.rpartition("}")[2]: value for key, value in element.items()}
         if event == "end":
             element.clear()
         elif tag == "table":
-            name = said.get("name", "")
+            name = attributes.get("name", "")
         elif tag == "table-row":
-            at, rows = 0, int(said.get("number-rows-repeated", 1))
+            at, rows = 0, int(attributes.get("number-rows-repeated", 1))
         elif tag.endswith("table-cell"):
-            first, at = at, at + int(said.get("number-columns-repeated", 1))
-            if name == sheet and said.get("value-type") == "percentage":
+            first, at = at, at + int(attributes.get("number-columns-repeated", 1))
+            if name == sheet and attributes.get("value-type") == "percentage":
                 counts.update(dict.fromkeys(range(first, at), rows))
     return counts
 
@@ -155,7 +155,7 @@ def _position(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 
 
-def _end(places: NDArray[np.int64], gap: int) -> int:
-    """Return the last of the rows or columns that come before the first long gap."""
+def _end(places: NDArray[np.int64], run: int) -> int:
+    """Return the last of the rows or columns that come before the first long empty run."""
     used = np.unique(places)
-    return int(used[np.append(np.diff(used) > gap, True).argmax()])
+    return int(used[np.append(np.diff(used) > run, True).argmax()])

@@ -53,7 +53,7 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _NAMED = [
-    *(f"%d{gap}MONTH{gap}{year}" for gap, year in product(" -/", ["%Y", "%y"])),
+    *(f"%d{sep}MONTH{sep}{year}" for sep, year in product(" -/", ["%Y", "%y"])),
     "%dMONTH%Y", "%d. MONTH %Y", "%d MONTH, %Y", "MONTH %d, %Y", "MONTH %d %Y", "MONTH-%d-%Y",
     "%Y-MONTH-%d", "MONTH %Y", "MONTH-%Y", "%a, %d MONTH %Y", "%A, MONTH %d, %Y", "%a MONTH %d %Y",
     "%Y MONTH", "%Y-MONTH", "%a MONTH %d %H:%M:%S %Y", "%a MONTH %d %H:%M:%S %z %Y",
@@ -66,14 +66,14 @@ _MONTH_NAMES = ("%b", "%B", "%bt")
 _MOST_FORMATS = 8
 _SLICE = 20_000
 
-Moments = NDArray[np.datetime64]
+Dates = NDArray[np.datetime64]
 
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
     """Distinct cells read as dates, with NaT for those that fit none of `formats`."""
 
-    values: Moments
+    values: Dates
     formats: tuple[str, ...]
 
     @property
@@ -111,7 +111,7 @@ def _format(cell: str, dayfirst: bool, numbers: bool) -> str | None:
         return ISO
     if numbers and cell.replace(".", "", 1).isdecimal():
         shaped = (name for name, shape in NUMBERED.items() if re.match(shape, cell))
-        return next((name for name in shaped if _fits(cell, name)), None)
+        return next((own for own in shaped if not np.isnat(_parse(pa.array([cell]), own)[0])), None)
     if period := next((name for name in PERIODS if re.match(shape_of(name) or "", cell)), None):
         return period
     if found := _RUN_TOGETHER.fullmatch(cell):
@@ -124,10 +124,6 @@ def _format(cell: str, dayfirst: bool, numbers: bool) -> str | None:
             datetime.strptime(day, format)
             return format + time
     return None
-
-
-def _fits(cell: str, format: str) -> bool:
-    return not np.isnat(_parse(pa.array([cell]), format)[0])
 
 
 def _day_formats(day: str, dayfirst: bool) -> Iterator[str]:
@@ -143,7 +139,7 @@ def _day_formats(day: str, dayfirst: bool) -> Iterator[str]:
         yield found[1].join(["%Y", "%m", "%d"])
     elif found := re.fullmatch(r"\d\d?([-/.])\d\d?\1(\d{4}|\d\d)", day):
         order = ["%d", "%m"] if dayfirst else ["%m", "%d"]
-        if found[1] != "." or len(day) >= 8:  # Release numbers such as 1.2.10 are no dates.
+        if found[1] != "." or len(day) >= 8:  # Release numbers such as 1.2.10 are not dates.
             yield found[1].join([*order, "%Y" if len(found[2]) == 4 else "%y"])
 
 
@@ -165,7 +161,7 @@ def shape_of(format: str) -> str | None:
     return ISO_SHAPE if format == ISO else NUMBERED.get(format)
 
 
-def _parse(texts: pa.Array, format: str) -> Moments:
+def _parse(texts: pa.Array, format: str) -> Dates:
     values = np.full(len(texts), np.datetime64("NaT", "us"))
     fits = np.flatnonzero(matching(texts, shape_of(format) or r"\d"))
     # pandas holds the interpreter while it parses, so it gets a slice at a time.
@@ -175,7 +171,7 @@ def _parse(texts: pa.Array, format: str) -> Moments:
     return values
 
 
-def _parse_slice(texts: pa.Array, format: str) -> Moments:
+def _parse_slice(texts: pa.Array, format: str) -> Dates:
     if format == ISO:
         with suppress(pa.ArrowInvalid):
             return np.asarray(texts.cast(pa.timestamp("us")))

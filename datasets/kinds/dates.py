@@ -22,6 +22,7 @@ from foldwise.datasets.kinds.rules import (
     ColumnNote,
     ColumnRules,
     TypedColumn,
+    described,
     missing_notes,
     unread_cells,
     unreadable_notes,
@@ -58,7 +59,7 @@ def stored_dates(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn:
 
 
 def numbered_dates(cells: pa.ChunkedArray, numbers: TypedColumn, rules: ColumnRules) -> TypedColumn:
-    """Return `numbers` as dates if all are such as 20240131, or else with a note if they may be."""
+    """Return `numbers` as dates if all are like 20240131, or with a note if they may be dates."""
     named = _NAMES_A_DATE.search(rules.name)
     if not named and (names_a_key(rules.name) or not (numbers.values[:1000] > 19e6).any()):
         return numbers
@@ -75,17 +76,17 @@ def numbered_dates(cells: pa.ChunkedArray, numbers: TypedColumn, rules: ColumnRu
     if named and any(low <= least and most <= high for low, high in _DATE_NUMBERS):
         remark = f"To read them so: --kind {quoted(f'{rules.name}=date')}."
         doubt = ColumnNote("The numbers may be dates", "kind", remark=remark)
-        return replace(numbers, findings=[*numbers.findings, doubt])
+        return replace(numbers, notes=[*numbers.notes, doubt])
     return numbers
 
 
 def written_dates(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
-    """Read dates, with one order of day and month. None if the column is better read otherwise."""
-    column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
+    """Read dates, with one order of day and month. None if the column is not dates."""
+    column, tokens = column.lacking(rules.na.added), column.tally(column.among(rules.na.added))
     forced = rules.kind is Kind.DATE
     probe = spread(column.texts.drop_null(), 200)
     written = matching(probe, _LOOKS_LIKE_A_DATE).sum()
-    if names_a_key(rules.name):  # A version such as 4.12.16 is no date.
+    if names_a_key(rules.name):  # A version such as 4.12.16 is not a date.
         written -= matching(probe, r"^\d+\.\d+\.\d\d?$").sum()
     # A spreadsheet shows a date whose format was lost as its serial number.
     serials = matching(probe, _SERIAL).sum() if written and not forced else 0
@@ -94,36 +95,32 @@ def written_dates(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
     first = [rules.date_format] if rules.date_format else ["excel"] if serials else []
     if rules.like:
         first += [format for format in rules.like.date_formats if format in NUMBERED]
-    calendar, dayfirst, findings = _settled(column, rules, first)
-    gaps, strays = unread_cells(column, calendar.read, rules)
-    met |= gaps
+    calendar, dayfirst, notes = _in_best_order(column, rules, first)
+    missing, unreadable = unread_cells(column, calendar.read, rules)
+    tokens |= missing
     if serials and not _are_alike(calendar, matching(column.texts, _SERIAL)):
         return None
     dates = column.rows(calendar.read)
-    few = sum(strays.values()) <= max(0.1 * dates, min(3, (dates + 1) // 4))
-    if not forced and not (dates and few and rules.gaps.kept.isdisjoint(strays)):
+    few = sum(unreadable.values()) <= max(0.1 * dates, min(3, (dates + 1) // 4))
+    if not forced and not (dates and few and rules.na.kept.isdisjoint(unreadable)):
         return None
     if matching(probe, _ZONED).any():
-        findings.append(_IN_UTC)
+        notes.append(_IN_UTC)
     if any(re.search(r" (?!GMT$)[A-Z]{2,3}T", format) for format in calendar.formats):
-        findings.append(_LOCAL)
+        notes.append(_LOCAL)
     if any("%y" in format for format in calendar.formats):
-        findings.append(_SHORT_YEARS)
+        notes.append(_SHORT_YEARS)
     if not rules.like:
         kinds = {_SERIALS: {"excel"}, _COMPACT: set(COMPACT), _PERIODS: set(PERIODS)}
-        findings += [finding for finding, own in kinds.items() if own & set(calendar.formats)]
-    typed = Column(
-        name=rules.name,
-        kind=Kind.DATE,
-        missing=tuple(sorted({*met, *rules.gaps.added})),
-        strays=sum(strays.values()),
-        padded=column.padded,
-        plain=column.plain,
+        notes += [note for note, own in kinds.items() if own & set(calendar.formats)]
+    typed = replace(
+        described(column, rules, Kind.DATE, sum(unreadable.values())),
+        missing=tuple(sorted({*tokens, *rules.na.added})),
         date_formats=calendar.formats,
         dayfirst=dayfirst,
     )
-    findings += [*unreadable_notes(strays, "date"), *missing_notes(met, rules.gaps)]
-    return TypedColumn(typed, calendar.values[column.codes], findings)
+    notes += [*unreadable_notes(unreadable, "date"), *missing_notes(tokens, rules.na)]
+    return TypedColumn(typed, calendar.values[column.codes], notes)
 
 
 def _are_alike(calendar: Calendar, serial: Mask) -> bool:
@@ -133,16 +130,16 @@ def _are_alike(calendar: Calendar, serial: Mask) -> bool:
     return bool(len(written) and written.min() - 20 < np.median(years[serial]) < written.max() + 20)
 
 
-def _settled(
+def _in_best_order(
     column: Distinct, rules: ColumnRules, first: Sequence[str]
 ) -> tuple[Calendar, bool | None, list[ColumnNote]]:
     """Read the dates in the order that fits more of them, or else in the likelier one."""
     numbers = rules.kind is Kind.DATE
     earlier = rules.like.dayfirst if rules.like else None
     told = [
-        order for order in (rules.dayfirst, rules.habits.dayfirst, earlier) if order is not None
+        order for order in (rules.dayfirst, rules.locale.dayfirst, earlier) if order is not None
     ]
-    european = rules.habits.semicolons or rules.habits.decimal == ","
+    european = rules.locale.semicolons or rules.locale.decimal == ","
     dotted = matching(spread(column.texts, 200), r"^\d\d?\.").any()
     dayfirst = told[0] if told else bool(european or dotted)
 

@@ -1,4 +1,4 @@
-"""Giving a column its one kind, over all of its rows."""
+"""Choosing a column's kind, over all of its rows."""
 
 from dataclasses import replace
 
@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from foldwise.datasets.cells import Distinct, is_text, matching, spread, without
 from foldwise.datasets.kinds.dates import numbered_dates, stored_dates, written_dates
-from foldwise.datasets.kinds.extremes import within_limit
 from foldwise.datasets.kinds.levels import TRUTHS, words
 from foldwise.datasets.kinds.numeric import (
     plain_numbers,
@@ -17,18 +16,24 @@ from foldwise.datasets.kinds.numeric import (
     written_times,
 )
 from foldwise.datasets.kinds.rules import ColumnNote, ColumnRules, TypedColumn
+from foldwise.datasets.raw import RawTable
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.table import Column
+from foldwise.datasets.table import LIMIT, Column
 from foldwise.errors import InputError
 from foldwise.text.wording import quoted
 
 _NUMBER = r"^[-+(]?[$€£]? ?\d+([.,]\d{3})*([.,]\d+)?[%)]?$"
 _DATE = r"^(\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}-\d\d-\d\d)\b"
 
+_VAST = 1e24
+"""A column whose typical value is beyond this, such as stars' masses, has a higher limit."""
+_VAST_LIMIT = 1e60
+"""Statistics take the fourth power of a value, which must still be a number."""
+
 
 def read_column(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn:
     """Return a column's values in the kind that it must have, or else in the one that fits."""
-    typed = within_limit(_typed(cells, rules), rules)
+    typed = _within_limit(_typed(cells, rules), rules)
     if rules.kind is None and typed.column.kind is Kind.NUMERIC:
         return numbered_dates(cells, typed, rules)
     return typed
@@ -64,12 +69,28 @@ def _typed(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn:
             "kind",
         )
     if free and typed.column.kind in (Kind.CATEGORY, Kind.TEXT):
-        return replace(typed, findings=[*_near_misses(column, typed.column), *typed.findings])
+        return replace(typed, notes=[*_near_misses(column, typed.column), *typed.notes])
     return typed
 
 
-def check_fit(typed: TypedColumn, rules: ColumnRules, source: str) -> None:
-    """Refuse a column that cannot be the earlier one of its name, lest it be read as missing."""
+def read_source_column(
+    cells: pa.ChunkedArray, rules: ColumnRules, raw: RawTable, at: int
+) -> TypedColumn:
+    """Read the column at position `at`, using what the source's format declares about it."""
+    rules = replace(
+        rules,
+        categorical=at in raw.categorical,
+        fractional=at in raw.fractional,
+        seconds=at in raw.layout.durations,
+        percentages=at in raw.layout.percentages,
+        date_format=raw.date_formats.get(at),
+    )
+    _check_fit(typed := read_column(cells, rules), rules, raw.name)
+    return typed
+
+
+def _check_fit(typed: TypedColumn, rules: ColumnRules, source: str) -> None:
+    """Refuse a column in another unit or kind than before, which would be read as missing."""
     if rules.like is None:
         return
     if typed.other_unit:
@@ -87,16 +108,16 @@ def check_fit(typed: TypedColumn, rules: ColumnRules, source: str) -> None:
             "file",
         )
     if typed.column.strays >= 5 and typed.column.strays > len(typed.values) / 2:
-        strays = next(found.what for found in typed.findings if "missing" in found.what)
+        unreadable = next(found.what for found in typed.notes if "missing" in found.what)
         raise InputError(
             f'Column "{rules.name}" was {rules.kind} before, but most of its cells in {source} are '
-            f"not: {strays}. Check that it is the same column.",
+            f"not: {unreadable}. Check that it is the same column.",
             "file",
         )
 
 
 def _near_misses(column: Distinct, typed: Column) -> list[ColumnNote]:
-    """Say why a column is read as words, if most of its cells look like numbers or dates."""
+    """Explain why a column is read as text, if most of its cells look like numbers or dates."""
     some = without(spread(column.texts, 400), typed.missing).drop_null()
     if matching(some, r"^\d+$").all():
         return (
@@ -105,9 +126,9 @@ def _near_misses(column: Distinct, typed: Column) -> list[ColumnNote]:
     for noun, pattern in (("dates", _DATE), ("numbers", _NUMBER)):
         if (fits := matching(some, pattern)).mean() > 0.5:
             odd = quoted(some[int(fits.argmin())].as_py())
-            why = f"Cells such as {odd} are no {noun}"
+            why = f"Cells such as {odd} are not {noun}"
             why = f"The {noun} are not written in one way" if fits.all() else why
-            return [ColumnNote(f"{why}, so all are read as words", "kind")]
+            return [ColumnNote(f"{why}, so all are read as text", "kind")]
     return []
 
 
@@ -126,3 +147,25 @@ def _with_truths_as_numbers(column: Distinct) -> Distinct:
         return column
     numbers = [None if truth is None else str(int(truth)) for truth in truths]
     return replace(column, texts=pa.array(numbers, column.texts.type))
+
+
+def _within_limit(typed: TypedColumn, rules: ColumnRules) -> TypedColumn:
+    """Return a column with numbers beyond the limit made missing, and a note that names one."""
+    values = typed.values
+    if typed.column.kind is not Kind.NUMERIC or values.dtype.kind != "f" or not len(values):
+        return typed
+    if not max(np.fmax.reduce(values), -np.fmin.reduce(values)) >= _VAST:
+        return typed
+    sizes = abs(values)
+    distinct = np.unique(sizes[~np.isnan(sizes)])
+    vast = len(distinct) > 2 and distinct[len(distinct) // 2] >= _VAST
+    limit = rules.like.limit if rules.like else _VAST_LIMIT if vast else LIMIT
+    beyond = sizes >= limit
+    column = replace(typed.column, limit=limit, too_large=int(beyond.sum()))
+    if not column.too_large:
+        return replace(typed, column=column)
+    first = int(beyond.argmax())
+    what = f"Numbers too large to compute with, such as {values[first]:.8g} in row {first + 1:,},"
+    remark = f"The limit is ±{limit:g}. If they are real, use a larger unit or take their log."
+    note = ColumnNote(f"{what} are read as missing", None, column.too_large, remark)
+    return TypedColumn(column, np.where(beyond, np.nan, values), [*typed.notes, note])

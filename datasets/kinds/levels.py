@@ -10,7 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.cells import MANY, Distinct, matching, spread
-from foldwise.datasets.kinds.rules import ColumnNote, ColumnRules, TypedColumn, missing_notes
+from foldwise.datasets.kinds.rules import (
+    ColumnNote,
+    ColumnRules,
+    TypedColumn,
+    described,
+    missing_notes,
+)
 from foldwise.datasets.missing import is_code
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
@@ -38,36 +44,30 @@ _PROSE = r"(\S+\s+){5}\S"
 
 
 def words(column: Distinct, rules: ColumnRules) -> TypedColumn:
-    """Read a column as a boolean, a category or text, or as empty if it is all gaps."""
-    met = column.tally(column.among(rules.gaps.among_words()))
-    findings = []
+    """Read a column as a boolean, a category or text, or as empty if all its values are missing."""
+    tokens = column.tally(column.among(rules.na.among_words()))
+    notes = []
     if len(column.texts) < 1000 and not rules.like:
-        others = set(column.texts.drop_null().to_pylist()) - set(met)
+        others = set(column.texts.drop_null().to_pylist()) - set(tokens)
         declared = ["NA"] if rules.categorical else []
-        for code in [cell for cell in met if cell in declared or is_code(cell, others)]:
-            if code not in rules.gaps.added:
+        for code in [cell for cell in tokens if cell in declared or is_code(cell, others)]:
+            if code not in rules.na.added:
                 remark = "It is a code like the other levels."
-                findings.append(
-                    ColumnNote(f"{quoted(code)} is a value", "na", met.pop(code), remark)
+                notes.append(
+                    ColumnNote(f"{quoted(code)} is a value", "na", tokens.pop(code), remark)
                 )
-    column = column.lacking(met)
-    findings += missing_notes(met, rules.gaps)
-    missing = tuple(sorted({*met, *rules.gaps.added}))
-    typed = Column(
-        name=rules.name,
-        kind=Kind.CATEGORY,
-        missing=missing,
-        padded=column.padded,
-        plain=column.plain,
-    )
+    column = column.lacking(tokens)
+    notes += missing_notes(tokens, rules.na)
+    missing = tuple(sorted({*tokens, *rules.na.added}))
+    typed = replace(described(column, rules, Kind.CATEGORY), missing=missing)
 
     if rules.kind is None and not column.present.any():
         return TypedColumn(
-            replace(typed, kind=Kind.EMPTY), np.full(len(column.codes), np.nan), findings
+            replace(typed, kind=Kind.EMPTY), np.full(len(column.codes), np.nan), notes
         )
     if rules.kind is Kind.TEXT or (not (rules.kind or rules.categorical) and _is_text(column)):
         values = pd.array(column.by_row(), dtype="str")
-        return TypedColumn(replace(typed, kind=Kind.TEXT), values, findings)
+        return TypedColumn(replace(typed, kind=Kind.TEXT), values, notes)
 
     tally = column.tally(column.present)
     if rules.like:
@@ -81,11 +81,11 @@ def words(column: Distinct, rules: ColumnRules) -> TypedColumn:
     if merged:
         pairs = listed((f"{quoted(cell)} as {quoted(own)}" for cell, own in merged.items()), 3)
         option = "merge_levels" if rules.merge else "kind"
-        findings.append(ColumnNote(f"Read {pairs}", option, sum(tally[cell] for cell in merged)))
+        notes.append(ColumnNote(f"Read {pairs}", option, sum(tally[cell] for cell in merged)))
     levels = sorted({merged.get(cell, cell) for cell in tally})
     remembered = tuple(levels) if len(levels) <= _REMEMBERED_LEVELS else ()
     typed = replace(typed, categories=remembered, levels=merged)
-    return TypedColumn(typed, _categorical(column, levels, merged), findings)
+    return TypedColumn(typed, _categorical(column, levels, merged), notes)
 
 
 def _is_text(column: Distinct) -> bool:

@@ -66,23 +66,23 @@ def without_marks(column: Distinct, rules: ColumnRules) -> tuple[Distinct, list[
     unmarked, rewrites = _rewritten(column, marks)
     if rules.kind or not rewrites:
         return unmarked, rewrites
-    figures = matching(column.texts, r"\d")
+    numbers = matching(column.texts, r"\d")
     marked = mask(pc.not_equal(column.texts, unmarked.texts))
-    bare = figures & ~marked
+    bare = numbers & ~marked
     if bare.any() and set(rewrites) <= {*BOUNDS, FLAG}:
         levels = bare.sum() <= 12 and column.rows(bare) >= 3 * bare.sum()
-    elif matching(column.texts, r"\+$").sum() >= max(3, figures.sum() / 2):
+    elif matching(column.texts, r"\+$").sum() >= max(3, numbers.sum() / 2):
         levels = False
     else:
         # Beside 12A and 12C, 12B is a seat.
         lettered = matching(unmarked.texts, r"^\d+[A-Z]$").sum() > marked.sum() / 4
-        few = figures.sum() <= 12 and column.rows(figures) >= 3 * figures.sum()
-        levels = lettered or few or figures.sum() < 3 or names_a_key(rules.name)
+        few = numbers.sum() <= 12 and column.rows(numbers) >= 3 * numbers.sum()
+        levels = lettered or few or numbers.sum() < 3 or names_a_key(rules.name)
     return (column, []) if levels else (unmarked, rewrites)
 
 
-def mark_findings(rewrites: list[Rewrite]) -> list[ColumnNote]:
-    """Return a finding for each kind of mark that was read."""
+def mark_notes(rewrites: list[Rewrite]) -> list[ColumnNote]:
+    """Return a note for each kind of mark that was read."""
     return [ColumnNote(what, "kind") for what, own in _NOTES.items() if set(own) & set(rewrites)]
 
 

@@ -19,15 +19,15 @@ DECIMAL_POINT = r"^[^\dA-Za-z]*(\d+\.(\d\d?|\d{4,})|(0|\d{4,}|\d+[, ]\d{3})\.\d+
 BARE_FRACTION = r"^([-+]?\d*)\.(\d+([eE][-+]?\d+)?)$"
 MINUS = "[−–]"
 LEDGER_DASHES = {r"^([\d.,]*\d[.,]\d+)-$": r"-\1", r"^([$€£¥₹]) *-$": r"\1 0"}
-"""Accounts write 12.50- for a negative amount, and a sign with a dash for none."""
+"""Accounting formats write 12.50- for a negative number, and $ - for zero."""
 
 _SAME_UNITS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹", "lbs": "lb"}
 _GROUPED_BY_COMMAS = r"^[^\d.,]*[1-9]\d?\d?(,\d{3})+(\.\d*)?[^\d.,]*$"
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?"
 _UNIT = r"[kmc]?[gml]|m?s|h|min|lbs?|ft|oz|mph|km/h|kWh?|[KMGT]B|°[CF]?|m[23]"
-_FIGURE = r"[-+(]?[\d.,][\d.,'’ ]*?(?:e-?\d)?"
-_SIGN = re.compile(rf"[-+(]?({_CURRENCY}) ?{_FIGURE}\)?|{_FIGURE} ?({_CURRENCY}|%)\)?")
-_MEASURE = re.compile(rf"{_FIGURE}(?:({_UNIT}|[一-鿿]{{1,3}})| ([^\W\d][\w/.]{{0,11}}|°[CF]?))")
+_DIGITS = r"[-+(]?[\d.,][\d.,'’ ]*?(?:e-?\d)?"
+_SIGN = re.compile(rf"[-+(]?({_CURRENCY}) ?{_DIGITS}\)?|{_DIGITS} ?({_CURRENCY}|%)\)?")
+_MEASURE = re.compile(rf"{_DIGITS}(?:({_UNIT}|[一-鿿]{{1,3}})| ([^\W\d][\w/.]{{0,11}}|°[CF]?))")
 _GROUPING = {".": ", '’", ",": ". '’"}
 
 
@@ -99,7 +99,7 @@ def has_unit(cell: str, *, known: bool) -> bool:
     if len(cell) >= 50:
         return False
     unit = _UNIT if known else r"(?:[^\W\d]|[°'\"]).*"
-    return bool(_SIGN.fullmatch(cell) or re.fullmatch(rf"{_FIGURE} ?(?:{unit})", cell))
+    return bool(_SIGN.fullmatch(cell) or re.fullmatch(rf"{_DIGITS} ?(?:{unit})", cell))
 
 
 def with_one_mark(column: Distinct, decimal: str | None, *, fractional: bool) -> Distinct | None:

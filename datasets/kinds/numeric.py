@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from foldwise.datasets.cells import Cells, Distinct, Mask, matching, spread, without
 from foldwise.datasets.kinds.codes import EXACT, are_codes, is_zero_padded
-from foldwise.datasets.kinds.marks import mark_findings, without_marks
+from foldwise.datasets.kinds.marks import mark_notes, without_marks
 from foldwise.datasets.kinds.numerals import (
     Numerals,
     has_unit,
@@ -25,6 +25,7 @@ from foldwise.datasets.kinds.rules import (
     ColumnNote,
     ColumnRules,
     TypedColumn,
+    described,
     missing_notes,
     unread_cells,
     unreadable_notes,
@@ -51,7 +52,7 @@ def stored_numbers(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn:
 
 
 def plain_numbers(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn | None:
-    """Read a column of bare numbers and usual gaps in one pass. Any other gives None."""
+    """Quickly read plain numbers and the usual missing values. None if there is anything else."""
     probe = spread(cells, 200)
     comma = _decimals(rules)[0] == ","
     # A cast that fails takes ten times as long, so each is tried on a few cells first.
@@ -67,15 +68,15 @@ def plain_numbers(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn | N
     whole = parsed.type == pa.int64()
     if not whole and not matching(probe, "[.,eE]").any():
         return None  # Signs, long keys or rare fractions: each needs a closer look.
-    if whole and (_has_leading_zeros(tidy, values) or (parsed.null_count and _is_lossy(values))):
+    if whole and _may_be_codes(tidy, values):
         return None
 
-    met: dict[str, int] = {}
+    tokens: dict[str, int] = {}
     unread = ~np.isfinite(values)
     if np.count_nonzero(unread) > cells.null_count:
-        gaps = Distinct.of(cells.filter(unread))
-        met = gaps.tally(gaps.present)
-        if unread.all() or not rules.gaps.kept.isdisjoint(met):
+        missing = Distinct.of(cells.filter(unread))
+        tokens = missing.tally(missing.present)
+        if unread.all() or not rules.na.kept.isdisjoint(tokens):
             return None
         values = np.where(unread, np.nan, values)
     commas = comma and pc.any(pc.match_substring(tidy, ",")).as_py()
@@ -90,19 +91,17 @@ def plain_numbers(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn | N
         if len(spellings) <= _MOST_LABELS:
             numbers = _bare(spellings, comma).to_pylist()
             column = replace(column, labels=_labels(spellings.to_pylist(), numbers))
-    return _finished(column, values, rules, met, [_DECIMAL_COMMAS] if commas else [])
+    return _finished(column, values, rules, tokens, [_DECIMAL_COMMAS] if commas else [])
 
 
-def _has_leading_zeros(cells: Cells, values: NDArray[Any]) -> bool:
-    return bool(pc.sum(pc.starts_with(cells, "0")).as_py() > np.count_nonzero(values == 0))
-
-
-def _is_lossy(values: NDArray[Any]) -> bool:
-    return bool(np.fmax.reduce(values) >= EXACT)
+def _may_be_codes(cells: Cells, values: NDArray[Any]) -> bool:
+    """Return whether integers have leading zeros, or would lose digits as floats."""
+    padded = pc.sum(pc.starts_with(cells, "0")).as_py() > np.count_nonzero(values == 0)
+    return bool(padded or (cells.null_count and np.fmax.reduce(values) >= EXACT))
 
 
 def _tidied(cells: Cells, rules: ColumnRules) -> Cells:
-    return without(pc.utf8_trim_whitespace(cells), {"", *rules.gaps.among_words()})
+    return without(pc.utf8_trim_whitespace(cells), {"", *rules.na.among_words()})
 
 
 def _bare(cells: Cells, comma: bool, *, whole: bool = True) -> Any:
@@ -126,15 +125,15 @@ def _decimals(rules: ColumnRules) -> str:
     if rules.decimal:
         return rules.decimal
     usual = rules.like.decimal if rules.like else "."
-    return ",." if (rules.habits.decimal or usual) == "," else ".,"
+    return ",." if (rules.locale.decimal or usual) == "," else ".,"
 
 
 def _decimals_in(column: Distinct, rules: ColumnRules) -> str:
     """Return the decimal marks to try where the rest of the file may not tell."""
-    if not (rules.fractional or rules.decimal or rules.habits.decimal):
+    if not (rules.fractional or rules.decimal or rules.locale.decimal):
         commas = matching(column.texts, ",").any()
         # Where semicolons separate fields, it is because commas stand in numbers.
-        if commas and rules.habits.semicolons:
+        if commas and rules.locale.semicolons:
             return ",."
         # Points are new to this column, so the file was saved by another program.
         if not commas and rules.like and rules.like.thousands != ".":
@@ -143,35 +142,30 @@ def _decimals_in(column: Distinct, rules: ColumnRules) -> str:
 
 
 def written_times(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
-    """Read clock times or durations. None if the column is better read otherwise."""
+    """Read clock times or durations. None if the column is not times."""
     notation = rules.like.notation if rules.like else find_notation(spread(column.texts, 200))
     if notation is None:
         return None
-    column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
+    column, tokens = column.lacking(rules.na.added), column.tally(column.among(rules.na.added))
     values = read_times(column.texts, notation)
     if (bare := matching(column.texts, r"^\d+(\.\d+)?$")).any():
         values[bare] = column.texts.filter(bare).cast(pa.float64())
     read = np.isfinite(values)
-    gaps, strays = unread_cells(column, read, rules)
+    missing, unreadable = unread_cells(column, read, rules)
     # A few times that come again and again, such as the hours of a day, are levels.
     levels = read.sum() <= 24 and column.rows(read) >= 3 * read.sum()
-    if rules.kind is None and (levels or not _are_few(strays, column, read, rules)):
+    if rules.kind is None and (levels or not _are_rare(unreadable, column, read, rules)):
         return None
-    typed = Column(
-        name=rules.name,
-        kind=Kind.NUMERIC,
-        strays=sum(strays.values()),
-        padded=column.padded,
-        plain=column.plain,
-        notation=notation,
+    typed = replace(
+        described(column, rules, Kind.NUMERIC, sum(unreadable.values())), notation=notation
     )
-    findings = [_TIMES[notation], *unreadable_notes(strays, "time")]
-    return _finished(typed, values[column.codes], rules, met | gaps, findings)
+    notes = [_TIMES[notation], *unreadable_notes(unreadable, "time")]
+    return _finished(typed, values[column.codes], rules, tokens | missing, notes)
 
 
 def written_numbers(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
-    """Read numbers however they are written. None if the column is better read otherwise."""
-    column, met = column.lacking(rules.gaps.added), column.tally(column.among(rules.gaps.added))
+    """Read numbers however they are written. None if the column is not numeric."""
+    column, tokens = column.lacking(rules.na.added), column.tally(column.among(rules.na.added))
     forced = rules.kind is Kind.NUMERIC
     if not forced and not _has_numbers(column):
         return None
@@ -183,54 +177,50 @@ def written_numbers(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
     read = np.isfinite(numerals.values)
     if not forced and (not read.any() or (~read).sum() > max(column.rows(read), 100)):
         return None
-    gaps, strays = unread_cells(written, read, rules)
+    missing, unreadable = unread_cells(written, read, rules)
     if not forced and (
-        are_codes(rules.name, written, numerals.values) or not _are_few(strays, column, read, rules)
+        are_codes(rules.name, written, numerals.values)
+        or not _are_rare(unreadable, column, read, rules)
     ):
         return None
 
     values: NDArray[Any] = np.where(read, numerals.values, np.nan)
     if matching(numerals.digits, r"^[-+]?\d{1,19}$").all() and np.abs(values).max() < 2**63:
         values = np.asarray(pc.utf8_ltrim(numerals.digits, "+").cast(pa.int64()))
-    few = read.sum() <= _MOST_LABELS
-    typed = Column(
-        name=rules.name,
-        kind=Kind.NUMERIC,
-        strays=sum(strays.values()),
-        padded=column.padded,
+    spellings = written.texts.filter(read).to_pylist() if read.sum() <= _MOST_LABELS else []
+    typed = replace(
+        described(column, rules, Kind.NUMERIC, sum(unreadable.values())),
         decimal=numerals.decimal,
         both_marks=mixed is not None,
         thousands=numerals.thousands,
         symbol=numerals.symbol,
         plain=numerals.plain and column.plain,
         rewrites=tuple(rewrites),
-        labels=_labels(written.texts.filter(read).to_pylist(), values[read].tolist())
-        if few
-        else {},
+        labels=_labels(spellings, values[read].tolist()) if spellings else {},
     )
-    findings = [*_style_findings(numerals, rules), *unreadable_notes(strays, "number")]
+    notes = [*_style_notes(numerals, rules), *unreadable_notes(unreadable, "number")]
     if mixed:
-        findings = [_BOTH_MARKS if found == _DECIMAL_COMMAS else found for found in findings]
+        notes = [_BOTH_MARKS if found == _DECIMAL_COMMAS else found for found in notes]
     if numerals.symbol == "%":
-        findings += _unsigned_findings(column, numerals)
-    findings += mark_findings(rewrites)
-    findings += [_ZERO_PADDED] if not forced and is_zero_padded(column) else []
-    finished = _finished(typed, values[column.codes], rules, met | gaps, findings)
+        notes += _unsigned_notes(column, numerals)
+    notes += mark_notes(rewrites)
+    notes += [_ZERO_PADDED] if not forced and is_zero_padded(column) else []
+    finished = _finished(typed, values[column.codes], rules, tokens | missing, notes)
     if rules.like and rules.like.symbol:
-        return replace(finished, other_unit=_other_unit(strays, column.rows(read), rules.like))
+        return replace(finished, other_unit=_other_unit(unreadable, column.rows(read), rules.like))
     return finished
 
 
-def _other_unit(strays: dict[str, int], numbers: int, like: Column) -> str | None:
-    """Return a cell in another unit, unless it is a slip such as the earlier file had too."""
-    worded = {cell: rows for cell, rows in strays.items() if has_unit(cell, known=False)}
+def _other_unit(unreadable: dict[str, int], numbers: int, like: Column) -> str | None:
+    """Return a cell in another unit, unless the earlier file had a few unreadable cells too."""
+    worded = {cell: rows for cell, rows in unreadable.items() if has_unit(cell, known=False)}
     if sum(worded.values()) > numbers:
         return next(iter(worded))
     return None if like.strays else next((c for c in worded if has_unit(c, known=True)), None)
 
 
 def _has_numbers(column: Distinct) -> bool:
-    """Rule out most columns of words at a glance."""
+    """Quickly rule out most text columns."""
     some = spread(column.texts, 400)
     share = matching(
         some, r"^[^A-Za-z]{0,2}([A-Z]{3}|[A-Z]{1,2}\$|Rs)?[^A-Za-z]{0,2}[\d０-９]"
@@ -238,15 +228,15 @@ def _has_numbers(column: Distinct) -> bool:
     return bool(share > (0.2 if len(column.texts) > 400 else 0))
 
 
-def _are_few(strays: dict[str, int], column: Distinct, read: Mask, rules: ColumnRules) -> bool:
-    """Return whether the words among numbers are slips, rather than levels in their own right."""
-    numbers, values, words = column.rows(read), read.sum(), sum(strays.values())
-    if not rules.gaps.kept.isdisjoint(strays):
+def _are_rare(unreadable: dict[str, int], column: Distinct, read: Mask, rules: ColumnRules) -> bool:
+    """Return whether the words among numbers are rare enough to be errors, and not levels."""
+    numbers, values, words = column.rows(read), read.sum(), sum(unreadable.values())
+    if not rules.na.kept.isdisjoint(unreadable):
         return False
     if values <= 12 and numbers >= 3 * values:  # Ratings or counts, as in 0, 1, 2, "3+".
-        a_level = any(rows > 1 and re.search(r"\d", cell) for cell, rows in strays.items())
+        a_level = any(rows > 1 and re.search(r"\d", cell) for cell, rows in unreadable.items())
         return not a_level and words <= max(0.02 * numbers, min(2, numbers // 5))
-    if values > 20 and len(strays) <= 3:
+    if values > 20 and len(unreadable) <= 3:
         return words <= numbers
     return words <= max(0.1 * numbers, min(3, (numbers + 1) // 4))
 
@@ -258,26 +248,24 @@ def _labels(spellings: Iterable[str], numbers: Iterable[float]) -> dict[str, str
     return {plain: spelling for plain, spelling in first.items() if plain != spelling}
 
 
-def _style_findings(numerals: Numerals, rules: ColumnRules) -> list[ColumnNote]:
-    findings = []
+def _style_notes(numerals: Numerals, rules: ColumnRules) -> list[ColumnNote]:
+    notes = []
     if numerals.decimal == ",":
-        findings.append(_DECIMAL_COMMAS)
+        notes.append(_DECIMAL_COMMAS)
     if numerals.thousands:
         mark = {" ": "A space", ",": "A comma", ".": "A point"}.get(numerals.thousands)
-        findings.append(ColumnNote(f"{mark or 'An apostrophe'} groups thousands", "decimal"))
-    if numerals.ambiguous and not rules.habits.decimal and findings:
-        remark = (
-            f"The file does not settle this: {quoted(numerals.ambiguous)} can be read two ways."
-        )
-        findings[-1] = replace(findings[-1], remark=remark)
+        notes.append(ColumnNote(f"{mark or 'An apostrophe'} groups thousands", "decimal"))
+    if numerals.ambiguous and not rules.locale.decimal and notes:
+        remark = f"The mark is ambiguous: {quoted(numerals.ambiguous)} can be read two ways."
+        notes[-1] = replace(notes[-1], remark=remark)
     if numerals.symbol:
         remark = "12% is read as 12." if numerals.symbol == "%" else ""
         what = f"{quoted(numerals.symbol)} is taken off the numbers"
-        findings.append(ColumnNote(what, "kind", remark=remark))
-    return findings
+        notes.append(ColumnNote(what, "kind", remark=remark))
+    return notes
 
 
-def _unsigned_findings(column: Distinct, numerals: Numerals) -> list[ColumnNote]:
+def _unsigned_notes(column: Distinct, numerals: Numerals) -> list[ColumnNote]:
     """Point out fractions among percentages, since 0.07 may well mean 7%."""
     small = (numerals.values > 0) & (numerals.values < 1) & ~matching(column.texts, "%")
     remark = "If they are shares, as 0.07 is 7%, write them like the others."
@@ -294,7 +282,7 @@ def missing_numbers(spellings: Iterable[str], decimal: str) -> dict[str, float]:
     return {spelling: number for spelling, number in numbers.items() if not np.isnan(number)}
 
 
-def _scale_findings(column: Column, values: NDArray[Any], earlier: Column) -> list[ColumnNote]:
+def _scale_notes(column: Column, values: NDArray[Any], earlier: Column) -> list[ColumnNote]:
     """Point out numbers that may be 100 times off, since a spreadsheet stores 12% as 0.12."""
     sizes = np.abs(values[np.isfinite(values)])
     if earlier.symbol == "%" != column.symbol and 0 < sizes.max(initial=0) <= 1:
@@ -310,22 +298,22 @@ def _finished(
     column: Column,
     values: NDArray[Any],
     rules: ColumnRules,
-    met: dict[str, int],
-    findings: list[ColumnNote],
+    tokens: dict[str, int],
+    notes: list[ColumnNote],
 ) -> TypedColumn:
     """Read infinities, and the numbers that the user calls missing, as missing."""
     infinities = ["inf", "-inf"] if np.isinf(values).any() else []
-    gaps = missing_numbers([*infinities, *sorted(rules.gaps.added)], column.decimal)
-    met = dict(met)
-    for token, number in gaps.items():
+    missing = missing_numbers([*infinities, *sorted(rules.na.added)], column.decimal)
+    tokens = dict(tokens)
+    for token, number in missing.items():
         if rows := int((found := values == number).sum()):
-            met[token] = met.get(token, 0) + rows
+            tokens[token] = tokens.get(token, 0) + rows
             values = np.where(found, np.nan, values)
     if rules.like:
-        findings = [*findings, *_scale_findings(column, values, rules.like)]
+        notes = [*notes, *_scale_notes(column, values, rules.like)]
         if rules.seconds and rules.like.notation == "clock":
             column, values = replace(column, notation=STORED_SECONDS), values / 3600
     sizes = np.abs(values[:: len(values) // 1000 + 1])
     shares = bool((sizes <= 1).sum() > 4 * (sizes > 1).sum())
-    column = replace(column, missing=tuple(sorted({*met, *rules.gaps.added})), shares=shares)
-    return TypedColumn(column, values, [*findings, *missing_notes(met, rules.gaps)])
+    column = replace(column, missing=tuple(sorted({*tokens, *rules.na.added})), shares=shares)
+    return TypedColumn(column, values, [*notes, *missing_notes(tokens, rules.na)])

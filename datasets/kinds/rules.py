@@ -1,4 +1,4 @@
-"""What is known of a column before its cells are read, and what reading them gives."""
+"""The rules for reading one column, and the typed column and notes that result."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -7,11 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from foldwise.datasets.cells import Distinct, Mask, is_text, matching, spread
+from foldwise.datasets.cells import Distinct, Mask, first_columns, is_text, matching, spread
 from foldwise.datasets.kinds.numerals import DECIMAL_COMMA, DECIMAL_POINT
 from foldwise.datasets.missing import MISSING, MissingTokens
 from foldwise.datasets.names import find_column
-from foldwise.datasets.raw import RawTable
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.table import Column, Note
 from foldwise.errors import InputError
@@ -24,7 +23,7 @@ _MONTH_FIRST = r"^(0?\d|1[0-2])[-/.](1[3-9]|2\d|3[01])[-/.]\d{4}\b"
 
 @dataclass(frozen=True)
 class FileLocale:
-    """How the file as a whole writes things, which decides where one column cannot."""
+    """The file's decimal mark and date order, which decide where one column is ambiguous."""
 
     decimal: str | None = None
     dayfirst: bool | None = None
@@ -33,7 +32,7 @@ class FileLocale:
 
 def find_locale(cells: pa.Table, sep: str | None) -> FileLocale:
     """Return what most of the unambiguous cells in a table agree on."""
-    some = spread(cells.select(range(min(cells.num_columns, 200))), 400)
+    some = spread(first_columns(cells, 200), 400)
     columns = [column.cast(pa.string()) for column in some.columns if is_text(column)]
     texts = pa.chunked_array([chunk for own in columns for chunk in own.chunks], pa.string())
     texts = texts.combine_chunks()
@@ -55,47 +54,36 @@ class ColumnRules:
     kind: Kind | None = None
     """The kind that it must have."""
     categorical: bool = False
-    """Its format says that it holds levels."""
+    """The format declares it as categorical."""
     fractional: bool = False
-    """Its format holds fractions in it, so a point in a bare number is the decimal mark."""
+    """The format stores fractions in it, so a point in a bare number is the decimal mark."""
     seconds: bool = False
-    """Its format holds lengths of time in it, which come as seconds."""
+    """The format stores durations in it, which arrive as seconds."""
     percentages: bool = False
-    """Its format holds 0.12 and shows 12%, which is how it comes."""
+    """The format stores 0.12 and shows 12%. The cells arrive as 12%."""
     date_format: str | None = None
-    """The one that its format declares."""
-    gaps: MissingTokens = field(default_factory=MissingTokens)
+    """The date format that the file declares."""
+    na: MissingTokens = field(default_factory=MissingTokens)
     merge: bool = False
     decimal: str | None = None
     dayfirst: bool | None = None
     settled: bool = False
     """Earlier rows of the same source have been read in the order `dayfirst`."""
-    habits: FileLocale = FileLocale()
+    locale: FileLocale = FileLocale()
     like: Column | None = None
     """How the same column was read from an earlier file."""
 
-    def within(self, raw: RawTable, position: int) -> "ColumnRules":
-        """Return these rules, with what the source's format says of the column at `position`."""
-        return replace(
-            self,
-            categorical=position in raw.categorical,
-            fractional=position in raw.fractional,
-            seconds=position in raw.layout.durations,
-            percentages=position in raw.layout.percentages,
-            date_format=raw.date_formats.get(position),
-        )
-
     def following(self, earlier: Column) -> "ColumnRules":
-        """Return these rules, held to the kind and the gaps of an earlier column."""
-        gaps = MissingTokens(
-            added=self.gaps.added | set(earlier.missing),
-            kept=self.gaps.kept | (MISSING & set(earlier.categories)),
+        """Return these rules with the kind and the missing-value tokens of an earlier column."""
+        na = MissingTokens(
+            added=self.na.added | set(earlier.missing),
+            kept=self.na.kept | (MISSING & set(earlier.categories)),
         )
-        return replace(self, kind=earlier.kind, gaps=gaps, like=earlier)
+        return replace(self, kind=earlier.kind, na=na, like=earlier)
 
 
 def rules_for(
-    names: Sequence[str], options: ReadOptions, habits: FileLocale, table: str
+    names: Sequence[str], options: ReadOptions, locale: FileLocale, table: str
 ) -> dict[str, ColumnRules]:
     """Return the rules that the user's options set for each column."""
     if options.decimal not in (None, ".", ","):
@@ -112,21 +100,21 @@ def rules_for(
         name: ColumnRules(
             name=name,
             kind=Kind(kinds[name]) if name in kinds else None,
-            gaps=MissingTokens(own(added, name), own(kept, name)),
+            na=MissingTokens(own(added, name), own(kept, name)),
             merge=name in merged,
             decimal=options.decimal,
             dayfirst=options.dayfirst,
-            habits=habits,
+            locale=locale,
         )
         for name in names
     }
 
 
 def rules_like(
-    columns: Mapping[str, Column], known: Sequence[str], options: ReadOptions, habits: FileLocale
+    columns: Mapping[str, Column], known: Sequence[str], options: ReadOptions, locale: FileLocale
 ) -> dict[str, ColumnRules]:
     """Return the rules for reading `columns` again. Options may name any of the `known` ones."""
-    rules = rules_for(known, replace(options, kind={}, merge_levels=()), habits, "the first table")
+    rules = rules_for(known, replace(options, kind={}, merge_levels=()), locale, "the first table")
     return {name: rules[name].following(column) for name, column in columns.items()}
 
 
@@ -157,50 +145,56 @@ class TypedColumn:
 
     column: Column
     values: Any
-    findings: Sequence[ColumnNote] = ()
+    notes: Sequence[ColumnNote] = ()
     other_unit: str | None = None
     """A cell that is a number in another unit than the earlier file's."""
+
+
+def described(column: Distinct, rules: ColumnRules, kind: Kind, unreadable: int = 0) -> Column:
+    """Return what every kind of column records about its written cells."""
+    padded, plain = column.padded, column.plain
+    return Column(name=rules.name, kind=kind, strays=unreadable, padded=padded, plain=plain)
 
 
 def unread_cells(
     column: Distinct, read: Mask, rules: ColumnRules
 ) -> tuple[dict[str, int], dict[str, int]]:
-    """Count the cells that are not `read`: the spellings of missing, and the strays."""
+    """Count the cells that are not `read`: missing-value tokens, and unreadable cells."""
     others = column.tally(column.present & ~read)
-    gaps = {cell: rows for cell, rows in others.items() if rules.gaps.among_figures(cell)}
-    return gaps, {cell: rows for cell, rows in others.items() if cell not in gaps}
+    missing = {cell: rows for cell, rows in others.items() if rules.na.among_numbers(cell)}
+    return missing, {cell: rows for cell, rows in others.items() if cell not in missing}
 
 
-def missing_notes(met: Mapping[str, int], gaps: MissingTokens) -> list[ColumnNote]:
-    """Return a finding for each spelling of missing that was met."""
+def missing_notes(tokens: Mapping[str, int], na: MissingTokens) -> list[ColumnNote]:
+    """Return a note for each missing-value token that was found."""
     return [
         ColumnNote(
-            f"{quoted(cell)} is read as missing", "na" if cell in gaps.added else "not_na", rows
+            f"{quoted(cell)} is read as missing", "na" if cell in na.added else "not_na", rows
         )
-        for cell, rows in met.items()
+        for cell, rows in tokens.items()
     ]
 
 
-def unreadable_notes(strays: Mapping[str, int], noun: str) -> list[ColumnNote]:
-    """Return a finding that names the cells that are no `noun`, if there are any."""
-    if not strays:
+def unreadable_notes(unreadable: Mapping[str, int], noun: str) -> list[ColumnNote]:
+    """Return a note that names the cells that are not a `noun`, if there are any."""
+    if not unreadable:
         return []
-    verb = f"is no {noun}, and is" if len(strays) == 1 else f"are no {noun}s, and are"
-    what = f"{listed(map(quoted, strays))} {verb} read as missing"
-    return [ColumnNote(what, "kind", sum(strays.values()))]
+    verb = f"is not a {noun}, and is" if len(unreadable) == 1 else f"are not {noun}s, and are"
+    what = f"{listed(map(quoted, unreadable))} {verb} read as missing"
+    return [ColumnNote(what, "kind", sum(unreadable.values()))]
 
 
-def as_notes(findings: Iterable[tuple[str, ColumnNote]]) -> Iterator[Note]:
-    """Yield one note for each distinct finding, naming the columns that have it."""
+def as_notes(notes: Iterable[tuple[str, ColumnNote]]) -> Iterator[Note]:
+    """Merge equal column notes, and yield each with the names of its columns."""
     columns: dict[ColumnNote, dict[str, int]] = {}
-    for name, finding in findings:
-        cells = columns.setdefault(replace(finding, cells=0), {})
-        cells[name] = cells.get(name, 0) + finding.cells
-    for finding, cells in columns.items():
+    for name, note in notes:
+        cells = columns.setdefault(replace(note, cells=0), {})
+        cells[name] = cells.get(name, 0) + note.cells
+    for note, cells in columns.items():
         total = sum(cells.values())
         count = f" ({counted(total, 'cell')})" if total else ""
         yield Note(
-            message=f"{finding.what} in {listed(cells)}{count}. {finding.remark}".rstrip(),
-            option=finding.option,
+            f"{note.what} in {listed(cells)}{count}. {note.remark}".rstrip(),
+            note.option,
             column=next(iter(cells)) if len(cells) == 1 else None,
         )

@@ -11,7 +11,6 @@ from foldwise.datasets.cells import matching
 
 STORED_SECONDS = "seconds"
 """The notation of stored lengths of time that are read as hours, like an earlier clock."""
-NOTATIONS = ("clock", "duration", STORED_SECONDS)
 
 
 def clock_hours(cells: Any) -> Any:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
-from foldwise.datasets.cell_type import holds_numbers, is_measure, is_moment, is_number, is_word
+from foldwise.datasets.cell_type import holds_numbers, is_date, is_measure, is_number, is_word
 
 Row = Sequence[str]
 
@@ -20,9 +20,9 @@ _BODY_ROWS = 50
 
 @dataclass
 class RowFit:
-    """How the cells of one row suit their columns."""
+    """Counts of how a row's cells compare with their columns."""
 
-    figures: int = 0
+    numbers: int = 0
     """How many are numbers among numbers, or dates among dates."""
     levels: int = 0
     """How many are words that other rows have in their place."""
@@ -37,7 +37,7 @@ class RowFit:
 
 
 class Body:
-    """What rows of data look like, going by the later ones among some filled rows."""
+    """A profile of the rows of data, taken from the later half of some non-empty rows."""
 
     def __init__(self, filled: Sequence[Row]) -> None:
         span = table_span(filled)
@@ -48,7 +48,7 @@ class Body:
         self.holds_years = any(map(_is_years, rows))
         self.holds_dashes = any("-" in row for row in rows)
         self.used = [n for n in range(self.width) if any(column_of(rows, n))]
-        self.figures = {n for n in self.used if holds_numbers(column_of(rows, n))}
+        self.numeric = {n for n in self.used if holds_numbers(column_of(rows, n))}
         self._rows = rows
         # Titles and repeated names among these rows would blur the columns' kinds.
         plain = [row for row in rows if count_filled(row) > 1 and not self._is_wordy(row)]
@@ -56,43 +56,43 @@ class Body:
         self._columns = [column_of(usual, n) for n in range(self.width)]
         self.complete = {n for n, cells in enumerate(self._columns) if cells and all(cells)}
         """The columns that have no blank."""
-        self.measured = {n for n in self.figures if _hardly_has_words(self._columns[n])}
-        """The columns that hold figures, and hardly a word."""
+        self.strictly_numeric = {n for n in self.numeric if _hardly_has_words(self._columns[n])}
+        """The numeric columns in which at most one cell in ten is a word."""
 
     def _is_wordy(self, row: Row) -> bool:
-        words, figures = self.votes(row)
-        return words > (len(self.figures) == 1) and not figures
+        words, numbers = self.votes(row)
+        return words > (len(self.numeric) == 1) and not numbers
 
     @cached_property
     def _words(self) -> list[Counter[str]]:
-        """How often each cell comes, in the columns that hold no figures."""
+        """How often each cell occurs, in the columns that are not numeric."""
         return [
-            Counter(() if at in self.figures else filter(None, column_of(self._table, at)))
+            Counter(() if at in self.numeric else filter(None, column_of(self._table, at)))
             for at in range(self.width)
         ]
 
     @cached_property
-    def _moments(self) -> list[set[bool]]:
-        """Whether each column's figures are dates or times, or numbers, or both."""
-        return [set(map(is_moment, filter(is_number, cells[:10]))) for cells in self._columns]
+    def _date_flags(self) -> list[set[bool]]:
+        """For each column: {True} if it holds dates or times, {False} if numbers, or both."""
+        return [set(map(is_date, filter(is_number, cells[:10]))) for cells in self._columns]
 
     def fit(self, row: Row, header: Row = (), *, under_header: bool = False) -> RowFit:
-        """Return how a row's cells suit their columns. Blanks say nothing."""
+        """Compare a row's cells with their columns. Blank cells are not counted."""
         fit = RowFit()
         for at, cell in enumerate(row[: self.width]):
             column, seen = self._columns[at], self._words[at][cell]
             if is_number(cell) and not re.fullmatch(r"(\d+ )+\d\d?", cell):
-                if at in self.measured and self._moments[at] == {not is_moment(cell)}:
+                if at in self.strictly_numeric and self._date_flags[at] == {not is_date(cell)}:
                     fit.misfits.append(cell)
-                elif at in self.figures:
-                    fit.figures += 1
+                elif at in self.numeric:
+                    fit.numbers += 1
                 else:
                     fit.free += at in self.used
             elif not (is_word(cell) or is_number(cell)):
                 continue
             elif at < len(header) and _letters(cell) == _letters(header[at]) != "" and seen < 3:
                 fit.misfits.append(cell)
-            elif at in self.measured:
+            elif at in self.strictly_numeric:
                 if not is_measure(cell):
                     fit.misfits.append(cell)
                 elif under_header and cell[0].isalnum():
@@ -117,27 +117,28 @@ class Body:
         return len(cells) >= 4 and 0 < 3 * len(levels) <= words.total() and 20 * once <= len(cells)
 
     def is_record(self, row: Row) -> bool:
-        """Return whether a row has a known level, more figures than misfits, or all its words."""
+        """Return whether a row has a known level, more numbers than misfits, or all text cells."""
         fit = self.fit(row)
-        # A sentence outweighs the number of its footnote.
+        # A numbered footnote has one number and one sentence, so a sentence counts double.
         against = sum(1 + (cell.count(" ") > 1) for cell in fit.misfits)
-        worded = self.complete - self.figures
-        awaits_figures = (
+        worded = self.complete - self.numeric
+        only_lacks_numbers = (
             len(worded) > 1 and not against and all(any(row[at : at + 1]) for at in worded)
         )
         return (
-            bool(fit.levels) or fit.figures >= max(against, 1) or (awaits_figures and not fit.prose)
+            bool(fit.levels)
+            or fit.numbers >= max(against, 1)
+            or (only_lacks_numbers and not fit.prose)
         )
 
     def is_foreign(self, row: Row, header: Row, *, depth: int = 0, trailing: bool = False) -> bool:
-        """Return whether a row is no data: no cell is of its column's kind, and some are not.
+        """Return whether a row is not data: no cell fits its column, and some clearly do not.
 
-        Free text may name a record whose other cells are slips, such as "absent", so then it takes
-        more to tell. It takes less for the rows at a `depth` of 1, 2 and so on below a header,
-        and for those `trailing` the data.
+        A row with free text may be a record whose numbers are words such as "absent", so it needs
+        more evidence. Rows at a `depth` of 1 or more below a header, or `trailing`, need less.
         """
         fit = self.fit(row, header, under_header=depth > 0)
-        if fit.figures or fit.levels:
+        if fit.numbers or fit.levels:
             return False
         if len(fit.misfits) <= (not depth) and row[0] not in fit.misfits and self._is_alike(row):
             return False
@@ -149,13 +150,13 @@ class Body:
             return (bool(fit.misfits) and not coded) or new_levels or (trailing and fit.prose > 0)
         if len(set(fit.misfits)) >= 4:
             return True
-        lacks_figures = bool(blanks & self.measured) and (0 in blanks or depth > 1)
-        telling = fit.unseen + len(fit.misfits) + fit.prose + depth > 3 or row[0] in fit.misfits
-        return bool(depth and fit.unseen) and (telling or lacks_figures)
+        lacks_numbers = bool(blanks & self.strictly_numeric) and (0 in blanks or depth > 1)
+        convincing = fit.unseen + len(fit.misfits) + fit.prose + depth > 3 or row[0] in fit.misfits
+        return bool(depth and fit.unseen) and (convincing or lacks_numbers)
 
     def _is_alike(self, row: Row) -> bool:
         """Return whether a row's new levels differ, and are each written like their column's."""
-        cells = {at: "".join(row[at : at + 1]) for at in self.complete - self.figures}
+        cells = {at: "".join(row[at : at + 1]) for at in self.complete - self.numeric}
         alike = all(_style(cell) in map(_style, self._columns[at]) for at, cell in cells.items())
         return (
             alike and count_filled(row) > 1 and 0 in cells and len({*cells.values()}) == len(cells)
@@ -168,42 +169,42 @@ class Body:
         return in_capitals or (label.endswith(":") and not any(":" in own for own in labels))
 
     def is_named_by(self, row: Row) -> bool:
-        """Return whether a row has a word of its own for each column, but maybe the first."""
-        if not self.names_figures(row):
+        """Return whether a row has a distinct word for each column, except perhaps the first."""
+        if not self.names_numbers(row):
             return False
         names = [row[at] for at in self.used if at < len(row) and is_word(row[at])]
         whole = len(set(names)) == len(names) >= len(self.used) - (not any(row[: self.used[0] + 1]))
         plain = not any(map(is_number, row)) and not any(row[self.width + 1 :])
-        # A header may come again whole, but its names are no levels of other rows.
+        # A header may be repeated, but its names are not levels of other rows.
         repeats = self._table.count(row)
         shared = any(own[cell] > repeats + 1 for own, cell in zip(self._words, row, strict=False))
         in_a_run = any(earlier == later == row for earlier, later in pairwise(self._table))
         return whole and plain and not (shared or in_a_run or self.has_level(row))
 
     def votes(self, row: Row) -> tuple[int, int]:
-        """Return how many words, and how many figures, a row has where figures belong."""
-        cells = [cell for position, cell in enumerate(row) if position in self.figures]
+        """Return how many words, and how many numbers, a row has in the numeric columns."""
+        cells = [cell for position, cell in enumerate(row) if position in self.numeric]
         return sum(map(is_word, cells)), sum(map(is_number, cells))
 
-    def names_figures(self, row: Row) -> bool:
-        """Return whether a row has only words, or a run of years, where figures belong."""
-        words, figures = self.votes(row)
-        return (words > 0 and not figures) or self.names_years(row)
+    def names_numbers(self, row: Row) -> bool:
+        """Return whether a row has only words, or a run of years, in the numeric columns."""
+        words, numbers = self.votes(row)
+        return (words > 0 and not numbers) or self.names_years(row)
 
     def names_years(self, row: Row) -> bool:
-        """Return whether a row is a run of years, as no row of data is."""
+        """Return whether a row is a run of years, unlike the rows of data."""
         return _is_years(row) and not self.holds_years
 
     def is_record_of(self, row: Row, header: Row) -> bool:
-        """Return whether `header` will do, and `row` is data with slips rather than more names."""
+        """Return whether `header` is complete, and `row` is data rather than more names."""
         names = {at: cell for at, cell in enumerate(header) if is_word(cell)}
         unnamed = set(self.used[1:]) - names.keys()
-        if len({names[at] for at in self.figures & names.keys()}) < len(self.figures):
+        if len({names[at] for at in self.numeric & names.keys()}) < len(self.numeric):
             return False
-        if len(unnamed) > (len(self.figures) > 1):
+        if len(unnamed) > (len(self.numeric) > 1):
             return False
-        slips = [cell for at, cell in enumerate(row) if at in self.figures and is_word(cell)]
-        return len(set(slips)) < len(slips) or self.has_level(row) or self._is_typical(row)
+        words = [cell for at, cell in enumerate(row) if at in self.numeric and is_word(cell)]
+        return len(set(words)) < len(words) or self.has_level(row) or self._is_typical(row)
 
     def has_level(self, row: Row) -> bool:
         """Return whether a row has a word that other rows have in its place."""
@@ -216,7 +217,7 @@ class Body:
         typical = [
             bool(usual := numbers_in(column_of(self._rows, at)))
             and number / 2 <= median(usual) <= number * 2
-            for at in self.figures
+            for at in self.numeric
             for number in numbers_in(row[at : at + 1])
         ]
         return bool(typical) and all(typical)
@@ -259,11 +260,11 @@ def table_span(filled: Sequence[Row]) -> range:
         if 2 * count_filled(row) > usual and not row[0].startswith("#")
     ]
     if usual > 1 and (numeric[usual] > 4 or 2 * numeric[usual] >= counts[usual] > 2):
-        figures = [sum(map(is_number, row[:20])) for row in filled]
+        numbers = [sum(map(is_number, row[:20])) for row in filled]
         typical = median(
-            [figures[n] for n in full if figures[n] and count_filled(filled[n]) == usual] or [0]
+            [numbers[n] for n in full if numbers[n] and count_filled(filled[n]) == usual] or [0]
         )
-        full = [n for n in full if n == full[0] or 2 * figures[n] > typical]
+        full = [n for n in full if n == full[0] or 2 * numbers[n] > typical]
     return range(full[0], full[-1] + 1) if len(full) > 2 else range(len(filled))
 
 
@@ -287,5 +288,5 @@ def _is_years(row: Row) -> bool:
 
 
 def recurs(row: Row, below: Sequence[Row]) -> bool:
-    """Return whether some cell of a row comes again in its column."""
+    """Return whether some cell of a row occurs again in its column."""
     return any(cell in column_of(below, position) for position, cell in enumerate(row) if cell)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from foldwise.datasets.cell_type import holds_numbers, is_measure, is_number, is_rule, is_word
-from foldwise.datasets.cells import Mask, matching
+from foldwise.datasets.cells import Mask, first_columns, matching
 from foldwise.datasets.layout.body import WIDEST, Body, count_filled, table_span
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
@@ -20,7 +19,9 @@ from foldwise.text.wording import counted, listed, quoted
 FOOT_ROWS = 150
 """The longest footer that is found without help."""
 
-TOTAL_WORDS = "totals?|totale|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme|итого|всего|[合総总小][計计]"
+TOTAL_WORDS = (
+    "total[se]?|totaal|sum|summe|suma|gesamt|ergebnis|zwischensumme|итого|всего|[合総总小][計计]"
+)
 
 _FEW_ROWS = 20
 _PLAIN = r"-?\d+\.?\d*"
@@ -47,54 +48,49 @@ Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Ending:
-    """The last batch of a table, and what is known of its rows."""
-
-    cells: pa.Table
-    header: Sequence[str]
-    filled: Rows
-    short: Mask
-    """The rows that were written with too few fields."""
-    misfits: Rows
-    body: Body | None
-
-
-def find_footer(ending: Ending, options: ReadOptions, *, new_rows: bool) -> Rows:
+def find_footer(
+    cells: pa.Table,
+    header: Sequence[str],
+    options: ReadOptions,
+    *,
+    filled: Rows,
+    short: Mask,
+    misfits: Rows,
+    data: Body | None,
+    new_rows: bool,
+) -> Rows:
     """Return the filled rows that are a footer.
 
-    Among `new_rows`, a label alone never makes a total of a row that is as full as the others.
+    `cells` is the last batch, and `short` marks its rows that have too few fields. Among
+    `new_rows`, a label such as Total is not enough to set aside a row as full as the others.
     """
-    filled = ending.filled
     if options.skip_footer is not None:
         return filled[max(len(filled) - options.skip_footer, 0) :]
     if len(filled) < 2:
         return filled[:0]
-    cells = ending.cells.select(range(min(ending.cells.num_columns, WIDEST)))
+    cells = first_columns(cells, WIDEST)
     tail = filled[-2 * FOOT_ROWS :]
     rows = row_texts(cells, tail)
     body = rows[: (table_span(rows).stop + 1) // 2]
     usual = min(map(count_filled, body))
-    misfit = np.append(np.isin(tail, ending.misfits), False)
-    gaps = np.flatnonzero(np.diff(tail) > 1)
-    # Blank lines part a footer from the data only where the data has none of its own.
-    last_of_data = gaps[0] if len(gaps) and gaps[0] >= len(body) - 1 else len(rows)
+    misfit = np.append(np.isin(tail, misfits), False)
+    blanks = np.flatnonzero(np.diff(tail) > 1)
+    # A blank line starts a footer only if there are none among the data.
+    last_of_data = blanks[0] if len(blanks) and blanks[0] >= len(body) - 1 else len(rows)
 
     wordy = takewhile(lambda row: not any(map(is_number, row)), rows[last_of_data + 1 :][:4])
     narrower = all(count_filled(row) < usual for row in rows[last_of_data + 1 :])
-    if any(_heads_another(row, ending.header, body, 2 - narrower) for row in wordy):
+    if any(_heads_another(row, header, body, 2 - narrower) for row in wordy):
         rows = rows[: last_of_data + 1]
-    if ending.body and ending.body.measured & ending.body.complete:
+    if data and data.strictly_numeric & data.complete:
         # After the last record, a blank line or a misfit starts the notes.
-        last = next(
-            (n for n in reversed(range(len(rows))) if ending.body.is_record(rows[n])), len(rows)
-        )
+        last = next((n for n in reversed(range(len(rows))) if data.is_record(rows[n])), len(rows))
         starts = (n for n in range(last + 1, len(rows)) if misfit[n] or n - 1 == last_of_data)
         rows = rows[: next(starts, len(rows))]
 
     for at in range(len(rows) - 1, 0, -1):
         row, apart = rows[at], at > last_of_data
-        has_level = ending.body and count_filled(row) > 1 and ending.body.fit(row).levels
+        has_level = data and count_filled(row) > 1 and data.fit(row).levels
         by_label = not new_rows or (count_filled(row) < usual and not options.keep_subtotals)
         # A lone word, where all data has several cells, is the heading of the notes below it.
         heads_notes = misfit[at + 1] and count_filled(row) == 1 < usual and is_word(_label(row))
@@ -102,7 +98,7 @@ def find_footer(ending: Ending, options: ReadOptions, *, new_rows: bool) -> Rows
             misfit[at]
             or (count_filled(row) == 1 < usual and is_rule(row[0]))
             or (heads_notes and tail[at + 1] == tail[at] + 1)
-            or _is_note(row, body, apart=apart and not has_level, short=ending.short[tail[at]])
+            or _is_note(row, body, apart=apart and not has_level, short=short[tail[at]])
             or (by_label and _is_total(row, rows[:at]))
             or ((by_label or apart) and _is_statistic(rows, at, apart=apart))
             or _adds_up(cells, filled[filled < tail[at]], row)
@@ -113,7 +109,7 @@ def find_footer(ending: Ending, options: ReadOptions, *, new_rows: bool) -> Rows
 
 def opening_total(cells: pa.Table, filled: Rows) -> Rows:
     """Return the first of a whole table's `filled` rows, if it is the total of the others."""
-    cells = cells.select(range(min(cells.num_columns, WIDEST)))
+    cells = first_columns(cells, WIDEST)
     for row in row_texts(cells, filled[:1]):
         if _TOTAL.fullmatch(_label(row)) and _adds_up(cells, filled[1:], row):
             return filled[:1]
@@ -127,14 +123,14 @@ def _label(row: Sequence[str]) -> str:
 def _heads_another(
     row: list[str], header: Sequence[str], body: Sequence[list[str]], least: int
 ) -> bool:
-    """Return whether a row names the columns of a second table, `least` of them over figures."""
+    """Return whether a row is a second table's header, with `least` names over numbers."""
     over = [cell for cell, *cells in zip(row, *body, strict=True) if holds_numbers(cells)]
     repeated = all(cell == name.strip() for cell, name in zip(row, header, strict=False))
     return len(set(filter(is_word, over))) >= least and count_filled(row) > 1 and not repeated
 
 
 def _is_statistic(rows: Sequence[list[str]], at: int, *, apart: bool) -> bool:
-    """Return whether a row is one of a summary. Alone, Max may be a name and SD a state."""
+    """Return whether a row is part of a summary. Alone, Max may be a name and SD a state."""
     label, *after = map(_label, rows[at : at + 2])
     if not at or not _STATISTIC.fullmatch(label) or sum(map(is_word, rows[at])) > 1:
         return False
@@ -151,7 +147,7 @@ def _is_statistic(rows: Sequence[list[str]], at: int, *, apart: bool) -> bool:
 
 
 def _sizes(row: list[str], above: Sequence[list[str]]) -> Iterator[tuple[float, Floats]]:
-    """Yield each plain number in a row, with those above it."""
+    """Yield each plain number in a row, with the numbers above it."""
     for cell, *others in zip(row, *above, strict=True):
         sizes = [float(own) for own in others if re.fullmatch(_PLAIN, own)]
         if sizes and re.fullmatch(_PLAIN, cell):
@@ -159,21 +155,21 @@ def _sizes(row: list[str], above: Sequence[list[str]]) -> Iterator[tuple[float, 
 
 
 def _is_note(row: list[str], body: Sequence[list[str]], *, apart: bool, short: bool) -> bool:
-    """Return whether a row is a few words that cannot be a record with most of its cells blank."""
-    said = [cell for cell in row if cell]
+    """Return whether a row is a short remark, rather than a record with many missing values."""
+    filled = [cell for cell in row if cell]
     usual = max(sum(map(bool, other)) for other in body)
-    if not 0 < len(said) < usual or not is_word(said[0]):
+    if not 0 < len(filled) < usual or not is_word(filled[0]):
         return False
-    if _REMARK.match(said[0]):
-        # "# 1004" and "Exported to SAP" may each start a record, which then has its figures.
+    if _REMARK.match(filled[0]):
+        # "# 1004" and "Exported to SAP" may each start a record, which then has its numbers.
         pairs = zip(row, *body, strict=True)
         is_record = any(is_number(cell) and holds_numbers(cells) for cell, *cells in pairs)
-        return apart or short or ":" in said[0] or not is_record
-    if apart and len(said) <= max(1, usual // 3) + 1:
+        return apart or short or ":" in filled[0] or not is_record
+    if apart and len(filled) <= max(1, usual // 3) + 1:
         return True
-    among_figures = holds_numbers([other[row.index(said[0])] for other in body])
-    return len(said) == 1 and (
-        (among_figures and not is_measure(said[0])) or (short and " " in said[0])
+    among_numbers = holds_numbers([other[row.index(filled[0])] for other in body])
+    return len(filled) == 1 and (
+        (among_numbers and not is_measure(filled[0])) or (short and " " in filled[0])
     )
 
 
@@ -203,7 +199,7 @@ def _is_overall(row: list[str], above: Sequence[list[str]]) -> bool:
 
 
 def _is_in_range(row: list[str], above: Sequence[list[str]]) -> bool:
-    """Return whether every figure in a row is plain, and cannot be its column's sum."""
+    """Return whether every number in a row is plain, and cannot be its column's sum."""
     small = [
         own < 0.9 * usual.sum() if usual.min() >= 0 else not np.isclose(own, usual.sum(), 0.01)
         for own, usual in _sizes(row, above)
@@ -251,7 +247,7 @@ def footer_notes(cells: pa.Table, footer: Rows) -> list[Note]:
     message = (
         f"Set aside {counted(len(footer), 'row')} of totals or notes below the data: {starts}."
     )
-    return [Note(message=message, option="skip_footer")]
+    return [Note(message, "skip_footer")]
 
 
 def row_texts(cells: pa.Table, rows: Rows) -> list[list[str]]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from foldwise.datasets.cell_type import is_number, is_rule, is_word
@@ -16,10 +16,10 @@ from foldwise.datasets.layout.body import (
     numbers_in,
     recurs,
 )
-from foldwise.datasets.layout.multirow_header import Spanned, find_tiers, joined_names
+from foldwise.datasets.layout.multirow_header import Spanned, find_header_rows, joined_names
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import ReadOptions
-from foldwise.datasets.table import Note
+from foldwise.datasets.table import Layout, Note
 from foldwise.text.wording import counted, listed, quoted
 
 HEAD_ROWS = 400
@@ -27,7 +27,7 @@ HEAD_ROWS = 400
 
 _TITLE_ROWS = 40
 _SUBHEADINGS = 10
-_STRAY_RECORDS = 3
+_RECORDS_ABOVE_HEADER = 3
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£¥1]|°.?|[kmcµun]?(g|m|l|s|w|v|a|pa|hz|j|n|mol|wh)[23²³]?(/.+)?"
     r"|h|hrs?|min|sec|days?|years?|yrs?|pcs|lbs?|ft|in|ppm|ppb|deg ?.?|usd|eur|gbp|units?|count",
@@ -45,6 +45,11 @@ class Heading:
     names: Row = ()
     header_rows: int = 1
 
+    def layout(self, rest: Layout) -> Layout:
+        """Return `rest` with the rows of the header and the first row of data."""
+        placed = replace(rest, header_row=self.header_row, header_rows=self.header_rows)
+        return replace(placed, first_row=self.first_row)
+
 
 def find_heading(
     head: Sequence[Row], options: ReadOptions, known: Sequence[str] = (), spanned: Spanned = ()
@@ -60,15 +65,15 @@ def find_heading(
     top = next((n for n in searched if not _is_title(rows, n, body)), filled[0])
     named = _naming(head, searched, top, known)
     top = top if named is None else named
-    tiers = find_tiers(rows, top, body, options, known, spanned)
-    top = tiers.start
-    below = [number for number in filled if number >= tiers.stop]
+    span = find_header_rows(rows, top, body, options, known, spanned)
+    top = span.start
+    below = [number for number in filled if number >= span.stop]
 
     notes = [_title_note(rows, top)] if top > skipped else []
     names = head[top]
-    if len(tiers) > 1:
-        names = joined_names(head, tiers, spanned)
-        notes.append(_tiers_note(tiers, names))
+    if len(span) > 1:
+        names = joined_names(head, span, spanned)
+        notes.append(_joined_note(span, names))
     elif options.header is None and not options.header_rows:
         has_header = named is not None or _is_header(rows[top], [rows[n] for n in below], body)
         notes.append(_header_note(top, has_header))
@@ -77,25 +82,25 @@ def find_heading(
     elif options.header is False:
         return Heading(None, top, tuple(notes))
 
-    first = tiers.stop
+    first = span.stop
     for at, number in enumerate(below[:_SUBHEADINGS]):
         row, rest = rows[number], [rows[n] for n in below[at + 1 :]]
         if all(is_rule(cell) for cell in row if cell):
-            notes.append(Note(message=f"Set aside row {number + 1}, which underlines the header."))
-        elif options.header or (known and not any(row[1:]) and 0 not in body.measured):
+            notes.append(Note(f"Set aside row {number + 1}, which underlines the header."))
+        elif options.header or (known and not any(row[1:]) and 0 not in body.strictly_numeric):
             break  # A new row may have nothing but its name.
         elif rest and (what := _subheading(row, names, rest, body, at + 1)):
             cells = listed(quoted(cell) for cell in row if cell)
             message = f"Set aside row {number + 1}, which {what}: {cells}."
-            notes.append(Note(message=message, option="header"))
+            notes.append(Note(message, "header"))
         else:
             break
         first = number + 1
-    return Heading(top, first, tuple(notes), names, len(tiers))
+    return Heading(top, first, tuple(notes), names, len(span))
 
 
 def _subheading(row: Row, names: Row, below: Sequence[Row], body: Body, depth: int) -> str | None:
-    """Return what a row directly below the header is, if it is no data."""
+    """Return why a row directly below the header is not data, or None if it is."""
     if _is_units(row, body):
         return "holds units"
     if _describes(row, below, body):
@@ -108,13 +113,13 @@ def _subheading(row: Row, names: Row, below: Sequence[Row], body: Body, depth: i
 
 
 def _describes(row: Row, below: Sequence[Row], body: Body) -> bool:
-    """Return whether a row has its own words over every column of figures, as surveys export."""
-    words = {cell for at, cell in enumerate(row) if at in body.figures and is_word(cell)}
+    """Return whether a row has distinct words over all numeric columns, as surveys export."""
+    words = {cell for at, cell in enumerate(row) if at in body.numeric and is_word(cell)}
     worded = all(re.search(r"[^\W\d]{2}", word) for word in words) and not any(map(is_number, row))
-    # Two or three single words, such as "absent" and "sick", may be one record's slips.
+    # Two or three single words, such as "absent" and "sick", may be values in one record.
     phrases = 2 * sum(" " in cell or cell.endswith("?") for cell in row) > count_filled(row)
-    telling = len(words) >= (2 if phrases else 4)
-    return len(words) == len(body.figures) and telling and worded and not recurs(row, below)
+    convincing = len(words) >= (2 if phrases else 4)
+    return len(words) == len(body.numeric) and convincing and worded and not recurs(row, below)
 
 
 def _naming(
@@ -148,19 +153,19 @@ def _is_title(rows: Sequence[Row], number: int, body: Body) -> bool:
     if filled == 1 and body.most_filled > 1:
         is_data = len(row) == body.width and body.votes(row)[1] > 0
         names_last_of_two = len(row) == body.width == 2 and row[1]
-        return not (is_data or (names_last_of_two and not body.names_figures(following)))
+        return not (is_data or (names_last_of_two and not body.names_numbers(following)))
     return _has_better_header(row, below, body)
 
 
 def _is_remark(below: Sequence[Row], body: Body) -> bool:
-    """Return whether names come below a comment, in a later comment or in the first other row."""
+    """Return whether the header comes after this comment, perhaps in a later comment."""
     for row in filter(any, below):
         if not row[0].startswith("#"):
-            return body.names_figures(row)
+            return body.names_numbers(row)
         whole = len(row) == body.width == count_filled(row)
         if (
             whole
-            and body.names_figures(row)
+            and body.names_numbers(row)
             and not _is_units([row[0].lstrip("# "), *row[1:]], body)
         ):
             return True
@@ -168,102 +173,102 @@ def _is_remark(below: Sequence[Row], body: Body) -> bool:
 
 
 def _is_decoy(row: Row, above: Sequence[Row], below: Sequence[Row], body: Body) -> bool:
-    """Return whether a row of several cells holds details of the file, and not names or data."""
-    has_figures, last = any(map(is_number, row)), max(body.used, default=0)
-    if not body.figures:
+    """Return whether a row of several cells is file metadata, rather than names or data."""
+    has_numbers, last = any(map(is_number, row)), max(body.used, default=0)
+    if not body.numeric:
         overlong = count_filled(row) > 2 * (last + 1) > 2
         return overlong and [body.has_level(later) for later in below[:2]] == [False, True]
     if _is_data(row, body) and not any(row[body.width :]):
         return False
-    is_record = body.fit(row).figures > 0 and not body.fit(row).misfits
+    is_record = body.fit(row).numbers > 0 and not body.fit(row).misfits
     first = not any(map(any, above))
     heads_data = any(_is_data(later, body) for later in below[:2])
-    if has_figures and count_filled(row[body.width :]) > 1:
+    if has_numbers and count_filled(row[body.width :]) > 1:
         return True
     # A header may lack one name, but hardly directly below a line that is too long.
     too_short = len(row) < last + any(any(other[body.width :]) for other in above[-1:])
-    if too_short and not is_record and (has_figures or not first or not heads_data):
+    if too_short and not is_record and (has_numbers or not first or not heads_data):
         return True
-    # More names further down are the header, if anything parts them from these.
-    parted = (
-        has_figures
+    # A later row of names is the header if something separates it from this row.
+    separated = (
+        has_numbers
         or row[0].endswith(":")
         or count_filled(row[last + 1 :]) > 1
         or any(row[body.width :])
     )
     records = details = 0
     stacked = len(list(takewhile(body.is_named_by, filter(None, above[:-_SUBHEADINGS:-1]))))
-    for gap, later in enumerate(below):
-        apart = gap > 0 and count_filled(below[gap - 1]) <= 1
+    for offset, later in enumerate(below):
+        apart = offset > 0 and count_filled(below[offset - 1]) <= 1
         if _is_data(later, body):
             records += 1
-            if records > _STRAY_RECORDS:
+            if records > _RECORDS_ABOVE_HEADER:
                 break
         elif any(later) and later != row and body.is_named_by(later) and not _is_units(later, body):
-            is_better = apart if records else parted or stacked + gap > _SUBHEADINGS // 2
+            is_better = apart if records else separated or stacked + offset > _SUBHEADINGS // 2
             if is_better and not body.is_record_of(later, row):
                 return True
         elif not records and not _is_units(later, body):
             details += _is_detail(later, body)
-            parted |= any(map(is_number, later)) or not any(later[1:])
+            separated |= any(map(is_number, later)) or not any(later[1:])
     is_listed = _is_detail(row, body) and not any(_is_data(later, body) for later in below[:1])
     return (details > 1 or is_listed) and not first
 
 
 def _is_detail(row: Row, body: Body) -> bool:
-    """Return whether a row of a table of two columns is a key and a figure, such as "Points,30"."""
+    """Return whether a row of a table of two columns is a key and a number, such as "Points,30"."""
     return body.width == 2 and any(map(is_number, row)) and row[0] in body.fit(row).misfits
 
 
 def _is_data(row: Row, body: Body) -> bool:
     fit = body.fit(row)
     whole = len(row) > max(body.complete, default=0) and not any(row[body.width + 1 :])
-    return fit.figures > 0 and not fit.misfits and whole
+    return fit.numbers > 0 and not fit.misfits and whole
 
 
 def _has_header(rows: Sequence[Row], body: Body) -> bool:
     """Return whether rows may hold a header, rather than be data from the first on."""
-    if body.figures:
-        return any(map(body.names_figures, rows))
+    if body.numeric:
+        return any(map(body.names_numbers, rows))
     return not body.has_level(next(filter(any, rows), ()))
 
 
 def _has_better_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     """Return whether a fuller header, or one set apart by a blank line, comes after `row`."""
-    for gap, later in enumerate(below):
-        after_blank = gap > 0 and not any(below[gap - 1])
+    for offset, later in enumerate(below):
+        after_blank = offset > 0 and not any(below[offset - 1])
         fuller = count_filled(later) > count_filled(row)
         if not (fuller or after_blank) or 2 * count_filled(later) <= body.most_filled:
             continue
-        if body.names_figures(later) and not _is_units(later, body):
+        if body.names_numbers(later) and not _is_units(later, body):
             if body.is_record_of(later, row):
                 return False
-            heads_data = any(body.votes(after)[1] for after in below[gap + 1 : gap + 4])
-            own_table = later == row or (body.names_figures(row) and gap > 3)
+            heads_data = any(body.votes(after)[1] for after in below[offset + 1 : offset + 4])
+            own_table = later == row or (body.names_numbers(row) and offset > 3)
             if heads_data and (fuller or not own_table):
                 return True
         elif fuller:
             sparse = 2 * count_filled(row) <= count_filled(later) and not body.votes(row)[1]
-            return sparse and (after_blank or not (body.figures or body.has_level(later)))
+            return sparse and (after_blank or not (body.numeric or body.has_level(later)))
     return False
 
 
 def _is_header(row: Row, below: Sequence[Row], body: Body) -> bool:
     if not below:
         return sum(map(is_word, row)) >= sum(map(is_number, row))
-    words, figures = body.votes(row)
-    if words and words >= figures:
+    words, numbers = body.votes(row)
+    if words and words >= numbers:
         return True
     # Files that were joined end to end repeat their header.
     others = [other for other in below if other != row]
     below = others if len(row) > 1 and 4 * len(others) > 3 * len(below) else below
     recurring = unseen = 0
     for position, cell in enumerate(row):
-        if position not in body.figures and is_word(cell):
+        if position not in body.numeric and is_word(cell):
             levels = Counter(column_of(below, position))
             recurring += cell in levels
             unseen += cell not in levels and 2 * len(levels) <= len(below)
-    if not body.figures and any(map(is_word, row)):
+    if not body.numeric and any(map(is_word, row)):
         return recurring <= unseen
     if recurring:
         return False
@@ -274,13 +279,13 @@ def _is_header(row: Row, below: Sequence[Row], body: Body) -> bool:
         return len(row) > 3 or not all(cell.isdecimal() for other in below for cell in other)
     if _dates_over_numbers(row, below):
         return True
-    gapless = all(row[at] for at in body.used[1:] if at < len(row))
-    scale = gapless and _is_scale(row) and not any(map(_is_scale, below[:3]))
+    complete = all(row[at] for at in body.used[1:] if at < len(row))
+    scale = complete and _is_scale(row) and not any(map(_is_scale, below[:3]))
     return body.names_years(row) or (scale and bool(words or unseen or not row[0]))
 
 
 def _names_all_but_index(row: Row, body: Body) -> bool:
-    """Return whether a row is as pandas heads a table: a blank, then a name for each column."""
+    """Return whether a row is a pandas header: a blank for the index, then all the names."""
     names = [cell for at, cell in enumerate(row) if at and at in body.used]
     return not row[0] and bool(names) and all(map(is_word, names))
 
@@ -303,12 +308,12 @@ def _is_scale(row: Row) -> bool:
 
 
 def _is_units(row: Row, body: Body) -> bool:
-    words, figures = body.votes(row)
-    if set(row) - {""} == {"-"} and body.figures and not body.holds_dashes:
+    words, numbers = body.votes(row)
+    if set(row) - {""} == {"-"} and body.numeric and not body.holds_dashes:
         return True
-    if not words or figures > row.count("1") or body.has_level(row):
+    if not words or numbers > row.count("1") or body.has_level(row):
         return False
-    if not any(_UNIT.fullmatch(cell) for at, cell in enumerate(row) if at in body.figures):
+    if not any(_UNIT.fullmatch(cell) for at, cell in enumerate(row) if at in body.numeric):
         return False
     cells = [cell for cell in row if is_word(cell)]
     return 2 * sum(_UNIT.fullmatch(cell) is not None for cell in cells) > len(cells) or (
@@ -321,21 +326,17 @@ def _is_units(row: Row, body: Body) -> bool:
 def _title_note(rows: Sequence[Row], top: int) -> Note:
     title = next((cell for row in rows[:top] for cell in row if cell), None)
     what = f", starting {quoted(title)}" if title else ", all empty"
-    return Note(
-        message=f"Set aside {counted(top, 'row')} above the table{what}.", option="skip_rows"
-    )
+    return Note(f"Set aside {counted(top, 'row')} above the table{what}.", "skip_rows")
 
 
 def _header_note(top: int, has_header: bool) -> Note:
     if has_header:
-        return Note(message=f"Row {top + 1} names the columns.", option="header", routine=True)
+        return Note(f"Row {top + 1} names the columns.", "header", routine=True)
     message = f"Found no header: row {top + 1} is data, and the columns are named by position."
-    return Note(message=message, option="header")
+    return Note(message, "header")
 
 
-def _tiers_note(tiers: range, names: Row) -> Note:
-    rows = listed(number + 1 for number in tiers)
+def _joined_note(span: range, names: Row) -> Note:
+    rows = listed(number + 1 for number in span)
     example = quoted(max(names, key=lambda name: name.count(" ")))
-    return Note(
-        message=f"Rows {rows} are joined into names, such as {example}.", option="header_rows"
-    )
+    return Note(f"Rows {rows} are joined into names, such as {example}.", "header_rows")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.cell_type import is_word
-from foldwise.datasets.cells import mask, matching
+from foldwise.datasets.cells import first_columns, mask, matching
 from foldwise.datasets.layout.body import WIDEST, Body, count_filled
 from foldwise.datasets.layout.footer import Rows, row_texts
 
@@ -25,10 +25,10 @@ class Misfits:
         self.body: Body | None = None
 
     def find(self, cells: pa.Table, rows: Rows, headers: Rows, empty: Rows) -> Rows:
-        """Return those of `rows` that are no data. `headers` are those that repeat the header."""
+        """Return those of `rows` that are not data. `headers` are those that repeat the header."""
         if cells.num_columns == 1 or len(rows) < 3:
             return rows[:0]
-        cells = cells.select(range(min(cells.num_columns, WIDEST)))
+        cells = first_columns(cells, WIDEST)
         body = self.body = self.body or Body(row_texts(cells, rows[:_SAMPLED_ROWS]))
         numbers = _suspects(cells, rows, body)
         if not 0 < len(numbers) <= _MOST:
@@ -50,12 +50,12 @@ class Misfits:
             among_last = len(trailing) > 1 and number >= trailing[0]
             if not body.is_foreign(row, self._header, depth=depth, trailing=among_last):
                 continue
-            # Each new row is owed a prediction, unless it could not have been meant as one.
+            # Every new row gets a prediction, unless it is clearly a title or a note.
             fit = body.fit(row)
             sparse = count_filled(row) < len(body.complete) and (fit.misfits or fit.prose)
             if self._new_rows and not (depth or sparse):
                 continue
-            if not any(cell in levels(at) for at, cell in words if at not in body.figures):
+            if not any(cell in levels(at) for at, cell in words if at not in body.numeric):
                 found.add(number)
                 depths |= {number: depth} if depth else {}
         return np.array(sorted(found), np.int64)
@@ -78,11 +78,11 @@ class Misfits:
 
 
 def _suspects(cells: pa.Table, rows: Rows, body: Body) -> Rows:
-    """Return the rows that start no figure where figures belong, or else that are mostly blank."""
-    if not body.measured:
+    """Return the rows with no number in any numeric column or, failing those, sparse rows."""
+    if not body.strictly_numeric:
         filled = np.sum([np.asarray(column.is_valid()) for column in cells.columns], axis=0)
         return rows[np.flatnonzero(2 * filled[rows] <= len(body.complete))]
-    for at in sorted(body.measured, key=lambda at: at not in body.complete):
+    for at in sorted(body.strictly_numeric, key=lambda at: at not in body.complete):
         if len(rows):
             column = cells.column(at) if len(rows) == len(cells) else cells.column(at).take(rows)
             # Most cells are short and start with a digit, which is quicker to see than a pattern.

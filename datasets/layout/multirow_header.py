@@ -10,14 +10,14 @@ from foldwise.datasets.names import fold, unique_names
 from foldwise.datasets.reading import ReadOptions
 from foldwise.errors import InputError
 
-_MOST_TIERS = 3
+_MOST_ROWS = 3
 _YEAR = re.compile(r"(19|20)\d\d")
 
 Spanned = Collection[tuple[int, int]]
 """The row and position of each cell that is merged with the one to its left."""
 
 
-def find_tiers(
+def find_header_rows(
     rows: Sequence[Row],
     top: int,
     body: Body,
@@ -25,12 +25,12 @@ def find_tiers(
     known: Sequence[str],
     spanned: Spanned,
 ) -> range:
-    """Return the header's rows, of which `top` is one. It stands alone if its names will do."""
+    """Return the header's rows, which include `top`. More are added only to complete the names."""
     alone = range(top, top + 1)
     one_row = options.header_rows == 1 or (options.header and not options.header_rows)
     if one_row or options.header is False:
         return alone
-    sizes = [options.header_rows] if options.header_rows else range(2, _MOST_TIERS + 1)
+    sizes = [options.header_rows] if options.header_rows else range(2, _MOST_ROWS + 1)
     stacks = [
         range(start, start + size)
         for size in sizes
@@ -64,24 +64,24 @@ def find_tiers(
 
 def _is_stack(rows: Sequence[Row], stack: range, body: Body) -> bool:
     """Return whether rows can be groups over names, rather than a title or data."""
-    tiers = rows[stack.start : stack.stop]
-    *upper, last = tiers[:-1] if _ends_in_index(tiers) else tiers
+    span = rows[stack.start : stack.stop]
+    *upper, last = span[:-1] if _ends_in_index(span) else span
     if not all(_names_groups(row, last, body) for row in upper):
         return False
-    if not _ends_in_index(tiers) and any(body.is_record_of(row, tiers[0]) for row in tiers[1:]):
+    if not _ends_in_index(span) and any(body.is_record_of(row, span[0]) for row in span[1:]):
         return False
-    words, figures = body.votes(last)
-    if words or figures:
-        years = figures > 1 and _has_only_years(last)
-        return not figures or (years and not _has_only_years(rows[stack.stop]))
-    # Among words, only the shape tells: the lower row fills the gaps in the upper, and its
+    words, numbers = body.votes(last)
+    if words or numbers:
+        years = numbers > 1 and _has_only_years(last)
+        return not numbers or (years and not _has_only_years(rows[stack.stop]))
+    # Among words, only the shape tells: the lower row fills the blanks in the upper, and its
     # names repeat or start below a group.
-    gaps = [at for at in body.used[1:] if not any(upper[-1][at : at + 1])]
-    fills = bool(gaps) and all(at < len(last) and is_word(last[at]) for at in gaps)
+    blanks = [at for at in body.used[1:] if not any(upper[-1][at : at + 1])]
+    fills = bool(blanks) and all(at < len(last) and is_word(last[at]) for at in blanks)
     grouped = _repeats(last) or not last[0]
-    # A survey's boxes repeat their labels, but no answer lacks every number and date.
-    lacks_figures = bool(body.figures & body.complete)
-    return fills and grouped and (lacks_figures or not recurs(last, rows[stack.stop :]))
+    # Tick boxes repeat their labels in the data, but real responses also have numbers or dates.
+    lacks_numbers = bool(body.numeric & body.complete)
+    return fills and grouped and (lacks_numbers or not recurs(last, rows[stack.stop :]))
 
 
 def _repeats(row: Row) -> bool:
@@ -102,22 +102,22 @@ def _names_groups(row: Row, names: Row, body: Body) -> bool:
     return len(row) >= min(body.width, 3) and not (is_remark or is_detail)
 
 
-def joined_names(head: Sequence[Row], tiers: range, spanned: Spanned = ()) -> list[str]:
-    """Return a name for each column from the rows `tiers`.
+def joined_names(head: Sequence[Row], span: range, spanned: Spanned = ()) -> list[str]:
+    """Return a name for each column from the rows `span`.
 
     >>> joined_names([["id", "Sales", "", "Costs", ""], ["", "Q1", "Q2", "Q1", "Q2"]], range(2))
     ['id', 'Sales Q1', 'Sales Q2', 'Costs Q1', 'Costs Q2']
     """
-    width = max(len(head[number]) for number in tiers)
-    rows = [[cell.strip() for cell in head[n]] + [""] * (width - len(head[n])) for n in tiers]
+    width = max(len(head[number]) for number in span)
+    rows = [[cell.strip() for cell in head[n]] + [""] * (width - len(head[n])) for n in span]
     index = rows.pop() if _ends_in_index(rows) else [""] * width
-    merged = any(number in tiers for number, _ in spanned)
+    merged = any(number in span for number, _ in spanned)
     for level in reversed(range(len(rows) - 1)):
         row, below = rows[level], rows[level + 1]
         repeats = Counter(below)
         for at in range(1, width):
             if merged:
-                goes_on = (tiers[level], at) in spanned
+                goes_on = (span[level], at) in spanned
             else:
                 # Groups of Q1 and Q2 each end where the names stop repeating.
                 ended = repeats[below[at]] == 1 < repeats[below[at - 1]]
@@ -129,11 +129,11 @@ def joined_names(head: Sequence[Row], tiers: range, spanned: Spanned = ()) -> li
     return [own or name for own, name in zip(index, names, strict=True)]
 
 
-def _ends_in_index(tiers: Sequence[Row]) -> bool:
+def _ends_in_index(span: Sequence[Row]) -> bool:
     """Return whether the last row names only the first columns, as pandas writes an index."""
-    if len(tiers) < 3:
+    if len(span) < 3:
         return False
-    *_, above, row = tiers
+    *_, above, row = span
     filled = count_filled(row)
     if not (0 < filled < len(above) and all(map(is_word, row[:filled]))):
         return False

@@ -1,4 +1,4 @@
-"""Setting aside the rows that are no data, such as empty ones, repeated headers and totals."""
+"""Setting aside the rows that are not data, such as empty ones, repeated headers and totals."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,6 @@ from foldwise.datasets.cell_type import is_rule
 from foldwise.datasets.cells import mask
 from foldwise.datasets.layout.footer import (
     FOOT_ROWS,
-    Ending,
     Rows,
     find_footer,
     footer_notes,
@@ -27,27 +26,22 @@ from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Note
 from foldwise.text.wording import counted, listed, quoted
 
-_NO_ROWS: Rows = np.array([], np.int64)
 
+def data_rows(raw: RawTable, options: ReadOptions, *, new_rows: bool = False) -> Iterator[RawBatch]:
+    """Yield the data of a text file or a sheet, then record the other rows in `raw`.
 
-def data_rows(
-    raw: RawTable, options: ReadOptions, *, keep_gaps: bool = False
-) -> Iterator[RawBatch]:
-    """Yield the data in a text file or a sheet, then account in `raw` for the other rows.
-
-    `keep_gaps` is for rows to predict: whatever could be a record is one, even a row of empty
-    cells between two others. A blank line never is, except in a table of one column, where it is
-    the only way to write a gap.
+    With `new_rows`, which are to be predicted, any possible record is kept, even a row of empty
+    cells between two others. A blank line is kept only in a table of one column.
     """
     aside: dict[str, list[int]] = defaultdict(list)
     skip_footer, subtotals = options.skip_footer, Subtotals(raw.layout.sep)
-    misfits, example = Misfits(raw.header, new_rows=keep_gaps), ""
+    misfits, example = Misfits(raw.header, new_rows=new_rows), ""
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
     start, overlong = 0, False
     for batch, empty, last in _ending_on_data(raw.batches, max(skip_footer or 0, FOOT_ROWS)):
         size = batch.cells.num_rows
-        fields = np.full(size, len(raw.header)) if batch.fields is None else batch.fields
+        fields = batch.field_counts()
         found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
         found["comment"] = _comments(batch.cells, np.flatnonzero(fields == 1))
         others = np.delete(np.arange(size), np.concatenate(list(found.values())))
@@ -64,22 +58,23 @@ def data_rows(
         end = size
         if last:
             filled = np.delete(np.arange(size), empty)
-            ending = Ending(
-                cells=batch.cells,
-                header=raw.header,
+            found["footer"] = find_footer(
+                batch.cells,
+                raw.header,
+                options,
                 filled=filled,
                 short=fields < named,
                 misfits=foreign,
-                body=misfits.body,
+                data=misfits.body,
+                new_rows=new_rows,
             )
-            found["footer"] = find_footer(ending, options, new_rows=keep_gaps)
             for reason in found.keys() - {"footer"}:
                 found[reason] = np.setdiff1d(found[reason], found["footer"])
             end = max(filled[: len(filled) - len(found["footer"])][-1:], default=-1)
             notes = footer_notes(batch.cells, found["footer"])
         if len(raw.header) == 1:
             found["empty"] = empty[empty > end]
-        elif keep_gaps:
+        elif new_rows:
             found["empty"] = empty[(empty > end) | (fields[empty] <= 1)]
         keep = np.ones(size, bool)
         keep[np.concatenate(list(found.values()))] = False
@@ -118,10 +113,7 @@ def _ending_on_data(
 
 
 def _joined(*batches: RawBatch) -> RawBatch:
-    fields = [
-        np.full(len(b.cells), b.cells.num_columns) if b.fields is None else b.fields
-        for b in batches
-    ]
+    fields = [batch.field_counts() for batch in batches]
     cells = pa.concat_tables(batch.cells for batch in batches)
     return RawBatch(cells, batches[-1].done, np.concatenate(fields))
 
@@ -154,9 +146,9 @@ def _header_rows(cells: pa.Table, header: Sequence[str]) -> Rows:
 def _comments(cells: pa.Table, lone: Rows) -> Rows:
     """Return those of the rows of one field that are comments, or lines drawn across the table."""
     if not len(lone) or cells.num_columns == 1:
-        return _NO_ROWS
-    said = [(cell or "").strip() for cell in cells.column(0).take(lone).to_pylist()]
-    return lone[[cell.startswith("# ") or is_rule(cell) for cell in said]]
+        return lone[:0]
+    texts = [(cell or "").strip() for cell in cells.column(0).take(lone).to_pylist()]
+    return lone[[cell.startswith("# ") or is_rule(cell) for cell in texts]]
 
 
 def _notes(aside: dict[str, list[int]], first: int, misfit: str) -> Iterator[Note]:
@@ -172,4 +164,4 @@ def _notes(aside: dict[str, list[int]], first: int, misfit: str) -> Iterator[Not
         if rows := aside[reason]:
             where = f"row{'s' * (len(rows) > 1)} {listed((row + first for row in rows), 3)}"
             message = text.format(counted(len(rows), "row"), where, misfit)
-            yield Note(message=message, option=option)
+            yield Note(message, option)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from foldwise.datasets.cell_type import is_word
-from foldwise.datasets.cells import Mask, matching
+from foldwise.datasets.cells import Mask, first_columns, matching
 from foldwise.datasets.kinds.guess import read_column
 from foldwise.datasets.kinds.rules import ColumnRules, find_locale
 from foldwise.datasets.layout.footer import TOTAL_WORDS, Floats, Rows
@@ -33,41 +33,41 @@ class Subtotals:
         self._sep = sep
         self._marks: Callable[[pa.Table], Mask] | None = None
         self._searched = False
-        self._earlier: _Ledger | None = None
+        self._earlier: _Groups | None = None
 
     def find(self, cells: pa.Table, rows: Rows) -> Rows:
         """Return those of `rows` that are subtotals."""
         if not len(rows) or cells.num_columns == 1 or (self._searched and not self._marks):
             return rows[:0]
-        cells = cells.select(range(min(cells.num_columns, _WIDEST)))
+        cells = first_columns(cells, _WIDEST)
         if not self._searched:
             start, self._searched = cells.take(rows[:SEARCHED_ROWS]), True
-            if self._convinces(start, _labelled(start)):
+            if self._are_totals(start, _labelled(start)):
                 self._marks = _labelled
-            # One row with no label is more likely a record with a gap, whatever it adds up to.
-            elif (blank := _unlabelled(start)).sum() > 1 and self._convinces(start, blank):
+            # One row with no label is probably a record with a missing value, whatever its sum.
+            elif (blank := _unlabelled(start)).sum() > 1 and self._are_totals(start, blank):
                 self._marks = _unlabelled
         if not self._marks:
             return rows[:0]
         cells = cells.take(rows)
-        ledger = _Ledger.of(cells, self._marks(cells), self._sep).after(self._earlier)
-        found = ledger.totals()
-        self._earlier = ledger.carried(found)
+        groups = _Groups.of(cells, self._marks(cells), self._sep).after(self._earlier)
+        found = groups.totals()
+        self._earlier = groups.carried(found)
         return rows[found[-len(rows) :]]
 
-    def _convinces(self, cells: pa.Table, marked: Mask) -> bool:
+    def _are_totals(self, cells: pa.Table, marked: Mask) -> bool:
         """Return whether the marked rows, as a whole, total the groups above them."""
         # A total with no data below it is a footer.
         if not marked.any() or np.count_nonzero(~marked[marked.argmax() :]) < 2:
             return False
-        ledger = _Ledger.of(cells, marked, self._sep)
-        adding, parts = ledger.adding()
+        groups = _Groups.of(cells, marked, self._sep)
+        adding, parts = groups.adding()
         # 1 + 2 = 3 happens by chance, but hardly with more parts, or twice in one column.
         summed = np.where(adding, parts, 0)
         proven = (summed.sum(axis=0) >= 4) & (summed.max(axis=0) >= 2)
-        if not (proven.any() or ledger.declared.any()):
+        if not (proven.any() or groups.declared.any()):
             return False
-        return bool(ledger.totals()[marked].mean() >= _AGREEING)
+        return bool(groups.totals()[marked].mean() >= _AGREEING)
 
 
 def options_like(options: ReadOptions, columns: Iterable[Column]) -> ReadOptions:
@@ -77,7 +77,7 @@ def options_like(options: ReadOptions, columns: Iterable[Column]) -> ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
-class _Ledger:
+class _Groups:
     """Rows of numbers, in groups that each end in a marked row."""
 
     numbers: Floats
@@ -86,8 +86,8 @@ class _Ledger:
     """The rows that say "subtotal" and lack half of what all data has. They need not add up."""
 
     @staticmethod
-    def of(cells: pa.Table, marked: Mask, sep: str | None) -> "_Ledger":
-        rules = ColumnRules(name="", habits=find_locale(cells, sep))
+    def of(cells: pa.Table, marked: Mask, sep: str | None) -> "_Groups":
+        rules = ColumnRules(name="", locale=find_locale(cells, sep))
         numbers = np.full(cells.shape, np.nan)
         for position, column in enumerate(cells.columns):
             if (typed := read_column(column, rules)).column.kind is Kind.NUMERIC:
@@ -95,32 +95,32 @@ class _Ledger:
         blank = np.column_stack([np.asarray(column.is_null()) for column in cells.columns])
         usual = blank[:, ~blank[~marked].any(axis=0)]
         sparse = usual.sum(axis=1) >= max(usual.shape[1] // 2, 1)
-        return _Ledger(numbers, marked, marked & sparse & _saying(cells, _SUBTOTAL))
+        return _Groups(numbers, marked, marked & sparse & _rows_matching(cells, _SUBTOTAL))
 
-    def after(self, earlier: "_Ledger | None") -> "_Ledger":
+    def after(self, earlier: "_Groups | None") -> "_Groups":
         if earlier is None:
             return self
-        return _Ledger(
+        return _Groups(
             np.vstack([earlier.numbers, self.numbers]),
             np.append(earlier.marked, self.marked),
             np.append(earlier.declared, self.declared),
         )
 
-    def carried(self, totals: Mask) -> "_Ledger":
+    def carried(self, totals: Mask) -> "_Groups":
         """Return one row that stands for these: the last if it is a total, or the open group."""
         if totals[-1]:
-            return _Ledger(self.numbers[-1:], totals[-1:], totals[-1:])
+            return _Groups(self.numbers[-1:], totals[-1:], totals[-1:])
         start = max(np.flatnonzero(self.marked)[-1:], default=-1) + 1
         sums = np.nansum(self.numbers[start:], axis=0, keepdims=True)
-        return _Ledger(sums, totals[-1:], totals[-1:])
+        return _Groups(sums, totals[-1:], totals[-1:])
 
     def adding(self) -> tuple[Mask, NDArray[np.int64]]:
         """Return which cells of the marked rows are their groups' sums, and of how many parts."""
         ends = np.flatnonzero(self.marked)
-        amounts = np.where(self.marked[:, None], 0, np.nan_to_num(self.numbers))[: ends[-1] + 1]
+        values = np.where(self.marked[:, None], 0, np.nan_to_num(self.numbers))[: ends[-1] + 1]
         starts = np.append(0, ends[:-1] + 1)
-        parts = np.add.reduceat(amounts != 0, starts, dtype=np.int64)
-        adding = np.isclose(self.numbers[ends], np.add.reduceat(amounts, starts), rtol=_ROUNDING)
+        parts = np.add.reduceat(values != 0, starts, dtype=np.int64)
+        adding = np.isclose(self.numbers[ends], np.add.reduceat(values, starts), rtol=_ROUNDING)
         # A price or a year is its own sum in a group of one row, and in no other.
         agreeing = np.count_nonzero(adding & (parts > 0), axis=0)
         return adding & (2 * agreeing >= max(np.count_nonzero(ends > starts), 1)), parts
@@ -136,13 +136,13 @@ class _Ledger:
         return found
 
 
-def _saying(cells: pa.Table, pattern: str) -> Mask:
-    said = [matching(column, pattern) for column in cells.columns[:_LABEL_COLUMNS]]
-    return np.asarray(np.any(said, axis=0))
+def _rows_matching(cells: pa.Table, pattern: str) -> Mask:
+    found = [matching(column, pattern) for column in cells.columns[:_LABEL_COLUMNS]]
+    return np.asarray(np.any(found, axis=0))
 
 
 def _labelled(cells: pa.Table) -> Mask:
-    return _saying(cells, _LABEL)
+    return _rows_matching(cells, _LABEL)
 
 
 def _unlabelled(cells: pa.Table) -> Mask:

@@ -20,9 +20,9 @@ from foldwise.datasets.table import Column, Table
 
 
 def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
-    """Return expressions, a line each, that are applied to `cells` in turn.
+    """Return the expressions, one a line, that are applied to `cells` in turn.
 
-    `parsed` says that `read_csv` gave the cells. None then means that it needs no help.
+    `parsed` means that the cells come from `read_csv`. None means that no step is needed.
     """
     column = table.columns[name]
     tidy = []
@@ -42,17 +42,13 @@ def conversion(table: Table, name: str, *, parsed: bool) -> str | None:
     elif column.kind is Kind.DATE:
         steps = [*tidy, *_dates(column)]
     else:
-        if parsed and _spans_lines(table, name):
+        # read_csv leaves the line ends inside a cell as the file spells them.
+        if parsed and table.frame[name].str.contains("\n", regex=False).any():
             tidy.insert(0, r'cells.str.replace("\r\n", "\n")')
         steps = _words(column, tidy, parsed)
     if not parsed and (column.kind is not Kind.NUMERIC or any(".str." in s for s in steps)):
         steps.insert(0, 'cells.astype("str")')
     return "\n".join(steps) or None
-
-
-def _spans_lines(table: Table, name: str) -> bool:
-    """Return whether a cell has a line end, which `read_csv` leaves as the file spells it."""
-    return bool(table.frame[name].str.contains("\n", regex=False).any())
 
 
 def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[str]:
@@ -78,12 +74,12 @@ def _numbers(column: Column, tidy: list[str], parsed: bool, dtype: str) -> list[
         steps.append(f'cells.str.replace({literal(column.thousands)}, "")')
     if column.decimal == ",":
         steps.append('cells.str.replace(",", ".")')
-    gaps = sorted(set(missing_numbers(column.missing, column.decimal).values()))
-    if steps or column.strays or gaps or not parsed:
+    missing = sorted(set(missing_numbers(column.missing, column.decimal).values()))
+    if steps or column.strays or missing or not parsed:
         cast = "" if parsed else f".astype({literal(dtype)})"
         steps.append(f'pd.to_numeric(cells, errors="coerce"){cast}')
-    if gaps:
-        steps.append(f"cells.mask(cells.isin({literal(gaps)}))")
+    if missing:
+        steps.append(f"cells.mask(cells.isin({literal(missing)}))")
     return [*steps, "cells.div(3600)"] if column.notation == STORED_SECONDS else steps
 
 

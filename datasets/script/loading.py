@@ -29,10 +29,10 @@ _IMPORTS = {
     "html": ["from html.parser import HTMLParser"],
     "xml": ["from xml.etree import ElementTree"],
 }
-_PARSERS: dict[str, list[Callable[..., object]]] = {
-    "json": [json_text],
-    "html": [page_tables],
-    "xml": [xml_content],
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "json": json_text,
+    "html": page_tables,
+    "xml": xml_content,
 }
 _ARFF_TYPES = r"""(?im)^\s*(@attribute)\s+('[^']*'|"[^"]*"|\S+)\s+(date|integer|\w+\s*[\[(]).*"""
 _UNPACKING = {
@@ -122,7 +122,7 @@ def _functions(table: Table, wanted: Sequence[str]) -> list[Callable[..., object
     functions: list[Callable[..., object]] = [READERS[own] for own in READERS if own in notations]
     functions += [SHAPES[layout.shape]] if layout.shape else []
     functions += [value_text, flat_frame] if layout.nested else []
-    return [*functions, *_PARSERS.get(layout.format, [])]
+    return [*functions, _PARSERS[layout.format]] if layout.format in _PARSERS else functions
 
 
 def _packed(opening: str, items: Iterable[str], closing: str, indent: str = "") -> str:
@@ -231,7 +231,13 @@ def _is_rewritten(layout: Layout) -> bool:
 
 def _rewrite(layout: Layout, path: str) -> list[str]:
     """Return statements that set `text` to the file's content, in a form that pandas reads."""
-    lines = _unwrap(layout, path) if layout.wrapper else [f"text = {_opened(layout, path)}.read()"]
+    lines = [f"text = {_opened(layout, path)}.read()"]
+    if wrapper := layout.wrapper and literal(layout.wrapper):
+        lines = [
+            "# Undo what a spreadsheet added when it saved the lines without splitting them.",
+            f"rows = csv.reader({_opened(layout, path)}, delimiter={wrapper})",
+            f'text = "\\n".join({wrapper}.join(row).rstrip({wrapper}) for row in rows)',
+        ]
     if not layout.stray_quotes:
         return lines
     sep, quote, doubled = map(literal, (layout.sep, layout.quote, layout.quote * 2))
@@ -245,15 +251,6 @@ def _rewrite(layout: Layout, path: str) -> list[str]:
         f"    cells = [{quote} + c.replace({quote}, {doubled}) + {quote} for c in cells]",
         f"    lines[number] = {sep}.join(cells)",
         'text = "\\n".join(lines)',
-    ]
-
-
-def _unwrap(layout: Layout, path: str) -> list[str]:
-    wrapper = literal(layout.wrapper)
-    return [
-        "# Undo what a spreadsheet added when it saved the lines without splitting them.",
-        f"rows = csv.reader({_opened(layout, path)}, delimiter={wrapper})",
-        f'text = "\\n".join({wrapper}.join(row).rstrip({wrapper}) for row in rows)',
     ]
 
 
@@ -286,19 +283,14 @@ def _opened(layout: Layout, path: str) -> str:
     """Return an expression for the file as a stream of text."""
     encoding = f"encoding={literal(layout.encoding)}"
     if layout.compression:
-        return f"io.TextIOWrapper({_unpacked(layout.compression, path)}, {encoding})"
+        return f"io.TextIOWrapper({_UNPACKING[layout.compression][1].format(path)}, {encoding})"
     return f"open({path}, {encoding})"
-
-
-def _unpacked(compression: str, path: str) -> str:
-    """Return an expression for a compressed file as a stream of bytes."""
-    return _UNPACKING[compression][1].format(path)
 
 
 def _load(layout: Layout, path: str) -> str:
     text = _opened(layout, path)
     if layout.compression:
-        path = _unpacked(layout.compression, path)
+        path = _UNPACKING[layout.compression][1].format(path)
     match layout.format:
         case _ if layout.nested:
             return f"flat_frame(pyarrow.{layout.format}.read_table({path}))"

@@ -159,7 +159,7 @@ def _standard_input() -> IO[bytes]:
 
 def _open_path(path: Path) -> IO[bytes]:
     if re.match(r"[a-z][a-z0-9]+:/", str(path)) and not path.exists():
-        raise InputError("foldwise reads no addresses. Download the file, and open that.", "file")
+        raise InputError("foldwise does not read URLs. Download the file and open it.", "file")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it. {_nearest('', path)}", "file")
     if not path.exists():

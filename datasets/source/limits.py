@@ -33,13 +33,13 @@ def enough_memory(name: str) -> Iterator[None]:
 def check_size(name: str, size: float, memory: int) -> None:
     """Refuse to read `size` bytes of cells whole, if that passes the limit or `memory`."""
     if size > MAX_BYTES:
-        reason = f"the limit is {_amount(MAX_BYTES)}"
+        reason = f"the limit is {_bytes(MAX_BYTES)}"
     elif size * _PEAK_BYTES_A_BYTE > memory:
-        reason = f"reading it needs twice that, and {_amount(memory)} of memory is free"
+        reason = f"reading it needs twice that, and {_bytes(memory)} of memory is free"
     else:
         return
     raise InputError(
-        f"{name} is too large to read whole: it holds about {_amount(size)}, and {reason}. "
+        f"{name} is too large to read whole: it holds about {_bytes(size)}, and {reason}. "
         "Read a random sample of its rows with --sample N, such as --sample 100000.",
         "sample",
     )
@@ -50,7 +50,7 @@ def check_unstreamed(name: str, size: float, peak_bytes_a_byte: int) -> None:
     most = min(MAX_WORKBOOK_BYTES, free_memory() / peak_bytes_a_byte)
     if size > most:
         raise InputError(
-            f"{name} is too large: it holds about {_amount(size)}, and at most {_amount(most)} "
+            f"{name} is too large: it holds about {_bytes(size)}, and at most {_bytes(most)} "
             "can be read in this format here. Save it as CSV or Parquet, which --sample N streams.",
             "file",
         )
@@ -78,5 +78,5 @@ def check_width(name: str, columns: int) -> None:
         )
 
 
-def _amount(size: float) -> str:
+def _bytes(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"

@@ -16,20 +16,20 @@ def sample_rows(pieces: Iterable[pa.Table], size: int) -> tuple[list[pa.Table], 
     random = np.random.RandomState(SEED)
     kept: list[pa.Table] = []
     draws = np.empty(0)
-    bar, total = 1.0, 0
+    cutoff, total = 1.0, 0
 
     def thin() -> None:
-        nonlocal kept, draws, bar
+        nonlocal kept, draws, cutoff
         lowest = np.sort(np.argpartition(draws, size - 1)[:size])
         kept, draws = [pa.concat_tables(kept).take(lowest)], draws[lowest]
-        bar = draws.max()
+        cutoff = draws.max()
 
     for piece in pieces:
         own = random.random_sample(piece.num_rows)
         total += piece.num_rows
-        if (hopeful := own < bar).any():
-            kept.append(piece.filter(hopeful))
-            draws = np.concatenate([draws, own[hopeful]])
+        if (candidates := own < cutoff).any():
+            kept.append(piece.filter(candidates))
+            draws = np.concatenate([draws, own[candidates]])
         if len(draws) > 2 * size:
             thin()
     if len(draws) > size:

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from foldwise.datasets.cell_type import is_number
+from foldwise.datasets.cells import map_ahead
 from foldwise.datasets.formats.delimited.dialect import Dialect
 from foldwise.datasets.formats.delimited.quotes import FieldSplitter, UnclosedQuoteError
 from foldwise.datasets.raw import RawBatch, as_cells, batch_rows, rows_as_cells
-from foldwise.datasets.threads import map_ahead
 from foldwise.errors import InputError
 from foldwise.text.wording import counted, quoted
 
@@ -136,7 +136,7 @@ class Parser:
         if self.dialect.spaced and 1 < len(row) < self.width and is_number(row[-1]):
             return InputError(
                 f"{found}, too few for {table}, and spaces do not show which is missing. Write ? "
-                "in the gap, or set --sep.",
+                "for a missing value, or set --sep.",
                 "sep",
             )
         return None

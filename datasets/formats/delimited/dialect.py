@@ -52,8 +52,8 @@ class Dialect:
         return self.sep in (SPACES, WIDE_SPACES)
 
     @property
-    def strays(self) -> bool:
-        """Whether a lone quote may be text. One that the user names always quotes."""
+    def allows_lone_quotes(self) -> bool:
+        """Whether a lone quote may be text. It never is if the user named the quote character."""
         return len(self.sep) == 1 and not self.quote_given
 
     def rows(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
@@ -154,7 +154,7 @@ def _fit(lines: Sequence[str], dialect: Dialect) -> float:
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0
-    # Prose may split more often than the table does, but not into figures.
+    # Prose may split more often than the table does, but not into numbers.
     numeric = Counter(
         len(row) for row in rows if 2 * sum(map(is_number, row[:20])) >= len(row[:20])
     )
@@ -162,8 +162,8 @@ def _fit(lines: Sequence[str], dialect: Dialect) -> float:
     # Titles and notes have one field whatever the separator, and so has a table of one column.
     regular = [row for row in rows if len(row) == width]
     cells = [cell.strip() for row in regular[:30] for cell in row[:100]]
-    figures = sum(map(is_number, cells))
-    few = len(rows) > 4 * len(regular) and (width < 3 or 3 * figures < len(cells))
+    numbers = sum(map(is_number, cells))
+    few = len(rows) > 4 * len(regular) and (width < 3 or 3 * numbers < len(cells))
     if len(rows[0]) == 1 and (len(regular) < 2 or few):
         return 0
     if dialect.spaced:
@@ -171,21 +171,21 @@ def _fit(lines: Sequence[str], dialect: Dialect) -> float:
         has_header = width - len(rows[0]) in (0, 1) and len(regular) >= 0.9 * (len(rows) - 1)
         has_header &= len(rows[0]) == width or (len(rows[0]) > 1 and len(regular) > 1)
         if lines[0].startswith('"') and '" "' in lines[0]:
-            figures = len(cells)
-        if not figures or not (has_header or figures > len(cells) / 2):
+            numbers = len(cells)
+        if not numbers or not (has_header or numbers > len(cells) / 2):
             return 0
     clean = sum(
-        not _LEFTOVER.search(cell) or "\n" in cell or _is_one_figure(cell) for cell in cells
+        not _LEFTOVER.search(cell) or "\n" in cell or _is_one_number(cell) for cell in cells
     )
-    # Lines of prose above and below a table of figures do not count against it.
+    # Lines of prose above and below a table of numbers do not count against it.
     prose = sum(len(row) != width and not any(map(is_number, row)) for row in rows)
-    counted = len(rows) - (0.9 * prose if 3 * figures >= len(cells) and len(regular) > 4 else 0)
+    counted = len(rows) - (0.9 * prose if 3 * numbers >= len(cells) and len(regular) > 4 else 0)
     fit = len(regular) / counted * (1 + clean / len(cells)) / 2
     # Words have spaces between them in any file, so spaces must fit clearly better.
-    return fit * (0.9 if dialect.spaced and figures <= len(cells) / 2 else 1)
+    return fit * (0.9 if dialect.spaced and numbers <= len(cells) / 2 else 1)
 
 
-def _is_one_figure(cell: str) -> bool:
+def _is_one_number(cell: str) -> bool:
     """Return whether a cell is one number or date, whose comma separates nothing."""
     several = not cell[:1].isalpha() and re.search(r"[\d,] +\d", cell)
     return is_number(cell) and cell.count(",") < 2 and not several

@@ -1,4 +1,4 @@
-"""Telling a stray quote, such as a ditto mark, from one that opens a cell of several lines."""
+"""Telling a lone quote, such as a ditto mark, from one that opens a cell of several lines."""
 
 import csv
 from collections import Counter, deque
@@ -17,12 +17,12 @@ class UnclosedQuoteError(Exception):
 
 @dataclass
 class FieldSplitter:
-    """Splits lines into rows of about `width` fields, reading stray quotes as text."""
+    """Splits lines into rows of about `width` fields, reading lone quotes as text."""
 
     dialect: Dialect
     width: int
     lines_read: int = 0
-    strays: list[int] = field(default_factory=list)
+    lone_quotes: list[int] = field(default_factory=list)
     """The lines that were split without regard to quotes, counted from 0."""
 
     def rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
@@ -49,10 +49,10 @@ class FieldSplitter:
             except csv.Error:
                 row, reader = None, self.dialect.rows(take())
             usual = row is not None and len(taken) == 1 and len(row) == self.width
-            if not usual and self._is_stray(taken, row):
+            if not usual and self._has_lone_quote(taken, row):
                 again.extendleft(reversed(taken[1:]))
                 del taken[1:]
-                self.strays.append(self.lines_read)
+                self.lone_quotes.append(self.lines_read)
                 row = self._unquoted(taken[0])
             elif row is None or (len(taken) > 1 and not self._is_well_quoted(taken)):
                 raise UnclosedQuoteError(taken[0])
@@ -61,10 +61,10 @@ class FieldSplitter:
             taken.clear()
             yield first, row
 
-    def _is_stray(self, lines: Sequence[str], row: list[str] | None) -> bool:
-        """Return whether the first of the lines that quotes made into `row` is a row by itself."""
+    def _has_lone_quote(self, lines: Sequence[str], row: list[str] | None) -> bool:
+        """Return whether the quote on the first line is text, so that the line is a whole row."""
         quote = self.dialect.quote
-        if not self.dialect.strays or quote not in lines[0]:
+        if not self.dialect.allows_lone_quotes or quote not in lines[0]:
             return False
         cells = self._unquoted(lines[0])
         ditto = quote in map(str.strip, cells)
@@ -74,19 +74,19 @@ class FieldSplitter:
         if not well_quoted:
             never_closed = quote not in "".join(lines[1:])
             return len(cells) <= self.width and (never_closed or self._is_row(lines[1]))
-        # Lines of prose may have one comma each by chance, but hardly a tab or a column of figures.
+        # Lines of prose may have one comma each by chance, but hardly a tab or a column of numbers.
         rows = self._as_rows(lines)
         numeric = any(all(map(is_number, cells)) for cells in zip(*rows, strict=True))
-        several = (len(lines) - 1) * (self.width - 1) > 1 or bool(self.strays)
+        several = (len(lines) - 1) * (self.width - 1) > 1 or bool(self.lone_quotes)
         return bool(rows) and (
             ditto or self.dialect.sep == "\t" or (numeric and several) or len(rows) > 9
         )
 
     def _as_rows(self, lines: Sequence[str]) -> list[list[str]]:
-        """Return the lines as rows, if all are whole and most have figures in the same fields."""
+        """Return the lines as rows, if all are whole and most have numbers in the same fields."""
         quote = self.dialect.quote
         rows = [self._unquoted(line) for line in lines if line.strip()]
-        if not self.dialect.strays or any(len(row) != self.width for row in rows):
+        if not self.dialect.allows_lone_quotes or any(len(row) != self.width for row in rows):
             return []
         if self.width == 1:
             return rows if [quote] == rows[0] == rows[-1] else []
@@ -94,8 +94,8 @@ class FieldSplitter:
         prose = self.dialect.sep == "," and all(not cell[:1].strip() for cell in later)
         rows = [[cell.strip(f" {quote}") for cell in row] for row in rows]
         columns = zip(*rows, strict=True)
-        slips = sum(min(sum(map(is_number, own)), sum(map(is_word, own))) for own in columns)
-        return rows if 4 * slips < len(rows) and not prose else []
+        mixed = sum(min(sum(map(is_number, own)), sum(map(is_word, own))) for own in columns)
+        return rows if 4 * mixed < len(rows) and not prose else []
 
     def _is_row(self, line: str) -> bool:
         return self.width in (len(self._unquoted(line)), len(next(self.dialect.rows([line]))))
@@ -117,7 +117,7 @@ class FieldSplitter:
 def split_head(
     lines: Sequence[str], dialect: Dialect
 ) -> tuple[list[list[str]], list[int], list[int]]:
-    """Return the rows in a file's first lines, the line that each starts on, and the strays.
+    """Return the rows in a file's first lines, their start lines, and the lines with lone quotes.
 
     Lines are counted from 0, and one more start follows the last row's.
     """
@@ -132,4 +132,4 @@ def split_head(
         # The lines may end inside a cell. If the fault is real, reading the data reports it.
         rows.append(next(dialect.rows(lines[starts[-1] :])))
         starts.append(starts[-1])
-    return rows, starts, splitter.strays
+    return rows, starts, splitter.lone_quotes

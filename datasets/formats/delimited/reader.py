@@ -35,21 +35,21 @@ _SEP_LINE = re.compile(r'"?sep=(.)"?\1*\s*', re.IGNORECASE)
 
 
 def read_delimited(request: ReadRequest, encoding: str) -> RawTable:
-    """Settle the file's layout from its first lines, and stream the rest."""
+    """Find the file's layout from its first lines, and stream the rest."""
     origin, options = request.origin, request.options
     skipped = options.skip_rows or 0
     with open_text(origin, encoding) as text:
         lines = _first_lines(limited_lines(text, origin.name), skipped)
-    told = _SEP_LINE.fullmatch(lines[0]) if lines else None
-    sep = given_separator(options.sep) if options.sep else told[1] if told else None
-    start = max(skipped, bool(told))
+    sep_line = _SEP_LINE.fullmatch(lines[0]) if lines else None
+    sep = given_separator(options.sep) if options.sep else sep_line[1] if sep_line else None
+    start = max(skipped, bool(sep_line))
     quote = given_quote(options.quote, sep) if options.quote else None
     if wrapper := find_wrapper(lines[start:], sep) if quote is None else None:
         lines = [unwrapped(line, wrapper) for line in lines]
     dialect = find_dialect(lines[start:], sep, quote)
 
-    head, starts, strays = split_head(lines, dialect)
-    if told:
+    head, starts, lone_quotes = split_head(lines, dialect)
+    if sep_line:
         head[0] = [lines[0].strip()]
     if dialect.spaced:
         _uncomment_names(head)
@@ -69,15 +69,15 @@ def read_delimited(request: ReadRequest, encoding: str) -> RawTable:
         if row_names := _has_row_names(header, body, in_quotes=in_quotes):
             header = ["", *header]
             message = "The header is one name short, so the first column is taken for row names."
-            notes.append(Note(message=message, option="header"))
+            notes.append(Note(message, "header"))
     if not options.sep and len(header) == 1:
-        notes.insert(0, Note(message="Found no separator, and so one column.", option="sep"))
+        notes.insert(0, Note("Found no separator, and so one column.", "sep"))
     elif not options.sep:
         message = f"Fields are separated by {SEPARATORS.get(dialect.sep, quoted(dialect.sep))}."
-        notes.insert(0, Note(message=message, option="sep", routine=dialect.sep == ","))
+        notes.insert(0, Note(message, "sep", routine=dialect.sep == ","))
     if wrapper:
         message = "Whole lines are taken out of the quotes or padding that a spreadsheet added."
-        notes.insert(0, Note(message=message, option="sep"))
+        notes.insert(0, Note(message, "sep"))
 
     layout = Layout(
         format="spaced" if dialect.spaced else "csv",
@@ -90,28 +90,23 @@ def read_delimited(request: ReadRequest, encoding: str) -> RawTable:
         wrapper=wrapper,
         row_names=row_names,
         commented_header=commented,
-        header_row=heading.header_row,
-        header_rows=heading.header_rows,
-        first_row=heading.first_row,
     )
     first_line = starts[heading.first_row]
     parser = Parser(origin.name, dialect, len(header), first_line)
-    parser.splitter.strays += [line for line in strays if line < first_line]
+    parser.splitter.lone_quotes += [line for line in lone_quotes if line < first_line]
 
     def batches() -> Iterator[RawBatch]:
         yield from _batches(origin, encoding, wrapper, parser)
-        if found := parser.splitter.strays:
+        if found := parser.splitter.lone_quotes:
             raw.layout = replace(raw.layout, stray_quotes=tuple(found))
             where = f"line{'s' * (len(found) > 1)} {listed((line + 1 for line in found), 3)}"
-            raw.notes.append(
-                Note(message=f"A lone quote is read as text ({where}).", option="quote")
-            )
+            raw.notes.append(Note(f"A lone quote is read as text ({where}).", "quote"))
 
     raw = RawTable(
         name=origin.name,
         header=header,
         batches=batches(),
-        layout=layout,
+        layout=heading.layout(layout),
         notes=notes,
         faults=parser.faults,
     )
@@ -139,15 +134,10 @@ def _uncomment_names(head: list[list[str]]) -> None:
             return
 
 
-def _has_comment(rows: Sequence[Sequence[str]]) -> bool:
-    return any(row[0].startswith("#") for row in rows if row)
-
-
 def _uncommented(name: str, head: Sequence[Sequence[str]], at: int, known: Sequence[str]) -> str:
     """Return the first name less its comment mark. "#id" and "# of rooms" have none."""
-    beside = [*head[max(at - 1, 0) : at], *head[at + 1 : at + 2]]
-    below = head[at + 2 : at + 3]
-    among_comments = _has_comment(beside) and not (at == 0 and _has_comment(below))
+    comments = {number for number, row in enumerate(head) if row and row[0].startswith("#")}
+    among_comments = comments & {at - 1, at + 1} and not (at == 0 and 2 in comments)
     mark = r"^#+\s*(?=\w)" if among_comments else r"^# (?!of )(?=\w)"
     return name if name in known else re.sub(mark, "", name)
 

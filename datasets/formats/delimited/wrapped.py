@@ -65,11 +65,11 @@ def _is_table(rows: Sequence[Sequence[str]]) -> bool:
     if len(rows[0]) == 1 and any(is_number(cell.strip()) for cell in wide[0]):
         return False  # One name over data, where a title would stand over more names.
     later = [cell for row in wide for cell in row[1:]]
-    has_figures = any(is_number(cell.strip()) for cell in later)
-    if len(wide[0]) > 2 and has_figures:
+    has_numbers = any(is_number(cell.strip()) for cell in later)
+    if len(wide[0]) > 2 and has_numbers:
         return 2 * _regular(rows) >= len(rows)
     if len(rows[0]) == 1 or _regular(rows) < _REGULAR * len(rows):
         return False
     if all(cell.startswith(" ") for cell in later):
-        return has_figures
+        return has_numbers
     return not all(cell.lstrip("-").isdecimal() for row in wide for cell in row)

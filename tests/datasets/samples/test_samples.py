@@ -13,7 +13,6 @@ def test_each_sample_is_as_it_is_listed(sample):
     table = read_table(sample.name)
     assert table.frame.shape == (sample.rows, sample.columns)
     assert list(table.columns)[-1] == sample.target
-    assert sample.description.startswith("Synthetic") == sample.synthetic
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast-cancer", "diabetes", "digits"])

@@ -97,7 +97,7 @@ def test_a_token_for_one_column_spares_the_others(column, cells):
 def test_stray_words_among_numbers_are_counted_and_named(column, said):
     table = column(*range(100), "ask Bob", "ask Bob", "12..5")
     assert table.frame["x"].isna().sum() == 3
-    assert '"ask Bob" and "12..5" are no numbers' in said(table, "kind")
+    assert '"ask Bob" and "12..5" are not numbers' in said(table, "kind")
     assert "(3 cells)" in said(table, "kind")
 
 
@@ -202,7 +202,7 @@ def test_an_order_that_cannot_be_right_is_not_followed_in_silence(column, said):
 
 
 def test_an_impossible_date_is_named(column, said):
-    assert '"2024-02-30" is no date' in said(column(*["2024-01-01"] * 9, "2024-02-30"), "kind")
+    assert '"2024-02-30" is not a date' in said(column(*["2024-01-01"] * 9, "2024-02-30"), "kind")
 
 
 @pytest.mark.parametrize("number", ["45322", "20240131", "1706659200"])
@@ -226,7 +226,7 @@ def test_the_user_can_choose_the_kind(column, cells):
         ({"kind": {"xx": Kind.TEXT}}, 'Did you mean "x"'),
         ({"na": ("xx=0",)}, 'Did you mean "x"'),
         ({"decimal": ";"}, "decimal mark"),
-        ({"encoding": "klingon"}, "is no encoding"),
+        ({"encoding": "klingon"}, "is not an encoding"),
     ],
 )
 def test_an_option_that_cannot_hold_is_refused_by_name(options, message, column):
@@ -285,7 +285,7 @@ def test_short_years_months_and_ordinals_are_dates(column, cells, written, days)
             ["13/01/2024", "01/13/2024", "14/01/2024", "01/15/2024"],
             "dates are not written in one way",
         ),
-        (["1.5", "2.5", "3.5", "A/5", "PC 7"], 'such as "A/5" are no numbers'),
+        (["1.5", "2.5", "3.5", "A/5", "PC 7"], 'such as "A/5" are not numbers'),
     ],
 )
 def test_figures_that_stay_words_get_a_note(column, said, written, reason):

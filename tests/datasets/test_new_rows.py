@@ -93,7 +93,7 @@ def test_a_long_file_comes_in_chunks_with_its_notes_last(again, in_chunks):
     *first, last = chunks = again(in_chunks)
     assert first and not any(chunk.notes for chunk in first)
     assert pd.concat(chunk.frame for chunk in chunks)["Price"][1:].tolist() == list(range(1, 2000))
-    assert any('"ask" is no number' in note.message for note in last.notes)
+    assert any('"ask" is not a number' in note.message for note in last.notes)
 
 
 def test_chunks_never_differ_on_the_order_of_day_and_month(again, in_chunks):
