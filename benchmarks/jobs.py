@@ -20,10 +20,11 @@ from typing import Any
 from foldwise.datasets.read import read_table
 from foldwise.datasets.table import Table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem.problem import Problem, build_problem
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.spec import Spec
+from foldwise.engine.trainers import train_and_evaluate
 from foldwise.engine.training.fit_unit import UnitFitter
-from foldwise.engine.training.train import train_and_evaluate
 from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.runs.executors.cores import limited_threads
 from foldwise.runs.executors.processes import Processes

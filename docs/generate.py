@@ -17,10 +17,11 @@ import click
 from foldwise.cli import main
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine import data_checks, score_checks
+from foldwise.engine.alert import AlertKind
 from foldwise.engine.metrics import DEFAULT_METRIC, METRICS
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import Model
-from foldwise.engine.notices import NOTICES, Notice
+from foldwise.engine.notices import NOTICES
 from foldwise.engine.option_types import Switch, write_value
 from foldwise.engine.options import OPTIONS, Option
 from foldwise.engine.spec import Task
@@ -142,7 +143,7 @@ def _stock_searches(model: Model) -> Blocks:
             yield paragraph(f"Stock search{only}: {grid}.")
 
 
-def alerts(kinds: Iterable[data_checks.Check | score_checks.Check | Notice]) -> Blocks:
+def alerts(kinds: Iterable[AlertKind]) -> Blocks:
     rows = ((code(kind.code), kind.severity, kind.help) for kind in kinds)
     yield table(("Code", "Severity", "Means"), rows)
 

@@ -189,7 +189,7 @@ class Draft:
             return {"example": f"such as {''.join(examples)}" if examples else ""}
         plain: dict[str, dict[str, Any]] = {
             "cv": {"choices": _VALIDATIONS},
-            "impute": {"usual": "as needed" if model and model.takes_gaps else "median"},
+            "impute": {"usual": "as needed" if model and model.accepts_missing else "median"},
             "encode": {
                 "usual": "onehot" if not model or model.categories == "encoded" else "native"
             },

@@ -21,7 +21,7 @@ _WORTH_SAYING_SECONDS = 10
 
 def cost_in_words(problem: Problem) -> str:
     """Return the number of fits, and their time if it is more than a moment."""
-    from foldwise.engine.search.cost import estimate
+    from foldwise.engine.trainers import estimate
 
     cost = estimate(problem)
     parts = [count(cost.fits, "fit")] if cost.fits else []

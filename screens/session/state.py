@@ -115,7 +115,7 @@ class SessionState:
         known = self.test_table if test_source == self._test_source else None
 
         def build() -> tuple[Problem, Table | None]:
-            from foldwise.engine.problem.problem import build_problem
+            from foldwise.engine.setup.build_problem import build_problem
 
             test_table = known or _read_test_table(spec, table)
             return build_problem(table, spec, test_table), test_table

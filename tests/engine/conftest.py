@@ -7,10 +7,10 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
+from foldwise.engine.trainers import train_and_evaluate
 from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.training.test_set import open_test
-from foldwise.engine.training.train import train_and_evaluate
 from foldwise.engine.units import Stopped
 
 

@@ -19,7 +19,7 @@ from foldwise.engine.estimators.naive_bayes import MixedNB
 from foldwise.engine.estimators.ordinal import OrdinalLogisticRegression
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import Setting
-from foldwise.engine.search.candidates import plan_search
+from foldwise.engine.training.plan import plan_search
 from foldwise.errors import InputError
 
 NUMBERS, CATEGORIES = ["w [kg]", "count", "0"], ["prediction", "a[/]"]

@@ -18,8 +18,8 @@ from foldwise.engine.options import (
     request,
     spec_toml,
 )
-from foldwise.engine.search.candidates import plan_search
 from foldwise.engine.spec import Preparation, Spec
+from foldwise.engine.training.plan import plan_search
 from foldwise.errors import InputError
 
 NAMES = st.text("ab ,=\"'$;[é", min_size=1).filter(lambda name: name == name.strip())

@@ -12,7 +12,6 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeature
 from foldwise.codegen.call import build
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.preprocessing.pipeline import pipeline_call
-from foldwise.engine.shared_fits import SHARED_FITS
 from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.units import Candidate
 
@@ -47,7 +46,7 @@ def table(shape, task):
 
 
 def test_every_shortcut_is_tested():
-    assert GRIDS.keys() == SHARED_FITS.keys()
+    assert GRIDS.keys() == {name for name, model in MODELS.items() if model.shared_fit}
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -18,7 +18,7 @@ import pandas as pd
 from foldwise.analyses.supervised.comparison import comparing
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.setup.lineup import line_up
 from foldwise.engine.training.fit_unit import UnitFitter
 from foldwise.engine.units import Candidate

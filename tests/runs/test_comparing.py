@@ -16,9 +16,9 @@ from sklearn.tree import DecisionTreeRegressor
 from foldwise.analyses.supervised.comparison import comparing
 from foldwise.analyses.supervised.comparison.leaderboard import Standings
 from foldwise.datasets.read import read_table
+from foldwise.engine.fitting.prepared_folds import PreparedFolds
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.lineup import build_problem_for, line_up
-from foldwise.engine.shared_fits.prepared_folds import PreparedFolds
 from foldwise.errors import InputError
 from foldwise.runs.jobs import control, requests
 from foldwise.runs.store.comparisons import comparisons

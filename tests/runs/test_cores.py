@@ -4,7 +4,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.runs.executors.cores import CoreShare, usable_cores
 from foldwise.runs.store.state import Status
 

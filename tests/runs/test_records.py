@@ -11,7 +11,7 @@ import pytest
 from foldwise.api import Run
 from foldwise.datasets.read import read_table
 from foldwise.engine.models.catalogue import MEMBERS, MODELS
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.errors import InputError, StoreError
 from foldwise.runs.jobs import control, requests
 from foldwise.runs.store.decisions import read_decisions, write_decisions
@@ -54,7 +54,8 @@ def test_a_run_is_restored_as_it_was_posed_with_no_guess(store, spec, monkeypatc
     run, lock = store.create(posed, table, None, open_test=False)
     lock.release()
     for guess in ("choose_task", "choose_features", "usable_rows", "Splitter"):
-        monkeypatch.setattr(f"foldwise.engine.problem.problem.{guess}", None)
+        monkeypatch.setattr(f"foldwise.engine.setup.build_problem.{guess}", None)
+    monkeypatch.setattr("foldwise.engine.problem.problem.Splitter", None)
     restored = store.find(run.id).problem()
     assert restored.fold_paths() == posed.fold_paths()
     assert plain(restored) == plain(posed)

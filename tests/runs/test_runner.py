@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.units import Candidate, Unit
 from foldwise.runs.executors.processes import Processes
 from foldwise.runs.jobs.runner import RecordingRunner

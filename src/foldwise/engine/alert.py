@@ -1,4 +1,4 @@
-"""Something that the user should know about a table or a run."""
+"""Alerts: what the user should know about a table or a run."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -26,3 +26,36 @@ class Alert:
     columns: tuple[str, ...] = ()
     message: str
     fix: Fix | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a check found. The check adds its code to make an alert of it."""
+
+    message: str
+    columns: tuple[str, ...] = ()
+    fix: Fix | None = None
+    severity: Severity | None = None
+    """Replaces the usual severity of its kind, for a mild case."""
+
+
+@dataclass(frozen=True)
+class AlertKind:
+    """A kind of alert, and the only way to raise one. Data checks and score checks extend it."""
+
+    code: str
+    severity: Severity
+    help: str
+
+    def alert(
+        self,
+        message: str,
+        columns: tuple[str, ...] = (),
+        fix: Fix | None = None,
+        severity: Severity | None = None,
+    ) -> Alert:
+        severity = severity or self.severity
+        return Alert(code=self.code, severity=severity, columns=columns, message=message, fix=fix)
+
+    def report(self, found: Finding) -> Alert:
+        return self.alert(found.message, found.columns, found.fix, found.severity)

@@ -1,89 +1,67 @@
 """The alerts that training raises as it goes, where no check could find them afterwards."""
 
-from dataclasses import dataclass
+from foldwise.engine.alert import AlertKind, Severity
 
-from foldwise.engine.alert import Alert, Severity
-
-
-@dataclass(frozen=True)
-class Notice:
-    code: str
-    severity: Severity
-    help: str
-
-    def alert(self, message: str, columns: tuple[str, ...] = ()) -> Alert:
-        return Alert(code=self.code, severity=self.severity, columns=columns, message=message)
+NOTICES: dict[str, AlertKind] = {}
 
 
-GROUPED = Notice(
+def _notice(code: str, severity: Severity, help: str) -> AlertKind:
+    return NOTICES.setdefault(code, AlertKind(code, severity, help))
+
+
+GROUPED = _notice(
     "grouped",
     Severity.INFO,
     "A column keys recurring people or things whose rows have similar targets, so each of them "
     "stays on one side of every split. `--shuffle` turns this off.",
 )
-TIME_ORDERED = Notice(
+TIME_ORDERED = _notice(
     "time-ordered",
     Severity.INFO,
     "Rows that are close in a date column have similar targets, so models are fitted on earlier "
     "rows and scored on later ones. `--shuffle` turns this off.",
 )
-FOLDS_CHANGED = Notice(
+FOLDS_CHANGED = _notice(
     "folds-changed",
     Severity.WARNING,
     "The rows, groups or classes are too few for the split that was asked for or guessed, or a "
     "chosen split ignores subjects or time. The message says what was done.",
 )
-PREPARATION_CHANGED = Notice(
+PREPARATION_CHANGED = _notice(
     "preparation-changed",
     Severity.INFO,
     "A step could not be done as asked, so a close one was: log(1 + x) for a column with zeros, "
     "or repeated rows for SMOTE or class weights.",
 )
-NO_EFFECT = Notice(
+NO_EFFECT = _notice(
     "no-effect",
     Severity.WARNING,
     "An option or a parameter was given that does nothing with these columns and other choices.",
 )
-TEST_OVERLAPS = Notice(
+TEST_OVERLAPS = _notice(
     "test-overlaps",
     Severity.WARNING,
     "The test file shares groups with the training rows, or is not later than they are, so its "
     "score may flatter the model.",
 )
-CONVERGENCE = Notice(
+CONVERGENCE = _notice(
     "convergence",
     Severity.WARNING,
     "The optimiser reached its iteration cap, so the fit may fall short.",
 )
-LIBRARY_WARNING = Notice(
+LIBRARY_WARNING = _notice(
     "library-warning",
     Severity.WARNING,
     "A library warned during a fit. Each kind of warning is passed on once.",
 )
-LIBRARY_MISSING = Notice(
+LIBRARY_MISSING = _notice(
     "library-missing",
     Severity.INFO,
     "LightGBM cannot be loaded on this machine, so auto did without it and may score a little "
     "lower.",
 )
-FAILED_CANDIDATES = Notice(
+FAILED_CANDIDATES = _notice(
     "failed-candidates",
     Severity.WARNING,
     "Some candidates of a search gave no score, and are not ranked. The search view says why.",
 )
-
-NOTICES: dict[str, Notice] = {
-    notice.code: notice
-    for notice in (
-        GROUPED,
-        TIME_ORDERED,
-        FOLDS_CHANGED,
-        PREPARATION_CHANGED,
-        NO_EFFECT,
-        TEST_OVERLAPS,
-        CONVERGENCE,
-        LIBRARY_WARNING,
-        LIBRARY_MISSING,
-        FAILED_CANDIDATES,
-    )
-}

@@ -4,7 +4,7 @@ import pytest
 from sklearn import datasets
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.spec import Spec, Task
 
 RECODINGS = {

@@ -12,8 +12,8 @@ from sklearn.naive_bayes import CategoricalNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder, StandardScaler
 
+from foldwise.engine.fitting.prepared_folds import PreparedFolds
 from foldwise.engine.models.catalogue import MODELS
-from foldwise.engine.shared_fits.prepared_folds import PreparedFolds
 from foldwise.engine.units import Candidate
 
 OPTIONS = [

@@ -6,9 +6,9 @@ from sklearn.metrics import roc_auc_score
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem.problem import build_problem
 from foldwise.engine.profiling.profile import profile
 from foldwise.engine.result import Split
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.stats.copies import find_copies
 
 

@@ -7,8 +7,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, TimeSeriesSplit, tr
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem.problem import build_problem
-from foldwise.engine.search.cost import check_cost, estimate
+from foldwise.engine.setup.build_problem import build_problem
+from foldwise.engine.trainers import check_cost, estimate
 from foldwise.errors import CostlyError, InputError
 
 RANDOM = np.random.default_rng(0)

@@ -3,7 +3,7 @@ import pytest
 
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import add, make_spec
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 
 IRIS = read_table("iris").frame.astype({"species": "str"})
 SPEC = make_spec({"target": "species"})

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.spec import Spec
 
 

@@ -5,7 +5,7 @@ import pytest
 from foldwise.datasets.read import read_table
 from foldwise.engine.comparison_options import read_models
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem.problem import build_problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.setup.lineup import advised_once, build_problem_for, line_up
 from foldwise.errors import CostlyError, InputError
 

@@ -10,8 +10,9 @@ from sklearn.model_selection import RepeatedKFold
 
 import foldwise
 from foldwise.engine.predictions import Predictions
-from foldwise.engine.scoring.threshold import Sweep, apply_threshold
+from foldwise.engine.scoring.threshold import apply_threshold
 from foldwise.engine.spec import Task
+from foldwise.engine.stats.scored_rows import Sweep
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import InputError
 

@@ -10,8 +10,8 @@ from foldwise.datasets.read import read_table
 from foldwise.engine.models import entry
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import OPTIONS, make_spec
-from foldwise.engine.problem.problem import build_problem
 from foldwise.engine.search import cost
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.errors import InputError
 from foldwise.screens.model.form import Draft
 from foldwise.screens.model.summary import command_from_here, cost_in_words

@@ -25,7 +25,7 @@ class Supervised(Analysis):
     exports = ("script", "notebook", "model", "report", "spec")
 
     def setup(self, table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
-        from foldwise.engine.problem.problem import build_problem
+        from foldwise.engine.setup.build_problem import build_problem
 
         return build_problem(table, spec, test_table)
 

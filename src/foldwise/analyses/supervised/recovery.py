@@ -10,12 +10,13 @@ from foldwise.datasets.table import Table
 from foldwise.engine.predictions import Array
 from foldwise.engine.problem.decisions import Decisions
 from foldwise.engine.problem.features import choose_features
-from foldwise.engine.problem.problem import Problem, assemble
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows, with_test_rows
 from foldwise.engine.problem.spellings import with_one_spelling
 from foldwise.engine.problem.splits.splitter import Splitter, TrainTestSplit
 from foldwise.engine.problem.target import Target, binned, encode_target
 from foldwise.engine.result import Result
+from foldwise.engine.setup.build_problem import assemble
 from foldwise.engine.setup.choices import check_choices
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import FoldwiseError, InputError, StoreError

@@ -13,13 +13,13 @@ import msgspec
 from foldwise.analyses.supervised.pipelines import write_pipeline
 from foldwise.engine.explanations import Arguments, Context, Explanation, eager_explanations
 from foldwise.engine.fitting.pipelines import fit, predict
+from foldwise.engine.fitting.prepared_folds import scored_of_final
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import change
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.scoring.scores import score
-from foldwise.engine.shared_fits.prepared_folds import scored_of_final
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import evenly
 from foldwise.engine.training import test_set

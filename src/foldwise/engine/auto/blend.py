@@ -10,12 +10,27 @@ from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import evenly
+from foldwise.engine.units import Candidate
 
 ROUNDS = 20
 """How often a member is picked, with replacement. Each pick is worth the same weight."""
 _CHOOSING_ROWS = 20_000
 _STEADY_ROWS = 1000
 """On more rows luck counts for less, and the loss comes ever nearer to squared error."""
+
+
+@dataclass(frozen=True, eq=False)
+class CandidateResult:
+    """A candidate that has been fitted on every fold."""
+
+    candidate: Candidate
+    predictions: Predictions
+    pickles: list[bytes]
+    """Its fold models."""
+    mean: float | None
+    loss: float
+    last_seconds: float
+    """The time of its last fold, which in time order is the largest."""
 
 
 @dataclass(frozen=True, eq=False)

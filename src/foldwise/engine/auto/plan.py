@@ -6,9 +6,9 @@ import numpy as np
 
 from foldwise.engine.auto import portfolio
 from foldwise.engine.auto.boosters import FIRST_RUNG, LADDER, Rung, booster, styles, with_pairs
-from foldwise.engine.auto.candidate_result import Ranking
-from foldwise.engine.auto.race import Race
-from foldwise.engine.auto.variations import SPACES, variation
+from foldwise.engine.auto.race import Race, Ranking
+from foldwise.engine.auto.variations import variation
+from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.models.entry import LARGE
 from foldwise.engine.preprocessing.pair_features import PAIRS
 from foldwise.engine.problem.problem import Problem
@@ -111,7 +111,7 @@ def _tune(problem: Problem, race: Race) -> None:
         chances = weights + 0.1 / len(weights) * (losses * _FAR_BETTER <= losses.min())
         drawn = random.choice(len(weights), _DRAWS, p=chances / chances.sum())
         leaders = [everyone[position].candidate for position in drawn]
-        varied = (_varied(race, leader, random) for leader in leaders if leader.model in SPACES)
+        varied = (_varied(race, one, random) for one in leaders if MEMBERS[one.model].variations)
         if not (candidate := next(filter(None, varied), None)):
             return
         race.run(candidate)

@@ -1,10 +1,10 @@
 """Fits candidates on the folds, each in a form that the time left allows."""
 
 import math
+from dataclasses import dataclass
 
-from foldwise.engine.auto.blend import choose_weights, loss
+from foldwise.engine.auto.blend import CandidateResult, choose_weights, loss
 from foldwise.engine.auto.budget import Budget
-from foldwise.engine.auto.candidate_result import CandidateResult, Ranking
 from foldwise.engine.auto.portfolio import suits
 from foldwise.engine.auto.refits import reserve
 from foldwise.engine.auto.time_model import TimeModel
@@ -19,6 +19,14 @@ MOST_FINISHERS = 25
 """Past this many, the oldest that the blend does not use is let go."""
 SCOUTED_ROWS = 1200
 """A fold that scores this many rows can tell two boosters apart by itself."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A candidate's loss, to be held against that of other standings."""
+
+    candidate: Candidate
+    loss: float
 
 
 class Race:

@@ -6,8 +6,8 @@ A tree there costs a quarter of what it does on five folds, so that is where tre
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from foldwise.engine.auto.blend import CandidateResult
 from foldwise.engine.auto.budget import Budget
-from foldwise.engine.auto.candidate_result import CandidateResult
 from foldwise.engine.auto.variations import can_grow, fuller
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task, Value

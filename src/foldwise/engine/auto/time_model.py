@@ -7,8 +7,8 @@ from foldwise.datasets.reading import Kind
 from foldwise.engine.preprocessing.pair_features import PAIRS, pairing_seconds
 from foldwise.engine.preprocessing.pipeline import branches_of
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.search.cost import fit_cost, prepared_columns
 from foldwise.engine.spec import Value
+from foldwise.engine.training.cost import fit_cost, prepared_columns
 from foldwise.engine.units import Candidate
 
 _SECONDS_A_CELL = 3e-8

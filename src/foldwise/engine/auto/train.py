@@ -3,9 +3,8 @@
 import pickle
 from contextlib import suppress
 
-from foldwise.engine.auto.blend import blend
+from foldwise.engine.auto.blend import CandidateResult, blend
 from foldwise.engine.auto.budget import Budget
-from foldwise.engine.auto.candidate_result import CandidateResult
 from foldwise.engine.auto.plan import follow_plan
 from foldwise.engine.auto.race import Race
 from foldwise.engine.auto.refits import Refit, refit

@@ -5,64 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise.engine.search.candidates import draw
-from foldwise.engine.spec import Range, Space, Value
+from foldwise.engine.models.catalogue import MEMBERS
+from foldwise.engine.models.entry import SEEDS, Effort
+from foldwise.engine.search.space import draw
+from foldwise.engine.spec import Range, Value
 from foldwise.engine.units import Candidate
 
 FEWEST_ROWS = 2000
 """A member that is too slow on all rows learns from a sample, but no smaller than this."""
 
-_EFFORT = {
-    "lightgbm": ("n_estimators", 60),
-    "gradient-boosting": ("max_iter", 40),
-    "extra-trees": ("n_estimators", 16),
-    "random-forest": ("n_estimators", 16),
-    "mlp": ("max_iter", 15),
-}
-"""The parameter that trades quality for time, and the least that is worth running."""
 BAGGED: dict[str, Value] = {"subsample": 0.7, "subsample_freq": 1}
-
-_KNOTS = Range(3, 12)
-_SEED: Space = {"random_state": tuple(range(100))}
-_FOREST: Space = {"max_features": Range(0.05, 1.0), "min_samples_leaf": Range(1, 30), **_SEED}
-SPACES: dict[str, Space] = {
-    "ridge": {"alpha": Range(0.01, 1000.0, log=True), "splines": _KNOTS},
-    "logistic": {"C": Range(0.003, 100.0, log=True), "splines": _KNOTS},
-    "lightgbm": {
-        "n_estimators": Range(50, 2000),
-        "num_leaves": Range(2, 256),
-        "min_child_samples": Range(1, 150),
-        "colsample_bytree": Range(0.1, 1.0),
-        "reg_lambda": Range(0.01, 100.0),
-        **_SEED,
-    },
-    "gradient-boosting": {
-        "max_iter": Range(30, 1000),
-        "max_leaf_nodes": Range(2, 128),
-        "min_samples_leaf": Range(1, 150),
-        "max_features": Range(0.1, 1.0),
-        "l2_regularization": Range(0.01, 100.0),
-        **_SEED,
-    },
-    "extra-trees": _FOREST,
-    "random-forest": _FOREST,
-    "svm": {"C": Range(0.1, 300.0), "gamma": Range(0.002, 0.5, log=True)},
-    "mlp": {
-        "alpha": Range(0.01, 30.0),
-        "hidden_layer_sizes": ("16", "32", "64", "32x16", "64x64"),
-        "max_iter": Range(20, 400),
-        **_SEED,
-    },
-}
-"""What is varied, for the models that have anything to vary."""
 
 
 def variation(leader: Candidate, random: np.random.Generator) -> Candidate:
     """Return a candidate near a leader: some of its numbers up to three times more or less."""
     params = dict(leader.params)
-    for name, values in SPACES[leader.model].items():
+    for name, values in MEMBERS[leader.model].variations.items():
         usual = params.get(name)
-        if (name not in _SEED and random.random() < 0.4) or (name == "splines" and usual is None):
+        if (name not in SEEDS and random.random() < 0.4) or (name == "splines" and usual is None):
             continue
         if isinstance(values, Range) and isinstance(usual, int | float):
             kind, reach = type(values.low), 10 if values.high > 5000 * values.low else 3
@@ -74,8 +34,8 @@ def variation(leader: Candidate, random: np.random.Generator) -> Candidate:
 
 def can_grow(candidate: Candidate) -> bool:
     """Return whether more trees would steady it."""
-    name, _ = _EFFORT.get(candidate.model, ("", 0))
-    return name in candidate.params and candidate.model != "mlp"
+    effort = _effort(candidate)
+    return effort.counts_trees and effort.parameter in candidate.params
 
 
 def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, Value]:
@@ -84,7 +44,7 @@ def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, V
     A booster takes shorter steps, each on some of the rows. In all they go as far as before, or
     somewhat `further`.
     """
-    name = _EFFORT[candidate.model][0]
+    name = _effort(candidate).parameter
     trees, rate = candidate.params[name], candidate.params.get("learning_rate")
     assert isinstance(trees, int)
     changes: dict[str, Value] = {name: round(trees * effort)}
@@ -98,7 +58,7 @@ def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, V
 def quicker(candidate: Candidate, rows: int) -> Iterator[Candidate]:
     """Yield the candidate, then ever quicker forms: fewer rounds or trees, then fewer rows."""
     yield candidate
-    name, least = _EFFORT.get(candidate.model, ("", 0))
+    name, least, _ = _effort(candidate)
     while isinstance(effort := candidate.params.get(name), int) and effort * 4 // 5 >= least:
         params = candidate.params | {name: effort * 4 // 5}
         if isinstance(rate := params.get("learning_rate"), float):
@@ -106,3 +66,7 @@ def quicker(candidate: Candidate, rows: int) -> Iterator[Candidate]:
         yield (candidate := replace(candidate, params=params))
     while (rows := rows * 2 // 3) >= FEWEST_ROWS:
         yield replace(candidate, rows=rows)
+
+
+def _effort(candidate: Candidate) -> Effort:
+    return MEMBERS[candidate.model].effort or Effort("", 0)

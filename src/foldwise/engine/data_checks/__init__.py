@@ -1,16 +1,16 @@
 """Alerts about a table: the columns to leave out by default, and advice that changes nothing.
 
-To add an alert, write a `Check` and list it in `CHECKS`.
+To add an alert, write a `DataCheck` and list it in `CHECKS`.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
-from foldwise.engine.data_checks.check import Check, Finding, listed
+from foldwise.engine.data_checks.check import DataCheck, Exclusion, listed
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.data_checks.classes import IMBALANCE, RARE_CLASS
 from foldwise.engine.data_checks.constants import CONSTANT
@@ -23,7 +23,7 @@ from foldwise.engine.data_checks.outliers import OUTLIERS, SKEW
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import Ints
 
-CHECKS: dict[str, Check] = {
+CHECKS: dict[str, DataCheck] = {
     check.code: check
     for check in (
         CONSTANT,
@@ -65,7 +65,7 @@ def screen(
     """
     evidence = CheckedRows(table, np.sort(rows), tuple(target), task)
     remaining = list(dict.fromkeys([*candidates, *named]))
-    found: list[tuple[Check, Finding]] = []
+    found: list[tuple[DataCheck, Exclusion]] = []
     for check in CHECKS.values():
         findings = list(check.screen(evidence, remaining)) if check.screen and len(rows) else []
         found += [(check, finding) for finding in findings]
@@ -75,15 +75,18 @@ def screen(
     kept = set(named)
     if target and not remaining and not kept:
         # Better a leak than a row number, and better either than no model.
-        spared = [(check, finding) for check, finding in found if finding.yields]
+        spared = [(check, finding) for check, finding in found if finding.last_resort]
         kept = {n for c, finding in spared if c is spared[-1][0] for n in finding.columns}
     left_out = {n: finding.reason for _, finding in found for n in finding.columns if n not in kept}
     why = "you chose it" if named else "nothing else is left"
-    alerts = (check.alert(finding, _outcome(finding, kept, why)) for check, finding in found)
+    alerts = (
+        check.report(replace(one, message=f"{one.message} {_outcome(one, kept, why)}"))
+        for check, one in found
+    )
     return Screening(left_out, tuple(alerts))
 
 
-def _outcome(finding: Finding, kept: set[str], why: str) -> str:
+def _outcome(finding: Exclusion, kept: set[str], why: str) -> str:
     used = [name for name in finding.columns if name in kept]
     if len(used) == len(finding.columns):
         return f"Used, since {why}."
@@ -111,7 +114,7 @@ def advise(
     if test_rows is not None and len(test_rows):
         everything = CheckedRows(table, np.sort(np.append(rows, test_rows)), tuple(target), task)
     return tuple(
-        check.alert(finding)
+        check.report(finding)
         for check in CHECKS.values()
         if check.advise and len(rows)
         for finding in check.advise(training if check.sealed else everything, features)

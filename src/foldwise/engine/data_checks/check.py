@@ -2,54 +2,32 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
-from foldwise.engine.alert import Alert, Fix, Severity
+from foldwise.engine.alert import AlertKind, Finding, Fix
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.option_types import Names
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One thing that a check found."""
-
-    columns: tuple[str, ...]
-    message: str
-    fix: Fix | None = None
-    reason: str = ""
-    """Of a finding that leaves its columns out: why, in a few words."""
-    yields: bool = False
-    """The columns stay in after all if no others are left."""
-    severity: Severity | None = None
-    """In place of the check's own."""
-
-
-Finder: TypeAlias = Callable[[CheckedRows, Sequence[str]], Iterable[Finding]]
-"""Looks at the named columns."""
+from foldwise.text import wording
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check:
+class Exclusion(Finding):
+    """A finding whose columns are left out of the features by default."""
+
+    reason: str
+    last_resort: bool = False
+    """Whether the columns are used after all if no others are left."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataCheck(AlertKind):
     """One kind of alert about a table."""
 
-    code: str
-    severity: Severity
-    help: str
-    screen: Finder | None = None
+    screen: Callable[[CheckedRows, Sequence[str]], Iterable[Exclusion]] | None = None
     """Finds the columns that are left out by default."""
-    advise: Finder | None = None
+    advise: Callable[[CheckedRows, Sequence[str]], Iterable[Finding]] | None = None
     """Finds what only the user can judge."""
     sealed: bool = False
     """Its advice sets columns against the target, so it never sees the test rows."""
-
-    def alert(self, finding: Finding, ending: str = "") -> Alert:
-        return Alert(
-            code=self.code,
-            severity=finding.severity or self.severity,
-            columns=finding.columns,
-            message=f"{finding.message} {ending}".rstrip(),
-            fix=finding.fix,
-        )
 
 
 def drop(names: Sequence[str]) -> Fix:
@@ -58,15 +36,8 @@ def drop(names: Sequence[str]) -> Fix:
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:
-    """Return names as a phrase.
-
-    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=3)
-    ('a, b and c', 'a, b and 2 more')
-    """
-    shown = list(names)
-    if len(shown) > most:
-        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    """Return names as a phrase of at most `most` parts, such as `a, b and 2 more`."""
+    return wording.listed(names, most if len(names) <= most else most - 1)
 
 
 def subject(names: Sequence[str], one: str, several: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.data_checks.check import Check, Finding, listed
+from foldwise.engine.alert import Finding, Fix, Severity
+from foldwise.engine.data_checks.check import DataCheck, listed
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import tally
@@ -34,7 +34,7 @@ def _find_rare(evidence: CheckedRows, _: Sequence[str]) -> Iterator[Finding]:
         if len(classes) - len(rare) >= 2 and len(rare) == len(labels) and not cut:
             filters = [f"{target}!={label}" for label in labels]
             fix = Fix(f"Leave out the rows of {listed(labels)}", {"where": filters})
-        yield Finding((target,), message, fix if len(evidence.target) == 1 else None)
+        yield Finding(message, (target,), fix if len(evidence.target) == 1 else None)
 
 
 def _find_imbalance(evidence: CheckedRows, _: Sequence[str]) -> Iterator[Finding]:
@@ -49,16 +49,16 @@ def _find_imbalance(evidence: CheckedRows, _: Sequence[str]) -> Iterator[Finding
                 f"Always answering {common} is {counts.max() / counts.sum():.1%} accurate, so "
                 "look beyond accuracy."
             )
-            yield Finding((target,), message, Fix("Weight the classes", {"class_weight": True}))
+            yield Finding(message, (target,), Fix("Weight the classes", {"class_weight": True}))
 
 
-RARE_CLASS = Check(
+RARE_CLASS = DataCheck(
     code="rare-class",
     severity=Severity.WARNING,
     help="A class of under ten rows can hardly be learned, and its scores are mostly luck.",
     advise=_find_rare,
 )
-IMBALANCE = Check(
+IMBALANCE = DataCheck(
     code="imbalance",
     severity=Severity.WARNING,
     help="Where one class far outnumbers another, a model that ignores the rarer looks accurate.",

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foldwise.engine.alert import Severity
-from foldwise.engine.data_checks.check import Check, Finding, drop, subject
+from foldwise.engine.data_checks.check import DataCheck, Exclusion, drop, subject
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.stats.arrays import Floats
 
 
-def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Exclusion]:
     unvaried = [name for name in names if evidence.confirms(_never_varies, name)]
     empty = [name for name in unvaried if np.isnan(evidence.values(name)).all()]
     where = " in the training rows" if evidence.target else ""
     if empty:
         message = f"{subject(empty, 'is', 'are')} empty{where}."
-        yield Finding(tuple(empty), message, drop(empty), "empty")
+        yield Exclusion(message, tuple(empty), drop(empty), reason="empty")
     if same := [name for name in unvaried if name not in empty]:
         message = f"{subject(same, 'holds', 'each hold')} one value only{where}."
-        yield Finding(tuple(same), message, drop(same), "constant")
+        yield Exclusion(message, tuple(same), drop(same), reason="constant")
 
 
 def _never_varies(values: Floats) -> bool:
@@ -27,7 +27,7 @@ def _never_varies(values: Floats) -> bool:
     return bool((values == values[:1]).all() or np.isnan(values).all())
 
 
-CONSTANT = Check(
+CONSTANT = DataCheck(
     code="constant",
     severity=Severity.INFO,
     help="A column that is empty, or the same in every row, has nothing to teach a model.",

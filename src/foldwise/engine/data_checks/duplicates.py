@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.data_checks.check import Check, Finding, drop, listed
+from foldwise.engine.alert import Finding, Fix, Severity
+from foldwise.engine.data_checks.check import DataCheck, drop, listed
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.stats.arrays import ranks
 from foldwise.engine.stats.copies import find_copies
@@ -27,7 +27,7 @@ def _find_duplicates(evidence: CheckedRows, _: Sequence[str]) -> Iterator[Findin
         )
         fix = Fix("Keep the first of each", {"drop_duplicates": True})
         minor = repeats < 0.01 * len(evidence.rows)
-        yield Finding((), message, fix, severity=Severity.INFO if minor else None)
+        yield Finding(message, (), fix, severity=Severity.INFO if minor else None)
 
 
 def _find_collinear(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
@@ -36,14 +36,14 @@ def _find_collinear(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Fin
     if len(groups) <= MOST_GROUPS:
         for group in groups:
             message = f"{listed(group)} move together (correlation {CLOSE} or more). {effect}"
-            yield Finding(tuple(group), message, drop(group[1:]))
+            yield Finding(message, tuple(group), drop(group[1:]))
         return
     columns = tuple(name for group in groups for name in group)
     message = (
         f"{len(columns):,} columns move together in {len(groups):,} groups (correlation {CLOSE} "
         f"or more), such as {listed(groups[0])}. {effect}"
     )
-    yield Finding(columns, message, drop([name for group in groups for name in group[1:]]))
+    yield Finding(message, columns, drop([name for group in groups for name in group[1:]]))
 
 
 def _groups(evidence: CheckedRows, names: Sequence[str]) -> list[list[str]]:
@@ -68,13 +68,13 @@ def _groups(evidence: CheckedRows, names: Sequence[str]) -> list[list[str]]:
     return groups
 
 
-DUPLICATES = Check(
+DUPLICATES = DataCheck(
     code="duplicates",
     severity=Severity.WARNING,
     help="A row with a copy among the training rows is remembered, not predicted.",
     advise=_find_duplicates,
 )
-COLLINEAR = Check(
+COLLINEAR = DataCheck(
     code="collinear",
     severity=Severity.INFO,
     help="Columns that move together predict no better than one, and blur its coefficient.",

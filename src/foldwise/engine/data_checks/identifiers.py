@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.data_checks.check import Check, Finding, drop
+from foldwise.engine.alert import Finding, Fix, Severity
+from foldwise.engine.data_checks.check import DataCheck, Exclusion, drop
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import Floats, Ints, as_codes, crosstab, ranks, tally, thin
@@ -29,20 +29,26 @@ YEARS = (1500, 2100)
 IDEOGRAPHS = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
-def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Exclusion]:
     for name in names:
         kind, fix = evidence.kind(name), drop([name])
         if kind in (Kind.CATEGORY, Kind.TEXT) and _is_label(evidence, name):
             message = f"{name} looks like an identifier: short text that seldom repeats."
-            yield Finding((name,), message, fix, "identifier")
+            yield Exclusion(message, (name,), fix, reason="identifier")
         elif kind is not Kind.NUMERIC or not _whole(evidence.sample.values(name)):
             continue
         elif _is_key(evidence, name) and not _is_measured(evidence, name):
             message = f"{name} looks like an identifier, by its name and its distinct values."
-            yield Finding((name,), message, fix, "identifier")
+            yield Exclusion(message, (name,), fix, reason="identifier")
         elif _is_row_number(evidence, name) and not _is_measured(evidence, name):
             # In a table of x and y alone, an x of 1, 2, 3 is the measurement.
-            yield Finding((name,), f"{name} only numbers the rows.", fix, "identifier", yields=True)
+            yield Exclusion(
+                f"{name} only numbers the rows.",
+                (name,),
+                fix,
+                reason="identifier",
+                last_resort=True,
+            )
 
 
 def _find_repeated(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
@@ -54,7 +60,7 @@ def _find_repeated(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Find
                     f"{name} looks like a key that several rows share ({len(counts):,} values). "
                     "With such rows on both sides of a split, scores flatter the model."
                 )
-                yield Finding((name,), message, Fix(f"Split by {name}", {"group": name}))
+                yield Finding(message, (name,), Fix(f"Split by {name}", {"group": name}))
 
 
 def name_words(name: str) -> str:
@@ -179,7 +185,7 @@ def is_prose(cells: Sequence[str]) -> bool:
     return length >= 7 or (phrases and plain > len(words) / 2)
 
 
-IDENTIFIER = Check(
+IDENTIFIER = DataCheck(
     code="identifier",
     severity=Severity.WARNING,
     help="A row number, key or name lets a model memorise rows, and says nothing of new ones.",

@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Severity
 from foldwise.engine.data_checks.bands import by_mean, cut_from
-from foldwise.engine.data_checks.check import Check, Finding, drop, listed
+from foldwise.engine.data_checks.check import DataCheck, Exclusion, drop, listed
 from foldwise.engine.data_checks.checked_rows import CheckedRows, log_arrangements
 from foldwise.engine.data_checks.formulas import find_sum
 from foldwise.engine.data_checks.suspected_leaks import find_suspects
@@ -24,7 +24,7 @@ CURVES: tuple[Callable[[Floats], Floats], ...] = (
 )
 
 
-def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Exclusion]:
     for target in evidence.target:
         alone = [found for name in names if (found := _alone(evidence, name, target))]
         yield from alone
@@ -36,12 +36,12 @@ def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
             yield from _sums(evidence, evidence.of_kind(names, Kind.NUMERIC), target)
 
 
-def _leak(names: Sequence[str], what: str, reason: str) -> Finding:
+def _leak(names: Sequence[str], what: str, reason: str) -> Exclusion:
     message = f"{what}, so a model would only read the answer off."
-    return Finding(tuple(names), message, drop(names), f"leak: {reason}", yields=True)
+    return Exclusion(message, tuple(names), drop(names), reason=f"leak: {reason}", last_resort=True)
 
 
-def _alone(evidence: CheckedRows, name: str, target: str) -> Finding | None:
+def _alone(evidence: CheckedRows, name: str, target: str) -> Exclusion | None:
     # A tick or a blank is a yes/no flag, which may be what forces a numeric target to zero.
     flag = evidence.task is Task.REGRESSION and len(tally(evidence.sample.values(name))[0]) == 1
     if not flag and (when := _filled_when(evidence, name, target)):
@@ -138,7 +138,7 @@ def _on_a_curve(x: Floats, y: Floats) -> bool:
         return any(fit > 0.99999 for fit in fits)
 
 
-def _indicators(evidence: CheckedRows, names: Sequence[str], target: str) -> Iterator[Finding]:
+def _indicators(evidence: CheckedRows, names: Sequence[str], target: str) -> Iterator[Exclusion]:
     """Find the target spread over one yes-or-no column a class."""
     marked = {name: _class_marked(evidence.sample, name, target) for name in names}
     marked = {
@@ -160,7 +160,7 @@ def _class_marked(evidence: CheckedRows, name: str, target: str) -> float | None
     return next((v for v in values if _one_to_one(x, (y == v).astype(float))), None)
 
 
-def _sums(evidence: CheckedRows, names: Sequence[str], target: str) -> Iterator[Finding]:
+def _sums(evidence: CheckedRows, names: Sequence[str], target: str) -> Iterator[Exclusion]:
     while weights := find_sum(evidence, names, target):
         parts = sorted(weights, key=lambda name: weights[name] < 0)
         terms = " ".join(f"{'+' if weights[name] > 0 else '-'} {name}" for name in parts[:6])
@@ -169,7 +169,7 @@ def _sums(evidence: CheckedRows, names: Sequence[str], target: str) -> Iterator[
         names = [name for name in names if name not in weights]
 
 
-LEAK = Check(
+LEAK = DataCheck(
     code="leak",
     severity=Severity.DANGER,
     help="A column that gives the target away makes scores look perfect and the model useless.",

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from foldwise.datasets.kinds.levels import respellings
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.data_checks.check import Check, Finding
+from foldwise.engine.alert import Finding, Fix, Severity
+from foldwise.engine.data_checks.check import DataCheck
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.option_types import Names
 
@@ -19,7 +19,7 @@ def _find_many(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]
         if (levels := evidence.variety(name)[0]) > MANY:
             message = f"{name} has {levels:,} levels, which one-hot encoding spreads thin."
             fix = Fix(f"Encode {name} by the target", {"encode": [f"{name}=target"]})
-            yield Finding((name,), message, fix)
+            yield Finding(message, (name,), fix)
 
 
 def _find_similar(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
@@ -28,16 +28,16 @@ def _find_similar(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Findi
             example = " and ".join(f'"{level}"' for level in reversed(min(alike.items())))
             message = f"{name} has levels that differ only in case or spacing, such as {example}."
             fix = Fix(f"Merge those levels of {name}", {"merge_levels": Names().plain([name])})
-            yield Finding((name,), message, fix)
+            yield Finding(message, (name,), fix)
 
 
-SIMILAR_LEVELS = Check(
+SIMILAR_LEVELS = DataCheck(
     code="similar-levels",
     severity=Severity.WARNING,
     help="Spellings of one level, such as Paris and paris, are learned as different things.",
     advise=_find_similar,
 )
-MANY_LEVELS = Check(
+MANY_LEVELS = DataCheck(
     code="many-levels",
     severity=Severity.INFO,
     help="A category with over 50 levels makes many features, each seen in few rows.",

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.data_checks.check import Check, Finding, drop, listed, subject
+from foldwise.engine.alert import Finding, Fix, Severity
+from foldwise.engine.data_checks.check import DataCheck, drop, listed, subject
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import Floats, Ints, Mask, tally
@@ -23,7 +23,7 @@ def _find_gaps(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]
     shares = {name: float(np.isnan(evidence.values(name)).mean()) for name in likely}
     if gappy := sorted((n for n in shares if shares[n] > 0.5), key=lambda name: -shares[name]):
         each = [f"{name} ({min(shares[name], 0.99):.0%})" for name in gappy]
-        yield Finding(tuple(gappy), f"{subject(each, 'is', 'are')} mostly missing.", drop(gappy))
+        yield Finding(f"{subject(each, 'is', 'are')} mostly missing.", tuple(gappy), drop(gappy))
 
 
 def _find_stand_ins(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
@@ -47,7 +47,7 @@ def _find_stand_ins(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Fin
             f"cell{'' if cells == 1 else 's'}, apart from all other values."
         )
         fix = Fix(f"Read {text} as missing there", {"na": [f"{name}={text}" for name in columns]})
-        yield Finding(tuple(columns), message, fix)
+        yield Finding(message, tuple(columns), fix)
 
 
 def stand_ins(values: Floats, counts: Ints) -> Iterator[float]:
@@ -115,13 +115,13 @@ def _absences(evidence: CheckedRows, names: Sequence[str]) -> set[bytes]:
     return masks
 
 
-MOSTLY_MISSING = Check(
+MOSTLY_MISSING = DataCheck(
     code="mostly-missing",
     severity=Severity.INFO,
     help="Where over half of a column is missing, a model sees more filling than data.",
     advise=_find_gaps,
 )
-SENTINEL = Check(
+SENTINEL = DataCheck(
     code="sentinel",
     severity=Severity.WARNING,
     help="A stand-in for missing, such as 0, -200 or 999, is taken for a real amount.",

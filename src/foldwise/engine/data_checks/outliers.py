@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Fix, Severity
-from foldwise.engine.data_checks.check import Check, Finding, listed, subject
+from foldwise.engine.alert import Finding, Fix, Severity
+from foldwise.engine.data_checks.check import DataCheck, listed, subject
 from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.data_checks.missing import stand_ins
 from foldwise.engine.spec import Task
@@ -45,14 +45,14 @@ def _find_skew(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]
         )
         choices = [f"{name}={how}" for name, how in remedies.items()]
         yield Finding(
-            tuple(skewed), message, Fix(f"Transform {listed(skewed)}", {"transform": choices})
+            message, tuple(skewed), Fix(f"Transform {listed(skewed)}", {"transform": choices})
         )
     targets = evidence.target if evidence.task is Task.REGRESSION else ()
     for target, values in _amounts(evidence, targets):
         if how := _remedy(values):
             message = f"The target {target} has a long right tail, so a few rows rule the errors."
             fix = Fix(f"Fit the {how} of {target}", {"target_transform": how})
-            yield Finding((target,), message, fix)
+            yield Finding(message, (target,), fix)
 
 
 def _find_outliers(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
@@ -72,17 +72,17 @@ def _find_outliers(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Find
         message = f"{subject(each, 'has', 'have')} values far from the rest: slips, or rare cases."
         choices = [f"{name}=robust" for name in columns]
         fix = Fix(f"Scale {listed(columns)} by the quartiles", {"scale": choices})
-        yield Finding(tuple(columns), message, fix)
+        yield Finding(message, tuple(columns), fix)
 
 
-SKEW = Check(
+SKEW = DataCheck(
     code="skew",
     severity=Severity.INFO,
     help="In a long-tailed column the few large values outweigh the rest; a log or root evens it.",
     advise=_find_skew,
     sealed=True,
 )
-OUTLIERS = Check(
+OUTLIERS = DataCheck(
     code="outliers",
     severity=Severity.INFO,
     help="A value far from the rest may be a slip, and it distorts means and scaling.",

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Severity
+from foldwise.engine.alert import Finding, Severity
 from foldwise.engine.data_checks.bands import nearly_bands
-from foldwise.engine.data_checks.check import Finding, drop, listed
+from foldwise.engine.data_checks.check import drop, listed
 from foldwise.engine.data_checks.checked_rows import SAMPLE_ROWS, CheckedRows, log_arrangements
 from foldwise.engine.data_checks.flags import deciding_flags, forced_value
 from foldwise.engine.data_checks.formulas import Formula, fit_formula, fit_most_rows
@@ -54,7 +54,7 @@ def find_suspects(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Findi
 
 def _suspect(names: Sequence[str], what: str) -> Finding:
     message = f"{what}. If that is not known at the time of predicting, it is a leak."
-    return Finding(tuple(names), message, drop(names), severity=Severity.WARNING)
+    return Finding(message, tuple(names), drop(names), severity=Severity.WARNING)
 
 
 def _gaps_tell(evidence: CheckedRows, name: str, target: str) -> str | None:

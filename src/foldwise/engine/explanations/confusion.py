@@ -7,8 +7,9 @@ import numpy as np
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.explanations.curves import is_classification
 from foldwise.engine.result import Result
-from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, Sweep
+from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD
 from foldwise.engine.spec import Task
+from foldwise.engine.stats.scored_rows import Sweep
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, parse_rule
 from foldwise.errors import InputError
 

@@ -7,8 +7,8 @@ import numpy as np
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.result import Result
-from foldwise.engine.scoring.threshold import Sweep
 from foldwise.engine.spec import Task
+from foldwise.engine.stats.scored_rows import Sweep
 from foldwise.errors import InputError
 
 CURVE_POINTS = 120

@@ -136,9 +136,9 @@ def _even_scale(name: str) -> tuple[Callable[[Array], Array], Callable[[Array], 
     """Return the way to and from a scale on which a metric varies alike at any level."""
     if not METRICS[name].higher_is_better:
         return lambda error: np.log(np.maximum(error, _TINY)), np.exp
-    if name == "r2":
+    if METRICS[name].lowest == -np.inf:
         return lambda r2: np.log(np.maximum(1 - r2, _TINY)), lambda log: 1 - np.exp(log)
-    least = -1 if name == "mcc" else 0
+    least = METRICS[name].lowest
     return (
         lambda share: np.arcsin(np.sqrt(np.clip((share - least) / (1 - least), 0, 1))),
         lambda angle: least + (1 - least) * np.sin(np.clip(angle, 0, np.pi / 2)) ** 2,

@@ -75,8 +75,8 @@ def _linear(context: Context, small: bool) -> tuple[Any, Any, Any]:
 
 
 def _importances(context: Context) -> tuple[Importance, ...] | None:
-    from foldwise.engine.search.cost import fit_cost
     from foldwise.engine.training.build_result import winner_of
+    from foldwise.engine.training.cost import fit_cost
 
     problem, result = context.problem, context.result
     # A blend's run must keep to its budget, which leaves no time for this.

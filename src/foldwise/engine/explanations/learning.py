@@ -100,8 +100,8 @@ def _tried(result: Result, name: str) -> list[Value]:
 
 def _values(context: Context, name: str) -> list[Value]:
     """Return the values that were searched, or else stock ones, around the run's own."""
-    from foldwise.engine.search.candidates import default_space
-    from foldwise.engine.search.cost import fit_cost
+    from foldwise.engine.training.cost import fit_cost
+    from foldwise.engine.training.plan import default_space
 
     problem, result = context.problem, context.result
     own = result.params.get(name, problem.spec.preparation.poly or 1)

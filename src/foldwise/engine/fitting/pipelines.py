@@ -8,8 +8,9 @@ import numpy as np
 
 from foldwise.codegen.call import build
 from foldwise.engine.fitting.overflow import bounded, naming_extremes
-from foldwise.engine.fitting.portable import portable
+from foldwise.engine.models.gaussian import few_steps
 from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.preprocessing.pair_features import PAIRS
 from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call, preparation_of
 from foldwise.engine.preprocessing.transforms import transformable
 from foldwise.engine.problem.problem import Problem
@@ -129,3 +130,17 @@ def predict(problem: Problem, pipeline: Any, rows: Array, fold: int = 0) -> Pred
         return predictions_of(
             problem, rows, model_output(problem, pipeline, problem.X.iloc[rows]), fold
         )
+
+
+def portable(pipeline: Any) -> Any:
+    """Return the pipeline without what only its fitting needed. It predicts the same."""
+    pipeline.steps = [
+        (name, step.union_ if name == PAIRS else step) for name, step in pipeline.steps
+    ]
+    model = pipeline[-1]
+    while hasattr(model, "regressor_"):
+        for inner in (model.regressor, model.regressor_):
+            names = (name for name, value in inner.get_params().items() if value is few_steps)
+            inner.set_params(**dict.fromkeys(names, "fmin_l_bfgs_b"))
+        model = model.regressor_
+    return pipeline

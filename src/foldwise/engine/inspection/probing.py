@@ -23,8 +23,7 @@ def affordable_predictions(problem: Problem) -> int:
     steps = problem.spec.preparation
     if steps.impute.uses("knn"):
         most = min(most, 50_000_000 // len(problem.train))
-    if problem.model in ("knn", "svm") or problem.model not in MODELS:
-        # Their every prediction goes through the training rows.
+    if (model := MODELS.get(problem.model)) is None or model.slow_predictions:
         most = min(most, 100_000_000 // len(problem.train))
     if (steps.poly or 1) > 1 or any(_kind_of(problem, n) is Kind.TEXT for n in problem.features):
         most //= 5

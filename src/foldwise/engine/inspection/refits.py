@@ -13,8 +13,8 @@ from foldwise.engine.problem.splits.splitter import Fold
 from foldwise.engine.result import Result
 from foldwise.engine.scoring.scores import mean_score, score
 from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD
-from foldwise.engine.search.cost import fit_cost
 from foldwise.engine.stats.arrays import thin
+from foldwise.engine.training.cost import fit_cost
 from foldwise.engine.units import Candidate
 
 MOST_FOLDS = 5

@@ -9,10 +9,13 @@ from foldwise.engine.models.entry import (
     CLASSIFICATION,
     LARGE,
     REGRESSION,
+    SEEDS,
     TREE_SPREAD,
+    Effort,
     Model,
     Parameter,
     Setting,
+    SharedFit,
     choice,
     count,
     non_negative,
@@ -20,6 +23,7 @@ from foldwise.engine.models.entry import (
     vote_of_one,
 )
 from foldwise.engine.models.trees import DEPTH
+from foldwise.engine.spec import Range
 
 _ROUNDS = "The number of trees. More fit closer, and may overfit."
 _RATE = "How much each tree counts. Smaller is steadier, and needs more trees."
@@ -108,6 +112,7 @@ ADABOOST = Model(
     space=lambda task, spread: {"n_estimators": (50, 200), "learning_rate": (0.1, 0.5, 1.0)},
     seconds=_adaboost_seconds,
     least_spread=TREE_SPREAD,
+    shared_fit=SharedFit(("n_estimators",), "ensembles:staged"),
 )
 
 GRADIENT_BOOSTING = Model(
@@ -144,10 +149,20 @@ GRADIENT_BOOSTING = Model(
     seconds=_histogram_seconds,
     least_spread=TREE_SPREAD,
     per_class=True,
-    takes_gaps=True,
+    accepts_missing=True,
     categories="either",
     sparse=False,
     class_weight=True,
+    shared_fit=SharedFit(("max_iter",), "ensembles:staged"),
+    effort=Effort("max_iter", 40),
+    variations={
+        "max_iter": Range(30, 1000),
+        "max_leaf_nodes": Range(2, 128),
+        "min_samples_leaf": Range(1, 150),
+        "max_features": Range(0.1, 1.0),
+        "l2_regularization": Range(0.01, 100.0),
+        **SEEDS,
+    },
 )
 
 LIGHTGBM = Model(
@@ -180,10 +195,20 @@ LIGHTGBM = Model(
     },
     seconds=_seconds,
     per_class=True,
-    takes_gaps=True,
+    accepts_missing=True,
     class_weight=True,
     least_spread=TREE_SPREAD,
     library="lightgbm",
+    shared_fit=SharedFit(("n_estimators",), "ensembles:lightgbm"),
+    effort=Effort("n_estimators", 60),
+    variations={
+        "n_estimators": Range(50, 2000),
+        "num_leaves": Range(2, 256),
+        "min_child_samples": Range(1, 150),
+        "colsample_bytree": Range(0.1, 1.0),
+        "reg_lambda": Range(0.01, 100.0),
+        **SEEDS,
+    },
 )
 
 XGBOOST = Model(
@@ -213,9 +238,10 @@ XGBOOST = Model(
     },
     seconds=_seconds,
     per_class=True,
-    takes_gaps=True,
+    accepts_missing=True,
     least_spread=0.1,  # it makes no split that gains less than 1e-6
     single_precision=True,
     extra="xgboost",
     library="xgboost",
+    shared_fit=SharedFit(("n_estimators",), "ensembles:xgboost"),
 )

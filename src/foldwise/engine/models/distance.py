@@ -7,12 +7,14 @@ from foldwise.engine.models.entry import (
     REGRESSION,
     Model,
     Setting,
+    SharedFit,
     choice,
     count,
     non_negative,
     positive,
     vote_of_one,
 )
+from foldwise.engine.spec import Range
 
 _CALIBRATION_FOLDS = 5
 
@@ -70,6 +72,9 @@ KNN = Model(
     seconds=lambda rows, width, params: rows * rows / 4 * (width + 20) * 1e-10,
     scales=True,
     weights=False,
+    shared_fit=SharedFit(("n_neighbors", "weights"), "neighbours:neighbours"),
+    slow_predictions=True,
+    averages_target=True,
 )
 
 SVM = Model(
@@ -116,4 +121,7 @@ SVM = Model(
     scales=True,
     scales_target=True,
     class_weight=True,
+    shared_fit=SharedFit(("C", "epsilon"), "kernels:kernels"),
+    slow_predictions=True,
+    variations={"C": Range(0.1, 300.0), "gamma": Range(0.002, 0.5, log=True)},
 )

@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from foldwise.codegen.call import Call, call
 from foldwise.engine.option_types import write_value
@@ -35,6 +35,7 @@ RANK_TOLERANCE = 1e-12
 """Singular values below this share of the largest are rounding, as among a category's levels.
 The library's 1e-6 also drops real ones, such as that of a year's cube."""
 
+SEEDS: Space = {"random_state": tuple(range(100))}
 LARGE = 10_000
 """Past this many rows, early stopping is on by default."""
 
@@ -147,9 +148,42 @@ class Setting:
         return call(regressor if self.regression else classifier, **(fixed | self.params))
 
 
+class SharedFit(NamedTuple):
+    """A way to score several values of some parameters with about the work of one fit."""
+
+    along: tuple[str, ...]
+    """The parameters that may differ. The first one decides the cost."""
+    function: str
+    """As `module:function` in `engine.shared_fits`, so that the catalogue imports no numpy."""
+
+
+class Effort(NamedTuple):
+    """The parameter with which auto trades accuracy for time."""
+
+    parameter: str
+    least: int
+    counts_trees: bool = True
+
+
 @dataclass(frozen=True, kw_only=True)
-class Model:
+class InputNeeds:
+    """What an estimator needs from preprocessing."""
+
     name: str
+    scales: bool = False
+    """Whether numeric features are standardised by default."""
+    accepts_missing: bool = False
+    missing_levels: bool = False
+    """Whether a missing category is passed as NaN instead of as one more level."""
+    categories: Literal["encoded", "codes", "either"] = "encoded"
+    """Whether categories must be encoded, are handled natively as integer codes, or either."""
+    sparse: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(InputNeeds):
+    """A catalogue entry: how to build a supervised model, and everything particular to it."""
+
     title: str
     help: str
     tasks: tuple[Task, ...] = ALL_TASKS
@@ -165,20 +199,25 @@ class Model:
     """A parameter whose default is of no use, so that it is searched unless given."""
     linear: bool = False
     """Whether it predicts by one weighted sum, which costs next to nothing."""
+    closed_form_loo: bool = False
+    """Whether it is least squares, whose leave-one-out predictions follow from one fit."""
+    shared_fit: SharedFit | None = None
+    slow_predictions: bool = False
+    """Whether the time to predict a row grows with the training rows."""
+    averages_target: bool = False
+    """Whether every prediction is a mean of training targets, and so within their range."""
+    memorises: bool = False
+    """Whether it fits its training rows almost perfectly by design, as a forest does."""
+    effort: Effort | None = None
+    variations: Space = field(default_factory=dict)
+    """The values within which auto tunes it."""
     per_class: bool = False
     """Whether a fit takes longer with each further class."""
-    scales: bool = False
     scales_target: bool = False
     least_spread: float = 0
     """Of trees: the smallest standard deviation of a target that the library resolves."""
     single_precision: bool = False
     """Whether it predicts in float32, too coarse to be put back in the target's units."""
-    takes_gaps: bool = False
-    missing_levels: bool = False
-    """Whether a missing category reaches it as a gap, and not as a level."""
-    categories: Literal["encoded", "codes", "either"] = "encoded"
-    """Whether it needs categories as numbers, as codes that it knows for codes, or takes both."""
-    sparse: bool = True
     weights: bool = True
     class_weight: bool = False
     ordered: bool = False

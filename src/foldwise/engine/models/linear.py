@@ -9,17 +9,19 @@ from foldwise.engine.models.entry import (
     REGRESSION,
     Model,
     Setting,
+    SharedFit,
     choice,
     count,
     non_negative,
     positive,
 )
-from foldwise.engine.spec import Task, Value
+from foldwise.engine.spec import Range, Task, Value
 
 _INTERCEPT = choice("fit_intercept", (True, False), "Whether to fit a constant term.", common=False)
 _STRENGTH = "The penalty's strength. Larger shrinks the coefficients more."
 _C_HELP = "The inverse of the penalty's strength. Smaller shrinks more; inf is no penalty."
 _CS = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
+_KNOTS = Range(3, 12)
 _PENALTIES = ("l2", "l1", "elasticnet")
 _DESCENT = (
     count("max_iter", 10_000, "The most passes over the features.", common=False),
@@ -83,6 +85,7 @@ BASELINE = Model(
     estimator=lambda s: s.either("sklearn.dummy:DummyClassifier", "sklearn.dummy:DummyRegressor"),
     space=lambda task, spread: {},
     seconds=lambda rows, width, params: 0,
+    averages_target=True,
 )
 
 LINEAR = Model(
@@ -96,6 +99,7 @@ LINEAR = Model(
     seconds=_least_squares_seconds,
     linear=True,
     scales=True,
+    closed_form_loo=True,
 )
 
 RIDGE = Model(
@@ -109,6 +113,9 @@ RIDGE = Model(
     seconds=_least_squares_seconds,
     linear=True,
     scales=True,
+    closed_form_loo=True,
+    shared_fit=SharedFit(("alpha",), "linear:ridge"),
+    variations={"alpha": Range(0.01, 1000.0, log=True), "splines": _KNOTS},
 )
 
 LASSO = Model(
@@ -123,6 +130,7 @@ LASSO = Model(
     always_searches="alpha",
     linear=True,
     scales=True,
+    shared_fit=SharedFit(("alpha",), "linear:coordinate_descent"),
 )
 
 ELASTIC_NET = Model(
@@ -142,6 +150,7 @@ ELASTIC_NET = Model(
     always_searches="alpha",
     linear=True,
     scales=True,
+    shared_fit=SharedFit(("alpha", "l1_ratio"), "linear:coordinate_descent"),
 )
 
 LOGISTIC = Model(
@@ -187,6 +196,7 @@ LOGISTIC = Model(
     linear=True,
     scales=True,
     class_weight=True,
+    variations={"C": Range(0.003, 100.0, log=True), "splines": _KNOTS},
 )
 
 ORDINAL_LOGISTIC = Model(

@@ -7,6 +7,8 @@ from foldwise.codegen.call import Call
 from foldwise.engine.models.boosting import EARLY_STOPPING, stops_early
 from foldwise.engine.models.entry import (
     LARGE,
+    SEEDS,
+    Effort,
     Model,
     Parameter,
     Setting,
@@ -15,6 +17,7 @@ from foldwise.engine.models.entry import (
     non_negative,
     positive,
 )
+from foldwise.engine.spec import Range
 
 
 def _layers(sizes: str) -> tuple[int, ...]:
@@ -66,4 +69,11 @@ MLP = Model(
     seconds=_seconds,
     scales=True,
     scales_target=True,
+    effort=Effort("max_iter", 15, counts_trees=False),
+    variations={
+        "alpha": Range(0.01, 30.0),
+        "hidden_layer_sizes": ("16", "32", "64", "32x16", "64x64"),
+        "max_iter": Range(20, 400),
+        **SEEDS,
+    },
 )

@@ -9,16 +9,19 @@ from foldwise.engine.models.entry import (
     CLASSIFICATION,
     ONE_CLASS_A_ROW,
     REGRESSION,
+    SEEDS,
     TREE_SPREAD,
+    Effort,
     Model,
     Parameter,
     Setting,
+    SharedFit,
     choice,
     count,
     non_negative,
     positive,
 )
-from foldwise.engine.spec import Space, Task, Value
+from foldwise.engine.spec import Range, Space, Task, Value
 
 DEPTH = count("max_depth", None, "The most questions on a path. Fewer overfit less.", words=(None,))
 _LEAF = "The fewest rows in a leaf. More overfit less."
@@ -108,6 +111,11 @@ def _forest(name: str, title: str, stem: str, help: str, *, bootstrap: bool) -> 
         ),
         space=_forest_space,
         seconds=_forest_seconds,
+        shared_fit=SharedFit(("n_estimators",), "ensembles:forest"),
+        averages_target=True,
+        memorises=True,
+        effort=Effort("n_estimators", 16),
+        variations={"max_features": Range(0.05, 1.0), "min_samples_leaf": Range(1, 30), **SEEDS},
         least_spread=TREE_SPREAD,
         class_weight=True,
     )
@@ -126,7 +134,7 @@ def _multiway_model(name: str, title: str, path: str, space: Space, **more: Any)
         estimator=_multiway(path),
         space=lambda task, spread: space,
         seconds=lambda rows, width, params: rows * width * 2e-5,
-        takes_gaps=True,
+        accepts_missing=True,
         categories="codes",
         sparse=False,
         **more,
@@ -152,6 +160,7 @@ TREE = Model(
     seconds=_tree_seconds,
     least_spread=TREE_SPREAD,
     class_weight=True,
+    averages_target=True,
 )
 
 ID3 = _multiway_model(

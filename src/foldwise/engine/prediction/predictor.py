@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.engine.fitting.pipelines import model_output
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.prediction.interval import Interval
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task
@@ -22,9 +23,6 @@ LOWER = "prediction_lower"
 UPPER = "prediction_upper"
 PROBABILITY = "probability_"
 
-_AVERAGING = ("baseline", "knn", "tree", "random-forest", "extra-trees")
-"""Models whose every prediction is a mean of the target's own values."""
-
 
 def is_never_negative(problem: Problem) -> bool:
     """Return whether the target is numeric, and zero or more in every training row."""
@@ -33,7 +31,8 @@ def is_never_negative(problem: Problem) -> bool:
 
 def needs_floor(problem: Problem) -> bool:
     """Return whether the model could predict a never-negative target to be below zero."""
-    return is_never_negative(problem) and problem.model not in _AVERAGING
+    model = MODELS.get(problem.model)
+    return is_never_negative(problem) and not (model and model.averages_target)
 
 
 def floored(problem: Problem, model: Any) -> Any:

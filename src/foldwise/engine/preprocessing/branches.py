@@ -1,17 +1,15 @@
 """How each kind of column becomes numbers: the branches of a pipeline's first step."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from foldwise.codegen.call import Call, Name, call
 from foldwise.datasets.reading import Kind
-from foldwise.engine.models.entry import Model
+from foldwise.engine.models.entry import InputNeeds, Model
 from foldwise.engine.preprocessing.magnitudes import differ_widely, loses_precision, sampled
 from foldwise.engine.preprocessing.transforms import (
     function_step,
@@ -19,11 +17,10 @@ from foldwise.engine.preprocessing.transforms import (
     scaler,
     transform_steps,
 )
+from foldwise.engine.problem.base import BaseProblem
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Preparation, Task
 from foldwise.errors import InputError
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 MAX_LEVELS = 100
 MAX_WORDS = 5000
@@ -64,11 +61,9 @@ def _numbered(name: str, parts: Sequence[tuple[Call | str, Any]]) -> list[Branch
 class Branches:
     """The branches for one model and one preparation of a problem."""
 
-    problem: Problem
-    model: Model
+    problem: BaseProblem
+    model: InputNeeds
     steps: Preparation
-    pairs: int = 0
-    """How many columns are added that are made of two others."""
     centres: bool = True
     """Whether scaling may move zero, which it must not for a model with no intercept."""
 
@@ -261,7 +256,7 @@ class Branches:
             or steps.pca
             or steps.missing_indicator
         )
-        if not self.model.takes_gaps or needs_all or steps.resample == "smote":
+        if not self.model.accepts_missing or needs_all or steps.resample == "smote":
             return False
         column = self.problem.table.frame[name]
         if not column.iloc[self.problem.train].hasnans:
@@ -318,6 +313,19 @@ class Branches:
             encoded_missing_value=missing,
             **self._pooling,
         )
+
+    def _target_encoder(self) -> Call:
+        raise InputError("Target encoding needs a target. Use onehot or ordinal.", "encode")
+
+
+@dataclass(frozen=True, eq=False)
+class ModelBranches(Branches):
+    """The branches of a supervised model, which may also use the target."""
+
+    problem: Problem
+    model: Model
+    pairs: int = 0
+    """How many columns are added that are made of two others."""
 
     def _target_encoder(self) -> Call:
         problem = self.problem

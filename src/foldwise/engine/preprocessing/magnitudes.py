@@ -1,17 +1,12 @@
 """Whether a column's unit or origin would cost a model its precision."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from foldwise.engine.models.entry import TREE_SPREAD
+from foldwise.engine.problem.base import BaseProblem
 from foldwise.engine.stats.arrays import Floats, as_floats, evenly
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 _MOST_SPREAD = 1e9
 """Boosters square sums of the target in single precision."""
@@ -21,7 +16,7 @@ _MOST_RATIO = 1e6
 _SAMPLE = 2000
 
 
-def sampled(problem: Problem, column: str) -> Floats:
+def sampled(problem: BaseProblem, column: str) -> Floats:
     """Return a column's values in a sample of the training rows, without the missing ones."""
     values = as_floats(problem.table.frame[column], evenly(problem.fitted, _SAMPLE))
     return values[~np.isnan(values)]

@@ -1,15 +1,9 @@
 """The step that adds arithmetic on pairs of columns. Only `auto` tries it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from foldwise.codegen.call import Call, call
+from foldwise.engine.preprocessing.branches import ModelBranches
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task
-
-if TYPE_CHECKING:
-    from foldwise.engine.preprocessing.branches import Branches
-    from foldwise.engine.problem.problem import Problem
 
 PAIRS = "pairs"
 """The name of the step, and of the candidate's parameter that says how many columns it adds."""
@@ -17,7 +11,7 @@ _COLUMNS = 12
 _ROWS = 4000
 
 
-def pairing(branches: Branches) -> Call:
+def pairing(branches: ModelBranches) -> Call:
     """Return the step, which chooses its pairs on the rows that it is fitted to."""
     regression = branches.problem.task is Task.REGRESSION
     judge = call(
@@ -37,7 +31,7 @@ def pairing(branches: Branches) -> Call:
     return call("foldwise.engine.estimators.pairs:Pairs", judge, **sizes)
 
 
-def pairing_seconds(branches: Branches, columns: int) -> float:
+def pairing_seconds(branches: ModelBranches, columns: int) -> float:
     """Return about how long the choice takes, among that many prepared columns."""
     numbers = min(len(branches.numbers), _COLUMNS)
     tried = 2 * columns + 2 * numbers * (numbers - 1)
@@ -50,5 +44,5 @@ def trees_a_round(problem: Problem) -> int:
     return len(problem.classes or ()) if problem.task is Task.MULTICLASS else 1
 
 
-def _rounds(branches: Branches) -> int:
+def _rounds(branches: ModelBranches) -> int:
     return min(max(100 // trees_a_round(branches.problem), 12), 60)

@@ -1,9 +1,7 @@
 """A candidate's whole pipeline, described once: the engine builds it and the script prints it."""
 
-from __future__ import annotations
-
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foldwise.codegen.call import Call, Name, call
 from foldwise.datasets.reading import Kind
@@ -11,21 +9,20 @@ from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting
 from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.preprocessing.branches import Branch, Branches, Step
+from foldwise.engine.preprocessing.branches import ModelBranches, Step
 from foldwise.engine.preprocessing.magnitudes import loses_precision
 from foldwise.engine.preprocessing.pair_features import PAIRS, pairing
 from foldwise.engine.preprocessing.rank import SINGLE_TOLERANCE, rank_tolerance
+from foldwise.engine.preprocessing.steps import feature_steps
 from foldwise.engine.preprocessing.transforms import (
     on_standardised_target,
     on_target,
     target_as_fitted,
 )
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import ByColumn, Preparation, Task, Value
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 STEPS = tuple(step.name for step in fields(Preparation))
 """The preparation choices, which a search may vary like a model's parameters."""
@@ -64,13 +61,13 @@ def pipeline_call(problem: Problem, candidate: Candidate) -> Call:
     return pipeline_of([*preparing_steps(branches), ("model", estimator(branches, candidate))])
 
 
-def branches_of(problem: Problem, candidate: Candidate) -> Branches:
+def branches_of(problem: Problem, candidate: Candidate) -> ModelBranches:
     """Return the branches for a candidate's model and preparation."""
     pairs = candidate.params.get(PAIRS, 0)
     assert isinstance(pairs, int)
     steps = preparation_of(problem, candidate)
     centres = candidate.params.get("fit_intercept") is not False
-    return Branches(problem, MEMBERS[candidate.model], steps, pairs, centres)
+    return ModelBranches(problem, MEMBERS[candidate.model], steps, centres, pairs)
 
 
 def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
@@ -79,31 +76,20 @@ def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
     return call(f"{library}.pipeline:Pipeline", steps)
 
 
-def preparing_steps(branches: Branches) -> list[Step]:
+def preparing_steps(branches: ModelBranches) -> list[Step]:
     """Return the steps before the model."""
     _check(branches)
-    sampling = resampling(branches.problem, branches.model, branches.steps)
-    reduction = _reduction(branches)
-    within, after = (reduction, []) if _reduces_numbers_only(branches) else ([], reduction)
-    words = branches.for_words(() if branches.numbers else within)
-    others = [*branches.for_numbers(within), *branches.for_dates(), *words]
-    if branches.coded:
-        steps = [("prepare", _columns(branches, [*branches.as_codes(), *others]))]
-    elif sampling == "smote" and branches.categories:
-        # SMOTE draws whole levels, so it runs on codes, and they are encoded afterwards.
-        steps = [("prepare", _columns(branches, [*branches.as_codes(), *others]))]
-        encode = _columns(branches, branches.from_codes(), remainder="passthrough")
-        after = [("encode", encode), *after]
-    else:
-        steps = [("prepare", _columns(branches, [*others, *branches.for_categories()]))]
-    if sampling:
-        steps.append(("resample", _sampler(branches, sampling)))
-    return [*steps, *after, *([(PAIRS, pairing(branches))] if branches.pairs else [])]
-
-
-def _reduces_numbers_only(branches: Branches) -> bool:
-    """Return whether codes or words must keep their places. With no numbers, words are reduced."""
-    return branches.coded and bool(branches.categories or branches.of_kind(Kind.TEXT))
+    problem, steps, selection = branches.problem, branches.steps, []
+    sampling = resampling(problem, branches.model, steps)
+    if steps.select:
+        test = "f_regression" if problem.task is Task.REGRESSION else "f_classif"
+        score = Name(f"sklearn.feature_selection:{test}")
+        selection = [
+            ("select", call("sklearn.feature_selection:SelectKBest", score, k=steps.select))
+        ]
+    first, *after = feature_steps(branches, selection, encode_later=sampling == "smote")
+    resample = [("resample", _sampler(branches, sampling))] if sampling else []
+    return [first, *resample, *after, *([(PAIRS, pairing(branches))] if branches.pairs else [])]
 
 
 def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None:
@@ -115,7 +101,7 @@ def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None
     return "over" if steps.class_weight and not model.class_weight else None
 
 
-def estimator(branches: Branches, candidate: Candidate) -> Call:
+def estimator(branches: ModelBranches, candidate: Candidate) -> Call:
     """Return the last step: the model, with whatever wraps it."""
     problem, model, steps = branches.problem, branches.model, branches.steps
     params: dict[str, Any] = {
@@ -150,7 +136,7 @@ def estimator(branches: Branches, candidate: Candidate) -> Call:
     return made
 
 
-def _standardises_target(branches: Branches, params: dict[str, Value]) -> bool:
+def _standardises_target(branches: ModelBranches, params: dict[str, Value]) -> bool:
     model = branches.model
     if not model.least_spread or model.needs_raw_target(params):
         return model.scales_target
@@ -158,7 +144,7 @@ def _standardises_target(branches: Branches, params: dict[str, Value]) -> bool:
     return loses_precision(values, model.least_spread)
 
 
-def _word_positions(branches: Branches) -> slice | None:
+def _word_positions(branches: ModelBranches) -> slice | None:
     """Return where the words are among coded columns: last, after the others of fixed number."""
     steps = branches.steps
     if not (branches.coded and branches.of_kind(Kind.TEXT)):
@@ -182,28 +168,7 @@ def _word_positions(branches: Branches) -> slice | None:
     return slice(len(branches.categories) + numbers + dates, None)
 
 
-def _columns(branches: Branches, parts: list[Branch], **keywords: Any) -> Call:
-    if branches.of_kind(Kind.TEXT) or branches.sparse:
-        keywords["sparse_threshold"] = 1.0 if branches.sparse else 0.0
-    return call("sklearn.compose:ColumnTransformer", parts, **keywords)
-
-
-def _reduction(branches: Branches) -> list[Step]:
-    problem, steps = branches.problem, branches.steps
-    reduction = []
-    if steps.select:
-        test = "f_regression" if problem.task is Task.REGRESSION else "f_classif"
-        score = Name(f"sklearn.feature_selection:{test}")
-        reduction.append(
-            ("select", call("sklearn.feature_selection:SelectKBest", score, k=steps.select))
-        )
-    if steps.pca:
-        pca = call("sklearn.decomposition:PCA", steps.pca, random_state=problem.spec.seed)
-        reduction.append(("pca", pca))
-    return reduction
-
-
-def _sampler(branches: Branches, how: str) -> Call:
+def _sampler(branches: ModelBranches, how: str) -> Call:
     problem = branches.problem
     seed = {"random_state": problem.spec.seed}
     if how != "smote":
@@ -217,7 +182,7 @@ def _sampler(branches: Branches, how: str) -> Call:
     return call("imblearn.over_sampling:SMOTENC", categories, **near)
 
 
-def _check(branches: Branches) -> None:
+def _check(branches: ModelBranches) -> None:
     problem, model, steps = branches.problem, branches.model, branches.steps
     task = problem.task
     balancing = "class_weight" if steps.resample in (None, "none") else "resample"
@@ -243,18 +208,3 @@ def _check(branches: Branches) -> None:
         )
     if steps.select and task is Task.MULTILABEL:
         raise InputError("Selection needs one target. Use --pca, or --features.", "select")
-    reducible = branches.numbers or branches.of_kind(Kind.TEXT)
-    if (steps.select or steps.pca) and _reduces_numbers_only(branches) and not reducible:
-        option = "select" if steps.select else "pca"
-        raise InputError(
-            f"With {model.name}, --{option} needs numeric features. Name some --features instead.",
-            option,
-        )
-    numbers, categories = branches.numbers, branches.categories
-    for option, suited in (("transform", numbers), ("encode", categories)):
-        for name in getattr(steps, option).columns:
-            if name in problem.spec.target and option == "transform":
-                raise InputError(f'"{name}" is the target: use --target-transform.', option)
-            if name in problem.features and name not in suited:
-                kind = problem.table.columns[name].kind
-                raise InputError(f'"{name}" is {kind}, so --{option} does not apply.', option)

@@ -1,18 +1,13 @@
 """How nearly collinear the features may be before least squares treats them as exactly so."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.models.entry import RANK_TOLERANCE
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.stats.arrays import Floats, as_floats, evenly
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 SINGLE_TOLERANCE = 1e-6
 """The library's own, which is about the rounding of numbers stored in single precision."""

@@ -1,19 +1,16 @@
 """Reshaping a skewed feature or target."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from foldwise.codegen.call import Call, Name, call
 from foldwise.datasets.reading import Kind
 from foldwise.engine.preprocessing.magnitudes import loses_precision, sampled
+from foldwise.engine.problem.base import BaseProblem
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.stats.arrays import Floats, Mask
 from foldwise.errors import InputError
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 _INVERSES: dict[str, Name | Call] = {
     "log": Name("numpy:exp"),
@@ -51,7 +48,7 @@ def function_step(function: str, **arguments: Any) -> Call:
     return call(_FUNCTION, Name(function), **more, feature_names_out="one-to-one")
 
 
-def resolve_transform(problem: Problem, column: str, asked: str) -> str:
+def resolve_transform(problem: BaseProblem, column: str, asked: str) -> str:
     """Return the transform that the column's training rows allow: with zeros, log is log1p."""
     if asked not in ("log", "sqrt"):
         return asked

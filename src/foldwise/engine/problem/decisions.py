@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from foldwise.engine.alert import Alert
 from foldwise.engine.predictions import Array
+from foldwise.engine.problem.base import Selection
 from foldwise.engine.problem.splits.splitter import TrainTestSplit, Validation
 from foldwise.engine.problem.target import Target
 from foldwise.engine.result import Split
@@ -11,7 +11,7 @@ from foldwise.engine.spec import Task
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Decisions:
+class Decisions(Selection):
     """Every field is stored: plain values, arrays, calls, and dataclasses of those.
 
     Give a new field a default that holds for the runs stored before it.
@@ -26,9 +26,6 @@ class Decisions:
     task: Task
     task_reason: str
     target: Target
-    features: tuple[str, ...]
-    left_out: dict[str, str]
-    rows_left_out: dict[str, int]
     fittable: Array | None = None
     """Whether each of the table's rows passes --fit-where, if that is given."""
     weight_unit: float = 1.0
@@ -38,7 +35,5 @@ class Decisions:
     validation: Validation
     inner_folds: dict[int, Validation] = field(default_factory=dict)
     """The folds inside each fold, for a nested search. Filled when first needed."""
-    remarks: tuple[Alert, ...]
-    """What was left out or changed."""
     rivals: int = 1
     """How many models are compared on these folds, this one included."""

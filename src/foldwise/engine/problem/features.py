@@ -1,5 +1,6 @@
 """Which columns are learned from, and why the others are not."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from foldwise.datasets.table import Table
@@ -60,7 +61,12 @@ def _find_all(table: Table, pieces: list[str], option: str) -> list[str]:
 
 
 def choose_features(
-    table: Table, spec: Spec, task: Task, train: Array, split: Split
+    table: Table,
+    spec: Spec,
+    task: Task | None,
+    train: Array,
+    split: Split,
+    reserved: Mapping[str, str] | None = None,
 ) -> tuple[tuple[str, ...], Screening]:
     """Return the features, and every other column but the target with the reason it is not one."""
     for name in spec.target:
@@ -70,11 +76,13 @@ def choose_features(
             option = "group" if name == spec.group else "weight"
             raise InputError(f'"{name}" is the target, so it cannot be the {option}.', option)
     others = [name for name in table.columns if name not in spec.target]
-    named = [name for name in spec.features if name not in spec.drop]
+    reserved = reserved or {}
+    named = [name for name in spec.features if name not in spec.drop and name not in reserved]
     reasons = {name: "not chosen" for name in others if spec.features}
     reasons |= dict.fromkeys(spec.drop, "dropped")
     roles = {spec.weight: "weights the rows", split.group: "groups the rows"}
     reasons |= {name: reason for name, reason in roles.items() if name}
+    reasons |= reserved
 
     candidates = [name for name in others if name not in reasons]
     found = screen(table, train, spec.target, task, candidates, named)

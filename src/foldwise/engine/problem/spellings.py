@@ -5,7 +5,6 @@ from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert, Fix, Severity
-from foldwise.engine.data_checks.check import Finding
 from foldwise.engine.data_checks.levels import SIMILAR_LEVELS
 from foldwise.engine.spec import Spec
 from foldwise.text.wording import counted, listed, quoted
@@ -30,5 +29,5 @@ def with_one_spelling(table: Table, spec: Spec) -> tuple[Table, list[Alert]]:
         rows = counted(int(counts[list(merged)].sum()), "row")
         message = f"Read {pairs} in {name} ({rows}): they are typed almost alike."
         fix = Fix(f"Keep those classes of {name} apart", {"kind": [f"{name}=category"]})
-        alerts.append(SIMILAR_LEVELS.alert(Finding((name,), message, fix, severity=Severity.INFO)))
+        alerts.append(SIMILAR_LEVELS.alert(message, (name,), fix, Severity.INFO))
     return table, alerts

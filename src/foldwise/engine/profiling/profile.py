@@ -14,12 +14,14 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.data_checks import Screening, advise, screen
+from foldwise.engine.problem.base import unheeded
 from foldwise.engine.problem.features import with_own_names
-from foldwise.engine.problem.problem import Problem, build_problem, unheeded
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows
 from foldwise.engine.profiling.missing_patterns import MissingPatterns, find_gaps
 from foldwise.engine.profiling.relations import Groups, Strength, TargetSummary, rank_columns
 from foldwise.engine.profiling.summary import ColumnSummary, TableSummary, summarise
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.spec import Spec, Task
 from foldwise.engine.stats.arrays import Ints, as_floats
 from foldwise.engine.stats.correlations import METHODS, Method, Pairs, measure_pairs

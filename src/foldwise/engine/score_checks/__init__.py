@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from foldwise.engine.alert import Alert
 from foldwise.engine.result import Result
 from foldwise.engine.score_checks import choices, copies, scores
-from foldwise.engine.score_checks.check import Check, ScoredRun
+from foldwise.engine.score_checks.check import ScoreCheck, ScoredRun
 
 if TYPE_CHECKING:
     from foldwise.engine.predictions import Predictions
     from foldwise.engine.problem.problem import Problem
 
-CHECKS: dict[str, Check] = {
+CHECKS: dict[str, ScoreCheck] = {
     check.code: check
     for check in (
         scores.no_better_than_baseline,
@@ -39,4 +39,4 @@ def judge(
 ) -> tuple[Alert, ...]:
     """Return the alerts about a run, given its out-of-fold and any test predictions."""
     case = ScoredRun(problem, result, predictions, test)
-    return tuple(alert for check in CHECKS.values() if (alert := check.alert(case)))
+    return tuple(check.report(found) for check in CHECKS.values() if (found := check.find(case)))

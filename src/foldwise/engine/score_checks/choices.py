@@ -1,10 +1,10 @@
 """Checks of how a run's model was chosen."""
 
-from foldwise.engine.alert import Severity
+from foldwise.engine.alert import Finding, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.result import Result
-from foldwise.engine.score_checks.check import Finding, ScoredRun, check
+from foldwise.engine.score_checks.check import ScoredRun, check
 
 MANY_LOOKS = 3
 

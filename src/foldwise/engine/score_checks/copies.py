@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from foldwise.engine.alert import Fix, Severity
+from foldwise.engine.alert import Finding, Fix, Severity
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.score_checks.check import Finding, ScoredRun, check, figure
+from foldwise.engine.score_checks.check import ScoredRun, check
 from foldwise.engine.spec import Task
+from foldwise.text.numbers import score as figure
 
 if TYPE_CHECKING:
     from foldwise.engine.predictions import Array
@@ -34,7 +35,9 @@ def copies_in_training(case: ScoredRun) -> Finding | None:
     fix = Fix("Drop the duplicate rows", {"drop_duplicates": True})
     noun = "validation rows" if case.test is None else "test rows"
     if seen.all():
-        return Finding(f"All the {noun} have a copy in training, so no score is of new rows.", fix)
+        return Finding(
+            f"All the {noun} have a copy in training, so no score is of new rows.", fix=fix
+        )
     name = "rmse" if result.task is Task.REGRESSION else "accuracy"
     usual = score(result.task, rows, problem.positive, [name])[name]
     fresh = score(result.task, rows.take(~seen), problem.positive, [name])[name]
@@ -47,8 +50,8 @@ def copies_in_training(case: ScoredRun) -> Finding | None:
         f"{seen.sum():,} of {len(rows):,} {noun} {'has' if seen.sum() == 1 else 'have'} a copy in "
         f"training: {METRICS[name].label} is {figure(usual)} on all, and {figure(fresh)} on the "
         f"other {(~seen).sum():,}.",
-        fix,
-        Severity.INFO if worse <= NOTABLE_SHARE * baseline_error else None,
+        fix=fix,
+        severity=Severity.INFO if worse <= NOTABLE_SHARE * baseline_error else None,
     )
 
 

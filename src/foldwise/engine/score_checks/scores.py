@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from foldwise.engine.alert import Fix, Severity
+from foldwise.engine.alert import Finding, Fix, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.result import Result, Scores
-from foldwise.engine.score_checks.check import Finding, ScoredRun, check, figure
+from foldwise.engine.score_checks.check import ScoredRun, check
 from foldwise.engine.spec import Task
+from foldwise.text.numbers import score as figure
 
 SIGNIFICANCE = 0.03
 """The p-value is approximate, and this keeps noise from passing in more than 5% of runs."""
@@ -23,7 +24,6 @@ TEST_DROP = 0.1
 DROP_LEVEL, HALVED_LEVEL = 0.005, 0.025
 """The p-values of a drop, and of one that halves the gain. Scores are skewed, so these are low."""
 NEAR_PERFECT = {"r2": 0.999, "roc_auc": 0.9995, "accuracy": 0.998, "f1": 0.998}
-MEMORISERS = ("random-forest", "extra-trees")
 
 
 def fold_gains(result: Result, metric: str) -> list[float]:
@@ -164,11 +164,12 @@ def overfit(case: ScoredRun) -> Finding | None:
     if stick.share(fitted - stick.score) < OVERFIT_GAP:
         return None
     scores = f"{stick.label} is {figure(fitted)} on fitted rows and {figure(stick.score)} held out"
-    if result.model in MEMORISERS and stick.share(stick.score - stick.baseline) > UNDERFIT_SKILL:
+    memorises = result.model in MODELS and MODELS[result.model].memorises
+    if memorises and stick.share(stick.score - stick.baseline) > UNDERFIT_SKILL:
         return Finding(f"As is usual for a forest, {scores}.", severity=Severity.INFO)
     if case.problem.split.time:
         return Finding(f"Overfits, or things change over time: {scores}.")
-    return Finding(f"Overfits: {scores}. Try a simpler model.", _tuning(case))
+    return Finding(f"Overfits: {scores}. Try a simpler model.", fix=_tuning(case))
 
 
 @check(
@@ -216,7 +217,7 @@ def unstable_folds(case: ScoredRun) -> Finding | None:
     return Finding(
         f"The folds disagree: {stick.label} runs from {figure(min(scores))} to "
         f"{figure(max(scores))}, so {figure(fmean(scores))} is only a rough guide.",
-        repeat if spec.cv == "kfold" and not (split.group or split.time) else None,
+        fix=repeat if spec.cv == "kfold" and not (split.group or split.time) else None,
     )
 
 
@@ -240,7 +241,7 @@ def misleading_accuracy(case: ScoredRun) -> Finding | None:
     return Finding(
         f"Accuracy {figure(accuracy)} mostly reflects imbalance: the commonest class alone scores "
         f"{figure(baseline)}, and balanced accuracy is {figure(balanced)}.",
-        Fix("Weight the classes", {"class_weight": True}) if weigh else None,
+        fix=Fix("Weight the classes", {"class_weight": True}) if weigh else None,
     )
 
 

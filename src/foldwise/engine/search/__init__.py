@@ -1,1 +1,1 @@
-"""The candidates of a search, and what they will cost."""
+"""The values that a search may try, and the strategies that choose among them."""

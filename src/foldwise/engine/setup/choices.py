@@ -1,27 +1,20 @@
 """Whether the model, metric and preparation suit the problem and each other."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
 
 from foldwise.datasets.table import LIMIT
 from foldwise.engine.alert import Alert
-from foldwise.engine.metrics import DEFAULT_METRIC, metrics_for
-from foldwise.engine.models.catalogue import AUTO, MODELS, models_for
-from foldwise.engine.preprocessing.pipeline import pipeline_call
+from foldwise.engine.metrics import DEFAULT_METRIC, METRICS, metrics_for
+from foldwise.engine.notices import FOLDS_CHANGED, TEST_OVERLAPS
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Validation
 from foldwise.engine.problem.target import Target
-from foldwise.engine.scoring.scores import RANK_METRICS
-from foldwise.engine.search.candidates import plan_search
-from foldwise.engine.setup.adaptations import adaptations, split_remarks
-from foldwise.engine.setup.idle_options import idle_options, idle_parameters
+from foldwise.engine.setup.idle_options import idle_options
 from foldwise.engine.spec import Spec, Task
+from foldwise.engine.trainers import trainer_for
 from foldwise.errors import InputError
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 
 def choose_metric(spec: Spec, task: Task, target: Target, validation: Validation) -> str:
@@ -30,7 +23,7 @@ def choose_metric(spec: Spec, task: Task, target: Target, validation: Validation
     if metric not in metrics_for(task):
         known = ", ".join(metrics_for(task))
         raise InputError(f"{metric} does not score a {task} task. Choose from: {known}.", "metric")
-    if metric not in RANK_METRICS:
+    if not METRICS[metric].ranks_rows:
         return metric
     if not validation.pooled and any(np.ptp(target.y[fold.valid]) for fold in validation.folds):
         return metric
@@ -50,15 +43,8 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
         raise InputError(f"A threshold needs two classes, and this is {problem.task}.", "threshold")
     if problem.task is Task.REGRESSION:
         _check_spread(problem)
-    if problem.model == AUTO:
-        _check_auto(spec)
-        return (*split_remarks(problem), *idle_options(problem))
-    _check_model(problem)
-    search = plan_search(problem)
-    for candidate in search.probes():
-        pipeline_call(problem, candidate)
-    idle = (*idle_options(problem, search), *idle_parameters(problem, search))
-    return (*split_remarks(problem), *idle, *adaptations(problem))
+    unused, adapted = trainer_for(problem.model).check(problem)
+    return (*_split_remarks(problem), *idle_options(problem, unused), *adapted)
 
 
 def _check_spread(problem: Problem) -> None:
@@ -71,28 +57,21 @@ def _check_spread(problem: Problem) -> None:
         )
 
 
-def _check_auto(spec: Spec) -> None:
-    if spec.params or spec.grid or spec.search or spec.nested:
-        option = "params" if spec.params else "grid" if spec.grid else "search"
-        raise InputError(
-            "auto chooses its own parameters. To set or search them, name a model.", option
+def _split_remarks(problem: Problem) -> Iterator[Alert]:
+    """Yield an alert if a split costs many rows, or if a test file undoes it."""
+    split, frame, splitter = problem.split, problem.table.frame, problem.splitter
+    if splitter.is_panel(problem.train):
+        yield FOLDS_CHANGED.alert(
+            f"Each {split.group} runs through the dates, so few rows are both new and later. "
+            "To score forecasts for the same ones, use --time alone."
         )
-    if spec.cv in ("loo", "holdout"):
-        raise InputError("auto needs several folds to weigh its blend on. Use --cv kfold.", "cv")
-
-
-def _check_model(problem: Problem) -> None:
-    model = MODELS[problem.model]
-    if problem.task not in model.tasks:
-        known = ", ".join(each.name for each in models_for(problem.task))
-        raise InputError(f"{model.name} has no {problem.task} form. Choose from: {known}.", "model")
-    if command := model.install_command:
-        raise InputError(
-            f"{model.title} is not installed. In your clone of foldwise, run: {command}", "model"
-        )
-    if model.ordered and not problem.target.order:
-        classes = ",".join(problem.classes or ())
-        raise InputError(
-            f"{model.name} needs the classes from low to high. Reorder: --order {classes}",
-            "order",
-        )
+    if problem.own_rows == len(frame):
+        return
+    for name in filter(None, (split.group, split.time)):
+        train, test = frame[name].iloc[problem.train], frame[name].iloc[problem.test]
+        grouped = name == split.group
+        if rows := np.count_nonzero(test.isin(train.dropna()) if grouped else test <= train.max()):
+            what = "share a group with a training row" if grouped else "are no later than training"
+            yield TEST_OVERLAPS.alert(
+                f"By {name}, {rows:,} of {len(test):,} test rows {what}.", (name,)
+            )

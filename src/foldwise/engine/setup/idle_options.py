@@ -1,20 +1,13 @@
 """Options that were given and change nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Alert
-from foldwise.engine.models.catalogue import AUTO, MODELS
 from foldwise.engine.notices import NO_EFFECT
-from foldwise.engine.option_types import Switch, write_value
+from foldwise.engine.option_types import Switch
 from foldwise.engine.options import OPTIONS, Option
-from foldwise.engine.search.candidates import Search
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.problem import Problem
 
 _NUMBERS = {Kind.NUMERIC, Kind.EMPTY}
 _CATEGORIES = {Kind.CATEGORY, Kind.BOOLEAN}
@@ -30,16 +23,11 @@ _FOR_THE_TARGET = {
 }
 
 
-def idle_options(problem: Problem, search: Search | None = None) -> Iterator[Alert]:
+def idle_options(problem: Problem, unused: dict[str, str]) -> Iterator[Alert]:
     """Yield an alert for each option, or column in one, that was set and changes nothing."""
     spec = problem.spec
     reasons = _of_features(problem) | _of_splits(problem) | _of_rows(problem)
-    if problem.model != AUTO:
-        reasons["budget"] = "only auto has a budget"
-    if search and search.size == 1:
-        reasons["nested"] = "there is no search to repeat"
-    if spec.search == "grid":
-        reasons["trials"] = "a grid search tries every candidate"
+    reasons |= {name: reason for name, reason in unused.items() if name not in reasons}
     for name, reason in reasons.items():
         if (option := OPTIONS[name]).of(spec) != option.default:
             yield NO_EFFECT.alert(f"{_as_given(option)} has no effect: {reason}.")
@@ -50,18 +38,6 @@ def idle_options(problem: Problem, search: Search | None = None) -> Iterator[Ale
     for column in spec.target:
         if column in spec.drop:
             yield NO_EFFECT.alert(f'--drop has no effect on "{column}": it is the target.')
-
-
-def idle_parameters(problem: Problem, search: Search) -> Iterator[Alert]:
-    """Yield an alert for each parameter that was set and matters to no candidate."""
-    model = MODELS[problem.model]
-    tried = [model.in_effect(problem.task, each.params) for each in search.probes()]
-    for name, parameter in model.parameters_for(problem.task).items():
-        if parameter.when and name in search.fixed | search.space:
-            other, needed = parameter.when
-            if not any(values[other] in needed for values in tried):
-                setting = f"{other}={write_value(tried[0][other])}"
-                yield NO_EFFECT.alert(f"{name} has no effect with {setting}.")
 
 
 def _of_features(problem: Problem) -> dict[str, str]:
@@ -76,8 +52,6 @@ def _of_features(problem: Problem) -> dict[str, str]:
         reasons |= dict.fromkeys(names, "no feature is a number")
     if not kinds & _CATEGORIES:
         reasons["encode"] = "no feature is a category"
-    elif problem.model != AUTO and MODELS[problem.model].categories == "codes":
-        reasons["encode"] = f"{problem.model} takes categories as they are"
     return reasons
 
 

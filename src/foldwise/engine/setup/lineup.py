@@ -8,10 +8,11 @@ from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import BASELINE, ONE_MODELS_OPTIONS
 from foldwise.engine.models.catalogue import MODELS, models_for
 from foldwise.engine.options import change
-from foldwise.engine.problem.problem import Problem, build_problem
-from foldwise.engine.search.cost import check_cost, estimate
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.setup.choices import check_choices
 from foldwise.engine.spec import Spec, Task
+from foldwise.engine.trainers import check_cost, estimate
 from foldwise.errors import CostlyError, InputError
 
 AFFORDABLE_SECONDS = 120

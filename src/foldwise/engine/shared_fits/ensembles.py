@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.engine.predictions import Array
-from foldwise.engine.shared_fits.shared_fit import Matrices
+from foldwise.engine.shared_fits import Matrices
 
 
 def _at(sizes: Sequence[int], stages: Iterable[Array]) -> Iterator[Array]:

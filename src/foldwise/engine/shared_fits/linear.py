@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.engine.predictions import Array
-from foldwise.engine.shared_fits.shared_fit import Matrices
+from foldwise.engine.shared_fits import Matrices
 
 
 def _centred(fold: Matrices, intercept: bool) -> tuple[Array, Array, Array, float]:

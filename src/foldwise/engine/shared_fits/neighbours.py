@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.engine.predictions import Array
-from foldwise.engine.shared_fits.shared_fit import Matrices
+from foldwise.engine.shared_fits import Matrices
 
 _TIE = 1e-9
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from foldwise.engine.alert import Alert
 from foldwise.engine.fitting.pipelines import (
     at_threshold,
@@ -11,10 +13,9 @@ from foldwise.engine.fitting.pipelines import (
     without_threshold,
 )
 from foldwise.engine.models.catalogue import MODELS
-from foldwise.engine.predictions import Predictions
-from foldwise.engine.problem.periods import periods
+from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.result import Member, Metrics, Result, Trial
+from foldwise.engine.result import Member, Metrics, Period, Result, Trial
 from foldwise.engine.score_checks import CHECKS, judge
 from foldwise.engine.scoring.all_rows import score_all_rows
 from foldwise.engine.scoring.baselines import best_baseline
@@ -88,7 +89,7 @@ def build_result(
         cv=cv,
         baseline=naive,
         baseline_rule=rule,
-        periods=periods(problem),
+        periods=_periods(problem),
         all_rows=score_all_rows(problem, pipeline, predictions),
         not_fitted=len(problem.train) - len(problem.fitted),
         fitted=fitted or {},
@@ -127,3 +128,26 @@ def judged(
     others = tuple(alert for alert in result.alerts if alert.code not in CHECKS)
     verdict = judge(problem, replace(result, alerts=others), out_of_fold, test)
     return replace(result, alerts=(*verdict, *others))
+
+
+def _periods(problem: Problem) -> tuple[Period, ...]:
+    """Return each fold's first and last times, or nothing if rows have no time."""
+    if not problem.split.time:
+        return ()
+    times = problem.table.frame[problem.split.time]
+
+    def span(rows: Array) -> tuple[str, str]:
+        return _time_text(times.iloc[rows].min()), _time_text(times.iloc[rows].max())
+
+    return tuple(
+        Period(fitted=span(problem.fitted_rows((number,))), scored=span(fold.valid))
+        for number, fold in enumerate(problem.folds)
+    )
+
+
+def _time_text(time: pd.Timestamp | float) -> str:
+    if pd.isna(time):
+        return "undated"
+    if isinstance(time, pd.Timestamp):
+        return time.strftime("%Y-%m-%d %H:%M:%S").removesuffix(":00").removesuffix(" 00:00")
+    return f"{time:.15g}"

@@ -9,7 +9,8 @@ from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Trial
 from foldwise.engine.scoring.scores import mean_score, score
-from foldwise.engine.search.candidates import Search
+from foldwise.engine.search.strategies import Batch, Losses, Search
+from foldwise.engine.training.plan import in_closed_form
 from foldwise.engine.training.schedule import schedule
 from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Runner
 
@@ -33,7 +34,7 @@ class Evaluation:
         validation = problem.validation if inside is None else problem.inner(inside)
         prefix = () if inside is None else (inside,)
         self._paths = [(*prefix, fold) for fold in range(len(validation.folds))]
-        if search.in_closed_form(problem):
+        if in_closed_form(problem, search):
             self._paths = [EVERY_FOLD]
         self._fitted_path = self._paths[-1] if score_fitted else None
         self._pooled = validation.pooled
@@ -41,51 +42,57 @@ class Evaluation:
         self._places: dict[str, int] = {}
         self._partial: dict[str, dict[int, Outcome]] = defaultdict(dict)
         self._finished: dict[str, Trial] = {}
+        self._fold_losses: dict[str, dict[int, float | None]] = defaultdict(dict)
+        self._losses: dict[str, Losses] = {}
         self.best: list[Outcome] = []
         """The best finished candidate's outcome on each fold. Others' predictions are let go."""
 
     def run(self, runner: Runner) -> None:
-        """Try the search's candidates."""
-        if self._search.method != "bayes":
-            self._enter(self._search.candidates(), runner)
-            return
-        for candidate in self._search.suggestions(self._loss):
-            self._enter([candidate], runner)
+        """Score the batches that the search's strategy asks for."""
+        searcher = self._search.strategy.start(self._search, len(self._paths))
+        while batch := searcher.next_batch(self._losses):
+            self._enter(batch, runner)
 
     def trials(self) -> tuple[Trial, ...]:
         """Return the candidates that were begun, in the order in which they were entered."""
         begun = [key for key in self._entered if key in self._finished or key in self._partial]
         return tuple(self._finished.get(key) or self._trial(key) for key in begun)
 
-    def _enter(self, candidates: Sequence[Candidate], runner: Runner) -> None:
-        for candidate in candidates:
-            self._places[candidate.key] = len(self._entered)
+    def _enter(self, batch: Batch, runner: Runner) -> None:
+        for candidate in batch.candidates:
+            self._places.setdefault(candidate.key, len(self._entered))
             self._entered[candidate.key] = candidate
+        paths = [self._paths[fold] for fold in batch.folds]
         units = [
             replace(unit, score_fitted=True) if unit.fold == self._fitted_path else unit
-            for unit in schedule(self._problem, self._paths, candidates)
+            for unit in schedule(self._problem, paths, batch.candidates)
         ]
         for unit, outcomes in runner.run(units):
             for candidate, outcome in zip(unit.candidates, outcomes, strict=True):
-                self._partial[candidate.key][max(unit.fold[-1], 0)] = outcome
+                fold = max(unit.fold[-1], 0)
+                self._partial[candidate.key][fold] = outcome
+                self._fold_losses[candidate.key][fold] = self._loss(outcome.score)
+                self._losses[candidate.key] = Losses(self._fold_losses[candidate.key])
                 if len(self._partial[candidate.key]) == len(self._paths):
                     self._finish(candidate)
 
     def _finish(self, candidate: Candidate) -> None:
         trial = self._finished[candidate.key] = self._trial(candidate.key)
         outcomes = self._partial.pop(candidate.key)
+        self._losses[candidate.key] = Losses(
+            self._fold_losses[candidate.key], self._loss(trial.mean)
+        )
         if trial.error:
             return
         if not self.best or self._rank(candidate) < self._rank(self.best[0].candidate):
             self.best = [outcomes[fold] for fold in sorted(outcomes)]
 
-    def _loss(self, candidate: Candidate) -> float | None:
-        mean = self._finished[candidate.key].mean
-        return None if mean is None else METRICS[self._problem.metric].loss(mean)
+    def _loss(self, value: float | None) -> float | None:
+        return None if value is None else METRICS[self._problem.metric].loss(value)
 
     def _rank(self, candidate: Candidate) -> tuple[bool, float, int]:
         """Of equals the first entered wins, in whatever order they finish."""
-        loss = self._loss(candidate)
+        loss = self._losses[candidate.key].mean
         return loss is None, loss or 0.0, self._places[candidate.key]
 
     def _trial(self, key: str) -> Trial:

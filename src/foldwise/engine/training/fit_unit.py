@@ -12,14 +12,15 @@ import numpy as np
 
 from foldwise.codegen.call import build
 from foldwise.engine.fitting import pipelines
+from foldwise.engine.fitting.leave_one_out import has_closed_form, left_out_predictions
 from foldwise.engine.fitting.overflow import naming_extremes
+from foldwise.engine.fitting.prepared_folds import PreparedFold, PreparedFolds
+from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.preprocessing.pipeline import branches_of, estimator
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.scoring.scores import score
-from foldwise.engine.shared_fits import SHARED_FITS, sweep
-from foldwise.engine.shared_fits.leave_one_out import has_closed_form, left_out_predictions
-from foldwise.engine.shared_fits.prepared_folds import PreparedFold, PreparedFolds
+from foldwise.engine.shared_fits import sweep
 from foldwise.engine.spec import Task
 from foldwise.engine.training.fit_alerts import plain_cause
 from foldwise.engine.training.schedule import shared_key
@@ -68,7 +69,7 @@ class UnitFitter:
     def _shared(self, unit: Unit) -> Iterator[Outcome]:
         """Yield the outcomes of as many of the first candidates as a shortcut gives."""
         problem, first = self._problem, unit.candidates[0]
-        shortcut = SHARED_FITS.get(first.model)
+        shortcut = MEMBERS[first.model].shared_fit
         alike = len({shared_key(each) for each in unit.candidates}) == 1 < len(unit.candidates)
         plain = unit.keep_model or unit.fold == EVERY_FOLD or problem.task is Task.MULTILABEL
         if plain or not (shortcut and alike):
@@ -77,7 +78,7 @@ class UnitFitter:
         with suppress(ValueError, MemoryError):
             fold = self._folds.get(unit.fold, first)
             labels = np.unique(fold.y)
-            found = sweep(shortcut, fold, [self._model(each) for each in unit.candidates])
+            found = sweep(shortcut.function, fold, [self._model(each) for each in unit.candidates])
             for candidate, values in zip(unit.candidates, found, strict=False):
                 if problem.task is Task.REGRESSION:
                     answers = pipelines.from_values(values)

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.fitting.prepared_folds import CACHE_BYTES
+from foldwise.engine.models.catalogue import MEMBERS, MODELS
 from foldwise.engine.preprocessing.pipeline import STEPS
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.search.cost import fit_cost
-from foldwise.engine.shared_fits import SHARED_FITS
-from foldwise.engine.shared_fits.prepared_folds import CACHE_BYTES
 from foldwise.engine.spec import Task
+from foldwise.engine.training.cost import fit_cost
 from foldwise.engine.units import Candidate, Unit
 
 UNIT_SECONDS = 0.25
@@ -43,7 +42,7 @@ def schedule(
 
 def _groups(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candidate, ...]]:
     model = candidates[0].model
-    along = SHARED_FITS[model].along if model in SHARED_FITS else ()
+    along = _along(model)
     sharing = defaultdict(list)
     for candidate in candidates:
         sharing[shared_key(candidate)].append(candidate)
@@ -70,8 +69,12 @@ def _pieces(problem: Problem, group: list[Candidate], most: int) -> Iterator[tup
 
 def shared_key(candidate: Candidate) -> str:
     """Return a key that candidates have in common when a shortcut can fit them together."""
-    along = SHARED_FITS[candidate.model].along if candidate.model in SHARED_FITS else ()
+    along = _along(candidate.model)
     return repr(sorted(item for item in candidate.params.items() if item[0] not in along))
+
+
+def _along(model: str) -> tuple[str, ...]:
+    return shared.along if (shared := MEMBERS[model].shared_fit) else ()
 
 
 def _batches(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candidate, ...]]:

@@ -4,22 +4,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from foldwise.engine.auto.train import train_auto
-from foldwise.engine.models.catalogue import AUTO, MODELS
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Metrics
 from foldwise.engine.scoring.all_rows import target_conditions
 from foldwise.engine.scoring.scores import score
-from foldwise.engine.search.candidates import Search, plan_search
+from foldwise.engine.search.strategies import Search
 from foldwise.engine.spec import Task
 from foldwise.engine.training.build_result import Trained, build_result
 from foldwise.engine.training.evaluate import Evaluation, joined
 from foldwise.engine.training.fit_alerts import failure_alerts, warning_alerts
+from foldwise.engine.training.plan import count_fits, plan_search
 from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
 from foldwise.errors import RunError
 
 
-def train_and_evaluate(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
+def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
     """Return the trained winner; after a stop, the best so far.
 
     With `defer`, the final fit is left to whoever needs it. The winner of a search gets it even so,
@@ -27,14 +27,12 @@ def train_and_evaluate(problem: Problem, runner: Runner, *, defer: bool = False)
 
     Raises `Stopped` if no candidate had finished by then, and `RunError` if all of them fail.
     """
-    if problem.model == AUTO:
-        return train_auto(problem, runner)
     if failure := MODELS[problem.model].load_failure():
         raise RunError(failure)
     search = plan_search(problem)
     is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
     defer = defer and search.size == 1 and not (is_line or target_conditions(problem))
-    runner.expect(search.fits(problem) - defer)
+    runner.expect(count_fits(problem, search) - defer)
     contest = Evaluation(problem, search, score_fitted=defer)
     nested: list[Outcome] = []
     final = None

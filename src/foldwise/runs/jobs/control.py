@@ -162,8 +162,8 @@ def warm_up(store: Store) -> Lock:
 def _checked(
     table: Table, spec: Spec, test_table: Table | None, problem: Problem | None, open_test: bool
 ) -> Problem:
-    from foldwise.engine.problem.problem import build_problem
-    from foldwise.engine.search.cost import check_cost
+    from foldwise.engine.setup.build_problem import build_problem
+    from foldwise.engine.trainers import check_cost
 
     problem = problem or build_problem(table, spec, test_table)
     check_cost(problem)

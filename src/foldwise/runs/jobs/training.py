@@ -13,8 +13,8 @@ from pathlib import Path
 
 from foldwise.analyses.supervised import saving
 from foldwise.engine.problem.problem import Problem
+from foldwise.engine.trainers import train_and_evaluate
 from foldwise.engine.training.build_result import Trained
-from foldwise.engine.training.train import train_and_evaluate
 from foldwise.engine.units import Stopped
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.quiet import ignoring_warnings

@@ -226,7 +226,7 @@ class StoredRun:
         return self._problem
 
     def _restored(self) -> Problem:
-        from foldwise.engine.problem.problem import restore
+        from foldwise.engine.setup.build_problem import restore
         from foldwise.runs.store.decisions import DECISIONS, read_decisions, write_decisions
 
         if self.header.is_migrated and not (self.folder / DECISIONS).exists():

@@ -23,6 +23,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
+from foldwise.engine.search.strategies import STRATEGIES
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import Costs
 from foldwise.engine.training.build_result import winner_of
@@ -169,7 +170,8 @@ class Folds:
         """What `GridSearchCV` takes to try the run's candidates, or None if it cannot."""
         problem, result = self._problem, self._result
         # A search ranks by the likelier class, which a threshold in `score` would overrule.
-        if not result.search or problem.spec.search == "bayes" or self._scorer.rule is not None:
+        adaptive = STRATEGIES[problem.spec.search or "grid"].adaptive
+        if not result.search or adaptive or self._scorer.rule is not None:
             return None
         tried = [Candidate(result.model, result.chosen | trial.params) for trial in result.search]
         recipes = [pipeline_call(problem, candidate) for candidate in tried]

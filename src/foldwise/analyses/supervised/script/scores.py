@@ -8,21 +8,14 @@ from foldwise.analyses.supervised.script.rows import has_every_class, needs_clas
 from foldwise.codegen.call import Call, call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import parse_rule
 
 _USUAL = ("accuracy", "precision", "recall", "f1", "roc_auc", "mse", "rmse", "mae", "r2")
-_OF_PROBABILITY = ("roc_auc", "average_precision", "log_loss")
-_FUNCTIONS = {
-    "mcc": "matthews_corrcoef",
-    "log_loss": "log_loss",
-    "specificity": "recall_score",
-    "mse": "mean_squared_error",
-    "rmse": "root_mean_squared_error",
-    "mae": "mean_absolute_error",
-}
+_OF_PROBABILITY = ("ranks", "probabilities")
 _Y, _PREDICTED, _PROBABILITY = Code("y"), Code("predicted"), Code("probability")
 
 
@@ -41,7 +34,9 @@ class Scorer:
         if problem.positive is not None:
             labels = problem.target.labels.tolist()
             before.append(f"positive = {literal(labels.pop(problem.positive))}")
-            if self.rule is not None or "specificity" in self._names:
+            if self.rule is not None or any(
+                METRICS[name].form == "negatives" for name in self._names
+            ):
                 before.append(f"negative = {literal(labels[0])}")
         if isinstance(self.rule, float):
             before.append(f"threshold = {self.rule}")
@@ -111,54 +106,58 @@ class Scorer:
     def _call(self, name: str, *args: Code, **keywords: object) -> Call:
         if self._problem.spec.weight:
             keywords["sample_weight"] = Code("weight")
-        return call(f"sklearn.metrics:{_FUNCTIONS.get(name, f'{name}_score')}", *args, **keywords)
+        return call(f"sklearn.metrics:{METRICS[name].function}", *args, **keywords)
 
     def _metric(self, name: str) -> object:
-        task = self._problem.task
-        if task is Task.REGRESSION or name == "accuracy":
+        task, form = self._problem.task, METRICS[name].form
+        if form in ("values", "rows"):
             return self._call(name, _Y, _PREDICTED)
         if task is Task.BINARY:
-            return self._binary(name)
-        if name in ("precision", "recall", "f1"):
+            return self._binary(name, form)
+        if form == "per-class":
             occur = {"labels": Code("(y | predicted).any().to_numpy().nonzero()[0]")}
             some = occur if task is Task.MULTILABEL and self._uneven else {}
             return self._call(name, _Y, _PREDICTED, average="macro", zero_division=0, **some)
-        return self._multilabel(name) if task is Task.MULTILABEL else self._multiclass(name)
+        return (
+            self._multilabel(name, form)
+            if task is Task.MULTILABEL
+            else self._multiclass(name, form)
+        )
 
-    def _binary(self, name: str) -> Call:
-        if name in _OF_PROBABILITY:
-            both = {"labels": [False, True]} if name == "log_loss" else {}
+    def _binary(self, name: str, form: str) -> Call:
+        if form in _OF_PROBABILITY:
+            both = {"labels": [False, True]} if form == "probabilities" else {}
             return self._call(name, Code("y == positive"), _PROBABILITY, **both)
-        if name in ("mcc", "balanced_accuracy"):
+        if form == "classes":
             return self._call(name, _Y, _PREDICTED)
         undefined = any(fold[name] is None for fold in self._result.cv.folds)
         gap = {"zero_division": Code(self._np("nan"))} if undefined else {}
-        label = Code("negative" if name == "specificity" else "positive")
+        label = Code("negative" if form == "negatives" else "positive")
         return self._call(name, _Y, _PREDICTED, pos_label=label, **gap)
 
-    def _multiclass(self, name: str) -> object:
-        if name == "specificity":
+    def _multiclass(self, name: str, form: str) -> object:
+        if form == "negatives":
             each = self._call(name, Code("y != label"), Code("predicted != label"))
             return self._mean(each, "label in {*y, *predicted}")
-        if name not in _OF_PROBABILITY:
+        if form not in _OF_PROBABILITY:
             return self._call(name, _Y, _PREDICTED)
         if not self._uneven:
             against_the_rest = {"multi_class": "ovr"} if name == "roc_auc" else {}
             return self._call(name, _Y, _PROBABILITY, **against_the_rest)
-        if name == "log_loss":
+        if form == "probabilities":
             places = Code("[classes.index(label) for label in y]")
             return self._call(name, places, _PROBABILITY, labels=Code("range(len(classes))"))
         each = self._call(name, Code("y == label"), Code("probability[:, classes.index(label)]"))
         return self._mean(each, "label in set(y)")
 
-    def _multilabel(self, name: str) -> object:
-        if name in ("roc_auc", "average_precision") and not self._uneven:
+    def _multilabel(self, name: str, form: str) -> object:
+        if form == "ranks" and not self._uneven:
             return self._call(name, _Y, _PROBABILITY)
-        found = "probability" if name in _OF_PROBABILITY else "predicted"
-        more: dict[str, object] = {"pos_label": 0} if name == "specificity" else {}
-        more |= {"labels": [0, 1]} if name == "log_loss" else {}
+        found = "probability" if form in _OF_PROBABILITY else "predicted"
+        more: dict[str, object] = {"pos_label": 0} if form == "negatives" else {}
+        more |= {"labels": [0, 1]} if form == "probabilities" else {}
         each = self._call(name, Code("y[label]"), Code(f"{found}[:, i]"), **more)
-        varies = " if y[label].nunique() > 1" if name in ("roc_auc", "average_precision") else ""
+        varies = " if y[label].nunique() > 1" if form == "ranks" else ""
         return self._mean(each, f"i, label in enumerate(target){varies}")
 
     def _mean(self, each: Call, over: str) -> Code:

@@ -1,10 +1,7 @@
 """Guesses the fair split: by subject, by time, or with copies kept together."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +10,7 @@ from foldwise.engine.alert import Alert, Fix, Severity
 from foldwise.engine.data_checks.duplicates import DUPLICATES
 from foldwise.engine.notices import FOLDS_CHANGED, GROUPED, TIME_ORDERED
 from foldwise.engine.predictions import Array
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Split
 from foldwise.engine.setup.fair_split.subjects import Subjects, find_subjects
 from foldwise.engine.setup.fair_split.time_order import find_time, is_forecast
@@ -20,9 +18,6 @@ from foldwise.engine.spec import Spec, Task
 from foldwise.engine.stats.arrays import Ints, as_floats
 from foldwise.engine.stats.copies import Copies
 from foldwise.errors import InputError
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 LEAST_COPIED = 0.02
 """The share of the rows that must repeat another."""
@@ -87,19 +82,19 @@ def _are_many(copies: Copies, rows: Ints) -> bool:
 
 
 def split_fairly(
-    structure: Structure, plain: Split, spec: Spec, pose_with: Callable[[Split], Problem]
+    structure: Structure, plain: Split, spec: Spec, build_with: Callable[[Split], Problem]
 ) -> Problem:
     """Return the problem under the fairest split that its rows and options allow.
 
     A guess never fails a run: what cannot be honoured is given up, with a warning.
     """
     if spec.group or spec.time:
-        problem = pose_with(plain)
+        problem = build_with(plain)
         return replace(problem, remarks=(*problem.remarks, *_overlooked(structure, spec)))
     obstacle = ""
     for kept in _fairest_first(structure):
         try:
-            problem = pose_with(_split(kept, plain, spec))
+            problem = build_with(_split(kept, plain, spec))
             if kept != Structure():
                 _check_folds(problem)
         except InputError as error:
@@ -158,11 +153,10 @@ def _announced(kept: Structure, spec: Spec) -> Iterator[Alert]:
         how = "Models are fitted on earlier rows and scored on later ones."
         yield TIME_ORDERED.alert(f"{next(reasons)} {how} {undo}", (kept.time,))
     if kept.repeats:
-        yield Alert(
-            code=DUPLICATES.code,
-            severity=Severity.INFO,
-            message=f"{next(reasons)} A row's copies stay on one side of every split. {undo}",
+        yield DUPLICATES.alert(
+            f"{next(reasons)} A row's copies stay on one side of every split. {undo}",
             fix=Fix("Keep the first of each", {"drop_duplicates": True}),
+            severity=Severity.INFO,
         )
 
 

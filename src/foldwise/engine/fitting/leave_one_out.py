@@ -5,21 +5,16 @@ only if leaving a row out would not change how the others are prepared. Standard
 but to ridge that is only another penalty on each column, so its sums are corrected row by row.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from foldwise.datasets.reading import Kind
+from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.predictions import Array
-from foldwise.engine.preprocessing.branches import MAX_LEVELS, Branches
+from foldwise.engine.preprocessing.branches import MAX_LEVELS, ModelBranches
 from foldwise.engine.preprocessing.pipeline import branches_of
 from foldwise.engine.preprocessing.rank import rank_tolerance
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.units import Candidate
-
-if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
 
 _CELLS_AT_ONCE = 1_000_000
 
@@ -31,7 +26,10 @@ def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
         return False
     if problem.splitter.groups is not None or problem.fittable is not None:
         return False
-    if candidate.model not in ("linear", "ridge") or candidate.params.get("fit_intercept") is False:
+    if (
+        not MEMBERS[candidate.model].closed_form_loo
+        or candidate.params.get("fit_intercept") is False
+    ):
         return False
     branches = branches_of(problem, candidate)
     steps, X = branches.steps, problem.X.iloc[problem.train]
@@ -59,7 +57,7 @@ def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
     )
 
 
-def left_out_predictions(branches: Branches, X: Array, y: Array, alpha: float) -> Array:
+def left_out_predictions(branches: ModelBranches, X: Array, y: Array, alpha: float) -> Array:
     """Return each row's prediction by a fit on the others, from all the rows as prepared.
 
     It is NaN for a row that alone decides a coefficient, such as the only one of its level.
@@ -69,7 +67,7 @@ def left_out_predictions(branches: Branches, X: Array, y: Array, alpha: float) -
     return _by_leverage(X, y, alpha, rank_tolerance(branches.problem))
 
 
-def _scales(branches: Branches) -> set[str]:
+def _scales(branches: ModelBranches) -> set[str]:
     return {branches.steps.scale.of(name, "standard") for name in branches.numbers}
 
 

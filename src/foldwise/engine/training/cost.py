@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.source.memory import total_memory
-from foldwise.engine.models.catalogue import AUTO, DEFAULT_BUDGET
-from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS, Branches
+from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS, ModelBranches
 from foldwise.engine.preprocessing.pipeline import branches_of
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.search.candidates import plan_search
 from foldwise.engine.spec import Task
+from foldwise.engine.training.plan import count_fits, plan_search
 from foldwise.engine.units import Candidate
 from foldwise.errors import CostlyError, InputError
 
@@ -32,7 +31,7 @@ class CostEstimate:
     memory: int
 
 
-def prepared_columns(branches: Branches) -> int:
+def prepared_columns(branches: ModelBranches) -> int:
     """Return about how many columns the preparation makes. Sparse words count as a few."""
     words = 30 if branches.sparse else MAX_DENSE_WORDS
     levels = (1 if branches.sparse else branches.levels(name) for name in branches.categories)
@@ -68,15 +67,11 @@ def fit_cost(problem: Problem, candidate: Candidate) -> CostEstimate:
     )
 
 
-def estimate(problem: Problem) -> CostEstimate:
+def search_cost(problem: Problem) -> CostEstimate:
     """Return the cost of the whole study."""
-    if problem.model == AUTO:
-        return CostEstimate(
-            fits=0, seconds=problem.spec.budget or DEFAULT_BUDGET, columns=0, memory=0
-        )
     search = plan_search(problem)
     costs = [fit_cost(problem, candidate) for candidate in search.probes()]
-    fits, limit = search.fits(problem), problem.spec.fit_timeout or math.inf
+    fits, limit = count_fits(problem, search), problem.spec.fit_timeout or math.inf
     return CostEstimate(
         fits=fits,
         seconds=fits * sum(min(cost.seconds, limit) for cost in costs) / len(costs),
@@ -85,9 +80,9 @@ def estimate(problem: Problem) -> CostEstimate:
     )
 
 
-def check_cost(problem: Problem) -> None:
+def check_search_cost(problem: Problem) -> None:
     """Raise an InputError for a job that cannot fit, and a CostlyError for one that needs a yes."""
-    cost, spec = estimate(problem), problem.spec
+    cost, spec = search_cost(problem), problem.spec
     expands = bool(spec.preparation.poly) or "poly" in spec.grid or problem.model == "linear"
     wide = expands and cost.columns > max(CONFIRM_COLUMNS, 100 * len(problem.features))
     if cost.memory > (total := total_memory()) and not spec.cluster:
@@ -98,7 +93,7 @@ def check_cost(problem: Problem) -> None:
             f"Use {way}.",
             "poly" if wide else "features",
         )
-    if spec.yes or problem.model == AUTO:
+    if spec.yes:
         return
     if wide:
         raise CostlyError(

@@ -10,13 +10,13 @@ import pandas as pd
 
 from foldwise.codegen.call import build
 from foldwise.datasets.reading import Kind
-from foldwise.engine.fitting.portable import portable
+from foldwise.engine.fitting.pipelines import portable
 from foldwise.engine.models.entry import Model
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.branches import Step
 from foldwise.engine.preprocessing.pipeline import branches_of, pipeline_of, preparing_steps
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.shared_fits.shared_fit import Matrices
+from foldwise.engine.shared_fits import Matrices
 from foldwise.engine.stats.arrays import evenly
 from foldwise.engine.units import Candidate
 

@@ -1,0 +1,151 @@
+"""The search strategies. To add one, write a `Searcher` and list it in `STRATEGIES`.
+
+The options import this module, so numpy and optuna are imported inside functions only.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from foldwise.engine.search.space import count_values, draw, grid_points, suggest_value
+from foldwise.engine.spec import Range, Space, Value
+from foldwise.engine.units import Candidate
+
+
+class Batch(NamedTuple):
+    """Candidates to score next, and the positions of the folds to score them on."""
+
+    candidates: Sequence[Candidate]
+    folds: Sequence[int]
+
+
+class Losses(NamedTuple):
+    """A candidate's scores so far, signed so that lower is better. None is a failed score."""
+
+    by_fold: Mapping[int, float | None]
+    mean: float | None = None
+    """Known once every fold is scored."""
+
+
+class Searcher(Protocol):
+    """One search in progress. It must be deterministic, because resuming replays it."""
+
+    def next_batch(self, scores: Mapping[str, Losses]) -> Batch | None:
+        """Return the next batch, given the scores by candidate key, or None at the end.
+
+        A candidate that still lacks some folds at the end counts as eliminated.
+        """
+
+
+class Strategy(NamedTuple):
+    start: Callable[[Search, int], Searcher]
+    """Takes the search and the number of folds."""
+    samples: bool = False
+    """Whether it draws `--trials` candidates from the space instead of listing the whole grid."""
+    adaptive: bool = False
+    """Whether a batch depends on earlier scores, so that `GridSearchCV` cannot repeat it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """What varies, and how it is explored. With nothing to vary there is one candidate."""
+
+    model: str
+    fixed: dict[str, Value]
+    space: Space
+    """In a range, whole ends mean whole numbers."""
+    strategy: Strategy
+    trials: int
+    seed: int
+    first: dict[str, Value] | None = None
+    """The model's defaults, which a stock search tries before all else."""
+
+    @property
+    def size(self) -> int:
+        """How many candidates it tries, at most."""
+        if not self.strategy.samples:
+            return math.prod(len(grid_points(values)) for values in self.space.values())
+        return int(min(self.trials, math.prod(map(count_values, self.space.values()))))
+
+    def candidate(self, values: dict[str, Value]) -> Candidate:
+        return Candidate(self.model, self.fixed | values)
+
+    def probes(self) -> list[Candidate]:
+        """Return a few candidates that hold, between them, each listed value and range's end."""
+        ends = {
+            name: (values.low, values.high) if isinstance(values, Range) else values
+            for name, values in self.space.items()
+        }
+        first = {name: values[0] for name, values in ends.items()}
+        others = [{name: value} for name, values in ends.items() for value in values[1:][-30:]]
+        return [self.candidate(first | change) for change in [{}, *others]]
+
+    def candidates(self) -> list[Candidate]:
+        """Return the candidates of a grid or random search; a grid's in scikit-learn's order."""
+        names = sorted(self.space)
+        if not self.strategy.samples:
+            points = itertools.product(*(grid_points(self.space[name]) for name in names))
+            return [self.candidate(dict(zip(names, point, strict=True))) for point in points]
+        import numpy as np
+
+        random = np.random.default_rng(self.seed)
+        draws = (
+            {name: draw(self.space[name], random) for name in names}
+            for _ in range(100 * self.trials)
+        )
+        found: dict[str, Candidate] = {}
+        for values in itertools.chain([self.first] if self.first else [], draws):
+            candidate = self.candidate(values)
+            found[candidate.key] = candidate
+            if len(found) == self.size:
+                break
+        return list(found.values())
+
+
+class _AllAtOnce:
+    def __init__(self, search: Search, folds: int) -> None:
+        self._batch = Batch(search.candidates(), range(folds))
+
+    def next_batch(self, scores: Mapping[str, Losses]) -> Batch | None:
+        return None if scores else self._batch
+
+
+class _Bayesian:
+    def __init__(self, search: Search, folds: int) -> None:
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        startup = min(10, max(3, search.trials // 3))
+        sampler = optuna.samplers.TPESampler(seed=search.seed, n_startup_trials=startup)
+        self._study = optuna.create_study(sampler=sampler)
+        if search.first:
+            self._study.enqueue_trial(search.first)
+        self._search, self._folds = search, range(folds)
+        self._asks_left = 10 * search.trials  # it may suggest a candidate again
+        self._last: tuple[Any, str] | None = None
+
+    def next_batch(self, scores: Mapping[str, Losses]) -> Batch | None:
+        search = self._search
+        while self._asks_left and len(scores) < search.size:
+            if self._last:
+                loss = scores[self._last[1]].mean
+                self._study.tell(self._last[0], math.inf if loss is None else loss)
+            self._asks_left -= 1
+            trial = self._study.ask()
+            values = {n: suggest_value(trial, n, search.space[n]) for n in sorted(search.space)}
+            candidate = search.candidate(values)
+            self._last = trial, candidate.key
+            if candidate.key not in scores:
+                return Batch([candidate], self._folds)
+        return None
+
+
+STRATEGIES: dict[str, Strategy] = {
+    "grid": Strategy(_AllAtOnce),
+    "random": Strategy(_AllAtOnce, samples=True),
+    "bayes": Strategy(_Bayesian, samples=True, adaptive=True),
+}

@@ -1,0 +1,137 @@
+"""The candidates that a spec asks for."""
+
+from collections.abc import Sequence
+
+from foldwise.engine.fitting.leave_one_out import has_closed_form
+from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.models.entry import Model
+from foldwise.engine.option_types import Number
+from foldwise.engine.options import OPTIONS
+from foldwise.engine.preprocessing.pipeline import STEPS, preparation_of
+from foldwise.engine.preprocessing.transforms import target_as_fitted
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.search.space import Values, as_range, grid_points
+from foldwise.engine.search.strategies import STRATEGIES, Search
+from foldwise.engine.spec import Range, Space, Task, Value
+from foldwise.engine.units import Candidate
+from foldwise.errors import InputError, suggest
+
+MAX_CANDIDATES = 50_000
+_ELSEWHERE = {
+    "random_state": "Use --seed.",
+    "n_jobs": "Use --jobs.",
+    "probability": "Leave it out: every classifier gives probabilities.",
+    "early_stopping": "Search --grid n_estimators=10..500:50, which takes one fit a fold.",
+}
+"""Library parameters whose work is done in another way."""
+
+
+def plan_search(problem: Problem) -> Search:
+    """Return the search that the spec asks for, with every value checked against the model."""
+    spec, task, model = problem.spec, problem.task, MODELS[problem.model]
+    fixed = dict(_checked(model, task, name, v, "params") for name, v in spec.params.items())
+    space = dict(_checked_values(model, task, name, values) for name, values in spec.grid.items())
+    fixed = {name: value for name, value in fixed.items() if name not in space}
+    strategy = STRATEGIES[spec.search or "grid"]
+    usual_shape = fixed.get("target_transform", spec.preparation.target_transform)
+    stock = default_space(
+        problem, model, grid_points(space.get("target_transform", (usual_shape,)))
+    )
+
+    first = None
+    if not space and (spec.search or spec.nested):
+        usual = {name: _usual(problem, name) for name in stock if name in STEPS}
+        usual |= model.in_effect(task, fixed)
+        space = {n: values for n, values in stock.items() if n in usual and n not in fixed}
+        space = {name: _including(values, usual[name]) for name, values in space.items()}
+        if strategy.samples:
+            first = {name: usual[name] for name in space}
+            space = {name: as_range(values) for name, values in space.items()}
+    elif (name := model.always_searches) and name not in fixed | space:
+        space[name] = stock[name]
+    search = Search(
+        model=model.name,
+        fixed=fixed,
+        space=space,
+        strategy=strategy if space else STRATEGIES["grid"],
+        trials=spec.trials,
+        seed=spec.seed,
+        first=first,
+    )
+    if search.size > MAX_CANDIDATES:
+        raise InputError(
+            f"That search has {search.size:,} candidates, and the limit is {MAX_CANDIDATES:,}. "
+            "Use --search random or bayes, with --trials of a few hundred at most.",
+            "trials" if strategy.samples else "grid",
+        )
+    return search
+
+
+def in_closed_form(problem: Problem, search: Search) -> bool:
+    """Return whether one fit of each candidate scores all the folds."""
+    return all(has_closed_form(problem, candidate) for candidate in search.probes())
+
+
+def count_fits(problem: Problem, search: Search) -> int:
+    """Return the most fits that a run makes, the final one included."""
+    folds = 1 if in_closed_form(problem, search) else len(problem.folds)
+    if not (problem.spec.nested and search.size > 1):
+        return search.size * folds + 1
+    return search.size * (len(problem.fold_paths()) - 1) + folds + 1
+
+
+def default_space(problem: Problem, model: Model, transforms: Sequence[Value]) -> Space:
+    """Return a model's default values to search, for the target under each of `transforms`."""
+    if problem.task is not Task.REGRESSION:
+        return model.space(problem.task, 1.0)
+    shapes = (
+        preparation_of(problem, Candidate(model.name, {"target_transform": t})) for t in transforms
+    )
+    spreads = (target_as_fitted(problem, each.target_transform).std() for each in shapes)
+    space, *others = (model.space(problem.task, float(spread)) for spread in spreads)
+    for other in others:
+        for name, values in other.items():
+            if isinstance(own := space[name], tuple) and isinstance(values, tuple):
+                space[name] = tuple(dict.fromkeys((*own, *values)))
+    return space
+
+
+def _usual(problem: Problem, step: str) -> Value:
+    """Return the value of a numeric preparation choice when it is not searched."""
+    value: int = getattr(problem.spec.preparation, step) or 1
+    return value
+
+
+def _including(values: Values, usual: Value) -> Values:
+    return values if isinstance(values, Range) or usual in values else (*values, usual)
+
+
+def _checked(model: Model, task: Task, name: str, value: Value, option: str) -> tuple[str, Value]:
+    parameters = model.parameters_for(task)
+    known = {each.lower(): each for each in (*STEPS, *parameters)}
+    plain = name.rpartition("__")[2].lower().replace("-", "_")
+    if (own := known.get(plain)) is None:
+        hint = suggest(name, parameters)
+        if plain != "early_stopping" or "n_estimators" in parameters:
+            hint = _ELSEWHERE.get(plain, hint)
+        raise InputError(f'{model.name} has no parameter "{name}". {hint}', option)
+    try:
+        return own, parameters[own].check(value) if own in parameters else value
+    except InputError as error:
+        raise InputError(str(error), option) from None
+
+
+def _checked_values(model: Model, task: Task, name: str, values: Values) -> tuple[str, Values]:
+    listed = values if isinstance(values, tuple) else (values.low, values.high)
+    checked = [_checked(model, task, name, value, "grid") for value in listed]
+    own = checked[0][0]
+    if isinstance(values, tuple):
+        return own, tuple(dict.fromkeys(value for _, value in checked))
+    if any(isinstance(value, float) and 0 < value < 1 for _, value in checked):
+        number: type[int | float] = float
+    elif own in STEPS:
+        shape = OPTIONS[own].shape
+        number = int if isinstance(shape, Number) and shape.whole else float
+    else:
+        number = model.parameters_for(task)[own].number or float
+    return own, Range(number(values.low), number(values.high), values.points, values.log)
