@@ -17,6 +17,7 @@ from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine import option_types as s
 from foldwise.engine.metrics import RANKING
 from foldwise.engine.models.catalogue import AUTO, MODELS
+from foldwise.engine.search.strategies import STRATEGIES
 from foldwise.engine.spec import Preparation, Spec, Task
 from foldwise.errors import InputError, suggest
 from foldwise.registry import SUPERVISED, find_analysis
@@ -191,7 +192,7 @@ OPTIONS: dict[str, Option] = {
             "Values to search: C=0.1,1,10, or a range such as C=0.01..100:5:log.",
         ),
         search=(
-            _one_of("grid", "random", "bayes"),
+            _one_of(*STRATEGIES),
             "How to search the grid, or the model's stock values if there is none.",
         ),
         trials=(s.Number(low=1), "How many candidates a random or Bayesian search tries."),

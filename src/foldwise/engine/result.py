@@ -114,6 +114,8 @@ class Trial:
     mean: float | None
     folds: tuple[float | None, ...]
     error: str | None = None
+    eliminated: bool = False
+    """Whether the search dropped it before it was scored on every fold."""
 
 
 @dataclass(frozen=True, kw_only=True)

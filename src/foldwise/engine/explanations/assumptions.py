@@ -6,7 +6,6 @@ import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.preprocessing.transforms import resolve_transform, yeo_johnson
 from foldwise.errors import InputError
 
 LEAST_ROWS = 20
@@ -87,6 +86,7 @@ def _as_fitted(context: Context, rows: Predictions) -> Predictions:
     """Return the rows on the scale of a transformed target, which is where the model assumes."""
     from foldwise.codegen.call import build
     from foldwise.engine.preprocessing.pipeline import preparation_of
+    from foldwise.engine.preprocessing.transforms import resolve_transform, yeo_johnson
     from foldwise.engine.training.build_result import winner_of
 
     problem = context.problem

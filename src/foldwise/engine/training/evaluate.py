@@ -52,6 +52,9 @@ class Evaluation:
         searcher = self._search.strategy.start(self._search, len(self._paths))
         while batch := searcher.next_batch(self._losses):
             self._enter(batch, runner)
+        for key in self._partial:
+            trial = self._trial(key)
+            self._finished[key] = replace(trial, eliminated=not trial.error)
 
     def trials(self) -> tuple[Trial, ...]:
         """Return the candidates that were begun, in the order in which they were entered."""
