@@ -20,7 +20,7 @@ MAYBE_MISSING = frozenset(
         "-", "--", "---", "–", "—", ".", "..", "*", "??", "none", "null", "nil", "missing",
         "unknown", "undefined", "na", "n/a", "n.a.", "n.a", "nan", "nd", "n.d.", "n/d",
         "not available", "inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞",
-        ":", "1.#inf", "-1.#inf", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan",
+        ":", "1.#inf", "-1.#inf", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan", "***", "*****", "(x)",
     }
 )  # fmt: skip
 """In any letter case: missing among numbers and dates, and a value among words."""

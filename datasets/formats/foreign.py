@@ -28,6 +28,7 @@ _OPENINGS = {
     r"(\s*\[|\s*\Z)": "lists of JSON values with no names",
     r">\S.*\n[ACDEFGHIKLMNPQRSTUVWY]{30,}\n": "FASTA sequences",
     r"\s*(\. .*\s+)?\+-+\+\s+\|[^|\n]*\|\s+\|-+\|\s+\d+\. \|": "a listing that Stata printed",
+    r"# A tibble: ": "a tibble that R printed",
     r"\s*(var|let|const) \w+ ?= ?[\[{]": "JavaScript",
     r"\s*(structure\(list\(|[\w.]+ <-\s)": "R code",
 }

@@ -40,9 +40,10 @@ _NAMES_A_TOTAL = re.compile(rf"(?i)^({TOTAL_WORDS})\b|\b({TOTAL_WORDS}):?$")
 _REMARK = re.compile(
     r"[*©†]+\s*\w|# |```|(sources?|notes?|quelle|источник)\s*:|\w{1,6}："
     r"|(generated|exported|copyright)\b.* "
-    r"|\(\d+ rows?( affected)?\)|\d+ rows? (in set|selected)|\x1a$",
+    r"|\d\d?[)/] (\S+ ){3}|\x1a$",
     re.IGNORECASE,
 )
+_ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\) *$|\d+ rows? (in set|selected)")
 
 Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -96,6 +97,7 @@ def find_footer(
         heads_notes = misfit[at + 1] and count_filled(row) == 1 < usual and is_word(_label(row))
         if not (
             misfit[at]
+            or _ROW_COUNT.match(" ".join(row))
             or (count_filled(row) == 1 < usual and is_rule(row[0]))
             or (heads_notes and tail[at + 1] == tail[at] + 1)
             or _is_note(row, body, apart=apart and not has_level, short=short[tail[at]])

@@ -117,7 +117,7 @@ def _describes(row: Row, below: Sequence[Row], body: Body) -> bool:
     words = {cell for at, cell in enumerate(row) if at in body.numeric and is_word(cell)}
     worded = all(re.search(r"[^\W\d]{2}", word) for word in words) and not any(map(is_number, row))
     # Two or three single words, such as "absent" and "sick", may be values in one record.
-    phrases = 2 * sum(" " in cell or cell.endswith("?") for cell in row) > count_filled(row)
+    phrases = 2 * sum(bool(re.search(r"[ ?!]|^#\D", cell)) for cell in row) > count_filled(row)
     convincing = len(words) >= (2 if phrases else 4)
     return len(words) == len(body.numeric) and convincing and worded and not recurs(row, below)
 

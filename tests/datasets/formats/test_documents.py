@@ -122,6 +122,7 @@ def test_tables_that_resemble_other_formats_are_tables(text, shape, read):
         ("<rows><row><a>1</a></row><row>", "XML, but cannot be parsed"),
         ("<html><body><p>Not found</p></body></html>", "web page with no table"),
         ("   +-----+\n   | a b |\n   |-----|\n1. | 1 2 |\n   +-----+\n", "Stata"),
+        ("# A tibble: 1 × 2\n  a b\n  <int> <int>\n1 5 6\n", "tibble"),
         (b"%PDF-1.7\n1 0 obj\n", "PDF"),
         (b"SQLite format 3\0" + bytes(100), "SQLite"),
     ],

@@ -180,6 +180,20 @@ def test_what_r_writes_has_row_names(text, names, read, write, cells, scripted):
     assert cells(scripted(table, write(text))) == cells(table)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,x,y\n#place,#sick,#well\n{}",
+        "name,x,y\nArea,Estimate!!Total,Margin of Error\n{}",
+        "name,x,y\n{}1) These leave out the census.,,\n",
+        "name x y\n{}\n(12 rows affected)\n",
+    ],
+)
+def test_tags_and_notes_beside_a_column_of_names_are_not_rows(text, read):
+    rows = "".join(f"{name}land,{n},{n}.5\n" for n, name in enumerate("ABCDEFGHIJKL"))
+    assert len(read(text.format(rows if "," in text else rows.replace(",", " "))).frame) == 12
+
+
 @pytest.mark.parametrize("name", ["# of rooms", "#", "#id"])
 def test_a_name_may_start_with_a_hash(name, read):
     assert next(iter(read(f"{name},b\n1,2\n3,4\n").columns)) == name
