@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.cell_type import is_word
-from foldwise.datasets.cells import first_columns, mask, matching
+from foldwise.datasets.cells import Cells, first_columns, matching
 from foldwise.datasets.layout.body import WIDEST, Body, count_filled
 from foldwise.datasets.layout.footer import Rows, row_texts
 
@@ -85,9 +85,15 @@ def _suspects(cells: pa.Table, rows: Rows, body: Body) -> Rows:
     for at in sorted(body.strictly_numeric, key=lambda at: at not in body.complete):
         if len(rows):
             column = cells.column(at) if len(rows) == len(cells) else cells.column(at).take(rows)
-            # Most cells are short and start with a digit, which is quicker to see than a pattern.
-            unsigned = pc.ascii_ltrim(column, "-")
-            digit = mask(pc.greater_equal(unsigned, "0")) & mask(pc.less(unsigned, ":"))
-            other = np.flatnonzero(~digit | mask(pc.greater(pc.binary_length(column), 20)))
-            rows = rows[other[~matching(column.take(other), r"^\W*\d\S*( \S+){0,2}\s*$")]]
+            if _looks_all_numbers(column):
+                return rows[:0]
+            rows = rows[~matching(column, r"^\W*\d\S*( \S+){0,2}\s*$")]
     return rows
+
+
+def _looks_all_numbers(cells: Cells) -> bool:
+    """Return whether all cells are short and sort between -0 and 9: quicker than a pattern."""
+    if cells.null_count or pc.max(pc.binary_length(cells)).as_py() > 20:
+        return False
+    first, last = pc.min_max(cells).as_py().values()
+    return bool(first >= "-0" and last < ":")
