@@ -14,7 +14,7 @@ _MODULES = (
     "screens.help",
     "screens.data.reading",
     "charts.plots",
-    "engine.search.cost",
+    "engine.training.cost",
 )
 _SLOW_TO_BUILD = ("explore", "model", "results")
 _LARGE_BYTES = 10_000_000
