@@ -98,7 +98,7 @@ OPTIONS: dict[str, Option] = {
         header_rows=(s.Number(low=1), "The number of rows that are joined into the names."),
         dayfirst=(s.Switch(off="--monthfirst"), "Whether 01/02 is the first of February."),
         na=(s.Texts("[COL=]TOKEN"), "One more spelling of missing, anywhere or in a column."),
-        not_na=(s.Texts("[COL=]TOKEN"), "A spelling that is a value, and not a gap."),
+        not_na=(s.Texts("[COL=]TOKEN"), "A usual spelling of missing to read as a value."),
         kind=(s.Kinds(), "A column's kind, in place of the guess."),
         merge_levels=(s.Names(), "Columns whose levels match whatever their case or spacing."),
         sample=(s.Number(low=1), "Read only this many rows, drawn from the whole file."),
