@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.analyses.supervised.views.overview import overview
 from foldwise.datasets.read import read_table
 from foldwise.engine.explanations import Context, eager_explanations
@@ -38,13 +39,13 @@ def measure(store: Store, rows: int) -> str:
     frame = pd.DataFrame(random.normal(size=(rows, 5)), columns=list("abcde"))
     frame["y"] = (frame["a"] + random.normal(size=rows) > 0).astype(int)
     run = control.run_here(store, read_table(frame), make_spec({"target": "y", "jobs": 1}))
-    problem, result, predictions = run.problem(), run.result(), run.predictions()
+    problem, result, predictions = run.problem(), run.result(), predictions_of(run)
     context = Context(
         load_problem=lambda: problem,
         result=result,
         out_of_fold=predictions,
         test=None,
-        load_pipeline=run.pipeline,
+        load_pipeline=run.model,
     )
     verdict = milliseconds(lambda: judge(problem, result, predictions))
     ahead = milliseconds(lambda: [each.compute(context) for each in eager_explanations(result)])

@@ -7,6 +7,7 @@ What stands between the two is replaced, and the rest of the page is left alone.
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -14,6 +15,7 @@ from textwrap import dedent, fill
 
 import click
 
+from foldwise.analyses.base import Method
 from foldwise.cli import main
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine import data_checks, score_checks
@@ -25,6 +27,7 @@ from foldwise.engine.notices import NOTICES
 from foldwise.engine.option_types import Switch, write_value
 from foldwise.engine.options import OPTIONS, Option
 from foldwise.engine.spec import Task
+from foldwise.registry import BUILT_IN, SUPERVISED, find_analysis
 from foldwise.tui.keys import KEYS
 from foldwise.views.explore.tabs import TABS
 from foldwise.views.result_view import result_views
@@ -120,6 +123,16 @@ def models() -> Blocks:
         yield from _stock_searches(model)
 
 
+def methods(analysis: str) -> Blocks:
+    def parameters(model: Method | Model) -> str:
+        return code(*(f"{each.name}={write_value(each.default)}" for each in model.parameters))
+
+    known = find_analysis(analysis).models.values()
+    yield table(
+        ("Model", "Is", "Parameters"), ((code(m.name), m.help, parameters(m)) for m in known)
+    )
+
+
 def _tasks(tasks: Sequence[Task]) -> str:
     return "all" if len(tasks) == len(Task) else ", ".join(tasks)
 
@@ -156,8 +169,8 @@ def metrics() -> Blocks:
     yield table(("Metric", "Ranks by default", "Means"), rows)
 
 
-def views() -> Blocks:
-    for group, members in groupby(result_views().values(), attrgetter("group")):
+def views(analysis: str = SUPERVISED) -> Blocks:
+    for group, members in groupby(result_views(analysis).values(), attrgetter("group")):
         yield f"### {group}"
         rows = (
             (code(view.name), code(*(choice.name for choice in view.choices)), view.help)
@@ -190,6 +203,8 @@ PARTS: dict[str, Callable[[], Blocks]] = {
     "views": views,
     "explore-tabs": explore_tabs,
     "samples": samples,
+    **{f"{name}-views": partial(views, name) for name in BUILT_IN},
+    **{f"{name}-models": partial(methods, name) for name in BUILT_IN},
 }
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -42,6 +43,24 @@ def home(tmp_path_factory, monkeypatch):
 def unthreaded(monkeypatch):
     """Idle threads that an earlier test left, such as Dask's, must not move this test's fits."""
     monkeypatch.setattr("foldwise.runs.executors.children.has_other_threads", lambda: False)
+
+
+@pytest.fixture
+def tally(tmp_path_factory, monkeypatch):
+    """Install the analysis `tally` as another package would, here and in child processes."""
+    from foldwise import registry
+
+    site = tmp_path_factory.mktemp("site")
+    shutil.copy(Path(__file__).parent / "analyses" / "outside" / "tally.py", site)
+    (info := site / "tally-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: tally\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[foldwise.analyses]\ntally = tally:Tally\n")
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    registry.analysis_names.cache_clear()
+    yield registry.find_analysis("tally")
+    registry.analysis_names.cache_clear()
+    registry.find_analysis.cache_clear()
 
 
 @pytest.fixture(scope="session")

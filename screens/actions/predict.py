@@ -9,18 +9,15 @@ from typing import ClassVar, TypeVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from foldwise.analyses.supervised.changes import retrain
+from foldwise.analyses.supervised.predicting import RowPrediction, inputs, predict_values
+from foldwise.analyses.supervised.stored import is_retrained
 from foldwise.charts.palette import Role
 from foldwise.datasets.reading import Kind
 from foldwise.engine.prediction.inputs import Input
 from foldwise.errors import FoldwiseError, InputError
-from foldwise.runs.jobs.requests import ask, retrain
-from foldwise.runs.results.predicting import (
-    PredictionSummary,
-    RowPrediction,
-    inputs,
-    predict_file,
-    predict_values,
-)
+from foldwise.runs.jobs.requests import ask
+from foldwise.runs.results.predicting import PredictionSummary, predict_file
 from foldwise.runs.store.run import StoredRun
 from foldwise.screens.actions.open_file import OpenDialog
 from foldwise.screens.actions.save_file import save_as
@@ -163,7 +160,7 @@ class PredictDialog(Dialog[None]):
         ]
         if result.notes:
             lines.append((" ".join(result.notes), "warning"))
-        elif self._run.retrained:
+        elif is_retrained(self._run):
             lines.append(("Retrained on all rows, the test set included.", "muted"))
         self._prediction.show_all(lines)
 

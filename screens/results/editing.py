@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from foldwise.analyses.supervised import changes
 from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import FoldwiseError
@@ -46,7 +47,7 @@ class RunEditor:
         self._screen.app.push_screen(prompt, if_answered(lambda text: then(f"cost:{text.strip()}")))
 
     def save_threshold(self, run: StoredRun, rule: str) -> None:
-        request = partial(requests.set_threshold, rule=rule)
+        request = partial(changes.set_threshold, rule=rule)
         save = partial(self._edit, run, "Saving the threshold…", request)
         if run.result().test is None and run != self._opening:
             save()

@@ -9,7 +9,8 @@ True
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from foldwise.api import Comparison, Description, Run, auto, compare, describe, load, train
@@ -30,13 +31,18 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> object:
+def __getattr__(name: str) -> Any:
     # pandas and scikit-learn take seconds to import, and every command starts here.
-    if name not in __all__:
-        raise AttributeError(f"module 'foldwise' has no attribute {name!r}")
-    home = "foldwise.errors" if name.endswith("Error") else "foldwise.api"
-    return getattr(import_module(home), name)
+    if name in __all__:
+        home = "foldwise.errors" if name.endswith("Error") else "foldwise.api"
+        return getattr(import_module(home), name)
+    # `from foldwise import engine` asks here too, before it imports the package.
+    if name[:1].isalpha() and not find_spec(f"foldwise.{name}") and name in __dir__():
+        return import_module("foldwise.api").analysis_function(name)
+    raise AttributeError(f"module 'foldwise' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    from foldwise.registry import SUPERVISED, analysis_names
+
+    return [*__all__, *(name for name in analysis_names() if name != SUPERVISED)]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
+from foldwise.analyses.supervised import changes
 from foldwise.analyses.supervised.comparison import comparing
 from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
 from foldwise.analyses.supervised.comparison.view import leaderboard_view
@@ -22,10 +23,10 @@ from foldwise.engine.options import change, make_spec, read_spec_file, request
 from foldwise.engine.profiling.profile import Profile, profile
 from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.engine.spec import Spec
-from foldwise.errors import InputError, RunError, suggest
+from foldwise.errors import InputError, RunError
 from foldwise.exports import formats
+from foldwise.registry import SUPERVISED, find_analysis
 from foldwise.runs.jobs import control, requests
-from foldwise.runs.results.predicting import BatchPrediction
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.run import StoredRun
 from foldwise.views.explore import describe_view
@@ -64,11 +65,10 @@ class Run:
     @property
     def pipeline(self) -> Any:
         """The fitted scikit-learn pipeline, which predicts what `predict` does."""
-        from foldwise.engine.prediction.predictor import floored
-
-        if reason := self._stored.refit_reason():
+        stored = self._stored
+        if reason := stored.analysis.refit_reason(stored):
             warnings.warn(reason, stacklevel=2)
-        return floored(self._stored.problem(), self._stored.pipeline())
+        return stored.analysis.exported_model(stored)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `foldwise show --json` prints."""
@@ -83,7 +83,8 @@ class Run:
         >>> list(train("iris", target="species", jobs=1).predict("iris"))[-4:-2]
         ['prediction', 'probability_setosa']
         """
-        batch = BatchPrediction(self._stored, _checked(data), make_spec(reading).reading)
+        stored = self._stored
+        batch = stored.analysis.predict(stored, _checked(data), make_spec(reading).reading)
         rows = pd.concat(batch.frames(spelled=False), ignore_index=True)
         if isinstance(data, pd.DataFrame):
             rows.index = data.index
@@ -97,7 +98,7 @@ class Run:
 
     def retrain(self) -> Run:
         """Fit the model on the test rows too, for predicting, and return this run."""
-        requests.retrain(self._stored)
+        changes.retrain(self._stored)
         return self
 
     def view(self, name: str = "overview", *, against: Run | None = None, **choices: str) -> str:
@@ -110,8 +111,6 @@ class Run:
 
         If the code needs a copy of the data, a warning says what the copy holds.
         """
-        if kind not in formats.FORMATS:
-            raise InputError(f'There is no export "{kind}". {suggest(kind, formats.FORMATS)}')
         output = Path(path).expanduser()
         notes = formats.export(self._stored, kind, output, force)
         if notes and kind in ("script", "notebook"):
@@ -156,7 +155,7 @@ def describe(
     >>> describe("iris").to_dict()["rows"]
     150
     """
-    source, chosen = _settle(data, spec, options)
+    source, chosen = _source_and_spec(data, spec, options)
     return Description(profile(read_table(source, chosen.reading), chosen))
 
 
@@ -176,8 +175,32 @@ def train(
     >>> [trial["params"] for trial in run.to_dict()["search"]]
     [{'alpha': 1}, {'alpha': 10}]
     """
+    return _run(SUPERVISED, data, test=test, test_file=test_file, spec=spec, **options)
+
+
+def analysis_function(name: str) -> Callable[..., Run]:
+    """Return the function that `foldwise` has for an analysis, under the analysis's name."""
+
+    def run(data: Source | None = None, **options: Any) -> Run:
+        return _run(name, data, **options)
+
+    run.__name__ = run.__qualname__ = name
+    run.__doc__ = f"{find_analysis(name).help}\n\nThe options are those of `foldwise {name}`."
+    return run
+
+
+def _run(
+    analysis: str,
+    /,
+    data: Source | None,
+    *,
+    test: bool = False,
+    test_file: Source | None = None,
+    spec: FilePath | None = None,
+    **options: Any,
+) -> Run:
     since = time.monotonic()
-    table, chosen, test_table = _read(data, test_file, spec, options)
+    table, chosen, test_table = _read(analysis, data, test_file, spec, options)
     stored = control.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
     stored.result()  # raises the cause, if there is no result
     return Run(stored)
@@ -201,7 +224,7 @@ def compare(
             advice = "Name the models with `models`, or use `train`."
             raise InputError(f'"{name}" is an option of one model\'s run. {advice}', name)
     names = read_models(models)
-    table, chosen, test_table = _read(data, test_file, spec, options)
+    table, chosen, test_table = _read(SUPERVISED, data, test_file, spec, options)
     lineup = line_up(build_problem_for(names, table, chosen, test_table), names)
     board = Standings(comparing.run_here(Store(), lineup, table, test_table)).read()
     if board.best is None:
@@ -225,23 +248,28 @@ def load(run: str = "last") -> Run:
 
 
 def _read(
-    data: Source | None, test_file: Source | None, spec: FilePath | None, options: dict[str, Any]
+    analysis: str,
+    data: Source | None,
+    test_file: Source | None,
+    spec: FilePath | None,
+    options: dict[str, Any],
 ) -> tuple[Table, Spec, Table | None]:
     """Return the table, the spec and any test table."""
     if test_file is not None:
         options = {**options, "test_file": _path_of(test_file)}
-    source, chosen = _settle(data, spec, options)
+    source, chosen = _source_and_spec(data, spec, options, analysis)
     table = read_table(source, chosen.reading)
     held_out = chosen.test_file if test_file is None else test_file
     test_table = None if held_out is None else read_table(held_out, chosen.reading, like=table)
     return table, chosen, test_table
 
 
-def _settle(
-    data: Source | None, spec: FilePath | None, options: dict[str, Any]
+def _source_and_spec(
+    data: Source | None, spec: FilePath | None, options: dict[str, Any], analysis: str | None = None
 ) -> tuple[Source, Spec]:
     """Return where the table is, and the spec of the file, if any, changed by the options."""
-    chosen = request(Spec() if spec is None else read_spec_file(Path(spec)), options)
+    start = read_spec_file(Path(spec), analysis) if spec else make_spec({"analysis": analysis})
+    chosen = request(start, options)
     if data is not None:
         return data, change(chosen, {"file": _path_of(data)})
     if chosen.file is None:

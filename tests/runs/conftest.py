@@ -8,6 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.training.fit_unit import UnitFitter
@@ -60,7 +61,7 @@ def findings():
     """Return all that a run found, to compare it with another."""
 
     def of(run):
-        arrays = {name: array.tolist() for name, array in run.predictions().arrays().items()}
+        arrays = {name: array.tolist() for name, array in predictions_of(run).arrays().items()}
         return run.result(), arrays
 
     return of

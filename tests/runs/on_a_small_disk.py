@@ -44,7 +44,7 @@ assert control.resume_here(broken).result() == expected
 
 subprocess.run(["mount", "-o", "remount,ro,bind", disk], check=True)
 assert whole.document()["importances"]
-assert len(whole.pipeline().predict(iris.frame)) == 150
+assert len(whole.model().predict(iris.frame)) == 150
 for change in (lambda: control.run_here(store, iris, spec), lambda: store.delete(whole)):
     with pytest.raises(StoreError, match="read-only"):
         change()

@@ -13,8 +13,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
+from foldwise.analyses.supervised import changes
 from foldwise.analyses.supervised.comparison import comparing
 from foldwise.analyses.supervised.comparison.leaderboard import Standings
+from foldwise.analyses.supervised.stored import refit_reason
 from foldwise.datasets.read import read_table
 from foldwise.engine.fitting.prepared_folds import PreparedFolds
 from foldwise.engine.options import make_spec
@@ -101,13 +103,13 @@ def test_each_row_is_the_run_that_training_its_model_alone_gives(
 def test_a_row_gets_its_final_model_when_first_needed_and_keeps_it(compare, iris, monkeypatch):
     run = compare(("random-forest",), folds=2).runs()["random-forest"]
     assert not list(run.folder.rglob("*.joblib"))
-    assert run.refit_reason() is None
+    assert refit_reason(run) is None
     X, _, y, _ = train_test_split(
         iris.frame.iloc[:, :4], iris.frame.species, **HELD_OUT, stratify=iris.frame.species
     )
     plain = RandomForestClassifier(random_state=42).fit(X, y)
     everything = iris.frame.iloc[:, :4]
-    assert (run.pipeline().predict_proba(everything) == plain.predict_proba(everything)).all()
+    assert (run.model().predict_proba(everything) == plain.predict_proba(everything)).all()
     monkeypatch.setattr(RandomForestClassifier, "fit", None)
     assert requests.open_test(StoredRun(run.folder)).test.scores.metrics["accuracy"] > 0.8
 
@@ -127,10 +129,10 @@ def test_a_row_without_a_final_model_is_scored_on_the_last_folds_own_rows(compar
 def test_a_rows_threshold_can_be_set_and_cleared(compare, iris):
     two = read_table(iris.frame[50:])
     run = compare(("naive-bayes",), table=two).runs()["naive-bayes"]
-    requests.set_threshold(run, "0.9")
-    assert StoredRun(run.folder).pipeline().threshold == 0.9
-    requests.set_threshold(run, None)
-    assert not hasattr(StoredRun(run.folder).pipeline(), "threshold")
+    changes.set_threshold(run, "0.9")
+    assert StoredRun(run.folder).model().threshold == 0.9
+    changes.set_threshold(run, None)
+    assert not hasattr(StoredRun(run.folder).model(), "threshold")
 
 
 def test_models_that_prepare_alike_share_the_prepared_folds(compare, monkeypatch):

@@ -12,9 +12,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
 
 import foldwise
+from foldwise.analyses.supervised import changes
+from foldwise.analyses.supervised.predicting import inputs, predict_values
 from foldwise.errors import InputError
-from foldwise.runs.jobs import requests
-from foldwise.runs.results.predicting import inputs, predict_file, predict_values
+from foldwise.runs.results.predicting import predict_file
 from foldwise.runs.results.prediction_files import as_csv
 from foldwise.runs.store.root import Store
 
@@ -79,7 +80,7 @@ def test_labels_agree_with_the_probabilities_and_the_threshold(model):
     run, stored = trained(line(120), "high", model=model, params={"tree": "max_depth=3"}.get(model))
     new = line(300, seed=1)
     for rule in ("0.2", "youden"):
-        threshold = requests.set_threshold(stored, rule).threshold
+        threshold = changes.set_threshold(stored, rule).threshold
         found = run.predict(new)
         assert (found["prediction"] == "yes").equals(found["probability_yes"] >= threshold)
         assert found["prediction"].tolist() == run.pipeline.predict(new[["x"]]).tolist()

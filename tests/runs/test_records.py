@@ -8,13 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from foldwise.analyses.supervised import changes
+from foldwise.analyses.supervised.decisions import store_problem
+from foldwise.analyses.supervised.pipelines import pipeline_of
 from foldwise.api import Run
 from foldwise.datasets.read import read_table
 from foldwise.engine.models.catalogue import MEMBERS, MODELS
+from foldwise.engine.problem.decisions import Decisions
 from foldwise.engine.setup.build_problem import build_problem
 from foldwise.errors import InputError, StoreError
 from foldwise.runs.jobs import control, requests
-from foldwise.runs.store.decisions import read_decisions, write_decisions
+from foldwise.runs.store.decisions import read_decisions
 from foldwise.runs.store.header import engine_digest
 
 
@@ -64,8 +68,8 @@ def test_a_run_is_restored_as_it_was_posed_with_no_guess(store, spec, monkeypatc
 
 def test_the_rows_and_folds_of_a_long_table_take_under_four_bytes_a_row(spec, tmp_path):
     table = read_table(made(100_000)[["x", "y"]])
-    write_decisions(tmp_path, build_problem(table, spec(target="y", folds=5)))
-    assert len(read_decisions(tmp_path).division.train) == 80_000
+    store_problem(tmp_path, build_problem(table, spec(target="y", folds=5)))
+    assert len(read_decisions(tmp_path, Decisions)["division"].train) == 80_000
     assert sum(path.stat().st_size for path in tmp_path.glob("*.*")) < 400_000
 
 
@@ -80,17 +84,17 @@ def test_any_flipped_bit_is_found(store, train, name):
 
 
 def test_a_damaged_refit_is_fitted_again(store, train, iris):
-    requests.retrain(run := train())
-    expected = run.pipeline().predict(iris.frame)
+    changes.retrain(run := train())
+    expected = run.model().predict(iris.frame)
     [path] = (run.folder / "refits").iterdir()
     content = path.read_bytes()
     path.write_bytes(content.replace("setosa".encode("utf-32-le"), "rosita".encode("utf-32-le")))
     assert path.read_bytes() != content
-    assert store.find(run.id).pipeline().predict(iris.frame).tolist() == expected.tolist()
+    assert store.find(run.id).model().predict(iris.frame).tolist() == expected.tolist()
 
 
 def test_explanations_and_refits_do_not_outlive_the_engine(store, train, tmp_path, monkeypatch):
-    requests.retrain(run := train())
+    changes.retrain(run := train())
     [refit] = (run.folder / "refits").iterdir()
     assert requests.explain(run, "learned") == run.explanation("learned")
     (tmp_path / "formula.py").write_text("corrected = True")
@@ -98,7 +102,7 @@ def test_explanations_and_refits_do_not_outlive_the_engine(store, train, tmp_pat
     engine_digest.cache_clear()
     try:
         assert run.explanation("learned") is None
-        store.find(run.id).pipeline()
+        store.find(run.id).model()
         [anew] = (run.folder / "refits").iterdir()
         assert anew != refit
     finally:
@@ -119,10 +123,10 @@ def test_a_refit_has_the_parameters_of_its_run_when_a_default_changes(store, tra
     )
     for catalogue in (MODELS, MEMBERS):
         monkeypatch.setitem(catalogue, "knn", changed)
-    assert train(model="knn").pipeline()[-1].n_neighbors == 31
-    assert store.find(run.id).pipeline(all_rows=True)[-1].n_neighbors == before
+    assert train(model="knn").model()[-1].n_neighbors == 31
+    assert pipeline_of(store.find(run.id), all_rows=True)[-1].n_neighbors == before
     (run.folder / "state.json").write_text("")
-    assert control.resume_here(store.find(run.id)).pipeline()[-1].n_neighbors == before
+    assert control.resume_here(store.find(run.id)).model()[-1].n_neighbors == before
 
 
 def test_looks_are_counted_by_the_overlap_of_test_rows(store, train):
@@ -150,7 +154,7 @@ def test_predicting_says_how_many_rows_were_fitted_or_sealed(train, tmp_path):
     assert seen(run, path) == ["160 of 200", "40 of 200"]
     assert seen(run, new) == []
     assert seen(run, pd.concat([new, table.iloc[run.problem().test[:3]]])) == ["3 of 53"]
-    requests.retrain(run)
+    changes.retrain(run)
     assert seen(run, table) == ["200 of 200"]
 
 

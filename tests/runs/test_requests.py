@@ -7,6 +7,9 @@ import pytest
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
+from foldwise.analyses.supervised import changes, saving
+from foldwise.analyses.supervised.pipelines import pipeline_of
+from foldwise.analyses.supervised.stored import predictions_of, refit_reason
 from foldwise.datasets.read import read_table
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
@@ -22,7 +25,7 @@ def test_the_test_set_is_sealed_until_opened(train, iris):
     run = train()
     assert run.document()["test"] is None
     with pytest.raises(InputError, match="sealed"):
-        run.predictions(test=True)
+        predictions_of(run, test=True)
 
     X, y = iris.frame.drop(columns="species"), iris.frame["species"].astype(str)
     X_train, X_test, y_train, y_test = train_test_split(
@@ -30,7 +33,7 @@ def test_the_test_set_is_sealed_until_opened(train, iris):
     )
     expected = DecisionTreeClassifier(random_state=42).fit(X_train, y_train).score(X_test, y_test)
     assert requests.open_test(run).test.scores.metrics["accuracy"] == pytest.approx(expected)
-    assert run.predictions(test=True).row.tolist() == X_test.index.tolist()
+    assert predictions_of(run, test=True).row.tolist() == X_test.index.tolist()
 
 
 def test_looks_are_counted_across_runs_and_outlive_them(store, train):
@@ -70,24 +73,24 @@ def test_asking_for_a_test_set_that_is_not_there_is_no_look(train):
 
 def test_a_threshold_is_saved_with_the_run_and_its_model(store, train, two_species):
     run = train(table=two_species, model="logistic", positive="virginica", open_test=True)
-    requests.set_threshold(store.find(run.id), "0.9")
+    changes.set_threshold(store.find(run.id), "0.9")
     assert (run.result().threshold, run.spec.threshold) == (0.9, "0.9")
     assert run.result().test.looks == 2
 
-    requests.retrain(run)
-    for pipeline in (run.pipeline(all_rows=False), run.pipeline()):
+    changes.retrain(run)
+    for pipeline in (pipeline_of(run, all_rows=False), run.model()):
         chance = pipeline.predict_proba(two_species.frame)[:, 1]
         assert ((chance > 0.5) & (chance < 0.9)).any()
         assert ((pipeline.predict(two_species.frame) == "virginica") == (chance >= 0.9)).all()
-    for held in (run.predictions(), run.predictions(test=True)):
+    for held in (predictions_of(run), predictions_of(run, test=True)):
         assert (held.predicted == (held.probability[:, 1] >= 0.9)).all()
 
 
 def test_retraining_uses_every_row_and_never_touches_the_scores(train):
     run, twin = train(), train()
-    requests.retrain(run)
-    assert run.pipeline()[-1].tree_.n_node_samples[0] == 150
-    assert run.pipeline(all_rows=False)[-1].tree_.n_node_samples[0] == 120
+    changes.retrain(run)
+    assert run.model()[-1].tree_.n_node_samples[0] == 150
+    assert pipeline_of(run, all_rows=False)[-1].tree_.n_node_samples[0] == 120
     assert requests.open_test(run).test.scores == requests.open_test(twin).test.scores
 
 
@@ -101,29 +104,29 @@ def test_an_explanation_is_computed_once(store, train):
 
 def test_a_run_deleted_while_it_is_explained_stays_deleted(store, train, monkeypatch):
     run = train()
-    load = run.pipeline
+    load = saving.pipeline_of
 
-    def load_then_delete(**which):
-        pipeline = load(**which)
+    def load_then_delete(run, **which):
+        pipeline = load(run, **which)
         store.delete(run)
         return pipeline
 
-    monkeypatch.setattr(run, "pipeline", load_then_delete)
+    monkeypatch.setattr(saving, "pipeline_of", load_then_delete)
     requests.explain(run, "learned")
     assert store.runs() == []
 
 
 def test_another_scikit_learn_refits_and_says_so(store, train, iris):
     run = train(model="logistic")
-    expected, result = run.pipeline().predict_proba(iris.frame), run.result()
+    expected, result = run.model().predict_proba(iris.frame), run.result()
     (run.folder / "versions.json").write_text(
         json.dumps(run.versions() | {"scikit-learn": "0.24.2"})
     )
     (run.folder / "pipeline.joblib").write_bytes(b"only 0.24.2 could load this")
     run = store.find(run.id)
     assert run.result() == result
-    assert "scikit-learn 0.24.2" in run.refit_reason()
-    np.testing.assert_allclose(run.pipeline().predict_proba(iris.frame), expected)
+    assert "scikit-learn 0.24.2" in refit_reason(run)
+    np.testing.assert_allclose(run.model().predict_proba(iris.frame), expected)
 
 
 def test_a_blend_is_refitted_under_another_version_of_a_members_library(store, train, monkeypatch):
@@ -133,7 +136,7 @@ def test_a_blend_is_refitted_under_another_version_of_a_members_library(store, t
     )
     run = train(model="auto", budget=600)
     (run.folder / "versions.json").write_text(json.dumps(run.versions() | {"lightgbm": "3.0"}))
-    assert "lightgbm 3.0" in store.find(run.id).refit_reason()
+    assert "lightgbm 3.0" in refit_reason(store.find(run.id))
 
 
 def test_the_stored_pipeline_predicts_where_foldwise_cannot_be_imported(train, iris, tmp_path):

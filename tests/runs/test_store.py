@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from foldwise.analyses.supervised import changes
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.errors import InputError, StoreError
 from foldwise.runs.jobs import control, requests
 from foldwise.runs.store.state import Status
@@ -103,7 +105,7 @@ def test_the_store_is_private_whatever_the_umask(store, train, exists):
     try:
         if exists:
             store.root.mkdir()
-        requests.retrain(train(open_test=True, isolate=True))
+        changes.retrain(train(open_test=True, isolate=True))
     finally:
         os.umask(usual)
     modes = {stat.S_IMODE(path.stat().st_mode) for path in [store.root, *store.root.rglob("*")]}
@@ -131,7 +133,7 @@ def test_showing_a_run_loads_no_pickle(store, train, monkeypatch):
         monkeypatch.setattr(loader, lambda *_: pytest.fail("it unpickled"))
     assert expected
     assert run.document()["tree"] == expected
-    assert len(run.predictions()) == 120
+    assert len(predictions_of(run)) == 120
 
 
 def test_watching_runs_imports_nothing_heavy(train):
@@ -157,10 +159,10 @@ def test_a_damaged_file_is_named_and_harms_no_other_run(store, train, tmp_path, 
         "decisions.json": lambda run: run.problem(),
         "rows.parquet": lambda run: run.problem(),
         "table.json": lambda run: run.table(),
-        "predictions.parquet": lambda run: run.predictions(),
-        "test-predictions.parquet": lambda run: run.predictions(test=True),
-        "pipeline.joblib": lambda run: run.pipeline(),
-        "versions.json": lambda run: run.pipeline(),
+        "predictions.parquet": lambda run: predictions_of(run),
+        "test-predictions.parquet": lambda run: predictions_of(run, test=True),
+        "pipeline.joblib": lambda run: run.model(),
+        "versions.json": lambda run: run.model(),
     }
     for name, use in uses.items():
         path = victim.folder / name
@@ -206,7 +208,7 @@ def test_a_damaged_table_is_put_back_by_the_next_run(store, train, iris):
 def test_a_newer_run_is_refused_by_name_and_the_others_open(store, train):
     ours, newer = train(), train()
     edit(newer.folder / "run.json", format=3)
-    for use in ("document", "result", "pipeline"):
+    for use in ("document", "result", "model"):
         with pytest.raises(StoreError, match="format version 3, from a newer foldwise"):
             getattr(store.find(newer.id), use)()
     assert {one.run: one.status for one in store.summaries()} == {

@@ -15,6 +15,7 @@ from sklearn.linear_model import LinearRegression
 
 from foldwise.analyses.supervised.comparison import comparing
 from foldwise.analyses.supervised.comparison.leaderboard import Standings
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.api import Run
 from foldwise.codegen.call import call
 from foldwise.engine.models.catalogue import MEMBERS
@@ -57,7 +58,7 @@ def test_its_results_show(old):
     assert binary.spec.threshold == "youden"
     assert binary.document()["classes"] == ["versicolor", "virginica"]
     assert binary.document()["test"]["looks"] == binary.looks() == 1
-    assert binary.predictions(test=True).probability.shape == (20, 2)
+    assert predictions_of(binary, test=True).probability.shape == (20, 2)
     assert [trial["params"] for trial in search["search"]] == [{"max_depth": 1}, {"max_depth": 2}]
     assert np.sum(search["cv"]["confusion"]) == 120
 
@@ -65,9 +66,9 @@ def test_its_results_show(old):
 def test_its_models_predict_as_plain_scikit_learn_does(old):
     run, iris = old.find("regression"), load_iris()
     X, y = np.column_stack([iris.data[:, :3], np.eye(3)[iris.target]]), iris.data[:, 3]
-    rows = run.predictions().row
+    rows = predictions_of(run).row
     expected = LinearRegression().fit(X[rows], y[rows]).predict(X)
-    np.testing.assert_allclose(run.pipeline().predict(run.table().frame), expected)
+    np.testing.assert_allclose(run.model().predict(run.table().frame), expected)
 
 
 def test_its_sealed_test_set_opens_and_its_unfinished_run_resumes(old):
@@ -117,7 +118,10 @@ def test_a_new_run_has_its_score_whatever_the_defaults_become(store, train, requ
     run = store.find(sealed.id)
     assert (run.spec.seed, run.spec.test_size) == (42, 0.2)
     assert score_on_test_set(run) == score_on_test_set(opened)
-    assert run.predictions(test=True).row.tolist() == opened.predictions(test=True).row.tolist()
+    assert (
+        predictions_of(run, test=True).row.tolist()
+        == predictions_of(opened, test=True).row.tolist()
+    )
 
 
 def test_an_old_run_keeps_its_split_when_it_is_renamed(varied, other_defaults):
@@ -155,7 +159,7 @@ def test_old_unfinished_runs_resume_on_their_own_rows_and_columns(varied):
     assert len({run.result().features for run in comparison.runs().values()}) == 1
     for name in UNFINISHED:
         run = varied(name)
-        assert sorted(run.predictions().row) == sorted(GAVE[run.id]["train_rows"])
+        assert sorted(predictions_of(run).row) == sorted(GAVE[run.id]["train_rows"])
 
 
 def test_an_old_store_that_is_read_only_predicts(varied, monkeypatch):

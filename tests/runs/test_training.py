@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from foldwise.analyses.supervised.stored import refit_reason
 from foldwise.datasets.read import read_table
 from foldwise.errors import CostlyError, InputError, RunError, StoreError
 from foldwise.runs.jobs import control
@@ -126,8 +127,8 @@ def test_a_cancelled_search_predicts_with_its_best_and_says_so(stuck, iris):
     run, job = stuck
     control.cancel(run)
     job.wait()
-    assert "refitted" in run.refit_reason()
-    assert run.pipeline()[-1].max_depth == 2
+    assert "refitted" in refit_reason(run)
+    assert run.model()[-1].max_depth == 2
 
 
 def test_ctrl_c_cancels_and_keeps_the_best_so_far(stuck):
@@ -246,7 +247,7 @@ def test_work_recorded_by_other_libraries_is_done_again(stuck, fits):
     fits.forget()
     control.resume_here(run)
     assert fits.folds_of(max_depth=1) == [[0], [1], [2]]
-    assert run.refit_reason() is None
+    assert refit_reason(run) is None
 
 
 def test_eight_foreground_jobs_share_a_new_store(store, train, foreground, findings):

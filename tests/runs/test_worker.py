@@ -8,6 +8,7 @@ import pexpect
 import psutil
 import pytest
 
+from foldwise.analyses.supervised import changes
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError, RunError, StoreError
@@ -112,7 +113,7 @@ def test_a_run_that_was_deleted_elsewhere_says_so_whatever_is_asked(store, train
     run = train()
     requests.ask(run, requests.explain, "learned").result()
     store.delete(run)
-    asked = [requests.ask(run, requests.open_test), requests.ask(run, requests.retrain)]
+    asked = [requests.ask(run, requests.open_test), requests.ask(run, changes.retrain)]
     for read in (run.result, lambda: run.spec, *(pending.result for pending in asked)):
         with pytest.raises(StoreError, match=f"^Run {run.id} was deleted"):
             read()
@@ -123,12 +124,12 @@ def test_a_warm_worker_answers_requests_and_leaves_when_let_go(store, train, wor
     assert requests.ask(run, requests.open_test).result() == run.result()
     assert run.result().test.looks == 1
     with pytest.raises(InputError, match="two classes") as refusal:
-        requests.ask(run, requests.set_threshold, "0.3").result()
+        requests.ask(run, changes.set_threshold, "0.3").result()
     assert refusal.value.option == "threshold"
     with pytest.raises(RuntimeError, match="TypeError"):
         requests.ask(run, len).result()
 
-    cancelled = requests.ask(run, requests.retrain)
+    cancelled = requests.ask(run, changes.retrain)
     cancelled.cancel()
     with pytest.raises(RunError, match="cancelled"):
         cancelled.result()

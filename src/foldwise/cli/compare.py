@@ -13,6 +13,7 @@ from foldwise.cli import flags
 from foldwise.cli.printing import agreed, look_for, note, print_drawn, print_json
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
 from foldwise.errors import CostlyError, RunError
+from foldwise.registry import SUPERVISED
 
 if TYPE_CHECKING:
     from foldwise.analyses.supervised.comparison.comparing import Watcher
@@ -54,7 +55,7 @@ def compare(
     from foldwise.engine.setup.lineup import build_problem_for, line_up
     from foldwise.runs.store.root import Store
 
-    spec, names = flags.spec_of(spec_file, options), read_models(models)
+    spec, names = flags.spec_of(spec_file, options, SUPERVISED), read_models(models)
     table, test_table = read_tables(spec)
     problem = build_problem_for(names, table, spec, test_table)
     try:

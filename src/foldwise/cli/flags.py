@@ -12,13 +12,22 @@ from click.shell_completion import CompletionItem
 
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.option_types import Switch
-from foldwise.engine.options import OPTIONS, Option, read_spec_file, request
+from foldwise.engine.options import OPTIONS, Option, make_spec, options_for, read_spec_file, request
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
+from foldwise.registry import SUPERVISED
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 READING = tuple(name for name, option in OPTIONS.items() if option.group == "Reading")
+
+
+class Flag(click.Option):
+    """The flag of one of a spec's options."""
+
+    def __init__(self, *args: Any, option: Option, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.option = option
 
 
 class Command(click.Command):
@@ -26,7 +35,8 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Let a switch be followed by scikit-learn's word for it: `--class-weight balanced`."""
-        spelled = {(o.flag, o.shape.word) for o in OPTIONS.values() if isinstance(o.shape, Switch)}
+        options = (param.option for param in self.params if isinstance(param, Flag))
+        spelled = {(o.flag, o.shape.word) for o in options if isinstance(o.shape, Switch)}
         kept = [arg for before, arg in pairwise(["", *args]) if (before, arg) not in spelled]
         return super().parse_args(ctx, kept)
 
@@ -34,19 +44,22 @@ class Command(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}
         for param in self.get_params(ctx):
             if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
-                title = OPTIONS[param.name].group if param.name in OPTIONS else "Options"
+                title = param.option.group if isinstance(param, Flag) else "Options"
                 sections.setdefault(title, []).append(record)
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records, col_max=24)
 
 
-def spec_flags(names: Iterable[str] = OPTIONS, *, but: Iterable[str] = ()) -> Callable[[F], F]:
-    """Give a command a flag for each named option. It gets them as keywords, for `given`."""
-    chosen = set(names) - set(but)
+def spec_flags(
+    names: Iterable[str] | None = None, *, but: Iterable[str] = (), analysis: str = SUPERVISED
+) -> Callable[[F], F]:
+    """Give a command a flag for each option, or each named one. It gets them as keywords."""
+    options = options_for(analysis)
+    chosen = set(options if names is None else names) - set(but)
 
     def decorate(command: F) -> F:
-        for option in reversed(OPTIONS.values()):
+        for option in reversed(list(options.values())):
             if option.name in chosen:
                 command = _flag(option)(command)
         return command
@@ -59,19 +72,21 @@ def given(flags: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, ())}
 
 
-def spec_of(spec_file: str | None, flags: Mapping[str, Any]) -> Spec:
+def spec_of(spec_file: str | None, flags: Mapping[str, Any], analysis: str | None = None) -> Spec:
     """Return the spec in the file, if there is one, changed by the flags that were typed."""
-    return request(read_spec_file(spec_file) if spec_file else Spec(), given(flags))
+    spec = read_spec_file(spec_file, analysis) if spec_file else make_spec({"analysis": analysis})
+    return request(spec, given(flags))
 
 
 def _flag(option: Option) -> Callable[[F], F]:
     shape, default = option.shape, option.default
+    declare = partial(click.option, cls=Flag, option=option)
     if isinstance(shape, Switch):
         flag = f"{option.flag}/{shape.off}" if shape.off else option.flag
-        return click.option(flag, option.name, is_flag=True, default=None, help=option.help)
+        return declare(flag, option.name, is_flag=True, default=None, help=option.help)
     usual = f" [default: {default}]" if isinstance(default, int | float | str) else ""
     complete = complete_file if shape.metavar == "FILE" else partial(_complete, shape.choices)
-    return click.option(
+    return declare(
         option.flag,
         option.name,
         metavar=shape.metavar,

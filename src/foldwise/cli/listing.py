@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.shell_completion import get_completion_class
 
+from foldwise.analyses.base import Method
 from foldwise.cli import flags
 from foldwise.cli.printing import print_json, print_view
 from foldwise.datasets.samples.catalogue import SAMPLES
-from foldwise.engine.models.catalogue import MODELS
+from foldwise.engine.models.catalogue import AUTO, MODELS
 from foldwise.engine.models.entry import CLASSIFICATION, Model, Parameter
-from foldwise.engine.option_types import write_value
+from foldwise.engine.option_types import OptionType, write_value
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.spec import Task
+from foldwise.registry import analysis_names, find_analysis
 
 if TYPE_CHECKING:
     from foldwise.views.blocks import View
@@ -25,19 +27,29 @@ if TYPE_CHECKING:
 @click.argument(
     "name",
     required=False,
-    shell_complete=lambda ctx, param, start: [name for name in MODELS if name.startswith(start)],
+    shell_complete=lambda ctx, param, start: [name for name in _models() if name.startswith(start)],
 )
 @flags.json_flag
 def models(name: str | None, as_json: bool) -> None:
     """List the models, or the parameters of one."""
-    model = MODELS.get(OPTIONS["model"].read(name))
+    known = _models()
+    choices = OptionType("NAME", (*known, AUTO))
+    model = known.get(replace(OPTIONS["model"], shape=choices).read(name))
     if as_json:
-        print_json(_entry(model) if model else [_entry(each) for each in MODELS.values()])
+        print_json(_entry(model) if model else [_entry(each) for each in known.values()])
     else:
         print_view(_parameters_view(model) if model else _models_view())
 
 
-def _entry(model: Model) -> dict[str, Any]:
+def _models() -> dict[str, Model | Method]:
+    """Return the models of every analysis. A name that several have is the first one's."""
+    known: dict[str, Model | Method] = {}
+    for analysis in map(find_analysis, analysis_names()):
+        known |= {name: model for name, model in analysis.models.items() if name not in known}
+    return known
+
+
+def _entry(model: Model | Method) -> dict[str, Any]:
     return {
         "name": model.name,
         "title": model.title,
@@ -66,7 +78,11 @@ def _predicts(tasks: tuple[Task, ...]) -> str:
 def _models_view() -> View:
     from foldwise.views.blocks import Grid, Line, View
 
-    rows = [(model.name, _predicts(model.tasks), model.title) for model in MODELS.values()]
+    rows = [
+        (model.name, _predicts(model.tasks) or analysis.name, model.title)
+        for analysis in map(find_analysis, analysis_names())
+        for model in analysis.models.values()
+    ]
     missing = [
         Line(f"{model.name} needs a package: {model.install_command}", "info")
         for model in MODELS.values()
@@ -77,7 +93,7 @@ def _models_view() -> View:
     return View("Models", (grid, *missing, more))
 
 
-def _parameters_view(model: Model) -> View:
+def _parameters_view(model: Model | Method) -> View:
     from foldwise.views.blocks import Grid, Line, View
 
     def explained(parameter: Parameter) -> tuple[str, str, str]:

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 import click
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from foldwise.charts.look import Look
     from foldwise.views.blocks import View
+
+T = TypeVar("T")
 
 _WIDEST = 120
 _PIPED = 100
@@ -93,3 +95,15 @@ def agreed(question: str) -> bool:
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     return click.confirm(safe(question), err=True)
+
+
+def writing_or_asking(write: Callable[[bool], T], force: bool) -> T:
+    """Call `write` with `force`, and again with it on if the user agrees to replace a file."""
+    from foldwise.runs.results.output import OutputExistsError
+
+    try:
+        return write(force)
+    except OutputExistsError as error:
+        if not agreed(f"Replace {error.files}?"):
+            raise
+    return write(True)

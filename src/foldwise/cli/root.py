@@ -17,17 +17,18 @@ from foldwise.cli.flags import complete_file
 from foldwise.cli.printing import discard, note
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.errors import FoldwiseError, suggest
+from foldwise.registry import BUILT_IN, SUPERVISED, analysis_names
 
 INTERRUPTED = 130
 _COMMANDS = {
-    "open": "describe:open_app",
+    "open": "open:open_app",
     "describe": "describe:describe",
     "train": "train:train",
     "compare": "compare:compare",
     "auto": "train:auto",
     "show": "show:show",
     "predict": "predict:predict",
-    "export": "predict:export",
+    "export": "export:export",
     "retrain": "train:retrain",
     "runs": "runs:runs",
     "cancel": "runs:cancel",
@@ -43,23 +44,46 @@ _COMMANDS = {
 
 
 class Commands(UserDict[str, Any]):
-    """Each command is imported once it is asked for, so that the others do not delay it."""
+    """Our commands and one for each analysis. Each is imported only once it is asked for."""
+
+    def __iter__(self) -> Iterator[str]:
+        names = list(self.data)
+        at = names.index("show")
+        return iter(dict.fromkeys([*names[:at], *_other_analyses(), *names[at:]]))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.data or name in _other_analyses()
 
     def __getitem__(self, name: str) -> Any:
-        return resolve_name(f"foldwise.cli.{super().__getitem__(name)}")
+        if name in self.data or name not in self:
+            return resolve_name(f"foldwise.cli.{self.data[name]}")
+        try:
+            return resolve_name("foldwise.cli.train:analysis_command")(name)
+        except FoldwiseError as error:
+            raise click.UsageError(str(error)) from None
+
+
+def _other_analyses() -> list[str]:
+    return [name for name in analysis_names() if name != SUPERVISED]
 
 
 class Root(click.Group):
     """A group in which anything but a command's name opens the app."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        own = [*self.commands, *ctx.help_option_names, "--version"]
-        if (args and args[0] in own) or (ctx.resilient_parsing and not args):
+        if self._is_own(ctx, args[0]) if args else ctx.resilient_parsing:
             return super().parse_args(ctx, args)
         if args and _is_stray_word(args[0]) and not ctx.resilient_parsing:
             hint = suggest(args[0], [*self.commands, *SAMPLES])
             ctx.fail(f'"{args[0]}" is no command, file or sample. {hint}')
         return super().parse_args(ctx, ["open", *args])
+
+    def _is_own(self, ctx: click.Context, word: str) -> bool:
+        if word in (*_COMMANDS, *ctx.help_option_names, "--version"):
+            return True
+        # Opening a file does not wait for the search for other packages' analyses.
+        is_file = word in SAMPLES or os.path.lexists(word)
+        return (word in BUILT_IN or not is_file) and word in self.commands
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +9,7 @@ import click
 from foldwise.cli import compare, flags
 from foldwise.cli.printing import note, print_json, print_view
 from foldwise.errors import InputError, RunError
+from foldwise.registry import analysis_names
 
 if TYPE_CHECKING:
     from foldwise.runs.store.run import StoredRun
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 def _complete_view(ctx: object, param: object, start: str) -> list[str]:
     from foldwise.views.result_view import result_views
 
-    return [name for name in result_views() if name.startswith(start)]
+    names = dict.fromkeys(name for each in analysis_names() for name in result_views(each))
+    return [name for name in names if name.startswith(start)]
 
 
 @click.command()
@@ -57,6 +58,7 @@ def show(
       foldwise show last --test
       foldwise show last --view roc
     """
+    from foldwise.analyses.supervised import changes
     from foldwise.runs.jobs import requests
     from foldwise.runs.store.root import Store
 
@@ -72,7 +74,7 @@ def show(
     if view:
         _check_view(run, view, opening=test)
     if threshold:
-        requests.set_threshold(run, threshold)
+        changes.set_threshold(run, threshold)
     if test:
         requests.open_test(run)
 
@@ -92,34 +94,21 @@ def show(
 
 def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
     """Print a run's overview, or where it stands if it has no result."""
-    from foldwise.analyses.supervised.views.search import tuning_note
-    from foldwise.views.blocks import Line, View
+    from foldwise.views.blocks import View
     from foldwise.views.stored import run_context
 
     if as_json:
         return print_json(run.document())
     blocks = _standing(run).blocks
     if run.has_result:
-        overview, alerts = (_draw(run, name, {}, None) for name in ("overview", "alerts"))
-        # The overview cuts its alerts to fit a screen; here there is room for them all.
-        charts = (block for block in overview.blocks if not isinstance(block, Line))
-        lines = (block for block in alerts.blocks if isinstance(block, Line))
-        winner = filter(None, [tuning_note(run_context(run, None))])
-        blocks += (Line(overview.title), *winner, *charts, *lines)
+        blocks += run.analysis.printed(run_context(run))
     return print_view(View("Run", blocks), ascii=ascii)
 
 
 def run_and_model(run: StoredRun) -> str:
     """Return words such as `run 1a2b3c4d (first): ridge, alpha=10`."""
-    from foldwise.analyses.supervised.views.search import spell_params
-
     name = f" ({run.name})" if run.name else ""
-    if not run.has_result:
-        return f"run {run.id}{name}: {run.header.model}"
-    result = run.result()
-    members = " + ".join(dict.fromkeys(member.model for member in result.blend if member.weight))
-    parts = (result.model, members or spell_params(result.chosen))
-    return f"run {run.id}{name}: {', '.join(filter(None, parts))}"
+    return f"run {run.id}{name}: {run.analysis.model_words(run)}"
 
 
 def print_outcome(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
@@ -139,15 +128,10 @@ def print_outcome(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
 
 def _check_view(run: StoredRun, name: str, *, opening: bool) -> None:
     """Refuse a view that the run will not have, before that costs a look at the test set."""
-    from foldwise.engine.result import HeldOutScores
     from foldwise.views.result_view import find_view
 
     result = run.result()
-    if opening:  # which views apply depends on there being test scores, and not on their values
-        result = replace(
-            result, test=HeldOutScores(scores=result.cv, baseline=result.baseline, looks=1)
-        )
-    find_view(name, result)
+    find_view(name, run.analysis.as_if_opened(result) if opening else result)
 
 
 def _standing(run: StoredRun) -> View:
@@ -188,7 +172,10 @@ def _read_choices(choices: tuple[str, ...]) -> dict[str, str]:
 def _first_view(run: StoredRun, *, paired: bool) -> str:
     from foldwise.views.result_view import views_for
 
-    return next(view.name for view in views_for(run.result()) if view.paired == paired)
+    for view in views_for(run.result()):
+        if view.paired == paired:
+            return view.name
+    raise InputError(f"A run of {run.header.analysis} has no view that compares two runs.")
 
 
 def _draw(run: StoredRun, name: str, chosen: dict[str, str], other: StoredRun | None) -> View:

@@ -1,9 +1,9 @@
-"""The commands that fit models."""
+"""The commands that fit: one for each analysis, `auto`, `resume` and `retrain`."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from foldwise.cli.show import print_outcome
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import change
 from foldwise.errors import CostlyError
+from foldwise.registry import SUPERVISED, find_analysis
 
 if TYPE_CHECKING:
     from foldwise.engine.spec import Spec
@@ -27,50 +28,48 @@ detach_flag = click.option(
 )
 
 
-@click.command(cls=flags.Command)
-@flags.file_argument(required=False)
-@flags.test_flag
-@detach_flag
-@flags.json_flag
-@flags.spec_file_flag
-@flags.ascii_flag
-@flags.spec_flags()
-def train(
-    test: bool,
-    detach: bool,
-    as_json: bool,
-    spec_file: str | None,
-    ascii: bool,
-    **options: Any,
-) -> None:
-    """Train a model, and score it on folds beside a baseline.
+def command_for(
+    name: str,
+    help: str,
+    examples: Sequence[str],
+    analysis: str,
+    but: Sequence[str] = (),
+    **fixed: str,
+) -> click.Command:
+    """Return a command that starts a run of an analysis, with some options left out or fixed."""
 
-    \b
-      foldwise train churn --target churned
-      foldwise train data.csv --target y --model ridge --grid alpha=0.1,1,10
-    """
-    run = _start(flags.spec_of(spec_file, options), test=test, detach=detach)
-    _report(run, detached=detach, as_json=as_json, ascii=ascii)
+    @flags.spec_flags(but=(*but, *fixed), analysis=analysis)
+    def start(
+        detach: bool, as_json: bool, spec_file: str | None, ascii: bool, **options: Any
+    ) -> None:
+        test = options.pop("test", False)
+        run = _start(flags.spec_of(spec_file, options | fixed, analysis), test=test, detach=detach)
+        _report(run, detached=detach, as_json=as_json, ascii=ascii)
+
+    sealed = [flags.test_flag] if find_analysis(analysis).has_test_set else []
+    shared = (detach_flag, flags.json_flag, flags.spec_file_flag, flags.ascii_flag)
+    for decorate in reversed((flags.file_argument(required=False), *sealed, *shared)):
+        start = decorate(start)
+    shown = "".join(f"\n  {example}" for example in examples)
+    help += f"\n\n\b{shown}" if shown else ""
+    return click.command(name, cls=flags.Command, help=help)(start)
 
 
-@click.command(cls=flags.Command)
-@flags.file_argument(required=False)
-@flags.test_flag
-@detach_flag
-@flags.json_flag
-@flags.spec_file_flag
-@flags.ascii_flag
-@flags.spec_flags(but=["model", "params", "grid", "search", "trials", "nested"])
-def auto(
-    test: bool, detach: bool, as_json: bool, spec_file: str | None, ascii: bool, **options: Any
-) -> None:
-    """Find the best blend of models that a time budget allows.
+def analysis_command(name: str) -> click.Command:
+    """Return an analysis's own command, such as `train`."""
+    analysis = find_analysis(name)
+    return command_for(analysis.command, analysis.help, analysis.examples, name)
 
-    \b
-      foldwise auto churn --target churned --budget 20
-    """
-    run = _start(flags.spec_of(spec_file, {**options, "model": AUTO}), test=test, detach=detach)
-    _report(run, detached=detach, as_json=as_json, ascii=ascii)
+
+train = analysis_command(SUPERVISED)
+auto = command_for(
+    "auto",
+    "Find the best blend of models that a time budget allows.",
+    ["foldwise auto churn --target churned --budget 20"],
+    SUPERVISED,
+    but=("params", "grid", "search", "trials", "nested"),
+    model=AUTO,
+)
 
 
 @click.command(cls=flags.Command)
@@ -112,13 +111,13 @@ def retrain(reference: str) -> None:
 
     The test rows are included. The run's scores stay as they are.
     """
+    from foldwise.analyses.supervised import changes
     from foldwise.cli.progress import progress_bar
-    from foldwise.runs.jobs import requests
     from foldwise.runs.store.root import Store
 
     run = Store().find(reference)
     with progress_bar("Training"):
-        left_out = requests.retrain(run)
+        left_out = changes.retrain(run)
     but = f" but {left_out:,}, whose target has no log or root" if left_out else ""
     note(f"Run {run.id} now predicts with a model fitted on all rows{but}.")
 

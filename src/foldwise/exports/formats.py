@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from foldwise.engine.options import spec_toml
-from foldwise.errors import InputError
+from foldwise.errors import InputError, suggest
 from foldwise.runs.results.output import OutputExistsError, output_file, run_files
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def file_name(run: StoredRun, kind: str) -> str:
 
 def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[str, ...]:
     """Write the run to `path` in one of `FORMATS`, and return what the user should know of it."""
+    _check_kind(run, kind)
     if kind in _CODE:
         return _export_code(run, kind, path, force)
     with output_file(path, run_files(run), force=force) as draft:
@@ -55,6 +56,7 @@ def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[
 
 def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
     """Return any export but the model, which is no text."""
+    _check_kind(run, kind)
     if kind == "spec":
         return spec_toml(replace(run.spec, name=None))  # a name serves one run
     if kind == "report":
@@ -66,6 +68,12 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
 
         return _code(run, kind, data_files_of(run, None))
     raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")
+
+
+def _check_kind(run: StoredRun, kind: str) -> None:
+    if kind not in (kinds := run.analysis.exports):
+        of = f" for {run.header.analysis}" if kind in FORMATS else ""
+        raise InputError(f'There is no export "{kind}"{of}. {suggest(kind, kinds)}')
 
 
 def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[str, ...]:
@@ -93,7 +101,7 @@ def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[st
 
 
 def _code(run: StoredRun, kind: str, origins: list[DataFile]) -> str:
-    from foldwise.analyses.supervised.script.sections import script
     from foldwise.exports.notebook import notebook
+    from foldwise.exports.script import script
 
     return script(run, origins) if kind == "script" else notebook(run, origins)

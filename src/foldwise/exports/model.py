@@ -5,18 +5,16 @@ from pathlib import Path
 
 import joblib
 
-from foldwise.engine.prediction.predictor import floored
-from foldwise.runs.results.predicting import inputs, model_notes
 from foldwise.runs.store.header import installed_versions
 from foldwise.runs.store.run import StoredRun
 
 
 def save_model(run: StoredRun, path: Path) -> tuple[str, ...]:
     """Write the model, and return what it takes and what loading it needs."""
-    notes = model_notes(run)
-    pipeline = floored(run.problem(), run.pipeline())
+    analysis, problem = run.analysis, run.problem()
+    notes, pipeline = analysis.model_notes(run), analysis.exported_model(run)
     joblib.dump(pipeline, path)
-    columns = ", ".join(f"{each.name} ({each.kind})" for each in inputs(run).values())
+    columns = ", ".join(f"{name} ({problem.table.columns[name].kind})" for name in problem.features)
     return (
         *notes,
         f"Its predict takes a DataFrame with these columns: {columns}.",
@@ -31,7 +29,7 @@ def _needs(pipeline: object) -> list[str]:
         b"imblearn.": "imbalanced-learn",
         b"lightgbm.": "lightgbm",
         b"xgboost.": "xgboost",
-        b"foldwise.engine.": "foldwise",
+        b"foldwise.": "foldwise",
     }
     content, versions = pickle.dumps(pipeline), installed_versions()
     named = [package for module, package in packages.items() if module in content]

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from foldwise.analyses.supervised.script.sections import sections, summary
 from foldwise.exports.data_files import DataFile
+from foldwise.exports.script import sections, summary
 from foldwise.runs.store.run import StoredRun
 
 

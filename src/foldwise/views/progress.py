@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from functools import partial
 
-from foldwise.analyses.supervised.views.search import spell_params
 from foldwise.engine.metrics import METRICS
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
 from foldwise.text.numbers import count, duration, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.summary import spell_params
 
 BAR_WIDTH = 30
 MOST_FOLDS = 5

@@ -1,6 +1,6 @@
 """The views of a finished run, for the Results screen, `show --view` and the report alike.
 
-A view is a function under `@result_view` in any module of this package. It asks its run for the
+A view is a function under `@result_view` among an analysis's `views`. It asks its run for the
 explanations that it needs, and only arranges what they hold.
 """
 
@@ -8,49 +8,39 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cache
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 from foldwise.engine.alert import Fix
 from foldwise.engine.explanations import Arguments, Explanation
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.option_types import write_value
-from foldwise.engine.options import OPTIONS
-from foldwise.engine.result import Result
+from foldwise.engine.result import RunResult
 from foldwise.engine.spec import Spec, Value
 from foldwise.errors import InputError, suggest
-from foldwise.registry import defined_in
+from foldwise.registry import SUPERVISED, find_analysis
 from foldwise.views.blocks import View
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    R = typing_extensions.TypeVar("R", bound=RunResult, default=Any)
+else:
+    R = TypeVar("R")
 
 T = TypeVar("T")
 Room: TypeAlias = Literal["small", "usual", "large"]
 
 
-class Group(StrEnum):
-    """The tabs of the Results screen, in their order."""
-
-    OVERVIEW = "Overview"
-    FOLDS = "Folds"
-    CLASSES = "Classes"
-    THRESHOLD = "Threshold"
-    RESIDUALS = "Residuals"
-    FEATURES = "Features"
-    SEARCH = "Search"
-    ERRORS = "Errors"
-    VERSUS = "Versus"
-
-
 @dataclass(frozen=True, kw_only=True)
-class RunContext:
+class RunContext(Generic[R]):
     """A finished run, as a view sees it."""
 
     id: str
     spec: Spec
-    result: Result
+    result: R
     fetch: Callable[[Explanation[Any], Arguments], Any]
     """Gives an explanation's value. The app's raises until the worker has answered."""
-    other: RunContext | None = None
+    other: RunContext[R] | None = None
     """The run that a paired view sets beside this one."""
     room: Room = "usual"
     """The size of the screen, for a view that shows less or more to suit it."""
@@ -59,29 +49,6 @@ class RunContext:
         """Return an explanation of this run."""
         value: T = self.fetch(explanation, arguments)
         return value
-
-    @property
-    def held_out(self) -> str:
-        """The rows that most views show, in words for a title."""
-        return "out of fold" if self.result.test is None else "test set"
-
-    @property
-    def target_transform(self) -> str | None:
-        """The transform of the final model's target, if it has one."""
-        transform = self._step("target_transform")
-        return None if transform in (None, "none") else str(transform)
-
-    @property
-    def balanced(self) -> bool:
-        """Whether the final model's classes were weighted or resampled."""
-        return bool(self._step("class_weight")) or self._step("resample") not in (None, "none")
-
-    def _step(self, name: str) -> object:
-        """Return a choice of preparation: the winner's if it was searched, or else the spec's."""
-        option, chosen = OPTIONS[name], self.result.chosen
-        if name not in chosen:
-            return option.of(self.spec)
-        return None if chosen[name] is None else option.read(write_value(chosen[name]))
 
 
 @dataclass(frozen=True)
@@ -131,12 +98,12 @@ class ResultView:
     name: str
     title: str
     """A word or two, for the tab's list of views."""
-    group: Group
+    group: str
     order: int
     """Its place in the group."""
     help: str
     """In plain words: what it is, how to read it and what good looks like."""
-    applies: Callable[[Result], bool]
+    applies: Callable[[Any], bool]
     choices: tuple[Choice, ...]
     paired: bool
     """Whether it needs `RunContext.other`."""
@@ -147,6 +114,8 @@ class ResultView:
     """The changes to the form that the view offers, by label."""
     metrics: Callable[[RunContext], Sequence[str]]
     """The metrics that the view shows, which its help then defines."""
+    lists_rows: bool
+    """Whether it shows rows of the table, which a report must leave out."""
     arrange: Callable[..., View]
 
     def full_help(self, run: RunContext, values: Mapping[str, str]) -> str:
@@ -183,17 +152,18 @@ class ResultView:
 def result_view(
     name: str,
     title: str,
-    group: Group,
+    group: str,
     *,
     order: int = 0,
     help: str,
-    applies: Callable[[Result], bool] = lambda result: True,
+    applies: Callable[[Any], bool] = lambda result: True,
     choices: tuple[Choice, ...] = (),
     paired: bool = False,
     cell_view: str | None = None,
     offer: Callable[[RunContext], Offer | None] = lambda run: None,
     fixes: Callable[[RunContext], Mapping[str, Fix]] = lambda run: {},
     metrics: Callable[[RunContext], Sequence[str]] = lambda run: (),
+    lists_rows: bool = False,
 ) -> Callable[[Callable[..., View]], ResultView]:
     """Make a view of a function that takes a `RunContext`, and each choice as a keyword."""
     return lambda arrange: ResultView(
@@ -209,29 +179,31 @@ def result_view(
         offer=offer,
         fixes=fixes,
         metrics=metrics,
+        lists_rows=lists_rows,
         arrange=arrange,
     )
 
 
 @cache
-def result_views() -> dict[str, ResultView]:
-    """Return every view in this package by name, in the order of the tabs."""
-    views = defined_in("foldwise.analyses.supervised.views", ResultView)
-    views.sort(key=lambda view: (list(Group).index(view.group), view.order))
-    return {view.name: view for view in views}
+def result_views(analysis: str = SUPERVISED) -> dict[str, ResultView]:
+    """Return every view of an analysis by name, in the order of the tabs."""
+    found = find_analysis(analysis)
+    views = {view.name: view for view in found.views()}.values()
+    tabs = list(dict.fromkeys((*found.tabs, *(view.group for view in views))))
+    return {v.name: v for v in sorted(views, key=lambda v: (tabs.index(v.group), v.order))}
 
 
-def views_for(result: Result) -> list[ResultView]:
+def views_for(result: RunResult) -> list[ResultView]:
     """Return the views that apply to `result`, in the order of the tabs."""
-    return [view for view in result_views().values() if view.applies(result)]
+    return [view for view in result_views(result.analysis).values() if view.applies(result)]
 
 
-def find_view(name: str, result: Result) -> ResultView:
+def find_view(name: str, result: RunResult) -> ResultView:
     """Return the view of `result` called `name`, or raise an `InputError` that offers others."""
     views = {view.name: view for view in views_for(result)}
     if name in views:
         return views[name]
-    if name in result_views():
+    if name in result_views(result.analysis):
         listed = ", ".join(views)
         raise InputError(
             f'The view "{name}" does not apply to this run. These do: {listed}.', "view"

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import foldwise
+from foldwise.analyses.supervised.stored import is_retrained
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
 
@@ -35,7 +36,7 @@ async def test_the_form_answers_as_its_values_change(drive, run, snapshot):
         await user.press("a")
         await user.press("up", "right", "right")
         await user.sees("Retrained on all rows")
-        assert run.retrained
+        assert is_retrained(run)
 
 
 async def test_a_file_is_predicted_and_replaces_nothing_without_a_yes(drive, run):

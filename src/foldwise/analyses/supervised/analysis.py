@@ -1,35 +1,246 @@
-"""Supervised learning as an analysis."""
+"""Supervised learning as an analysis. The engine fits and scores; this folder does the rest."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from foldwise.analyses.base import Analysis
+from foldwise.analyses.base import Analysis, Findings
+from foldwise.analyses.supervised.views import Group
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.result import Result
+from foldwise.engine.result import HeldOutScores, Result
 from foldwise.engine.spec import Spec
+from foldwise.errors import FoldwiseError
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    from foldwise.codegen.source import Source
+    from foldwise.datasets import read
+    from foldwise.datasets.reading import ReadOptions
     from foldwise.datasets.table import Table
+    from foldwise.engine.explanations import Arguments, Explanation
     from foldwise.engine.problem.problem import Problem
+    from foldwise.engine.units import Candidate, Outcome, Runner
+    from foldwise.exports.data_files import DataFile, DataUse
+    from foldwise.exports.report.sections import ReportFacts
+    from foldwise.exports.script import Section
+    from foldwise.runs.results.predicting import BatchPrediction
+    from foldwise.runs.store.comparisons import Comparison
+    from foldwise.runs.store.header import Header
+    from foldwise.runs.store.run import StoredRun
+    from foldwise.views.blocks import Block
+    from foldwise.views.result_view import RunContext
+
+_LEARNED = "learned"
+_LEARNED_KEYS = ("coefficients", "intercept", "reference_levels", "importances", "tree")
 
 
-class Supervised(Analysis):
+class Supervised(Analysis["Problem", Result]):
     title = "predict a column"
     help = "Train a model, and score it on folds beside a baseline."
+    examples = (
+        "foldwise train churn --target churned",
+        "foldwise train data.csv --target y --model ridge --grid alpha=0.1,1,10",
+    )
     command = "train"
     options = OPTIONS
     models = MODELS
-    needs_target = has_test_set = can_predict = True
-    exports = ("script", "notebook", "model", "report", "spec")
+    form = "foldwise.analyses.supervised.form:SupervisedForm"
+    needs_target = can_compare = has_test_set = has_what_if = exports_model = True
+    result_type = Result
+    tabs = tuple(Group)
+    derived_files = ("test-predictions.parquet", "retrained", "refits")
+    preloads = (
+        "foldwise.analyses.supervised.comparison.job",
+        "foldwise.analyses.supervised.decisions",
+        "foldwise.engine.training.fit_unit",
+        "foldwise.engine.training.train",
+        "foldwise.engine.auto.train",
+        *("sklearn.model_selection", "sklearn.compose", "sklearn.impute", "sklearn.linear_model"),
+    )
 
     def setup(self, table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
         from foldwise.engine.setup.build_problem import build_problem
 
         return build_problem(table, spec, test_table)
 
+    def model_of(self, problem: Problem) -> str:
+        return problem.model
+
+    def metric_of(self, problem: Problem) -> str:
+        return problem.metric
+
+    def seconds(self, problem: Problem) -> float:
+        from foldwise.engine.trainers import estimate
+
+        return estimate(problem).seconds
+
+    def check_cost(self, problem: Problem) -> None:
+        from foldwise.engine.trainers import check_cost
+
+        check_cost(problem)
+
+    def begin(self, folder: Path, header: Header, problem: Problem) -> Header:
+        from foldwise.analyses.supervised.decisions import begin
+
+        return begin(folder, header, problem)
+
+    def restore(self, run: StoredRun) -> Problem:
+        from foldwise.analyses.supervised.decisions import restore_problem
+
+        return restore_problem(run)
+
+    def run(self, problem: Problem, runner: Runner) -> Findings[Result]:
+        from foldwise.analyses.supervised.saving import findings_of
+
+        return findings_of(problem, runner)
+
+    def performer(self, problem: Problem) -> Callable[..., tuple[Outcome, ...]]:
+        from foldwise.engine.training.fit_unit import UnitFitter
+
+        return UnitFitter(problem).perform
+
+    def import_ahead(self, problem: Problem, candidate: Candidate) -> None:
+        from foldwise.codegen.call import build
+        from foldwise.engine.preprocessing.pipeline import pipeline_call
+
+        build(pipeline_call(problem, candidate))
+
+    def save(self, run: StoredRun, problem: Problem, findings: Findings[Result]) -> Result:
+        from foldwise.analyses.supervised.saving import record
+
+        return record(run, problem, findings)
+
+    def score(self, result: Result) -> float | None:
+        return result.cv.metrics[result.metric]
+
+    def run_comparison(self, comparison: Comparison) -> None:
+        from foldwise.analyses.supervised.comparison.job import conduct
+
+        conduct(comparison)
+
+    def winner_of(self, comparison: Comparison) -> str | None:
+        from foldwise.analyses.supervised.comparison.leaderboard import Standings
+
+        best = Standings(comparison).read().best
+        return best.run if best else None
+
+    def read_result(self, run: StoredRun) -> Result:
+        from foldwise.analyses.supervised.stored import format_1_split
+
+        result, header = super().read_result(run), run.header
+        return replace(result, split=format_1_split(header)) if header.is_migrated else result
+
+    def json_keys(self, run: StoredRun) -> dict[str, Any]:
+        header, keys = run.header, super().json_keys(run) | dict.fromkeys(_LEARNED_KEYS)
+        keys |= {"task": header.task, "search": keys["search"] or []}
+        keys["target"] = header.target[0] if len(header.target) == 1 else header.target
+        if test := keys["test"]:
+            beside = {name: value for name, value in vars(test).items() if name != "scores"}
+            keys["test"] = vars(test.scores) | beside
+        return keys | (self._learned(run) if keys["cv"] else {})
+
+    def _learned(self, run: StoredRun) -> dict[str, Any]:
+        """Return what a finished run's model learned, which is worked out the first time."""
+        from foldwise.runs.store.state import Status
+
+        found = run.explanation(_LEARNED)
+        if found is None and run.state().status is Status.DONE:
+            from foldwise.analyses.supervised.saving import explain
+
+            with suppress(FoldwiseError):  # the scores stand even if the stored table is damaged
+                found = explain(run, _LEARNED, {}, unpickle=False)
+        return vars(found) if found else {}
+
     def headline(self, result: Result, width: int = 200) -> str:
         from foldwise.analyses.supervised.views.overview import headline
 
         return headline(result, width)
+
+    def model_words(self, run: StoredRun) -> str:
+        from foldwise.views.summary import spell_params
+
+        if not run.has_result:
+            return run.header.model
+        result: Result = run.result()
+        members = " + ".join(dict.fromkeys(one.model for one in result.blend if one.weight))
+        return ", ".join(filter(None, (result.model, members or spell_params(result.chosen))))
+
+    def open_test(self, run: StoredRun) -> Result:
+        result: Result = run.result()
+        if result.test:
+            return result
+        from foldwise.analyses.supervised.saving import open_test
+
+        return open_test(run)
+
+    def as_if_opened(self, result: Result) -> Result:
+        test = HeldOutScores(scores=result.cv, baseline=result.baseline, looks=1)
+        return replace(result, test=test)
+
+    def looks(self, run: StoredRun) -> int:
+        from foldwise.analyses.supervised.looks import count_looks
+
+        return count_looks(run)
+
+    def printed(self, run: RunContext[Result]) -> tuple[Block, ...]:
+        from foldwise.analyses.supervised.views.search import tuning_note
+        from foldwise.views.summary import printed
+
+        return printed(run, filter(None, [tuning_note(run)]), keep_lines=False)
+
+    @cached_property
+    def explanations(self) -> Mapping[str, Explanation[Any]]:
+        from foldwise.engine.explanations import explanations
+
+        return explanations()
+
+    def explain(self, run: StoredRun, name: str, args: Arguments) -> Any:
+        from foldwise.analyses.supervised.saving import explain
+
+        return explain(run, name, args)
+
+    def predict(self, run: StoredRun, source: read.Source, reading: ReadOptions) -> BatchPrediction:
+        from foldwise.analyses.supervised.predicting import TargetPrediction
+
+        return TargetPrediction(run, source, reading)
+
+    def load_model(self, run: StoredRun) -> Any:
+        from foldwise.analyses.supervised.pipelines import pipeline_of
+
+        return pipeline_of(run)
+
+    def exported_model(self, run: StoredRun) -> Any:
+        from foldwise.engine.prediction.predictor import floored
+
+        return floored(run.problem(), run.model())
+
+    def refit_reason(self, run: StoredRun) -> str | None:
+        from foldwise.analyses.supervised.stored import refit_reason
+
+        return refit_reason(run)
+
+    def model_notes(self, run: StoredRun) -> tuple[str, ...]:
+        from foldwise.analyses.supervised.predicting import model_notes
+
+        return model_notes(run)
+
+    def script(self, run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[Section]:
+        from foldwise.analyses.supervised.script.sections import sections
+
+        return sections(run, source, files)
+
+    def data_used(self, run: StoredRun) -> DataUse:
+        from foldwise.analyses.supervised.script.sections import data_used
+
+        return data_used(run)
+
+    def report_facts(self, run: StoredRun) -> ReportFacts:
+        from foldwise.analyses.supervised.report import report_facts
+
+        return report_facts(run)

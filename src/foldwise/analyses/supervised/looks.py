@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from foldwise.engine.result import Result
 from foldwise.errors import StoreError
 from foldwise.runs.store.files import make_folder, mark, names_in, reading, write_file
 from foldwise.runs.store.run import StoredRun
@@ -72,12 +74,14 @@ def count_looks(run: StoredRun) -> int:
     return count
 
 
-def record_look(run: StoredRun, seen: bytes) -> None:
-    """Record a look by one run. The same `seen` again is no new look."""
+def record_look(run: StoredRun, result: Result) -> int:
+    """Record a look, once for each model and threshold of a run, and return the count."""
+    seen = msgspec.json.encode([result.params, result.chosen, result.blend, result.threshold])
     folder = _folder(run)
     make_folder(folder)
     _sealed_by(run).write(folder / _LOOKED_AT)
     mark(folder / f"{run.id}-{zlib.crc32(seen):08x}")
+    return count_looks(run)
 
 
 def write_sealed(folder: Path, problem: Problem) -> None:

@@ -1,43 +1,59 @@
-"""A run's fitted model: saved, loaded, and fitted again where the saved one will not do."""
+"""A run's fitted model: loaded, and fitted again where the saved one will not do."""
 
 from __future__ import annotations
 
 import hashlib
-import pickle
-import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from foldwise.analyses.supervised.stored import REFITS, RETRAINED, is_retrained, refit_reason
 from foldwise.engine.fitting.pipelines import at_threshold, fit, transformable_rows
 from foldwise.engine.result import Result
 from foldwise.engine.training.build_result import winner_of
 from foldwise.errors import RunError, StoreError
 from foldwise.quiet import ignoring_warnings
-from foldwise.runs.store.files import DamagedError, make_folder, mark, reading, replacing
+from foldwise.runs.store.files import make_folder, mark, replacing
 from foldwise.runs.store.header import engine_digest, installed_versions
-from foldwise.runs.store.run import PIPELINE, REFITS, RETRAINED, StoredRun
+from foldwise.runs.store.pickles import read_model, write_model
+from foldwise.runs.store.run import MODEL, StoredRun
 
-_MARK = b"\ncrc32 "
-_TRAILER_BYTES = len(_MARK) + 8
-
-
-def write_pipeline(path: Path, pipeline: Any) -> None:
-    # joblib.load reads a plain pickle, which is written many times faster than by joblib.dump.
-    with path.open("ab") as file:
-        pickle.dump(pipeline, file, protocol=5)
-    # Loading stops at the pickle's end, and in one file the two are replaced together.
-    trailer = _trailer(path, path.stat().st_size)
-    with path.open("ab") as file:
-        file.write(trailer)
+_IF_DAMAGED = "Delete that file, and the model is fitted again when it is next needed."
 
 
-def load_pipeline(run: StoredRun, *, all_rows: bool) -> Any:
+def pipeline_of(run: StoredRun, *, all_rows: bool | None = None) -> Any:
+    """Return the fitted model: by default the one of all rows, if the run was retrained.
+
+    Where `refit_reason` gives one, the model is fitted anew from the stored spec and table. So is
+    a deferred one, the first time.
+    """
+    all_rows = is_retrained(run) if all_rows is None else all_rows
+    wanted = _key(run, all_rows)
+    if run.cache.get("model", [None])[0] != wanted:
+        run.cache["model"] = (wanted, _load(run, all_rows=all_rows))
+    return run.cache["model"][1]
+
+
+def keep_loaded(run: StoredRun, pipeline: Any) -> None:
+    """Spare the process that has just trained the run from loading its model."""
+    run.cache["model"] = (_key(run, False), pipeline)
+
+
+def is_loaded(run: StoredRun) -> bool:
+    """Return whether this process holds the model of the training rows."""
+    return bool(run.cache.get("model", [None])[0] == _key(run, False))
+
+
+def _key(run: StoredRun, all_rows: bool) -> object:
     result = run.result()
-    if not (all_rows or result.deferred or run.refit_reason()):
-        return _read(run.folder / PIPELINE, may_lack_checksum=run.header.is_migrated)
+    return all_rows, result.chosen, result.blend, result.threshold, run.spec.threshold
+
+
+def _load(run: StoredRun, *, all_rows: bool) -> Any:
+    result = run.result()
+    if not (all_rows or result.deferred or refit_reason(run)):
+        return read_model(run.folder / MODEL, _IF_DAMAGED, may_lack_checksum=run.header.is_migrated)
     pipeline = _refit(run, result, all_rows=all_rows)
     if run.spec.threshold is None or result.threshold is None:
         return pipeline
@@ -60,7 +76,7 @@ def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
     key = msgspec.json.encode([installed_versions(), winner.key, all_rows])
     path = run.folder / REFITS / f"{engine_digest()}-{hashlib.sha256(key).hexdigest()[:16]}.joblib"
     with suppress(StoreError):
-        return _read(path)
+        return read_model(path)
     problem = run.problem()
     rows = problem.all_rows if all_rows else problem.train
     try:
@@ -71,31 +87,8 @@ def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
     with suppress(StoreError, OSError):  # a read-only store can still predict
         make_folder(path.parent, parents=False)
         with replacing(path) as draft:
-            write_pipeline(draft, pipeline)
+            write_model(draft, pipeline)
         for other in path.parent.glob("*.joblib"):
             if not other.name.startswith(engine_digest()):
                 other.unlink()
     return pipeline
-
-
-def _read(path: Path, *, may_lack_checksum: bool = False) -> Any:
-    with reading(path), path.open("rb") as file:
-        size = file.seek(max(0, path.stat().st_size - _TRAILER_BYTES))
-        stored = file.read()
-        is_checked = stored.startswith(_MARK) or not may_lack_checksum
-        if is_checked and stored != _trailer(path, size):
-            raise DamagedError(
-                f"{path} is damaged: its checksum is wrong. "
-                "Delete that file, and the model is fitted again when it is next needed."
-            )
-        file.seek(0)
-        return pickle.load(file)
-
-
-def _trailer(path: Path, size: int) -> bytes:
-    """Return what follows a model's `size` bytes in its file."""
-    crc = 0
-    with path.open("rb") as file:
-        while block := file.read(min(1 << 20, size - file.tell())):
-            crc = zlib.crc32(block, crc)
-    return _MARK + b"%08x" % crc

@@ -3,9 +3,11 @@
 import math
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
+from foldwise.analyses.supervised.stored import format_1_split, predictions_of
 from foldwise.datasets.table import Table
 from foldwise.engine.predictions import Array
 from foldwise.engine.problem.decisions import Decisions
@@ -21,7 +23,6 @@ from foldwise.engine.setup.choices import check_choices
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import FoldwiseError, InputError, StoreError
 from foldwise.runs.store.comparisons import comparisons
-from foldwise.runs.store.migration import split_of
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Status
 
@@ -51,7 +52,8 @@ def _refusal(run: StoredRun, why: str) -> StoreError:
 
 def _posed_as_then(run: StoredRun) -> Problem:
     header, spec, table, test_table = run.header, run.spec, run.table(), run.test_table()
-    result, own_rows, split = _result_on_same_rows(run), len(table.frame), split_of(header)
+    result, own_rows, split = _result_on_same_rows(run), len(table.frame), format_1_split(header)
+    assert header.task is not None
     if test_table is not None:
         table = with_test_rows(table, test_table, spec)
     uncut, respelling = with_one_spelling(table, spec)
@@ -99,12 +101,12 @@ def _posed_as_then(run: StoredRun) -> Problem:
 def _result_on_same_rows(run: StoredRun) -> Result | None:
     """Return the run's result, or else that of another run in its comparison."""
     if run.has_result:
-        return run.result()
+        return cast(Result, run.result())
     for comparison in comparisons(run.root):
         if run.id in comparison.plan.runs.values():
             for other in comparison.runs().values():
                 with suppress(FoldwiseError):
-                    return other.result()
+                    return cast(Result, other.result())
     return None
 
 
@@ -123,6 +125,6 @@ def _with_positive(target: Target, result: Result | None) -> Target:
 
 
 def _has_its_folds(run: StoredRun, problem: Problem) -> bool:
-    stored, size = run.predictions(), len(problem.table.frame)
+    stored, size = predictions_of(run), len(problem.table.frame)
     drawn = np.concatenate([i * size + fold.valid for i, fold in enumerate(problem.folds)])
     return bool(np.isin(stored.fold.astype(np.int64) * size + stored.row, drawn).all())

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import math
-from contextlib import ExitStack, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from foldwise.analyses.supervised.pipelines import write_pipeline
-from foldwise.engine.explanations import Arguments, Context, Explanation, eager_explanations
+from foldwise.analyses.base import Findings
+from foldwise.analyses.supervised.looks import record_look
+from foldwise.analyses.supervised.pipelines import is_loaded, keep_loaded, pipeline_of
+from foldwise.analyses.supervised.stored import (
+    PREDICTIONS,
+    TEST_PREDICTIONS,
+    predictions_of,
+    refit_reason,
+)
+from foldwise.engine.explanations import Arguments, Context
 from foldwise.engine.fitting.pipelines import fit, predict
 from foldwise.engine.fitting.prepared_folds import scored_of_final
 from foldwise.engine.models.catalogue import MODELS
@@ -22,33 +26,35 @@ from foldwise.engine.result import Result
 from foldwise.engine.scoring.scores import score
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import evenly
+from foldwise.engine.trainers import train_and_evaluate
 from foldwise.engine.training import test_set
 from foldwise.engine.training.build_result import Trained, winner_of, with_threshold
-from foldwise.errors import InputError, RunError, StoreError
-from foldwise.quiet import ignoring_warnings
-from foldwise.runs.store.files import make_folder, replacing, write_file, write_json
+from foldwise.engine.units import Runner
+from foldwise.errors import RunError
+from foldwise.runs.results.saving import save_eager_explanations, save_explanation, save_result
+from foldwise.runs.store.files import write_json
 from foldwise.runs.store.liveness import STATE
 from foldwise.runs.store.locks import hold
-from foldwise.runs.store.parquet import write_predictions
-from foldwise.runs.store.run import (
-    PIPELINE,
-    PREDICTIONS,
-    RESULT,
-    TEST_PREDICTIONS,
-    StoredRun,
-    find_explanation,
-)
+from foldwise.runs.store.run import StoredRun
 
 _EDITING = "editing"
 
 
-def record(run: StoredRun, problem: Problem, trained: Trained) -> Result:
-    """Store what a study gave, with the test set opened if that was asked for."""
-    test = None
+def findings_of(problem: Problem, runner: Runner, *, defer: bool = False) -> Findings[Result]:
+    """Train and score the problem's model. With `defer`, the final fit waits until it is needed."""
+    trained = train_and_evaluate(problem, runner, defer=defer)
+    return Findings(trained.result, {PREDICTIONS: trained.predictions.arrays()}, trained.pipeline)
+
+
+def record(run: StoredRun, problem: Problem, findings: Findings[Result]) -> Result:
+    """Store a trained model, with the test set opened if that was asked for."""
+    out_of_fold, test = Predictions(**findings.arrays[PREDICTIONS]), None
+    trained = Trained(findings.result, out_of_fold, findings.model)
     if run.header.open_test and trained.pipeline is not None:
         trained, test = _opened(run, problem, trained)
     _store(run, problem, trained, test, with_pipeline=True)
-    run.keep_at_hand(problem, trained.pipeline)
+    if trained.pipeline is not None:
+        keep_loaded(run, trained.pipeline)
     return trained.result
 
 
@@ -57,7 +63,8 @@ def open_test(run: StoredRun) -> Result:
         if run.result().test is None:
             trained, test = _opened(run, run.problem(), _trained(run))
             _store(run, run.problem(), trained, test, with_pipeline=False)
-        return run.result()
+        result: Result = run.result()
+        return result
 
 
 def set_threshold(run: StoredRun, rule: str | None) -> Result:
@@ -67,7 +74,7 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
         trained, test = with_threshold(problem, _trained(run), spec.threshold), None
         if was_open:
             trained, test = _opened(run, problem, trained)
-        is_own = not (trained.result.deferred or run.refit_reason())
+        is_own = not (trained.result.deferred or refit_reason(run))
         _store(run, problem, trained, test, with_pipeline=is_own)
         run.amend(spec)
         mean = trained.result.cv.metrics[problem.metric]
@@ -80,11 +87,11 @@ def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True
     result = run.result()
 
     def load_pipeline() -> Any:
-        if unpickle or run.has_model_at_hand:
-            return run.pipeline(all_rows=False)
+        if unpickle or is_loaded(run):
+            return pipeline_of(run, all_rows=False)
         problem = run.problem()
         refit = fit(problem, winner_of(result, final=True), problem.train)
-        stands_in = run.from_another_release and not run.refit_reason()
+        stands_in = run.from_another_release and not refit_reason(run)
         if stands_in and not _scores_as_stored(problem, result, refit):
             raise RunError(f"This release fits another model than run {run.id} has stored.")
         return refit
@@ -92,11 +99,11 @@ def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True
     context = Context(
         load_problem=run.problem,
         result=result,
-        out_of_fold=run.predictions(),
-        test=run.predictions(test=True) if result.test else None,
+        out_of_fold=predictions_of(run),
+        test=predictions_of(run, test=True) if result.test else None,
         load_pipeline=load_pipeline,
     )
-    return _compute(run, context, find_explanation(name), args)
+    return save_explanation(run, result, context, run.find_explanation(name), args)
 
 
 def _scores_as_stored(problem: Problem, result: Result, refit: Any) -> bool:
@@ -109,18 +116,13 @@ def _scores_as_stored(problem: Problem, result: Result, refit: Any) -> bool:
     return now is None or then is None or math.isclose(now, then, rel_tol=1e-4, abs_tol=1e-9)
 
 
-def check_test_set(problem: Problem) -> None:
-    if not len(problem.test):
-        raise InputError("There is no test set to open. Use a --test-size above 0.", "test_size")
-
-
 def _trained(run: StoredRun) -> Trained:
-    return Trained(run.result(), run.predictions(), run.pipeline(all_rows=False))
+    return Trained(run.result(), predictions_of(run), pipeline_of(run, all_rows=False))
 
 
 def _opened(run: StoredRun, problem: Problem, trained: Trained) -> tuple[Trained, Predictions]:
-    check_test_set(problem)
-    result, test = test_set.open_test(problem, trained, run.count_look(trained.result))
+    run.analysis.check_test_set(problem)
+    result, test = test_set.open_test(problem, trained, record_look(run, trained.result))
     return replace(trained, result=result), test
 
 
@@ -133,26 +135,14 @@ def _store(
     with_pipeline: bool,
 ) -> None:
     _explain_ahead(run, problem, trained, test)
-    # All are written before any is renamed, and the result is renamed last.
-    with ExitStack() as drafts:
-
-        def draft(name: str) -> Path:
-            return drafts.enter_context(replacing(run.folder / name))
-
-        with draft(RESULT).open("ab") as file:
-            file.write(msgspec.json.encode(trained.result))
-        write_predictions(draft(PREDICTIONS), trained.predictions)
-        if test is not None:
-            write_predictions(draft(TEST_PREDICTIONS), test)
-        if with_pipeline and trained.pipeline is not None:
-            write_pipeline(draft(PIPELINE), trained.pipeline)
+    held_out = {PREDICTIONS: trained.predictions, TEST_PREDICTIONS: test}
+    arrays = {name: each.arrays() for name, each in held_out.items() if each is not None}
+    save_result(run, trained.result, arrays, trained.pipeline if with_pipeline else None)
 
 
 def _explain_ahead(
     run: StoredRun, problem: Problem, trained: Trained, test: Predictions | None
 ) -> None:
-    """Compute what the overview needs, so that it shows with no model and no wait."""
-
     def load_pipeline() -> Any:
         if trained.pipeline is None:
             raise RunError("The run stopped before its final fit.")
@@ -165,18 +155,4 @@ def _explain_ahead(
         test=test,
         load_pipeline=load_pipeline,
     )
-    for found in eager_explanations(trained.result):
-        # No explanation is worth a trained model. Its fault shows when it is asked for.
-        with suppress(Exception):
-            _compute(run, context, found, {})
-
-
-def _compute(run: StoredRun, context: Context, found: Explanation[Any], args: Arguments) -> Any:
-    """Return an explanation as it reads back, and keep it if the store will take it."""
-    with ignoring_warnings():
-        encoded = msgspec.json.encode(found.compute(context, **args))
-    path = run.explanation_path(found, context.result, args)
-    with suppress(StoreError):
-        make_folder(path.parent, parents=False)
-        write_file(path, encoded)
-    return found.decode(encoded)
+    save_eager_explanations(run, trained.result, context)

@@ -1,11 +1,10 @@
 """Performs units of work in one process, preparing each fold once."""
 
 import pickle
-import time
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.scoring.scores import score
 from foldwise.engine.shared_fits import sweep
 from foldwise.engine.spec import Task
-from foldwise.engine.training.fit_alerts import plain_cause
+from foldwise.engine.training.attempt import attempt
 from foldwise.engine.training.schedule import shared_key
 from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Unit
 
@@ -40,16 +39,12 @@ class UnitFitter:
         outcomes = []
         for candidate in unit.candidates:
             on_start(candidate)
-            started = time.perf_counter()
-            with _recorded_warnings() as raised:
-                try:
-                    with naming_extremes(self._problem, self._problem.train):
-                        outcome = next(shared, None) or self._plain(unit, candidate)
-                except Exception as error:  # noqa: BLE001 - a library may fail in any way
-                    outcome = Outcome(candidate=candidate, error=_cause(error))
-            seconds = time.perf_counter() - started
-            outcomes.append(replace(outcome, seconds=seconds, warnings=tuple(raised)))
+            outcomes.append(attempt(candidate, partial(self._next, shared, unit, candidate)))
         return tuple(outcomes)
+
+    def _next(self, shared: Iterator[Outcome], unit: Unit, candidate: Candidate) -> Outcome:
+        with naming_extremes(self._problem, self._problem.train):
+            return next(shared, None) or self._plain(unit, candidate)
 
     def _plain(self, unit: Unit, candidate: Candidate) -> Outcome:
         problem = self._problem
@@ -114,23 +109,3 @@ class UnitFitter:
         problem = self._problem
         found = score(problem.task, predictions, problem.positive, [problem.metric])
         return Outcome(candidate=candidate, score=found[problem.metric], predictions=predictions)
-
-
-@contextmanager
-def _recorded_warnings() -> Iterator[list[str]]:
-    """Yield a list that gets each distinct warning, as `Category: first line`."""
-    texts: list[str] = []
-    with warnings.catch_warnings(record=True, action="always") as raised:
-        yield texts
-    lines = (f"{each.category.__name__}: {_first_line(str(each.message))}" for each in raised or ())
-    texts.extend(dict.fromkeys(lines))
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "it ran out of memory"
-    return plain_cause(_first_line(str(error))) or type(error).__name__
-
-
-def _first_line(text: str) -> str:
-    return text.strip().partition("\n")[0][:300]

@@ -1,36 +1,27 @@
 """What a report says, as blocks: every view of the run, then its data, choices and versions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from foldwise.analyses.supervised.views.scope import row_account
-from foldwise.codegen.source import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.explanations import Arguments, Explanation
-from foldwise.engine.metrics import METRICS
-from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import command_line
-from foldwise.engine.preprocessing.pipeline import pipeline_call
-from foldwise.engine.result import Result
+from foldwise.engine.result import RunResult
 from foldwise.engine.spec import Spec
-from foldwise.engine.training.build_result import winner_of
 from foldwise.errors import InputError
 from foldwise.runs.store.run import StoredRun
-from foldwise.text.numbers import count, percent
+from foldwise.text.numbers import percent
 from foldwise.views.blocks import Beside, Block, Grid, Line
 from foldwise.views.result_view import ResultView, RunContext, views_for
-from foldwise.views.split import split_sentence
 from foldwise.views.stored import run_context
+from foldwise.views.summary import row_uses
 
 _QUICK_RUN_SECONDS = 5
 """Costly views take several times as long as the training did, so only a quick run gets them."""
-
-_WITHOUT = frozenset({"rows", "worst"})
-"""The views that list rows of the table. A report is made to be passed on, and the data is not."""
 
 _ABOUT_THE_FILE = ("sep", "sheet")
 """The options whose reading notes quote a separator or a sheet's name, and no cell."""
@@ -58,35 +49,54 @@ class Report:
     sections: tuple[ReportSection, ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class ReportFacts:
+    """What an analysis says of a run in its report, beside the views."""
+
+    title: str
+    summary: Sequence[str]
+    """A few phrases for the line under the title."""
+    rows: Sequence[tuple[str, str]]
+    """Each use of the table's rows, with their number."""
+    design: Sequence[tuple[str, str]]
+    parameters: Mapping[str, object]
+    parts: tuple[Part, ...] = ()
+    """More for the section on choices."""
+
+
 class _NotComputedError(Exception):
     """A view needs a costly explanation that nobody has asked for yet."""
 
 
 def gather(run: StoredRun) -> Report:
     """Return the report of `run`. It leaves a sealed test set sealed."""
-    result = run.result()
-    title = f"{result.model} → {', '.join(result.target)}"
-    sections = (*_results(run), _data(run, result), _choices(run, result), _versions(run))
-    return Report(f"{run.name}: {title}" if run.name else title, _summary(run, result), sections)
+    facts, day = run.analysis.report_facts(run), datetime.fromtimestamp(run.created, UTC).date()
+    title = f"{run.name}: {facts.title}" if run.name else facts.title
+    summary = " · ".join([run.header.table_name, *facts.summary, f"run {run.id} of {day}"])
+    sections = (*_results(run), _data(run, facts), _choices(run, facts), _versions(run))
+    return Report(title, summary, sections)
 
 
-def _summary(run: StoredRun, result: Result) -> str:
-    if result.test is not None:
-        test = f"test set opened {count(result.test.looks, 'time')}"
-    else:
-        test = "test set sealed" if result.rows.test else "no test set"
-    task = f"{result.task} (positive {result.positive})" if result.positive else result.task
-    day = datetime.fromtimestamp(run.created, UTC).date()
-    rows = f"{result.validation}, {count(result.rows.train, 'row')}"
-    return " · ".join([run.header.table_name, task, rows, test, f"run {run.id} of {day}"])
+def usual_facts(run: StoredRun) -> ReportFacts:
+    """Return the facts that any run has."""
+    result, spec = run.result(), run.spec
+    seed = [("seed", str(spec.seed))] if "seed" in run.analysis.options else []
+    return ReportFacts(
+        title=run.analysis.headline(result),
+        summary=(),
+        rows=row_uses(result),
+        design=[("model", run.header.model), *seed],
+        parameters=spec.params,
+    )
 
 
 def _results(run: StoredRun) -> list[ReportSection]:
     subject = _frugal(run)
     groups: dict[str, list[Part]] = {}
     for view in views_for(subject.result):
-        if not view.paired and view.name not in _WITHOUT:
-            groups.setdefault(view.group.value, []).append(_part(view, subject))
+        # A report is made to be passed on, and the data is not.
+        if not (view.paired or view.lists_rows):
+            groups.setdefault(str(view.group), []).append(_part(view, subject))
     return [ReportSection(group, tuple(parts)) for group, parts in groups.items()]
 
 
@@ -124,7 +134,7 @@ def _used_columns(view: ResultView, subject: RunContext) -> dict[str, str]:
     }
 
 
-def _reading_notes(table: Table, result: Result) -> Iterator[str]:
+def _reading_notes(table: Table, result: RunResult) -> Iterator[str]:
     """Yield how the file was read, quoting only cells that are known to be of a used column."""
     for note in table.notes:
         if note.column in result.left_out:
@@ -136,39 +146,28 @@ def _reading_notes(table: Table, result: Result) -> Iterator[str]:
             yield re.sub(r'(?s)".*"', "…", note.message).replace(": ….", ".")
 
 
-def _data(run: StoredRun, result: Result) -> ReportSection:
-    table = run.table()
+def _data(run: StoredRun, facts: ReportFacts) -> ReportSection:
+    table, result = run.table(), run.result()
     roles = {name: f"left out: {reason}" for name, reason in result.left_out.items()}
-    roles |= dict.fromkeys(result.features, "feature") | dict.fromkeys(result.target, "target")
+    roles |= dict.fromkeys(result.features, "feature") | dict.fromkeys(run.header.target, "target")
     columns = [
         (name, column.kind.value, percent(table.frame[name].isna().mean()), roles.get(name, ""))
         for name, column in table.columns.items()
     ]
-    uses = Grid((), row_account(result))
+    uses = Grid((), facts.rows)
     notes = (Line(note, "info") for note in _reading_notes(table, result))
     listed = Grid(("column", "kind", "missing", "role"), columns, text_columns=(0, 1, 3))
     return ReportSection("Data", (Part("Rows", (uses, *notes)), Part("Columns", (listed,))))
 
 
-def _choices(run: StoredRun, result: Result) -> ReportSection:
-    spec = _without_folders(run.spec)
-    design = [
-        ("model", result.model),
-        ("task", f"{result.task}: {result.task_reason}"),
-        ("validation", result.validation),
-        ("baseline", result.baseline_rule.name(result.task)),
-        ("split", split_sentence(result.split).removeprefix("Split ").removesuffix(".")),
-        ("ranked by", METRICS[result.metric].label),
-        ("seed", str(spec.seed)),
-    ]
-    parameters = [(name, str(value)) for name, value in result.params.items()]
-    stacks = ((_facts("Design", design),), (_facts("Parameters", parameters),))
-    parts = [Part("", (Beside(stacks if parameters else stacks[:1]),))]
-    if result.model != AUTO:  # A blend has no single recipe.
-        pipeline = Source().assign("pipeline", pipeline_call(run.problem(), winner_of(result)))
-        parts.append(Part("Fitted inside each fold", (), code=pipeline))
-    parts.append(Part("To train it again", (), code=command_line(replace(spec, name=None))))
-    return ReportSection("Choices", tuple(parts))
+def _choices(run: StoredRun, facts: ReportFacts) -> ReportSection:
+    parameters = [(name, str(value)) for name, value in facts.parameters.items()]
+    stacks = ((_facts("Design", facts.design),), (_facts("Parameters", parameters),))
+    command = command_line(replace(_without_folders(run.spec), name=None))
+    first = Part("", (Beside(stacks if parameters else stacks[:1]),))
+    return ReportSection(
+        "Choices", (first, *facts.parts, Part("To train it again", (), code=command))
+    )
 
 
 def _without_folders(spec: Spec) -> Spec:

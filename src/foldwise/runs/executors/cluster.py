@@ -19,7 +19,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.base import BaseProblem
 from foldwise.engine.units import Candidate, Unit
 from foldwise.errors import InputError
 from foldwise.quiet import ignoring_warnings
@@ -99,7 +99,7 @@ class _Task:
 
 
 class Cluster:
-    def __init__(self, problem: Problem, address: str, most: int | None) -> None:
+    def __init__(self, problem: BaseProblem, address: str, most: int | None) -> None:
         self._address = address
         with self._losing():
             self._client = connect(address)
@@ -203,7 +203,7 @@ class Cluster:
 class _Site:
     """The problem as a Dask worker holds it, with a child process for each of its threads."""
 
-    def __init__(self, problem: Problem, versions: dict[str, str] | None = None) -> None:
+    def __init__(self, problem: BaseProblem, versions: dict[str, str] | None = None) -> None:
         self.problem = problem
         self.versions = versions or installed_versions()
         self._processes: dict[int, Processes] = {}

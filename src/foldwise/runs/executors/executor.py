@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
-from foldwise.engine.problem.problem import Problem
-from foldwise.engine.training.fit_unit import UnitFitter
+from foldwise.engine.problem.base import BaseProblem
 from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.errors import RunError
+from foldwise.registry import find_analysis
 
 OnStart: TypeAlias = Callable[[int, Candidate], None]
 """Told a ticket and the candidate that its unit has turned to."""
@@ -31,7 +31,7 @@ class Executor(Protocol):
         """Return how many units may run at once, for now."""
 
     def submit(self, ticket: int, unit: Unit, peers: int) -> None:
-        """Start a unit, one of `peers` that the study asked for together."""
+        """Start a unit, one of `peers` that the analysis asked for together."""
 
     def collect(self, on_start: OnStart) -> list[Ended]:
         """Return the units that have ended, after a short wait if there are none."""
@@ -46,8 +46,8 @@ class Executor(Protocol):
 class InProcess:
     """Fits in the caller's thread, at no cost, but cannot stop a fit that has begun."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._workbench = UnitFitter(problem)
+    def __init__(self, problem: BaseProblem) -> None:
+        self._perform = find_analysis(problem.spec.analysis).performer(problem)
         self._waiting: dict[int, Unit] = {}
 
     def width(self) -> int:
@@ -58,7 +58,7 @@ class InProcess:
 
     def collect(self, on_start: OnStart) -> list[Ended]:
         ticket, unit = self._waiting.popitem()
-        outcomes = self._workbench.perform(unit, lambda candidate: on_start(ticket, candidate))
+        outcomes = self._perform(unit, lambda candidate: on_start(ticket, candidate))
         return [Ended(ticket, outcomes)]
 
     def kill(self, ticket: int) -> None:

@@ -10,11 +10,9 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from foldwise.codegen.call import build
-from foldwise.engine.preprocessing.pipeline import pipeline_call
-from foldwise.engine.problem.problem import Problem
-from foldwise.engine.training.fit_unit import UnitFitter
+from foldwise.engine.problem.base import BaseProblem
 from foldwise.engine.units import Candidate, Outcome, Unit
+from foldwise.registry import find_analysis
 from foldwise.runs.executors.children import Child
 from foldwise.runs.executors.cores import limited_threads
 from foldwise.runs.executors.executor import Ended, ExecutorLost, OnStart
@@ -24,9 +22,9 @@ _CELLS_WORTH_THREADS = 500_000
 
 
 class Processes:
-    """Children that each hold a workbench, started when first needed and kept for the job."""
+    """Children that each hold the problem, started when first needed and kept for the job."""
 
-    def __init__(self, problem: Problem, cores: Callable[[], int], *, fork: bool) -> None:
+    def __init__(self, problem: BaseProblem, cores: Callable[[], int], *, fork: bool) -> None:
         self._problem = problem
         self._cores = cores
         self._fork = fork
@@ -40,7 +38,8 @@ class Processes:
     def submit(self, ticket: int, unit: Unit, peers: int) -> None:
         if self._fork:
             _import_for(self._problem, unit, self._imported)
-        large = self._problem.X.size >= _CELLS_WORTH_THREADS
+        cells = len(self._problem.table.frame) * len(self._problem.features)
+        large = cells >= _CELLS_WORTH_THREADS
         self._busy[ticket] = self._free_child()
         self._busy[ticket].send((unit, max(1, self._cores() // peers) if large else 1))
 
@@ -88,24 +87,24 @@ class Processes:
         return None
 
 
-def _import_for(problem: Problem, unit: Unit, imported: set[str]) -> None:
+def _import_for(problem: BaseProblem, unit: Unit, imported: set[str]) -> None:
     """Import a unit's classes ahead: once for all forks, and off the clock of any time limit."""
     for candidate in unit.candidates:
         if candidate.model not in imported:
             imported.add(candidate.model)
-            with suppress(Exception):  # the workbench meets the same fault, and reports it
-                build(pipeline_call(problem, candidate))
+            with suppress(Exception):  # the fit meets the same fault, and reports it
+                find_analysis(problem.spec.analysis).import_ahead(problem, candidate)
 
 
-def _serve(connection: Connection[Any, Any], problem: Problem) -> None:
+def _serve(connection: Connection[Any, Any], problem: BaseProblem) -> None:
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123 - native libraries print at will
         os.dup2(nowhere.fileno(), 1)
         os.dup2(nowhere.fileno(), 2)
-    workbench, imported = UnitFitter(problem), set[str]()
+    performer, imported = find_analysis(problem.spec.analysis).performer(problem), set[str]()
 
     def perform(unit: Unit, threads: int) -> tuple[Outcome, ...]:
         with limited_threads(threads):
-            return workbench.perform(unit, connection.send)
+            return performer(unit, connection.send)
 
     # Fits get a new thread: OpenMP hangs in the one that a fork inherits, if the parent has used
     # it, and the main thread stays free to notice that the parent has gone.

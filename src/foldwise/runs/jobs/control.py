@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from foldwise.errors import InputError
+from foldwise.registry import find_analysis
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.jobs.tracker import OnState, Tracker
 from foldwise.runs.store.files import make_folder, mark, read_json, write_json, writing
@@ -18,7 +19,7 @@ from foldwise.runs.store.state import State, Status
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem.problem import Problem
+    from foldwise.engine.problem.base import BaseProblem
     from foldwise.engine.spec import Spec
     from foldwise.engine.units import Candidate
     from foldwise.runs.store.root import Store
@@ -33,11 +34,11 @@ def submit(
     test_table: Table | None = None,
     *,
     open_test: bool = False,
-    problem: Problem | None = None,
+    problem: BaseProblem | None = None,
 ) -> StoredRun:
     """Queue a job for the detached worker, and return its run.
 
-    Bad input and a refused cost raise before there is a run. A caller that has already posed this
+    Bad input and a refused cost raise before there is a run. A caller that has already set up this
     table and spec passes the `problem`.
     """
     problem = _checked(table, spec, test_table, problem, open_test)
@@ -160,17 +161,13 @@ def warm_up(store: Store) -> Lock:
 
 
 def _checked(
-    table: Table, spec: Spec, test_table: Table | None, problem: Problem | None, open_test: bool
-) -> Problem:
-    from foldwise.engine.setup.build_problem import build_problem
-    from foldwise.engine.trainers import check_cost
-
-    problem = problem or build_problem(table, spec, test_table)
-    check_cost(problem)
+    table: Table, spec: Spec, test_table: Table | None, given: BaseProblem | None, open_test: bool
+) -> BaseProblem:
+    analysis = find_analysis(spec.analysis)
+    problem: BaseProblem = given or analysis.setup(table, spec, test_table)
+    analysis.check_cost(problem)
     if open_test:
-        from foldwise.analyses.supervised.saving import check_test_set
-
-        check_test_set(problem)
+        analysis.check_test_set(problem)
     if spec.cluster:
         from foldwise.runs.executors.cluster import connect
 

@@ -13,7 +13,6 @@ import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from foldwise.engine.result import Result
 from foldwise.errors import RunError
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.store.files import replacing
@@ -29,42 +28,16 @@ T = TypeVar("T")
 _POLL = 0.01
 
 
-def open_test(run: StoredRun) -> Result:
+def open_test(run: StoredRun) -> Any:
     """Score the sealed test set and return the new result. An open one is no new look."""
-    if (result := run.result()).test:
-        return result
-    from foldwise.analyses.supervised import saving
-
-    return saving.open_test(run)
-
-
-def set_threshold(run: StoredRun, rule: str | None) -> Result:
-    """Label by a threshold, a rule for one, or else the likelier class; return the new result.
-
-    An open test set is scored again, which counts as another look.
-    """
-    from foldwise.analyses.supervised import saving
-
-    return saving.set_threshold(run, rule)
-
-
-def retrain(run: StoredRun) -> int:
-    """Fit the winner on the test rows too, for predicting. The run's scores stay as they are.
-
-    Returns how many rows were left out, since the target's transform cannot take them.
-    """
-    from foldwise.analyses.supervised.pipelines import retrain
-
-    return retrain(run)
+    return run.analysis.open_test(run)
 
 
 def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:
     """Return an explanation, computing and storing it if need be."""
     if (stored := run.explanation(name, args)) is not None:
         return stored
-    from foldwise.analyses.supervised import saving
-
-    return saving.explain(run, name, args or {})
+    return run.analysis.explain(run, name, args or {})
 
 
 class Pending(Generic[T]):

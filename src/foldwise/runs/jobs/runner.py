@@ -1,4 +1,4 @@
-"""The runner that a study is given: it records each unit, and obeys cancel, skip and limits."""
+"""The runner that an analysis is given: it records each unit, and obeys cancel, skip and limits."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def _timed_out(limit: float | None) -> str:
 
 @dataclass(eq=False)
 class _Asked:
-    """A unit that the study asked for, and its outcomes so far by candidate."""
+    """A unit that the analysis asked for, and its outcomes so far by candidate."""
 
     unit: Unit
     outcomes: dict[str, Outcome] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class RecordingRunner:
         self._orders_due = 0.0
         self._width = 1
         self.cancelled = False
-        """Whether the study has been told to stop."""
+        """Whether the analysis has been told to stop."""
         self.by_keyboard = False
 
     def expect(self, fits: int) -> None:

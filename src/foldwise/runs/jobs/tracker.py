@@ -7,9 +7,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeAlias
 
-from foldwise.engine.metrics import METRICS
 from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.errors import StoreError
 from foldwise.runs.store.files import write_json
@@ -122,10 +122,10 @@ class Tracker:
 
     def _state(self) -> State:
         tallies = list(self._tallies.values())
-        metric = METRICS[self._run.header.metric]
+        loss = partial(self._run.analysis.loss, self._run.header.metric)
         best = min(
             (tally for tally in tallies if tally.mean is not None),
-            key=lambda tally: (-tally.scored, metric.loss(tally.mean or 0.0)),
+            key=lambda tally: (-tally.scored, loss(tally.mean or 0.0)),
             default=None,
         )
         return State(

@@ -7,15 +7,13 @@ import shutil
 import signal
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any, TypeAlias
 
-from foldwise.analyses.supervised import saving
-from foldwise.engine.problem.problem import Problem
-from foldwise.engine.trainers import train_and_evaluate
-from foldwise.engine.training.build_result import Trained
-from foldwise.engine.units import Stopped
+from foldwise.engine.problem.base import BaseProblem
+from foldwise.engine.units import Runner, Stopped
 from foldwise.errors import InputError, RunError, StoreError
 from foldwise.quiet import ignoring_warnings
 from foldwise.runs.executors import children
@@ -29,17 +27,7 @@ from foldwise.runs.store.files import write_file, write_json, writing
 from foldwise.runs.store.header import installed_versions
 from foldwise.runs.store.journal import Journal
 from foldwise.runs.store.liveness import LOCK, record_cause
-from foldwise.runs.store.run import (
-    EXPLANATIONS,
-    JOURNAL,
-    PIPELINE,
-    REFITS,
-    RESULT,
-    RETRAINED,
-    TEST_PREDICTIONS,
-    VERSIONS,
-    StoredRun,
-)
+from foldwise.runs.store.run import EXPLANATIONS, JOURNAL, MODEL, RESULT, VERSIONS, StoredRun
 from foldwise.runs.store.state import Status
 
 # Apple's BLAS does not survive a fork once it has been used, as it has by the time a job fits.
@@ -50,29 +38,32 @@ _SIGNALS = {
 }
 _SECONDS_WORTH_A_SYNC = 5.0
 
+Work: TypeAlias = Callable[[Any, Runner], Any]
+
 
 def train(
     run: StoredRun,
-    problem: Problem | None,
+    problem: BaseProblem | None,
     tracker: Tracker,
     *,
     isolate: bool,
     executor: Executor | None = None,
-    defer: bool = False,
+    work: Work | None = None,
 ) -> None:
     """Take a queued run to its end, and record how it ended.
 
     Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
-    that is lent stays open. `defer` is the study's.
+    that is lent stays open. `work` takes the place of the analysis's own `run`.
     """
     last_words = before_ending(lambda number: record_cause(run.folder, _SIGNALS[number]))
     with _recording_failure(run, tracker), last_words if isolate else nullcontext():
         tracker.publish()
-        problem = problem or run.problem()
+        problem = run.cache["problem"] = problem or run.problem()
         _clear_for_start(run)
-        trained, runner = _study(run, problem, tracker, executor, isolate=isolate, defer=defer)
-        result = saving.record(run, problem, trained) if trained else None
-        score = result.cv.metrics[problem.metric] if result else None
+        analysis = run.analysis
+        work = work or analysis.run
+        findings, runner = _perform(run, work, tracker, executor, isolate=isolate)
+        score = analysis.score(analysis.save(run, problem, findings)) if findings else None
         if not runner.cancelled and tracker.seconds > _SECONDS_WORTH_A_SYNC:
             _sync(run.folder)
         tracker.end(Status.CANCELLED if runner.cancelled else Status.DONE, score=score)
@@ -82,15 +73,11 @@ def train(
             (run.folder / JOURNAL).unlink(missing_ok=True)
 
 
-def _study(
-    run: StoredRun,
-    problem: Problem,
-    tracker: Tracker,
-    lent: Executor | None,
-    *,
-    isolate: bool,
-    defer: bool,
-) -> tuple[Trained | None, RecordingRunner]:
+def _perform(
+    run: StoredRun, work: Work, tracker: Tracker, lent: Executor | None, *, isolate: bool
+) -> tuple[Any, RecordingRunner]:
+    """Return what the work found, or None if it was stopped first, and the runner that it had."""
+    problem = run.problem()
     with ExitStack() as stack:
         stack.enter_context(ignoring_warnings())
         stack.enter_context(limited_threads(1))
@@ -100,7 +87,7 @@ def _study(
         journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
         runner = RecordingRunner(run, executor, journal, tracker)
         try:
-            return train_and_evaluate(problem, runner, defer=defer), runner
+            return work(problem, runner), runner
         except Stopped:
             return None, runner
 
@@ -132,7 +119,9 @@ def _recording_failure(run: StoredRun, tracker: Tracker) -> Iterator[None]:
         raise
 
 
-def executor_for(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate: bool) -> Executor:
+def executor_for(
+    run: StoredRun, problem: BaseProblem, stack: ExitStack, *, isolate: bool
+) -> Executor:
     """Return where the run is to be fitted. `stack` keeps its share of the cores."""
     spec = run.spec
     if spec.cluster:
@@ -149,16 +138,17 @@ def executor_for(run: StoredRun, problem: Problem, stack: ExitStack, *, isolate:
 
 def _clear_for_start(run: StoredRun) -> None:
     """Remove an earlier attempt's findings, and its record too if other libraries made that."""
-    stale = [RESULT, PIPELINE, TEST_PREDICTIONS, RETRAINED]
+    stale = [RESULT, MODEL, EXPLANATIONS, *run.analysis.derived_files]
     try:
         same_libraries = run.versions() == installed_versions()
     except StoreError:
         same_libraries = False
     with writing(run.folder):
         for name in stale if same_libraries else [*stale, JOURNAL]:
-            (run.folder / name).unlink(missing_ok=True)
-    for name in (EXPLANATIONS, REFITS):
-        shutil.rmtree(run.folder / name, ignore_errors=True)
+            if (path := run.folder / name).is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink(missing_ok=True)
     if not same_libraries:
         write_json(run.folder / VERSIONS, installed_versions())
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from foldwise.errors import StoreError
+from foldwise.registry import SUPERVISED
 from foldwise.runs.store.files import make_folder, names_in, reading, write_json, writing
 from foldwise.runs.store.header import FORMAT, read_versioned
 from foldwise.runs.store.run import StoredRun
@@ -18,6 +19,7 @@ from foldwise.runs.store.run import StoredRun
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     format: int = FORMAT
+    analysis: str = SUPERVISED
     created: float
     table_name: str
     target: tuple[str, ...]

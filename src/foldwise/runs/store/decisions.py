@@ -1,10 +1,12 @@
 """A run's decisions on disk: values in a JSON file, and arrays of rows in a Parquet file."""
 
 import math
+import operator
 import zlib
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
@@ -13,10 +15,6 @@ import pyarrow.parquet as pq
 
 from foldwise.codegen.call import Call
 from foldwise.engine.predictions import Array
-from foldwise.engine.problem.decisions import Decisions
-from foldwise.engine.problem.problem import Problem
-from foldwise.engine.problem.splits.splitter import Validation
-from foldwise.engine.spec import Task
 from foldwise.runs.store.files import read_json, reading, write_file, write_json
 
 DECISIONS = "decisions.json"
@@ -30,12 +28,14 @@ class _Record:
     rows_checksum: int
 
 
-def write_decisions(folder: Path, problem: Problem) -> None:
-    """Store all that was decided in posing a problem."""
-    problem.fold_paths()  # draws the inner folds of a nested search
-    values = {each.name: getattr(problem, each.name) for each in fields(Decisions)}
-    if problem.task is Task.REGRESSION:  # the table holds these values
-        values["target"] = replace(problem.target, y=np.empty(0))
+def decisions_of(problem: Any) -> dict[str, Any]:
+    """Return the fields of a problem, but for its table and spec, which are stored apart."""
+    names = (each.name for each in fields(problem) if each.name not in ("table", "spec"))
+    return {name: getattr(problem, name) for name in names}
+
+
+def write_decisions(folder: Path, values: Mapping[str, Any]) -> None:
+    """Store plain values, arrays, calls, and dataclasses of those."""
     arrays = _Packer()
     encoded = msgspec.json.encode(values, enc_hook=arrays.describe)
     rows = arrays.parquet()
@@ -44,8 +44,11 @@ def write_decisions(folder: Path, problem: Problem) -> None:
     write_json(folder / DECISIONS, record)
 
 
-def read_decisions(folder: Path) -> Decisions:
-    """Return what `write_decisions` stored."""
+def read_decisions(folder: Path, shape: type) -> dict[str, Any]:
+    """Return what `write_decisions` stored, typed as the fields of the dataclass `shape`.
+
+    A field that was added since the run is left out, and so takes its default.
+    """
     record = read_json(folder / DECISIONS, _Record)
     with reading(folder / ROWS):
         rows = _checked((folder / ROWS).read_bytes(), record.rows_checksum)
@@ -74,15 +77,29 @@ def read_decisions(folder: Path) -> Decisions:
             return array(np.ndarray, value)
         return {key: revived(each) for key, each in value.items()}
 
-    def with_calls(validation: Validation) -> Validation:
-        calls = (revived(vars(splitter)) for splitter in validation.splitters)
-        return replace(validation, splitters=tuple(calls))
+    def with_calls(value: Any) -> Any:
+        """Return the value with each call in it revived: the same object, if it has none."""
+        if isinstance(value, Call):
+            return revived(vars(value))
+        if isinstance(value, list | tuple):
+            items = [with_calls(each) for each in value]
+            return value if all(map(operator.is_, items, value)) else type(value)(items)
+        if isinstance(value, dict):
+            items = with_calls(own := list(value.values()))
+            return value if items is own else dict(zip(value, items, strict=True))
+        if is_dataclass(value) and not isinstance(value, type):
+            changed = with_calls(named := {f.name: getattr(value, f.name) for f in fields(value)})
+            return value if changed is named else replace(value, **changed)
+        return value
 
+    types = get_type_hints(shape)
     with reading(folder / DECISIONS):
         encoded = _checked(bytes(record.decisions), record.checksum)
-        read = msgspec.json.decode(encoded, type=Decisions, dec_hook=array)
-        inner = {fold: with_calls(each) for fold, each in read.inner_folds.items()}
-        return replace(read, validation=with_calls(read.validation), inner_folds=inner)
+        return {
+            name: with_calls(msgspec.json.decode(raw, type=types[name], dec_hook=array))
+            for name, raw in msgspec.json.decode(encoded, type=dict[str, msgspec.Raw]).items()
+            if name in types
+        }
 
 
 def _checked(content: bytes, checksum: int) -> bytes:
@@ -112,7 +129,8 @@ class _Packer:
         return described | {"start": self._starts[id(array)]}
 
     def parquet(self) -> bytes:
-        numbers = np.concatenate([array.ravel() for array in self._arrays], dtype=np.int64)
+        parts = [array.ravel() for array in self._arrays]
+        numbers = np.concatenate(parts or [np.empty(0, np.int64)], dtype=np.int64)
         sink = pa.BufferOutputStream()
         pq.write_table(
             pa.table({"value": numbers}),

@@ -12,10 +12,12 @@ import msgspec
 from foldwise import engine
 from foldwise.engine.spec import Spec, Task, Value
 from foldwise.errors import StoreError
+from foldwise.registry import SUPERVISED
 from foldwise.runs.store import migration
 from foldwise.runs.store.files import reading
 
 FORMAT = 2
+HEADER = "run.json"
 
 _LIBRARIES = (
     "foldwise scikit-learn numpy scipy pandas joblib imbalanced-learn lightgbm xgboost xgboost-cpu"
@@ -27,6 +29,7 @@ class Header:
     format: int = FORMAT
     created: float
     name: str | None = None
+    analysis: str = SUPERVISED
     options: dict[str, Any]
     """The value of every option, defaults included."""
     parameters: dict[str, Value] = field(default_factory=dict)
@@ -35,11 +38,11 @@ class Header:
     table: str
     """The table's content hash."""
     test_table: str | None = None
-    task: Task
+    task: Task | None = None
     target: tuple[str, ...]
     model: str
     metric: str
-    split: str
+    split: str = ""
     """What looks at the test set are counted by."""
     open_test: bool = False
     """Whether the job opens the test set when it is done."""
@@ -56,16 +59,6 @@ class Header:
             return replace(migration.spec_of(self.options), name=self.name)
         parts = {"reading": self.options, "preparation": self.options, "name": self.name}
         return msgspec.convert(self.options | parts, Spec)
-
-    def with_own_parameters(self, spec: Spec) -> Spec:
-        """Return the spec, with the run's value for each parameter whose default has changed."""
-        from foldwise.engine.models.catalogue import MODELS
-
-        if self.model not in MODELS or ((spec.search or spec.nested) and not spec.grid):
-            return spec  # a default search would no longer vary a parameter that is given
-        today = MODELS[self.model].defaults(self.task)
-        kept = {name: own for name, own in self.parameters.items() if today.get(name, own) != own}
-        return replace(spec, params=kept | spec.params)
 
     def with_spec(self, spec: Spec) -> "Header":
         return replace(
@@ -130,8 +123,8 @@ def installed_versions() -> dict[str, str]:
 
 @cache
 def engine_digest() -> str:
-    """Return a digest of the engine's source. What the store caches is kept only while it holds."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(engine.__file__).parent.rglob("*.py")):
+    """Return a digest of the engine's and the analyses' source, which keys all that is cached."""
+    digest, folder = hashlib.sha256(), Path(engine.__file__).parent
+    for path in sorted([*folder.rglob("*.py"), *folder.with_name("analyses").rglob("*.py")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:8]

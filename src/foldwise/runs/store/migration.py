@@ -1,18 +1,15 @@
 """Reading runs of format 1, which stored only the options that differed from its defaults.
 
-All that is known of that format is in this package. A run's own files are left as they are.
+Those runs are all supervised, and `analyses.supervised.recovery` restores their rows and folds.
+A run's own files are left as they are.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from foldwise.engine.result import Result, Split
 from foldwise.engine.spec import ByColumn, Preparation, Spec
-
-if TYPE_CHECKING:
-    from foldwise.runs.store.header import Header
 
 _DEFAULTS = Spec(
     drop_duplicates=False,
@@ -49,15 +46,3 @@ def spec_of(options: dict[str, Any]) -> Spec:
 
     spec = change(_DEFAULTS, options)
     return replace(spec, shuffle=not (spec.group or spec.time))
-
-
-def split_of(header: Header) -> Split:
-    """Return how the rows were split: never by a guess."""
-    group, time = header.options.get("group"), header.options.get("time")
-    reason = "set by --group" if group else "set by --time" if time else ""
-    return Split(group=group, time=time, reason=reason)
-
-
-def completed(result: Result, header: Header) -> Result:
-    """Return a result with what format 1 did not write in it."""
-    return replace(result, split=split_of(header))

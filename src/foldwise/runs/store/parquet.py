@@ -1,24 +1,25 @@
-"""Predictions as a Parquet file, with one row a prediction."""
+"""Arrays of one length as the columns of a Parquet file. An array has one or two dimensions."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.predictions import Array
 from foldwise.runs.store.files import reading
 
 
-def write_predictions(path: Path, predictions: Predictions) -> None:
-    columns = {name: _column(array) for name, array in predictions.arrays().items()}
+def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    columns = {name: _column(array) for name, array in arrays.items()}
     pq.write_table(pa.table(columns), path, use_dictionary=False, write_page_checksum=True)
 
 
-def read_predictions(path: Path) -> Predictions:
+def read_arrays(path: Path) -> dict[str, Array]:
     with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
         table = file.read()
-        return Predictions(**{name: _array(table[name]) for name in table.column_names})
+        return {name: _array(table[name]) for name in table.column_names}
 
 
 def _column(array: Array) -> pa.Array:

@@ -11,9 +11,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from foldwise.analyses.supervised.comparison.leaderboard import Standings
-from foldwise.engine.metrics import METRICS
 from foldwise.errors import InputError, suggest
+from foldwise.registry import find_analysis
 from foldwise.runs.store.comparisons import (
     Comparison,
     comparisons,
@@ -30,17 +29,17 @@ from foldwise.runs.store.files import (
     write_json,
     writing,
 )
-from foldwise.runs.store.header import FORMAT, Header, read_versioned, stored_options
+from foldwise.runs.store.header import FORMAT, HEADER, Header, read_versioned, stored_options
 from foldwise.runs.store.liveness import LOCK, NO_LAST_WORDS, STATE, is_silent, this_host
 from foldwise.runs.store.locks import Lock, hold, is_held
 from foldwise.runs.store.names import LAST, check_name
-from foldwise.runs.store.run import ACCOUNT, HEADER, TEST_ACCOUNT, StoredRun
+from foldwise.runs.store.run import ACCOUNT, TEST_ACCOUNT, StoredRun
 from foldwise.runs.store.state import RunSummary, State, Status
 from foldwise.runs.store.tables import Tables
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem.problem import Problem
+    from foldwise.engine.problem.base import BaseProblem
 
 __all__ = ["SORTS", "Store", "StoredRun", "arrange"]
 
@@ -111,8 +110,8 @@ class Store:
     def _winner_beside(self, run: StoredRun) -> StoredRun | None:
         if (comparison := self._comparison_of(run)) is None or comparison.active:
             return None
-        best = Standings(comparison).read().best
-        return self.run(best.run) if best and best.run else None
+        best = find_analysis(comparison.plan.analysis).winner_of(comparison)
+        return self.run(best) if best else None
 
     def delete(self, run: StoredRun) -> None:
         """Delete a run that is not active, and its table if no other run uses it."""
@@ -140,7 +139,7 @@ class Store:
 
     def create(
         self,
-        problem: Problem,
+        problem: BaseProblem,
         table: Table,
         test_table: Table | None,
         *,
@@ -151,17 +150,14 @@ class Store:
 
         `beside` is a run that has just stored the same table, which then need not be hashed.
         """
-        from foldwise.analyses.supervised.looks import write_sealed
         from foldwise.datasets.storage import account_of
-        from foldwise.engine.models.catalogue import MODELS
-        from foldwise.runs.store.decisions import write_decisions
 
         for path in (problem.spec.file or table.name, problem.spec.test_file or ""):
             if path != (legible := path.encode(errors="replace").decode()):
                 raise InputError(f"The name {legible} is not UTF-8 text. Rename the file.", "file")
         check_name(self.root, problem.spec.name)
         self.prepare()
-        run_id, model = self._new_id(), MODELS.get(problem.model)
+        run_id, analysis = self._new_id(), find_analysis(problem.spec.analysis)
         draft, tables = self._runs / f".{run_id}", Tables(self.root)
         make_folder(draft)
         try:
@@ -174,20 +170,16 @@ class Store:
                 created=time.time(),
                 name=problem.spec.name,
                 options=stored_options(problem.spec),
-                parameters=model.defaults(problem.task) if model else {},
+                analysis=analysis.name,
                 table_name=table.name,
                 table=digest,
                 test_table=tables.keep(test_table, run_id) if test_table else None,
-                task=problem.task,
                 target=problem.spec.target,
-                model=problem.model,
-                metric=problem.metric,
-                split=problem.split_key,
+                model=analysis.model_of(problem),
+                metric=analysis.metric_of(problem),
                 open_test=open_test,
             )
-            write_json(draft / HEADER, header)
-            write_decisions(draft, problem)
-            write_sealed(draft, problem)
+            write_json(draft / HEADER, analysis.begin(draft, header, problem))
             write_file(draft / ACCOUNT, account_of(table))
             if test_table:
                 write_file(draft / TEST_ACCOUNT, account_of(test_table))
@@ -231,12 +223,18 @@ def arrange(
     kept = [one for one in summaries if all(word in _searched(one) for word in words)]
     known = [one for one in kept if getattr(one, sort) is not None]
     if sort == "score":
-        known.sort(key=lambda one: (one.metric, METRICS[str(one.metric)].loss(one.score or 0.0)))
+        known.sort(key=_by_score)
     else:
         known.sort(key=attrgetter(sort), reverse=sort in _LARGEST_FIRST)
     return known + [one for one in kept if getattr(one, sort) is None]
 
 
+def _by_score(one: RunSummary) -> tuple[str, float]:
+    metric = one.metric or ""
+    return metric, find_analysis(str(one.analysis)).loss(metric, one.score or 0.0)
+
+
 def _searched(one: RunSummary) -> str:
-    parts = (one.run, one.name, one.status, one.model, one.target, one.table, one.task)
+    kind = one.task or one.analysis
+    parts = (one.run, one.name, one.status, one.model, one.target, one.table, kind)
     return " ".join(filter(None, parts)).casefold()

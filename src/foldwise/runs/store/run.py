@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,38 +10,40 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from foldwise.engine.result import Result
+from foldwise.engine.result import RunResult
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, RunError, StoreError, suggest
-from foldwise.runs.store import migration
+from foldwise.registry import find_analysis
 from foldwise.runs.store.files import (
     DamagedError,
     read_json,
     size_of,
     write_json,
 )
-from foldwise.runs.store.header import Header, engine_digest, installed_versions, read_header
+from foldwise.runs.store.header import (
+    HEADER,
+    Header,
+    engine_digest,
+    installed_versions,
+    read_header,
+)
 from foldwise.runs.store.liveness import STATE, current_state
+from foldwise.runs.store.names import check_name
 from foldwise.runs.store.state import RunSummary, State, Status
 from foldwise.runs.store.tables import Tables
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.explanations import Arguments, Explanation
-    from foldwise.engine.predictions import Predictions
-    from foldwise.engine.problem.problem import Problem
+    from foldwise.engine.predictions import Array
     from foldwise.engine.units import Candidate
+    from foldwise.registry import Analysis
 
-HEADER = "run.json"
 ACCOUNT = "table.json"
 TEST_ACCOUNT = "test-table.json"
 VERSIONS = "versions.json"
 RESULT = "result.json"
-PREDICTIONS = "predictions.parquet"
-TEST_PREDICTIONS = "test-predictions.parquet"
-PIPELINE = "pipeline.joblib"
-REFITS = "refits"
-RETRAINED = "retrained"
+MODEL = "pipeline.joblib"
 EXPLANATIONS = "explanations"
 JOURNAL = "journal"
 CANCEL = "cancel"
@@ -56,14 +57,14 @@ class DeletedError(StoreError):
 
 
 class StoredRun:
-    """A run in the store. Only `pipeline` unpickles; a damaged file is a `StoreError`."""
+    """A run in the store. Only `model` unpickles; a damaged file is a `StoreError`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.id = folder.name
         self._spec: tuple[Header, Spec] | None = None
-        self._problem: Problem | None = None
-        self._model: tuple[object, Any] = (None, None)
+        self.cache: dict[str, Any] = {}
+        """What this process has loaded or computed of the run, such as its problem and model."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, StoredRun) and other.folder == self.folder
@@ -85,7 +86,16 @@ class StoredRun:
 
     def _read_header(self) -> Header:
         self.check_present()
-        return read_header(self.folder / HEADER)
+        header = read_header(self.folder / HEADER)
+        try:
+            find_analysis(header.analysis)
+        except InputError as error:
+            raise StoreError(f"Run {self.id} cannot be opened here. {error}") from error
+        return header
+
+    @property
+    def analysis(self) -> Analysis:
+        return find_analysis(self.header.analysis)
 
     def check_present(self) -> None:
         if not self.folder.exists():
@@ -136,11 +146,12 @@ class StoredRun:
             run=self.id,
             status=state.status,
             name=header.name,
+            analysis=header.analysis,
             model=header.model,
-            target=", ".join(header.target),
+            target=", ".join(header.target) or None,
             table=header.table_name,
             task=header.task,
-            metric=header.metric,
+            metric=header.metric or None,
             score=state.score,
             done=state.done,
             total=state.total,
@@ -158,8 +169,6 @@ class StoredRun:
             return None
 
     def rename(self, name: str | None) -> None:
-        from foldwise.runs.store.names import check_name
-
         check_name(self.root, name, self.id)
         self.amend(replace(self.spec, name=name or None))
 
@@ -178,13 +187,12 @@ class StoredRun:
         """True of a finished run, and of a cancelled one that had a best so far."""
         return (self.folder / RESULT).exists() or self.state().status is Status.DONE
 
-    def result(self) -> Result:
+    def result(self) -> Any:
         """Return what the run found, or raise a `RunError` that says why there is nothing."""
         self.check_present()
-        _ = self.header  # refuses a newer format
+        analysis = self.analysis  # refuses a newer format
         if self.has_result:
-            result = read_json(self.folder / RESULT, Result)
-            return migration.completed(result, self.header) if self.header.is_migrated else result
+            return analysis.read_result(self)
         state = self.state()
         if state.status.active:
             advice = f"`foldwise show {self.id} --follow` waits for it."
@@ -193,10 +201,23 @@ class StoredRun:
         raise RunError(f"Run {self.id} has no result ({state.status}). {cause}")
 
     def document(self) -> dict[str, Any]:
-        """Return the run as the JSON values that `show --json` prints."""
-        from foldwise.runs.results.document import document
-
-        return document(self)
+        """Return the JSON values that `show --json` prints. Every key is there at every status."""
+        state, header = self.state(), self.header
+        progress = {"done": state.done, "total": state.total, "seconds_left": state.seconds_left}
+        parts = {
+            "run": self.id,
+            "name": header.name,
+            "status": state.status,
+            "cause": state.cause,
+            "progress": progress,
+            "seconds": state.seconds,
+            "table": header.table_name,
+            **self.analysis.json_keys(self),
+            "analysis": header.analysis,
+        }
+        # By way of text, which turns NaN into null and tuples into lists.
+        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(parts))
+        return plain
 
     def versions(self) -> dict[str, str]:
         """Return the versions of Python and the libraries that trained the run."""
@@ -219,67 +240,21 @@ class StoredRun:
     def _account(self, name: str) -> bytes:
         return bytes(read_json(self.folder / name, msgspec.Raw))
 
-    def problem(self) -> Problem:
-        """Return the run's rows, columns and folds, as they were decided when it began."""
-        if self._problem is None:
-            self._problem = self._restored()
-        return self._problem
+    def problem(self) -> Any:
+        """Return the run's rows, columns and other decisions, as they were made when it began."""
+        if "problem" not in self.cache:
+            self.cache["problem"] = self.analysis.restore(self)
+        return self.cache["problem"]
 
-    def _restored(self) -> Problem:
-        from foldwise.engine.setup.build_problem import restore
-        from foldwise.runs.store.decisions import DECISIONS, read_decisions, write_decisions
+    def arrays(self, name: str) -> dict[str, Array]:
+        """Return one of the groups of arrays that the run stored with its result."""
+        from foldwise.runs.store.parquet import read_arrays
 
-        if self.header.is_migrated and not (self.folder / DECISIONS).exists():
-            from foldwise.analyses.supervised.recovery import recover
+        return read_arrays(self.folder / f"{name}.parquet")
 
-            problem = recover(self)
-            with suppress(StoreError):  # a read-only store recovers it each time
-                write_decisions(self.folder, problem)
-            return problem
-        spec = self.header.with_own_parameters(self.spec)
-        return restore(self.table(), spec, self.test_table(), read_decisions(self.folder))
-
-    def predictions(self, *, test: bool = False) -> Predictions:
-        """Return the out-of-fold predictions, or those of the opened test set."""
-        from foldwise.runs.store.parquet import read_predictions
-
-        opened = self.result().test
-        if test and opened is None:
-            raise InputError(f"The test set of run {self.id} is sealed. Open it with --test.")
-        return read_predictions(self.folder / (TEST_PREDICTIONS if test else PREDICTIONS))
-
-    def pipeline(self, *, all_rows: bool | None = None) -> Any:
-        """Return the fitted model: by default the one of all rows, if the run was retrained.
-
-        Where `refit_reason` gives one, the model is fitted anew from the stored spec and table.
-        So is a deferred one, the first time.
-        """
-        from foldwise.analyses.supervised.pipelines import load_pipeline
-
-        all_rows = self.retrained if all_rows is None else all_rows
-        wanted = self._model_key(all_rows)
-        if self._model[0] != wanted:
-            self._model = (wanted, load_pipeline(self, all_rows=all_rows))
-        return self._model[1]
-
-    def keep_at_hand(self, problem: Problem, pipeline: Any) -> None:
-        """Spare the process that has just trained the run from loading it."""
-        self._problem = problem
-        if pipeline is not None:
-            self._model = (self._model_key(False), pipeline)
-
-    @property
-    def has_model_at_hand(self) -> bool:
-        return self._model[0] == self._model_key(False)
-
-    def _model_key(self, all_rows: bool) -> object:
-        result = self.result()
-        return all_rows, result.chosen, result.blend, result.threshold, self.spec.threshold
-
-    @property
-    def retrained(self) -> bool:
-        """Whether predictions come from a model fitted on the test rows too."""
-        return (self.folder / RETRAINED).exists()
+    def model(self) -> Any:
+        """Return the fitted model."""
+        return self.analysis.load_model(self)
 
     @property
     def from_another_release(self) -> bool:
@@ -287,60 +262,27 @@ class StoredRun:
         trained, now = self.versions().get("foldwise"), installed_versions().get("foldwise")
         return self.header.is_migrated or trained != now
 
-    def refit_reason(self) -> str | None:
-        """Return, as a note for the user, why `pipeline` cannot use the model as trained."""
-        trained, now = self.versions(), installed_versions()
-        models = (self.header.model, *(member.model for member in self.result().blend))
-        for name in ("scikit-learn", "imbalanced-learn", "lightgbm", "xgboost", "xgboost-cpu"):
-            matters = name == "scikit-learn" or name.startswith(models)
-            matters |= name == "imbalanced-learn" and self.spec.preparation.resample is not None
-            if matters and name in now and trained.get(name) != now[name]:
-                return (
-                    f"Run {self.id} was trained with {name} {trained.get(name)} and this is "
-                    f"{now[name]}, so its model was refitted from the stored spec and table."
-                )
-        if self.result().deferred and self.from_another_release:
-            return (
-                f"Run {self.id} was scored by foldwise {trained.get('foldwise')}, and its final "
-                "model is fitted by this release."
-            )
-        if not ((self.folder / PIPELINE).exists() or self.result().deferred):
-            return f"Run {self.id} has no final model, so its best candidate was refitted."
-        return None
-
     def explanation(self, name: str, args: Arguments | None = None) -> Any:
         """Return a stored explanation, or None until `requests.explain` has computed it."""
-        found = find_explanation(name)
+        found = self.find_explanation(name)
         path = self.explanation_path(found, self.result(), args or {})
         try:
             return found.decode(path.read_bytes())
         except (OSError, ValueError):
-            return None  # a damaged one is as good as none: it is computed again
+            return None  # a damaged one is computed again
 
-    def explanation_path(self, found: Explanation[Any], result: Result, args: Arguments) -> Path:
+    def find_explanation(self, name: str) -> Explanation[Any]:
+        known = self.analysis.explanations
+        if name not in known:
+            raise InputError(f'There is no explanation "{name}". {suggest(name, known)}')
+        return known[name]
+
+    def explanation_path(self, found: Explanation[Any], result: RunResult, args: Arguments) -> Path:
         return self.folder / EXPLANATIONS / f"{found.key(result, args)}-{engine_digest()}.json"
 
     def looks(self) -> int:
         """Return how often this run's test rows, or most of them, have been scored by any run."""
-        from foldwise.analyses.supervised.looks import count_looks
-
-        return count_looks(self)
-
-    def count_look(self, result: Result) -> int:
-        """Record a look, once for each model and threshold of this run, and return the count."""
-        from foldwise.analyses.supervised.looks import record_look
-
-        seen = [result.params, result.chosen, result.blend, result.threshold]
-        record_look(self, msgspec.json.encode(seen))
-        return self.looks()
-
-
-def find_explanation(name: str) -> Explanation[Any]:
-    from foldwise.engine.explanations import explanations
-
-    if name not in explanations():
-        raise InputError(f'There is no explanation "{name}". {suggest(name, explanations())}')
-    return explanations()[name]
+        return self.analysis.looks(self)
 
 
 def skip_name(candidate: Candidate) -> str:

@@ -56,7 +56,7 @@ class State:
     best: CandidateScore | None = None
     """The best so far among the candidates that have the most folds."""
     score: float | None = None
-    """The result's cross-validated score."""
+    """The result's headline score."""
     host: str = ""
     pid: int | None = None
     worker: str | None = None
@@ -70,6 +70,7 @@ class RunSummary:
     run: str
     status: Status
     name: str | None = None
+    analysis: str | None = None
     model: str | None = None
     target: str | None = None
     table: str | None = None

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from foldwise.analyses.supervised.comparison.job import conduct
 from foldwise.errors import FoldwiseError
+from foldwise.registry import find_analysis
 from foldwise.runs.executors.children import Child
 from foldwise.runs.executors.cores import limited_threads, usable_cores
 from foldwise.runs.jobs.control import record_cancelled
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.jobs.tracker import Tracker
 from foldwise.runs.jobs.training import train
-from foldwise.runs.results.document import learned
-from foldwise.runs.store.comparisons import find_comparison
+from foldwise.runs.store.comparisons import Comparison, find_comparison
 from foldwise.runs.store.liveness import LOCK, record_cause, recorded_cause
 from foldwise.runs.store.locks import is_held, try_to_hold
 from foldwise.runs.store.run import CANCEL, StoredRun
@@ -51,7 +50,7 @@ class JobLauncher:
             if comparison := find_comparison(self._queue.root, run_id):
                 with suppress(FoldwiseError):
                     runs = list(comparison.runs().values())
-                    self._comparing[Child(conduct, comparison)] = runs
+                    self._comparing[Child(_compare, comparison)] = runs
             elif run.state().status is Status.QUEUED:
                 self._running[Child(_conduct, run)] = run
         return bool(self._running or self._comparing)
@@ -87,4 +86,8 @@ def _conduct(_: object, run: StoredRun) -> None:
             train(run, None, Tracker(run, None), isolate=True)
         if _is_done(run):
             os.nice(10)
-            learned(run)
+            run.document()  # which may compute and store what a later `show --json` needs
+
+
+def _compare(_: object, comparison: Comparison) -> None:
+    find_analysis(comparison.plan.analysis).run_comparison(comparison)

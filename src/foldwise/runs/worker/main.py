@@ -11,6 +11,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+from foldwise.registry import SUPERVISED, find_analysis
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.store.header import installed_versions
 from foldwise.runs.store.locks import Lock
@@ -19,13 +20,6 @@ _POLL = 0.01
 _IDLE_POLL = 0.03
 _LONGEST_IDLE = 600.0
 
-_NEEDED = (
-    "foldwise.datasets.storage",
-    "sklearn.model_selection",
-    "sklearn.compose",
-    "sklearn.impute",
-    "sklearn.linear_model",
-)
 _LIKELY = (
     "sklearn.ensemble",
     "sklearn.calibration",
@@ -36,14 +30,13 @@ _LIKELY = (
 
 def serve(queue: Queue, lock: Lock) -> None:
     """Start what is queued, in order, until there is no more to do and nobody waits for more."""
-    from foldwise.engine.explanations import explanations
     from foldwise.runs.worker.job_launcher import JobLauncher
     from foldwise.runs.worker.request_server import RequestServer
 
     jobs, requests = JobLauncher(queue), RequestServer(queue)
-    for module in _NEEDED:
-        import_module(module)
-    explanations()
+    import_module("foldwise.datasets.storage")
+    find_analysis(SUPERVISED).preload()
+    _ = find_analysis(SUPERVISED).explanations
     installed_versions()
     to_import = list(_LIKELY)
     last_busy = time.monotonic()

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 
 from foldwise.analyses.supervised.comparison.comparing import Held, Watcher
+from foldwise.analyses.supervised.saving import findings_of
 from foldwise.codegen.call import build
 from foldwise.engine.comparison_options import BASELINE
 from foldwise.engine.preprocessing.pipeline import pipeline_call
@@ -70,9 +72,9 @@ class ComparisonJob:
 
     def _train(self, run: StoredRun, problem: Problem, executor: Executor) -> None:
         """`run` keeps its fitted model at hand, so it is a copy that goes when this returns."""
-        tracker = Tracker(run, self._attend)
+        tracker, work = Tracker(run, self._attend), partial(findings_of, defer=True)
         try:
-            train(run, problem, tracker, isolate=self._isolate, executor=executor, defer=True)
+            train(run, problem, tracker, isolate=self._isolate, executor=executor, work=work)
         except StoreError:
             raise
         except Exception:
@@ -92,7 +94,7 @@ class ComparisonJob:
             write_json(run.folder / STATE, ended(run.state(), Status.CANCELLED))
 
 
-def conduct(_: object, comparison: Comparison) -> None:
+def conduct(comparison: Comparison) -> None:
     """Take a queued comparison to its end, in a child of the worker."""
     # An expected failure is in the runs' states by the time that it is raised.
     with suppress(FoldwiseError), limited_threads(1), ExitStack() as locks:

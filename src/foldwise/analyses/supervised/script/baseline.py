@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from textwrap import indent
 
-from foldwise.analyses.supervised.script.groups import column, times_of
+from foldwise.analyses.supervised.script.groups import times_of
 from foldwise.analyses.supervised.script.splits import each_fold, untrimmed_folds
 from foldwise.codegen.call import call
 from foldwise.codegen.literals import literal
@@ -12,6 +12,7 @@ from foldwise.codegen.source import Code, Source
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import BaselineRule
 from foldwise.engine.spec import Task
+from foldwise.exports.script import column
 
 
 def mean_baseline(source: Source, problem: Problem, groups: dict[str, Code]) -> list[str]:

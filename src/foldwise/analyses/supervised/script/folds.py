@@ -10,7 +10,6 @@ from foldwise.analyses.supervised.script.baseline import (
     baseline_by_hand,
     mean_baseline,
 )
-from foldwise.analyses.supervised.script.groups import column
 from foldwise.analyses.supervised.script.models import Models, blend, one_pipeline, weighted
 from foldwise.analyses.supervised.script.scores import Scorer
 from foldwise.analyses.supervised.script.search import grid_of
@@ -28,6 +27,7 @@ from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import Costs
 from foldwise.engine.training.build_result import winner_of
 from foldwise.engine.units import Candidate
+from foldwise.exports.script import column
 
 
 class Folds:

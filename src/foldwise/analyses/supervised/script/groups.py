@@ -6,11 +6,7 @@ from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Source
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.grouping import ignored_columns
-
-
-def column(frame: str, name: str) -> str:
-    """Return the expression for a column of a variable."""
-    return f"{frame}[{literal(name)}]"
+from foldwise.exports.script import column
 
 
 def groups_of(problem: Problem, frame: str) -> str | None:

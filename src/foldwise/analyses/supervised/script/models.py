@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from foldwise.analyses.supervised.script.groups import column
 from foldwise.analyses.supervised.script.rows import has_every_class
 from foldwise.analyses.supervised.script.search import settings_of
 from foldwise.analyses.supervised.script.splits import each_fold
@@ -17,6 +16,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.engine.training.build_result import winner_of
 from foldwise.engine.units import Candidate
+from foldwise.exports.script import column
 
 _SHORT = 48
 """A step that is no longer than this stays where it is used."""

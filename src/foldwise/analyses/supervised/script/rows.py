@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldwise.analyses.supervised.script.groups import (
-    column,
     groups_of,
     has_undated_rows,
     number_groups,
@@ -19,40 +18,18 @@ from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
 from foldwise.datasets.kinds.levels import respelled
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.script.loading import reading_code
 from foldwise.datasets.table import Table
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.target import bin_labels
-from foldwise.engine.problem.where import parse_condition
 from foldwise.engine.scoring.all_rows import target_conditions
 from foldwise.engine.spec import Task
 from foldwise.exports.data_files import DataFile
-
-_CHECK = """\
-def check(path, sha256):
-    with open(path, "rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
-            raise RuntimeError(
-                f"{path} has changed, so the scores may not be the run's. "
-                "Export again, or remove the call to check() to use it anyway."
-            )
-
-"""
+from foldwise.exports.script import column, passes_all, read_files
 
 
 def read_tables(source: Source, problem: Problem, origins: Sequence[DataFile]) -> str:
     """Return the statements that leave the typed table, and any test file's rows, in `data`."""
-    source.add_imports(["import hashlib"])
-    parts = [_CHECK]
-    for origin, variable in zip(origins, ("data", "test"), strict=False):
-        file = f"{variable}_file"
-        code = reading_code(origin.table, file, origin.columns, variable)
-        source.add_imports(code.imports)
-        parts += [
-            f"{file} = {literal(str(origin.path))}",
-            f"check({file}, {literal(origin.digest)})",
-            code.body.rstrip("\n"),
-        ]
+    parts = [read_files(source, origins)]
     if len(origins) > 1:
         parts.append('data = pd.concat({"train": data, "test": test})')
     for name in problem.spec.target:
@@ -80,9 +57,9 @@ def choose_rows(source: Source, problem: Problem, origin: DataFile) -> str:
     if not from_copy:  # A copy holds only the rows that remain.
         lines += _filters(source, problem, table)
     if trimming:
-        lines += ["untrimmed = data", f"data = data[{_all_of(table, trimming)}]"]
+        lines += ["untrimmed = data", f"data = data[{passes_all(table, trimming)}]"]
     if spec.fit_where:
-        lines.append(f"passes = {_all_of(table, spec.fit_where)}  # the others are only scored")
+        lines.append(f"passes = {passes_all(table, spec.fit_where)}  # the others are only scored")
     if spec.weight and problem.weight_unit != 1:
         lines.append("# Models count weight as rows, so give the weights a mean of 1.")
         for frame in ("data", "untrimmed") if trimming else ("data",):
@@ -97,20 +74,13 @@ def _filters(source: Source, problem: Problem, table: Table) -> list[str]:
         keys = list(problem.split.keys)
         subset = f"data.columns.difference({literal(keys)})" if keys else ""
         lines.append(f"data = data.drop_duplicates({subset})")
-    lines += [f"data = data[{_all_of(table, [t])}]" for t in spec.where if t not in trimming]
+    lines += [f"data = data[{passes_all(table, [t])}]" for t in spec.where if t not in trimming]
     required = filter(None, (*spec.target, spec.group, spec.time, spec.weight))
     if gappy := [name for name in required if problem.table.frame[name].hasnans]:
         lines.append(source.assign("data", call(":data.dropna", subset=gappy)))
     if spec.weight and "zero weight" in problem.rows_left_out:
         lines.append(f"data = data[{column('data', spec.weight)} > 0]")
     return lines
-
-
-def _all_of(table: Table, texts: Sequence[str]) -> str:
-    """Return the expression for whether each row of `data` passes all the comparisons."""
-    conditions = (parse_condition(table, text) for text in texts)
-    parts = [f"{column('data', c.column)} {c.sign} {literal(c.value)}" for c in conditions]
-    return parts[0] if len(parts) == 1 else " & ".join(f"({part})" for part in parts)
 
 
 def _labels(source: Source, problem: Problem) -> list[str]:

@@ -3,52 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+
+import numpy as np
 
 from foldwise.analyses.supervised.script.folds import Folds
+from foldwise.analyses.supervised.script.groups import codes_column, needs_codes
 from foldwise.analyses.supervised.script.rows import choose_rows, read_tables, split_rows
 from foldwise.analyses.supervised.script.scores import Scorer
 from foldwise.codegen.source import Source
 from foldwise.engine.prediction.predictor import needs_floor
-from foldwise.exports.data_files import DataFile
+from foldwise.engine.predictions import Array
+from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.rows import usable_rows
+from foldwise.engine.problem.where import parse_condition
+from foldwise.engine.scoring.all_rows import target_conditions
+from foldwise.exports.data_files import DataFile, DataUse
+from foldwise.exports.script import Section
 from foldwise.runs.store.run import StoredRun
 
 _FLOOR = "def predict(X):\n    return model.predict(X).clip(min=0)\n"
 
 
-@dataclass(frozen=True)
-class Section:
-    """Some statements under a title. A title is ours, and never holds the user's text."""
-
-    title: str
-    code: str
-
-
-def script(run: StoredRun, origins: Sequence[DataFile]) -> str:
-    """Return the text of the script."""
-    imports, *rest = sections(run, origins)
-    parts = [f'"""{summary(run)}"""', imports.code, *(f"# {s.title}\n{s.code}" for s in rest)]
-    return "\n\n".join(parts) + "\n"
-
-
-def summary(run: StoredRun) -> str:
-    """Return a sentence that says what the code is."""
-    versions = run.versions()
-    return (
-        f"The {run.header.model} model of foldwise run {run.id}.\n\n"
-        f"It was trained with scikit-learn {versions['scikit-learn']} and pandas "
-        f"{versions['pandas']}.\n"
-    )
-
-
-def sections(run: StoredRun, origins: Sequence[DataFile]) -> list[Section]:
-    """Return the code in the order that it runs, the imports first."""
-    problem, result, source = run.problem(), run.result(), Source()
+def sections(run: StoredRun, source: Source, origins: Sequence[DataFile]) -> list[Section]:
+    """Return the code in the order that it runs."""
+    problem, result = run.problem(), run.result()
     scorer = Scorer(source, problem, result, run.spec.threshold)
     folds = Folds(source, problem, result, scorer)
     pipeline = folds.models.definition
     floor = _FLOOR if needs_floor(problem) else ""
-    body = [
+    return [
         Section("Read the table.", read_tables(source, problem, origins)),
         Section("Choose the columns and rows.", choose_rows(source, problem, origins[0])),
         Section("Set the test rows aside.", split_rows(source, problem, len(origins) > 1)),
@@ -60,4 +44,44 @@ def sections(run: StoredRun, origins: Sequence[DataFile]) -> list[Section]:
         Section("The target is never negative, so predictions of new rows stop at zero.", floor),
         Section("Repeat the search that chose the pipeline's values.", folds.search()),
     ]
-    return [Section("Imports", source.imports()), *(each for each in body if each.code)]
+
+
+def data_used(run: StoredRun) -> DataUse:
+    """Return the columns and rows that the code needs."""
+    problem: Problem = run.problem()
+    # Groups go into a copy as numbers, where they come from rows and columns that are not copied.
+    groups = problem.splitter.groups if needs_codes(problem) else None
+    return DataUse(
+        columns=_columns(run, filtered=False),
+        copied_columns=_columns(run, filtered=True),
+        rows=_rows(problem),
+        added={} if groups is None else {codes_column(problem): groups},
+    )
+
+
+def _columns(run: StoredRun, *, filtered: bool) -> list[str]:
+    """Return the columns that the code needs: fewer, if its rows are `filtered` beforehand."""
+    problem = run.problem()
+    spec, table, split = problem.spec, problem.table, problem.split
+    if not filtered and (spec.drop_duplicates or split.copies):
+        return list(table.columns)
+    conditions = spec.fit_where if filtered else spec.where + spec.fit_where
+    rule = run.result().baseline_rule
+    used = {
+        *problem.features,
+        *spec.target,
+        *(parse_condition(table, text).column for text in conditions),
+        *(rule.series if rule else ()),
+        *(split.group, split.time, spec.weight),
+    }
+    return [name for name in table.columns if name in used]
+
+
+def _rows(problem: Problem) -> Array:
+    """Return the rows that are split, and those that are scored though --where trims them."""
+    if not (trimming := target_conditions(problem)):
+        return problem.all_rows
+    others = tuple(text for text in problem.spec.where if text not in trimming)
+    return np.union1d(
+        problem.all_rows, usable_rows(problem.table, replace(problem.spec, where=others))[0]
+    )

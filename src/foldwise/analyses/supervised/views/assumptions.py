@@ -1,10 +1,12 @@
 """Verdicts on a regression's errors: linearity, equal variance, normality and independence."""
 
+from foldwise.analyses.supervised.views import Group, held_out_words, target_transform
 from foldwise.engine.explanations.assumptions import Assumptions, assumptions
 from foldwise.engine.explanations.residuals import is_regression
+from foldwise.engine.result import Result
 from foldwise.text.numbers import count, fixed, p_value, percent
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.result_view import RunContext, result_view
 
 
 @result_view(
@@ -19,7 +21,7 @@ from foldwise.views.result_view import Group, RunContext, result_view
     "predictions usable, but make p-values and intervals unreliable. Independence is judged in "
     "the order of the time column, or else of the file, so a sorted file can fail it.",
 )
-def assumptions_view(run: RunContext) -> View:
+def assumptions_view(run: RunContext[Result]) -> View:
     found = run.explain(assumptions)
     time = run.result.split.time
     order = f"in the order of {time}" if time else "in the file's order"
@@ -35,9 +37,9 @@ def assumptions_view(run: RunContext) -> View:
     tests.append(("normality", "Jarque-Bera", size, p_value(normal.p_value)))
     size = f"lag-1 r {fixed(serial.size, 2)}, Durbin-Watson {fixed(found.durbin_watson, 2)}"
     tests.append(("independence", "Ljung-Box", size, p_value(serial.p_value)))
-    title = f"{count(found.rows, 'residual')}, {run.held_out}"
+    title = f"{count(found.rows, 'residual')}, {held_out_words(run)}"
     grid = Grid(("", "test", "size", "p"), tests, title, text_columns=(0, 1, 2))
-    transform = run.target_transform
+    transform = target_transform(run)
     reshaped = transform is not None
     spread_line = _variance(found, reshaped=reshaped)
     lines = (_linearity(found), spread_line, _normality(found), _independence(found, order))

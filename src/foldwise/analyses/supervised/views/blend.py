@@ -1,12 +1,13 @@
 """What is in the blend that `auto` made."""
 
+from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.scope import baseline_note
-from foldwise.analyses.supervised.views.search import spell_params
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Member, Result
 from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.result_view import RunContext, result_view
+from foldwise.views.summary import spell_params
 
 MOST_NAMED = 3
 
@@ -35,7 +36,7 @@ def blend_note(result: Result) -> Line | None:
     "scored with weights chosen on the other folds, and the range shows how much those differed. "
     "A good blend scores at least as well as its best member.",
 )
-def blend(run: RunContext) -> View:
+def blend(run: RunContext[Result]) -> View:
     result = run.result
     label = METRICS[result.metric].label
     rows = [

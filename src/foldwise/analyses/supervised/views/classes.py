@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.charts.chart import Matrix
 from foldwise.engine.explanations.confusion import by_class
 from foldwise.engine.explanations.curves import is_classification
@@ -9,7 +10,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import count, number, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
 
 CORNER = "actual \\ predicted"
 FEW_ROWS = 10
@@ -25,7 +26,7 @@ def _held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
     return (result.cv if result.test is None else result.test.scores).confusion or ()
 
 
-def confusion_matrix(run: RunContext, title: str = "", *, shares: bool = False) -> Matrix:
+def confusion_matrix(run: RunContext[Result], title: str = "", *, shares: bool = False) -> Matrix:
     """Return the held-out confusion matrix, as counts or as shares of each actual class."""
     classes, counts = run.result.classes or (), _held_out_confusion(run.result)
     corner = CORNER
@@ -63,9 +64,9 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
     "differ in size. A good model leaves little off the diagonal; a column that is nearly empty "
     "is a class that it hardly ever predicts.",
 )
-def confusion(run: RunContext, cells: str) -> View:
+def confusion(run: RunContext[Result], cells: str) -> View:
     what = "shares of each actual class" if cells == "shares" else "counts"
-    title = f"Confusion matrix, {run.held_out}: {what}"
+    title = f"Confusion matrix, {held_out_words(run)}: {what}"
     blocks: list[Block] = [confusion_matrix(run, title, shares=cells == "shares")]
     if mistakes := _commonest_mistakes(run.result):
         listed = ", ".join(f"{a} taken for {p} ({count(cell)})" for a, p, cell in mistakes)
@@ -85,7 +86,7 @@ def confusion(run: RunContext, cells: str) -> View:
     "and recall. Good is near 1, and near 0 for FPR and FNR. Look for one weak class behind a "
     "good average.",
 )
-def report(run: RunContext) -> View:
+def report(run: RunContext[Result]) -> View:
     tallies = run.explain(by_class).tallies
     noun = "label" if run.result.task is Task.MULTILABEL else "class"
     amount = "weight" if run.spec.weight else "rows"
@@ -99,7 +100,7 @@ def report(run: RunContext) -> View:
         for label, t in tallies.items()
     ]
     marked = tuple(i for i, label in enumerate(tallies) if label == run.result.positive)
-    blocks: list[Block] = [Grid(header, rows, f"By {noun}, {run.held_out}", marked=marked)]
+    blocks: list[Block] = [Grid(header, rows, f"By {noun}, {held_out_words(run)}", marked=marked)]
     if unused := [label for label, t in tallies.items() if t.support and t.precision is None]:
         blocks.append(Line(f"Never predicted: {', '.join(unused)}.", "warning"))
     recalls = {label: t.recall for label, t in tallies.items() if t.recall}
@@ -113,7 +114,7 @@ def report(run: RunContext) -> View:
     return View(f"Report by {noun}", (*blocks, *_counting_notes(run)))
 
 
-def _counting_notes(run: RunContext) -> list[Line]:
+def _counting_notes(run: RunContext[Result]) -> list[Line]:
     if run.result.test is None and run.spec.cv == "repeated":
         return [Line(f"Each row is counted once in each of {run.spec.repeats} repeats.", "muted")]
     return []

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
+from foldwise.analyses.supervised.views import Group, held_out_words, is_balanced
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.explanations.curves import ClassCurves, curves, is_classification
+from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.text.numbers import percent, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
 
 EVERY_CLASS = "(all)"
 MOST_CURVES = 6
@@ -18,7 +20,7 @@ FPR_AXIS = Axis("false positive rate", UNIT)
 TPR_AXIS = Axis("true positive rate", UNIT)
 
 
-def _class_options(run: RunContext) -> Sequence[str]:
+def _class_options(run: RunContext[Result]) -> Sequence[str]:
     labels = [one.label for one in run.explain(curves).classes]
     return labels if len(labels) == 1 else [EVERY_CLASS, *labels]
 
@@ -27,7 +29,7 @@ CLASS = Choice("label", _class_options)
 
 
 def chosen_curves(
-    run: RunContext, label: str = EVERY_CLASS, most: int = MOST_CURVES
+    run: RunContext[Result], label: str = EVERY_CLASS, most: int = MOST_CURVES
 ) -> list[ClassCurves]:
     """Return one class's curves, or all; of very many, those of the hardest few."""
     found = [one for one in run.explain(curves).classes if label in (EVERY_CLASS, one.label)]
@@ -35,7 +37,7 @@ def chosen_curves(
     return sorted(hardest, key=lambda one: one.position)
 
 
-def roc_plot(run: RunContext, shown: Sequence[ClassCurves]) -> Plot:
+def roc_plot(run: RunContext[Result], shown: Sequence[ClassCurves]) -> Plot:
     """Return the ROC curves; a lone one also marks where the run's own labels lie."""
     lines = [Series(one.roc.x, one.roc.y, _legend(run, one), colour=one.position) for one in shown]
     if len(shown) == 1:
@@ -56,7 +58,7 @@ def roc_plot(run: RunContext, shown: Sequence[ClassCurves]) -> Plot:
     "positive row gets a higher probability than a negative one: 0.5 is useless and 1 is perfect. "
     "With more classes, each has a curve against the rest.",
 )
-def roc(run: RunContext, label: str) -> View:
+def roc(run: RunContext[Result], label: str) -> View:
     shown = _some_curves(run, label)
     if run.spec.cv == "loo" and run.result.test is None:
         note = "Leave-one-out pools a model a row, which drags the curve down, so it has no AUC."
@@ -77,7 +79,7 @@ def roc(run: RunContext, label: str) -> View:
     "of the rows. Average precision (AP) sums the curve up. A good curve stays high far to the "
     "right. When positives are rare, this tells more than the ROC curve does.",
 )
-def precision_recall(run: RunContext, label: str) -> View:
+def precision_recall(run: RunContext[Result], label: str) -> View:
     shown = _some_curves(run, label)
     lines = [
         Series(
@@ -111,7 +113,7 @@ def precision_recall(run: RunContext, label: str) -> View:
     "too little. The gap is the mean distance from the diagonal, and a few percent is good. The "
     "Brier score is the mean squared error of the probabilities, and lower is better.",
 )
-def calibration(run: RunContext, label: str) -> View:
+def calibration(run: RunContext[Result], label: str) -> View:
     shown = _some_curves(run, label)
     lines = [
         Series(one.calibration.x, one.calibration.y, _legend(run, one), colour=one.position)
@@ -126,29 +128,31 @@ def calibration(run: RunContext, label: str) -> View:
         "Brier": lambda one: score(one.brier),
     }
     blocks = _with_figures(run, plot, columns)
-    if run.balanced:
+    if is_balanced(run):
         note = "Resampling and class weights inflate the probabilities of rare classes."
         blocks = (*blocks, Line(note, "info"))
     return View("Calibration curve", blocks)
 
 
-def _some_curves(run: RunContext, label: str) -> list[ClassCurves]:
+def _some_curves(run: RunContext[Result], label: str) -> list[ClassCurves]:
     if shown := chosen_curves(run, label):
         return shown
-    raise InputError(f"The {run.held_out} rows are all of one class, so there is no curve.", "view")
+    raise InputError(
+        f"The {held_out_words(run)} rows are all of one class, so there is no curve.", "view"
+    )
 
 
-def _title(name: str, run: RunContext, shown: Sequence[ClassCurves]) -> str:
+def _title(name: str, run: RunContext[Result], shown: Sequence[ClassCurves]) -> str:
     some = f", hardest {len(shown)}" if 1 < len(shown) < len(run.explain(curves).classes) else ""
-    return f"{name}, {run.held_out}{some}"
+    return f"{name}, {held_out_words(run)}{some}"
 
 
-def _legend(run: RunContext, one: ClassCurves) -> str:
+def _legend(run: RunContext[Result], one: ClassCurves) -> str:
     return "" if run.result.task is Task.BINARY else one.label
 
 
 def _with_figures(
-    run: RunContext, plot: Plot, columns: dict[str, Callable[[ClassCurves], str]]
+    run: RunContext[Result], plot: Plot, columns: dict[str, Callable[[ClassCurves], str]]
 ) -> tuple[Block, ...]:
     """Return the plot with every class's figures: under it for one class, else beside it."""
     found = run.explain(curves)

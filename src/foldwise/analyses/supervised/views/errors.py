@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
+from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.classes import has_confusion
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations.errors import MOST_COLUMNS, ErrorRows, by_group, cell, worst
 from foldwise.engine.explanations.features import features
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import MISSING, count, number, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
 
 PAGE = 3
 CELL_WIDTH = 24
@@ -19,17 +21,17 @@ FEW_ROWS = 20
 _MEASURES = {Task.REGRESSION: "error", Task.MULTILABEL: "wrong"}
 
 
-def _pages(run: RunContext) -> Sequence[str]:
+def _pages(run: RunContext[Result]) -> Sequence[str]:
     known = run.explain(features)
     total = min(len(known.kinds) + len(known.others), MOST_COLUMNS)
     return [f"{start + 1}-{min(start + PAGE, total)}" for start in range(0, total, PAGE)]
 
 
-def _classes(run: RunContext) -> Sequence[str]:
+def _classes(run: RunContext[Result]) -> Sequence[str]:
     return run.result.classes or ()
 
 
-def _group_columns(run: RunContext) -> Sequence[str]:
+def _group_columns(run: RunContext[Result]) -> Sequence[str]:
     known = run.explain(features)
     kinds = known.kinds | known.others
     levels = [name for name, kind in kinds.items() if kind in (Kind.CATEGORY, Kind.BOOLEAN)]
@@ -44,18 +46,19 @@ COLUMNS = Choice("columns", _pages)
     "worst",
     "Worst",
     Group.ERRORS,
+    lists_rows=True,
     choices=(COLUMNS,),
     help="The held-out rows that the model got most wrong: the largest errors, or the mistakes "
     "that it was surest of. Beside them are their values, with the most telling columns first. "
     "Look for what they share: a wrong label, a slip in the data, or a kind of row that needs a "
     "new feature.",
 )
-def worst_view(run: RunContext, columns: str) -> View:
+def worst_view(run: RunContext[Result], columns: str) -> View:
     found = run.explain(worst)
     if not found.cases:
-        return View("Worst errors", (Line(f"No row is wrong, {run.held_out}.", "good"),))
+        return View("Worst errors", (Line(f"No row is wrong, {held_out_words(run)}.", "good"),))
     noun = "row" if run.result.task is Task.REGRESSION else "wrong row"
-    title = f"The worst {len(found.cases)} of {count(found.total, noun)}, {run.held_out}"
+    title = f"The worst {len(found.cases)} of {count(found.total, noun)}, {held_out_words(run)}"
     return View("Worst errors", (_grid(run, found, columns, title),))
 
 
@@ -63,19 +66,20 @@ def worst_view(run: RunContext, columns: str) -> View:
     "rows",
     "Rows",
     Group.ERRORS,
+    lists_rows=True,
     order=2,
     applies=has_confusion,
     choices=(Choice("actual", _classes), Choice("predicted", _classes, default=1), COLUMNS),
     help="The held-out rows in one cell of the confusion matrix, starting with those that gave "
     "their actual class the least probability. Row numbers count from 1, as on the Data screen.",
 )
-def rows_view(run: RunContext, actual: str, predicted: str, columns: str) -> View:
+def rows_view(run: RunContext[Result], actual: str, predicted: str, columns: str) -> View:
     found = run.explain(cell, actual=actual, predicted=predicted)
     shown = f"{len(found.cases)} of " if len(found.cases) < found.total else ""
     title = f"Actual {actual}, predicted {predicted}: {shown}{count(found.total, 'row')}"
     if not found.cases:
-        return View("Rows", (Line(f"{title}, {run.held_out}.", "muted"),))
-    grid = _grid(run, found, columns, f"{title}, {run.held_out}")
+        return View("Rows", (Line(f"{title}, {held_out_words(run)}.", "muted"),))
+    grid = _grid(run, found, columns, f"{title}, {held_out_words(run)}")
     return View("Rows", (grid,))
 
 
@@ -90,7 +94,7 @@ def rows_view(run: RunContext, actual: str, predicted: str, columns: str) -> Vie
     "Bias is the mean of actual less predicted, so above zero the model guesses too low there. "
     "Scores of a few rows are mostly luck, and a group of one class has no ROC AUC.",
 )
-def by_category(run: RunContext, column: str) -> View:
+def by_category(run: RunContext[Result], column: str) -> View:
     found = run.explain(by_group, column=column)
     regression = run.result.task is Task.REGRESSION
     header = (column, "rows", *(METRICS[name].label for name in found.overall.metrics))
@@ -101,7 +105,7 @@ def by_category(run: RunContext, column: str) -> View:
         )
         for group in (*found.groups, found.overall)
     ]
-    title = f"Scores by {column}, {run.held_out}"
+    title = f"Scores by {column}, {held_out_words(run)}"
     grid = Grid((*header, "bias") if regression else header, rows, title, marked=(len(rows) - 1,))
     if all(group.rows >= FEW_ROWS for group in found.groups):
         return View("Scores by category", (grid,))
@@ -109,7 +113,7 @@ def by_category(run: RunContext, column: str) -> View:
     return View("Scores by category", (grid, note))
 
 
-def _grid(run: RunContext, found: ErrorRows, page: str, title: str) -> Grid:
+def _grid(run: RunContext[Result], found: ErrorRows, page: str, title: str) -> Grid:
     start = _pages(run).index(page) * PAGE
     shown = slice(start, start + PAGE)
     measure = _MEASURES.get(run.result.task, "probability")

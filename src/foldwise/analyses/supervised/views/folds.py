@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.scope import baseline_note, period_grid, trimming_notes
 from foldwise.analyses.supervised.views.search import tuning_note
 from foldwise.charts.chart import Dots
 from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.metrics import METRICS, metrics_for
+from foldwise.engine.result import Result
 from foldwise.text.numbers import count, score
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
 
 
-def _metric_options(run: RunContext) -> Sequence[str]:
+def _metric_options(run: RunContext[Result]) -> Sequence[str]:
     return list(dict.fromkeys((run.result.metric, *metrics_for(run.result.task))))
 
 
@@ -31,14 +33,14 @@ METRIC = Choice("metric", _metric_options)
     "A fitted score far above the held-out one is overfitting. By time, each fold's dates are "
     "listed too.",
 )
-def folds(run: RunContext, metric: str) -> View:
+def folds(run: RunContext[Result], metric: str) -> View:
     result = run.result
     notes = filter(None, [baseline_note(result), *trimming_notes(result), tuning_note(run)])
     dates = period_grid(result, metric)
     return View("Folds", (fold_dots(run, metric), *dates, fold_grid(run, metric), *notes))
 
 
-def fold_dots(run: RunContext, metric: str) -> Dots:
+def fold_dots(run: RunContext[Result], metric: str) -> Dots:
     """Return each fold's score, for the model and for the baseline."""
     result = run.result
     cv, baseline = result.cv, result.baseline
@@ -48,7 +50,7 @@ def fold_dots(run: RunContext, metric: str) -> Dots:
     return Dots(title, (result.model, "baseline"), (own, base))
 
 
-def fold_grid(run: RunContext, metric: str) -> Grid:
+def fold_grid(run: RunContext[Result], metric: str) -> Grid:
     """Return every metric over the folds, with `metric` marked."""
     result = run.result
     cv, baseline = result.cv, result.baseline
@@ -78,7 +80,7 @@ def fold_grid(run: RunContext, metric: str) -> Grid:
     "middle 95% of the scores is kept. Good is a narrow interval that leaves out the baseline. "
     "Two models whose scores lie well within each other's intervals may be equally good.",
 )
-def intervals_view(run: RunContext) -> View:
+def intervals_view(run: RunContext[Result]) -> View:
     result, found = run.result, run.explain(intervals)
     assert result.test is not None
     names = metrics_for(result.task)

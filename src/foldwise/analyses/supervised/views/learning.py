@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from foldwise.analyses.supervised.views.search import spell_value
+from foldwise.analyses.supervised.views import Group
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.explanations.learning import (
     ScoreCurve,
@@ -11,9 +11,11 @@ from foldwise.engine.explanations.learning import (
     validation_curve,
 )
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.result import Result
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
+from foldwise.views.summary import spell_value
 
 
 @result_view(
@@ -26,7 +28,7 @@ from foldwise.views.result_view import Choice, Group, RunContext, result_view
     "gap that stays wide is overfitting: simplify the model. Lines that meet at a poor score are "
     "underfitting: more rows will not help, but a richer model or better features may.",
 )
-def learning_view(run: RunContext) -> View:
+def learning_view(run: RunContext[Result]) -> View:
     found = run.explain(learning_curve)
     sizes = [float(point.at or 0) for point in found.points]
     plot = _plot(run, "Learning curve", found, sizes, Axis("training rows", whole=True))
@@ -45,7 +47,7 @@ def learning_view(run: RunContext) -> View:
     "fitted score improves while the held-out one worsens, it overfits. Good is the value with the "
     "best held-out score. The marker is this run's value.",
 )
-def validation_view(run: RunContext, parameter: str) -> View:
+def validation_view(run: RunContext[Result], parameter: str) -> View:
     found = run.explain(validation_curve, parameter=parameter)
     places = [float(place) for place in range(len(found.points))]
     ticks = tuple(zip(places, (spell_value(point.at) for point in found.points), strict=True))
@@ -60,7 +62,7 @@ def validation_view(run: RunContext, parameter: str) -> View:
 
 
 def _plot(
-    run: RunContext,
+    run: RunContext[Result],
     title: str,
     found: ScoreCurve,
     places: list[float],

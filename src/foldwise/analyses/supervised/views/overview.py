@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.classes import confusion_matrix
 from foldwise.analyses.supervised.views.curves import (
     calibration,
@@ -29,7 +30,7 @@ from foldwise.errors import InputError
 from foldwise.text.numbers import count, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Beside, Block, Grid, Line, View, charts_in
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.result_view import RunContext, result_view
 from foldwise.views.split import announces, is_guessed, split_sentence, split_words
 
 _HEADLINE_METRICS = {
@@ -81,7 +82,7 @@ def headline(result: Result, width: int = 200) -> str:
     "classes. Once the test set is open, the baseline, the matrix and the charts are the test "
     "set's. The verdict below gives the most telling alerts.",
 )
-def overview(run: RunContext) -> View:
+def overview(run: RunContext[Result]) -> View:
     if run.room == "large":
         return View(headline(run.result), _framed(run, _dashboard(run), _LARGE_VERDICT))
     stacks: tuple[tuple[Block, ...], ...]
@@ -98,7 +99,7 @@ def overview(run: RunContext) -> View:
     return View(headline(run.result), _framed(run, (Beside(stacks),), room))
 
 
-def _framed(run: RunContext, figures: tuple[Block, ...], room: int) -> tuple[Block, ...]:
+def _framed(run: RunContext[Result], figures: tuple[Block, ...], room: int) -> tuple[Block, ...]:
     """Return the figures with the reason for a guessed split above, and the verdict below."""
     result = run.result
     if not is_guessed(result.split, run.spec):
@@ -109,7 +110,7 @@ def _framed(run: RunContext, figures: tuple[Block, ...], room: int) -> tuple[Blo
     return (Line(why, "info"), *figures, *verdict_lines(rest, room, len(wrap(why, LINE_WIDTH))))
 
 
-def _dashboard(run: RunContext) -> tuple[Beside, Beside]:
+def _dashboard(run: RunContext[Result]) -> tuple[Beside, Beside]:
     """Return two rows, each of figures and then of charts that have views of their own."""
     figures: tuple[Block, ...] = (_scores(run.result),)
     views = [predicted, residuals_view, qq]
@@ -146,7 +147,7 @@ def _narrow(value: float | None) -> str:
     return f"{value:.3g}" if value is not None and abs(value) >= 1e7 else score(value)
 
 
-def _classes(run: RunContext) -> Block:
+def _classes(run: RunContext[Result]) -> Block:
     """Return the confusion matrix if it is small, or else the weakest classes."""
     multilabel, classes = run.result.task is Task.MULTILABEL, run.result.classes or ()
     if not multilabel and len(classes) <= MOST_CLASSES:

@@ -1,14 +1,16 @@
 """A regression's errors as charts."""
 
+from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.charts.chart import Axis, Histogram, Plot, Series
 from foldwise.engine.explanations.residuals import Residuals, is_regression, residuals
+from foldwise.engine.result import Result
 from foldwise.errors import InputError
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Beside, Line, View
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.result_view import RunContext, result_view
 
 
-def predicted_plot(run: RunContext) -> Plot:
+def predicted_plot(run: RunContext[Result]) -> Plot:
     """Return the held-out predictions against the actual values."""
     found = run.explain(residuals)
     ends = (min(found.actual), max(found.actual))
@@ -17,10 +19,10 @@ def predicted_plot(run: RunContext) -> Plot:
         Series(found.actual, found.predicted, "", "points"),
     )
     axes = Axis(f"actual {run.result.target[0]}"), Axis("predicted")
-    return Plot(f"Predicted, {run.held_out}", series, *axes)
+    return Plot(f"Predicted, {held_out_words(run)}", series, *axes)
 
 
-def residual_plot(run: RunContext, *, small: bool = False) -> Plot:
+def residual_plot(run: RunContext[Result], *, small: bool = False) -> Plot:
     """Return the held-out residuals against the predictions; if `small`, with a title only."""
     found = run.explain(residuals)
     series = (
@@ -31,7 +33,7 @@ def residual_plot(run: RunContext, *, small: bool = False) -> Plot:
     if small:
         return Plot("Residuals by prediction", series)
     axes = Axis(f"predicted {run.result.target[0]}"), Axis("actual - predicted")
-    return Plot(f"Residuals, {run.held_out}", series, *axes)
+    return Plot(f"Residuals, {held_out_words(run)}", series, *axes)
 
 
 @result_view(
@@ -44,7 +46,7 @@ def residual_plot(run: RunContext, *, small: bool = False) -> Plot:
     "model misses a curve: try polynomial terms, a transform or a tree model. A funnel means that "
     "errors grow with the prediction: try a log transform of the target.",
 )
-def residuals_view(run: RunContext) -> View:
+def residuals_view(run: RunContext[Result]) -> View:
     return View("Residuals", (residual_plot(run), *_thinning_note(run.explain(residuals))))
 
 
@@ -59,7 +61,7 @@ def residuals_view(run: RunContext) -> View:
     "than the diagonal means that the model plays safe and pulls its predictions towards the "
     "mean.",
 )
-def predicted(run: RunContext) -> View:
+def predicted(run: RunContext[Result]) -> View:
     note = _thinning_note(run.explain(residuals))
     return View("Predicted against actual", (predicted_plot(run), *note))
 
@@ -75,7 +77,7 @@ def predicted(run: RunContext) -> View:
     "linear model assume on small tables. Ends that swing away from the line mean more large "
     "errors than a normal distribution has; a bow means that they lean to one side.",
 )
-def qq(run: RunContext) -> View:
+def qq(run: RunContext[Result]) -> View:
     found = run.explain(residuals)
     if not found.quantiles:
         raise InputError("The residuals are all equal, so they have no shape to show.", "view")
@@ -85,7 +87,7 @@ def qq(run: RunContext) -> View:
         Series(found.normal_quantiles, found.quantiles, style="points"),
     )
     axes = Axis("normal quantile"), Axis("residual, in sd")
-    plot = Plot(f"Normal Q-Q, {run.held_out}", series, *axes)
+    plot = Plot(f"Normal Q-Q, {held_out_words(run)}", series, *axes)
     shape = Histogram("Residuals", found.edges, [found.counts], x=Axis("actual - predicted"))
     return View("Normal Q-Q plot", (Beside(((plot,), (shape,))),))
 

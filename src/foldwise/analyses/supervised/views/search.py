@@ -1,32 +1,23 @@
 """The candidates of a search: as a table, and over two parameters as a map."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.scope import baseline_note
 from foldwise.charts.chart import Matrix
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.option_types import write_value
 from foldwise.engine.result import Result, Trial
 from foldwise.engine.spec import Value
 from foldwise.errors import InputError
-from foldwise.text.numbers import count, number, score
+from foldwise.text.numbers import count, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
+from foldwise.views.summary import spell_params, spell_value
 
 MOST_TRIALS = 200
 MOST_STEPS = 12
 MOST_PARAMETERS = 6
-
-
-def spell_value(value: Value) -> str:
-    """Return a parameter's value, short enough for a cell."""
-    return number(value, 3) if isinstance(value, float) else write_value(value)
-
-
-def spell_params(params: Mapping[str, Value]) -> str:
-    """Return parameters as `C=0.1, kernel=rbf`."""
-    return ", ".join(f"{name}={spell_value(value)}" for name, value in params.items())
 
 
 def varied(result: Result) -> list[str]:
@@ -35,7 +26,7 @@ def varied(result: Result) -> list[str]:
     return [name for name in names if len({t.params.get(name) for t in result.search}) > 1]
 
 
-def tuning_note(run: RunContext) -> Line | None:
+def tuning_note(run: RunContext[Result]) -> Line | None:
     """Return how a tuned score came about, since choosing on the folds flatters it."""
     result = run.result
     if len(result.search) < 2 or result.blend:
@@ -63,7 +54,7 @@ def _ranked(result: Result) -> list[Trial]:
     "choice hardly matters. The winner was picked by these scores, which makes its own a little "
     "hopeful: a nested search, or the test set, gives a fair one.",
 )
-def search(run: RunContext) -> View:
+def search(run: RunContext[Result]) -> View:
     result, ranked = run.result, _ranked(run.result)
     names = varied(result) or list(ranked[0].params)
     together = len(names) > MOST_PARAMETERS or bool(result.blend)
@@ -120,7 +111,7 @@ def _failures(trials: Sequence[Trial]) -> list[Line]:
     "patch of high scores away from the edges. If the best lie along an edge, widen the grid "
     "there.",
 )
-def search_map(run: RunContext, down: str, across: str) -> View:
+def search_map(run: RunContext[Result], down: str, across: str) -> View:
     if down == across:
         raise InputError(f"Choose two different parameters: both are {down}.", "view")
     metric = METRICS[run.result.metric]

@@ -1,18 +1,20 @@
 """What a threshold does to the out-of-fold rows."""
 
+from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.classes import CORNER
 from foldwise.analyses.supervised.views.curves import DIAGONAL, FPR_AXIS, TPR_AXIS
 from foldwise.charts.chart import Matrix, Plot, Series
 from foldwise.engine.explanations.confusion import ClassCounts, ThresholdStep, is_binary, thresholds
+from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, describe_rule, parse_rule
 from foldwise.text.numbers import number, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
 
 SAVED = "saved"
 
 
-def stop_at(run: RunContext, at: str) -> ThresholdStep:
+def stop_at(run: RunContext[Result], at: str) -> ThresholdStep:
     """Return the stop that `at` means: `SAVED`, a number or a rule."""
     found = run.explain(thresholds)
     known = {repr(stop.threshold): stop for stop in found.stops} | found.picks
@@ -20,7 +22,7 @@ def stop_at(run: RunContext, at: str) -> ThresholdStep:
     return known.get(at) or run.explain(thresholds, rule=at).picks[at]
 
 
-def step(run: RunContext, at: str, steps: int) -> str:
+def step(run: RunContext[Result], at: str, steps: int) -> str:
     """Return the threshold that lies `steps` stops further up the ROC curve than `at`."""
     stops, here = run.explain(thresholds).stops, stop_at(run, at)
     moved = [stop for stop in stops if stop.tally != here.tally]
@@ -55,7 +57,7 @@ AT = Choice(
     "test set. Once a rule is saved, each fold is scored with a threshold chosen on the other "
     "folds, so the overview may be a little lower than this.",
 )
-def threshold(run: RunContext, at: str) -> View:
+def threshold(run: RunContext[Result], at: str) -> View:
     found, here = run.explain(thresholds), stop_at(run, at)
     columns = {"saved": found.saved} if at == SAVED else {"here": here, "saved": found.saved}
     rows = [("threshold", *(score(stop.threshold) for stop in columns.values()))]
@@ -76,11 +78,11 @@ def threshold(run: RunContext, at: str) -> View:
     return View("Threshold", (Beside((figures, (plot,))), *_status(run, at, here)))
 
 
-def _positive(run: RunContext) -> int:
+def _positive(run: RunContext[Result]) -> int:
     return (run.result.classes or ()).index(run.result.positive)
 
 
-def _matrix(run: RunContext, tally: ClassCounts) -> Matrix:
+def _matrix(run: RunContext[Result], tally: ClassCounts) -> Matrix:
     cells = [[tally.tn, tally.fp], [tally.fn, tally.tp]]
     if _positive(run) == 0:
         cells = [[tally.tp, tally.fn], [tally.fp, tally.tn]]
@@ -88,7 +90,7 @@ def _matrix(run: RunContext, tally: ClassCounts) -> Matrix:
     return Matrix("", classes, classes, cells, "counts", CORNER)
 
 
-def _status(run: RunContext, at: str, here: ThresholdStep) -> list[Line]:
+def _status(run: RunContext[Result], at: str, here: ThresholdStep) -> list[Line]:
     rule = run.spec.threshold if at == SAVED else at
     how = describe_rule(rule) if rule else "the default"
     meaning = f'"{run.result.positive}" at a probability of {score(here.threshold)} or more ({how})'

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 
+from foldwise.analyses.supervised.views import Group, is_balanced
 from foldwise.analyses.supervised.views.blend import blend_note
 from foldwise.analyses.supervised.views.scope import baseline_note, row_account, trimming_notes
 from foldwise.analyses.supervised.views.search import tuning_note
 from foldwise.charts.canvas import wrap
-from foldwise.engine.alert import Alert, Fix, Severity
+from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import BaselineRule, Result
 from foldwise.engine.score_checks import CHECKS
 from foldwise.engine.score_checks.scores import BaselineMargin, against, fold_gains, loses
 from foldwise.engine.threshold_rule import describe_rule
 from foldwise.text.numbers import count, score
-from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.blocks import Line, View
+from foldwise.views.result_view import RunContext, result_view
+from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, gravest_first, is_left_out
 
 # What an 80x24 screen has left under the overview's table and chart.
 ROOM_LINES = 7
@@ -24,7 +26,7 @@ MOST_SENTENCES = 3
 _ROUTINE = ("identifier", "constant")
 
 
-def verdict_lines(run: RunContext, room: int = ROOM_LINES, taken: int = 0) -> list[Line]:
+def verdict_lines(run: RunContext[Result], room: int = ROOM_LINES, taken: int = 0) -> list[Line]:
     """Return the verdict and the gravest alerts about the data, as far as `room` lines hold.
 
     A danger is worth the usual room, whatever it takes from the charts. Other text has `taken`
@@ -52,7 +54,7 @@ def verdict_lines(run: RunContext, room: int = ROOM_LINES, taken: int = 0) -> li
 def _in_turn(result: Result) -> list[tuple[Line, int]]:
     """Return short lines by their claim to room, each with the number of alerts that it covers."""
     alerts = _gravest_first(result)
-    routine = [a for a in alerts if a.code in _ROUTINE and _is_left_out(a, result)]
+    routine = [a for a in alerts if a.code in _ROUTINE and is_left_out(a, result)]
     telling = [a for a in alerts if a.code in CHECKS and a.severity is not Severity.INFO]
     grave = [a for a in alerts if a.code not in CHECKS and a.severity is Severity.DANGER]
     first = [*telling[:1], *grave[:1], *telling[1:MOST_SENTENCES], *grave[1:]]
@@ -76,7 +78,7 @@ def _left_out_line(alerts: list[Alert]) -> Line:
     return Line(f"Left out {listed} ({reasons}).", "info")
 
 
-def _threshold_note(run: RunContext) -> Line | None:
+def _threshold_note(run: RunContext[Result]) -> Line | None:
     if not run.spec.threshold:
         return None
     rule = describe_rule(run.spec.threshold)
@@ -89,11 +91,10 @@ def _height(lines: list[Line]) -> int:
 
 def _gravest_first(result: Result) -> list[Alert]:
     """Return the alerts by severity; of equals, the verdict's and then the data's, in order."""
-    order = (Severity.DANGER, Severity.WARNING, Severity.INFO)
-    return sorted(result.alerts, key=lambda a: (order.index(a.severity), a.code not in CHECKS))
+    return gravest_first(sorted(result.alerts, key=lambda alert: alert.code not in CHECKS))
 
 
-def _opening(run: RunContext) -> list[Line]:
+def _opening(run: RunContext[Result]) -> list[Line]:
     """Return the run's standing, and what must be known to read its scores."""
     result, standing = run.result, list(_standing(run))
     named = any(line.tone == "good" for line in standing)
@@ -101,7 +102,7 @@ def _opening(run: RunContext) -> list[Line]:
     return [*standing, *filter(None, [note]), *trimming_notes(result)]
 
 
-def _standing(run: RunContext) -> Iterator[Line]:
+def _standing(run: RunContext[Result]) -> Iterator[Line]:
     """Yield what can be said in the run's favour."""
     result = run.result
     raised = {alert.code for alert in result.alerts}
@@ -119,7 +120,9 @@ def _standing(run: RunContext) -> Iterator[Line]:
         yield Line("Ahead of the baseline on the folds, but much less so on the test set.", "info")
         return
     # Balancing the classes or moving the threshold gives up accuracy on purpose.
-    traded = (run.balanced or run.spec.threshold) and loses("accuracy", result.cv, result.baseline)
+    traded = (is_balanced(run) or run.spec.threshold) and loses(
+        "accuracy", result.cv, result.baseline
+    )
     if (test := result.test) and not traded and loses("accuracy", test.scores, test.baseline):
         scores = against("accuracy", test.scores, test.baseline)
         label = METRICS[result.metric].label
@@ -138,47 +141,15 @@ def _standing(run: RunContext) -> Iterator[Line]:
     yield Line(f"{sentence}.", "good")
 
 
-def open_fixes(result: Result) -> dict[str, Fix]:
-    """Return the alerts' fixes by label, but for those of columns that are left out anyway."""
-    return {
-        alert.fix.label: alert.fix
-        for alert in _gravest_first(result)
-        if alert.fix and not ("drop" in alert.fix.options and _is_left_out(alert, result))
-    }
-
-
-def _is_left_out(alert: Alert, result: Result) -> bool:
-    return set(alert.columns) <= result.left_out.keys()
-
-
 @result_view(
     "alerts",
     "Alerts",
     Group.OVERVIEW,
     order=1,
-    fixes=lambda run: open_fixes(run.result),
-    help="Everything that was noticed about this run and its data, the gravest first, and an "
-    "account of the rows and columns that were left out. A fix changes the form, never the file, "
-    "and takes effect when you run again.",
+    fixes=lambda run: fixes_of(_gravest_first(run.result), run.result),
+    help=ALERTS_HELP,
 )
-def alerts(run: RunContext) -> View:
-    result, fixes = run.result, open_fixes(run.result)
-    blocks: list[Block] = [*_opening(run)]
-    for alert in _gravest_first(result):
-        fix = f" Fix: {alert.fix.label}." if alert.fix and alert.fix.label in fixes else ""
-        blocks.append(Line(alert.message + fix, alert.severity.value))
-    if not result.alerts:
-        blocks.append(Line("No alerts.", "muted"))
-    blocks.append(Grid(("rows", ""), row_account(result)))
-    blocks.append(Line(f"{count(len(result.features), 'column')} used as features.", "muted"))
-    if result.left_out:
-        blocks.append(_columns_left_out(result))
-    return View("Alerts", tuple(blocks))
-
-
-def _columns_left_out(result: Result) -> Grid:
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in result.left_out.items():
-        by_reason.setdefault(reason, []).append(name)
-    rows = [(", ".join(names), reason) for reason, names in by_reason.items()]
-    return Grid(("columns left out", "why"), rows, text_columns=(0, 1), wrap=True)
+def alerts(run: RunContext[Result]) -> View:
+    result = run.result
+    blocks = alert_blocks(result, _gravest_first(result), row_account(result))
+    return View("Alerts", (*_opening(run), *blocks))

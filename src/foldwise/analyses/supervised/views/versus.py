@@ -1,18 +1,20 @@
 """Two runs side by side."""
 
+from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.curves import DIAGONAL, FPR_AXIS, TPR_AXIS, UNIT
 from foldwise.analyses.supervised.views.folds import METRIC
-from foldwise.analyses.supervised.views.search import spell_value
 from foldwise.charts.chart import Axis, Dots, Plot, Series
 from foldwise.engine.explanations.curves import curves, is_classification
 from foldwise.engine.explanations.paired_test import Paired, pair, pairing
 from foldwise.engine.explanations.residuals import is_regression, residuals
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.options import OPTIONS, options_of
+from foldwise.engine.result import Result
 from foldwise.errors import InputError
 from foldwise.text.numbers import MISSING, p_value, score
 from foldwise.views.blocks import Beside, Grid, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
+from foldwise.views.summary import spell_value
 
 SIGNIFICANT = 0.05
 
@@ -28,7 +30,7 @@ SIGNIFICANT = 0.05
     "more than luck. With a p-value above 0.05 the folds cannot tell the two apart, so prefer the "
     "simpler or quicker one.",
 )
-def versus(run: RunContext, metric: str) -> View:
+def versus(run: RunContext[Result], metric: str) -> View:
     runs = _both(run)
     if metric not in metrics_for(runs[1].result.task):
         raise InputError("One run predicts amounts and the other classes, so no score is shared.")
@@ -57,7 +59,7 @@ def versus(run: RunContext, metric: str) -> View:
     help="The choices in which this run (A) and another (B) differ, and the parameters that their "
     "searches chose. Changing one thing at a time shows what made the difference.",
 )
-def versus_spec(run: RunContext) -> View:
+def versus_spec(run: RunContext[Result]) -> View:
     runs = _both(run)
     choices = [_choices(each) for each in runs]
     own, other = (
@@ -85,7 +87,7 @@ def versus_spec(run: RunContext) -> View:
     help="The ROC and precision-recall curves of this run (A) and another (B). The higher curve is "
     "the better model there. Where they cross, which is better depends on the threshold.",
 )
-def versus_curves(run: RunContext, label: str) -> View:
+def versus_curves(run: RunContext[Result], label: str) -> View:
     runs = _on_like_rows(run)
     each = [r.explain(curves).classes if r.result.classes else () for r in runs]
     found = [one for classes in each for one in classes if one.label == label]
@@ -97,7 +99,7 @@ def versus_curves(run: RunContext, label: str) -> View:
         Series(one.precision_recall.x, one.precision_recall.y, name, colour=at)
         for at, (name, one) in named
     )
-    roc = Plot(f"ROC, {run.held_out}", (DIAGONAL, *rocs), FPR_AXIS, TPR_AXIS)
+    roc = Plot(f"ROC, {held_out_words(run)}", (DIAGONAL, *rocs), FPR_AXIS, TPR_AXIS)
     axes = Axis("recall", UNIT), Axis("precision", UNIT)
     return View(
         "Curves", (Beside(((roc,), (Plot("Precision and recall", tuple(recalls), *axes),))),)
@@ -114,7 +116,7 @@ def versus_curves(run: RunContext, label: str) -> View:
     help="The mean residual along the predictions, for this run (A) and another (B). The line that "
     "keeps nearer to zero belongs to the model that misses less of the shape.",
 )
-def versus_residuals(run: RunContext) -> View:
+def versus_residuals(run: RunContext[Result]) -> View:
     runs = _on_like_rows(run)
     if not is_regression(runs[1].result):
         raise InputError("The other run predicts classes, so it has no residuals.", "view")
@@ -126,7 +128,9 @@ def versus_residuals(run: RunContext) -> View:
     across = [x for line in lines for x in line.x]
     zero = Series((min(across), max(across)), (0, 0), style="guide")
     axes = Axis(f"predicted {run.result.target[0]}"), Axis("actual - predicted")
-    return View("Residuals", (Plot(f"Mean residual, {run.held_out}", (zero, *lines), *axes),))
+    return View(
+        "Residuals", (Plot(f"Mean residual, {held_out_words(run)}", (zero, *lines), *axes),)
+    )
 
 
 def _verdict(paired: Paired) -> Line:
@@ -139,15 +143,15 @@ def _verdict(paired: Paired) -> Line:
     return Line(f"{tally}: that may be luck (p {p}).", "info")
 
 
-def _both(run: RunContext) -> tuple[RunContext, RunContext]:
+def _both(run: RunContext[Result]) -> tuple[RunContext[Result], RunContext]:
     assert run.other is not None
     return run, run.other
 
 
-def _on_like_rows(run: RunContext) -> tuple[RunContext, RunContext]:
+def _on_like_rows(run: RunContext[Result]) -> tuple[RunContext[Result], RunContext]:
     """Return both runs, if their views show the same kind of rows."""
     own, other = _both(run)
-    if own.held_out != other.held_out:
+    if held_out_words(own) != held_out_words(other):
         raise InputError(
             "Only one of these runs has opened its test set, so their curves are of different "
             "rows. Compare their scores on the folds, or open the other test set too.",
@@ -156,14 +160,14 @@ def _on_like_rows(run: RunContext) -> tuple[RunContext, RunContext]:
     return own, other
 
 
-def _names(run: RunContext) -> list[str]:
+def _names(run: RunContext[Result]) -> list[str]:
     return [
         f"{letter} {r.spec.name or r.result.model}"
         for letter, r in zip("AB", _both(run), strict=True)
     ]
 
 
-def _choices(run: RunContext) -> dict[str, str]:
+def _choices(run: RunContext[Result]) -> dict[str, str]:
     """Return a run's choices as they are typed, with what was settled for it."""
     spec, result = run.spec, run.result
     chosen = (OPTIONS[name] for name in options_of(spec) if name in OPTIONS and name != "params")

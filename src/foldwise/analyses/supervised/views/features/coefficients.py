@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from foldwise.analyses.supervised.views import Group, is_balanced
 from foldwise.charts.chart import Bars
 from foldwise.engine.explanations.coefficients import (
     Coefficient,
@@ -15,9 +16,10 @@ from foldwise.engine.explanations.coefficients import (
 )
 from foldwise.engine.options import change
 from foldwise.engine.preprocessing.pipeline import STEPS
+from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count, number
 from foldwise.views.blocks import Beside, Grid, Line, View
-from foldwise.views.result_view import Choice, Group, Offer, RunContext, result_view
+from foldwise.views.result_view import Choice, Offer, RunContext, result_view
 
 MOST_TERMS = 200
 MOST_BARS = 12
@@ -27,21 +29,21 @@ _KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
 _BALANCING = ("resample", "class_weight")
 
 
-def _label_options(run: RunContext) -> Sequence[str]:
+def _label_options(run: RunContext[Result]) -> Sequence[str]:
     return [equation.label for equation in run.explain(coefficients).equations]
 
 
 LABEL = Choice("label", _label_options)
 
 
-def equation_for(run: RunContext, label: str) -> Equation:
+def equation_for(run: RunContext[Result], label: str) -> Equation:
     return next(each for each in run.explain(coefficients).equations if each.label == label)
 
 
-def twin(run: RunContext) -> Offer | None:
+def twin(run: RunContext[Result]) -> Offer | None:
     """Return the same run with no penalty, search or balancing, whose p-values are valid."""
     result = run.result
-    if not (is_penalised(result) or run.balanced):
+    if not (is_penalised(result) or is_balanced(run)):
         return None
     kept = (name for name in result.chosen if name in _KEPT_BY_A_TWIN and name not in _BALANCING)
     params = {name: result.chosen[name] for name in kept}
@@ -53,13 +55,13 @@ def twin(run: RunContext) -> Offer | None:
     return Offer("unpenalised twin" if is_penalised(result) else "twin without balancing", spec)
 
 
-def outcome(run: RunContext, label: str) -> str:
+def outcome(run: RunContext[Result], label: str) -> str:
     """Return a class with its column, such as `Survived=1`. One of several labels stands alone."""
     target = run.result.target
     return label if len(target) > 1 else f"{target[0]}={label}"
 
 
-def response(run: RunContext, label: str) -> str:
+def response(run: RunContext[Result], label: str) -> str:
     """Return what an equation's sum stands for."""
     found = run.explain(coefficients)
     if found.link == "identity":
@@ -126,7 +128,7 @@ def _ratio(term: Coefficient) -> str:
     "effect. Terms that always move together are listed as one. Correlated features share their "
     "effect, and none of this shows a cause.",
 )
-def coefficients_view(run: RunContext, label: str) -> View:
+def coefficients_view(run: RunContext[Result], label: str) -> View:
     found, equation = run.explain(coefficients), equation_for(run, label)
     terms = sorted(equation.coefficients, key=lambda term: -abs(term.standardised))
     header = ["", "coefficient", "standardised"]
@@ -167,7 +169,7 @@ def coefficients_view(run: RunContext, label: str) -> View:
     "by hand. A level, such as [colour=red], is 1 where it holds and else 0. Missing numbers are "
     "filled in first. The coefficients are rounded here; the run's JSON has them in full.",
 )
-def equation_view(run: RunContext, label: str) -> View:
+def equation_view(run: RunContext[Result], label: str) -> View:
     found, equation = run.explain(coefficients), equation_for(run, label)
     terms = [term for term in equation.coefficients if term.value != 0]
     largest = sorted(terms, key=lambda term: -abs(term.standardised))[:MOST_TERMS]

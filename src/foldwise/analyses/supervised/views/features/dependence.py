@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.features.coefficients import outcome
 from foldwise.charts.chart import Axis, Bars, Chart, Matrix, Plot, Regions, Series
 from foldwise.datasets.reading import Kind
@@ -15,22 +16,23 @@ from foldwise.engine.explanations.dependence import (
 )
 from foldwise.engine.explanations.features import features
 from foldwise.engine.explanations.residuals import is_regression
+from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
 
 MOST_CLASSES = 6
 
 
-def _movable(run: RunContext) -> Sequence[str]:
+def _movable(run: RunContext[Result]) -> Sequence[str]:
     if names := run.explain(features).of_kind(*MOVABLE):
         return names
     raise InputError("This run has text features only, which have no values to move along.", "view")
 
 
-def _numbers(run: RunContext, needed: int = 1) -> Sequence[str]:
+def _numbers(run: RunContext[Result], needed: int = 1) -> Sequence[str]:
     """Return the numeric features; last, those whose few values make a poor axis."""
     known = run.explain(features)
     if len(names := known.of_kind(Kind.NUMERIC)) < needed:
@@ -50,7 +52,7 @@ def _numbers(run: RunContext, needed: int = 1) -> Sequence[str]:
     "bend or step is where it matters. It shows what the model does, not a cause, and it misleads "
     "where the feature is so tied to others that the changed rows could not exist.",
 )
-def dependence_view(run: RunContext, feature: str) -> View:
+def dependence_view(run: RunContext[Result], feature: str) -> View:
     found, classes = run.explain(dependence, feature=feature), run.result.classes
     ranges = {label: max(means) - min(means) for label, means in found.means.items()}
     moved = sorted(ranges, key=lambda label: -ranges[label])[:MOST_CLASSES]
@@ -93,7 +95,7 @@ def dependence_view(run: RunContext, feature: str) -> View:
     "boxes, and small islands around single rows are overfitting. Any other features are held at "
     "typical values, so a row may lie in the wrong region and still be predicted right.",
 )
-def boundary_view(run: RunContext, across: str, up: str) -> View:
+def boundary_view(run: RunContext[Result], across: str, up: str) -> View:
     found, classes = run.explain(boundary, across=across, up=up), run.result.classes or ()
     rows = list(zip(found.points.x, found.points.y, found.points.classes, strict=True))
     points = tuple(
@@ -108,7 +110,7 @@ def boundary_view(run: RunContext, across: str, up: str) -> View:
     )
     axes = Axis(across, found.across), Axis(up, found.up)
     regions = Regions(
-        f"Predicted class; points are {run.held_out}", found.cells, classes, *axes, points
+        f"Predicted class; points are {held_out_words(run)}", found.cells, classes, *axes, points
     )
     return View("Decision boundary", (regions, *_held_still(run, 2)))
 
@@ -125,10 +127,10 @@ def boundary_view(run: RunContext, across: str, up: str) -> View:
     "of the points all the way. With more, the others are held at typical values, so the points "
     "also scatter by what those explain, and may slope differently.",
 )
-def fit_view(run: RunContext, feature: str) -> View:
+def fit_view(run: RunContext[Result], feature: str) -> View:
     found = run.explain(fitted_curve, feature=feature)
     series = (
-        Series(found.points.x, found.points.y, run.held_out, "points"),
+        Series(found.points.x, found.points.y, held_out_words(run), "points"),
         Series(found.x, found.predicted, "model", colour=1),
     )
     target = run.result.target[0]
@@ -136,11 +138,11 @@ def fit_view(run: RunContext, feature: str) -> View:
     return View("Fitted curve", (plot, *_held_still(run, 1)))
 
 
-def _colour(run: RunContext, label: str) -> int:
+def _colour(run: RunContext[Result], label: str) -> int:
     return run.result.classes.index(label) if run.result.classes else 0
 
 
-def _axis(run: RunContext, feature: str, found: Dependence) -> Axis:
+def _axis(run: RunContext[Result], feature: str, found: Dependence) -> Axis:
     if run.explain(features).kinds[feature] is not Kind.DATE:
         return Axis(feature)
     days = (found.amounts[0], found.amounts[len(found.amounts) // 2], found.amounts[-1])
@@ -148,7 +150,7 @@ def _axis(run: RunContext, feature: str, found: Dependence) -> Axis:
     return Axis(feature, ticks=tuple(ticks))
 
 
-def _held_still(run: RunContext, moved: int) -> list[Line]:
+def _held_still(run: RunContext[Result], moved: int) -> list[Line]:
     if not (others := len(run.result.features) - moved):
         return []
     return [

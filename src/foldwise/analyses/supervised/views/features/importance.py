@@ -1,11 +1,13 @@
 """Which columns a model leans on."""
 
+from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.charts.chart import Bars
 from foldwise.engine.explanations.importance import importance
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count
 from foldwise.views.blocks import Line, View
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.result_view import RunContext, result_view
 
 MOST_BARS = 40
 
@@ -20,7 +22,7 @@ MOST_BARS = 40
     "the model leans on; near zero or below, it could do without. Columns that say the same thing "
     "cover for each other, so each may look idle. One towering bar can be a leak.",
 )
-def importance_view(run: RunContext) -> View:
+def importance_view(run: RunContext[Result]) -> View:
     found, metric = run.explain(importance), METRICS[run.result.metric]
     shown = found.features[:MOST_BARS]
     figures = aligned([figure for one in shown for figure in (one.value, one.spread)], 3)
@@ -29,7 +31,7 @@ def importance_view(run: RunContext) -> View:
         for one, value, spread in zip(shown, figures[::2], figures[1::2], strict=True)
     ]
     change = "Fall" if metric.higher_is_better else "Rise"
-    title = f"{change} in {metric.label} when shuffled, {run.held_out}"
+    title = f"{change} in {metric.label} when shuffled, {held_out_words(run)}"
     bars = Bars(title, [one.feature for one in shown], [one.value for one in shown], notes)
     note = f"From {count(found.repeats, 'shuffle')} of {count(found.rows, 'held-out row')}."
     if len(shown) < len(found.features):

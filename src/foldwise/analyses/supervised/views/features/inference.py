@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.features.coefficients import (
     LABEL,
     equation_for,
@@ -12,9 +13,10 @@ from foldwise.analyses.supervised.views.features.coefficients import (
 )
 from foldwise.engine.explanations.coefficients import coefficients, is_linear, is_penalised
 from foldwise.engine.explanations.inference import Estimate, Inference, Tested, inference
+from foldwise.engine.result import Result
 from foldwise.text.numbers import MISSING, count, number, p_value, score
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.result_view import RunContext, result_view
 
 SIGNIFICANT = 0.05
 HIGH_VIF = 10
@@ -35,7 +37,7 @@ HIGH_VIF = 10
     "10, its coefficient cannot be told from theirs. All assume independent rows and a fitting "
     "model.",
 )
-def inference_view(run: RunContext, label: str) -> View:
+def inference_view(run: RunContext[Result], label: str) -> View:
     if is_penalised(run.result):
         return _penalised(run)
     found, equation = run.explain(inference), equation_for(run, label)
@@ -54,7 +56,7 @@ def inference_view(run: RunContext, label: str) -> View:
     return View("Standard errors and p-values", (summary, grid, *notes))
 
 
-def _penalised(run: RunContext) -> View:
+def _penalised(run: RunContext[Result]) -> View:
     way = "--model linear" if run.result.classes is None else "--param C=inf"
     reason = (
         f"This {run.result.model} model has a penalty, which shrinks its coefficients, so the "

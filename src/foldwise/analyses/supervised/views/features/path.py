@@ -1,11 +1,13 @@
 """The coefficient path of ridge, lasso and elastic net."""
 
+from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.features.coefficients import twin
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.explanations.path import has_path, path
+from foldwise.engine.result import Result
 from foldwise.text.numbers import count, number
 from foldwise.views.blocks import Line, View
-from foldwise.views.result_view import Group, RunContext, result_view
+from foldwise.views.result_view import RunContext, result_view
 
 
 @result_view(
@@ -20,7 +22,7 @@ from foldwise.views.result_view import Group, RunContext, result_view
     "last longest are the features that it can least do without. The upright line is this run's "
     "alpha.",
 )
-def path_view(run: RunContext) -> View:
+def path_view(run: RunContext[Result]) -> View:
     found = run.explain(path)
     lines = [
         Series(found.alphas, values, name, colour=place)

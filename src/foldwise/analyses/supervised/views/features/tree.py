@@ -1,9 +1,11 @@
 """A single tree, as an outline of its rules."""
 
+from foldwise.analyses.supervised.views import Group, is_balanced, target_transform
 from foldwise.engine.explanations.tree import Node, Rule, is_tree, tree
+from foldwise.engine.result import Result
 from foldwise.text.numbers import count, number, p_value, percent, score
 from foldwise.views.blocks import Branch, Line, View
-from foldwise.views.result_view import Choice, Group, RunContext, result_view
+from foldwise.views.result_view import Choice, RunContext, result_view
 
 MOST_LEVELS = 8
 _IMPURITIES = {"squared_error": "MSE", "absolute_error": "MAE", "poisson": "deviance"}
@@ -20,15 +22,15 @@ _IMPURITIES = {"squared_error": "MSE", "absolute_error": "MAE", "poisson": "devi
     "removes. Follow a row's values down to a leaf to find its prediction. Leaves of one or two "
     "rows have learned those rows by heart: limit the depth, or prune.",
 )
-def tree_view(run: RunContext, label: str) -> View:
+def tree_view(run: RunContext[Result], label: str) -> View:
     found = run.explain(tree, label=label)
     impurity = _IMPURITIES.get(found.criterion, found.criterion)
     notes = [count(found.leaves, "leaf", "leaves")]
     if not found.whole:
         notes.append("only the top of the tree is shown")
-    if run.spec.weight or run.balanced:
+    if run.spec.weight or is_balanced(run):
         notes.append("rows are counted as weighted or resampled")
-    if run.target_transform:
+    if target_transform(run):
         notes.append(f"{impurity} is of the transformed target")
     return View("Tree", (Line(f"{'; '.join(notes)}.", "muted"), _branch(found.root, impurity)))
 

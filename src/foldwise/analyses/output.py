@@ -1,0 +1,211 @@
+"""The half of an analysis that uses a finished run: its JSON, views, predictions and exports."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
+
+from foldwise.errors import InputError, RunError
+from foldwise.registry import T, defined_in
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from typing_extensions import TypeVar
+
+    from foldwise.codegen.source import Source
+    from foldwise.datasets import read
+    from foldwise.datasets.reading import ReadOptions
+    from foldwise.engine.explanations import Arguments, Explanation
+    from foldwise.engine.result import RunResult
+    from foldwise.exports.data_files import DataFile, DataUse
+    from foldwise.exports.report.sections import ReportFacts
+    from foldwise.exports.script import Section
+    from foldwise.runs.results.predicting import BatchPrediction
+    from foldwise.runs.store.run import StoredRun
+    from foldwise.views.blocks import Block
+    from foldwise.views.result_view import ResultView, RunContext
+
+    R = TypeVar("R", bound=RunResult, default=Any)
+else:
+    from typing import TypeVar
+
+    R = TypeVar("R")
+
+
+class Output(Generic[R]):
+    """Extend `Analysis`, which includes this.
+
+    Views and explanations are found in the module of the analysis's class, and in the modules or
+    packages `views` and `explanations` beside it.
+    """
+
+    result_type: type[R]
+    """A frozen dataclass that extends `RunResult`."""
+    tabs: ClassVar[tuple[str, ...]] = ("Overview",)
+    """The order of its views' groups. Any others follow."""
+    preloads: ClassVar[tuple[str, ...]] = ()
+    """The slow modules that its fits import, such as "sklearn.cluster"."""
+    has_test_set: ClassVar[bool] = False
+    """Whether it seals rows. If so, write `open_test` and `looks`, and heed `header.open_test`."""
+    has_what_if: ClassVar[bool] = False
+    """Whether the app predicts a row of typed values."""
+    exports_model: ClassVar[bool] = False
+    """Whether its fitted model takes a DataFrame of the features, and so is of use by itself."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def preload(self) -> None:
+        for module in self.preloads:
+            import_module(module)
+
+    def _defined(self, part: str, kind: type[T]) -> list[T]:
+        module = sys.modules[type(self).__module__]
+        found = [value for value in vars(module).values() if isinstance(value, kind)]
+        beside = f"{module.__package__}.{part}"
+        return (
+            found + defined_in(beside, kind) if module.__package__ and find_spec(beside) else found
+        )
+
+    def _overrides(self, *methods: str) -> bool:
+        return any(getattr(type(self), name) is not getattr(Output, name) for name in methods)
+
+    # The result
+
+    def read_result(self, run: StoredRun) -> R:
+        from foldwise.runs.store.files import read_json
+        from foldwise.runs.store.run import RESULT
+
+        return read_json(run.folder / RESULT, self.result_type)
+
+    def json_keys(self, run: StoredRun) -> dict[str, Any]:
+        """Return its part of a run's JSON: the result's fields, null until there is a result."""
+        keys: dict[str, Any] = dict.fromkeys(each.name for each in fields(self.result_type))
+        keys |= {name: getattr(run.header, name) for name in ("model", "metric") if name in keys}
+        return keys | (vars(run.result()) if run.has_result else {"alerts": []})
+
+    def headline(self, result: R, width: int = 200) -> str:
+        """Return what was found in which rows, as one line within `width`."""
+        from foldwise.views.summary import headline
+
+        return headline(result, width)
+
+    def model_words(self, run: StoredRun) -> str:
+        """Return the model in a few words, such as `ridge, alpha=10`."""
+        return run.header.model
+
+    def open_test(self, run: StoredRun) -> R:
+        """Score the sealed test set, and return the new result."""
+        raise InputError(f"A run of {self.name} has no test set to open.")
+
+    def as_if_opened(self, result: R) -> R:
+        """Return a result that has the views which opening the test set would give it."""
+        return result
+
+    def looks(self, run: StoredRun) -> int:
+        return 0
+
+    # Views
+
+    def views(self) -> list[ResultView]:
+        """Return its own views. It gets a plain `overview` and `alerts` unless it defines them."""
+        from foldwise.views.result_view import ResultView
+        from foldwise.views.summary import alerts, overview
+
+        return [overview, alerts, *self._defined("views", ResultView)]
+
+    def printed(self, run: RunContext[R]) -> tuple[Block, ...]:
+        """Return what a command prints of a finished run."""
+        from foldwise.views.summary import printed
+
+        return printed(run)
+
+    @cached_property
+    def explanations(self) -> Mapping[str, Explanation[Any]]:
+        """What views may ask the worker to compute. Each is a function of a `StoredRun`."""
+        from foldwise.engine.explanations import Explanation
+
+        return {found.name: found for found in self._defined("explanations", Explanation)}
+
+    def explain(self, run: StoredRun, name: str, args: Arguments) -> Any:
+        """Compute an explanation and store it."""
+        from foldwise.runs.results.saving import save_explanation
+
+        return save_explanation(run, run.result(), run, run.find_explanation(name), args)
+
+    # The fitted model
+
+    @property
+    def can_predict(self) -> bool:
+        return self._overrides("apply", "predict")
+
+    def apply(self, run: StoredRun, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return the columns that `predict` adds to some rows, typed as the run's features."""
+        raise NotImplementedError
+
+    def predict(self, run: StoredRun, source: read.Source, reading: ReadOptions) -> BatchPrediction:
+        """Return one pass of `apply` over a source."""
+        from foldwise.runs.results.predicting import BatchPrediction
+
+        if not self.can_predict:
+            raise InputError(f"A run of {self.name} has nothing to predict for new rows.")
+        run.result()  # raises the cause, if there is none
+        return BatchPrediction(run, source, reading)
+
+    def load_model(self, run: StoredRun) -> Any:
+        from foldwise.runs.store.header import installed_versions
+        from foldwise.runs.store.pickles import read_model
+        from foldwise.runs.store.run import MODEL
+
+        result, then = run.result(), run.versions()["scikit-learn"]
+        if not (run.folder / MODEL).exists():
+            raise InputError(f"Run {run.id} has no fitted model.")
+        if then != (now := installed_versions()["scikit-learn"]):
+            raise RunError(
+                f"Run {run.id} was fitted with scikit-learn {then} and this is {now}, which may "
+                "misread its model. Its results still show. To use its model, run it again."
+            )
+        if run.cache.get("model", [None])[0] != result:
+            run.cache["model"] = (result, read_model(run.folder / MODEL, "Run it again."))
+        return run.cache["model"][1]
+
+    def exported_model(self, run: StoredRun) -> Any:
+        """Return the model as users get it, from `export` and from Python."""
+        return run.model()
+
+    def refit_reason(self, run: StoredRun) -> str | None:
+        """Return why the model is not the one that was stored, if it is not."""
+        return None
+
+    def model_notes(self, run: StoredRun) -> tuple[str, ...]:
+        """Return what someone who takes the model should know of it."""
+        return ()
+
+    # Exports
+
+    @property
+    def exports(self) -> tuple[str, ...]:
+        """The kinds of export that its runs have."""
+        code = ("script", "notebook") if self._overrides("script") else ()
+        return (*code, *(["model"] if self.exports_model else []), "report", "spec")
+
+    def script(self, run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[Section]:
+        """Return code that repeats the run without foldwise, after `exports.script.opening`."""
+        raise NotImplementedError
+
+    def data_used(self, run: StoredRun) -> DataUse:
+        """Return the columns and rows that the script needs."""
+        from foldwise.exports.data_files import usual_data
+
+        return usual_data(run)
+
+    def report_facts(self, run: StoredRun) -> ReportFacts:
+        """Return what the report says of the run, beside its views."""
+        from foldwise.exports.report.sections import usual_facts
+
+        return usual_facts(run)

@@ -1,0 +1,163 @@
+"""Predicting a target: for a whole source, or for one row typed into a form.
+
+The app imports this module for its values, so what is heavy is imported where it is used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from foldwise.analyses.supervised.stored import is_retrained, predictions_of, refit_reason
+from foldwise.datasets.reading import ReadOptions
+from foldwise.engine.prediction.inputs import Input, Novelty, OutOfRange, input_of
+from foldwise.engine.spec import Task
+from foldwise.runs.results.predicting import BatchPrediction, PredictionSummary
+from foldwise.runs.store.run import StoredRun
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from foldwise.analyses.supervised.seen_rows import SeenRows
+    from foldwise.datasets.read import Chunk, Source
+    from foldwise.engine.prediction.interval import Interval
+    from foldwise.engine.prediction.predictor import Predictor
+    from foldwise.engine.predictions import Array
+    from foldwise.engine.problem.problem import Problem
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowPrediction:
+    """The prediction for one row. An amount that cannot be computed is NaN."""
+
+    prediction: str | float
+    probabilities: dict[str, float]
+    interval: tuple[float, float] | None
+    coverage: float | None
+    threshold: float | None
+    """The one that the user chose, if any."""
+    notes: tuple[str, ...]
+
+
+class TargetPrediction(BatchPrediction):
+    """Adds probabilities or an interval, and notes the rows that the run has already seen."""
+
+    def __init__(self, run: StoredRun, source: Source, reading: ReadOptions) -> None:
+        super().__init__(run, source, reading)
+        self._strays = _strays(run)
+        self._seen = _seen_rows(run)
+        self._notes = dict.fromkeys(model_notes(run))
+
+    def summary(self) -> PredictionSummary:
+        fitted, sealed = self._seen.counts()
+        far = self._strays.count
+        return replace(super().summary(), fitted=fitted, sealed=sealed, far_predictions=far)
+
+    def _warnings(self) -> Iterable[str]:
+        return (*self._seen.notes(), *super()._warnings(), *self._strays.notes())
+
+    def _inputs(self) -> dict[str, Input]:
+        return inputs(self._run)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        predictor = _predictor_of(self._run)
+        if predictor.interval:
+            self._note(
+                f"{predictor.interval.coverage:.0%} of actual values should lie between "
+                "prediction_lower and prediction_upper, going by the out-of-fold errors."
+            )
+        return predictor
+
+    def _predicted(self, chunk: Chunk, *, spelled: bool) -> pd.DataFrame:
+        self._seen.add(chunk.frame[list(self._run.problem().features)])
+        found = self._predictor.columns(chunk.frame, spelled=spelled)
+        self._strays.add(found.iloc[:, 0])
+        if self._predictor.has_floor and (found.iloc[:, 0] == 0).any():
+            self._note("The target is never negative in training, so predictions stop at zero.")
+        return found
+
+
+def predict_values(run: StoredRun, cells: Mapping[str, str]) -> RowPrediction:
+    """Return the answer for one row of typed text, in which a blank is a missing value."""
+    from foldwise.datasets.read import read_row
+    from foldwise.engine.prediction.predictor import LOWER, PREDICTION, PROBABILITY, UPPER
+
+    predictor, problem = _predictor_of(run), run.problem()
+    frame = read_row(cells, {name: problem.table.columns[name] for name in problem.features})
+    columns = predictor.columns(frame)
+    found: dict[Any, Any] = columns.to_dict("records")[0]
+    novelty, strays = Novelty(inputs(run)), _strays(run)
+    novelty.add(frame)
+    strays.add(columns[PREDICTION])
+    return RowPrediction(
+        prediction=found[PREDICTION],
+        probabilities={name: found[PROBABILITY + name] for name in problem.classes or ()},
+        interval=(found[LOWER], found[UPPER]) if predictor.interval else None,
+        coverage=predictor.interval.coverage if predictor.interval else None,
+        threshold=run.result().threshold if run.spec.threshold else None,
+        notes=tuple(filter(None, (*strays.notes(), *novelty.notes(), refit_reason(run)))),
+    )
+
+
+def inputs(run: StoredRun) -> dict[str, Input]:
+    """Return what the run's model saw of each feature."""
+    return _inputs(run, is_retrained(run))
+
+
+def model_notes(run: StoredRun) -> tuple[str, ...]:
+    """Return what the user should know of the model that predicts, before it is loaded."""
+    result = run.result()
+    notes = [refit_reason(run)]
+    if is_retrained(run):
+        by = " by this release" if run.from_another_release else ""
+        notes.append(f"The model was retrained{by} on all rows, the test set included.")
+    if run.spec.threshold:
+        notes.append(f'A row is "{result.positive}" from a probability of {result.threshold:.4g}.')
+    return tuple(filter(None, notes))
+
+
+@lru_cache(maxsize=1)
+def _inputs(run: StoredRun, retrained: bool) -> dict[str, Input]:
+    problem = run.problem()
+    rows = _fitted_rows(problem, retrained)
+    return {name: input_of(problem.table, name, rows) for name in problem.features}
+
+
+def _strays(run: StoredRun) -> OutOfRange:
+    problem = run.problem()
+    if problem.task is not Task.REGRESSION:
+        return OutOfRange(None)
+    return OutOfRange(
+        input_of(problem.table, problem.spec.target[0], _fitted_rows(problem, is_retrained(run)))
+    )
+
+
+def _seen_rows(run: StoredRun) -> SeenRows:
+    from foldwise.analyses.supervised.seen_rows import SeenRows
+
+    problem = run.problem()
+    sealed = problem.test[:0] if is_retrained(run) else problem.test
+    return SeenRows(problem, _fitted_rows(problem, is_retrained(run)), sealed)
+
+
+def _fitted_rows(problem: Problem, retrained: bool) -> Array:
+    return problem.to_fit(problem.all_rows) if retrained else problem.fitted
+
+
+def _predictor_of(run: StoredRun) -> Predictor:
+    from foldwise.engine.prediction.predictor import Predictor
+
+    result = run.result()
+    interval = _interval(run, result.cv.metrics["rmse"]) if result.task is Task.REGRESSION else None
+    return Predictor(run.problem(), run.model(), interval)
+
+
+@lru_cache(maxsize=1)
+def _interval(run: StoredRun, error: float | None) -> Interval:
+    """`error` tells a resumed run's predictions from those of its earlier best."""
+    from foldwise.engine.prediction.interval import Interval
+
+    return Interval.of(predictions_of(run), run.problem().X)
