@@ -14,7 +14,7 @@ import pandas as pd
 from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.analyses.supervised.views.overview import overview
 from foldwise.datasets.read import read_table
-from foldwise.engine.explanations import Context, eager_explanations
+from foldwise.engine.explanations import Context, explanations
 from foldwise.engine.options import make_spec
 from foldwise.engine.score_checks import judge
 from foldwise.runs.jobs import control
@@ -48,7 +48,8 @@ def measure(store: Store, rows: int) -> str:
         load_pipeline=run.model,
     )
     verdict = milliseconds(lambda: judge(problem, result, predictions))
-    ahead = milliseconds(lambda: [each.compute(context) for each in eager_explanations(result)])
+    eager = [each for each in explanations().values() if each.eager(result)]
+    ahead = milliseconds(lambda: [each.compute(context) for each in eager])
     opening = milliseconds(lambda: plain(overview.draw(run_context(StoredRun(run.folder)))))
     return f"{rows:>9,} {verdict:>9.1f} {ahead:>16.1f} {opening:>15.1f}"
 

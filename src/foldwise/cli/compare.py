@@ -16,7 +16,7 @@ from foldwise.errors import CostlyError, RunError
 from foldwise.registry import SUPERVISED
 
 if TYPE_CHECKING:
-    from foldwise.analyses.supervised.comparison.comparing import Watcher
+    from foldwise.analyses.supervised.comparison import Watcher
     from foldwise.runs.store.comparisons import Comparison
     from foldwise.runs.store.run import StoredRun
 

@@ -101,8 +101,3 @@ def explanation(
 def explanations() -> dict[str, Explanation[Any]]:
     """Return every explanation in this package, by name."""
     return {found.name: found for found in defined_in(__name__, Explanation)}
-
-
-def eager_explanations(result: Result) -> list[Explanation[Any]]:
-    """Return the few cheap explanations that the overview of `result` needs."""
-    return [found for found in explanations().values() if found.eager(result)]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
 from foldwise.engine.data_checks import advise
-from foldwise.engine.options import add
+from foldwise.engine.options import add, options_for
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Rows
 from foldwise.engine.spec import Spec
@@ -73,7 +73,8 @@ class BaseProblem(Selection, ABC):
     @cached_property
     def alerts(self) -> tuple[Alert, ...]:
         """The remarks, then the advice that the spec has not yet followed."""
-        return (*self.remarks, *unheeded(self._advice(), self.spec))
+        remarks = (_fixable(alert, self.spec) for alert in self.remarks)
+        return (*remarks, *unheeded(self._advice(), self.spec))
 
     def tallies(self, codes: Array, size: int) -> Array:
         """Return how many training rows have each of `size` codes, with one row for each fit."""
@@ -96,4 +97,11 @@ class UnsupervisedProblem(BaseProblem):
 
 def unheeded(advice: Iterable[Alert], spec: Spec) -> list[Alert]:
     """Return the alerts whose fix is not already in the spec."""
-    return [alert for alert in advice if not alert.fix or add(spec, alert.fix.options) != spec]
+    alerts = (_fixable(alert, spec) for alert in advice)
+    return [alert for alert in alerts if not alert.fix or add(spec, alert.fix.options) != spec]
+
+
+def _fixable(alert: Alert, spec: Spec) -> Alert:
+    """Return the alert, without its fix if that needs an option which the analysis lacks."""
+    usable = not alert.fix or alert.fix.options.keys() <= options_for(spec.analysis).keys()
+    return alert if usable else replace(alert, fix=None)

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import secrets
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
+from foldwise.analyses.supervised.comparison import Held, Watcher
 from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
 from foldwise.errors import InputError, StoreError
 from foldwise.runs.jobs import control
@@ -20,19 +20,13 @@ from foldwise.runs.store.comparisons import Comparison, Plan, comparisons
 from foldwise.runs.store.files import mark, write_json
 from foldwise.runs.store.header import stored_options
 from foldwise.runs.store.liveness import STATE
-from foldwise.runs.store.locks import Lock
-from foldwise.runs.store.run import CANCEL, StoredRun
+from foldwise.runs.store.run import CANCEL
 from foldwise.runs.store.state import Status
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.setup.lineup import Lineup
     from foldwise.runs.store.root import Store
-
-Held: TypeAlias = dict[StoredRun, Lock]
-"""Queued runs with their locks, in the order of fitting."""
-Watcher: TypeAlias = Callable[[Comparison], None]
-"""Called at the start, and whenever a run has gone on."""
 
 _POLL = 0.1
 
