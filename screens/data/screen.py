@@ -171,7 +171,7 @@ class DataScreen(BaseScreen):
         self._changes().ask_missing(self.cells.column, self.cells.cell)
 
     def action_make_target(self) -> None:
-        from foldwise.screens.dialogs.targets import retargeted
+        from foldwise.analyses.fields import retargeted
 
         self.session.set_spec(retargeted(self.session.spec, (self.cells.column,)))
         self.notify(f"{self.cells.column} is the target. {self.key_of('run')} trains a model.")

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from foldwise.datasets.reading import Kind
-from foldwise.engine.spec import Spec
 from foldwise.screens.dialogs.picking import Pick
 
 if TYPE_CHECKING:
@@ -34,26 +33,10 @@ def likely_target(table: Table) -> str | None:
     return next(reversed(named or names), None)
 
 
-def pick_target(table: Table, current: str | None = None) -> Pick:
-    """Return the dialog that asks for the target."""
+def pick_target(
+    table: Table, current: str | None = None, goals: Mapping[str, str] | None = None
+) -> Pick:
+    """Return the dialog that asks for the target. `goals` are further rows, with their help."""
     title = "Which column should the model predict?"
-    return Pick(title, column_rows(table), current or likely_target(table))
-
-
-def retargeted(spec: Spec, target: tuple[str, ...]) -> Spec:
-    """Return the spec with a new target, clearing the options that depend on the old one."""
-    features = tuple(name for name in spec.features if name not in target)
-    if not spec.target or spec.target == target:
-        return replace(spec, target=target, features=features)
-    return replace(
-        spec,
-        target=target,
-        features=features,
-        task=None,
-        positive=None,
-        order=(),
-        bin_target=(),
-        metric=None,
-        threshold=None,
-        preparation=replace(spec.preparation, target_transform=None),
-    )
+    rows = column_rows(table) | {label: ("", help) for label, help in (goals or {}).items()}
+    return Pick(title, rows, current or likely_target(table))

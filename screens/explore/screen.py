@@ -8,8 +8,10 @@ from typing import TypeVar
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from foldwise.analyses.fields import retargeted
 from foldwise.charts.chart import Matrix
 from foldwise.engine.options import add
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import TableSummary, summarise
 from foldwise.engine.spec import Spec
@@ -18,8 +20,9 @@ from foldwise.engine.stats.distribution import TRANSFORMS
 from foldwise.errors import FoldwiseError
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs.basic import errors_shown
 from foldwise.screens.dialogs.picking import Pick, PickMany
-from foldwise.screens.dialogs.targets import pick_target, retargeted
+from foldwise.screens.dialogs.targets import pick_target
 from foldwise.screens.key import MOVING
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
@@ -79,6 +82,11 @@ class ExploreScreen(BaseScreen):
         return TABS[self._tabs.active]
 
     @property
+    def _problem(self) -> Problem | None:
+        """The form's problem, if it has a target that the columns can be related to."""
+        return self.session.problem if isinstance(self.session.problem, Problem) else None
+
+    @property
     def _entry(self) -> Entry | None:
         if isinstance(self._page, Listing) and self._list.index is not None:
             return self._page.entries[self._list.index]
@@ -105,7 +113,10 @@ class ExploreScreen(BaseScreen):
             if self._profile is None:
                 self._show_message("Profiling…", blank=True)
         elif changed & {Change.TABLE, Change.PROBLEM}:
-            spec, problem = Spec() if session.problem_error else session.spec, session.problem
+            problem = self._problem
+            spec = (
+                Spec() if session.problem_error or session.problem is not problem else session.spec
+            )
             if self._profile is None:
                 self._show_message("Profiling…", blank=True)
             self._profile = cache(lambda: Profile(table, summary(), spec, problem))
@@ -246,10 +257,11 @@ class ExploreScreen(BaseScreen):
     def action_fix(self) -> None:
         if self._up_to_date and (entry := self._entry) and (fix := entry.fix):
             before = self.session.spec
-            if (after := add(before, fix.options)) != before:
-                self._fixed.append((before, after))
-                self.session.set_spec(after)
-            self.notify(f"{fix.label}: it is in the form. {self.key_of('undo_fix')} undoes it.")
+            with errors_shown(self.app):  # The form's analysis may lack the fix's option.
+                if (after := add(before, fix.options)) != before:
+                    self._fixed.append((before, after))
+                    self.session.set_spec(after)
+                self.notify(f"{fix.label}: it is in the form. {self.key_of('undo_fix')} undoes it.")
 
     def action_undo_fix(self) -> None:
         self.session.set_spec(self._fixed.pop()[0])
@@ -263,7 +275,7 @@ class ExploreScreen(BaseScreen):
         """Compute the active tab's page in a thread, then show it."""
         tab, choices, profile = self._tab, self._choices, self._profile
         self._up_to_date = False
-        if tab.choice == "target" and self.session.problem is None:
+        if tab.choice == "target" and self._problem is None:
             advice = f"Press {self.key_of('choose_target')} to choose the column to predict."
             self._show_message(self.session.problem_error or advice)
         elif profile:

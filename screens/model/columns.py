@@ -1,90 +1,32 @@
-"""The form's choices among columns: the target, the features, and one column's own preparation."""
+"""The form's dialogs for choosing columns: target, features and per-column preparation."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from foldwise.analyses.fields import own_steps, retargeted, without_own_steps
 from foldwise.datasets.reading import Kind
 from foldwise.engine.options import OPTIONS, add
-from foldwise.engine.spec import ByColumn, Spec
 from foldwise.screens.dialogs.picking import Pick, PickMany
-from foldwise.screens.dialogs.targets import column_rows, pick_target, retargeted
-from foldwise.screens.model.fields import Field
+from foldwise.screens.dialogs.targets import column_rows, pick_target
 from foldwise.screens.session.session import Session
-from foldwise.text.numbers import count
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem.problem import Problem
 
-_STEPS = ("impute", "encode", "scale", "transform")
 _AS_THE_REST = "as the other columns"
 
 
-def target_field(spec: Spec, *, several: bool = False) -> Field:
-    """Return the field of the target, or the one that adds more of them."""
-    if several:
-        help = "Predict several yes/no columns at once, which is a multilabel task."
-        text = count(len(spec.target), "target") if spec.target[1:] else ""
-        return Field(
-            key="targets",
-            label="several targets",
-            help=help,
-            text=text,
-            usual="no",
-            apply=lambda spec, _: retargeted(spec, spec.target[:1]),
-        )
-    return Field(
-        key="target",
-        label="target",
-        help="The column to predict.",
-        text=", ".join(spec.target),
-        usual="none yet",
-        remark="" if spec.target else "choose the column to predict",
-        apply=lambda spec, _: retargeted(spec, ()),
-    )
-
-
-def features_field(spec: Spec, problem: Problem | None) -> Field:
-    used, remark = "all that help", ""
-    if problem:
-        features = len(problem.features)
-        used = f"{count(features)} of {count(features + len(problem.left_out))}"
-        remark = ", ".join(f"{name} ({why})" for name, why in list(problem.left_out.items())[:20])
-    return Field(
-        key="features",
-        label="features",
-        help="The columns to learn from. Its list has each one, used or left out with the reason.",
-        text=used if spec.features or spec.drop else "",
-        usual=used,
-        remark=remark and f"not {remark}",
-        apply=lambda spec, _: replace(spec, features=(), drop=()),
-    )
-
-
-def by_column_field(spec: Spec) -> Field:
-    names = dict.fromkeys(name for step in _STEPS for name in _choice(spec, step).columns)
-    return Field(
-        key="by_column",
-        label="column by column",
-        help="Give one column its own imputation, encoding, scaling or transform.",
-        text=count(len(names), "column") if names else "",
-        usual="all alike",
-        remark="; ".join(f"{name}: {_own_steps(spec, name)}" for name in names),
-        apply=lambda spec, _: _without_own_steps(spec, set(names)),
-    )
-
-
 class ColumnChoices:
-    """The dialogs behind those fields."""
+    """Opens the dialog of a field in `KEYS`, and puts the answer in the session's spec."""
 
     KEYS = ("target", "targets", "features", "by_column")
 
     def __init__(self, session: Session, table: Table) -> None:
         self._session, self._table = session, table
-        posed = None if session.building or session.loading.busy else session.problem
-        self._spec = posed.spec if posed else session.spec
+        built = None if session.building or session.loading.busy else session.problem
+        self._spec = built.spec if built else session.spec
         self._push = session.app.push_screen
 
     def ask(self, key: str) -> None:
@@ -99,11 +41,11 @@ class ColumnChoices:
         else:
             problem = self._session.problem
             columns = {
-                name: (table.columns[name].kind, _own_steps(spec, name))
+                name: (table.columns[name].kind, own_steps(spec, name))
                 for name in (problem.features if problem else table.columns)
                 if _steps_for(table.columns[name].kind)
             }
-            self._push(Pick("Prepare which column its own way?", columns), self._ask_step)
+            self._push(Pick("Set the preparation of which column?", columns), self._ask_step)
 
     def _retarget(self, names: list[str] | None) -> None:
         if names is not None:
@@ -146,7 +88,7 @@ class ColumnChoices:
 
         def chosen(label: str | None) -> None:
             if label == _AS_THE_REST:
-                self._session.set_spec(_without_own_steps(self._spec, {name}))
+                self._session.set_spec(without_own_steps(self._spec, {name}))
             elif label is not None:
                 step, how = steps[label]
                 self._session.set_spec(add(self._spec, {step: {name: how}}))
@@ -160,30 +102,3 @@ def _steps_for(kind: Kind) -> dict[str, tuple[str, ...]]:
     if kind in (Kind.CATEGORY, Kind.BOOLEAN):
         return {"encode": OPTIONS["encode"].shape.choices, "impute": ("mode", "constant")}
     return {}
-
-
-def _choice(spec: Spec, step: str) -> ByColumn:
-    choice: ByColumn = OPTIONS[step].of(spec)
-    return choice
-
-
-def _own_steps(spec: Spec, name: str) -> str:
-    own = {step: _choice(spec, step).columns.get(name) for step in _STEPS}
-    return ", ".join(f"{step} {how}" for step, how in own.items() if how)
-
-
-def _without_own_steps(spec: Spec, names: set[str]) -> Spec:
-    def cleared(step: str) -> ByColumn:
-        choice = _choice(spec, step)
-        return replace(
-            choice, columns={n: how for n, how in choice.columns.items() if n not in names}
-        )
-
-    steps = replace(
-        spec.preparation,
-        impute=cleared("impute"),
-        encode=cleared("encode"),
-        scale=cleared("scale"),
-        transform=cleared("transform"),
-    )
-    return replace(spec, preparation=steps)

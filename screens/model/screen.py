@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import pkgutil
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from foldwise.engine.options import OPTIONS, make_spec
+from foldwise.analyses.fields import Field
+from foldwise.analyses.form import COMMON, SpecForm
+from foldwise.engine.options import change, command_line, make_spec
 from foldwise.engine.spec import Space, Spec, Value
 from foldwise.errors import InputError
 from foldwise.screens.background import work
@@ -18,12 +21,12 @@ from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Confirm, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.model.columns import ColumnChoices
-from foldwise.screens.model.fields import Field
-from foldwise.screens.model.form import COMMON, Draft
-from foldwise.screens.model.summary import columns_view, command_from_here, cost_in_words
+from foldwise.screens.session.paths import relative_path
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
+from foldwise.text.numbers import count
 from foldwise.text.safe import shorten
+from foldwise.views.blocks import Grid, View
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption, StatusLine
@@ -31,8 +34,9 @@ from foldwise.widgets.form import Form, Row
 from foldwise.widgets.view_panel import ViewPanel
 
 if TYPE_CHECKING:
-    from foldwise.engine.problem.problem import Problem
+    from foldwise.datasets.table import Table
 
+_MOST_COLUMNS = 500
 _WIDE = 116
 _TALL = 50
 _OPEN_WHEN_TALL = ("Preparation", "Validation", "Search")
@@ -68,9 +72,10 @@ class ModelScreen(BaseScreen):
         self._fields: dict[str, Field] = {}
         self._unfolded = set(_OPEN_WHEN_TALL if session.app.size.height >= _TALL else ())
         self._typed: dict[str, str] = {}
-        """The text of each field that holds a mistake."""
+        """The text of each field whose value is invalid."""
         self._wrong: str | None = None
-        self._posed: Problem | None = None
+        self._built: Any = None
+        """The last problem that was built. It outlives an error, so that the fields stay."""
         self._by_model: dict[str | None, tuple[dict[str, Value], Space]] = {}
 
     def body(self) -> ComposeResult:
@@ -85,9 +90,9 @@ class ModelScreen(BaseScreen):
     def follow(self, changed: set[Change]) -> None:
         session = self.session
         if Change.TABLE in changed:
-            self._posed = None
+            self._built = None
         if Change.PROBLEM in changed and not session.building:
-            self._take_problem()
+            self._show_problem()
         if changed & {Change.TABLE, Change.LOADING, Change.SPEC, Change.PROBLEM}:
             wrong = self._wrong_field()
             is_new, self._wrong = wrong != self._wrong, wrong
@@ -109,7 +114,7 @@ class ModelScreen(BaseScreen):
     def help_text(self) -> tuple[str, str]:
         if (field := self._field) is None:
             return "Model", self._about_folding
-        option = OPTIONS.get(field.key.partition(" ")[0])
+        option = self.session.analysis.options.get(field.key.partition(" ")[0])
         value = f" {field.label}=VALUE" if field.key.startswith("params ") else ""
         flag = f"On the command line it is {option.flag}{value}." if option else ""
         return field.label, "\n".join((field.help, f"The default is {field.usual}. {flag}"))
@@ -129,11 +134,11 @@ class ModelScreen(BaseScreen):
         if stepped.key in self._sections:
             self._fold(stepped.key, unfolded=stepped.by > 0)
         elif (field := self._field) and field.choices:
-            self._give(field, field.stepped(stepped.by))
+            self._set_field(field, field.stepped(stepped.by))
 
     def on_form_typed(self, typed: Form.Typed) -> None:
         if field := self._fields.get(typed.key):
-            self._give(field, typed.text)
+            self._set_field(field, typed.text)
 
     def action_run(self) -> None:
         self._draw(self._wrong_field())
@@ -141,7 +146,7 @@ class ModelScreen(BaseScreen):
 
     def action_shuffle(self) -> None:
         field = self._fields["shuffle"]
-        self._give(field, field.stepped(1))
+        self._set_field(field, field.stepped(1))
 
     def hint(self, action: str) -> Hint:
         hint = super().hint(action)
@@ -159,18 +164,18 @@ class ModelScreen(BaseScreen):
         elif field.typed:
             self._form.edit(self._text_of(field), field.example or field.usual)
         elif len(field.choices) == 2:
-            self._give(field, field.stepped(1))
+            self._set_field(field, field.stepped(1))
         else:
             dialog = Pick(field.label.capitalize(), field.choices, field.shown)
-            self.app.push_screen(dialog, if_answered(partial(self._give, field)))
+            self.app.push_screen(dialog, if_answered(partial(self._set_field, field)))
 
     def action_step_field(self) -> None:
         if field := self._field:
-            self._give(field, field.stepped(1))
+            self._set_field(field, field.stepped(1))
 
     def action_reset_field(self) -> None:
         if field := self._field:
-            self._give(field, "")
+            self._set_field(field, "")
 
     def action_filter(self) -> None:
         places = {
@@ -190,7 +195,8 @@ class ModelScreen(BaseScreen):
 
         def reset(yes: bool | None) -> None:
             if yes:
-                kept, fresh = session.spec, make_spec(session.defaults)
+                kept = session.spec
+                fresh = change(make_spec(session.defaults), {"analysis": kept.analysis})
                 session.field_errors.clear()
                 session.set_spec(
                     replace(fresh, file=kept.file, reading=kept.reading, target=kept.target)
@@ -217,8 +223,8 @@ class ModelScreen(BaseScreen):
     def _text_of(self, field: Field) -> str:
         return self._typed[field.key] if field.key in self.session.field_errors else field.text
 
-    def _give(self, field: Field, text: str) -> None:
-        """Put a field's text in the spec, or else keep it in the form with what is wrong."""
+    def _set_field(self, field: Field, text: str) -> None:
+        """Write a field's text to the spec. If it is invalid, keep the text and record the error."""
         session = self.session
         session.field_errors.pop(field.key, None)
         try:
@@ -231,7 +237,7 @@ class ModelScreen(BaseScreen):
         self._draw()
 
     def _with_own_parameters(self, spec: Spec) -> Spec:
-        """Put aside the last model's parameters and grid, and bring back those of the new one."""
+        """Save the old model's parameters and grid, and restore any saved for the new model."""
         before, usual = self.session.spec, self._fields["model"].usual
         self._by_model[before.model or usual] = (before.params, before.grid)
         params, grid = self._by_model.get(spec.model or usual, ({}, {}))
@@ -241,21 +247,21 @@ class ModelScreen(BaseScreen):
         self._unfolded = self._unfolded | {title} if unfolded else self._unfolded - {title}
         self._draw()
 
-    def _take_problem(self) -> None:
+    def _show_problem(self) -> None:
         problem, cost = self.session.problem, self.query_one("#cost", Caption)
         if problem:
-            self._posed = problem
-            work(self, partial(cost_in_words, problem), cost.show, group="cost")
+            self._built = problem
+            work(self, self._spec_form(problem.table).cost, cost.show, group="cost")
             self._columns.show(columns_view(problem))
             return
         self.app.workers.cancel_group(self, "cost")
         cost.show("")
         if self._blamed in (None, "target"):
-            self._posed = None
+            self._built = None
             self._columns.show(None, empty="")
 
     def _wrong_field(self) -> str | None:
-        """Return the field that holds a mistake or keeps the spec from being posed."""
+        """Return the first field that is invalid, or that made building the problem fail."""
         self._lay_out()
         wrong = (field.key for field in self._fields.values() if self._is_wrong(field))
         return next(wrong, None)
@@ -265,10 +271,16 @@ class ModelScreen(BaseScreen):
         blamed = option == self._blamed and (not parameter or bool(field.text))
         return blamed or field.key in self.session.field_errors
 
+    def _spec_form(self, table: Table) -> SpecForm:
+        spec = self.session.spec
+        if self._built and self._built.spec.analysis != spec.analysis:
+            self._built = None
+        form: type[SpecForm] = pkgutil.resolve_name(self.session.analysis.form)
+        return form(spec, table, self._built, self._blamed)
+
     def _lay_out(self) -> None:
         session = self.session
-        draft = session.table and Draft(session.spec, session.table, self._posed, self._blamed)
-        self._sections = draft.sections() if draft else {}
+        self._sections = self._spec_form(session.table).sections() if session.table else {}
         self._fields = {own.key: own for fields in self._sections.values() for own in fields}
         for key in session.field_errors.keys() - self._fields.keys():
             del session.field_errors[key]
@@ -287,7 +299,7 @@ class ModelScreen(BaseScreen):
         opening = f"No table is open. Press {self.key_of('open')} to open one."
         self._form.lines.empty = "Reading the table…" if session.loading.busy else opening
         self._form.show(rows, current)
-        if session.building and self._posed is None:
+        if session.building and self._built is None:
             self.query_one("#cost", Caption).show("Looking at the columns…", "accent")
         command = f"$ {command_from_here(session.spec)}" if session.table else ""
         room = 2 * max(self.size.width, 80)  # three lines, less what wrapping wastes
@@ -329,3 +341,20 @@ def _heading(title: str, fields: list[Field], *, unfolded: bool) -> Row:
         chosen=True,
         unfolded=unfolded,
     )
+
+
+def command_from_here(spec: Spec) -> str:
+    """Return the spec's command line, with paths relative to the working folder."""
+    file, test_file = (own and relative_path(own) for own in (spec.file, spec.test_file))
+    return command_line(replace(spec, file=file, test_file=test_file))
+
+
+def columns_view(problem: Any) -> View:
+    """Return a table of each column's role, or the reason why it is left out."""
+    parts = dict.fromkeys(problem.spec.target, "target")
+    parts |= {name: f"left out: {why}" for name, why in problem.left_out.items()}
+    parts |= {name: f"{problem.table.columns[name].kind} feature" for name in problem.features}
+    rows = list(parts.items())
+    if (more := len(rows) - _MOST_COLUMNS) > 0:
+        rows[_MOST_COLUMNS:] = [(f"and {count(more)} more", "")]
+    return View("Columns", (Grid(("column", "use"), rows, text_columns=(0, 1), wrap=True),))

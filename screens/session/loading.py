@@ -15,6 +15,7 @@ from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.options import OPTIONS, change, make_spec
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
+from foldwise.registry import find_analysis
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import ErrorDialog, Prompt
 from foldwise.screens.session.paths import absolute_path
@@ -84,7 +85,7 @@ class Loading:
         """Put `spec` in the form and read its file."""
         session = self._session
         spec = replace(spec, file=absolute_path(spec.file), test_file=absolute_path(spec.test_file))
-        if spec.file in SAMPLES and not spec.target:
+        if spec.file in SAMPLES and not spec.target and find_analysis(spec.analysis).needs_target:
             spec = replace(spec, target=(SAMPLES[spec.file].target,))
         if not self.busy:
             self._before = (session.spec, session.table)

@@ -14,13 +14,14 @@ from foldwise.charts.look import Look
 from foldwise.engine import options as spec_options
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
+from foldwise.registry import find_analysis
 from foldwise.screens.background import work
 from foldwise.screens.key import Key
 from foldwise.widgets.appearance import look_of
 
 if TYPE_CHECKING:
+    from foldwise.analyses.base import Analysis
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem.problem import Problem
     from foldwise.runs.store.root import Store, StoredRun
 
 LEADERBOARD = "leaderboard"
@@ -56,8 +57,8 @@ class SessionState:
         """The error message for each form field whose text is invalid, and so not in the spec."""
         self.table: Table | None = None
         self.test_table: Table | None = None
-        self.problem: Problem | None = None
-        """The spec applied to the table. While `building`, it is still the previous spec's."""
+        self.problem: Any = None
+        """The result of `analysis.setup`. While `building`, it is still the previous spec's."""
         self.problem_error: FoldwiseError | None = None
         self.building = False
         self.run: StoredRun | None = None
@@ -71,6 +72,11 @@ class SessionState:
         from foldwise.runs.store.root import Store  # after the first frame
 
         return Store()
+
+    @property
+    def analysis(self) -> Analysis:
+        """The analysis that the form is for."""
+        return find_analysis(self.spec.analysis)
 
     @property
     def is_reading(self) -> bool:
@@ -90,6 +96,8 @@ class SessionState:
 
     def set_table(self, spec: Spec, table: Table | None) -> None:
         """Set the spec and its table, and build their problem in the background."""
+        if spec.analysis != self.spec.analysis:
+            self.problem = self.problem_error = None
         self.spec = spec
         if table is not self.table:
             self.table, self.problem, self.problem_error = table, None, None
@@ -106,28 +114,26 @@ class SessionState:
             then()
 
     def _build_problem(self) -> None:
-        table, spec = self.table, self.spec
-        if table is None or not spec.target:
+        table, spec, analysis = self.table, self.spec, self.analysis
+        if table is None or (analysis.needs_target and not spec.target):
             self.app.workers.cancel_group(self.app, "problem")
             self._set_problem(None, None)
             return
         test_source = (table, spec.test_file)
         known = self.test_table if test_source == self._test_source else None
 
-        def build() -> tuple[Problem, Table | None]:
-            from foldwise.engine.setup.build_problem import build_problem
-
+        def build() -> tuple[Any, Table | None]:
             test_table = known or _read_test_table(spec, table)
-            return build_problem(table, spec, test_table), test_table
+            return analysis.setup(table, spec, test_table), test_table
 
-        def built(found: tuple[Problem, Table | None]) -> None:
+        def built(found: tuple[Any, Table | None]) -> None:
             self.test_table, self._test_source = found[1], test_source
             self._set_problem(found[0], None)
 
         self.building = True
         work(self.app, build, built, group="problem", failed=partial(self._set_problem, None))
 
-    def _set_problem(self, problem: Problem | None, error: FoldwiseError | None) -> None:
+    def _set_problem(self, problem: Any, error: FoldwiseError | None) -> None:
         self.problem, self.problem_error, self.building = problem, error, False
         self.publish(Change.PROBLEM)
         self.when_built(self._when_built)

@@ -10,25 +10,26 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from textual.screen import Screen
 from textual.timer import Timer
 
+from foldwise.analyses.fields import retargeted
 from foldwise.engine.options import change
 from foldwise.engine.spec import Spec
 from foldwise.errors import CostlyError, FoldwiseError
+from foldwise.registry import analysis_names, find_analysis
 from foldwise.runs.jobs import control
 from foldwise.runs.store.locks import Lock
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, if_confirmed
-from foldwise.screens.dialogs.targets import pick_target, retargeted
+from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, if_answered, if_confirmed
+from foldwise.screens.dialogs.targets import pick_target
 from foldwise.screens.session.loading import Loading
 from foldwise.screens.session.state import Change, SessionState
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
-    from foldwise.engine.problem.problem import Problem
 
 T = TypeVar("T")
-Start: TypeAlias = "Callable[[Table, Problem, Table | None], None]"
+Start: TypeAlias = "Callable[[Table, Any, Table | None], None]"
 """Submits a job, given the table, the form's problem and any test table."""
 
 _POLL_SECONDS = 0.05
@@ -72,10 +73,13 @@ class Training:
 
     def start(self, options: Mapping[str, Any] | None = None) -> None:
         """Run the form's spec. `options` override it for this job only."""
-        self.when_ready(partial(self._train, options or {}))
+        self.when_ready(partial(self._train, options or {}), any_goal=not options)
 
-    def when_ready(self, start: Start) -> None:
-        """Start a job as soon as the table is read. Asks for a target if the form has none."""
+    def when_ready(self, start: Start, *, any_goal: bool = False) -> None:
+        """Call `start` once the problem is built, first asking for a target if one is missing.
+
+        With `any_goal`, that dialog also offers the other analyses.
+        """
         session = self._session
         if self.starting:
             return
@@ -87,7 +91,7 @@ class Training:
             self._app.notify("Open a table first.")
         else:
             self._begin()
-            session.when_built(partial(self._start_built, start))
+            session.when_built(partial(self._start_built, start, any_goal))
 
     def rerun(self, run: StoredRun, respec: Callable[[Spec], Spec]) -> None:
         """Start a new run on the stored tables of `run`, with the spec `respec(run.spec)`."""
@@ -172,17 +176,17 @@ class Training:
         self.starting, self._submitting, self.once_started = False, False, None
         self._session.publish(Change.PROGRESS)
 
-    def _start_built(self, start: Start) -> None:
+    def _start_built(self, start: Start, any_goal: bool) -> None:
         session = self._session
         table, problem, test_table = session.table, session.problem, session.test_table
         if table is None or problem is None:
             self._end()
-            self._explain_no_problem(start)
+            self._explain_no_problem(start, any_goal)
         else:
             start(table, problem, test_table)
 
     def _train(
-        self, options: Mapping[str, Any], table: Table, problem: Problem, test_table: Table | None
+        self, options: Mapping[str, Any], table: Table, problem: Any, test_table: Table | None
     ) -> None:
         def job(agreed: bool) -> StoredRun:
             spec = change(problem.spec, {**options, "yes": agreed or problem.spec.yes})
@@ -194,19 +198,24 @@ class Training:
     def _submit(self, job: Callable[[bool], StoredRun]) -> None:
         self.queue(job, self.select, "results")
 
-    def _explain_no_problem(self, start: Start) -> None:
+    def _explain_no_problem(self, start: Start, any_goal: bool) -> None:
         session = self._session
+        names = [name for name in analysis_names() if any_goal and name != session.spec.analysis]
+        goals = {f"or {each.title}": each for each in map(find_analysis, names)}
+        rows = {label: each.help for label, each in goals.items()}
 
-        def chosen(target: str | None) -> None:
-            if target is not None:
-                self._loading.set_spec(retargeted(session.spec, (target,)))
-                self.when_ready(start)
+        def chosen(label: str) -> None:
+            if label in goals:
+                self._loading.set_spec(change(session.spec, {"analysis": goals[label].name}))
+            else:
+                self._loading.set_spec(retargeted(session.spec, (label,)))
+            self.when_ready(start)
 
         if session.problem_error:
             session.go("model")
             self._app.notify(str(session.problem_error), severity="error")
         elif session.table is not None:
-            self._app.push_screen(pick_target(session.table), chosen)
+            self._app.push_screen(pick_target(session.table, goals=rows), if_answered(chosen))
 
     def _started(self, select: Callable[[T], None], screen: str, job: T) -> None:
         once_started = self.once_started

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foldwise.analyses.supervised.form import SupervisedForm
 from foldwise.datasets.read import read_table
 from foldwise.engine.models import entry
 from foldwise.engine.models.catalogue import MODELS
@@ -13,8 +14,7 @@ from foldwise.engine.options import OPTIONS, make_spec
 from foldwise.engine.search import cost
 from foldwise.engine.setup.build_problem import build_problem
 from foldwise.errors import InputError
-from foldwise.screens.model.form import Draft
-from foldwise.screens.model.summary import command_from_here, cost_in_words
+from foldwise.screens.model.screen import command_from_here
 
 
 async def go_to(user, key):
@@ -38,7 +38,7 @@ async def fill(user, key, text):
 def fields_of(**options):
     spec = make_spec(options)
     table = read_table(spec.file)
-    sections = Draft(spec, table, build_problem(table, spec)).sections()
+    sections = SupervisedForm(spec, table, build_problem(table, spec)).sections()
     return {field.key: field for fields in sections.values() for field in fields}
 
 
@@ -201,7 +201,7 @@ def test_each_field_reads_back_what_it_shows(model):
         "where": [f"{table['target']}!={1 if amounts else 'setosa'}"],
     }
     spec = make_spec({**options, "model": model, "impute": "mean", "stratify": False})
-    draft = Draft(
+    draft = SupervisedForm(
         replace(spec, task="regression" if amounts else "binary"), read_table(spec.file), None
     )
     for field in (field for fields in draft.sections().values() for field in fields):
@@ -222,10 +222,10 @@ def test_whatever_is_typed_gives_a_problem_or_a_plain_error(sample, data):
     for _ in range(8):
         try:
             problem, blamed = build_problem(table, spec), None
-            assert "rows" in cost_in_words(problem)
+            assert "rows" in SupervisedForm(spec, table, problem).cost()
         except InputError as error:
             blamed = error.option
-        sections = Draft(spec, table, problem, blamed).sections().values()
+        sections = SupervisedForm(spec, table, problem, blamed).sections().values()
         fields = {own.key: own for fields in sections for own in fields if own.typed or own.choices}
         field = fields[data.draw(st.sampled_from(list(fields)))]
         text = data.draw(st.sampled_from([*field.choices, *(TYPED if field.typed else ())]))

@@ -1,11 +1,13 @@
-"""Which fields the form has for a spec, in what order, and what each comes to."""
+"""The Model form for supervised learning: which fields apply, and their defaults and notes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from foldwise.analyses.fields import Field, parameter_field, target_field, unknown_parameter_field
+from foldwise.analyses.form import SpecForm
 from foldwise.datasets.reading import Kind
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.models.catalogue import AUTO, MODELS, default_model
@@ -14,28 +16,17 @@ from foldwise.engine.option_types import write_value, write_values
 from foldwise.engine.options import OPTIONS, change
 from foldwise.engine.result import Split
 from foldwise.engine.spec import Spec, Task
-from foldwise.screens.model.columns import by_column_field, features_field, target_field
-from foldwise.screens.model.fields import Field, option_field, parameter_field, stray_field
-from foldwise.text.numbers import count
+from foldwise.text.numbers import count, duration
 from foldwise.text.repeatable import REPEATABLE
 from foldwise.views.split import is_guessed, split_sentence, split_words
 
 if TYPE_CHECKING:
-    from foldwise.datasets.table import Table
     from foldwise.engine.problem.problem import Problem
 
-COMMON = ""
-PARAMETERS = "More parameters"
-_WHAT = ("target", "task", "positive", "order", "features")
-_FIRST = (*_WHAT, "model", "budget", "params", "grid", "test_size", "folds")
-_SECTIONS = {
-    "Preparation": "Preparation",
-    "Splits": "Validation",
-    "Fitting": "Search",
-    "Problem": "Rows and target",
-    "Running": "Running",
-}
-_ELSEWHERE = ("drop", "yes")
+_COMMON = ("target", "task", "positive", "order", "features", "model", "budget", "params", "grid")
+_ROWS = "Rows and target"
+_COLUMN_KINDS = {"weight": (Kind.NUMERIC,), "time": (Kind.DATE, Kind.NUMERIC), "group": tuple(Kind)}
+_NOTABLE_SECONDS = 10
 _CLASSES = (Task.BINARY, Task.MULTICLASS)
 _VALIDATIONS = {
     "kfold": ("each fold is scored once",),
@@ -46,14 +37,10 @@ _VALIDATIONS = {
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A spec on its table. `problem` is the last that was posed for the same target, if any."""
-
-    spec: Spec
-    table: Table
+class SupervisedForm(SpecForm):
     problem: Problem | None
-    blamed: str | None = None
-    """The option that keeps the spec from being posed."""
+
+    headings: ClassVar[dict[str, str]] = SpecForm.headings | {"Problem": _ROWS}
 
     @property
     def task(self) -> Task | None:
@@ -67,41 +54,35 @@ class Draft:
 
     @property
     def can_shuffle(self) -> bool:
-        """Whether there is a guessed split to undo, or to go back to."""
+        """Whether the split can be switched between the guessed one and shuffled rows."""
         problem = self.problem
         if problem is None or self.spec.group or self.spec.time:
             return self.spec.shuffle
         return self.spec.shuffle or problem.spec.shuffle or is_guessed(problem.split, problem.spec)
 
     def sections(self) -> dict[str, list[Field]]:
-        """Return the fields that apply: the common ones first, then those that fold away."""
-        sections: dict[str, list[Field]] = {COMMON: [], PARAMETERS: []}
-        for name in _FIRST:
-            if name != "params":
-                sections[COMMON] += self._fields(name)
-                continue
-            for field, common in self._parameters():
-                sections[COMMON if common else PARAMETERS].append(field)
-        if self.can_shuffle:
-            sections[COMMON].append(self._split_field())
-        shown = (*_FIRST, *_ELSEWHERE, *(field.key for field in sections[COMMON]))
-        for group, title in _SECTIONS.items():
-            names = [name for name, option in OPTIONS.items() if option.group == group]
-            rest = [name for name in names if name not in shown]
-            sections[title] = [field for name in rest for field in self._fields(name)]
-        sections["Preparation"].insert(0, by_column_field(self.spec))
-        sections["Rows and target"].append(target_field(self.spec, several=True))
-        return {title: fields for title, fields in sections.items() if fields}
+        sections = super().sections()
+        sections[_ROWS].append(target_field(self.spec, several=True))
+        return sections
 
-    def _fields(self, name: str) -> list[Field]:
-        if name == "target":
-            return [target_field(self.spec)]
-        if name == "features":
-            return [features_field(self.spec, self.problem)]
-        field = option_field(name, self.spec)
-        if field.text or name == self.blamed or self._applies(name):
-            return [replace(field, **self._particulars(name, field))]
-        return []
+    def common_options(self) -> tuple[str, ...]:
+        return (*_COMMON, "test_size", "folds", *(["shuffle"] if self.can_shuffle else []))
+
+    def fields_of(self, name: str) -> list[Field]:
+        if name == "shuffle" and self.can_shuffle:
+            return [self._split_field()]
+        return super().fields_of(name)
+
+    def cost(self) -> str:
+        from foldwise.engine.search.cost import estimate
+
+        if (problem := self.problem) is None:
+            return ""
+        cost = estimate(problem)
+        parts = [count(cost.fits, "fit")] if cost.fits else []
+        if cost.seconds >= _NOTABLE_SECONDS:
+            parts.append(f"roughly {duration(float(f'{cost.seconds:.1g}'))} of one core")
+        return " · ".join((*parts, super().cost(), f"scored by {METRICS[problem.metric].label}"))
 
     def _split_field(self) -> Field:
         split = self.problem.split if self.problem else Split()
@@ -117,7 +98,7 @@ class Draft:
             apply=lambda spec, text: change(spec, {"shuffle": text == "shuffled"}),
         )
 
-    def _parameters(self) -> Iterator[tuple[Field, bool]]:
+    def parameter_fields(self) -> Iterator[tuple[Field, bool]]:
         spec, model = self.spec, self.model
         known = {}
         if model:
@@ -132,13 +113,13 @@ class Draft:
                         field = replace(field, usual="searched", remark="")
                     yield field, known[name].common
         for name in spec.params.keys() - known.keys():
-            yield stray_field(name, spec), True
+            yield unknown_parameter_field(name, spec), True
 
-    def _applies(self, name: str) -> bool:
+    def applies(self, name: str) -> bool:
         spec, task, model = self.spec, self.task, self.model
         names = self.problem.features if self.problem else self.table.columns
         kinds = {self.table.columns[own].kind for own in names if own in self.table.columns}
-        targets = [own for own in self.table.columns.values() if own.name in self._targets]
+        targets = [own for own in self.table.columns.values() if own.name in self.targets]
         numbers = Kind.NUMERIC in kinds
         return {
             "task": task is not None and task is not Task.MULTILABEL,
@@ -170,22 +151,17 @@ class Draft:
             or (task is Task.MULTILABEL and bool(model and model.class_weight)),
         }.get(name, True)
 
-    @property
-    def _targets(self) -> tuple[str, ...]:
-        return (self.problem.spec if self.problem else self.spec).target
-
-    def _particulars(self, name: str, field: Field) -> dict[str, Any]:
-        """Return what this table, task and model add to an option's plain field."""
+    def refinements(self, name: str) -> dict[str, Any]:
         model = self.model
-        if name in ("weight", "group", "time"):
-            return self._column_choices(name)
+        if name in _COLUMN_KINDS:
+            return self.column_choices(name, _COLUMN_KINDS[name])
         if name == "model":
             return self._model_choices()
         if name == "task":
             return self._task_choices()
         if name == "grid" and model:
-            stock = model.space(self.task or model.tasks[0], 1.0)
-            examples = [f"{own}={write_values(values)}" for own, values in stock.items()][:1]
+            grid = model.space(self.task or model.tasks[0], 1.0)
+            examples = [f"{own}={write_values(values)}" for own, values in grid.items()][:1]
             return {"example": f"such as {''.join(examples)}" if examples else ""}
         plain: dict[str, dict[str, Any]] = {
             "cv": {"choices": _VALIDATIONS},
@@ -196,14 +172,11 @@ class Draft:
             "scale": {"usual": "standard" if model and model.scales else "none"},
             "search": {"usual": "grid, if given"},
             "threshold": {"usual": "0.5"},
-            "jobs": {"usual": "all"},
-            "where": {"example": "such as Age>=18 and Sex=male"},
-            "fit_where": {"example": "such as Price<500000"},
         }
-        return plain.get(name) or self._outcome(name)
+        return plain.get(name) or self._from_problem(name) or super().refinements(name)
 
-    def _outcome(self, name: str) -> dict[str, Any]:
-        """Return what posing the problem made of an option."""
+    def _from_problem(self, name: str) -> dict[str, Any]:
+        """Return the refinements that come from the built problem, such as the test set's size."""
         problem = self.problem
         if problem is None:
             return {"usual": "by the target"} if name == "metric" else {}
@@ -234,19 +207,6 @@ class Draft:
         }
         return outcomes.get(name, {})
 
-    def _column_choices(self, name: str) -> dict[str, Any]:
-        wanted = {"weight": (Kind.NUMERIC,), "time": (Kind.DATE, Kind.NUMERIC)}.get(name, Kind)
-        columns = {
-            own.name: (own.kind,)
-            for own in self.table.columns.values()
-            if own.kind in wanted and own.name not in self._targets
-        }
-
-        def apply(spec: Spec, text: str) -> Spec:
-            return change(spec, {name: text if text in columns else None})
-
-        return {"choices": {"none": ()} | columns, "typed": False, "apply": apply}
-
     def _model_choices(self) -> dict[str, Any]:
         task = None if self.blamed in ("target", "task", "model") else self.task
         choices = {
@@ -275,7 +235,7 @@ class Draft:
             "choices": {
                 Task.BINARY: ("one of two classes",),
                 Task.MULTICLASS: ("one of several classes",),
-                Task.REGRESSION: ("an amount",),
+                Task.REGRESSION: ("a numeric value",),
             },
             "apply": apply,
         }
