@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -17,6 +18,8 @@ from textual.widgets import Input
 from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
+from foldwise.errors import FoldwiseError
+from foldwise.registry import find_analysis
 from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.key import Key
 from foldwise.screens.session.session import Session
@@ -126,7 +129,7 @@ class BaseScreen(Screen[None]):
             return _has_action(self.app, action)
         if action in ("cancel", "skip") and not self.has_job_to(action):
             return False
-        return self.can(action)
+        return self._analysis_has(action) and self.can(action)
 
     def has_job_to(self, action: str) -> bool:
         """Return whether there is a job to `cancel` or `skip`."""
@@ -235,6 +238,17 @@ class BaseScreen(Screen[None]):
         if copyable := self.copyable():
             self.app.copy_to_clipboard(copyable[1])
         self.notify(f"Copied {copyable[0]}." if copyable else "There is nothing to copy here.")
+
+    def _analysis_has(self, action: str) -> bool:
+        """Return False for an action that the form's analysis, or the chosen run's, lacks."""
+        if action == "compare":
+            return self.session.analysis.can_compare
+        if action == "auto":
+            return "budget" in self.session.analysis.options
+        if action == "predict" and (run := self.chosen_run()):
+            with suppress(FoldwiseError):  # Predicting reports a run that cannot be read.
+                return find_analysis(run.spec.analysis).can_predict
+        return True
 
     def _finished_run(self, verb: str) -> StoredRun | None:
         run = self.chosen_run()

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from foldwise.exports.formats import FORMATS, export, file_name, text_of
+from foldwise.registry import find_analysis
 from foldwise.runs.jobs.requests import ask
 from foldwise.runs.store.run import StoredRun
 from foldwise.screens.actions.save_file import save_as
@@ -36,12 +37,13 @@ class ExportDialog(Dialog[None]):
         super().__init__(f"Export the {run.header.model} run")
         self._run = run
         self._list = PickList()
-        rows = [(kind, each.help) for kind, each in FORMATS.items()]
+        self._kinds = find_analysis(run.spec.analysis).exports
+        rows = [(kind, FORMATS[kind].help) for kind in self._kinds]
         self._list.show(Grid((), rows, text_columns=(0, 1)))
 
     @property
     def _kind(self) -> str:
-        return list(FORMATS)[self._list.index or 0]
+        return self._kinds[self._list.index or 0]
 
     def body(self) -> ComposeResult:
         yield self._list

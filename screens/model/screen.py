@@ -224,7 +224,7 @@ class ModelScreen(BaseScreen):
         return self._typed[field.key] if field.key in self.session.field_errors else field.text
 
     def _set_field(self, field: Field, text: str) -> None:
-        """Write a field's text to the spec. If it is invalid, keep the text and record the error."""
+        """Write a field's text to the spec. If it is invalid, keep it and record the error."""
         session = self.session
         session.field_errors.pop(field.key, None)
         try:

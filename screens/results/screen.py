@@ -10,9 +10,9 @@ from functools import partial
 from textual import events
 from textual.app import ComposeResult
 
-from foldwise.analyses.supervised.views.overview import headline
 from foldwise.analyses.supervised.views.threshold import AT, threshold
 from foldwise.errors import FoldwiseError
+from foldwise.registry import find_analysis
 from foldwise.runs.jobs import control
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import RunSummary, Status
@@ -32,7 +32,6 @@ from foldwise.text.numbers import score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Line, View
 from foldwise.views.result_view import Choice, ResultView, Room, views_for
-from foldwise.views.split import is_guessed
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.caption import StatusLine
 
@@ -42,6 +41,11 @@ _CHOICE_ACTIONS = ("first_choice", "second_choice")
 _STEP_ACTIONS = ("lower_threshold", "raise_threshold")
 """These step any view's value. Users' key settings know them by these names."""
 _THRESHOLD_RULES = ("youden", "closest", "best_f1", "least_cost")
+
+
+def _with_target(source: str | None, target: str | None) -> str:
+    """Return "source → target", or the source alone for a run with no target."""
+    return " → ".join(filter(None, (source, target)))
 
 
 class ResultsScreen(BaseScreen):
@@ -96,7 +100,7 @@ class ResultsScreen(BaseScreen):
             return True
         if context is None:
             return action in ("run", "compare", "leaderboard", "cancel", "skip", "open")
-        view, drawn = position.view, self.drawn
+        view, drawn, analysis = position.view, self.drawn, find_analysis(context.spec.analysis)
         conditions: dict[str, Callable[[], object]] = {
             **dict.fromkeys(("next_view", "previous_view"), lambda: position.siblings[1:]),
             **dict.fromkeys(_CHOICE_ACTIONS, lambda: self._choice(action)),
@@ -109,10 +113,8 @@ class ResultsScreen(BaseScreen):
             "zoom": lambda: self._pane.has_chart,
             "offer": lambda: view.offer(context),
             "apply_fix": lambda: view.fixes(context),
-            "shuffle": lambda: (
-                context.spec.shuffle or is_guessed(context.result.split, context.spec)
-            ),
-            "open_test": lambda: context.result.rows.test and context.result.test is None,
+            "shuffle": lambda: analysis.can_shuffle(context.spec, context.result),
+            "open_test": lambda: analysis.can_open_test(context.result),
         }
         return action not in conditions or bool(conditions[action]())
 
@@ -336,9 +338,13 @@ class ResultsScreen(BaseScreen):
             return
         this = run.summary()
         others = {
-            one.run: (one.name or one.model or "", f"{one.table} → {one.target}", score(one.score))
+            one.run: (
+                one.name or one.model or "",
+                _with_target(one.table, one.target),
+                score(one.score),
+            )
             for one in sorted(summaries, key=lambda one: one.target != this.target)
-            if one.score is not None and one.run != this.run
+            if one.score is not None and one.analysis == this.analysis and one.run != this.run
         }
         if others:
             self.app.push_screen(Pick("Set beside which run?", others), if_answered(chosen))
@@ -363,10 +369,12 @@ class ResultsScreen(BaseScreen):
         run, width = self.session.run, max(self.size.width - 3, 20)
         self._headline.display = run is not None
         if context := self._run.context:
-            self._headline.show(headline(context.result, width))
+            self._headline.show(
+                find_analysis(context.spec.analysis).headline(context.result, width)
+            )
         elif run:
             summary = run.summary()
-            subject = f"{summary.model} → {summary.target} · " if summary.model else ""
+            subject = f"{_with_target(summary.model, summary.target)} · " if summary.model else ""
             facts = f"run {run.id} · {(self._run.state or summary).status}"
             self._headline.show(shorten(subject, max(width - len(facts), 12)) + facts)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
-from foldwise.engine.metrics import METRICS
+from foldwise.analyses.supervised.views.search import spell_params
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
 from foldwise.text.numbers import count, duration, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
@@ -41,8 +41,8 @@ def fitting_line(state: State) -> str:
     return f"Fitting {_fit(first)}" + (f", and {len(others)} more" if others else "")
 
 
-def standings_view(state: State, metric: str, fixed: Collection[str] = ()) -> View:
-    """Return the fold scores that have arrived, with the best candidate so far on top.
+def standings_view(state: State, label: str, fixed: Collection[str] = ()) -> View:
+    """Return the fold scores so far of the metric called `label`, the best candidate on top.
 
     The `fixed` parameters are the same for all, so they are left out of the names.
     """
@@ -59,7 +59,7 @@ def standings_view(state: State, metric: str, fixed: Collection[str] = ()) -> Vi
     for one in standings:
         cells = [score(value) for value in one.scores[-folds:]]
         rows.append((name(one), score(one.mean), *cells, *[""] * (folds - len(cells))))
-    title = f"{METRICS[metric].label} by fold, as the scores arrive"
+    title = f"{label} by fold, as the scores arrive"
     header = ("best so far, then the latest" if len(rows) > 1 else "", "mean", *[""] * folds)
     blocks: list[Block] = [Grid(header, rows, title, marked=(0,) if best else ())]
     failed = [one for one in standings if one.error]

@@ -246,7 +246,7 @@ def test_a_wrong_view_or_choice_is_refused_with_the_right_ones(runs):
 def test_progress_names_the_models_when_they_differ():
     tried = (Candidate("svm", {"C": 2}), Candidate("knn", {"p": 1}))
     recent = tuple(CandidateScore(candidate=one, scores=(0.8,), mean=0.8) for one in tried)
-    text = plain(standings_view(State(status=Status.RUNNING, recent=recent), "roc_auc"))
+    text = plain(standings_view(State(status=Status.RUNNING, recent=recent), "ROC AUC"))
     assert "svm C=2" in text and "knn p=1" in text
 
 
@@ -263,7 +263,7 @@ def test_progress(snapshot):
         recent=(best, failed, CandidateScore(candidate=third, scores=(0.8, 0.9), mean=0.85)),
     )
     assert fitting_line(state) == "Fitting svm tol=1, C=10 on fold 3 inside fold 2, and 1 more"
-    assert plain(standings_view(state, "roc_auc", fixed=["tol"])) + "\n" == snapshot.use_extension(
+    assert plain(standings_view(state, "ROC AUC", fixed=["tol"])) + "\n" == snapshot.use_extension(
         TextFile
     )
 
