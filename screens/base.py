@@ -223,10 +223,13 @@ class BaseScreen(Screen[None]):
         self.app.push_screen(OpenDialog(self.session), if_answered(self.session.loading.open))
 
     def action_predict(self) -> None:
-        from foldwise.screens.actions.predict import PredictDialog
+        from foldwise.screens.actions.predict import PredictDialog, predict_a_file
 
-        if run := self._finished_run("predict with"):
+        run = self._finished_run("predict with")
+        if run and find_analysis(run.spec.analysis).has_what_if:
             self.app.push_screen(PredictDialog(self.session, run))
+        elif run:
+            predict_a_file(self.session, run)
 
     def action_export(self) -> None:
         from foldwise.screens.actions.export import ExportDialog

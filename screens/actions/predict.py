@@ -22,7 +22,7 @@ from foldwise.runs.store.run import StoredRun
 from foldwise.screens.actions.open_file import OpenDialog
 from foldwise.screens.actions.save_file import save_as
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import CLOSE, Dialog, MessageDialog
+from foldwise.screens.dialogs.basic import CLOSE, Dialog, MessageDialog, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.session.session import Session
 from foldwise.text.numbers import count, number, percent
@@ -86,12 +86,12 @@ class PredictDialog(Dialog[None]):
             self._form.edit(self._cell(feature), "blank for missing")
             return
 
-        def picked(level: str | None) -> None:
-            if level is not None:
-                self._change(feature.name, "" if level == _MISSING else level)
+        def picked(level: str) -> None:
+            self._change(feature.name, "" if level == _MISSING else level)
 
         self.app.push_screen(
-            Pick(feature.name, [*feature.levels, _MISSING], self._cell(feature)), picked
+            Pick(feature.name, [*feature.levels, _MISSING], self._cell(feature)),
+            if_answered(picked),
         )
 
     def on_form_stepped(self, stepped: Form.Stepped) -> None:
@@ -102,7 +102,7 @@ class PredictDialog(Dialog[None]):
         self._change(typed.key, typed.text)
 
     def action_file(self) -> None:
-        self.app.push_screen(OpenDialog(self._session, "Predict a file"), self._predict_file)
+        predict_a_file(self._session, self._run)
 
     def action_retrain(self) -> None:
         self._prediction.show("Fitting the model on all rows, the test set included…", "muted")
@@ -169,21 +169,26 @@ class PredictDialog(Dialog[None]):
         self._draw()
         self._prediction.show(str(error), "danger")
 
-    def _predict_file(self, file: str | None) -> None:
-        if file is None:
-            return
-        path, app = Path(file).expanduser(), self.app
+
+def predict_a_file(session: Session, run: StoredRun) -> None:
+    """Ask for a file of new rows and for an output path, and write the run's predictions."""
+    app = session.app
+
+    def chosen(file: str) -> None:
+        path = Path(file).expanduser()
         source = str(path.absolute()) if path.exists() else file
 
         def write(output: Path, force: bool) -> PredictionSummary:
-            return ask(self._run, predict_file, source, output, force=force).result()
-
-        def written(output: Path, summary: PredictionSummary) -> None:
-            wrote = f"Wrote {count(summary.rows, 'row')} to {output}."
-            app.push_screen(MessageDialog("Predicted", "\n\n".join((wrote, *summary.notes))))
+            return ask(run, predict_file, source, output, force=force).result()
 
         name = f"{path.name.partition('.')[0]}-predictions.csv"
         save_as(app, name, "End the name in .csv or .parquet.", write, written)
+
+    def written(output: Path, summary: PredictionSummary) -> None:
+        wrote = f"Wrote {count(summary.rows, 'row')} to {output}."
+        app.push_screen(MessageDialog("Predicted", "\n\n".join((wrote, *summary.notes))))
+
+    app.push_screen(OpenDialog(session, "Predict a file"), if_answered(chosen))
 
 
 def _remark(feature: Input) -> str:

@@ -10,7 +10,7 @@ from textual.app import App
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.results.output import OutputExistsError
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, Prompt
+from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, Prompt, if_answered
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ def save_as(
 
     def ask(typed: str, words: str) -> None:
         prompt = Prompt("Save as", typed, words, check=_path)
-        app.push_screen(prompt, lambda text: start(text) if text else None)
+        app.push_screen(prompt, if_answered(start))
 
     def start(typed: str, force: bool = False) -> None:
         path = _path(typed)

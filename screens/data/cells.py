@@ -16,7 +16,7 @@ from foldwise.datasets.table import Table
 from foldwise.engine.profiling.browsing import Arrangement, arrange, cells, find, passing
 from foldwise.engine.stats.arrays import Ints
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import MessageDialog, Prompt
+from foldwise.screens.dialogs.basic import MessageDialog, Prompt, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.text.numbers import count
 from foldwise.widgets.caption import StatusLine
@@ -100,13 +100,12 @@ class Cells(Vertical):
         self.rearrange(sort=None if done else self.column, descending=again and not done)
 
     def ask_filter(self) -> None:
-        def chosen(text: str | None) -> None:
-            if text is not None:
-                self.rearrange(filter=text.strip())
+        def chosen(text: str) -> None:
+            self.rearrange(filter=text.strip())
 
         check = partial(passing, replace(self.table, frame=self.table.frame.head(0)))
         prompt = Prompt("Filter the rows", self.how.filter, _FILTER_HELP, check=check)
-        self.app.push_screen(prompt, chosen)
+        self.app.push_screen(prompt, if_answered(chosen))
 
     def ask_column(self) -> None:
         def chosen(name: str | None) -> None:

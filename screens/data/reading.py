@@ -199,15 +199,14 @@ class ReadingChanges:
         self._push(PickMany(title, self._table.columns[column].missing), chosen)
 
     def _ask_merged(self) -> None:
-        def chosen(names: list[str] | None) -> None:
-            if names is not None:
-                self._session.change({option.name: option.shape.plain(names)})
+        def chosen(names: list[str]) -> None:
+            self._session.change({option.name: option.shape.plain(names)})
 
         option = OPTIONS["merge_levels"]
         columns = self._table.columns.values()
         names = [each.name for each in columns if each.kind in (Kind.CATEGORY, Kind.BOOLEAN)]
         ticked = self._session.spec.reading.merge_levels
-        self._push(PickMany("Merge levels", names, ticked, option.help), chosen)
+        self._push(PickMany("Merge levels", names, ticked, option.help), if_answered(chosen))
 
     def _pick(self, name: str, choices: Mapping[str, Any]) -> None:
         def chosen(label: str | None) -> None:
@@ -235,13 +234,15 @@ class ReadingChanges:
         def given(text: str) -> Any:
             return _split_words(text) if option.shape.repeats else text
 
-        def chosen(text: str | None) -> None:
-            if text is not None:
-                self._session.change({name: given(text)})
+        def chosen(text: str) -> None:
+            self._session.change({name: given(text)})
 
         text = shlex.join(words) if option.shape.repeats else "".join(words)
         title = _LABELS[name].capitalize()
-        self._push(Prompt(title, text, help, check=lambda own: option.read(given(own))), chosen)
+        self._push(
+            Prompt(title, text, help, check=lambda own: option.read(given(own))),
+            if_answered(chosen),
+        )
 
 
 class Notes(Vertical):

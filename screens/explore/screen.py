@@ -20,7 +20,7 @@ from foldwise.engine.stats.distribution import TRANSFORMS
 from foldwise.errors import FoldwiseError
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.dialogs.basic import errors_shown
+from foldwise.screens.dialogs.basic import errors_shown, if_answered
 from foldwise.screens.dialogs.picking import Pick, PickMany
 from foldwise.screens.dialogs.targets import pick_target
 from foldwise.screens.key import MOVING
@@ -216,26 +216,24 @@ class ExploreScreen(BaseScreen):
         self._choose(replace(self._choices, transform=transform))
 
     def action_scatter(self) -> None:
-        def chosen(names: list[str] | None) -> None:
-            if names is not None:
-                if len(names) > MOST_SCATTERED:
-                    self.notify(f"Showing the first {MOST_SCATTERED}.")
-                self._choose(replace(self._choices, scattered=tuple(names[:MOST_SCATTERED])))
+        def chosen(names: list[str]) -> None:
+            if len(names) > MOST_SCATTERED:
+                self.notify(f"Showing the first {MOST_SCATTERED}.")
+            self._choose(replace(self._choices, scattered=tuple(names[:MOST_SCATTERED])))
 
         if table := self.session.table:
             title = f"Choose 2 to {MOST_SCATTERED} columns"
             self.app.push_screen(
-                PickMany(title, scatterable(table), self._choices.scattered), chosen
+                PickMany(title, scatterable(table), self._choices.scattered), if_answered(chosen)
             )
 
     def action_choose_target(self) -> None:
-        def chosen(target: str | None) -> None:
-            if target is not None:
-                self.session.set_spec(retargeted(self.session.spec, (target,)))
+        def chosen(target: str) -> None:
+            self.session.set_spec(retargeted(self.session.spec, (target,)))
 
         if table := self.session.table:
             current = next(iter(self.session.spec.target), None)
-            self.app.push_screen(pick_target(table, current), chosen)
+            self.app.push_screen(pick_target(table, current), if_answered(chosen))
 
     def action_filter(self) -> None:
         page = self._page

@@ -31,6 +31,7 @@ from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Line, View
+from foldwise.views.progress import with_target
 from foldwise.views.result_view import Choice, ResultView, Room, views_for
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.caption import StatusLine
@@ -41,11 +42,6 @@ _CHOICE_ACTIONS = ("first_choice", "second_choice")
 _STEP_ACTIONS = ("lower_threshold", "raise_threshold")
 """These step any view's value. Users' key settings know them by these names."""
 _THRESHOLD_RULES = ("youden", "closest", "best_f1", "least_cost")
-
-
-def _with_target(source: str | None, target: str | None) -> str:
-    """Return "source → target", or the source alone for a run with no target."""
-    return " → ".join(filter(None, (source, target)))
 
 
 class ResultsScreen(BaseScreen):
@@ -340,7 +336,7 @@ class ResultsScreen(BaseScreen):
         others = {
             one.run: (
                 one.name or one.model or "",
-                _with_target(one.table, one.target),
+                with_target(one.table, one.target),
                 score(one.score),
             )
             for one in sorted(summaries, key=lambda one: one.target != this.target)
@@ -374,7 +370,7 @@ class ResultsScreen(BaseScreen):
             )
         elif run:
             summary = run.summary()
-            subject = f"{_with_target(summary.model, summary.target)} · " if summary.model else ""
+            subject = f"{with_target(summary.model, summary.target)} · " if summary.model else ""
             facts = f"run {run.id} · {(self._run.state or summary).status}"
             self._headline.show(shorten(subject, max(width - len(facts), 12)) + facts)
 

@@ -10,10 +10,11 @@ from rich.text import Text
 
 from foldwise.charts.canvas import flush_left, flush_right, widest
 from foldwise.charts.palette import Role
-from foldwise.engine.metrics import METRICS
+from foldwise.registry import analysis_names, find_analysis
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.state import RunSummary, Status
 from foldwise.text.numbers import age, byte_size, count, duration, percent, score
+from foldwise.views.progress import with_target
 from foldwise.widgets.cursor_view import CursorMessage, CursorView
 
 _ROLES: dict[Status, Role] = {
@@ -133,7 +134,7 @@ class RunList(CursorView):
 
 def details(run: RunSummary) -> list[tuple[str, Role | None]]:
     """Return the two lines of details that are shown under the list for the selected run."""
-    what = f"{run.model} → {run.target} in {run.table}" if run.model else "cannot be read"
+    what = f"{with_target(run.model, run.target)} in {run.table}" if run.model else "cannot be read"
     parts = [f"{count(run.done)} of {count(run.total, 'fit')}"] if run.total else []
     parts += [f"took {duration(run.seconds)}", byte_size(run.bytes)]
     more: tuple[str, Role] = (run.cause, "warning") if run.cause else (" · ".join(parts), "muted")
@@ -148,10 +149,15 @@ def _text_cells(run: RunSummary) -> tuple[str, ...]:
     return run.name or run.run, status, run.model or "", run.target or "", run.table or ""
 
 
+def _metric_label(run: RunSummary) -> str:
+    metric = run.metric or ""
+    known = run.analysis in analysis_names()  # Its package may have been uninstalled.
+    return find_analysis(run.analysis).metric_label(metric) if known else metric
+
+
 def _cells(run: RunSummary, now: float) -> list[tuple[str, Role | None]]:
     name, status, *names = _text_cells(run)
-    metric = METRICS.get(run.metric or "")
-    scored = f"{metric.label} {score(run.score)}" if metric and run.score is not None else ""
+    scored = f"{_metric_label(run)} {score(run.score)}" if run.score is not None else ""
     return [
         (name, None),
         (status, _ROLES.get(run.status)),

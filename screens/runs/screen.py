@@ -18,7 +18,7 @@ from foldwise.runs.store.root import SORTS, StoredRun, arrange
 from foldwise.runs.store.state import RunSummary, Status
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.dialogs.basic import Confirm, Prompt
+from foldwise.screens.dialogs.basic import Confirm, Prompt, if_answered, if_confirmed
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.runs.run_list import RunList, RunListing, details
 from foldwise.screens.session.session import Session
@@ -33,9 +33,9 @@ _ON_A_RUN = ("open_run", "resume", "to_form", "run_again", "name_run", "delete_r
 _STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED)
 _POLL_SECONDS = 2
 _ABOUT = (
-    "Every run is kept with its table, so it opens, predicts and resumes even when the file has "
-    "gone. The score is cross-validated. An interrupted run lost its process; resuming does only "
-    "what is left. Deleting a table's last run deletes the stored table too."
+    "Every run is stored with its table, so it opens, predicts and resumes even without the "
+    "file. A model's score is cross-validated. An interrupted run lost its process; resuming does "
+    "only what is left. Deleting a table's last run deletes the stored table too."
 )
 
 
@@ -139,7 +139,7 @@ class RunsScreen(BaseScreen):
         work(self, lambda: (run.spec, run.table()), loaded, group="form")
 
     def action_run_again(self) -> None:
-        self.session.training.rerun(self._run, partial(replace, name=None, yes=False))
+        self.session.training.rerun(self._run, partial(replace, yes=False))
 
     def action_resume(self) -> None:
         work(
@@ -153,34 +153,35 @@ class RunsScreen(BaseScreen):
     def action_name_run(self) -> None:
         run, chosen = self._run, self._list.chosen
 
-        def named(name: str | None) -> None:
-            if name is not None:
-                self._change(run, partial(run.rename, name.strip()))
+        def named(name: str) -> None:
+            self._change(run, partial(run.rename, name.strip()))
 
         help = "A name works in commands too, in place of the id."
-        self.app.push_screen(Prompt("Name this run", (chosen and chosen.name) or "", help), named)
+        self.app.push_screen(
+            Prompt("Name this run", (chosen and chosen.name) or "", help), if_answered(named)
+        )
 
     def action_delete_run(self) -> None:
         run, session = self._run, self.session
 
-        def answered(yes: bool | None) -> None:
-            if yes:
-                if session.run == run:
-                    session.select(None)
-                self._change(run, partial(session.store.delete, run))
+        def delete() -> None:
+            if session.run == run:
+                session.select(None)
+            self._change(run, partial(session.store.delete, run))
 
         about = self.query_one("#details", Caption).text.partition("\n")[0]
         question = f"{about}\n\nIts results and model are deleted. Your own file is not touched."
-        self.app.push_screen(Confirm("Delete this run?", question, destructive=True), answered)
+        self.app.push_screen(
+            Confirm("Delete this run?", question, destructive=True), if_confirmed(delete)
+        )
 
     def action_filter(self) -> None:
-        def chosen(match: str | None) -> None:
-            if match is not None:
-                self._match = match.strip()
-                self._draw()
+        def chosen(match: str) -> None:
+            self._match = match.strip()
+            self._draw()
 
         help = "Words from a run's id, name, status, model, target or table."
-        self.app.push_screen(Prompt("Filter the runs", self._match, help), chosen)
+        self.app.push_screen(Prompt("Filter the runs", self._match, help), if_answered(chosen))
 
     def action_back(self) -> None:
         self._match = ""

@@ -13,6 +13,11 @@ BAR_WIDTH = 30
 MOST_FOLDS = 5
 
 
+def with_target(source: str | None, target: str | None) -> str:
+    """Return "source → target", or the source alone for a run with no target."""
+    return " → ".join(filter(None, (source, target)))
+
+
 def progress_line(state: State) -> str:
     """Return a bar, the fits done and the time left.
 

@@ -74,7 +74,7 @@ class SupervisedForm(SpecForm):
         return super().fields_of(name)
 
     def cost(self) -> str:
-        from foldwise.engine.search.cost import estimate
+        from foldwise.engine.trainers import estimate
 
         if (problem := self.problem) is None:
             return ""
