@@ -282,7 +282,7 @@ class ExploreScreen(BaseScreen):
                 lambda: tab.page(profile(), choices),
                 self._show,
                 group="page",
-                failed=self._say,
+                failed=self._show_message,
             )
 
     def _show_message(self, words: str | FoldwiseError, *, blank: bool = False) -> None:
