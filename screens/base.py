@@ -19,7 +19,6 @@ from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
 from foldwise.errors import FoldwiseError
-from foldwise.registry import find_analysis
 from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.key import Key
 from foldwise.screens.session.session import Session
@@ -226,7 +225,7 @@ class BaseScreen(Screen[None]):
         from foldwise.screens.actions.predict import PredictDialog, predict_a_file
 
         run = self._finished_run("predict with")
-        if run and find_analysis(run.spec.analysis).has_what_if:
+        if run and run.analysis.has_what_if:
             self.app.push_screen(PredictDialog(self.session, run))
         elif run:
             predict_a_file(self.session, run)
@@ -250,7 +249,7 @@ class BaseScreen(Screen[None]):
             return "budget" in self.session.analysis.options
         if action == "predict" and (run := self.chosen_run()):
             with suppress(FoldwiseError):  # Predicting reports a run that cannot be read.
-                return find_analysis(run.spec.analysis).can_predict
+                return run.analysis.can_predict
         return True
 
     def _finished_run(self, verb: str) -> StoredRun | None:

@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from foldwise.exports.formats import FORMATS, export, file_name, text_of
-from foldwise.registry import find_analysis
 from foldwise.runs.jobs.requests import ask
 from foldwise.runs.store.run import StoredRun
 from foldwise.screens.actions.save_file import save_as
@@ -37,7 +36,7 @@ class ExportDialog(Dialog[None]):
         super().__init__(f"Export the {run.header.model} run")
         self._run = run
         self._list = PickList()
-        self._kinds = find_analysis(run.spec.analysis).exports
+        self._kinds = run.analysis.exports
         rows = [(kind, FORMATS[kind].help) for kind in self._kinds]
         self._list.show(Grid((), rows, text_columns=(0, 1)))
 

@@ -32,7 +32,7 @@ def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
     return closed
 
 
-def if_confirmed(then: Callable[[], object]) -> Callable[[bool | None], object]:
+def if_confirmed(then: Callable[[], None]) -> Callable[[bool | None], None]:
     """Return a callback for `Confirm` that calls `then` on yes."""
     return lambda yes: then() if yes else None
 

@@ -137,7 +137,7 @@ class LeaderboardScreen(BaseScreen):
 
     def action_tune(self) -> None:
         run = self.chosen_run()
-        assert run is not None
+        assert run is not None and run.header.task is not None
         if not MODELS[run.header.model].space(run.header.task, 1.0):
             self.notify(f"{run.header.model} has nothing to tune.")
         else:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 from foldwise.analyses.supervised import changes
-from foldwise.engine.result import Result
 from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import FoldwiseError
 from foldwise.runs.jobs import requests
@@ -42,14 +41,20 @@ class RunEditor:
 
     def ask_costs(self, then: Callable[[str], None]) -> None:
         """Prompt for the costs of the two errors, and call `then` with their threshold rule."""
+
+        def entered(costs: str) -> None:
+            then(f"cost:{costs.strip()}")
+
         help = "What a false positive and a false negative cost, such as 1,5."
         prompt = Prompt("Least cost", "", help, check=lambda costs: parse_rule(f"cost:{costs}"))
-        self._screen.app.push_screen(prompt, if_answered(lambda text: then(f"cost:{text.strip()}")))
+        self._screen.app.push_screen(prompt, if_answered(entered))
 
     def save_threshold(self, run: StoredRun, rule: str) -> None:
         request = partial(changes.set_threshold, rule=rule)
         save = partial(self._edit, run, "Saving the threshold…", request)
-        if run.result().test is None and run != self._opening:
+        result = run.result()
+        is_open = result.rows.test and not run.analysis.can_open_test(result)
+        if not is_open and run != self._opening:
             save()
             return
         text = "The test set will be scored again at this threshold, which counts as another look."
@@ -59,12 +64,12 @@ class RunEditor:
         self,
         run: StoredRun,
         notice: str,
-        request: Callable[[StoredRun], Result],
+        request: Callable[[StoredRun], object],
         then: Callable[[], None] = lambda: None,
     ) -> None:
         screen = self._screen
 
-        def done(_: Result) -> None:
+        def done(_: object) -> None:
             screen.show_notice("")
             if screen.session.run == run:
                 then()

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from foldwise.registry import find_analysis
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
 from foldwise.screens.results.open_run import message_view
@@ -36,7 +35,7 @@ class ProgressLines(Vertical):
 def unfinished_view(run: StoredRun, state: State, key_of: Callable[[str], str]) -> View:
     """Return a running job's scores so far, or else why it stopped and what to press."""
     if state.status.active:
-        label = find_analysis(run.spec.analysis).metric_label(run.header.metric)
+        label = run.analysis.metric_label(run.header.metric)
         return standings_view(state, label, run.spec.params)
     form = f"{key_of('go_model')} to change the model and {key_of('run')} to run it"
     if state.status is Status.FAILED:

@@ -109,7 +109,7 @@ class ResultsScreen(BaseScreen):
             "zoom": lambda: self._pane.has_chart,
             "offer": lambda: view.offer(context),
             "apply_fix": lambda: view.fixes(context),
-            "shuffle": lambda: analysis.can_shuffle(context.spec, context.result),
+            "shuffle": lambda: analysis.can_shuffle(context),
             "open_test": lambda: analysis.can_open_test(context.result),
         }
         return action not in conditions or bool(conditions[action]())
@@ -167,10 +167,13 @@ class ResultsScreen(BaseScreen):
         self._go(self.position.sibling(-1))
 
     def action_filter(self) -> None:
+        def chosen(name: str) -> None:
+            self._go(views[name])
+
         views = {view.name: view for view in self.position.views}
         rows = {name: (view.group, view.title) for name, view in views.items()}
         dialog = Pick("Go to a view", rows, self.position.view.name)
-        self.app.push_screen(dialog, if_answered(lambda name: self._go(views[name])))
+        self.app.push_screen(dialog, if_answered(chosen))
 
     def action_back(self) -> None:
         context, choice = self._run.context, self._arrow_choice

@@ -99,6 +99,15 @@ class Output(Generic[R]):
         """Return the model in a few words, such as `ridge, alpha=10`."""
         return run.header.model
 
+    def can_open_test(self, result: R) -> bool:
+        """Return whether the test set is still sealed: by default, until `result.test` is set."""
+        is_sealed = getattr(result, "test", None) is None
+        return self.has_test_set and bool(result.rows.test) and is_sealed
+
+    def can_shuffle(self, run: RunContext[R]) -> bool:
+        """Return whether a run can be repeated with shuffled rows, or with the guessed split."""
+        return False
+
     def open_test(self, run: StoredRun) -> R:
         """Score the sealed test set, and return the new result."""
         raise InputError(f"A run of {self.name} has no test set to open.")

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from functools import partial
 
-from foldwise.analyses.supervised.views.search import spell_params
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
 from foldwise.text.numbers import count, duration, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View

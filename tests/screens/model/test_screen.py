@@ -11,8 +11,8 @@ from foldwise.datasets.read import read_table
 from foldwise.engine.models import entry
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import OPTIONS, make_spec
-from foldwise.engine.search import cost
 from foldwise.engine.setup.build_problem import build_problem
+from foldwise.engine.training import cost
 from foldwise.errors import InputError
 from foldwise.screens.model.screen import command_from_here
 

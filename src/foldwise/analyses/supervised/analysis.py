@@ -157,6 +157,11 @@ class Supervised(Analysis["Problem", Result]):
                 found = explain(run, _LEARNED, {}, unpickle=False)
         return vars(found) if found else {}
 
+    def can_shuffle(self, run: RunContext[Result]) -> bool:
+        from foldwise.views.split import is_guessed
+
+        return run.spec.shuffle or is_guessed(run.result.split, run.spec)
+
     def headline(self, result: Result, width: int = 200) -> str:
         from foldwise.analyses.supervised.views.overview import headline
 
