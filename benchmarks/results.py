@@ -16,7 +16,7 @@ from foldwise.analyses.supervised.views.overview import overview
 from foldwise.datasets.read import read_table
 from foldwise.engine.explanations import Context, explanations
 from foldwise.engine.options import make_spec
-from foldwise.engine.score_checks import judge
+from foldwise.engine.score_checks import check_scores
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.run import StoredRun
@@ -47,7 +47,7 @@ def measure(store: Store, rows: int) -> str:
         test=None,
         load_pipeline=run.model,
     )
-    verdict = milliseconds(lambda: judge(problem, result, predictions))
+    verdict = milliseconds(lambda: check_scores(problem, result, predictions))
     eager = [each for each in explanations().values() if each.eager(result)]
     ahead = milliseconds(lambda: [each.compute(context) for each in eager])
     opening = milliseconds(lambda: plain(overview.draw(run_context(StoredRun(run.folder)))))

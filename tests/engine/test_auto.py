@@ -7,7 +7,7 @@ import pytest
 
 from foldwise.engine.auto import plan
 from foldwise.engine.auto.blend import blend, choose_weights
-from foldwise.engine.auto.boosters import FIRST_RUNG, LADDER, booster, with_pairs
+from foldwise.engine.auto.boosters import FIRST_SIZE, SIZES, booster, with_pairs
 from foldwise.engine.auto.budget import Budget
 from foldwise.engine.auto.portfolio import gaussian_process
 from foldwise.engine.auto.race import Race
@@ -117,13 +117,13 @@ def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(studied, 
 
 
 def test_a_stop_among_the_boosters_of_a_large_table_keeps_one(studied, ratios, monkeypatch):
-    monkeypatch.setattr("foldwise.engine.auto.race.SCOUTED_ROWS", 100)
+    monkeypatch.setattr("foldwise.engine.auto.race.SCREENING_ROWS", 100)
     run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3, stop_after=11)
     assert run.result.blend[0].model == "lightgbm"
 
 
 def test_on_a_large_table_the_losing_boosters_get_one_fold(studied, ratios, monkeypatch):
-    monkeypatch.setattr("foldwise.engine.auto.race.SCOUTED_ROWS", 100)
+    monkeypatch.setattr("foldwise.engine.auto.race.SCREENING_ROWS", 100)
     monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", plan._find_the_booster)
     run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3)
     boosters = [trial for trial in run.result.search if trial.params["model"] == "lightgbm"]
@@ -138,7 +138,7 @@ def test_on_a_large_table_the_losing_boosters_get_one_fold(studied, ratios, monk
 
 def test_a_booster_with_pairs_learns_a_ratio_and_names_nothing_of_ours(posed, ratios):
     problem = posed(ratios(400), target="y")
-    plain = booster(problem, LADDER[FIRST_RUNG])
+    plain = booster(problem, SIZES[FIRST_SIZE])
     paired = with_pairs(problem, plain)
     without, fold = UnitFitter(problem).perform(Unit((0,), (plain, paired), keep_model=True))
     assert fold.score < 0.6 * without.score
@@ -151,7 +151,7 @@ def test_pairs_are_chosen_without_the_rows_that_are_scored(posed, ratios):
     problem = posed(ratios(400), target="y")
     frame = ratios(400)
     frame.loc[problem.folds[0].valid, "y"] = 1000 * frame["c"] * frame["d"]
-    unit = Unit((0,), (with_pairs(problem, booster(problem, LADDER[0])),))
+    unit = Unit((0,), (with_pairs(problem, booster(problem, SIZES[0])),))
     [first], [second] = (UnitFitter(p).perform(unit) for p in (problem, posed(frame, target="y")))
     assert first.predictions.predicted.tolist() == second.predictions.predicted.tolist()
 

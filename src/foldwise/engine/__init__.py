@@ -1,1 +1,1 @@
-"""From a table and a spec to a result."""
+"""The machine learning: profiling a table, building a problem, training and explaining."""

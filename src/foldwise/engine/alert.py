@@ -13,7 +13,7 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Fix:
-    """A change to the spec, never to the file: options for `options.add`."""
+    """A suggested change to the spec, as options for `options.add`. The file never changes."""
 
     label: str
     options: dict[str, Any]

@@ -1,4 +1,4 @@
-"""What the user may ask of a comparison. Imports nothing heavy."""
+"""The options of `compare`. Imports nothing heavy."""
 
 from collections.abc import Iterable
 
@@ -20,5 +20,7 @@ def read_models(given: str | Iterable[str] | None) -> tuple[str, ...]:
     names = [name.strip().lower() for part in parts for name in str(part).split(",")]
     for name in filter(None, names):
         if name not in MODELS:
-            raise InputError(f'"{name}" is no model to compare. {suggest(name, MODELS)}', "models")
+            raise InputError(
+                f'"{name}" is not a model to compare. {suggest(name, MODELS)}', "models"
+            )
     return tuple(dict.fromkeys(filter(None, names)))

@@ -1,4 +1,4 @@
-"""The alerts that training raises as it goes, where no check could find them afterwards."""
+"""The alerts that are raised while a problem is built or trained, and not by a check."""
 
 from foldwise.engine.alert import AlertKind, Severity
 
@@ -12,8 +12,8 @@ def _notice(code: str, severity: Severity, help: str) -> AlertKind:
 GROUPED = _notice(
     "grouped",
     Severity.INFO,
-    "A column keys recurring people or things whose rows have similar targets, so each of them "
-    "stays on one side of every split. `--shuffle` turns this off.",
+    "A column identifies recurring people or things whose rows have similar targets, so each "
+    "of them stays on one side of every split. `--shuffle` turns this off.",
 )
 TIME_ORDERED = _notice(
     "time-ordered",

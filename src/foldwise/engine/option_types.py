@@ -1,4 +1,4 @@
-"""The shapes that an option's value can take: each reads typed text or a native value."""
+"""The types of an option's value. Each reads typed text or a Python value."""
 
 import csv
 import math
@@ -79,7 +79,7 @@ def read_values(given: object) -> tuple[Value, ...] | Range:
 
 def _read_range(text: str) -> Range:
     wrong = InputError(
-        f'"{text}" is no range. Write LOW..HIGH, then :POINTS and :log if you like, '
+        f'"{text}" is not a range. Write LOW..HIGH, then :POINTS and :log if you like, '
         "such as 0.01..100:5:log."
     )
     if not (parts := _RANGE.fullmatch(text.strip())):
@@ -100,7 +100,7 @@ def _read_range(text: str) -> Range:
 
 
 def comparisons(text: str) -> list[str]:
-    """Return the comparisons that "and" joins. One within a name or a value joins nothing.
+    """Split text into comparisons at "and", except inside a column name or a value.
 
     >>> comparisons("land=Trinidad and Tobago and age>3")
     ['land=Trinidad and Tobago', 'age>3']
@@ -141,7 +141,7 @@ def _choose(given: object, choices: tuple[str, ...]) -> str:
 
 
 class OptionType:
-    """Any text. Shapes are plain classes: so many dataclasses would slow every start."""
+    """The base type, which accepts any text. These are not dataclasses, to keep start-up fast."""
 
     metavar = "TEXT"
     choices: tuple[str, ...] = ()
@@ -160,7 +160,7 @@ class OptionType:
         return str(value)
 
     def words(self, value: Any) -> list[str]:
-        """Return what follows the flag, each time that it is given."""
+        """Return the command-line value for each use of the flag."""
         plain = self.plain(value)
         if isinstance(plain, dict):
             return [f"{name}={item}" for name, item in plain.items()]
@@ -168,7 +168,7 @@ class OptionType:
 
 
 class Label(OptionType):
-    """Text in which padding means nothing."""
+    """Text with surrounding spaces removed."""
 
     def read(self, given: Any) -> str:
         return str(given).strip()
@@ -209,7 +209,7 @@ class Switch(OptionType):
         self.off = off
         """The flag that turns it off, where that differs from the default."""
         self.word = word
-        """What scikit-learn calls it when it is on."""
+        """scikit-learn's name for the on state, such as "balanced"."""
 
     def read(self, given: Any) -> bool:
         if self.word and given == self.word:

@@ -106,8 +106,8 @@ OPTIONS: dict[str, Option] = {
     **_group(
         "Problem",
         target=(s.Names("COL"), "The column to predict; several yes/no columns for multilabel."),
-        task=(_one_of(*map(str, Task)), "Classes or amounts, in place of the guess."),
-        positive=(s.Label("CLASS"), "The class that counts as a hit, of two."),
+        task=(_one_of(*map(str, Task)), "Classification or regression, in place of the guess."),
+        positive=(s.Label("CLASS"), "Which of two classes is the positive one."),
         order=(s.Names("LOW,HIGH"), "The classes from low to high, for ordinal-logistic."),
         features=(s.Names(), "The columns to learn from. A named column is never left out."),
         drop=(s.Names(), "Columns not to learn from."),
@@ -138,15 +138,15 @@ OPTIONS: dict[str, Option] = {
         group=(_COLUMN, "Rows that share this column's value stay on one side of each split."),
         time=(_COLUMN, "Always train on earlier rows by this column, and score later ones."),
         shuffle=(s.Switch(), "Split plain shuffled rows, whatever groups, time or copies exist."),
-        nested=(s.Switch(), "Search again inside each fold, for a score that owes it nothing."),
+        nested=(s.Switch(), "Search again inside each fold, so that the score is unbiased."),
     ),
     **_group(
         "Preparation",
         impute=(
             s.PerColumn(choices=("median", "mean", "mode", "constant", "knn")),
-            "What fills a gap: median, mean, mode, constant (0) or knn (similar rows).",
+            "What fills a missing value: median, mean, mode, constant (0) or knn (similar rows).",
         ),
-        missing_indicator=(s.Switch(), "Add a yes/no feature for each number that has gaps."),
+        missing_indicator=(s.Switch(), "Add a yes/no feature for each number with missing values."),
         encode=(
             s.PerColumn(choices=("onehot", "ordinal", "target")),
             "How categories become numbers: onehot, ordinal or target.",
@@ -157,11 +157,11 @@ OPTIONS: dict[str, Option] = {
         ),
         transform=(
             s.PerColumn(choices=TRANSFORMS),
-            "Reshape a skewed number: log, sqrt, cbrt or yeo-johnson.",
+            "Transform a skewed number: log, sqrt, cbrt or yeo-johnson.",
         ),
         target_transform=(
             _one_of(*TRANSFORMS),
-            "Fit a reshaped target. Errors stay in its own units.",
+            "Fit a transformed target. Errors stay in its own units.",
         ),
         poly=(s.Number(low=1, high=30), "Add the numbers' powers and products to this degree."),
         splines=(
@@ -193,7 +193,7 @@ OPTIONS: dict[str, Option] = {
         ),
         search=(
             _one_of(*STRATEGIES),
-            "How to search the grid, or the model's stock values if there is none.",
+            "How to search the grid, or the model's default grid if there is none.",
         ),
         trials=(s.Number(low=1), "How many candidates a random or Bayesian search tries."),
         metric=(_one_of(*RANKING, metavar="NAME"), "The score that ranks candidates."),

@@ -14,10 +14,10 @@ Array: TypeAlias = NDArray[Any]
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Predictions:
-    """One entry a prediction. Repeated folds predict a row once a repeat.
+    """One entry for each prediction. Repeated folds predict a row once in each repeat.
 
-    `actual` and `predicted` hold positions in the run's classes, amounts in the target's own
-    units, or for multilabel a 0/1 column a label. `probability` has a column a class or label.
+    `actual` and `predicted` hold class indices, numeric values in the target's units, or for
+    multilabel one 0/1 column per label. `probability` has one column per class or label.
     """
 
     row: Array
@@ -45,13 +45,13 @@ class Predictions:
         return self.take(np.unique(self.row, return_index=True)[1])
 
     def one_against_rest(self, position: int) -> tuple[Array, Array]:
-        """Return whether each row is, and whether it was predicted to be, of a class or label."""
+        """Return the actual and the predicted mask for one class or label."""
         if self.actual.ndim == 2:
             return self.actual[:, position] == 1, self.predicted[:, position] == 1
         return self.actual == position, self.predicted == position
 
     def probability_of_truth(self) -> Array:
-        """Return the probability given to what is so: one column, or for multilabel one a label."""
+        """Return the probability of the actual class, with a column per label if multilabel."""
         assert self.probability is not None
         if self.actual.ndim == 2:
             return np.where(self.actual == 1, self.probability, 1 - self.probability)
@@ -65,6 +65,6 @@ class Predictions:
 
     @staticmethod
     def join(parts: Sequence[Predictions]) -> Predictions:
-        """Return the parts end to end."""
+        """Return the parts concatenated."""
         arrays = [part.arrays() for part in parts]
         return Predictions(**{key: np.concatenate([a[key] for a in arrays]) for key in arrays[0]})

@@ -55,7 +55,7 @@ class Split:
 
 @dataclass(frozen=True, kw_only=True)
 class Scores:
-    """How well some rows were predicted."""
+    """The metrics and confusion matrix of some predictions."""
 
     metrics: Metrics
     """The mean over folds, or the score of all rows together where there are no folds to score."""
@@ -68,7 +68,7 @@ class Scores:
 
 @dataclass(frozen=True, kw_only=True)
 class BaselineRule:
-    """What the baseline predicts: by default the training rows' mean, or their commonest class."""
+    """What the baseline predicts: by default the training mean or the most common class."""
 
     latest: bool = False
     """Whether it repeats the latest value among the training rows instead."""
@@ -103,7 +103,7 @@ class HeldOutScores:
     baseline: Scores
     looks: int
     all_rows: Metrics | None = None
-    """As `Result.all_rows`, for the test set."""
+    """The same as `Result.all_rows`, for the test set."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,14 +154,14 @@ class Result(RunResult):
     split: Split = Split()
     metric: str
     params: dict[str, Value]
-    """The winner's parameters, defaults included, and any searched preparation choices."""
+    """The best candidate's parameters, with defaults and any searched preprocessing options."""
     chosen: dict[str, Value]
-    """Those of `params` that were given or searched: with `model`, the winning candidate."""
+    """The parameters that were given or searched. With `model`, they define the candidate."""
     threshold: float | None
     search: tuple[Trial, ...]
     """In the order tried. Empty without a search."""
     nested: bool
-    """Whether `cv` comes from a search inside each fold, and so owes nothing to the choice."""
+    """Whether `cv` comes from nested cross-validation, and so is not biased by the search."""
     fold_choices: tuple[dict[str, Value], ...] = ()
     """If nested: what the search inside each fold chose."""
     cv: Scores
@@ -175,11 +175,11 @@ class Result(RunResult):
     not_fitted: int = 0
     """The training rows that --fit-where keeps out of every fit. They are still scored."""
     fitted: Metrics
-    """The final model on rows that it was fitted to. Empty without a final fit: see `blend`."""
+    """The final model's training scores. Empty if there was no final fit, as for a blend."""
     deferred: bool = False
     """Whether the final fit waits until it is needed. If so, `fitted` is the last fold's."""
     blend: tuple[Member, ...] = ()
-    """Of the model `auto`: the members, whose fitted models are averaged, heaviest first."""
+    """For `auto`, the members that are averaged, in order of falling weight."""
     test: HeldOutScores | None = None
 
     def revision(self, *, with_test: bool) -> object:

@@ -31,7 +31,7 @@ class Range:
 
 
 Space: TypeAlias = dict[str, tuple[Value, ...] | Range]
-"""The values to search, by the name of a model parameter or a preparation choice."""
+"""The values to search, by the name of a model parameter or a preprocessing option."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class ByColumn:
 
 @dataclass(frozen=True, kw_only=True)
 class Preparation:
-    """The steps between the typed columns and the model, all fitted inside each fold."""
+    """The preprocessing options. Every step is fitted inside each fold."""
 
     impute: ByColumn = ByColumn()
     missing_indicator: bool = False

@@ -21,7 +21,7 @@ class Costs:
 
 
 def parse_rule(text: str) -> float | str | Costs:
-    """Return a fixed threshold, one of `NAMED_RULES`, or the costs to keep least.
+    """Return a fixed threshold, one of `NAMED_RULES`, or the error costs to minimise.
 
     >>> parse_rule("0.3"), parse_rule("Youden"), parse_rule("cost:1,5")
     (0.3, 'youden', Costs(false_positive=1.0, false_negative=5.0))

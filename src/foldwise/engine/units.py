@@ -22,7 +22,7 @@ EVERY_FOLD = (-1,)
 
 @dataclass(frozen=True)
 class Candidate:
-    """A model with values for some of its parameters and preparation choices."""
+    """A model with values for some of its parameters and preprocessing options."""
 
     model: str
     params: dict[str, Value] = field(default_factory=dict)
@@ -33,14 +33,14 @@ class Candidate:
 
     @cached_property
     def key(self) -> str:
-        """Readable, and the same in every process."""
+        """A readable identifier that is the same in every process."""
         key = f"{self.model} {msgspec.json.encode(self.params, order='sorted').decode()}"
         return f"{key} on {self.rows} rows" if self.rows else key
 
 
 @dataclass(frozen=True)
 class Unit:
-    """One fold, one preparation, and candidates that share work."""
+    """A unit of work: candidates with the same preprocessing, fitted on one fold."""
 
     fold: tuple[int, ...]
     """`(3,)` is a fold, `(3, 0)` is a fold inside it, and `()` is all training rows."""
@@ -51,13 +51,13 @@ class Unit:
     score_fitted: bool = False
     """Whether a fold's model is also scored on rows that it was fitted to."""
     packed: bool = False
-    """Whether a kept model comes as a pickle, which costs nothing to pass on and to record."""
+    """Whether a kept model is returned already pickled, which is cheaper to send and record."""
     work: Any = None
     """Anything else that the analysis needs: plain values, arrays, or dataclasses of those."""
 
     @cached_property
     def key(self) -> str:
-        """Safe as a file name, and the same in every process."""
+        """A hash that is safe as a file name and the same in every process."""
         kept = "packed" if self.packed else self.keep_model
         parts = (self.fold, [candidate.key for candidate in self.candidates], kept, self.work)
         return hashlib.sha256(msgspec.json.encode(parts, enc_hook=_digest)).hexdigest()[:24]
@@ -71,7 +71,7 @@ def _digest(array: Any) -> str:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcome:
-    """One candidate on one fold. On all training rows, the predictions are of fitted rows."""
+    """The result of fitting one candidate on one fold, or on all training rows."""
 
     candidate: Candidate
     score: float | None = None
@@ -90,10 +90,10 @@ class Stopped(Exception):
 
 
 class Runner(Protocol):
-    """Where an analysis's units run.
+    """Performs an analysis's units.
 
-    An analysis is deterministic, so resuming is running it again with a runner that answers the
-    finished units from its record.
+    An analysis is deterministic, so a run resumes by running again with a runner that reads
+    finished units from its journal.
     """
 
     def expect(self, fits: int) -> None:

@@ -98,7 +98,7 @@ def test_rows_with_no_guessed_time_are_fitted_and_never_scored():
 
 def test_very_many_groups_are_not_dealt_one_by_one_and_still_stratified(monkeypatch):
     frame = pd.DataFrame({"who": np.arange(20_000) // 2, "y": np.arange(20_000) % 2000 == 0})
-    monkeypatch.delattr(draws, "_deal_groups")
+    monkeypatch.delattr(draws, "_assign_groups")
     folds = splitter_for(frame, Split(group="who")).validate(np.arange(len(frame))).folds
     assert [(len(fold.valid), frame.y[fold.valid].sum()) for fold in folds] == [(4000, 2)] * 5
     assert not set(frame.who[folds[0].train]) & set(frame.who[folds[0].valid])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.datasets.read import read_table
-from foldwise.engine.profiling.missing_patterns import Pattern, find_gaps
+from foldwise.engine.profiling.missing_patterns import Pattern, find_missing_patterns
 from foldwise.engine.profiling.summary import summarise
 from foldwise.engine.stats.arrays import count_duplicates
 from foldwise.engine.stats.distribution import distribution, in_order
@@ -82,7 +82,7 @@ def test_gaps_are_grouped_by_the_columns_that_lack_them_together():
     frame.iloc[3:5, [0, 69]] = np.nan
     frame.iloc[5, 69] = np.nan
     table = read_table(frame.assign(full=np.arange(10)))
-    gaps = find_gaps(table, summarise(table))
+    gaps = find_missing_patterns(table, summarise(table))
     assert gaps.complete == 4
     assert gaps.patterns == (
         Pattern(tuple(frame.columns), 3),

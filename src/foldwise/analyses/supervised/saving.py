@@ -25,7 +25,7 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.scoring.scores import score
 from foldwise.engine.spec import Task
-from foldwise.engine.stats.arrays import evenly
+from foldwise.engine.stats.arrays import evenly_spaced
 from foldwise.engine.trainers import train_and_evaluate
 from foldwise.engine.training import test_set
 from foldwise.engine.training.build_result import Trained, winner_of, with_threshold
@@ -111,7 +111,9 @@ def _scores_as_stored(problem: Problem, result: Result, refit: Any) -> bool:
     metric = "rmse" if problem.task is Task.REGRESSION else "log_loss"
     if result.model not in MODELS:  # a blend has no such score
         return True
-    own = predict(problem, refit, evenly(problem.fitted, scored_of_final(MODELS[result.model])))
+    own = predict(
+        problem, refit, evenly_spaced(problem.fitted, scored_of_final(MODELS[result.model]))
+    )
     now, then = score(problem.task, own, problem.positive).get(metric), result.fitted.get(metric)
     return now is None or then is None or math.isclose(now, then, rel_tol=1e-4, abs_tol=1e-9)
 

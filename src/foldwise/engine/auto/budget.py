@@ -1,4 +1,4 @@
-"""The budget, and the units of work that spend it."""
+"""Tracks the time that an auto run has left."""
 
 import time
 
@@ -9,7 +9,7 @@ from foldwise.engine.units import Candidate, Outcome, Runner, Unit
 class Budget:
     def __init__(self, problem: Problem, runner: Runner, budget: float) -> None:
         self.runner = runner
-        self.budget = budget
+        self.total = budget
         self.fits = 0
         self.stored = 0
         """The bytes of the models that the run may have to store."""
@@ -17,9 +17,9 @@ class Budget:
         self._recalled = 0.0
 
     def until_closing(self) -> float:
-        """Return the seconds that remain, less those that blending and storing will take."""
-        closing = 0.25 + 0.005 * self.budget + self._cells * 6e-7 + self.stored * 1e-8
-        return self.budget - closing - self.runner.spent() - self._recalled
+        """Return the seconds left, minus those needed to blend and store the models."""
+        closing = 0.25 + 0.005 * self.total + self._cells * 6e-7 + self.stored * 1e-8
+        return self.total - closing - self.runner.spent() - self._recalled
 
     def perform(
         self, fits: list[tuple[tuple[int, ...], Candidate]], limit: float | None
@@ -33,7 +33,7 @@ class Budget:
         finished = {unit.key: outcome for unit, (outcome,) in self.runner.run(units)}
         outcomes = [finished[unit.key] for unit in units]
         self.fits += len(outcomes)
-        # Units that a resumed run recalls cost nothing now, but they did use the budget.
+        # A resumed run reads finished units from its journal, but their time still counts.
         worked = sum(outcome.seconds for outcome in outcomes) / self.runner.cores()
         self._recalled += max(0.0, worked - (time.monotonic() - started))
         return outcomes

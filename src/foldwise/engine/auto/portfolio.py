@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise.engine.auto.boosters import can_hold_back
+from foldwise.engine.auto.boosters import can_stop_early
 from foldwise.engine.preprocessing.pipeline import branches_of, pipeline_call
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Preparation, Task, Value
@@ -23,7 +23,7 @@ def linear(problem: Problem) -> Candidate:
 
 
 def curved(problem: Problem) -> Candidate | None:
-    """Return the linear model on splines, if the numbers are not too many."""
+    """Return the linear model on splines, unless there are too many numeric features."""
     numbers = len(branches_of(problem, linear(problem)).numbers)
     params: dict[str, Value] = {"splines": 5, "scale": "none"}
     return replace(linear(problem), params=params) if 0 < numbers <= SPLINE_COLUMNS else None
@@ -41,14 +41,14 @@ def forest(problem: Problem, model: str) -> Candidate:
 
 
 def deep_forest(problem: Problem) -> Candidate | None:
-    """Return extra trees grown to single rows, which suit classes that lie in small clumps."""
+    """Return fully grown extra trees, which suit classes that form small clusters."""
     usual = forest(problem, "extra-trees")
     deep: dict[str, Value] = {"max_features": 0.9, "min_samples_leaf": 1, "criterion": "entropy"}
     return None if problem.task is Task.REGRESSION else replace(usual, params=usual.params | deep)
 
 
 def perceptron(problem: Problem) -> Candidate:
-    stops = can_hold_back(problem)
+    stops = can_stop_early(problem)
     params: dict[str, Value] = {
         "hidden_layer_sizes": "64x64",
         "learning_rate_init": 0.004,
@@ -60,7 +60,7 @@ def perceptron(problem: Problem) -> Candidate:
 
 
 def smooth_perceptron(problem: Problem) -> Candidate | None:
-    """Return a small network that is fitted to all rows at once, if they are few enough."""
+    """Return a small network fitted with L-BFGS, if the table is small enough."""
     params: dict[str, Value] = {
         "hidden_layer_sizes": "24x12",
         "activation": "tanh",
@@ -76,7 +76,7 @@ def svm(problem: Problem) -> Candidate | None:
 
 
 def gaussian_process(problem: Problem) -> Candidate | None:
-    """Return one for a small regression, where each feature becomes exactly one column."""
+    """Return a Gaussian process for a small regression with one column for each feature."""
     branches = branches_of(problem, linear(problem))
     columns = len(branches.numbers) + len(branches.categories)
     is_plain = columns == len(problem.features) and problem.spec.preparation == Preparation()
@@ -88,7 +88,7 @@ def gaussian_process(problem: Problem) -> Candidate | None:
 
 
 def on_log(problem: Problem, candidate: Candidate | None) -> Candidate | None:
-    """Return the candidate on the target's log, if that is positive with a long tail."""
+    """Return the candidate with a log target, if the target is positive and right-skewed."""
     if candidate is None or problem.task is not Task.REGRESSION:
         return None
     y = problem.y[problem.train]

@@ -1,4 +1,4 @@
-"""Fits candidates on the folds, each in a form that the time left allows."""
+"""Cross-validates auto's candidates, shrinking each one to fit the remaining time."""
 
 import math
 from dataclasses import dataclass
@@ -15,32 +15,32 @@ from foldwise.engine.scoring.scores import mean_score
 from foldwise.engine.training.evaluate import joined
 from foldwise.engine.units import Candidate, Outcome
 
-MOST_FINISHERS = 25
-"""Past this many, the oldest that the blend does not use is let go."""
-SCOUTED_ROWS = 1200
-"""A fold that scores this many rows can tell two boosters apart by itself."""
+MOST_RESULTS = 25
+"""Past this many results, the one with the least blend weight is dropped."""
+SCREENING_ROWS = 1200
+"""With this many validation rows, one fold is enough to compare two boosters."""
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """A candidate's loss, to be held against that of other standings."""
+    """A candidate's loss on the rows that `Race.screen` compares."""
 
     candidate: Candidate
     loss: float
 
 
 class Race:
-    def __init__(self, problem: Problem, clock: Budget) -> None:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
         self._problem = problem
-        self._clock = clock
-        self._pace = TimeModel(problem)
-        # In time order the first fold learns from few rows, and stands for no other.
-        self._is_large = len(problem.folds[0].scored) >= SCOUTED_ROWS and not problem.split.time
+        self._budget = budget
+        self._times = TimeModel(problem)
+        # In a split by time, the first fold has few training rows and is not typical.
+        self._is_large = len(problem.folds[0].scored) >= SCREENING_ROWS and not problem.split.time
         self._trials: dict[str, Trial] = {}
         self._begun: dict[str, list[Outcome]] = {}
-        self.budget = clock.budget
-        self.finishers: dict[CandidateResult, float] = {}
-        """Each with its weight in the blend so far."""
+        self.total = budget.total
+        self.completed: dict[CandidateResult, float] = {}
+        """The candidates scored on every fold, each with its current blend weight."""
 
     @property
     def trials(self) -> list[Trial]:
@@ -48,7 +48,7 @@ class Race:
 
     def left(self) -> float:
         """Return the seconds that remain for more candidates."""
-        return self._clock.until_closing() - reserve(self._problem, self._clock, self.finishers)
+        return self._budget.until_closing() - reserve(self._problem, self._budget, self.completed)
 
     def affords(self, candidate: Candidate, share: float) -> bool:
         """Return whether the candidate, as it is, fits a share of the time left."""
@@ -60,13 +60,13 @@ class Race:
     def sized(
         self, candidate: Candidate, seconds: float, *, may_sample: bool = False
     ) -> Candidate | None:
-        """Return the fullest form of the candidate that fits the time, if any does.
+        """Return the largest version of the candidate that fits in `seconds`, if any.
 
-        On fewer rows than the leader had, it is unlikely to be of use, so that takes `may_sample`.
+        It may use fewer rows than the best candidate so far only with `may_sample`.
         """
         rows, fewest = self._problem.fewest_rows, 0
-        if self.finishers and not may_sample:
-            leader = min(self.finishers, key=lambda each: each.loss)
+        if self.completed and not may_sample:
+            leader = min(self.completed, key=lambda each: each.loss)
             fewest = leader.candidate.rows or rows
         forms = (form for form in quicker(candidate, rows) if (form.rows or rows) >= fewest)
         return next((form for form in forms if self._seconds(form) <= seconds), None)
@@ -74,38 +74,38 @@ class Race:
     def enter(
         self, candidate: Candidate | None, share: float, *, may_sample: bool = False
     ) -> CandidateResult | None:
-        """Run a form that fits a share of the time left.
+        """Run the largest version of the candidate that fits a share of the remaining time.
 
-        Until one has finished, the quickest form runs however little is left.
+        Until one candidate has finished, the quickest version runs even if time is short.
         """
         if candidate is None or not suits(self._problem, candidate):
             return None
         form = self.sized(candidate, share * self.left(), may_sample=may_sample)
-        if self.finishers:
+        if self.completed:
             return self.run(form) if form else None
         *_, least = quicker(candidate, self._problem.fewest_rows)
-        # Predicting takes as long after any sample, so a far larger one may cost little more.
+        # Prediction time does not shrink with the sample, so a larger one may cost little more.
         quickest = self.sized(candidate, 1.25 * self._seconds(least)) or least
-        # Half of the time is held back, so that a poor estimate still leaves an answer in time.
+        # Use only half the time, so that a wrong estimate still leaves time for a result.
         is_fuller = form and self._seconds(form) > self._seconds(quickest)
-        if form and is_fuller and (finisher := self.run(form, share=0.5)):
-            return finisher
+        if form and is_fuller and (result := self.run(form, share=0.5)):
+            return result
         return self.run(quickest, share=math.inf)
 
-    def scout(
+    def screen(
         self, candidate: Candidate, share: float, rival: Ranking | None = None
     ) -> Ranking | None:
-        """Return how a candidate stands, unless it would learn from fewer rows than its rival.
+        """Return a candidate's ranking, or None if it would train on fewer rows than its rival.
 
-        A large first fold is enough to tell, and the others wait for `finish`.
+        On a large table only the first folds are fitted, and `finish` fits the others.
         """
-        if not (self.finishers and suits(self._problem, candidate)):
-            return self.standing(self.enter(candidate, share, may_sample=True))
+        if not (self.completed and suits(self._problem, candidate)):
+            return self.ranking(self.enter(candidate, share, may_sample=True))
         form = self.sized(candidate, share * self.left(), may_sample=True)
         if not form or (rival and (form.rows or math.inf) < (rival.candidate.rows or math.inf)):
             return None
         if not self._is_large:
-            return self.standing(self.run(form))
+            return self.ranking(self.run(form))
         outcomes = self._begin(form, share=1.0)
         self._record(form, outcomes, error := _error(outcomes))
         if error:
@@ -113,20 +113,20 @@ class Race:
         self._begun[form.key] = outcomes
         return Ranking(form, loss(self._problem, joined(outcomes[:1])))
 
-    def standing(self, finisher: CandidateResult | None) -> Ranking | None:
-        """Return a finisher's standing, on the rows that `scout` goes by."""
-        if finisher is None:
+    def ranking(self, result: CandidateResult | None) -> Ranking | None:
+        """Return a finished candidate's ranking, on the same rows that `screen` uses."""
+        if result is None:
             return None
-        rows = finisher.predictions
+        rows = result.predictions
         rows = rows.take(rows.fold == 0) if self._is_large else rows
-        return Ranking(finisher.candidate, loss(self._problem, rows))
+        return Ranking(result.candidate, loss(self._problem, rows))
 
-    def finish(self, scouted: Ranking) -> bool:
-        """Fit any folds that `scout` left, and return whether the candidate has them all."""
-        return scouted.candidate.key not in self._begun or bool(self.run(scouted.candidate))
+    def finish(self, screened: Ranking) -> bool:
+        """Fit the folds that `screen` skipped, and return whether all folds succeeded."""
+        return screened.candidate.key not in self._begun or bool(self.run(screened.candidate))
 
     def run(self, candidate: Candidate, share: float = 1.0) -> CandidateResult | None:
-        """Fit the first folds, and the rest if those show that a share of the time will do."""
+        """Fit the first folds, then the rest if their time fits a share of the remaining time."""
         outcomes = self._begun.pop(candidate.key, None) or self._begin(candidate, share)
         rest = range(len(outcomes), len(self._problem.folds))
         waves, error = self._waves(len(rest)), _error(outcomes)
@@ -140,32 +140,32 @@ class Race:
             return None
         predictions, pickles = joined(outcomes), [outcome.pipeline for outcome in outcomes]
         own_loss = loss(self._problem, predictions)
-        finisher = CandidateResult(
+        result = CandidateResult(
             candidate, predictions, pickles, mean, own_loss, outcomes[-1].seconds
         )
-        self._admit(finisher)
-        return finisher
+        self._admit(result)
+        return result
 
-    def _admit(self, finisher: CandidateResult) -> None:
-        everyone = [*self.finishers, finisher]
+    def _admit(self, result: CandidateResult) -> None:
+        everyone = [*self.completed, result]
         weights = choose_weights(self._problem, [each.predictions for each in everyone])
-        self.finishers = dict(zip(everyone, weights.tolist(), strict=True))
-        if len(everyone) > MOST_FINISHERS:
-            del self.finishers[everyone[weights.argmin()]]
-        self._clock.stored = sum(len(packed) for each in self.finishers for packed in each.pickles)
+        self.completed = dict(zip(everyone, weights.tolist(), strict=True))
+        if len(everyone) > MOST_RESULTS:
+            del self.completed[everyone[weights.argmin()]]
+        self._budget.stored = sum(len(packed) for each in self.completed for packed in each.pickles)
 
     def _begin(self, candidate: Candidate, share: float) -> list[Outcome]:
         """Return the outcomes of as many of the first folds as can be fitted at once."""
         folds = len(self._problem.folds)
         self._expect(folds)
-        first = range(min(self._clock.runner.cores(), folds))
+        first = range(min(self._budget.runner.cores(), folds))
         return self._on_folds(candidate, first, self._waves(folds), share)
 
     def _record(
         self, candidate: Candidate, outcomes: list[Outcome], error: str | None
     ) -> float | None:
-        """Note a candidate's pace and its trial so far, and return its mean if it has one."""
-        self._pace.learn(candidate, [outcome.seconds for outcome in outcomes])
+        """Record a candidate's fit times and trial, and return its mean score if it has one."""
+        self._times.learn(candidate, [outcome.seconds for outcome in outcomes])
         scores = tuple(outcome.score for outcome in outcomes)
         missing = (None,) * (len(self._problem.folds) - len(scores))
         mean = None if error or missing else mean_score(self._problem.metric, scores)
@@ -176,26 +176,26 @@ class Race:
         return mean
 
     def _allowed(self, share: float) -> float:
-        """A candidate that runs late may take half of what is kept for refits."""
-        return share * max((self._clock.until_closing() + self.left()) / 2, 0.05)
+        """Return a candidate's time limit, which includes half of the time reserved for refits."""
+        return share * max((self._budget.until_closing() + self.left()) / 2, 0.05)
 
     def _waves(self, folds: int) -> int:
-        return math.ceil(folds / self._clock.runner.cores())
+        return math.ceil(folds / self._budget.runner.cores())
 
     def _seconds(self, candidate: Candidate) -> float:
         """Return the expected time of all folds."""
-        return self._waves(len(self._problem.folds)) * self._pace.seconds(candidate)
+        return self._waves(len(self._problem.folds)) * self._times.seconds(candidate)
 
     def _expect(self, folds: int) -> None:
-        """Tell the runner how many fits the whole budget will hold, at the rate so far."""
-        fits, used = self._clock.fits, max(self.budget - self._clock.until_closing(), 1e-3)
-        self._clock.runner.expect(max(fits + folds, round(fits * self.budget / used)))
+        """Tell the runner how many fits to expect in all, at the rate so far."""
+        fits, used = self._budget.fits, max(self.total - self._budget.until_closing(), 1e-3)
+        self._budget.runner.expect(max(fits + folds, round(fits * self.total / used)))
 
     def _on_folds(
         self, candidate: Candidate, folds: range, waves: int, share: float
     ) -> list[Outcome]:
         limit = 1.1 * self._allowed(share) / waves if share < math.inf else None
-        return self._clock.perform([((fold,), candidate) for fold in folds], limit)
+        return self._budget.perform([((fold,), candidate) for fold in folds], limit)
 
 
 def _error(outcomes: list[Outcome]) -> str | None:

@@ -1,6 +1,6 @@
-"""The members fitted again on all training rows, with more trees than the folds had time for.
+"""Refits the blend's members on all training rows, with more trees than the folds had.
 
-A tree there costs a quarter of what it does on five folds, so that is where trees are best spent.
+One fit costs about a quarter of five folds, so extra trees are cheapest here.
 """
 
 from collections.abc import Iterable
@@ -14,16 +14,16 @@ from foldwise.engine.spec import Task, Value
 from foldwise.engine.units import Candidate
 
 LEAST_EFFORT, MOST_EFFORT = 1.5, 4.0
-"""How many times its trees a member may get."""
+"""The bounds on a refit's trees, as multiples of the fold models' trees."""
 _LEAST_OF_BUDGET, _MOST_OF_BUDGET = 0.02, 0.33
-"""What is kept for refits. The least guards a quick one against a late last candidate."""
+"""The bounds on the share of the budget that is reserved for refits."""
 _COST = 1.3
-"""Of a refit with the same trees, against the last fold's."""
+"""The time of a refit with the same trees, relative to the last fold's."""
 _BAGGING_COST = 1.1
 _FEW_ROWS = 2500
 _FAR_BETTER = 0.75
-_HASTY_RATE = 0.22
-"""A booster gets a higher learning rate only to make up for rounds that there was no time for."""
+_HIGH_RATE = 0.22
+"""A learning rate above this means that the booster's rounds were cut to save time."""
 _GRACE = 0.04
 """The share of the budget by which a refit may overrun, since stopping it would waste it."""
 
@@ -31,45 +31,49 @@ _GRACE = 0.04
 @dataclass(frozen=True)
 class Refit:
     share: float
-    """How much of its member's weight it takes from the fold models."""
+    """The share of the member's weight that moves from its fold models to the refit."""
     changes: dict[str, Value] = field(default_factory=dict)
-    """The parameters in which it differs from them."""
+    """The parameters that differ from the fold models'."""
     pickle: bytes = b""
 
 
-def reserve(problem: Problem, clock: Budget, weights: dict[CandidateResult, float]) -> float:
+def reserve(problem: Problem, budget: Budget, weights: dict[CandidateResult, float]) -> float:
     """Return the seconds to keep for refits."""
     if problem.task is Task.MULTILABEL:
         return max(map(_seconds, weights), default=0)
-    needs = [_seconds(each) * _deserved(each, weight) for each, weight in weights.items() if weight]
-    need = max(sum(needs) / clock.runner.cores(), *needs, _LEAST_OF_BUDGET * clock.budget)
-    return min(need, _MOST_OF_BUDGET * clock.budget)
+    needs = [
+        _seconds(each) * _tree_multiplier(each, weight)
+        for each, weight in weights.items()
+        if weight
+    ]
+    need = max(sum(needs) / budget.runner.cores(), *needs, _LEAST_OF_BUDGET * budget.total)
+    return min(need, _MOST_OF_BUDGET * budget.total)
 
 
 def refit(
-    problem: Problem, clock: Budget, weights: dict[CandidateResult, float]
+    problem: Problem, budget: Budget, weights: dict[CandidateResult, float]
 ) -> dict[CandidateResult, Refit]:
-    """Return the refits that the time allows. They share it by weight, the heaviest first.
+    """Return the refits that the time allows, sharing the time by blend weight.
 
-    `weights` has every finisher, in the order of the race.
+    `weights` holds every finished candidate, in the order in which they were tried.
     """
     waiting = sorted((each for each in weights if weights[each]), key=lambda each: -weights[each])
     learning, fitted = _still_learning(problem, weights), {}
-    grace = _GRACE * clock.budget
-    while waiting := [m for m in waiting if _seconds(m) < clock.until_closing() + grace / 2]:
-        left, cores = clock.until_closing(), clock.runner.cores()
+    grace = _GRACE * budget.total
+    while waiting := [m for m in waiting if _seconds(m) < budget.until_closing() + grace / 2]:
+        left, cores = budget.until_closing(), budget.runner.cores()
         on_a_core = sum(weights[each] for each in waiting) / cores
         wave = {
             each: _changes(each, left * min(weights[each] / on_a_core, 1), further=each in learning)
             for each in waiting[:cores]
         }
         forms = (replace(m.candidate, params=m.candidate.params | own) for m, own in wave.items())
-        outcomes = clock.perform([((), form) for form in forms], left + grace)
+        outcomes = budget.perform([((), form) for form in forms], left + grace)
         for (each, changes), outcome in zip(wave.items(), outcomes, strict=True):
             if not outcome.error:
                 share = _share(problem, each, went_further=bool(changes) and each in learning)
                 fitted[each] = Refit(share, changes, outcome.pipeline)
-                clock.stored += len(outcome.pipeline)
+                budget.stored += len(outcome.pipeline)
         waiting = waiting[cores:]
     return fitted
 
@@ -82,8 +86,11 @@ def _most_effort(member: CandidateResult) -> float:
     return MOST_EFFORT if can_grow(member.candidate) else 1
 
 
-def _deserved(member: CandidateResult, weight: float) -> float:
-    """From half the weight up, the most effort. One on a sample lacks rows more than trees."""
+def _tree_multiplier(member: CandidateResult, weight: float) -> float:
+    """Return the tree multiplier, which grows with the blend weight up to a weight of 0.5.
+
+    A member trained on a sample gets no extra trees, since it needs rows more.
+    """
     most = 1 if member.candidate.rows else _most_effort(member)
     return min(max(2 * weight * most, 1), most)
 
@@ -93,12 +100,12 @@ def _changes(member: CandidateResult, seconds: float, *, further: bool) -> dict[
     return fuller(member.candidate, effort, further=further) if effort >= LEAST_EFFORT else {}
 
 
-def _still_learning(problem: Problem, finishers: Iterable[CandidateResult]) -> set[CandidateResult]:
-    """Return the boosters that may go further than their folds did. Others would overfit.
+def _still_learning(problem: Problem, results: Iterable[CandidateResult]) -> set[CandidateResult]:
+    """Return the boosters that can be boosted further without overfitting.
 
-    Those were cut short, or they are far better than the first and smallest.
+    These were cut short to save time, or are far better than the first, smallest booster.
     """
-    boosters = [each for each in finishers if "learning_rate" in each.candidate.params]
+    boosters = [each for each in results if "learning_rate" in each.candidate.params]
     return {
         each
         for each in boosters
@@ -109,11 +116,15 @@ def _still_learning(problem: Problem, finishers: Iterable[CandidateResult]) -> s
 
 def _was_cut_short(booster: Candidate) -> bool:
     rate = booster.params["learning_rate"]
-    return bool(booster.rows) or (isinstance(rate, float) and rate > _HASTY_RATE)
+    return bool(booster.rows) or (isinstance(rate, float) and rate > _HIGH_RATE)
 
 
 def _share(problem: Problem, member: CandidateResult, *, went_further: bool) -> float:
-    """Fold models steady each other, but a refit has seen more rows: in time order, the latest."""
+    """Return the refit's share of its member's weight.
+
+    Averaging fold models lowers variance, but the refit has seen more rows. In a split by time it
+    has seen the latest rows, so it takes all the weight.
+    """
     if problem.split.time:
         return 1.0
     return 0.75 if went_further and not member.candidate.rows else 0.5

@@ -1,4 +1,4 @@
-"""How long a candidate will take, from its nominal cost and the times of others of its kind."""
+"""Predicts a candidate's fit time from the catalogue's estimate and earlier fits."""
 
 from collections.abc import Sequence
 from math import prod
@@ -12,16 +12,16 @@ from foldwise.engine.training.cost import fit_cost, prepared_columns
 from foldwise.engine.units import Candidate
 
 _SECONDS_A_CELL = 3e-8
-"""To prepare and predict a cell of the scored rows, which no sampling saves."""
+"""The time to preprocess and predict one validation cell."""
 _SECONDS_A_STRING = 6e-7
-"""To look up a category, or the words of a text, which the library does one by one."""
+"""The time to encode one category or word."""
 _STRINGS = {Kind.CATEGORY: 1, Kind.BOOLEAN: 1, Kind.TEXT: 20}
 _STYLES = {"subsample": 1.15, "path_smooth": 1.5, "extra_trees": 0.8}
-"""What these parameters of a booster do to its time."""
-_FIRST_PACES: dict[tuple[str, Value], float] = {("mlp", "lbfgs"): 0.5, ("extra-trees", None): 0.7}
-"""Kinds that are quicker than their model's nominal cost."""
+"""The factor by which each of these booster parameters changes the fit time."""
+_FIRST_FACTORS: dict[tuple[str, Value], float] = {("mlp", "lbfgs"): 0.5, ("extra-trees", None): 0.7}
+"""Starting time factors for models that are faster than the catalogue's estimate."""
 _HANDLING = 1.1
-"""A fit's whole time against its own, since its model is also sent back and recorded."""
+"""The overhead factor for sending a fitted model back and recording it."""
 
 
 class TimeModel:
@@ -29,18 +29,18 @@ class TimeModel:
         self._problem = problem
         kinds = [problem.table.columns[name].kind for name in problem.features]
         self._strings = sum(_STRINGS.get(kind, 0) for kind in kinds)
-        self._of_kind = dict(_FIRST_PACES)
+        self._of_kind = dict(_FIRST_FACTORS)
         self._paired: set[tuple[str, int | None]] = set()
 
     def seconds(self, candidate: Candidate) -> float:
         """Return the expected time of one fold."""
-        pace = self._of_kind.get(_kind(candidate), 1)
-        return pace * self._nominal(candidate) + self._choosing_pairs(candidate)
+        factor = self._of_kind.get(_kind(candidate), 1)
+        return factor * self._nominal(candidate) + self._choosing_pairs(candidate)
 
     def learn(self, candidate: Candidate, fold_seconds: Sequence[float]) -> None:
-        """Note the times of some or all of a candidate's folds."""
+        """Update the estimate with the measured times of a candidate's folds."""
         if not self._choosing_pairs(candidate):
-            # A process's first fit also pays for imports, so the middle fold shows the pace best.
+            # A process's first fit includes its imports, so use the median.
             usual = sorted(fold_seconds)[(len(fold_seconds) - 1) // 2]
             self._of_kind[_kind(candidate)] = _HANDLING * usual / self._nominal(candidate)
         elif len(fold_seconds) == len(self._problem.folds):
@@ -55,7 +55,7 @@ class TimeModel:
         return fitting + scored * cost.columns * _SECONDS_A_CELL + strings * _SECONDS_A_STRING
 
     def _choosing_pairs(self, candidate: Candidate) -> float:
-        """A prepared fold is kept, so only the first candidate on it waits for the choice."""
+        """Return the time to choose pair features, which is paid once since folds are cached."""
         if PAIRS not in candidate.params or (candidate.model, candidate.rows) in self._paired:
             return 0.0
         branches = branches_of(self._problem, candidate)
@@ -63,5 +63,5 @@ class TimeModel:
 
 
 def _kind(candidate: Candidate) -> tuple[str, Value]:
-    """Return what candidates share whose times are in proportion to their nominal cost."""
+    """Return the key under which candidates share a time factor."""
     return candidate.model, candidate.params.get("solver")

@@ -1,4 +1,4 @@
-"""An auto run: race, blend, and conclude as any run does."""
+"""An auto run: try candidates, blend them, and build the usual result."""
 
 import pickle
 from contextlib import suppress
@@ -22,26 +22,26 @@ _NONE = Refit(share=0.0)
 
 
 def train_auto(problem: Problem, runner: Runner) -> Trained:
-    """Return the blend of all that finished in time, or before a stop."""
-    clock = Budget(problem, runner, problem.spec.budget or DEFAULT_BUDGET)
-    race = Race(problem, clock)
+    """Return the blend of the candidates that finished within the budget or before a stop."""
+    budget = Budget(problem, runner, problem.spec.budget or DEFAULT_BUDGET)
+    race = Race(problem, budget)
     try:
         follow_plan(problem, race)
     except Stopped:
-        if not race.finishers:
+        if not race.completed:
             raise
-    if not race.finishers:
+    if not race.completed:
         cause = race.trials[0].error if race.trials else "none suits these options"
         raise RunError(f"No model could be fitted: {cause}. Try one model with train.")
-    mix = blend(problem, [each.predictions for each in race.finishers])
-    by_fold = dict(zip(race.finishers, mix.fold_weights.T.tolist(), strict=True))
-    everyone = dict(zip(race.finishers, mix.weights.tolist(), strict=True))
+    mix = blend(problem, [each.predictions for each in race.completed])
+    by_fold = dict(zip(race.completed, mix.fold_weights.T.tolist(), strict=True))
+    everyone = dict(zip(race.completed, mix.weights.tolist(), strict=True))
     ranked = sorted(everyone.items(), key=lambda pair: -pair[1])
     weights = {each: weight for each, weight in ranked if weight or any(by_fold[each])}
     if problem.task is Task.MULTILABEL:
         pipeline, refits = _lone_model(runner, next(iter(weights)))
     else:
-        pipeline, refits = _averaged_model(problem, clock, everyone)
+        pipeline, refits = _averaged_model(problem, budget, everyone)
     members = tuple(
         Member(
             model=each.candidate.model,
@@ -81,12 +81,12 @@ def _lone_model(
 
 
 def _averaged_model(
-    problem: Problem, clock: Budget, weights: dict[CandidateResult, float]
+    problem: Problem, budget: Budget, weights: dict[CandidateResult, float]
 ) -> tuple[object, dict[CandidateResult, Refit]]:
     """Return the weighted mean of the members' fold models and refits, and those refits."""
     refits: dict[CandidateResult, Refit] = {}
     with suppress(Stopped):
-        refits = refit(problem, clock, weights)
+        refits = refit(problem, budget, weights)
     parts = [
         (packed, weight * (1 - refits.get(each, _NONE).share) / len(each.pickles))
         for each, weight in weights.items()
@@ -97,7 +97,7 @@ def _averaged_model(
 
 
 def _unpacked(packed: bytes) -> object:
-    """Return a model that is stored as the pickle it came in: a new one can take seconds."""
+    """Load a model that reuses its original pickle when saved, since pickling is slow."""
     model = pickle.loads(packed)
     model.__reduce_ex__ = lambda protocol: (pickle.loads, (packed,))
     return model

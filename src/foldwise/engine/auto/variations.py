@@ -1,4 +1,4 @@
-"""Other forms of a candidate: nearby ones to tune it, and quicker or fuller ones for the time."""
+"""Versions of a candidate: random neighbours for tuning, and quicker or larger ones."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,13 +12,13 @@ from foldwise.engine.spec import Range, Value
 from foldwise.engine.units import Candidate
 
 FEWEST_ROWS = 2000
-"""A member that is too slow on all rows learns from a sample, but no smaller than this."""
+"""The smallest sample on which a slow candidate is trained."""
 
 BAGGED: dict[str, Value] = {"subsample": 0.7, "subsample_freq": 1}
 
 
 def variation(leader: Candidate, random: np.random.Generator) -> Candidate:
-    """Return a candidate near a leader: some of its numbers up to three times more or less."""
+    """Return a random neighbour of a candidate, with some parameters scaled up or down."""
     params = dict(leader.params)
     for name, values in MEMBERS[leader.model].variations.items():
         usual = params.get(name)
@@ -33,7 +33,7 @@ def variation(leader: Candidate, random: np.random.Generator) -> Candidate:
 
 
 def can_grow(candidate: Candidate) -> bool:
-    """Return whether more trees would steady it."""
+    """Return whether the candidate has a number of trees that can be raised."""
     effort = _effort(candidate)
     return effort.counts_trees and effort.parameter in candidate.params
 
@@ -41,8 +41,7 @@ def can_grow(candidate: Candidate) -> bool:
 def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, Value]:
     """Return the parameters that change when a candidate gets `effort` times its trees.
 
-    A booster takes shorter steps, each on some of the rows. In all they go as far as before, or
-    somewhat `further`.
+    A booster's learning rate falls in proportion, or by less if it should learn `further`.
     """
     name = _effort(candidate).parameter
     trees, rate = candidate.params[name], candidate.params.get("learning_rate")

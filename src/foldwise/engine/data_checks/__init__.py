@@ -63,18 +63,18 @@ def screen(
 
     The columns that the user has `named` as features get their alerts too, but stay in.
     """
-    evidence = CheckedRows(table, np.sort(rows), tuple(target), task)
+    data = CheckedRows(table, np.sort(rows), tuple(target), task)
     remaining = list(dict.fromkeys([*candidates, *named]))
     found: list[tuple[DataCheck, Exclusion]] = []
     for check in CHECKS.values():
-        findings = list(check.screen(evidence, remaining)) if check.screen and len(rows) else []
+        findings = list(check.screen(data, remaining)) if check.screen and len(rows) else []
         found += [(check, finding) for finding in findings]
         taken = {name for finding in findings for name in finding.columns}
         remaining = [name for name in remaining if name not in taken]
 
     kept = set(named)
     if target and not remaining and not kept:
-        # Better a leak than a row number, and better either than no model.
+        # If every column is flagged, keep the leaks, or else the row numbers, to have a model.
         spared = [(check, finding) for check, finding in found if finding.last_resort]
         kept = {n for c, finding in spared if c is spared[-1][0] for n in finding.columns}
     left_out = {n: finding.reason for _, finding in found for n in finding.columns if n not in kept}
@@ -102,13 +102,13 @@ def advise(
     test_rows: Ints | None = None,
     raised: Sequence[Alert] = (),
 ) -> tuple[Alert, ...]:
-    """Return the alerts about `features` and the target that only the user can judge.
+    """Return the alerts about `features` and the target that the user must decide on.
 
-    Nothing is set against the target on `test_rows`, but they count towards the rest. The
-    columns of the alerts that `screen` has `raised` get no more.
+    Checks that use the target never see `test_rows`. Columns that already have an alert in `raised`
+    are skipped.
     """
-    settled = {name for alert in raised if alert.code in CHECKS for name in alert.columns}
-    features = [name for name in features if name not in settled]
+    reported = {name for alert in raised if alert.code in CHECKS for name in alert.columns}
+    features = [name for name in features if name not in reported]
     training = CheckedRows(table, np.sort(rows), tuple(target), task)
     everything = training
     if test_rows is not None and len(test_rows):
@@ -117,5 +117,5 @@ def advise(
         check.report(finding)
         for check in CHECKS.values()
         if check.advise and len(rows)
-        for finding in check.advise(training if check.sealed else everything, features)
+        for finding in check.advise(training if check.uses_target else everything, features)
     )

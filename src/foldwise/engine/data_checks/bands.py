@@ -1,14 +1,14 @@
-"""Telling bands that were cut from an amount from groups that happen not to overlap."""
+"""Tells whether a category was made by binning a numeric target."""
 
 from itertools import pairwise
 from math import isqrt
 
 import numpy as np
 
-from foldwise.engine.stats.arrays import Floats, Ints, as_codes, evenly, ranks
+from foldwise.engine.stats.arrays import Floats, Ints, as_codes, evenly_spaced, ranks
 
 VALLEY = 0.45
-"""A border lies in a valley if rows there are under this share as dense as in both groups."""
+"""Groups are natural if the density at their border is under this share of that inside."""
 TREND = 0.95
 
 
@@ -20,7 +20,7 @@ def by_mean(x: Floats, y: Floats) -> Floats:
 
 
 def nearly_bands(x: Floats, y: Floats) -> bool:
-    """Tell whether the levels of x hold separate ranges of y, but for a few rows."""
+    """Return whether the levels of x cover separate ranges of y, apart from a few rows."""
     levels = by_mean(x, y).astype(np.int64)
     sizes = np.bincount(levels)
     others = len(y) - sizes.max()
@@ -33,7 +33,7 @@ def nearly_bands(x: Floats, y: Floats) -> bool:
         return int(np.count_nonzero(own[np.lexsort((-own, y[rows]))] != np.sort(own)))
 
     rows = np.arange(len(y))
-    if misplaced(evenly(rows, 200)) > 30:
+    if misplaced(evenly_spaced(rows, 200)) > 30:
         return False
     return bool(misplaced(rows) <= 0.06 * others) and not _trends(y)
 
@@ -43,12 +43,12 @@ def _trends(y: Floats) -> bool:
 
 
 def cut_from(x: Floats, y: Floats) -> bool:
-    """Tell whether the levels of x, which hold separate ranges of y, were cut from it.
+    """Return whether x, whose levels cover separate ranges of y, was made by binning y.
 
-    A cut goes through rows that lie as close as any. Natural groups thin out before they meet.
+    Bin edges pass through dense values, whereas natural groups thin out at their borders.
     """
     if _trends(y):
-        return False  # Periods keep step with whatever grows over time.
+        return False  # a time period separates any target that has a trend
     # A flag such as "closed" may force the target to zero, and is then its cause.
     for end in (y == y.min(), y == y.max()):
         if np.array_equal(end, x == x[end.argmax()]) and len(np.unique(x)) == 2:

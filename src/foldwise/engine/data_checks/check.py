@@ -1,4 +1,4 @@
-"""What a check is, and what it finds."""
+"""The type of a check on a table, and helpers for its messages."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -25,9 +25,9 @@ class DataCheck(AlertKind):
     screen: Callable[[CheckedRows, Sequence[str]], Iterable[Exclusion]] | None = None
     """Finds the columns that are left out by default."""
     advise: Callable[[CheckedRows, Sequence[str]], Iterable[Finding]] | None = None
-    """Finds what only the user can judge."""
-    sealed: bool = False
-    """Its advice sets columns against the target, so it never sees the test rows."""
+    """Finds problems that are reported, but not acted on."""
+    uses_target: bool = False
+    """Whether its advice depends on the target's values, so that it must not see test rows."""
 
 
 def drop(names: Sequence[str]) -> Fix:

@@ -12,13 +12,13 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.spec import Task
-from foldwise.engine.stats.arrays import Floats, Ints, as_floats, tally, thin
+from foldwise.engine.stats.arrays import Floats, Ints, as_floats, count_values, subsample
 
 SAMPLE_ROWS = 500
 SURVEY_ROWS = 20_000
 SURVEY_CELLS = 4_000_000
 FALSE_ALARMS = 0.02
-"""The share of tables of pure noise in which one kind of pattern may be taken for real."""
+"""The false alarm rate allowed for each kind of pattern, on tables of pure noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,8 @@ class CheckedRows:
             self._kept[name] = values
         return values
 
-    def variety(self, name: str) -> tuple[int, int]:
-        """Return how many distinct values a column has, and in how many filled rows."""
+    def distinct_and_filled(self, name: str) -> tuple[int, int]:
+        """Return a column's number of distinct values, and of non-missing values."""
         filled = self.table.frame[name].take(self.rows).dropna()
         return filled.nunique(), len(filled)
 
@@ -61,29 +61,29 @@ class CheckedRows:
 
     @cached_property
     def sample(self) -> CheckedRows:
-        """Enough rows to refute a pattern, with some of every class however rare."""
+        """A small sample for ruling out a pattern quickly. It includes the rarest classes."""
         if len(self.rows) <= SAMPLE_ROWS:
             return self
-        chosen = [thin(self.rows, SAMPLE_ROWS)]
+        chosen = [subsample(self.rows, SAMPLE_ROWS)]
         for name in self.target if self.task in (Task.BINARY, Task.MULTICLASS) else ():
-            classes, counts = tally(self.values(name))
+            classes, counts = count_values(self.values(name))
             for rare in classes[np.argsort(counts)[:5]]:
                 chosen.append(self.rows[self.values(name) == rare][:10])
         return self._on(np.unique(np.concatenate(chosen)))
 
     @cached_property
     def survey(self) -> CheckedRows:
-        """Enough rows to measure a shape or a correlation."""
+        """A larger sample for estimating distributions and correlations."""
         limit = min(SURVEY_ROWS, max(2000, SURVEY_CELLS // len(self.table.columns)))
-        return self if len(self.rows) <= limit else self._on(thin(self.rows, limit))
+        return self if len(self.rows) <= limit else self._on(subsample(self.rows, limit))
 
     def confirms(self, test: Callable[..., bool], *names: str) -> bool:
-        """Tell whether `test` holds of the named columns' values, trying the sample first."""
+        """Return whether `test` holds of the named columns' values, trying the sample first."""
         stages = dict.fromkeys([self.sample, self])
         return all(test(*map(stage.values, names)) for stage in stages)
 
     def beyond_chance(self, log_chance: float) -> bool:
-        """Tell whether a pattern is too unlikely to show in any column of noise, this wide."""
+        """Return whether a log p-value is significant, corrected for the number of columns."""
         return log_chance + log(len(self.table.columns)) < log(FALSE_ALARMS)
 
     def _on(self, rows: Ints) -> CheckedRows:
@@ -91,11 +91,11 @@ class CheckedRows:
 
 
 def log_arrangements(counts: Ints) -> float:
-    """Return the log of the number of ways to deal rows into groups of these sizes.
+    """Return the log of the multinomial coefficient of these group sizes.
 
     >>> round(float(np.exp(log_arrangements(np.array([2, 2])))))
     6
     """
-    sizes, groups = tally(counts)
+    sizes, groups = count_values(counts)
     within = sum(n * lgamma(size + 1) for size, n in zip(sizes, groups, strict=True))
     return float(lgamma(counts.sum() + 1) - within)

@@ -1,4 +1,4 @@
-"""Columns with nothing to learn from."""
+"""The check for empty and constant columns."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,10 +10,10 @@ from foldwise.engine.data_checks.checked_rows import CheckedRows
 from foldwise.engine.stats.arrays import Floats
 
 
-def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Exclusion]:
-    unvaried = [name for name in names if evidence.confirms(_never_varies, name)]
-    empty = [name for name in unvaried if np.isnan(evidence.values(name)).all()]
-    where = " in the training rows" if evidence.target else ""
+def _find(data: CheckedRows, names: Sequence[str]) -> Iterator[Exclusion]:
+    unvaried = [name for name in names if data.confirms(_never_varies, name)]
+    empty = [name for name in unvaried if np.isnan(data.values(name)).all()]
+    where = " in the training rows" if data.target else ""
     if empty:
         message = f"{subject(empty, 'is', 'are')} empty{where}."
         yield Exclusion(message, tuple(empty), drop(empty), reason="empty")
@@ -23,7 +23,7 @@ def _find(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Exclusion]:
 
 
 def _never_varies(values: Floats) -> bool:
-    # One value with gaps does vary: a tick or a blank is how many people write yes or no.
+    # One value plus missing values is not constant: it often means yes or no.
     return bool((values == values[:1]).all() or np.isnan(values).all())
 
 

@@ -1,4 +1,4 @@
-"""Rows and columns that say the same thing twice."""
+"""Checks for duplicate rows and collinear columns."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,24 +14,24 @@ from foldwise.engine.stats.correlations import MOST_COLUMNS, correlate
 
 CLOSE = 0.95
 MOST_GROUPS = 4
-"""Past this many, one alert stands for all."""
+"""With more groups than this, one alert covers them all."""
 
 
-def _find_duplicates(evidence: CheckedRows, _: Sequence[str]) -> Iterator[Finding]:
-    copies = find_copies(evidence.table, evidence.target)
-    if repeats := len(copies.repeats(evidence.rows)):
+def _find_duplicates(data: CheckedRows, _: Sequence[str]) -> Iterator[Finding]:
+    copies = find_copies(data.table, data.target)
+    if repeats := len(copies.repeats(data.rows)):
         but = f" in all but {listed(copies.keys)}" if copies.keys else ""
         message = (
-            f"{repeats:,} of {len(evidence.rows):,} rows {'repeats' if repeats == 1 else 'repeat'}"
+            f"{repeats:,} of {len(data.rows):,} rows {'repeats' if repeats == 1 else 'repeat'}"
             f" an earlier row{but}. A copy on each side of a split flatters the model."
         )
         fix = Fix("Keep the first of each", {"drop_duplicates": True})
-        minor = repeats < 0.01 * len(evidence.rows)
+        minor = repeats < 0.01 * len(data.rows)
         yield Finding(message, (), fix, severity=Severity.INFO if minor else None)
 
 
-def _find_collinear(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
-    groups = _groups(evidence.survey, evidence.of_kind(names, Kind.NUMERIC)[:MOST_COLUMNS])
+def _find_collinear(data: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    groups = _groups(data.survey, data.of_kind(names, Kind.NUMERIC)[:MOST_COLUMNS])
     effect = "Their coefficients cannot be told apart."
     if len(groups) <= MOST_GROUPS:
         for group in groups:
@@ -46,16 +46,16 @@ def _find_collinear(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Fin
     yield Finding(message, columns, drop([name for group in groups for name in group[1:]]))
 
 
-def _groups(evidence: CheckedRows, names: Sequence[str]) -> list[list[str]]:
-    """Return each column that later ones follow closely, with those."""
-    close = np.triu(np.abs(correlate([evidence.values(name) for name in names])) >= CLOSE, 1)
+def _groups(data: CheckedRows, names: Sequence[str]) -> list[list[str]]:
+    """Return groups of highly correlated columns."""
+    close = np.triu(np.abs(correlate([data.values(name) for name in names])) >= CLOSE, 1)
 
     def real(first: str, second: str) -> bool:
-        # A few shared rows, or one far row, can make a high correlation out of nothing.
-        x, y = evidence.sample.values(first), evidence.sample.values(second)
+        # A few shared rows, or one outlier, can give a high correlation by chance.
+        x, y = data.sample.values(first), data.sample.values(second)
         both = ~(np.isnan(x) | np.isnan(y))
         chance = (both.sum() - 2) / 2 * np.log(1 - CLOSE**2) + np.log(len(names))
-        return evidence.beyond_chance(chance) and bool(
+        return data.beyond_chance(chance) and bool(
             abs(correlate([ranks(x[both]), ranks(y[both])])[0, 1]) >= 0.8
         )
 

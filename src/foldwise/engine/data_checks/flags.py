@@ -1,4 +1,4 @@
-"""Yes/no columns that decide the target, alone or together."""
+"""Finds yes/no columns that determine the target, alone or together."""
 
 from collections.abc import Sequence
 
@@ -6,51 +6,51 @@ import numpy as np
 
 from foldwise.engine.data_checks.checked_rows import CheckedRows, log_arrangements
 from foldwise.engine.spec import Task
-from foldwise.engine.stats.arrays import Ints, Mask, as_codes, tally
+from foldwise.engine.stats.arrays import Ints, Mask, as_codes, count_values
 
 PURITY = 0.9
 """The share of a flag's rows that must be of one class for the flag to imply that class."""
 MOST_FLAGS = 12
 
 
-def _states(evidence: CheckedRows, name: str) -> list[Mask]:
+def _states(data: CheckedRows, name: str) -> list[Mask]:
     """Return the rows of each state of a yes/no column, or nothing for any other column."""
-    if len(tally(evidence.sample.values(name))[0]) > 2:
+    if len(count_values(data.sample.values(name))[0]) > 2:
         return []
-    values = evidence.values(name)
-    levels = tally(values)[0]
+    values = data.values(name)
+    levels = count_values(values)[0]
     if len(levels) == 1 and np.isnan(values).any():
         return [np.isnan(values), ~np.isnan(values)]
     return [values == level for level in levels] if len(levels) == 2 else []
 
 
-def forced_value(evidence: CheckedRows, name: str, target: str) -> str | None:
-    """Return a sentence if one state of a flag marks one value of a numeric target."""
-    if evidence.task is not Task.REGRESSION:
+def forced_value(data: CheckedRows, name: str, target: str) -> str | None:
+    """Return a sentence if one state of a yes/no column coincides with one target value."""
+    if data.task is not Task.REGRESSION:
         return None
-    x, y = evidence.values(name), evidence.values(target)
-    for rows in _states(evidence, name):
-        values, counts = tally(y[rows])
+    x, y = data.values(name), data.values(target)
+    for rows in _states(data, name):
+        values, counts = count_values(y[rows])
         value = values[counts.argmax()]
         wrong = np.count_nonzero(rows != (y == value))
-        sure = evidence.beyond_chance(-log_arrangements(np.bincount(rows)) / 2)
+        sure = data.beyond_chance(-log_arrangements(np.bincount(rows)) / 2)
         if rows.sum() > 2 and wrong <= 0.05 * min(rows.sum(), (~rows).sum()) and sure:
             cell = x[rows.argmax()]
-            state = "missing" if np.isnan(cell) else evidence.spell(name, cell)
+            state = "missing" if np.isnan(cell) else data.spell(name, cell)
             how = "almost exactly" if wrong else "exactly"
-            return f"{target} is {evidence.spell(target, value)} {how} when {name} is {state}"
+            return f"{target} is {data.spell(target, value)} {how} when {name} is {state}"
     return None
 
 
 def deciding_flags(
-    evidence: CheckedRows, names: Sequence[str], target: str, mended: float
+    data: CheckedRows, names: Sequence[str], target: str, avoided: float
 ) -> tuple[list[str], int] | None:
-    """Return flags that give the class by an OR or an AND, and the rows that they get wrong.
+    """Return yes/no columns whose OR or AND gives the class, and that rule's error count.
 
-    They must avoid the share `mended` of the mistakes of always naming the commonest class.
+    The rule must avoid the share `avoided` of the majority-class baseline's errors.
     """
-    flags = [(name, rows) for name in names for rows in _states(evidence, name)]
-    classes = as_codes(evidence.values(target))
+    flags = [(name, rows) for name in names for rows in _states(data, name)]
+    classes = as_codes(data.values(target))
     sizes = np.bincount(classes)
     mistakes = len(classes) - sizes.max()
     if len(flags) < 4 or mistakes < 15:
@@ -60,8 +60,8 @@ def deciding_flags(
         tries = len(chosen) * np.log(len(flags)) + wrong * np.log(len(classes) / max(1, wrong) * 3)
         if (
             len(chosen) > 1
-            and wrong <= (1 - mended) * mistakes
-            and evidence.beyond_chance(tries - log_arrangements(sizes))
+            and wrong <= (1 - avoided) * mistakes
+            and data.beyond_chance(tries - log_arrangements(sizes))
         ):
             return [name for name in names if name in chosen], wrong
     return None

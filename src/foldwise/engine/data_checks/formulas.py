@@ -12,35 +12,35 @@ from foldwise.engine.stats.arrays import Floats
 
 MOST_TERMS = 40
 UNEXPLAINED = 0.01
-"""The share of the target's variance that a formula may leave to rounding and typing slips."""
+"""The share of the target's variance that a formula may leave to rounding and typos."""
 EXCEPTIONS = 0.1
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A weight for each of some columns, and the share of variance that they leave."""
+    """The weights of some columns, and the share of the target's variance left unexplained."""
 
     weights: dict[str, float]
     unexplained: float
 
 
 def fit_formula(columns: dict[str, Floats], target: Floats) -> Formula | None:
-    """Return the few columns whose weighted sum is the target or very nearly, if there are any.
+    """Return a few columns whose weighted sum almost equals the target, if there are any.
 
-    A gap may mean nothing to add, or a part that was not recorded, so both are tried.
+    A missing value may mean zero or unknown, so both are tried.
     """
     known = ~np.isnan(target)
     if len(columns) < 2 or known.sum() < 8:
         return None
     names, cells = np.array(list(columns)), np.column_stack(list(columns.values()))[known]
-    gaps, target = np.isnan(cells), target[known]
-    found = _fit(names, np.where(gaps, 0, cells), target)
-    if gaps.any() and (found is None or found.unexplained > 1e-9):
-        # Take columns, fullest first, for as long as enough rows are complete in all of them.
-        order = np.argsort(gaps.sum(axis=0), kind="stable")
-        complete = ~np.logical_or.accumulate(gaps[:, order], axis=1)
+    missing, target = np.isnan(cells), target[known]
+    found = _fit(names, np.where(missing, 0, cells), target)
+    if missing.any() and (found is None or found.unexplained > 1e-9):
+        # Add columns, least missing first, while enough rows are complete.
+        order = np.argsort(missing.sum(axis=0), kind="stable")
+        complete = ~np.logical_or.accumulate(missing[:, order], axis=1)
         taken = order[complete.sum(axis=0) >= max(8, min(60, len(target) // 3))]
-        rows = ~gaps[:, taken].any(axis=1)
+        rows = ~missing[:, taken].any(axis=1)
         found = _fit(names[taken], cells[rows][:, taken], target[rows]) or found
     return found
 
@@ -65,9 +65,9 @@ def fit_most_rows(columns: dict[str, Floats], target: Floats) -> Formula | None:
     return fit_formula({name: x[known][kept] for name, x in columns.items()}, target[known][kept])
 
 
-def find_sum(evidence: CheckedRows, names: Sequence[str], target: str) -> dict[str, float] | None:
+def find_sum(data: CheckedRows, names: Sequence[str], target: str) -> dict[str, float] | None:
     """Return the columns that add up or average to the target on all rows, with their weights."""
-    sample = evidence.sample
+    sample = data.sample
     formula = fit_formula({name: sample.values(name) for name in names}, sample.values(target))
     if formula is None:
         return None
@@ -77,16 +77,16 @@ def find_sum(evidence: CheckedRows, names: Sequence[str], target: str) -> dict[s
             for name, weight in formula.weights.items()
             if abs(abs(weight) / unit - 1) < 0.2
         }
-        if len(weights) > 1 and _adds_up(evidence, weights, target):
+        if len(weights) > 1 and _adds_up(data, weights, target):
             return weights
     return None
 
 
-def _adds_up(evidence: CheckedRows, weights: dict[str, float], target: str) -> bool:
-    total = evidence.values(target)
+def _adds_up(data: CheckedRows, weights: dict[str, float], target: str) -> bool:
+    total = data.values(target)
     rest, complete, slack = total.copy(), np.ones(len(total), dtype=bool), _rounding(total)
     for name, weight in weights.items():
-        part = evidence.values(name)
+        part = data.values(name)
         rest -= weight * np.nan_to_num(part)
         complete &= ~np.isnan(part)
         slack += abs(weight) * _rounding(part)
@@ -128,7 +128,7 @@ def _fit(names: Sequence[str] | np.ndarray, cells: Floats, target: Floats) -> Fo
         if certainty.min() < 6:
             del chosen[certainty.argmin()]
             continue
-        # The best of many sets of columns fits few rows well by chance alone.
+        # With few rows and many columns, a good fit can be chance.
         chance = (len(target) - len(chosen) - 1) / 2 * np.log(max(left, 1e-18))
         if chance + len(chosen) * np.log(len(names)) > -12:
             break

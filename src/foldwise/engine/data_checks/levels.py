@@ -1,4 +1,4 @@
-"""Categories with more levels than they should have."""
+"""Checks for categories with many levels, or with several spellings of a level."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,19 +12,21 @@ from foldwise.engine.option_types import Names
 MANY = 50
 
 
-def _find_many(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
-    for name in evidence.of_kind(names, Kind.CATEGORY):
-        if len(evidence.table.frame[name].cat.categories) <= MANY:
+def _find_many(data: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    for name in data.of_kind(names, Kind.CATEGORY):
+        if len(data.table.frame[name].cat.categories) <= MANY:
             continue
-        if (levels := evidence.variety(name)[0]) > MANY:
-            message = f"{name} has {levels:,} levels, which one-hot encoding spreads thin."
+        if (levels := data.distinct_and_filled(name)[0]) > MANY:
+            message = (
+                f"{name} has {levels:,} levels, which one-hot encoding makes into many columns."
+            )
             fix = Fix(f"Encode {name} by the target", {"encode": [f"{name}=target"]})
             yield Finding(message, (name,), fix)
 
 
-def _find_similar(evidence: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
-    for name in evidence.of_kind([*evidence.target, *names], Kind.CATEGORY):
-        if alike := respellings(evidence.table.frame[name].cat.categories.tolist()):
+def _find_similar(data: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
+    for name in data.of_kind([*data.target, *names], Kind.CATEGORY):
+        if alike := respellings(data.table.frame[name].cat.categories.tolist()):
             example = " and ".join(f'"{level}"' for level in reversed(min(alike.items())))
             message = f"{name} has levels that differ only in case or spacing, such as {example}."
             fix = Fix(f"Merge those levels of {name}", {"merge_levels": Names().plain([name])})

@@ -30,7 +30,7 @@ Arguments: TypeAlias = Mapping[str, Value]
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Context:
-    """All that is known of a finished run."""
+    """The inputs of an explanation: a finished run's problem, result and predictions."""
 
     load_problem: Callable[[], Problem]
     result: Result

@@ -20,7 +20,7 @@ AUTOCORRELATION = 0.2
 
 @dataclass(frozen=True)
 class Departure:
-    """The size of a departure, the chance of one so large without a cause, and the verdict."""
+    """A test of one assumption: the effect size, the p-value, and whether it holds."""
 
     size: float
     p_value: float
@@ -31,9 +31,9 @@ class Departure:
 class Assumptions:
     rows: int
     linearity: Departure | None
-    """The share of the errors' variance that a bend in the predictions explains (F test)."""
+    """The share of the residual variance that a curve in the predictions explains (F test)."""
     equal_variance: Departure | None
-    """The errors' spread in the top third of predictions over the bottom's (Breusch-Pagan)."""
+    """The ratio of residual spread in the top and bottom thirds (Breusch-Pagan test)."""
     normality: Departure
     """The errors' skew (Jarque-Bera)."""
     kurtosis: float
@@ -64,7 +64,7 @@ def assumptions(context: Context) -> Assumptions:
     if len(rows) < LEAST_ROWS:
         raise InputError(f"These tests need {LEAST_ROWS} held-out rows, and there are {len(rows)}.")
     if residual.std() <= 1e-9 * np.abs(rows.actual).max():
-        raise InputError("The errors are all but equal, so there is nothing to test.")
+        raise InputError("The errors are almost all equal, so there is nothing to test.")
     residual = (residual - residual.mean()) / residual.std()
     # The baseline's predictions differ between folds only, which says nothing of the rows.
     varies = context.result.model != "baseline" and len(np.unique(rows.predicted)) > 3
@@ -83,7 +83,7 @@ def assumptions(context: Context) -> Assumptions:
 
 
 def _as_fitted(context: Context, rows: Predictions) -> Predictions:
-    """Return the rows on the scale of a transformed target, which is where the model assumes."""
+    """Return the predictions on the transformed target's scale, where the assumptions apply."""
     from foldwise.codegen.call import build
     from foldwise.engine.preprocessing.pipeline import preparation_of
     from foldwise.engine.preprocessing.transforms import resolve_transform, yeo_johnson

@@ -19,7 +19,7 @@ LOGISTIC = ("logistic", "ordinal-logistic")
 SPREAD_CELLS = 2_000_000
 _OVERFLOWS = 700
 _READABLE = (0.01, 5)
-"""The sizes of a log ratio whose ratio is neither next to 1 nor enormous."""
+"""The range of coefficients whose exponential is easy to read."""
 _MEASURED = ("number", "date", "product", "mean")
 
 
@@ -27,25 +27,25 @@ _MEASURED = ("number", "date", "product", "mean")
 class Coefficient:
     feature: str
     value: float
-    """For one unit of the feature."""
+    """The effect of one unit of the feature."""
     standardised: float
-    """For one standard deviation of it."""
+    """The effect of one standard deviation of the feature."""
     ratio: float | None
-    """What one unit multiplies the odds by, or a target whose logarithm is fitted."""
+    """The odds ratio for one unit, or the factor on a target that is fitted as a log."""
     unit: float
     """A power of ten of the feature's units, for which that ratio is easy to read."""
     includes: tuple[str, ...]
     """The terms that were merged into this one."""
     redundant: bool
-    """Whether it is zero only because the other terms already say what it does."""
+    """Whether it is zero only because other terms determine it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Equation:
     label: str
-    """The class or label; for amounts and ordered classes, the target."""
+    """The class or label, or the target's name for regression and ordinal models."""
     intercept: float | None
-    """Ordered classes have cuts in its place."""
+    """None for an ordinal model, which has `cuts` instead."""
     coefficients: tuple[Coefficient, ...]
 
 
@@ -54,13 +54,13 @@ class Coefficients:
     link: Literal["identity", "logit", "softmax", "ordinal"]
     equations: tuple[Equation, ...]
     references: dict[str, str]
-    """By column: the level that its other levels are measured against."""
+    """The reference level of each categorical column."""
     against: str | None
-    """The class that a multinomial model's other classes are measured against."""
+    """The reference class of a multinomial model."""
     merged: dict[str, tuple[str, ...]]
-    """Each term that is not listed because others determine it, with those others."""
+    """Each term that was merged because others determine it, mapped to those others."""
     cuts: dict[str, float]
-    """The log odds of each ordered class or a lower one are its cut, less the equation."""
+    """An ordinal model's thresholds: the log odds of a class or lower are cut - equation."""
     target_transform: str | None
     unselected: int
     components: int
@@ -79,7 +79,7 @@ def is_penalised(result: Result) -> bool:
 
 
 def sets_zeros(result: Result) -> bool:
-    """Return whether the penalty drops terms, which measuring against a level would undo."""
+    """Return whether the model has an L1 penalty, whose zeros a reference level would hide."""
     params = result.params
     lasso = result.model == "lasso" or params.get("penalty") == "l1" or params.get("l1_ratio")
     return is_penalised(result) and bool(lasso or params.get("penalty") == "elasticnet")
@@ -103,10 +103,10 @@ def coefficients(context: Context) -> Coefficients:
     from foldwise.engine.fitting.pipelines import without_threshold
     from foldwise.engine.inspection.linear_form import class_names, spreads
     from foldwise.engine.preprocessing.transforms import target_transform_of
-    from foldwise.engine.stats.arrays import thin
+    from foldwise.engine.stats.arrays import subsample
 
     problem, form = context.problem, form_of(context)
-    rows = thin(problem.fitted, max(SPREAD_CELLS // max(len(form.terms), 1), 1000))
+    rows = subsample(problem.fitted, max(SPREAD_CELLS // max(len(form.terms), 1), 1000))
     standardised = form.weights * spreads(form.matrix(problem.X.iloc[rows]))
     values = form.weights / form.scales
     intercepts = form.constants - values @ form.offsets
@@ -131,7 +131,7 @@ def coefficients(context: Context) -> Coefficients:
             coefficients=tuple(
                 Coefficient(
                     feature=term.name,
-                    value=value + 0.0,  # which is never negative zero
+                    value=value + 0.0,  # avoids negative zero
                     standardised=scaled + 0.0,
                     ratio=math.exp(value) if multiplies and value < _OVERFLOWS else None,
                     unit=_unit(value, scaled) if term.role in _MEASURED else 1.0,

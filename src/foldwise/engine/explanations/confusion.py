@@ -1,4 +1,4 @@
-"""Right and wrong calls: by class, and at every threshold."""
+"""Confusion counts by class, and at every threshold."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ THRESHOLD_STOPS = 100
 
 @dataclass(frozen=True)
 class ClassCounts:
-    """The weight of true and false positives and negatives. A rate of no rows is None."""
+    """Weighted true and false positives and negatives. An undefined rate is None."""
 
     tp: float
     fp: float
@@ -84,7 +84,7 @@ def by_class(context: Context) -> ByClass:
 
 @dataclass(frozen=True)
 class ThresholdStep:
-    """A threshold, and what comes of calling rows positive from there up."""
+    """The confusion counts when rows at or above a threshold are predicted positive."""
 
     threshold: float
     tally: ClassCounts
@@ -97,7 +97,7 @@ class Thresholds:
     saved: ThresholdStep
     """At the run's own threshold."""
     picks: dict[str, ThresholdStep]
-    """What each rule chooses, from every distinct probability."""
+    """The threshold that each rule chooses."""
 
 
 def is_binary(result: Result) -> bool:
@@ -106,7 +106,7 @@ def is_binary(result: Result) -> bool:
 
 @explanation("thresholds", eager=is_binary, follows_test=False)
 def thresholds(context: Context, rule: str | None = None) -> Thresholds:
-    """Sweep the out-of-fold rows, never the test set, with the named rules' picks and `rule`'s."""
+    """Return the counts at each threshold, from out-of-fold rows and never the test set."""
     result, rows = context.result, context.out_of_fold
     if rows.probability is None or result.classes is None or result.positive is None:
         raise InputError("A threshold needs a target with two classes.")

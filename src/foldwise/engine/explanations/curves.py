@@ -43,7 +43,7 @@ class ClassCurves:
     calibration_error: float
     brier: float
     fpr: float
-    """With `recall` and `precision`: where on the curves the run's own labels lie."""
+    """With `recall` and `precision`, the point on the curves at the run's threshold."""
     recall: float
     precision: float | None
 
@@ -51,7 +51,7 @@ class ClassCurves:
 @dataclass(frozen=True)
 class Curves:
     classes: tuple[ClassCurves, ...]
-    """Of two classes, the positive one only."""
+    """For a binary task, only the positive class."""
     absent: tuple[str, ...]
     """The classes with no curve, because none or all of these rows belong to them."""
 

@@ -1,4 +1,4 @@
-"""What the final model predicts as one or two features move."""
+"""Partial dependence, fitted curves and decision boundaries of the final model."""
 
 from __future__ import annotations
 
@@ -30,17 +30,17 @@ class Dependence:
     """The mean prediction, with the feature set to each value in all of the rows."""
 
     amounts: tuple[float, ...]
-    """Of a number, or in days since 1970 of a date."""
+    """The grid of a numeric feature, or of a date in days since 1970."""
     levels: tuple[str, ...]
-    """Of a category: the commonest."""
+    """The grid of a categorical feature: its most common levels."""
     means: dict[str, tuple[float, ...]]
-    """The target's, or each class's probability; of two classes, the positive one's only."""
+    """The mean prediction or class probability at each grid value, by target or class."""
     rows: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Points:
-    """Held-out rows: one or two features, and the actual amount or the class's position."""
+    """Held-out rows to plot: one or two features, and the actual value or class index."""
 
     x: tuple[float, ...]
     y: tuple[float, ...]
@@ -66,7 +66,7 @@ class Boundary:
 @explanation("dependence", follows_test=False)
 def dependence(context: Context, feature: str) -> Dependence:
     from foldwise.engine.inspection.probing import affordable_predictions, probe, with_values
-    from foldwise.engine.stats.arrays import thin
+    from foldwise.engine.stats.arrays import subsample
 
     problem = context.problem
     values = _values(problem, feature, MOVABLE)
@@ -80,17 +80,17 @@ def dependence(context: Context, feature: str) -> Dependence:
         low, high = values.quantile([0.02, 0.98])
         low, high = (low, high) if low < high else (values.min(), values.max())
         grid = [low + (high - low) * share for share in np.linspace(0, 1, STEPS)]
-    rows = thin(problem.train, min(MOST_ROWS, affordable_predictions(problem) // STEPS))
+    rows = subsample(problem.train, min(MOST_ROWS, affordable_predictions(problem) // STEPS))
     moved = [value for value in grid for _ in rows]
     X = with_values(problem.X.iloc[np.tile(rows, len(grid))].reset_index(drop=True), feature, moved)
-    answers = probe(problem, context.pipeline, X)
-    outputs = answers.predicted if answers.probability is None else answers.probability
+    output = probe(problem, context.pipeline, X)
+    outputs = output.predicted if output.probability is None else output.probability
     weight = None if problem.weight is None else problem.weight[rows]
     means = np.average(outputs.reshape(len(grid), len(rows), -1), axis=1, weights=weight)
     labels = problem.classes or problem.spec.target
     shown = range(len(labels)) if problem.positive is None else [problem.positive]
     return Dependence(
-        amounts=() if is_level else tuple(_amounts(X[feature])[:: len(rows)].tolist()),
+        amounts=() if is_level else tuple(_as_numbers(X[feature])[:: len(rows)].tolist()),
         levels=tuple(map(str, grid)) if is_level else (),
         means={labels[at]: tuple(means[:, at].tolist()) for at in shown},
         rows=len(rows),
@@ -129,21 +129,21 @@ def boundary(context: Context, across: str, up: str) -> Boundary:
     x, y = np.meshgrid(*((each[1:] + each[:-1]) / 2 for each in edges))
     X = with_values(with_values(typical_rows(problem, x.size), across, x.ravel()), up, y.ravel())
     cells = probe(problem, context.pipeline, X).predicted.reshape(x.shape)
-    rows, amounts = _held_out(context, across, up)
+    rows, values = _held_out(context, across, up)
     return Boundary(
         cells=tuple(map(tuple, cells.tolist())),
         across=limits[0],
         up=limits[1],
         points=Points(
-            x=tuple(amounts[0].tolist()),
-            y=tuple(amounts[1].tolist()),
+            x=tuple(values[0].tolist()),
+            y=tuple(values[1].tolist()),
             classes=tuple(rows.actual.tolist()),
         ),
     )
 
 
 def _values(problem: Problem, feature: str, kinds: tuple[Kind, ...]) -> Any:
-    """Return a feature's training values, or raise an InputError if it cannot be moved."""
+    """Return a feature's training values, or raise an InputError if it cannot be varied."""
     from foldwise.engine.inspection.probing import training_values
 
     suited = [name for name in problem.features if problem.table.columns[name].kind in kinds]
@@ -162,7 +162,7 @@ def _limits(values: Any) -> tuple[float, float]:
     return float(max(values.min(), low - reach)), float(min(values.max(), high + reach))
 
 
-def _amounts(column: Any) -> Array:
+def _as_numbers(column: Any) -> Array:
     from foldwise.engine.stats.arrays import as_floats
 
     return as_floats(column) / (86_400 if column.dtype.kind == "M" else 1)

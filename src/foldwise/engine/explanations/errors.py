@@ -29,12 +29,11 @@ BINS = 5
 @dataclass(frozen=True, kw_only=True)
 class ErrorRow:
     row: int
-    """From 1, in the table or in the test file."""
+    """The row number from 1, in the table or in the test file."""
     actual: str | float
     predicted: str | float
     measure: float | None
-    """The actual amount less the predicted one, the probability of the predicted class, or the
-    number of wrong labels."""
+    """The residual, the predicted class's probability, or the number of wrong labels."""
     cells: tuple[str | float | None, ...]
 
 
@@ -44,7 +43,7 @@ class ErrorRows:
     cases: tuple[ErrorRow, ...]
     """The worst first."""
     total: int
-    """How many rows there are of this kind."""
+    """How many rows match, including those that are not listed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +52,7 @@ class GroupScore:
     rows: int
     metrics: Metrics
     bias: float | None
-    """The mean of actual less predicted amounts."""
+    """The mean residual."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Which features a view can offer, with the most telling first."""
+"""The features that a view can offer, most related to the target first."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ FEW_VALUES = 12
 @dataclass(frozen=True)
 class Features:
     kinds: dict[str, Kind]
-    """The features, by how strongly each alone goes with the target in the training rows."""
+    """The features, ordered by their association with the target on the training rows."""
     others: dict[str, Kind]
     """The table's other columns, without the target."""
     stepped: tuple[str, ...]
@@ -28,10 +28,10 @@ class Features:
 @explanation("features", follows_test=False)
 def features(context: Context) -> Features:
     from foldwise.engine.profiling.relations import Groups, TargetSummary, rank_columns
-    from foldwise.engine.stats.arrays import thin
+    from foldwise.engine.stats.arrays import subsample
 
     problem = context.problem
-    rows = thin(problem.train, RANKED_ROWS)
+    rows = subsample(problem.train, RANKED_ROWS)
     targets = zip(problem.spec.target, np.atleast_2d(problem.y[rows].T), strict=True)
     outcomes = [
         TargetSummary(name, Groups(problem.classes, y.astype(int)) if problem.classes else y)

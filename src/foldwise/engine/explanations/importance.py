@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from foldwise.engine.problem.problem import Problem
 
 ROWS = (100, 2000)
-"""The bounds on the held-out rows that a sample has."""
+"""The bounds on the number of held-out rows that are sampled."""
 REPEATS = 5
 BATCH_CELLS = 1_000_000
 
@@ -26,7 +26,7 @@ BATCH_CELLS = 1_000_000
 class Importance:
     feature: str
     value: float | None
-    """The mean loss of score."""
+    """The mean drop in score."""
     spread: float | None
     """Its standard deviation over the shuffles."""
 
@@ -46,19 +46,21 @@ def importance(context: Context) -> Importances:
 
     problem, metric = context.problem, METRICS[context.result.metric]
     each = affordable_predictions(problem) // len(problem.features)
-    judges = list(_judges(context, int(np.clip(each // 2, *ROWS))))
-    rows = sum(len(held) for _, held in judges)
+    models = list(_models_and_rows(context, int(np.clip(each // 2, *ROWS))))
+    rows = sum(len(held) for _, held in models)
     repeats = int(np.clip(each // rows, 1, REPEATS))
     shuffles = [None, *(name for name in problem.features for _ in range(repeats))]
     random = np.random.default_rng(problem.spec.seed)
-    by_judge = [_shuffled(problem, model, held, shuffles, random) for model, held in judges]
+    by_model = [_shuffled(problem, model, held, shuffles, random) for model, held in models]
     scores = [
         score(problem.task, Predictions.join(parts), problem.positive, [metric.name])[metric.name]
-        for parts in zip(*by_judge, strict=True)
+        for parts in zip(*by_model, strict=True)
     ]
     intact, *shuffled = (np.nan if found is None else metric.loss(found) for found in scores)
     if np.isnan(intact):
-        raise InputError(f"These held-out rows have no {metric.label}, so none can be lost.")
+        raise InputError(
+            f"These held-out rows have no {metric.label}, so importances cannot be computed."
+        )
     losses = np.reshape(shuffled, (-1, repeats)) - intact
     found = [
         Importance(
@@ -72,7 +74,7 @@ def importance(context: Context) -> Importances:
     return Importances(features=tuple(found), rows=rows, repeats=repeats)
 
 
-def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
+def _models_and_rows(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
     """Yield models with rows that they were not fitted on, until there are about `most` rows."""
     from foldwise.engine.inspection.refits import few_folds, on_folds, refit
     from foldwise.engine.training.build_result import winner_of
@@ -99,13 +101,13 @@ def _judges(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
 
 def _sample(problem: Problem, rows: Array, most: int) -> Array:
     """Return about `most` of the rows, with some of each class among them."""
-    from foldwise.engine.stats.arrays import thin
+    from foldwise.engine.stats.arrays import subsample
 
     if len(rows) <= most or not len(problem.target.labels):
-        return thin(rows, most)
+        return subsample(rows, most)
     y = problem.y[rows]
     classes = (rows[y == label] for label in np.unique(y))
-    return np.concatenate([thin(part, -(-len(part) * most // len(rows))) for part in classes])
+    return np.concatenate([subsample(part, -(-len(part) * most // len(rows))) for part in classes])
 
 
 def _shuffled(
@@ -140,5 +142,5 @@ def _shuffled(
         stacked = X.iloc[intact].reset_index(drop=True)
         for name, source in sources.items():
             stacked[name] = pd.Series(problem.X[name].array.take(source))
-        answered = predictions_of(problem, rows[intact], probe(problem, model, stacked))
-        yield from map(answered.take, np.split(np.arange(len(intact)), len(batch)))
+        predicted = predictions_of(problem, rows[intact], probe(problem, model, stacked))
+        yield from map(predicted.take, np.split(np.arange(len(intact)), len(batch)))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MOST_PARAMETERS = 500
 MOST_CELLS = 40_000_000
 MOST_ORDINAL_WORK = 300_000_000
-"""Rows times squared terms: an ordinal model's curvature is found numerically."""
+"""The limit on rows times squared terms, since an ordinal model's Hessian is numerical."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,7 @@ class Estimate:
 
 @dataclass(frozen=True, kw_only=True)
 class Tested:
-    """One equation. A term that the rows cannot pin down has no estimate."""
+    """The estimates of one equation. A term that is not identifiable has None."""
 
     intercept: Estimate | None
     terms: tuple[Estimate | None, ...]

@@ -22,9 +22,9 @@ MOST_DRAWN = 5000
 LEAST_DEFINED = 0.9
 """The share of resamples in which a metric must be defined for it to have an interval."""
 FEW_UNITS = 50
-"""Fewer groups or periods than this show too little of how such units differ."""
+"""With fewer test groups or periods than this, the folds' are resampled too."""
 PERIOD_MEMORIES = 3
-"""A period is this many times as long as errors stay alike."""
+"""A resampled block is this many times the errors' autocorrelation time."""
 _ENDS = (0.025, 0.975)
 _TINY = 1e-300
 
@@ -37,20 +37,20 @@ class Intervals:
     """The 95% interval of each metric that has one."""
     resamples: int
     period: int = 1
-    """How many rows in a row were drawn together, in a run by time."""
+    """The length of the resampled blocks of consecutive rows, in a split by time."""
     borrowed: bool = False
     """Whether the folds' groups or periods were drawn too, as the test set has few."""
 
 
 @explanation("intervals")
 def intervals(context: Context) -> Intervals:
-    """Resample the test rows in the units that go together: groups, copies or periods."""
+    """Bootstrap the test scores, resampling whole groups, duplicates or time blocks."""
     problem, test, opened = context.problem, context.test, context.result.test
     if test is None or opened is None:
         raise InputError("The test set is sealed, so its scores have no intervals yet.")
     whole = {name: value for name, value in opened.scores.metrics.items() if value is not None}
     earlier = context.out_of_fold
-    # Each row once, and in the order of the folds, which by time is that of time.
+    # Keep each row once, in fold order, which is time order in a split by time.
     earlier = earlier.take(np.sort(np.unique(earlier.row, return_index=True)[1]))
     both = Predictions.join([earlier, test])
     period = min(_period(both), len(test)) if problem.split.time else 1
@@ -69,7 +69,7 @@ def intervals(context: Context) -> Intervals:
 
 
 def _units(problem: Problem, rows: Predictions, first_test: int, period: int) -> Array:
-    """Return a code for each entry, which those that must be drawn together share."""
+    """Return a code for each prediction. Those with equal codes are resampled together."""
     groups, place = problem.splitter.groups, np.arange(len(rows)) - first_test
     if period > 1 or groups is None:
         # Periods start at the test set, and their length divides it evenly.
@@ -81,7 +81,7 @@ def _units(problem: Problem, rows: Predictions, first_test: int, period: int) ->
 
 
 def _period(rows: Predictions) -> int:
-    """Return how many rows in a row must be drawn together, by the autocorrelation of errors."""
+    """Return the block length for the bootstrap, from the autocorrelation of the errors."""
     if rows.probability is None:
         errors = abs(rows.actual - rows.predicted)
     else:
@@ -115,7 +115,7 @@ def _percentiles(
 def _borrowed(
     problem: Problem, rows: Predictions, units: Array, count: int, whole: dict[str, float]
 ) -> Bounds:
-    """Return intervals from how far `count` of all the held-out units score from all of them."""
+    """Return intervals from resampling `count` units out of all held-out ones, folds included."""
     from scipy.special import ndtri, stdtrit
 
     pool = len(np.unique(units))
@@ -133,7 +133,7 @@ def _borrowed(
 
 
 def _even_scale(name: str) -> tuple[Callable[[Array], Array], Callable[[Array], Array]]:
-    """Return the way to and from a scale on which a metric varies alike at any level."""
+    """Return a variance-stabilising transform for a metric, and its inverse."""
     if not METRICS[name].higher_is_better:
         return lambda error: np.log(np.maximum(error, _TINY)), np.exp
     if METRICS[name].lowest == -np.inf:
@@ -146,7 +146,7 @@ def _even_scale(name: str) -> tuple[Callable[[Array], Array], Callable[[Array], 
 
 
 def _resampled(problem: Problem, rows: Predictions, units: Array, drawn: int) -> dict[str, Array]:
-    """Return the ends of the middle 95% of each metric, over draws of so many units."""
+    """Return each metric's 2.5th and 97.5th percentiles over resamples of `drawn` units."""
     random = np.random.default_rng(problem.spec.seed)
     order, sizes = np.argsort(units, kind="stable"), np.unique_counts(units).counts
     starts = np.cumsum(sizes) - sizes

@@ -1,4 +1,4 @@
-"""What a run's JSON says that the model learned. Whatever would be slow there is left None."""
+"""The coefficients, importances and tree in a run's JSON. Slow parts are left as None."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ MOST_FIT_SECONDS = 10
 class Learned:
     coefficients: tuple[dict[str, Any], ...] | None
     intercept: float | dict[str, float | None] | None
-    """By class where there are several equations, and for ordered classes their cuts."""
+    """A dict by class if there are several equations, or an ordinal model's cuts."""
     reference_levels: dict[str, str] | None
     importances: tuple[Importance, ...] | None
     tree: Node | None

@@ -1,4 +1,4 @@
-"""Learning and validation curves: scores on fitted and on held-out rows, as something varies."""
+"""Learning and validation curves: training and validation scores as something varies."""
 
 from __future__ import annotations
 
@@ -35,17 +35,19 @@ class ScoreCurve:
     points: tuple[Point, ...]
     folds: int
     sampled: int | None
-    """The most rows that a fit had, if the folds have more."""
+    """The training rows in each fit, if the folds were sampled to save time."""
 
 
 def parameters_of(result: Result) -> list[str]:
-    """Return what a validation curve can vary: what was searched, then the stock parameters."""
+    """Return what a validation curve can vary: searched parameters, then the default grid's."""
     if result.blend:
         return []
     names = dict.fromkeys(name for trial in result.search for name in trial.params)
     searched = [name for name in names if len(_tried(result, name)) > 1]
-    stock = MODELS[result.model].space(result.task, 1.0)
-    return list(dict.fromkeys([*searched, *(n for n in stock if n in (*result.params, "poly"))]))
+    default_grid = MODELS[result.model].space(result.task, 1.0)
+    return list(
+        dict.fromkeys([*searched, *(n for n in default_grid if n in (*result.params, "poly"))])
+    )
 
 
 @explanation("learning-curve", costly=True, follows_test=False)
@@ -66,7 +68,7 @@ def learning_curve(context: Context) -> ScoreCurve:
 
 @explanation("validation-curve", costly=True, follows_test=False)
 def validation_curve(context: Context, parameter: str) -> ScoreCurve:
-    """Vary one parameter, with the others as the winner has them."""
+    """Vary one parameter, keeping the others at the best candidate's values."""
     from foldwise.engine.inspection.refits import affordable_rows, few_folds, fold_scores, shrunk
 
     problem, result = context.problem, context.result
@@ -99,7 +101,7 @@ def _tried(result: Result, name: str) -> list[Value]:
 
 
 def _values(context: Context, name: str) -> list[Value]:
-    """Return the values that were searched, or else stock ones, around the run's own."""
+    """Return the searched values, or else the default grid's, with the run's own value."""
     from foldwise.engine.training.cost import fit_cost
     from foldwise.engine.training.plan import default_space
 
@@ -107,8 +109,12 @@ def _values(context: Context, name: str) -> list[Value]:
     own = result.params.get(name, problem.spec.preparation.poly or 1)
     if len(values := _tried(result, name)) < 2:
         shape = result.chosen.get("target_transform", problem.spec.preparation.target_transform)
-        stock = default_space(problem, MODELS[result.model], [shape])[name]
-        values = [stock.low, stock.high] if isinstance(stock, Range) else list(stock)
+        default_grid = default_space(problem, MODELS[result.model], [shape])[name]
+        values = (
+            [default_grid.low, default_grid.high]
+            if isinstance(default_grid, Range)
+            else list(default_grid)
+        )
         if name == "poly":
             costs = {d: fit_cost(problem, Candidate(result.model, {name: d})) for d in DEGREES}
             values = [degree for degree, cost in costs.items() if cost.columns <= MOST_COLUMNS]
@@ -118,5 +124,5 @@ def _values(context: Context, name: str) -> list[Value]:
 
 
 def _rising(value: Value) -> tuple[bool, float]:
-    """Sort numbers first; words, such as no limit, keep their order after them."""
+    """Sort numbers first. Other values, such as None, keep their order after them."""
     return (False, value) if isinstance(value, int | float) else (True, 0)

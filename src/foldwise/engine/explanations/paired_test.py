@@ -1,4 +1,4 @@
-"""Whether two runs were scored on the same rows, so that their scores can be paired."""
+"""A paired test of two runs that were scored on the same folds."""
 
 import hashlib
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class Pairing:
 
 @dataclass(frozen=True, kw_only=True)
 class Paired:
-    """One run's scores less another's, fold by fold."""
+    """The differences between two runs' scores, fold by fold."""
 
     differences: tuple[float | None, ...]
     mean: float | None

@@ -19,7 +19,7 @@ MOST_CELLS = 2_000_000
 @dataclass(frozen=True, kw_only=True)
 class CoefficientPath:
     alphas: tuple[float, ...]
-    """Rising."""
+    """In increasing order."""
     lines: dict[str, tuple[float, ...]]
     """The standardised coefficients of the terms that are largest at the run's own alpha."""
     terms: int
@@ -37,21 +37,21 @@ def path(context: Context) -> CoefficientPath:
 
     from foldwise.engine.inspection.linear_form import spreads
     from foldwise.engine.preprocessing.feature_origins import origins
-    from foldwise.engine.stats.arrays import thin
+    from foldwise.engine.stats.arrays import subsample
 
     problem = context.problem
     if not has_path(context.result):
         raise InputError("Only ridge, lasso and elastic net have a coefficient path.")
     last = context.pipeline[-1]
-    rows = thin(problem.fitted, max(MOST_CELLS // last.n_features_in_, 2000))
-    # Target encoding gives fitted rows other values than `transform` does, so prepare them anew.
+    rows = subsample(problem.fitted, max(MOST_CELLS // last.n_features_in_, 2000))
+    # A target encoder's `fit_transform` differs from its `transform`, so fit the steps again.
     pipeline, y = clone(context.pipeline), problem.y[rows]
     matrix = problem.X.iloc[rows]
     for _, step in pipeline.steps[:-1]:
         matrix = step.fit_transform(matrix, y)
     if hasattr(last, "transformer_"):
         y = last.transformer_.transform(y[:, None]).ravel()
-    # Ridge penalises a sum over the rows, so a sample's rows must stand for them all.
+    # Ridge's loss is a sum over rows, so weight the sample up to the full table.
     weight = np.full(len(rows), len(problem.fitted) / len(rows))
     if problem.weight is not None:
         weight *= problem.weight[rows]
@@ -77,7 +77,7 @@ def path(context: Context) -> CoefficientPath:
 
 
 def _alphas(model: Any, matrix: Any, y: Array, weight: Array, spread: Array) -> Array:
-    """Return strengths from next to none to where nothing is left, with the model's own."""
+    """Return alphas from almost no penalty to full shrinkage, including the model's own."""
     if share := getattr(model, "l1_ratio", 0):
         pull = matrix.T @ (weight * (y - np.average(y, weights=weight))) / weight.sum()
         top, decades = abs(pull).max() / share, 3 if share == 1 else 5

@@ -1,4 +1,4 @@
-"""A regression's held-out errors, thinned for charts."""
+"""A regression's held-out residuals, sampled for charts."""
 
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -72,7 +72,7 @@ def residuals(context: Context) -> Residuals:
 
 
 def _histogram(residual: Array) -> tuple[Array, Array]:
-    # Given edges, unlike a number of bins, also serve residuals that differ by rounding only.
+    # Explicit edges also work when the residuals differ only by rounding.
     edges = np.linspace(residual.min(), residual.max(), HISTOGRAM_BINS + 1)
     return np.histogram(residual, edges)
 

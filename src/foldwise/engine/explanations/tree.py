@@ -1,4 +1,4 @@
-"""A single tree's questions, in the table's own names and units."""
+"""A decision tree's splits, in the table's own column names and units."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ MOST_DEPTH = 40
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """What leads to a node: a value above `low` and up to `high`, or one of `levels`."""
+    """The condition that leads to a node: `low` < value <= `high`, or one of `levels`."""
 
     feature: str
     low: float | None = None
@@ -38,18 +38,18 @@ class Rule:
 class Node:
     rule: Rule | None
     rows: float
-    """With weights, resampling or rows shared among branches, their weight."""
+    """The weighted number of training rows at the node."""
     impurity: float
     prediction: str | float
     share: float | None
-    """Of the predicted class."""
+    """The predicted class's share of those rows."""
     feature: str | None
-    """The column that the node asks about. A leaf has none."""
+    """The column that the node splits on, or None for a leaf."""
     gain: float | None
-    """The node's impurity, less the mean of its children's."""
+    """The impurity decrease of the split."""
     statistics: dict[str, float]
     children: tuple[Node, ...]
-    """Empty also where the tree goes on beyond what is kept."""
+    """Empty for a leaf, and where the tree is cut off for size."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,15 +62,15 @@ class Tree:
 
 @dataclass(frozen=True, eq=False)
 class _Fitted:
-    """What every kind of tree has, by node."""
+    """A fitted tree as arrays by node, for both CART and multiway trees."""
 
     children: list[list[int]]
     weight: Array
     impurity: Array
     value: Array
-    """Class shares, or one amount."""
+    """The class shares, or the predicted value."""
     splits: list[Split | None] | None
-    """Of a multiway tree."""
+    """None for a CART tree."""
 
 
 def is_tree(result: Result) -> bool:
@@ -84,7 +84,7 @@ def tree(context: Context, label: str | None = None) -> Tree:
 
     result = context.result
     if not is_tree(result):
-        raise InputError(f"{result.model} is no single tree. See its importances instead.")
+        raise InputError(f"{result.model} is not a single tree. See its importances instead.")
     pipeline = without_threshold(context.pipeline)
     model, transformers = pipeline[-1], []
     while hasattr(model, "regressor_"):
@@ -214,14 +214,14 @@ def _threshold_rules(term: FeatureOrigin, threshold: float) -> list[Rule]:
 
 def _branch_rule(term: FeatureOrigin, split: Split, branch: int) -> Rule:
     taken = np.flatnonzero(split.branches[:-1] == branch).tolist()
-    gaps = (MISSING_LEVEL,) if split.branches[-1] == branch else ()
+    missing = (MISSING_LEVEL,) if split.branches[-1] == branch else ()
     if split.edges is None:
         levels = (level for level, code in term.levels.items() if code in taken)
-        return Rule(feature=_name(term), levels=(*levels, *gaps))
+        return Rule(feature=_name(term), levels=(*levels, *missing))
     if not taken:
-        return Rule(feature=_name(term), levels=gaps)
+        return Rule(feature=_name(term), levels=missing)
     edges = [None, *(term.untransformed(term.unscaled(e)) for e in split.edges.tolist()), None]
     low, high = edges[taken[0]], edges[taken[-1] + 1]
     if low is None and high is None:
         return Rule(feature=_name(term), levels=(MISSING_LEVEL,), negated=True)
-    return Rule(feature=_name(term), low=low, high=high, levels=gaps)
+    return Rule(feature=_name(term), low=low, high=high, levels=missing)

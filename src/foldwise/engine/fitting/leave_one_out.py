@@ -1,8 +1,8 @@
-"""Leave-one-out for least squares from a single fit.
+"""Leave-one-out predictions for least squares from a single fit.
 
-The error on a row left out is its error in the full fit over one minus its leverage. That holds
-only if leaving a row out would not change how the others are prepared. Standard scaling changes,
-but to ridge that is only another penalty on each column, so its sums are corrected row by row.
+A left-out row's residual is its residual in the full fit divided by one minus its leverage. That
+holds only if preprocessing does not depend on the row. Standard scaling does, but for ridge it only
+changes each column's penalty, so the normal equations are corrected row by row.
 """
 
 import numpy as np
@@ -58,7 +58,7 @@ def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
 
 
 def left_out_predictions(branches: ModelBranches, X: Array, y: Array, alpha: float) -> Array:
-    """Return each row's prediction by a fit on the others, from all the rows as prepared.
+    """Return each row's leave-one-out prediction, given all the rows preprocessed.
 
     It is NaN for a row that alone decides a coefficient, such as the only one of its level.
     """
@@ -79,7 +79,7 @@ def _by_corrected_sums(X: Array, y: Array, alpha: float, scaled: int) -> Array:
     gram, right, predictions = X.T @ X, X.T @ y, np.full(rows, np.nan)
     if alpha <= gram.max() * 1e-10:  # rounding would outweigh so weak a penalty
         return predictions
-    # Without a row the means move too, so it is this much further from them.
+    # Leaving a row out moves the means away from it by this factor.
     further = rows / (rows - 1)
     squares, each = np.diag(gram), np.arange(width)
     follows_variance = (each < scaled) & (squares > 1)  # a constant is left as it is

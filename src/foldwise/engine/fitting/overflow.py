@@ -1,4 +1,4 @@
-"""A fit or a prediction that overflows, traced to the cell most likely to have caused it."""
+"""Traces a numeric overflow in a fit or prediction to the most extreme cell."""
 
 import re
 from collections.abc import Iterator
@@ -27,8 +27,8 @@ def bounded(predictions: Array) -> Array:
 
 
 @contextmanager
-def naming_extremes(problem: Problem, rows: Array) -> Iterator[None]:
-    """Say an overflow in plain words, with the most extreme cell among `rows`."""
+def explaining_overflow(problem: Problem, rows: Array) -> Iterator[None]:
+    """Re-raise an overflow with a plain message that names the most extreme cell in `rows`."""
     try:
         yield
     except ValueError as error:
@@ -42,7 +42,7 @@ def naming_extremes(problem: Problem, rows: Array) -> Iterator[None]:
 
 
 def _extremes(problem: Problem, rows: Array) -> Iterator[tuple[float, str, int, float]]:
-    """Yield each numeric column's farthest cell, by how far out, how huge or how tiny it is."""
+    """Yield each numeric column's most extreme cell, with a measure of how extreme it is."""
     for name in (*problem.features, *problem.spec.target):
         if problem.table.columns[name].kind is not Kind.NUMERIC:
             continue

@@ -1,4 +1,4 @@
-"""Fitting a candidate on some rows, and reading a fitted model's answers as predictions."""
+"""Fits a candidate's pipeline, and turns a fitted model's output into `Predictions`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.codegen.call import build
-from foldwise.engine.fitting.overflow import bounded, naming_extremes
+from foldwise.engine.fitting.overflow import bounded, explaining_overflow
 from foldwise.engine.models.gaussian import few_steps
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.preprocessing.pair_features import PAIRS
@@ -20,7 +20,7 @@ from foldwise.engine.units import Candidate
 
 @dataclass(frozen=True, eq=False)
 class ModelOutput:
-    """What a model says of some rows, in the terms of `Predictions`."""
+    """A model's predictions and probabilities, encoded as in `Predictions`."""
 
     predicted: Array
     probability: Array | None = None
@@ -34,33 +34,33 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
     rows = transformable_rows(problem, candidate, problem.sample(rows, candidate.rows))
     weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(pipeline_call(problem, candidate))
-    with naming_extremes(problem, rows):
+    with explaining_overflow(problem, rows):
         return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
 
 
 def transformable_rows(problem: Problem, candidate: Candidate, rows: Array) -> Array:
-    """Return the rows whose target suits the transform, which only training rows have settled."""
+    """Return the rows whose target is in the transform's domain, which a test row may not be."""
     return rows[transformable(problem, preparation_of(problem, candidate).target_transform)[rows]]
 
 
 def averaged(problem: Problem, parts: Sequence[tuple[Any, float]]) -> Any:
-    """Return a library model that gives the weighted mean of fitted pipelines."""
+    """Return a scikit-learn voting model that averages fitted pipelines."""
     from sklearn.ensemble import VotingClassifier, VotingRegressor
     from sklearn.frozen import FrozenEstimator
 
-    # A fold that lacked a class has no probability for it to be averaged.
+    # Skip fold models that never saw one of the classes.
     known = max((getattr(pipeline, "classes_", ()) for pipeline, _ in parts), key=len)
     parts = [part for part in parts if np.array_equal(getattr(part[0], "classes_", ()), known)]
     members = [(f"member_{i + 1}", FrozenEstimator(part[0])) for i, part in enumerate(parts)]
     weights = [weight for _, weight in parts]
-    # Frozen members learn nothing from these fits, which only tell the vote its classes.
+    # The members are frozen, so this fit only sets the ensemble's classes.
     if problem.task is Task.REGRESSION:
         return VotingRegressor(members, weights=weights).fit(problem.X.iloc[:1], [0.0])
     return VotingClassifier(members, voting="soft", weights=weights).fit(problem.X.iloc[:1], known)
 
 
 def at_threshold(problem: Problem, pipeline: Any, threshold: float) -> Any:
-    """Return a fitted pipeline that calls a row positive from `threshold` up."""
+    """Wrap a fitted pipeline so that it predicts positive at or above `threshold`."""
     from sklearn.model_selection import FixedThresholdClassifier
 
     # The wrapper takes a fitted model as it is, so nothing is fitted again.
@@ -78,25 +78,25 @@ def without_threshold(pipeline: Any) -> Any:
 
 
 def model_output(problem: Problem, model: Any, X: Any) -> ModelOutput:
-    """Return a fitted model's answers for `X`. Labels always follow the probabilities."""
+    """Return a fitted model's output for `X`. Labels are derived from the probabilities."""
     if problem.task is Task.REGRESSION:
         return from_values(model.predict(X))
-    answers = from_probabilities(problem, model.predict_proba(X), getattr(model, "classes_", None))
+    output = from_probabilities(problem, model.predict_proba(X), getattr(model, "classes_", None))
     if without_threshold(model) is model or problem.positive is None:
-        return answers
-    assert answers.probability is not None
-    is_positive = answers.probability[:, problem.positive] >= model.threshold
+        return output
+    assert output.probability is not None
+    is_positive = output.probability[:, problem.positive] >= model.threshold
     labels = np.where(is_positive, problem.positive, 1 - problem.positive)
-    return ModelOutput(labels.astype(np.int16), answers.probability)
+    return ModelOutput(labels.astype(np.int16), output.probability)
 
 
-def from_values(amounts: Array) -> ModelOutput:
-    """Return the answers of a regressor."""
-    return ModelOutput(bounded(np.asarray(amounts, dtype=float).ravel()))
+def from_values(values: Array) -> ModelOutput:
+    """Return the output for a regressor's predicted values."""
+    return ModelOutput(bounded(np.asarray(values, dtype=float).ravel()))
 
 
 def from_probabilities(problem: Problem, found: Any, labels: Array | None) -> ModelOutput:
-    """Return the answers for probabilities of `labels`, of which a fold may lack some."""
+    """Return the output for probabilities of `labels`, which may lack some of the classes."""
     if problem.task is Task.MULTILABEL:
         if isinstance(found, list):
             found = np.column_stack([each[:, -1] for each in found])
@@ -111,29 +111,29 @@ def from_probabilities(problem: Problem, found: Any, labels: Array | None) -> Mo
 
 
 def predictions_of(
-    problem: Problem, rows: Array, answers: ModelOutput, fold: int = 0
+    problem: Problem, rows: Array, output: ModelOutput, fold: int = 0
 ) -> Predictions:
-    """Return the answers for `rows` beside the truth."""
+    """Return a model's output for `rows` together with their actual values."""
     return Predictions(
         row=rows,
         fold=np.full(len(rows), fold, dtype=np.int32),
         actual=problem.y[rows],
-        predicted=answers.predicted,
-        probability=answers.probability,
+        predicted=output.predicted,
+        probability=output.probability,
         weight=None if problem.weight is None else problem.weight[rows],
     )
 
 
 def predict(problem: Problem, pipeline: Any, rows: Array, fold: int = 0) -> Predictions:
     """Return a fitted pipeline's predictions for rows of the problem's table."""
-    with naming_extremes(problem, rows):
+    with explaining_overflow(problem, rows):
         return predictions_of(
             problem, rows, model_output(problem, pipeline, problem.X.iloc[rows]), fold
         )
 
 
 def portable(pipeline: Any) -> Any:
-    """Return the pipeline without what only its fitting needed. It predicts the same."""
+    """Remove foldwise's own fitting code from a fitted pipeline, so that it loads anywhere."""
     pipeline.steps = [
         (name, step.union_ if name == PAIRS else step) for name, step in pipeline.steps
     ]

@@ -1,4 +1,4 @@
-"""Folds after their preparation has been fitted on their training rows."""
+"""A cache of preprocessed folds, which candidates share."""
 
 from collections import OrderedDict
 from dataclasses import dataclass, replace
@@ -17,13 +17,13 @@ from foldwise.engine.preprocessing.branches import Step
 from foldwise.engine.preprocessing.pipeline import branches_of, pipeline_of, preparing_steps
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.shared_fits import Matrices
-from foldwise.engine.stats.arrays import evenly
+from foldwise.engine.stats.arrays import evenly_spaced
 from foldwise.engine.units import Candidate
 
 CACHE_BYTES = 128 * 2**20
-"""How much room earlier prepared folds may take, beside the one in use."""
+"""The memory that cached folds may take, besides the one in use."""
 FITTED_SAMPLE = 2000
-"""The most fitted rows that the final model is scored on, where predicting is costly."""
+"""The most training rows that a slow model is scored on."""
 LINEAR_SAMPLE = 25_000
 _MOST_KEPT = 64
 
@@ -33,7 +33,7 @@ class PreparedFold(Matrices):
     number: int
     steps: list[tuple[str, Any]]
     coded: bool
-    """Whether the steps take a matrix with categories as numbers, and not the typed columns."""
+    """Whether the steps take a numeric matrix of category codes instead of a DataFrame."""
     fitted_rows: Array
     scored_rows: Array
 
@@ -48,10 +48,10 @@ class PreparedFold(Matrices):
 
 
 class PreparedFolds:
-    """Prepares a fold once for all the candidates, of any model, that prepare it alike.
+    """Preprocesses a fold once for all candidates that have the same steps.
 
-    A fold whose model is only scored gets its categories as numbers in the order of their names.
-    The same steps then give the same matrix, several times sooner than from strings.
+    If the model will only be scored, categories are passed as integer codes in sorted order. That
+    gives the same matrix several times faster than strings do.
     """
 
     def __init__(self, problem: Problem) -> None:
@@ -64,7 +64,7 @@ class PreparedFolds:
     def get(
         self, path: tuple[int, ...], candidate: Candidate, *, keep: bool = False
     ) -> PreparedFold:
-        """Return the fold at a unit's path. With `keep`, its steps take the typed columns."""
+        """Return the fold at a unit's path. With `keep`, its fitted steps accept a DataFrame."""
         problem, kept = self._problem, self._kept
         branches = branches_of(problem, candidate)
         choices = f"{candidate.model} {branches.steps} {branches.pairs} {branches.centres}"
@@ -76,14 +76,14 @@ class PreparedFolds:
         if key not in kept:
             self._make_room(path)
             rows = problem.sample(problem.fitted_rows(path), candidate.rows)
-            scored = evenly(rows, most) if most else problem.fold(path).valid
+            scored = evenly_spaced(rows, most) if most else problem.fold(path).valid
             kept[key] = self._prepare(steps, rows, scored, path[-1] if path else 0, coded=coded)
         kept.move_to_end(key)
         return kept[key]
 
     def scoring_fitted_rows(self, fold: PreparedFold) -> PreparedFold:
         """Return the fold with a sample of its training rows as the rows to predict."""
-        rows = evenly(fold.fitted_rows, FITTED_SAMPLE)
+        rows = evenly_spaced(fold.fitted_rows, FITTED_SAMPLE)
         scored = self._features(rows, coded=fold.coded)
         for name, step in fold.steps:
             if name != "resample":
@@ -92,7 +92,7 @@ class PreparedFolds:
 
     def _make_room(self, path: tuple[int, ...]) -> None:
         kept, share = self._kept, CACHE_BYTES / len(self._problem.folds)
-        # Folds come round in turn, so one that is too large for all to be kept would not last.
+        # Folds are used in rotation, so caching helps only if all of them fit.
         for key in [key for key, fold in kept.items() if key[0] != path and fold.nbytes > share]:
             del kept[key]
         while len(kept) > _MOST_KEPT or sum(fold.nbytes for fold in kept.values()) > CACHE_BYTES:
@@ -138,7 +138,7 @@ class PreparedFolds:
 
 
 def _coded(column: pd.Series) -> tuple[Array, Array | None]:
-    """Return a column's values; or of a category, its codes and the number that each becomes."""
+    """Return a column's values and None, or a category's codes and each code's sorted rank."""
     if not isinstance(values := column.array, pd.Categorical):
         return column.to_numpy(), None
     ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
@@ -146,7 +146,7 @@ def _coded(column: pd.Series) -> tuple[Array, Array | None]:
 
 
 def _by_position(steps: list[Step], features: tuple[str, ...]) -> list[Step]:
-    """Return the steps with the columns of the first, and of any inside it, given by position."""
+    """Return the steps with column names replaced by column positions."""
     (name, first), *others = steps
     place = {feature: position for position, feature in enumerate(features)}
     branches = [
@@ -164,5 +164,5 @@ def _inner_by_position(step: Any, names: list[str]) -> Any:
 
 
 def scored_of_final(model: Model) -> int:
-    """Return the most fitted rows that a final model is scored on."""
+    """Return the most training rows that a final model is scored on."""
     return LINEAR_SAMPLE if model.linear else FITTED_SAMPLE

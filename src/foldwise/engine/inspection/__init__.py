@@ -1,1 +1,1 @@
-"""Looking into a fitted model, for the explanations."""
+"""Reads, probes and refits a fitted model, for the explanations."""

@@ -1,4 +1,4 @@
-"""Terms that other terms determine exactly, so that no fit can tell their effects apart."""
+"""Finds exactly collinear terms, whose separate effects cannot be estimated."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ import numpy as np
 from scipy import linalg
 
 from foldwise.engine.predictions import Array
-from foldwise.engine.stats.arrays import thin
+from foldwise.engine.stats.arrays import subsample
 
 EXACT = 1e-11
-"""Of a term's spread: a remainder this small is rounding."""
+"""A remainder below this share of a term's spread is rounding error."""
 MOST_TERMS = 500
-"""Past this many, only terms that repeat a single other are looked for."""
+"""With more terms than this, only collinear pairs are looked for."""
 SAMPLE_CELLS = 2_000_000
 CHUNK_CELLS = 20_000_000
 _SPARE_ROWS = 16
@@ -21,7 +21,7 @@ _SPARE_ROWS = 16
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """A few random mixtures of a matrix's rows, among whose columns the same relations hold."""
+    """A random projection of a matrix's rows, which keeps linear relations between columns."""
 
     columns: Array
     """Centred, and of length 1; zero for a constant."""
@@ -50,14 +50,14 @@ class Sketch:
             lengths[lengths <= EXACT * np.linalg.norm(mixed, axis=0)] = np.inf
             return Sketch(columns / lengths, lengths, means, whole)
 
-        sample = thin(rows, max(SAMPLE_CELLS // size, 4 * size))
+        sample = subsample(rows, max(SAMPLE_CELLS // size, 4 * size))
         found = sketch(sample)
         # What holds in a sample may fail in the other rows.
         holds = np.isinf(found.lengths).any() or found.twins() or found.sums(np.arange(terms))
         return sketch(rows) if len(sample) < len(rows) and holds else found
 
     def twins(self) -> list[Array]:
-        """Return each set of columns that are one column in other units, or its opposite."""
+        """Return each set of columns that are multiples of each other."""
         varying = np.flatnonzero(np.isfinite(self.lengths))
         turned = self.columns[:, varying] * np.sign(self.columns[0, varying])
         order = np.argsort(turned[0])
@@ -66,7 +66,7 @@ class Sketch:
         return [np.sort(each) for each in sets if len(each) > 1]
 
     def factor(self, column: int, twin: int) -> float:
-        """Return how much of `twin` a column is."""
+        """Return the factor that turns `twin` into `column`."""
         sign = np.sign(self.columns[:, column] @ self.columns[:, twin])
         return float(sign * self.lengths[column] / self.lengths[twin])
 

@@ -1,4 +1,4 @@
-"""A linear model's design matrix, fitted again by statsmodels for its uncertainty."""
+"""Refits a linear model with statsmodels, to get standard errors and p-values."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from foldwise.engine.preprocessing.rank import rank_tolerance
 from foldwise.engine.problem.problem import Problem
 from foldwise.errors import InputError
 
-_RUNAWAY = 200
-"""A standard error of log odds, for one standard deviation, that only separated classes reach."""
+_DIVERGED = 200
+"""A standardised log-odds standard error above this means that the classes are separated."""
 _SEPARATED = (
     "No standard errors or p-values: the features separate the classes, so the coefficients could "
     "grow without end. Use fewer --features, or a penalty."
@@ -29,13 +29,13 @@ _SEPARATED = (
 @dataclass(frozen=True, eq=False)
 class DesignFit:
     table: Array
-    """The intercept and then each term, by standard error, interval ends and p-value; or NaN."""
+    """The standard error, interval and p-value of the intercept and each term, or NaN."""
     summary: dict[str, float]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Design:
-    """The terms on the training rows, standardised so that no unit costs precision."""
+    """The design matrix on the training rows, standardised for numerical precision."""
 
     problem: Problem
     form: LinearForm
@@ -125,7 +125,7 @@ class Design:
         for position in self._positions(self.form.labels):
             y = self._y[:, position] if self._y.ndim == 2 else self._y == position
             found = Logit(y.astype(float), self._exog).fit(disp=False, maxiter=25)
-            fits.append(self._likely(found, y, found.params, found.cov_params()))
+            fits.append(self._from_likelihood(found, y, found.params, found.cov_params()))
         return fits
 
     def _multinomial(self) -> list[DesignFit]:
@@ -133,7 +133,10 @@ class Design:
         found = MNLogit(y, self._exog).fit(disp=False, maxiter=25)
         size, classes = found.params.shape
         blocks = np.reshape(found.cov_params(), (classes, size, classes, size))
-        return [self._likely(found, y, found.params[:, k], blocks[k, :, k]) for k in range(classes)]
+        return [
+            self._from_likelihood(found, y, found.params[:, k], blocks[k, :, k])
+            for k in range(classes)
+        ]
 
     def _ordinal(self) -> list[DesignFit]:
         y, terms = self._ranks(self.form.model.order_), len(self.basis)
@@ -146,32 +149,32 @@ class Design:
             raise InputError(_SEPARATED)
         # The cuts stand in for an intercept, which therefore has no estimate.
         covariance = np.pad(found.cov_params()[:terms, :terms], (1, 0))
-        return [self._likely(found, y, np.r_[np.nan, found.params[:terms]], covariance)]
+        return [self._from_likelihood(found, y, np.r_[np.nan, found.params[:terms]], covariance)]
 
     def _positions(self, labels: list[str]) -> list[int]:
         return [(self.problem.classes or ()).index(label) for label in labels]
 
     def _ranks(self, labels: Array) -> Array:
-        """Return each training row's place among a model's labels."""
+        """Return each training row's class as an index into `labels`."""
         ranks = np.zeros(len(self.problem.target.labels), dtype=int)
         ranks[self._positions(class_names(self.problem, labels))] = np.arange(len(labels))
         return np.asarray(ranks[self._y])
 
-    def _likely(self, found: Any, y: Array, params: Array, covariance: Array) -> DesignFit:
-        """Return a maximum likelihood fit, without the terms that separate the classes."""
+    def _from_likelihood(self, found: Any, y: Array, params: Array, covariance: Array) -> DesignFit:
+        """Return a maximum likelihood fit, with NaN for terms that separate the classes."""
         table = self._table(params, covariance, np.inf)
-        settled = np.sqrt(np.diag(covariance)) < _RUNAWAY
-        table[1 + self.basis[~settled[int(self.constant) :]]] = np.nan
-        if not settled.all():
+        converged = np.sqrt(np.diag(covariance)) < _DIVERGED
+        table[1 + self.basis[~converged[int(self.constant) :]]] = np.nan
+        if not converged.all():
             table[0] = np.nan
-        if not found.llf < -1e-3 or not settled[int(self.constant) :].any():
+        if not found.llf < -1e-3 or not converged[int(self.constant) :].any():
             raise InputError(_SEPARATED)
         counts = np.bincount(y)
         by_shares = special.xlogy(counts, counts / len(y)).sum()
         return DesignFit(table, {"McFadden's R²": float(1 - found.llf / by_shares)})
 
     def _table(self, params: Array, covariance: Array, freedom: float) -> Array:
-        """Return the tests of the standardised parameters, as tests in the columns' own units."""
+        """Return standard errors, intervals and p-values in the columns' original units."""
         scale = self.form.scales[self.basis]
         unit = 1 / (self.spread * scale)
         mean = self.form.offsets[self.basis] + self.centre * scale

@@ -23,24 +23,24 @@ class LinearForm:
 
     link: Link
     labels: list[str]
-    """The classes or labels; for amounts and ordered classes, the target."""
+    """The classes or labels, or the target's name for regression and ordinal models."""
     terms: list[FeatureOrigin]
     weights: Array
-    """Labels by terms."""
+    """One row for each label and one column for each term."""
     constants: Array
     references: dict[str, str]
-    """By column: the level that its other levels are measured against."""
+    """The reference level of each categorical column."""
     unselected: int
     """How many columns a selection left out."""
     model: Any
     """The last step."""
     steps: list[Any]
-    """The steps that make the columns, of which the terms are at `positions`."""
+    """The fitted preprocessing steps. The terms are their output columns at `positions`."""
     positions: Array
     merged: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """Each term that others determine, with those others, whose weights include its own."""
+    """Each term that was merged because others determine it, mapped to those others."""
     redundant: frozenset[str] = frozenset()
-    """The terms with no weight that would add nothing to the others, such as a last level."""
+    """The zero-weight terms that others determine, such as a category's last level."""
 
     @property
     def has_constant(self) -> bool:
@@ -73,7 +73,7 @@ class LinearForm:
 
 
 def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> LinearForm:
-    """Return the model's weights, which give its very predictions for the levels that it saw.
+    """Return the model as weights that reproduce its predictions for known levels.
 
     `with_references` moves the weight of each category's first level into the constant.
     """
@@ -100,9 +100,9 @@ def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> Li
             every[:, levels] -= every[:, levels[:1]]
             kept[levels[0]] = False
     if not with_references:
-        # Of two levels that mirror each other, coordinate descent leaves dust on the idle one.
-        dust = abs(every) < 1e-12 * abs(every).max(axis=1, keepdims=True)
-        every[dust & np.array([term.role == "level" for term in terms])] = 0
+        # Coordinate descent leaves a rounding-size weight on one of two complementary levels.
+        negligible = abs(every) < 1e-12 * abs(every).max(axis=1, keepdims=True)
+        every[negligible & np.array([term.role == "level" for term in terms])] = 0
     positions = np.flatnonzero(kept)
     form = LinearForm(
         link=link,
@@ -120,10 +120,10 @@ def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> Li
 
 
 def _without_repeats(problem: Problem, form: LinearForm, *, keep_zeros: bool) -> LinearForm:
-    """Return the form with each term that others determine merged into them.
+    """Return the form with each collinear term merged into the terms that determine it.
 
-    A fit shares one effect among such terms at will, and each share alone misleads. With
-    `keep_zeros` only twins are merged, since spreading a term over several would undo zeros.
+    A fit splits an effect among such terms arbitrarily. With `keep_zeros` only collinear pairs are
+    merged, since merging into several terms would change zero weights.
     """
     if len(form.terms) < 2:
         return form

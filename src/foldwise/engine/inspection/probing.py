@@ -1,4 +1,4 @@
-"""Asking a fitted model about rows that are changed or made up, at a bounded cost."""
+"""Predicts on modified or synthetic rows, at a bounded cost."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from foldwise.datasets.reading import Kind
 from foldwise.engine.fitting.pipelines import ModelOutput, model_output
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.stats.arrays import thin
+from foldwise.engine.stats.arrays import subsample
 from foldwise.errors import InputError
 
 MOST_PREDICTIONS = 60_000
@@ -18,7 +18,7 @@ TYPICAL_SAMPLE = 50_000
 
 
 def affordable_predictions(problem: Problem) -> int:
-    """Return how many rows one explanation may have predicted."""
+    """Return how many rows one explanation may predict."""
     most = min(MOST_PREDICTIONS, 10_000_000 // len(problem.features))
     steps = problem.spec.preparation
     if steps.impute.uses("knn"):
@@ -31,7 +31,7 @@ def affordable_predictions(problem: Problem) -> int:
 
 
 def probe(problem: Problem, model: Any, X: pd.DataFrame) -> ModelOutput:
-    """Return a model's answers for made-up rows, which may lie where it has none."""
+    """Return a model's output for synthetic rows, or raise an InputError if it fails."""
     try:
         return model_output(problem, model, X)
     except ValueError as error:
@@ -44,13 +44,13 @@ def _kind_of(problem: Problem, name: str) -> Kind:
 
 
 def training_values(problem: Problem, name: str) -> "pd.Series[Any]":
-    """Return a feature's values in a sample of the training rows, without the gaps."""
-    return problem.X[name].iloc[thin(problem.train, TYPICAL_SAMPLE)].dropna()
+    """Return a feature's non-missing values in a sample of the training rows."""
+    return problem.X[name].iloc[subsample(problem.train, TYPICAL_SAMPLE)].dropna()
 
 
 def typical_rows(problem: Problem, count: int) -> pd.DataFrame:
-    """Return copies of a row of each feature's median, or commonest level. Text is missing."""
-    X = problem.X.iloc[thin(problem.train, TYPICAL_SAMPLE)]
+    """Return `count` copies of a row of medians and most common levels, with text missing."""
+    X = problem.X.iloc[subsample(problem.train, TYPICAL_SAMPLE)]
     columns = {}
     for name, column in X.items():
         kind = _kind_of(problem, str(name))
@@ -71,5 +71,5 @@ def with_values(X: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
 
 
 def _holding_any(column: "pd.Series[Any]") -> Any:
-    """Return the column's type, but for whole numbers one that also holds those between."""
+    """Return the column's dtype, or float if it holds integers."""
     return float if column.dtype.kind in "iu" else column.dtype

@@ -13,7 +13,7 @@ from foldwise.engine.problem.splits.splitter import Fold
 from foldwise.engine.result import Result
 from foldwise.engine.scoring.scores import mean_score, score
 from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD
-from foldwise.engine.stats.arrays import thin
+from foldwise.engine.stats.arrays import subsample
 from foldwise.engine.training.cost import fit_cost
 from foldwise.engine.units import Candidate
 
@@ -21,7 +21,7 @@ MOST_FOLDS = 5
 CURVE_SECONDS = 90
 """About how long a curve's fits may take together, by the catalogue's estimates."""
 CURVE_ROWS = (500, 100_000)
-"""The bounds on the rows that a curve's fits are cut down to."""
+"""The bounds on the training rows of each fit in a curve."""
 SCORED_ROWS = 5000
 
 
@@ -33,7 +33,7 @@ def few_folds(problem: Problem) -> tuple[Fold, ...]:
 
 
 def on_folds(problem: Problem, folds: Sequence[Fold]) -> Problem:
-    """Return the problem with other folds, so that a recipe suits their sizes."""
+    """Return the problem with other folds, so that the pipeline suits their sizes."""
     validation = replace(problem.validation, folds=tuple(folds), pooled=False)
     return replace(problem, spec=replace(problem.spec, nested=False), validation=validation)
 
@@ -53,9 +53,9 @@ def affordable_rows(problem: Problem, candidates: Sequence[Candidate], fits_each
 
 
 def shrunk(problem: Problem, fold: Fold, size: int) -> Fold:
-    """Return the fold with at most `size` training rows, and smaller sizes within larger ones.
+    """Return the fold with at most `size` training rows. Smaller samples nest in larger ones.
 
-    They are the latest rows if rows have a time, and else a draw that keeps the classes' shares.
+    The sample is the latest rows in a split by time, and otherwise stratified.
     """
     rows = problem.to_fit(fold.train)
     if problem.split.time:
@@ -69,7 +69,7 @@ def shrunk(problem: Problem, fold: Fold, size: int) -> Fold:
                 place[y == label] = np.linspace(0, 1, np.count_nonzero(y == label), endpoint=False)
             order = order[np.argsort(place, kind="stable")]
         rows = rows[np.sort(order[:size])]
-    both = np.concatenate([rows, thin(fold.valid, SCORED_ROWS)])
+    both = np.concatenate([rows, subsample(fold.valid, SCORED_ROWS)])
     return Fold(both, np.arange(len(rows), len(both)), np.arange(len(rows)))
 
 
@@ -84,7 +84,7 @@ def fold_scores(
             pipeline = refit(problem, result, candidate, fold.train)
             parts = [
                 predict(problem, pipeline, r)
-                for r in (thin(problem.to_fit(fold.train), SCORED_ROWS), fold.valid)
+                for r in (subsample(problem.to_fit(fold.train), SCORED_ROWS), fold.valid)
             ]
         except ValueError:
             return None, None

@@ -28,6 +28,6 @@ NAIVE_BAYES = Model(
     estimator=_naive_bayes,
     space=lambda task, spread: {"alpha": (0.1, 1.0), "var_smoothing": (1e-9, 1e-6, 1e-3)},
     seconds=lambda rows, width, params: rows * width * 3e-8,
-    scales=True,  # or var_smoothing lets the widest column drown the others
+    scales=True,  # otherwise var_smoothing depends on the widest column
     categories="codes",
 )

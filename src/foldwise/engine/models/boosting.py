@@ -1,4 +1,4 @@
-"""Trees that each mend the errors of those before."""
+"""AdaBoost and gradient boosting."""
 
 import math
 from dataclasses import replace
@@ -20,7 +20,7 @@ from foldwise.engine.models.entry import (
     count,
     non_negative,
     positive,
-    vote_of_one,
+    with_encoded_labels,
 )
 from foldwise.engine.models.trees import DEPTH
 from foldwise.engine.spec import Range
@@ -38,7 +38,7 @@ EARLY_STOPPING = choice(
 
 
 def stops_early(setting: Setting) -> bool:
-    """Return whether a fit should hold rows back to stop by. Each class must spare some."""
+    """Return whether to use early stopping, which needs enough rows of every class."""
     asked = setting.params.get("early_stopping", "auto")
     if asked != "auto":
         return bool(asked)
@@ -74,7 +74,7 @@ def _xgboost(setting: Setting) -> Call:
     model = setting.either(
         "xgboost:XGBClassifier", "xgboost:XGBRegressor", random_state=setting.seed
     )
-    return model if setting.regression else vote_of_one("xgboost", model)
+    return model if setting.regression else with_encoded_labels("xgboost", model)
 
 
 def _adaboost_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
@@ -130,12 +130,16 @@ GRADIENT_BOOSTING = Model(
         _share("max_features", "The share of the features tried at each split."),
         count("n_iter_no_change", 10, "Stop after this many trees without gain.", common=False),
         positive(
-            "validation_fraction", 0.1, "The share of the rows to stop by.", high=0.9, common=False
+            "validation_fraction",
+            0.1,
+            "The share of the rows held out for early stopping.",
+            high=0.9,
+            common=False,
         ),
         choice(
             "loss",
             ("squared_error", "absolute_error", "poisson", "gamma"),
-            "The error that the trees mend.",
+            "The loss that the trees minimise.",
             tasks=REGRESSION,
             common=False,
         ),

@@ -1,4 +1,4 @@
-"""Models that go by how near rows are to each other."""
+"""k-nearest neighbours and support vector machines."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from foldwise.engine.models.entry import (
     count,
     non_negative,
     positive,
-    vote_of_one,
+    with_encoded_labels,
 )
 from foldwise.engine.spec import Range
 
@@ -34,13 +34,13 @@ def _svm(setting: Setting) -> Call:
     calibrated = "sklearn.calibration:CalibratedClassifierCV"
     folds: dict[str, Any] = {"cv": min(setting.rarest, _CALIBRATION_FOLDS), "ensemble": False}
     if setting.rarest < 2:
-        # A class of one row cannot be held out, so the fitted rows themselves calibrate.
+        # A class with one row cannot be held out, so calibrate on the training rows.
         folds = {"cv": [(slice(None), slice(None))]}
     if "class_weight" not in setting.params:
         return call(calibrated, machine, **folds)
-    # A sigmoid would move the boundary back to the classes' shares; a temperature leaves it.
-    # That method fails on a pandas Series of labels, which a vote of one turns into an array.
-    return vote_of_one("svm", call(calibrated, machine, method="temperature", **folds))
+    # Sigmoid calibration would undo the class weights, but temperature scaling keeps them. It fails
+    # on a pandas Series of labels, so the wrapper turns them into an array.
+    return with_encoded_labels("svm", call(calibrated, machine, method="temperature", **folds))
 
 
 KNN = Model(
@@ -113,7 +113,7 @@ SVM = Model(
             low=-1,
             common=False,
         ),
-        positive("tol", 1e-3, "How near the optimum is near enough.", common=False),
+        positive("tol", 1e-3, "The optimiser's stopping tolerance.", common=False),
     ),
     estimator=_svm,
     space=lambda task, spread: {"C": (0.1, 1.0, 10.0, 100.0), "gamma": ("scale", 0.01, 0.1)},

@@ -1,4 +1,4 @@
-"""What a catalogue entry says of a model."""
+"""The types of a catalogue entry and its parameters."""
 
 import math
 import re
@@ -25,15 +25,17 @@ _INSTALLERS = {
     "uv-receipt.toml": "uv tool install --force",
     "pipx_metadata.json": "pipx install --force",
 }
-"""Each leaves this file in the environments that it makes, which plain pip would not reach."""
+"""The marker file and the command of each installer whose environments pip cannot reach."""
 
 _POSITIVE_LOSSES = ("poisson", "gamma")
 TREE_SPREAD = 1e-4
-"""scikit-learn's trees take values that are less than 1e-7 apart for equal."""
+"""scikit-learn's trees treat values less than 1e-7 apart as equal."""
 
 RANK_TOLERANCE = 1e-12
-"""Singular values below this share of the largest are rounding, as among a category's levels.
-The library's 1e-6 also drops real ones, such as that of a year's cube."""
+"""Singular values below this share of the largest are treated as zero.
+
+scikit-learn's 1e-6 would also drop real ones, such as that of a year's cube.
+"""
 
 SEEDS: Space = {"random_state": tuple(range(100))}
 LARGE = 10_000
@@ -42,7 +44,7 @@ LARGE = 10_000
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter takes numbers of its type within its range, and any of its `words`."""
+    """A model's parameter. It accepts numbers in its range, and any of its `words`."""
 
     name: str
     default: Value
@@ -62,7 +64,7 @@ class Parameter:
     when: tuple[str, tuple[Value, ...]] | None = None
     """Another parameter, and the values that it must have for this one to matter."""
     target_units: bool = False
-    """Whether its value is in the target's units, which must then stay as they are."""
+    """Whether its value is in the target's units, so that the target must not be rescaled."""
 
     @property
     def accepts(self) -> str:
@@ -114,14 +116,14 @@ def choice(name: str, words: tuple[Value, ...], help: str, **more: Any) -> Param
     return Parameter(name, words[0], help, words=words, **more)
 
 
-def vote_of_one(name: str, classifier: Call) -> Call:
-    """Return a wrapper that gives a classifier the labels 0, 1, 2... and translates them back."""
+def with_encoded_labels(name: str, classifier: Call) -> Call:
+    """Wrap a classifier in a one-member vote, which encodes the labels as 0, 1, 2..."""
     return call("sklearn.ensemble:VotingClassifier", [(name, classifier)], voting="soft")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Setting:
-    """What a constructor may know: the user's parameters, and the shape of the problem."""
+    """The inputs of an entry's `estimator` function: parameters and facts about the problem."""
 
     task: Task
     params: dict[str, Any]
@@ -135,16 +137,16 @@ class Setting:
     categories: list[int] = field(default_factory=list)
     """The positions of the prepared columns that hold category codes."""
     tolerance: Callable[[], float] = lambda: RANK_TOLERANCE
-    """Finds the share of the largest singular value below which least squares drops the others."""
+    """Returns the rank tolerance for least squares. It is costly, so it is computed on demand."""
     words: Callable[[], slice | None] = lambda: None
-    """Finds the positions of the prepared columns that hold words, for a model that must know."""
+    """Returns the positions of the preprocessed columns that hold word counts."""
 
     @property
     def regression(self) -> bool:
         return self.task is Task.REGRESSION
 
     def either(self, classifier: str, regressor: str, /, **fixed: Any) -> Call:
-        """Return the call for this task, in which the user's parameters win over `fixed`."""
+        """Return the classifier's or regressor's call. The user's parameters override `fixed`."""
         return call(regressor if self.regression else classifier, **(fixed | self.params))
 
 
@@ -190,15 +192,15 @@ class Model(InputNeeds):
     parameters: tuple[Parameter, ...] = ()
     estimator: Callable[[Setting], Call]
     space: Callable[[Task, float], Space]
-    """The stock values to search, given the task and the fitted target's standard deviation."""
+    """The default grid, given the task and the standard deviation of the fitted target."""
     seconds: Callable[[int, int, dict[str, Any]], float]
     """A rough time for one fit on one core, given rows, prepared columns and all parameters."""
     implied: Callable[[dict[str, Value]], dict[str, Value]] = lambda given: {}
     """Returns the defaults that some given parameters change."""
     always_searches: str | None = None
-    """A parameter whose default is of no use, so that it is searched unless given."""
+    """A parameter with no useful default, which is therefore searched unless it is given."""
     linear: bool = False
-    """Whether it predicts by one weighted sum, which costs next to nothing."""
+    """Whether it is a linear model, and so predicts very quickly."""
     closed_form_loo: bool = False
     """Whether it is least squares, whose leave-one-out predictions follow from one fit."""
     shared_fit: SharedFit | None = None
@@ -215,9 +217,9 @@ class Model(InputNeeds):
     """Whether a fit takes longer with each further class."""
     scales_target: bool = False
     least_spread: float = 0
-    """Of trees: the smallest standard deviation of a target that the library resolves."""
+    """For trees, the smallest standard deviation of the target that the library can resolve."""
     single_precision: bool = False
-    """Whether it predicts in float32, too coarse to be put back in the target's units."""
+    """Whether it predicts in float32, so that predictions are widened before unscaling."""
     weights: bool = True
     class_weight: bool = False
     ordered: bool = False
@@ -260,7 +262,7 @@ class Model(InputNeeds):
         )
 
     def in_effect(self, task: Task, given: dict[str, Value]) -> dict[str, Value]:
-        """Return the given values, and the defaults of the other parameters that then matter."""
+        """Return the given parameters, plus the defaults of the others that have an effect."""
         values = self.defaults(task) | self.implied(given) | given
         idle = {
             each.name

@@ -1,4 +1,4 @@
-"""The baseline, and the models that add up weighted features."""
+"""The baseline and the linear models."""
 
 import math
 
@@ -25,13 +25,13 @@ _KNOTS = Range(3, 12)
 _PENALTIES = ("l2", "l1", "elasticnet")
 _DESCENT = (
     count("max_iter", 10_000, "The most passes over the features.", common=False),
-    positive("tol", 1e-4, "How near the optimum is near enough.", common=False),
+    positive("tol", 1e-4, "The optimiser's stopping tolerance.", common=False),
     _INTERCEPT,
 )
 
 
 def _alphas(top: float) -> tuple[Value, ...]:
-    """Return round strengths over the four decades up to about `top`, and the library's own."""
+    """Return round alphas over the four decades up to about `top`, plus the default of 1."""
     power = math.floor(math.log10(top or 1))
     steps = {float(f"{m}e{p}") for p in range(power - 3, power + 1) for m in (1, 3)}
     return tuple(sorted(steps | {1.0}))
@@ -185,7 +185,7 @@ LOGISTIC = Model(
             common=False,
         ),
         count("max_iter", 5000, "The most steps that the optimiser takes.", common=False),
-        positive("tol", 1e-4, "How near the optimum is near enough.", common=False),
+        positive("tol", 1e-4, "The optimiser's stopping tolerance.", common=False),
         _INTERCEPT,
     ),
     estimator=_logistic,

@@ -57,7 +57,7 @@ MLP = Model(
             pattern=r"[1-9]\d{0,4}([x,][1-9]\d{0,4})*",
         ),
         non_negative("alpha", 0.0001, "The penalty on the weights. Larger overfits less."),
-        choice("activation", ("relu", "tanh", "logistic", "identity"), "How a unit bends."),
+        choice("activation", ("relu", "tanh", "logistic", "identity"), "The activation function."),
         EARLY_STOPPING,
         positive("learning_rate_init", 0.001, "The size of the first steps.", common=False),
         choice("solver", ("adam", "lbfgs", "sgd"), "The optimiser.", common=False),

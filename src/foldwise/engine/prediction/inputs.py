@@ -1,4 +1,4 @@
-"""What a model saw of each feature, and how far new rows stray from that."""
+"""Summarises each feature's training values, and counts new values outside them."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ _EXAMPLES = 3
 
 @dataclass(frozen=True, kw_only=True)
 class Input:
-    """A feature, over the rows that the model was fitted on."""
+    """A summary of one feature over the training rows."""
 
     name: str
     kind: Kind
     typical: str = ""
-    """The middle value or the commonest level, as one would type it; blank if most are."""
+    """The median or most common level as text, or blank if most values are missing."""
     levels: tuple[str, ...] | None = None
-    """Of a category or a boolean, the commonest first."""
+    """For a category or a boolean, its levels with the most common first."""
     span: tuple[float, float] | tuple[str, str] | None = None
     """The least and the greatest number, or date in ISO form."""
     has_gaps: bool = False
@@ -39,7 +39,7 @@ class Input:
         return " to ".join(map(_spelled, self.span or ()))
 
     def stepped(self, text: str, by: int) -> str:
-        """Return the next or last level, or a number moved by a round share of the span.
+        """Return the next or previous level, or the number moved by a round step.
 
         >>> Input(name="age", kind=Kind.NUMERIC, span=(18.0, 80.0)).stepped("30", -1)
         '29'
@@ -60,9 +60,9 @@ class Input:
 
 
 def input_of(table: Table, name: str, rows: Array) -> Input:
-    """Return what the rows hold of a feature."""
+    """Return the summary of a feature over `rows`."""
     kind, values = table.columns[name].kind, table.frame[name].iloc[rows].dropna()
-    gaps = len(rows) - len(values)
+    missing = len(rows) - len(values)
     known: dict[str, Any] = {}
     if kind in (Kind.CATEGORY, Kind.BOOLEAN):
         counts = values.value_counts()
@@ -72,9 +72,9 @@ def input_of(table: Table, name: str, rows: Array) -> Input:
         plain = float if kind is Kind.NUMERIC else str
         middle = plain(values.quantile(0.5, interpolation="lower"))
         known = {"span": (plain(values.min()), plain(values.max())), "typical": _spelled(middle)}
-    if gaps > len(values):
+    if missing > len(values):
         known["typical"] = ""
-    return Input(name=name, kind=kind, has_gaps=gaps > 0, **known)
+    return Input(name=name, kind=kind, has_gaps=missing > 0, **known)
 
 
 def _spelled(value: object) -> str:
@@ -82,7 +82,7 @@ def _spelled(value: object) -> str:
 
 
 class Novelty:
-    """Counts, by feature, the cells of new rows that are unlike any that the model saw."""
+    """Counts unseen levels, out-of-range values and new missing values, by feature."""
 
     def __init__(self, inputs: Mapping[str, Input]) -> None:
         self._inputs = inputs
@@ -93,7 +93,7 @@ class Novelty:
         """Missing cells, in features that had none."""
 
     def add(self, frame: pd.DataFrame) -> None:
-        """Count some more rows of typed features."""
+        """Add a batch of rows to the counts."""
         for name, known in self._inputs.items():
             values = frame[name].dropna()
             if not known.has_gaps:
@@ -107,7 +107,7 @@ class Novelty:
                     self._examples[name] |= dict.fromkeys(new.unique()[:_EXAMPLES])
 
     def notes(self) -> list[str]:
-        """Return a sentence for each kind of novelty that was met."""
+        """Return one sentence for each kind of count that is above zero."""
         examples = {
             name: ", ".join(f'"{level}"' for level in list(levels)[:_EXAMPLES])
             for name, levels in self._examples.items()
@@ -122,22 +122,22 @@ class Novelty:
 
 
 class OutOfRange:
-    """Counts the predicted amounts that lie far outside what the target held in training."""
+    """Counts the predictions that lie far outside the target's training range."""
 
     def __init__(self, target: Input | None) -> None:
-        """A target of classes is None, and has no strays."""
+        """`target` is None for classification, where nothing is counted."""
         self._target = target
         self.count = 0
 
-    def add(self, amounts: pd.Series[Any]) -> None:
-        """Count some more. Far is over half the range's width, since a line may well overshoot."""
+    def add(self, predicted: pd.Series[Any]) -> None:
+        """Count the predictions that are outside the range by more than half its width."""
         if self._target and self._target.span:
             low, high = map(float, self._target.span)
             margin = (high - low) / 2
-            self.count += int(((amounts < low - margin) | (amounts > high + margin)).sum())
+            self.count += int(((predicted < low - margin) | (predicted > high + margin)).sum())
 
     def notes(self) -> list[str]:
-        """Return a sentence if there were any."""
+        """Return a warning sentence if the count is above zero."""
         if not (self._target and self.count):
             return []
         some = "1 prediction lies" if self.count == 1 else f"{self.count:,} predictions lie"

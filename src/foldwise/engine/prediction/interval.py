@@ -14,23 +14,23 @@ import pandas as pd
 from scipy import interpolate, special
 
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.stats.arrays import thin
+from foldwise.engine.stats.arrays import subsample
 
 COVERAGE = 0.95
 MOST_ROWS = 50_000
 MOST_FACTORS = 3
 MOST_BINS = 10
 ROWS_A_BIN = 40
-"""Enough for a mean error."""
+"""The fewest rows for estimating a mean error."""
 ROWS_A_TAIL = 30
-"""The range of fewer errors holds too few new ones."""
+"""The fewest rows for estimating the interval at either end of the predictions."""
 ROWS_A_BAND = 300
-"""Enough for the quantiles at both ends."""
+"""The fewest rows for estimating both quantiles."""
 TREND_LEVEL, FACTOR_LEVEL = 0.1, 0.01
-"""The p-values under which errors are taken to follow the prediction, or any one column."""
+"""The significance levels for error size depending on the prediction, and on a column."""
 _POWERS = np.linspace(-1, 2, 61)
 _OUTLYING = 5
-"""In mean errors: a few larger ones must not decide where errors are large."""
+"""Errors are clipped at this many mean errors, so that outliers do not drive the tests."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -49,9 +49,9 @@ class _Trend:
         flat = _Trend(low=low, high=high, origin=0.0 if low > margin / 10 else low - margin)
         logs = np.log(predicted - flat.origin)
         logs -= np.average(logs, weights=weight)
-        if low == high or _chance(sizes, weight, logs) > TREND_LEVEL:
+        if low == high or _p_value(sizes, weight, logs) > TREND_LEVEL:
             return flat
-        # With the logs centred, the smallest mean is the likeliest under a gamma distribution.
+        # With centred logs, the smallest mean is the maximum likelihood fit of a gamma model.
         means = [weight @ (sizes * np.exp(-power * logs)) for power in _POWERS]
         return replace(flat, power=float(_POWERS[np.argmin(means)]))
 
@@ -67,10 +67,10 @@ class _Factor:
     """How many times larger errors are at each level or value of a column."""
 
     column: str | None
-    """None is the prediction itself."""
+    """None stands for the prediction itself."""
     levels: pd.Index[Any]
     times: Array
-    """At each level, and then for all rarer levels and missing values."""
+    """The factor for each level, then one for all rare levels and missing values."""
 
     def at(self, values: pd.Series[Any]) -> Array:
         if self.levels.dtype.kind != "f":
@@ -81,27 +81,27 @@ class _Factor:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Interval:
-    """How far from its prediction the actual value lies, in `coverage` of the held-out rows."""
+    """A prediction interval that covers the share `coverage` of held-out rows."""
 
     coverage: float
     bias: tuple[Array, Array]
-    """Some predictions, and the mean error at each."""
+    """A grid of predictions, and the mean error at each."""
     trend: _Trend
     factors: tuple[_Factor, ...]
     knots: Array
     below: Array
     above: Array
-    """At each of the predictions in `knots`: the ends, in expected sizes of error."""
+    """With `below`, the interval's ends at each knot, in units of the expected error size."""
 
     @staticmethod
     def of(held_out: Predictions, features: pd.DataFrame | None = None) -> Interval:
-        """Return the interval for out-of-fold predictions of rows of `features`.
+        """Fit the interval to out-of-fold predictions, whose rows index `features`.
 
-        Fewer than 39 errors cannot promise 95%, so `coverage` says what they can.
+        With fewer than 39 rows, 95% cannot be guaranteed and `coverage` is lower.
         """
         rows = held_out.once_each()
         counted = np.arange(len(rows)) if rows.weight is None else np.flatnonzero(rows.weight)
-        rows = rows.take(thin(counted, MOST_ROWS))
+        rows = rows.take(subsample(counted, MOST_ROWS))
         rows = rows.take(np.argsort(rows.predicted, kind="stable"))
         weight = np.ones(len(rows)) if rows.weight is None else rows.weight / rows.weight.mean()
         errors = rows.actual - rows.predicted
@@ -130,7 +130,7 @@ class Interval:
         )
 
     def around(self, predicted: Array, features: pd.DataFrame | None = None) -> tuple[Array, Array]:
-        """Return the lower and upper end for each prediction, which is of a row of `features`."""
+        """Return the lower and upper bounds for predictions of the rows of `features`."""
         size = self.trend.at(predicted)
         for factor in self.factors:
             if factor.column is None:
@@ -144,27 +144,27 @@ class Interval:
 
 
 def _bias(predicted: Array, errors: Array, weight: Array) -> tuple[Array, Array]:
-    """Return the mean error along the sorted predictions if it clearly varies, as under a curve."""
-    count = int(np.clip(_worth(weight) // (ROWS_A_BIN // 2), 1, 2 * MOST_BINS))
+    """Return the mean error as a function of the prediction, or zero if it does not vary."""
+    count = int(np.clip(_effective_rows(weight) // (ROWS_A_BIN // 2), 1, 2 * MOST_BINS))
     # Equal predictions share a bin, since nothing tells them apart.
     codes = pd.factorize(np.searchsorted(predicted, predicted) * count // len(predicted))[0]
-    if _chance(errors, weight, codes) > FACTOR_LEVEL:
+    if _p_value(errors, weight, codes) > FACTOR_LEVEL:
         return np.zeros(1), np.zeros(1)
     totals = np.bincount(codes, weight)
     centres, means = (np.bincount(codes, weight * each) / totals for each in (predicted, errors))
-    # The outer bins are where a curve departs most, so their slopes go on to the ends.
+    # Extend the outer bins' slopes to the ends, where the bias is often largest.
     knots = np.r_[predicted[0], centres, predicted[-1]]
     return knots, interpolate.make_interp_spline(centres, means, k=1)(knots)
 
 
-def _worth(weight: Array) -> float:
-    """Return how many equal rows these weighted ones are worth."""
+def _effective_rows(weight: Array) -> float:
+    """Return the effective sample size of weighted rows."""
     return float(weight.sum() ** 2 / (weight @ weight))
 
 
 def _bands(predicted: Array, errors: Array, weight: Array) -> tuple[Array, Array, Array, float]:
     """Return knots along the sorted predictions, the two ends at each, and their coverage."""
-    count = int(np.clip(_worth(weight) // ROWS_A_BAND, 1, MOST_BINS))
+    count = int(np.clip(_effective_rows(weight) // ROWS_A_BAND, 1, MOST_BINS))
     bands = np.array_split(np.arange(len(errors)), count)
     below, above, coverage = np.array([_ends(errors[band], weight[band]) for band in bands]).T
     centres = [np.median(predicted[band]) for band in bands]
@@ -180,8 +180,8 @@ def _bands(predicted: Array, errors: Array, weight: Array) -> tuple[Array, Array
 
 
 def _ends(errors: Array, weight: Array) -> tuple[float, float, float]:
-    """Return two of the errors, and the share of new ones that will lie between them."""
-    rows = _worth(weight)
+    """Return the lower and upper error quantiles, and their expected coverage."""
+    rows = _effective_rows(weight)
     outside = max(1, int((rows + 1) * (1 - COVERAGE) / 2 + 1e-9))
     share = (outside - 0.5) / rows
     low, high = np.quantile(errors, (share, 1 - share), weights=weight, method="inverted_cdf")
@@ -192,7 +192,7 @@ def _relative(sizes: Array, weight: Array) -> Array:
     return np.asarray(sizes / (np.average(abs(sizes), weights=weight) or 1.0))
 
 
-def _chance(sizes: Array, weight: Array, along: Array) -> float:
+def _p_value(sizes: Array, weight: Array, along: Array) -> float:
     """Return the p-value of Koenker's test that the sizes do not depend on `along`.
 
     `along` holds either centred numbers or the codes of bins.
@@ -207,11 +207,11 @@ def _chance(sizes: Array, weight: Array, along: Array) -> float:
         freedom = int(np.count_nonzero(totals)) - 1
     if not (freedom and (total := weight @ sizes**2)):
         return 1.0
-    return float(special.chdtrc(freedom, _worth(weight) * explained / total))
+    return float(special.chdtrc(freedom, _effective_rows(weight) * explained / total))
 
 
 def _bins(values: pd.Series[Any], count: int) -> tuple[Array, pd.Index[Any]]:
-    """Return each value's bin, and each bin's level or middle value. One more holds the rest."""
+    """Return each value's bin, and each bin's level or median. A last bin holds rare values."""
     if values.dtype.kind in "fiu":
         numbers = pd.Series(values.to_numpy(float, na_value=np.nan))
         if numbers.nunique() > count:
@@ -228,18 +228,18 @@ def _factors(
     columns: dict[str | None, pd.Series[Any]], sizes: Array, weight: Array
 ) -> tuple[_Factor, ...]:
     """Return a factor for each of the few columns that tell most about the size of errors."""
-    count = min(int(_worth(weight)) // ROWS_A_BIN, MOST_BINS)
+    count = min(int(_effective_rows(weight)) // ROWS_A_BIN, MOST_BINS)
     if count < 2:
         return ()
     binned = {name: _bins(values, count) for name, values in columns.items()}
     factors = []
     for _ in range(MOST_FACTORS):
-        chances = {name: _chance(sizes, weight, codes) for name, (codes, _) in binned.items()}
-        name = min(chances, key=chances.__getitem__)
-        if chances[name] * len(chances) > FACTOR_LEVEL:
+        p_values = {name: _p_value(sizes, weight, codes) for name, (codes, _) in binned.items()}
+        name = min(p_values, key=p_values.__getitem__)
+        if p_values[name] * len(p_values) > FACTOR_LEVEL:
             break
         codes, levels = binned[name]
-        # One imagined row of average size keeps a bin of exact predictions above zero.
+        # A prior of one average row keeps every factor above zero.
         sums = np.bincount(codes, weight * _relative(sizes, weight), len(levels) + 1) + 1
         times = sums / (np.bincount(codes, weight, len(levels) + 1) + 1)
         times[-1] = max(times[-1], 1.0)  # it also serves levels that were never seen

@@ -1,4 +1,4 @@
-"""A fitted model's answers for new rows, as the columns that `predict` adds."""
+"""Computes the columns that `predict` adds to new rows."""
 
 from __future__ import annotations
 
@@ -36,10 +36,10 @@ def needs_floor(problem: Problem) -> bool:
 
 
 def floored(problem: Problem, model: Any) -> Any:
-    """Return a fitted model that predicts what `Predictor` does, in scikit-learn's own classes.
+    """Return the fitted model with predictions clipped at zero, if the target needs that.
 
-    Only `predict` is replaced, so the steps, their parameters and their coefficients stay where
-    scikit-learn has them. A clone is the model that the run scored.
+    It uses only scikit-learn's classes, and only `predict` is replaced. Its steps and coefficients
+    are unchanged, and a clone is the model that the run scored.
     """
     from sklearn.compose import TransformedTargetRegressor
     from sklearn.frozen import FrozenEstimator
@@ -71,9 +71,9 @@ class Predictor:
         return is_never_negative(self.problem)
 
     def columns(self, frame: pd.DataFrame, *, spelled: bool = True) -> pd.DataFrame:
-        """Return the prediction for each row of typed features, and what goes with it.
+        """Return the predictions for `frame`, with their probabilities or interval.
 
-        Labels are text, as the file spelled them, or with `spelled` off as the model gives them.
+        Labels are text as in the file, or without `spelled`, the values that the model returns.
         """
         numbers = frame.select_dtypes("float")
         limits = [self.problem.table.columns[name].limit for name in numbers.columns]
@@ -82,29 +82,29 @@ class Predictor:
             frame[numbers.columns] = numbers.mask(huge)
         try:
             with warnings.catch_warnings(action="ignore"):  # unseen levels are counted apart
-                found = self._amounts(frame) if self.interval else self._classes(frame, spelled)
+                found = self._values(frame) if self.interval else self._classes(frame, spelled)
         except ValueError as error:
             cause = str(error).partition("\n")[0]
             raise RunError(f"The model cannot predict these rows: {cause}") from error
         return pd.DataFrame(found)
 
-    def _amounts(self, frame: pd.DataFrame) -> dict[str, Any]:
+    def _values(self, frame: pd.DataFrame) -> dict[str, Any]:
         assert self.interval is not None
-        amounts = np.asarray(self.model.predict(frame), dtype=float).ravel()
-        amounts = np.where(np.isfinite(amounts), amounts, np.nan)
-        lower, upper = self.interval.around(amounts, frame)
+        predicted = np.asarray(self.model.predict(frame), dtype=float).ravel()
+        predicted = np.where(np.isfinite(predicted), predicted, np.nan)
+        lower, upper = self.interval.around(predicted, frame)
         floor = 0.0 if self.has_floor else -np.inf
-        found = {PREDICTION: amounts, LOWER: lower, UPPER: upper}
+        found = {PREDICTION: predicted, LOWER: lower, UPPER: upper}
         return {name: np.maximum(values, floor) for name, values in found.items()}
 
     def _classes(self, frame: pd.DataFrame, spelled: bool) -> dict[str, Any]:
-        answers = model_output(self.problem, self.model, frame)
-        assert self.problem.classes is not None and answers.probability is not None
+        output = model_output(self.problem, self.model, frame)
+        assert self.problem.classes is not None and output.probability is not None
         classes = np.array(self.problem.classes)
-        shares = {PROBABILITY + name: answers.probability[:, i] for i, name in enumerate(classes)}
+        shares = {PROBABILITY + name: output.probability[:, i] for i, name in enumerate(classes)}
         if self.problem.task is not Task.MULTILABEL:
             labels = classes if spelled else self.problem.target.labels
-            return {PREDICTION: labels[answers.predicted], **shares}
-        each = {f"{PREDICTION}_{name}": answers.predicted[:, i] for i, name in enumerate(classes)}
-        together = ["; ".join(classes[row == 1]) for row in answers.predicted]
+            return {PREDICTION: labels[output.predicted], **shares}
+        each = {f"{PREDICTION}_{name}": output.predicted[:, i] for i, name in enumerate(classes)}
+        together = ["; ".join(classes[row == 1]) for row in output.predicted]
         return {PREDICTION: together, **shares, **each}

@@ -1,1 +1,1 @@
-"""The steps between the typed columns and the model."""
+"""Describes the pipeline steps that turn a table's columns into a model's input."""

@@ -1,4 +1,4 @@
-"""How each kind of column becomes numbers: the branches of a pipeline's first step."""
+"""The branches of the pipeline's ColumnTransformer, one for each kind of column."""
 
 import math
 from collections import defaultdict
@@ -59,13 +59,13 @@ def _numbered(name: str, parts: Sequence[tuple[Call | str, Any]]) -> list[Branch
 
 @dataclass(frozen=True, eq=False)
 class Branches:
-    """The branches for one model and one preparation of a problem."""
+    """Builds the ColumnTransformer branches for a problem, an estimator and its options."""
 
     problem: BaseProblem
     model: InputNeeds
     steps: Preparation
     centres: bool = True
-    """Whether scaling may move zero, which it must not for a model with no intercept."""
+    """Whether scalers may centre, which they must not for a model with no intercept."""
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         """Return the features of these kinds."""
@@ -90,11 +90,11 @@ class Branches:
 
     @cached_property
     def sparse(self) -> bool:
-        """Whether words, or very many levels, keep the prepared matrix sparse."""
+        """Whether the output is sparse, because of text or very many levels."""
         # After SMOTE the categories are still to be encoded, and no encoder takes sparse codes.
         if not self.model.sparse or (self.steps.resample == "smote" and self.categories):
             return False
-        if 0 < (self.steps.pca or 0) < 1:  # PCA finds a share of the variance in dense rows only
+        if 0 < (self.steps.pca or 0) < 1:  # PCA with a variance share needs dense input
             return False
         if self.of_kind(Kind.TEXT):
             return True
@@ -103,7 +103,7 @@ class Branches:
 
     @cached_property
     def numeric_terms(self) -> int:
-        """How many columns the numbers become."""
+        """The number of columns that the numeric features become."""
         degree = self.steps.poly or 1
         return (math.comb(len(self.numbers) + degree, degree) - 1) * ((self.steps.splines or 0) + 1)
 
@@ -134,7 +134,7 @@ class Branches:
             shape = {"knots": "quantile", "include_bias": False}
             joint.append(("splines", call(curves, self.steps.splines, **shape)))
 
-        # Products are scaled once they are made, unless their factors each have their own scale.
+        # Scale after the joint steps, unless the columns have different scalers.
         scales = {scale for _, _, scale in groups}
         last = joint and len(scales) == 1
         after = [*joint, *(self._scale(*scales) if last else []), *reduction]
@@ -196,9 +196,9 @@ class Branches:
         return _numbered("categories", parts)
 
     def as_codes(self) -> list[Branch]:
-        """Return the branches that number each category's levels."""
-        gaps = self.model.missing_levels and self.steps.resample != "smote"
-        missing = Name("numpy:nan") if gaps else MAX_LEVELS
+        """Return the branches that turn each category into integer codes."""
+        as_nan = self.model.missing_levels and self.steps.resample != "smote"
+        missing = Name("numpy:nan") if as_nan else MAX_LEVELS
         groups = _grouped(self.categories, self._fills_by_mode)
         parts = [
             (chain([*_fill_level(fill), ("encode", self._ordinal_encoder(missing))]), columns)
@@ -220,15 +220,15 @@ class Branches:
 
     @cached_property
     def _pooling(self) -> dict[str, int]:
-        """An encoder that may pool levels counts them all, slowly, so it may only if it must."""
-        most = max(self.problem.level_counts.values(), default=0) + 1  # gaps are a level too
+        """The encoders' `max_categories`, set only when needed because it slows them down."""
+        most = max(self.problem.level_counts.values(), default=0) + 1  # missing is a level too
         return {"max_categories": MAX_LEVELS} if most >= MAX_LEVELS else {}
 
     def _treatment(self, name: str) -> tuple[str, str | None, str]:
         steps = self.steps
         shape = resolve_transform(self.problem, name, steps.transform.of(name, "none"))
         fill = steps.impute.columns.get(name) or steps.impute.default
-        if fill is None and not self._keeps_gaps(name):
+        if fill is None and not self._keeps_missing(name):
             fill = "median"
         usual = self._usual_scale
         if usual == "none" and loses_precision(sampled(self.problem, name)):
@@ -238,7 +238,7 @@ class Branches:
 
     @cached_property
     def _must_scale(self) -> bool:
-        """Whether least squares, which scaling leaves the same, would lose terms to rounding."""
+        """Whether linear regression needs scaled features to avoid losing terms to rounding."""
         if self.model.name != "linear" or self.steps.pca:
             return False
         columns = (sampled(self.problem, name) for name in self.numbers)
@@ -247,7 +247,7 @@ class Branches:
     def _scale(self, how: str) -> list[Step]:
         return [("scale", scaler(how, centres=self.centres))] if how != "none" else []
 
-    def _keeps_gaps(self, name: str) -> bool:
+    def _keeps_missing(self, name: str) -> bool:
         steps = self.steps
         needs_all = (
             (steps.poly or 1) > 1
@@ -262,10 +262,10 @@ class Branches:
         if not column.iloc[self.problem.train].hasnans:
             return True
         # Histogram boosting fails on a column that is empty in a fold.
-        return bool(self.problem.tallies(column.notna().to_numpy(), 2)[:, 1].min() > 2)
+        return bool(self.problem.count_codes(column.notna().to_numpy(), 2)[:, 1].min() > 2)
 
     def _filled(self, shape: str, fill: str | None) -> list[Step]:
-        """A fixed function may leave gaps to fill; one that is fitted needs them filled first."""
+        """Return the transform and the imputer. A fitted transform must come second."""
         if shape == "yeo-johnson":
             return [*self._impute(fill), *transform_steps(shape)]
         return [*transform_steps(shape), *self._impute(fill)]
@@ -281,7 +281,7 @@ class Branches:
         return [("impute", replace(imputer, keywords=keywords))]
 
     def _fills_by_mode(self, name: str) -> bool:
-        """Return whether a category's gaps take its commonest level, or stay a level."""
+        """Return whether a category's missing values get the mode, instead of their own level."""
         asked = self.steps.impute.columns.get(name)
         if asked in ("median", "mean", "knn"):
             raise InputError(f'"{name}" is a category: use mode or constant.', "impute")
@@ -325,7 +325,7 @@ class ModelBranches(Branches):
     problem: Problem
     model: Model
     pairs: int = 0
-    """How many columns are added that are made of two others."""
+    """The number of pair features to add."""
 
     def _target_encoder(self) -> Call:
         problem = self.problem

@@ -1,4 +1,4 @@
-"""What each column that reaches a model was made from."""
+"""Traces each preprocessed column back to the table's columns."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +22,7 @@ _INVERSES: dict[str, Callable[[float], float]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class FeatureOrigin:
-    """A prepared column holds `(value - offset) / scale`, of the value that `name` describes."""
+    """One preprocessed column. It holds `(value - offset) / scale` of the value in `name`."""
 
     name: str
     """Such as `Age`, `log(Fare)`, `Sex=male`, `Age missing`, `sold month` or `TV^2`."""
@@ -30,15 +30,15 @@ class FeatureOrigin:
     """The table's columns that it comes from."""
     role: Role = "number"
     transform: str | None = None
-    """Of a number: log, log1p, sqrt, cbrt or yeo-johnson."""
+    """For a numeric column: log, log1p, sqrt, cbrt or yeo-johnson."""
     power: float = 1.0
-    """Of a Yeo-Johnson transform: its lambda."""
+    """The lambda of a Yeo-Johnson transform."""
     level: str | None = None
-    """Of a level: which one."""
+    """For a one-hot column, its level."""
     other: str | None = None
-    """Of one level out of two: the other."""
+    """For a one-hot column of a two-level category, the other level."""
     levels: dict[str, float] = field(default_factory=dict)
-    """Of a code or a target mean: the value that stands for each level."""
+    """For an ordinal or target encoding, the value of each level."""
     offset: float = 0.0
     scale: float = 1.0
 
@@ -76,9 +76,9 @@ def _through(step: Any, given: list[FeatureOrigin]) -> list[FeatureOrigin]:
             parts = [part for part, _ in step.transformer_list]
             return [replace(o, name=f"{o.name} {p}", role="date") for p in parts for o in given]
         case "SimpleImputer" | "KNNImputer" if step.indicator_ is not None:
-            gaps = [given[position].columns for position in step.indicator_.features_]
+            missing = [given[position].columns for position in step.indicator_.features_]
             return given + [
-                FeatureOrigin(name=f"{c[0]} missing", columns=c, role="missing") for c in gaps
+                FeatureOrigin(name=f"{c[0]} missing", columns=c, role="missing") for c in missing
             ]
         case "StandardScaler":
             return _scaled(given, step.mean_ * step.with_mean, step.scale_)
@@ -168,10 +168,10 @@ def _one_hot(origin: FeatureOrigin, encoder: Any, position: int) -> list[Feature
 
 def _coded(origin: FeatureOrigin, encoder: Any, position: int) -> FeatureOrigin:
     levels = _levels(origin, encoder, position)
-    gaps = origin.role != "code" and not isinstance(encoder.categories_[position][-1], str)
-    known = [level for level in levels if not (gaps and level == MISSING_LEVEL)]
+    missing = origin.role != "code" and not isinstance(encoder.categories_[position][-1], str)
+    known = [level for level in levels if not (missing and level == MISSING_LEVEL)]
     codes = {level: float(code) for code, level in enumerate(known)}
-    if gaps:
+    if missing:
         codes[MISSING_LEVEL] = float(encoder.encoded_missing_value)
     return replace(origin, role="code", levels=codes)
 
@@ -196,7 +196,7 @@ def _product(given: list[FeatureOrigin], powers: Any) -> FeatureOrigin:
     factors = [(given[position], powers[position]) for position in np.flatnonzero(powers)]
     if powers.sum() == 1:
         return factors[0][0]
-    # A factor that was scaled first makes a product in no unit of the table's.
+    # A product of scaled factors is not in the table's units, so its name says so.
     names = [
         (o.name if (o.offset, o.scale) == (0, 1) else f"scaled {o.name}", p) for o, p in factors
     ]

@@ -1,4 +1,4 @@
-"""Whether a column's unit or origin would cost a model its precision."""
+"""Detects columns whose scale or offset would lose floating-point precision."""
 
 from collections.abc import Iterable
 
@@ -6,30 +6,30 @@ import numpy as np
 
 from foldwise.engine.models.entry import TREE_SPREAD
 from foldwise.engine.problem.base import BaseProblem
-from foldwise.engine.stats.arrays import Floats, as_floats, evenly
+from foldwise.engine.stats.arrays import Floats, as_floats, evenly_spaced
 
 _MOST_SPREAD = 1e9
 """Boosters square sums of the target in single precision."""
 _MOST_OFFSET = 1e4
-"""Of the mean, in standard deviations. Single precision leaves three digits beyond it."""
+"""The largest mean, in standard deviations, that leaves three digits in float32."""
 _MOST_RATIO = 1e6
 _SAMPLE = 2000
 
 
 def sampled(problem: BaseProblem, column: str) -> Floats:
     """Return a column's values in a sample of the training rows, without the missing ones."""
-    values = as_floats(problem.table.frame[column], evenly(problem.fitted, _SAMPLE))
+    values = as_floats(problem.table.frame[column], evenly_spaced(problem.fitted, _SAMPLE))
     return values[~np.isnan(values)]
 
 
 def differ_widely(columns: Iterable[Floats]) -> bool:
-    """Return whether the spreads of some columns, and that of an indicator, are far apart."""
+    """Return whether the columns' standard deviations are far from each other or from 1."""
     spreads = [1.0, *(values.std() for values in columns if len(values) and np.ptp(values))]
     return max(spreads) > _MOST_RATIO * min(spreads)
 
 
 def loses_precision(values: Floats, least_spread: float = TREE_SPREAD) -> bool:
-    """Return whether trees, which ignore units in theory, need these values standardised.
+    """Return whether these values must be standardised for trees, which work in float32.
 
     >>> loses_precision(np.array([1.0, 2.0])), loses_precision(np.array([1e9 + 1, 1e9 + 2]))
     (False, True)

@@ -1,4 +1,4 @@
-"""The step that adds arithmetic on pairs of columns. Only `auto` tries it."""
+"""The step that adds arithmetic on pairs of numeric columns. Only `auto` uses it."""
 
 from foldwise.codegen.call import Call, call
 from foldwise.engine.preprocessing.branches import ModelBranches
@@ -32,7 +32,7 @@ def pairing(branches: ModelBranches) -> Call:
 
 
 def pairing_seconds(branches: ModelBranches, columns: int) -> float:
-    """Return about how long the choice takes, among that many prepared columns."""
+    """Return the rough time to choose the pairs, given the number of preprocessed columns."""
     numbers = min(len(branches.numbers), _COLUMNS)
     tried = 2 * columns + 2 * numbers * (numbers - 1)
     rows = min(branches.problem.fewest_rows, _ROWS)

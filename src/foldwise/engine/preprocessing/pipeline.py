@@ -25,7 +25,7 @@ from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 
 STEPS = tuple(step.name for step in fields(Preparation))
-"""The preparation choices, which a search may vary like a model's parameters."""
+"""The preprocessing options, which a search can vary like a model's parameters."""
 WEIGHT_KEYWORD = "model__sample_weight"
 """How a pipeline's `fit` takes the rows' weights."""
 
@@ -33,7 +33,7 @@ _ONE_VS_REST = "sklearn.multiclass:OneVsRestClassifier"
 
 
 def preparation_of(problem: Problem, candidate: Candidate) -> Preparation:
-    """Return the spec's preparation with the candidate's own choices in it."""
+    """Return the spec's preprocessing options, overridden by the candidate's."""
     steps = problem.spec.preparation
     changes = {
         name: _choice(name, value, getattr(steps, name))
@@ -71,7 +71,7 @@ def branches_of(problem: Problem, candidate: Candidate) -> ModelBranches:
 
 
 def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
-    """Return the pipeline class that can run these steps."""
+    """Return a Pipeline of these steps, from imbalanced-learn if one of them resamples."""
     library = "imblearn" if "resample" in dict(steps) else "sklearn"
     return call(f"{library}.pipeline:Pipeline", steps)
 
@@ -93,7 +93,7 @@ def preparing_steps(branches: ModelBranches) -> list[Step]:
 
 
 def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None:
-    """Return how rows are resampled. Repeating rows stands in for what cannot be had."""
+    """Return the resampling method. Oversampling replaces SMOTE or class weights if need be."""
     if steps.resample == "smote" and problem.rarest < 2:
         return "over"
     if steps.resample not in (None, "none"):
@@ -145,7 +145,7 @@ def _standardises_target(branches: ModelBranches, params: dict[str, Value]) -> b
 
 
 def _word_positions(branches: ModelBranches) -> slice | None:
-    """Return where the words are among coded columns: last, after the others of fixed number."""
+    """Return the slice of word columns, which follow the codes, numbers and dates."""
     steps = branches.steps
     if not (branches.coded and branches.of_kind(Kind.TEXT)):
         return None
@@ -188,7 +188,7 @@ def _check(branches: ModelBranches) -> None:
     balancing = "class_weight" if steps.resample in (None, "none") else "resample"
     if steps.target_transform not in (None, "none") and task is not Task.REGRESSION:
         raise InputError(
-            f"Only amounts can be transformed, and this is {task}.", "target_transform"
+            f"Only a numeric target can be transformed, and this is {task}.", "target_transform"
         )
     if steps.class_weight and task is Task.REGRESSION:
         raise InputError("Class weights need classes, and this is regression.", "class_weight")

@@ -1,4 +1,4 @@
-"""How nearly collinear the features may be before least squares treats them as exactly so."""
+"""Chooses the tolerance below which least squares treats features as collinear."""
 
 from weakref import WeakKeyDictionary
 
@@ -7,24 +7,23 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.models.entry import RANK_TOLERANCE
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.stats.arrays import Floats, as_floats, evenly
+from foldwise.engine.stats.arrays import Floats, as_floats, evenly_spaced
 
 SINGLE_TOLERANCE = 1e-6
-"""The library's own, which is about the rounding of numbers stored in single precision."""
+"""scikit-learn's default, which is about the rounding error of float32."""
 _ROWS = 2000
 _MOST_COLUMNS = 300
 _found: WeakKeyDictionary[Problem, float] = WeakKeyDictionary()
 
 
 def rank_tolerance(problem: Problem) -> float:
-    """Return the share of the largest singular value below which the others count as zero.
+    """Return the share of the largest singular value below which others count as zero.
 
-    A column saved to seven digits may be the sum of others but for its rounding. Fitting that
-    rounding gives coefficients in the millions, and a wild prediction for any row that breaks the
-    sum, as a filled-in value does.
+    A column saved to seven digits may be a sum of others apart from rounding. Fitting that rounding
+    gives huge coefficients, and huge errors on rows that break the sum, such as imputed ones.
     """
     if problem not in _found:
-        rows = evenly(problem.fitted, _ROWS)
+        rows = evenly_spaced(problem.fitted, _ROWS)
         numbers = [n for n in problem.features if problem.table.columns[n].kind is Kind.NUMERIC]
         columns = [as_floats(problem.table.frame[name], rows) for name in numbers]
         _found[problem] = (

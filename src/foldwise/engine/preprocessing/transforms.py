@@ -1,4 +1,4 @@
-"""Reshaping a skewed feature or target."""
+"""Scalers, and transforms for a skewed feature or target."""
 
 from typing import Any
 
@@ -34,11 +34,11 @@ _DOUBLE_ON_RETURN = (
     call(_FUNCTION, inverse_func=Name("numpy:asarray"), inv_kw_args={"dtype": "float64"}),
 )
 _INSIDE = 1e-9
-"""How far inside its fitted range a prediction stays, since a pole may lie within rounding."""
+"""The margin by which predictions stay inside the fitted range, away from a pole."""
 
 
 def scaler(how: str, *, centres: bool = True) -> Call:
-    """Return a scaler. Unless it `centres`, zero stays zero."""
+    """Return a scaler. Without `centres`, zero stays zero."""
     return call(f"sklearn.preprocessing:{_SCALERS[how]}") if centres else _SCALERS_ABOUT_ZERO[how]
 
 
@@ -63,7 +63,7 @@ def resolve_transform(problem: BaseProblem, column: str, asked: str) -> str:
 
 
 def shifted_logs(problem: Problem) -> list[str]:
-    """Return the columns whose log is log1p."""
+    """Return the columns whose log transform became log1p because they hold zeros."""
     steps = problem.spec.preparation
     numbers = [n for n in problem.features if problem.table.columns[n].kind is Kind.NUMERIC]
     asked = {name: steps.transform.of(name, "none") for name in numbers}
@@ -72,7 +72,7 @@ def shifted_logs(problem: Problem) -> list[str]:
 
 
 def transform_steps(transform: str) -> list[tuple[str, Call]]:
-    """Return the steps of a settled transform of features."""
+    """Return the steps of a feature transform that `resolve_transform` returned."""
     if transform == "none":
         return []
     if transform == "yeo-johnson":
@@ -80,8 +80,8 @@ def transform_steps(transform: str) -> list[tuple[str, Call]]:
     steps = [("transform", function_step(f"numpy:{transform}"))]
     if transform.startswith("log"):
         # A new row may hold a zero, whose log is infinite: it counts as missing.
-        gap = Name("numpy:nan")
-        steps.append(("finite", function_step("numpy:nan_to_num", nan=gap, neginf=gap)))
+        nan = Name("numpy:nan")
+        steps.append(("finite", function_step("numpy:nan_to_num", nan=nan, neginf=nan)))
     return steps
 
 
@@ -102,7 +102,7 @@ def on_target(problem: Problem, model: Call, asked: str, *, centres: bool = True
         both = {"func": Name(f"numpy:{transform}"), "inverse_func": _INVERSES[transform]}
         if transform != "sqrt":
             return call(_WRAPPER, model, **both, check_inverse=False)
-        # The square of a negative prediction would rise again.
+        # Clip at zero, or squaring would turn a negative prediction into a positive one.
         steps = [("sqrt", call(_FUNCTION, **both)), _clipped_on_return(0, None)]
         transformer = call(_PIPELINE, steps)
     return call(_WRAPPER, model, transformer=transformer, check_inverse=False)
@@ -121,17 +121,17 @@ def target_transform_of(model: Any) -> str | None:
 
 
 def target_as_fitted(problem: Problem, asked: str | None) -> Floats:
-    """Return a sample of the training targets, on the scale that a model is given them."""
+    """Return a sample of the training targets after the target transform."""
     column = problem.spec.target[0]
     values = sampled(problem, column)
     transform = resolve_transform(problem, column, asked or "none")
-    if transform == "yeo-johnson":  # which ends by standardising
+    if transform == "yeo-johnson":  # this transform ends by standardising
         return np.asarray((values - values.mean()) / (values.std() or 1))
     return values if transform == "none" else np.asarray(getattr(np, transform)(values))
 
 
 def transformable(problem: Problem, asked: str | None) -> Mask:
-    """Return which of the table's rows have a target that the settled transform can take."""
+    """Return a mask of the table's rows whose target is in the transform's domain."""
     transform = resolve_transform(problem, problem.spec.target[0], asked or "none")
     if transform in ("log", "log1p", "sqrt"):
         return problem.y > 0 if transform == "log" else problem.y >= 0
@@ -158,11 +158,11 @@ def yeo_johnson(problem: Problem, *, centres: bool = True) -> Call:
 
 
 def _collapses(values: Floats) -> bool:
-    """Return whether the power that evens out these values would round them to the same number."""
+    """Return whether the best Yeo-Johnson power would round these values to one number."""
     if loses_precision(values):
         return True
     logs = np.log1p(abs(values))
-    # The strongest power that leaves enough digits. If a tail remains, the best is stronger.
+    # Try the strongest power that keeps enough digits. If skew remains, the best is stronger.
     shaped = -np.exp(-15 * logs / (logs.max() or 1))
     return bool(((shaped - shaped.mean()) ** 3).mean() > 0)
 

@@ -1,1 +1,1 @@
-"""From a table and a spec to a problem: rows, target, folds and features."""
+"""A problem and its parts: the rows, target, features, test set and folds."""

@@ -74,9 +74,9 @@ class BaseProblem(Selection, ABC):
     def alerts(self) -> tuple[Alert, ...]:
         """The remarks, then the advice that the spec has not yet followed."""
         remarks = (_fixable(alert, self.spec) for alert in self.remarks)
-        return (*remarks, *unheeded(self._advice(), self.spec))
+        return (*remarks, *not_yet_applied(self._advice(), self.spec))
 
-    def tallies(self, codes: Array, size: int) -> Array:
+    def count_codes(self, codes: Array, size: int) -> Array:
         """Return how many training rows have each of `size` codes, with one row for each fit."""
         return np.bincount(codes[self.train], minlength=size)[None]
 
@@ -95,7 +95,7 @@ class UnsupervisedProblem(BaseProblem):
         return self.used
 
 
-def unheeded(advice: Iterable[Alert], spec: Spec) -> list[Alert]:
+def not_yet_applied(advice: Iterable[Alert], spec: Spec) -> list[Alert]:
     """Return the alerts whose fix is not already in the spec."""
     alerts = (_fixable(alert, spec) for alert in advice)
     return [alert for alert in alerts if not alert.fix or add(spec, alert.fix.options) != spec]

@@ -1,4 +1,4 @@
-"""What posing a problem decides. A run stores this, so that no guess is ever made twice."""
+"""The decisions made in building a problem. A run stores them, and never guesses again."""
 
 from dataclasses import dataclass, field
 
@@ -18,9 +18,9 @@ class Decisions(Selection):
     """
 
     own_rows: int
-    """How many of the table's rows come before a test file's."""
+    """The number of rows in the table itself, before those of a test file."""
     spellings: dict[str, dict[str, str]]
-    """For each target, the cells that are read as another class's spelling."""
+    """For each target, the alternative spellings mapped to their class."""
     model: str
     metric: str
     task: Task

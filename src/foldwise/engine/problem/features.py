@@ -1,4 +1,4 @@
-"""Which columns are learned from, and why the others are not."""
+"""Chooses the feature columns, and records why the others are left out."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -45,7 +45,7 @@ def with_own_names(table: Table, spec: Spec) -> Spec:
 
 
 def _find_all(table: Table, pieces: list[str], option: str) -> list[str]:
-    """Return the columns named, joining the pieces of a name that its own commas cut up."""
+    """Return the named columns, rejoining names that were split at their own commas."""
     with_commas = {
         tuple(piece.strip().casefold() for piece in name.split(",")): name
         for name in table.columns
@@ -68,7 +68,7 @@ def choose_features(
     split: Split,
     reserved: Mapping[str, str] | None = None,
 ) -> tuple[tuple[str, ...], Screening]:
-    """Return the features, and every other column but the target with the reason it is not one."""
+    """Return the features, and the reason for leaving out each other non-target column."""
     for name in spec.target:
         if name in spec.features:
             raise InputError(f'"{name}" is the target, so it cannot be a feature.', "features")
@@ -101,9 +101,9 @@ def choose_features(
 def _with_class_leaks(
     found: Screening, cut: Table, spec: Spec, train: Array, candidates: list[str]
 ) -> Screening:
-    """Add the columns that restate the classes of a cut target, though not its numbers."""
-    settled = {name for alert in found.alerts for name in alert.columns}
-    rest = [name for name in candidates if name not in settled]
+    """Add the columns that leak a binned target's classes, though not its numeric values."""
+    reported = {name for alert in found.alerts for name in alert.columns}
+    rest = [name for name in candidates if name not in reported]
     more = screen(cut, train, spec.target, Task.MULTICLASS, rest)
     leaks = tuple(alert for alert in more.alerts if alert.code == "leak")
     names = {name for alert in leaks for name in alert.columns}

@@ -1,4 +1,4 @@
-"""Whether the other columns treat a target's few whole numbers as ordered."""
+"""Tests whether a target with few integer values behaves as an ordered quantity."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.stats.arrays import Floats, Ints, as_floats, ranks, tally, thin
+from foldwise.engine.stats.arrays import Floats, Ints, as_floats, count_values, ranks, subsample
 
 MOST_ROWS = 2000
 MOST_COLUMNS = 60
@@ -16,9 +16,9 @@ MOST_LEVELS = 12
 def follows_order(table: Table, target: str, rows: Ints) -> bool | None:
     """Return whether the other columns change smoothly with the target, or None if unclear.
 
-    Their means lie along a line or a bend over a quantity, and jump about over class codes.
+    Their means follow a line or a curve over a quantity, but jump about over class codes.
     """
-    rows = thin(rows, MOST_ROWS)
+    rows = subsample(rows, MOST_ROWS)
     _, codes, sizes = np.unique(
         as_floats(table.frame[target], rows), return_inverse=True, return_counts=True
     )
@@ -44,7 +44,7 @@ def follows_order(table: Table, target: str, rows: Ints) -> bool | None:
         clear |= bool(jumps > noise * (freedom + 4 * np.sqrt(2 * freedom) + 4))
     if clear and rough > 0.4 * between:
         return False
-    # A few codes fit some bend by chance, so they must lie along a line.
+    # With few values any curve can fit by chance, so require a straight line.
     smooth = bent < 0.15 * between if len(sizes) < 8 else rough < 0.2 * between
     return True if between and smooth else None
 
@@ -57,13 +57,13 @@ def _features(table: Table, target: str, rows: Ints) -> Iterator[Floats]:
             continue
         values = as_floats(table.frame[name], rows)
         if kind is Kind.CATEGORY:
-            levels = tally(values)[0]
+            levels = count_values(values)[0]
             columns = [(values == level) * 1.0 for level in levels[1:MOST_LEVELS]]
             columns = columns if len(levels) <= MOST_LEVELS else []
         else:
             # Row numbers follow the order of any column that the file is sorted by.
             columns = [] if (np.diff(values) > 0).all() else [ranks(values)]
         for column in columns:
-            if len(tally(column)[0]) > 1:
+            if len(count_values(column)[0]) > 1:
                 centred = np.nan_to_num(column - np.nanmean(column))
                 yield centred / centred.std()

@@ -1,4 +1,4 @@
-"""A table and a spec, settled into rows, columns and folds. Nothing here fits a model."""
+"""A supervised problem: its target, rows, features and folds. Nothing here fits a model."""
 
 from __future__ import annotations
 
@@ -94,48 +94,48 @@ class Problem(BaseProblem, Decisions):
         return self.copies_among(self.train)
 
     def copies_among(self, rows: Array) -> tuple[Array, Array]:
-        """Return those of the rows that have a copy among them, and a number that copies share."""
+        """Return the rows that have a duplicate within `rows`, and each one's duplicate group."""
         return Copies.ignoring(self.table, self.split.keys).among(rows)
 
     @cached_property
     def split_key(self) -> str:
-        """The same wherever the same rows are sealed with the same answers.
+        """A hash of the test rows and their target values, which identifies the test set.
 
-        The features play no part, so that cleaning them or reading them anew changes nothing.
+        The features are left out, so that cleaning or rereading them keeps the same key.
         """
         rows, names = np.sort(self.test), sorted(self.spec.target)
         digest = hashlib.sha256(repr(names).encode())
         digest.update((rows - (self.own_rows if self.spec.test_file else 0)).astype("<i8"))
         for name in names:
-            answers = self.table.frame[name].iloc[rows].astype(object)
-            numbers = pd.to_numeric(answers, errors="coerce").to_numpy("<f8")
+            values = self.table.frame[name].iloc[rows].astype(object)
+            numbers = pd.to_numeric(values, errors="coerce").to_numpy("<f8")
             spelled = np.isnan(numbers).any()
-            digest.update(repr(answers.tolist()).encode() if spelled else numbers.tobytes())
+            digest.update(repr(values.tolist()).encode() if spelled else numbers.tobytes())
         return digest.hexdigest()[:24]
 
     @cached_property
     def rarest(self) -> int:
-        """The fewest rows that a class has in any fit that has it at all. 0 for regression."""
+        """The smallest non-zero count of a class in any fit, or 0 for regression."""
         if self.task is Task.REGRESSION:
             return 0
         size = len(self.target.labels) or 2
-        counts = np.hstack([self.tallies(y, size) for y in np.atleast_2d(self.y.T)])
+        counts = np.hstack([self.count_codes(y, size) for y in np.atleast_2d(self.y.T)])
         return int(counts[counts > 0].min())
 
     @cached_property
     def fewest_rows(self) -> int:
-        """The rows in the smallest fit."""
-        return int(self.tallies(np.zeros(len(self.y), dtype=np.int8), 1).min())
+        """The number of training rows in the smallest fit."""
+        return int(self.count_codes(np.zeros(len(self.y), dtype=np.int8), 1).min())
 
-    def tallies(self, codes: Array, size: int) -> Array:
-        """Return how many rows have each of `size` codes, in every fit that a study makes."""
+    def count_codes(self, codes: Array, size: int) -> Array:
+        """Return how many training rows have each of `size` codes, with one row for each fit."""
         inner = map(self.inner, range(len(self.folds))) if self.spec.nested else ()
         codes = fitted_codes(codes, size, self.fittable)
-        folds = [each.tallies(codes, size + 1) for each in (self.validation, *inner)]
+        folds = [each.count_codes(codes, size + 1) for each in (self.validation, *inner)]
         return np.vstack([np.bincount(codes[self.train], minlength=size + 1), *folds])[:, :size]
 
     def labelled(self, rows: Array) -> Array:
-        """Return the target of `rows` as a model is given it: original labels, or amounts."""
+        """Return the target of `rows` as the model gets it: original labels or numeric values."""
         y: Array = self.y[rows]
         return self.target.labels[y] if len(self.target.labels) else y
 
@@ -171,7 +171,7 @@ class Problem(BaseProblem, Decisions):
         return self.to_fit(self.fold(path).train) if path else self.fitted
 
     def fold_paths(self) -> list[tuple[int, ...]]:
-        """Return the path of every fit that a study makes, the final one included."""
+        """Return the path of every fit that a run makes, the final one included."""
         outer = range(len(self.folds))
         nested = outer if self.spec.nested else ()
         inner = [(i, j) for i in nested for j in range(len(self.inner(i).folds))]

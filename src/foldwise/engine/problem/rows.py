@@ -1,4 +1,4 @@
-"""Which rows take part, and why the others do not."""
+"""Chooses the usable rows, reads their weights, and appends a test file's rows."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ _WORDS = (Kind.CATEGORY, Kind.BOOLEAN, Kind.TEXT)
 def usable_rows(
     table: Table, spec: Spec, copies: Copies | None = None
 ) -> tuple[Array, dict[str, int]]:
-    """Return the positions of the rows that take part, and the others counted by reason."""
+    """Return the positions of the usable rows, and the others counted by reason."""
     frame = table.frame
     tests = [(f"not {text}", parse_condition(table, text).passes(table)) for text in spec.where]
     tests += [("no target", frame[name].notna().to_numpy()) for name in spec.target]
@@ -65,10 +65,10 @@ def weights(table: Table, name: str) -> Array:
 
 
 def weight_unit(table: Table, name: str | None, train: Array) -> float:
-    """Return the weights' mean if it is far from a count of rows, and otherwise 1.
+    """Return the divisor for the weights: their mean if it is tiny or huge, otherwise 1.
 
-    Penalties and least leaf sizes count weight as rows, so with weights that add up to 1 a model
-    learns nothing. Huge ones overflow a booster's sums.
+    Penalties and minimum leaf sizes treat weights as row counts, so a model learns nothing from
+    weights that sum to 1. Huge weights overflow a booster's sums.
     """
     mean = float(weights(table, name)[train].mean()) if name else 1.0
     return 1.0 if 0.1 <= mean <= 1e6 else mean

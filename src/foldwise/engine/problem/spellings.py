@@ -1,4 +1,4 @@
-"""One spelling for each class, however the file's rows were typed."""
+"""Merges spellings of a target's class that differ only in case or spacing."""
 
 from foldwise.datasets.kinds.levels import respelled, respellings
 from foldwise.datasets.names import fold
@@ -16,9 +16,9 @@ def with_one_spelling(table: Table, spec: Spec) -> tuple[Table, list[Alert]]:
     Spellings stay apart in a target whose kind the user has set, and where nothing else tells
     the classes apart, as with AA, Aa and aa.
     """
-    settled, alerts = set(map(fold, spec.reading.kind)), []
+    kind_given, alerts = set(map(fold, spec.reading.kind)), []
     for name in spec.target:
-        if table.columns[name].kind is not Kind.CATEGORY or fold(name) in settled:
+        if table.columns[name].kind is not Kind.CATEGORY or fold(name) in kind_given:
             continue
         counts = table.frame[name].value_counts()
         merged = respellings(counts.index.tolist())

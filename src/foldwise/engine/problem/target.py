@@ -19,7 +19,7 @@ _TRUE = ("true", "yes", "y", "t", "1")
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Target:
     y: Array
-    """For each row of the table: an amount, a position in `classes`, or a 0/1 for each label."""
+    """For each row of the table: a numeric value, a class index, or a 0/1 for each label."""
     classes: tuple[str, ...] | None = None
     labels: Array = field(default_factory=lambda: np.empty(0))
     """What a model is given for each class: an integer if the file has one, else its text."""
@@ -54,7 +54,7 @@ def binned(table: Table, spec: Spec) -> Table:
 
 
 def encode_target(table: Table, spec: Spec, task: Task, rows: Array) -> Target:
-    """Return the target of `rows`. Other rows get a filler."""
+    """Return the encoded target. Its values are only meaningful at `rows`."""
     if spec.positive and task is not Task.BINARY:
         raise InputError(
             f"Only a binary task has a positive class, and this is {task}.", "positive"

@@ -1,4 +1,4 @@
-"""Whether a target holds classes or amounts, and why we think so."""
+"""Chooses between classification and regression, and gives the reason."""
 
 import re
 from collections.abc import Iterator
@@ -16,48 +16,12 @@ from foldwise.errors import InputError
 
 MAX_CLASSES = 1000
 _MOST_CODES = 30
-_CLASS_WORDS = frozenset(
-    [
-        "category",
-        "class",
-        "cluster",
-        "code",
-        "digit",
-        "genre",
-        "group",
-        "id",
-        "kind",
-        "label",
-        "segment",
-        "species",
-        "type",
-    ]
+_CLASS_WORDS = re.compile(
+    "category|class|cluster|code|digit|genre|group|id|kind|label|segment|species|type"
 )
-_COUNT_WORDS = frozenset(
-    [
-        "age",
-        "amount",
-        "children",
-        "claims",
-        "cnt",
-        "count",
-        "counts",
-        "days",
-        "goals",
-        "hours",
-        "kids",
-        "n",
-        "nb",
-        "num",
-        "number",
-        "orders",
-        "qty",
-        "quantity",
-        "rooms",
-        "total",
-        "visits",
-        "years",
-    ]
+_COUNT_WORDS = re.compile(
+    "age|amount|children|claims|cnt|count|counts|days|goals|hours|kids|n|nb|num|number|orders"
+    "|qty|quantity|rooms|total|visits|years"
 )
 
 
@@ -73,51 +37,51 @@ def choose_task(table: Table, spec: Spec, rows: Array) -> tuple[Task, str]:
         raise InputError("A multilabel task needs several targets, each yes or no.", "target")
     if kind is Kind.DATE:
         raise InputError(f'"{name}" holds dates. Choose a target of classes or numbers.', "target")
-    tally = table.frame[name].iloc[rows].value_counts(sort=False)
-    tally = tally[tally > 0]
-    if len(tally) < 2:
+    counts = table.frame[name].iloc[rows].value_counts(sort=False)
+    counts = counts[counts > 0]
+    if len(counts) < 2:
         raise InputError(
-            f'"{name}" has only one value, {tally.index[0]}, so there is nothing to learn. '
+            f'"{name}" has only one value, {counts.index[0]}, so there is nothing to learn. '
             "Choose another target, or keep more rows.",
             "target",
         )
-    amounts, reason = _asked(spec) or (None, "")
+    regression, reason = _asked(spec) or (None, "")
     if kind is not Kind.NUMERIC:
-        if amounts:
+        if regression:
             raise InputError(
                 f'"{name}" holds classes, but {reason}, which needs numbers. Choose a model and '
                 "a metric for classes, such as logistic, or a numeric target.",
                 "task" if spec.task else "model",
             )
-        amounts, reason = False, f"it holds {len(tally):,} labels"
-    elif amounts is None:
-        tally = tally.sort_index()
-        amounts, reason = _guess(table, name, rows, tally.index.to_numpy(), tally.to_numpy())
-    if amounts:
+        regression, reason = False, f"it holds {len(counts):,} labels"
+    elif regression is None:
+        counts = counts.sort_index()
+        regression, reason = _guess(table, name, rows, counts.index.to_numpy(), counts.to_numpy())
+    if regression:
         return Task.REGRESSION, reason
-    _check_classes(spec, kind, len(tally), len(rows))
-    return Task.BINARY if len(tally) == 2 else Task.MULTICLASS, reason
+    _check_classes(spec, kind, len(counts), len(rows))
+    return Task.BINARY if len(counts) == 2 else Task.MULTICLASS, reason
 
 
 def _asked(spec: Spec) -> tuple[bool, str] | None:
-    """Return whether the user's choices call for amounts, if they tell."""
+    """Return whether the options imply regression and why, or None if they do not say."""
     if spec.task:
         return spec.task is Task.REGRESSION, f"the task is set to {spec.task}"
     if model := MODELS.get(spec.model or ""):
         if model.tasks == (Task.REGRESSION,):
-            return True, f"{model.name} predicts amounts"
+            return True, f"{model.name} predicts numeric values"
         if Task.REGRESSION not in model.tasks:
             return False, f"{model.name} predicts classes"
     if spec.metric:
-        amounts = METRICS[spec.metric].regression
-        return amounts, f"{spec.metric} scores {'amounts' if amounts else 'classes'}"
+        regression = METRICS[spec.metric].regression
+        return regression, f"{spec.metric} scores {'numeric values' if regression else 'classes'}"
     if spec.positive or spec.order:
         return False, "its classes are named"
     return None
 
 
 def _guess(table: Table, name: str, rows: Array, values: Array, counts: Array) -> tuple[bool, str]:
-    """Return whether sorted numbers, seen so many times each, are a quantity, and why."""
+    """Return whether a numeric target is a quantity, not class codes, and the reason."""
     if len(values) == 2:
         return False, "it has two values"
     if len(values) > _MOST_CODES or np.any(values % 1):
@@ -125,24 +89,24 @@ def _guess(table: Table, name: str, rows: Array, values: Array, counts: Array) -
     if counts.sum() < 3 * len(values):
         return True, "few of its numbers repeat"
     # Each sign has a weight: above 0 for a quantity, and below 0 for class codes.
-    signs = [*_shape_signs(values, counts), *_name_signs(name, len(values))]
+    evidence = [*_shape_evidence(values, counts), *_name_evidence(name, len(values))]
     ordered = follows_order(table, name, rows)
     if ordered is False:
-        signs.append((-2, "the other columns do not follow the order of its numbers"))
+        evidence.append((-2, "the other columns do not follow the order of its numbers"))
     elif ordered and len(values) >= 5:
-        signs.append((1 if len(values) < 8 else 2, "the other columns rise or fall with it"))
-    if sum(weight for weight, _ in signs) > 0:
-        return True, max(signs, key=lambda sign: sign[0])[1]
-    if signs and min(signs)[0] < 0:
-        return False, min(signs)[1]
+        evidence.append((1 if len(values) < 8 else 2, "the other columns rise or fall with it"))
+    if sum(weight for weight, _ in evidence) > 0:
+        return True, max(evidence, key=lambda sign: sign[0])[1]
+    if evidence and min(evidence)[0] < 0:
+        return False, min(evidence)[1]
     return False, f"its {len(values)} whole numbers look like class codes"
 
 
-def _shape_signs(values: Array, counts: Array) -> Iterator[tuple[float, str]]:
-    """Yield what the numbers and their counts say, each with its weight."""
+def _shape_evidence(values: Array, counts: Array) -> Iterator[tuple[float, str]]:
+    """Yield weighted evidence from the target's values and their counts."""
     steps = np.diff(values)
     if (_tapers(counts) or (len(values) > 4 and _tapers(counts[::-1]))) and np.median(steps) == 1:
-        # A few codes taper by chance, and so do codes given out from the commonest class down.
+        # Class codes can also taper, by chance or because they were assigned by frequency.
         weight = 4 if len(values) > 10 else 2.25 if len(values) > 6 and counts.argmax() else 1
         yield weight, "its whole numbers thin out like counts or scores"
     elif len(values) > 10 and counts.min() < counts.mean() / 4:
@@ -153,16 +117,16 @@ def _shape_signs(values: Array, counts: Array) -> Iterator[tuple[float, str]]:
         yield 2.5, "several of its numbers are negative"
 
 
-def _name_signs(name: str, distinct: int) -> Iterator[tuple[float, str]]:
+def _name_evidence(name: str, distinct: int) -> Iterator[tuple[float, str]]:
     words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if _COUNT_WORDS.intersection(words):
+    if any(map(_COUNT_WORDS.fullmatch, words)):
         yield 2.5, "its name says that it is a count"
-    elif _CLASS_WORDS.intersection(words):
+    elif any(map(_CLASS_WORDS.fullmatch, words)):
         yield -2.5, f"its name says that its {distinct} numbers are codes"
 
 
 def _tapers(counts: Array) -> bool:
-    """Return whether counts fall away from one peak to a thin tail, give or take chance."""
+    """Return whether the counts fall from a single peak to a thin tail, allowing for noise."""
     peak = int(counts.argmax())
     for side in (counts[peak:], counts[peak::-1]):
         lowest = np.minimum.accumulate(side)

@@ -51,8 +51,8 @@ def passing(table: Table, texts: Iterable[str], option: str) -> Array:
 
 
 def parse_condition(table: Table, text: str) -> Condition:
-    """Return the condition in text such as `Age >= 18`. A column's name may hold a sign."""
-    refusal = InputError(f'"{text}" is no comparison. Write one such as Age>=18.', "where")
+    """Parse a condition such as `Age >= 18`. The column's name may itself contain an operator."""
+    refusal = InputError(f'"{text}" is not a comparison. Write one such as Age>=18.', "where")
     for sign in reversed(list(_SIGN.finditer(text))):
         try:
             column = table.find(_unquoted(text[: sign.start()]), "where")
@@ -85,7 +85,7 @@ def _value(table: Table, column: str, sign: str, text: str) -> float | str:
                 f'"{column}" holds {wanted}, so it cannot be compared with "{text}".', "where"
             ) from None
     if sign not in ("==", "!="):
-        raise InputError(f'"{column}" holds words, so compare it with = or !=.', "where")
+        raise InputError(f'"{column}" holds text, so compare it with = or !=.', "where")
     if kind is Kind.TEXT:
         return text
     return find_label(text, list(table.frame[column].cat.categories), column, "where")

@@ -1,1 +1,1 @@
-"""What is in a table."""
+"""Describes a table: its statistics, missing values and relations to the target."""

@@ -32,7 +32,7 @@ class Arrangement:
 
 
 def arrange(table: Table, how: Arrangement) -> Ints:
-    """Return the positions of the rows to list. Copies stand together, and gaps sort last."""
+    """Return the row positions to list. Duplicates are adjacent, and missing values sort last."""
     rows: Ints = np.flatnonzero(passing(table, how.filter))
     if how.duplicates:
         rows, groups = find_copies(table).among(rows)
@@ -58,9 +58,9 @@ def passing(table: Table, filter: str) -> Mask:
 
 
 def find(table: Table, rows: Ints, text: str, after: tuple[int, int]) -> tuple[int, int] | None:
-    """Return the next cell that holds `text`, as a place in `rows` and a column, round and round.
+    """Return the next cell that contains `text`, as (index in `rows`, column), wrapping around.
 
-    It looks through ever longer stretches, so a near match costs little in a long table.
+    It searches in growing chunks, so a nearby match is found quickly in a long table.
     """
     if not len(rows):
         return None
@@ -104,7 +104,7 @@ def _spelled(value: Any, decimals: int) -> str | None:
 
 
 def _holds(column: pd.Series[Any], text: str) -> Mask:
-    """Return where a column holds `text`: anywhere in words or a date, or as a whole number."""
+    """Return a mask of the cells that contain `text`, or in a numeric column that equal it."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         found = np.append(_holds(column.cat.categories.to_series(), text), False)
         return np.asarray(found[column.cat.codes])
@@ -113,7 +113,7 @@ def _holds(column: pd.Series[Any], text: str) -> Mask:
             number = float(text)
         except ValueError:
             return np.zeros(len(column), dtype=bool)
-        # A long fraction is listed rounded, and is found as it is listed.
+        # Match long decimals as they are displayed, which is rounded.
         near = 5e-8 if number % 1 and abs(number) < 1e6 else 0
         return np.isclose(column.to_numpy(), number, rtol=near, atol=0)
     if column.dtype.kind == "M" and not text[0].isdigit():

@@ -1,4 +1,4 @@
-"""Which columns go missing together."""
+"""Finds which columns are missing in the same rows."""
 
 from dataclasses import dataclass
 
@@ -23,25 +23,25 @@ class Pattern:
 @dataclass(frozen=True)
 class MissingPatterns:
     complete: int
-    """How many rows lack nothing, empty columns apart."""
+    """The number of rows with no missing value, ignoring empty columns."""
     patterns: tuple[Pattern, ...]
-    """The commonest ways in which the others have gaps."""
+    """The most common sets of missing columns."""
 
 
-def find_gaps(table: Table, summary: TableSummary) -> MissingPatterns:
+def find_missing_patterns(table: Table, summary: TableSummary) -> MissingPatterns:
     """Return the table's patterns of missing cells."""
     names = [c.name for c in summary.columns.values() if c.missing and c.kind is not Kind.EMPTY]
     patterns, bits = np.zeros(summary.rows, dtype=np.int64), 0
     lacks = np.zeros(summary.rows, dtype=bool)
     for name in names:
         if bits == 62:
-            # The number has no room for another column, so number the patterns afresh.
+            # An int64 has no bit left for another column, so renumber the patterns.
             patterns, seen = pd.factorize(patterns)
             bits = len(seen).bit_length()
-        gaps = table.frame[name].isna().to_numpy()
-        lacks |= gaps
+        missing = table.frame[name].isna().to_numpy()
+        lacks |= missing
         patterns <<= 1
-        patterns |= gaps
+        patterns |= missing
         bits += 1
     found = []
     for pattern, rows in pd.Series(patterns[lacks]).value_counts().iloc[:MOST_PATTERNS].items():

@@ -1,4 +1,4 @@
-"""What is in a table: its statistics over all rows, and its bearing on the target."""
+"""A table's profile: its statistics, alerts and relations to the target."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.data_checks import Screening, advise, screen
-from foldwise.engine.problem.base import unheeded
+from foldwise.engine.problem.base import not_yet_applied
 from foldwise.engine.problem.features import with_own_names
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows
-from foldwise.engine.profiling.missing_patterns import MissingPatterns, find_gaps
+from foldwise.engine.profiling.missing_patterns import MissingPatterns, find_missing_patterns
 from foldwise.engine.profiling.relations import Groups, Strength, TargetSummary, rank_columns
 from foldwise.engine.profiling.summary import ColumnSummary, TableSummary, summarise
 from foldwise.engine.setup.build_problem import build_problem
@@ -33,7 +33,7 @@ _GRAVEST_FIRST = (Severity.DANGER, Severity.WARNING, Severity.INFO)
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """A table's summary, and whatever else is asked of it, each worked out once."""
+    """A table's summary, with further statistics that are computed on demand and cached."""
 
     table: Table
     summary: TableSummary
@@ -43,12 +43,12 @@ class Profile:
 
     @property
     def rows(self) -> Ints:
-        """The rows on which columns are set against each other: never the test set."""
+        """The rows used for relations between columns, which exclude the test set."""
         return self.problem.train if self.problem else np.arange(self.summary.rows)
 
     @cached_property
     def alerts(self) -> tuple[Alert, ...]:
-        """Gravest first."""
+        """The alerts, most severe first."""
         found = (self.problem or self._without_target).alerts
         return tuple(sorted(found, key=lambda alert: _GRAVEST_FIRST.index(alert.severity)))
 
@@ -58,12 +58,12 @@ class Profile:
         return (self.problem or self._without_target).left_out
 
     @cached_property
-    def gaps(self) -> MissingPatterns:
-        return find_gaps(self.table, self.summary)
+    def missing_patterns(self) -> MissingPatterns:
+        return find_missing_patterns(self.table, self.summary)
 
     @cached_property
     def outcomes(self) -> tuple[TargetSummary, ...]:
-        """The target on the training rows, or each of several."""
+        """Each target's values on the training rows."""
         if (problem := self.problem) is None:
             return ()
         names, y = problem.spec.target, problem.y[problem.train]
@@ -78,13 +78,13 @@ class Profile:
 
     @cached_property
     def strengths(self) -> list[Strength]:
-        """Every other column against the target, strongest first."""
+        """Each other column's association with the target, strongest first."""
         targets = {outcome.name for outcome in self.outcomes}
         others = [name for name in self.table.columns if name not in targets]
         return rank_columns(self.table, others, self.rows, self.outcomes) if targets else []
 
     def pairs(self, method: Method) -> Pairs:
-        """Return a measure between each two columns on `rows`."""
+        """Return the correlation matrix on `rows`."""
         if method == "pearson" and not self.problem:
             return self.summary.correlations
         if method not in self._pairs:
@@ -108,7 +108,7 @@ class Profile:
                 for name, row in zip(correlations.names, cells, strict=True)
             },
             "pairs": {method: _pairs_document(self.pairs(method)) for method in METHODS},
-            "missing_together": _plain(self.gaps.patterns),
+            "missing_together": _plain(self.missing_patterns.patterns),
             "strengths": _plain(self.strengths),
             "alerts": _plain(self.alerts),
             "notes": [note.message for note in self.table.notes],
@@ -125,7 +125,7 @@ class Profile:
         free, named = ([], names) if spec.features else (names, [])
         found = screen(table, rows, (), None, free, named)
         advice = advise(table, rows, (), None, names, raised=found.alerts)
-        return Screening(found.left_out, (*found.alerts, *unheeded(advice, spec)))
+        return Screening(found.left_out, (*found.alerts, *not_yet_applied(advice, spec)))
 
 
 def profile(table: Table, spec: Spec | None = None) -> Profile:

@@ -1,4 +1,4 @@
-"""Columns against the target, and against each other, on the training rows."""
+"""Associations of columns with the target and with each other, on the training rows."""
 
 from __future__ import annotations
 
@@ -9,8 +9,16 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.stats.arrays import Floats, Ints, as_codes, as_floats, crosstab, ranks, thin
-from foldwise.engine.stats.correlations import METHODS, amounts, correlate, cramers_v
+from foldwise.engine.stats.arrays import (
+    Floats,
+    Ints,
+    as_codes,
+    as_floats,
+    crosstab,
+    ranks,
+    subsample,
+)
+from foldwise.engine.stats.correlations import METHODS, correlate, cramers_v, numeric_values
 from foldwise.engine.stats.distribution import (
     Distribution,
     count_between,
@@ -34,7 +42,7 @@ class Groups:
 
 @dataclass(frozen=True, eq=False)
 class TargetSummary:
-    """One target on some rows: classes, or else amounts."""
+    """One target's classes or numeric values on some rows."""
 
     name: str
     values: Floats | Groups
@@ -42,7 +50,7 @@ class TargetSummary:
 
 @dataclass(frozen=True)
 class Strength:
-    """How much one column says about the target, from 0 to 1. Spearman's rho has a sign too."""
+    """A column's association with the target, from 0 to 1, or signed for Spearman's rho."""
 
     column: str
     value: float | None
@@ -55,7 +63,7 @@ def is_continuous(table: Table, name: str) -> bool:
 
 
 def levels_of(table: Table, name: str, rows: Ints, most: int) -> Groups:
-    """Return a column's levels on `rows`, commonest first, with the gaps and the rest pooled."""
+    """Return a column's levels by frequency, with rare and missing values pooled at the end."""
     cells = table.frame[name].take(rows)
     codes, levels = cells.factorize()
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))
@@ -74,12 +82,12 @@ def levels_of(table: Table, name: str, rows: Ints, most: int) -> Groups:
 def rank_columns(
     table: Table, names: Sequence[str], rows: Ints, outcomes: Sequence[TargetSummary]
 ) -> list[Strength]:
-    """Return each column's strength against the target that it tells most of, strongest first.
+    """Return each column's association with its most related target, strongest first.
 
-    The three measures agree where two apply. Those that many levels would inflate are corrected.
+    The measures are comparable, and are corrected for the number of levels.
     """
     limit = min(RANKED_ROWS, max(2000, RANKED_CELLS // max(1, len(names) * len(outcomes))))
-    kept = thin(np.arange(len(rows)), limit)
+    kept = subsample(np.arange(len(rows)), limit)
     thinned = [TargetSummary(outcome.name, _ranked(outcome.values, kept)) for outcome in outcomes]
 
     def weakness(strength: Strength) -> float:
@@ -117,7 +125,7 @@ def _strength(table: Table, name: str, rows: Ints, outcome: TargetSummary) -> St
 
 
 def _eta(groups: Ints, values: Floats) -> float:
-    """Return the root of the share of variance that lies between groups, less that by chance."""
+    """Return the correlation ratio (eta), adjusted for the number of groups."""
     sizes = np.bincount(groups)
     n, k = len(values), np.count_nonzero(sizes)
     if k < 2 or n <= k or np.ptp(values) == 0:
@@ -129,16 +137,16 @@ def _eta(groups: Ints, values: Floats) -> float:
 
 @dataclass(frozen=True)
 class GroupedValues:
-    """The distribution of an amount within each group that has any, on common bins."""
+    """A numeric column's distribution in each non-empty group, on shared bins."""
 
     edges: tuple[float, ...]
     shapes: dict[str, Distribution]
     counts: list[tuple[int, ...]]
-    """For every group, in order."""
+    """The histogram counts of every group, in order."""
 
 
 def split(values: Floats, groups: Groups) -> GroupedValues | None:
-    """Return an amount's distribution by group, or None if it has no values."""
+    """Return a numeric column's distribution by group, or None if it has no values."""
     if not len(ordered := in_order(values)):
         return None
     edges = distribution(ordered).edges
@@ -152,7 +160,7 @@ def split(values: Floats, groups: Groups) -> GroupedValues | None:
 
 
 def cross(first: Groups, second: Groups) -> tuple[Ints, Floats]:
-    """Return the rows in each of the first groups, and their shares by the second."""
+    """Return the size of each `first` group, and its shares of the `second` groups."""
     counts = np.zeros((len(first.labels), len(second.labels)))
     seen = crosstab(first.codes, second.codes)
     counts[: seen.shape[0], : seen.shape[1]] = seen
@@ -164,8 +172,8 @@ def points(
     table: Table, names: tuple[str, str], rows: Ints, classes: Groups | None, most: int
 ) -> list[tuple[Floats, Floats]]:
     """Return at most `most` rows of two columns as x and y, apart for each class."""
-    kept = thin(np.arange(len(rows)), most)
-    x, y = (amounts(table, name, rows[kept]) for name in names)
+    kept = subsample(np.arange(len(rows)), most)
+    x, y = (numeric_values(table, name, rows[kept]) for name in names)
     if classes is None:
         return [(x, y)]
     masks = (classes.codes[kept] == at for at in range(len(classes.labels)))

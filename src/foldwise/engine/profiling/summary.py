@@ -28,11 +28,11 @@ class ColumnSummary:
     missing: int
     distinct: int
     top: tuple[tuple[str | float, int], ...]
-    """The commonest values with their counts, commonest first."""
+    """The most common values with their counts, most common first."""
     shape: Distribution | None = None
-    """Of numbers, and of dates as seconds since 1970."""
+    """The distribution of a numeric column, or of dates as seconds since 1970."""
     timed: bool = False
-    """Of dates: some have a time of day."""
+    """Whether any date has a time of day."""
 
     def spell_date(self, seconds: float) -> str:
         """Return one of a date column's statistics as ISO text."""
@@ -49,7 +49,7 @@ class TableSummary:
 
 
 def summarise(table: Table) -> TableSummary:
-    """Return what `describe`, `isna`, `value_counts` and `corr` say in pandas, and the copies."""
+    """Return the column statistics, Pearson correlations and duplicate count of a table."""
     return TableSummary(
         rows=len(table.frame),
         duplicates=len(find_copies(table).repeats()),

@@ -1,4 +1,4 @@
-"""Whether a run's scores can be trusted, as alerts.
+"""Checks on whether a run's scores can be trusted.
 
 To add an alert, write a function under `@check` and list it in `CHECKS`.
 """
@@ -31,12 +31,12 @@ CHECKS: dict[str, ScoreCheck] = {
         choices.grid_edge,
     )
 }
-"""The most telling first."""
+"""In order of importance."""
 
 
-def judge(
+def check_scores(
     problem: Problem, result: Result, predictions: Predictions, test: Predictions | None = None
 ) -> tuple[Alert, ...]:
     """Return the alerts about a run, given its out-of-fold and any test predictions."""
-    case = ScoredRun(problem, result, predictions, test)
-    return tuple(check.report(found) for check in CHECKS.values() if (found := check.find(case)))
+    run = ScoredRun(problem, result, predictions, test)
+    return tuple(check.report(found) for check in CHECKS.values() if (found := check.find(run)))

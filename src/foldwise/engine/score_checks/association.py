@@ -1,7 +1,7 @@
-"""Whether held-out predictions follow the target more closely than chance would have them.
+"""Tests whether held-out predictions are related to the target beyond chance.
 
-A handful of fold scores is too little to test, so the test is of the rows: a correlation, on as
-many independent rows as the weights, groups and order in time leave.
+A few fold scores are too few to test, so this tests the correlation over rows. The sample size is
+reduced for weights, groups and autocorrelation.
 """
 
 import math
@@ -16,15 +16,15 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import BaselineRule
 from foldwise.engine.scoring.baselines import baseline
 from foldwise.engine.spec import Task
-from foldwise.engine.stats.arrays import evenly
+from foldwise.engine.stats.arrays import evenly_spaced
 
 MOST_CELLS = 500_000
 UNITS_A_FOLD = 10
-"""The rows or groups that a fold needs for its predictions to be compared only with each other."""
+"""The fewest rows or groups per fold for predictions to be centred within each fold."""
 
 
-def chance_of_skill(problem: Problem, rule: BaselineRule, out_of_fold: Predictions) -> float:
-    """Return the one-sided p-value of the out-of-fold predictions, were the target noise."""
+def skill_p_value(problem: Problem, rule: BaselineRule, out_of_fold: Predictions) -> float:
+    """Return the one-sided p-value for the predictions being unrelated to the target."""
     rows, by_time = out_of_fold, problem.split.time is not None
     if by_time:
         rows = _beyond_baseline(problem, rule, rows)
@@ -60,15 +60,15 @@ def chance_of_skill(problem: Problem, rule: BaselineRule, out_of_fold: Predictio
     chance = special.stdtr(freedom, -correlation * math.sqrt(freedom / (1 - correlation**2)))
     if by_time or folds == 1:
         return float(chance)
-    # Each of two rows helps to predict the other, which doubles the variance at most.
+    # Each row helps to predict the others, which at most doubles the variance.
     return float(special.ndtr(special.ndtri(chance) / math.sqrt(2)))
 
 
 def _beyond_baseline(problem: Problem, rule: BaselineRule, rows: Predictions) -> Predictions:
-    """Return the predictions as they add to the baseline, which by time also follows the target.
+    """Return the predictions relative to the baseline, which has skill in a split by time.
 
-    Numbers lose the baseline's, and each fold is scaled alike so that a period of large values
-    does not outweigh the rest. For classes, folds are divided by what the baseline predicts.
+    For regression, the baseline is subtracted and each fold is rescaled so that none dominates. For
+    classification, each fold is divided by the baseline's predicted class.
     """
     parts = []
     for part in rows.by_fold():
@@ -84,10 +84,10 @@ def _beyond_baseline(problem: Problem, rule: BaselineRule, rows: Predictions) ->
 
 
 def _sample(rows: Predictions) -> Predictions:
-    """Return the entries that have weight, and of very many, some at equal steps."""
+    """Return the predictions with non-zero weight, sampled evenly if there are very many."""
     kept = np.arange(len(rows)) if rows.weight is None else np.flatnonzero(rows.weight)
     columns = 1 if rows.probability is None else rows.probability.shape[1]
-    return rows.take(evenly(kept, max(MOST_CELLS // columns, 5000)) if len(kept) else kept)
+    return rows.take(evenly_spaced(kept, max(MOST_CELLS // columns, 5000)) if len(kept) else kept)
 
 
 def _columns(problem: Problem, rows: Predictions, part: Array, weight: Array) -> list[Array]:
@@ -98,7 +98,7 @@ def _columns(problem: Problem, rows: Predictions, part: Array, weight: Array) ->
     if rows.probability is None:
         both = [rows.actual[:, None], rows.predicted[:, None]]
         if problem.split.time:
-            return both  # a level that differs from the baseline's is a prediction too
+            return both  # not centred, since a constant shift from the baseline is skill too
     else:
         classes = range(rows.probability.shape[1])
         hits = np.column_stack([rows.one_against_rest(each)[0] for each in classes])
@@ -106,7 +106,7 @@ def _columns(problem: Problem, rows: Predictions, part: Array, weight: Array) ->
     part = pd.factorize(part)[0]
     totals = np.bincount(part, weight)[:, None]
     means = [_sums(part, values * weight[:, None]) / totals for values in both]
-    # Rounding leaves a trace of a constant, which must not pass for a prediction.
+    # Treat the rounding error of a centred constant as zero.
     return [
         np.where(np.isclose(values, mean[part], rtol=1e-12, atol=0), 0, values - mean[part])
         for values, mean in zip(both, means, strict=True)
@@ -126,7 +126,7 @@ def _by_row(row: Array, actual: Array, predicted: Array, weight: Array) -> tuple
 
 
 def _group_overlap(groups: Array, actual: Array, predicted: Array) -> float:
-    """Return how many rows are worth one independent row, by Moulton's formula."""
+    """Return the variance inflation due to groups, by Moulton's formula."""
     codes = pd.factorize(groups)[0]
     mates = np.sum(np.bincount(codes) ** 2.0) / len(codes) - 1
     if not mates:
@@ -139,7 +139,7 @@ def _group_overlap(groups: Array, actual: Array, predicted: Array) -> float:
 
 
 def _time_overlap(actual: Array, predicted: Array) -> float:
-    """Return how many rows in order are worth one independent row, by Bartlett's formula."""
+    """Return the variance inflation due to autocorrelation, by Bartlett's formula."""
     size, lags = fft.next_fast_len(2 * len(actual)), len(actual) // 4
     powers = ((abs(fft.rfft(each, size, axis=0)) ** 2).sum(axis=1) for each in (actual, predicted))
     first, second = (fft.irfft(power, size)[: lags + 1] for power in powers)
@@ -147,6 +147,6 @@ def _time_overlap(actual: Array, predicted: Array) -> float:
 
 
 def _independent_columns(actual: Array, predicted: Array) -> float:
-    """Return how many separate questions the classes or labels amount to: one, for two classes."""
+    """Return the effective number of independent class or label columns, which is 1 if binary."""
     first, second = (each.T @ each / np.sum(each**2) for each in (actual, predicted))
     return float(np.clip(1 / max(np.sum(first * second), 1e-12), 1, actual.shape[1]))

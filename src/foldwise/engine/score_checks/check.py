@@ -1,4 +1,4 @@
-"""What a check of a run is, and what it looks at."""
+"""The type of a check on a run's scores, and its input."""
 
 from __future__ import annotations
 
@@ -37,5 +37,5 @@ class ScoreCheck(AlertKind):
 def check(
     code: str, severity: Severity, *, help: str
 ) -> Callable[[Callable[[ScoredRun], Finding | None]], ScoreCheck]:
-    """Make a check of a function that returns what it finds in a case, or None."""
+    """Turn a function that returns a `Finding` or None into a `ScoreCheck`."""
     return lambda find: ScoreCheck(code, severity, help, find)

@@ -16,8 +16,8 @@ MANY_LOOKS = 3
     "choice made after a look fits the model to those rows, until their score is no fair "
     "estimate. Choose on the folds, and open the test set once, at the end.",
 )
-def many_looks(case: ScoredRun) -> Finding | None:
-    test = case.result.test
+def many_looks(run: ScoredRun) -> Finding | None:
+    test = run.result.test
     if test is None or test.looks < MANY_LOOKS:
         return None
     return Finding(
@@ -32,16 +32,16 @@ def many_looks(case: ScoredRun) -> Finding | None:
     help="The best value of a parameter is the smallest or the largest of three or more that were "
     "tried, so a better one may lie outside the grid. Widen the grid on that side.",
 )
-def grid_edge(case: ScoredRun) -> Finding | None:
-    names = dict.fromkeys(name for trial in case.result.search for name in trial.params)
-    edges = [edge for name in names if (edge := _edge(case.result, name))]
-    if not edges or case.result.blend:
+def grid_edge(run: ScoredRun) -> Finding | None:
+    names = dict.fromkeys(name for trial in run.result.search for name in trial.params)
+    edges = [edge for name in names if (edge := _edge(run.result, name))]
+    if not edges or run.result.blend:
         return None
     return Finding(f"Best at the edge of the grid: {'; '.join(edges)}. Try further that way.")
 
 
 def _edge(result: Result, name: str) -> str | None:
-    """Say if the best value of a parameter is at an end beyond which it could go."""
+    """Return a phrase if a parameter's best value is at an extendable end of the grid."""
     losses: dict[float, float] = {}
     for trial in result.search:
         value = trial.params.get(name)

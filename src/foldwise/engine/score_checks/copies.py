@@ -1,4 +1,4 @@
-"""The score without the held-out rows that the model has already seen a copy of."""
+"""The check for held-out rows that have a duplicate in the training rows."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from foldwise.engine.alert import Finding, Fix, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.score_checks.check import ScoredRun, check
 from foldwise.engine.spec import Task
-from foldwise.text.numbers import score as figure
+from foldwise.text import numbers
 
 if TYPE_CHECKING:
     from foldwise.engine.predictions import Array
 
 NOTABLE_SHARE = 0.02
-"""Of the baseline's error: a rise in error that is more than a detail."""
+"""A rise in error counts as notable above this share of the baseline's error."""
 
 
 @check(
@@ -25,15 +25,15 @@ NOTABLE_SHARE = 0.02
     "are the same record twice, trust the score without them; if new rows will often repeat old "
     "ones, the usual score is fair.",
 )
-def copies_in_training(case: ScoredRun) -> Finding | None:
+def copies_in_training(run: ScoredRun) -> Finding | None:
     from foldwise.engine.scoring.scores import score
 
-    problem, result = case.problem, case.result
-    rows = case.held_out
-    if result.model == "baseline" or not (seen := _seen_in_training(case)).any():
+    problem, result = run.problem, run.result
+    rows = run.held_out
+    if result.model == "baseline" or not (seen := _seen_in_training(run)).any():
         return None
     fix = Fix("Drop the duplicate rows", {"drop_duplicates": True})
-    noun = "validation rows" if case.test is None else "test rows"
+    noun = "validation rows" if run.test is None else "test rows"
     if seen.all():
         return Finding(
             f"All the {noun} have a copy in training, so no score is of new rows.", fix=fix
@@ -48,21 +48,22 @@ def copies_in_training(case: ScoredRun) -> Finding | None:
     baseline_error = baseline if result.task is Task.REGRESSION else 1 - baseline
     return Finding(
         f"{seen.sum():,} of {len(rows):,} {noun} {'has' if seen.sum() == 1 else 'have'} a copy in "
-        f"training: {METRICS[name].label} is {figure(usual)} on all, and {figure(fresh)} on the "
+        f"training: {METRICS[name].label} is {numbers.score(usual)} on all, and "
+        f"{numbers.score(fresh)} on the "
         f"other {(~seen).sum():,}.",
         fix=fix,
         severity=Severity.INFO if worse <= NOTABLE_SHARE * baseline_error else None,
     )
 
 
-def _seen_in_training(case: ScoredRun) -> Array:
+def _seen_in_training(run: ScoredRun) -> Array:
     """Return, for each held-out prediction, whether its model was fitted to a copy of its row."""
     import numpy as np
 
-    problem = case.problem
-    held_out = case.held_out
+    problem = run.problem
+    held_out = run.held_out
     seen = np.zeros(len(held_out), dtype=bool)
-    if case.test is None:
+    if run.test is None:
         rows, groups = problem.training_copies
     else:
         rows, groups = problem.copies_among(np.append(problem.train, problem.test))
@@ -72,7 +73,7 @@ def _seen_in_training(case: ScoredRun) -> Array:
     group_of[rows] = groups
     copied = np.flatnonzero(group_of[held_out.row] >= 0)
     for fold in np.unique(held_out.fold[copied]):
-        fitted = problem.folds[fold].train if case.test is None else problem.train
+        fitted = problem.folds[fold].train if run.test is None else problem.train
         entries = copied[held_out.fold[copied] == fold]
         seen[entries] = np.isin(group_of[held_out.row[entries]], group_of[fitted])
     return seen

@@ -1,4 +1,4 @@
-"""Checks that set a run's scores against the baseline's, and against each other."""
+"""Checks that compare a run's scores with the baseline's and with each other."""
 
 import math
 from dataclasses import dataclass
@@ -10,19 +10,19 @@ from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.result import Result, Scores
 from foldwise.engine.score_checks.check import ScoredRun, check
 from foldwise.engine.spec import Task
-from foldwise.text.numbers import score as figure
+from foldwise.text import numbers
 
 SIGNIFICANCE = 0.03
 """The p-value is approximate, and this keeps noise from passing in more than 5% of runs."""
 SEPARATE_CHANCES = 0.75
-"""Candidates that see the same rows are lucky together: n of them count as n to this power."""
+"""Candidates on the same rows are correlated, so n of them count as n ** this many tests."""
 # These four are shares of the way from the baseline's score to a perfect one.
 OVERFIT_GAP = 0.15
 UNDERFIT_SKILL = 0.25
 UNSTABLE_SPREAD = 0.15
 TEST_DROP = 0.1
 DROP_LEVEL, HALVED_LEVEL = 0.005, 0.025
-"""The p-values of a drop, and of one that halves the gain. Scores are skewed, so these are low."""
+"""The significance levels for a drop on the test set, and for one that halves the gain."""
 NEAR_PERFECT = {"r2": 0.999, "roc_auc": 0.9995, "accuracy": 0.998, "f1": 0.998}
 
 
@@ -36,7 +36,7 @@ def fold_gains(result: Result, metric: str) -> list[float]:
 
 @dataclass(frozen=True)
 class BaselineMargin:
-    """A metric on which 1 is perfect and guessing gains nothing, whichever one ranks the run."""
+    """The model's and the baseline's score on a metric where 1 is perfect, such as ROC AUC."""
 
     name: str
     score: float
@@ -74,8 +74,8 @@ class BaselineMargin:
     "asked of the best. Classifiers must also win on ROC AUC, because guessing beats the "
     "baseline's F1 and recall.",
 )
-def no_better_than_baseline(case: ScoredRun) -> Finding | None:
-    result = case.result
+def no_better_than_baseline(run: ScoredRun) -> Finding | None:
+    result = run.result
     if result.model == "baseline":
         return None
     chance_proof = "roc_auc" if result.cv.metrics.get("roc_auc") is not None else "mcc"
@@ -89,9 +89,9 @@ def no_better_than_baseline(case: ScoredRun) -> Finding | None:
         if (test := result.test) and loses(name, test.scores, test.baseline):
             scores = against(name, test.scores, test.baseline)
             return Finding(f"No better than the baseline on the test set: {scores}.")
-    if result.cv.metrics.get(result.metric) is None or not _could_be_chance(case):
+    if result.cv.metrics.get(result.metric) is None or not _could_be_chance(run):
         return None
-    scores, tried = against(result.metric, result.cv, result.baseline), _tried(case)
+    scores, tried = against(result.metric, result.cv, result.baseline), _tried(run)
     among = f", with {tried:,} candidates tried" if tried > 1 else ""
     message = f"Not clearly better than the baseline: {scores} could be chance{among}."
     return Finding(message, severity=Severity.WARNING)
@@ -107,25 +107,25 @@ def loses(name: str, own: Scores, baseline: Scores) -> bool:
 def against(name: str, own: Scores, baseline: Scores) -> str:
     """Return two scores for a sentence, such as `accuracy 0.810 against 0.616`."""
     first, second = own.metrics.get(name), baseline.metrics.get(name)
-    beside = "" if second is None else f" against {figure(second)}"
-    return f"{METRICS[name].label} {figure(first or 0.0)}{beside}"
+    beside = "" if second is None else f" against {numbers.score(second)}"
+    return f"{METRICS[name].label} {numbers.score(first or 0.0)}{beside}"
 
 
-def _tried(case: ScoredRun) -> int:
+def _tried(run: ScoredRun) -> int:
     """Return how many candidates were scored on the folds that gave the run's score."""
-    result = case.result
+    result = run.result
     searched = 1 if result.nested else sum(trial.mean is not None for trial in result.search)
-    return max(searched, 1) * case.problem.rivals
+    return max(searched, 1) * run.problem.rivals
 
 
-def _could_be_chance(case: ScoredRun) -> bool:
-    from foldwise.engine.score_checks.association import chance_of_skill
+def _could_be_chance(run: ScoredRun) -> bool:
+    from foldwise.engine.score_checks.association import skill_p_value
 
-    gains = fold_gains(case.result, case.result.metric)
+    gains = fold_gains(run.result, run.result.metric)
     if gains and 2 * sum(gain > 0 for gain in gains) <= len(gains):
         return True
-    chances: float = _tried(case) ** SEPARATE_CHANCES
-    chance = chance_of_skill(case.problem, case.result.baseline_rule, case.out_of_fold)
+    chances: float = _tried(run) ** SEPARATE_CHANCES
+    chance = skill_p_value(run.problem, run.result.baseline_rule, run.out_of_fold)
     return chance * chances > SIGNIFICANCE
 
 
@@ -135,16 +135,17 @@ def _could_be_chance(case: ScoredRun) -> bool:
     help="The held-out score is perfect or nearly so. Real problems seldom allow that: more often "
     "a feature is known only after the target is, or restates it. Look at which features matter.",
 )
-def too_good(case: ScoredRun) -> Finding | None:
-    stick = BaselineMargin.of(case.result)
+def too_good(run: ScoredRun) -> Finding | None:
+    margin = BaselineMargin.of(run.result)
     if (
-        stick is None
-        or stick.score < NEAR_PERFECT[stick.name]
-        or stick.share(1 - stick.score) > 0.02
+        margin is None
+        or margin.score < NEAR_PERFECT[margin.name]
+        or margin.share(1 - margin.score) > 0.02
     ):
         return None
     return Finding(
-        f"Suspiciously good: {stick.label} is {figure(stick.score)}. Check that no feature gives "
+        f"Suspiciously good: {margin.label} is {numbers.score(margin.score)}. Check that no "
+        "feature gives "
         "the target away."
     )
 
@@ -157,19 +158,20 @@ def too_good(case: ScoredRun) -> Finding | None:
     "stronger penalty or more rows may raise it. Forests fit their rows closely by design, so for "
     "one that scores well held out this is only a note.",
 )
-def overfit(case: ScoredRun) -> Finding | None:
-    result, stick = case.result, BaselineMargin.of(case.result)
-    if stick is None or (fitted := result.fitted.get(stick.name)) is None:
+def overfit(run: ScoredRun) -> Finding | None:
+    result, margin = run.result, BaselineMargin.of(run.result)
+    if margin is None or (fitted := result.fitted.get(margin.name)) is None:
         return None
-    if stick.share(fitted - stick.score) < OVERFIT_GAP:
+    if margin.share(fitted - margin.score) < OVERFIT_GAP:
         return None
-    scores = f"{stick.label} is {figure(fitted)} on fitted rows and {figure(stick.score)} held out"
+    own, held_out = numbers.score(fitted), numbers.score(margin.score)
+    scores = f"{margin.label} is {own} on fitted rows and {held_out} held out"
     memorises = result.model in MODELS and MODELS[result.model].memorises
-    if memorises and stick.share(stick.score - stick.baseline) > UNDERFIT_SKILL:
+    if memorises and margin.share(margin.score - margin.baseline) > UNDERFIT_SKILL:
         return Finding(f"As is usual for a forest, {scores}.", severity=Severity.INFO)
-    if case.problem.split.time:
+    if run.problem.split.time:
         return Finding(f"Overfits, or things change over time: {scores}.")
-    return Finding(f"Overfits: {scores}. Try a simpler model.", fix=_tuning(case))
+    return Finding(f"Overfits: {scores}. Try a simpler model.", fix=_tuning(run))
 
 
 @check(
@@ -178,25 +180,26 @@ def overfit(case: ScoredRun) -> Finding | None:
     help="The model does little better than the baseline even on the rows that it was fitted to. "
     "Either it is too simple or too strongly penalised, or the features say little of the target.",
 )
-def underfit(case: ScoredRun) -> Finding | None:
-    stick = BaselineMargin.of(case.result)
-    if stick is None or (fitted := case.result.fitted.get(stick.name)) is None:
+def underfit(run: ScoredRun) -> Finding | None:
+    margin = BaselineMargin.of(run.result)
+    if margin is None or (fitted := run.result.fitted.get(margin.name)) is None:
         return None
-    if stick.share(fitted - stick.baseline) >= UNDERFIT_SKILL or overfit.find(case):
+    if margin.share(fitted - margin.baseline) >= UNDERFIT_SKILL or overfit.find(run):
         return None
     return Finding(
-        f"Underfits: {stick.label} is only {figure(fitted)} even on fitted rows. Try a more "
+        f"Underfits: {margin.label} is only {numbers.score(fitted)} even on fitted rows. Try a "
+        "more "
         "flexible model, or better features."
     )
 
 
-def _tuning(case: ScoredRun) -> Fix | None:
-    result = case.result
-    if result.search or result.model not in MODELS or case.problem.spec.params:
+def _tuning(run: ScoredRun) -> Fix | None:
+    result = run.result
+    if result.search or result.model not in MODELS or run.problem.spec.params:
         return None
     if not MODELS[result.model].space(result.task, 1.0):
         return None
-    return Fix("Search the stock values", {"search": "grid"})
+    return Fix("Search the default grid", {"search": "grid"})
 
 
 @check(
@@ -205,18 +208,18 @@ def _tuning(case: ScoredRun) -> Fix | None:
     help="The score depends much on which rows are held out, so its mean is a rough guide, and "
     "small differences between runs mean nothing. Few rows, rare classes and outliers cause this.",
 )
-def unstable_folds(case: ScoredRun) -> Finding | None:
-    stick = BaselineMargin.of(case.result)
-    if stick is None:
+def unstable_folds(run: ScoredRun) -> Finding | None:
+    margin = BaselineMargin.of(run.result)
+    if margin is None:
         return None
-    scores = [score for fold in case.result.cv.folds if (score := fold.get(stick.name)) is not None]
-    if len(scores) < 2 or stick.share(stdev(scores)) < UNSTABLE_SPREAD:
+    scores = [score for fold in run.result.cv.folds if (score := fold.get(margin.name)) is not None]
+    if len(scores) < 2 or margin.share(stdev(scores)) < UNSTABLE_SPREAD:
         return None
     repeat = Fix("Repeat the folds", {"cv": "repeated"})
-    spec, split = case.problem.spec, case.problem.split
+    spec, split = run.problem.spec, run.problem.split
     return Finding(
-        f"The folds disagree: {stick.label} runs from {figure(min(scores))} to "
-        f"{figure(max(scores))}, so {figure(fmean(scores))} is only a rough guide.",
+        f"The folds disagree: {margin.label} runs from {numbers.score(min(scores))} to "
+        f"{numbers.score(max(scores))}, so {numbers.score(fmean(scores))} is only a rough guide.",
         fix=repeat if spec.cv == "kfold" and not (split.group or split.time) else None,
     )
 
@@ -224,12 +227,12 @@ def unstable_folds(case: ScoredRun) -> Finding | None:
 @check(
     "misleading-accuracy",
     Severity.WARNING,
-    help="Accuracy is high only because one class is common: always naming that class scores "
+    help="Accuracy is high only because one class is common: always predicting that class scores "
     "nearly as much, and the rare classes are mostly missed. Read recall and balanced accuracy "
     "instead, and consider class weights or a lower threshold.",
 )
-def misleading_accuracy(case: ScoredRun) -> Finding | None:
-    result = case.result
+def misleading_accuracy(run: ScoredRun) -> Finding | None:
+    result = run.result
     accuracy, balanced = (result.cv.metrics.get(name) for name in ("accuracy", "balanced_accuracy"))
     baseline = result.baseline.metrics.get("accuracy")
     if result.task is Task.MULTILABEL or accuracy is None or balanced is None or baseline is None:
@@ -237,10 +240,11 @@ def misleading_accuracy(case: ScoredRun) -> Finding | None:
     if baseline < 0.7 or accuracy - balanced < 0.15 or accuracy - baseline > (1 - baseline) / 3:
         return None
     can_weigh = result.model in MODELS and MODELS[result.model].class_weight
-    weigh = can_weigh and not case.problem.spec.preparation.class_weight
+    weigh = can_weigh and not run.problem.spec.preparation.class_weight
     return Finding(
-        f"Accuracy {figure(accuracy)} mostly reflects imbalance: the commonest class alone scores "
-        f"{figure(baseline)}, and balanced accuracy is {figure(balanced)}.",
+        f"Accuracy {numbers.score(accuracy)} mostly reflects imbalance: the commonest class "
+        "alone scores "
+        f"{numbers.score(baseline)}, and balanced accuracy is {numbers.score(balanced)}.",
         fix=Fix("Weight the classes", {"class_weight": True}) if weigh else None,
     )
 
@@ -251,25 +255,25 @@ def misleading_accuracy(case: ScoredRun) -> Finding | None:
     help="The test score is further below the folds' than their spread explains. The test rows "
     "may differ from the training rows, or a wide search may have fitted the folds themselves.",
 )
-def drop_on_test(case: ScoredRun) -> Finding | None:
+def drop_on_test(run: ScoredRun) -> Finding | None:
     from scipy.special import stdtrit
 
-    result, stick = case.result, BaselineMargin.of(case.result)
-    if stick is None or result.test is None:
+    result, margin = run.result, BaselineMargin.of(run.result)
+    if margin is None or result.test is None:
         return None
-    score, spread = result.test.scores.metrics.get(stick.name), result.cv.spread.get(stick.name)
+    score, spread = result.test.scores.metrics.get(margin.name), result.cv.spread.get(margin.name)
     if score is None or spread is None:
         return None
-    drop = stick.score - score
+    drop = margin.score - score
     # A mean of more folds is steadier, and so is a test set that is larger than a fold.
     folds = len(result.cv.folds)
-    error = spread * math.sqrt(1 / folds + len(case.out_of_fold) / folds / result.rows.test)
-    level = HALVED_LEVEL if drop > (stick.score - stick.baseline) / 2 else DROP_LEVEL
+    error = spread * math.sqrt(1 / folds + len(run.out_of_fold) / folds / result.rows.test)
+    level = HALVED_LEVEL if drop > (margin.score - margin.baseline) / 2 else DROP_LEVEL
     # Student's t, because a few folds can agree by luck. Their spread was divided by n, not n - 1.
     errors = stdtrit(folds - 1, 1 - level) * math.sqrt(folds / (folds - 1))
-    if drop < errors * error or stick.share(drop) < TEST_DROP:
+    if drop < errors * error or margin.share(drop) < TEST_DROP:
         return None
     return Finding(
-        f"The test set scores well below the folds: {stick.label} {figure(score)} against "
-        f"{figure(stick.score)}. Expect the lower figure on new rows."
+        f"The test set scores well below the folds: {margin.label} {numbers.score(score)} against "
+        f"{numbers.score(margin.score)}. Expect the lower figure on new rows."
     )

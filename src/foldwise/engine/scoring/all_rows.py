@@ -1,6 +1,6 @@
-"""The score with the rows put back that --where trimmed by their target.
+"""Scores a run including the rows that --where removed by their target value.
 
-Nobody knows a new row's target, so a model in use meets such rows too.
+A new row's target is unknown, so a deployed model will meet such rows too.
 """
 
 from dataclasses import replace
@@ -28,10 +28,10 @@ def target_conditions(problem: Problem) -> tuple[str, ...]:
 
 
 def score_all_rows(problem: Problem, pipeline: Any, held_out: Predictions) -> Metrics | None:
-    """Return the scores of held-out and trimmed rows together. None if no row was trimmed.
+    """Return the scores of the held-out and removed rows together, or None if none was removed.
 
-    The final model, which saw no trimmed row, predicts those. They are weighted to make up the
-    same share as in the table, or by time in the period that was scored.
+    The final model predicts the removed rows, which it never saw. They are weighted to have the
+    same share as in the table, or in the scored period of a split by time.
     """
     if pipeline is None or not (trimming := target_conditions(problem)):
         return None

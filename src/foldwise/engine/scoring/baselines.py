@@ -1,4 +1,4 @@
-"""The naive predictions that a model must beat: the mean, or by time the latest known value."""
+"""The baselines: the mean or majority class, or in a split by time the latest value."""
 
 import math
 from collections.abc import Iterator
@@ -59,8 +59,8 @@ def baseline(
         values = np.where(np.isnan(given), values, given)
     if problem.task is Task.REGRESSION:
         return predictions_of(problem, scored, from_values(values), fold)
-    answers = from_probabilities(problem, values, problem.target.labels)
-    return predictions_of(problem, scored, answers, fold)
+    output = from_probabilities(problem, values, problem.target.labels)
+    return predictions_of(problem, scored, output, fold)
 
 
 def _means(problem: Problem, rows: Array, codes: Array, size: int) -> Array:
@@ -92,7 +92,7 @@ def _rules(problem: Problem) -> Iterator[BaselineRule]:
 
 
 def _find_series(problem: Problem, rows: Array, times: Array) -> tuple[str, ...]:
-    """Return the column, or two, in which rows of one time agree far less than by chance."""
+    """Return one or two columns that identify a series: they rarely repeat at one time."""
     frame = problem.table.frame
     if not (simultaneous := _equal_pairs(times)):
         return ()

@@ -37,7 +37,7 @@ def score(
 
 
 def mean_score(name: str, folds: Sequence[float | None]) -> float | None:
-    """Return the mean over the folds whose rows allow the metric."""
+    """Return the mean over the folds in which the metric is defined."""
     known = [value for value in folds if value is not None]
     if not known or (METRICS[name].needs_every_fold and len(known) < len(folds)):
         return None
@@ -45,7 +45,7 @@ def mean_score(name: str, folds: Sequence[float | None]) -> float | None:
 
 
 def summarise(problem: Problem, predictions: Predictions, *, folded: bool = True) -> Scores:
-    """Return the scores of out-of-fold predictions, or with `folded` off, of one model's."""
+    """Return the scores by fold, or without `folded`, of all the predictions together."""
     task, positive = problem.task, problem.positive
     matrix = confusion(problem, predictions)
     if not folded or problem.validation.pooled:
@@ -64,7 +64,7 @@ def summarise(problem: Problem, predictions: Predictions, *, folded: bool = True
 
 
 def confusion(problem: Problem, predictions: Predictions) -> tuple[tuple[int, ...], ...] | None:
-    """Return the rows counted by actual and predicted class, if each has one class."""
+    """Return the confusion matrix, or None for regression and multilabel."""
     if not (size := len(problem.target.labels)):
         return None
     cells = predictions.actual.astype(np.int64) * size + predictions.predicted

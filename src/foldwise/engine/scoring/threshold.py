@@ -53,7 +53,7 @@ def apply_threshold(
 
 
 def _parts(predictions: Predictions) -> Array:
-    """Return the folds; a lone holdout is dealt into parts, to have others to choose on."""
+    """Return each prediction's fold. A single holdout is divided into parts to act as folds."""
     if predictions.fold.min() < predictions.fold.max():
         return predictions.fold
     return np.arange(len(predictions)) % HOLDOUT_PARTS

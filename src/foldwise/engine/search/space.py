@@ -9,7 +9,7 @@ Values: TypeAlias = tuple[Value, ...] | Range
 _POINTS = 5
 
 _EVERY_WHOLE_NUMBER = 30
-"""A range of whole numbers up to this long is searched at each of them."""
+"""A grid tries every integer in a range of up to this length."""
 
 
 def as_range(values: Values) -> Values:

@@ -52,17 +52,17 @@ class Strategy(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Search:
-    """What varies, and how it is explored. With nothing to vary there is one candidate."""
+    """A search's parameter space and strategy. An empty space gives one candidate."""
 
     model: str
     fixed: dict[str, Value]
     space: Space
-    """In a range, whole ends mean whole numbers."""
+    """A range with integer ends yields only integers."""
     strategy: Strategy
     trials: int
     seed: int
     first: dict[str, Value] | None = None
-    """The model's defaults, which a stock search tries before all else."""
+    """The model's defaults, which a sampled search of the default grid tries first."""
 
     @property
     def size(self) -> int:
@@ -75,7 +75,7 @@ class Search:
         return Candidate(self.model, self.fixed | values)
 
     def probes(self) -> list[Candidate]:
-        """Return a few candidates that hold, between them, each listed value and range's end."""
+        """Return a few candidates that together cover the listed values and each range's ends."""
         ends = {
             name: (values.low, values.high) if isinstance(values, Range) else values
             for name, values in self.space.items()

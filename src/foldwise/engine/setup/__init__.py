@@ -1,1 +1,1 @@
-"""From a table and a spec to a problem: the guesses, and the checks of the options."""
+"""Builds a problem from a table and a spec: guesses the split and checks the options."""

@@ -36,7 +36,7 @@ from foldwise.errors import InputError
 
 
 def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
-    """Return the problem that a spec sets on a table, or raise an InputError that says why not.
+    """Return the supervised problem for a table and a spec, or raise an InputError.
 
     >>> from foldwise.datasets.read import read_table
     >>> build_problem(read_table("iris"), Spec(target=("Species",))).rows.train
@@ -51,7 +51,7 @@ def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> 
     table, respelling = with_one_spelling(table, spec)
     uncut = table
     copies = find_copies(table if test_table is None else own, spec.target)
-    if test_table is not None:  # Its row numbers may start again, so the keys are the table's own.
+    if test_table is not None:  # its row numbers may restart, so find keys without it
         copies = Copies.ignoring(table, copies.keys)
     rows, rows_left_out = usable_rows(table, spec, copies)
     if spec.bin_target:
@@ -71,7 +71,7 @@ def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> 
             check_test_rows(test_table, division.test, rows_left_out)
         validation = splitter.validate(division.train)
 
-        # A column that gives away the amounts gives away the classes cut from them.
+        # A column that leaks the numeric target also leaks its bins.
         screened_as = Task.REGRESSION if spec.bin_target else task
         features, screening = choose_features(uncut, spec, screened_as, division.train, split)
         if test_table is not None:
@@ -105,7 +105,7 @@ def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> 
 
 
 def restore(table: Table, spec: Spec, test_table: Table | None, decisions: Decisions) -> Problem:
-    """Return the problem that was posed on a table before. Nothing is guessed or drawn again."""
+    """Rebuild a problem from stored decisions, without guessing or splitting again."""
     if test_table is not None:
         table = with_test_rows(table, test_table, spec)
     for name, merged in decisions.spellings.items():

@@ -1,4 +1,4 @@
-"""Whether the model, metric and preparation suit the problem and each other."""
+"""Checks that the metric, split and other options suit the problem."""
 
 from collections.abc import Iterator
 
@@ -58,7 +58,7 @@ def _check_spread(problem: Problem) -> None:
 
 
 def _split_remarks(problem: Problem) -> Iterator[Alert]:
-    """Yield an alert if a split costs many rows, or if a test file undoes it."""
+    """Yield an alert if a split leaves out many rows, or a test file overlaps the training rows."""
     split, frame, splitter = problem.split, problem.table.frame, problem.splitter
     if splitter.is_panel(problem.train):
         yield FOLDS_CHANGED.alert(

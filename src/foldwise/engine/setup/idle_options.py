@@ -1,4 +1,4 @@
-"""Options that were given and change nothing."""
+"""Warns about options that were given but have no effect."""
 
 from collections.abc import Iterator
 

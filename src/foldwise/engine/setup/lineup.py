@@ -1,4 +1,4 @@
-"""The models that a comparison enters, on one set of rows, folds and features."""
+"""Chooses the models of a comparison, which share their rows, folds and features."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,8 +17,8 @@ from foldwise.errors import CostlyError, InputError
 
 AFFORDABLE_SECONDS = 120
 AFFORDABLE_BOOSTINGS = 5
-"""A model suits a table's size within those seconds, or this many times gradient boosting's."""
-_YARDSTICK = "gradient-boosting"
+"""A model is included if it takes up to those seconds, or this many times as long as boosting."""
+_REFERENCE_MODEL = "gradient-boosting"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +28,7 @@ class Lineup:
     refused: dict[str, str]
     """Why models that were asked for by name cannot run."""
     passed_over: dict[str, str]
-    """Why other models that serve the task are not entered."""
+    """Why other models for this task were skipped."""
 
 
 def build_problem_for(
@@ -39,7 +39,7 @@ def build_problem_for(
     problem = build_problem(table, spec, test_table)
     particular = [MODELS[name] for name in names if set(MODELS[name].tasks) != set(Task)]
     if particular and not any(problem.task in model.tasks for model in particular):
-        # If the target cannot be read their way either, the lineup gives each its reason.
+        # If that task does not suit the target either, `line_up` reports the reason.
         with suppress(InputError):
             return build_problem(table, replace(spec, model=particular[0].name), test_table)
     return problem
@@ -54,8 +54,8 @@ def line_up(problem: Problem, names: Sequence[str] = (), *, agreed: bool = False
         problem = replace(problem, spec=replace(problem.spec, yes=True))
     baseline = for_model(problem, BASELINE)
     check_cost(baseline)
-    yardstick = estimate(_as_model(baseline, _YARDSTICK)).seconds
-    limit = max(AFFORDABLE_SECONDS, AFFORDABLE_BOOSTINGS * yardstick)
+    reference = estimate(_as_model(baseline, _REFERENCE_MODEL)).seconds
+    limit = max(AFFORDABLE_SECONDS, AFFORDABLE_BOOSTINGS * reference)
     entered, reasons = [], {}
     for name in names or [model.name for model in models_for(problem.task)]:
         if name == BASELINE:
@@ -96,7 +96,7 @@ def for_model(problem: Problem, name: str) -> Problem:
 
 
 def advised_once(problems: Sequence[Problem]) -> Iterator[Problem]:
-    """Yield a comparison's problems, all with the advice and the copies that the first found."""
+    """Yield a comparison's problems, reusing the first one's data checks for all."""
     advice = problems[0].alerts[len(problems[0].remarks) :]
     for problem in problems:
         vars(problem)["alerts"] = (*problem.remarks, *advice)
@@ -107,12 +107,12 @@ def advised_once(problems: Sequence[Problem]) -> Iterator[Problem]:
 def _as_model(problem: Problem, name: str) -> Problem:
     spec, earlier = _plain(problem.spec, name), MODELS.get(problem.spec.model or "")
     if earlier and set(earlier.tasks) != set(Task):
-        spec = replace(spec, task=problem.task)  # that model may be what settled it
+        spec = replace(spec, task=problem.task)  # the earlier model may have decided the task
     return _sharing(replace(problem, spec=spec, model=name), problem)
 
 
 def _sharing(entry: Problem, problem: Problem) -> Problem:
-    """Fill an entry's cached properties with those that owe nothing to the model."""
+    """Copy the cached properties that do not depend on the model from `problem` to `entry`."""
     for name in ("X", "level_counts", "split_key", "rarest", "fewest_rows"):
         vars(entry)[name] = getattr(problem, name)
     return entry

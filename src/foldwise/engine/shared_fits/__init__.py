@@ -33,7 +33,7 @@ class Matrices:
 
 
 def sweep(function: str, fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
-    """Yield a shortcut's answers, through any transforms of the target that wrap the models."""
+    """Yield a shared fit's predictions, applying any target transform that wraps the models."""
     from sklearn.base import clone
     from sklearn.compose import TransformedTargetRegressor
 
@@ -46,5 +46,5 @@ def sweep(function: str, fold: Matrices, models: Sequence[Any]) -> Iterator[Arra
         transformer = clone(wrapper.transformer).fit(fold.y[:, None])
         forward, inverse = transformer.transform, transformer.inverse_transform
     inner = replace(fold, y=forward(fold.y[:, None]).ravel())
-    for amounts in sweep(function, inner, [model.regressor for model in models]):
-        yield inverse(amounts[:, None]).ravel()
+    for values in sweep(function, inner, [model.regressor for model in models]):
+        yield inverse(values[:, None]).ravel()

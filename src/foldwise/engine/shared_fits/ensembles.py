@@ -1,4 +1,4 @@
-"""Every size of an ensemble from the largest, whose first trees are the smaller ones'."""
+"""Shared fits for ensembles: a smaller ensemble is the first trees of the largest."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
@@ -33,7 +33,7 @@ def forest(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
 
 
 def staged(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
-    """For scikit-learn's boosters."""
+    """Yield the staged predictions of one of scikit-learn's boosters."""
     largest = fold.fit(models[0])
     sizes = [getattr(model, "n_estimators", None) or model.max_iter for model in models]
     yield from _at(sizes, getattr(largest, f"staged_{_method(largest)}")(fold.scored))

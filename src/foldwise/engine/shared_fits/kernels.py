@@ -1,4 +1,4 @@
-"""Every C of a support vector machine from one kernel matrix."""
+"""The shared fit for support vector machines: one kernel matrix serves every C."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -28,14 +28,14 @@ def kernels(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
     folds, machines = models[0].cv, [model.estimator for model in models]
     if not isinstance(folds, int):
         return
-    # As the calibration does: it is fitted to decisions on rows that were held out.
+    # Like CalibratedClassifierCV, calibrate on cross-validated decision values.
     splits = list(StratifiedKFold(folds).split(fold.X, fold.y))
     inner = [_decisions(machines, fold.X[a], fold.y[a], fold.X[b]) for a, b in splits]
     order = np.argsort(np.concatenate([held for _, held in splits]))
     for position, decisions in enumerate(_decisions(machines, fold.X, fold.y, fold.scored)):
         held_out = _as_matrix(np.concatenate([part[position] for part in inner])[order])
-        echo = FrozenEstimator(PrecomputedClassifier().fit(held_out, fold.y))
-        calibration = CalibratedClassifierCV(echo, method=models[0].method, cv=splits)
+        frozen = FrozenEstimator(PrecomputedClassifier().fit(held_out, fold.y))
+        calibration = CalibratedClassifierCV(frozen, method=models[0].method, cv=splits)
         yield calibration.fit(held_out, fold.y).predict_proba(_as_matrix(decisions))
 
 

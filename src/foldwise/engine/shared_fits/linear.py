@@ -1,4 +1,4 @@
-"""Penalised least squares from one pass over the rows."""
+"""Shared fits for ridge, lasso and elastic net: one Gram matrix serves every alpha."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -39,10 +39,10 @@ def ridge(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
 
 
 def coordinate_descent(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
-    """Descend on one X'X, where a pass no longer costs by the row.
+    """Run coordinate descent for each alpha on one precomputed X'X.
 
-    Each alpha starts from zero, as a plain fit does. Starting from its neighbour's answer would
-    stop at another point within the tolerance, and on collinear tables that shows in the scores.
+    Each alpha starts from zero, as a plain fit does. A warm start would stop at another point
+    within the tolerance, which changes the scores on collinear tables.
     """
     from sklearn.linear_model import enet_path
 

@@ -1,4 +1,4 @@
-"""Every number of neighbours from one query."""
+"""The shared fit for k-nearest neighbours: one query serves every k."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ _TIE = 1e-9
 
 
 def neighbours(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
-    """Ask once for one more neighbour than the largest k, which shows the ties."""
+    """Query once for the largest k plus one, so that ties can be detected."""
     if models[0].n_neighbors >= len(fold.y):
         return
     index = fold.fit(models[0])
@@ -23,7 +23,7 @@ def neighbours(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
         k = model.n_neighbors
         if k not in nearest:
             distances, found = all_distances[:, :k].copy(), all_found[:, :k].copy()
-            # Which of two equally near rows is the k-th depends on k, so those are asked again.
+            # Which tied neighbour is the k-th depends on k, so query those rows again.
             gap = all_distances[:, k] - all_distances[:, k - 1]
             if len(tied := np.flatnonzero(gap <= _TIE * (1 + all_distances[:, k]))):
                 distances[tied], found[tied] = index.kneighbors(fold.scored[tied], k)

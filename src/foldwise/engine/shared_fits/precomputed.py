@@ -1,4 +1,4 @@
-"""A stand-in for a classifier whose decisions are already known."""
+"""A classifier that passes precomputed decision values to scikit-learn's calibration."""
 
 from typing import Self
 
@@ -9,7 +9,7 @@ from foldwise.engine.predictions import Array
 
 
 class PrecomputedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Its decisions are its input, so that the library's own calibration can be used on them."""
+    """Returns its input as its decision values."""
 
     def fit(self, X: Array, y: Array) -> Self:
         self.classes_ = np.unique(y)

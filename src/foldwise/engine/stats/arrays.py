@@ -1,4 +1,4 @@
-"""Typed columns as plain arrays, and the work on them that profiles and checks share."""
+"""Fast numpy functions on a table's columns: codes, counts, ranks and samples."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def as_floats(column: pd.Series[Any], rows: Ints | None = None) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
-def tally(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+def count_values(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """Return the distinct values in order, with the count of each. NaN is left out."""
     ordered = np.sort(values)
     if ordered.dtype.kind == "f":
@@ -59,7 +59,7 @@ def ranks(values: Floats) -> Floats:
     """Return ranks from 1, with ties averaged and NaN kept."""
     present = len(values) - np.count_nonzero(np.isnan(values))
     order = np.argsort(values)[:present]
-    _, counts = tally(values)
+    _, counts = count_values(values)
     ranked = np.full(len(values), np.nan)
     ranked[order] = np.repeat(np.cumsum(counts) - (counts - 1) / 2, counts)
     return ranked
@@ -72,15 +72,15 @@ def crosstab(first: Ints, second: Ints) -> Ints:
     return cells.reshape(height, width)
 
 
-def thin(rows: Ints, limit: int) -> Ints:
+def subsample(rows: Ints, limit: int) -> Ints:
     """Return at most `limit` of `rows`, in their order: the same random choice every time."""
     if len(rows) <= limit:
         return rows
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), limit, replace=False))]
 
 
-def evenly(rows: Ints, most: int) -> Ints:
-    """Return at most so many of the rows, at equal steps."""
+def evenly_spaced(rows: Ints, most: int) -> Ints:
+    """Return at most `most` of the rows, evenly spaced."""
     return rows[:: -(-len(rows) // most)]
 
 
@@ -118,7 +118,7 @@ def _most_varied_first(frame: pd.DataFrame) -> list[str]:
 
 
 def _sift(frame: pd.DataFrame, rows: Ints, names: Sequence[str]) -> Ints:
-    """Return the rows whose hash over some columns is not theirs alone."""
+    """Return the rows whose hash over the named columns equals another row's."""
     hashes = np.zeros(len(frame), dtype=np.uint64)
     for name in names:
         values = as_floats(frame[name]) + 0.0  # Adding zero makes -0.0 into 0.0.

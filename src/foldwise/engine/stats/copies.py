@@ -1,8 +1,7 @@
-"""What a copy of a row is, for the split, `--drop-duplicates`, the alerts and the scripts.
+"""Finds duplicate rows, for the split, `--drop-duplicates`, the alerts and the scripts.
 
-Rows are copies if they are equal in every column but the keys: row numbers and names, in which no
-value repeats. Where the other columns are so coarse that different records would agree in them by
-chance, the keys are compared too.
+Rows are copies if they are equal in every column except unique keys, such as row numbers. If the
+other columns are so coarse that different records could match by chance, the keys are compared too.
 """
 
 from __future__ import annotations
@@ -17,14 +16,21 @@ import pandas as pd
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.stats.arrays import Ints, as_codes, as_floats, copies, count_duplicates, thin
+from foldwise.engine.stats.arrays import (
+    Ints,
+    as_codes,
+    as_floats,
+    copies,
+    count_duplicates,
+    subsample,
+)
 
 SAMPLE_ROWS = 1000
 COMPARED_ROWS = 50_000
 MOST_COLUMNS = 1000
 NEAR_MATCH_COLUMNS = 10
 RARE = 0.02
-"""A row is detailed if, with its columns shuffled, the table would hold it less often than this."""
+"""A match is unlikely by chance if independent columns would give fewer matches than this."""
 CHANCE_SHARE = 0.25
 """Matches are put down to chance if it explains this share of them."""
 
@@ -39,7 +45,7 @@ class Copies:
     """The columns in which copies may differ."""
     rows: Ints
     sets: Ints
-    """For each of `rows`, a number that its copies share."""
+    """The duplicate group of each of `rows`."""
     compared: pd.DataFrame = field(repr=False)
 
     @staticmethod
@@ -51,13 +57,13 @@ class Copies:
         return Copies(tuple(keys), *copies(compared), compared)
 
     def codes(self) -> Ints:
-        """Return a number for each row that only its copies share, by first appearance."""
+        """Return each row's duplicate group, numbered by first appearance."""
         codes = np.arange(len(self.compared))
         codes[self.rows] = -1 - self.sets
         return pd.factorize(codes)[0]
 
     def among(self, rows: Ints) -> tuple[Ints, Ints]:
-        """Return those of `rows` that have a copy in `rows`, in order, and the set of each."""
+        """Return the rows that have a duplicate within `rows`, and each one's duplicate group."""
         inside = np.isin(self.rows, rows)
         found, sets = self.rows[inside], self.sets[inside]
         shared = np.bincount(sets)[sets] > 1
@@ -70,13 +76,13 @@ class Copies:
 
     @cached_property
     def beyond_chance(self) -> bool:
-        """Whether the rows are too detailed for different records to agree this often."""
+        """Whether there are more duplicates than different records would give by chance."""
         frame, repeats = self.compared, self.repeats()
         allowed = CHANCE_SHARE * (len(self.rows) - len(repeats))
         distinct = np.delete(np.arange(len(frame)), repeats)
         if not allowed or len(distinct) < 2:
             return False
-        sample, copied = thin(distinct, COMPARED_ROWS), thin(repeats, SAMPLE_ROWS)
+        sample, copied = subsample(distinct, COMPARED_ROWS), subsample(repeats, SAMPLE_ROWS)
         matches, agree = np.full(len(copied), float(len(distinct))), {}
         for name in frame.columns[:MOST_COLUMNS]:
             codes = as_codes(as_floats(frame[name], np.append(copied, sample)))
@@ -85,8 +91,8 @@ class Copies:
             agree[name] = float(counts @ counts) / len(sample) ** 2
         if np.mean(matches > RARE) >= CHANCE_SHARE:
             return False
-        # That took the columns to be independent. However they depend on each other, chance also
-        # makes rows that agree in all columns but one, and copying does not.
+        # That assumed independent columns. Chance matches would also come with rows that differ in
+        # only one column, whereas real duplicates would not.
         some, scale = frame.iloc[sample], (len(distinct) / len(sample)) ** 2
         for name in sorted(agree, key=lambda name: abs(agree[name] - 0.5))[:NEAR_MATCH_COLUMNS]:
             odds = agree[name] / max(agree[name], 1 - agree[name])
@@ -110,7 +116,7 @@ def find_copies(table: Table, target: Sequence[str] = ()) -> Copies:
 
 def _find(table: Table) -> Copies:
     identical = Copies.ignoring(table, ())
-    sample, repeats = thin(np.arange(len(table.frame)), SAMPLE_ROWS), len(identical.repeats())
+    sample, repeats = subsample(np.arange(len(table.frame)), SAMPLE_ROWS), len(identical.repeats())
     keys = [name for name in table.columns if _is_key(table, name, sample, repeats)]
     if not 0 < len(keys) < len(table.columns) - 1:
         return identical

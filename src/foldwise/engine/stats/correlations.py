@@ -1,4 +1,4 @@
-"""How strongly each two columns go together."""
+"""Pairwise correlations between columns: Pearson, Spearman and Cramér's V."""
 
 from __future__ import annotations
 
@@ -12,7 +12,15 @@ import pandas as pd
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.stats.arrays import Floats, Ints, as_floats, crosstab, ranks, tally, thin
+from foldwise.engine.stats.arrays import (
+    Floats,
+    Ints,
+    as_floats,
+    count_values,
+    crosstab,
+    ranks,
+    subsample,
+)
 
 Method: TypeAlias = Literal["pearson", "spearman", "cramers_v"]
 
@@ -38,14 +46,14 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """One measure for each two columns, over the rows where both are filled. NaN is unknown."""
+    """A correlation matrix, computed on pairwise complete rows. NaN means undefined."""
 
     method: Method
     names: tuple[str, ...]
     values: Floats
     rows: int
     beyond_limit: int = 0
-    """How many more columns the measure suits."""
+    """The number of suitable columns that were left out by the size limit."""
 
     def strongest(self, most: int) -> list[Pair]:
         """Return the pairs farthest from zero, strongest first."""
@@ -57,7 +65,7 @@ class Pairs:
         return [Pair(self.names[i], self.names[j], float(self.values[i, j])) for i, j in places]
 
 
-def amounts(table: Table, name: str, rows: Ints | None = None) -> Floats:
+def numeric_values(table: Table, name: str, rows: Ints | None = None) -> Floats:
     """Return a column as numbers, with true as 1 and false as 0."""
     values, column = as_floats(table.frame[name], rows), table.columns[name]
     if column.kind is Kind.BOOLEAN and table.frame[name].cat.categories[0] == column.true_label:
@@ -71,17 +79,17 @@ def measurable(table: Table) -> list[str]:
 
 
 def measure_pairs(table: Table, method: Method, rows: Ints | None = None) -> Pairs:
-    """Return one measure between all the columns that it suits, on `rows` or on all of them."""
+    """Return the correlation matrix of all suitable columns, on `rows` or the whole table."""
     height = len(table.frame) if rows is None else len(rows)
     if method != "pearson":
-        rows = thin(np.arange(height) if rows is None else rows, SAMPLED_ROWS)
+        rows = subsample(np.arange(height) if rows is None else rows, SAMPLED_ROWS)
         if method == "cramers_v":
             return _associate(table, rows)
-        rows = thin(rows, max(2000, 2_000_000 // max(1, len(table.columns))))
+        rows = subsample(rows, max(2000, 2_000_000 // max(1, len(table.columns))))
         height = len(rows)
     suited = measurable(table)
     names = tuple(suited[:MOST_COLUMNS])
-    columns = [amounts(table, name, rows) for name in names]
+    columns = [numeric_values(table, name, rows) for name in names]
     values = correlate(columns) if method == "pearson" else _correlate_ranks(columns)
     return Pairs(method, names, values, height, len(suited) - len(names))
 
@@ -96,22 +104,25 @@ def correlate(columns: Sequence[Floats]) -> Floats:
     if not width or not len(columns[0]):
         return np.full((width, width), np.nan)
     places = [_locate(column) for column in columns]
-    gappy = np.flatnonzero([np.isnan(column).any() for column in columns])
-    # Each column with gaps picks its own rows; all the others share one last row of ones.
-    picker = np.full(width, len(gappy))
-    picker[gappy] = np.arange(len(gappy))
-    products, counts = np.zeros((width, width)), np.zeros((len(gappy) + 1, len(gappy) + 1))
-    sums, squares = np.zeros((2, width, len(gappy) + 1))
+    incomplete = np.flatnonzero([np.isnan(column).any() for column in columns])
+    # Each incomplete column has its own row mask. All complete ones share a mask of ones.
+    picker = np.full(width, len(incomplete))
+    picker[incomplete] = np.arange(len(incomplete))
+    products, counts = (
+        np.zeros((width, width)),
+        np.zeros((len(incomplete) + 1, len(incomplete) + 1)),
+    )
+    sums, squares = np.zeros((2, width, len(incomplete) + 1))
     step = max(1000, CHUNK_CELLS // width)
     for start in range(0, len(columns[0]), step):
         chunk = np.empty((width, min(step, len(columns[0]) - start)))
         for row, column, (scale, centre) in zip(chunk, columns, places, strict=True):
             np.multiply(column[start : start + step], scale, out=row)
             row -= centre
-        filled = np.ones((len(gappy) + 1, chunk.shape[1]))
-        for picks, index in zip(filled, gappy, strict=False):
-            gaps = np.flatnonzero(np.isnan(chunk[index]))
-            picks[gaps] = chunk[index, gaps] = 0
+        filled = np.ones((len(incomplete) + 1, chunk.shape[1]))
+        for picks, index in zip(filled, incomplete, strict=False):
+            missing = np.flatnonzero(np.isnan(chunk[index]))
+            picks[missing] = chunk[index, missing] = 0
         products += chunk @ chunk.T
         counts += filled @ filled.T
         sums += chunk @ filled.T
@@ -126,9 +137,9 @@ def correlate(columns: Sequence[Floats]) -> Floats:
 
 
 def cramers_v(counts: Ints, *, corrected: bool = False) -> float:
-    """Return Cramér's V of a table of counts, or NaN if either side has one level.
+    """Return Cramér's V of a contingency table, or NaN if either side has one level.
 
-    `corrected` takes off what chance gives to many levels on few rows (Bergsma, 2013).
+    `corrected` applies Bergsma's (2013) bias correction.
     """
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     n, free = counts.sum(), np.array(counts.shape) - 1.0
@@ -141,7 +152,7 @@ def cramers_v(counts: Ints, *, corrected: bool = False) -> float:
 
 
 def _locate(column: Floats) -> tuple[float, float]:
-    """Return a factor and then a shift that bring values near zero, where sums lose little."""
+    """Return a scale and a shift that bring the values near zero, for numerical precision."""
     some = column[:: len(column) // 500 + 1]
     some = column if np.isnan(some).all() else some
     some = np.sort(some[~np.isnan(some)])
@@ -152,10 +163,10 @@ def _locate(column: Floats) -> tuple[float, float]:
 
 
 def _correlate_ranks(columns: Sequence[Floats]) -> Floats:
-    gappy = sum(np.isnan(column).any() for column in columns)
-    if gappy and gappy * len(columns) * (len(columns[0]) + 200) <= 1_000_000:
-        # With gaps, each pair's shared rows have ranks of their own. Past this size that is too
-        # slow, and each column is ranked once.
+    incomplete = sum(np.isnan(column).any() for column in columns)
+    if incomplete and incomplete * len(columns) * (len(columns[0]) + 200) <= 1_000_000:
+        # With missing values, each pair should be ranked on its own complete rows. Past this size
+        # that is too slow, and each column is ranked once.
         return pd.DataFrame(np.column_stack(columns)).corr("spearman").to_numpy()
     return correlate([ranks(column) for column in columns])
 
@@ -164,12 +175,12 @@ def _associate(table: Table, rows: Ints) -> Pairs:
     codes: dict[str, Ints] = {}
     for name, column in table.columns.items():
         most = {Kind.CATEGORY: MOST_LEVELS, Kind.BOOLEAN: 2, Kind.NUMERIC: 10}.get(column.kind, 0)
-        if most and len(tally(as_floats(table.frame[name], rows[:200]))[0]) <= most:
+        if most and len(count_values(as_floats(table.frame[name], rows[:200]))[0]) <= most:
             found, levels = pd.factorize(as_floats(table.frame[name], rows))
             if 2 <= len(levels) <= min(most, len(rows) / 2):
                 codes[name] = (found + 1).astype(np.int8)  # 0 is missing
     names = tuple(codes)[:MOST_CATEGORIES]
-    kept = thin(np.arange(len(rows)), max(2000, 100_000_000 // max(1, len(names)) ** 2))
+    kept = subsample(np.arange(len(rows)), max(2000, 100_000_000 // max(1, len(names)) ** 2))
     columns = [codes[name][kept] for name in names]
     values = np.empty((len(names), len(names)))
     for i, j in combinations_with_replacement(range(len(names)), 2):

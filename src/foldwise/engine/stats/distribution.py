@@ -1,4 +1,4 @@
-"""The shape of a column of numbers, read off one sort."""
+"""Summary statistics and a histogram of a numeric column, from one sort."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Distribution:
     outliers: int
     """How many values lie beyond the whiskers."""
     far: tuple[float, ...]
-    """Some of those, the farthest included."""
+    """A sample of the outliers that includes the extremes."""
     edges: tuple[float, ...]
     counts: tuple[int, ...]
 
@@ -109,7 +109,7 @@ def count_between(ordered: Floats, edges: Floats) -> tuple[int, ...]:
 
 
 def allows(transform: str, least: float) -> bool:
-    """Tell whether values from `least` up can take a transform."""
+    """Return whether values from `least` up can take a transform."""
     return least >= 0 or transform == "cbrt"
 
 
@@ -129,7 +129,7 @@ def _spread(values: Floats) -> list[float]:
 
 
 def _edges(ordered: Floats) -> Floats:
-    """Return bins of a round width, which for whole numbers each hold as many of them."""
+    """Return bin edges of a round width. For integers, narrow bins are centred on each value."""
     low, high = float(ordered[0]), float(ordered[-1])
     rough = high / BINS - low / BINS
     if rough <= max(1e-300, 1e-14 * abs(high)):

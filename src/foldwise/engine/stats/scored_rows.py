@@ -14,10 +14,10 @@ from foldwise.engine.threshold_rule import Costs
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The weight of the rows called positive, rightly and wrongly, as the threshold falls.
+    """The weighted true and false positives at each threshold, from high to low.
 
-    A row is positive at or above the threshold. The first threshold is above every probability,
-    and the last is the least of them.
+    A row is positive at or above the threshold. The first threshold is above every probability, and
+    the last is the smallest probability.
     """
 
     threshold: Array
@@ -27,7 +27,7 @@ class Sweep:
     @staticmethod
     def of(is_positive: Array, probability: Array, weight: Array | None = None) -> Sweep:
         """Return the sweep over every distinct probability."""
-        # Rows that come in falling order already cost a stable sort next to nothing.
+        # A stable sort is nearly free if the rows are already sorted.
         order = np.argsort(-probability, kind="stable")
         falling = probability[order].astype(float)
         weights = np.ones(len(order)) if weight is None else weight[order]
@@ -53,14 +53,14 @@ class Sweep:
         return rate
 
     def places(self, most: int) -> Array:
-        """Return at most `most` places in the sweep, evenly spaced along its ROC curve."""
+        """Return at most `most` indices into the sweep, evenly spaced along the ROC curve."""
         if len(self.threshold) <= most:
             return np.arange(len(self.threshold))
         travelled = self.tpr + self.fpr
         return np.unique(np.searchsorted(travelled, np.linspace(0, travelled[-1], most)))
 
     def position(self, rule: float | str | Costs) -> int:
-        """Return the place in the sweep that `rule` picks; of equals, the highest threshold."""
+        """Return the index of the threshold that `rule` picks. A tie goes to the highest."""
         missed = self.tp[-1] - self.tp
         match rule:
             case "youden":

@@ -1,1 +1,1 @@
-"""The fold loop: searching, fitting, scoring and concluding."""
+"""Trains one model: plans its search, cross-validates candidates and builds the result."""

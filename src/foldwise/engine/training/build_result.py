@@ -1,4 +1,4 @@
-"""From a winner's predictions to a result: baseline, threshold and verdict."""
+"""Builds a result from the best candidate's predictions: scores, baseline and alerts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,13 +16,13 @@ from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Member, Metrics, Period, Result, Trial
-from foldwise.engine.score_checks import CHECKS, judge
+from foldwise.engine.score_checks import CHECKS, check_scores
 from foldwise.engine.scoring.all_rows import score_all_rows
 from foldwise.engine.scoring.baselines import best_baseline
 from foldwise.engine.scoring.scores import summarise
 from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, apply_threshold
 from foldwise.engine.spec import Task, Value
-from foldwise.engine.training.fit_alerts import gap_alerts
+from foldwise.engine.training.fit_alerts import undefined_fold_alerts
 from foldwise.engine.units import Candidate
 
 
@@ -36,7 +36,7 @@ class Trained:
 
 
 def winner_of(result: Result, *, final: bool = False) -> Candidate:
-    """Return the candidate that the folds scored, or with `final`, its form for all the rows."""
+    """Return a result's best candidate, or with `final`, its version for the final fit."""
     members = (
         (Candidate(m.model, m.params | (m.refit_params if final else {}), m.rows), m.weight)
         for m in result.blend
@@ -62,7 +62,7 @@ def build_result(
     fold_choices: tuple[dict[str, Value], ...] = (),
     alerts: Sequence[Alert] = (),
 ) -> Trained:
-    """Return the run that a winner's out-of-fold predictions and final model amount to."""
+    """Return the trained run, given the best candidate's out-of-fold predictions and model."""
     rule, naive = best_baseline(problem)
     entry = MODELS.get(winner.model)
     classes, positive = problem.classes, problem.positive
@@ -95,16 +95,16 @@ def build_result(
         fitted=fitted or {},
         deferred=deferred,
         blend=blend,
-        alerts=(*alerts, *gap_alerts(problem.metric, cv), *problem.alerts),
+        alerts=(*alerts, *undefined_fold_alerts(problem.metric, cv), *problem.alerts),
     )
     trained = Trained(result, predictions, pipeline)
     if problem.spec.threshold:
         return with_threshold(problem, trained, problem.spec.threshold)
-    return replace(trained, result=judged(problem, result, predictions))
+    return replace(trained, result=with_score_alerts(problem, result, predictions))
 
 
 def with_threshold(problem: Problem, trained: Trained, rule: str | None) -> Trained:
-    """Return the run labelled by a rule, or by the likelier class if that is None.
+    """Return the run with a new threshold rule, or with the most probable class for None.
 
     The test scores would no longer hold, so the test set is sealed again.
     """
@@ -118,15 +118,15 @@ def with_threshold(problem: Problem, trained: Trained, rule: str | None) -> Trai
         pipeline = None if pipeline is None else at_threshold(problem, pipeline, threshold)
     cv = summarise(problem, predictions)
     result = replace(trained.result, threshold=threshold, cv=cv, test=None)
-    return Trained(judged(problem, result, predictions), predictions, pipeline)
+    return Trained(with_score_alerts(problem, result, predictions), predictions, pipeline)
 
 
-def judged(
+def with_score_alerts(
     problem: Problem, result: Result, out_of_fold: Predictions, test: Predictions | None = None
 ) -> Result:
-    """Return the result with the verdict on its scores in place of any earlier one."""
+    """Return the result with its score checks run again."""
     others = tuple(alert for alert in result.alerts if alert.code not in CHECKS)
-    verdict = judge(problem, replace(result, alerts=others), out_of_fold, test)
+    verdict = check_scores(problem, replace(result, alerts=others), out_of_fold, test)
     return replace(result, alerts=(*verdict, *others))
 
 

@@ -15,7 +15,7 @@ from foldwise.errors import CostlyError, InputError
 
 CONFIRM_SECONDS = 3 * 3600
 CONFIRM_COLUMNS = 20_000
-"""Polynomials past this many columns need a yes, however few the rows."""
+"""Polynomial features past this many columns need --yes, however few the rows."""
 CONFIRM_FITS = 100_000
 _COPIES = 3
 """About how many copies of the prepared matrix a fit holds at once."""
@@ -32,7 +32,7 @@ class CostEstimate:
 
 
 def prepared_columns(branches: ModelBranches) -> int:
-    """Return about how many columns the preparation makes. Sparse words count as a few."""
+    """Return about how many columns preprocessing makes. Sparse text counts as a few."""
     words = 30 if branches.sparse else MAX_DENSE_WORDS
     levels = (1 if branches.sparse else branches.levels(name) for name in branches.categories)
     return (
@@ -60,15 +60,15 @@ def fit_cost(problem: Problem, candidate: Candidate) -> CostEstimate:
         seconds *= len(problem.classes or ())
     seconds += 0.005 + rows * columns * 5e-8
     if steps.impute.uses("knn"):
-        gaps = int(problem.X.isna().any(axis=1).sum())
-        seconds += gaps * rows * 3e-8
+        missing = int(problem.X.isna().any(axis=1).sum())
+        seconds += missing * rows * 3e-8
     return CostEstimate(
         fits=1, seconds=seconds, columns=columns, memory=_COPIES * 8 * rows * columns
     )
 
 
 def search_cost(problem: Problem) -> CostEstimate:
-    """Return the cost of the whole study."""
+    """Return the cost of the whole search and the final fit."""
     search = plan_search(problem)
     costs = [fit_cost(problem, candidate) for candidate in search.probes()]
     fits, limit = count_fits(problem, search), problem.spec.fit_timeout or math.inf
@@ -81,7 +81,7 @@ def search_cost(problem: Problem) -> CostEstimate:
 
 
 def check_search_cost(problem: Problem) -> None:
-    """Raise an InputError for a job that cannot fit, and a CostlyError for one that needs a yes."""
+    """Raise an InputError if memory is too small, or a CostlyError if the run needs --yes."""
     cost, spec = search_cost(problem), problem.spec
     expands = bool(spec.preparation.poly) or "poly" in spec.grid or problem.model == "linear"
     wide = expands and cost.columns > max(CONFIRM_COLUMNS, 100 * len(problem.features))

@@ -1,4 +1,4 @@
-"""Candidates scored on the same folds, and the best of them so far."""
+"""Cross-validates a search's candidates, and keeps the best."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ class Evaluation:
         self._fold_losses: dict[str, dict[int, float | None]] = defaultdict(dict)
         self._losses: dict[str, Losses] = {}
         self.best: list[Outcome] = []
-        """The best finished candidate's outcome on each fold. Others' predictions are let go."""
+        """The best finished candidate's outcome on each fold. Other predictions are discarded."""
 
     def run(self, runner: Runner) -> None:
         """Score the batches that the search's strategy asks for."""
@@ -57,7 +57,7 @@ class Evaluation:
             self._finished[key] = replace(trial, eliminated=not trial.error)
 
     def trials(self) -> tuple[Trial, ...]:
-        """Return the candidates that were begun, in the order in which they were entered."""
+        """Return a trial for each candidate that was started, in the order of the search."""
         begun = [key for key in self._entered if key in self._finished or key in self._partial]
         return tuple(self._finished.get(key) or self._trial(key) for key in begun)
 
@@ -94,7 +94,7 @@ class Evaluation:
         return None if value is None else METRICS[self._problem.metric].loss(value)
 
     def _rank(self, candidate: Candidate) -> tuple[bool, float, int]:
-        """Of equals the first entered wins, in whatever order they finish."""
+        """Return the sort key. A tie goes to the earlier candidate, whichever finished first."""
         loss = self._losses[candidate.key].mean
         return loss is None, loss or 0.0, self._places[candidate.key]
 
@@ -117,5 +117,5 @@ class Evaluation:
 
 
 def joined(outcomes: Sequence[Outcome]) -> Predictions:
-    """Return the outcomes' predictions, end to end."""
+    """Return the outcomes' predictions concatenated."""
     return Predictions.join([each.predictions for each in outcomes if each.predictions is not None])

@@ -1,4 +1,4 @@
-"""Failures and library warnings from fits, said once and in plain words."""
+"""Turns fit failures and library warnings into plain alerts."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -40,7 +40,7 @@ _EXPECTED = (
     "least populated class",
     "number of unique classes is greater",
 )
-"""What the pipeline is built to cope with, what has an alert of its own, or is not the user's."""
+"""Warnings that are harmless, have their own alert, or are not the user's concern."""
 _PLAIN_CAUSES = {
     r"n_components=(\d+) must be .*n_features\)=(\d+)": (
         r"--pca \1 is too many components for \2 prepared columns or rows"
@@ -56,14 +56,14 @@ _PLAIN_CAUSES = {
 
 
 def plain_cause(message: str) -> str:
-    """Return a library's error in the user's own terms, if it is one that a choice often causes."""
+    """Return a plain version of a library's error message, if it is a known one."""
     for pattern, words in _PLAIN_CAUSES.items():
         if found := re.search(pattern, message):
             return found.expand(words)
     return message
 
 
-def gap_alerts(metric: str, scores: Scores) -> Iterator[Alert]:
+def undefined_fold_alerts(metric: str, scores: Scores) -> Iterator[Alert]:
     """Yield an alert if the ranking metric is the mean of only some of the folds."""
     known = sum(fold[metric] is not None for fold in scores.folds)
     if scores.metrics[metric] is not None and known < len(scores.folds):

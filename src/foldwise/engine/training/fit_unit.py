@@ -12,7 +12,7 @@ import numpy as np
 from foldwise.codegen.call import build
 from foldwise.engine.fitting import pipelines
 from foldwise.engine.fitting.leave_one_out import has_closed_form, left_out_predictions
-from foldwise.engine.fitting.overflow import naming_extremes
+from foldwise.engine.fitting.overflow import explaining_overflow
 from foldwise.engine.fitting.prepared_folds import PreparedFold, PreparedFolds
 from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.predictions import Predictions
@@ -43,7 +43,7 @@ class UnitFitter:
         return tuple(outcomes)
 
     def _next(self, shared: Iterator[Outcome], unit: Unit, candidate: Candidate) -> Outcome:
-        with naming_extremes(self._problem, self._problem.train):
+        with explaining_overflow(self._problem, self._problem.train):
             return next(shared, None) or self._plain(unit, candidate)
 
     def _plain(self, unit: Unit, candidate: Candidate) -> Outcome:
@@ -62,48 +62,52 @@ class UnitFitter:
         return replace(outcome, pipeline=pickle.dumps(pipeline, 5) if unit.packed else pipeline)
 
     def _shared(self, unit: Unit) -> Iterator[Outcome]:
-        """Yield the outcomes of as many of the first candidates as a shortcut gives."""
+        """Yield outcomes from the model's shared fit, for as many candidates as it covers."""
         problem, first = self._problem, unit.candidates[0]
-        shortcut = MEMBERS[first.model].shared_fit
+        shared_fit = MEMBERS[first.model].shared_fit
         alike = len({shared_key(each) for each in unit.candidates}) == 1 < len(unit.candidates)
         plain = unit.keep_model or unit.fold == EVERY_FOLD or problem.task is Task.MULTILABEL
-        if plain or not (shortcut and alike):
+        if plain or not (shared_fit and alike):
             return
-        # A shortcut's failure may be one candidate's alone, and the plain fits will tell whose.
+        # If the shared fit fails, the plain fits will show which candidate is at fault.
         with suppress(ValueError, MemoryError):
             fold = self._folds.get(unit.fold, first)
             labels = np.unique(fold.y)
-            found = sweep(shortcut.function, fold, [self._model(each) for each in unit.candidates])
+            found = sweep(
+                shared_fit.function, fold, [self._model(each) for each in unit.candidates]
+            )
             for candidate, values in zip(unit.candidates, found, strict=False):
                 if problem.task is Task.REGRESSION:
-                    answers = pipelines.from_values(values)
+                    output = pipelines.from_values(values)
                 else:
-                    answers = pipelines.from_probabilities(problem, values, labels)
-                yield self._scored(candidate, self._beside_truth(fold, answers))
+                    output = pipelines.from_probabilities(problem, values, labels)
+                yield self._scored(candidate, self._with_actual(fold, output))
 
     def _each_row_left_out(self, candidate: Candidate) -> Predictions:
         problem, whole = self._problem, self._folds.get((), candidate)
         alpha = getattr(self._model(candidate), "alpha", 0.0)
-        amounts = np.full(len(whole.y), np.nan)
-        # A search is planned from a few of its candidates, and this may not be like them.
+        predicted = np.full(len(whole.y), np.nan)
+        # The plan checked only a few candidates, so check this one too.
         if has_closed_form(problem, candidate):
-            amounts = left_out_predictions(branches_of(problem, candidate), whole.X, whole.y, alpha)
-        for row in np.flatnonzero(np.isnan(amounts)).tolist():
+            predicted = left_out_predictions(
+                branches_of(problem, candidate), whole.X, whole.y, alpha
+            )
+        for row in np.flatnonzero(np.isnan(predicted)).tolist():
             fold = self._folds.get((row,), candidate)
-            [amounts[row]] = fold.fit(self._model(candidate)).predict(fold.scored)
+            [predicted[row]] = fold.fit(self._model(candidate)).predict(fold.scored)
         predictions = pipelines.predictions_of(
-            problem, problem.train, pipelines.from_values(amounts)
+            problem, problem.train, pipelines.from_values(predicted)
         )
-        return replace(predictions, fold=np.arange(len(amounts), dtype=np.int32))
+        return replace(predictions, fold=np.arange(len(predicted), dtype=np.int32))
 
     def _model(self, candidate: Candidate) -> Any:
         return build(estimator(branches_of(self._problem, candidate), candidate))
 
     def _predictions(self, fold: PreparedFold, model: Any) -> Predictions:
-        return self._beside_truth(fold, pipelines.model_output(self._problem, model, fold.scored))
+        return self._with_actual(fold, pipelines.model_output(self._problem, model, fold.scored))
 
-    def _beside_truth(self, fold: PreparedFold, answers: pipelines.ModelOutput) -> Predictions:
-        return pipelines.predictions_of(self._problem, fold.scored_rows, answers, fold.number)
+    def _with_actual(self, fold: PreparedFold, output: pipelines.ModelOutput) -> Predictions:
+        return pipelines.predictions_of(self._problem, fold.scored_rows, output, fold.number)
 
     def _scored(self, candidate: Candidate, predictions: Predictions) -> Outcome:
         problem = self._problem

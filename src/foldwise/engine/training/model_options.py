@@ -60,7 +60,7 @@ def _idle_parameters(problem: Problem, search: Search) -> Iterator[Alert]:
 
 
 def _adaptations(problem: Problem) -> Iterator[Alert]:
-    """Yield an alert for each step that stands in for the one that was asked for."""
+    """Yield an alert for each step that replaces the one that was asked for."""
     steps, changed = problem.spec.preparation, PREPARATION_CHANGED.alert
     for name in shifted_logs(problem):
         yield changed(f'"{name}" holds zeros, so its transform is log(1 + x).', (name,))

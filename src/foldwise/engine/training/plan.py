@@ -1,4 +1,4 @@
-"""The candidates that a spec asks for."""
+"""Turns a spec's --param, --grid and --search into a validated `Search`."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ _ELSEWHERE = {
     "probability": "Leave it out: every classifier gives probabilities.",
     "early_stopping": "Search --grid n_estimators=10..500:50, which takes one fit a fold.",
 }
-"""Library parameters whose work is done in another way."""
+"""Hints for library parameters that foldwise sets in another way."""
 
 
 def plan_search(problem: Problem) -> Search:
@@ -34,21 +34,21 @@ def plan_search(problem: Problem) -> Search:
     fixed = {name: value for name, value in fixed.items() if name not in space}
     strategy = STRATEGIES[spec.search or "grid"]
     usual_shape = fixed.get("target_transform", spec.preparation.target_transform)
-    stock = default_space(
+    default_grid = default_space(
         problem, model, grid_points(space.get("target_transform", (usual_shape,)))
     )
 
     first = None
     if not space and (spec.search or spec.nested):
-        usual = {name: _usual(problem, name) for name in stock if name in STEPS}
+        usual = {name: _usual(problem, name) for name in default_grid if name in STEPS}
         usual |= model.in_effect(task, fixed)
-        space = {n: values for n, values in stock.items() if n in usual and n not in fixed}
+        space = {n: values for n, values in default_grid.items() if n in usual and n not in fixed}
         space = {name: _including(values, usual[name]) for name, values in space.items()}
         if strategy.samples:
             first = {name: usual[name] for name in space}
             space = {name: as_range(values) for name, values in space.items()}
     elif (name := model.always_searches) and name not in fixed | space:
-        space[name] = stock[name]
+        space[name] = default_grid[name]
     search = Search(
         model=model.name,
         fixed=fixed,
@@ -97,7 +97,7 @@ def default_space(problem: Problem, model: Model, transforms: Sequence[Value]) -
 
 
 def _usual(problem: Problem, step: str) -> Value:
-    """Return the value of a numeric preparation choice when it is not searched."""
+    """Return the value of a numeric preprocessing option when it is not searched."""
     value: int = getattr(problem.spec.preparation, step) or 1
     return value
 

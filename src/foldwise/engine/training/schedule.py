@@ -1,4 +1,4 @@
-"""Cuts candidates and folds into units of work."""
+"""Divides candidates and folds into units of work."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from foldwise.engine.training.cost import fit_cost
 from foldwise.engine.units import Candidate, Unit
 
 UNIT_SECONDS = 0.25
-"""Quick fits go together, up to about this long, so that recording them costs little."""
+"""Quick fits are batched up to about this long, to keep the recording overhead low."""
 SLOW_SECONDS = 3.0
 SHARED_PREDICTIONS = 20_000_000
 """The most numbers that the outcomes of one shared fit may hold."""
@@ -23,8 +23,8 @@ def schedule(
 ) -> list[Unit]:
     """Return units that score each candidate on each fold.
 
-    A candidate's folds come together, so that a stopped search has whole candidates, unless the
-    prepared folds are too large to keep: then a fold's candidates come together.
+    They are ordered by candidate, so that a stopped search has complete candidates. If the
+    preprocessed folds are too large to cache, they are ordered by fold instead.
     """
     by_preparation = defaultdict(list)
     for candidate in candidates:
@@ -58,17 +58,17 @@ def _groups(problem: Problem, candidates: list[Candidate]) -> list[tuple[Candida
 
 
 def _pieces(problem: Problem, group: list[Candidate], most: int) -> Iterator[tuple[Candidate, ...]]:
-    """Cut a group, dearest first, so that no quick candidate waits for a far slower one."""
+    """Split a group, slowest first, so that no quick candidate waits for a far slower one."""
     while group:
-        size, dearest = min(most, len(group)), fit_cost(problem, group[0]).seconds
-        if dearest > SLOW_SECONDS:
-            size = sum(fit_cost(problem, each).seconds > dearest / 10 for each in group[:size])
+        size, slowest = min(most, len(group)), fit_cost(problem, group[0]).seconds
+        if slowest > SLOW_SECONDS:
+            size = sum(fit_cost(problem, each).seconds > slowest / 10 for each in group[:size])
         yield tuple(group[:size])
         group = group[size:]
 
 
 def shared_key(candidate: Candidate) -> str:
-    """Return a key that candidates have in common when a shortcut can fit them together."""
+    """Return a key that is equal for candidates that one shared fit can score together."""
     along = _along(candidate.model)
     return repr(sorted(item for item in candidate.params.items() if item[0] not in along))
 

@@ -9,7 +9,7 @@ from foldwise.engine.result import HeldOutScores, Result
 from foldwise.engine.scoring.all_rows import score_all_rows
 from foldwise.engine.scoring.baselines import baseline
 from foldwise.engine.scoring.scores import summarise
-from foldwise.engine.training.build_result import Trained, judged
+from foldwise.engine.training.build_result import Trained, with_score_alerts
 from foldwise.errors import InputError, RunError
 from foldwise.quiet import ignoring_warnings
 
@@ -36,4 +36,4 @@ def open_test(problem: Problem, trained: Trained, looks: int) -> tuple[Result, P
         all_rows=score_all_rows(problem, trained.pipeline, predictions),
     )
     result = replace(trained.result, test=opened)
-    return judged(problem, result, trained.predictions, predictions), predictions
+    return with_score_alerts(problem, result, trained.predictions, predictions), predictions

@@ -1,4 +1,4 @@
-"""A whole run: search on the folds, score the winner beside the baseline, and fit it."""
+"""Trains one model: search on the folds, then fit the best candidate on all training rows."""
 
 from collections.abc import Iterable
 
@@ -20,12 +20,11 @@ from foldwise.errors import RunError
 
 
 def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
-    """Return the trained winner; after a stop, the best so far.
+    """Return the best candidate trained, or after a stop, the best so far.
 
-    With `defer`, the final fit is left to whoever needs it. The winner of a search gets it even so,
-    as does a linear regression, whose adjusted R² comes from it.
-
-    Raises `Stopped` if no candidate had finished by then, and `RunError` if all of them fail.
+    With `defer`, the final fit waits until it is needed, except after a search and for linear
+    regression, whose adjusted R² needs it. Raises `Stopped` if no candidate had finished, and
+    `RunError` if all of them fail.
     """
     if failure := MODELS[problem.model].load_failure():
         raise RunError(failure)
@@ -33,28 +32,28 @@ def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Tra
     is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
     defer = defer and search.size == 1 and not (is_line or target_conditions(problem))
     runner.expect(count_fits(problem, search) - defer)
-    contest = Evaluation(problem, search, score_fitted=defer)
+    evaluation = Evaluation(problem, search, score_fitted=defer)
     nested: list[Outcome] = []
     final = None
     try:
-        contest.run(runner)
-        winner = _winner(contest)
+        evaluation.run(runner)
+        winner = _winner(evaluation)
         if problem.spec.nested and search.size > 1:
             nested = _nested(problem, search, runner)
         # A resumed run's folds may have been fitted with the other `defer`.
-        if not (defer := defer and bool(contest.best[-1].fitted)):
+        if not (defer := defer and bool(evaluation.best[-1].fitted)):
             [final] = _outcomes(runner, [Unit((), (winner,), keep_model=True)])
     except Stopped:
-        if not contest.best:
+        if not evaluation.best:
             raise
-    trials = contest.trials() if search.space else ()
-    raised = [text for each in (*contest.best, final) if each for text in each.warnings]
+    trials = evaluation.trials() if search.space else ()
+    raised = [text for each in (*evaluation.best, final) if each for text in each.warnings]
     return build_result(
         problem,
-        _winner(contest),
-        joined(nested or contest.best),
+        _winner(evaluation),
+        joined(nested or evaluation.best),
         final.pipeline if final else None,
-        fitted=_fitted(problem, final) if final else contest.best[-1].fitted if defer else None,
+        fitted=_fitted(problem, final) if final else evaluation.best[-1].fitted if defer else None,
         deferred=defer,
         trials=trials,
         fold_choices=tuple(outcome.candidate.params for outcome in nested),
@@ -62,22 +61,22 @@ def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Tra
     )
 
 
-def _winner(contest: Evaluation) -> Candidate:
-    if contest.best:
-        return contest.best[0].candidate
-    first, *others = contest.trials()
+def _winner(evaluation: Evaluation) -> Candidate:
+    if evaluation.best:
+        return evaluation.best[0].candidate
+    first, *others = evaluation.trials()
     what = f"All {len(others) + 1} candidates failed, the first" if others else "The model failed"
     cause = str(first.error).rstrip(".")
     raise RunError(f"{what} on {cause}. Change its parameters or preparation, or the model.")
 
 
 def _nested(problem: Problem, search: Search, runner: Runner) -> list[Outcome]:
-    """Return each fold's outcome for the candidate that won without seeing that fold."""
+    """Return each outer fold's outcome for the best candidate of its inner search."""
     units = []
     for fold in range(len(problem.folds)):
-        contest = Evaluation(problem, search, inside=fold)
-        contest.run(runner)
-        units.append(Unit((fold,), (_winner(contest),)))
+        evaluation = Evaluation(problem, search, inside=fold)
+        evaluation.run(runner)
+        units.append(Unit((fold,), (_winner(evaluation),)))
     return _outcomes(runner, units)
 
 

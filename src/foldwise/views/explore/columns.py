@@ -134,7 +134,7 @@ def _counted(title: str, bars: Sequence[tuple[str, int]], rows: int) -> Bars:
 
 def missing_view(profile: Profile) -> View:
     """Return the gaps by column, and the columns that have them in the same rows."""
-    rows, gaps = profile.summary.rows, profile.gaps
+    rows, gaps = profile.summary.rows, profile.missing_patterns
     missing = [(c.name, c.missing) for c in profile.summary.columns.values() if c.missing]
     if not missing and any(alert.code == "sentinel" for alert in profile.alerts):
         doubt = "No cell is blank, but some numbers may stand for missing. See Alerts."

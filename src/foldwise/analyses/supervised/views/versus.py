@@ -33,7 +33,9 @@ SIGNIFICANT = 0.05
 def versus(run: RunContext[Result], metric: str) -> View:
     runs = _both(run)
     if metric not in metrics_for(runs[1].result.task):
-        raise InputError("One run predicts amounts and the other classes, so no score is shared.")
+        raise InputError(
+            "One run predicts numeric values and the other classes, so no score is shared."
+        )
     scores = [[f.get(metric) for f in r.result.cv.folds or (r.result.cv.metrics,)] for r in runs]
     dots = Dots(f"{METRICS[metric].label} by fold", _names(run), scores)
     own, other = (each.explain(pairing) for each in runs)

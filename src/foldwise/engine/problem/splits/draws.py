@@ -1,7 +1,7 @@
-"""The rows that scikit-learn's splitters draw, worked out with numpy alone.
+"""Reproduces scikit-learn's splitters with numpy alone.
 
-Importing scikit-learn takes seconds, which the app cannot spare. Each draw here uses the random
-numbers in the library's order, and the tests hold it to the library's rows.
+Importing scikit-learn is too slow for the app. Each function here uses random numbers in the same
+order as the library, and tests check that the rows are equal.
 """
 
 import math
@@ -15,7 +15,7 @@ from foldwise.codegen.call import Call, build
 from foldwise.engine.predictions import Array
 
 Sides: TypeAlias = tuple[Array, Array]
-"""The positions to fit on, and those to score."""
+"""The training positions and the validation positions."""
 
 _SHUFFLED = {"n_splits": None, "shuffle": True, "random_state": None}
 _REPEATED = {"n_splits": None, "n_repeats": None, "random_state": None}
@@ -28,7 +28,7 @@ _ARGUMENTS: dict[str, Mapping[str, object]] = {
     "PredefinedSplit": {"test_fold": None},
     "LeaveOneGroupOut": {},
 }
-"""The keywords that each stand-in needs, with the only value that it supports, or None for any."""
+"""Each supported splitter's keywords, with the only supported value, or None for any."""
 
 
 def draw(splitter: Call, count: int, y: Array | None, groups: Array | None) -> Iterator[Sides]:
@@ -46,7 +46,7 @@ def draw(splitter: Call, count: int, y: Array | None, groups: Array | None) -> I
     elif name.endswith("KFold"):
         random, folds = RandomState(given["random_state"]), given["n_splits"]
         for _ in range(given.get("n_repeats", 1)):
-            yield from _splits(_deal(count, folds, random, y, groups), range(folds))
+            yield from _splits(_assign_folds(count, folds, random, y, groups), range(folds))
     elif name == "TimeSeriesSplit":
         size = count // (given["n_splits"] + 1)
         for start in range(count - given["n_splits"] * size, count, size):
@@ -60,7 +60,7 @@ def draw(splitter: Call, count: int, y: Array | None, groups: Array | None) -> I
 
 
 def draw_by_rarest(splitter: Call, y: Array, groups: Array) -> Iterator[Sides]:
-    """Yield a stratified splitter's draws of whole groups, each in its rarest class's stratum."""
+    """Yield splits of whole groups, stratifying each group by its rarest class."""
     codes, found = _coded(groups)
     rarest = np.full(found, len(y))
     np.minimum.at(rarest, codes, np.bincount(y)[y])
@@ -70,7 +70,7 @@ def draw_by_rarest(splitter: Call, y: Array, groups: Array) -> Iterator[Sides]:
 
 
 def _check_arguments(name: str, splitter: Call) -> None:
-    """Refuse what a stand-in would ignore, since the exported script would then differ."""
+    """Refuse arguments that this module would ignore, since the script would then differ."""
     known, given = _ARGUMENTS.get(name), splitter.keywords
     if (
         known is None
@@ -96,7 +96,7 @@ def hold_out(
     classes = _members(_coded(y)[0])
     sizes = np.array([len(own) for own in classes])
     quotas = _apportion(sizes, count - scored, random)
-    _apportion(sizes - quotas, scored, random)  # It takes all that is left, but may use `random`.
+    _apportion(sizes - quotas, scored, random)  # called only to advance `random`
     parts = [
         np.split(random.permutation(own), [quota])
         for own, quota in zip(classes, quotas, strict=True)
@@ -116,34 +116,34 @@ def _apportion(sizes: Array, seats: int, random: RandomState) -> Array:
     return quotas
 
 
-def _deal(
+def _assign_folds(
     count: int, folds: int, random: RandomState, y: Array | None, groups: Array | None
 ) -> Array:
-    """Return the fold that scores each row."""
+    """Return each row's validation fold."""
     if groups is not None:
         codes, found = _coded(groups)
         if y is None:
-            return _deal(found, folds, random, None, None)[codes]
+            return _assign_folds(found, folds, random, None, None)[codes]
         labels, classes = _coded(y)
-        tallies = np.bincount(codes * classes + labels, minlength=found * classes)
-        return _deal_groups(tallies.reshape(found, classes), folds, random)[codes]
-    dealt, in_turn = np.empty(count, dtype=int), np.arange(count) % folds
+        counts = np.bincount(codes * classes + labels, minlength=found * classes)
+        return _assign_groups(counts.reshape(found, classes), folds, random)[codes]
+    assigned, in_turn = np.empty(count, dtype=int), np.arange(count) % folds
     if y is None:
-        dealt[random.permutation(count)] = np.sort(in_turn)
-        return dealt
+        assigned[random.permutation(count)] = np.sort(in_turn)
+        return assigned
     for own in sorted(_members(_coded(y)[0]), key=lambda own: own[0]):
         turns, in_turn = np.split(in_turn, [len(own)])
-        dealt[own] = random.permutation(np.sort(turns))
-    return dealt
+        assigned[own] = random.permutation(np.sort(turns))
+    return assigned
 
 
-def _deal_groups(tallies: Array, folds: int, random: RandomState) -> Array:
-    """Return each group's fold, given its rows of each class. The most lopsided choose first."""
-    shuffled, totals = random.permutation(len(tallies)), tallies.sum(axis=0)
-    dealt, held = np.empty(len(tallies), dtype=int), np.zeros((folds, len(totals)))
+def _assign_groups(counts: Array, folds: int, random: RandomState) -> Array:
+    """Return each group's fold from its class counts, placing the most unbalanced first."""
+    shuffled, totals = random.permutation(len(counts)), counts.sum(axis=0)
+    assigned, held = np.empty(len(counts), dtype=int), np.zeros((folds, len(totals)))
     each_fold = np.eye(folds)[:, :, None]
-    for group in shuffled[np.argsort(-tallies[shuffled].std(axis=1), kind="stable")]:
-        trials = (held + each_fold * tallies[group]) / totals
+    for group in shuffled[np.argsort(-counts[shuffled].std(axis=1), kind="stable")]:
+        trials = (held + each_fold * counts[group]) / totals
         unevenness = trials.std(axis=1).mean(axis=1).tolist()
         sizes, best = held.sum(axis=1).tolist(), 0
         for fold, own in enumerate(unevenness):
@@ -151,18 +151,18 @@ def _deal_groups(tallies: Array, folds: int, random: RandomState) -> Array:
             # The tolerance of np.isclose, which is slow on single numbers.
             if own < least or (sizes[fold] < sizes[best] and own - least <= 1e-8 + 1e-5 * least):
                 best = fold
-        dealt[group] = best
-        held[best] += tallies[group]
-    return dealt
+        assigned[group] = best
+        held[best] += counts[group]
+    return assigned
 
 
-def _splits(dealt: Array, folds: range) -> Iterator[Sides]:
+def _splits(assigned: Array, folds: range) -> Iterator[Sides]:
     for fold in folds:
-        yield np.flatnonzero(dealt != fold), np.flatnonzero(dealt == fold)
+        yield np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold)
 
 
 def _coded(values: Array) -> tuple[Array, int]:
-    """Return small whole numbers renumbered without gaps, and how many of them differ."""
+    """Return the values renumbered consecutively from 0, and how many distinct ones there are."""
     ranks = np.cumsum(np.bincount(values) > 0)
     return ranks[values] - 1, int(ranks[-1])
 

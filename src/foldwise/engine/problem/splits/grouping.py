@@ -1,4 +1,4 @@
-"""A split's columns as codes: which rows stay together, and which come first."""
+"""Integer codes for a split's groups and times."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from foldwise.engine.stats.copies import Copies
 
 
 def group_codes(table: Table, spec: Spec, split: Split) -> Array | None:
-    """Return a code for each row, shared by rows that stay on one side. None if no rows must.
+    """Return each row's group code, or None if rows are not grouped.
 
     A row with a missing group is a group of its own.
     """
@@ -26,7 +26,7 @@ def group_codes(table: Table, spec: Spec, split: Split) -> Array | None:
 
 
 def ignored_columns(spec: Spec, split: Split) -> tuple[str, ...]:
-    """Return the columns in which copies may differ. A target that is cut into classes is one."""
+    """Return the columns in which duplicate rows may differ, including a binned target."""
     return (*split.keys, *spec.target) if spec.bin_target else split.keys
 
 
@@ -41,7 +41,7 @@ def count_groups(codes: Array) -> int:
 
 
 def _linked(first: Array, second: Array) -> Array:
-    """Return a code that is shared by all rows that a chain of equal codes connects."""
+    """Return codes that merge two groupings: rows linked by either one share a code."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

@@ -34,7 +34,7 @@ class Fold:
     rows: Array
     scored: Array
     fitted: Array | None = None
-    """Positions in `rows`, like `scored`. None is all the others, which is not worth keeping."""
+    """Positions in `rows`, like `scored`. None means all the rows that are not scored."""
 
     @property
     def train(self) -> Array:
@@ -51,15 +51,15 @@ class Validation:
 
     folds: tuple[Fold, ...]
     splitters: tuple[Call, ...]
-    """What drew them. Afterwards, a fold by time loses the training rows that share its first
-    scored time or a scored group, and a fold with fewer than two classes to fit on is dropped.
-    By time, a second splitter narrows each fold's scored rows to some of the groups."""
+    """The scikit-learn splitters that give the folds. In a split by time, a fold then drops
+    training rows that share a time or group with its validation rows, and a second splitter limits
+    those to some groups. A fold with fewer than two training classes is dropped."""
     words: str
     pooled: bool = False
     """Whether the folds are too small to score one by one."""
     alerts: tuple[Alert, ...] = ()
 
-    def tallies(self, codes: Array, size: int) -> Array:
+    def count_codes(self, codes: Array, size: int) -> Array:
         """Return how many of each fold's training rows have each of `size` codes."""
         whole = np.bincount(codes[self.folds[0].rows], minlength=size)
         return np.array(
@@ -74,15 +74,15 @@ class Validation:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TrainTestSplit:
-    """The training rows and the sealed ones."""
+    """The training rows and the test rows."""
 
     train: Array
     test: Array
     stratified: bool = False
     pinned: Array = field(default_factory=lambda: np.empty(0, dtype=int))
-    """Rows that are alone in their class. They skip the draw, and end the training rows."""
+    """Rows that are the only one of their class. They are appended to the training rows."""
     between: Array = field(default_factory=lambda: np.empty(0, dtype=int))
-    """Rows that fit neither side, by group and time: early in a test group, or late in another."""
+    """Rows used on neither side: early rows of a test group, and late rows of other groups."""
 
     @property
     def left_out(self) -> dict[str, int]:
@@ -124,15 +124,15 @@ class Splitter:
         self.fittable = fittable
 
     def with_folds(self, folds: int) -> "Splitter":
-        """Return a splitter like this one that draws so many plain folds."""
+        """Return a copy of the splitter that makes this many plain k-fold splits."""
         other = copy(self)
         other._spec = replace(self._spec, cv="kfold", folds=folds, nested=False)
         return other
 
     def is_panel(self, rows: Array) -> bool:
-        """Return whether the same groups run through these rows, which are in time order.
+        """Return whether most groups appear both early and late in these time-ordered rows.
 
-        If so, keeping every group of the latest rows out of a fit would leave it too little.
+        If so, holding out every group of the latest rows would leave too little to train on.
         """
         if self.groups is None or self.times is None or not self.split.group:
             return False
@@ -140,7 +140,7 @@ class Splitter:
         return bool(2 * np.count_nonzero(np.isin(early, late)) > len(early))
 
     def in_order(self, rows: Array) -> Array:
-        """Return the rows by time, if there is one."""
+        """Return the rows sorted by time, if the split is by time."""
         return rows if self.times is None else rows[np.argsort(self.times[rows], kind="stable")]
 
     def divide(self, rows: Array) -> TrainTestSplit:
@@ -205,7 +205,7 @@ class Splitter:
 
     def _draw(self, plan: Validation, rows: Array) -> tuple[Fold, ...]:
         if self._spec.cv == "loo" and self.groups is None:
-            # The library would list every other row, for each row.
+            # scikit-learn would store the training rows of every fold, which is quadratic.
             return tuple(Fold(rows, scored) for scored in np.arange(len(rows))[:, None])
         complete = self.times is None and self._spec.cv != "holdout"
         return tuple(
@@ -252,17 +252,19 @@ class Splitter:
     def _can_fit(self, drawn: Validation) -> list[bool]:
         if self._y is not None:
             size = len(self._classes)
-            tallies = drawn.tallies(fitted_codes(self._y, size, self.fittable), size + 1)[:, :size]
+            tallies = drawn.count_codes(fitted_codes(self._y, size, self.fittable), size + 1)[
+                :, :size
+            ]
             enough = np.count_nonzero(tallies, axis=1) > 1
         elif self.fittable is not None:
-            enough = drawn.tallies(self.fittable.astype(np.int8), 2)[:, 1] > 0
+            enough = drawn.count_codes(self.fittable.astype(np.int8), 2)[:, 1] > 0
         else:
             enough = np.array([fold.fitted is None or len(fold.fitted) > 0 for fold in drawn.folds])
         return [bool(can and len(f.scored)) for can, f in zip(enough, drawn.folds, strict=True)]
 
     @property
     def _limit(self) -> str:
-        """The option to blame when the rows do not suffice."""
+        """The option to name in an error about too few rows."""
         split = self.split
         return "group" if split.group else "time" if split.time else "target"
 
@@ -352,12 +354,12 @@ class Splitter:
 
 
 def fitted_codes(codes: Array, size: int, fittable: Array | None) -> Array:
-    """Return the codes of a table's rows, with `size` for each row that is never fitted."""
+    """Return the codes, with `size` in place of those of rows that --fit-where excludes."""
     return codes if fittable is None else np.where(fittable, codes, np.int64(size))
 
 
 def draws_groups_as_rows(plan: Validation) -> bool:
-    """Return whether a plan for grouped rows splits the list of groups, having too many to deal."""
+    """Return whether there were too many groups for StratifiedGroupKFold to be used."""
     return plan.splitters[0].path.endswith(":StratifiedKFold")
 
 

@@ -20,20 +20,20 @@ from foldwise.engine.stats.copies import Copies
 from foldwise.errors import InputError
 
 LEAST_COPIED = 0.02
-"""The share of the rows that must repeat another."""
+"""The smallest share of duplicate rows for which duplicates are kept together."""
 FEWEST_COPIED = 5
 LARGEST_SET = 0.2
-"""A row that fills more of the table than this is a default value, and would fill a fold."""
+"""One row repeated in more than this share of the table is a default, not a duplicate."""
 
 
 @dataclass(frozen=True)
 class Structure:
-    """What ties a table's rows together."""
+    """The dependence between a table's rows: subjects, time order and duplicates."""
 
     subjects: Subjects | None = None
     time: str | None = None
     repeats: int = 0
-    """How many rows copy an earlier one, if that is many."""
+    """The number of duplicate rows, or 0 if there are too few to matter."""
 
 
 def find_structure(
@@ -41,7 +41,7 @@ def find_structure(
 ) -> Structure:
     """Return the subjects, time and copies among `rows`. `y` is the target of the whole table."""
     repeats = copies.repeats(rows) if _are_many(copies, rows) else rows[:0]
-    # Copies would make any detailed column look like a key of subjects.
+    # Duplicates would make any high-cardinality column look like a subject ID.
     rows = np.setdiff1d(rows, repeats, assume_unique=True) if len(repeats) else rows
     names = [name for name in table.columns if name not in (*spec.target, spec.weight)]
     wanted = {*spec.features, *spec.preparation.encode.columns}
@@ -54,12 +54,12 @@ def find_structure(
 
 
 def _overlooked(found: Structure, spec: Spec) -> Iterator[Alert]:
-    """Yield a warning for what ties rows together, if the split that was chosen ignores it."""
-    unheeded = {
+    """Yield a warning for any subjects or time order that the user's split ignores."""
+    ignored = {
         "group": Structure(subjects=None if spec.group else found.subjects),
         "time": Structure(time=None if spec.time else found.time),
     }
-    for option, lost in unheeded.items():
+    for option, lost in ignored.items():
         column = lost.subjects.column if lost.subjects else lost.time
         if column and column not in (spec.group, spec.time):
             goal = f"a new {column}" if lost.subjects else "later dates"
@@ -84,9 +84,9 @@ def _are_many(copies: Copies, rows: Ints) -> bool:
 def split_fairly(
     structure: Structure, plain: Split, spec: Spec, build_with: Callable[[Split], Problem]
 ) -> Problem:
-    """Return the problem under the fairest split that its rows and options allow.
+    """Return the problem under the strictest split that its rows and options allow.
 
-    A guess never fails a run: what cannot be honoured is given up, with a warning.
+    A guess never fails a run: if a split is impossible, a weaker one is used, with a warning.
     """
     if spec.group or spec.time:
         problem = build_with(plain)
@@ -108,7 +108,7 @@ def split_fairly(
 
 
 def _fairest_first(found: Structure) -> list[Structure]:
-    """Return what to honour, down to nothing. Copies share their subject and date anyway."""
+    """Return the structures to try, strictest first and ending with a plain shuffle."""
     subjects, time = found.subjects, found.time
     ties = (Structure(subjects, time), Structure(subjects), Structure(time=time))
     choices = dict.fromkeys((*ties, Structure(repeats=found.repeats)))

@@ -1,4 +1,4 @@
-"""Finds a column that keys recurring people or things, whose rows share their target."""
+"""Finds a subject column: an ID whose rows have similar targets, such as a patient's."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -14,18 +14,18 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.data_checks.identifiers import is_prose, name_words
 from foldwise.engine.predictions import Array
-from foldwise.engine.setup.fair_split import target_similarity as likeness
+from foldwise.engine.setup.fair_split import target_similarity
 from foldwise.engine.spec import Task
-from foldwise.engine.stats.arrays import Floats, Ints, as_floats, thin
+from foldwise.engine.stats.arrays import Floats, Ints, as_floats, subsample
 
 SAMPLE_ROWS = 1000
 MANY = 20
 FEW = 15
-"""Fewer things than this are a category, unless other columns give each of them away."""
+"""With fewer subjects than this, other columns must also be constant within each."""
 MOST_TRAITS = 12
 MOST_COUNTED = 30
 MOST_CELLS = 20_000_000
-"""How much is read in search of a key that has no telling name."""
+"""The most cells that are read in search of a subject column with an ordinary name."""
 _SUFFIX = r"( ?(id|uid|key|code|no|nr|nbr|num|number|name))"
 _INDIVIDUALS = (
     "(subj(ect)?|patient|participant|person|individual|respondent|user|customer|client|member"
@@ -63,9 +63,8 @@ class Naming(IntEnum):
     INDIVIDUAL = 2
 
 
-# The fewest subjects that recur, the least share of the rows that they hold, and the least share
-# of the target's variance that a subject's rows have in common. A name is evidence, so with one
-# less is asked of the values.
+# For each kind of name: the fewest recurring subjects, the smallest share of the rows in them, and
+# the smallest intraclass correlation. An ID-like name lowers all three.
 _NEEDS = {
     Naming.NOTHING: (15, 0.6, 0.1),
     Naming.KEY: (8, 0.25, 0.03),
@@ -80,8 +79,8 @@ class Subjects:
     column: str
     count: int
     evident: bool
-    """Whether its name or the way its values recur, not only other columns, marks it as a key."""
-    likeness: float
+    """Whether its own name or values mark it as an ID, without help from other columns."""
+    similarity: float
 
 
 def find_subjects(
@@ -92,13 +91,13 @@ def find_subjects(
     names: Sequence[str],
     wanted: Collection[str] = (),
 ) -> Subjects | None:
-    """Return the likeliest key of subjects among `names`, given the target `y` of `rows`.
+    """Return the likeliest subject column among `names`, given the target `y` of `rows`.
 
-    A column that is `wanted` as a feature counts only if its name says that it is a key.
+    A column that is `wanted` as a feature counts only if it is named like an ID.
     """
-    sample = thin(rows, SAMPLE_ROWS)
+    sample = subsample(rows, SAMPLE_ROWS)
     namings = {name: _naming(table, name) for name in names}
-    # Keys stand near the edges of a table, so those columns get the budget first.
+    # IDs are usually near the first or last column, so examine those first.
     inwards = sorted(range(len(names)), key=lambda at: min(at, 3 * (len(names) - at)))
     for naming in sorted(Naming, reverse=True):
         found, budget = [], min(100, max(10, MOST_CELLS // len(rows)))
@@ -107,13 +106,13 @@ def find_subjects(
                 found.append(_examine(table, name, naming, rows, y, task))
                 if len(found) == budget:
                     break
-        if best := max(filter(None, found), key=attrgetter("evident", "likeness"), default=None):
+        if best := max(filter(None, found), key=attrgetter("evident", "similarity"), default=None):
             return best
     return None
 
 
 def names_individuals(name: str) -> bool:
-    """Return whether a column's name says that it keys people, or others who come and go."""
+    """Return whether a column is named like an ID of individuals, such as patients or users."""
     return bool(_INDIVIDUAL.search(name_words(name)))
 
 
@@ -126,7 +125,7 @@ def _naming(table: Table, name: str) -> Naming | None:
         return None
     if names_individuals(name):
         return Naming.INDIVIDUAL
-    # A number called "school" or "family" may as well be years of it, or its size.
+    # A number called "school" or "family" may instead be years of schooling or a size.
     thing = _THING.fullmatch(words) and (
         table.columns[name].kind is not Kind.NUMERIC
         or (words != "engine" and table.frame[name].nunique() > MOST_COUNTED)
@@ -149,13 +148,13 @@ def _may_be_key(table: Table, name: str, sample: Ints, naming: Naming) -> bool:
 
 
 def _labels(table: Table, name: str, rows: Ints) -> list[str]:
-    return [str(cell) for cell in table.frame[name].iloc[thin(rows, 200)].dropna()]
+    return [str(cell) for cell in table.frame[name].iloc[subsample(rows, 200)].dropna()]
 
 
 def _examine(
     table: Table, name: str, naming: Naming, rows: Ints, y: Array, task: Task
 ) -> Subjects | None:
-    fewest, least_share, least_likeness = _NEEDS[naming]
+    fewest, least_share, least_similarity = _NEEDS[naming]
     values = as_floats(table.frame[name], rows)
     filled = np.flatnonzero(~np.isnan(values))
     codes: Ints
@@ -168,28 +167,28 @@ def _examine(
     shaped = bool(naming) or _has_shape_of_key(codes, levels if numeric else None)
     if not shaped and (len(sizes) < MANY or (numeric and not _is_even(levels, sizes))):
         return None
-    chosen = np.flatnonzero(recurs)[likeness.whole_groups(codes[recurs])]
-    codes, y = likeness.recoded(codes[chosen]), y[filled[chosen]]
+    chosen = np.flatnonzero(recurs)[target_similarity.whole_groups(codes[recurs])]
+    codes, y = target_similarity.recoded(codes[chosen]), y[filled[chosen]]
     if task is Task.MULTICLASS and _names_classes(codes, y):
         return None
-    scores = likeness.as_scores(y, task)
-    shared = likeness.within(scores, codes)
-    # Rows with nearly the same measurement are nearly as alike as rows with the same one.
+    scores = target_similarity.as_scores(y, task)
+    shared = target_similarity.within(scores, codes)
+    # In a measurement, neighbouring values have similar targets too. In an ID they do not.
     may_measure = numeric and (not naming or _THING.fullmatch(name_words(name)))
-    if may_measure and likeness.adjacent(scores, codes) > shared / 2:
+    if may_measure and target_similarity.adjacent(scores, codes) > shared / 2:
         return None
-    if shared < least_likeness:
+    if shared < least_similarity:
         return None
     doubtful = not shaped or (naming is Naming.KEY and np.count_nonzero(sizes > 1) < FEW)
     if doubtful and not _is_recognisable(table, name, rows[filled[chosen]], codes):
         return None
-    if not likeness.beyond_chance(partial(likeness.within, codes=codes), scores):
+    if not target_similarity.beyond_chance(partial(target_similarity.within, codes=codes), scores):
         return None
     return Subjects(name, len(sizes), shaped, shared)
 
 
 def _has_shape_of_key(codes: Ints, numbers: Floats | None) -> bool:
-    """Return whether values recur as a study's subjects do, not as levels or measurements do."""
+    """Return whether the values recur like IDs: balanced, numerous or in consecutive rows."""
     sizes = np.bincount(codes)
     balanced = np.bincount(sizes).max() >= 0.8 * len(sizes)
     together = np.count_nonzero(np.diff(codes)) < 1.2 * len(sizes)
@@ -202,21 +201,21 @@ def _has_shape_of_key(codes: Ints, numbers: Floats | None) -> bool:
 
 
 def _is_even(numbers: Floats, sizes: Ints) -> bool:
-    """Measurements crowd round their typical value, and numbers that are handed out do not."""
+    """Return whether the numbers are spread uniformly, as IDs are and measurements are not."""
     spread = (numbers - numbers[0]) / (numbers[-1] - numbers[0])
     return bool(np.abs(spread - np.cumsum(sizes) / sizes.sum()).max() < 0.15)
 
 
 def _is_recognisable(table: Table, key: str, rows: Ints, codes: Ints) -> bool:
-    """Return whether most numeric columns hardly vary within a value, as one subject's do."""
+    """Return whether most numeric columns are nearly constant within each value of `key`."""
     numeric = [n for n, own in table.columns.items() if own.kind is Kind.NUMERIC and n != key]
     columns = (as_floats(table.frame[name], rows) for name in numeric[:MOST_TRAITS])
-    traits = (likeness.as_scores(np.nan_to_num(each), Task.REGRESSION) for each in columns)
-    steady = [likeness.within(trait, codes) >= 0.7 for trait in traits]
+    traits = (target_similarity.as_scores(np.nan_to_num(each), Task.REGRESSION) for each in columns)
+    steady = [target_similarity.within(trait, codes) >= 0.7 for trait in traits]
     return sum(steady) >= max(3, len(steady) / 2)
 
 
 def _names_classes(codes: Ints, y: Array) -> bool:
-    """Return whether most classes have one subject, so that new subjects mean unknown classes."""
+    """Return whether most classes have a single subject, so that grouping would hide classes."""
     pairs = np.unique(y.astype(np.int64) * len(codes) + codes)
     return bool(np.median(np.unique_counts(pairs // len(codes)).counts) < 2)

@@ -1,4 +1,4 @@
-"""How alike the target is in rows that belong together, and whether chance explains it."""
+"""Measures how similar the target is within groups and between neighbours in time."""
 
 from collections.abc import Callable
 
@@ -9,16 +9,16 @@ from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import Floats, Ints, ranks
 
 MOST_ROWS = 20_000
-"""A likeness that matters shows in so many rows."""
+"""The sample size, which is enough to detect any similarity that matters."""
 MOST_LABELS = 8
 SHUFFLED_CELLS = 1_000_000
 SHUFFLES = (30, 300)
 
 
 def as_scores(y: Array, task: Task) -> Floats:
-    """Return a target as centred series with a total variance of 1, one in each row of the result.
+    """Return the target as centred series with total variance 1, one series per array row.
 
-    Numeric values become ranks, so outliers decide nothing. Classes become indicators.
+    Numeric values become ranks, to limit the effect of outliers. Classes become indicators.
     """
     if task is Task.REGRESSION:
         scores = ranks(y.astype(float))[None]
@@ -61,9 +61,9 @@ def adjacent(scores: Floats, codes: Ints) -> float:
 def beyond_chance(
     statistic: Callable[[Floats], float], scores: Floats, blocks: Ints | None = None
 ) -> bool:
-    """Return whether no shuffle of the rows comes near the statistic of their real order.
+    """Return whether the statistic is significant in a permutation test, at about 1 in 300.
 
-    Rows are shuffled inside `blocks`, which must be sorted. Noise passes about once in 300 times.
+    Rows are shuffled within `blocks`, which must be sorted.
     """
     observed, size = statistic(scores), scores.shape[1]
     random, shuffled = np.random.default_rng(0), []

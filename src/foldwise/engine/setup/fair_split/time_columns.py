@@ -1,4 +1,4 @@
-"""Numeric columns that tell the time: years, steps and Unix times."""
+"""Recognises numeric columns that hold time: years, steps and Unix times."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _UNIX_SECONDS = (3e8, 4.2e9)
 
 
 def is_unix_time(table: Table, name: str, rows: Ints) -> bool:
-    """Return whether a column counts the seconds, or their thousandths, since 1970."""
+    """Return whether a column holds Unix times, in seconds or a finer unit."""
     if table.columns[name].kind is not Kind.NUMERIC or not _STAMP.search(name_words(name)):
         return False
     values, (low, high) = table.frame[name].iloc[rows].dropna(), _UNIX_SECONDS
@@ -33,9 +33,9 @@ def is_unix_time(table: Table, name: str, rows: Ints) -> bool:
 
 
 def steps(table: Table, name: str, rows: Ints, names: Sequence[str]) -> Ints | None:
-    """Return each row's place in time, if a column is named as a time and advances evenly.
+    """Return each row's time step, if a column is named like a time and evenly spaced.
 
-    A duration is named so too, but does not advance evenly. Months and days order a year's rows.
+    The spacing rules out durations. Month and day columns order the rows within a year.
     """
     words = name_words(name)
     if table.columns[name].kind is not Kind.NUMERIC or not _STEP.fullmatch(words):
@@ -57,6 +57,6 @@ def steps(table: Table, name: str, rows: Ints, names: Sequence[str]) -> Ints | N
 
 
 def without_trend(y: Floats, places: Ints) -> Floats:
-    """Return what a smooth curve through time leaves of `y`. Rounding error counts as nothing."""
+    """Return the residuals of `y` from a polynomial trend, with rounding error set to zero."""
     left: Floats = y - np.polynomial.Polynomial.fit(places, y, TREND_DEGREE)(places)
     return left if left.std() > 1e-6 * y.std() else np.zeros_like(left)

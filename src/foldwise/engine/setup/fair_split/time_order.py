@@ -1,4 +1,4 @@
-"""Finds a date column along which the target follows itself."""
+"""Finds a time column along which the target is autocorrelated."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,15 +14,15 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.setup.fair_split import target_similarity, time_columns
 from foldwise.engine.setup.fair_split.subjects import names_individuals
 from foldwise.engine.spec import Task
-from foldwise.engine.stats.arrays import Floats, Ints, as_codes, as_floats, evenly, thin
+from foldwise.engine.stats.arrays import Floats, Ints, as_codes, as_floats, evenly_spaced, subsample
 
 FEWEST_DATES = 8
 LEAST_FILLED = 0.5
-LEAST_LIKENESS = 0.03
+LEAST_SIMILARITY = 0.03
 """The share of the target's variance that neighbours in time must have in common."""
 FEWEST_STEPS = 20
-PANEL_LIKENESS = 0.8
-"""A year is often an ordinary feature, so a panel's series must follow it very closely."""
+PANEL_SIMILARITY = 0.8
+"""The stricter limit for a panel by year, since a year is often an ordinary feature."""
 MOST_DATE_COLUMNS = 8
 MOST_SERIES_COLUMNS = 30
 _BIRTH = re.compile(r"birth|(^| )(dob|born|bday)( |$)")
@@ -60,7 +60,7 @@ def _counts_time(
         return False
     if places.max() + 1 < 0.95 * len(rows):
         panels = _series(table, rows, places, names)
-        return any(_along_each(y, task, places, series) >= PANEL_LIKENESS for series in panels)
+        return any(_along_each(y, task, places, series) >= PANEL_SIMILARITY for series in panels)
     if task is Task.REGRESSION:
         # Independent noise around a curve is an ordinary regression on the column.
         y = time_columns.without_trend(y.astype(float), places)
@@ -74,9 +74,9 @@ def _counts_time(
 
 
 def is_forecast(table: Table, rows: Ints, key: str, moments: Array) -> bool:
-    """Return whether a key names things, such as shops, with long histories up to the latest dates.
+    """Return whether `key` names long series to forecast, such as shops, and not subjects.
 
-    Those are forecast, each from its own past. People are met anew.
+    Such series are predicted from their own past, whereas individuals are new at prediction time.
     """
     if names_individuals(key):
         return False
@@ -96,7 +96,7 @@ def _strengths(
     names: Sequence[str],
     subject: str | None,
 ) -> Iterator[float]:
-    """Yield how closely the target follows the dates, for each way in which it might. 0 is not."""
+    """Yield the target's autocorrelation by several measures, each 0 if not significant."""
     if dates.max() + 1 < FEWEST_DATES:
         return
     if subject is None:
@@ -105,7 +105,7 @@ def _strengths(
         for series in _series(table, rows, dates, names):
             yield _along_each(y, task, dates, series)
         return
-    # A subject's own level would pass for a trend if its rows are close in time. So set it apart.
+    # A subject's mean would look like a trend if its rows are close in time, so remove it.
     values = as_floats(table.frame[subject], rows)
     keyed = ~np.isnan(values)
     if not keyed.any():
@@ -114,7 +114,7 @@ def _strengths(
     some = target_similarity.whole_groups(codes)
     scores, own = target_similarity.as_scores(y[some], task), target_similarity.recoded(codes[some])
     levels = target_similarity.means(scores, own)
-    # Once subjects are kept apart, only what they share in time can flatter a model.
+    # Once subjects are grouped, only a time effect that they share can still leak.
     if is_forecast(table, rows[keyed], subject, dates):
         yield _along_each(y, task, dates, codes)
     yield _along(scores - levels[:, own], dates[some], own)
@@ -122,15 +122,15 @@ def _strengths(
 
 
 def _samples(dates: Ints) -> Iterator[Ints]:
-    """Yield all rows or, of many, some from the whole span and then an unbroken stretch."""
-    yield thin(np.arange(len(dates)), target_similarity.MOST_ROWS)
+    """Yield a sample of the whole time span and then, for a long table, a consecutive block."""
+    yield subsample(np.arange(len(dates)), target_similarity.MOST_ROWS)
     if len(dates) > target_similarity.MOST_ROWS:
         last = np.searchsorted(np.cumsum(np.bincount(dates)), target_similarity.MOST_ROWS)
-        yield thin(np.flatnonzero(dates <= last), target_similarity.MOST_ROWS)
+        yield subsample(np.flatnonzero(dates <= last), target_similarity.MOST_ROWS)
 
 
 def _along(scores: Floats, dates: Array, subjects: Ints | None = None) -> float:
-    """Return the likeness of successive dates, or else of longer periods, which show slow drift."""
+    """Return the autocorrelation between successive dates, or else between longer periods."""
     if subjects is not None:
         order = np.argsort(subjects, kind="stable")
         scores, dates, subjects = scores[:, order], dates[order], subjects[order]
@@ -138,7 +138,7 @@ def _along(scores: Floats, dates: Array, subjects: Ints | None = None) -> float:
     while codes.max() + 1 >= FEWEST_DATES:
         statistic = partial(target_similarity.adjacent, codes=codes)
         shared = statistic(scores)
-        if shared >= LEAST_LIKENESS and target_similarity.beyond_chance(
+        if shared >= LEAST_SIMILARITY and target_similarity.beyond_chance(
             statistic, scores, subjects
         ):
             return shared
@@ -147,7 +147,7 @@ def _along(scores: Floats, dates: Array, subjects: Ints | None = None) -> float:
 
 
 def _along_each(y: Array, task: Task, dates: Ints, series: Ints) -> float:
-    """Return the likeness of successive dates within each series of a panel."""
+    """Return the autocorrelation between successive dates within each series of a panel."""
     order = np.argsort(dates, kind="stable")
     some = order[target_similarity.whole_groups(series[order])]
     # One value for each series and date, so that the file's order of ties says nothing.
@@ -159,7 +159,7 @@ def _along_each(y: Array, task: Task, dates: Ints, series: Ints) -> float:
     successive = own[1:] == own[:-1]
     if successive.sum() < FEWEST_DATES:
         return 0.0
-    # Taking out a series' mean makes its values differ more than independent ones do.
+    # Correct the negative bias that subtracting each series' mean causes.
     bias = float((scores**2).sum(axis=0) @ (1 / np.bincount(own)[own]))
 
     def statistic(scores: Floats) -> float:
@@ -167,16 +167,18 @@ def _along_each(y: Array, task: Task, dates: Ints, series: Ints) -> float:
         return float((products[successive].sum() + bias) / successive.sum())
 
     shared = statistic(scores)
-    real = shared >= 2 * LEAST_LIKENESS and target_similarity.beyond_chance(statistic, scores, own)
+    real = shared >= 2 * LEAST_SIMILARITY and target_similarity.beyond_chance(
+        statistic, scores, own
+    )
     return shared if real else 0.0
 
 
 def _series(table: Table, rows: Ints, dates: Ints, names: Sequence[str]) -> Iterator[Ints]:
-    """Yield the codes of a column that has each of its values once a date, as a panel's key has."""
+    """Yield the codes of a column that identifies a panel's series: each value once per date."""
     sizes = np.bincount(dates)
     if sizes.mean() < 1.5:
         return
-    some = np.flatnonzero(np.isin(dates, evenly(np.arange(len(sizes)), 30)))
+    some = np.flatnonzero(np.isin(dates, evenly_spaced(np.arange(len(sizes)), 30)))
     for name in names[:MOST_SERIES_COLUMNS]:
         codes = as_codes(as_floats(table.frame[name], rows[some]))
         cells = len(pd.unique(codes.astype(np.int64) * len(sizes) + dates[some]))
