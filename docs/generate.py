@@ -120,7 +120,7 @@ def models() -> Blocks:
         yield paragraph(f"{model.help} {extra}")
         if model.parameters:
             yield table(("Parameter", "Default", "Takes", "Does"), _parameter_rows(model))
-        yield from _stock_searches(model)
+        yield from _default_grids(model)
 
 
 def methods(analysis: str) -> Blocks:
@@ -144,7 +144,7 @@ def _parameter_rows(model: Model) -> Iterator[tuple[str, ...]]:
         yield name, code(write_value(each.default)), each.accepts, each.help
 
 
-def _stock_searches(model: Model) -> Blocks:
+def _default_grids(model: Model) -> Blocks:
     by_grid: dict[str, list[Task]] = {}
     for task in model.tasks:
         space = model.space(task, 1.0).items()
@@ -153,7 +153,7 @@ def _stock_searches(model: Model) -> Blocks:
     for grid, tasks in by_grid.items():
         if grid:
             only = f" ({_tasks(tasks)})" if len(by_grid) > 1 else ""
-            yield paragraph(f"Stock search{only}: {grid}.")
+            yield paragraph(f"Default grid{only}: {grid}.")
 
 
 def alerts(kinds: Iterable[AlertKind]) -> Blocks:

@@ -91,7 +91,7 @@ _SECTIONS = {
     ),
     "Leaderboard": (
         Key("open_model", "enter", "open", "Open this model's full results"),
-        Key("tune", "T", "tune", "Tune this model, by a random search of its stock values"),
+        Key("tune", "T", "tune", "Tune this model, by a random search of its default grid"),
         Key("resume_all", "u", "resume", "Train the models that were stopped, or that failed"),
     ),
     "Runs": (

@@ -43,7 +43,7 @@ class InOrder:
 
 
 @dataclass
-class Studied:
+class TrainedRun:
     problem: object
     trained: object
     runner: InOrder
@@ -69,26 +69,26 @@ class Studied:
 
 
 @pytest.fixture
-def posed():
+def problem_for():
     """Return the problem that some options set on a source."""
 
-    def posed(source, test_table=None, **options):
+    def problem_for(source, test_table=None, **options):
         spec = make_spec(options)
         return build_problem(read_table(source, spec.reading), spec, test_table)
 
-    return posed
+    return problem_for
 
 
 @pytest.fixture
-def studied(posed):
-    """Run a study in this process, with no store."""
+def run_training(problem_for):
+    """Train in this process, with no store."""
 
-    def studied(source, stop_after=None, tick=None, **options):
-        problem = posed(source, **options)
+    def run_training(source, stop_after=None, tick=None, **options):
+        problem = problem_for(source, **options)
         runner = InOrder(problem, stop_after, tick)
-        return Studied(problem, train_and_evaluate(problem, runner), runner)
+        return TrainedRun(problem, train_and_evaluate(problem, runner), runner)
 
-    return studied
+    return run_training
 
 
 @pytest.fixture

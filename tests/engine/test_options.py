@@ -110,8 +110,8 @@ def test_a_fix_keeps_what_was_there():
         ("tree", "max_features=0.5..1:2", [0.5, 1]),
     ],
 )
-def test_ranges_become_grids(posed, mixed, model, grid, values):
-    search = plan_search(posed(mixed(), target="y", model=model, grid=grid))
+def test_ranges_become_grids(problem_for, mixed, model, grid, values):
+    search = plan_search(problem_for(mixed(), target="y", model=model, grid=grid))
     assert [value for each in search.candidates() for value in each.params.values()] == values
 
 

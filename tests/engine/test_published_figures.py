@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 
-def test_breast_cancer(studied, data):
-    run = studied(data / "breast-cancer-data.csv", target="diagnosis", stratify=False)
+def test_breast_cancer(run_training, data):
+    run = run_training(data / "breast-cancer-data.csv", target="diagnosis", stratify=False)
     test = run.opened()
     assert (len(run.result.features), run.result.positive) == (30, "M")
     assert test.confusion == ((70, 1), (2, 41))
@@ -14,37 +14,39 @@ def test_breast_cancer(studied, data):
     )
 
 
-def test_housing(studied, data):
+def test_housing(run_training, data):
     options = {"model": "ridge", "grid": "alpha=0.1,1,10,100", "metric": "mae", "test_size": 0.3}
-    run = studied(data / "housing.csv", target="median_house_value", **options)
+    run = run_training(data / "housing.csv", target="median_house_value", **options)
     assert (run.result.rows.train, run.result.params["alpha"]) == (14_448, 0.1)
     assert (run.score, run.opened().metrics["mae"]) == pytest.approx((49_782, 50_079), abs=0.5)
 
 
 @pytest.mark.parametrize(("features", "mse"), [("RA", 94.48), ("RS", 96.93), ("RS,RA", 15.93)])
-def test_baseball(studied, data, features, mse):
-    run = studied(data / "baseball.csv", target="W", model="linear", test_size=0, features=features)
+def test_baseball(run_training, data, features, mse):
+    run = run_training(
+        data / "baseball.csv", target="W", model="linear", test_size=0, features=features
+    )
     assert run.result.cv.metrics["mse"] == pytest.approx(mse, abs=0.005)
     assert run.result.baseline.metrics["mse"] == pytest.approx(131, abs=0.5)
 
 
-def test_advertising(studied, data):
+def test_advertising(run_training, data):
     file = data / "Advertising.csv"
-    test = studied(file, target="sales", features="TV", test_size=0.3).opened().metrics
+    test = run_training(file, target="sales", features="TV", test_size=0.3).opened().metrics
     assert (test["mse"], test["r2"]) == pytest.approx((8.971, 0.6714), abs=5e-4)
-    fitted = studied(file, target="Sales", test_size=0).result.fitted
+    fitted = run_training(file, target="Sales", test_size=0).result.fitted
     assert (fitted["r2"], fitted["adjusted_r2"]) == pytest.approx((0.8972, 0.8956), abs=5e-5)
 
 
-def test_pima(studied, data):
+def test_pima(run_training, data):
     options = {"test_size": 0.3, "seed": 7, "stratify": False}
-    run = studied(data / "pima-indians-diabetes.csv", target="column_9", **options)
+    run = run_training(data / "pima-indians-diabetes.csv", target="column_9", **options)
     assert run.opened().confusion == ((130, 17), (35, 49))
 
 
-def test_hitters(studied, data):
+def test_hitters(run_training, data):
     options = {"model": "lasso", "params": "alpha=6", "test_size": 0.25, "seed": 10}
-    run = studied(
+    run = run_training(
         data / "Hitters.csv", target="Salary", drop="League,Division,NewLeague", **options
     )
     zeroed = np.array(run.result.features)[run.trained.pipeline[-1].coef_ == 0]
@@ -79,8 +81,8 @@ EMOTIONS = "amazed-suprised,happy-pleased,relaxing-calm,quiet-still,sad-lonely,a
         ("winequality-red.csv", "quality", "regression"),
     ],
 )
-def test_every_file_trains_with_the_defaults(studied, data, file, target, task):
-    run = studied(data / file, target=target)
+def test_every_file_trains_with_the_defaults(run_training, data, file, target, task):
+    run = run_training(data / file, target=target)
     baseline = run.result.baseline.metrics[run.result.metric]
     assert run.result.task == task
     if file != "play-tennis.csv":  # eleven rows can show nothing

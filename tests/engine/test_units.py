@@ -52,7 +52,7 @@ def changes(name, task):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("name", "task"), ENTRIES)
-def test_shifting_or_rescaling_a_column_leaves_the_score(studied, name, task):
+def test_shifting_or_rescaling_a_column_leaves_the_score(run_training, name, task):
     if MODELS[name].install_command:
         pytest.skip(f"{name} is not installed")
     frame, metric = table(task), "r2" if task == "regression" else "roc_auc"
@@ -60,7 +60,7 @@ def test_shifting_or_rescaling_a_column_leaves_the_score(studied, name, task):
     options = {"target": "y", "features": "a,b,colour", "model": name, "params": params}
 
     def score(frame):
-        return studied(frame, **options, metric=metric, folds=2).score
+        return run_training(frame, **options, metric=metric, folds=2).score
 
     usual = score(frame)
     found = {

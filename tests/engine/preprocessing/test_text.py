@@ -18,7 +18,7 @@ PHRASES = {
 
 
 @pytest.mark.parametrize("language", PHRASES)
-def test_text_without_spaces_is_learned_from(studied, language):
+def test_text_without_spaces_is_learned_from(run_training, language):
     good, bad, filler = PHRASES[language]
     random = np.random.default_rng(0)
     liked = random.integers(2, size=150)
@@ -27,6 +27,6 @@ def test_text_without_spaces_is_learned_from(studied, language):
         for each in liked
     ]
     frame = pd.DataFrame({"review": reviews, "x": random.normal(size=150), "y": liked})
-    result = studied(frame, target="y").result
+    result = run_training(frame, target="y").result
     assert "review" in result.features
     assert result.cv.metrics["roc_auc"] > 0.98

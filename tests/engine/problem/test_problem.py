@@ -30,9 +30,9 @@ RANDOM = np.random.default_rng(0)
         ("y", RANDOM.choice([2.5, 4.0], 600), "binary"),
     ],
 )
-def test_counts_are_amounts_and_codes_are_classes(posed, name, values, task):
+def test_counts_are_amounts_and_codes_are_classes(problem_for, name, values, task):
     frame = pd.DataFrame({"x": np.random.default_rng(1).normal(size=600), name: values})
-    assert posed(frame, target=name).task == task
+    assert problem_for(frame, target=name).task == task
 
 
 @pytest.mark.parametrize(
@@ -45,20 +45,20 @@ def test_counts_are_amounts_and_codes_are_classes(posed, name, values, task):
         (1, 2, "2"),
     ],
 )
-def test_positive_is_the_yes_or_else_the_rarer_class(posed, mixed, common, rare, positive):
-    problem = posed(mixed().assign(y=[common, common, rare] * 50), target="y")
+def test_positive_is_the_yes_or_else_the_rarer_class(problem_for, mixed, common, rare, positive):
+    problem = problem_for(mixed().assign(y=[common, common, rare] * 50), target="y")
     assert problem.classes[problem.positive] == positive
 
 
-def test_numeric_classes_sort_as_numbers(posed, mixed):
-    problem = posed(mixed().assign(y=[10, 9, 100] * 50), target="y", task="multiclass")
+def test_numeric_classes_sort_as_numbers(problem_for, mixed):
+    problem = problem_for(mixed().assign(y=[10, 9, 100] * 50), target="y", task="multiclass")
     assert problem.classes == ("9", "10", "100")
 
 
-def test_every_row_and_column_is_accounted_for(posed, mixed):
+def test_every_row_and_column_is_accounted_for(problem_for, mixed):
     frame = mixed().assign(same=1, row=range(150))
     frame.loc[:9, "y"] = None
-    problem = posed(frame, target="Y", where="W [kg] > 60", drop="0")
+    problem = problem_for(frame, target="Y", where="W [kg] > 60", drop="0")
     light = int((frame["w [kg]"] <= 60).sum())
     assert problem.rows.reasons["not W [kg] > 60"] == light
     assert problem.rows.train + problem.rows.test + problem.rows.left_out == 150
@@ -67,32 +67,32 @@ def test_every_row_and_column_is_accounted_for(posed, mixed):
     assert problem.left_out.keys() == {"0", "same", "row"}
 
 
-def test_named_feature_is_used_even_if_it_is_an_identifier(posed, mixed):
+def test_named_feature_is_used_even_if_it_is_an_identifier(problem_for, mixed):
     frame = mixed().assign(**{"row, from 0": range(150)})
-    assert posed(frame, target="y", features="row, from 0,count").features == (
+    assert problem_for(frame, target="y", features="row, from 0,count").features == (
         "row, from 0",
         "count",
     )
 
 
-def test_binned_target_keeps_an_edge_in_the_class_below(posed, mixed):
-    problem = posed(mixed().assign(y=[1, 5, 6, 7, 8] * 30), target="y", bin_target="5,7")
+def test_binned_target_keeps_an_edge_in_the_class_below(problem_for, mixed):
+    problem = problem_for(mixed().assign(y=[1, 5, 6, 7, 8] * 30), target="y", bin_target="5,7")
     assert problem.classes == ("<= 5", "(5, 7]", "> 7")
     assert problem.y[:5].tolist() == [0, 0, 1, 1, 2]
 
 
-def test_repeated_folds_and_the_holdout_are_scikit_learns(posed, mixed):
+def test_repeated_folds_and_the_holdout_are_scikit_learns(problem_for, mixed):
     frame = mixed()
-    repeated = posed(frame, target="y", cv="repeated", repeats=2, test_size=0)
+    repeated = problem_for(frame, target="y", cv="repeated", repeats=2, test_size=0)
     expected = RepeatedStratifiedKFold(n_repeats=2, random_state=42).split(frame, frame.y)
     assert [f.valid.tolist() for f in repeated.folds] == [held.tolist() for _, held in expected]
-    [fold] = posed(frame, target="y", cv="holdout", test_size=0).folds
+    [fold] = problem_for(frame, target="y", cv="holdout", test_size=0).folds
     _, held = train_test_split(range(150), test_size=0.2, random_state=42, stratify=frame.y)
     assert fold.valid.tolist() == held
 
 
-def test_time_split_is_scikit_learns_on_the_sorted_rows(posed, mixed):
-    problem = posed(mixed().assign(t=np.arange(150)[::-1]), target="y", time="t")
+def test_time_split_is_scikit_learns_on_the_sorted_rows(problem_for, mixed):
+    problem = problem_for(mixed().assign(t=np.arange(150)[::-1]), target="y", time="t")
     assert problem.test.tolist() == list(range(29, -1, -1))
     expected = [(149 - held).tolist() for _, held in TimeSeriesSplit(5).split(range(120))]
     assert [fold.valid.tolist() for fold in problem.folds] == expected
@@ -127,14 +127,14 @@ def test_splits_keep_rows_groups_and_times_apart(seed, cv, by, rows, classes):
         assert by != "time" or frame.k[fitted].max() < frame.k[scored].min()
 
 
-def test_test_file_is_the_test_set(studied, mixed):
+def test_test_file_is_the_test_set(run_training, mixed):
     train, test = mixed(), mixed(seed=1, rows=40).iloc[:, ::-1].rename(columns=str.upper)
-    run = studied(train, target="y", test_table=read_table(test))
+    run = run_training(train, target="y", test_table=read_table(test))
     assert (run.result.rows.train, run.result.rows.test) == (150, 40)
     right = run.trained.pipeline.predict(test.rename(columns=str.lower)) == test.Y
     assert run.opened().metrics["accuracy"] == pytest.approx(right.mean())
     with pytest.raises(InputError, match="use predict"):
-        studied(train, target="y", test_table=read_table(test.drop(columns="Y")))
+        run_training(train, target="y", test_table=read_table(test.drop(columns="Y")))
 
 
 @pytest.mark.parametrize(
@@ -165,24 +165,24 @@ def test_test_file_is_the_test_set(studied, mixed):
         ({"time": "prediction"}, "no dates or numbers"),
     ],
 )
-def test_bad_choice_names_its_cause(posed, mixed, options, message):
+def test_bad_choice_names_its_cause(problem_for, mixed, options, message):
     with pytest.raises(InputError, match=message) as raised:
-        posed(mixed(), **{"target": "y"} | options)
+        problem_for(mixed(), **{"target": "y"} | options)
     assert raised.value.option
 
 
-def test_ruinous_jobs_are_estimated_first(posed):
+def test_ruinous_jobs_are_estimated_first(problem_for):
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 501))).add_prefix("x")
     with pytest.raises(CostlyError, match="125,750 columns"):
-        check_cost(posed(wide, target="x0", poly=2))
+        check_cost(problem_for(wide, target="x0", poly=2))
     with pytest.raises(InputError, match="GB"):
-        check_cost(posed(wide, target="x0", poly=5, yes=True))
+        check_cost(problem_for(wide, target="x0", poly=5, yes=True))
     long = pd.DataFrame(np.random.default_rng(0).normal(size=(300_000, 3))).add_prefix("x")
     with pytest.raises(CostlyError, match="gradient-boosting"):
-        check_cost(posed(long, target="x0", model="svm"))
+        check_cost(problem_for(long, target="x0", model="svm"))
     with pytest.raises(InputError, match="--cv kfold"):
-        posed(long, target="x0", cv="loo")
-    confirmed = posed(long, target="x0", model="svm", grid="C=1,2", yes=True)
+        problem_for(long, target="x0", cv="loo")
+    confirmed = problem_for(long, target="x0", model="svm", grid="C=1,2", yes=True)
     check_cost(confirmed)
     assert estimate(confirmed).fits == 11
 
@@ -196,22 +196,22 @@ def test_ruinous_jobs_are_estimated_first(posed):
         ({}, lambda test: test.assign(count=pd.Timestamp("2020")), "numeric in .* but date"),
     ],
 )
-def test_test_file_that_cannot_be_scored_is_refused(posed, mixed, options, spoil, message):
+def test_test_file_that_cannot_be_scored_is_refused(problem_for, mixed, options, spoil, message):
     with pytest.raises(InputError, match=message):
-        posed(mixed(), read_table(spoil(mixed(seed=1))), target="y", **options)
+        problem_for(mixed(), read_table(spoil(mixed(seed=1))), target="y", **options)
 
 
-def test_unused_column_may_be_of_another_kind_in_the_test_file(posed, mixed):
+def test_unused_column_may_be_of_another_kind_in_the_test_file(problem_for, mixed):
     test = read_table(mixed(seed=1).assign(note=["a", "b"] * 75))
-    problem = posed(mixed().assign(note=np.nan), test, target="y")
+    problem = problem_for(mixed().assign(note=np.nan), test, target="y")
     assert (problem.rows.test, list(problem.left_out)) == (150, ["note"])
 
 
 @pytest.mark.parametrize("role", ["group", "time"])
-def test_test_file_that_overlaps_training_is_flagged(posed, mixed, role):
+def test_test_file_that_overlaps_training_is_flagged(problem_for, mixed, role):
     def said(start):
         test = read_table(mixed(seed=1).assign(k=np.arange(150) + start))
-        problem = posed(mixed().assign(k=np.arange(150)), test, target="y", **{role: "k"})
+        problem = problem_for(mixed().assign(k=np.arange(150)), test, target="y", **{role: "k"})
         return [alert.message for alert in problem.remarks if alert.code == "test-overlaps"]
 
     assert "30 of 150 test rows" in said(120)[0]
@@ -228,19 +228,19 @@ def test_test_file_that_overlaps_training_is_flagged(posed, mixed, role):
         ({"params": "l1_ratio=0.3"}, []),
     ],
 )
-def test_choice_that_changes_nothing_is_pointed_out(posed, mixed, options, said):
-    remarks = posed(mixed(), target="y", **options).remarks
+def test_choice_that_changes_nothing_is_pointed_out(problem_for, mixed, options, said):
+    remarks = problem_for(mixed(), target="y", **options).remarks
     assert [alert.message for alert in remarks if alert.code == "no-effect"] == said
 
 
-def test_fewer_folds_name_the_class_that_limits_them(posed, mixed):
-    problem = posed(mixed().assign(y=["ill"] * 3 + ["well"] * 147), target="y", test_size=0)
+def test_fewer_folds_name_the_class_that_limits_them(problem_for, mixed):
+    problem = problem_for(mixed().assign(y=["ill"] * 3 + ["well"] * 147), target="y", test_size=0)
     assert 'the class "ill" has only 3' in problem.validation.alerts[0].message
 
 
 @pytest.mark.parametrize("options", [{"cv": "loo"}, {"time": "0"}, {"nested": True}])
-def test_smallest_fit_and_class_are_those_of_the_folds(posed, mixed, options):
-    problem = posed(mixed("multiclass", rows=60), target="y", **options)
+def test_smallest_fit_and_class_are_those_of_the_folds(problem_for, mixed, options):
+    problem = problem_for(mixed("multiclass", rows=60), target="y", **options)
     fits = [pd.Series(problem.y[problem.fitted_rows(path)]) for path in problem.fold_paths()]
     assert problem.fewest_rows == min(map(len, fits))
     assert problem.rarest == min(y.value_counts().min() for y in fits)

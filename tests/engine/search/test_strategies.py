@@ -12,11 +12,11 @@ class FirstFoldDecides:
         return Batch([best], range(1, self.folds)) if scores[best.key].mean is None else None
 
 
-def test_a_strategy_chooses_the_folds_and_eliminates_candidates(studied, monkeypatch):
+def test_a_strategy_chooses_the_folds_and_eliminates_candidates(run_training, monkeypatch):
     options = {"target": "species", "model": "tree", "grid": "max_depth=1,3"}
-    full = studied("iris", **options).result
+    full = run_training("iris", **options).result
     monkeypatch.setitem(STRATEGIES, "grid", Strategy(FirstFoldDecides, adaptive=True))
-    stump, deeper = studied("iris", **options).result.search
+    stump, deeper = run_training("iris", **options).result.search
     assert (stump.eliminated, stump.mean, stump.error) == (True, None, None)
     assert stump.folds == (full.search[0].folds[0], None, None, None, None)
     assert deeper == full.search[1]

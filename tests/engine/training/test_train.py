@@ -36,9 +36,9 @@ def fold_table(search):
 
 
 @pytest.mark.parametrize("seed", [0, 7, 42])
-def test_grid_agrees_with_gridsearchcv_fold_by_fold(studied, mixed, seed):
+def test_grid_agrees_with_gridsearchcv_fold_by_fold(run_training, mixed, seed):
     frame = mixed(seed=seed)
-    run = studied(frame, target="y", seed=seed, grid={"C": [0.01, 1, 100]}, metric="log_loss")
+    run = run_training(frame, target="y", seed=seed, grid={"C": [0.01, 1, 100]}, metric="log_loss")
     X, X_test, y, y_test = train_test_split(
         frame, frame.y, test_size=0.2, random_state=seed, stratify=frame.y
     )
@@ -55,10 +55,10 @@ def test_grid_agrees_with_gridsearchcv_fold_by_fold(studied, mixed, seed):
     assert run.runner.expected == sum(len(unit.candidates) for unit in run.runner.units) == 16
 
 
-def test_preparation_is_searched_like_a_parameter(studied, mixed):
+def test_preparation_is_searched_like_a_parameter(run_training, mixed):
     frame = mixed("regression")
     grid = {"alpha": [1, 50], "scale": ["standard", "minmax", "none"]}
-    run = studied(frame, target="y", model="ridge", grid=grid, test_size=0)
+    run = run_training(frame, target="y", model="ridge", grid=grid, test_size=0)
     scalers = [StandardScaler(), MinMaxScaler(), "passthrough"]
     oracle = GridSearchCV(
         plain(Ridge()),
@@ -69,9 +69,9 @@ def test_preparation_is_searched_like_a_parameter(studied, mixed):
     assert np.array([t.folds for t in run.result.search]) == pytest.approx(fold_table(oracle))
 
 
-def test_nested_score_is_that_of_a_search_inside_each_fold(studied, mixed):
+def test_nested_score_is_that_of_a_search_inside_each_fold(run_training, mixed):
     frame, depths = mixed(), [1, 3, 6]
-    run = studied(
+    run = run_training(
         frame,
         target="y",
         model="tree",
@@ -90,9 +90,9 @@ def test_nested_score_is_that_of_a_search_inside_each_fold(studied, mixed):
     assert run.runner.expected == sum(len(unit.candidates) for unit in run.runner.units)
 
 
-def test_weights_count_in_fits_and_scores_and_are_no_feature(studied, mixed):
+def test_weights_count_in_fits_and_scores_and_are_no_feature(run_training, mixed):
     frame = mixed("regression").assign(w=np.random.default_rng(1).integers(1, 9, 150))
-    run = studied(frame, target="y", weight="w", test_size=0, metric="mse")
+    run = run_training(frame, target="y", weight="w", test_size=0, metric="mse")
     expected = []
     for fit, held in KFold(5, shuffle=True, random_state=42).split(frame):
         fit, held = frame.iloc[fit], frame.iloc[held]
@@ -103,9 +103,11 @@ def test_weights_count_in_fits_and_scores_and_are_no_feature(studied, mixed):
 
 
 @pytest.mark.parametrize("search", ["random", "bayes"])
-def test_sampled_searches_stay_in_range_and_repeat_with_the_seed(studied, mixed, search):
+def test_sampled_searches_stay_in_range_and_repeat_with_the_seed(run_training, mixed, search):
     options = {"model": "ridge", "search": search, "trials": 6, "grid": "alpha=0.1..1000:log"}
-    first, again = (studied(mixed("regression"), target="y", folds=2, **options) for _ in range(2))
+    first, again = (
+        run_training(mixed("regression"), target="y", folds=2, **options) for _ in range(2)
+    )
     alphas = [trial.params["alpha"] for trial in first.result.search]
     assert len(set(alphas)) == 6
     assert all(0.1 <= alpha <= 1000 for alpha in alphas)
@@ -113,14 +115,14 @@ def test_sampled_searches_stay_in_range_and_repeat_with_the_seed(studied, mixed,
     assert first.score == pytest.approx(min(trial.mean for trial in first.result.search))
 
 
-def test_lasso_searches_for_alpha_in_the_targets_units(studied, mixed):
+def test_lasso_searches_for_alpha_in_the_targets_units(run_training, mixed):
     frame = mixed("regression")
-    run = studied(frame.assign(y=frame.y / 1e6), target="y", model="lasso")
+    run = run_training(frame.assign(y=frame.y / 1e6), target="y", model="lasso")
     assert run.result.cv.metrics["r2"] > 0.6
 
 
-def test_failed_candidate_is_shown_with_its_cause_and_not_ranked(studied, mixed):
-    run = studied(mixed(), target="y", model="knn", grid={"n_neighbors": [3, 9, 5000]})
+def test_failed_candidate_is_shown_with_its_cause_and_not_ranked(run_training, mixed):
+    run = run_training(mixed(), target="y", model="knn", grid={"n_neighbors": [3, 9, 5000]})
     *good, bad = run.result.search
     assert all(trial.mean for trial in good)
     assert bad.mean is None
@@ -128,43 +130,46 @@ def test_failed_candidate_is_shown_with_its_cause_and_not_ranked(studied, mixed)
     assert "failed-candidates" in run.codes
 
 
-def test_model_that_cannot_fit_names_the_cause(studied, mixed):
+def test_model_that_cannot_fit_names_the_cause(run_training, mixed):
     with pytest.raises(RunError, match=r"failed on fold 1: .*n_neighbors"):
-        studied(mixed(), target="y", model="knn", params={"n_neighbors": 5000})
+        run_training(mixed(), target="y", model="knn", params={"n_neighbors": 5000})
 
 
-def test_stopped_search_keeps_its_best_so_far(studied, mixed):
+def test_stopped_search_keeps_its_best_so_far(run_training, mixed):
     options = {"target": "y", "grid": {"scale": ["standard", "minmax", "robust"]}}
-    whole, stopped = studied(mixed(), **options), studied(mixed(), stop_after=7, **options)
+    whole, stopped = (
+        run_training(mixed(), **options),
+        run_training(mixed(), stop_after=7, **options),
+    )
     assert stopped.result.search[0] == whole.result.search[0]
     assert stopped.result.search[1].mean is None
     assert stopped.result.params["scale"] == "standard"
     with pytest.raises(Stopped):
-        studied(mixed(), stop_after=4, **options)
+        run_training(mixed(), stop_after=4, **options)
 
 
-def test_convergence_warning_arrives_once_as_an_alert(studied, mixed, recwarn):
-    run = studied(mixed(), target="y", params={"max_iter": 1})
+def test_convergence_warning_arrives_once_as_an_alert(run_training, mixed, recwarn):
+    run = run_training(mixed(), target="y", params={"max_iter": 1})
     assert run.codes.count("convergence") == 1
     assert not recwarn.list
 
 
-def test_text_labels_score_as_zeros_and_ones_do(studied, mixed):
+def test_text_labels_score_as_zeros_and_ones_do(run_training, mixed):
     frame = mixed()
-    words = studied(frame, target="y", positive="bee")
-    numbers = studied(frame.assign(y=(frame.y == "bee").astype(int)), target="y")
+    words = run_training(frame, target="y", positive="bee")
+    numbers = run_training(frame.assign(y=(frame.y == "bee").astype(int)), target="y")
     assert words.result.cv == numbers.result.cv
 
 
-def test_leave_one_out_pools_and_has_no_auc(studied, mixed):
+def test_leave_one_out_pools_and_has_no_auc(run_training, mixed):
     frame = mixed(rows=25)
-    run = studied(frame, target="y", cv="loo", test_size=0)
+    run = run_training(frame, target="y", cv="loo", test_size=0)
     predicted = cross_val_predict(plain(LogisticRegression()), frame, frame.y, cv=LeaveOneOut())
     assert run.result.metric == "accuracy"
     assert run.score == pytest.approx((predicted == frame.y).mean())
     assert run.result.cv.metrics["roc_auc"] is None
     with pytest.raises(InputError, match="roc_auc needs folds"):
-        studied(frame, target="y", cv="loo", metric="roc_auc")
+        run_training(frame, target="y", cv="loo", metric="roc_auc")
 
 
 @pytest.mark.parametrize(
@@ -178,28 +183,28 @@ def test_leave_one_out_pools_and_has_no_auc(studied, mixed):
     ],
 )
 @pytest.mark.parametrize(("task", "rare"), [("binary", 1), ("binary", 2), ("multiclass", 1)])
-def test_class_of_one_or_two_rows_trains_and_is_named(studied, mixed, model, task, rare):
+def test_class_of_one_or_two_rows_trains_and_is_named(run_training, mixed, model, task, rare):
     frame = mixed(task, rows=40)
     if task == "binary":
         frame["y"] = "ant"
     frame.loc[: rare - 1, "y"] = "unicorn"
-    run = studied(frame, target="y", model=model)
+    run = run_training(frame, target="y", model=model)
     assert "unicorn" in run.result.classes
     assert run.score is not None
     assert any("unicorn" in alert.message for alert in run.result.alerts)
 
 
-def test_more_folds_than_rows_trains_and_says_so(studied):
+def test_more_folds_than_rows_trains_and_says_so(run_training):
     frame = pd.DataFrame({"x": [1.5, 4, 2, 8, 5.5, 7], "y": [1.1, 3.9, 2.5, 7.2, 5.1, 7.7]})
-    run = studied(frame, target="y", folds=10, test_size=0)
+    run = run_training(frame, target="y", folds=10, test_size=0)
     expected = cross_val_predict(LinearRegression(), frame[["x"]], frame.y, cv=LeaveOneOut())
     assert run.result.cv.metrics["mae"] == pytest.approx(np.abs(expected - frame.y).mean())
     assert "Using 6 folds, not 10" in str(run.result.alerts)
 
 
-def test_threshold_reaches_the_model_and_can_be_taken_back(studied, mixed):
+def test_threshold_reaches_the_model_and_can_be_taken_back(run_training, mixed):
     frame = mixed()
-    usual, low = studied(frame, target="y"), studied(frame, target="y", threshold=0.2)
+    usual, low = run_training(frame, target="y"), run_training(frame, target="y", threshold=0.2)
     probability = usual.trained.pipeline.predict_proba(frame)[:, 1]
     assert list(low.trained.pipeline.predict(frame)) == list(
         np.where(probability >= 0.2, "bee", "ant")
@@ -207,10 +212,10 @@ def test_threshold_reaches_the_model_and_can_be_taken_back(studied, mixed):
     assert with_threshold(low.problem, low.trained, None).result == usual.result
 
 
-def test_mean_over_only_some_folds_says_so(studied, mixed):
+def test_mean_over_only_some_folds_says_so(run_training, mixed):
     frame = mixed().assign(site=np.arange(150) % 3)
     frame.loc[frame.site == 0, "y"] = "ant"
-    run = studied(frame, target="y", group="site", folds=3, test_size=0)
+    run = run_training(frame, target="y", group="site", folds=3, test_size=0)
     assert run.fold_scores.count(None) == 1
     assert any("mean of 2 of the 3 folds" in alert.message for alert in run.result.alerts)
 
@@ -226,6 +231,6 @@ def test_mean_over_only_some_folds_says_so(studied, mixed):
         ),
     ],
 )
-def test_common_failures_are_put_in_the_users_terms(studied, mixed, options, cause):
+def test_common_failures_are_put_in_the_users_terms(run_training, mixed, options, cause):
     with pytest.raises(RunError, match=cause):
-        studied(mixed(), target="y", folds=2, **options)
+        run_training(mixed(), target="y", folds=2, **options)

@@ -73,7 +73,7 @@ def gets_the_tick(problem, models, X):
 
 
 @pytest.fixture
-def ticks(posed):
+def ticks(problem_for):
     def ticks(runs, models=PLAIN, rows=120, cuts=(0,), signal=0, rivals=1, **options):
         """Count the ticks. With groups or time, the features and target are tied as rows are."""
         random, group, count = np.random.default_rng(0), np.arange(rows) // 10, 0
@@ -92,7 +92,7 @@ def ticks(posed):
                 table = table.assign(y=y, w=random.lognormal(size=rows))
                 tied = "group" in options or "time" in options
                 options |= {"features": ["x"], "test_size": 0, "shuffle": not tied}
-                problem = replace(posed(table, target="y", **options), rivals=rivals)
+                problem = replace(problem_for(table, target="y", **options), rivals=rivals)
             X = draw(8)
             X[:, 0] += signal * hidden
             count += gets_the_tick(problem, models, X)

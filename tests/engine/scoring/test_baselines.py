@@ -26,28 +26,28 @@ def baseline_errors(run):
     return [fold["mae"] for fold in run.result.baseline.folds]
 
 
-def test_a_random_walk_shows_no_skill_against_its_latest_known_value(studied):
+def test_a_random_walk_shows_no_skill_against_its_latest_known_value(run_training):
     frame = walks(days=400)
-    run = studied(frame, target="y", time="day", model="tree")
+    run = run_training(frame, target="y", time="day", model="tree")
     assert run.result.baseline_rule.name(run.result.task) == "the latest known value"
     expected = fold_errors(run, frame, lambda known, _: known.y[known.day.idxmax()])
     assert baseline_errors(run) == pytest.approx(expected)
     assert "no-better-than-baseline" in run.codes
 
 
-def test_the_mean_stays_the_baseline_where_it_does_better(studied):
+def test_the_mean_stays_the_baseline_where_it_does_better(run_training):
     frame = walks().assign(y=lambda rows: rows.x.to_numpy()[::-1])
-    run = studied(frame, target="y", time="day")
+    run = run_training(frame, target="y", time="day")
     assert baseline_errors(run) == pytest.approx(fold_errors(run, frame, lambda k, _: k.y.mean()))
 
 
 @pytest.mark.parametrize("two_columns", [False, True])
-def test_in_a_panel_each_series_has_its_own_latest_value(studied, two_columns):
+def test_in_a_panel_each_series_has_its_own_latest_value(run_training, two_columns):
     frame = walks(shops=6, days=60)
     given, number = frame, frame.shop.str[1].astype(int)
     if two_columns:
         given = frame.assign(shop=number % 2, item=number % 3)
-    run = studied(given, target="y", time="day")
+    run = run_training(given, target="y", time="day")
 
     def guess(known, scored):
         return scored.shop.map(known.sort_values("day").groupby("shop").y.last())
@@ -55,23 +55,23 @@ def test_in_a_panel_each_series_has_its_own_latest_value(studied, two_columns):
     assert baseline_errors(run) == pytest.approx(fold_errors(run, frame, guess))
 
 
-def test_a_model_that_is_given_yesterdays_value_must_beat_repeating_it(studied):
+def test_a_model_that_is_given_yesterdays_value_must_beat_repeating_it(run_training):
     frame = walks().sort_values("day", ignore_index=True)
     frame["yesterday"] = frame.y.shift()
-    run = studied(frame, target="y", time="day", features=["x", "yesterday"])
+    run = run_training(frame, target="y", time="day", features=["x", "yesterday"])
     assert baseline_errors(run) == pytest.approx(fold_errors(run, frame, lambda _, s: s.yesterday))
     assert "no-better-than-baseline" in run.codes
 
 
-def test_a_class_that_persists_is_predicted_by_the_latest_class(studied):
+def test_a_class_that_persists_is_predicted_by_the_latest_class(run_training):
     frame = walks(days=120).sort_values("day", ignore_index=True)
     frame["y"] = np.repeat(["a", "b", "c"], [10, 30, 80])
-    run = studied(frame, target="y", time="day", test_size=0, features="x")
+    run = run_training(frame, target="y", time="day", test_size=0, features="x")
     assert [fold["accuracy"] for fold in run.result.baseline.folds] == [1, 0, 1, 1, 1]
 
 
-def test_each_fold_has_its_dates(studied):
-    run = studied(walks(days=30), target="y", time="day", test_size=0, folds=2)
+def test_each_fold_has_its_dates(run_training):
+    run = run_training(walks(days=30), target="y", time="day", test_size=0, folds=2)
     assert [(period.fitted, period.scored) for period in run.result.periods] == [
         (("2020-01-01", "2020-01-10"), ("2020-01-11", "2020-01-20")),
         (("2020-01-01", "2020-01-20"), ("2020-01-21", "2020-01-30")),

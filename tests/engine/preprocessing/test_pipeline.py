@@ -40,7 +40,7 @@ def rich(frame):
     )
 
 
-def trains(studied, frame, model, options):
+def trains(run_training, frame, model, options):
     if MODELS[model].install_command:
         pytest.skip(f"{model} is not installed")
     sizes = {"n_estimators": 4, "max_iter": 4}
@@ -49,7 +49,7 @@ def trains(studied, frame, model, options):
         frame = frame.drop(columns="note")
     features = [name for name in frame if name != "y"]
     options = options | {"model": model, "params": params, "features": features}
-    run = studied(frame, target="y", folds=2, **options)
+    run = run_training(frame, target="y", folds=2, **options)
     assert "library-warning" not in run.codes
     return run.opened().metrics[run.result.metric] is not None
 
@@ -58,39 +58,39 @@ def trains(studied, frame, model, options):
     ("options", "model"),
     list(zip(OPTIONS, cycle(["logistic", "gradient-boosting", "naive-bayes"]))),
 )
-def test_options_work_on_every_kind_of_column(studied, mixed, model, options):
-    assert trains(studied, rich(mixed()), model, options)
+def test_options_work_on_every_kind_of_column(run_training, mixed, model, options):
+    assert trains(run_training, rich(mixed()), model, options)
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("options", OPTIONS)
 @pytest.mark.parametrize("model", MODELS)
-def test_options_work_with_every_model(studied, mixed, model, options):
+def test_options_work_with_every_model(run_training, mixed, model, options):
     task = "binary" if "binary" in MODELS[model].tasks else "regression"
     if task == "regression":
         options = {k: v for k, v in options.items() if k not in ("resample", "class_weight")}
-    assert trains(studied, rich(mixed(task)), model, options)
+    assert trains(run_training, rich(mixed(task)), model, options)
 
 
 def first_fold(problem):
     return PreparedFolds(problem).get((0,), Candidate(problem.model))
 
 
-def test_words_stay_sparse(posed, mixed):
-    fold = first_fold(posed(rich(mixed()), target="y", features="note,count,prediction"))
+def test_words_stay_sparse(problem_for, mixed):
+    fold = first_fold(problem_for(rich(mixed()), target="y", features="note,count,prediction"))
     assert fold.X.nnz < fold.X.shape[0] * fold.X.shape[1]
 
 
-def test_dates_become_calendar_numbers(posed, mixed):
+def test_dates_become_calendar_numbers(problem_for, mixed):
     frame = mixed().assign(day=pd.date_range("2021-03-04", periods=150))
-    problem = posed(frame, target="y", features="day", model="tree")
+    problem = problem_for(frame, target="y", features="day", model="tree")
     days = frame.day[problem.folds[0].valid]
     expected = [[day.year, day.month, day.day, day.weekday()] for day in days]
     assert first_fold(problem).scored.tolist() == expected
 
 
-def test_smote_balances_training_rows_and_keeps_levels_whole(posed, mixed):
-    problem = posed(mixed(), target="y", resample="smote")
+def test_smote_balances_training_rows_and_keeps_levels_whole(problem_for, mixed):
+    problem = problem_for(mixed(), target="y", resample="smote")
     fold = first_fold(problem)
     assert len(set(np.unique_counts(fold.y).counts)) == 1
     assert len(fold.scored) == len(problem.folds[0].valid)
@@ -99,22 +99,24 @@ def test_smote_balances_training_rows_and_keeps_levels_whole(posed, mixed):
     assert (onehot.sum(axis=1) == 2).all()
 
 
-def test_rarest_levels_are_pooled(posed, mixed):
+def test_rarest_levels_are_pooled(problem_for, mixed):
     frame = mixed(rows=900).assign(town=[f"town {i % 150}" for i in range(900)])
-    assert first_fold(posed(frame, target="y", features="town")).X.shape[1] == 100
+    assert first_fold(problem_for(frame, target="y", features="town")).X.shape[1] == 100
 
 
-def test_naive_bayes_counts_categories(studied, mixed):
+def test_naive_bayes_counts_categories(run_training, mixed):
     frame = mixed().dropna().reset_index(drop=True)[["prediction", "a[/]", "y"]]
-    run = studied(frame, target="y", model="naive-bayes", test_size=0)
+    run = run_training(frame, target="y", model="naive-bayes", test_size=0)
     codes = OrdinalEncoder().fit_transform(frame.iloc[:, :2])
     expected = CategoricalNB().fit(codes, frame.y).predict_proba(codes)
     assert run.trained.pipeline.predict_proba(frame) == pytest.approx(expected)
 
 
-def test_class_weight_is_the_librarys_balanced(studied, mixed):
+def test_class_weight_is_the_librarys_balanced(run_training, mixed):
     frame = mixed()
-    run = studied(frame, target="y", features="0", scale="none", class_weight=True, test_size=0)
+    run = run_training(
+        frame, target="y", features="0", scale="none", class_weight=True, test_size=0
+    )
     expected = LogisticRegression(class_weight="balanced").fit(frame[["0"]], frame.y)
     assert run.trained.pipeline[-1].intercept_ == pytest.approx(expected.intercept_)
 
@@ -140,27 +142,27 @@ def test_class_weight_is_the_librarys_balanced(studied, mixed):
         ),
     ],
 )
-def test_curves_are_fitted_and_scored_in_the_targets_units(studied, options, shape, unshape):
+def test_curves_are_fitted_and_scored_in_the_targets_units(run_training, options, shape, unshape):
     random = np.random.default_rng(0)
     x = random.uniform(1, 5, 60)
     y = np.exp(x + random.normal(scale=0.3, size=60))
-    run = studied(pd.DataFrame({"x": x, "y": y}), target="y", test_size=0, **options)
+    run = run_training(pd.DataFrame({"x": x, "y": y}), target="y", test_size=0, **options)
     expected = (unshape or np.asarray)(shape(x, y))
     assert run.result.fitted["mae"] == pytest.approx(np.abs(expected - y).mean())
 
 
-def test_new_row_outside_a_logs_range_is_still_predicted(studied, mixed):
+def test_new_row_outside_a_logs_range_is_still_predicted(run_training, mixed):
     frame = mixed()
-    run = studied(frame, target="y", transform="w [kg]=log")
+    run = run_training(frame, target="y", transform="w [kg]=log")
     with np.errstate(all="ignore"):
         odd = run.trained.pipeline.predict_proba(frame.head(3).assign(**{"w [kg]": [0, -1, None]}))
     blank = run.trained.pipeline.predict_proba(frame.head(3).assign(**{"w [kg]": np.nan}))
     assert odd == pytest.approx(blank)
 
 
-def test_pca_keeps_a_share_of_the_variance(studied):
+def test_pca_keeps_a_share_of_the_variance(run_training):
     frame = load_wine(as_frame=True).frame
-    run = studied(frame, target="target", pca=0.8, test_size=0, folds=2)
+    run = run_training(frame, target="target", pca=0.8, test_size=0, folds=2)
     plain = PCA(0.8).fit(StandardScaler().fit_transform(frame.drop(columns="target")))
     assert run.trained.pipeline["pca"].n_components_ == plain.n_components_
 
@@ -172,16 +174,16 @@ def notes(mixed):
     return frame.assign(note=[" ".join([*random.choice(words, 6), y]) for y in frame.y])
 
 
-def test_naive_bayes_selects_among_words(studied, notes):
+def test_naive_bayes_selects_among_words(run_training, notes):
     options = {"features": "note", "kind": "note=text", "test_size": 0, "folds": 2}
-    run = studied(notes, target="y", model="naive-bayes", select=3, **options)
+    run = run_training(notes, target="y", model="naive-bayes", select=3, **options)
     plain = make_pipeline(TfidfVectorizer(), SelectKBest(k=3), MultinomialNB())
     expected = plain.fit(notes.note, notes.y).predict_proba(notes.note)
     assert run.trained.pipeline.predict_proba(notes) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("option", ["select", "pca"])
-def test_naive_bayes_tells_words_from_reduced_numbers(studied, notes, option):
+def test_naive_bayes_tells_words_from_reduced_numbers(run_training, notes, option):
     options = {"features": "note,0,count,w [kg]", "kind": "note=text", "folds": 2, option: 2}
-    model = studied(notes, target="y", model="naive-bayes", **options).trained.pipeline[-1]
+    model = run_training(notes, target="y", model="naive-bayes", **options).trained.pipeline[-1]
     assert (model.gaussian_.n_features_in_, model.multinomial_.n_features_in_) == (2, 9)

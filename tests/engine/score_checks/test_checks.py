@@ -162,8 +162,8 @@ def test_the_tick_goes_when_the_opened_test_set_lets_the_folds_down(tmp_path, ch
     assert opened.tone != "good" and says in opened.text
 
 
-def test_each_run_of_a_comparison_knows_how_many_models_had_a_chance(posed):
-    lineup = line_up(posed(noisy_line(), target="y"), ["linear", "ridge", "knn"])
+def test_each_run_of_a_comparison_knows_how_many_models_had_a_chance(problem_for):
+    lineup = line_up(problem_for(noisy_line(), target="y"), ["linear", "ridge", "knn"])
     assert [problem.rivals for problem in lineup.problems] == [1, 3, 3, 3]
 
 

@@ -105,12 +105,12 @@ def library_preparation(name):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("name", "task"), ONE_QUICK_EACH)
-def test_entry_scores_as_the_plain_library_call_does(studied, mixed, name, task):
+def test_entry_scores_as_the_plain_library_call_does(run_training, mixed, name, task):
     frame, targets = mixed(task), ["y", "z"] if task == "multilabel" else "y"
     model = library_model(name, task == "regression")
     order = {"order": "ant,bee,cat"} if task == "multiclass" else {}
     metric = "rmse" if task == "regression" else "log_loss" if task != "multilabel" else "f1"
-    run = studied(
+    run = run_training(
         frame, target=targets, model=name, params=QUICK.get(name), folds=2, metric=metric, **order
     )
 
@@ -138,14 +138,16 @@ def test_entry_scores_as_the_plain_library_call_does(studied, mixed, name, task)
 @pytest.mark.parametrize(
     ("name", "task"), [e for e in ONE_QUICK_EACH if e.values[1] != "multilabel"]
 )
-def test_stock_search_starts_from_the_defaults(posed, mixed, name, task):
+def test_default_search_starts_from_the_defaults(problem_for, mixed, name, task):
     if MODELS[name].install_command:
         pytest.skip(f"{name} is not installed")
     frame = mixed(task, rows=60)
     order = {"order": "ant,bee,cat"} if task == "multiclass" else {}
     defaults = MODELS[name].defaults(task) | {"poly": 1}
     for search in ("grid", "random"):
-        plan = plan_search(posed(frame, target="y", model=name, search=search, trials=2, **order))
+        plan = plan_search(
+            problem_for(frame, target="y", model=name, search=search, trials=2, **order)
+        )
         assert any(each.params.items() <= defaults.items() for each in plan.candidates())
 
 
@@ -172,10 +174,10 @@ def test_install_command_is_that_of_the_tool_that_installed_us(tmp_path, monkeyp
     assert MODELS["xgboost"].install_command == 'uv tool install --force ".[xgboost]"'
 
 
-def test_missing_extra_shows_its_install_command(posed, mixed, monkeypatch):
+def test_missing_extra_shows_its_install_command(problem_for, mixed, monkeypatch):
     monkeypatch.setattr("foldwise.engine.models.entry.find_spec", lambda name: None)
     with pytest.raises(InputError, match=r'pip install "\.\[xgboost\]"'):
-        posed(mixed(), target="y", model="xgboost")
+        problem_for(mixed(), target="y", model="xgboost")
 
 
 @pytest.mark.parametrize(
@@ -191,9 +193,9 @@ def test_missing_extra_shows_its_install_command(posed, mixed, monkeypatch):
     ],
 )
 @pytest.mark.filterwarnings("ignore")
-def test_logistic_takes_each_penalty(studied, mixed, params, library):
+def test_logistic_takes_each_penalty(run_training, mixed, params, library):
     frame = mixed("multiclass")
-    run = studied(frame, target="y", params=params, test_size=0, folds=2)
+    run = run_training(frame, target="y", params=params, test_size=0, folds=2)
     model = linear_model.LogisticRegression(max_iter=5000, **library, **SEED)
     model = OneVsRestClassifier(model) if "multi_class" in params else model
     plain = make_pipeline(library_preparation("logistic"), model).fit(frame, frame.y)
@@ -218,9 +220,9 @@ def test_logistic_takes_each_penalty(studied, mixed, params, library):
         ),
     ],
 )
-def test_parameters_mean_what_they_do_in_the_library(studied, mixed, name, params, library):
+def test_parameters_mean_what_they_do_in_the_library(run_training, mixed, name, params, library):
     frame = mixed("regression")
-    run = studied(frame, target="y", model=name, params=params, test_size=0, folds=2)
+    run = run_training(frame, target="y", model=name, params=params, test_size=0, folds=2)
     plain = make_pipeline(library_preparation(name), library.set_params(**params))
     expected = plain.fit(frame, frame.y).predict(frame)
     assert run.trained.pipeline.predict(frame) == pytest.approx(expected)

@@ -54,8 +54,8 @@ def test_group_and_time_together_score_new_groups_at_later_times(panel, cv):
     assert len(division.train) > len(frame) / 2
 
 
-def test_rows_on_neither_side_are_counted_and_a_panel_is_told_of_time_alone(posed):
-    problem = posed(visits(panel=True), target="y", group="who", time="day")
+def test_rows_on_neither_side_are_counted_and_a_panel_is_told_of_time_alone(problem_for):
+    problem = problem_for(visits(panel=True), target="y", group="who", time="day")
     rows = problem.rows
     assert rows.train + rows.test + rows.left_out == len(problem.all_rows) == 300
     assert rows.left_out > 0

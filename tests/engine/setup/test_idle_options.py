@@ -2,10 +2,10 @@ import pytest
 
 
 @pytest.fixture
-def said(posed, mixed):
+def said(problem_for, mixed):
     def said(**options):
         frame = mixed("regression").assign(id=range(150), team=[n // 5 for n in range(150)])
-        problem = posed(frame, target="y", **options)
+        problem = problem_for(frame, target="y", **options)
         return [alert.message for alert in problem.remarks if alert.code == "no-effect"]
 
     return said

@@ -32,7 +32,7 @@ def copied():
     return pd.concat([frame, frame], ignore_index=True).assign(id=np.arange(400) + 1)
 
 
-def posed(frame, test=None, **options):
+def problem_for(frame, test=None, **options):
     spec = make_spec({"target": "y", **options})
     return build_problem(read_table(frame), spec, None if test is None else read_table(test))
 
@@ -52,7 +52,7 @@ def test_noise_scores_at_chance_by_default_and_high_when_shuffled(make):
         forest = RandomForestClassifier(20, random_state=0).fit(X[problem.train], y[problem.train])
         return roc_auc_score(y[problem.test], forest.predict_proba(X[problem.test])[:, 1])
 
-    assert auc(posed(make())) < 0.65 < 0.75 < auc(posed(make(), shuffle=True))
+    assert auc(problem_for(make())) < 0.65 < 0.75 < auc(problem_for(make(), shuffle=True))
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_noise_scores_at_chance_by_default_and_high_when_shuffled(make):
 )
 def test_a_patient_stays_on_one_side_and_is_no_feature(options):
     frame = patients()
-    problem = posed(frame, **options)
+    problem = problem_for(frame, **options)
     assert problem.split.group == "patient_id" and "patient_id" in problem.split.reason
     assert "patient_id" not in problem.features
     assert messages(problem, "grouped")
@@ -79,7 +79,7 @@ def test_a_patient_stays_on_one_side_and_is_no_feature(options):
 
 def test_a_walk_is_scored_on_later_dates_in_whatever_order_its_rows_are():
     frame = walk()
-    problem = posed(frame)
+    problem = problem_for(frame)
     assert problem.split.time == "date" and messages(problem, "time-ordered")
     for fitted, scored in sides(problem):
         assert frame.date[fitted].max() < frame.date[scored].min()
@@ -98,17 +98,17 @@ def test_a_walk_is_scored_on_later_dates_in_whatever_order_its_rows_are():
 def test_numbers_that_tell_the_time_split_a_walk_but_not_noise(name, clock):
     frame = walk()
     frame = frame.assign(**clock(frame.pop("date").rank().astype(int) - 1))
-    problem = posed(frame)
+    problem = problem_for(frame)
     assert problem.split.time == name
     for fitted, scored in sides(problem):
         assert frame[name][fitted].max() < frame[name][scored].min()
-    assert posed(frame.assign(y=np.random.default_rng(5).normal(size=300))).split == Split()
+    assert problem_for(frame.assign(y=np.random.default_rng(5).normal(size=300))).split == Split()
 
 
 def test_a_quarterly_series_is_split_by_time():
     step, noise = np.arange(100), np.random.default_rng(0).normal(size=100)
     y = step * (1 + np.array([0.3, -0.3, 0.2, -0.2])[step % 4]) + noise
-    assert posed(pd.DataFrame({"time": 1990 + step / 4, "y": y})).split.time == "time"
+    assert problem_for(pd.DataFrame({"time": 1990 + step / 4, "y": y})).split.time == "time"
 
 
 def test_a_curve_in_the_year_and_a_duration_are_ordinary_regressions():
@@ -116,7 +116,7 @@ def test_a_curve_in_the_year_and_a_duration_are_ordinary_regressions():
     curve = pd.DataFrame({"year": year, "y": (year - 1960) ** 3 / 1e3 + random.normal(size=120)})
     time = random.exponential(30, 200).round(2)
     timed = pd.DataFrame({"time": time, "y": np.sin(time / 5) + random.normal(size=200) / 9})
-    assert posed(curve).split == posed(timed).split == Split()
+    assert problem_for(curve).split == problem_for(timed).split == Split()
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_shops_with_long_histories_are_forecast_and_patients_are_met_anew(key, d
     y += np.linspace(0, 20, days)
     cells = [range(30), pd.date_range("2024-01-01", periods=days)]
     frame = pd.DataFrame({"y": y.ravel()}, pd.MultiIndex.from_product(cells, names=[key, "date"]))
-    problem = posed(frame.reset_index())
+    problem = problem_for(frame.reset_index())
     assert (problem.split.group, problem.split.time) == (group, "date")
     assert group or (key in problem.features and not problem.rows.left_out)
 
@@ -138,7 +138,7 @@ def test_shops_with_long_histories_are_forecast_and_patients_are_met_anew(key, d
 def test_a_key_with_a_doubtful_name_or_few_values_groups_rows_that_give_it_away(name, count):
     frame = pd.concat([patients(count)] * (150 // count), ignore_index=True)
     frame["a"] += np.random.default_rng(0).normal(size=len(frame)) / 20
-    assert posed(frame.rename(columns={"patient_id": name})).split.group == name
+    assert problem_for(frame.rename(columns={"patient_id": name})).split.group == name
 
 
 def test_a_number_called_school_is_a_key_unless_it_counts_years():
@@ -146,71 +146,71 @@ def test_a_number_called_school_is_a_key_unless_it_counts_years():
     school = np.repeat(np.arange(40), random.integers(10, 60, 40))
     frame = pd.DataFrame(random.normal(size=(len(school), 2)), columns=["x", "y"])
     pupils = frame.assign(school=school, y=frame.y + random.normal(size=40)[school])
-    assert posed(pupils).split.group == "school"
-    assert posed(frame.assign(school=school, y=frame.y + school / 10)).split == Split()
+    assert problem_for(pupils).split.group == "school"
+    assert problem_for(frame.assign(school=school, y=frame.y + school / 10)).split == Split()
 
 
 def test_a_date_of_birth_is_an_age_and_not_a_time():
-    assert posed(walk().rename(columns={"date": "birth_date"})).split == Split()
+    assert problem_for(walk().rename(columns={"date": "birth_date"})).split == Split()
 
 
 @pytest.mark.parametrize(("make", "name"), [(patients, "patient_id"), (walk, "date")])
 def test_rows_without_the_guessed_column_are_kept(make, name):
     frame = make()
     frame[name] = frame[name].mask(frame.index % 17 == 0)
-    problem = posed(frame)
+    problem = problem_for(frame)
     assert name in (problem.split.group, problem.split.time)
     assert len(problem.train) + len(problem.test) == len(frame)
 
 
 @pytest.mark.parametrize("cv", ["loo", "repeated"])
 def test_a_guess_that_the_options_rule_out_is_given_up_with_a_warning(cv):
-    problem = posed(walk(), cv=cv)
+    problem = problem_for(walk(), cv=cv)
     assert problem.split.time is None
     assert "rows close in date" in messages(problem, "folds-changed")[0]
 
 
 def test_the_only_feature_is_not_taken_for_the_groups():
-    problem = posed(patients().rename(columns={"patient_id": "v"})[["v", "y"]])
+    problem = problem_for(patients().rename(columns={"patient_id": "v"})[["v", "y"]])
     assert problem.features == ("v",) and problem.split.group is None
 
 
 def test_a_chosen_split_is_not_added_to():
     frame = walk().assign(batch=np.arange(300) % 30)
-    by_group, by_time = posed(frame, group="batch"), posed(patients(), time="a")
+    by_group, by_time = problem_for(frame, group="batch"), problem_for(patients(), time="a")
     assert by_group.split.time is None and by_time.split.group is None
     fixes = [
         a.fix.options for p in (by_group, by_time) for a in p.alerts if "too good" in a.message
     ]
     assert fixes == [{"time": "date"}, {"group": "patient_id"}]
-    assert not messages(posed(frame, time="date"), "folds-changed")
-    assert posed(patients(), shuffle=True).split.group is None
+    assert not messages(problem_for(frame, time="date"), "folds-changed")
+    assert problem_for(patients(), shuffle=True).split.group is None
 
 
 def test_a_column_of_no_telling_name_stays_a_feature_if_it_is_asked_for():
     frame = patients().rename(columns={"patient_id": "v"})
-    assert posed(frame).split.group == "v"
-    assert posed(frame, features="a,v").split.group is None
+    assert problem_for(frame).split.group == "v"
+    assert problem_for(frame, features="a,v").split.group is None
 
 
 @pytest.mark.parametrize(("make", "name"), [(patients, "patient_id"), (walk, "x"), (copied, "id")])
 def test_a_test_file_leaves_the_guess_to_the_training_file(make, name):
     frame = make()
     test = frame.iloc[:40]
-    alone = posed(frame).split
-    assert posed(frame, test).split == alone
-    assert posed(frame, test.drop(columns=name), drop=name).split == alone
+    alone = problem_for(frame).split
+    assert problem_for(frame, test).split == alone
+    assert problem_for(frame, test.drop(columns=name), drop=name).split == alone
 
 
 def test_copies_with_new_ids_are_the_same_to_the_split_the_alert_and_dropping():
     frame = copied()
-    problem = posed(frame)
+    problem = problem_for(frame)
     assert problem.split.copies
     for fitted, scored in sides(problem):
         assert not set(fitted % 200) & set(scored % 200)
     assert messages(problem, "duplicates")[0].startswith("200 rows")
-    assert "in all but id" in messages(posed(frame, shuffle=True), "duplicates")[0]
-    dropped = posed(frame, drop_duplicates=True)
+    assert "in all but id" in messages(problem_for(frame, shuffle=True), "duplicates")[0]
+    dropped = problem_for(frame, drop_duplicates=True)
     assert dropped.rows_left_out == {"duplicate": 200} and not dropped.split.copies
     assert not messages(dropped, "duplicates")
 
@@ -222,7 +222,7 @@ def test_records_that_agree_by_chance_are_not_copies():
     level = random.integers(40, size=600)
     echoes = frame[["a", "b", "y"]].assign(**{f"v{k}": level * k for k in range(1, 7)})
     for each in (frame, echoes):
-        assert not posed(each).split.copies
+        assert not problem_for(each).split.copies
         assert not len(find_copies(read_table(each.assign(id=np.arange(600)))).rows)
 
 

@@ -65,7 +65,7 @@ def test_every_shortcut_is_tested():
         if task in MODELS[model].tasks
     ],
 )
-def test_shortcut_agrees_with_plain_fits(studied, monkeypatch, model, task, shape):
+def test_shortcut_agrees_with_plain_fits(run_training, monkeypatch, model, task, shape):
     if MODELS[model].install_command:
         pytest.skip(f"{model} is not installed")
     (grid, tolerance), frame = GRIDS[model], table(shape, task)
@@ -76,7 +76,7 @@ def test_shortcut_agrees_with_plain_fits(studied, monkeypatch, model, task, shap
     plain = UnitFitter._plain
     monkeypatch.setattr(UnitFitter, "_plain", lambda *a: plain_fits.append(a) or plain(*a))
     options = {"task": task, "model": model, "metric": metric, "folds": 2, "test_size": 0}
-    run = studied(frame, target="y", grid=grid, **options)
+    run = run_training(frame, target="y", grid=grid, **options)
 
     pipeline = build(pipeline_call(run.problem, Candidate(model)))
     paths = [key for key in pipeline.get_params() if key.startswith("model__")]
@@ -92,12 +92,12 @@ def test_shortcut_agrees_with_plain_fits(studied, monkeypatch, model, task, shap
 
 @pytest.mark.parametrize(("model", "grid"), [("ridge", "alpha=0,1,30"), ("lasso", "alpha=0.1,2")])
 @pytest.mark.parametrize("options", [{"weight": "w"}, {"target_transform": "log"}])
-def test_shortcut_follows_weights_and_target_transforms(studied, mixed, model, grid, options):
+def test_shortcut_follows_weights_and_target_transforms(run_training, mixed, model, grid, options):
     frame = mixed("regression").assign(w=np.random.default_rng(0).uniform(0.1, 5, 150))
     options = options | {"target": "y", "model": model, "folds": 2, "drop": "prediction,a[/]"}
-    for trial in studied(frame, grid=grid, **options).result.search:
+    for trial in run_training(frame, grid=grid, **options).result.search:
         assert trial.folds == pytest.approx(
-            studied(frame, params=trial.params, **options).fold_scores
+            run_training(frame, params=trial.params, **options).fold_scores
         )
 
 
@@ -111,9 +111,11 @@ def test_shortcut_follows_weights_and_target_transforms(studied, mixed, model, g
         ({"model": "ridge", "scale": "minmax"}, Ridge(), MinMaxScaler(), False),
     ],
 )
-def test_leave_one_out_in_closed_form_equals_a_fit_a_row(studied, options, model, scaler, closed):
+def test_leave_one_out_in_closed_form_equals_a_fit_a_row(
+    run_training, options, model, scaler, closed
+):
     frame = table("plain", "regression").head(30).assign(kind=["alone", *"ab" * 14, "a"])
-    run = studied(frame, target="y", cv="loo", test_size=0, **options)
+    run = run_training(frame, target="y", cv="loo", test_size=0, **options)
     levels = OneHotEncoder(handle_unknown="ignore")
     columns = make_column_transformer((scaler, list(frame)[:6]), (levels, ["kind"]))
     expected = cross_val_predict(make_pipeline(columns, model), frame, frame.y, cv=LeaveOneOut())
@@ -121,10 +123,10 @@ def test_leave_one_out_in_closed_form_equals_a_fit_a_row(studied, options, model
     assert len(run.runner.units) == run.runner.expected == (2 if closed else 31)
 
 
-def test_scaled_ridge_in_closed_form_copes_with_products_and_a_lone_value(studied):
+def test_scaled_ridge_in_closed_form_copes_with_products_and_a_lone_value(run_training):
     frame = table("collinear", "regression").head(30)[["x0", "x1", "x2", "y"]]
     frame["x2"] = np.where(frame.index == 4, 7.5, 0.5)
-    run = studied(
+    run = run_training(
         frame, target="y", model="ridge", features="x0,x1,x2", poly=2, cv="loo", test_size=0
     )
     plain = make_pipeline(PolynomialFeatures(include_bias=False), StandardScaler(), Ridge())
@@ -133,10 +135,10 @@ def test_scaled_ridge_in_closed_form_copes_with_products_and_a_lone_value(studie
     assert len(run.runner.units) == 2
 
 
-def test_a_candidate_without_a_closed_form_among_others_is_fitted_row_by_row(studied):
+def test_a_candidate_without_a_closed_form_among_others_is_fitted_row_by_row(run_training):
     frame = table("plain", "regression").head(15)[["x0", "x1", "y"]]
     grid = {"alpha": [0, 5], "scale": ["none", "minmax"]}
-    run = studied(frame, target="y", model="ridge", grid=grid, cv="loo", test_size=0)
+    run = run_training(frame, target="y", model="ridge", grid=grid, cv="loo", test_size=0)
     plain = make_pipeline(MinMaxScaler(), Ridge(5))
     errors = cross_val_predict(plain, frame[["x0", "x1"]], frame.y, cv=LeaveOneOut()) - frame.y
     assert run.result.search[-1].params == {"alpha": 5, "scale": "minmax"}

@@ -40,10 +40,10 @@ def ratios():
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression", "multilabel"])
-def test_auto_has_a_model_whenever_it_is_stopped(studied, mixed, task):
+def test_auto_has_a_model_whenever_it_is_stopped(run_training, mixed, task):
     frame = mixed(task)
     target = "y,z" if task == "multilabel" else "y"
-    run = studied(frame, target=target, model="auto", budget=1e6, folds=2, stop_after=7)
+    run = run_training(frame, target=target, model="auto", budget=1e6, folds=2, stop_after=7)
     assert run.result.search[0].params["model"] in ("ridge", "logistic")
     assert sum(member.weight for member in run.result.blend) == pytest.approx(1)
     assert "no-better-than-baseline" not in run.codes
@@ -51,9 +51,9 @@ def test_auto_has_a_model_whenever_it_is_stopped(studied, mixed, task):
     assert len(refitted.predict(frame)) == len(frame)
 
 
-def test_model_is_the_weighted_mean_of_the_fold_models(studied, mixed):
+def test_model_is_the_weighted_mean_of_the_fold_models(run_training, mixed):
     frame = mixed("regression")
-    run = studied(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=6)
+    run = run_training(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=6)
     expected = sum(
         m.weight / 2 * fit(run.problem, Candidate(m.model, m.params), fold.train).predict(frame)
         for m in run.result.blend
@@ -62,9 +62,11 @@ def test_model_is_the_weighted_mean_of_the_fold_models(studied, mixed):
     assert run.trained.pipeline.predict(frame) == pytest.approx(expected)
 
 
-def test_members_are_also_fitted_on_all_rows_when_time_remains(studied, mixed, three_candidates):
+def test_members_are_also_fitted_on_all_rows_when_time_remains(
+    run_training, mixed, three_candidates
+):
     frame = mixed("regression")
-    run = studied(frame, target="y", model="auto", budget=1e6, folds=2)
+    run = run_training(frame, target="y", model="auto", budget=1e6, folds=2)
     problem, expected = run.problem, 0
     for member in run.result.blend:
         own = Candidate(member.model, member.params)
@@ -76,8 +78,8 @@ def test_members_are_also_fitted_on_all_rows_when_time_remains(studied, mixed, t
     assert run.trained.pipeline.predict(frame) == pytest.approx(expected)
 
 
-def test_a_booster_gets_more_and_shorter_steps_on_all_rows(studied, ratios, three_candidates):
-    run = studied(ratios(300), target="y", model="auto", budget=1e6, folds=2)
+def test_a_booster_gets_more_and_shorter_steps_on_all_rows(run_training, ratios, three_candidates):
+    run = run_training(ratios(300), target="y", model="auto", budget=1e6, folds=2)
     member = next(each for each in run.result.blend if each.model == "lightgbm")
     final = member.params | member.refit_params
     assert final["n_estimators"] > member.params["n_estimators"]
@@ -89,7 +91,7 @@ def test_a_booster_gets_more_and_shorter_steps_on_all_rows(studied, ratios, thre
 
 @pytest.mark.parametrize(("noise", "further"), [(0, True), (3, False)])
 def test_a_refit_goes_further_only_where_the_folds_were_still_learning(
-    studied, ratios, monkeypatch, noise, further
+    run_training, ratios, monkeypatch, noise, further
 ):
     def two_sizes(problem, race):
         for trees in (5, 20):
@@ -98,34 +100,36 @@ def test_a_refit_goes_further_only_where_the_folds_were_still_learning(
     monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", two_sizes)
     frame = ratios(3200)
     frame["y"] += np.random.default_rng(1).normal(0, noise, 3200)
-    run = studied(frame, target="y", model="auto", budget=1e6, folds=2)
+    run = run_training(frame, target="y", model="auto", budget=1e6, folds=2)
     member = run.result.blend[0]
     steps = [p["n_estimators"] * p["learning_rate"] for p in (member.params, member.refit_params)]
     assert (steps[1] > 1.01 * steps[0]) == further
     assert (member.refit_share > 1 - member.refit_share) == further
 
 
-def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(studied, mixed, monkeypatch):
+def test_a_quick_member_is_refitted_though_the_last_candidate_ran_late(
+    run_training, mixed, monkeypatch
+):
     def late(problem, race):
         race.run(Candidate("ridge"))
         monkeypatch.setattr(Budget, "until_closing", lambda clock: -1.0)
 
     monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", late)
-    run = studied(mixed("regression"), target="y", model="auto", budget=1000)
+    run = run_training(mixed("regression"), target="y", model="auto", budget=1000)
     [member] = run.result.blend
     assert member.refit_share > 0
 
 
-def test_a_stop_among_the_boosters_of_a_large_table_keeps_one(studied, ratios, monkeypatch):
+def test_a_stop_among_the_boosters_of_a_large_table_keeps_one(run_training, ratios, monkeypatch):
     monkeypatch.setattr("foldwise.engine.auto.race.SCREENING_ROWS", 100)
-    run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3, stop_after=11)
+    run = run_training(ratios(400), target="y", model="auto", budget=1e6, folds=3, stop_after=11)
     assert run.result.blend[0].model == "lightgbm"
 
 
-def test_on_a_large_table_the_losing_boosters_get_one_fold(studied, ratios, monkeypatch):
+def test_on_a_large_table_the_losing_boosters_get_one_fold(run_training, ratios, monkeypatch):
     monkeypatch.setattr("foldwise.engine.auto.race.SCREENING_ROWS", 100)
     monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", plan._find_the_booster)
-    run = studied(ratios(400), target="y", model="auto", budget=1e6, folds=3)
+    run = run_training(ratios(400), target="y", model="auto", budget=1e6, folds=3)
     boosters = [trial for trial in run.result.search if trial.params["model"] == "lightgbm"]
     first, whole = [trial for trial in boosters if trial.mean is not None]
     assert first is boosters[0]
@@ -136,8 +140,8 @@ def test_on_a_large_table_the_losing_boosters_get_one_fold(studied, ratios, monk
     assert len(on_folds) == len(set(on_folds))
 
 
-def test_a_booster_with_pairs_learns_a_ratio_and_names_nothing_of_ours(posed, ratios):
-    problem = posed(ratios(400), target="y")
+def test_a_booster_with_pairs_learns_a_ratio_and_names_nothing_of_ours(problem_for, ratios):
+    problem = problem_for(ratios(400), target="y")
     plain = booster(problem, SIZES[FIRST_SIZE])
     paired = with_pairs(problem, plain)
     without, fold = UnitFitter(problem).perform(Unit((0,), (plain, paired), keep_model=True))
@@ -147,16 +151,18 @@ def test_a_booster_with_pairs_learns_a_ratio_and_names_nothing_of_ours(posed, ra
     assert fold.pipeline.predict(scored).tolist() == fold.predictions.predicted.tolist()
 
 
-def test_pairs_are_chosen_without_the_rows_that_are_scored(posed, ratios):
-    problem = posed(ratios(400), target="y")
+def test_pairs_are_chosen_without_the_rows_that_are_scored(problem_for, ratios):
+    problem = problem_for(ratios(400), target="y")
     frame = ratios(400)
     frame.loc[problem.folds[0].valid, "y"] = 1000 * frame["c"] * frame["d"]
     unit = Unit((0,), (with_pairs(problem, booster(problem, SIZES[0])),))
-    [first], [second] = (UnitFitter(p).perform(unit) for p in (problem, posed(frame, target="y")))
+    [first], [second] = (
+        UnitFitter(p).perform(unit) for p in (problem, problem_for(frame, target="y"))
+    )
     assert first.predictions.predicted.tolist() == second.predictions.predicted.tolist()
 
 
-def test_in_time_order_the_model_learns_from_the_latest_rows(studied, three_candidates):
+def test_in_time_order_the_model_learns_from_the_latest_rows(run_training, three_candidates):
     # The level jumps in the last block of training rows, which no fold is fitted on.
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=240)})
@@ -164,29 +170,29 @@ def test_in_time_order_the_model_learns_from_the_latest_rows(studied, three_cand
     frame["new"] = np.where((frame.index >= 205) | (frame.index % 100 == 7), "yes", "no")
     frame["y"] = frame["x"] + 10 * (frame.index >= 205)
     options = {"time": "day", "features": "x,new", "test_size": 0, "task": "regression"}
-    run = studied(frame, target="y", model="auto", budget=1e6, **options)
+    run = run_training(frame, target="y", model="auto", budget=1e6, **options)
     assert {member.refit_share for member in run.result.blend} == {1}
     assert (run.trained.pipeline.predict(frame[205:]) - frame["x"][205:]).mean() > 7
 
 
 @pytest.mark.parametrize(("noise", "way"), [(0.0, 1), (10.0, -1)])
-def test_boosters_grow_on_a_clean_table_and_shrink_on_a_noisy_one(studied, noise, way):
+def test_boosters_grow_on_a_clean_table_and_shrink_on_a_noisy_one(run_training, noise, way):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.uniform(-1, 1, (600, 3)), columns=list("abc"))
     frame["y"] = frame.prod(axis=1) + frame["a"] * frame["b"] + random.normal(0, noise, 600)
-    run = studied(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=10)
+    run = run_training(frame, target="y", model="auto", budget=1e6, folds=2, stop_after=10)
     tried = [trial.params for trial in run.result.search]
     first, *later = [params["num_leaves"] for params in tried if "num_leaves" in params]
     assert np.sign(next(leaves for leaves in later if leaves != first) - first) == way
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_gaussian_process_ignores_idle_columns_and_names_nothing_of_ours(posed):
+def test_gaussian_process_ignores_idle_columns_and_names_nothing_of_ours(problem_for):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.uniform(-1, 1, (100, 5)), columns=list("abcde"))
     frame["kind"] = random.choice(["p", "q"], 100)
     frame["y"] = np.exp(3 * np.sin(3 * frame["a"]))
-    problem = posed(frame, target="y")
+    problem = problem_for(frame, target="y")
     plain = gaussian_process(problem)
     for candidate in (plain, replace(plain, params=plain.params | {"target_transform": "log"})):
         [fold] = UnitFitter(problem).perform(Unit((0,), (candidate,), keep_model=True))
@@ -196,8 +202,8 @@ def test_gaussian_process_ignores_idle_columns_and_names_nothing_of_ours(posed):
         )
 
 
-def test_first_candidate_that_overruns_gives_way_to_its_quickest_form(posed, mixed):
-    problem = posed(mixed("regression", rows=30_000), target="y", folds=2)
+def test_first_candidate_that_overruns_gives_way_to_its_quickest_form(problem_for, mixed):
+    problem = problem_for(mixed("regression", rows=30_000), target="y", folds=2)
 
     class Slow:
         """Every fit that has a limit runs past it."""
@@ -215,21 +221,23 @@ def test_first_candidate_that_overruns_gives_way_to_its_quickest_form(posed, mix
     assert finisher.candidate.rows < problem.fewest_rows
 
 
-def test_auto_starts_nothing_once_its_time_is_up(studied, mixed):
-    run = studied(mixed(), target="y", model="auto", budget=1000, folds=2, tick=300)
+def test_auto_starts_nothing_once_its_time_is_up(run_training, mixed):
+    run = run_training(mixed(), target="y", model="auto", budget=1000, folds=2, tick=300)
     assert len(run.runner.units) == 4
-    assert len(studied(mixed(), target="y", model="auto", budget=1, tick=300).result.blend) == 1
+    assert (
+        len(run_training(mixed(), target="y", model="auto", budget=1, tick=300).result.blend) == 1
+    )
 
 
-def test_class_that_a_fold_lacks_is_still_predicted(studied, mixed):
+def test_class_that_a_fold_lacks_is_still_predicted(run_training, mixed):
     frame = mixed("multiclass")
     frame.loc[0, "y"] = "unicorn"
-    run = studied(frame, target="y", model="auto", budget=1e6, stop_after=5)
+    run = run_training(frame, target="y", model="auto", budget=1e6, stop_after=5)
     assert run.trained.pipeline.predict_proba(frame).shape == (150, 4)
 
 
-def test_weights_never_see_the_fold_that_they_are_scored_on(posed, mixed):
-    problem = posed(mixed("regression"), target="y")
+def test_weights_never_see_the_fold_that_they_are_scored_on(problem_for, mixed):
+    problem = problem_for(mixed("regression"), target="y")
     guess = Predictions.join(
         [
             baseline(problem, BaselineRule(), f.train, f.valid, i)
@@ -252,16 +260,16 @@ def regressors(problem, actual, *predicted):
     return [replace(guess, actual=actual, predicted=each) for each in predicted]
 
 
-def test_one_outlier_does_not_choose_the_weights(posed, mixed):
-    problem = posed(mixed("regression", rows=500), target="y", test_size=0)
+def test_one_outlier_does_not_choose_the_weights(problem_for, mixed):
+    problem = problem_for(mixed("regression", rows=500), target="y", test_size=0)
     signs, wild = np.resize([1.0, -1.0], 500), np.arange(500) == 0
     steady, lucky = np.where(wild, 60, signs), np.where(wild, 30, 2 * signs)
     assert np.mean(lucky**2) < np.mean(steady**2)
     assert choose_weights(problem, regressors(problem, np.zeros(500), steady, lucky))[0] > 0.8
 
 
-def test_rare_large_values_are_not_blended_away(posed, mixed):
-    problem = posed(mixed("regression", rows=500), target="y", test_size=0)
+def test_rare_large_values_are_not_blended_away(problem_for, mixed):
+    problem = problem_for(mixed("regression", rows=500), target="y", test_size=0)
     claims = np.where(np.arange(500) % 20, 0.0, 20.0)
     members = regressors(problem, claims, np.zeros(500), np.full(500, claims.mean()))
     assert choose_weights(problem, members).tolist() == [0, 1]
