@@ -17,7 +17,7 @@ import pytest
 pytest.importorskip("distributed")
 pytestmark = pytest.mark.sweep
 
-PAGE = (Path(__file__).parents[2] / "docs/cluster.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/cluster.md").read_text()
 BLOCKS = [block.replace("\\\n", " ") for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)]
 TRAIN = ["train", "iris", "--target", "species", "--model", "tree", "--json"]
 

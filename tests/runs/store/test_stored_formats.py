@@ -30,7 +30,7 @@ from foldwise.views.result_view import views_for
 
 @pytest.fixture(params=["store-v1"])
 def old(request, tmp_path):
-    return Store(shutil.copytree(Path(__file__).with_name(request.param), tmp_path / "store"))
+    return Store(shutil.copytree(Path(__file__).parents[1] / request.param, tmp_path / "store"))
 
 
 def test_its_runs_are_listed_newest_first(old):
@@ -76,7 +76,7 @@ def test_its_sealed_test_set_opens_and_its_unfinished_run_resumes(old):
     assert control.resume_here(old.find("interrupted")).state().status is Status.DONE
 
 
-VARIED = Path(__file__).with_name("store-v1-varied")
+VARIED = Path(__file__).parents[1] / "store-v1-varied"
 GAVE = json.loads(VARIED.with_suffix(".json").read_text())
 """By run: the rows and scores that the release which wrote the store gave."""
 NAMES = {run.name or run.header.model + "-compared": run.id for run in Store(VARIED).runs()}
