@@ -4,12 +4,12 @@ import inspect
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 
 from foldwise.codegen.literals import literal
+from foldwise.codegen.source import Source, packed
 from foldwise.datasets.cells import value_text
 from foldwise.datasets.formats.arff import COMMENTS, TABS, WEIGHT
 from foldwise.datasets.formats.json_shapes import SHAPES, json_text
@@ -20,7 +20,6 @@ from foldwise.datasets.script.columns import conversion
 from foldwise.datasets.source.sampling import SEED
 from foldwise.datasets.table import Column, Layout, Table
 
-_LINE = 88
 _PARSED_BY_PANDAS = re.compile(r"[-+.\d]|(true|false|inf|infinity)$", re.IGNORECASE)
 _IMPORTS = {
     "json": ["import json", "import re"],
@@ -45,26 +44,23 @@ _UNPACKING = {
 """For each compression, a script's imports and its expression for the unpacked bytes."""
 
 
-@dataclass(frozen=True)
-class Code:
-    """Statements, and the import lines that they need."""
-
-    imports: tuple[str, ...]
-    body: str
-
-
 def reading_code(
-    table: Table, path: str, names: Sequence[str] | None = None, variable: str = "data"
-) -> Code:
+    source: Source,
+    table: Table,
+    path: str,
+    names: Sequence[str] | None = None,
+    variable: str = "data",
+) -> str:
     """Return code that sets `variable` to the columns `names` of the table's frame.
 
     `path` is an expression for the file. A sample or a DataFrame has no file of its own, so for
     those it must be one that the caller has written with `table.frame.to_parquet`.
     """
+    source.add_imports(["import pandas as pd"])
     layout = table.layout
     wanted = [name for name in table.columns if names is None or name in names]
     if layout.format in ("frame", "sample"):
-        return Code(("import pandas as pd",), f"{variable} = pd.read_parquet({path})\n")
+        return f"{variable} = pd.read_parquet({path})"
 
     as_text = layout.format in ("csv", "spaced")
     steps = {name: conversion(table, name, parsed=as_text) for name in wanted}
@@ -96,7 +92,8 @@ def reading_code(
     imports += _UNPACKING[compression][0] if compression else []
     imports += ["import pyarrow as pa", f"import pyarrow.{layout.format}"] if layout.nested else []
     imports += ["import numpy as np"] if layout.sampled_from else []
-    return Code((*imports, "import pandas as pd"), "\n".join(lines) + "\n")
+    source.add_imports(imports)
+    return "\n".join(lines)
 
 
 def zipped_file(path: Any) -> bytes:
@@ -125,23 +122,8 @@ def _functions(table: Table, wanted: Sequence[str]) -> list[Callable[..., object
     return [*functions, _PARSERS[layout.format]] if layout.format in _PARSERS else functions
 
 
-def _packed(opening: str, items: Iterable[str], closing: str, indent: str = "") -> str:
-    """Return items between brackets: on one line if they fit, else filling several."""
-    items = list(items)
-    line = f"{opening}{', '.join(items)}{closing}"
-    if len(indent + line) <= _LINE and "\n" not in line:
-        return line
-    rows = [""]
-    for item in items:
-        if rows[-1] and ("\n" in item + rows[-1] or len(indent + rows[-1] + item) > _LINE - 6):
-            rows.append("")
-        rows[-1] += f"{item}, "
-    inside = "".join(f"{indent}    {row.rstrip()}\n" for row in rows)
-    return f"{opening}\n{inside}{indent}{closing}"
-
-
 def _listing(opening: str, values: Iterable[object], closing: str = "]", indent: str = "") -> str:
-    return _packed(opening, map(literal, values), closing, indent)
+    return packed(opening, map(literal, values), closing, indent)
 
 
 def _rows(table: Table) -> tuple[list[int], int | None]:
@@ -193,8 +175,8 @@ def _read_csv(table: Table, path: str, variable: str, steps: dict[str, str | Non
     arguments.append(_na_values(table, list(steps), inner))
     if texts := [name for name, step in steps.items() if _needs_str(table.columns[name], step)]:
         pairs = (f"{literal(name)}: str" for name in texts)
-        arguments.append(_packed("dtype={", pairs, "}", inner))
-    lines = [_packed(f"{variable} = pd.read_csv(", arguments, ")")]
+        arguments.append(packed("dtype={", pairs, "}", inner))
+    lines = [packed(f"{variable} = pd.read_csv(", arguments, ")")]
     if len(steps) < layout.width:
         lines.append(_listing(f"{variable} = {variable}[[", steps, "]]"))
     return lines
@@ -222,7 +204,7 @@ def _na_values(table: Table, names: Sequence[str], indent: str) -> str:
     if not any(map(holds_one, names)):
         return _listing("na_values=[", shared, indent=indent)
     pairs = (f"{literal(name)}: {literal(cells)}" for name, cells in own.items())
-    return _packed("na_values={", pairs, "}", indent)
+    return packed("na_values={", pairs, "}", indent)
 
 
 def _is_rewritten(layout: Layout) -> bool:
@@ -265,7 +247,7 @@ def _read_arff(layout: Layout, path: str, variable: str) -> list[str]:
     return [
         f"text = {_opened(layout, path)}.read()",
         "# The parser has no end comments, tabs, weights, dates or ranges, and cuts integers.",
-        *(_packed("text = re.sub(", [literal(old), new, "text"], ")") for old, new in rewrites),
+        *(packed("text = re.sub(", [literal(old), new, "text"], ")") for old, new in rewrites),
         f'{variable} = pd.DataFrame(arff.loads(text)["data"])',
     ]
 
@@ -303,20 +285,20 @@ def _load(layout: Layout, path: str) -> str:
                 'engine="calamine"',
                 *([f"nrows={layout.last_row + 1 - layout.first_row}"] if layout.last_row else []),
             ]
-            return _packed("pd.read_excel(", arguments, ")")
+            return packed("pd.read_excel(", arguments, ")")
         case "jsonl":
             records = f'[json.loads(line) for line in {text} if line.lstrip().startswith("{{")]'
-            return _packed("pd.json_normalize(", [records], ")")
+            return packed("pd.json_normalize(", [records], ")")
         case "json" | "xml":
             rows = f"json.loads(json_text({text}.read()))"
             if layout.format == "xml":
                 rows = f"xml_content(ElementTree.fromstring({text}.read().lstrip()))"
             rows += "".join(f"[{literal(key)}]" for key in layout.path)
             rows = f"{SHAPES[layout.shape].__name__}({rows})" if layout.shape else rows
-            return _packed("pd.json_normalize(", [rows], ")")
+            return packed("pd.json_normalize(", [rows], ")")
         case "html":
             rows = f"page_tables({text}.read())[{int(layout.sheet or 1) - 1}][{layout.first_row}:]"
-            return _packed("pd.DataFrame(", [rows], ")")
+            return packed("pd.DataFrame(", [rows], ")")
         case "parquet":
             # Without pandas' own metadata, a named index stays a column.
             return f'pd.read_parquet({path}, to_pandas_kwargs={{"ignore_metadata": True}})'

@@ -112,6 +112,7 @@ def test_its_exports_repeat_it(shell, tmp_path, from_file):
     spec = run.export("spec", "spec.toml")
     assert tomllib.loads(spec.read_text())["analysis"] == "tally"
     assert shell("tally", "flowers.csv", "--spec", spec, "--json")["centres"] == expected
+    assert shell("describe", "flowers.csv", "--spec", spec, "--json")["rows"]
     assert "foldwise tally" in shell("train", "--spec", spec, code=2)
 
 

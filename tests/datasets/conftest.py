@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from foldwise.codegen.source import Source
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.script.loading import reading_code
@@ -48,10 +49,10 @@ def scripted():
     """Return the frame that the plain pandas code for a table makes."""
 
     def scripted(table, path, names=None):
-        code = reading_code(table, "PATH", names)
-        assert "foldwise" not in code.body
+        code = reading_code(source := Source(), table, "PATH", names)
+        assert "foldwise" not in code
         variables = {"PATH": path}
-        exec("\n".join([*code.imports, code.body]), variables)
+        exec(f"{source.imports()}\n{code}", variables)
         return variables["data"]
 
     return scripted

@@ -264,8 +264,8 @@ class Analysis(Output[R], Generic[P, R]):
         from foldwise.runs.results.saving import save_eager_explanations, save_result
 
         save_result(run, findings.result, findings.arrays, findings.model)
-        save_eager_explanations(run, findings.result, run)
-        return findings.result
+        save_eager_explanations(run, result := self.read_result(run), run)
+        return result
 
     def score(self, result: R) -> float | None:
         """Return the headline score, which lists of runs show."""

@@ -149,10 +149,23 @@ class Source:
         return "\n".join((f"from {module} import (", *_filled(names, _INDENT), ")"))
 
 
+def packed(opening: str, items: Iterable[str], closing: str, margin: str = "") -> str:
+    """Return pieces of source between brackets: on one line if they fit, or else filling several.
+
+    >>> packed("f(", ["1", "x=2"], ")")
+    'f(1, x=2)'
+    """
+    items = list(items)
+    line = f"{opening}{', '.join(items)}{closing}"
+    if len(margin + line) <= WIDTH and "\n" not in line:
+        return line
+    return "\n".join((opening, *_filled(items, margin + _INDENT), margin + closing))
+
+
 def _filled(words: list[str], margin: str) -> list[str]:
     lines: list[str] = []
     for word in words:
-        if lines and len(lines[-1]) + len(word) + 2 <= WIDTH:
+        if lines and "\n" not in lines[-1] + word and len(lines[-1]) + len(word) + 2 <= WIDTH:
             lines[-1] += f" {word},"
         else:
             lines.append(f"{margin}{word},")

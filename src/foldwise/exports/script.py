@@ -75,12 +75,10 @@ def read_files(source: Source, files: Sequence[DataFile]) -> str:
     parts = [_CHECK]
     for each, variable in zip(files, ("data", "test"), strict=False):
         file = f"{variable}_file"
-        code = reading_code(each.table, file, each.columns, variable)
-        source.add_imports(code.imports)
         parts += [
             f"{file} = {literal(str(each.path))}",
             f"check({file}, {literal(each.digest)})",
-            code.body.rstrip("\n"),
+            reading_code(source, each.table, file, each.columns, variable),
         ]
     return "\n".join(parts)
 

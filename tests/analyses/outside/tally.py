@@ -50,7 +50,7 @@ class Tally(Analysis):
         result = TallyResult(
             **self.shared_fields(problem),
             centres=centres.to_dict(),
-            spread=float(draws.std().max()),
+            spread=draws.std().max(),
         )
         return Findings(result, {"draws": {"centres": draws.to_numpy()}}, model=centres)
 

@@ -31,7 +31,7 @@ def save_result(
             return drafts.enter_context(replacing(run.folder / name))
 
         with draft(RESULT).open("ab") as file:
-            file.write(msgspec.json.encode(result))
+            file.write(_encoded(result))
         for name, columns in arrays.items():
             write_arrays(draft(f"{name}.parquet"), columns)
         if model is not None:
@@ -52,9 +52,13 @@ def save_explanation(
 ) -> Any:
     """Return an explanation as it reads back, and keep it if the store will take it."""
     with ignoring_warnings():
-        encoded = msgspec.json.encode(found.compute(context, **args))
+        encoded = _encoded(found.compute(context, **args))
     path = run.explanation_path(found, result, args)
     with suppress(StoreError):
         make_folder(path.parent, parents=False)
         write_file(path, encoded)
     return found.decode(encoded)
+
+
+def _encoded(value: object) -> bytes:
+    return msgspec.json.encode(value, enc_hook=lambda from_numpy: from_numpy.tolist())
