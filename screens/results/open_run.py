@@ -9,7 +9,9 @@ from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
 from foldwise.screens.results.fetching import Fetcher, NotComputed, Request
+from foldwise.text.safe import shorten
 from foldwise.views.blocks import Line, View
+from foldwise.views.progress import with_target
 from foldwise.views.result_view import ResultView, Room, RunContext
 
 
@@ -66,6 +68,15 @@ class OpenRun:
         """Set the second run of the views that compare two."""
         if self.context:
             self.context = replace(self.context, other=self.fetcher.context(other))
+
+    def headline(self, run: StoredRun, width: int) -> str:
+        """Return one line on the run: what it found, or else its status."""
+        if self.context:
+            return run.analysis.headline(self.context.result, width)
+        summary = run.summary()
+        subject = f"{with_target(summary.model, summary.target)} · " if summary.model else ""
+        facts = f"run {run.id} · {(self.state or summary).status}"
+        return shorten(subject, max(width - len(facts), 12)) + facts
 
     def draw(self, view: ResultView, chosen: Mapping[str, str]) -> Drawn:
         """Draw a view with these choices, asking the worker for any cheap explanation it lacks."""

@@ -8,6 +8,7 @@ from textual.containers import Vertical
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
 from foldwise.screens.results.open_run import message_view
+from foldwise.screens.session.session import Session
 from foldwise.views.blocks import Line, View
 from foldwise.views.progress import fitting_line, progress_line, standings_view
 from foldwise.widgets.caption import StatusLine
@@ -25,14 +26,22 @@ class ProgressLines(Vertical):
     def compose(self) -> ComposeResult:
         yield from (self._bar, self._fitting)
 
-    def show(self, state: State | None) -> None:
+    def show_job(self, session: Session, state: State | None, key_of: Callable[[str], str]) -> View:
+        """Show the current run's progress, and return the view to put under it."""
+        run, training = session.run, session.training
+        state = training.active.get(run, state) if run else None
         self.display = state is not None and state.status.active
-        if state and self.display:
+        if run is None or state is None:
+            advice = f"No run yet. Press {key_of('run')} to train a model, or "
+            advice += f"{key_of('go_runs')} to open an earlier run."
+            return message_view(Line("Starting…" if training.starting else advice, "muted"))
+        if state.status.active:
             self._bar.show(progress_line(state), "accent")
             self._fitting.show(fitting_line(state), "muted")
+        return _unfinished_view(run, state, key_of)
 
 
-def unfinished_view(run: StoredRun, state: State, key_of: Callable[[str], str]) -> View:
+def _unfinished_view(run: StoredRun, state: State, key_of: Callable[[str], str]) -> View:
     """Return a running job's scores so far, or else why it stopped and what to press."""
     if state.status.active:
         label = run.analysis.metric_label(run.header.metric)

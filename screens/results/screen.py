@@ -24,13 +24,12 @@ from foldwise.screens.results.editing import RunEditor
 from foldwise.screens.results.fetching import Fetcher, NotComputed
 from foldwise.screens.results.open_run import Drawn, OpenRun, message_view
 from foldwise.screens.results.position import ViewPosition, ViewTabs
-from foldwise.screens.results.progress import ProgressLines, unfinished_view
+from foldwise.screens.results.progress import ProgressLines
 from foldwise.screens.results.view_pane import ViewPane
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import score
 from foldwise.text.safe import shorten
-from foldwise.views.blocks import Line, View
 from foldwise.views.progress import with_target
 from foldwise.views.result_view import Choice, ResultView, Room, views_for
 from foldwise.widgets.bars import Hint
@@ -355,11 +354,11 @@ class ResultsScreen(BaseScreen):
         self._show_headline()
         self._tabs.display = has_result
         if has_result:
-            self._progress.show(None)
+            self._progress.display = False
             self._tabs.show()
             self.drawn = self._run.draw(position.view, position.chosen(position.view))
         else:
-            self.drawn = Drawn(self._show_progress())
+            self.drawn = Drawn(self._progress.show_job(self.session, self._run.state, self.key_of))
         cells_open = has_result and position.named(position.view.cell_view) is not None
         self._pane.show(self.drawn.view, cells_open=cells_open)
         self.refresh_footer()
@@ -367,23 +366,5 @@ class ResultsScreen(BaseScreen):
     def _show_headline(self) -> None:
         run, width = self.session.run, max(self.size.width - 3, 20)
         self._headline.display = run is not None
-        if context := self._run.context:
-            self._headline.show(
-                find_analysis(context.spec.analysis).headline(context.result, width)
-            )
-        elif run:
-            summary = run.summary()
-            subject = f"{with_target(summary.model, summary.target)} · " if summary.model else ""
-            facts = f"run {run.id} · {(self._run.state or summary).status}"
-            self._headline.show(shorten(subject, max(width - len(facts), 12)) + facts)
-
-    def _show_progress(self) -> View:
-        """Update the progress lines, and return the view to show under them."""
-        run, training = self.session.run, self.session.training
-        state = training.active.get(run, self._run.state) if run else None
-        self._progress.show(state)
-        if run and state:
-            return unfinished_view(run, state, self.key_of)
-        advice = f"No run yet. Press {self.key_of('run')} to train a model, or "
-        advice += f"{self.key_of('go_runs')} to open an earlier run."
-        return message_view(Line("Starting…" if training.starting else advice, "muted"))
+        if run:
+            self._headline.show(self._run.headline(run, width))

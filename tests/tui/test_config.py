@@ -51,7 +51,7 @@ def test_dialogs_and_screens_take_no_key_from_each_other():
         ("[keys]\nrun = 5", "got a whole number in keys"),
         ('them = "dark"', 'Did you mean "theme"'),
         ('[keys]\nrnu = "R"', 'Did you mean "run"'),
-        ('[keys]\nrun = "the big one"', "is no key"),
+        ('[keys]\nrun = "the big one"', "is not a key"),
         ('[keys]\n"dialog.close" = "q"', "a text field lets through"),
         ("[defaults]\nfolds = 1", "--folds"),
     ],

@@ -47,8 +47,10 @@ async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch,
 
 
 async def test_keys_wait_for_a_slow_listing(drive, store, monkeypatch):
-    listed, summaries = threading.Event(), screen.Listing.summaries
-    monkeypatch.setattr(screen.Listing, "summaries", lambda self: listed.wait() and summaries(self))
+    listed, summaries = threading.Event(), screen.RunListing.summaries
+    monkeypatch.setattr(
+        screen.RunListing, "summaries", lambda self: listed.wait() and summaries(self)
+    )
     async with drive(file="iris") as user:
         user.send("5", "n", "r", "enter")
         await user.until(lambda: "Looking for runs" in user.text(), settle=False)
