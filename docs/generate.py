@@ -203,8 +203,12 @@ PARTS: dict[str, Callable[[], Blocks]] = {
     "views": views,
     "explore-tabs": explore_tabs,
     "samples": samples,
-    **{f"{name}-views": partial(views, name) for name in BUILT_IN},
-    **{f"{name}-models": partial(methods, name) for name in BUILT_IN},
+    **{f"{name}-views": partial(views, name) for name in BUILT_IN if name != SUPERVISED},
+    **{
+        f"{name}-models": partial(methods, name)
+        for name in BUILT_IN
+        if name != SUPERVISED and find_analysis(name).models
+    },
 }
 
 

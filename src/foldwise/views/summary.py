@@ -92,7 +92,9 @@ def overview(run: RunContext) -> View:
         if name not in shared and isinstance(value, int | float | str)
     ]
     title = find_analysis(run.result.analysis).headline(run.result)
-    return View(title, (Grid((), figures),) if figures else ())
+    return View(
+        title, (Grid((), figures) if figures else Grid(("rows", ""), row_uses(run.result)),)
+    )
 
 
 @result_view(
