@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.engine.explanations.errors import by_group, cell, worst
 
 
@@ -37,7 +38,7 @@ def test_rows_of_a_test_file_are_numbered_within_it(explained, mixed, tmp_path):
 def test_scores_by_level_agree_with_scikit_learn(explained, mixed):
     frame = mixed("binary")
     run = explained(frame)
-    held = run.stored.predictions()
+    held = predictions_of(run.stored)
     levels = frame.prediction.fillna("(missing)").to_numpy()[held.row]
     groups = run.explain(by_group, column="prediction").groups
     assert {group.label for group in groups} == set(levels)

@@ -15,6 +15,7 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 import foldwise
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.datasets.read import read_table
 from foldwise.engine.explanations import Context
 from foldwise.engine.explanations.assumptions import assumptions
@@ -81,7 +82,7 @@ def test_curves_are_scikit_learns_out_of_fold_and_then_on_the_test_set(weight):
     table = read_table("breast-cancer").frame.iloc[:, [0, 1, 4, -1]]
     run = trained(table, "diagnosis", weight=table.columns[0] if weight else None)
     for opened in (False, True):
-        [found], rows = requests.explain(run, "curves").classes, run.predictions(test=opened)
+        [found], rows = requests.explain(run, "curves").classes, predictions_of(run, test=opened)
         given = (rows.actual == found.position, rows.probability[:, found.position])
         for ours, theirs in (
             (found.roc_auc, metrics.roc_auc_score),
@@ -104,7 +105,7 @@ def test_calibration_is_scikit_learns_in_quantile_bins():
 
 def test_the_report_by_class_is_scikit_learns():
     run = trained("wine", "cultivar", model="tree")
-    rows, tallies = run.predictions(), requests.explain(run, "by-class").tallies.values()
+    rows, tallies = predictions_of(run), requests.explain(run, "by-class").tallies.values()
     expected = metrics.precision_recall_fscore_support(rows.actual, rows.predicted)
     found = [(t.precision, t.recall, t.f1, t.support) for t in tallies]
     assert np.transpose(found) == pytest.approx(np.array(expected))
