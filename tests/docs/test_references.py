@@ -53,7 +53,7 @@ def alert_codes(path):
     """Yield the code of each alert, check or notice that a source file makes."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         made = getattr(node.func, "id", None) if isinstance(node, ast.Call) else None
-        if made in ("Alert", "Check", "check", "Notice"):
+        if made in ("Alert", "AlertKind", "DataCheck", "check", "_notice"):
             given = [*node.args[:1], *(one.value for one in node.keywords if one.arg == "code")]
             yield from (one.value for one in given if isinstance(one, ast.Constant))
 
