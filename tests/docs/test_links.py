@@ -43,6 +43,6 @@ def test_the_readme_lists_every_page(docs):
 def test_every_source_file_that_the_architecture_names_exists(docs):
     text = (docs / "architecture.md").read_text(encoding="utf-8")
     named = re.findall(r"`((?:[\w.]+/)+[\w.]*)`", text)
-    homes = (docs.parent, docs.parent / "src" / "foldwise")
+    homes = [docs.parent / home for home in ("", "src/foldwise", "src/foldwise/engine")]
     assert named
     assert [name for name in named if not any((home / name).exists() for home in homes)] == []
