@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from foldwise.charts import chart as c
 from foldwise.charts.look import Look
+from foldwise.charts.palette import PALETTES
 
 ODD = [
     "",
@@ -88,5 +89,9 @@ def looks():
     """A strategy for every look."""
     colours = st.sampled_from(["full", "basic", "none"])
     return st.builds(
-        Look, dark=st.booleans(), colours=colours, blends=st.booleans(), ascii=st.booleans()
+        Look,
+        theme=st.sampled_from(list(PALETTES)),
+        colours=colours,
+        blends=st.booleans(),
+        ascii=st.booleans(),
     )

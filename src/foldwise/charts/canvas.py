@@ -1,35 +1,11 @@
-"""Cells to draw on, and lines of styled text to put together."""
+"""Padding, wrapping and titles for lines of text, measured in terminal cells."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from foldwise.charts.look import Look
-
-
-class Canvas:
-    """A rectangle of one-cell signs, with row 0 at the top."""
-
-    def __init__(self, width: int, height: int) -> None:
-        self.width = width
-        self.height = height
-        self._cells = [[(" ", "")] * width for _ in range(height)]
-
-    def put(self, column: int, row: int, sign: str, style: str = "") -> None:
-        self._cells[row][column] = (sign, style)
-
-    def lines(self, look: Look) -> list[Text]:
-        return [
-            Text.assemble(
-                *(
-                    (look.signs("".join(sign for sign, _ in run)), style)
-                    for style, run in groupby(row, key=lambda cell: cell[1])
-                )
-            )
-            for row in self._cells
-        ]
 
 
 def flush_left(text: str, width: int) -> str:
@@ -43,7 +19,7 @@ def flush_right(text: str, width: int) -> str:
 
 
 def widest(texts: Sequence[str]) -> int:
-    """Return the cells that the widest of `texts` takes."""
+    """Return the width of the widest of `texts`, in cells."""
     return max(map(cell_len, texts), default=0)
 
 

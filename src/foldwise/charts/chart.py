@@ -14,31 +14,56 @@ class Axis:
     """Positions with their labels, in place of round numbers."""
     whole: bool = False
     """Whether only whole numbers make sense as ticks."""
+    dates: bool = False
+    """Whether the values are seconds since 1970, to be labelled as dates and times."""
 
 
 @dataclass(frozen=True)
 class Series:
-    """Points that belong together. A guide is a muted line, such as chance or zero."""
+    """A line or a set of points. A guide is a dotted reference line, such as chance or zero."""
 
     x: Sequence[float]
     y: Sequence[float]
     label: str = ""
     style: Literal["line", "points", "guide", "marker"] = "line"
     colour: int = 0
-    """A position in the palette. A class has its position among the classes everywhere."""
+    """An index into the palette. A class uses its index among the classes in every chart."""
+
+
+@dataclass(frozen=True)
+class Band:
+    """A shaded interval from `low` to `high` at each x, such as a forecast's."""
+
+    x: Sequence[float]
+    low: Sequence[float]
+    high: Sequence[float]
+    label: str = ""
+    colour: int = 0
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A vertical line, such as a threshold or the start of a forecast."""
+
+    x: float
+    label: str = ""
 
 
 @dataclass(frozen=True)
 class Plot:
+    """Lines and points on two axes."""
+
     title: str
     series: tuple[Series, ...]
     x: Axis = Axis()
     y: Axis = Axis()
+    bands: tuple[Band, ...] = ()
+    rules: tuple[Rule, ...] = ()
 
 
 @dataclass(frozen=True)
 class Bars:
-    """One labelled horizontal bar a value. Values may be negative."""
+    """A labelled horizontal bar for each value. Negative values go left from a line at zero."""
 
     title: str
     labels: Sequence[str]
@@ -63,11 +88,16 @@ class Histogram:
     title: str
     edges: Sequence[float]
     counts: Sequence[Sequence[float]]
-    """One sequence a group, stacked."""
+    """The counts of each group. Groups are stacked, unless `overlaid`."""
     groups: Sequence[str] = ()
     x: Axis = Axis()
     boxes: tuple[Box, ...] = ()
     """The same values as a box plot for each group, on the same axis."""
+    overlaid: bool = False
+    """Whether each group is an outline from zero. Pass shares if the groups differ in size."""
+    rules: tuple[Rule, ...] = ()
+    selected: int | None = None
+    """The bin under the cursor."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +108,7 @@ class Boxes:
 
 @dataclass(frozen=True)
 class Dots:
-    """A row of dots a label on one shared axis, such as fold scores by model."""
+    """A row of dots for each label on one shared axis, such as fold scores by model."""
 
     title: str
     labels: Sequence[str]
@@ -87,7 +117,7 @@ class Dots:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Shaded cells with legible numbers."""
+    """A confusion matrix or a heatmap: shaded cells, each with its number."""
 
     title: str
     rows: Sequence[str]
@@ -95,6 +125,9 @@ class Matrix:
     values: Sequence[Sequence[float | None]]
     scale: Literal["counts", "shares", "correlation", "scores", "errors"]
     corner: str = ""
+    """What the rows and columns are, written above the row names."""
+    selected: tuple[int, int] | None = None
+    """The row and column under the cursor."""
 
 
 @dataclass(frozen=True)

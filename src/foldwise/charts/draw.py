@@ -5,13 +5,12 @@ from typing import TypeAlias
 from rich.text import Text
 
 from foldwise.charts.chart import Bars, Boxes, Chart, Dots, Histogram, Matrix, Plot, Regions
-from foldwise.charts.histogram import draw_histogram
 from foldwise.charts.look import Look
 from foldwise.charts.matrix import draw_matrix
 from foldwise.charts.rows import draw_bars, draw_boxes, draw_dots
 
 Stretching: TypeAlias = Plot | Histogram | Regions
-"""The charts that take any height. The others have a line for each of their rows."""
+"""The charts that fill any height. The height of the others follows from their rows."""
 
 
 def draw(chart: Chart, width: int, height: int, look: Look) -> list[Text]:
@@ -24,11 +23,13 @@ def draw(chart: Chart, width: int, height: int, look: Look) -> list[Text]:
         case Dots():
             return draw_dots(chart, width, look)
         case Matrix():
-            return draw_matrix(chart, width, look)
+            return draw_matrix(chart, width, height, look)
         case Histogram():
+            # This and the plots need numpy, for which the first frame must not wait.
+            from foldwise.charts.histogram import draw_histogram
+
             return draw_histogram(chart, width, height, look)
         case Plot() | Regions():
-            # These need numpy and plotext, for which the first frame must not wait.
             from foldwise.charts.plots import draw_plot, draw_regions
 
             if isinstance(chart, Plot):

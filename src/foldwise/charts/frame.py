@@ -1,4 +1,4 @@
-"""What surrounds a plot: its title, axes, ticks, labels and legend."""
+"""A plot's title, axis labels and legend, and the choice of its ticks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from itertools import pairwise
 from rich.cells import cell_len
 from rich.text import Text
 
-from foldwise.charts.canvas import Canvas, flush_right, widest
+from foldwise.charts.canvas import widest
+from foldwise.charts.figure import Figure
 from foldwise.charts.look import Look
 from foldwise.charts.scale import Scale, cell_at
 
@@ -27,7 +28,7 @@ class Key:
 
 
 class Frame:
-    """Shares out `width` by `height` cells, and leaves `columns` by `rows` of them to draw on."""
+    """The layout of a plot in `width` by `height` cells, of which `columns` by `rows` are canvas."""
 
     def __init__(
         self,
@@ -45,45 +46,42 @@ class Frame:
         self._legend = _legend(keys, width, max(1, height // 5), look)
         self._x_label = look.words(x.axis.label, width)
         self._beside_label = Text()
-        self._tuck_legend()
+        self._inline_legend()
         taken = len(self._above) + 2 + bool(self._x_label) + len(self._legend)
         self.rows = max(height - taken, _LEAST_ROWS)
         self._y_ticks = {
-            self.rows - 1 - cell_at(position, self.rows): look.words(label, width // 3)
+            cell_at(position, self.rows): look.words(label, width // 3)
             for position, label in y.ticks(min((self.rows + 1) // 2, 3 + self.rows // 5))
         }
-        self._margin = widest(list(self._y_ticks.values()))
-        self.columns = max(width - self._margin - 1, 1)
+        self.margin = widest(list(self._y_ticks.values()))
+        self.columns = max(width - self.margin - 1, 1)
 
-    def around(
-        self, canvas: Canvas, strip: Sequence[Text] = (), keys: Sequence[Key] = ()
-    ) -> list[Text]:
-        """Return the lines of the whole chart, with `strip` in line with the canvas, below it.
+    def figure(self, columns: int | None = None) -> Figure:
+        """Return an empty figure with this frame's axes, narrowed to `columns` if given."""
+        look, columns = self._look, columns or self.columns
+        return Figure(
+            columns,
+            self.rows,
+            look,
+            x_ticks=x_ticks(self._x, columns, look),
+            y_ticks=self._y_ticks,
+            y_style=look.style("muted"),
+        )
 
-        The signs of `keys` stand before the lines of the strip.
-        """
-        look, faint = self._look, self._look.style("faint")
-        body = [
-            Text.assemble(
-                (flush_right(self._y_ticks.get(row, ""), self._margin), look.style("muted")),
-                (look.signs("┤" if row in self._y_ticks else "│"), faint),
-                line,
-            )
-            for row, line in enumerate(canvas.lines(look))
-        ]
-        below = ruler(self._x, self._margin + 1, canvas.width, look, corner="└")
-        signs = [(look.signs(key.sign), key.style) for key in keys] or [("", "")] * len(strip)
-        for (sign, style), line in zip(signs, strip, strict=False):
-            below.append(Text.assemble((flush_right(sign, self._margin), style), " ", line))
+    def around(self, figure: Figure, under_axis: Sequence[Text] = ()) -> list[Text]:
+        """Return the lines of the whole chart."""
+        look, body = self._look, figure.lines()
+        below = [Text() for _ in range(len(body), self.rows + 2)]  # an axis with no ticks
+        below += under_axis
         if self._x_label:
-            spare = canvas.width - cell_len(self._x_label)
-            indent = max(self._margin + 1 + min(spare, spare // 2), 0)
+            spare = figure.columns - cell_len(self._x_label)
+            indent = max(self.margin + 1 + min(spare, spare // 2), 0)
             before = self._beside_label
             gap = max(indent - before.cell_len, _GAP if before else 0)
             below.append(Text.assemble(before, " " * gap, (self._x_label, look.style("muted"))))
         return [*self._above, *body, *below, *self._legend]
 
-    def _tuck_legend(self) -> None:
+    def _inline_legend(self) -> None:
         """Move a short legend beside the title or the x label, which saves a row."""
         if len(self._legend) != 1:
             return
@@ -94,32 +92,24 @@ class Frame:
             self._beside_label = self._legend.pop()
 
 
-def ruler(scale: Scale, indent: int, columns: int, look: Look, corner: str = " ") -> list[Text]:
-    """Return a horizontal axis and its labels, for `columns` cells that start at `indent`."""
-    placed: list[tuple[int, int, str]] = []
+def x_ticks(scale: Scale, columns: int, look: Look) -> dict[int, str]:
+    """Return labels by column: as many round ticks as fit without crowding."""
+    ticks: dict[int, str] = {}
     for most in range(max(len(scale.axis.ticks), min(columns // 7 + 1, 11), 2), 1, -1):
-        placed = []
-        for position, raw in scale.ticks(most):
-            label = look.words(raw, max(columns // 2 - 1, 1))
-            column, size = cell_at(position, columns), cell_len(label)
-            start = min(indent + column - (size - 1) // 2, indent + columns - size)
-            placed.append((column, max(start, 0), label))
-        if all(a[1] + cell_len(a[2]) + 2 <= b[1] for a, b in pairwise(placed)):
+        placed = [
+            (cell_at(position, columns), look.words(label, max(columns // 2 - 1, 1)))
+            for position, label in scale.ticks(most)
+        ]
+        ticks = dict(placed)
+        sizes = [(column, cell_len(label)) for column, label in placed]
+        spans = [(max(min(at - (size - 1) // 2, columns - size), 0), size) for at, size in sizes]
+        if all(start + size + 2 <= following for (start, size), (following, _) in pairwise(spans)):
             break
-    rule, labels = ["─"] * columns, ""
-    for column, start, label in placed:
-        if not labels or start > cell_len(labels):
-            rule[column] = "┬"
-            labels += " " * (start - cell_len(labels)) + label
-    axis = flush_right(corner if indent else "", indent) + "".join(rule)
-    return [
-        Text.assemble((look.signs(axis), look.style("faint"))),
-        Text.assemble((labels, look.style("muted"))),
-    ]
+    return ticks
 
 
 def _titles(title: str, y_label: str, width: int, look: Look, cramped: bool) -> list[Text]:
-    """Return the title and the y label, which takes a line of its own only if one is to spare."""
+    """Return the title and the y label, on one line if they fit or if the plot is `cramped`."""
     parts = [Text.assemble((look.words(title, width), "bold"))] if title else []
     room = width - parts[0].cell_len - 2 if parts and cramped else width
     if y_label and room >= min(cell_len(y_label) + 2, _LEAST_KEY_WIDTH):

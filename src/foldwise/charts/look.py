@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from rich.text import Text
 
-from foldwise.charts.palette import BASIC_ROLES, BASIC_SERIES, DARK, LIGHT, Palette, Role, shade
+from foldwise.charts.palette import (
+    BASIC_ROLES,
+    BASIC_SERIES,
+    PALETTES,
+    Palette,
+    Role,
+    ThemeName,
+    shade,
+)
 from foldwise.text.ascii import redraw_in_ascii, spell_in_ascii
 from foldwise.text.safe import kept_distinct, safe, shorten, shorten_middle
 
@@ -29,27 +37,32 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 @dataclass(frozen=True, kw_only=True)
 class Look:
-    """Light or dark, the colours at hand (256 count as full), and whether only ASCII shows."""
+    """The theme, the terminal's colours (256 count as full), and whether it shows only ASCII."""
 
-    dark: bool = True
+    theme: ThemeName = "dark"
     colours: Colours = "full"
     blends: bool = True
-    """Whether any mix of two colours shows as it is, which takes more than 256."""
+    """Whether the terminal has true colour, which blended shades need."""
     ascii: bool = False
 
     @classmethod
-    def of(cls, console: Console, *, dark: bool = True, ascii: bool = False) -> Look:
+    def of(cls, console: Console, *, theme: ThemeName = "dark", ascii: bool = False) -> Look:
         """Return the look for what `console` writes to, be it a terminal or a pipe."""
         colours: Colours = "full"
         if console.no_color or console.color_system is None:
             colours = "none"
         elif console.color_system in ("standard", "windows"):
             colours = "basic"
-        return cls(dark=dark, colours=colours, blends=console.color_system != "256", ascii=ascii)
+        return cls(theme=theme, colours=colours, blends=console.color_system != "256", ascii=ascii)
 
     @property
     def palette(self) -> Palette:
-        return DARK if self.dark else LIGHT
+        return PALETTES[self.theme]
+
+    @property
+    def tints(self) -> bool:
+        """Whether a faintly coloured background can be shown."""
+        return self.colours == "full" and self.blends
 
     def style(self, role: Role) -> str:
         """Return the Rich style of a role."""
@@ -59,7 +72,7 @@ class Look:
 
     @property
     def strong(self) -> str:
-        """The Rich style of what stands out: a key, the active tab or a marked row."""
+        """The Rich style for emphasis: a key, the active tab or a marked row."""
         return f"bold {self.style('accent')}".strip()
 
     def series(self, position: int) -> str:
@@ -70,7 +83,7 @@ class Look:
         return colours[position % len(colours)]
 
     def marker(self, position: int) -> str:
-        """Return the sign that tells the series or class at `position` from the others."""
+        """Return the marker of the series or class at `position`."""
         markers = _ASCII_MARKERS if self.ascii else _MARKERS
         markers += "".join(letter for letter in _LETTERS if letter not in "ox")
         return markers[position % len(markers)]
@@ -92,13 +105,13 @@ class Look:
         return f"bold {hue}".strip() if abs(strength) >= 0.3 else ""
 
     def cursor(self, focused: bool) -> str:
-        """Return the Rich style of a cursor, which is strong only where the keys go."""
+        """Return the Rich style of a cursor, which is stronger in the focused widget."""
         if focused:
             return f"bold reverse {self.style('accent')}".strip()
         return f"on {self.palette.surface}" if self.colours == "full" else "underline"
 
     def cell_cursor(self, focused: bool) -> str:
-        """Return the Rich style of a cursor among shaded cells, which no shade resembles."""
+        """Return the Rich style of a cursor in a heatmap, distinct from every shade."""
         if not focused:
             return "bold underline"
         if self.colours != "full":
@@ -135,8 +148,8 @@ PLAIN = Look(colours="none")
 
 
 def locale_is_utf8() -> bool:
-    """Return whether the user's locale promises a terminal that shows more than ASCII."""
-    # The names come first: SSH passes on locales that the server may not have installed.
+    """Return whether the user's locale is UTF-8."""
+    # Read the variables first: SSH passes on locales that the server may not have installed.
     everything, characters, language = map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))
     if characters == "C.UTF-8" and language:  # Python sets this itself, in place of the C locale.
         characters = None

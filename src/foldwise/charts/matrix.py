@@ -1,4 +1,4 @@
-"""Confusion matrices and heatmaps, as text with every number legible."""
+"""Confusion matrices and heatmaps: a figure where there is room, and otherwise a table."""
 
 from functools import cached_property
 
@@ -7,16 +7,18 @@ from rich.text import Text
 
 from foldwise.charts.canvas import flush_left, flush_right, heading, widest
 from foldwise.charts.chart import Matrix
+from foldwise.charts.figure import Figure
 from foldwise.charts.look import Look
 from foldwise.charts.scale import drawable
 from foldwise.text.numbers import MISSING, fixed, number, percent, score
 
 _STRONGEST = 0.8
 _LEAST_LABEL = 14
-_WIDEST_LABEL = 32
 _LEAST_HEADING = 6
 _WIDEST_HEADING = 16
 _ROOMY_CELL = 7
+_LARGEST_FIGURE = 12  # rows or columns
+_CELL_HEIGHTS = (5, 3)  # odd, so that a number sits in the middle
 
 
 class Cells:
@@ -27,7 +29,7 @@ class Cells:
         self._totals: dict[int, float] = {}
 
     def text(self, row: int, column: int, terse: bool = False) -> str:
-        """Return a cell's number. A terse one drops what the reader can supply."""
+        """Return a cell's number. `terse` omits leading zeros, separators and percent signs."""
         value, scale = self._matrix.values[row][column], self._matrix.scale
         if not drawable(value) or (scale in ("shares", "correlation") and abs(value) > 1.001):
             return MISSING
@@ -62,7 +64,7 @@ class Cells:
         return _STRONGEST * max(-1.0, min(float(share), 1.0))
 
     def width(self, terse: bool) -> int:
-        """Return the cells that the widest number takes."""
+        """Return the width of the widest number."""
         if self._matrix.scale == "correlation":
             return len("-.99" if terse else "-0.99")
         rows, columns = range(len(self._matrix.rows)), range(len(self._matrix.columns))
@@ -77,25 +79,30 @@ class Cells:
 class MatrixLayout:
     """A matrix fitted to a width, of which `across` columns show at a time.
 
-    As room runs out, headings are shortened, then numbers turn terse and headings give way to the
-    numbers of the rows that they repeat, and only then do columns wait their turn.
+    As room runs out, headings are shortened, numbers become terse, headings are replaced by row
+    numbers, row names are shortened, and finally only some of the columns are shown.
     """
 
     def __init__(self, matrix: Matrix, width: int, look: Look) -> None:
         self.cells = Cells(matrix)
-        self._look = look
+        self._matrix, self._look, self._room = matrix, look, width
         count = max(len(matrix.columns), 1)
         names = [look.words(name) for name in matrix.rows]
         headings = [look.words(name) for name in matrix.columns]
         corner = look.words(matrix.corner)
-        least_label = min(widest(names), _LEAST_LABEL, width // 3)
+        whole_label = widest(names)
+        if names == headings and (width - whole_label - 1) // count <= min(
+            whole_label, _LEAST_HEADING
+        ):
+            whole_label += len(f"{count} ")  # the rows will be numbered
+        names_fit = (width - whole_label - 1) // count > self.cells.width(terse=True)
+        least_label = whole_label if names_fit else min(widest(names), _LEAST_LABEL, width // 3)
         room = (width - least_label - 1) // count
 
         self._terse = room <= self.cells.width(terse=False)
         digits = self.cells.width(self._terse)
-        wanted = max(digits + 2, min(widest(headings), _WIDEST_HEADING) + 2, _ROOMY_CELL)
-        fair = (width - min(widest(names), _WIDEST_LABEL, width // 4) - 1) // count
-        self.cell_width = max(min(wanted, max(fair, min(room, _ROOMY_CELL))), digits + 1)
+        wanted = max(digits + 2, widest(headings) + 2, _ROOMY_CELL)
+        self.cell_width = max(min(wanted, room), digits + 1)
         if self._terse and room == digits > 2 and self._can_pack(matrix, digits):
             self.cell_width = digits
 
@@ -112,7 +119,9 @@ class MatrixLayout:
         self._headings = short
 
         spare = width - 1 - count * self.cell_width
-        most_label = min(spare if spare >= least_label else width // 4, _WIDEST_LABEL)
+        most_label = (
+            spare if spare >= least_label else max(width // 4, min(whole_label, width // 3))
+        )
         self._labels = [
             look.words(number + name, max(most_label, 1))
             for number, name in zip(
@@ -128,6 +137,50 @@ class MatrixLayout:
     @property
     def width(self) -> int:
         return self.label_width + self.across * self.cell_width
+
+    @property
+    def is_figure(self) -> bool:
+        """Whether the matrix is small enough to be drawn whole, as a figure."""
+        rows, columns = len(self._matrix.rows), len(self._matrix.columns)
+        small = 0 < rows <= _LARGEST_FIGURE and 0 < columns <= _LARGEST_FIGURE
+        return small and not self._terse and self.across == columns and self.width <= self._room
+
+    def cell_size(self, height: int) -> tuple[int, int]:
+        """Return the width and height of a figure's cells, for `height` lines of them."""
+        widest_cell = (self._room - self.label_width) // len(self._matrix.columns)
+        for lines in _CELL_HEIGHTS:
+            if lines * len(self._matrix.rows) <= height and 2 * lines <= widest_cell:
+                return max(self.cell_width, min(3 * lines + 2, widest_cell)), lines
+        return self.cell_width, 1
+
+    def figure(self, height: int, selected: tuple[int, int] | None, cursor: str) -> list[Text]:
+        """Return the headings and up to `height` lines of cells, with `cursor` on `selected`."""
+        look, cells = self._look, self.cells
+        wide, high = self.cell_size(height)
+        across = [range(n * wide, (n + 1) * wide) for n in range(len(self._headings))]
+        down = [range(n * high, (n + 1) * high) for n in reversed(range(len(self._labels)))]
+        middles = [columns[(wide - 1) // 2] for columns in across]
+        labels = [flush_left(label, self.label_width) for label in self._labels]
+        figure = Figure(
+            len(across) * wide,
+            len(down) * high,
+            look,
+            x_ticks={at: name or " " for at, name in zip(middles, self._headings, strict=True)},
+            y_ticks={rows[high // 2]: label for rows, label in zip(down, labels, strict=True)},
+            axes="",
+            x_on_top=True,
+        )
+        digits = cells.width(terse=False)
+        for row, rows in enumerate(down):
+            for column, columns in enumerate(across):
+                style, written = self._style(row, column), look.signs(cells.text(row, column))
+                figure.rectangle(columns, rows, " ", style)
+                figure.text(middles[column], rows[high // 2], flush_right(written, digits), style)
+                if (row, column) == selected:
+                    figure.highlight(columns, rows, cursor)
+        header, *body = figure.lines()
+        corner = (flush_left(self._corner, self.label_width), look.style("muted"))
+        return [Text.assemble(corner, header[self.label_width :]), *body]
 
     def header(self, columns: range, current: int | None = None) -> Text:
         """Return the line of headings over `columns`."""
@@ -147,14 +200,16 @@ class MatrixLayout:
             shown = flush_right(written + " " * padded, self.cell_width)
             # A number that fills its cell pushes the one before it left, so that none touch.
             padded = self._padding or not shown.startswith(" ")
-            strength = self.cells.strength(row, column)
-            style = self._look.shade(strength) if strength else self._look.style("muted")
-            parts.append((shown, cursor if column == current else style))
+            parts.append((shown, cursor if column == current else self._style(row, column)))
         label = flush_left(self._labels[row], self.label_width)
         return Text.assemble((label, "" if current is None else "bold"), *reversed(parts))
 
+    def _style(self, row: int, column: int) -> str:
+        strength = self.cells.strength(row, column)
+        return self._look.shade(strength) if strength else self._look.style("muted")
+
     def _can_pack(self, matrix: Matrix, digits: int) -> bool:
-        """Return whether cells need no gap, as no row has two numbers that fill theirs."""
+        """Return whether cells need no gap, because no row has two full-width numbers."""
         columns = range(len(matrix.columns))
         return all(
             sum(len(self.cells.text(row, column, True)) == digits for column in columns) <= 1
@@ -162,12 +217,19 @@ class MatrixLayout:
         )
 
 
-def draw_matrix(matrix: Matrix, width: int, look: Look) -> list[Text]:
-    """Return the lines of `matrix`. Columns that do not fit follow in further blocks."""
+def draw_matrix(matrix: Matrix, width: int, height: int, look: Look) -> list[Text]:
+    """Return the lines of `matrix`.
+
+    A small one grows towards `height`. Columns that do not fit follow in further blocks.
+    """
     layout = MatrixLayout(matrix, width, look)
     lines = heading(matrix.title, width, look)
     if not layout.corner_fits:
         lines.append(look.text(matrix.corner, "muted", width))
+    cursor = look.cell_cursor(focused=True)
+    if layout.is_figure:
+        return lines + layout.figure(height - len(lines) - 1, matrix.selected, cursor)
+    selected = dict([matrix.selected] if matrix.selected else [])
     everything = range(len(matrix.columns))
     blocks = -(-len(everything) // layout.across)
     across = -(-len(everything) // blocks) if blocks else 1
@@ -176,5 +238,7 @@ def draw_matrix(matrix: Matrix, width: int, look: Look) -> list[Text]:
         if start:
             lines.append(Text())
         lines.append(layout.header(columns))
-        lines += [layout.row(row, columns) for row in range(len(matrix.rows))]
+        lines += [
+            layout.row(row, columns, selected.get(row), cursor) for row in range(len(matrix.rows))
+        ]
     return lines

@@ -1,15 +1,17 @@
-"""The colours of foldwise. Series take Okabe and Ito's hues, which colour blindness keeps apart."""
+"""The colours of each theme. Series use Okabe and Ito's colour-blind-safe hues."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 Role: TypeAlias = Literal["muted", "faint", "accent", "good", "info", "warning", "danger"]
+ThemeName: TypeAlias = Literal["dark", "light", "ember", "paper", "contrast"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Palette:
-    """Greys are kept nearly neutral, or a terminal of 256 colours would show them as blue."""
+    """A theme's colours. Greys are nearly neutral, or 256 colours would show them as blue."""
 
+    dark: bool
     background: str
     surface: str
     """Behind bars and dialogs, and behind the row of a cursor."""
@@ -25,6 +27,7 @@ class Palette:
 
 
 DARK = Palette(
+    dark=True,
     background="#14161a",
     surface="#272b32",
     text="#e0e2e5",
@@ -45,6 +48,7 @@ DARK = Palette(
 )
 
 LIGHT = Palette(
+    dark=False,
     background="#fcfcfa",
     surface="#e8e9eb",
     text="#1f2226",
@@ -63,6 +67,53 @@ LIGHT = Palette(
     positive_steps=("#eeeeee", "#afd7ff", "#87d7ff", "#5fafd7"),
     negative_steps=("#eeeeee", "#ffd7af", "#ffd787", "#ffaf5f"),
 )
+
+EMBER = replace(
+    DARK,
+    background="#1f1d1b",
+    surface="#35312d",
+    text="#e6e3df",
+    roles=DARK.roles | {"muted": "#aba196", "faint": "#6b635a", "accent": "#f2b263"},
+    series=("#7dbde8", "#f0a030", "#45b08c", "#e096b8", "#efe27a", "#a79cf5", "#f07f50", "#c7bfb5"),
+    positive="#7dbde8",
+    negative="#f0a030",
+)
+
+PAPER = replace(
+    LIGHT,
+    background="#faf4e6",
+    surface="#e6e4df",
+    text="#2b2926",
+    roles=LIGHT.roles | {"muted": "#6a6155", "faint": "#b0a797", "accent": "#8a4712"},
+    series=("#0068a8", "#b87000", "#007d5a", "#a94a80", "#756c00", "#5548c8", "#b83a10", "#57514a"),
+)
+
+CONTRAST = replace(
+    DARK,
+    background="#000000",
+    surface="#303030",
+    text="#ffffff",
+    roles={
+        "muted": "#c8c8c8",
+        "faint": "#8a8a8a",
+        "accent": "#ffe14d",
+        "good": "#4df0b8",
+        "info": "#7fd0ff",
+        "warning": "#ffc14d",
+        "danger": "#ff9a80",
+    },
+    series=("#6cc8ff", "#ffb000", "#2fc896", "#ff9fd2", "#fff566", "#a8a8ff", "#ff8a57", "#e0e0e0"),
+    positive="#6cc8ff",
+    negative="#ffb000",
+)
+
+PALETTES: dict[ThemeName, Palette] = {
+    "dark": DARK,
+    "light": LIGHT,
+    "ember": EMBER,
+    "paper": PAPER,
+    "contrast": CONTRAST,
+}
 
 # For terminals of 16 colours, where the nearest match would turn most hues grey. These values
 # stand for the terminal's own colours; by name, Textual would swap them for those of its theme.

@@ -1,29 +1,29 @@
 """A series' points as positions on two scales, clipped and thinned for drawing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.charts.chart import Axis, Plot, Series
+from foldwise.charts.chart import Axis, Band, Plot, Series
 from foldwise.charts.scale import LARGEST, Scale
 
 Points: TypeAlias = NDArray[np.float64]
-"""A row of x and y for each point. The chart shows 0 to 1, and NaN has no place."""
+"""A row of x and y for each point. The chart shows 0 to 1, and NaN marks a missing value."""
 
-_MOST_TURNS = 2000
+_MOST_VERTICES = 2000
 _MOST_POINTS = 3000
 _FAR = 1e9
 
 
 def scales(plot: Plot) -> tuple[Scale, Scale]:
-    """Return the x and y scales that hold every series of `plot`."""
-    return (
-        _fit(plot.x, (series.x for series in plot.series)),
-        _fit(plot.y, (series.y for series in plot.series)),
-    )
+    """Return the x and y scales that hold everything in `plot`."""
+    x = [*(part.x for part in plot.series), *(band.x for band in plot.bands)]
+    y = [series.y for series in plot.series]
+    y += [edge for band in plot.bands for edge in (band.low, band.high)]
+    return _fit(plot.x, [*x, [rule.x for rule in plot.rules]]), _fit(plot.y, y)
 
 
 def locate(series: Series, x: Scale, y: Scale) -> Points:
@@ -53,16 +53,42 @@ def segments(points: Points) -> tuple[Points, Points]:
     return (starts + enters[shown] * moves).clip(0, 1), (starts + leaves[shown] * moves).clip(0, 1)
 
 
+def along(points: Points, size: Points, step: float) -> Points:
+    """Return points every `step` along a line, on a chart that is `size` across and up."""
+    starts, ends = segments(points)
+    lengths = np.abs((ends - starts) * size).max(axis=1)
+    reached = lengths.cumsum()
+    distances = np.arange(0, lengths.sum(), step)
+    own = np.searchsorted(reached, distances, side="right").clip(max=len(reached) - 1)
+    remaining = (reached[own] - distances) / np.maximum(lengths[own], 1e-9)
+    spaced: Points = ends[own] + (starts - ends)[own] * remaining[:, None]
+    return spaced
+
+
+def envelope(band: Band, x: Scale, y: Scale, columns: int) -> Iterator[tuple[int, float, float]]:
+    """Yield each of `columns` that shows part of `band`, with the band's bottom and top there."""
+    across, low, high = _positions(band.x, x), _positions(band.low, y), _positions(band.high, y)
+    order = np.argsort(across, kind="stable")[: np.isfinite(across).sum()]
+    if not order.size:
+        return
+    centres = (np.arange(columns) + 0.5) / columns
+    reach = 0.5 / columns
+    covered = (centres >= across[order[0]] - reach) & (centres <= across[order[-1]] + reach)
+    edges = [np.interp(centres, across[order], edge[order]) for edge in (low, high)]
+    bottom, top = np.minimum(*edges), np.maximum(*edges)
+    for column in np.flatnonzero(covered & (top > 0) & (bottom < 1)).tolist():
+        yield column, max(bottom[column], 0), min(top[column], 1)
+
+
 def cells(points: Points, columns: int, rows: int) -> NDArray[np.int64]:
-    """Return how many of the points fall in each cell, with row 0 at the top."""
+    """Return how many of the points fall in each cell, by column and by row from the bottom."""
     size = np.array([columns, rows])
     column, row = np.minimum(inside(points) * size, size - 1).astype(np.int64).T
-    counts = np.bincount((rows - 1 - row) * columns + column, minlength=rows * columns)
-    return counts.reshape(rows, columns)
+    return np.bincount(column * rows + row, minlength=rows * columns).reshape(columns, rows)
 
 
 def sparse(points: Points) -> Points:
-    """Return the points that show, with crowds thinned out and lone points kept."""
+    """Return the visible points, with dense areas thinned and isolated points kept."""
     points, grain = inside(points), 1024
     while len(points) > _MOST_POINTS:
         places = (points * grain).astype(np.int64) @ [grain + 1, 1]
@@ -73,9 +99,9 @@ def sparse(points: Points) -> Points:
 
 def _thin(points: Points) -> Points:
     """Keep the ends of a long line, and the highest and lowest point of each stretch of it."""
-    if len(points) <= _MOST_TURNS:
+    if len(points) <= _MOST_VERTICES:
         return points
-    stretches = np.array_split(np.arange(len(points)), _MOST_TURNS // 2)
+    stretches = np.array_split(np.arange(len(points)), _MOST_VERTICES // 2)
     heights = np.nan_to_num(points[:, 1], nan=0.5)
     turns = [rows[pick(heights[rows])] for rows in stretches for pick in (np.argmin, np.argmax)]
     kept: Points = points[np.unique([0, *turns, len(points) - 1])]

@@ -1,43 +1,45 @@
-"""Charts with one labelled row a thing: bars, box plots and dots, as text."""
+"""Charts with one labelled row for each item: bars, box plots and dots, as text."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
 
-from foldwise.charts.canvas import Canvas, flush_left, flush_right, heading, widest
+from foldwise.charts.canvas import flush_left, flush_right, heading, widest
 from foldwise.charts.chart import Axis, Bars, Box, Boxes, Dots
-from foldwise.charts.frame import ruler
+from foldwise.charts.figure import Figure
+from foldwise.charts.frame import x_ticks
+from foldwise.charts.inline import BarScale
 from foldwise.charts.look import Look
 from foldwise.charts.scale import Scale, cell_at, drawable
 from foldwise.text.numbers import MISSING, aligned
 
 _LONGEST_BAR = 80
+_SHORTEST_BAR = 10
+_SHORTEST_AXIS = 24
 
 
 def draw_bars(bars: Bars, width: int, look: Look) -> list[Text]:
     """Return the lines of `bars`: label, value, then the bar, leftwards if it is negative."""
+    title = heading(bars.title, width, look)
+    if not len(bars.labels):
+        return title
     notes = _in_columns([look.words(note) for note in bar_notes(bars)])
     notes = [look.words(note, width // 2) for note in notes]
     note_width = widest(notes)
-    labels = _labels(bars.labels, (width - note_width - 3) * 3 // 5, look)
-    room = min(max(width - widest(labels) - note_width - 3, 2), _LONGEST_BAR)
-    values = [float(value) if drawable(value) else 0.0 for value in bars.values]
-    low, high = min([0.0, *values]), max([0.0, *values])
-    room -= low < 0  # for the line at zero
-    left = max(min(round(room * (-low / (high - low))), room - (high > 0)), 1) if low < 0 else 0
-    lines = heading(bars.title, width, look)
-    for label, note, value in zip(labels, notes, values, strict=True):
-        length = round(room * (abs(value) / (high - low))) if value else 0
-        line = Text.assemble(label, "  ", flush_right(note, note_width), " ")
-        if low < 0:
-            bar = ("▇" * min(length, left) or "▕") if value < 0 else ""
-            line.append(look.signs(bar.rjust(left)), look.series(1))
-            line.append(look.signs("│"), look.style("faint"))
-        if value > 0:
-            line.append(look.signs("▇" * min(length, room - left) or "▏"), look.series(0))
-        lines.append(line)
-    return lines
+    room = width - note_width - 3
+    labels = _labels(bars.labels, max(room * 3 // 5, room - _SHORTEST_BAR), look)
+    columns = min(max(room - widest(labels), 3), _LONGEST_BAR)
+    ticks = [f"{a}  {flush_right(b, note_width)} " for a, b in zip(labels, notes, strict=True)]
+    figure = Figure(columns, len(labels), look, y_ticks=_from_top(ticks), axes="")
+    scale = BarScale(bars.values, columns)
+    for row, value in enumerate(reversed(list(bars.values))):
+        for cells, sign, style in scale.parts(value, look):
+            figure.rectangle(cells, range(row, row + 1), sign, style)
+    lines = figure.lines()
+    for line in lines:
+        line.rstrip()
+    return title + lines
 
 
 def bar_notes(bars: Bars) -> Sequence[str]:
@@ -45,14 +47,22 @@ def bar_notes(bars: Bars) -> Sequence[str]:
     return bars.notes if len(bars.notes) else aligned(bars.values)
 
 
+def whole_width(chart: Bars | Boxes | Dots, look: Look) -> int:
+    """Return the least width at which no label of `chart` is shortened."""
+    labels = [box.label for box in chart.boxes] if isinstance(chart, Boxes) else chart.labels
+    width = widest([look.words(label) for label in labels])
+    if isinstance(chart, Bars):
+        return width + widest([look.words(note) for note in bar_notes(chart)]) + 3 + _SHORTEST_BAR
+    return width + 1 + _SHORTEST_AXIS
+
+
 def draw_boxes(boxes: Boxes, width: int, look: Look) -> list[Text]:
     """Return the lines of `boxes`: whiskers, the middle half with its median, and outliers."""
-    labels = _labels([box.label for box in boxes.boxes], width // 3, look)
     scale = boxes_scale(boxes)
-    canvas = Canvas(max(width - _indent(labels), 1), len(labels))
-    for row, box in enumerate(boxes.boxes):
-        draw_box(canvas, row, box, scale, look)
-    return _on_ruler(boxes.title, labels, canvas, scale, look)
+    figure = _figure([box.label for box in boxes.boxes], scale, width, look)
+    for position, box in enumerate(boxes.boxes):
+        draw_box(figure, figure.rows - 1 - position, box, scale, position, look)
+    return heading(boxes.title, width, look) + figure.lines()
 
 
 def boxes_scale(boxes: Boxes) -> Scale:
@@ -68,22 +78,21 @@ def five_numbers(box: Box) -> tuple[float, ...]:
 
 
 def draw_dots(dots: Dots, width: int, look: Look) -> list[Text]:
-    """Return the lines of `dots`. Where several fall together, the dot is heavier."""
-    labels = _labels(dots.labels, width // 3, look)
+    """Return the lines of `dots`. Where several fall in one cell, the dot is heavier."""
     scale = dots_scale(dots)
-    canvas = Canvas(max(width - _indent(labels), 1), len(labels))
+    figure = _figure(dots.labels, scale, width, look)
     one, several = "o@" if look.ascii else "•●"
-    for row, values in enumerate(dots.values):
-        hits = Counter(cell_at(scale.position(v), canvas.width) for v in values if drawable(v))
-        for column in range(0, canvas.width, 2):
-            canvas.put(column, row, "·", look.style("faint"))
-        for column in range(min(hits, default=0), max(hits, default=0)):
-            canvas.put(column, row, "─", look.series(0))
-        for column, times in hits.items():
-            canvas.put(column, row, one if times == 1 else several, look.series(0))
+    style = look.series(0)
+    for row, values in enumerate(reversed(list(dots.values))):
+        hits = Counter(cell_at(scale.position(v), figure.columns) for v in values if drawable(v))
+        figure.points(((at, row) for at in range(0, figure.columns, 2)), "·", look.style("faint"))
         if not hits:
-            canvas.put(0, row, MISSING, look.style("muted"))
-    return _on_ruler(dots.title, labels, canvas, scale, look)
+            figure.points([(0, row)], MISSING, look.style("muted"))
+            continue
+        figure.rectangle(range(min(hits), max(hits)), range(row, row + 1), "─", style)
+        figure.points(((at, row) for at in hits), one, style)
+        figure.points(((at, row) for at, times in hits.items() if times > 1), several, style)
+    return heading(dots.title, width, look) + figure.lines()
 
 
 def dots_scale(dots: Dots) -> Scale:
@@ -91,23 +100,24 @@ def dots_scale(dots: Dots) -> Scale:
     return Scale.fit(Axis(), (value for row in dots.values for value in row), margin=0.04)
 
 
-def draw_box(canvas: Canvas, row: int, box: Box, scale: Scale, look: Look) -> None:
-    """Draw `box` along one row of the canvas."""
+def draw_box(figure: Figure, row: int, box: Box, scale: Scale, colour: int, look: Look) -> None:
+    """Draw `box` along one row of the figure."""
 
     def column_of(value: float) -> int:
-        return cell_at(scale.position(value), canvas.width)
+        return cell_at(scale.position(value), figure.columns)
 
     if not (numbers := five_numbers(box)):
-        canvas.put(0, row, MISSING, look.style("muted"))
+        figure.points([(0, row)], MISSING, look.style("muted"))
         return
     low, q1, median, q3, high = map(column_of, numbers)
-    style = look.series(row)
-    for outlier in filter(drawable, box.outliers):
-        canvas.put(column_of(outlier), row, "o" if look.ascii else "•", look.style("muted"))
-    for column in range(low, high + 1):
-        whisker = "├" if column == low else "┤" if column == high else "─"
-        canvas.put(column, row, "▒" if q1 <= column <= q3 else whisker, style)
-    canvas.put(median, row, "█", style)
+    style, rows = look.series(colour), range(row, row + 1)
+    outliers = {(column_of(outlier), row) for outlier in box.outliers if drawable(outlier)}
+    figure.points(sorted(outliers), "o" if look.ascii else "•", look.style("muted"))
+    figure.rectangle(range(low, high), rows, "─", style)
+    figure.points([(high, row)], "┤", style)
+    figure.points([(low, row)], "├", style)
+    figure.rectangle(range(q1, q3 + 1), rows, "▒", style)
+    figure.points([(median, row)], "█", style)
 
 
 def _in_columns(notes: Sequence[str]) -> Sequence[str]:
@@ -125,17 +135,14 @@ def _labels(labels: Sequence[str], most: int, look: Look) -> list[str]:
     return [flush_left(name, width) for name in names]
 
 
-def _indent(labels: Sequence[str]) -> int:
-    return widest(labels) and widest(labels) + 1
+def _from_top(labels: Sequence[str]) -> dict[int, str]:
+    return dict(enumerate(reversed(labels)))
 
 
-def _on_ruler(
-    title: str, labels: Sequence[str], canvas: Canvas, scale: Scale, look: Look
-) -> list[Text]:
-    indent = _indent(labels)
-    rows = [
-        Text.assemble(flush_left(label, indent), line)
-        for label, line in zip(labels, canvas.lines(look), strict=True)
-    ]
-    titles = heading(title, indent + canvas.width, look)
-    return [*titles, *rows, *ruler(scale, indent, canvas.width, look)]
+def _figure(labels: Sequence[str], scale: Scale, width: int, look: Look) -> Figure:
+    """Return a figure with a row for each label, above an axis for `scale`."""
+    names = _labels(labels, max(width // 3, width - 1 - _SHORTEST_AXIS), look)
+    names = [name and f"{name} " for name in names]
+    columns = max(width - widest(names), 1)
+    ticks = x_ticks(scale, columns, look)
+    return Figure(columns, len(names), look, x_ticks=ticks, y_ticks=_from_top(names), axes="x")

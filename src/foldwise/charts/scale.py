@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeGuard
 
 from foldwise.charts.chart import Axis
+from foldwise.charts.dates import date_ticks
 from foldwise.text.numbers import fixed
 
 Tick: TypeAlias = tuple[float, str]
@@ -16,11 +17,11 @@ Tick: TypeAlias = tuple[float, str]
 LARGEST = 1e300
 """Values past this are not drawn, so that no difference between two of them overflows."""
 
-_SUFFIXES = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
+_SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "M"), (1e3, "k"))
 
 
 def drawable(value: float | None) -> TypeGuard[float]:
-    """Return whether `value` has a place on an axis, as missing and infinite values do not."""
+    """Return whether `value` can be drawn: it is not missing, infinite or too large."""
     return value is not None and abs(value) <= LARGEST
 
 
@@ -54,7 +55,7 @@ class Scale:
         return self._share(float(value))
 
     def ticks(self, most: int) -> list[Tick]:
-        """Return round ticks, or the axis's own: up to `most`, unless it takes more to get two.
+        """Return the axis's own ticks, or round ones: at least two, and up to `most` if possible.
 
         >>> Scale(0, 1, Axis()).ticks(4)
         [(0.0, '0.0'), (0.5, '0.5'), (1.0, '1.0')]
@@ -67,6 +68,8 @@ class Scale:
             return ticks[:: math.ceil(len(ticks) / most) or 1]
         if self.axis.log:
             return self._log_ticks(most)
+        if self.axis.dates and (dates := date_ticks(self.low, self.high, most)):
+            return [(self._share(value), label) for value, label in dates]
         values, step = _round_values(self.low, self.high, most, whole=self.axis.whole)
         return list(zip(map(self._share, values), _labels(values, step), strict=True))
 
@@ -120,7 +123,7 @@ def _steps(span: float) -> Iterator[float]:
 
 def _labels(values: list[float], step: float) -> list[str]:
     largest = max(map(abs, values))
-    if not 1e-4 <= largest < 1e13:
+    if not 1e-4 <= largest < 1e15:
         digits = math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 1
         return [f"{value:z.{max(digits, 1)}g}" for value in values]
     unit, suffix = next(

@@ -5,6 +5,7 @@ import re
 import threading
 import zlib
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
@@ -15,11 +16,22 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from foldwise.charts.chart import Axis, Bars, Box, Boxes, Dots, Histogram, Plot, Regions, Series
-from foldwise.charts.histogram import bins, histogram_scales
+from foldwise.charts.chart import (
+    Axis,
+    Bars,
+    Box,
+    Boxes,
+    Dots,
+    Histogram,
+    Plot,
+    Regions,
+    Rule,
+    Series,
+)
+from foldwise.charts.histogram import Bins
 from foldwise.charts.look import Look
 from foldwise.charts.palette import LIGHT, blend
-from foldwise.charts.points import Points, locate, scales, segments, sparse
+from foldwise.charts.points import Points, envelope, locate, scales, segments, sparse
 from foldwise.charts.rows import bar_notes, boxes_scale, dots_scale, five_numbers
 from foldwise.charts.scale import Scale, drawable
 from foldwise.quiet import ignoring_warnings
@@ -27,13 +39,15 @@ from foldwise.quiet import ignoring_warnings
 Drawn = Plot | Regions | Histogram | Bars | Boxes | Dots
 _Legend = list[tuple[Artist, str]]
 
-_LOOK = Look(dark=False)
+_LOOK = Look(theme="light")
 _MUTED, _FAINT = LIGHT.roles["muted"], LIGHT.roles["faint"]
 _MARKERS = "o^sDvPXp"
 _HATCHES = ("", "///", "...", "\\\\\\", "xxx", "---")
 _WIDTH, _HEIGHT, _ROW = 5.6, 3.7, 0.26  # inches
 _LONGEST_LABEL = 32
 _MOST_KEYS = 30
+_BAND_STEPS = 400
+_RULE_STYLES = (":", "-", "-.")
 _MOST_ROWS = 100
 _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",  # Real text: it can be searched, and the browser has every script.
@@ -76,12 +90,12 @@ def svg(chart: Drawn, name: str = "") -> str:
 
 
 def _draw(axes: Axes, chart: Drawn) -> _Legend:
-    """Draw in the unit square: every value has gone through a `Scale` by then."""
+    """Draw `chart` in the unit square, to which a `Scale` maps every value."""
     match chart:
         case Plot():
             x, y = scales(chart)
             _frame(axes, x, y)
-            return [(_series(axes, series, x, y), series.label) for series in chart.series]
+            return _plot(axes, chart, x, y)
         case Regions():
             return _regions(axes, chart)
         case Histogram():
@@ -122,6 +136,28 @@ def _add_legend(axes: Axes, entries: _Legend) -> None:
         )
 
 
+def _plot(axes: Axes, plot: Plot, x: Scale, y: Scale) -> _Legend:
+    legend = [(_series(axes, series, x, y), series.label) for series in plot.series]
+    for band in plot.bands:
+        edges = np.full((2, _BAND_STEPS), np.nan)
+        for step, low, high in envelope(band, x, y, _BAND_STEPS):
+            edges[:, step] = low, high
+        across = (np.arange(_BAND_STEPS) + 0.5) / _BAND_STEPS
+        colour = _LOOK.series(band.colour)
+        area = axes.fill_between(across, edges[0], edges[1], color=colour, alpha=0.2, lw=0)
+        legend.append((area, band.label))
+    return legend + _rules(axes, plot.rules, x)
+
+
+def _rules(axes: Axes, rules: Sequence[Rule], x: Scale) -> _Legend:
+    styles = dict(zip(dict.fromkeys(r.label for r in rules), cycle(_RULE_STYLES), strict=False))
+    return [
+        (axes.axvline(at, color=LIGHT.text, lw=1, ls=styles[rule.label]), rule.label)
+        for rule in rules
+        if drawable(rule.x) and 0 <= (at := x.position(rule.x)) <= 1
+    ]
+
+
 def _series(axes: Axes, series: Series, x: Scale, y: Scale) -> Artist:
     points, colour = locate(series, x, y), _LOOK.series(series.colour)
     marker = _MARKERS[series.colour % len(_MARKERS)]
@@ -160,7 +196,7 @@ def _regions(axes: Axes, regions: Regions) -> _Legend:
     axes.grid(False)
     cells = np.asarray(regions.cells)
     for position in np.unique(cells).tolist():
-        # A rim of other cells closes the outline of an area that reaches the edge.
+        # Padding closes the outline of an area that reaches the edge.
         area = np.pad(cells == position, 1).astype(float)
         across, up = ((np.arange(size) - 0.5) / (size - 2) for size in area.shape[::-1])
         axes.contourf(across, up, area, [0.5, 1], colors=[_tint(position)])
@@ -179,27 +215,40 @@ def _region_key(position: int) -> Artist:
 
 
 def _histogram(axes: Axes, histogram: Histogram) -> _Legend:
-    edges, stacks = bins(histogram, most=200)
-    x, y = histogram_scales(histogram, edges, stacks)
-    _frame(axes, x, y)
-    starts = np.clip([x.position(edge) for edge in edges], 0, 1)
-    bottom, drawn = np.zeros(len(stacks)), []
-    for position, counts in enumerate(np.array(stacks).T / y.high):
+    bins = Bins(histogram, most=200)
+    x = bins.x
+    _frame(axes, x, bins.y)
+    starts = np.clip([x.position(edge) for edge in bins.edges], 0, 1)
+    if histogram.overlaid:
+        legend = _plot(axes, bins.outlines(), x, bins.y)
+    else:
+        legend = list(zip(_stacked(axes, bins, starts), histogram.groups, strict=False))
+    if bins.selected is not None:
+        left, right = starts[bins.selected : bins.selected + 2]
+        axes.axvspan(left, right, fill=False, edgecolor=LIGHT.text, lw=1.2)
+    top = 1.02 + 0.1 * len(histogram.boxes)
+    for position, box in enumerate(histogram.boxes):
+        _box(axes, box, x, position, top - 0.05 - 0.1 * position, 0.06)
+    axes.set_ylim(0, top)
+    return legend + _rules(axes, histogram.rules, x)
+
+
+def _stacked(axes: Axes, bins: Bins, starts: Points) -> list[Artist]:
+    """Draw the groups as stacked bars, and return one bar of each for the legend."""
+    bottom = np.zeros(len(bins.counts))
+    drawn: list[Artist] = []
+    for position, counts in enumerate(np.array(bins.counts).T / bins.y.high):
         bars = axes.bar(starts[:-1], counts, np.diff(starts), bottom, align="edge")
         hatch = _HATCHES[position % len(_HATCHES)]
         for bar in bars:
             bar.set(facecolor=_LOOK.series(position), edgecolor="white", lw=0.5, hatch=hatch)
         drawn.append(bars[0])
         bottom = bottom + counts
-    top = 1.02 + 0.1 * len(histogram.boxes)
-    for position, box in enumerate(histogram.boxes):
-        _box(axes, box, x, position, top - 0.05 - 0.1 * position, 0.06)
-    axes.set_ylim(0, top)
-    return list(zip(drawn, histogram.groups, strict=False))
+    return drawn
 
 
 def _rows(axes: Axes, labels: Sequence[str], scale: Scale) -> range:
-    """Set up one labelled row a thing, from the top, and return the rows that are drawn."""
+    """Set up a row for each label, from the top, and return the rows that are drawn."""
     rows = range(min(len(labels), _MOST_ROWS))
     _frame(axes, scale, None)
     axes.set_yticks(rows, [_LOOK.name(labels[row], _LONGEST_LABEL) for row in rows])

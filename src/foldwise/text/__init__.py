@@ -1,1 +1,1 @@
-"""Numbers, lists and users' text, written for people."""
+"""Formatting of numbers, lists and users' text."""

@@ -1,4 +1,4 @@
-"""Stand-ins for every character past ASCII, for plain fonts and locales that are not UTF-8."""
+"""ASCII replacements for other characters, for plain fonts and locales that are not UTF-8."""
 
 import unicodedata
 from functools import lru_cache
@@ -29,7 +29,7 @@ _ALIKE = {
     "'": "‘’′",
     '"': "“”″",
 }
-_STAND_INS = {sign: plain for plain, signs in _ALIKE.items() for sign in signs}
+_REPLACEMENTS = {sign: plain for plain, signs in _ALIKE.items() for sign in signs}
 
 
 def spell_in_ascii(text: str) -> str:
@@ -43,15 +43,15 @@ def spell_in_ascii(text: str) -> str:
 
 def redraw_in_ascii(text: str) -> str:
     """Return `text` in ASCII, as wide as it was. Use it on text that is laid out already."""
-    return text if text.isascii() else "".join(map(_stand_in, text))
+    return text if text.isascii() else "".join(map(_replacement, text))
 
 
 @lru_cache(maxsize=4096)
-def _stand_in(character: str) -> str:
+def _replacement(character: str) -> str:
     if character.isascii():
         return character
-    if character in _STAND_INS:
-        return _STAND_INS[character]
+    if character in _REPLACEMENTS:
+        return _REPLACEMENTS[character]
     if "\u2500" <= character <= "\u257f":  # corners and crossings
         return "+"
     if "\u2580" <= character <= "\u259f":  # parts of blocks

@@ -1,4 +1,4 @@
-"""How numbers are written, everywhere."""
+"""Number formats."""
 
 import math
 from collections.abc import Sequence
@@ -10,11 +10,13 @@ MISSING = "–"
 
 _SMALLEST = 1e-4
 _LARGEST = 1e12
+_UNITS = ((1e12, "tn"), (1e9, "bn"), (1e6, "M"))
+_PAST_UNITS = 1e15
 _AGES = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
 def number(value: float | None, digits: int = 4) -> str:
-    """Return an amount to `digits` significant digits, without rounding its whole part.
+    """Return a number to `digits` significant digits, without rounding its whole part.
 
     >>> [number(value) for value in (49782.3, 29.699, 0.045765, 3.0, 2e-7, None)]
     ['49,782', '29.7', '0.04577', '3', '2e-07', '–']
@@ -23,10 +25,25 @@ def number(value: float | None, digits: int = 4) -> str:
         return MISSING
     if value == 0:
         return "0"
+    if _LARGEST <= abs(value) < _PAST_UNITS:
+        return compact(value)
     if not _SMALLEST <= abs(value) < _LARGEST:
         return f"{value:.{min(digits, 3)}g}"
     written = fixed(value, _decimals(value, digits))
     return written.rstrip("0").removesuffix(".") if "." in written else written
+
+
+def compact(value: float | None) -> str:
+    """Return a number in few characters: three digits and a unit, from a million up.
+
+    >>> [compact(value) for value in (1.7912e9, -12_340_000, 999.9e6, 49782.3)]
+    ['1.79 bn', '-12.3 M', '1.00 bn', '49,782']
+    """
+    if value is None or not _UNITS[-1][0] <= abs(value) < _PAST_UNITS:
+        return number(value)
+    rounded = float(f"{value:.3g}")
+    size, unit = next(pair for pair in _UNITS if abs(rounded) >= pair[0])
+    return f"{fixed(rounded / size, _decimals(rounded / size, 3))} {unit}"
 
 
 def score(value: float | None) -> str:
@@ -43,7 +60,7 @@ def score(value: float | None) -> str:
 
 
 def aligned(values: Sequence[float | None], digits: int = 4) -> list[str]:
-    """Return amounts in the same units with the same decimals, so that they line up.
+    """Return numbers with the same decimals, so that they line up.
 
     >>> aligned([15.93, 0.5, 131.0])
     ['15.9', '0.5', '131.0']
@@ -72,7 +89,7 @@ def count(value: int, noun: str = "", plural: str = "") -> str:
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
-    """Return a share of 1 in percent. Only none is 0%, and only all is 100%.
+    """Return a share of 1 in percent. Rounding never gives 0% or 100%.
 
     >>> percent(0.1987), percent(0.002), percent(0.9999, 1)
     ('20%', '<1%', '>99.9%')
@@ -109,7 +126,7 @@ def duration(seconds: float | None) -> str:
         parts = zip(divmod(round(seconds), 60), ("min", "s"), strict=True)
     else:
         parts = zip(divmod(round(seconds / 60), 60), ("h", "min"), strict=True)
-    return " ".join(f"{amount:,} {unit}" for amount, unit in parts if amount)
+    return " ".join(f"{size:,} {unit}" for size, unit in parts if size)
 
 
 def age(seconds: float) -> str:

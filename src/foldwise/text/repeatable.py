@@ -1,6 +1,6 @@
-"""Drawing the same picture on every machine and every day, as a demo's screenshots must."""
+"""A switch that makes output the same on every machine, for the demos' screenshots."""
 
 from contextvars import ContextVar
 
 REPEATABLE = ContextVar("repeatable", default=False)
-"""While this is set, times, sizes on disk, the working folder and what is installed go unsaid."""
+"""While this is set, times, file sizes, the working folder and installed extras are hidden."""

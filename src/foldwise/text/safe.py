@@ -1,4 +1,4 @@
-"""Users' text made safe to show: one line, of known width, that no terminal acts on."""
+"""Users' text made safe to show: one line of known width, with no control characters."""
 
 import string
 import unicodedata
@@ -11,7 +11,7 @@ from rich.text import Text
 
 _UNSHOWABLE = "\ufffd"
 _DIRECTION_CONTROLS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-_REFUSED = _DIRECTION_CONTROLS + "\ufffe\uffff"  # The last two may not stand in XML.
+_REFUSED = _DIRECTION_CONTROLS + "\ufffe\uffff"  # The last two are not allowed in XML.
 _MARKS_PER_LETTER = 3
 _ALPHANUMERIC = string.ascii_letters + string.digits
 

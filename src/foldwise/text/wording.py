@@ -1,4 +1,4 @@
-"""Lists and counts as the notes on reading phrase them."""
+"""Lists, counts and quoted cells, as phrases for messages."""
 
 from collections.abc import Iterable
 

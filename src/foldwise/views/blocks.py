@@ -21,6 +21,30 @@ class Line:
 
 
 @dataclass(frozen=True)
+class BarColumn:
+    """A column of a grid with a bar for each row, from `baseline` to the row's value."""
+
+    values: Sequence[float | None]
+    after: int
+    """The column of the grid that this one follows."""
+    header: str = ""
+    baseline: float = 0
+    """Values below it go left. It is marked with a line, unless it is zero and none do."""
+    full: float | None = None
+    """The value of a full bar, such as 1 for shares. By default it is the largest value."""
+
+
+@dataclass(frozen=True)
+class SparkColumn:
+    """A column of a grid with a sparkline for each row, each on its own scale."""
+
+    values: Sequence[Sequence[float | None]]
+    after: int
+    """The column of the grid that this one follows."""
+    header: str = ""
+
+
+@dataclass(frozen=True)
 class Grid:
     """A table of formatted cells."""
 
@@ -28,13 +52,15 @@ class Grid:
     rows: Sequence[Sequence[str]]
     title: str = ""
     text_columns: tuple[int, ...] = (0,)
-    """The columns that align left and may be shortened. The others hold numbers."""
+    """The columns that align left and may be shortened. Numbers line up on the decimal point."""
     marked: tuple[int, ...] = ()
-    """The rows that stand out."""
+    """The rows to highlight."""
     wrap: bool = False
-    """Whether long text goes on in further lines, in place of being shortened."""
+    """Whether long text wraps instead of being shortened."""
     asides: tuple[int, ...] = ()
     """The text columns that matter least, and so are shortened first."""
+    charts: tuple[BarColumn | SparkColumn, ...] = ()
+    """Further columns of bars or sparklines. They shrink before any text is shortened."""
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,42 @@
 """Tables of formatted cells, fitted to a width."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from foldwise.charts.canvas import flush_left, flush_right, heading, widest, wrap
-from foldwise.charts.look import Look
+from foldwise.charts.inline import BarScale, sparkline
+from foldwise.charts.look import PLAIN, Look
 from foldwise.text.numbers import MISSING
 from foldwise.text.safe import kept_distinct
-from foldwise.views.blocks import Grid
+from foldwise.views.blocks import BarColumn, Grid, SparkColumn
 
 _LEAST_TEXT = 12
 _GAP = 2
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 """A cell of nothing but these is a small chart."""
 _MARK = "▸ "
+_NARROWEST_CHART = 6
+_WIDEST_CHART = 30
+_UNBOUNDED = 10_000
+_NUMBER = re.compile(r"[<>±+-]?\d[\d,]*((?:\.\d+)?(?:e[+-]\d+|%| [A-Za-z]{1,3})?)")
+"""A number with its unit, if any. The group is all that follows the whole part."""
 
 
 class GridLayout:
     """A grid's columns fitted to a width. Numbers are never cut.
 
-    As room runs out, the widest text is shortened and long headings take two lines. Columns that
-    still do not fit go to further `pages`, each of which repeats the first column.
+    As room runs out, bars shrink, long headings take two lines, numbers align right instead of on
+    the decimal point, and then the widest text is shortened. Columns that still do not fit go to
+    further `pages`, each of which repeats the first column.
     """
 
     def __init__(self, grid: Grid, width: int, look: Look) -> None:
+        grid, self._charts = _with_chart_columns(grid)
         self._grid, self._look = grid, look
         self._count = max([len(grid.header), *map(len, grid.rows)])
         self._header = self._words(grid.header)
@@ -35,13 +45,31 @@ class GridLayout:
         self._margin = len(_MARK) if grid.marked else 0
         room = width - self._margin
         cells = [widest([row[column] for row in self._rows]) for column in range(self._count)]
-        self._widths = [max(pair) for pair in zip(cells, map(cell_len, self._header), strict=True)]
+        aligned = {
+            column: _on_the_point([row[column] for row in self._rows])
+            for column in range(self._count)
+            if column not in grid.text_columns
+        }
+        wanted = dict(enumerate(cells)) | {column: widest(own) for column, own in aligned.items()}
+        wanted |= {column: _chart_width(chart) for column, chart in self._charts.items()}
+        self._widths = [max(wanted[at], cell_len(name)) for at, name in enumerate(self._header)]
         least = [self._least(column, own, room) for column, own in enumerate(cells)]
         self.least_width = self._margin + _span(least, _GAP)
-        self._gap = 1 if _span(least, 1) <= room < _span(least, _GAP) else _GAP
+        uncut = [max(pair) for pair in zip(cells, least, strict=True)]
+        needs = [least] if grid.wrap else [least, uncut]
+        self._gap = 1 if any(_span(own, 1) <= room < _span(own, _GAP) for own in needs) else _GAP
         self.pages = self._paginate(least, room)
         for page in self.pages:
             self._shrink(page, least, room)
+        for column, padded in aligned.items():
+            if widest(padded) <= self._widths[column]:
+                for row, cell in zip(self._rows, padded, strict=True):
+                    row[column] = cell
+        self._bars = {
+            column: BarScale(chart.values, self._widths[column], chart.baseline, chart.full)
+            for column, chart in self._charts.items()
+            if isinstance(chart, BarColumn)
+        }
         self._short = {
             column: self._shortened(column)
             for column in set(grid.text_columns) - set(grid.asides)
@@ -50,7 +78,7 @@ class GridLayout:
 
     @property
     def width(self) -> int:
-        """The cells that the widest page takes."""
+        """The width of the widest page."""
         spans = (_span([self._widths[column] for column in page], self._gap) for page in self.pages)
         return self._margin + max(spans)
 
@@ -80,11 +108,20 @@ class GridLayout:
         lines = []
         for position, parts in enumerate(zip_longest(*stacks, fillvalue="")):
             mark = self._look.signs(_MARK) if row in self._marked and not position else ""
-            line = Text.assemble(mark.ljust(self._margin), self._join(page, parts))
-            if row in self._marked:
-                line.stylize(self._look.strong)
-            lines.append(line)
+            style = self._look.strong if row in self._marked else ""
+            joined = self._join(page, parts, None if position else row, style)
+            lines.append(Text.assemble((mark.ljust(self._margin), style), joined))
         return lines
+
+    def chart(self, row: int, column: int) -> Text:
+        """Return a row's bar or sparkline, padded to the width of its column."""
+        chart, width = self._charts[column], self._widths[column]
+        if row >= len(chart.values):
+            return Text(" " * width)
+        if isinstance(chart, BarColumn):
+            return self._bars[column].text(chart.values[row], self._look)
+        line = sparkline(chart.values[row], width, self._look)
+        return line + " " * (width - len(line))
 
     def _words(self, cells: Sequence[str]) -> list[str]:
         return [self._look.words(cell) for cell in cells] + [""] * (self._count - len(cells))
@@ -100,7 +137,10 @@ class GridLayout:
         return self._look.words(cell, width) if " " in cell else self._look.name(cell, width)
 
     def _least(self, column: int, cells: int, room: int) -> int:
-        """Return the fewest cells that a column can do with."""
+        """Return the least width of a column."""
+        if column in self._charts:
+            heading_width = min(cell_len(self._header[column]), _LEAST_TEXT)
+            return max(min(self._widths[column], _NARROWEST_CHART), heading_width, 1)
         if column in self._grid.text_columns:
             return min(self._widths[column], _LEAST_TEXT, max(room // 2, 1))
         header = self._header[column]
@@ -124,23 +164,30 @@ class GridLayout:
             widths[column] = max(min(widths[column], room), least[column])
         for _ in range(_span([widths[column] for column in page], self._gap) - room):
             loose = [column for column in page if widths[column] > least[column]]
-            # A heading on two lines loses nothing, so those give way before any text.
+            # Shorter bars and two-line headings lose nothing, so they come before cutting text.
+            charts = [column for column in loose if column in self._charts]
             folding = [c for c in loose if c not in self._grid.text_columns]
             asides = [column for column in loose if column in self._grid.asides]
             if loose:
-                widths[max(folding or asides or loose, key=widths.__getitem__)] -= 1
+                widths[max(charts or folding or asides or loose, key=widths.__getitem__)] -= 1
 
-    def _join(self, page: Sequence[int], cells: Sequence[str]) -> Text:
+    def _join(
+        self, page: Sequence[int], cells: Sequence[str], row: int | None = None, emphasis: str = ""
+    ) -> Text:
+        """Return one line of cells, with the charts of `row` if it is given."""
         look = self._look
-        parts: list[tuple[str, str]] = []
+        parts: list[Text | tuple[str, str]] = []
         for column, cell in zip(page, cells, strict=True):
-            width = self._widths[column]
+            gap, width = " " * (self._gap if parts else 0), self._widths[column]
+            if row is not None and column in self._charts:
+                parts += [(gap, ""), self.chart(row, column)]
+                continue
             flush = flush_left if column in self._grid.text_columns else flush_right
             shown = self._short.get(column, {}).get(cell) or self._cut(cell, width)
             style = look.style("muted") if cell == look.signs(MISSING) else ""
             if cell.strip() and not cell.strip(_BLOCKS):
                 style = look.series(0)
-            parts.append((" " * (self._gap if parts else 0) + flush(shown, width), style))
+            parts.append((gap + flush(shown, width), emphasis or style))
         return Text.assemble(*parts)
 
 
@@ -153,6 +200,61 @@ def draw_grid(grid: Grid, width: int, look: Look) -> list[Text]:
         lines += layout.header(page)
         lines += [line for row in range(len(grid.rows)) for line in layout.row(row, page)]
     return lines
+
+
+def charts_as_text(grid: Grid) -> tuple[Grid, list[int]]:
+    """Return `grid` with its bars and sparklines as ordinary cells, and which columns they are."""
+    if not grid.charts:
+        return grid, []
+    layout = GridLayout(grid, _UNBOUNDED, PLAIN)
+    expanded, charts = _with_chart_columns(grid)
+    rows = [
+        [layout.chart(row, at).plain if at in charts else cell for at, cell in enumerate(cells)]
+        for row, cells in enumerate(expanded.rows)
+    ]
+    return replace(expanded, rows=rows), list(charts)
+
+
+def _with_chart_columns(grid: Grid) -> tuple[Grid, dict[int, BarColumn | SparkColumn]]:
+    """Return `grid` with an empty text column for each of its charts, and the charts by column."""
+    if not grid.charts:
+        return grid, {}
+    count = max([1, len(grid.header), *map(len, grid.rows)])
+    order: list[int | BarColumn | SparkColumn] = []
+    for column in range(count):
+        order += [column, *(c for c in grid.charts if min(c.after, count - 1) == column)]
+    charts = {at: own for at, own in enumerate(order) if not isinstance(own, int)}
+    moved = {own: at for at, own in enumerate(order) if isinstance(own, int)}
+
+    def spread(cells: Sequence[str]) -> list[str]:
+        return [cells[own] if isinstance(own, int) and own < len(cells) else "" for own in order]
+
+    header = [charts[at].header if at in charts else s for at, s in enumerate(spread(grid.header))]
+    expanded = replace(
+        grid,
+        header=header,
+        rows=[spread(row) for row in grid.rows],
+        text_columns=(*(moved[own] for own in grid.text_columns if own in moved), *charts),
+        asides=tuple(moved[own] for own in grid.asides if own in moved),
+        charts=(),
+    )
+    return expanded, charts
+
+
+def _chart_width(chart: BarColumn | SparkColumn) -> int:
+    if isinstance(chart, BarColumn):
+        return _WIDEST_CHART
+    return min(max(map(len, chart.values), default=0), _WIDEST_CHART)
+
+
+def _on_the_point(cells: Sequence[str]) -> list[str]:
+    """Return `cells` padded on the right, so that flush right their decimal points line up."""
+    tails = [len(found[1]) if (found := _NUMBER.fullmatch(cell)) else None for cell in cells]
+    longest = max((tail for tail in tails if tail is not None), default=0)
+    return [
+        cell if tail is None else cell + " " * (longest - tail)
+        for cell, tail in zip(cells, tails, strict=True)
+    ]
 
 
 def _span(widths: Sequence[int], gap: int) -> int:

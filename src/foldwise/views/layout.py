@@ -8,10 +8,11 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from foldwise.charts.chart import Chart, Histogram, Matrix
+from foldwise.charts.chart import Bars, Boxes, Chart, Dots, Histogram, Matrix
 from foldwise.charts.draw import Stretching, draw
 from foldwise.charts.look import Look
 from foldwise.charts.matrix import MatrixLayout
+from foldwise.charts.rows import whole_width
 from foldwise.views.blocks import Beside, Block, Branch, Grid, Line
 from foldwise.views.grid import GridLayout, draw_grid
 from foldwise.views.prose import draw_branch, draw_line
@@ -50,7 +51,7 @@ class Page:
 
 
 class _Range(NamedTuple):
-    """The cells or lines that something needs, would like, and can use."""
+    """The minimum, preferred and maximum size of a block, in cells or lines."""
 
     least: int
     usual: int
@@ -80,7 +81,7 @@ class _Layout:
         self._measured: dict[int, _Range] = {}
 
     def page(self, blocks: Stack, width: int) -> Page:
-        """Plots lose their last lines only once the blank lines are gone."""
+        """Return the whole page. Plots go below a legible height only if it would overflow."""
         height = self._screen_height
         if height is not None and self._stack_height(blocks, width).least > height:
             self._least_height = _LEAST_HEIGHT
@@ -91,16 +92,21 @@ class _Layout:
         needs = [self._height(block, width) for block in blocks]
         gaps = _gaps(blocks)
         least = sum(need.least for need in needs)
-        # A page that nearly fits keeps its plots small, or they would push its last words away.
+        # A page that nearly fits keeps its plots small, so that its last lines stay in view.
         if height is None or least > height + _NEARLY_FITS:
             heights = [need.usual for need in needs]
         else:
-            # Where room is short, blank lines go first, from the bottom up. Tables that must
-            # scroll even so keep theirs.
+            # Where room is short, blank lines go first, from the bottom up. A page of
+            # tables that scrolls anyway keeps them.
             if least <= height or any(need.least < need.most for need in needs):
                 for position in reversed(range(len(gaps))):
                     gaps[position] &= least + sum(gaps) <= height
             heights = _share(needs, height - sum(gaps))
+            # A matrix grows only into the lines that no plot can use.
+            matrices = [at for at, block in enumerate(blocks) if isinstance(block, Matrix)]
+            spare = max(height - sum(gaps) - sum(heights), 0)
+            for position in matrices:
+                heights[position] += spare // len(matrices)
         page = Page()
         for block, own, gap in zip(blocks, heights, gaps, strict=True):
             page.lines += [Text()] if gap else []
@@ -110,7 +116,8 @@ class _Layout:
     def _block(self, block: Block, width: int, height: int) -> Page:
         if isinstance(block, Beside):
             return self._beside(block, width, height)
-        if isinstance(block, Stretching):
+        grown = isinstance(block, Matrix) and height > len(self._fixed(block, width))
+        if isinstance(block, Stretching) or (isinstance(block, Matrix) and grown):
             lines = draw(block, width, height, self._look)
         else:
             lines = self._fixed(block, width)
@@ -190,6 +197,9 @@ class _Layout:
             whole = max(roomy.width, min(cell_len(block.title), 40))
             tight = min(roomy.label_width, 15) + roomy.across * (roomy.cells.width(False) + 2)
             return _Range(min(tight, whole), whole, whole)
+        if isinstance(block, Bars | Boxes | Dots):
+            whole = max(whole_width(block, self._look), _LEAST_WIDTH)
+            return _Range(_LEAST_WIDTH, whole, _UNBOUNDED)
         return _Range(_LEAST_WIDTH, _LEAST_WIDTH, _UNBOUNDED)
 
     def _height(self, block: Block, width: int) -> _Range:
@@ -219,7 +229,7 @@ def _gaps(blocks: Stack) -> list[bool]:
 
 
 def _share(needs: Sequence[_Range], room: int) -> list[int]:
-    """Give each its least, then grow the smallest first: to the usual, and then to the most."""
+    """Return sizes that share `room`: the minimums, then the rest to the smallest first."""
     sizes = [need.least for need in needs]
     for limits in ([need.usual for need in needs], [need.most for need in needs]):
         while sum(sizes) < room:

@@ -11,7 +11,7 @@ from foldwise.charts.look import Look
 from foldwise.views.blocks import Branch, Line, Tone
 
 SIGNS: dict[Tone, str] = {"good": "✓", "info": "i", "warning": "!", "danger": "✗"}
-"""What tells the tones apart without their colours."""
+"""The sign of each tone, so that tones differ without colour."""
 
 Path: TypeAlias = tuple[int, ...]
 """A branch's place in its outline: which child to take at each level."""
@@ -19,7 +19,7 @@ Path: TypeAlias = tuple[int, ...]
 
 @dataclass(frozen=True)
 class OutlineRow:
-    """A branch as one row of an outline, with the rules that lead to it and pass below it."""
+    """A branch as one row of an outline, with the tree lines before it and under it."""
 
     branch: Branch
     path: Path
@@ -43,21 +43,21 @@ def draw_line(line: Line, width: int, look: Look) -> list[Text]:
 def outline_rows(
     root: Branch, is_open: Callable[[Path], bool] = lambda _: True
 ) -> Iterator[OutlineRow]:
-    """Yield the branches that show, from the top. Trees may be deeper than Python's stack."""
+    """Yield the visible branches from the top, without recursion, since trees can be deep."""
     waiting = [OutlineRow(root, (), "", "")]
     while waiting:
-        twig = waiting.pop()
-        yield twig
-        children = twig.branch.children if is_open(twig.path) else ()
+        row = waiting.pop()
+        yield row
+        children = row.branch.children if is_open(row.path) else ()
         for position, child in reversed(list(enumerate(children))):
             lead, below = ("└ ", "  ") if position == len(children) - 1 else ("├ ", "│ ")
             waiting.append(
-                OutlineRow(child, (*twig.path, position), twig.below + lead, twig.below + below)
+                OutlineRow(child, (*row.path, position), row.below + lead, row.below + below)
             )
 
 
 def rules(drawn: str, width: int, look: Look) -> Text:
-    """Return an outline's rules, losing the outermost where they would fill half of `width`."""
+    """Return a row's tree lines, cut from the left so that they take at most half of `width`."""
     most = max(width // 2, 2)
     shown = drawn if len(drawn) <= most else "…" + drawn[1 - most :]
     return Text.assemble((look.signs(shown), look.style("faint")))
@@ -66,8 +66,8 @@ def rules(drawn: str, width: int, look: Look) -> Text:
 def draw_branch(root: Branch, width: int, look: Look) -> list[Text]:
     """Return the whole outline, unfolded."""
     lines = []
-    for twig in outline_rows(root):
-        lead, below = rules(twig.lead, width, look), rules(twig.below, width, look)
-        for position, part in enumerate(wrap(look.words(twig.branch.text), width - len(lead))):
+    for row in outline_rows(root):
+        lead, below = rules(row.lead, width, look), rules(row.below, width, look)
+        for position, part in enumerate(wrap(look.words(row.branch.text), width - len(lead))):
             lines.append(Text.assemble(below if position else lead, part))
     return lines

@@ -15,7 +15,7 @@ def render(view: View, width: int, height: int | None, look: Look) -> Text:
     """
     lines = lay_out(view.blocks, width, height, look).lines
     for line in lines:
-        # A space that ends a shaded cell is part of the picture.
+        # Keep trailing spaces that have a background colour.
         styled = [span.end for span in line.spans if look.colours != "none"]
         line.plain = line.plain[: max([len(line.plain.rstrip()), *styled])]
     return Text("\n", no_wrap=True, overflow="ignore").join(lines)
