@@ -5,6 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from foldwise.charts.palette import PALETTES
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import CLOSE, Dialog
 from foldwise.screens.dialogs.picking import Pick
@@ -46,11 +47,15 @@ class HelpDialog(Dialog[None]):
 def offer_commands(screen: BaseScreen) -> None:
     """Open the command palette: list the available actions, and run the chosen one."""
     offered = {key.help: key for key in screen.offered() if key.action != "palette"}
+    themes = {f"Use the {name} theme": name for name in PALETTES}
     own_first = sorted(offered, key=lambda help: offered[help].section == EVERYWHERE)
 
     async def chosen(help: str | None) -> None:
-        if help is not None:
+        if help in themes:
+            await screen.app.run_action(f"theme({themes[help]!r})")
+        elif help is not None:
             await screen.perform(offered[help].action)
 
     choices = {help: (screen.key_of(offered[help].action),) for help in own_first}
+    choices |= dict.fromkeys(themes, ("",))
     screen.app.push_screen(Pick("Commands", choices), chosen)

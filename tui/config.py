@@ -4,8 +4,9 @@ import os
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from foldwise.charts.palette import ThemeName
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError
 from foldwise.tui.keys import KEYS, remap
@@ -15,7 +16,7 @@ from foldwise.widgets.key_names import key_name
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    theme: Literal["dark", "light"] = "dark"
+    theme: ThemeName = "dark"
     ascii: bool = False
     mouse: bool = True
     keys: dict[str, str | list[str]] = field(default_factory=dict)

@@ -37,7 +37,7 @@ _SECTIONS = {
         Key("open", "o", "open", "Open a file or a sample"),
         Key("filter", "slash", "filter", "Filter what is listed"),
         *map(_row, (keys.BACK, keys.ZOOM, keys.COPY)),
-        Key("theme", "ctrl+t", "theme", "Switch between the dark and light themes"),
+        Key("theme", "ctrl+t", "theme", "Switch to the next theme"),
         Key("palette", "colon,ctrl+p", "commands", "Find a command by its name"),
         _row(keys.HELP),
         Key("suspend", "ctrl+z", "suspend", "Go back to the shell until you type fg"),

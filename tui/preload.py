@@ -13,7 +13,7 @@ _MODULES = (
     *(f"screens.{name}.screen" for name in SCREENS),
     "screens.help",
     "screens.data.reading",
-    "charts.plots",
+    "charts.histogram",
     "engine.training.cost",
 )
 _SLOW_TO_BUILD = ("explore", "model", "results")

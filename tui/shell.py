@@ -138,9 +138,12 @@ class Foldwise(PatchedApp, inherit_bindings=False):
     def action_go_runs(self) -> None:
         self.session.go("runs")
 
-    def action_theme(self) -> None:
-        self.theme = "light" if self.current_theme.dark else "dark"
+    def action_theme(self, name: str = "") -> None:
+        """Use the theme `name`, or else the next one."""
+        names: list[str] = list(THEMES)
+        self.theme = name or names[(names.index(self.theme) + 1) % len(names)]
         self.session.publish(Change.LOOK)
+        self.notify(f"Theme: {self.theme}")
 
     def action_help(self) -> None:
         from foldwise.screens.help import HelpDialog

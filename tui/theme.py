@@ -1,15 +1,15 @@
-"""The dark and light themes, in the colours that the charts use."""
+"""The app's themes, in the colours that the charts use."""
 
 from textual.theme import Theme
 
-from foldwise.charts.palette import DARK, LIGHT, Palette
+from foldwise.charts.palette import PALETTES, Palette
 
 
 def _theme(name: str, palette: Palette) -> Theme:
     roles = palette.roles
     return Theme(
         name=name,
-        dark=palette is DARK,
+        dark=palette.dark,
         primary=roles["accent"],
         accent=roles["accent"],
         warning=roles["warning"],
@@ -29,4 +29,4 @@ def _theme(name: str, palette: Palette) -> Theme:
     )
 
 
-THEMES = {"dark": _theme("dark", DARK), "light": _theme("light", LIGHT)}
+THEMES = {name: _theme(name, palette) for name, palette in PALETTES.items()}

@@ -8,6 +8,7 @@ from textual.color import Color
 from textual.filter import LineFilter
 
 from foldwise.charts.look import Look
+from foldwise.charts.palette import PALETTES, ThemeName
 from foldwise.text.ascii import redraw_in_ascii
 
 
@@ -20,10 +21,11 @@ class AsciiFilter(LineFilter):
 
 def look_of(app: App[Any]) -> Look:
     """Return the `Look` for the app's current theme, terminal and ASCII mode."""
-    dark = app.current_theme.dark
+    nearest: ThemeName = "dark" if app.current_theme.dark else "light"
+    theme = next((name for name in PALETTES if name == app.theme), nearest)
     plain_font = any(isinstance(own, AsciiFilter) for own in app.get_line_filters())
     if app.no_color:
-        return Look(dark=dark, colours="none", ascii=plain_font)
+        return Look(theme=theme, colours="none", ascii=plain_font)
     if app.is_headless:  # Screenshots are the same whatever terminal asked for them.
-        return Look(dark=dark, ascii=plain_font)
-    return Look.of(app.console, dark=dark, ascii=plain_font)
+        return Look(theme=theme, ascii=plain_font)
+    return Look.of(app.console, theme=theme, ascii=plain_font)

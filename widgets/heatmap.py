@@ -35,6 +35,8 @@ class Heatmap(CellView):
         super().__init__(empty=empty, id=id, classes=classes)
         self._fitted = MatrixLayout(_EMPTY, 1, self.look)
         self._title = Text()
+        self._height = 0
+        self._figure: dict[tuple[int, int, bool], list[Text]] = {}
         self.show(matrix)
 
     def show(self, matrix: Matrix | None) -> None:
@@ -54,16 +56,26 @@ class Heatmap(CellView):
         self._title = Text.assemble((title, "bold"), "  " if title and corner else "")
         self._title += self.look.text(corner, "muted", width - self._title.cell_len)
         self.lines_above = 2 if self._title else 1
-        return self.column_count and self.row_count and self.lines_above + self.row_count + 1
+        self._height = (height or 0) - self.lines_above - self.lines_below
+        self._figure = {}
+        return self.column_count and self.row_count and self.lines_above + self._body_lines + 1
+
+    def row_at(self, y: int) -> int | None:
+        if not self._is_figure:
+            return super().row_at(y)
+        row = (y - self.lines_above) // self._cell_size[1]
+        return row if 0 <= row < self.row_count else None
 
     def line(self, y: int) -> Text:
         columns = range(self.column_count)[self.first_column :][: self._fitted.across]
+        if self._is_figure and 0 <= (at := y - self.lines_above + 1) <= self._body_lines:
+            return self._figure_lines()[at]
         if y == self.lines_above - 1:
             return self._fitted.header(columns, self.column)
         if y < self.lines_above:
             return self._title
         if (row := self.row_at(y)) is None:
-            below = y == self.lines_above + min(self.row_count, self.page)
+            below = y == self.lines_above + min(self._body_lines, self.page)
             return self._caption(columns) if below else Text()
         if row != self.row:
             return self._fitted.row(row, columns)
@@ -73,8 +85,27 @@ class Heatmap(CellView):
         return min(self._fitted.across, self.column_count - first if step > 0 else first + 1)
 
     def column_at(self, x: int) -> int | None:
-        shown = (x - self._fitted.label_width) // self._fitted.cell_width
+        shown = (x - self._fitted.label_width) // self._cell_size[0]
         return self.first_column + shown if 0 <= shown < self._fitted.across else None
+
+    @property
+    def _is_figure(self) -> bool:
+        return self._fitted.is_figure and self.row_count <= self._height
+
+    @property
+    def _cell_size(self) -> tuple[int, int]:
+        return self._fitted.cell_size(self._height)
+
+    @property
+    def _body_lines(self) -> int:
+        return self.row_count * self._cell_size[1]
+
+    def _figure_lines(self) -> list[Text]:
+        state = self.row, self.column, self.has_focus
+        if state not in self._figure:
+            cursor = self.look.cell_cursor(self.has_focus)
+            self._figure = {state: self._fitted.figure(self._height, state[:2], cursor)}
+        return self._figure[state]
 
     def _caption(self, columns: range) -> Text:
         look, matrix = self.look, self.matrix

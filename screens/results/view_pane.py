@@ -7,6 +7,7 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from foldwise.charts.chart import Matrix
+from foldwise.charts.matrix import MatrixLayout
 from foldwise.views.blocks import Branch, View, charts_in
 from foldwise.views.text import plain
 from foldwise.widgets.heatmap import Heatmap
@@ -15,6 +16,7 @@ from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 _AROUND_A_MATRIX = 4
 """The extra lines of a matrix: its title, header and caption, and a blank one."""
+_REST_OF_SCREEN = 14
 
 
 class ViewPane(Vertical):
@@ -60,7 +62,7 @@ class ViewPane(Vertical):
                 case Matrix() as matrix:
                     main = self._heatmap
                     main.show(matrix)
-                    main.styles.max_height = len(matrix.rows) + _AROUND_A_MATRIX
+                    main.styles.max_height = self._matrix_height(matrix)
                 case Branch() as root:
                     main = self._outline
                     main.show(root)
@@ -84,6 +86,12 @@ class ViewPane(Vertical):
     def on_heatmap_selected(self, cell: Heatmap.Selected) -> None:
         matrix = self._heatmap.matrix
         self.post_message(self.Opened((matrix.rows[cell.row], matrix.columns[cell.column])))
+
+    def _matrix_height(self, matrix: Matrix) -> int:
+        """Return the lines that a matrix can use, so that what follows it stays close."""
+        width, height = self.app.size
+        layout = MatrixLayout(matrix, width, self._heatmap.look)
+        return len(matrix.rows) * layout.cell_size(height - _REST_OF_SCREEN)[1] + _AROUND_A_MATRIX
 
     def choose(self) -> None:
         self._heatmap.action_choose()

@@ -28,6 +28,7 @@ axes = st.builds(
     log=st.booleans(),
     ticks=st.just(()) | st.lists(st.tuples(numbers, texts), max_size=4).map(tuple),
     whole=st.booleans(),
+    dates=st.booleans(),
 )
 
 
@@ -56,9 +57,14 @@ def any_chart(draw):
     def box(label):
         return c.Box(label, *sorted(draw(numbers) for _ in range(5)), draw(several(numbers)))
 
+    def band():
+        return c.Band(each(values), each(values), each(values), draw(texts))
+
+    rules = draw(several(st.builds(c.Rule, numbers, texts), 2))
+    index = st.integers(0, 4)
     scale = st.sampled_from(["counts", "shares", "correlation", "scores", "errors"])
     makers = [
-        lambda: c.Plot(title, draw(several(series())), draw(axes), draw(axes)),
+        lambda: c.Plot(title, draw(several(series())), draw(axes), draw(axes), (band(),), rules),
         lambda: c.Bars(title, labels, each(values), each(texts) if draw(st.booleans()) else ()),
         lambda: c.Histogram(
             title,
@@ -67,10 +73,21 @@ def any_chart(draw):
             labels,
             draw(axes),
             tuple(map(box, labels[: draw(st.integers(0, 3))])),
+            draw(st.booleans()),
+            rules,
+            draw(st.none() | index),
         ),
         lambda: c.Boxes(title, tuple(map(box, labels))),
         lambda: c.Dots(title, labels, grid(values)),
-        lambda: c.Matrix(title, labels, labels, grid(values), draw(scale), draw(texts)),
+        lambda: c.Matrix(
+            title,
+            labels,
+            labels,
+            grid(values),
+            draw(scale),
+            draw(texts),
+            (draw(index), draw(index)),
+        ),
         lambda: c.Regions(
             title, grid(st.integers(0, 3)), labels, draw(axes), draw(axes), draw(several(series()))
         ),

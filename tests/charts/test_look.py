@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.style import Style
 
 from foldwise.charts.look import Look, locale_is_utf8
-from foldwise.charts.palette import DARK, LIGHT, contrast, shade
+from foldwise.charts.palette import PALETTES, contrast, shade
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
 COLOUR_BLINDNESS = {
@@ -27,15 +27,16 @@ def test_contrast_agrees_with_the_published_figures():
     assert contrast("#767676", "#ffffff") == pytest.approx(4.54, abs=0.005)
 
 
-@pytest.mark.parametrize("palette", [DARK, LIGHT])
+@pytest.mark.parametrize("palette", PALETTES.values(), ids=list(PALETTES))
 def test_text_and_marks_stand_out_from_the_background(palette):
     texts = [colour for role, colour in palette.roles.items() if role != "faint"]
     assert min(contrast(colour, palette.background) for colour in texts) >= 4.5
+    assert min(contrast(palette.text, own) for own in (palette.background, palette.surface)) >= 7
     assert min(contrast(colour, palette.background) for colour in palette.series) >= 3
     assert min(contrast(*shade(palette, step / 20)) for step in range(-20, 21)) >= 4.5
 
 
-@pytest.mark.parametrize("palette", [DARK, LIGHT])
+@pytest.mark.parametrize("palette", PALETTES.values(), ids=list(PALETTES))
 @pytest.mark.parametrize("kind", COLOUR_BLINDNESS)
 def test_the_first_classes_and_a_heatmaps_two_ends_differ_without_red_and_green(palette, kind):
     pairs = [*combinations(palette.series[:3], 2), (palette.positive, palette.negative)]
@@ -82,17 +83,19 @@ def test_the_locale_says_whether_more_than_ascii_shows(environment, utf8, monkey
     assert locale_is_utf8() is utf8
 
 
-@pytest.mark.parametrize("dark", [True, False])
-def test_256_colours_show_shades_as_they_are_and_backgrounds_as_grey(dark):
+@pytest.mark.parametrize("theme", PALETTES)
+def test_256_colours_show_shades_as_they_are_and_backgrounds_as_grey(theme):
     def shown(colour):
         return Color.parse(colour).downgrade(ColorSystem.EIGHT_BIT).get_truecolor()
 
-    look = Look(dark=dark, blends=False)
+    look = Look(theme=theme, blends=False)
     for strength in (-0.8, -0.5, -0.3, 0.3, 0.5, 0.8):
         style = Style.parse(look.shade(strength))
         assert shown(style.bgcolor.name).hex == style.bgcolor.name
         assert contrast(style.color.name, style.bgcolor.name) >= 4.5
-    for colour in (look.palette.background, look.palette.surface, look.palette.text):
+    # Paper is meant to be cream.
+    backgrounds = [] if theme == "paper" else [look.palette.background]
+    for colour in (*backgrounds, look.palette.surface, look.palette.text):
         assert len(set(shown(colour))) == 1
 
 

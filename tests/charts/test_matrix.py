@@ -58,3 +58,25 @@ def test_with_room_names_and_numbers_are_whole():
 def test_the_best_score_is_shaded_most(scale, best):
     cells = Cells(Matrix("", ["a"], ["b", "c"], [[0.2, 0.9]], scale))
     assert cells.strength(0, best) > cells.strength(0, 1 - best)
+
+
+def test_a_small_matrix_grows_into_the_height_that_it_is_given():
+    matrix = Matrix("", ["no", "yes"], ["no", "yes"], [[375, 64], [80, 193]], "counts")
+    drawn = [line.plain.split() for line in draw(matrix, 60, 8, PLAIN)]
+    assert drawn == [["no", "yes"], [], ["no", "375", "64"], [], [], ["yes", "80", "193"], []]
+
+
+@pytest.mark.parametrize("size", [3, 20])
+def test_the_selected_cell_has_the_cursor(size):
+    names, counts = string.ascii_uppercase[:size], np.ones((size, size), dtype=int)
+    counts[1, 2] = 7
+    drawn = draw(Matrix("", names, names, counts, "counts", selected=(1, 2)), 80, 0, PLAIN)
+    cursor = PLAIN.cell_cursor(focused=True)
+    under = [line.plain[a:b].strip() for line in drawn for a, b, s in line.spans if s == cursor]
+    assert under == ["7"]
+
+
+def test_row_names_stay_whole_while_the_numbers_fit():
+    names = [f"a_rather_long_measurement_name_number_{n}" for n in range(10, 22)]
+    _, *rows = lines(Matrix("", names, names, np.full((12, 12), -0.456), "correlation"), 110)
+    assert [row.split()[1] for row in rows] == names

@@ -15,6 +15,10 @@ from foldwise.text import numbers as n
         (n.number, -0.00104, "-0.00104"),
         (n.number, 9.99999, "10"),
         (n.number, 3e15, "3e+15"),
+        (n.number, 2.5e12, "2.50 tn"),
+        (n.compact, 1.79e9, "1.79 bn"),
+        (n.compact, -999_999_999, "-1.00 bn"),
+        (n.compact, 123_456_789, "123 M"),
         (n.score, 0.97368, "0.974"),
         (n.score, -0.0, "0.000"),
         (n.score, 15.934, "15.93"),
@@ -47,4 +51,6 @@ def test_what_cannot_be_computed_is_never_a_number(write, value):
 def test_a_written_number_is_short_and_close_to_its_value(value):
     written = n.number(value)
     assert len(written) <= 18
-    assert float(written.replace(",", "")) == pytest.approx(value, rel=0.006, abs=0)
+    assert float(written.replace(",", "").replace(" tn", "e12")) == pytest.approx(
+        value, rel=0.006, abs=0
+    )

@@ -2,10 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from rich.console import Console
 
-from foldwise.charts.chart import Axis, Box, Histogram, Plot, Regions, Series
+from foldwise.charts.chart import Axis, Band, Box, Histogram, Plot, Regions, Rule, Series
 from foldwise.charts.draw import draw
 from foldwise.charts.look import PLAIN, Look
+from foldwise.charts.scale import Scale
 
 UNIT = Axis(limits=(0, 1))
 
@@ -123,3 +125,90 @@ def test_each_groups_box_has_its_sign_and_shares_the_axis():
     labels, first, second = drawn[-4:-1]
     assert drawn[-1].split() == [first[0], "a", second[0], "b"]
     assert (first.rindex("█"), second.rindex("█")) == (labels.index("20"), labels.index("80"))
+
+
+def dots_of(sign):
+    return ord(sign) - 0x2800 if "⠀" <= sign <= "⣿" else 0
+
+
+def test_a_trend_line_keeps_every_dot_under_it():
+    cloud = Series(*np.random.default_rng(0).random((2, 600)), style="points")
+    trend = Series([0, 1], [0.4, 0.6], colour=1)
+    alone, both = (
+        "".join(canvas(Plot("", series, UNIT, UNIT), look=Look()))
+        for series in ((cloud,), (cloud, trend))
+    )
+    assert alone != both
+    assert all(dots_of(a) & ~dots_of(b) == 0 for a, b in zip(alone, both, strict=True))
+
+
+@pytest.mark.parametrize(("ascii", "crossing"), [(False, "•"), (True, "*")])
+def test_without_colour_a_line_shows_among_dense_points(ascii, crossing):
+    cloud = Series(*np.random.default_rng(0).random((2, 20_000)), style="points")
+    plot = Plot("", (cloud, Series([0, 1], [0.55, 0.55], colour=1)), UNIT, UNIT)
+    assert crossing * 40 in "".join(lines(plot, look=Look(colours="none", ascii=ascii)))
+
+
+def test_a_few_points_are_drawn_over_a_line():
+    series = Series([0.2, 0.8], [0.5, 0.5], style="points"), Series([0, 1], [0.5, 0.5], colour=1)
+    assert "".join(canvas(Plot("", series, UNIT, UNIT))).count("•") == 2
+
+
+def test_a_band_covers_its_interval():
+    plot = Plot("", (), UNIT, UNIT, bands=(Band([0.51, 1], [0.21, 0.21], [0.59, 0.59]),))
+    shaded = [inked(row) for row in reversed(canvas(plot))]
+    assert shaded == [[]] * 2 + [list(range(20, 40))] * 4 + [[]] * 4
+
+
+def test_in_true_colour_a_band_is_a_background_under_the_line():
+    band = Band([0, 1], [0.3, 0.3], [0.7, 0.7])
+    drawn = draw(Plot("", (Series([0, 1], [0.5, 0.5]),), UNIT, UNIT, (band,)), 44, 12, Look())
+    (line,) = (line for line in drawn if dots_of(line.plain[-1]))
+    style = line.get_style_at_offset(Console(), 20)
+    assert style.color
+    assert style.bgcolor
+
+
+def test_a_rule_stands_at_its_value_and_is_named_in_the_legend():
+    *_, labels, legend = drawn = lines(Plot("", (), UNIT, UNIT, rules=(Rule(0.4, "cut"),)))
+    assert {line.index("┊") for line in drawn[:-3]} == {labels.index("0.4") + 1}
+    assert legend == "┊ cut"
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "labels"),
+    [
+        ("1949-01-01", "1960-12-01", "1950 1952 1954 1956 1958 1960"),
+        ("2011-10-20", "2012-03-10", "Nov 2011 Dec Jan 2012 Feb Mar"),
+        ("2024-02-27", "2024-03-01", "27 Feb 2024 28 Feb 29 Feb 1 Mar"),
+        (
+            "2024-02-27T13:00",
+            "2024-02-28T06:00",
+            "27 Feb 15:00 18:00 21:00 28 Feb 00:00 03:00 06:00",
+        ),
+    ],
+)
+def test_a_date_axis_has_ticks_at_round_dates(first, last, labels):
+    seconds = np.array([first, last], dtype="datetime64[s]").astype(float)
+    ticks = Scale.fit(Axis(dates=True), seconds).ticks(6)
+    assert " ".join(label for _, label in ticks) == labels
+
+
+def test_overlaid_groups_both_start_at_zero():
+    drawn = lines(Histogram("", [0, 1, 2], [[10, 4], [4, 10]], ["old", "new"], overlaid=True))
+    assert drawn[0].startswith("10┤")
+    assert drawn[-1].split() == ["●", "old", "▲", "new"]
+
+
+@pytest.mark.parametrize("selected", range(4))
+def test_the_cursor_stands_over_the_selected_bar_even_an_empty_one(selected):
+    rows = canvas(Histogram("", [0, 1, 2, 3, 4], [[10, 5, 0, 1]], selected=selected))
+    (row,) = (row for row in rows if "▼" in row)
+    assert row.index("▼") // (len(row) // 4) == selected
+
+
+def test_wide_and_combining_characters_in_ticks_keep_the_axes_straight():
+    ticks = Axis(limits=(0, 1), ticks=((0, "体重"), (0.5, "q\u0301😀"), (1, "a[/]")))
+    drawn = draw(Plot("", (Series([0, 1], [0, 1]),), ticks, ticks), 44, 12, PLAIN)
+    assert {line.cell_len for line in drawn} == {44}
+    assert drawn[-1].plain.split() == ["体重", "q\u0301😀", "a[/]"]

@@ -49,3 +49,8 @@ def test_a_tiny_positive_bar_has_room_beside_long_negative_ones():
     tiny, _ = lines(Bars("", "ab", [0.001, -1]), width=40)
     assert tiny.endswith("│▏")
     assert len(tiny) == 40
+
+
+def test_a_long_label_stays_whole_while_a_short_bar_fits():
+    name = "a_very_long_name_of_a_column_in_a_table"
+    assert lines(Bars("", [name], [1]), width=53) == [f"{name}  1 {'▇' * 10}"]

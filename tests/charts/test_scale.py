@@ -31,6 +31,6 @@ def test_each_tick_stands_where_its_label_says(low, span, most):
     ticks = scale.ticks(most)
     assert len({label for _, label in ticks}) == len(ticks) >= 2
     for position, label in ticks:
-        for suffix, power in (("k", "e3"), ("M", "e6"), ("B", "e9"), (",", "")):
+        for suffix, power in (("k", "e3"), ("M", "e6"), ("bn", "e9"), (",", "")):
             label = label.replace(suffix, power)
         assert (float(label) - low) / span == pytest.approx(position, abs=1e-3)

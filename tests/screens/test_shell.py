@@ -72,9 +72,11 @@ async def test_the_config_moves_keys_and_sets_the_theme_and_defaults(drive):
         assert "H help" in user.text()
         await user.press("f3")
         assert "3 stratified folds" in user.text()
-        assert not user.session.look.dark
+        assert user.session.look.theme == "light"
         await user.press("ctrl+t")
-        assert user.session.look.dark
+        assert user.session.look.theme == "ember"
+        await user.press("ctrl+p", *"paper", "enter")
+        assert user.session.look.theme == "paper"
 
 
 async def test_a_small_window_gets_a_notice_until_it_grows(drive):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from foldwise.charts.chart import Axis, Matrix, Plot, Series
 from foldwise.charts.look import PLAIN, Look
-from foldwise.views.blocks import Beside, Branch, Grid, Line, View
+from foldwise.views.blocks import BarColumn, Beside, Branch, Grid, Line, SparkColumn, View
+from foldwise.views.grid import charts_as_text
 from foldwise.views.text import plain, render
 
 METRICS = Grid(
@@ -112,11 +113,16 @@ def test_an_outline_shows_which_branch_holds_which():
 
 texts = st.text(max_size=40) | st.sampled_from(["a[/]", "\x1b[2J", "体重" * 30, "so long " * 20])
 cells = st.lists(texts, max_size=5)
+numbers = st.lists(st.floats() | st.none(), max_size=3)
+chart_columns = st.builds(BarColumn, numbers, st.integers(0, 5), texts, st.floats()) | st.builds(
+    SparkColumn, st.lists(numbers, max_size=3), st.integers(0, 5), texts
+)
 plain_blocks = st.one_of(
     st.builds(Line, texts, st.sampled_from(["plain", "muted", "danger"])),
     st.builds(
         Grid, cells, st.lists(cells, max_size=3), texts, marked=st.just((0,)), wrap=st.booleans()
     ),
+    st.builds(Grid, cells, st.lists(cells, max_size=3), charts=st.tuples(chart_columns)),
     st.builds(Branch, texts, st.tuples(st.builds(Branch, texts))),
     st.sampled_from([ROC, CONFUSION]),
 )
@@ -155,3 +161,27 @@ def test_a_page_that_nearly_fits_keeps_its_plot_small():
 
 def test_tables_that_must_scroll_keep_the_blank_lines_between_them():
     assert render(View("", (METRICS, METRICS)), 80, 9, PLAIN).plain.splitlines()[5] == ""
+
+
+def test_numbers_line_up_on_the_decimal_point_if_there_is_room():
+    grid = Grid((), [("a", "49,782"), ("b", "0.856"), ("c", "-12.5"), ("d", "1.79 bn")])
+    assert alone(grid) == ["a  49,782", "b       0.856", "c     -12.5", "d       1.79 bn"]
+    assert alone(grid, 10) == ["a   49,782", "b    0.856", "c    -12.5", "d  1.79 bn"]
+
+
+def test_a_bar_column_goes_both_ways_from_its_baseline():
+    bars = BarColumn([0.875, 0.375, None], after=0, baseline=0.5)
+    grid = Grid((), [("a", "1"), ("b", "2"), ("c", "3")], charts=(bars,))
+    assert alone(grid, 15) == ["a    │▇▇▇▇▇▇  1", "b  ▇▇│        2", "c    │        3"]
+
+
+def test_bars_shrink_before_a_name_is_cut():
+    grid = Grid((), [("a_name_of_22_letters__",)], charts=(BarColumn([0.5], 0, full=1),))
+    assert alone(grid, 32) == ["a_name_of_22_letters__  ▇▇▇▇"]
+
+
+def test_a_sparkline_column_is_drawn_on_screen_and_in_reports():
+    grid = Grid(("name",), [("a",)], charts=(SparkColumn([[1, 0, 4, 7]], 0, "shape"),))
+    assert alone(grid) == ["name  shape", "a     ▁ ▄▇"]
+    written, columns = charts_as_text(grid)
+    assert (written.header, written.rows, columns) == (["name", "shape"], [["a", "▁ ▄▇ "]], [1])

@@ -22,10 +22,11 @@ async def test_the_cursor_reaches_any_of_200_columns_and_names_its_cell(host):
 async def test_a_click_finds_its_cell(host):
     confusion = Matrix("", ["no", "yes"], ["no", "yes"], [[375, 64], [80, 193]], "counts")
     async with host(Heatmap(confusion)) as (app, pilot):
-        await pilot.click(offset=(app.lines()[1].index("64"), 1))
+        y = next(y for y, line in enumerate(app.lines()) if "64" in line)
+        await pilot.click(offset=(app.lines()[y].index("64"), y + 1))
         moved = app.last(Heatmap.Highlighted)
         assert (moved.row, moved.column) == (0, 1)
-        assert app.lines()[3] == "no × yes  64"
+        assert "no × yes  64" in app.lines()
 
 
 async def test_a_smaller_matrix_brings_the_cursor_back(host):

@@ -28,7 +28,7 @@ class Key:
 
 
 class Frame:
-    """The layout of a plot in `width` by `height` cells, of which `columns` by `rows` are canvas."""
+    """A plot's layout in `width` by `height` cells, of which `columns` by `rows` are canvas."""
 
     def __init__(
         self,

@@ -147,6 +147,8 @@ class MatrixLayout:
 
     def cell_size(self, height: int) -> tuple[int, int]:
         """Return the width and height of a figure's cells, for `height` lines of them."""
+        if not self.is_figure:
+            return self.cell_width, 1
         widest_cell = (self._room - self.label_width) // len(self._matrix.columns)
         for lines in _CELL_HEIGHTS:
             if lines * len(self._matrix.rows) <= height and 2 * lines <= widest_cell:

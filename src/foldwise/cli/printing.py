@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from foldwise.charts.look import Look
+    from foldwise.charts.palette import ThemeName
     from foldwise.views.blocks import View
 
 T = TypeVar("T")
@@ -53,12 +54,12 @@ def look_for(console: Console, *, ascii: bool) -> Look:
     """Return how to draw: by the flag, the locale and, on a terminal, the user's config."""
     from foldwise.charts.look import Look, locale_is_utf8
 
-    dark, prefers_ascii = _preferences() if console.is_terminal else (True, False)
-    return Look.of(console, dark=dark, ascii=ascii or prefers_ascii or not locale_is_utf8())
+    theme, prefers_ascii = _preferences() if console.is_terminal else ("dark", False)
+    return Look.of(console, theme=theme, ascii=ascii or prefers_ascii or not locale_is_utf8())
 
 
-def _preferences() -> tuple[bool, bool]:
-    """Return whether the user's config asks for the dark theme, and for ASCII."""
+def _preferences() -> tuple[ThemeName, bool]:
+    """Return the theme in the user's config, and whether it asks for ASCII."""
     from foldwise.tui.config import Config, read_config
 
     known = click.get_current_context().meta
@@ -69,7 +70,7 @@ def _preferences() -> tuple[bool, bool]:
             note(str(error))
             known["config"] = Config()
     config: Config = known["config"]
-    return config.theme == "dark", config.ascii
+    return config.theme, config.ascii
 
 
 def note(text: str) -> None:

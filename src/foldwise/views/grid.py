@@ -17,8 +17,6 @@ from foldwise.views.blocks import BarColumn, Grid, SparkColumn
 
 _LEAST_TEXT = 12
 _GAP = 2
-_BLOCKS = " ▁▂▃▄▅▆▇█"
-"""A cell of nothing but these is a small chart."""
 _MARK = "▸ "
 _NARROWEST_CHART = 6
 _WIDEST_CHART = 30
@@ -185,8 +183,6 @@ class GridLayout:
             flush = flush_left if column in self._grid.text_columns else flush_right
             shown = self._short.get(column, {}).get(cell) or self._cut(cell, width)
             style = look.style("muted") if cell == look.signs(MISSING) else ""
-            if cell.strip() and not cell.strip(_BLOCKS):
-                style = look.series(0)
             parts.append((gap + flush(shown, width), emphasis or style))
         return Text.assemble(*parts)
 

@@ -10,6 +10,7 @@ from foldwise.charts.palette import LIGHT, shade
 from foldwise.charts.svg import svg
 from foldwise.exports.report.sections import Report
 from foldwise.text.safe import safe
+from foldwise.views.grid import charts_as_text
 from foldwise.views.prose import SIGNS, outline_rows
 
 
@@ -31,6 +32,7 @@ def html(report: Report) -> str:
         kind_of=lambda block: type(block).__name__,
         svg=lambda chart: Markup(svg(chart, name=str(next(numbers)))),
         cells_of=Cells,
+        charts_as_text=charts_as_text,
         shade=lambda strength: shade(LIGHT, strength)[1],
         twigs=outline_rows,
     )

@@ -8,6 +8,7 @@ from foldwise.charts.matrix import Cells
 from foldwise.exports.report.sections import Report
 from foldwise.text.safe import safe
 from foldwise.views.blocks import Branch, Grid, Line, View, leaves
+from foldwise.views.grid import charts_as_text
 from foldwise.views.prose import SIGNS
 from foldwise.views.text import plain
 
@@ -44,7 +45,7 @@ def _block(block: Line | Grid | Branch | Chart) -> Iterator[str]:
     elif isinstance(block, Grid):
         if block.title:
             yield f"**{_escape(block.title)}**"
-        yield _table(block)
+        yield _table(charts_as_text(block)[0])
     else:
         yield _fenced(plain(View("", (block,)), _CHART_WIDTH))
 

@@ -1,6 +1,5 @@
 """Columns one at a time: their statistics, shapes and gaps."""
 
-import math
 from collections.abc import Sequence
 
 from foldwise.charts.chart import Bars, Histogram
@@ -10,13 +9,12 @@ from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import ColumnSummary
 from foldwise.engine.stats.distribution import Distribution, allows
 from foldwise.text.numbers import count, fixed, percent
-from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
 from foldwise.views.explore.marks import alert_line, axis_of, box_of, figure, spell
 
 FEW_VALUES = 8
 """Numbers with no more distinct values than this are counted, like levels."""
 MOST_BARS = 100
-_HEIGHTS = " ▁▂▃▄▅▆▇"
 
 _WIDEST_FIGURES = 41
 """Longer statistics would not fit in one row beside the list of columns, at 80 columns."""
@@ -24,14 +22,15 @@ _WIDEST_FIGURES = 41
 
 def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
     """Return tables of the numbers, the other columns and the numbers' shapes, where any exist."""
-    numbers, shapes, others = [], [], []
+    numbers, shapes, histograms, others = [], [], [], []
     for column in columns:
         if (shape := column.shape) and column.kind is Kind.NUMERIC:
             values = (shape.mean, shape.std, shape.min, shape.q1, shape.median, shape.q3, shape.max)
             figures = (figure(shape, value, 3) for value in values)
             numbers.append((column.name, count(column.missing), *figures))
             counts = count(column.distinct), count(shape.outliers)
-            shapes.append((column.name, *counts, fixed(shape.skew, 2), _sketch(shape.counts)))
+            shapes.append((column.name, *counts, fixed(shape.skew, 2)))
+            histograms.append(shape.counts)
         else:
             counts = count(column.missing), count(column.distinct)
             others.append((column.name, column.kind, *counts, _gist(column)))
@@ -39,15 +38,13 @@ def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
     grids = [
         Grid(header, numbers),
         Grid(("other", "kind", "missing", "distinct", "values"), others, text_columns=(0, 1, 4)),
-        Grid(("shape", "distinct", "outliers", "skew", "histogram"), shapes, text_columns=(0, 4)),
+        Grid(
+            ("shape", "distinct", "outliers", "skew"),
+            shapes,
+            charts=(SparkColumn(histograms, 3, "histogram"),),
+        ),
     ]
     return [grid for grid in grids if grid.rows]
-
-
-def _sketch(counts: Sequence[int]) -> str:
-    """Return a histogram one line high. Only an empty bin is blank."""
-    tallest = max(counts)
-    return "".join(_HEIGHTS[math.ceil(rows / tallest * 7)] for rows in counts)
 
 
 def _gist(column: ColumnSummary) -> str:

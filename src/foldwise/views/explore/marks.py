@@ -30,10 +30,7 @@ def figure(shape: Distribution | None, value: float | None, digits: int = 4) -> 
 
 def axis_of(column: ColumnSummary, label: str = "") -> Axis:
     """Return an axis for a column's values."""
-    if column.kind is Kind.DATE and (shape := column.shape):
-        places = (shape.min, (shape.min + shape.max) / 2, shape.max)
-        return Axis(label, ticks=tuple((at, column.spell_date(at)[:10]) for at in places))
-    return Axis(label, whole=column.kind is Kind.BOOLEAN)
+    return Axis(label, whole=column.kind is Kind.BOOLEAN, dates=column.kind is Kind.DATE)
 
 
 def box_of(label: str, shape: Distribution) -> Box:

@@ -27,7 +27,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
-from foldwise.text.numbers import count, score
+from foldwise.text.numbers import compact, count, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Beside, Block, Grid, Line, View, charts_in
 from foldwise.views.result_view import RunContext, result_view
@@ -144,7 +144,7 @@ def _scores(result: Result) -> Grid:
 
 def _narrow(value: float | None) -> str:
     """Return a score in few enough digits to leave room for the chart."""
-    return f"{value:.3g}" if value is not None and abs(value) >= 1e7 else score(value)
+    return compact(value) if value is not None and abs(value) >= 1e7 else score(value)
 
 
 def _classes(run: RunContext[Result]) -> Block:
@@ -154,9 +154,6 @@ def _classes(run: RunContext[Result]) -> Block:
         return confusion_matrix(run)
     present = {label: t for label, t in run.explain(by_class).tallies.items() if t.support}
     weakest = sorted(present.items(), key=lambda item: item[1].f1 or 0.0)[:MOST_CLASSES]
-    rows = [
-        (shorten(label, NAME_WIDTH), count(round(t.support)), score(t.recall), score(t.f1))
-        for label, t in weakest
-    ]
+    rows = [(label, count(round(t.support)), score(t.recall), score(t.f1)) for label, t in weakest]
     first = f"weakest of {len(classes)}" if len(classes) > MOST_CLASSES else "label"
     return Grid((first, "weight" if run.spec.weight else "rows", "recall", "F1"), rows)

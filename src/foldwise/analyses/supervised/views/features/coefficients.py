@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from foldwise.analyses.supervised.views import Group, is_balanced
-from foldwise.charts.chart import Bars
 from foldwise.engine.explanations.coefficients import (
     Coefficient,
     Coefficients,
@@ -18,11 +17,10 @@ from foldwise.engine.options import change
 from foldwise.engine.preprocessing.pipeline import STEPS
 from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count, number
-from foldwise.views.blocks import Beside, Grid, Line, View
+from foldwise.views.blocks import BarColumn, Grid, Line, View
 from foldwise.views.result_view import Choice, Offer, RunContext, result_view
 
 MOST_TERMS = 200
-MOST_BARS = 12
 MOST_NAMED = 6
 ONE_LINE = 76
 _KEPT_BY_A_TWIN = (*STEPS, "fit_intercept", "multi_class")
@@ -139,9 +137,8 @@ def coefficients_view(run: RunContext[Result], label: str) -> View:
         rows = [[*row, _ratio(term)] for row, term in zip(rows, terms, strict=False)]
     if equation.intercept is not None:
         rows.append(["(intercept)", number(equation.intercept, 5), *[""] * (len(header) - 2)])
-    grid = Grid(header, rows, f"Effects on {response(run, label)}")
-    top = [term for term in terms[:MOST_BARS] if term.value]
-    bars = Bars("Standardised", [t.feature for t in top], [t.standardised for t in top])
+    bars = BarColumn([term.standardised for term in terms[:MOST_TERMS]], after=2)
+    grid = Grid(header, rows, f"Effects on {response(run, label)}", charts=(bars,))
     notes = list(reading_notes(found))
     counted = [term for term in terms if not term.redundant]
     if spare := len(terms) - len(counted):
@@ -155,7 +152,7 @@ def coefficients_view(run: RunContext[Result], label: str) -> View:
         )
     if len(terms) > MOST_TERMS:
         notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
-    return View("Coefficients", (Beside(((grid, *notes), (bars,))),) if top else (grid, *notes))
+    return View("Coefficients", (grid, *notes))
 
 
 @result_view(
