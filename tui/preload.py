@@ -47,7 +47,7 @@ class Preloader:
 
     def _import_screens(self) -> None:
         self._screens_wait = False
-        app, names = self._session.app, [f"foldwise.{name}" for name in _MODULES]
+        app, names = self._session.app, [*(f"foldwise.{name}" for name in _MODULES), "plotext"]
 
         def imported(_: object) -> None:
             app.run_worker(self._build_screens, group="build")  # type: ignore[arg-type]

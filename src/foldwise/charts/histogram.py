@@ -76,6 +76,7 @@ def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) ->
     # Bars of equal width read better, unless they would leave much of the frame empty.
     spare = frame.columns % max(len(bins.counts), 1)
     figure = frame.figure(frame.columns - (spare if spare <= frame.columns / 4 else 0))
+    draw_rules(figure, histogram.rules, bins.x, range(figure.rows), look)
     if outlines:
         outlines.draw(figure)
     for position, columns in _columns(bins, figure.columns).items():
@@ -86,7 +87,8 @@ def draw_histogram(histogram: Histogram, width: int, height: int, look: Look) ->
             _draw_cursor(
                 figure, columns, max(heights, default=0) if outlines else sum(heights), look
             )
-    draw_rules(figure, histogram.rules, bins.x, look)
+    # Rules go behind the bars, except in the top row, so that the tallest bar cannot hide one.
+    draw_rules(figure, histogram.rules, bins.x, range(figure.rows)[-1:], look)
     return frame.around(figure, _boxes(histogram, bins.x, keys, frame.margin, figure.columns, look))
 
 

@@ -56,7 +56,7 @@ class PlotLayers:
         look = self._look
         for band in self._plot.bands:
             self._draw_band(figure, band)
-        draw_rules(figure, self._plot.rules, self._x, look)
+        draw_rules(figure, self._plot.rules, self._x, range(figure.rows), look)
         for series, points in self._of("guide"):
             dotted = along(points, _size(figure) * _DOTS, _GUIDE_STEP)
             figure.points(
@@ -122,14 +122,12 @@ class PlotLayers:
         return look.style("muted") if series.style == "guide" else look.series(series.colour)
 
 
-def draw_rules(figure: Figure, rules: Sequence[Rule], x: Scale, look: Look) -> None:
+def draw_rules(figure: Figure, rules: Sequence[Rule], x: Scale, rows: range, look: Look) -> None:
     """Draw the vertical lines that fall within the axis."""
     for rule, sign in zip(rules, _rule_signs(rules, look), strict=True):
         if drawable(rule.x) and 0 <= (position := x.position(rule.x)) <= 1:
             column = cell_at(position, figure.columns)
-            figure.rectangle(
-                range(column, column + 1), range(figure.rows), sign, look.style("muted")
-            )
+            figure.rectangle(range(column, column + 1), rows, sign, look.style("muted"))
 
 
 def rule_keys(rules: Sequence[Rule], look: Look) -> list[Key]:
