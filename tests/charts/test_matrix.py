@@ -5,7 +5,7 @@ import pytest
 
 from foldwise.charts.chart import Matrix
 from foldwise.charts.draw import draw
-from foldwise.charts.look import PLAIN
+from foldwise.charts.look import PLAIN, Look
 from foldwise.charts.matrix import Cells
 
 
@@ -62,7 +62,7 @@ def test_the_best_score_is_shaded_most(scale, best):
 
 def test_a_small_matrix_grows_into_the_height_that_it_is_given():
     matrix = Matrix("", ["no", "yes"], ["no", "yes"], [[375, 64], [80, 193]], "counts")
-    drawn = [line.plain.split() for line in draw(matrix, 60, 8, PLAIN)]
+    drawn = [line.plain.split() for line in draw(matrix, 60, 8, Look())]
     assert drawn == [["no", "yes"], [], ["no", "375", "64"], [], [], ["yes", "80", "193"], []]
 
 

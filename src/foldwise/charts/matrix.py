@@ -147,7 +147,7 @@ class MatrixLayout:
 
     def cell_size(self, height: int) -> tuple[int, int]:
         """Return the width and height of a figure's cells, for `height` lines of them."""
-        if not self.is_figure:
+        if not self.is_figure or self._look.colours == "none":  # Tall cells need their shading.
             return self.cell_width, 1
         widest_cell = (self._room - self.label_width) // len(self._matrix.columns)
         for lines in _CELL_HEIGHTS:

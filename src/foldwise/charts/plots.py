@@ -66,13 +66,15 @@ class PlotLayers:
         in_braille = any(self._sign(series) == _BRAILLE_KEY for series, _ in clouds)
         for series, points in clouds if in_braille else ():
             figure.points(_dots(points, figure), BRAILLE, self._style(series))
+        occupied = _densest(clouds, figure)
         for series, points in self._of("line"):
+            # Merged with a guide or another line, its dots would blur into one thick curve.
+            figure.points((cell for cell in _path(points, figure) if cell not in occupied), " ", "")
             ends = np.hstack([_snap(end, figure) for end in segments(points)])
             pairs = [((a, b), (c, d)) for a, b, c, d in np.unique(ends, axis=0).tolist()]
             figure.segments(pairs, self._style(series))
             if not pairs:
                 figure.points(_dots(points, figure), BRAILLE, self._style(series))
-        occupied = _densest(clouds, figure)
         for colour, own in _by_value({} if in_braille else occupied).items():
             figure.points(own, self._signs["points", colour], look.series(colour))
         self._mark_lines(figure, occupied, in_braille)
@@ -84,8 +86,7 @@ class PlotLayers:
         look, lines = self._look, self._of("line")
         one_cloud = len(set(occupied.values())) == 1
         for order, (series, points) in enumerate(lines):
-            path = _cells_of(along(points, _size(figure) * _DOTS, 1), figure)
-            path = path or _cells_of(points, figure)
+            path = _path(points, figure)
             if one_cloud and (look.ascii or (in_braille and look.colours == "none")):
                 crossed = [cell for cell in path if cell in occupied]
                 figure.points(crossed, "*" if look.ascii else "•", self._style(series))
@@ -212,6 +213,11 @@ def _cells_of(points: Points, figure: Figure) -> list[_Cell]:
     """Return the cells that hold a point, from left to right."""
     taken = np.argwhere(cells(points, figure.columns, figure.rows))
     return [(column, row) for column, row in taken.tolist()]
+
+
+def _path(points: Points, figure: Figure) -> list[_Cell]:
+    """Return the cells that a line passes through, from left to right."""
+    return _cells_of(along(points, _size(figure) * _DOTS, 1), figure) or _cells_of(points, figure)
 
 
 def _densest(clouds: _Located, figure: Figure) -> dict[_Cell, int]:
