@@ -217,7 +217,10 @@ def _cells_of(points: Points, figure: Figure) -> list[_Cell]:
 
 def _path(points: Points, figure: Figure) -> list[_Cell]:
     """Return the cells that a line passes through, from left to right."""
-    return _cells_of(along(points, _size(figure) * _DOTS, 1), figure) or _cells_of(points, figure)
+    dots = _size(figure) * _DOTS
+    # plotext joins the centres of dots, and the last dot includes the edge.
+    centres = (np.floor(np.where(points == 1, 1 - 1e-9, points) * dots) + 0.5) / dots
+    return _cells_of(np.vstack([along(centres, dots, 1), points]), figure)
 
 
 def _densest(clouds: _Located, figure: Figure) -> dict[_Cell, int]:
