@@ -56,8 +56,8 @@ def read_like(
     `all_columns` of the earlier table in their order, with or without its `targets`.
     """
     options = options_like(options or ReadOptions(), columns.values())
-    known = list(all_columns or columns)
-    with open_source(source, options, whole=False, known=known) as raw:
+    known, headers = list(all_columns or columns), headers_of(columns)
+    with open_source(source, options, whole=False, known=[*known, *headers.values()]) as raw:
         batches = _gathered(rows_of(raw, options, new_rows=True))
         cells, following = next(batches, None), next(batches, None)
         if cells is None:
@@ -66,8 +66,8 @@ def read_like(
         widths = (len(known), len(known) - len(targets))
         trim = following is None if any(raw.header) else len(raw.header) not in widths
         shown = _shown(raw, cells, trim=trim)
-        found = match_columns(raw, shown, known, targets)
-        if absent := [f'"{name}"' for name in columns if name not in found]:
+        found = match_columns(raw, shown, known, targets, headers)
+        if absent := [_either(name, headers) for name in columns if name not in found]:
             raise InputError(
                 f"{raw.name} lacks the column{'s' * (len(absent) > 1)} {listed(absent, 25)}. "
                 f"Its own are {listed(shown.values(), 12)}. Add or rename what is missing.",
@@ -161,14 +161,33 @@ def _carried(rules: ColumnRules, typed: TypedColumn, source: str) -> ColumnRules
     return replace(rules, dayfirst=dayfirst, settled=True)
 
 
+def headers_of(columns: Mapping[str, Column]) -> dict[str, str]:
+    """Return the file's own name for each column that the user has renamed."""
+    return {name: column.header for name, column in columns.items() if column.header}
+
+
+def _either(name: str, headers: Mapping[str, str]) -> str:
+    return f'"{name}"' + (f' (or "{headers[name]}")' if name in headers else "")
+
+
 def match_columns(
-    raw: RawTable, names: Mapping[int, str], known: Sequence[str], targets: Sequence[str] = ()
+    raw: RawTable,
+    names: Mapping[int, str],
+    known: Sequence[str],
+    targets: Sequence[str] = (),
+    headers: Mapping[str, str] | None = None,
 ) -> dict[str, int]:
     """Return the positions of those of the `known` columns that are among the source's `names`.
 
     `known` are all of the earlier table's columns, in order. A source without names must have
-    them all, or all but the `targets`.
+    them all, or all but the `targets`. A renamed column is looked for under its first name, which
+    `headers` has, and then under its new one.
     """
+    if headers and any(raw.header):
+        firsts = {_loose(header): name for name, header in headers.items()}
+        renamed = {at: firsts[_loose(own)] for at, own in names.items() if _loose(own) in firsts}
+        taken = set(renamed.values())
+        names = {at: renamed.get(at, "" if own in taken else own) for at, own in names.items()}
     exact = {name: position for position, name in names.items()}
     earlier = set(known)
     loose = {_loose(name): exact[name] for name in reversed(exact) if name not in earlier}
@@ -177,7 +196,9 @@ def match_columns(
 
     # Names such as 0, 1, 2 or column_1 do not identify columns, so match those by position.
     counting = list(raw.header) == [str(number) for number in range(len(raw.header))]
-    was_nameless = bool(known) and all(re.fullmatch(r"column_\d+", name) for name in known)
+    was_nameless = bool(known) and all(
+        re.fullmatch(r"column_\d+", (headers or {}).get(name, name)) for name in known
+    )
     if any(raw.header) and (positions or not (counting or was_nameless)):
         return positions
     features = [name for name in known if name not in targets]

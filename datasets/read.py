@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -16,12 +17,13 @@ from foldwise.datasets.kinds.rules import (
     TypedColumn,
     as_notes,
     find_locale,
+    options_within,
     rules_for,
     rules_like,
 )
 from foldwise.datasets.layout.subtotals import options_like
 from foldwise.datasets.names import tidy_name, unique_names
-from foldwise.datasets.new_rows import Chunk, match_columns, read_like, read_row
+from foldwise.datasets.new_rows import Chunk, headers_of, match_columns, read_like, read_row
 from foldwise.datasets.raw import RawTable
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.source.limits import check_size, enough_memory
@@ -32,7 +34,9 @@ from foldwise.datasets.table import Note, Table
 from foldwise.errors import InputError
 from foldwise.text.wording import counted, listed, quoted
 
-__all__ = ["Chunk", "Source", "read_like", "read_row", "read_table"]
+__all__ = ["Chunk", "Naming", "Source", "read_like", "read_row", "read_table"]
+
+Naming: TypeAlias = Callable[[list[str]], list[str]]
 
 _PREVIEW_ROWS = 1000
 _PARSING_SHARE = 0.5
@@ -45,12 +49,17 @@ def read_table(
     options: ReadOptions | None = None,
     *,
     like: Table | None = None,
+    naming: Naming | None = None,
+    expected: Sequence[str] = (),
     on_progress: Callable[[float], None] | None = None,
     on_preview: Callable[[Table], None] | None = None,
 ) -> Table:
     """Return the table in `source`, with a note of every guess and of all that was set aside.
 
     The columns that it shares with the table `like` get that table's names, kinds and guesses.
+    `naming` gives new names for the file's own. Options then use the new ones, and any that name
+    no column here are left for the caller. `expected` are names that help to find the header.
+
     `on_progress` gets the share that is done, and may raise to stop the reading. `on_preview`
     gets the first rows of a long file, whose kinds may yet change, before the rest is read.
 
@@ -59,10 +68,9 @@ def read_table(
     """
     options = options_like(options or ReadOptions(), like.columns.values() if like else ())
     report = on_progress or (lambda done: None)
-    with open_source(
-        source, options, whole=not options.sample, known=list(like.columns) if like else []
-    ) as raw:
-        stream = _pieces(raw, options, report, on_preview)
+    known = [*like.columns, *headers_of(like.columns).values()] if like else expected
+    with open_source(source, options, whole=not options.sample, known=known) as raw:
+        stream = _pieces(raw, options, naming, report, on_preview)
         if options.sample:
             pieces, total = sample_rows(stream, options.sample)
             if total > options.sample:
@@ -74,12 +82,13 @@ def read_table(
     if not any(piece.num_rows for piece in pieces):
         raise no_rows(raw, options)
     with enough_memory(raw.name):
-        return _typed(raw, pieces, options, like, report)
+        return _typed(raw, pieces, options, like, naming, report)
 
 
 def _pieces(
     raw: RawTable,
     options: ReadOptions,
+    naming: Naming | None,
     report: Callable[[float], None],
     on_preview: Callable[[Table], None] | None,
 ) -> Iterator[pa.Table]:
@@ -88,7 +97,8 @@ def _pieces(
         if on_preview and batch.done < 1 and batch.cells.num_rows:
             # The user's kinds are left out, since the first rows alone may not fit them.
             first = [batch.cells.slice(0, _PREVIEW_ROWS)]
-            on_preview(_typed(raw, first, replace(options, kind={}), None, lambda done: None))
+            guessed = replace(options, kind={})
+            on_preview(_typed(raw, first, guessed, None, naming, lambda done: None))
             on_preview = None
         if not options.sample and batch.done < 1:
             held += batch.cells.get_total_buffer_size()
@@ -102,11 +112,12 @@ def _typed(
     pieces: list[pa.Table],
     options: ReadOptions,
     like: Table | None,
+    naming: Naming | None,
     report: Callable[[float], None],
 ) -> Table:
     """Give each column its kind. `pieces` is emptied, so that text is freed as it is converted."""
     whole = pa.concat_tables(pieces)
-    rules = _rules(raw, options, like, find_locale(whole, raw.layout.sep))
+    rules = _rules(raw, options, like, naming, find_locale(whole, raw.layout.sep))
     names = [own.name for own in rules]
     long = whole.num_rows > _LONG_ROWS
     waiting = dict(enumerate(whole.columns))
@@ -136,23 +147,38 @@ def _typed(
         # A copy gathers the columns into blocks, which pandas prefers, at twice the memory.
         frame=pd.DataFrame({own.column.name: own.values for own in kept.values()}, copy=not long),
         columns={own.column.name: own.column for own in kept.values()},
-        notes=(*raw.notes, *_name_notes(raw.header, names, list(kept)), *as_notes(notes)),
+        notes=(
+            *raw.notes,
+            *_name_notes(raw.header, unique_names(raw.header), list(kept)),
+            *as_notes(notes),
+        ),
         layout=replace(raw.layout, width=len(names), positions=tuple(kept), renamed=renamed),
     )
 
 
 def _rules(
-    raw: RawTable, options: ReadOptions, like: Table | None, locale: FileLocale
+    raw: RawTable,
+    options: ReadOptions,
+    like: Table | None,
+    naming: Naming | None,
+    locale: FileLocale,
 ) -> list[ColumnRules]:
     """Return the rules for each column, by position."""
     names = unique_names(raw.header)
     if like is None:
-        return list(rules_for(names, options, locale, raw.name).values())
+        names = naming(names) if naming else names
+        own = options_within(options, names) if naming else options
+        return list(rules_for(names, own, locale, raw.name).values())
     known = list(like.columns)
-    earlier = rules_like(like.columns, known, options, locale)
-    found = match_columns(raw, dict(enumerate(names)), known)
-    shared = {position: earlier[name] for name, position in found.items()}
-    return [shared.get(n) or ColumnRules(name=name, locale=locale) for n, name in enumerate(names)]
+    found = match_columns(raw, dict(enumerate(names)), known, headers=headers_of(like.columns))
+    shared = {position: name for name, position in found.items()}
+    names = unique_names([shared.get(at, name) for at, name in enumerate(names)])
+    names = naming(names) if naming else names
+    # A column that was empty before may hold values now.
+    typed = {name: column for name, column in like.columns.items() if column.kind is not Kind.EMPTY}
+    earlier = rules_like(typed, known, options_within(options, known), locale)
+    fresh = rules_for(names, options_within(options, names), locale, raw.name)
+    return [earlier.get(shared.get(at, "")) or fresh[name] for at, name in enumerate(names)]
 
 
 def _name_notes(header: Sequence[str], names: Sequence[str], kept: list[int]) -> Iterator[Note]:

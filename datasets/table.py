@@ -22,6 +22,8 @@ class Column:
 
     name: str
     kind: Kind
+    header: str | None = None
+    """The file's own name for it, if the user has given it another."""
     true_label: str | None = None
     """Of a boolean column: the one of its two levels that means true."""
     missing: tuple[str, ...] = ()

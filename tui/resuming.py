@@ -23,7 +23,7 @@ class Resuming:
         self._session = session
         self._memory = load_session()
         asked = dict(options)
-        if "file" in asked:
+        if asked.get("file"):
             asked["file"] = absolute_path(asked["file"])
         self._resumed = self._matching_spec(asked)
         session.spec = self._resumed or change(session.spec, asked)

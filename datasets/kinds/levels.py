@@ -65,7 +65,7 @@ def words(column: Distinct, rules: ColumnRules) -> TypedColumn:
         return TypedColumn(
             replace(typed, kind=Kind.EMPTY), np.full(len(column.codes), np.nan), notes
         )
-    if rules.kind is Kind.TEXT or (not (rules.kind or rules.categorical) and _is_text(column)):
+    if rules.kind is Kind.TEXT or (not (rules.kind or rules.categorical) and is_free_text(column)):
         values = pd.array(column.by_row(), dtype="str")
         return TypedColumn(replace(typed, kind=Kind.TEXT), values, notes)
 
@@ -83,12 +83,16 @@ def words(column: Distinct, rules: ColumnRules) -> TypedColumn:
         option = "merge_levels" if rules.merge else "kind"
         notes.append(ColumnNote(f"Read {pairs}", option, sum(tally[cell] for cell in merged)))
     levels = sorted({merged.get(cell, cell) for cell in tally})
-    remembered = tuple(levels) if len(levels) <= _REMEMBERED_LEVELS else ()
-    typed = replace(typed, categories=remembered, levels=merged)
+    typed = replace(typed, categories=remembered(levels), levels=merged)
     return TypedColumn(typed, _categorical(column, levels, merged), notes)
 
 
-def _is_text(column: Distinct) -> bool:
+def remembered(levels: Collection[str]) -> tuple[str, ...]:
+    """Return the levels for `Column.categories`, which holds none if there are very many."""
+    return tuple(levels) if len(levels) <= _REMEMBERED_LEVELS else ()
+
+
+def is_free_text(column: Distinct) -> bool:
     """Return whether the cells are mostly distinct, or sentences, rather than levels."""
     distinct, rows = int(column.present.sum()), column.rows(column.present)
     if distinct > MANY or distinct > max(_FEW_LEVELS, rows / 2):

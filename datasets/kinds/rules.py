@@ -1,6 +1,6 @@
 """The rules for reading one column, and the typed column and notes that result."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -116,6 +116,25 @@ def rules_like(
     """Return the rules for reading `columns` again. Options may name any of the `known` ones."""
     rules = rules_for(known, replace(options, kind={}, merge_levels=()), locale, "the first table")
     return {name: rules[name].following(column) for name, column in columns.items()}
+
+
+def options_within(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
+    """Return the options without those that name a column other than `names`."""
+
+    def fits(find: Callable[..., object], text: str) -> bool:
+        try:
+            find(text, names, "", "")
+        except InputError:
+            return False
+        return True
+
+    return replace(
+        options,
+        kind={name: kind for name, kind in options.kind.items() if fits(find_column, name)},
+        merge_levels=tuple(name for name in options.merge_levels if fits(find_column, name)),
+        na=tuple(text for text in options.na if fits(_token, text)),
+        not_na=tuple(text for text in options.not_na if fits(_token, text)),
+    )
 
 
 def _token(text: str, names: Sequence[str], table: str, option: str) -> tuple[str | None, str]:

@@ -75,7 +75,11 @@ def find_heading(
         names = joined_names(head, span, spanned)
         notes.append(_joined_note(span, names))
     elif options.header is None and not options.header_rows:
-        has_header = named is not None or _is_header(rows[top], [rows[n] for n in below], body)
+        # A header over columns of words is a weak guess, which yields if none is expected.
+        nameless = "column_1" in known and not body.numeric
+        has_header = named is not None or (
+            not nameless and _is_header(rows[top], [rows[n] for n in below], body)
+        )
         notes.append(_header_note(top, has_header))
         if not has_header:
             return Heading(None, top, tuple(notes))

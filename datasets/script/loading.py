@@ -69,7 +69,9 @@ def reading_code(
     elif layout.format == "arff":
         lines = [*_read_arff(layout, path, variable), *_select(table, wanted, variable)]
     elif layout.format == "libsvm":
-        lines = _read_libsvm(layout, path, wanted, variable)
+        headers = [table.columns[name].header or name for name in wanted]
+        lines = _read_libsvm(layout, path, headers, variable)
+        lines += [f"{variable}.columns = {literal(wanted)}"] if headers != wanted else []
     elif as_text:
         lines = _read_csv(table, path, variable, steps)
     else:

@@ -199,7 +199,13 @@ class ModelScreen(BaseScreen):
                 fresh = change(make_spec(session.defaults), {"analysis": kept.analysis})
                 session.field_errors.clear()
                 session.set_spec(
-                    replace(fresh, file=kept.file, reading=kept.reading, target=kept.target)
+                    replace(
+                        fresh,
+                        file=kept.file,
+                        reading=kept.reading,
+                        recipe=kept.recipe,
+                        target=kept.target,
+                    )
                 )
                 self._draw()
 
@@ -345,8 +351,7 @@ def _heading(title: str, fields: list[Field], *, unfolded: bool) -> Row:
 
 def command_from_here(spec: Spec) -> str:
     """Return the spec's command line, with paths relative to the working folder."""
-    file, test_file = (own and relative_path(own) for own in (spec.file, spec.test_file))
-    return command_line(replace(spec, file=file, test_file=test_file))
+    return command_line(spec.with_paths(relative_path))
 
 
 def columns_view(problem: Any) -> View:

@@ -75,8 +75,9 @@ class Loading:
     def set_spec(self, spec: Spec) -> None:
         """Put `spec` in the form, and read its file if the open table does not match it."""
         session = self._session
-        spec = replace(spec, file=absolute_path(spec.file), test_file=absolute_path(spec.test_file))
-        if (spec.file, spec.reading) != (session.spec.file, session.spec.reading):
+        spec = spec.with_paths(absolute_path)
+        held = session.spec
+        if (spec.file, spec.reading, spec.recipe) != (held.file, held.reading, held.recipe):
             self.read(spec)
         elif spec != session.spec:
             session.set_table(spec, session.table)
@@ -84,7 +85,7 @@ class Loading:
     def read(self, spec: Spec) -> None:
         """Put `spec` in the form and read its file."""
         session = self._session
-        spec = replace(spec, file=absolute_path(spec.file), test_file=absolute_path(spec.test_file))
+        spec = spec.with_paths(absolute_path)
         if spec.file in SAMPLES and not spec.target and find_analysis(spec.analysis).needs_target:
             spec = replace(spec, target=(SAMPLES[spec.file].target,))
         if not self.busy:
@@ -113,7 +114,7 @@ class Loading:
         if table is None:
             spec = session.spec
         elif spec.file == session.spec.file:
-            spec = replace(session.spec, reading=spec.reading)
+            spec = replace(session.spec, reading=spec.reading, recipe=spec.recipe)
         session.set_table(spec, table)
 
     def _set(self, progress: float | None) -> None:
@@ -123,7 +124,7 @@ class Loading:
         self._session.publish(Change.LOADING)
 
     def _read(self, spec: Spec, read_id: int) -> Table:
-        from foldwise.datasets.read import read_table
+        from foldwise.recipe.read import read_shaped
 
         if sys.platform == "linux":
             os.nice(5)  # On Linux this affects only this thread and its children.
@@ -136,9 +137,10 @@ class Loading:
                 raise _ReadCancelled
             self._session.app.call_later(lambda: note() if read_id == self._read_id else None)
 
-        return read_table(
+        return read_shaped(
             source,
             spec.reading,
+            spec.recipe,
             on_progress=lambda share: report(partial(self._advance, share)),
             on_preview=lambda table: report(partial(self._show_preview, table)),
         )

@@ -46,9 +46,9 @@ def completion(typed: str) -> str:
     return shared if len(shared) >= len(typed) else typed
 
 
-def absolute_path(file: str | None) -> str | None:
+def absolute_path(file: str) -> str:
     """Return the absolute path of a file. A sample's name is returned unchanged."""
-    if file is None or (file in SAMPLES and not Path(file).is_file()):
+    if file in SAMPLES and not Path(file).is_file():
         return file
     if REPEATABLE.get():  # A demo's temporary folder has a new name each time.
         return file

@@ -140,11 +140,11 @@ class SessionState:
 
 
 def _read_test_table(spec: Spec, like: Table) -> Table | None:
-    from foldwise.datasets.read import read_table
+    from foldwise.recipe.read import read_shaped
 
     if spec.test_file is None:
         return None
     try:
-        return read_table(spec.test_file, spec.reading, like=like)
+        return read_shaped(spec.test_file, spec.reading, spec.recipe, like=like)
     except InputError as error:
         raise InputError(str(error), "test_file") from None

@@ -13,7 +13,17 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from foldwise.api import Comparison, Description, Run, auto, compare, describe, load, train
+    from foldwise.api import (
+        Comparison,
+        Description,
+        Run,
+        auto,
+        compare,
+        describe,
+        load,
+        save,
+        train,
+    )
     from foldwise.errors import FoldwiseError, InputError, RunError
 
 __all__ = [
@@ -27,6 +37,7 @@ __all__ = [
     "compare",
     "describe",
     "load",
+    "save",
     "train",
 ]
 

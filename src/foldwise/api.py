@@ -15,7 +15,7 @@ from foldwise.analyses.supervised import changes
 from foldwise.analyses.supervised.comparison import comparing
 from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
 from foldwise.analyses.supervised.comparison.view import leaderboard_view
-from foldwise.datasets.read import Source, read_table
+from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
 from foldwise.engine.models.catalogue import AUTO
@@ -25,6 +25,9 @@ from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, RunError
 from foldwise.exports import formats
+from foldwise.exports.model import model_for_raw_rows
+from foldwise.exports.table import chosen_cells, save_table, writer_for
+from foldwise.recipe.read import read_shaped
 from foldwise.registry import SUPERVISED, find_analysis
 from foldwise.runs.jobs import control, requests
 from foldwise.runs.store.root import Store
@@ -68,7 +71,7 @@ class Run:
         stored = self._stored
         if reason := stored.analysis.refit_reason(stored):
             warnings.warn(reason, stacklevel=2)
-        return stored.analysis.exported_model(stored)
+        return model_for_raw_rows(stored)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `foldwise show --json` prints."""
@@ -155,8 +158,32 @@ def describe(
     >>> describe("iris").to_dict()["rows"]
     150
     """
-    source, chosen = _source_and_spec(data, spec, options)
-    return Description(profile(read_table(source, chosen.reading), chosen))
+    return Description(profile(*_shaped(data, spec, options)))
+
+
+def save(
+    data: Source | None = None,
+    output: FilePath | None = None,
+    *,
+    sort: str | None = None,
+    descending: bool = False,
+    force: bool = False,
+    spec: FilePath | None = None,
+    **options: Any,
+) -> Path:
+    """Write a table as it is read, shaped and filtered, and return the path.
+
+    The name's ending chooses CSV, Parquet or xlsx. The options are those of `foldwise save`.
+    """
+    if output is None:
+        raise InputError("Give the file to write, such as clean.csv.", "output")
+    path = Path(output).expanduser()
+    writer_for(path)
+    table, chosen = _shaped(data, spec, options)
+    saved = save_table(table, chosen, path, *chosen_cells(table, chosen, sort, descending), force)
+    if saved.notes:
+        warnings.warn(" ".join(saved.notes), stacklevel=2)
+    return path
 
 
 def train(
@@ -257,11 +284,35 @@ def _read(
     """Return the table, the spec and any test table."""
     if test_file is not None:
         options = {**options, "test_file": _path_of(test_file)}
-    source, chosen = _source_and_spec(data, spec, options, analysis)
-    table = read_table(source, chosen.reading)
+    table, chosen = _shaped(data, spec, options, analysis)
     held_out = chosen.test_file if test_file is None else test_file
-    test_table = None if held_out is None else read_table(held_out, chosen.reading, like=table)
-    return table, chosen, test_table
+    if held_out is None:
+        return table, chosen, None
+    return table, chosen, read_shaped(held_out, chosen.reading, chosen.recipe, like=table)
+
+
+def _shaped(
+    data: Source | None, spec: FilePath | None, options: dict[str, Any], analysis: str | None = None
+) -> tuple[Table, Spec]:
+    """Return the table and the spec. A DataFrame to append or join gets a name in the spec."""
+    frames: dict[str, pd.DataFrame] = {}
+
+    def written(given: Any) -> str:
+        if isinstance(given, tuple):
+            other, keys = given
+            return f"{written(other)}:{keys if isinstance(keys, str) else ','.join(keys)}"
+        if isinstance(given, pd.DataFrame):
+            frames[name := f"table{len(frames) + 2}"] = given
+            return name
+        return str(given)
+
+    for name in ("append", "join"):
+        if (given := options.get(name)) is not None:
+            is_pair = isinstance(given, tuple) and len(given) == 2 and name == "join"
+            is_one = not isinstance(given, list | tuple) or (is_pair and ":" not in str(given[1]))
+            options = {**options, name: [written(each) for each in ([given] if is_one else given)]}
+    source, chosen = _source_and_spec(data, spec, options, analysis)
+    return read_shaped(source, chosen.reading, chosen.recipe, frames=frames), chosen
 
 
 def _source_and_spec(

@@ -21,13 +21,18 @@ from foldwise.engine.options import (
 from foldwise.engine.spec import Preparation, Spec
 from foldwise.engine.training.plan import plan_search
 from foldwise.errors import InputError
+from foldwise.recipe.spec import Recipe
 
 NAMES = st.text("ab ,=\"'$;[é", min_size=1).filter(lambda name: name == name.strip())
 
 
 def test_every_field_of_a_spec_is_an_option():
-    names = {field.name for holder in (Spec, ReadOptions, Preparation) for field in fields(holder)}
-    assert names - {"analysis", "own", "file", "reading", "preparation"} == OPTIONS.keys()
+    names = {
+        field.name
+        for holder in (Spec, Recipe, ReadOptions, Preparation)
+        for field in fields(holder)
+    }
+    assert names - {"analysis", "own", "file", "reading", "recipe", "preparation"} == OPTIONS.keys()
 
 
 @given(NAMES, st.floats(1e-9, 1e9), st.booleans())

@@ -41,7 +41,7 @@ else:
 
     P = TypeVar("P")
 
-_OF_EVERY_ANALYSIS = ("Reading", "Running")
+_OF_EVERY_ANALYSIS = ("Reading", "Recipe", "Running")
 """The groups of options that every analysis takes."""
 
 

@@ -25,7 +25,7 @@ _SPLIT = ("seed", "test_size", "stratify", "group", "time", "shuffle")
 @flags.json_flag
 @flags.spec_file_flag
 @flags.ascii_flag
-@flags.spec_flags((*flags.READING, *_ROWS_IN_VIEW, *_SPLIT))
+@flags.spec_flags((*flags.READING, *flags.RECIPE, *_ROWS_IN_VIEW, *_SPLIT))
 def describe(
     columns: tuple[str, ...], as_json: bool, spec_file: str | None, ascii: bool, **options: Any
 ) -> None:

@@ -20,6 +20,7 @@ from foldwise.registry import SUPERVISED
 F = TypeVar("F", bound=Callable[..., Any])
 
 READING = tuple(name for name, option in OPTIONS.items() if option.group == "Reading")
+RECIPE = tuple(name for name, option in OPTIONS.items() if option.group == "Recipe")
 
 
 class Flag(click.Option):
@@ -85,7 +86,9 @@ def _flag(option: Option) -> Callable[[F], F]:
         flag = f"{option.flag}/{shape.off}" if shape.off else option.flag
         return declare(flag, option.name, is_flag=True, default=None, help=option.help)
     usual = f" [default: {default}]" if isinstance(default, int | float | str) else ""
-    complete = complete_file if shape.metavar == "FILE" else partial(_complete, shape.choices)
+    complete = (
+        complete_file if shape.metavar.startswith("FILE") else partial(_complete, shape.choices)
+    )
     return declare(
         option.flag,
         option.name,

@@ -30,8 +30,8 @@ def read_with_progress(file: str | None, spec: Spec, like: Table | None = None) 
             "Name a FILE: a path, - for standard input, or a sample (see `foldwise samples`)."
         )
     with progress_bar("Reading") as update:
-        from foldwise.datasets.read import read_table
+        from foldwise.recipe.read import read_shaped
 
-        return read_table(
-            file, spec.reading, like=like, on_progress=lambda share: update(share, "")
+        return read_shaped(
+            file, spec.reading, spec.recipe, like=like, on_progress=lambda share: update(share, "")
         )

@@ -23,6 +23,7 @@ INTERRUPTED = 130
 _COMMANDS = {
     "open": "open:open_app",
     "describe": "describe:describe",
+    "save": "save:save",
     "train": "train:train",
     "compare": "compare:compare",
     "auto": "train:auto",

@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -18,6 +18,7 @@ _WORDS: dict[str, Value] = {"none": None, "null": None, "true": True, "false": F
 _RANGE = re.compile(r"(?P<low>[^:]+?)\.\.(?P<high>[^:]+)(?P<rest>(:[^:]+)*)")
 _BETWEEN_VALUES = re.compile(r",(?![^()]*\))")
 _AND = re.compile(r"(\s+(?:and|&)\s+)", re.IGNORECASE)
+_LOGIC = re.compile(r"[\s)](?:or|between|\|)[\s(]|\bcase\s", re.IGNORECASE)
 
 
 def read_value(given: object) -> Value:
@@ -102,17 +103,23 @@ def _read_range(text: str) -> Range:
 def comparisons(text: str) -> list[str]:
     """Split text into comparisons at "and", except inside a column name or a value.
 
+    Text with other logic in it stays whole, for `recipe.filter` to read against the table.
+
     >>> comparisons("land=Trinidad and Tobago and age>3")
     ['land=Trinidad and Tobago', 'age>3']
     """
-    first, *rest = _AND.split(text)
+    first, *rest = [text] if _LOGIC.search(text) else _AND.split(text)
     found = [first]
     for joint, piece in zip(rest[::2], rest[1::2], strict=True):
-        if all(set(each) & set("<>=") for each in (found[-1], piece)):
+        if _is_closed(found[-1]) and all(set(each) & set("<>=") for each in (found[-1], piece)):
             found.append(piece)
         else:
             found[-1] += joint + piece
     return found
+
+
+def _is_closed(text: str) -> bool:
+    return text.count("(") == text.count(")") and not any(text.count(q) % 2 for q in "'\"")
 
 
 def _listed(given: object) -> list[Any]:
@@ -235,6 +242,33 @@ class Texts(OptionType):
 class Comparisons(Texts):
     def read(self, given: Any) -> tuple[Any, ...]:
         return tuple(each for text in super().read(given) for each in comparisons(text))
+
+
+class Steps(Texts):
+    """Steps of a recipe, each of which `parse` reads and `str` writes."""
+
+    def __init__(self, metavar: str, parse: Callable[[str], object]) -> None:
+        super().__init__(metavar)
+        self.parse = parse
+
+    def read(self, given: Any) -> tuple[Any, ...]:
+        if isinstance(given, Mapping) and any("=" in str(name) for name in given):
+            raise InputError("The name of a new column cannot hold an equals sign.")
+        return tuple(map(self.parse, super().read(given)))
+
+    def plain(self, value: Any) -> Any:
+        return list(map(str, value))
+
+
+class Renames(OptionType):
+    metavar = "OLD=NEW"
+    repeats: ClassVar[bool] = True
+
+    def read(self, given: Any) -> dict[str, str]:
+        return {old: str(new) for old, new in _pairs(given, "DOB=born", last=True)}
+
+    def plain(self, value: Any) -> Any:
+        return dict(value)
 
 
 class Names(Texts):

@@ -20,6 +20,7 @@ from foldwise.engine.models.catalogue import AUTO, MODELS
 from foldwise.engine.search.strategies import STRATEGIES
 from foldwise.engine.spec import Preparation, Spec, Task
 from foldwise.errors import InputError, suggest
+from foldwise.recipe.spec import Derive, Join, Recipe
 from foldwise.registry import SUPERVISED, find_analysis
 
 TRANSFORMS = ("log", "sqrt", "cbrt", "yeo-johnson", "none")
@@ -30,7 +31,7 @@ _OF_THE_MODEL = ("model", "params", "grid", "search", "metric")
 
 def _holder(spec: Spec, name: str) -> object | None:
     """Return the part of a spec that has a field for an option, if any has."""
-    parts = (spec, spec.reading, spec.preparation)
+    parts = (spec, spec.reading, spec.recipe, spec.preparation)
     return next((part for part in parts if name in vars(part)), None)
 
 
@@ -104,6 +105,23 @@ OPTIONS: dict[str, Option] = {
         sample=(s.Number(low=1), "Read only this many rows, drawn from the whole file."),
     ),
     **_group(
+        "Recipe",
+        names=(s.Names(), "The columns' names, in order, for a file with no header."),
+        rename=(s.Renames(), "Give a column another name."),
+        append=(
+            s.Texts("FILE"),
+            "Add the rows of a file, folder or pattern. Columns match by name.",
+        ),
+        join=(
+            s.Steps("FILE:KEY[=ITS_KEY],…", Join.parse),
+            "Add the columns of another table, looked up by these keys.",
+        ),
+        derive=(
+            s.Steps("'NAME=SQL'", Derive.parse),
+            "Make a column from the others in its row, such as 'total=price * count'.",
+        ),
+    ),
+    **_group(
         "Problem",
         target=(s.Names("COL"), "The column to predict; several yes/no columns for multilabel."),
         task=(_one_of(*map(str, Task)), "Classification or regression, in place of the guess."),
@@ -113,11 +131,11 @@ OPTIONS: dict[str, Option] = {
         drop=(s.Names(), "Columns not to learn from."),
         where=(
             s.Comparisons("'COL>VALUE'"),
-            "Keep the rows that pass a comparison: = != < <= > >=.",
+            "Keep the rows that pass: = != < <= > >=, and, or, not, or any SQL condition.",
         ),
         fit_where=(
             s.Comparisons("'COL>VALUE'"),
-            "Fit only on the rows that pass a comparison, but score all rows.",
+            "Fit only on the rows that pass a condition, but score all rows.",
         ),
         drop_duplicates=(s.Switch(), "Keep only the first of a row's copies."),
         bin_target=(s.Edges(), "Cut a numeric target into classes at these numbers."),
@@ -143,8 +161,9 @@ OPTIONS: dict[str, Option] = {
     **_group(
         "Preparation",
         impute=(
-            s.PerColumn(choices=("median", "mean", "mode", "constant", "knn")),
-            "What fills a missing value: median, mean, mode, constant (0) or knn (similar rows).",
+            s.PerColumn(choices=("median", "mean", "mode", "constant", "knn", "drop")),
+            "What fills a missing value: median, mean, mode, constant (0) or knn (similar rows). "
+            "drop leaves its row out.",
         ),
         missing_indicator=(s.Switch(), "Add a yes/no feature for each number with missing values."),
         encode=(
@@ -267,14 +286,17 @@ def _with_values(spec: Spec, values: dict[str, Any]) -> Spec:
     if values.get("task"):
         values["task"] = Task(values["task"])
 
-    def part(holder: type[ReadOptions | Preparation | Spec]) -> dict[str, Any]:
+    def part(holder: type[ReadOptions | Recipe | Preparation | Spec]) -> dict[str, Any]:
         return {each.name: values.pop(each.name) for each in fields(holder) if each.name in values}
 
     reading = replace(spec.reading, **part(ReadOptions))
+    recipe = replace(spec.recipe, **part(Recipe))
     preparation = replace(spec.preparation, **part(Preparation))
     spec, options = replace(spec, **part(Spec)), options_for(spec.analysis)
     own = {name: None if v is None else options[name].shape.plain(v) for name, v in values.items()}
-    return replace(spec, reading=reading, preparation=preparation, own=spec.own | own)
+    return replace(
+        spec, reading=reading, recipe=recipe, preparation=preparation, own=spec.own | own
+    )
 
 
 def request(spec: Spec, options: Mapping[str, Any]) -> Spec:
@@ -369,9 +391,9 @@ def read_spec_file(path: str | Path, analysis: str | None = None) -> Spec:
         advice = f"Give it to `foldwise {find_analysis(spec.analysis).command}`."
         raise InputError(f"{path} is a spec for the analysis {spec.analysis}. {advice}", "spec")
 
-    def located(file: str | None) -> str | None:
-        if file is None or file in SAMPLES or file == "-":
+    def located(file: str) -> str:
+        if file in SAMPLES or file == "-":
             return file
         return str(Path(path).parent / Path(file).expanduser())
 
-    return replace(spec, file=located(spec.file), test_file=located(spec.test_file))
+    return spec.with_paths(located)

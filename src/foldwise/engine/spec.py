@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeAlias
 
 from foldwise.datasets.reading import ReadOptions
+from foldwise.recipe.spec import Recipe
 from foldwise.registry import SUPERVISED
 
 Value: TypeAlias = bool | int | float | str | None
@@ -81,6 +83,7 @@ class Spec:
     file: str | None = None
     """A path or a sample's name. None for standard input or a DataFrame."""
     reading: ReadOptions = field(default_factory=ReadOptions)
+    recipe: Recipe = field(default_factory=Recipe)
 
     target: tuple[str, ...] = ()
     task: Task | None = None
@@ -125,3 +128,25 @@ class Spec:
     fit_timeout: float | None = None
     yes: bool = False
     """The user has confirmed a costly job."""
+
+    def with_paths(self, change: Callable[[str], str]) -> Spec:
+        """Return the spec with each path that it names changed."""
+        return replace(
+            self,
+            file=self.file and change(self.file),
+            test_file=self.test_file and change(self.test_file),
+            recipe=self.recipe.with_paths(change),
+        )
+
+    @property
+    def complete(self) -> list[str]:
+        """The columns in which a missing value leaves its row out, by `--impute COL=drop`."""
+        return [name for name, how in self.preparation.impute.columns.items() if how == "drop"]
+
+    def dropping_missing(self, columns: Iterable[str]) -> Spec:
+        """Return the spec with a general `--impute drop` replaced by one for each column."""
+        impute = self.preparation.impute
+        if impute.default != "drop":
+            return self
+        impute = ByColumn(None, dict.fromkeys(columns, "drop") | impute.columns)
+        return replace(self, preparation=replace(self.preparation, impute=impute))

@@ -3,25 +3,37 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from foldwise.datasets.read import read_table
+from foldwise.datasets.read import Source
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.datasets.table import Layout, Table
 from foldwise.engine.predictions import Array
 from foldwise.engine.problem.base import BaseProblem
-from foldwise.engine.problem.where import parse_condition
+from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
+from foldwise.recipe.files import is_pattern
+from foldwise.recipe.filter import all_of
+from foldwise.recipe.join import Joined
+from foldwise.recipe.name import renamed
+from foldwise.recipe.read import read_other, read_parts
+from foldwise.recipe.shaped import lookups_of, needed_for, source_of, steps_of
+from foldwise.recipe.stack import columns_of, stack
 from foldwise.runs.store.run import StoredRun
 from foldwise.text.wording import counted, listed
 
+_NO_FILE = ("frame", "sample")
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DataFile:
-    """A table, and the file that the code reads it from."""
+class ReadFile:
+    """A file that the code reads, and its table before any step."""
 
     table: Table
     columns: tuple[str, ...]
@@ -33,6 +45,31 @@ class DataFile:
     """The content of a Parquet copy that is yet to be written to `path`."""
     note: str = ""
     """Of a copy: why there is one, and what it holds."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DataFile:
+    """One of the run's tables, and the files that the code makes it from."""
+
+    table: Table
+    columns: tuple[str, ...]
+    """Those that the code needs, after the steps."""
+    parts: tuple[ReadFile, ...]
+    """The files to stack."""
+    lookups: Mapping[str, tuple[ReadFile, ...]] = field(default_factory=dict)
+    """The files of each table to join. A copy already has one row for each key."""
+    features: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    """The row filters that the code applies."""
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether the code reads a copy, which holds only the rows that the run used."""
+        return self.parts[0].copy is not None
+
+    @property
+    def files(self) -> list[ReadFile]:
+        return [*self.parts, *(file for files in self.lookups.values() for file in files)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,47 +85,107 @@ class DataUse:
 
 
 def data_files_of(run: StoredRun, beside: Path | None) -> list[DataFile]:
-    """Return the run's table and any test table, each with the file that the code will read.
+    """Return the run's table and any test table, each with the files that the code will read.
 
-    If either file is gone or changed, both tables are copied, to go beside the file `beside`.
+    If one of their files is gone or changed, both tables are copied, to go beside the file
+    `beside`. So is a joined table, by itself.
     """
     tables = list(filter(None, (run.table(), run.test_table())))
-    used = run.analysis.data_used(run)
+    used, spec = run.analysis.data_used(run), run.spec
     origins: list[DataFile] = []
-    for table, file in zip(tables, (run.spec.file, run.spec.test_file), strict=False):
-        found = _original(run, used, table, file, origins[0].table if origins else None)
-        if isinstance(found, DataFile):
-            origins.append(found)
-        elif beside is None:
-            raise InputError(
-                f"{found}, so a copy must go beside the code. Export to a file.", "output"
-            )
-        else:
-            return _copies(run, used, tables, beside.absolute(), found)
+    try:
+        for table, file in zip(tables, (spec.file, spec.test_file), strict=False):
+            origins.append(_original(spec, used, table, file, tables[0] if origins else None))
+    except _UnusableError as why:
+        origins = _copies(run, used, tables, _place(beside, why), str(why))
+    first = origins[0]
+    steps = needed_for(first.table, first.columns)[0]
+    joins = [step for step in steps if isinstance(step, Joined)]
+    origins[0] = replace(
+        first,
+        lookups={step.lookup: _lookup(spec, step, tables[0], beside) for step in joins},
+        features=run.problem().features,
+        conditions=(*spec.where, *spec.fit_where),
+    )
     return origins
 
 
+class _UnusableError(Exception):
+    """Says why the code cannot read a table from its own file."""
+
+
+def _place(beside: Path | None, why: _UnusableError) -> Path:
+    if beside is None:
+        raise InputError(f"{why}, so a copy must go beside the code. Export to a file.", "output")
+    return beside.absolute()
+
+
 def _original(
-    run: StoredRun, used: DataUse, table: Table, file: str | None, like: Table | None
-) -> DataFile | str:
-    """Return the table's own file if it holds what the run used, or else the reason why not."""
-    if table.layout.format in ("frame", "sample") or not file or file.startswith("/dev/"):
-        return f"{table.name} has no file of its own"
-    columns = tuple(
-        name for name in (like or table).columns if name in used.columns and name in table.columns
-    )
+    spec: Spec, used: DataUse, table: Table, file: str | None, like: Table | None
+) -> DataFile:
+    """Return the table with its own files, if they hold what the run used."""
+    if table.layout.format in _NO_FILE or not file or file.startswith("/dev/"):
+        raise _UnusableError(f"{table.name} has no file of its own")
+    columns = [n for n in (like or table).columns if n in used.columns and n in table.columns]
+    inputs = needed_for(table, columns)[1]
+    _check_present([file, *(() if like else spec.recipe.append)])
     try:
-        if not Path(file).is_file():
-            return f"{file} is gone"
-        with Path(file).open("rb") as content:
-            digest = hashlib.file_digest(content, "sha256").hexdigest()
-        now = read_table(file, run.spec.reading, like=like)
+        parts = read_parts(file, spec.reading, spec.recipe, like=like)
     except (OSError, InputError):
-        return f"{file} can no longer be read"
-    names = list(columns)
-    if now.columns.keys() >= set(names) and now.frame[names].equals(table.frame[names]):
-        return DataFile(table=now, columns=columns, path=Path(file), digest=digest)
-    return f"{file} has changed since the run"
+        raise _UnusableError(f"{file} can no longer be read") from None
+    now = stack([part for _, part in parts])
+    if not _holds(now, source_of(table), inputs):
+        raise _UnusableError(f"{file} has changed since the run")
+    shaped = table if steps_of(table) else now
+    return DataFile(table=shaped, columns=tuple(columns), parts=_read_files(parts, inputs))
+
+
+def _lookup(spec: Spec, step: Joined, table: Table, beside: Path | None) -> tuple[ReadFile, ...]:
+    stored, file = lookups_of(table)[step.lookup], step.asked.file
+    try:
+        _check_present([file])
+        try:
+            naming = partial(renamed, rename=step.names)
+            parts = read_other(file, spec.reading, naming, {})
+            other = stack([part for _, part in parts])
+            now = step.prepare(other) if other.columns.keys() >= {*step.names.values()} else other
+        except (OSError, InputError, TypeError):  # such as the mean of what is now text
+            raise _UnusableError(f"{file} can no longer be read") from None
+        if not _holds(now, stored, list(stored.columns)):
+            raise _UnusableError(f"{file} has changed since the run")
+        return _read_files(parts, list(step.names.values()))
+    except _UnusableError as why:
+        path = _place(beside, why).with_suffix(f".{step.lookup}.parquet")
+        holds = f"{counted(len(stored.frame), 'row')} of {listed(step.outputs, 30)}, by key"
+        return (_copy(stored, stored.frame, path, str(why), holds),)
+
+
+def _check_present(files: Iterable[str]) -> None:
+    for file in files:
+        if file in SAMPLES or not Path(file).is_absolute():
+            raise _UnusableError(f"{file} has no file of its own")
+        if not (Path(file).is_file() or Path(file).is_dir() or is_pattern(file)):
+            raise _UnusableError(f"{file} is gone")
+
+
+def _holds(now: Table, then: Table, names: list[str]) -> bool:
+    return now.columns.keys() >= set(names) and now.frame[names].equals(then.frame[names])
+
+
+def _read_files(parts: list[tuple[Source, Table]], wanted: list[str]) -> tuple[ReadFile, ...]:
+    stacked = columns_of([table for _, table in parts])
+    files, empty = [], {name for name, column in stacked.items() if column.kind is Kind.EMPTY}
+    for source, table in parts:
+        path = Path(str(source))
+        with path.open("rb") as content:
+            digest = hashlib.file_digest(content, "sha256").hexdigest()
+        # An empty column adds nothing to a stack, and any one column gives a part its rows.
+        filled = [n for n in table.columns if table.columns[n].kind is not Kind.EMPTY]
+        names = [n for n in wanted if n in filled or (n in table.columns and n in empty)]
+        files.append(
+            ReadFile(table=table, columns=tuple(names or filled[:1]), path=path, digest=digest)
+        )
+    return tuple(files)
 
 
 def usual_data(run: StoredRun) -> DataUse:
@@ -96,7 +193,7 @@ def usual_data(run: StoredRun) -> DataUse:
     problem: BaseProblem = run.problem()
     named = run.analysis.named_columns(problem.spec).values()
     columns = {*problem.features, *(name for names in named for name in names)}
-    compared = {parse_condition(problem.table, text).column for text in problem.spec.where}
+    compared = {*all_of(problem.table, problem.spec.where).columns, *problem.spec.complete}
     return DataUse(columns=columns | compared, copied_columns=columns, rows=problem.train)
 
 
@@ -109,27 +206,30 @@ def _copies(
         tables, ("data", "test"), (0, len(tables[0].frame)), strict=False
     ):
         own = rows[(rows >= start) & (rows < start + len(table.frame))]
-        names = [name for name in columns if name in table.columns]
+        wanted = [name for name in columns if name in table.columns]
+        source, names = source_of(table), needed_for(table, wanted)[1]
         added = {name: values[own] for name, values in used.added.items()}
-        frame = _taken(table, own - start, names).assign(**added)
-        content, path = frame.to_parquet(index=False), beside.with_suffix(f".{role}.parquet")
+        frame = _taken(source, own - start, names).assign(**added)
         tested = " (test rows included)" if len(tables) == 1 and run.problem().rows.test else ""
-        note = (
-            f"{why}, so the code reads {path}, which only you can open. It holds the "
+        holds = (
             f"{counted(len(own), 'row')}{tested} and {counted(len(names), 'column')} that the run "
-            f"uses: {listed(names, 30)}."
+            f"uses: {listed(names, 30)}"
         )
-        origins.append(
-            DataFile(
-                table=replace(table, layout=Layout()),
-                columns=tuple(names),
-                path=path,
-                digest=hashlib.sha256(content).hexdigest(),
-                copy=content,
-                note=note,
-            )
-        )
+        file = _copy(source, frame, beside.with_suffix(f".{role}.parquet"), why, holds)
+        origins.append(DataFile(table=table, columns=tuple(wanted), parts=(file,)))
     return origins
+
+
+def _copy(table: Table, frame: pd.DataFrame, path: Path, why: str, holds: str) -> ReadFile:
+    content = frame.to_parquet(index=False)
+    return ReadFile(
+        table=replace(table, layout=Layout()),
+        columns=tuple(frame.columns),
+        path=path,
+        digest=hashlib.sha256(content).hexdigest(),
+        copy=content,
+        note=f"{why}, so the code reads {path}, which only you can open. It holds the {holds}.",
+    )
 
 
 def _taken(table: Table, rows: Array, names: list[str]) -> pd.DataFrame:

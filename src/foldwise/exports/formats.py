@@ -80,7 +80,8 @@ def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[st
     from foldwise.exports.data_files import data_files_of
 
     origins = data_files_of(run, path)
-    copies = {origin.path: origin.copy for origin in origins if origin.copy is not None}
+    read = [file for origin in origins for file in origin.files]
+    copies = {file.path: file.copy for file in read if file.copy is not None}
     try:
         with ExitStack() as files:
             draft = files.enter_context(output_file(path, run_files(run), force=force))
@@ -91,7 +92,7 @@ def _export_code(run: StoredRun, kind: str, path: Path, force: bool) -> tuple[st
     except OutputExistsError:
         # One yes replaces the code and the copies of its tables, so the question names them all.
         raise OutputExistsError(*filter(Path.is_file, (path, *copies))) from None
-    notes = [origin.note for origin in origins if origin.note]
+    notes = [file.note for file in read if file.note]
     if run.from_another_release:
         notes.append(
             "Another release of foldwise trained this run. The code fits as this one does, so its "

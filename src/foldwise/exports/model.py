@@ -1,20 +1,47 @@
 """The fitted pipeline as a joblib file."""
 
 import pickle
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import joblib
 
+from foldwise.recipe.query import Function
+from foldwise.recipe.replay import Replay
 from foldwise.runs.store.header import installed_versions
 from foldwise.runs.store.run import StoredRun
 
 
+def model_for_raw_rows(run: StoredRun) -> Any:
+    """Return the model as users get it. With a recipe, a first step replays that on new rows."""
+    from sklearn.pipeline import Pipeline
+
+    problem, model = run.problem(), run.analysis.exported_model(run)
+    if not (functions := Replay(problem.table, problem.features).portable(_chain)):
+        return model
+    return Pipeline([("recipe", _in_turn(functions)), ("model", model)])
+
+
+def _in_turn(functions: Sequence[Function]) -> Any:
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    return make_pipeline(*map(FunctionTransformer, functions))
+
+
+def _chain(functions: Sequence[Function]) -> Function:
+    chained: Function = _in_turn(functions).transform
+    return chained
+
+
 def save_model(run: StoredRun, path: Path) -> tuple[str, ...]:
     """Write the model, and return what it takes and what loading it needs."""
-    analysis, problem = run.analysis, run.problem()
-    notes, pipeline = analysis.model_notes(run), analysis.exported_model(run)
+    problem = run.problem()
+    notes, pipeline = run.analysis.model_notes(run), model_for_raw_rows(run)
     joblib.dump(pipeline, path)
-    columns = ", ".join(f"{name} ({problem.table.columns[name].kind})" for name in problem.features)
+    taken = Replay(problem.table, problem.features).columns
+    columns = ", ".join(f"{name} ({column.kind})" for name, column in taken.items())
     return (
         *notes,
         f"Its predict takes a DataFrame with these columns: {columns}.",
@@ -29,6 +56,7 @@ def _needs(pipeline: object) -> list[str]:
         b"imblearn.": "imbalanced-learn",
         b"lightgbm.": "lightgbm",
         b"xgboost.": "xgboost",
+        b"duckdb": "duckdb",
         b"foldwise.": "foldwise",
     }
     content, versions = pickle.dumps(pipeline), installed_versions()

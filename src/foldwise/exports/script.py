@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from foldwise.codegen.call import call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Source
 from foldwise.datasets.script.loading import reading_code
 from foldwise.datasets.table import Table
-from foldwise.engine.problem.where import parse_condition
-from foldwise.exports.data_files import DataFile
+from foldwise.exports.data_files import DataFile, ReadFile
+from foldwise.recipe.filter import all_of, uses_sql
+from foldwise.recipe.join import Joined
+from foldwise.recipe.query import sql_function
+from foldwise.recipe.shaped import Step, needed_for
+from foldwise.recipe.stack import stack_code
 from foldwise.runs.store.run import StoredRun
 
 _CHECK = """\
@@ -60,8 +65,11 @@ def sections(run: StoredRun, files: Sequence[DataFile]) -> list[Section]:
 def opening(run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[Section]:
     """Return the sections that set `data` to the rows that pass --where, `features` and `X`."""
     problem, file = run.problem(), files[0]
-    where = problem.spec.where if file.copy is None else ()  # a copy holds only those rows
-    lines = [f"data = data[{passes_all(file.table, where)}]"] if where else []
+    spec, lines = problem.spec, []
+    if spec.where and not file.is_copy:
+        lines.append(f"data = data[{passes_all(file.table, spec.where)}]")
+    if spec.complete and not file.is_copy:
+        lines.append(source.assign("data", call(":data.dropna", subset=spec.complete)))
     lines += [source.assign("features", list(problem.features)), "X = data[features]"]
     return [
         Section("Read the table.", read_files(source, files)),
@@ -70,24 +78,60 @@ def opening(run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[S
 
 
 def read_files(source: Source, files: Sequence[DataFile]) -> str:
-    """Return the statements that read the table into `data`, and any test file into `test`."""
+    """Return the statements that read and shape the table as `data`, and a test file as `test`."""
     source.add_imports(["import hashlib"])
-    parts = [_CHECK]
+    first = files[0]
+    steps = needed_for(first.table, first.columns)[0]
+    lines = [_CHECK]
+    if steps or uses_sql(all_of(first.table, first.conditions)):
+        lines.append(sql_function(source))
     for each, variable in zip(files, ("data", "test"), strict=False):
-        file = f"{variable}_file"
-        parts += [
-            f"{file} = {literal(str(each.path))}",
-            f"check({file}, {literal(each.digest)})",
-            reading_code(source, each.table, file, each.columns, variable),
+        lines += _read_stacked(source, each.parts, variable)
+    for step in steps:
+        if isinstance(step, Joined):
+            parts = first.lookups[step.lookup]
+            lines += ["", *_read_stacked(source, parts, step.lookup)]
+            lines += step.lookup_code(source) if parts[0].copy is None else []
+    if steps:
+        lines += ["", "", *_shape_function(source, first, steps), "", ""]
+        lines += [f"{name} = shape({name})" for name in ("data", "test")[: len(files)]]
+    return "\n".join(lines)
+
+
+def _read_stacked(source: Source, parts: Sequence[ReadFile], variable: str) -> list[str]:
+    names = [f"{variable}_{n}" for n, _ in enumerate(parts, start=1)] if parts[1:] else [variable]
+    lines = []
+    for part, name in zip(parts, names, strict=True):
+        file = f"{name}_file"
+        lines += [
+            f"{file} = {literal(str(part.path))}",
+            f"check({file}, {literal(part.digest)})",
+            reading_code(source, part.table, file, part.columns, name),
         ]
-    return "\n".join(parts)
+    read = {name: part.table.columns[name] for part in parts for name in part.columns if parts[1:]}
+    return [*lines, *stack_code(source, variable, names, read)] if parts[1:] else lines
+
+
+def _shape_function(source: Source, file: DataFile, steps: Sequence[Step]) -> list[str]:
+    """Rows to predict need not have the columns of a step that makes no feature."""
+    required = needed_for(file.table, file.features)[0]
+    lines = [
+        "def shape(data):",
+        '    """Return rows as they are read, with the joined and derived columns."""',
+        "    data = data.copy()",
+    ]
+    for step in steps:
+        if any(step is own for own in required):
+            lines += step.code(source, "data", 1)
+        else:
+            lines.append(f"    if set(data).issuperset({literal(step.inputs)}):")
+            lines += step.code(source, "data", 2)
+    return [*lines, "    return data"]
 
 
 def passes_all(table: Table, texts: Sequence[str]) -> str:
-    """Return the expression for whether each row of `data` passes all the comparisons."""
-    conditions = (parse_condition(table, text) for text in texts)
-    parts = [f"{column('data', c.column)} {c.sign} {literal(c.value)}" for c in conditions]
-    return parts[0] if len(parts) == 1 else " & ".join(f"({part})" for part in parts)
+    """Return the expression for whether each row of `data` passes all the conditions."""
+    return all_of(table, texts).code("data")
 
 
 def column(frame: str, name: str) -> str:

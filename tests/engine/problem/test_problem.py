@@ -142,7 +142,7 @@ def test_test_file_is_the_test_set(run_training, mixed):
     [
         ({"target": "cuont"}, 'Did you mean "count"'),
         ({"where": "y=ant"}, "only one value"),
-        ({"where": "__import__('os')"}, "not a comparison"),
+        ({"where": "__import__('os')"}, "not among the functions that are allowed"),
         ({"where": "count>abc"}, "holds numbers"),
         ({"where": "prediction=teal"}, 'no value "teal"'),
         ({"where": "count>99"}, "has 0 to use"),

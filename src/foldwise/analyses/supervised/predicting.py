@@ -59,7 +59,7 @@ class TargetPrediction(BatchPrediction):
         return (*self._seen.notes(), *super()._warnings(), *self._strays.notes())
 
     def _inputs(self) -> dict[str, Input]:
-        return inputs(self._run)
+        return _inputs(self._run, is_retrained(self._run))
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -82,29 +82,41 @@ class TargetPrediction(BatchPrediction):
 
 def predict_values(run: StoredRun, cells: Mapping[str, str]) -> RowPrediction:
     """Return the answer for one row of typed text, in which a blank is a missing value."""
-    from foldwise.datasets.read import read_row
     from foldwise.engine.prediction.predictor import LOWER, PREDICTION, PROBABILITY, UPPER
+    from foldwise.recipe.replay import Replay
 
     predictor, problem = _predictor_of(run), run.problem()
-    frame = read_row(cells, {name: problem.table.columns[name] for name in problem.features})
+    replay = Replay(problem.table, problem.features)
+    frame = replay.read_row(cells)
     columns = predictor.columns(frame)
     found: dict[Any, Any] = columns.to_dict("records")[0]
-    novelty, strays = Novelty(inputs(run)), _strays(run)
+    novelty, strays = Novelty(_inputs(run, is_retrained(run))), _strays(run)
     novelty.add(frame)
     strays.add(columns[PREDICTION])
+    notes = (*strays.notes(), *(note.message for note in replay.notes()), *novelty.notes())
     return RowPrediction(
         prediction=found[PREDICTION],
         probabilities={name: found[PROBABILITY + name] for name in problem.classes or ()},
         interval=(found[LOWER], found[UPPER]) if predictor.interval else None,
         coverage=predictor.interval.coverage if predictor.interval else None,
         threshold=run.result().threshold if run.spec.threshold else None,
-        notes=tuple(filter(None, (*strays.notes(), *novelty.notes(), refit_reason(run)))),
+        notes=tuple(filter(None, (*notes, refit_reason(run)))),
     )
 
 
 def inputs(run: StoredRun) -> dict[str, Input]:
-    """Return what the run's model saw of each feature."""
-    return _inputs(run, is_retrained(run))
+    """Return what the fitted rows hold of each column that a new row needs, before any step."""
+    from foldwise.recipe.replay import Replay
+
+    problem, retrained = run.problem(), is_retrained(run)
+    replay, rows = Replay(problem.table, problem.features), _fitted_rows(problem, retrained)
+    if not replay.steps:
+        return _inputs(run, retrained)
+    return {
+        # A replaced column is not kept for the rows of a test file.
+        name: input_of(replay.source, name, rows[rows < problem.own_rows])
+        for name in replay.columns
+    }
 
 
 def model_notes(run: StoredRun) -> tuple[str, ...]:

@@ -8,12 +8,13 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Severity
 from foldwise.engine.data_checks.bands import by_mean, cut_from
-from foldwise.engine.data_checks.check import DataCheck, Exclusion, drop, listed
+from foldwise.engine.data_checks.check import DataCheck, Exclusion, drop, listed, subject
 from foldwise.engine.data_checks.checked_rows import CheckedRows, log_arrangements
 from foldwise.engine.data_checks.formulas import find_sum
 from foldwise.engine.data_checks.suspected_leaks import find_suspects
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import Floats, as_codes, count_values, ranks
+from foldwise.recipe.shaped import made_with
 
 CURVES: tuple[Callable[[Floats], Floats], ...] = (
     np.positive,
@@ -26,6 +27,12 @@ CURVES: tuple[Callable[[Floats], Floats], ...] = (
 
 def _find(data: CheckedRows, names: Sequence[str]) -> Iterator[Exclusion]:
     for target in data.target:
+        if made := [name for name in made_with(data.table, [target]) if name in names]:
+            has = subject(made, "shares its", "share their")
+            message = f"{has} origin with {target} in the recipe, which gives the target away."
+            reason = f"leak: made from the same values as {target}"
+            yield Exclusion(message, tuple(made), drop(made), reason=reason, last_resort=True)
+            names = [name for name in names if name not in made]
         alone = [found for name in names if (found := _alone(data, name, target))]
         yield from alone
         taken = {found.columns[0] for found in alone}

@@ -228,6 +228,7 @@ class Branches:
         steps = self.steps
         shape = resolve_transform(self.problem, name, steps.transform.of(name, "none"))
         fill = steps.impute.columns.get(name) or steps.impute.default
+        fill = None if fill == "drop" else fill  # A row to predict is never dropped.
         if fill is None and not self._keeps_missing(name):
             fill = "median"
         usual = self._usual_scale

@@ -10,10 +10,11 @@ import pandas as pd
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Table
 from foldwise.engine.predictions import Array
-from foldwise.engine.problem.where import parse_condition
 from foldwise.engine.spec import Spec
 from foldwise.engine.stats.copies import Copies, find_copies
 from foldwise.errors import InputError
+from foldwise.recipe.filter import all_of, parse_condition
+from foldwise.recipe.shaped import needed_for
 
 MIN_ROWS = 3
 _WORDS = (Kind.CATEGORY, Kind.BOOLEAN, Kind.TEXT)
@@ -24,7 +25,7 @@ def usable_rows(
 ) -> tuple[Array, dict[str, int]]:
     """Return the positions of the usable rows, and the others counted by reason."""
     frame = table.frame
-    tests = [(f"not {text}", parse_condition(table, text).passes(table)) for text in spec.where]
+    tests = _conditions(table, spec)
     tests += [("no target", frame[name].notna().to_numpy()) for name in spec.target]
     roles = {"group": spec.group, "time": spec.time, "weight": spec.weight}
     tests += [
@@ -32,9 +33,7 @@ def usable_rows(
     ]
     if spec.weight:
         tests.append(("zero weight", weights(table, spec.weight) != 0))
-    if spec.drop_duplicates:
-        repeats = (copies or find_copies(table, spec.target)).repeats()
-        tests.append(("duplicate", ~np.isin(np.arange(len(frame)), repeats)))
+    tests += _cleaning(table, spec, copies)
 
     kept = np.ones(len(frame), dtype=bool)
     reasons: Counter[str] = Counter()
@@ -52,9 +51,28 @@ def usable_rows(
         why = "".join(f" {count:,} left out: {reason}." for reason, count in (+reasons).items())
         raise InputError(
             f"Training needs {MIN_ROWS} rows, and {table.name} has {kept.sum()} to use.{why}",
-            "where" if spec.where else "target",
+            "where" if spec.where else "impute" if spec.complete else "target",
         )
     return np.flatnonzero(kept), dict(+reasons)
+
+
+def filtered_rows(table: Table, spec: Spec) -> Array:
+    """Return whether each row passes the spec's filters, with or without a target."""
+    tests = (*_conditions(table, spec), *_cleaning(table, spec, None))
+    passed: Array = np.all([np.ones(len(table.frame), bool), *(own for _, own in tests)], axis=0)
+    return passed
+
+
+def _conditions(table: Table, spec: Spec) -> list[tuple[str, Array]]:
+    return [(f"not {text}", parse_condition(table, text).passes(table)) for text in spec.where]
+
+
+def _cleaning(table: Table, spec: Spec, copies: Copies | None) -> list[tuple[str, Array]]:
+    tests = [(f"no {name}", table.frame[name].notna().to_numpy()) for name in spec.complete]
+    if spec.drop_duplicates:
+        repeats = (copies or find_copies(table, spec.target)).repeats()
+        tests.append(("duplicate", ~np.isin(np.arange(len(table.frame)), repeats)))
+    return tests
 
 
 def weights(table: Table, name: str) -> Array:
@@ -86,8 +104,8 @@ def with_test_rows(table: Table, test: Table, spec: Spec) -> Table:
                 "Train without --test-file, then use predict on it.",
                 "test_file",
             )
-    compared = (parse_condition(table, text).column for text in spec.where)
-    needed = (*spec.target, spec.group, spec.time, spec.weight, *compared)
+    compared = all_of(table, spec.where).columns
+    needed = (*spec.target, spec.group, spec.time, spec.weight, *compared, *spec.complete)
     check_test_columns(table, test, filter(None, needed))
     joined = {}
     for name, column in table.columns.items():
@@ -107,8 +125,9 @@ def check_test_columns(table: Table, test: Table, names: Iterable[str]) -> None:
     for name in names:
         kind, match = table.columns[name].kind, _match(test, name)
         if match is None:
+            inputs = (own for own in needed_for(table, [name])[1] if own not in test.columns)
             raise InputError(
-                f'{test.name} has no "{name}" column, which this run uses. '
+                f'{test.name} has no "{next(inputs, name)}" column, which this run uses. '
                 "Add it to that file, or train without it.",
                 "test_file",
             )

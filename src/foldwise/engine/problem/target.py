@@ -9,9 +9,9 @@ import pandas as pd
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Table
 from foldwise.engine.predictions import Array
-from foldwise.engine.problem.where import find_label
 from foldwise.engine.spec import Spec, Task
 from foldwise.errors import InputError
+from foldwise.recipe.filter import find_label
 
 _TRUE = ("true", "yes", "y", "t", "1")
 

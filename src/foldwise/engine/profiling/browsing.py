@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from foldwise.datasets.table import Table
-from foldwise.engine.option_types import comparisons
-from foldwise.engine.problem.where import parse_condition
 from foldwise.engine.stats.arrays import Floats, Ints, Mask
 from foldwise.engine.stats.copies import find_copies
+from foldwise.recipe.filter import parse_condition
 
-_COMPARISON = re.compile(r"\S\s*[<>=]")
+_COMPARISON = re.compile(
+    r"(?i)\S\s*[<>=]|\sis (not )?null\b|\s(i?like ['\"]|in \()|\sbetween \d.* and \d"
+)
 _FIRST_STRETCH = 2_000
 _EXACT_BELOW = 1e15
 
@@ -49,8 +50,7 @@ def passing(table: Table, filter: str) -> Mask:
     """Return whether each row passes a filter, or raise an InputError that says what is wrong."""
     text = filter.strip()
     if _COMPARISON.search(text):
-        masks = [parse_condition(table, part).passes(table) for part in comparisons(text)]
-        return np.asarray(np.logical_and.reduce(masks))
+        return parse_condition(table, text).passes(table)
     passed = np.full(len(table.frame), not text)
     for name in table.columns if text else ():
         passed |= _holds(table.frame[name], text)

@@ -118,7 +118,7 @@ class Profile:
     def _without_target(self) -> Screening:
         table, spec = self.table, with_own_names(self.table, self.spec)
         # Any table can be described, however few rows it has to train on.
-        narrowed = spec.where or spec.drop_duplicates
+        narrowed = spec.where or spec.drop_duplicates or spec.complete
         rows = usable_rows(table, spec)[0] if narrowed else self.rows
         unused = {*spec.drop, spec.group, spec.weight}
         names = [name for name in spec.features or table.columns if name not in unused]

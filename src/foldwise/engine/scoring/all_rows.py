@@ -12,11 +12,12 @@ from foldwise.engine.fitting.pipelines import predict
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows
-from foldwise.engine.problem.where import parse_condition, passing
 from foldwise.engine.result import Metrics
 from foldwise.engine.scoring.scores import score
 from foldwise.engine.spec import Task
 from foldwise.quiet import ignoring_warnings
+from foldwise.recipe.filter import parse_condition, passing
+from foldwise.recipe.shaped import made_with
 
 
 def target_conditions(problem: Problem) -> tuple[str, ...]:
@@ -24,7 +25,8 @@ def target_conditions(problem: Problem) -> tuple[str, ...]:
     if problem.task is not Task.REGRESSION:
         return ()
     spec, table = problem.spec, problem.table
-    return tuple(text for text in spec.where if parse_condition(table, text).column in spec.target)
+    unknown = {*spec.target, *made_with(table, spec.target)} - set(problem.features)
+    return tuple(text for text in spec.where if unknown & set(parse_condition(table, text).columns))
 
 
 def score_all_rows(problem: Problem, pipeline: Any, held_out: Predictions) -> Metrics | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from foldwise.datasets.kinds.levels import respelled
 from foldwise.datasets.table import Table
 from foldwise.engine.models.catalogue import default_model
-from foldwise.engine.problem.base import UnsupervisedProblem
+from foldwise.engine.problem.base import BaseProblem, UnsupervisedProblem
 from foldwise.engine.problem.decisions import Decisions
 from foldwise.engine.problem.features import choose_features, with_own_names
 from foldwise.engine.problem.problem import Problem
@@ -26,13 +26,13 @@ from foldwise.engine.problem.splits.splitter import (
 )
 from foldwise.engine.problem.target import binned, encode_target
 from foldwise.engine.problem.task import choose_task
-from foldwise.engine.problem.where import passing
 from foldwise.engine.result import Split
 from foldwise.engine.setup.choices import check_choices, choose_metric
 from foldwise.engine.setup.fair_split.guess import Structure, find_structure, split_fairly
 from foldwise.engine.spec import Spec, Task
 from foldwise.engine.stats.copies import Copies, find_copies
 from foldwise.errors import InputError
+from foldwise.recipe.filter import passing
 
 
 def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
@@ -45,6 +45,8 @@ def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> 
     if not spec.target:
         raise InputError("Choose the column to predict, with --target.", "target")
     spec = with_own_names(table, spec)
+    if spec.preparation.impute.default == "drop":
+        spec = _dropping_missing(spec, build_problem(table, spec.dropping_missing(()), test_table))
     own, own_rows = table, len(table.frame)
     if test_table is not None:
         table = with_test_rows(table, test_table, spec)
@@ -104,6 +106,11 @@ def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> 
     return split_fairly(structure, plain, spec, build_with)
 
 
+def _dropping_missing(spec: Spec, whole: BaseProblem) -> Spec:
+    """Only the features count, so that a column which is left out costs no rows."""
+    return spec.dropping_missing(name for name in whole.features if whole.X[name].hasnans)
+
+
 def restore(table: Table, spec: Spec, test_table: Table | None, decisions: Decisions) -> Problem:
     """Rebuild a problem from stored decisions, without guessing or splitting again."""
     if test_table is not None:
@@ -136,6 +143,9 @@ def build_unsupervised_problem(
     {'species': 'the label'}
     """
     spec = with_own_names(table, spec)
+    if spec.preparation.impute.default == "drop":
+        whole = build_unsupervised_problem(table, spec.dropping_missing(()), reserved)
+        spec = _dropping_missing(spec, whole)
     reserved = {**dict.fromkeys(spec.target, "the target"), **(reserved or {})}
     spec = replace(spec, target=())
     rows, rows_left_out = usable_rows(table, spec)

@@ -86,6 +86,8 @@ def _of_column(problem: Problem, option: str, name: str) -> str | None:
     """Return why a choice for one column does nothing, or None if it does something."""
     if name in problem.spec.target:
         return "it is the target" + _FOR_THE_TARGET.get(option, "")
+    if option == "impute" and name in problem.spec.complete:
+        return None
     if name not in problem.features:
         return f"it is not a feature ({problem.left_out[name]})"
     kind = problem.table.columns[name].kind

@@ -172,8 +172,7 @@ def _choices(run: StoredRun, facts: ReportFacts) -> ReportSection:
 
 def _without_folders(spec: Spec) -> Spec:
     """Return `spec` without what describes the user's own machines."""
-    file, test_file = (path and Path(path).name for path in (spec.file, spec.test_file))
-    return replace(spec, file=file, test_file=test_file, cluster=None)
+    return replace(spec.with_paths(lambda path: Path(path).name), cluster=None)
 
 
 def _versions(run: StoredRun) -> ReportSection:

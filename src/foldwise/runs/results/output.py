@@ -6,16 +6,18 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from foldwise.errors import InputError
+from foldwise.recipe.files import absolute, files_in
 from foldwise.runs.demo_guard import refuse_if_confined
 from foldwise.runs.signals import before_ending
 from foldwise.runs.store.files import default_root
 
 if TYPE_CHECKING:
+    from foldwise.engine.spec import Spec
     from foldwise.runs.store.run import StoredRun
 
 
@@ -32,7 +34,16 @@ class OutputExistsError(InputError):
 
 def run_files(run: StoredRun) -> tuple[str | Path | None, ...]:
     """Return the files that a run read, and its store: the inputs to all that is made from it."""
-    return run.spec.file, run.spec.test_file, run.root
+    return *source_files(run.spec), run.root
+
+
+def source_files(spec: Spec) -> list[str]:
+    """Return every file that a spec reads."""
+    found = []
+    for file in filter(None, (spec.file, spec.test_file, *spec.recipe.files)):
+        with suppress(InputError):  # a folder or pattern that has no files any more
+            found += files_in("/dev/stdin" if file == "-" else absolute(file))
+    return found
 
 
 def _is_inside(path: Path, folder: Path) -> bool:

@@ -61,10 +61,9 @@ class BatchPrediction:
             yield as_csv(rows, header=number == 0, on_formula=self._note_formula)
 
     def _note_formula(self) -> None:
-        self._note(
-            "Text that a spreadsheet would run as a formula has an apostrophe before it. "
-            "Write a .parquet file to keep it exactly."
-        )
+        from foldwise.runs.results.prediction_files import FORMULA_NOTE
+
+        self._note(FORMULA_NOTE)
 
     def summary(self) -> PredictionSummary:
         """Return the account of the rows that have been yielded."""
@@ -88,20 +87,16 @@ class BatchPrediction:
         return self._run.analysis.apply(self._run, chunk.frame).set_axis(chunk.frame.index)
 
     def _chunks(self) -> Iterator[Chunk]:
-        from foldwise.datasets.read import read_like
+        from foldwise.recipe.replay import Replay
 
         problem = self._run.problem()
-        for chunk in read_like(
-            self._source,
-            {name: problem.table.columns[name] for name in problem.features},
-            self._reading,
-            all_columns=list(problem.table.columns),
-            targets=problem.spec.target,
-        ):
+        replay = Replay(problem.table, problem.features)
+        for chunk in replay.read(self._source, self._reading, problem.spec.target):
             self._rows += len(chunk.frame)
             self._novelty.add(chunk.frame)
             self._notes |= dict.fromkeys(note.message for note in chunk.notes if not note.routine)
             yield chunk
+        self._notes |= dict.fromkeys(note.message for note in replay.notes())
 
     def _joined(self, cells: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
         """Ours keep their names, so that `prediction` is never an earlier model's."""

@@ -15,6 +15,10 @@ import pyarrow.parquet as pq
 
 from foldwise.errors import InputError
 
+FORMULA_NOTE = (
+    "Text that a spreadsheet would run as a formula has an apostrophe before it. "
+    "Write a .parquet file to keep it exactly."
+)
 _PARQUET = (".parquet", ".pq")
 _MISLEADING = re.compile(r"\.(xls\w?|ods|jsonl?|feather|arff|tsv|gz|bz2|xz|zst|zip)")
 _FORMULA = (

@@ -12,6 +12,7 @@ import msgspec
 from foldwise import engine
 from foldwise.engine.spec import Spec, Task, Value
 from foldwise.errors import StoreError
+from foldwise.recipe.files import absolute
 from foldwise.registry import SUPERVISED
 from foldwise.runs.store import migration
 from foldwise.runs.store.files import reading
@@ -19,8 +20,11 @@ from foldwise.runs.store.files import reading
 FORMAT = 2
 HEADER = "run.json"
 
+_PARTS = ("reading", "recipe", "preparation")
+"""The parts of a spec whose options are stored beside its own."""
 _LIBRARIES = (
     "foldwise scikit-learn numpy scipy pandas joblib imbalanced-learn lightgbm xgboost xgboost-cpu"
+    " duckdb"
 )
 
 
@@ -57,7 +61,7 @@ class Header:
     def spec(self) -> Spec:
         if self.format == 1:
             return replace(migration.spec_of(self.options), name=self.name)
-        parts = {"reading": self.options, "preparation": self.options, "name": self.name}
+        parts = {**dict.fromkeys(_PARTS, self.options), "name": self.name}
         return msgspec.convert(self.options | parts, Spec)
 
     def with_spec(self, spec: Spec) -> "Header":
@@ -77,18 +81,12 @@ class _Versioned:
 
 def stored_options(spec: Spec) -> dict[str, Any]:
     """Return a spec for a header, with paths that hold in any working folder."""
-
-    def located(file: str | None) -> str | None:
-        if file is None or file == "-":
-            return None
-        path = Path(file).expanduser()
-        return str(path.absolute()) if path.is_file() else file
-
-    file, test_file = located(spec.file), located(spec.test_file)
-    encoded = msgspec.json.encode(replace(spec, name=None, file=file, test_file=test_file))
+    spec = replace(spec, name=None, file=None if spec.file == "-" else spec.file)
+    spec = replace(spec, test_file=None if spec.test_file == "-" else spec.test_file)
+    encoded = msgspec.json.encode(spec.with_paths(absolute))
     options: dict[str, Any] = msgspec.json.decode(encoded)
-    reading, preparation = options.pop("reading"), options.pop("preparation")
-    return {**options, **reading, **preparation}
+    parts = [options.pop(part) for part in _PARTS]
+    return options | {name: value for part in parts for name, value in part.items()}
 
 
 def read_versioned(path: Path) -> bytes:

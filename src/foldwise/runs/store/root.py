@@ -33,7 +33,7 @@ from foldwise.runs.store.header import FORMAT, HEADER, Header, read_versioned, s
 from foldwise.runs.store.liveness import LOCK, NO_LAST_WORDS, STATE, is_silent, this_host
 from foldwise.runs.store.locks import Lock, hold, is_held
 from foldwise.runs.store.names import LAST, check_name
-from foldwise.runs.store.run import ACCOUNT, TEST_ACCOUNT, StoredRun
+from foldwise.runs.store.run import ACCOUNT, STEPS, TEST_ACCOUNT, TEST_STEPS, StoredRun
 from foldwise.runs.store.state import RunSummary, State, Status
 from foldwise.runs.store.tables import Tables
 
@@ -151,8 +151,10 @@ class Store:
         `beside` is a run that has just stored the same table, which then need not be hashed.
         """
         from foldwise.datasets.storage import account_of
+        from foldwise.runs.store.recipes import write_steps
 
-        for path in (problem.spec.file or table.name, problem.spec.test_file or ""):
+        spec = problem.spec
+        for path in (spec.file or table.name, spec.test_file or "", *spec.recipe.files):
             if path != (legible := path.encode(errors="replace").decode()):
                 raise InputError(f"The name {legible} is not UTF-8 text. Rename the file.", "file")
         check_name(self.root, problem.spec.name)
@@ -181,8 +183,10 @@ class Store:
             )
             write_json(draft / HEADER, analysis.begin(draft, header, problem))
             write_file(draft / ACCOUNT, account_of(table))
+            write_steps(draft / STEPS, table, tables, run_id)
             if test_table:
                 write_file(draft / TEST_ACCOUNT, account_of(test_table))
+                write_steps(draft / TEST_STEPS, test_table, tables, run_id)
             write_json(draft / STATE, State(status=Status.QUEUED, host=this_host()))
             with writing(draft):
                 return StoredRun(draft.rename(self._runs / run_id)), lock

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 ACCOUNT = "table.json"
 TEST_ACCOUNT = "test-table.json"
+STEPS = "steps.json"
+TEST_STEPS = "test-steps.json"
 VERSIONS = "versions.json"
 RESULT = "result.json"
 MODEL = "pipeline.joblib"
@@ -231,11 +233,22 @@ class StoredRun:
         return self._account(ACCOUNT)
 
     def table(self) -> Table:
-        return Tables(self.root).load(self.header.table, self.account())
+        return self._table(self.header.table, ACCOUNT, STEPS)
 
     def test_table(self) -> Table | None:
         digest = self.header.test_table
-        return Tables(self.root).load(digest, self._account(TEST_ACCOUNT)) if digest else None
+        return self._table(digest, TEST_ACCOUNT, TEST_STEPS) if digest else None
+
+    def _table(self, digest: str, account: str, steps: str) -> Table:
+        tables = Tables(self.root)
+        table = tables.load(digest, self._account(account))
+        # The run's own table is damaged without its steps. A test table may have had none.
+        has_steps = steps == STEPS and any(map(self.header.options.get, ("join", "derive")))
+        if not (has_steps or (self.folder / steps).exists()):
+            return table
+        from foldwise.runs.store.recipes import read_steps
+
+        return read_steps(self.folder / steps, table, tables)
 
     def _account(self, name: str) -> bytes:
         return bytes(read_json(self.folder / name, msgspec.Raw))

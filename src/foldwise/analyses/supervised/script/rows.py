@@ -42,7 +42,7 @@ def read_tables(source: Source, problem: Problem, origins: Sequence[DataFile]) -
 
 def choose_rows(source: Source, problem: Problem, origin: DataFile) -> str:
     """Return the statements that name the columns, drop rows and make the target's labels."""
-    table, from_copy = origin.table, origin.copy is not None
+    table, from_copy = origin.table, origin.is_copy
     spec, multilabel = problem.spec, problem.task is Task.MULTILABEL
     lines = [
         source.assign("target", list(spec.target) if multilabel else spec.target[0]),
@@ -75,7 +75,7 @@ def _filters(source: Source, problem: Problem, table: Table) -> list[str]:
         subset = f"data.columns.difference({literal(keys)})" if keys else ""
         lines.append(f"data = data.drop_duplicates({subset})")
     lines += [f"data = data[{passes_all(table, [t])}]" for t in spec.where if t not in trimming]
-    required = filter(None, (*spec.target, spec.group, spec.time, spec.weight))
+    required = filter(None, (*spec.target, spec.group, spec.time, spec.weight, *spec.complete))
     if gappy := [name for name in required if problem.table.frame[name].hasnans]:
         lines.append(source.assign("data", call(":data.dropna", subset=gappy)))
     if spec.weight and "zero weight" in problem.rows_left_out:

@@ -16,10 +16,10 @@ from foldwise.engine.prediction.predictor import needs_floor
 from foldwise.engine.predictions import Array
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows
-from foldwise.engine.problem.where import parse_condition
 from foldwise.engine.scoring.all_rows import target_conditions
 from foldwise.exports.data_files import DataFile, DataUse
 from foldwise.exports.script import Section
+from foldwise.recipe.filter import all_of
 from foldwise.runs.store.run import StoredRun
 
 _FLOOR = "def predict(X):\n    return model.predict(X).clip(min=0)\n"
@@ -65,12 +65,13 @@ def _columns(run: StoredRun, *, filtered: bool) -> list[str]:
     spec, table, split = problem.spec, problem.table, problem.split
     if not filtered and (spec.drop_duplicates or split.copies):
         return list(table.columns)
-    conditions = spec.fit_where if filtered else spec.where + spec.fit_where
+    conditions = (target_conditions(problem) if filtered else spec.where) + spec.fit_where
     rule = run.result().baseline_rule
     used = {
         *problem.features,
         *spec.target,
-        *(parse_condition(table, text).column for text in conditions),
+        *all_of(table, conditions).columns,
+        *(() if filtered else spec.complete),
         *(rule.series if rule else ()),
         *(split.group, split.time, spec.weight),
     }

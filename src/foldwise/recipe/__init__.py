@@ -1,0 +1,1 @@
+"""Steps that shape a table and learn nothing: name, stack, join, derive and filter."""
