@@ -21,8 +21,9 @@ _MARK = "▸ "
 _NARROWEST_CHART = 6
 _WIDEST_CHART = 30
 _UNBOUNDED = 10_000
-_NUMBER = re.compile(r"[<>±+-]?\d[\d,]*((?:\.\d+)?(?:e[+-]\d+|%| [A-Za-z]{1,3})?)")
+_NUMBER = re.compile(r"[<>±+-]?\d[\d,]*((?:\.\d+)?(?:e[+-]\d+|%| .+)?)")
 """A number with its unit, if any. The group is all that follows the whole part."""
+_SCALED = re.compile(r"-?[\d.]+ (M|bn|tn)")
 
 
 class GridLayout:
@@ -48,6 +49,9 @@ class GridLayout:
             for column in range(self._count)
             if column not in grid.text_columns
         }
+        # Beside whole numbers, the point of "3.58 bn" would suggest a small value.
+        if any(_SCALED.match(cell) for own in aligned.values() for cell in own):
+            aligned = {}
         wanted = dict(enumerate(cells)) | {column: widest(own) for column, own in aligned.items()}
         wanted |= {column: _chart_width(chart) for column, chart in self._charts.items()}
         self._widths = [max(wanted[at], cell_len(name)) for at, name in enumerate(self._header)]
