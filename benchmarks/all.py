@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 NAMES = (
-    *("search", "comparing", "automl", "scale", "reading", "profiling"),
+    *("search", "comparing", "automl", "scale", "reading", "profiling", "shaping"),
     *("jobs", "startup", "keys", "results", "link"),
 )
 

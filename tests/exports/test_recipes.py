@@ -63,6 +63,7 @@ def shaped_run(files):
 def test_raw_rows_get_the_same_predictions_everywhere(shaped_run, files, reproduces, tmp_path):
     run = shaped_run(where="half > 30 or not (years / 2 < 20)", model="ridge")
     script = reproduces(run)
+    assert "not (half > 30 or not (years / 2 < 20))" in run.to_dict()["rows"]["reasons"]
     assert "foldwise" not in (tmp_path / "exported.py").read_text().split('"""', 2)[2]
     raw = pd.read_csv(files["new"]).drop(columns="price").set_axis(range(80, 0, -2))
 
@@ -89,6 +90,7 @@ def test_raw_rows_get_the_same_predictions_everywhere(shaped_run, files, reprodu
 
     model = joblib.load(run.export("model", tmp_path / "model.joblib"))
     assert b"foldwise" not in pickle.dumps(model)
+    assert model.predict(named[model.feature_names_in_]) == pytest.approx(expected)
     assert model.predict(raw) == pytest.approx(expected)
     assert np.isfinite(model.predict(raw[:1].assign(colour=np.nan, shop=np.nan))).all()
 

@@ -35,6 +35,13 @@ def test_a_folder_is_stacked_as_pandas_concatenates(shaped, parts):
     assert found.astype(object).fillna("").equals(expected.astype(object).fillna(""))
 
 
+def test_an_option_that_names_no_column_of_any_file_is_refused(shaped, tmp_path):
+    written(tmp_path, a="k,x\n1,2\n", b="k,zip\n3,4\n")
+    assert shaped(tmp_path, kind="zip=category").columns["zip"].kind is Kind.CATEGORY
+    with pytest.raises(InputError, match='Did you mean "zip"'):
+        shaped(tmp_path, kind="zipp=category")
+
+
 def test_later_files_are_read_like_the_first(shaped, tmp_path):
     first, _ = written(tmp_path, a="Zip Code,n\n007,1\n010,2\n", b="n,zip_code,new\n3,123,x\n")
     table = shaped(first, append=str(tmp_path / "b*.csv"), rename={"zip code": "zip", "new": "z"})

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import numpy as np
 
 from foldwise.recipe.query import Function
 from foldwise.recipe.replay import Replay
@@ -18,9 +19,12 @@ def model_for_raw_rows(run: StoredRun) -> Any:
     from sklearn.pipeline import Pipeline
 
     problem, model = run.problem(), run.analysis.exported_model(run)
-    if not (functions := Replay(problem.table, problem.features).portable(_chain)):
+    replay = Replay(problem.table, problem.features)
+    if not (functions := replay.portable(_chain)):
         return model
-    return Pipeline([("recipe", _in_turn(functions)), ("model", model)])
+    recipe = _in_turn(functions)
+    recipe[0].feature_names_in_ = np.array(list(replay.columns), dtype=object)
+    return Pipeline([("recipe", recipe), ("model", model)])
 
 
 def _in_turn(functions: Sequence[Function]) -> Any:

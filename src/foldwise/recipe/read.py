@@ -129,7 +129,7 @@ def shape(
             table = with_step(table, step, values, {})
         else:
             table = _join(table, asked, reading, recipe, earlier, frames or {})
-    if recipe != Recipe():
+    if recipe.rename or reading.kind or reading.na or reading.not_na or reading.merge_levels:
         _check_names(table, reading, recipe)
     return table
 

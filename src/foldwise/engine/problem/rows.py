@@ -1,5 +1,6 @@
 """Chooses the usable rows, reads their weights, and appends a test file's rows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -64,7 +65,14 @@ def filtered_rows(table: Table, spec: Spec) -> Array:
 
 
 def _conditions(table: Table, spec: Spec) -> list[tuple[str, Array]]:
-    return [(f"not {text}", parse_condition(table, text).passes(table)) for text in spec.where]
+    return [(opposite(text), parse_condition(table, text).passes(table)) for text in spec.where]
+
+
+def opposite(text: str) -> str:
+    """Return what holds of the rows that a condition leaves out, as the reason to show."""
+    if negated := re.fullmatch(r"(?i)not\s*\(([^()]*)\)", text):
+        return negated[1]
+    return f"not ({text})" if re.search(r"(?i)^not\s|\sor\s", text) else f"not {text}"
 
 
 def _cleaning(table: Table, spec: Spec, copies: Copies | None) -> list[tuple[str, Array]]:

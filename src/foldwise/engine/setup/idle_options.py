@@ -8,6 +8,7 @@ from foldwise.engine.notices import NO_EFFECT
 from foldwise.engine.option_types import Switch
 from foldwise.engine.options import OPTIONS, Option
 from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.rows import opposite
 
 _NUMBERS = {Kind.NUMERIC, Kind.EMPTY}
 _CATEGORIES = {Kind.CATEGORY, Kind.BOOLEAN}
@@ -75,7 +76,7 @@ def _of_splits(problem: Problem) -> dict[str, str]:
 
 def _of_rows(problem: Problem) -> dict[str, str]:
     reasons: dict[str, str] = {}
-    if not any(f"not {text}" in problem.rows_left_out for text in problem.spec.where):
+    if not any(map(problem.rows_left_out.get, map(opposite, problem.spec.where))):
         reasons["where"] = "every row passes"
     if problem.fittable is not None and problem.fittable[problem.all_rows].all():
         reasons["fit_where"] = "every row passes"

@@ -1,0 +1,95 @@
+"""Derive and join against plain pandas: the same values, in what wall and CPU time.
+
+Usage: python benchmarks/shaping.py [ROWS]
+"""
+
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.read import read_table
+from foldwise.datasets.reading import ReadOptions
+from foldwise.engine.options import make_spec
+from foldwise.recipe.editor import preview
+from foldwise.recipe.read import shape
+
+REPEATS = 3
+
+
+def tables(rows: int) -> dict[str, pd.DataFrame]:
+    random = np.random.default_rng(0)
+    hours = pd.date_range("2013-01-01", periods=8760, freq="h")
+    origins, tails = ["EWR", "JFK", "LGA"], [f"N{number}A" for number in range(4000)]
+    titles = pd.Series(random.choice(["Mr", "Mrs", "Miss", "Dr"], rows))
+    flights = pd.DataFrame(
+        {
+            "name": "Name" + pd.Series(np.arange(rows)).astype("str") + ", " + titles + ". A",
+            "seats": random.integers(0, 5, rows),
+            "fare": random.lognormal(3, 1, rows),
+            "origin": random.choice(origins, rows),
+            "when": random.choice(hours, rows),
+            "tail": random.choice(tails, rows),
+        }
+    )
+    weather = pd.MultiIndex.from_product([origins, hours], names=["origin", "when"])
+    weather = weather.to_frame(index=False).assign(temp=random.normal(size=len(weather)))
+    planes = pd.DataFrame({"tail": tails[:3500], "built": random.integers(1980, 2013, 3500)})
+    return {"flights": flights, "weather": weather.assign(wind=1.5), "planes": planes}
+
+
+def timed(job: Callable[[], object]) -> tuple[float, float]:
+    """Return the least wall and CPU milliseconds of a few calls."""
+    times = []
+    for _ in range(REPEATS):
+        wall, cpu = time.perf_counter(), time.process_time()
+        job()
+        times.append((time.perf_counter() - wall, time.process_time() - cpu))
+    wall, cpu = 1000 * np.min(times, axis=0)
+    return wall, cpu
+
+
+def main(rows: int) -> None:
+    frames = tables(rows)
+    table, data = read_table(frames["flights"]), frames["flights"]
+    pattern = r", ([^.]+)\."
+    jobs: dict[str, tuple[dict[str, str], Callable[[], pd.Series]]] = {
+        "arithmetic": ({"derive": "x=fare / (seats + 1)"}, lambda: data.fare / (data.seats + 1)),
+        "case": (
+            {"derive": "x=case when fare > 50 then 'high' else 'low' end"},
+            lambda: pd.Series(np.where(data.fare > 50, "high", "low")),
+        ),
+        "pattern": (
+            {"derive": f"x=regexp_extract(name, '{pattern}', 1)"},
+            lambda: data.name.str.extract(pattern, expand=False),
+        ),
+        "weekday": ({"derive": 'x=dayname("when")'}, lambda: data.when.dt.day_name()),
+        "join, one key": (
+            {"join": "planes:tail"},
+            lambda: data.merge(frames["planes"], how="left", on="tail").built,
+        ),
+        "join, two keys": (
+            {"join": "weather:origin,when"},
+            lambda: data.merge(frames["weather"], how="left", on=["origin", "when"]).wind,
+        ),
+    }
+    print(f"{rows:,} rows, in ms. A join includes reading the other table.")
+    print(f"{'':16}{'wall':>8}{'CPU':>8}{'pandas wall':>13}{'CPU':>8}")
+    for name, (options, plain) in jobs.items():
+        recipe = make_spec(options).recipe
+
+        def ours(recipe=recipe) -> pd.Series:
+            return shape(table, ReadOptions(), recipe, frames=frames).frame.iloc[:, -1]
+
+        expected = plain()
+        pd.testing.assert_series_equal(ours().astype(expected.dtype), expected, check_names=False)
+        print("{:16}{:8.0f}{:8.0f}{:13.0f}{:8.0f}".format(name, *timed(ours), *timed(plain)))
+    for text in ("fare / (seats + 1)", f"regexp_extract(name, '{pattern}', 1) || origin"):
+        wall, cpu = timed(lambda text=text: preview(table, text, range(40)))
+        print(f"{'preview':16}{wall:8.0f}{cpu:8.0f}   {text}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
