@@ -9,8 +9,8 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
-from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Row
-from foldwise.analyses.supervised.comparison.view import (
+from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
+from foldwise.analyses.comparison.view import (
     about,
     headline,
     leaderboard_grid,

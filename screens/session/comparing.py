@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from textual.timer import Timer
 
-from foldwise.analyses.supervised.comparison import comparing
-from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
+from foldwise.analyses.comparison import comparing
+from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.comparisons import Comparison, comparisons, find_comparison
 from foldwise.screens.background import work

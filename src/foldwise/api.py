@@ -11,10 +11,10 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from foldwise.analyses.comparison import comparing
+from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
+from foldwise.analyses.comparison.view import leaderboard_view
 from foldwise.analyses.supervised import changes
-from foldwise.analyses.supervised.comparison import comparing
-from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
-from foldwise.analyses.supervised.comparison.view import leaderboard_view
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models

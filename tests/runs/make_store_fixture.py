@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 from unittest.mock import patch
 
-from foldwise.analyses.supervised.comparison import comparing
+from foldwise.analyses.comparison import comparing
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.build_problem import build_problem

@@ -15,7 +15,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from foldwise.analyses.supervised.comparison import comparing
+from foldwise.analyses.comparison import comparing
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.build_problem import build_problem

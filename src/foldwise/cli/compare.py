@@ -16,7 +16,7 @@ from foldwise.errors import CostlyError, RunError
 from foldwise.registry import SUPERVISED
 
 if TYPE_CHECKING:
-    from foldwise.analyses.supervised.comparison import Watcher
+    from foldwise.analyses.comparison import Watcher
     from foldwise.runs.store.comparisons import Comparison
     from foldwise.runs.store.run import StoredRun
 
@@ -50,7 +50,7 @@ def compare(
       foldwise compare churn --target churned
       foldwise compare data.csv --target y --models ridge,random-forest
     """
-    from foldwise.analyses.supervised.comparison import comparing
+    from foldwise.analyses.comparison import comparing
     from foldwise.cli.reading import read_tables
     from foldwise.engine.setup.lineup import build_problem_for, line_up
     from foldwise.runs.store.root import Store
@@ -91,7 +91,7 @@ def runs_named(reference: str) -> list[StoredRun]:
 
 
 def show(comparison: Comparison, *, follow: bool, as_json: bool, ascii: bool) -> None:
-    from foldwise.analyses.supervised.comparison import comparing
+    from foldwise.analyses.comparison import comparing
 
     if not follow:
         return _print(comparison, as_json=as_json, ascii=ascii)
@@ -101,7 +101,7 @@ def show(comparison: Comparison, *, follow: bool, as_json: bool, ascii: bool) ->
 
 
 def resume(comparison: Comparison, *, detach: bool, as_json: bool, ascii: bool) -> None:
-    from foldwise.analyses.supervised.comparison import comparing
+    from foldwise.analyses.comparison import comparing
 
     if detach:
         comparing.resume(comparison)
@@ -112,7 +112,7 @@ def resume(comparison: Comparison, *, detach: bool, as_json: bool, ascii: bool) 
 
 
 def cancel(comparison: Comparison, *, as_json: bool) -> None:
-    from foldwise.analyses.supervised.comparison import comparing
+    from foldwise.analyses.comparison import comparing
 
     was_active = comparing.cancel(comparison)
     board = comparing.follow(comparison)
@@ -127,8 +127,8 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
     from rich.console import Console
     from rich.live import Live
 
-    from foldwise.analyses.supervised.comparison.leaderboard import Standings
-    from foldwise.analyses.supervised.comparison.view import leaderboard_view
+    from foldwise.analyses.comparison.leaderboard import Standings
+    from foldwise.analyses.comparison.view import leaderboard_view
     from foldwise.views.blocks import View
     from foldwise.views.text import render
 
@@ -160,8 +160,8 @@ def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
 
 
 def _print(comparison: Comparison, *, as_json: bool, ascii: bool) -> None:
-    from foldwise.analyses.supervised.comparison.leaderboard import Standings
-    from foldwise.analyses.supervised.comparison.view import leaderboard_view
+    from foldwise.analyses.comparison.leaderboard import Standings
+    from foldwise.analyses.comparison.view import leaderboard_view
     from foldwise.charts.look import Look
 
     board = Standings(comparison).read()
@@ -174,7 +174,7 @@ def _print(comparison: Comparison, *, as_json: bool, ascii: bool) -> None:
 
 def _report(comparison: Comparison, *, detached: bool, as_json: bool, ascii: bool) -> None:
     """Print a comparison that has begun or ended, and fail if it has ended undone."""
-    from foldwise.analyses.supervised.comparison.leaderboard import Standings
+    from foldwise.analyses.comparison.leaderboard import Standings
     from foldwise.runs.store.state import Status
 
     if as_json or not detached:

@@ -13,9 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
+from foldwise.analyses.comparison import comparing
+from foldwise.analyses.comparison.leaderboard import Standings
 from foldwise.analyses.supervised import changes
-from foldwise.analyses.supervised.comparison import comparing
-from foldwise.analyses.supervised.comparison.leaderboard import Standings
 from foldwise.analyses.supervised.stored import refit_reason
 from foldwise.datasets.read import read_table
 from foldwise.engine.fitting.prepared_folds import PreparedFolds

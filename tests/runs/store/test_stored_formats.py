@@ -13,8 +13,8 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
 
-from foldwise.analyses.supervised.comparison import comparing
-from foldwise.analyses.supervised.comparison.leaderboard import Standings
+from foldwise.analyses.comparison import comparing
+from foldwise.analyses.comparison.leaderboard import Standings
 from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.api import Run
 from foldwise.codegen.call import call

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from foldwise.analyses.supervised.comparison import comparing
+from foldwise.analyses.comparison import comparing
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.lineup import build_problem_for, line_up

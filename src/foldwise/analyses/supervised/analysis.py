@@ -56,7 +56,7 @@ class Supervised(Analysis["Problem", Result]):
     tabs = tuple(Group)
     derived_files = ("test-predictions.parquet", "retrained", "refits")
     preloads = (
-        "foldwise.analyses.supervised.comparison.job",
+        "foldwise.analyses.comparison.job",
         "foldwise.analyses.supervised.decisions",
         "foldwise.engine.training.fit_unit",
         "foldwise.engine.training.train",
@@ -120,12 +120,12 @@ class Supervised(Analysis["Problem", Result]):
         return result.cv.metrics[result.metric]
 
     def run_comparison(self, comparison: Comparison) -> None:
-        from foldwise.analyses.supervised.comparison.job import conduct
+        from foldwise.analyses.comparison.job import conduct
 
         conduct(comparison)
 
     def winner_of(self, comparison: Comparison) -> str | None:
-        from foldwise.analyses.supervised.comparison.leaderboard import Standings
+        from foldwise.analyses.comparison.leaderboard import Standings
 
         best = Standings(comparison).read().best
         return best.run if best else None

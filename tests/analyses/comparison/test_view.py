@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from rich.cells import cell_len
 
-from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Row
-from foldwise.analyses.supervised.comparison.view import headline, leaderboard_view
+from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
+from foldwise.analyses.comparison.view import headline, leaderboard_view
 from foldwise.charts.look import Look
 from foldwise.runs.store.comparisons import Plan
 from foldwise.runs.store.state import Status

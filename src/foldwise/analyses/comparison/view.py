@@ -1,6 +1,6 @@
 """A comparison as a table, with each model's folds as dots on one axis."""
 
-from foldwise.analyses.supervised.comparison.leaderboard import LEVEL, Leaderboard, Row
+from foldwise.analyses.comparison.leaderboard import LEVEL, Leaderboard, Row
 from foldwise.charts.chart import Dots
 from foldwise.charts.look import PLAIN, Look
 from foldwise.charts.rows import draw_dots

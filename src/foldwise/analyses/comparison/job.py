@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 
-from foldwise.analyses.supervised.comparison import Held, Watcher
+from foldwise.analyses.comparison import Held, Watcher
 from foldwise.analyses.supervised.saving import findings_of
 from foldwise.codegen.call import build
 from foldwise.engine.comparison_options import BASELINE

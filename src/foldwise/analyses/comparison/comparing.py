@@ -11,8 +11,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from foldwise.analyses.supervised.comparison import Held, Watcher
-from foldwise.analyses.supervised.comparison.leaderboard import Leaderboard, Standings
+from foldwise.analyses.comparison import Held, Watcher
+from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.errors import InputError, StoreError
 from foldwise.runs.jobs import control
 from foldwise.runs.jobs.queue import Queue
@@ -49,7 +49,7 @@ def run_here(
     isolate: bool = False,
 ) -> Comparison:
     """Run a comparison in the foreground. Ctrl+C cancels what is left, and is raised again."""
-    from foldwise.analyses.supervised.comparison.job import ComparisonJob
+    from foldwise.analyses.comparison.job import ComparisonJob
 
     with ExitStack() as locks:
         comparison, held = _create(store, lineup, table, test_table, locks)
@@ -69,7 +69,7 @@ def resume_here(
     comparison: Comparison, *, watcher: Watcher | None = None, isolate: bool = False
 ) -> Comparison:
     """Do what is left of a comparison in the foreground, as `run_here` does."""
-    from foldwise.analyses.supervised.comparison.job import ComparisonJob
+    from foldwise.analyses.comparison.job import ComparisonJob
 
     with ExitStack() as locks:
         if held := _reopen(comparison, locks):
