@@ -1,8 +1,8 @@
-"""The two changes that can be made to a finished run: opening its test set, saving a threshold."""
+"""Changes to a finished run: opening its test set, and saving a threshold, a choice or a name."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from foldwise.analyses.supervised import changes
@@ -13,6 +13,7 @@ from foldwise.runs.store.run import StoredRun
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, Prompt, if_answered, if_confirmed
+from foldwise.screens.dialogs.picking import Pick
 from foldwise.text.numbers import count
 
 
@@ -59,6 +60,30 @@ class RunEditor:
             return
         text = "The test set will be scored again at this threshold, which counts as another look."
         self._screen.app.push_screen(Confirm("Save the threshold?", text), if_confirmed(save))
+
+    def save_choices(
+        self, run: StoredRun, values: Mapping[str, str], names: Mapping[str, str] | None = None
+    ) -> None:
+        """Save those of a view's values that the analysis can save, such as k."""
+        choices = {name: values[name] for name in run.analysis.saved_choices if name in values}
+        request = partial(requests.revise, choices=choices, names=names or {})
+        saved = [f"{name} = {value}" for name, value in choices.items()]
+        self._edit(run, f"Saving {'the name' if names else ', '.join(saved)}…", request)
+
+    def ask_name(self, run: StoredRun, values: Mapping[str, str]) -> None:
+        """Ask which thing to name, such as a cluster, and its name. This saves `values` too."""
+        app, named = self._screen.app, run.analysis.nameable(run.result(), values)
+
+        def picked(key: str) -> None:
+            def entered(name: str) -> None:
+                self.save_choices(run, values, {key: name})
+
+            prompt = Prompt(f"Name {key}", named[key], "Leave it empty for no name.")
+            app.push_screen(prompt, if_answered(entered))
+
+        unnamed = next((key for key, name in named.items() if not name), None)
+        rows = {key: (name,) for key, name in named.items()}
+        app.push_screen(Pick("Name which one?", rows, unnamed), if_answered(picked))
 
     def _edit(
         self,

@@ -111,6 +111,10 @@ class Analysis(Output[R], Generic[P, R]):
     metric: ClassVar[str] = ""
     """The name of the headline score, if it has one: by default a field of the result."""
     lower_is_better: ClassVar[bool] = False
+    saved_choices: ClassVar[tuple[str, ...]] = ()
+    """The choices of its views, such as k, that `revise` can save with a finished run."""
+    target_as: ClassVar[str] = ""
+    """The option that takes the form's target when the goal changes to this one."""
     derived_files: ClassVar[tuple[str, ...]] = ()
     """What it adds to a finished run's folder, to be removed if the run starts again."""
 
@@ -266,6 +270,14 @@ class Analysis(Output[R], Generic[P, R]):
         save_result(run, findings.result, findings.arrays, findings.model)
         save_eager_explanations(run, result := self.read_result(run), run)
         return result
+
+    def revise(self, run: StoredRun, choices: Mapping[str, str], names: Mapping[str, str]) -> R:
+        """Return the result with some `saved_choices` and the user's names, ready to be stored."""
+        raise InputError(f"A run of {self.name} has nothing to name.")
+
+    def nameable(self, result: R, choices: Mapping[str, str]) -> dict[str, str]:
+        """Return the things that the user can name, such as clusters, with their names so far."""
+        return {}
 
     def score(self, result: R) -> float | None:
         """Return the headline score, which lists of runs show."""

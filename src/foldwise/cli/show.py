@@ -38,6 +38,15 @@ def _complete_view(ctx: object, param: object, start: str) -> list[str]:
 )
 @click.option("--against", metavar="RUN", help="The other run, for views that compare two.")
 @click.option("--threshold", metavar="VALUE|RULE", help="Save another threshold with the run.")
+@click.option(
+    "--save",
+    metavar="CHOICE=VALUE",
+    multiple=True,
+    help="Save a choice with the run, such as k=4, for predict and export.",
+)
+@click.option(
+    "--name", "names", metavar="N=NAME", multiple=True, help="Name a cluster, such as 1=Loyal."
+)
 @flags.json_flag
 @flags.ascii_flag
 def show(
@@ -49,6 +58,8 @@ def show(
     choices: tuple[str, ...],
     against: str | None,
     threshold: str | None,
+    save: tuple[str, ...],
+    names: tuple[str, ...],
     as_json: bool,
     ascii: bool,
 ) -> None:
@@ -62,7 +73,7 @@ def show(
     from foldwise.runs.jobs import requests
     from foldwise.runs.store.root import Store
 
-    of_one_run = test or view or list_views or choices or against or threshold
+    of_one_run = test or view or list_views or choices or against or threshold or save or names
     if not of_one_run and (comparison := compare.named(reference)):
         compare.show(comparison, follow=follow, as_json=as_json, ascii=ascii)
         return
@@ -75,6 +86,9 @@ def show(
         _check_view(run, view, opening=test)
     if threshold:
         changes.set_threshold(run, threshold)
+    if save or names:
+        saved = _read_choices(save, "--save", "k=4")
+        requests.revise(run, saved, _read_choices(names, "--name", "1=Loyal"))
     if test:
         requests.open_test(run)
 
@@ -162,10 +176,12 @@ def _follow(run: StoredRun) -> None:
         raise
 
 
-def _read_choices(choices: tuple[str, ...]) -> dict[str, str]:
+def _read_choices(
+    choices: tuple[str, ...], flag: str = "--with", example: str = "feature=Age"
+) -> dict[str, str]:
     for choice in choices:
         if "=" not in choice:
-            raise InputError(f'--with: "{choice}" needs a name and a value, such as feature=Age.')
+            raise InputError(f'{flag}: "{choice}" needs a name and a value, such as {example}.')
     return dict(choice.split("=", 1) for choice in choices)
 
 

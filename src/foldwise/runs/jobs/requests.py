@@ -10,10 +10,10 @@ import os
 import pickle
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from foldwise.errors import RunError
+from foldwise.errors import InputError, RunError, suggest
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.store.files import replacing
 from foldwise.runs.store.locks import hold
@@ -31,6 +31,20 @@ _POLL = 0.01
 def open_test(run: StoredRun) -> Any:
     """Score the sealed test set and return the new result. An open one is no new look."""
     return run.analysis.open_test(run)
+
+
+def revise(run: StoredRun, choices: Mapping[str, str], names: Mapping[str, str]) -> Any:
+    """Save some views' choices, such as k, and names with a finished run. Return its new result."""
+    from foldwise.runs.results.saving import save_result
+
+    analysis = run.analysis
+    for name in choices.keys() - set(analysis.saved_choices):
+        hint = suggest(name, analysis.saved_choices) if analysis.saved_choices else ""
+        raise InputError(f'A run of {analysis.name} has no "{name}" to save. {hint}'.strip())
+    run.result()  # raises the cause, if there is none
+    with hold(run.folder / "editing"):
+        save_result(run, analysis.revise(run, choices, names), {}, None)
+    return run.result()
 
 
 def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:
