@@ -25,12 +25,14 @@ from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.text.numbers import count, percent
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar
+from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar, hints_for
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.key_names import is_typed, spell
 
 if TYPE_CHECKING:
     from foldwise.runs.store.run import StoredRun
+    from foldwise.views.links import Target
+    from foldwise.widgets.view_panel import ViewPanel
 
 SCREENS = ("data", "explore", "model", "results", "runs")
 SMALLEST = (60, 16)
@@ -122,6 +124,17 @@ class BaseScreen(Screen[None]):
     async def on_bar_clicked(self, clicked: Bar.Clicked) -> None:
         await self.perform(clicked.action)
 
+    def on_view_panel_opened(self, opened: ViewPanel.Opened) -> None:
+        self.open_target(opened.target)
+
+    def open_target(self, target: Target, run: StoredRun | None = None) -> None:
+        """Open the rows that a link leads to."""
+        from foldwise.screens.actions.rows import open_rows
+        from foldwise.views.links import Rows
+
+        if isinstance(target, Rows):
+            open_rows(self, target, run)
+
     def offers(self, action: str) -> bool:
         """Return whether an action of the key table is available now."""
         if not _has_action(self, action):
@@ -169,6 +182,8 @@ class BaseScreen(Screen[None]):
         wanted = dict.fromkeys(("cancel", *self.footer(), "palette"))
         actions = [name for name in wanted if self.offers(name)]
         hints = [self.hint(name) for name in (*actions, "help", "quit")]
+        if getattr(self.focused, "can_open", False):
+            hints[:0] = hints_for(self.app, {"open": [keys.CHOOSE]})
         if isinstance(self.focused, Input):
             hints = [*self.typing_hints(), *(self.typing_hint(n, n) for n in ("help", "quit"))]
         self._key_bar.show([hint for hint in hints if hint.key], keep=2)

@@ -35,8 +35,7 @@ _SECTIONS = {
         Key("predict", "p", "predict", "Predict on a file, or on typed values"),
         Key("export", "e", "export", "Export a script, notebook, model, report or spec"),
         Key("open", "o", "open", "Open a file or a sample"),
-        Key("filter", "slash", "filter", "Filter what is listed"),
-        *map(_row, (keys.BACK, keys.ZOOM, keys.COPY)),
+        *map(_row, (keys.FILTER, keys.BACK, keys.ZOOM, keys.COPY)),
         Key("theme", "ctrl+t", "theme", "Switch to the next theme"),
         Key("palette", "colon,ctrl+p", "commands", "Find a command by its name"),
         _row(keys.HELP),
@@ -45,7 +44,7 @@ _SECTIONS = {
     ),
     MOVING: tuple(map(_row, keys.MOVING)),
     "Data": (
-        Key("sort", "s", "sort", "Sort by this column: up, down, then not at all"),
+        _row(keys.SORT),
         Key("find", "f", "find", "Find a value in any cell"),
         Key("find_next", "n", "next", "Go to the next cell that holds it"),
         Key("jump", "C", "column", "Jump to a column by its name"),

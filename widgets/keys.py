@@ -36,6 +36,8 @@ MOVING = (*VERTICAL, *HORIZONTAL, NEXT, PREVIOUS, CHOOSE, TOGGLE)
 
 ZOOM = _key("zoom", "z", "Zoom a chart to the full screen, and back")
 BACK = _key("back", "escape", "Go back, or clear a filter")
+FILTER = _key("filter", "slash", "Filter what is listed")
+SORT = _key("sort", "s", "Sort by this column: up, down, then not at all")
 COPY = _key("copy", "y", "Copy what is shown to your clipboard")
 HELP = _key("help", "question_mark,f1", "Explain what has focus, and list the keys")
 QUIT = _key("quit", "q,ctrl+c,ctrl+q", "Quit; a running job goes on")

@@ -1,5 +1,8 @@
 """A panel that shows a `View`, and a full-screen zoom for its charts."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
 from typing import ClassVar
 
 from rich.text import Text
@@ -7,25 +10,39 @@ from textual import events
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.message import Message
 from textual.screen import ModalScreen
 
-from foldwise.charts.chart import Chart
-from foldwise.views.blocks import View, charts_in
+from foldwise.views.blocks import Block, View, charts_in
 from foldwise.views.layout import Page, lay_out
+from foldwise.views.links import Link, Target
 from foldwise.views.text import plain
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Hint, KeyBar, hints_for
 from foldwise.widgets.line_view import LineView
+from foldwise.widgets.link_cursor import LinkCursor
 
 
 class ViewPanel(LineView):
-    """Shows a `View` without its title, and scrolls when it must. A click on a chart zooms it."""
+    """Shows a `View` without its title, and scrolls when it must. A click on a chart zooms it.
+
+    The view's linked blocks get a cursor, and Enter on it posts `Opened`.
+    """
 
     DEFAULT_CSS = """
     ViewPanel { border-left: blank; }
     ViewPanel:focus { border-left: vkey $primary; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.VERTICAL, keys.ZOOM]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.VERTICAL,
+        *(keys.LEFT, keys.RIGHT, keys.CHOOSE, keys.ZOOM),
+    ]
+
+    @dataclass
+    class Opened(Message):
+        """Enter was pressed on something that leads to `target`."""
+
+        target: Target
 
     def __init__(
         self,
@@ -37,6 +54,7 @@ class ViewPanel(LineView):
     ) -> None:
         super().__init__(empty=empty, id=id, classes=classes)
         self.view = view
+        self.cursor = LinkCursor()
         self._page = Page()
         self._pages: dict[object, Page] = {}
         self._zoom: Zoom | None = None
@@ -45,6 +63,7 @@ class ViewPanel(LineView):
         """Show `view`, or the text `empty` if None. The scroll is kept if the title is the same."""
         if not (view and self.view and view.title == self.view.title) and self.is_attached:
             self.scroll_to(y=0, animate=False)
+            self.cursor = LinkCursor()
         self.view = view
         self.empty = self.empty if empty is None else empty
         self._pages.clear()
@@ -63,6 +82,8 @@ class ViewPanel(LineView):
             self._pages = dict(list(self._pages.items())[-1:])
             self._pages[room] = self.compose_page(width, height)
         self._page = self._pages[room]
+        links = self.view.links if self.view else ()
+        self.cursor.place([own for own in links if isinstance(own, Link)], self._page, self.look)
         return len(self._page.lines)
 
     def compose_page(self, width: int, height: int | None) -> Page:
@@ -70,25 +91,52 @@ class ViewPanel(LineView):
 
     def line(self, y: int) -> Text:
         y += self.scroll_offset.y
-        return self._page.lines[y] if y < len(self._page.lines) else Text()
+        line = self._page.lines[y] if y < len(self._page.lines) else Text()
+        return self.cursor.over(line, y, self.look) if self.cursor and self.has_focus else line
+
+    @property
+    def can_open(self) -> bool:
+        """Whether the view has a cursor, for Enter to open."""
+        return bool(self.view and any(isinstance(own, Link) for own in self.view.links))
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
 
     def action_up(self) -> None:
-        self._scroll_by(-1)
+        self._move_by(-1)
 
     def action_down(self) -> None:
-        self._scroll_by(1)
+        self._move_by(1)
+
+    def action_left(self) -> None:
+        self.action_right(-1)
+
+    def action_right(self, columns: int = 1) -> None:
+        if not self.cursor.moves_sideways:
+            raise SkipAction
+        self.cursor.move(0, columns)
+        self.refresh()
 
     def action_page_up(self) -> None:
-        self._scroll_by(1 - self.size.height)
+        self._move_by(1 - self.size.height)
 
     def action_page_down(self) -> None:
-        self._scroll_by(self.size.height - 1)
+        self._move_by(self.size.height - 1)
 
     def action_first(self) -> None:
-        self._scroll_by(-self.virtual_size.height)
+        self._move_by(-self.virtual_size.height)
 
     def action_last(self) -> None:
-        self._scroll_by(self.virtual_size.height)
+        self._move_by(self.virtual_size.height)
+
+    def action_choose(self) -> None:
+        if not self.cursor:
+            raise SkipAction
+        if target := self.cursor.target():
+            self.post_message(self.Opened(target))
 
     def action_zoom(self) -> None:
         """Zoom the largest chart in view, or else the whole view."""
@@ -98,22 +146,35 @@ class ViewPanel(LineView):
             key=lambda at: at.width * (min(at.y + at.height, bottom) - max(at.y, top)),
             default=None,
         )
-        self.zoom_to(largest.chart if largest else None)
+        self.zoom_to(largest.block if largest else None)
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is not None:
             x, y = offset + self.scroll_offset
+            if (row := self.cursor.row_at(x, y)) is not None:
+                if row == self.cursor.row:
+                    self.action_choose()
+                self.cursor.move(row - self.cursor.row, 0)
+                self.refresh()
+                return
             for at in self._page.charts:
                 if 0 <= x - at.x < at.width and 0 <= y - at.y < at.height:
-                    self.zoom_to(at.chart)
+                    self.zoom_to(at.block)
 
-    def zoom_to(self, chart: Chart | None) -> None:
+    def zoom_to(self, chart: Block | None) -> None:
         if self.view:
             self._zoom = Zoom(self.view, chart)
             self.app.push_screen(self._zoom)
 
-    def _scroll_by(self, lines: int) -> None:
-        if not self.max_scroll_y:
+    def _move_by(self, lines: int) -> None:
+        """Move the cursor, or scroll if there is none or it can go no further."""
+        if self.cursor.move(lines, 0):
+            shown = self.cursor.lines
+            top = min(max(self.scroll_offset.y, shown.stop - self.size.height), shown.start)
+            self.scroll_to(y=top, animate=False)
+            self.refresh()
+            return
+        if not self.max_scroll_y and not self.cursor:
             raise SkipAction  # With nothing to scroll, the screen may have a use for the key.
         self.scroll_to(y=self.scroll_offset.y + lines, animate=False)
 
@@ -124,7 +185,7 @@ class _ZoomedPanel(ViewPanel):
     def compose_page(self, width: int, height: int | None) -> Page:
         return lay_out(self.view.blocks if self.view else (), width, height, self.look, fill=True)
 
-    def zoom_to(self, chart: Chart | None) -> None:
+    def zoom_to(self, chart: Block | None) -> None:
         if self.screen.is_active:
             self.screen.dismiss()
 
@@ -144,7 +205,7 @@ class Zoom(ModalScreen[None]):
         *keys.bound_to("app.help", keys.HELP),
     ]
 
-    def __init__(self, view: View, chart: Chart | None) -> None:
+    def __init__(self, view: View, chart: Block | None) -> None:
         super().__init__()
         self._view = view
         self._position = next((n for n, own in enumerate(charts_in(view)) if own is chart), 0)

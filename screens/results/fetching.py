@@ -63,7 +63,7 @@ class Fetcher:
                 raise value.with_traceback(None)
             return value
 
-        return RunContext(id=run.id, spec=run.spec, result=result, fetch=fetch)
+        return RunContext(id=run.id, spec=run.spec, result=result, fetch=fetch, stored=run)
 
     def needs_consent(self, request: Request) -> bool:
         """Return whether to wait for the user: the request is slow, or they cancelled it."""

@@ -30,6 +30,7 @@ from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import score
 from foldwise.text.safe import shorten
+from foldwise.views.links import OtherView, Target
 from foldwise.views.progress import with_target
 from foldwise.views.result_view import Choice, ResultView, Room, views_for
 from foldwise.widgets.bars import Hint
@@ -104,7 +105,7 @@ class ResultsScreen(BaseScreen):
             "save_threshold": lambda: view is threshold and self._has_stepped,
             "back": lambda: position.came_from or self._has_stepped,
             "go_on": lambda: drawn.waiting or drawn.failed or view.paired,
-            "choose": lambda: self._pane.has_cells,
+            "choose": lambda: self._pane.has_cursor,
             "zoom": lambda: self._pane.has_chart,
             "offer": lambda: view.offer(context),
             "apply_fix": lambda: view.fixes(context),
@@ -144,12 +145,14 @@ class ResultsScreen(BaseScreen):
     def on_view_tabs_chosen(self, chosen: ViewTabs.Chosen) -> None:
         self._go(chosen.view)
 
-    def on_view_pane_opened(self, opened: ViewPane.Opened) -> None:
+    def open_target(self, target: Target, run: StoredRun | None = None) -> None:
         position = self.position
-        if details := position.named(position.view.cell_view):
+        if not isinstance(target, OtherView):
+            super().open_target(target, self.session.run)
+        elif details := position.named(target.name):
             position.go(details, came_from=position.view)
-            for choice, value in zip(details.choices, opened.names, strict=False):
-                position.choose(choice.name, value)
+            for name, value in target.choices.items():
+                position.choose(name, value)
             self._redraw()
 
     def action_next_tab(self, steps: int = 1) -> None:
@@ -183,8 +186,8 @@ class ResultsScreen(BaseScreen):
         else:
             self.session.go(LEADERBOARD)
 
-    def action_choose(self) -> None:
-        self._pane.choose()
+    async def action_choose(self) -> None:
+        await self._pane.choose()
 
     def action_zoom(self) -> None:
         self._pane.zoom()
@@ -359,8 +362,8 @@ class ResultsScreen(BaseScreen):
             self.drawn = self._run.draw(position.view, position.chosen(position.view))
         else:
             self.drawn = Drawn(self._progress.show_job(self.session, self._run.state, self.key_of))
-        cells_open = has_result and position.named(position.view.cell_view) is not None
-        self._pane.show(self.drawn.view, cells_open=cells_open)
+        self._pane.show(self.drawn.view, self.session.run)
+        self.set_focus(self._pane.target)
         self.refresh_footer()
 
     def _show_headline(self) -> None:

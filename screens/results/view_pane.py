@@ -1,100 +1,111 @@
-"""A pane that shows one view, with a cursor where the view has something to open."""
+"""Shows one view, with a cursor where the view has something to open."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.message import Message
+from textual.widget import Widget
 
 from foldwise.charts.chart import Matrix
 from foldwise.charts.matrix import MatrixLayout
-from foldwise.views.blocks import Branch, View, charts_in
+from foldwise.runs.store.run import StoredRun
+from foldwise.screens.actions.rows import RowBrowser, find_rows
+from foldwise.screens.background import work
+from foldwise.views.blocks import Block, Branch, Grid, Line, View, charts_in
+from foldwise.views.links import Link, Listing, Rows
 from foldwise.views.text import plain
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.outline import Outline
+from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 _AROUND_A_MATRIX = 4
 """The extra lines of a matrix: its title, header and caption, and a blank one."""
 _REST_OF_SCREEN = 14
+_LONG_GRID = 60
+"""A longer linked table gets a widget that draws only the rows in view, under a fixed header."""
 
 
 class ViewPane(Vertical):
-    """Shows a view. A tree, or a matrix whose cells open, gets its own widget with a cursor."""
+    """A tree, a listing, or a lone linked matrix or long table gets a widget of its own."""
 
     DEFAULT_CSS = """
     ViewPane { height: 1fr; }
-    ViewPane > .around { height: auto; max-height: 35%; }
-    ViewPane > Heatmap, ViewPane > Outline { margin-left: 1; }
+    ViewPane > .around { height: auto; max-height: 45%; }
+    ViewPane > .own { margin-left: 1; }
     ViewPane > #whole:focus { border-left: blank; }
     """
-
-    @dataclass
-    class Opened(Message):
-        """A cell was chosen. `names` are those of its row and its column."""
-
-        names: tuple[str, ...]
 
     def __init__(self) -> None:
         super().__init__()
         self.view: View | None = None
-        self._whole, self._heatmap, self._outline = ViewPanel(id="whole"), Heatmap(), Outline()
+        self._whole = ViewPanel(id="whole")
+        self._heatmap, self._outline = Heatmap(classes="own"), Outline(classes="own")
+        self._list, self._browser = PickList(classes="own"), RowBrowser().add_class("own")
         self._above, self._below = ViewPanel(classes="around"), ViewPanel(classes="around")
         self._above.can_focus = self._below.can_focus = False
+        self._main: Widget = self._whole
+        self._run: StoredRun | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self._whole, self._above, self._heatmap, self._outline, self._below)
+        yield from (self._whole, self._above, self._heatmap, self._outline)
+        yield from (self._list, self._browser, self._below)
 
-    def show(self, view: View, *, cells_open: bool = False) -> None:
-        """Show `view`, and give the focus to the part of it that takes keys."""
-        if view == self.view:
+    @property
+    def target(self) -> Widget:
+        """The part that takes keys."""
+        return self._browser.view if self._main is self._browser else self._main
+
+    def show(self, view: View, run: StoredRun | None = None) -> None:
+        """Show a view of `run`."""
+        if view == self.view and run is self._run:
             return
-        self.view = view
-        kinds = (Branch, Matrix) if cells_open else (Branch,)
-        at = next((n for n, block in enumerate(view.blocks) if isinstance(block, kinds)), None)
-        main: ViewPanel | Heatmap | Outline = self._whole
-        around = {}
-        if at is None:
+        self.view, self._run = view, run
+        self.app.workers.cancel_node(self)
+        above: tuple[Block, ...] = ()
+        below: tuple[Block, ...] = ()
+        if (at := _own_widget_at(view)) is None:
+            self._main = self._whole
             self._whole.show(view)
         else:
-            around = {self._above: view.blocks[:at], self._below: view.blocks[at + 1 :]}
-            match view.blocks[at]:
-                case Matrix() as matrix:
-                    main = self._heatmap
-                    main.show(matrix)
-                    main.styles.max_height = self._matrix_height(matrix)
-                case Branch() as root:
-                    main = self._outline
-                    main.show(root)
-        for panel, blocks in around.items():
+            above, below = view.blocks[:at], view.blocks[at + 1 :]
+            if listing := next((own for own in view.links if isinstance(own, Listing)), None):
+                above += (Line(listing.rows.title),)
+                self._main = self._show_rows(listing.rows)
+            else:
+                self._main = self._show_block(view.blocks[at])
+        for child in self.children:
+            child.display = child is self._main
+        for panel, blocks in ((self._above, above), (self._below, below)):
+            panel.display = bool(blocks)
             panel.show(View(view.title, blocks))
-        for child in (self._whole, self._above, self._heatmap, self._outline, self._below):
-            child.display = child is main or bool(
-                isinstance(child, ViewPanel) and around.get(child)
-            )
-        self.screen.set_focus(main)
 
     @property
     def has_chart(self) -> bool:
         return bool(self.view and charts_in(self.view))
 
     @property
-    def has_cells(self) -> bool:
-        """Whether a matrix is shown whose cells open."""
-        return self.view is not None and self._heatmap.display
+    def has_cursor(self) -> bool:
+        """Whether a cell or a row is under a cursor of the view's own widget, for Enter to open."""
+        return self._main in (self._heatmap, self._list, self._browser)
+
+    @property
+    def lists_rows(self) -> bool:
+        return self._main is self._browser
 
     def on_heatmap_selected(self, cell: Heatmap.Selected) -> None:
-        matrix = self._heatmap.matrix
-        self.post_message(self.Opened((matrix.rows[cell.row], matrix.columns[cell.column])))
+        self._open(cell.row, cell.column)
 
-    def _matrix_height(self, matrix: Matrix) -> int:
-        """Return the lines that a matrix can use, so that what follows it stays close."""
-        width, height = self.app.size
-        layout = MatrixLayout(matrix, width, self._heatmap.look)
-        return len(matrix.rows) * layout.cell_size(height - _REST_OF_SCREEN)[1] + _AROUND_A_MATRIX
+    def on_pick_list_selected(self, chosen: PickList.Selected) -> None:
+        self._open(chosen.row)
 
-    def choose(self) -> None:
-        self._heatmap.action_choose()
+    async def choose(self) -> None:
+        await self.target.run_action("choose")
+
+    def sort(self) -> None:
+        self._browser.action_sort()
 
     def zoom(self) -> None:
         if self._whole.display:
@@ -103,5 +114,52 @@ class ViewPane(Vertical):
             self.app.push_screen(Zoom(self.view, None))
 
     def plain_text(self) -> str:
-        """Return the whole view as text, for copying."""
+        """Return the whole view as text, or of a listing the rows in view, for copying."""
+        if self.lists_rows:
+            return self._browser.view.plain_text()
         return plain(self.view, max(self.size.width, 80)) if self.view else ""
+
+    def _show_block(self, block: Block) -> Widget:
+        if isinstance(block, Matrix):
+            self._heatmap.show(block)
+            self._heatmap.styles.max_height = self._matrix_height(block)
+            return self._heatmap
+        if isinstance(block, Grid):
+            self._list.show(block, 0)
+            return self._list
+        assert isinstance(block, Branch)
+        self._outline.show(block)
+        return self._outline
+
+    def _show_rows(self, rows: Rows) -> Widget:
+        browser = self._browser
+        browser.show(None, "Reading the rows…")
+        work(self, partial(find_rows, rows, self._run), browser.show, group="rows")
+        return browser
+
+    def _matrix_height(self, matrix: Matrix) -> int:
+        """Return the lines that a matrix can use, so that what follows it stays close."""
+        width, height = self.app.size
+        layout = MatrixLayout(matrix, width, self._heatmap.look)
+        return len(matrix.rows) * layout.cell_size(height - _REST_OF_SCREEN)[1] + _AROUND_A_MATRIX
+
+    def _open(self, *position: int) -> None:
+        for link in self.view.links if self.view else ():
+            if isinstance(link, Link) and (target := link.opens(*position)):
+                self.post_message(ViewPanel.Opened(target))
+
+
+def _own_widget_at(view: View) -> int | None:
+    """Return the position of the block that needs a widget of its own, if any."""
+    for at, block in enumerate(view.blocks):
+        links = [link for link in view.links if link.block is block]
+        scrolls = isinstance(block, Matrix) or (
+            isinstance(block, Grid) and len(block.rows) > _LONG_GRID
+        )
+        if (
+            isinstance(block, Branch)
+            or any(isinstance(link, Listing) for link in links)
+            or (scrolls and links and len(view.links) == 1)
+        ):
+            return at
+    return None

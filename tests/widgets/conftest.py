@@ -1,6 +1,7 @@
 from contextlib import asynccontextmanager
 
 import pytest
+from rich.cells import cell_len
 from textual.app import App
 
 from foldwise.widgets.appearance import AsciiFilter
@@ -18,6 +19,9 @@ class Host(App):
     def compose(self):
         yield from self._widgets
 
+    def get_theme_variable_defaults(self):
+        return {"faint": "#444444", "muted": "#888888"}
+
     def get_line_filters(self):
         return [*super().get_line_filters(), *self._ascii]
 
@@ -34,7 +38,7 @@ class Host(App):
 
     def style_of(self, words):
         y, line = next((y, line) for y, line in enumerate(self.lines()) if words in line)
-        return self.screen.get_style_at(line.index(words), y)
+        return self.screen.get_style_at(cell_len(line[: line.index(words)]), y)
 
     def last(self, kind):
         return [message for message in self.posted if isinstance(message, kind)][-1]

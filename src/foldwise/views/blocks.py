@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from foldwise.charts.chart import Chart
+    from foldwise.views.links import Link, Listing
 
 Tone: TypeAlias = Literal["plain", "muted", "good", "info", "warning", "danger"]
 
@@ -87,6 +88,8 @@ class View:
 
     title: str
     blocks: tuple[Block, ...]
+    links: tuple[Link | Listing, ...] = field(default=(), compare=False)
+    """Where the rows, cells and bars of some of the blocks lead."""
 
 
 def leaves(blocks: Sequence[Block]) -> Iterator[Line | Grid | Branch | Chart]:

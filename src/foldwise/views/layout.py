@@ -30,9 +30,9 @@ Stack = Sequence[Block]
 
 @dataclass(frozen=True)
 class Placed:
-    """Where a chart was drawn."""
+    """Where a chart or a grid was drawn."""
 
-    chart: Chart
+    block: Chart | Grid
     x: int
     y: int
     width: int
@@ -42,11 +42,15 @@ class Placed:
 @dataclass
 class Page:
     lines: list[Text] = field(default_factory=list)
-    charts: list[Placed] = field(default_factory=list)
+    placed: list[Placed] = field(default_factory=list)
+
+    @property
+    def charts(self) -> list[Placed]:
+        return [placed for placed in self.placed if not isinstance(placed.block, Grid)]
 
     def append(self, page: "Page") -> None:
         """Put `page` under what is here."""
-        self.charts += [replace(placed, y=placed.y + len(self.lines)) for placed in page.charts]
+        self.placed += [replace(placed, y=placed.y + len(self.lines)) for placed in page.placed]
         self.lines += page.lines
 
 
@@ -121,7 +125,7 @@ class _Layout:
             lines = draw(block, width, height, self._look)
         else:
             lines = self._fixed(block, width)
-        placed = [Placed(block, 0, 0, width, len(lines))] if isinstance(block, Chart) else []
+        placed = [Placed(block, 0, 0, width, len(lines))] if isinstance(block, Chart | Grid) else []
         return Page(list(lines), placed)
 
     def _fixed(self, block: Line | Grid | Branch | Chart, width: int) -> list[Text]:
@@ -143,7 +147,7 @@ class _Layout:
         starts = [sum(widths[:position]) + _GUTTER * position for position in range(len(widths))]
         joined = Page()
         for page, start in zip(pages, starts, strict=True):
-            joined.charts += [replace(placed, x=placed.x + start) for placed in page.charts]
+            joined.placed += [replace(placed, x=placed.x + start) for placed in page.placed]
         for parts in zip_longest(*(page.lines for page in pages), fillvalue=Text()):
             line = Text()
             for part, start in zip(parts, starts, strict=True):

@@ -18,10 +18,12 @@ from foldwise.engine.result import RunResult
 from foldwise.engine.spec import Spec, Value
 from foldwise.errors import InputError, suggest
 from foldwise.registry import SUPERVISED, find_analysis
-from foldwise.views.blocks import View
+from foldwise.views.blocks import Block, View
 
 if TYPE_CHECKING:
     import typing_extensions
+
+    from foldwise.runs.store.run import StoredRun
 
     R = typing_extensions.TypeVar("R", bound=RunResult, default=Any)
 else:
@@ -40,6 +42,8 @@ class RunContext(Generic[R]):
     result: R
     fetch: Callable[[Explanation[Any], Arguments], Any]
     """Gives an explanation's value. The app's raises until the worker has answered."""
+    stored: StoredRun
+    """Its folder, from which a link reads the rows that it opens."""
     other: RunContext[R] | None = None
     """The run that a paired view sets beside this one."""
     room: Room = "usual"
@@ -93,6 +97,21 @@ class Offer:
     spec: Spec
 
 
+@dataclass(frozen=True)
+class Tile:
+    """A pane of an overview. Enter on it opens the view called `view`.
+
+    A row of panes with a plot shares the spare height, and any other is as tall as its content.
+    """
+
+    title: str
+    view: str
+    blocks: Callable[[], Sequence[Block]] | None = None
+    """What the pane shows, if not that view's own blocks. It may call `run.explain`."""
+    width: int = 1
+    """Its share of the row's width."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ResultView:
     name: str
@@ -107,8 +126,8 @@ class ResultView:
     choices: tuple[Choice, ...]
     paired: bool
     """Whether it needs `RunContext.other`."""
-    cell_view: str | None
-    """The view that Enter on a matrix cell opens, with its row and column as the two choices."""
+    panes: Callable[[RunContext], Sequence[Sequence[Tile]]] | None
+    """Rows of panes, which a larger window shows in place of the view."""
     offer: Callable[[RunContext], Offer | None]
     fixes: Callable[[RunContext], Mapping[str, Fix]]
     """The changes to the form that the view offers, by label."""
@@ -159,7 +178,7 @@ def result_view(
     applies: Callable[[Any], bool] = lambda result: True,
     choices: tuple[Choice, ...] = (),
     paired: bool = False,
-    cell_view: str | None = None,
+    panes: Callable[[RunContext], Sequence[Sequence[Tile]]] | None = None,
     offer: Callable[[RunContext], Offer | None] = lambda run: None,
     fixes: Callable[[RunContext], Mapping[str, Fix]] = lambda run: {},
     metrics: Callable[[RunContext], Sequence[str]] = lambda run: (),
@@ -175,7 +194,7 @@ def result_view(
         applies=applies,
         choices=choices,
         paired=paired,
-        cell_view=cell_view,
+        panes=panes,
         offer=offer,
         fixes=fixes,
         metrics=metrics,

@@ -12,5 +12,6 @@ def run_context(run: StoredRun, other: StoredRun | None = None) -> RunContext:
         spec=run.spec,
         result=run.result(),
         fetch=lambda explanation, arguments: requests.explain(run, explanation.name, arguments),
+        stored=run,
         other=run_context(other) if other else None,
     )

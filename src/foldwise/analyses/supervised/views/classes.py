@@ -10,6 +10,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import count, number, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 CORNER = "actual \\ predicted"
@@ -57,7 +58,6 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
     order=1,
     applies=has_confusion,
     choices=(Choice("cells", lambda run: ("counts", "shares")),),
-    cell_view="rows",
     help="Each row is an actual class and each column a predicted one, so the diagonal holds the "
     "right answers and every other cell is one kind of mistake. As shares, each row adds up to "
     "100% and the diagonal is that class's recall, which is the fairer reading when classes "
@@ -67,11 +67,16 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
 def confusion(run: RunContext[Result], cells: str) -> View:
     what = "shares of each actual class" if cells == "shares" else "counts"
     title = f"Confusion matrix, {held_out_words(run)}: {what}"
-    blocks: list[Block] = [confusion_matrix(run, title, shares=cells == "shares")]
+    matrix = confusion_matrix(run, title, shares=cells == "shares")
+
+    def its_rows(row: int, column: int) -> OtherView:
+        return OtherView("rows", {"actual": matrix.rows[row], "predicted": matrix.columns[column]})
+
+    blocks: list[Block] = [matrix]
     if mistakes := _commonest_mistakes(run.result):
         listed = ", ".join(f"{a} taken for {p} ({count(cell)})" for a, p, cell in mistakes)
         blocks.append(Line(f"Commonest mistakes: {listed}.", "muted"))
-    return View("Confusion matrix", (*blocks, *_counting_notes(run)))
+    return View("Confusion matrix", (*blocks, *_counting_notes(run)), (Link(matrix, its_rows),))
 
 
 @result_view(

@@ -1,0 +1,63 @@
+"""A titled frame around widgets, lit while one of them has the focus."""
+
+from textual.containers import Vertical
+from textual.geometry import Size
+from textual.widget import Widget
+
+from foldwise.text.safe import literal
+
+ROOMY = Size(110, 30)
+
+
+def is_roomy(size: Size) -> bool:
+    """Return whether a window has room for a side list and several panes."""
+    return size.width >= ROOMY.width and size.height >= ROOMY.height
+
+
+class Pane(Vertical):
+    """The focused pane's title is in reverse video, so that it shows without colour too.
+
+    Set `framed` to False on a small window: the frame and the title then take no room.
+    """
+
+    DEFAULT_CSS = """
+    Pane {
+        width: 1fr;
+        height: 1fr;
+        padding: 0 1;
+        border: round $faint;
+        border-title-color: $foreground;
+        border-title-style: bold;
+        border-subtitle-color: $muted;
+    }
+    Pane:focus-within {
+        border: round $accent;
+        border-title-color: $accent;
+        border-title-style: bold reverse;
+    }
+    Pane.-bare, Pane.-bare:focus-within { border: none; padding: 0; }
+    Pane.-framed ViewPanel, Pane.-framed ViewPanel:focus { border-left: none; }
+    """
+
+    def __init__(
+        self, *children: Widget, title: str = "", framed: bool = True, id: str | None = None
+    ) -> None:
+        super().__init__(*children, id=id)
+        self._titles = ("", "")
+        self.framed = framed
+        self.set_title(title)
+
+    @property
+    def framed(self) -> bool:
+        return self.has_class("-framed")
+
+    @framed.setter
+    def framed(self, framed: bool) -> None:
+        self.set_class(framed, "-framed").set_class(not framed, "-bare")
+
+    def set_title(self, title: str, note: str = "") -> None:
+        """Write `title` in the top border and `note` in the bottom one. Neither is markup."""
+        if (title, note) != self._titles:
+            self._titles = title, note
+            self.border_title = literal(title) if title else None
+            self.border_subtitle = literal(note) if note else None
