@@ -42,6 +42,8 @@ class TableView(CellView):
         """A cell was chosen."""
 
     lines_above = 2
+    pinned: int | None = None
+    """The column that stays in view at the left, once the table has scrolled past it."""
 
     def __init__(self, *, empty: str = "", id: str | None = None, classes: str = "") -> None:
         super().__init__(empty=empty, id=id, classes=classes)
@@ -75,7 +77,10 @@ class TableView(CellView):
 
     def plain_text(self) -> str:
         """Return the rows in view with all their columns, separated by tabs, for copying."""
-        rows = [[own.name for own in self.columns], *self._fetch(self._rows, self._all_columns)]
+        rows = [
+            [own.name for own in self.columns],
+            *self._fetch(self.rows_in_view, self._all_columns),
+        ]
         return "\n".join("\t".join(_as_field(cell or "") for cell in row) for row in rows)
 
     def fit(self, width: int, height: int | None) -> int:
@@ -87,12 +92,12 @@ class TableView(CellView):
         look, row = self.look, self.row_at(y)
         if row is None and y >= self.lines_above:
             return Text()
-        if self._laid_out != (view := (self._rows, self.first_column)):
+        if self._laid_out != (view := (self.rows_in_view, self.first_column)):
             self._laid_out, self._layout = view, (self._margin, self._shown())
             self._in_view = {column: self._cells(column) for column, _ in self._layout[1]}
         margin_width, shown = self._layout
         if row is None:
-            hidden = self.first_column > 0 and not y
+            hidden = self.first_column > self._pins(self.first_column) and not y
             margin = look.signs("‹") if hidden else ""
         else:
             margin = f"{self._row_numbers[row] + 1:,}"
@@ -104,7 +109,11 @@ class TableView(CellView):
             else:
                 text, style = self._cell(row, y - self.lines_above, column)
             flush = flush_right if self.columns[column].numeric else flush_left
-            line.append(f" {flush(look.words(text, width), width)} ", style)
+            line.append(f" {flush(look.words(text, width), width)}", style)
+            if column < self.first_column:
+                line.append(look.signs("│"), look.style("faint"))
+            else:
+                line.append(" ", style)
         line.pad_right(self._width - line.cell_len)
         if not y and shown[-1][0] < self.column_count - 1:
             line.truncate(self._width - 1)
@@ -115,7 +124,7 @@ class TableView(CellView):
         room, count = self._width - self._margin, 0
         for column in self._all_columns[first::step]:
             room -= self._column_width(column) + _GAP
-            if room < 0:
+            if room < self._pinned_width(min(first, column)):
                 break
             count += 1
         return max(count, 1)
@@ -133,23 +142,36 @@ class TableView(CellView):
         return range(self.column_count)
 
     @property
-    def _rows(self) -> range:
+    def rows_in_view(self) -> range:
         return range(self.row_count)[self.scroll_offset.y :][: self.page]
 
     @property
     def _margin(self) -> int:
-        largest = max([self.row_count, *(self._row_numbers[row] + 1 for row in self._rows)])
+        largest = max([self.row_count, *(self._row_numbers[row] + 1 for row in self.rows_in_view)])
         return len(f"{largest:,}") + 1
 
     def _shown(self) -> list[tuple[int, int]]:
         """Return the columns in view with their widths. The last may be text that is cut short."""
         whole = self._all_columns[self.first_column :][: self.columns_from(self.first_column)]
-        room = self._width - self._margin - _GAP
+        pinned = self._pinned_width(self.first_column)
+        room = self._width - self._margin - _GAP - pinned
         shown = [(column, min(self._column_width(column), max(room, 1))) for column in whole]
         room -= sum(width + _GAP for _, width in shown)
         if whole.stop < self.column_count and room >= 4 and not self.columns[whole.stop].numeric:
             shown.append((whole.stop, room))
-        return shown
+        return (
+            [(self.pinned, pinned - _GAP), *shown] if pinned and self.pinned is not None else shown
+        )
+
+    def _pins(self, first: int) -> bool:
+        return self.pinned is not None and self.pinned < first
+
+    def _pinned_width(self, first: int) -> int:
+        """Return the cells that the pinned column takes when the others start at `first`."""
+        if self.pinned is None or not self._pins(first):
+            return 0
+        width = self._column_width(self.pinned)
+        return _GAP + (width if self.columns[self.pinned].numeric else min(width, self._width // 4))
 
     def _heading(self, column: int, y: int) -> tuple[str, str]:
         if y:
@@ -171,8 +193,8 @@ class TableView(CellView):
 
     def _cells(self, column: int) -> list[str | None]:
         """Return a column's cells in the rows in view, and widen it to hold them."""
-        if self._window != self._rows:
-            self._window = self._rows
+        if self._window != self.rows_in_view:
+            self._window = self.rows_in_view
             self._fetched.clear()
         if column not in self._fetched:
             rows = self._fetch(self._window, range(column, column + 1)) if self._window else ()

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
-from foldwise.views.blocks import Grid
+from foldwise.views.blocks import Grid, SparkColumn
 from foldwise.widgets import keys
 from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
@@ -18,6 +18,8 @@ from foldwise.widgets.text_field import TextField
 T = TypeVar("T")
 Choices: TypeAlias = Sequence[str] | Mapping[str, Sequence[str]]
 """Names, or names with the cells to show beside them."""
+Shapes: TypeAlias = Mapping[str, Sequence[float]]
+"""The heights of a sparkline to show beside each name."""
 
 _SHORT_ROW = 66
 _WIDE_SCREEN = 100
@@ -49,8 +51,11 @@ class _Search(TextField):
 class _Chooser(Dialog[T]):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.STEERING]
 
-    def __init__(self, title: str, choices: Choices, current: str | None, help: str) -> None:
+    def __init__(
+        self, title: str, choices: Choices, current: str | None, help: str, shapes: Shapes | None
+    ) -> None:
         super().__init__(title)
+        self._shapes = shapes
         self.choices = choices if isinstance(choices, Mapping) else dict.fromkeys(choices, ())
         self.shown = list(self.choices)
         self._help = help
@@ -70,7 +75,11 @@ class _Chooser(Dialog[T]):
         rows = [(*self.lead(name), *self.choices[name]) for name in self.shown]
         columns = tuple(range(max(map(len, rows), default=1)))
         asides = columns[len(self.lead("")) :]
-        self._list.show(Grid((), rows, text_columns=columns, asides=asides), index)
+        grid = Grid((), rows, text_columns=columns, asides=asides)
+        if self._shapes:
+            heights = [self._shapes.get(name, ()) for name in self.shown]
+            grid = replace(grid, charts=(SparkColumn(heights, after=len(self.lead(""))),))
+        self._list.show(grid, index)
 
     def body(self) -> ComposeResult:
         if self._help:
@@ -103,9 +112,15 @@ class Pick(_Chooser[str]):
     }
 
     def __init__(
-        self, title: str, choices: Choices, current: str | None = None, help: str = ""
+        self,
+        title: str,
+        choices: Choices,
+        current: str | None = None,
+        help: str = "",
+        *,
+        shapes: Shapes | None = None,
     ) -> None:
-        super().__init__(title, choices, current, help)
+        super().__init__(title, choices, current, help, shapes)
 
     def on_input_submitted(self) -> None:
         self.action_choose()
@@ -132,10 +147,16 @@ class PickMany(_Chooser[list[str]]):
     }
 
     def __init__(
-        self, title: str, choices: Choices, ticked: Iterable[str] = (), help: str = ""
+        self,
+        title: str,
+        choices: Choices,
+        ticked: Iterable[str] = (),
+        help: str = "",
+        *,
+        shapes: Shapes | None = None,
     ) -> None:
         self._ticked = dict.fromkeys(name for name in ticked if name in choices)
-        super().__init__(title, choices, None, help)
+        super().__init__(title, choices, None, help, shapes)
 
     def lead(self, name: str) -> tuple[str, ...]:
         return "[x]" if name in self._ticked else "[ ]", name

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from foldwise.datasets.reading import Kind
-from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.dialogs.picking import Pick, Shapes
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
@@ -26,6 +26,13 @@ def column_rows(table: Table) -> dict[str, tuple[str, ...]]:
     }
 
 
+def column_shapes(table: Table) -> Shapes:
+    """Return each column's sparkline, for a list of columns."""
+    from foldwise.engine.profiling.sketch import Sketch
+
+    return {name: Sketch(table, name) for name in table.columns}
+
+
 def likely_target(table: Table) -> str | None:
     """Return the column to preselect: one with a name such as "target", or else the last."""
     names = [name for name, column in table.columns.items() if column.kind is not Kind.EMPTY]
@@ -39,4 +46,4 @@ def pick_target(
     """Return the dialog that asks for the target. `goals` are further rows, with their help."""
     title = "Which column should the model predict?"
     rows = column_rows(table) | {label: ("", help) for label, help in (goals or {}).items()}
-    return Pick(title, rows, current or likely_target(table))
+    return Pick(title, rows, current or likely_target(table), shapes=column_shapes(table))

@@ -78,12 +78,14 @@ class Loading:
         spec = spec.with_paths(absolute_path)
         held = session.spec
         if (spec.file, spec.reading, spec.recipe) != (held.file, held.reading, held.recipe):
-            self.read(spec)
+            steps = replace(spec.recipe, join=held.recipe.join, derive=held.recipe.derive)
+            same_source = (spec.file, spec.reading, steps) == (held.file, held.reading, held.recipe)
+            self.read(spec, session.table if same_source and not self.busy else None)
         elif spec != session.spec:
             session.set_table(spec, session.table)
 
-    def read(self, spec: Spec) -> None:
-        """Put `spec` in the form and read its file."""
+    def read(self, spec: Spec, source: Table | None = None) -> None:
+        """Put `spec` in the form and read its file, or only shape `source` if it holds the file."""
         session = self._session
         spec = spec.with_paths(absolute_path)
         if spec.file in SAMPLES and not spec.target and find_analysis(spec.analysis).needs_target:
@@ -94,7 +96,9 @@ class Loading:
             session.field_errors.clear()
         self._set(0.0)
         session.set_table(spec, session.table if spec.file == session.spec.file else None)
-        job = partial(self._read, spec, self._read_id)
+        job = (
+            partial(_reshape, source, spec) if source else partial(self._read, spec, self._read_id)
+        )
         work(session.app, job, self._done, group="read", failed=self._failed)
 
     def use_stored(self, spec: Spec, table: Table) -> None:
@@ -183,3 +187,9 @@ class Loading:
         help = f"{error}\n{option.help}"
         prompt = Prompt(f"Read it with {option.flag}?", _RETRIES[name], help, check=option.read)
         self._session.app.push_screen(prompt, retry)
+
+
+def _reshape(table: Table, spec: Spec) -> Table:
+    from foldwise.recipe.read import shape
+
+    return shape(table, spec.reading, spec.recipe)

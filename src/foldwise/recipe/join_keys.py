@@ -79,6 +79,16 @@ def combined(keys: Sequence[tuple[Codes, Codes]]) -> tuple[Codes, Codes]:
     return own, its
 
 
+def try_keys(table: Table, other: Table, keys: Sequence[tuple[str, str]]) -> Suggestion:
+    """Return how well the given keys match, or raise an InputError if one is no column."""
+    keys = tuple((table.find(name), other.find(its_name)) for name, its_name in keys)
+    queries = (key_queries(table, name, other, its_name) for name, its_name in keys)
+    codes = [key_codes(own, table.frame, its.run(other.frame)) for own, its in queries]
+    ours, theirs = combined(codes)
+    unique = theirs.max(initial=-1) + 1 == np.count_nonzero(theirs >= 0)
+    return Suggestion(keys, float(np.mean(ours >= 0)), bool(unique))
+
+
 def suggest_keys(table: Table, other: Table, most: int = 5) -> list[Suggestion]:
     """Return the likeliest keys first: those that match many rows, each with few of the other's."""
     rows = table.frame.iloc[:: -(-len(table.frame) // _SAMPLE)]

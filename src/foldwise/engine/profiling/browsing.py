@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ import pandas as pd
 from foldwise.datasets.table import Table
 from foldwise.engine.stats.arrays import Floats, Ints, Mask
 from foldwise.engine.stats.copies import find_copies
+from foldwise.errors import InputError
 from foldwise.recipe.filter import parse_condition
 
 _COMPARISON = re.compile(
@@ -21,10 +23,21 @@ _FIRST_STRETCH = 2_000
 _EXACT_BELOW = 1e15
 
 
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """Some rows that were chosen together, such as a group of a frequency table."""
+
+    label: str
+    rows: Ints
+
+
 @dataclass(frozen=True, kw_only=True)
 class Arrangement:
     """Which rows to list, and in what order."""
 
+    where: tuple[str, ...] = ()
+    """The spec's row filters. One that the table cannot answer has no effect."""
+    subset: Subset | None = None
     filter: str = ""
     """Comparisons such as `Age>30 and Sex=male`, or words that some cell must hold."""
     duplicates: bool = False
@@ -34,7 +47,11 @@ class Arrangement:
 
 def arrange(table: Table, how: Arrangement) -> Ints:
     """Return the row positions to list. Duplicates are adjacent, and missing values sort last."""
-    rows: Ints = np.flatnonzero(passing(table, how.filter))
+    passed = passing(table, how.filter)
+    for text in how.where:
+        with suppress(InputError):  # The form reports it.
+            passed = passed & parse_condition(table, text).passes(table)
+    rows: Ints = how.subset.rows[passed[how.subset.rows]] if how.subset else np.flatnonzero(passed)
     if how.duplicates:
         rows, groups = find_copies(table).among(rows)
         rows = rows[np.argsort(pd.factorize(groups)[0], kind="stable")]

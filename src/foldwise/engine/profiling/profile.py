@@ -19,10 +19,11 @@ from foldwise.engine.problem.features import with_own_names
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows
 from foldwise.engine.profiling.missing_patterns import MissingPatterns, find_missing_patterns
-from foldwise.engine.profiling.relations import Groups, Strength, TargetSummary, rank_columns
+from foldwise.engine.profiling.relations import Strength, TargetSummary, rank_columns
 from foldwise.engine.profiling.summary import ColumnSummary, TableSummary, summarise
+from foldwise.engine.profiling.targets import Targets
 from foldwise.engine.setup.build_problem import build_problem
-from foldwise.engine.spec import Spec, Task
+from foldwise.engine.spec import Spec
 from foldwise.engine.stats.arrays import Ints, as_floats
 from foldwise.engine.stats.correlations import METHODS, Method, Pairs, measure_pairs
 from foldwise.engine.stats.distribution import Distribution, previews
@@ -62,19 +63,13 @@ class Profile:
         return find_missing_patterns(self.table, self.summary)
 
     @cached_property
+    def targets(self) -> Targets | None:
+        return Targets.of(self.problem)
+
+    @property
     def outcomes(self) -> tuple[TargetSummary, ...]:
         """Each target's values on the training rows."""
-        if (problem := self.problem) is None:
-            return ()
-        names, y = problem.spec.target, problem.y[problem.train]
-        if problem.task is Task.REGRESSION:
-            return (TargetSummary(names[0], y),)
-        if problem.task is Task.MULTILABEL:
-            return tuple(
-                TargetSummary(name, Groups((f"not {yes}", yes), y[:, at]))
-                for at, (name, yes) in enumerate(zip(names, problem.target.present, strict=True))
-            )
-        return (TargetSummary(names[0], Groups(problem.classes or (), y)),)
+        return self.targets.outcomes if self.targets else ()
 
     @cached_property
     def strengths(self) -> list[Strength]:

@@ -53,12 +53,13 @@ def summarise(table: Table) -> TableSummary:
     return TableSummary(
         rows=len(table.frame),
         duplicates=len(find_copies(table).repeats()),
-        columns={name: _summarise_column(table, name) for name in table.columns},
+        columns={name: summarise_column(table, name) for name in table.columns},
         correlations=measure_pairs(table, "pearson"),
     )
 
 
-def _summarise_column(table: Table, name: str) -> ColumnSummary:
+def summarise_column(table: Table, name: str) -> ColumnSummary:
+    """Return one column's counts and statistics."""
     column, kind = table.frame[name], table.columns[name].kind
     if kind not in (Kind.NUMERIC, Kind.DATE, Kind.EMPTY):
         levels, counts = _count_levels(column)
