@@ -1,7 +1,10 @@
 """The reading options and the column kinds. Imports nothing heavy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+from foldwise.errors import InputError
 
 
 class Kind(StrEnum):
@@ -15,6 +18,14 @@ class Kind(StrEnum):
     EMPTY = "empty"
 
 
+class TableChoiceError(InputError):
+    """A database holds several `tables`, and the user has named none of them."""
+
+    def __init__(self, message: str, tables: Sequence[str] = ()) -> None:
+        super().__init__(message, "table")
+        self.tables = tuple(tables)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """The user's reading options. Those left as None are guessed."""
@@ -25,6 +36,8 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    table: str | None = None
+    query: str | None = None
     skip_rows: int | None = None
     skip_footer: int | None = None
     keep_subtotals: bool = False

@@ -34,6 +34,8 @@ class Column:
     """Of a numeric column: the size from which a number is read as missing."""
     too_large: int = 0
     """How many cells reached the limit."""
+    row_weights: bool = False
+    """The file gives these numbers as its rows' weights."""
     padded: bool = False
     """Some cells had spaces round them."""
     decimal: str = "."
@@ -73,7 +75,8 @@ class Layout:
     """
 
     format: str = "frame"
-    """csv, spaced, excel, parquet, feather, jsonl, json, html, xml, arff, libsvm, sample, frame."""
+    """csv, spaced, excel, parquet, feather, jsonl, json, html, xml, arff, libsvm, sqlite, duckdb,
+    postgres, dta, sav, sas7bdat, xport, r, sample or frame."""
     compression: str | None = None
     encoding: str | None = None
     encoded_word: str = ""
@@ -89,6 +92,17 @@ class Layout:
     """The separator of the spreadsheet that saved the lines unsplit, in quotes or padded."""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    table: str | None = None
+    tables: tuple[str, ...] = ()
+    """All the tables of a database, or the data frames of an R file."""
+    query: str = ""
+    """The SQL that gave a database's rows."""
+    digest: str = ""
+    """The SHA-256 of the rows from a server, which has no file to check."""
+    value_labels: dict[int, dict[str, str]] = field(default_factory=dict)
+    """The label of each code, for the fields that have some."""
+    weights: int | None = None
+    """The field that holds the weights that the file gives its rows."""
     path: tuple[str | int, ...] = ()
     """The keys that lead to the rows in a JSON document, or the number of a page's table."""
     shape: str | None = None

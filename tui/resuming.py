@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from foldwise.datasets.location import split_table
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.options import change, make_spec, options_of
 from foldwise.engine.spec import Spec
@@ -79,5 +80,6 @@ class Resuming:
             spec = make_spec(self._memory.options)
         except FoldwiseError:
             return None
-        there = spec.file is not None and (spec.file in SAMPLES or Path(spec.file).is_file())
+        file = split_table(spec.file or "")[0]
+        there = file in SAMPLES or Path(file).is_file()
         return spec if there and change(spec, asked) == spec else None

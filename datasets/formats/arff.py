@@ -13,15 +13,16 @@ from foldwise.datasets.raw import RawBatch, RawTable, ReadRequest, as_cells, bat
 from foldwise.datasets.source.limits import limited_lines
 from foldwise.datasets.table import Layout, Note
 from foldwise.errors import InputError
-from foldwise.text.wording import counted, quoted
+from foldwise.text.wording import quoted
 
 _QUOTED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*["]"""
 COMMENTS = rf"({_QUOTED})|[ \t]%.*"
 """What Weka allows at the end of a line, and the parser does not. Group 1 is to stay."""
 TABS = rf"(?m)({_QUOTED})|(^[ \t]*[@{{].*)|(?<=[^\s,]) *\t[ \t]*(?=[^\s,])"
 """Tabs that stand for commas. Group 1 is to stay, and in group 2 they stand for spaces."""
-WEIGHT = r"(?m)^([ \t]*[^@\s].*?)[ \t]*,?[ \t]*\{[ \t]*[\d.]+(?:[eE][-+]?\d+)?[ \t]*\}[ \t]*$"
+WEIGHT = r"(?m)^([ \t]*[^@\s].*?)[ \t]*,?[ \t]*\{[ \t]*([\d.]+(?:[eE][-+]?\d+)?)[ \t]*\}[ \t]*$"
 """The weight at the end of a row, which the parser does not take. Group 1 is to stay."""
+_WEIGHT_NAME = "instance_weight"
 
 _DATE_FIELDS = {
     "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
@@ -39,30 +40,31 @@ _FAULTS = {
 
 def read_arff(request: ReadRequest, encoding: str) -> RawTable:
     """Stream an ARFF file. Its nominal attributes are categories, unless they are 0 and 1."""
+    weighted = _has_weights(request, encoding)
     lines = _Lines(request, encoding)
     with lines.reported():
         content = arff.load(iter(lines), return_type=arff.DENSE_GEN)
     declared = [kind for _, kind in content["attributes"]]
     types = [pa.float64() if kind == "NUMERIC" else pa.string() for kind in declared]
-
-    notes: list[Note] = []
+    names = [name for name, _ in content["attributes"]]
+    data, notes = content["data"], []
+    if weighted:
+        data = ([*row, lines.weight] for row in data)
+        types.append(pa.float64())
+        notes.append(Note(f"The rows' weights are in {_WEIGHT_NAME}, which --weight can name."))
 
     def batches() -> Iterator[RawBatch]:
         with lines.reported():
-            while rows := list(islice(content["data"], batch_rows(len(types)))):
+            while rows := list(islice(data, batch_rows(len(types)))):
                 columns = zip(zip(*rows, strict=True), types, strict=True)
                 cells = as_cells([pa.array(values, type) for values, type in columns])
                 yield RawBatch(cells, request.origin.done())
-        if lines.weighted:
-            rows_with = counted(lines.weighted, "row")
-            message = f"Set aside the weights of {rows_with}. To use them, make them a column."
-            notes.append(Note(message))
 
     return RawTable(
         name=request.origin.name,
-        header=[name for name, _ in content["attributes"]],
+        header=[*names, _WEIGHT_NAME] if weighted else names,
         batches=batches(),
-        layout=Layout(format="arff", encoding=encoding),
+        layout=Layout(format="arff", encoding=encoding, weights=len(names) if weighted else None),
         notes=notes,
         date_formats=lines.date_formats,
         categorical={
@@ -73,6 +75,18 @@ def read_arff(request: ReadRequest, encoding: str) -> RawTable:
     )
 
 
+def _has_weights(request: ReadRequest, encoding: str) -> bool:
+    """Return whether any row has a weight, which must be known before the first is read."""
+    with open_text(request.origin, encoding) as text:
+        lines = (line for line in limited_lines(text, request.origin.name) if "}" in line)
+        return any(_weighted(_plain(line) if "%" in line else line) for line in lines)
+
+
+def _weighted(line: str) -> re.Match[str] | None:
+    ends_in_number = re.fullmatch(r"\s*[\d.eE+-]+\s*\}\s*", line.rpartition("{")[2])
+    return re.match(WEIGHT, line) if ends_in_number and line.lstrip()[0] != "%" else None
+
+
 class _Lines:
     """The file's lines as the parser can take them, and the place that it has reached."""
 
@@ -81,7 +95,8 @@ class _Lines:
         self._encoding = encoding
         self._number = 0
         self._line = ""
-        self.weighted = 0
+        self.weight = 1.0
+        """That of the row that was read last."""
         self.date_formats: dict[int, str] = {}
 
     def __iter__(self) -> Iterator[str]:
@@ -94,9 +109,10 @@ class _Lines:
                     if format := _date_format(found[2]):
                         self.date_formats[position] = format
                     line, position = f"@attribute {found[1]} {_parsable(found[2])}", position + 1
-                elif re.fullmatch(r"\s*[\d.eE+-]+\s*\}\s*", line.rpartition("{")[2]):
-                    line, weights = re.subn(WEIGHT, r"\1", line)
-                    self.weighted += weights
+                elif found := _weighted(line):
+                    line, self.weight = found[1], float(found[2])
+                else:
+                    self.weight = 1.0
                 yield line
 
     @contextmanager

@@ -40,7 +40,7 @@ def read_parquet(request: ReadRequest) -> RawTable:
                 width = piece.nbytes / piece.num_rows
                 yield piece, rows / file.metadata.num_rows
 
-    return _raw(request, "parquet", file.schema_arrow, pieces())
+    return arrow_rows(request, "parquet", file.schema_arrow, pieces())
 
 
 def read_feather(request: ReadRequest) -> RawTable:
@@ -49,14 +49,16 @@ def read_feather(request: ReadRequest) -> RawTable:
         file = pa.ipc.open_file(_seekable(request))
     count = file.num_record_batches
     pieces = ((file.get_batch(number), (number + 1) / count) for number in range(count))
-    return _raw(request, "feather", file.schema, pieces)
+    return arrow_rows(request, "feather", file.schema, pieces)
 
 
 def read_old_feather(request: ReadRequest) -> RawTable:
     """Read a file of Feather's first version, which R's `feather` package still writes."""
     with _reported(request):
         table = pyarrow.feather.read_table(_held(request))
-    return _raw(request, "feather", table.schema, ((piece, 1) for piece in table.to_batches()))
+    return arrow_rows(
+        request, "feather", table.schema, ((piece, 1) for piece in table.to_batches())
+    )
 
 
 def _seekable(request: ReadRequest) -> object:
@@ -79,12 +81,13 @@ def _row_bytes(piece: pa.RecordBatch) -> float:
     return float(own_bytes + sum(own.nbytes / max(len(own), 1) for own in levels))
 
 
-def _raw(
+def arrow_rows(
     request: ReadRequest,
     format: str,
     schema: pa.Schema,
     pieces: Iterator[tuple[pa.RecordBatch, float]],
 ) -> RawTable:
+    """Return Arrow batches, each with the share that is then done, as a table being read."""
     kept = [n for n, name in enumerate(schema.names) if not _PANDAS_INDEX.fullmatch(name)]
 
     def of_type(test: Callable[[pa.DataType], bool]) -> tuple[int, ...]:

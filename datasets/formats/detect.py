@@ -3,14 +3,19 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from foldwise.datasets.formats.arff import read_arff
 from foldwise.datasets.formats.columnar import read_feather, read_old_feather, read_parquet
 from foldwise.datasets.formats.delimited.reader import read_delimited
+from foldwise.datasets.formats.duck import read_duckdb
 from foldwise.datasets.formats.foreign import check_signature, check_text
 from foldwise.datasets.formats.libsvm import read_libsvm
 from foldwise.datasets.formats.markup import read_page, read_xml
+from foldwise.datasets.formats.r_data import read_r
 from foldwise.datasets.formats.records import read_json
+from foldwise.datasets.formats.sqlite import read_sqlite
+from foldwise.datasets.formats.statistical import read_statistical
 from foldwise.datasets.formats.text import find_encoding, open_text
 from foldwise.datasets.formats.workbook import read_workbook
 from foldwise.datasets.raw import RawTable, ReadRequest
@@ -27,6 +32,13 @@ _BINARY: dict[bytes, Callable[[ReadRequest], RawTable]] = {
     rb"ARROW1\x00": read_feather,
     rb"FEA1\x00": read_old_feather,
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
+    rb"SQLite format 3\x00": read_sqlite,
+    rb"(?s).{8}DUCK..\x00\x00": read_duckdb,
+    rb"<stata_dta>|[\x68\x69\x6c\x6e-\x73][\x01\x02]\x01\x00": partial(read_statistical, "dta"),
+    rb"\$FL[23]@": partial(read_statistical, "sav"),
+    rb"\x00{12}\xc2\xea\x81\x60": partial(read_statistical, "sas7bdat"),
+    rb"HEADER RECORD\*": partial(read_statistical, "xport"),
+    rb"RD[XA][23]\r?\n|A\n[23]\n[1-3]\d{5}\n\d{4}|X\n\x00\x00\x00[\x02\x03]": read_r,
 }
 _TEXT: dict[str, Callable[[ReadRequest, str], RawTable]] = {
     r"(\s*+%.*+)*+\s*@relation\b": read_arff,

@@ -7,11 +7,6 @@ from foldwise.errors import InputError
 _SIGNATURES = {
     rb"%PDF-": "a PDF document",
     rb"\{\\rtf": "an RTF document",
-    rb"SQLite format 3": "an SQLite database",
-    rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\x00": "a Stata file",
-    rb"\$FL[23]@": "an SPSS file",
-    rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*": "a SAS file",
-    rb"RD[XA][23]\n|X\n\x00\x00\x00[\x02\x03]": "an R data file",
     rb"\x89HDF|CDF[\x01\x02]": "an HDF5 or NetCDF file",
     rb"MATLAB \d\.\d MAT": "a MATLAB file",
     rb"%%MatrixMarket": "a Matrix Market file",

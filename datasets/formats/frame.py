@@ -1,8 +1,8 @@
-"""DataFrames, which are never changed."""
+"""Tables in memory, from pandas, Polars or Arrow, which are never changed."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +10,42 @@ import pyarrow as pa
 from foldwise.datasets.cells import encodable, simplest
 from foldwise.datasets.raw import RawBatch, RawTable, as_cells
 from foldwise.datasets.table import Layout
+from foldwise.errors import InputError
+
+
+class ArrowTable(Protocol):
+    """A table that gives its rows in Arrow's form, as those of Polars, PyArrow and DuckDB do."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+def as_frame(table: object) -> pd.DataFrame:
+    """Return a pandas, Polars or Arrow table as a pandas DataFrame."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    if hasattr(table, "__arrow_c_stream__"):
+        with suppress(pa.ArrowInvalid):  # A single column has the same method.
+            return _from_arrow(pa.table(table))
+    advice = " Call its collect() first." if hasattr(table, "collect") else ""
+    raise InputError(
+        "The data must be a path, a pandas DataFrame, or a Polars or Arrow table, "
+        f"not {type(table).__name__}.{advice}",
+        "file",
+    )
+
+
+def _from_arrow(table: pa.Table) -> pd.DataFrame:
+    def plain(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_dictionary(kind):
+            return pa.dictionary(pa.int32(), plain(kind.value_type))
+        return pa.large_string() if pa.types.is_string_view(kind) else kind
+
+    columns = [column.cast(plain(column.type)) for column in table.columns]
+    frame: pd.DataFrame = as_cells(columns).to_pandas(
+        types_mapper=lambda kind: None if pa.types.is_dictionary(kind) else pd.ArrowDtype(kind)
+    )
+    frame.columns = table.column_names
+    return frame.loc[:, ~frame.columns.astype(str).str.fullmatch(r"__index_level_\d+__")]
 
 
 def read_frame(frame: pd.DataFrame, name: str = "DataFrame", format: str = "frame") -> RawTable:

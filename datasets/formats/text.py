@@ -40,7 +40,7 @@ def find_encoding(origin: ByteSource, given: str | None) -> tuple[str, list[Note
     if found is None:
         raise InputError(
             f"{origin.name} is a binary file, not a table. foldwise reads CSV and other text, "
-            "Excel, ODS, Parquet, Feather, JSON Lines and ARFF.",
+            "Excel, ODS, Parquet, Feather, JSON, ARFF, SQLite, DuckDB, Stata, SPSS, SAS and R.",
             "file",
         )
     encoding = codecs.lookup(found).name

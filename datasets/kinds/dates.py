@@ -39,6 +39,7 @@ _LOOKS_LIKE_A_DATE = (
 _NAMES_A_DATE = re.compile(r"(?i)date|datum|timestamp|_(at|on)$")
 _DATE_NUMBERS = [(20_000, 60_000), (19_000_101, 21_001_231), (5e8, 2.5e9)]
 """Spreadsheet serial numbers, YYYYMMDD and Unix seconds."""
+_SEASON = r"^\d{4}[-/]\d\d$"
 _SERIAL = r"^[1-5]\d{4}(\.\d+)?$"
 _SERIALS = ColumnNote("Numbers such as 45322 are read as a spreadsheet's dates", "kind")
 _COMPACT = ColumnNote("Digits such as 20240131 are read as dates", "kind")
@@ -92,6 +93,8 @@ def written_dates(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
     serials = matching(probe, _SERIAL).sum() if written and not forced else 0
     if not forced and (written + serials < max(len(probe) / 4, 1) or serials > 20 * written):
         return None
+    if not forced and _are_seasons(column.texts):
+        return None
     first = [rules.date_format] if rules.date_format else ["excel"] if serials else []
     if rules.like:
         first += [format for format in rules.like.date_formats if format in NUMBERED]
@@ -121,6 +124,16 @@ def written_dates(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
     )
     notes += [*unreadable_notes(unreadable, "date"), *missing_notes(tokens, rules.na)]
     return TypedColumn(typed, calendar.values[column.codes], notes)
+
+
+def _are_seasons(texts: pa.Array) -> bool:
+    """Return whether each cell such as 2001-02 ends in the year after its first, so in no month."""
+    if not matching(spread(texts.drop_null(), 200), _SEASON).any():
+        return False
+    cells = set(texts.filter(matching(texts, r"^\d{4}[-/]\d")).to_pylist())
+    return len(cells) > 1 and all(
+        re.match(_SEASON, cell) and (int(cell[:4]) + 1) % 100 == int(cell[5:]) for cell in cells
+    )
 
 
 def _are_alike(calendar: Calendar, serial: Mask) -> bool:

@@ -16,6 +16,7 @@ from foldwise.datasets.kinds.numeric import (
     written_times,
 )
 from foldwise.datasets.kinds.rules import ColumnNote, ColumnRules, TypedColumn
+from foldwise.datasets.kinds.value_labels import with_labels
 from foldwise.datasets.raw import RawTable
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import LIMIT, Column
@@ -85,8 +86,13 @@ def read_source_column(
         percentages=at in raw.layout.percentages,
         date_format=raw.date_formats.get(at),
     )
+    notes: list[ColumnNote] = []
+    if labels := raw.layout.value_labels.get(at):
+        cells, rules, notes = with_labels(cells, rules, labels)
     _check_fit(typed := read_column(cells, rules), rules, raw.name)
-    return typed
+    if at == raw.layout.weights:
+        typed = replace(typed, column=replace(typed.column, row_weights=True))
+    return replace(typed, notes=[*notes, *typed.notes]) if notes else typed
 
 
 def _check_fit(typed: TypedColumn, rules: ColumnRules, source: str) -> None:

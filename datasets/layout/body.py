@@ -16,6 +16,7 @@ WIDEST = 300
 """How many columns are looked at."""
 
 _BODY_ROWS = 50
+_CLOCK = re.compile(r"(?i)\d+:\d\d(:\d\d)?(\.\d+)?( ?[ap]m)?")
 
 
 @dataclass
@@ -140,6 +141,8 @@ class Body:
         fit = self.fit(row, header, under_header=depth > 0)
         if fit.numbers or fit.levels:
             return False
+        if count_filled(row) == 1 and _CLOCK.fullmatch("".join(row)):
+            return False  # A time among numbers is a value, as 1:05:00 is among minutes.
         if len(fit.misfits) <= (not depth) and row[0] not in fit.misfits and self._is_alike(row):
             return False
         blanks = {at for at in self.complete if not any(row[at : at + 1])}
@@ -163,9 +166,13 @@ class Body:
         )
 
     def stands_out(self, label: str) -> bool:
-        """Return whether a label is in capitals or ends in a colon, unlike the first column."""
-        labels = self._columns[self.used[0]]
+        """Return whether a label ends in a colon or is in capitals, unlike the first column.
+
+        Among names, capitals may be an acronym. They count only where the label would be a class.
+        """
+        labels, words = self._columns[self.used[0]], self._words[self.used[0]]
         in_capitals = len(label) > 3 and label.isupper() and not any(map(str.isupper, labels))
+        in_capitals &= 2 * words.total() >= 3 * len(words)
         return in_capitals or (label.endswith(":") and not any(":" in own for own in labels))
 
     def is_named_by(self, row: Row) -> bool:

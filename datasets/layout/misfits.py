@@ -23,9 +23,12 @@ class Misfits:
     def __init__(self, header: Sequence[str], *, new_rows: bool) -> None:
         self._header, self._new_rows = header, new_rows
         self.body: Body | None = None
+        self.suspects: Rows = np.empty(0, np.int64)
+        """The rows of the latest batch that lack the numbers of the others."""
 
     def find(self, cells: pa.Table, rows: Rows, headers: Rows, empty: Rows) -> Rows:
         """Return those of `rows` that are not data. `headers` are those that repeat the header."""
+        self.suspects = rows[:0]
         if cells.num_columns == 1 or len(rows) < 3:
             return rows[:0]
         cells = first_columns(cells, WIDEST)
@@ -33,6 +36,7 @@ class Misfits:
         numbers = _suspects(cells, rows, body)
         if not 0 < len(numbers) <= _MOST:
             return rows[:0]
+        self.suspects = numbers
         suspects = dict(zip(numbers.tolist(), row_texts(cells, numbers), strict=True))
         data = np.setdiff1d(rows, numbers, assume_unique=True)
 

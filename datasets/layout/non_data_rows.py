@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.cell_type import is_rule
-from foldwise.datasets.cells import mask
+from foldwise.datasets.cells import Mask, mask
 from foldwise.datasets.layout.footer import (
     FOOT_ROWS,
     Rows,
@@ -20,6 +20,7 @@ from foldwise.datasets.layout.footer import (
     row_texts,
 )
 from foldwise.datasets.layout.misfits import Misfits
+from foldwise.datasets.layout.second_table import SecondTable, names_others
 from foldwise.datasets.layout.subtotals import Subtotals
 from foldwise.datasets.raw import RawBatch, RawTable
 from foldwise.datasets.reading import ReadOptions
@@ -39,10 +40,19 @@ def data_rows(raw: RawTable, options: ReadOptions, *, new_rows: bool = False) ->
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
     start, overlong = 0, False
+    second, headers = SecondTable(raw.header), []
     for batch, empty, last in _ending_on_data(raw.batches, max(skip_footer or 0, FOOT_ROWS)):
-        size = batch.cells.num_rows
-        fields = batch.field_counts()
-        found = {"empty": empty, "header": _header_rows(batch.cells, raw.header)}
+        repeats, whole = _header_rows(batch.cells, raw.header), batch.cells.num_rows
+        size = whole if skip_footer is not None else second.start(batch.cells, empty, repeats)
+        fields = batch.field_counts()[:size]
+        if size < whole:
+            aside["second"] += range(start + size, start + whole)
+            if not size:
+                start += whole
+                continue
+            batch, last = RawBatch(batch.cells.slice(0, size), 1), True
+            empty, repeats = empty[empty < size], repeats[repeats < size]
+        found = {"empty": empty, "header": repeats}
         found["comment"] = _comments(batch.cells, np.flatnonzero(fields == 1))
         others = np.delete(np.arange(size), np.concatenate(list(found.values())))
         foreign = misfits.find(batch.cells, others, found["header"], empty)
@@ -87,13 +97,42 @@ def data_rows(raw: RawTable, options: ReadOptions, *, new_rows: bool = False) ->
         found["short"] = np.flatnonzero(keep & (fields < named) & (fields > 0))
         for reason, rows in found.items():
             aside[reason] += (rows + start).tolist()
-        start += size
+        if not headers:
+            later = _later_header(batch.cells, raw.header, repeats, misfits.suspects, keep)
+            headers = (later + start).tolist()
+        start += whole
         overlong |= bool((fields > len(raw.header)).any())
         yield RawBatch(batch.cells if keep.all() else batch.cells.filter(keep), batch.done)
 
     dropped = {row for reason, rows in aside.items() if reason != "short" for row in rows}
     raw.layout = replace(raw.layout, dropped_rows=tuple(sorted(dropped)), overlong=overlong)
     raw.notes += [*_notes(aside, raw.layout.first_row + 1, example), *notes]
+    if headers and skip_footer is None and not aside["second"]:
+        below = start - headers[0] - sum(row > headers[0] for row in aside["empty"])
+        message = (
+            f"Row {headers[0] + raw.layout.first_row + 1:,} looks like a header. The rows below it "
+            f"are read as the same table: if they are another, add --skip-footer {below}."
+        )
+        raw.notes.append(Note(message, "skip_footer"))
+
+
+def _later_header(
+    cells: pa.Table, header: Sequence[str], repeats: Rows, suspects: Rows, keep: Mask
+) -> Rows:
+    """Return the first row between rows of data that repeats the header, or is another."""
+    if not len(repeats) and not len(suspects):
+        return repeats
+    data = np.flatnonzero(keep)
+    for row in sorted([*repeats[:3], *suspects[:5]]):
+        above, below = data[data < row][-5:], data[data > row][:5]
+        if not (len(above) and len(below)):
+            continue
+        [own] = row_texts(cells, np.array([row]))
+        if row in repeats or names_others(
+            own, header, row_texts(cells, above), row_texts(cells, below)
+        ):
+            return np.array([row])
+    return data[:0]
 
 
 def _ending_on_data(
@@ -158,6 +197,7 @@ def _notes(aside: dict[str, list[int]], first: int, misfit: str) -> Iterator[Not
         "comment": ("Set aside {} of comments or dashes ({}).", None),
         "misfit": ("Set aside {} of titles or notes ({}), such as {}.", "keep_subtotals"),
         "subtotal": ("Set aside {} of subtotals ({}).", "keep_subtotals"),
+        "second": ("Set aside {} of another table below this one ({}).", "skip_footer"),
         "short": ("Found {} with too few fields ({}). The cells at the end are missing.", "sep"),
     }
     for reason, (text, option) in wording.items():

@@ -16,6 +16,7 @@ from foldwise.datasets.formats.json_shapes import SHAPES, json_text
 from foldwise.datasets.formats.markup import page_tables, xml_content
 from foldwise.datasets.kinds.times import READERS
 from foldwise.datasets.reading import Kind
+from foldwise.datasets.script import stored
 from foldwise.datasets.script.columns import conversion
 from foldwise.datasets.source.sampling import SEED
 from foldwise.datasets.table import Column, Layout, Table
@@ -72,6 +73,10 @@ def reading_code(
         headers = [table.columns[name].header or name for name in wanted]
         lines = _read_libsvm(layout, path, headers, variable)
         lines += [f"{variable}.columns = {literal(wanted)}"] if headers != wanted else []
+    elif layout.format in stored.FORMATS:
+        file = _UNPACKING[layout.compression][1].format(path) if layout.compression else path
+        lines = stored.load_stored(source, table, file, variable)
+        lines += [*_select(table, wanted, variable), *stored.label_codes(table, wanted, variable)]
     elif as_text:
         lines = _read_csv(table, path, variable, steps)
     else:
@@ -92,7 +97,8 @@ def reading_code(
     imports += ["import csv"] if layout.wrapper or not layout.quote else []
     imports += ["import io"] if _is_rewritten(layout) or compression else []
     imports += _UNPACKING[compression][0] if compression else []
-    imports += ["import pyarrow as pa", f"import pyarrow.{layout.format}"] if layout.nested else []
+    if layout.nested and layout.format not in stored.FORMATS:
+        imports += ["import pyarrow as pa", f"import pyarrow.{layout.format}"]
     imports += ["import numpy as np"] if layout.sampled_from else []
     source.add_imports(imports)
     return "\n".join(lines)
@@ -120,7 +126,7 @@ def _functions(table: Table, wanted: Sequence[str]) -> list[Callable[..., object
     notations = {table.columns[name].notation for name in wanted}
     functions: list[Callable[..., object]] = [READERS[own] for own in READERS if own in notations]
     functions += [SHAPES[layout.shape]] if layout.shape else []
-    functions += [value_text, flat_frame] if layout.nested else []
+    functions += [value_text, flat_frame] if layout.nested or layout.format == "duckdb" else []
     return [*functions, _PARSERS[layout.format]] if layout.format in _PARSERS else functions
 
 
@@ -246,12 +252,22 @@ def _read_arff(layout: Layout, path: str, variable: str) -> list[str]:
         (WEIGHT, r'r"\1"'),
         (_ARFF_TYPES, r'r"\1 \2 string"'),
     )
-    return [
+    lines = [
         f"text = {_opened(layout, path)}.read()",
         "# The parser has no end comments, tabs, weights, dates or ranges, and cuts integers.",
         *(packed("text = re.sub(", [literal(old), new, "text"], ")") for old, new in rewrites),
         f'{variable} = pd.DataFrame(arff.loads(text)["data"])',
     ]
+    if layout.weights is not None:
+        lines[1:1] = [
+            'rows = re.split(r"(?im)^[ \\t]*@data.*", text, maxsplit=1)[1]',
+            packed("rows = re.sub(", [literal(COMMENTS), r'r"\1"', "rows"], ').split("\\n")'),
+            'rows = [row for row in map(str.strip, rows) if row and not row.startswith("%")]',
+            f"weights = [re.match({literal(WEIGHT)}, row) for row in rows]",
+        ]
+        weights = "[float(found[2]) if found else 1.0 for found in weights]"
+        lines.append(f"{variable}[{layout.weights}] = {weights}")
+    return lines
 
 
 def _read_libsvm(layout: Layout, path: str, wanted: Sequence[str], variable: str) -> list[str]:

@@ -18,7 +18,7 @@ from typing import IO, cast
 import pyarrow as pa
 
 from foldwise.datasets.samples.catalogue import SAMPLES
-from foldwise.datasets.source.limits import enough_memory
+from foldwise.datasets.source.limits import MAX_BYTES, check_size, enough_memory
 from foldwise.errors import InputError, suggest
 from foldwise.text.wording import listed
 
@@ -37,9 +37,11 @@ _PROBE_BYTES = 2**22
 class ByteSource:
     """The bytes of one table. Only the stream that was opened last may be read."""
 
-    def __init__(self, name: str, file: IO[bytes]) -> None:
+    def __init__(self, name: str, file: IO[bytes], path: Path | None = None) -> None:
         self.name = name
-        self._file = file
+        self.resources = ExitStack()
+        """What a reader opens, to be closed when the reading ends."""
+        self._file, self._path = file, path
         self._size = file.seek(0, io.SEEK_END)
         file.seek(0)
         start = file.read(16)
@@ -68,6 +70,18 @@ class ByteSource:
             case "zip":
                 stream = self._only_member(zipfile.ZipFile(packed))
         return cast(IO[bytes], stream)
+
+    def as_file(self) -> Path:
+        """Return a file of the unpacked bytes, for a library that takes only a path."""
+        return self._path.resolve() if self._path and not self.compression else self.copy()
+
+    def copy(self) -> Path:
+        """Return a private copy of the unpacked bytes, which lasts until the reading ends."""
+        check_size(self.name, self.unpacked_size(), 2 * MAX_BYTES)
+        path = Path(self.resources.enter_context(tempfile.TemporaryDirectory())) / "table"
+        with path.open("wb") as file:
+            shutil.copyfileobj(self.open(), file)
+        return path
 
     def done(self) -> float:
         """Return the share of the file that the open stream has read."""
@@ -127,11 +141,13 @@ def open_origin(location: str) -> Iterator[ByteSource]:
     name = "standard input" if location == "-" else path.name
     with ExitStack() as stack, _reported(name), enough_memory(name):
         file = _standard_input() if location == "-" else stack.enter_context(_open_path(path))
-        if location == "-" or not file.seekable():
+        if piped := location == "-" or not file.seekable():
             spool = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(file, spool)
             file = spool
-        yield ByteSource(name, file)
+        origin = ByteSource(name, file, None if piped else path)
+        with origin.resources:
+            yield origin
 
 
 @contextmanager
@@ -159,7 +175,10 @@ def _standard_input() -> IO[bytes]:
 
 def _open_path(path: Path) -> IO[bytes]:
     if re.match(r"[a-z][a-z0-9]+:/", str(path)) and not path.exists():
-        raise InputError("foldwise does not read URLs. Download the file and open it.", "file")
+        raise InputError(
+            "foldwise does not read URLs, except PostgreSQL's. Download the file and open it.",
+            "file",
+        )
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it. {_nearest('', path)}", "file")
     if not path.exists():

@@ -8,6 +8,7 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.message import Message
 
+from foldwise.datasets.location import may_show_password, without_password
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
 from foldwise.screens.session.paths import Suggestion, completion, suggestions
 from foldwise.screens.session.session import Session
@@ -57,6 +58,7 @@ class Opener(Vertical):
         self.field.cursor_position = len(text)
 
     def on_input_changed(self) -> None:
+        self.field.password = may_show_password(self.field.value)
         self.suggest()
 
     def on_input_submitted(self) -> None:
@@ -65,6 +67,7 @@ class Opener(Vertical):
         elif self.field.value.strip():
             # A path that was dragged into the terminal comes in quotes.
             self.post_message(self.Chosen(self.field.value.strip().strip("'\"")))
+            self.type(without_password(self.field.value))
 
     def on_pick_list_selected(self, selected: PickList.Selected) -> None:
         selected.stop()

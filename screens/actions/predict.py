@@ -13,6 +13,7 @@ from foldwise.analyses.supervised.changes import retrain
 from foldwise.analyses.supervised.predicting import RowPrediction, inputs, predict_values
 from foldwise.analyses.supervised.stored import is_retrained
 from foldwise.charts.palette import Role
+from foldwise.datasets.location import split_table, without_password
 from foldwise.datasets.reading import Kind
 from foldwise.engine.prediction.inputs import Input
 from foldwise.errors import FoldwiseError, InputError
@@ -175,13 +176,14 @@ def predict_a_file(session: Session, run: StoredRun) -> None:
     app = session.app
 
     def chosen(file: str) -> None:
-        path = Path(file).expanduser()
-        source = str(path.absolute()) if path.exists() else file
+        location, table = split_table(without_password(file))
+        path = Path(location).expanduser()
+        source = str(Path(file).expanduser().absolute()) if path.exists() else file
 
         def write(output: Path, force: bool) -> PredictionSummary:
             return ask(run, predict_file, source, output, force=force).result()
 
-        name = f"{path.name.partition('.')[0]}-predictions.csv"
+        name = f"{Path(table or path).name.partition('.')[0]}-predictions.csv"
         save_as(app, name, "End the name in .csv or .parquet.", write, written)
 
     def written(output: Path, summary: PredictionSummary) -> None:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 GUESS = "guess"
 _LABELS = {
     "sheet": "sheet",
+    "table": "table",
+    "query": "query",
     "sep": "separator",
     "quote": "quote",
     "encoding": "encoding",
@@ -113,6 +115,8 @@ def _applies(name: str, table: Table) -> bool:
         return form in ("csv", "spaced", "excel", "html")
     if name == "dayfirst":
         return any(column.kind is Kind.DATE for column in table.columns.values())
+    if name in ("table", "query"):
+        return len(table.layout.tables) > 1 if name == "table" else bool(table.layout.query)
     return name != "sheet" or len(table.layout.sheets) > 1
 
 
@@ -145,6 +149,8 @@ class ReadingChanges:
             self._ask_kind(column)
         elif name == "not_na" and column and table.columns[column].missing:
             self._ask_values(column)
+        elif name in ("table", "query"):
+            self._ask_rows(name)
         elif name == "sheet":
             self._pick(name, {sheet: sheet for sheet in table.layout.sheets})
         elif name == "encoding" and table.layout.encoded_word:
@@ -163,6 +169,21 @@ class ReadingChanges:
 
         help = "Cells with this value become missing values. The file stays as it is."
         self._push(Prompt(f"Which value of {column} stands for missing?", cell, help), chosen)
+
+    def _ask_rows(self, name: str) -> None:
+        """Ask for another table of the database, or for a query."""
+        layout, session = self._table.layout, self._session
+
+        def picked(table: str) -> None:
+            session.loading.choose_table(session.spec, table=table)
+
+        def typed(query: str) -> None:
+            session.loading.choose_table(session.spec, table=None, query=query.strip() or None)
+
+        if name == "table":
+            self._push(Pick("Which table?", layout.tables, layout.table), if_answered(picked))
+        else:
+            self._push(Prompt("Query", layout.query, OPTIONS[name].help), if_answered(typed))
 
     def _ask_kind(self, column: str) -> None:
         def chosen(kind: str | None) -> None:

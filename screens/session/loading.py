@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foldwise.datasets.location import split_table
+from foldwise.datasets.reading import TableChoiceError
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.options import OPTIONS, change, make_spec
 from foldwise.engine.spec import Spec
@@ -18,6 +20,7 @@ from foldwise.errors import FoldwiseError, InputError
 from foldwise.registry import find_analysis
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import ErrorDialog, Prompt
+from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.session.paths import absolute_path
 from foldwise.screens.session.saved import RECENT_FILES
 from foldwise.screens.session.state import Change, SessionState
@@ -34,6 +37,7 @@ _RETRIES = {
     "skip_rows": "",
 }
 """Reading options to prompt for when an error names them, each with a suggested value."""
+_NO_TABLE = {"table": None, "query": None}
 _REPORT_SECONDS = 0.2
 """The least time between progress updates, since each redraw delays key handling."""
 
@@ -70,7 +74,7 @@ class Loading:
         session = self._session
         waiting = session.table is None and not self.busy and file not in SAMPLES
         spec = session.spec if waiting else make_spec(session.defaults)
-        self.read(replace(spec, file=file))
+        self.read(change(spec, {"file": file} | (_NO_TABLE if spec.file else {})))
 
     def set_spec(self, spec: Spec) -> None:
         """Put `spec` in the form, and read its file if the open table does not match it."""
@@ -171,12 +175,29 @@ class Loading:
         self.stop()
         self.error = error if self._session.table is None else None
         option = error.option if isinstance(error, InputError) else None
-        if option in _RETRIES and getattr(tried.reading, option) is None:
+        if isinstance(error, TableChoiceError):
+            self._pick_table(tried, error.tables)
+        elif option in _RETRIES and getattr(tried.reading, option) is None:
             self._prompt_for_option(tried, option, error)
         elif self.error is None:
             self._session.app.push_screen(ErrorDialog(error))
         else:
             self._session.go("data")
+
+    def choose_table(self, spec: Spec, *, table: str | None, query: str | None = None) -> None:
+        """Read another table of the spec's database, or a query on it."""
+        file = spec.file and split_table(spec.file)[0]
+        if table and self._session.table and table != self._session.table.layout.table:
+            spec = make_spec(self._session.defaults)  # The form names the old table's columns.
+        self.read(change(spec, {"file": file, "table": table, "query": query}))
+
+    def _pick_table(self, tried: Spec, tables: tuple[str, ...]) -> None:
+        def chosen(table: str | None) -> None:
+            if table:
+                file = tried.file and split_table(tried.file)[0]
+                self.read(change(tried, {"file": file, "table": table}))
+
+        self._session.app.push_screen(Pick("Which table?", tables), chosen)
 
     def _prompt_for_option(self, tried: Spec, name: str, error: FoldwiseError) -> None:
         def retry(text: str | None) -> None:

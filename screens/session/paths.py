@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from foldwise.datasets.location import is_url, without_password
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.text.numbers import byte_size
 from foldwise.text.repeatable import REPEATABLE
@@ -13,6 +14,8 @@ from foldwise.text.repeatable import REPEATABLE
 _MOST = 300
 _TABLES = {".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet"}
 _TABLES |= {".feather", ".arrow", ".jsonl", ".ndjson", ".json", ".arff"}
+_TABLES |= {".db", ".sqlite", ".sqlite3", ".duckdb", ".ddb", ".rds", ".rda", ".rdata"}
+_TABLES |= {".dta", ".sav", ".zsav", ".sas7bdat", ".xpt"}
 _TABLES |= {".gz", ".bz2", ".xz", ".zip", ".zst"}
 
 
@@ -49,6 +52,8 @@ def completion(typed: str) -> str:
 def absolute_path(file: str) -> str:
     """Return the absolute path of a file. A sample's name is returned unchanged."""
     if file in SAMPLES and not Path(file).is_file():
+        return file
+    if is_url(file := without_password(file)):
         return file
     if REPEATABLE.get():  # A demo's temporary folder has a new name each time.
         return file

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from foldwise.runs.demo_guard import CONFINED
+from foldwise.demo_guard import CONFINED
 from foldwise.tui.config import Config
 from foldwise.tui.keys import KEYS
 

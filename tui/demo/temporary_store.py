@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from foldwise.datasets.samples.catalogue import SAMPLES
-from foldwise.runs.demo_guard import CONFINED
+from foldwise.demo_guard import CONFINED
 from foldwise.runs.jobs import control
 from foldwise.runs.store.liveness import LOCK
 from foldwise.runs.store.locks import is_held

@@ -12,6 +12,7 @@ from typing import Any
 
 import tomli_w
 
+from foldwise.datasets.location import beside, is_url, without_password
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine import option_types as s
@@ -92,6 +93,8 @@ OPTIONS: dict[str, Option] = {
         decimal=(_one_of(".", ","), "The decimal mark."),
         encoding=(s.Label("NAME"), "The text encoding, such as latin-1."),
         sheet=(s.OptionType("NAME"), "The sheet of a workbook, or the key of the rows in JSON."),
+        table=(s.OptionType("NAME"), "The table of a database, or the data frame of an R file."),
+        query=(s.OptionType("SQL"), "A SELECT statement that gives a database's rows."),
         skip_rows=(s.Number(), "The number of lines above the table."),
         skip_footer=(s.Number(), "The number of rows below the table; 0 keeps totals and notes."),
         keep_subtotals=(s.Switch(), "Read subtotals and titles inside the table as rows of data."),
@@ -269,7 +272,9 @@ def change(spec: Spec, options: Mapping[str, Any]) -> Spec:
     if "file" in options:
         spec = replace(spec, file=None if options["file"] is None else str(options["file"]))
     named = {key: _option(spec, key) for key in options if key not in ("analysis", "file")}
-    return _with_values(spec, {one.name: one.read(options[key]) for key, one in named.items()})
+    spec = _with_values(spec, {one.name: one.read(options[key]) for key, one in named.items()})
+    spec = spec.with_paths(without_password)
+    return replace(spec, recipe=spec.recipe.with_paths(lambda name: beside(spec.file, name)))
 
 
 def _for_analysis(spec: Spec, analysis: str) -> Spec:
@@ -392,8 +397,14 @@ def read_spec_file(path: str | Path, analysis: str | None = None) -> Spec:
         raise InputError(f"{path} is a spec for the analysis {spec.analysis}. {advice}", "spec")
 
     def located(file: str) -> str:
-        if file in SAMPLES or file == "-":
+        if file in SAMPLES or file == "-" or is_url(file):
             return file
         return str(Path(path).parent / Path(file).expanduser())
 
-    return spec.with_paths(located)
+    def found(name: str) -> str:
+        there = located(name)
+        is_file = is_url(there) or Path(there).exists()
+        table = name if is_file else beside(spec.file and located(spec.file), name)
+        return there if table == name else table
+
+    return replace(spec.with_paths(located), recipe=spec.recipe.with_paths(found))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from foldwise.datasets.location import is_url, split_table
 from foldwise.datasets.read import Source
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.samples.catalogue import SAMPLES
@@ -41,6 +42,8 @@ class ReadFile:
     path: Path
     digest: str
     """The file's SHA-256."""
+    url: str | None = None
+    """A database server, which the code reads in place of `path`."""
     copy: bytes | None = None
     """The content of a Parquet copy that is yet to be written to `path`."""
     note: str = ""
@@ -132,7 +135,10 @@ def _original(
     try:
         parts = read_parts(file, spec.reading, spec.recipe, like=like)
     except (OSError, InputError):
-        raise _UnusableError(f"{file} can no longer be read") from None
+        if not is_url(file) or spec.recipe.append:
+            raise _UnusableError(f"{file} can no longer be read") from None
+        # The password may not be at hand, and the code checks the rows itself.
+        parts = [(file, source_of(table))]
     now = stack([part for _, part in parts])
     if not _holds(now, source_of(table), inputs):
         raise _UnusableError(f"{file} has changed since the run")
@@ -161,7 +167,9 @@ def _lookup(spec: Spec, step: Joined, table: Table, beside: Path | None) -> tupl
 
 
 def _check_present(files: Iterable[str]) -> None:
-    for file in files:
+    for file, _ in map(split_table, files):
+        if is_url(file):
+            continue
         if file in SAMPLES or not Path(file).is_absolute():
             raise _UnusableError(f"{file} has no file of its own")
         if not (Path(file).is_file() or Path(file).is_dir() or is_pattern(file)):
@@ -176,16 +184,26 @@ def _read_files(parts: list[tuple[Source, Table]], wanted: list[str]) -> tuple[R
     stacked = columns_of([table for _, table in parts])
     files, empty = [], {name for name, column in stacked.items() if column.kind is Kind.EMPTY}
     for source, table in parts:
-        path = Path(str(source))
-        with path.open("rb") as content:
-            digest = hashlib.file_digest(content, "sha256").hexdigest()
+        location, _ = split_table(str(source))
+        path, url = Path(location), location if is_url(location) else None
+        digest = "" if url else _digest(path, table.layout)
         # An empty column adds nothing to a stack, and any one column gives a part its rows.
         filled = [n for n in table.columns if table.columns[n].kind is not Kind.EMPTY]
         names = [n for n in wanted if n in filled or (n in table.columns and n in empty)]
-        files.append(
-            ReadFile(table=table, columns=tuple(names or filled[:1]), path=path, digest=digest)
-        )
+        columns = tuple(names or filled[:1])
+        files.append(ReadFile(table=table, columns=columns, path=path, digest=digest, url=url))
     return tuple(files)
+
+
+def _digest(path: Path, layout: Layout) -> str:
+    if layout.query:
+        logs = (Path(f"{path.resolve()}{ending}") for ending in ("-wal", ".wal"))
+        if any(log.is_file() and log.stat().st_size for log in logs):
+            raise _UnusableError(f"{path} has changes that are still in its log")
+        if layout.compression:
+            raise _UnusableError(f"{path} is a packed database")
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def usual_data(run: StoredRun) -> DataUse:

@@ -28,6 +28,7 @@ def check(path, sha256):
             )
 
 """
+_PASSWORD = "# Any password comes from PGPASSWORD or ~/.pgpass."
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def read_files(source: Source, files: Sequence[DataFile]) -> str:
     source.add_imports(["import hashlib"])
     first = files[0]
     steps = needed_for(first.table, first.columns)[0]
-    lines = [_CHECK]
+    lines = [] if all(file.url for each in files for file in each.files) else [_CHECK]
     if steps or uses_sql(all_of(first.table, first.conditions)):
         lines.append(sql_function(source))
     for each, variable in zip(files, ("data", "test"), strict=False):
@@ -104,8 +105,8 @@ def _read_stacked(source: Source, parts: Sequence[ReadFile], variable: str) -> l
     for part, name in zip(parts, names, strict=True):
         file = f"{name}_file"
         lines += [
-            f"{file} = {literal(str(part.path))}",
-            f"check({file}, {literal(part.digest)})",
+            f"{file} = {literal(part.url or str(part.path))}",
+            _PASSWORD if part.url else f"check({file}, {literal(part.digest)})",
             reading_code(source, part.table, file, part.columns, name),
         ]
     read = {name: part.table.columns[name] for part in parts for name in part.columns if parts[1:]}

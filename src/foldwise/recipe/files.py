@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from foldwise.datasets.location import is_url, split_table
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.errors import InputError
 
@@ -14,6 +15,9 @@ _NO_TABLES = (".md", ".pdf", ".py", ".ipynb", ".toml", ".png", ".jpg", ".crc", "
 
 def is_pattern(file: str) -> bool:
     """Return whether a path has wildcards, and is not itself the name of a file."""
+    file = split_table(file)[0]
+    if is_url(file):
+        return False
     return bool(re.search(r"[*?\[]", file)) and not os.path.exists(_path(file))  # noqa: PTH110
 
 
@@ -21,7 +25,8 @@ def absolute(file: str) -> str:
     """Return a file, folder or pattern so that it holds in any working folder."""
     path = _path(file)
     is_sample = file in SAMPLES and not path.is_file()
-    exists = os.path.exists(path)  # noqa: PTH110 - Path raises for a name too long or forbidden
+    # Path raises for a name too long or forbidden.
+    exists = os.path.exists(_path(split_table(file)[0]))  # noqa: PTH110
     return str(path.absolute()) if not is_sample and (exists or is_pattern(file)) else file
 
 

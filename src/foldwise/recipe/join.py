@@ -16,6 +16,7 @@ from foldwise.codegen.call import call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
 from foldwise.datasets.kinds.levels import remembered
+from foldwise.datasets.location import split_table
 from foldwise.datasets.names import find_column, fold
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Note, Table
@@ -260,7 +261,8 @@ def _echoes(step: Joined, table: Table, lookup: Table) -> Iterator[tuple[str, st
 
 
 def _stem(file: str) -> str:
-    return re.sub(r"\W+", "_", Path(file).name.partition(".")[0]).strip("_") or "joined"
+    name = split_table(file)[1] or Path(file).name.partition(".")[0]
+    return re.sub(r"\W+", "_", name).strip("_") or "joined"
 
 
 def _unused(wanted: Sequence[str], taken: Collection[str], rename: Mapping[str, str]) -> list[str]:

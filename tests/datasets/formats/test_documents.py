@@ -124,7 +124,7 @@ def test_tables_that_resemble_other_formats_are_tables(text, shape, read):
         ("   +-----+\n   | a b |\n   |-----|\n1. | 1 2 |\n   +-----+\n", "Stata"),
         ("# A tibble: 1 × 2\n  a b\n  <int> <int>\n1 5 6\n", "tibble"),
         (b"%PDF-1.7\n1 0 obj\n", "PDF"),
-        (b"SQLite format 3\0" + bytes(100), "SQLite"),
+        (b"\x93NUMPY" + bytes(100), "NumPy"),
     ],
 )
 def test_other_structured_files_are_named(content, what, read):
@@ -148,4 +148,5 @@ def test_arff_dates_and_weights(read, write, cells, scripted, said):
     assert cells(table) == cells(scripted(table, write(text)))
     assert table.frame["d"].dt.month.tolist() == [2, 3, 4]
     assert table.frame["y"].dt.year.tolist() == [1999, 2000, 2001]
-    assert "weights of 2 rows" in said(table, None)
+    assert table.frame["instance_weight"].tolist() == [5, 1, 0.5]
+    assert "--weight" in said(table, None)

@@ -114,7 +114,7 @@ def test_the_labels_of_tick_boxes_join_their_question(read):
 
 @pytest.mark.parametrize(
     ("title", "kept"),
-    [("ASIA,,,\n", 0), (",,,\nAsia,,,\n", 0), ("Asia:,,,\n", 0), ("Aruba,,,\n", 1)],
+    [("NASA,,,\n", 1), (",,,\nAsia,,,\n", 0), ("Asia:,,,\n", 0), ("Aruba,,,\n", 1)],
 )
 def test_a_title_among_names_must_stand_out(title, kept, read):
     lands = [f"{name}land,{n},{n}.5,{'ab'[n % 2]}\n" for n, name in enumerate("ABCDEFGHIJKL")]

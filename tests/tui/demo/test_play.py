@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+from foldwise.demo_guard import refuse_if_confined
 from foldwise.errors import InputError
-from foldwise.runs.demo_guard import refuse_if_confined
 from foldwise.tui.demo import player
 from foldwise.tui.demo.lesson_file import find_demo
 from foldwise.tui.demo.play import frames

@@ -20,6 +20,7 @@ from foldwise.engine.data_checks.leaks import LEAK
 from foldwise.engine.data_checks.levels import MANY_LEVELS, SIMILAR_LEVELS
 from foldwise.engine.data_checks.missing import MOSTLY_MISSING, SENTINEL
 from foldwise.engine.data_checks.outliers import OUTLIERS, SKEW
+from foldwise.engine.data_checks.row_weights import ROW_WEIGHTS
 from foldwise.engine.data_checks.steps import FAILED_ROWS, UNMATCHED_ROWS
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import Ints
@@ -28,6 +29,7 @@ CHECKS: dict[str, DataCheck] = {
     check.code: check
     for check in (
         CONSTANT,
+        ROW_WEIGHTS,
         IDENTIFIER,
         LEAK,
         UNMATCHED_ROWS,

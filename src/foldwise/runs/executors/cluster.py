@@ -19,11 +19,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from foldwise.demo_guard import refuse_if_confined
 from foldwise.engine.problem.base import BaseProblem
 from foldwise.engine.units import Candidate, Unit
 from foldwise.errors import InputError
 from foldwise.quiet import ignoring_warnings
-from foldwise.runs.demo_guard import refuse_if_confined
 from foldwise.runs.executors.executor import Ended, ExecutorLost, OnStart
 from foldwise.runs.executors.processes import Processes
 from foldwise.runs.store.header import installed_versions

@@ -10,9 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foldwise.datasets.location import split_table
+from foldwise.demo_guard import refuse_if_confined
 from foldwise.errors import InputError
 from foldwise.recipe.files import absolute, files_in
-from foldwise.runs.demo_guard import refuse_if_confined
 from foldwise.runs.signals import before_ending
 from foldwise.runs.store.files import default_root
 
@@ -59,7 +60,8 @@ def _check(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> N
             raise InputError(f"{path} is a folder. Name a file to write.", "output")
         if not path.resolve().parent.is_dir():
             raise InputError(f"The folder of {path} does not exist. Create it first.", "output")
-        kept = [Path(each) for each in (*inputs, default_root()) if each and Path(each).exists()]
+        named = (Path(split_table(str(each))[0]) for each in (*inputs, default_root()) if each)
+        kept = [each for each in named if each.exists()]
         if any(each.is_dir() and _is_inside(path, each) for each in kept):
             raise InputError(
                 f"{path} is in the store, where only runs are kept. Choose another place.", "output"
