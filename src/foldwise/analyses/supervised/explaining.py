@@ -1,0 +1,206 @@
+"""Why one row gets its prediction.
+
+The app imports this module for its values, so what is heavy is imported where it is used.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from foldwise.analyses.supervised.predicting import (
+    RowPrediction,
+    TargetPrediction,
+    explainer_of,
+    predict_row,
+)
+from foldwise.analyses.supervised.stored import is_retrained, predictions_of
+from foldwise.datasets.reading import ReadOptions
+from foldwise.errors import InputError
+from foldwise.registry import SUPERVISED
+from foldwise.runs.store.run import StoredRun
+from foldwise.text.numbers import count
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from foldwise.datasets.read import Source
+    from foldwise.engine.predictions import Array
+
+
+@dataclass(frozen=True, eq=False)
+class SourceRow:
+    """A row to explain, with the run's features."""
+
+    frame: pd.DataFrame
+    number: int | None = None
+    """Its number where it came from, counting from 1."""
+    position: int | None = None
+    """Its position in the run's table, if it is one of that table's rows."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contribution:
+    feature: str
+    value: str | float | None
+    contribution: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowExplanation:
+    """`base` and the contributions, largest first, add up to `prediction`."""
+
+    run: str
+    row: int | None
+    target: str
+    label: str | None
+    """The class whose probability `prediction` is."""
+    base: float
+    prediction: float
+    contributions: tuple[Contribution, ...]
+    exact: bool
+    held_out: bool
+    """Whether a model that did not see this training row stands in for the final model."""
+    outcome: RowPrediction
+    notes: tuple[str, ...]
+    """How it was explained. Those of `outcome` warn of the row's values."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "run": self.run,
+            "row": self.row,
+            "class": self.label,
+            "predicted": self.outcome.prediction,
+            "base": self.base,
+            "prediction": self.prediction,
+            "contributions": [dict(vars(each)) for each in self.contributions],
+            "exact": self.exact,
+            "held_out": self.held_out,
+            "notes": [*self.outcome.notes, *self.notes],
+        }
+
+
+def check_explains(run: StoredRun) -> None:
+    """Raise unless the run has predictions of a target to explain."""
+    if run.header.analysis != SUPERVISED:
+        raise InputError(
+            f"Run {run.id} is of {run.header.analysis}. Only a supervised run's rows are explained."
+        )
+    run.result()  # raises the cause, if there is none
+
+
+def row_of_table(run: StoredRun, number: int) -> SourceRow:
+    """Return a row of the run's own table."""
+    check_explains(run)
+    X = run.problem().X
+    if not 1 <= number <= len(X):
+        raise _no_row(number, f"{run.header.table_name} has {count(len(X), 'row')}")
+    return SourceRow(X.iloc[[number - 1]].reset_index(drop=True), number, number - 1)
+
+
+def row_of_source(
+    run: StoredRun, source: Source, number: int, reading: ReadOptions | None = None
+) -> SourceRow:
+    """Return a row of a file or a DataFrame, which may be the run's own table or a part of it."""
+    check_explains(run)
+    if number < 1:
+        raise _no_row(number, "rows count from 1")
+    batch = TargetPrediction(run, source, reading or ReadOptions())
+    if (found := batch.find_row(number - 1)) is None:
+        raise _no_row(number, f"the data has {count(batch.summary().rows, 'row')}")
+    return SourceRow(found[0], number, found[1])
+
+
+def row_of_frame(run: StoredRun, frame: pd.DataFrame, number: int) -> SourceRow:
+    """Return one row of a table that is open in the app, which may be the run's own."""
+    from foldwise.analyses.supervised.seen_rows import row_hashes
+
+    found = row_of_source(run, frame, 1)
+    own = run.problem().X.iloc[number - 1 : number]
+    is_own = bool(len(own)) and row_hashes(own)[0] == row_hashes(found.frame)[0]
+    return SourceRow(found.frame, number, number - 1 if is_own else found.position)
+
+
+def edited(run: StoredRun, row: SourceRow | None, cells: Mapping[str, str]) -> SourceRow:
+    """Return a row with some cells typed over, or with no row, the typed cells alone."""
+    from foldwise.datasets.read import read_row
+
+    problem = run.problem()
+    names = problem.features if row is None else cells
+    typed = read_row(cells, {name: problem.table.columns[name] for name in names})
+    if row is None:
+        return SourceRow(typed)
+    frame = row.frame.copy()
+    for name in cells:
+        frame[name] = typed[name]
+    return replace(row, frame=frame)
+
+
+def explain_row(run: StoredRun, row: SourceRow, label: str | None = None) -> RowExplanation:
+    """Return the contributions to a row's value, or to its probability of the class `label`."""
+    from foldwise.engine.contributions.explainer import Explainer, class_position
+    from foldwise.engine.contributions.reasons import plain_value
+    from foldwise.engine.prediction.predictor import within_limits
+
+    problem = run.problem()
+    position = class_position(problem, label)
+    model, fitted, note = _model_without(run, row.position)
+    if model is None:
+        explainer = explainer_of(run)
+    else:
+        if run.cache.get("held-out explainer", [None])[0] is not model:
+            run.cache["held-out explainer"] = (model, Explainer(problem, model, fitted))
+        explainer = run.cache["held-out explainer"][1]
+    found = explainer.explain(within_limits(problem, row.frame), position)
+    base, prediction, values = float(found.base[0]), float(found.prediction[0]), found.values[0]
+    if not math.isfinite(base + prediction + values.sum()):
+        raise InputError("The model's prediction for this row is not finite.", "row")
+    contributions = [
+        Contribution(feature=name, value=plain_value(row.frame[name].iloc[0]), contribution=value)
+        for name, value in zip(problem.features, values.tolist(), strict=True)
+    ]
+    floor = "The target is never negative, so the contributions are scaled to stop at zero."
+    return RowExplanation(
+        run=run.id,
+        row=row.number,
+        target=", ".join(problem.spec.target),
+        label=problem.classes[found.output[0]] if problem.classes else None,
+        base=base,
+        prediction=prediction,
+        contributions=tuple(sorted(contributions, key=lambda each: -abs(each.contribution))),
+        exact=found.exact,
+        held_out=model is not None,
+        outcome=predict_row(run, row.frame, model),
+        notes=tuple(filter(None, (note, floor if found.floored[0] else ""))),
+    )
+
+
+def explain_edited(
+    run: StoredRun, row: SourceRow | None, cells: Mapping[str, str]
+) -> RowExplanation:
+    """Return the explanation of the what-if form's values, by the model that explains `row`."""
+    return explain_row(run, edited(run, row, cells))
+
+
+def _model_without(run: StoredRun, position: int | None) -> tuple[Any, Array, str]:
+    """Return a model that did not see a row, its rows and a note. None means the final model."""
+    from foldwise.analyses.supervised.pipelines import held_out_model, pipeline_of
+    from foldwise.engine.contributions.held_out import fit_without
+
+    problem = run.problem()
+    if position is not None and position in problem.fitted:
+        fit = fit_without(problem, run.result(), predictions_of(run), position)
+        which = "a model" if fit.fold is None else f"the model of fold {fit.fold + 1}"
+        note = f"A training row, so it is explained by {which}, which did not see it."
+        return held_out_model(run, fit.candidate, fit.rows), problem.to_fit(fit.rows), note
+    if position is not None and is_retrained(run) and position in problem.to_fit(problem.all_rows):
+        note = "Explained by the model as it was before retraining, which did not see this row."
+        return pipeline_of(run, all_rows=False), problem.fitted, note
+    in_test = position is not None and position in problem.test
+    return None, problem.fitted, "A row of the test set." if in_test else ""
+
+
+def _no_row(number: int, why: str) -> InputError:
+    return InputError(f"There is no row {number:,}: {why}.", "row")
