@@ -14,7 +14,10 @@ import pandas as pd
 from foldwise.analyses.comparison import comparing
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.analyses.comparison.view import leaderboard_view
-from foldwise.analyses.supervised import changes
+from foldwise.analyses.supervised import changes, explaining
+from foldwise.analyses.supervised.views.features.contributions import row_view
+from foldwise.runs.results.selection import Columns, Selection
+from foldwise.views.blocks import View
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
@@ -54,6 +57,20 @@ class Description:
         return plain(describe_view(self._profile))
 
 
+class Explanation:
+    """Each feature's contribution to predictions. Printed, it is what `foldwise explain` prints."""
+
+    def __init__(self, values: dict[str, Any], view: View) -> None:
+        self._values, self._view = values, view
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `foldwise explain --json` prints."""
+        return self._values
+
+    def __repr__(self) -> str:
+        return plain(self._view)
+
+
 class Run:
     """A run in the store. Printed, it is the overview of its results."""
 
@@ -77,22 +94,53 @@ class Run:
         """Return what `foldwise show --json` prints."""
         return self._stored.document()
 
-    def predict(self, data: Source, **reading: Any) -> pd.DataFrame:
+    def predict(self, data: Source, *, columns: Columns = (), top: int | None = None, reasons: int | None = None, of: object = None, **reading: Any,) -> pd.DataFrame:
         """Return the columns of `data`, then `prediction`, then probabilities or an interval.
 
         A DataFrame keeps its index. What `foldwise predict` would note, such as levels that the
-        model has not seen, is in the result's `attrs["notes"]`.
+        model has not seen, is in the result's `attrs["notes"]`. `columns`, `top` and `reasons` are
+        as in that command, and `of` is its `--class`.
 
         >>> list(train("iris", target="species", jobs=1).predict("iris"))[-4:-2]
         ['prediction', 'probability_setosa']
         """
         stored = self._stored
         batch = stored.analysis.predict(stored, _checked(data), make_spec(reading).reading)
-        rows = pd.concat(batch.frames(spelled=False), ignore_index=True)
+        selection = Selection(columns=columns, top=top, reasons=reasons, label=_label(of))
+        rows = pd.concat(batch.frames(selection, spelled=False))
         if isinstance(data, pd.DataFrame):
-            rows.index = data.index
+            rows.index = data.index[rows.index] if top else data.index
         rows.attrs["notes"] = list(batch.summary().notes)
         return rows
+
+    def explain(
+        self, data: Source | None = None, row: int | None = None, *, of: object = None, **reading: Any
+    ) -> Explanation:
+        """Return why row number `row` of `data` gets its prediction. Rows count from 1.
+
+        Without `data`, the row is one of the run's own table. Without `row` too, many held-out rows
+        are summarised. A DataFrame of one row needs no `row`. `of` names the class to explain.
+
+        >>> run = train("diabetes", target="progression", jobs=1)
+        >>> sorted(run.explain(row=3).to_dict()["contributions"][0])
+        ['contribution', 'feature', 'value']
+        """
+        stored = self._stored
+        if row is None and isinstance(data, pd.DataFrame) and len(data) == 1:
+            row = 1
+        if row is None and data is None:
+            summary = explaining.summarise(stored, _label(of))
+            return Explanation(summary.to_dict(), summary.view)
+        if row is None or not hasattr(row, "__index__"):
+            advice = "For all rows, use predict(data, reasons=3)."
+            raise InputError(f"Give the row's number, such as row=1. {advice}", "row")
+        if data is None:
+            chosen = explaining.row_of_table(stored, int(row))
+        else:
+            options = make_spec(reading).reading
+            chosen = explaining.row_of_source(stored, _checked(data), int(row), options)
+        found = explaining.explain_row(stored, chosen, _label(of))
+        return Explanation(found.to_dict(), row_view(found))
 
     def open_test(self) -> Run:
         """Score the sealed test set, which counts as a look at it, and return this run."""
@@ -110,7 +158,7 @@ class Run:
         return plain(find_view(name, run.result).draw(run, choices))
 
     def export(self, kind: str, path: FilePath, *, force: bool = False) -> Path:
-        """Write the run as a script, notebook, model, report or spec, and return the path.
+        """Write the run as a script, notebook, model, report, spec or predictions; return the path.
 
         If the code needs a copy of the data, a warning says what the copy holds.
         """
@@ -326,6 +374,10 @@ def _source_and_spec(
     if chosen.file is None:
         raise InputError("Give the data: a path, a sample's name or a DataFrame.", "file")
     return chosen.file, chosen
+
+
+def _label(given: object) -> str | None:
+    return None if given is None else str(given)
 
 
 def _checked(data: Source) -> Source:

@@ -201,7 +201,12 @@ class Output(Generic[R]):
     def exports(self) -> tuple[str, ...]:
         """The kinds of export that its runs have."""
         code = ("script", "notebook") if self._overrides("script") else ()
-        return (*code, *(["model"] if self.exports_model else []), "report", "spec")
+        held_out = ("predictions",) if self._overrides("held_out_rows") else ()
+        return (*code, *(["model"] if self.exports_model else []), "report", "spec", *held_out)
+
+    def held_out_rows(self, run: StoredRun) -> pd.DataFrame:
+        """Return the rows that the run scored, each with its held-out prediction."""
+        raise NotImplementedError
 
     def script(self, run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[Section]:
         """Return code that repeats the run without foldwise, after `exports.script.opening`."""

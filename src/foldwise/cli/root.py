@@ -29,6 +29,7 @@ _COMMANDS = {
     "auto": "train:auto",
     "show": "show:show",
     "predict": "predict:predict",
+    "explain": "explain:explain",
     "export": "export:export",
     "retrain": "train:retrain",
     "runs": "runs:runs",

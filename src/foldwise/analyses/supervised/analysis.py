@@ -19,6 +19,8 @@ from foldwise.errors import FoldwiseError
 if TYPE_CHECKING:
     from pathlib import Path
 
+    import pandas as pd
+
     from foldwise.codegen.source import Source
     from foldwise.datasets import read
     from foldwise.datasets.reading import ReadOptions
@@ -214,6 +216,11 @@ class Supervised(Analysis["Problem", Result]):
         from foldwise.analyses.supervised.predicting import TargetPrediction
 
         return TargetPrediction(run, source, reading)
+
+    def held_out_rows(self, run: StoredRun) -> pd.DataFrame:
+        from foldwise.analyses.supervised.held_out_rows import held_out_rows
+
+        return held_out_rows(run)
 
     def load_model(self, run: StoredRun) -> Any:
         from foldwise.analyses.supervised.pipelines import pipeline_of

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from foldwise.analyses.supervised.predicting import (
     RowPrediction,
-    TargetPrediction,
+    seen_rows,
     explainer_of,
     predict_row,
 )
@@ -27,18 +27,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from foldwise.datasets.read import Source
+    from foldwise.engine.explanations.contributions import ContributionSummary
     from foldwise.engine.predictions import Array
+    from foldwise.recipe.replay import Replay
+    from foldwise.views.blocks import View
 
 
 @dataclass(frozen=True, eq=False)
 class SourceRow:
-    """A row to explain, with the run's features."""
+    """A row to explain."""
 
-    frame: pd.DataFrame
+    inputs: pd.DataFrame
+    """The source's columns that the features are made from."""
+    features: pd.DataFrame
     number: int | None = None
     """Its number where it came from, counting from 1."""
     position: int | None = None
     """Its position in the run's table, if it is one of that table's rows."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,35 +88,53 @@ class RowExplanation:
         }
 
 
-def check_explains(run: StoredRun) -> None:
-    """Raise unless the run has predictions of a target to explain."""
-    if run.header.analysis != SUPERVISED:
-        raise InputError(
-            f"Run {run.id} is of {run.header.analysis}. Only a supervised run's rows are explained."
-        )
-    run.result()  # raises the cause, if there is none
+@dataclass(frozen=True)
+class Summary:
+    run: str
+    label: str | None
+    found: ContributionSummary
+    view: View
+
+    def to_dict(self) -> dict[str, Any]:
+        found = self.found
+        sizes = [{"feature": each.feature, "mean_absolute": each.size} for each in found.features]
+        about = {"rows": found.rows, "base": found.base, "exact": found.exact}
+        return {"run": self.run, "class": self.label, **about, "features": sizes}
 
 
 def row_of_table(run: StoredRun, number: int) -> SourceRow:
     """Return a row of the run's own table."""
-    check_explains(run)
-    X = run.problem().X
+    replay, X = _replay(run), run.problem().X
     if not 1 <= number <= len(X):
         raise _no_row(number, f"{run.header.table_name} has {count(len(X), 'row')}")
-    return SourceRow(X.iloc[[number - 1]].reset_index(drop=True), number, number - 1)
+    frames = (replay.source.frame[list(replay.columns)], X)
+    inputs, features = (each.reindex([number - 1]).reset_index(drop=True) for each in frames)
+    return SourceRow(inputs, features, number, number - 1)
 
 
 def row_of_source(
     run: StoredRun, source: Source, number: int, reading: ReadOptions | None = None
 ) -> SourceRow:
     """Return a row of a file or a DataFrame, which may be the run's own table or a part of it."""
-    check_explains(run)
+    from foldwise.datasets.names import fold
+
+    replay, targets = _replay(run), run.problem().spec.target
     if number < 1:
         raise _no_row(number, "rows count from 1")
-    batch = TargetPrediction(run, source, reading or ReadOptions())
-    if (found := batch.find_row(number - 1)) is None:
-        raise _no_row(number, f"the data has {count(batch.summary().rows, 'row')}")
-    return SourceRow(found[0], number, found[1])
+    seen, before = seen_rows(run), 0
+    for chunk in replay.read_inputs(source, reading, targets):
+        seen.add(replay.apply(chunk.frame))
+        if number <= before + len(chunk.frame):
+            row = _from_inputs(run, chunk.frame.iloc[[number - before - 1]], number)
+            labelled = {*map(fold, targets)} <= {fold(str(name)) for name in chunk.cells}
+            return replace(row, position=seen.position(row.features, number - 1, labelled=labelled))
+        before += len(chunk.frame)
+    raise _no_row(number, f"the data has {count(before, 'row')}")
+
+
+def row_of_predictions(run: StoredRun, source: Source, number: int) -> SourceRow:
+    """Return a row that the final model has predicted, for that same model to explain."""
+    return replace(row_of_source(run, source, number), position=None)
 
 
 def row_of_frame(run: StoredRun, frame: pd.DataFrame, number: int) -> SourceRow:
@@ -119,46 +143,42 @@ def row_of_frame(run: StoredRun, frame: pd.DataFrame, number: int) -> SourceRow:
 
     found = row_of_source(run, frame, 1)
     own = run.problem().X.iloc[number - 1 : number]
-    is_own = bool(len(own)) and row_hashes(own)[0] == row_hashes(found.frame)[0]
-    return SourceRow(found.frame, number, number - 1 if is_own else found.position)
+    is_own = bool(len(own)) and row_hashes(own)[0] == row_hashes(found.features)[0]
+    return replace(found, number=number, position=number - 1 if is_own else found.position)
 
 
-def edited(run: StoredRun, row: SourceRow | None, cells: Mapping[str, str]) -> SourceRow:
-    """Return a row with some cells typed over, or with no row, the typed cells alone."""
+def explain_typed(
+    run: StoredRun, row: SourceRow | None, cells: Mapping[str, str]
+) -> RowExplanation:
+    """Explain a row with some cells typed over, or with no row, the typed cells alone."""
     from foldwise.datasets.read import read_row
 
-    problem = run.problem()
-    names = problem.features if row is None else cells
-    typed = read_row(cells, {name: problem.table.columns[name] for name in names})
+    columns = _replay(run).columns
     if row is None:
-        return SourceRow(typed)
-    frame = row.frame.copy()
-    for name in cells:
-        frame[name] = typed[name]
-    return replace(row, frame=frame)
+        return explain_row(run, _from_inputs(run, read_row(cells, columns), None))
+    if cells:
+        inputs = row.inputs.copy()
+        for name, values in read_row(cells, {name: columns[name] for name in cells}).items():
+            inputs[name] = values
+        row = replace(_from_inputs(run, inputs, row.number), position=row.position)
+    return explain_row(run, row)
 
 
 def explain_row(run: StoredRun, row: SourceRow, label: str | None = None) -> RowExplanation:
     """Return the contributions to a row's value, or to its probability of the class `label`."""
-    from foldwise.engine.contributions.explainer import Explainer, class_position
+    from foldwise.engine.contributions.explainer import class_position
     from foldwise.engine.contributions.reasons import plain_value
     from foldwise.engine.prediction.predictor import within_limits
 
     problem = run.problem()
-    position = class_position(problem, label)
+    position, features = class_position(problem, label), within_limits(problem, row.features)
     model, fitted, note = _model_without(run, row.position)
-    if model is None:
-        explainer = explainer_of(run)
-    else:
-        if run.cache.get("held-out explainer", [None])[0] is not model:
-            run.cache["held-out explainer"] = (model, Explainer(problem, model, fitted))
-        explainer = run.cache["held-out explainer"][1]
-    found = explainer.explain(within_limits(problem, row.frame), position)
+    found = explainer_of(run, model, fitted).explain(features, position)
     base, prediction, values = float(found.base[0]), float(found.prediction[0]), found.values[0]
     if not math.isfinite(base + prediction + values.sum()):
         raise InputError("The model's prediction for this row is not finite.", "row")
     contributions = [
-        Contribution(feature=name, value=plain_value(row.frame[name].iloc[0]), contribution=value)
+        Contribution(feature=name, value=plain_value(features[name].iloc[0]), contribution=value)
         for name, value in zip(problem.features, values.tolist(), strict=True)
     ]
     floor = "The target is never negative, so the contributions are scaled to stop at zero."
@@ -172,19 +192,48 @@ def explain_row(run: StoredRun, row: SourceRow, label: str | None = None) -> Row
         contributions=tuple(sorted(contributions, key=lambda each: -abs(each.contribution))),
         exact=found.exact,
         held_out=model is not None,
-        outcome=predict_row(run, row.frame, model),
+        outcome=predict_row(run, features, model, row.notes),
         notes=tuple(filter(None, (note, floor if found.floored[0] else ""))),
     )
 
 
-def explain_edited(
-    run: StoredRun, row: SourceRow | None, cells: Mapping[str, str]
-) -> RowExplanation:
-    """Return the explanation of the what-if form's values, by the model that explains `row`."""
-    return explain_row(run, edited(run, row, cells))
+def summarise(run: StoredRun, label: str | None = None) -> Summary:
+    """Return what each feature contributes to many held-out rows."""
+    from foldwise.engine.contributions.explainer import class_position
+    from foldwise.engine.explanations.contributions import contributions
+    from foldwise.views.result_view import find_view
+    from foldwise.views.stored import run_context
+
+    _check(run)
+    context, classes = run_context(run), run.result().classes
+    position = class_position(run.problem(), label)
+    label = classes[position or 0] if classes else None
+    view = find_view("contributions", context.result).draw(context, {"of": label} if label else {})
+    return Summary(run.id, label, context.explain(contributions, label=label or ""), view)
 
 
-def _model_without(run: StoredRun, position: int | None) -> tuple[Any, Array, str]:
+def _check(run: StoredRun) -> None:
+    if run.header.analysis != SUPERVISED:
+        raise InputError(
+            f"Run {run.id} is of {run.header.analysis}. Only a supervised run's rows are explained."
+        )
+    run.result()  # raises the cause, if there is none
+
+
+def _replay(run: StoredRun) -> Replay:
+    from foldwise.recipe.replay import Replay
+
+    _check(run)
+    return Replay(run.problem().table, run.problem().features)
+
+
+def _from_inputs(run: StoredRun, inputs: pd.DataFrame, number: int | None) -> SourceRow:
+    replay, inputs = _replay(run), inputs.reset_index(drop=True)
+    features = replay.apply(inputs)
+    return SourceRow(inputs, features, number, notes=tuple(n.message for n in replay.notes()))
+
+
+def _model_without(run: StoredRun, position: int | None) -> tuple[Any, Array | None, str]:
     """Return a model that did not see a row, its rows and a note. None means the final model."""
     from foldwise.analyses.supervised.pipelines import held_out_model, pipeline_of
     from foldwise.engine.contributions.held_out import fit_without
@@ -199,7 +248,7 @@ def _model_without(run: StoredRun, position: int | None) -> tuple[Any, Array, st
         note = "Explained by the model as it was before retraining, which did not see this row."
         return pipeline_of(run, all_rows=False), problem.fitted, note
     in_test = position is not None and position in problem.test
-    return None, problem.fitted, "A row of the test set." if in_test else ""
+    return None, None, "A row of the test set." if in_test else ""
 
 
 def _no_row(number: int, why: str) -> InputError:

@@ -10,7 +10,9 @@ import msgspec
 
 from foldwise.analyses.supervised.stored import REFITS, RETRAINED, is_retrained, refit_reason
 from foldwise.engine.fitting.pipelines import at_threshold, fit, transformable_rows
+from foldwise.engine.predictions import Array
 from foldwise.engine.result import Result
+from foldwise.engine.units import Candidate
 from foldwise.engine.training.build_result import winner_of
 from foldwise.errors import RunError, StoreError
 from foldwise.quiet import ignoring_warnings
@@ -54,7 +56,22 @@ def _load(run: StoredRun, *, all_rows: bool) -> Any:
     result = run.result()
     if not (all_rows or result.deferred or refit_reason(run)):
         return read_model(run.folder / MODEL, _IF_DAMAGED, may_lack_checksum=run.header.is_migrated)
-    pipeline = _refit(run, result, all_rows=all_rows)
+    return _at_chosen_threshold(run, _refit(run, result, all_rows=all_rows))
+
+
+def held_out_model(run: StoredRun, candidate: Candidate, rows: Array) -> Any:
+    """Return a candidate fitted on part of the training rows, such as a fold's."""
+    digest = hashlib.sha256(rows.astype("<i8")).hexdigest()
+    key = [candidate.key, [(member.key, weight) for member, weight in candidate.blend], digest]
+    if run.cache.get("held-out model", [None])[0] != key:
+        # Leave-one-out has a model for every row, which is too many to keep.
+        keep = not run.problem().validation.pooled
+        run.cache["held-out model"] = (key, _fitted_once(run, candidate, rows, key, keep=keep))
+    return _at_chosen_threshold(run, run.cache["held-out model"][1])
+
+
+def _at_chosen_threshold(run: StoredRun, pipeline: Any) -> Any:
+    result = run.result()
     if run.spec.threshold is None or result.threshold is None:
         return pipeline
     return at_threshold(run.problem(), pipeline, result.threshold)
@@ -72,18 +89,26 @@ def retrain(run: StoredRun) -> int:
 
 def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
     """Return the winner as these libraries fit it, from an earlier refit if there was one."""
-    winner = winner_of(result, final=True)
-    key = msgspec.json.encode([installed_versions(), winner.key, all_rows])
+    winner, problem = winner_of(result, final=True), run.problem()
+    rows = problem.all_rows if all_rows else problem.train
+    return _fitted_once(run, winner, rows, [winner.key, all_rows])
+
+
+def _fitted_once(
+    run: StoredRun, candidate: Candidate, rows: Array, names: list[Any], *, keep: bool = True
+) -> Any:
+    """Return a fit that the store keeps under `names`, making it if it is not there."""
+    key = msgspec.json.encode([installed_versions(), *names])
     path = run.folder / REFITS / f"{engine_digest()}-{hashlib.sha256(key).hexdigest()[:16]}.joblib"
     with suppress(StoreError):
         return read_model(path)
-    problem = run.problem()
-    rows = problem.all_rows if all_rows else problem.train
     try:
         with ignoring_warnings():
-            pipeline = fit(problem, winner, rows)
+            pipeline = fit(run.problem(), candidate, rows)
     except ValueError as error:
         raise RunError(f"The model of run {run.id} could not be fitted again: {error}") from error
+    if not keep:
+        return pipeline
     with suppress(StoreError, OSError):  # a read-only store can still predict
         make_folder(path.parent, parents=False)
         with replacing(path) as draft:

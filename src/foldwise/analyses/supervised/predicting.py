@@ -15,6 +15,7 @@ from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.prediction.inputs import Input, Novelty, OutOfRange, input_of
 from foldwise.engine.spec import Task
 from foldwise.runs.results.predicting import BatchPrediction, PredictionSummary
+from foldwise.runs.results.selection import Selection
 from foldwise.runs.store.run import StoredRun
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from foldwise.analyses.supervised.seen_rows import SeenRows
     from foldwise.datasets.read import Chunk, Source
+    from foldwise.engine.contributions.explainer import Explainer
     from foldwise.engine.prediction.interval import Interval
     from foldwise.engine.prediction.predictor import Predictor
     from foldwise.engine.predictions import Array
@@ -47,7 +49,7 @@ class TargetPrediction(BatchPrediction):
     def __init__(self, run: StoredRun, source: Source, reading: ReadOptions) -> None:
         super().__init__(run, source, reading)
         self._strays = _strays(run)
-        self._seen = _seen_rows(run)
+        self._seen = seen_rows(run)
         self._notes = dict.fromkeys(model_notes(run))
 
     def summary(self) -> PredictionSummary:
@@ -56,7 +58,7 @@ class TargetPrediction(BatchPrediction):
         return replace(super().summary(), fitted=fitted, sealed=sealed, far_predictions=far)
 
     def _warnings(self) -> Iterable[str]:
-        return (*self._seen.notes(), *super()._warnings(), *self._strays.notes())
+        return (*self._strays.notes(), *super()._warnings(), *self._seen.notes())
 
     def _inputs(self) -> dict[str, Input]:
         return _inputs(self._run, is_retrained(self._run))
@@ -79,21 +81,66 @@ class TargetPrediction(BatchPrediction):
             self._note("The target is never negative in training, so predictions stop at zero.")
         return found
 
+    def _check(self, selection: Selection) -> None:
+        if selection.label is not None:
+            from foldwise.engine.contributions.explainer import class_position
+
+            class_position(self._run.problem(), selection.label)
+
+    def _priority(self, found: pd.DataFrame, label: str | None) -> Array:
+        from foldwise.engine.prediction.predictor import PREDICTION, PROBABILITY
+
+        result = self._run.result()
+        one = label or result.positive
+        names = [PROBABILITY + name for name in ([one] if one else result.classes or ())]
+        by = "the probability of their likeliest class" if names[1:] else (names or [PREDICTION])[0]
+        self._note(f"The top rows are those highest in {by}.")
+        return found[names or [PREDICTION]].max(axis=1).to_numpy()
+
+    def _reasons(self, frame: pd.DataFrame, count: int, label: str | None) -> pd.DataFrame:
+        from foldwise.engine.contributions.explainer import class_position
+        from foldwise.engine.contributions.reasons import main_reasons
+        from foldwise.engine.prediction.predictor import within_limits
+
+        problem = self._run.problem()
+        frame = within_limits(problem, frame[list(problem.features)])
+        position = class_position(problem, label)
+        found = explainer_of(self._run).explain(frame, position)
+        what = "the prediction"
+        if problem.classes:
+            one = "the likeliest class" if position is None else f'"{problem.classes[position]}"'
+            what = f"the probability of {one}"
+        self._note(f"Each reason says how far a value moves {what} from its average.")
+        if found.coarse:
+            self._note(
+                "With so many rows the reasons are rough estimates, and close ones may swap "
+                "places. Use --top, or foldwise explain, for finer ones."
+            )
+        return main_reasons(frame, found, count, digits=2 if problem.classes else 3)
+
 
 def predict_values(run: StoredRun, cells: Mapping[str, str]) -> RowPrediction:
     """Return the answer for one row of typed text, in which a blank is a missing value."""
-    from foldwise.engine.prediction.predictor import LOWER, PREDICTION, PROBABILITY, UPPER
     from foldwise.recipe.replay import Replay
 
-    predictor, problem = _predictor_of(run), run.problem()
-    replay = Replay(problem.table, problem.features)
+    replay = Replay(run.problem().table, run.problem().features)
     frame = replay.read_row(cells)
+    return predict_row(run, frame, notes=[note.message for note in replay.notes()])
+
+
+def predict_row(
+    run: StoredRun, frame: pd.DataFrame, model: Any = None, notes: Iterable[str] = ()
+) -> RowPrediction:
+    """Return the prediction for one row of features, by default that of the final model."""
+    from foldwise.engine.prediction.predictor import LOWER, PREDICTION, PROBABILITY, UPPER
+
+    predictor, problem = _predictor_of(run, model), run.problem()
     columns = predictor.columns(frame)
     found: dict[Any, Any] = columns.to_dict("records")[0]
     novelty, strays = Novelty(_inputs(run, is_retrained(run))), _strays(run)
     novelty.add(frame)
     strays.add(columns[PREDICTION])
-    notes = (*strays.notes(), *(note.message for note in replay.notes()), *novelty.notes())
+    notes = (*strays.notes(), *notes, *novelty.notes())
     return RowPrediction(
         prediction=found[PREDICTION],
         probabilities={name: found[PROBABILITY + name] for name in problem.classes or ()},
@@ -147,7 +194,7 @@ def _strays(run: StoredRun) -> OutOfRange:
     )
 
 
-def _seen_rows(run: StoredRun) -> SeenRows:
+def seen_rows(run: StoredRun) -> SeenRows:
     from foldwise.analyses.supervised.seen_rows import SeenRows
 
     problem = run.problem()
@@ -159,12 +206,25 @@ def _fitted_rows(problem: Problem, retrained: bool) -> Array:
     return problem.to_fit(problem.all_rows) if retrained else problem.fitted
 
 
-def _predictor_of(run: StoredRun) -> Predictor:
+def explainer_of(run: StoredRun, model: Any = None, fitted: Array | None = None) -> Explainer:
+    """Return the explainer of the final model, or of another one and its rows."""
+    from foldwise.engine.contributions.explainer import Explainer
+    from foldwise.engine.fitting.pipelines import without_threshold
+
+    problem, model = run.problem(), without_threshold(run.model() if model is None else model)
+    if run.cache.get("explainer", [None])[0] is not model:
+        fitted = _fitted_rows(problem, is_retrained(run)) if fitted is None else fitted
+        run.cache["explainer"] = (model, Explainer(problem, model, fitted))
+    explainer: Explainer = run.cache["explainer"][1]
+    return explainer
+
+
+def _predictor_of(run: StoredRun, model: Any = None) -> Predictor:
     from foldwise.engine.prediction.predictor import Predictor
 
     result = run.result()
     interval = _interval(run, result.cv.metrics["rmse"]) if result.task is Task.REGRESSION else None
-    return Predictor(run.problem(), run.model(), interval)
+    return Predictor(run.problem(), run.model() if model is None else model, interval)
 
 
 @lru_cache(maxsize=1)

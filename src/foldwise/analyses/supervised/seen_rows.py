@@ -19,7 +19,7 @@ class SeenRows:
     """Rows match by their features. Where few values make matches common, chance is allowed for."""
 
     def __init__(self, problem: Problem, fitted: Array, sealed: Array) -> None:
-        self._hashes = _hashed(problem.X)
+        self._hashes = row_hashes(problem.X)
         self._own_rows = problem.own_rows
         self._distinct, codes, self._in_table = np.unique(
             self._hashes, return_inverse=True, return_counts=True
@@ -32,10 +32,11 @@ class SeenRows:
         self._found = np.zeros_like(self._in_table)
         self._rows = 0
         self._in_place = True
+        self._has_copies = problem.split.copies
 
     def add(self, features: pd.DataFrame) -> None:
         """Take the next rows, with the features in the run's order."""
-        hashes = _hashed(features)
+        hashes = row_hashes(features)
         above = self._hashes[self._rows : self._own_rows][: len(hashes)]
         self._in_place &= np.array_equal(above, hashes[: len(above)])
         self._rows += len(hashes)
@@ -53,6 +54,15 @@ class SeenRows:
         fitted += np.where(self._fitted > 0, further, 0)
         sealed += np.where((self._fitted == 0) & (self._sealed > 0), further, 0)
         return int(fitted.sum()), int(sealed.sum())
+
+    def position(self, row: pd.DataFrame, place: int, *, labelled: bool) -> int | None:
+        """Return where the table has one of the added rows, which was at `place` among them."""
+        # Where the table has copies, a new row may well equal one of them in all its features.
+        is_telling = labelled or self._in_place or not self._has_copies
+        matches = np.flatnonzero(self._hashes == row_hashes(row)[0])
+        if not (len(matches) and is_telling and self._beyond_chance()):
+            return None
+        return place if place in matches else int(matches[0])
 
     def notes(self) -> Iterator[str]:
         fitted, sealed = self.counts()
@@ -75,7 +85,7 @@ class SeenRows:
         return bool(self._found.sum() > expected + 3 * math.sqrt(variance))
 
 
-def _hashed(features: pd.DataFrame) -> Array:
+def row_hashes(features: pd.DataFrame) -> Array:
     """Return a hash of each row that owes nothing to how its values are stored."""
     columns: dict[int, pd.Series] = {}
     for place, (_, values) in enumerate(features.items()):

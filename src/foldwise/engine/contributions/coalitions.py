@@ -29,6 +29,8 @@ class Shares:
     base: Array
     values: Array
     exact: bool
+    coarse: bool = False
+    """Whether the rows were so many that each got few samples."""
 
 
 @dataclass(frozen=True, eq=False)

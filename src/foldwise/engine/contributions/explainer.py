@@ -44,6 +44,8 @@ class Contributions:
     floored: Array
     """Whether the prediction was raised to zero, and the values shrunk to match."""
     exact: bool
+    coarse: bool
+    """Whether the rows were so many that each got few samples."""
 
 
 def class_position(problem: Problem, label: str | None) -> int | None:
@@ -85,7 +87,7 @@ class Explainer:
             raise RunError(f"The model cannot explain these rows: {cause}") from error
         arrays = ("base", "values", "prediction", "output", "floored")
         joined = {name: np.concatenate([getattr(each, name) for each in found]) for name in arrays}
-        return Contributions(**joined, exact=found[0].exact)
+        return Contributions(**joined, exact=found[0].exact, coarse=found[0].coarse)
 
     @property
     def _outputs(self) -> int:
@@ -111,7 +113,7 @@ class Explainer:
         base = np.where(floored, np.maximum(base, 0), base)
         values[floored] *= (-base / values.sum(axis=1).clip(max=-1e-300))[floored, None]
         prediction = np.where(floored, 0.0, prediction)
-        return Contributions(base, values, prediction, output, floored, shares.exact)
+        return Contributions(base, values, prediction, output, floored, shares.exact, shares.coarse)
 
     def _shares(self, frame: pd.DataFrame, count: int) -> tuple[Shares, Array]:
         """Return the values and predictions of `frame`, which is a batch of `count` rows."""
@@ -183,7 +185,8 @@ class Explainer:
             found = self._solved(plan, game, len(frame), count)
             base, values = base + part.weight * found.base, values + part.weight * found.values
             predicted = predicted + part.weight * part.predict(prepared[size:])
-        return Shares(base, values, plan.exhaustive), predicted
+        coarse = count > _ROWS_IN_FULL and len(whole.references) < size // 2
+        return Shares(base, values, plan.exhaustive, coarse), predicted
 
     def _plan(self, predictions: int) -> Plan:
         problem = self._problem

@@ -46,7 +46,7 @@ def importance(context: Context) -> Importances:
 
     problem, metric = context.problem, METRICS[context.result.metric]
     each = affordable_predictions(problem) // len(problem.features)
-    models = list(_models_and_rows(context, int(np.clip(each // 2, *ROWS))))
+    models = list(models_and_rows(context, int(np.clip(each // 2, *ROWS))))
     rows = sum(len(held) for _, held in models)
     repeats = int(np.clip(each // rows, 1, REPEATS))
     shuffles = [None, *(name for name in problem.features for _ in range(repeats))]
@@ -74,7 +74,7 @@ def importance(context: Context) -> Importances:
     return Importances(features=tuple(found), rows=rows, repeats=repeats)
 
 
-def _models_and_rows(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
+def models_and_rows(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
     """Yield models with rows that they were not fitted on, until there are about `most` rows."""
     from foldwise.engine.inspection.refits import few_folds, on_folds, refit
     from foldwise.engine.training.build_result import winner_of

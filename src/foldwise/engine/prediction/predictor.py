@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.engine.fitting.pipelines import model_output
+from foldwise.engine.fitting.pipelines import ModelOutput, model_output
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.prediction.interval import Interval
 from foldwise.engine.problem.problem import Problem
@@ -75,11 +75,7 @@ class Predictor:
 
         Labels are text as in the file, or without `spelled`, the values that the model returns.
         """
-        numbers = frame.select_dtypes("float")
-        limits = [self.problem.table.columns[name].limit for name in numbers.columns]
-        if (huge := numbers.abs().ge(limits)).any(axis=None):
-            frame = frame.copy()
-            frame[numbers.columns] = numbers.mask(huge)
+        frame = within_limits(self.problem, frame)
         try:
             with warnings.catch_warnings(action="ignore"):  # unseen levels are counted apart
                 found = self._values(frame) if self.interval else self._classes(frame, spelled)
@@ -99,12 +95,27 @@ class Predictor:
 
     def _classes(self, frame: pd.DataFrame, spelled: bool) -> dict[str, Any]:
         output = model_output(self.problem, self.model, frame)
-        assert self.problem.classes is not None and output.probability is not None
-        classes = np.array(self.problem.classes)
-        shares = {PROBABILITY + name: output.probability[:, i] for i, name in enumerate(classes)}
-        if self.problem.task is not Task.MULTILABEL:
-            labels = classes if spelled else self.problem.target.labels
-            return {PREDICTION: labels[output.predicted], **shares}
-        each = {f"{PREDICTION}_{name}": output.predicted[:, i] for i, name in enumerate(classes)}
-        together = ["; ".join(classes[row == 1]) for row in output.predicted]
-        return {PREDICTION: together, **shares, **each}
+        return class_columns(self.problem, output, spelled=spelled)
+
+
+def within_limits(problem: Problem, frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with numbers that are too large to compute with as missing values."""
+    numbers = frame.select_dtypes("float")
+    limits = [problem.table.columns[name].limit for name in numbers.columns]
+    if (huge := numbers.abs().ge(limits)).any(axis=None):
+        frame = frame.copy()
+        frame[numbers.columns] = numbers.mask(huge)
+    return frame
+
+
+def class_columns(problem: Problem, output: ModelOutput, *, spelled: bool) -> dict[str, Any]:
+    """Return a classifier's predictions and probabilities, by the names of their columns."""
+    assert problem.classes is not None and output.probability is not None
+    classes = np.array(problem.classes)
+    shares = {PROBABILITY + name: output.probability[:, i] for i, name in enumerate(classes)}
+    if problem.task is not Task.MULTILABEL:
+        labels = classes if spelled else problem.target.labels
+        return {PREDICTION: labels[output.predicted], **shares}
+    each = {f"{PREDICTION}_{name}": output.predicted[:, i] for i, name in enumerate(classes)}
+    together = ["; ".join(classes[row == 1]) for row in output.predicted]
+    return {PREDICTION: together, **shares, **each}

@@ -6,19 +6,22 @@ The app imports this module for its values, so what is heavy is imported where i
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.prediction.inputs import Input, Novelty, input_of
 from foldwise.runs.results.output import output_file, run_files
+from foldwise.errors import InputError
+from foldwise.runs.results.selection import Selection
 from foldwise.runs.store.run import StoredRun
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from foldwise.datasets.read import Chunk, Source
+    from foldwise.engine.predictions import Array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +29,7 @@ class PredictionSummary:
     """What became of a source's rows. The counts are of cells, by feature."""
 
     rows: int
+    written: int
     unseen: dict[str, int]
     out_of_range: dict[str, int]
     new_gaps: dict[str, int]
@@ -35,6 +39,22 @@ class PredictionSummary:
     far_predictions: int = 0
     """Rows whose predicted amount is far outside the target's range in training."""
     notes: tuple[str, ...]
+    """The gravest first."""
+    warnings: int
+    """How many of the notes put the predictions in doubt."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    """Some rows, indexed by their positions in the source."""
+
+    cells: pd.DataFrame
+    features: pd.DataFrame
+    found: pd.DataFrame
+    priority: pd.Series[float]
+
+    def at(self, places: Any) -> _Batch:
+        return _Batch(*(part.loc[places] for part in vars(self).values()))
 
 
 class BatchPrediction:
@@ -45,20 +65,62 @@ class BatchPrediction:
         self._source = source
         self._reading = reading
         self._novelty = Novelty(self._inputs())
-        self._rows = 0
+        self._rows = self._written = self._unpredicted = 0
         self._notes: dict[str, None] = {}
 
-    def frames(self, *, spelled: bool = True) -> Iterator[pd.DataFrame]:
-        """Yield the source's own columns and then ours, some rows at a time."""
-        for chunk in self._chunks():
-            yield self._joined(chunk.cells, self._predicted(chunk, spelled=spelled))
+    def frames(
+        self, selection: Selection | None = None, *, spelled: bool = True
+    ) -> Iterator[pd.DataFrame]:
+        """Yield the source's own columns and then ours, some rows at a time.
 
-    def csv(self) -> Iterator[str]:
+        The index holds each row's position in the source.
+        """
+        selection = selection or Selection()
+        self._check(selection)
+        batches = self._batches(selection, spelled=spelled)
+        if selection.top or selection.rows is not None:
+            batches = _gathered(batches, selection)
+        for batch in batches:
+            found, reasons = batch.found, []
+            if selection.reasons:
+                words = self._reasons(batch.features, selection.reasons, selection.label)
+                found, reasons = found.join(words), list(words.columns)
+            self._written += len(found)
+            yield selection.picked(self._joined(batch.cells, found), reasons)
+
+    def csv(self, selection: Selection | None = None) -> Iterator[str]:
         """Yield the rows as CSV, in which no text runs as a formula."""
-        from foldwise.runs.results.prediction_files import as_csv
+        from foldwise.runs.results.prediction_files import csv_parts
 
-        for number, rows in enumerate(self.frames()):
-            yield as_csv(rows, header=number == 0, on_formula=self._note_formula)
+        return csv_parts(self.frames(selection), self._note_formula)
+
+    def _batches(self, selection: Selection, *, spelled: bool) -> Iterator[_Batch]:
+        import pandas as pd
+
+        for chunk in self._chunks():
+            found = self._predicted(chunk, spelled=spelled)
+            self._unpredicted += int(found.iloc[:, 0].isna().sum())
+            places = pd.RangeIndex(self._rows - len(found), self._rows)
+            parts = (each.set_axis(places) for each in (chunk.cells, chunk.frame, found))
+            priority = self._priority(found, selection.label) if selection.top else 0.0
+            yield _Batch(*parts, pd.Series(priority, index=places))
+
+    def _check(self, selection: Selection) -> None:
+        """Refuse what this kind of run cannot give, before any row is read."""
+        for flag, given in (("reasons", selection.reasons), ("class", selection.label)):
+            if given is not None:
+                kind = self._run.header.analysis
+                raise InputError(f"--{flag} needs a supervised run, and this is {kind}.", flag)
+
+    def _priority(self, found: pd.DataFrame, label: str | None) -> Array:
+        """Return the numbers by which the top rows are the highest."""
+        if (scores := found.select_dtypes("float")).empty:
+            raise InputError("These predictions have no score to rank by. Leave out --top.", "top")
+        self._note(f"The top rows are those highest in {scores.columns[0]}.")
+        return scores.iloc[:, 0].to_numpy()
+
+    def _reasons(self, frame: pd.DataFrame, count: int, label: str | None) -> pd.DataFrame:
+        raise NotImplementedError
 
     def _note_formula(self) -> None:
         from foldwise.runs.results.prediction_files import FORMULA_NOTE
@@ -67,12 +129,16 @@ class BatchPrediction:
 
     def summary(self) -> PredictionSummary:
         """Return the account of the rows that have been yielded."""
+        unpredicted = "Some rows have no prediction: the model's answer for them is not finite."
+        warnings = (*([unpredicted] if self._unpredicted else []), *self._warnings())
         return PredictionSummary(
             rows=self._rows,
+            written=self._written,
             unseen=dict(self._novelty.unseen),
             out_of_range=dict(self._novelty.out_of_range),
             new_gaps=dict(self._novelty.new_gaps),
-            notes=(*self._notes, *self._warnings()),
+            notes=(*warnings, *self._notes),
+            warnings=len(warnings),
         )
 
     def _warnings(self) -> Iterable[str]:
@@ -99,22 +165,49 @@ class BatchPrediction:
         self._notes |= dict.fromkeys(note.message for note in replay.notes())
 
     def _joined(self, cells: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
-        """Ours keep their names, so that `prediction` is never an earlier model's."""
-        import pandas as pd
-
-        renamed = {}
-        for name in found.columns.intersection(list(cells.columns)):
-            other = f"input_{name}"
-            while other in cells.columns:
-                other = f"input_{other}"
-            renamed[name] = other
+        joined, renamed = beside(cells, found)
+        for name, other in renamed.items():
             self._note(f'The input has a column "{name}" of its own, which is now "{other}".')
-        if found.iloc[:, 0].isna().any():
-            self._note("Some rows have no prediction: the model's answer for them is not finite.")
-        return pd.concat([cells.rename(columns=renamed), found], axis=1)
+        return joined
 
     def _note(self, text: str) -> None:
         self._notes[text] = None
+
+
+def beside(cells: pd.DataFrame, found: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Return a source's columns and then ours, and the new names of those that clashed.
+
+    Ours keep their names, so that `prediction` is never an earlier model's.
+    """
+    import pandas as pd
+
+    renamed = {}
+    for name in found.columns.intersection(list(cells.columns)):
+        other = f"input_{name}"
+        while other in cells.columns:
+            other = f"input_{other}"
+        renamed[name] = other
+    return pd.concat([cells.rename(columns=renamed), found], axis=1), renamed
+
+
+def _gathered(batches: Iterable[_Batch], selection: Selection) -> Iterator[_Batch]:
+    """Yield the selected rows as one batch. No more than those and one chunk are ever held."""
+    import pandas as pd
+
+    kept: list[_Batch] = []
+
+    def joined() -> _Batch:
+        parts = zip(*(vars(each).values() for each in kept), strict=True)
+        return _Batch(*map(pd.concat, parts))
+
+    for batch in batches:
+        wanted = selection.rows
+        kept.append(batch if wanted is None else batch.at(batch.found.index.isin(wanted)))
+        if selection.top:
+            whole = joined()
+            ranked = whole.priority.sort_values(ascending=False, kind="stable")
+            kept = [whole.at(ranked.index[: selection.top])]
+    yield joined() if selection.top else joined().at(selection.rows)
 
 
 def predict_file(
@@ -123,17 +216,14 @@ def predict_file(
     output: Path,
     reading: ReadOptions | None = None,
     force: bool = False,
+    selection: Selection | None = None,
 ) -> PredictionSummary:
-    """Write a source's rows and their predictions to `output`: Parquet by its name, or else CSV."""
-    from foldwise.runs.results.prediction_files import is_parquet, write_parquet
+    """Write a source's rows and predictions to `output`: Parquet or xlsx by its name, else CSV."""
+    from foldwise.runs.results.prediction_files import write_rows
 
-    parquet = is_parquet(output)
     own = "/dev/stdin" if source == "-" else source
     with output_file(output, (own, *run_files(run)), force=force) as draft:
         batch = run.analysis.predict(run, source, reading or ReadOptions())
-        if parquet:
-            write_parquet(batch.frames(), draft)
-        else:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(batch.csv())
-    return batch.summary()
+        notes = write_rows(batch.frames(selection), draft, output.suffix)
+    summary = batch.summary()
+    return replace(summary, notes=(*summary.notes, *notes))

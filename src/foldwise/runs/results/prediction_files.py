@@ -1,4 +1,4 @@
-"""Predicted rows as CSV, JSON and Parquet, written a chunk at a time."""
+"""Predicted rows as CSV, JSON, Parquet and xlsx, written a chunk at a time."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldwise.errors import InputError
+from foldwise.runs.results.xlsx import write_xlsx
 
 FORMULA_NOTE = (
     "Text that a spreadsheet would run as a formula has an apostrophe before it. "
@@ -21,6 +22,8 @@ FORMULA_NOTE = (
 )
 _PARQUET = (".parquet", ".pq")
 _MISLEADING = re.compile(r"\.(xls\w?|ods|jsonl?|feather|arff|tsv|gz|bz2|xz|zst|zip)")
+_PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"
+"""Not 007, nor a code of more digits than a sheet keeps."""
 _FORMULA = (
     r"(?s)[\s\x00-\x1f]*(?:[=＝]."
     r"|[-+].*(?:[(|!\[{\"]|[-+*/^&=<>].*\w)|[-+]\s*\$?[A-Za-z]{1,3}\$?\d+\b"
@@ -33,16 +36,41 @@ _NUMBER_OR_PHONE = (
 )
 
 
-def is_parquet(path: Path) -> bool:
-    """Return whether a file's name asks for Parquet. A third format's name is refused."""
-    suffix = path.suffix.lower()
-    if _MISLEADING.fullmatch(suffix):
+def write_rows(frames: Iterable[pd.DataFrame], path: Path, suffix: str) -> tuple[str, ...]:
+    """Write frames of the same columns in the format that `suffix` names, and return any note."""
+    notes: dict[str, None] = {}
+    if (suffix := suffix.lower()) in _PARQUET:
+        write_parquet(iter(frames), path)
+    elif suffix == ".xlsx":
+        write_xlsx(map(_with_numbers, frames), path)
+    elif _MISLEADING.fullmatch(suffix):
         raise InputError(
-            f"Predictions are written as CSV or Parquet, not {suffix}. "
-            "End the name in .csv or .parquet.",
+            f"Predictions are written as CSV, Parquet or xlsx, not {suffix}. "
+            "End the name in .csv, .parquet or .xlsx.",
             "output",
         )
-    return suffix in _PARQUET
+    else:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(csv_parts(frames, lambda: notes.setdefault(FORMULA_NOTE)))
+    return tuple(notes)
+
+
+def csv_parts(frames: Iterable[pd.DataFrame], on_formula: Callable[[], None]) -> Iterator[str]:
+    """Yield frames of the same columns as the parts of one CSV file."""
+    for number, rows in enumerate(frames):
+        yield as_csv(rows, header=number == 0, on_formula=on_formula)
+
+
+def _with_numbers(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with columns of plainly written numbers as numbers, which a sheet sorts."""
+    rows = rows.copy(deep=False)
+    for position in range(rows.shape[1]):
+        if (cells := rows.iloc[:, position]).dtype.kind in "OU":
+            text = cells.astype("str")
+            text = text.mask(text.str.strip() == "")
+            if (known := text.dropna()).str.fullmatch(_PLAIN_NUMBER).all() and len(known):
+                rows.isetitem(position, text.astype(float).array)
+    return rows
 
 
 def _as_text(cells: pd.Series[Any]) -> pd.Series[Any] | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from foldwise.analyses.supervised.views import Group, held_out_words
-from foldwise.charts.chart import Axis, Bars, Dots, Plot, Rule, Series
+from foldwise.charts.chart import Axis, Bars, Dots, Plot, Series
 from foldwise.engine.explanations.contributions import FeatureContributions, contributions
 from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count, fixed, number
@@ -114,6 +114,7 @@ def _charts(own: FeatureContributions) -> tuple[Block, ...]:
     if not own.x:
         return (Dots(title, list(own.groups), list(own.groups.values())),)
     across = Axis(own.feature, dates=own.is_date)
-    plot = Plot(title, (Series(own.x, own.y, style="points"),), across, rules=(Rule(y=0),))
+    zero = Series((min(own.x), max(own.x)), (0, 0), style="guide")
+    plot = Plot(title, (zero, Series(own.x, own.y, style="points")), across)
     means = (sum(values) / len(values) for values in own.groups.values())
     return (plot, *(Line(f"Where missing: {number(m, 3)} on average.", "muted") for m in means))
