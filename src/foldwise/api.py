@@ -16,8 +16,6 @@ from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.analyses.comparison.view import leaderboard_view
 from foldwise.analyses.supervised import changes, explaining
 from foldwise.analyses.supervised.views.features.contributions import row_view
-from foldwise.runs.results.selection import Columns, Selection
-from foldwise.views.blocks import View
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
@@ -33,8 +31,10 @@ from foldwise.exports.table import chosen_cells, save_table, writer_for
 from foldwise.recipe.read import read_shaped
 from foldwise.registry import SUPERVISED, find_analysis
 from foldwise.runs.jobs import control, requests
+from foldwise.runs.results.selection import Columns, Selection
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.run import StoredRun
+from foldwise.views.blocks import View
 from foldwise.views.explore import describe_view
 from foldwise.views.result_view import find_view
 from foldwise.views.stored import run_context
@@ -94,7 +94,16 @@ class Run:
         """Return what `foldwise show --json` prints."""
         return self._stored.document()
 
-    def predict(self, data: Source, *, columns: Columns = (), top: int | None = None, reasons: int | None = None, of: object = None, **reading: Any,) -> pd.DataFrame:
+    def predict(
+        self,
+        data: Source,
+        *,
+        columns: Columns = (),
+        top: int | None = None,
+        reasons: int | None = None,
+        of: object = None,
+        **reading: Any,
+    ) -> pd.DataFrame:
         """Return the columns of `data`, then `prediction`, then probabilities or an interval.
 
         A DataFrame keeps its index. What `foldwise predict` would note, such as levels that the
@@ -114,7 +123,12 @@ class Run:
         return rows
 
     def explain(
-        self, data: Source | None = None, row: int | None = None, *, of: object = None, **reading: Any
+        self,
+        data: Source | None = None,
+        row: int | None = None,
+        *,
+        of: object = None,
+        **reading: Any,
     ) -> Explanation:
         """Return why row number `row` of `data` gets its prediction. Rows count from 1.
 

@@ -55,7 +55,7 @@ def test_a_file_is_replaced_only_by_force_and_the_input_never(pets, command):
 
 
 def test_a_name_that_promises_another_format_is_refused(pets):
-    assert ".parquet" in pets.refusal("predict", "last", "pets.csv", "-o", "out.xlsx")
+    assert ".parquet" in pets.refusal("predict", "last", "pets.csv", "-o", "out.xls")
 
 
 def test_an_export_is_named_after_the_run_or_printed(pets):

@@ -49,7 +49,16 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the rows as JSON; with -o, a summary.")
 @flags.spec_flags(flags.READING, but=["kind", "merge_levels", "sample"])
 def predict(
-    reference: str, file: str, output: Path | None, columns: str | None, top: int | None, reasons: int | None, label: str | None, force: bool, as_json: bool, **options: Any,
+    reference: str,
+    file: str,
+    output: Path | None,
+    columns: str | None,
+    top: int | None,
+    reasons: int | None,
+    label: str | None,
+    force: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Predict each row of a file.
 

@@ -67,7 +67,7 @@ def save_table(
     """Write some rows and columns in the format that `path` names, never over the spec's files."""
     write = writer_for(path)
     with output_file(path, source_files(spec), force=force) as draft:
-        cells = {name: _plain(table.frame[name].take(rows)) for name in columns}
+        cells = {name: whole_where_possible(table.frame[name].take(rows)) for name in columns}
         notes = write(pd.DataFrame(cells, copy=False), draft)
     return Saved(rows=len(rows), columns=tuple(columns), notes=notes)
 
@@ -83,7 +83,7 @@ def writer_for(path: Path) -> Callable[[pd.DataFrame, Path], tuple[str, ...]]:
     return writers[path.suffix.lower()]
 
 
-def _plain(values: pd.Series[Any]) -> pd.Series[Any]:
+def whole_where_possible(values: pd.Series[Any]) -> pd.Series[Any]:
     """Whole numbers are floats where some are missing, and would be written as 3.0."""
     if values.dtype.kind != "f":
         return values

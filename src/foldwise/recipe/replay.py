@@ -55,10 +55,16 @@ class Replay:
         self, source: Source, reading: ReadOptions | None = None, targets: Sequence[str] = ()
     ) -> Iterator[Chunk]:
         """Yield every row of a source, as `read_like` does, with the wanted columns as `frame`."""
+        for chunk in self.read_inputs(source, reading, targets):
+            yield replace(chunk, frame=self.apply(chunk.frame))
+
+    def read_inputs(
+        self, source: Source, reading: ReadOptions | None = None, targets: Sequence[str] = ()
+    ) -> Iterator[Chunk]:
+        """Yield every row of a source with its typed `columns` as `frame`, before any step."""
         unknown = [name for name in needed_for(self._table, targets)[1] if name not in self.columns]
         names = list(self.source.columns)
-        for chunk in read_like(source, self.columns, reading, all_columns=names, targets=unknown):
-            yield replace(chunk, frame=self.apply(chunk.frame))
+        return read_like(source, self.columns, reading, all_columns=names, targets=unknown)
 
     def read_row(self, cells: Mapping[str, str]) -> pd.DataFrame:
         """Return the wanted columns for one row of the source's columns, typed by hand."""

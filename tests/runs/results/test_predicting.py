@@ -53,9 +53,7 @@ def test_amounts_far_outside_the_targets_training_range_are_counted(tmp_path):
     pd.DataFrame({"x": [-6, -4, 5, 14, 16, 99]}).to_csv(tmp_path / "new.csv", index=False)
     summary = predict_file(run, str(tmp_path / "new.csv"), tmp_path / "out.csv")
     assert summary.far_predictions == 3
-    assert (
-        "3 predictions lie far outside the range of y in training (-1 to 99)" in summary.notes[-1]
-    )
+    assert "3 predictions lie far outside the range of y in training (-1 to 99)" in summary.notes[0]
     assert "far outside" in predict_values(run, {"x": "16"}).notes[0]
     assert predict_values(run, {"x": "5"}).notes == ()
 

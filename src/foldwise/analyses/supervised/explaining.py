@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from foldwise.analyses.supervised.predicting import (
     RowPrediction,
-    seen_rows,
     explainer_of,
     predict_row,
+    seen_rows,
 )
 from foldwise.analyses.supervised.stored import is_retrained, predictions_of
 from foldwise.datasets.reading import ReadOptions

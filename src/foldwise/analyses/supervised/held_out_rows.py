@@ -7,6 +7,7 @@ from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.engine.fitting.pipelines import ModelOutput
 from foldwise.engine.prediction.predictor import PREDICTION, class_columns
 from foldwise.engine.predictions import Predictions
+from foldwise.exports.table import whole_where_possible
 from foldwise.runs.results.predicting import beside
 from foldwise.runs.store.run import StoredRun
 
@@ -25,4 +26,5 @@ def held_out_rows(run: StoredRun) -> pd.DataFrame:
     if problem.classes:
         found = class_columns(problem, ModelOutput(held.predicted, held.probability), spelled=True)
     ours = pd.DataFrame({"row": held.row + 1, "fold": np.concatenate(folds)[order], **found})
-    return beside(problem.table.frame.iloc[held.row].reset_index(drop=True), ours)[0]
+    cells = problem.table.frame.iloc[held.row].reset_index(drop=True)
+    return beside(pd.DataFrame({n: whole_where_possible(c) for n, c in cells.items()}), ours)[0]

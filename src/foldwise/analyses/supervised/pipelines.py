@@ -12,8 +12,8 @@ from foldwise.analyses.supervised.stored import REFITS, RETRAINED, is_retrained,
 from foldwise.engine.fitting.pipelines import at_threshold, fit, transformable_rows
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Result
-from foldwise.engine.units import Candidate
 from foldwise.engine.training.build_result import winner_of
+from foldwise.engine.units import Candidate
 from foldwise.errors import RunError, StoreError
 from foldwise.quiet import ignoring_warnings
 from foldwise.runs.store.files import make_folder, mark, replacing

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.prediction.inputs import Input, Novelty, input_of
-from foldwise.runs.results.output import output_file, run_files
 from foldwise.errors import InputError
+from foldwise.runs.results.output import output_file, run_files
 from foldwise.runs.results.selection import Selection
 from foldwise.runs.store.run import StoredRun
 

@@ -67,14 +67,18 @@ class Selection:
         given = self.columns
         entries = _split(given, known) if isinstance(given, str) else map(str, given)
         parts = (("", "", each) if each in known else each.partition("=") for each in entries)
-        return [(new.strip(), old.strip()) if sign else ("", new or old) for new, sign, old in parts]
+        return [
+            (new.strip(), old.strip()) if sign else ("", new or old) for new, sign, old in parts
+        ]
 
 
 def _split(text: str, known: Sequence[str]) -> Iterable[str]:
     """Yield the entries between commas, keeping together a name that has commas of its own."""
     pieces = text.split(",")
     while pieces:
-        joined = (",".join(pieces[:size]).strip() for size in range(len(pieces), 1, -1))
-        whole = next((each for each in joined if each.partition("=")[2] in known or each in known), "")
-        yield whole or pieces[0].strip()
-        pieces = pieces[whole.count(",") + 1 :]
+        joined = [",".join(pieces[:size]).strip() for size in range(len(pieces), 1, -1)]
+        renames = (each for each in joined if "," not in each.partition("=")[0])
+        whole = [each for each in joined if each in known]
+        whole += [each for each in renames if each.partition("=")[2] in known]
+        yield (entry := whole[0] if whole else pieces[0].strip())
+        pieces = pieces[entry.count(",") + 1 :]
