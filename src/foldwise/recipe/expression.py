@@ -31,6 +31,11 @@ _LONGEST_RESULT = 1_000_000
 _AS_TEXT = ("||", "concat", "concat_ws")
 _LENGTHENING = (*_AS_TEXT, "replace", "regexp_replace", "lpad", "rpad", "nullif")
 _OTHER_ROWS = "looks at other rows, and an expression sees only one"
+_TYPE_HINTS = {
+    "(BOOLEAN": "Count true as 1 with ::int, as in (a > 0)::int.",
+    "(TIMESTAMP, INT": "Add days to a date as in sold + interval 3 day.",
+    "": "Convert a value with ::double, ::text or ::date.",
+}
 _REFUSED = {
     "WINDOW": f"A window function {_OTHER_ROWS}.",
     "SUBQUERY": f"A subquery {_OTHER_ROWS}. Use --join to look values up in another table.",
@@ -135,7 +140,8 @@ def _checked(table: Table, text: str) -> Expression:
         else:
             return Expression(sql, columns, casts, found, root["type"])
     kinds = ", ".join(f"{name} is {table.columns[name].kind}" for name in columns[:6])
-    raise InputError(f"{failure} ({kinds}). Convert a value with ::double, ::text or ::date.")
+    hint = next(hint for word, hint in _TYPE_HINTS.items() if word in failure)
+    raise InputError(f"{failure} ({kinds}). {hint}")
 
 
 def _statements(sql: str) -> Node:
@@ -195,6 +201,8 @@ def _check_node(node: Node) -> None:
         raise RefusedError(_REFUSED.get(kind, f"An expression may not use this ({what})."))
     if node.get("schema") or node.get("catalog"):
         raise RefusedError("Write a function before its value, such as lower(name).")
+    if name == "//":  # DuckDB's does not round a fraction at all.
+        raise RefusedError("Write floor(a / b) in place of a // b.")
     if kind == "FUNCTION" and name not in functions.ALLOWED_FUNCTIONS:
         if name in functions.WHY_NOT:
             hint = " Use least or greatest for several columns." * (name in ("min", "max"))
@@ -231,11 +239,11 @@ def _columns(table: Table, root: Node, text: str) -> dict[str, str]:
 
 
 def _needing_integers(node: Node, needed: bool = False) -> Iterator[str]:
-    """Yield the names whose values become text, where 7.0 is not 7, or are divided whole."""
+    """Yield the names whose values become text, where 7.0 is not 7."""
     if node["class"] == "COLUMN_REF" and needed:
         yield node["column_names"][0]
     to_text = node.get("type_expr", {}).get("type_name", "").lower() in functions.TEXT_TYPES
-    needed |= to_text or _function(node) in (*_AS_TEXT, "//")
+    needed |= to_text or _function(node) in _AS_TEXT
     for child in _children(node):
         yield from _needing_integers(child, needed and not node["type"].startswith("COMPARE"))
 

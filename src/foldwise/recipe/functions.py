@@ -36,7 +36,7 @@ _OTHER_SPELLINGS = (
     "not_like_escape not_ilike_escape try_strptime datediff datesub datepart datetrunc date_add "
     "dayofmonth weekday weekofyear isoyear decade to_years to_quarters to_months to_weeks "
     "to_days to_hours to_minutes to_seconds isnan isinf isfinite "
-    "+ - * / // % ** ^ & | || ^@ ~~ !~~ ~~* !~~*"
+    "+ - * / % ** ^ & | || ^@ ~~ !~~ ~~* !~~*"
 )
 ALLOWED_FUNCTIONS = frozenset({*FUNCTIONS, *_OTHER_SPELLINGS.split()})
 
