@@ -288,5 +288,6 @@ def _hint(table: Table, asked: Join, other: Table) -> str:
     as_named = replace(other, frame=other.frame.rename(columns=headers), columns=columns)
     for best in suggest_keys(table, as_named, 1):
         option = Join(asked.file, best.keys)
-        return f" Try --join {option}, by which {best.matched:.0%} of the rows have a match."
+        share = int(100 * best.matched)  # rounded down, so that 100% means every row
+        return f" Try --join {option}, by which {share}% of the rows have a match."
     return "" if asked.keys else f" Write --join {asked.file}:KEY, or KEY=ITS_KEY."

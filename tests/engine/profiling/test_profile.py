@@ -67,6 +67,10 @@ def test_strengths_equal_the_textbook_measures_and_give_noise_nothing():
     assert third.value < 0.2  # Uncorrected, 150 levels would get 0.4.
 
 
+# The other two are about a recipe's steps, which only the user can mend.
+OF_A_FILE = [code for code in CHECKS if code not in ("unmatched-rows", "failed-rows")]
+
+
 @pytest.fixture(scope="module")
 def messy(tmp_path_factory):
     """A file that raises every alert."""
@@ -95,7 +99,7 @@ def messy(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("code", CHECKS)
+@pytest.mark.parametrize("code", OF_A_FILE)
 def test_every_check_has_a_fix_that_clears_its_alert_and_leaves_the_file(messy, code):
     content, spec = messy.read_bytes(), make_spec({"target": "y"})
     alerts = [alert for alert in describe(messy, target="y").alerts if alert.code == code]
@@ -114,7 +118,7 @@ def test_a_remark_on_a_column_hides_no_advice_on_it(messy):
 
 def test_without_a_target_the_other_alerts_still_show(messy):
     codes = {alert.code for alert in describe(messy).alerts}
-    assert codes == set(CHECKS) - {"leak", "imbalance", "rare-class"}
+    assert codes == set(OF_A_FILE) - {"leak", "imbalance", "rare-class"}
 
 
 def test_the_fix_for_a_rare_band_of_a_cut_target_can_be_posed():
