@@ -57,7 +57,7 @@ def write_xlsx(frames: Iterable[pd.DataFrame], path: Path) -> None:
 
 def _is_exact_number(cell: Any) -> bool:
     if pd.api.types.is_integer(cell):
-        return bool(abs(cell) < _EXACT_BELOW)
+        return abs(int(cell)) < _EXACT_BELOW
     return pd.api.types.is_float(cell) and math.isfinite(cell)
 
 
