@@ -8,8 +8,10 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from foldwise.errors import InputError
+
 _POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
-_URL = re.compile(r"[a-z][a-z\d+]+://.*", re.IGNORECASE | re.DOTALL)
+_URL = re.compile(r"(?is)(postgres(ql)?|mysql|mariadb|mssql|oracle)(\+\w+)?://.*")
 _AFTER_USER = re.compile(r"(?s)^([^:]+://[^:/?#\[]*):(?!\d+/\w*[?#])(.*)@")
 """It runs to the last @, since people seldom escape the signs in a password."""
 _PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&#]*)&?", re.IGNORECASE)
@@ -49,7 +51,21 @@ def passwords_of(url: str) -> dict[str, str]:
 def may_show_password(typed: str) -> bool:
     """Return whether a URL that is being typed has reached a password."""
     begun = r"(?i)://[^:/?#\[]*:(?!\d*(/[^@]*)?$)|://.*password=."
-    return bool(re.search(begun, typed))
+    return bool((url := _URL.search(typed)) and re.search(begun, url[0]))
+
+
+def check_server(location: str) -> None:
+    """Refuse a URL from a spec file, which may be a stranger's, if it would be sent PGPASSWORD."""
+    if not (is_url(location) and os.environ.get("PGPASSWORD")):
+        return
+    plain = r"[^:]+://(?:[\w.-]+@)?([\w.-]*)(:\d+)?(/[\w.-]*)?(\?sslmode=[\w-]+)?"
+    found = re.fullmatch(plain, url := split_table(location)[0])
+    if not found or found[1] not in ("", "localhost", "127.0.0.1", os.environ.get("PGHOST")):
+        raise InputError(
+            f"The spec would send your PGPASSWORD to {url}. If you trust that server, set PGHOST "
+            "to its name, or unset PGPASSWORD and keep the password in ~/.pgpass.",
+            "spec",
+        )
 
 
 def split_table(location: str) -> tuple[str, str | None]:

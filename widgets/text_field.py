@@ -5,6 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.widgets import Input
 
+from foldwise.datasets.location import may_show_password
 from foldwise.text.safe import safe
 from foldwise.widgets import keys
 
@@ -13,6 +14,9 @@ class TextField(Input):
     """An input whose cursor does not blink, so that an idle app sends nothing to the terminal."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.bound_to("submit", keys.ACCEPT)]
+
+    def watch_value(self, value: str) -> None:
+        self.password = may_show_password(value)
 
     def __init__(self, value: str = "", placeholder: str = "") -> None:
         super().__init__(safe(value), safe(placeholder), compact=True)

@@ -40,7 +40,8 @@ def data_rows(raw: RawTable, options: ReadOptions, *, new_rows: bool = False) ->
     notes: list[Note] = []
     named = max((n + 1 for n, cell in enumerate(raw.header) if cell), default=len(raw.header))
     start, overlong = 0, False
-    second, headers = SecondTable(raw.header), []
+    second = SecondTable(raw.header)
+    headers: list[int] = []
     for batch, empty, last in _ending_on_data(raw.batches, max(skip_footer or 0, FOOT_ROWS)):
         repeats, whole = _header_rows(batch.cells, raw.header), batch.cells.num_rows
         size = whole if skip_footer is not None else second.start(batch.cells, empty, repeats)

@@ -8,7 +8,7 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.message import Message
 
-from foldwise.datasets.location import may_show_password, without_password
+from foldwise.datasets.location import without_password
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
 from foldwise.screens.session.paths import Suggestion, completion, suggestions
 from foldwise.screens.session.session import Session
@@ -58,7 +58,6 @@ class Opener(Vertical):
         self.field.cursor_position = len(text)
 
     def on_input_changed(self) -> None:
-        self.field.password = may_show_password(self.field.value)
         self.suggest()
 
     def on_input_submitted(self) -> None:

@@ -21,6 +21,8 @@ import pytest
 import foldwise
 from foldwise.datasets import location
 from foldwise.demo_guard import CONFINED
+from foldwise.engine.options import make_spec, read_spec_file
+from foldwise.errors import InputError
 
 SECRET = "s3cr@t/#?:word"
 RANDOM = np.random.default_rng(0)
@@ -137,6 +139,23 @@ def test_python_takes_polars_and_arrow_tables(shell):
 )
 def test_a_password_is_taken_out_of_a_url(given, kept):
     assert location.without_password(given) == kept
+
+
+@pytest.mark.parametrize("server", ["elsewhere.invalid/db", "localhost/db?host=elsewhere.invalid"])
+def test_a_spec_cannot_have_the_password_sent_elsewhere(server, tmp_path, monkeypatch):
+    (spec := tmp_path / "a.toml").write_text(f'test_file = "postgresql://{server}"')
+    monkeypatch.delenv("PGHOST", raising=False)
+    monkeypatch.setenv("PGPASSWORD", SECRET)
+    with pytest.raises(InputError, match="would send your PGPASSWORD"):
+        read_spec_file(spec)
+    monkeypatch.delenv("PGPASSWORD")
+    assert read_spec_file(spec).test_file == f"postgresql://{server}"
+
+
+def test_a_join_with_no_key_does_not_take_the_password_for_one():
+    spec = make_spec({"join": ["postgresql://ann:s3cret@localhost/db#shops"]})
+    assert "s3cret" not in repr(spec)
+    assert spec.recipe.files == ("postgresql://ann@localhost/db#shops",)
 
 
 @pytest.fixture(scope="module")

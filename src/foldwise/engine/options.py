@@ -12,7 +12,7 @@ from typing import Any
 
 import tomli_w
 
-from foldwise.datasets.location import beside, is_url, without_password
+from foldwise.datasets.location import beside, check_server, is_url, without_password
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine import option_types as s
@@ -267,14 +267,20 @@ def change(spec: Spec, options: Mapping[str, Any]) -> Spec:
     >>> change(Spec(), {"folds": "10"}).folds
     10
     """
+    options = {key: _without_passwords(given) for key, given in options.items()}
     if "analysis" in options:
         spec = _for_analysis(spec, str(options["analysis"] or SUPERVISED))
     if "file" in options:
         spec = replace(spec, file=None if options["file"] is None else str(options["file"]))
     named = {key: _option(spec, key) for key in options if key not in ("analysis", "file")}
     spec = _with_values(spec, {one.name: one.read(options[key]) for key, one in named.items()})
-    spec = spec.with_paths(without_password)
     return replace(spec, recipe=spec.recipe.with_paths(lambda name: beside(spec.file, name)))
+
+
+def _without_passwords(given: Any) -> Any:
+    if type(given) in (list, tuple):
+        return type(given)(map(_without_passwords, given))
+    return without_password(given) if type(given) is str else given
 
 
 def _for_analysis(spec: Spec, analysis: str) -> Spec:
@@ -397,6 +403,7 @@ def read_spec_file(path: str | Path, analysis: str | None = None) -> Spec:
         raise InputError(f"{path} is a spec for the analysis {spec.analysis}. {advice}", "spec")
 
     def located(file: str) -> str:
+        check_server(file)
         if file in SAMPLES or file == "-" or is_url(file):
             return file
         return str(Path(path).parent / Path(file).expanduser())
