@@ -16,6 +16,8 @@ from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.analyses.comparison.view import leaderboard_view
 from foldwise.analyses.supervised import changes, explaining
 from foldwise.analyses.supervised.views.features.contributions import row_view
+from foldwise.datasets.formats.frame import as_frame
+from foldwise.datasets.location import split_table
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
@@ -363,8 +365,8 @@ def _shaped(
         if isinstance(given, tuple):
             other, keys = given
             return f"{written(other)}:{keys if isinstance(keys, str) else ','.join(keys)}"
-        if isinstance(given, pd.DataFrame):
-            frames[name := f"table{len(frames) + 2}"] = given
+        if hasattr(given, "__arrow_c_stream__"):
+            frames[name := f"table{len(frames) + 2}"] = as_frame(given)
             return name
         return str(given)
 
@@ -374,6 +376,9 @@ def _shaped(
             is_one = not isinstance(given, list | tuple) or (is_pair and ":" not in str(given[1]))
             options = {**options, name: [written(each) for each in ([given] if is_one else given)]}
     source, chosen = _source_and_spec(data, spec, options, analysis)
+    # A bare name is taken for a table of the main database, which these names are not.
+    own = {file: name for file in chosen.recipe.files if (name := split_table(file)[1]) in frames}
+    chosen = chosen.with_paths(lambda file: own.get(file) or file)
     return read_shaped(source, chosen.reading, chosen.recipe, frames=frames), chosen
 
 
@@ -395,12 +400,8 @@ def _label(given: object) -> str | None:
 
 
 def _checked(data: Source) -> Source:
-    if not isinstance(data, str | os.PathLike | pd.DataFrame):
-        kind = type(data).__name__
-        raise InputError(f"The data must be a path or a pandas DataFrame, not {kind}.", "file")
-    return data
+    return data if isinstance(data, str | os.PathLike) else as_frame(data)
 
 
 def _path_of(data: Source) -> str | None:
-    source = _checked(data)
-    return None if isinstance(source, pd.DataFrame) else os.fspath(source)
+    return os.fspath(data) if isinstance(data, str | os.PathLike) else None

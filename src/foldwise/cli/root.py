@@ -15,6 +15,7 @@ from click.shell_completion import CompletionItem
 
 from foldwise.cli.flags import complete_file
 from foldwise.cli.printing import discard, note
+from foldwise.datasets.location import without_password
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.errors import FoldwiseError, suggest
 from foldwise.registry import BUILT_IN, SUPERVISED, analysis_names
@@ -73,6 +74,7 @@ class Root(click.Group):
     """A group in which anything but a command's name opens the app."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        args = [without_password(word) for word in args]  # A usage error may quote any of them.
         if self._is_own(ctx, args[0]) if args else ctx.resilient_parsing:
             return super().parse_args(ctx, args)
         if args and _is_stray_word(args[0]) and not ctx.resilient_parsing:
@@ -114,8 +116,8 @@ def main() -> None:
       foldwise data.csv                     open a table in the app
       foldwise train iris --target species  train a model on a sample
 
-    FILE is a path, - for standard input, or a sample's name. RUN is an id, a unique start of one,
-    a name, or "last".
+    FILE is a path, - for standard input, a PostgreSQL URL or a sample's name. RUN is an id, a
+    unique start of one, a name, or "last".
     """
 
 
