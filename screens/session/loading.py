@@ -176,7 +176,7 @@ class Loading:
         self.error = error if self._session.table is None else None
         option = error.option if isinstance(error, InputError) else None
         if isinstance(error, TableChoiceError):
-            self._pick_table(tried, error.tables)
+            self._pick_table(tried, error)
         elif option in _RETRIES and getattr(tried.reading, option) is None:
             self._prompt_for_option(tried, option, error)
         elif self.error is None:
@@ -191,13 +191,19 @@ class Loading:
             spec = make_spec(self._session.defaults)  # The form names the old table's columns.
         self.read(change(spec, {"file": file, "table": table, "query": query}))
 
-    def _pick_table(self, tried: Spec, tables: tuple[str, ...]) -> None:
+    def _pick_table(self, tried: Spec, error: TableChoiceError) -> None:
+        # The error is shown only if no table is chosen.
+        waiting, self.error = self.error, None
+
         def chosen(table: str | None) -> None:
             if table:
                 file = tried.file and split_table(tried.file)[0]
                 self.read(change(tried, {"file": file, "table": table}))
+            else:
+                self.error = waiting
+                self._session.publish(Change.LOADING)
 
-        self._session.app.push_screen(Pick("Which table?", tables), chosen)
+        self._session.app.push_screen(Pick("Which table?", error.tables), chosen)
 
     def _prompt_for_option(self, tried: Spec, name: str, error: FoldwiseError) -> None:
         def retry(text: str | None) -> None:

@@ -104,6 +104,7 @@ def test_arff_weights_are_no_feature_but_can_weight(shell):
     rows = "".join(f"{x},{y},{{{shop + 1}}}\n" for shop, x, y in SALES.to_numpy())
     Path("a.arff").write_text(f"@relation a\n@attribute x real\n@attribute y real\n@data\n{rows}")
     SALES.assign(shop=SALES["shop"] + 1).to_csv("a.csv", index=False)
+    assert "row-weights" in [alert["code"] for alert in shell.json("describe", "a.arff")["alerts"]]
     plain = shell.train("a.arff", *TRAIN)
     assert scores(plain) == scores(shell.train("a.csv", "--drop", "shop", *TRAIN))
     weighted = shell.train("a.arff", "--weight", "instance_weight", *TRAIN)

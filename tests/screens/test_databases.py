@@ -22,6 +22,10 @@ async def test_a_table_is_picked_on_opening_and_changed_in_the_reading_tab(drive
 
     async with drive(file=file, wait=False) as user:
         await user.sees("Which table?")
+        await user.press("escape")
+        await user.sees("holds 2 tables")
+        await user.press("enter")
+        await user.sees("Which table?")
         await user.type("tow")
         await user.press("enter")
         await user.sees("people")

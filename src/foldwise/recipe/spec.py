@@ -10,7 +10,7 @@ from foldwise.errors import InputError
 
 _NAME = r'\s*(?:"(?:[^"]|"")*"\s*|[^",=:\\\s][^",=:]*)'
 _PAIR = re.compile(rf"({_NAME})(?:=({_NAME}))?")
-_JOIN = re.compile(rf"(?s)(.+?):({_PAIR.pattern}(?:,{_PAIR.pattern})*)")
+_JOIN = re.compile(rf"(?s)(.+?):(?!//|\d+/)({_PAIR.pattern}(?:,{_PAIR.pattern})*)")
 
 
 @dataclass(frozen=True)

@@ -267,7 +267,7 @@ def test_a_folder_gets_a_list_of_its_files(write):
 
 @pytest.mark.parametrize("source", [pd.DataFrame(), pd.DataFrame({"a": []}), [[1, 2]]])
 def test_an_empty_frame_or_another_object_is_refused(source):
-    with pytest.raises(InputError, match=r"no rows|not a list"):
+    with pytest.raises(InputError, match=r"no rows|not list"):
         read_table(source)
 
 

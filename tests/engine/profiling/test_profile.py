@@ -67,8 +67,8 @@ def test_strengths_equal_the_textbook_measures_and_give_noise_nothing():
     assert third.value < 0.2  # Uncorrected, 150 levels would get 0.4.
 
 
-# The other two are about a recipe's steps, which only the user can mend.
-OF_A_FILE = [code for code in CHECKS if code not in ("unmatched-rows", "failed-rows")]
+# The others are about a recipe's steps, which only the user can mend, and an ARFF file's weights.
+OF_A_FILE = [c for c in CHECKS if c not in ("unmatched-rows", "failed-rows", "row-weights")]
 
 
 @pytest.fixture(scope="module")
