@@ -95,6 +95,32 @@ def _log_loss(scored: ScoredRows) -> float:
     return scored.mean(-np.log(truth.clip(tiny, 1 - tiny)).mean(axis=1))
 
 
+def _brier(scored: ScoredRows) -> float:
+    import numpy as np
+
+    if (probability := scored.rows.probability) is None:
+        return math.nan
+    missed = 1 - scored.rows.probability_of_truth()
+    if scored.multilabel or probability.shape[1] == 2:
+        return scored.mean((missed**2).mean(axis=1))
+    others = np.square(probability).sum(axis=1) - (1 - missed[:, 0]) ** 2
+    return scored.mean(missed[:, 0] ** 2 + others)
+
+
+def _rmsle(scored: ScoredRows) -> float:
+    import numpy as np
+
+    actual, predicted = scored.rows.actual, scored.rows.predicted
+    if actual.min() < 0:
+        return math.nan
+    return math.sqrt(scored.mean((np.log1p(actual) - np.log1p(predicted.clip(min=0))) ** 2))
+
+
+def _mape(scored: ScoredRows) -> float:
+    actual = scored.rows.actual
+    return scored.mean(abs(scored.errors / actual)) if actual.all() else math.nan
+
+
 def _mse(scored: ScoredRows) -> float:
     return scored.mean(scored.errors**2)
 
@@ -199,6 +225,15 @@ _ENTRIES = (
         higher_is_better=False,
     ),
     Metric(
+        "brier",
+        "Brier score",
+        "The mean squared error of the probabilities. Lower is better, and 0 is perfect.",
+        _brier,
+        "brier_score_loss",
+        "probabilities",
+        higher_is_better=False,
+    ),
+    Metric(
         "mse",
         "MSE",
         "The mean squared error. Lower is better; large errors weigh most.",
@@ -237,6 +272,28 @@ _ENTRIES = (
         lowest=-math.inf,
     ),
     Metric(
+        "rmsle",
+        "RMSLE",
+        "The RMSE of log(1 + value), so that 0.1 is an error of about 10%. Lower is better. The "
+        "target must not be negative, and a negative prediction counts as 0.",
+        _rmsle,
+        "root_mean_squared_log_error",
+        "values",
+        higher_is_better=False,
+        needs_every_fold=True,
+    ),
+    Metric(
+        "mape",
+        "MAPE",
+        "The mean size of an error as a share of the actual value, so that 0.1 is 10%. Lower is "
+        "better. The target must not be 0.",
+        _mape,
+        "mean_absolute_percentage_error",
+        "values",
+        higher_is_better=False,
+        needs_every_fold=True,
+    ),
+    Metric(
         "adjusted_r2",
         "adjusted R²",
         "R² on the fitted rows, less what that many features would explain by chance.",
@@ -262,6 +319,6 @@ def metrics_for(task: Task) -> tuple[str, ...]:
     """Return the names of the held-out metrics of a task.
 
     >>> metrics_for(Task.REGRESSION)
-    ('mse', 'rmse', 'mae', 'r2')
+    ('mse', 'rmse', 'mae', 'r2', 'rmsle', 'mape')
     """
     return tuple(name for name in RANKING if METRICS[name].regression == (task is Task.REGRESSION))

@@ -44,6 +44,40 @@ TEST_OVERLAPS = _notice(
     "The test file shares groups with the training rows, or is not later than they are, so its "
     "score may flatter the model.",
 )
+DRIFT = _notice(
+    "drift",
+    Severity.WARNING,
+    "A feature is distributed differently in the new rows or the test file than in the training "
+    "rows, by at least a tenth of the rows and by more than chance. `foldwise drift` shows how.",
+)
+FITTED_ROWS = _notice(
+    "fitted-rows",
+    Severity.WARNING,
+    "Some of the rows given to `score` are rows that the model was fitted to, which flatter it.",
+)
+SEALED_ROWS = _notice(
+    "sealed-rows",
+    Severity.INFO,
+    "Some of the rows given to `score` are in the run's test set, so that counts as a look.",
+)
+UNSCORED_ROWS = _notice(
+    "unscored-rows",
+    Severity.WARNING,
+    "Some of the rows given to `score` have no actual value, no prediction, or a third class "
+    "where the model knows two, and are left out.",
+)
+UNFAMILIAR_ROWS = _notice(
+    "unfamiliar-rows",
+    Severity.WARNING,
+    "Some of the rows given to `score` are of a class that the model never saw, fail the run's "
+    "`--where`, or lack its weights. They are scored all the same.",
+)
+SCORE_DROP = _notice(
+    "score-drop",
+    Severity.WARNING,
+    "On the rows given to `score`, the model does worse than it first did, by more than chance "
+    "and by at least a tenth of its lead over the baseline.",
+)
 CONVERGENCE = _notice(
     "convergence",
     Severity.WARNING,

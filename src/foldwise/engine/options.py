@@ -219,10 +219,14 @@ OPTIONS: dict[str, Option] = {
         ),
         trials=(s.Number(low=1), "How many candidates a random or Bayesian search tries."),
         metric=(_one_of(*RANKING, metavar="NAME"), "The score that ranks candidates."),
+        calibrate=(
+            s.Switch(),
+            "Correct the probabilities on folds inside each fit, so that 70% means 7 in 10.",
+        ),
         threshold=(
             s.Threshold(),
-            "The probability from which a row is positive: a number, youden, closest, f1 or "
-            "cost:FP,FN.",
+            "The probability from which a row is positive: a number, youden, closest, f1, "
+            "cost:FP,FN or top:N.",
         ),
         budget=(
             s.Number("SECONDS", low=1, whole=False),

@@ -106,6 +106,10 @@ class HeldOutScores:
     """The same as `Result.all_rows`, for the test set."""
 
 
+class NewRowScores(HeldOutScores):
+    """The scores of another file's rows, which views show in the test set's place. Never stored."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trial:
     """One candidate of a search. With a failed or unfinished fold it has no mean."""

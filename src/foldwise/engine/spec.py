@@ -118,6 +118,7 @@ class Spec:
     """None searches `grid` in full, if there is one. Without a grid, the model's default grid."""
     trials: int = 20
     metric: str | None = None
+    calibrate: bool = False
     threshold: str | None = None
     budget: float | None = None
     """Seconds, for the model `auto`."""

@@ -56,6 +56,7 @@ def test_class_metrics_equal_scikit_learns(seed, classes, weighted):
                 metrics.average_precision_score, lambda k: probability[:, k]
             ),
             "log_loss": metrics.log_loss(actual, probability, **w),
+            "brier": metrics.brier_score_loss(actual, probability, **w),
         }
     )
 
@@ -77,6 +78,7 @@ def test_regression_metrics_equal_scikit_learns(seed):
     actual, predicted, weight = np.random.default_rng(seed).uniform(1, 9, (3, 20))
     names = {"mse": "mean_squared_error", "rmse": "root_mean_squared_error"}
     names |= {"mae": "mean_absolute_error", "r2": "r2_score"}
+    names |= {"rmsle": "root_mean_squared_log_error", "mape": "mean_absolute_percentage_error"}
     assert score(Task.REGRESSION, rows(actual, predicted, weight=weight)) == pytest.approx(
         {
             k: getattr(metrics, name)(actual, predicted, sample_weight=weight)

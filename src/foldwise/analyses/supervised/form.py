@@ -147,6 +147,7 @@ class SupervisedForm(SpecForm):
             "prune_correlated": numbers,
             "target_transform": task is Task.REGRESSION,
             "resample": task in _CLASSES,
+            "calibrate": task in _CLASSES and not (model and model.ordered),
             "class_weight": task in _CLASSES
             or (task is Task.MULTILABEL and bool(model and model.class_weight)),
         }.get(name, True)

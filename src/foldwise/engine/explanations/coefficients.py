@@ -100,7 +100,7 @@ def form_of(context: Context) -> LinearForm:
 
 @explanation("coefficients", follows_test=False)
 def coefficients(context: Context) -> Coefficients:
-    from foldwise.engine.fitting.pipelines import without_threshold
+    from foldwise.engine.fitting.pipelines import bare_pipeline
     from foldwise.engine.inspection.linear_form import class_names, spreads
     from foldwise.engine.preprocessing.transforms import target_transform_of
     from foldwise.engine.stats.arrays import subsample
@@ -145,7 +145,7 @@ def coefficients(context: Context) -> Coefficients:
         )
         for row, label in enumerate(form.labels)
     )
-    rotation = without_threshold(context.pipeline).named_steps.get("pca")
+    rotation = bare_pipeline(context.pipeline).named_steps.get("pca")
     return Coefficients(
         link=form.link,
         equations=equations,

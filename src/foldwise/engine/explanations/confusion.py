@@ -7,10 +7,10 @@ import numpy as np
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.explanations.curves import is_classification
 from foldwise.engine.result import Result
-from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD
+from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, top_threshold
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.scored_rows import Sweep
-from foldwise.engine.threshold_rule import NAMED_RULES, Costs, parse_rule
+from foldwise.engine.threshold_rule import NAMED_RULES, Costs, Top, parse_rule
 from foldwise.errors import InputError
 
 THRESHOLD_STOPS = 100
@@ -122,6 +122,8 @@ def thresholds(context: Context, rule: str | None = None) -> Thresholds:
 
     def pick(text: str) -> ThresholdStep:
         parsed = parse_rule(text)
+        if isinstance(parsed, Top):
+            parsed = top_threshold(rows, positive, parsed)
         found = stop(sweep.position(parsed))
         return ThresholdStep(parsed, found.tally) if isinstance(parsed, float) else found
 

@@ -80,12 +80,12 @@ def is_tree(result: Result) -> bool:
 @explanation("tree", follows_test=False)
 def tree(context: Context, label: str | None = None) -> Tree:
     """Read the final tree; with several labels, the tree of `label` or of the first."""
-    from foldwise.engine.fitting.pipelines import without_threshold
+    from foldwise.engine.fitting.pipelines import bare_pipeline
 
     result = context.result
     if not is_tree(result):
         raise InputError(f"{result.model} is not a single tree. See its importances instead.")
-    pipeline = without_threshold(context.pipeline)
+    pipeline = bare_pipeline(context.pipeline)
     model, transformers = pipeline[-1], []
     while hasattr(model, "regressor_"):
         transformers.append(model.transformer_)
@@ -182,7 +182,8 @@ def _predictions(
     else:
         names = class_names(context.problem, model.classes_)
     chosen = value.argmax(axis=1)
-    if hasattr(context.pipeline, "threshold"):
+    # A threshold on calibrated probabilities does not apply to the tree's own shares.
+    if hasattr(context.pipeline, "threshold") and not context.problem.spec.calibrate:
         positive = names.index(str(result.positive))
         chosen = np.where(value[:, positive] >= result.threshold, positive, 1 - positive)
     return [names[at] for at in chosen], value[np.arange(len(value)), chosen].tolist()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.codegen.call import build
+from foldwise.engine.fitting.calibration import fit_calibrated, uncalibrated
 from foldwise.engine.fitting.overflow import bounded, explaining_overflow
 from foldwise.engine.models.gaussian import few_steps
 from foldwise.engine.predictions import Array, Predictions
@@ -35,6 +36,10 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
     weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(pipeline_call(problem, candidate))
     with explaining_overflow(problem, rows):
+        if problem.spec.calibrate:
+            calibrated = fit_calibrated(problem, pipeline, rows)
+            portable(uncalibrated(calibrated))
+            return calibrated
         return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
 
 
@@ -75,6 +80,11 @@ def at_threshold(problem: Problem, pipeline: Any, threshold: float) -> Any:
 def without_threshold(pipeline: Any) -> Any:
     """Return the pipeline inside `at_threshold`'s wrapper, or the pipeline if it has none."""
     return pipeline.estimator if hasattr(pipeline, "threshold") else pipeline
+
+
+def bare_pipeline(model: Any) -> Any:
+    """Return the pipeline of a model's steps, without any threshold or calibration."""
+    return uncalibrated(without_threshold(model))
 
 
 def model_output(problem: Problem, model: Any, X: Any) -> ModelOutput:

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from foldwise.engine.fitting.pipelines import without_threshold
+from foldwise.engine.fitting.pipelines import bare_pipeline
 from foldwise.engine.inspection.collinear import Sketch
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.feature_origins import FeatureOrigin, origins
@@ -77,7 +77,7 @@ def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> Li
 
     `with_references` moves the weight of each category's first level into the constant.
     """
-    pipeline = without_threshold(pipeline)
+    pipeline = bare_pipeline(pipeline)
     steps = pipeline.named_steps
     link, labels, weights, constants = _sums(problem, pipeline[-1])
     if "pca" in steps:

@@ -27,6 +27,8 @@ from foldwise.engine.stats.copies import Copies
 
 SAMPLED_PER_CLASS = 20
 """The rows of each class that a sample of the training rows always keeps."""
+CALIBRATION_FOLDS = 3
+"""The folds that --calibrate makes inside each fit."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -120,12 +122,16 @@ class Problem(BaseProblem, Decisions):
             return 0
         size = len(self.target.labels) or 2
         counts = np.hstack([self.count_codes(y, size) for y in np.atleast_2d(self.y.T)])
-        return int(counts[counts > 0].min())
+        return self._innermost(int(counts[counts > 0].min()))
 
     @cached_property
     def fewest_rows(self) -> int:
         """The number of training rows in the smallest fit."""
-        return int(self.count_codes(np.zeros(len(self.y), dtype=np.int8), 1).min())
+        return self._innermost(int(self.count_codes(np.zeros(len(self.y), np.int8), 1).min()))
+
+    def _innermost(self, rows: int) -> int:
+        """Return how many of a fit's rows are left for the fits that calibration makes."""
+        return rows * (CALIBRATION_FOLDS - 1) // CALIBRATION_FOLDS if self.spec.calibrate else rows
 
     def count_codes(self, codes: Array, size: int) -> Array:
         """Return how many training rows have each of `size` codes, with one row for each fit."""

@@ -10,7 +10,7 @@ import numpy as np
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.scored_rows import Sweep
-from foldwise.engine.threshold_rule import Costs, parse_rule
+from foldwise.engine.threshold_rule import Costs, Top, parse_rule
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ def apply_threshold(
     """Return out-of-fold predictions labelled by `rule`, and the final model's threshold.
 
     No row is labelled by a threshold that it helped to choose: each fold's comes from the other
-    rows. The final threshold is chosen on them all.
+    rows. The final threshold is chosen on them all. A count of top rows reads no actual class, so
+    it gives every fold the same threshold.
     """
     if problem.task is not Task.BINARY or predictions.probability is None:
         raise InputError(
@@ -38,6 +39,8 @@ def apply_threshold(
     assert positive is not None
     probability = predictions.probability[:, positive]
     parsed = parse_rule(rule)
+    if isinstance(parsed, Top):
+        parsed = top_threshold(predictions, positive, parsed)
     if isinstance(parsed, float):
         final, thresholds = parsed, np.full(len(predictions), parsed)
     else:
@@ -50,6 +53,24 @@ def apply_threshold(
             thresholds[order[parts == part]] = _choose(others, positive, parsed)
     labels = np.where(probability >= thresholds, positive, 1 - positive)
     return replace(predictions, predicted=labels.astype(predictions.predicted.dtype)), final
+
+
+def top_threshold(predictions: Predictions, positive: int, top: Top) -> float:
+    """Return the probability that the top rows reach. Rows that tie with the last one join them."""
+    assert predictions.probability is not None
+    return float(np.sort(predictions.probability[:, positive])[-top_count(top, predictions.row)])
+
+
+def top_count(top: Top, scored: Array) -> int:
+    """Return how many predictions of the scored rows are in the top. Repeated folds repeat rows."""
+    rows = len(np.unique(scored))
+    if top.of(rows) > rows:
+        raise InputError(
+            f"There are only {rows:,} rows to take the top {top.of(rows):,} from. Ask for fewer, "
+            "or for a share, as in top:10%.",
+            "threshold",
+        )
+    return round(top.of(rows) * len(scored) / rows)
 
 
 def _parts(predictions: Predictions) -> Array:

@@ -6,13 +6,16 @@ import numpy as np
 
 from foldwise.datasets.table import LIMIT
 from foldwise.engine.alert import Alert
+from foldwise.engine.fitting.calibration import check_calibration
 from foldwise.engine.metrics import DEFAULT_METRIC, METRICS, metrics_for
 from foldwise.engine.notices import FOLDS_CHANGED, TEST_OVERLAPS
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Validation
 from foldwise.engine.problem.target import Target
+from foldwise.engine.scoring.threshold import top_count
 from foldwise.engine.setup.idle_options import idle_options
 from foldwise.engine.spec import Spec, Task
+from foldwise.engine.threshold_rule import Top, parse_rule
 from foldwise.engine.trainers import trainer_for
 from foldwise.errors import InputError
 
@@ -41,8 +44,13 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
     spec = problem.spec
     if spec.threshold and problem.task is not Task.BINARY:
         raise InputError(f"A threshold needs two classes, and this is {problem.task}.", "threshold")
+    if spec.threshold and isinstance(top := parse_rule(spec.threshold), Top):
+        top_count(top, np.concatenate([fold.valid for fold in problem.folds]))  # refuses too many
+    if spec.calibrate:
+        check_calibration(problem)
     if problem.task is Task.REGRESSION:
         _check_spread(problem)
+        _check_domain(problem)
     unused, adapted = trainer_for(problem.model).check(problem)
     return (*_split_remarks(problem), *idle_options(problem, unused), *adapted)
 
@@ -54,6 +62,18 @@ def _check_spread(problem: Problem) -> None:
             f'The values of "{problem.spec.target[0]}" lie within {span:.2g} of each other, which '
             "is too little to compute with. Use a smaller unit, or take their log.",
             "target",
+        )
+
+
+def _check_domain(problem: Problem) -> None:
+    """Refuse to rank by a metric that some of the target's values do not have."""
+    y = problem.y[problem.train]
+    unscored = {"rmsle": ("negative", y < 0), "mape": ("zero", y == 0)}
+    if problem.metric in unscored and (rows := np.count_nonzero(unscored[problem.metric][1])):
+        raise InputError(
+            f'"{problem.spec.target[0]}" is {unscored[problem.metric][0]} in {rows:,} of the '
+            f"training rows, so they have no {METRICS[problem.metric].label}. Rank by mae or rmse.",
+            "metric",
         )
 
 

@@ -7,7 +7,7 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.source.memory import total_memory
 from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS, ModelBranches
 from foldwise.engine.preprocessing.pipeline import branches_of
-from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.problem import CALIBRATION_FOLDS, Problem
 from foldwise.engine.spec import Task
 from foldwise.engine.training.plan import count_fits, plan_search
 from foldwise.engine.units import Candidate
@@ -62,6 +62,8 @@ def fit_cost(problem: Problem, candidate: Candidate) -> CostEstimate:
     if steps.impute.uses("knn"):
         missing = int(problem.X.isna().any(axis=1).sum())
         seconds += missing * rows * 3e-8
+    if problem.spec.calibrate:
+        seconds *= CALIBRATION_FOLDS
     return CostEstimate(
         fits=1, seconds=seconds, columns=columns, memory=_COPIES * 8 * rows * columns
     )

@@ -13,7 +13,12 @@ from foldwise.codegen.call import build
 from foldwise.engine.fitting import pipelines
 from foldwise.engine.fitting.leave_one_out import has_closed_form, left_out_predictions
 from foldwise.engine.fitting.overflow import explaining_overflow
-from foldwise.engine.fitting.prepared_folds import PreparedFold, PreparedFolds
+from foldwise.engine.fitting.prepared_folds import (
+    FITTED_SAMPLE,
+    PreparedFold,
+    PreparedFolds,
+    scored_of_final,
+)
 from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.preprocessing.pipeline import branches_of, estimator
@@ -21,6 +26,7 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.scoring.scores import score
 from foldwise.engine.shared_fits import sweep
 from foldwise.engine.spec import Task
+from foldwise.engine.stats.arrays import evenly_spaced
 from foldwise.engine.training.attempt import attempt
 from foldwise.engine.training.schedule import shared_key
 from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Unit
@@ -50,16 +56,29 @@ class UnitFitter:
         problem = self._problem
         if unit.fold == EVERY_FOLD:
             return self._scored(candidate, self._each_row_left_out(candidate))
+        if problem.spec.calibrate:
+            return self._calibrated(unit, candidate)
         fold = self._folds.get(unit.fold, candidate, keep=unit.keep_model)
         model = fold.fit(self._model(candidate))
         outcome = self._scored(candidate, self._predictions(fold, model))
         if unit.score_fitted:
             own = self._predictions(self._folds.scoring_fitted_rows(fold), model)
             outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
-        if not unit.keep_model:
-            return outcome
-        pipeline = fold.pipeline(model)
-        return replace(outcome, pipeline=pickle.dumps(pipeline, 5) if unit.packed else pipeline)
+        return _with_model(outcome, unit, fold.pipeline(model)) if unit.keep_model else outcome
+
+    def _calibrated(self, unit: Unit, candidate: Candidate) -> Outcome:
+        """Calibration fits the whole pipeline several times, so no prepared fold is shared."""
+        problem, path = self._problem, unit.fold
+        model = pipelines.fit(problem, candidate, problem.fitted_rows(path))
+        rows = problem.sample(problem.fitted_rows(path), candidate.rows)
+        most = scored_of_final(MEMBERS[candidate.model])
+        scored = problem.fold(path).valid if path else evenly_spaced(rows, most)
+        predictions = pipelines.predict(problem, model, scored, path[-1] if path else 0)
+        outcome = self._scored(candidate, predictions)
+        if unit.score_fitted:
+            own = pipelines.predict(problem, model, evenly_spaced(rows, FITTED_SAMPLE))
+            outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
+        return _with_model(outcome, unit, model) if unit.keep_model else outcome
 
     def _shared(self, unit: Unit) -> Iterator[Outcome]:
         """Yield outcomes from the model's shared fit, for as many candidates as it covers."""
@@ -67,7 +86,7 @@ class UnitFitter:
         shared_fit = MEMBERS[first.model].shared_fit
         alike = len({shared_key(each) for each in unit.candidates}) == 1 < len(unit.candidates)
         plain = unit.keep_model or unit.fold == EVERY_FOLD or problem.task is Task.MULTILABEL
-        if plain or not (shared_fit and alike):
+        if plain or problem.spec.calibrate or not (shared_fit and alike):
             return
         # If the shared fit fails, the plain fits will show which candidate is at fault.
         with suppress(ValueError, MemoryError):
@@ -113,3 +132,7 @@ class UnitFitter:
         problem = self._problem
         found = score(problem.task, predictions, problem.positive, [problem.metric])
         return Outcome(candidate=candidate, score=found[problem.metric], predictions=predictions)
+
+
+def _with_model(outcome: Outcome, unit: Unit, model: Any) -> Outcome:
+    return replace(outcome, pipeline=pickle.dumps(model, 5) if unit.packed else model)

@@ -24,7 +24,7 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.search.strategies import STRATEGIES
 from foldwise.engine.spec import Task
-from foldwise.engine.threshold_rule import Costs
+from foldwise.engine.threshold_rule import Costs, Top
 from foldwise.engine.training.build_result import winner_of
 from foldwise.engine.units import Candidate
 from foldwise.exports.script import column
@@ -40,9 +40,9 @@ class Folds:
     def by_hand(self) -> bool:
         """Whether the folds need a loop of their own."""
         problem, result = self._problem, self._result
-        if result.blend or problem.validation.pooled or isinstance(self._scorer.rule, str | Costs):
+        if result.blend or problem.validation.pooled or problem.spec.calibrate:
             return True
-        if result.all_rows:
+        if result.all_rows or isinstance(self._scorer.rule, str | Costs | Top):
             return True
         return result.nested and not (self._grid and inner_splitter(problem))
 
@@ -148,7 +148,7 @@ class Folds:
             f"held_out.append((y, {scorer.answer}))",
         ]
         lines = ["held_out = []", *self.models.loop, indent("\n".join(body), "    ")]
-        if isinstance(rule, str | Costs):
+        if isinstance(rule, str | Costs | Top):
             lines += relabel(self._source, self._problem, rule)
         if not self._problem.validation.pooled:
             return [*lines, "cv_scores = pd.DataFrame(score(*fold) for fold in held_out).mean()"]

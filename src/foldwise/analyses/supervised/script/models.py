@@ -7,9 +7,14 @@ from typing import Any
 
 from foldwise.analyses.supervised.script.rows import has_every_class
 from foldwise.analyses.supervised.script.search import settings_of
-from foldwise.analyses.supervised.script.splits import each_fold
+from foldwise.analyses.supervised.script.splits import each_fold, groups
 from foldwise.codegen.call import Call
 from foldwise.codegen.source import Code, Source
+from foldwise.engine.fitting.calibration import (
+    UNWEIGHTED_PIPELINE,
+    calibration_splitter,
+    calibrator_call,
+)
 from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call
 from foldwise.engine.problem.problem import SAMPLED_PER_CLASS, Problem
 from foldwise.engine.result import Result
@@ -40,6 +45,8 @@ def weighted(problem: Problem, taken: str = "") -> str:
 def one_pipeline(source: Source, problem: Problem, result: Result, *, by_hand: bool) -> Models:
     """Return the code for a run with one winner."""
     pipeline = pipeline_call(problem, winner_of(result))
+    if problem.spec.calibrate:
+        return _calibrated_pipeline(source, problem, result, pipeline)
     loop = []
     if by_hand:
         clone, folds = source.name("sklearn.base:clone"), each_fold(problem)
@@ -55,6 +62,50 @@ def one_pipeline(source: Source, problem: Problem, result: Result, *, by_hand: b
         loop=loop,
         final=[f"model = pipeline.fit(X_train{some}, y_train{some}{weighted(problem, some)})"],
     )
+
+
+def _calibrated_pipeline(
+    source: Source, problem: Problem, result: Result, pipeline: Call
+) -> Models:
+    folds = each_fold(problem)
+    loop = [f"for fit, held in {folds}:", "    model = calibrated(pipeline, fit)"]
+    if result.nested:
+        source.name("sklearn.base:clone")
+        loop = [
+            *_winners(source, problem, result, pipeline),
+            f"for model, (fit, held) in zip(models, {folds}):",
+            "    model = calibrated(model, fit)",
+        ]
+    steps = "\n".join(_in_parts(source, "pipeline", pipeline))
+    return Models(
+        definition=f"{steps}\n\n\n{_calibrated(source, problem)}\n",
+        loop=loop,
+        final=[f"model = calibrated(pipeline, {_all_fitted(problem)})"],
+    )
+
+
+def _calibrated(source: Source, problem: Problem) -> str:
+    """Return the function that fits a pipeline on some training rows, and calibrates it."""
+    source.name("numpy:arange")
+    by = f", np.asarray({own})[rows]" if (own := groups(problem)) else ""
+    model = calibrator_call(problem, Code("pipeline"), Code("folds"))
+    lines = [
+        "def calibrated(pipeline, rows):",
+        "X, y = X_train.iloc[rows], y_train.iloc[rows]",
+        source.assign("splitter", calibration_splitter(problem), depth=1).lstrip(),
+        f"folds = list(splitter.split(X, y{by}))",
+        source.assign("model", model, depth=1).lstrip(),
+    ]
+    if not (weight := problem.spec.weight):
+        return "\n    ".join([*lines, "return model.fit(X, y)"])
+    source.add_imports(["import warnings"])
+    lines += [
+        "# The pipeline does get the weights, under its own keyword.",
+        f'warnings.filterwarnings("ignore", "{UNWEIGHTED_PIPELINE}")',
+        f"weight = {column('train', weight)}.iloc[rows]",
+        f"return model.fit(X, y, sample_weight=weight, {WEIGHT_KEYWORD}=weight)",
+    ]
+    return "\n    ".join(lines)
 
 
 def _winners(source: Source, problem: Problem, result: Result, pipeline: Call) -> list[str]:
@@ -101,6 +152,8 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
         source.assign("fold_weights", [*zip(*(m.fold_weights for m in members), strict=True)]),
     ]
     functions = [_fit_members(source, problem, result), _mix(source, problem)]
+    if problem.spec.calibrate:
+        functions.insert(0, _calibrated(source, problem))
     definition = "\n\n\n".join([*source.copied(), "\n".join(lines), *functions]) + "\n"
     if problem.task is Task.MULTILABEL:
         final = [f"model = mix(fit_members({_all_fitted(problem)}), weights)"]
@@ -152,9 +205,10 @@ def _more_trees(source: Source, problem: Problem, result: Result) -> list[str]:
 
 
 def _fit_members(source: Source, problem: Problem, result: Result) -> str:
-    clone = source.name("sklearn.base:clone")
-    fit = f"{clone}(member).fit(X_train.iloc[rows], y_train.iloc[rows]"
-    fit += f"{weighted(problem, '.iloc[rows]')})"
+    fit = "calibrated(member, rows)"
+    if not problem.spec.calibrate:
+        fit = f"{source.name('sklearn.base:clone')}(member).fit(X_train.iloc[rows], "
+        fit += f"y_train.iloc[rows]{weighted(problem, '.iloc[rows]')})"
     sizes = [member.rows for member in result.blend]
     if not any(sizes):
         return f"def fit_members(rows):\n    return [{fit} for member in members]"

@@ -110,6 +110,8 @@ class Scorer:
 
     def _metric(self, name: str) -> object:
         task, form = self._problem.task, METRICS[name].form
+        if name == "rmsle":
+            return self._call(name, _Y, Code("predicted.clip(min=0)"))
         if form in ("values", "rows"):
             return self._call(name, _Y, _PREDICTED)
         if task is Task.BINARY:

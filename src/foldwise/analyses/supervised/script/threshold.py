@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from foldwise.codegen.call import call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.scoring.threshold import HOLDOUT_PARTS
-from foldwise.engine.threshold_rule import Costs
+from foldwise.engine.scoring.threshold import HOLDOUT_PARTS, top_count
+from foldwise.engine.threshold_rule import Costs, Top
 
 _RELABEL = """\
 # No row is labelled by a threshold that it helped to choose.
@@ -25,10 +27,20 @@ held_out = [
     (own["y"], own["predicted"], own["probability"]) for _, own in rows.groupby("fold")
 ]
 threshold = choose_threshold(rows)"""
+_TOP = """\
+# The threshold is the probability that the likeliest validation rows reach.
+threshold = np.sort(np.concatenate([probability for *_, probability in held_out]))[-{count}]
+held_out = [
+    (y, np.where(probability >= threshold, positive, negative), probability)
+    for y, _, probability in held_out
+]"""
 
 
-def relabel(source: Source, problem: Problem, rule: str | Costs) -> list[str]:
+def relabel(source: Source, problem: Problem, rule: str | Costs | Top) -> list[str]:
     """Return the statements that label `held_out` by the rule, and set the final `threshold`."""
+    if isinstance(rule, Top):
+        scored = np.concatenate([fold.valid for fold in problem.folds])
+        return [_TOP.format(count=top_count(rule, scored))]
     lone = len(problem.folds) == 1
     parts = f"np.arange(len(rows)) % {HOLDOUT_PARTS}" if lone else 'rows["fold"].to_numpy()'
     return [f"\n\n{_chooser(source, problem, rule)}\n\n", _RELABEL.format(parts=parts)]

@@ -128,8 +128,8 @@ def calibration(run: RunContext[Result], label: str) -> View:
         "Brier": lambda one: score(one.brier),
     }
     blocks = _with_figures(run, plot, columns)
-    if is_balanced(run):
-        note = "Resampling and class weights inflate the probabilities of rare classes."
+    if is_balanced(run) and not run.spec.calibrate:
+        note = "Resampling and class weights inflate rare classes' probabilities: use --calibrate."
         blocks = (*blocks, Line(note, "info"))
     return View("Calibration curve", blocks)
 

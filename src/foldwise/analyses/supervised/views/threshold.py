@@ -1,11 +1,11 @@
 """What a threshold does to the out-of-fold rows."""
 
-from foldwise.analyses.supervised.views import Group
+from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.classes import CORNER
 from foldwise.analyses.supervised.views.curves import DIAGONAL, FPR_AXIS, TPR_AXIS
-from foldwise.charts.chart import Matrix, Plot, Series
+from foldwise.charts.chart import Axis, Matrix, Plot, Series
 from foldwise.engine.explanations.confusion import ClassCounts, ThresholdStep, is_binary, thresholds
-from foldwise.engine.result import Result
+from foldwise.engine.result import NewRowScores, Result
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, describe_rule, parse_rule
 from foldwise.text.numbers import number, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
@@ -37,7 +37,7 @@ AT = Choice(
     "at",
     lambda run: (SAVED, *NAMED_RULES),
     free=True,
-    help="A probability from 0 to 1, or youden, closest, f1 or cost:FP,FN.",
+    help="A probability from 0 to 1, or youden, closest, f1, top:N or cost:FP,FN.",
     check=parse_rule,
     arrows=True,
     step=step,
@@ -53,7 +53,8 @@ AT = Choice(
     help="A row is called positive when its probability reaches the threshold. Lower it to catch "
     "more positives at the price of more false alarms: the marker moves up the ROC curve, and the "
     "matrix and scores follow. Youden's J is the point furthest above the diagonal. If one "
-    "mistake is dearer than the other, give both costs. Only out-of-fold rows are used, never the "
+    "mistake is dearer than the other, give both costs: the chart then shows the total cost at "
+    "each threshold. Only out-of-fold rows are used, never the "
     "test set. Once a rule is saved, each fold is scored with a threshold chosen on the other "
     "folds, so the overview may be a little lower than this.",
 )
@@ -64,7 +65,7 @@ def threshold(run: RunContext[Result], at: str) -> View:
     for label in ("accuracy", "precision", "recall", "specificity", "F1"):
         values = (getattr(stop.tally, label.lower()) for stop in columns.values())
         rows.append((label, *map(score, values)))
-    if at != SAVED and isinstance(costs := parse_rule(at), Costs):
+    if costs := costs_of(run, at):
         rows.append(("cost", *(number(stop.tally.cost(costs)) for stop in columns.values())))
     figures: tuple[Block, ...] = (Grid(("", *columns), rows, marked=(0,)), _matrix(run, here.tally))
     fpr = [0.0, *(stop.tally.fpr or 0.0 for stop in found.stops)]
@@ -74,8 +75,31 @@ def threshold(run: RunContext[Result], at: str) -> View:
         Series(fpr, tpr, colour=_positive(run)),
         Series([here.tally.fpr or 0.0], [here.tally.recall or 0.0], style="marker"),
     )
-    plot = Plot("ROC, out of fold", series, FPR_AXIS, TPR_AXIS)
-    return View("Threshold", (Beside((figures, (plot,))), *_status(run, at, here)))
+    plots: tuple[Block, ...] = (Plot(f"ROC, {_rows_words(run)}", series, FPR_AXIS, TPR_AXIS),)
+    if costs:
+        plots = (_cost_plot(run, costs, here), *(plots if run.room == "large" else ()))
+    return View("Threshold", (Beside((figures, plots)), *_status(run, at, here)))
+
+
+def costs_of(run: RunContext[Result], at: str = SAVED) -> Costs | None:
+    """Return the costs that `at` gives, or else those saved with the run."""
+    rules = (parse_rule(rule) for rule in (at, run.spec.threshold) if rule and rule != SAVED)
+    return next((rule for rule in rules if isinstance(rule, Costs)), None)
+
+
+def _cost_plot(run: RunContext[Result], costs: Costs, here: ThresholdStep) -> Plot:
+    stops = sorted({*run.explain(thresholds).stops, here}, key=lambda stop: stop.threshold)
+    totals = [stop.tally.cost(costs) for stop in stops]
+    series = (
+        Series([stop.threshold for stop in stops], totals, colour=_positive(run)),
+        Series([min(here.threshold, 1.0)], [here.tally.cost(costs)], style="marker"),
+    )
+    title = f"Cost at FP {costs.false_positive:g}, FN {costs.false_negative:g}, {_rows_words(run)}"
+    return Plot(title, series, Axis("threshold", (0.0, 1.0)), Axis("total cost"))
+
+
+def _rows_words(run: RunContext[Result]) -> str:
+    return held_out_words(run) if isinstance(run.result.test, NewRowScores) else "out of fold"
 
 
 def _positive(run: RunContext[Result]) -> int:
@@ -95,7 +119,8 @@ def _status(run: RunContext[Result], at: str, here: ThresholdStep) -> list[Line]
     how = describe_rule(rule) if rule else "the default"
     meaning = f'"{run.result.positive}" at a probability of {score(here.threshold)} or more ({how})'
     lines = [Line(f"Predicts {meaning}.") if at == SAVED else Line(f"Unsaved: {meaning}.", "info")]
-    if rule and not isinstance(parse_rule(rule), float):
+    chosen_here = at != SAVED or not isinstance(run.result.test, NewRowScores)
+    if rule and chosen_here and isinstance(parse_rule(rule), str | Costs):
         lines.append(
             Line("Chosen on these same rows, so these figures are a little hopeful.", "muted")
         )
