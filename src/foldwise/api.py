@@ -17,7 +17,6 @@ from foldwise.analyses.comparison.view import leaderboard_view
 from foldwise.analyses.supervised import changes, explaining
 from foldwise.analyses.supervised.views.features.contributions import row_view
 from foldwise.datasets.formats.frame import as_frame
-from foldwise.datasets.location import split_table
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
@@ -377,7 +376,7 @@ def _shaped(
             options = {**options, name: [written(each) for each in ([given] if is_one else given)]}
     source, chosen = _source_and_spec(data, spec, options, analysis)
     # A bare name is taken for a table of the main database, which these names are not.
-    own = {file: name for file in chosen.recipe.files if (name := split_table(file)[1]) in frames}
+    own = {file: one for file in chosen.recipe.files for one in frames if file.endswith(f"#{one}")}
     chosen = chosen.with_paths(lambda file: own.get(file) or file)
     return read_shaped(source, chosen.reading, chosen.recipe, frames=frames), chosen
 
