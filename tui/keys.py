@@ -86,15 +86,22 @@ _SECTIONS = {
         Key("closest", "N", "nearest", "Move the threshold to the point nearest (0, 1)"),
         Key("best_f1", "B", "best F1", "Move the threshold to the best F1"),
         Key("least_cost", "C", "cost", "Move the threshold to the least cost, for your costs"),
-        Key("save_threshold", "s", "save", "Save the threshold with the run"),
+        Key(
+            "save_threshold", "s", "save", "Save the threshold, or a stepped value such as k"
+        ),
+        Key("name_part", "n", "name", "Name a cluster"),
     ),
     "Leaderboard": (
         Key("open_model", "enter", "open", "Open this model's full results"),
         Key("tune", "T", "tune", "Tune this model, by a random search of its default grid"),
+        Key("sort_models", "s", "sort", "Sort the models by another metric, or by their time"),
         Key("resume_all", "u", "resume", "Train the models that were stopped, or that failed"),
     ),
     "Runs": (
         Key("open_run", "enter", "open", "Open this run's results"),
+        Key("tick_run", "space", "tick", "Tick this run, to plot its folds beside the others'"),
+        Key("unfold", "right,l", "unfold", "List the runs of this comparison"),
+        Key("fold", "left,h", "fold", "Fold this comparison into one row"),
         Key("to_form", "m", "to form", "Reopen this run's table and choices in the Model form"),
         Key("run_again", "R", "again", "Train this run again, from its stored table"),
         Key("resume", "u", "resume", "Do what is left of an interrupted or cancelled run"),

@@ -7,6 +7,8 @@ from textual.widget import Widget
 from foldwise.text.safe import literal
 
 ROOMY = Size(110, 30)
+FRAME = Size(4, 2)
+"""The cells that a pane's border and padding take."""
 
 
 def is_roomy(size: Size) -> bool:

@@ -1,6 +1,6 @@
 """The Results screen and its parts.
 
 `OpenRun` holds the run and draws any of its views, and `ViewPosition` says which view is shown.
-Neither is a widget. `ViewTabs` and `ViewPane` show what they are given and post messages, and
+Neither is a widget. `ViewTabs` and `ResultsBody` show what they are given and post messages, and
 `ResultsScreen` connects them all to the keys.
 """

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from foldwise.analyses.supervised.views import target_transform
+from foldwise.engine.result import Result
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
@@ -18,6 +20,15 @@ from foldwise.views.result_view import ResultView, Room, RunContext
 def message_view(*lines: Line) -> View:
     """Return a view of just these lines, to show in place of a result."""
     return View("", (Line(""), *lines))
+
+
+def _scope(run: RunContext) -> list[str]:
+    """Return a line on any transform of the target and any filter, which change the scores."""
+    transform = target_transform(run) if isinstance(run.result, Result) else None
+    parts = [f"{transform} target"] if transform else []
+    for words, conditions in (("only", run.spec.where), ("fitted on", run.spec.fit_where)):
+        parts += [f"{words} {' and '.join(conditions)}"] if conditions else []
+    return [" · ".join(parts)] if parts else []
 
 
 @dataclass(frozen=True)
@@ -57,26 +68,24 @@ class OpenRun:
                 self.state = State(status=Status.FAILED, cause=str(error))
         return same_run
 
-    def resize(self, room: Room) -> bool:
-        """Set the size that views are drawn for. Return whether they need drawing again."""
-        if self.context is None or self.context.room == room:
-            return False
-        self.context = replace(self.context, room=room)
-        return True
+    def resize(self, room: Room) -> None:
+        """Set the size that views are drawn for."""
+        self.context = self.context and replace(self.context, room=room)
 
     def pair_with(self, other: StoredRun) -> None:
         """Set the second run of the views that compare two."""
         if self.context:
             self.context = replace(self.context, other=self.fetcher.context(other))
 
-    def headline(self, run: StoredRun, width: int) -> str:
-        """Return one line on the run: what it found, or else its status."""
+    def headline(self, run: StoredRun, width: int) -> list[str]:
+        """Return what the run found, or else its status. Its scope may take a second line."""
         if self.context:
-            return run.analysis.headline(self.context.result, width)
+            lines = [run.analysis.headline(self.context.result, width), *_scope(self.context)]
+            return [joined] if len(joined := " · ".join(lines)) <= width else lines
         summary = run.summary()
         subject = f"{with_target(summary.model, summary.target)} · " if summary.model else ""
         facts = f"run {run.id} · {(self.state or summary).status}"
-        return shorten(subject, max(width - len(facts), 12)) + facts
+        return [shorten(subject, max(width - len(facts), 12)) + facts]
 
     def draw(self, view: ResultView, chosen: Mapping[str, str]) -> Drawn:
         """Draw a view with these choices, asking the worker for any cheap explanation it lacks."""

@@ -86,7 +86,7 @@ class ViewTabs(Vertical):
     """A line of tabs for the groups, above a line for the views in the current group."""
 
     DEFAULT_CSS = """
-    ViewTabs { height: 2; }
+    ViewTabs { height: auto; }
     ViewTabs > #views { padding-left: 2; }
     """
 
@@ -102,11 +102,13 @@ class ViewTabs(Vertical):
     def compose(self) -> ComposeResult:
         yield from (self._groups, self._views)
 
-    def show(self) -> None:
+    def show(self, *, compact: bool) -> None:
+        """Show the tabs. If `compact`, an empty second line is left out."""
         position = self._position
         self._groups.show(position.groups, position.groups.index(position.view.group))
         titles = [view.title for view in position.siblings]
         hidden = position.on_first or len(titles) == 1
+        self._views.display = not (hidden and compact)
         self._views.show([] if hidden else titles, position.siblings.index(position.view))
 
     def on_tab_strip_changed(self, changed: TabStrip.Changed) -> None:

@@ -1,17 +1,29 @@
 """What the Results screen shows for a run with no result: its progress, or why it stopped."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
+from foldwise.screens.results.body import Content
 from foldwise.screens.results.open_run import message_view
 from foldwise.screens.session.session import Session
-from foldwise.views.blocks import Line, View
-from foldwise.views.progress import fitting_line, progress_line, standings_view
+from foldwise.views.blocks import Beside, Line, View
+from foldwise.views.progress import (
+    fitting_line,
+    preview_plot,
+    progress_line,
+    standings_dots,
+    standings_view,
+)
 from foldwise.widgets.caption import StatusLine
+from foldwise.widgets.dashboard import Card
+
+PROGRESS_LINES = 4
+"""The height of `ProgressLines` with its margins."""
 
 
 class ProgressLines(Vertical):
@@ -26,26 +38,42 @@ class ProgressLines(Vertical):
     def compose(self) -> ComposeResult:
         yield from (self._bar, self._fitting)
 
-    def show_job(self, session: Session, state: State | None, key_of: Callable[[str], str]) -> View:
-        """Show the current run's progress, and return the view to put under it."""
+    def show_job(
+        self, session: Session, state: State | None, key_of: Callable[[str], str]
+    ) -> Content:
+        """Show the current run's progress, and return what to put under it."""
         run, training = session.run, session.training
         state = training.active.get(run, state) if run else None
         self.display = state is not None and state.status.active
         if run is None or state is None:
             advice = f"No run yet. Press {key_of('run')} to train a model, or "
             advice += f"{key_of('go_runs')} to open an earlier run."
-            return message_view(Line("Starting…" if training.starting else advice, "muted"))
+            return Content(
+                message_view(Line("Starting…" if training.starting else advice, "muted"))
+            )
         if state.status.active:
             self._bar.show(progress_line(state), "accent")
             self._fitting.show(fitting_line(state), "muted")
-        return _unfinished_view(run, state, key_of)
+            return _so_far(run, state)
+        return Content(_stopped_view(state, key_of))
 
 
-def _unfinished_view(run: StoredRun, state: State, key_of: Callable[[str], str]) -> View:
-    """Return a running job's scores so far, or else why it stopped and what to press."""
-    if state.status.active:
-        label = run.analysis.metric_label(run.header.metric)
-        return standings_view(state, label, run.spec.params)
+def _so_far(run: StoredRun, state: State) -> Content:
+    """Return a running job's scores so far, with the best candidate's curve."""
+    label, fixed = run.analysis.metric_label(run.header.metric), run.spec.params
+    scores, plot = standings_view(state, label, fixed), preview_plot(state)
+    if not scores.blocks:
+        return Content(scores)
+    dots = standings_dots(state, label, fixed)
+    panes = [[Card(scores), Card(View(dots.title, (replace(dots, title=""),)))]]
+    if plot is None:
+        return Content(scores, panes)
+    panes.append([Card(View(plot.title, (replace(plot, title=""),)))])
+    return Content(View(scores.title, (Beside((scores.blocks, (plot,))),)), panes)
+
+
+def _stopped_view(state: State, key_of: Callable[[str], str]) -> View:
+    """Return why a job stopped, and what to press."""
     form = f"{key_of('go_model')} to change the model and {key_of('run')} to run it"
     if state.status is Status.FAILED:
         why = Line(state.cause or "The run failed.", "danger")

@@ -9,6 +9,7 @@ from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
+from textual.geometry import Size
 
 from foldwise.analyses.supervised.views.threshold import AT, threshold
 from foldwise.errors import FoldwiseError
@@ -20,12 +21,13 @@ from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.results.body import Content, ResultsBody
+from foldwise.screens.results.cards import own_cards, related_cards
 from foldwise.screens.results.editing import RunEditor
 from foldwise.screens.results.fetching import Fetcher, NotComputed
 from foldwise.screens.results.open_run import Drawn, OpenRun, message_view
 from foldwise.screens.results.position import ViewPosition, ViewTabs
-from foldwise.screens.results.progress import ProgressLines
-from foldwise.screens.results.view_pane import ViewPane
+from foldwise.screens.results.progress import PROGRESS_LINES, ProgressLines
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import score
@@ -33,9 +35,13 @@ from foldwise.text.safe import shorten
 from foldwise.views.links import OtherView, Target
 from foldwise.views.progress import with_target
 from foldwise.views.result_view import Choice, ResultView, Room, views_for
+from foldwise.views.text import plain
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.caption import StatusLine
+from foldwise.widgets.pane import is_roomy
+from foldwise.widgets.side_list import SideList
 
+_BARS = _MARGINS = 2
 _ROOMY_HEIGHT = 30
 _LARGE = (170, 48)
 _CHOICE_ACTIONS = ("first_choice", "second_choice")
@@ -49,7 +55,17 @@ class ResultsScreen(BaseScreen):
     DEFAULT_CSS = "ResultsScreen #headline { padding-left: 1; }"
     FOOTER = (
         *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_THRESHOLD_RULES),
-        *("back", "choose", *_CHOICE_ACTIONS, "offer", "apply_fix", "next_tab", "next_view"),
+        "name_part",
+        *(
+            "back",
+            "choose",
+            "sort",
+            *_CHOICE_ACTIONS,
+            "offer",
+            "apply_fix",
+            "next_tab",
+            "next_view",
+        ),
         *("zoom", "open_test", "predict", "export", "shuffle", "run", "filter"),
     )
 
@@ -61,10 +77,11 @@ class ResultsScreen(BaseScreen):
         self._run = OpenRun(self._fetcher, self.key_of)
         self._editor = RunEditor(self, self._reload_edited)
         self._headline, self._tabs = StatusLine(id="headline"), ViewTabs(self.position)
-        self._progress, self._pane = ProgressLines(), ViewPane()
+        self._progress, self._body = ProgressLines(), ResultsBody(self.position)
+        self._pane = self._body.view_pane
 
     def body(self) -> ComposeResult:
-        yield from (self._headline, self._tabs, self._progress, self._pane)
+        yield from (self._headline, self._tabs, self._progress, self._body)
 
     def follow(self, changed: set[Change]) -> None:
         if Change.RUN in changed:
@@ -75,10 +92,8 @@ class ResultsScreen(BaseScreen):
             self._redraw()
 
     def on_resize(self, event: events.Resize) -> None:
-        self._pane.styles.margin = (int(event.size.height >= _ROOMY_HEIGHT), 0, 0, 0)
-        self._show_headline()
-        if self._run.resize(self._room):
-            self._redraw()
+        self._run.resize(self._room)
+        self._redraw()
 
     def help_text(self) -> tuple[str, str] | None:
         if (context := self._run.context) is None:
@@ -86,7 +101,10 @@ class ResultsScreen(BaseScreen):
         return self.position.view.title, self.position.view.full_help(context, self.drawn.values)
 
     def copyable(self) -> tuple[str, str] | None:
-        return ("this view", self._pane.plain_text()) if self._run.context else None
+        if self._run.context is None:
+            return None
+        shown = self._body.shows_view
+        return "this view", self._pane.plain_text() if shown else plain(self.drawn.view)
 
     def can(self, action: str) -> bool:
         context, position, state = self._run.context, self.position, self._run.state
@@ -97,16 +115,23 @@ class ResultsScreen(BaseScreen):
         if context is None:
             return action in ("run", "compare", "leaderboard", "cancel", "skip", "open")
         view, drawn, analysis = position.view, self.drawn, find_analysis(context.spec.analysis)
+        in_view = self._body.shows_view and self.focused is self._pane.target
+
+        def saves() -> bool:
+            return any(name in drawn.values for name in analysis.saved_choices)
+
         conditions: dict[str, Callable[[], object]] = {
             **dict.fromkeys(("next_view", "previous_view"), lambda: position.siblings[1:]),
             **dict.fromkeys(_CHOICE_ACTIONS, lambda: self._choice(action)),
             **dict.fromkeys(_STEP_ACTIONS, lambda: self._arrow_choice),
             **dict.fromkeys(_THRESHOLD_RULES, lambda: view is threshold),
-            "save_threshold": lambda: view is threshold and self._has_stepped,
+            "save_threshold": lambda: self._has_stepped and (view is threshold or saves()),
+            "name_part": lambda: drawn.values and analysis.nameable(context.result, drawn.values),
             "back": lambda: position.came_from or self._has_stepped,
             "go_on": lambda: drawn.waiting or drawn.failed or view.paired,
-            "choose": lambda: self._pane.has_cursor,
-            "zoom": lambda: self._pane.has_chart,
+            "choose": lambda: in_view and self._pane.has_cursor,
+            "sort": lambda: in_view and self._pane.lists_rows,
+            "zoom": lambda: self._body.shows_view and self._pane.has_chart,
             "offer": lambda: view.offer(context),
             "apply_fix": lambda: view.fixes(context),
             "shuffle": lambda: analysis.can_shuffle(context),
@@ -118,7 +143,8 @@ class ResultsScreen(BaseScreen):
         hint, context = super().hint(action), self._run.context
         if context is None:
             return hint
-        label = {"choose": "its rows", "filter": "all views"}.get(action, hint.label)
+        labels = {"choose": "record" if self._pane.lists_rows else "open", "filter": "all views"}
+        label = labels.get(action, hint.label)
         if action in _CHOICE_ACTIONS and (choice := self._choice(action)):
             value = shorten(self.drawn.values[choice.name], 16)
             label = "type" if choice.free else f"{choice.name}: {value}"
@@ -132,8 +158,14 @@ class ResultsScreen(BaseScreen):
         elif action == "shuffle" and context.spec.shuffle:
             label = "guess split"
         elif action == "lower_threshold":
-            return Hint(self.key_of("raise_threshold") + hint.key, "move", action)
+            return Hint(self.key_of("raise_threshold") + hint.key, self._step_label(), action)
         return replace(hint, label=label)
+
+    def _step_label(self) -> str:
+        choice = self._arrow_choice
+        if choice is None or choice.free:
+            return "move"
+        return f"{choice.name}: {shorten(self.drawn.values[choice.name], 16)}"
 
     def footer(self) -> tuple[str, ...]:
         """On the first view, zoom comes last: its charts also have views of their own."""
@@ -145,6 +177,14 @@ class ResultsScreen(BaseScreen):
     def on_view_tabs_chosen(self, chosen: ViewTabs.Chosen) -> None:
         self._go(chosen.view)
 
+    def on_side_list_highlighted(self, moved: SideList.Highlighted) -> None:
+        self.position.go(self.position.views[moved.row])
+        self._redraw()
+
+    async def on_side_list_selected(self) -> None:
+        if not await self.perform("go_on"):
+            self.focus_next()
+
     def open_target(self, target: Target, run: StoredRun | None = None) -> None:
         position = self.position
         if not isinstance(target, OtherView):
@@ -153,7 +193,7 @@ class ResultsScreen(BaseScreen):
             position.go(details, came_from=position.view)
             for name, value in target.choices.items():
                 position.choose(name, value)
-            self._redraw()
+            self._redraw(focus=True)
 
     def action_next_tab(self, steps: int = 1) -> None:
         position = self.position
@@ -189,6 +229,9 @@ class ResultsScreen(BaseScreen):
     async def action_choose(self) -> None:
         await self._pane.choose()
 
+    def action_sort(self) -> None:
+        self._pane.sort()
+
     def action_zoom(self) -> None:
         self._pane.zoom()
 
@@ -219,8 +262,14 @@ class ResultsScreen(BaseScreen):
         self._editor.ask_costs(partial(self._choose, AT))
 
     def action_save_threshold(self) -> None:
-        if run := self.session.run:
+        if (run := self.session.run) and self.position.view is threshold:
             self._editor.save_threshold(run, self.drawn.values[AT.name])
+        elif run:
+            self._editor.save_choices(run, self.drawn.values)
+
+    def action_name_part(self) -> None:
+        if run := self.session.run:
+            self._editor.ask_name(run, self.drawn.values)
 
     def action_open_test(self) -> None:
         def opened() -> None:
@@ -323,7 +372,7 @@ class ResultsScreen(BaseScreen):
 
     def _go(self, view: ResultView) -> None:
         self.position.go(view)
-        self._redraw()
+        self._redraw(focus=True)
 
     def _reload_edited(self, run: StoredRun) -> None:
         self.position.reset(threshold)
@@ -352,22 +401,27 @@ class ResultsScreen(BaseScreen):
         else:
             self.notify("There is no other finished run yet. Change the model and run again.")
 
-    def _redraw(self) -> None:
-        position, has_result = self.position, self._run.context is not None
-        self._show_headline()
-        self._tabs.display = has_result
-        if has_result:
-            self._progress.display = False
-            self._tabs.show()
-            self.drawn = self._run.draw(position.view, position.chosen(position.view))
+    def _redraw(self, *, focus: bool = False) -> None:
+        """Draw the current view. It takes the focus if asked to, or if no other pane has it."""
+        position, context, run = self.position, self._run.context, self.session.run
+        window, roomy = self.app.size, is_roomy(self.app.size)
+        headline = self._run.headline(run, max(window.width - 3, 20)) if run else []
+        self._headline.show("\n".join(headline))
+        self._headline.styles.height = len(headline)
+        self._tabs.display = context is not None and not roomy
+        if context is None:
+            content = self._progress.show_job(self.session, self._run.state, self.key_of)
+            self.drawn = Drawn(content.view)
         else:
-            self.drawn = Drawn(self._progress.show_job(self.session, self._run.state, self.key_of))
-        self._pane.show(self.drawn.view, self.session.run)
-        self.set_focus(self._pane.target)
+            self._progress.display = False
+            self._tabs.show(compact=len(headline) > 1)
+            self.drawn = self._run.draw(position.view, position.chosen(position.view))
+            panes = own_cards(context, position, self._fetcher) if roomy else ()
+            content = Content(self.drawn.view, panes, partial(related_cards, context, position))
+        above = _BARS + len(headline) + self._progress.display * PROGRESS_LINES
+        size = Size(window.width - _MARGINS, window.height - above) if roomy else None
+        framed = size if context or self._progress.display else None
+        self._body.show(content, run, framed, listed=context is not None)
+        if focus or self.focused not in self.focus_chain:
+            self.set_focus(self._body.target)
         self.refresh_footer()
-
-    def _show_headline(self) -> None:
-        run, width = self.session.run, max(self.size.width - 3, 20)
-        self._headline.display = run is not None
-        if run:
-            self._headline.show(self._run.headline(run, width))

@@ -6,6 +6,7 @@ from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Size
 from textual.widget import Widget
 
 from foldwise.charts.chart import Matrix
@@ -14,8 +15,11 @@ from foldwise.runs.store.run import StoredRun
 from foldwise.screens.actions.rows import RowBrowser, find_rows
 from foldwise.screens.background import work
 from foldwise.views.blocks import Block, Branch, Grid, Line, View, charts_in
+from foldwise.views.layout import lay_out
 from foldwise.views.links import Link, Listing, Rows
 from foldwise.views.text import plain
+from foldwise.widgets.appearance import look_of
+from foldwise.widgets.dashboard import stretches
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.outline import Outline
 from foldwise.widgets.pick_list import PickList
@@ -23,7 +27,8 @@ from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 _AROUND_A_MATRIX = 4
 """The extra lines of a matrix: its title, header and caption, and a blank one."""
-_REST_OF_SCREEN = 14
+_REST_OF_SCREEN = 5
+_UNDER_A_MATRIX = 9
 _LONG_GRID = 60
 """A longer linked table gets a widget that draws only the rows in view, under a fixed header."""
 
@@ -31,11 +36,12 @@ _LONG_GRID = 60
 class ViewPane(Vertical):
     """A tree, a listing, or a lone linked matrix or long table gets a widget of its own."""
 
+    SCOPED_CSS = False
     DEFAULT_CSS = """
     ViewPane { height: 1fr; }
     ViewPane > .around { height: auto; max-height: 45%; }
-    ViewPane > .own { margin-left: 1; }
-    ViewPane > #whole:focus { border-left: blank; }
+    .-bare > ViewPane > .own { margin-left: 1; }
+    .-bare > ViewPane > #whole:focus { border-left: blank; }
     """
 
     def __init__(self) -> None:
@@ -48,6 +54,7 @@ class ViewPane(Vertical):
         self._above.can_focus = self._below.can_focus = False
         self._main: Widget = self._whole
         self._run: StoredRun | None = None
+        self._room = Size()
 
     def compose(self) -> ComposeResult:
         yield from (self._whole, self._above, self._heatmap, self._outline)
@@ -58,11 +65,12 @@ class ViewPane(Vertical):
         """The part that takes keys."""
         return self._browser.view if self._main is self._browser else self._main
 
-    def show(self, view: View, run: StoredRun | None = None) -> None:
-        """Show a view of `run`."""
-        if view == self.view and run is self._run:
+    def show(self, view: View, run: StoredRun | None, size: Size | None) -> None:
+        """Show a view of `run`. `size` is the room that it has, if not the whole window."""
+        size = size or Size(self.app.size.width, self.app.size.height - _REST_OF_SCREEN)
+        if (view, size) == (self.view, self._room) and run is self._run:
             return
-        self.view, self._run = view, run
+        self.view, self._run, self._room = view, run, size
         self.app.workers.cancel_node(self)
         above: tuple[Block, ...] = ()
         below: tuple[Block, ...] = ()
@@ -81,6 +89,20 @@ class ViewPane(Vertical):
         for panel, blocks in ((self._above, above), (self._below, below)):
             panel.display = bool(blocks)
             panel.show(View(view.title, blocks))
+
+    def used(self, room: Size) -> Size | None:
+        """Return how much of `room` the view takes, or None if it fills any room."""
+        view = self.view
+        if view is None or stretches(view.blocks) or self.lists_rows:
+            return None
+        look = look_of(self.app)
+        height = len(lay_out(view.blocks, room.width, None, look).lines)
+        if self._main is self._heatmap:
+            height += self._matrix_height(matrix := self._heatmap.matrix) - len(matrix.rows) - 2
+        # Sentences wrap to any width, so only the other blocks count.
+        figures = [block for block in view.blocks if not isinstance(block, Line)]
+        widths = (line.cell_len for line in lay_out(figures, room.width, None, look).lines)
+        return Size(max(widths, default=0), height)
 
     @property
     def has_chart(self) -> bool:
@@ -139,9 +161,9 @@ class ViewPane(Vertical):
 
     def _matrix_height(self, matrix: Matrix) -> int:
         """Return the lines that a matrix can use, so that what follows it stays close."""
-        width, height = self.app.size
+        width, height = self._room
         layout = MatrixLayout(matrix, width, self._heatmap.look)
-        return len(matrix.rows) * layout.cell_size(height - _REST_OF_SCREEN)[1] + _AROUND_A_MATRIX
+        return len(matrix.rows) * layout.cell_size(height - _UNDER_A_MATRIX)[1] + _AROUND_A_MATRIX
 
     def _open(self, *position: int) -> None:
         for link in self.view.links if self.view else ():

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
+from foldwise.charts.chart import Axis, Dots, Plot, Series
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
 from foldwise.text.numbers import count, duration, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
@@ -50,10 +51,7 @@ def standings_view(state: State, label: str, fixed: Collection[str] = ()) -> Vie
 
     The `fixed` parameters are the same for all, so they are left out of the names.
     """
-    best = [state.best] if state.best else []
-    standings = best + [
-        one for one in state.recent if not best or one.candidate != best[0].candidate
-    ]
+    standings = _standings(state)
     if not standings:
         return View("Training", ())
     folds = min(max(len(one.scores) for one in standings), MOST_FOLDS)
@@ -65,10 +63,39 @@ def standings_view(state: State, label: str, fixed: Collection[str] = ()) -> Vie
         rows.append((name(one), score(one.mean), *cells, *[""] * (folds - len(cells))))
     title = f"{label} by fold, as the scores arrive"
     header = ("best so far, then the latest" if len(rows) > 1 else "", "mean", *[""] * folds)
-    blocks: list[Block] = [Grid(header, rows, title, marked=(0,) if best else ())]
+    blocks: list[Block] = [Grid(header, rows, title, marked=(0,) if state.best else ())]
     failed = [one for one in standings if one.error]
     blocks += [Line(f"{name(one)}: {one.error}", "warning") for one in failed[-1:]]
     return View("Training", tuple(blocks))
+
+
+def standings_dots(state: State, label: str, fixed: Collection[str] = ()) -> Dots:
+    """Return the same scores as `standings_view`, as dots on one axis."""
+    standings = _standings(state)
+    mixed = len({one.candidate.model for one in standings}) > 1
+    names = [_name(one, fixed, mixed) for one in standings]
+    return Dots(f"{label} by fold", names, [one.scores for one in standings])
+
+
+def preview_plot(state: State) -> Plot | None:
+    """Return the best candidate's ROC curve or predictions, on the folds that are done."""
+    if (preview := state.preview) is None:
+        return None
+    if preview.kind == "roc":
+        unit = (0.0, 1.0)
+        series = Series(unit, unit, style="guide"), Series(preview.x, preview.y)
+        axes = Axis("false positive rate", unit), Axis("true positive rate", unit)
+        return Plot("ROC of the best, folds so far", series, *axes)
+    ends = min(preview.x), max(preview.x)
+    series = Series(ends, ends, style="guide"), Series(preview.x, preview.y, style="points")
+    return Plot("Predictions of the best, folds so far", series, Axis("actual"), Axis("predicted"))
+
+
+def _standings(state: State) -> list[CandidateScore]:
+    """Return the best candidate, and then the latest."""
+    if state.best is None:
+        return list(state.recent)
+    return [state.best, *(one for one in state.recent if one.candidate != state.best.candidate)]
 
 
 def _name(standing: CandidateScore, fixed: Collection[str], with_model: bool) -> str:

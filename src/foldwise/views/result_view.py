@@ -7,7 +7,7 @@ explanations that it needs, and only arranges what they hold.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
@@ -48,6 +48,8 @@ class RunContext(Generic[R]):
     """The run that a paired view sets beside this one."""
     room: Room = "usual"
     """The size of the screen, for a view that shows less or more to suit it."""
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    """For a view's `panes`: the value of each of its choices."""
 
     def explain(self, explanation: Explanation[T], **arguments: Value) -> T:
         """Return an explanation of this run."""
@@ -105,6 +107,7 @@ class Tile:
     """
 
     title: str
+    """Shown unless its first block has a title."""
     view: str
     blocks: Callable[[], Sequence[Block]] | None = None
     """What the pane shows, if not that view's own blocks. It may call `run.explain`."""

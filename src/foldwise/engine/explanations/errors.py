@@ -33,7 +33,7 @@ class ErrorRow:
     actual: str | float
     predicted: str | float
     measure: float | None
-    """The residual, the predicted class's probability, or the number of wrong labels."""
+    """The residual, the number of wrong labels, or a probability: see `measures`."""
     cells: tuple[str | float | None, ...]
 
 
@@ -63,9 +63,7 @@ class GroupScores:
 
 @explanation("worst")
 def worst(context: Context) -> ErrorRows:
-    rows = context.held_out
-    wrong = (rows.actual != rows.predicted).reshape(len(rows), -1).any(axis=1)
-    return _cases(context, rows.take(wrong))
+    return _cases(context, context.held_out.take(is_wrong(context.held_out)))
 
 
 @explanation("cell")
@@ -85,18 +83,50 @@ def cell(context: Context, actual: str, predicted: str) -> ErrorRows:
 def by_group(context: Context, column: str) -> GroupScores:
     """Score the held-out rows of each level of a column, or of each band of its numbers."""
     problem, rows = context.problem, context.held_out
-    groups = _groups(problem, problem.table.find(column, "view"), rows.row)
+    groups = groups_of(problem, problem.table.find(column, "view"), rows.row)
     parts = ((label, rows.take(groups.codes == at)) for at, label in enumerate(groups.labels))
     scores = tuple(_group_score(context, label, part) for label, part in parts if len(part))
     return GroupScores(scores, _group_score(context, "all", rows))
 
 
-def _cases(context: Context, rows: Predictions) -> ErrorRows:
-    problem = context.problem
+def is_wrong(rows: Predictions) -> Array:
+    return np.asarray((rows.actual != rows.predicted).reshape(len(rows), -1).any(axis=1))
+
+
+def worst_first(rows: Predictions) -> Predictions:
+    """Return the rows by falling error. One that several folds predict is kept at its worst."""
     order = np.argsort(-_badness(rows), kind="stable")
-    # Repeated folds predict a row several times: it is listed once, at its worst.
-    firsts = np.sort(np.unique(rows.row[order], return_index=True)[1])
-    shown = rows.take(order[firsts[:MOST_ROWS]])
+    return rows.take(order[np.sort(np.unique(rows.row[order], return_index=True)[1])])
+
+
+def measures(rows: Predictions, positive: int | None) -> Array:
+    """Return each row's residual, number of wrong labels, or probability.
+
+    The probability is the positive class's if there is one, and else the predicted class's.
+    """
+    if rows.probability is None:
+        return np.asarray(rows.actual - rows.predicted, dtype=float)
+    if rows.actual.ndim == 2:
+        return np.asarray((rows.actual != rows.predicted).sum(axis=1), dtype=float)
+    which = rows.predicted if positive is None else positive
+    return np.asarray(rows.probability[np.arange(len(rows)), which], dtype=float)
+
+
+def spelled(problem: Problem, y: Array) -> Array:
+    """Return values of the target as numbers, or as the names of their classes."""
+    if problem.classes is None:
+        return y.astype(float)
+    names = np.array(problem.classes, dtype=object)
+    if problem.task is Task.MULTILABEL:
+        return np.array([", ".join(names[row == 1]) or "(none)" for row in y], dtype=object)
+    return np.asarray(names[y.astype(int)])
+
+
+def _cases(context: Context, rows: Predictions) -> ErrorRows:
+    problem, rows = context.problem, worst_first(rows)
+    shown = rows.take(np.arange(min(len(rows), MOST_ROWS)))
+    actual, predicted = (spelled(problem, y).tolist() for y in (shown.actual, shown.predicted))
+    measure = measures(shown, problem.positive).tolist()
     known = features.compute(context)
     names = [name for name, kind in known.others.items() if kind is Kind.TEXT][:1]
     columns = list(dict.fromkeys([*names, *known.kinds, *known.others]))[:MOST_COLUMNS]
@@ -105,14 +135,14 @@ def _cases(context: Context, rows: Predictions) -> ErrorRows:
     cases = (
         ErrorRow(
             row=int(shown.row[at]) - start + 1,
-            actual=_spelled(problem, shown.actual[at]),
-            predicted=_spelled(problem, shown.predicted[at]),
-            measure=_measure(shown, at),
+            actual=actual[at],
+            predicted=predicted[at],
+            measure=measure[at],
             cells=tuple(map(_cell, values)),
         )
         for at, values in enumerate(cells)
     )
-    return ErrorRows(columns=tuple(columns), cases=tuple(cases), total=len(firsts))
+    return ErrorRows(columns=tuple(columns), cases=tuple(cases), total=len(rows))
 
 
 def _badness(rows: Predictions) -> Array:
@@ -121,22 +151,6 @@ def _badness(rows: Predictions) -> Array:
     if rows.actual.ndim == 2:
         return np.asarray(abs(rows.actual - rows.probability).sum(axis=1))
     return np.asarray(1 - rows.probability[np.arange(len(rows)), rows.actual])
-
-
-def _measure(rows: Predictions, at: int) -> float:
-    if rows.probability is None:
-        return float(rows.actual[at] - rows.predicted[at])
-    if rows.actual.ndim == 2:
-        return float(np.count_nonzero(rows.actual[at] != rows.predicted[at]))
-    return float(rows.probability[at, rows.predicted[at]])
-
-
-def _spelled(problem: Problem, y: Any) -> str | float:
-    if problem.classes is None:
-        return float(y)
-    if problem.task is Task.MULTILABEL:
-        return ", ".join(problem.classes[at] for at in np.flatnonzero(y)) or "(none)"
-    return problem.classes[int(y)]
 
 
 def _cell(value: Any) -> str | float | None:
@@ -152,7 +166,8 @@ def _cell(value: Any) -> str | float | None:
     )
 
 
-def _groups(problem: Problem, name: str, rows: Array) -> Groups:
+def groups_of(problem: Problem, name: str, rows: Array) -> Groups:
+    """Return the level of a column, or the band of its values, for each of the rows."""
     import pandas as pd
 
     from foldwise.engine.profiling.relations import Groups, is_continuous, levels_of
@@ -168,8 +183,8 @@ def _groups(problem: Problem, name: str, rows: Array) -> Groups:
     for code in range(codes.max() + 1):
         band = values[codes == code]
         ends = (_cell(band.min()), _cell(band.max()))
-        spelled = (f"{end:.6g}" if isinstance(end, float) else str(end) for end in ends)
-        labels.append(" to ".join(dict.fromkeys(spelled)))
+        written = (f"{end:.6g}" if isinstance(end, float) else str(end) for end in ends)
+        labels.append(" to ".join(dict.fromkeys(written)))
     return Groups([*labels, "(missing)"], np.where(codes < 0, len(labels), codes))
 
 

@@ -20,6 +20,8 @@ class Features:
     """The table's other columns, without the target."""
     stepped: tuple[str, ...]
     """The features with only a few distinct values."""
+    strengths: dict[str, float | None]
+    """Each feature's association with the target, from 0 to 1, in the order of `kinds`."""
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
@@ -42,4 +44,5 @@ def features(context: Context) -> Features:
     used = {strength.column: kinds.pop(strength.column) for strength in ranked}
     others = {name: kind for name, kind in kinds.items() if name not in problem.spec.target}
     distinct = problem.X.iloc[rows].nunique()
-    return Features(used, others, tuple(distinct.index[distinct <= FEW_VALUES]))
+    strengths = {one.column: None if one.value is None else abs(one.value) for one in ranked}
+    return Features(used, others, tuple(distinct.index[distinct <= FEW_VALUES]), strengths)

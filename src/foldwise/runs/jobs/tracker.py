@@ -8,19 +8,24 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.errors import StoreError
 from foldwise.runs.store.files import write_json
 from foldwise.runs.store.liveness import STATE, beat, ended, interrupted, record_cause, this_host
 from foldwise.runs.store.run import StoredRun
-from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
+from foldwise.runs.store.state import CandidateScore, Preview, RunningFit, State, Status
+
+if TYPE_CHECKING:
+    from foldwise.engine.predictions import Array, Predictions
 
 OnState: TypeAlias = Callable[[State], None]
 
 _EVERY = 0.2
 _SHOWN = 20
+_MOST_SAMPLED = 4_000_000
+"""The predictions kept for previews, over all candidates: 8 bytes each."""
 
 
 @dataclass
@@ -30,6 +35,7 @@ class _Tally:
     total: float = 0.0
     scored: int = 0
     error: str | None = None
+    samples: list[Array] = field(default_factory=list)
 
     def add(self, outcome: Outcome) -> None:
         self.latest.append(outcome.score)
@@ -62,7 +68,9 @@ class Tracker:
         self._due = 0.0
         self._has_ended = False
         self._tallies: dict[str, _Tally] = {}
-        self._done = self._total = self._fitted = 0
+        self._done = self._total = self._fitted = self._sampled = 0
+        self._has_classes = False
+        self._preview: tuple[object, Preview | None] = (None, None)
 
     def expect(self, fits: int) -> None:
         self._total = fits
@@ -76,6 +84,8 @@ class Tracker:
                 tally = self._tallies.pop(candidate.key, None) or _Tally(candidate)
                 tally.add(outcome)
                 self._tallies[candidate.key] = tally
+                if outcome.predictions is not None:
+                    self._sample(tally, outcome.predictions)
         self._last_outcome = time.monotonic()
         if not self._fitted:
             self._first_fit = self._last_outcome
@@ -96,7 +106,8 @@ class Tracker:
     def publish(self, fitting: Iterable[RunningFit] = ()) -> None:
         self._due = time.monotonic() + _EVERY
         beat(self._run.folder)
-        self._write(replace(self._state(), fitting=tuple(fitting)))
+        state = self._state()
+        self._write(replace(state, fitting=tuple(fitting), preview=self._preview_of(state.best)))
 
     def end(self, status: Status, cause: str | None = None, score: float | None = None) -> None:
         """Record how the job ended, unless that has been said already."""
@@ -113,6 +124,24 @@ class Tracker:
         except StoreError as error:
             record_cause(self._run.folder, cause or str(error))
             raise
+
+    def _sample(self, tally: _Tally, rows: Predictions) -> None:
+        from foldwise.runs.jobs.preview import sample_of
+
+        # The positive class is known only where this process has the problem.
+        if (problem := self._run.cache.get("problem")) and self._sampled < _MOST_SAMPLED:
+            tally.samples.append(sample_of(rows, getattr(problem, "positive", None)))
+            self._sampled += len(tally.samples[-1])
+            self._has_classes = rows.probability is not None
+
+    def _preview_of(self, best: CandidateScore | None) -> Preview | None:
+        if best is None or not (samples := self._tallies[best.candidate.key].samples):
+            return None
+        from foldwise.runs.jobs.preview import preview_of
+
+        if (drawn := (best.candidate.key, len(samples))) != self._preview[0]:
+            self._preview = drawn, preview_of(samples, classes=self._has_classes)
+        return self._preview[1]
 
     def _write(self, state: State) -> None:
         write_json(self._run.folder / STATE, state)

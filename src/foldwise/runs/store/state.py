@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 from foldwise.engine.spec import Task
 from foldwise.engine.units import Candidate
@@ -38,6 +39,15 @@ class CandidateScore:
     error: str | None = None
 
 
+@dataclass(frozen=True)
+class Preview:
+    """Points of a ROC curve, or predicted values (y) against actual ones (x)."""
+
+    kind: Literal["roc", "predicted"]
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class State:
     status: Status
@@ -55,6 +65,8 @@ class State:
     """The last few candidates to have had a score, the latest last."""
     best: CandidateScore | None = None
     """The best so far among the candidates that have the most folds."""
+    preview: Preview | None = None
+    """Of a sample of the best candidate's held-out rows, while the job runs."""
     score: float | None = None
     """The result's headline score."""
     host: str = ""

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from foldwise.analyses.supervised.views import Group, held_out_words
+from foldwise.analyses.supervised.views.held_rows import held_rows
 from foldwise.charts.chart import Matrix
 from foldwise.engine.explanations.confusion import by_class
 from foldwise.engine.explanations.curves import is_classification
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import count, number, percent, score
-from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.links import Link, OtherView
+from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
+from foldwise.views.links import Link, OtherView, Rows
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 CORNER = "actual \\ predicted"
@@ -105,7 +106,14 @@ def report(run: RunContext[Result]) -> View:
         for label, t in tallies.items()
     ]
     marked = tuple(i for i, label in enumerate(tallies) if label == run.result.positive)
-    blocks: list[Block] = [Grid(header, rows, f"By {noun}, {held_out_words(run)}", marked=marked)]
+    bars = BarColumn([t.f1 for t in tallies.values()], after=4, full=1)
+    grid = Grid(header, rows, f"By {noun}, {held_out_words(run)}", marked=marked, charts=(bars,))
+
+    def its_rows(at: int) -> Rows:
+        position = (run.result.classes or ()).index(label := rows[at][0])
+        return held_rows(run, f"Actual {label}", lambda held, _: held.one_against_rest(position)[0])
+
+    blocks: list[Block] = [grid]
     if unused := [label for label, t in tallies.items() if t.support and t.precision is None]:
         blocks.append(Line(f"Never predicted: {', '.join(unused)}.", "warning"))
     recalls = {label: t.recall for label, t in tallies.items() if t.recall}
@@ -116,7 +124,7 @@ def report(run: RunContext[Result]) -> View:
     few = [label for label, t in tallies.items() if t.support < FEW_ROWS]
     if few and not run.spec.weight:
         blocks.append(Line(f"Too few rows to judge by: {', '.join(few)}.", "muted"))
-    return View(f"Report by {noun}", (*blocks, *_counting_notes(run)))
+    return View(f"Report by {noun}", (*blocks, *_counting_notes(run)), (Link(grid, its_rows),))
 
 
 def _counting_notes(run: RunContext[Result]) -> list[Line]:

@@ -1,24 +1,42 @@
 """Where a model fails."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.classes import has_confusion
+from foldwise.analyses.supervised.views.held_rows import held_rows, measure_name
 from foldwise.datasets.reading import Kind
-from foldwise.engine.explanations.errors import MOST_COLUMNS, ErrorRows, by_group, cell, worst
+from foldwise.engine.explanations.errors import (
+    MOST_COLUMNS,
+    ErrorRows,
+    by_group,
+    cell,
+    groups_of,
+    is_wrong,
+    worst,
+)
 from foldwise.engine.explanations.features import features
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import MISSING, count, number, score
 from foldwise.text.safe import shorten
-from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.blocks import BarColumn, Grid, Line, View
+from foldwise.views.links import Link, Listing, Rows
 from foldwise.views.result_view import Choice, RunContext, result_view
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem.problem import Problem
 
 PAGE = 3
 CELL_WIDTH = 24
 FEW_ROWS = 20
-_MEASURES = {Task.REGRESSION: "error", Task.MULTILABEL: "wrong"}
 
 
 def _pages(run: RunContext[Result]) -> Sequence[str]:
@@ -59,7 +77,10 @@ def worst_view(run: RunContext[Result], columns: str) -> View:
         return View("Worst errors", (Line(f"No row is wrong, {held_out_words(run)}.", "good"),))
     noun = "row" if run.result.task is Task.REGRESSION else "wrong row"
     title = f"The worst {len(found.cases)} of {count(found.total, noun)}, {held_out_words(run)}"
-    return View("Worst errors", (_grid(run, found, columns, title),))
+    grid, first = _grid(run, found, columns, title), found.columns[_start(run, columns) :]
+    whole = f"{count(found.total, noun)}, the worst first"
+    rows = held_rows(run, whole, lambda held, _: is_wrong(held), first)
+    return View("Worst errors", (grid,), (Listing(grid, rows),))
 
 
 @result_view(
@@ -80,7 +101,14 @@ def rows_view(run: RunContext[Result], actual: str, predicted: str, columns: str
     if not found.cases:
         return View("Rows", (Line(f"{title}, {held_out_words(run)}.", "muted"),))
     grid = _grid(run, found, columns, f"{title}, {held_out_words(run)}")
-    return View("Rows", (grid,))
+    row, column = map(_classes(run).index, (actual, predicted))
+    rows = held_rows(
+        run,
+        f"Actual {actual}, predicted {predicted}: {count(found.total, 'row')}",
+        lambda held, _: (held.actual == row) & (held.predicted == column),
+        found.columns[_start(run, columns) :],
+    )
+    return View("Rows", (grid,), (Listing(grid, rows),))
 
 
 @result_view(
@@ -106,17 +134,36 @@ def by_category(run: RunContext[Result], column: str) -> View:
         for group in (*found.groups, found.overall)
     ]
     title = f"Scores by {column}, {held_out_words(run)}"
-    grid = Grid((*header, "bias") if regression else header, rows, title, marked=(len(rows) - 1,))
-    if all(group.rows >= FEW_ROWS for group in found.groups):
-        return View("Scores by category", (grid,))
-    note = Line(f"Scores of fewer than {FEW_ROWS} rows are mostly luck.", "muted")
-    return View("Scores by category", (grid, note))
+    ranking = [group.metrics.get(run.result.metric) for group in (*found.groups, found.overall)]
+    grid = Grid(
+        (*header, "bias") if regression else header,
+        rows,
+        title,
+        marked=(len(rows) - 1,),
+        charts=(BarColumn(ranking, after=2),),
+    )
+
+    def its_rows(at: int) -> Rows:
+        def inside(held: Predictions, problem: Problem) -> Array:
+            groups = groups_of(problem, column, held.row)
+            wanted = [n for n, label in enumerate(groups.labels) if label == rows[at][0]]
+            return np.isin(groups.codes, wanted) | (at == len(found.groups))
+
+        return held_rows(run, f"{column}: {rows[at][0]}", inside, (column,))
+
+    few = any(group.rows < FEW_ROWS for group in found.groups)
+    notes = [Line(f"Scores of fewer than {FEW_ROWS} rows are mostly luck.", "muted")] * few
+    return View("Scores by category", (grid, *notes), (Link(grid, its_rows),))
+
+
+def _start(run: RunContext[Result], page: str) -> int:
+    return _pages(run).index(page) * PAGE
 
 
 def _grid(run: RunContext[Result], found: ErrorRows, page: str, title: str) -> Grid:
-    start = _pages(run).index(page) * PAGE
+    start = _start(run, page)
     shown = slice(start, start + PAGE)
-    measure = _MEASURES.get(run.result.task, "probability")
+    measure = measure_name(run.result)
     header = ("row", "actual", "predicted", measure, *found.columns[shown])
     write = number if run.result.task is Task.MULTILABEL else score
     rows = [

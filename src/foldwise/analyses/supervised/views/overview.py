@@ -1,6 +1,6 @@
 """A run at a glance: its scores beside the baseline, one chart, and the verdict."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise.analyses.supervised.views import Group
@@ -12,7 +12,8 @@ from foldwise.analyses.supervised.views.curves import (
     roc,
     roc_plot,
 )
-from foldwise.analyses.supervised.views.folds import fold_dots, fold_grid
+from foldwise.analyses.supervised.views.folds import fold_dots
+from foldwise.analyses.supervised.views.panes import what_matters
 from foldwise.analyses.supervised.views.residuals import (
     predicted,
     predicted_plot,
@@ -23,14 +24,13 @@ from foldwise.analyses.supervised.views.residuals import (
 from foldwise.analyses.supervised.views.verdict import LINE_WIDTH, ROOM_LINES, verdict_lines
 from foldwise.charts.canvas import wrap
 from foldwise.engine.explanations.confusion import by_class
-from foldwise.engine.metrics import METRICS
+from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
-from foldwise.errors import InputError
 from foldwise.text.numbers import compact, count, score
 from foldwise.text.safe import shorten
-from foldwise.views.blocks import Beside, Block, Grid, Line, View, charts_in
-from foldwise.views.result_view import RunContext, result_view
+from foldwise.views.blocks import BarColumn, Beside, Block, Grid, Line, View, charts_in
+from foldwise.views.result_view import ResultView, RunContext, Tile, result_view
 from foldwise.views.split import announces, is_guessed, split_sentence, split_words
 
 _HEADLINE_METRICS = {
@@ -41,10 +41,11 @@ _HEADLINE_METRICS = {
 }
 _SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg prec."}
 MOST_CLASSES = 4
+_PANE_METRICS = 7
 NAME_WIDTH = 14
 _SMALL_VERDICT = 5
 """The lines that an 80x24 screen has left under legible plots."""
-_LARGE_VERDICT = 14
+_PANE_VERDICT = 10
 
 
 def headline_metrics(result: Result) -> list[str]:
@@ -70,11 +71,43 @@ def headline(result: Result, width: int = 200) -> str:
     return shorten(subject, max(width - len(facts), 12)) + facts
 
 
+def _panes(run: RunContext[Result]) -> list[list[Tile]]:
+    """Return the overview as rows of panes, with more of them on the largest windows."""
+    result, large = run.result, run.room == "large"
+    names = list(dict.fromkeys((*headline_metrics(result), *metrics_for(result.task))))
+    shown = names if large else names[:_PANE_METRICS]
+    scores = Tile("Scores", "folds", lambda: (_scores(result, shown),), 3)
+    folds = Tile("Folds", "folds", lambda: (fold_dots(run, result.metric),), 2)
+    verdict = Tile("Verdict", "alerts", lambda: _framed(run, (), _PANE_VERDICT), 3)
+    matters = Tile("What matters", "importance", lambda: what_matters(run))
+
+    def chart(view: ResultView, at: int = 0) -> Tile:
+        return Tile(view.title, view.name, lambda: charts_in(view.draw(run))[at:][:1])
+
+    if result.task is Task.REGRESSION:
+        first = [scores, verdict]
+        if large:
+            plots = [chart(predicted), chart(residuals_view), chart(qq)]
+            return [[*first, folds], plots, [matters, chart(qq, 1)]]
+        return [
+            first,
+            [chart(predicted), matters],
+            [chart(residuals_view), replace(folds, width=1)],
+        ]
+    opened = "report" if result.task is Task.MULTILABEL else "confusion"
+    classes = Tile(opened.title(), opened, lambda: (_classes(run),), 2)
+    if large:
+        last = [matters, chart(calibration), replace(folds, width=1)]
+        return [[scores, classes, verdict], [chart(roc), chart(precision_recall)], last]
+    return [[scores, classes], [chart(roc), matters], [verdict, folds]]
+
+
 @result_view(
     "overview",
     "Overview",
     Group.OVERVIEW,
     metrics=lambda run: headline_metrics(run.result),
+    panes=_panes,
     help="Each score is the mean over the folds, on rows that the model was not fitted to, and "
     "±sd is how much it varies between them. The baseline predicts the commonest class or the "
     "mean, or by time the latest known value if that does better. A good model beats it by several "
@@ -83,8 +116,6 @@ def headline(result: Result, width: int = 200) -> str:
     "set's. The verdict below gives the most telling alerts.",
 )
 def overview(run: RunContext[Result]) -> View:
-    if run.room == "large":
-        return View(headline(run.result), _framed(run, _dashboard(run), _LARGE_VERDICT))
     stacks: tuple[tuple[Block, ...], ...]
     if run.result.task is Task.REGRESSION:
         stacks = ((_scores(run.result), residual_plot(run, small=True)), (predicted_plot(run),))
@@ -110,21 +141,8 @@ def _framed(run: RunContext[Result], figures: tuple[Block, ...], room: int) -> t
     return (Line(why, "info"), *figures, *verdict_lines(rest, room, len(wrap(why, LINE_WIDTH))))
 
 
-def _dashboard(run: RunContext[Result]) -> tuple[Beside, Beside]:
-    """Return two rows, each of figures and then of charts that have views of their own."""
-    figures: tuple[Block, ...] = (_scores(run.result),)
-    views = [predicted, residuals_view, qq]
-    if run.result.task is not Task.REGRESSION:
-        figures, views = (*figures, _classes(run)), [roc, precision_recall, calibration]
-    charts: list[tuple[Block, ...]] = []
-    for view in views:
-        with suppress(InputError):  # The view itself says why this run has no such chart.
-            charts += [(chart,) for chart in charts_in(view.draw(run))]
-    by_fold = (fold_dots(run, run.result.metric), fold_grid(run, run.result.metric))
-    return Beside((figures, *charts[:2])), Beside((by_fold, *charts[2:]))
-
-
-def _scores(result: Result) -> Grid:
+def _scores(result: Result, names: Sequence[str] = ()) -> Grid:
+    """Return the headline scores; or those named, with a bar for each that runs from 0 to 1."""
     cv, test = result.cv, result.test
     columns = {"model": cv.metrics, "±sd": cv.spread, "baseline": result.baseline.metrics}
     if test is not None:
@@ -137,9 +155,12 @@ def _scores(result: Result) -> Grid:
             _SHORT_LABELS.get(name, METRICS[name].label),
             *(_narrow(metrics.get(name)) for metrics in columns.values()),
         )
-        for name in headline_metrics(result)
+        for name in names or headline_metrics(result)
     ]
-    return Grid(("", *columns), rows, marked=(0,))
+    own = next(iter(columns.values()))
+    shares = [own.get(name) if METRICS[name].higher_is_better else None for name in names]
+    bars = (BarColumn(shares, after=len(columns), full=1),) if names and result.classes else ()
+    return Grid(("", *columns), rows, marked=(0,), charts=bars)
 
 
 def _narrow(value: float | None) -> str:

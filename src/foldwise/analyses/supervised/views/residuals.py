@@ -1,12 +1,16 @@
 """A regression's errors as charts."""
 
+import numpy as np
+
 from foldwise.analyses.supervised.views import Group, held_out_words
+from foldwise.analyses.supervised.views.held_rows import held_rows
 from foldwise.charts.chart import Axis, Histogram, Plot, Series
 from foldwise.engine.explanations.residuals import Residuals, is_regression, residuals
 from foldwise.engine.result import Result
 from foldwise.errors import InputError
-from foldwise.text.numbers import count
+from foldwise.text.numbers import count, number
 from foldwise.views.blocks import Beside, Line, View
+from foldwise.views.links import Link, Rows
 from foldwise.views.result_view import RunContext, result_view
 
 
@@ -89,7 +93,17 @@ def qq(run: RunContext[Result]) -> View:
     axes = Axis("normal quantile"), Axis("residual, in sd")
     plot = Plot(f"Normal Q-Q, {held_out_words(run)}", series, *axes)
     shape = Histogram("Residuals", found.edges, [found.counts], x=Axis("actual - predicted"))
-    return View("Normal Q-Q plot", (Beside(((plot,), (shape,))),))
+
+    def its_rows(at: int) -> Rows:
+        low, high = found.edges[at : at + 2]
+        inner = found.edges[1:-1]
+        return held_rows(
+            run,
+            f"Residuals from {number(low)} to {number(high)}",
+            lambda held, _: np.digitize(held.actual - held.predicted, inner) == at,
+        )
+
+    return View("Normal Q-Q plot", (Beside(((plot,), (shape,))),), (Link(shape, its_rows),))
 
 
 def _thinning_note(found: Residuals) -> list[Line]:

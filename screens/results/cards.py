@@ -1,0 +1,76 @@
+"""The panes of a larger window: a view's own, and those that fill the space that a view leaves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from foldwise.charts.chart import Chart
+from foldwise.errors import FoldwiseError
+from foldwise.screens.results.fetching import Fetcher, NotComputed
+from foldwise.screens.results.position import ViewPosition
+from foldwise.views.blocks import Block, Grid, Line, View, charts_in
+from foldwise.views.links import OtherView
+from foldwise.views.result_view import ResultView, RunContext, Tile
+from foldwise.widgets.dashboard import Card, Cards, stretches
+
+_MOST_RELATED = 6
+
+
+def own_cards(run: RunContext, position: ViewPosition, fetcher: Fetcher) -> Cards:
+    """Return the current view's panes, asking the worker for any cheap explanation they lack."""
+    view = position.view
+    if view.panes is None:
+        return ()
+
+    def card(tile: Tile) -> Card:
+        try:
+            return _card(tile, _blocks(tile, run, position))
+        except NotComputed as missing:
+            if fetcher.needs_consent(missing.request):
+                return _card(tile, [Line("Open this to compute it.", "muted")])
+            fetcher.ask(missing.request)
+            return _card(tile, [Line("Computing…", "muted")])
+        except FoldwiseError as error:
+            return _card(tile, [Line(str(error), "muted")])
+
+    with suppress(NotComputed, FoldwiseError):  # The view itself then asks, or gives the cause.
+        return [[card(tile) for tile in row] for row in _tiles(view, run, position)]
+    return ()
+
+
+def related_cards(run: RunContext, position: ViewPosition) -> list[Card]:
+    """Return the charts of the group's other views, then of the overview, that are ready."""
+    near = [view for view in position.siblings if not (view.paired or view.panes)]
+    tiles = [Tile(view.title, view.name) for view in near]
+    with suppress(NotComputed, FoldwiseError):
+        tiles += [tile for row in _tiles(position.views[0], run, position) for tile in row]
+    cards: dict[str, Card] = {}
+    for tile in tiles:
+        if tile.view not in (position.view.name, *cards) and len(cards) < _MOST_RELATED:
+            with suppress(NotComputed, FoldwiseError):
+                if charts := charts_in(View("", tuple(_blocks(tile, run, position)))):
+                    cards[tile.view] = _card(replace(tile, width=1), charts[:1])
+    return sorted(cards.values(), key=lambda card: not stretches(card.view.blocks))
+
+
+def _tiles(view: ResultView, run: RunContext, position: ViewPosition) -> Sequence[Sequence[Tile]]:
+    if view.panes is None:
+        return ()
+    return view.panes(replace(run, chosen=view.choice_values(run, position.chosen(view))))
+
+
+def _blocks(tile: Tile, run: RunContext, position: ViewPosition) -> Sequence[Block]:
+    if tile.blocks:
+        return tile.blocks()
+    view = position.named(tile.view)
+    return view.draw(run, position.chosen(view)).blocks if view else ()
+
+
+def _card(tile: Tile, blocks: Sequence[Block]) -> Card:
+    """Return a tile's card. The title of its first block moves into the frame."""
+    title, first = tile.title, blocks[0] if blocks else None
+    if isinstance(first, Chart | Grid) and first.title:
+        title, blocks = first.title, (replace(first, title=""), *blocks[1:])
+    return Card(View(title, tuple(blocks)), OtherView(tile.view) if tile.view else None, tile.width)

@@ -1,0 +1,55 @@
+"""The held-out rows behind a view, with their actual and predicted values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.analyses.supervised.stored import predictions_of
+from foldwise.analyses.supervised.views import held_out_words
+from foldwise.engine.explanations.errors import measures, spelled, worst_first
+from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Task
+from foldwise.views.links import Rows, RowSet
+from foldwise.views.result_view import RunContext
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem.problem import Problem
+
+_DIGITS = 5
+
+
+def measure_name(result: Result) -> str:
+    """Return the heading for what `measures` gives."""
+    if result.task is Task.BINARY:
+        return f"P({result.positive})"
+    return {Task.REGRESSION: "error", Task.MULTILABEL: "wrong"}.get(result.task, "P(predicted)")
+
+
+def held_rows(
+    run: RunContext[Result],
+    title: str,
+    choose: Callable[[Predictions, Problem], Array],
+    first_columns: tuple[str, ...] = (),
+) -> Rows:
+    """Return the held-out rows that `choose` gives a mask of, the worst predicted first."""
+    tested = run.result.test is not None
+
+    def find() -> RowSet:
+        problem, rows = run.stored.problem(), predictions_of(run.stored, test=tested)
+        rows = worst_first(rows.take(choose(rows, problem)))
+        predicted, measure = spelled(problem, rows.predicted), measures(rows, problem.positive)
+        decimals = 3
+        if problem.classes is None:
+            typical = np.median(abs(rows.actual)) if len(rows) else 1
+            decimals = _DIGITS - 1 - int(np.floor(np.log10(typical or 1)))
+            predicted = predicted.round(decimals := max(decimals, 0))
+        leading = {"actual": spelled(problem, rows.actual), "predicted": predicted}
+        leading[measure_name(run.result)] = measure.round(decimals)
+        start = problem.own_rows if tested and problem.spec.test_file else 0
+        return RowSet(problem.table, rows.row, leading, first_columns, start)
+
+    return Rows(f"{title}, {held_out_words(run)}", find)

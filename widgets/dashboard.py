@@ -1,0 +1,134 @@
+"""Rows of titled panes that fill a space between them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import TypeAlias
+
+from textual import events
+from textual.actions import SkipAction
+from textual.geometry import Size
+from textual.widget import Widget
+
+from foldwise.charts.draw import Stretching
+from foldwise.charts.look import Look
+from foldwise.views.blocks import Block, View, leaves
+from foldwise.views.layout import Page, lay_out
+from foldwise.views.links import Target
+from foldwise.widgets.appearance import look_of
+from foldwise.widgets.pane import FRAME, Pane
+from foldwise.widgets.view_panel import ViewPanel
+
+LEAST_PLOT = 12
+"""The lines that a pane needs for a legible plot, with its frame."""
+
+
+@dataclass(frozen=True)
+class Card:
+    """What one pane shows, under the view's title. Enter on it opens `target`."""
+
+    view: View
+    target: Target | None = None
+    width: int = 1
+    """Its share of the row's width."""
+
+
+Cards: TypeAlias = Sequence[Sequence[Card]]
+
+
+def stretches(blocks: Sequence[Block]) -> bool:
+    """Return whether any of the blocks is a plot, which fills any height."""
+    return any(isinstance(block, Stretching) for block in leaves(blocks))
+
+
+class _CardPanel(ViewPanel):
+    """Shows as much as fits of a card that opens in full, and scrolls any other."""
+
+    target: Target | None = None
+
+    @property
+    def can_open(self) -> bool:
+        return self.target is not None
+
+    def compose_page(self, width: int, height: int | None) -> Page:
+        page = lay_out(self.view.blocks if self.view else (), width, height, self.look, fill=True)
+        return Page(page.lines[:height], page.placed) if self.target else page
+
+    def action_choose(self) -> None:
+        if self.target is None:
+            raise SkipAction
+        self.post_message(self.Opened(self.target))
+
+    def on_click(self, event: events.Click) -> None:
+        if self.target:
+            event.prevent_default()
+            self.action_choose()
+
+
+class Dashboard(Widget):
+    """Rows with a plot share the height that the other rows leave. Panes are made as needed."""
+
+    DEFAULT_CSS = """
+    Dashboard { width: 1fr; height: 1fr; }
+    Dashboard > Pane { position: absolute; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: Cards = ()
+        self._panes: list[tuple[Pane, _CardPanel]] = []
+        self._shown: tuple[Cards, Size] = ((), Size())
+
+    @property
+    def panels(self) -> list[ViewPanel]:
+        """The panel of each card that is shown, in reading order."""
+        return [panel for _, panel in self._panes[: sum(map(len, self._rows))]]
+
+    def show(self, rows: Cards, size: Size) -> None:
+        """Show these cards in a space of `size`. With none, the dashboard is hidden."""
+        self._rows = rows = [row for row in rows if row]
+        self.display = bool(rows)
+        if not rows or (rows, size) == self._shown:
+            return
+        self._shown = rows, size
+        cards = [card for row in rows for card in row]
+        for _ in cards[len(self._panes) :]:
+            panel = _CardPanel()
+            self._panes.append((Pane(panel), panel))
+            self.mount(self._panes[-1][0])
+        for at, (pane, _) in enumerate(self._panes):
+            pane.display = at < len(cards)
+        panes, y = iter(self._panes), 0
+        for row, height in zip(rows, _heights(rows, size, look_of(self.app)), strict=True):
+            for card, (left, right) in zip(row, _spans(row, size.width), strict=True):
+                pane, panel = next(panes)
+                pane.styles.offset = (left, y)
+                pane.styles.width, pane.styles.height = right - left, height
+                pane.set_title(card.view.title)
+                panel.target = card.target
+                if panel.view != card.view:
+                    panel.show(card.view)
+            y += height
+
+
+def _spans(row: Sequence[Card], width: int) -> list[tuple[int, int]]:
+    ends = list(accumulate((card.width for card in row), initial=0))
+    return list(pairwise(width * end // ends[-1] for end in ends))
+
+
+def _heights(rows: Cards, size: Size, look: Look) -> list[int]:
+    def needed(row: Sequence[Card]) -> int:
+        return FRAME.height + max(
+            len(lay_out(card.view.blocks, right - left - FRAME.width, None, look).lines)
+            for card, (left, right) in zip(row, _spans(row, size.width), strict=True)
+        )
+
+    growing = [at for at, row in enumerate(rows) if any(stretches(c.view.blocks) for c in row)]
+    heights = [LEAST_PLOT if at in growing else needed(row) for at, row in enumerate(rows)]
+    while sum(heights) > size.height:
+        heights[heights.index(max(heights))] -= 1
+    while sum(heights) < size.height:
+        heights[min(growing or range(len(rows)), key=heights.__getitem__)] += 1
+    return heights
