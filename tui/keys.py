@@ -86,9 +86,7 @@ _SECTIONS = {
         Key("closest", "N", "nearest", "Move the threshold to the point nearest (0, 1)"),
         Key("best_f1", "B", "best F1", "Move the threshold to the best F1"),
         Key("least_cost", "C", "cost", "Move the threshold to the least cost, for your costs"),
-        Key(
-            "save_threshold", "s", "save", "Save the threshold, or a stepped value such as k"
-        ),
+        Key("save_threshold", "s", "save", "Save the threshold, or a stepped value such as k"),
         Key("name_part", "n", "name", "Name a cluster"),
     ),
     "Leaderboard": (

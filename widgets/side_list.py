@@ -15,7 +15,8 @@ class SideList(CursorView):
     """Entries under the headings of their groups. The cursor is on the active entry.
 
     An entry is a (group, label) pair. One with no group, or alone in its group, has no heading.
-    In the messages, `row` is the entry's index.
+    A first entry that is named like its group is the heading. In the messages,
+    `row` is the entry's index.
     """
 
     class Highlighted(CursorMessage):
@@ -47,7 +48,10 @@ class SideList(CursorView):
         for group, members in groupby(range(len(entries)), lambda at: entries[at][0]):
             own = list(members)
             indent = "  " if group and len(own) > 1 else ""
-            self._lines += [(group, None)] if indent else []
+            if entries[own[0]][1] == group:
+                self._lines.append((group, own.pop(0)))
+            elif indent:
+                self._lines.append((group, None))
             self._lines += [(indent + entries[at][1], at) for at in own]
         self.row_count = len(self._lines)
         self.row = next((y for y, (_, at) in enumerate(self._lines) if at == active), 0)

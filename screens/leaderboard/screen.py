@@ -8,34 +8,48 @@ from functools import partial
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.geometry import Size
 
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
 from foldwise.analyses.comparison.view import (
+    TIME,
     about,
     headline,
+    label_of,
     leaderboard_grid,
     leaderboard_view,
     legend,
+    metric_names,
+    sorted_rows,
 )
 from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Status
 from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs.basic import if_answered
+from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.leaderboard.details import detail_cards
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Grid, Line, Tone
 from foldwise.views.text import plain
 from foldwise.widgets.caption import Caption, StatusLine
+from foldwise.widgets.dashboard import LEAST_PLOT, Dashboard
+from foldwise.widgets.pane import FRAME, Pane, is_roomy
 from foldwise.widgets.pick_list import PickList
 
 _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "muted"}
+_BARS = 3
+_AROUND_THE_LIST = 4
+"""The lines of its header, and of the sentences under it."""
 _ABOUT = (
     "Each model that suits the task and the table's size is trained with its defaults, on the same "
     "rows, folds and features, the cheapest first. The mean over the folds ranks them, and each "
     "dot is one fold. The test set stays sealed.\n"
     "A model marked ≈ cannot be told from the best by Nadeau and Bengio's corrected t-test, so "
-    "choose among those by speed or simplicity. Every row is an ordinary run."
+    "choose among those by speed or simplicity. The marks end at the first model that does worse. "
+    "Sorting by another metric moves no mark. Every row is an ordinary run."
 )
 
 
@@ -43,10 +57,11 @@ class RankingList(PickList):
     """The ranked models. The plot of fold scores takes the width that the columns leave."""
 
     board: Leaderboard | None = None
+    sort: str | None = None
 
     def fit(self, width: int, height: int | None) -> int:
         if self.board:
-            self.grid = leaderboard_grid(self.board, width, self.look, ids=False)
+            self.grid = leaderboard_grid(self.board, width, self.look, ids=False, sort=self.sort)
         return super().fit(width, height)
 
     def line(self, y: int) -> Text:
@@ -61,20 +76,34 @@ class RankingList(PickList):
 
 class LeaderboardScreen(BaseScreen):
     TAB = "results"
-    FOOTER = ("open_model", "tune", "resume_all", "skip", "predict", "export", "compare")
+    FOOTER = (
+        "open_model",
+        "tune",
+        "sort_models",
+        "resume_all",
+        "skip",
+        "predict",
+        "export",
+        "compare",
+    )
     DEFAULT_CSS = "LeaderboardScreen #about { height: 3; }"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._list = RankingList()
+        self._about, self._details = Caption(id="about"), Dashboard()
+        self._frame = Pane(self._list, self._about, title="Leaderboard", framed=False)
         self._models: list[str] = []
         self._picked: tuple[str, str] | None = None
         """The comparison's id and the model under the cursor. None keeps the cursor on the best."""
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="headline")
-        yield self._list
-        yield Caption(id="about")
+        yield self._frame
+        yield self._details
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._describe()
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         self.session.comparing.refresh()
@@ -88,7 +117,8 @@ class LeaderboardScreen(BaseScreen):
             self._models = []
             self._list.show(Grid((), ()))
         else:
-            self._models = [*(row.model for row in board.rows), *board.plan.passed_over]
+            rows = sorted_rows(board, self._list.sort)
+            self._models = [*(row.model for row in rows), *board.plan.passed_over]
             places = {(board.id, model): at for at, model in enumerate(self._models)}
             grid = leaderboard_grid(board, self._list.size.width, self.session.look, ids=False)
             self._list.show(grid, places.get(self._picked, 0) if self._picked else 0)
@@ -99,6 +129,8 @@ class LeaderboardScreen(BaseScreen):
         if action == "resume_all":
             rows = board.rows if board and not board.status.active else ()
             return any(own.run and own.status is not Status.DONE for own in rows)
+        if action == "sort_models":
+            return board is not None and board.best is not None
         if action == "tune":
             return row is not None and row.mean is not None
         return action != "open_model" or self.chosen_run() is not None
@@ -145,6 +177,17 @@ class LeaderboardScreen(BaseScreen):
                 run, partial(replace, search="random", name=None, yes=False)
             )
 
+    def action_sort_models(self) -> None:
+        def chosen(label: str) -> None:
+            self._list.sort = None if label == next(iter(names)) else names[label]
+            self._picked = None
+            self.follow(set())
+
+        if board := self._list.board:
+            names = {label_of(board, name): name for name in metric_names(board)} | {"time": TIME}
+            now = next((label for label, name in names.items() if name == self._list.sort), None)
+            self.app.push_screen(Pick("Sort the models by", list(names), now), if_answered(chosen))
+
     def action_resume_all(self) -> None:
         self.session.comparing.resume()
 
@@ -161,7 +204,7 @@ class LeaderboardScreen(BaseScreen):
     @property
     def _row(self) -> Row | None:
         board, at = self._list.board, self._list.row
-        return board.rows[at] if board and at < len(board.rows) else None
+        return sorted_rows(board, self._list.sort)[at] if board and at < len(board.rows) else None
 
     @property
     def _running_run(self) -> StoredRun | None:
@@ -176,4 +219,17 @@ class LeaderboardScreen(BaseScreen):
         elif board and self._models:
             lines = [Line(board.plan.passed_over[self._models[self._list.row]])]
         parts = [(line.text, _ROLES.get(line.tone)) for line in lines]
-        self.query_one("#about", Caption).show_all(parts)
+        self._about.show_all(parts)
+        self._show_details()
+
+    def _show_details(self) -> None:
+        """Give the lines that the list leaves to panes about the model under the cursor."""
+        board, window = self._list.board, self.app.size
+        self._frame.framed = is_roomy(window)
+        listed = len(self._models) + _AROUND_THE_LIST + FRAME.height * self._frame.framed
+        spare = Size(window.width - 2, window.height - _BARS - listed)
+        row = self._row or (board.best if board else None)
+        fits = spare.height >= LEAST_PLOT
+        cards = detail_cards(board, row, spare.width) if board and row and fits else []
+        self._frame.styles.height = listed if cards else None
+        self._details.show([cards], spare)

@@ -36,7 +36,8 @@ from foldwise.views.links import OtherView, Target
 from foldwise.views.progress import with_target
 from foldwise.views.result_view import Choice, ResultView, Room, views_for
 from foldwise.views.text import plain
-from foldwise.widgets.bars import Hint
+from foldwise.widgets import keys
+from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.pane import is_roomy
 from foldwise.widgets.side_list import SideList
@@ -157,6 +158,8 @@ class ResultsScreen(BaseScreen):
             label = "try again" if self.drawn.failed else "choose a run"
         elif action == "shuffle" and context.spec.shuffle:
             label = "guess split"
+        elif action == "next_tab" and not self._tabs.display:
+            return next(iter(hints_for(self.app, {"panes": [keys.NEXT]})), hint)
         elif action == "lower_threshold":
             return Hint(self.key_of("raise_threshold") + hint.key, self._step_label(), action)
         return replace(hint, label=label)

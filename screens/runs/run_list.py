@@ -1,9 +1,9 @@
-"""The list of runs, and a cache of their summaries."""
+"""The list of runs."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+import time
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
@@ -11,8 +11,8 @@ from rich.text import Text
 from foldwise.charts.canvas import flush_left, flush_right, widest
 from foldwise.charts.palette import Role
 from foldwise.registry import analysis_names, find_analysis
-from foldwise.runs.store.root import Store
 from foldwise.runs.store.state import RunSummary, Status
+from foldwise.screens.runs.listing import Entry
 from foldwise.text.numbers import age, byte_size, count, duration, percent, score
 from foldwise.views.progress import with_target
 from foldwise.widgets.cursor_view import CursorMessage, CursorView
@@ -24,7 +24,7 @@ _ROLES: dict[Status, Role] = {
     Status.INTERRUPTED: "warning",
     Status.CANCELLED: "muted",
 }
-_FIRST_FEW = 100
+_TICK = "✓ "
 
 
 @dataclass(frozen=True)
@@ -38,44 +38,17 @@ class _Column:
 
 
 _COLUMNS = (
-    _Column("run", 8, 24),
+    _Column("run", 11, 24),
     _Column("status", 11, 11),
-    _Column("model", 10, 17),
-    _Column("target", 11, 22),
-    _Column("table", 8, 30, needs=100),
+    _Column("model", 9, 20),
+    _Column("target", 8, 22),
+    _Column("table", 8, 30, needs=110),
+    _Column("set apart by", 12, 80, needs=68),
     _Column("score", 15),
-    _Column("took", 10, needs=112),
-    _Column("age", 6, needs=68),
-    _Column("disk", 8, needs=77),
+    _Column("took", 8, needs=130),
+    _Column("age", 6, needs=90),
+    _Column("disk", 8, needs=130),
 )
-
-
-class RunListing:
-    """Reads the summaries of a store's runs, and caches those that have not changed."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self.total = 0
-        self._known: dict[str, tuple[int, RunSummary]] = {}
-
-    def summaries(self) -> list[RunSummary]:
-        """Return the runs' summaries. For speed, the first call returns only the latest runs.
-
-        A finished run is read again only if its folder's modification time has changed.
-        """
-        touched = {}
-        for run in map(self._store.run, self._store.ids()):
-            with suppress(FileNotFoundError):
-                touched[run] = run.folder.stat().st_mtime_ns
-        most = len(touched) if self._known else _FIRST_FEW
-        known = {}
-        for run in sorted(touched, key=touched.__getitem__, reverse=True)[:most]:
-            was, summary = self._known.get(run.id, (None, None))
-            if summary is None or was != touched[run] or summary.status.active:
-                summary = run.summary()
-            known[run.id] = (touched[run], summary)
-        self._known, self.total = known, len(touched)
-        return [summary for _, summary in known.values()]
 
 
 class RunList(CursorView):
@@ -88,22 +61,29 @@ class RunList(CursorView):
         """A run was chosen."""
 
     lines_above = 1
-    _listed: Sequence[RunSummary] = ()
+    ticked: Collection[str] = ()
+    _listed: Sequence[Entry] = ()
     _widths: Sequence[int] = ()
     _now = 0.0
 
     @property
-    def chosen(self) -> RunSummary | None:
+    def entry(self) -> Entry | None:
         return self._listed[self.row] if self._listed else None
 
-    def show(self, listed: Sequence[RunSummary], now: float, run: str | None = None) -> None:
+    @property
+    def chosen(self) -> RunSummary | None:
+        """The run under the cursor, or the best of the comparison."""
+        return self.entry.summary if self.entry else None
+
+    def show(self, listed: Sequence[Entry], now: float, run: str | None = None) -> None:
         """Show these runs, with the cursor on `run` or else where it was."""
-        wanted = run or (self.chosen and self.chosen.run)
-        self.row = next((at for at, own in enumerate(listed) if own.run == wanted), self.row)
+        wanted = run or (self.entry and self.entry.key)
+        self.row = next((at for at, own in enumerate(listed) if own.key == wanted), self.row)
         self._listed, self._now, self.row_count = listed, now, len(listed)
         self.rearrange()
 
     def fit(self, width: int, height: int | None) -> int:
+        width -= len(_TICK)
         widths = [own.least if width >= own.needs else 0 for own in _COLUMNS]
         wanted = widths[:]
         for at, cells in enumerate(zip(*map(_text_cells, self._listed), strict=True)):
@@ -117,10 +97,14 @@ class RunList(CursorView):
 
     def line(self, y: int) -> Text:
         if y == 0:
-            return Text.assemble(self._join([(own.title, "muted") for own in _COLUMNS]))
+            return Text.assemble(
+                " " * len(_TICK), self._join([(c.title, "muted") for c in _COLUMNS])
+            )
         if (row := self.row_at(y)) is None:
             return Text()
-        line = self._join(_cells(self._listed[row], self._now))
+        entry, look = self._listed[row], self.look
+        tick = look.signs(_TICK) if entry.summary.run in self.ticked else " " * len(_TICK)
+        line = Text.assemble((tick, look.strong), self._join(_cells(entry, self._now)))
         return self.under_cursor(line, self.has_focus) if row == self.row else line
 
     def _join(self, cells: Sequence[tuple[str, Role | None]]) -> Text:
@@ -132,21 +116,29 @@ class RunList(CursorView):
         return line
 
 
-def details(run: RunSummary) -> list[tuple[str, Role | None]]:
+def details(entry: Entry) -> list[tuple[str, Role | None]]:
     """Return the two lines of details that are shown under the list for the selected run."""
+    run = entry.summary
     what = f"{with_target(run.model, run.target)} in {run.table}" if run.model else "cannot be read"
-    parts = [f"{count(run.done)} of {count(run.total, 'fit')}"] if run.total else []
+    parts = [entry.apart] if entry.apart else []
+    noun = "model" if entry.members else "fit"
+    parts += [f"{count(run.done)} of {count(run.total, noun)}"] if run.total else []
     parts += [f"took {duration(run.seconds)}", byte_size(run.bytes)]
+    parts.append(age(time.time() - run.created))
     more: tuple[str, Role] = (run.cause, "warning") if run.cause else (" · ".join(parts), "muted")
-    return [(f"{run.run}{f' ({run.name})' if run.name else ''}: {what}", None), more]
+    name = f"{run.run} ({run.name})" if run.name else run.run
+    if entry.members:
+        name = f"Comparison {entry.key}, led by"
+    return [(f"{name}: {what}", None), more]
 
 
-def _text_cells(run: RunSummary) -> tuple[str, ...]:
+def _text_cells(entry: Entry) -> tuple[str, ...]:
     """Return a run's cells for the text columns, which come first."""
+    run = entry.summary
     status = str(run.status)
     if run.status is Status.RUNNING and run.total:
         status += f" {percent(run.done / run.total)}"
-    return run.name or run.run, status, run.model or "", run.target or "", run.table or ""
+    return entry.name, status, run.model or "", run.target or "", run.table or "", entry.apart
 
 
 def _metric_label(run: RunSummary) -> str:
@@ -155,13 +147,14 @@ def _metric_label(run: RunSummary) -> str:
     return find_analysis(run.analysis).metric_label(metric) if known else metric
 
 
-def _cells(run: RunSummary, now: float) -> list[tuple[str, Role | None]]:
-    name, status, *names = _text_cells(run)
+def _cells(entry: Entry, now: float) -> list[tuple[str, Role | None]]:
+    run, (name, status, *names, apart) = entry.summary, _text_cells(entry)
     scored = f"{_metric_label(run)} {score(run.score)}" if run.score is not None else ""
     return [
         (name, None),
         (status, _ROLES.get(run.status)),
         *((own, None) for own in names),
+        (apart, "accent"),
         (scored if len(scored) <= 15 else f"{run.metric:.7} {score(run.score)}", None),
         (duration(run.seconds), "muted"),
         (age(now - run.created), "muted"),

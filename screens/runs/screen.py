@@ -3,44 +3,61 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
+from textual.geometry import Size
 
+from foldwise.analyses.comparison import comparing
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 from foldwise.runs.jobs import control
+from foldwise.runs.store.comparisons import Comparison
 from foldwise.runs.store.root import SORTS, StoredRun, arrange
 from foldwise.runs.store.state import RunSummary, Status
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Confirm, Prompt, if_answered, if_confirmed
 from foldwise.screens.dialogs.picking import Pick
-from foldwise.screens.runs.run_list import RunList, RunListing, details
+from foldwise.screens.runs.details import FoldPlots, choices_view
+from foldwise.screens.runs.listing import Entry, RunListing
+from foldwise.screens.runs.run_list import RunList, details
 from foldwise.screens.session.session import Session
-from foldwise.screens.session.state import Change
+from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import byte_size, count
+from foldwise.views.blocks import View
+from foldwise.views.layout import lay_out
 from foldwise.widgets.caption import Caption, StatusLine
+from foldwise.widgets.dashboard import Card, Dashboard
+from foldwise.widgets.pane import FRAME, Pane, is_roomy
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
 
-_ON_A_RUN = ("open_run", "resume", "to_form", "run_again", "name_run", "delete_run")
+_ON_A_RUN = ("open_run", "resume", "tick_run", "to_form", "run_again", "name_run", "delete_run")
 _STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED)
 _POLL_SECONDS = 2
+_BARS = 3
+_LEAST_PANES = 10
+_MOST_PLOTTED = 30
 _ABOUT = (
     "Every run is stored with its table, so it opens, predicts and resumes even without the "
     "file. A model's score is cross-validated. An interrupted run lost its process; resuming does "
-    "only what is left. Deleting a table's last run deletes the stored table too."
+    "only what is left. Deleting a table's last run deletes the stored table too.\n"
+    "Each run shows the options that set it apart from the others on its table and target. A "
+    "comparison is one row, with its best model. Tick runs to plot their folds side by side."
 )
 
 
 class RunsScreen(BaseScreen):
-    FOOTER = (*_ON_A_RUN[:1], "back", "skip", *_ON_A_RUN[1:], "filter", "sort_runs", "predict")
+    FOOTER = (
+        *(*_ON_A_RUN[:1], "back", "skip", "unfold", "fold", *_ON_A_RUN[1:]),
+        *("filter", "sort_runs", "predict"),
+    )
     DEFAULT_CSS = """
     RunsScreen #details { height: 4; }
     RunsScreen #details.ruled { border-top: solid $faint; }
@@ -50,7 +67,12 @@ class RunsScreen(BaseScreen):
         super().__init__(session)
         self._list = RunList(empty="Looking for runs…")
         self._listing = RunListing(session.store)
+        self._frame = Pane(self._list, title="Runs", framed=False)
+        self._panes, self._plots = Dashboard(), FoldPlots(session.store, self._listing)
         self._summaries: list[RunSummary] = []
+        self._ticked: list[str] = []
+        self._unfolded: set[str] = set()
+        self._list.ticked, self._panes.display = self._ticked, False
         self._match, self._sort = "", "created"
         self._disk: int | None = None
         self._reloading = False
@@ -58,8 +80,10 @@ class RunsScreen(BaseScreen):
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="totals")
-        yield self._list
-        yield Caption(id="details")
+        yield from (self._frame, self._panes, Caption(id="details"))
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._show_panes()
 
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._poll)
@@ -78,7 +102,13 @@ class RunsScreen(BaseScreen):
         if action == "delete_run":
             return chosen is not None and (not chosen.status.active or bool(chosen.cause))
         if action == "back":
-            return bool(self._match)
+            return bool(self._match or self._ticked)
+        if action in ("fold", "unfold"):
+            entry = self._list.entry
+            inside = entry.comparison if entry else None
+            return inside is not None and (inside.id in self._unfolded) == (action == "fold")
+        if action == "name_run" and self._comparison:
+            return False
         if action in ("filter", "sort_runs"):
             return bool(self._summaries)
         return chosen is not None or action not in _ON_A_RUN
@@ -99,32 +129,57 @@ class RunsScreen(BaseScreen):
         return "Runs", _ABOUT
 
     def copyable(self) -> tuple[str, str] | None:
-        return ("the run's id", self._list.chosen.run) if self._list.chosen else None
+        return ("the run's id", self._list.entry.key) if self._list.entry else None
 
     def chosen_run(self) -> StoredRun | None:
         return self.session.store.run(self._list.chosen.run) if self._list.chosen else None
 
     def on_run_list_highlighted(self) -> None:
-        chosen = self._list.chosen
+        chosen = self._list.entry
         self.query_one("#details", Caption).show_all(details(chosen) if chosen else [])
         self.query_one("#details").set_class(chosen is not None, "ruled")
+        self._show_panes()
         self.refresh_footer()
 
     def on_run_list_selected(self) -> None:
         self.action_open_run()
 
     def action_open_run(self) -> None:
-        self.session.select(self._run)
-        self.session.go("results")
+        if comparison := self._comparison:
+            self.session.comparing.select(comparison)
+            self.session.go(LEADERBOARD)
+        else:
+            self.session.select(self._run)
+            self.session.go("results")
+
+    def action_tick_run(self) -> None:
+        if (run := self._run.id) in self._ticked:
+            self._ticked.remove(run)
+        else:
+            self._ticked.append(run)
+        self._draw()
+
+    def action_unfold(self) -> None:
+        if (entry := self._list.entry) and entry.comparison:
+            self._unfolded ^= {entry.comparison.id}
+            self._draw(entry.comparison.id)
+
+    def action_fold(self) -> None:
+        self.action_unfold()
 
     def action_cancel(self) -> None:
-        if self._list.chosen and self._list.chosen.status.active:
+        if (comparison := self._comparison) and comparison.active:
+            work(self, partial(comparing.cancel, comparison), group="cancel", tables=False)
+        elif self._list.chosen and self._list.chosen.status.active:
             self.session.training.cancel(self._run)
         else:
             super().action_cancel()
 
     def action_skip(self) -> None:
-        if self._list.chosen and self._list.chosen.status.active:
+        members = self._list.entry.members if self._list.entry else ()
+        if running := [one.run for one in members if one.status is Status.RUNNING]:
+            self.session.training.cancel(self.session.store.run(running[0]))
+        elif self._list.chosen and self._list.chosen.status.active:
             self.session.training.skip(self._run)
         else:
             super().action_skip()
@@ -142,6 +197,10 @@ class RunsScreen(BaseScreen):
         self.session.training.rerun(self._run, partial(replace, yes=False))
 
     def action_resume(self) -> None:
+        if comparison := self._comparison:
+            job = partial(comparing.resume, comparison)
+            work(self, job, self.session.comparing.select, group="resume", tables=False)
+            return
         work(
             self,
             partial(control.resume, self._run),
@@ -162,18 +221,23 @@ class RunsScreen(BaseScreen):
         )
 
     def action_delete_run(self) -> None:
-        run, session = self._run, self.session
+        session, entry = self.session, self._list.entry
+        assert entry is not None
+        runs = [session.store.run(one.run) for one in entry.members or (entry.summary,)]
+
+        def delete_all() -> None:
+            for run in runs:
+                session.store.delete(run)
 
         def delete() -> None:
-            if session.run == run:
+            if session.run in runs:
                 session.select(None)
-            self._change(run, partial(session.store.delete, run))
+            self._change(runs[0], delete_all)
 
-        about = self.query_one("#details", Caption).text.partition("\n")[0]
+        about = details(entry)[0][0]
         question = f"{about}\n\nIts results and model are deleted. Your own file is not touched."
-        self.app.push_screen(
-            Confirm("Delete this run?", question, destructive=True), if_confirmed(delete)
-        )
+        title = f"Delete all {len(runs)} of its runs?" if entry.members else "Delete this run?"
+        self.app.push_screen(Confirm(title, question, destructive=True), if_confirmed(delete))
 
     def action_filter(self) -> None:
         def chosen(match: str) -> None:
@@ -184,6 +248,8 @@ class RunsScreen(BaseScreen):
         self.app.push_screen(Prompt("Filter the runs", self._match, help), if_answered(chosen))
 
     def action_back(self) -> None:
+        if not self._match:
+            self._ticked.clear()
         self._match = ""
         self._draw()
 
@@ -202,7 +268,50 @@ class RunsScreen(BaseScreen):
         assert run is not None
         return run
 
-    def _change(self, run: StoredRun, job: partial[None]) -> None:
+    @property
+    def _comparison(self) -> Comparison | None:
+        """The comparison under the cursor, if that is on its own row."""
+        entry = self._list.entry
+        return entry.comparison if entry and entry.members else None
+
+    def _show_panes(self) -> None:
+        """Plot the ticked runs. A larger window plots the cursor's run and its neighbours too."""
+        entry, roomy = self._list.entry, is_roomy(self.app.size)
+        self._frame.framed = roomy
+        known = {one.run: one for one in self._summaries}
+        runs, title = [known[run] for run in self._ticked if run in known], "Ticked runs, by fold"
+        if entry and roomy and not runs:
+            runs, title = self._neighbours(entry), "Runs on this table and target, by fold"
+        if entry and runs:
+            job = partial(self._plots.view, runs, title)
+            work(self, job, partial(self._show_plot, entry), group="plot", tables=False)
+        else:
+            self.workers.cancel_group(self, "plot")
+            self._panes.show((), Size())
+            self.query_one("#details").display = True
+
+    def _neighbours(self, entry: Entry) -> list[RunSummary]:
+        if entry.members:
+            return list(entry.members)
+        own = entry.summary
+        listed = (other.summary for other in self._listing.entries(self._summaries, ()))
+        alike = (one for one in listed if (one.table, one.target) == (own.table, own.target))
+        runs = {one.run: one for one in (own, *alike) if one.metric == own.metric}
+        return arrange(list(runs.values())[:_MOST_PLOTTED], sort="score")
+
+    def _show_plot(self, entry: Entry, plot: View) -> None:
+        window, roomy = self.app.size, self._frame.framed
+        room, cards = window.height - _BARS, [Card(plot, width=2)]
+        lines = len(lay_out(plot.blocks, window.width // 2, None, self.session.look).lines)
+        height = min(lines + FRAME.height, room * 3 // 5)
+        if roomy:
+            cards.append(Card(choices_view(entry, self._listing)))
+            height = max(height, _LEAST_PANES, min(room - self._list.row_count - 4, room // 2))
+        self.query_one("#details").display = False
+        self._panes.styles.height = height
+        self._panes.show([cards], Size(window.width - 2, height))
+
+    def _change(self, run: StoredRun, job: Callable[[], None]) -> None:
         work(self, job, lambda _: self._reload(), group=f"change {run.id}", tables=False)
 
     def _poll(self) -> None:
@@ -239,12 +348,15 @@ class RunsScreen(BaseScreen):
         none_yet = f"No runs yet. Press {self.key_of('run')} to train a model."
         no_match = f"No run matches. {self.key_of('back')} lists them all."
         self._list.empty = no_match if total else none_yet
-        self._list.show(listed, time.time(), run)
+        entries = self._listing.entries(listed, None if self._match else self._unfolded)
+        self._list.show(entries, time.time(), run)
         parts = [count(total, "run")]
         if self._match:
             parts = [f'{count(len(listed))} of {parts[0]} match "{self._match}"']
         if self._sort != "created":
             parts.append(f"by {self._sort}")
+        if self._ticked:
+            parts.append(f"{count(len(self._ticked))} ticked")
         if self._disk:
             parts.append(f"{byte_size(self._disk)} on disk")
         self.query_one("#totals", Caption).show(" · ".join(parts) if total else "", "muted")

@@ -11,7 +11,7 @@ from foldwise.runs.store.files import read_json, write_json
 from foldwise.runs.store.liveness import STATE
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.state import State, Status
-from foldwise.screens.runs import run_list, screen
+from foldwise.screens.runs import details, listing, run_list, screen
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +37,10 @@ async def test_with_no_runs_it_says_what_to_press(drive):
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
 async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch, size):
-    for module in (screen, run_list):
+    for module in (screen, run_list, details):
         monkeypatch.setattr(module, "byte_size", lambda size: "12 kB")
-    monkeypatch.setattr(run_list, "duration", lambda seconds: "1 s")
+    for module in (run_list, details):
+        monkeypatch.setattr(module, "duration", lambda seconds: "1 s")
     monkeypatch.setattr(run_list, "age", lambda seconds: "now")
     async with drive(file="iris", size=size) as user:
         await user.press("5")
@@ -117,8 +118,8 @@ async def test_a_run_whose_worker_died_says_so_and_resumes(drive, store):
 
 
 async def test_a_long_list_fills_in_after_its_latest_runs(drive, store, monkeypatch):
-    monkeypatch.setattr(run_list, "_FIRST_FEW", 1)
-    assert len(run_list.RunListing(store).summaries()) == 1
+    monkeypatch.setattr(listing, "_FIRST_FEW", 1)
+    assert len(listing.RunListing(store).summaries()) == 1
     async with drive() as user:
         await user.press("escape", "5")
         assert "knn" in user.text()
@@ -126,10 +127,10 @@ async def test_a_long_list_fills_in_after_its_latest_runs(drive, store, monkeypa
 
 
 def test_a_second_look_reads_only_the_runs_that_changed(store, monkeypatch):
-    listing, renamed = run_list.RunListing(store), store.runs()[0]
-    listing.summaries()
+    known, renamed = screen.RunListing(store), store.runs()[0]
+    known.summaries()
     renamed.rename("new")
     read, summary = [], type(renamed).summary
     monkeypatch.setattr(type(renamed), "summary", lambda run: read.append(run) or summary(run))
-    assert {own.name for own in listing.summaries()} == {"new", None}
+    assert {own.name for own in known.summaries()} == {"new", None}
     assert read == [renamed]

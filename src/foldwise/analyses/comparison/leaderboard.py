@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -31,6 +31,8 @@ class Row:
     spread: float | None = None
     folds: tuple[float | None, ...] = ()
     """While it runs, those so far."""
+    metrics: dict[str, float | None] = field(default_factory=dict)
+    """The mean of every metric, the one that ranks included."""
     seconds: float | None = None
     error: str | None = None
     p_value: float | None = None
@@ -118,6 +120,7 @@ def _row(model: str, run: StoredRun, state: State, metric: str) -> Row:
     if model == BASELINE and result.baseline_rule.latest:
         row = replace(row, predicts=result.baseline_rule.name(result.task))
     folds = tuple(fold[metric] for fold in cv.folds)
+    row = replace(row, metrics=cv.metrics)
     return replace(row, mean=cv.metrics[metric], spread=cv.spread.get(metric), folds=folds)
 
 

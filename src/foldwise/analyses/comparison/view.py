@@ -1,11 +1,16 @@
 """A comparison as a table, with each model's folds as dots on one axis."""
 
+from functools import partial
+from itertools import takewhile
+
+from rich.cells import cell_len
+
 from foldwise.analyses.comparison.leaderboard import LEVEL, Leaderboard, Row
 from foldwise.charts.chart import Dots
 from foldwise.charts.look import PLAIN, Look
 from foldwise.charts.rows import draw_dots
 from foldwise.engine.comparison_options import BASELINE
-from foldwise.engine.metrics import METRICS
+from foldwise.registry import find_analysis
 from foldwise.runs.store.state import Status
 from foldwise.text.numbers import count, duration, p_value, score
 from foldwise.views.blocks import Grid, Line, View
@@ -14,6 +19,11 @@ BEST, TIED = "★", "≈"
 _GAP = 2
 _WIDEST_DOTS = 70
 _LEAST_DOTS = 12
+_ROOMY_DOTS = 20
+TIME = "seconds"
+"""What the rows can be sorted by, besides a metric."""
+_FAMILIAR = ("accuracy", "f1", "r2", "mae", "roc_auc", "precision", "recall")
+"""The metrics to show first, where not all fit."""
 
 
 def leaderboard_view(board: Leaderboard, width: int = 80, look: Look = PLAIN) -> View:
@@ -52,18 +62,67 @@ def legend(board: Leaderboard) -> str:
     return f"{BEST} best  {TIED} cannot be told from the best (corrected t-test, p ≥ {LEVEL})"
 
 
-def leaderboard_grid(board: Leaderboard, width: int, look: Look, *, ids: bool = True) -> Grid:
-    """Return a line for each row of the board, and then for each model that was passed over."""
-    header = ["  model", METRICS[board.plan.metric].label, "±sd", "  took", "run" if ids else ""]
-    rows = [_cells(row, board, ids=ids) for row in board.rows]
-    rows += [[f"  {model}", "", "", "", ""] for model in board.plan.passed_over]
-    lines = [[look.words(cell) for cell in cells[: 4 + ids]] for cells in (header, *rows)]
-    taken = sum(max(map(len, column)) + _GAP for column in zip(*lines, strict=True))
-    axis, strips = _strips(board, max(min(width - taken, _WIDEST_DOTS), _LEAST_DOTS), look)
-    strips += ["passed over"] * len(board.plan.passed_over)
-    for cells, strip in zip(lines, (axis, *strips), strict=True):
-        cells.insert(3, strip)
-    return Grid(lines[0], lines[1:], text_columns=(0, 3))
+def marked(board: Leaderboard) -> list[Row]:
+    """Return the rows that cannot be told from the best, down to the first one that can.
+
+    Below that, a model passes the test only because its folds are erratic.
+    """
+    return list(takewhile(lambda row: row.tied, board.rows[1:]))
+
+
+def metric_names(board: Leaderboard) -> list[str]:
+    """Return the metrics that the models have, with the one that ranks them first."""
+    known = [n for row in board.rows for n, value in row.metrics.items() if value is not None]
+    return list(dict.fromkeys((board.plan.metric, *(n for n in _FAMILIAR if n in known), *known)))
+
+
+def label_of(board: Leaderboard, metric: str) -> str:
+    return "took" if metric == TIME else find_analysis(board.plan.analysis).metric_label(metric)
+
+
+def sorted_rows(board: Leaderboard, by: str | None) -> list[Row]:
+    """Return the rows with the best of a metric, or the quickest, first. None keeps the ranking."""
+    loss = find_analysis(board.plan.analysis).loss
+
+    def place(row: Row) -> tuple[bool, float]:
+        value = row.seconds if by == TIME else row.metrics.get(by or "")
+        if value is None or row.mean is None:
+            return True, 0
+        return False, value if by == TIME else loss(by or "", value)
+
+    return sorted(board.rows, key=place)
+
+
+def leaderboard_grid(
+    board: Leaderboard, width: int, look: Look, *, ids: bool = True, sort: str | None = None
+) -> Grid:
+    """Return a line for each model, with as many further metrics as leave room for the dots."""
+    rows, passed_over = sorted_rows(board, sort), board.plan.passed_over
+
+    def column(heading: str, cells: list[str]) -> list[str]:
+        return [look.words(cell) for cell in (heading, *cells, *[""] * len(passed_over))]
+
+    def heading(metric: str) -> str:
+        return label_of(board, metric) + " ↓" * (metric == sort)
+
+    def left(columns: list[list[str]]) -> int:
+        return width - sum(max(map(cell_len, cells)) + _GAP for cells in columns)
+
+    ranking, *others = metric_names(board)
+    cells = [_cells(row, board) for row in rows]
+    headings = ("  model", heading(ranking), "±sd", f"  {heading(TIME)}", "run")[: 4 + ids]
+    columns = [column(name, [own[at] for own in cells]) for at, name in enumerate(headings)]
+    columns[0][len(rows) + 1 :] = [look.words(f"  {model}") for model in passed_over]
+    for name in sorted(others, key=lambda name: name != sort):
+        scores = ["" if row.mean is None else score(row.metrics.get(name)) for row in rows]
+        more = column(heading(name), scores)
+        if name != sort and left([*columns, more]) < max(_ROOMY_DOTS, width // 4):
+            break
+        columns.insert(-1 - ids, more)
+    axis, strips = _strips(board, rows, max(min(left(columns), _WIDEST_DOTS), _LEAST_DOTS), look)
+    columns.insert(3, [axis, *strips, *["passed over"] * len(passed_over)])
+    header, *lines = zip(*columns, strict=True)
+    return Grid(header, lines, text_columns=(0, 3))
 
 
 def about(row: Row, board: Leaderboard) -> Line:
@@ -71,31 +130,35 @@ def about(row: Row, board: Leaderboard) -> Line:
     if row.error:
         return Line(row.error, "danger" if row.status is Status.FAILED else "warning")
     if row.mean is None or board.best is None:
-        undefined = f"Its {METRICS[board.plan.metric].label} cannot be computed on every fold."
+        undefined = f"Its {label_of(board, board.plan.metric)} cannot be computed on every fold."
         return Line(undefined if row.status is Status.DONE else f"{row.model} is {row.status}.")
     name = f"{row.model} ({row.predicts})" if row.predicts else row.model
     if row is board.best:
-        tied = sum(bool(other.tied) for other in board.rows)
+        tied = len(marked(board))
         others = f", but {count(tied, 'other')} cannot be told from it" if tied else ""
         return Line(f"{name} has the best mean{others}. The test set plays no part.")
     if row.tied is None:
         return Line(f"{name} is behind {board.best.model}, perhaps by chance.")
+    if row.tied and row not in marked(board):
+        beaten = next(other.model for other in board.rows if other.tied is False)
+        erratic = f"its own folds vary too much to test (p {p_value(row.p_value)})"
+        return Line(f"{name} ranks below {beaten}, which does worse than the best; {erratic}.")
     how = "cannot be told from" if row.tied else "does worse than"
     return Line(f"{name} {how} {board.best.model} on these folds (p {p_value(row.p_value)}).")
 
 
-def _cells(row: Row, board: Leaderboard, *, ids: bool) -> list[str]:
-    mark = BEST if row is board.best else TIED if row.tied else " "
+def _cells(row: Row, board: Leaderboard) -> list[str]:
+    mark = BEST if row is board.best else TIED if row in marked(board) else " "
     waiting = "…" if row.status is Status.RUNNING else ""
     scores = [waiting, ""] if row.mean is None else [score(row.mean), score(row.spread)]
     took = duration(row.seconds) if row.seconds else ""
-    return [f"{mark} {row.model}", *scores, took, (ids and row.run) or ""]
+    return [f"{mark} {row.model}", *scores, took, row.run or ""]
 
 
-def _strips(board: Leaderboard, width: int, look: Look) -> tuple[str, list[str]]:
+def _strips(board: Leaderboard, rows: list[Row], width: int, look: Look) -> tuple[str, list[str]]:
     """Return the axis, and for each row its dots, or the words that stand in for them."""
-    words = [_in_place_of_dots(row, board) for row in board.rows]
-    values = [() if said else row.folds for row, said in zip(board.rows, words, strict=True)]
+    words = [_in_place_of_dots(row, board) for row in rows]
+    values = [() if said else row.folds for row, said in zip(rows, words, strict=True)]
     drawn = [line.plain for line in draw_dots(Dots("", [""] * len(values), values), width, look)]
     strips = [look.words(said, width) or dots for said, dots in zip(words, drawn, strict=False)]
     return drawn[-1].rstrip() if any(values) else "", strips
@@ -107,7 +170,7 @@ def _in_place_of_dots(row: Row, board: Leaderboard) -> str:
     if not row.folds:
         return "scored on all rows together" if row.status is Status.DONE else row.status
     # One wild model would squeeze all the others into a corner.
-    loss = METRICS[board.plan.metric].loss
+    loss = partial(find_analysis(board.plan.analysis).loss, board.plan.metric)
     baseline = next((other.folds for other in board.rows if other.model == BASELINE), ())
     worst = max((loss(fold) for fold in baseline if fold is not None), default=None)
     if row.mean is not None and worst is not None and loss(row.mean) > worst + abs(worst) / 2:

@@ -195,12 +195,14 @@ def test_many_warnings_leave_the_residual_plot_legible_on_a_small_screen(runs):
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_a_large_screen_holds_the_folds_and_more_charts_in_the_overview(runs, name):
-    run = replace(runs(name), room="large")
-    view = find_view("overview", run.result).draw(run)
-    text = render(view, 197, 54, PLAIN).plain
-    assert len(text.splitlines()) <= 54
-    assert "lowest" in text and text.count("└") >= 2
+@pytest.mark.parametrize("room", ["usual", "large"])
+def test_each_pane_of_the_overview_has_content_and_opens_a_view(runs, name, room):
+    run = replace(runs(name), room=room)
+    tiles = [tile for row in find_view("overview", run.result).panes(run) for tile in row]
+    assert {"Scores", "Folds", "Verdict", "What matters"} < {tile.title for tile in tiles}
+    for tile in tiles:
+        assert tile.blocks()
+        assert find_view(tile.view, run.result)
 
 
 @pytest.mark.parametrize("view", ["confusion", "report", "roc", "precision-recall", "calibration"])

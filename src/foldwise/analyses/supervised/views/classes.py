@@ -106,7 +106,7 @@ def report(run: RunContext[Result]) -> View:
         for label, t in tallies.items()
     ]
     marked = tuple(i for i, label in enumerate(tallies) if label == run.result.positive)
-    bars = BarColumn([t.f1 for t in tallies.values()], after=4, full=1)
+    bars = BarColumn([t.f1 for t in tallies.values()], after=len(header), header="F1", full=1)
     grid = Grid(header, rows, f"By {noun}, {held_out_words(run)}", marked=marked, charts=(bars,))
 
     def its_rows(at: int) -> Rows:

@@ -140,7 +140,7 @@ def by_category(run: RunContext[Result], column: str) -> View:
         rows,
         title,
         marked=(len(rows) - 1,),
-        charts=(BarColumn(ranking, after=2),),
+        charts=(BarColumn(ranking, after=len(header), header=header[2]),),
     )
 
     def its_rows(at: int) -> Rows:

@@ -1,0 +1,48 @@
+"""The panes under the list of runs: the folds of the ticked runs, and one run's choices."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from foldwise.errors import FoldwiseError
+from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import RunSummary
+from foldwise.screens.runs.listing import Entry, RunListing
+from foldwise.text.numbers import byte_size, duration
+from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.runs import FoldScores, differences, fold_scores, side_by_side
+
+
+class FoldPlots:
+    """Draws runs' folds side by side. Each run's result is read once."""
+
+    def __init__(self, store: Store, listing: RunListing) -> None:
+        self._store, self._listing = store, listing
+        self._known: dict[tuple[str, float | None], FoldScores] = {}
+
+    def view(self, runs: Sequence[RunSummary], title: str) -> View:
+        """Return the plot. It reads files, so it belongs in a thread."""
+        apart = differences([self._listing.choices.get(one.run, {}) for one in runs])
+        named = []
+        for one, words in zip(runs, apart, strict=True):
+            with suppress(FoldwiseError):  # It has no result.
+                if (key := (one.run, one.score)) not in self._known:
+                    self._known[key] = fold_scores(self._store.run(one.run))
+                parts = (one.name or one.model, not one.name and len(runs) > 1 and words)
+                if one.score is not None:
+                    named.append((", ".join(part for part in parts if part), self._known[key]))
+        return View(title, side_by_side(named) or (Line("No scores yet.", "muted"),))
+
+
+def choices_view(entry: Entry, listing: RunListing) -> View:
+    """Return what a run was given, and how it went."""
+    run = entry.summary
+    rows = [("table", run.table), ("target", run.target)]
+    rows.append(("best" if entry.members else "model", run.model))
+    choices = listing.choices.get(run.run, {})
+    rows += [(name, ", ".join(values) or "yes") for name, values in choices.items()]
+    rows += [("took", duration(run.seconds)), ("on disk", byte_size(run.bytes))]
+    grid = Grid((), [(a, b) for a, b in rows if b], text_columns=(0, 1), wrap=True)
+    cause = [Line(run.cause, "warning")] if run.cause else []
+    return View(f"{'Comparison' if entry.members else 'Run'} {entry.key}", (*cause, grid))

@@ -1,0 +1,121 @@
+"""Several runs together: what sets each apart, and their folds on one axis."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from foldwise.charts.chart import Dots
+from foldwise.engine.options import options_for, options_of
+from foldwise.engine.result import Scores
+from foldwise.engine.spec import Spec
+from foldwise.runs.store.run import StoredRun
+from foldwise.text.numbers import count, score
+from foldwise.views.blocks import Block, Line
+
+Choices: TypeAlias = Mapping[str, tuple[str, ...]]
+"""The options that a run was given, each with its values as they are typed."""
+
+_NOT_CHOICES = ("target", "model", "name", "jobs", "cluster", "fit_timeout", "yes")
+_COLUMN_LISTS = ("features", "drop")
+_MOST_NAMES = 3
+
+
+def choices_of(spec: Spec) -> Choices:
+    """Return the options that bear on a run's result, but for its table, target and model."""
+    known, choices = options_for(spec.analysis), {}
+    for name in options_of(spec):
+        if name in known and name not in _NOT_CHOICES:
+            option = known[name]
+            value, flag = option.of(spec), option.flag.removeprefix("--")
+            if isinstance(value, bool):
+                choices[flag if value else f"no {flag}"] = ()
+            else:
+                words = value if name in _COLUMN_LISTS else option.shape.words(value)
+                choices[flag] = tuple(words)
+    return choices
+
+
+def differences(runs: Sequence[Choices]) -> list[str]:
+    """Return in words what sets each run apart from the others. A lone run gets all its choices.
+
+    >>> differences([{"folds": ("3",), "where": ("Age>18",)}, {"folds": ("3",)}])
+    ['where Age>18', 'no where']
+    """
+    shared = {
+        name: set(values).intersection(*(other[name] for other in runs))
+        for name, values in (runs[0].items() if len(runs) > 1 else ())
+        if all(name in other for other in runs)
+    }
+    varied = [
+        name
+        for name in dict.fromkeys(name for own in runs for name in own)
+        if name not in shared or any(set(own[name]) != shared[name] for own in runs)
+    ]
+    plain = f"no {varied[0]}" if len(varied) == 1 and not varied[0].startswith("no ") else ""
+    plain = plain or ("the rest default" if varied and shared else "defaults" if varied else "")
+    return [
+        " · ".join(_words(name, own[name], shared.get(name)) for name in varied if name in own)
+        or plain
+        for own in runs
+    ]
+
+
+def _words(name: str, values: tuple[str, ...], shared: set[str] | None) -> str:
+    own = [value for value in values if value not in (shared or ())] or list(values)
+    if name in _COLUMN_LISTS and (len(own) > _MOST_NAMES or set(values) == shared):
+        return f"{name}: {count(len(values), 'column')}"
+    plus = "+" if name in _COLUMN_LISTS and shared else ""
+    return f"{name} {plus}{','.join(own)}".removeprefix("param ").strip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldScores:
+    """A run's headline score on each fold, and the baseline's."""
+
+    subject: str
+    """The metric and the target. Only runs with the same subject share an axis."""
+    mean: float | None
+    folds: tuple[float | None, ...]
+    baseline: tuple[float | None, ...]
+    baseline_mean: float | None
+
+
+def fold_scores(run: StoredRun) -> FoldScores:
+    """Return a finished run's scores. An analysis with no folds gives its one score."""
+    result, header = run.result(), run.header
+
+    def of(part: str) -> tuple[float | None, tuple[float | None, ...]]:
+        scores = getattr(result, part, None)
+        mean = getattr(scores, "metrics", {}).get(header.metric)
+        folds = scores.folds if isinstance(scores, Scores) else ()
+        return mean, tuple(fold.get(header.metric) for fold in folds) or (mean,)
+
+    mean, (own_mean, folds) = run.analysis.score(result), of("cv")
+    baseline_mean, baseline = of("baseline")
+    about = ", ".join(header.target) or header.table_name
+    return FoldScores(
+        subject=f"{run.analysis.metric_label(header.metric)} of {about}",
+        mean=mean,
+        folds=(mean,) if own_mean is None else folds,
+        baseline=() if baseline_mean is None else baseline,
+        baseline_mean=baseline_mean,
+    )
+
+
+def side_by_side(runs: Sequence[tuple[str, FoldScores]]) -> tuple[Block, ...]:
+    """Return a plot of the named runs' folds for each subject, with each distinct baseline."""
+    by_subject = defaultdict(list)
+    for name, scores in runs:
+        by_subject[scores.subject].append((name, scores))
+    blocks: list[Block] = []
+    for subject, members in by_subject.items():
+        rows = [(name, own.mean, own.folds) for name, own in members]
+        bases = {(own.baseline_mean, own.baseline): name for name, own in members if own.baseline}
+        for (mean, folds), name in bases.items():
+            rows.append(("baseline" if len(bases) == 1 else f"baseline of {name}", mean, folds))
+        labels = [f"{score(mean)}  {name}" for name, mean, _ in rows]
+        blocks.append(Dots(subject, labels, [folds for *_, folds in rows]))
+        if len(bases) > 1:
+            blocks.append(Line("The baselines differ, so these were scored on other rows.", "info"))
+    return tuple(blocks)
