@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +16,7 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.rank import rank_tolerance
 from foldwise.engine.problem.problem import Problem
 from foldwise.errors import InputError
+from foldwise.quiet import ignoring_warnings
 
 _DIVERGED = 200
 """A standardised log-odds standard error above this means that the classes are separated."""
@@ -95,7 +95,7 @@ class Design:
             "ordinal": self._ordinal,
         }[self.form.link]
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with ignoring_warnings():
                 return solve()
         except np.linalg.LinAlgError:
             raise InputError(_SEPARATED) from None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -17,6 +16,7 @@ from foldwise.engine.prediction.interval import Interval
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task
 from foldwise.errors import RunError
+from foldwise.quiet import ignoring_warnings
 
 PREDICTION = "prediction"
 LOWER = "prediction_lower"
@@ -77,7 +77,7 @@ class Predictor:
         """
         frame = within_limits(self.problem, frame)
         try:
-            with warnings.catch_warnings(action="ignore"):  # unseen levels are counted apart
+            with ignoring_warnings():  # unseen levels are counted apart
                 found = self._values(frame) if self.interval else self._classes(frame, spelled)
         except ValueError as error:
             cause = str(error).partition("\n")[0]
