@@ -70,7 +70,7 @@ def _columns(run: StoredRun, *, filtered: bool) -> list[str]:
     used = {
         *problem.features,
         *spec.target,
-        *all_of(table, conditions).columns,
+        *all_of(run.table() if spec.bin_target else table, conditions).columns,
         *(() if filtered else spec.complete),
         *(rule.series if rule else ()),
         *(split.group, split.time, spec.weight),
