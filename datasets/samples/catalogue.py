@@ -9,7 +9,9 @@ class Sample:
 
     name: str
     target: str
+    """Empty for a sample that has nothing to predict."""
     task: str
+    """A supervised task, or else the analysis that the app opens it with."""
     rows: int
     columns: int
     description: str
@@ -26,5 +28,6 @@ _ENTRIES = (
     ("churn", "churned", "binary", 1500, 11, "Synthetic: who leaves; missing values and a leak"),
     ("houses", "price", "regression", 1200, 10,
      "Synthetic: skewed prices, dates and missing values"),
+    ("shoppers", "", "clusters", 600, 6, "Synthetic: four kinds of shopper, and no target"),
 )  # fmt: skip
 SAMPLES = {entry[0]: Sample(*entry) for entry in _ENTRIES}

@@ -1,4 +1,4 @@
-"""The samples' rows: scikit-learn's bundled tables, and two that are generated here."""
+"""The samples' rows: scikit-learn's bundled tables, and those that are generated here."""
 
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -134,6 +134,25 @@ def _houses(rows: int = 1200) -> pd.DataFrame:
     return frame.astype({"area_m2": int, "bedrooms": int, "price": int})
 
 
+def _shoppers(rows: int = 600) -> pd.DataFrame:
+    random = np.random.RandomState(3)
+    kind = random.choice(4, rows, p=[0.35, 0.3, 0.2, 0.15])
+
+    def around(centres: list[float], spread: float) -> "pd.Series[float]":
+        return pd.Series(random.normal(np.array(centres)[kind], spread))
+
+    return pd.DataFrame(
+        {
+            "shopper_id": [f"S{number}" for number in 1000 + random.permutation(rows)],
+            "age": around([42, 29, 63, 47], 7).clip(18).round().astype(int),
+            "visits_a_month": around([4.5, 13, 8, 3], 1.4).clip(0.3).round(1),
+            "basket_value": around([105, 24, 42, 150], 12).clip(4).round(2),
+            "discount_percent": around([18, 9, 41, 6], 4.5).clip(0).round(1),
+            "online_percent": around([24, 36, 12, 78], 9).clip(0, 100).round().astype(int),
+        }
+    )
+
+
 _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "iris": _iris,
     "wine": _wine,
@@ -142,4 +161,5 @@ _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "digits": _digits,
     "churn": _churn,
     "houses": _houses,
+    "shoppers": _shoppers,
 }

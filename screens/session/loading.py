@@ -17,7 +17,7 @@ from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.options import OPTIONS, change, make_spec
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
-from foldwise.registry import find_analysis
+from foldwise.registry import analysis_names, find_analysis
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import ErrorDialog, Prompt
 from foldwise.screens.dialogs.picking import Pick
@@ -93,7 +93,9 @@ class Loading:
         session = self._session
         spec = spec.with_paths(absolute_path)
         if spec.file in SAMPLES and not spec.target and find_analysis(spec.analysis).needs_target:
-            spec = replace(spec, target=(SAMPLES[spec.file].target,))
+            sample = SAMPLES[spec.file]
+            goal = {"analysis": sample.task} if sample.task in analysis_names() else {}
+            spec = change(spec, goal | ({"target": sample.target} if sample.target else {}))
         if not self.busy:
             self._before = (session.spec, session.table)
         if spec.file != session.spec.file:

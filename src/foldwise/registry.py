@@ -22,6 +22,7 @@ T = TypeVar("T")
 SUPERVISED = "supervised"
 BUILT_IN = {
     SUPERVISED: "foldwise.analyses.supervised.analysis:Supervised",
+    "clusters": "foldwise.analyses.clusters.analysis:Clusters",
 }
 
 

@@ -17,7 +17,15 @@ WIDTH = 88
 _INDENT = "    "
 _ALIASES = {"numpy": "np", "pandas": "pd"}
 _RENAMED = {"imblearn.pipeline:Pipeline": "ResamplingPipeline"}
+_CLUSTERING = "foldwise.engine.estimators.clustering"
+_CDIST = "scipy.spatial.distance:cdist"
 _COPIED = {
+    f"{_CLUSTERING}:divisive": (),
+    f"{_CLUSTERING}:k_medoids": ("collections.abc:Sequence",),
+    f"{_CLUSTERING}:k_modes": (_CDIST,),
+    f"{_CLUSTERING}:nearest": (_CDIST, "sklearn.neighbors:NearestNeighbors"),
+    f"{_CLUSTERING}:numbers_by_size": (),
+    f"{_CLUSTERING}:sample_rows": (),
     "foldwise.engine.models.gaussian:few_steps": (),
     "foldwise.engine.estimators.pairs:Pairs": (
         *("itertools:combinations", "typing:Any", "numpy:take"),

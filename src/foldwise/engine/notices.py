@@ -99,3 +99,29 @@ FAILED_CANDIDATES = _notice(
     Severity.WARNING,
     "Some candidates of a search gave no score, and are not ranked. The search view says why.",
 )
+NO_STRUCTURE = _notice(
+    "no-structure",
+    Severity.WARNING,
+    "What was found is no better than what the same method finds in structureless data, so it may "
+    "be chance.",
+)
+SAMPLED = _notice(
+    "sampled",
+    Severity.INFO,
+    "A step that compares all pairs of rows used a random sample of them.",
+)
+FOLLOWS_CATEGORY = _notice(
+    "follows-category",
+    Severity.WARNING,
+    "One category alone tells which cluster a row is in, so the clusters add little to it.",
+)
+OUTLIER_CLUSTERS = _notice(
+    "outlier-clusters",
+    Severity.WARNING,
+    "Some clusters hold only a few outliers, or many rows are left out of every cluster as noise.",
+)
+UNSTABLE_CLUSTERS = _notice(
+    "unstable-clusters",
+    Severity.WARNING,
+    "Some clusters are not found again in resamples of the rows.",
+)

@@ -1,0 +1,1 @@
+"""Finding groups of similar rows, and saying whether they are real."""

@@ -1,0 +1,110 @@
+"""A clustering's units of work: the main fit, then structureless tables and resamples."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.analyses.base import Findings, SharedFields, outcomes_of
+from foldwise.analyses.clusters.fitting import Settings, fit
+from foldwise.analyses.clusters.problem import ClusterProblem
+from foldwise.analyses.clusters.result import BY_USER, ClustersResult, Solution
+from foldwise.analyses.clusters.scores import crossings, jaccard, mean_of, silhouettes
+from foldwise.analyses.clusters.solutions import SCORED_ROWS, Found, find
+from foldwise.analyses.clusters.structureless import SHAPES, structureless
+from foldwise.analyses.clusters.verdict import Draw, judged
+from foldwise.engine import notices
+from foldwise.engine.alert import Alert
+from foldwise.engine.estimators.clustering import sample_rows
+from foldwise.engine.predictions import Array
+from foldwise.engine.units import Candidate, Runner, Unit
+
+DRAWS = 6
+"""Of each shape of structureless data."""
+RESAMPLES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A fit to some rows, or with a `shape`, to structureless data like them."""
+
+    settings: Settings
+    rows: Array
+    categories: Array
+    shape: str = ""
+    seed: int = 0
+
+
+def perform(problem: ClusterProblem, check: Check | None) -> Found | Draw | dict[int, Array]:
+    if check is None:
+        return find(problem)
+    if not check.shape:
+        return fit(check.rows, check.settings).labels
+    X = structureless(check.rows, check.categories, check.shape, check.seed)
+    labels = fit(X, check.settings).labels
+    scores = {k: mean_of(own) for k, (own, _) in silhouettes(X, labels, problem.metric).items()}
+    return Draw(check.shape, scores, crossings(X, labels, problem.metric))
+
+
+def run(problem: ClusterProblem, runner: Runner, shared: SharedFields) -> Findings[ClustersResult]:
+    model, seed = (Candidate(problem.model),), problem.spec.seed
+    runner.expect(1 + DRAWS * len(SHAPES) + RESAMPLES)
+    found: Found = outcomes_of(runner, [Unit((), model)])[0].value
+
+    pool, random = found.pool, np.random.RandomState(seed)
+    seeds = iter(random.randint(2**31, size=DRAWS * len(SHAPES) + RESAMPLES).tolist())
+    like = pool[sample_rows(len(pool), problem.method.checked_rows, seed)]
+    checks = [Check(found.checks, like, found.categories, s, next(seeds)) for s in SHAPES * DRAWS]
+    # Drawn without replacement, since copies of a row would look like a dense region.
+    resamples = [sample_rows(len(pool), (2 * len(pool) + 2) // 3, own) for own in seeds]
+    checks += [Check(found.checks, pool[rows], found.categories) for rows in resamples]
+    units = [Unit((at,), model, work=check) for at, check in enumerate(checks)]
+    values = [outcome.value for outcome in outcomes_of(runner, units)]
+    draws, refits = values[:-RESAMPLES], values[-RESAMPLES:]
+
+    stability = {}
+    for k, labels in found.pool_labels.items():
+        size, pairs = found.solutions[k].k, zip(resamples, refits, strict=True)
+        alike = [jaccard(labels[rows], refit[k], size) for rows, refit in pairs if k in refit]
+        stability[k] = np.array(alike or [np.full(size, np.nan)])
+    solutions = judged(problem, found, draws, stability)
+    best, chosen_by = _best(problem, [solutions[k] for k in problem.choosable if k in solutions])
+    shared["alerts"] = (*best.alerts, *shared["alerts"], *_sampling(problem))
+    result = ClustersResult(
+        **shared,
+        model=problem.model,
+        params=found.params,
+        distance=problem.distance,
+        k=best.k,
+        chosen_by=chosen_by,
+        solutions=tuple(solutions.values()),
+        label=problem.label,
+        classes=found.classes,
+        axes=found.axes,
+        tree=found.tree,
+        radius=found.radius,
+        k_distances=found.k_distances,
+    )
+    return Findings(result, found.arrays, found.preparation)
+
+
+def _best(problem: ClusterProblem, solutions: list[Solution]) -> tuple[Solution, str]:
+    if len(solutions) == 1:
+        return solutions[0], "density" if problem.method.by_density else BY_USER
+    if solutions[0].bic is not None:
+        return min(solutions, key=lambda own: own.bic or 0), "BIC"
+    scored = [own for own in solutions if own.silhouette is not None] or solutions
+    return max(scored, key=lambda own: own.silhouette or 0), "silhouette"
+
+
+def _sampling(problem: ClusterProblem) -> Iterator[Alert]:
+    rows, most, parts = len(problem.train), problem.method.most_rows, []
+    if rows > most and problem.model != "k-means":
+        parts.append(
+            f"{problem.model} was fitted on {most:,} random rows of {rows:,}, and the others were "
+            "then assigned to its clusters."
+        )
+    if rows > SCORED_ROWS:
+        parts.append(f"Silhouettes are those of {SCORED_ROWS:,} random rows.")
+    if parts:
+        yield notices.SAMPLED.alert(" ".join(parts))

@@ -1,0 +1,66 @@
+"""Rows with the same spread as a table's but no clusters: the baseline of a clustering."""
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.special import ndtr, ndtri
+from scipy.stats import rankdata
+
+from foldwise.engine.predictions import Array
+
+SHAPES = ("cloud", "box")
+_FEW_VALUES = 12
+"""A numeric column with no more values than this keeps them, since gaps between them are usual."""
+
+
+def structureless(X: Array, categories: Array, shape: str, seed: int) -> Array:
+    """Return rows like X's, whose numbers form one cloud or fill one box.
+
+    `categories` gives each column the number of the category that it encodes, or 0 for a number.
+    Each category is shuffled by itself. A cloud keeps the numbers' correlations and skew, and a
+    box their covariances.
+    """
+    random, drawn = np.random.RandomState(seed), X.copy()
+    for category in np.unique(categories[categories > 0]):
+        own = categories == category
+        drawn[:, own] = random.permutation(X[:, own])
+    numbers = np.flatnonzero(categories == 0)
+    if not len(numbers):
+        return drawn
+    scores = ndtri(rankdata(X[:, numbers], axis=0) / (len(X) + 1))
+    normal = _with_covariance(scores, random.standard_normal(scores.shape))
+    shares = ndtr(normal / np.maximum(scores.std(axis=0), 1e-12))
+    continuous = []
+    for column, share in zip(numbers, shares.T, strict=True):
+        values = np.sort(X[:, column])
+        if np.count_nonzero(np.diff(values)) < min(_FEW_VALUES, len(X) // 3):
+            drawn[:, column] = np.quantile(values, share, method="inverted_cdf")
+        elif shape == "cloud":
+            drawn[:, column] = np.interp(share, np.linspace(0, 1, len(X)), with_one_peak(values))
+        else:
+            continuous.append(column)
+    if continuous:
+        box = X[:, continuous]
+        uniform = random.uniform(-np.sqrt(3), np.sqrt(3), box.shape)
+        drawn[:, continuous] = box.mean(axis=0) + _with_covariance(box, uniform)
+    return drawn
+
+
+def _with_covariance(X: Array, noise: Array) -> Array:
+    """Return noise of unit variance, stretched along X's principal axes."""
+    _, lengths, axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    stretched: Array = noise[:, : len(lengths)] * (lengths / np.sqrt(len(X))) @ axes
+    return stretched
+
+
+def with_one_peak(values: Array) -> Array:
+    """Return the sorted values of the nearest distribution that has a single peak (Grenander's).
+
+    The gaps between sorted values then shrink up to the peak, and grow after it.
+    """
+    gaps, tried = np.diff(values), []
+    for peak in np.linspace(1, len(gaps) - 1, 11).astype(int):
+        before = isotonic_regression(gaps[:peak], increasing=False).x
+        after = isotonic_regression(gaps[peak:]).x
+        tried.append(np.cumsum(np.concatenate([values[:1], before, after])))
+    best: Array = min(tried, key=lambda own: np.abs(own - values).sum())
+    return best

@@ -1,0 +1,1 @@
+"""The views of a clustering. All follow the choice of k."""

@@ -1,0 +1,94 @@
+"""Pictures of the clusters: the map and the dendrogram."""
+
+from foldwise.analyses.clusters.explanations import places
+from foldwise.analyses.clusters.result import ClustersResult
+from foldwise.analyses.clusters.views.choice import K, Run, k_line
+from foldwise.charts.chart import Axis, Plot, Rule, Series
+from foldwise.text.numbers import count
+from foldwise.text.safe import shorten
+from foldwise.views.blocks import View
+from foldwise.views.result_view import result_view
+
+_BRANCHES = {"small": 12, "usual": 20, "large": 30}
+_MOST_COLOURED = 12
+
+
+def map_plot(run: Run, k: str) -> Plot:
+    found, result = run.explain(places), run.result.at(k)
+    names = [shorten(each.title, 16) for each in result.solution.clusters[:_MOST_COLOURED]]
+    groups: dict[int, list[tuple[float, float]]] = {}
+    for x, y, label in zip(found.x, found.y, found.labels[int(k)], strict=True):
+        groups.setdefault(len(names) + 1 if label < 0 else min(label, len(names)), []).append(
+            (x, y)
+        )
+    labels = [*names, "others", "noise"]
+    series = (
+        Series([x for x, _ in own], [y for _, y in own], labels[at], "points", min(at, len(names)))
+        for at, own in sorted(groups.items())
+    )
+    shown = len(found.x)
+    title = f"{count(shown)} of {count(result.rows.train, 'row')}" * (shown < result.rows.train)
+    return Plot(title, tuple(series), Axis(result.axes[0]), Axis(result.axes[1]))
+
+
+@result_view(
+    "map",
+    "Map",
+    "Map",
+    help="The rows on a plane, coloured by cluster. With more than two features it shows the first "
+    "two principal components, or for another distance the plane that keeps the distances best. "
+    "Clusters that overlap here may still differ in other directions.",
+    choices=(K,),
+)
+def map_view(run: Run, k: str) -> View:
+    return View("Map", (k_line(run, k), map_plot(run, k)))
+
+
+def dendrogram_plot(result: ClustersResult, most: int) -> Plot:
+    """Return the top of the tree on its side, with the leaves on the left."""
+    tree, k = result.tree, result.k
+    assert tree is not None
+    leaves = min(max(most, k), len(tree.sizes))
+    splits = list(enumerate(zip(tree.parents, tree.heights, strict=True), start=1))[: leaves - 1]
+    order, sizes = [0], [0] * leaves
+    for branch, (parent, _) in splits:
+        order.insert(order.index(parent) + 1, branch)
+    for leaf, size in zip(tree.cut(leaves), tree.sizes, strict=True):
+        sizes[leaf] += size
+    numbers = [result.solution.branches[top] for top in tree.cut(k)]
+    ends = {leaf: (0.0, float(-at)) for at, leaf in enumerate(order)}
+    ticks = tuple((ends[leaf][1], f"{count(sizes[leaf])} in {numbers[leaf]}") for leaf in order)
+    cut = (tree.heights[k - 2] + (*tree.heights, 0)[k - 1]) / 2
+
+    series = []
+    for branch, (parent, height) in reversed(splits):
+        reach = cut if branch < k else height
+        for own in (parent, branch):
+            x, y = ends[own]
+            if x < reach:
+                series.append(Series((x, reach), (y, y), colour=numbers[own] - 1))
+        (x0, y0), (x1, y1) = ends[parent], ends[branch]
+        if branch < k:
+            xs = (max(x0, cut), height, height, max(x1, cut))
+            series.append(Series(xs, (y0, y0, y1, y1), colour=k))
+        else:
+            series.append(Series((height, height), (y0, y1), colour=numbers[parent] - 1))
+        ends[parent] = (height, (y0 + y1) / 2)
+    y = Axis("rows in cluster", (0.5 - leaves, 0.5), ticks=ticks)
+    return Plot("", tuple(series), Axis("distance"), y, rules=(Rule(cut, "cut"),))
+
+
+@result_view(
+    "dendrogram",
+    "Dendrogram",
+    "Map",
+    order=1,
+    help="The top of the tree. Each line on the left is a group of rows, and groups join at the "
+    "distance between them. The cut leaves one cluster for each line that it crosses. A good cut "
+    "lies in a long stretch with no joins.",
+    applies=lambda result: result.tree is not None,
+    choices=(K,),
+)
+def dendrogram(run: Run, k: str) -> View:
+    plot = dendrogram_plot(run.result.at(k), _BRANCHES[run.room])
+    return View("Dendrogram", (k_line(run, k), plot))

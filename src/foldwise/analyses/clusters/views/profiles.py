@@ -1,0 +1,119 @@
+"""What the clusters are: their profiles, their means side by side, typical rows and classes."""
+
+from foldwise.analyses.clusters.explanations import profiles, typical
+from foldwise.analyses.clusters.profiles import Trait
+from foldwise.analyses.clusters.views.choice import K, Run, k_line
+from foldwise.charts.chart import Matrix
+from foldwise.text.numbers import count, number, percent, score
+from foldwise.text.safe import shorten
+from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
+from foldwise.views.result_view import result_view
+
+_TRAITS = {"small": 3, "usual": 4, "large": 6}
+_LEAST_EFFECT = 0.2
+_MOST_SHOWN = 30
+
+
+def _figure(trait: Trait, value: float | None) -> str:
+    return number(value, 3) if trait.level is None else percent(value)
+
+
+def _name(trait: Trait) -> str:
+    return trait.feature if trait.level is None else f"{trait.feature} = {trait.level}"
+
+
+@result_view(
+    "profiles",
+    "Profiles",
+    "Clusters",
+    help="For each cluster, a short rule and the features in which it differs most from all rows: "
+    "a number's mean, or the share of a level. The bars are in standard deviations. A rule covers "
+    "some of the cluster's rows, and is right for some of the rows that pass it.",
+    choices=(K,),
+)
+def profiles_view(run: Run, k: str) -> View:
+    clusters, described = run.result.at(k).solution.clusters, run.explain(profiles)[int(k)].clusters
+    blocks: list[Block] = [k_line(run, k)]
+    widest = max((abs(trait.effect) for own in described for trait in own.traits), default=0)
+    for cluster, profile in zip(clusters, described, strict=False):
+        strongest = sorted(profile.traits, key=lambda own: -abs(own.effect))[: _TRAITS[run.room]]
+        traits = strongest[:1] + [own for own in strongest[1:] if abs(own.effect) >= _LEAST_EFFECT]
+        rows = [(_name(t), _figure(t, t.value), _figure(t, t.overall)) for t in traits]
+        bars = BarColumn([own.effect for own in traits], after=2, full=widest or None)
+        title = f"Cluster {cluster.title} · {count(cluster.size, 'row')}"
+        blocks.append(Grid(("", "here", "all rows"), rows, title, charts=(bars,)))
+        if profile.rule:
+            fit = f"covers {percent(profile.coverage)}, right {percent(profile.precision)}"
+            blocks.append(Line(f"{profile.rule} ({fit})", "muted"))
+    return View("Profiles", tuple(blocks))
+
+
+@result_view(
+    "means",
+    "Means",
+    "Clusters",
+    order=1,
+    help="The clusters side by side: each number's mean, and the level of each category that is "
+    "most over-represented, with its share. The features that differ most come first.",
+    choices=(K,),
+)
+def means(run: Run, k: str) -> View:
+    clusters, described = run.result.at(k).solution.clusters, run.explain(profiles)[int(k)].clusters
+
+    def cell(trait: Trait) -> str:
+        level = "" if trait.level is None else f"{shorten(trait.level, 14)} "
+        return level + _figure(trait, trait.value)
+
+    rows = [
+        ("rows", count(run.result.rows.train), *(count(c.size) for c in clusters[:_MOST_SHOWN]))
+    ]
+    for traits in zip(*(profile.traits for profile in described), strict=True):
+        overall = number(traits[0].overall, 3) if traits[0].level is None else ""
+        rows.append((traits[0].feature, overall, *map(cell, traits)))
+    header = ("", "all", *(shorten(cluster.title, 18) for cluster in clusters[:_MOST_SHOWN]))
+    return View("Means", (k_line(run, k), Grid(header, rows)))
+
+
+@result_view(
+    "typical-rows",
+    "Typical rows",
+    "Clusters",
+    order=2,
+    help="The rows of each cluster that are nearest, on average, to its other rows.",
+    choices=(K,),
+    lists_rows=True,
+)
+def typical_rows(run: Run, k: str) -> View:
+    cells = run.explain(typical)
+    rows = [
+        ("" if at else cluster.title, count(row + 1), *cells.rows[row])
+        for cluster in run.result.at(k).solution.clusters[:_MOST_SHOWN]
+        for at, row in enumerate(cluster.typical)
+    ]
+    texts = (0, *(at for at, numeric in enumerate(cells.numeric, start=2) if not numeric))
+    grid = Grid(("cluster", "row", *cells.columns), rows, text_columns=texts)
+    return View("Typical rows", (k_line(run, k), grid))
+
+
+@result_view(
+    "agreement",
+    "Classes",
+    "Trust",
+    order=3,
+    help="The rows of each cluster by their known class, which played no part in the clustering. "
+    "The adjusted Rand index is 1 if the two agree exactly, and 0 for chance.",
+    applies=lambda result: bool(result.classes and result.k),
+    choices=(K,),
+)
+def agreement(run: Run, k: str) -> View:
+    result = run.result.at(k)
+    clusters = result.solution.clusters[:_MOST_SHOWN]
+    matrix = Matrix(
+        f"Adjusted Rand index {score(result.solution.agreement)}",
+        [cluster.title for cluster in clusters],
+        result.classes,
+        [cluster.classes for cluster in clusters],
+        "counts",
+        "cluster",
+    )
+    return View("Classes", (k_line(run, k), matrix))
