@@ -10,6 +10,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.geometry import Size
 
+from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
 from foldwise.analyses.comparison.view import (
     TIME,
@@ -24,6 +25,7 @@ from foldwise.analyses.comparison.view import (
 )
 from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import MODELS
+from foldwise.registry import SUPERVISED
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Status
 from foldwise.screens.base import BaseScreen
@@ -43,14 +45,6 @@ _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "
 _BARS = 3
 _AROUND_THE_LIST = 4
 """The lines of its header, and of the sentences under it."""
-_ABOUT = (
-    "Each model that suits the task and the table's size is trained with its defaults, on the same "
-    "rows, folds and features, the cheapest first. The mean over the folds ranks them, and each "
-    "dot is one fold. The test set stays sealed.\n"
-    "A model marked ≈ cannot be told from the best by Nadeau and Bengio's corrected t-test, so "
-    "choose among those by speed or simplicity. The marks end at the first model that does worse. "
-    "Sorting by another metric moves no mark. Every row is an ordinary run."
-)
 
 
 class RankingList(PickList):
@@ -132,7 +126,8 @@ class LeaderboardScreen(BaseScreen):
         if action == "sort_models":
             return board is not None and board.best is not None
         if action == "tune":
-            return row is not None and row.mean is not None
+            has_grids = board is not None and board.plan.analysis == SUPERVISED
+            return has_grids and row is not None and row.mean is not None
         return action != "open_model" or self.chosen_run() is not None
 
     def footer(self) -> tuple[str, ...]:
@@ -144,7 +139,8 @@ class LeaderboardScreen(BaseScreen):
         return super().has_job_to(action)
 
     def help_text(self) -> tuple[str, str]:
-        return "Leaderboard", _ABOUT
+        board = self._list.board
+        return "Leaderboard", comparer_of(board.plan.analysis if board else SUPERVISED).help
 
     def copyable(self) -> tuple[str, str] | None:
         board = self._list.board

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from textual.timer import Timer
 
 from foldwise.analyses.comparison import comparing
+from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.comparisons import Comparison, comparisons, find_comparison
@@ -100,9 +101,7 @@ class Comparing:
         store = self._session.store
 
         def job(agreed: bool) -> Comparison:
-            from foldwise.engine.setup.lineup import line_up
-
-            lineup = line_up(problem, agreed=agreed)
+            lineup = comparer_of(problem.spec.analysis).line_up(problem, agreed=agreed)
             if known := comparing.earlier(store, lineup, table):
                 return known if known.active else comparing.resume(known)
             return comparing.submit(store, lineup, table, test_table)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from foldwise.analyses.comparison import comparing
+from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.analyses.comparison.view import leaderboard_view
 from foldwise.analyses.supervised import changes, explaining
@@ -19,11 +20,10 @@ from foldwise.analyses.supervised.views.features.contributions import row_view
 from foldwise.datasets.formats.frame import as_frame
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
-from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
+from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, analysis_to_compare, read_models
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import change, make_spec, read_spec_file, request
 from foldwise.engine.profiling.profile import Profile, profile
-from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, RunError
 from foldwise.exports import formats
@@ -160,6 +160,12 @@ class Run:
     def open_test(self) -> Run:
         """Score the sealed test set, which counts as a look at it, and return this run."""
         requests.open_test(self._stored)
+        return self
+
+    def save(self, names: Mapping[Any, str] | None = None, **choices: Any) -> Run:
+        """Save a choice such as `k=4`, or clusters' `names` by number, and return this run."""
+        named = {str(key): str(name) for key, name in (names or {}).items()}
+        requests.revise(self._stored, {key: str(value) for key, value in choices.items()}, named)
         return self
 
     def retrain(self) -> Run:
@@ -300,6 +306,7 @@ def compare(
     data: Source | None = None,
     *,
     models: str | Iterable[str] | None = None,
+    analysis: str | None = None,
     test_file: Source | None = None,
     spec: FilePath | None = None,
     **options: Any,
@@ -313,9 +320,15 @@ def compare(
         if options.get(name) is not None:
             advice = "Name the models with `models`, or use `train`."
             raise InputError(f'"{name}" is an option of one model\'s run. {advice}', name)
-    names = read_models(models)
-    table, chosen, test_table = _read(SUPERVISED, data, test_file, spec, options)
-    lineup = line_up(build_problem_for(names, table, chosen, test_table), names)
+    models = models if isinstance(models, str) else list(models or ())
+    if analysis is None:
+        given = [name for name, value in options.items() if value is not None]
+        analysis = (
+            read_spec_file(Path(spec)).analysis if spec else analysis_to_compare(given, models)
+        )
+    comparer, names = comparer_of(analysis), read_models(models, analysis)
+    table, chosen, test_table = _read(analysis, data, test_file, spec, options)
+    lineup = comparer.line_up(comparer.problem_for(names, table, chosen, test_table), names)
     board = Standings(comparing.run_here(Store(), lineup, table, test_table)).read()
     if board.best is None:
         raise RunError(f"No model has a score. {board.rows[0].error or ''}".strip())

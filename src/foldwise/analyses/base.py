@@ -108,6 +108,9 @@ class Analysis(Output[R], Generic[P, R]):
     """The class that lists the form's fields, imported when the app needs it."""
     needs_target: ClassVar[bool] = False
     can_compare: ClassVar[bool] = False
+    """Whether `compare` ranks its models, which needs a `metric`."""
+    comparer: ClassVar[str] = "foldwise.analyses.comparison.comparer:Comparer"
+    """The class that lines up and scores its models for `compare`."""
     metric: ClassVar[str] = ""
     """The name of the headline score, if it has one: by default a field of the result."""
     lower_is_better: ClassVar[bool] = False
@@ -115,7 +118,7 @@ class Analysis(Output[R], Generic[P, R]):
     """The choices of its views, such as k, that `revise` can save with a finished run."""
     target_as: ClassVar[str] = ""
     """The option that takes the form's target when the goal changes to this one."""
-    derived_files: ClassVar[tuple[str, ...]] = ()
+    derived_files: ClassVar[tuple[str, ...]] = ("refits",)
     """What it adds to a finished run's folder, to be removed if the run starts again."""
 
     # Options
@@ -271,6 +274,13 @@ class Analysis(Output[R], Generic[P, R]):
         save_eager_explanations(run, result := self.read_result(run), run)
         return result
 
+    def refit(self, run: StoredRun) -> Any:
+        """Return the run's model, fitted again from its stored problem."""
+        from foldwise.analyses.refitting import PlainRunner
+
+        problem = run.problem()
+        return self.run(problem, PlainRunner(self.performer(problem))).model
+
     def revise(self, run: StoredRun, choices: Mapping[str, str], names: Mapping[str, str]) -> R:
         """Return the result with some `saved_choices` and the user's names, ready to be stored."""
         raise InputError(f"A run of {self.name} has nothing to name.")
@@ -294,12 +304,17 @@ class Analysis(Output[R], Generic[P, R]):
         return METRICS[metric].label if metric in METRICS else metric
 
     def run_comparison(self, comparison: Comparison) -> None:
-        """Take a queued comparison to its end. Needed only if it `can_compare`."""
-        raise NotImplementedError
+        """Take a queued comparison to its end."""
+        from foldwise.analyses.comparison.job import conduct
+
+        conduct(comparison)
 
     def winner_of(self, comparison: Comparison) -> str | None:
         """Return the id of a finished comparison's best run."""
-        return None
+        from foldwise.analyses.comparison.leaderboard import Standings
+
+        best = Standings(comparison).read().best
+        return best.run if best else None
 
 
 def outcomes_of(runner: Runner, units: Sequence[Unit]) -> list[Outcome]:

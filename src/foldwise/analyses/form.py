@@ -17,7 +17,7 @@ from foldwise.analyses.fields import (
     target_field,
 )
 from foldwise.datasets.reading import Kind
-from foldwise.engine.options import change
+from foldwise.engine.options import carried_over, change, options_of
 from foldwise.engine.spec import Spec
 from foldwise.registry import analysis_names, find_analysis
 from foldwise.text.numbers import count
@@ -30,6 +30,18 @@ COMMON = ""
 """The title of the first section, which has no heading and never folds."""
 PARAMETERS = "More parameters"
 _EXAMPLES = {"where": "such as Age>=18 and Sex=male", "fit_where": "such as Price<500000"}
+
+
+def for_goal(spec: Spec, analysis: str, earlier: Spec | None) -> Spec:
+    """Return the spec for another analysis, with its own options as they were `earlier`."""
+    changed, own = change(spec, {"analysis": analysis}), find_analysis(analysis).target_as
+    if analysis == spec.analysis:
+        return spec
+    if earlier is None:
+        is_free = own and len(spec.target) == 1 and spec.target[0] not in spec.features
+        return change(changed, {own: spec.target[0]}) if is_free else changed
+    kept = {"analysis", "file", *carried_over(spec.analysis, analysis)}
+    return change(changed, {n: v for n, v in options_of(earlier).items() if n not in kept})
 
 
 @dataclass(frozen=True)

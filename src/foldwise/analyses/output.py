@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, Generic
 
-from foldwise.errors import InputError, RunError
+from foldwise.errors import InputError
 from foldwise.registry import T, defined_in
 
 if TYPE_CHECKING:
@@ -167,20 +167,16 @@ class Output(Generic[R]):
         return BatchPrediction(run, source, reading)
 
     def load_model(self, run: StoredRun) -> Any:
-        from foldwise.runs.store.header import installed_versions
+        from foldwise.analyses.refitting import refitted
         from foldwise.runs.store.pickles import read_model
         from foldwise.runs.store.run import MODEL
 
-        result, then = run.result(), run.versions()["scikit-learn"]
-        if not (run.folder / MODEL).exists():
+        result, path = run.result(), run.folder / MODEL
+        if not path.exists():
             raise InputError(f"Run {run.id} has no fitted model.")
-        if then != (now := installed_versions()["scikit-learn"]):
-            raise RunError(
-                f"Run {run.id} was fitted with scikit-learn {then} and this is {now}, which may "
-                "misread its model. Its results still show. To use its model, run it again."
-            )
         if run.cache.get("model", [None])[0] != result:
-            run.cache["model"] = (result, read_model(run.folder / MODEL, "Run it again."))
+            model = refitted(run) if self.refit_reason(run) else read_model(path, "Run it again.")
+            run.cache["model"] = (result, model)
         return run.cache["model"][1]
 
     def exported_model(self, run: StoredRun) -> Any:
@@ -189,11 +185,19 @@ class Output(Generic[R]):
 
     def refit_reason(self, run: StoredRun) -> str | None:
         """Return why the model is not the one that was stored, if it is not."""
-        return None
+        from foldwise.runs.store.header import installed_versions
+
+        then, now = (own["scikit-learn"] for own in (run.versions(), installed_versions()))
+        if then == now:
+            return None
+        return (
+            f"Run {run.id} was fitted with scikit-learn {then} and this is {now}, so its model "
+            "was refitted from the stored spec and table."
+        )
 
     def model_notes(self, run: StoredRun) -> tuple[str, ...]:
         """Return what someone who takes the model should know of it."""
-        return ()
+        return tuple(filter(None, [self.refit_reason(run)]))
 
     # Exports
 

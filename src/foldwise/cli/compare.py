@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +11,14 @@ import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import agreed, look_for, note, print_drawn, print_json
-from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, read_models
+from foldwise.engine.comparison_options import (
+    ONE_MODELS_OPTIONS,
+    analysis_to_compare,
+    comparable,
+    read_models,
+)
+from foldwise.engine.options import options_for
 from foldwise.errors import CostlyError, RunError
-from foldwise.registry import SUPERVISED
 
 if TYPE_CHECKING:
     from foldwise.analyses.comparison import Watcher
@@ -21,6 +26,15 @@ if TYPE_CHECKING:
     from foldwise.runs.store.run import StoredRun
 
 _REDRAW_SECONDS = 0.2
+
+
+def _flags_of_all(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags of every analysis that compares, the supervised ones first."""
+    names = comparable()
+    for at, analysis in reversed(list(enumerate(names))):
+        earlier = [option for name in names[:at] for option in options_for(name)]
+        command = flags.spec_flags(but=(*ONE_MODELS_OPTIONS, *earlier), analysis=analysis)(command)
+    return command
 
 
 @click.command(cls=flags.Command)
@@ -31,13 +45,19 @@ _REDRAW_SECONDS = 0.2
     multiple=True,
     help="The models to compare; if none, all that suit the task and the table's size.",
 )
+@click.option(
+    "--analysis",
+    type=click.Choice(comparable()),
+    help="Whose models to compare. By default supervised with a --target, and else clusters.",
+)
 @click.option("--detach", is_flag=True, help="Run in the background, and print its id at once.")
 @flags.json_flag
 @flags.spec_file_flag
 @flags.ascii_flag
-@flags.spec_flags(but=ONE_MODELS_OPTIONS)
+@_flags_of_all
 def compare(
     models: tuple[str, ...],
+    analysis: str | None,
     detach: bool,
     as_json: bool,
     spec_file: str | None,
@@ -46,24 +66,30 @@ def compare(
 ) -> None:
     """Rank many models on the same folds, beside a baseline.
 
+    With no --target, it ranks the clustering methods.
+
     \b
       foldwise compare churn --target churned
       foldwise compare data.csv --target y --models ridge,random-forest
+      foldwise compare shoppers
     """
     from foldwise.analyses.comparison import comparing
+    from foldwise.analyses.comparison.comparer import comparer_of
     from foldwise.cli.reading import read_tables
-    from foldwise.engine.setup.lineup import build_problem_for, line_up
     from foldwise.runs.store.root import Store
 
-    spec, names = flags.spec_of(spec_file, options, SUPERVISED), read_models(models)
+    if not (analysis or spec_file):
+        analysis = analysis_to_compare(flags.given(options), models)
+    spec = flags.spec_of(spec_file, options, analysis)
+    comparer, names = comparer_of(spec.analysis), read_models(models, spec.analysis)
     table, test_table = read_tables(spec)
-    problem = build_problem_for(names, table, spec, test_table)
+    problem = comparer.problem_for(names, table, spec, test_table)
     try:
-        lineup = line_up(problem, names)
+        lineup = comparer.line_up(problem, names)
     except CostlyError as error:
         if not agreed(f"{error.reason} Run it all the same?"):
             raise
-        lineup = line_up(problem, names, agreed=True)
+        lineup = comparer.line_up(problem, names, agreed=True)
     if detach:
         comparison = comparing.submit(Store(), lineup, table, test_table)
     else:

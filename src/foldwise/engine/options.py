@@ -287,11 +287,17 @@ def _without_passwords(given: Any) -> Any:
     return without_password(given) if type(given) is str else given
 
 
+def carried_over(before: str, after: str) -> set[str]:
+    """Return the options that keep their values when one analysis takes the place of another."""
+    shared = options_for(before).keys() & options_for(after).keys() & OPTIONS.keys()
+    return shared - set(_OF_THE_MODEL)
+
+
 def _for_analysis(spec: Spec, analysis: str) -> Spec:
     if analysis == spec.analysis:
         return spec
     values = {name: option.default for name, option in options_for(analysis).items()}
-    shared = (values.keys() & OPTIONS.keys()) - set(_OF_THE_MODEL)
+    shared = carried_over(spec.analysis, analysis)
     values |= {one.name: one.of(spec) for one in _chosen(spec) if one.name in shared}
     return _with_values(Spec(analysis=analysis, file=spec.file), values)
 

@@ -47,7 +47,8 @@ class Clusters(Analysis["ClusterProblem", ClustersResult]):
     metric = "silhouette"
     saved_choices = ("k",)
     target_as = "label"
-    exports_model = True
+    exports_model = can_compare = True
+    comparer = "foldwise.analyses.clusters.comparer:ClustersComparer"
     tabs = ("Overview", "Clusters", "Map", "Trust")
     preloads = ("foldwise.analyses.clusters.running", "sklearn.compose", "sklearn.impute")
 

@@ -12,8 +12,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from foldwise.analyses.comparison import Held, Watcher
+from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.errors import InputError, StoreError
+from foldwise.registry import find_analysis
 from foldwise.runs.jobs import control
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.store.comparisons import Comparison, Plan, comparisons
@@ -100,18 +102,22 @@ def earlier(store: Store, lineup: Lineup, table: Table) -> Comparison | None:
     """Return the latest comparison of the same models and options on the same values."""
     from foldwise.datasets.storage import content_hash
 
-    baseline, models = lineup.problems[0], [problem.model for problem in lineup.problems]
-    if baseline.spec.test_file:
+    first, models = lineup.problems[0], _models(lineup)
+    if first.spec.test_file:
         return None
     for comparison in comparisons(store.root):
         if list(runs := comparison.runs()) != models:
             continue
         with suppress(StoreError):  # a damaged one is as good as none
-            run = runs[baseline.model]
-            alike = stored_options(run.spec) == stored_options(baseline.spec)
+            run = runs[models[0]]
+            alike = stored_options(run.spec) == stored_options(first.spec)
             if alike and run.header.table == content_hash(table):
                 return comparison
     return None
+
+
+def _models(lineup: Lineup) -> list[str]:
+    return [find_analysis(each.spec.analysis).model_of(each) for each in lineup.problems]
 
 
 def _create(
@@ -123,8 +129,8 @@ def _create(
         from foldwise.runs.executors.cluster import connect
 
         connect(first.spec.cluster).close()
-    scored = sum(len(fold.valid) for fold in first.folds)
-    fitted = sum(len(fold.train) for fold in first.folds)
+    comparer = comparer_of(first.spec.analysis)
+    validation, scored_to_fitted = comparer.validation(first)
     comparison, held = Comparison(store.root, secrets.token_hex(4)), Held()
     try:
         for problem in lineup.problems:
@@ -132,16 +138,15 @@ def _create(
             run, lock = store.create(problem, table, test_table, open_test=False, beside=beside)
             held[run] = locks.enter_context(lock)
         plan = Plan(
+            analysis=first.spec.analysis,
             created=time.time(),
             table_name=table.name,
             target=first.spec.target,
-            metric=first.metric,
+            metric=comparer.analysis.metric_of(first),
             rows=len(first.train),
-            validation=first.validation.words,
-            scored_to_fitted=scored / fitted,
-            runs={
-                problem.model: run.id for problem, run in zip(lineup.problems, held, strict=True)
-            },
+            validation=validation,
+            scored_to_fitted=scored_to_fitted,
+            runs={model: run.id for model, run in zip(_models(lineup), held, strict=True)},
             refused=lineup.refused,
             passed_over=lineup.passed_over,
         )

@@ -5,16 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from functools import partial
 
 from foldwise.analyses.comparison import Held, Watcher
-from foldwise.analyses.supervised.saving import findings_of
-from foldwise.codegen.call import build
-from foldwise.engine.comparison_options import BASELINE
-from foldwise.engine.preprocessing.pipeline import pipeline_call
-from foldwise.engine.problem.problem import Problem
-from foldwise.engine.setup.lineup import advised_once, for_model
-from foldwise.engine.units import Candidate
+from foldwise.analyses.comparison.comparer import comparer_of
+from foldwise.engine.problem.base import BaseProblem
 from foldwise.errors import FoldwiseError, StoreError
 from foldwise.runs.executors.cores import limited_threads
 from foldwise.runs.executors.executor import Executor
@@ -29,29 +23,31 @@ from foldwise.runs.store.state import State, Status
 
 
 class ComparisonJob:
-    """All runs share one executor, so a fold is prepared once for the models that agree on it."""
+    """Runs that share an executor prepare a fold once for the models that agree on it."""
 
     def __init__(
         self, comparison: Comparison, held: Held, watcher: Watcher | None, *, isolate: bool
     ) -> None:
         self._comparison = comparison
+        self._comparer = comparer_of(comparison.plan.analysis)
         self._runs = list(held)
         self._waiting = dict(held)
         self._watcher = watcher
         self._isolate = isolate
 
-    def run(self, problems: Sequence[Problem] = ()) -> None:
+    def run(self, problems: Sequence[BaseProblem] = ()) -> None:
         """Train each run, on `problems` if they are at hand. A failure is that run's alone."""
         try:
             self._attend()
             with ExitStack() as stack:
-                problems = problems or self._restored()
-                # Importing scikit-learn is no part of the first row's seconds.
-                build(pipeline_call(problems[0], Candidate(BASELINE)))
-                # The last run outlasts the others, so it stands for all in the share of cores.
-                executor = executor_for(self._runs[-1], problems[0], stack, isolate=self._isolate)
-                stack.enter_context(closing(executor))
-                for run, problem in zip(self._runs, advised_once(problems), strict=True):
+                problems = problems or self._comparer.restored(self._runs)
+                ready, executor = self._comparer.ready(problems), None
+                if self._comparer.shares_executor:
+                    # The last run outlasts the others, so it stands for all in the share of cores.
+                    last = self._runs[-1]
+                    executor = executor_for(last, problems[0], stack, isolate=self._isolate)
+                    stack.enter_context(closing(executor))
+                for run, problem in zip(self._runs, ready, strict=True):
                     self._attend()
                     if run in self._waiting:
                         with self._waiting.pop(run):
@@ -65,14 +61,9 @@ class ComparisonJob:
                 record_cause(run.folder, str(error))
             raise
 
-    def _restored(self) -> list[Problem]:
-        """Return each run's problem. They differ only in the model, so one is read for all."""
-        first = self._runs[0].problem()
-        return [for_model(first, run.header.model) for run in self._runs]
-
-    def _train(self, run: StoredRun, problem: Problem, executor: Executor) -> None:
+    def _train(self, run: StoredRun, problem: BaseProblem, executor: Executor | None) -> None:
         """`run` keeps its fitted model at hand, so it is a copy that goes when this returns."""
-        tracker, work = Tracker(run, self._attend), partial(findings_of, defer=True)
+        tracker, work = Tracker(run, self._attend), self._comparer.work()
         try:
             train(run, problem, tracker, isolate=self._isolate, executor=executor, work=work)
         except StoreError:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import msgspec
 
-from foldwise.engine.comparison_options import BASELINE
-from foldwise.engine.metrics import METRICS
+from foldwise.analyses.comparison.comparer import comparer_of
+from foldwise.analyses.comparison.row import Row as Row
 from foldwise.engine.scoring.significance import corrected_p
 from foldwise.errors import StoreError
 from foldwise.runs.store.comparisons import Comparison, Plan
@@ -19,28 +20,6 @@ LEVEL = 0.05
 """A model cannot be told from the best unless its p-value is below this."""
 
 _UNFINISHED = (Status.RUNNING, Status.QUEUED, Status.INTERRUPTED, Status.CANCELLED)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Row:
-    model: str
-    run: str | None = None
-    """None for a named model that could not start."""
-    status: Status
-    mean: float | None = None
-    spread: float | None = None
-    folds: tuple[float | None, ...] = ()
-    """While it runs, those so far."""
-    metrics: dict[str, float | None] = field(default_factory=dict)
-    """The mean of every metric, the one that ranks included."""
-    seconds: float | None = None
-    error: str | None = None
-    p_value: float | None = None
-    """Of the corrected test against the best."""
-    tied: bool | None = None
-    """Whether it cannot be told from the best. None where there is no test to make."""
-    predicts: str | None = None
-    """What the baseline predicts, if that is the latest known value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +54,8 @@ class Leaderboard:
             "comparison": self.id,
             "status": self.status,
             "table": plan.table_name,
-            "target": plan.target[0] if len(plan.target) == 1 else plan.target,
+            "analysis": plan.analysis,
+            "target": plan.target[0] if len(plan.target) == 1 else plan.target or None,
             "validation": plan.validation,
             "metric": plan.metric,
             "leaderboard": self.rows,
@@ -93,19 +73,20 @@ class Standings:
         self._known: dict[str, tuple[State, Row]] = {}
 
     def read(self) -> Leaderboard:
-        plan, metric = self.comparison.plan, METRICS[self.comparison.plan.metric]
+        plan = self.comparison.plan
+        loss = partial(comparer_of(plan.analysis).analysis.loss, plan.metric)
         for model, run in (runs := self.comparison.runs()).items():
             state = run.state()
             if model not in self._known or self._known[model][0] != state:
-                self._known[model] = (state, _row(model, run, state, plan.metric))
+                self._known[model] = (state, _row(model, run, state, plan))
         rows = [self._known[model][1] for model in runs]
         rows += [Row(model=m, status=Status.FAILED, error=why) for m, why in plan.refused.items()]
-        rows.sort(key=lambda row: (row.mean is None, metric.loss(row.mean or 0.0)))
+        rows.sort(key=lambda row: (row.mean is None, row.doubted, loss(row.mean or 0.0)))
         tested = (_against(row, rows[0], plan.scored_to_fitted) for row in rows)
         return Leaderboard(id=self.comparison.id, plan=plan, rows=tuple(tested))
 
 
-def _row(model: str, run: StoredRun, state: State, metric: str) -> Row:
+def _row(model: str, run: StoredRun, state: State, plan: Plan) -> Row:
     seconds = state.seconds or None
     row = Row(model=model, run=run.id, status=state.status, seconds=seconds, error=state.cause)
     if state.status.active:
@@ -116,16 +97,11 @@ def _row(model: str, run: StoredRun, state: State, metric: str) -> Row:
         result = run.result()
     except StoreError as error:
         return replace(row, status=Status.FAILED, error=str(error))
-    cv = result.baseline if model == BASELINE else result.cv
-    if model == BASELINE and result.baseline_rule.latest:
-        row = replace(row, predicts=result.baseline_rule.name(result.task))
-    folds = tuple(fold[metric] for fold in cv.folds)
-    row = replace(row, metrics=cv.metrics)
-    return replace(row, mean=cv.metrics[metric], spread=cv.spread.get(metric), folds=folds)
+    return comparer_of(plan.analysis).scored(row, result, plan.metric)
 
 
 def _against(row: Row, best: Row, scored_to_fitted: float) -> Row:
-    if row is best or row.mean is None:
+    if row is best or row.mean is None or not scored_to_fitted:
         return row
     pairs = zip(row.folds, best.folds, strict=True)
     differences = [own - other for own, other in pairs if own is not None and other is not None]

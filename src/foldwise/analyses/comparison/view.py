@@ -47,7 +47,8 @@ def headline(board: Leaderboard) -> str:
     """Return what was compared, on which rows, and how far that has come."""
     plan, status = board.plan, board.status
     models = count(len(board.rows), "model")
-    parts = [", ".join(plan.target), f"{plan.validation}, {count(plan.rows, 'row')}"]
+    scored_on = ", ".join(filter(None, (plan.validation, count(plan.rows, "row"))))
+    parts = [", ".join(plan.target) or plan.analysis, scored_on]
     if status is not Status.DONE:
         models = f"{board.finished} of {models}"
     if not (status is Status.DONE or status.active):
@@ -57,6 +58,11 @@ def headline(board: Leaderboard) -> str:
 
 def legend(board: Leaderboard) -> str:
     """Return what the marks mean, or why there are none."""
+    if not board.plan.scored_to_fitted:
+        if board.best and board.best.doubted:
+            return "Every model's result is in doubt, so none is marked best."
+        doubts = "  Results in doubt rank last." * any(row.doubted for row in board.rows)
+        return f"{BEST} best{doubts}"
     if board.best and sum(fold is not None for fold in board.best.folds) < 2:
         return f"{BEST} best. Telling the others from it takes several folds: use --cv kfold."
     return f"{BEST} best  {TIED} cannot be told from the best (corrected t-test, p ≥ {LEVEL})"
@@ -113,22 +119,31 @@ def leaderboard_grid(
     headings = ("  model", heading(ranking), "±sd", f"  {heading(TIME)}", "run")[: 4 + ids]
     columns = [column(name, [own[at] for own in cells]) for at, name in enumerate(headings)]
     columns[0][len(rows) + 1 :] = [look.words(f"  {model}") for model in passed_over]
+    if not board.plan.scored_to_fitted:
+        del columns[2]
+    words_at = len(columns) - 1 - ids
+    remarks = max((len(row.remark or "") for row in rows), default=0)
     for name in sorted(others, key=lambda name: name != sort):
         scores = ["" if row.mean is None else score(row.metrics.get(name)) for row in rows]
         more = column(heading(name), scores)
-        if name != sort and left([*columns, more]) < max(_ROOMY_DOTS, width // 4):
+        if name != sort and left([*columns, more]) < (remarks or max(_ROOMY_DOTS, width // 4)):
             break
         columns.insert(-1 - ids, more)
     axis, strips = _strips(board, rows, max(min(left(columns), _WIDEST_DOTS), _LEAST_DOTS), look)
-    columns.insert(3, [axis, *strips, *["passed over"] * len(passed_over)])
+    columns.insert(words_at, [axis, *strips, *["passed over"] * len(passed_over)])
     header, *lines = zip(*columns, strict=True)
-    return Grid(header, lines, text_columns=(0, 3))
+    return Grid(header, lines, text_columns=(0, words_at))
 
 
 def about(row: Row, board: Leaderboard) -> Line:
     """Return in words how a row stands, or why it has no score."""
     if row.error:
         return Line(row.error, "danger" if row.status is Status.FAILED else "warning")
+    if row.remark:
+        return Line(f"{row.model}: {row.remark}.", "warning" if row.doubted else "plain")
+    if row.mean is not None and board.best and not board.plan.scored_to_fitted:
+        place = "has the best score" if row is board.best else f"is behind {board.best.model}"
+        return Line(f"{row.model} {place}.")
     if row.mean is None or board.best is None:
         undefined = f"Its {label_of(board, board.plan.metric)} cannot be computed on every fold."
         return Line(undefined if row.status is Status.DONE else f"{row.model} is {row.status}.")
@@ -148,7 +163,7 @@ def about(row: Row, board: Leaderboard) -> Line:
 
 
 def _cells(row: Row, board: Leaderboard) -> list[str]:
-    mark = BEST if row is board.best else TIED if row in marked(board) else " "
+    mark = BEST if row is board.best and not row.doubted else TIED if row in marked(board) else " "
     waiting = "…" if row.status is Status.RUNNING else ""
     scores = [waiting, ""] if row.mean is None else [score(row.mean), score(row.spread)]
     took = duration(row.seconds) if row.seconds else ""
@@ -167,6 +182,8 @@ def _strips(board: Leaderboard, rows: list[Row], width: int, look: Look) -> tupl
 def _in_place_of_dots(row: Row, board: Leaderboard) -> str:
     if row.status is Status.FAILED:
         return f"failed: {row.error}"
+    if row.status is Status.DONE and not board.plan.scored_to_fitted:
+        return row.remark or " "
     if not row.folds:
         return "scored on all rows together" if row.status is Status.DONE else row.status
     # One wild model would squeeze all the others into a corner.

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from foldwise.exports.report.sections import ReportFacts
     from foldwise.exports.script import Section
     from foldwise.runs.results.predicting import BatchPrediction
-    from foldwise.runs.store.comparisons import Comparison
     from foldwise.runs.store.header import Header
     from foldwise.runs.store.run import StoredRun
     from foldwise.views.blocks import Block
@@ -54,11 +53,14 @@ class Supervised(Analysis["Problem", Result]):
     models = MODELS
     form = "foldwise.analyses.supervised.form:SupervisedForm"
     needs_target = can_compare = has_test_set = has_what_if = exports_model = True
+    comparer = "foldwise.analyses.supervised.comparer:SupervisedComparer"
     result_type = Result
     tabs = tuple(Group)
     derived_files = ("test-predictions.parquet", "retrained", "refits")
     preloads = (
         "foldwise.analyses.comparison.job",
+        "foldwise.analyses.supervised.saving",
+        "foldwise.engine.setup.lineup",
         "foldwise.analyses.supervised.decisions",
         "foldwise.engine.training.fit_unit",
         "foldwise.engine.training.train",
@@ -120,17 +122,6 @@ class Supervised(Analysis["Problem", Result]):
 
     def score(self, result: Result) -> float | None:
         return result.cv.metrics[result.metric]
-
-    def run_comparison(self, comparison: Comparison) -> None:
-        from foldwise.analyses.comparison.job import conduct
-
-        conduct(comparison)
-
-    def winner_of(self, comparison: Comparison) -> str | None:
-        from foldwise.analyses.comparison.leaderboard import Standings
-
-        best = Standings(comparison).read().best
-        return best.run if best else None
 
     def read_result(self, run: StoredRun) -> Result:
         from foldwise.analyses.supervised.stored import format_1_split

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import BASELINE, ONE_MODELS_OPTIONS
@@ -23,12 +24,26 @@ _REFERENCE_MODEL = "gradient-boosting"
 
 @dataclass(frozen=True, kw_only=True)
 class Lineup:
-    problems: tuple[Problem, ...]
-    """One for each model: the baseline's, and then the cheapest first."""
+    problems: tuple[Any, ...]
+    """One for each model, in the order of fitting: any baseline's, and then the cheapest first."""
     refused: dict[str, str]
     """Why models that were asked for by name cannot run."""
     passed_over: dict[str, str]
     """Why other models for this task were skipped."""
+
+    @classmethod
+    def of(
+        cls, rivals: Sequence[Any], reasons: dict[str, str], *, named: bool, baseline: Any = None
+    ) -> Self:
+        """Return the lineup, given why the other models, `named` by the user or not, cannot run."""
+        if reasons and not rivals:
+            name, reason = next(iter(reasons.items()))
+            raise InputError(f"There is no model to compare. {name}: {reason}", "models")
+        return cls(
+            problems=(baseline, *rivals) if baseline else tuple(rivals),
+            refused=reasons if named else {},
+            passed_over={} if named else reasons,
+        )
 
 
 def build_problem_for(
@@ -75,16 +90,9 @@ def line_up(problem: Problem, names: Sequence[str] = (), *, agreed: bool = False
             if names and isinstance(error, CostlyError):
                 raise
             reasons[name] = str(error)
-    if reasons and not entered:
-        name, reason = next(iter(reasons.items()))
-        raise InputError(f"There is no model to compare. {name}: {reason}", "models")
     entered.sort(key=lambda pair: pair[0])
-    rivals = (_sharing(replace(entry, rivals=len(entered)), entry) for _, entry in entered)
-    return Lineup(
-        problems=(baseline, *rivals),
-        refused=reasons if names else {},
-        passed_over={} if names else reasons,
-    )
+    rivals = [_sharing(replace(entry, rivals=len(entered)), entry) for _, entry in entered]
+    return Lineup.of(rivals, reasons, named=bool(names), baseline=baseline)
 
 
 def for_model(problem: Problem, name: str) -> Problem:

@@ -28,7 +28,7 @@ class Plan:
     """The training rows."""
     validation: str
     scored_to_fitted: float
-    """A fold's scored rows over its fitted rows, for the corrected test."""
+    """A fold's scored rows over its fitted rows, for the corrected test. 0 with no folds."""
     runs: dict[str, str]
     """Each model's run, in the order of fitting."""
     refused: dict[str, str] = field(default_factory=dict)
