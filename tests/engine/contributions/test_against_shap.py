@@ -20,7 +20,7 @@ def fitted(problem_for):
 
     def fitted(model, *, binary=False, **params):
         random = np.random.default_rng(0)
-        X = pd.DataFrame(random.normal(size=(500, 10)).round(2)).add_prefix("x")
+        X = pd.DataFrame(random.normal(size=(500, 10))).add_prefix("x")
         y = 2 * X.x0 - X.x1 + X.x2 * X.x3 + random.normal(size=500)
         problem = problem_for(X.assign(y=(y > 1) * 1 if binary else y), target="y", model=model)
         pipeline = fit(problem, Candidate(model, params), problem.train)

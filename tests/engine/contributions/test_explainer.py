@@ -174,5 +174,5 @@ def test_every_model_is_explained_and_adds_up(explained, mixed, model, task):
     found = explainer.explain(rows)
     predict = output_of(problem, pipeline, found.output[0])
     assert found.base[0] + found.values[0].sum() == pytest.approx(predict(rows)[0], abs=1e-6)
-    spread = np.ptp(predict(explainer.background))
+    spread = float(np.ptp(predict(explainer.background)))
     assert found.base[0] == pytest.approx(predict(explainer.background).mean(), abs=spread / 20)
