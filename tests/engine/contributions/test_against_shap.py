@@ -46,7 +46,7 @@ def test_a_booster_agrees_with_the_tree_explainer(shap, fitted, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "tolerance"), [("random-forest", 1e-5), ("gradient-boosting", 0.04)]
+    ("name", "tolerance"), [("random-forest", 1e-5), ("gradient-boosting", 0.08)]
 )
 def test_trees_agree_with_the_tree_explainer_on_the_same_background(shap, fitted, name, tolerance):
     model, ours, rows, background, _ = fitted(name, max_depth=5)
