@@ -237,7 +237,8 @@ class BaseScreen(Screen[None]):
         self.app.push_screen(OpenDialog(self.session), if_answered(self.session.loading.open))
 
     def action_predict(self) -> None:
-        from foldwise.screens.actions.predict import PredictDialog, predict_a_file
+        from foldwise.screens.actions.predict import PredictDialog
+        from foldwise.screens.actions.predictions import predict_a_file
 
         run = self._finished_run("predict with")
         if run and run.analysis.has_what_if:

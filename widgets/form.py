@@ -14,6 +14,7 @@ from textual.containers import Container
 from textual.message import Message
 
 from foldwise.charts.canvas import flush_left
+from foldwise.charts.inline import BarScale
 from foldwise.widgets import keys
 from foldwise.widgets.cursor_view import CursorView
 from foldwise.widgets.text_field import TextField
@@ -35,6 +36,8 @@ class Row:
     unfolded: bool | None = None
     """For a section heading, whether the section is open. None for a field."""
     indent: int = 0
+    bar: float | None = None
+    """A signed amount to draw after the remark, on one scale with the other rows' bars."""
 
 
 class Rows(CursorView):
@@ -66,7 +69,7 @@ class Rows(CursorView):
         sign = look.signs("✗" if row.wrong else fold)
         name = look.name(row.label, self.label_width - 3 - 2 * row.indent)
         label, rest = f"{sign} {'  ' * row.indent}{name}", self._width - self.label_width
-        value = look.words(row.value, rest)
+        value = look.words(row.value, rest if row.bar is None else _VALUE - 2)
         room = rest - (max(cell_len(value) + 2, _VALUE) if value else 0)
         accent = look.strong if row.chosen else ""
         line = Text.assemble(
@@ -75,6 +78,8 @@ class Rows(CursorView):
             " " * (rest - cell_len(value) - room),
             look.text(row.remark if room > 5 else "", "muted", max(room, 0)),
         )
+        if row.bar is not None and (left := self._width - line.cell_len - 1) > 2:
+            line += Text(" ") + BarScale([each.bar for each in self.rows], left).text(row.bar, look)
         return self.under_cursor(line, self.has_focus) if at == self.row else line
 
     def moved(self) -> None:

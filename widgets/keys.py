@@ -55,12 +55,28 @@ YES = _key("dialog.yes", "y,Y", "Answer yes")
 NO = _key("dialog.no", "n,N", "Answer no")
 FILE = _key("predict.file", "f", "In Predict, choose a file to predict")
 RETRAIN = _key("predict.retrain", "a", "In Predict, retrain the model on all rows")
+SAVE_PREDICTIONS = _key("predict.save", "e,w", "In a file's predictions, save them")
+NOTES = _key("predict.notes", "n", "In a file's predictions, read all the notes")
+PREVIOUS_ROW = _key("explain.previous_row", "left_square_bracket", "Explain the previous row")
+NEXT_ROW = _key("explain.next_row", "right_square_bracket", "Explain the next row")
+RECORD = _key("explain.record", "v", "In a row's explanation, show all its values")
 
 _IN_LISTS = (LIST_UP, LIST_DOWN, LIST_PAGE_UP, LIST_PAGE_DOWN)
 STEERING = tuple(replace(key, action=f"steer({key.action!r})") for key in _IN_LISTS)
 """Bindings that move a list's cursor while a text field has focus."""
 WHILE_TYPING = (CLOSE, ACCEPT, *_IN_LISTS, COMPLETE, TICK, TICK_ALL)
-IN_DIALOGS = (*WHILE_TYPING, YES, NO, FILE, RETRAIN)
+IN_DIALOGS = (
+    *WHILE_TYPING,
+    YES,
+    NO,
+    FILE,
+    RETRAIN,
+    SAVE_PREDICTIONS,
+    NOTES,
+    PREVIOUS_ROW,
+    NEXT_ROW,
+    RECORD,
+)
 
 _remapped: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()
 

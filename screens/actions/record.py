@@ -30,6 +30,8 @@ class ListedRows:
     """Just these rows, with their leading columns."""
     run: StoredRun | None = None
     """The run whose view they were opened from, if any."""
+    source: str | None = None
+    """The file that they are the predictions of, if any."""
 
 
 class RecordDialog(Dialog[None]):

@@ -18,14 +18,15 @@ from foldwise.datasets.table import Table
 from foldwise.engine.profiling.browsing import Arrangement, arrange, cells, passing
 from foldwise.engine.stats.arrays import Ints
 from foldwise.runs.store.run import StoredRun
-from foldwise.screens.actions.record import ListedRows, RecordDialog
+from foldwise.screens.actions.explain import open_row
+from foldwise.screens.actions.record import ListedRows
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import Prompt, if_answered
 from foldwise.text.numbers import count
 from foldwise.views.links import Rows
 from foldwise.views.record import table_of
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Hint, KeyBar, hints_for
+from foldwise.widgets.bars import Hint, KeyBar, LabelledKeys, hints_for
 from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.pane import Pane
 from foldwise.widgets.table_view import TableColumn, TableView
@@ -48,7 +49,7 @@ def open_rows(node: DOMNode, rows: Rows, run: StoredRun | None = None) -> None:
         if (many := len(listed.table.frame)) > 1:
             node.app.push_screen(RowsScreen(rows.title, listed))
         elif many:
-            node.app.push_screen(RecordDialog(listed, np.arange(1), 0))
+            open_row(node.app, listed, np.arange(1), 0)
         else:
             node.app.notify(f"{rows.title}: no rows.")
 
@@ -56,7 +57,7 @@ def open_rows(node: DOMNode, rows: Rows, run: StoredRun | None = None) -> None:
 
 
 class RowBrowser(Vertical):
-    """Rows that can be sorted and filtered. Enter opens the record under the cursor."""
+    """Rows that can be sorted and filtered. Enter opens the row under the cursor."""
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.SORT]
 
@@ -65,7 +66,7 @@ class RowBrowser(Vertical):
         self.view, self._status = TableView(empty="No rows."), StatusLine()
         self._listed: ListedRows | None = None
         self._how = Arrangement()
-        self._order: Ints = np.empty(0, dtype=int)
+        self.order: Ints = np.empty(0, dtype=int)
 
     def compose(self) -> ComposeResult:
         yield from (self.view, self._status)
@@ -88,8 +89,7 @@ class RowBrowser(Vertical):
     def on_table_view_selected(self, chosen: TableView.Selected) -> None:
         chosen.stop()
         if self._listed:
-            dialog = RecordDialog(self._listed, self._order, chosen.row)
-            self.app.push_screen(dialog, lambda _: self.view.go_to(dialog.at))
+            open_row(self.app, self._listed, self.order, chosen.row, self.view.go_to)
 
     def action_sort(self) -> None:
         """Cycle the sort by the cursor's column: ascending, descending, as first listed."""
@@ -119,7 +119,7 @@ class RowBrowser(Vertical):
             work(self, partial(arrange, listed.table, how), arranged, group="arrange")
 
     def _draw(self, listed: ListedRows, how: Arrangement, order: Ints) -> None:
-        self._how, self._order = how, order
+        self._how, self.order = how, order
 
         def fetch(some: range, columns: range) -> list[tuple[str | None, ...]]:
             shown = order[some.start : some.stop]
@@ -165,28 +165,30 @@ class RowsScreen(ModalScreen[None]):
     def __init__(self, title: str, listed: ListedRows) -> None:
         super().__init__()
         self._heading, self._listed = title, listed
-        self._browser, self._bar = RowBrowser(), KeyBar()
+        self.browser, self._bar = RowBrowser(), KeyBar()
 
     def compose(self) -> ComposeResult:
-        yield Pane(self._browser, title=self._heading)
+        yield Pane(self.browser, title=self._heading)
         yield self._bar
 
     def on_mount(self) -> None:
-        self._browser.show(self._listed)
-        self._browser.view.focus()
+        self.browser.show(self._listed)
+        self.browser.view.focus()
         self._show_hints()
 
     def on_key(self) -> None:
         self._show_hints()
 
     def action_filter(self) -> None:
-        self._browser.ask_filter()
+        self.browser.ask_filter()
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(self._browser.view.plain_text())
+        self.app.copy_to_clipboard(self.browser.view.plain_text())
         self._show_hints(Hint("Copied to your clipboard.", ""))
 
+    def hints(self) -> LabelledKeys:
+        labelled = {"back": [keys.BACK], "open": [keys.CHOOSE], "sort": [keys.SORT]}
+        return labelled | {"filter": [keys.FILTER], "copy": [keys.COPY], "help": [keys.HELP]}
+
     def _show_hints(self, *notice: Hint) -> None:
-        labelled = {"back": [keys.BACK], "record": [keys.CHOOSE], "sort": [keys.SORT]}
-        labelled |= {"filter": [keys.FILTER], "copy": [keys.COPY], "help": [keys.HELP]}
-        self._bar.show([*hints_for(self.app, labelled), *notice], keep=len(notice))
+        self._bar.show([*hints_for(self.app, self.hints()), *notice], keep=len(notice))

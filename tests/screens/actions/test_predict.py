@@ -7,6 +7,8 @@ import foldwise
 from foldwise.analyses.supervised.stored import is_retrained
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
+from foldwise.screens.actions.rows import open_rows
+from foldwise.views.links import Rows, RowSet
 
 PETS = "w [kg],fur[/],pet\n" + "".join(
     f"{n}.5,{'long' if n % 3 else 'short'},{'dog' if n > 12 else 'cat'}\n" for n in range(1, 41)
@@ -46,7 +48,9 @@ async def test_a_file_is_predicted_and_replaces_nothing_without_a_yes(drive, run
         user.session.select(run)
         await user.press("p", "f")
         await user.type("pets.csv")
-        await user.press("enter", "enter")
+        await user.press("enter")
+        await user.sees("Rows that the model was fitted to")
+        await user.press("e", "end", "enter", "enter")
         await user.sees("Replace")
         await user.press("enter", "n")
         assert output.read_text() == "mine"
@@ -59,6 +63,62 @@ async def test_a_file_is_predicted_and_replaces_nothing_without_a_yes(drive, run
         await user.sees("Wrote 40 rows")
     assert pd.read_csv(output)["prediction"].count() == 40
     assert Path("pets.csv").read_text() == PETS
+
+
+async def predicted(user, run):
+    user.session.select(run)
+    await user.press("p", "f")
+    await user.type("pets.csv")
+    await user.press("enter")
+    await user.sees("probability_dog")
+
+
+async def test_predictions_are_saved_as_a_submission(drive, run):
+    async with drive(file="pets.csv") as user:
+        await predicted(user, run)
+        await user.press("e", "enter")
+        await user.type("fur[/],kind=predicton")
+        await user.press("enter", "end", "enter")
+        await user.sees('Did you mean "prediction"')
+        await user.press("right", "right", "end", "enter", "enter")
+        await user.sees("Wrote 40 rows")
+    saved, pets = pd.read_csv("pets-predictions.csv"), pd.read_csv("pets.csv")
+    assert list(saved) == ["w [kg]", "pet"]
+    assert saved["w [kg]"].equals(pets["w [kg]"]) and set(saved.pet) == {"cat", "dog"}
+
+
+async def test_filtered_predictions_are_explained_and_saved_with_reasons(drive, run):
+    async with drive(file="pets.csv") as user:
+        await predicted(user, run)
+        await user.press("slash")
+        await user.type("short")
+        await user.press("enter")
+        await user.sees("of 13 rows")
+        await user.press("enter")
+        await user.sees("Why row 3")
+        await user.sees("Prediction: cat (actual cat)")
+        await user.press("escape", "e", "down", "right", "down", "right", "end", "enter", "enter")
+        await user.sees("Wrote 10 rows")
+    saved = pd.read_csv("pets-predictions.csv")
+    assert set(saved["fur[/]"]) == {"short"}
+    assert saved.reason_1.str.startswith("w [kg] = ").all()
+
+
+async def test_a_training_row_is_explained_and_can_be_changed(drive, run):
+    problem = run.problem()
+    rows = RowSet(problem.table, problem.train[problem.train < 5][:2])
+    async with drive(file="pets.csv") as user:
+        open_rows(user.app.screen, Rows("Some", lambda: rows), run)
+        await user.sees("2 rows")
+        await user.press("enter")
+        await user.sees("which did not see it")
+        await user.sees("Prediction: cat (actual cat)")
+        await user.press("enter")
+        await user.type("30")
+        await user.sees("Prediction: dog, with your changes")
+        await user.press("enter", "right_square_bracket")
+        await user.sees(f"Why row {rows.positions[1] + 1}")
+        await user.sees("Prediction: cat (actual cat)")
 
 
 async def test_an_export_is_saved_or_copied(drive, run, snapshot):

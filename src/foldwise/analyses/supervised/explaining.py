@@ -18,6 +18,7 @@ from foldwise.analyses.supervised.predicting import (
 )
 from foldwise.analyses.supervised.stored import is_retrained, predictions_of
 from foldwise.datasets.reading import ReadOptions
+from foldwise.engine.prediction.inputs import spelled
 from foldwise.errors import InputError
 from foldwise.registry import SUPERVISED
 from foldwise.runs.store.run import StoredRun
@@ -40,11 +41,15 @@ class SourceRow:
     inputs: pd.DataFrame
     """The source's columns that the features are made from."""
     features: pd.DataFrame
-    number: int | None = None
+    number: int
     """Its number where it came from, counting from 1."""
     position: int | None = None
     """Its position in the run's table, if it is one of that table's rows."""
     notes: tuple[str, ...] = ()
+
+    def cell(self, name: str) -> str:
+        """Return one of the inputs as it would be typed, or nothing if it is missing."""
+        return "".join(map(spelled, self.inputs[name].dropna()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +64,7 @@ class RowExplanation:
     """`base` and the contributions, largest first, add up to `prediction`."""
 
     run: str
-    row: int | None
+    row: int
     target: str
     label: str | None
     """The class whose probability `prediction` is."""
@@ -137,27 +142,24 @@ def row_of_predictions(run: StoredRun, source: Source, number: int) -> SourceRow
     return replace(row_of_source(run, source, number), position=None)
 
 
-def row_of_frame(run: StoredRun, frame: pd.DataFrame, number: int) -> SourceRow:
-    """Return one row of a table that is open in the app, which may be the run's own."""
+def row_of_frame(
+    run: StoredRun, shaped: pd.DataFrame, source: pd.DataFrame, number: int
+) -> SourceRow:
+    """Return one row of a table that is open in the app, given after and before its steps."""
     from foldwise.analyses.supervised.seen_rows import row_hashes
 
-    found = row_of_source(run, frame, 1)
     own = run.problem().X.iloc[number - 1 : number]
-    is_own = bool(len(own)) and row_hashes(own)[0] == row_hashes(found.features)[0]
-    return replace(found, number=number, position=number - 1 if is_own else found.position)
+    if len(own) and row_hashes(own)[0] == row_hashes(shaped[own.columns])[0]:
+        return row_of_table(run, number)
+    return replace(row_of_source(run, source, 1), number=number)
 
 
-def explain_typed(
-    run: StoredRun, row: SourceRow | None, cells: Mapping[str, str]
-) -> RowExplanation:
-    """Explain a row with some cells typed over, or with no row, the typed cells alone."""
+def explain_typed(run: StoredRun, row: SourceRow, cells: Mapping[str, str]) -> RowExplanation:
+    """Explain a row with some cells typed over, by the model that explains the row itself."""
     from foldwise.datasets.read import read_row
 
-    columns = _replay(run).columns
-    if row is None:
-        return explain_row(run, _from_inputs(run, read_row(cells, columns), None))
     if cells:
-        inputs = row.inputs.copy()
+        columns, inputs = _replay(run).columns, row.inputs.copy()
         for name, values in read_row(cells, {name: columns[name] for name in cells}).items():
             inputs[name] = values
         row = replace(_from_inputs(run, inputs, row.number), position=row.position)
@@ -227,7 +229,7 @@ def _replay(run: StoredRun) -> Replay:
     return Replay(run.problem().table, run.problem().features)
 
 
-def _from_inputs(run: StoredRun, inputs: pd.DataFrame, number: int | None) -> SourceRow:
+def _from_inputs(run: StoredRun, inputs: pd.DataFrame, number: int) -> SourceRow:
     replay, inputs = _replay(run), inputs.reset_index(drop=True)
     features = replay.apply(inputs)
     return SourceRow(inputs, features, number, notes=tuple(n.message for n in replay.notes()))

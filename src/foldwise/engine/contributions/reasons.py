@@ -9,7 +9,6 @@ from foldwise.engine.contributions.explainer import Contributions
 from foldwise.text.numbers import number
 from foldwise.text.safe import shorten
 
-REASON = "reason_"
 MISSING_VALUE = "(missing)"
 _TEXT_WIDTH = 60
 
@@ -41,8 +40,7 @@ def main_reasons(
             f"{facts[code]} ({'+' * (value > 0)}{number(value, digits)})"
             for code, value in zip(codes.tolist(), values[row, place].tolist(), strict=True)
         ]
-    names = [f"{REASON}{place + 1}" for place in range(count)]
-    return pd.DataFrame(words, index=frame.index, columns=names, dtype="str")
+    return pd.DataFrame(words, index=frame.index, dtype="str")
 
 
 def _spelled(value: str | float | None) -> str:

@@ -36,7 +36,7 @@ class Input:
     @property
     def range(self) -> str:
         """The span in words."""
-        return " to ".join(map(_spelled, self.span or ()))
+        return " to ".join(map(spelled, self.span or ()))
 
     def stepped(self, text: str, by: int) -> str:
         """Return the next or previous level, or the number moved by a round step.
@@ -54,7 +54,7 @@ class Input:
         if low.is_integer() and high.is_integer():
             step = max(step, 1)
         try:
-            return _spelled(round(float(text) + by * step, 12))
+            return spelled(round(float(text) + by * step, 12))
         except ValueError:
             return self.typical
 
@@ -71,13 +71,14 @@ def input_of(table: Table, name: str, rows: Array) -> Input:
     elif kind in (Kind.NUMERIC, Kind.DATE) and len(values):
         plain = float if kind is Kind.NUMERIC else str
         middle = plain(values.quantile(0.5, interpolation="lower"))
-        known = {"span": (plain(values.min()), plain(values.max())), "typical": _spelled(middle)}
+        known = {"span": (plain(values.min()), plain(values.max())), "typical": spelled(middle)}
     if missing > len(values):
         known["typical"] = ""
     return Input(name=name, kind=kind, has_gaps=missing > 0, **known)
 
 
-def _spelled(value: object) -> str:
+def spelled(value: object) -> str:
+    """Return a value as it would be typed."""
     return f"{value:.12g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 

@@ -14,7 +14,7 @@ from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.prediction.inputs import Input, Novelty, input_of
 from foldwise.errors import InputError
 from foldwise.runs.results.output import output_file, run_files
-from foldwise.runs.results.selection import Selection
+from foldwise.runs.results.selection import REASON, Selection
 from foldwise.runs.store.run import StoredRun
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from foldwise.datasets.read import Chunk, Source
     from foldwise.engine.predictions import Array
+
+MOST_LISTED_CELLS = 20_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +67,8 @@ class BatchPrediction:
         self._source = source
         self._reading = reading
         self._novelty = Novelty(self._inputs())
+        self.added = 0
+        """How many columns are ours, once some rows have been yielded."""
         self._rows = self._written = self._unpredicted = 0
         self._notes: dict[str, None] = {}
 
@@ -84,8 +88,9 @@ class BatchPrediction:
             found, reasons = batch.found, []
             if selection.reasons:
                 words = self._reasons(batch.features, selection.reasons, selection.label)
-                found, reasons = found.join(words), list(words.columns)
-            self._written += len(found)
+                reasons = [f"{REASON}{place + 1}" for place in range(selection.reasons)]
+                found = found.join(words.set_axis(reasons, axis=1))
+            self._written, self.added = self._written + len(found), found.shape[1]
             yield selection.picked(self._joined(batch.cells, found), reasons)
 
     def csv(self, selection: Selection | None = None) -> Iterator[str]:
@@ -208,6 +213,21 @@ def _gathered(batches: Iterable[_Batch], selection: Selection) -> Iterator[_Batc
             ranked = whole.priority.sort_values(ascending=False, kind="stable")
             kept = [whole.at(ranked.index[: selection.top])]
     yield joined() if selection.top else joined().at(selection.rows)
+
+
+def predict_whole(
+    run: StoredRun, source: str
+) -> tuple[pd.DataFrame, pd.DataFrame, PredictionSummary] | None:
+    """Return a source's own columns and ours, or None if they are too many for the app to hold."""
+    import pandas as pd
+
+    batch, frames = run.analysis.predict(run, source, ReadOptions()), []
+    for frame in batch.frames():
+        frames.append(frame)
+        if sum(each.size for each in frames) > MOST_LISTED_CELLS:
+            return None
+    rows = pd.concat(frames)
+    return rows.iloc[:, : -batch.added], rows.iloc[:, -batch.added :], batch.summary()
 
 
 def predict_file(

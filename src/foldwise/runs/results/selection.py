@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
     from foldwise.engine.predictions import Array
 
+REASON = "reason_"
+MOST_REASONS = 100
+
 Columns: TypeAlias = str | Sequence[str] | Mapping[str, str]
 """`Id,Price=prediction`, a list of such entries, or the old name for each new one."""
 
@@ -36,6 +39,8 @@ class Selection:
         for name, value in (("top", self.top), ("reasons", self.reasons)):
             if value is not None and not (hasattr(value, "__index__") and value >= 1):
                 raise InputError(f"--{name} takes a whole number from 1, not {value!r}.", name)
+        if (self.reasons or 0) > MOST_REASONS:
+            raise InputError(f"--reasons takes at most {MOST_REASONS}.", "reasons")
 
     def picked(self, rows: pd.DataFrame, reasons: Iterable[str]) -> pd.DataFrame:
         """Return the chosen columns under their new names. Reasons stay, unless some are named."""
