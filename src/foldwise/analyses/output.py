@@ -206,7 +206,7 @@ class Output(Generic[R]):
         """The kinds of export that its runs have."""
         code = ("script", "notebook") if self._overrides("script") else ()
         held_out = ("predictions",) if self._overrides("held_out_rows") else ()
-        return (*code, *(["model"] if self.exports_model else []), "report", "spec", *held_out)
+        return (*code, *(["model"] if self.exports_model else []), "report", *held_out, "spec")
 
     def held_out_rows(self, run: StoredRun) -> pd.DataFrame:
         """Return the rows that the run scored, each with its held-out prediction."""

@@ -79,7 +79,7 @@ async def test_predictions_are_saved_as_a_submission(drive, run):
         await user.press("e", "enter")
         await user.type("fur[/],kind=predicton")
         await user.press("enter", "end", "enter")
-        await user.sees('Did you mean "prediction"')
+        await user.sees('"predicton" not found')
         await user.press("right", "right", "end", "enter", "enter")
         await user.sees("Wrote 40 rows")
     saved, pets = pd.read_csv("pets-predictions.csv"), pd.read_csv("pets.csv")
