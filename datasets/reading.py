@@ -43,6 +43,7 @@ class ReadOptions:
     keep_subtotals: bool = False
     header: bool | None = None
     header_rows: int | None = None
+    basket_lines: bool | None = None
     dayfirst: bool | None = None
     na: tuple[str, ...] = ()
     """More spellings of missing, each `TOKEN` or `COLUMN=TOKEN`."""

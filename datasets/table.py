@@ -76,7 +76,7 @@ class Layout:
 
     format: str = "frame"
     """csv, spaced, excel, parquet, feather, jsonl, json, html, xml, arff, libsvm, sqlite, duckdb,
-    postgres, dta, sav, sas7bdat, xport, r, sample or frame."""
+    postgres, dta, sav, sas7bdat, xport, r, baskets, sample or frame."""
     compression: str | None = None
     encoding: str | None = None
     encoded_word: str = ""

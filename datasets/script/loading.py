@@ -12,6 +12,7 @@ from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Source, packed
 from foldwise.datasets.cells import value_text
 from foldwise.datasets.formats.arff import COMMENTS, TABS, WEIGHT
+from foldwise.datasets.formats.delimited.baskets import basket_cells, split_items
 from foldwise.datasets.formats.json_shapes import SHAPES, json_text
 from foldwise.datasets.formats.markup import page_tables, xml_content
 from foldwise.datasets.kinds.times import READERS
@@ -23,6 +24,7 @@ from foldwise.datasets.table import Column, Layout, Table
 
 _PARSED_BY_PANDAS = re.compile(r"[-+.\d]|(true|false|inf|infinity)$", re.IGNORECASE)
 _IMPORTS = {
+    "baskets": ["import csv", "from collections.abc import Iterable, Iterator"],
     "json": ["import json", "import re"],
     "jsonl": ["import json"],
     "arff": ["import re", "import arff"],
@@ -65,7 +67,9 @@ def reading_code(
 
     as_text = layout.format in ("csv", "spaced")
     steps = {name: conversion(table, name, parsed=as_text) for name in wanted}
-    if _is_rewritten(layout):
+    if layout.format == "baskets":
+        lines = _read_baskets(table, path, variable)
+    elif _is_rewritten(layout):
         lines = [*_rewrite(layout, path), *_read_csv(table, "io.StringIO(text)", variable, steps)]
     elif layout.format == "arff":
         lines = [*_read_arff(layout, path, variable), *_select(table, wanted, variable)]
@@ -126,6 +130,7 @@ def _functions(table: Table, wanted: Sequence[str]) -> list[Callable[..., object
     notations = {table.columns[name].notation for name in wanted}
     functions: list[Callable[..., object]] = [READERS[own] for own in READERS if own in notations]
     functions += [SHAPES[layout.shape]] if layout.shape else []
+    functions += [split_items, basket_cells] if layout.format == "baskets" else []
     functions += [value_text, flat_frame] if layout.nested or layout.format == "duckdb" else []
     return [*functions, _PARSERS[layout.format]] if layout.format in _PARSERS else functions
 
@@ -137,7 +142,7 @@ def _listing(opening: str, values: Iterable[object], closing: str = "]", indent:
 def _rows(table: Table) -> tuple[list[int], int | None]:
     """Return the rows to skip within the data, and how many to read if more follow."""
     layout = table.layout
-    rows = layout.sampled_from or len(table.frame)
+    rows = _rows_read(table)
     within = [row for kept, row in enumerate(layout.dropped_rows) if row - kept < rows]
     more = len(within) < len(layout.dropped_rows)
     return [layout.first_row + row for row in within], rows if more else None
@@ -268,6 +273,21 @@ def _read_arff(layout: Layout, path: str, variable: str) -> list[str]:
         weights = "[float(found[2]) if found else 1.0 for found in weights]"
         lines.append(f"{variable}[{layout.weights}] = {weights}")
     return lines
+
+
+def _read_baskets(table: Table, path: str, variable: str) -> list[str]:
+    layout, name = table.layout, literal(next(iter(table.columns)))
+    written = f"{literal(layout.sep)}, {literal(layout.quote)}"
+    return [
+        *_rewrite(layout, path),
+        f'lines = text.lstrip("\\ufeff").split("\\n")[{layout.first_row}:]',
+        f"cells = basket_cells(lines, {written})",
+        f"{variable} = pd.DataFrame({{{name}: cells}}).head({_rows_read(table)})",
+    ]
+
+
+def _rows_read(table: Table) -> int:
+    return table.layout.sampled_from or len(table.frame)
 
 
 def _read_libsvm(layout: Layout, path: str, wanted: Sequence[str], variable: str) -> list[str]:

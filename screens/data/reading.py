@@ -36,6 +36,7 @@ _LABELS = {
     "skip_rows": "rows above",
     "skip_footer": "rows below",
     "keep_subtotals": "subtotals",
+    "basket_lines": "baskets",
     "decimal": "decimal mark",
     "dayfirst": "day order",
     "na": "also missing",
@@ -52,6 +53,7 @@ _CHOICES: dict[str, dict[str, Any]] = {
     "quote": {"double quote": '"', "single quote": "'", "none": "none"},
     "header": {"first row names the columns": True, "no header": False},
     "keep_subtotals": {"keep them as data": True},
+    "basket_lines": {"each line is a basket": True, "each line is a row of columns": False},
     "dayfirst": {"day first": True, "month first": False},
     "decimal": {"point": ".", "comma": ","},
 }
@@ -109,6 +111,10 @@ def option_and_column(table: Table, key: str) -> tuple[str | None, str | None]:
 
 def _applies(name: str, table: Table) -> bool:
     form = table.layout.format
+    if form == "baskets":
+        return name in ("sep", "quote", "encoding", "header", "skip_rows", "skip_footer", "sample")
+    if name == "basket_lines":
+        return form == "csv" and all(own.kind is not Kind.NUMERIC for own in table.columns.values())
     if name in ("sep", "quote", "encoding", "decimal"):
         return form in ("csv", "spaced")
     if name in ("header", "header_rows", "skip_rows", "skip_footer", "keep_subtotals"):

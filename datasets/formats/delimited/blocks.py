@@ -130,7 +130,7 @@ class Parser:
         if "".join(row[self.width :]).strip():
             return InputError(
                 f"{found}, too many for {table}. Put quotes round any cell that holds the "
-                "separator, or set --sep or --skip-rows.",
+                "separator, or set --sep or --skip-rows. If lines are baskets, add --basket-lines.",
                 "sep",
             )
         if self.dialect.spaced and 1 < len(row) < self.width and is_number(row[-1]):

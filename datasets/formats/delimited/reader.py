@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from typing import IO, Any
 
 from foldwise.datasets.cell_type import is_number, is_word
+from foldwise.datasets.formats.delimited.baskets import basket_separator, read_baskets
 from foldwise.datasets.formats.delimited.blocks import Block, Parser
 from foldwise.datasets.formats.delimited.dialect import (
     SEPARATORS,
@@ -49,6 +50,16 @@ def read_delimited(request: ReadRequest, encoding: str) -> RawTable:
     dialect = find_dialect(lines[start:], sep, quote)
 
     head, starts, lone_quotes = split_head(lines, dialect)
+    if between := basket_separator(request, lines[start:], head[start:], dialect):
+        written = Layout(
+            encoding=encoding,
+            encoded_word=encoded_word(origin, encoding),
+            sep=between,
+            quote=dialect.quote,
+            wrapper=wrapper,
+            first_row=start,
+        )
+        return read_baskets(request, written, "".join(lines[start : start + 1]))
     if sep_line:
         head[0] = [lines[0].strip()]
     if dialect.spaced:

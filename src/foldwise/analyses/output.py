@@ -56,6 +56,8 @@ class Output(Generic[R]):
     """Whether the app predicts a row of typed values."""
     exports_model: ClassVar[bool] = False
     """Whether its fitted model takes a DataFrame of the features, and so is of use by itself."""
+    tables: ClassVar[tuple[str, ...]] = ()
+    """The kinds of export in `exports.formats` whose rows its `exported_rows` gives."""
 
     def __init__(self, name: str) -> None:
         self.name = name

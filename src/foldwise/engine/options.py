@@ -100,6 +100,10 @@ OPTIONS: dict[str, Option] = {
         keep_subtotals=(s.Switch(), "Read subtotals and titles inside the table as rows of data."),
         header=(s.Switch(off="--no-header"), "Whether the first row holds the names."),
         header_rows=(s.Number(low=1), "The number of rows that are joined into the names."),
+        basket_lines=(
+            s.Switch(off="--no-basket-lines"),
+            "Whether each line is a basket of items, and not a row of columns.",
+        ),
         dayfirst=(s.Switch(off="--monthfirst"), "Whether 01/02 is the first of February."),
         na=(s.Texts("[COL=]TOKEN"), "One more spelling of missing, anywhere or in a column."),
         not_na=(s.Texts("[COL=]TOKEN"), "A usual spelling of missing to read as a value."),

@@ -30,6 +30,9 @@ FORMATS = {
     "report": Format(".html", "One page with charts; Markdown if it ends in .md."),
     "spec": Format(".toml", "The run's options, for train --spec."),
     "predictions": Format(".csv", "The held-out ones beside their rows; also .parquet, .xlsx."),
+    "rules": Format(".csv", "Every association rule; also .parquet, .xlsx."),
+    "recommendations": Format(".csv", "Every user's top ten; also .parquet, .xlsx."),
+    "similar-items": Format(".csv", "Every item's top ten; also .parquet, .xlsx."),
 }
 _CODE = ("script", "notebook")
 
@@ -50,10 +53,10 @@ def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[
             from foldwise.exports.model import save_model
 
             return save_model(run, draft)
-        if kind == "predictions":
+        if FORMATS[kind].suffix == ".csv":
             from foldwise.runs.results.prediction_files import write_rows
 
-            return write_rows([run.analysis.held_out_rows(run)], draft, path.suffix)
+            return write_rows(run.analysis.exported_rows(run, kind), draft, path.suffix)
         markdown = path.suffix.lower() in (".md", ".markdown")
         draft.write_text(text_of(run, kind, markdown=markdown), encoding="utf-8")
     return ()
@@ -64,10 +67,10 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
     _check_kind(run, kind)
     if kind == "spec":
         return spec_toml(replace(run.spec, name=None))  # a name serves one run
-    if kind == "predictions":
-        from foldwise.runs.results.prediction_files import as_csv
+    if FORMATS[kind].suffix == ".csv":
+        from foldwise.runs.results.prediction_files import csv_parts
 
-        return as_csv(run.analysis.held_out_rows(run), header=True)
+        return "".join(csv_parts(run.analysis.exported_rows(run, kind), lambda: None))
     if kind == "report":
         from foldwise.exports.report.write import report
 
