@@ -13,6 +13,7 @@ from foldwise.engine.options import make_spec
 from foldwise.engine.profiling.profile import profile
 from foldwise.errors import InputError, RunError
 from foldwise.exports.formats import FORMATS
+from foldwise.registry import find_analysis
 from foldwise.runs.store.root import Store
 from foldwise.views.blocks import View
 from foldwise.views.explore.tabs import TABS, Choices, Listing
@@ -71,7 +72,8 @@ def use(run, frame, folder):
     for view in views_for(Store().find(run.id).result()):
         with suppress(InputError):  # a view may say why it has nothing to show
             assert run.view(view.name, against=run if view.paired else None)
-    for kind, form in FORMATS.items():
+    for kind in find_analysis("supervised").exports:
+        form = FORMATS[kind]
         run.export(kind, folder / f"exported{form.suffix}", force=True)
     assert len(run.predict(frame)) == ROWS
 

@@ -208,7 +208,18 @@ class Output(Generic[R]):
         """The kinds of export that its runs have."""
         code = ("script", "notebook") if self._overrides("script") else ()
         held_out = ("predictions",) if self._overrides("held_out_rows") else ()
-        return (*code, *(["model"] if self.exports_model else []), "report", *held_out, "spec")
+        return (
+            *self.tables,
+            *code,
+            *(["model"] if self.exports_model else []),
+            "report",
+            *held_out,
+            "spec",
+        )
+
+    def exported_rows(self, run: StoredRun, kind: str) -> Iterable[pd.DataFrame]:
+        """Return the rows of an export that is a table, in one or more parts."""
+        return [self.held_out_rows(run)]
 
     def held_out_rows(self, run: StoredRun) -> pd.DataFrame:
         """Return the rows that the run scored, each with its held-out prediction."""

@@ -30,7 +30,7 @@ from foldwise.exports import formats
 @flags.force_flag
 @flags.json_flag
 def export(reference: str, kind: str, output: Path | None, force: bool, as_json: bool) -> None:
-    """Write a run as a script, notebook, model, report, spec or predictions."""
+    """Write a run as a script, notebook, model, report, spec or table."""
     from foldwise.runs.store.root import Store
 
     run = Store().find(reference)

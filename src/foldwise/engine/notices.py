@@ -125,3 +125,13 @@ UNSTABLE_CLUSTERS = _notice(
     Severity.WARNING,
     "Some clusters are not found again in resamples of the rows.",
 )
+PARTIAL_BASKETS = _notice(
+    "partial-baskets",
+    Severity.WARNING,
+    "`--sample` drew rows of a table with a row for each item, so most baskets lack some items.",
+)
+UNUSED_COLUMN = _notice(
+    "unused-column",
+    Severity.WARNING,
+    "A column looks like the time or the rating of a recommendation, and was not named as one.",
+)
