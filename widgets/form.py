@@ -78,9 +78,13 @@ class Rows(CursorView):
             " " * (rest - cell_len(value) - room),
             look.text(row.remark if room > 5 else "", "muted", max(room, 0)),
         )
-        if row.bar is not None and (left := self._width - line.cell_len - 1) > 2:
-            line += Text(" ") + BarScale([each.bar for each in self.rows], left).text(row.bar, look)
-        return self.under_cursor(line, self.has_focus) if at == self.row else line
+        words = line.cell_len
+        line = self.under_cursor(line, self.has_focus) if at == self.row else line
+        if row.bar is None or (left := self._width - words - 1) < 3:
+            return line
+        line.truncate(words)  # the cursor's colour would hide the bar
+        scale = BarScale([each.bar for each in self.rows], left)
+        return Text.assemble(line, " ", scale.text(row.bar, look))
 
     def moved(self) -> None:
         self.post_message(Form.Moved())

@@ -65,6 +65,7 @@ class _Predicting(Dialog[None]):
         if (found := ask(self._run, predict_whole, self._source).result()) is None:
             return None
         cells, ours, summary = found
+        ours = ours.round({name: 6 for name in ours if str(name).startswith("probability_")})
         leading = {str(name): values.to_numpy() for name, values in ours.items()}
         rows = RowSet(read_table(cells), np.arange(len(cells)), leading)
         return ListedRows(rows, table_of(rows), self._run, self._source), summary

@@ -58,7 +58,10 @@ class TargetPrediction(BatchPrediction):
         return replace(super().summary(), fitted=fitted, sealed=sealed, far_predictions=far)
 
     def _warnings(self) -> Iterable[str]:
-        return (*self._strays.notes(), *super()._warnings(), *self._seen.notes())
+        novelty, notes = self._novelty, (super()._warnings(), self._seen.notes())
+        cells = (novelty.unseen + novelty.out_of_range + novelty.new_gaps).total()
+        first, second = notes[::-1] if self._seen.counts()[0] > cells else notes
+        return (*self._strays.notes(), *first, *second)
 
     def _inputs(self) -> dict[str, Input]:
         return _inputs(self._run, is_retrained(self._run))
