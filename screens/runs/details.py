@@ -11,7 +11,9 @@ from foldwise.runs.store.state import RunSummary
 from foldwise.screens.runs.listing import Entry, RunListing
 from foldwise.text.numbers import byte_size, duration
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.runs import FoldScores, differences, fold_scores, side_by_side
+from foldwise.views.runs import FoldScores, differences, fold_lines, fold_scores, side_by_side
+
+_MOST_LINES = 4
 
 
 class FoldPlots:
@@ -21,8 +23,8 @@ class FoldPlots:
         self._store, self._listing = store, listing
         self._known: dict[tuple[str, float | None], FoldScores] = {}
 
-    def view(self, runs: Sequence[RunSummary], title: str) -> View:
-        """Return the plot. It reads files, so it belongs in a thread."""
+    def views(self, runs: Sequence[RunSummary], title: str) -> tuple[View, View | None]:
+        """Return the folds as dots, and those of the first few as lines. It reads files."""
         apart = differences([self._listing.choices.get(one.run, {}) for one in runs])
         named = []
         for one, words in zip(runs, apart, strict=True):
@@ -32,7 +34,13 @@ class FoldPlots:
                 parts = (one.name or one.model, not one.name and len(runs) > 1 and words)
                 if one.score is not None:
                     named.append((", ".join(part for part in parts if part), self._known[key]))
-        return View(title, side_by_side(named) or (Line("No scores yet.", "muted"),))
+        dots = View(title, side_by_side(named) or (Line("No scores yet.", "muted"),))
+        alike = [(name, own.folds) for name, own in named if own.subject == named[0][1].subject]
+        if not any(len(folds) > 1 for _, folds in alike):
+            return dots, None
+        return dots, View(
+            f"{named[0][1].subject}, fold by fold", (fold_lines(alike[:_MOST_LINES]),)
+        )
 
 
 def choices_view(entry: Entry, listing: RunListing) -> View:

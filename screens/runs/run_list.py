@@ -15,6 +15,7 @@ from foldwise.runs.store.state import RunSummary, Status
 from foldwise.screens.runs.listing import Entry
 from foldwise.text.numbers import age, byte_size, count, duration, percent, score
 from foldwise.views.progress import with_target
+from foldwise.views.runs import DEFAULTS
 from foldwise.widgets.cursor_view import CursorMessage, CursorView
 
 _ROLES: dict[Status, Role] = {
@@ -42,8 +43,8 @@ _COLUMNS = (
     _Column("status", 11, 11),
     _Column("model", 9, 20),
     _Column("target", 8, 22),
-    _Column("table", 8, 30, needs=110),
-    _Column("set apart by", 12, 80, needs=68),
+    _Column("table", 8, 24, needs=110),
+    _Column("set apart by", 16, 80, needs=68),
     _Column("score", 15),
     _Column("took", 8, needs=130),
     _Column("age", 6, needs=90),
@@ -154,7 +155,7 @@ def _cells(entry: Entry, now: float) -> list[tuple[str, Role | None]]:
         (name, None),
         (status, _ROLES.get(run.status)),
         *((own, None) for own in names),
-        (apart, "accent"),
+        (apart, "muted" if apart == DEFAULTS else "accent"),
         (scored if len(scored) <= 15 else f"{run.metric:.7} {score(run.score)}", None),
         (duration(run.seconds), "muted"),
         (age(now - run.created), "muted"),

@@ -32,7 +32,7 @@ from foldwise.text.numbers import byte_size, count
 from foldwise.views.blocks import View
 from foldwise.views.layout import lay_out
 from foldwise.widgets.caption import Caption, StatusLine
-from foldwise.widgets.dashboard import Card, Dashboard
+from foldwise.widgets.dashboard import LEAST_PLOT, Card, Dashboard
 from foldwise.widgets.pane import FRAME, Pane, is_roomy
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ _ON_A_RUN = ("open_run", "resume", "tick_run", "to_form", "run_again", "name_run
 _STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED)
 _POLL_SECONDS = 2
 _BARS = 3
-_LEAST_PANES = 10
+_LEAST_PANES = _LEAST_LIST = 10
 _MOST_PLOTTED = 30
 _ABOUT = (
     "Every run is stored with its table, so it opens, predicts and resumes even without the "
@@ -283,7 +283,7 @@ class RunsScreen(BaseScreen):
         if entry and roomy and not runs:
             runs, title = self._neighbours(entry), "Runs on this table and target, by fold"
         if entry and runs:
-            job = partial(self._plots.view, runs, title)
+            job = partial(self._plots.views, runs, title)
             work(self, job, partial(self._show_plot, entry), group="plot", tables=False)
         else:
             self.workers.cancel_group(self, "plot")
@@ -299,17 +299,21 @@ class RunsScreen(BaseScreen):
         runs = {one.run: one for one in (own, *alike) if one.metric == own.metric}
         return arrange(list(runs.values())[:_MOST_PLOTTED], sort="score")
 
-    def _show_plot(self, entry: Entry, plot: View) -> None:
-        window, roomy = self.app.size, self._frame.framed
-        room, cards = window.height - _BARS, [Card(plot, width=2)]
-        lines = len(lay_out(plot.blocks, window.width // 2, None, self.session.look).lines)
-        height = min(lines + FRAME.height, room * 3 // 5)
-        if roomy:
-            cards.append(Card(choices_view(entry, self._listing)))
-            height = max(height, _LEAST_PANES, min(room - self._list.row_count - 4, room // 2))
+    def _show_plot(self, entry: Entry, views: tuple[View, View | None]) -> None:
+        (dots, lines), window = views, self.app.size
+        room, rows = window.height - _BARS, [[Card(dots, width=2)]]
+        needed = len(lay_out(dots.blocks, window.width // 2, None, self.session.look).lines)
+        height = min(needed + FRAME.height, room * 3 // 5)
+        if self._frame.framed:
+            rows[0].append(Card(choices_view(entry, self._listing)))
+            listed = max(self._list.row_count + 1 + FRAME.height, _LEAST_LIST)
+            first_row = max(height, _LEAST_PANES)
+            height = max(first_row, room - listed)
+            if lines and height - first_row >= LEAST_PLOT:
+                rows.append([Card(lines)])
         self.query_one("#details").display = False
         self._panes.styles.height = height
-        self._panes.show([cards], Size(window.width - 2, height))
+        self._panes.show(rows, Size(window.width - 2, height))
 
     def _change(self, run: StoredRun, job: Callable[[], None]) -> None:
         work(self, job, lambda _: self._reload(), group=f"change {run.id}", tables=False)

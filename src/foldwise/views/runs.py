@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from foldwise.charts.chart import Dots
+from foldwise.charts.chart import Axis, Dots, Plot, Series
 from foldwise.engine.options import options_for, options_of
 from foldwise.engine.result import Scores
 from foldwise.engine.spec import Spec
@@ -16,6 +16,7 @@ from foldwise.views.blocks import Block, Line
 Choices: TypeAlias = Mapping[str, tuple[str, ...]]
 """The options that a run was given, each with its values as they are typed."""
 
+DEFAULTS = "defaults"
 _NOT_CHOICES = ("target", "model", "name", "jobs", "cluster", "fit_timeout", "yes")
 _COLUMN_LISTS = ("features", "drop")
 _MOST_NAMES = 3
@@ -53,7 +54,7 @@ def differences(runs: Sequence[Choices]) -> list[str]:
         if name not in shared or any(set(own[name]) != shared[name] for own in runs)
     ]
     plain = f"no {varied[0]}" if len(varied) == 1 and not varied[0].startswith("no ") else ""
-    plain = plain or ("the rest default" if varied and shared else "defaults" if varied else "")
+    plain = plain or ("the rest default" if varied and shared else DEFAULTS if varied else "")
     return [
         " · ".join(_words(name, own[name], shared.get(name)) for name in varied if name in own)
         or plain
@@ -103,6 +104,15 @@ def fold_scores(run: StoredRun) -> FoldScores:
     )
 
 
+def fold_lines(runs: Sequence[tuple[str, Sequence[float | None]]]) -> Plot:
+    """Return a line through the fold scores of each named run."""
+    series = []
+    for colour, (name, folds) in enumerate(runs):
+        known = {fold: value for fold, value in enumerate(folds, 1) if value is not None}
+        series.append(Series(list(known), list(known.values()), name, colour=colour))
+    return Plot("", tuple(series), Axis("fold", whole=True))
+
+
 def side_by_side(runs: Sequence[tuple[str, FoldScores]]) -> tuple[Block, ...]:
     """Return a plot of the named runs' folds for each subject, with each distinct baseline."""
     by_subject = defaultdict(list)
@@ -113,7 +123,8 @@ def side_by_side(runs: Sequence[tuple[str, FoldScores]]) -> tuple[Block, ...]:
         rows = [(name, own.mean, own.folds) for name, own in members]
         bases = {(own.baseline_mean, own.baseline): name for name, own in members if own.baseline}
         for (mean, folds), name in bases.items():
-            rows.append(("baseline" if len(bases) == 1 else f"baseline of {name}", mean, folds))
+            row = ("baseline" if len(bases) == 1 else f"baseline of {name}", mean, folds)
+            rows += [] if row in rows else [row]  # A comparison has it as a run.
         labels = [f"{score(mean)}  {name}" for name, mean, _ in rows]
         blocks.append(Dots(subject, labels, [folds for *_, folds in rows]))
         if len(bases) > 1:

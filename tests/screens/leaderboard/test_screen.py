@@ -27,7 +27,7 @@ def nothing_left_running(home):
 
 
 def timeless(user):
-    return re.sub(r"(?m) +[\d.]+ s$", "", user.text())
+    return re.sub(r"(?m) +[\d.]+ s( *│)?$", "", user.text())
 
 
 async def test_with_no_comparison_it_says_what_to_press(drive):

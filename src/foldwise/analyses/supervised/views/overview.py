@@ -13,7 +13,7 @@ from foldwise.analyses.supervised.views.curves import (
     roc_plot,
 )
 from foldwise.analyses.supervised.views.folds import fold_dots
-from foldwise.analyses.supervised.views.panes import what_matters
+from foldwise.analyses.supervised.views.panes import by_fold, what_matters
 from foldwise.analyses.supervised.views.residuals import (
     predicted,
     predicted_plot,
@@ -42,6 +42,7 @@ _HEADLINE_METRICS = {
 _SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg prec."}
 MOST_CLASSES = 4
 _PANE_METRICS = 7
+_PANE_CLASSES = 6
 NAME_WIDTH = 14
 _SMALL_VERDICT = 5
 """The lines that an 80x24 screen has left under legible plots."""
@@ -74,7 +75,8 @@ def headline(result: Result, width: int = 200) -> str:
 def _panes(run: RunContext[Result]) -> list[list[Tile]]:
     """Return the overview as rows of panes, with more of them on the largest windows."""
     result, large = run.result, run.room == "large"
-    names = list(dict.fromkeys((*headline_metrics(result), *metrics_for(result.task))))
+    scored = (name for name in metrics_for(result.task) if result.cv.metrics.get(name) is not None)
+    names = list(dict.fromkeys((*headline_metrics(result), *scored)))
     shown = names if large else names[:_PANE_METRICS]
     scores = Tile("Scores", "folds", lambda: (_scores(result, shown),), 3)
     folds = Tile("Folds", "folds", lambda: (fold_dots(run, result.metric),), 2)
@@ -85,19 +87,16 @@ def _panes(run: RunContext[Result]) -> list[list[Tile]]:
         return Tile(view.title, view.name, lambda: charts_in(view.draw(run))[at:][:1])
 
     if result.task is Task.REGRESSION:
-        first = [scores, verdict]
+        plots = [chart(predicted), chart(residuals_view)]
         if large:
-            plots = [chart(predicted), chart(residuals_view), chart(qq)]
-            return [[*first, folds], plots, [matters, chart(qq, 1)]]
-        return [
-            first,
-            [chart(predicted), matters],
-            [chart(residuals_view), replace(folds, width=1)],
-        ]
+            return [[scores, verdict, folds], plots, [matters, chart(qq), chart(qq, 1)]]
+        few = Tile("What matters", "importance", lambda: what_matters(run, _PANE_METRICS), 3)
+        return [[scores, folds], plots, [verdict, few]]
+    most = _PANE_CLASSES + 2 * large
     opened = "report" if result.task is Task.MULTILABEL else "confusion"
-    classes = Tile(opened.title(), opened, lambda: (_classes(run),), 2)
+    classes = Tile(opened.title(), opened, lambda: (_classes(run, most),), 2)
     if large:
-        last = [matters, chart(calibration), replace(folds, width=1)]
+        last = [matters, chart(calibration), Tile("Folds", "folds", lambda: by_fold(run))]
         return [[scores, classes, verdict], [chart(roc), chart(precision_recall)], last]
     return [[scores, classes], [chart(roc), matters], [verdict, folds]]
 
@@ -168,13 +167,13 @@ def _narrow(value: float | None) -> str:
     return compact(value) if value is not None and abs(value) >= 1e7 else score(value)
 
 
-def _classes(run: RunContext[Result]) -> Block:
+def _classes(run: RunContext[Result], most: int = MOST_CLASSES) -> Block:
     """Return the confusion matrix if it is small, or else the weakest classes."""
     multilabel, classes = run.result.task is Task.MULTILABEL, run.result.classes or ()
-    if not multilabel and len(classes) <= MOST_CLASSES:
+    if not multilabel and len(classes) <= most:
         return confusion_matrix(run)
     present = {label: t for label, t in run.explain(by_class).tallies.items() if t.support}
-    weakest = sorted(present.items(), key=lambda item: item[1].f1 or 0.0)[:MOST_CLASSES]
+    weakest = sorted(present.items(), key=lambda item: item[1].f1 or 0.0)[:most]
     rows = [(label, count(round(t.support)), score(t.recall), score(t.f1)) for label, t in weakest]
-    first = f"weakest of {len(classes)}" if len(classes) > MOST_CLASSES else "label"
+    first = f"weakest of {len(classes)}" if len(classes) > most else "label"
     return Grid((first, "weight" if run.spec.weight else "rows", "recall", "F1"), rows)

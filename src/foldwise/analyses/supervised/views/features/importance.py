@@ -7,6 +7,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count
 from foldwise.views.blocks import Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import RunContext, result_view
 
 MOST_BARS = 40
@@ -36,4 +37,5 @@ def importance_view(run: RunContext[Result]) -> View:
     note = f"From {count(found.repeats, 'shuffle')} of {count(found.rows, 'held-out row')}."
     if len(shown) < len(found.features):
         note += f" The top {len(shown)} of {len(found.features):,} features are shown."
-    return View("Permutation importance", (bars, Line(note, "muted")))
+    link = Link(bars, lambda at: OtherView("dependence", {"feature": bars.labels[at]}))
+    return View("Permutation importance", (bars, Line(note, "muted")), (link,))
