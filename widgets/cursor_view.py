@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,6 +13,25 @@ from textual.message import Message
 
 from foldwise.widgets import keys
 from foldwise.widgets.line_view import LineView
+
+_BAR = re.compile(r" ?[\u2580-\u259f│┊├─]| ?#{2}")
+
+
+def highlighted(line: Text, start: int, width: int, style: str) -> Text:
+    """Return `line` with `width` cells in `style`, up to any bar, which would be inverted."""
+    line = line.copy()
+    line.pad_right(max(start + width - line.cell_len, 0))
+    first, last = index_at(line, start), index_at(line, start + width)
+    if bar := _BAR.search(line.plain, first + 1, last):
+        last = bar.start()
+    return Text.assemble(line[:first], (line.plain[first:last], style), line[last:])
+
+
+def index_at(line: Text, cells: int) -> int:
+    """Return the index of the character that starts `cells` from the left."""
+    cut = line.copy()
+    cut.truncate(cells, overflow="crop")
+    return len(cut)
 
 
 @dataclass

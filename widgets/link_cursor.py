@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,25 +15,7 @@ from foldwise.views.blocks import Grid
 from foldwise.views.grid import GridLayout
 from foldwise.views.layout import Page, Placed
 from foldwise.views.links import Link, Target
-
-_BAR = re.compile(r" ?[\u2580-\u259f│┊├─]| ?#{2}")
-
-
-def highlighted(line: Text, start: int, width: int, style: str) -> Text:
-    """Return `line` with `width` cells in `style`, up to any bar, which would be inverted."""
-    line = line.copy()
-    line.pad_right(max(start + width - line.cell_len, 0))
-    first, last = _index_at(line, start), _index_at(line, start + width)
-    if bar := _BAR.search(line.plain, first + 1, last):
-        last = bar.start()
-    return Text.assemble(line[:first], (line.plain[first:last], style), line[last:])
-
-
-def _index_at(line: Text, cells: int) -> int:
-    """Return the index of the character that starts `cells` from the left."""
-    cut = line.copy()
-    cut.truncate(cells, overflow="crop")
-    return len(cut)
+from foldwise.widgets.cursor_view import highlighted, index_at
 
 
 class _Area:
@@ -139,4 +120,4 @@ class LinkCursor:
         own.truncate(at.width, pad=True)
         left = line.copy()
         left.truncate(at.x, overflow="crop", pad=True)
-        return Text.assemble(left, own, line[_index_at(line, at.x + at.width) :])
+        return Text.assemble(left, own, line[index_at(line, at.x + at.width) :])

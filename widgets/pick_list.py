@@ -9,7 +9,7 @@ from rich.text import Text
 from foldwise.charts.canvas import heading
 from foldwise.views.blocks import Grid, View
 from foldwise.views.grid import GridLayout
-from foldwise.widgets.cursor_view import CursorMessage, CursorView
+from foldwise.widgets.cursor_view import CursorMessage, CursorView, highlighted
 
 
 class PickList(CursorView):
@@ -72,4 +72,9 @@ class PickList(CursorView):
         if self._fitted is None or (row := self.row_at(y)) is None:
             return Text()
         (line,) = self._fitted.row(row, self._fitted.pages[0])
-        return self.under_cursor(line, self.has_focus or self.steered) if row == self.row else line
+        if row != self.row:
+            return line
+        focused = self.has_focus or self.steered
+        if self.grid.charts:
+            return highlighted(line, 0, self.size.width, self.look.cursor(focused))
+        return self.under_cursor(line, focused)

@@ -1,5 +1,7 @@
 """Panes about the model under the leaderboard's cursor."""
 
+from textual.geometry import Size
+
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
 from foldwise.analyses.comparison.view import label_of, metric_names
 from foldwise.charts.chart import Bars
@@ -8,7 +10,6 @@ from foldwise.text.numbers import duration, score
 from foldwise.views.blocks import Grid, View
 from foldwise.views.runs import fold_lines
 from foldwise.widgets.dashboard import Card, Cards
-from textual.geometry import Size
 
 _TWO_PANES, _THREE_PANES = 100, 160
 _TWO_ROWS = 24

@@ -16,9 +16,9 @@ from foldwise.views.progress import (
     fitting_line,
     preview_plot,
     progress_line,
-    standings_dots,
     standings_view,
 )
+from foldwise.views.runs import fold_lines
 from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.dashboard import Card
 
@@ -64,12 +64,12 @@ def _so_far(run: StoredRun, state: State) -> Content:
     scores, plot = standings_view(state, label, fixed), preview_plot(state)
     if not scores.blocks:
         return Content(scores)
-    dots = standings_dots(state, label, fixed)
-    panes = [[Card(scores), Card(View(dots.title, (replace(dots, title=""),)))]]
-    if plot is None:
-        return Content(scores, panes)
-    panes.append([Card(View(plot.title, (replace(plot, title=""),)))])
-    return Content(View(scores.title, (Beside((scores.blocks, (plot,))),)), panes)
+    plots = [Card(View(plot.title, (replace(plot, title=""),)))] if plot else []
+    if state.best and len(state.best.scores) > 1:
+        lines = fold_lines([("", state.best.scores)])
+        plots.append(Card(View(f"{label} of the best, as its folds arrive", (lines,))))
+    view = View(scores.title, (Beside((scores.blocks, (plot,))),)) if plot else scores
+    return Content(view, [[Card(scores)], plots])
 
 
 def _stopped_view(state: State, key_of: Callable[[str], str]) -> View:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
-from foldwise.charts.chart import Axis, Dots, Plot, Series
+from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
 from foldwise.text.numbers import count, duration, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
@@ -67,14 +67,6 @@ def standings_view(state: State, label: str, fixed: Collection[str] = ()) -> Vie
     failed = [one for one in standings if one.error]
     blocks += [Line(f"{name(one)}: {one.error}", "warning") for one in failed[-1:]]
     return View("Training", tuple(blocks))
-
-
-def standings_dots(state: State, label: str, fixed: Collection[str] = ()) -> Dots:
-    """Return the same scores as `standings_view`, as dots on one axis."""
-    standings = _standings(state)
-    mixed = len({one.candidate.model for one in standings}) > 1
-    names = [_name(one, fixed, mixed) for one in standings]
-    return Dots(f"{label} by fold", names, [one.scores for one in standings])
 
 
 def preview_plot(state: State) -> Plot | None:

@@ -60,3 +60,9 @@ def test_each_model_takes_one_line_at_any_width(width, ascii):
     assert max(map(cell_len, text.split("\n"))) <= width
     assert text.count("ridge") == 1
     assert text.isascii() == ascii
+
+
+def test_no_model_is_marked_as_tied_below_one_that_does_worse_than_the_best():
+    text = plain(leaderboard_view(BOARD))
+    assert "≈ ridge" in text
+    assert "≈ linear" not in text

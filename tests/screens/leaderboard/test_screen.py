@@ -86,3 +86,25 @@ async def test_c_fills_in_outlasts_the_app_and_x_cancels(drive, nothing_left_run
         await user.sees("u resume")
         assert not comparison.active
         assert comparison.runs()["baseline"].state().status == "done"
+
+
+async def test_it_sorts_by_another_metric_and_enter_follows_the_new_order(drive, compared):
+    runs = compared.runs()
+    errors = {model: run.result().cv.metrics["mae"] for model, run in runs.items()}
+    async with drive(**OPTIONS) as user:
+        await user.type("bsMAE")
+        await user.press("enter", "down", "down", "down", "enter")
+        assert user.session.run == runs[sorted(errors, key=errors.get)[3]] == runs["tree"]
+
+
+async def test_runs_folds_a_comparison_into_one_row_that_opens_it(drive, compared):
+    async with drive(**OPTIONS) as user:
+        await user.press("5")
+        assert "▸ 5 models" in user.text()
+        assert "knn" not in user.text()
+        await user.press("right")
+        assert "knn" in user.text()
+        await user.press("end", "left", "enter")
+        assert "★ ridge" in user.text()
+        await user.press("5", "d", "y")
+        assert Store().runs() == []

@@ -1,13 +1,16 @@
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.units import Candidate
 from foldwise.errors import RunError
-from foldwise.runs.jobs import control, requests
+from foldwise.runs.jobs import control, requests, tracker
 from foldwise.runs.store.root import Store
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
@@ -273,3 +276,78 @@ def test_the_screen_never_imports_a_modelling_library():
     code = "import sys, foldwise.screens.results.screen\n"
     code += "print({'sklearn', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def noisy(rows=600):
+    random = np.random.default_rng(0)
+    x = random.normal(size=rows).round(3)
+    y = np.where(x + random.normal(0, 2, rows) > 0, "yes", "no")
+    return pd.DataFrame({"x": x, "z": random.normal(size=rows).round(3), "y": y})
+
+
+async def test_a_pane_of_the_overview_opens_its_view_and_escape_comes_back(
+    drive, no_worker, snapshot
+):
+    async with drive(size=(120, 40)) as user:
+        await show(user, trained())
+        assert user.text() == snapshot
+        await user.press("tab", "tab", "enter")
+        assert user.app.screen.position.view.name == "confusion"
+        await user.press("escape", "down")
+        assert user.app.screen.position.view.name == "alerts"
+        assert "ROC, out of fold" in user.text()  # in the space that the alerts leave
+
+
+async def test_the_worst_errors_go_past_100_and_open_their_records(drive, no_worker):
+    frame = noisy()
+    run = trained(frame, "y", test_size=0)
+    held = predictions_of(run)
+    wrong = held.take(held.actual != held.predicted)
+    mildest = np.argmin(abs(wrong.probability[:, 1] - 0.5))
+    async with drive() as user:
+        await show(user, run, "worst")
+        assert len(wrong) > 100
+        await user.press("end")
+        assert f"{len(wrong)} of {len(wrong)} rows" in user.text()
+        await user.press("enter")
+        assert f"Row {wrong.row[mildest] + 1} " in user.text()
+        assert f"{frame.x[wrong.row[mildest]]:.3f}" in user.text()
+        await user.press("left", "escape")
+        assert f"{len(wrong) - 1} of {len(wrong)} rows" in user.text()
+
+
+async def test_a_class_opens_its_rows_with_the_positive_class_probability(drive, no_worker):
+    frame = noisy()
+    run = trained(frame, "y", test_size=0)
+    held = predictions_of(run)
+    async with drive() as user:
+        await show(user, run, "report")
+        await user.press("enter")
+        assert f"1 of {(frame.y == 'no').sum()} rows" in user.text()
+        assert "P(yes)" in user.text()
+        assert f"{held.probability[held.actual == 0, 1].max():.3f}" in user.text()
+        await user.type("/x>1")
+        await user.press("enter", "right", "right", "s")
+        assert f"of {((frame.y == 'no') & (frame.x > 1)).sum()} rows" in user.text()
+        assert "sorted by P(yes)" in user.text()
+        await user.press("escape")
+        assert "By class" in user.text()
+
+
+async def test_the_headline_names_a_transformed_target_and_a_filter(drive):
+    run = trained("diabetes", "progression", target_transform="log", where="age>30")
+    async with drive() as user:
+        await show(user, run)
+        assert "log target · only age>30" in user.text()
+
+
+def test_a_running_job_publishes_the_curve_of_the_folds_that_are_done(monkeypatch):
+    monkeypatch.setattr(tracker, "_EVERY", 0)
+    monkeypatch.setattr(tracker, "_PREVIEW_EVERY", 0)
+    states = []
+    spec = make_spec({"target": "y", "jobs": 1, "positive": "no"})
+    run = control.run_here(Store(), read_table(noisy()), spec, on_state=states.append)
+    curve = [state.preview for state in states if state.preview][-1]
+    area = np.trapezoid(curve.y, curve.x)
+    assert area == pytest.approx(run.result().cv.metrics["roc_auc"], abs=0.03)
+    assert run.state().preview is None

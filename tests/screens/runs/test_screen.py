@@ -134,3 +134,19 @@ def test_a_second_look_reads_only_the_runs_that_changed(store, monkeypatch):
     monkeypatch.setattr(type(renamed), "summary", lambda run: read.append(run) or summary(run))
     assert {own.name for own in known.summaries()} == {"new", None}
     assert read == [renamed]
+
+
+async def test_each_run_shows_what_sets_it_apart_and_ticked_ones_share_a_plot(drive, store):
+    options = {"target": "progression", "model": "ridge", "folds": 3, "jobs": 1}
+    spec = make_spec({"file": "diabetes", "where": "age>30", **options})
+    runs = control.run_here(store, read_table("diabetes"), spec), store.runs()[1]
+    async with drive(file="iris") as user:
+        await user.press("5")
+        assert "where age>30" in user.text()
+        assert user.text().count("folds 3") == 1  # of the iris run, which has no neighbour
+        await user.press(" ", "down", " ")
+        for run, name in zip(runs, ("ridge, where age>30", "ridge, no where"), strict=True):
+            assert f"{run.result().cv.metrics['rmse']:.2f}  {name}" in user.text()
+        assert "The baselines differ" in user.text()
+        await user.press("escape")
+        assert "Ticked" not in user.text()

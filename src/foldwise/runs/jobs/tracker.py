@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 OnState: TypeAlias = Callable[[State], None]
 
 _EVERY = 0.2
+_PREVIEW_EVERY = 3.0
+"""A new preview redraws a plot, which a slow connection can carry only so often."""
 _SHOWN = 20
 _MOST_SAMPLED = 4_000_000
 """The predictions kept for previews, over all candidates: 8 bytes each."""
@@ -69,7 +71,7 @@ class Tracker:
         self._has_ended = False
         self._tallies: dict[str, _Tally] = {}
         self._done = self._total = self._fitted = self._sampled = 0
-        self._has_classes = False
+        self._has_classes, self._preview_due = False, 0.0
         self._preview: tuple[object, Preview | None] = (None, None)
 
     def expect(self, fits: int) -> None:
@@ -139,7 +141,9 @@ class Tracker:
             return None
         from foldwise.runs.jobs.preview import preview_of
 
-        if (drawn := (best.candidate.key, len(samples))) != self._preview[0]:
+        drawn, now = (best.candidate.key, len(samples)), time.monotonic()
+        if drawn != self._preview[0] and now >= self._preview_due:
+            self._preview_due = now + _PREVIEW_EVERY
             self._preview = drawn, preview_of(samples, classes=self._has_classes)
         return self._preview[1]
 

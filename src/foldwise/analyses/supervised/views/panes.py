@@ -1,9 +1,9 @@
 """Panes of the overview that have no view of their own."""
 
-from foldwise.analyses.supervised.views.features.importance import importance_view
 from dataclasses import replace
+
+from foldwise.analyses.supervised.views.features.importance import importance_view
 from foldwise.analyses.supervised.views.folds import fold_dots
-from foldwise.views.runs import fold_lines
 from foldwise.charts.chart import Bars
 from foldwise.engine.explanations.features import features
 from foldwise.engine.explanations.importance import importance
@@ -11,6 +11,7 @@ from foldwise.engine.result import Result
 from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Block, charts_in
 from foldwise.views.result_view import RunContext
+from foldwise.views.runs import fold_lines
 
 _MOST_BARS = 30
 
@@ -31,4 +32,6 @@ def by_fold(run: RunContext[Result]) -> tuple[Block, ...]:
     dots = fold_dots(run, run.result.metric)
     if len(dots.values[0]) < 2:
         return (dots,)
-    return (replace(fold_lines(list(zip(dots.labels, dots.values, strict=True))), title=dots.title),)
+    return (
+        replace(fold_lines(list(zip(dots.labels, dots.values, strict=True))), title=dots.title),
+    )
