@@ -111,12 +111,14 @@ class RowBrowser(Vertical):
             self.app.push_screen(prompt, if_answered(chosen))
 
     def _arrange(self, how: Arrangement) -> None:
+        if (listed := self._listed) is None:
+            return
+
         def arranged(order: Ints) -> None:
             self._draw(listed, how, order)
             self.view.go_to(row=0)
 
-        if (listed := self._listed) is not None:
-            work(self, partial(arrange, listed.table, how), arranged, group="arrange")
+        work(self, partial(arrange, listed.table, how), arranged, group="arrange")
 
     def _draw(self, listed: ListedRows, how: Arrangement, order: Ints) -> None:
         self._how, self.order = how, order
@@ -127,7 +129,7 @@ class RowBrowser(Vertical):
 
         numbers = listed.rows.positions[order] - listed.rows.start
         columns = _columns(listed.table, len(listed.rows.leading), how)
-        self.view.show(columns, len(order), fetch, numbers)  # type: ignore[arg-type]
+        self.view.show(columns, len(order), fetch, numbers)
         self._show_status()
 
     def _show_status(self) -> None:

@@ -37,12 +37,13 @@ from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Grid, Line, Tone
 from foldwise.views.text import plain
 from foldwise.widgets.caption import Caption, StatusLine
-from foldwise.widgets.dashboard import LEAST_PLOT, Dashboard
+from foldwise.widgets.dashboard import Dashboard
 from foldwise.widgets.pane import FRAME, Pane, is_roomy
 from foldwise.widgets.pick_list import PickList
 
 _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "muted"}
 _BARS = 3
+_LEAST_PANES = 10
 _AROUND_THE_LIST = 4
 """The lines of its header, and of the sentences under it."""
 
@@ -225,7 +226,7 @@ class LeaderboardScreen(BaseScreen):
         listed = len(self._models) + _AROUND_THE_LIST + FRAME.height * self._frame.framed
         spare = Size(window.width - 2, window.height - _BARS - listed)
         row = self._row or (board.best if board else None)
-        fits = spare.height >= LEAST_PLOT
-        cards = detail_cards(board, row, spare.width) if board and row and fits else []
-        self._frame.styles.height = listed if cards else None
-        self._details.show([cards], spare)
+        fits = spare.height >= _LEAST_PANES
+        cards = detail_cards(board, row, spare) if board and row and fits else []
+        self._frame.styles.height = listed if any(cards) else None
+        self._details.show(cards, spare)

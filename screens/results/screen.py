@@ -148,7 +148,7 @@ class ResultsScreen(BaseScreen):
         label = labels.get(action, hint.label)
         if action in _CHOICE_ACTIONS and (choice := self._choice(action)):
             value = shorten(self.drawn.values[choice.name], 16)
-            label = "type" if choice.free else f"{choice.name}: {value}"
+            label = "type" if choice is AT else ": ".join(filter(None, (choice.name, value)))
         elif action == "next_view":
             title = self.position.sibling(1).title
             label = title if title.isupper() else title.lower()
@@ -361,7 +361,8 @@ class ResultsScreen(BaseScreen):
         options, now = choice.options(self._run.context), self.drawn.values[choice.name]
         chosen = if_answered(partial(self._choose, choice))
         if choice.free:
-            prompt = Prompt(self.position.view.title, "", choice.help, check=choice.check)
+            typed = "" if choice is AT or now in options else now
+            prompt = Prompt(self.position.view.title, typed, choice.help, check=choice.check)
             self.app.push_screen(prompt, chosen)
         elif len(options) == 2:
             chosen(options[options[0] == now])

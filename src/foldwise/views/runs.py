@@ -24,7 +24,8 @@ _MOST_NAMES = 3
 
 def choices_of(spec: Spec) -> Choices:
     """Return the options that bear on a run's result, but for its table, target and model."""
-    known, choices = options_for(spec.analysis), {}
+    known = options_for(spec.analysis)
+    choices: dict[str, tuple[str, ...]] = {}
     for name in options_of(spec):
         if name in known and name not in _NOT_CHOICES:
             option = known[name]
