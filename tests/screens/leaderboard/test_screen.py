@@ -92,7 +92,8 @@ async def test_it_sorts_by_another_metric_and_enter_follows_the_new_order(drive,
     runs = compared.runs()
     errors = {model: run.result().cv.metrics["mae"] for model, run in runs.items()}
     async with drive(**OPTIONS) as user:
-        await user.type("bsMAE")
+        await user.press("b")
+        await user.type("sMAE")
         await user.press("enter", "down", "down", "down", "enter")
         assert user.session.run == runs[sorted(errors, key=errors.get)[3]] == runs["tree"]
 
