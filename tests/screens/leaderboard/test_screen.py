@@ -27,7 +27,8 @@ def nothing_left_running(home):
 
 
 def timeless(user):
-    return re.sub(r"(?m) +[\d.]+ s( *│)?$", "", user.text())
+    """Return the screen without the column of times, or the pane that is ordered by them."""
+    return re.sub(r"(?m)(?<=││) \S+ +[\d.]+ s .*| +[\d.]+ s( *│)?$", "", user.text())
 
 
 async def test_with_no_comparison_it_says_what_to_press(drive):
