@@ -67,6 +67,7 @@ FEW = {"n_estimators": 5}
         ("binary", "logistic", {}, {}),
         ("binary", "logistic", {}, {"positive": "ant", "resample": "smote"}),
         ("multiclass", "logistic", {}, {"encode": "target", "select": 4}),
+        ("binary", "logistic", {}, {"calibrate": True, "class_weight": True}),
         ("multilabel", "logistic", {}, {"target": ["y", "z"]}),
         ("regression", "linear", {}, {"target_transform": "log"}),
         ("regression", "ridge", {}, {"target_transform": "yeo-johnson"}),

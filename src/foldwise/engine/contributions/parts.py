@@ -1,7 +1,8 @@
 """A fitted model as weighted pipelines, each split after the steps that keep columns apart."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
@@ -13,6 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from foldwise.engine.contributions.coalitions import Game
+from foldwise.engine.fitting.calibration import uncalibrated
 from foldwise.engine.fitting.pipelines import model_output, without_threshold
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.feature_origins import origins
@@ -109,8 +111,19 @@ def parts_of(problem: Problem, model: Any, weight: float = 1.0) -> Iterator[Part
     elif isinstance(model, VotingClassifier | VotingRegressor):
         for member, share in zip(model.estimators_, model.weights, strict=True):
             yield from parts_of(problem, member, weight * share / sum(model.weights))
+    elif (part := _split(problem, uncalibrated(model), weight)) is None:
+        yield Part(problem, weight, model)
+    elif uncalibrated(model) is model:
+        yield part
     else:
-        yield _split(problem, model, weight) or Part(problem, weight, model)
+        yield replace(part, rest=_calibrated_like(model, part.rest))
+
+
+def _calibrated_like(calibrated: Any, rest: Any) -> Any:
+    """Return the last steps of a calibrated pipeline, with the same calibration after them."""
+    outer, [inner] = copy(calibrated), map(copy, calibrated.calibrated_classifiers_)
+    inner.estimator, outer.calibrated_classifiers_ = rest, [inner]
+    return outer
 
 
 def _split(problem: Problem, model: Any, weight: float) -> Part | None:
