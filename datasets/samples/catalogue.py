@@ -26,6 +26,8 @@ _ENTRIES = (
      "How far diabetes has progressed after a year"),
     ("digits", "digit", "multiclass", 1797, 65, "Handwritten digits, as 8 by 8 pixels"),
     ("churn", "churned", "binary", 1500, 11, "Synthetic: who leaves; missing values and a leak"),
+    ("churn-later", "churned", "binary", 1500, 11,
+     "Synthetic: a later month of churn, which has drifted"),
     ("houses", "price", "regression", 1200, 10,
      "Synthetic: skewed prices, dates and missing values"),
     ("shoppers", "", "clusters", 600, 6, "Synthetic: four kinds of shopper, and no target"),

@@ -1,6 +1,7 @@
 """The samples' rows: scikit-learn's bundled tables, and those that are generated here."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -66,22 +67,25 @@ def _digits() -> pd.DataFrame:
 # The generated tables use RandomState because NumPy promises that its numbers never change.
 
 
-def _churn(rows: int = 1500) -> pd.DataFrame:
-    random = np.random.RandomState(1)
+def _churn(rows: int = 1500, *, later: bool = False) -> pd.DataFrame:
+    """A later month has newer customers and higher fees, and those on the basic plan leave."""
+    random = np.random.RandomState(3 if later else 1)
     contract = random.choice(["monthly", "one year", "two years"], rows, p=[0.5, 0.3, 0.2])
     plan = random.choice(3, rows, p=[0.45, 0.35, 0.2])
-    tenure = np.ceil(random.beta(1.1, 1.8, rows) * 72).astype(int)
-    fee = (25 + 22 * plan + random.normal(0, 9, rows)).clip(9).round(2)
+    tenure = np.ceil(random.beta(1.1, 1.8, rows) * (40 if later else 72)).astype(int)
+    fee = (25 + 9 * later + 22 * plan + random.normal(0, 9, rows)).clip(9).round(2)
     calls = random.poisson(1.4, rows)
     autopay = random.rand(rows) < 0.55
     odds = np.exp(
         -3.5 + 1.7 * (contract == "monthly") - 0.045 * tenure + 0.025 * fee + 0.55 * calls
-        - 0.7 * autopay
+        - 0.7 * autopay + later * (2.8 * (plan == 0) - 2)
     )  # fmt: skip
     churned = random.rand(rows) < odds / (1 + odds)
     frame = pd.DataFrame(
         {
-            "customer_id": [f"C{number}" for number in 10_000 + random.permutation(rows)],
+            "customer_id": [
+                f"C{number}" for number in 10_000 + later * rows + random.permutation(rows)
+            ],
             "age": random.normal(44, 14, rows).clip(18, 90).round(),
             "region": random.choice(["north", "south", "east", "west"], rows),
             "plan": np.array(["basic", "plus", "premium"])[plan],
@@ -160,6 +164,7 @@ _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "diabetes": _diabetes,
     "digits": _digits,
     "churn": _churn,
+    "churn-later": partial(_churn, later=True),
     "houses": _houses,
     "shoppers": _shoppers,
 }

@@ -20,8 +20,10 @@ if TYPE_CHECKING:
         auto,
         compare,
         describe,
+        drift,
         load,
         save,
+        score,
         train,
     )
     from foldwise.errors import FoldwiseError, InputError, RunError
@@ -36,8 +38,10 @@ __all__ = [
     "auto",
     "compare",
     "describe",
+    "drift",
     "load",
     "save",
+    "score",
     "train",
 ]
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import msgspec
 import pandas as pd
 
 from foldwise.analyses.comparison import comparing
@@ -16,6 +17,9 @@ from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
 from foldwise.analyses.comparison.view import leaderboard_view
 from foldwise.analyses.supervised import changes, explaining
+from foldwise.analyses.supervised.monitoring import requested
+from foldwise.analyses.supervised.monitoring.appending import with_appended
+from foldwise.analyses.supervised.monitoring.requested import DriftReport, ScoreReport
 from foldwise.analyses.supervised.views.features.contributions import row_view
 from foldwise.datasets.formats.frame import as_frame
 from foldwise.datasets.read import Source
@@ -120,7 +124,9 @@ class Run:
         rows = pd.concat(batch.frames(selection, spelled=False))
         if isinstance(data, pd.DataFrame):
             rows.index = data.index[rows.index] if top else data.index
-        rows.attrs["notes"] = list(batch.summary().notes)
+        summary = batch.summary()
+        rows.attrs["notes"] = list(summary.notes)
+        rows.attrs["alerts"] = msgspec.to_builtins(list(summary.alerts))
         return rows
 
     def explain(
@@ -168,10 +174,28 @@ class Run:
         requests.revise(self._stored, {key: str(value) for key, value in choices.items()}, named)
         return self
 
-    def retrain(self) -> Run:
-        """Fit the model on the test rows too, for predicting, and return this run."""
-        changes.retrain(self._stored)
-        return self
+    def retrain(self, append: Source | list[Source] | None = None, name: str | None = None) -> Run:
+        """Fit the model on the test rows too, for predicting, and return this run.
+
+        With rows to `append`, leave this run as it is, and return a new one that has them too.
+        """
+        if append is None:
+            changes.retrain(self._stored)
+            return self
+        sources = append if isinstance(append, list | tuple) else [append]
+        table, spec = with_appended(self._stored, [_checked(each) for each in sources])
+        spec = change(spec, {"name": name})
+        stored = control.run_here(Store(), table, spec, self._stored.test_table())
+        stored.result()  # raises the cause, if there is no result
+        return Run(stored)
+
+    def score(self, data: Source, **options: Any) -> ScoreReport:
+        """Return the model's scores on labelled rows, as `foldwise.score` does."""
+        return score(data, run=self, **options)
+
+    def drift(self, data: Source, **options: Any) -> DriftReport:
+        """Return how `data` differs from the training rows, as `foldwise.drift` does."""
+        return drift(self, data, **options)
 
     def view(self, name: str = "overview", *, against: Run | None = None, **choices: str) -> str:
         """Return one view of the results as text, as `foldwise show --view` prints it."""
@@ -338,6 +362,37 @@ def compare(
 def auto(data: Source | None = None, **options: Any) -> Run:
     """Return the best blend of models that `budget` seconds allow. The rest is as for `train`."""
     return train(data, model=AUTO, **options)
+
+
+def score(
+    data: Source,
+    run: Run | str | Iterable[Run | str] = (),
+    *,
+    actual: str | None = None,
+    predicted: str | list[str] | None = None,
+    **options: Any,
+) -> ScoreReport:
+    """Score one or more runs' models on labelled rows, or else the column `predicted`.
+
+    The options are those of `foldwise score`.
+
+    >>> rows = pd.DataFrame({"y": [3, -0.5, 2, 7], "guess": [2.5, 0, 2, 8.5]})
+    >>> score(rows, actual="y", predicted="guess").to_dict()["scores"][0]["metrics"]["mse"]
+    0.6875
+    """
+    given = [run] if isinstance(run, Run | str) else run
+    runs = [(each if isinstance(each, Run) else load(each))._stored for each in given]
+    return ScoreReport(requested.score(_checked(data), runs, actual, predicted, options))
+
+
+def drift(before: Run | Source, after: Source, **options: Any) -> DriftReport:
+    """Return how `after` differs from a run's training rows, or from another table.
+
+    >>> drift("churn", "churn-later").to_dict()["columns"][0]["name"]
+    'tenure_months'
+    """
+    earlier = before._stored if isinstance(before, Run) else _checked(before)
+    return DriftReport(requested.drift(earlier, _checked(after), options))
 
 
 def load(run: str = "last") -> Run:

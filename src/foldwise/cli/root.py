@@ -32,6 +32,8 @@ _COMMANDS = {
     "predict": "predict:predict",
     "explain": "explain:explain",
     "export": "export:export",
+    "score": "monitor:score",
+    "drift": "monitor:drift",
     "retrain": "train:retrain",
     "runs": "runs:runs",
     "cancel": "runs:cancel",

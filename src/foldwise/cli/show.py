@@ -79,7 +79,7 @@ def show(
         return
     run = Store().find(reference)
     other = Store().find(against) if against else None
-    chosen = _read_choices(choices)
+    chosen = read_choices(choices)
     if follow:
         _follow(run)
     if view:
@@ -87,8 +87,8 @@ def show(
     if threshold:
         changes.set_threshold(run, threshold)
     if save or names:
-        saved = _read_choices(save, "--save", "k=4")
-        requests.revise(run, saved, _read_choices(names, "--name", "1=Loyal"))
+        saved = read_choices(save, "--save", "k=4")
+        requests.revise(run, saved, read_choices(names, "--name", "1=Loyal"))
     if test:
         requests.open_test(run)
 
@@ -96,14 +96,18 @@ def show(
         _print_views(run, as_json=as_json, ascii=ascii)
     elif view or other or chosen:
         drawn = _draw(run, view or _first_view(run, paired=other is not None), chosen, other)
-        if as_json:
-            print_json(_plain(drawn))
-        else:
-            print_view(drawn, ascii=ascii)
+        print_drawn_view(drawn, as_json=as_json, ascii=ascii)
     elif follow:
         print_outcome(run, as_json=as_json, ascii=ascii)
     else:
         print_run(run, as_json=as_json, ascii=ascii)
+
+
+def print_drawn_view(view: View, *, as_json: bool, ascii: bool) -> None:
+    if as_json:
+        print_json(_plain(view))
+    else:
+        print_view(view, ascii=ascii)
 
 
 def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
@@ -176,7 +180,7 @@ def _follow(run: StoredRun) -> None:
         raise
 
 
-def _read_choices(
+def read_choices(
     choices: tuple[str, ...], flag: str = "--with", example: str = "feature=Age"
 ) -> dict[str, str]:
     for choice in choices:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,10 +16,11 @@ from foldwise.cli.printing import agreed, note, print_json
 from foldwise.cli.show import print_outcome
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import change
-from foldwise.errors import CostlyError
+from foldwise.errors import CostlyError, InputError
 from foldwise.registry import SUPERVISED, find_analysis
 
 if TYPE_CHECKING:
+    from foldwise.datasets.table import Table
     from foldwise.engine.spec import Spec
     from foldwise.runs.store.run import StoredRun
     from foldwise.runs.store.state import State
@@ -104,22 +106,62 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: 
     _report(run, detached=detach, as_json=as_json, ascii=ascii)
 
 
-@click.command()
+@click.command(cls=flags.Command)
 @flags.run_argument()
-def retrain(reference: str) -> None:
-    """Fit a run's model on all rows, for predict and export.
+@click.option(
+    "--append",
+    "files",
+    metavar="FILE",
+    multiple=True,
+    shell_complete=flags.complete_file,
+    help="Make a new run, on the run's rows and these. It repeats.",
+)
+@detach_flag
+@flags.json_flag
+@flags.ascii_flag
+@flags.spec_flags(["name", "jobs", "yes"])
+def retrain(
+    reference: str, files: tuple[str, ...], detach: bool, as_json: bool, ascii: bool, **options: Any
+) -> None:
+    """Fit a run's model on all rows, or train a new run with more rows.
 
-    The test rows are included. The run's scores stay as they are.
+    By itself, it adds the test rows to the model that predict and export use, and the run's scores
+    stay as they are. With --append, the run is left alone, and a new one makes the same choices.
     """
     from foldwise.analyses.supervised import changes
     from foldwise.cli.progress import progress_bar
     from foldwise.runs.store.root import Store
 
     run = Store().find(reference)
+    if files:
+        new = _append(run, files, flags.given(options), detach=detach)
+        _report(new, detached=detach, as_json=as_json, ascii=ascii)
+        if run.header.analysis == SUPERVISED:
+            both = shlex.join(["foldwise", "score", files[-1], "--run", run.id, "--run", new.id])
+            note(f"To compare the two on rows that neither was fitted to: {both}")
+        return
+    if detach or flags.given(options):
+        raise InputError("--detach, --name, --jobs and --yes are for the new run of --append.")
     with progress_bar("Training"):
         left_out = changes.retrain(run)
+    if as_json:
+        print_json(run.document())
     but = f" but {left_out:,}, whose target has no log or root" if left_out else ""
     note(f"Run {run.id} now predicts with a model fitted on all rows{but}.")
+
+
+def _append(
+    run: StoredRun, files: Sequence[str], options: dict[str, Any], *, detach: bool
+) -> StoredRun:
+    since = time.monotonic()
+    from foldwise.analyses.supervised.monitoring.appending import with_appended
+
+    table, spec = with_appended(run, files)
+    earlier = {guess.message for guess in run.table().notes}
+    for guess in table.notes:
+        if not guess.routine and guess.message not in earlier:
+            note(guess.message)
+    return _train(table, change(spec, options), run.test_table(), since, test=False, detach=detach)
 
 
 def _move(run: StoredRun, options: dict[str, Any]) -> None:
@@ -133,10 +175,16 @@ def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
     """Return the spec's run: at once if it is detached, and else when it has ended."""
     since = time.monotonic()
     from foldwise.cli.reading import read_tables
-    from foldwise.runs.jobs import control
-    from foldwise.runs.store.root import Store
 
     table, test_table = read_tables(spec)
+    return _train(table, spec, test_table, since, test=test, detach=detach)
+
+
+def _train(
+    table: Table, spec: Spec, test_table: Table | None, since: float, *, test: bool, detach: bool
+) -> StoredRun:
+    from foldwise.runs.jobs import control
+    from foldwise.runs.store.root import Store
 
     def attempt(spec: Spec, since: float) -> StoredRun:
         if detach:

@@ -74,13 +74,16 @@ def count_looks(run: StoredRun) -> int:
     return count
 
 
-def record_look(run: StoredRun, result: Result) -> int:
-    """Record a look, once for each model and threshold of a run, and return the count."""
+def record_look(run: StoredRun, result: Result, rows: str = "") -> int:
+    """Record a look, once for each model and threshold of a run, and return the count.
+
+    `rows` tells apart the files that hold some of the test rows.
+    """
     seen = msgspec.json.encode([result.params, result.chosen, result.blend, result.threshold])
     folder = _folder(run)
     make_folder(folder)
     _sealed_by(run).write(folder / _LOOKED_AT)
-    mark(folder / f"{run.id}-{zlib.crc32(seen):08x}")
+    mark(folder / f"{run.id}-{zlib.crc32(seen):08x}{rows}")
     return count_looks(run)
 
 

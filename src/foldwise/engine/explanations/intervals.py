@@ -11,6 +11,7 @@ import numpy as np
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.scoring.bootstrap import ENDS, LEAST_DEFINED, block_length, draws
 from foldwise.engine.scoring.scores import score
 from foldwise.errors import InputError
 
@@ -19,13 +20,8 @@ if TYPE_CHECKING:
 
 RESAMPLES = 1000
 MOST_DRAWN = 5000
-LEAST_DEFINED = 0.9
-"""The share of resamples in which a metric must be defined for it to have an interval."""
 FEW_UNITS = 50
 """With fewer test groups or periods than this, the folds' are resampled too."""
-PERIOD_MEMORIES = 3
-"""A resampled block is this many times the errors' autocorrelation time."""
-_ENDS = (0.025, 0.975)
 _TINY = 1e-300
 
 Bounds: TypeAlias = dict[str, tuple[float, float]]
@@ -53,7 +49,7 @@ def intervals(context: Context) -> Intervals:
     # Keep each row once, in fold order, which is time order in a split by time.
     earlier = earlier.take(np.sort(np.unique(earlier.row, return_index=True)[1]))
     both = Predictions.join([earlier, test])
-    period = min(_period(both), len(test)) if problem.split.time else 1
+    period = min(block_length(both), len(test)) if problem.split.time else 1
     units = _units(problem, both, len(earlier), period)
     own = units[len(earlier) :]
     count = len(np.unique(own))
@@ -78,20 +74,6 @@ def _units(problem: Problem, rows: Predictions, first_test: int, period: int) ->
         if groups is None or periods[-1] < len(np.unique(groups[rows.row[first_test:]])):
             return periods
     return np.asarray(groups[rows.row])
-
-
-def _period(rows: Predictions) -> int:
-    """Return the block length for the bootstrap, from the autocorrelation of the errors."""
-    if rows.probability is None:
-        errors = abs(rows.actual - rows.predicted)
-    else:
-        errors = 1 - rows.probability_of_truth().mean(axis=1)
-    power = abs(np.fft.rfft(errors - errors.mean(), 2 * len(errors))) ** 2
-    alike = np.fft.irfft(power)[: len(errors)]
-    lags = int(np.argmax(np.append(alike, 0) <= 0))
-    if lags < 2 or alike[1] < 2 * alike[0] / np.sqrt(len(errors)):
-        return 1
-    return int(PERIOD_MEMORIES * (1 + 2 * alike[1:lags].sum() / alike[0]))
 
 
 def _percentiles(
@@ -120,7 +102,7 @@ def _borrowed(
 
     pool = len(np.unique(units))
     # The pool is a sample too, so its spread is widened as in a t interval.
-    widening = stdtrit(pool - 1, _ENDS[1]) / ndtri(_ENDS[1]) * np.sqrt(pool / (pool - 1))
+    widening = stdtrit(pool - 1, ENDS[1]) / ndtri(ENDS[1]) * np.sqrt(pool / (pool - 1))
     centres, bounds = score(problem.task, rows, problem.positive), {}
     for name, ends in _resampled(problem, rows, units, count).items():
         if name in whole and (centre := centres[name]) is not None:
@@ -147,23 +129,13 @@ def _even_scale(name: str) -> tuple[Callable[[Array], Array], Callable[[Array], 
 
 def _resampled(problem: Problem, rows: Predictions, units: Array, drawn: int) -> dict[str, Array]:
     """Return each metric's 2.5th and 97.5th percentiles over resamples of `drawn` units."""
-    random = np.random.default_rng(problem.spec.seed)
-    order, sizes = np.argsort(units, kind="stable"), np.unique_counts(units).counts
-    starts = np.cumsum(sizes) - sizes
-    samples = []
-    for _ in range(RESAMPLES):
-        picked = random.integers(len(sizes), size=drawn)
-        entries = order[_ranges(starts[picked], sizes[picked])]
-        samples.append(score(problem.task, rows.take(entries), problem.positive))
+    samples = [
+        score(problem.task, rows.take(entries), problem.positive)
+        for entries in draws(units, drawn, RESAMPLES, problem.spec.seed)
+    ]
     known = {name: [s[name] for s in samples if s[name] is not None] for name in samples[0]}
     return {
-        name: np.quantile(np.array(scores), _ENDS)
+        name: np.quantile(np.array(scores), ENDS)
         for name, scores in known.items()
         if len(scores) >= LEAST_DEFINED * RESAMPLES
     }
-
-
-def _ranges(starts: Array, sizes: Array) -> Array:
-    """Return the ranges with these starts and sizes, end to end."""
-    shifts = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-    return np.asarray(shifts + np.arange(len(shifts)))

@@ -51,6 +51,11 @@ class BaseProblem(Selection, ABC):
         return self.train
 
     @property
+    def time(self) -> str | None:
+        """The column by which the rows are ordered, if they are."""
+        return None
+
+    @property
     def rows(self) -> Rows:
         return Rows(
             train=len(self.train),

@@ -73,6 +73,10 @@ class Problem(BaseProblem, Decisions):
         return np.sort(np.concatenate([self.train, self.test, self.division.between]))
 
     @property
+    def time(self) -> str | None:
+        return self.split.time
+
+    @property
     def folds(self) -> tuple[Fold, ...]:
         return self.validation.folds
 

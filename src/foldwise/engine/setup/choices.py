@@ -6,6 +6,7 @@ import numpy as np
 
 from foldwise.datasets.table import LIMIT
 from foldwise.engine.alert import Alert
+from foldwise.engine.drift.columns import drift_alerts, sample_of
 from foldwise.engine.fitting.calibration import check_calibration
 from foldwise.engine.metrics import DEFAULT_METRIC, METRICS, metrics_for
 from foldwise.engine.notices import FOLDS_CHANGED, TEST_OVERLAPS
@@ -78,7 +79,7 @@ def _check_domain(problem: Problem) -> None:
 
 
 def _split_remarks(problem: Problem) -> Iterator[Alert]:
-    """Yield an alert if a split leaves out many rows, or a test file overlaps the training rows."""
+    """Yield an alert if a split leaves out many rows, or a test file overlaps or has drifted."""
     split, frame, splitter = problem.split, problem.table.frame, problem.splitter
     if splitter.is_panel(problem.train):
         yield FOLDS_CHANGED.alert(
@@ -87,6 +88,8 @@ def _split_remarks(problem: Problem) -> Iterator[Alert]:
         )
     if problem.own_rows == len(frame):
         return
+    tested = sample_of(problem.table, problem.test, problem.features)
+    yield from drift_alerts(problem.table, problem.train, tested, split.time, "The test rows")
     for name in filter(None, (split.group, split.time)):
         train, test = frame[name].iloc[problem.train], frame[name].iloc[problem.test]
         grouped = name == split.group

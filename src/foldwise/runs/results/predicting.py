@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from foldwise.datasets.reading import ReadOptions
+from foldwise.engine.alert import Alert
 from foldwise.engine.prediction.inputs import Input, Novelty, input_of
 from foldwise.errors import InputError
 from foldwise.runs.results.output import output_file, run_files
@@ -40,6 +41,8 @@ class PredictionSummary:
     """Rows that the model was fitted to, and rows of the run's test set."""
     far_predictions: int = 0
     """Rows whose predicted amount is far outside the target's range in training."""
+    alerts: tuple[Alert, ...] = ()
+    """The drift alert, if there is one. Its message is among the notes too."""
     notes: tuple[str, ...]
     """The gravest first."""
     warnings: int
@@ -63,6 +66,9 @@ class BatchPrediction:
     """One pass of `Analysis.apply` over a source, which gives a row out for each row in."""
 
     def __init__(self, run: StoredRun, source: Source, reading: ReadOptions) -> None:
+        from foldwise.engine.drift.columns import RowSample
+
+        self._sample = RowSample()
         self._run = run
         self._source = source
         self._reading = reading
@@ -135,16 +141,28 @@ class BatchPrediction:
     def summary(self) -> PredictionSummary:
         """Return the account of the rows that have been yielded."""
         unpredicted = "Some rows have no prediction: the model's answer for them is not finite."
-        warnings = (*([unpredicted] if self._unpredicted else []), *self._warnings())
+        alerts = self._drift()
+        warnings = (
+            *([unpredicted] if self._unpredicted else []),
+            *(f"{alert.message} `foldwise drift` shows more." for alert in alerts),
+            *self._warnings(),
+        )
         return PredictionSummary(
             rows=self._rows,
             written=self._written,
             unseen=dict(self._novelty.unseen),
             out_of_range=dict(self._novelty.out_of_range),
             new_gaps=dict(self._novelty.new_gaps),
+            alerts=alerts,
             notes=(*warnings, *self._notes),
             warnings=len(warnings),
         )
+
+    def _drift(self) -> tuple[Alert, ...]:
+        from foldwise.engine.drift.columns import drift_alerts
+
+        problem = self._run.problem()
+        return tuple(drift_alerts(problem.table, problem.train, self._sample.frame, problem.time))
 
     def _warnings(self) -> Iterable[str]:
         """Return the notes on how the rows differ from those that the model was fitted to."""
@@ -165,6 +183,7 @@ class BatchPrediction:
         for chunk in replay.read(self._source, self._reading, problem.spec.target):
             self._rows += len(chunk.frame)
             self._novelty.add(chunk.frame)
+            self._sample.add(chunk.frame)
             self._notes |= dict.fromkeys(note.message for note in chunk.notes if not note.routine)
             yield chunk
         self._notes |= dict.fromkeys(note.message for note in replay.notes())

@@ -1,0 +1,44 @@
+"""A run's table and choices with more rows, for a new run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foldwise.analyses.supervised.monitoring.labelled import check_columns
+from foldwise.datasets.read import Source
+from foldwise.datasets.table import Table
+from foldwise.engine.spec import Spec, Task
+from foldwise.recipe.read import read_parts
+from foldwise.recipe.replay import replay
+from foldwise.recipe.shaped import ShapedTable, lookups_of, source_of
+from foldwise.recipe.stack import stack
+from foldwise.registry import SUPERVISED
+from foldwise.runs.store.run import StoredRun
+
+
+def with_appended(run: StoredRun, sources: Sequence[Source]) -> tuple[Table, Spec]:
+    """Return the run's stored table with the sources' rows below it, and the spec that says so.
+
+    The run's own file is not read again, since it may have changed or gone.
+    """
+    table, spec, problem = run.table(), run.spec, run.problem()
+    parts, names = [source_of(table)], list(spec.recipe.append)
+    for source in sources:
+        for _, part in read_parts(source, spec.reading, spec.recipe, like=table):
+            needed = (*problem.features, *problem.spec.target)
+            check_columns(table, replay(table, part), needed, problem.spec.target)
+            parts.append(part)
+        is_path = isinstance(source, str | os.PathLike)
+        names.append(str(source) if is_path else f"table{len(names) + 2}")
+    longer = replay(table, stack(parts))
+    if isinstance(longer, ShapedTable):
+        longer = replace(longer, lookups=lookups_of(table))
+    spec = replace(spec, recipe=replace(spec.recipe, append=tuple(names)), name=None)
+    if run.header.analysis != SUPERVISED:
+        return longer, spec
+    # More rows could change these guesses, and with them what the scores mean.
+    if problem.task in (Task.REGRESSION, Task.MULTICLASS):
+        return longer, replace(spec, task=problem.task)
+    return longer, replace(spec, positive=run.result().positive)
