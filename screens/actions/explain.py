@@ -35,7 +35,7 @@ def open_row(
     listed: ListedRows,
     order: Ints,
     at: int,
-    closed: Callable[[int], object] = lambda at: None,
+    closed: Callable[[int], None] = lambda at: None,
 ) -> None:
     """Open row `order[at]`: explained, if its run can predict it, or else as a record.
 

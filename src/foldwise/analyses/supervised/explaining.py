@@ -243,7 +243,7 @@ def _model_without(run: StoredRun, position: int | None) -> tuple[Any, Array | N
     problem = run.problem()
     if position is not None and position in problem.fitted:
         fit = fit_without(problem, run.result(), predictions_of(run), position)
-        which = "a model" if fit.fold is None else f"fold {fit.fold + 1}'s model"
+        which = "another model" if fit.fold is None else f"fold {fit.fold + 1}'s model"
         note = f"A training row, explained by {which}, which did not see it."
         return held_out_model(run, fit.candidate, fit.rows), problem.to_fit(fit.rows), note
     if position is not None and is_retrained(run) and position in problem.to_fit(problem.all_rows):

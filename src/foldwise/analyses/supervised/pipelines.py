@@ -61,7 +61,7 @@ def _load(run: StoredRun, *, all_rows: bool) -> Any:
 
 def held_out_model(run: StoredRun, candidate: Candidate, rows: Array) -> Any:
     """Return a candidate fitted on part of the training rows, such as a fold's."""
-    digest = hashlib.sha256(rows.astype("<i8")).hexdigest()
+    digest = hashlib.sha256(rows.astype("<i8").tobytes()).hexdigest()
     key = [candidate.key, [(member.key, weight) for member, weight in candidate.blend], digest]
     if run.cache.get("held-out model", [None])[0] != key:
         # Leave-one-out has a model for every row, which is too many to keep.

@@ -18,7 +18,8 @@ def plain_value(value: Any) -> str | float | None:
     if pd.isna(value):
         return None
     if isinstance(value, int | float | np.number):
-        return int(value) if float(value).is_integer() and abs(value) < 2**53 else float(value)
+        amount = float(value)
+        return int(amount) if amount.is_integer() and abs(amount) < 2**53 else amount
     return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
 
 
