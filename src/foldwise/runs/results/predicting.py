@@ -112,9 +112,9 @@ class BatchPrediction:
             found = self._predicted(chunk, spelled=spelled)
             self._unpredicted += int(found.iloc[:, 0].isna().sum())
             places = pd.RangeIndex(self._rows - len(found), self._rows)
-            parts = (each.set_axis(places) for each in (chunk.cells, chunk.frame, found))
+            cells, features = chunk.cells.set_axis(places), chunk.frame.set_axis(places)
             priority = self._priority(found, selection.label) if selection.top else 0.0
-            yield _Batch(*parts, pd.Series(priority, index=places))
+            yield _Batch(cells, features, found.set_axis(places), pd.Series(priority, index=places))
 
     def _check(self, selection: Selection) -> None:
         """Refuse what this kind of run cannot give, before any row is read."""
