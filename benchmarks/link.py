@@ -38,7 +38,7 @@ DIALOGS = (
     ("predicting", "p", "Predict"),
     ("exporting", "e", "Export the"),
 )
-QUICK_FITS = f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 6000))}}}\nyes = true'
+QUICK_FITS = f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 12000))}}}\nyes = true'
 
 
 def listen(user: Terminal, place: str, *, seconds: int = 0, until: Sight = "") -> None:

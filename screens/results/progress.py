@@ -18,7 +18,6 @@ from foldwise.views.progress import (
     progress_line,
     standings_view,
 )
-from foldwise.views.runs import fold_lines
 from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.dashboard import Card
 
@@ -62,14 +61,15 @@ def _so_far(run: StoredRun, state: State) -> Content:
     """Return a running job's scores so far, with the best candidate's curve."""
     label, fixed = run.analysis.metric_label(run.header.metric), run.spec.params
     scores, plot = standings_view(state, label, fixed), preview_plot(state)
-    if not scores.blocks:
-        return Content(scores)
-    plots = [Card(View(plot.title, (replace(plot, title=""),)))] if plot else []
-    if state.best and len(state.best.scores) > 1:
-        lines = fold_lines([("", state.best.scores)])
-        plots.append(Card(View(f"{label} of the best, as its folds arrive", (lines,))))
-    view = View(scores.title, (Beside((scores.blocks, (plot,))),)) if plot else scores
-    return Content(view, [[Card(scores)], plots])
+    waiting = (Line("Waiting for the first fold…", "muted"),)
+    # The panes are there from the start and keep their sizes, so that little is sent again.
+    panes = [Card(View(scores.title, scores.blocks or waiting), width=3)]
+    if plot:
+        panes.append(Card(View(plot.title, (replace(plot, title=""),)), width=2))
+        scores = View(scores.title, (Beside((scores.blocks, (plot,))),))
+    elif run.header.task:
+        panes.append(Card(View("", waiting), width=2))
+    return Content(scores, [panes] if scores.blocks or run.header.task else ())
 
 
 def _stopped_view(state: State, key_of: Callable[[str], str]) -> View:

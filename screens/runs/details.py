@@ -10,10 +10,12 @@ from foldwise.runs.store.root import Store
 from foldwise.runs.store.state import RunSummary
 from foldwise.screens.runs.listing import Entry, RunListing
 from foldwise.text.numbers import byte_size, duration
+from foldwise.text.safe import shorten
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.runs import FoldScores, differences, fold_lines, fold_scores, side_by_side
 
 _MOST_LINES = 4
+_LONGEST_VALUE = 160
 
 
 class FoldPlots:
@@ -49,7 +51,10 @@ def choices_view(entry: Entry, listing: RunListing) -> View:
     rows = [("table", run.table), ("target", run.target)]
     rows.append(("best" if entry.members else "model", run.model))
     choices = listing.choices.get(run.run, {})
-    rows += [(name, ", ".join(values) or "yes") for name, values in choices.items()]
+    rows += [
+        (name, shorten(", ".join(values), _LONGEST_VALUE) or "yes")
+        for name, values in choices.items()
+    ]
     rows += [("took", duration(run.seconds)), ("on disk", byte_size(run.bytes))]
     grid = Grid((), [(a, b) for a, b in rows if b], text_columns=(0, 1), wrap=True)
     cause = [Line(run.cause, "warning")] if run.cause else []

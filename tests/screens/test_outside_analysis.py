@@ -7,7 +7,7 @@ from foldwise.engine.options import make_spec
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
 from foldwise.views.blocks import Line, View
-from foldwise.views.result_view import Choice, result_view
+from foldwise.views.result_view import Choice, result_view, result_views
 
 
 @pytest.fixture
@@ -76,6 +76,7 @@ async def test_arrow_keys_step_a_choice_that_views_share(drive, tally, table, mo
         for name in ("Map", "Sizes")
     ]
     monkeypatch.setattr(tally, "views", lambda: views)
+    monkeypatch.setattr("foldwise.views.result_view.result_views", result_views.__wrapped__)
     run = control.run_here(Store(), read_table(table), make_spec({"analysis": "tally", "jobs": 1}))
     async with drive() as user:
         user.session.select(run)

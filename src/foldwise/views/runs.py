@@ -11,6 +11,7 @@ from foldwise.engine.result import Scores
 from foldwise.engine.spec import Spec
 from foldwise.runs.store.run import StoredRun
 from foldwise.text.numbers import count, score
+from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Line
 
 Choices: TypeAlias = Mapping[str, tuple[str, ...]]
@@ -20,6 +21,7 @@ DEFAULTS = "defaults"
 _NOT_CHOICES = ("target", "model", "name", "jobs", "cluster", "fit_timeout", "yes")
 _COLUMN_LISTS = ("features", "drop")
 _MOST_NAMES = 3
+_LONGEST_CHOICE = 48
 
 
 def choices_of(spec: Spec) -> Choices:
@@ -68,7 +70,8 @@ def _words(name: str, values: tuple[str, ...], shared: set[str] | None) -> str:
     if name in _COLUMN_LISTS and (len(own) > _MOST_NAMES or set(values) == shared):
         return f"{name}: {count(len(values), 'column')}"
     plus = "+" if name in _COLUMN_LISTS and shared else ""
-    return f"{name} {plus}{','.join(own)}".removeprefix("param ").strip()
+    words = f"{name} {plus}{','.join(own)}".removeprefix("param ")
+    return shorten(words.strip(), _LONGEST_CHOICE)
 
 
 @dataclass(frozen=True, kw_only=True)
