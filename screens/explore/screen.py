@@ -5,72 +5,77 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from textual import events
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Horizontal, Vertical
 
 from foldwise.analyses.fields import retargeted
-from foldwise.charts.chart import Matrix
 from foldwise.engine.options import add
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import TableSummary, summarise
 from foldwise.engine.spec import Spec
-from foldwise.engine.stats.correlations import METHODS, Pair
+from foldwise.engine.stats.correlations import METHODS
 from foldwise.engine.stats.distribution import TRANSFORMS
 from foldwise.errors import FoldwiseError
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import errors_shown, if_answered
 from foldwise.screens.dialogs.picking import Pick, PickMany
-from foldwise.screens.dialogs.targets import pick_target
+from foldwise.screens.dialogs.targets import column_shapes, pick_target
+from foldwise.screens.explore.page import PageView
 from foldwise.screens.key import MOVING
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
-from foldwise.views.blocks import Line, View
-from foldwise.views.explore.pairs import MOST_SCATTERED, pair_view, scatterable
-from foldwise.views.explore.tabs import TABS, Choices, Entry, Listing, Page, Tab
+from foldwise.views.blocks import Line, View, charts_in
+from foldwise.views.explore.describe import table_facts
+from foldwise.views.explore.pages import Choices, Listing, Page, PairGrid
+from foldwise.views.explore.pairs import MOST_SCATTERED, scatterable
+from foldwise.views.explore.tabs import TABS, Tab
 from foldwise.widgets.bars import Hint
+from foldwise.widgets.caption import Caption
 from foldwise.widgets.heatmap import Heatmap
+from foldwise.widgets.pane import Pane, is_roomy
 from foldwise.widgets.pick_list import PickList
+from foldwise.widgets.side_list import SideList
 from foldwise.widgets.tab_strip import TabStrip
 from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 T = TypeVar("T")
 
-_SHORT_NAME = 16
+_SIDE_ENTRIES = [("", tab.title) for tab in TABS]
+_ENTER_LABELS = {"inspect": "inspect", "zoom": "this pair", "column": "this column"}
 _CHOICE_OF = {"measure": "method", "preview": "transform", "scatter": "scattered"}
 _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CHOICE_OF)
 
 
 class ExploreScreen(BaseScreen):
     DEFAULT_CSS = """
-    ExploreScreen #page { layout: horizontal; }
-    ExploreScreen #entries { width: 30%; min-width: 22; max-width: 40; margin-right: 1; }
-    ExploreScreen #entries.roomy { width: 42%; min-width: 34; max-width: 56; }
-    ExploreScreen #page > ViewPanel { width: 1fr; }
-    ExploreScreen #page.wide { layout: vertical; }
-    ExploreScreen #page.wide > #entries {
-        width: 100%; max-width: 100%; height: auto; max-height: 55%; margin: 1 0;
+    ExploreScreen {
+        TabStrip { margin: 0 1; }
+        #side { width: 17; }
+        #side > #tabs { height: 10; }
     }
     """
+    AUTO_FOCUS = ""
     FOOTER = (
-        *("choose", "fix", "undo_fix", "measure", "preview", "scatter", "choose_target"),
+        *("back", "choose", "fix", "undo_fix", "measure", "preview", "scatter", "choose_target"),
         *("next_tab", "zoom", "filter", "run"),
     )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._tabs = TabStrip([tab.title for tab in TABS])
-        self._list = PickList(id="entries")
-        self._heatmap = Heatmap()
-        self._panel = ViewPanel()
+        self._side, self._facts, self._view = SideList(), Caption(), PageView()
+        self._side.show(_SIDE_ENTRIES, 0)
         self._choices = Choices()
-        self._page: Page | None = None
+        self._shown: tuple[Tab, type] | None = None
         self._up_to_date = False
         """Whether the page that is shown reflects the latest spec and choices."""
         self._blank = True
         """Whether a placeholder message is shown while the page is computed."""
         self._cursor_rows: dict[Tab, int] = {}
+        self._name = ""
         self._fixed: list[tuple[Spec, Spec]] = []
         """The spec before and after each fix."""
         self._summary: Callable[[], TableSummary] | None = None
@@ -87,14 +92,21 @@ class ExploreScreen(BaseScreen):
         return self.session.problem if isinstance(self.session.problem, Problem) else None
 
     @property
-    def _entry(self) -> Entry | None:
-        if isinstance(self._page, Listing) and self._list.index is not None:
-            return self._page.entries[self._list.index]
-        return None
+    def _enter(self) -> str:
+        """What choosing the entry under the cursor does."""
+        return self._view.page.enter if isinstance(self._view.page, Listing) else "zoom"
 
     def body(self) -> ComposeResult:
         yield self._tabs
-        yield Container(self._list, self._heatmap, self._panel, id="page")
+        tabs, facts = Pane(self._side, title="Views", id="tabs"), Pane(self._facts, title="Table")
+        yield Horizontal(Vertical(tabs, facts, id="side"), self._view)
+
+    def on_mount(self) -> None:
+        self.query_one("#body").styles.padding = 0
+
+    def on_resize(self, event: events.Resize) -> None:
+        roomy = is_roomy(event.size)
+        self._tabs.display, self.query_one("#side").display = not roomy, roomy
 
     def follow(self, changed: set[Change]) -> None:
         session, table = self.session, self.session.table
@@ -103,6 +115,8 @@ class ExploreScreen(BaseScreen):
             kept = (
                 name for name in self._choices.scattered if table and name in scatterable(table)
             )
+            self._cursor_rows = self._cursor_rows if table and table.name == self._name else {}
+            self._name = table.name if table else self._name
             self._choices, self._profile = replace(self._choices, scattered=tuple(kept)), None
         if table is None or (summary := self._summary) is None:
             opening = f"Press {self.key_of('open')} to open a file or a sample."
@@ -127,12 +141,16 @@ class ExploreScreen(BaseScreen):
     def can(self, action: str) -> bool:
         if action in _CHOICE_OF:
             return self._profile is not None and self._tab.choice == _CHOICE_OF[action]
+        entry, view = self._view.entry, self._view
         return {
-            "fix": self._up_to_date and self._entry is not None and self._entry.fix is not None,
+            "fix": self._up_to_date and entry is not None and entry.fix is not None,
+            "back": entry is not None and self.focused is view.gallery.current,
             "undo_fix": bool(self._fixed) and self._fixed[-1][1] == self.session.spec,
             "choose_target": self._profile is not None,
-            "filter": isinstance(self._page, Listing | Matrix),
-            "choose": isinstance(self._page, Matrix),
+            "filter": entry is not None,
+            "choose": entry is not None
+            and self.focused is view.first_focus
+            and self._enter != "fix",
             "zoom": self._profile is not None,
         }.get(action, True)
 
@@ -148,7 +166,9 @@ class ExploreScreen(BaseScreen):
         changing = (
             session.building or session.loading.busy or Change.PROBLEM in self._pending_changes
         )
-        return aim in on_page and (self._blank or changing or not self._up_to_date)
+        return aim in on_page and (
+            self._blank or changing or self._view.drawing or not self._up_to_date
+        )
 
     def footer(self) -> tuple[str, ...]:
         wanted = self._tab.choice == "target" or not self.session.spec.target
@@ -156,7 +176,9 @@ class ExploreScreen(BaseScreen):
 
     def hint(self, action: str) -> Hint:
         hint = super().hint(action)
-        return replace(hint, label="this pair") if action == "choose" else hint
+        return (
+            replace(hint, label=_ENTER_LABELS.get(self._enter, "")) if action == "choose" else hint
+        )
 
     def help_text(self) -> tuple[str, str]:
         return self._tab.title, self._tab.help
@@ -172,26 +194,26 @@ class ExploreScreen(BaseScreen):
             work(self, self.focused.plain_text, copy, group="copy")
 
     def on_tab_strip_changed(self) -> None:
+        self._side.show(_SIDE_ENTRIES, self._tabs.active)
+        self._blank = self._profile is not None
         if self._profile:
-            self._show_message("Working…", blank=True)
             self._load_page()
+
+    def on_side_list_highlighted(self, moved: SideList.Highlighted) -> None:
+        self._tabs.active = moved.row
+
+    def on_side_list_selected(self) -> None:
+        self.set_focus(self._view.first_focus)
 
     def on_pick_list_highlighted(self, moved: PickList.Highlighted) -> None:
         self._cursor_rows[self._tab] = moved.row
-        self._draw_entry()
+        self.refresh_footer()
 
     def on_pick_list_selected(self) -> None:
-        if isinstance(self._page, Listing) and self._page.wide:
-            self.action_fix()
-        elif entry := self._entry:
-            self._enlarge(entry.draw)
+        self.action_choose()
 
-    def on_heatmap_selected(self, chosen: Heatmap.Selected) -> None:
-        matrix, profile, method = self._heatmap.matrix, self._profile, self._choices.method
-        x, y = matrix.columns[chosen.column], matrix.rows[chosen.row]
-        if profile:
-            pair = Pair(x, y, matrix.values[chosen.row][chosen.column] or 0)
-            self._enlarge(lambda: pair_view(profile(), method, pair))
+    def on_heatmap_selected(self) -> None:
+        self.action_choose()
 
     def action_next_tab(self) -> None:
         self._tabs.step(1)
@@ -200,13 +222,28 @@ class ExploreScreen(BaseScreen):
         self._tabs.step(-1)
 
     def action_zoom(self) -> None:
-        if isinstance(self._page, Matrix):
-            self.app.push_screen(Zoom(View("", (self._page,)), None))
+        page, entry = self._view.page, self._view.entry
+        if isinstance(page, PairGrid):
+            self.app.push_screen(Zoom(View("", (page.matrix,)), None))
+        elif entry and not charts_in(self._view.gallery.current.view or View("", ())):
+            self._enlarge(entry.draw)
         else:
-            self._panel.action_zoom()
+            self._view.gallery.current.action_zoom()
 
     def action_choose(self) -> None:
-        self._heatmap.action_choose()
+        panel, entry = self._view.gallery.current, self._view.entry
+        if self._enter == "fix":
+            self.action_fix()
+        elif self._enter == "column":
+            self._cursor_rows[TABS[1]] = self._view.list.row
+            self._tabs.active = 1
+        elif self._enter == "inspect" and panel.can_open:
+            self.set_focus(panel)
+        elif entry:
+            self._enlarge(entry.draw)
+
+    def action_back(self) -> None:
+        self.set_focus(self._view.first_focus)
 
     def action_measure(self) -> None:
         self._choose(replace(self._choices, method=_after(self._choices.method, list(METHODS))))
@@ -224,7 +261,10 @@ class ExploreScreen(BaseScreen):
         if table := self.session.table:
             title = f"Choose 2 to {MOST_SCATTERED} columns"
             self.app.push_screen(
-                PickMany(title, scatterable(table), self._choices.scattered), if_answered(chosen)
+                PickMany(
+                    title, scatterable(table), self._choices.scattered, shapes=column_shapes(table)
+                ),
+                if_answered(chosen),
             )
 
     def action_choose_target(self) -> None:
@@ -236,24 +276,24 @@ class ExploreScreen(BaseScreen):
             self.app.push_screen(pick_target(table, current), if_answered(chosen))
 
     def action_filter(self) -> None:
-        page = self._page
+        view, page = self._view, self._view.page
         if isinstance(page, Listing):
-            names = [
-                " ".join(entry.cells[at] for at in page.text_columns) for entry in page.entries
-            ]
+            names = [entry.name for entry in page.entries]
         else:
-            names = list(self._heatmap.matrix.rows)
+            names = list(view.heatmap.matrix.rows)
 
-        def chosen(name: str | None) -> None:
-            if name is not None and isinstance(page, Listing):
-                self._list.index = names.index(name)
-            elif name is not None:
-                self._heatmap.go_to(names.index(name), names.index(name))
+        def chosen(name: str) -> None:
+            if isinstance(page, Listing):
+                view.list.index = names.index(name)
+            else:
+                view.heatmap.go_to(names.index(name), names.index(name))
 
-        self.app.push_screen(Pick("Go to", names), chosen)
+        shapes = column_shapes(table) if (table := self.session.table) else {}
+        listed = {name: shapes[name] for name in names if name in shapes}
+        self.app.push_screen(Pick("Go to", names, shapes=listed), if_answered(chosen))
 
     def action_fix(self) -> None:
-        if self._up_to_date and (entry := self._entry) and (fix := entry.fix):
+        if self._up_to_date and (entry := self._view.entry) and (fix := entry.fix):
             before = self.session.spec
             with errors_shown(self.app):  # The form's analysis may lack the fix's option.
                 if (after := add(before, fix.options)) != before:
@@ -279,8 +319,8 @@ class ExploreScreen(BaseScreen):
         elif profile:
             work(
                 self,
-                lambda: tab.page(profile(), choices),
-                self._show,
+                lambda: (tab.page(profile(), choices), table_facts(profile())),
+                self._show_page,
                 group="page",
                 failed=self._show_message,
             )
@@ -288,34 +328,21 @@ class ExploreScreen(BaseScreen):
     def _show_message(self, words: str | FoldwiseError, *, blank: bool = False) -> None:
         text = str(words)
         self.workers.cancel_group(self, "page")
-        self._show(View(text, (Line(text, "muted"),)))
+        self._show(View("", (Line(text, "muted"),)))
         self._blank = blank
 
     def _show(self, page: Page) -> None:
-        self.workers.cancel_group(self, "entry")
-        turned = type(page) is not type(self._page)
-        self._page, self._up_to_date, self._blank = page, True, False
-        self._list.display = isinstance(page, Listing)
-        self._heatmap.display = isinstance(page, Matrix)
-        self._panel.display = not isinstance(page, Matrix)
-        self.query_one("#page").set_class(isinstance(page, Listing) and page.wide, "wide")
-        if isinstance(page, Listing):
-            long = any(len(entry.cells[0]) > _SHORT_NAME for entry in page.entries)
-            self._list.set_class(long or len(page.header) > 2, "roomy")
-            self._list.show(page.grid, self._cursor_rows.get(self._tab, 0))
-            self._draw_entry()
-        elif isinstance(page, Matrix):
-            self._heatmap.show(page)
-        else:
-            self._panel.show(page)
-        if turned:
-            self.set_focus(next(w for w in (self._list, self._heatmap, self._panel) if w.display))
+        view = self._view
+        turned = self._shown != (self._tab, type(page))
+        self._shown, self._up_to_date, self._blank = (self._tab, type(page)), True, False
+        view.show(page, self._cursor_rows.get(self._tab))
+        if turned and not self._side.has_focus:
+            self.set_focus(view.first_focus)
         self.refresh_footer()
 
-    def _draw_entry(self) -> None:
-        if entry := self._entry:
-            work(self, entry.draw, self._panel.show, group="entry")
-            self.refresh_footer()
+    def _show_page(self, found: tuple[Page, str]) -> None:
+        self._facts.show(found[1], "muted")
+        self._show(found[0])
 
     def _enlarge(self, draw: Callable[[], View]) -> None:
         work(self, draw, lambda view: self.app.push_screen(Zoom(view, None)), group="zoom")

@@ -1,5 +1,6 @@
 """Finds which columns are missing in the same rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.profiling.summary import TableSummary
+from foldwise.engine.stats.arrays import Ints
 
 MOST_PATTERNS = 20
 
@@ -48,3 +50,12 @@ def find_missing_patterns(table: Table, summary: TableSummary) -> MissingPattern
         row = table.frame.iloc[int(np.argmax(patterns == pattern))].isna()
         found.append(Pattern(tuple(name for name in names if row[name]), int(rows)))
     return MissingPatterns(summary.rows - int(np.count_nonzero(lacks)), tuple(found))
+
+
+def rows_lacking(table: Table, names: Collection[str]) -> Ints:
+    """Return the rows that lack exactly these columns, ignoring empty columns."""
+    matches = np.ones(len(table.frame), dtype=bool)
+    for name, column in table.columns.items():
+        if column.kind is not Kind.EMPTY:
+            matches &= table.frame[name].isna().to_numpy() == (name in names)
+    return np.flatnonzero(matches)

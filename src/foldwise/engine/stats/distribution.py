@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -116,6 +116,18 @@ def allows(transform: str, least: float) -> bool:
 def transformed(ordered: Floats) -> dict[str, Floats]:
     """Return sorted values under each transform that their signs allow."""
     return {name: apply(ordered) for name, apply in TRANSFORMS.items() if allows(name, ordered[0])}
+
+
+def untransformed(transform: str | None, values: Sequence[float], least: float) -> list[float]:
+    """Return what transformed values were in a column whose least is `least`, if it allows that."""
+    if transform is None or not allows(transform, least):
+        return list(values)
+    with np.errstate(over="ignore"):
+        if transform == "log":
+            before = (np.exp if least > 0 else np.expm1)(values)
+        else:
+            before = np.copysign(np.abs(values) ** (2 if transform == "sqrt" else 3), values)
+    return [float(value) for value in before]
 
 
 def previews(values: Floats) -> dict[str, Distribution]:

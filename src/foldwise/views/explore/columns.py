@@ -1,26 +1,32 @@
-"""Columns one at a time: their statistics, shapes and gaps."""
+"""Columns one at a time: their statistics, shapes and value counts."""
 
 from collections.abc import Sequence
 
-from foldwise.charts.chart import Bars, Histogram
+from foldwise.charts.chart import Histogram
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
+from foldwise.engine.profiling.groups import group_between, group_rows
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import ColumnSummary
-from foldwise.engine.stats.distribution import Distribution, allows
+from foldwise.engine.stats.distribution import Distribution, allows, untransformed
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
-from foldwise.views.explore.marks import alert_line, axis_of, box_of, figure, spell
+from foldwise.views.explore.groups import group_link, groups_grid
+from foldwise.views.explore.marks import alert_line, axis_of, box_of, figure, rates_note, spell
+from foldwise.views.links import Link
 
 FEW_VALUES = 8
 """Numbers with no more distinct values than this are counted, like levels."""
-MOST_BARS = 100
+_IN_A_GIST = 6
+_LONGEST_VALUE = 60
+_MOST_MEANS = 3
+_WIDEST_BRIEF = 62
 
-_WIDEST_FIGURES = 41
+_WIDEST_FIGURES = 36
 """Longer statistics would not fit in one row beside the list of columns, at 80 columns."""
 
 
-def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
+def statistics_grids(columns: Sequence[ColumnSummary], rows: int) -> list[Grid]:
     """Return tables of the numbers, the other columns and the numbers' shapes, where any exist."""
     numbers, shapes, histograms, others = [], [], [], []
     for column in columns:
@@ -33,7 +39,7 @@ def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
             histograms.append(shape.counts)
         else:
             counts = count(column.missing), count(column.distinct)
-            others.append((column.name, column.kind, *counts, _gist(column)))
+            others.append((column.name, column.kind, *counts, gist(column, rows)))
     header = ("numeric", "missing", "mean", "std", "min", "q1", "median", "q3", "max")
     grids = [
         Grid(header, numbers),
@@ -47,30 +53,69 @@ def statistics_grids(columns: Sequence[ColumnSummary]) -> list[Grid]:
     return [grid for grid in grids if grid.rows]
 
 
-def _gist(column: ColumnSummary) -> str:
-    if shape := column.shape:
-        return f"{spell(column, shape.min)} to {spell(column, shape.max)}"
-    return ", ".join(f"{value} ({rows:,})" for value, rows in column.top[:4])
+def gist(column: ColumnSummary, rows: int) -> str:
+    """Return a column's range, or its commonest values with their shares."""
+    if (shape := column.shape) and (column.distinct > FEW_VALUES or column.kind is Kind.DATE):
+        ends = f"{spell(column, shape.min)} to {spell(column, shape.max)}"
+        return ends if column.kind is Kind.DATE else f"{ends}, mean {spell(column, shape.mean)}"
+    top = [(v if isinstance(v, str) else f"{v:.15g}", n) for v, n in column.top[:_IN_A_GIST]]
+    if top and top[0][1] == 1:
+        return ", ".join(value[:_LONGEST_VALUE] for value, _ in top)
+    return ", ".join(f"{value[:_LONGEST_VALUE]} {percent(n / rows)}" for value, n in top)
+
+
+def facts_line(column: ColumnSummary, rows: int) -> Line:
+    missing = f"{count(column.missing)} missing ({percent(column.missing / max(rows, 1))})"
+    facts = (column.kind, f"{count(column.distinct)} distinct")
+    return Line(", ".join((*facts, missing if column.missing else "none missing")), "muted")
+
+
+def figure_lines(column: ColumnSummary) -> list[Line]:
+    """Return the range and centre of a numeric or date column, in short lines."""
+    if (shape := column.shape) is None:
+        return []
+    ends = Line(f"{spell(column, shape.min)} to {spell(column, shape.max)}")
+    if column.kind is Kind.DATE:
+        return [ends]
+    return [ends, Line(f"median {spell(column, shape.median)}, mean {spell(column, shape.mean)}")]
 
 
 def column_view(profile: Profile, name: str, transform: str | None = None) -> View:
     """Return one column's statistics and shape, or its shape under a transform."""
-    column, rows = profile.summary.columns[name], profile.summary.rows
-    missing = f"{count(column.missing)} missing ({percent(column.missing / max(rows, 1))})"
-    facts = (column.kind, missing if column.missing else "none missing")
-    blocks: list[Block] = [Line(f"{name}: {', '.join(facts)}, {count(column.distinct)} distinct")]
-    if (shape := column.shape) is None:
-        blocks += _value_counts(column, rows)
-    elif column.kind is Kind.DATE:
+    table, column = profile.table, profile.summary.columns[name]
+    blocks: list[Block] = [facts_line(column, profile.summary.rows)]
+    links: list[Link] = []
+    shape = column.shape
+    if shape and column.kind is Kind.DATE:
         quartiles = ("first", shape.min), ("median", shape.median), ("last", shape.max)
         blocks.append(Line(", ".join(f"{what} {spell(column, at)}" for what, at in quartiles)))
-        blocks.append(Histogram("", shape.edges, [shape.counts], x=axis_of(column)))
-    elif column.distinct <= FEW_VALUES:
-        blocks += [*_statistics(shape), *_value_counts(column, rows)]
-    else:
-        blocks += _shape(profile, name, shape, transform)
-    blocks += [alert_line(alert) for alert in profile.alerts if name in alert.columns]
-    return View(name, tuple(blocks))
+        blocks.append(chart := Histogram("", shape.edges, [shape.counts], x=axis_of(column)))
+        links.append(group_link(chart, table, group_between(table, name, shape.edges)))
+    elif shape and column.distinct > FEW_VALUES:
+        figures, chart, skew = _shape(profile, name, shape, transform)
+        blocks += [*figures, chart, skew]
+        edges = untransformed(transform, chart.edges, shape.min)
+        links.append(group_link(chart, table, group_between(table, name, edges)))
+    elif column.distinct:
+        grouping = group_rows(table, name)
+        related = profile.targets and column.distinct <= len(profile.rows) / 2
+        means = profile.targets.by_group(grouping) if profile.targets and related else []
+        grid = groups_grid(grouping, means[:_MOST_MEANS])
+        blocks += [*(_statistics(shape) if shape else ()), grid, *rates_note(profile, means)]
+        links.append(group_link(grid, table, grouping))
+    return View(name, (*blocks, *_alert_lines(profile, name)), tuple(links))
+
+
+def brief_column_view(profile: Profile, name: str) -> View:
+    """Return one column's statistics or commonest values, in two lines."""
+    column = profile.summary.columns[name]
+    if column.shape and column.kind is Kind.NUMERIC:
+        return View(name, tuple(_statistics(column.shape, _WIDEST_BRIEF)))
+    return View(name, (Line(gist(column, profile.summary.rows)),))
+
+
+def _alert_lines(profile: Profile, name: str) -> list[Line]:
+    return [alert_line(alert) for alert in profile.alerts if name in alert.columns]
 
 
 def transform_fix(profile: Profile, name: str, transform: str | None) -> Fix | None:
@@ -85,17 +130,19 @@ def transform_fix(profile: Profile, name: str, transform: str | None) -> Fix | N
     return Fix(f"Use the {transform} of {name}", options)
 
 
-def _statistics(shape: Distribution) -> list[Block]:
+def _statistics(shape: Distribution, widest: int = _WIDEST_FIGURES) -> list[Block]:
     spread = {"min": shape.min, "q1": shape.q1, "median": shape.median, "q3": shape.q3}
     values = {"mean": shape.mean, "std": shape.std, **spread, "max": shape.max}
     cells = {name: figure(shape, value) for name, value in values.items()}
-    if sum(map(len, cells.values())) <= _WIDEST_FIGURES:
+    if sum(map(len, cells.values())) <= widest:
         return [Grid(tuple(cells), [list(cells.values())], text_columns=())]
     lines = ("mean", "std", "median"), ("min", "q1", "q3", "max")
     return [Line(" · ".join(f"{name} {cells[name]}" for name in line)) for line in lines]
 
 
-def _shape(profile: Profile, name: str, own: Distribution, transform: str | None) -> list[Block]:
+def _shape(
+    profile: Profile, name: str, own: Distribution, transform: str | None
+) -> tuple[list[Block], Histogram, Line]:
     previews = profile.previews(name)
     shape, title = own, ""
     if transform in previews:
@@ -107,51 +154,8 @@ def _shape(profile: Profile, name: str, own: Distribution, transform: str | None
     skews = ", ".join(f"{how} {fixed(new.skew, 1)}" for how, new in previews.items())
     if shape is not own:
         skews = f"was {fixed(own.skew, 1)}"
-    return [
-        *_statistics(shape),
+    return (
+        _statistics(shape),
         Histogram(title, shape.edges, [shape.counts], boxes=(box_of("", shape),)),
         Line(f"{count(shape.outliers, 'outlier')}; skew {fixed(shape.skew, 1)} ({skews})", "muted"),
-    ]
-
-
-def _value_counts(column: ColumnSummary, rows: int) -> list[Block]:
-    top = sorted(column.top) if column.shape else column.top
-    bars = [(value if isinstance(value, str) else f"{value:.15g}", n) for value, n in top]
-    if others := column.distinct - len(top):
-        bars.append((f"({count(others, 'other')})", rows - column.missing - sum(n for _, n in top)))
-    if column.missing:
-        bars.append(("(missing)", column.missing))
-    return [_counted("", bars, rows)] if bars else []
-
-
-def _counted(title: str, bars: Sequence[tuple[str, int]], rows: int) -> Bars:
-    notes = [f"{n:,} {percent(n / rows):>4}" for _, n in bars]
-    return Bars(title, [label for label, _ in bars], [n for _, n in bars], notes)
-
-
-def missing_view(profile: Profile) -> View:
-    """Return the gaps by column, and the columns that have them in the same rows."""
-    rows, gaps = profile.summary.rows, profile.missing_patterns
-    missing = [(c.name, c.missing) for c in profile.summary.columns.values() if c.missing]
-    if not missing and any(alert.code == "sentinel" for alert in profile.alerts):
-        doubt = "No cell is blank, but some numbers may stand for missing. See Alerts."
-        return View("Missing", (Line(doubt, "warning"),))
-    if not missing:
-        return View("Missing", (Line("No cell is missing.", "good"),))
-    missing.sort(key=lambda bar: -bar[1])
-    most = f", the worst {MOST_BARS}" if len(missing) > MOST_BARS else ""
-    patterns = [
-        (count(each.rows), percent(each.rows / rows), ", ".join(each.columns))
-        for each in gaps.patterns
-    ]
-    blocks: list[Block] = [
-        Line(
-            f"Gaps in {len(missing):,} of {count(len(profile.summary.columns), 'column')}. "
-            f"Complete rows: {gaps.complete:,} ({percent(gaps.complete / rows)})."
-        ),
-        _counted(f"Missing by column{most}", missing[:MOST_BARS], rows),
-    ]
-    if any(len(each.columns) > 1 for each in gaps.patterns):
-        header = ("rows", "share", "lack just these")
-        blocks.append(Grid(header, patterns, "Missing together", text_columns=(2,)))
-    return View("Missing", tuple(blocks))
+    )

@@ -1,12 +1,15 @@
 """The whole profile on one page."""
 
+from collections import Counter
+
 from foldwise.engine.alert import Alert
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.stats.correlations import METHODS, Method
-from foldwise.text.numbers import count, fixed
+from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.explore.columns import missing_view, statistics_grids
+from foldwise.views.explore.columns import statistics_grids
 from foldwise.views.explore.marks import alert_line, as_flags, is_fixed
+from foldwise.views.explore.missing import missing_view
 from foldwise.views.explore.pairs import heatmap, pairs_title
 from foldwise.views.explore.target import ranking_bars
 
@@ -24,11 +27,25 @@ def headline(profile: Profile) -> Line:
     )
 
 
+def table_facts(profile: Profile) -> str:
+    """Return the table's counts, in lines for a narrow pane."""
+    summary = profile.summary
+    cells = sum(column.missing for column in summary.columns.values())
+    kinds = Counter(column.kind for column in summary.columns.values())
+    lines = [count(summary.rows, "row"), count(len(summary.columns), "column"), ""]
+    lines += [f"{many:,} {kind}" for kind, many in kinds.most_common()]
+    lines += ["", f"{percent(cells / max(summary.rows * len(summary.columns), 1))} missing"]
+    lines += [count(summary.duplicates, "duplicate"), count(len(profile.alerts), "alert")]
+    if problem := profile.problem:
+        lines += ["", f"→ {', '.join(problem.spec.target)}", f"{problem.rows.test:,} sealed"]
+    return "\n".join(lines)
+
+
 def describe_view(profile: Profile) -> View:
     """Return what `describe` prints. The alerts come last, where a terminal leaves them in view."""
     blocks: list[Block] = [headline(profile)]
     blocks += [Line(note.message, "muted") for note in profile.table.notes if not note.routine]
-    blocks += statistics_grids(list(profile.summary.columns.values()))
+    blocks += statistics_grids(list(profile.summary.columns.values()), profile.summary.rows)
     if any(column.missing for column in profile.summary.columns.values()):
         blocks += missing_view(profile).blocks[1:]
     whole = Profile(profile.table, profile.summary)

@@ -1,6 +1,7 @@
 """What the views of a profile share: how they write a column's values and an alert."""
 
 import shlex
+from collections.abc import Sequence
 
 from foldwise.charts.chart import Axis, Box
 from foldwise.datasets.reading import Kind
@@ -9,9 +10,12 @@ from foldwise.engine.data_checks.identifiers import YEARS
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import ColumnSummary
+from foldwise.engine.profiling.targets import GroupMeans
 from foldwise.engine.stats.distribution import Distribution
-from foldwise.text.numbers import count, number
+from foldwise.text.numbers import compact, count, number
 from foldwise.views.blocks import Line
+
+_LARGE = 1e9
 
 
 def spell(column: ColumnSummary, value: float | None) -> str:
@@ -23,7 +27,7 @@ def spell(column: ColumnSummary, value: float | None) -> str:
 
 def figure(shape: Distribution | None, value: float | None, digits: int = 4) -> str:
     """Return one of a column's statistics. Where the column may be years, it has no comma."""
-    written = number(value, digits)
+    written = compact(value) if abs(value or 0) >= _LARGE else number(value, digits)
     years = shape and YEARS[0] <= shape.min and shape.max <= YEARS[1]
     return written.replace(",", "") if years else written
 
@@ -42,6 +46,11 @@ def rows_used(profile: Profile, used: int | None = None) -> str:
     """Return which rows a view stands on, such as `712 training rows`."""
     rows = count(len(profile.rows), "training row" if profile.problem else "row")
     return rows if used in (None, len(profile.rows)) else f"{used:,} of {rows}"
+
+
+def rates_note(profile: Profile, shown: Sequence[GroupMeans]) -> list[Line]:
+    """Return the line that says which rows the target's rates or means are from, if any show."""
+    return [Line(f"{shown[0].column} is from the {rows_used(profile)}.", "muted")] if shown else []
 
 
 def alert_line(alert: Alert) -> Line:

@@ -31,15 +31,15 @@ def heatmap(profile: Profile, method: Method) -> Matrix:
 
 
 def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
-    """Return two amounts as a scatter coloured by class, or two categories as their shares."""
+    """Return two numbers as a scatter coloured by class, or two categories as their shares."""
     title = f"{pair.second} against {pair.first}"
     measured = f"{METHODS[method]} {fixed(pair.value, 2)}, on {rows_used(profile)}"
     if method != "cramers_v":
         plot = _scatter(profile, pair.first, pair.second, MOST_POINTS, legend=True)
         return View(title, (replace(plot, title=measured),))
     levels = levels_of(profile.table, pair.second, profile.rows, MOST_STACKED)
-    shares = against(profile, pair.first, pair.second, levels)
-    return View(title, (Line(title), Line(measured, "muted"), *shares))
+    shares, links = against(profile, pair.first, pair.second, levels)
+    return View(title, (Line(measured, "muted"), shares), links)
 
 
 def scatterable(table: Table) -> list[str]:
@@ -52,8 +52,8 @@ def default_scattered(profile: Profile) -> tuple[str, ...]:
     columns, suited = profile.summary.columns, scatterable(profile.table)
     names = [each.column for each in profile.strengths if each.column in suited] or suited
     names.sort(key=lambda name: (name in profile.left_out, columns[name].distinct <= FEW_VALUES))
-    amounts = [each.name for each in profile.outcomes if not isinstance(each.values, Groups)]
-    return tuple(dict.fromkeys([*names[: 3 - len(amounts)], *amounts]))
+    numeric = [each.name for each in profile.outcomes if not isinstance(each.values, Groups)]
+    return tuple(dict.fromkeys([*names[: 3 - len(numeric)], *numeric]))
 
 
 def scatter_matrix(profile: Profile, names: Sequence[str]) -> View:
@@ -63,7 +63,7 @@ def scatter_matrix(profile: Profile, names: Sequence[str]) -> View:
         for at, y in enumerate(names)
         if at
     ]
-    return View("Scatter matrix", (Line(f"Drawn from {rows_used(profile)}", "muted"), *rows))
+    return View("Scatter matrix", tuple(rows))
 
 
 def _scatter(profile: Profile, x: str, y: str, most: int, *, legend: bool) -> Plot:

@@ -1,65 +1,32 @@
 """The tabs of the Explore screen. Each turns a profile into a page."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from foldwise.charts.chart import Matrix
-from foldwise.engine.alert import Alert, Fix
+from foldwise.engine.alert import Alert
 from foldwise.engine.data_checks import CHECKS
 from foldwise.engine.profiling.profile import Profile
-from foldwise.engine.stats.correlations import METHODS, Method
-from foldwise.text.numbers import fixed
-from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.explore.columns import (
-    column_view,
-    missing_view,
-    statistics_grids,
-    transform_fix,
-)
+from foldwise.engine.profiling.sketch import Sketch
+from foldwise.engine.stats.correlations import METHODS, Method, Pair
+from foldwise.text.numbers import count, fixed, percent
+from foldwise.views.blocks import BarColumn, Block, Grid, Line, SparkColumn, View
+from foldwise.views.explore.columns import FEW_VALUES, brief_column_view, column_view, gist, transform_fix
 from foldwise.views.explore.describe import headline
-from foldwise.views.explore.marks import alert_line, as_flags, is_fixed
+from foldwise.views.explore.marks import alert_line, as_flags, is_fixed, rows_used
+from foldwise.views.explore.missing import (
+    incomplete_columns,
+    missing_column_view,
+    missing_view,
+    patterns_view,
+)
+from foldwise.views.explore.pages import Choices, Entry, Listing, Page, PairGrid
 from foldwise.views.explore.pairs import default_scattered, heatmap, pair_view, scatter_matrix
 from foldwise.views.explore.target import target_view
 from foldwise.views.prose import SIGNS
 
-OVERVIEW_COLUMNS = 200
-LISTED_PAIRS = 300
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user has set by key."""
-
-    method: Method = "pearson"
-    transform: str | None = None
-    scattered: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A row of a list, the view that goes with it, and a change to the spec that it offers."""
-
-    cells: tuple[str, ...]
-    draw: Callable[[], View]
-    fix: Fix | None = None
-
-
-@dataclass(frozen=True)
-class Listing:
-    header: tuple[str, ...]
-    entries: Sequence[Entry]
-    text_columns: tuple[int, ...] = (0,)
-    wide: bool = False
-    """The list stands above its view, not beside it."""
-
-    @property
-    def grid(self) -> Grid:
-        return Grid(self.header, [entry.cells for entry in self.entries], "", self.text_columns)
-
-
-Page = View | Listing | Matrix
+LISTED_PAIRS = 1_000
 
 
 @dataclass(frozen=True)
@@ -71,92 +38,179 @@ class Tab:
     """What its page depends on."""
 
 
-def _note(text: str) -> View:
-    return View(text, (Line(text, "muted"),))
+def _note(title: str, text: str) -> View:
+    return View(title, (Line(text, "muted"),))
+
+
+def _first_worth_seeing(profile: Profile, entries: Sequence[Entry], preferred: Collection[str] = ()) -> int:
+    """Return the first entry that is not about an identifier, a constant or free text."""
+    leaks = {name for alert in profile.alerts if alert.code == "leak" for name in alert.columns}
+    dull = profile.left_out.keys() - leaks
+    dull |= {name for name, own in profile.table.columns.items() if own.kind in ("text", "empty")}
+    places = [at for at, entry in enumerate(entries) if dull.isdisjoint(entry.columns)]
+    return next((at for at in places if entries[at].name in preferred), next(iter(places), 0))
+
+
+def _first_histogram(profile: Profile, entries: Sequence[Entry]) -> int:
+    columns = profile.summary.columns.values()
+    varied = {own.name for own in columns if own.kind == "numeric" and own.distinct > FEW_VALUES}
+    return _first_worth_seeing(profile, entries, varied)
+
+
+def _column_entries(profile: Profile, transform: str | None) -> list[Entry]:
+    return [
+        Entry(
+            name,
+            partial(column_view, profile, name, transform),
+            (name,),
+            transform_fix(profile, name, transform),
+            partial(brief_column_view, profile, name),
+        )
+        for name in profile.summary.columns
+    ]
+
+
+def _shapes(profile: Profile, after: int) -> SparkColumn:
+    table = profile.table
+    return SparkColumn([Sketch(table, name) for name in table.columns], after, "shape")
 
 
 def _overview(profile: Profile, _: Choices) -> Page:
-    columns, alerts = list(profile.summary.columns.values()), profile.alerts
-    blocks: list[Block] = [headline(profile)]
-    if alerts:
-        codes = ", ".join(dict.fromkeys(alert.code for alert in alerts))
-        blocks.append(Line(f"See Alerts: {codes}.", alerts[0].severity.value))
-    blocks += statistics_grids(columns[:OVERVIEW_COLUMNS])
-    if more := len(columns[OVERVIEW_COLUMNS:]):
-        blocks.append(Line(f"The Columns tab has the other {more:,}.", "muted"))
-    return View("Overview", tuple(blocks))
+    summary, entries = profile.summary, _column_entries(profile, None)
+    strengths = {each.column: fixed(each.value, 2) for each in profile.strengths}
+    rows = [
+        (
+            name,
+            column.kind,
+            percent(column.missing / summary.rows) if column.missing else "",
+            count(column.distinct),
+            *([strengths.get(name, "target")] if profile.outcomes else []),
+            gist(column, summary.rows),
+        )
+        for name, column in summary.columns.items()
+    ]
+    related = ["strength"] if profile.outcomes else []
+    header = ("column", "kind", "missing", "distinct", *related, "values")
+    last = len(header) - 1
+    grid = Grid(
+        header, rows, text_columns=(0, 1, last), asides=(last,), charts=(_shapes(profile, 1),)
+    )
+    start = _first_histogram(profile, entries)
+    return Listing(headline(profile).text, grid, entries, start, wide=True, enter="column")
 
 
 def _columns(profile: Profile, choices: Choices) -> Page:
-    entries = [
-        Entry(
-            (name, column.kind),
-            partial(column_view, profile, name, choices.transform),
-            transform_fix(profile, name, choices.transform),
-        )
-        for name, column in profile.summary.columns.items()
+    entries = _column_entries(profile, choices.transform)
+    grid = Grid(("column",), [(entry.name,) for entry in entries], charts=(_shapes(profile, 0),))
+    return Listing(
+        count(len(entries), "column"), grid, entries, _first_histogram(profile, entries)
+    )
+
+
+def _missing(profile: Profile, _: Choices) -> Page:
+    if not (columns := incomplete_columns(profile)):
+        return missing_view(profile)
+    total = profile.summary.rows
+    entries = [Entry("(any column)", partial(patterns_view, profile))]
+    entries += [
+        Entry(own.name, partial(missing_column_view, profile, own.name), (own.name,))
+        for own in columns
     ]
-    return Listing(("column", "kind"), entries, (0, 1))
+    counts = [total - profile.missing_patterns.complete, *(column.missing for column in columns)]
+    rows = [(e.name, count(n), percent(n / total)) for e, n in zip(entries, counts, strict=True)]
+    grid = Grid(("column", "rows", ""), rows, charts=(BarColumn(counts, 2, full=total),))
+    return Listing("Missing values", grid, entries)
 
 
 def _target(profile: Profile, _: Choices) -> Page:
+    strengths = profile.strengths
     entries = [
-        Entry((each.column, fixed(each.value, 2)), partial(target_view, profile, each))
-        for each in profile.strengths
+        Entry(each.column, partial(target_view, profile, each), (each.column,))
+        for each in strengths
     ]
-    return Listing(("column", "strength"), entries)
+    bars = BarColumn([each.value and abs(each.value) for each in strengths], 1, full=1)
+    rows = [(each.column, fixed(each.value, 2)) for each in strengths]
+    grid = Grid(("column", ""), rows, charts=(bars,))
+    return Listing("Strength", grid, entries, _first_worth_seeing(profile, entries))
 
 
 def _too_few(method: Method) -> View:
     needs = "categories" if method == "cramers_v" else "numeric columns"
-    return _note(f"{METHODS[method]} needs two {needs} that vary. Try another measure.")
+    name = METHODS[method]
+    return _note(name, f"{name} needs two {needs} that vary. Try another measure.")
+
+
+def _pair_entry(profile: Profile, method: Method, pair: Pair) -> Entry:
+    names = pair.first, pair.second
+    return Entry(" ".join(names), partial(pair_view, profile, method, pair), names)
 
 
 def _pairs(profile: Profile, choices: Choices) -> Page:
     method = choices.method
-    entries = [
-        Entry((p.first, p.second, fixed(p.value, 2)), partial(pair_view, profile, method, p))
-        for p in profile.pairs(method).strongest(LISTED_PAIRS)
-    ]
+    if not (pairs := profile.pairs(method).strongest(LISTED_PAIRS)):
+        return _too_few(method)
+    entries = [_pair_entry(profile, method, pair) for pair in pairs]
+    rows = [(pair.first, pair.second, fixed(pair.value, 2)) for pair in pairs]
+    bars = BarColumn([abs(pair.value) for pair in pairs], 2, full=1)
     header = ("column", "with", METHODS[method].split()[-1])
-    return Listing(header, entries, (0, 1)) if entries else _too_few(method)
+    grid = Grid(header, rows, text_columns=(0, 1), charts=(bars,))
+    start = _first_worth_seeing(profile, entries)
+    return Listing(f"Strongest by {METHODS[method]}", grid, entries, start, enter="zoom")
 
 
 def _heatmap(profile: Profile, choices: Choices) -> Page:
-    matrix = heatmap(profile, choices.method)
-    return matrix if len(matrix.rows) > 1 else _too_few(choices.method)
+    method, matrix = choices.method, heatmap(profile, choices.method)
+    if not isinstance(strongest := _pairs(profile, choices), Listing):
+        return strongest
+
+    def entry(row: int, column: int) -> Entry:
+        x, y = matrix.columns[column], matrix.rows[row]
+        if x == y:
+            return Entry(x, partial(column_view, profile, x), (x,))
+        return _pair_entry(profile, method, Pair(x, y, matrix.values[row][column] or 0))
+
+    x, y = strongest.entries[strongest.start].columns
+    return PairGrid(matrix, entry, (matrix.rows.index(y), matrix.columns.index(x)))
 
 
 def _scatter(profile: Profile, choices: Choices) -> Page:
     names = choices.scattered or default_scattered(profile)
     if len(names) < 2:
-        return _note("A scatter needs two numeric columns.")
-    return scatter_matrix(profile, names)
+        return _note("Scatter matrix", "A scatter needs two numeric columns.")
+    return replace(scatter_matrix(profile, names), title=f"Scatter matrix of {rows_used(profile)}")
 
 
 def _alerts(profile: Profile, _: Choices) -> Page:
-    entries = [
-        Entry(
-            (f"{SIGNS[alert.severity.value]} {alert.code}", alert.message),
-            partial(_alert_view, profile, alert),
-            alert.fix,
-        )
-        for alert in profile.alerts
-    ]
-    if not entries:
+    if not (alerts := profile.alerts):
         more = "" if profile.problem else " Leaks and imbalance show once there is a target."
         return View("Alerts", (Line(f"No alerts.{more}", "good"),))
-    return Listing((), entries, (0, 1), wide=True)
+    rows = [(f"{SIGNS[alert.severity.value]} {alert.code}", alert.message) for alert in alerts]
+    entries = [
+        Entry(
+            " ".join(row),
+            partial(_alert_view, profile, alert, evidence=True),
+            tuple(alert.columns),
+            alert.fix,
+            partial(_alert_view, profile, alert, evidence=False),
+        )
+        for row, alert in zip(rows, alerts, strict=True)
+    ]
+    grid = Grid((), rows, text_columns=(0, 1), asides=(1,))
+    return Listing(count(len(alerts), "alert"), grid, entries, wide=True, enter="fix")
 
 
-def _alert_view(profile: Profile, alert: Alert) -> View:
-    blocks = [alert_line(alert)]
+def _alert_view(profile: Profile, alert: Alert, *, evidence: bool) -> View:
+    """Return an alert and its fix, and with `evidence` the chart of its first column."""
+    blocks: list[Block] = [alert_line(alert)]
     if alert.code in CHECKS:
         blocks.append(Line(CHECKS[alert.code].help, "muted"))
     if fix := alert.fix:
         label = "Agree, and clear this alert" if is_fixed(profile, alert) else fix.label
         blocks += [Line(f"Fix: {label}."), Line(as_flags(fix), "muted")]
-    return View(alert.message, tuple(blocks))
+    title = f"{alert.code}: {', '.join(alert.columns)}".removesuffix(": ")
+    names = [name for name in alert.columns if name in profile.summary.columns]
+    links = column_view(profile, names[0]).links if evidence and names else ()
+    return View(title, (*blocks, *(link.block for link in links)), links)  # type: ignore[arg-type]
 
 
 _MEASURES = (
@@ -167,8 +221,9 @@ _MEASURES = (
 TABS = (
     Tab(
         "Overview",
-        "Each column's statistics, over all rows. q1 and q3 enclose the middle half of the values. "
-        "A mean far from the median hints at a long tail or at outliers.",
+        "Each column's shape and statistics, over all rows, and its strength against the target. "
+        "q1 and q3 enclose the middle half of the values. A mean far from the median hints at a "
+        "long tail or at outliers.",
         _overview,
     ),
     Tab(
@@ -181,9 +236,9 @@ TABS = (
     ),
     Tab(
         "Missing",
-        "The gaps in each column, and which come in the same rows. Columns that go missing "
-        "together usually share a cause, which may itself bear on the target.",
-        lambda profile, _: missing_view(profile),
+        "The missing values in each column, and which come in the same rows. Columns that go "
+        "missing together usually share a cause, which may itself bear on the target.",
+        _missing,
     ),
     Tab(
         "Target",

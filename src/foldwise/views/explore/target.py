@@ -1,11 +1,13 @@
 """Columns against the target, on the training rows."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from foldwise.charts.chart import Axis, Bars, Box, Boxes, Histogram, Matrix, Plot, Series
 from foldwise.datasets.reading import Kind
+from foldwise.engine.profiling.groups import group_between
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.relations import (
     Groups,
@@ -16,11 +18,14 @@ from foldwise.engine.profiling.relations import (
     points,
     split,
 )
-from foldwise.engine.stats.arrays import Floats, as_floats
+from foldwise.engine.stats.arrays import Floats, Mask, as_floats
+from foldwise.engine.stats.distribution import Distribution
 from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Block, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
+from foldwise.views.explore.groups import group_link, rows_of
 from foldwise.views.explore.marks import axis_of, box_of, rows_used
+from foldwise.views.links import Link, Rows
 
 MOST_LEVELS = 12
 MOST_STACKED = 8
@@ -45,41 +50,64 @@ def target_view(profile: Profile, strength: Strength) -> View:
     """Return a column's distribution by class, or the target's against the column."""
     name, y = strength.column, next(o.values for o in profile.outcomes if o.name == strength.target)
     measured = "" if strength.value is None else f"{strength.measure} {fixed(strength.value, 2)}, "
-    blocks = [
-        Line(f"{name} against {strength.target}"),
-        Line(f"{measured}on {rows_used(profile)}", "muted"),
-        *against(profile, name, strength.target, y),
-    ]
+    chart, links = against(profile, name, strength.target, y)
+    blocks = [Line(f"{measured}on {rows_used(profile)}", "muted"), chart]
     if reason := profile.left_out.get(name):
         blocks.append(Line(f"Left out: {reason}.", "info"))
-    return View(name, tuple(blocks))
+    return View(f"{name} against {strength.target}", tuple(blocks), links)
 
 
-def against(profile: Profile, name: str, other: str, y: Floats | Groups) -> list[Block]:
-    """Return the charts that suit a column and another's values on the profile's rows."""
-    table, column = profile.table, profile.summary.columns[name]
+def against(
+    profile: Profile, name: str, other: str, y: Floats | Groups
+) -> tuple[Block, tuple[Link, ...]]:
+    """Return the chart of a column and another's values on the profile's rows, with its links."""
+    table, column, rows = profile.table, profile.summary.columns[name], profile.rows
+
+    def opens(title: str, chosen: Mask) -> Rows:
+        return rows_of(
+            table, f"{title}, of {rows_used(profile)}", lambda: rows[chosen], name, other
+        )
+
     coded = column.kind is Kind.NUMERIC and column.distinct <= FEW_VALUES
     if coded or not is_continuous(table, name):
-        levels = levels_of(table, name, profile.rows, MOST_LEVELS)
+        levels = levels_of(table, name, rows, MOST_LEVELS)
         levels = _in_order(levels) if coded else levels
-        if isinstance(y, Groups):
-            return [_shares(levels, y, other)]
-        shapes = found.shapes if (found := split(y, levels)) else {}
-        return [Boxes(other, tuple(box_of(label, shape) for label, shape in shapes.items()))]
+        if not isinstance(y, Groups):
+            shapes = found.shapes if (found := split(y, levels)) else {}
+            boxes = Boxes(other, _boxes(levels, shapes))
+            return boxes, (Link(boxes, lambda at: opens(*_members(name, levels, at))),)
+
+        def opens_cell(row: int, at: int) -> Rows:
+            level, of_level = _members(name, levels, row)
+            label, of_class = _members(other, y, at)
+            return opens(f"{level} and {label}", of_level & of_class)
+
+        matrix = _shares(levels, y, other)
+        return matrix, (Link(matrix, opens_cell),)
     if not isinstance(y, Groups):
-        (xy,) = points(table, (name, other), profile.rows, None, MOST_POINTS)
+        (xy,) = points(table, (name, other), rows, None, MOST_POINTS)
         series = Series(xy[0].tolist(), xy[1].tolist(), style="points")
-        return [Plot("", (series,), axis_of(column, name), Axis(other))]
-    if not (found := split(as_floats(table.frame[name], profile.rows), y)):
-        return [Line(f"{name} is empty in these rows.", "muted")]
-    # A class with no values keeps its place, and so the others keep their colours.
-    boxes = tuple(
-        box_of(label, found.shapes[label]) if label in found.shapes else Box(label, *_NO_VALUES)
-        for label in y.labels
-    )
+        return Plot("", (series,), axis_of(column, name), Axis(other)), ()
+    if not (found := split(as_floats(table.frame[name], rows), y)):
+        return Line(f"{name} is empty in these rows.", "muted"), ()
+    by_class = _boxes(y, found.shapes)
     if len(y.labels) > MOST_STACKED:
-        return [Boxes("", boxes)]
-    return [Histogram("", found.edges, found.counts, y.labels, axis_of(column), boxes)]
+        boxes = Boxes("", by_class)
+        return boxes, (Link(boxes, lambda at: opens(*_members(other, y, at))),)
+    chart = Histogram("", found.edges, found.counts, y.labels, axis_of(column), by_class)
+    return chart, (group_link(chart, table, group_between(table, name, found.edges, rows), other),)
+
+
+def _members(name: str, groups: Groups, at: int) -> tuple[str, Mask]:
+    return f"{name} = {groups.labels[at]}", groups.codes == at
+
+
+def _boxes(groups: Groups, shapes: Mapping[str, Distribution]) -> tuple[Box, ...]:
+    """A group with no values keeps its place, and so the others keep their colours."""
+    return tuple(
+        box_of(label, shapes[label]) if label in shapes else Box(label, *_NO_VALUES)
+        for label in groups.labels
+    )
 
 
 def _in_order(levels: Groups) -> Groups:

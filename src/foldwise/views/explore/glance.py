@@ -1,0 +1,92 @@
+"""One column at a glance: for the pane beside the table, and for a column being derived."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.charts.chart import Histogram
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.table import Table
+from foldwise.engine.profiling.groups import Grouping, group_between, group_rows
+from foldwise.engine.profiling.relations import Strength
+from foldwise.engine.profiling.sketch import Sketch
+from foldwise.engine.profiling.summary import ColumnSummary, summarise_column
+from foldwise.engine.profiling.targets import Targets
+from foldwise.text.numbers import count, fixed, percent
+from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
+from foldwise.views.explore.columns import FEW_VALUES, facts_line, figure_lines, gist
+from foldwise.views.explore.groups import group_link, mean_bars, mean_cells, mean_heading
+from foldwise.views.explore.marks import axis_of
+from foldwise.views.links import Link
+
+_MOST_VALUES = 10
+_TOP_NUMBERS = 3
+
+
+@dataclass(frozen=True)
+class Glance:
+    view: View
+    """For a narrow pane."""
+    brief: View
+    """The same without a chart, for a low pane."""
+    heights: list[float]
+    words: str
+    """With the sparkline of `heights`, the same in one line."""
+
+
+def glance(table: Table, name: str, targets: Targets | None) -> Glance:
+    """Return a column's shape, missing values, commonest values and relation to the target."""
+    column, rows = summarise_column(table, name), len(table.frame)
+    related = targets if targets and name not in targets.names else None
+    strength = related.strength(table, name) if related else None
+    blocks: list[Block] = [facts_line(column, rows)]
+    blocks += [_strength_line(strength)] if strength else []
+    links: list[Link] = []
+    if (shape := column.shape) and column.distinct > FEW_VALUES:
+        chart = Histogram("", shape.edges, [shape.counts], x=axis_of(column))
+        blocks += [*figure_lines(column), *_repeated(column, rows), chart]
+        links.append(group_link(chart, table, group_between(table, name, shape.edges)))
+        quartiles = sorted({shape.min, shape.q1, shape.median, shape.q3, shape.max})
+        grouping = group_between(table, name, quartiles) if related else None
+    else:
+        grouping = group_rows(table, name) if column.distinct else None
+    if grouping:
+        grid = _values_grid(grouping, related if strength and strength.value is not None else None)
+        blocks.append(grid)
+        links.append(group_link(grid, table, grouping))
+        if more := len(grouping.labels[_MOST_VALUES:]):
+            more = max(column.distinct - _MOST_VALUES, more)
+            blocks.append(Line(f"and {count(more, 'more value')}", "muted"))
+    words = [f"strength {fixed(strength.value, 2)}"] if strength and strength.value else []
+    words += [f"{percent(column.missing / rows)} missing"] if column.missing else []
+    view = View(name, tuple(blocks), tuple(links))
+    brief = replace(view, blocks=tuple(own for own in blocks if not isinstance(own, Histogram)))
+    return Glance(view, brief, list(Sketch(table, name)), " · ".join((*words, gist(column, rows))))
+
+
+def _strength_line(strength: Strength) -> Line:
+    if strength.value is None:
+        return Line(f"No strength against {strength.target}", "muted")
+    return Line(f"Strength {fixed(strength.value, 2)} against {strength.target}")
+
+
+def _repeated(column: ColumnSummary, rows: int) -> list[Line]:
+    top = [(value, n) for value, n in column.top[:_TOP_NUMBERS] if n > 1]
+    if column.kind is not Kind.NUMERIC or not top:
+        return []
+    return [Line("top " + ", ".join(f"{v:.8g} ({percent(n / rows)})" for v, n in top), "muted")]
+
+
+def _values_grid(grouping: Grouping, targets: Targets | None) -> Grid:
+    """Return the first groups. The bars are of the target's rate or mean, or else of the sizes."""
+    listed = np.arange(len(grouping.labels))[:_MOST_VALUES]
+    labels, sizes = grouping.labels[:_MOST_VALUES], grouping.counts[listed].tolist()
+    means = targets.by_group(grouping) if targets else []
+    if len(means) == 1:
+        header, last = mean_heading(means[0]), mean_cells(means[0], listed)
+        bars = mean_bars(means[0], listed, 2)
+    else:
+        header, last = "share", [percent(size / len(grouping.codes)) for size in sizes]
+        bars = BarColumn(sizes, 2)
+    rows = list(zip(labels, map(count, sizes), last, strict=True))
+    return Grid(("", "rows", header), rows, charts=(bars,))

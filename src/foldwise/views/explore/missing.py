@@ -1,0 +1,96 @@
+"""Missing values: in which columns, in which rows, and what they say about the target."""
+
+from functools import partial
+
+import numpy as np
+
+from foldwise.charts.chart import Axis, Bars, Histogram
+from foldwise.engine.profiling.groups import Grouping
+from foldwise.engine.profiling.missing_patterns import rows_lacking
+from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.summary import ColumnSummary
+from foldwise.engine.stats.distribution import BINS, count_between
+from foldwise.text.numbers import count, percent
+from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.explore.groups import group_link, groups_grid, rows_of
+from foldwise.views.explore.marks import rates_note
+from foldwise.views.links import Link, Rows
+
+MOST_BARS = 100
+
+
+def incomplete_columns(profile: Profile) -> list[ColumnSummary]:
+    """Return the columns that have missing values, the worst first."""
+    columns = (column for column in profile.summary.columns.values() if column.missing)
+    return sorted(columns, key=lambda column: -column.missing)
+
+
+def missing_view(profile: Profile) -> View:
+    """Return the missing values by column, and the columns that lack them in the same rows."""
+    rows, columns = profile.summary.rows, incomplete_columns(profile)
+    if not columns and any(alert.code == "sentinel" for alert in profile.alerts):
+        doubt = "No cell is blank, but some numbers may stand for missing. See Alerts."
+        return View("Missing", (Line(doubt, "warning"),))
+    if not columns:
+        return View("Missing", (Line("No cell is missing.", "good"),))
+    most, worst = f", the worst {MOST_BARS}" if columns[MOST_BARS:] else "", columns[:MOST_BARS]
+    bars = Bars(
+        f"Missing by column{most}",
+        [column.name for column in worst],
+        [column.missing for column in worst],
+        [f"{column.missing:,} {percent(column.missing / rows):>4}" for column in worst],
+    )
+    blocks: list[Block] = [_headline(profile), bars]
+    if any(len(each.columns) > 1 for each in profile.missing_patterns.patterns):
+        blocks.append(_patterns_grid(profile, "Missing together"))
+    return View("Missing", tuple(blocks))
+
+
+def patterns_view(profile: Profile) -> View:
+    """Return the sets of columns that are missing in the same rows."""
+    table, patterns = profile.table, profile.missing_patterns.patterns
+
+    def opens(at: int) -> Rows:
+        names = patterns[at].columns
+        find = partial(rows_lacking, table, names)
+        return rows_of(table, f"Rows that lack just {', '.join(names)}", find, *names)
+
+    grid = _patterns_grid(profile)
+    return View("Missing together", (_headline(profile), grid), (Link(grid, opens),))
+
+
+def missing_column_view(profile: Profile, name: str) -> View:
+    """Return the target with and without a column's value, and where in the table it is missing."""
+    table, rows = profile.table, profile.summary.rows
+    lacks = table.frame[name].isna().to_numpy()
+    grouping = Grouping(name, ("(missing)", "filled"), np.where(lacks, 0, 1), binned=True)
+    targets = profile.targets.by_group(grouping) if profile.targets else []
+    grid, positions = groups_grid(grouping, targets), np.flatnonzero(lacks)
+    edges = np.linspace(0, rows, min(BINS, rows) + 1).round()
+    along = Axis("missing values along the table's rows", whole=True)
+    chart = Histogram("", edges.tolist(), [count_between(positions.astype(float), edges)], x=along)
+
+    def opens(at: int) -> Rows:
+        low, high = int(edges[at]), int(edges[at + 1])
+        title = f"{name} (missing), in rows {low + 1:,} to {high:,}"
+        return rows_of(table, title, lambda: low + np.flatnonzero(lacks[low:high]), name)
+
+    blocks = (grid, *rates_note(profile, targets), chart)
+    return View(name, blocks, (group_link(grid, table, grouping), Link(chart, opens)))
+
+
+def _headline(profile: Profile) -> Line:
+    summary, complete = profile.summary, profile.missing_patterns.complete
+    return Line(
+        f"Values are missing in {len(incomplete_columns(profile)):,} of "
+        f"{count(len(summary.columns), 'column')}. "
+        f"Complete rows: {complete:,} ({percent(complete / summary.rows)})."
+    )
+
+
+def _patterns_grid(profile: Profile, title: str = "") -> Grid:
+    rows = [
+        (count(each.rows), percent(each.rows / profile.summary.rows), ", ".join(each.columns))
+        for each in profile.missing_patterns.patterns
+    ]
+    return Grid(("rows", "share", "lack just these"), rows, title, text_columns=(2,), wrap=True)

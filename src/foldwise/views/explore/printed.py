@@ -1,0 +1,52 @@
+"""The tabs of the Explore screen as pages to print."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from foldwise.engine.profiling.profile import Profile
+from foldwise.errors import InputError
+from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.explore.pages import Choices, Listing, PairGrid
+from foldwise.views.explore.tabs import TABS, Tab
+
+_DRAWN = 3
+"""How many entries of a ranked list are drawn, unless columns are named."""
+
+
+def titled(views: Iterable[View]) -> Iterator[Block]:
+    """Yield the blocks of several views, each under its title."""
+    for view in views:
+        yield from (Grid((), (), view.title), *view.blocks)
+
+
+def tabs_view(
+    profile: Profile, names: Collection[str], choices: Choices, columns: Collection[str] = ()
+) -> View:
+    """Return the tabs with these names, or every tab for `all`, with the charts of `columns`."""
+    if "target" in names and not profile.outcomes:
+        raise InputError("The target view needs a target. Name one with --target.", "target")
+    tabs = [tab for tab in TABS if tab.title.lower() in names or "all" in names]
+    shown = (tab for tab in tabs if tab.choice != "target" or profile.outcomes)
+    views = (view for tab in shown for view in _views(profile, tab, choices, columns))
+    return View(profile.table.name, tuple(titled(views)))
+
+
+def _views(
+    profile: Profile, tab: Tab, choices: Choices, columns: Collection[str]
+) -> Iterator[View]:
+    page = tab.page(profile, choices)
+    if isinstance(page, PairGrid):
+        yield View(tab.title, (page.matrix,))
+    elif not isinstance(page, Listing):
+        yield page
+    else:
+        if tab.title not in ("Columns", "Alerts"):
+            yield View(tab.title, (Line(page.title, "muted"), page.grid))
+        entries = page.entries
+        if columns:
+            entries = [entry for entry in entries if not {*entry.columns}.isdisjoint(columns)]
+        if tab.choice in ("target", "method"):
+            entries = (
+                entries[: _DRAWN * len(columns)] if columns else entries[page.start :][:_DRAWN]
+            )
+        if page.enter != "column" or columns:
+            yield from ((own.brief if page.wide and own.brief else own.draw)() for own in entries)
