@@ -52,6 +52,21 @@ _SECTIONS = {
         Key("kind", "K", "kind", "Read this column as another kind"),
         Key("missing", "M", "missing", "Read a value of this column as missing"),
         Key("make_target", "T", "target", "Make this column the target"),
+        Key(
+            "groups", "F", "groups", "Count this column's values, with means and the target's rate"
+        ),
+        Key("side_pane", "i", "column", "Show or hide the pane that describes this column"),
+        Key("pin", "P", "pin", "Keep this column in view while the others scroll, or let it go"),
+        Key("derive", "equals_sign", "derive", "Make a new column from the others"),
+        Key("join", "J", "join", "Add the columns of another table, looked up by keys"),
+        Key("append", "A", "append", "Add the rows of another file"),
+        Key("rename", "R", "rename", "Rename this column"),
+        Key("where", "W", "where", "Keep only the rows that pass a condition, for training too"),
+        Key("edit_step", "enter", "edit", "Edit this step"),
+        Key("switch_step", "space", "on or off", "Switch this step off, or on again"),
+        Key("remove_step", "delete,backspace", "remove", "Remove this step"),
+        Key("undo_step", "u", "undo", "Take back the last change to the steps"),
+        Key("save_table", "w", "save", "Save the listed rows as CSV, Parquet or xlsx"),
     ),
     "Explore": (
         Key("fix", "f", "fix", "Put this alert's fix, or the previewed transform, in the form"),

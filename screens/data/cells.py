@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,30 +14,38 @@ from textual.containers import Vertical
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.profiling.browsing import Arrangement, arrange, cells, find, passing
+from foldwise.engine.profiling.sketch import key_column
 from foldwise.engine.stats.arrays import Ints
+from foldwise.errors import FoldwiseError
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import MessageDialog, Prompt, if_answered
 from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.dialogs.targets import column_shapes
 from foldwise.text.numbers import count
-from foldwise.widgets.caption import StatusLine
 from foldwise.widgets.table_view import TableColumn, TableView
 
 _LONGEST_CELL = 2_000
+_MOST_IN_VIEW = 40
 _FILTER_HELP = (
     "A comparison such as Age>=18 and Sex=male, or text that a cell contains. Leave it empty to "
-    "show every row. This only changes the display; the Model form filters the training rows."
+    "show every row. This only changes the display; a where step filters the training rows."
 )
 
 
 class Cells(Vertical):
-    """The table, above a status line with the cursor's position, the filter and the sort."""
+    """The table. It tells `on_status` the cursor's position, the filter and the sort."""
 
-    def __init__(self, empty: str) -> None:
+    def __init__(self, empty: str, on_status: Callable[[str], None]) -> None:
         super().__init__()
         self.view = TableView(empty=empty)
         self.how = Arrangement()
         self.sought = ""
-        self._status = StatusLine(id="status")
+        self.busy = False
+        """Whether the rows are being sorted or filtered."""
+        self._on_status = on_status
+        self._where: tuple[str, ...] = ()
+        self._pinned: str | None = None
+        """The column that the user pinned, or empty for none. By default it is the table's key."""
         self._table: Table | None = None
         self._rows: Ints = np.empty(0, dtype=int)
         self._targets: Sequence[str] = ()
@@ -56,21 +64,48 @@ class Cells(Vertical):
         rows = self._rows[self.view.row :][:1]
         return next(iter(cells(self.table, rows, self.view.column)), None) or ""
 
+    @property
+    def rows(self) -> Ints:
+        """The rows that are listed, in order."""
+        return self._rows
+
+    @property
+    def rows_in_view(self) -> Ints:
+        return self._rows[self.view.scroll_offset.y :][:_MOST_IN_VIEW]
+
     def compose(self) -> ComposeResult:
         yield self.view
-        yield self._status
 
-    def show(self, table: Table, targets: Sequence[str]) -> None:
-        if table is self._table and targets == self._targets:
+    def show(self, table: Table, targets: Sequence[str], where: tuple[str, ...] = ()) -> None:
+        """Show the rows that pass `where`. The same rows with other columns keep their order."""
+        if table is self._table and (targets, where) == (self._targets, self._where):
             return
-        before, self._table, self._targets = self._table, table, targets
-        if table is before:
-            self._draw(self.how, self._rows)
-            return
-        self.app.workers.cancel_node(self)
-        self._draw(Arrangement(), np.arange(len(table.frame)))
-        if before is None or before.name != table.name:
+        before, self._table, self._targets, self._where = self._table, table, targets, where
+        same_file = before is not None and before.name == table.name
+        if before is not None and same_file and len(before.frame) == len(table.frame):
+            sort = self.how.sort if self.how.sort in table.columns else None
+            how, rows = replace(self.how, sort=sort), self._rows
+        else:
+            how, rows = Arrangement(), np.arange(len(table.frame))
+        if table is not before:
+            self.app.workers.cancel_node(self)
+            self.busy = False
+            self._pinned = self._pinned if same_file else None
+        self._draw(how, rows)
+        if not same_file:
             self.view.go_to(0, 0)
+        elif before and (new := [n for n in table.columns if n not in before.columns]):
+            self.view.go_to(column=list(table.columns).index(new[0]))
+        if where != how.where or (table is not before and how != Arrangement()):
+            self._arrange(replace(how, where=where), self.view.row)
+
+    def pin(self) -> None:
+        """Keep the cursor's column in view at the left, or let it go."""
+        self._pinned = "" if self.view.column == self.view.pinned else self.column
+        self._draw(self.how, self._rows)
+        self.notify(
+            f"{self.column} {'stays in view' if self._pinned else 'scrolls with the rest'}."
+        )
 
     def on_table_view_highlighted(self) -> None:
         self._show_status()
@@ -84,14 +119,23 @@ class Cells(Vertical):
         self.app.push_screen(MessageDialog(f"Row {row[0] + 1:,}", "\n".join(lines)))
 
     def rearrange(self, **changes: Any) -> None:
-        how = replace(self.how, **changes)
+        self._arrange(replace(self.how, where=self._where, **changes), 0)
 
+    def _arrange(self, how: Arrangement, row: int) -> None:
         def arranged(rows: Ints) -> None:
+            self.busy = False
             self._draw(how, rows)
-            self.view.go_to(row=0)
+            self.view.go_to(row=row)
 
-        self._status.show("Arranging the rows…", "muted")
-        work(self, partial(arrange, self.table, how), arranged, group="arrange")
+        def failed(error: FoldwiseError) -> None:
+            self.busy = False
+            self.notify(f"The filter is off. {error}", severity="warning")
+            if how.filter:  # A step has taken away a column that it names.
+                self._arrange(replace(how, filter=""), 0)
+
+        self.busy = True
+        self._on_status("Arranging the rows…")
+        work(self, partial(arrange, self.table, how), arranged, group="arrange", failed=failed)
 
     def sort(self) -> None:
         """Cycle the sort by the cursor's column: ascending, descending, unsorted."""
@@ -113,7 +157,9 @@ class Cells(Vertical):
                 self.view.go_to(column=list(self.table.columns).index(name))
 
         kinds = {name: (column.kind,) for name, column in self.table.columns.items()}
-        self.app.push_screen(Pick("Go to a column", kinds, self.column), chosen)
+        self.app.push_screen(
+            Pick("Go to a column", kinds, self.column, shapes=column_shapes(self.table)), chosen
+        )
 
     def ask_value(self) -> None:
         def chosen(text: str | None) -> None:
@@ -147,6 +193,8 @@ class Cells(Vertical):
             TableColumn(name, self._subheading(name, own.kind), own.kind is Kind.NUMERIC)
             for name, own in table.columns.items()
         ]
+        pinned = key_column(table) if self._pinned is None else self._pinned
+        self.view.pinned = list(table.columns).index(pinned) if pinned in table.columns else None
         self.view.show(columns, len(rows), fetch, rows)  # type: ignore[arg-type]
         self._show_status()
 
@@ -158,10 +206,14 @@ class Cells(Vertical):
         how, view, listed = self.how, self.view, len(self._rows)
         parts = [f"row {min(view.row + 1, listed):,} of {count(listed)}"]
         parts.append(f"column {view.column + 1:,} of {count(view.column_count)}")
+        if how.subset:
+            parts.append(f"only {how.subset.label}")
         if how.filter:
             parts.append(f"only {how.filter}")
+        if how.where:
+            parts.append(f"where {' and '.join(how.where)}")
         if how.duplicates:
             parts.append("only rows that have a copy")
         if how.sort:
             parts.append(f"sorted by {how.sort}")
-        self._status.show(" · ".join(parts), "muted")
+        self._on_status(" · ".join(parts))

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _REST_SECONDS = 0.05
 """Longer than between the repeats of a held key, which so draws no column that it passes."""
 _SPARKLINE = 12
+_FOR_PANES = ("charts.histogram", "screens.data.steps")
+"""Imported in the thread, so that showing the panes does not hold up a key."""
 
 
 class ColumnLine(LineView, can_focus=False):
@@ -45,8 +47,8 @@ class ColumnLine(LineView, can_focus=False):
         def job() -> Glance:
             time.sleep(_REST_SECONDS)
             if charts:
-                import_module("foldwise.widgets.view_panel")
-                import_module("foldwise.charts.histogram")
+                for module in _FOR_PANES:
+                    import_module(f"foldwise.{module}")
             return compute(table, problem, name)
 
         work(self, job, self._show, group="glance")
@@ -63,7 +65,9 @@ class ColumnLine(LineView, can_focus=False):
             return Text()
         look, glance = self.look, self._glance
         name = look.name(glance.view.title, self.size.width // 3)
-        line = Text.assemble(" ", (name, "bold"), " ", sparkline(glance.heights, _SPARKLINE, look), " ")
+        line = Text.assemble(
+            " ", (name, "bold"), " ", sparkline(glance.heights, _SPARKLINE, look), " "
+        )
         return line + look.text(glance.words, "muted", self.size.width - line.cell_len)
 
     def _show(self, glance: Glance) -> None:

@@ -9,7 +9,6 @@ from functools import partial
 from typing import ClassVar
 
 import numpy as np
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
@@ -29,7 +28,7 @@ from foldwise.screens.dialogs.basic import CANCEL, Dialog, Prompt, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.dialogs.targets import column_rows, column_shapes
 from foldwise.text.numbers import count
-from foldwise.views.blocks import Grid, Line
+from foldwise.views.blocks import Grid
 from foldwise.views.explore.glance import Glance, glance
 from foldwise.widgets import keys
 from foldwise.widgets.bars import LabelledKeys
@@ -177,11 +176,15 @@ class DeriveDialog(Dialog[Derive]):
                 self._message.show(f"That needs a {kinds[0]} column, and there is none.", "warning")
                 return
             which = ("The first", "The second")[len(chosen)] if template.columns[1:] else "Which"
-            pick = Pick(f"{which} column", rows, self._column, template.help, shapes=column_shapes(table))
+            pick = Pick(
+                f"{which} column", rows, self._column, template.help, shapes=column_shapes(table)
+            )
             self.app.push_screen(pick, if_answered(lambda n: self._fill_in(template, [*chosen, n])))
         elif template.setting:
             check = partial(template.step, chosen)
-            prompt = Prompt(template.setting.capitalize(), template.example, template.help, check=check)
+            prompt = Prompt(
+                template.setting.capitalize(), template.example, template.help, check=check
+            )
             self.app.push_screen(prompt, if_answered(write))
         else:
             write()
@@ -205,7 +208,9 @@ class DeriveDialog(Dialog[Derive]):
         headings = [TableColumn(own.name, own.kind, own.kind is Kind.NUMERIC) for own in shown]
         self._cells.show(headings, len(table.frame), fetch, self._rows.tolist())
         if found.failed:
-            self._message.show(f"It fails on {count(found.failed, 'row')} here: {found.cause}.", "warning")
+            self._message.show(
+                f"It fails on {count(found.failed, 'row')} here: {found.cause}.", "warning"
+            )
         elif name in self._table.columns and self.heading != f"Edit {name}":
             self._message.show(f"This replaces the column {name}.", "info")
         else:
@@ -228,7 +233,9 @@ class DeriveDialog(Dialog[Derive]):
         self.query_one("#shape", Pane).set_title(name or "Result", sample)
         self._shape.show(shape.view if self.size.height >= _CHART_FROM else shape.brief)
         if leaks:
-            self._message.show("It is made from the target, so models will leave it out.", "warning")
+            self._message.show(
+                "It is made from the target, so models will leave it out.", "warning"
+            )
 
 
 def _written(step: Derive) -> str:

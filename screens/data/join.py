@@ -59,7 +59,9 @@ class JoinDialog(Dialog[Join]):
         self._listed: list[Suggestion] | None = None
         """None while the rates of what is typed are not yet known."""
         self._accepted = False
-        self._joined = {name for own in steps_of(table) if own.asked == join for name in own.outputs}
+        self._joined = {
+            name for own in steps_of(table) if own.asked == join for name in own.outputs
+        }
 
     def body(self) -> ComposeResult:
         yield Pane(self._list, title="Keys", id="keys")
@@ -124,7 +126,9 @@ class JoinDialog(Dialog[Join]):
         def fetch(some: range, columns: range) -> list[tuple[str | None, ...]]:
             return list(zip(*(cells(other, np.array(some), at) for at in columns), strict=True))
 
-        columns = [TableColumn(c.name, c.kind, c.kind is Kind.NUMERIC) for c in other.columns.values()]
+        columns = [
+            TableColumn(c.name, c.kind, c.kind is Kind.NUMERIC) for c in other.columns.values()
+        ]
         self._cells.show(columns, len(other.frame), fetch)
         size = f"{count(len(other.frame), 'row')}, {count(len(columns), 'column')}"
         self.query_one("#other", Pane).set_title(other.name, size)
@@ -137,7 +141,11 @@ class JoinDialog(Dialog[Join]):
     def _show_keys(self, listed: list[Suggestion]) -> None:
         self._listed = listed
         rows = [
-            (_written(own.keys), percent(own.matched, 1), "one row" if own.unique else "several rows")
+            (
+                _written(own.keys),
+                percent(own.matched, 1),
+                "one row" if own.unique else "several rows",
+            )
             for own in listed
         ]
         bars = BarColumn([own.matched for own in listed], 1, full=1)

@@ -13,7 +13,10 @@ from foldwise.text.numbers import count
 
 def save_rows(session: Session, table: Table, rows: Ints) -> None:
     """Ask for a file, and write these rows of every column to it."""
-    spec, size = session.spec, f"{count(len(rows), 'row')} and {count(len(table.columns), 'column')}"
+    spec, size = (
+        session.spec,
+        f"{count(len(rows), 'row')} and {count(len(table.columns), 'column')}",
+    )
 
     def write(path: Path, force: bool) -> Saved:
         return save_table(table, spec, path, rows, list(table.columns), force)

@@ -1,52 +1,83 @@
-"""The Data screen: choosing a file, browsing its cells and checking how it was read."""
+"""The Data screen: choosing a file, browsing and shaping its table, and how it was read."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from foldwise.screens.base import BaseScreen
+from foldwise.screens.dialogs.basic import if_answered
 from foldwise.screens.session.paths import relative_path
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.text.numbers import count, percent
 from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.pane import Pane, is_roomy
 from foldwise.widgets.tab_strip import TabStrip
 
 if TYPE_CHECKING:
     from foldwise.screens.actions.open_file import Opener
     from foldwise.screens.data.cells import Cells
+    from foldwise.screens.data.column_pane import ColumnLine
     from foldwise.screens.data.reading import Notes, ReadingChanges
+    from foldwise.screens.data.shaping import Shaping
+    from foldwise.screens.data.steps import Steps
+    from foldwise.views.explore.glance import Glance
+    from foldwise.widgets.view_panel import ViewPanel
 
 W = TypeVar("W", bound=Widget)
 
 _WELCOME = "Open a table: CSV, Excel, Parquet and more. To try foldwise out, choose a sample."
-_ON_CELLS = ("sort", "filter", "find", "jump", "duplicates", "kind", "missing", "make_target")
+_ON_CELLS: tuple[str, ...] = (
+    "sort",
+    "filter",
+    "find",
+    "jump",
+    "duplicates",
+    "kind",
+    "missing",
+    "make_target",
+)
+_ON_CELLS += ("groups", "pin", "side_pane")
+_SHAPING = ("derive", "join", "append", "rename", "where", "save_table")
+_ON_STEPS = ("edit_step", "switch_step", "remove_step")
+_PANES = ("start", "table", "reading", "steps")
 _PLAIN_TO_SEE = ("sep", "encoding", "decimal")
 """Guesses whose mistakes are obvious in the cells, so other notes are shown before them."""
 _ABOUT = (
     "Under each name is the column's kind, which decides how a model uses it. A dot is a "
     "missing value, and {choose} shows a whole row. Sorting and filtering here change only what is "
     "listed.\nThe Reading tab lists every guess that was made about the file, and {choose} changes "
-    "one. The file itself is never changed."
+    "one. The Steps tab lists what shapes the table, such as derived columns and joins. The file "
+    "itself is never changed."
 )
 
 
 class DataScreen(BaseScreen):
     """The first screen shown. For a quick start, each pane is imported and built on first use."""
 
-    FOOTER = ("run", "back", "find_next", "sort", "filter", "find", "next_tab", "open", "kind")
+    FOOTER = (
+        *("edit_step", "switch_step", "remove_step", "run", "back", "find_next", "derive"),
+        *("undo_step", "groups", "sort", "filter", "next_tab", "find", "join", "save_table"),
+        *("open", "kind"),
+    )
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
     DataScreen {
-        #start, #table, #reading { display: none; }
+        #start, #table, #reading, #steps, #side { display: none; }
+        #start, #reading, #steps, #headline { padding: 0 1; }
         #start > Caption { margin: 1 0; }
+        #main { padding: 0; }
+        TabStrip { position: absolute; offset: 2 0; }
+        #side { width: 30%; min-width: 38; max-width: 56; }
+        #recipe { height: 9; }
         #headline { max-height: 2; }
     }
     """
@@ -55,14 +86,45 @@ class DataScreen(BaseScreen):
         super().__init__(session)
         self._tabs = TabStrip()
         self._headline = Caption(id="headline")
-        self._pane = ""
+        start = Vertical(Caption(_WELCOME), id="start")
+        self._main = Pane(start, *(Vertical(id=name) for name in _PANES[1:]), id="main")
+        self._pane = self._status = ""
+        self._side_wanted: bool | None = None
+        """Whether the user has asked for the side panes. By default a large window has them."""
+        self._step_lists: list[Steps] = []
 
     @cached_property
     def cells(self) -> Cells:
         from foldwise.screens.data.cells import Cells
 
         empty = f"No row is left. {self.key_of('back')} shows them all."
-        return self._mount_in("table", Cells(empty))
+        return self._mount_in("table", Cells(empty, self._show_status))
+
+    @cached_property
+    def _column_line(self) -> ColumnLine:
+        from foldwise.screens.data.column_pane import ColumnLine
+
+        return self._mount_in("table", ColumnLine(self._show_column))
+
+    @cached_property
+    def _column_panel(self) -> ViewPanel:
+        from foldwise.widgets.view_panel import ViewPanel
+
+        return self._mount_in("column", ViewPanel())
+
+    @cached_property
+    def _shaping(self) -> Shaping:
+        from foldwise.screens.data.shaping import Shaping
+
+        return Shaping(self.session, self.cells)
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return self._step_list("steps", compact=False)
+
+    @cached_property
+    def _side_steps(self) -> Steps:
+        return self._step_list("recipe", compact=True)
 
     @cached_property
     def _opener(self) -> Opener:
@@ -77,25 +139,33 @@ class DataScreen(BaseScreen):
         return self._mount_in("reading", Notes(self.session, self.key_of("choose")))
 
     def body(self) -> ComposeResult:
-        yield self._tabs
-        yield Vertical(Caption(_WELCOME), id="start")
-        yield Vertical(id="table")
-        yield Vertical(id="reading")
+        side = Vertical(Pane(id="column"), Pane(title="Steps", id="recipe"), id="side")
+        yield Horizontal(self._main, side)
         yield self._headline
+        yield self._tabs
+
+    def on_mount(self) -> None:
+        self.query_one("#body").styles.padding = 0
+
+    def on_resize(self) -> None:
+        self._show_side()
 
     def follow(self, changed: set[Change]) -> None:
-        if not changed & {Change.TABLE, Change.LOADING, Change.SPEC}:
+        if not changed & {Change.TABLE, Change.LOADING, Change.SPEC, Change.PROBLEM}:
             return
-        session, loading = self.session, self.session.loading
+        session, loading, spec = self.session, self.session.loading, self.session.spec
         if table := session.table or loading.preview:
-            self.cells.show(table, session.spec.target)
+            self.cells.show(table, spec.target, spec.where if session.table else ())
         elif not loading.busy:
             self._offer_files()
+        labels = []
         if session.table:
             noted = sum(not note.routine for note in session.table.notes)
-            self._tabs.show(["Table", f"Reading ({count(noted, 'note')})" if noted else "Reading"])
-        else:
-            self._tabs.show([])
+            steps = self._step_count
+            labels = ["Table", f"Reading ({count(noted, 'note')})" if noted else "Reading"]
+            labels.append(f"Steps ({steps})" if steps else "Steps")
+        self._tabs.styles.width = sum(len(label) + 2 for label in labels) + 1
+        self._tabs.show(labels)
         self._show_pane()
 
     def can(self, action: str) -> bool:
@@ -103,13 +173,36 @@ class DataScreen(BaseScreen):
         on_cells = whole and self._pane == "table"
         if action in _ON_CELLS:
             return on_cells
+        if action in _SHAPING:
+            return whole
+        if action in _ON_STEPS:
+            steps = self._focused_steps
+            return whole and steps is not None and steps.step is not None
+        if action == "undo_step":
+            return whole and "_shaping" in vars(self) and self._shaping.can_undo
         if action == "find_next":
             return on_cells and bool(self.cells.sought)
         if action == "back" and self._pane == "table":
-            return bool(self.cells.how.filter or self.cells.how.duplicates or self.cells.how.sort)
+            how = self.cells.how
+            aside = self.focused is not self.cells.view
+            return aside or bool(how.filter or how.duplicates or how.sort or how.subset)
         if action in ("next_tab", "previous_tab"):
             return self.session.table is not None
         return action != "run" or self._pane != "start"
+
+    def keys_must_wait(self, keys: Sequence[str]) -> bool:
+        """A key that acts on the table waits for the step or the filter that came before it."""
+        session = self.session
+        if session.table is None or not self._pane:
+            return False
+        changing = session.loading.busy or Change.TABLE in self._pending_changes or self.cells.busy
+        actions = (*_ON_CELLS, *_SHAPING, *_ON_STEPS, "undo_step")
+        return changing and any(keys[0] in session.keys[action].names for action in actions)
+
+    def footer(self) -> tuple[str, ...]:
+        return (
+            self.FOOTER if self._focused_steps is None else (*_ON_STEPS, "undo_step", *self.FOOTER)
+        )
 
     def typing_hints(self) -> list[Hint]:
         return [
@@ -129,6 +222,9 @@ class DataScreen(BaseScreen):
     def on_opener_chosen(self, chosen: Opener.Chosen) -> None:
         self.session.loading.open(chosen.file)
 
+    def on_pick_list_highlighted(self) -> None:
+        self.refresh_footer()
+
     def on_tab_strip_changed(self) -> None:
         self._show_pane()
 
@@ -141,10 +237,12 @@ class DataScreen(BaseScreen):
     def action_back(self) -> None:
         if self._pane == "start":
             self._opener.list.focus()
-        elif self._pane == "reading":
+        elif self._pane in ("reading", "steps"):
             self._tabs.active = 0
+        elif self._pane == "table" and self.focused is not self.cells.view:
+            self.set_focus(self.cells.view)
         elif self._pane == "table":
-            self.cells.rearrange(filter="", duplicates=False, sort=None)
+            self.cells.rearrange(filter="", duplicates=False, sort=None, subset=None)
 
     def action_sort(self) -> None:
         self.cells.sort()
@@ -176,6 +274,81 @@ class DataScreen(BaseScreen):
         self.session.set_spec(retargeted(self.session.spec, (self.cells.column,)))
         self.notify(f"{self.cells.column} is the target. {self.key_of('run')} trains a model.")
 
+    def action_derive(self) -> None:
+        self._shaping.ask("derive")
+
+    def action_join(self) -> None:
+        self._shaping.ask("join")
+
+    def action_append(self) -> None:
+        self._shaping.ask("append")
+
+    def action_where(self) -> None:
+        self._shaping.ask("where")
+
+    def action_rename(self) -> None:
+        if self._pane == "table" and self._focused_steps is None:
+            self._shaping.ask_name(self.cells.column)
+        else:
+            self._shaping.ask("rename")
+
+    def action_edit_step(self) -> None:
+        if steps := self._focused_steps:
+            steps.on_pick_list_selected()
+
+    def action_switch_step(self) -> None:
+        if (steps := self._focused_steps) and steps.step:
+            self._shaping.switch(steps.step)
+
+    def action_remove_step(self) -> None:
+        if steps := self._focused_steps:
+            self._shaping.put(None, steps.step)
+
+    def action_undo_step(self) -> None:
+        self._shaping.undo()
+
+    def action_groups(self) -> None:
+        from foldwise.screens.data.groups import GroupsDialog
+
+        cells = self.cells
+        dialog = GroupsDialog(cells.table, cells.column, cells.rows, self.session.problem)
+        self.app.push_screen(dialog, if_answered(lambda group: cells.rearrange(subset=group)))
+
+    def action_save_table(self) -> None:
+        from foldwise.screens.data.saving import save_rows
+
+        save_rows(self.session, self.cells.table, self.cells.rows)
+
+    def action_pin(self) -> None:
+        self.cells.pin()
+
+    def action_side_pane(self) -> None:
+        self._side_wanted = not self.query_one("#side").display
+        self._show_side()
+
+    @property
+    def _step_count(self) -> int:
+        recipe, spec = self.session.spec.recipe, self.session.spec
+        lists = (
+            recipe.rename,
+            recipe.append,
+            recipe.join,
+            recipe.derive,
+            spec.where,
+            spec.fit_where,
+        )
+        return bool(recipe.names) + sum(map(len, lists))
+
+    @property
+    def _focused_steps(self) -> Steps | None:
+        return next((own for own in self._step_lists if own.list is self.focused), None)
+
+    def _step_list(self, pane: str, *, compact: bool) -> Steps:
+        from foldwise.screens.data.steps import Steps
+
+        self._step_lists.append(steps := Steps(self._shaping, compact=compact))
+        return self._mount_in(pane, steps)
+
     def _mount_in(self, pane: str, widget: W) -> W:
         self.call_later(self.query_one(f"#{pane}").mount(widget))
         return widget
@@ -196,17 +369,54 @@ class DataScreen(BaseScreen):
         session, loading = self.session, self.session.loading
         pane = "" if loading.busy else "start"
         if session.table or loading.preview:
-            pane = "reading" if self._tabs.active else "table"
+            pane = _PANES[1 + self._tabs.active]
         self._tabs.display = session.table is not None
         self._show_headline(pane)
         if pane == "reading":
             self._notes.show()
-        if pane == self._pane:
+        elif pane == "steps":
+            self._steps.show()
+        if pane != self._pane:
+            self._pane = pane
+            for name in _PANES:
+                self.query_one(f"#{name}").display = name == pane
+            self.call_later(self._focus_pane)
+        self._show_status(self._status)
+
+    def _show_status(self, status: str) -> None:
+        self._status = status
+        title = "Open a table" if self._pane == "start" else ""
+        self._main.set_title(title, status if self._pane == "table" else "")
+        self._show_side()
+
+    def _show_side(self) -> None:
+        """Describe the cursor's column: in panes if there is room or they are wanted."""
+        session, side = self.session, self.query_one("#side")
+        whole = session.table is not None and self._pane == "table"
+        wanted = is_roomy(self.app.size) if self._side_wanted is None else self._side_wanted
+        was, side.display = side.display, whole and wanted
+        if not whole or session.table is not self.cells.table:
             return
-        self._pane = pane
-        for name in ("start", "table", "reading"):
-            self.query_one(f"#{name}").display = name == pane
-        self.call_later(self._focus_pane)
+        line = self._column_line
+        line.display = not wanted
+        if not session.building:
+            line.describe(session.table, session.problem, self.cells.column, charts=wanted)
+        if wanted and not was and line.glance:
+            self._show_column(line.glance)
+        self._show_side_steps()
+
+    def _show_side_steps(self) -> None:
+        pane = self.query_one("#recipe")
+        described = self._column_line.glance is not None  # Its thread imports what steps need.
+        pane.display = described and self.query_one("#side").display and is_roomy(self.app.size)
+        if pane.display:
+            pane.styles.height = min(self._side_steps.show() + 2, self.app.size.height // 3)
+
+    def _show_column(self, glance: Glance) -> None:
+        if self.query_one("#side").display:
+            self.query_one("#column", Pane).set_title(glance.view.title)
+            self._column_panel.show(glance.view)
+            self._show_side_steps()
 
     def _focus_pane(self) -> None:
         """Focus the visible pane. Call it after a new pane's widgets are mounted."""
@@ -214,6 +424,8 @@ class DataScreen(BaseScreen):
             self.set_focus(self._opener.field)
         elif self._pane == "reading":
             self.set_focus(self._notes.form.lines)
+        elif self._pane == "steps":
+            self.set_focus(self._steps.list)
         else:
             self.set_focus(self.cells.view if self._pane else None)
         self.refresh_footer()
@@ -227,7 +439,8 @@ class DataScreen(BaseScreen):
             name = Path(session.spec.file or "standard input").name
             preview = " These are its first rows." if session.table is None and pane else ""
             done = f" {percent(share)}." if share else ""
-            self._headline.show(f"Reading {name}…{done}{preview}", "accent")
+            verb = "Shaping" if session.table and self._step_count else "Reading"
+            self._headline.show(f"{verb} {name}…{done}{preview}", "accent")
         elif notes:
             more = f" {self.key_of('next_tab')} lists all {len(notes)} notes." if notes[1:] else ""
             first = min(notes, key=lambda note: note.option in _PLAIN_TO_SEE)

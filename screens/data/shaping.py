@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from foldwise.engine.spec import Spec
-from foldwise.screens.session.state import Change
 from functools import cache, partial
 
 from foldwise.datasets.location import split_table
@@ -14,6 +12,7 @@ from foldwise.datasets.names import fold, tidy_name
 from foldwise.datasets.table import Table
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.profiling.targets import Targets
+from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
 from foldwise.recipe.derive import Derived
 from foldwise.recipe.filter import parse_condition
@@ -30,6 +29,7 @@ from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.dialogs.targets import column_rows, column_shapes
 from foldwise.screens.session.paths import absolute_path
 from foldwise.screens.session.session import Session
+from foldwise.screens.session.state import Change
 
 _A_FILE = "another file…"
 _TITLES = {
@@ -51,6 +51,10 @@ class Shaping:
     @property
     def _table(self) -> Table:
         return self._cells.table
+
+    @property
+    def can_undo(self) -> bool:
+        return self.steps.can_undo(self.session.spec)
 
     def ask(self, option: str, old: Step | None = None) -> None:
         """Ask for a new step of an option, or for what replaces `old`."""

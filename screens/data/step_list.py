@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from foldwise.engine.options import OPTIONS, change, options_for
@@ -77,7 +77,9 @@ class StepList:
             return self._change(spec, self.listed(spec), {name: new})
         first = next((old for old, now in spec.recipe.rename.items() if now == name), None)
         earlier = Step("rename", f"{first}={name}") if first else None
-        return self.put(spec, None if new == first else Step("rename", f"{first or name}={new}"), earlier)
+        return self.put(
+            spec, None if new == first else Step("rename", f"{first or name}={new}"), earlier
+        )
 
     def undo(self, spec: Spec) -> Spec:
         now, (before, renames) = self.listed(spec), self._history.pop()
@@ -86,7 +88,11 @@ class StepList:
         return self._apply(spec, before, renames)
 
     def _change(
-        self, spec: Spec, steps: dict[Step, bool], renames: Mapping[str, str], keep: Step | None = None
+        self,
+        spec: Spec,
+        steps: dict[Step, bool],
+        renames: Mapping[str, str],
+        keep: Step | None = None,
     ) -> Spec:
         before = self.listed(spec)
         changed = self._apply(spec, steps, renames, keep)
@@ -94,13 +100,19 @@ class StepList:
         return changed
 
     def _apply(
-        self, spec: Spec, steps: dict[Step, bool], renames: Mapping[str, str], keep: Step | None = None
+        self,
+        spec: Spec,
+        steps: dict[Step, bool],
+        renames: Mapping[str, str],
+        keep: Step | None = None,
     ) -> Spec:
         """Return the spec with these steps, and with every option following a change of name."""
         was, now = spec.recipe.rename, _with_steps(spec, steps).recipe.rename
         moved = {was.get(first, first): now.get(first, first) for first in was.keys() | now.keys()}
         names = {old: new for old, new in {**moved, **renames}.items() if old != new}
-        steps = {step if step == keep else _renamed_step(step, names): on for step, on in steps.items()}
+        steps = {
+            step if step == keep else _renamed_step(step, names): on for step, on in steps.items()
+        }
         changed = _with_steps(_renamed_options(spec, names), steps)
         self._order = sorted(steps, key=_stage)
         # A step stays known while it is switched on, in case that fails and the spec goes back.

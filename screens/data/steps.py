@@ -60,18 +60,28 @@ class Steps(Vertical):
     def compose(self) -> ComposeResult:
         yield from (self.list, self._about)
 
-    def show(self) -> None:
+    def show(self) -> int:
+        """List the session's steps, and return the number of rows."""
         session = self._shaping.session
-        self._steps = self._shaping.steps.listed(session.spec)
-        self._draw(self._outcomes)
-        if session.table and self._steps and not self._compact:
+        steps = self._shaping.steps.listed(session.spec)
+        if (
+            not self._compact
+            or [*steps.items()] != [*self._steps.items()]
+            or not self.list.row_count
+        ):
+            self._steps = steps
+            self._draw(self._outcomes)
+        if session.table and steps and not self._compact:
             work(self, partial(_outcomes, session.table, [*self._steps]), self._draw, group="steps")
+        return self.list.row_count
 
     def on_pick_list_highlighted(self) -> None:
         step = self.step
         option = OPTIONS[step.option if step else self._new_option]
         command = f"{option.flag} {_shown(step)}" if step else f"It is {option.flag} in a command."
-        self._about.show_all([(command, None)] if step else [(option.help, None), (command, "muted")])
+        self._about.show_all(
+            [(command, None)] if step else [(option.help, None), (command, "muted")]
+        )
 
     def on_pick_list_selected(self) -> None:
         self._shaping.ask(self.step.option if self.step else self._new_option, self.step)
@@ -83,7 +93,12 @@ class Steps(Vertical):
     def _draw(self, outcomes: Mapping[Step, str]) -> None:
         self._outcomes, keys = outcomes, self._shaping.session.keys
         rows = [
-            ("[x]" if on else "[ ]", step.option, _shown(step), outcomes.get(step, "") if on else "off")
+            (
+                "[x]" if on else "[ ]",
+                step.option,
+                _shown(step),
+                outcomes.get(step, "") if on else "off",
+            )
             for step, on in self._steps.items()
         ]
         for option, (action, words) in _NEW.items():
@@ -114,7 +129,9 @@ def _outcomes(table: Table, steps: list[Step]) -> dict[Step, str]:
                 matched = percent(1 - own.missed / rows)
                 found[step] = f"{matched} match, {count(len(own.outputs), 'column')}"
             elif own:
-                found[step] = f"fails on {count(own.missed, 'row')}" if own.missed else own.column.kind
+                found[step] = (
+                    f"fails on {count(own.missed, 'row')}" if own.missed else own.column.kind
+                )
         elif "where" in step.option:
             with suppress(InputError):  # The form reports it.
                 passed = int(parse_condition(table, step.text).passes(table).sum())

@@ -12,7 +12,13 @@ from foldwise.engine.profiling.sketch import Sketch
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, SparkColumn, View
-from foldwise.views.explore.columns import FEW_VALUES, brief_column_view, column_view, gist, transform_fix
+from foldwise.views.explore.columns import (
+    FEW_VALUES,
+    brief_column_view,
+    column_view,
+    gist,
+    transform_fix,
+)
 from foldwise.views.explore.describe import headline
 from foldwise.views.explore.marks import alert_line, as_flags, is_fixed, rows_used
 from foldwise.views.explore.missing import (
@@ -42,7 +48,9 @@ def _note(title: str, text: str) -> View:
     return View(title, (Line(text, "muted"),))
 
 
-def _first_worth_seeing(profile: Profile, entries: Sequence[Entry], preferred: Collection[str] = ()) -> int:
+def _first_worth_seeing(
+    profile: Profile, entries: Sequence[Entry], preferred: Collection[str] = ()
+) -> int:
     """Return the first entry that is not about an identifier, a constant or free text."""
     leaks = {name for alert in profile.alerts if alert.code == "leak" for name in alert.columns}
     dull = profile.left_out.keys() - leaks
@@ -102,9 +110,7 @@ def _overview(profile: Profile, _: Choices) -> Page:
 def _columns(profile: Profile, choices: Choices) -> Page:
     entries = _column_entries(profile, choices.transform)
     grid = Grid(("column",), [(entry.name,) for entry in entries], charts=(_shapes(profile, 0),))
-    return Listing(
-        count(len(entries), "column"), grid, entries, _first_histogram(profile, entries)
-    )
+    return Listing(count(len(entries), "column"), grid, entries, _first_histogram(profile, entries))
 
 
 def _missing(profile: Profile, _: Choices) -> Page:
