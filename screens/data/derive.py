@@ -33,17 +33,16 @@ from foldwise.views.explore.glance import Glance, glance
 from foldwise.widgets import keys
 from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
-from foldwise.widgets.pane import Pane
+from foldwise.widgets.pane import Pane, is_roomy
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.table_view import TableColumn, TableView
 from foldwise.widgets.text_field import TextField
 from foldwise.widgets.view_panel import ViewPanel
 
 _SHAPE_ROWS = 20_000
-_CHART_FROM = 30
-"""The height of a window that has room for the new column's histogram and its table."""
 _WORD_AT_END = re.compile(rf"""(?:{QUOTED}|[^'"])*?("[^"]*|(?<![\w"'])\w*)""")
-_START = "Type a name, an equals sign and an SQL expression, or choose a usual one below."
+_START = "Type a name, an equals sign and an SQL expression, or choose a usual one."
+_NO_PREVIEW = "The result shows here as you type."
 _EXPRESSION = "Text goes in 'single quotes', and a name with spaces in \"double quotes\"."
 
 
@@ -61,7 +60,7 @@ class DeriveDialog(Dialog[Derive]):
     DeriveDialog {
         #message { height: 2; }
         #words { height: 30%; min-height: 5; }
-        #shape { width: 42%; max-width: 56; }
+        #shape { width: 45%; max-width: 56; }
         .-menu #words { height: 1fr; }
         .-menu #shape, .-menu #preview { display: none; }
     }
@@ -81,7 +80,11 @@ class DeriveDialog(Dialog[Derive]):
         self._field = TextField(_written(step) if step else "", "Family = SibSp + Parch + 1")
         self._field.select_on_focus = False
         self._message = Caption(id="message")
-        self._words, self._cells, self._shape = PickList(), TableView(), ViewPanel()
+        self._words, self._cells, self._shape = (
+            PickList(),
+            TableView(empty=_NO_PREVIEW),
+            ViewPanel(),
+        )
         self._words.steered = True
         self._words.can_focus = self._cells.can_focus = self._shape.can_focus = False
         self._offered: list[str] = []
@@ -214,7 +217,7 @@ class DeriveDialog(Dialog[Derive]):
         elif name in self._table.columns and self.heading != f"Edit {name}":
             self._message.show(f"This replaces the column {name}.", "info")
         else:
-            self._message.show(f"{name or 'The result'} is {result.kind}.", "good")
+            self._message.show(f"{name or 'This'} will be a {result.kind} column.", "good")
         job = partial(self._glance, expression, [own.name for own in inputs])
         work(self, job, partial(self._show_shape, name), group="shape", failed=self._doubt)
 
@@ -231,7 +234,7 @@ class DeriveDialog(Dialog[Derive]):
     def _show_shape(self, name: str, found: tuple[Glance, str, bool]) -> None:
         shape, sample, leaks = found
         self.query_one("#shape", Pane).set_title(name or "Result", sample)
-        self._shape.show(shape.view if self.size.height >= _CHART_FROM else shape.brief)
+        self._shape.show(shape.view if is_roomy(self.app.size) else shape.brief)
         if leaks:
             self._message.show(
                 "It is made from the target, so models will leave it out.", "warning"

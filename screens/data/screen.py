@@ -75,8 +75,8 @@ class DataScreen(BaseScreen):
         #start, #reading, #steps, #headline { padding: 0 1; }
         #start > Caption { margin: 1 0; }
         #main { padding: 0; }
-        TabStrip { position: absolute; offset: 2 0; }
-        #side { width: 30%; min-width: 38; max-width: 56; }
+        TabStrip { layer: notice; offset: 2 0; }
+        #side { width: 30%; min-width: 41; max-width: 56; }
         #recipe { height: 9; }
         #headline { max-height: 2; }
     }

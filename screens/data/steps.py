@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -78,7 +79,11 @@ class Steps(Vertical):
     def on_pick_list_highlighted(self) -> None:
         step = self.step
         option = OPTIONS[step.option if step else self._new_option]
-        command = f"{option.flag} {_shown(step)}" if step else f"It is {option.flag} in a command."
+        command = (
+            f"{option.flag} {shlex.quote(step.text)}"
+            if step
+            else f"It is {option.flag} in a command."
+        )
         self._about.show_all(
             [(command, None)] if step else [(option.help, None), (command, "muted")]
         )

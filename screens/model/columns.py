@@ -9,7 +9,7 @@ from foldwise.analyses.fields import own_steps, retargeted, without_own_steps
 from foldwise.datasets.reading import Kind
 from foldwise.engine.options import OPTIONS, add
 from foldwise.screens.dialogs.picking import Pick, PickMany
-from foldwise.screens.dialogs.targets import column_rows, pick_target
+from foldwise.screens.dialogs.targets import column_rows, column_shapes, pick_target
 from foldwise.screens.session.session import Session
 
 if TYPE_CHECKING:
@@ -35,7 +35,10 @@ class ColumnChoices:
             dialog = pick_target(table, next(iter(spec.target), None))
             self._push(dialog, lambda name: self._retarget(None if name is None else [name]))
         elif key == "targets":
-            self._push(PickMany("Targets", column_rows(table), spec.target), self._retarget)
+            self._push(
+                PickMany("Targets", column_rows(table), spec.target, shapes=column_shapes(table)),
+                self._retarget,
+            )
         elif key == "features":
             self._ask_features()
         else:
@@ -45,7 +48,10 @@ class ColumnChoices:
                 for name in (problem.features if problem else table.columns)
                 if _steps_for(table.columns[name].kind)
             }
-            self._push(Pick("Set the preparation of which column?", columns), self._ask_step)
+            self._push(
+                Pick("Set the preparation of which column?", columns, shapes=column_shapes(table)),
+                self._ask_step,
+            )
 
     def _retarget(self, names: list[str] | None) -> None:
         if names is not None:
@@ -75,7 +81,7 @@ class ColumnChoices:
             for name in others
             for why in [reasons.get(name)]
         }
-        self._push(PickMany("Features", rows, used), chosen)
+        self._push(PickMany("Features", rows, used, shapes=column_shapes(self._table)), chosen)
 
     def _ask_step(self, name: str | None) -> None:
         if name is None:

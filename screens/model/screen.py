@@ -21,25 +21,23 @@ from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Confirm, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.model.columns import ColumnChoices
+from foldwise.screens.model.panes import FormPanes
 from foldwise.screens.session.paths import relative_path
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
-from foldwise.text.numbers import count
 from foldwise.text.safe import shorten
-from foldwise.views.blocks import Grid, View
 from foldwise.widgets import keys
 from foldwise.widgets.bars import Hint, hints_for
-from foldwise.widgets.caption import Caption, StatusLine
+from foldwise.widgets.caption import Caption
 from foldwise.widgets.form import Form, Row
-from foldwise.widgets.view_panel import ViewPanel
+from foldwise.widgets.pane import Pane
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
 
-_MOST_COLUMNS = 500
 _WIDE = 116
-_TALL = 50
-_OPEN_WHEN_TALL = ("Preparation", "Validation", "Search")
+_OPEN_FROM = {"Preparation": 36, "Validation": 46, "Search": 50, "Rows and target": 58}
+"""The height of a window from which each heading starts unfolded."""
 
 
 class ModelScreen(BaseScreen):
@@ -56,21 +54,21 @@ class ModelScreen(BaseScreen):
     )
     DEFAULT_CSS = """
     ModelScreen {
-        Form { width: 3fr; }
-        ViewPanel { width: 2fr; max-width: 72; margin-left: 1; }
-        #about { height: 3; border-top: solid $faint; }
+        #form { padding: 0; }
+        #about { height: 2; margin: 0 1; }
         #about.long { height: auto; max-height: 6; }
-        #command { max-height: 3; }
+        #command { max-height: 3; margin: 0 1; }
     }
     """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._form, self._columns = Form(), ViewPanel()
-        self._columns.can_focus = False
+        self._form, self._panes = Form(), FormPanes()
+        self._pane, self._panes.display = Pane(self._form, id="form"), False
+        self._show_cost("")
         self._sections: dict[str, list[Field]] = {}
         self._fields: dict[str, Field] = {}
-        self._unfolded = set(_OPEN_WHEN_TALL if session.app.size.height >= _TALL else ())
+        self._unfolded = {t for t, lines in _OPEN_FROM.items() if session.app.size.height >= lines}
         self._typed: dict[str, str] = {}
         """The text of each field whose value is invalid."""
         self._wrong: str | None = None
@@ -80,13 +78,16 @@ class ModelScreen(BaseScreen):
         self._by_goal: dict[tuple[str | None, str], Spec] = {}
 
     def body(self) -> ComposeResult:
-        yield Horizontal(self._form, self._columns)
+        yield Horizontal(self._pane, self._panes)
         yield Caption(id="about")
-        yield StatusLine(id="cost")
         yield Caption(id="command")
 
+    def on_mount(self) -> None:
+        self.query_one("#body").styles.padding = 0
+
     def on_resize(self, event: events.Resize) -> None:
-        self._columns.display = event.size.width >= _WIDE
+        self._panes.fit(event.size.width >= _WIDE, event.size.width)
+        self._explain_field()
 
     def follow(self, changed: set[Change]) -> None:
         session = self.session
@@ -167,8 +168,11 @@ class ModelScreen(BaseScreen):
         elif len(field.choices) == 2:
             self._set_field(field, field.stepped(1))
         else:
-            dialog = Pick(field.label.capitalize(), field.choices, field.shown)
-            self.app.push_screen(dialog, if_answered(partial(self._set_field, field)))
+            self._ask_choice(field, field.shown)
+
+    def _ask_choice(self, field: Field, current: str) -> None:
+        dialog = Pick(field.label.capitalize(), field.choices, current)
+        self.app.push_screen(dialog, if_answered(partial(self._set_field, field)))
 
     def action_step_field(self) -> None:
         if field := self._field:
@@ -187,6 +191,10 @@ class ModelScreen(BaseScreen):
             title, field = places[label]
             self._unfolded.add(title)
             self._draw(field.key)
+            if len(field.choices) == 2 and not field.typed:
+                self._ask_choice(field, field.stepped(1))  # Finding a switch must not flip it.
+            else:
+                self.action_change_field()
 
         choices = {label: (field.help,) for label, (_, field) in places.items()}
         self.app.push_screen(Pick("Go to a field", choices), if_answered(chosen))
@@ -262,17 +270,19 @@ class ModelScreen(BaseScreen):
         self._draw()
 
     def _show_problem(self) -> None:
-        problem, cost = self.session.problem, self.query_one("#cost", Caption)
-        if problem:
+        if problem := self.session.problem:
             self._built = problem
-            work(self, self._spec_form(problem.table).cost, cost.show, group="cost")
-            self._columns.show(columns_view(problem))
+            work(self, self._spec_form(problem.table).cost, self._show_cost, group="cost")
+            self._panes.show_problem(problem)
             return
         self.app.workers.cancel_group(self, "cost")
-        cost.show("")
+        self._show_cost("")
         if self._blamed in (None, "target"):
             self._built = None
-            self._columns.show(None, empty="")
+            self._panes.show_problem(None)
+
+    def _show_cost(self, cost: str) -> None:
+        self._pane.set_title("What to learn, and how", cost)
 
     def _wrong_field(self) -> str | None:
         """Return the first field that is invalid, or that made building the problem fail."""
@@ -314,7 +324,7 @@ class ModelScreen(BaseScreen):
         self._form.lines.empty = "Reading the table…" if session.loading.busy else opening
         self._form.show(rows, current)
         if session.building and self._built is None:
-            self.query_one("#cost", Caption).show("Looking at the columns…", "accent")
+            self._show_cost("Looking at the columns…")
         command = f"$ {command_from_here(session.spec)}" if session.table else ""
         room = 2 * max(self.size.width, 80)  # three lines, less what wrapping wastes
         self.query_one("#command", Caption).show(shorten(command, room), "muted")
@@ -339,6 +349,8 @@ class ModelScreen(BaseScreen):
         if session.problem_error and not session.building:
             fault = fault or str(session.problem_error)
         about.set_class(bool(fault) and len(fault or "") > 2 * self.size.width - 20, "long")
+        self._panes.show_field(field, self.help_text()[1] if self._fields else "")
+        about.display = bool(fault) or not self._panes.display
         if fault:
             about.show(fault, "danger")
         else:
@@ -360,14 +372,3 @@ def _heading(title: str, fields: list[Field], *, unfolded: bool) -> Row:
 def command_from_here(spec: Spec) -> str:
     """Return the spec's command line, with paths relative to the working folder."""
     return command_line(spec.with_paths(relative_path))
-
-
-def columns_view(problem: Any) -> View:
-    """Return a table of each column's role, or the reason why it is left out."""
-    parts = dict.fromkeys(problem.spec.target, "target")
-    parts |= {name: f"left out: {why}" for name, why in problem.left_out.items()}
-    parts |= {name: f"{problem.table.columns[name].kind} feature" for name in problem.features}
-    rows = list(parts.items())
-    if (more := len(rows) - _MOST_COLUMNS) > 0:
-        rows[_MOST_COLUMNS:] = [(f"and {count(more)} more", "")]
-    return View("Columns", (Grid(("column", "use"), rows, text_columns=(0, 1), wrap=True),))

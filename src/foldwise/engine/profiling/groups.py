@@ -91,7 +91,8 @@ def group_between(
         texts = next(
             (own for own in spellings if len(set(own)) == len(own)), [*map(repr, map(float, edges))]
         )
-    labels = [f"{low} to {high}" for low, high in pairwise(texts)]
+    labels = [f"{low} to <{high}" for low, high in pairwise(texts)]
+    labels[-1] = labels[-1].replace("<", "")
     codes = np.searchsorted(np.asarray(edges[1:-1]), values, "right")
     return _spread(table, name, rows, _with_missing(labels, codes, values), binned=True)
 

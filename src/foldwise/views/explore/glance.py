@@ -14,12 +14,12 @@ from foldwise.engine.profiling.summary import ColumnSummary, summarise_column
 from foldwise.engine.profiling.targets import Targets
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
-from foldwise.views.explore.columns import FEW_VALUES, facts_line, figure_lines, gist
+from foldwise.views.explore.columns import facts_line, figure_lines, gist
 from foldwise.views.explore.groups import group_link, mean_bars, mean_cells, mean_heading
 from foldwise.views.explore.marks import axis_of
 from foldwise.views.links import Link
 
-_MOST_VALUES = 10
+_MOST_VALUES = 12
 _TOP_NUMBERS = 3
 
 
@@ -28,7 +28,7 @@ class Glance:
     view: View
     """For a narrow pane."""
     brief: View
-    """The same without a chart, for a low pane."""
+    """The same without charts, for a small pane."""
     heights: list[float]
     words: str
     """With the sparkline of `heights`, the same in one line."""
@@ -42,7 +42,7 @@ def glance(table: Table, name: str, targets: Targets | None) -> Glance:
     blocks: list[Block] = [facts_line(column, rows)]
     blocks += [_strength_line(strength)] if strength else []
     links: list[Link] = []
-    if (shape := column.shape) and column.distinct > FEW_VALUES:
+    if (shape := column.shape) and column.distinct > _MOST_VALUES:
         chart = Histogram("", shape.edges, [shape.counts], x=axis_of(column))
         blocks += [*figure_lines(column), *_repeated(column, rows), chart]
         links.append(group_link(chart, table, group_between(table, name, shape.edges)))
@@ -60,7 +60,8 @@ def glance(table: Table, name: str, targets: Targets | None) -> Glance:
     words = [f"strength {fixed(strength.value, 2)}"] if strength and strength.value else []
     words += [f"{percent(column.missing / rows)} missing"] if column.missing else []
     view = View(name, tuple(blocks), tuple(links))
-    brief = replace(view, blocks=tuple(own for own in blocks if not isinstance(own, Histogram)))
+    texts = (own for own in blocks if not isinstance(own, Histogram))
+    brief = View(name, tuple(replace(b, charts=()) if isinstance(b, Grid) else b for b in texts))
     return Glance(view, brief, list(Sketch(table, name)), " · ".join((*words, gist(column, rows))))
 
 

@@ -1,0 +1,72 @@
+"""What a problem makes of its table before any training: its columns, rows and alerts."""
+
+import numpy as np
+
+from foldwise.charts.chart import Axis, Bars, Histogram
+from foldwise.engine.problem.base import BaseProblem
+from foldwise.engine.profiling.relations import Groups, TargetSummary, rank_columns
+from foldwise.engine.profiling.sketch import Sketch
+from foldwise.engine.profiling.targets import Targets
+from foldwise.engine.stats.arrays import subsample
+from foldwise.engine.stats.distribution import distribution, in_order
+from foldwise.text.numbers import count, fixed, percent
+from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
+from foldwise.views.explore.marks import alert_line
+
+_MOST_COLUMNS = 200
+_MOST_CLASSES = 20
+_RANKED_ROWS = 10_000
+
+
+def columns_view(problem: BaseProblem) -> View:
+    """Return each column's shape and use, with the strongest features first."""
+    table, features = problem.table, problem.features[:_MOST_COLUMNS]
+    strengths: dict[str, str] = {}
+    if targets := Targets.of(problem):
+        some = subsample(targets.rows, _RANKED_ROWS)
+        outcomes = targets.within(np.sort(some)).outcomes
+        rows = targets.rows[np.isin(targets.rows, some)]
+        ranked = rank_columns(table, features, rows, outcomes)
+        strengths = {each.column: fixed(each.value, 2) for each in ranked}
+    uses = dict.fromkeys(problem.spec.target, "target")
+    uses |= {name: str(table.columns[name].kind) for name in strengths or features}
+    uses |= {name: f"left out: {why}" for name, why in problem.left_out.items()}
+    names = list(uses)[:_MOST_COLUMNS]
+    cells = [(n, *([strengths.get(n, "")] if strengths else []), uses[n]) for n in names]
+    header = ("column", *(["strength"] if strengths else []), "use")
+    shapes = SparkColumn([list(Sketch(table, name)) for name in names], 0, "shape")
+    last = len(header) - 1
+    grid = Grid(header, cells, text_columns=(0, last), asides=(last,), charts=(shapes,))
+    left_out = f", {len(problem.left_out):,} left out" if problem.left_out else ""
+    return View(count(len(problem.features), "feature") + left_out, (grid,))
+
+
+def rows_view(problem: BaseProblem) -> View:
+    """Return how the rows are shared out, and the target on the training rows."""
+    rows = problem.rows
+    sizes = {"training": rows.train, "test, sealed": rows.test, **rows.reasons}
+    blocks = [_counted("", {name: size for name, size in sizes.items() if size})]
+    if targets := Targets.of(problem):
+        blocks += [_target_chart(outcome) for outcome in targets.outcomes[:_MOST_CLASSES]]
+    return View("Rows", tuple(blocks))
+
+
+def alerts_view(problem: BaseProblem) -> View:
+    lines = tuple(map(alert_line, problem.alerts))
+    return View("Alerts", lines or (Line("No alerts.", "good"),))
+
+
+def _target_chart(outcome: TargetSummary) -> Block:
+    title, y = f"{outcome.name}, in the training rows", outcome.values
+    if not isinstance(y, Groups):
+        shape = distribution(in_order(y))
+        return Histogram(title, shape.edges, [shape.counts], x=Axis())
+    sizes = np.bincount(y.codes, minlength=len(y.labels))
+    largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CLASSES])
+    return _counted(title, {y.labels[at]: int(sizes[at]) for at in largest}, len(y.codes))
+
+
+def _counted(title: str, sizes: dict[str, int], total: int = 0) -> Block:
+    total = total or sum(sizes.values())
+    notes = [f"{size:,} {percent(size / total):>4}" for size in sizes.values()]
+    return Bars(title, list(sizes), list(sizes.values()), notes)
