@@ -71,6 +71,8 @@ IN_DIALOGS = (
     *WHILE_TYPING,
     YES,
     NO,
+    MEANS,
+    EXACT,
     FILE,
     RETRAIN,
     SAVE_PREDICTIONS,

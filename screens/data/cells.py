@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from textual.app import ComposeResult
@@ -18,13 +18,15 @@ from foldwise.engine.profiling.sketch import key_column
 from foldwise.engine.stats.arrays import Ints
 from foldwise.errors import FoldwiseError
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import MessageDialog, Prompt, if_answered
+from foldwise.screens.dialogs.basic import Prompt, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.dialogs.targets import column_shapes
 from foldwise.text.numbers import count
 from foldwise.widgets.table_view import TableColumn, TableView
 
-_LONGEST_CELL = 2_000
+if TYPE_CHECKING:
+    from foldwise.runs.store.run import StoredRun
+
 _MOST_IN_VIEW = 40
 _FILTER_HELP = (
     "A comparison such as Age>=18 and Sex=male, or text that a cell contains. Leave it empty to "
@@ -35,14 +37,16 @@ _FILTER_HELP = (
 class Cells(Vertical):
     """The table. It tells `on_status` the cursor's position, the filter and the sort."""
 
-    def __init__(self, empty: str, on_status: Callable[[str], None]) -> None:
+    def __init__(
+        self, empty: str, on_status: Callable[[str], None], run: Callable[[], StoredRun | None]
+    ) -> None:
         super().__init__()
         self.view = TableView(empty=empty)
         self.how = Arrangement()
         self.sought = ""
         self.busy = False
         """Whether the rows are being sorted or filtered."""
-        self._on_status = on_status
+        self._on_status, self._run = on_status, run
         self._where: tuple[str, ...] = ()
         self._pinned: str | None = None
         """The column that the user pinned, or empty for none. By default it is the table's key."""
@@ -111,12 +115,13 @@ class Cells(Vertical):
         self._show_status()
 
     def on_table_view_selected(self) -> None:
-        row = self._rows[self.view.row :][:1]
-        lines = (
-            f"{name}: {(cells(self.table, row, at)[0] or '(missing)')[:_LONGEST_CELL]}"
-            for at, name in enumerate(self.table.columns)
-        )
-        self.app.push_screen(MessageDialog(f"Row {row[0] + 1:,}", "\n".join(lines)))
+        from foldwise.screens.actions.explain import open_row
+        from foldwise.screens.actions.record import ListedRows
+        from foldwise.views.links import RowSet
+
+        table = self.table
+        listed = ListedRows(RowSet(table, np.arange(len(table.frame))), table, self._run())
+        open_row(self.app, listed, self._rows, self.view.row, closed=self.view.go_to)
 
     def rearrange(self, **changes: Any) -> None:
         self._arrange(replace(self.how, where=self._where, **changes), 0)

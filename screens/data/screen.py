@@ -98,7 +98,7 @@ class DataScreen(BaseScreen):
         from foldwise.screens.data.cells import Cells
 
         empty = f"No row is left. {self.key_of('back')} shows them all."
-        return self._mount_in("table", Cells(empty, self._show_status))
+        return self._mount_in("table", Cells(empty, self._show_status, self.chosen_run))
 
     @cached_property
     def _column_line(self) -> ColumnLine:

@@ -31,7 +31,7 @@ async def test_long_names_that_differ_at_their_ends_can_be_told_apart(drive, run
         await user.press("p")
         assert all(name in user.text() for name in NAMES)
         await user.press("escape", "2", "T")
-        assert all(f"{name}  numeric" in user.text() for name in NAMES)
+        assert all(re.search(f"{name} .* numeric", user.text()) for name in NAMES)
         await user.press("escape", "[", "[", "s")
         assert all(f"[ ]  {name}" in user.text() for name in NAMES)
 
@@ -56,13 +56,13 @@ async def test_the_overview_follows_the_window_as_it_grows_and_shrinks(drive, ru
 async def test_the_narrowest_window_cuts_no_number_in_explores_list(drive):
     async with drive(file="iris", size=(60, 16)) as user:
         await user.press("2", "]", "]", "]")
-        assert re.match(r" petal_\w+ +0\.\d\d ", user.text().splitlines()[3])
+        assert re.match(r"│ petal_\w+ +0\.\d\d ", user.text().splitlines()[4])
 
 
 async def test_a_list_of_long_lines_uses_a_wide_window(drive):
     async with drive(file="iris", size=(160, 40)) as user:
         await user.type("3/model")
-        await user.press("enter", "enter")
+        await user.press("enter")
         assert MODELS["random-forest"].help in user.text()
 
 

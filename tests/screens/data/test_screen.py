@@ -19,7 +19,7 @@ def folder(tmp_path, monkeypatch):
 
 def listed(user):
     """Return the first two cells of each row on the screen, after its number."""
-    rows = (line.split() for line in user.text().splitlines()[4:-2])
+    rows = (line.replace("│", " ").split() for line in user.text().splitlines()[4:-2])
     return [" ".join(row[1:3]) for row in rows if row and row[0].isdigit()]
 
 

@@ -240,3 +240,11 @@ async def test_slash_goes_to_a_field_that_is_folded_away(drive):
         await user.type("seed")
         await user.press("enter", "enter", "7", "enter")
         assert user.session.spec.seed == 7
+
+
+async def test_a_field_that_is_found_by_name_takes_the_next_keys(drive):
+    async with drive(file="iris") as user:
+        user.send("3", "/", *"model", "enter", *"random-fo", "enter", "/", *"missing ind", "enter")
+        await user.sees("Missing indicator")
+        assert user.session.spec.model == "random-forest"
+        assert not (user.session.spec.preparation.missing_indicator or user.session.run)

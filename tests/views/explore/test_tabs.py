@@ -6,15 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foldwise.charts.chart import Matrix, Plot
+from foldwise.charts.chart import Plot
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.profiling.profile import profile
 from foldwise.engine.stats.correlations import METHODS
 from foldwise.views.blocks import View, charts_in
 from foldwise.views.explore import describe_view
-from foldwise.views.explore.columns import column_view, missing_view
-from foldwise.views.explore.tabs import TABS, Choices, Listing
+from foldwise.views.explore.columns import column_view
+from foldwise.views.explore.glance import glance
+from foldwise.views.explore.missing import missing_view
+from foldwise.views.explore.pages import Choices, Listing, PairGrid
+from foldwise.views.explore.printed import tabs_view
+from foldwise.views.explore.tabs import TABS
 from foldwise.views.explore.target import target_view
 from foldwise.views.text import plain
 
@@ -40,13 +44,14 @@ TARGETS = {
 
 def views_of(found, choices):
     yield describe_view(found)
+    yield from (glance(found.table, name, found.targets).view for name in found.table.columns)
     for tab in TABS:
         page = tab.page(found, choices)
         if isinstance(page, Listing):
             yield View("", (page.grid,))
             yield from (entry.draw() for entry in page.entries[:6])
         else:
-            yield View("", (page,)) if isinstance(page, Matrix) else page
+            yield View("", (page.matrix,)) if isinstance(page, PairGrid) else page
 
 
 @settings(max_examples=20)
@@ -120,7 +125,7 @@ def test_a_preview_shows_the_transformed_column(frame):
     assert histogram.boxes[0].median == pytest.approx(np.log(frame["size"]).median())
 
 
-def test_describe_prints_statistics_gaps_pairs_and_alerts_with_their_flags(frame):
+def test_describe_prints_statistics_missing_values_pairs_and_alerts_with_their_flags(frame):
     frame.loc[:19, "price"] = np.nan
     text = plain(describe_view(profile(read_table(frame), make_spec({"target": "sold"}))))
     assert text.startswith("200 rows, 4 columns, 20 missing cells, 0 duplicate rows")
@@ -142,3 +147,40 @@ def test_years_have_no_comma_but_amounts_do():
     assert "1971" in built
     assert "1,9" not in built + plain(describe_view(found))
     assert "5,020" in plain(column_view(found, "price"))
+
+
+@pytest.mark.parametrize("transform", [None, "log", "sqrt"])
+def test_a_bar_of_a_histogram_opens_the_rows_that_it_counts(frame, transform):
+    view = column_view(profile(read_table(frame)), "size", transform)
+    ((histogram,), (link,)) = charts_in(view), view.links
+    opened = [link.opens(at).find().positions for at in range(len(histogram.edges) - 1)]
+    assert [len(rows) for rows in opened] == list(histogram.counts[0])
+    assert frame["size"].idxmax() in opened[-1]
+
+
+def test_a_cell_against_the_target_opens_training_rows_only(frame):
+    found = profile(read_table(frame), make_spec({"target": "sold"}))
+    strength = next(each for each in found.strengths if each.column == "colour")
+    (link,) = target_view(found, strength).links
+    train = frame.iloc[np.sort(found.problem.train)]
+    wanted = (train.colour == link.block.rows[0].split()[0]) & (train.sold == link.block.columns[1])
+    assert link.opens(0, 1).find().positions.tolist() == train.index[wanted].tolist()
+
+
+def test_no_list_opens_on_an_identifier_or_stops_at_a_hundred(frame):
+    frame.insert(0, "id", range(200))
+    frame["town"] = [f"town {n % 150}" for n in range(200)]
+    found = profile(read_table(frame, make_spec({"kind": ["town=category"]}).reading))
+    for tab in TABS[:2]:
+        page = tab.page(found, Choices())
+        assert page.entries[page.start].name == "size"
+    assert len(column_view(found, "town").links[0].block.rows) == 150
+
+
+def test_every_tab_can_be_printed(frame):
+    frame.loc[:19, "price"] = np.nan
+    found = profile(read_table(frame), make_spec({"target": "sold"}))
+    text = plain(tabs_view(found, ["all"], Choices("spearman")))
+    for words in ("Overview", "Missing together", "against sold", "Spearman", "Scatter matrix"):
+        assert words in text
+    assert "--transform size=log" in text
