@@ -157,6 +157,15 @@ def _shoppers(rows: int = 600) -> pd.DataFrame:
     )
 
 
+def _demand(days: int = 730) -> pd.DataFrame:
+    random, day = np.random.RandomState(5), np.arange(days)
+    week = np.array([0.85, 0.9, 0.95, 1, 1.15, 1.4, 0.7])[day % 7]
+    year = 1 + 0.15 * np.cos(2 * np.pi * day / 365)
+    cups = random.poisson((180 + 0.08 * day) * week * year)
+    frame = pd.DataFrame({"date": np.datetime64("2023-01-02") + day, "cups": cups})
+    return frame[~np.isin(day, random.choice(days - 100, 6, replace=False))].reset_index(drop=True)
+
+
 _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "iris": _iris,
     "wine": _wine,
@@ -166,5 +175,6 @@ _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "churn": _churn,
     "churn-later": partial(_churn, later=True),
     "houses": _houses,
+    "demand": _demand,
     "shoppers": _shoppers,
 }

@@ -22,6 +22,7 @@ T = TypeVar("T")
 SUPERVISED = "supervised"
 BUILT_IN = {
     SUPERVISED: "foldwise.analyses.supervised.analysis:Supervised",
+    "forecast": "foldwise.analyses.forecast.analysis:Forecast",
     "clusters": "foldwise.analyses.clusters.analysis:Clusters",
 }
 

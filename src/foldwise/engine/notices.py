@@ -135,3 +135,45 @@ UNUSED_COLUMN = _notice(
     Severity.WARNING,
     "A column looks like the time or the rating of a recommendation, and was not named as one.",
 )
+MISSING_PERIODS = _notice(
+    "missing-periods",
+    Severity.INFO,
+    "Some periods of a series to forecast have no value. `--fill` says what they get. It is a "
+    "warning if more than a tenth are filled.",
+)
+REPEATED_TIMES = _notice(
+    "repeated-times",
+    Severity.INFO,
+    "The times of a series to forecast are irregular, or some periods have several rows. "
+    "`--frequency` and `--aggregate` say how they become one value, and `--series` parts them.",
+)
+PERIODS_CHANGED = _notice(
+    "periods-changed",
+    Severity.INFO,
+    "A forecast skips the days or hours that never have a row, leaves out the total of an "
+    "incomplete period, or starts earlier for a series that ends earlier.",
+)
+SHORT_SERIES = _notice(
+    "short-series",
+    Severity.WARNING,
+    "A series is too short for its season, for three origins or for a sealed last stretch.",
+)
+CONSTANT_SERIES = _notice("constant-series", Severity.INFO, "A series to forecast never changes.")
+SERIES_FAILED = _notice(
+    "series-failed",
+    Severity.WARNING,
+    "No model could be fitted to some series, which get a baseline's forecast, or none if they "
+    "have no values. The other series are not affected.",
+)
+FUTURE_VALUES = _notice(
+    "future-values",
+    Severity.INFO,
+    "Rows after the target's last value give other columns' future values. A column is used ahead "
+    "only if it has one for every period of the horizon.",
+)
+LOW_COVERAGE = _notice(
+    "low-coverage",
+    Severity.WARNING,
+    "The intervals of past forecasts missed far more values than their level allows: over 15%, for "
+    "a 95% interval.",
+)

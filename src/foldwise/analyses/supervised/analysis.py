@@ -182,7 +182,7 @@ class Supervised(Analysis["Problem", Result]):
         return replace(result, test=test)
 
     def looks(self, run: StoredRun) -> int:
-        from foldwise.analyses.supervised.looks import count_looks
+        from foldwise.analyses.looks import count_looks
 
         return count_looks(run)
 

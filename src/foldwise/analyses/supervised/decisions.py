@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foldwise.analyses.supervised.looks import write_sealed
+from foldwise.analyses.looks import write_sealed
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.problem.decisions import Decisions
 from foldwise.engine.problem.problem import Problem

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from foldwise.analyses.base import Findings
-from foldwise.analyses.supervised.looks import record_look
+from foldwise.analyses.looks import record_look
 from foldwise.analyses.supervised.pipelines import is_loaded, keep_loaded, pipeline_of
 from foldwise.analyses.supervised.stored import (
     PREDICTIONS,

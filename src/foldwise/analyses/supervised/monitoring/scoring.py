@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.analyses.supervised.looks import record_look
+from foldwise.analyses.looks import record_look
 from foldwise.analyses.supervised.monitoring.labelled import with_new_rows
 from foldwise.analyses.supervised.monitoring.scored import ScoredModel, Scoring, judged
 from foldwise.analyses.supervised.seen_rows import SeenRows, row_hashes

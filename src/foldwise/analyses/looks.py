@@ -20,7 +20,7 @@ from foldwise.runs.store.run import StoredRun
 
 if TYPE_CHECKING:
     from foldwise.engine.predictions import Array
-    from foldwise.engine.problem.problem import Problem
+    from foldwise.engine.problem.base import BaseProblem
 
 OVERLAP = 0.5
 """Two test sets count as one if they share this much of the smaller."""
@@ -37,10 +37,10 @@ class _TestSet:
     """One byte of a hash of each row's target, which tells tables of one length apart."""
 
     @staticmethod
-    def of(problem: Problem) -> _TestSet:
+    def of(problem: BaseProblem) -> _TestSet:
         rows = np.sort(problem.test)
         hashes = sum(_hashed(problem.table.frame[name].iloc[rows]) for name in problem.spec.target)
-        first = problem.own_rows if problem.spec.test_file else 0
+        first = getattr(problem, "own_rows", 0) if problem.spec.test_file else 0
         return _TestSet(rows - first, np.asarray(hashes).astype(np.uint8))
 
     @staticmethod
@@ -80,14 +80,19 @@ def record_look(run: StoredRun, result: Result, rows: str = "") -> int:
     `rows` tells apart the files that hold some of the test rows.
     """
     seen = msgspec.json.encode([result.params, result.chosen, result.blend, result.threshold])
+    return mark_look(run, f"{zlib.crc32(seen):08x}{rows}")
+
+
+def mark_look(run: StoredRun, name: str) -> int:
+    """Record a look, once for each name within a run, and return the count."""
     folder = _folder(run)
     make_folder(folder)
     _sealed_by(run).write(folder / _LOOKED_AT)
-    mark(folder / f"{run.id}-{zlib.crc32(seen):08x}{rows}")
+    mark(folder / f"{run.id}-{name}")
     return count_looks(run)
 
 
-def write_sealed(folder: Path, problem: Problem) -> None:
+def write_sealed(folder: Path, problem: BaseProblem) -> None:
     """Keep a new run's test rows in its folder, so that counting looks need not load its table."""
     _TestSet.of(problem).write(folder / _SEALED)
 

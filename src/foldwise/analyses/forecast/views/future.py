@@ -1,0 +1,79 @@
+"""The forecast itself: as a plot to pan and zoom, and as a table."""
+
+from foldwise.analyses.forecast.views.plots import (
+    ALL,
+    SERIES,
+    Run,
+    forecast_plot,
+    series_names,
+    title_of,
+    usual_span,
+)
+from foldwise.text.numbers import aligned
+from foldwise.views.blocks import Grid, View
+from foldwise.views.result_view import Choice, result_view
+
+_PAN_STEPS = 4
+"""The presses that move the plot by its own width."""
+
+
+def _zooms(run: Run) -> list[str]:
+    usual = usual_span(run.result)
+    spans = (usual, usual // 3, usual * 3, usual * 10, usual * 30)
+    shorter = [str(span) for span in spans if span < run.result.periods]
+    return [*shorter, ALL] if usual < run.result.periods else [ALL, *shorter]
+
+
+def _pans(run: Run) -> list[str]:
+    return [str(back) for back in range(0, run.result.periods, _pan_step(run))]
+
+
+def _pan_step(run: Run) -> int:
+    return usual_span(run.result) // _PAN_STEPS
+
+
+def _panned(run: Run, back: str, steps: int) -> str:
+    most = max(run.result.periods - usual_span(run.result) // 3, 0)
+    return str(min(max(int(back) - steps * _pan_step(run), 0), most - most % _pan_step(run)))
+
+
+@result_view(
+    "forecast",
+    "Plot",
+    "Forecast",
+    choices=(
+        Choice("zoom", _zooms),
+        SERIES,
+        Choice("back", _pans, arrows=True, step=_panned),
+    ),
+    help="The history, and the forecast that is made from all of it. The shaded interval should "
+    "hold each value as often as its level says. The arrow keys move back and forth in time, and "
+    "the zoom is the number of past periods in view.",
+)
+def forecast(run: Run, zoom: str, series: str, back: str) -> View:
+    span = run.result.periods if zoom == ALL else int(zoom)
+    return View("Forecast", (forecast_plot(run, series, span, int(back)),))
+
+
+def forecast_grid(run: Run, series: str, most: int | None = None) -> Grid:
+    result, at = run.result, series_names(run).index(series)
+    points = result.forecast[at * result.horizon : (at + 1) * result.horizon][:most]
+    cells = aligned([own for p in points for own in (p.prediction, p.lower, p.upper)])
+    rows = [
+        (str(p.time).replace("T", " "), *cells[3 * n : 3 * n + 3]) for n, p in enumerate(points)
+    ]
+    header = (result.period, "forecast", f"{result.level:g}% from", "to")
+    return Grid(header, rows, title_of(run, series))
+
+
+@result_view(
+    "values",
+    "Values",
+    "Forecast",
+    order=1,
+    choices=(SERIES,),
+    help="The forecast of each period, and the ends of its interval. Export the forecast to have "
+    "every series in one file.",
+)
+def values(run: Run, series: str) -> View:
+    return View("Values", (forecast_grid(run, series),))
