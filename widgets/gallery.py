@@ -15,7 +15,7 @@ from foldwise.widgets.view_panel import ViewPanel
 
 _MOST = 3
 """Across, and down."""
-_LEAST_PANE = Size(56, 18)
+_LEAST_PANE = Size(50, 18)
 _CHART_LINES = 13
 
 

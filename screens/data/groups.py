@@ -50,7 +50,7 @@ class GroupsDialog(Dialog[Subset]):
         "copy": [keys.COPY],
         **CLOSE,
     }
-    DEFAULT_CSS = "GroupsDialog PickList { height: auto; min-height: 2; max-height: 68vh; }"
+    DEFAULT_CSS = "GroupsDialog PickList { height: 2; }"
 
     def __init__(self, table: Table, column: str, rows: Ints, problem: object) -> None:
         super().__init__(f"{count(len(rows), 'row')} by {column}")
@@ -69,6 +69,9 @@ class GroupsDialog(Dialog[Subset]):
         box = self.query_one("#dialog").styles
         box.width, box.max_width = "100%", 120
         self._count()
+
+    def on_resize(self) -> None:
+        self._list.styles.height = max(min(len(self._order) + 2, self.size.height - 6), 2)
 
     def on_pick_list_selected(self, chosen: PickList.Selected) -> None:
         if self._counted:
@@ -125,6 +128,7 @@ class GroupsDialog(Dialog[Subset]):
         self._order = np.argsort(-orders[by], kind="stable").tolist()
         self._list.empty = "No rows."
         self._list.show(groups_grid(grouping, counted.targets, counted.others, self._order), 0)
+        self.on_resize()
         parts = [count(len(self._order), "group") + (f", sorted by {by}" if by else "")]
         if Targets.of(self._problem):
             parts.append("Rates and means leave out the test set")

@@ -29,12 +29,12 @@ from foldwise.widgets.caption import Caption
 from foldwise.widgets.pick_list import PickList
 
 _NEW = {
-    "derive": ("derive", "a column from the others"),
-    "join": ("join", "another table, by keys"),
-    "append": ("append", "the rows of another file"),
+    "derive": ("derive", "a new column"),
+    "join": ("join", "another table"),
+    "append": ("append", "another file's rows"),
     "rename": ("rename", "a column"),
-    "where": ("where", "keep only some rows"),
-    "fit_where": ("", "fit on some rows, but score all"),
+    "where": ("where", "keep some rows"),
+    "fit_where": ("", "fit on some rows"),
     "names": ("", "name every column"),
 }
 """For each option, the action whose key adds such a step, and what it does."""

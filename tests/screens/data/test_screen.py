@@ -4,8 +4,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from foldwise.datasets import read
 from foldwise.errors import InputError
+from foldwise.recipe import read
 
 PETS = "name,age,kind\nRex,3,dog\nTom,-1,cat\nAda,10,cat\nRex,3,dog\nBo,7,dog\n"
 
@@ -162,7 +162,14 @@ async def test_markup_and_escapes_stay_text_on_every_screen(drive, folder):
     rows = "".join(f"{n % 7},{n * 3 % 11},[red]\x1b[2J{n % 2}\n" for n in range(40))
     (folder / "a[b].csv").write_text(f"a[/],w [kg],\x1b]0;y\n{rows}")
     async with drive(file="a[b].csv") as user:
-        for keys in ((), ("enter",), ("escape", "K"), ("escape", "3"), ("enter",), ("enter", "?")):
+        for keys in (
+            (),
+            ("enter",),
+            ("escape", "K"),
+            ("escape", "3", "down"),
+            ("enter",),
+            ("enter", "?"),
+        ):
             await user.press(*keys)
             assert "\x1b" not in user.text()
         await user.press("escape", "enter")
@@ -174,7 +181,7 @@ async def test_markup_and_escapes_stay_text_on_every_screen(drive, folder):
 async def test_first_rows_show_with_progress_and_keys_answer_before_the_rest(drive, monkeypatch):
     whole, rest = read.read_table, threading.Event()
 
-    def slowly(source, options, *, on_progress, on_preview):
+    def slowly(source, options, *, on_progress, on_preview, like):
         table = whole(source)
         on_preview(replace(table, frame=table.frame.head(30)))
         on_progress(0.4)

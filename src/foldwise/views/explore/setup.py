@@ -23,20 +23,17 @@ def columns_view(problem: BaseProblem) -> View:
     table, features = problem.table, problem.features[:_MOST_COLUMNS]
     strengths: dict[str, str] = {}
     if targets := Targets.of(problem):
-        some = subsample(targets.rows, _RANKED_ROWS)
-        outcomes = targets.within(np.sort(some)).outcomes
+        some = np.sort(subsample(targets.rows, _RANKED_ROWS))
         rows = targets.rows[np.isin(targets.rows, some)]
-        ranked = rank_columns(table, features, rows, outcomes)
+        ranked = rank_columns(table, features, rows, targets.within(some).outcomes)
         strengths = {each.column: fixed(each.value, 2) for each in ranked}
     uses = dict.fromkeys(problem.spec.target, "target")
-    uses |= {name: str(table.columns[name].kind) for name in strengths or features}
-    uses |= {name: f"left out: {why}" for name, why in problem.left_out.items()}
-    names = list(uses)[:_MOST_COLUMNS]
-    cells = [(n, *([strengths.get(n, "")] if strengths else []), uses[n]) for n in names]
-    header = ("column", *(["strength"] if strengths else []), "use")
-    shapes = SparkColumn([list(Sketch(table, name)) for name in names], 0, "shape")
-    last = len(header) - 1
-    grid = Grid(header, cells, text_columns=(0, last), asides=(last,), charts=(shapes,))
+    uses |= strengths or {name: str(table.columns[name].kind) for name in features}
+    uses |= problem.left_out
+    cells = list(uses.items())[:_MOST_COLUMNS]
+    shapes = SparkColumn([list(Sketch(table, name)) for name, _ in cells], 0, "shape")
+    header = ("column", "strength" if strengths else "use")
+    grid = Grid(header, cells, text_columns=(0, 1), asides=(1,), charts=(shapes,))
     left_out = f", {len(problem.left_out):,} left out" if problem.left_out else ""
     return View(count(len(problem.features), "feature") + left_out, (grid,))
 
