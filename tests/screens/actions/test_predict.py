@@ -121,6 +121,16 @@ async def test_a_training_row_is_explained_and_can_be_changed(drive, run):
         await user.sees("Prediction: cat (actual cat)")
 
 
+async def test_enter_on_a_row_of_the_data_explains_it_with_the_chosen_run(drive, run):
+    async with drive(file="pets.csv") as user:
+        user.session.select(run)
+        await user.press("1", "down", "enter")
+        await user.sees("Why row 2")
+        await user.sees("Prediction: cat (actual cat)")
+        await user.press("v")
+        await user.sees("Row 2")
+
+
 async def test_an_export_is_saved_or_copied(drive, run, snapshot):
     async with drive(file="pets.csv") as user:
         user.session.select(run)
