@@ -131,29 +131,19 @@ class Clusters(Analysis["ClusterProblem", ClustersResult]):
         return run.header.model + found
 
     def exported_model(self, run: StoredRun) -> Any:
-        from sklearn.pipeline import Pipeline
+        from foldwise.analyses.clusters.assigning import pipeline_of
 
-        from foldwise.engine.estimators.clustering import NearestPrototype
-
-        result, problem = run.result(), run.problem()
-        if run.cache.get("assigner", [None])[0] != result.k:
-            arrays: dict[str, Any] = run.arrays(f"prototypes-{result.k}")
-            arrays |= run.arrays("points") if problem.method.is_tree else {}
-            metric = "euclidean" if problem.method.uses_means else problem.metric
-            assigner = NearestPrototype(metric=metric, radius=result.radius, **arrays)
-            run.cache["assigner"] = (result.k, assigner)
-        return Pipeline([*run.model().steps, ("model", run.cache["assigner"][1])])
+        return pipeline_of(run)
 
     def apply(self, run: StoredRun, rows: pd.DataFrame) -> pd.DataFrame:
-        import pandas as pd
+        from foldwise.analyses.clusters.assigning import assigned
 
-        result: ClustersResult = run.result()
-        features = rows[list(result.features)]
-        numbers = self.exported_model(run).predict(features) if len(rows) else []
-        found = pd.DataFrame({"cluster": numbers}, dtype=int)
-        if any(cluster.name for cluster in result.solution.clusters):
-            found["cluster_name"] = found["cluster"].map(result.solution.names).astype("str")
-        return found
+        return assigned(run, rows)
+
+    def held_out_rows(self, run: StoredRun) -> pd.DataFrame:
+        from foldwise.analyses.clusters.assigning import clustered_rows
+
+        return clustered_rows(run)
 
     def script(self, run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[Section]:
         from foldwise.analyses.clusters.script import sections

@@ -72,12 +72,12 @@ def on_all_rows(X: Array, fitted: Fit, settings: Settings) -> Fit:
 def for_checks(settings: Settings, fitted: Fit, share: float) -> Settings:
     """Return the settings for other tables, which have a share of the fitted number of rows."""
     params = dict(settings.params)
-    if "n_init" in params:
+    if "n_init" in params and settings.model != "k-modes":  # its starts differ far more
         params["n_init"] = min(params["n_init"], 1 if fitted.bic else 3)
     if fitted.k_distances is not None:  # a radius suits one density only
         params["dense_share"] = float(np.mean(fitted.k_distances <= fitted.params["eps"]))
     elif settings.model == "hdbscan":
-        params = {name: max(round(n * share), min(n, 5)) for name, n in params.items()}
+        params = {name: max(round(n * share), min(n, 10)) for name, n in params.items()}
     return replace(settings, params=params, ks=tuple(fitted.labels))
 
 
@@ -180,8 +180,8 @@ def _dbscan(X: Array, settings: Settings) -> Fit:
     if "dense_share" in settings.params:
         eps = max(np.quantile(curve, settings.params["dense_share"]), 1e-6)
     elif eps == AUTO:
-        # Rounding must not take the radius below a distance that many rows share.
-        eps = float(f"{knee(curve) * 1.005:.3g}") or 1e-6
+        # At the knee itself, a thin stretch of a cluster often breaks it in two.
+        eps = float(f"{knee(curve) * 1.15:.3g}") or 1e-6
     labels = DBSCAN(eps, min_samples=count, metric=settings.metric).fit_predict(X)
     assigner = NearestPrototype(X, labels, settings.metric, eps)
     return Fit({0: assigner}, {0: labels}, {"eps": eps}, k_distances=curve)

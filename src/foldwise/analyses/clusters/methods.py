@@ -134,7 +134,7 @@ _METHODS = (
             positive(
                 "eps",
                 AUTO,
-                "The radius of a neighbourhood. auto is the knee of the k-distance curve.",
+                "The radius of a neighbourhood. auto is 15% above the k-distance curve's knee.",
                 words=(AUTO,),
             ),
             count(

@@ -10,7 +10,7 @@ from foldwise.analyses.clusters.fitting import Settings, fit
 from foldwise.analyses.clusters.problem import ClusterProblem
 from foldwise.analyses.clusters.result import BY_USER, ClustersResult, Solution
 from foldwise.analyses.clusters.scores import crossings, jaccard, mean_of, silhouettes
-from foldwise.analyses.clusters.solutions import SCORED_ROWS, Found, find
+from foldwise.analyses.clusters.solutions import RESAMPLED, SCORED_ROWS, Found, find
 from foldwise.analyses.clusters.structureless import SHAPES, structureless
 from foldwise.analyses.clusters.verdict import Draw, judged
 from foldwise.engine import notices
@@ -56,7 +56,7 @@ def run(problem: ClusterProblem, runner: Runner, shared: SharedFields) -> Findin
     like = pool[sample_rows(len(pool), problem.method.checked_rows, seed)]
     checks = [Check(found.checks, like, found.categories, s, next(seeds)) for s in SHAPES * DRAWS]
     # Drawn without replacement, since copies of a row would look like a dense region.
-    resamples = [sample_rows(len(pool), (2 * len(pool) + 2) // 3, own) for own in seeds]
+    resamples = [sample_rows(len(pool), round(RESAMPLED * len(pool)), own) for own in seeds]
     checks += [Check(found.checks, pool[rows], found.categories) for rows in resamples]
     units = [Unit((at,), model, work=check) for at, check in enumerate(checks)]
     values = [outcome.value for outcome in outcomes_of(runner, units)]

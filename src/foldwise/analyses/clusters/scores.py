@@ -60,7 +60,7 @@ def mean_of(values: Array) -> float | None:
 
 
 def crossings(X: Array, labels: Mapping[int, Array], metric: str) -> dict[int, float]:
-    """Return for each labelling how often a row's nearest neighbours are in another cluster.
+    """Return for each labelling how often a row's nearest neighbours are outside its cluster.
 
     It is a share of the links from outside the largest cluster, so that splitting off a few rows
     does not score well.
@@ -70,7 +70,7 @@ def crossings(X: Array, labels: Mapping[int, Array], metric: str) -> dict[int, f
     found = {}
     for k, own in labels.items():
         sizes, theirs = np.bincount(own[own >= 0], minlength=1), own[neighbours]
-        crossing = (theirs != own[:, None]) & (theirs >= 0) & (own[:, None] >= 0)
+        crossing = (theirs != own[:, None]) & (own[:, None] >= 0)
         links = (sizes.sum() - sizes.max()) * (count - 1)
         found[k] = min(crossing.sum() / links, 1.0) if links else 1.0
     return found

@@ -22,6 +22,8 @@ from foldwise.text.numbers import number, percent
 
 SCORED_ROWS = 10_000
 """Past this many rows, silhouettes are those of a sample."""
+RESAMPLED = 0.75
+"""The share of the rows in a resample."""
 MAPPED_ROWS = 1000
 TYPICAL_ROWS = 3
 MOST_CLASSES = 20
@@ -102,7 +104,7 @@ def find(problem: ClusterProblem) -> Found:
 
     axes, places = _map(problem, X, solutions)
     arrays = {"labels": {str(solutions[k].k): own for k, own in labels.items()}, "map": places}
-    pool = sample_rows(len(X), method.checked_rows * 3 // 2, seed)
+    pool = sample_rows(len(X), round(method.checked_rows / RESAMPLED), seed)
     checked = sample_rows(len(X), method.checked_rows, seed)
     curve = fit.k_distances
     return Found(
@@ -116,7 +118,7 @@ def find(problem: ClusterProblem) -> Found:
         radius=next(iter(fit.assigners.values())).radius,
         k_distances=() if curve is None else _quantiles(curve, 101),
         one_cluster_bic=fit.bic.get(1),
-        checks=fitting.for_checks(settings, fit, len(pool) * 2 / 3 / len(sample)),
+        checks=fitting.for_checks(settings, fit, len(pool) * RESAMPLED / len(sample)),
         pool=X[pool],
         pool_labels={k: own[pool] for k, own in labels.items()},
         categories=_categories(preparation, X[pool], metric),

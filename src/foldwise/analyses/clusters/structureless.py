@@ -8,6 +8,8 @@ from scipy.stats import rankdata
 from foldwise.engine.predictions import Array
 
 SHAPES = ("cloud", "box")
+_FLAT = -0.75
+"""Excess kurtosis for each dimension is 0 for a Gaussian, and -1.2 for a box."""
 _FEW_VALUES = 12
 """A numeric column with no more values than this keeps them, since gaps between them are usual."""
 
@@ -17,7 +19,7 @@ def structureless(X: Array, categories: Array, shape: str, seed: int) -> Array:
 
     `categories` gives each column the number of the category that it encodes, or 0 for a number.
     Each category is shuffled by itself. A cloud keeps the numbers' correlations and skew, and a
-    box their covariances.
+    box their covariances. Rows with tails get a cloud in either case.
     """
     random, drawn = np.random.RandomState(seed), X.copy()
     for category in np.unique(categories[categories > 0]):
@@ -34,15 +36,25 @@ def structureless(X: Array, categories: Array, shape: str, seed: int) -> Array:
         values = np.sort(X[:, column])
         if np.count_nonzero(np.diff(values)) < min(_FEW_VALUES, len(X) // 3):
             drawn[:, column] = np.quantile(values, share, method="inverted_cdf")
-        elif shape == "cloud":
-            drawn[:, column] = np.interp(share, np.linspace(0, 1, len(X)), with_one_peak(values))
         else:
+            drawn[:, column] = np.interp(share, np.linspace(0, 1, len(X)), with_one_peak(values))
             continuous.append(column)
-    if continuous:
-        box = X[:, continuous]
+    if shape == "box" and continuous and _lacks_tails(box := X[:, continuous]):
         uniform = random.uniform(-np.sqrt(3), np.sqrt(3), box.shape)
         drawn[:, continuous] = box.mean(axis=0) + _with_covariance(box, uniform)
     return drawn
+
+
+def _lacks_tails(X: Array) -> bool:
+    """Return whether the rows could fill a box, going by Mardia's kurtosis.
+
+    A box scores higher than a cloud, so it would be an unfair baseline for rows that have tails.
+    """
+    whitened, lengths, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    whitened = whitened[:, lengths > 1e-9 * lengths[0]] * np.sqrt(len(X))
+    rank = whitened.shape[1]
+    excess = np.mean(np.square(whitened).sum(axis=1) ** 2) - rank * (rank + 2)
+    return bool(excess < _FLAT * rank)
 
 
 def _with_covariance(X: Array, noise: Array) -> Array:

@@ -19,8 +19,7 @@ from foldwise.text.wording import listed
 _DEVIATIONS = 3
 _MARGIN, _RELATIVE_MARGIN = 0.03, 0.15
 """A silhouette must beat the baseline by those deviations, and by the smaller of these."""
-_MOST_CROSSING = 0.02
-_FIRM = 0.85
+_MOST_CROSSING = 0.03
 _SMALL_SHARE, _MOST_NOISE = 0.03, 0.3
 _FOLLOWING = 0.95
 _MOST_FOLLOWED_LEVELS = 20
@@ -47,7 +46,7 @@ def judged(
         by_chance = min(draw.crossings.get(k, 1.0) for draw in draws)
         is_separated = (
             found.crossings[k] < min(_MOST_CROSSING, by_chance / 3)
-            and _count_stable(solution, _FIRM) >= 2
+            and _count_stable(solution, UNSTABLE) >= 2
             and _noise_share(solution) < _MOST_NOISE
         )
         baseline, needed = baselines[k]
@@ -105,7 +104,9 @@ def _prefers_one(found: Found, solution: Solution) -> bool:
 def _has_structure(problem: ClusterProblem, found: Found, solution: Solution) -> bool:
     if solution.silhouette is None or _prefers_one(found, solution):
         return False
-    recurs = not problem.method.by_density or _count_stable(solution, STABLE) >= 2
+    recurs = sum((each.stability or 0) >= UNSTABLE for each in solution.clusters) >= 2
+    if problem.method.by_density:  # it may find nothing in the baseline, which is then 0
+        recurs = _count_stable(solution, STABLE) >= 2
     return solution.is_separated or (recurs and solution.silhouette > (solution.needed or 0))
 
 
@@ -130,10 +131,6 @@ def _doubts(
 ) -> Iterator[tuple[str, Alert]]:
     """Yield each reason not to trust the clusters, in a few words and as an alert."""
     sizes = [cluster.size for cluster in solution.clusters]
-    if solution.k not in real:
-        advice = f" Try k = {listed(real, 3).replace(' and ', ' or ')}." if real else ""
-        reason = _why_none(problem, found, solution)
-        yield "no structure", notices.NO_STRUCTURE.alert(f"No structure: {reason}.{advice}")
     if sizes[1:] and sizes[1] <= max(_SMALL_SHARE * sum(sizes), 3) and sizes[0] > 0.85 * sum(sizes):
         yield (
             "only outliers",
@@ -152,7 +149,11 @@ def _doubts(
             f"{percent(followed[names[0]])} of the rows.{also}"
         )
         yield f"follows {names[0]}", notices.FOLLOWS_CATEGORY.alert(message, names, fix)
-    if solution.k in real and (share := _noise_share(solution)) >= _MOST_NOISE:
+    if solution.k not in real:
+        advice = f" Try k = {listed(real, 3).replace(' and ', ' or ')}." if real else ""
+        reason = _why_none(problem, found, solution)
+        yield "no structure", notices.NO_STRUCTURE.alert(f"No structure: {reason}.{advice}")
+    elif (share := _noise_share(solution)) >= _MOST_NOISE:
         message = (
             f"{percent(share)} of the rows are in no cluster, and the silhouette ignores them. "
             "Use a smaller min_samples, or another method."

@@ -3,6 +3,7 @@
 from foldwise.analyses.clusters.result import BY_USER, ClustersResult
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Line
+from foldwise.views.links import Rows, RowSet
 from foldwise.views.result_view import Choice, RunContext
 
 Run = RunContext[ClustersResult]
@@ -24,3 +25,15 @@ def k_line(run: Run, k: str) -> Line:
     if result.chosen_by in (BY_USER, "density"):
         return Line(f"{shown}, {'as chosen' if result.chosen_by == BY_USER else 'by density'}.")
     return Line(f"{shown}, the best by {result.chosen_by}.")
+
+
+def members(run: Run, k: str, label: int) -> Rows:
+    """Return what opens a cluster's rows. Labels count from 0, and noise is -1."""
+
+    def find() -> RowSet:
+        problem = run.stored.problem()
+        rows = problem.train[run.stored.arrays("labels")[k] == label]
+        return RowSet(problem.table, rows, first_columns=run.result.features)
+
+    clusters = run.result.at(k).solution.clusters
+    return Rows("Noise" if label < 0 else f"Cluster {clusters[label].title}", find)

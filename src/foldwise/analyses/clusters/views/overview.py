@@ -1,12 +1,19 @@
 """The clusters at a glance, with the verdict, and the alerts for the k that is shown."""
 
+from dataclasses import replace
+
 from foldwise.analyses.clusters.explanations import profiles
+from foldwise.analyses.clusters.profiles import MOST_CLUSTERS
 from foldwise.analyses.clusters.result import ClustersResult
-from foldwise.analyses.clusters.views.choice import K, Run, k_line
+from foldwise.analyses.clusters.views.choice import K, Run, k_line, members
+from foldwise.analyses.clusters.views.maps import map_plot
+from foldwise.analyses.clusters.views.trust import silhouette_by_k, silhouette_plot
+from foldwise.engine.notices import NO_STRUCTURE
 from foldwise.registry import find_analysis
 from foldwise.text.numbers import count, fixed, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.views.result_view import result_view
+from foldwise.views.links import Link, Rows
+from foldwise.views.result_view import Tile, result_view
 from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, gravest_first, row_uses
 
 _HELP = (
@@ -28,7 +35,7 @@ def verdict(result: ClustersResult) -> list[Block]:
         beats = (solution.silhouette or 0) > (solution.needed or 0)
         how = "Real structure" if beats else "Real structure, by the gaps between clusters"
         lines.insert(0, Line(f"{how}: {figures}", "good"))
-    elif solution.doubt != "no structure":
+    elif all(alert.code != NO_STRUCTURE.code for alert in solution.alerts):
         lines.append(Line(figures.capitalize(), "muted"))
     if solution.agreement is not None:
         agreement = f"Agreement with {result.label}: {score(solution.agreement)}"
@@ -53,10 +60,33 @@ def cluster_grid(run: Run, k: str) -> Grid:
     return Grid(header, rows, text_columns=(0, 5), asides=(5,), wrap=len(rows) <= 6)
 
 
-@result_view("overview", "Overview", "Overview", help=_HELP, choices=(K,))
+def _panes(run: Run) -> list[list[Tile]]:
+    k = run.chosen.get("k", str(run.result.k))
+    result = run.result.at(k)
+    plots = [Tile("Map", "map", lambda: (map_plot(run, k),), 3)]
+    if result.solutions[1:]:
+        by_k = replace(silhouette_by_k(result), title="")
+        plots.append(Tile("Silhouette by k", "choosing-k", lambda: (by_k,), 2))
+    if result.silhouette is not None and (run.room == "large" or not plots[1:]):
+        plots.append(Tile("Silhouettes", "silhouettes", lambda: (silhouette_plot(result),), 2))
+    return [
+        [Tile("Verdict", "alerts", lambda: (k_line(run, k), *verdict(result)))],
+        [Tile("Clusters", "profiles", lambda: (cluster_grid(run, k),))],
+        plots,
+    ]
+
+
+@result_view("overview", "Overview", "Overview", help=_HELP, choices=(K,), panes=_panes)
 def overview(run: Run, k: str) -> View:
     title = find_analysis(run.result.analysis).headline(run.result)
-    return View(title, (k_line(run, k), *verdict(run.result.at(k)), cluster_grid(run, k)))
+    result, grid = run.result.at(k), cluster_grid(run, k)
+
+    def opens(row: int) -> Rows | None:
+        if result.solution.noise and row == len(grid.rows) - 1:
+            return members(run, k, -1)
+        return members(run, k, row) if row < MOST_CLUSTERS else None
+
+    return View(title, (k_line(run, k), *verdict(result), grid), (Link(grid, opens),))
 
 
 @result_view(

@@ -1,7 +1,7 @@
 """What the clusters are: their profiles, their means side by side, typical rows and classes."""
 
 from foldwise.analyses.clusters.explanations import profiles, typical
-from foldwise.analyses.clusters.profiles import Trait
+from foldwise.analyses.clusters.profiles import MOST_CLUSTERS, Trait
 from foldwise.analyses.clusters.views.choice import K, Run, k_line
 from foldwise.charts.chart import Matrix
 from foldwise.text.numbers import count, number, percent, score
@@ -11,7 +11,6 @@ from foldwise.views.result_view import result_view
 
 _TRAITS = {"small": 3, "usual": 4, "large": 6}
 _LEAST_EFFECT = 0.2
-_MOST_SHOWN = 30
 
 
 def _figure(trait: Trait, value: float | None) -> str:
@@ -65,12 +64,12 @@ def means(run: Run, k: str) -> View:
         return level + _figure(trait, trait.value)
 
     rows = [
-        ("rows", count(run.result.rows.train), *(count(c.size) for c in clusters[:_MOST_SHOWN]))
+        ("rows", count(run.result.rows.train), *(count(c.size) for c in clusters[:MOST_CLUSTERS]))
     ]
     for traits in zip(*(profile.traits for profile in described), strict=True):
         overall = number(traits[0].overall, 3) if traits[0].level is None else ""
         rows.append((traits[0].feature, overall, *map(cell, traits)))
-    header = ("", "all", *(shorten(cluster.title, 18) for cluster in clusters[:_MOST_SHOWN]))
+    header = ("", "all", *(shorten(cluster.title, 18) for cluster in clusters[:MOST_CLUSTERS]))
     return View("Means", (k_line(run, k), Grid(header, rows)))
 
 
@@ -87,7 +86,7 @@ def typical_rows(run: Run, k: str) -> View:
     cells = run.explain(typical)
     rows = [
         ("" if at else cluster.title, count(row + 1), *cells.rows[row])
-        for cluster in run.result.at(k).solution.clusters[:_MOST_SHOWN]
+        for cluster in run.result.at(k).solution.clusters[:MOST_CLUSTERS]
         for at, row in enumerate(cluster.typical)
     ]
     texts = (0, *(at for at, numeric in enumerate(cells.numeric, start=2) if not numeric))
@@ -107,7 +106,7 @@ def typical_rows(run: Run, k: str) -> View:
 )
 def agreement(run: Run, k: str) -> View:
     result = run.result.at(k)
-    clusters = result.solution.clusters[:_MOST_SHOWN]
+    clusters = result.solution.clusters[:MOST_CLUSTERS]
     matrix = Matrix(
         f"Adjusted Rand index {score(result.solution.agreement)}",
         [cluster.title for cluster in clusters],

@@ -51,7 +51,7 @@ def choosing_k(run: Run, k: str) -> View:
     "Radius",
     "Trust",
     help="For each row, the radius that holds min_samples rows, sorted. Rows in clusters are on "
-    "the flat part and noise is on the steep part, so eps is set at the knee between them.",
+    "the flat part and noise is on the steep part, so eps is set just above the knee between them.",
     applies=lambda result: bool(result.k_distances),
 )
 def k_distance(run: Run) -> View:
@@ -76,9 +76,14 @@ def k_distance(run: Run) -> View:
     choices=(K,),
 )
 def silhouettes(run: Run, k: str) -> View:
-    solution = run.result.at(k).solution
-    if solution.silhouette is None:
+    result = run.result.at(k)
+    if result.silhouette is None:
         return View("Silhouettes", (Line("There is only one cluster to score.", "info"),))
+    return View("Silhouettes", (k_line(run, k), silhouette_plot(result)))
+
+
+def silhouette_plot(result: ClustersResult) -> Plot:
+    solution = result.solution
     shown = [cluster for cluster in solution.clusters[:_MOST_SHOWN] if cluster.quantiles]
     gap, start = sum(cluster.size for cluster in shown) / 50, 0.0
     bands, lines, ticks = [], [], []
@@ -90,8 +95,7 @@ def silhouettes(run: Run, k: str) -> View:
         lines.append(Series(x, values, colour=colour))
         ticks.append((start + cluster.size / 2, shorten(cluster.title, 12)))
         start += cluster.size + gap
-    mean = solution.silhouette
+    mean = solution.silhouette or 0.0
     lines.append(Series((0, start - gap), (mean, mean), f"mean {score(mean)}", "guide"))
     x_axis = Axis("rows by cluster", ticks=tuple(ticks))
-    plot = Plot("", tuple(lines), x_axis, Axis("silhouette"), bands=tuple(bands))
-    return View("Silhouettes", (k_line(run, k), plot))
+    return Plot("", tuple(lines), x_axis, Axis("silhouette"), bands=tuple(bands))
