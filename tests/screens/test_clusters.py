@@ -22,7 +22,7 @@ async def test_clusters_are_found_changed_named_and_saved(drive, tmp_path, monke
         await user.type("Regulars")
         await user.press("enter")
         await user.sees("1 Regulars")
-        await user.press("e", "end", "enter", "enter")
+        await user.press("e", "enter", "enter")
         await user.sees("Wrote")
     [saved] = map(pd.read_csv, tmp_path.glob("*.csv"))
     assert set(saved["cluster_name"]) == {"Regulars", "cluster 2", "cluster 3"}

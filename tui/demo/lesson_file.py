@@ -14,7 +14,16 @@ from foldwise.errors import InputError, suggest
 from foldwise.tui.settings import settings_as
 from foldwise.widgets.key_names import key_name
 
-DEMOS = ("tour", "cleaning", "shaping", "regression", "overfitting", "imbalance", "leak")
+DEMOS = (
+    "tour",
+    "cleaning",
+    "shaping",
+    "regression",
+    "overfitting",
+    "imbalance",
+    "leak",
+    "clusters",
+)
 """The demos that come with foldwise, in the order to watch them."""
 
 _FOLDER = Path(__file__).parent / "lessons"

@@ -31,6 +31,7 @@ FORMATS = {
     "spec": Format(".toml", "The run's options, for train --spec."),
     "predictions": Format(".csv", "The held-out ones beside their rows; also .parquet, .xlsx."),
     "forecast": Format(".csv", "Each coming period and its interval; also .parquet, .xlsx."),
+    "clusters": Format(".csv", "The rows with their clusters; also .parquet, .xlsx."),
     "rules": Format(".csv", "Every association rule; also .parquet, .xlsx."),
     "recommendations": Format(".csv", "Every user's top ten; also .parquet, .xlsx."),
     "similar-items": Format(".csv", "Every item's top ten; also .parquet, .xlsx."),

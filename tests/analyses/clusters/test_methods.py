@@ -143,8 +143,8 @@ def test_what_cannot_be_done_is_refused_in_words(cluster, blobs, options, words)
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("model", METHODS)
-def test_a_few_repeated_rows_give_a_result_and_every_view(cluster, model):
+def test_a_few_repeated_rows_give_a_result_and_every_view(cluster, model, tmp_path):
     frame = pd.DataFrame({"a": [1.5, 1.5, 1.5, 9, 9, 4, None], "b": list("xxxyyx[")})
     run = cluster(frame, model=model, features="a,b", kind={"b": "category"})
     assert sum(run.to_dict()["sizes"]) + run.to_dict()["noise"] == len(run.predict(frame)) == 7
-    assert "Map" in run.export("report", run._stored.root.parent / "r.md").read_text()
+    assert "Map" in run.export("report", tmp_path / "r.md").read_text()

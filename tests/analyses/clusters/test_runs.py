@@ -45,13 +45,13 @@ def test_a_saved_cut_and_names_reach_predict_and_the_exports(shell, blobs):
     expected = fcluster(linkage(scale(frame), "ward"), 5, "maxclust")
     assert adjusted_rand_score(expected, predicted["cluster"]) == 1
     assert (predicted["cluster_name"] == "Far out").equals(predicted["cluster"] == 2)
-    for kind, file in {"predictions": "a.csv", "script": "a.py", "model": "a.joblib"}.items():
+    for kind, file in {"clusters": "a.csv", "script": "a.py", "model": "a.joblib"}.items():
         shell("export", "last", "--as", kind, "-o", file)
     ours = ["cluster", "cluster_name"]
     assert pd.read_csv("a.csv")[ours].equals(predicted[ours])
     assert runpy.run_path("a.py")["data"][ours].equals(predicted[ours])
     assert joblib.load("a.joblib").predict(frame).tolist() == predicted["cluster"].tolist()
-    assert "k = 5" in shell("export", "last", "--as", "spec")
+    assert "k = 5" in foldwise.load().export("spec", "a.toml").read_text()
 
     assert "no k = 40" in shell("show", "last", "--save", "k=40", code=2)
     assert "no cluster" in shell("show", "last", "--name", "9=Nine", code=2)

@@ -49,6 +49,7 @@ class Clusters(Analysis["ClusterProblem", ClustersResult]):
     target_as = "label"
     exports_model = can_compare = True
     comparer = "foldwise.analyses.clusters.comparer:ClustersComparer"
+    tables = ("clusters",)
     tabs = ("Overview", "Clusters", "Map", "Trust")
     preloads = ("foldwise.analyses.clusters.running", "sklearn.compose", "sklearn.impute")
 
@@ -140,10 +141,10 @@ class Clusters(Analysis["ClusterProblem", ClustersResult]):
 
         return assigned(run, rows)
 
-    def held_out_rows(self, run: StoredRun) -> pd.DataFrame:
+    def exported_rows(self, run: StoredRun, kind: str) -> list[pd.DataFrame]:
         from foldwise.analyses.clusters.assigning import clustered_rows
 
-        return clustered_rows(run)
+        return [clustered_rows(run)]
 
     def script(self, run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[Section]:
         from foldwise.analyses.clusters.script import sections

@@ -31,6 +31,8 @@ class Cells:
     """The values of some rows, by their position in the table."""
 
     columns: tuple[str, ...]
+    names: tuple[str, ...]
+    """The column that identifies the rows, if there is one."""
     numeric: tuple[bool, ...]
     rows: dict[int, tuple[str, ...]]
 
@@ -70,4 +72,6 @@ def typical(run: StoredRun) -> Cells:
         return str(value)
 
     cells = [[cell(name, own) for own in table.frame[name].iloc[rows].tolist()] for name in columns]
-    return Cells(columns, numeric, dict(zip(rows, zip(*cells, strict=True), strict=True)))
+    return Cells(
+        columns, tuple(names[:1]), numeric, dict(zip(rows, zip(*cells, strict=True), strict=True))
+    )

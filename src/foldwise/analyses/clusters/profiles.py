@@ -28,7 +28,7 @@ _MISSING = "(missing)"
 
 @dataclass(frozen=True)
 class Trait:
-    """A numeric feature's mean in a cluster, or the share of a category's most telling level."""
+    """A numeric feature's mean in a cluster, or the share of a category's level."""
 
     feature: str
     level: str | None
@@ -52,6 +52,8 @@ class Profile:
 @dataclass(frozen=True)
 class Profiles:
     clusters: tuple[Profile, ...]
+    side_by_side: tuple[tuple[Trait, ...], ...]
+    """For each number and each telling level, its trait in every cluster."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class _Condition:
 
 def describe(problem: BaseProblem, labels: Mapping[int, Array]) -> dict[int, Profiles]:
     """Return the profiles for each k, given labels that count from 0."""
-    traits: dict[int, dict[_Feature, list[Trait]]] = {k: {} for k in labels}
+    traits: dict[int, dict[_Feature, list[list[Trait]]]] = {k: {} for k in labels}
     for name in problem.features:
         if feature := _feature(problem, name):
             for k, own in _traits(feature, labels).items():
@@ -91,7 +93,8 @@ def describe(problem: BaseProblem, labels: Mapping[int, Array]) -> dict[int, Pro
         rows = np.random.RandomState(0).choice(len(rows), _SEARCHED_ROWS, replace=False)
     found, known = {}, {}
     for k, own_labels in labels.items():
-        strength = {f: max((abs(t.effect) for t in own), default=0) for f, own in traits[k].items()}
+        telling = {feature: _most_telling(own) for feature, own in traits[k].items()}
+        strength = {f: max((abs(t.effect) for t in own), default=0) for f, own in telling.items()}
         features = sorted(strength, key=lambda own: -strength[own])[:_MOST_FEATURES]
         known |= {own: _conditions(own, rows) for own in features if own not in known}
         conditions = [condition for own in features for condition in known[own]]
@@ -102,9 +105,11 @@ def describe(problem: BaseProblem, labels: Mapping[int, Array]) -> dict[int, Pro
             rule = (
                 [conditions[at] for at in _best_rule(passed, members[rows])] if conditions else []
             )
-            own_traits = tuple(traits[k][feature][label] for feature in features)
+            own_traits = tuple(telling[feature][label] for feature in features)
             clusters.append(_profile(own_traits, rule, members))
-        found[k] = Profiles(tuple(clusters))
+        found[k] = Profiles(
+            tuple(clusters), tuple(tuple(r) for f in features for r in traits[k][f])
+        )
     return found
 
 
@@ -119,7 +124,8 @@ def _feature(problem: BaseProblem, name: str) -> _Feature | None:
     return _Feature(name, codes, [*map(str, levels), _MISSING])
 
 
-def _traits(feature: _Feature, labels: Mapping[int, Array]) -> dict[int, list[Trait]]:
+def _traits(feature: _Feature, labels: Mapping[int, Array]) -> dict[int, list[list[Trait]]]:
+    """Return for each k a number's trait in every cluster, or those of a category's levels."""
     if feature.levels is not None:
         return {k: _shares(feature, feature.levels, own, k) for k, own in labels.items()}
     known = ~np.isnan(feature.values)
@@ -129,26 +135,38 @@ def _traits(feature: _Feature, labels: Mapping[int, Array]) -> dict[int, list[Tr
     for k, own in labels.items():
         places = own[rows].astype(np.intp) + 1  # noise comes first
         sizes, sums = (np.bincount(places, w, minlength=k + 1)[1:] for w in (None, values))
-        found[k] = [
+        means = [
             Trait(feature.name, None, total / size, overall, (total / size - overall) / spread)
             if size
             else Trait(feature.name, None, None, overall, 0.0)
             for size, total in zip(sizes.tolist(), sums[:MOST_CLUSTERS].tolist(), strict=False)
         ]
+        found[k] = [means]
     return found
 
 
-def _shares(feature: _Feature, levels: Sequence[str], labels: Array, k: int) -> list[Trait]:
+def _shares(feature: _Feature, levels: Sequence[str], labels: Array, k: int) -> list[list[Trait]]:
+    """Return the traits of each level that is the most over-represented in some cluster."""
     cells = (labels.astype(np.intp) + 1) * len(levels) + feature.values
     counts = np.bincount(cells, minlength=(k + 1) * len(levels)).reshape(k + 1, -1)
-    overall, traits = counts.sum(axis=0) / len(labels), []
-    for own in counts[1 : MOST_CLUSTERS + 1]:
-        shares = own / max(own.sum(), 1)
-        at = int((shares - overall).argmax())
-        share, usual = float(shares[at]), float(overall[at])
-        effect = (share - usual) / ((usual * (1 - usual)) ** 0.5 or 1) if own.any() else 0.0
-        traits.append(Trait(feature.name, levels[at], share if own.any() else None, usual, effect))
-    return traits
+    overall, counts = counts.sum(axis=0) / len(labels), counts[1 : MOST_CLUSTERS + 1]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+    def trait(cluster: int, at: int) -> Trait:
+        share, usual = float(shares[cluster, at]), float(overall[at])
+        if not counts[cluster].any():
+            return Trait(feature.name, levels[at], None, usual, 0.0)
+        effect = (share - usual) / ((usual * (1 - usual)) ** 0.5 or 1)
+        return Trait(feature.name, levels[at], share, usual, effect)
+
+    telling = np.unique((shares - overall).argmax(axis=1)).tolist()
+    return [[trait(cluster, at) for cluster in range(len(counts))] for at in telling]
+
+
+def _most_telling(rows: Sequence[Sequence[Trait]]) -> list[Trait]:
+    """Return for each cluster the one of a feature's traits that most exceeds its overall value."""
+    columns = zip(*rows, strict=True)
+    return [max(own, key=lambda trait: (trait.value or 0) - trait.overall) for own in columns]
 
 
 def _conditions(feature: _Feature, rows: Array) -> list[_Condition]:

@@ -104,7 +104,7 @@ def _prefers_one(found: Found, solution: Solution) -> bool:
 def _has_structure(problem: ClusterProblem, found: Found, solution: Solution) -> bool:
     if solution.silhouette is None or _prefers_one(found, solution):
         return False
-    recurs = sum((each.stability or 0) >= UNSTABLE for each in solution.clusters) >= 2
+    recurs = any((each.stability or 0) >= UNSTABLE for each in solution.clusters)
     if problem.method.by_density:  # it may find nothing in the baseline, which is then 0
         recurs = _count_stable(solution, STABLE) >= 2
     return solution.is_separated or (recurs and solution.silhouette > (solution.needed or 0))

@@ -76,7 +76,7 @@ class BatchPrediction:
         self.added = 0
         """How many columns are ours, once some rows have been yielded."""
         self._rows = self._written = self._unpredicted = 0
-        self._notes: dict[str, None] = {}
+        self._notes = dict.fromkeys(filter(None, [run.analysis.refit_reason(run)]))
 
     def frames(
         self, selection: Selection | None = None, *, spelled: bool = True

@@ -1,5 +1,7 @@
 """Pictures of the clusters: the map and the dendrogram."""
 
+from collections.abc import Sequence
+
 from foldwise.analyses.clusters.explanations import places
 from foldwise.analyses.clusters.result import ClustersResult
 from foldwise.analyses.clusters.views.choice import K, Run, k_line
@@ -50,32 +52,33 @@ def dendrogram_plot(result: ClustersResult, most: int) -> Plot:
     assert tree is not None
     leaves = min(max(most, k), len(tree.sizes))
     splits = list(enumerate(zip(tree.parents, tree.heights, strict=True), start=1))[: leaves - 1]
-    order, sizes = [0], [0] * leaves
+    order = [0]
     for branch, (parent, _) in splits:
         order.insert(order.index(parent) + 1, branch)
-    for leaf, size in zip(tree.cut(leaves), tree.sizes, strict=True):
-        sizes[leaf] += size
-    numbers = [result.solution.branches[top] for top in tree.cut(k)]
-    ends = {leaf: (0.0, float(-at)) for at, leaf in enumerate(order)}
-    ticks = tuple((ends[leaf][1], f"{count(sizes[leaf])} in {numbers[leaf]}") for leaf in order)
     cut = (tree.heights[k - 2] + (*tree.heights, 0)[k - 1]) / 2
+    # A walk starts and ends at a branch's top, and traces all of it as one line.
+    walks = {leaf: [(0.0, float(-at))] for at, leaf in enumerate(order)}
 
-    series = []
-    for branch, (parent, height) in reversed(splits):
-        reach = cut if branch < k else height
-        for own in (parent, branch):
-            x, y = ends[own]
-            if x < reach:
-                series.append(Series((x, reach), (y, y), colour=numbers[own] - 1))
-        (x0, y0), (x1, y1) = ends[parent], ends[branch]
-        if branch < k:
-            xs = (max(x0, cut), height, height, max(x1, cut))
-            series.append(Series(xs, (y0, y0, y1, y1), colour=k))
-        else:
-            series.append(Series((height, height), (y0, y1), colour=numbers[parent] - 1))
-        ends[parent] = (height, (y0 + y1) / 2)
-    y = Axis("rows in cluster", (0.5 - leaves, 0.5), ticks=ticks)
-    return Plot("", tuple(series), Axis("distance"), y, rules=(Rule(cut, "cut"),))
+    def join(pairs: Sequence[tuple[int, tuple[int, float]]]) -> None:
+        for branch, (parent, height) in reversed(pairs):
+            first, second = walks[parent], walks.pop(branch)
+            one, other = (height, first[0][1]), (height, second[0][1])
+            top = (height, (one[1] + other[1]) / 2)
+            walks[parent] = [top, one, *first, one, other, *second, other, top]
+
+    def line(walk: Sequence[tuple[float, float]], colour: int) -> Series:
+        return Series([x for x, _ in walk], [y for _, y in walk], colour=colour)
+
+    join(splits[k - 1 :])
+    series, ticks = [], []
+    for branch, number in enumerate(result.solution.branches):
+        at_cut, cluster = (cut, walks[branch][0][1]), result.solution.clusters[number - 1]
+        series.append(line([*walks[branch], at_cut], number - 1))
+        ticks.append((at_cut[1], f"{shorten(cluster.title, 12)} ({count(cluster.size)})"))
+        walks[branch] = [at_cut]
+    join(splits[: k - 1])
+    y = Axis("cluster (rows)", (0.5 - leaves, 0.5), ticks=tuple(sorted(ticks)))
+    return Plot("", (*series, line(walks[0], k)), Axis("distance"), y, rules=(Rule(cut, "cut"),))
 
 
 @result_view(

@@ -52,24 +52,17 @@ def profiles_view(run: Run, k: str) -> View:
     "Means",
     "Clusters",
     order=1,
-    help="The clusters side by side: each number's mean, and the level of each category that is "
-    "most over-represented, with its share. The features that differ most come first.",
+    help="The clusters side by side: each number's mean, and the share of each level that "
+    "stands out in some cluster. The features that differ most come first.",
     choices=(K,),
 )
 def means(run: Run, k: str) -> View:
-    clusters, described = run.result.at(k).solution.clusters, run.explain(profiles)[int(k)].clusters
-
-    def cell(trait: Trait) -> str:
-        level = "" if trait.level is None else f"{shorten(trait.level, 14)} "
-        return level + _figure(trait, trait.value)
-
-    rows = [
-        ("rows", count(run.result.rows.train), *(count(c.size) for c in clusters[:MOST_CLUSTERS]))
-    ]
-    for traits in zip(*(profile.traits for profile in described), strict=True):
-        overall = number(traits[0].overall, 3) if traits[0].level is None else ""
-        rows.append((traits[0].feature, overall, *map(cell, traits)))
-    header = ("", "all", *(shorten(cluster.title, 18) for cluster in clusters[:MOST_CLUSTERS]))
+    clusters = run.result.at(k).solution.clusters[:MOST_CLUSTERS]
+    rows = [("rows", count(run.result.rows.train), *(count(each.size) for each in clusters))]
+    for traits in filter(None, run.explain(profiles)[int(k)].side_by_side):
+        values = (traits[0].overall, *(trait.value for trait in traits))
+        rows.append((_name(traits[0]), *(_figure(traits[0], value) for value in values)))
+    header = ("", "all", *(shorten(cluster.title, 10) for cluster in clusters))
     return View("Means", (k_line(run, k), Grid(header, rows)))
 
 
@@ -83,14 +76,17 @@ def means(run: Run, k: str) -> View:
     lists_rows=True,
 )
 def typical_rows(run: Run, k: str) -> View:
-    cells = run.explain(typical)
+    cells, described = run.explain(typical), run.explain(profiles)[int(k)].side_by_side
+    telling = [*cells.names, *(traits[0].feature for traits in described if traits), *cells.columns]
+    shown = [name for name in dict.fromkeys(telling) if name in cells.columns]
+    places = [cells.columns.index(name) for name in shown]
     rows = [
-        ("" if at else cluster.title, count(row + 1), *cells.rows[row])
+        ("" if at else cluster.title, count(row + 1), *(cells.rows[row][own] for own in places))
         for cluster in run.result.at(k).solution.clusters[:MOST_CLUSTERS]
         for at, row in enumerate(cluster.typical)
     ]
-    texts = (0, *(at for at, numeric in enumerate(cells.numeric, start=2) if not numeric))
-    grid = Grid(("cluster", "row", *cells.columns), rows, text_columns=texts)
+    texts = (0, *(at for at, own in enumerate(places, start=2) if not cells.numeric[own]))
+    grid = Grid(("cluster", "row", *shown), rows, text_columns=texts)
     return View("Typical rows", (k_line(run, k), grid))
 
 
