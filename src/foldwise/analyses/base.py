@@ -167,10 +167,11 @@ class Analysis(Output[R], Generic[P, R]):
         """Return the problem that a spec sets on a table, or raise an `InputError`.
 
         Every guess is made here, once. By default the rows are those that pass --where, and the
-        features leave out constants, identifiers and the `named_columns`.
+        features leave out constants, identifiers, the `named_columns` and what gives --label away.
         """
         from foldwise.engine.options import change
         from foldwise.engine.setup.build_problem import build_unsupervised_problem
+        from foldwise.recipe.shaped import made_with
 
         reserved = {}
         for option, given in self.named_columns(spec).items():
@@ -181,6 +182,9 @@ class Analysis(Output[R], Generic[P, R]):
                 if name.casefold() in map(str.casefold, spec.features):
                     raise InputError(f'"{name}" is the {flag}, so it cannot be a feature.', option)
                 reserved[name] = f"used as {flag}"
+            for name in made_with(table, names) if option == "label" else ():
+                if name.casefold() not in map(str.casefold, spec.features):
+                    reserved.setdefault(name, f"made from the same values as {names[0]}")
         if isinstance(model := self.models.get(spec.model or self.default_model(spec)), Method):
             model.values(spec.params)
         problem = build_unsupervised_problem(table, spec, reserved)

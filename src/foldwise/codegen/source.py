@@ -19,6 +19,7 @@ _ALIASES = {"numpy": "np", "pandas": "pd"}
 _RENAMED = {"imblearn.pipeline:Pipeline": "ResamplingPipeline"}
 _CLUSTERING = "foldwise.engine.estimators.clustering"
 _CDIST = "scipy.spatial.distance:cdist"
+_OF_AN_ESTIMATOR = ("typing:Any", "typing:Self", "pandas:DataFrame", "sklearn.base:BaseEstimator")
 _COPIED = {
     f"{_CLUSTERING}:divisive": (),
     f"{_CLUSTERING}:k_medoids": ("collections.abc:Sequence",),
@@ -26,6 +27,14 @@ _COPIED = {
     f"{_CLUSTERING}:nearest": (_CDIST, "sklearn.neighbors:NearestNeighbors"),
     f"{_CLUSTERING}:numbers_by_size": (),
     f"{_CLUSTERING}:sample_rows": (),
+    "foldwise.engine.estimators.outliers:LevelShares": (
+        *_OF_AN_ESTIMATOR,
+        "sklearn.base:TransformerMixin",
+    ),
+    "foldwise.engine.estimators.outliers:OutlierFactor": (
+        *_OF_AN_ESTIMATOR,
+        "sklearn.neighbors:LocalOutlierFactor",
+    ),
     "foldwise.engine.models.gaussian:few_steps": (),
     "foldwise.engine.estimators.pairs:Pairs": (
         *("itertools:combinations", "typing:Any", "numpy:take"),

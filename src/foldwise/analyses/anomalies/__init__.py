@@ -1,0 +1,1 @@
+"""Ranking rows by how odd they are, with the columns that make them so."""

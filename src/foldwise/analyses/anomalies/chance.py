@@ -1,0 +1,88 @@
+"""What chance alone would give: the scores of structureless data, and a ranking of known rows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import stats
+from sklearn.metrics import auc, roc_curve
+
+from foldwise.analyses.anomalies.problem import AnomalyProblem, model_call, spell_class
+from foldwise.analyses.anomalies.result import Agreement
+from foldwise.analyses.matrix import shuffled, with_covariance
+from foldwise.codegen.call import build
+from foldwise.engine.predictions import Array
+
+DRAWS = 4
+DRAWN_ROWS = 4096
+RISK = 0.01
+"""About how often structureless data passes each test."""
+_TAIL = 5
+"""The top scores of each draw, from which the limit is extrapolated."""
+_FEW_VALUES = 12
+_MOST_CORRELATED = 500
+
+
+def structureless_scores(
+    problem: AnomalyProblem,
+    X: Array,
+    features: Mapping[str, Sequence[int]],
+    numbers: Sequence[int],
+    draw: int,
+) -> Array:
+    """Return the scores of rows like X's, from a model that is fitted to them.
+
+    Their `numbers` are normal, with X's correlations. Features with few values are shuffled.
+    """
+    random = np.random.default_rng([problem.spec.seed, draw])
+    drawn = shuffled(X, features, random)
+    few = min(_FEW_VALUES, len(X) // 3)
+    if smooth := [at for at in numbers if len(np.unique(X[:, at])) > max(few, 1)]:
+        normal = random.standard_normal((len(X), len(smooth)))
+        if len(smooth) <= _MOST_CORRELATED:
+            ranks = stats.rankdata(X[:, smooth], axis=0)  # so that outliers do not shape them
+            normal = with_covariance(stats.norm.ppf(ranks / (len(X) + 1)), normal)
+        drawn[:, smooth] = normal * X[:, smooth].std(axis=0)
+    return np.asarray(-build(model_call(problem, len(X))).fit(drawn).score_samples(drawn))
+
+
+def score_limit(draws: Sequence[Array], rows: int) -> float:
+    """Return the score that the oddest of so many structureless rows rarely passes.
+
+    The draws are too few to show it, so their top scores are taken to have an exponential tail.
+    """
+    scores = np.sort(np.concatenate(draws))
+    tail = max(min(_TAIL * len(draws), len(scores) // 4), 1)
+    start = scores[-tail - 1]
+    expected = rows * tail / len(scores)
+    return float(start + (scores[-tail:] - start).mean() * np.log(expected / RISK))
+
+
+def deviation_limit(cells: int) -> float:
+    """Return how many standard deviations from the mean so many normal values rarely reach."""
+    return float(stats.norm.isf(RISK / 2 / max(cells, 1)))
+
+
+def agreement(problem: AnomalyProblem, scores: Array) -> Agreement | None:
+    """Return how well the scores rank the known anomalies, if there is a label."""
+    if problem.label is None:
+        return None
+    labels = problem.table.frame[problem.label].iloc[problem.train]
+    scores = scores[labels.notna().to_numpy()]
+    is_known = labels.dropna().isin([problem.positive]).to_numpy()
+    known, rows = int(is_known.sum()), len(scores)
+    false, true, _ = roc_curve(is_known, scores)
+    # Interpolating counts a run of equal scores fairly, whatever the order of the file.
+    listed = false * (rows - known) + true * known
+    tops = sorted({known, *(top for top in (10, 100, 1000) if top < rows / 2)})
+    test = stats.mannwhitneyu(scores[is_known], scores[~is_known], alternative="greater")
+    shown = np.unique(np.searchsorted(false + true, np.linspace(0, 2, 201)).clip(max=len(true) - 1))
+    return Agreement(
+        label=problem.label,
+        positive=spell_class(problem.positive),
+        known=known,
+        rows=rows,
+        roc_auc=float(auc(false, true)),
+        beats_chance=bool(test.pvalue < RISK),
+        precision={top: float(np.interp(top, listed, true) * known / top) for top in tops},
+        curve=(tuple(false[shown].tolist()), tuple(true[shown].tolist())),
+    )

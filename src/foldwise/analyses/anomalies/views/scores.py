@@ -1,0 +1,110 @@
+"""Whether any row stands out, and how well the ranking finds known anomalies."""
+
+import math
+from collections import Counter
+
+from foldwise.analyses.anomalies.result import AnomaliesResult
+from foldwise.analyses.anomalies.views.opening import Run, scored_rows
+from foldwise.charts.chart import Axis, Bars, Histogram, Plot, Rule, Series
+from foldwise.engine.notices import NO_STRUCTURE
+from foldwise.text.numbers import count, percent, score
+from foldwise.views.blocks import Beside, Grid, Line, View
+from foldwise.views.links import Link, Rows
+from foldwise.views.result_view import result_view
+
+_MOST_COLUMNS = 30
+
+
+def verdict(result: AnomaliesResult) -> list[Line]:
+    """Return what was found, beside chance."""
+    lines = [Line(a.message, "warning") for a in result.alerts if a.code == NO_STRUCTURE.code]
+    if (known := result.agreement) and known.beats_chance:
+        found = f"Finds {known.label} = {known.positive}: ROC AUC {score(known.roc_auc)}"
+        top = f"{percent(known.precision[known.known])} of the top {count(known.known)}"
+        text = f"{found}, and {top} (by chance 0.5, and {percent(known.chance, 1)})."
+        lines.append(Line(text, "good"))
+    limit = f"{score(result.limit)}, the limit for structureless data"
+    if result.standing_out:
+        rows = count(result.standing_out, "row scores", "rows score")
+        lines.append(Line(f"{rows} above {limit}.", "muted" if known else "good"))
+    elif result.extreme:
+        rows = count(result.extreme, "row has", "rows have")
+        text = f"No score is above {limit}, but {rows} a value too far out for normal data."
+        lines.append(Line(text, "muted" if known else "info"))
+    elif known:
+        lines.append(Line(f"No score is above {limit}.", "muted"))
+    return lines
+
+
+def histogram(result: AnomaliesResult) -> Histogram:
+    rules = (Rule(result.limit, "limit"),) * (result.edges[0] < result.limit < result.edges[-1])
+    return Histogram("", result.edges, [result.counts], x=Axis("anomaly score"), rules=rules)
+
+
+def common_reasons(result: AnomaliesResult) -> Bars:
+    rows = result.top[: result.standing_out or max(result.rows.train // 20, 5)]
+    counts = Counter(reason.column for odd in rows for reason in odd.reasons)
+    names, values = zip(*counts.most_common(_MOST_COLUMNS), strict=True)
+    return Bars(f"Reasons for the top {count(len(rows), 'row')}", names, values)
+
+
+def roc_plot(result: AnomaliesResult) -> Plot:
+    assert result.agreement is not None
+    chance = Series((0, 1), (0, 1), style="guide")
+    x, y = Axis("false positive rate", (0, 1)), Axis("true positive rate", (0, 1))
+    title = f"ROC AUC {score(result.roc_auc)}"
+    return Plot(title, (chance, Series(*result.agreement.curve)), x, y)
+
+
+@result_view(
+    "scores",
+    "Scores",
+    "Scores",
+    help="The scores of all the rows. A forest's run from 0 to 1, and a local outlier factor is "
+    "about 1 for an ordinary row. The limit is what the same model rarely exceeds on as many rows "
+    "of normal data with the same correlations. Long tails pass it too, so odd need not be wrong.",
+)
+def scores(run: Run) -> View:
+    chart, edges = histogram(run.result), run.result.edges
+
+    def opens(at: int) -> Rows | None:
+        title = f"Scores from {score(edges[at])} to {score(edges[at + 1])}"
+        high = edges[at + 1] if at + 2 < len(edges) else math.inf
+        return scored_rows(run, title, edges[at], high) if run.result.counts[at] else None
+
+    return View("Scores", (*verdict(run.result), chart), (Link(chart, opens),))
+
+
+@result_view(
+    "columns",
+    "Columns",
+    "Scores",
+    order=1,
+    help="How often each column is a reason for the oddest rows. If one column explains nearly all "
+    "of them, it may just have a long tail, which --transform evens out.",
+)
+def columns(run: Run) -> View:
+    return View("Columns", (common_reasons(run.result),))
+
+
+@result_view(
+    "label",
+    "Known anomalies",
+    "Scores",
+    order=2,
+    help="How well the ranking finds the rows that --label marks. ROC AUC is the chance that a "
+    "known anomaly scores above another row. Precision is the share of known anomalies among the "
+    "top rows, and recall is the share of all known anomalies that those rows hold.",
+    applies=lambda result: result.agreement is not None,
+)
+def label(run: Run) -> View:
+    known = run.result.agreement
+    assert known is not None
+    rows = [
+        (count(top), percent(share), percent(known.chance, 1), percent(share * top / known.known))
+        for top, share in known.precision.items()
+    ]
+    grid = Grid(("top", "precision", "chance", "recall"), rows, text_columns=())
+    marked = f"{count(known.known)} of {count(known.rows, 'row')}"
+    about = Line(f"{known.label} = {known.positive} in {marked}.")
+    return View("Known anomalies", (about, Beside(((roc_plot(run.result),), (grid,)))))

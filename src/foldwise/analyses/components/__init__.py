@@ -1,0 +1,1 @@
+"""Principal components, and how many of them beat shuffled data."""
