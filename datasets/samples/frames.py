@@ -166,6 +166,32 @@ def _demand(days: int = 730) -> pd.DataFrame:
     return frame[~np.isin(day, random.choice(days - 100, 6, replace=False))].reset_index(drop=True)
 
 
+def _payments(rows: int = 2000, frauds: int = 20) -> pd.DataFrame:
+    random = np.random.RandomState(4)
+    items = 1 + random.poisson(3, rows)
+    amount = items * random.lognormal(2.3, 0.3, rows)
+    hour = random.normal(14, 3, rows).clip(6, 23).round()
+    distance = random.gamma(3, 3, rows)
+    method = random.choice(["tap", "chip", "online"], rows, p=[0.55, 0.3, 0.15]).astype(object)
+    fraud = random.choice(rows, frauds, replace=False)
+    large, far, at_night, typed = np.array_split(fraud, 4)
+    amount[large] *= random.uniform(4, 12, len(large))
+    distance[far] = random.uniform(80, 400, len(far))
+    hour[at_night] = random.randint(1, 5, len(at_night))
+    method[typed] = "typed in"
+    return pd.DataFrame(
+        {
+            "payment_id": [f"P{number}" for number in 10_000 + random.permutation(rows)],
+            "amount": amount.round(2),
+            "items": items,
+            "hour": hour.astype(int),
+            "km_from_home": distance.round(1),
+            "method": method,
+            "fraud": np.where(np.isin(np.arange(rows), fraud), "yes", "no"),
+        }
+    )
+
+
 _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "iris": _iris,
     "wine": _wine,
@@ -177,4 +203,5 @@ _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "houses": _houses,
     "demand": _demand,
     "shoppers": _shoppers,
+    "payments": _payments,
 }

@@ -24,6 +24,8 @@ BUILT_IN = {
     SUPERVISED: "foldwise.analyses.supervised.analysis:Supervised",
     "forecast": "foldwise.analyses.forecast.analysis:Forecast",
     "clusters": "foldwise.analyses.clusters.analysis:Clusters",
+    "components": "foldwise.analyses.components.analysis:Components",
+    "anomalies": "foldwise.analyses.anomalies.analysis:Anomalies",
 }
 
 

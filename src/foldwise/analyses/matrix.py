@@ -82,7 +82,7 @@ def chunks(problem: BaseProblem, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
         yield features.iloc[start : start + size]
 
 
-def with_model(preparation: Call, model: Call) -> Call:
+def with_model(preparation: Call, model: Call | str) -> Call:
     """Return a pipeline with one more step, `model`."""
     return replace(preparation, args=([*preparation.args[0], ("model", model)],))
 

@@ -108,7 +108,7 @@ NO_STRUCTURE = _notice(
 SAMPLED = _notice(
     "sampled",
     Severity.INFO,
-    "A step that compares all pairs of rows used a random sample of them.",
+    "A step that would take too much time or memory on all the rows used a random sample of them.",
 )
 FOLLOWS_CATEGORY = _notice(
     "follows-category",

@@ -127,6 +127,7 @@ def test_a_label_that_marks_nothing_is_refused(options, message):
 
 
 @BOTH
+@pytest.mark.filterwarnings("ignore:.*has no file of its own")
 def test_the_script_repeats_a_sampled_run(options, tmp_path, monkeypatch):
     monkeypatch.setattr(matrix, "MOST_CELLS", 6000)
     run = foldwise.anomalies("payments", label="fraud", where="hour > 1", **options)
@@ -145,7 +146,7 @@ def test_the_script_repeats_a_sampled_run(options, tmp_path, monkeypatch):
 def test_ranked_rows_open_their_records_and_the_report_quotes_none(tmp_path):
     frame = planted().assign(fault=lambda own: np.where(own.abs().max(axis=1) > 3, "yes", "no"))
     frame.loc[6, "b"] = 987.6
-    run = foldwise.anomalies(frame, label="fault", where="a < 2.2", **FACTOR)
+    run = foldwise.anomalies(frame, label="fault", where="a > -1.5", **FACTOR)
     context = run_context(run._stored)
     [link] = find_view("ranked", context.result).draw(context).links
     opened = link.opens(0).find()

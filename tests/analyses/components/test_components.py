@@ -9,7 +9,10 @@ from sklearn.preprocessing import StandardScaler
 import foldwise
 from foldwise.analyses import matrix
 from foldwise.datasets.read import read_table
+from foldwise.engine.options import make_spec
 from foldwise.errors import InputError
+from foldwise.recipe.read import read_shaped
+from foldwise.registry import find_analysis
 
 
 def noise(rows, columns, seed=0):
@@ -92,21 +95,18 @@ def test_what_cannot_be_done_is_refused(options, message):
 
 @pytest.mark.parametrize("analysis", ["components", "anomalies", "clusters"])
 def test_a_column_derived_from_the_label_is_left_out_unless_it_is_named(analysis):
-    from foldwise.engine.options import make_spec
-    from foldwise.recipe.shaped import read_shaped
-    from foldwise.registry import find_analysis
-
     def problem(**options):
         derive = {"hint": "length(species) + sepal_width", "area": "petal_length * petal_width"}
         given = {"analysis": analysis, "file": "iris", "label": "species", "derive": derive}
         spec = make_spec(given | options)
-        return find_analysis(analysis).setup(read_shaped(spec), spec)
+        return find_analysis(analysis).setup(read_shaped("iris", spec.reading, spec.recipe), spec)
 
     assert problem().left_out["hint"] == "made from the same values as species"
     assert "area" in problem().features
     assert problem(features="hint,area").features == ("hint", "area")
 
 
+@pytest.mark.filterwarnings("ignore:.*has no file of its own")
 def test_the_script_repeats_a_sampled_run_of_mixed_columns(tmp_path, monkeypatch):
     monkeypatch.setattr(matrix, "MOST_CELLS", 4000)
     rows = read_table("churn").frame

@@ -35,25 +35,19 @@ class Scored:
     agreement: Agreement | None
 
 
-@dataclass(frozen=True, eq=False)
-class Draw:
-    """One structureless table, like the rows that a fitted pipeline prepares."""
-
-    pipeline: Any
-    number: int
-
-
 def fit(problem: AnomalyProblem) -> Any:
     return build(pipeline_call(problem)).fit(problem.X.iloc[problem.sample])
 
 
-def perform(problem: AnomalyProblem, draw: Draw | None) -> Scored | Array:
+def perform(problem: AnomalyProblem, draw: int | None) -> Scored | Array:
+    """Score the table, or with the number of a draw, a structureless table like it."""
     if draw is None:
         return _scored(problem)
-    pipeline = draw.pipeline
-    X = _prepared(problem, pipeline, subsample(problem.sample, chance.DRAWN_ROWS))
+    pipeline = build(pipeline_call(problem)).set_params(model="passthrough")
+    rows = problem.X.iloc[subsample(problem.sample, chance.DRAWN_ROWS)]
+    X = np.asarray(pipeline.fit_transform(rows), dtype=float)
     features, numbers = columns_by_feature(origins(pipeline)), _numbers(problem, pipeline)
-    return chance.structureless_scores(problem, X, features, numbers, draw.number)
+    return chance.structureless_scores(problem, X, features, numbers, draw)
 
 
 def _prepared(problem: AnomalyProblem, pipeline: Any, rows: Array) -> Array:
@@ -99,10 +93,7 @@ def run(problem: AnomalyProblem, runner: Runner, shared: SharedFields) -> Findin
     model = (Candidate(problem.model),)
     runner.expect(1 + chance.DRAWS)
     found: Scored = outcomes_of(runner, [Unit((), model)])[0].value
-    # A draw needs only the preparation, and a forest is slow to send to another process.
-    preparation = found.pipeline[:-1]
-    preparation.steps.append(("model", "passthrough"))
-    units = [Unit((at,), model, work=Draw(preparation, at)) for at in range(chance.DRAWS)]
+    units = [Unit((at,), model, work=at) for at in range(chance.DRAWS)]
     draws = [outcome.value for outcome in outcomes_of(runner, units)]
     limit = chance.score_limit(draws, len(problem.train))
     standing_out = int(np.count_nonzero(found.scores > limit + 1e-9))

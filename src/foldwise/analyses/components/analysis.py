@@ -56,8 +56,7 @@ class Components(Analysis["ComponentsProblem", ComponentsResult]):
     def perform(self, problem: ComponentsProblem, unit: Unit, candidate: Candidate) -> Outcome:
         from foldwise.analyses.components.running import check, fit
 
-        value = fit(problem) if unit.work is None else check(problem, unit.work)
-        return Outcome(candidate=candidate, value=value)
+        return Outcome(candidate=candidate, value=check(problem) if unit.fold else fit(problem))
 
     def run(self, problem: ComponentsProblem, runner: Runner) -> Findings[ComponentsResult]:
         from foldwise.analyses.components.running import run

@@ -18,7 +18,7 @@ from foldwise.analyses.components.problem import (
     preparation_call,
 )
 from foldwise.analyses.components.result import Check, ComponentsResult
-from foldwise.analyses.matrix import columns_by_feature, shuffled
+from foldwise.analyses.matrix import columns_by_feature, shuffled, with_model
 from foldwise.codegen.call import build
 from foldwise.datasets.reading import Kind
 from foldwise.engine import notices
@@ -65,9 +65,10 @@ def _usual_count(width: int) -> int:
     return min(max(MOST_LOADINGS // width, FEWEST_KEPT), MOST_KEPT)
 
 
-def check(problem: ComponentsProblem, pipeline: Any) -> tuple[Check, ...]:
+def check(problem: ComponentsProblem) -> tuple[Check, ...]:
     """Return Horn's parallel analysis, with each feature shuffled in place of normal noise."""
-    X = np.asfortranarray(pipeline[:-1].transform(problem.X.iloc[problem.sample]), dtype=float)
+    pipeline = build(with_model(preparation_call(problem), "passthrough"))
+    X = np.asfortranarray(pipeline.fit_transform(problem.X.iloc[problem.sample]), dtype=float)
     X = X - X.mean(axis=0)
     features, seed = columns_by_feature(origins(pipeline)), problem.spec.seed
     count, random = min(_usual_count(X.shape[1]), *X.shape), np.random.default_rng(seed)
@@ -100,7 +101,7 @@ def run(
     model = (Candidate("pca"),)
     runner.expect(2)
     fitted: Fitted = outcomes_of(runner, [Unit((), model)])[0].value
-    checks = outcomes_of(runner, [Unit((0,), model, work=fitted.pipeline)])[0].value
+    checks = outcomes_of(runner, [Unit((0,), model)])[0].value
     pca = fitted.pipeline[-1]
     loadings = pca.components_[: max(MOST_LOADINGS // pca.n_features_in_, FEWEST_KEPT)]
     shared["alerts"] = (*_doubts(checks), *shared["alerts"], *_sampling(problem))
