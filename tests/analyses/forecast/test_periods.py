@@ -94,6 +94,9 @@ def test_irregular_readings_are_averaged():
 
 def test_an_incomplete_month_is_not_taken_for_a_fall():
     days = dated(pd.date_range("2020-01-01", "2022-06-10"))
+    assert set_up(days, frequency="monthly").layout.aggregate == "mean"  # these are not counts
+    days["y"] = days["y"].round()
+    assert "too low" in said(set_up(days.drop(index=99), frequency="monthly"))["missing-periods"]
     problem = set_up(days, frequency="monthly")
     np.testing.assert_allclose(
         problem.panel.values[0], days.resample("MS", on="at")["y"].sum()[:-1]

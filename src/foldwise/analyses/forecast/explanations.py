@@ -88,6 +88,7 @@ def parts(run: StoredRun, series: int = 0) -> Parts:
 
     times, values = _filled(run, series)
     seasons = [season for season in run.result().seasons if 2 * season < len(values)]
+    seasons[1:] = [season for season in seasons[1:] if 3 * season <= len(values)]
     effects = {}
     if seasons:
         jumps = dict.fromkeys(("trend_jump", "low_pass_jump"), seasons[0] // 8 + 1)

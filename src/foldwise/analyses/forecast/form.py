@@ -23,6 +23,7 @@ class ForecastForm(SpecForm):
         found = super().refinements(name)
         if name == "time":
             found = self.column_choices(name, (Kind.DATE, Kind.NUMERIC))
+            found["label"] = name
             found["choices"] = {"guess": ()} | dict(list(found["choices"].items())[1:])
         if name == "series":
             found = self.column_choices(

@@ -57,7 +57,7 @@ def choose_inputs(
             if reason and is_named:
                 raise InputError(f'"{name}" cannot be a feature here: {reason}.', "features")
         if not (reason or is_named):
-            if is_number and len(values) > 20 and (np.diff(values) == 1).all():
+            if is_number and len(values) > 20 and _counts_rows(np.diff(values)):
                 reason = "row number"
             elif given < needed and not is_number:
                 reason = "no future values"
@@ -79,3 +79,7 @@ def _unusable(kind: Kind, values: "pd.Series[float]", width: int) -> str:
     if not len(values) or (values == values.iloc[0]).all():
         return "constant" if len(values) else "empty"
     return "too many levels" if width > _MOST_LEVELS else ""
+
+
+def _counts_rows(steps: Array) -> bool:
+    return bool((steps > 0).all() and np.median(steps) == 1)

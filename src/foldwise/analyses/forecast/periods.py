@@ -22,9 +22,9 @@ _LEVELS = (
 _TOTALS = r"total|sales|amount|quantity|qty|units|count|cnt|revenue|orders|sold|spend|demand"
 _NOUNS = {"sum": "total", "mean": "mean", "last": "last value", "max": "largest value"}
 _FILLS = {
-    "interpolate": "They are interpolated from the values known at each origin, and never scored.",
-    "previous": "They take the previous value, and are never scored.",
-    "zero": "They count as 0.",
+    "interpolate": "Missing values are interpolated, and never scored.",
+    "previous": "Missing values take the previous one, and are never scored.",
+    "zero": "Missing values count as 0.",
 }
 _LEAST_FILLED = 0.1
 
@@ -93,10 +93,11 @@ class Periods:
             return "sum"
         # Only early values, so that no later one can change a past forecast.
         early = pd.Series(self.values[self.times <= np.quantile(self.times, 0.25)])
-        is_smooth = self.are_events and (
-            early.autocorr() > 0.5 or 0 < early.std() < early.mean() / 5
-        )
-        return "sum" if is_common and not is_smooth and (early < 0).mean() < 0.2 else "mean"
+        if self.are_events:
+            is_level = early.autocorr() > 0.5 or 0 < early.std() < early.mean() / 5
+        else:  # Readings that are made into longer periods add up only if they are counts.
+            is_level = self.calendar is not self.own_calendar and bool((early % 1).any())
+        return "sum" if is_common and not is_level and (early < 0).mean() < 0.2 else "mean"
 
     @cached_property
     def fill(self) -> str:
@@ -141,7 +142,7 @@ class Periods:
 
     def remarks(self, series_column: str | None) -> list[Alert]:
         """Return what was done. `series_column` would tell the rows of a period apart."""
-        said = [self._repeated(series_column), self._missing()]
+        said = [self._repeated(series_column), self._missing(), self._short_totals()]
         if self.calendar.cycle > 1 and not FREQUENCY.of(self.spec):
             closed = self.calendar.cycle - len(self.calendar.kept)
             message = f"{closed:,} of every {self.calendar.cycle:,} periods never have a row"
@@ -163,7 +164,8 @@ class Periods:
             )
             message += f"{count(repeated, noun)} {has} their {_NOUNS[self.aggregate]}."
         hours = self.times[self._starts(self.positions)[self.sizes > 1]] // HOUR % 24
-        if repeated and self.calendar.size <= HOUR and self.dated and np.all(hours <= 3):
+        is_by_clock = self.calendar.unit == "second" and self.calendar.size <= HOUR
+        if repeated and is_by_clock and np.all(hours <= 3):
             message += " This happens when the clocks go back."
         if series_column:
             fix = Fix(f"Forecast each {series_column}", {"series": series_column})
@@ -187,4 +189,18 @@ class Periods:
             f"No value for {missing:,} of {count(whole, self.noun)}. {_FILLS[self.fill]}",
             fix=Fix(f"{label} the missing {self.noun}s", {"fill": other}),
             severity=Severity.WARNING if is_grave else None,
+        )
+
+    def _short_totals(self) -> Alert | None:
+        own = self.own_calendar
+        if own is None or own is self.calendar or self.are_events or self.aggregate != "sum":
+            return None
+        steps = np.diff(own.positions(self.times))
+        if not (missing := int((steps[np.diff(self.series) == 0] - 1).clip(0).sum())):
+            return None
+        return notices.MISSING_PERIODS.alert(
+            f"No value for {count(missing, frequency.period_of(own))}, so the totals of some "
+            f"{self.noun}s are too low.",
+            fix=Fix(f"Take each {self.noun}'s mean", {"aggregate": "mean"}),
+            severity=Severity.WARNING,
         )

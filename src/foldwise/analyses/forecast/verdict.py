@@ -85,12 +85,21 @@ def _no_better(problem: ForecastProblem, found: Forecasts, result: ForecastResul
     # Beside a far better baseline, the last value is not the one to beat.
     if ((best := result.baseline).metrics["mae"] or 0) < 0.6 * (theirs or 0):
         theirs, words = best.metrics["mae"], BASELINE_WORDS[best.model]
-    is_ahead = ours is not None and theirs is not None and ours < 0.8 * theirs
-    opening = "Nothing beats" if result.model == AUTO else f"{result.model} does not beat"
-    beyond = " by more than chance" if ours is not None and ours < (theirs or 0) else ""
+    if result.model == result.baseline.model:
+        message = f"{result.model} is itself the best baseline. To improve on it, try auto."
+        return no_better_than_baseline.alert(message, severity=Severity.INFO)
+    # Luck alone often puts a model a little ahead on a random walk.
+    share = 0.8 if words == BASELINE_WORDS["naive"] else 0.95
+    is_ahead = ours is not None and theirs is not None and ours < share * theirs
+    if is_ahead:
+        opening = f"Ahead of {words}, but that may be chance"
+    else:
+        subject = "Nothing beats" if result.model == AUTO else f"{result.model} does not beat"
+        beyond = " by more than chance" if ours is not None and ours < (theirs or 0) else ""
+        opening = f"{subject} {words}{beyond}"
     origins = count(len(result.by_origin), "origin")
     return no_better_than_baseline.alert(
-        f"{opening} {words}{beyond}: MAE {score(ours)} against {score(theirs)}, from {origins}.",
+        f"{opening}: MAE {score(ours)} against {score(theirs)}, from {origins}.",
         severity=Severity.WARNING if is_ahead or result.model in BASELINES else None,
     )
 

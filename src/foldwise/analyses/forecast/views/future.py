@@ -17,7 +17,7 @@ _PAN_STEPS = 4
 """The presses that move the plot by its own width."""
 
 
-def _zooms(run: Run) -> list[str]:
+def _spans(run: Run) -> list[str]:
     usual = usual_span(run.result)
     spans = (usual, usual // 3, usual * 3, usual * 10, usual * 30)
     shorter = [str(span) for span in spans if span < run.result.periods]
@@ -42,17 +42,17 @@ def _panned(run: Run, back: str, steps: int) -> str:
     "Plot",
     "Forecast",
     choices=(
-        Choice("zoom", _zooms),
+        Choice("span", _spans),
         SERIES,
         Choice("back", _pans, arrows=True, step=_panned),
     ),
     help="The history, and the forecast that is made from all of it. The shaded interval should "
     "hold each value as often as its level says. The arrow keys move back and forth in time, and "
-    "the zoom is the number of past periods in view.",
+    "the span, which is the number of past periods in view, zooms.",
 )
-def forecast(run: Run, zoom: str, series: str, back: str) -> View:
-    span = run.result.periods if zoom == ALL else int(zoom)
-    return View("Forecast", (forecast_plot(run, series, span, int(back)),))
+def forecast(run: Run, span: str, series: str, back: str) -> View:
+    periods = run.result.periods if span == ALL else int(span)
+    return View("Forecast", (forecast_plot(run, series, periods, int(back)),))
 
 
 def forecast_grid(run: Run, series: str, most: int | None = None) -> Grid:

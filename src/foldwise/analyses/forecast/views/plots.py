@@ -62,7 +62,7 @@ def forecast_plot(run: Run, series: str, span: int, back: int = 0) -> Plot:
         for own in (future.prediction, future.lower, future.upper)
     )
     return Plot(
-        title_of(run, series),
+        f"Forecast of {title_of(run, series)}",
         (history, Series(times, middle, "forecast", colour=1)),
         x=time_axis(run),
         bands=(Band(times, low, high, f"{run.result.level:g}% interval", colour=1),),
@@ -90,7 +90,8 @@ def past_plot(run: Run, series: str, only: Stretch | None = None) -> Plot:
             level = f"{run.result.level:g}%"
             bands.append(Band(times, plotted(own.lower), plotted(own.upper), level, colour=1))
     rules = tuple(Rule(found.times[own.start - 1]) for own in stretches if horizon > 3 or only)
-    return Plot(title_of(run, series), tuple(lines), time_axis(run), Axis(), tuple(bands), rules)
+    title = f"Past {'forecast' if only else 'forecasts'} of {title_of(run, series)}"
+    return Plot(title, tuple(lines), time_axis(run), Axis(), tuple(bands), rules)
 
 
 def _history(found: Trace, shown: slice, label: str = "history") -> Series:

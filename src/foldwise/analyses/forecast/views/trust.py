@@ -128,11 +128,12 @@ def by_series(run: Run, metric: str) -> View:
 def coverage(run: Run) -> View:
     result = run.result
     steps, level = range(1, result.horizon + 1), result.level / 100
+    shares = plotted([own.coverage for own in result.by_step])
     lines = (
-        Series(steps, plotted([own.coverage for own in result.by_step]), "measured", "points"),
+        Series(steps, shares, "measured", "line" if result.horizon > 1 else "marker"),
         Series((0.5, result.horizon + 0.5), (level, level), f"{result.level:g}%", "guide"),
     )
-    x, y = Axis(f"{result.period}s ahead", whole=True), Axis(limits=(0, 1))
+    x, y = Axis(f"{result.period}s ahead", whole=True), Axis(limits=(min(0.5, *shares), 1))
     words = f"The {result.level:g}% intervals held {percent(result.coverage)} of past values"
     words += f", and {percent(result.test.coverage)} of the test set." if result.test else "."
     origins = _parts_grid("forecast from", result.by_origin, "mae")
