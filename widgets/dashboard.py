@@ -46,6 +46,7 @@ def stretches(blocks: Sequence[Block]) -> bool:
 class _CardPanel(ViewPanel):
     """Shows as much as fits of a card that opens in full, and scrolls any other."""
 
+    fills = True
     target: Target | None = None
 
     @property
@@ -53,7 +54,7 @@ class _CardPanel(ViewPanel):
         return self.target is not None
 
     def compose_page(self, width: int, height: int | None) -> Page:
-        page = lay_out(self.view.blocks if self.view else (), width, height, self.look, fill=True)
+        page = super().compose_page(width, height)
         return Page(page.lines[:height], page.placed) if self.target else page
 
     def action_choose(self) -> None:
@@ -77,18 +78,12 @@ class Dashboard(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rows: Cards = ()
         self._panes: list[tuple[Pane, _CardPanel]] = []
         self._shown: tuple[Cards, Size] = ((), Size())
 
-    @property
-    def panels(self) -> list[ViewPanel]:
-        """The panel of each card that is shown, in reading order."""
-        return [panel for _, panel in self._panes[: sum(map(len, self._rows))]]
-
     def show(self, rows: Cards, size: Size) -> None:
         """Show these cards in a space of `size`. With none, the dashboard is hidden."""
-        self._rows = rows = [row for row in rows if row]
+        rows = [row for row in rows if row]
         self.display = bool(rows)
         if not rows or (rows, size) == self._shown:
             return

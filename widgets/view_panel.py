@@ -38,6 +38,9 @@ class ViewPanel(LineView):
         *(keys.LEFT, keys.RIGHT, keys.CHOOSE, keys.ZOOM),
     ]
 
+    fills = False
+    """Whether plots take all the height, past a good shape."""
+
     @dataclass
     class Opened(Message):
         """Enter was pressed on something that leads to `target`."""
@@ -87,7 +90,9 @@ class ViewPanel(LineView):
         return len(self._page.lines)
 
     def compose_page(self, width: int, height: int | None) -> Page:
-        return lay_out(self.view.blocks if self.view else (), width, height, self.look)
+        return lay_out(
+            self.view.blocks if self.view else (), width, height, self.look, fill=self.fills
+        )
 
     def line(self, y: int) -> Text:
         y += self.scroll_offset.y
@@ -181,9 +186,7 @@ class ViewPanel(LineView):
 
 class _ZoomedPanel(ViewPanel):
     DEFAULT_CSS = "_ZoomedPanel:focus { border-left: blank; }"
-
-    def compose_page(self, width: int, height: int | None) -> Page:
-        return lay_out(self.view.blocks if self.view else (), width, height, self.look, fill=True)
+    fills = True
 
     def zoom_to(self, chart: Block | None) -> None:
         if self.screen.is_active:

@@ -90,11 +90,11 @@ class ResultsBody(Horizontal):
 
     def _share(self, content: Content, size: Size | None) -> None:
         """Give related panes the space below the view, or else beside it, if there is enough."""
-        used = size and self.view_pane.used(size - FRAME)
+        used = self.view_pane.used(size - FRAME) if size else None
         width = height = None
         cards: Cards = ()
         spare = Size()
-        if size and used:
+        if size and used is not None:
             below = Size(size.width, size.height - used.height - FRAME.height)
             own_width = max(used.width + FRAME.width + 1, _LEAST_VIEW_WIDTH)
             beside = Size(size.width - own_width, size.height)

@@ -67,6 +67,7 @@ class ViewPane(Vertical):
 
     def show(self, view: View, run: StoredRun | None, size: Size | None) -> None:
         """Show a view of `run`. `size` is the room that it has, if not the whole window."""
+        self._whole.fills = size is not None
         size = size or Size(self.app.size.width, self.app.size.height - _REST_OF_SCREEN)
         if (view, size) == (self.view, self._room) and run is self._run:
             return

@@ -296,6 +296,10 @@ async def test_a_pane_of_the_overview_opens_its_view_and_escape_comes_back(
         await user.press("escape", "down")
         assert user.app.screen.position.view.name == "alerts"
         assert "ROC, out of fold" in user.text()  # in the space that the alerts leave
+        await user.press("down", "down")
+        assert "Press Enter to compute" in user.text() and "ROC, out of fold" in user.text()
+        await user.press("enter")
+        assert "fitted rows" in user.text() and "ROC, out of fold" not in user.text()
 
 
 async def test_the_worst_errors_go_past_100_and_open_their_records(drive, no_worker):
