@@ -314,9 +314,11 @@ async def test_the_worst_errors_go_past_100_and_open_their_records(drive, no_wor
         await user.press("end")
         assert f"{len(wrong)} of {len(wrong)} rows" in user.text()
         await user.press("enter")
+        assert f"Why row {wrong.row[mildest] + 1} " in user.text()
+        await user.press("v")
         assert f"Row {wrong.row[mildest] + 1} " in user.text()
         assert f"{frame.x[wrong.row[mildest]]:.3f}" in user.text()
-        await user.press("left", "escape")
+        await user.press("escape", "[", "escape")
         assert f"{len(wrong) - 1} of {len(wrong)} rows" in user.text()
 
 
