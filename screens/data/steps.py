@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -22,7 +23,6 @@ from foldwise.recipe.spec import Derive, Join
 from foldwise.screens.background import work
 from foldwise.screens.data.shaping import Shaping
 from foldwise.screens.data.step_list import Step
-from foldwise.screens.session.paths import relative_path
 from foldwise.text.numbers import count, percent
 from foldwise.views.blocks import Grid
 from foldwise.widgets.caption import Caption
@@ -118,10 +118,10 @@ class Steps(Vertical):
 def _shown(step: Step) -> str:
     if step.option == "join":
         join = Join.parse(step.text)
-        return str(replace(join, file=relative_path(join.file)))
+        return str(replace(join, file=Path(join.file).name))
     if step.option == "derive":
         return step.text.replace("=", " = ", 1)
-    return relative_path(step.text) if step.option == "append" else step.text
+    return Path(step.text).name if step.option == "append" else step.text
 
 
 def _outcomes(table: Table, steps: list[Step]) -> dict[Step, str]:

@@ -31,7 +31,7 @@ from foldwise.views.blocks import Line, View, charts_in
 from foldwise.views.explore.describe import table_facts
 from foldwise.views.explore.pages import Choices, Listing, Page, PairGrid
 from foldwise.views.explore.pairs import MOST_SCATTERED, scatterable
-from foldwise.views.explore.tabs import TABS, Tab
+from foldwise.views.explore.tabs import TABS, Tab, tabs_for
 from foldwise.widgets.bars import Hint
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.heatmap import Heatmap
@@ -43,8 +43,7 @@ from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 T = TypeVar("T")
 
-_SIDE_ENTRIES = [("", tab.title) for tab in TABS]
-_ENTER_LABELS = {"inspect": "inspect", "zoom": "this pair", "column": "this column"}
+_ENTER_LABELS = {"inspect": "inspect", "zoom": "enlarge", "column": "this column"}
 _CHOICE_OF = {"measure": "method", "preview": "transform", "scatter": "scattered"}
 _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CHOICE_OF)
 
@@ -54,7 +53,7 @@ class ExploreScreen(BaseScreen):
     ExploreScreen {
         TabStrip { margin: 0 1; }
         #side { width: 17; }
-        #side > #tabs { height: 10; }
+        #side > #tabs { height: 11; }
     }
     """
     AUTO_FOCUS = ""
@@ -65,9 +64,10 @@ class ExploreScreen(BaseScreen):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._tabs = TabStrip([tab.title for tab in TABS])
+        self._offered = tabs_for(None)
+        self._tabs = TabStrip([tab.title for tab in self._offered])
         self._side, self._facts, self._view = SideList(), Caption(), PageView()
-        self._side.show(_SIDE_ENTRIES, 0)
+        self._show_side()
         self._choices = Choices()
         self._shown: tuple[Tab, type] | None = None
         self._up_to_date = False
@@ -84,7 +84,7 @@ class ExploreScreen(BaseScreen):
 
     @property
     def _tab(self) -> Tab:
-        return TABS[self._tabs.active]
+        return self._offered[self._tabs.active]
 
     @property
     def _problem(self) -> Problem | None:
@@ -111,6 +111,10 @@ class ExploreScreen(BaseScreen):
     def follow(self, changed: set[Change]) -> None:
         session, table = self.session, self.session.table
         if Change.TABLE in changed:
+            tab, self._offered = self._tab, tabs_for(table)
+            active = self._offered.index(tab) if tab in self._offered else 0
+            self._tabs.show([own.title for own in self._offered], active)
+            self._show_side()
             self._summary = cache(partial(summarise, table)) if table else None
             kept = (
                 name for name in self._choices.scattered if table and name in scatterable(table)
@@ -194,7 +198,7 @@ class ExploreScreen(BaseScreen):
             work(self, self.focused.plain_text, copy, group="copy")
 
     def on_tab_strip_changed(self) -> None:
-        self._side.show(_SIDE_ENTRIES, self._tabs.active)
+        self._show_side()
         self._blank = self._profile is not None
         if self._profile:
             self._load_page()
@@ -304,6 +308,9 @@ class ExploreScreen(BaseScreen):
     def action_undo_fix(self) -> None:
         self.session.set_spec(self._fixed.pop()[0])
         self.notify("The fix is undone.")
+
+    def _show_side(self) -> None:
+        self._side.show([("", label) for label in self._tabs.labels], self._tabs.active)
 
     def _choose(self, choices: Choices) -> None:
         self._choices = choices

@@ -9,7 +9,18 @@ import click
 from foldwise.cli import flags
 from foldwise.cli.printing import print_json, print_view
 
-VIEWS = ("overview", "columns", "missing", "target", "pairs", "heatmap", "scatter", "alerts", "all")
+VIEWS = (
+    "overview",
+    "columns",
+    "missing",
+    "target",
+    "pairs",
+    "heatmap",
+    "scatter",
+    "time",
+    "alerts",
+    "all",
+)
 _ROWS_IN_VIEW = ("target", "task", "positive", "features", "drop", "where", "bin_target")
 _SPLIT = ("seed", "test_size", "stratify", "group", "time", "shuffle")
 

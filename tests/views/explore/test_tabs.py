@@ -18,7 +18,7 @@ from foldwise.views.explore.glance import glance
 from foldwise.views.explore.missing import missing_view
 from foldwise.views.explore.pages import Choices, Listing, PairGrid
 from foldwise.views.explore.printed import tabs_view
-from foldwise.views.explore.tabs import TABS
+from foldwise.views.explore.tabs import TABS, tabs_for
 from foldwise.views.explore.target import target_view
 from foldwise.views.text import plain
 
@@ -184,3 +184,13 @@ def test_every_tab_can_be_printed(frame):
     for words in ("Overview", "Missing together", "against sold", "Spearman", "Scatter matrix"):
         assert words in text
     assert "--transform size=log" in text
+
+
+def test_a_dated_table_has_its_means_over_time(frame):
+    assert "Time" not in [tab.title for tab in tabs_for(read_table(frame))]
+    frame["day"] = pd.Timestamp("2021-03-01") + pd.to_timedelta(np.arange(200) % 25, "D")
+    found = profile(read_table(frame))
+    (tab,) = (tab for tab in tabs_for(found.table) if tab.title == "Time")
+    entry = next(own for own in tab.page(found, Choices()).entries if own.name == "price")
+    (plot,) = charts_in(entry.draw())
+    assert plot.series[0].y == pytest.approx(frame.groupby("day").price.mean().tolist())

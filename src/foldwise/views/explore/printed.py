@@ -6,7 +6,7 @@ from foldwise.engine.profiling.profile import Profile
 from foldwise.errors import InputError
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.pages import Choices, Listing, PairGrid
-from foldwise.views.explore.tabs import TABS, Tab
+from foldwise.views.explore.tabs import TABS, Tab, tabs_for
 
 _DRAWN = 3
 """How many entries of a ranked list are drawn, unless columns are named."""
@@ -24,7 +24,9 @@ def tabs_view(
     """Return the tabs with these names, or every tab for `all`, with the charts of `columns`."""
     if "target" in names and not profile.outcomes:
         raise InputError("The target view needs a target. Name one with --target.", "target")
-    tabs = [tab for tab in TABS if tab.title.lower() in names or "all" in names]
+    tabs = (
+        tabs_for(profile.table) if "all" in names else [t for t in TABS if t.title.lower() in names]
+    )
     shown = (tab for tab in tabs if tab.choice != "target" or profile.outcomes)
     views = (view for tab in shown for view in _views(profile, tab, choices, columns))
     return View(profile.table.name, tuple(titled(views)))
@@ -44,7 +46,7 @@ def _views(
         entries = page.entries
         if columns:
             entries = [entry for entry in entries if not {*entry.columns}.isdisjoint(columns)]
-        if tab.choice in ("target", "method"):
+        if tab.title in ("Target", "Pairs", "Time"):
             entries = (
                 entries[: _DRAWN * len(columns)] if columns else entries[page.start :][:_DRAWN]
             )

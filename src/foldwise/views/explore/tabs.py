@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
+from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
 from foldwise.engine.data_checks import CHECKS
 from foldwise.engine.profiling.profile import Profile
@@ -27,6 +28,7 @@ from foldwise.views.explore.missing import (
     missing_view,
     patterns_view,
 )
+from foldwise.views.explore.over_time import date_columns, time_page
 from foldwise.views.explore.pages import Choices, Entry, Listing, Page, PairGrid
 from foldwise.views.explore.pairs import default_scattered, heatmap, pair_view, scatter_matrix
 from foldwise.views.explore.target import target_view
@@ -262,9 +264,20 @@ TABS = (
         "scattered",
     ),
     Tab(
+        "Time",
+        "The target and each number along the table's dates. A trend or a jump means that rows "
+        "from one period may not tell how a model does in another.",
+        time_page,
+    ),
+    Tab(
         "Alerts",
         "What may mislead a model, gravest first. A fix changes the form on the Model screen, "
         "never your file.",
         _alerts,
     ),
 )
+
+
+def tabs_for(table: Table | None) -> list[Tab]:
+    """Return the tabs that suit a table: Time only if it has dates."""
+    return [tab for tab in TABS if tab.page is not time_page or (table and date_columns(table))]
