@@ -42,6 +42,7 @@ from foldwise.widgets.view_panel import ViewPanel
 _SHAPE_ROWS = 20_000
 _WORD_AT_END = re.compile(rf"""(?:{QUOTED}|[^'"])*?("[^"]*|(?<![\w"'])\w*)""")
 _START = "Type a name, an equals sign and an SQL expression, or choose a usual one."
+_SIGNS = "Go on with + - * / for numbers, || for text, or = < > and, or, not for conditions."
 _NO_PREVIEW = "The result shows here as you type."
 _EXPRESSION = "Text goes in 'single quotes', and a name with spaces in \"double quotes\"."
 
@@ -169,6 +170,9 @@ class DeriveDialog(Dialog[Derive]):
     def _fill_in(self, template: Template, chosen: list[str]) -> None:
         """Ask for a template's columns and setting in turn, and then write its expression."""
 
+        def picked(name: str) -> None:
+            self._fill_in(template, [*chosen, name])
+
         def write(setting: str = "") -> None:
             self._write(_written(template.step(chosen, setting)))
 
@@ -182,7 +186,7 @@ class DeriveDialog(Dialog[Derive]):
             pick = Pick(
                 f"{which} column", rows, self._column, template.help, shapes=column_shapes(table)
             )
-            self.app.push_screen(pick, if_answered(lambda n: self._fill_in(template, [*chosen, n])))
+            self.app.push_screen(pick, if_answered(picked))
         elif template.setting:
             check = partial(template.step, chosen)
             prompt = Prompt(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from textual.app import ComposeResult
@@ -120,7 +120,7 @@ class GroupsDialog(Dialog[Subset]):
 
     def _show(self, counted: _Counted) -> None:
         self._counted, grouping = counted, counted.grouping
-        orders = {"": -np.arange(len(grouping.labels)), "rows": grouping.counts}
+        orders: dict[str, Any] = {"": -np.arange(len(grouping.labels)), "rows": grouping.counts}
         orders |= {mean_heading(own): own.values for own in (*counted.targets, *counted.others)}
         if not grouping.binned and (np.diff(grouping.counts[:-1]) <= 0).all():
             del orders["rows"]  # They are in that order already.

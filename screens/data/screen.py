@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
@@ -147,7 +148,7 @@ class DataScreen(BaseScreen):
     def on_mount(self) -> None:
         self.query_one("#body").styles.padding = 0
 
-    def on_resize(self) -> None:
+    def on_resize(self, event: events.Resize) -> None:
         self._show_side()
 
     def follow(self, changed: set[Change]) -> None:

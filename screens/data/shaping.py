@@ -71,7 +71,7 @@ class Shaping:
             self._ask_join(put)
         elif option == "append" and not old:
             dialog = OpenDialog(self.session, "Append the rows of")
-            self._push(dialog, if_answered(lambda file: put(absolute_path(file))))
+            self._push(dialog, lambda file: put(absolute_path(file)) if file else None)
         elif option == "rename" and not old:
             table = self._table
             pick = Pick("Rename which column?", column_rows(table), shapes=column_shapes(table))

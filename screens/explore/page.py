@@ -127,7 +127,8 @@ class PageView(Container):
             row, at, total = 0, self.list.row, len(page.entries)
         else:
             row, at, total = self.heatmap.row, self.heatmap.column, len(page.matrix.columns)
-        first = max(min(at - at % self._count, total - self._count), 0)
+        start = page.start if isinstance(page, Listing) else 0
+        first = max(min(at - (at - start) % self._count, total - self._count), 0)
         places = range(total)[first : first + self._count]
         if (wanted := (row, places, self._across, self._brief)) == self._drawn:
             self.app.workers.cancel_node(self)

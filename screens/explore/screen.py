@@ -51,7 +51,7 @@ _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CH
 class ExploreScreen(BaseScreen):
     DEFAULT_CSS = """
     ExploreScreen {
-        TabStrip { margin: 0 1; }
+        TabStrip { padding: 0 1; }
         #side { width: 17; }
         #side > #tabs { height: 11; }
     }

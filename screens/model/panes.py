@@ -23,7 +23,7 @@ class FormPanes(Horizontal):
     DEFAULT_CSS = """
     FormPanes {
         & > Vertical { width: 1fr; }
-        #field { height: 2fr; }
+        #field { height: 12; }
         #columns, #rows { height: 3fr; }
         #alerts { height: 2fr; }
     }
@@ -59,7 +59,8 @@ class FormPanes(Horizontal):
             at = names.index(field.shown) if field.shown in names else 0
             first = max(at - 2, 0) if names[_FEW_CHOICES:] else 0
             rows = [(name, *field.choices[name]) for name in names[first:]]
-            blocks.append(Grid((), rows, text_columns=(0, 1), marked=(at - first,), asides=(1,)))
+            grid = Grid((), rows, text_columns=(0, 1), marked=(at - first,), asides=(1,))
+            blocks.append(grid)
         self._show("field", View(field.label if field else "Form", tuple(blocks)))
 
     def show_problem(self, problem: Any) -> None:

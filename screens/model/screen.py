@@ -55,9 +55,9 @@ class ModelScreen(BaseScreen):
     DEFAULT_CSS = """
     ModelScreen {
         #form { padding: 0; }
-        #about { height: 2; margin: 0 1; }
+        #about { height: 2; padding: 0 1; }
         #about.long { height: auto; max-height: 6; }
-        #command { max-height: 3; margin: 0 1; }
+        #command { max-height: 3; padding: 0 1; }
     }
     """
 

@@ -107,7 +107,7 @@ def _by_value(levels: Groups, values: Floats, distinct: int) -> Groups:
     examples = np.zeros(len(levels.labels))
     examples[levels.codes] = values
     order = np.append(np.argsort(examples[:own]), np.arange(own, len(examples)))
-    return Groups([levels.labels[at] for at in order], np.argsort(order)[levels.codes])
+    return Groups([levels.labels[at] for at in order.tolist()], np.argsort(order)[levels.codes])
 
 
 def _periods(seconds: Floats, distinct: Floats) -> Groups:

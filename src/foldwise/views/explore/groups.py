@@ -24,7 +24,7 @@ def groups_grid(
     sizes, total = grouping.counts[listed].tolist(), max(int(grouping.counts.sum()), 1)
     means = [*targets, *others]
     columns = [
-        [grouping.labels[at] for at in listed],
+        [grouping.labels[at] for at in listed.tolist()],
         [count(size) for size in sizes],
         [percent(size / total) for size in sizes],
         *(mean_cells(each, listed) for each in means),

@@ -75,7 +75,7 @@ def missing_column_view(profile: Profile, name: str) -> View:
         title = f"{name} (missing), in rows {low + 1:,} to {high:,}"
         return rows_of(table, title, lambda: low + np.flatnonzero(lacks[low:high]), name)
 
-    blocks = (grid, *rates_note(profile, targets), chart)
+    blocks: tuple[Block, ...] = (grid, *rates_note(profile, targets), chart)
     return View(name, blocks, (group_link(grid, table, grouping), Link(chart, opens)))
 
 

@@ -11,10 +11,10 @@ from foldwise.engine.data_checks import CHECKS
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.sketch import Sketch
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
+from foldwise.engine.stats.distribution import BINS
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, SparkColumn, View
 from foldwise.views.explore.columns import (
-    FEW_VALUES,
     brief_column_view,
     column_view,
     gist,
@@ -63,7 +63,7 @@ def _first_worth_seeing(
 
 def _first_histogram(profile: Profile, entries: Sequence[Entry]) -> int:
     columns = profile.summary.columns.values()
-    varied = {own.name for own in columns if own.kind == "numeric" and own.distinct > FEW_VALUES}
+    varied = {own.name for own in columns if own.kind == "numeric" and own.distinct > BINS}
     return _first_worth_seeing(profile, entries, varied)
 
 
