@@ -82,7 +82,7 @@ class DeriveDialog(Dialog[Derive]):
         self._field.select_on_focus = False
         self._message = Caption(id="message")
         self._words, self._cells, self._shape = (
-            PickList(),
+            PickList(empty=_SIGNS),
             TableView(empty=_NO_PREVIEW),
             ViewPanel(),
         )
