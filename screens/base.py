@@ -246,6 +246,12 @@ class BaseScreen(Screen[None]):
         elif run:
             predict_a_file(self.session, run)
 
+    def action_check(self) -> None:
+        from foldwise.screens.actions.check import check_a_file
+
+        if run := self._finished_run("check"):
+            check_a_file(self.session, run)
+
     def action_export(self) -> None:
         from foldwise.screens.actions.export import ExportDialog
 
@@ -263,7 +269,7 @@ class BaseScreen(Screen[None]):
             return self.session.analysis.can_compare
         if action == "auto":
             return "budget" in self.session.analysis.options
-        if action == "predict" and (run := self.chosen_run()):
+        if action in ("predict", "check") and (run := self.chosen_run()):
             with suppress(FoldwiseError):  # Predicting reports a run that cannot be read.
                 return run.analysis.can_predict
         return True

@@ -33,6 +33,7 @@ _SECTIONS = {
         Key("skip", "X", "skip", "Skip the candidate that is being fitted"),
         Key("open_test", "t", "test set", "Open the sealed test set (it asks first)"),
         Key("predict", "p", "predict", "Predict on a file, or on typed values"),
+        Key("check", "W", "check", "Check the model on new rows: drift, scores and retraining"),
         Key("export", "e", "export", "Export a script, notebook, model, report or spec"),
         Key("open", "o", "open", "Open a file or a sample"),
         *map(_row, (keys.FILTER, keys.BACK, keys.ZOOM, keys.COPY)),

@@ -54,7 +54,9 @@ TICK_ALL = _key("dialog.tick_all", "tab", "Tick all the rows that are listed, or
 YES = _key("dialog.yes", "y,Y", "Answer yes")
 NO = _key("dialog.no", "n,N", "Answer no")
 FILE = _key("predict.file", "f", "In Predict, choose a file to predict")
-RETRAIN = _key("predict.retrain", "a", "In Predict, retrain the model on all rows")
+RETRAIN = _key(
+    "predict.retrain", "a", "In Predict, retrain on all rows; in a check, with the new ones"
+)
 SAVE_PREDICTIONS = _key("predict.save", "e,w", "In a file's predictions, save them")
 NOTES = _key("predict.notes", "n", "In a file's predictions, read all the notes")
 PREVIOUS_ROW = _key("explain.previous_row", "left_square_bracket", "Explain the previous row")

@@ -23,6 +23,7 @@ DEMOS = (
     "imbalance",
     "leak",
     "clusters",
+    "next-month",
 )
 """The demos that come with foldwise, in the order to watch them."""
 

@@ -1,15 +1,17 @@
 """What the report says of a supervised run."""
 
+from foldwise.analyses.supervised.plain_report import opening
 from foldwise.analyses.supervised.views.scope import row_account
 from foldwise.codegen.source import Source
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.preprocessing.pipeline import pipeline_call
 from foldwise.engine.result import Result
+from foldwise.engine.threshold_rule import describe_rule
 from foldwise.engine.training.build_result import winner_of
 from foldwise.exports.report.sections import Part, ReportFacts
 from foldwise.runs.store.run import StoredRun
-from foldwise.text.numbers import count
+from foldwise.text.numbers import count, score
 from foldwise.views.split import split_sentence
 
 
@@ -29,6 +31,10 @@ def report_facts(run: StoredRun) -> ReportFacts:
         ("ranked by", METRICS[result.metric].label),
         ("seed", str(run.spec.seed)),
     ]
+    if run.spec.calibrate:
+        design.append(("calibration", "a sigmoid, fitted on folds inside each fit"))
+    if rule := run.spec.threshold:
+        design.append(("threshold", f"{score(result.threshold)}: {describe_rule(rule)}"))
     parts = []
     if result.model != AUTO:  # A blend has no single pipeline.
         pipeline = Source().assign("pipeline", pipeline_call(run.problem(), winner_of(result)))
@@ -40,4 +46,5 @@ def report_facts(run: StoredRun) -> ReportFacts:
         design=design,
         parameters=result.params,
         parts=tuple(parts),
+        opening=opening,
     )

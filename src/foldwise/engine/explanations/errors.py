@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,8 +10,9 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.explanations.features import FEW_VALUES, features
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.result import Metrics
+from foldwise.engine.result import Metrics, Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError, suggest
 
@@ -24,6 +25,10 @@ MOST_COLUMNS = 60
 LONGEST_CELL = 200
 MOST_GROUPS = 30
 BINS = 5
+FEW_ROWS = 20
+RESAMPLES = 200
+WORSE_BY = 0.2
+"""How much further from a perfect score than the others a group must be to stand out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +58,10 @@ class GroupScore:
     metrics: Metrics
     bias: float | None
     """The mean residual."""
+    interval: tuple[float, float] | None = None
+    """The 95% bootstrap interval of the first metric."""
+    is_worse: bool = False
+    """Whether it scores clearly worse than the other groups do."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +89,21 @@ def cell(context: Context, actual: str, predicted: str) -> ErrorRows:
 
 
 @explanation("by-group")
-def by_group(context: Context, column: str) -> GroupScores:
+def by_group(context: Context, column: str, metric: str | None = None) -> GroupScores:
     """Score the held-out rows of each level of a column, or of each band of its numbers."""
     problem, rows = context.problem, context.held_out
     groups = groups_of(problem, problem.table.find(column, "view"), rows.row)
     parts = ((label, rows.take(groups.codes == at)) for at, label in enumerate(groups.labels))
-    scores = tuple(_group_score(context, label, part) for label, part in parts if len(part))
-    return GroupScores(scores, _group_score(context, "all", rows))
+    metric = metric or context.result.metric
+    scores = [_group_score(context, metric, label, part) for label, part in parts if len(part)]
+    judged = (replace(one, is_worse=_is_worse(one, scores, metric)) for one in scores)
+    return GroupScores(tuple(judged), _group_score(context, metric, "all", rows))
+
+
+def group_metrics(result: Result) -> list[str]:
+    """Return the metrics that groups are scored by, the run's own first."""
+    plain = ["mae"] if result.task is Task.REGRESSION else ["accuracy", "precision", "recall"]
+    return list(dict.fromkeys([result.metric, *plain]))
 
 
 def is_wrong(rows: Predictions) -> Array:
@@ -188,14 +205,13 @@ def groups_of(problem: Problem, name: str, rows: Array) -> Groups:
     return Groups([*labels, "(missing)"], np.where(codes < 0, len(labels), codes))
 
 
-def _group_score(context: Context, label: str, rows: Predictions) -> GroupScore:
+def _group_score(context: Context, metric: str, label: str, rows: Predictions) -> GroupScore:
     from foldwise.engine.scoring.scores import score
 
-    problem, metric = context.problem, context.result.metric
+    problem = context.problem
     regression = problem.task is Task.REGRESSION
-    plain = ["mae"] if regression else ["accuracy", "precision", "recall"]
     weighs = rows.weight is None or rows.weight.any()
-    names = list(dict.fromkeys([metric, *plain]))
+    names = list(dict.fromkeys([metric, *group_metrics(context.result)]))
     errors = rows.actual - rows.predicted
     return GroupScore(
         label=label,
@@ -204,4 +220,32 @@ def _group_score(context: Context, label: str, rows: Predictions) -> GroupScore:
         if weighs
         else dict.fromkeys(names),
         bias=float(np.average(errors, weights=rows.weight)) if regression and weighs else None,
+        interval=_interval(problem, rows, metric) if weighs else None,
     )
+
+
+def _interval(problem: Problem, rows: Predictions, metric: str) -> tuple[float, float] | None:
+    from foldwise.engine.scoring.bootstrap import FEWEST_UNITS, middle, resampled_scores, units_of
+
+    if len(np.unique(rows.row)) < FEW_ROWS:
+        return None
+    # A level may be a single site or period, whose own rows are then what varies.
+    units = units_of(problem, rows)
+    units = units if len(np.unique(units)) >= FEWEST_UNITS else rows.row
+    ends = middle(resampled_scores(metric, [(problem, rows)], units, RESAMPLES)[:, 0])
+    # With no mistake to draw again, the bootstrap would claim certainty.
+    return ends if ends and ends[0] < ends[1] else None
+
+
+def _is_worse(group: GroupScore, groups: list[GroupScore], name: str) -> bool:
+    """The other groups' mean is the yardstick, since a pooled ROC AUC is above every group's."""
+    metric, own = METRICS[name], group.metrics[name]
+    others = [
+        (v, one.rows) for one in groups if one is not group and (v := one.metrics[name]) is not None
+    ]
+    if own is None or group.interval is None or not others:
+        return False
+    rest = sum(value * rows for value, rows in others) / sum(rows for _, rows in others)
+    shortfall = 1 - rest if metric.higher_is_better else rest
+    clearly = min(map(metric.loss, group.interval)) > metric.loss(rest)
+    return clearly and metric.loss(own) - metric.loss(rest) > WORSE_BY * shortfall

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from foldwise.charts.chart import Chart, Matrix
 from foldwise.charts.matrix import Cells
-from foldwise.exports.report.sections import Report
+from foldwise.exports.report.sections import Report, ReportSection
 from foldwise.text.safe import safe
 from foldwise.views.blocks import Branch, Grid, Line, View, leaves
 from foldwise.views.grid import charts_as_text
@@ -25,7 +25,8 @@ _LIST_START = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
 def markdown(report: Report) -> str:
     """Return the document. No string in it becomes markup, wherever it came from."""
     paragraphs = [f"# {_escape(report.title)}", _paragraph(report.summary)]
-    for section in report.sections:
+    opening = [ReportSection("In short", report.opening)] if report.opening else []
+    for section in (*opening, *report.sections):
         paragraphs.append(f"## {_escape(section.title)}")
         for part in section.parts:
             if part.title and part.title != section.title:

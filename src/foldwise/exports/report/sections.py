@@ -1,7 +1,7 @@
 """What a report says, as blocks: every view of the run, then its data, choices and versions."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -47,6 +47,8 @@ class Report:
     title: str
     summary: str
     sections: tuple[ReportSection, ...]
+    opening: tuple[Part, ...] = ()
+    """The first screen, in plain words. If there is one, a page folds its sections."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,9 +64,11 @@ class ReportFacts:
     parameters: Mapping[str, object]
     parts: tuple[Part, ...] = ()
     """More for the section on choices."""
+    opening: Callable[[RunContext], tuple[Part, ...]] = lambda run: ()
+    """Gives the first screen. A costly explanation may raise `NotComputedError`."""
 
 
-class _NotComputedError(Exception):
+class NotComputedError(Exception):
     """A view needs a costly explanation that nobody has asked for yet."""
 
 
@@ -74,7 +78,7 @@ def gather(run: StoredRun) -> Report:
     title = f"{run.name}: {facts.title}" if run.name else facts.title
     summary = " · ".join([run.header.table_name, *facts.summary, f"run {run.id} of {day}"])
     sections = (*_results(run), _data(run, facts), _choices(run, facts), _versions(run))
-    return Report(title, summary, sections)
+    return Report(title, summary, sections, facts.opening(_frugal(run)))
 
 
 def usual_facts(run: StoredRun) -> ReportFacts:
@@ -107,7 +111,7 @@ def _frugal(run: StoredRun) -> RunContext:
 
     def fetch(explanation: Explanation[Any], arguments: Arguments) -> Any:
         if explanation.costly and not quick and not run.explanation(explanation.name, arguments):
-            raise _NotComputedError
+            raise NotComputedError
         return subject.fetch(explanation, arguments)
 
     return replace(subject, fetch=fetch)
@@ -116,7 +120,7 @@ def _frugal(run: StoredRun) -> RunContext:
 def _part(view: ResultView, subject: RunContext) -> Part:
     try:
         return Part(view.title, view.draw(subject, _used_columns(view, subject)).blocks, view.help)
-    except _NotComputedError:
+    except NotComputedError:
         command = f"foldwise show {subject.id} --view {view.name}"
         reason = f"Slow to compute for this run. To include it, first run: {command}"
     except InputError as error:

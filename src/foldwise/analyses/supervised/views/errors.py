@@ -12,10 +12,12 @@ from foldwise.analyses.supervised.views.classes import has_confusion
 from foldwise.analyses.supervised.views.held_rows import held_rows, measure_name
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations.errors import (
+    FEW_ROWS,
     MOST_COLUMNS,
     ErrorRows,
     by_group,
     cell,
+    group_metrics,
     groups_of,
     is_wrong,
     worst,
@@ -27,6 +29,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import MISSING, count, number, score
 from foldwise.text.safe import shorten
+from foldwise.text.wording import listed
 from foldwise.views.blocks import BarColumn, Grid, Line, View
 from foldwise.views.links import Link, Listing, Rows
 from foldwise.views.result_view import Choice, RunContext, result_view
@@ -36,7 +39,6 @@ if TYPE_CHECKING:
 
 PAGE = 3
 CELL_WIDTH = 24
-FEW_ROWS = 20
 
 
 def _pages(run: RunContext[Result]) -> Sequence[str]:
@@ -116,31 +118,32 @@ def rows_view(run: RunContext[Result], actual: str, predicted: str, columns: str
     "By category",
     Group.ERRORS,
     order=1,
-    choices=(Choice("column", _group_columns),),
+    choices=(
+        Choice("column", _group_columns),
+        Choice("metric", lambda run: group_metrics(run.result)),
+    ),
     help="The held-out score within each level of a column, which need not be a feature. Numbers "
-    "and dates are cut into bands. A good overall score can hide a group that is served badly. "
+    "and dates are cut into bands. A good overall score can hide a group that is served badly: "
+    "one is marked if its whole interval is worse than the other groups' score, and by much. "
     "Bias is the mean of actual less predicted, so above zero the model guesses too low there. "
     "Scores of a few rows are mostly luck, and a group of one class has no ROC AUC.",
 )
-def by_category(run: RunContext[Result], column: str) -> View:
-    found = run.explain(by_group, column=column)
-    regression = run.result.task is Task.REGRESSION
-    header = (column, "rows", *(METRICS[name].label for name in found.overall.metrics))
-    rows = [
-        (
-            *(group.label, count(group.rows)),
-            *map(score, [*group.metrics.values(), *([group.bias] if regression else [])]),
-        )
-        for group in (*found.groups, found.overall)
-    ]
-    title = f"Scores by {column}, {held_out_words(run)}"
-    ranking = [group.metrics.get(run.result.metric) for group in (*found.groups, found.overall)]
+def by_category(run: RunContext[Result], column: str, metric: str) -> View:
+    found = run.explain(by_group, column=column, metric=metric)
+    groups, regression = (*found.groups, found.overall), run.result.task is Task.REGRESSION
+    first, *others = (METRICS[name].label for name in found.overall.metrics)
+    rows = []
+    for group in groups:
+        own, *more = map(score, [*group.metrics.values(), *([group.bias] if regression else [])])
+        interval = " to ".join(map(score, group.interval or ())) or MISSING
+        rows.append((group.label, count(group.rows), own, interval, *more))
     grid = Grid(
-        (*header, "bias") if regression else header,
+        (column, "rows", first, "95% interval", *others, *["bias"] * regression),
         rows,
-        title,
-        marked=(len(rows) - 1,),
-        charts=(BarColumn(ranking, after=len(header), header=header[2]),),
+        f"Scores by {column}, {held_out_words(run)}",
+        text_columns=(0, 3),
+        marked=tuple(at for at, group in enumerate(groups) if group.is_worse),
+        charts=(BarColumn([group.metrics[metric] for group in groups], after=2),),
     )
 
     def its_rows(at: int) -> Rows:
@@ -153,6 +156,8 @@ def by_category(run: RunContext[Result], column: str) -> View:
 
     few = any(group.rows < FEW_ROWS for group in found.groups)
     notes = [Line(f"Scores of fewer than {FEW_ROWS} rows are mostly luck.", "muted")] * few
+    if worse := [group.label for group in found.groups if group.is_worse]:
+        notes.insert(0, Line(f"Clearly worse in {first}: {listed(worse)}.", "warning"))
     return View("Scores by category", (grid, *notes), (Link(grid, its_rows),))
 
 

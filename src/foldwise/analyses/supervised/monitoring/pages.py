@@ -1,0 +1,113 @@
+"""The pages of the app's check on new rows, which the worker draws one at a time.
+
+The app imports this module for its values, so what is heavy is imported where it is used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from foldwise.engine.spec import Spec
+from foldwise.runs.store.run import StoredRun
+from foldwise.views.blocks import Line, View
+
+T = TypeVar("T")
+
+DRIFT, SCORES = "drift", "overview"
+_DRIFT_HELP = (
+    "How the new rows differ from the training rows. A column's distance is the share of its rows "
+    "that would have to change for the two to look alike. It has drifted from 0.1 up, if that is "
+    "more than chance. Drift matters most in columns of high importance. It does not prove that "
+    "the model is worse: the scores do, once the actual values are known."
+)
+_SCORES_HELP = (
+    "The stored model on these rows, beside the baseline and its original scores. Runs are "
+    "compared on the rows that none of them was fitted to. If the paired interval leaves out 0, "
+    "the difference is more than luck."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """Which rows to check, and against which further runs."""
+
+    source: str
+    started: int
+    """Tells one check from the next, since the file may have changed in between."""
+    others: tuple[Path, ...] = ()
+    may_look: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    view: View
+    help: str = ""
+    tabs: dict[str, str] = field(default_factory=dict)
+    """The titles of the further pages, by name, once the rows are scored."""
+    choice: str = ""
+    """What can be chosen on this page, from `options`."""
+    options: tuple[str, ...] = ()
+    needs_look: bool = False
+
+
+def page(run: StoredRun, check: Check, name: str, chosen: str | None) -> Page:
+    """Return one page, with `chosen` as the value of its choice."""
+    return (_drift if name == DRIFT else _scores)(run, check, name, chosen)
+
+
+def _drift(run: StoredRun, check: Check, name: str, chosen: str | None) -> Page:
+    from foldwise.analyses.supervised.monitoring.drift_view import by_concern, drift_view
+    from foldwise.analyses.supervised.monitoring.drifting import drift_from_run
+
+    found = _cached(run, DRIFT, check.started, lambda: drift_from_run(run, check.source, Spec()))
+    view = drift_view(found, [chosen] if chosen else [])
+    return Page(
+        view=_with_notes(view, found.notes),
+        help=_DRIFT_HELP,
+        choice="column",
+        options=tuple(column.name for column in by_concern(found)),
+    )
+
+
+def _scores(run: StoredRun, check: Check, name: str, chosen: str | None) -> Page:
+    from foldwise.analyses.supervised.monitoring.score_views import context_of, draw, views_of
+    from foldwise.analyses.supervised.monitoring.scoring import SealedRowsError, score_runs
+
+    runs = [run, *map(StoredRun, check.others)]
+    try:
+        scoring = _cached(
+            run,
+            SCORES,
+            check,
+            lambda: score_runs(runs, check.source, Spec(), may_look=check.may_look),
+        )
+    except SealedRowsError as error:
+        return Page(view=View("Scores", (Line(str(error), "warning"),)), needs_look=True)
+    views = {name: view for name, view in views_of(scoring).items() if name != "rows"}
+    tabs = {name: view.title for name, view in views.items()}
+    if name not in views:
+        return Page(view=_with_notes(draw(scoring), scoring.notes), help=_SCORES_HELP, tabs=tabs)
+    context = context_of(scoring.models[0], scoring.metric)
+    choices = {one.name: tuple(one.options(context)) for one in views[name].choices[:1]}
+    choice, options = next(iter(choices.items()), ("", ()))
+    return Page(
+        view=draw(scoring, name, {choice: chosen} if chosen else {}),
+        help=views[name].help,
+        tabs=tabs,
+        choice=choice if options[1:] else "",
+        options=options,
+    )
+
+
+def _cached(run: StoredRun, name: str, key: object, compute: Callable[[], T]) -> T:
+    if run.cache.get(slot := f"check {name}", [None])[0] != key:
+        run.cache[slot] = (key, compute())
+    value: T = run.cache[slot][1]
+    return value
+
+
+def _with_notes(view: View, notes: tuple[str, ...]) -> View:
+    return View(view.title, (*view.blocks, *(Line(note, "muted") for note in notes)))
