@@ -13,7 +13,7 @@ from pathlib import Path
 
 NAMES = (
     *("search", "comparing", "automl", "scale", "reading", "profiling", "shaping"),
-    *("explaining", "clusters", "jobs", "startup", "keys", "results", "link"),
+    *("explaining", "clusters", "forecasting", "jobs", "startup", "keys", "results", "link"),
 )
 
 

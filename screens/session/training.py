@@ -215,7 +215,9 @@ class Training:
             session.go("model")
             self._app.notify(str(session.problem_error), severity="error")
         elif session.table is not None:
-            self._app.push_screen(pick_target(session.table, goals=rows), if_answered(chosen))
+            table = session.table
+            likely = next((label for label, each in goals.items() if each.is_likely(table)), None)
+            self._app.push_screen(pick_target(table, likely, rows), if_answered(chosen))
 
     def _started(self, select: Callable[[T], None], screen: str, job: T) -> None:
         once_started = self.once_started

@@ -146,6 +146,10 @@ class Analysis(Output[R], Generic[P, R]):
         """Return whether the form shows an option. `problem` is None until the spec is valid."""
         return True
 
+    def is_likely(self, table: Table) -> bool:
+        """Return whether a table plainly calls for this analysis, which `r` then offers first."""
+        return False
+
     def default_model(self, spec: Spec) -> str:
         return next(iter(self.models), self.name)
 
