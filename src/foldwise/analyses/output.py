@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import cached_property
 from importlib import import_module
@@ -208,14 +208,8 @@ class Output(Generic[R]):
         """The kinds of export that its runs have."""
         code = ("script", "notebook") if self._overrides("script") else ()
         held_out = ("predictions",) if self._overrides("held_out_rows") else ()
-        return (
-            *self.tables,
-            *code,
-            *(["model"] if self.exports_model else []),
-            "report",
-            *held_out,
-            "spec",
-        )
+        model = ("model",) if self.exports_model else ()
+        return (*self.tables, *code, *model, "report", *held_out, "spec")
 
     def exported_rows(self, run: StoredRun, kind: str) -> Iterable[pd.DataFrame]:
         """Return the rows of an export that is a table, in one or more parts."""
