@@ -14,7 +14,7 @@ from textual.dom import DOMNode
 
 from foldwise.errors import FoldwiseError
 from foldwise.screens.dialogs.basic import ErrorDialog
-from foldwise.widgets.paused_drawing import drawing_resumed
+from foldwise.widgets.frame.paused_drawing import drawing_resumed
 
 T = TypeVar("T")
 

@@ -25,8 +25,8 @@ from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.text.numbers import count, percent
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Bar, Hint, KeyBar, TopBar, hints_for
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import Bar, Hint, KeyBar, TopBar, hints_for
 from foldwise.widgets.key_names import is_typed, spell
 
 if TYPE_CHECKING:

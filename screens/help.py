@@ -12,7 +12,7 @@ from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.key import DIALOGS, EVERYWHERE, MOVING
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.key_names import without_arrows
 from foldwise.widgets.view_panel import ViewPanel
 

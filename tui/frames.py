@@ -10,7 +10,7 @@ from textual.app import App
 
 from foldwise.tui.keyboard import caught_up
 from foldwise.tui.textual_patches.screens import draw_now, lay_out_if_needed, skip_held_frames
-from foldwise.widgets.paused_drawing import pause_drawing
+from foldwise.widgets.frame.paused_drawing import pause_drawing
 
 _MOST_LAYOUTS = 4
 """A widget that learns its size can change its height, and then need a scrollbar."""

@@ -13,8 +13,8 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.message import Message
 
-from foldwise.charts.canvas import flush_left
 from foldwise.charts.inline import BarScale
+from foldwise.charts.text_layout import flush_left
 from foldwise.widgets import keys
 from foldwise.widgets.cursor_view import CursorView
 from foldwise.widgets.text_field import TextField

@@ -6,8 +6,8 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from foldwise.charts.canvas import wrap
 from foldwise.charts.look import Look
+from foldwise.charts.text_layout import wrap
 from foldwise.widgets.appearance import look_of
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from foldwise.charts.canvas import heading
 from foldwise.charts.chart import Bars, Boxes, Dots, Histogram, Matrix
 from foldwise.charts.draw import draw
 from foldwise.charts.look import Look
+from foldwise.charts.text_layout import heading
 from foldwise.views.blocks import Grid
 from foldwise.views.grid import GridLayout
 from foldwise.views.layout import Page, Placed

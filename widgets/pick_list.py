@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from foldwise.charts.canvas import heading
+from foldwise.charts.text_layout import heading
 from foldwise.views.blocks import Grid, View
 from foldwise.views.grid import GridLayout
 from foldwise.widgets.cursor_view import CursorMessage, CursorView, highlighted

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from rich.text import Text
 
-from foldwise.charts.canvas import flush_left, flush_right, widest
+from foldwise.charts.text_layout import flush_left, flush_right, widest
 from foldwise.text.safe import safe
 from foldwise.widgets.cursor_view import CellView, CursorMessage
 

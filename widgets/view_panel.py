@@ -18,7 +18,7 @@ from foldwise.views.layout import Page, lay_out
 from foldwise.views.links import Link, Target
 from foldwise.views.text import plain
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Hint, KeyBar, hints_for
+from foldwise.widgets.frame.bars import Hint, KeyBar, hints_for
 from foldwise.widgets.line_view import LineView
 from foldwise.widgets.link_cursor import LinkCursor
 

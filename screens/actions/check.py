@@ -28,7 +28,7 @@ from foldwise.screens.session.session import Session
 from foldwise.text.numbers import score
 from foldwise.views.blocks import Line, View
 from foldwise.widgets import keys
-from foldwise.widgets.bars import KeyBar, hints_for
+from foldwise.widgets.frame.bars import KeyBar, hints_for
 from foldwise.widgets.pane import Pane
 from foldwise.widgets.tab_strip import TabStrip
 from foldwise.widgets.view_panel import ViewPanel

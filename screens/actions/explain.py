@@ -12,7 +12,11 @@ from textual.binding import BindingType
 
 from foldwise.analyses.supervised import explaining
 from foldwise.analyses.supervised.explaining import RowExplanation, SourceRow
-from foldwise.analyses.supervised.views.features.contributions import journey, signed, value_words
+from foldwise.analyses.supervised.views.features.contributions import (
+    base_to_prediction,
+    signed,
+    value_words,
+)
 from foldwise.charts.palette import Role
 from foldwise.engine.prediction.inputs import Input
 from foldwise.engine.profiling.browsing import cells
@@ -24,8 +28,8 @@ from foldwise.screens.actions.what_if import WhatIfDialog, certainty, headline
 from foldwise.screens.dialogs.basic import CLOSE
 from foldwise.text.safe import literal, shorten
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.form import Row
+from foldwise.widgets.frame.bars import LabelledKeys
 
 _ACTUAL_WIDTH = 24
 
@@ -141,7 +145,7 @@ class ExplainDialog(WhatIfDialog):
         outcome = found.outcome
         lines: list[tuple[str, Role | None]] = [
             (headline(outcome) + self._actual(), "accent"),
-            (journey(found), None),
+            (base_to_prediction(found), None),
         ]
         if outcome.interval or outcome.threshold is not None or len(outcome.probabilities) > 2:
             lines.append((certainty(outcome), None))

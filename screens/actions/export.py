@@ -16,7 +16,7 @@ from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import CLOSE, Dialog, MessageDialog
 from foldwise.views.blocks import Grid
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pick_list import PickList
 
 

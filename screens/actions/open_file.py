@@ -14,7 +14,7 @@ from foldwise.screens.session.paths import Suggestion, completion, suggestions
 from foldwise.screens.session.session import Session
 from foldwise.views.blocks import Grid
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
 

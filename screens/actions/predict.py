@@ -18,7 +18,7 @@ from foldwise.screens.session.session import Session
 from foldwise.text.numbers import count
 from foldwise.text.safe import shorten
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
+from foldwise.widgets.frame.bars import LabelledKeys
 
 _TITLE_NAME = 36
 

@@ -24,8 +24,8 @@ from foldwise.text.numbers import count
 from foldwise.views.links import RowSet
 from foldwise.views.record import table_of
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import LabelledKeys
 
 _TOO_LARGE = "The file is too large to list here, but its predictions can be saved."
 

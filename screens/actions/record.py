@@ -17,7 +17,7 @@ from foldwise.views.blocks import View
 from foldwise.views.links import RowSet
 from foldwise.views.record import record_grid
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.view_panel import ViewPanel
 
 

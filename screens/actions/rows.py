@@ -26,8 +26,8 @@ from foldwise.text.numbers import count
 from foldwise.views.links import Rows
 from foldwise.views.record import table_of
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Hint, KeyBar, LabelledKeys, hints_for
 from foldwise.widgets.caption import StatusLine
+from foldwise.widgets.frame.bars import Hint, KeyBar, LabelledKeys, hints_for
 from foldwise.widgets.pane import Pane
 from foldwise.widgets.table_view import TableColumn, TableView
 

@@ -18,9 +18,9 @@ from foldwise.screens.actions.save_file import save_as
 from foldwise.screens.dialogs.basic import CANCEL, Dialog, MessageDialog
 from foldwise.text.numbers import count
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.form import Form, Row
+from foldwise.widgets.frame.bars import LabelledKeys
 
 _SAVE = "save"
 _FIELDS = {

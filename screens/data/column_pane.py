@@ -16,7 +16,7 @@ from foldwise.screens.background import work
 from foldwise.widgets.line_view import LineView
 
 if TYPE_CHECKING:
-    from foldwise.views.explore.glance import Glance
+    from foldwise.views.explore.column_preview import ColumnPreview
 
 _REST_SECONDS = 0.05
 """Longer than between the repeats of a held key, which so draws no column that it passes."""
@@ -26,58 +26,58 @@ _FOR_PANES = ("charts.histogram", "screens.data.steps")
 
 
 class ColumnLine(LineView, can_focus=False):
-    """Describes a column in one line. It computes in a thread, and tells `on_glance` too."""
+    """Describes a column in one line. It computes in a thread, and tells `on_preview` too."""
 
     DEFAULT_CSS = "ColumnLine { height: 1; }"
 
-    def __init__(self, on_glance: Callable[[Glance], None]) -> None:
+    def __init__(self, on_preview: Callable[[ColumnPreview], None]) -> None:
         super().__init__()
-        self._on_glance = on_glance
-        self._glance: Glance | None = None
+        self._on_preview = on_preview
+        self._preview: ColumnPreview | None = None
         self._asked: tuple[Table, object, str] | None = None
-        self._compute = lru_cache(64)(_glance)
+        self._compute = lru_cache(64)(_preview)
 
     def describe(self, table: Table, problem: object, name: str, *, charts: bool) -> None:
         if self._asked and self._asked[:2] != (table, problem):
-            self._compute = lru_cache(64)(_glance)  # Let go of the earlier table.
+            self._compute = lru_cache(64)(_preview)  # Let go of the earlier table.
         elif self._asked == (table, problem, name):
             return
         self._asked, compute = (table, problem, name), self._compute
 
-        def job() -> Glance:
+        def job() -> ColumnPreview:
             time.sleep(_REST_SECONDS)
             if charts:
                 for module in _FOR_PANES:
                     import_module(f"foldwise.{module}")
             return compute(table, problem, name)
 
-        work(self, job, self._show, group="glance")
+        work(self, job, self._show, group="preview")
 
     @property
-    def glance(self) -> Glance | None:
-        return self._glance
+    def preview(self) -> ColumnPreview | None:
+        return self._preview
 
     def fit(self, width: int, height: int | None) -> int:
         return 1
 
     def line(self, y: int) -> Text:
-        if y or self._glance is None:
+        if y or self._preview is None:
             return Text()
-        look, glance = self.look, self._glance
-        name = look.name(glance.view.title, self.size.width // 3)
+        look, preview = self.look, self._preview
+        name = look.name(preview.view.title, self.size.width // 3)
         line = Text.assemble(
-            " ", (name, "bold"), " ", sparkline(glance.heights, _SPARKLINE, look), " "
+            " ", (name, "bold"), " ", sparkline(preview.heights, _SPARKLINE, look), " "
         )
-        return line + look.text(glance.words, "muted", self.size.width - line.cell_len)
+        return line + look.text(preview.words, "muted", self.size.width - line.cell_len)
 
-    def _show(self, glance: Glance) -> None:
-        self._glance = glance
+    def _show(self, preview: ColumnPreview) -> None:
+        self._preview = preview
         self.refresh()
-        self._on_glance(glance)
+        self._on_preview(preview)
 
 
-def _glance(table: Table, problem: object, name: str) -> Glance:
+def _preview(table: Table, problem: object, name: str) -> ColumnPreview:
     from foldwise.engine.profiling.targets import Targets
-    from foldwise.views.explore.glance import glance
+    from foldwise.views.explore.column_preview import preview_column
 
-    return glance(table, name, Targets.of(problem))
+    return preview_column(table, name, Targets.of(problem))

@@ -29,10 +29,10 @@ from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.dialogs.targets import column_rows, column_shapes
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Grid
-from foldwise.views.explore.glance import Glance, glance
+from foldwise.views.explore.column_preview import ColumnPreview, preview_column
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pane import Pane, is_roomy
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.table_view import TableColumn, TableView
@@ -222,20 +222,24 @@ class DeriveDialog(Dialog[Derive]):
             self._message.show(f"This replaces the column {name}.", "info")
         else:
             self._message.show(f"{name or 'This'} will be a {result.kind} column.", "good")
-        job = partial(self._glance, expression, [own.name for own in inputs])
+        job = partial(self._column_preview, expression, [own.name for own in inputs])
         work(self, job, partial(self._show_shape, name), group="shape", failed=self._doubt)
 
-    def _glance(self, expression: str, used: Sequence[str]) -> tuple[Glance, str, bool]:
+    def _column_preview(
+        self, expression: str, used: Sequence[str]
+    ) -> tuple[ColumnPreview, str, bool]:
         """Return the new column's shape, the rows that it is from, and whether it is a leak."""
         table, targets = self._inputs()
         rows = subsample(np.arange(len(table.frame)), _SHAPE_ROWS)
         made = preview(table, expression, rows.tolist()).table
         sealed = {*targets.names, *made_with(table, targets.names)} if targets else set()
-        found = glance(made, list(made.columns)[-1], targets.within(rows) if targets else None)
+        found = preview_column(
+            made, list(made.columns)[-1], targets.within(rows) if targets else None
+        )
         sample = f"a sample of {len(rows):,}" if len(rows) < len(table.frame) else ""
         return found, sample, not sealed.isdisjoint(used)
 
-    def _show_shape(self, name: str, found: tuple[Glance, str, bool]) -> None:
+    def _show_shape(self, name: str, found: tuple[ColumnPreview, str, bool]) -> None:
         shape, sample, leaks = found
         self.query_one("#shape", Pane).set_title(name or "Result", sample)
         self._shape.show(shape.view if is_roomy(self.app.size) else shape.brief)

@@ -24,8 +24,8 @@ from foldwise.screens.dialogs.targets import column_shapes
 from foldwise.text.numbers import count
 from foldwise.views.explore.groups import group_title, groups_grid, mean_heading
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pick_list import PickList
 
 _USUAL_MEANS = 4

@@ -25,8 +25,8 @@ from foldwise.screens.dialogs.picking import Pick
 from foldwise.text.numbers import count, percent
 from foldwise.views.blocks import BarColumn, Grid
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pane import Pane
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.table_view import TableColumn, TableView

@@ -18,8 +18,8 @@ from foldwise.screens.session.paths import relative_path
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.text.numbers import count, percent
-from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import Hint, hints_for
 from foldwise.widgets.pane import Pane, is_roomy
 from foldwise.widgets.tab_strip import TabStrip
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from foldwise.screens.data.reading import Notes, ReadingChanges
     from foldwise.screens.data.shaping import Shaping
     from foldwise.screens.data.steps import Steps
-    from foldwise.views.explore.glance import Glance
+    from foldwise.views.explore.column_preview import ColumnPreview
     from foldwise.widgets.view_panel import ViewPanel
 
 W = TypeVar("W", bound=Widget)
@@ -402,21 +402,21 @@ class DataScreen(BaseScreen):
         line.display = not wanted
         if not session.building:
             line.describe(session.table, session.problem, self.cells.column, charts=wanted)
-        if wanted and not was and line.glance:
-            self._show_column(line.glance)
+        if wanted and not was and line.preview:
+            self._show_column(line.preview)
         self._show_side_steps()
 
     def _show_side_steps(self) -> None:
         pane = self.query_one("#recipe")
-        described = self._column_line.glance is not None  # Its thread imports what steps need.
+        described = self._column_line.preview is not None  # Its thread imports what steps need.
         pane.display = described and self.query_one("#side").display and is_roomy(self.app.size)
         if pane.display:
             pane.styles.height = min(self._side_steps.show() + 2, self.app.size.height // 3)
 
-    def _show_column(self, glance: Glance) -> None:
+    def _show_column(self, preview: ColumnPreview) -> None:
         if self.query_one("#side").display:
-            self.query_one("#column", Pane).set_title(glance.view.title)
-            self._column_panel.show(glance.view)
+            self.query_one("#column", Pane).set_title(preview.view.title)
+            self._column_panel.show(preview.view)
             self._show_side_steps()
 
     def _focus_pane(self) -> None:

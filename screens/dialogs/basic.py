@@ -12,8 +12,8 @@ from textual.screen import ModalScreen
 from foldwise.errors import FoldwiseError
 from foldwise.text.safe import literal
 from foldwise.widgets import keys
-from foldwise.widgets.bars import KeyBar, LabelledKeys, hints_for
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import KeyBar, LabelledKeys, hints_for
 from foldwise.widgets.text_field import TextField
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from textual.binding import BindingType
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
 from foldwise.views.blocks import Grid, SparkColumn
 from foldwise.widgets import keys
-from foldwise.widgets.bars import LabelledKeys
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
 

@@ -10,7 +10,7 @@ from textual.containers import Container
 from textual.geometry import Size
 from textual.widget import Widget
 
-from foldwise.charts.canvas import widest
+from foldwise.charts.text_layout import widest
 from foldwise.screens.background import work
 from foldwise.views.blocks import Grid, View
 from foldwise.views.explore.pages import Entry, Listing, Page, PairGrid

@@ -32,8 +32,8 @@ from foldwise.views.explore.describe import table_facts
 from foldwise.views.explore.pages import Choices, Listing, Page, PairGrid
 from foldwise.views.explore.pairs import MOST_SCATTERED, scatterable
 from foldwise.views.explore.tabs import TABS, Tab, tabs_for
-from foldwise.widgets.bars import Hint
 from foldwise.widgets.caption import Caption
+from foldwise.widgets.frame.bars import Hint
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.pane import Pane, is_roomy
 from foldwise.widgets.pick_list import PickList

@@ -27,9 +27,9 @@ from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.text.safe import shorten
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.form import Form, Row
+from foldwise.widgets.frame.bars import Hint, hints_for
 from foldwise.widgets.pane import Pane
 
 if TYPE_CHECKING:

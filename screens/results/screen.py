@@ -37,8 +37,8 @@ from foldwise.views.progress import with_target
 from foldwise.views.result_view import Choice, ResultView, Room, views_for
 from foldwise.views.text import plain
 from foldwise.widgets import keys
-from foldwise.widgets.bars import Hint, hints_for
 from foldwise.widgets.caption import StatusLine
+from foldwise.widgets.frame.bars import Hint, hints_for
 from foldwise.widgets.pane import is_roomy
 from foldwise.widgets.side_list import SideList
 

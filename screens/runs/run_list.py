@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from foldwise.charts.canvas import flush_left, flush_right, widest
 from foldwise.charts.palette import Role
+from foldwise.charts.text_layout import flush_left, flush_right, widest
 from foldwise.registry import analysis_names, find_analysis
 from foldwise.runs.store.state import RunSummary, Status
 from foldwise.screens.runs.listing import Entry

@@ -15,8 +15,8 @@ from foldwise.tui.demo.player import GROUP, NotShown, Player, key_events, spelle
 from foldwise.tui.demo.screenshot import Frame
 from foldwise.tui.demo.temporary_store import DemoStore, link_tables
 from foldwise.tui.shell import Foldwise
-from foldwise.widgets.bars import Hint
-from foldwise.widgets.narration import Narrated, Narration, rows_for
+from foldwise.widgets.frame.bars import Hint
+from foldwise.widgets.frame.narration import Narrated, Narration, rows_for
 
 _SECONDS_PER_KEY = 0.3
 _SECONDS_PER_LETTER = 0.05

@@ -313,9 +313,9 @@ class Analysis(Output[R], Generic[P, R]):
 
     def run_comparison(self, comparison: Comparison) -> None:
         """Take a queued comparison to its end."""
-        from foldwise.analyses.comparison.job import conduct
+        from foldwise.analyses.comparison.job import run_queued
 
-        conduct(comparison)
+        run_queued(comparison)
 
     def winner_of(self, comparison: Comparison) -> str | None:
         """Return the id of a finished comparison's best run."""

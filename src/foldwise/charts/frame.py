@@ -7,10 +7,10 @@ from itertools import pairwise
 from rich.cells import cell_len
 from rich.text import Text
 
-from foldwise.charts.canvas import widest
 from foldwise.charts.figure import Figure
 from foldwise.charts.look import Look
 from foldwise.charts.scale import Scale, cell_at
+from foldwise.charts.text_layout import widest
 
 _GAP = 3
 _CRAMPED = 11

@@ -5,11 +5,11 @@ from functools import cached_property
 from rich.cells import cell_len
 from rich.text import Text
 
-from foldwise.charts.canvas import flush_left, flush_right, heading, widest
 from foldwise.charts.chart import Matrix
 from foldwise.charts.figure import Figure
 from foldwise.charts.look import Look
 from foldwise.charts.scale import drawable
+from foldwise.charts.text_layout import flush_left, flush_right, heading, widest
 from foldwise.text.numbers import MISSING, fixed, number, percent, score
 
 _STRONGEST = 0.8

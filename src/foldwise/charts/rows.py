@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from foldwise.charts.canvas import flush_left, flush_right, heading, widest
 from foldwise.charts.chart import Axis, Bars, Box, Boxes, Dots
 from foldwise.charts.figure import Figure
 from foldwise.charts.frame import x_ticks
 from foldwise.charts.inline import BarScale
 from foldwise.charts.look import Look
 from foldwise.charts.scale import Scale, cell_at, drawable
+from foldwise.charts.text_layout import flush_left, flush_right, heading, widest
 from foldwise.text.numbers import MISSING, aligned
 
 _LONGEST_BAR = 80

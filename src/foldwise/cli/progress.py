@@ -42,10 +42,12 @@ def progress_bar(label: str) -> Iterator[Callable[[float | None, str], None]]:
 def run_progress() -> Iterator[Callable[[State], None]]:
     """Yield a function that shows where a run stands."""
     with progress_bar("Training") as update:
-        yield lambda state: update(state.done / state.total if state.total else None, news(state))
+        yield lambda state: update(
+            state.done / state.total if state.total else None, progress_words(state)
+        )
 
 
-def news(state: State) -> str:
+def progress_words(state: State) -> str:
     """Return a run's progress in a few words."""
     if state.status is Status.QUEUED:
         return "waiting for its turn"

@@ -79,7 +79,7 @@ class Root(click.Group):
         args = [without_password(word) for word in args]  # A usage error may quote any of them.
         if self._is_own(ctx, args[0]) if args else ctx.resilient_parsing:
             return super().parse_args(ctx, args)
-        if args and _is_stray_word(args[0]) and not ctx.resilient_parsing:
+        if args and _is_unknown_word(args[0]) and not ctx.resilient_parsing:
             hint = suggest(args[0], [*self.commands, *SAMPLES])
             ctx.fail(f'"{args[0]}" is no command, file or sample. {hint}')
         return super().parse_args(ctx, ["open", *args])
@@ -98,7 +98,7 @@ class Root(click.Group):
         return super().shell_complete(ctx, incomplete) or complete_file(ctx, None, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _failures_in_words():
+        with _reporting_errors():
             super().invoke(ctx)
             sys.stdout.flush()
 
@@ -123,12 +123,12 @@ def main() -> None:
     """
 
 
-def _is_stray_word(word: str) -> bool:
+def _is_unknown_word(word: str) -> bool:
     return word.isalpha() and word not in SAMPLES and not os.path.lexists(word)
 
 
 @contextmanager
-def _failures_in_words() -> Iterator[None]:
+def _reporting_errors() -> Iterator[None]:
     try:
         yield
     except (click.ClickException, click.exceptions.Exit, click.Abort):
@@ -136,21 +136,21 @@ def _failures_in_words() -> Iterator[None]:
     except BrokenPipeError:
         discard(sys.stdout)  # whoever was reading, such as `head`, has had enough
     except KeyboardInterrupt:
-        _leave("Interrupted.", INTERRUPTED)
+        _exit("Interrupted.", INTERRUPTED)
     except FoldwiseError as error:
-        _leave(f"Error: {error}", error.exit_code)
+        _exit(f"Error: {error}", error.exit_code)
     except OSError as error:
         discard(sys.stdout)
-        _leave(f"Error: {error.filename or 'Cannot go on'}: {error.strerror or error}.", 1)
+        _exit(f"Error: {error.filename or 'Cannot go on'}: {error.strerror or error}.", 1)
     except MemoryError:
-        _leave("Error: This machine ran out of memory. Try fewer rows, with --sample N.", 1)
+        _exit("Error: This machine ran out of memory. Try fewer rows, with --sample N.", 1)
     except Exception as error:  # noqa: BLE001 - a bug, whose message may hold the user's data
         from foldwise.runs.store.root import Store
         from foldwise.tui.crash import report_crash
 
-        _leave(report_crash(error, Store().root), 1)
+        _exit(report_crash(error, Store().root), 1)
 
 
-def _leave(message: str, code: int) -> NoReturn:
+def _exit(message: str, code: int) -> NoReturn:
     note(message)
     sys.exit(code)

@@ -117,7 +117,7 @@ def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
 
     if as_json:
         return print_json(run.document())
-    blocks = _standing(run).blocks
+    blocks = _status_view(run).blocks
     if run.has_result:
         blocks += run.analysis.printed(run_context(run))
     return print_view(View("Run", blocks), ascii=ascii)
@@ -152,8 +152,8 @@ def _check_view(run: StoredRun, name: str, *, opening: bool) -> None:
     find_view(name, run.analysis.as_if_opened(result) if opening else result)
 
 
-def _standing(run: StoredRun) -> View:
-    from foldwise.cli.progress import news
+def _status_view(run: StoredRun) -> View:
+    from foldwise.cli.progress import progress_words
     from foldwise.runs.store.state import Status
     from foldwise.views.blocks import Line, View
 
@@ -162,7 +162,9 @@ def _standing(run: StoredRun) -> View:
         return View("Run", (Line(f"Run {run.id}{name} on {run.header.table_name}", "muted"),))
     advice = "show {} --follow` waits for" if state.status.active else "resume {}` continues"
     lines = (
-        Line(f"Run {run.id}{name}: " + ", ".join(filter(None, (state.status, news(state))))),
+        Line(
+            f"Run {run.id}{name}: " + ", ".join(filter(None, (state.status, progress_words(state))))
+        ),
         Line(state.cause or f"`foldwise {advice.format(run.id)} it.", "info"),
     )
     return View("Run", lines)

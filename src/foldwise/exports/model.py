@@ -22,12 +22,12 @@ def model_for_raw_rows(run: StoredRun) -> Any:
     replay = Replay(problem.table, problem.features)
     if not (functions := replay.portable(_chain)):
         return model
-    recipe = _in_turn(functions)
+    recipe = _pipeline_of(functions)
     recipe[0].feature_names_in_ = np.array(list(replay.columns), dtype=object)
     return Pipeline([("recipe", recipe), ("model", model)])
 
 
-def _in_turn(functions: Sequence[Function]) -> Any:
+def _pipeline_of(functions: Sequence[Function]) -> Any:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer
 
@@ -35,7 +35,7 @@ def _in_turn(functions: Sequence[Function]) -> Any:
 
 
 def _chain(functions: Sequence[Function]) -> Function:
-    chained: Function = _in_turn(functions).transform
+    chained: Function = _pipeline_of(functions).transform
     return chained
 
 

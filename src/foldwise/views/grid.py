@@ -8,9 +8,9 @@ from itertools import zip_longest
 from rich.cells import cell_len
 from rich.text import Text
 
-from foldwise.charts.canvas import flush_left, flush_right, heading, widest, wrap
 from foldwise.charts.inline import BarScale, sparkline
 from foldwise.charts.look import PLAIN, Look
+from foldwise.charts.text_layout import flush_left, flush_right, heading, widest, wrap
 from foldwise.text.numbers import MISSING
 from foldwise.text.safe import kept_distinct
 from foldwise.views.blocks import BarColumn, Grid, SparkColumn

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from rich.text import Text
 
-from foldwise.charts.canvas import wrap
 from foldwise.charts.look import Look
+from foldwise.charts.text_layout import wrap
 from foldwise.views.blocks import Branch, Line, Tone
 
 SIGNS: dict[Tone, str] = {"good": "✓", "info": "i", "warning": "!", "danger": "✗"}

@@ -72,7 +72,7 @@ def test_dependence_agrees_with_scikit_learn(explained, frame, feature):
     frame["y"] = np.where(frame.y > 3, "high", "low")
     run = explained(frame, model="knn", test_size=0)
     found = run.explain(dependence, feature=feature)
-    grid = {feature: np.array(found.levels or found.amounts)}
+    grid = {feature: np.array(found.levels or found.numbers)}
     oracle = inspection.partial_dependence(
         run.pipeline, run.problem.X, [feature], custom_values=grid
     )
@@ -83,7 +83,7 @@ def test_dependence_on_a_date_follows_the_calendar(explained):
     days = pd.date_range("2001-01-01", periods=120, freq="30D")
     frame = pd.DataFrame({"day": days, "y": days.year + np.arange(120) % 3 / 10})
     found = explained(frame, features="day", task="regression").explain(dependence, feature="day")
-    years = pd.to_datetime(found.amounts, unit="D").year
+    years = pd.to_datetime(found.numbers, unit="D").year
     assert found.means["y"] == pytest.approx(years + 0.1, abs=0.1)
 
 

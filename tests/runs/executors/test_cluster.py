@@ -63,7 +63,7 @@ class Dask:
 
 @pytest.fixture
 def dask(tmp_path, until, monkeypatch):
-    monkeypatch.setattr(cluster, "_PATIENCE", 60)
+    monkeypatch.setattr(cluster, "_TIMEOUT", 60)
     monkeypatch.setattr("foldwise.engine.training.schedule.UNIT_SECONDS", 0)
     dask = Dask(tmp_path)
     try:
@@ -184,7 +184,7 @@ def test_cancelling_stops_the_fit_on_the_worker_and_opens_no_port(dask, store, t
 @pytest.mark.sweep
 def test_a_cluster_with_no_workers_or_other_versions_is_refused(dask, store, train, monkeypatch):
     with monkeypatch.context() as hasty, pytest.raises(InputError, match="has no workers"):
-        hasty.setattr(cluster, "_PATIENCE", 3)
+        hasty.setattr(cluster, "_TIMEOUT", 3)
         train(cluster=dask.address())
 
     dask.add_worker()
@@ -197,7 +197,7 @@ def test_a_cluster_with_no_workers_or_other_versions_is_refused(dask, store, tra
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "nonsense://127.0.0.1:{port}"])
 def test_an_unreachable_scheduler_is_named_and_leaves_no_run(store, train, monkeypatch, address):
-    monkeypatch.setattr(cluster, "_PATIENCE", 0.2)
+    monkeypatch.setattr(cluster, "_TIMEOUT", 0.2)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = address.format(port=unanswered.getsockname()[1])
@@ -207,7 +207,7 @@ def test_an_unreachable_scheduler_is_named_and_leaves_no_run(store, train, monke
 
 
 def test_resuming_on_an_unreachable_scheduler_keeps_the_recorded_work(stuck, fits, monkeypatch):
-    monkeypatch.setattr(cluster, "_PATIENCE", 0.2)
+    monkeypatch.setattr(cluster, "_TIMEOUT", 0.2)
     run, job = stuck
     control.cancel(run)
     job.wait()

@@ -65,10 +65,10 @@ def test_quitting_the_app_halfway_leaves_no_draft(source, train, store, until, m
     monkeypatch.setattr(Queue, "summon", lambda queue: None)
     worker, pending = RequestServer(Queue(store.root)), ask(train(), write_for_ever, source)
     try:
-        worker.attend()
+        worker.poll()
         until(lambda: is_half_written(source.parent))
         pending.cancel()
-        until(lambda: not worker.attend())
+        until(lambda: not worker.poll())
     finally:
         worker.close()
     assert (source.read_text(), list(source.parent.glob(".foldwise-*"))) == ("precious", [])

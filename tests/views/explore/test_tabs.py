@@ -13,8 +13,8 @@ from foldwise.engine.profiling.profile import profile
 from foldwise.engine.stats.correlations import METHODS
 from foldwise.views.blocks import View, charts_in
 from foldwise.views.explore import describe_view
+from foldwise.views.explore.column_preview import preview_column
 from foldwise.views.explore.columns import column_view
-from foldwise.views.explore.glance import glance
 from foldwise.views.explore.missing import missing_view
 from foldwise.views.explore.pages import Choices, Listing, PairGrid
 from foldwise.views.explore.printed import tabs_view
@@ -44,7 +44,9 @@ TARGETS = {
 
 def views_of(found, choices):
     yield describe_view(found)
-    yield from (glance(found.table, name, found.targets).view for name in found.table.columns)
+    yield from (
+        preview_column(found.table, name, found.targets).view for name in found.table.columns
+    )
     for tab in TABS:
         page = tab.page(found, choices)
         if isinstance(page, Listing):

@@ -16,7 +16,7 @@ from foldwise.runs.jobs.tracker import Tracker
 from foldwise.runs.jobs.training import executor_for, train
 from foldwise.runs.store.comparisons import Comparison
 from foldwise.runs.store.files import write_json
-from foldwise.runs.store.liveness import LOCK, STATE, beat, ended, record_cause
+from foldwise.runs.store.liveness import LOCK, STATE, ended, heartbeat, record_cause
 from foldwise.runs.store.locks import try_to_hold
 from foldwise.runs.store.run import CANCEL, StoredRun
 from foldwise.runs.store.state import State, Status
@@ -38,7 +38,7 @@ class ComparisonJob:
     def run(self, problems: Sequence[BaseProblem] = ()) -> None:
         """Train each run, on `problems` if they are at hand. A failure is that run's alone."""
         try:
-            self._attend()
+            self._poll()
             with ExitStack() as stack:
                 problems = problems or self._comparer.restored(self._runs)
                 ready, executor = self._comparer.ready(problems), None
@@ -48,13 +48,13 @@ class ComparisonJob:
                     executor = executor_for(last, problems[0], stack, isolate=self._isolate)
                     stack.enter_context(closing(executor))
                 for run, problem in zip(self._runs, ready, strict=True):
-                    self._attend()
+                    self._poll()
                     if run in self._waiting:
                         with self._waiting.pop(run):
                             self._train(StoredRun(run.folder), problem, executor)
         except KeyboardInterrupt:
             for run in list(self._waiting):
-                self._settle_cancelled(run)
+                self._record_cancelled(run)
             raise
         except FoldwiseError as error:
             for run in self._waiting:
@@ -63,7 +63,7 @@ class ComparisonJob:
 
     def _train(self, run: StoredRun, problem: BaseProblem, executor: Executor | None) -> None:
         """`run` keeps its fitted model at hand, so it is a copy that goes when this returns."""
-        tracker, work = Tracker(run, self._attend), self._comparer.work()
+        tracker, work = Tracker(run, self._poll), self._comparer.work()
         try:
             train(run, problem, tracker, isolate=self._isolate, executor=executor, work=work)
         except StoreError:
@@ -72,20 +72,20 @@ class ComparisonJob:
             if run.state().status is not Status.FAILED:  # or else the run has its cause
                 raise
 
-    def _attend(self, _: State | None = None) -> None:
+    def _poll(self, _: State | None = None) -> None:
         for run in list(self._waiting):
-            beat(run.folder)
+            heartbeat(run.folder)
             if (run.folder / CANCEL).exists():
-                self._settle_cancelled(run)
+                self._record_cancelled(run)
         if self._watcher:
             self._watcher(self._comparison)
 
-    def _settle_cancelled(self, run: StoredRun) -> None:
+    def _record_cancelled(self, run: StoredRun) -> None:
         with self._waiting.pop(run):
             write_json(run.folder / STATE, ended(run.state(), Status.CANCELLED))
 
 
-def conduct(comparison: Comparison) -> None:
+def run_queued(comparison: Comparison) -> None:
     """Take a queued comparison to its end, in a child of the worker."""
     # An expected failure is in the runs' states by the time that it is raised.
     with suppress(FoldwiseError), limited_threads(1), ExitStack() as locks:

@@ -48,20 +48,20 @@ class TargetPrediction(BatchPrediction):
 
     def __init__(self, run: StoredRun, source: Source, reading: ReadOptions) -> None:
         super().__init__(run, source, reading)
-        self._strays = _strays(run)
+        self._far = _far_predictions(run)
         self._seen = seen_rows(run)
         self._notes = dict.fromkeys(model_notes(run))
 
     def summary(self) -> PredictionSummary:
         fitted, sealed = self._seen.counts()
-        far = self._strays.count
+        far = self._far.count
         return replace(super().summary(), fitted=fitted, sealed=sealed, far_predictions=far)
 
     def _warnings(self) -> Iterable[str]:
         novelty, notes = self._novelty, (super()._warnings(), self._seen.notes())
         cells = (novelty.unseen + novelty.out_of_range + novelty.new_gaps).total()
         first, second = notes[::-1] if self._seen.counts()[0] > cells else notes
-        return (*self._strays.notes(), *first, *second)
+        return (*self._far.notes(), *first, *second)
 
     def _inputs(self) -> dict[str, Input]:
         return _inputs(self._run, is_retrained(self._run))
@@ -79,7 +79,7 @@ class TargetPrediction(BatchPrediction):
     def _predicted(self, chunk: Chunk, *, spelled: bool) -> pd.DataFrame:
         self._seen.add(chunk.frame[list(self._run.problem().features)])
         found = self._predictor.columns(chunk.frame, spelled=spelled)
-        self._strays.add(found.iloc[:, 0])
+        self._far.add(found.iloc[:, 0])
         if self._predictor.has_floor and (found.iloc[:, 0] == 0).any():
             self._note("The target is never negative in training, so predictions stop at zero.")
         return found
@@ -140,10 +140,10 @@ def predict_row(
     predictor, problem = _predictor_of(run, model), run.problem()
     columns = predictor.columns(frame)
     found: dict[Any, Any] = columns.to_dict("records")[0]
-    novelty, strays = Novelty(_inputs(run, is_retrained(run))), _strays(run)
+    novelty, far = Novelty(_inputs(run, is_retrained(run))), _far_predictions(run)
     novelty.add(frame)
-    strays.add(columns[PREDICTION])
-    notes = (*strays.notes(), *notes, *novelty.notes())
+    far.add(columns[PREDICTION])
+    notes = (*far.notes(), *notes, *novelty.notes())
     return RowPrediction(
         prediction=found[PREDICTION],
         probabilities={name: found[PROBABILITY + name] for name in problem.classes or ()},
@@ -188,7 +188,7 @@ def _inputs(run: StoredRun, retrained: bool) -> dict[str, Input]:
     return {name: input_of(problem.table, name, rows) for name in problem.features}
 
 
-def _strays(run: StoredRun) -> OutOfRange:
+def _far_predictions(run: StoredRun) -> OutOfRange:
     problem = run.problem()
     if problem.task is not Task.REGRESSION:
         return OutOfRange(None)

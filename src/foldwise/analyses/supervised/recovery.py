@@ -30,27 +30,27 @@ from foldwise.runs.store.state import Status
 def recover(run: StoredRun) -> Problem:
     """Return the run's problem, once its test rows and folds are known to be those of the run."""
     try:
-        problem = _posed_as_then(run)
+        problem = _format_1_problem(run)
     except InputError as error:
-        raise _refusal(run, str(error)) from error
+        raise _unrecoverable(run, str(error)) from error
     if problem.split_key != run.header.split:
-        raise _refusal(run, "Its test rows come out differently.")
+        raise _unrecoverable(run, "Its test rows come out differently.")
     if run.has_result:
         if problem.classes != run.result().classes:
-            raise _refusal(run, "Its classes come out differently.")
+            raise _unrecoverable(run, "Its classes come out differently.")
         if not _has_its_folds(run, problem):
-            raise _refusal(run, "Its folds come out differently.")
+            raise _unrecoverable(run, "Its folds come out differently.")
     return problem
 
 
-def _refusal(run: StoredRun, why: str) -> StoreError:
+def _unrecoverable(run: StoredRun, why: str) -> StoreError:
     return StoreError(
         f"Run {run.id} is from an earlier foldwise, and its split cannot be recovered. {why} "
         "Its scores still show. To do more with it, train it again."
     )
 
 
-def _posed_as_then(run: StoredRun) -> Problem:
+def _format_1_problem(run: StoredRun) -> Problem:
     header, spec, table, test_table = run.header, run.spec, run.table(), run.test_table()
     result, own_rows, split = _result_on_same_rows(run), len(table.frame), format_1_split(header)
     assert header.task is not None

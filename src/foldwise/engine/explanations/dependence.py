@@ -29,7 +29,7 @@ MOVABLE = (Kind.NUMERIC, Kind.DATE, Kind.CATEGORY, Kind.BOOLEAN)
 class Dependence:
     """The mean prediction, with the feature set to each value in all of the rows."""
 
-    amounts: tuple[float, ...]
+    numbers: tuple[float, ...]
     """The grid of a numeric feature, or of a date in days since 1970."""
     levels: tuple[str, ...]
     """The grid of a categorical feature: its most common levels."""
@@ -90,7 +90,7 @@ def dependence(context: Context, feature: str) -> Dependence:
     labels = problem.classes or problem.spec.target
     shown = range(len(labels)) if problem.positive is None else [problem.positive]
     return Dependence(
-        amounts=() if is_level else tuple(_as_numbers(X[feature])[:: len(rows)].tolist()),
+        numbers=() if is_level else tuple(_as_numbers(X[feature])[:: len(rows)].tolist()),
         levels=tuple(map(str, grid)) if is_level else (),
         means={labels[at]: tuple(means[:, at].tolist()) for at in shown},
         rows=len(rows),

@@ -38,7 +38,7 @@ class Child:
             self.pid = _fork() if fork else _spawn(theirs)
             if self.pid == 0:
                 self.connection.close()
-                _live(parent, lambda: main(theirs, *args))
+                _run_child(parent, lambda: main(theirs, *args))
         if not fork:
             self.send((parent, main, args))
 
@@ -100,7 +100,7 @@ def boot() -> NoReturn:
     """Start a spawned child."""
     connection = Connection(_SPAWNED_FD)
     parent, main, args = connection.recv()
-    _live(parent, lambda: main(connection, *args))
+    _run_child(parent, lambda: main(connection, *args))
 
 
 def _fork() -> int:
@@ -118,7 +118,7 @@ def _spawn(connection: Connection[Any, Any]) -> int:
     )
 
 
-def _live(parent: int, main: Callable[[], None]) -> NoReturn:
+def _run_child(parent: int, main: Callable[[], None]) -> NoReturn:
     def end_if_orphaned(*_: object) -> None:
         if os.getppid() != parent:
             os._exit(1)

@@ -28,7 +28,7 @@ from foldwise.runs.executors.executor import Ended, ExecutorLost, OnStart
 from foldwise.runs.executors.processes import Processes
 from foldwise.runs.store.header import installed_versions
 
-_PATIENCE = 3.0
+_TIMEOUT = 3.0
 _WAIT = 0.05
 _RECOUNT_EVERY = 1.0
 _FETCH_SECONDS = 3.0
@@ -46,7 +46,7 @@ def connect(address: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         with ignoring_warnings():
-            client = Client(address, timeout=_PATIENCE, set_as_default=False)
+            client = Client(address, timeout=_TIMEOUT, set_as_default=False)
     except (OSError, ValueError, AssertionError, RuntimeError, TypeError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address}. Check that it is running, that the "
@@ -64,7 +64,7 @@ def connect(address: str) -> Any:
 
 def _check_workers(client: Any, address: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=_PATIENCE)
+        client.wait_for_workers(1, timeout=_TIMEOUT)
     except TimeoutError:
         message = f"The scheduler at {address} has no workers. {_MANUAL}"
         raise InputError(message, "cluster") from None
@@ -101,42 +101,42 @@ class _Task:
 class Cluster:
     def __init__(self, problem: BaseProblem, address: str, most: int | None) -> None:
         self._address = address
-        with self._losing():
+        with self._interrupting_on_failure():
             self._client = connect(address)
         self._most = most
         self._topic = f"foldwise-{secrets.token_hex(8)}"
-        self._news: queue.SimpleQueue[tuple[int, int | None]] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[tuple[int, int | None]] = queue.SimpleQueue()
         self._running: dict[int, _Task] = {}
         self._threads: dict[str, int] = {}
-        self._sites: dict[str, Any] = {}
+        self._held: dict[str, Any] = {}
         self._recount_due, self._fetch_seconds = 0.0, _FETCH_SECONDS
-        self._client.subscribe_topic(self._topic, lambda event: self._news.put(event[1]))
+        self._client.subscribe_topic(self._topic, lambda event: self._events.put(event[1]))
         # Scattered data dies with its holder. The scheduler keeps a task, and can run it again.
         with ignoring_warnings():  # that the task is large
-            self._packed = self._task("problem", None, bytes, pickle.dumps(_Site(problem)))
+            self._packed = self._task("problem", None, bytes, pickle.dumps(_WorkerProblem(problem)))
 
     def width(self) -> int:
         if time.monotonic() >= self._recount_due:
             self._recount_due = time.monotonic() + _RECOUNT_EVERY
             self._threads = self._count_threads()
-            self._sites = {at: site for at, site in self._sites.items() if at in self._threads}
+            self._held = {at: held for at, held in self._held.items() if at in self._threads}
         threads = sum(self._threads.values())
         return min(threads, self._most or threads)
 
     def submit(self, ticket: int, unit: Unit, peers: int) -> None:
         busy = Counter(task.worker for task in self._running.values())
         worker = min(self._threads, key=lambda each: busy[each] / self._threads[each])
-        if worker not in self._sites:
+        if worker not in self._held:
             # Each has its own: Dask drops spare copies of a shared one, and then sends no work.
-            self._sites[worker] = self._task(f"site-{ticket}", worker, pickle.loads, self._packed)
-        arguments = self._sites[worker], unit, self._topic, ticket
+            self._held[worker] = self._task(f"site-{ticket}", worker, pickle.loads, self._packed)
+        arguments = self._held[worker], unit, self._topic, ticket
         future = self._task(f"unit-{ticket}", worker, _perform, *arguments)
-        future.add_done_callback(lambda _: self._news.put((ticket, None)))
+        future.add_done_callback(lambda _: self._events.put((ticket, None)))
         self._running[ticket] = _Task(unit, worker, future)
 
     def collect(self, on_start: OnStart) -> list[Ended]:
         try:
-            ticket, place = self._news.get(timeout=_WAIT)
+            ticket, place = self._events.get(timeout=_WAIT)
         except queue.Empty:
             return []
         if ticket not in self._running:
@@ -151,21 +151,21 @@ class Cluster:
             running.future.release()
 
     def close(self) -> None:
-        self._client.close(timeout=_PATIENCE)
+        self._client.close(timeout=_TIMEOUT)
 
     def _task(self, name: str, worker: str | None, *call: Any) -> Any:
         """Return the future of a call, which another worker takes over if its own is lost."""
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        with self._losing():
+        with self._interrupting_on_failure():
             return self._client.submit(*call, key=f"{self._topic}-{name}", **place)
 
     def _ended(self, ticket: int) -> list[Ended]:
-        with self._losing():
+        with self._interrupting_on_failure():
             try:
                 ended: Ended = self._running[ticket].future.result(timeout=self._fetch_seconds)
             except TimeoutError:  # the link is slow, or the worker died and may have no heir
                 self._fetch_seconds *= 2
-                self._news.put((ticket, None))
+                self._events.put((ticket, None))
                 return []
         del self._running[ticket]
         return [ended]
@@ -173,14 +173,14 @@ class Cluster:
     def _count_threads(self) -> dict[str, int]:
         if self._client.status != "running":
             raise self._lost()
-        with self._losing():
+        with self._interrupting_on_failure():
             threads: dict[str, int] = self._client.nthreads()
         if not threads:
             raise self._lost()
         return threads
 
     @contextmanager
-    def _losing(self) -> Iterator[None]:
+    def _interrupting_on_failure(self) -> Iterator[None]:
         """Once a run exists, trouble with the cluster interrupts it and costs none of its work."""
         try:
             yield
@@ -200,7 +200,7 @@ class Cluster:
         )
 
 
-class _Site:
+class _WorkerProblem:
     """The problem as a Dask worker holds it, with a child process for each of its threads."""
 
     def __init__(self, problem: BaseProblem, versions: dict[str, str] | None = None) -> None:
@@ -209,7 +209,7 @@ class _Site:
         self._processes: dict[int, Processes] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Site, (self.problem, self.versions)
+        return _WorkerProblem, (self.problem, self.versions)
 
     def __del__(self) -> None:
         for processes in self._processes.values():
@@ -220,12 +220,12 @@ class _Site:
         return self._processes.setdefault(threading.get_ident(), fresh)
 
 
-def _perform(site: _Site, unit: Unit, topic: str, ticket: int) -> Ended:
+def _perform(held: _WorkerProblem, unit: Unit, topic: str, ticket: int) -> Ended:
     """Fit a unit on a Dask worker, unless it is called off first."""
     from distributed import Reschedule, get_worker
 
-    worker, processes = get_worker(), site.processes()
-    _check_versions(worker.address, installed_versions(), site.versions)  # it may have come late
+    worker, processes = get_worker(), held.processes()
+    _check_versions(worker.address, installed_versions(), held.versions)  # it may have come late
     task = worker.state.tasks[worker.get_current_task()]
 
     def on_start(ticket: int, candidate: Candidate) -> None:

@@ -46,7 +46,7 @@ class Processes:
     def collect(self, on_start: OnStart) -> list[Ended]:
         ready = wait([child.connection for child in self._busy.values()], _WAIT)
         tickets = [ticket for ticket, child in self._busy.items() if child.connection in ready]
-        return [ended for ticket in tickets if (ended := self._hear(ticket, on_start))]
+        return [ended for ticket in tickets if (ended := self._receive(ticket, on_start))]
 
     def kill(self, ticket: int) -> None:
         self._busy.pop(ticket).kill()
@@ -69,7 +69,7 @@ class Processes:
                 f"No process could be started to fit in: {error.strerror}."
             ) from error
 
-    def _hear(self, ticket: int, on_start: OnStart) -> Ended | None:
+    def _receive(self, ticket: int, on_start: OnStart) -> Ended | None:
         child = self._busy[ticket]
         while child.connection.poll():
             try:

@@ -16,7 +16,7 @@ from foldwise.runs.store.journal import Journal
 from foldwise.runs.store.run import CANCEL, SKIP, StoredRun, skip_name
 from foldwise.runs.store.state import RunningFit
 
-_ORDERS_EVERY = 0.05
+_POLL_EVERY = 0.05
 _TIMED_OUT = "it timed out"
 _tickets = count()
 """Never repeated, since one executor may serve several runs."""
@@ -62,7 +62,7 @@ class RecordingRunner:
         self._finished: deque[_Asked] = deque()
         self._overdue: dict[str, str] = {}
         self._skipped: set[str] = set()
-        self._orders_due = 0.0
+        self._poll_due = 0.0
         self._width = 1
         self.cancelled = False
         """Whether the analysis has been told to stop."""
@@ -82,10 +82,10 @@ class RecordingRunner:
         try:
             for unit in units:
                 self._recall(unit)
-                yield from self._hand_over()
+                yield from self._yield_finished()
             while self._waiting or self._running:
                 self._step(len(units))
-                yield from self._hand_over()
+                yield from self._yield_finished()
         except KeyboardInterrupt:
             self.cancelled = self.by_keyboard = True
             raise Stopped from None
@@ -96,7 +96,7 @@ class RecordingRunner:
             self._waiting.clear()
             self._finished.clear()
 
-    def _hand_over(self) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
+    def _yield_finished(self) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         while self._finished:
             asked = self._finished.popleft()
             yield asked.unit, tuple(asked.outcomes[one.key] for one in asked.unit.candidates)
@@ -109,21 +109,21 @@ class RecordingRunner:
                     continue  # under another limit, it gets another try
                 self._overdue[outcome.candidate.key] = outcome.error
             kept.append(outcome)
-        self._settle(asked, kept, recalled=True)
+        self._accept(asked, kept, recalled=True)
         if asked.missing:
             self._waiting.append(_Part(asked, asked.missing))
 
     def _step(self, peers: int) -> None:
-        self._attend()
+        self._poll()
         self._enforce()
         self._fill(peers)
         for ended in self._executor.collect(self._on_start) if self._running else ():
             self._end(ended)
 
-    def _attend(self) -> None:
+    def _poll(self) -> None:
         """Take the user's orders and report progress, when either is due."""
-        if time.monotonic() >= self._orders_due:
-            self._orders_due = time.monotonic() + _ORDERS_EVERY
+        if time.monotonic() >= self._poll_due:
+            self._poll_due = time.monotonic() + _POLL_EVERY
             self.cancelled |= (self._run.folder / CANCEL).exists()
             self._skipped = set(names_in(self._run.folder / SKIP))
             self._width = self._executor.width()
@@ -138,14 +138,14 @@ class RecordingRunner:
     def _on_start(self, ticket: int, candidate: Candidate) -> None:
         self._running[ticket].current = candidate
         self._running[ticket].since = time.monotonic()
-        self._attend()
+        self._poll()
 
     def _fill(self, peers: int) -> None:
         while self._waiting and len(self._running) < self._width:
             part = self._waiting.popleft()
-            verdicts = [(one, self._verdict(part, one)) for one in part.candidates]
-            self._record(part.asked, [Outcome(candidate=c, error=v) for c, v in verdicts if v])
-            part.candidates = tuple(one for one, verdict in verdicts if not verdict)
+            reasons = [(one, self._stop_reason(part, one)) for one in part.candidates]
+            self._record(part.asked, [Outcome(candidate=c, error=v) for c, v in reasons if v])
+            part.candidates = tuple(one for one, reason in reasons if not reason)
             if part.candidates:
                 ticket = next(_tickets)
                 unit = replace(part.asked.unit, candidates=part.candidates)
@@ -160,10 +160,10 @@ class RecordingRunner:
             seconds, limit = time.monotonic() - part.since, self._limit(part.asked.unit)
             if limit is not None and seconds > limit:
                 self._overdue.setdefault(part.current.key, _timed_out(limit))
-            if verdict := self._verdict(part, part.current):
+            if reason := self._stop_reason(part, part.current):
                 self._executor.kill(ticket)
                 del self._running[ticket]
-                failure = Outcome(candidate=part.current, error=verdict, seconds=seconds)
+                failure = Outcome(candidate=part.current, error=reason, seconds=seconds)
                 self._record(part.asked, [failure])
                 self._resubmit(part, part.current)
 
@@ -172,7 +172,7 @@ class RecordingRunner:
         limits = (unit.seconds, self._fit_timeout if unit.fold else None)
         return min((limit for limit in limits if limit is not None), default=None)
 
-    def _verdict(self, part: _Part, candidate: Candidate) -> str | None:
+    def _stop_reason(self, part: _Part, candidate: Candidate) -> str | None:
         """Return why a candidate is not to be fitted, if it is not."""
         if self._skipped and part.asked.unit.fold and skip_name(candidate) in self._skipped:
             return "it was skipped"
@@ -184,14 +184,14 @@ class RecordingRunner:
             self._record(part.asked, list(ended.outcomes))
             return
         # A crash is not recorded: the machine may be to blame, so resuming tries again.
-        culprits = (part.current,) if part.current else part.candidates
-        self._settle(part.asked, [Outcome(candidate=one, error=ended.crash) for one in culprits])
+        crashed = (part.current,) if part.current else part.candidates
+        self._accept(part.asked, [Outcome(candidate=one, error=ended.crash) for one in crashed])
         if part.current:
             self._resubmit(part, part.current)
 
-    def _resubmit(self, part: _Part, culprit: Candidate) -> None:
+    def _resubmit(self, part: _Part, failed: Candidate) -> None:
         # In two halves, so that another culprit does not cost the first half again.
-        place = [one.key for one in part.candidates].index(culprit.key)
+        place = [one.key for one in part.candidates].index(failed.key)
         for half in (part.candidates[place + 1 :], part.candidates[:place]):
             if half:
                 self._waiting.appendleft(_Part(part.asked, half))
@@ -199,9 +199,9 @@ class RecordingRunner:
     def _record(self, asked: _Asked, outcomes: list[Outcome]) -> None:
         if outcomes:
             self._journal.record(asked.unit, outcomes)
-            self._settle(asked, outcomes)
+            self._accept(asked, outcomes)
 
-    def _settle(self, asked: _Asked, outcomes: list[Outcome], *, recalled: bool = False) -> None:
+    def _accept(self, asked: _Asked, outcomes: list[Outcome], *, recalled: bool = False) -> None:
         asked.outcomes |= {outcome.candidate.key: outcome for outcome in outcomes}
         self._tracker.count(asked.unit, outcomes, recalled=recalled)
         if not asked.missing:

@@ -13,7 +13,14 @@ from typing import TYPE_CHECKING, TypeAlias
 from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.errors import StoreError
 from foldwise.runs.store.files import write_json
-from foldwise.runs.store.liveness import STATE, beat, ended, interrupted, record_cause, this_host
+from foldwise.runs.store.liveness import (
+    STATE,
+    ended,
+    heartbeat,
+    interrupted,
+    record_cause,
+    this_host,
+)
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import CandidateScore, Preview, RunningFit, State, Status
 
@@ -107,7 +114,7 @@ class Tracker:
 
     def publish(self, fitting: Iterable[RunningFit] = ()) -> None:
         self._due = time.monotonic() + _EVERY
-        beat(self._run.folder)
+        heartbeat(self._run.folder)
         state = self._state()
         self._write(replace(state, fitting=tuple(fitting), preview=self._preview_of(state.best)))
 

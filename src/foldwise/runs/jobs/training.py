@@ -55,8 +55,8 @@ def train(
     Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
     that is lent stays open. `work` takes the place of the analysis's own `run`.
     """
-    last_words = before_ending(lambda number: record_cause(run.folder, _SIGNALS[number]))
-    with _recording_failure(run, tracker), last_words if isolate else nullcontext():
+    cause_on_signal = before_ending(lambda number: record_cause(run.folder, _SIGNALS[number]))
+    with _recording_failure(run, tracker), cause_on_signal if isolate else nullcontext():
         tracker.publish()
         problem = run.cache["problem"] = problem or run.problem()
         _clear_for_start(run)

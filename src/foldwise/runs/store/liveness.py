@@ -17,7 +17,7 @@ from foldwise.runs.store.state import State, Status
 
 LOCK = "lock"
 STATE = "state.json"
-NO_LAST_WORDS = b" " * 1000
+BLANK_CAUSE = b" " * 1000
 
 _SILENT_AFTER = 600.0
 
@@ -56,10 +56,10 @@ def interrupted(folder: Path, state: State, cause: str) -> State:
 def is_silent(folder: Path, state: State) -> bool:
     """Return whether a job on another host has long shown no sign of life."""
     elsewhere = state.status.active and state.host != this_host()
-    return elsewhere and time.time() - _last_sign(folder) > _SILENT_AFTER
+    return elsewhere and time.time() - _last_heartbeat(folder) > _SILENT_AFTER
 
 
-def beat(folder: Path) -> None:
+def heartbeat(folder: Path) -> None:
     with suppress(OSError):
         os.utime(folder / LOCK)
 
@@ -67,7 +67,7 @@ def beat(folder: Path) -> None:
 def record_cause(folder: Path, words: str) -> None:
     """Say why the job is about to end, or has ended, without recording its state."""
     with suppress(OSError), (folder / LOCK).open("r+b") as file:
-        file.write(words.encode()[: len(NO_LAST_WORDS)].ljust(len(NO_LAST_WORDS)))
+        file.write(words.encode()[: len(BLANK_CAUSE)].ljust(len(BLANK_CAUSE)))
 
 
 def recorded_cause(folder: Path) -> str:
@@ -91,7 +91,7 @@ def _worker(folder: Path, state: State) -> Path:
     return folder.parents[1] / "hosts" / state.host / str(state.worker)
 
 
-def _last_sign(folder: Path) -> float:
+def _last_heartbeat(folder: Path) -> float:
     return max(path.stat().st_mtime for path in (folder / LOCK, folder / STATE) if path.exists())
 
 
@@ -100,7 +100,7 @@ def _cause_of_death(folder: Path, state: State) -> str:
         return words
     import psutil
 
-    if psutil.boot_time() > _last_sign(folder):
+    if psutil.boot_time() > _last_heartbeat(folder):
         return "The machine restarted."
     if state.worker:
         return f"The worker ended before it began this run. Its log is in {_worker(folder, state)}."

@@ -30,7 +30,7 @@ from foldwise.runs.store.files import (
     writing,
 )
 from foldwise.runs.store.header import FORMAT, HEADER, Header, read_versioned, stored_options
-from foldwise.runs.store.liveness import LOCK, NO_LAST_WORDS, STATE, is_silent, this_host
+from foldwise.runs.store.liveness import BLANK_CAUSE, LOCK, STATE, is_silent, this_host
 from foldwise.runs.store.locks import Lock, hold, is_held
 from foldwise.runs.store.names import LAST, check_name
 from foldwise.runs.store.run import ACCOUNT, STEPS, TEST_ACCOUNT, TEST_STEPS, StoredRun
@@ -163,7 +163,7 @@ class Store:
         draft, tables = self._runs / f".{run_id}", Tables(self.root)
         make_folder(draft)
         try:
-            write_file(draft / LOCK, NO_LAST_WORDS)
+            write_file(draft / LOCK, BLANK_CAUSE)
             lock = hold(draft / LOCK)
             digest = (
                 tables.share(beside.header.table, run_id) if beside else tables.keep(table, run_id)

@@ -32,7 +32,7 @@ class Tables:
         digest = content_hash(table)
         folder = self._folder / self.share(digest, run_id)
         with hold(folder / ".lock"):
-            if not _is_sound(folder):
+            if not _is_intact(folder):
                 with replacing(folder / _VALUES) as draft:
                     save_table(table, draft)
                     write_file(folder / _CHECKSUM, _checksum(draft))
@@ -50,7 +50,7 @@ class Tables:
         from foldwise.datasets.storage import load_table
 
         path = self._folder / digest / _VALUES
-        if not _is_sound(path.parent):
+        if not _is_intact(path.parent):
             advice = "Training on the same data again puts it back."
             raise StoreError(f"The stored table {path} is damaged or missing. {advice}")
         with reading(path):
@@ -71,7 +71,7 @@ class Tables:
         return any((self._runs / name).exists() for name in names)
 
 
-def _is_sound(folder: Path) -> bool:
+def _is_intact(folder: Path) -> bool:
     try:
         return (folder / _CHECKSUM).read_bytes() == _checksum(folder / _VALUES)
     except OSError:

@@ -29,7 +29,7 @@ class JobLauncher:
         self._running: dict[Child, StoredRun] = {}
         self._comparing: dict[Child, list[StoredRun]] = {}
 
-    def attend(self) -> bool:
+    def poll(self) -> bool:
         """See to the jobs that have ended and those that can start. Return whether any runs."""
         waiting = self._queue.has_jobs
         for child, run in list(self._running.items()):
@@ -39,10 +39,10 @@ class JobLauncher:
                 child.kill()  # it is only looking ahead
             if child.has_ended():
                 del self._running[child]
-                _account_for(child, run)
+                _record_exit(child, run)
         for child in [child for child in self._comparing if child.has_ended()]:
             for run in self._comparing.pop(child):
-                _account_for(child, run)
+                _record_exit(child, run)
         while len(self._running) + len(self._comparing) < min(usable_cores(), _MOST_AT_ONCE):
             if (run_id := self._queue.take()) is None:
                 break
@@ -52,7 +52,7 @@ class JobLauncher:
                     runs = list(comparison.runs().values())
                     self._comparing[Child(_compare, comparison)] = runs
             elif run.state().status is Status.QUEUED:
-                self._running[Child(_conduct, run)] = run
+                self._running[Child(_run_job, run)] = run
         return bool(self._running or self._comparing)
 
 
@@ -65,7 +65,7 @@ def _is_done(run: StoredRun) -> bool:
     return run.state().status is Status.DONE
 
 
-def _account_for(child: Child, run: StoredRun) -> None:
+def _record_exit(child: Child, run: StoredRun) -> None:
     child.connection.close()
     if child.exit_code == 0 or _is_done(run):
         return
@@ -76,7 +76,7 @@ def _account_for(child: Child, run: StoredRun) -> None:
         record_cause(run.folder, f"Its process {child.cause_of_death()}.")
 
 
-def _conduct(_: object, run: StoredRun) -> None:
+def _run_job(_: object, run: StoredRun) -> None:
     # An expected failure is in the run's state by the time that it is raised.
     with suppress(FoldwiseError), limited_threads(1):
         lock = try_to_hold(run.folder / LOCK, patience=5)

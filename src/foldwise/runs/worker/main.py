@@ -41,7 +41,7 @@ def serve(queue: Queue, lock: Lock) -> None:
     to_import = list(_LIKELY)
     last_busy = time.monotonic()
     while queue.folder.exists():
-        if jobs.attend() | requests.attend():
+        if jobs.poll() | requests.poll():
             last_busy = time.monotonic()
         elif not queue.is_wanted or time.monotonic() - last_busy > _LONGEST_IDLE:
             with queue.gate():

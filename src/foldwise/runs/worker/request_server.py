@@ -31,13 +31,13 @@ class RequestServer:
         self._busy: dict[str, Child] = {}
         self._idle: Child | None = None
 
-    def attend(self) -> bool:
+    def poll(self) -> bool:
         """See to the requests that have ended and to new ones. Return whether any is open."""
         for name in names_in(self._queue.requests):
             if not is_held(self._queue.requests / name):
                 self._drop(name)
             elif name in self._busy:
-                self._hear(name)
+                self._receive(name)
             elif len(self._busy) < _MOST_AT_ONCE:
                 self._start(name)
         return bool(self._busy)
@@ -52,7 +52,7 @@ class RequestServer:
         self._busy[name], self._idle = self._idle or Child(_serve), None
         self._busy[name].send((self._queue.requests / name).read_bytes())
 
-    def _hear(self, name: str) -> None:
+    def _receive(self, name: str) -> None:
         child = self._busy[name]
         if not child.connection.poll():
             return

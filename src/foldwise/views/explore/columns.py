@@ -11,13 +11,13 @@ from foldwise.engine.profiling.summary import ColumnSummary
 from foldwise.engine.stats.distribution import Distribution, allows, untransformed
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
+from foldwise.views.explore.formatting import alert_line, axis_of, box_of, figure, rates_note, spell
 from foldwise.views.explore.groups import group_link, groups_grid
-from foldwise.views.explore.marks import alert_line, axis_of, box_of, figure, rates_note, spell
 from foldwise.views.links import Link
 
 FEW_VALUES = 8
 """Numbers with no more distinct values than this are counted, like levels."""
-_IN_A_GIST = 6
+_SUMMARY_VALUES = 6
 _LONGEST_VALUE = 60
 _MOST_MEANS = 3
 _WIDEST_BRIEF = 62
@@ -39,7 +39,7 @@ def statistics_grids(columns: Sequence[ColumnSummary], rows: int) -> list[Grid]:
             histograms.append(shape.counts)
         else:
             counts = count(column.missing), count(column.distinct)
-            others.append((column.name, column.kind, *counts, gist(column, rows)))
+            others.append((column.name, column.kind, *counts, value_summary(column, rows)))
     header = ("numeric", "missing", "mean", "std", "min", "q1", "median", "q3", "max")
     grids = [
         Grid(header, numbers),
@@ -53,12 +53,12 @@ def statistics_grids(columns: Sequence[ColumnSummary], rows: int) -> list[Grid]:
     return [grid for grid in grids if grid.rows]
 
 
-def gist(column: ColumnSummary, rows: int) -> str:
+def value_summary(column: ColumnSummary, rows: int) -> str:
     """Return a column's range, or its commonest values with their shares."""
     if (shape := column.shape) and (column.distinct > FEW_VALUES or column.kind is Kind.DATE):
         ends = f"{spell(column, shape.min)} to {spell(column, shape.max)}"
         return ends if column.kind is Kind.DATE else f"{ends}, mean {spell(column, shape.mean)}"
-    top = [(v if isinstance(v, str) else f"{v:.15g}", n) for v, n in column.top[:_IN_A_GIST]]
+    top = [(v if isinstance(v, str) else f"{v:.15g}", n) for v, n in column.top[:_SUMMARY_VALUES]]
     if top and top[0][1] == 1:
         return ", ".join(value[:_LONGEST_VALUE] for value, _ in top)
     return ", ".join(f"{value[:_LONGEST_VALUE]} {percent(n / rows)}" for value, n in top)
@@ -111,7 +111,7 @@ def brief_column_view(profile: Profile, name: str) -> View:
     column = profile.summary.columns[name]
     if column.shape and column.kind is Kind.NUMERIC:
         return View(name, tuple(_statistics(column.shape, _WIDEST_BRIEF)))
-    return View(name, (Line(gist(column, profile.summary.rows)),))
+    return View(name, (Line(value_summary(column, profile.summary.rows)),))
 
 
 def _alert_lines(profile: Profile, name: str) -> list[Line]:

@@ -8,7 +8,7 @@ from foldwise.engine.stats.correlations import METHODS, Method
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.columns import statistics_grids
-from foldwise.views.explore.marks import alert_line, as_flags, is_fixed
+from foldwise.views.explore.formatting import alert_line, as_flags, is_fixed
 from foldwise.views.explore.missing import missing_view
 from foldwise.views.explore.pairs import heatmap, pairs_title
 from foldwise.views.explore.target import ranking_bars

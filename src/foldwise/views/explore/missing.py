@@ -12,8 +12,8 @@ from foldwise.engine.profiling.summary import ColumnSummary
 from foldwise.engine.stats.distribution import BINS, count_between
 from foldwise.text.numbers import count, percent
 from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.explore.formatting import rates_note
 from foldwise.views.explore.groups import group_link, groups_grid, rows_of
-from foldwise.views.explore.marks import rates_note
 from foldwise.views.links import Link, Rows
 
 MOST_BARS = 100

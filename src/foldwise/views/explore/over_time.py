@@ -11,7 +11,7 @@ from foldwise.engine.profiling.relations import Groups
 from foldwise.engine.profiling.timeline import Timeline, timeline
 from foldwise.engine.stats.arrays import Floats, as_floats
 from foldwise.views.blocks import Grid, Line, SparkColumn, View
-from foldwise.views.explore.marks import rows_used
+from foldwise.views.explore.formatting import rows_used
 from foldwise.views.explore.pages import Choices, Entry, Listing, Page
 
 _MOST_COLUMNS = 200

@@ -11,7 +11,7 @@ from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Beside, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
-from foldwise.views.explore.marks import axis_of, rows_used
+from foldwise.views.explore.formatting import axis_of, rows_used
 from foldwise.views.explore.target import MOST_POINTS, MOST_STACKED, against
 
 MOST_SCATTERED = 5

@@ -11,7 +11,7 @@ from foldwise.engine.stats.arrays import subsample
 from foldwise.engine.stats.distribution import distribution, in_order
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
-from foldwise.views.explore.marks import alert_line
+from foldwise.views.explore.formatting import alert_line
 
 _MOST_COLUMNS = 200
 _MOST_CLASSES = 20

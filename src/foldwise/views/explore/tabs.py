@@ -17,11 +17,11 @@ from foldwise.views.blocks import BarColumn, Block, Grid, Line, SparkColumn, Vie
 from foldwise.views.explore.columns import (
     brief_column_view,
     column_view,
-    gist,
     transform_fix,
+    value_summary,
 )
 from foldwise.views.explore.describe import headline
-from foldwise.views.explore.marks import alert_line, as_flags, is_fixed, rows_used
+from foldwise.views.explore.formatting import alert_line, as_flags, is_fixed, rows_used
 from foldwise.views.explore.missing import (
     incomplete_columns,
     missing_column_view,
@@ -95,7 +95,7 @@ def _overview(profile: Profile, _: Choices) -> Page:
             percent(column.missing / summary.rows) if column.missing else "",
             count(column.distinct),
             *([strengths.get(name, "target")] if profile.outcomes else []),
-            gist(column, summary.rows),
+            value_summary(column, summary.rows),
         )
         for name, column in summary.columns.items()
     ]

@@ -23,8 +23,8 @@ from foldwise.engine.stats.distribution import Distribution
 from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Block, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
+from foldwise.views.explore.formatting import axis_of, box_of, rows_used
 from foldwise.views.explore.groups import group_link, rows_of
-from foldwise.views.explore.marks import axis_of, box_of, rows_used
 from foldwise.views.links import Link, Rows
 
 MOST_LEVELS = 12

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from foldwise.analyses.supervised.monitoring.labelled import check_columns
+from foldwise.analyses.supervised.monitoring.new_rows import check_columns
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.spec import Spec, Task

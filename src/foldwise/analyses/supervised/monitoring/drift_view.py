@@ -17,14 +17,14 @@ _DRAWN = 2
 _MOST_LEVELS = 8
 
 
-def by_concern(drift: Drift) -> list[ColumnDrift]:
+def by_impact(drift: Drift) -> list[ColumnDrift]:
     """Return the columns: drifted ones first, and of those what the model leans on most."""
     return sorted(drift.columns, key=lambda c: -(1 + (drift.impact(c) or 0)) if c.drifted else 0)
 
 
 def drift_view(drift: Drift, columns: Sequence[str] = ()) -> View:
     """Return the verdict, the table, and charts of `columns` or else of the gravest few."""
-    ranked = by_concern(drift)
+    ranked = by_impact(drift)
     moved = [column for column in ranked if column.drifted]
     known = {column.name: column for column in ranked}
     named = [known[find_column(name, known, "the comparison", "column")] for name in columns]
@@ -34,7 +34,7 @@ def drift_view(drift: Drift, columns: Sequence[str] = ()) -> View:
         _verdict(drift, moved),
         _grid(drift, shown),
         *(Beside(tuple(charts[at : at + _DRAWN])) for at in range(0, len(charts), _DRAWN)),
-        Line(_account(drift, len(shown)), "muted"),
+        Line(_footnote(drift, len(shown)), "muted"),
     )
     return View("Drift", blocks)
 
@@ -86,7 +86,7 @@ def _chart(column: ColumnDrift) -> Block:
     )
 
 
-def _account(drift: Drift, shown: int) -> str:
+def _footnote(drift: Drift, shown: int) -> str:
     sides = zip(drift.names, drift.rows, strict=True)
     before, after = (f"{name}, {count(rows, 'row')}" for name, rows in sides)
     text = f"Before: {before}. After: {after}."

@@ -59,7 +59,7 @@ def page(run: StoredRun, check: Check, name: str, chosen: str | None) -> Page:
 
 
 def _drift(run: StoredRun, check: Check, name: str, chosen: str | None) -> Page:
-    from foldwise.analyses.supervised.monitoring.drift_view import by_concern, drift_view
+    from foldwise.analyses.supervised.monitoring.drift_view import by_impact, drift_view
     from foldwise.analyses.supervised.monitoring.drifting import drift_from_run
 
     found = _cached(run, DRIFT, check.started, lambda: drift_from_run(run, check.source, Spec()))
@@ -68,13 +68,13 @@ def _drift(run: StoredRun, check: Check, name: str, chosen: str | None) -> Page:
         view=_with_notes(view, found.notes),
         help=_DRIFT_HELP,
         choice="column",
-        options=tuple(column.name for column in by_concern(found)),
+        options=tuple(column.name for column in by_impact(found)),
     )
 
 
 def _scores(run: StoredRun, check: Check, name: str, chosen: str | None) -> Page:
     from foldwise.analyses.supervised.monitoring.score_views import context_of, draw, views_of
-    from foldwise.analyses.supervised.monitoring.scoring import SealedRowsError, score_runs
+    from foldwise.analyses.supervised.monitoring.stored_models import SealedRowsError, score_runs
 
     runs = [run, *map(StoredRun, check.others)]
     try:

@@ -9,10 +9,10 @@ from typing import Any
 
 from foldwise.analyses.supervised.monitoring.drift_view import drift_view
 from foldwise.analyses.supervised.monitoring.drifting import Drift, drift_between, drift_from_run
-from foldwise.analyses.supervised.monitoring.given import score_given
+from foldwise.analyses.supervised.monitoring.prediction_columns import score_given
 from foldwise.analyses.supervised.monitoring.score_views import SUMMARY, draw
-from foldwise.analyses.supervised.monitoring.scored import Scoring
-from foldwise.analyses.supervised.monitoring.scoring import score_runs
+from foldwise.analyses.supervised.monitoring.scores import Scoring
+from foldwise.analyses.supervised.monitoring.stored_models import score_runs
 from foldwise.datasets.read import Source
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.engine.options import OPTIONS, make_spec

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, cast
 
-from foldwise.analyses.supervised.monitoring.scored import ScoredModel, Scoring, Standing
+from foldwise.analyses.supervised.monitoring.scores import ScoredModel, ScoreInterval, Scoring
 from foldwise.analyses.supervised.views.classes import confusion_matrix, has_confusion
 from foldwise.engine.explanations import Arguments, Context, Explanation
 from foldwise.engine.metrics import METRICS, metrics_for
@@ -127,7 +127,7 @@ def _verdicts(scoring: Scoring) -> Iterator[Line]:
         yield Line(f"Beats the baseline{holds}.", "good")
 
 
-def _comparison(metric: str, standing: Standing, name: str, first: str) -> Line:
+def _comparison(metric: str, standing: ScoreInterval, name: str, first: str) -> Line:
     if standing.difference is None or standing.difference_interval is None:
         why = "too few rows or groups are new to both"
         return Line(f"{name} cannot be compared fairly with {first}: {why}.", "warning")

@@ -80,7 +80,7 @@ class Folds:
             return "\n".join(lines)
         if self.by_hand:
             test = scorer.predict("X_test", by_threshold=True)
-            test.append(f"test_scores = pd.Series(score(y_test, {scorer.answer}))")
+            test.append(f"test_scores = pd.Series(score(y_test, {scorer.variables}))")
         else:
             test = ["test_scores = pd.Series(score(model, X_test, y_test))"]
         test += scorer.printed("\nTest set:", "test_scores")
@@ -145,7 +145,7 @@ class Folds:
         body = [
             "X, y = X_train.iloc[held], y_train.iloc[held]",
             *scorer.predict("X", by_threshold=isinstance(rule, float)),
-            f"held_out.append((y, {scorer.answer}))",
+            f"held_out.append((y, {scorer.variables}))",
         ]
         lines = ["held_out = []", *self.models.loop, indent("\n".join(body), "    ")]
         if isinstance(rule, str | Costs | Top):

@@ -76,8 +76,8 @@ def _filters(source: Source, problem: Problem, table: Table) -> list[str]:
         lines.append(f"data = data.drop_duplicates({subset})")
     lines += [f"data = data[{passes_all(table, [t])}]" for t in spec.where if t not in trimming]
     required = filter(None, (*spec.target, spec.group, spec.time, spec.weight, *spec.complete))
-    if gappy := [name for name in required if problem.table.frame[name].hasnans]:
-        lines.append(source.assign("data", call(":data.dropna", subset=gappy)))
+    if incomplete := [name for name in required if problem.table.frame[name].hasnans]:
+        lines.append(source.assign("data", call(":data.dropna", subset=incomplete)))
     if spec.weight and "zero weight" in problem.rows_left_out:
         lines.append(f"data = data[{column('data', spec.weight)} > 0]")
     return lines

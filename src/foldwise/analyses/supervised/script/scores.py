@@ -25,7 +25,9 @@ class Scorer:
     def __init__(self, source: Source, problem: Problem, result: Result, rule: str | None) -> None:
         self._source, self._problem, self._result = source, problem, result
         self.rule = None if rule is None else parse_rule(rule)
-        self.answer = "predicted" if problem.task is Task.REGRESSION else "predicted, probability"
+        self.variables = (
+            "predicted" if problem.task is Task.REGRESSION else "predicted, probability"
+        )
         """The variables that `predict` sets."""
 
     def function(self, *, of_model: bool) -> str:
@@ -45,7 +47,7 @@ class Scorer:
             body.append(f"weight = data.loc[y.index, {literal(problem.spec.weight)}]")
         metrics = {name: self._metric(name) for name in self._names}
         lines = [
-            "def score(model, X, y):" if of_model else f"def score(y, {self.answer}):",
+            "def score(model, X, y):" if of_model else f"def score(y, {self.variables}):",
             *(f"    {line}" for line in body),
             source.statement("return ", metrics, depth=1),
         ]

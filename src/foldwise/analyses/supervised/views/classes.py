@@ -95,8 +95,8 @@ def confusion(run: RunContext[Result], cells: str) -> View:
 def report(run: RunContext[Result]) -> View:
     tallies = run.explain(by_class).tallies
     noun = "label" if run.result.task is Task.MULTILABEL else "class"
-    amount = "weight" if run.spec.weight else "rows"
-    header = (noun, amount, "precision", "recall", "F1", "specificity", "FPR", "FNR")
+    size = "weight" if run.spec.weight else "rows"
+    header = (noun, size, "precision", "recall", "F1", "specificity", "FPR", "FNR")
     rows = [
         (
             label,

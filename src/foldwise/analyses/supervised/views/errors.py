@@ -55,8 +55,8 @@ def _group_columns(run: RunContext[Result]) -> Sequence[str]:
     known = run.explain(features)
     kinds = known.kinds | known.others
     levels = [name for name, kind in kinds.items() if kind in (Kind.CATEGORY, Kind.BOOLEAN)]
-    amounts = [name for name, kind in kinds.items() if kind in (Kind.NUMERIC, Kind.DATE)]
-    return [*levels, *amounts, *run.result.target]
+    numbers = [name for name, kind in kinds.items() if kind in (Kind.NUMERIC, Kind.DATE)]
+    return [*levels, *numbers, *run.result.target]
 
 
 COLUMNS = Choice("columns", _pages)

@@ -22,7 +22,7 @@ from foldwise.analyses.supervised.views.residuals import (
     residuals_view,
 )
 from foldwise.analyses.supervised.views.verdict import LINE_WIDTH, ROOM_LINES, verdict_lines
-from foldwise.charts.canvas import wrap
+from foldwise.charts.text_layout import wrap
 from foldwise.engine.explanations.confusion import by_class
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.result import Result

@@ -74,9 +74,9 @@ def search(run: RunContext[Result]) -> View:
     baseline = f"The baseline's {label} is {score(result.baseline.metrics.get(result.metric))}."
     blocks: list[Block] = [*filter(None, [tuning_note(run)]), Line(baseline, "muted")]
     blocks += filter(None, [baseline_note(result)])
-    scouted = sum(trial.mean is None and not trial.error for trial in ranked)
-    if scouted and result.blend:
-        few = f"Unranked: {count(scouted, 'booster')} that got only the first folds, as a trial."
+    eliminated = sum(trial.mean is None and not trial.error for trial in ranked)
+    if eliminated and result.blend:
+        few = f"Unranked: {count(eliminated, 'booster')} that got only the first folds, as a trial."
         blocks.append(Line(few, "muted"))
     blocks += [*_failures(ranked), grid]
     if len(ranked) > MOST_TRIALS:

@@ -6,7 +6,7 @@ from foldwise.analyses.supervised.views import Group, is_balanced
 from foldwise.analyses.supervised.views.blend import blend_note
 from foldwise.analyses.supervised.views.scope import baseline_note, row_account, trimming_notes
 from foldwise.analyses.supervised.views.search import tuning_note
-from foldwise.charts.canvas import wrap
+from foldwise.charts.text_layout import wrap
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import BaselineRule, Result
@@ -39,7 +39,7 @@ def verdict_lines(run: RunContext[Result], room: int = ROOM_LINES, taken: int = 
     opening = _opening(run)
     notes = (tuning_note(run), blend_note(result), _threshold_note(run))
     closing = [note for note in notes if note]
-    waiting = _in_turn(result)
+    waiting = _lines_by_priority(result)
     lines: list[Line] = []
     while waiting:
         lines_for_count = len(waiting) > 1
@@ -51,7 +51,7 @@ def verdict_lines(run: RunContext[Result], room: int = ROOM_LINES, taken: int = 
     return [*opening, *lines, *closing]
 
 
-def _in_turn(result: Result) -> list[tuple[Line, int]]:
+def _lines_by_priority(result: Result) -> list[tuple[Line, int]]:
     """Return short lines by their claim to room, each with the number of alerts that it covers."""
     alerts = _gravest_first(result)
     routine = [a for a in alerts if a.code in _ROUTINE and is_left_out(a, result)]
@@ -96,13 +96,13 @@ def _gravest_first(result: Result) -> list[Alert]:
 
 def _opening(run: RunContext[Result]) -> list[Line]:
     """Return the run's standing, and what must be known to read its scores."""
-    result, standing = run.result, list(_standing(run))
+    result, standing = run.result, list(_against_baseline(run))
     named = any(line.tone == "good" for line in standing)
     note = None if named else baseline_note(result)
     return [*standing, *filter(None, [note]), *trimming_notes(result)]
 
 
-def _standing(run: RunContext[Result]) -> Iterator[Line]:
+def _against_baseline(run: RunContext[Result]) -> Iterator[Line]:
     """Yield what can be said in the run's favour."""
     result = run.result
     raised = {alert.code for alert in result.alerts}
@@ -135,8 +135,8 @@ def _standing(run: RunContext[Result]) -> Iterator[Line]:
     rule = result.baseline_rule
     sentence = "Beats the baseline" + (f" ({rule.name(result.task)})" if rule.latest else "")
     sentence += f" on {where} folds" if len(gains) > 1 else ""
-    stick = BaselineMargin.of(result)
-    if stick and result.fitted.get(stick.name) is not None and "overfit" not in raised:
+    margin = BaselineMargin.of(result)
+    if margin and result.fitted.get(margin.name) is not None and "overfit" not in raised:
         sentence += "; no sign of overfitting"
     yield Line(f"{sentence}.", "good")
 

@@ -174,9 +174,9 @@ def _choices(run: RunContext[Result]) -> dict[str, str]:
     spec, result = run.spec, run.result
     chosen = (OPTIONS[name] for name in options_of(spec) if name in OPTIONS and name != "params")
     typed = {each.name: " ".join(each.shape.words(each.of(spec))) for each in chosen}
-    settled = {
+    resolved = {
         "file": spec.file or "-",
         "model": result.model,
         "training rows": f"{result.rows.train:,}",
     }
-    return typed | settled | {name: spell_value(value) for name, value in result.chosen.items()}
+    return typed | resolved | {name: spell_value(value) for name, value in result.chosen.items()}

@@ -35,14 +35,14 @@ def row_view(found: RowExplanation) -> View:
     spelled = (predicted or "no label") if isinstance(predicted, str) else number(predicted)
     blocks: list[Block] = [
         Line(f"Row {found.row:,}: {found.target} is predicted to be {spelled}."),
-        Bars(journey(found), labels, values, signed(found, values)),
+        Bars(base_to_prediction(found), labels, values, signed(found, values)),
         *(Line(note, "warning") for note in found.outcome.notes),
         Line(" ".join((*found.notes, _method(exact=found.exact))), "muted"),
     ]
     return View("Why this row", tuple(blocks))
 
 
-def journey(found: RowExplanation) -> str:
+def base_to_prediction(found: RowExplanation) -> str:
     """Return words such as `Probability of Yes: 0.265 on average, 0.712 here`."""
     ends = (found.base, found.prediction)
     if found.label is None:

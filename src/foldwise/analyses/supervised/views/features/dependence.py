@@ -70,7 +70,7 @@ def dependence_view(run: RunContext[Result], feature: str) -> View:
         chart = Bars(title, found.levels, shown[first])
     else:
         lines = (
-            Series(found.amounts, means, label if others else "", colour=_colour(run, label))
+            Series(found.numbers, means, label if others else "", colour=_colour(run, label))
             for label, means in shown.items()
         )
         chart = Plot(title, tuple(lines), _axis(run, feature, found))
@@ -112,7 +112,7 @@ def boundary_view(run: RunContext[Result], across: str, up: str) -> View:
     regions = Regions(
         f"Predicted class; points are {held_out_words(run)}", found.cells, classes, *axes, points
     )
-    return View("Decision boundary", (regions, *_held_still(run, 2)))
+    return View("Decision boundary", (regions, *_fixed_features_note(run, 2)))
 
 
 @result_view(
@@ -135,7 +135,7 @@ def fit_view(run: RunContext[Result], feature: str) -> View:
     )
     target = run.result.target[0]
     plot = Plot(f"{target} by {feature}", series, Axis(feature), Axis(target))
-    return View("Fitted curve", (plot, *_held_still(run, 1)))
+    return View("Fitted curve", (plot, *_fixed_features_note(run, 1)))
 
 
 def _colour(run: RunContext[Result], label: str) -> int:
@@ -145,12 +145,12 @@ def _colour(run: RunContext[Result], label: str) -> int:
 def _axis(run: RunContext[Result], feature: str, found: Dependence) -> Axis:
     if run.explain(features).kinds[feature] is not Kind.DATE:
         return Axis(feature)
-    days = (found.amounts[0], found.amounts[len(found.amounts) // 2], found.amounts[-1])
+    days = (found.numbers[0], found.numbers[len(found.numbers) // 2], found.numbers[-1])
     ticks = ((day, str(date(1970, 1, 1) + timedelta(days=day))) for day in days)
     return Axis(feature, ticks=tuple(ticks))
 
 
-def _held_still(run: RunContext[Result], moved: int) -> list[Line]:
+def _fixed_features_note(run: RunContext[Result], moved: int) -> list[Line]:
     if not (others := len(run.result.features) - moved):
         return []
     return [

@@ -43,10 +43,10 @@ def inference_view(run: RunContext[Result], label: str) -> View:
     found, equation = run.explain(inference), equation_for(run, label)
     tested = found.equations[label]
     parts = list(zip(equation.coefficients, tested.terms, found.vif, strict=True))
-    rows = [(t.feature, *_figures(t.value, sure), number(vif, 4)) for t, sure, vif in parts]
+    rows = [(t.feature, *_figures(t.value, one), number(vif, 4)) for t, one, vif in parts]
     if equation.intercept is not None:
         rows.append(("(intercept)", *_figures(equation.intercept, tested.intercept), ""))
-    marked = (at for at, sure in enumerate(tested.terms) if sure and sure.p_value < SIGNIFICANT)
+    marked = (at for at, one in enumerate(tested.terms) if one and one.p_value < SIGNIFICANT)
     header = ("", "coefficient", "std error", "95% from", "to", "p", "VIF")
     grid = Grid(header, rows, f"Effects on {response(run, label)}", marked=tuple(marked))
     figures = " · ".join(f"{name} {score(value)}" for name, value in tested.summary.items())
@@ -66,18 +66,18 @@ def _penalised(run: RunContext[Result]) -> View:
     return View("Standard errors and p-values", (Line(reason, "info"), remedy))
 
 
-def _figures(value: float, sure: Estimate | None) -> tuple[str, ...]:
-    if sure is None:
+def _figures(value: float, one: Estimate | None) -> tuple[str, ...]:
+    if one is None:
         return (number(value), *[MISSING] * 4)
-    amounts = (number(sure.std_error, 3), number(sure.low, 3), number(sure.high, 3))
-    return (number(value), *amounts, p_value(sure.p_value))
+    figures = (number(one.std_error, 3), number(one.low, 3), number(one.high, 3))
+    return (number(value), *figures, p_value(one.p_value))
 
 
 def _cautions(found: Inference, tested: Tested, names: list[str]) -> Iterator[Line]:
     if found.aliased:
         why = "constant, or an exact sum of other terms, so these coefficients are arbitrary"
         yield Line(f"{listed(list(found.aliased))}: {why}.", "warning")
-    untested = (name for name, sure in zip(names, tested.terms, strict=True) if sure is None)
+    untested = (name for name, one in zip(names, tested.terms, strict=True) if one is None)
     if separating := [name for name in untested if name not in found.aliased]:
         why = "the rows here fit perfectly, so there is no telling how large the effect is"
         yield Line(f"{listed(separating)}: {why}.", "warning")

@@ -84,7 +84,7 @@ class ScoredModel:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class ScoreInterval:
     """A model's score on the rows that no model was fitted to, with 95% intervals."""
 
     score: float | None = None
@@ -99,7 +99,7 @@ class Scoring:
     source: str
     metric: str
     models: Sequence[ScoredModel]
-    standings: Sequence[Standing]
+    standings: Sequence[ScoreInterval]
     unfitted_rows: int
     alerts: Sequence[Alert]
     notes: tuple[str, ...]
@@ -138,7 +138,7 @@ class Scoring:
         return plain
 
 
-def judged(
+def score_models(
     source: str, models: Sequence[ScoredModel], metric: str | None, notes: tuple[str, ...]
 ) -> Scoring:
     """Return the models' standings by a metric, which is by default the first one's own."""
@@ -180,15 +180,15 @@ def _score(one: ScoredModel, rows: Predictions, metric: str) -> float | None:
     return score(one.problem.task, rows, one.problem.positive, [metric])[metric]
 
 
-def _standings(models: Sequence[ScoredModel], metric: str, unfitted: Array) -> list[Standing]:
+def _standings(models: Sequence[ScoredModel], metric: str, unfitted: Array) -> list[ScoreInterval]:
     if not unfitted.any():
-        return [Standing() for _ in models]
+        return [ScoreInterval() for _ in models]
     pairs = [(one.problem, one.predictions.take(unfitted)) for one in models]
     resampled = resampled_scores(metric, pairs, units_of(*pairs[0]), RESAMPLES)
     scores = [_score(one, rows, metric) for one, (_, rows) in zip(models, pairs, strict=True)]
     standings = []
     for at, own in enumerate(scores):
-        standing = Standing(score=own, interval=middle(resampled[:, at]))
+        standing = ScoreInterval(score=own, interval=middle(resampled[:, at]))
         if at and own is not None and scores[0] is not None:
             paired = middle(resampled[:, at] - resampled[:, 0])
             standing = replace(standing, difference=own - scores[0], difference_interval=paired)
@@ -197,7 +197,7 @@ def _standings(models: Sequence[ScoredModel], metric: str, unfitted: Array) -> l
 
 
 def _score_alerts(
-    one: ScoredModel, standing: Standing, metric: str, unfitted: Array
+    one: ScoredModel, standing: ScoreInterval, metric: str, unfitted: Array
 ) -> Iterator[Alert]:
     if standing.score is None or one.original.model == "baseline":
         return

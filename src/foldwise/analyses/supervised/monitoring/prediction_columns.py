@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise.analyses.supervised.monitoring.labelled import codes_in
-from foldwise.analyses.supervised.monitoring.scored import ScoredModel, Scoring, judged
+from foldwise.analyses.supervised.monitoring.new_rows import codes_in
+from foldwise.analyses.supervised.monitoring.scores import ScoredModel, Scoring, score_models
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
@@ -79,7 +79,7 @@ def score_given(table: Table, spec: Spec) -> Scoring:
     )
     notes = [note.message for note in table.notes if not note.routine]
     notes.append(f"Read {listed(map(quoted, predicted))} as {reading}.")
-    return judged(table.name, [model], spec.metric, tuple(notes))
+    return score_models(table.name, [model], spec.metric, tuple(notes))
 
 
 def _is_regression(table: Table, spec: Spec, rows: Array) -> bool:

@@ -14,9 +14,9 @@ from foldwise.engine.profiling.summary import ColumnSummary, summarise_column
 from foldwise.engine.profiling.targets import Targets
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
-from foldwise.views.explore.columns import facts_line, figure_lines, gist
+from foldwise.views.explore.columns import facts_line, figure_lines, value_summary
+from foldwise.views.explore.formatting import axis_of
 from foldwise.views.explore.groups import group_link, mean_bars, mean_cells, mean_heading
-from foldwise.views.explore.marks import axis_of
 from foldwise.views.links import Link
 
 _MOST_VALUES = 12
@@ -24,7 +24,7 @@ _TOP_NUMBERS = 3
 
 
 @dataclass(frozen=True)
-class Glance:
+class ColumnPreview:
     view: View
     """For a narrow pane."""
     brief: View
@@ -34,7 +34,7 @@ class Glance:
     """With the sparkline of `heights`, the same in one line."""
 
 
-def glance(table: Table, name: str, targets: Targets | None) -> Glance:
+def preview_column(table: Table, name: str, targets: Targets | None) -> ColumnPreview:
     """Return a column's shape, missing values, commonest values and relation to the target."""
     column, rows = summarise_column(table, name), len(table.frame)
     related = targets if targets and name not in targets.names else None
@@ -62,7 +62,9 @@ def glance(table: Table, name: str, targets: Targets | None) -> Glance:
     view = View(name, tuple(blocks), tuple(links))
     texts = (own for own in blocks if not isinstance(own, Histogram))
     brief = View(name, tuple(replace(b, charts=()) if isinstance(b, Grid) else b for b in texts))
-    return Glance(view, brief, list(Sketch(table, name)), " · ".join((*words, gist(column, rows))))
+    return ColumnPreview(
+        view, brief, list(Sketch(table, name)), " · ".join((*words, value_summary(column, rows)))
+    )
 
 
 def _strength_line(strength: Strength) -> Line:

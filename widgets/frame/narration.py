@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from foldwise.text.safe import literal
 from foldwise.widgets.appearance import look_of
-from foldwise.widgets.bars import Hint
+from foldwise.widgets.frame.bars import Hint
 
 
 @dataclass(frozen=True, kw_only=True)

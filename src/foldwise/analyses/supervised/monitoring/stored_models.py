@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from foldwise.analyses.looks import record_look
-from foldwise.analyses.supervised.monitoring.labelled import with_new_rows
-from foldwise.analyses.supervised.monitoring.scored import ScoredModel, Scoring, judged
+from foldwise.analyses.supervised.monitoring.new_rows import with_new_rows
+from foldwise.analyses.supervised.monitoring.scores import ScoredModel, Scoring, score_models
 from foldwise.analyses.supervised.seen_rows import SeenRows, row_hashes
 from foldwise.analyses.supervised.stored import is_retrained
 from foldwise.datasets.read import Source
@@ -53,21 +53,21 @@ def score_runs(
     tables = _read(runs, source, spec)
     kept = np.ones(len(tables[0].frame), dtype=bool)
     kept = passing(tables[0], spec.where, "where") if spec.where else kept
-    entrants = [_Entrant.of(*pair, runs[0], kept) for pair in zip(runs, tables, strict=True)]
-    shared = np.all([each.scorable for each in entrants], axis=0)
-    entrants = [each.on(shared) for each in entrants]
-    for each in entrants if not may_look else ():
+    extended = [_RunOnNewRows.of(*pair, runs[0], kept) for pair in zip(runs, tables, strict=True)]
+    shared = np.all([each.scorable for each in extended], axis=0)
+    extended = [each.on(shared) for each in extended]
+    for each in extended if not may_look else ():
         if sealed := each.seen[1]:
             raise SealedRowsError(
                 f"Run {each.run.id} sealed {sealed:,} of these rows as its test set, so scoring "
                 "them counts as a look."
             )
-    models = [each.scored(runs[0].result().positive) for each in entrants]
+    models = [each.scored(runs[0].result().positive) for each in extended]
     notes = [note.message for note in tables[0].notes if not note.routine]
     for run in runs:
         whose = f"{run.name or run.id}: " if runs[1:] else ""
         notes += [whose + note for note in run.analysis.model_notes(run)]
-    return judged(tables[0].name, models, spec.metric, tuple(dict.fromkeys(notes)))
+    return score_models(tables[0].name, models, spec.metric, tuple(dict.fromkeys(notes)))
 
 
 def _check_alike(runs: Sequence[StoredRun]) -> None:
@@ -104,7 +104,7 @@ def _read(runs: Sequence[StoredRun], source: Source, spec: Spec) -> list[Table]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Entrant:
+class _RunOnNewRows:
     """A run, and its problem with the new rows as the test set."""
 
     run: StoredRun
@@ -112,15 +112,17 @@ class _Entrant:
     alerts: Sequence[Alert]
 
     @staticmethod
-    def of(run: StoredRun, new: Table, first: StoredRun, kept: Array) -> _Entrant:
-        return _Entrant(run, *with_new_rows(run.problem(), new, first.problem().spec.weight, kept))
+    def of(run: StoredRun, new: Table, first: StoredRun, kept: Array) -> _RunOnNewRows:
+        return _RunOnNewRows(
+            run, *with_new_rows(run.problem(), new, first.problem().spec.weight, kept)
+        )
 
     @property
     def scorable(self) -> Array:
         problem = self.problem
         return np.isin(np.arange(problem.own_rows, len(problem.y)), problem.test)
 
-    def on(self, rows: Array) -> _Entrant:
+    def on(self, rows: Array) -> _RunOnNewRows:
         problem = self.problem
         division = replace(problem.division, test=problem.own_rows + np.flatnonzero(rows))
         return replace(self, problem=replace(problem, division=division))
