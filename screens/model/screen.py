@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from foldwise.analyses.fields import Field
-from foldwise.analyses.form import COMMON, SpecForm, for_goal
+from foldwise.analyses.form import COMMON, GoalMemory, SpecForm
 from foldwise.engine.options import change, command_line, make_spec
 from foldwise.engine.spec import Space, Spec, Value
 from foldwise.errors import InputError
@@ -75,7 +75,7 @@ class ModelScreen(BaseScreen):
         self._built: Any = None
         """The last problem that was built. It outlives an error, so that the fields stay."""
         self._by_model: dict[str | None, tuple[dict[str, Value], Space]] = {}
-        self._by_goal: dict[tuple[str | None, str], Spec] = {}
+        self._goals = GoalMemory()
 
     def body(self) -> ComposeResult:
         yield Horizontal(self._pane, self._panes)
@@ -248,15 +248,10 @@ class ModelScreen(BaseScreen):
             self._typed[field.key] = text
             session.field_errors[field.key] = str(error)
         else:
-            spec = self._with_own_options(spec) if field.key == "analysis" else spec
+            if field.key == "analysis":
+                spec = self._goals.switch(session.spec, spec.analysis)
             session.set_spec(self._with_own_parameters(spec) if field.key == "model" else spec)
         self._draw()
-
-    def _with_own_options(self, spec: Spec) -> Spec:
-        """Save the old goal's spec, and restore what only the new goal has, such as its target."""
-        before = self.session.spec
-        self._by_goal[before.file, before.analysis] = before
-        return for_goal(before, spec.analysis, self._by_goal.get((spec.file, spec.analysis)))
 
     def _with_own_parameters(self, spec: Spec) -> Spec:
         """Save the old model's parameters and grid, and restore any saved for the new model."""

@@ -3,8 +3,9 @@
 import pandas as pd
 import pytest
 
-from foldwise.analyses.form import for_goal
-from foldwise.engine.options import change, make_spec
+from foldwise.analyses.form import GoalMemory
+from foldwise.engine.options import change, make_spec, options_of
+from foldwise.registry import analysis_names
 
 
 @pytest.mark.sweep
@@ -36,17 +37,22 @@ async def test_c_ranks_the_clustering_methods(drive):
         assert "tune" not in {key.action for key in user.app.screen.offered()}
 
 
-async def test_a_look_at_another_goal_keeps_the_target(drive):
+async def test_stepping_through_every_goal_keeps_the_target(drive):
     async with drive(file="iris") as user:
-        await user.press("3", "g", "right")
-        assert "foldwise clusters iris --label species" in user.text()
-        await user.press("left")
-        assert user.session.spec.target == ("species",)
+        before = user.session.spec
+        await user.press("3", "g")
+        for _ in analysis_names():
+            await user.press("left")
+        assert user.session.spec == before and before.target == ("species",)
 
 
 def test_each_goal_gets_back_its_own_options_and_shares_the_rest():
-    trained = make_spec({"target": "y", "model": "tree", "folds": 3, "seed": 1})
-    clustered = change(for_goal(trained, "clusters", None), {"k": 4, "seed": 2})
-    again = for_goal(clustered, "supervised", trained)
+    goals, trained = (
+        GoalMemory(),
+        make_spec({"target": "y", "model": "tree", "folds": 3, "seed": 1}),
+    )
+    clustered = change(goals.switch(trained, "clusters"), {"k": 4, "seed": 2})
+    assert options_of(clustered) == {"analysis": "clusters", "k": 4, "label": "y", "seed": 2}
+    again = goals.switch(clustered, "supervised")
     assert again == change(trained, {"seed": 2})
-    assert for_goal(again, "clusters", clustered) == clustered
+    assert goals.switch(again, "clusters") == clustered

@@ -26,7 +26,7 @@ async def test_it_goes_through_the_form_the_worker_and_the_results(drive, tally,
     async with drive(file=table, jobs=1) as user:
         await user.press("3")
         assert {"compare", "auto"} <= offered(user)
-        await user.press("g", "right")
+        await user.press("g", "left")  # it is the last goal
         assert "tally the columns" in user.text() and "target" not in user.text()
         assert not {"compare", "auto"} & offered(user)
         await user.press("down", "enter", "3", "enter", "down", "enter")

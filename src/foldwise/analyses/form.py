@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,6 +20,7 @@ from foldwise.analyses.fields import (
 from foldwise.datasets.reading import Kind
 from foldwise.engine.options import carried_over, change, options_of
 from foldwise.engine.spec import Spec
+from foldwise.errors import InputError
 from foldwise.registry import analysis_names, find_analysis
 from foldwise.text.numbers import count
 
@@ -32,16 +34,30 @@ PARAMETERS = "More parameters"
 _EXAMPLES = {"where": "such as Age>=18 and Sex=male", "fit_where": "such as Price<500000"}
 
 
-def for_goal(spec: Spec, analysis: str, earlier: Spec | None) -> Spec:
-    """Return the spec for another analysis, with its own options as they were `earlier`."""
-    changed, own = change(spec, {"analysis": analysis}), find_analysis(analysis).target_as
-    if analysis == spec.analysis:
-        return spec
-    if earlier is None:
-        is_free = own and len(spec.target) == 1 and spec.target[0] not in spec.features
-        return change(changed, {own: spec.target[0]}) if is_free else changed
-    kept = {"analysis", "file", *carried_over(spec.analysis, analysis)}
-    return change(changed, {n: v for n, v in options_of(earlier).items() if n not in kept})
+class GoalMemory:
+    """The options that changing the goal drops, kept for when a later goal takes them again."""
+
+    def __init__(self) -> None:
+        self._left: dict[str, Spec] = {}
+        """Each goal's spec when it was last left, the latest last."""
+
+    def switch(self, spec: Spec, analysis: str) -> Spec:
+        """Return the spec for another analysis, with each option as it was when last seen."""
+        self._left = {n: own for n, own in self._left.items() if own.file == spec.file}
+        self._left.pop(spec.analysis, None)
+        self._left[spec.analysis] = spec
+        new, values = find_analysis(analysis), {}
+        for name, earlier in self._left.items():
+            chosen, shared = options_of(earlier), carried_over(name, analysis)
+            values |= {n: chosen.get(n) for n in (new.options if name == analysis else shared)}
+            if new.target_as and analysis not in self._left and len(earlier.target) == 1:
+                is_feature = earlier.target[0] in spec.features
+                values[new.target_as] = None if is_feature else earlier.target[0]
+        changed = change(spec, {"analysis": analysis})
+        for name in values.keys() - carried_over(spec.analysis, analysis):
+            with suppress(InputError):  # another goal's value may not suit this one
+                changed = change(changed, {name: values[name]})
+        return changed
 
 
 @dataclass(frozen=True)
