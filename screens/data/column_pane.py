@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _REST_SECONDS = 0.05
 """Longer than between the repeats of a held key, which so draws no column that it passes."""
 _SPARKLINE = 12
+_REMEMBERED = 16
 _FOR_PANES = ("charts.histogram", "screens.data.steps")
 """Imported in the thread, so that showing the panes does not hold up a key."""
 
@@ -35,11 +36,11 @@ class ColumnLine(LineView, can_focus=False):
         self._on_preview = on_preview
         self._preview: ColumnPreview | None = None
         self._asked: tuple[Table, object, str] | None = None
-        self._compute = lru_cache(64)(_preview)
+        self._compute = lru_cache(_REMEMBERED)(_preview)
 
     def describe(self, table: Table, problem: object, name: str, *, charts: bool) -> None:
         if self._asked and self._asked[:2] != (table, problem):
-            self._compute = lru_cache(64)(_preview)  # Let go of the earlier table.
+            self._compute = lru_cache(_REMEMBERED)(_preview)  # Let go of the earlier table.
         elif self._asked == (table, problem, name):
             return
         self._asked, compute = (table, problem, name), self._compute

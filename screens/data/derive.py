@@ -48,7 +48,7 @@ _EXPRESSION = "Text goes in 'single quotes', and a name with spaces in \"double 
 
 
 class DeriveDialog(Dialog[Derive]):
-    """Closes with the step. `inputs` gives the table that it sees, and is called in a thread."""
+    """Closes with the step. `inputs` gives its table and the problem, and is called in a thread."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.STEERING, replace(keys.COMPLETE, priority=True)]
     HINTS: ClassVar[LabelledKeys] = {
@@ -70,7 +70,7 @@ class DeriveDialog(Dialog[Derive]):
     def __init__(
         self,
         table: Table,
-        inputs: Callable[[], tuple[Table, Targets | None]],
+        inputs: Callable[[], tuple[Table, object]],
         rows: Ints,
         column: str,
         step: Derive | None = None,
@@ -229,10 +229,11 @@ class DeriveDialog(Dialog[Derive]):
         self, expression: str, used: Sequence[str]
     ) -> tuple[ColumnPreview, str, bool]:
         """Return the new column's shape, the rows that it is from, and whether it is a leak."""
-        table, targets = self._inputs()
+        table, problem = self._inputs()
+        targets = Targets.of(problem)
         rows = subsample(np.arange(len(table.frame)), _SHAPE_ROWS)
         made = preview(table, expression, rows.tolist()).table
-        sealed = {*targets.names, *made_with(table, targets.names)} if targets else set()
+        sealed = {*targets.names, *made_with(self._table, targets.names)} if targets else set()
         found = preview_column(
             made, list(made.columns)[-1], targets.within(rows) if targets else None
         )

@@ -197,6 +197,8 @@ class DataScreen(BaseScreen):
         if session.table is None or not self._pane:
             return False
         changing = session.loading.busy or Change.TABLE in self._pending_changes or self.cells.busy
+        if session.building and keys[0] in session.keys["groups"].names:
+            return True  # Its means need to know the training rows.
         actions = (*_ON_CELLS, *_SHAPING, *_ON_STEPS, "undo_step")
         return changing and any(keys[0] in session.keys[action].names for action in actions)
 

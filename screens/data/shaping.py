@@ -11,7 +11,6 @@ from foldwise.datasets.location import split_table
 from foldwise.datasets.names import fold, tidy_name
 from foldwise.datasets.table import Table
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.profiling.targets import Targets
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
 from foldwise.recipe.derive import Derived
@@ -129,17 +128,18 @@ class Shaping:
     def _ask_derive(self, old: Step | None, put: Callable[[Derive], None]) -> None:
         session, table = self.session, self._table
         spec, step = session.spec, Derive.parse(old.text) if old else None
-        problem = session.problem
 
         @cache
-        def inputs() -> tuple[Table, Targets | None]:
+        def as_found() -> Table:
             """Return the table as the step finds it, since it may replace one of its own inputs."""
-            if step in spec.recipe.derive:
+            if step and step in spec.recipe.derive:
                 earlier = spec.recipe.derive[: spec.recipe.derive.index(step)]
                 with suppress(InputError):  # An option may name a later column.
-                    before = shape(table, spec.reading, replace(spec.recipe, derive=earlier))
-                    return before, Targets.of(problem)
-            return table, Targets.of(problem or session.problem)
+                    return shape(table, spec.reading, replace(spec.recipe, derive=earlier))
+            return table
+
+        def inputs() -> tuple[Table, object]:
+            return as_found(), session.problem
 
         dialog = DeriveDialog(table, inputs, self._cells.rows_in_view, self._cells.column, step)
         self._push(dialog, if_answered(put))

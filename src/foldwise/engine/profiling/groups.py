@@ -131,6 +131,6 @@ def _with_missing(labels: list[str], codes: Ints, values: Floats) -> Groups:
 def _spread(
     table: Table, name: str, rows: Ints, groups: Groups, *, binned: bool = False
 ) -> Grouping:
-    codes = np.full(len(table.frame), -1)
+    codes = np.full(len(table.frame), -1, dtype=np.int16)
     codes[rows] = groups.codes
     return Grouping(name, groups.labels, codes, binned)

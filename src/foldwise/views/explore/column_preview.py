@@ -16,7 +16,13 @@ from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
 from foldwise.views.explore.columns import facts_line, figure_lines, value_summary
 from foldwise.views.explore.formatting import axis_of
-from foldwise.views.explore.groups import group_link, mean_bars, mean_cells, mean_heading
+from foldwise.views.explore.groups import (
+    LONGEST_LABEL,
+    group_link,
+    mean_bars,
+    mean_cells,
+    mean_heading,
+)
 from foldwise.views.links import Link
 
 _MOST_VALUES = 12
@@ -83,7 +89,8 @@ def _repeated(column: ColumnSummary, rows: int) -> list[Line]:
 def _values_grid(grouping: Grouping, targets: Targets | None) -> Grid:
     """Return the first groups. The bars are of the target's rate or mean, or else of the sizes."""
     listed = np.arange(len(grouping.labels))[:_MOST_VALUES]
-    labels, sizes = grouping.labels[:_MOST_VALUES], grouping.counts[listed].tolist()
+    labels = [label[:LONGEST_LABEL] for label in grouping.labels[:_MOST_VALUES]]
+    sizes = grouping.counts[listed].tolist()
     means = targets.by_group(grouping) if targets else []
     if len(means) == 1:
         header, last = mean_heading(means[0]), mean_cells(means[0], listed)

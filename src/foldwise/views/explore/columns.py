@@ -7,7 +7,7 @@ from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
 from foldwise.engine.profiling.groups import group_between, group_rows
 from foldwise.engine.profiling.profile import Profile
-from foldwise.engine.profiling.summary import ColumnSummary
+from foldwise.engine.profiling.summary import TOP, ColumnSummary
 from foldwise.engine.stats.distribution import Distribution, allows, untransformed
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
@@ -20,6 +20,8 @@ FEW_VALUES = 8
 _SUMMARY_VALUES = 6
 _LONGEST_VALUE = 60
 _MOST_MEANS = 3
+_MOST_VALUES = 300
+"""More would be slow to lay out at each move of the cursor."""
 _WIDEST_BRIEF = 62
 
 _WIDEST_FIGURES = 36
@@ -100,9 +102,12 @@ def column_view(profile: Profile, name: str, transform: str | None = None) -> Vi
         grouping = group_rows(table, name)
         related = profile.targets and column.distinct <= len(profile.rows) / 2
         means = profile.targets.by_group(grouping) if profile.targets and related else []
-        grid = groups_grid(grouping, means[:_MOST_MEANS])
+        listed = range(len(grouping.labels))[: _MOST_VALUES if column.top[0][1] > 1 else TOP]
+        grid = groups_grid(grouping, means[:_MOST_MEANS], order=listed)
         blocks += [*(_statistics(shape) if shape else ()), grid, *rates_note(profile, means)]
         links.append(group_link(grid, table, grouping))
+        if len(listed) < len(grouping.labels) and (more := column.distinct - len(listed)) > 0:
+            blocks.append(Line(f"The Data screen counts the other {more:,}.", "muted"))
     return View(name, (*blocks, *_alert_lines(profile, name)), tuple(links))
 
 

@@ -12,6 +12,8 @@ from foldwise.text.numbers import aligned, count, percent
 from foldwise.views.blocks import BarColumn, Grid
 from foldwise.views.links import Link, Rows, RowSet
 
+LONGEST_LABEL = 200
+
 
 def groups_grid(
     grouping: Grouping,
@@ -24,7 +26,7 @@ def groups_grid(
     sizes, total = grouping.counts[listed].tolist(), max(int(grouping.counts.sum()), 1)
     means = [*targets, *others]
     columns = [
-        [grouping.labels[at] for at in listed.tolist()],
+        [grouping.labels[at][:LONGEST_LABEL] for at in listed.tolist()],
         [count(size) for size in sizes],
         [percent(size / total) for size in sizes],
         *(mean_cells(each, listed) for each in means),
@@ -55,7 +57,7 @@ def rows_of(table: Table, title: str, find: Callable[[], Ints], *first: str) -> 
 
 def group_title(grouping: Grouping, group: int) -> str:
     """Return words for a group, such as `Sex = male` or `Age 20 to 30`."""
-    label = grouping.labels[group]
+    label = grouping.labels[group][:LONGEST_LABEL]
     is_value = not grouping.binned and label != "(missing)"
     return f"{grouping.column}{' =' * is_value} {label}"
 
