@@ -48,7 +48,7 @@ async def test_a_dialog_is_whole_in_the_first_frame_that_shows_it(drive, monkeyp
 
 async def test_help_explains_the_focused_parameter(drive):
     async with drive(file="iris") as user:
-        await user.press("3", "j", "j", "j", "j", "?")
+        await user.press("3", *"jjjjj", "?")
         assert "Help: C" in user.text()
         assert "The inverse of the penalty's strength." in user.text()
         assert KEYS["reset_field"].help in user.text()
@@ -91,12 +91,12 @@ async def test_the_mouse_switches_screens_and_runs_the_footer(drive):
         await user.pilot.click(offset=(user.text().index("Model"), 0))
         await user.sees("[3 Model]")
         await user.pilot.click(offset=(user.text().splitlines()[-1].index("help"), 23))
-        await user.sees("Help: target")
+        await user.sees("Help: goal")
 
 
 async def test_keys_in_a_burst_do_what_they_do_one_by_one(drive):
     async with drive(file="iris") as user:
-        user.send(*"3jjj", "enter", *"knn", "enter", "j", "enter", "7", "enter", "1")
+        user.send(*"3jjjj", "enter", *"knn", "enter", "j", "enter", "7", "enter", "1")
         await user.settle()
         assert (user.session.spec.model, user.session.spec.params) == ("knn", {"n_neighbors": 7})
         assert user.app.current_mode == "data"

@@ -177,13 +177,14 @@ def test_only_what_applies_is_shown():
     assert "params degree" in fields_of(**svm, params={"kernel": "poly"})
 
 
-def test_every_option_but_those_of_reading_can_be_reached():
+def test_every_option_but_those_of_the_data_screen_can_be_reached():
     shown = {
         *fields_of(file="churn", target="churned", cv="repeated", search="random"),
         *fields_of(file="diabetes", target="progression", model="auto", budget=5),
         *fields_of(file="churn", target="churned", model="ordinal-logistic"),
     }
-    others = {name for name, option in OPTIONS.items() if option.group != "Reading"} - shown
+    on_data = ("Reading", "Recipe")
+    others = {name for name, option in OPTIONS.items() if option.group not in on_data} - shown
     assert others == {"params", "drop", "yes"}  # one field each, the features' list, a question
 
 
@@ -238,7 +239,7 @@ async def test_slash_goes_to_a_field_that_is_folded_away(drive):
     async with drive(file="iris") as user:
         await user.press("3", "/")
         await user.type("seed")
-        await user.press("enter", "enter", "7", "enter")
+        await user.press("enter", "7", "enter")
         assert user.session.spec.seed == 7
 
 
