@@ -18,7 +18,7 @@ from foldwise.runs.store.root import Store
 
 FOLDWISE = str(Path(sys.executable).with_name("foldwise"))
 PATIENCE = 120
-ROC_CURVE = "false positive rate"
+ROC_CURVE = "ROC, out of fold"
 LONG_SEARCH = """
 model = "random-forest"
 grid = {max_depth = [2, 3, 4, 5, 6, 7, 8, 9], min_samples_leaf = [1, 2, 3, 4, 5, 6, 7, 8]}

@@ -139,7 +139,7 @@ def test_a_job_outlives_its_connection_and_the_next_one_shows_the_roc_curve(
     assert run.state().status is Status.RUNNING
 
     user = connect("foldwise")
-    user.sees("false positive rate")
+    user.sees("ROC, out of fold")
     user.sees(f"{run.result().cv.metrics['roc_auc']:.3f}")
     assert [(own.id, own.state().status) for own in Store().runs()] == [(run.id, Status.DONE)]
     assert app
@@ -204,7 +204,7 @@ def test_a_table_the_command_and_the_script_reach_the_clipboard(request, connect
     assert (table[0], table[2], table[4]) == ("größe\tvote", "0.25\toui", "2.25\tне")
     assert user.copies("3y") == f"foldwise train {file} --target vote"
     user.process.send("r")
-    user.sees("false positive rate")
+    user.sees("ROC, out of fold")
     script = user.copies("ey")
     assert "LogisticRegression(" in script
     compile(script, "the script", "exec")

@@ -20,7 +20,7 @@ def test_r_draws_a_roc_curve_and_then_the_app_sends_nothing(terminal):
     user = terminal(FOLDWISE, "breast-cancer", "--target", "diagnosis")
     user.sees("1 Data")
     user.process.send("r")
-    user.sees("false positive rate")
+    user.sees("ROC, out of fold")
     assert user.copies("3y") == "foldwise train breast-cancer --target diagnosis"
     user.process.send("5/")
     user.sees("Filter the runs")
@@ -134,7 +134,7 @@ def test_the_app_itself_never_imports_scikit_learn(terminal, tmp_path):
     for keys, sight in (
         ("2", "median"),
         ("3", "scored by"),
-        ("r", "false positive rate"),
+        ("r", "ROC, out of fold"),
         ("5", "1 run"),
         ("c", "has the best mean"),
     ):
