@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
-from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -136,9 +135,13 @@ class CheckScreen(ModalScreen[None]):
     def _request(self) -> None:
         if self._training:
             return
-        asked = partial(ask, self._run, page, self._check, self._tab, self._chosen.get(self._tab))
+        check, tab, chosen = self._check, self._tab, self._chosen.get(self._tab)
+
+        def job() -> Page:
+            return ask(self._run, page, check, tab, chosen).result()
+
         self._wait("Comparing the rows…" if self._tab == DRIFT else "Scoring the rows…")
-        work(self, lambda: asked().result(), self._show, group="page", failed=self._failed)
+        work(self, job, self._show, group="page", failed=self._failed)
 
     def _wait(self, words: str) -> None:
         self._page = None
@@ -197,9 +200,9 @@ class CheckScreen(ModalScreen[None]):
         def submit(agreed: bool) -> StoredRun:
             from foldwise.analyses.supervised.monitoring.appending import with_appended
 
-            table, spec = with_appended(run, [source])
+            table, spec, test_table = with_appended(run, [source])
             spec = replace(spec, yes=agreed or spec.yes)
-            return control.submit(session.store, table, spec, run.test_table())
+            return control.submit(session.store, table, spec, test_table)
 
         session.training.queue(submit, self._started, "results")
 

@@ -183,9 +183,9 @@ class Run:
             changes.retrain(self._stored)
             return self
         sources = append if isinstance(append, list | tuple) else [append]
-        table, spec = with_appended(self._stored, [_checked(each) for each in sources])
+        table, spec, test_table = with_appended(self._stored, [_checked(each) for each in sources])
         spec = change(spec, {"name": name})
-        stored = control.run_here(Store(), table, spec, self._stored.test_table())
+        stored = control.run_here(Store(), table, spec, test_table)
         stored.result()  # raises the cause, if there is no result
         return Run(stored)
 

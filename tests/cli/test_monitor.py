@@ -116,6 +116,19 @@ def test_a_shifted_month_drifts_scores_lower_and_is_learned(shell, run, tmp_path
     assert 0 < both["unfitted_rows"] <= 900 - both["scores"][1]["fitted"]
 
 
+def test_a_test_file_that_is_appended_is_no_longer_the_test_set():
+    run = foldwise.train(month(0), target="left", test_file=month(1), folds=2, jobs=1)
+    assert run.retrain(append=month(1)).to_dict()["rows"]["test"] == 120
+    assert run.retrain(append=month(2)).to_dict()["rows"]["test"] == 300
+
+
+def test_random_labels_do_not_beat_the_baseline_though_their_f1_is_higher(shell):
+    actual, guessed = np.random.default_rng(0).choice([*"abc"], (2, 300))
+    found = given(shell, a=actual, p=guessed)
+    assert found["scores"][0]["interval"][0] > found["baseline"]["metrics"]["f1"]
+    assert codes(found) == ["no-better-than-baseline"]
+
+
 def test_a_class_that_the_model_never_saw_is_a_mistake():
     run = foldwise.train("iris", target="species", folds=2, jobs=1)
     new = pd.DataFrame({"sepal_length": [5.01, 5.02], "sepal_width": 3.4, "petal_length": 1.5})

@@ -156,12 +156,14 @@ def _append(
     since = time.monotonic()
     from foldwise.analyses.supervised.monitoring.appending import with_appended
 
-    table, spec = with_appended(run, files)
+    table, spec, test_table = with_appended(run, files)
+    if run.spec.test_file and not spec.test_file:
+        note("The test file's rows are among the new ones, so other rows are sealed in its place.")
     earlier = {guess.message for guess in run.table().notes}
     for guess in table.notes:
         if not guess.routine and guess.message not in earlier:
             note(guess.message)
-    return _train(table, change(spec, options), run.test_table(), since, test=False, detach=detach)
+    return _train(table, change(spec, options), test_table, since, test=False, detach=detach)
 
 
 def _move(run: StoredRun, options: dict[str, Any]) -> None:

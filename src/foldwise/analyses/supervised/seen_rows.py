@@ -49,6 +49,8 @@ class SeenRows:
             return 0, 0
         # Equal rows are paired off one by one, so the table itself gives the run's own counts.
         fitted = np.minimum(self._found, self._fitted)
+        if (self._found >= self._sealed).all():  # the whole test set, with any equal fitted rows
+            fitted = np.minimum(self._found - self._sealed, self._fitted)
         sealed = np.minimum(self._found - fitted, self._sealed)
         further = np.maximum(self._found - self._in_table, 0)
         fitted += np.where(self._fitted > 0, further, 0)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise.analyses.supervised.monitoring.new_rows import check_columns
+from foldwise.analyses.supervised.seen_rows import SeenRows
 from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.spec import Spec, Task
@@ -18,10 +19,11 @@ from foldwise.registry import SUPERVISED
 from foldwise.runs.store.run import StoredRun
 
 
-def with_appended(run: StoredRun, sources: Sequence[Source]) -> tuple[Table, Spec]:
-    """Return the run's stored table with the sources' rows below it, and the spec that says so.
+def with_appended(run: StoredRun, sources: Sequence[Source]) -> tuple[Table, Spec, Table | None]:
+    """Return the run's stored table with the sources' rows below it, its spec and any test table.
 
-    The run's own file is not read again, since it may have changed or gone.
+    The run's own file is not read again, since it may have changed or gone. A test file whose rows
+    are among the new ones can test nothing, so the new run seals rows of its own.
     """
     table, spec, problem = run.table(), run.spec, run.problem()
     parts, names = [source_of(table)], list(spec.recipe.append)
@@ -37,8 +39,14 @@ def with_appended(run: StoredRun, sources: Sequence[Source]) -> tuple[Table, Spe
         longer = replace(longer, lookups=lookups_of(table))
     spec = replace(spec, recipe=replace(spec.recipe, append=tuple(names)), name=None)
     if run.header.analysis != SUPERVISED:
-        return longer, spec
+        return longer, spec, None
+    test_table = run.test_table()
+    if test_table is not None:
+        seen = SeenRows(problem, problem.train, problem.test)
+        seen.add(longer.frame[list(problem.features)].iloc[len(table.frame) :])
+        if seen.counts()[1]:
+            spec, test_table = replace(spec, test_file=None), None
     # More rows could change these guesses, and with them what the scores mean.
     if problem.task in (Task.REGRESSION, Task.MULTICLASS):
-        return longer, replace(spec, task=problem.task)
-    return longer, replace(spec, positive=run.result().positive)
+        return longer, replace(spec, task=problem.task), test_table
+    return longer, replace(spec, positive=run.result().positive), test_table

@@ -30,7 +30,7 @@ def drift_view(drift: Drift, columns: Sequence[str] = ()) -> View:
     named = [known[find_column(name, known, "the comparison", "column")] for name in columns]
     shown = ranked[: min(max(len(moved), _LISTED[0]), _LISTED[1])]
     charts = [(_chart(column),) for column in named or moved[:_DRAWN]]
-    blocks = (
+    blocks: tuple[Block, ...] = (
         _verdict(drift, moved),
         _grid(drift, shown),
         *(Beside(tuple(charts[at : at + _DRAWN])) for at in range(0, len(charts), _DRAWN)),

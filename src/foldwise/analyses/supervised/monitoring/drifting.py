@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foldwise.analyses.supervised.monitoring.new_rows import notes_on
 from foldwise.analyses.supervised.stored import is_retrained
 from foldwise.datasets.read import Source
 from foldwise.datasets.reading import ReadOptions
@@ -106,7 +107,7 @@ def drift_between(before: Source, after: Source, spec: Spec) -> Drift:
     sample = RowSample()
     sample.add(new.frame[[name for name in names if name not in left_out]])
     found = _compare(old, rows, sample, (old.name, new.name), None)
-    notes = (note.message for note in (*old.notes, *new.notes) if not note.routine)
+    notes = (note for table in (old, new) for note in notes_on(table, list(sample.frame)))
     return replace(found, left_out=left_out | found.left_out, notes=tuple(dict.fromkeys(notes)))
 
 

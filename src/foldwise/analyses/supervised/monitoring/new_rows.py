@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -79,6 +79,11 @@ def check_columns(own: Table, new: Table, needed: Sequence[str], targets: Sequen
         raise InputError(f"{new.name} lacks {listed(map(quoted, inputs), 12)}. {advice}", "file")
 
 
+def notes_on(table: Table, used: Collection[str]) -> list[str]:
+    """Return the reader's guesses that are neither routine nor about an unused column."""
+    return [n.message for n in table.notes if not n.routine and n.column in (None, *used)]
+
+
 def codes_in(new: Table, name: str, classes: Sequence[str]) -> tuple[Array, list[str]]:
     """Return each row's place among the classes and then the other labels, and those others.
 
@@ -87,7 +92,8 @@ def codes_in(new: Table, name: str, classes: Sequence[str]) -> tuple[Array, list
     labels = new.labels(name)
     exact = {label: at for at, label in enumerate(classes)}
     loose = {_plain(label): at for at, label in reversed(list(enumerate(classes)))}
-    others, places = [], []
+    others: list[str] = []
+    places = []
     for label in labels.cat.categories:
         if label not in exact and _plain(label) not in loose:
             loose[_plain(label)] = len(classes) + len(others)

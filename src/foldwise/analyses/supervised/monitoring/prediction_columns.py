@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise.analyses.supervised.monitoring.new_rows import codes_in
+from foldwise.analyses.supervised.monitoring.new_rows import codes_in, notes_on
 from foldwise.analyses.supervised.monitoring.scores import ScoredModel, Scoring, score_models
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
@@ -77,7 +77,7 @@ def score_given(table: Table, spec: Spec) -> Scoring:
         was_fitted=np.zeros(len(rows), dtype=bool),
         alerts=tuple(alerts),
     )
-    notes = [note.message for note in table.notes if not note.routine]
+    notes = notes_on(table, (actual, *predicted))
     notes.append(f"Read {listed(map(quoted, predicted))} as {reading}.")
     return score_models(table.name, [model], spec.metric, tuple(notes))
 
@@ -124,7 +124,9 @@ def _classes(table: Table, spec: Spec, rows: Array) -> tuple[Target, ModelOutput
         )
     target = _with_labels(table, spec, rows, [others[at] for at in unknown])
     labels = codes_in(table, first, target.classes or ())[0][rows]
-    return target, ModelOutput(labels), "classes"
+    could_be_numbers = table.columns[actual].kind is Kind.NUMERIC and target.positive is None
+    hint = ". If they are numeric values, give --task regression" * could_be_numbers
+    return target, ModelOutput(labels), f"classes{hint}"
 
 
 def _with_labels(table: Table, spec: Spec, rows: Array, added: Sequence[str]) -> Target:

@@ -85,10 +85,11 @@ def drift(before: Source | StoredRun, after: Source, options: Mapping[str, Any])
     """
     _check(options, ("features", "drop"), "to drift")
     if isinstance(before, str) and before not in (*SAMPLES, "-") and not os.path.lexists(before):
+        is_word = set(before).isdisjoint("./:*")
         try:
             before = Store().find(before)
         except InputError as error:
-            if set(before).isdisjoint("./:*"):
+            if is_word:
                 raise InputError(f'There is no file "{before}". {error}') from None
     if isinstance(before, StoredRun):
         return drift_from_run(before, after, make_spec(options))

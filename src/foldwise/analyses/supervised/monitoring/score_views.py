@@ -120,10 +120,12 @@ def _verdicts(scoring: Scoring) -> Iterator[Line]:
     for one, standing in zip(others, scoring.standings[1:], strict=True):
         yield _comparison(scoring.metric, standing, one.name, first.name)
     grave = any(alert.severity != "info" for alert in scoring.alerts)
-    if not (others or grave) and first.original.model != "baseline":
-        holds = (
-            ", and has not clearly dropped" if first.run and scoring.standings[0].interval else ""
-        )
+    if (
+        not (others or grave)
+        and scoring.standings[0].interval
+        and first.original.model != "baseline"
+    ):
+        holds = ", and has not clearly dropped" if first.run else ""
         yield Line(f"Beats the baseline{holds}.", "good")
 
 

@@ -196,6 +196,15 @@ def _standings(models: Sequence[ScoredModel], metric: str, unfitted: Array) -> l
     return standings
 
 
+def _is_guessing(one: ScoredModel, metric: str, unfitted: Array) -> bool:
+    """Return whether classes could be mere guesses, which beat the baseline's F1 or recall too."""
+    if METRICS[metric].form not in ("per-class", "negatives"):
+        return False
+    pair = one.problem, one.predictions.take(unfitted)
+    ends = middle(resampled_scores("mcc", [pair], units_of(*pair), RESAMPLES // 4)[:, 0])
+    return ends is not None and ends[0] <= 0
+
+
 def _score_alerts(
     one: ScoredModel, standing: ScoreInterval, metric: str, unfitted: Array
 ) -> Iterator[Alert]:
@@ -205,7 +214,7 @@ def _score_alerts(
     now = f"{label} {numbers.score(standing.score)}"
     ends = [loss(end) for end in standing.interval or (standing.score,)]
     naive = _score(one, one.naive.take(unfitted), metric)
-    if naive is not None and max(ends) >= loss(naive):
+    if naive is not None and (max(ends) >= loss(naive) or _is_guessing(one, metric, unfitted)):
         clearly = loss(standing.score) >= loss(naive)
         yield no_better_than_baseline.alert(
             f"{'No' if clearly else 'Not clearly'} better than the baseline: {now} against "

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.analyses.looks import record_look
-from foldwise.analyses.supervised.monitoring.new_rows import with_new_rows
+from foldwise.analyses.supervised.monitoring.new_rows import notes_on, with_new_rows
 from foldwise.analyses.supervised.monitoring.scores import ScoredModel, Scoring, score_models
 from foldwise.analyses.supervised.seen_rows import SeenRows, row_hashes
 from foldwise.analyses.supervised.stored import is_retrained
@@ -63,7 +63,8 @@ def score_runs(
                 "them counts as a look."
             )
     models = [each.scored(runs[0].result().positive) for each in extended]
-    notes = [note.message for note in tables[0].notes if not note.routine]
+    used = [name for run in runs for name in (*run.problem().features, *run.header.target)]
+    notes = notes_on(tables[0], used)
     for run in runs:
         whose = f"{run.name or run.id}: " if runs[1:] else ""
         notes += [whose + note for note in run.analysis.model_notes(run)]

@@ -9,6 +9,7 @@ from foldwise.analyses.supervised.views.search import tuning_note
 from foldwise.charts.text_layout import wrap
 from foldwise.engine.alert import Alert, Severity
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.notices import DRIFT
 from foldwise.engine.result import BaselineRule, Result
 from foldwise.engine.score_checks import CHECKS
 from foldwise.engine.score_checks.scores import BaselineMargin, against, fold_gains, loses
@@ -57,6 +58,7 @@ def _lines_by_priority(result: Result) -> list[tuple[Line, int]]:
     routine = [a for a in alerts if a.code in _ROUTINE and is_left_out(a, result)]
     telling = [a for a in alerts if a.code in CHECKS and a.severity is not Severity.INFO]
     grave = [a for a in alerts if a.code not in CHECKS and a.severity is Severity.DANGER]
+    grave += [a for a in alerts if a.code == DRIFT.code]
     first = [*telling[:1], *grave[:1], *telling[1:MOST_SENTENCES], *grave[1:]]
     rest = [a for a in alerts if a not in first and a not in routine]
     left_out = [(_left_out_line(routine), len(routine))] if routine else []
