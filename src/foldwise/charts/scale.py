@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
-from foldwise.charts.chart import Axis
 from foldwise.charts.dates import date_ticks
 from foldwise.text.numbers import fixed
+
+if TYPE_CHECKING:  # The first frame's lists import this module, and need no charts.
+    from foldwise.charts.chart import Axis
 
 Tick: TypeAlias = tuple[float, str]
 """A position from 0 to 1 along the axis, with its label."""
@@ -57,6 +59,7 @@ class Scale:
     def ticks(self, most: int) -> list[Tick]:
         """Return the axis's own ticks, or round ones: at least two, and up to `most` if possible.
 
+        >>> from foldwise.charts.chart import Axis
         >>> Scale(0, 1, Axis()).ticks(4)
         [(0.0, '0.0'), (0.5, '0.5'), (1.0, '1.0')]
         """
