@@ -18,6 +18,9 @@ from foldwise.recipe.stack import stack
 from foldwise.registry import SUPERVISED
 from foldwise.runs.store.run import StoredRun
 
+_STRAY_SHARE = 0.05
+"""So many test rows may equal new ones by chance."""
+
 
 def with_appended(run: StoredRun, sources: Sequence[Source]) -> tuple[Table, Spec, Table | None]:
     """Return the run's stored table with the sources' rows below it, its spec and any test table.
@@ -44,7 +47,7 @@ def with_appended(run: StoredRun, sources: Sequence[Source]) -> tuple[Table, Spe
     if test_table is not None:
         seen = SeenRows(problem, problem.train, problem.test)
         seen.add(longer.frame[list(problem.features)].iloc[len(table.frame) :])
-        if seen.counts()[1]:
+        if seen.counts()[1] > _STRAY_SHARE * len(problem.test):
             spec, test_table = replace(spec, test_file=None), None
     # More rows could change these guesses, and with them what the scores mean.
     if problem.task in (Task.REGRESSION, Task.MULTICLASS):

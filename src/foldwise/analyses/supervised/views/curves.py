@@ -129,8 +129,8 @@ def calibration(run: RunContext[Result], label: str) -> View:
     }
     blocks = _with_figures(run, plot, columns)
     if is_balanced(run) and not run.spec.calibrate:
-        note = "Resampling and class weights inflate rare classes' probabilities: use --calibrate."
-        blocks = (*blocks, Line(note, "info"))
+        note = "Resampling and class weights inflate the probabilities of rare classes."
+        blocks = (*blocks, Line(f"{note} --calibrate corrects that.", "info"))
     return View("Calibration curve", blocks)
 
 

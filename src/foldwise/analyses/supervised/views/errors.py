@@ -137,13 +137,14 @@ def by_category(run: RunContext[Result], column: str, metric: str) -> View:
         own, *more = map(score, [*group.metrics.values(), *([group.bias] if regression else [])])
         interval = " to ".join(map(score, group.interval or ())) or MISSING
         rows.append((group.label, count(group.rows), own, interval, *more))
+    bars = BarColumn([group.metrics[metric] for group in groups], after=2)
     grid = Grid(
         (column, "rows", first, "95% interval", *others, *["bias"] * regression),
         rows,
         f"Scores by {column}, {held_out_words(run)}",
         text_columns=(0, 3),
         marked=tuple(at for at, group in enumerate(groups) if group.is_worse),
-        charts=(BarColumn([group.metrics[metric] for group in groups], after=2),),
+        charts=() if run.room == "small" else (bars,),
     )
 
     def its_rows(at: int) -> Rows:
