@@ -37,7 +37,7 @@ class Row:
     """For a section heading, whether the section is open. None for a field."""
     indent: int = 0
     bar: float | None = None
-    """A signed amount to draw after the remark, on one scale with the other rows' bars."""
+    """A signed value to draw after the remark, on one scale with the other rows' bars."""
 
 
 class Rows(CursorView):

@@ -209,7 +209,7 @@ class CheckScreen(ModalScreen[None]):
     def _started(self, new: StoredRun) -> None:
         def finish() -> None:
             control.follow(new)
-            new.result()  # raises the cause, if there is none
+            new.result()  # raises if the run has no result
 
         def finished(_: None) -> None:
             self._training, self._retrained = False, True

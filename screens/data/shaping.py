@@ -56,7 +56,7 @@ class Shaping:
         return self.steps.can_undo(self.session.spec)
 
     def ask(self, option: str, old: Step | None = None) -> None:
-        """Ask for a new step of an option, or for what replaces `old`."""
+        """Open the dialog that adds a recipe step, or edits the step `old`."""
 
         def put(given: object) -> None:
             text = str(given).strip()

@@ -84,7 +84,7 @@ class Run:
 
     @property
     def id(self) -> str:
-        """What `load` and the commands know it by."""
+        """The run's id, for `load` and the commands."""
         return self._stored.id
 
     @property
@@ -186,7 +186,7 @@ class Run:
         table, spec, test_table = with_appended(self._stored, [_checked(each) for each in sources])
         spec = change(spec, {"name": name})
         stored = control.run_here(Store(), table, spec, test_table)
-        stored.result()  # raises the cause, if there is no result
+        stored.result()  # raises if the run has no result
         return Run(stored)
 
     def score(self, data: Source, **options: Any) -> ScoreReport:
@@ -322,7 +322,7 @@ def _run(
     since = time.monotonic()
     table, chosen, test_table = _read(analysis, data, test_file, spec, options)
     stored = control.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
-    stored.result()  # raises the cause, if there is no result
+    stored.result()  # raises if the run has no result
     return Run(stored)
 
 

@@ -62,7 +62,7 @@ def test_an_export_is_named_after_the_run_or_printed(pets):
     assert pets.json("export", "last", "--as", "spec")["output"] == "pets-tree.toml"
     printed = pets.run("export", "last", "--as", "spec", "-o", "-").stdout
     assert printed == Path("pets-tree.toml").read_text()
-    assert "no text" in pets.refusal("export", "last", "--as", "model", "-o", "-")
+    assert "not text" in pets.refusal("export", "last", "--as", "model", "-o", "-")
 
 
 def test_a_report_is_markdown_if_its_name_says_so(pets):

@@ -237,7 +237,7 @@ class Analysis(Output[R], Generic[P, R]):
     def run(self, problem: P, runner: Runner) -> Findings[R]:
         """Have the runner perform units, and return what their outcomes add up to.
 
-        It must ask for the same units each time, since resuming calls it again and answers the
+        It must ask for the same units each time, since resuming calls it again and reads the
         finished ones from the journal. On a cancel the runner raises `Stopped`: let that pass, or
         catch it to return the best so far. Slow work belongs in `perform`, which can be stopped.
         """
@@ -303,7 +303,7 @@ class Analysis(Output[R], Generic[P, R]):
         return score
 
     def loss(self, metric: str, score: float) -> float:
-        """Return a score turned so that lower is better."""
+        """Return a score, negated if need be so that lower is better."""
         if metric in METRICS:
             return METRICS[metric].loss(score)
         return score if self.lower_is_better else -score
@@ -312,7 +312,7 @@ class Analysis(Output[R], Generic[P, R]):
         return METRICS[metric].label if metric in METRICS else metric
 
     def run_comparison(self, comparison: Comparison) -> None:
-        """Take a queued comparison to its end."""
+        """Run a queued comparison."""
         from foldwise.analyses.comparison.job import run_queued
 
         run_queued(comparison)

@@ -165,7 +165,7 @@ class Output(Generic[R]):
 
         if not self.can_predict:
             raise InputError(f"A run of {self.name} has nothing to predict for new rows.")
-        run.result()  # raises the cause, if there is none
+        run.result()  # raises if the run has no result
         return BatchPrediction(run, source, reading)
 
     def load_model(self, run: StoredRun) -> Any:

@@ -1,4 +1,4 @@
-"""The command line. Each command imports what is heavy only when it runs."""
+"""The command line. Slow imports are inside each command, so that `--help` is quick."""
 
 from foldwise.cli.root import main
 

@@ -87,7 +87,7 @@ def compare(
     try:
         lineup = comparer.line_up(problem, names)
     except CostlyError as error:
-        if not agreed(f"{error.reason} Run it all the same?"):
+        if not agreed(f"{error.reason} Run it anyway?"):
             raise
         lineup = comparer.line_up(problem, names, agreed=True)
     if detach:
@@ -149,7 +149,7 @@ def cancel(comparison: Comparison, *, as_json: bool) -> None:
 
 @contextmanager
 def _live(*, ascii: bool, leads: bool) -> Iterator[Watcher]:
-    """Yield what redraws the leaderboard on a terminal. If it `leads`, Ctrl+C says how to go on."""
+    """Yield a callback that redraws the leaderboard. With `leads`, Ctrl+C says how to resume."""
     from rich.console import Console
     from rich.live import Live
 
@@ -199,7 +199,7 @@ def _print(comparison: Comparison, *, as_json: bool, ascii: bool) -> None:
 
 
 def _report(comparison: Comparison, *, detached: bool, as_json: bool, ascii: bool) -> None:
-    """Print a comparison that has begun or ended, and fail if it has ended undone."""
+    """Print a comparison, and raise a `RunError` if it failed or was stopped."""
     from foldwise.analyses.comparison.leaderboard import Standings
     from foldwise.runs.store.state import Status
 

@@ -104,7 +104,7 @@ def _complete(words: Iterable[str], ctx: object, param: object, start: str) -> l
 
 
 def complete_file(ctx: object, param: object, start: str) -> list[CompletionItem]:
-    """Offer a sample once its name is under way, and otherwise leave paths to the shell."""
+    """Complete a sample's name if no path matches. Otherwise let the shell complete paths."""
     from glob import escape, glob
 
     is_path = not start or glob(f"{escape(start)}*")  # noqa: PTH207 - it may be absolute

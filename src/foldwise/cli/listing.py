@@ -42,7 +42,7 @@ def models(name: str | None, as_json: bool) -> None:
 
 
 def _models() -> dict[str, Model | Method]:
-    """Return the models of every analysis. A name that several have is the first one's."""
+    """Return the models of every analysis. If two share a name, the first wins."""
     known: dict[str, Model | Method] = {}
     for analysis in map(find_analysis, analysis_names()):
         known |= {name: model for name, model in analysis.models.items() if name not in known}
@@ -72,7 +72,7 @@ def _entry(model: Model | Method) -> dict[str, Any]:
 
 def _predicts(tasks: tuple[Task, ...]) -> str:
     classes = ["classes"] if set(tasks) & set(CLASSIFICATION) else []
-    return ", ".join(classes + (["amounts"] if Task.REGRESSION in tasks else []))
+    return ", ".join(classes + (["numbers"] if Task.REGRESSION in tasks else []))
 
 
 def _models_view() -> View:

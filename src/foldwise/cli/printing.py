@@ -79,18 +79,18 @@ def note(text: str) -> None:
 
     try:
         click.echo("\n".join(map(safe, text.split("\n"))), err=True)
-    except OSError:  # nobody reads the notes, which is no reason to stop the work
+    except OSError:  # standard error is closed, which should not stop the work
         discard(sys.stderr)
 
 
 def discard(stream: TextIO) -> None:
-    """Send what is still written to a broken stream nowhere, so that Python's last flush works."""
+    """Redirect a broken stream to /dev/null, so that Python's final flush does not fail."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def agreed(question: str) -> bool:
-    """Return whether the user says yes. Where nobody can be asked, that is no."""
+    """Ask a yes/no question. Without a terminal, return False."""
     from foldwise.text.safe import safe
 
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
@@ -99,7 +99,7 @@ def agreed(question: str) -> bool:
 
 
 def writing_or_asking(write: Callable[[bool], T], force: bool) -> T:
-    """Call `write` with `force`, and again with it on if the user agrees to replace a file."""
+    """Call `write(force)`. If the file exists and the user agrees, call `write(True)`."""
     from foldwise.runs.results.output import OutputExistsError
 
     try:

@@ -1,4 +1,4 @@
-"""The `foldwise` command: its subcommands, and what becomes of their failures."""
+"""The `foldwise` command: its subcommands, and how errors are reported."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ class Root(click.Group):
             return super().parse_args(ctx, args)
         if args and _is_unknown_word(args[0]) and not ctx.resilient_parsing:
             hint = suggest(args[0], [*self.commands, *SAMPLES])
-            ctx.fail(f'"{args[0]}" is no command, file or sample. {hint}')
+            ctx.fail(f'"{args[0]}" is not a command, file or sample. {hint}')
         return super().parse_args(ctx, ["open", *args])
 
     def _is_own(self, ctx: click.Context, word: str) -> bool:
@@ -134,7 +134,7 @@ def _reporting_errors() -> Iterator[None]:
     except (click.ClickException, click.exceptions.Exit, click.Abort):
         raise
     except BrokenPipeError:
-        discard(sys.stdout)  # whoever was reading, such as `head`, has had enough
+        discard(sys.stdout)  # the reader, such as `head`, has closed the pipe
     except KeyboardInterrupt:
         _exit("Interrupted.", INTERRUPTED)
     except FoldwiseError as error:

@@ -1,4 +1,4 @@
-"""The commands that keep the store in order."""
+"""The commands that list, cancel, skip, rename and delete runs."""
 
 from __future__ import annotations
 
@@ -101,7 +101,7 @@ def skip(reference: str) -> None:
 @flags.run_argument()
 @click.argument("name")
 def rename(reference: str, name: str) -> None:
-    """Give a run a name, which then serves as its id does."""
+    """Give a run a name, which can be used in place of its id."""
     from foldwise.runs.store.root import Store
 
     run = Store().find(reference)

@@ -111,7 +111,7 @@ def print_drawn_view(view: View, *, as_json: bool, ascii: bool) -> None:
 
 
 def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
-    """Print a run's overview, or where it stands if it has no result."""
+    """Print a run's overview, or its status if it has no result."""
     from foldwise.views.blocks import View
     from foldwise.views.stored import run_context
 
@@ -145,7 +145,7 @@ def print_outcome(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
 
 
 def _check_view(run: StoredRun, name: str, *, opening: bool) -> None:
-    """Refuse a view that the run will not have, before that costs a look at the test set."""
+    """Check the view's name first, so that a typo does not cost a look at the test set."""
     from foldwise.views.result_view import find_view
 
     result = run.result()

@@ -174,7 +174,7 @@ def _move(run: StoredRun, options: dict[str, Any]) -> None:
 
 
 def _start(spec: Spec, *, test: bool, detach: bool) -> StoredRun:
-    """Return the spec's run: at once if it is detached, and else when it has ended."""
+    """Start a run and return it: at once if it is detached, or else when it has ended."""
     since = time.monotonic()
     from foldwise.cli.reading import read_tables
 
@@ -207,14 +207,14 @@ def _train(
     try:
         return attempt(spec, since)
     except CostlyError as error:
-        if not agreed(f"{error.reason} Run it all the same?"):
+        if not agreed(f"{error.reason} Run it anyway?"):
             raise
     return attempt(replace(spec, yes=True), time.monotonic())
 
 
 @contextmanager
 def _in_foreground() -> Iterator[tuple[Callable[[StoredRun], None], Callable[[State], None]]]:
-    """Yield what takes the run and what takes its states. Ctrl+C says how to go on."""
+    """Yield the `on_run` and `on_state` callbacks. On Ctrl+C, say how to resume."""
     from foldwise.cli.progress import run_progress
 
     started: list[StoredRun] = []

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def literal(value: object) -> str:
-    r"""Return a string, a number, None, or a list or dict of them. No text can leave its quotes.
+    r"""Return a string, a number, None, or a list or dict of them. Text is always safely quoted.
 
     >>> print(literal('w "kg"\n'), literal({"a": ["it's", float("inf")]}))
     'w "kg"\n' {"a": ["it's", float("inf")]}

@@ -43,18 +43,18 @@ _COPIED = {
         "sklearn.preprocessing:FunctionTransformer",
     ),
 }
-"""Code of ours that a script holds in full, so that it runs without foldwise, and what it uses."""
+"""Our functions that are copied into a script, each with the imports that it needs."""
 
 
 @dataclass(frozen=True)
 class Code:
-    """Source of our own, such as a variable's name, among values that are quoted."""
+    """Python source that is written as it is, such as a variable's name. Never user text."""
 
     text: str
 
 
 class Source:
-    """Writes expressions, and keeps account of the imports that they need."""
+    """Writes expressions, and collects the imports that they need."""
 
     def __init__(self) -> None:
         self._imports: defaultdict[str, set[str]] = defaultdict(set)
@@ -95,7 +95,7 @@ class Source:
         return [text.replace("  # type: ignore[misc]", "").rstrip() for text in sources]
 
     def add_imports(self, statements: Iterable[str]) -> None:
-        """Import what some code from elsewhere needs."""
+        """Add import statements as they are."""
         self._statements.update(statements)
 
     def assign(self, variable: str, value: Any, depth: int = 0) -> str:

@@ -27,7 +27,7 @@ from foldwise.registry import SUPERVISED, find_analysis
 TRANSFORMS = ("log", "sqrt", "cbrt", "yeo-johnson", "none")
 _COLUMN = s.Label("COL")
 _OF_THE_MODEL = ("model", "params", "grid", "search", "metric")
-"""The options whose values mean nothing to another analysis."""
+"""The options that are reset when the analysis changes."""
 
 
 def _holder(spec: Spec, name: str) -> object | None:
@@ -89,7 +89,7 @@ OPTIONS: dict[str, Option] = {
     **_group(
         "Reading",
         sep=(s.OptionType("CHAR"), "The character between cells."),
-        quote=(s.OptionType("CHAR|none"), "The quote round cells; with none, every quote is text."),
+        quote=(s.OptionType("CHAR|none"), "The quote character; none reads quotes as text."),
         decimal=(_one_of(".", ","), "The decimal mark."),
         encoding=(s.Label("NAME"), "The text encoding, such as latin-1."),
         sheet=(s.OptionType("NAME"), "The sheet of a workbook, or the key of the rows in JSON."),
@@ -105,10 +105,10 @@ OPTIONS: dict[str, Option] = {
             "Whether each line is a basket of items, and not a row of columns.",
         ),
         dayfirst=(s.Switch(off="--monthfirst"), "Whether 01/02 is the first of February."),
-        na=(s.Texts("[COL=]TOKEN"), "One more spelling of missing, anywhere or in a column."),
-        not_na=(s.Texts("[COL=]TOKEN"), "A usual spelling of missing to read as a value."),
-        kind=(s.Kinds(), "A column's kind, in place of the guess."),
-        merge_levels=(s.Names(), "Columns whose levels match whatever their case or spacing."),
+        na=(s.Texts("[COL=]TOKEN"), "Also read this text as missing, anywhere or in a column."),
+        not_na=(s.Texts("[COL=]TOKEN"), "Read this text, such as NA, as a value and not missing."),
+        kind=(s.Kinds(), "Set a column's kind instead of guessing it."),
+        merge_levels=(s.Names(), "Merge these columns' levels that differ in case or spacing."),
         sample=(s.Number(low=1), "Read only this many rows, drawn from the whole file."),
     ),
     **_group(
@@ -144,7 +144,7 @@ OPTIONS: dict[str, Option] = {
             s.Comparisons("'COL>VALUE'"),
             "Fit only on the rows that pass a condition, but score all rows.",
         ),
-        drop_duplicates=(s.Switch(), "Keep only the first of a row's copies."),
+        drop_duplicates=(s.Switch(), "Drop duplicate rows, keeping the first."),
         bin_target=(s.Edges(), "Cut a numeric target into classes at these numbers."),
         weight=(_COLUMN, "A column that says how much each row counts, in fits and scores."),
     ),
@@ -155,14 +155,14 @@ OPTIONS: dict[str, Option] = {
             s.Number("SHARE", high=0.9, whole=False),
             "The share of rows sealed as the test set; 0 for none.",
         ),
-        test_file=(s.OptionType("FILE"), "A ready test set, in place of a share of the rows."),
+        test_file=(s.OptionType("FILE"), "A separate file to use as the test set."),
         stratify=(s.Switch(off="--no-stratify"), "Keep the classes' shares in every split."),
         cv=(_one_of("kfold", "repeated", "loo", "holdout"), "How training rows are split."),
-        folds=(s.Number(low=2), "Each fold is scored by a model fitted on the others."),
-        repeats=(s.Number(low=1, high=1000), "How often repeated folds are drawn."),
+        folds=(s.Number(low=2), "The number of cross-validation folds."),
+        repeats=(s.Number(low=1, high=1000), "How many times cross-validation is repeated."),
         group=(_COLUMN, "Rows that share this column's value stay on one side of each split."),
         time=(_COLUMN, "Always train on earlier rows by this column, and score later ones."),
-        shuffle=(s.Switch(), "Split plain shuffled rows, whatever groups, time or copies exist."),
+        shuffle=(s.Switch(), "Split rows at random, ignoring groups, time and duplicates."),
         nested=(s.Switch(), "Search again inside each fold, so that the score is unbiased."),
     ),
     **_group(
@@ -172,31 +172,34 @@ OPTIONS: dict[str, Option] = {
             "What fills a missing value: median, mean, mode, constant (0) or knn (similar rows). "
             "drop leaves its row out.",
         ),
-        missing_indicator=(s.Switch(), "Add a yes/no feature for each number with missing values."),
+        missing_indicator=(
+            s.Switch(),
+            "Add a yes/no feature that marks each missing numeric value.",
+        ),
         encode=(
             s.PerColumn(choices=("onehot", "ordinal", "target")),
             "How categories become numbers: onehot, ordinal or target.",
         ),
         scale=(
             s.PerColumn(choices=("standard", "minmax", "robust", "none")),
-            "How numbers are put on one scale: standard, minmax, robust or none.",
+            "How numeric features are scaled: standard, minmax, robust or none.",
         ),
         transform=(
             s.PerColumn(choices=TRANSFORMS),
-            "Transform a skewed number: log, sqrt, cbrt or yeo-johnson.",
+            "Transform a skewed numeric feature: log, sqrt, cbrt or yeo-johnson.",
         ),
         target_transform=(
             _one_of(*TRANSFORMS),
             "Fit a transformed target. Errors stay in its own units.",
         ),
-        poly=(s.Number(low=1, high=30), "Add the numbers' powers and products to this degree."),
+        poly=(s.Number(low=1, high=30), "Add polynomial features up to this degree."),
         splines=(
             s.Number("KNOTS", low=2, high=100),
-            "Let a linear model bend: turn each number into smooth pieces between these knots.",
+            "Expand each numeric feature into splines with this many knots, to fit curves.",
         ),
         prune_correlated=(
             s.Number("R", low=0.01, high=1, whole=False),
-            "Drop a number that correlates this strongly with an earlier one.",
+            "Drop a numeric feature that correlates this strongly with an earlier one.",
         ),
         select=(s.Number("K", low=1), "Keep the K features most related to the target."),
         pca=(
@@ -229,7 +232,7 @@ OPTIONS: dict[str, Option] = {
         ),
         threshold=(
             s.Threshold(),
-            "The probability from which a row is positive: a number, youden, closest, f1, "
+            "The lowest probability that counts as positive: a number, youden, closest, f1, "
             "cost:FP,FN or top:N.",
         ),
         budget=(
@@ -325,7 +328,7 @@ def _with_values(spec: Spec, values: dict[str, Any]) -> Spec:
 
 
 def request(spec: Spec, options: Mapping[str, Any]) -> Spec:
-    """Like `change`, but an option that needs another brings it along.
+    """Like `change`, but `repeats` also turns on repeated folds, and `trials` a random search.
 
     >>> request(Spec(), {"repeats": 3}).cv, request(Spec(), {"trials": 9}).search
     ('repeated', 'random')
@@ -351,7 +354,7 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
 
 
 def add(spec: Spec, options: Mapping[str, Any]) -> Spec:
-    """Like `change`, but an option that repeats keeps what it had, as an alert's fix needs."""
+    """Like `change`, but a repeatable option is extended instead of replaced."""
     merged = dict(options)
     for key, given in options.items():
         option = _option(spec, key)

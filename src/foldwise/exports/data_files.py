@@ -38,7 +38,7 @@ class ReadFile:
 
     table: Table
     columns: tuple[str, ...]
-    """Those that the code needs."""
+    """The columns that the code needs."""
     path: Path
     digest: str
     """The file's SHA-256."""
@@ -47,7 +47,7 @@ class ReadFile:
     copy: bytes | None = None
     """The content of a Parquet copy that is yet to be written to `path`."""
     note: str = ""
-    """Of a copy: why there is one, and what it holds."""
+    """For a copy: why it was made, and what it holds."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,7 +56,7 @@ class DataFile:
 
     table: Table
     columns: tuple[str, ...]
-    """Those that the code needs, after the steps."""
+    """The columns that the code needs, after the recipe's steps."""
     parts: tuple[ReadFile, ...]
     """The files to stack."""
     lookups: Mapping[str, tuple[ReadFile, ...]] = field(default_factory=dict)
@@ -77,11 +77,11 @@ class DataFile:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DataUse:
-    """What of a run's tables its code needs. Rows count on from the table into any test table."""
+    """The columns and rows that a script needs. Test-file rows are numbered after the table's."""
 
     columns: Collection[str]
     copied_columns: Collection[str]
-    """Those that a copy needs, which holds only `rows` and so is not filtered again."""
+    """The columns that a copy needs. It holds only `rows`, so it needs no filter columns."""
     rows: Array
     added: Mapping[str, Array] = field(default_factory=dict)
     """More columns for a copy, with a value for every row."""
@@ -90,8 +90,8 @@ class DataUse:
 def data_files_of(run: StoredRun, beside: Path | None) -> list[DataFile]:
     """Return the run's table and any test table, each with the files that the code will read.
 
-    If one of their files is gone or changed, both tables are copied, to go beside the file
-    `beside`. So is a joined table, by itself.
+    If one of their files is gone or changed, both tables are copied next to the path
+    `beside`. A joined table is copied only if its own file is gone or changed.
     """
     tables = list(filter(None, (run.table(), run.test_table())))
     used, spec = run.analysis.data_used(run), run.spec

@@ -1,4 +1,4 @@
-"""The forms in which a run can leave foldwise. Imports nothing heavy."""
+"""The export formats, and writing each of them. Imports nothing heavy."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ FORMATS = {
     "model": Format(".joblib", "The fitted pipeline, for joblib.load."),
     "report": Format(".html", "One page with charts; Markdown if it ends in .md."),
     "spec": Format(".toml", "The run's options, for train --spec."),
-    "predictions": Format(".csv", "The held-out ones beside their rows; also .parquet, .xlsx."),
+    "predictions": Format(".csv", "Held-out predictions with their rows; also .parquet, .xlsx."),
     "forecast": Format(".csv", "Each coming period and its interval; also .parquet, .xlsx."),
     "clusters": Format(".csv", "The rows with their clusters; also .parquet, .xlsx."),
     "rules": Format(".csv", "Every association rule; also .parquet, .xlsx."),
@@ -65,7 +65,7 @@ def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[
 
 
 def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
-    """Return any export but the model, which is no text."""
+    """Return an export as text. A model is binary, so it is refused."""
     _check_kind(run, kind)
     if kind == "spec":
         return spec_toml(replace(run.spec, name=None))  # a name serves one run
@@ -81,7 +81,7 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
         from foldwise.exports.data_files import data_files_of
 
         return _code(run, kind, data_files_of(run, None))
-    raise InputError("A model is no text. Name a file for it, such as model.joblib.", "output")
+    raise InputError("A model is not text. Name a file for it, such as model.joblib.", "output")
 
 
 def _check_kind(run: StoredRun, kind: str) -> None:

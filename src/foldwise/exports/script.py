@@ -1,4 +1,4 @@
-"""A run as a script with no foldwise import: its frame, and the parts that any analysis needs."""
+"""A run as a script with no foldwise import: the parts that every analysis shares."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ def _read_stacked(source: Source, parts: Sequence[ReadFile], variable: str) -> l
 
 
 def _shape_function(source: Source, file: DataFile, steps: Sequence[Step]) -> list[str]:
-    """Rows to predict need not have the columns of a step that makes no feature."""
+    """Return the script's `shape()`. Steps that make no feature run only if their inputs exist."""
     required = needed_for(file.table, file.features)[0]
     lines = [
         "def shape(data):",

@@ -84,7 +84,7 @@ def writer_for(path: Path) -> Callable[[pd.DataFrame, Path], tuple[str, ...]]:
 
 
 def whole_where_possible(values: pd.Series[Any]) -> pd.Series[Any]:
-    """Whole numbers are floats where some are missing, and would be written as 3.0."""
+    """Return floats that are all whole as nullable integers, so that 3 is not written 3.0."""
     if values.dtype.kind != "f":
         return values
     known = values.dropna().to_numpy()

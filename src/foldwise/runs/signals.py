@@ -1,4 +1,4 @@
-"""A last step before a hang-up or a request to stop ends the process."""
+"""Running a callback before SIGHUP or SIGTERM ends the process."""
 
 import signal
 import threading

@@ -31,7 +31,7 @@ def table_of(rows: RowSet) -> Table:
 
 
 def record_grid(table: Table, row: int, marked: int = 0) -> Grid:
-    """Return every value of one row beside its column's name, with the first `marked` lit."""
+    """Return every value of one row beside its column's name, highlighting the first `marked`."""
     values = (cells(table, np.array([row]), at)[0] for at in range(len(table.columns)))
     rows = [
         (name, "(missing)" if value is None else value[:_LONGEST_CELL])

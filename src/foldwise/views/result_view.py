@@ -41,9 +41,9 @@ class RunContext(Generic[R]):
     spec: Spec
     result: R
     fetch: Callable[[Explanation[Any], Arguments], Any]
-    """Gives an explanation's value. The app's raises until the worker has answered."""
+    """Returns an explanation's value. In the app it raises until the worker has computed it."""
     stored: StoredRun
-    """Its folder, from which a link reads the rows that it opens."""
+    """The stored run, from which links read their rows."""
     other: RunContext[R] | None = None
     """The run that a paired view sets beside this one."""
     room: Room = "usual"
@@ -93,7 +93,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Offer:
-    """Another run that a view offers at one key, such as the unpenalised twin."""
+    """A related run that one key starts from a view, such as the same model with no penalty."""
 
     label: str
     spec: Spec

@@ -1,4 +1,4 @@
-"""A stored run as the views see it, outside the app."""
+"""The `RunContext` of a stored run, for the commands, Python and reports."""
 
 from foldwise.runs.jobs import requests
 from foldwise.runs.store.run import StoredRun

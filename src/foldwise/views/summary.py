@@ -1,4 +1,4 @@
-"""What can be shown of any analysis's result: a plain overview, and its alerts."""
+"""The views that every analysis has: a plain overview, and the alerts."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
@@ -38,7 +38,7 @@ def headline(result: RunResult, width: int) -> str:
 
 
 def row_uses(result: RunResult) -> list[tuple[str, str]]:
-    """Return each use of the table's rows, with their number."""
+    """Return the number of used, test and left-out rows, each with its label."""
     rows = result.rows
     uses = {"used": rows.train} | ({"test": rows.test} if rows.test else {})
     uses |= {f"left out: {why}": many for why, many in rows.reasons.items()}
@@ -65,7 +65,7 @@ def fixes_of(alerts: Iterable[Alert], result: RunResult) -> dict[str, Fix]:
 def alert_blocks(
     result: RunResult, alerts: Sequence[Alert], rows: Sequence[tuple[str, str]]
 ) -> tuple[Block, ...]:
-    """Return each alert in full, and then the account of the rows and columns."""
+    """Return each alert in full, and then the rows and columns that were used."""
     blocks: list[Block] = []
     fixes = fixes_of(alerts, result)
     for alert in alerts:

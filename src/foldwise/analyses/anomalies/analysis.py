@@ -123,7 +123,7 @@ class Anomalies(Analysis["AnomalyProblem", AnomaliesResult]):
     def predict(self, run: StoredRun, source: read.Source, reading: ReadOptions) -> BatchPrediction:
         from foldwise.analyses.anomalies.predicting import AnomalyPrediction
 
-        run.result()  # raises the cause, if there is none
+        run.result()  # raises if the run has no result
         return AnomalyPrediction(run, source, reading)
 
     def script(self, run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[Section]:

@@ -10,4 +10,4 @@ from foldwise.runs.store.run import StoredRun
 Held: TypeAlias = dict[StoredRun, Lock]
 """Queued runs with their locks, in the order of fitting."""
 Watcher: TypeAlias = Callable[[Comparison], None]
-"""Called at the start, and whenever a run has gone on."""
+"""Called at the start, and whenever a run makes progress."""

@@ -1,4 +1,4 @@
-"""What differs between the comparisons of one analysis and another."""
+"""The base class that an analysis extends to customise `compare`."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ class Comparer:
         return self.analysis.setup(problem.table, spec)
 
     def validation(self, problem: Any) -> tuple[str, float]:
-        """Return how models are scored, and a fold's scored over its fitted rows (0 if none)."""
+        """Return the validation in words, and the ratio of scored to fitted rows (0 if none)."""
         return "", 0.0
 
     def scored(self, row: Row, result: Any, metric: str) -> Row:
@@ -84,12 +84,12 @@ class Comparer:
         return [run.problem() for run in runs]
 
     def ready(self, problems: Sequence[Any]) -> Iterable[Any]:
-        """Return the problems to run, once whatever is no part of the first one's time is done."""
+        """Preload libraries, so that the first model's time is fair, and return the problems."""
         self.analysis.preload()
         return problems
 
     def work(self) -> Work | None:
-        """Return what takes the place of the analysis's own `run`, if anything does."""
+        """Return a function to call instead of the analysis's `run`, or None."""
         return None
 
 

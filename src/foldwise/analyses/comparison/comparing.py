@@ -108,7 +108,7 @@ def earlier(store: Store, lineup: Lineup, table: Table) -> Comparison | None:
     for comparison in comparisons(store.root):
         if list(runs := comparison.runs()) != models:
             continue
-        with suppress(StoreError):  # a damaged one is as good as none
+        with suppress(StoreError):  # skip a damaged comparison
             run = runs[models[0]]
             alike = stored_options(run.spec) == stored_options(first.spec)
             if alike and run.header.table == content_hash(table):

@@ -23,7 +23,7 @@ from foldwise.runs.store.state import State, Status
 
 
 class ComparisonJob:
-    """Runs that share an executor prepare a fold once for the models that agree on it."""
+    """Trains the runs in order. With a shared executor, they reuse preprocessed folds."""
 
     def __init__(
         self, comparison: Comparison, held: Held, watcher: Watcher | None, *, isolate: bool
@@ -36,14 +36,14 @@ class ComparisonJob:
         self._isolate = isolate
 
     def run(self, problems: Sequence[BaseProblem] = ()) -> None:
-        """Train each run, on `problems` if they are at hand. A failure is that run's alone."""
+        """Train each run, restoring `problems` if not given. One failure stops no other run."""
         try:
             self._poll()
             with ExitStack() as stack:
                 problems = problems or self._comparer.restored(self._runs)
                 ready, executor = self._comparer.ready(problems), None
                 if self._comparer.shares_executor:
-                    # The last run outlasts the others, so it stands for all in the share of cores.
+                    # The last run stays locked longest, so it holds the cores for all of them.
                     last = self._runs[-1]
                     executor = executor_for(last, problems[0], stack, isolate=self._isolate)
                     stack.enter_context(closing(executor))
@@ -62,14 +62,14 @@ class ComparisonJob:
             raise
 
     def _train(self, run: StoredRun, problem: BaseProblem, executor: Executor | None) -> None:
-        """`run` keeps its fitted model at hand, so it is a copy that goes when this returns."""
+        """Train one run. `run` is a fresh copy, so that its cached model is freed afterwards."""
         tracker, work = Tracker(run, self._poll), self._comparer.work()
         try:
             train(run, problem, tracker, isolate=self._isolate, executor=executor, work=work)
         except StoreError:
             raise
         except Exception:
-            if run.state().status is not Status.FAILED:  # or else the run has its cause
+            if run.state().status is not Status.FAILED:  # a failed run has recorded why
                 raise
 
     def _poll(self, _: State | None = None) -> None:
@@ -86,7 +86,7 @@ class ComparisonJob:
 
 
 def run_queued(comparison: Comparison) -> None:
-    """Take a queued comparison to its end, in a child of the worker."""
+    """Run a queued comparison, in a child process of the worker."""
     # An expected failure is in the runs' states by the time that it is raised.
     with suppress(FoldwiseError), limited_threads(1), ExitStack() as locks:
         held = Held()
@@ -97,7 +97,7 @@ def run_queued(comparison: Comparison) -> None:
                 continue
             if (state := run.state()).status is Status.QUEUED:
                 held[run] = locks.enter_context(lock)
-                # From here on its life is this process's, and no longer the worker's.
+                # From now on this process's lock shows that the run is alive, not the worker's.
                 write_json(run.folder / STATE, replace(state, worker=None))
         if held:
             ComparisonJob(comparison, held, None, isolate=True).run()

@@ -17,7 +17,7 @@ from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
 
 LEVEL = 0.05
-"""A model cannot be told from the best unless its p-value is below this."""
+"""A model counts as worse than the best only if its p-value is below this."""
 
 _UNFINISHED = (Status.RUNNING, Status.QUEUED, Status.INTERRUPTED, Status.CANCELLED)
 

@@ -14,15 +14,15 @@ class Row:
     mean: float | None = None
     spread: float | None = None
     folds: tuple[float | None, ...] = ()
-    """While it runs, those so far."""
+    """The score on each fold, or on the finished folds while it runs."""
     metrics: dict[str, float | None] = field(default_factory=dict)
     """The mean of every metric, the one that ranks included."""
     seconds: float | None = None
     error: str | None = None
     p_value: float | None = None
-    """Of the corrected test against the best."""
+    """From the corrected t-test against the best model."""
     tied: bool | None = None
-    """Whether it cannot be told from the best. None where there is no test to make."""
+    """Whether its difference from the best is not significant. None if it cannot be tested."""
     predicts: str | None = None
     """What the baseline predicts, if that is the latest known value."""
     remark: str | None = None

@@ -64,12 +64,12 @@ def legend(board: Leaderboard) -> str:
         doubts = "  Results in doubt rank last." * any(row.doubted for row in board.rows)
         return f"{BEST} best{doubts}"
     if board.best and sum(fold is not None for fold in board.best.folds) < 2:
-        return f"{BEST} best. Telling the others from it takes several folds: use --cv kfold."
+        return f"{BEST} best. Testing the differences needs several folds: use --cv kfold."
     return f"{BEST} best  {TIED} cannot be told from the best (corrected t-test, p ≥ {LEVEL})"
 
 
 def marked(board: Leaderboard) -> list[Row]:
-    """Return the rows that cannot be told from the best, down to the first one that can.
+    """Return the rows that tie with the best, stopping at the first that is clearly worse.
 
     Below that, a model passes the test only because its folds are erratic.
     """
@@ -136,7 +136,7 @@ def leaderboard_grid(
 
 
 def about(row: Row, board: Leaderboard) -> Line:
-    """Return in words how a row stands, or why it has no score."""
+    """Return a sentence on how a row compares with the best, or why it has no score."""
     if row.error:
         return Line(row.error, "danger" if row.status is Status.FAILED else "warning")
     if row.remark:
@@ -186,7 +186,7 @@ def _in_place_of_dots(row: Row, board: Leaderboard) -> str:
         return row.remark or " "
     if not row.folds:
         return "scored on all rows together" if row.status is Status.DONE else row.status
-    # One wild model would squeeze all the others into a corner.
+    # One very poor model would squeeze all the others into a corner of the axis.
     loss = partial(find_analysis(board.plan.analysis).loss, board.plan.metric)
     baseline = next((other.folds for other in board.rows if other.model == BASELINE), ())
     worst = max((loss(fold) for fold in baseline if fold is not None), default=None)

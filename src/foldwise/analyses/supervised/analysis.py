@@ -139,7 +139,7 @@ class Supervised(Analysis["Problem", Result]):
         return keys | (self._learned(run) if keys["cv"] else {})
 
     def _learned(self, run: StoredRun) -> dict[str, Any]:
-        """Return what a finished run's model learned, which is worked out the first time."""
+        """Return the model's coefficients, importances and tree, computed on first use."""
         from foldwise.runs.store.state import Status
 
         found = run.explanation(_LEARNED)

@@ -1,4 +1,4 @@
-"""What can be changed in a finished supervised run, here or through `requests.ask`."""
+"""Changing a finished supervised run. The app calls these through `requests.ask`."""
 
 from foldwise.engine.result import Result
 from foldwise.errors import InputError
@@ -7,7 +7,7 @@ from foldwise.runs.store.run import StoredRun
 
 
 def set_threshold(run: StoredRun, rule: str | None) -> Result:
-    """Label by a threshold, a rule for one, or else the likelier class; return the new result.
+    """Save a threshold or a rule for one, and return the new result. None is the default.
 
     An open test set is scored again, which counts as another look.
     """
@@ -18,7 +18,7 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
 
 
 def retrain(run: StoredRun) -> int:
-    """Fit the winner on the test rows too, for predicting. The run's scores stay as they are.
+    """Fit the best candidate on the test rows too. The run's scores stay as they are.
 
     Returns how many rows were left out, since the target's transform cannot take them.
     """

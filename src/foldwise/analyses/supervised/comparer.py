@@ -59,7 +59,7 @@ class SupervisedComparer(Comparer):
         return replace(row, mean=cv.metrics[metric], spread=cv.spread.get(metric))
 
     def restored(self, runs: Sequence[StoredRun]) -> list[Problem]:
-        """The problems differ only in the model, so one is read for all."""
+        """Restore the first run's problem and copy it, since only the model differs."""
         from foldwise.engine.setup.lineup import for_model
 
         first = runs[0].problem()

@@ -1,4 +1,4 @@
-"""Storing a supervised problem, and restoring it with no guess."""
+"""Storing a supervised problem, and restoring it without guessing again."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -29,7 +29,7 @@ def begin(folder: Path, header: Header, problem: Problem) -> Header:
 def store_problem(folder: Path, problem: Problem) -> None:
     problem.fold_paths()  # draws the inner folds of a nested search
     values = decisions_of(problem)
-    del values["weight"]  # the table holds these, and a numeric target
+    del values["weight"]  # the weights and a numeric target are already in the table
     if problem.task is Task.REGRESSION:
         values["target"] = replace(problem.target, y=np.empty(0))
     write_decisions(folder, values)

@@ -1,6 +1,6 @@
 """Why one row gets its prediction.
 
-The app imports this module for its values, so what is heavy is imported where it is used.
+The app imports this module's dataclasses, so slow imports are inside the functions.
 """
 
 from __future__ import annotations
@@ -76,7 +76,7 @@ class RowExplanation:
     """Whether a model that did not see this training row stands in for the final model."""
     outcome: RowPrediction
     notes: tuple[str, ...]
-    """How it was explained. Those of `outcome` warn of the row's values."""
+    """Notes on the method. Warnings about the row's values are in `outcome.notes`."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -138,7 +138,7 @@ def row_of_source(
 
 
 def row_of_predictions(run: StoredRun, source: Source, number: int) -> SourceRow:
-    """Return a row that the final model has predicted, for that same model to explain."""
+    """Return a row of a predicted file, to be explained by the final model."""
     return replace(row_of_source(run, source, number), position=None)
 
 
@@ -155,7 +155,7 @@ def row_of_frame(
 
 
 def explain_typed(run: StoredRun, row: SourceRow, cells: Mapping[str, str]) -> RowExplanation:
-    """Explain a row with some cells typed over, by the model that explains the row itself."""
+    """Explain a row with some values replaced, using the model that explains the original."""
     from foldwise.datasets.read import read_row
 
     if cells:
@@ -219,7 +219,7 @@ def _check(run: StoredRun) -> None:
         raise InputError(
             f"Run {run.id} is of {run.header.analysis}. Only a supervised run's rows are explained."
         )
-    run.result()  # raises the cause, if there is none
+    run.result()  # raises if the run has no result
 
 
 def _replay(run: StoredRun) -> Replay:

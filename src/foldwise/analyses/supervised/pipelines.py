@@ -1,4 +1,4 @@
-"""A run's fitted model: loaded, and fitted again where the saved one will not do."""
+"""Loading a run's fitted model, or refitting it if the stored one cannot be used."""
 
 from __future__ import annotations
 
@@ -27,8 +27,8 @@ _IF_DAMAGED = "Delete that file, and the model is fitted again when it is next n
 def pipeline_of(run: StoredRun, *, all_rows: bool | None = None) -> Any:
     """Return the fitted model: by default the one of all rows, if the run was retrained.
 
-    Where `refit_reason` gives one, the model is fitted anew from the stored spec and table. So is
-    a deferred one, the first time.
+    The model is refitted from the stored spec and table if there is a `refit_reason`, or if its
+    final fit was deferred.
     """
     all_rows = is_retrained(run) if all_rows is None else all_rows
     wanted = _key(run, all_rows)
@@ -38,7 +38,7 @@ def pipeline_of(run: StoredRun, *, all_rows: bool | None = None) -> Any:
 
 
 def keep_loaded(run: StoredRun, pipeline: Any) -> None:
-    """Spare the process that has just trained the run from loading its model."""
+    """Cache a model that has just been trained, so that this process need not load it."""
     run.cache["model"] = (_key(run, False), pipeline)
 
 
@@ -88,7 +88,7 @@ def retrain(run: StoredRun) -> int:
 
 
 def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
-    """Return the winner as these libraries fit it, from an earlier refit if there was one."""
+    """Return the best candidate, refitted with the installed libraries. Refits are cached."""
     winner, problem = winner_of(result, final=True), run.problem()
     rows = problem.all_rows if all_rows else problem.train
     return _fitted_once(run, winner, rows, [winner.key, all_rows])
@@ -97,7 +97,7 @@ def _refit(run: StoredRun, result: Result, *, all_rows: bool) -> Any:
 def _fitted_once(
     run: StoredRun, candidate: Candidate, rows: Array, names: list[Any], *, keep: bool = True
 ) -> Any:
-    """Return a fit that the store keeps under `names`, making it if it is not there."""
+    """Return the model cached in the store under `names`, fitting it if it is missing."""
     key = msgspec.json.encode([installed_versions(), *names])
     path = run.folder / REFITS / f"{engine_digest()}-{hashlib.sha256(key).hexdigest()[:16]}.joblib"
     with suppress(StoreError):

@@ -1,6 +1,6 @@
 """Predicting a target: for a whole source, or for one row typed into a form.
 
-The app imports this module for its values, so what is heavy is imported where it is used.
+The app imports this module's dataclasses, so slow imports are inside the functions.
 """
 
 from __future__ import annotations
@@ -32,14 +32,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class RowPrediction:
-    """The prediction for one row. An amount that cannot be computed is NaN."""
+    """The prediction for one row. A number that cannot be computed is NaN."""
 
     prediction: str | float
     probabilities: dict[str, float]
     interval: tuple[float, float] | None
     coverage: float | None
     threshold: float | None
-    """The one that the user chose, if any."""
+    """The threshold that the user chose, if any."""
     notes: tuple[str, ...]
 
 
@@ -123,7 +123,7 @@ class TargetPrediction(BatchPrediction):
 
 
 def predict_values(run: StoredRun, cells: Mapping[str, str]) -> RowPrediction:
-    """Return the answer for one row of typed text, in which a blank is a missing value."""
+    """Return the prediction for one row of typed text, in which a blank is a missing value."""
     from foldwise.recipe.replay import Replay
 
     replay = Replay(run.problem().table, run.problem().features)
@@ -155,7 +155,7 @@ def predict_row(
 
 
 def inputs(run: StoredRun) -> dict[str, Input]:
-    """Return what the fitted rows hold of each column that a new row needs, before any step."""
+    """Return the training range or levels of each raw column that a new row needs."""
     from foldwise.recipe.replay import Replay
 
     problem, retrained = run.problem(), is_retrained(run)
@@ -232,7 +232,7 @@ def _predictor_of(run: StoredRun, model: Any = None) -> Predictor:
 
 @lru_cache(maxsize=1)
 def _interval(run: StoredRun, error: float | None) -> Interval:
-    """`error` tells a resumed run's predictions from those of its earlier best."""
+    """Return the prediction interval. `error` is a cache key: it changes if the run resumes."""
     from foldwise.engine.prediction.interval import Interval
 
     return Interval.of(predictions_of(run), run.problem().X)

@@ -28,7 +28,7 @@ from foldwise.runs.store.state import Status
 
 
 def recover(run: StoredRun) -> Problem:
-    """Return the run's problem, once its test rows and folds are known to be those of the run."""
+    """Rebuild the run's problem, and check that its test rows, classes and folds match."""
     try:
         problem = _format_1_problem(run)
     except InputError as error:
@@ -111,7 +111,7 @@ def _result_on_same_rows(run: StoredRun) -> Result | None:
 
 
 def _usable_rows(table: Table, spec: Spec) -> tuple[Array, dict[str, int]]:
-    """A duplicate was a row equal to an earlier one in every column."""
+    """Return the rows that format 1 used, where a duplicate had to match in every column."""
     rows, left_out = usable_rows(table, replace(spec, drop_duplicates=False))
     if spec.drop_duplicates and (again := table.frame.duplicated().to_numpy()[rows]).any():
         return rows[~again], left_out | {"duplicate": int(again.sum())}

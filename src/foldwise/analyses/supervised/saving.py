@@ -1,4 +1,4 @@
-"""Writing down what a run found, and changing it when the test set opens or the threshold moves."""
+"""Saving a run's result, and updating it when the test set opens or the threshold moves."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ def set_threshold(run: StoredRun, rule: str | None) -> Result:
 
 
 def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True) -> Any:
-    """Compute an explanation. Without `unpickle`, a model that is not at hand is fitted again."""
+    """Compute an explanation. Without `unpickle`, the model is refitted instead of loaded."""
     result = run.result()
 
     def load_pipeline() -> Any:

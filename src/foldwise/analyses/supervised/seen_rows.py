@@ -1,4 +1,4 @@
-"""Finding, among rows to predict, those that the model was fitted to or that its run sealed."""
+"""Finding which rows to predict are also in the run's training or test set."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.problem.problem import Problem
 
 _IN_PLACE = 30
-"""This many rows that all equal the table's first rows, in order, are no coincidence."""
+"""If this many rows equal the table's first rows, in order, they are the same table."""
 
 
 class SeenRows:
-    """Rows match by their features. Where few values make matches common, chance is allowed for."""
+    """Matches rows by their features, and ignores as many matches as chance would give."""
 
     def __init__(self, problem: Problem, fitted: Array, sealed: Array) -> None:
         self._hashes = row_hashes(problem.X)
@@ -35,7 +35,7 @@ class SeenRows:
         self._has_copies = problem.split.copies
 
     def add(self, features: pd.DataFrame) -> None:
-        """Take the next rows, with the features in the run's order."""
+        """Add the next chunk of rows, with the features in the run's order."""
         hashes = row_hashes(features)
         above = self._hashes[self._rows : self._own_rows][: len(hashes)]
         self._in_place &= np.array_equal(above, hashes[: len(above)])
@@ -58,7 +58,7 @@ class SeenRows:
         return int(fitted.sum()), int(sealed.sum())
 
     def position(self, row: pd.DataFrame, place: int, *, labelled: bool) -> int | None:
-        """Return where the table has one of the added rows, which was at `place` among them."""
+        """Return the table position of the added row number `place`, or None if it is new."""
         # Where the table has copies, a new row may well equal one of them in all its features.
         is_telling = labelled or self._in_place or not self._has_copies
         matches = np.flatnonzero(self._hashes == row_hashes(row)[0])
@@ -88,7 +88,7 @@ class SeenRows:
 
 
 def row_hashes(features: pd.DataFrame) -> Array:
-    """Return a hash of each row that owes nothing to how its values are stored."""
+    """Return a hash of each row that does not depend on the columns' dtypes."""
     columns: dict[int, pd.Series] = {}
     for place, (_, values) in enumerate(features.items()):
         if pd.api.types.is_numeric_dtype(values):

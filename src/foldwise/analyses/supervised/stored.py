@@ -1,4 +1,4 @@
-"""What a supervised run keeps in its folder, beside what every run does. Imports nothing heavy."""
+"""The extra files in a supervised run's folder. Imports nothing heavy."""
 
 from __future__ import annotations
 

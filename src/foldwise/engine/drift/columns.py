@@ -61,7 +61,7 @@ class RowSample:
         self._random = np.random.default_rng(0)
 
     def add(self, frame: pd.DataFrame) -> None:
-        """Keep the rows with the lowest random keys so far."""
+        """Add rows to the random sample, by keeping those with the lowest random keys."""
         keys = np.append(self._keys, self._random.random(len(frame)))
         kept = np.sort(np.argsort(keys)[: _most_rows(frame.shape[1])])
         old, new = np.split(kept, [np.searchsorted(kept, len(self._keys))])

@@ -113,7 +113,7 @@ class PreparedFolds:
     def _prepare(
         self, steps: list[Step], rows: Array, scored_rows: Array, number: int, *, coded: bool
     ) -> PreparedFold:
-        """Steps learn from the fold's training rows, and only those rows are resampled."""
+        """Fit the preprocessing on a fold's training rows, and resample only those rows."""
         problem = self._problem
         X, scored = (self._features(some, coded=coded) for some in (rows, scored_rows))
         y = problem.labelled(rows)

@@ -177,7 +177,7 @@ class Problem(BaseProblem, Decisions):
         return sample
 
     def fitted_rows(self, path: tuple[int, ...]) -> Array:
-        """Return the rows that are fitted on at a unit's path."""
+        """Return the training rows of a unit's fold, given as its path of fold numbers."""
         return self.to_fit(self.fold(path).train) if path else self.fitted
 
     def fold_paths(self) -> list[tuple[int, ...]]:

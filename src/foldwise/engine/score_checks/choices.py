@@ -22,7 +22,7 @@ def many_looks(run: ScoredRun) -> Finding | None:
         return None
     return Finding(
         f"The test set has been looked at {test.looks} times. If that guided any choice, its "
-        "score is too hopeful."
+        "score is too optimistic."
     )
 
 

@@ -109,7 +109,7 @@ def count_between(ordered: Floats, edges: Floats) -> tuple[int, ...]:
 
 
 def allows(transform: str, least: float) -> bool:
-    """Return whether values from `least` up can take a transform."""
+    """Return whether a transform is defined for a column whose minimum is `least`."""
     return least >= 0 or transform == "cbrt"
 
 

@@ -98,14 +98,14 @@ def _results(run: StoredRun) -> list[ReportSection]:
     subject = _frugal(run)
     groups: dict[str, list[Part]] = {}
     for view in views_for(subject.result):
-        # A report is made to be passed on, and the data is not.
+        # Reports get shared, so they leave out views that list the user's rows.
         if not (view.paired or view.lists_rows):
             groups.setdefault(str(view.group), []).append(_part(view, subject))
     return [ReportSection(group, tuple(parts)) for group, parts in groups.items()]
 
 
 def _frugal(run: StoredRun) -> RunContext:
-    """Return the run for its views, which may start no long computation."""
+    """Return a `RunContext` that refuses to compute slow explanations for a slow run."""
     subject = run_context(run)
     quick = (run.state().seconds or 0) <= _QUICK_RUN_SECONDS
 

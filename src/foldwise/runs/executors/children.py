@@ -88,7 +88,7 @@ class Child:
 
 
 def has_other_threads() -> bool:
-    """Return whether another thread may hold a lock, which a fork would inherit for good.
+    """Return whether another thread may hold a lock, which a fork would inherit locked.
 
     A notebook kernel's own threads only pass messages, and run none of the libraries that fit.
     """
@@ -104,7 +104,7 @@ def boot() -> NoReturn:
 
 
 def _fork() -> int:
-    # Python warns of the idle thread pools of Arrow and BLAS, which provide for forks.
+    # Python warns of the idle thread pools of Arrow and BLAS, which are safe to fork.
     with ignoring_warnings():
         return os.fork()
 

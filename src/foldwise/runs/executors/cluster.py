@@ -163,7 +163,7 @@ class Cluster:
         with self._interrupting_on_failure():
             try:
                 ended: Ended = self._running[ticket].future.result(timeout=self._fetch_seconds)
-            except TimeoutError:  # the link is slow, or the worker died and may have no heir
+            except TimeoutError:  # the link is slow, or the worker died and none took over
                 self._fetch_seconds *= 2
                 self._events.put((ticket, None))
                 return []
@@ -181,7 +181,7 @@ class Cluster:
 
     @contextmanager
     def _interrupting_on_failure(self) -> Iterator[None]:
-        """Once a run exists, trouble with the cluster interrupts it and costs none of its work."""
+        """Turn cluster errors into `ExecutorLost`, so that the run can be resumed."""
         try:
             yield
         except InputError as error:
@@ -221,11 +221,11 @@ class _WorkerProblem:
 
 
 def _perform(held: _WorkerProblem, unit: Unit, topic: str, ticket: int) -> Ended:
-    """Fit a unit on a Dask worker, unless it is called off first."""
+    """Fit a unit on a Dask worker, unless it is cancelled first."""
     from distributed import Reschedule, get_worker
 
     worker, processes = get_worker(), held.processes()
-    _check_versions(worker.address, installed_versions(), held.versions)  # it may have come late
+    _check_versions(worker.address, installed_versions(), held.versions)  # it may be a new one
     task = worker.state.tasks[worker.get_current_task()]
 
     def on_start(ticket: int, candidate: Candidate) -> None:

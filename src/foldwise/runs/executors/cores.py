@@ -68,5 +68,5 @@ def limited_threads(most: int) -> AbstractContextManager[object]:
 
 @lru_cache(maxsize=1)
 def _thread_pools(modules: int) -> ThreadpoolController:
-    """Finding the libraries is slow, and only an import can add one."""
+    """Find the thread pools. This is slow, so it is cached until another module is imported."""
     return ThreadpoolController()

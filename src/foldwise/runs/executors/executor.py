@@ -1,4 +1,4 @@
-"""Where units are fitted: the contract, and the simplest executor that keeps it."""
+"""The `Executor` protocol, and the executor that fits in this process."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from foldwise.errors import RunError
 from foldwise.registry import find_analysis
 
 OnStart: TypeAlias = Callable[[int, Candidate], None]
-"""Told a ticket and the candidate that its unit has turned to."""
+"""Called with a unit's ticket and the candidate that it starts to fit."""
 
 
 class ExecutorLost(RunError):
-    """The executor can go no further, through no fault of the job."""
+    """The executor has failed, for example by losing its cluster. The run can be resumed."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,14 @@ class Executor(Protocol):
         """Return the units that have ended, after a short wait if there are none."""
 
     def kill(self, ticket: int) -> None:
-        """Stop a unit, of which nothing more is heard."""
+        """Stop a unit. `collect` will not return it."""
 
     def close(self) -> None:
         """Stop everything."""
 
 
 class InProcess:
-    """Fits in the caller's thread, at no cost, but cannot stop a fit that has begun."""
+    """Fits in the caller's thread. It has no overhead, but cannot stop a fit that has begun."""
 
     def __init__(self, problem: BaseProblem) -> None:
         self._perform = find_analysis(problem.spec.analysis).performer(problem)

@@ -1,4 +1,4 @@
-"""Fitting in child processes, so that a fit can be stopped, or crash, alone."""
+"""Fitting in child processes, so that one fit can be killed or crash without harming others."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ class Processes:
 
 
 def _import_for(problem: BaseProblem, unit: Unit, imported: set[str]) -> None:
-    """Import a unit's classes ahead: once for all forks, and off the clock of any time limit."""
+    """Import a unit's classes before forking, so that the import is not timed or repeated."""
     for candidate in unit.candidates:
         if candidate.model not in imported:
             imported.add(candidate.model)

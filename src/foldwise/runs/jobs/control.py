@@ -1,4 +1,4 @@
-"""Starting, following, steering and resuming jobs. Imports nothing heavy until one starts."""
+"""Starting, following, cancelling and resuming jobs. Imports nothing heavy until one starts."""
 
 from __future__ import annotations
 
@@ -130,7 +130,7 @@ def cancel(run: StoredRun) -> bool:
 
 
 def record_cancelled(run: StoredRun) -> None:
-    """Record as cancelled a run that no job is there to stop."""
+    """Mark a run as cancelled, if no job holds its lock."""
     if lock := try_to_hold(run.folder / LOCK, patience=0.1):
         with lock:
             state = read_json(run.folder / STATE, State)
@@ -149,9 +149,9 @@ def skip(run: StoredRun) -> Candidate | None:
 
 
 def warm_up(store: Store) -> Lock:
-    """Start the worker ahead of its first job. Keep what is returned, for as long as it is wanted.
+    """Start the worker before its first job. Return a lock that keeps it running.
 
-    An idle worker leaves as soon as nobody wants it, and after a few minutes in any case.
+    An idle worker exits once no such lock is held, and after ten minutes in any case.
     """
     store.prepare()
     queue = Queue(store.root)
@@ -176,7 +176,7 @@ def _checked(
 
 
 def reopen(run: StoredRun) -> Lock:
-    """Return the lock of a run that has stopped, now queued again."""
+    """Queue a stopped run again, and return its lock."""
     state = run.state()
     lock = None if state.status.active else try_to_hold(run.folder / LOCK, patience=2)
     if lock is None:

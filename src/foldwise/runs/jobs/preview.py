@@ -1,4 +1,4 @@
-"""A small picture of a candidate's held-out predictions, while its job is still running."""
+"""A small chart of a candidate's held-out predictions, while its job is still running."""
 
 from collections.abc import Sequence
 

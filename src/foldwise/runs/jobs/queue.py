@@ -13,9 +13,9 @@ from foldwise.runs.store.locks import Lock, hold, is_held
 
 
 class Queue:
-    """Each installation has its own, so that a job runs on the libraries that checked it.
+    """One queue per installation, so that a job runs with the libraries that checked it.
 
-    So has each set of Dask settings in the environment, which may name a cluster's certificates.
+    Different Dask settings in the environment, such as certificates, also get separate queues.
     """
 
     def __init__(self, root: Path) -> None:
@@ -66,7 +66,7 @@ class Queue:
         return is_held(self.folder / "wanted", shared=True)
 
     def gate(self) -> Lock:
-        """Return the lock under which workers start and leave, so that no work falls between."""
+        """Return the lock that is held while a worker starts or exits, so that no job is missed."""
         return hold(self.folder / "gate")
 
     def summon(self) -> None:

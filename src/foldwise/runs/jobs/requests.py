@@ -1,4 +1,4 @@
-"""What can be asked of a finished run, here or of the worker. Imports nothing heavy until asked.
+"""Operations on a finished run, in this process or in the worker. Imports nothing heavy.
 
 result = open_test(run)              # a command does the work itself
 result = ask(run, open_test).result()  # the app leaves it to the worker
@@ -29,7 +29,7 @@ _POLL = 0.01
 
 
 def open_test(run: StoredRun) -> Any:
-    """Score the sealed test set and return the new result. An open one is no new look."""
+    """Score the sealed test set and return the new result. Repeating it adds no look."""
     return run.analysis.open_test(run)
 
 
@@ -41,7 +41,7 @@ def revise(run: StoredRun, choices: Mapping[str, str], names: Mapping[str, str])
     for name in choices.keys() - set(analysis.saved_choices):
         hint = suggest(name, analysis.saved_choices) if analysis.saved_choices else ""
         raise InputError(f'A run of {analysis.name} has no "{name}" to save. {hint}'.strip())
-    run.result()  # raises the cause, if there is none
+    run.result()  # raises if the run has no result
     with hold(run.folder / "editing"):
         save_result(run, analysis.revise(run, choices, names), {}, None)
     return run.result()
@@ -55,7 +55,7 @@ def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:
 
 
 class Pending(Generic[T]):
-    """An answer on its way from the worker. Dropping it cancels the request."""
+    """A future for a request to the worker. Dropping it cancels the request."""
 
     def __init__(self, queue: Queue, request: bytes) -> None:
         name = f"{time.time_ns():020d}-{os.getpid()}"

@@ -40,7 +40,7 @@ class _Asked:
 
 @dataclass(eq=False)
 class _Part:
-    """Candidates of one unit that are fitted together: all of them, until one has to go."""
+    """Candidates of one unit that are fitted together. It is split if one is skipped or crashes."""
 
     asked: _Asked
     candidates: tuple[Candidate, ...]
@@ -121,7 +121,7 @@ class RecordingRunner:
             self._end(ended)
 
     def _poll(self) -> None:
-        """Take the user's orders and report progress, when either is due."""
+        """Check for cancel and skip requests, and publish progress, at fixed intervals."""
         if time.monotonic() >= self._poll_due:
             self._poll_due = time.monotonic() + _POLL_EVERY
             self.cancelled |= (self._run.folder / CANCEL).exists()
@@ -168,7 +168,7 @@ class RecordingRunner:
                 self._resubmit(part, part.current)
 
     def _limit(self, unit: Unit) -> float | None:
-        # The winner has earned its final fit, which takes longer than it did on any fold.
+        # --fit-timeout spares the final fit, which takes longer than the fit on any fold.
         limits = (unit.seconds, self._fit_timeout if unit.fold else None)
         return min((limit for limit in limits if limit is not None), default=None)
 
@@ -190,7 +190,7 @@ class RecordingRunner:
             self._resubmit(part, part.current)
 
     def _resubmit(self, part: _Part, failed: Candidate) -> None:
-        # In two halves, so that another culprit does not cost the first half again.
+        # In two parts, so that a later failure does not refit the earlier candidates again.
         place = [one.key for one in part.candidates].index(failed.key)
         for half in (part.candidates[place + 1 :], part.candidates[:place]):
             if half:

@@ -105,7 +105,7 @@ class Tracker:
 
     @property
     def spent(self) -> float:
-        """The seconds since the user asked for this attempt, less any wait in the queue."""
+        """The seconds since this attempt was requested, not counting time in the queue."""
         return time.monotonic() - self._since
 
     @property
@@ -119,7 +119,7 @@ class Tracker:
         self._write(replace(state, fitting=tuple(fitting), preview=self._preview_of(state.best)))
 
     def end(self, status: Status, cause: str | None = None, score: float | None = None) -> None:
-        """Record how the job ended, unless that has been said already."""
+        """Record how the job ended, unless that is already recorded."""
         if self._has_ended:
             return
         if status is Status.DONE:

@@ -50,10 +50,10 @@ def train(
     executor: Executor | None = None,
     work: Work | None = None,
 ) -> None:
-    """Take a queued run to its end, and record how it ended.
+    """Train a queued run, and record how it ended.
 
     Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
-    that is lent stays open. `work` takes the place of the analysis's own `run`.
+    that is passed in stays open. `work` takes the place of the analysis's own `run`.
     """
     cause_on_signal = before_ending(lambda number: record_cause(run.folder, _SIGNALS[number]))
     with _recording_failure(run, tracker), cause_on_signal if isolate else nullcontext():
@@ -137,7 +137,7 @@ def executor_for(
 
 
 def _clear_for_start(run: StoredRun) -> None:
-    """Remove an earlier attempt's findings, and its record too if other libraries made that."""
+    """Remove an earlier attempt's results, and its journal too if the libraries have changed."""
     stale = [RESULT, MODEL, EXPLANATIONS, *run.analysis.derived_files]
     try:
         same_libraries = run.versions() == installed_versions()
@@ -154,7 +154,7 @@ def _clear_for_start(run: StoredRun) -> None:
 
 
 def _sync(folder: Path) -> None:
-    """Get a run's files onto the disk, before the record that they could be made from goes."""
+    """Flush a run's files to disk, before the journal that could rebuild them is deleted."""
     with writing(folder):
         for path in filter(Path.is_file, folder.iterdir()):
             if path.name not in (JOURNAL, LOCK):

@@ -1,4 +1,4 @@
-"""Files that the user asked for: whole or absent, and never in place of an input or a run."""
+"""Writing output files atomically, and never over an input file or into the store."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class OutputExistsError(InputError):
-    """The output would replace one or more files. It does once the user says yes."""
+    """The output would replace one or more files, and the user has not agreed to that."""
 
     title = "The file exists"
 
@@ -34,7 +34,7 @@ class OutputExistsError(InputError):
 
 
 def run_files(run: StoredRun) -> tuple[str | Path | None, ...]:
-    """Return the files that a run read, and its store: the inputs to all that is made from it."""
+    """Return the paths that an export must not overwrite: the run's inputs and the store."""
     return *source_files(run.spec), run.root
 
 
@@ -54,7 +54,7 @@ def _is_inside(path: Path, folder: Path) -> bool:
 
 
 def _check(path: Path, inputs: Iterable[str | Path | None], *, force: bool) -> None:
-    """Raise unless `path` may be written. No link gets round `inputs` or the store."""
+    """Raise unless `path` may be written. Links to `inputs` or into the store are refused too."""
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.", "output")

@@ -1,4 +1,4 @@
-"""The store's files: private to their owner, whole or absent, and with failures in plain words."""
+"""Reading and writing the store's files: private, atomic, and with clear errors."""
 
 import errno
 import os
@@ -42,7 +42,7 @@ def make_folder(path: Path, *, parents: bool = True) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turn a failure to write `path` into a `StoreError` that names the way out."""
+    """Turn a failure to write `path` into a `StoreError` that says what to do."""
     try:
         yield
     except OSError as error:
@@ -58,7 +58,7 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turn a failure to read or decode `path` into a `StoreError` that names the way out."""
+    """Turn a failure to read or decode `path` into a `StoreError` that says what to do."""
     try:
         yield
     except (FoldwiseError, MemoryError):
@@ -101,7 +101,7 @@ def read_json(path: Path, shape: type[T]) -> T:
 
 
 def mark(path: Path) -> None:
-    """Create an empty file, which says what it has to say by being there."""
+    """Create an empty marker file."""
     with writing(path):
         path.touch(mode=0o600)
 

@@ -1,4 +1,4 @@
-"""What is settled when a run is created, and the version of the store's format."""
+"""A run's header, written when it is created, and the version of the store's format."""
 
 import hashlib
 import platform
@@ -47,7 +47,7 @@ class Header:
     model: str
     metric: str
     split: str = ""
-    """What looks at the test set are counted by."""
+    """A key for the test rows, by which looks at the test set are counted."""
     open_test: bool = False
     """Whether the job opens the test set when it is done."""
     first_format: int | None = None

@@ -1,8 +1,8 @@
 """The record of finished units, from which an unfinished run continues.
 
-It is one file that only grows. Each entry has a checksum, so an entry that a kill or a power cut
-has torn is dropped, with all after it, and its work is done again. So is one that another release
-of the engine wrote, since the checksum covers the engine's source.
+It is one file that only grows. Each entry has a checksum, so a partly written entry and all
+later ones are dropped, and their work is done again. The checksum covers the engine's source, so
+entries from another release are dropped too.
 """
 
 from __future__ import annotations
@@ -49,7 +49,7 @@ class Journal:
         self._file.close()
 
     def _scan(self) -> int:
-        """Note where each sound entry is, and return where they end."""
+        """Index the valid entries, and return the offset at which they end."""
         end, size = 0, self._path.stat().st_size
         with self._path.open("rb") as file:
             while end + _HEAD.size <= size:

@@ -1,7 +1,7 @@
-"""Telling a job that lives from one that died without a word.
+"""Detecting jobs that died without recording their state.
 
-A job holds the lock file in its run's folder. The file's time is its heartbeat, for other hosts,
-and its content is the job's last words: room is kept for them, so that even a full disk takes them.
+A job holds the lock file in its run's folder. The file's modification time is a heartbeat for other
+hosts. Its content is why the job ended, and is allocated in advance in case the disk fills up.
 """
 
 import os
@@ -30,7 +30,7 @@ def current_state(folder: Path) -> State:
     """Return a run's state, as interrupted if it claims to be active and its process is gone."""
     state = read_json(folder / STATE, State)
     while state.status.active and not _alive(folder, state):
-        # It may have moved on between the reading and the look at its lock.
+        # The state may have changed between reading it and checking the lock.
         latest = read_json(folder / STATE, State)
         if latest == state:
             return interrupted(folder, state, _cause_of_death(folder, state))
@@ -54,7 +54,7 @@ def interrupted(folder: Path, state: State, cause: str) -> State:
 
 
 def is_silent(folder: Path, state: State) -> bool:
-    """Return whether a job on another host has long shown no sign of life."""
+    """Return whether a job on another host has sent no heartbeat for ten minutes."""
     elsewhere = state.status.active and state.host != this_host()
     return elsewhere and time.time() - _last_heartbeat(folder) > _SILENT_AFTER
 

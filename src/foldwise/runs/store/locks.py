@@ -1,4 +1,4 @@
-"""Locks that end with their process, so that a held one is proof of life."""
+"""File locks that end with their process, so a held lock shows that the process is alive."""
 
 from __future__ import annotations
 

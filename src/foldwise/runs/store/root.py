@@ -70,7 +70,7 @@ class Store:
         return sorted(map(self.run, self.ids()), key=lambda run: run.created, reverse=True)
 
     def summaries(self, match: str = "", sort: str = "created") -> list[RunSummary]:
-        """Return a line for each run, filtered and sorted as `arrange` does it."""
+        """Return a summary of each run, filtered and sorted by `arrange`."""
         return arrange([run.summary() for run in self.runs()], match, sort)
 
     def find(self, reference: str) -> StoredRun:
@@ -132,7 +132,7 @@ class Store:
         if self._stamp.exists():
             return self._check_format()
         make_folder(self.root)
-        if not names_in(self.root):  # a folder with other things in it is not ours to close
+        if not names_in(self.root):  # keep the permissions of a folder that is already in use
             with writing(self.root):
                 self.root.chmod(0o700)
         return write_json(self._stamp, {"format": FORMAT})
@@ -198,7 +198,7 @@ class Store:
         return secrets.token_hex(4)
 
     def _check_format(self) -> None:
-        # Each run has a version of its own, so a damaged stamp need not close the store.
+        # Each run has a version of its own, so a damaged store.json is ignored.
         with suppress(DamagedError):
             read_versioned(self._stamp)
 

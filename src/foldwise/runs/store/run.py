@@ -117,14 +117,14 @@ class StoredRun:
 
     @property
     def created(self) -> float:
-        """Seconds since 1970. Known even of a damaged run."""
+        """Seconds since 1970. A damaged run gives its folder's time."""
         try:
             return self.header.created
         except StoreError:
             return self.folder.stat().st_mtime if self.folder.exists() else 0.0
 
     def state(self) -> State:
-        """Return where the run stands now. Cheap enough to poll, and never raises."""
+        """Return the run's current state. Cheap enough to poll, and never raises."""
         try:
             return current_state(self.folder)
         except StoreError as error:
@@ -179,14 +179,14 @@ class StoredRun:
         self.amend(replace(self.spec, jobs=jobs, cluster=cluster, fit_timeout=fit_timeout))
 
     def amend(self, spec: Spec) -> None:
-        """Store a spec that differs from the run's in nothing that was fitted."""
+        """Replace the stored spec. The change must not affect anything that was fitted."""
         header = self.header.with_spec(spec)
         write_json(self.folder / HEADER, header)
         self.header = header
 
     @property
     def has_result(self) -> bool:
-        """True of a finished run, and of a cancelled one that had a best so far."""
+        """Whether it has finished, or was cancelled after some candidate had finished."""
         return (self.folder / RESULT).exists() or self.state().status is Status.DONE
 
     def result(self) -> Any:
@@ -217,7 +217,7 @@ class StoredRun:
             **self.analysis.json_keys(self),
             "analysis": header.analysis,
         }
-        # By way of text, which turns NaN into null and tuples into lists.
+        # Encoding and decoding turns NaN into null and tuples into lists.
         plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(parts))
         return plain
 

@@ -1,4 +1,4 @@
-"""Where a run stands, as plain values."""
+"""A run's status and progress, as plain values."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -55,18 +55,18 @@ class State:
     """Why it failed or was interrupted, and what to do."""
     done: int = 0
     total: int = 0
-    """Fits. 0 until the job knows."""
+    """The number of fits, or 0 until the job knows it."""
     seconds: float = 0.0
-    """Spent running, over all attempts."""
+    """The time spent running, over all attempts."""
     seconds_left: float | None = None
     fitting: tuple[RunningFit, ...] = ()
-    """Under way now, the longest first. Skipping skips the first."""
+    """The fits in progress, longest first. `skip` stops the first."""
     recent: tuple[CandidateScore, ...] = ()
     """The last few candidates to have had a score, the latest last."""
     best: CandidateScore | None = None
     """The best so far among the candidates that have the most folds."""
     preview: Preview | None = None
-    """Of a sample of the best candidate's held-out rows, while the job runs."""
+    """A chart of the best candidate's held-out predictions, while the job runs."""
     score: float | None = None
     """The result's headline score."""
     host: str = ""
@@ -95,5 +95,5 @@ class RunSummary:
     """Seconds since 1970."""
     seconds: float = 0.0
     bytes: int = 0
-    """Of the run's own folder. Its table is shared, and counted in `Store.disk_use`."""
+    """The size of the run's folder. Its table is shared, and counted in `Store.disk_use`."""
     cause: str | None = None

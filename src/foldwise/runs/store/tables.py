@@ -26,7 +26,7 @@ class Tables:
         self._runs = root / "runs"
 
     def keep(self, table: Table, run_id: str) -> str:
-        """Store a table for a run, unless a sound copy is there, and return its hash."""
+        """Store a table for a run, unless an intact copy is there, and return its hash."""
         from foldwise.datasets.storage import content_hash, save_table
 
         digest = content_hash(table)

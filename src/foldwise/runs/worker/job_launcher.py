@@ -30,13 +30,13 @@ class JobLauncher:
         self._comparing: dict[Child, list[StoredRun]] = {}
 
     def poll(self) -> bool:
-        """See to the jobs that have ended and those that can start. Return whether any runs."""
+        """Clean up ended jobs and start queued ones. Return whether any is running."""
         waiting = self._queue.has_jobs
         for child, run in list(self._running.items()):
             if (run.folder / CANCEL).exists() and _is_preparing(run):
-                child.kill()  # it has nothing to keep, and a large table keeps it from looking
+                child.kill()  # nothing is fitted yet, and loading a table delays a cancel
             elif waiting and not is_held(run.folder / LOCK) and _is_done(run):
-                child.kill()  # it is only looking ahead
+                child.kill()  # it is only precomputing the run's JSON
             if child.has_ended():
                 del self._running[child]
                 _record_exit(child, run)

@@ -1,6 +1,6 @@
 """The detached worker: it imports the libraries once, and forks for each job and request.
 
-It computes nothing itself, which keeps it safe to fork, and whatever a job does ends with the job.
+It computes nothing itself, so it stays safe to fork, and a job's memory is freed when it ends.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ _LIKELY = (
 
 
 def serve(queue: Queue, lock: Lock) -> None:
-    """Start what is queued, in order, until there is no more to do and nobody waits for more."""
+    """Start queued jobs and requests in order, until none is left and no app is open."""
     from foldwise.runs.worker.job_launcher import JobLauncher
     from foldwise.runs.worker.request_server import RequestServer
 

@@ -1,4 +1,4 @@
-"""The worker's side of requests: processes that answer them, and remember the last run asked of."""
+"""The worker's side of requests: child processes that serve them, and cache the last run."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _MOST_AT_ONCE = 4
 
 
 class RequestServer:
-    """A slow request holds up no other, and ends when its asker lets go of it."""
+    """Serves requests in parallel, and stops one when its caller releases its lock."""
 
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
@@ -32,7 +32,7 @@ class RequestServer:
         self._idle: Child | None = None
 
     def poll(self) -> bool:
-        """See to the requests that have ended and to new ones. Return whether any is open."""
+        """Collect finished requests and start new ones. Return whether any is in progress."""
         for name in names_in(self._queue.requests):
             if not is_held(self._queue.requests / name):
                 self._drop(name)

@@ -1,4 +1,4 @@
-"""One column at a glance: for the pane beside the table, and for a column being derived."""
+"""A short summary of one column, for the pane beside the table and for a derived column."""
 
 from dataclasses import dataclass, replace
 
@@ -37,7 +37,7 @@ class ColumnPreview:
     """The same without charts, for a small pane."""
     heights: list[float]
     words: str
-    """With the sparkline of `heights`, the same in one line."""
+    """The summary in one line, to follow a sparkline of `heights`."""
 
 
 def preview_column(table: Table, name: str, targets: Targets | None) -> ColumnPreview:

@@ -1,4 +1,4 @@
-"""What the views of a profile share: how they write a column's values and an alert."""
+"""Formatting that the views of a profile share: a column's values, axes and alerts."""
 
 import shlex
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _LARGE = 1e9
 
 
 def spell(column: ColumnSummary, value: float | None) -> str:
-    """Return a value in a column's own terms: an amount, or a date."""
+    """Return a value of a column as text: a number or a date."""
     if value is not None and column.kind is Kind.DATE:
         return column.spell_date(value)
     return figure(column.shape, value)
@@ -43,7 +43,7 @@ def box_of(label: str, shape: Distribution) -> Box:
 
 
 def rows_used(profile: Profile, used: int | None = None) -> str:
-    """Return which rows a view stands on, such as `712 training rows`."""
+    """Return which rows a view uses, such as `712 training rows`."""
     rows = count(len(profile.rows), "training row" if profile.problem else "row")
     return rows if used in (None, len(profile.rows)) else f"{used:,} of {rows}"
 

@@ -1,4 +1,4 @@
-"""What a problem makes of its table before any training: its columns, rows and alerts."""
+"""Views of a problem before training: its columns, rows and alerts."""
 
 import numpy as np
 

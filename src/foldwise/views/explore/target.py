@@ -103,7 +103,7 @@ def _members(name: str, groups: Groups, at: int) -> tuple[str, Mask]:
 
 
 def _boxes(groups: Groups, shapes: Mapping[str, Distribution]) -> tuple[Box, ...]:
-    """A group with no values keeps its place, and so the others keep their colours."""
+    """Return a box for each group. An empty group keeps its place, so that colours match."""
     return tuple(
         box_of(label, shapes[label]) if label in shapes else Box(label, *_NO_VALUES)
         for label in groups.labels
@@ -111,7 +111,7 @@ def _boxes(groups: Groups, shapes: Mapping[str, Distribution]) -> tuple[Box, ...
 
 
 def _in_order(levels: Groups) -> Groups:
-    """Return levels that are numbers from the least up, with any gaps last."""
+    """Return numeric levels in ascending order, with missing values last."""
     places = {label: at for at, label in enumerate(levels.labels)}
     labels = sorted(places, key=lambda label: math.inf if label == "(missing)" else float(label))
     return Groups(labels, np.argsort([places[label] for label in labels])[levels.codes])

@@ -1,4 +1,4 @@
-"""A run's table and choices with more rows, for a new run."""
+"""Appending rows to a run's table, for `retrain --append`."""
 
 from __future__ import annotations
 

@@ -18,12 +18,12 @@ _MOST_LEVELS = 8
 
 
 def by_impact(drift: Drift) -> list[ColumnDrift]:
-    """Return the columns: drifted ones first, and of those what the model leans on most."""
+    """Return the columns with the drifted ones first, sorted by distance times importance."""
     return sorted(drift.columns, key=lambda c: -(1 + (drift.impact(c) or 0)) if c.drifted else 0)
 
 
 def drift_view(drift: Drift, columns: Sequence[str] = ()) -> View:
-    """Return the verdict, the table, and charts of `columns` or else of the gravest few."""
+    """Return the verdict, the table, and charts of `columns` or else of the top drifted ones."""
     ranked = by_impact(drift)
     moved = [column for column in ranked if column.drifted]
     known = {column.name: column for column in ranked}

@@ -79,7 +79,7 @@ class Drift:
 
 def drift_from_run(run: StoredRun, source: Source, spec: Spec) -> Drift:
     """Return how the run's features differ in a source, which `spec` says how to read."""
-    run.result()  # raises the cause, if there is none
+    run.result()  # raises if the run has no result
     problem, sample = run.problem(), RowSample()
     names = _chosen(problem.table, spec, problem.features)
     name, notes = "", []
@@ -94,7 +94,7 @@ def drift_from_run(run: StoredRun, source: Source, spec: Spec) -> Drift:
 
 
 def drift_between(before: Source, after: Source, spec: Spec) -> Drift:
-    """Return how two tables differ in the columns that they share, identifiers apart."""
+    """Return how two tables differ in the columns that they share, except identifiers."""
     old = read_shaped(before, spec.reading, spec.recipe)
     new = read_shaped(after, _same_cells(spec.reading), spec.recipe, like=old)
     rows, names = np.arange(len(old.frame)), _chosen(old, spec, tuple(old.columns))
@@ -112,7 +112,7 @@ def drift_between(before: Source, after: Source, spec: Spec) -> Drift:
 
 
 def _same_cells(reading: ReadOptions) -> ReadOptions:
-    """The later table takes its kinds from the earlier, and need not have the columns named."""
+    """Return the reading options without those that name columns, for the later table."""
     return replace(reading, kind={}, merge_levels=())
 
 

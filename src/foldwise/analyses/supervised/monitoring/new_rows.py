@@ -1,4 +1,4 @@
-"""New labelled rows as a run's test set, so that all that reads a test set can read them."""
+"""Treating new labelled rows as a run's test set, so that its scores and views apply."""
 
 from __future__ import annotations
 
@@ -85,7 +85,7 @@ def notes_on(table: Table, used: Collection[str]) -> list[str]:
 
 
 def codes_in(new: Table, name: str, classes: Sequence[str]) -> tuple[Array, list[str]]:
-    """Return each row's place among the classes and then the other labels, and those others.
+    """Return each row's class code, and any unknown labels, whose codes follow the classes'.
 
     A label matches whatever its case, spacing or way of writing a number. Missing is -1.
     """

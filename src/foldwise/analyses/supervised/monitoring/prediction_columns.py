@@ -1,4 +1,4 @@
-"""Scoring predictions that stand in a table beside the actual values, whoever made them."""
+"""Scoring a column of predictions, from any source, against a column of actual values."""
 
 from __future__ import annotations
 
@@ -130,7 +130,7 @@ def _classes(table: Table, spec: Spec, rows: Array) -> tuple[Target, ModelOutput
 
 
 def _with_labels(table: Table, spec: Spec, rows: Array, added: Sequence[str]) -> Target:
-    """Return the target, with further classes that no row is actually in."""
+    """Return the target, with extra classes that are predicted but never occur."""
     [actual] = spec.target
     if added:
         labels = pd.concat([table.labels(actual).astype("str"), pd.Series(added, dtype="str")])
@@ -210,7 +210,7 @@ def _problem(
 
 
 def _result(problem: Problem, threshold: float | None) -> Result:
-    """Return what views need to know of predictions that no run made."""
+    """Return a minimal `Result`, so that views can draw predictions that have no run."""
     return Result(
         task=problem.task,
         task_reason="",

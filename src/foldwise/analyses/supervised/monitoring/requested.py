@@ -1,4 +1,4 @@
-"""What `score` and `drift` do with their arguments, in the command and in Python alike."""
+"""The `score` and `drift` functions that the commands and the Python API share."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Scores on new rows as a summary, and as those of a run's views that read held-out rows."""
+"""Views of scores on new rows: a summary, and the run's own views of held-out rows."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def draw(scoring: Scoring, name: str = SUMMARY, choices: Mapping[str, str] | Non
 
 
 def context_of(one: ScoredModel, metric: str) -> RunContext[Result]:
-    """Return a model's predictions as views see a run. Nothing that they compute is stored."""
+    """Return a `RunContext` for a model's predictions. Its explanations are not stored."""
     result, computed = replace(one.result, metric=metric), {}
     context = Context(
         load_problem=lambda: one.problem,

@@ -1,4 +1,4 @@
-"""Predictions of the same rows, judged beside the baseline, their first scores and each other."""
+"""Comparing models on the same rows with the baseline, their original scores and each other."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class ScoredModel:
     was_fitted: Array
     """Whether each scored row equals one that the model was fitted to."""
     seen: tuple[int, int] = (0, 0)
-    """How many of the rows were fitted, and how many sealed."""
+    """How many of the rows are in the run's training set, and how many in its test set."""
     alerts: tuple[Alert, ...] = ()
 
     @property
@@ -90,7 +90,7 @@ class ScoreInterval:
     score: float | None = None
     interval: tuple[float, float] | None = None
     difference: float | None = None
-    """This model's score less the first model's."""
+    """This model's score minus the first model's."""
     difference_interval: tuple[float, float] | None = None
 
 
@@ -141,7 +141,7 @@ class Scoring:
 def score_models(
     source: str, models: Sequence[ScoredModel], metric: str | None, notes: tuple[str, ...]
 ) -> Scoring:
-    """Return the models' standings by a metric, which is by default the first one's own."""
+    """Return the models' scores, intervals and alerts. The default metric is the first's."""
     metric = _metric(models[0], metric)
     unfitted = ~np.any([one.was_fitted for one in models], axis=0)
     standings = _standings(models, metric, unfitted)

@@ -1,4 +1,4 @@
-"""Scoring stored models, as they are shipped, on labelled rows."""
+"""Scoring stored models, exactly as they predict, on labelled rows."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _CHUNK_CELLS = 1_000_000
 
 
 class SealedRowsError(InputError):
-    """The rows include some of a sealed test set, and the user has yet to agree to the look."""
+    """The rows overlap a sealed test set, and the user has not agreed to open it."""
 
 
 def score_runs(
@@ -75,7 +75,7 @@ def _check_alike(runs: Sequence[StoredRun]) -> None:
     for run in runs:
         if run.header.analysis != SUPERVISED:
             raise InputError(f"Run {run.id} is of {run.header.analysis}, with no target to score.")
-        run.result()  # raises the cause, if there is none
+        run.result()  # raises if the run has no result
 
     def question(run: StoredRun) -> object:
         task = run.result().task
@@ -130,7 +130,7 @@ class _RunOnNewRows:
 
     @cached_property
     def known(self) -> Array:
-        """The rows that the shipped model could learn from."""
+        """The rows that the final model could be fitted to."""
         own: Problem = self.run.problem()
         return own.all_rows if is_retrained(self.run) else own.train
 

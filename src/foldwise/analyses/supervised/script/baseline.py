@@ -1,4 +1,4 @@
-"""The script's yardsticks: the baseline, and the score with trimmed rows put back."""
+"""The script's baseline score, and its score on the rows that --where removed too."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def baseline_by_hand(source: Source, problem: Problem, rule: BaselineRule) -> li
     )
     folds = untrimmed_folds(problem) if problem.spec.fit_where else each_fold(problem)
     return [
-        *["# By time, repeating the latest known value does better than those."] * rule.latest,
+        *["# By time, repeating the latest known value is a stronger baseline."] * rule.latest,
         source.assign("rows", rows),
         f"weighted = {values}.mul(rows.weight, axis=0)",
         "baseline_folds = []",

@@ -131,7 +131,7 @@ class Folds:
         sign = "" if metric.higher_is_better else "-"
         scoring = Code(f"lambda model, X, y: {sign}score(model, X, y)[{literal(metric.name)}]")
         return [
-            "# Each fold runs a search of its own, so its score owes nothing to the choice.",
+            "# Each fold runs a search of its own, so tuning cannot bias its score.",
             *self._search(scoring=scoring, cv=inner_splitter(self._problem)),
         ]
 
@@ -152,10 +152,10 @@ class Folds:
             lines += relabel(self._source, self._problem, rule)
         if not self._problem.validation.pooled:
             return [*lines, "cv_scores = pd.DataFrame(score(*fold) for fold in held_out).mean()"]
-        joined = f"*map({self._source.name('numpy:concatenate')}, answers)"
+        joined = f"*map({self._source.name('numpy:concatenate')}, outputs)"
         return [
             *lines,
-            "actual, *answers = zip(*held_out)  # the folds are too small to score one by one",
+            "actual, *outputs = zip(*held_out)  # the folds are too small to score one by one",
             f"cv_scores = pd.Series(score(pd.concat(actual), {joined}))",
         ]
 

@@ -20,7 +20,7 @@ _Y, _PREDICTED, _PROBABILITY = Code("y"), Code("predicted"), Code("probability")
 
 
 class Scorer:
-    """Writes the code that turns a model's answers into the run's metrics."""
+    """Writes the code that turns a model's predictions into the run's metrics."""
 
     def __init__(self, source: Source, problem: Problem, result: Result, rule: str | None) -> None:
         self._source, self._problem, self._result = source, problem, result
@@ -31,7 +31,7 @@ class Scorer:
         """The variables that `predict` sets."""
 
     def function(self, *, of_model: bool) -> str:
-        """Return `score(model, X, y)`, or else `score` of `y` and the answers."""
+        """Return `score(model, X, y)`, or else `score` of `y` and the predictions."""
         source, problem, before = self._source, self._problem, []
         if problem.positive is not None:
             labels = problem.target.labels.tolist()
@@ -91,7 +91,7 @@ class Scorer:
 
     @cached_property
     def _names(self) -> list[str]:
-        """The usual metrics and the one that ranks, less any that the run could not compute."""
+        """The usual metrics and the one that ranks, without any that the run could not compute."""
         scores = self._result.cv.metrics
         wanted = dict.fromkeys((self._result.metric, *_USUAL))
         return [name for name in wanted if scores.get(name) is not None]

@@ -11,12 +11,12 @@ from typing import Any
 from foldwise.codegen.call import Call, build
 
 _MOST_LISTED = 50
-"""Candidates that make no grid are written out one by one, up to this many."""
+"""Candidates that do not form a full grid are listed one by one, up to this many."""
 _NAMED_PARTS = ("steps", "transformers")
 
 
 def settings_of(pipeline: Call, others: Sequence[Call]) -> list[dict[str, Any]] | None:
-    """Return what turns `pipeline` into each of the others, or None if their class differs."""
+    """Return the `set_params` arguments for each of `others`, or None if a class differs."""
     varied = _varied("", [pipeline, *others])
     if "" in varied:
         return None

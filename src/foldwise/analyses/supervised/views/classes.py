@@ -1,4 +1,4 @@
-"""How each class or label fares: the report and the confusion matrix."""
+"""Scores by class or label: the report and the confusion matrix."""
 
 from collections.abc import Sequence
 
@@ -60,7 +60,7 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
     applies=has_confusion,
     choices=(Choice("cells", lambda run: ("counts", "shares")),),
     help="Each row is an actual class and each column a predicted one, so the diagonal holds the "
-    "right answers and every other cell is one kind of mistake. As shares, each row adds up to "
+    "correct predictions and every other cell is one kind of error. As shares, a row adds up to "
     "100% and the diagonal is that class's recall, which is the fairer reading when classes "
     "differ in size. A good model leaves little off the diagonal; a column that is nearly empty "
     "is a class that it hardly ever predicts.",

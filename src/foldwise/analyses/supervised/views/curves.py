@@ -31,14 +31,14 @@ CLASS = Choice("label", _class_options)
 def chosen_curves(
     run: RunContext[Result], label: str = EVERY_CLASS, most: int = MOST_CURVES
 ) -> list[ClassCurves]:
-    """Return one class's curves, or all; of very many, those of the hardest few."""
+    """Return one class's curves, or those of the `most` classes with the lowest ROC AUC."""
     found = [one for one in run.explain(curves).classes if label in (EVERY_CLASS, one.label)]
     hardest = sorted(found, key=lambda one: one.roc_auc)[:most]
     return sorted(hardest, key=lambda one: one.position)
 
 
 def roc_plot(run: RunContext[Result], shown: Sequence[ClassCurves]) -> Plot:
-    """Return the ROC curves; a lone one also marks where the run's own labels lie."""
+    """Return the ROC curves. A single curve also marks the run's threshold."""
     lines = [Series(one.roc.x, one.roc.y, _legend(run, one), colour=one.position) for one in shown]
     if len(shown) == 1:
         lines.append(Series([shown[0].fpr], [shown[0].recall], style="marker"))
@@ -61,7 +61,7 @@ def roc_plot(run: RunContext[Result], shown: Sequence[ClassCurves]) -> Plot:
 def roc(run: RunContext[Result], label: str) -> View:
     shown = _some_curves(run, label)
     if run.spec.cv == "loo" and run.result.test is None:
-        note = "Leave-one-out pools a model a row, which drags the curve down, so it has no AUC."
+        note = "Leave-one-out pools many models, which biases the curve, so it has no AUC."
         return View("ROC curve", (roc_plot(run, shown), Line(note, "info")))
     columns = {"AUC": lambda one: score(one.roc_auc)}
     return View("ROC curve", _with_figures(run, roc_plot(run, shown), columns))
@@ -107,7 +107,7 @@ def precision_recall(run: RunContext[Result], label: str) -> View:
     order=4,
     applies=is_classification,
     choices=(CLASS,),
-    help="Whether the probabilities can be taken at their word. Rows are put in bins by predicted "
+    help="Whether the probabilities match the observed rates. Rows are put in bins by predicted "
     "probability (across), and each point shows the share that really were positive (up). On the "
     "diagonal, 70% means seven times in ten; below it the model promises too much, and above it "
     "too little. The gap is the mean distance from the diagonal, and a few percent is good. The "

@@ -1,4 +1,4 @@
-"""How far down a ranked list it pays to go."""
+"""Cumulative gains and lift, by decile."""
 
 from foldwise.analyses.supervised.views import held_out_words
 from foldwise.analyses.supervised.views.curves import DIAGONAL, UNIT

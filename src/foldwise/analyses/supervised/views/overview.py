@@ -1,4 +1,4 @@
-"""A run at a glance: its scores beside the baseline, one chart, and the verdict."""
+"""A run's overview: its scores beside the baseline, one chart, and the verdict."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -43,7 +43,6 @@ _SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg pre
 MOST_CLASSES = 4
 _PANE_METRICS = 7
 _PANE_CLASSES = 6
-NAME_WIDTH = 14
 _SMALL_VERDICT = 5
 """The lines that an 80x24 screen has left under legible plots."""
 _PANE_VERDICT = 10

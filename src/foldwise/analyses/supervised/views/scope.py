@@ -1,4 +1,4 @@
-"""Which rows and dates a run's scores rest on, and which baseline they stand beside."""
+"""Notes on the rows, dates and baseline behind a run's scores."""
 
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
@@ -27,7 +27,7 @@ def trimming_notes(result: Result) -> list[Line]:
 
 
 def row_account(result: Result) -> list[tuple[str, str]]:
-    """Return each use of the table's rows, with their number."""
+    """Return the number of training, test and left-out rows, each with its label."""
     rows, unfitted = result.rows, result.not_fitted
     uses = {"training": rows.train - unfitted}
     uses |= {"training, scored but not fitted": unfitted} if unfitted else {}

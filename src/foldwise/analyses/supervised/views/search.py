@@ -27,7 +27,7 @@ def varied(result: Result) -> list[str]:
 
 
 def tuning_note(run: RunContext[Result]) -> Line | None:
-    """Return how a tuned score came about, since choosing on the folds flatters it."""
+    """Return a note on the search, since tuning on the folds makes their score optimistic."""
     result = run.result
     if len(result.search) < 2 or result.blend:
         return None
@@ -36,7 +36,7 @@ def tuning_note(run: RunContext[Result]) -> Line | None:
     best = f"Best of {count(len(result.search))}{winner}"
     if result.nested:
         return Line(f"{best}; the folds' scores are nested, so unbiased.", "muted")
-    return Line(f"{best}, chosen on these folds, so a little hopeful.", "muted")
+    return Line(f"{best}, chosen on these folds, so a bit optimistic.", "muted")
 
 
 def _ranked(result: Result) -> list[Trial]:
@@ -51,8 +51,8 @@ def _ranked(result: Result) -> list[Trial]:
     applies=lambda result: bool(result.search),
     help="Every candidate that was tried, best first, with its mean score over the same folds and "
     "its lowest and highest fold. Where candidates differ by much less than their folds do, the "
-    "choice hardly matters. The winner was picked by these scores, which makes its own a little "
-    "hopeful: a nested search, or the test set, gives a fair one.",
+    "choice hardly matters. The winner was picked by these scores, which makes its own a bit "
+    "optimistic: a nested search, or the test set, gives a fair one.",
 )
 def search(run: RunContext[Result]) -> View:
     result, ranked = run.result, _ranked(run.result)

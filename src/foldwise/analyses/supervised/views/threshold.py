@@ -15,7 +15,7 @@ SAVED = "saved"
 
 
 def stop_at(run: RunContext[Result], at: str) -> ThresholdStep:
-    """Return the stop that `at` means: `SAVED`, a number or a rule."""
+    """Return the threshold and its counts for `at`: `SAVED`, a number or a rule."""
     found = run.explain(thresholds)
     known = {repr(stop.threshold): stop for stop in found.stops} | found.picks
     known[SAVED] = found.saved
@@ -122,6 +122,6 @@ def _status(run: RunContext[Result], at: str, here: ThresholdStep) -> list[Line]
     chosen_here = at != SAVED or not isinstance(run.result.test, NewRowScores)
     if rule and chosen_here and isinstance(parse_rule(rule), str | Costs):
         lines.append(
-            Line("Chosen on these same rows, so these figures are a little hopeful.", "muted")
+            Line("Chosen on these same rows, so these figures are a bit optimistic.", "muted")
         )
     return lines

@@ -30,8 +30,8 @@ _ROUTINE = ("identifier", "constant")
 def verdict_lines(run: RunContext[Result], room: int = ROOM_LINES, taken: int = 0) -> list[Line]:
     """Return the verdict and the gravest alerts about the data, as far as `room` lines hold.
 
-    A danger is worth the usual room, whatever it takes from the charts. Other text has `taken`
-    some of the room.
+    A run with a danger alert gets at least `ROOM_LINES`, even if the charts must shrink. `taken`
+    is the number of lines that other text already uses.
     """
     result = run.result
     if any(alert.severity is Severity.DANGER for alert in result.alerts):
@@ -53,7 +53,7 @@ def verdict_lines(run: RunContext[Result], room: int = ROOM_LINES, taken: int = 
 
 
 def _lines_by_priority(result: Result) -> list[tuple[Line, int]]:
-    """Return short lines by their claim to room, each with the number of alerts that it covers."""
+    """Return short lines, most important first, each with the number of alerts it covers."""
     alerts = _gravest_first(result)
     routine = [a for a in alerts if a.code in _ROUTINE and is_left_out(a, result)]
     telling = [a for a in alerts if a.code in CHECKS and a.severity is not Severity.INFO]
@@ -66,7 +66,7 @@ def _lines_by_priority(result: Result) -> list[tuple[Line, int]]:
 
 
 def _brief(alert: Alert) -> tuple[Line, int]:
-    """Return as many of an alert's words as two lines hold."""
+    """Return an alert's message, shortened to two lines."""
     lines = wrap(alert.message, LINE_WIDTH - 1)
     return Line(" ".join(lines[:2]) + "…" if lines[2:] else alert.message, alert.severity.value), 1
 
@@ -92,12 +92,12 @@ def _height(lines: list[Line]) -> int:
 
 
 def _gravest_first(result: Result) -> list[Alert]:
-    """Return the alerts by severity; of equals, the verdict's and then the data's, in order."""
+    """Return the alerts by severity. Within one, score alerts come before data alerts."""
     return gravest_first(sorted(result.alerts, key=lambda alert: alert.code not in CHECKS))
 
 
 def _opening(run: RunContext[Result]) -> list[Line]:
-    """Return the run's standing, and what must be known to read its scores."""
+    """Return how the run compares with the baseline, and notes on reading its scores."""
     result, standing = run.result, list(_against_baseline(run))
     named = any(line.tone == "good" for line in standing)
     note = None if named else baseline_note(result)
@@ -105,7 +105,7 @@ def _opening(run: RunContext[Result]) -> list[Line]:
 
 
 def _against_baseline(run: RunContext[Result]) -> Iterator[Line]:
-    """Yield what can be said in the run's favour."""
+    """Yield whether the run beats the baseline, unless an alert already says that it does not."""
     result = run.result
     raised = {alert.code for alert in result.alerts}
     if result.model == "baseline":

@@ -170,7 +170,7 @@ def _names(run: RunContext[Result]) -> list[str]:
 
 
 def _choices(run: RunContext[Result]) -> dict[str, str]:
-    """Return a run's choices as they are typed, with what was settled for it."""
+    """Return a run's choices as they are typed, with its model and tuned values."""
     spec, result = run.spec, run.result
     chosen = (OPTIONS[name] for name in options_of(spec) if name in OPTIONS and name != "params")
     typed = {each.name: " ".join(each.shape.words(each.of(spec))) for each in chosen}

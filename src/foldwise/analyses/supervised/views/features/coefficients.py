@@ -60,7 +60,7 @@ def outcome(run: RunContext[Result], label: str) -> str:
 
 
 def response(run: RunContext[Result], label: str) -> str:
-    """Return what an equation's sum stands for."""
+    """Return the left side of an equation, such as `log odds of Survived=1`."""
     found = run.explain(coefficients)
     if found.link == "identity":
         return f"{found.target_transform}({label})" if found.target_transform else label
@@ -72,7 +72,7 @@ def response(run: RunContext[Result], label: str) -> str:
 
 
 def reading_notes(found: Coefficients) -> Iterator[Line]:
-    """Yield what must be known to read the coefficients rightly."""
+    """Yield notes on reference levels, merged terms, selection and PCA."""
     if references := [f"{column}={level}" for column, level in found.references.items()]:
         yield Line(f"Levels are measured against {', '.join(references)}.", "muted")
     yield from _merged_notes(found)
@@ -91,7 +91,7 @@ def listed(names: Sequence[str]) -> str:
 def _merged_notes(found: Coefficients) -> Iterator[Line]:
     by_others = defaultdict(list)
     for name, others in found.merged.items():
-        # That one of a column's two levels stands for the other goes without saying.
+        # A column with two levels needs no note that one determines the other.
         if {other.partition("=")[0] for other in others} != {name.partition("=")[0]}:
             by_others[others].append(name)
     for others, names in list(by_others.items())[:MOST_NAMED]:
@@ -103,7 +103,7 @@ def _merged_notes(found: Coefficients) -> Iterator[Line]:
 
 
 def _ratio(term: Coefficient) -> str:
-    """Return the ratio for a readable step of the feature, with the digits that tell it from 1."""
+    """Return the ratio per unit of the feature, with enough digits to differ from 1."""
     power = term.value * term.unit
     if term.ratio is None and term.unit == 1:
         return number(None)

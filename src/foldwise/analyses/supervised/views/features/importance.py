@@ -1,4 +1,4 @@
-"""Which columns a model leans on."""
+"""Permutation importance."""
 
 from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.charts.chart import Bars

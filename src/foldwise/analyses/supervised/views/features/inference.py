@@ -1,4 +1,4 @@
-"""How sure a linear model's coefficients are."""
+"""Standard errors, confidence intervals and p-values of a linear model's coefficients."""
 
 from collections.abc import Iterator
 
