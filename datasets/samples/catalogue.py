@@ -31,7 +31,7 @@ _ENTRIES = (
     ("houses", "price", "regression", 1200, 10,
      "Synthetic: skewed prices, dates and missing values"),
     ("shoppers", "", "clusters", 600, 6, "Synthetic: four kinds of shopper, and no target"),
-    ("payments", "", "anomalies", 2000, 7, "Synthetic: card payments, of which 20 are fraud"),
+    ("payments", "fraud", "anomalies", 2000, 7, "Synthetic: card payments, of which 20 are fraud"),
     ("demand", "cups", "forecast", 724, 2, "Synthetic: a café's daily sales, six days missing"),
 )  # fmt: skip
 SAMPLES = {entry[0]: Sample(*entry) for entry in _ENTRIES}

@@ -95,7 +95,8 @@ class Loading:
         if spec.file in SAMPLES and not spec.target and find_analysis(spec.analysis).needs_target:
             sample = SAMPLES[spec.file]
             goal = {"analysis": sample.task} if sample.task in analysis_names() else {}
-            spec = change(spec, goal | ({"target": sample.target} if sample.target else {}))
+            role = (find_analysis(sample.task).target_as if goal else "") or "target"
+            spec = change(spec, goal | ({role: sample.target} if sample.target else {}))
         if not self.busy:
             self._before = (session.spec, session.table)
         if spec.file != session.spec.file:

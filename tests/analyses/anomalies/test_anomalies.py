@@ -49,7 +49,7 @@ def test_wrong_values_rank_first_with_their_columns(options):
     assert {odd["row"]: odd["reasons"] for odd in found["top"][:2]} == {7: ["b"], 42: ["d"]}
     assert "no-structure" not in codes(found)
     scored = run.predict(planted(), top=2, reasons=1).sort_index()
-    assert scored["reason_1"].str[:13].tolist() == ["b 15 (usually", "d -15 (usuall"]
+    assert scored["reason_1"].str.split(r" \(usually").str[0].tolist() == ["b = 15", "d = -15"]
     assert scored["anomaly_score"].max() == pytest.approx(found["top"][0]["score"])
 
 

@@ -19,6 +19,7 @@ RISK = 0.01
 _TAIL = 5
 """The top scores of each draw, from which the limit is extrapolated."""
 _FEW_VALUES = 12
+_RARE = 0.02
 _MOST_CORRELATED = 500
 
 
@@ -31,10 +32,14 @@ def structureless_scores(
 ) -> Array:
     """Return the scores of rows like X's, from a model that is fitted to them.
 
-    Their `numbers` are normal, with X's correlations. Features with few values are shuffled.
+    Their `numbers` are normal, with X's correlations. Features with few values are shuffled,
+    and categories lose their rare levels.
     """
     random = np.random.default_rng([problem.spec.seed, draw])
     drawn = shuffled(X, features, random)
+    numeric = set(numbers)
+    for columns in (own for own in features.values() if own[0] not in numeric):
+        drawn[:, columns] = _without_rare_levels(drawn[:, columns], random)
     few = min(_FEW_VALUES, len(X) // 3)
     if smooth := [at for at in numbers if len(np.unique(X[:, at])) > max(few, 1)]:
         normal = random.standard_normal((len(X), len(smooth)))
@@ -43,6 +48,15 @@ def structureless_scores(
             normal = with_covariance(stats.norm.ppf(ranks / (len(X) + 1)), normal)
         drawn[:, smooth] = normal * X[:, smooth].std(axis=0)
     return np.asarray(-build(model_call(problem, len(X))).fit(drawn).score_samples(drawn))
+
+
+def _without_rare_levels(encoded: Array, random: np.random.Generator) -> Array:
+    """Give a common level to the rows whose own is far rarer than the average row's."""
+    _, levels, counts = np.unique(encoded, axis=0, return_inverse=True, return_counts=True)
+    sizes = counts[levels]
+    is_rare = sizes < _RARE * sizes.mean()
+    encoded[is_rare] = random.choice(encoded[~is_rare], int(is_rare.sum()))
+    return encoded
 
 
 def score_limit(draws: Sequence[Array], rows: int) -> float:
@@ -83,6 +97,8 @@ def agreement(problem: AnomalyProblem, scores: Array) -> Agreement | None:
         rows=rows,
         roc_auc=float(auc(false, true)),
         beats_chance=bool(test.pvalue < RISK),
-        precision={top: float(np.interp(top, listed, true) * known / top) for top in tops},
+        precision={
+            top: round(float(np.interp(top, listed, true)) * known / top, 12) for top in tops
+        },
         curve=(tuple(false[shown].tolist()), tuple(true[shown].tolist())),
     )

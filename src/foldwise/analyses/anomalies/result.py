@@ -24,7 +24,7 @@ class Reason:
     @property
     def words(self) -> str:
         beside = f"usually {self.usual}" if self.is_unusual else f"{self.fitting} would fit"
-        return f"{self.column} {self.value} ({beside})"
+        return f"{self.column} = {self.value} ({beside})"
 
 
 @dataclass(frozen=True)

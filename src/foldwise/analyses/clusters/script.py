@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from foldwise.analyses.clusters.problem import ClusterProblem, preparation_call
 from foldwise.analyses.clusters.result import ClustersResult
 from foldwise.analyses.clusters.solutions import SCORED_ROWS
+from foldwise.analyses.matrix import definitions
 from foldwise.codegen.call import call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
@@ -31,8 +32,7 @@ def sections(run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[
         Section("Number them from the largest.", "\n".join(_number(result, source))),
         Section("Score them.", "\n".join(_score(problem, result, source))),
     ]
-    functions = "\n\n\n".join(("Array = np.ndarray", *source.copied()))
-    return [*first, Section("Define what scikit-learn lacks.", functions + "\n"), *body]
+    return [*first, definitions(source), *body]
 
 
 def _sampled(problem: ClusterProblem, source: Source, most: int) -> str:

@@ -5,6 +5,7 @@ from scipy.optimize import isotonic_regression
 from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
+from foldwise.analyses.matrix import with_covariance
 from foldwise.engine.predictions import Array
 
 SHAPES = ("cloud", "box")
@@ -29,7 +30,7 @@ def structureless(X: Array, categories: Array, shape: str, seed: int) -> Array:
     if not len(numbers):
         return drawn
     scores = ndtri(rankdata(X[:, numbers], axis=0) / (len(X) + 1))
-    normal = _with_covariance(scores, random.standard_normal(scores.shape))
+    normal = with_covariance(scores, random.standard_normal(scores.shape))
     shares = ndtr(normal / np.maximum(scores.std(axis=0), 1e-12))
     continuous = []
     for column, share in zip(numbers, shares.T, strict=True):
@@ -41,7 +42,7 @@ def structureless(X: Array, categories: Array, shape: str, seed: int) -> Array:
             continuous.append(column)
     if shape == "box" and continuous and _lacks_tails(box := X[:, continuous]):
         uniform = random.uniform(-np.sqrt(3), np.sqrt(3), box.shape)
-        drawn[:, continuous] = box.mean(axis=0) + _with_covariance(box, uniform)
+        drawn[:, continuous] = box.mean(axis=0) + with_covariance(box, uniform)
     return drawn
 
 
@@ -55,13 +56,6 @@ def _lacks_tails(X: Array) -> bool:
     rank = whitened.shape[1]
     excess = np.mean(np.square(whitened).sum(axis=1) ** 2) - rank * (rank + 2)
     return bool(excess < _FLAT * rank)
-
-
-def _with_covariance(X: Array, noise: Array) -> Array:
-    """Return noise of unit variance, stretched along X's principal axes."""
-    _, lengths, axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
-    stretched: Array = noise[:, : len(lengths)] * (lengths / np.sqrt(len(X))) @ axes
-    return stretched
 
 
 def with_one_peak(values: Array) -> Array:

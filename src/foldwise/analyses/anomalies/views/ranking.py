@@ -83,11 +83,11 @@ def ranked(run: Run) -> View:
 )
 def why_view(run: Run, rank: str) -> View:
     odd, limit = run.result.top[int(rank) - 1], run.result.limit
-    beside = f"{'above' if odd.score > limit else 'within'} the limit of {score(limit)}"
+    beside = f", above the limit of {score(limit)}" if odd.score > limit else ""
     rows = [(r.column, r.value, r.usual, r.fitting, score(r.score)) for r in odd.reasons]
     header = ("column", "value", "usually", "would fit", "score then")
     grid = Grid(header, rows, text_columns=(0, 1, 2, 3), wrap=True)
-    about = Line(f"Row {count(odd.row + 1)} scores {score(odd.score)}, {beside}.")
+    about = Line(f"Row {count(odd.row + 1)} scores {score(odd.score)}{beside}.")
     return View("Why", (about, grid), (Link(grid, lambda _: record(run, odd)),))
 
 

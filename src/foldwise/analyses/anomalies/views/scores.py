@@ -13,25 +13,25 @@ from foldwise.views.links import Link, Rows
 from foldwise.views.result_view import result_view
 
 _MOST_COLUMNS = 30
+_FEWEST_ROWS = 10
 
 
 def verdict(result: AnomaliesResult) -> list[Line]:
     """Return what was found, beside chance."""
     lines = [Line(a.message, "warning") for a in result.alerts if a.code == NO_STRUCTURE.code]
     if (known := result.agreement) and known.beats_chance:
-        found = f"Finds {known.label} = {known.positive}: ROC AUC {score(known.roc_auc)}"
-        top = f"{percent(known.precision[known.known])} of the top {count(known.known)}"
-        text = f"{found}, and {top} (by chance 0.5, and {percent(known.chance, 1)})."
-        lines.append(Line(text, "good"))
+        found = f"{known.label} = {known.positive}: ROC AUC {score(known.roc_auc)}"
+        lines.append(Line(f"Finds {found}, against 0.5 by chance.", "good"))
+    if known:
+        top = f"{percent(known.precision[known.known])} of the top {count(known.known)} are known"
+        lines.append(Line(f"{top}, against {percent(known.chance, 1)} by chance.", "muted"))
     limit = f"{score(result.limit)}, the limit for structureless data"
     if result.standing_out:
         rows = count(result.standing_out, "row scores", "rows score")
         lines.append(Line(f"{rows} above {limit}.", "muted" if known else "good"))
-    elif result.extreme:
+    elif result.extreme and not known:
         rows = count(result.extreme, "row has", "rows have")
-        text = f"No score is above {limit}, but {rows} a value too far out for normal data."
-        lines.append(Line(text, "muted" if known else "info"))
-    elif known:
+        lines.append(Line(f"{rows} a value too far out for normal data.", "good"))
         lines.append(Line(f"No score is above {limit}.", "muted"))
     return lines
 
@@ -42,10 +42,10 @@ def histogram(result: AnomaliesResult) -> Histogram:
 
 
 def common_reasons(result: AnomaliesResult) -> Bars:
-    rows = result.top[: result.standing_out or max(result.rows.train // 20, 5)]
+    rows = result.top[: max(result.standing_out, _FEWEST_ROWS)]
     counts = Counter(reason.column for odd in rows for reason in odd.reasons)
     names, values = zip(*counts.most_common(_MOST_COLUMNS), strict=True)
-    return Bars(f"Reasons for the top {count(len(rows), 'row')}", names, values)
+    return Bars(f"Reasons, top {count(len(rows))}", names, values)
 
 
 def roc_plot(result: AnomaliesResult) -> Plot:

@@ -1,6 +1,7 @@
 """Pictures of the clusters: the map and the dendrogram."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from foldwise.analyses.clusters.explanations import places
 from foldwise.analyses.clusters.result import ClustersResult
@@ -9,6 +10,7 @@ from foldwise.charts.chart import Axis, Plot, Rule, Series
 from foldwise.text.numbers import count
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import View
+from foldwise.views.maps import coloured_points
 from foldwise.views.result_view import result_view
 
 _BRANCHES = {"small": 12, "usual": 20, "large": 30}
@@ -18,16 +20,9 @@ _MOST_COLOURED = 12
 def map_plot(run: Run, k: str) -> Plot:
     found, result = run.explain(places), run.result.at(k)
     names = [shorten(each.title, 16) for each in result.solution.clusters[:_MOST_COLOURED]]
-    groups: dict[int, list[tuple[float, float]]] = {}
-    for x, y, label in zip(found.x, found.y, found.labels[int(k)], strict=True):
-        groups.setdefault(len(names) + 1 if label < 0 else min(label, len(names)), []).append(
-            (x, y)
-        )
-    labels = [*names, "others", "noise"]
-    series = (
-        Series([x for x, _ in own], [y for _, y in own], labels[at], "points", min(at, len(names)))
-        for at, own in sorted(groups.items())
-    )
+    codes = (len(names) + 1 if own < 0 else min(own, len(names)) for own in found.labels[int(k)])
+    points = coloured_points(found.x, found.y, codes, [*names, "others", "noise"])
+    series = (replace(own, colour=min(own.colour, len(names))) for own in points)
     shown = len(found.x)
     title = f"{count(shown)} of {count(result.rows.train, 'row')}" * (shown < result.rows.train)
     return Plot(title, tuple(series), Axis(result.axes[0]), Axis(result.axes[1]))
