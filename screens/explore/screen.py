@@ -53,7 +53,7 @@ class ExploreScreen(BaseScreen):
     ExploreScreen {
         TabStrip { padding: 0 1; }
         #side { width: 17; }
-        #side > #tabs { height: 11; }
+        #side > #tabs { height: 12; }
     }
     """
     AUTO_FOCUS = ""

@@ -14,6 +14,7 @@ VIEWS = (
     "columns",
     "missing",
     "target",
+    "map",
     "pairs",
     "heatmap",
     "scatter",

@@ -33,7 +33,16 @@ async def test_every_tab(drive, file, snapshot, size):
     moves = {"columns": "j", "heatmap": "jll", "alerts": "j"}
     async with drive(file=file, target="left", size=size) as user:
         await user.press("2")
-        for tab in ("overview", "columns", "missing", "target", "pairs", "heatmap", "scatter"):
+        for tab in [
+            "overview",
+            "columns",
+            "missing",
+            "target",
+            "map",
+            "pairs",
+            "heatmap",
+            "scatter",
+        ]:
             await user.press(*moves.get(tab, ""))
             assert user.text() == snapshot(name=tab)
             await user.press("]")

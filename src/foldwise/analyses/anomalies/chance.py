@@ -68,7 +68,9 @@ def score_limit(draws: Sequence[Array], rows: int) -> float:
     tail = max(min(_TAIL * len(draws), len(scores) // 4), 1)
     start = scores[-tail - 1]
     expected = rows * tail / len(scores)
-    return float(start + (scores[-tail:] - start).mean() * np.log(expected / RISK))
+    # Features with few values give tied scores, which would make the tail seem to end.
+    scale = max((scores[-tail:] - start).mean(), scores.std() / 5)
+    return float(start + scale * np.log(expected / RISK))
 
 
 def deviation_limit(cells: int) -> float:

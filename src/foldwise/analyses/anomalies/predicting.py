@@ -20,7 +20,6 @@ class AnomalyPrediction(BatchPrediction):
 
     def _reasons(self, frame: pd.DataFrame, count: int, label: str | None) -> pd.DataFrame:
         features = list(self._run.problem().features)
-        count = min(count, len(features))
         found = self._finder.of(frame[features], count)
         words = [[each.words for each in own] + [""] * (count - len(own)) for own in found]
         return pd.DataFrame(words, frame.index, [f"reason_{at + 1}" for at in range(count)])

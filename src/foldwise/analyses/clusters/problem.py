@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from foldwise.analyses.clusters.methods import AUTO, DISTANCE, LABEL, METHODS, Clusterer, K
+from foldwise.analyses.matrix import TEXT_AND_DATES, without_kinds
 from foldwise.codegen.call import Call
 from foldwise.datasets.reading import Kind
 from foldwise.engine.models.entry import InputNeeds
@@ -20,7 +21,6 @@ USUAL_KS = range(2, 11)
 MOST_CELLS = 250_000_000
 MOST_MODE_VALUES = 20
 """k-modes takes a numeric column as a category if it has at most this many values."""
-_SET_ASIDE = {Kind.TEXT: "free text", Kind.DATE: "a date"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -66,7 +66,7 @@ def usual_distance(problem: BaseProblem) -> str:
 
 def cluster_problem(base: UnsupervisedProblem) -> ClusterProblem:
     """Return the problem, with every guess made, or raise an `InputError`."""
-    base = _without_text_and_dates(base)
+    base = without_kinds(base, TEXT_AND_DATES)
     spec = base.spec
     method = METHODS[spec.model or usual_model(base)]
     params = method.values(spec.params)
@@ -121,16 +121,6 @@ def preparation_call(problem: ClusterProblem) -> Call:
     }
     weighted = replace(columns, keywords=columns.keywords | {"transformer_weights": weights})
     return replace(pipeline, args=([(name, weighted)],))
-
-
-def _without_text_and_dates(base: UnsupervisedProblem) -> UnsupervisedProblem:
-    """Their many word counts and calendar parts would swamp the other features."""
-    kinds = {name: base.table.columns[name].kind for name in base.features}
-    aside = {name: _SET_ASIDE[kind] for name, kind in kinds.items() if kind in _SET_ASIDE}
-    if base.spec.features or len(aside) == len(kinds):
-        return base
-    features = tuple(name for name in kinds if name not in aside)
-    return replace(base, features=features, left_out=base.left_out | aside)
 
 
 def _check_modes(base: UnsupervisedProblem, distance: str) -> None:

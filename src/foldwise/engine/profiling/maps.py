@@ -49,9 +49,11 @@ def project(table: Table, names: Sequence[str], rows: Ints) -> Projection | None
 
 def colour_groups(table: Table, name: str, rows: Ints) -> Groups:
     """Return the commonest levels of a column, or the quarters of one with many numbers."""
+    values, levels = as_floats(table.frame[name], rows), table.columns[name].categories
+    if levels and len(levels) <= MOST_COLOURS:  # a class then has its colour of the other charts
+        return Groups([*levels, "(missing)"], np.nan_to_num(values, nan=len(levels)).astype(int))
     if not is_continuous(table, name):
         return levels_of(table, name, rows, MOST_COLOURS)
-    values = as_floats(table.frame[name], rows)
     known = values[~np.isnan(values)]
 
     def spelled(value: float) -> str:

@@ -9,12 +9,12 @@ from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.stats.arrays import subsample
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Grid, Line, View
-from foldwise.views.explore.marks import rows_used
+from foldwise.views.explore.formatting import rows_used
 from foldwise.views.explore.pages import Choices, Entry, Listing, Page
 from foldwise.views.maps import coloured_points, component_axis
 
 MOST_COLUMNS = 500
-HELP = (
+MAP_HELP = (
     "The rows on the two directions in which the standardised numeric columns vary most: their "
     "first principal components. The target plays no part, so colours that lie apart are easy to "
     "learn. The goal `find components` says whether the components beat shuffled data."
@@ -48,5 +48,5 @@ def map_page(profile: Profile, _: Choices) -> Page:
     few = (name for name, own in reversed(columns.items()) if 1 < own.distinct <= MOST_COLOURS)
     first = next(iter(targets), None) or next(few, None) or names[0]
     start = list(columns).index(first) if first in columns else 0
-    grid = Grid((), [(name,) for name in columns])
+    grid = Grid(("column",), [(name,) for name in columns])
     return Listing("Colour by", grid, entries, start, enter="zoom")

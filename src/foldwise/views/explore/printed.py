@@ -41,7 +41,7 @@ def _views(
     elif not isinstance(page, Listing):
         yield page
     else:
-        if tab.title not in ("Columns", "Alerts"):
+        if tab.title not in ("Columns", "Map", "Alerts"):
             yield View(tab.title, (Line(page.title, "muted"), page.grid))
         entries = page.entries
         if columns:
@@ -50,5 +50,7 @@ def _views(
             entries = (
                 entries[: _DRAWN * len(columns)] if columns else entries[page.start :][:_DRAWN]
             )
+        elif tab.title == "Map" and not columns:
+            entries = [entries[page.start]]
         if page.enter != "column" or columns:
             yield from ((own.brief if page.wide and own.brief else own.draw)() for own in entries)

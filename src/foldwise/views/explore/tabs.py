@@ -22,6 +22,7 @@ from foldwise.views.explore.columns import (
 )
 from foldwise.views.explore.describe import headline
 from foldwise.views.explore.formatting import alert_line, as_flags, is_fixed, rows_used
+from foldwise.views.explore.map import MAP_HELP, map_page
 from foldwise.views.explore.missing import (
     incomplete_columns,
     missing_column_view,
@@ -255,6 +256,7 @@ TABS = (
         _target,
         "target",
     ),
+    Tab("Map", MAP_HELP, map_page),
     Tab("Pairs", _MEASURES, _pairs, "method"),
     Tab("Heatmap", _MEASURES, _heatmap, "method"),
     Tab(
