@@ -22,6 +22,7 @@ DEMOS = (
     "overfitting",
     "imbalance",
     "leak",
+    "forecast",
     "clusters",
     "next-month",
 )

@@ -65,7 +65,8 @@ def build_forecast_problem(table: Table, spec: Spec) -> ForecastProblem:
     in_history = has_value & (positions >= first) & (positions <= last)
     present, length = np.unique(codes[in_history]), last - first + 1
     in_future = ~has_value & (positions > last) & np.isin(codes, present)
-    offered = int(positions[in_future].max(initial=last)) - last
+    others = table.frame.iloc[rows[in_future]].drop(columns=list(roles))
+    offered = int(positions[in_future][others.notna().any(axis=1)].max(initial=last)) - last
     usual = offered or frequency.usual_horizon(periods.calendar)
     horizon = HORIZON.of(spec) or max(min(usual, length // 3, length - plan.FEWEST_PERIODS), 1)
     plan.check_length(length, horizon, periods.noun)

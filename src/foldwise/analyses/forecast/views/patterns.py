@@ -42,7 +42,9 @@ def trend(run: Run, series: str) -> View:
     )
     if not seasons:
         return View("Trend", (whole, Line("No season is seen twice in this series.", "muted")))
-    return View("Trend and season", (Beside(((whole,), seasons)),))
+    if run.room == "small":
+        return View("Trend and season", (Beside(((whole,), seasons)),))
+    return View("Trend and season", (whole, Beside(tuple((own,) for own in seasons))))
 
 
 @result_view(
@@ -65,4 +67,5 @@ def autocorrelation(run: Run, series: str) -> View:
         return (Plot(title, (Series(lags, plotted(values), colour=1),), x, y, (chance,)),)
 
     stacks = (plot(title_of(run, series), found.values), plot("Its changes", found.changes))
-    return View("Autocorrelation", (Beside(stacks),))
+    blocks = (Beside(stacks),) if run.room == "small" else (*stacks[0], *stacks[1])
+    return View("Autocorrelation", blocks)
