@@ -62,7 +62,7 @@ _SECTIONS = {
         Key("join", "J", "join", "Add the columns of another table, looked up by keys"),
         Key("append", "A", "append", "Add the rows of another file"),
         Key("rename", "R", "rename", "Rename this column"),
-        Key("where", "W", "where", "Keep only the rows that pass a condition, for training too"),
+        Key("where", "O", "only", "Keep only the rows that pass a condition, for training too"),
         Key("edit_step", "enter", "edit", "Edit this step"),
         Key("switch_step", "space", "on or off", "Switch this step off, or on again"),
         Key("remove_step", "delete,backspace", "remove", "Remove this step"),

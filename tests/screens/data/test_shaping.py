@@ -78,7 +78,7 @@ async def test_a_group_is_listed_and_saved_as_it_is_sorted(drive, frame):
         label = user.session.problem.classes[user.session.problem.positive]
         assert f" {(south.sold == label).mean():.0%} " in line
         await user.press("down", "enter", "right", "s")
-        user.send("W", *"units>2", "enter", "w", *"out.csv", "enter")
+        user.send("O", *"units>2", "enter", "w", *"out.csv", "enter")
         await user.sees("Wrote")
     second = frame.shop.value_counts().index[1]
     wanted = frame[(frame.shop == second) & (frame.units > 2)]

@@ -40,7 +40,7 @@ def missing_view(profile: Profile) -> View:
         [column.missing for column in worst],
         [f"{column.missing:,} {percent(column.missing / rows):>4}" for column in worst],
     )
-    blocks: list[Block] = [_headline(profile), bars]
+    blocks: list[Block] = [*_headline(profile), bars]
     if any(len(each.columns) > 1 for each in profile.missing_patterns.patterns):
         blocks.append(_patterns_grid(profile, "Missing together"))
     return View("Missing", tuple(blocks))
@@ -56,7 +56,7 @@ def patterns_view(profile: Profile) -> View:
         return rows_of(table, f"Rows that lack just {', '.join(names)}", find, *names)
 
     grid = _patterns_grid(profile)
-    return View("Missing together", (_headline(profile), grid), (Link(grid, opens),))
+    return View("Missing together", (*_headline(profile), grid), (Link(grid, opens),))
 
 
 def missing_column_view(profile: Profile, name: str) -> View:
@@ -79,13 +79,13 @@ def missing_column_view(profile: Profile, name: str) -> View:
     return View(name, blocks, (group_link(grid, table, grouping), Link(chart, opens)))
 
 
-def _headline(profile: Profile) -> Line:
+def _headline(profile: Profile) -> list[Line]:
     summary, complete = profile.summary, profile.missing_patterns.complete
-    return Line(
-        f"Values are missing in {len(incomplete_columns(profile)):,} of "
-        f"{count(len(summary.columns), 'column')}. "
-        f"Complete rows: {complete:,} ({percent(complete / summary.rows)})."
-    )
+    columns = f"{len(incomplete_columns(profile)):,} of {count(len(summary.columns), 'column')}"
+    return [
+        Line(f"Values are missing in {columns}."),
+        Line(f"Complete rows: {complete:,} ({percent(complete / summary.rows)})."),
+    ]
 
 
 def _patterns_grid(profile: Profile, title: str = "") -> Grid:
