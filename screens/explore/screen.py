@@ -43,6 +43,8 @@ from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 T = TypeVar("T")
 
+_PATIENCE = 0.2
+"""Seconds. A quicker page replaces the last with no blank frame between them."""
 _ENTER_LABELS = {"inspect": "inspect", "zoom": "enlarge", "column": "this column"}
 _CHOICE_OF = {"measure": "method", "preview": "transform", "scatter": "scattered"}
 _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CHOICE_OF)
@@ -202,6 +204,13 @@ class ExploreScreen(BaseScreen):
         self._blank = self._profile is not None
         if self._profile:
             self._load_page()
+            self.set_timer(_PATIENCE, self._say_working)
+
+    def _say_working(self) -> None:
+        """Take the last tab's page away, if the new one is slow to come."""
+        if self._blank and not self._up_to_date:
+            self._view.show(View("", (Line("Working…", "muted"),)))
+            self._shown = None
 
     def on_side_list_highlighted(self, moved: SideList.Highlighted) -> None:
         self._tabs.active = moved.row
