@@ -98,7 +98,9 @@ class ModelScreen(BaseScreen):
         if changed & {Change.TABLE, Change.LOADING, Change.SPEC, Change.PROBLEM}:
             wrong = self._wrong_field()
             is_new, self._wrong = wrong != self._wrong, wrong
-            self._draw(wrong if is_new and not self._form.editing else None)
+            # A goal that lacks a column must not take the cursor from one who is stepping past it.
+            stays = self._form.editing or self._form.current == "analysis"
+            self._draw(wrong if is_new and not stays else None)
 
     def can(self, action: str) -> bool:
         field = self._field

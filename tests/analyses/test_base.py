@@ -1,5 +1,6 @@
 """What an analysis gets from the base class."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,3 +80,21 @@ def test_units_with_different_work_have_different_keys():
     keys = [Unit((), (Candidate("mean"),), work=work).key for work in works]
     assert len(set(keys)) == len(works)
     assert Unit((), (Candidate("mean"),), work=np.arange(3)).key == keys[2]
+
+
+def test_under_another_scikit_learn_the_model_is_refitted_and_not_loaded(tally):
+    run = foldwise.tally("iris", jobs=1)
+    before, stored = run.predict("iris"), Store().run(run.id)
+    versions = stored.versions() | {"scikit-learn": "0.1"}
+    (stored.folder / "versions.json").write_text(json.dumps(versions))
+    (stored.folder / "pipeline.joblib").write_bytes(b"not to be loaded")
+    after = foldwise.load(run.id).predict("iris")
+    assert after.equals(before) and "refitted" in after.attrs["notes"][0]
+
+
+def test_any_analysis_with_a_score_can_compare_its_models(tally, monkeypatch):
+    monkeypatch.setattr(type(tally), "can_compare", True)
+    board = foldwise.compare("iris", analysis="tally", jobs=1)
+    spreads = [run.to_dict()["spread"] for run in board.runs.values()]
+    assert set(board.runs) == {"mean", "median"} and spreads == sorted(spreads)
+    assert "±sd" not in repr(board)

@@ -46,7 +46,8 @@ class GoalMemory:
         self._left = {n: own for n, own in self._left.items() if own.file == spec.file}
         self._left.pop(spec.analysis, None)
         self._left[spec.analysis] = spec
-        new, values = find_analysis(analysis), {}
+        new = find_analysis(analysis)
+        values: dict[str, Any] = {}
         for name, earlier in self._left.items():
             chosen, shared = options_of(earlier), carried_over(name, analysis)
             values |= {n: chosen.get(n) for n in (new.options if name == analysis else shared)}

@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 from dataclasses import replace
+from unittest.mock import Mock
 
 import joblib
 import pandas as pd
@@ -14,9 +15,11 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
 import foldwise
+from foldwise.analyses.clusters import running
 from foldwise.analyses.clusters.methods import METHODS
 from foldwise.cli import main
 from foldwise.errors import InputError
+from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
 from foldwise.views.result_view import views_for
 
@@ -158,3 +161,14 @@ def test_compare_scores_mixed_columns_by_one_distance(mixed):
     assert {run.to_dict()["distance"] for run in runs.values()} == {"gower"}
     with pytest.raises(InputError, match="--target"):
         foldwise.compare(mixed, models=["tree"])
+
+
+def test_an_interrupted_run_resumes_without_fitting_again(cluster, blobs, monkeypatch):
+    whole = cluster(blobs[0], model="agglomerative").to_dict()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(running, "structureless", Mock(side_effect=KeyboardInterrupt))
+        cluster(blobs[0], model="agglomerative")
+    monkeypatch.setattr(running, "find", None)
+    [stopped] = (run for run in Store().runs() if not run.has_result)
+    resumed = control.resume_here(stopped).document()
+    assert all(resumed[key] == whole[key] for key in ("search", "stability", "sizes"))

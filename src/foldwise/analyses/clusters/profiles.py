@@ -91,7 +91,8 @@ def describe(problem: BaseProblem, labels: Mapping[int, Array]) -> dict[int, Pro
     rows = np.arange(len(problem.train))
     if len(rows) > _SEARCHED_ROWS:
         rows = np.random.RandomState(0).choice(len(rows), _SEARCHED_ROWS, replace=False)
-    found, known = {}, {}
+    found = {}
+    known: dict[_Feature, list[_Condition]] = {}
     for k, own_labels in labels.items():
         telling = {feature: _most_telling(own) for feature, own in traits[k].items()}
         strength = {f: max((abs(t.effect) for t in own), default=0) for f, own in telling.items()}

@@ -14,7 +14,7 @@ _MOST_SHOWN = 12
 
 def _by_k(result: ClustersResult, title: str, **fields: str) -> Plot:
     """Return a plot of some of the solutions' fields, given with their labels."""
-    series = []
+    series: list[Series] = []
     for name, label in fields.items():
         known = [own for own in result.solutions if getattr(own, name) is not None]
         x, y = [own.k for own in known], [getattr(own, name) for own in known]
