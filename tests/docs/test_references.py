@@ -22,6 +22,8 @@ QUICK = [
     ("The list of runs", "runs"),
     ("The list of views", "show last --views"),
     ("Predictions", "predict last churn -o out.csv"),
+    ("Scores on new rows", "score churn-later --run last"),
+    ("Drift", "drift churn churn-later --features age"),
     ("An export", "export last --as spec"),
     ("Deleted runs", "delete last --yes"),
     ("The models", "models"),
