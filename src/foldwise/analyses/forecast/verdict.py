@@ -18,7 +18,7 @@ from foldwise.text.numbers import count, percent, score
 from foldwise.text.wording import listed
 
 _LEAST_GAIN = 0.02
-_CHANCE = 0.05
+_CLEAR_GAIN = 0.2
 
 
 def beats(problem: ForecastProblem, found: Forecasts, baseline: str) -> bool:
@@ -42,7 +42,10 @@ def beats(problem: ForecastProblem, found: Forecasts, baseline: str) -> bool:
         return True
     if apart < 2:
         return False
-    doubt = gains.std(ddof=1) / np.sqrt(apart) * stats.t.ppf(1 - _CHANCE, apart - 1)
+    # On a random walk, a lucky drift gives small gains at several origins in a row.
+    is_small = baseline == "naive" and gains.mean() < _CLEAR_GAIN * np.nanmean(theirs)
+    chance = 0.005 if is_small else 0.05
+    doubt = gains.std(ddof=1) / np.sqrt(apart) * stats.t.ppf(1 - chance, apart - 1)
     return bool(gains.mean() > doubt)
 
 
@@ -89,7 +92,7 @@ def _no_better(problem: ForecastProblem, found: Forecasts, result: ForecastResul
         message = f"{result.model} is itself the best baseline. To improve on it, try auto."
         return no_better_than_baseline.alert(message, severity=Severity.INFO)
     # Luck alone often puts a model a little ahead on a random walk.
-    share = 0.8 if words == BASELINE_WORDS["naive"] else 0.95
+    share = 1 - _CLEAR_GAIN if words == BASELINE_WORDS["naive"] else 0.95
     is_ahead = ours is not None and theirs is not None and ours < share * theirs
     if is_ahead:
         opening = f"Ahead of {words}, but that may be chance"
