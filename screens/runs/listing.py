@@ -10,12 +10,11 @@ from dataclasses import dataclass, replace
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.comparisons import Comparison, comparisons
 from foldwise.runs.store.root import Store, arrange
-from foldwise.runs.store.state import RunSummary, Status
+from foldwise.runs.store.state import UNFINISHED, RunSummary, Status
 from foldwise.text.numbers import count
 from foldwise.views.runs import Choices, choices_of, differences
 
 _FIRST_FEW = 100
-_UNFINISHED = (Status.RUNNING, Status.QUEUED, Status.INTERRUPTED, Status.CANCELLED)
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ def _together(ranked: Sequence[RunSummary]) -> RunSummary:
     statuses = {one.status for one in ranked}
     return replace(
         ranked[0],
-        status=next((status for status in _UNFINISHED if status in statuses), ranked[0].status),
+        status=next((status for status in UNFINISHED if status in statuses), ranked[0].status),
         done=sum(one.status in (Status.DONE, Status.FAILED) for one in ranked),
         total=len(ranked),
         seconds=sum(one.seconds for one in ranked),

@@ -51,11 +51,11 @@ class Output(Generic[R]):
     preloads: ClassVar[tuple[str, ...]] = ()
     """The slow modules that its fits import, such as "sklearn.cluster"."""
     has_test_set: ClassVar[bool] = False
-    """Whether it seals rows. If so, write `open_test` and `looks`, and heed `header.open_test`."""
+    """Whether it seals rows. If so, write `open_test`, and obey `header.open_test`."""
     has_what_if: ClassVar[bool] = False
     """Whether the app predicts a row of typed values."""
     exports_model: ClassVar[bool] = False
-    """Whether its fitted model takes a DataFrame of the features, and so is of use by itself."""
+    """Whether its fitted model takes a DataFrame of the features, and so can be used by itself."""
     tables: ClassVar[tuple[str, ...]] = ()
     """The kinds of export in `exports.formats` whose rows its `exported_rows` gives."""
 
@@ -119,7 +119,10 @@ class Output(Generic[R]):
         return result
 
     def looks(self, run: StoredRun) -> int:
-        return 0
+        """Return how often the run's test rows have been scored, by this run or others."""
+        from foldwise.analyses.looks import count_looks
+
+        return count_looks(run) if self.has_test_set else 0
 
     # Views
 

@@ -50,7 +50,7 @@ def _flags_of_all(command: Callable[..., None]) -> Callable[..., None]:
     type=click.Choice(comparable()),
     help="Whose models to compare. By default supervised with a --target, and else clusters.",
 )
-@click.option("--detach", is_flag=True, help="Run in the background, and print its id at once.")
+@flags.detach_flag
 @flags.json_flag
 @flags.spec_file_flag
 @flags.ascii_flag

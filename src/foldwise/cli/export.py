@@ -20,10 +20,7 @@ from foldwise.exports import formats
     required=True,
     help=" ".join(f"{name}: {each.help}" for name, each in formats.FORMATS.items()),
 )
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path, readable=False),
+@flags.output_option(
     metavar="PATH",
     help="The file to write, or - for standard output. [default: a name made from the run's]",
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -123,6 +124,12 @@ def complete_run(ctx: object, param: object, start: str) -> list[str]:
 
 file_argument = partial(click.argument, "file", shell_complete=complete_file)
 run_argument = partial(click.argument, "reference", metavar="RUN", shell_complete=complete_run)
+output_option = partial(
+    click.option, "--output", "-o", type=click.Path(path_type=Path, readable=False), metavar="OUT"
+)
+detach_flag = click.option(
+    "--detach", is_flag=True, help="Run in the background, and print its id at once."
+)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 test_flag = click.option(
     "--test", is_flag=True, help="Open the sealed test set. Every look is counted."

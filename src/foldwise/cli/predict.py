@@ -21,13 +21,7 @@ if TYPE_CHECKING:
 @click.command(cls=flags.Command)
 @flags.run_argument()
 @flags.file_argument()
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="OUT",
-    help="A .csv, .parquet or .xlsx file to write, in place of standard output.",
-)
+@flags.output_option(help="A .csv, .parquet or .xlsx file to write, in place of standard output.")
 @click.option(
     "--columns",
     metavar="A,NEW=B",

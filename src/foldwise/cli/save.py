@@ -16,14 +16,7 @@ _CELLS = ("features", "drop", "where", "drop_duplicates", "impute")
 
 @click.command(cls=flags.Command)
 @flags.file_argument(required=False)
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="OUT",
-    required=True,
-    help="The .csv, .parquet or .xlsx file to write.",
-)
+@flags.output_option(required=True, help="The .csv, .parquet or .xlsx file to write.")
 @click.option("--sort", metavar="COL", help="Order the rows by this column.")
 @click.option("--descending", is_flag=True, help="Put the largest first.")
 @flags.force_flag

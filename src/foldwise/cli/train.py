@@ -25,10 +25,6 @@ if TYPE_CHECKING:
     from foldwise.runs.store.run import StoredRun
     from foldwise.runs.store.state import State
 
-detach_flag = click.option(
-    "--detach", is_flag=True, help="Run in the background, and print the run's id at once."
-)
-
 
 def command_for(
     name: str,
@@ -49,7 +45,7 @@ def command_for(
         _report(run, detached=detach, as_json=as_json, ascii=ascii)
 
     sealed = [flags.test_flag] if find_analysis(analysis).has_test_set else []
-    shared = (detach_flag, flags.json_flag, flags.spec_file_flag, flags.ascii_flag)
+    shared = (flags.detach_flag, flags.json_flag, flags.spec_file_flag, flags.ascii_flag)
     for decorate in reversed((flags.file_argument(required=False), *sealed, *shared)):
         start = decorate(start)
     shown = "".join(f"\n  {example}" for example in examples)
@@ -76,7 +72,7 @@ auto = command_for(
 
 @click.command(cls=flags.Command)
 @flags.run_argument()
-@detach_flag
+@flags.detach_flag
 @flags.json_flag
 @flags.ascii_flag
 @flags.spec_flags(["jobs", "cluster", "fit_timeout"])
@@ -116,7 +112,7 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: 
     shell_complete=flags.complete_file,
     help="Make a new run, on the run's rows and these. It repeats.",
 )
-@detach_flag
+@flags.detach_flag
 @flags.json_flag
 @flags.ascii_flag
 @flags.spec_flags(["name", "jobs", "yes"])

@@ -1,5 +1,6 @@
 """Alerts: what the user should know about a table or a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -26,6 +27,11 @@ class Alert:
     columns: tuple[str, ...] = ()
     message: str
     fix: Fix | None = None
+
+
+def gravest_first(alerts: Iterable[Alert]) -> list[Alert]:
+    """Return the alerts sorted by severity, dangers first."""
+    return sorted(alerts, key=lambda alert: -list(Severity).index(alert.severity))
 
 
 @dataclass(frozen=True)

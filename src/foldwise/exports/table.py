@@ -20,7 +20,7 @@ from foldwise.engine.stats.arrays import Ints
 from foldwise.errors import InputError
 from foldwise.recipe.expression import EXACT_BELOW
 from foldwise.runs.results.output import output_file, source_files
-from foldwise.runs.results.prediction_files import FORMULA_NOTE, as_csv, write_parquet
+from foldwise.runs.results.prediction_files import write_rows
 from foldwise.runs.results.xlsx import write_xlsx
 
 _CHUNK_CELLS = 1_000_000
@@ -77,7 +77,7 @@ def writer_for(path: Path) -> Callable[[pd.DataFrame, Path], tuple[str, ...]]:
     writers = {".csv": _csv, ".parquet": _parquet, ".pq": _parquet, ".xlsx": _xlsx}
     if path.suffix.lower() not in writers:
         raise InputError(
-            f"{path.name} names no format that is written. End it in .csv, .parquet or .xlsx.",
+            f"{path.name} is not a format that can be saved. End it in .csv, .parquet or .xlsx.",
             "output",
         )
     return writers[path.suffix.lower()]
@@ -93,27 +93,18 @@ def whole_where_possible(values: pd.Series[Any]) -> pd.Series[Any]:
 
 
 def _csv(frame: pd.DataFrame, path: Path) -> tuple[str, ...]:
-    notes: dict[str, None] = {}
-
-    def on_formula() -> None:
-        notes[FORMULA_NOTE] = None
-
     # pandas chooses whether to write the time of day for each chunk anew.
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("datetime"), "str"))
     size = max(_CHUNK_CELLS // frame.shape[1], 1)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for start in range(0, max(len(frame), 1), size):
-            chunk = frame.iloc[start : start + size]
-            file.write(as_csv(chunk, header=start == 0, on_formula=on_formula))
-    return tuple(notes)
+    starts = range(0, max(len(frame), 1), size)
+    return write_rows((frame.iloc[start : start + size] for start in starts), path, ".csv")
 
 
 def _parquet(frame: pd.DataFrame, path: Path) -> tuple[str, ...]:
     # Parquet would also store the levels that only rows left out have.
     for name in frame.select_dtypes("category"):
         frame[name] = frame[name].cat.remove_unused_categories()
-    write_parquet(iter([frame]), path)
-    return ()
+    return write_rows([frame], path, ".parquet")
 
 
 def _xlsx(frame: pd.DataFrame, path: Path) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ explanations that it needs, and only arranges what they hold.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
@@ -115,30 +115,37 @@ class Tile:
     """Its share of the row's width."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class ResultView:
+    """A view's name, help and choices. As `@result_view(...)`, it decorates the view's function."""
+
     name: str
     title: str
     """A word or two, for the tab's list of views."""
     group: str
-    order: int
+    _: KW_ONLY
+    order: int = 0
     """Its place in the group."""
     help: str
     """In plain words: what it is, how to read it and what good looks like."""
-    applies: Callable[[Any], bool]
-    choices: tuple[Choice, ...]
-    paired: bool
+    applies: Callable[[Any], bool] = lambda result: True
+    choices: tuple[Choice, ...] = ()
+    paired: bool = False
     """Whether it needs `RunContext.other`."""
-    panes: Callable[[RunContext], Sequence[Sequence[Tile]]] | None
+    panes: Callable[[RunContext], Sequence[Sequence[Tile]]] | None = None
     """Rows of panes, which a larger window shows in place of the view."""
-    offer: Callable[[RunContext], Offer | None]
-    fixes: Callable[[RunContext], Mapping[str, Fix]]
+    offer: Callable[[RunContext], Offer | None] = lambda run: None
+    fixes: Callable[[RunContext], Mapping[str, Fix]] = lambda run: {}
     """The changes to the form that the view offers, by label."""
-    metrics: Callable[[RunContext], Sequence[str]]
+    metrics: Callable[[RunContext], Sequence[str]] = lambda run: ()
     """The metrics that the view shows, which its help then defines."""
-    lists_rows: bool
+    lists_rows: bool = False
     """Whether it shows rows of the table, which a report must leave out."""
-    arrange: Callable[..., View]
+    arrange: Callable[..., View] = lambda run: View("", ())
+    """The decorated function, which takes a `RunContext`, and each choice as a keyword."""
+
+    def __call__(self, arrange: Callable[..., View]) -> ResultView:
+        return replace(self, arrange=arrange)
 
     def full_help(self, run: RunContext, values: Mapping[str, str]) -> str:
         """Return the help, then a line on the chosen metric and on each other one shown."""
@@ -171,39 +178,7 @@ class ResultView:
         return value
 
 
-def result_view(
-    name: str,
-    title: str,
-    group: str,
-    *,
-    order: int = 0,
-    help: str,
-    applies: Callable[[Any], bool] = lambda result: True,
-    choices: tuple[Choice, ...] = (),
-    paired: bool = False,
-    panes: Callable[[RunContext], Sequence[Sequence[Tile]]] | None = None,
-    offer: Callable[[RunContext], Offer | None] = lambda run: None,
-    fixes: Callable[[RunContext], Mapping[str, Fix]] = lambda run: {},
-    metrics: Callable[[RunContext], Sequence[str]] = lambda run: (),
-    lists_rows: bool = False,
-) -> Callable[[Callable[..., View]], ResultView]:
-    """Make a view of a function that takes a `RunContext`, and each choice as a keyword."""
-    return lambda arrange: ResultView(
-        name=name,
-        title=title,
-        group=group,
-        order=order,
-        help=help,
-        applies=applies,
-        choices=choices,
-        paired=paired,
-        panes=panes,
-        offer=offer,
-        fixes=fixes,
-        metrics=metrics,
-        lists_rows=lists_rows,
-        arrange=arrange,
-    )
+result_view = ResultView
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 
-from foldwise.engine.alert import Alert, Fix, Severity
+from foldwise.engine.alert import Alert, Fix, gravest_first
 from foldwise.engine.option_types import write_value
 from foldwise.engine.result import RunResult
 from foldwise.engine.spec import Value
@@ -18,7 +18,6 @@ ALERTS_HELP = (
     "account of the rows and columns that were left out. A fix changes the form, never the file, "
     "and takes effect when you run again."
 )
-_GRAVEST_FIRST = (Severity.DANGER, Severity.WARNING, Severity.INFO)
 
 
 def spell_value(value: Value) -> str:
@@ -43,10 +42,6 @@ def row_uses(result: RunResult) -> list[tuple[str, str]]:
     uses = {"used": rows.train} | ({"test": rows.test} if rows.test else {})
     uses |= {f"left out: {why}": many for why, many in rows.reasons.items()}
     return [(use, count(many)) for use, many in uses.items()]
-
-
-def gravest_first(alerts: Iterable[Alert]) -> list[Alert]:
-    return sorted(alerts, key=lambda alert: _GRAVEST_FIRST.index(alert.severity))
 
 
 def is_left_out(alert: Alert, result: RunResult) -> bool:

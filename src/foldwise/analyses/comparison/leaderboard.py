@@ -14,12 +14,10 @@ from foldwise.engine.scoring.significance import corrected_p
 from foldwise.errors import StoreError
 from foldwise.runs.store.comparisons import Comparison, Plan
 from foldwise.runs.store.run import StoredRun
-from foldwise.runs.store.state import State, Status
+from foldwise.runs.store.state import UNFINISHED, State, Status
 
 LEVEL = 0.05
 """A model counts as worse than the best only if its p-value is below this."""
-
-_UNFINISHED = (Status.RUNNING, Status.QUEUED, Status.INTERRUPTED, Status.CANCELLED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +40,7 @@ class Leaderboard:
     def status(self) -> Status:
         """Done once every model has a score or has failed; failed if none has a score."""
         statuses = {row.status for row in self.rows}
-        for status in _UNFINISHED:
+        for status in UNFINISHED:
             if status in statuses:
                 return Status.RUNNING if status.active and self.best else status
         return Status.DONE if self.best else Status.FAILED

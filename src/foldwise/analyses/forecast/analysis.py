@@ -123,11 +123,6 @@ class Forecast(Analysis["ForecastProblem", ForecastResult]):
         test = SealedScores(metrics={}, baseline=result.baseline, coverage=None, looks=1)
         return replace(result, test=test)
 
-    def looks(self, run: StoredRun) -> int:
-        from foldwise.analyses.looks import count_looks
-
-        return count_looks(run)
-
     def headline(self, result: ForecastResult, width: int = 200) -> str:
         facts = [f"{count(result.horizon, result.period)} ahead"]
         facts += [f"{count(len(result.by_series))} series"] if result.series else []

@@ -181,11 +181,6 @@ class Supervised(Analysis["Problem", Result]):
         test = HeldOutScores(scores=result.cv, baseline=result.baseline, looks=1)
         return replace(result, test=test)
 
-    def looks(self, run: StoredRun) -> int:
-        from foldwise.analyses.looks import count_looks
-
-        return count_looks(run)
-
     def printed(self, run: RunContext[Result]) -> tuple[Block, ...]:
         from foldwise.analyses.supervised.views.search import tuning_note
         from foldwise.views.summary import printed

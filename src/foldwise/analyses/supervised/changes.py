@@ -30,4 +30,6 @@ def retrain(run: StoredRun) -> int:
 
 def _check_supervised(run: StoredRun, what: str) -> None:
     if run.header.analysis != SUPERVISED:
-        raise InputError(f"Run {run.id} is of {run.header.analysis}. Only a supervised run {what}.")
+        raise InputError(
+            f"Run {run.id} is a run of {run.header.analysis}. Only a supervised run {what}."
+        )

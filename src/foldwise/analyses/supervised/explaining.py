@@ -217,7 +217,7 @@ def summarise(run: StoredRun, label: str | None = None) -> Summary:
 def _check(run: StoredRun) -> None:
     if run.header.analysis != SUPERVISED:
         raise InputError(
-            f"Run {run.id} is of {run.header.analysis}. Only a supervised run's rows are explained."
+            f"Run {run.id} is a run of {run.header.analysis}. Only supervised runs explain rows."
         )
     run.result()  # raises if the run has no result
 

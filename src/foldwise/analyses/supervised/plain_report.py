@@ -9,7 +9,7 @@ from foldwise.analyses.supervised.views import is_balanced
 from foldwise.analyses.supervised.views.gains import gains_sentence
 from foldwise.analyses.supervised.views.threshold import costs_of
 from foldwise.datasets.reading import Kind
-from foldwise.engine.alert import Severity
+from foldwise.engine.alert import Severity, gravest_first
 from foldwise.engine.explanations.confusion import by_class
 from foldwise.engine.explanations.errors import GroupScore, by_group
 from foldwise.engine.explanations.features import features
@@ -23,7 +23,7 @@ from foldwise.text.numbers import count, number, percent
 from foldwise.text.wording import listed, quoted
 from foldwise.views.blocks import BarColumn, Block, Grid, Line
 from foldwise.views.result_view import RunContext
-from foldwise.views.summary import gravest_first, is_left_out
+from foldwise.views.summary import is_left_out
 
 _DRIVERS = 5
 _SEARCHED_COLUMNS = 4

@@ -12,7 +12,7 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
-from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.alert import Alert, gravest_first
 from foldwise.engine.data_checks import Screening, advise, screen
 from foldwise.engine.problem.base import not_yet_applied
 from foldwise.engine.problem.features import with_own_names
@@ -29,7 +29,6 @@ from foldwise.engine.stats.correlations import METHODS, Method, Pairs, measure_p
 from foldwise.engine.stats.distribution import Distribution, previews
 
 LISTED_PAIRS = 20
-_GRAVEST_FIRST = (Severity.DANGER, Severity.WARNING, Severity.INFO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +50,7 @@ class Profile:
     def alerts(self) -> tuple[Alert, ...]:
         """The alerts, most severe first."""
         found = (self.problem or self._without_target).alerts
-        return tuple(sorted(found, key=lambda alert: _GRAVEST_FIRST.index(alert.severity)))
+        return tuple(gravest_first(found))
 
     @property
     def left_out(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -98,6 +99,15 @@ def write_json(path: Path, value: object) -> None:
 def read_json(path: Path, shape: type[T]) -> T:
     with reading(path):
         return msgspec.json.decode(path.read_bytes(), type=shape)
+
+
+def checksum(path: Path, size: int) -> bytes:
+    """Return the CRC-32 of a file's first `size` bytes, in hexadecimal."""
+    crc = 0
+    with path.open("rb") as file:
+        while block := file.read(min(1 << 20, size - file.tell())):
+            crc = zlib.crc32(block, crc)
+    return b"%08x" % crc
 
 
 def mark(path: Path) -> None:

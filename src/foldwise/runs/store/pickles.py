@@ -1,11 +1,10 @@
 """A fitted model as a pickle that ends in its own checksum."""
 
 import pickle
-import zlib
 from pathlib import Path
 from typing import Any
 
-from foldwise.runs.store.files import DamagedError, reading
+from foldwise.runs.store.files import DamagedError, checksum, reading
 
 _MARK = b"\ncrc32 "
 _TRAILER_BYTES = len(_MARK) + 8
@@ -16,7 +15,7 @@ def write_model(path: Path, model: Any) -> None:
     with path.open("ab") as file:
         pickle.dump(model, file, protocol=5)
     # Loading stops at the pickle's end, and in one file the two are replaced together.
-    trailer = _trailer(path, path.stat().st_size)
+    trailer = _MARK + checksum(path, path.stat().st_size)
     with path.open("ab") as file:
         file.write(trailer)
 
@@ -26,16 +25,7 @@ def read_model(path: Path, advice: str = "", *, may_lack_checksum: bool = False)
         size = file.seek(max(0, path.stat().st_size - _TRAILER_BYTES))
         stored = file.read()
         is_checked = stored.startswith(_MARK) or not may_lack_checksum
-        if is_checked and stored != _trailer(path, size):
+        if is_checked and stored != _MARK + checksum(path, size):
             raise DamagedError(f"{path} is damaged: its checksum is wrong. {advice}")
         file.seek(0)
         return pickle.load(file)
-
-
-def _trailer(path: Path, size: int) -> bytes:
-    """Return what follows a model's `size` bytes in its file."""
-    crc = 0
-    with path.open("rb") as file:
-        while block := file.read(min(1 << 20, size - file.tell())):
-            crc = zlib.crc32(block, crc)
-    return _MARK + b"%08x" % crc

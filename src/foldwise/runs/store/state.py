@@ -21,6 +21,10 @@ class Status(StrEnum):
         return self in (Status.QUEUED, Status.RUNNING)
 
 
+UNFINISHED = (Status.RUNNING, Status.QUEUED, Status.INTERRUPTED, Status.CANCELLED)
+"""A comparison has the first of these statuses that any of its runs has."""
+
+
 @dataclass(frozen=True)
 class RunningFit:
     """One candidate on one fold, counted from 0. The fold `()` is the final fit."""

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import shutil
-import zlib
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from foldwise.errors import StoreError
-from foldwise.runs.store.files import make_folder, mark, names_in, reading, replacing, write_file
+from foldwise.runs.store.files import (
+    checksum,
+    make_folder,
+    mark,
+    names_in,
+    reading,
+    replacing,
+    write_file,
+)
 from foldwise.runs.store.locks import hold
 
 if TYPE_CHECKING:
@@ -79,8 +86,4 @@ def _is_intact(folder: Path) -> bool:
 
 
 def _checksum(path: Path) -> bytes:
-    crc = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            crc = zlib.crc32(block, crc)
-    return b"%08x" % crc
+    return checksum(path, path.stat().st_size)

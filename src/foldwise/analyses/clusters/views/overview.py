@@ -8,13 +8,14 @@ from foldwise.analyses.clusters.result import ClustersResult
 from foldwise.analyses.clusters.views.choice import K, Run, k_line, members
 from foldwise.analyses.clusters.views.maps import map_plot
 from foldwise.analyses.clusters.views.trust import silhouette_by_k, silhouette_plot
+from foldwise.engine.alert import gravest_first
 from foldwise.engine.notices import NO_STRUCTURE
 from foldwise.registry import find_analysis
 from foldwise.text.numbers import count, fixed, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.links import Link, Rows
 from foldwise.views.result_view import Tile, result_view
-from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, gravest_first, row_uses
+from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, row_uses
 
 _HELP = (
     "Each cluster's size, silhouette, stability and a short rule that describes it. A silhouette "

@@ -15,12 +15,13 @@ from foldwise.analyses.forecast.views.plots import (
 )
 from foldwise.analyses.forecast.views.trust import LABELS
 from foldwise.charts.chart import Plot
+from foldwise.engine.alert import gravest_first
 from foldwise.engine.score_checks.scores import no_better_than_baseline
 from foldwise.registry import find_analysis
 from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
 from foldwise.views.result_view import Tile, result_view
-from foldwise.views.summary import alerts, gravest_first
+from foldwise.views.summary import alerts
 
 _PRINTED_PERIODS = 24
 

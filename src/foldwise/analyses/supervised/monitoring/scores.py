@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.alert import Alert, Severity, gravest_first
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.notices import SCORE_DROP
 from foldwise.engine.predictions import Array, Predictions
@@ -25,7 +25,6 @@ from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.runs.store.run import StoredRun
 from foldwise.text import numbers
-from foldwise.views.summary import gravest_first
 
 RESAMPLES = 1000
 

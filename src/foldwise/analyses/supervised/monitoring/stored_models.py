@@ -74,7 +74,7 @@ def score_runs(
 def _check_alike(runs: Sequence[StoredRun]) -> None:
     for run in runs:
         if run.header.analysis != SUPERVISED:
-            raise InputError(f"Run {run.id} is of {run.header.analysis}, with no target to score.")
+            raise InputError(f"Run {run.id} is a run of {run.header.analysis}: it has no target.")
         run.result()  # raises if the run has no result
 
     def question(run: StoredRun) -> object:

@@ -12,8 +12,8 @@ from foldwise.analyses.supervised.views.curves import (
     roc,
     roc_plot,
 )
+from foldwise.analyses.supervised.views.features.importance import importance_view
 from foldwise.analyses.supervised.views.folds import fold_dots
-from foldwise.analyses.supervised.views.panes import by_fold, what_matters
 from foldwise.analyses.supervised.views.residuals import (
     predicted,
     predicted_plot,
@@ -22,15 +22,19 @@ from foldwise.analyses.supervised.views.residuals import (
     residuals_view,
 )
 from foldwise.analyses.supervised.views.verdict import LINE_WIDTH, ROOM_LINES, verdict_lines
+from foldwise.charts.chart import Bars
 from foldwise.charts.text_layout import wrap
 from foldwise.engine.explanations.confusion import by_class
+from foldwise.engine.explanations.features import features
+from foldwise.engine.explanations.importance import importance
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
-from foldwise.text.numbers import compact, count, score
+from foldwise.text.numbers import compact, count, fixed, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import BarColumn, Beside, Block, Grid, Line, View, charts_in
 from foldwise.views.result_view import ResultView, RunContext, Tile, result_view
+from foldwise.views.runs import fold_lines
 from foldwise.views.split import announces, is_guessed, split_sentence, split_words
 
 _HEADLINE_METRICS = {
@@ -43,6 +47,7 @@ _SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg pre
 MOST_CLASSES = 4
 _PANE_METRICS = 7
 _PANE_CLASSES = 6
+_MOST_BARS = 30
 _SMALL_VERDICT = 5
 """The lines that an 80x24 screen has left under legible plots."""
 _PANE_VERDICT = 10
@@ -80,7 +85,7 @@ def _panes(run: RunContext[Result]) -> list[list[Tile]]:
     scores = Tile("Scores", "folds", lambda: (_scores(result, shown),), 3)
     folds = Tile("Folds", "folds", lambda: (fold_dots(run, result.metric),), 2)
     verdict = Tile("Verdict", "alerts", lambda: _framed(run, (), _PANE_VERDICT), 3)
-    matters = Tile("What matters", "importance", lambda: what_matters(run))
+    matters = Tile("What matters", "importance", lambda: _what_matters(run))
 
     def chart(view: ResultView, at: int = 0) -> Tile:
         return Tile(view.title, view.name, lambda: charts_in(view.draw(run))[at:][:1])
@@ -89,13 +94,13 @@ def _panes(run: RunContext[Result]) -> list[list[Tile]]:
         plots = [chart(predicted), chart(residuals_view)]
         if large:
             return [[scores, verdict, folds], plots, [matters, chart(qq), chart(qq, 1)]]
-        few = Tile("What matters", "importance", lambda: what_matters(run, _PANE_METRICS), 3)
+        few = Tile("What matters", "importance", lambda: _what_matters(run, _PANE_METRICS), 3)
         return [[scores, folds], plots, [verdict, few]]
     most = _PANE_CLASSES + 2 * large
     opened = "report" if result.task is Task.MULTILABEL else "confusion"
     classes = Tile(opened.title(), opened, lambda: (_classes(run, most),), 2)
     if large:
-        last = [matters, chart(calibration), Tile("Folds", "folds", lambda: by_fold(run))]
+        last = [matters, chart(calibration), Tile("Folds", "folds", lambda: _by_fold(run))]
         return [[scores, classes, verdict], [chart(roc), chart(precision_recall)], last]
     return [[scores, classes], [chart(roc), matters], [verdict, folds]]
 
@@ -176,3 +181,24 @@ def _classes(run: RunContext[Result], most: int = MOST_CLASSES) -> Block:
     rows = [(label, count(round(t.support)), score(t.recall), score(t.f1)) for label, t in weakest]
     first = f"weakest of {len(classes)}" if len(classes) > most else "label"
     return Grid((first, "weight" if run.spec.weight else "rows", "recall", "F1"), rows)
+
+
+def _what_matters(run: RunContext[Result], most: int = _MOST_BARS) -> tuple[Block, ...]:
+    """Return the importances once they are computed, and until then the cheaper associations."""
+    if run.stored.explanation(importance.name) is not None:
+        bars = charts_in(importance_view.draw(run))[0]
+        assert isinstance(bars, Bars)
+        return (Bars(bars.title, bars.labels[:most], bars.values[:most], bars.notes[:most]),)
+    strengths = dict(list(run.explain(features).strengths.items())[:most])
+    notes = [fixed(value, 2) for value in strengths.values()]
+    return (Bars("Association with the target", list(strengths), list(strengths.values()), notes),)
+
+
+def _by_fold(run: RunContext[Result]) -> tuple[Block, ...]:
+    """Return the model's and the baseline's scores as lines, or as dots if there is one fold."""
+    dots = fold_dots(run, run.result.metric)
+    if len(dots.values[0]) < 2:
+        return (dots,)
+    return (
+        replace(fold_lines(list(zip(dots.labels, dots.values, strict=True))), title=dots.title),
+    )

@@ -7,7 +7,7 @@ from foldwise.analyses.supervised.views.blend import blend_note
 from foldwise.analyses.supervised.views.scope import baseline_note, row_account, trimming_notes
 from foldwise.analyses.supervised.views.search import tuning_note
 from foldwise.charts.text_layout import wrap
-from foldwise.engine.alert import Alert, Severity
+from foldwise.engine.alert import Alert, Severity, gravest_first
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.notices import DRIFT
 from foldwise.engine.result import BaselineRule, Result
@@ -17,7 +17,7 @@ from foldwise.engine.threshold_rule import describe_rule
 from foldwise.text.numbers import count, score
 from foldwise.views.blocks import Line, View
 from foldwise.views.result_view import RunContext, result_view
-from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, gravest_first, is_left_out
+from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, is_left_out
 
 # What an 80x24 screen has left under the overview's table and chart.
 ROOM_LINES = 7
