@@ -17,7 +17,7 @@ from foldwise.engine.score_checks.scores import no_better_than_baseline
 from foldwise.text.numbers import count, percent, score
 from foldwise.text.wording import listed
 
-_LEAST_GAIN = 0.02
+_LEAST_GAIN = 0.05
 _CLEAR_GAIN = 0.2
 
 
@@ -98,7 +98,7 @@ def _no_better(problem: ForecastProblem, found: Forecasts, result: ForecastResul
         opening = f"Ahead of {words}, but that may be chance"
     else:
         subject = "Nothing beats" if result.model == AUTO else f"{result.model} does not beat"
-        beyond = " by more than chance" if ours is not None and ours < (theirs or 0) else ""
+        beyond = " clearly" if ours is not None and ours < (theirs or 0) else ""
         opening = f"{subject} {words}{beyond}"
     origins = count(len(result.by_origin), "origin")
     return no_better_than_baseline.alert(
