@@ -226,7 +226,9 @@ class LeaderboardScreen(BaseScreen):
         listed = len(self._models) + _AROUND_THE_LIST + FRAME.height * self._frame.framed
         spare = Size(window.width - 2, window.height - _BARS - listed)
         row = self._row or (board.best if board else None)
-        fits = spare.height >= _LEAST_PANES
+        # While the ranking changes, redrawing the panes would be too much for a slow connection.
+        settled = board is not None and (not board.status.active or self._picked is not None)
+        fits = settled and spare.height >= _LEAST_PANES
         cards = detail_cards(board, row, spare) if board and row and fits else []
         self._frame.styles.height = listed if any(cards) else None
         self._details.show(cards, spare)

@@ -115,6 +115,8 @@ def leaderboard_grid(
         return width - sum(max(map(cell_len, cells)) + _GAP for cells in columns)
 
     ranking, *others = metric_names(board)
+    if board.status.active:  # Rows still move, and each column would have to be sent again.
+        others = [name for name in others if name == sort]
     cells = [_cells(row, board) for row in rows]
     headings = ("  model", heading(ranking), "±sd", f"  {heading(TIME)}", "run")[: 4 + ids]
     columns = [column(name, [own[at] for own in cells]) for at, name in enumerate(headings)]
