@@ -101,7 +101,8 @@ def test_cancel_and_resume_leave_a_finished_run_as_it_is(shell):
 
 
 def test_models_and_samples_are_listed(shell):
-    assert [model["name"] for model in shell.json("models")] == list(MODELS)
+    names = [model["name"] for model in shell.json("models")]
+    assert names[: len(MODELS)] == list(MODELS) and "k-medoids" in names[len(MODELS) :]
     assert "kernel" in shell.run("models", "svm").stdout
     assert "iris" in [sample["name"] for sample in shell.json("samples")]
 

@@ -61,17 +61,19 @@ def dendrogram_plot(result: ClustersResult, most: int) -> Plot:
             top = (height, (one[1] + other[1]) / 2)
             walks[parent] = [top, one, *first, one, other, *second, other, top]
 
-    def line(walk: Sequence[tuple[float, float]], colour: int) -> Series:
-        return Series([x for x, _ in walk], [y for _, y in walk], colour=colour)
+    def line(walk: Sequence[tuple[float, float]], colour: int, label: str = "") -> Series:
+        return Series([x for x, _ in walk], [y for _, y in walk], label, colour=colour)
 
     join(splits[k - 1 :])
     series, ticks = [], []
     for branch, number in enumerate(result.solution.branches):
         at_cut, cluster = (cut, walks[branch][0][1]), result.solution.clusters[number - 1]
-        series.append(line([*walks[branch], at_cut], number - 1))
-        ticks.append((at_cut[1], f"{shorten(cluster.title, 12)} ({count(cluster.size)})"))
+        name = shorten(cluster.title, 12)
+        series.append(line([*walks[branch], at_cut], number - 1, name))
+        ticks.append((at_cut[1], f"{name} ({count(cluster.size)})"))
         walks[branch] = [at_cut]
     join(splits[: k - 1])
+    series.sort(key=lambda own: own.colour)
     y = Axis("cluster (rows)", (0.5 - leaves, 0.5), ticks=tuple(sorted(ticks)))
     return Plot("", (*series, line(walks[0], k)), Axis("distance"), y, rules=(Rule(cut, "cut"),))
 
