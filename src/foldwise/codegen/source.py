@@ -31,6 +31,7 @@ _COPIED = {
         *_OF_AN_ESTIMATOR,
         "sklearn.base:TransformerMixin",
     ),
+    "foldwise.engine.estimators.outliers:OutlierForest": (*_OF_AN_ESTIMATOR, "sklearn.base:clone"),
     "foldwise.engine.estimators.outliers:OutlierFactor": (
         *_OF_AN_ESTIMATOR,
         "sklearn.neighbors:LocalOutlierFactor",

@@ -54,15 +54,25 @@ def test_wrong_values_rank_first_with_their_columns(options):
 
 
 def test_the_scores_are_scikit_learns():
-    X, new = StandardScaler().fit_transform(planted()), noise(20, seed=1)
+    X, new = StandardScaler().fit_transform(noise()), noise(20, seed=1)
     forest = IsolationForest(n_estimators=50, max_samples=400, random_state=3).fit(X)
-    ours = foldwise.anomalies(planted(), seed=3, **FOREST).predict(planted())
+    ours = foldwise.anomalies(noise(), seed=3, **FOREST).predict(noise())
     np.testing.assert_allclose(ours["anomaly_score"], -forest.score_samples(X))
-    run, factor = foldwise.anomalies(planted(), **FACTOR), LocalOutlierFactor(novelty=True).fit(X)
+    run, factor = foldwise.anomalies(noise(), **FACTOR), LocalOutlierFactor(novelty=True).fit(X)
     fitted = -factor.negative_outlier_factor_
-    np.testing.assert_allclose(run.predict(planted())["anomaly_score"], fitted)
-    unseen = -factor.score_samples(StandardScaler().fit(planted()).transform(new))
+    np.testing.assert_allclose(run.predict(noise())["anomaly_score"], fitted)
+    unseen = -factor.score_samples(StandardScaler().fit(noise()).transform(new))
     np.testing.assert_allclose(run.predict(new)["anomaly_score"], unseen)
+
+
+def test_the_forest_ranks_a_far_value_that_few_trees_or_none_have_seen():
+    frame = pd.DataFrame(np.random.RandomState(0).randn(2000, 30)).add_prefix("x")
+    frame.loc[5, "x2"] = 40
+    run = foldwise.anomalies(frame, params={"n_estimators": 20, "max_samples": 64}, jobs=1)
+    first = run.to_dict()["top"][0]
+    assert (first["row"], first["reasons"]) == (6, ["x2"])
+    scores = run.predict(frame[:3].assign(x7=[0, 20, 2000]))["anomaly_score"]
+    assert scores[0] < 0.6 < scores[1] < scores[2] <= 1
 
 
 @BOTH

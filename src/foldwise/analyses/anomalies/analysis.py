@@ -81,7 +81,7 @@ class Anomalies(Analysis["AnomalyProblem", AnomaliesResult]):
         return fit(run.problem())
 
     def json_keys(self, run: StoredRun) -> dict[str, Any]:
-        keys = super().json_keys(run) | dict.fromkeys((*_OF_A_LABEL, "baseline"))
+        keys: dict[str, Any] = super().json_keys(run) | dict.fromkeys((*_OF_A_LABEL, "baseline"))
         for name in ("edges", "counts", "agreement", "limit"):
             del keys[name]
         if not run.has_result:

@@ -11,7 +11,7 @@ FOREST = Method(
     "Splits the rows at random. Odd rows end up alone after few splits.",
     (
         count("n_estimators", 200, "The number of trees."),
-        # With scikit-learn's 256, most trees never see a lone wrong value, and rank it too low.
+        # With scikit-learn's 256, most trees never see a lone odd row, and rank it too low.
         count("max_samples", 4096, "The most rows in each tree.", low=2),
     ),
 )

@@ -80,7 +80,9 @@ def model_call(problem: AnomalyProblem, rows: int) -> Call:
     """Return the model, to be fitted on so many rows."""
     params = _within(problem.params, rows)
     if problem.model == FOREST.name:
-        return call("sklearn.ensemble:IsolationForest", **params, random_state=problem.spec.seed)
+        forest = call("sklearn.ensemble:IsolationForest", **params, random_state=problem.spec.seed)
+        numbers = Branches(problem, SCALED_MATRIX, problem.spec.preparation).numbers
+        return call(f"{_OURS}:OutlierForest", forest, numbers=len(numbers))
     return call(f"{_OURS}:OutlierFactor", **params)
 
 
@@ -107,7 +109,7 @@ def _positive(base: UnsupervisedProblem) -> str | float | None:
         advice = "Choose a --label with a class that marks the known anomalies, or none."
         raise InputError(f'"{label}" has {has}. {advice}', "label")
     as_value = float if values.dtype.kind in "fiu" else str
-    sizes: dict[Any, int] = {as_value(level): size for level, size in counts.items()}  # type: ignore[arg-type]
+    sizes: dict[Any, int] = {as_value(level): size for level, size in counts.items()}
     classes: dict[str, str | float] = {spell_class(level): level for level in sizes}
     if given is None:  # of two that are equally rare, 1 rather than 0 and yes rather than no
         return min(sorted(classes.values(), reverse=True), key=sizes.__getitem__)

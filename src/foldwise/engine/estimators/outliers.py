@@ -4,7 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import LocalOutlierFactor
 
 from foldwise.engine.predictions import Array
@@ -25,10 +26,36 @@ class LevelShares(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             levels.map(counts).fillna(0.5).to_numpy(dtype=float) / counts.sum()
             for levels, counts in zip(self._levels(X), self.counts_, strict=True)
         ]
-        return np.log(np.column_stack(shares))
+        return np.asarray(np.log(np.column_stack(shares)))
 
     def _levels(self, X: Any) -> list[Any]:
         return [column.astype("str").fillna("") for _, column in pd.DataFrame(X).items()]
+
+
+class OutlierForest(BaseEstimator):  # type: ignore[misc]
+    """An isolation forest that also notices one far-out value in its first `numbers` columns.
+
+    A tree cannot tell how far a value lies beyond the rows that it saw. So a row's score is at
+    least the chance that one random split parts a value from the middle 98% of its column.
+    """
+
+    def __init__(self, forest: IsolationForest, numbers: int) -> None:
+        self.forest = forest
+        self.numbers = numbers
+
+    def fit(self, X: Array, y: Any = None) -> Self:
+        self.forest_ = clone(self.forest).fit(X)
+        self.low_, self.high_ = np.quantile(X[:, : self.numbers], [0.01, 0.99], axis=0)
+        return self
+
+    def score_samples(self, X: Array) -> Array:
+        """Return minus each row's score."""
+        varied = np.flatnonzero(self.high_ > self.low_)
+        values, low, high = X[:, varied], self.low_[varied], self.high_[varied]
+        inside = (high - low) / (np.maximum(values, high) - np.minimum(values, low))
+        floor = 1 - inside.min(axis=1, initial=1)
+        scores: Array = np.minimum(self.forest_.score_samples(X), -floor)
+        return scores
 
 
 class OutlierFactor(BaseEstimator):  # type: ignore[misc]

@@ -16,7 +16,7 @@ def record(run: Run, odd: OddRow) -> Rows:
     def find() -> RowSet:
         import numpy as np
 
-        leading = {"score": [round(odd.score, 3)], "why": [why(odd)]}
+        leading = {"score": np.round([odd.score], 3), "why": np.array([why(odd)])}
         first = tuple(reason.column for reason in odd.reasons)
         return RowSet(run.stored.problem().table, np.array([odd.row]), leading, first)
 
