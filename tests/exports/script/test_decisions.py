@@ -35,6 +35,7 @@ def test_calibration_is_scikit_learns_inside_each_fold():
     scores = cross_val_score(model, train[["x"]], train.y, cv=folds, scoring="neg_brier_score")
     assert run.to_dict()["cv"]["metrics"]["brier"] == pytest.approx(-scores.mean(), rel=1e-3)
     assert run.to_dict()["coefficients"][0]["value"] > 0
+    assert "before calibration" in run.view("equation")
     assert b"foldwise" not in pickle.dumps(run.pipeline)
 
 

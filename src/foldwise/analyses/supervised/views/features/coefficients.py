@@ -152,7 +152,7 @@ def coefficients_view(run: RunContext[Result], label: str) -> View:
         )
     if len(terms) > MOST_TERMS:
         notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
-    return View("Coefficients", (grid, *notes))
+    return View("Coefficients", (grid, *notes, *_calibration_note(run)))
 
 
 @result_view(
@@ -179,7 +179,15 @@ def equation_view(run: RunContext[Result], label: str) -> View:
     left = "score" if found.cuts else response(run, label)
     lines = [f"{left} = {(parts or ['0'])[0].removeprefix('+ ')}", *parts[1:]]
     written = [Line(whole)] if len(whole := " ".join(lines)) <= ONE_LINE else map(Line, lines)
-    return View("Equation", (*written, *_to_probability(found, label), *reading_notes(found)))
+    notes = (*_to_probability(found, label), *_calibration_note(run), *reading_notes(found))
+    return View("Equation", (*written, *notes))
+
+
+def _calibration_note(run: RunContext[Result]) -> list[Line]:
+    note = Line(
+        "This is the model before calibration, which then adjusts its probabilities.", "info"
+    )
+    return [note] if run.spec.calibrate else []
 
 
 def _to_probability(found: Coefficients, label: str) -> Iterator[Line | Grid]:

@@ -30,6 +30,8 @@ def tree_view(run: RunContext[Result], label: str) -> View:
         notes.append("only the top of the tree is shown")
     if run.spec.weight or is_balanced(run):
         notes.append("rows are counted as weighted or resampled")
+    if run.spec.calibrate:
+        notes.append("classes and shares are before calibration")
     if target_transform(run):
         notes.append(f"{impurity} is of the transformed target")
     return View("Tree", (Line(f"{'; '.join(notes)}.", "muted"), _branch(found.root, impurity)))
