@@ -13,7 +13,8 @@ from pathlib import Path
 
 NAMES = (
     *("search", "comparing", "automl", "scale", "reading", "profiling", "shaping"),
-    *("explaining", "clusters", "forecasting", "jobs", "startup", "keys", "results", "link"),
+    *("explaining", "clusters", "forecasting", "rules"),
+    *("jobs", "startup", "keys", "results", "link"),
 )
 
 

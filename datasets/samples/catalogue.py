@@ -33,5 +33,7 @@ _ENTRIES = (
     ("shoppers", "", "clusters", 600, 6, "Synthetic: four kinds of shopper, and no target"),
     ("payments", "fraud", "anomalies", 2000, 7, "Synthetic: card payments, of which 20 are fraud"),
     ("demand", "cups", "forecast", 724, 2, "Synthetic: a café's daily sales, six days missing"),
+    ("baskets", "", "rules", 9969, 2, "Synthetic: grocery orders, with a row for each item"),
+    ("ratings", "", "recommend", 8848, 4, "Synthetic: 600 viewers rate 180 films"),
 )  # fmt: skip
 SAMPLES = {entry[0]: Sample(*entry) for entry in _ENTRIES}

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from foldwise.datasets.samples.items import baskets, ratings
+
 _IRIS = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
 _WINE = [
     "alcohol", "malic_acid", "ash", "alcalinity_of_ash", "magnesium", "total_phenols",
@@ -193,6 +195,8 @@ def _payments(rows: int = 2000, frauds: int = 20) -> pd.DataFrame:
 
 
 _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
+    "baskets": baskets,
+    "ratings": ratings,
     "iris": _iris,
     "wine": _wine,
     "breast-cancer": _breast_cancer,

@@ -26,6 +26,8 @@ BUILT_IN = {
     "clusters": "foldwise.analyses.clusters.analysis:Clusters",
     "components": "foldwise.analyses.components.analysis:Components",
     "anomalies": "foldwise.analyses.anomalies.analysis:Anomalies",
+    "rules": "foldwise.analyses.rules.analysis:Rules",
+    "recommend": "foldwise.analyses.recommend.analysis:Recommend",
 }
 
 

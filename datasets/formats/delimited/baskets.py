@@ -49,15 +49,18 @@ def basket_cells(lines: Iterable[str], sep: str, quote: str) -> Iterator[str]:
             )
 
 
-def have_shared_items(rows: Rows, share: float = 0.4) -> bool:
-    """Return whether values move between positions and seldom repeat in a row, as items do."""
-    positions = defaultdict(set)
+def have_shared_items(rows: Rows, share: float = 0.13) -> bool:
+    """Return whether values move between positions and seldom repeat in a row, as items do.
+
+    `share` of the cells must be away from their value's commonest position.
+    """
+    positions: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for row in rows:
         for position, cell in enumerate(row):
-            positions[cell].add(position)
-    moved = sum(len(positions[cell]) > 1 for row in rows for cell in row)
-    repeats = sum(len(row) - len(set(row)) for row in rows)
+            positions[cell][position] += 1
     cells = sum(map(len, rows))
+    moved = cells - sum(max(counts.values()) for counts in positions.values())
+    repeats = sum(len(row) - len(set(row)) for row in rows)
     return moved >= share * cells > 0 and repeats <= 0.15 * sum(len(row) - 1 for row in rows if row)
 
 
@@ -123,7 +126,7 @@ def _are_baskets(head: Rows) -> bool:
         padded = len({len(row) for row in head if row}) == 1
         if padded or not (very_ragged and distinct and all(map(str.isdecimal, later))):
             return False
-    return many <= 0.85 * lengths.total() and have_shared_items(rows, 0.25 if very_ragged else 0.4)
+    return many <= 0.85 * lengths.total() and have_shared_items(rows, 0.08 if very_ragged else 0.13)
 
 
 def read_baskets(request: ReadRequest, layout: Layout, first_line: str) -> RawTable:

@@ -168,6 +168,10 @@ class BatchPrediction:
         """Return the notes on how the rows differ from those that the model was fitted to."""
         return self._novelty.notes()
 
+    def _columns(self) -> tuple[str, ...]:
+        """Return the columns that new rows must have."""
+        return tuple(self._run.problem().features)
+
     def _inputs(self) -> dict[str, Input]:
         problem = self._run.problem()
         return {name: input_of(problem.table, name, problem.train) for name in problem.features}
@@ -179,7 +183,7 @@ class BatchPrediction:
         from foldwise.recipe.replay import Replay
 
         problem = self._run.problem()
-        replay = Replay(problem.table, problem.features)
+        replay = Replay(problem.table, self._columns())
         for chunk in replay.read(self._source, self._reading, problem.spec.target):
             self._rows += len(chunk.frame)
             self._novelty.add(chunk.frame)

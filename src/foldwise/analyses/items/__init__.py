@@ -1,0 +1,1 @@
+"""What association rules and recommendations share: both work on tables of items."""

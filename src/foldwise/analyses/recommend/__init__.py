@@ -1,0 +1,1 @@
+"""Recommendations: the items that each user is likeliest to want next."""

@@ -1,0 +1,241 @@
+"""The views of association rules."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+from foldwise.analyses.rules.listing import arranged, baskets_with, rules_table
+from foldwise.analyses.rules.result import Rule, RulesResult
+from foldwise.charts.chart import Axis, Bars, Plot, Series
+from foldwise.text.numbers import count, fixed, percent
+from foldwise.views.blocks import Block, Branch, Grid, Line, View
+from foldwise.views.links import Link, Rows
+from foldwise.views.result_view import Choice, RunContext, Tile, result_view
+
+Run = RunContext[RulesResult]
+
+_MOST_LISTED = 500
+_MOST_WRAPPED = 60
+_MOST_POINTS = 2000
+_ON_OVERVIEW = {"small": 10, "usual": 15, "large": 25}
+_SORTS = {
+    "lift": "lift",
+    "confidence": "confidence",
+    "held out": "held_out",
+    "support": "support",
+    "antecedent": "antecedent",
+    "consequent": "consequent",
+}
+_LAYOUTS = {
+    "pairs": "The rows with the same {0} are a basket, and {1} names the item.",
+    "lists": "Each row is a basket, with a list of its items.",
+    "slots": "Each row is a basket, with an item in each cell.",
+    "ticks": "Each row is a basket, and each ticked column is an item.",
+    "categories": "Each row is a basket, and each column's value is an item.",
+}
+_MEASURES = (
+    "Support is the share of baskets that hold the whole rule. Confidence is the share of those "
+    "with the antecedent that also hold the consequent, and lift is that over the consequent's "
+    "share of all baskets. Held out is the confidence in the half of the baskets that did not "
+    "yield the rule. Large baskets hold more of everything, so a rule that holds is marked "
+    '"size?" unless it also holds against baskets of the same sizes. Enter shows its baskets.'
+)
+
+SORT = Choice("sort", lambda run: tuple(_SORTS), shared=True)
+FILTER = Choice(
+    "filter",
+    lambda run: ("", "lift>2"),
+    free=True,
+    help="Part of an item's name, or such as consequent=milk and lift>2 and support>0.01.",
+    check=lambda text: arranged(rules_table(()), text, "lift"),
+    shared=True,
+)
+
+
+def _has_rules(result: RulesResult) -> bool:
+    return bool(result.rules)
+
+
+def _main(result: RulesResult) -> list[int]:
+    """Return the positions of the unfolded rules: those that hold, if any do."""
+    wanted = result.holding > 0
+    rules = enumerate(result.rules)
+    return [at for at, rule in rules if rule.folded_under is None and rule.holds == wanted]
+
+
+def _words(rule: Rule) -> str:
+    return f"{rule.condition} → {rule.consequent}"
+
+
+def _holds(rule: Rule) -> str:
+    return "yes" if rule.beyond_size else "size?" if rule.holds else "no"
+
+
+def _grid(run: Run, positions: Sequence[int]) -> tuple[Grid, Link]:
+    rules = [run.result.rules[at] for at in positions]
+    marks = len(set(map(_holds, rules))) > 1 or any(_holds(rule) == "size?" for rule in rules)
+    decimals = 1 if run.result.min_support >= 0.001 else 2
+    rows = [
+        (
+            *(rule.condition, rule.consequent, percent(rule.support, decimals)),
+            *(percent(rule.confidence), percent(rule.held_out_confidence), fixed(rule.lift, 2)),
+            *([_holds(rule)] * marks),
+        )
+        for rule in rules
+    ]
+    header = ("antecedent", "consequent", "support", "conf.", "held out", "lift", "holds")
+    grid = Grid(header[: 6 + marks], rows, text_columns=(0, 1, 6), wrap=len(rows) <= _MOST_WRAPPED)
+
+    def opens(row: int) -> Rows:
+        rule = rules[row]
+        find = partial(baskets_with, run.stored, rule.antecedent, rule.consequent)
+        return Rows(f"{_words(rule)}: {rule.count:,} of these baskets", find)
+
+    return grid, Link(grid, opens)
+
+
+def _listed(run: Run, title: str, among: Sequence[int], filter: str, sort: str) -> View:
+    result, cache, wanted = run.result, run.stored.cache, set(among)
+    if "rules" not in cache:
+        cache["rules"] = rules_table(result.rules)
+    found = [at for at in arranged(cache["rules"], filter, _SORTS[sort]) if at in wanted]
+    parts = [f"{title}: {len(among):,}", *([f"{len(found):,} with {filter}"] * bool(filter))]
+    parts.append(f"by {sort}")
+    if len(found) > _MOST_LISTED:
+        parts.append(f"the first {_MOST_LISTED} (export has all)")
+    grid, link = _grid(run, found[:_MOST_LISTED])
+    blocks: list[Block] = [Line(" · ".join(parts), "muted"), *([grid] if found else [])]
+    doubt = [] if result.holding else [Line(result.verdict, "warning")]
+    return View(title, (*doubt, *blocks), (link,) if found else ())
+
+
+def _summary(run: Run) -> tuple[Line, ...]:
+    result = run.result
+    limits = f"Support from {result.min_support:g}, confidence from {result.min_confidence:g}"
+    limits += f", at most {result.max_items} items" if result.max_items else ""
+    folded = sum(rule.folded_under is not None for rule in result.rules)
+    folds = f" {count(folded, 'rule')} folded under simpler ones." if folded else ""
+    unsure = sum(_holds(rule) == "size?" for rule in result.rules)
+    size = f' Basket size alone may explain the {unsure:,} marked "size?".' if unsure else ""
+    return (
+        Line(result.verdict + size, "good" if result.holding else "warning"),
+        Line(f"{_LAYOUTS[result.layout].format(*result.features)} {limits}.{folds}", "muted"),
+    )
+
+
+def _panes(run: Run) -> list[list[Tile]]:
+    verdict = [Tile("Verdict", "alerts", partial(_summary, run))]
+    commonest = Tile("Commonest items", "items")
+    if not run.result.rules:
+        return [verdict, [commonest]]
+    best = Tile("By lift", "rules", lambda: _grid(run, _main(run.result)[:10])[:1])
+    return [verdict, [best], [Tile("Support and confidence", "map"), commonest]]
+
+
+@result_view(
+    "overview",
+    "Overview",
+    "Overview",
+    help="Whether any rule is more than chance, and the strongest ones. A rule holds if half of "
+    "the baskets yield it and the other half confirm a lift above 1, "
+    f"allowing for all the rules that were tried. {_MEASURES}",
+    panes=_panes,
+)
+def overview(run: Run) -> View:
+    title = run.stored.analysis.headline(run.result)
+    grid, link = _grid(run, _main(run.result)[: _ON_OVERVIEW[run.room]])
+    return View(title, (*_summary(run), grid), (link,)) if grid.rows else View(title, _summary(run))
+
+
+@result_view(
+    "rules",
+    "Main rules",
+    "Rules",
+    help=f"The rules that hold, without those that a simpler rule accounts for. {_MEASURES}",
+    applies=_has_rules,
+    choices=(FILTER, SORT),
+)
+def main_rules(run: Run, filter: str, sort: str) -> View:
+    title = "Unfolded rules that hold" if run.result.holding else "Unfolded rules"
+    return _listed(run, title, _main(run.result), filter, sort)
+
+
+@result_view(
+    "all-rules",
+    "All rules",
+    "Rules",
+    order=1,
+    help="Every rule that reaches the support and confidence, as Apriori lists them. One that "
+    "does not hold may be chance, or have too few baskets to tell.",
+    applies=_has_rules,
+    choices=(FILTER, SORT),
+)
+def all_rules(run: Run, filter: str, sort: str) -> View:
+    return _listed(run, "All rules", range(len(run.result.rules)), filter, sort)
+
+
+@result_view(
+    "folded",
+    "Folded",
+    "Rules",
+    order=2,
+    help="Under each rule, the longer ones that add items to its antecedent without clearly "
+    "raising its confidence.",
+    applies=lambda result: any(rule.folded_under is not None for rule in result.rules),
+)
+def folded(run: Run) -> View:
+    rules, under = run.result.rules, defaultdict(list)
+    for rule in rules:
+        if rule.folded_under is not None:
+            under[rule.folded_under].append(rule)
+
+    def branch(simpler: Rule, longer: Sequence[Rule]) -> Branch:
+        extras = (" + ".join(sorted({*own.antecedent} - {*simpler.antecedent})) for own in longer)
+        leaves = [
+            Branch(f"+ {extra}: {percent(rule.confidence)}")
+            for extra, rule in zip(extras, longer[:10], strict=False)
+        ]
+        leaves += [Branch(f"and {len(longer) - 10:,} more")] * (len(longer) > 10)
+        return Branch(f"{_words(simpler)}: {percent(simpler.confidence)}", tuple(leaves))
+
+    first = sorted(under, key=lambda at: (not rules[at].holds, at))[:100]
+    some = f"The first {len(first)} of " if len(first) < len(under) else ""
+    title = f"{some}{count(len(under), 'rule')} with others folded in, and their confidence"
+    return View("Folded", (Branch(title, tuple(branch(rules[at], under[at]) for at in first)),))
+
+
+@result_view(
+    "map",
+    "Map",
+    "Rules",
+    order=3,
+    help="Each rule's support and confidence. The rules that do not hold are usually those of low "
+    "support, where a high confidence comes easily by chance.",
+    applies=_has_rules,
+)
+def rule_map(run: Run) -> View:
+    series = []
+    for holds, label in ((False, "not confirmed"), (True, "holds")):
+        rules = [rule for rule in run.result.rules if rule.holds == holds]
+        if rules := rules[:: 1 + len(rules) // _MOST_POINTS]:
+            points = [rule.support for rule in rules], [rule.confidence for rule in rules]
+            series.append(Series(*points, label, "points", colour=int(not holds)))
+    axes = Axis("support", log=True), Axis("confidence")
+    return View("Map", (Plot("Support and confidence", tuple(series), *axes),))
+
+
+@result_view(
+    "items",
+    "Items",
+    "Items",
+    help="The share of baskets that hold each of the commonest items. Enter shows those baskets.",
+)
+def items(run: Run) -> View:
+    counts = run.result.commonest_items
+    names, shares = list(counts), [many / run.result.baskets for many in counts.values()]
+    bars = Bars("Commonest items", names, shares, [percent(share, 1) for share in shares])
+
+    def opens(row: int) -> Rows:
+        return Rows(f"Baskets with {names[row]}", partial(baskets_with, run.stored, [names[row]]))
+
+    return View("Items", (bars,), (Link(bars, opens),))
