@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -17,6 +19,8 @@ _MOST = 3
 """Across, and down."""
 _LEAST_PANE = Size(50, 18)
 _CHART_LINES = 13
+_TALLEST = 24
+_LAYOUT_SECONDS = 0.5
 
 
 def gallery_shape(room: Size) -> tuple[int, int]:
@@ -39,6 +43,10 @@ class Gallery(Horizontal):
         self._panes = {panel: Pane(panel) for column in self._panels for panel in column}
         self._columns = [Vertical(*map(self._panes.__getitem__, own)) for own in self._panels]
         self._shown: list[ViewPanel] = []
+        self._views: Sequence[View] = ()
+        self._layout: object = None
+        self.filling = False
+        """Whether the views are waiting for their panes to be laid out."""
         self.current = self._panels[0][0]
         for column in self._columns[1:]:
             column.display = False
@@ -58,8 +66,34 @@ class Gallery(Horizontal):
             column.display = bool(count)
         for panel, pane in self._panes.items():
             pane.display = panel in self._shown
-        for panel, view in zip(self._shown, views, strict=True):
-            self._panes[panel].styles.height = f"{min(sum(map(_lines, view.blocks)) + 2, 24)}fr"
+        heights = [min(sum(map(_lines, view.blocks)) + 2, _TALLEST) for view in views]
+        for panel, height in zip(self._shown, heights, strict=True):
+            self._panes[panel].styles.height = f"{height}fr"
+        self._views, layout = views, (counts, heights if max(counts) > 1 else [])
+        if layout == self._layout and not self.filling:
+            self._fill()
+        else:
+            self.clear()
+            self._layout, self.filling = layout, True
+            self.run_worker(self._fill_when_laid_out, exclusive=True)  # type: ignore[arg-type]
+
+    def clear(self) -> None:
+        """Empty the panes before their sizes change, so that no chart is drawn twice."""
+        self._layout = None
+        for panel in self._panes:
+            if panel.view:
+                panel.show(None)
+
+    async def _fill_when_laid_out(self) -> None:
+        laid_out = asyncio.Event()
+        self.call_after_refresh(laid_out.set)
+        with suppress(TimeoutError):  # A hidden screen is not refreshed.
+            await asyncio.wait_for(laid_out.wait(), _LAYOUT_SECONDS)
+        self._fill()
+
+    def _fill(self) -> None:
+        self.filling = False
+        for panel, view in zip(self._shown, self._views, strict=True):
             panel.show(view)
 
     def mark(self, current: int) -> None:
@@ -67,7 +101,7 @@ class Gallery(Horizontal):
         had_focus = self.current.has_focus
         for at, panel in enumerate(self._shown):
             marked = at == current and len(self._shown) > 1
-            self._panes[panel].set_title("▸ " * marked + (panel.view.title if panel.view else ""))
+            self._panes[panel].set_title("▸ " * marked + self._views[at].title)
             panel.can_focus = at == current
             self.current = panel if at == current else self.current
         if had_focus:

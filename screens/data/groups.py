@@ -26,6 +26,7 @@ from foldwise.views.explore.groups import group_title, groups_grid, mean_heading
 from foldwise.widgets import keys
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.frame.bars import LabelledKeys
+from foldwise.widgets.pane import is_roomy
 from foldwise.widgets.pick_list import PickList
 
 _USUAL_MEANS = 4
@@ -103,15 +104,21 @@ class GroupsDialog(Dialog[Subset]):
         self._about.show("Copied to your clipboard.", "good")
 
     def _count(self) -> None:
-        work(self, partial(self._group, self._exact, self._averaged), self._show, group="groups")
+        usual = _USUAL_MEANS if is_roomy(self.app.size) else 1
+        work(
+            self,
+            partial(self._group, self._exact, self._averaged, usual),
+            self._show,
+            group="groups",
+        )
 
-    def _group(self, exact: bool, averaged: list[str] | None) -> _Counted:
+    def _group(self, exact: bool, averaged: list[str] | None, usual: int) -> _Counted:
         table, targets = self._table, Targets.of(self._problem)
         grouping = group_rows(table, self._column, self._rows, exact=exact)
         rows, sealed = (targets.rows, targets.names) if targets else (self._rows, [])
         if averaged is None:
             dull = {self._column, key_column(table), *sealed}
-            averaged = [name for name in self._numeric if name not in dull][:_USUAL_MEANS]
+            averaged = [name for name in self._numeric if name not in dull][:usual]
         others = [
             GroupMeans(name, None, grouping.means(rows, as_floats(table.frame[name], rows)))
             for name in averaged

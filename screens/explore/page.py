@@ -41,10 +41,15 @@ class PageView(Container):
         self.list, self.heatmap, self.gallery = PickList(), Heatmap(), Gallery()
         self._pane = Pane(self.list, self.heatmap)
         self.page: Page | None = None
-        self.drawing = False
-        """Whether the views of the cursor's entry have yet to be shown."""
+        self._computing = False
         self._across, self._count, self._brief = 1, 1, False
         self._drawn: object = None
+        self._taken = Size(0, 0)
+
+    @property
+    def drawing(self) -> bool:
+        """Whether the views of the cursor's entry have yet to be shown."""
+        return self._computing or self.gallery.filling
 
     @property
     def entry(self) -> Entry | None:
@@ -67,7 +72,7 @@ class PageView(Container):
     def show(self, page: Page, row: int | None = None) -> None:
         """Show a page, with a list's cursor on `row` or else on the first entry worth a look."""
         self.app.workers.cancel_node(self)
-        before, self.page, self._drawn, self.drawing = self.page, page, None, False
+        before, self.page, self._drawn, self._computing = self.page, page, None, False
         self._pane.display = not isinstance(page, View)
         self.list.display = isinstance(page, Listing)
         self.heatmap.display = isinstance(page, PairGrid)
@@ -95,6 +100,10 @@ class PageView(Container):
             taken = _heatmap_size(page, room)
         stacked = taken.width == room.width
         left = room - ((0, taken.height) if stacked else (taken.width, 0))
+        if taken != self._taken and not isinstance(page, View):
+            self.gallery.clear()
+            self._drawn = None
+        self._taken = taken
         self.set_class(stacked, "stacked")
         self._pane.styles.width, self._pane.styles.height = taken
         self.gallery.display = bool(left.area)
@@ -104,6 +113,8 @@ class PageView(Container):
         self._brief = left.height < (_LOWEST_EVIDENCE if is_alerts else _LEAST_CHART.height)
         if isinstance(page, Listing) and not page.wide:
             self._fit_bars(page.grid, taken.width)
+        elif isinstance(page, Listing) and page.enter == "column":
+            self._fit_values(page.grid, taken.width)
         self._draw_entries()
 
     def on_pick_list_highlighted(self) -> None:
@@ -117,6 +128,13 @@ class PageView(Container):
         fits = _text_width(grid) + _LEAST_BAR + _FRAME.width + 1 <= width
         if fits != bool(self.list.grid.charts):
             self.list.show(grid if fits else replace(grid, charts=()))
+
+    def _fit_values(self, grid: Grid, width: int) -> None:
+        """Leave the last column out of the overview where it would cut the names."""
+        short = replace(grid, header=grid.header[:-1], rows=[row[:-1] for row in grid.rows])
+        fits = _text_width(short) + _LEAST_BAR + _BAR + _FRAME.width + 2 <= width
+        if fits != (self.list.grid.header == grid.header):
+            self.list.show(grid if fits else short)
 
     def _draw_entries(self) -> None:
         """Show the page of views that holds the cursor's. A move within it redraws only titles."""
@@ -133,7 +151,7 @@ class PageView(Container):
         if (wanted := (row, places, self._across, self._brief)) == self._drawn:
             self.app.workers.cancel_node(self)
             self.gallery.mark(at - first)
-            self.drawing = False
+            self._computing = False
             return
         entries = [
             page.entries[n] if isinstance(page, Listing) else page.entry(row, n) for n in places
@@ -145,15 +163,15 @@ class PageView(Container):
         def drawn(views: list[View]) -> None:
             self.gallery.show(views, self._across)
             self.gallery.mark(at - first)
-            self._drawn, self.drawing = wanted, False
+            self._drawn, self._computing = wanted, False
 
-        self.drawing = True
+        self._computing = True
         work(
             self, lambda: [draw() for draw in drawers], drawn, group="entries", failed=self._failed
         )
 
     def _failed(self, error: Exception) -> None:
-        self.drawing = False
+        self._computing = False
         self.notify(str(error), severity="error")
 
 
