@@ -113,7 +113,7 @@ def test_models_and_samples_are_listed(shell):
         (("describe", "absent.csv"), "absent.csv"),
         (("describe", "empty.csv"), "empty"),
         (("describe", "picture.png"), "picture.png"),
-        (("describe", "."), "folder"),
+        (("describe", "."), "empty.csv is empty"),
         (("describe",), "Name a FILE"),
         (("train", "iris"), "--target"),
         (("train", "iris", "--target", "specis"), 'Did you mean "species"?'),

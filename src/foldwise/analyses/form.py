@@ -84,6 +84,8 @@ class SpecForm:
         "Running": "Running",
     }
     """The heading of each shared group of options. Any other group is headed by its own name."""
+    usual_values: ClassVar[dict[str, str]] = {}
+    """What to show for an option that is not set, where its default does not say."""
 
     @property
     def analysis(self) -> Analysis:
@@ -146,7 +148,8 @@ class SpecForm:
             return self.column_choices(name, tuple(Kind))
         if name in _EXAMPLES:
             return {"example": _EXAMPLES[name]}
-        return {"usual": "all"} if name == "jobs" else {}
+        usual = {"jobs": "all", **self.usual_values}
+        return {"usual": usual[name]} if name in usual else {}
 
     def column_choices(self, name: str, kinds: Collection[Kind]) -> dict[str, Any]:
         """Return the refinements of an option that names one column of these kinds."""

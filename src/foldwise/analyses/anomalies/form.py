@@ -1,17 +1,14 @@
 """The Model form for anomalies, which shows the defaults."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar
 
 from foldwise.analyses.form import SpecForm
-
-_USUAL = {"positive": "the rarest", "scale": "standard", "impute": "median"}
 
 
 @dataclass(frozen=True)
 class AnomaliesForm(SpecForm):
+    usual_values: ClassVar = {"positive": "the rarest", "scale": "standard", "impute": "median"}
+
     def common_options(self) -> tuple[str, ...]:
         return ("features", "label", "positive", "model", "params")
-
-    def refinements(self, name: str) -> dict[str, Any]:
-        return super().refinements(name) | ({"usual": _USUAL[name]} if name in _USUAL else {})

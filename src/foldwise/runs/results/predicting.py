@@ -1,6 +1,6 @@
 """Predicting a whole source with a stored run, a chunk at a time.
 
-The app imports this module for its values, so what is heavy is imported where it is used.
+The app imports this module's dataclasses, so slow imports are inside the functions.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ MOST_LISTED_CELLS = 20_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class PredictionSummary:
-    """What became of a source's rows. The counts are of cells, by feature."""
+    """Counts and notes from predicting a source. The dicts count cells, by feature."""
 
     rows: int
     written: int
@@ -40,7 +40,7 @@ class PredictionSummary:
     sealed: int = 0
     """Rows that the model was fitted to, and rows of the run's test set."""
     far_predictions: int = 0
-    """Rows whose predicted amount is far outside the target's range in training."""
+    """Rows whose predicted value is far outside the target's range in training."""
     alerts: tuple[Alert, ...] = ()
     """The drift alert, if there is one. Its message is among the notes too."""
     notes: tuple[str, ...]
@@ -74,7 +74,7 @@ class BatchPrediction:
         self._reading = reading
         self._novelty = Novelty(self._inputs())
         self.added = 0
-        """How many columns are ours, once some rows have been yielded."""
+        """How many columns were added, once some rows have been yielded."""
         self._rows = self._written = self._unpredicted = 0
         self._notes = dict.fromkeys(filter(None, [run.analysis.refit_reason(run)]))
 
@@ -124,7 +124,7 @@ class BatchPrediction:
                 raise InputError(f"--{flag} needs a supervised run, and this is {kind}.", flag)
 
     def _priority(self, found: pd.DataFrame, label: str | None) -> Array:
-        """Return the numbers by which the top rows are the highest."""
+        """Return the scores that --top ranks by."""
         if (scores := found.select_dtypes("float")).empty:
             raise InputError("These predictions have no score to rank by. Leave out --top.", "top")
         self._note(f"The top rows are those highest in {scores.columns[0]}.")
@@ -139,8 +139,8 @@ class BatchPrediction:
         self._note(FORMULA_NOTE)
 
     def summary(self) -> PredictionSummary:
-        """Return the account of the rows that have been yielded."""
-        unpredicted = "Some rows have no prediction: the model's answer for them is not finite."
+        """Return the counts and notes for the rows that have been yielded."""
+        unpredicted = "Some rows have no prediction: the model's output for them is not finite."
         alerts = self._drift()
         warnings = (
             *([unpredicted] if self._unpredicted else []),

@@ -1,4 +1,4 @@
-"""The clusters at a glance, with the verdict, and the alerts for the k that is shown."""
+"""The overview of a clustering, with its verdict, and the alerts for the k that is shown."""
 
 from dataclasses import replace
 

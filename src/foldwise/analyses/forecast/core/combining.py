@@ -73,8 +73,8 @@ def plausible(forecasts: Array, history: History) -> Array:
     """Return NaN for a series whose forecast has run far outside all of its history."""
     low, high = np.fmin.reduce(history.values, axis=1), np.fmax.reduce(history.values, axis=1)
     reach = 10 * (high - low) * (1 + history.horizon / history.lengths.clip(1)) + 1e-9 * abs(high)
-    wild = (np.abs(forecasts - history.values[:, -1:]) > reach[:, None]).any(axis=1)
-    return np.where(wild[:, None], np.nan, forecasts)
+    extreme = (np.abs(forecasts - history.values[:, -1:]) > reach[:, None]).any(axis=1)
+    return np.where(extreme[:, None], np.nan, forecasts)
 
 
 def weigh(losses: Array, prior: Array, evidence: float, usable: Array) -> Array:

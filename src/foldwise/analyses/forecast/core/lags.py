@@ -39,7 +39,7 @@ def on_lags(history: History, regressor: Any, most_rows: int, seed: int) -> Arra
         model = make_pipeline(StandardScaler(), clone(regressor)).fit(X, y)
         series, ahead = np.repeat(np.arange(count), len(steps)), np.tile(steps, count)
         latest, level = table.features(series, np.full(len(series), length - 1), ahead)
-        # A linear model runs wild on features beyond those that it learned from.
+        # A linear model extrapolates badly outside the range of its training features.
         changes = model.predict(latest.clip(X.min(axis=0), X.max(axis=0)))
         forecasts[:, steps - 1] = (changes + level).reshape(count, -1)
     forecasts = np.where(table.varies, forecasts * table.units, history.steadied[:, -1:])

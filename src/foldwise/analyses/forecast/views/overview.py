@@ -1,4 +1,4 @@
-"""A forecast at a glance: the curve, its scores beside the baseline's, and the verdict."""
+"""A forecast's overview: the curve, its scores beside the baseline's, and the verdict."""
 
 from collections.abc import Sequence
 from dataclasses import replace
