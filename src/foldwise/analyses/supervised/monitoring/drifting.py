@@ -107,7 +107,7 @@ def drift_between(before: Source, after: Source, spec: Spec) -> Drift:
     sample = RowSample()
     sample.add(new.frame[[name for name in names if name not in left_out]])
     found = _compare(old, rows, sample, (old.name, new.name), None)
-    notes = (note for table in (old, new) for note in notes_on(table, list(sample.frame)))
+    notes = (note for table in (old, new) for note in notes_on(table, list(sample.frame.columns)))
     return replace(found, left_out=left_out | found.left_out, notes=tuple(dict.fromkeys(notes)))
 
 
