@@ -129,6 +129,14 @@ def test_random_labels_do_not_beat_the_baseline_though_their_f1_is_higher(shell)
     assert codes(found) == ["no-better-than-baseline"]
 
 
+def test_a_few_equal_rows_among_very_many_are_no_look(shell, run):
+    later = month(5, 30_000)
+    assert later.merge(month(0), on=["x", "colour"]).size
+    assert codes(foldwise.load(run).score(later, metric="accuracy").to_dict()) == []
+    with_old = pd.concat([later, month(0)[:100]])
+    assert "sealed-rows" in codes(foldwise.load(run).score(with_old, metric="accuracy").to_dict())
+
+
 def test_a_class_that_the_model_never_saw_is_a_mistake():
     run = foldwise.train("iris", target="species", folds=2, jobs=1)
     new = pd.DataFrame({"sepal_length": [5.01, 5.02], "sepal_width": 3.4, "petal_length": 1.5})

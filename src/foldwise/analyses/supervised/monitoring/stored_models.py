@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from foldwise.analyses.looks import record_look
 from foldwise.analyses.supervised.monitoring.new_rows import notes_on, with_new_rows
@@ -34,6 +36,7 @@ from foldwise.runs.store.run import StoredRun
 from foldwise.text.numbers import count
 
 _CHUNK_CELLS = 1_000_000
+_COINCIDENT_SHARE = 0.01
 
 
 class SealedRowsError(InputError):
@@ -139,8 +142,8 @@ class _RunOnNewRows:
         """How many of the rows were fitted, and how many are sealed."""
         own: Problem = self.run.problem()
         seen = SeenRows(own, own.to_fit(self.known), np.setdiff1d(own.test, self.known))
-        seen.add(self.problem.X.iloc[self.problem.test])
-        return seen.counts()
+        seen.add(new := self.problem.X.iloc[self.problem.test])
+        return (0, 0) if _is_coincidence(sum(seen.counts()), new, len(own.y)) else seen.counts()
 
     def scored(self, positive: str | None) -> ScoredModel:
         """Predict the rows. Every run is scored for the same `positive` class."""
@@ -181,6 +184,15 @@ class _RunOnNewRows:
                 f"The run sealed {sealed:,} {rows} as its test set, so this is a look at it: "
                 f"{looks:,} so far."
             )
+
+
+def _is_coincidence(matches: int, new: pd.DataFrame, earlier_rows: int) -> bool:
+    """Return whether a few of very many rows equal earlier ones only as often as each other."""
+    if not 0 < matches < _COINCIDENT_SHARE * len(new):
+        return False
+    copies = np.unique_counts(row_hashes(new)).counts
+    expected = float(copies @ (copies - 1)) / (len(new) - 1) * earlier_rows
+    return matches <= expected + 4 * math.sqrt(expected)
 
 
 def _predictions(problem: Problem, model: Any) -> Predictions:
