@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import foldwise
-from foldwise.charts.chart import Matrix
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.profiling.profile import profile
@@ -16,7 +15,9 @@ from foldwise.exports.formats import FORMATS
 from foldwise.registry import find_analysis
 from foldwise.runs.store.root import Store
 from foldwise.views.blocks import View
-from foldwise.views.explore.tabs import TABS, Choices, Listing
+from foldwise.views.explore.column_preview import preview_column
+from foldwise.views.explore.pages import Choices, Listing, PairGrid
+from foldwise.views.explore.tabs import TABS
 from foldwise.views.result_view import views_for
 from foldwise.views.text import plain
 
@@ -64,8 +65,9 @@ def explore(frame, target):
         if isinstance(page, Listing):
             views = [View("", (page.grid,)), *(entry.draw() for entry in page.entries)]
         else:
-            views = [View("", (page,)) if isinstance(page, Matrix) else page]
+            views = [View("", (page.matrix,)) if isinstance(page, PairGrid) else page]
         assert all(plain(view) for view in views)
+    assert all(plain(preview_column(found.table, name, found.targets).view) for name in frame)
 
 
 def use(run, frame, folder):
