@@ -159,6 +159,11 @@ class TableView(CellView):
         room -= sum(width + _GAP for _, width in shown)
         if whole.stop < self.column_count and room >= 4 and not self.columns[whole.stop].numeric:
             shown.append((whole.stop, room))
+        elif shown and whole.stop == self.column_count and room > 0:
+            # Long text in the last column may use the room that is left.
+            last, width = shown[-1]
+            longest = widest([cell or "" for cell in self._cells(last)])
+            shown[-1] = (last, max(width, min(longest, width + room)))
         return (
             [(self.pinned, pinned - _GAP), *shown] if pinned and self.pinned is not None else shown
         )

@@ -177,7 +177,7 @@ def _own_widget_at(view: View) -> int | None:
     for at, block in enumerate(view.blocks):
         links = [link for link in view.links if link.block is block]
         scrolls = isinstance(block, Matrix) or (
-            isinstance(block, Grid) and len(block.rows) > _LONG_GRID
+            isinstance(block, Grid) and len(block.rows) > _LONG_GRID and not block.wrap
         )
         if (
             isinstance(block, Branch)

@@ -170,6 +170,9 @@ class Loading:
         spec = self._session.spec
         if spec.file and spec.file not in SAMPLES:
             self.recent = tuple(dict.fromkeys((spec.file, *self.recent)))[:RECENT_FILES]
+        is_undecided = not spec.target and find_analysis(spec.analysis).needs_target
+        if is_undecided and table.layout.format == "baskets":
+            spec = change(spec, {"analysis": "rules"})
         self._set(None)
         self._session.set_table(spec, table)
 

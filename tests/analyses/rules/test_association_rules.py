@@ -203,7 +203,7 @@ def test_lists_sort_and_filter_and_every_rule_is_exported(tmp_path):
     shown = run.view("all-rules", filter="consequent=food b and confidence>0.7", sort="support")
     wanted = [r for r in found if r["consequent"] == "food b" and r["confidence"] > 0.7]
     lines = [line for line in shown.splitlines() if "%" in line]
-    assert len(lines) == len(wanted) and lines[0].split()[:4] == ["food", "a", "food", "b"]
+    assert len(lines) == len(wanted) and lines[0].startswith("food a → food b")
     saved = pd.read_csv(run.export("rules", tmp_path / "rules.csv"))
     assert saved["lift"].tolist() == pytest.approx([rule["lift"] for rule in found])
 

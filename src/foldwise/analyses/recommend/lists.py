@@ -27,7 +27,7 @@ _LONGEST = 100
 
 def codes_of(model: Any, names: Iterable[Any]) -> Array:
     """Return each user's code, or -1 for a new one."""
-    return np.asarray(pd.Index(model["users"]).get_indexer(pd.Index(map(spelled, names), object)))
+    return np.asarray(pd.Index(model["users"]).get_indexer(pd.Index(list(map(spelled, names)))))
 
 
 def user_lists(model: Any, users: Array, length: int = TOP, *, why: bool = True) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def _popularity(run: Run) -> dict[str, int]:
 
 
 USER = Choice("user", _users, free=True, help="A user, as the table names them.", arrows=True)
-ITEM = Choice("item", lambda run: list(_popularity(run)), arrows=True)
+ITEM = Choice("item", lambda run: list(_popularity(run)))
 
 
 def _to_items(block: Block, names: Sequence[str]) -> tuple[Link]:

@@ -45,7 +45,7 @@ def choose_columns(
     words = [name for name in free if table.columns[name].kind in _WORDS]
     if slots := _slots(sample[words]):
         return "slots", {name: {} for name in slots}, {}
-    lists = {name: {"split": sep} for name in words if (sep := _list_separator(sample[name]))}
+    lists = {name: {"split": sep} for name in words if (sep := list_separator(sample[name]))}
     ticks = {name: way for name in free if (way := _tick(table, frame[name], name))}
     others = [name for name in free if name not in lists]
     left_out = {} if named else screen(table, rows, (), None, others).left_out
@@ -71,10 +71,10 @@ def commonest_separator(values: "pd.Series[Any]") -> str:
     return max(",;|", key=lambda own: sum(own in cell for cell in cells))
 
 
-def _list_separator(values: "pd.Series[Any]") -> str | None:
+def list_separator(values: "pd.Series[Any]") -> str | None:
     """Return the separator, if the cells are lists of items that recur in different places."""
     sep = commonest_separator(values)
-    lists = [split_items(str(cell), sep) for cell in values.dropna()]
+    lists = [split_items(str(cell), sep) for cell in values.dropna().head(_SAMPLED_ROWS)]
     several = sum(len(items) > 1 for items in lists)
     return sep if several >= len(lists) / 5 and have_shared_items(lists, 0.08) else None
 
@@ -85,7 +85,7 @@ def _slots(sample: pd.DataFrame) -> list[str]:
     for name in sample:
         by_stem[re.sub(r"\d+", "", str(name))].append(str(name))
     numbered: list[str] = max(by_stem.values(), key=len, default=[])
-    for names in (numbered, list(sample)):
+    for names in (numbered, list(map(str, sample))):
         filled = sample[names].notna().to_numpy()
         from_left = (filled[:, :-1] >= filled[:, 1:]).all(axis=1)
         if names[1:] and from_left.mean() > 0.95 and (names is numbered or filled.mean() < 0.9):

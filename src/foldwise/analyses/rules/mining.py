@@ -142,10 +142,8 @@ def check_rules(
         passed |= found[own] & (chance * many <= 0.025)
         tried += many
     only = [found[0] & ~found[1], found[1] & ~found[0]]
-    held_out, beyond_size = (
-        np.select(only, list(shares[::-1]), np.fmin(*shares)),
-        passed.all(axis=0),
-    )
+    held_out = np.select(only, list(shares[::-1]), np.fmin(*shares))
+    beyond_size = passed[0] & passed[1]
     return held_out, passed[0] & beyond_size.any(), beyond_size, tried
 
 

@@ -12,7 +12,7 @@ from foldwise.analyses.items.problem import (
     rows_with,
 )
 from foldwise.analyses.rules.baskets import basket_matrix
-from foldwise.analyses.rules.columns import choose_columns, commonest_separator
+from foldwise.analyses.rules.columns import choose_columns, commonest_separator, list_separator
 from foldwise.analyses.rules.limits import usual_limits
 from foldwise.analyses.rules.options import BASKET, CONFIDENCE, ITEM, MAX_ITEMS, SUPPORT
 from foldwise.datasets.reading import Kind
@@ -122,6 +122,6 @@ def _basket_and_item(table: Table, spec: Spec) -> tuple[str | None, str | None]:
     if is_pair and guess:
         item = item or next(name for name in free if name != guess)
     repeats = guess and table.frame[guess].count() > 1.2 * table.frame[guess].nunique()
-    if repeats and item and item != guess:
+    if repeats and item and item != guess and not list_separator(table.frame[item]):
         return guess, item
     return None, item if ITEM.of(spec) else None

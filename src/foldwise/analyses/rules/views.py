@@ -15,7 +15,6 @@ from foldwise.views.result_view import Choice, RunContext, Tile, result_view
 Run = RunContext[RulesResult]
 
 _MOST_LISTED = 500
-_MOST_WRAPPED = 60
 _MOST_POINTS = 2000
 _ON_OVERVIEW = {"small": 10, "usual": 15, "large": 25}
 _SORTS = {
@@ -77,19 +76,19 @@ def _grid(run: Run, positions: Sequence[int]) -> tuple[Grid, Link]:
     decimals = 1 if run.result.min_support >= 0.001 else 2
     rows = [
         (
-            *(rule.condition, rule.consequent, percent(rule.support, decimals)),
+            *(_words(rule), percent(rule.support, decimals)),
             *(percent(rule.confidence), percent(rule.held_out_confidence), fixed(rule.lift, 2)),
             *([_holds(rule)] * marks),
         )
         for rule in rules
     ]
-    header = ("antecedent", "consequent", "support", "conf.", "held out", "lift", "holds")
-    grid = Grid(header[: 6 + marks], rows, text_columns=(0, 1, 6), wrap=len(rows) <= _MOST_WRAPPED)
+    header = ("rule", "support", "conf.", "held out", "lift", "holds")
+    grid = Grid(header[: 5 + marks], rows, text_columns=(0, 5), wrap=True)
 
     def opens(row: int) -> Rows:
         rule = rules[row]
         find = partial(baskets_with, run.stored, rule.antecedent, rule.consequent)
-        return Rows(f"{_words(rule)}: {rule.count:,} of these baskets", find)
+        return Rows(f"Baskets with {rule.condition}: {rule.count:,} have {rule.consequent}", find)
 
     return grid, Link(grid, opens)
 
@@ -116,7 +115,7 @@ def _summary(run: Run) -> tuple[Line, ...]:
     folded = sum(rule.folded_under is not None for rule in result.rules)
     folds = f" {count(folded, 'rule')} folded under simpler ones." if folded else ""
     unsure = sum(_holds(rule) == "size?" for rule in result.rules)
-    size = f' Basket size alone may explain the {unsure:,} marked "size?".' if unsure else ""
+    size = f' For the {unsure:,} marked "size?", basket size is not ruled out.' if unsure else ""
     return (
         Line(result.verdict + size, "good" if result.holding else "warning"),
         Line(f"{_LAYOUTS[result.layout].format(*result.features)} {limits}.{folds}", "muted"),
