@@ -1,9 +1,11 @@
 """k-nearest neighbours and support vector machines."""
 
+from dataclasses import replace
 from typing import Any
 
 from foldwise.codegen.call import Call, call
 from foldwise.engine.models.entry import (
+    CLASSIFICATION,
     REGRESSION,
     Model,
     Setting,
@@ -28,7 +30,10 @@ def _knn(setting: Setting) -> Call:
 
 
 def _svm(setting: Setting) -> Call:
-    machine = setting.either("sklearn.svm:SVC", "sklearn.svm:SVR")
+    params = dict(setting.params)
+    if not params.pop("calibrated", True):
+        return call("foldwise.engine.estimators.svm:PlainSVC", **params)
+    machine = replace(setting, params=params).either("sklearn.svm:SVC", "sklearn.svm:SVR")
     if setting.regression:
         return machine
     calibrated = "sklearn.calibration:CalibratedClassifierCV"
@@ -105,6 +110,12 @@ SVM = Model(
             0.1,
             "Errors within this many standard deviations of the target are free.",
             tasks=REGRESSION,
+        ),
+        choice(
+            "calibrated",
+            (True, False),
+            "false is the plain SVC: its own boundary decides, and probabilities only rank rows.",
+            tasks=CLASSIFICATION,
         ),
         count(
             "max_iter",

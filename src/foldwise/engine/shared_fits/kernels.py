@@ -12,6 +12,7 @@ KERNEL_BYTES = 512 * 2**20
 
 
 def kernels(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
+    from sklearn.base import is_regressor
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.frozen import FrozenEstimator
     from sklearn.model_selection import StratifiedKFold
@@ -23,7 +24,8 @@ def kernels(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
     if hasattr(models[0], "voting"):
         models = [model.estimators[0][1] for model in models]
     if not isinstance(models[0], CalibratedClassifierCV):
-        yield from _decisions(models, fold.X, fold.y, fold.scored)
+        if is_regressor(models[0]):
+            yield from _decisions(models, fold.X, fold.y, fold.scored)
         return
     folds, machines = models[0].cv, [model.estimator for model in models]
     if not isinstance(folds, int):
