@@ -111,7 +111,7 @@ def parameter_field(parameter: Parameter, spec: Spec) -> Field:
         usual=option_types.write_value(parameter.default),
         remark="searched" if name in spec.grid else "",
         choices={option_types.write_value(word): () for word in parameter.words},
-        typed=bool(parameter.number or parameter.pattern),
+        typed=bool(parameter.number or parameter.pattern or parameter.columns),
         apply=apply,
     )
 

@@ -32,7 +32,7 @@ def read_value(given: object) -> Value:
     if isinstance(given, Integral):
         return int(given)
     if isinstance(given, list | tuple):
-        return "x".join(map(str, given))
+        return ("," if all(isinstance(each, str) for each in given) else "x").join(map(str, given))
     text = str(given).strip().strip("'\"")
     if re.fullmatch(r"[(\[][\d, ]+[)\]]", text):
         return "x".join(re.findall(r"\d+", text))

@@ -1,9 +1,11 @@
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
+from foldwise.engine.estimators.bayes_net import TreeAugmentedNB
 from foldwise.engine.estimators.c45 import C45Classifier
 from foldwise.engine.estimators.chaid import CHAIDClassifier
 from foldwise.engine.estimators.id3 import ID3Classifier
+from foldwise.engine.estimators.mars import MARSRegressor
 from foldwise.engine.estimators.naive_bayes import MixedNB
 from foldwise.engine.estimators.ordinal import OrdinalLogisticRegression
 from foldwise.engine.estimators.pruning import CorrelationPruner
@@ -18,6 +20,8 @@ from foldwise.engine.estimators.pruning import CorrelationPruner
         OrdinalLogisticRegression,
         MixedNB,
         CorrelationPruner,
+        MARSRegressor,
+        TreeAugmentedNB,
     ],
 )
 def test_passes_every_scikit_learn_check(estimator):

@@ -5,6 +5,7 @@ import pytest
 from sklearn import dummy, ensemble, linear_model, neighbors, neural_network, svm, tree
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score, train_test_split
 from sklearn.multiclass import OneVsRestClassifier
@@ -12,9 +13,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from foldwise.codegen.call import build
+from foldwise.engine.estimators.bayes_net import TreeAugmentedNB
 from foldwise.engine.estimators.c45 import C45Classifier
 from foldwise.engine.estimators.chaid import CHAIDClassifier
 from foldwise.engine.estimators.id3 import ID3Classifier
+from foldwise.engine.estimators.mars import MARSRegressor
 from foldwise.engine.estimators.naive_bayes import MixedNB
 from foldwise.engine.estimators.ordinal import OrdinalLogisticRegression
 from foldwise.engine.models.catalogue import MODELS
@@ -65,6 +68,14 @@ def library_model(name, regression):
         "logistic": linear_model.LogisticRegression,
         "ordinal-logistic": OrdinalLogisticRegression,
         "naive-bayes": lambda: MixedNB(**CODES),
+        "bayesian-ridge": lambda: on_scaled_target(linear_model.BayesianRidge()),
+        "mars": MARSRegressor,
+        "sgd": lambda: on_scaled_target(
+            either(linear_model, "SGD", loss="squared_error" if regression else "log_loss", **SEED)
+        ),
+        "lda": LinearDiscriminantAnalysis,
+        "qda": lambda: QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.001, tol=0),
+        "bayes-net": lambda: TreeAugmentedNB(**CODES),
         "knn": lambda: either(neighbors, "KNeighbors"),
         "svm": lambda: on_scaled_target(svm.SVR()) if regression else calibrated,
         "tree": lambda: either(tree, "DecisionTree", **SEED),
@@ -93,10 +104,14 @@ def library_preparation(name):
         "knn",
         "svm",
         "mlp",
+        "bayesian-ridge",
+        "sgd",
+        "lda",
+        "qda",
         "naive-bayes",
     ):
         numbers = make_pipeline(numbers, StandardScaler())
-    if name in ("id3", "c45", "chaid", "gradient-boosting", "naive-bayes"):
+    if name in ("id3", "c45", "chaid", "gradient-boosting", "naive-bayes", "bayes-net"):
         codes = OrdinalEncoder(encoded_missing_value=np.nan if name == "c45" else 3)
         return ColumnTransformer([("c", codes, CATEGORIES), ("n", numbers, NUMBERS)])
     onehot = OneHotEncoder(sparse_output=False)

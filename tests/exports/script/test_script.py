@@ -161,7 +161,7 @@ def test_every_model_loads_without_foldwise_unless_it_says_otherwise(train, tmp_
         notes = export(Store().find(run.id), "model", tmp_path / name)
         if "foldwise" not in notes[-1]:
             expected[name] = run.predict(tmp_path / "shop.csv")["prediction"].tolist()
-    ours = {"ordinal-logistic", "id3", "c45", "chaid", "naive-bayes"}
+    ours = {"ordinal-logistic", "id3", "c45", "chaid", "naive-bayes", "mars", "bayes-net"}
     assert {name for name in MODELS if not MODELS[name].install_command} - ours <= set(expected)
     code = f"""{WITHOUT_FOLDWISE}
 import joblib, json, pandas

@@ -160,9 +160,9 @@ _REGRESSORS = (
         model.name,
         model.title,
         f"{model.title}, on lags and the calendar.",
-        tuple(model.parameters_for(Task.REGRESSION).values()),
+        tuple(one for one in model.parameters_for(Task.REGRESSION).values() if not one.columns),
     )
     for model in models_for(Task.REGRESSION)
-    if model.name != "baseline"
+    if model.name != "baseline" and not model.only_by_name
 )
 METHODS = {method.name: method for method in (*_METHODS, *_REGRESSORS)}

@@ -46,13 +46,14 @@ def training_data(
     """
     X, y = validate_data(classifier, X, y, dtype=np.float64, **accepted)
     check_classification_targets(y)
-    weight = _weights(sample_weight, len(y))
+    weight = row_weights(sample_weight, len(y))
     classifier.classes_, y = np.unique(y, return_inverse=True)
     counted = weight > 0
     return X[counted], y[counted], weight[counted]
 
 
-def _weights(sample_weight: Any, rows: int) -> Array:
+def row_weights(sample_weight: Any, rows: int) -> Array:
+    """Return a checked weight for each row."""
     if sample_weight is None or isinstance(sample_weight, Real):
         sample_weight = np.full(rows, 1.0 if sample_weight is None else sample_weight)
     weight: Array = check_array(

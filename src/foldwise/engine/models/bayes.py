@@ -1,7 +1,14 @@
-"""Naive Bayes."""
+"""Naive Bayes, plain and tree-augmented."""
 
 from foldwise.codegen.call import Call, call
-from foldwise.engine.models.entry import CLASSIFICATION, Model, Setting, positive
+from foldwise.engine.models.entry import (
+    CLASSIFICATION,
+    ONE_CLASS_A_ROW,
+    Model,
+    Setting,
+    count,
+    positive,
+)
 
 
 def _naive_bayes(setting: Setting) -> Call:
@@ -30,4 +37,25 @@ NAIVE_BAYES = Model(
     seconds=lambda rows, width, params: rows * width * 3e-8,
     scales=True,  # otherwise var_smoothing depends on the widest column
     categories="codes",
+)
+
+BAYES_NET = Model(
+    name="bayes-net",
+    title="Bayesian network",
+    help="Tree-augmented naive Bayes: each feature depends on the class and on one other feature.",
+    tasks=ONE_CLASS_A_ROW,
+    parameters=(
+        positive("alpha", 1.0, "Added to each count, so that none is zero."),
+        count("bins", 5, "The bins that a numeric feature is cut into.", low=2, high=100),
+    ),
+    estimator=lambda s: call(
+        "foldwise.engine.estimators.bayes_net:TreeAugmentedNB",
+        categorical_features=s.categories,
+        **s.params,
+    ),
+    space=lambda task, spread: {"alpha": (0.1, 1.0), "bins": (3, 5, 8)},
+    seconds=lambda rows, width, params: width * width * (3e-5 + rows * 5e-9),
+    categories="codes",
+    sparse=False,
+    only_by_name=True,
 )

@@ -23,7 +23,8 @@ from foldwise.engine.models.entry import (
     with_encoded_labels,
 )
 from foldwise.engine.models.trees import DEPTH
-from foldwise.engine.spec import Range
+from foldwise.engine.spec import Range, Task
+from foldwise.errors import InputError
 
 _ROUNDS = "The number of trees. More fit closer, and may overfit."
 _RATE = "How much each tree counts. Smaller is steadier, and needs more trees."
@@ -36,6 +37,49 @@ EARLY_STOPPING = choice(
     f"Stop when a tenth of the rows stops improving. auto: past {LARGE:,} rows.",
 )
 
+_ONE_OUTPUT = (Task.BINARY, Task.REGRESSION)
+_SHAPES = (
+    *(
+        Parameter(
+            name,
+            None,
+            f"The prediction may only {way} with these numeric features.",
+            words=(None,),
+            columns=True,
+            tasks=_ONE_OUTPUT,
+            common=False,
+        )
+        for name, way in (("increasing", "rise"), ("decreasing", "fall"))
+    ),
+    positive(
+        "quantile",
+        None,
+        "Predict this quantile of the target, such as 0.9, in place of its mean.",
+        high=0.999,
+        words=(None,),
+        tasks=REGRESSION,
+        common=False,
+    ),
+)
+
+
+def _shaped(setting: Setting, constraints: str, quantile: str, **loss: str) -> Setting:
+    """Return the setting with any constraints and quantile under a library's own names."""
+    params = dict(setting.params)
+    if level := params.pop("quantile", None):
+        if "loss" in params:
+            raise InputError("A quantile has its own loss. Leave out loss or quantile.", "params")
+        params |= loss | {quantile: level}
+    if setting.monotone:
+        # For these losses the libraries set each leaf afresh, which can break a constraint.
+        if level or params.get("loss") == "absolute_error":
+            cause = "quantile" if level else "loss=absolute_error"
+            raise InputError(
+                f"A monotone constraint cannot hold with {cause}. Choose one.", "params"
+            )
+        params[constraints] = tuple(setting.monotone)
+    return replace(setting, params=params)
+
 
 def stops_early(setting: Setting) -> bool:
     """Return whether to use early stopping, which needs enough rows of every class."""
@@ -46,7 +90,7 @@ def stops_early(setting: Setting) -> bool:
 
 
 def _histogram(setting: Setting) -> Call:
-    params = dict(setting.params)
+    params = _shaped(setting, "monotonic_cst", "quantile", loss="quantile").params
     if setting.rows > LARGE and not stops_early(setting):
         params["early_stopping"] = False
     if setting.categories:
@@ -70,7 +114,19 @@ def _adaboost(setting: Setting) -> Call:
     )
 
 
+def _lightgbm(setting: Setting) -> Call:
+    return _shaped(setting, "monotone_constraints", "alpha", objective="quantile").either(
+        "lightgbm:LGBMClassifier",
+        "lightgbm:LGBMRegressor",
+        random_state=setting.seed,
+        n_jobs=1,
+        verbose=-1,
+    )
+
+
 def _xgboost(setting: Setting) -> Call:
+    loss = "reg:quantileerror"
+    setting = _shaped(setting, "monotone_constraints", "quantile_alpha", objective=loss)
     model = setting.either(
         "xgboost:XGBClassifier", "xgboost:XGBRegressor", random_state=setting.seed
     )
@@ -143,6 +199,7 @@ GRADIENT_BOOSTING = Model(
             tasks=REGRESSION,
             common=False,
         ),
+        *_SHAPES,
     ),
     estimator=_histogram,
     space=lambda task, spread: {
@@ -184,14 +241,9 @@ LIGHTGBM = Model(
             "reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True
         ),
         non_negative("reg_lambda", 0.0, _L2, common=False),
+        *_SHAPES,
     ),
-    estimator=lambda s: s.either(
-        "lightgbm:LGBMClassifier",
-        "lightgbm:LGBMRegressor",
-        random_state=s.seed,
-        n_jobs=1,
-        verbose=-1,
-    ),
+    estimator=_lightgbm,
     space=lambda task, spread: {
         "learning_rate": (0.03, 0.1),
         "num_leaves": (7, 31),
@@ -233,6 +285,7 @@ XGBOOST = Model(
             "reg_alpha", 0.0, "Sets weak leaves to zero.", common=False, target_units=True
         ),
         non_negative("reg_lambda", 1.0, _L2, common=False),
+        *_SHAPES,
     ),
     estimator=_xgboost,
     space=lambda task, spread: {

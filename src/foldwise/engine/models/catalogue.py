@@ -1,6 +1,16 @@
 """Every model, by name. Reading the catalogue imports no scikit-learn."""
 
-from foldwise.engine.models import bayes, boosting, distance, gaussian, linear, neural, trees
+from foldwise.engine.models import (
+    bayes,
+    boosting,
+    discriminant,
+    distance,
+    gaussian,
+    linear,
+    neural,
+    splines,
+    trees,
+)
 from foldwise.engine.models.entry import Model
 from foldwise.engine.spec import Task
 
@@ -16,9 +26,15 @@ MODELS: dict[str, Model] = {
         linear.RIDGE,
         linear.LASSO,
         linear.ELASTIC_NET,
+        linear.BAYESIAN_RIDGE,
+        splines.MARS,
         linear.LOGISTIC,
         linear.ORDINAL_LOGISTIC,
+        linear.SGD,
+        discriminant.LDA,
+        discriminant.QDA,
         bayes.NAIVE_BAYES,
+        bayes.BAYES_NET,
         distance.KNN,
         distance.SVM,
         trees.TREE,

@@ -59,6 +59,8 @@ class Parameter:
     words: tuple[Value, ...] = ()
     pattern: str = ""
     """Other text that it takes, as a regular expression."""
+    columns: bool = False
+    """Whether it takes the names of columns."""
     tasks: tuple[Task, ...] = ALL_TASKS
     common: bool = True
     when: tuple[str, tuple[Value, ...]] | None = None
@@ -77,6 +79,8 @@ class Parameter:
             parts.insert(0, f"{kind} {start}{end}" if self.low > -math.inf else kind)
         if self.share:
             parts.insert(1, f"a share up to {self.share:g}")
+        if self.columns:
+            parts.append("columns such as age,income")
         if self.pattern:
             parts.append("sizes such as 100 or 64x32")
         return " or ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
@@ -86,6 +90,8 @@ class Parameter:
         for word in self.words:
             if write_value(word) == write_value(value).lower():
                 return word
+        if self.columns:
+            return str(value)
         if self.pattern and re.fullmatch(self.pattern, str(value)):
             return str(value).replace(",", "x")
         if isinstance(value, float) and 0 < value <= self.share:
@@ -136,6 +142,8 @@ class Setting:
     """The fewest rows that a class has in any fit."""
     categories: list[int] = field(default_factory=list)
     """The positions of the prepared columns that hold category codes."""
+    monotone: list[int] = field(default_factory=list)
+    """For each prepared column, 1 or -1 if predictions may only rise or fall with it, or else 0."""
     tolerance: Callable[[], float] = lambda: RANK_TOLERANCE
     """Returns the rank tolerance for least squares. It is costly, so it is computed on demand."""
     words: Callable[[], slice | None] = lambda: None
@@ -224,6 +232,8 @@ class Model(InputNeeds):
     class_weight: bool = False
     ordered: bool = False
     """Whether it needs the order of the classes."""
+    only_by_name: bool = False
+    """Whether a comparison leaves it out unless it is named."""
     extra: str | None = None
     """The optional package that it needs."""
     library: str | None = None

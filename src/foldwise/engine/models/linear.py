@@ -1,6 +1,7 @@
 """The baseline and the linear models."""
 
 import math
+from dataclasses import replace
 
 from foldwise.codegen.call import Call, Name, call
 from foldwise.engine.models.entry import (
@@ -8,6 +9,7 @@ from foldwise.engine.models.entry import (
     ONE_CLASS_A_ROW,
     REGRESSION,
     Model,
+    Parameter,
     Setting,
     SharedFit,
     choice,
@@ -215,4 +217,66 @@ ORDINAL_LOGISTIC = Model(
     linear=True,
     scales=True,
     sparse=False,
+)
+
+BAYESIAN_RIDGE = Model(
+    name="bayesian-ridge",
+    title="Bayesian ridge regression",
+    help="Ridge regression that estimates its own penalty from the training rows.",
+    tasks=REGRESSION,
+    parameters=(
+        count("max_iter", 300, "The most updates of the penalty and the noise.", common=False),
+        positive("tol", 1e-3, "The optimiser's stopping tolerance.", common=False),
+    ),
+    estimator=lambda s: call("sklearn.linear_model:BayesianRidge", **s.params),
+    space=lambda task, spread: {"poly": (1, 2)},
+    seconds=lambda rows, width, params: 5 * _least_squares_seconds(rows, width, params),
+    linear=True,
+    scales=True,
+    scales_target=True,  # its priors are vague only for a target of about unit size
+    sparse=False,
+    only_by_name=True,
+)
+
+_SCHEDULES = ("optimal", "invscaling", "constant", "adaptive")
+_SCHEDULE = Parameter("learning_rate", "optimal", "How the steps shrink.", words=_SCHEDULES)
+_LOSS = "The loss that the steps lower."
+
+SGD = Model(
+    name="sgd",
+    title="Stochastic gradient descent",
+    help="A linear model that learns by small steps, one row at a time.",
+    parameters=(
+        choice("loss", ("log_loss", "modified_huber"), _LOSS, tasks=CLASSIFICATION),
+        choice("loss", ("squared_error", "huber", "epsilon_insensitive"), _LOSS, tasks=REGRESSION),
+        positive("alpha", 0.0001, _STRENGTH),
+        choice("penalty", (*_PENALTIES, None), "l2 shrinks the coefficients; l1 zeroes weak ones."),
+        replace(_SCHEDULE, tasks=CLASSIFICATION),
+        replace(_SCHEDULE, default="invscaling", tasks=REGRESSION),
+        positive(
+            "eta0", 0.01, "The size of the first step.", when=("learning_rate", _SCHEDULES[1:])
+        ),
+        choice(
+            "early_stopping",
+            (False, True),
+            "Stop when a tenth of the rows stops improving.",
+            common=False,
+        ),
+        count("max_iter", 1000, "The most passes over the rows.", common=False),
+        positive("tol", 1e-3, "The optimiser's stopping tolerance.", words=(None,), common=False),
+    ),
+    estimator=lambda s: s.either(
+        "sklearn.linear_model:SGDClassifier",
+        "sklearn.linear_model:SGDRegressor",
+        **({} if s.regression else {"loss": "log_loss"}),
+        random_state=s.seed,
+    ),
+    space=lambda task, spread: {"alpha": (0.0001, 0.001, 0.01, 0.1)},
+    seconds=lambda rows, width, params: rows * (width + 20) * 1e-7,
+    per_class=True,
+    linear=True,
+    scales=True,
+    scales_target=True,
+    class_weight=True,
+    only_by_name=True,
 )

@@ -18,6 +18,7 @@ from foldwise.engine.models.entry import (
     positive,
 )
 from foldwise.engine.spec import Range
+from foldwise.errors import InputError
 
 
 def _layers(sizes: str) -> tuple[int, ...]:
@@ -30,11 +31,13 @@ def _perceptron(setting: Setting) -> Call:
         params["early_stopping"] = True
     if "hidden_layer_sizes" in params:
         params["hidden_layer_sizes"] = _layers(params["hidden_layer_sizes"])
+    stem = "sklearn.neural_network:MLP"
+    if dropout := params.pop("dropout", 0):
+        if params.pop("solver", "adam") != "adam":
+            raise InputError("dropout needs solver=adam. Leave out one of the two.", "params")
+        stem, params["dropout"] = "foldwise.engine.estimators.dropout:DropoutMLP", dropout
     return replace(setting, params=params).either(
-        "sklearn.neural_network:MLPClassifier",
-        "sklearn.neural_network:MLPRegressor",
-        max_iter=1000,
-        random_state=setting.seed,
+        f"{stem}Classifier", f"{stem}Regressor", max_iter=1000, random_state=setting.seed
     )
 
 
@@ -57,6 +60,9 @@ MLP = Model(
             pattern=r"[1-9]\d{0,4}([x,][1-9]\d{0,4})*",
         ),
         non_negative("alpha", 0.0001, "The penalty on the weights. Larger overfits less."),
+        non_negative(
+            "dropout", 0.0, "The share of hidden units switched off at each step.", high=0.9
+        ),
         choice("activation", ("relu", "tanh", "logistic", "identity"), "The activation function."),
         EARLY_STOPPING,
         positive("learning_rate_init", 0.001, "The size of the first steps.", common=False),

@@ -11,6 +11,7 @@ from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.preprocessing.branches import ModelBranches, Step
 from foldwise.engine.preprocessing.magnitudes import loses_precision
+from foldwise.engine.preprocessing.monotone import DIRECTIONS, monotone_signs, with_fixed_columns
 from foldwise.engine.preprocessing.pair_features import PAIRS, pairing
 from foldwise.engine.preprocessing.rank import SINGLE_TOLERANCE, rank_tolerance
 from foldwise.engine.preprocessing.steps import feature_steps
@@ -29,6 +30,7 @@ STEPS = tuple(step.name for step in fields(Preparation))
 WEIGHT_KEYWORD = "model__sample_weight"
 """How a pipeline's `fit` takes the rows' weights."""
 
+_NOT_THE_MODELS = (*STEPS, PAIRS, *DIRECTIONS)
 _ONE_VS_REST = "sklearn.multiclass:OneVsRestClassifier"
 
 
@@ -67,7 +69,8 @@ def branches_of(problem: Problem, candidate: Candidate) -> ModelBranches:
     assert isinstance(pairs, int)
     steps = preparation_of(problem, candidate)
     centres = candidate.params.get("fit_intercept") is not False
-    return ModelBranches(problem, MEMBERS[candidate.model], steps, centres, pairs)
+    branches = ModelBranches(problem, MEMBERS[candidate.model], steps, centres, pairs)
+    return with_fixed_columns(branches, candidate.params)
 
 
 def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
@@ -105,7 +108,7 @@ def estimator(branches: ModelBranches, candidate: Candidate) -> Call:
     """Return the last step: the model, with whatever wraps it."""
     problem, model, steps = branches.problem, branches.model, branches.steps
     params: dict[str, Any] = {
-        name: value for name, value in candidate.params.items() if name not in (*STEPS, PAIRS)
+        name: value for name, value in candidate.params.items() if name not in _NOT_THE_MODELS
     }
     if steps.class_weight and model.class_weight:
         params["class_weight"] = "balanced"
@@ -117,6 +120,7 @@ def estimator(branches: ModelBranches, candidate: Candidate) -> Call:
         order=problem.target.labels[list(problem.target.order)].tolist(),
         rarest=problem.rarest,
         categories=list(range(len(branches.categories))) if branches.coded else [],
+        monotone=monotone_signs(branches, candidate.params),
         # A sparse matrix gets an iterative solver, which only stops at the tolerance.
         tolerance=lambda: SINGLE_TOLERANCE if branches.sparse else rank_tolerance(problem),
         words=lambda: _word_positions(branches),

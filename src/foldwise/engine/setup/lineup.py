@@ -72,7 +72,8 @@ def line_up(problem: Problem, names: Sequence[str] = (), *, agreed: bool = False
     reference = estimate(_as_model(baseline, _REFERENCE_MODEL)).seconds
     limit = max(AFFORDABLE_SECONDS, AFFORDABLE_BOOSTINGS * reference)
     entered, reasons = [], {}
-    for name in names or [model.name for model in models_for(problem.task)]:
+    usual = [model.name for model in models_for(problem.task) if not model.only_by_name]
+    for name in names or usual:
         if name == BASELINE:
             continue
         if not names and MODELS[name].ordered and problem.task is Task.BINARY:
