@@ -64,10 +64,21 @@ def have_shared_items(rows: Rows, share: float = 0.13) -> bool:
     return moved >= share * cells > 0 and repeats <= 0.15 * sum(len(row) - 1 for row in rows if row)
 
 
-def basket_separator(
+def find_baskets(
+    request: ReadRequest, lines: Sequence[str], head: Rows, dialect: Dialect
+) -> Layout | None:
+    """Return how the items are written, if the file's first lines are baskets and not a table."""
+    wrapper = None
+    if head[1:] and all(len(row) < 2 for row in head) and lines[0].startswith('"'):
+        # Whole baskets in quotes are as a spreadsheet saves lines that it did not split.
+        wrapper, lines = ";", [unwrapped(line, ";") for line in lines]
+    sep = _separator(request, lines, head, dialect)
+    return Layout(sep=sep, quote=dialect.quote, wrapper=wrapper) if sep else None
+
+
+def _separator(
     request: ReadRequest, lines: Sequence[str], head: Rows, dialect: Dialect
 ) -> str | None:
-    """Return what separates the items, if the file's first lines are baskets and not a table."""
     options = request.options
     if options.basket_lines is False:
         return None
@@ -109,7 +120,7 @@ def _are_baskets(head: Rows) -> bool:
     counts = Counter(cell for row in rows for cell in set(row))
     recurs = [any(counts[cell] > 1 for cell in row) for row in rows]
     lengths = Counter(len(row) for row, usual in zip(rows, recurs, strict=True) if usual)
-    if len(lengths) < (3 if len(rows) > _FEW_ROWS else 2):
+    if len(lengths) < 2:
         return False
     [(commonest, many)] = lengths.most_common(1)
     very_ragged = len(lengths) >= 5 and many < 0.4 * lengths.total()
@@ -124,9 +135,11 @@ def _are_baskets(head: Rows) -> bool:
         # Items may be numbered, but measurements repeat, or come padded to one width.
         distinct = all(len(set(row)) == len(row) for row in rows)
         padded = len({len(row) for row in head if row}) == 1
-        if padded or not (very_ragged and distinct and all(map(str.isdecimal, later))):
+        ragged = len(lengths) >= 3 and many < 0.6 * lengths.total()
+        if padded or not (ragged and distinct and all(map(str.isdecimal, later))):
             return False
-    return many <= 0.85 * lengths.total() and have_shared_items(rows, 0.08 if very_ragged else 0.13)
+    share = 0.08 if very_ragged else 0.13 if len(lengths) > 2 or len(rows) <= _FEW_ROWS else 0.4
+    return many <= 0.85 * lengths.total() and have_shared_items(rows, share)
 
 
 def read_baskets(request: ReadRequest, layout: Layout, first_line: str) -> RawTable:

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import IO, Any
 
 from foldwise.datasets.cell_type import is_number, is_word
-from foldwise.datasets.formats.delimited.baskets import basket_separator, read_baskets
+from foldwise.datasets.formats.delimited.baskets import find_baskets, read_baskets
 from foldwise.datasets.formats.delimited.blocks import Block, Parser
 from foldwise.datasets.formats.delimited.dialect import (
     SEPARATORS,
@@ -50,13 +50,12 @@ def read_delimited(request: ReadRequest, encoding: str) -> RawTable:
     dialect = find_dialect(lines[start:], sep, quote)
 
     head, starts, lone_quotes = split_head(lines, dialect)
-    if between := basket_separator(request, lines[start:], head[start:], dialect):
-        written = Layout(
+    if baskets := find_baskets(request, lines[start:], head[start:], dialect):
+        written = replace(
+            baskets,
             encoding=encoding,
             encoded_word=encoded_word(origin, encoding),
-            sep=between,
-            quote=dialect.quote,
-            wrapper=wrapper,
+            wrapper=wrapper or baskets.wrapper,
             first_row=start,
         )
         return read_baskets(request, written, "".join(lines[start : start + 1]))

@@ -152,5 +152,5 @@ def like_item(run: Run, item: str) -> View:
 )
 def most_popular(run: Run) -> View:
     counts = dict(list(_popularity(run).items())[:_MOST_BARS])
-    bars = Bars("Users who liked it", list(counts), list(counts.values()))
+    bars = Bars("Most popular, by likes", list(counts), list(counts.values()))
     return View("Most popular", (bars,), _to_items(bars, list(counts)))

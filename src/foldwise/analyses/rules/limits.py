@@ -31,7 +31,7 @@ _HIGHEST_SUPPORTS = {None: 0.05, 3: 0.2, 2: 1.0}
 def usual_limits(matrix: Any, max_items: int | None, seed: int) -> tuple[float, int | None]:
     """Return the lowest round support that gives a few thousand item sets, and `max_items`."""
     baskets = matrix.shape[0]
-    floor = max(min(_ENOUGH_BASKETS, baskets / 10), 2)
+    floor = max(min(_ENOUGH_BASKETS, baskets**0.5 / 2), 2)
     supports = [own for own in _SUPPORTS if least_count(own, baskets) >= floor] or [1.0]
     if baskets > _SAMPLED_BASKETS:
         matrix = matrix[np.random.RandomState(seed).permutation(baskets)[:_SAMPLED_BASKETS]]

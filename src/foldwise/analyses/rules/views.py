@@ -219,7 +219,10 @@ def rule_map(run: Run) -> View:
         if rules := rules[:: 1 + len(rules) // _MOST_POINTS]:
             points = [rule.support for rule in rules], [rule.confidence for rule in rules]
             series.append(Series(*points, label, "points", colour=int(not holds)))
-    axes = Axis("support", log=True), Axis("confidence")
+    low, high = (end(rule.support for rule in run.result.rules) for end in (min, max))
+    marks = (step / 10**power for power in range(7, -1, -1) for step in (1, 2, 5))
+    ticks = tuple((mark, f"{100 * mark:g}%") for mark in marks if low <= mark <= high)
+    axes = Axis("support", log=True, ticks=ticks if ticks[1:] else ()), Axis("confidence")
     return View("Map", (Plot("Support and confidence", tuple(series), *axes),))
 
 

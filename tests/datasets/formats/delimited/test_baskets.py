@@ -29,6 +29,7 @@ SAVED = {
     "padded": lines(width=len(NAMES)).encode(),
     "spaces and blank lines": lines(", ").replace("\n", " \n\n").encode(),
     "quoted cells": lines(baskets=[[f'"{item}"' for item in own] for own in BASKETS]).encode(),
+    "quoted lines": "".join(f'"{line}"\n' for line in lines().splitlines()).encode(),
     "heading": f"Items\n{lines()}".encode(),
     "packed": gzip.compress(lines().encode()),
 }
@@ -55,6 +56,13 @@ def test_a_few_baskets_and_numbered_items_are_baskets_too(tmp_path):
     numbered = [[str(NAMES.index(item)) for item in own] for own in BASKETS]
     found = read(tmp_path, lines(" ", numbered)).frame["items"]
     assert found.tolist() == list(map(", ".join, numbered))
+
+
+def test_baskets_of_only_two_sizes_are_baskets(tmp_path):
+    baskets = [own for own in BASKETS if len(own) in (3, 4)]
+    assert read(tmp_path, lines(baskets=baskets)).frame["items"].tolist() == [
+        *map(", ".join, baskets)
+    ]
 
 
 def test_an_item_keeps_its_own_comma(tmp_path):
