@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 SEED = 0
+_PIECE_ROWS = 1_000_000
 
 
 def sample_rows(pieces: Iterable[pa.Table], size: int) -> tuple[list[pa.Table], int]:
@@ -35,3 +37,12 @@ def sample_rows(pieces: Iterable[pa.Table], size: int) -> tuple[list[pa.Table], 
     if len(draws) > size:
         thin()
     return kept, total
+
+
+def sampled_positions(total: int, size: int) -> NDArray[np.int64]:
+    """Return the rows that `sample_rows` keeps. A smaller sample is part of any larger one."""
+    starts = range(0, total, _PIECE_ROWS)
+    pieces = (pa.table({"row": np.arange(at, min(at + _PIECE_ROWS, total))}) for at in starts)
+    if not size:
+        return np.zeros(0, np.int64)
+    return np.concatenate([piece["row"].to_numpy() for piece in sample_rows(pieces, size)[0]])

@@ -111,6 +111,22 @@ def test_a_test_file_gets_the_recipe_but_not_the_appended_rows(shaped_run, files
         shaped_run(test_file=pd.read_csv(files["new"]).drop(columns="noise"))
 
 
+@pytest.mark.parametrize("calibrate", [False, True])
+def test_an_exported_model_keeps_recipe_and_threshold(shaped_run, files, tmp_path, calibrate):
+    run = shaped_run(target="left", threshold="top:100", calibrate=calibrate, test=False)
+    raw = pd.read_csv(files["new"])
+    model, expected = joblib.load(run.export("model", tmp_path / "m.joblib")), run.predict(raw)
+    assert list(model.predict(raw)) == list(expected["prediction"])
+    columns = [f"probability_{name}" for name in model.classes_]
+    assert model.predict_proba(raw) == pytest.approx(expected[columns].to_numpy())
+
+
+def test_a_script_draws_the_same_sample_of_stacked_files(shaped_run, reproduces):
+    run = shaped_run(sample=90)
+    assert run.to_dict()["rows"]["train"] + run.to_dict()["rows"]["test"] == 90
+    reproduces(run)
+
+
 def test_leaks_are_left_out_and_failures_are_alerts(shaped_run):
     derive = DERIVE | {"blurred": "half + 100 * noise"}
     found = shaped_run(features=None, derive=derive, shuffle=True).to_dict()

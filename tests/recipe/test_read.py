@@ -83,3 +83,15 @@ def test_a_wrong_step_names_its_option(shaped, options, message):
     with pytest.raises(InputError, match=message) as caught:
         shaped(pd.DataFrame({"a": [1, 2], "b": [3, 4]}), **options)
     assert [caught.value.option] == list(options)
+
+
+@pytest.mark.parametrize(("size", "shares"), [(100, [0, 10, 90]), (2000, [1, 100, 900])])
+def test_a_sample_of_a_stack_is_shared_by_the_files_sizes(shaped, tmp_path, size, shares):
+    for number, rows in enumerate((1, 100, 900)):
+        frame = pd.DataFrame({"file": number, "k": range(rows)})
+        frame.to_csv(tmp_path / f"{number}.csv", index=False)
+    table = shaped(tmp_path, sample=size, kind="file=numeric")
+    assert [(table.frame["file"] == number).sum() for number in range(3)] == shares
+    assert not table.frame.duplicated().any()
+    said = [note.message for note in table.notes if note.option == "sample"]
+    assert said == ["Read a random sample of 100 of the 1,001 rows."] * (size == 100)

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,17 @@ from foldwise.runs.store.run import StoredRun
 
 def model_for_raw_rows(run: StoredRun) -> Any:
     """Return the model as users get it. With a recipe, a first step replays that on new rows."""
+    from sklearn.model_selection import FixedThresholdClassifier
     from sklearn.pipeline import Pipeline
 
     problem, model = run.problem(), run.analysis.exported_model(run)
     replay = Replay(problem.table, problem.features)
     if not (functions := replay.portable(_chain)):
         return model
+    if isinstance(model, FixedThresholdClassifier):
+        # It wraps a fitted model and was never fitted itself, which a Pipeline would refuse.
+        model = copy(model)
+        model.estimator_ = model.estimator
     recipe = _pipeline_of(functions)
     recipe[0].feature_names_in_ = np.array(list(replay.columns), dtype=object)
     return Pipeline([("recipe", recipe), ("model", model)])

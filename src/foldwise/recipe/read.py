@@ -21,6 +21,7 @@ from foldwise.recipe.files import absolute, files_in
 from foldwise.recipe.join import Joined, check_matches, join, joined_names, with_own_levels
 from foldwise.recipe.name import named, renamed, with_headers, wrong_count
 from foldwise.recipe.replay import replay
+from foldwise.recipe.sample import sample_of, within_share
 from foldwise.recipe.shaped import lookups_of, source_of, steps_of, with_step
 from foldwise.recipe.spec import Derive, Join, Recipe
 from foldwise.recipe.stack import columns_of, stack
@@ -110,7 +111,9 @@ def read_parts(
         except InputError as error:
             is_appended = number >= own and error.option == "file"
             raise InputError(str(error), "append" if is_appended else error.option) from None
-        parts.append(part)
+        parts.append(within_share(part, parts, reading.sample) if reading.sample else part)
+    if reading.sample and parts[1:]:
+        parts = sample_of(parts, reading.sample)
     return list(zip(sources, parts, strict=True))
 
 
