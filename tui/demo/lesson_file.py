@@ -2,18 +2,23 @@
 
 import re
 import tomllib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 
+from foldwise.datasets.location import split_table
 from foldwise.datasets.samples.catalogue import SAMPLES
-from foldwise.engine.options import make_spec
+from foldwise.engine.options import make_spec, options_of
 from foldwise.errors import InputError, suggest
+from foldwise.recipe.files import is_pattern
 from foldwise.tui.settings import settings_as
 from foldwise.widgets.key_names import key_name
 
+_PATH_OPTIONS = ("file", "test_file", "append", "join")
 DEMOS = (
     "tour",
     "cleaning",
@@ -105,17 +110,24 @@ def _demo(written: dict[str, Any], folder: Path) -> Demo:
 def _start(options: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Return the options, with each file found from the demo's own folder."""
     try:
-        spec = make_spec(options)
+        return with_files(options, partial(_located, folder))
     except InputError as error:
         raise InputError(f"[start]: {error}") from None
-    options = {key.replace("-", "_"): value for key, value in options.items()}
-    for key, file in (("file", spec.file), ("test_file", spec.test_file)):
-        if file and file not in SAMPLES:
-            if not (folder / file).is_file():
-                advice = "Put the table beside the demo, or name a sample."
-                raise InputError(f'[start]: There is no file "{file}". {advice}')
-            options[key] = str((folder / file).absolute())
-    return options
+
+
+def with_files(options: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    """Return the options with each path changed. Samples stay as they are."""
+    spec = make_spec(options).with_paths(lambda file: file if file in SAMPLES else change(file))
+    paths = {key: value for key, value in options_of(spec).items() if key in _PATH_OPTIONS}
+    return {key.replace("-", "_"): value for key, value in options.items()} | paths
+
+
+def _located(folder: Path, file: str) -> str:
+    located = str((folder / file).absolute())
+    if not (is_pattern(file) or Path(split_table(located)[0]).exists()):
+        advice = "Put the table beside the demo, or name a sample."
+        raise InputError(f'There is no file "{file}". {advice}')
+    return located
 
 
 def _step(written: dict[str, Any], number: int) -> Step:

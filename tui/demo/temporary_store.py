@@ -9,12 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from foldwise.datasets.samples.catalogue import SAMPLES
+from foldwise.datasets.location import split_table
 from foldwise.demo_guard import CONFINED
+from foldwise.recipe.files import is_pattern
 from foldwise.runs.jobs import control
 from foldwise.runs.store.liveness import LOCK
 from foldwise.runs.store.locks import is_held
 from foldwise.runs.store.root import Store
+from foldwise.tui.demo.lesson_file import with_files
 
 _SHUTDOWN_SECONDS = 10.0
 
@@ -47,15 +49,19 @@ def demo_store() -> Iterator[DemoStore]:
 
 def link_tables(options: Mapping[str, Any]) -> dict[str, Any]:
     """Link the options' files into the working folder, so that no screen shows where they are."""
-    linked = dict(options)
-    for key in ("file", "test_file"):
-        if (file := options.get(key)) and file not in SAMPLES:
-            link = Path(Path(file).name)
-            if link.exists():
-                link = link.with_name(f"test-{link.name}")
-            link.symlink_to(file)
-            linked[key] = str(link)
-    return linked
+    return with_files(options, _linked)
+
+
+def _linked(file: str) -> str:
+    if is_pattern(file):
+        return file
+    path = split_table(file)[0]
+    link = Path(Path(path).name)
+    while link.exists() and not link.samefile(path):
+        link = link.with_name(f"test-{link.name}")
+    if not link.exists():
+        link.symlink_to(path)
+    return str(link) + file.removeprefix(path)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from foldwise.cli import main
 from foldwise.errors import InputError
 from foldwise.tui.demo.lesson_file import Typed, find_demo
+from foldwise.tui.demo.temporary_store import link_tables
 
 TITLE = 'title = "A lesson"\n'
 STEP = '[[step]]\ncaption = "Look."\n'
@@ -63,6 +64,21 @@ def test_a_table_is_found_beside_the_demo(read, tmp_path):
     (tmp_path / "marks.csv").write_text("a\n1\n")
     demo = read(TITLE + '[start]\nfile = "marks.csv"\n' + STEP)
     assert demo.start == {"file": str(tmp_path / "marks.csv")}
+
+
+def test_joined_and_appended_tables_are_found_beside_the_demo(read, tmp_path, monkeypatch):
+    for name in ("more.csv", "shop.db"):
+        (tmp_path / name).write_text("a\n1\n")
+    start = '[start]\nfile = "shop.db#sales"\nappend = "more.csv"\njoin = ["shop.db#staff:a=b"]\n'
+    demo = read(TITLE + start + STEP)
+    assert demo.start["join"] == [f"{tmp_path}/shop.db#staff:a=b"]
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    linked = {"file": "shop.db#sales", "append": ["more.csv"], "join": ["shop.db#staff:a=b"]}
+    assert link_tables(demo.start) == linked
+    assert Path("more.csv").samefile(tmp_path / "more.csv")
+    with pytest.raises(InputError, match=r'no file "gone\.csv"'):
+        read(TITLE + start.replace("more", "gone") + STEP)
 
 
 VALUES = st.recursive(
