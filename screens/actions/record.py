@@ -60,6 +60,9 @@ class RecordDialog(Dialog[None]):
     def body(self) -> ComposeResult:
         yield self._panel
 
+    def hints(self) -> LabelledKeys:
+        return self.HINTS if len(self._order) > 1 else CLOSE
+
     def action_left(self) -> None:
         self._go(self.at - 1)
 

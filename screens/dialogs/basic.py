@@ -63,7 +63,10 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         with Vertical(id="dialog") as box:
             box.border_title = literal(self.heading)
             yield from self.body()
-            yield KeyBar(hints_for(self.app, self.HINTS), keep=1)
+            yield KeyBar(hints_for(self.app, self.hints()), keep=1)
+
+    def hints(self) -> LabelledKeys:
+        return self.HINTS
 
     def action_close(self) -> None:
         self.answer(None)

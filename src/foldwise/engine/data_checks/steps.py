@@ -24,7 +24,7 @@ def _unmatched(data: CheckedRows, names: Sequence[str]) -> Iterator[Finding]:
             rows, severity = _share(step)
             message = (
                 f"{step.table_name} has no match by {listed(step.inputs)} for {rows}. "
-                "Those rows are kept, and the joined columns are missing in them."
+                "The joined columns are missing in those rows."
             )
             yield Finding(message, step.inputs, severity=severity)
 

@@ -36,7 +36,8 @@ class Input:
     @property
     def range(self) -> str:
         """The span in words."""
-        return " to ".join(map(spelled, self.span or ()))
+        ends = (_shortened(end) if isinstance(end, float) else end for end in self.span or ())
+        return " to ".join(map(spelled, ends))
 
     def stepped(self, text: str, by: int) -> str:
         """Return the next or previous level, or the number moved by a round step.
@@ -75,6 +76,11 @@ def input_of(table: Table, name: str, rows: Array) -> Input:
     if missing > len(values):
         known["typical"] = ""
     return Input(name=name, kind=kind, has_gaps=missing > 0, **known)
+
+
+def _shortened(value: float) -> float:
+    """A derived column's values have many more digits than are worth reading."""
+    return float(f"{value:.7g}") if abs(value) < 1e6 else round(value, 2)
 
 
 def spelled(value: object) -> str:
