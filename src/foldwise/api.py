@@ -6,6 +6,7 @@ import os
 import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -26,6 +27,7 @@ from foldwise.datasets.read import Source
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, analysis_to_compare, read_models
 from foldwise.engine.models.catalogue import AUTO
+from foldwise.engine.models.own import described
 from foldwise.engine.options import change, make_spec, read_spec_file, request
 from foldwise.engine.profiling.profile import Profile, profile
 from foldwise.engine.spec import Spec
@@ -289,6 +291,7 @@ def train(
 ) -> Run:
     """Train a model and return its run. The options are those of `foldwise train`.
 
+    `model` may also be a scikit-learn estimator.
     Bad input raises an `InputError`, and a run that gives no model a `RunError`.
 
     >>> run = train("diabetes", target="progression", model="ridge", grid={"alpha": [1, 10]})
@@ -320,7 +323,11 @@ def _run(
     **options: Any,
 ) -> Run:
     since = time.monotonic()
+    estimator = None if isinstance(options.get("model"), str) else options.pop("model", None)
     table, chosen, test_table = _read(analysis, data, test_file, spec, options)
+    if estimator is not None:
+        name, chosen = _with_estimator(chosen, estimator)
+        chosen = change(chosen, {"model": name})
     stored = control.run_here(Store(), table, chosen, test_table, open_test=test, since=since)
     stored.result()  # raises if the run has no result
     return Run(stored)
@@ -329,7 +336,7 @@ def _run(
 def compare(
     data: Source | None = None,
     *,
-    models: str | Iterable[str] | None = None,
+    models: str | Iterable[Any] | None = None,
     analysis: str | None = None,
     test_file: Source | None = None,
     spec: FilePath | None = None,
@@ -344,7 +351,11 @@ def compare(
         if options.get(name) is not None:
             advice = "Name the models with `models`, or use `train`."
             raise InputError(f'"{name}" is an option of one model\'s run. {advice}', name)
-    models = models if isinstance(models, str) else list(models or ())
+    given_models = [models] if isinstance(models, str) else list(models or ())
+    estimators = [each for each in given_models if not isinstance(each, str)]
+    if len(estimators) > 1:
+        raise InputError("A comparison takes one estimator of your own, beside names.", "models")
+    models = [each for each in given_models if isinstance(each, str)]
     if analysis is None:
         given = [name for name, value in options.items() if value is not None]
         analysis = (
@@ -352,6 +363,9 @@ def compare(
         )
     comparer, names = comparer_of(analysis), read_models(models, analysis)
     table, chosen, test_table = _read(analysis, data, test_file, spec, options)
+    if estimators:
+        name, chosen = _with_estimator(chosen, estimators[0])
+        names = (*names, name)
     lineup = comparer.line_up(comparer.problem_for(names, table, chosen, test_table), names)
     board = Standings(comparing.run_here(Store(), lineup, table, test_table)).read()
     if board.best is None:
@@ -403,6 +417,14 @@ def load(run: str = "last") -> Run:
     'tree'
     """
     return Run(Store().find(run))
+
+
+def _with_estimator(spec: Spec, estimator: Any) -> tuple[str, Spec]:
+    """Return the model's name for a scikit-learn estimator, and the spec that carries it."""
+    if spec.analysis != SUPERVISED:
+        raise InputError(f"{spec.analysis} takes a model's name, not an estimator.", "model")
+    name, made = described(estimator, spec.seed)
+    return name, replace(spec, estimator=made)
 
 
 def _read(

@@ -32,6 +32,7 @@ def test_every_field_of_a_spec_is_an_option():
         for holder in (Spec, Recipe, ReadOptions, Preparation)
         for field in fields(holder)
     }
+    names.remove("estimator")  # code, which no option may name
     assert names - {"analysis", "own", "file", "reading", "recipe", "preparation"} == OPTIONS.keys()
 
 

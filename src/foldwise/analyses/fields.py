@@ -31,6 +31,8 @@ _LABELS = {
     "scale": "scaling",
     "poly": "polynomial degree",
     "select": "keep the best",
+    "select_by": "select by",
+    "self_train": "self-train",
     "pca": "PCA components",
     "metric": "rank by",
     "name": "run name",

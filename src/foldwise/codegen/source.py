@@ -36,6 +36,12 @@ _COPIED = {
         *_OF_AN_ESTIMATOR,
         "sklearn.neighbors:LocalOutlierFactor",
     ),
+    "foldwise.engine.estimators.self_training:self_trained": (
+        *("typing:Any", "numpy:append", "pandas:concat", "sklearn.base:clone"),
+    ),
+    "foldwise.engine.estimators.svm:PlainSVC": (
+        *("typing:Any", "numpy:arange", "scipy.special:softmax", "sklearn.svm:SVC"),
+    ),
     "foldwise.engine.models.gaussian:few_steps": (),
     "foldwise.engine.estimators.pairs:Pairs": (
         *("itertools:combinations", "typing:Any", "numpy:take"),

@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -208,6 +208,32 @@ class CountOrShare(Number):
     def read(self, given: Any) -> int | float:
         value = read_value(given)
         return value if isinstance(value, float) and 0 < value < 1 else super().read(given)
+
+
+class RowsOrShare(Number):
+    """A share from `low` to 0.9, or a number of rows. 1 is refused, since it could mean either."""
+
+    def read(self, given: Any) -> int | float:
+        value = read_value(given)
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            if self.low <= value <= 0.9:
+                return float(value)
+            if value > 1 and value == int(value):
+                return int(value)
+        advice = f"Give a share from {self.low:g} to 0.9, or a number of rows from 2 up."
+        raise InputError(f'"{given}" will not do. {advice}')
+
+
+class ModelName(OptionType):
+    """One of the choices, or another name that `known` has, which is slower to look in."""
+
+    def __init__(self, choices: tuple[str, ...], known: Container[str]) -> None:
+        super().__init__("NAME", choices)
+        self.known = known
+
+    def read(self, given: Any) -> str:
+        name = str(given).strip().lower()
+        return name if name in self.known else _choose(given, self.choices)
 
 
 class Switch(OptionType):

@@ -152,12 +152,16 @@ OPTIONS: dict[str, Option] = {
         "Splits",
         seed=(s.Number(high=2**32 - 1), "The same seed gives the same rows and numbers."),
         test_size=(
-            s.Number("SHARE", high=0.9, whole=False),
-            "The share of rows sealed as the test set; 0 for none.",
+            s.RowsOrShare("SHARE|N", whole=False),
+            "The share or number of rows sealed as the test set; 0 for none.",
         ),
         test_file=(s.OptionType("FILE"), "A separate file to use as the test set."),
         stratify=(s.Switch(off="--no-stratify"), "Keep the classes' shares in every split."),
         cv=(_one_of("kfold", "repeated", "loo", "holdout"), "How training rows are split."),
+        holdout_size=(
+            s.RowsOrShare("SHARE|N", low=0.001, whole=False),
+            "The share or number of training rows that a holdout scores.",
+        ),
         folds=(s.Number(low=2), "The number of cross-validation folds."),
         repeats=(s.Number(low=1, high=1000), "How many times cross-validation is repeated."),
         group=(_COLUMN, "Rows that share this column's value stay on one side of each split."),
@@ -202,6 +206,11 @@ OPTIONS: dict[str, Option] = {
             "Drop a numeric feature that correlates this strongly with an earlier one.",
         ),
         select=(s.Number("K", low=1), "Keep the K features most related to the target."),
+        select_by=(
+            _one_of("score", "forward", "backward", "best-first", "annealing", metavar="HOW"),
+            "Select features by the score of each, or search subsets with the model: forward, "
+            "backward, best-first or annealing.",
+        ),
         pca=(
             s.CountOrShare(low=1),
             "Replace the features by this many principal components, or a share such as 0.95.",
@@ -214,7 +223,7 @@ OPTIONS: dict[str, Option] = {
     ),
     **_group(
         "Fitting",
-        model=(_one_of(*MODELS, AUTO, metavar="NAME"), "The model; logistic or linear if none."),
+        model=(s.ModelName((*MODELS.data, AUTO), MODELS), "The model; logistic or linear if none."),
         params=(s.Params(), "A parameter of the model, such as C=10."),
         grid=(
             s.SearchGrid(),
@@ -229,6 +238,10 @@ OPTIONS: dict[str, Option] = {
         calibrate=(
             s.Switch(),
             "Correct the probabilities on folds inside each fit, so that 70% means 7 in 10.",
+        ),
+        self_train=(
+            s.Switch(),
+            "Also learn from rows with no target, by labelling those that the model is sure of.",
         ),
         threshold=(
             s.Threshold(),
@@ -328,7 +341,7 @@ def _with_values(spec: Spec, values: dict[str, Any]) -> Spec:
 
 
 def request(spec: Spec, options: Mapping[str, Any]) -> Spec:
-    """Like `change`, but `repeats` also turns on repeated folds, and `trials` a random search.
+    """Like `change`, but `repeats`, `holdout_size` and `trials` also turn on what they size.
 
     >>> request(Spec(), {"repeats": 3}).cv, request(Spec(), {"trials": 9}).search
     ('repeated', 'random')
@@ -336,6 +349,8 @@ def request(spec: Spec, options: Mapping[str, Any]) -> Spec:
     spec = change(spec, options)
     if options.get("repeats") and spec.cv == "kfold":
         spec = replace(spec, cv="repeated")
+    if options.get("holdout_size") and spec.cv == "kfold" and not options.get("cv"):
+        spec = replace(spec, cv="holdout")
     if options.get("trials") and not spec.search:
         spec = replace(spec, search="random")
     return spec
@@ -370,8 +385,9 @@ def add(spec: Spec, options: Mapping[str, Any]) -> Spec:
 
 
 def _chosen(spec: Spec) -> list[Option]:
-    """Return the options that differ from their defaults, without an inactive repeats or trials."""
+    """Return the options that differ from their defaults, without the sizes of what is off."""
     idle = {"repeats": spec.cv == "kfold", "trials": not spec.search}
+    idle["holdout_size"] = spec.cv == "kfold"
     changed = (one for one in options_for(spec.analysis).values() if one.of(spec) != one.default)
     return [option for option in changed if not idle.get(option.name)]
 

@@ -142,6 +142,16 @@ class Member:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SelfTraining:
+    """The ranking metric on the same folds, before any threshold, with and without it."""
+
+    unlabelled: int
+    """The rows with no target that the final fit could learn from."""
+    score: float | None
+    plain: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result(RunResult):
     """The result of supervised learning."""
 
@@ -178,6 +188,9 @@ class Result(RunResult):
     """If --where trims a numeric target: the held-out score with the trimmed rows put back."""
     not_fitted: int = 0
     """The training rows that --fit-where keeps out of every fit. They are still scored."""
+    selected_by: str | None = None
+    """How the final model searched subsets of the features, if it did."""
+    self_training: SelfTraining | None = None
     fitted: Metrics
     """The final model's training scores. Empty if there was no final fit, as for a blend."""
     deferred: bool = False

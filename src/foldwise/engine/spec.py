@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeAlias
 
+from foldwise.codegen.call import Call
 from foldwise.datasets.reading import ReadOptions
 from foldwise.recipe.spec import Recipe
 from foldwise.registry import SUPERVISED
@@ -66,10 +67,20 @@ class Preparation:
     splines: int | None = None
     prune_correlated: float | None = None
     select: int | None = None
+    select_by: str | None = None
     pca: float | None = None
     """A count of components, or the share of the variance to keep."""
     resample: str | None = None
     class_weight: bool = False
+
+    @property
+    def subset_search(self) -> str | None:
+        """How subsets of the features are searched, if they are."""
+        return None if self.select_by == "score" else self.select_by
+
+    @property
+    def selects(self) -> bool:
+        return bool(self.select or self.subset_search)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,9 +110,11 @@ class Spec:
 
     seed: int = 42
     test_size: float = 0.2
+    """A share of the rows, or from 2 up, their number. So is `holdout_size`."""
     test_file: str | None = None
     stratify: bool = True
     cv: str = "kfold"
+    holdout_size: float = 0.2
     folds: int = 5
     repeats: int = 3
     group: str | None = None
@@ -112,6 +125,8 @@ class Spec:
     preparation: Preparation = Preparation()
 
     model: str | None = None
+    estimator: Call | None = None
+    """An estimator that was given in Python. It is no option, so no file can set it."""
     params: dict[str, Value] = field(default_factory=dict)
     grid: Space = field(default_factory=dict)
     search: str | None = None
@@ -119,6 +134,7 @@ class Spec:
     trials: int = 20
     metric: str | None = None
     calibrate: bool = False
+    self_train: bool = False
     threshold: str | None = None
     budget: float | None = None
     """Seconds, for the model `auto`."""

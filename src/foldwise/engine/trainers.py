@@ -49,6 +49,9 @@ class _Auto:
             option = "params" if spec.params else "grid" if spec.grid else "search"
             message = "auto chooses its own parameters. To set or search them, name a model."
             raise InputError(message, option)
+        if spec.self_train or spec.preparation.subset_search:
+            option = "self_train" if spec.self_train else "select_by"
+            raise InputError(f"--{option.replace('_', '-')} needs one model. Name a model.", option)
         if spec.cv in ("loo", "holdout"):
             raise InputError(
                 "auto needs several folds to weigh its blend on. Use --cv kfold.", "cv"

@@ -38,6 +38,8 @@ PREPARATIONS = [
     REGRESSION | {"prune_correlated": 0.05},
     REGRESSION | {"encode": "target"},
     BINARY | {"select": 3},
+    *each_choice("select_by", REGRESSION | {"select": 2}),
+    BINARY | {"select_by": "forward", "model": "naive-bayes"},
     MULTICLASS | {"pca": 2},
     BINARY | {"pca": 0.8},
     BINARY | {"class_weight": True},
@@ -48,6 +50,10 @@ VALIDATIONS = [
     *(task | FEW | how for task in TASKS.values() for how in each_choice("cv", {"repeats": 2})),
     BINARY | {"seed": 7, "stratify": False, "test_size": 0.3, "folds": 4},
     BINARY | {"test_size": 0},
+    *(
+        BINARY | {"test_size": 31, "holdout_size": 25} | how
+        for how in ({}, {"group": "shop"}, {"time": "day"}, {"group": "shop", "time": "day"})
+    ),
     *(BINARY | how for how in each_choice("cv", {"group": "shop", "repeats": 2})),
     *(task | {"time": "day", "cv": cv} for task in TASKS.values() for cv in ("kfold", "holdout")),
     MULTICLASS | FEW | {"time": "day", "folds": 12},

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from foldwise.analyses.base import Method
-from foldwise.engine.models.catalogue import AUTO, models_for
+from foldwise.engine.models.catalogue import AUTO, MODELS
 from foldwise.engine.models.entry import Parameter, choice
 from foldwise.engine.option_types import Label, Names, Number, OptionType
 from foldwise.engine.options import Option
@@ -162,7 +162,7 @@ _REGRESSORS = (
         f"{model.title}, on lags and the calendar.",
         tuple(one for one in model.parameters_for(Task.REGRESSION).values() if not one.columns),
     )
-    for model in models_for(Task.REGRESSION)
-    if model.name != "baseline" and not model.only_by_name
+    for model in MODELS.data.values()
+    if Task.REGRESSION in model.tasks and model.name != "baseline" and not model.only_by_name
 )
 METHODS = {method.name: method for method in (*_METHODS, *_REGRESSORS)}

@@ -139,6 +139,10 @@ class SupervisedForm(SpecForm):
             "weight": model is None or model.weights,
             "encode": bool(kinds & {Kind.CATEGORY, Kind.BOOLEAN})
             and (model is None or model.categories != "codes"),
+            "holdout_size": spec.cv == "holdout",
+            "self_train": task in _CLASSES
+            and bool(self.problem and self.problem.rows_left_out.get("no target")),
+            "select_by": task is not Task.MULTILABEL and model is not None,
             "select": task is not Task.MULTILABEL,
             "missing_indicator": numbers,
             "transform": numbers,
@@ -171,6 +175,7 @@ class SupervisedForm(SpecForm):
                 "usual": "onehot" if not model or model.categories == "encoded" else "native"
             },
             "scale": {"usual": "standard" if model and model.scales else "none"},
+            "select_by": {"usual": "score"},
             "search": {"usual": "grid, if given"},
             "threshold": {"usual": "0.5"},
         }

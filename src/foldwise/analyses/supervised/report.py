@@ -33,6 +33,8 @@ def report_facts(run: StoredRun) -> ReportFacts:
     ]
     if run.spec.calibrate:
         design.append(("calibration", "a sigmoid, fitted on folds inside each fit"))
+    if run.spec.self_train:
+        design.append(("self-training", "each fit labels the unlabelled rows that it is sure of"))
     if rule := run.spec.threshold:
         design.append(("threshold", f"{score(result.threshold)}: {describe_rule(rule)}"))
     parts = []

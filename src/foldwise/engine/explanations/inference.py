@@ -85,7 +85,9 @@ def _invalid(context: Context, form: LinearForm) -> str | None:
         return "a penalty shrinks these coefficients, so the usual formulas do not hold"
     if steps.class_weight or steps.resample not in (None, "none"):
         return "the classes were balanced, so the model saw other rows than were sampled"
-    if form.unselected:
+    if problem.spec.self_train:
+        return "self-training adds rows whose labels are the model's own guesses"
+    if form.unselected or steps.subset_search:
         return "the features were selected by their fit to the target, which flatters them"
     if steps.pca:
         return "the model was fitted to principal components, not to these features"

@@ -35,7 +35,7 @@ def has_closed_form(problem: Problem, candidate: Candidate) -> bool:
     steps, X = branches.steps, problem.X.iloc[problem.train]
     numbers, categories = branches.numbers, branches.categories
     learns = (
-        steps.select
+        steps.selects
         or steps.pca
         or steps.splines
         or steps.prune_correlated

@@ -15,6 +15,7 @@ from foldwise.engine.preprocessing.pair_features import PAIRS
 from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call, preparation_of
 from foldwise.engine.preprocessing.transforms import transformable
 from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.unlabelled import LABELLED_ONLY, unlabelled_for
 from foldwise.engine.spec import Task
 from foldwise.engine.units import Candidate
 
@@ -40,6 +41,11 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
             calibrated = fit_calibrated(problem, pipeline, rows)
             portable(uncalibrated(calibrated))
             return calibrated
+        if problem.spec.self_train and LABELLED_ONLY not in candidate.params:
+            from foldwise.engine.estimators.self_training import self_trained
+
+            X, more = problem.X.iloc[rows], problem.X.iloc[unlabelled_for(problem, rows)]
+            return portable(self_trained(pipeline, X, problem.labelled(rows), more))
         return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
 
 

@@ -1,5 +1,8 @@
 """Every model, by name. Reading the catalogue imports no scikit-learn."""
 
+from collections import UserDict
+from collections.abc import Iterator
+
 from foldwise.engine.models import (
     bayes,
     boosting,
@@ -8,6 +11,7 @@ from foldwise.engine.models import (
     gaussian,
     linear,
     neural,
+    own,
     splines,
     trees,
 )
@@ -18,39 +22,66 @@ AUTO = "auto"
 """The blend of several models that a time budget allows. It has no entry of its own."""
 DEFAULT_BUDGET = 60.0
 
-MODELS: dict[str, Model] = {
-    model.name: model
-    for model in (
-        linear.BASELINE,
-        linear.LINEAR,
-        linear.RIDGE,
-        linear.LASSO,
-        linear.ELASTIC_NET,
-        linear.BAYESIAN_RIDGE,
-        splines.MARS,
-        linear.LOGISTIC,
-        linear.ORDINAL_LOGISTIC,
-        linear.SGD,
-        discriminant.LDA,
-        discriminant.QDA,
-        bayes.NAIVE_BAYES,
-        bayes.BAYES_NET,
-        distance.KNN,
-        distance.SVM,
-        trees.TREE,
-        trees.ID3,
-        trees.C45,
-        trees.CHAID,
-        trees.RANDOM_FOREST,
-        trees.EXTRA_TREES,
-        boosting.ADABOOST,
-        boosting.GRADIENT_BOOSTING,
-        boosting.LIGHTGBM,
-        boosting.XGBOOST,
-        neural.MLP,
-    )
-}
-MEMBERS = MODELS | {gaussian.GAUSSIAN_PROCESS.name: gaussian.GAUSSIAN_PROCESS}
+
+class Catalogue(UserDict[str, Model]):
+    """The built-in models, which are its `data`, and then those of installed packages.
+
+    It also finds the entries for an estimator given in Python, but does not list them.
+    """
+
+    def __missing__(self, name: str) -> Model:
+        if name in ("", AUTO):  # these are asked for often, and need no look at the packages
+            raise KeyError(name)
+        return own.GIVEN.get(name) or own.installed()[name]
+
+    def __contains__(self, name: object) -> bool:
+        try:
+            return bool(self[str(name)])
+        except KeyError:
+            return False
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.data | own.installed())
+
+    def __len__(self) -> int:
+        return len(self.data | own.installed())
+
+
+MODELS = Catalogue(
+    {
+        model.name: model
+        for model in (
+            linear.BASELINE,
+            linear.LINEAR,
+            linear.RIDGE,
+            linear.LASSO,
+            linear.ELASTIC_NET,
+            linear.BAYESIAN_RIDGE,
+            splines.MARS,
+            linear.LOGISTIC,
+            linear.ORDINAL_LOGISTIC,
+            linear.SGD,
+            discriminant.LDA,
+            discriminant.QDA,
+            bayes.NAIVE_BAYES,
+            bayes.BAYES_NET,
+            distance.KNN,
+            distance.SVM,
+            trees.TREE,
+            trees.ID3,
+            trees.C45,
+            trees.CHAID,
+            trees.RANDOM_FOREST,
+            trees.EXTRA_TREES,
+            boosting.ADABOOST,
+            boosting.GRADIENT_BOOSTING,
+            boosting.LIGHTGBM,
+            boosting.XGBOOST,
+            neural.MLP,
+        )
+    }
+)
+MEMBERS = Catalogue(MODELS.data | {gaussian.GAUSSIAN_PROCESS.name: gaussian.GAUSSIAN_PROCESS})
 """The models that a blend may hold."""
 
 

@@ -105,6 +105,11 @@ class Parameter:
         raise InputError(f"{self.name} takes {self.accepts}, not {write_value(value)}.")
 
 
+def plain_name(name: str) -> str:
+    """Return a parameter's name as typed, without any pipeline prefix, capitals or hyphens."""
+    return name.rpartition("__")[2].lower().replace("-", "_")
+
+
 def positive(name: str, default: Value, help: str, **more: Any) -> Parameter:
     return Parameter(name, default, help, float, above=True, **more)
 
@@ -144,6 +149,8 @@ class Setting:
     """The positions of the prepared columns that hold category codes."""
     monotone: list[int] = field(default_factory=list)
     """For each prepared column, 1 or -1 if predictions may only rise or fall with it, or else 0."""
+    given: Call | None = None
+    """The estimator that the user gave in Python, if any."""
     tolerance: Callable[[], float] = lambda: RANK_TOLERANCE
     """Returns the rank tolerance for least squares. It is costly, so it is computed on demand."""
     words: Callable[[], slice | None] = lambda: None
@@ -232,6 +239,8 @@ class Model(InputNeeds):
     class_weight: bool = False
     ordered: bool = False
     """Whether it needs the order of the classes."""
+    any_parameter: bool = False
+    """Whether its parameters are unknown, so that any is passed on unchecked."""
     only_by_name: bool = False
     """Whether a comparison leaves it out unless it is named."""
     extra: str | None = None

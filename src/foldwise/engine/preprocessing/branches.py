@@ -86,7 +86,7 @@ class Branches:
         if self.model.categories != "either":
             return self.model.categories == "codes"
         steps = self.steps
-        return not (steps.encode.default or steps.encode.columns or steps.select or steps.pca)
+        return not (steps.encode.default or steps.encode.columns or steps.selects or steps.pca)
 
     @cached_property
     def sparse(self) -> bool:
@@ -253,7 +253,7 @@ class Branches:
         needs_all = (
             (steps.poly or 1) > 1
             or steps.splines
-            or steps.select
+            or steps.selects
             or steps.pca
             or steps.missing_indicator
         )

@@ -1,6 +1,6 @@
 """Traces each preprocessed column back to the table's columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -57,10 +57,27 @@ class FeatureOrigin:
 
 def origins(pipeline: Any) -> list[FeatureOrigin]:
     """Return the origin of each column that a fitted pipeline's last step receives."""
-    found = [FeatureOrigin(name=name, columns=(name,)) for name in pipeline[0].feature_names_in_]
+    found = _table_columns(pipeline)
     for _, step in pipeline.steps[:-1]:
         found = _through(step, found)
     return found
+
+
+def steps_with_inputs(
+    step: Any, given: list[FeatureOrigin] | None = None
+) -> Iterator[tuple[Any, list[FeatureOrigin]]]:
+    """Yield each step of a fitted pipeline, at any depth, with the columns that it receives."""
+    given = _table_columns(step) if given is None else given
+    yield step, given
+    for _, part, at in getattr(step, "transformers_", ()):
+        yield from steps_with_inputs(part, _picked(given, at))
+    for _, part in getattr(step, "steps", ()):
+        yield from steps_with_inputs(part, given)
+        given = _through(part, given)
+
+
+def _table_columns(pipeline: Any) -> list[FeatureOrigin]:
+    return [FeatureOrigin(name=name, columns=(name,)) for name in pipeline[0].feature_names_in_]
 
 
 def _through(step: Any, given: list[FeatureOrigin]) -> list[FeatureOrigin]:
@@ -113,7 +130,7 @@ def _through(step: Any, given: list[FeatureOrigin]) -> list[FeatureOrigin]:
                 for o in given
                 for number in range(step.n_features_out_ // len(given))
             ]
-        case "SelectKBest" | "CorrelationPruner":
+        case "SelectKBest" | "SubsetSearch" | "CorrelationPruner":
             return [given[position] for position in step.get_support(indices=True)]
         case "PCA":
             columns = tuple(dict.fromkeys(name for o in given for name in o.columns))

@@ -11,7 +11,9 @@ from foldwise.engine.spec import Value
 from foldwise.errors import InputError, suggest
 
 DIRECTIONS = {"increasing": 1, "decreasing": -1}
-_MOVING_COLUMNS = (*("poly", "splines", "prune_correlated", "missing_indicator", "select", "pca"),)
+_MOVING_COLUMNS = (
+    *("poly", "splines", "prune_correlated", "missing_indicator", "select", "select_by", "pca"),
+)
 
 
 def with_fixed_columns(branches: ModelBranches, params: Mapping[str, Value]) -> ModelBranches:

@@ -3,10 +3,10 @@
 from dataclasses import fields, replace
 from typing import Any
 
-from foldwise.codegen.call import Call, Name, call
+from foldwise.codegen.call import Call, call
 from foldwise.datasets.reading import Kind
 from foldwise.engine.models.catalogue import MEMBERS
-from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting
+from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting, plain_name
 from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.preprocessing.branches import ModelBranches, Step
@@ -14,6 +14,7 @@ from foldwise.engine.preprocessing.magnitudes import loses_precision
 from foldwise.engine.preprocessing.monotone import DIRECTIONS, monotone_signs, with_fixed_columns
 from foldwise.engine.preprocessing.pair_features import PAIRS, pairing
 from foldwise.engine.preprocessing.rank import SINGLE_TOLERANCE, rank_tolerance
+from foldwise.engine.preprocessing.selection import selection_steps
 from foldwise.engine.preprocessing.steps import feature_steps
 from foldwise.engine.preprocessing.transforms import (
     on_standardised_target,
@@ -21,6 +22,7 @@ from foldwise.engine.preprocessing.transforms import (
     target_as_fitted,
 )
 from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.unlabelled import LABELLED_ONLY
 from foldwise.engine.spec import ByColumn, Preparation, Task, Value
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
@@ -30,7 +32,7 @@ STEPS = tuple(step.name for step in fields(Preparation))
 WEIGHT_KEYWORD = "model__sample_weight"
 """How a pipeline's `fit` takes the rows' weights."""
 
-_NOT_THE_MODELS = (*STEPS, PAIRS, *DIRECTIONS)
+_NOT_THE_MODELS = (*STEPS, PAIRS, LABELLED_ONLY, *DIRECTIONS)
 _ONE_VS_REST = "sklearn.multiclass:OneVsRestClassifier"
 
 
@@ -82,17 +84,29 @@ def pipeline_of(steps: list[tuple[str, Any]]) -> Call:
 def preparing_steps(branches: ModelBranches) -> list[Step]:
     """Return the steps before the model."""
     _check(branches)
-    problem, steps, selection = branches.problem, branches.steps, []
+    problem, steps = branches.problem, branches.steps
     sampling = resampling(problem, branches.model, steps)
-    if steps.select:
-        test = "f_regression" if problem.task is Task.REGRESSION else "f_classif"
-        score = Name(f"sklearn.feature_selection:{test}")
-        selection = [
-            ("select", call("sklearn.feature_selection:SelectKBest", score, k=steps.select))
-        ]
+    selection = selection_steps(branches, lambda: _judge(branches))
     first, *after = feature_steps(branches, selection, encode_later=sampling == "smote")
     resample = [("resample", _sampler(branches, sampling))] if sampling else []
     return [first, *resample, *after, *([(PAIRS, pairing(branches))] if branches.pairs else [])]
+
+
+def _judge(branches: ModelBranches) -> Call:
+    """Return the model that scores subsets, which hold no category codes.
+
+    It has only the given parameters, so that the candidates of a search share one selection.
+    """
+    problem, model = branches.problem, branches.model
+    known = {name.lower(): each for name, each in model.parameters_for(problem.task).items()}
+    given = {}
+    for name, value in problem.spec.params.items():
+        if parameter := known.get(plain_name(name)):
+            given[parameter.name] = parameter.check(value)
+        elif model.any_parameter:
+            given[name] = value
+    numeric = replace(branches, model=replace(model, categories="encoded"))
+    return estimator(numeric, Candidate(model.name, given))
 
 
 def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None:
@@ -121,6 +135,7 @@ def estimator(branches: ModelBranches, candidate: Candidate) -> Call:
         rarest=problem.rarest,
         categories=list(range(len(branches.categories))) if branches.coded else [],
         monotone=monotone_signs(branches, candidate.params),
+        given=problem.estimator,
         # A sparse matrix gets an iterative solver, which only stops at the tolerance.
         tolerance=lambda: SINGLE_TOLERANCE if branches.sparse else rank_tolerance(problem),
         words=lambda: _word_positions(branches),
@@ -210,5 +225,5 @@ def _check(branches: ModelBranches) -> None:
             "Leave out --pca, or fit_intercept=false.",
             "pca",
         )
-    if steps.select and task is Task.MULTILABEL:
+    if steps.selects and task is Task.MULTILABEL:
         raise InputError("Selection needs one target. Use --pca, or --features.", "select")

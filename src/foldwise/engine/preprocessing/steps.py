@@ -17,7 +17,7 @@ SCALED_MATRIX = InputNeeds(name="this analysis", scales=True, sparse=False)
 def preprocessing_call(problem: BaseProblem, needs: InputNeeds = SCALED_MATRIX) -> Call:
     """Return an unfitted pipeline from `problem.X` to a matrix, for an analysis with no target."""
     steps = problem.spec.preparation
-    for option in ("select", "resample", "class_weight", "target_transform"):
+    for option in ("select", "select_by", "resample", "class_weight", "target_transform"):
         if getattr(steps, option) not in (None, False, "none"):
             raise InputError(f"{OPTIONS[option].flag} needs a target. Leave it out.", option)
     return call("sklearn.pipeline:Pipeline", feature_steps(Branches(problem, needs, steps)))
@@ -60,10 +60,10 @@ def _columns(branches: Branches, parts: list[Branch], **keywords: Any) -> Call:
 def _check(branches: Branches) -> None:
     problem, steps = branches.problem, branches.steps
     reducible = branches.numbers or branches.of_kind(Kind.TEXT)
-    if (steps.select or steps.pca) and _reduces_numbers_only(branches) and not reducible:
-        option = "select" if steps.select else "pca"
+    if (steps.selects or steps.pca) and _reduces_numbers_only(branches) and not reducible:
+        option = "select_by" if steps.subset_search else "select" if steps.select else "pca"
         raise InputError(
-            f"With {branches.model.name}, --{option} needs numeric features. "
+            f"With {branches.model.name}, {OPTIONS[option].flag} needs numeric features. "
             "Name some --features instead.",
             option,
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from foldwise.codegen.call import Call
 from foldwise.engine.predictions import Array
 from foldwise.engine.problem.base import Selection
 from foldwise.engine.problem.splits.splitter import TrainTestSplit, Validation
@@ -28,6 +29,10 @@ class Decisions(Selection):
     target: Target
     fittable: Array | None = None
     """Whether each of the table's rows passes --fit-where, if that is given."""
+    unlabelled: Array | None = None
+    """The rows with no target, if --self-train is given."""
+    estimator: Call | None = None
+    """The estimator that was given in Python, if one was."""
     weight_unit: float = 1.0
     """What the column of weights is divided by."""
     split: Split

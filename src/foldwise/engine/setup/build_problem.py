@@ -13,6 +13,7 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import (
     check_test_columns,
     check_test_rows,
+    filtered_rows,
     usable_rows,
     weight_unit,
     weights,
@@ -62,6 +63,10 @@ def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> 
     target = encode_target(table, spec, task, rows)
 
     fittable = passing(uncut, spec.fit_where, "fit_where") if spec.fit_where else None
+    unlabelled = None
+    if spec.self_train:
+        missing = uncut.frame[spec.target[0]].isna().to_numpy()
+        unlabelled = (missing & filtered_rows(uncut, spec))[:own_rows].nonzero()[0]
 
     def build_with(split: Split) -> Problem:
         splitter = Splitter(table, spec, target, split, fittable)
@@ -90,6 +95,8 @@ def build_problem(table: Table, spec: Spec, test_table: Table | None = None) -> 
             left_out=screening.left_out,
             rows_left_out=rows_left_out | division.left_out,
             fittable=fittable,
+            unlabelled=unlabelled,
+            estimator=spec.estimator,
             weight_unit=weight_unit(table, spec.weight, division.train),
             split=split,
             division=division,

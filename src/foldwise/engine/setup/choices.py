@@ -13,6 +13,7 @@ from foldwise.engine.notices import FOLDS_CHANGED, TEST_OVERLAPS
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Validation
 from foldwise.engine.problem.target import Target
+from foldwise.engine.problem.unlabelled import check_self_training
 from foldwise.engine.scoring.threshold import top_count
 from foldwise.engine.setup.idle_options import idle_options
 from foldwise.engine.spec import Spec, Task
@@ -49,6 +50,8 @@ def check_choices(problem: Problem) -> tuple[Alert, ...]:
         top_count(top, np.concatenate([fold.valid for fold in problem.folds]))  # refuses too many
     if spec.calibrate:
         check_calibration(problem)
+    if spec.self_train:
+        check_self_training(problem)
     if problem.task is Task.REGRESSION:
         _check_spread(problem)
         _check_domain(problem)

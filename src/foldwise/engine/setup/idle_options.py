@@ -61,6 +61,8 @@ def _of_splits(problem: Problem) -> dict[str, str]:
     reasons: dict[str, str] = {}
     if spec.cv in ("loo", "holdout"):
         reasons |= dict.fromkeys(("folds", "repeats"), f"--cv is {spec.cv}")
+    if spec.cv != "holdout":
+        reasons["holdout_size"] = f"--cv is {spec.cv}"
     if spec.test_file:
         reasons["test_size"] = "the test file is the test set"
     if spec.group or spec.time:

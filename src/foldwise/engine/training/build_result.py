@@ -14,8 +14,10 @@ from foldwise.engine.fitting.pipelines import (
 )
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.preprocessing.pipeline import preparation_of
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.result import Member, Metrics, Period, Result, Trial
+from foldwise.engine.problem.unlabelled import unlabelled_for
+from foldwise.engine.result import Member, Metrics, Period, Result, Scores, SelfTraining, Trial
 from foldwise.engine.score_checks import CHECKS, check_scores
 from foldwise.engine.scoring.all_rows import score_all_rows
 from foldwise.engine.scoring.baselines import best_baseline
@@ -61,8 +63,12 @@ def build_result(
     trials: tuple[Trial, ...] = (),
     fold_choices: tuple[dict[str, Value], ...] = (),
     alerts: Sequence[Alert] = (),
+    plain: Predictions | None = None,
 ) -> Trained:
-    """Return the trained run, given the best candidate's out-of-fold predictions and model."""
+    """Return the trained run, given the best candidate's out-of-fold predictions and model.
+
+    `plain` has its predictions without self-training, if it was self-trained.
+    """
     rule, naive = best_baseline(problem)
     entry = MODELS.get(winner.model)
     classes, positive = problem.classes, problem.positive
@@ -92,6 +98,8 @@ def build_result(
         periods=_periods(problem),
         all_rows=score_all_rows(problem, pipeline, predictions),
         not_fitted=len(problem.train) - len(problem.fitted),
+        selected_by=preparation_of(problem, winner).subset_search,
+        self_training=None if plain is None else _self_training(problem, cv, plain),
         fitted=fitted or {},
         deferred=deferred,
         blend=blend,
@@ -101,6 +109,14 @@ def build_result(
     if problem.spec.threshold:
         return with_threshold(problem, trained, problem.spec.threshold)
     return replace(trained, result=with_score_alerts(problem, result, predictions))
+
+
+def _self_training(problem: Problem, cv: Scores, plain: Predictions) -> SelfTraining:
+    return SelfTraining(
+        unlabelled=len(unlabelled_for(problem, problem.fitted)),
+        score=cv.metrics[problem.metric],
+        plain=summarise(problem, plain).metrics[problem.metric],
+    )
 
 
 def with_threshold(problem: Problem, trained: Trained, rule: str | None) -> Trained:

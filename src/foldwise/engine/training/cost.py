@@ -7,6 +7,7 @@ from foldwise.datasets.reading import Kind
 from foldwise.datasets.source.memory import total_memory
 from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS, ModelBranches
 from foldwise.engine.preprocessing.pipeline import branches_of
+from foldwise.engine.preprocessing.selection import subset_fits
 from foldwise.engine.problem.problem import CALIBRATION_FOLDS, Problem
 from foldwise.engine.spec import Task
 from foldwise.engine.training.plan import count_fits, plan_search
@@ -17,6 +18,7 @@ CONFIRM_SECONDS = 3 * 3600
 CONFIRM_COLUMNS = 20_000
 """Polynomial features past this many columns need --yes, however few the rows."""
 CONFIRM_FITS = 100_000
+_SELF_TRAINING_ROUNDS = 8
 _COPIES = 3
 """About how many copies of the prepared matrix a fit holds at once."""
 
@@ -55,7 +57,12 @@ def fit_cost(problem: Problem, candidate: Candidate) -> CostEstimate:
     rows = candidate.rows or len(problem.train)
     columns = prepared_columns(branches)
     width = min(columns, steps.select or columns, int(steps.pca or 0) or columns)
-    seconds = model.seconds(rows, width, model.defaults(problem.task) | candidate.params)
+    if problem.unlabelled is not None:
+        rows += len(problem.unlabelled)
+    params = model.defaults(problem.task) | candidate.params
+    seconds = model.seconds(rows, width, params)
+    if fits := subset_fits(steps, columns):
+        seconds += fits * (0.002 + model.seconds(rows, width // 2 + 1, params))
     if problem.task is Task.MULTILABEL or (problem.task is Task.MULTICLASS and model.per_class):
         seconds *= len(problem.classes or ())
     seconds += 0.005 + rows * columns * 5e-8
@@ -64,6 +71,8 @@ def fit_cost(problem: Problem, candidate: Candidate) -> CostEstimate:
         seconds += missing * rows * 3e-8
     if problem.spec.calibrate:
         seconds *= CALIBRATION_FOLDS
+    if problem.spec.self_train:
+        seconds *= _SELF_TRAINING_ROUNDS
     return CostEstimate(
         fits=1, seconds=seconds, columns=columns, memory=_COPIES * 8 * rows * columns
     )
@@ -113,6 +122,8 @@ def check_search_cost(problem: Problem) -> None:
 
 
 def _better_way(problem: Problem, cost: CostEstimate) -> tuple[str, str]:
+    if problem.spec.preparation.subset_search:
+        return "select_by", "--select K without --select-by, or fewer --features"
     if problem.spec.cv == "loo":
         return "cv", "--cv kfold"
     if cost.fits > 40 * len(problem.folds):

@@ -36,6 +36,8 @@ class UnitFitter:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._folds = PreparedFolds(problem)
+        self._refits = problem.spec.calibrate or problem.spec.self_train
+        """Whether one fit refits the pipeline on several sets of rows, and so shares no work."""
 
     def perform(
         self, unit: Unit, on_start: Callable[[Candidate], None] = lambda candidate: None
@@ -56,8 +58,8 @@ class UnitFitter:
         problem = self._problem
         if unit.fold == EVERY_FOLD:
             return self._scored(candidate, self._each_row_left_out(candidate))
-        if problem.spec.calibrate:
-            return self._calibrated(unit, candidate)
+        if self._refits:
+            return self._whole(unit, candidate)
         fold = self._folds.get(unit.fold, candidate, keep=unit.keep_model)
         model = fold.fit(self._model(candidate))
         outcome = self._scored(candidate, self._predictions(fold, model))
@@ -66,8 +68,8 @@ class UnitFitter:
             outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
         return _with_model(outcome, unit, fold.pipeline(model)) if unit.keep_model else outcome
 
-    def _calibrated(self, unit: Unit, candidate: Candidate) -> Outcome:
-        """Calibration fits the whole pipeline several times, so no prepared fold is shared."""
+    def _whole(self, unit: Unit, candidate: Candidate) -> Outcome:
+        """Fit the whole pipeline, with no prepared fold."""
         problem, path = self._problem, unit.fold
         model = pipelines.fit(problem, candidate, problem.fitted_rows(path))
         rows = problem.sample(problem.fitted_rows(path), candidate.rows)
@@ -86,7 +88,7 @@ class UnitFitter:
         shared_fit = MEMBERS[first.model].shared_fit
         alike = len({shared_key(each) for each in unit.candidates}) == 1 < len(unit.candidates)
         plain = unit.keep_model or unit.fold == EVERY_FOLD or problem.task is Task.MULTILABEL
-        if plain or problem.spec.calibrate or not (shared_fit and alike):
+        if plain or self._refits or not (shared_fit and alike):
             return
         # If the shared fit fails, the plain fits will show which candidate is at fault.
         with suppress(ValueError, MemoryError):

@@ -1,10 +1,11 @@
 """Turns a spec's --param, --grid and --search into a validated `Search`."""
 
 from collections.abc import Sequence
+from keyword import iskeyword
 
 from foldwise.engine.fitting.leave_one_out import has_closed_form
 from foldwise.engine.models.catalogue import MODELS
-from foldwise.engine.models.entry import Model
+from foldwise.engine.models.entry import Model, plain_name
 from foldwise.engine.option_types import Number
 from foldwise.engine.options import OPTIONS
 from foldwise.engine.preprocessing.pipeline import STEPS, preparation_of
@@ -109,8 +110,10 @@ def _including(values: Values, usual: Value) -> Values:
 def _checked(model: Model, task: Task, name: str, value: Value, option: str) -> tuple[str, Value]:
     parameters = model.parameters_for(task)
     known = {each.lower(): each for each in (*STEPS, *parameters)}
-    plain = name.rpartition("__")[2].lower().replace("-", "_")
+    plain = plain_name(name)
     if (own := known.get(plain)) is None:
+        if model.any_parameter and name.isidentifier() and not iskeyword(name):
+            return name, value
         hint = suggest(name, parameters)
         if plain != "early_stopping" or "n_estimators" in parameters:
             hint = _ELSEWHERE.get(plain, hint)
@@ -132,6 +135,8 @@ def _checked_values(model: Model, task: Task, name: str, values: Values) -> tupl
     elif own in STEPS:
         shape = OPTIONS[own].shape
         number = int if isinstance(shape, Number) and shape.whole else float
+    elif model.any_parameter:
+        number = int if all(isinstance(value, int) for _, value in checked) else float
     else:
         number = model.parameters_for(task)[own].number or float
     return own, Range(number(values.low), number(values.high), values.points, values.log)

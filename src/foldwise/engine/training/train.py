@@ -1,11 +1,13 @@
 """Trains one model: search on the folds, then fit the best candidate on all training rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.unlabelled import LABELLED_ONLY
 from foldwise.engine.result import Metrics
 from foldwise.engine.scoring.all_rows import target_conditions
 from foldwise.engine.scoring.scores import score
@@ -31,15 +33,20 @@ def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Tra
     search = plan_search(problem)
     is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
     defer = defer and search.size == 1 and not (is_line or target_conditions(problem))
-    runner.expect(count_fits(problem, search) - defer)
+    runner.expect(
+        count_fits(problem, search) - defer + problem.spec.self_train * len(problem.folds)
+    )
     evaluation = Evaluation(problem, search, score_fitted=defer)
     nested: list[Outcome] = []
+    plain: list[Outcome] = []
     final = None
     try:
         evaluation.run(runner)
         winner = _winner(evaluation)
         if problem.spec.nested and search.size > 1:
             nested = _nested(problem, search, runner)
+        if problem.spec.self_train:
+            plain = _labelled_only(nested or evaluation.best, runner)
         # A resumed run's folds may have been fitted with the other `defer`.
         if not (defer := defer and bool(evaluation.best[-1].fitted)):
             [final] = _outcomes(runner, [Unit((), (winner,), keep_model=True)])
@@ -58,6 +65,7 @@ def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Tra
         trials=trials,
         fold_choices=tuple(outcome.candidate.params for outcome in nested),
         alerts=(*failure_alerts(trials), *warning_alerts(raised)),
+        plain=joined(plain) if plain else None,
     )
 
 
@@ -78,6 +86,13 @@ def _nested(problem: Problem, search: Search, runner: Runner) -> list[Outcome]:
         evaluation.run(runner)
         units.append(Unit((fold,), (_winner(evaluation),)))
     return _outcomes(runner, units)
+
+
+def _labelled_only(outcomes: Sequence[Outcome], runner: Runner) -> list[Outcome]:
+    """Return the outcome of each fold's candidate without self-training."""
+    candidates = (outcome.candidate for outcome in outcomes)
+    plain = (replace(each, params=each.params | {LABELLED_ONLY: True}) for each in candidates)
+    return _outcomes(runner, (Unit((fold,), (each,)) for fold, each in enumerate(plain)))
 
 
 def _outcomes(runner: Runner, units: Iterable[Unit]) -> list[Outcome]:

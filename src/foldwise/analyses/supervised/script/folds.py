@@ -42,7 +42,11 @@ class Folds:
         problem, result = self._problem, self._result
         if result.blend or problem.validation.pooled or problem.spec.calibrate:
             return True
-        if result.all_rows or isinstance(self._scorer.rule, str | Costs | Top):
+        if (
+            result.all_rows
+            or problem.spec.self_train
+            or isinstance(self._scorer.rule, str | Costs | Top)
+        ):
             return True
         return result.nested and not (self._grid and inner_splitter(problem))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
+from foldwise.analyses.supervised.script.groups import groups_of
 from foldwise.analyses.supervised.script.rows import has_every_class
 from foldwise.analyses.supervised.script.search import settings_of
 from foldwise.analyses.supervised.script.splits import each_fold, groups
@@ -46,7 +47,11 @@ def one_pipeline(source: Source, problem: Problem, result: Result, *, by_hand: b
     """Return the code for a run with one winner."""
     pipeline = pipeline_call(problem, winner_of(result))
     if problem.spec.calibrate:
-        return _calibrated_pipeline(source, problem, result, pipeline)
+        function = _calibrated(source, problem)
+        return _fitted_by("calibrated", function, source, problem, result, pipeline)
+    if problem.spec.self_train:
+        function = _with_unlabelled(source, problem)
+        return _fitted_by("with_unlabelled", function, source, problem, result, pipeline)
     loop = []
     if by_hand:
         clone, folds = source.name("sklearn.base:clone"), each_fold(problem)
@@ -58,30 +63,50 @@ def one_pipeline(source: Source, problem: Problem, result: Result, *, by_hand: b
         loop.append(f"    model.fit(X_train.iloc[fit], y_train.iloc[fit]{weights})")
     some = "[fittable]" if problem.spec.fit_where else ""
     return Models(
-        definition="\n".join(_in_parts(source, "pipeline", pipeline)),
+        definition=_definition(source, pipeline),
         loop=loop,
         final=[f"model = pipeline.fit(X_train{some}, y_train{some}{weighted(problem, some)})"],
     )
 
 
-def _calibrated_pipeline(
-    source: Source, problem: Problem, result: Result, pipeline: Call
+def _definition(source: Source, pipeline: Call) -> str:
+    steps = "\n".join(_in_parts(source, "pipeline", pipeline))
+    return "\n\n\n".join([*source.copied(), steps])
+
+
+def _fitted_by(
+    name: str, function: str, source: Source, problem: Problem, result: Result, pipeline: Call
 ) -> Models:
+    """Return the code for a pipeline that a function of the script fits on given rows."""
     folds = each_fold(problem)
-    loop = [f"for fit, held in {folds}:", "    model = calibrated(pipeline, fit)"]
+    loop = [f"for fit, held in {folds}:", f"    model = {name}(pipeline, fit)"]
     if result.nested:
         source.name("sklearn.base:clone")
         loop = [
             *_winners(source, problem, result, pipeline),
             f"for model, (fit, held) in zip(models, {folds}):",
-            "    model = calibrated(model, fit)",
+            f"    model = {name}(model, fit)",
         ]
-    steps = "\n".join(_in_parts(source, "pipeline", pipeline))
     return Models(
-        definition=f"{steps}\n\n\n{_calibrated(source, problem)}\n",
+        definition=f"{_definition(source, pipeline)}\n\n\n{function}\n",
         loop=loop,
-        final=[f"model = calibrated(pipeline, {_all_fitted(problem)})"],
+        final=[f"model = {name}(pipeline, {_all_fitted(problem)})"],
     )
+
+
+def _with_unlabelled(source: Source, problem: Problem) -> str:
+    """Return the function that self-trains a pipeline on some training rows."""
+    lines = ["def with_unlabelled(pipeline, rows):", "fitted, more = train.iloc[rows], unlabelled"]
+    if every := groups_of(problem, "data"):
+        lines += [
+            f"held_groups = set({every}) - set({groups_of(problem, 'fitted')})",
+            f"more = more[~{groups_of(problem, 'more')}.isin(held_groups)]",
+        ]
+    if time := problem.split.time:
+        lines.append(f"more = more[{column('more', time)} <= {column('fitted', time)}.max()]")
+    function = source.name("foldwise.engine.estimators.self_training:self_trained")
+    lines.append(f"return {function}(pipeline, fitted[features], fitted[target], more[features])")
+    return "\n    ".join(lines)
 
 
 def _calibrated(source: Source, problem: Problem) -> str:
@@ -128,7 +153,7 @@ def _in_parts(source: Source, variable: str, made: Call, depth: int = 2) -> list
         lines.extend(_in_parts(source, own, step, depth - 1))
         return name, Code(own), *columns
 
-    if depth and made.path.endswith((":Pipeline", ":ColumnTransformer")):
+    if depth and made.args and made.path.endswith((":Pipeline", ":ColumnTransformer")):
         made = replace(made, args=([named(*step) for step in made.args[0]],))
     return [*lines, source.assign(variable, made)]
 

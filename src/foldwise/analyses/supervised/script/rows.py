@@ -56,6 +56,8 @@ def choose_rows(source: Source, problem: Problem, origin: DataFile) -> str:
     trimming = target_conditions(problem)
     if not from_copy:  # A copy holds only the rows that remain.
         lines += _filters(source, problem, table)
+    elif spec.self_train:
+        lines += [*_unlabelled(problem), "data = data.dropna(subset=[target])"]
     if trimming:
         lines += ["untrimmed = data", f"data = data[{passes_all(table, trimming)}]"]
     if spec.fit_where:
@@ -75,12 +77,23 @@ def _filters(source: Source, problem: Problem, table: Table) -> list[str]:
         subset = f"data.columns.difference({literal(keys)})" if keys else ""
         lines.append(f"data = data.drop_duplicates({subset})")
     lines += [f"data = data[{passes_all(table, [t])}]" for t in spec.where if t not in trimming]
+    if spec.self_train:
+        lines += _unlabelled(problem)
+        if spec.complete:
+            lines.append(
+                source.assign("unlabelled", call(":unlabelled.dropna", subset=spec.complete))
+            )
     required = filter(None, (*spec.target, spec.group, spec.time, spec.weight, *spec.complete))
     if incomplete := [name for name in required if problem.table.frame[name].hasnans]:
         lines.append(source.assign("data", call(":data.dropna", subset=incomplete)))
     if spec.weight and "zero weight" in problem.rows_left_out:
         lines.append(f"data = data[{column('data', spec.weight)} > 0]")
     return lines
+
+
+def _unlabelled(problem: Problem) -> list[str]:
+    own = 'data.loc[["train"]]' if problem.own_rows < len(problem.table.frame) else "data"
+    return [f"unlabelled = {own}[{own}[target].isna()]"]
 
 
 def _labels(source: Source, problem: Problem) -> list[str]:
@@ -138,9 +151,11 @@ def split_rows(source: Source, problem: Problem, has_test_file: bool) -> str:
 
 
 def _by_time(source: Source, problem: Problem) -> list[str]:
+    size = problem.spec.test_size
+    held = size if size >= 1 else f"{source.name('math:ceil')}({size} * len(data))"
     lines = [
         f"time = {times_of(problem, 'data')}",
-        f"start = time.iloc[-{source.name('math:ceil')}({problem.spec.test_size} * len(data))]",
+        f"start = time.iloc[-{held}]",
         "train, test = data[time < start], data[time >= start]",
     ]
     if problem.splitter.is_panel(problem.splitter.in_order(problem.all_rows)):
@@ -156,7 +171,8 @@ def _by_time(source: Source, problem: Problem) -> list[str]:
 
 def _draw_groups(source: Source, problem: Problem) -> list[str]:
     spec, path = problem.spec, "sklearn.model_selection:GroupShuffleSplit"
-    splitter = call(path, n_splits=1, test_size=spec.test_size, random_state=spec.seed)
+    size = Code(f"{spec.test_size} / len(data)") if spec.test_size >= 1 else spec.test_size
+    splitter = call(path, n_splits=1, test_size=size, random_state=spec.seed)
     return [
         source.assign("splitter", splitter),
         f"kept, aside = next(splitter.split(data, groups={groups_of(problem, 'data')}))",

@@ -79,7 +79,9 @@ def _columns(run: StoredRun, *, filtered: bool) -> list[str]:
 
 
 def _rows(problem: Problem) -> Array:
-    """Return the rows that are split, and those that are scored though --where trims them."""
+    """Return the rows that are split, and those that are unlabelled, or scored though trimmed."""
+    if problem.unlabelled is not None:
+        return np.union1d(problem.all_rows, problem.unlabelled)
     if not (trimming := target_conditions(problem)):
         return problem.all_rows
     others = tuple(text for text in problem.spec.where if text not in trimming)

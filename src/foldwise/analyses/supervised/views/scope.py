@@ -13,7 +13,7 @@ def baseline_note(result: Result) -> Line | None:
 
 
 def trimming_notes(result: Result) -> list[Line]:
-    """Return what --where and --fit-where mean for the scores."""
+    """Return what --where, --fit-where and --self-train mean for the scores."""
     lines = []
     if scores := (result.test.all_rows if result.test else result.all_rows):
         kept = result.test.scores if result.test else result.cv
@@ -23,6 +23,13 @@ def trimming_notes(result: Result) -> list[Line]:
     if result.not_fitted:
         rows = f"{count(result.not_fitted)} of {count(result.rows.train, 'training row')}"
         lines.append(Line(f"--fit-where: {rows} are scored but never fitted.", "muted"))
+    if own := result.self_training:
+        text = (
+            f"Self-trained with {count(own.unlabelled, 'unlabelled row')}: "
+            f"{METRICS[result.metric].label} is {score(own.score)} on labelled rows, "
+            f"and {score(own.plain)} without self-training."
+        )
+        lines.append(Line(text, "info"))
     return lines
 
 

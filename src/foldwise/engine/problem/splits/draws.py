@@ -81,6 +81,16 @@ def _check_arguments(name: str, splitter: Call) -> None:
         raise NotImplementedError(f"There is no stand-in for {splitter}.")
 
 
+def held_count(size: float, count: int) -> int:
+    """Return how many of `count` rows a share holds out. A size from 1 up is already a count."""
+    return int(size) if size >= 1 else math.ceil(size * count)
+
+
+def held_share(size: float, count: int) -> float:
+    """Return a size as a share of `count` rows, for splitters that count groups and not rows."""
+    return size / count if size >= 1 else size
+
+
 def hold_out(
     count: int, share: float, seed: int, y: Array | None = None, groups: Array | None = None
 ) -> Sides:
@@ -89,7 +99,7 @@ def hold_out(
         codes, found = _coded(groups)
         held = np.isin(codes, hold_out(found, share, seed)[1])
         return np.flatnonzero(~held), np.flatnonzero(held)
-    random, scored = RandomState(seed), math.ceil(share * count)
+    random, scored = RandomState(seed), held_count(share, count)
     if y is None:
         shuffled = random.permutation(count)
         return shuffled[scored:], shuffled[:scored]

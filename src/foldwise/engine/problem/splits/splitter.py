@@ -14,14 +14,21 @@ from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
 from foldwise.engine.notices import FOLDS_CHANGED
 from foldwise.engine.predictions import Array
-from foldwise.engine.problem.splits.draws import Sides, draw, draw_by_rarest, hold_out
+from foldwise.engine.problem.splits.draws import (
+    Sides,
+    draw,
+    draw_by_rarest,
+    held_count,
+    held_share,
+    hold_out,
+)
 from foldwise.engine.problem.splits.grouping import count_groups, group_codes, time_codes
 from foldwise.engine.problem.target import Target
 from foldwise.engine.result import Split
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError
 
-HOLDOUT_SHARE = 0.2
+LATE_SHARE = 0.2
 MAX_FOLDS = 20_000
 MOST_DEALT = 5000
 """The most groups for StratifiedGroupKFold, which places them one at a time."""
@@ -136,7 +143,7 @@ class Splitter:
         """
         if self.groups is None or self.times is None or not self.split.group:
             return False
-        early, late = np.split(self.groups[rows], [-math.ceil(HOLDOUT_SHARE * len(rows))])
+        early, late = np.split(self.groups[rows], [-math.ceil(LATE_SHARE * len(rows))])
         return bool(2 * np.count_nonzero(np.isin(early, late)) > len(early))
 
     def in_order(self, rows: Array) -> Array:
@@ -149,7 +156,7 @@ class Splitter:
         rows = self.in_order(rows)
         if not share:
             return TrainTestSplit(train=rows, test=rows[:0])
-        if len(rows) - math.ceil(share * len(rows)) < 2:
+        if len(rows) - held_count(share, len(rows)) < 2:
             raise InputError("That test size leaves too few rows to train on.", "test_size")
         if self.times is not None:
             return self._divide_by_time(rows, self.times[rows])
@@ -167,7 +174,7 @@ class Splitter:
         return TrainTestSplit(train=rows[train], test=rows[test])
 
     def _divide_by_time(self, rows: Array, times: Array) -> TrainTestSplit:
-        cut = np.searchsorted(times, times[-math.ceil(self._spec.test_size * len(rows))])
+        cut = np.searchsorted(times, times[-held_count(self._spec.test_size, len(rows))])
         early, late = np.split(np.arange(len(rows)), [cut])
         if self.groups is not None and self.is_panel(rows):
             late = np.intersect1d(late, self._hold_out_groups(self.groups[rows])[1])
@@ -178,7 +185,7 @@ class Splitter:
         return TrainTestSplit(train=rows[early], test=rows[late], between=between)
 
     def _hold_out_groups(self, groups: Array) -> Sides:
-        share, found = self._spec.test_size, count_groups(groups)
+        share, found = held_share(self._spec.test_size, len(groups)), count_groups(groups)
         if found - math.ceil(share * found) < 2:
             raise self._too_few(self._limit, "groups for folds and a test set")
         return hold_out(len(groups), share, self._spec.seed, groups=groups)
@@ -312,16 +319,23 @@ class Splitter:
         return replace(plan, pooled=folds == len(rows))
 
     def _holdout(self, rows: Array, words: str) -> Validation:
-        once = {"n_splits": 1, "test_size": HOLDOUT_SHARE, "random_state": self._spec.seed}
+        size = self._spec.holdout_size
+        cut = len(rows) - held_count(size, len(rows))
+        spare = cut
+        if self.groups is not None:
+            size, found = held_share(size, len(rows)), count_groups(self.groups[rows])
+            spare = min(cut, found - math.ceil(size * found))
+        if spare < 1:
+            raise self._too_few("holdout_size", "rows or groups left beside the holdout")
+        once = {"n_splits": 1, "test_size": size, "random_state": self._spec.seed}
         if self.split.time:
-            cut = len(rows) - math.ceil(HOLDOUT_SHARE * len(rows))
             fold = call("numpy:repeat", [-1, 0], [cut, len(rows) - cut])
             plan = _drawn_by(words, "PredefinedSplit", test_fold=fold)
             return self._narrowed(plan, rows, _splitter("GroupShuffleSplit", **once))
         name = "ShuffleSplit"
         if self.groups is not None:
             name = "GroupShuffleSplit"
-        elif self._strata is not None and _can_stratify(self._strata[rows], HOLDOUT_SHARE):
+        elif self._strata is not None and _can_stratify(self._strata[rows], size):
             name = "StratifiedShuffleSplit"
         return _drawn_by(words, name, pooled=False, **once)
 
@@ -375,7 +389,7 @@ def _drawn_by(words: str, name: str, pooled: bool = False, **keywords: object) -
 
 def _can_stratify(strata: Array, share: float) -> bool:
     counts = np.unique_counts(strata).counts
-    held = math.ceil(share * len(strata))
+    held = held_count(share, len(strata))
     return bool(len(counts) and counts.min() > 1 and len(counts) <= min(held, len(strata) - held))
 
 
