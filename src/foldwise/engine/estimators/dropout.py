@@ -38,6 +38,9 @@ _BATCH_ROWS = 200
 
 
 class _Network(BaseEstimator):  # type: ignore[misc]
+    coefs_: list[Array]
+    intercepts_: list[Array]
+
     def __init__(
         self,
         hidden_layer_sizes: Sequence[int] = (100,),

@@ -66,7 +66,7 @@ class MARSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         basis = _basis(X, terms) * root[:, None]
         lengths = np.linalg.norm(basis, axis=0)
         # Least squares on the triangular factor gives the same fits, whatever the number of rows.
-        factor = np.linalg.qr(np.column_stack([basis / lengths, centred]), mode="r")
+        factor = np.asarray(np.linalg.qr(np.column_stack([basis / lengths, centred]), mode="r"))
         kept = self._pruned(factor, weight.sum())
         slopes = np.linalg.lstsq(factor[:, kept], factor[:, -1])[0] / lengths[kept]
         self.terms_ = [terms[position] for position in kept[1:]]
@@ -136,7 +136,7 @@ def _direction(column: Array, spanned: Array) -> Array:
     new = column - spanned @ (spanned.T @ column)
     new -= spanned @ (spanned.T @ new)
     if new @ new <= _NEGLIGIBLE * (column @ column):
-        return np.zeros_like(new)
+        return np.zeros(len(new))
     return np.asarray(new / np.linalg.norm(new))
 
 
