@@ -29,6 +29,7 @@ NUMBERS, CATEGORIES = ["w [kg]", "count", "0"], ["prediction", "a[/]"]
 SWEEP = pytest.mark.sweep
 SEED = {"random_state": 42}
 CODES = {"categorical_features": [0, 1]}
+STEADY = {"loss": "log_loss", "learning_rate": "adaptive"}
 QUICK = {
     "lasso": {"alpha": 2},
     "elastic-net": {"alpha": 0.1},
@@ -71,7 +72,7 @@ def library_model(name, regression):
         "bayesian-ridge": lambda: on_scaled_target(linear_model.BayesianRidge()),
         "mars": MARSRegressor,
         "sgd": lambda: on_scaled_target(
-            either(linear_model, "SGD", loss="squared_error" if regression else "log_loss", **SEED)
+            either(linear_model, "SGD", **({} if regression else STEADY), **SEED)
         ),
         "lda": LinearDiscriminantAnalysis,
         "qda": lambda: QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.001, tol=0),

@@ -239,8 +239,10 @@ BAYESIAN_RIDGE = Model(
 )
 
 _SCHEDULES = ("optimal", "invscaling", "constant", "adaptive")
-_SCHEDULE = Parameter("learning_rate", "optimal", "How the steps shrink.", words=_SCHEDULES)
+_SCHEDULE = Parameter("learning_rate", "adaptive", "How the steps shrink.", words=_SCHEDULES)
 _LOSS = "The loss that the steps lower."
+_STEADY = {"loss": "log_loss", "learning_rate": "adaptive", "eta0": 0.01}
+"""The library's own first steps are so large that a small table's probabilities are all 0 or 1."""
 
 SGD = Model(
     name="sgd",
@@ -268,7 +270,7 @@ SGD = Model(
     estimator=lambda s: s.either(
         "sklearn.linear_model:SGDClassifier",
         "sklearn.linear_model:SGDRegressor",
-        **({} if s.regression else {"loss": "log_loss"}),
+        **({} if s.regression else _STEADY),
         random_state=s.seed,
     ),
     space=lambda task, spread: {"alpha": (0.0001, 0.001, 0.01, 0.1)},
