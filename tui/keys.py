@@ -68,6 +68,8 @@ _SECTIONS = {
         Key("remove_step", "delete,backspace", "remove", "Remove this step"),
         Key("undo_step", "u", "undo", "Take back the last change to the steps"),
         Key("save_table", "w", "save", "Save the listed rows as CSV, Parquet or xlsx"),
+        Key("drift", "D", "drift", "Find how another file's rows differ from these"),
+        Key("score_column", "E", "score", "Score this column as predictions of another"),
     ),
     "Explore": (
         Key("fix", "f", "fix", "Put this alert's fix, or the previewed transform, in the form"),

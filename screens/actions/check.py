@@ -4,33 +4,28 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar
 
-from textual import events
-from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.screen import ModalScreen
 
 from foldwise.analyses.supervised.monitoring.pages import DRIFT, SCORES, Check, Page, page
 from foldwise.errors import FoldwiseError
 from foldwise.recipe.files import absolute
 from foldwise.registry import SUPERVISED
 from foldwise.runs.jobs import control
-from foldwise.runs.jobs.requests import ask
+from foldwise.runs.jobs.requests import Pending, ask
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import RunSummary
 from foldwise.screens.actions.open_file import OpenDialog
+from foldwise.screens.actions.pages import PagesScreen
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import Confirm, MessageDialog, if_answered, if_confirmed
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.session.session import Session
 from foldwise.text.numbers import score
-from foldwise.views.blocks import Line, View
 from foldwise.widgets import keys
-from foldwise.widgets.frame.bars import KeyBar, hints_for
-from foldwise.widgets.pane import Pane
-from foldwise.widgets.tab_strip import TabStrip
-from foldwise.widgets.view_panel import ViewPanel
+from foldwise.widgets.frame.bars import LabelledKeys
 
 
 def check_a_file(session: Session, run: StoredRun) -> None:
@@ -42,67 +37,23 @@ def check_a_file(session: Session, run: StoredRun) -> None:
     session.app.push_screen(OpenDialog(session, "Check the model on new rows"), if_answered(chosen))
 
 
-class CheckScreen(ModalScreen[None]):
+class CheckScreen(PagesScreen):
     """A tab for drift, one for the scores, and one for each view of the scored rows."""
 
-    DEFAULT_CSS = """
-    CheckScreen { background: $background; }
-    CheckScreen > KeyBar { padding: 0 1; background: $surface; }
-    CheckScreen ViewPanel, CheckScreen ViewPanel:focus { border-left: none; }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.bound_to("step(-1)", keys.LEFT, keys.PREVIOUS),
-        *keys.bound_to("step(1)", keys.RIGHT, keys.NEXT),
-        *keys.bound_to("dismiss", keys.BACK, keys.QUIT),
-        *(keys.CHOOSE, keys.RETRAIN, keys.COPY, keys.HELP),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [keys.RETRAIN]
 
     def __init__(self, session: Session, run: StoredRun, source: str) -> None:
-        super().__init__()
-        self._session, self._run = session, run
-        self._check = Check(source=source, started=time.time_ns())
         self._can_score = run.header.analysis == SUPERVISED
-        self._titles = {DRIFT: "Drift"} | ({SCORES: "Scores"} if self._can_score else {})
-        self._chosen: dict[str, str] = {}
-        self._page: Page | None = None
+        titles = {DRIFT: "Drift"} | ({SCORES: "Scores"} if self._can_score else {})
+        super().__init__(session, f"Run {run.name or run.id} on {Path(source).name}", titles)
+        self._run, self._check = run, Check(source=source, started=time.time_ns())
         self._training = self._retrained = False
-        self._tabs, self._panel, self._bar = TabStrip(), ViewPanel(), KeyBar()
-
-    def compose(self) -> ComposeResult:
-        run = self._run
-        title = f"Run {run.name or run.id} on {self._check.source.rpartition('/')[2]}"
-        yield Pane(self._tabs, self._panel, title=title)
-        yield self._bar
-
-    def on_mount(self) -> None:
-        self._tabs.show(list(self._titles.values()))
-        self._panel.focus()
-        self._request()
-
-    def on_tab_strip_changed(self) -> None:
-        self._request()
-
-    def on_key(self, key: events.Key) -> None:
-        """The screens' own keys for tabs work here too."""
-        for action, by in (("previous_tab", -1), ("next_tab", 1)):
-            if key.key in self._session.keys[action].names:
-                self._tabs.step(by)
-
-    def action_step(self, by: int) -> None:
-        self._tabs.step(by)
 
     def action_choose(self) -> None:
-        def picked(value: str) -> None:
-            self._chosen[self._tab] = value
-            self._request()
-
-        if (shown := self._page) is None:
-            return
-        if shown.needs_look:
+        if (shown := self._page) is None or shown.choice:
+            super().action_choose()
+        elif shown.needs_look:
             self._change(replace(self._check, may_look=True))
-        elif shown.choice:
-            pick = Pick(f"Choose the {shown.choice}", shown.options, self._chosen.get(self._tab))
-            self.app.push_screen(pick, if_answered(picked))
         elif self._tab == SCORES:
             work(self, self._session.store.summaries, self._pick_other, group="others")
 
@@ -117,63 +68,29 @@ class CheckScreen(ModalScreen[None]):
             question = Confirm("Train again with these rows?", text)
             self.app.push_screen(question, if_confirmed(self._retrain))
 
-    def action_copy(self) -> None:
-        self.app.copy_to_clipboard(self._panel.plain_text())
-
-    def action_help(self) -> None:
-        if self._page and self._page.help:
-            self.app.push_screen(MessageDialog(f"Help: {self._titles[self._tab]}", self._page.help))
-
-    @property
-    def _tab(self) -> str:
-        return list(self._titles)[self._tabs.active]
-
     def _change(self, check: Check) -> None:
         self._check = check
         self._request()
 
+    def _ask(self, tab: str, chosen: str | None) -> Pending[Page]:
+        return ask(self._run, page, self._check, tab, chosen)
+
     def _request(self) -> None:
-        if self._training:
-            return
-        check, tab, chosen = self._check, self._tab, self._chosen.get(self._tab)
-
-        def job() -> Page:
-            return ask(self._run, page, check, tab, chosen).result()
-
-        self._wait("Comparing the rows…" if self._tab == DRIFT else "Scoring the rows…")
-        work(self, job, self._show, group="page", failed=self._failed)
-
-    def _wait(self, words: str) -> None:
-        self._page = None
-        self._panel.show(None, words)
-        self._show_hints()
-
-    def _show(self, shown: Page) -> None:
-        self._page = shown
-        self._titles |= shown.tabs
-        self._tabs.show(list(self._titles.values()))
-        self._panel.show(shown.view)
-        self._show_hints()
+        if not self._training:
+            super()._request()
 
     def _failed(self, error: FoldwiseError) -> None:
         self._training = False
-        self._panel.show(View("Error", (Line(str(error), "warning"),)))
-        self._show_hints()
+        super()._failed(error)
 
-    def _show_hints(self) -> None:
-        shown, choose = self._page, ""
-        if shown and shown.needs_look:
-            choose = "score them"
-        elif shown:
-            choose = shown.choice or ("compare" if self._tab == SCORES else "")
-        labelled = {
-            "tabs": [keys.LEFT, keys.RIGHT] if len(self._titles) > 1 else [],
-            choose: [keys.CHOOSE] if choose else [],
-            "add rows and retrain": [] if self._training or self._retrained else [keys.RETRAIN],
-            "help": [keys.HELP],
-            "back": [keys.BACK],
-        }
-        self._bar.show(hints_for(self.app, labelled), keep=1)
+    def _own_hints(self) -> LabelledKeys:
+        hints = dict(super()._own_hints())
+        if (shown := self._page) and shown.needs_look:
+            hints = {"score them": [keys.CHOOSE]}
+        elif shown and self._tab == SCORES:
+            hints = {"compare": [keys.CHOOSE]}
+        is_done = self._training or self._retrained
+        return hints | {"add rows and retrain": [] if is_done else [keys.RETRAIN]}
 
     def _pick_other(self, summaries: list[RunSummary]) -> None:
         def picked(reference: str) -> None:

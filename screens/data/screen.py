@@ -46,8 +46,8 @@ _ON_CELLS: tuple[str, ...] = (
     "missing",
     "make_target",
 )
-_ON_CELLS += ("groups", "pin", "side_pane")
-_SHAPING = ("derive", "join", "append", "rename", "where", "save_table")
+_ON_CELLS += ("groups", "pin", "side_pane", "score_column")
+_SHAPING = ("derive", "join", "append", "rename", "where", "save_table", "drift")
 _ON_STEPS = ("edit_step", "switch_step", "remove_step")
 _PANES = ("start", "table", "reading", "steps")
 _PLAIN_TO_SEE = ("sep", "encoding", "decimal")
@@ -321,6 +321,16 @@ class DataScreen(BaseScreen):
         from foldwise.screens.data.saving import save_rows
 
         save_rows(self.session, self.cells.table, self.cells.rows)
+
+    def action_drift(self) -> None:
+        from foldwise.screens.data.checking import compare_with_a_file
+
+        compare_with_a_file(self.session, self.cells.table)
+
+    def action_score_column(self) -> None:
+        from foldwise.screens.data.checking import score_a_column
+
+        score_a_column(self.session, self.cells.table, self.cells.column)
 
     def action_pin(self) -> None:
         self.cells.pin()

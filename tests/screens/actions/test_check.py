@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import foldwise
@@ -29,3 +31,21 @@ async def test_sealed_rows_are_scored_only_once_the_user_agrees(drive, run):
             await user.press("right")
         await user.press("escape")
         assert "[1 Data]" in user.text()
+
+
+@pytest.mark.sweep
+async def test_a_table_is_scored_and_compared_without_a_run(drive, tmp_path):
+    actual, predicted = [1] * 150 + [0] * 850, [1] * 120 + [0] * 30 + [1] * 50 + [0] * 800
+    rows = pd.DataFrame({"guess": predicted, "actual": actual, "size": np.arange(1000) % 50 / 2})
+    rows.to_csv(tmp_path / "before.csv", index=False)
+    rows.assign(size=rows["size"] + 10).to_csv(tmp_path / "after.csv", index=False)
+    with control.warm_up(Store()):
+        async with drive(file=str(tmp_path / "before.csv")) as user:
+            await user.press("E", "enter")
+            await user.sees("0.920")
+            await user.press("right")
+            await user.sees("0.706")
+            await user.press("escape", "D")
+            await user.type(str(tmp_path / "after.csv"))
+            await user.press("enter")
+            await user.sees("Drifted: 1 of 3 columns")

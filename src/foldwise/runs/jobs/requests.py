@@ -11,6 +11,7 @@ import pickle
 import time
 import weakref
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from foldwise.errors import InputError, RunError, suggest
@@ -100,6 +101,17 @@ def ask(
     **kwargs: P.kwargs,
 ) -> Pending[T]:
     """Have the worker call a module-level function of a run. Paths must be absolute."""
+    return _asked(run.root, run.folder, function, args, kwargs)
+
+
+def ask_without_run(
+    root: Path, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+) -> Pending[T]:
+    """Have the worker of the store in `root` call any module-level function."""
+    return _asked(root, None, function, args, kwargs)
+
+
+def _asked(root: Path, folder: Path | None, function: Callable[..., T], *given: Any) -> Pending[T]:
     umask = os.umask(0o077)  # There is no way to read it but to set it.
     os.umask(umask)
-    return Pending(Queue(run.root), pickle.dumps((run.folder, function, args, kwargs, umask)))
+    return Pending(Queue(root), pickle.dumps((folder, function, *given, umask)))

@@ -84,10 +84,12 @@ def _answer(request: bytes) -> bytes:
     try:
         folder, function, args, kwargs, umask = pickle.loads(request)
         os.umask(umask)  # Exports follow the asker's. The store's files set their own mode.
-        run = _run(folder)
-        run.check_present()
+        if folder:
+            run = _run(folder)
+            run.check_present()
+            args = (run, *args)
         with limited_threads(1):
-            return pickle.dumps(function(run, *args, **kwargs))
+            return pickle.dumps(function(*args, **kwargs))
     except FoldwiseError as error:
         return pickle.dumps(error)
     except MemoryError:

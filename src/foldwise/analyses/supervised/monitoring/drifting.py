@@ -95,7 +95,11 @@ def drift_from_run(run: StoredRun, source: Source, spec: Spec) -> Drift:
 
 def drift_between(before: Source, after: Source, spec: Spec) -> Drift:
     """Return how two tables differ in the columns that they share, except identifiers."""
-    old = read_shaped(before, spec.reading, spec.recipe)
+    return drift_from_table(read_shaped(before, spec.reading, spec.recipe), after, spec)
+
+
+def drift_from_table(old: Table, after: Source, spec: Spec) -> Drift:
+    """Return the same for a table that has been read."""
     new = read_shaped(after, _same_cells(spec.reading), spec.recipe, like=old)
     rows, names = np.arange(len(old.frame)), _chosen(old, spec, tuple(old.columns))
     left_out = {name: "only before" for name in names if name not in new.columns}
