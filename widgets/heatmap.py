@@ -55,7 +55,7 @@ class Heatmap(CellView):
         title = self.look.words(self.matrix.title, width)
         self._title = Text.assemble((title, "bold"), "  " if title and corner else "")
         self._title += self.look.text(corner, "muted", width - self._title.cell_len)
-        self.lines_above = 2 if self._title else 1
+        self.lines_above = bool(self._title) + self._fitted.header_lines
         self._height = (height or 0) - self.lines_above - self.lines_below
         self._figure = {}
         return self.column_count and self.row_count and self.lines_above + self._body_lines + 1
@@ -68,10 +68,11 @@ class Heatmap(CellView):
 
     def line(self, y: int) -> Text:
         columns = range(self.column_count)[self.first_column :][: self._fitted.across]
-        if self._is_figure and 0 <= (at := y - self.lines_above + 1) <= self._body_lines:
+        at = y - bool(self._title)
+        if self._is_figure and at >= 0 and y < self.lines_above + self._body_lines:
             return self._figure_lines()[at]
-        if y == self.lines_above - 1:
-            return self._fitted.header(columns, self.column)
+        if at >= 0 and y < self.lines_above:
+            return self._fitted.header(columns, self.column)[at]
         if y < self.lines_above:
             return self._title
         if (row := self.row_at(y)) is None:

@@ -10,6 +10,8 @@ from textual.containers import Container
 from textual.geometry import Size
 from textual.widget import Widget
 
+from foldwise.charts.look import PLAIN
+from foldwise.charts.matrix import MatrixLayout
 from foldwise.charts.text_layout import widest
 from foldwise.screens.background import work
 from foldwise.views.blocks import Grid, View
@@ -199,7 +201,8 @@ def _heatmap_size(page: PairGrid, room: Size) -> Size:
     """Return the size of a heatmap, which leaves room for pairs wherever it can do without."""
     count, names = len(page.matrix.rows), widest(page.matrix.rows)
     width = names + count * max(_HEATMAP_CELL, min(names + 2, 14)) + _FRAME.width + 1
-    lines = _FRAME.height + 2
+    headings = MatrixLayout(page.matrix, room.width - _FRAME.width, PLAIN).header_lines
+    lines = _FRAME.height + headings + 1
     for cell in (5, 3, 1):
         if lines + cell * count + _LEAST_CHART.height + 2 * cell <= room.height:
             return room.with_height(lines + cell * count)

@@ -4,9 +4,10 @@ from textual.geometry import Size
 
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
 from foldwise.analyses.comparison.view import label_of, metric_names
-from foldwise.charts.chart import Bars
+from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.comparison_options import BASELINE
-from foldwise.text.numbers import duration, score
+from foldwise.text.numbers import score
+from foldwise.text.repeatable import REPEATABLE
 from foldwise.views.blocks import Grid, View
 from foldwise.views.runs import fold_lines
 from foldwise.widgets.dashboard import Card, Cards
@@ -15,31 +16,43 @@ _TWO_PANES, _THREE_PANES = 100, 160
 _TWO_ROWS = 24
 
 
-def detail_cards(board: Leaderboard, row: Row, room: Size) -> Cards:
+def detail_cards(board: Leaderboard, row: Row | None, room: Size) -> Cards:
     """Return the row's scores beside the best's, fold by fold and by metric, as `room` allows."""
     scored = [own for own in board.rows if own.mean is not None]
-    if not scored:
+    if not (scored or board.status.active):
         return []
-    pair = [scored[0], row] if row in scored[1:] else scored[:2]
-    cards, plots = [], []
-    if len(scored[0].folds) > 1:
+    pair = [scored[0], row] if row and row in scored[1:] else scored[:2]
+    label, cards, plots = label_of(board, board.plan.metric), [], []
+    if len(scored[0].folds) > 1 if scored else board.plan.scored_to_fitted:
         plot = fold_lines([(own.model, own.folds) for own in pair])
-        plots.append(Card(View(f"{label_of(board, board.plan.metric)} by fold", (plot,))))
+        plots.append(Card(View(f"{label} by fold", (plot,))))
     if room.width >= _TWO_PANES or not plots:
         shown = [*pair, *(own for own in scored if own.model == BASELINE and own not in pair)]
-        cells = [
-            (
-                label_of(board, name),
-                *(score(({board.plan.metric: own.mean} | own.metrics).get(name)) for own in shown),
-            )
-            for name in metric_names(board)
-        ]
-        grid = Grid(("", *(own.model for own in shown)), cells, marked=(0,))
-        cards.append(Card(View("Every metric", (grid,))))
+        cards.append(Card(View("Every metric", (_metrics(board, shown),))))
     tall = room.height >= _TWO_ROWS and room.width >= _TWO_PANES
-    if tall or room.width >= _THREE_PANES:
-        quickest = sorted(scored, key=lambda own: own.seconds or 0)
-        seconds = [own.seconds for own in quickest]
-        bars = Bars("", [own.model for own in quickest], seconds, [*map(duration, seconds)])
-        cards.append(Card(View("Time taken, the quickest first", (bars,))))
+    if (tall or room.width >= _THREE_PANES) and not REPEATABLE.get():
+        cards.append(Card(View(f"{label} against time taken", (_against_time(scored, row),))))
     return [cards, plots] if tall else [cards + plots]
+
+
+def _metrics(board: Leaderboard, rows: list[Row]) -> Grid:
+    scores = [{board.plan.metric: row.mean} | row.metrics for row in rows]
+    cells = [
+        (label_of(board, name), *(score(own.get(name)) for own in scores))
+        for name in metric_names(board)
+    ]
+    return Grid(("", *(row.model for row in rows)), cells, marked=(0,))
+
+
+def _against_time(scored: list[Row], chosen: Row | None) -> Plot:
+    """Return a point for each model but the baseline, with the chosen one marked."""
+    points = {
+        row.model: (row.seconds, row.mean)
+        for row in scored
+        if row.seconds and row.mean is not None and row.model != BASELINE
+    }
+    times, means = [x for x, _ in points.values()], [y for _, y in points.values()]
+    series = [Series(times, means, style="points")]
+    if chosen and (own := points.get(chosen.model)):
+        series.append(Series(own[:1], own[1:], chosen.model, "marker"))
+    return Plot("", tuple(series), Axis("seconds", log=True))

@@ -91,6 +91,7 @@ class LeaderboardScreen(BaseScreen):
         self._models: list[str] = []
         self._picked: tuple[str, str] | None = None
         """The comparison's id and the model under the cursor. None keeps the cursor on the best."""
+        self._ranked: list[str] = []
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="headline")
@@ -117,7 +118,10 @@ class LeaderboardScreen(BaseScreen):
             places = {(board.id, model): at for at, model in enumerate(self._models)}
             grid = leaderboard_grid(board, self._list.size.width, self.session.look, ids=False)
             self._list.show(grid, places.get(self._picked, 0) if self._picked else 0)
-        self._describe()
+        before, self._ranked = self._ranked, self._models[: board.finished if board else 0]
+        # A new ranking and new panes in the same second would be too much for a slow connection.
+        moved = board is not None and board.status.active and self._ranked != before
+        self._describe(details=not (moved and self._details.display))
 
     def can(self, action: str) -> bool:
         board, row = self._list.board, self._row
@@ -209,7 +213,7 @@ class LeaderboardScreen(BaseScreen):
         ids = (row.run for row in rows if row.run and row.status is Status.RUNNING)
         return next(map(self.session.store.run, ids), None)
 
-    def _describe(self) -> None:
+    def _describe(self, *, details: bool = True) -> None:
         board, row, lines = self._list.board, self._row, []
         if board and row:
             lines = [about(row, board), Line(legend(board), "muted")]
@@ -217,7 +221,8 @@ class LeaderboardScreen(BaseScreen):
             lines = [Line(board.plan.passed_over[self._models[self._list.row]])]
         parts = [(line.text, _ROLES.get(line.tone)) for line in lines]
         self._about.show_all(parts)
-        self._show_details()
+        if details:
+            self._show_details()
 
     def _show_details(self) -> None:
         """Give the lines that the list leaves to panes about the model under the cursor."""
@@ -226,9 +231,6 @@ class LeaderboardScreen(BaseScreen):
         listed = len(self._models) + _AROUND_THE_LIST + FRAME.height * self._frame.framed
         spare = Size(window.width - 2, window.height - _BARS - listed)
         row = self._row or (board.best if board else None)
-        # While the ranking changes, redrawing the panes would be too much for a slow connection.
-        settled = board is not None and (not board.status.active or self._picked is not None)
-        fits = settled and spare.height >= _LEAST_PANES
-        cards = detail_cards(board, row, spare) if board and row and fits else []
+        cards = detail_cards(board, row, spare) if board and spare.height >= _LEAST_PANES else []
         self._frame.styles.height = listed if any(cards) else None
         self._details.show(cards, spare)

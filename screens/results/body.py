@@ -10,17 +10,21 @@ from textual.containers import Container, Horizontal
 from textual.geometry import Size
 from textual.widget import Widget
 
+from foldwise.charts.look import Look
 from foldwise.runs.store.run import StoredRun
 from foldwise.screens.results.position import ViewPosition
 from foldwise.screens.results.view_pane import ViewPane
 from foldwise.views.blocks import View
-from foldwise.widgets.dashboard import LEAST_PLOT, Card, Cards, Dashboard
+from foldwise.views.layout import lay_out
+from foldwise.widgets.appearance import look_of
+from foldwise.widgets.dashboard import LEAST_PLOT, Card, Cards, Dashboard, stretches
 from foldwise.widgets.pane import FRAME, Pane
 from foldwise.widgets.side_list import SideList
 
 _CARD = Size(46, 17)
 """The room for each pane that fills space beside a small view."""
 _LEAST_VIEW_WIDTH = 70
+_FILLED = 0.6
 
 
 @dataclass(frozen=True)
@@ -93,14 +97,18 @@ class ResultsBody(Horizontal):
         used = self.view_pane.used(size - FRAME) if size else None
         width = height = None
         cards: Cards = ()
-        spare = Size()
+        spare, look = Size(), look_of(self.app)
+
+        def filling(room: Size) -> Cards:
+            return _in_rows(content.related(), room, look)
+
         if size and used is not None:
             below = Size(size.width, size.height - used.height - FRAME.height)
             own_width = max(used.width + FRAME.width + 1, _LEAST_VIEW_WIDTH)
             beside = Size(size.width - own_width, size.height)
-            if below.height >= LEAST_PLOT and (cards := _in_rows(content.related(), below)):
+            if below.height >= LEAST_PLOT and (cards := filling(below)):
                 height, spare = size.height - below.height, below
-            elif beside.width >= _CARD.width and (cards := _in_rows(content.related(), beside)):
+            elif beside.width >= _CARD.width and (cards := filling(beside)):
                 width, spare = own_width, beside
         if self._stage.has_class("beside") != bool(width):
             self._stage.set_class(bool(width), "beside")
@@ -108,9 +116,26 @@ class ResultsBody(Horizontal):
         self.dashboard.show(cards, spare)
 
 
-def _in_rows(cards: Sequence[Card], size: Size) -> Cards:
-    """Return as many of the cards as fit, in rows of equal length."""
+def _in_rows(cards: Sequence[Card], size: Size, look: Look) -> Cards:
+    """Return as many of the cards as fit, in equal rows, without any too short for its pane."""
+    if not cards:
+        return ()
+    across, down = _grid_for(len(cards), size)
+    pane = Size(size.width // across, size.height // down) - FRAME
+
+    def fills(card: Card) -> bool:
+        blocks = card.view.blocks
+        if stretches(blocks):
+            return True
+        return len(lay_out(blocks, pane.width, pane.height, look).lines) >= pane.height * _FILLED
+
+    cards = [*filter(fills, cards)] or cards
+    across, down = _grid_for(len(cards), size)
+    return [cards[row * across :][:across] for row in range(down)]
+
+
+def _grid_for(cards: int, size: Size) -> tuple[int, int]:
+    """Return how many panes go across and down."""
     across = max(min(size.width // _CARD.width, 3), 1)
-    down = max(min(size.height // _CARD.height, -(-len(cards) // across)), 1)
-    across = min(across, len(cards) // down)
-    return [cards[row * across :][:across] for row in range(down)] if cards else ()
+    down = max(min(size.height // _CARD.height, -(-cards // across)), 1)
+    return min(across, cards // down), down

@@ -13,9 +13,9 @@ from foldwise.screens.results.position import ViewPosition
 from foldwise.views.blocks import Block, Grid, Line, View, charts_in
 from foldwise.views.links import OtherView
 from foldwise.views.result_view import ResultView, RunContext, Tile
-from foldwise.widgets.dashboard import Card, Cards, stretches
+from foldwise.widgets.dashboard import Card, Cards
 
-_MOST_RELATED = 6
+_MOST_RELATED = 8
 
 
 def own_cards(run: RunContext, position: ViewPosition, fetcher: Fetcher) -> Cards:
@@ -45,14 +45,15 @@ def related_cards(run: RunContext, position: ViewPosition) -> list[Card]:
     near = [view for view in position.siblings if not (view.paired or view.panes)]
     tiles = [Tile(view.title, view.name) for view in near]
     with suppress(NotComputed, FoldwiseError):
-        tiles += [tile for row in _tiles(position.views[0], run, position) for tile in row]
+        for sized in (run, replace(run, room="large")):  # The largest has further charts.
+            tiles += [tile for row in _tiles(position.views[0], sized, position) for tile in row]
     cards: dict[str, Card] = {}
     for tile in tiles:
         if tile.view not in (position.view.name, *cards) and len(cards) < _MOST_RELATED:
             with suppress(NotComputed, FoldwiseError):
                 if charts := charts_in(View("", tuple(_blocks(tile, run, position)))):
                     cards[tile.view] = _card(replace(tile, width=1), charts[:1])
-    return sorted(cards.values(), key=lambda card: not stretches(card.view.blocks))
+    return list(cards.values())
 
 
 def _tiles(view: ResultView, run: RunContext, position: ViewPosition) -> Sequence[Sequence[Tile]]:

@@ -6,14 +6,18 @@ from dataclasses import replace
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from foldwise.charts.chart import Plot
+from foldwise.engine.models.catalogue import AUTO
+from foldwise.engine.spec import Task
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import State, Status
 from foldwise.screens.results.body import Content
 from foldwise.screens.results.open_run import message_view
 from foldwise.screens.session.session import Session
-from foldwise.views.blocks import Beside, Line, View
+from foldwise.views.blocks import Beside, Grid, Line, View
 from foldwise.views.progress import (
     fitting_line,
+    fold_plot,
     preview_plot,
     progress_line,
     standings_view,
@@ -23,6 +27,8 @@ from foldwise.widgets.dashboard import Card
 
 PROGRESS_LINES = 4
 """The height of `ProgressLines` with its margins."""
+_FEW_CANDIDATES = 4
+"""How many a small window lists above the curve."""
 
 
 class ProgressLines(Vertical):
@@ -58,18 +64,37 @@ class ProgressLines(Vertical):
 
 
 def _so_far(run: StoredRun, state: State) -> Content:
-    """Return a running job's scores so far, with the best candidate's curve."""
-    label, fixed = run.analysis.metric_label(run.header.metric), run.spec.params
-    scores, plot = standings_view(state, label, fixed), preview_plot(state)
-    waiting = (Line("Waiting for the first fold…", "muted"),)
-    # The panes are there from the start and keep their sizes, so that little is sent again.
-    panes = [Card(View(scores.title, scores.blocks or waiting), width=3)]
-    if plot:
-        panes.append(Card(View(plot.title, (replace(plot, title=""),)), width=2))
-        scores = View(scores.title, (Beside((scores.blocks, (plot,))),))
-    elif run.header.task:
-        panes.append(Card(View("", waiting), width=2))
-    return Content(scores, [panes] if scores.blocks or run.header.task else ())
+    """Return a running job's scores so far, with the best candidate's curve.
+
+    Every part is there from the start and keeps its place, so that little is sent again.
+    """
+    spec, task = run.spec, run.header.task
+    label = run.analysis.metric_label(run.header.metric)
+    scores = standings_view(state, label, spec.params)
+    if task is None:
+        return Content(scores, [[Card(scores)]] if scores.blocks else ())
+    curve = preview_plot(state, classes=task is not Task.REGRESSION)
+    if spec.grid or spec.search or spec.model == AUTO:
+        rows, plots = _FEW_CANDIDATES, [curve]
+        panes = [[Card(_padded(scores, 1), width=3), replace(_card(curve), width=2)]]
+    else:
+        rows, plots = 1, [fold_plot(state, label, spec.folds), curve]
+        panes = [[Card(_padded(scores, rows))], [*map(_card, plots)]]
+    few = _padded(standings_view(state, label, spec.params, rows), rows)
+    beside = Beside(tuple((plot,) for plot in plots))
+    return Content(replace(few, blocks=(*few.blocks, beside)), panes)
+
+
+def _padded(scores: View, rows: int) -> View:
+    """Return the standings with blank rows for the candidates that are still to come."""
+    grid, *rest = scores.blocks or (Grid((" ",), (), "Waiting for the first fold…"),)
+    assert isinstance(grid, Grid)
+    blank = [("",)] * (rows - len(grid.rows))
+    return replace(scores, blocks=(replace(grid, rows=[*grid.rows, *blank]), *rest))
+
+
+def _card(plot: Plot) -> Card:
+    return Card(View(plot.title, (replace(plot, title=""),)))
 
 
 def _stopped_view(state: State, key_of: Callable[[str], str]) -> View:

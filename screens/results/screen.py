@@ -144,7 +144,8 @@ class ResultsScreen(BaseScreen):
         hint, context = super().hint(action), self._run.context
         if context is None:
             return hint
-        labels = {"choose": "record" if self._pane.lists_rows else "open", "filter": "all views"}
+        row = "why" if context.stored.analysis.has_what_if else "record"
+        labels = {"choose": row if self._pane.lists_rows else "open", "filter": "all views"}
         label = labels.get(action, hint.label)
         if action in _CHOICE_ACTIONS and (choice := self._choice(action)):
             value = shorten(self.drawn.values[choice.name], 16)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from foldwise.tui.frame_diff import FrameDiff
 
 STYLES = st.tuples(
-    st.sampled_from(["", "1", "1;7"]),
+    st.sampled_from(["", "1", "1;7", "4"]),
     st.sampled_from(["", "31", "92", "38;5;41", "38;2;1;2;3", "38;2;3;31;44"]),
     st.sampled_from(["", "44", "101", "48;5;7", "48;2;1;2;3"]),
 ).map(lambda parts: ";".join(filter(None, parts)))
@@ -26,7 +26,11 @@ def spelled(frame):
 def cells(output):
     screen = pyte.Screen(100, 4)
     pyte.Stream(screen).feed(output)
-    return [[screen.buffer[y][x] for x in range(100)] for y in range(4)]
+    return [[visible(screen.buffer[y][x]) for x in range(100)] for y in range(4)]
+
+
+def visible(cell):
+    return cell.bg if cell.data == " " and not (cell.reverse or cell.underscore) else cell
 
 
 @settings(max_examples=100)
@@ -57,6 +61,19 @@ def test_the_pointers_shape_is_sent_only_when_it_changes():
 def test_a_colour_that_stays_is_not_sent_again():
     frame = spelled([(1, 1, [("38;5;1;48;5;9", "a"), ("38;5;2;48;5;9", "b")])])
     assert "a\x1b[38;5;2mb" in FrameDiff().changes(frame)
+
+
+def test_each_colour_is_sent_once_in_a_frame():
+    frame = spelled([(y, 1, [("31;44", "name"), ("32;44", "score")]) for y in (1, 2, 3)])
+    sent = FrameDiff().changes(frame)
+    assert (sent.count("31"), sent.count("32"), sent.count("score")) == (1, 1, 3)
+
+
+def test_spaces_are_sent_again_only_if_they_look_different():
+    frame_diff = FrameDiff()
+    frame_diff.changes(spelled([(1, 1, [("31;44", "   ")])]))
+    assert frame_diff.changes(spelled([(1, 1, [("1;32;44", "   ")])])) == ""
+    assert "   " in frame_diff.changes(spelled([(1, 1, [("7;32;44", "   ")])]))
 
 
 def test_text_with_wide_characters_is_sent_whole_when_any_of_it_changes():

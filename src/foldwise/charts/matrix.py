@@ -79,8 +79,8 @@ class Cells:
 class MatrixLayout:
     """A matrix fitted to a width, of which `across` columns show at a time.
 
-    As room runs out, headings are shortened, numbers become terse, headings are replaced by row
-    numbers, row names are shortened, and finally only some of the columns are shown.
+    As room runs out, headings alternate between two lines, numbers become terse, headings are
+    replaced by row numbers, row names are shortened, and finally only some columns are shown.
     """
 
     def __init__(self, matrix: Matrix, width: int, look: Look) -> None:
@@ -115,6 +115,8 @@ class MatrixLayout:
             least_label = min(widest(numbers) + widest(names), _LEAST_LABEL + 4, width // 3)
         elif short != headings and cut:
             short = look.names(headings, min(_WIDEST_HEADING, width // 2))
+        self._staggered = headings if short != headings and not cut else []
+        self.header_lines = 1 + bool(self._staggered)
         self.cell_width = max(self.cell_width, widest(short) + 1)
         self._headings = short
 
@@ -181,17 +183,36 @@ class MatrixLayout:
                 if (row, column) == selected:
                     figure.highlight(columns, rows, cursor)
         header, *body = figure.lines()
+        if self._staggered:
+            return [*self._two_headers(range(len(across)), wide), *body]
         corner = (flush_left(self._corner, self.label_width), look.style("muted"))
         return [Text.assemble(corner, header[self.label_width :]), *body]
 
-    def header(self, columns: range, current: int | None = None) -> Text:
-        """Return the line of headings over `columns`."""
+    def header(self, columns: range, current: int | None = None) -> list[Text]:
+        """Return the lines of headings over `columns`."""
+        if self._staggered:
+            return self._two_headers(columns, self.cell_width, current)
         muted = self._look.style("muted")
         line = Text.assemble((flush_left(self._corner, self.label_width), muted))
         for column in columns:
             shown = flush_right(self._headings[column] + " " * self._padding, self.cell_width)
             line.append(shown, "bold" if column == current else muted)
-        return line
+        return [line]
+
+    def _two_headers(self, columns: range, wide: int, current: int | None = None) -> list[Text]:
+        """Return the headings on alternate lines, where each has the width of two columns."""
+        look, muted = self._look, self._look.style("muted")
+        lines = [Text(), Text.assemble((self._corner, muted))]
+        for at, column in enumerate(columns):
+            line = lines[at % 2]
+            middle = self.label_width + at * wide + wide // 2
+            first = max(line.cell_len + 1, middle - wide)
+            last = self._room if at + 2 >= len(columns) else min(middle + wide, self._room)
+            name = look.name(self._staggered[column], max(min(last - first, 2 * wide), 1))
+            start = max(min(middle - cell_len(name) // 2, last - cell_len(name)), first)
+            line.append(" " * (start - line.cell_len))
+            line.append(name, "bold" if column == current else muted)
+        return lines
 
     def row(self, row: int, columns: range, current: int | None = None, cursor: str = "") -> Text:
         """Return a row's line, with the style `cursor` on its column `current`."""
@@ -230,7 +251,9 @@ def draw_matrix(matrix: Matrix, width: int, height: int, look: Look) -> list[Tex
         lines.append(look.text(matrix.corner, "muted", width))
     cursor = look.cell_cursor(focused=True)
     if layout.is_figure:
-        return lines + layout.figure(height - len(lines) - 1, matrix.selected, cursor)
+        return lines + layout.figure(
+            height - len(lines) - layout.header_lines, matrix.selected, cursor
+        )
     selected = dict([matrix.selected] if matrix.selected else [])
     everything = range(len(matrix.columns))
     blocks = -(-len(everything) // layout.across)
@@ -239,7 +262,7 @@ def draw_matrix(matrix: Matrix, width: int, height: int, look: Look) -> list[Tex
         columns = everything[start : start + across]
         if start:
             lines.append(Text())
-        lines.append(layout.header(columns))
+        lines += layout.header(columns)
         lines += [
             layout.row(row, columns, selected.get(row), cursor) for row in range(len(matrix.rows))
         ]

@@ -129,6 +129,15 @@ def duration(seconds: float | None) -> str:
     return " ".join(f"{size:,} {unit}" for size, unit in parts if size)
 
 
+def seconds(value: float) -> str:
+    """Return a length of time in tenths of a second, for a column in which all share one unit.
+
+    >>> seconds(0.02), seconds(75.31)
+    ('0.1 s', '75.3 s')
+    """
+    return MISSING if REPEATABLE.get() else f"{fixed(max(value, 0.1), 1)} s"
+
+
 def age(seconds: float) -> str:
     """Return how long ago something was, in one whole unit.
 

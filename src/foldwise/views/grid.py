@@ -45,7 +45,7 @@ class GridLayout:
         room = width - self._margin
         cells = [widest([row[column] for row in self._rows]) for column in range(self._count)]
         aligned = {
-            column: _on_the_point([row[column] for row in self._rows])
+            column: on_the_point([row[column] for row in self._rows])
             for column in range(self._count)
             if column not in grid.text_columns
         }
@@ -247,7 +247,7 @@ def _chart_width(chart: BarColumn | SparkColumn) -> int:
     return min(max(map(len, chart.values), default=0), _WIDEST_CHART)
 
 
-def _on_the_point(cells: Sequence[str]) -> list[str]:
+def on_the_point(cells: Sequence[str]) -> list[str]:
     """Return `cells` padded on the right, so that flush right their decimal points line up."""
     tails = [len(found[1]) if (found := _NUMBER.fullmatch(cell)) else None for cell in cells]
     longest = max((tail for tail in tails if tail is not None), default=0)

@@ -1,6 +1,7 @@
 """A run that has no result: under way, or stopped."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
 from foldwise.charts.chart import Axis, Plot, Series
@@ -46,12 +47,14 @@ def fitting_line(state: State) -> str:
     return f"Fitting {_fit(first)}" + (f", and {len(others)} more" if others else "")
 
 
-def standings_view(state: State, label: str, fixed: Collection[str] = ()) -> View:
+def standings_view(
+    state: State, label: str, fixed: Collection[str] = (), most: int | None = None
+) -> View:
     """Return the fold scores so far of the metric called `label`, the best candidate on top.
 
     The `fixed` parameters are the same for all, so they are left out of the names.
     """
-    standings = _standings(state)
+    standings = _standings(state, most)
     if not standings:
         return View("Training", ())
     folds = min(max(len(one.scores) for one in standings), MOST_FOLDS)
@@ -69,25 +72,37 @@ def standings_view(state: State, label: str, fixed: Collection[str] = ()) -> Vie
     return View("Training", tuple(blocks))
 
 
-def preview_plot(state: State) -> Plot | None:
-    """Return the best candidate's ROC curve or predictions, on the folds that are done."""
-    if (preview := state.preview) is None:
-        return None
-    if preview.kind == "roc":
+def fold_plot(state: State, label: str, folds: int) -> Plot:
+    """Return the best candidate's scores so far, on an axis with room for all its `folds`."""
+    scores = state.best.scores if state.best else ()
+    known = {fold: value for fold, value in enumerate(scores, 1) if value is not None}
+    line = Series(list(known), list(known.values()))
+    axis = Axis("fold", (0.5, max(folds, len(scores)) + 0.5), whole=True)
+    return Plot(f"{label} by fold", (line, replace(line, style="points")), axis)
+
+
+def preview_plot(state: State, *, classes: bool) -> Plot:
+    """Return the best candidate's ROC curve or predictions, on the folds that are done.
+
+    Before the first fold the plot is empty, so that a fold changes little on the screen.
+    """
+    x, y = (state.preview.x, state.preview.y) if state.preview else ((), ())
+    if classes:
         unit = (0.0, 1.0)
-        series = Series(unit, unit, style="guide"), Series(preview.x, preview.y)
+        series = Series(unit, unit, style="guide"), Series(x, y)
         axes = Axis("false positive rate", unit), Axis("true positive rate", unit)
         return Plot("ROC of the best, folds so far", series, *axes)
-    ends = min(preview.x), max(preview.x)
-    series = Series(ends, ends, style="guide"), Series(preview.x, preview.y, style="points")
+    ends = (min(x), max(x)) if x else ()
+    series = Series(ends, ends, style="guide"), Series(x, y, style="points")
     return Plot("Predictions of the best, folds so far", series, Axis("actual"), Axis("predicted"))
 
 
-def _standings(state: State) -> list[CandidateScore]:
-    """Return the best candidate, and then the latest."""
-    if state.best is None:
-        return list(state.recent)
-    return [state.best, *(one for one in state.recent if one.candidate != state.best.candidate)]
+def _standings(state: State, most: int | None) -> list[CandidateScore]:
+    """Return the best candidate, and then the latest, up to `most` in all."""
+    best = [state.best] if state.best else []
+    others = [one for one in state.recent if not best or one.candidate != best[0].candidate]
+    spare = len(others) if most is None else most - len(best)
+    return [*best, *others[max(len(others) - spare, 0) :]]
 
 
 def _name(standing: CandidateScore, fixed: Collection[str], with_model: bool) -> str:

@@ -12,14 +12,17 @@ from foldwise.charts.rows import draw_dots
 from foldwise.engine.comparison_options import BASELINE
 from foldwise.registry import find_analysis
 from foldwise.runs.store.state import Status
-from foldwise.text.numbers import count, duration, p_value, score
+from foldwise.text.numbers import count, p_value, score, seconds
 from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.grid import on_the_point
 
 BEST, TIED = "★", "≈"
 _GAP = 2
 _WIDEST_DOTS = 70
 _LEAST_DOTS = 12
 _ROOMY_DOTS = 20
+_TIME_WIDTH = len("999.9 s")
+"""Kept from the start, so that no column moves when a slow model ends."""
 TIME = "seconds"
 """What the rows can be sorted by, besides a metric."""
 _FAMILIAR = ("accuracy", "f1", "r2", "mae", "roc_auc", "precision", "recall")
@@ -108,17 +111,19 @@ def leaderboard_grid(
     def column(heading: str, cells: list[str]) -> list[str]:
         return [look.words(cell) for cell in (heading, *cells, *[""] * len(passed_over))]
 
+    def width_of(cells: list[str]) -> int:
+        return max(map(cell_len, (cells[0], *on_the_point(cells[1:]))))
+
     def heading(metric: str) -> str:
         return label_of(board, metric) + " ↓" * (metric == sort)
 
     def left(columns: list[list[str]]) -> int:
-        return width - sum(max(map(cell_len, cells)) + _GAP for cells in columns)
+        return width - sum(width_of(cells) + _GAP for cells in columns)
 
     ranking, *others = metric_names(board)
-    if board.status.active:  # Rows still move, and each column would have to be sent again.
-        others = [name for name in others if name == sort]
     cells = [_cells(row, board) for row in rows]
-    headings = ("  model", heading(ranking), "±sd", f"  {heading(TIME)}", "run")[: 4 + ids]
+    took = heading(TIME).rjust(_TIME_WIDTH)
+    headings = ("  model", heading(ranking), "±sd", took, "run")[: 4 + ids]
     columns = [column(name, [own[at] for own in cells]) for at, name in enumerate(headings)]
     columns[0][len(rows) + 1 :] = [look.words(f"  {model}") for model in passed_over]
     if not board.plan.scored_to_fitted:
@@ -168,7 +173,7 @@ def _cells(row: Row, board: Leaderboard) -> list[str]:
     mark = BEST if row is board.best and not row.doubted else TIED if row in marked(board) else " "
     waiting = "…" if row.status is Status.RUNNING else ""
     scores = [waiting, ""] if row.mean is None else [score(row.mean), score(row.spread)]
-    took = duration(row.seconds) if row.seconds else ""
+    took = seconds(row.seconds) if row.seconds else ""
     return [f"{mark} {row.model}", *scores, took, row.run or ""]
 
 

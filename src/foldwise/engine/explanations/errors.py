@@ -15,6 +15,7 @@ from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.result import Metrics, Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError, suggest
+from foldwise.text.numbers import number
 
 if TYPE_CHECKING:
     from foldwise.engine.problem.problem import Problem
@@ -200,7 +201,7 @@ def groups_of(problem: Problem, name: str, rows: Array) -> Groups:
     for code in range(codes.max() + 1):
         band = values[codes == code]
         ends = (_cell(band.min()), _cell(band.max()))
-        written = (f"{end:.6g}" if isinstance(end, float) else str(end) for end in ends)
+        written = (number(end, 6) if isinstance(end, float) else str(end) for end in ends)
         labels.append(" to ".join(dict.fromkeys(written)))
     return Groups([*labels, "(missing)"], np.where(codes < 0, len(labels), codes))
 

@@ -6,9 +6,10 @@ from foldwise.charts.chart import Plot
 from foldwise.datasets.reading import Kind
 from foldwise.engine.profiling.maps import MAPPED_ROWS, MOST_COLOURS, colour_groups, project
 from foldwise.engine.profiling.profile import Profile
+from foldwise.engine.profiling.sketch import Sketch
 from foldwise.engine.stats.arrays import subsample
 from foldwise.text.numbers import count
-from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.blocks import Grid, Line, SparkColumn, View
 from foldwise.views.explore.formatting import rows_used
 from foldwise.views.explore.pages import Choices, Entry, Listing, Page
 from foldwise.views.maps import coloured_points, component_axis
@@ -48,5 +49,6 @@ def map_page(profile: Profile, _: Choices) -> Page:
     few = (name for name, own in reversed(columns.items()) if 1 < own.distinct <= MOST_COLOURS)
     first = next(iter(targets), None) or next(few, None) or names[0]
     start = list(columns).index(first) if first in columns else 0
-    grid = Grid(("column",), [(name,) for name in columns])
+    shapes = SparkColumn([Sketch(table, name) for name in columns], 0, "shape")
+    grid = Grid(("column",), [(name,) for name in columns], charts=(shapes,))
     return Listing("Colour by", grid, entries, start, enter="zoom")

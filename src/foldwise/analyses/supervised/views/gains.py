@@ -1,15 +1,27 @@
 """Cumulative gains and lift, by decile."""
 
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
 from foldwise.analyses.supervised.views import held_out_words
 from foldwise.analyses.supervised.views.curves import DIAGONAL, UNIT
+from foldwise.analyses.supervised.views.held_rows import held_rows
 from foldwise.analyses.supervised.views.threshold import threshold
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.explanations.confusion import is_binary
+from foldwise.engine.explanations.errors import measures
 from foldwise.engine.explanations.gains import DECILES, Gains, gains
+from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, fixed, percent, score
 from foldwise.views.blocks import Beside, Grid, Line, View
+from foldwise.views.links import Link, Rows
 from foldwise.views.result_view import Choice, RunContext, result_view
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem.problem import Problem
 
 _QUARTERS = tuple((share, percent(share)) for share in (0.0, 0.25, 0.5, 0.75, 1.0))
 _DEPTH = Axis("top rows taken", UNIT, ticks=_QUARTERS[::2])
@@ -40,8 +52,21 @@ def gains_view(run: RunContext[Result], curve: str) -> View:
     size = "" if run.spec.weight else f" of {count(round(found.rows / DECILES), 'row')}"
     header = ("top", "from", "found", "rate", "lift", "gain")
     grid = Grid(header, rows, f"Deciles{size}", text_columns=())
-    plot = _plot(run, found, curve)
-    return View("Gains and lift", (Beside(((grid,), (plot,))), Line(gains_sentence(run, found))))
+    # A large window has room under the table for the other curve.
+    other = [_plot(run, found, "gains" if curve == "lift" else "lift")] * (run.room != "small")
+    figures = Beside(((grid, *other), (_plot(run, found, curve),)))
+
+    def its_rows(at: int) -> Rows:
+        def inside(held: Predictions, problem: Problem) -> Array:
+            chance = measures(held, problem.positive)
+            low = found.deciles[at].lowest
+            high = found.deciles[at - 1].lowest if at else math.inf
+            return (chance == low) | ((chance > low) & (chance < high))
+
+        return held_rows(run, f"Decile {at + 1}", inside)
+
+    blocks = figures, Line(gains_sentence(run, found))
+    return View("Gains and lift", blocks, (Link(grid, its_rows),))
 
 
 def gains_sentence(run: RunContext[Result], found: Gains) -> str:

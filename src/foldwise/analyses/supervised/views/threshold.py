@@ -3,7 +3,7 @@
 from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.classes import CORNER
 from foldwise.analyses.supervised.views.curves import DIAGONAL, FPR_AXIS, TPR_AXIS
-from foldwise.charts.chart import Axis, Matrix, Plot, Series
+from foldwise.charts.chart import Axis, Matrix, Plot, Rule, Series
 from foldwise.engine.explanations.confusion import ClassCounts, ThresholdStep, is_binary, thresholds
 from foldwise.engine.result import NewRowScores, Result
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, describe_rule, parse_rule
@@ -68,6 +68,8 @@ def threshold(run: RunContext[Result], at: str) -> View:
     if costs := costs_of(run, at):
         rows.append(("cost", *(number(stop.tally.cost(costs)) for stop in columns.values())))
     figures: tuple[Block, ...] = (Grid(("", *columns), rows, marked=(0,)), _matrix(run, here.tally))
+    if run.room != "small":
+        figures += (_trade_off(run, here),)
     fpr = [0.0, *(stop.tally.fpr or 0.0 for stop in found.stops)]
     tpr = [0.0, *(stop.tally.recall or 0.0 for stop in found.stops)]
     series = (
@@ -85,6 +87,17 @@ def costs_of(run: RunContext[Result], at: str = SAVED) -> Costs | None:
     """Return the costs that `at` gives, or else those saved with the run."""
     rules = (parse_rule(rule) for rule in (at, run.spec.threshold) if rule and rule != SAVED)
     return next((rule for rule in rules if isinstance(rule, Costs)), None)
+
+
+def _trade_off(run: RunContext[Result], here: ThresholdStep) -> Plot:
+    stops = [stop for stop in run.explain(thresholds).stops if stop.tally.precision is not None]
+    at = [stop.threshold for stop in stops]
+    series = (
+        Series(at, [stop.tally.precision or 0.0 for stop in stops], "precision", colour=2),
+        Series(at, [stop.tally.recall or 0.0 for stop in stops], "recall", colour=3),
+    )
+    unit = (0.0, 1.0)
+    return Plot("", series, Axis("threshold", unit), Axis("", unit), rules=(Rule(here.threshold),))
 
 
 def _cost_plot(run: RunContext[Result], costs: Costs, here: ThresholdStep) -> Plot:

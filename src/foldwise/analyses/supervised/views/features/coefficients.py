@@ -18,6 +18,7 @@ from foldwise.engine.preprocessing.pipeline import STEPS
 from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count, number
 from foldwise.views.blocks import BarColumn, Grid, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import Choice, Offer, RunContext, result_view
 
 MOST_TERMS = 200
@@ -80,6 +81,18 @@ def reading_notes(found: Coefficients) -> Iterator[Line]:
         yield Line(f"Selection left out {count(found.unselected, 'other term')}.", "muted")
     if found.components:
         yield Line(f"Read back from {count(found.components, 'principal component')}.", "muted")
+
+
+def to_dependence(run: RunContext[Result], block: object, terms: Sequence[str]) -> Link:
+    """Return a link from each term of a block to the partial dependence on its column."""
+
+    def opens(at: int) -> OtherView | None:
+        term = terms[at]
+        own = (name for name in run.result.features if name == term or term.startswith(f"{name}="))
+        column = max(own, key=len, default=None)
+        return None if column is None else OtherView("dependence", {"feature": column})
+
+    return Link(block, opens)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -152,7 +165,8 @@ def coefficients_view(run: RunContext[Result], label: str) -> View:
         )
     if len(terms) > MOST_TERMS:
         notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
-    return View("Coefficients", (grid, *notes, *_calibration_note(run)))
+    link = to_dependence(run, grid, [row[0] for row in rows])
+    return View("Coefficients", (grid, *notes, *_calibration_note(run)), (link,))
 
 
 @result_view(

@@ -12,6 +12,7 @@ from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count, fixed, number
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Beside, Block, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 if TYPE_CHECKING:
@@ -106,7 +107,8 @@ def contributions_view(run: RunContext[Result], feature: str, of: str) -> View:
     bars = Bars(f"Mean size of contributions to {what}", [each.feature for each in shown], sizes)
     stacks = [_charts(each) for each in shown[:_LEADING_CHARTS] if each.size]
     pairs = [Beside(tuple(stacks[at : at + 2])) for at in range(0, len(stacks), 2)]
-    return View("Contributions", (bars, note, *pairs))
+    link = Link(bars, lambda at: OtherView("contributions", {"feature": bars.labels[at]}))
+    return View("Contributions", (bars, note, *pairs), (link,))
 
 
 def _charts(own: FeatureContributions) -> tuple[Block, ...]:

@@ -9,6 +9,7 @@ from foldwise.analyses.supervised.views.features.coefficients import (
     listed,
     reading_notes,
     response,
+    to_dependence,
     twin,
 )
 from foldwise.engine.explanations.coefficients import coefficients, is_linear, is_penalised
@@ -53,7 +54,8 @@ def inference_view(run: RunContext[Result], label: str) -> View:
     summary = Line(f"On the {count(found.rows, 'fitted row')}: {figures}")
     names = [term.feature for term in equation.coefficients]
     notes = (*_cautions(found, tested, names), *reading_notes(run.explain(coefficients)))
-    return View("Standard errors and p-values", (summary, grid, *notes))
+    link = to_dependence(run, grid, [row[0] for row in rows])
+    return View("Standard errors and p-values", (summary, grid, *notes), (link,))
 
 
 def _penalised(run: RunContext[Result]) -> View:
