@@ -50,6 +50,8 @@ _COLUMNS = (
     _Column("age", 6, needs=90),
     _Column("disk", 8, needs=130),
 )
+_NAMES = ("model", "target")
+"""The columns that get spare width first."""
 
 
 class RunList(CursorView):
@@ -92,7 +94,8 @@ class RunList(CursorView):
             widths[at] = min(widths[at], wanted[at])
         for _ in range(width - sum(own + 1 for own in widths if own)):
             if loose := [at for at, own in enumerate(widths) if 0 < own < wanted[at]]:
-                widths[min(loose, key=lambda at: widths[at] - _COLUMNS[at].least)] += 1
+                names = [at for at in loose if _COLUMNS[at].title in _NAMES]
+                widths[min(names or loose, key=lambda at: widths[at] - _COLUMNS[at].least)] += 1
         self._widths = widths
         return self.row_count and self.row_count + self.lines_above
 

@@ -80,3 +80,10 @@ def test_row_names_stay_whole_while_the_numbers_fit():
     names = [f"a_rather_long_measurement_name_number_{n}" for n in range(10, 22)]
     _, *rows = lines(Matrix("", names, names, np.full((12, 12), -0.456), "correlation"), 110)
     assert [row.split()[1] for row in rows] == names
+
+
+def test_long_headings_alternate_between_two_lines_before_any_is_cut():
+    names = ["SeniorCitizen", "Partner", "PhoneService", "TotalCharges", "Dependents"]
+    matrix = Matrix("", names, names, [[0.5] * 5] * 5, "correlation")
+    upper, lower, *_ = (line.plain for line in draw(matrix, 60, 0, PLAIN))
+    assert (upper.split(), lower.split()) == (names[::2], names[1::2])

@@ -72,3 +72,8 @@ def test_numbers_line_up_and_lose_no_digits_to_it():
         "0.125",
         "1e+30",
     ]
+
+
+def test_one_long_decimal_does_not_move_the_others_off_the_point():
+    table = read_table(pd.DataFrame({"x": [9.9, 9.95, 10.0, 29 / 3, *[11.8] * 20]}))
+    assert cells(table, np.arange(4), 0) == ["9.90", "9.95", "10.00", "9.6666667"]

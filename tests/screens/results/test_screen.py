@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -357,3 +358,32 @@ def test_a_running_job_publishes_the_curve_of_the_folds_that_are_done(monkeypatc
     area = np.trapezoid(curve.y, curve.x)
     assert area == pytest.approx(run.result().cv.metrics["roc_auc"], abs=0.03)
     assert run.state().preview is None
+
+
+async def test_a_decile_opens_its_tenth_of_the_rows(drive):
+    run = trained(frame := noisy(), "y", test_size=0)
+    chances, tenth = np.sort(predictions_of(run).probability[:, 1])[::-1], len(frame) // 10
+    async with drive() as user:
+        await show(user, run, "gains")
+        await user.sees("Deciles")
+        await user.press("down", "enter")
+        await user.sees(f"1 of {tenth} rows")
+        listed = [float(own) for own in re.findall(r"(?:yes|no) +(\d\.\d{3}) ", user.text())]
+        assert listed and chances[2 * tenth - 1] - 0.001 <= min(listed)
+        assert max(listed) <= chances[tenth] + 0.001
+
+
+async def test_a_coefficient_opens_the_dependence_on_its_column(drive):
+    frame = noisy()
+    frame["kind"] = np.where((frame.y == "yes") ^ (frame.index % 10 == 0), "a=b", "c")
+    async with drive() as user:
+        await show(user, trained(frame, "y"), "coefficients")
+        await user.sees("kind=")
+        await user.press("enter")
+        await user.sees("by kind")
+
+
+async def test_the_rows_view_opens_on_a_mistake_that_was_made(drive):
+    async with drive() as user:
+        await show(user, trained("iris", "species"), "rows")
+        await user.sees("Actual versicolor, predicted virginica")

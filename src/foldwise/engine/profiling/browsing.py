@@ -20,6 +20,7 @@ _COMPARISON = re.compile(
     r"(?i)\S\s*[<>=]|\sis (not )?null\b|\s(i?like ['\"]|in \()|\sbetween \d.* and \d"
 )
 _FIRST_STRETCH = 2_000
+_MOST_DECIMALS = 6
 _EXACT_BELOW = 1e15
 
 
@@ -103,9 +104,15 @@ def cells(table: Table, rows: Ints, column: int) -> list[str | None]:
 
 
 def _usual_decimals(values: Floats) -> int:
-    """Return the fewest decimals that spell these numbers exactly, so that they line up, or 0."""
+    """Return the fewest decimals that spell these numbers exactly, so that they line up, or 0.
+
+    A few long ones, such as imputed means, do not count.
+    """
     small = values[np.abs(values) < _EXACT_BELOW]
-    return next((n for n in range(7) if np.array_equal(small.round(n), small)), 0)
+    short = small[small.round(_MOST_DECIMALS) == small]
+    if len(short) < 0.9 * len(small):
+        return 0
+    return next((n for n in range(_MOST_DECIMALS + 1) if np.array_equal(short.round(n), short)), 0)
 
 
 def _spelled(value: Any, decimals: int) -> str | None:

@@ -89,11 +89,12 @@ def _shapes(profile: Profile, after: int) -> SparkColumn:
 def _overview(profile: Profile, _: Choices) -> Page:
     summary, entries = profile.summary, _column_entries(profile, None)
     strengths = {each.column: fixed(each.value, 2) for each in profile.strengths}
+    incomplete = any(column.missing for column in summary.columns.values())
     rows = [
         (
             name,
             column.kind,
-            percent(column.missing / summary.rows) if column.missing else "",
+            *[percent(column.missing / summary.rows) if column.missing else ""] * incomplete,
             count(column.distinct),
             *([strengths.get(name, "target")] if profile.outcomes else []),
             value_summary(column, summary.rows),
@@ -101,7 +102,7 @@ def _overview(profile: Profile, _: Choices) -> Page:
         for name, column in summary.columns.items()
     ]
     related = ["strength"] if profile.outcomes else []
-    header = ("column", "kind", "missing", "distinct", *related, "values")
+    header = ("column", "kind", *["missing"] * incomplete, "distinct", *related, "values")
     last = len(header) - 1
     grid = Grid(
         header, rows, text_columns=(0, 1, last), asides=(last,), charts=(_shapes(profile, 1),)

@@ -23,14 +23,14 @@ def has_confusion(result: Result) -> bool:
     return result.task in (Task.BINARY, Task.MULTICLASS)
 
 
-def _held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
+def held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
     """Return the test set's confusion matrix once it is open, and until then the folds'."""
     return (result.cv if result.test is None else result.test.scores).confusion or ()
 
 
 def confusion_matrix(run: RunContext[Result], title: str = "", *, shares: bool = False) -> Matrix:
     """Return the held-out confusion matrix, as counts or as shares of each actual class."""
-    classes, counts = run.result.classes or (), _held_out_confusion(run.result)
+    classes, counts = run.result.classes or (), held_out_confusion(run.result)
     corner = CORNER
     if len(classes) > MANY_CLASSES:  # every cell of the width is needed for the counts
         title, corner = f"{title} (rows are actual)", ""
@@ -45,7 +45,7 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
     classes = result.classes or ()
     cells = [
         (actual, predicted, cell)
-        for actual, row in zip(classes, _held_out_confusion(result), strict=True)
+        for actual, row in zip(classes, held_out_confusion(result), strict=True)
         for predicted, cell in zip(classes, row, strict=True)
         if cell and actual != predicted
     ]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from foldwise.analyses.supervised.views import Group, held_out_words
-from foldwise.analyses.supervised.views.classes import has_confusion
+from foldwise.analyses.supervised.views.classes import has_confusion, held_out_confusion
 from foldwise.analyses.supervised.views.held_rows import held_rows, measure_name
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations.errors import (
@@ -49,6 +50,18 @@ def _pages(run: RunContext[Result]) -> Sequence[str]:
 
 def _classes(run: RunContext[Result]) -> Sequence[str]:
     return run.result.classes or ()
+
+
+def _opening_at(side: int) -> Callable[[RunContext[Result]], Sequence[str]]:
+    """Return a function that lists the classes, from one side of the first error cell with rows."""
+
+    def options(run: RunContext[Result]) -> Sequence[str]:
+        classes, counts = _classes(run), held_out_confusion(run.result)
+        cells = permutations(range(len(classes)), 2)
+        start = next((pair for pair in cells if counts[pair[0]][pair[1]]), (0, 0))[side]
+        return [*classes[start:], *classes[:start]]
+
+    return options
 
 
 def _group_columns(run: RunContext[Result]) -> Sequence[str]:
@@ -92,7 +105,7 @@ def worst_view(run: RunContext[Result], columns: str) -> View:
     lists_rows=True,
     order=2,
     applies=has_confusion,
-    choices=(Choice("actual", _classes), Choice("predicted", _classes, default=1), COLUMNS),
+    choices=(Choice("actual", _opening_at(0)), Choice("predicted", _opening_at(1)), COLUMNS),
     help="The held-out rows in one cell of the confusion matrix, starting with those that gave "
     "their actual class the least probability. Row numbers count from 1, as on the Data screen.",
 )

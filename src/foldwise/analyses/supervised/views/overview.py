@@ -60,7 +60,7 @@ def headline_metrics(result: Result) -> list[str]:
 
 
 def headline(result: Result, width: int = 200) -> str:
-    """Return what was learned from which rows, cutting only the names to fit `width`."""
+    """Return what was learned from which rows. To fit `width`, the count goes before any name."""
     target = result.target[0] if len(result.target) == 1 else count(len(result.target), "label")
     folds = result.validation
     if len(result.cv.folds) > 1:
@@ -70,6 +70,8 @@ def headline(result: Result, width: int = 200) -> str:
         test = "test set open"
     facts = f" · {folds}, {count(result.rows.train, 'row')} · {test}"
     subject = f"{result.model} → {target}"
+    if len(subject + facts) > width:
+        facts = f" · {folds} · {test}"
     if result.positive is not None:
         forms = (f"{subject} (positive {result.positive})", f"{subject} = {result.positive}")
         subject = next((form for form in forms if len(form + facts) <= width), subject)
