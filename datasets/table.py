@@ -58,6 +58,8 @@ class Column:
     date_formats: tuple[str, ...] = ()
     """For `pandas.to_datetime`, or a name in `calendars`. A cell takes the first that fits."""
     dayfirst: bool | None = None
+    utc_offset: int = 0
+    """Of times that became UTC: how many seconds ahead of it the latest one's zone is."""
     categories: tuple[str, ...] = ()
     """The levels of a category or a boolean, unless there are very many."""
     levels: dict[str, str] = field(default_factory=dict)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from foldwise.datasets.cells import Distinct, Mask, matching, spread
 from foldwise.datasets.kinds.calendars import (
@@ -44,7 +45,7 @@ _SERIAL = r"^[1-5]\d{4}(\.\d+)?$"
 _SERIALS = ColumnNote("Numbers such as 45322 are read as a spreadsheet's dates", "kind")
 _COMPACT = ColumnNote("Digits such as 20240131 are read as dates", "kind")
 _PERIODS = ColumnNote("Quarters and weeks are read as their first day", "kind")
-_ZONED = r":\d\d(\.\d+)? ?[-+]\d\d:?\d\d$"
+_ZONED = r":\d\d(?:\.\d+)? ?([-+])(\d\d):?(\d\d)$"
 _IN_UTC = ColumnNote("Times with a zone are given in UTC", None)
 _LOCAL = ColumnNote("Times are kept as the clock showed them, whatever their named zone,", None)
 _SHORT_YEARS = ColumnNote(
@@ -56,7 +57,10 @@ def stored_dates(cells: pa.ChunkedArray, rules: ColumnRules) -> TypedColumn:
     """Read a column that its format holds as timestamps."""
     values = np.array(cells.cast(pa.timestamp("us"), safe=False))
     zoned = cells.type.tz not in (None, "UTC")
-    return TypedColumn(Column(name=rules.name, kind=Kind.DATE), values, [_IN_UTC] if zoned else [])
+    column = Column(name=rules.name, kind=Kind.DATE)
+    if zoned and (latest := pc.max(cells)).is_valid:
+        column = replace(column, utc_offset=int(latest.as_py().utcoffset().total_seconds()))
+    return TypedColumn(column, values, [_IN_UTC] if zoned else [])
 
 
 def numbered_dates(cells: pa.ChunkedArray, numbers: TypedColumn, rules: ColumnRules) -> TypedColumn:
@@ -121,9 +125,24 @@ def written_dates(column: Distinct, rules: ColumnRules) -> TypedColumn | None:
         missing=tuple(sorted({*tokens, *rules.na.added})),
         date_formats=calendar.formats,
         dayfirst=dayfirst,
+        utc_offset=_latest_offset(column, calendar) if _IN_UTC in notes and dates else 0,
     )
     notes += [*unreadable_notes(unreadable, "date"), *missing_notes(tokens, rules.na)]
     return TypedColumn(typed, calendar.values[column.codes], notes)
+
+
+def _latest_offset(column: Distinct, calendar: Calendar) -> int:
+    latest = np.flatnonzero(calendar.read)[calendar.values[calendar.read].argmax()]
+    zone = re.search(_ZONED, column.texts[int(latest)].as_py())
+    return int(f"{zone[1]}1") * (int(zone[2]) * 3600 + int(zone[3]) * 60) if zone else 0
+
+
+def _are_months(calendar: Calendar) -> bool:
+    """Return whether the dates are of over a year, and all on one day of their months."""
+    dates = calendar.values[calendar.read].astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    is_long = len(dates) and np.ptp(months) >= np.timedelta64(12, "M")
+    return bool(is_long and not np.ptp(dates - months))
 
 
 def _are_seasons(texts: pa.Array) -> bool:
@@ -164,7 +183,8 @@ def _in_best_order(
         return calendar, None, []
     swapped = read_calendar(column.texts, dayfirst=not dayfirst, numbers=numbers, first=first)
     lead = column.rows(calendar.read) - column.rows(swapped.read)
-    if lead < 0:
+    # Read the other way, 01/01/2020 to 01/12/2023 would be twelve days of each January.
+    if lead < 0 or (lead == 0 and not told and _are_months(swapped) and not _are_months(calendar)):
         calendar, swapped, dayfirst = swapped, calendar, not dayfirst
     if not calendar.ordered:
         return calendar, None, []

@@ -65,6 +65,7 @@ def test_clusters_that_follow_one_category_are_called_so(cluster):
     found = cluster(frame.assign(member=random.choice(["yes", "no"], 200))).to_dict()
     [alert] = (each for each in found["alerts"] if each["code"] == "follows-category")
     assert alert["fix"]["options"] == {"drop": ["member"]}
+    assert "no-structure" in {each["code"] for each in found["alerts"]}
 
 
 def test_clusters_that_only_split_off_outliers_are_called_so(cluster):
@@ -72,3 +73,15 @@ def test_clusters_that_only_split_off_outliers_are_called_so(cluster):
     run = cluster(np.vstack([random.randn(200, 3), random.randn(3, 3) + 30]), k="2..3")
     assert (run.to_dict()["doubt"], run.to_dict()["sizes"]) == ("only outliers", [200, 3])
     assert "outlier-clusters" in codes(run)
+
+
+def test_a_category_that_hides_real_clusters_is_not_called_no_structure(cluster, blobs):
+    member = np.random.RandomState(0).choice(["yes", "no"], 150)
+    run = cluster(blobs[0][["a", "b"]].assign(member=member), k="2..3")
+    [alert] = run.to_dict()["alerts"]
+    assert alert["code"] == "follows-category"
+    assert alert["message"].endswith("Without it, there are 3 real clusters.")
+
+
+def test_hdbscan_takes_three_rows(cluster):
+    assert "no-structure" in codes(cluster(np.eye(3) + np.arange(3), model="hdbscan"))

@@ -164,3 +164,43 @@ DAYS = pd.date_range("2024-01-01", periods=40)
 def test_bad_input_names_its_cause(frame, options, cause):
     with pytest.raises(InputError, match=cause):
         set_up(frame, **options)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize("zone", ["Europe/Paris", "America/St_Johns"])
+@pytest.mark.parametrize("frequency", ["D", "W-TUE", "MS"])
+def test_times_with_a_zone_keep_their_local_dates(frequency, zone, as_text):
+    times = pd.date_range(end="2024-04-06", periods=63, freq=frequency, tz=zone)
+    problem = set_up(dated(times[:60].astype(str) if as_text else times[:60]))
+    assert next_times(problem) == list(times[60:].strftime("%Y-%m-%d"))
+    assert "UTC" in said(problem)["periods-changed"]
+
+
+def test_hours_with_a_zone_go_on_through_a_clock_change():
+    times = pd.date_range("2024-10-20", periods=403, freq="h", tz="Europe/Berlin")
+    problem = set_up(dated(times[:400]))
+    assert next_times(problem) == [time.isoformat() for time in times[400:]]
+    np.testing.assert_array_equal(problem.panel.values[0], NOISE[:400])
+
+
+def test_transactions_with_a_zone_are_totalled_by_local_day():
+    days = pd.date_range("2024-01-01", periods=30, tz="Asia/Tokyo").repeat(20)
+    times = days + pd.to_timedelta(np.random.RandomState(0).randint(86_400, size=600), "s")
+    problem = set_up(dated(times), aggregate="sum")
+    assert set(problem.panel.values[0].round(6)) <= set(NOISE[:600].reshape(30, 20).sum(1).round(6))
+
+
+@pytest.mark.parametrize(
+    ("frequency", "written"),
+    [
+        ("MS", lambda times: times.year * 100 + times.month),
+        ("QS", lambda times: times.year * 10 + times.quarter),
+        ("W-MON", lambda times: times.strftime("%G%V").astype(int)),
+        ("MS", lambda times: times.strftime("%d/%m/%Y")),
+        ("MS", lambda times: times.strftime("%m/%d/%Y")),
+    ],
+)
+def test_periods_as_people_write_them(frequency, written):
+    times = pd.date_range("2015-01-01", periods=123, freq=frequency)
+    problem = set_up(dated(written(times[:120])), time="at")
+    assert list(pd.to_datetime(next_times(problem))) == list(times[120:])

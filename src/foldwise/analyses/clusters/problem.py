@@ -1,6 +1,7 @@
 """What a clustering is to do: its method, distance and values of k, and how rows are prepared."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -99,6 +100,20 @@ def cluster_problem(base: UnsupervisedProblem) -> ClusterProblem:
     return problem
 
 
+def without_features(problem: ClusterProblem, names: Collection[str]) -> ClusterProblem:
+    """Return the problem of the other features, with its guesses made again."""
+    base = UnsupervisedProblem(
+        table=problem.table,
+        spec=problem.spec,
+        features=tuple(name for name in problem.features if name not in names),
+        left_out=problem.left_out,
+        rows_left_out=problem.rows_left_out,
+        remarks=(),
+        used=problem.used,
+    )
+    return cluster_problem(base)
+
+
 def preparation_call(problem: ClusterProblem) -> Call:
     """Return the pipeline that makes the matrix on which `problem.metric` is the distance.
 
@@ -186,7 +201,7 @@ def _resolved(
         by_size = max(min(round(2 * math.log(rows)), rows // 10), 2)
         usual["min_samples"] = by_size if params["eps"] == AUTO else min(5, rows)
     elif method.name == "hdbscan":
-        size = usual["min_cluster_size"] = min(max(5, rows // 50), rows // 2)
+        size = usual["min_cluster_size"] = max(min(max(5, rows // 50), rows // 2), 2)
         given = params["min_cluster_size"]
         usual["min_samples"] = size if given == AUTO else given
     params = {name: usual.get(name, AUTO) if v == AUTO else v for name, v in params.items()}

@@ -2,26 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from foldwise.analyses.base import Findings, SharedFields, outcomes_of
 from foldwise.analyses.clusters.fitting import Settings, fit
-from foldwise.analyses.clusters.problem import ClusterProblem
+from foldwise.analyses.clusters.problem import ClusterProblem, without_features
 from foldwise.analyses.clusters.result import BY_USER, ClustersResult, Solution
 from foldwise.analyses.clusters.scores import crossings, jaccard, mean_of, silhouettes
 from foldwise.analyses.clusters.solutions import RESAMPLED, SCORED_ROWS, Found, find
 from foldwise.analyses.clusters.structureless import SHAPES, structureless
-from foldwise.analyses.clusters.verdict import Draw, judged
+from foldwise.analyses.clusters.verdict import Draw, hiding_categories, judged, with_hidden
+from foldwise.analyses.refitting import PlainRunner
 from foldwise.engine import notices
 from foldwise.engine.alert import Alert
 from foldwise.engine.estimators.clustering import sample_rows
 from foldwise.engine.predictions import Array
 from foldwise.engine.units import Candidate, Runner, Unit
+from foldwise.errors import FoldwiseError
+from foldwise.registry import find_analysis
 
 DRAWS = 6
 """Of each shape of structureless data."""
 RESAMPLES = 10
+_CHECKS = DRAWS * len(SHAPES) + RESAMPLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +40,11 @@ class Check:
     seed: int = 0
 
 
-def perform(problem: ClusterProblem, check: Check | None) -> Found | Draw | dict[int, Array]:
+def perform(problem: ClusterProblem, check: Check | tuple[str, ...] | None) -> Any:
     if check is None:
         return find(problem)
+    if isinstance(check, tuple):
+        return _real_clusters_without(problem, check)
     if not check.shape:
         return fit(check.rows, check.settings).labels
     X = structureless(check.rows, check.categories, check.shape, check.seed)
@@ -46,13 +53,24 @@ def perform(problem: ClusterProblem, check: Check | None) -> Found | Draw | dict
     return Draw(check.shape, scores, crossings(X, labels, problem.metric))
 
 
-def run(problem: ClusterProblem, runner: Runner, shared: SharedFields) -> Findings[ClustersResult]:
+def _real_clusters_without(problem: ClusterProblem, names: tuple[str, ...]) -> int:
+    """Return how many clusters the other features have, or 0 if there is any doubt of them."""
+    try:
+        rest = without_features(problem, names)
+        solutions = _solve(rest, PlainRunner(find_analysis(rest.spec.analysis).performer(rest)))[1]
+    except FoldwiseError:
+        return 0
+    best = _best(rest, solutions)[0]
+    return 0 if best.doubt else best.k
+
+
+def _solve(problem: ClusterProblem, runner: Runner) -> tuple[Found, dict[int, Solution]]:
     model, seed = (Candidate(problem.model),), problem.spec.seed
-    runner.expect(1 + DRAWS * len(SHAPES) + RESAMPLES)
+    runner.expect(1 + _CHECKS)
     found: Found = outcomes_of(runner, [Unit((), model)])[0].value
 
     pool, random = found.pool, np.random.RandomState(seed)
-    seeds = iter(random.randint(2**31, size=DRAWS * len(SHAPES) + RESAMPLES).tolist())
+    seeds = iter(random.randint(2**31, size=_CHECKS).tolist())
     like = pool[sample_rows(len(pool), problem.method.checked_rows, seed)]
     checks = [Check(found.checks, like, found.categories, s, next(seeds)) for s in SHAPES * DRAWS]
     # Drawn without replacement, since copies of a row would look like a dense region.
@@ -67,8 +85,17 @@ def run(problem: ClusterProblem, runner: Runner, shared: SharedFields) -> Findin
         size, pairs = found.solutions[k].k, zip(resamples, refits, strict=True)
         alike = [jaccard(labels[rows], refit[k], size) for rows, refit in pairs if k in refit]
         stability[k] = np.array(alike or [np.full(size, np.nan)])
-    solutions = judged(problem, found, draws, stability)
-    best, chosen_by = _best(problem, [solutions[k] for k in problem.choosable if k in solutions])
+    return found, judged(problem, found, draws, stability)
+
+
+def run(problem: ClusterProblem, runner: Runner, shared: SharedFields) -> Findings[ClustersResult]:
+    found, solutions = _solve(problem, runner)
+    if names := hiding_categories(_best(problem, solutions)[0]):
+        runner.expect(2 + _CHECKS)
+        unit = Unit((_CHECKS,), (Candidate(problem.model),), work=names)
+        if hidden := outcomes_of(runner, [unit])[0].value:
+            solutions = {k: with_hidden(own, names, hidden) for k, own in solutions.items()}
+    best, chosen_by = _best(problem, solutions)
     shared["alerts"] = (*best.alerts, *shared["alerts"], *_sampling(problem))
     result = ClustersResult(
         **shared,
@@ -88,7 +115,8 @@ def run(problem: ClusterProblem, runner: Runner, shared: SharedFields) -> Findin
     return Findings(result, found.arrays, found.preparation)
 
 
-def _best(problem: ClusterProblem, solutions: list[Solution]) -> tuple[Solution, str]:
+def _best(problem: ClusterProblem, by_k: dict[int, Solution]) -> tuple[Solution, str]:
+    solutions = [by_k[k] for k in problem.choosable if k in by_k]
     if len(solutions) == 1:
         return solutions[0], "density" if problem.method.by_density else BY_USER
     if solutions[0].bic is not None:

@@ -44,7 +44,10 @@ def regular_calendar(times: Array, series: Array, *, dated: bool) -> Calendar | 
     if is_busy or not _keeps_to(gaps, size):
         return None
     phase = float(np.median((times[-25:] - _MONDAY + size / 4) % size)) - size / 4
-    phase = phase if np.ptp(times % size) == 0 else round(phase / size * 24) * size / 24
+    if size >= DAY and not last % DAY:  # midnights from before a clock change are an hour off
+        phase = round(phase / DAY) * DAY
+    elif np.ptp(times % size):
+        phase = round(phase / size * 24) * size / 24
     return _without_closed(Calendar("second", size, _MONDAY + phase, slack=size / 2), times)
 
 

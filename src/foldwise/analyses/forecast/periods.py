@@ -120,7 +120,7 @@ class Periods:
             last - int(early[-1] > np.quantile(early[:-1], 0.98) + margin),
         )
 
-    def check_filled(self) -> None:
+    def check_filled(self, *, may_be_swapped: bool) -> None:
         """Refuse a history that is nearly all missing, as one wrong date makes it."""
         filled = np.unique(self.positions)
         share = len(filled) / (np.ptp(filled) + 1)
@@ -129,7 +129,9 @@ class Periods:
             before, after = self._written(filled[at : at + 2])
             raise InputError(
                 f"Only {percent(share)} of the {self.noun}s have a row, and none between {before} "
-                f"and {after}. Leave out wrong times with --where, or use a longer --frequency.",
+                f"and {after}. Leave out wrong times with --where, or use a longer --frequency."
+                + " If day and month are swapped, use --dayfirst or --monthfirst."
+                * may_be_swapped,
                 "frequency",
             )
 

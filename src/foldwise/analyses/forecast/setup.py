@@ -9,7 +9,7 @@ import pandas as pd
 
 from foldwise.analyses.forecast import frequency, plan
 from foldwise.analyses.forecast.core.panel import Layout, series_of
-from foldwise.analyses.forecast.core.periods import Array, times_of
+from foldwise.analyses.forecast.core.periods import Array, Calendar, times_of
 from foldwise.analyses.forecast.inputs import Inputs, choose_inputs
 from foldwise.analyses.forecast.options import (
     BASELINE_WORDS,
@@ -48,7 +48,9 @@ def build_forecast_problem(table: Table, spec: Spec) -> ForecastProblem:
     spec = replace(spec, target=(target := _target(table, spec, roles),))
 
     rows, reasons = usable_rows(table, replace(spec, target=(), time=None))
-    left_out, times = Counter(reasons), times_of(table.frame, time)
+    date = table.columns[time["date"]] if "date" in time else None
+    offset = date.utc_offset if date else 0
+    left_out, times = Counter(reasons), times_of(table.frame, time) + offset
     left_out["no time"] = int(np.isnan(times[rows]).sum())
     rows = rows[np.isfinite(times[rows])]
     codes, names = series_of(table.frame[list(series)].iloc[rows], series)
@@ -59,7 +61,7 @@ def build_forecast_problem(table: Table, spec: Spec) -> ForecastProblem:
     order = np.lexsort((times, codes))
     order = order[has_value[order]]
     periods = Periods(times[order], codes[order], values[order], spec, "step" not in time)
-    periods.check_filled()
+    periods.check_filled(may_be_swapped=date is not None and date.dayfirst is not None)
 
     (first, last), positions = periods.span, periods.calendar.positions(times)
     in_history = has_value & (positions >= first) & (positions <= last)
@@ -91,7 +93,7 @@ def build_forecast_problem(table: Table, spec: Spec) -> ForecastProblem:
         target=target,
         time=time,
         series=series,
-        calendar=periods.calendar,
+        calendar=replace(periods.calendar, offset=offset),
         first=first,
         last=last,
         aggregate=periods.aggregate,
@@ -123,6 +125,7 @@ def build_forecast_problem(table: Table, spec: Spec) -> ForecastProblem:
     empty = [names[at] for at in np.setdiff1d(np.arange(len(names)), present)]
     remarks = (
         *periods.remarks(_series_column(table, rows[order], periods, roles)),
+        *_about_zone(layout.calendar),
         *_about_length(problem, periods.noun, (*wanted, 1)[0]),
         *_about_inputs(inputs),
         *[notices.SERIES_FAILED.alert(f"No values, and so no forecast, for {listed(empty)}.")]
@@ -175,6 +178,12 @@ def _series_column(
             if not pd.DataFrame(dict(enumerate(keys))).duplicated().any():
                 return name
     return None
+
+
+def _about_zone(calendar: Calendar) -> Iterator[Alert]:
+    if calendar.offset:
+        message = f"All times are taken at UTC{calendar.zone}, as the latest one is written."
+        yield notices.PERIODS_CHANGED.alert(message)
 
 
 def _about_length(problem: ForecastProblem, noun: str, season: int) -> Iterator[Alert]:

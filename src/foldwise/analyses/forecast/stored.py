@@ -43,7 +43,7 @@ def forecast_rows(run: StoredRun) -> pd.DataFrame:
     result: ForecastResult = run.result()
     rows = pd.DataFrame(map(vars, result.forecast)).astype({"lower": float, "upper": float})
     if isinstance(result.forecast[0].time, str):
-        rows["time"] = pd.to_datetime(rows["time"])
+        rows["time"] = pd.to_datetime(rows["time"]).dt.tz_localize(None)
     return rows if result.series else rows.drop(columns="series")
 
 

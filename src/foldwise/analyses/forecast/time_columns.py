@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from foldwise.analyses.forecast.core.periods import part_numbers
+from foldwise.analyses.forecast.core.periods import PACKED, Array, part_numbers
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.errors import InputError
@@ -19,7 +19,9 @@ _PARTS = {
     "minute": (r"minute|min", 0, 59),
 }
 """The usual names of each part of a time, and its range."""
-_STEP_NAMES = r"time|t|period|step|timestep|index|day|week|month|quarter|hour"
+_STEP_NAMES = (
+    r"time|t|period|step|timestep|index|day|week|month|quarter|hour|ym|y(ear|yyy)(mm|ww|month|week)"
+)
 
 
 def find_time(table: Table, asked: str | None, taken: set[str]) -> dict[str, str]:
@@ -44,8 +46,12 @@ def find_time(table: Table, asked: str | None, taken: set[str]) -> dict[str, str
         return parts
     for name in named or [name for name in free if _is_named(name, _STEP_NAMES)]:
         if table.columns[name].kind is Kind.NUMERIC:
-            # R writes March 1991 as 1991.167.
             years = table.frame[name].dropna()
+            for part, size in PACKED.items():
+                year, rest = np.divmod(years.to_numpy(dtype=float), size)
+                if np.all((year >= 1600) & (year <= 2200) & _is_within(rest, part)):
+                    return {f"year-{part}": name}
+            # R writes March 1991 as 1991.167.
             is_year = (
                 years.between(1600, 2200).all() and np.ptp(years * 12 - round(years * 12)) < 0.1
             )
@@ -96,14 +102,19 @@ def _parts_among(table: Table, leading: list[str], others: list[str]) -> dict[st
 
 
 def _holds(table: Table, name: str, part: str) -> bool:
-    pattern, low, high = _PARTS[part]
+    pattern = _PARTS[part][0]
     column = table.columns[name]
     if column.kind in (Kind.DATE, Kind.EMPTY):
         return False
     if not (_is_named(name, pattern) or (part == "hour" and column.notation == "clock")):
         return False
     numbers = part_numbers(table.frame[name].dropna(), part)
-    return bool(len(numbers) and np.all((numbers >= low) & (numbers <= high)))
+    return bool(len(numbers) and np.all(_is_within(numbers, part)))
+
+
+def _is_within(numbers: Array, part: str) -> Array:
+    _, low, high = _PARTS[part]
+    return (numbers >= low) & (numbers <= high)
 
 
 def _is_named(name: str, pattern: str) -> bool:

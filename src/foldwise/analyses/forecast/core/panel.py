@@ -74,7 +74,7 @@ def series_of(data: pd.DataFrame, columns: tuple[str, ...]) -> tuple[Array, list
 
 def panel_of(data: pd.DataFrame, layout: Layout) -> Panel:
     """Return the series in some rows, which may be in any order."""
-    times = times_of(data, layout.time)
+    times = times_of(data, layout.time) + layout.calendar.offset
     order = np.argsort(times, kind="stable")[: np.isfinite(times).sum()]
     data, periods = data.iloc[order], layout.calendar.positions(times[order]) - layout.first
     codes, names = series_of(data, layout.series)

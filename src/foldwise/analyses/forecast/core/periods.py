@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 HOUR, DAY, WEEK, YEAR = 3600, 86_400, 604_800, 31_556_952
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+PACKED = {"month": 100, "week": 100, "quarter": 10}
+"""What the year is multiplied by in a number such as 202403."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Calendar:
     cycle: int = 1
     kept: tuple[int, ...] = (0,)
     """The periods of each cycle that exist, such as five days of seven."""
+    offset: int = 0
+    """How many seconds ahead of UTC the times are, if the file gives a zone."""
 
     def positions(self, times: Array) -> Array:
         """Return the number of each time's period."""
@@ -52,7 +56,14 @@ class Calendar:
             return [int(time) if time == int(time) else time for time in times.round(9).tolist()]
         whole_days = self.unit == "month" or not (self.size % DAY or self.start % DAY)
         unit = "D" if whole_days else "ms" if self.size % 1 else "s"
-        return list(map(str, moments(times).astype(f"datetime64[{unit}]")))
+        zone = "" if whole_days else self.zone
+        return [f"{time}{zone}" for time in moments(times).astype(f"datetime64[{unit}]")]
+
+    @property
+    def zone(self) -> str:
+        """The offset as ISO writes it, such as +02:00, or nothing."""
+        hours, minutes = divmod(abs(self.offset) // 60, 60)
+        return f"{'-' if self.offset < 0 else '+'}{hours:02}:{minutes:02}" if self.offset else ""
 
 
 def moments(times: Array) -> Array:
@@ -81,6 +92,9 @@ def times_of(data: pd.DataFrame, parts: dict[str, str]) -> Array:
     own = {part: part_numbers(data[name], part) for part, name in parts.items() if part != "date"}
     if "step" in own:
         return own["step"]
+    for part, size in PACKED.items():
+        if f"year-{part}" in own:
+            own["year"], own[part] = np.divmod(own[f"year-{part}"], size)
     if "date" in parts:
         times = (data[parts["date"]] - pd.Timestamp(0)).dt.total_seconds().to_numpy(dtype=float)
     else:
