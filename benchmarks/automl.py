@@ -91,7 +91,7 @@ def with_foldwise(case: Case, seed: int, seconds: float) -> tuple[float, float]:
     X, X_test, y, y_test = split(case, seed)
     started = time.perf_counter()
     options = {"target": case.target, "task": case.task, "seed": seed, "test_size": 0, "jobs": 1}
-    run = foldwise.auto(X.join(y), budget=seconds, **options)
+    run = foldwise.auto(X.join(y), budget=seconds, shuffle=True, **options)  # as the split is
     took = time.perf_counter() - started
     classes = None if case.task == "regression" else y.nunique()
     return error(case.task, answers_of(run, X_test, classes), y_test), took

@@ -79,12 +79,12 @@ CASES = [
 
 
 def best_of(repeats: int, job: Callable[[], Any]) -> tuple[float, Any]:
-    """Return the least time and the last answer. A slow job is run once."""
+    """Return the least CPU time and the last result. A slow job is run once."""
     times = []
     while len(times) < repeats and sum(times) < 15:
-        started = time.perf_counter()
+        started = time.process_time()
         answer = job()
-        times.append(time.perf_counter() - started)
+        times.append(time.process_time() - started)
     return min(times), answer
 
 

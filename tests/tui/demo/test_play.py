@@ -70,15 +70,16 @@ def test_a_demo_writes_nothing_and_connects_nowhere(lesson, tmp_path, temporary,
                 shows="test set sealed",
             ),
             step("e", "Enter", *save, shows="A demo cannot write files"),
-            step("Esc", "p", "f", typed("iris"), "Enter", *save, shows="A demo cannot write files"),
-            step("Esc", "Esc", "y", shows="leaves your clipboard alone"),
+            step("Esc", "p", "f", typed("iris"), "Enter", shows="predicted by logistic"),
+            step("e", "End", "Enter", *save, shows="A demo cannot write files"),
+            step("Esc", "Esc", "Esc", "Esc", "y", shows="leaves your clipboard alone"),
             step("ctrl+z", shows="cannot be suspended"),
             step(":", typed("screenshot"), shows="Nothing matches"),
             cluster=address,
             folds=2,
         )
         folder = Path.cwd()
-        assert len(frames(find_demo(file), (80, 24))) == 7
+        assert len(frames(find_demo(file), (80, 24))) == 8
         scheduler.setblocking(False)
         with pytest.raises(BlockingIOError):
             scheduler.accept()
