@@ -24,7 +24,7 @@ def test_each_step_takes_the_knot_that_trying_them_all_finds():
         best = min(tried, key=lambda key: squared_error(columns + tried[key], y))
         columns += tried[best]
         knots.add(best)
-    model = MARSRegressor(max_terms=5).fit(X, y)
+    model = MARSRegressor(max_terms=5, min_span=1).fit(X, y)
     assert {(hinge.feature, hinge.knot) for (hinge,) in model.terms_} == knots
     assert ((y - model.predict(X)) ** 2).sum() == pytest.approx(squared_error(columns, y))
 

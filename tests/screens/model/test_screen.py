@@ -182,10 +182,18 @@ def test_every_option_but_those_of_the_data_screen_can_be_reached():
         *fields_of(file="churn", target="churned", cv="repeated", search="random"),
         *fields_of(file="diabetes", target="progression", model="auto", budget=5),
         *fields_of(file="churn", target="churned", model="ordinal-logistic"),
+        *fields_of(file="iris", target="species", cv="holdout"),
     }
     on_data = ("Reading", "Recipe")
     others = {name for name, option in OPTIONS.items() if option.group not in on_data} - shown
-    assert others == {"params", "drop", "yes"}  # one field each, the features' list, a question
+    # One field each, the features' list, a question, and one that needs rows with no target.
+    assert others == {"params", "drop", "yes", "self_train"}
+
+
+def test_self_training_is_offered_where_rows_have_no_target(tmp_path):
+    rows = (f"{at % 17},{'ab'[at % 2] if at % 3 else ''}" for at in range(60))
+    (path := tmp_path / "partly.csv").write_text("\n".join(["x,y", *rows]))
+    assert "self_train" in fields_of(file=str(path), target="y")
 
 
 @pytest.mark.parametrize("model", MODELS)

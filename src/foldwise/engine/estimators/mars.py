@@ -9,6 +9,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from foldwise.engine.estimators.validation import check_count, check_range, row_weights
 from foldwise.engine.predictions import Array
 
+_RISK = 0.05
+"""The accepted chance that a run of noise earns a knot."""
 _NEGLIGIBLE = 1e-9
 """The share of a sum of squares that is taken for rounding error."""
 
@@ -33,10 +35,12 @@ class MARSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Adds the pair of hinges that most lowers the squared error, and then prunes terms by GCV.
 
     It stops adding at `max_terms`, or when R² gains less than `threshold`. `penalty` is what GCV
-    charges for a knot: by default 2, or 3 if terms may be products. Weights count as rows.
+    charges for a knot: by default 2, or 3 if terms may be products. Knots are tried every
+    `min_span` rows, by default as few as Friedman found to resist runs of noise.
+    Weights count as rows.
 
     >>> x = np.arange(40.0)[:, None]
-    >>> MARSRegressor().fit(x, np.maximum(x[:, 0] - 25, 0)).terms_
+    >>> MARSRegressor(min_span=1).fit(x, np.maximum(x[:, 0] - 25, 0)).terms_
     [(Hinge(feature=0, knot=25.0, sign=1),)]
     """
 
@@ -46,15 +50,18 @@ class MARSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         max_degree: int = 1,
         penalty: float | None = None,
         threshold: float = 0.001,
+        min_span: int | None = None,
     ) -> None:
         self.max_terms = max_terms
         self.max_degree = max_degree
         self.penalty = penalty
         self.threshold = threshold
+        self.min_span = min_span
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_count(self.max_terms, "max_terms", 1)
         check_count(self.max_degree, "max_degree", 1)
+        check_count(1 if self.min_span is None else self.min_span, "min_span", 1)
         check_range(self.penalty or 0, "penalty", 0, np.inf, closed="left")
         check_range(self.threshold, "threshold", 0, 1, closed="both")
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
@@ -80,7 +87,6 @@ class MARSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _grown(self, X: Array, y: Array, weight: Array) -> list[Term]:
         root, orders = np.sqrt(weight), np.argsort(X, axis=0, kind="stable").T
-        end_span = 3 - np.log2(0.05 / X.shape[1])  # Friedman's fewest rows beyond a knot
         terms: list[Term] = [()]
         spanned, residual = (root / np.linalg.norm(root))[:, None], y
         while len(terms) + 2 <= self.max_terms:
@@ -89,8 +95,9 @@ class MARSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 factor = _basis(X, [parent])[:, 0] * root
                 for feature in sorted(set(range(X.shape[1])) - {h.feature for h in parent}):
                     rows = orders[feature][factor[orders[feature]] != 0]
+                    knots = self._knots(X[rows, feature], weight[rows], X.shape[1])
                     gain, knot, signs = _best_knot(
-                        X[:, feature], rows, factor, spanned, residual, weight, end_span
+                        X[:, feature], rows, knots, factor, spanned, residual
                     )
                     if gain > best[0] * (1 + _NEGLIGIBLE):
                         best = gain, [(*parent, Hinge(feature, knot, sign)) for sign in signs]
@@ -103,6 +110,14 @@ class MARSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             if len(terms) == count:
                 break
         return terms
+
+    def _knots(self, values: Array, weight: Array, features: int) -> Array:
+        """Return the positions in sorted values that may be knots, by Friedman's two spans."""
+        knots, below = np.flatnonzero(np.diff(values) > 0), np.cumsum(weight)
+        end = 3 - np.log2(_RISK / features)
+        knots = knots[(below[knots] > end) & (below[-1] - below[knots] >= end)]
+        span = self.min_span or max(int(np.log2(features * below[-1] / _RISK) / 2.5), 1)
+        return knots[np.unique(below[knots] // span, return_index=True)[1]]
 
     def _pruned(self, factor: Array, rows: float) -> list[int]:
         """Drop the least useful term again and again, and return the set with the lowest GCV."""
@@ -143,11 +158,10 @@ def _direction(column: Array, spanned: Array) -> Array:
 def _best_knot(
     values: Array,
     rows: Array,
+    knots: Array,
     parent: Array,
     spanned: Array,
     residual: Array,
-    weight: Array,
-    end_span: float,
 ) -> tuple[float, float, tuple[int, ...]]:
     """Return the fall in squared error, the knot and the signs of a feature's best hinges.
 
@@ -161,9 +175,6 @@ def _best_knot(
     line = _direction(parent * scaled, spanned)
     straight = float(line @ residual) ** 2
     x, factor = scaled[rows], parent[rows]
-    knots = np.flatnonzero(np.diff(x) > 0)
-    below = np.cumsum(weight[rows])
-    knots = knots[(below[knots] > end_span) & (below[-1] - below[knots] >= end_span)]
     if not len(knots):
         return straight, float(low), (0,)
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 SHRUNKEN = ("ridge", "lasso", "elastic-net")
 LOGISTIC = ("logistic", "ordinal-logistic")
 SPREAD_CELLS = 2_000_000
+_ITERATED = ("bayesian-ridge", "sgd")
+"""Penalised linear regressions that have no path of alphas."""
 _OVERFLOWS = 700
 _READABLE = (0.01, 5)
 """The range of coefficients whose exponential is easy to read."""
@@ -68,6 +70,8 @@ class Coefficients:
 
 
 def is_linear(result: Result) -> bool:
+    if result.model in _ITERATED:
+        return result.classes is None
     return result.model in ("linear", *SHRUNKEN, *LOGISTIC)
 
 
@@ -75,7 +79,7 @@ def is_penalised(result: Result) -> bool:
     params = result.params
     if result.model in LOGISTIC:
         return params.get("penalty", "l2") is not None and params["C"] not in ("inf", math.inf)
-    return result.model in SHRUNKEN and params["alpha"] != 0
+    return result.model in _ITERATED or (result.model in SHRUNKEN and params["alpha"] != 0)
 
 
 def sets_zeros(result: Result) -> bool:

@@ -206,8 +206,13 @@ def _sums(problem: Problem, model: Any) -> tuple[Link, list[str], Array, Array]:
     """Return the link, and the labels, weights and constants of the model's sums."""
     target = list(problem.spec.target)
     if problem.task is Task.REGRESSION:
-        model = getattr(model, "regressor_", model)
-        return "identity", target, np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)
+        scale, mean = 1.0, 0.0
+        while hasattr(model, "regressor_"):
+            if type(scaler := model.transformer_).__name__ == "StandardScaler":
+                scale, mean = scaler.scale_[0], scaler.mean_[0]
+            model = model.regressor_
+        weights, constants = np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)
+        return "identity", target, weights * scale, constants * scale + mean
     if hasattr(model, "thresholds_"):
         return "ordinal", target, np.atleast_2d(model.coef_), np.zeros(1)
     labels = target if problem.task is Task.MULTILABEL else class_names(problem, model.classes_)

@@ -41,3 +41,17 @@ def test_the_path_starts_with_the_feature_that_matters(frame, model):
     frame = frame if model == "linear" else frame.assign(y=frame.y > 5)
     run = foldwise.train(frame, model=model, features="c,b,a,kind", select_by="forward", **QUICK)
     assert "1 add a 1" in " ".join(run.view("selection").split())
+
+
+@pytest.mark.parametrize("transform", [None, "sqrt"])
+@pytest.mark.parametrize("model", ["bayesian-ridge", "sgd"])
+def test_coefficients_of_a_standardised_target_are_in_its_own_units(frame, model, transform):
+    frame = frame.assign(y=frame.y + 500)
+    run = foldwise.train(frame, model=model, features="a,b", target_transform=transform, **QUICK)
+    found = run.to_dict()
+    worked = found["intercept"] + sum(
+        t["value"] * frame[t["feature"]] for t in found["coefficients"]
+    )
+    assert worked.to_numpy() ** (2 if transform else 1) == pytest.approx(
+        run.pipeline.predict(frame)
+    )
