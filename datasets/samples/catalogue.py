@@ -1,5 +1,6 @@
 """The tables that come with foldwise. Imports nothing heavy."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -30,6 +31,7 @@ _ENTRIES = (
      "Synthetic: a later month of churn, which has drifted"),
     ("houses", "price", "regression", 1200, 10,
      "Synthetic: skewed prices, dates and missing values"),
+    ("wave", "y", "regression", 60, 2, "Synthetic: a known curve, plus noise"),
     ("shoppers", "", "clusters", 600, 6, "Synthetic: four kinds of shopper, and no target"),
     ("payments", "fraud", "anomalies", 2000, 7, "Synthetic: card payments, of which 20 are fraud"),
     ("demand", "cups", "forecast", 724, 2, "Synthetic: a café's daily sales, six days missing"),
@@ -37,3 +39,12 @@ _ENTRIES = (
     ("ratings", "", "recommend", 8848, 4, "Synthetic: 600 viewers rate 180 films"),
 )  # fmt: skip
 SAMPLES = {entry[0]: Sample(*entry) for entry in _ENTRIES}
+
+
+def wave(x: float) -> float:
+    """Return the curve that the sample `wave` scatters around."""
+    return 5 + 2 * math.sin(x)
+
+
+TRUE_LINES = {("wave", "x", "y"): wave}
+"""The noiseless target along a feature, by sample, feature and target."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from foldwise.datasets.samples.catalogue import wave
 from foldwise.datasets.samples.items import baskets, ratings
 
 _IRIS = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
@@ -140,6 +141,13 @@ def _houses(rows: int = 1200) -> pd.DataFrame:
     return frame.astype({"area_m2": int, "bedrooms": int, "price": int})
 
 
+def _wave(rows: int = 60) -> pd.DataFrame:
+    random = np.random.RandomState(6)
+    x = random.uniform(0, 2 * np.pi, rows).round(2)
+    y = np.array([wave(value) for value in x]) + random.normal(0, 0.6, rows)
+    return pd.DataFrame({"x": x, "y": y.round(2)})
+
+
 def _shoppers(rows: int = 600) -> pd.DataFrame:
     random = np.random.RandomState(3)
     kind = random.choice(4, rows, p=[0.35, 0.3, 0.2, 0.15])
@@ -205,6 +213,7 @@ _MAKERS: dict[str, Callable[[], pd.DataFrame]] = {
     "churn": _churn,
     "churn-later": partial(_churn, later=True),
     "houses": _houses,
+    "wave": _wave,
     "demand": _demand,
     "shoppers": _shoppers,
     "payments": _payments,

@@ -197,6 +197,7 @@ class Result(RunResult):
     """Whether the final fit waits until it is needed. If so, `fitted` is the last fold's."""
     blend: tuple[Member, ...] = ()
     """For `auto`, the members that are averaged, in order of falling weight."""
+    text_features: tuple[str, ...] = ()
     test: HeldOutScores | None = None
 
     def revision(self, *, with_test: bool) -> object:

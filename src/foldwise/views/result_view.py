@@ -141,6 +141,8 @@ class ResultView:
     """The metrics that the view shows, which its help then defines."""
     lists_rows: bool = False
     """Whether it shows rows of the table, which a report must leave out."""
+    on_request: bool = False
+    """Whether a report has it only once it has been computed, by being opened or shown."""
     arrange: Callable[..., View] = lambda run: View("", ())
     """The decorated function, which takes a `RunContext`, and each choice as a keyword."""
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -164,6 +165,32 @@ class MultiwayTree(ProbabilisticClassifier):
                 rows, weight = rows[stopped], weight[stopped]
             probability[rows] += np.outer(weight, node.counts / node.counts.sum())
         return np.asarray(probability / probability.sum(axis=1, keepdims=True))
+
+    def rival_splits(
+        self, X: Any, y: Any, sample_weight: Any, path: Sequence[int]
+    ) -> tuple[Split, list[Split]]:
+        """Return a node's split, and the best that each feature offers there on training rows.
+
+        `path` holds the branches that lead to the node from the root.
+        """
+        tree, node = copy(self), self.nodes_[0]
+        X, y, weight = training_data(tree, X, y, sample_weight, ensure_all_finite="allow-nan")
+        X = np.where((X < 0) & self.is_categorical_, np.nan, X)
+        weight = weight / min(weight.mean(), 1.0)
+        rows, shares = np.arange(len(y)), weight
+        for taken in path:
+            assert node.split is not None
+            branch = node.split.route(X[rows, node.split.feature])
+            sizes = np.array([self.nodes_[child].counts.sum() for child in node.children])
+            rows, shares = list(self._divide(branch, rows, shares, sizes / sizes.sum()))[taken]
+            node = self.nodes_[node.children[taken]]
+        rivals = []
+        for feature in range(X.shape[1]):
+            tree.is_categorical_ = self.is_categorical_[[feature]]
+            if split := tree._chooser(X[:, [feature]], y, weight)(rows, shares):
+                rivals.append(replace(split, feature=feature))
+        assert node.split is not None
+        return node.split, rivals
 
     def get_n_leaves(self) -> int:
         """Return the number of leaves."""

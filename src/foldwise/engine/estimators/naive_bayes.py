@@ -89,10 +89,33 @@ class MixedNB(ProbabilisticClassifier):
         probability[:, self._present] = softmax(joint, axis=1)
         return probability
 
+    def log_likelihoods(self, row: Array) -> dict[int, Array]:
+        """Return, for each column that has a say in one row, its log likelihood in each class."""
+        found: dict[int, Array] = {}
+        if self.categorical_ is not None:
+            evidence = self.categorical_.feature_log_prob_
+            for column, levels, by_level in zip(self._coded, self.levels_, evidence, strict=True):
+                if row[column] in levels:
+                    found[column] = by_level[:, np.searchsorted(levels, row[column])]
+        if self.gaussian_ is not None:
+            densities = gaussian_log_densities(self.gaussian_, row[self._numbers])
+            found |= zip(self._numbers.tolist(), densities.T, strict=True)
+        if self.multinomial_ is not None:
+            counted = self.multinomial_.feature_log_prob_ * row[self._counts]
+            found |= zip(self._counts.tolist(), counted.T, strict=True)
+        return found
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def gaussian_log_densities(model: GaussianNB, row: Array) -> Array:
+    """Return the log density of each of a row's values, with one row for each class."""
+    with np.errstate(all="ignore"):
+        squares = (row - model.theta_) ** 2 / model.var_
+        return np.asarray(-(np.log(2 * np.pi * model.var_) + squares) / 2)
 
 
 def _dense(X: Any) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.explanations.knob import model_at
 from foldwise.engine.explanations.residuals import SCATTER_POINTS, sample_of
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.spec import Task
@@ -69,7 +70,7 @@ def dependence(context: Context, feature: str) -> Dependence:
     from foldwise.engine.stats.arrays import subsample
 
     problem = context.problem
-    values = _values(problem, feature, MOVABLE)
+    values = varied_values(problem, feature, MOVABLE)
     is_level = problem.table.columns[feature].kind in (Kind.CATEGORY, Kind.BOOLEAN)
     if is_level:
         counts = values.value_counts()
@@ -98,38 +99,30 @@ def dependence(context: Context, feature: str) -> Dependence:
 
 
 @explanation("fitted-curve")
-def fitted_curve(context: Context, feature: str) -> FittedCurve:
+def fitted_curve(context: Context, feature: str, knob: str = "") -> FittedCurve:
     """Predict along one feature, with the others at their typical values."""
     from foldwise.engine.inspection.probing import probe, typical_rows, with_values
 
     problem = context.problem
     if problem.task is not Task.REGRESSION:
         raise InputError("Only a regression has a fitted curve. See the dependence instead.")
-    values = _values(problem, feature, (Kind.NUMERIC,))
+    values = varied_values(problem, feature, (Kind.NUMERIC,))
     x = np.linspace(values.min(), values.max(), CURVE_STEPS)
     X = with_values(typical_rows(problem, len(x)), feature, x)
-    predicted = probe(problem, context.pipeline, X).predicted
-    rows, (across,) = _held_out(context, feature)
+    predicted = probe(problem, model_at(context, knob), X).predicted
+    rows, (across,) = held_out_values(context, feature)
     points = Points(x=tuple(across.tolist()), y=tuple(rows.actual.astype(float).tolist()))
     return FittedCurve(x=tuple(x.tolist()), predicted=tuple(predicted.tolist()), points=points)
 
 
 @explanation("boundary")
-def boundary(context: Context, across: str, up: str) -> Boundary:
-    """Predict over the plane of two features, with the others at their typical values."""
-    from foldwise.engine.inspection.probing import probe, typical_rows, with_values
-
+def boundary(context: Context, across: str, up: str, knob: str = "") -> Boundary:
+    """Return the predicted class over the plane of two features."""
     problem = context.problem
     if problem.task not in (Task.BINARY, Task.MULTICLASS):
         raise InputError("A decision boundary needs one class a row. See the dependence instead.")
-    if across == up:
-        raise InputError(f'Choose two different features: both axes are "{up}".', "view")
-    limits = [_limits(_values(problem, name, (Kind.NUMERIC,))) for name in (across, up)]
-    edges = [np.linspace(*ends, cells + 1) for ends, cells in zip(limits, PLANE, strict=True)]
-    x, y = np.meshgrid(*((each[1:] + each[:-1]) / 2 for each in edges))
-    X = with_values(with_values(typical_rows(problem, x.size), across, x.ravel()), up, y.ravel())
-    cells = probe(problem, context.pipeline, X).predicted.reshape(x.shape)
-    rows, values = _held_out(context, across, up)
+    cells, limits = over_plane(problem, model_at(context, knob), across, up)
+    rows, values = held_out_values(context, across, up)
     return Boundary(
         cells=tuple(map(tuple, cells.tolist())),
         across=limits[0],
@@ -142,7 +135,22 @@ def boundary(context: Context, across: str, up: str) -> Boundary:
     )
 
 
-def _values(problem: Problem, feature: str, kinds: tuple[Kind, ...]) -> Any:
+def over_plane(
+    problem: Problem, model: Any, across: str, up: str
+) -> tuple[Array, list[tuple[float, float]]]:
+    """Return predictions over two features, with the others typical, and the two axes' limits."""
+    from foldwise.engine.inspection.probing import probe, typical_rows, with_values
+
+    if across == up:
+        raise InputError(f'Choose two different features: both axes are "{up}".', "view")
+    limits = [axis_limits(varied_values(problem, name, (Kind.NUMERIC,))) for name in (across, up)]
+    edges = [np.linspace(*ends, cells + 1) for ends, cells in zip(limits, PLANE, strict=True)]
+    x, y = np.meshgrid(*((each[1:] + each[:-1]) / 2 for each in edges))
+    X = with_values(with_values(typical_rows(problem, x.size), across, x.ravel()), up, y.ravel())
+    return probe(problem, model, X).predicted.reshape(x.shape), limits
+
+
+def varied_values(problem: Problem, feature: str, kinds: tuple[Kind, ...]) -> Any:
     """Return a feature's training values, or raise an InputError if it cannot be varied."""
     from foldwise.engine.inspection.probing import training_values
 
@@ -155,7 +163,7 @@ def _values(problem: Problem, feature: str, kinds: tuple[Kind, ...]) -> Any:
     return values
 
 
-def _limits(values: Any) -> tuple[float, float]:
+def axis_limits(values: Any) -> tuple[float, float]:
     """Return a feature's range, without the far outliers that would squash the rest."""
     low, high = values.quantile([0.01, 0.99])
     reach = (high - low) / 4 or np.inf
@@ -168,7 +176,7 @@ def _as_numbers(column: Any) -> Array:
     return as_floats(column) / (86_400 if column.dtype.kind == "M" else 1)
 
 
-def _held_out(context: Context, *names: str) -> tuple[Predictions, Array]:
+def held_out_values(context: Context, *names: str) -> tuple[Predictions, Array]:
     """Return a sample of the held-out rows that have these features, and their values."""
     rows = context.held_out.once_each()
     values = context.problem.X[list(names)].iloc[rows.row].to_numpy(dtype=float)

@@ -106,12 +106,12 @@ def tree(context: Context, label: str | None = None) -> Tree:
         rules: list[Rule] = []
         if fitted.splits and (split := fitted.splits[at]):
             term, gain, statistics = terms[split.feature], split.gain, split.statistics
-            rules = [_branch_rule(term, split, branch) for branch in range(len(below))]
+            rules = [branch_rule(term, split, branch) for branch in range(len(below))]
         elif below:
             term = terms[model.tree_.feature[at]]
             after = np.average(fitted.impurity[below], weights=fitted.weight[below])
             gain = float(fitted.impurity[at] - after)
-            rules = _threshold_rules(term, float(model.tree_.threshold[at]))
+            rules = threshold_rules(term, float(model.tree_.threshold[at]))
         return Node(
             rule=rule,
             rows=float(fitted.weight[at]),
@@ -194,7 +194,7 @@ def _name(term: FeatureOrigin) -> str:
     return term.columns[0] if plain else term.name
 
 
-def _threshold_rules(term: FeatureOrigin, threshold: float) -> list[Rule]:
+def threshold_rules(term: FeatureOrigin, threshold: float) -> list[Rule]:
     """Return the rules for the values up to a threshold and for those above it."""
     feature, value = _name(term), term.unscaled(threshold)
     if term.level is not None and term.other is not None:
@@ -213,7 +213,7 @@ def _threshold_rules(term: FeatureOrigin, threshold: float) -> list[Rule]:
     return [Rule(feature=feature, high=cut), Rule(feature=feature, low=cut)]
 
 
-def _branch_rule(term: FeatureOrigin, split: Split, branch: int) -> Rule:
+def branch_rule(term: FeatureOrigin, split: Split, branch: int) -> Rule:
     taken = np.flatnonzero(split.branches[:-1] == branch).tolist()
     missing = (MISSING_LEVEL,) if split.branches[-1] == branch else ()
     if split.edges is None:

@@ -109,13 +109,17 @@ class Design:
     def _y(self) -> Array:
         return np.asarray(self.problem.y[self.problem.fitted])
 
-    def _least_squares(self) -> list[DesignFit]:
+    def least_squares(self) -> Any:
+        """Return statsmodels' results for a numeric target."""
         problem, y = self.problem, self._y
         if hasattr(self.form.model, "transformer_"):
             y = self.form.model.transformer_.transform(y[:, None]).ravel()
         weight = np.ones(len(y)) if problem.weight is None else problem.weight[problem.fitted]
         used = weight > 0
-        found = WLS(y[used], self._exog[used], weight[used], hasconst=self.constant).fit()
+        return WLS(y[used], self._exog[used], weight[used], hasconst=self.constant).fit()
+
+    def _least_squares(self) -> list[DesignFit]:
+        found = self.least_squares()
         summary = {"R²": found.rsquared, "adjusted R²": found.rsquared_adj, "F": found.fvalue}
         table = self._table(found.params, found.cov_params(), found.df_resid)
         return [DesignFit(table, {name: float(value) for name, value in summary.items()})]

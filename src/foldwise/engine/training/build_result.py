@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Alert
 from foldwise.engine.fitting.pipelines import (
     at_threshold,
@@ -75,6 +76,9 @@ def build_result(
     cv = summarise(problem, predictions)
     result = Result(
         task=problem.task,
+        text_features=tuple(
+            name for name in problem.features if problem.table.columns[name].kind is Kind.TEXT
+        ),
         task_reason=problem.task_reason,
         target=problem.spec.target,
         model=winner.model,

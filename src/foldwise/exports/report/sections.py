@@ -99,9 +99,25 @@ def _results(run: StoredRun) -> list[ReportSection]:
     groups: dict[str, list[Part]] = {}
     for view in views_for(subject.result):
         # Reports get shared, so they leave out views that list the user's rows.
-        if not (view.paired or view.lists_rows):
+        if not (view.paired or view.lists_rows or _is_unopened(view, subject)):
             groups.setdefault(str(view.group), []).append(_part(view, subject))
     return [ReportSection(group, tuple(parts)) for group, parts in groups.items()]
+
+
+def _is_unopened(view: ResultView, subject: RunContext) -> bool:
+    """Return whether the view waits to be asked for, and nobody has done so."""
+
+    def stored(explanation: Explanation[Any], arguments: Arguments) -> Any:
+        if (value := subject.stored.explanation(explanation.name, arguments)) is None:
+            raise NotComputedError
+        return value
+
+    try:
+        if view.on_request:
+            view.draw(replace(subject, fetch=stored))
+    except (NotComputedError, InputError):
+        return True
+    return False
 
 
 def _frugal(run: StoredRun) -> RunContext:

@@ -5,10 +5,13 @@ from datetime import date, timedelta
 
 from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.features.coefficients import outcome
+from foldwise.analyses.supervised.views.knob import change, knob_choice, knob_lines
 from foldwise.charts.chart import Axis, Bars, Chart, Matrix, Plot, Regions, Series
 from foldwise.datasets.reading import Kind
+from foldwise.datasets.samples.catalogue import TRUE_LINES
 from foldwise.engine.explanations.dependence import (
     MOVABLE,
+    Boundary,
     Dependence,
     boundary,
     dependence,
@@ -39,6 +42,9 @@ def _numbers(run: RunContext[Result], needed: int = 1) -> Sequence[str]:
         wanted = count(needed, "numeric feature")
         raise InputError(f"This needs {wanted}, and the run has {len(names) or 'none'}.", "view")
     return sorted(names, key=set(known.stepped).__contains__)
+
+
+PLANE_CHOICES = (Choice("across", lambda run: _numbers(run, 2)), Choice("up", _numbers, default=1))
 
 
 @result_view(
@@ -86,17 +92,25 @@ def dependence_view(run: RunContext[Result], feature: str) -> View:
     Group.FEATURES,
     order=6,
     applies=lambda r: r.task in (Task.BINARY, Task.MULTICLASS) and len(r.features) > 1,
-    choices=(
-        Choice("across", lambda run: _numbers(run, 2)),
-        Choice("up", _numbers, default=1),
-    ),
+    choices=(*PLANE_CHOICES, knob_choice()),
     help="The class that the final model predicts over the plane of two numeric features, with "
     "held-out rows on top by their actual class. Linear models draw straight lines, trees draw "
     "boxes, and small islands around single rows are overfitting. Any other features are held at "
-    "typical values, so a row may lie in the wrong region and still be predicted right.",
+    "typical values, so a row may lie in the wrong region and still be predicted right. The "
+    "arrow keys step the model's main parameter, and the picture and the scores follow.",
 )
-def boundary_view(run: RunContext[Result], across: str, up: str) -> View:
-    found, classes = run.explain(boundary, across=across, up=up), run.result.classes or ()
+def boundary_view(run: RunContext[Result], across: str, up: str, knob: str) -> View:
+    found = run.explain(boundary, across=across, up=up, **change(run, knob))
+    title = f"Predicted class; points are {held_out_words(run)}"
+    regions = regions_of(found, title, run.result.classes or (), across, up)
+    notes = (*knob_lines(run, knob), *fixed_features_note(run, 2))
+    return View("Decision boundary", (regions, *notes))
+
+
+def regions_of(
+    found: Boundary, title: str, classes: Sequence[str], across: str, up: str
+) -> Regions:
+    """Return the chart of each class's area and points."""
     rows = list(zip(found.points.x, found.points.y, found.points.classes, strict=True))
     points = tuple(
         Series(
@@ -109,10 +123,7 @@ def boundary_view(run: RunContext[Result], across: str, up: str) -> View:
         for at, label in enumerate(classes)
     )
     axes = Axis(across, found.across), Axis(up, found.up)
-    regions = Regions(
-        f"Predicted class; points are {held_out_words(run)}", found.cells, classes, *axes, points
-    )
-    return View("Decision boundary", (regions, *_fixed_features_note(run, 2)))
+    return Regions(title, found.cells, classes, *axes, points)
 
 
 @result_view(
@@ -121,21 +132,24 @@ def boundary_view(run: RunContext[Result], across: str, up: str) -> View:
     Group.RESIDUALS,
     order=2,
     applies=is_regression,
-    choices=(Choice("feature", _numbers),),
+    choices=(Choice("feature", _numbers), knob_choice()),
     help="The line is what the final model predicts along one numeric feature, and the points are "
     "held-out rows with their actual values. With one feature, a good line runs through the middle "
     "of the points all the way. With more, the others are held at typical values, so the points "
-    "also scatter by what those explain, and may slope differently.",
+    "also scatter by what those explain, and may slope differently. The arrow keys step the "
+    "model's main parameter, and the line and the scores follow.",
 )
-def fit_view(run: RunContext[Result], feature: str) -> View:
-    found = run.explain(fitted_curve, feature=feature)
-    series = (
+def fit_view(run: RunContext[Result], feature: str, knob: str) -> View:
+    found = run.explain(fitted_curve, feature=feature, **change(run, knob))
+    series = [
         Series(found.points.x, found.points.y, held_out_words(run), "points"),
         Series(found.x, found.predicted, "model", colour=1),
-    )
+    ]
     target = run.result.target[0]
-    plot = Plot(f"{target} by {feature}", series, Axis(feature), Axis(target))
-    return View("Fitted curve", (plot, *_fixed_features_note(run, 1)))
+    if truth := TRUE_LINES.get((run.spec.file or "", feature, target)):
+        series.append(Series(found.x, [truth(x) for x in found.x], "true line", "guide"))
+    plot = Plot(f"{target} by {feature}", tuple(series), Axis(feature), Axis(target))
+    return View("Fitted curve", (plot, *knob_lines(run, knob), *fixed_features_note(run, 1)))
 
 
 def _colour(run: RunContext[Result], label: str) -> int:
@@ -150,7 +164,7 @@ def _axis(run: RunContext[Result], feature: str, found: Dependence) -> Axis:
     return Axis(feature, ticks=tuple(ticks))
 
 
-def _fixed_features_note(run: RunContext[Result], moved: int) -> list[Line]:
+def fixed_features_note(run: RunContext[Result], moved: int) -> list[Line]:
     if not (others := len(run.result.features) - moved):
         return []
     return [

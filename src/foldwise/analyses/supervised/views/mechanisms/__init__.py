@@ -1,0 +1,1 @@
+"""Views of how each kind of model works."""

@@ -1,0 +1,155 @@
+"""One row's prediction, worked by hand: the neighbours' vote, and naive Bayes multiplied out."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
+from foldwise.analyses.supervised.views import Group, target_transform
+from foldwise.engine.explanations.one_row import (
+    Cell,
+    Neighbour,
+    bayes_product,
+    neighbours,
+    row_numbers,
+)
+from foldwise.engine.result import Result
+from foldwise.engine.spec import Task
+from foldwise.errors import InputError
+from foldwise.text.numbers import count, fixed, number, percent
+from foldwise.text.safe import shorten
+from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.result_view import Choice, RunContext, result_view
+
+MOST_FACTORS = 10
+MOST_CLASSES = 4
+CELL_WIDTH = 20
+
+
+def _number(typed: str) -> int:
+    digits = typed.strip().replace(",", "")
+    if not (digits.isdecimal() and len(digits) < 16):
+        raise InputError(f'"{typed}" is not a row number. Rows count from 1.', "view")
+    return int(digits)
+
+
+def _step(run: RunContext[Result], row: str, steps: int) -> str:
+    numbers, now = run.explain(row_numbers).numbers, _number(row)
+    at = (bisect_right(numbers, now) - 1 if steps > 0 else bisect_left(numbers, now)) + steps
+    return str(numbers[at]) if 0 <= at < len(numbers) else row
+
+
+ROW = Choice(
+    "row",
+    lambda run: [str(row) for row in run.explain(row_numbers).numbers],
+    free=True,
+    help="The number of a training row, counted from 1.",
+    check=_number,
+    arrows=True,
+    step=_step,
+)
+
+
+@result_view(
+    "neighbours",
+    "Neighbours",
+    Group.FEATURES,
+    order=7,
+    applies=lambda result: result.model == "knn" and result.task is not Task.MULTILABEL,
+    lists_rows=True,
+    choices=(ROW,),
+    help="The training rows nearest to one row, and their vote, or for a number their mean. The "
+    "row itself has no say. Distance is measured over all the features, after scaling and "
+    "encoding, and the most telling few are shown. The arrow keys go from row to row. A close "
+    "vote or distant neighbours mean an unsure prediction.",
+)
+def neighbours_view(run: RunContext[Result], row: str) -> View:
+    found, target = run.explain(neighbours, row=_number(row)), run.result.target[0]
+
+    def cells(one: Neighbour) -> tuple[str, ...]:
+        if one.row is None:
+            return (_spell(one.target), *[""] * len(one.cells))
+        return tuple(map(_spell, (one.target, *one.cells)))
+
+    rows = [(f"{_number(row):,}", "", "", *cells(found.own))]
+    rows += [
+        (count(n.row) if n.row else "synthetic", fixed(n.distance, 3), percent(n.say), *cells(n))
+        for n in found.nearest
+    ]
+    values = (found.own.target, *found.own.cells)
+    words = tuple(at for at, value in enumerate(values, 3) if isinstance(value, str))
+    header = ("row", "distance", "say", target, *found.columns)
+    title = f"Row {_number(row):,} and its {count(len(found.nearest), 'nearest neighbour')}"
+    if found.vote:
+        verdict = "The vote: " + ", ".join(f"{n} {percent(s)}" for n, s in found.vote.items())
+    else:
+        transform = target_transform(run)
+        scale = f", on the {transform} scale," if transform else ""
+        verdict = f"Their mean{scale} is {number(found.mean)}"
+    summary = Line(f"{verdict}. The row's own {target} is {_spell(found.own.target)}.")
+    grid = Grid(header, rows, title, text_columns=words, marked=(0,))
+    return View("Neighbours", (summary, grid, *_calibration_note(run)))
+
+
+@result_view(
+    "likelihoods",
+    "Likelihoods",
+    Group.FEATURES,
+    order=7,
+    applies=lambda result: result.model == "naive-bayes" and result.task is not Task.MULTILABEL,
+    lists_rows=True,
+    choices=(ROW,),
+    help="Naive Bayes multiplied out for one row. Each class starts from its prior, its share of "
+    "the training rows. That is multiplied by how likely each of the row's values is in the "
+    "class: a smoothed share for a level, and the height of a bell curve for a number, which can "
+    "exceed 1. The products are then scaled to add up to 100%. The arrow keys go from row to row.",
+)
+def likelihoods_view(run: RunContext[Result], row: str) -> View:
+    found = run.explain(bayes_product, row=_number(row))
+    likeliest = sorted(range(len(found.classes)), key=lambda at: -found.logs[at])[:MOST_CLASSES]
+    shown = sorted(likeliest)
+
+    def spelled(logs: Iterable[float]) -> list[str]:
+        return [_from_log(log) for at, log in enumerate(logs) if at in shown]
+
+    factors = sorted(
+        found.factors,
+        key=lambda one: min(one.logs[at] for at in shown) - max(one.logs[at] for at in shown),
+    )
+    rows = [("prior", *spelled(map(math.log, found.priors)))]
+    rows += [
+        (f"× {one.feature} = {_spell(one.value)}", *spelled(one.logs))
+        for one in factors[:MOST_FACTORS]
+    ]
+    if rest := factors[MOST_FACTORS:]:
+        together = map(sum, zip(*(one.logs for one in rest), strict=True))
+        rows.append((f"× {count(len(rest), 'other feature')}", *spelled(together)))
+    rows.append(("= product", *spelled(found.logs)))
+    rows.append(("probability", *(percent(found.posteriors[at], 1) for at in shown)))
+    grid = Grid(("", *(found.classes[at] for at in shown)), rows, marked=(len(rows) - 1,))
+    summary = f"Row {_number(row):,} is likeliest to be {found.classes[likeliest[0]]}"
+    summary += f", and is {found.actual}."
+    if len(shown) < len(found.classes):
+        summary += f" The {len(shown)} likeliest classes are shown."
+    return View("Naive Bayes", (Line(summary), grid, *_calibration_note(run)))
+
+
+def _calibration_note(run: RunContext[Result]) -> list[Line]:
+    return [Line("This is before calibration.", "muted")] if run.spec.calibrate else []
+
+
+def _spell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return shorten(cell, CELL_WIDTH)
+    return "(missing)" if cell is None else number(cell)
+
+
+def _from_log(log: float) -> str:
+    """Return the number with this natural logarithm, even one that no float can hold.
+
+    >>> _from_log(math.log(0.25)), _from_log(-2000)
+    ('0.25', '2.58e-869')
+    """
+    if abs(log) < 700:
+        return number(math.exp(log), 3)
+    exponent, rest = divmod(log / math.log(10), 1)
+    return f"{10**rest:.2f}e{exponent:.0f}"
