@@ -338,8 +338,11 @@ class ResultsScreen(BaseScreen):
 
     @property
     def _arrow_choice(self) -> Choice | None:
-        choices = self.position.view.choices if self.drawn.values else ()
-        return next((choice for choice in choices if choice.arrows), None)
+        context = self._run.context
+        for choice in self.position.view.choices if self.drawn.values else ():
+            if context and choice.arrows and (choice.free or choice.options(context)[1:]):
+                return choice
+        return None
 
     @property
     def _has_stepped(self) -> bool:

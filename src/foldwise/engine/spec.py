@@ -68,7 +68,7 @@ class Preparation:
     prune_correlated: float | None = None
     select: int | None = None
     select_by: str | None = None
-    pca: float | None = None
+    pca: int | float | None = None
     """A count of components, or the share of the variance to keep."""
     resample: str | None = None
     class_weight: bool = False
