@@ -34,13 +34,17 @@ def compare_with_a_file(session: Session, table: Table) -> None:
 def score_a_column(session: Session, table: Table, predicted: str) -> None:
     """Ask for the column of actual values, and score a column of predictions against it."""
 
+    # `predict` writes a probability for each class, and more than two are scored together.
+    shares = [name for name in table.columns if name.startswith("probability_")]
+    columns = shares if predicted in shares and len(shares) > 2 else [predicted]
+
     def chosen(actual: str) -> None:
-        spec = Spec(target=(actual,), features=(predicted,), where=session.spec.where)
+        spec = Spec(target=(actual,), features=tuple(columns), where=session.spec.where)
         draw = partial(pages.predictions_page, table, spec)
         title = f"{predicted} as predictions of {actual}"
         session.app.push_screen(TablePages(session, title, {pages.SCORES: "Scores"}, draw))
 
-    others = [name for name in table.columns if name != predicted]
+    others = [name for name in table.columns if name not in columns]
     target = next(iter(session.spec.target), None)
     pick = Pick(f"Which column does {predicted} predict?", others, target)
     session.app.push_screen(pick, if_answered(chosen))

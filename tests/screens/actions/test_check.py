@@ -49,3 +49,12 @@ async def test_a_table_is_scored_and_compared_without_a_run(drive, tmp_path):
             await user.type(str(tmp_path / "after.csv"))
             await user.press("enter")
             await user.sees("Drifted: 1 of 3 columns")
+
+
+@pytest.mark.sweep
+async def test_the_probabilities_of_three_classes_are_scored_together(drive, tmp_path):
+    rows = "0.8,0.1,0.1,a\n0.1,0.8,0.1,b\n0.1,0.1,0.8,c\n0.6,0.2,0.2,c\n" * 5
+    (tmp_path / "p.csv").write_text(f"probability_a,probability_b,probability_c,kind\n{rows}")
+    async with drive(file=str(tmp_path / "p.csv")) as user:
+        await user.press("E", "enter")
+        await user.sees("0.750")
