@@ -117,7 +117,7 @@ class MARSRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         end = 3 - np.log2(_RISK / features)
         knots = knots[(below[knots] > end) & (below[-1] - below[knots] >= end)]
         span = self.min_span or max(int(np.log2(features * below[-1] / _RISK) / 2.5), 1)
-        return knots[np.unique(below[knots] // span, return_index=True)[1]]
+        return np.asarray(knots[np.unique(below[knots] // span, return_index=True)[1]])
 
     def _pruned(self, factor: Array, rows: float) -> list[int]:
         """Drop the least useful term again and again, and return the set with the lowest GCV."""
