@@ -25,13 +25,18 @@ DEMOS = (
     "shaping",
     "regression",
     "overfitting",
+    "bias-variance",
+    "logistic",
     "imbalance",
+    "neighbours",
+    "trees",
+    "svm",
     "leak",
     "forecast",
     "clusters",
     "next-month",
 )
-"""The demos that come with foldwise, in the order to watch them."""
+"""The demos that come with foldwise, in the order of a course."""
 
 _FOLDER = Path(__file__).parent / "lessons"
 _LARGEST_FILE = 1_000_000

@@ -20,6 +20,7 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows
 from foldwise.engine.profiling.missing_patterns import MissingPatterns, find_missing_patterns
 from foldwise.engine.profiling.relations import Strength, TargetSummary, rank_columns
+from foldwise.engine.profiling.significance import corrected_p_values
 from foldwise.engine.profiling.summary import ColumnSummary, TableSummary, summarise
 from foldwise.engine.profiling.targets import Targets
 from foldwise.engine.setup.build_problem import build_problem
@@ -69,6 +70,14 @@ class Profile:
     def outcomes(self) -> tuple[TargetSummary, ...]:
         """Each target's values on the training rows."""
         return self.targets.outcomes if self.targets else ()
+
+    @cached_property
+    def p_values(self) -> list[float | None]:
+        """One for each strength, or none at all if the rows are not independent."""
+        split = getattr(self.problem, "split", None)
+        if split and (split.group or split.time or split.copies):
+            return []
+        return corrected_p_values(self.table, self.strengths, self.rows, self.outcomes)
 
     @cached_property
     def strengths(self) -> list[Strength]:

@@ -10,6 +10,7 @@ from foldwise.engine.profiling.relations import Groups, is_continuous, levels_of
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Beside, Line, View
+from foldwise.views.explore.by_class import classes_of, overlaid
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.formatting import axis_of, rows_used
 from foldwise.views.explore.target import MOST_POINTS, MOST_STACKED, against
@@ -57,19 +58,16 @@ def default_scattered(profile: Profile) -> tuple[str, ...]:
 
 
 def scatter_matrix(profile: Profile, names: Sequence[str]) -> View:
-    """Return a scatter for each two of some columns: a row of them for each y."""
-    rows = [
-        Beside(tuple((_scatter(profile, x, y, 400, legend=at == 1),) for x in names[:at]))
-        for at, y in enumerate(names)
-        if at
-    ]
+    """Return a row for each column: its scatters against those before it, and its histogram."""
+    rows = []
+    for at, y in enumerate(names):
+        scatters = [(_scatter(profile, x, y, 400, legend=False),) for x in names[:at]]
+        rows.append(Beside((*scatters, (overlaid(profile, y, legend=at == 0),))))
     return View("Scatter matrix", tuple(rows))
 
 
 def _scatter(profile: Profile, x: str, y: str, most: int, *, legend: bool) -> Plot:
-    classes = profile.outcomes[0].values if len(profile.outcomes) == 1 else None
-    if not isinstance(classes, Groups) or len(classes.labels) > MOST_STACKED:
-        classes = None
+    classes = classes_of(profile)
     clouds = points(profile.table, (x, y), profile.rows, classes, most)
     labels = classes.labels if classes and legend else [""] * len(clouds)
     series = tuple(

@@ -12,8 +12,9 @@ from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.sketch import Sketch
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.engine.stats.distribution import BINS
-from foldwise.text.numbers import count, fixed, percent
+from foldwise.text.numbers import count, fixed, p_value, percent
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, SparkColumn, View
+from foldwise.views.explore.by_class import multiples, multiples_view
 from foldwise.views.explore.columns import (
     brief_column_view,
     column_view,
@@ -138,10 +139,18 @@ def _target(profile: Profile, _: Choices) -> Page:
         Entry(each.column, partial(target_view, profile, each), (each.column,))
         for each in strengths
     ]
-    bars = BarColumn([each.value and abs(each.value) for each in strengths], 1, full=1)
-    rows = [(each.column, fixed(each.value, 2)) for each in strengths]
-    grid = Grid(("column", ""), rows, charts=(bars,))
-    return Listing("Strength", grid, entries, _first_worth_seeing(profile, entries))
+    sizes = [each.value and abs(each.value) for each in strengths]
+    rows = [[each.column, fixed(each.value, 2)] for each in strengths]
+    header, start = ["column", ""], _first_worth_seeing(profile, entries)
+    if profile.p_values:
+        header.append("p")
+        rows = [[*row, p_value(p)] for row, p in zip(rows, profile.p_values, strict=True)]
+    if multiples(profile)[1:]:
+        entries.insert(0, Entry("(all numeric)", partial(multiples_view, profile)))
+        rows.insert(0, [entries[0].name, *[""] * (len(header) - 1)])
+        sizes, start = [None, *sizes], start + 1
+    grid = Grid(header, rows, charts=(BarColumn(sizes, 1, full=1),))
+    return Listing("Strength", grid, entries, start)
 
 
 def _too_few(method: Method) -> View:
@@ -253,7 +262,10 @@ TABS = (
     Tab(
         "Target",
         "How much each column alone says about the target, from 0 to 1, on the training rows. "
-        "Near 1, suspect a leak. A weak column may still help together with others.",
+        "Near 1, suspect a leak. A weak column may still help together with others. p is the "
+        "chance of so strong a relation by luck, corrected for the number of columns. It is not "
+        "given where rows are tied by group or time. The first entry overlays the classes' "
+        "distributions in every numeric column.",
         _target,
         "target",
     ),
@@ -262,7 +274,8 @@ TABS = (
     Tab("Heatmap", _MEASURES, _heatmap, "method"),
     Tab(
         "Scatter",
-        "Each two of a few columns, coloured by class. Classes that lie apart are easy to learn.",
+        "Each two of a few columns, coloured by class, with each column's own histogram on the "
+        "diagonal. Classes that lie apart are easy to learn.",
         _scatter,
         "scattered",
     ),
