@@ -115,6 +115,11 @@ FOLLOWS_CATEGORY = _notice(
     Severity.WARNING,
     "One category alone tells which cluster a row is in, so the clusters add little to it.",
 )
+UNSUITED_METHOD = _notice(
+    "unsuited-method",
+    Severity.WARNING,
+    "These clusters are no better than chance, but a method for other shapes finds real ones.",
+)
 OUTLIER_CLUSTERS = _notice(
     "outlier-clusters",
     Severity.WARNING,

@@ -85,3 +85,10 @@ def test_a_category_that_hides_real_clusters_is_not_called_no_structure(cluster,
 
 def test_hdbscan_takes_three_rows(cluster):
     assert "no-structure" in codes(cluster(np.eye(3) + np.arange(3), model="hdbscan"))
+
+
+def test_shapes_that_k_means_cannot_cut_are_not_called_no_structure(cluster):
+    run = cluster(make_moons(500, noise=0.1, random_state=2)[0])
+    [alert] = run.to_dict()["alerts"]
+    assert (alert["code"], alert["fix"]["options"]) == ("unsuited-method", {"model": "dbscan"})
+    assert "dbscan finds 2." in repr(run)

@@ -10,6 +10,7 @@ from foldwise.analyses.matrix import TEXT_AND_DATES, without_kinds
 from foldwise.codegen.call import Call
 from foldwise.datasets.reading import Kind
 from foldwise.engine.models.entry import InputNeeds
+from foldwise.engine.options import change
 from foldwise.engine.preprocessing.branches import MAX_LEVELS
 from foldwise.engine.preprocessing.steps import preprocessing_call
 from foldwise.engine.problem.base import BaseProblem, UnsupervisedProblem
@@ -20,6 +21,7 @@ from foldwise.text.wording import listed
 
 USUAL_KS = range(2, 11)
 MOST_CELLS = 250_000_000
+VARIANT_ROWS = 1500
 MOST_MODE_VALUES = 20
 """k-modes takes a numeric column as a category if it has at most this many values."""
 
@@ -100,16 +102,19 @@ def cluster_problem(base: UnsupervisedProblem) -> ClusterProblem:
     return problem
 
 
-def without_features(problem: ClusterProblem, names: Collection[str]) -> ClusterProblem:
-    """Return the problem of the other features, with its guesses made again."""
+def variant(problem: ClusterProblem, without: Collection[str], model: str | None) -> ClusterProblem:
+    """Return the problem of a sample, with fewer features or by another method's defaults."""
+    from foldwise.engine.estimators.clustering import sample_rows
+
+    spec = problem.spec
     base = UnsupervisedProblem(
         table=problem.table,
-        spec=problem.spec,
-        features=tuple(name for name in problem.features if name not in names),
+        spec=change(replace(spec, model=model, params={}), {"k": None}) if model else spec,
+        features=tuple(name for name in problem.features if name not in without),
         left_out=problem.left_out,
         rows_left_out=problem.rows_left_out,
         remarks=(),
-        used=problem.used,
+        used=problem.used[sample_rows(len(problem.used), VARIANT_ROWS, spec.seed)],
     )
     return cluster_problem(base)
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from foldwise.analyses.base import Findings, SharedFields, outcomes_of
 from foldwise.analyses.clusters.fitting import Settings, fit
-from foldwise.analyses.clusters.problem import ClusterProblem, without_features
+from foldwise.analyses.clusters.problem import ClusterProblem, variant
 from foldwise.analyses.clusters.result import BY_USER, ClustersResult, Solution
 from foldwise.analyses.clusters.scores import crossings, jaccard, mean_of, silhouettes
+from foldwise.analyses.clusters.second_look import SecondLook, second_look, with_found
 from foldwise.analyses.clusters.solutions import RESAMPLED, SCORED_ROWS, Found, find
 from foldwise.analyses.clusters.structureless import SHAPES, structureless
-from foldwise.analyses.clusters.verdict import Draw, hiding_categories, judged, with_hidden
+from foldwise.analyses.clusters.verdict import Draw, judged
 from foldwise.analyses.refitting import PlainRunner
 from foldwise.engine import notices
 from foldwise.engine.alert import Alert
@@ -40,11 +41,11 @@ class Check:
     seed: int = 0
 
 
-def perform(problem: ClusterProblem, check: Check | tuple[str, ...] | None) -> Any:
+def perform(problem: ClusterProblem, check: Check | SecondLook | None) -> Any:
     if check is None:
         return find(problem)
-    if isinstance(check, tuple):
-        return _real_clusters_without(problem, check)
+    if isinstance(check, SecondLook):
+        return _real_clusters(problem, check)
     if not check.shape:
         return fit(check.rows, check.settings).labels
     X = structureless(check.rows, check.categories, check.shape, check.seed)
@@ -53,10 +54,10 @@ def perform(problem: ClusterProblem, check: Check | tuple[str, ...] | None) -> A
     return Draw(check.shape, scores, crossings(X, labels, problem.metric))
 
 
-def _real_clusters_without(problem: ClusterProblem, names: tuple[str, ...]) -> int:
-    """Return how many clusters the other features have, or 0 if there is any doubt of them."""
+def _real_clusters(problem: ClusterProblem, look: SecondLook) -> int:
+    """Return how many clusters a second look finds, or 0 if there is any doubt of them."""
     try:
-        rest = without_features(problem, names)
+        rest = variant(problem, look.without, look.model)
         solutions = _solve(rest, PlainRunner(find_analysis(rest.spec.analysis).performer(rest)))[1]
     except FoldwiseError:
         return 0
@@ -90,11 +91,11 @@ def _solve(problem: ClusterProblem, runner: Runner) -> tuple[Found, dict[int, So
 
 def run(problem: ClusterProblem, runner: Runner, shared: SharedFields) -> Findings[ClustersResult]:
     found, solutions = _solve(problem, runner)
-    if names := hiding_categories(_best(problem, solutions)[0]):
+    if look := second_look(problem, _best(problem, solutions)[0]):
         runner.expect(2 + _CHECKS)
-        unit = Unit((_CHECKS,), (Candidate(problem.model),), work=names)
+        unit = Unit((_CHECKS,), (Candidate(problem.model),), work=look)
         if hidden := outcomes_of(runner, [unit])[0].value:
-            solutions = {k: with_hidden(own, names, hidden) for k, own in solutions.items()}
+            solutions = {k: with_found(problem, own, look, hidden) for k, own in solutions.items()}
     best, chosen_by = _best(problem, solutions)
     shared["alerts"] = (*best.alerts, *shared["alerts"], *_sampling(problem))
     result = ClustersResult(

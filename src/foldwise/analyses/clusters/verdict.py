@@ -65,30 +65,6 @@ def judged(
     return solutions
 
 
-def hiding_categories(solution: Solution) -> tuple[str, ...]:
-    """Return the categories that structureless clusters follow, if other features remain.
-
-    A shuffled category splits the baseline just as well, so the score says nothing of the others.
-    """
-    alerts = {alert.code: alert for alert in solution.alerts}
-    follows = alerts.get(notices.FOLLOWS_CATEGORY.code)
-    lacks_structure = notices.NO_STRUCTURE.code in alerts
-    return follows.columns if follows and follows.fix and lacks_structure else ()
-
-
-def with_hidden(solution: Solution, names: tuple[str, ...], k: int) -> Solution:
-    """Return the solution, saying that the features other than `names` have k real clusters."""
-    if hiding_categories(solution) != names:
-        return solution
-    more = f" Without {'them' if names[1:] else 'it'}, there are {k} real clusters."
-    alerts = (
-        replace(own, message=own.message + more) if own.columns == names else own
-        for own in solution.alerts
-        if own.code != notices.NO_STRUCTURE.code
-    )
-    return replace(solution, alerts=tuple(alerts))
-
-
 def _baselines(
     problem: ClusterProblem, draws: Sequence[Draw], ks: list[int]
 ) -> dict[int, tuple[float, float]]:

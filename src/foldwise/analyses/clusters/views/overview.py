@@ -36,7 +36,7 @@ def verdict(result: ClustersResult) -> list[Block]:
         beats = (solution.silhouette or 0) > (solution.needed or 0)
         how = "Real structure" if beats else "Real structure, by the gaps between clusters"
         lines.insert(0, Line(f"{how}: {figures}", "good"))
-    elif all(alert.code != NO_STRUCTURE.code for alert in solution.alerts):
+    elif solution.k > 1 and all(alert.code != NO_STRUCTURE.code for alert in solution.alerts):
         lines.append(Line(figures.capitalize(), "muted"))
     if solution.agreement is not None:
         agreement = f"Agreement with {result.label}: {score(solution.agreement)}"
