@@ -109,6 +109,10 @@ class ExploreScreen(BaseScreen):
     def on_resize(self, event: events.Resize) -> None:
         roomy = is_roomy(event.size)
         self._tabs.display, self.query_one("#side").display = not roomy, roomy
+        if roomy != self._choices.roomy:
+            self._choices = replace(self._choices, roomy=roomy)
+            if self._profile and self._tab.choice == "scattered":
+                self._load_page()
 
     def follow(self, changed: set[Change]) -> None:
         session, table = self.session, self.session.table

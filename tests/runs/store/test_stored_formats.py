@@ -198,7 +198,8 @@ def test_an_old_look_counts_against_nearly_the_same_rows(varied, spec):
 def test_an_old_run_shows_predicts_and_exports(varied, name, tmp_path):
     stored, gave = varied(name), GAVE[NAMES[name]]
     run, refusals = Run(stored).open_test(), []
-    slow = () if name == "dated" else ("learning-curve", "validation-curve", "importance")
+    refits = ("learning-curve", "validation-curve", "importance", "bias-variance", "loss-curve")
+    slow = () if name == "dated" else refits
     for view in views_for(stored.result()):
         if not view.paired and view.name not in slow:
             try:

@@ -72,8 +72,8 @@ def training_matrix(problem: Problem, model: Any, rows: Array) -> TrainingMatrix
             rows = rows[step.sample_indices_]
         else:
             rows = np.r_[rows, np.full(len(y) - len(rows), SYNTHETIC)]
-    X = sparse.csr_matrix(X) if sparse.issparse(X) else np.asarray(X)
-    return TrainingMatrix(X, np.asarray(y), rows)
+    matrix = sparse.csr_matrix(X) if sparse.issparse(X) else np.asarray(X)
+    return TrainingMatrix(matrix, np.asarray(y), rows)
 
 
 def dense(matrix: Any) -> Array:

@@ -36,12 +36,10 @@ def multiples(profile: Profile) -> list[str]:
 
 
 def multiples_view(profile: Profile) -> View:
-    """Return a small chart of each numeric column by class."""
+    """Return a small chart of each numeric column by class. The first has room for the legend."""
     names = multiples(profile)
-    charts = [
-        (overlaid(profile, name, legend=name in names[:2]),) for name in names[:MOST_MULTIPLES]
-    ]
+    charts = [(overlaid(profile, n, legend=n == names[0]),) for n in names[:MOST_MULTIPLES]]
     cut = f"; the {MOST_MULTIPLES} strongest columns" if names[MOST_MULTIPLES:] else ""
     note = Line(f"% of each class, on {rows_used(profile)}{cut}", "muted")
-    pairs = (Beside(tuple(charts[at : at + 2])) for at in range(0, len(charts), 2))
-    return View(f"Numeric columns by {profile.outcomes[0].name}", (note, *pairs))
+    pairs = (Beside(tuple(charts[at : at + 2])) for at in range(1, len(charts), 2))
+    return View(f"Numeric columns by {profile.outcomes[0].name}", (note, *charts[0], *pairs))

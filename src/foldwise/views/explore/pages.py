@@ -17,6 +17,8 @@ class Choices:
     method: Method = "pearson"
     transform: str | None = None
     scattered: tuple[str, ...] = ()
+    roomy: bool = True
+    """Whether the window is large enough for the scatter matrix to have a diagonal."""
 
 
 @dataclass(frozen=True)

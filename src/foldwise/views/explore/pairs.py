@@ -9,7 +9,7 @@ from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.relations import Groups, is_continuous, levels_of, points
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.text.numbers import fixed
-from foldwise.views.blocks import Beside, Line, View
+from foldwise.views.blocks import Beside, Block, Line, View
 from foldwise.views.explore.by_class import classes_of, overlaid
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.formatting import axis_of, rows_used
@@ -57,12 +57,16 @@ def default_scattered(profile: Profile) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*names[: 3 - len(numeric)], *numeric]))
 
 
-def scatter_matrix(profile: Profile, names: Sequence[str]) -> View:
+def scatter_matrix(profile: Profile, names: Sequence[str], *, diagonal: bool) -> View:
     """Return a row for each column: its scatters against those before it, and its histogram."""
     rows = []
     for at, y in enumerate(names):
-        scatters = [(_scatter(profile, x, y, 400, legend=False),) for x in names[:at]]
-        rows.append(Beside((*scatters, (overlaid(profile, y, legend=at == 0),))))
+        keyed = at == 1 and not diagonal
+        charts: list[Block] = [_scatter(profile, x, y, 400, legend=keyed) for x in names[:at]]
+        if diagonal:
+            charts.append(overlaid(profile, y, legend=at == 0))
+        if charts:
+            rows.append(Beside(tuple((chart,) for chart in charts)))
     return View("Scatter matrix", tuple(rows))
 
 

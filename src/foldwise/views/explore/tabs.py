@@ -196,7 +196,8 @@ def _scatter(profile: Profile, choices: Choices) -> Page:
     names = choices.scattered or default_scattered(profile)
     if len(names) < 2:
         return _note("Scatter matrix", "A scatter needs two numeric columns.")
-    return replace(scatter_matrix(profile, names), title=f"Scatter matrix of {rows_used(profile)}")
+    matrix = scatter_matrix(profile, names, diagonal=choices.roomy or len(names) == 2)
+    return replace(matrix, title=f"Scatter matrix of {rows_used(profile)}")
 
 
 def _alerts(profile: Profile, _: Choices) -> Page:
@@ -274,8 +275,8 @@ TABS = (
     Tab("Heatmap", _MEASURES, _heatmap, "method"),
     Tab(
         "Scatter",
-        "Each two of a few columns, coloured by class, with each column's own histogram on the "
-        "diagonal. Classes that lie apart are easy to learn.",
+        "Each two of a few columns, coloured by class. Where there is room, the diagonal has "
+        "each column's histogram. Classes that lie apart are easy to learn.",
         _scatter,
         "scattered",
     ),
