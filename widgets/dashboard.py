@@ -104,7 +104,7 @@ class Dashboard(Widget):
                 pane.set_title(card.view.title)
                 panel.target = card.target
                 if panel.view != card.view:
-                    panel.show(card.view)
+                    panel.show(card.view, size=Size(right - left, height) - FRAME)
             y += height
 
 

@@ -35,6 +35,7 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         self.look = Look()
         self._notice: list[str] | None = []
         self._base = Style()
+        self._ready_for: Size | None = None
 
     def fit(self, width: int, height: int | None) -> int:
         """Lay out the content for this size, and return its number of lines: 0 if it is empty."""
@@ -49,13 +50,24 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         self.rearrange()
 
     def on_resize(self) -> None:
-        self.rearrange()
+        if self.size != self._ready_for:
+            self.rearrange()
 
     def on_show(self) -> None:
-        self.rearrange()
+        self.on_resize()
+
+    def arrange_for(self, size: Size) -> None:
+        """Lay out the content for the size that the widget is about to get, to draw it once."""
+        lines = self._fit_or_notice(*size) if self.is_attached and size != self.size else None
+        if lines is None or lines > size.height or self.show_vertical_scrollbar:
+            self.rearrange()
+            return
+        self._ready_for, self.virtual_size = size, Size(size.width - 1, lines)
+        self.refresh()
 
     def rearrange(self) -> None:
         """Lay out the content again, and redraw."""
+        self._ready_for = None
         grows = self.styles.height is not None and self.styles.height.is_auto
         if not self.is_attached or not self.size.width:
             self._notice = []  # Hidden: draw nothing until it has been fitted to a size.

@@ -10,6 +10,7 @@ from textual import events
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.geometry import Size
 from textual.message import Message
 from textual.screen import ModalScreen
 
@@ -62,15 +63,18 @@ class ViewPanel(LineView):
         self._pages: dict[object, Page] = {}
         self._zoom: Zoom | None = None
 
-    def show(self, view: View | None, empty: str | None = None) -> None:
-        """Show `view`, or the text `empty` if None. The scroll is kept if the title is the same."""
+    def show(self, view: View | None, empty: str | None = None, size: Size | None = None) -> None:
+        """Show `view`, or the text `empty` if None. The scroll is kept if the title is the same.
+
+        `size` is the size that the panel will have, if that is known.
+        """
         if not (view and self.view and view.title == self.view.title) and self.is_attached:
             self.scroll_to(y=0, animate=False)
             self.cursor = LinkCursor()
         self.view = view
         self.empty = self.empty if empty is None else empty
         self._pages.clear()
-        self.rearrange()
+        self.arrange_for(size or self.size)
         if view and self._zoom and self._zoom.is_attached:
             self._zoom.show(view)
 

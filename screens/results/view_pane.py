@@ -77,7 +77,7 @@ class ViewPane(Vertical):
         below: tuple[Block, ...] = ()
         if (at := _own_widget_at(view)) is None:
             self._main = self._whole
-            self._whole.show(view)
+            self._whole.show(view, size=size if self._whole.fills else None)
         else:
             above, below = view.blocks[:at], view.blocks[at + 1 :]
             if listing := next((own for own in view.links if isinstance(own, Listing)), None):

@@ -20,7 +20,6 @@ from foldwise.errors import FoldwiseError, InputError
 from foldwise.registry import analysis_names, find_analysis
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import ErrorDialog, Prompt
-from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.session.paths import absolute_path
 from foldwise.screens.session.saved import RECENT_FILES
 from foldwise.screens.session.state import Change, SessionState
@@ -198,6 +197,8 @@ class Loading:
         self.read(change(spec, {"file": file, "table": table, "query": query}))
 
     def _pick_table(self, tried: Spec, error: TableChoiceError) -> None:
+        from foldwise.screens.dialogs.picking import Pick  # The first frame does without it.
+
         # The error is shown only if no table is chosen.
         waiting, self.error = self.error, None
 
