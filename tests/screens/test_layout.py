@@ -56,7 +56,7 @@ async def test_the_overview_follows_the_window_as_it_grows_and_shrinks(drive, ru
 async def test_the_narrowest_window_cuts_no_number_in_explores_list(drive):
     async with drive(file="iris", size=(60, 16)) as user:
         await user.press("2", "]", "]", "]")
-        assert re.match(r"│ petal_\w+ +0\.\d\d ", user.text().splitlines()[4])
+        assert re.match(r"│ petal_\w+ +0\.\d\d ", user.text().splitlines()[5])
 
 
 async def test_a_list_of_long_lines_uses_a_wide_window(drive):

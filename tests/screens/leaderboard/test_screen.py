@@ -1,8 +1,9 @@
 import re
+from dataclasses import replace
 
 import pytest
 
-from foldwise.analyses.comparison import comparing
+from foldwise.analyses.comparison import comparing, leaderboard
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.lineup import build_problem_for, line_up
@@ -38,7 +39,11 @@ async def test_with_no_comparison_it_says_what_to_press(drive):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
-async def test_the_leaderboard(drive, compared, snapshot, size):
+async def test_the_leaderboard(drive, compared, snapshot, size, monkeypatch):
+    read = leaderboard._row  # A pane plots the times, which vary.
+    monkeypatch.setattr(
+        leaderboard, "_row", lambda model, *rest: replace(read(model, *rest), seconds=len(model))
+    )
     async with drive(size=size, **OPTIONS) as user:
         await user.press("b", "down")
         assert timeless(user) == snapshot
