@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from foldwise.analyses.supervised.views import held_out_words
 from foldwise.analyses.supervised.views.curves import DIAGONAL, UNIT
 from foldwise.analyses.supervised.views.held_rows import held_rows
@@ -61,7 +63,7 @@ def gains_view(run: RunContext[Result], curve: str) -> View:
             chance = measures(held, problem.positive)
             low = found.deciles[at].lowest
             high = found.deciles[at - 1].lowest if at else math.inf
-            return (chance == low) | ((chance > low) & (chance < high))
+            return np.asarray((chance == low) | ((chance > low) & (chance < high)))
 
         return held_rows(run, f"Decile {at + 1}", inside)
 
