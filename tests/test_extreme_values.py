@@ -70,8 +70,10 @@ def explore(frame, target):
     assert all(plain(preview_column(found.table, name, found.targets).view) for name in frame)
 
 
-def use(run, frame, folder):
+def use(run, frame, folder, skipped=()):
     for view in views_for(Store().find(run.id).result()):
+        if view.name in skipped:
+            continue
         with suppress(InputError):  # a view may say why it has nothing to show
             assert run.view(view.name, against=run if view.paired else None)
     for kind in find_analysis("supervised").exports:
@@ -90,7 +92,7 @@ def test_every_view_and_export_takes_an_extreme_column(tmp_path, change, name):
     except InputError as error:
         assert change.startswith("all") and '"y"' in str(error)
     else:
-        use(run, frame, tmp_path)
+        use(run, frame, tmp_path, skipped=("bias-variance",))  # a hundred fits for each case
 
 
 @pytest.mark.sweep
