@@ -9,6 +9,7 @@ from operator import methodcaller
 from typing import Any
 
 import msgspec
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -20,6 +21,7 @@ from foldwise.datasets.names import fold, tidy_name
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.table import LIMIT, Column, Note, Table
 from foldwise.errors import InputError
+from foldwise.recipe.distinct import Codes, by_row
 from foldwise.recipe.expression import EXACT_BELOW, Expression, check_expression
 from foldwise.recipe.query import Chain, Function, Query, cause, string
 from foldwise.recipe.spec import Derive
@@ -106,12 +108,13 @@ def evaluate(
     rules = rules_for([name], options_within(reading, [name]), FileLocale(), table.name)[name]
     query, kind = _query(expression, rules)
     try:
-        values = query.run(table.frame)
+        values, codes = query.run_distinct(table.frame)
     except duckdb.Error as error:
         raise InputError(f"{cause(error)}.") from None
-    if kind is Kind.TEXT and rules.kind is None and not _is_free_text(values):
+    if kind is Kind.TEXT and rules.kind is None and not _is_free_text(values, codes):
         kind, query = Kind.CATEGORY, replace(query, dtype="category")
         values = values.astype("category")
+    values = by_row(values, codes, table.frame.index)
     if rules.merge and kind is Kind.CATEGORY and (merged := respellings(values.dropna().unique())):
         cases = " ".join(f"when {string(old)} then {string(new)}" for old, new in merged.items())
         query = replace(
@@ -143,8 +146,14 @@ def _name(table: Table, given: str) -> str:
     return name if name in table.columns else next(same, name)
 
 
-def _is_free_text(values: pd.Series[Any]) -> bool:
-    return values.count() > 0 and is_free_text(Distinct.of(pa.chunked_array(pa.array(values))))
+def _is_free_text(values: pd.Series[Any], codes: Codes | None) -> bool:
+    if not values.count():
+        return False
+    column = Distinct.of(pa.chunked_array(pa.array(values)))
+    if codes is not None:
+        counts = np.bincount(column.codes, weights=np.bincount(codes)).astype(np.int64)
+        column = replace(column, counts=counts)
+    return is_free_text(column)
 
 
 def _query(expression: Expression, rules: ColumnRules) -> tuple[Query, Kind]:

@@ -252,8 +252,9 @@ def _is_whole(table: Table, name: str) -> bool:
     if table.columns[name].kind is not Kind.NUMERIC:
         return False
     values = table.frame[name].to_numpy()
-    return values.dtype.kind == "i" or not np.any(
-        (np.floor(values) < values) | (abs(values) > 9e18)
+    parts = (values[:1000], values[1000:])  # The first rows usually settle it.
+    return values.dtype.kind == "i" or not any(
+        np.any((np.floor(part) < part) | (abs(part) > 9e18)) for part in parts
     )
 
 

@@ -19,8 +19,8 @@ from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.errors import InputError, suggest
-from foldwise.recipe.expression import QUOTED, RefusedError, check_expression
-from foldwise.recipe.query import Query
+from foldwise.recipe.expression import QUOTED, Expression, RefusedError, check_expression
+from foldwise.recipe.query import Query, cause
 
 _COMPARE = {
     "<=": operator.le,
@@ -65,6 +65,7 @@ class Comparison:
 @dataclass(frozen=True)
 class SqlCondition:
     query: Query
+    expression: Expression
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -75,6 +76,18 @@ class SqlCondition:
 
     def code(self, frame: str) -> str:
         return Source().flat(self.query.call(frame))
+
+    def failure(self, table: Table) -> str | None:
+        """Return the cause, if the expression fails on some rows and has a value on none."""
+        import duckdb
+
+        sql, query = self.expression.sql, self.expression.query
+        if not query(f"try{sql} is not null as value", dtype="bool").run(table.frame).any():
+            try:
+                query(f"{sql}::text as value", dtype="str").run(table.frame)
+            except duckdb.Error as error:
+                return cause(error)
+        return None
 
 
 @dataclass(frozen=True)
@@ -131,13 +144,28 @@ def passing(table: Table, texts: Iterable[str], option: str) -> Mask:
         raise InputError(str(error), option) from None
 
 
+def kept_by(table: Table, text: str) -> Mask:
+    """Return whether each row passes a `--where`, or raise an InputError if it fails on all."""
+    condition = parse_condition(table, text)
+    passed = condition.passes(table)
+    if passed.all() or not passed.any():
+        for part in _sql_parts(condition):
+            if failure := part.failure(table):
+                raise InputError(f"{part.expression.sql} fails on every row: {failure}.", "where")
+    return passed
+
+
 def uses_sql(condition: Condition) -> bool:
     """Return whether a condition's code calls the script's `sql` function."""
+    return bool(_sql_parts(condition))
+
+
+def _sql_parts(condition: Condition) -> list[SqlCondition]:
     if isinstance(condition, Combination):
-        return any(map(uses_sql, condition.parts))
+        return [found for part in condition.parts for found in _sql_parts(part)]
     if isinstance(condition, Negation):
-        return uses_sql(condition.condition)
-    return isinstance(condition, SqlCondition)
+        return _sql_parts(condition.condition)
+    return [condition] if isinstance(condition, SqlCondition) else []
 
 
 def parse_condition(table: Table, text: str) -> Condition:
@@ -253,7 +281,7 @@ def _sql_condition(table: Table, text: str) -> SqlCondition:
         raise InputError(f'"{text}" is not a comparison. Write one such as Age>=18.')
     if_missing = "true" if expression.operation == "COMPARE_NOTEQUAL" else "false"
     stage = f"coalesce(try{expression.sql}, {if_missing}) as value"
-    return SqlCondition(expression.query(stage, dtype="bool"))
+    return SqlCondition(expression.query(stage, dtype="bool"), expression)
 
 
 def _comparison(table: Table, column: str, sign: str, rest: str) -> Comparison:

@@ -21,7 +21,8 @@ from foldwise.datasets.names import find_column, fold
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Note, Table
 from foldwise.errors import InputError
-from foldwise.recipe.join_keys import Codes, combined, key_codes, key_queries, suggest_keys
+from foldwise.recipe.distinct import Codes
+from foldwise.recipe.join_keys import combined, key_codes, key_queries, suggest_keys
 from foldwise.recipe.name import renamed
 from foldwise.recipe.query import Chain, Function, Query
 from foldwise.recipe.spec import Join
@@ -67,12 +68,14 @@ class Joined(msgspec.Struct, frozen=True, kw_only=True, tag=True):
 
     def prepare(self, other: Table) -> Table:
         """Return the lookup, given the other table under our `names`."""
-        frame = self._keyed(other)
+        return self._lookup(self._keyed(other), other.name)
+
+    def _lookup(self, frame: pd.DataFrame, table_name: str) -> Table:
         if self.summaries:
             frame = frame.groupby(self._key_names, as_index=False).agg(**self.summaries)
         frame = frame[[*self._key_names, *self.outputs]].reset_index(drop=True)
         keys = {name: Column(name=name, kind=Kind.TEXT) for name in self._key_names}
-        return Table(name=other.name, frame=frame, columns=keys | self.outputs)
+        return Table(name=table_name, frame=frame, columns=keys | self.outputs)
 
     def _keyed(self, other: Table) -> pd.DataFrame:
         pairs = zip(self._key_names, self.its_keys, strict=True)
@@ -191,7 +194,7 @@ def join(
     keyed = step._keyed(other)
     if keyed.duplicated(step._key_names).any() or not values:
         step = _summarising(step, keyed, table.columns, rename)
-    prepared = step.prepare(other)
+    prepared = step._lookup(keyed, other.name)
     return msgspec.structs.replace(step, echoes=dict(_echoes(step, table, prepared))), prepared
 
 

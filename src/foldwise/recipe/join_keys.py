@@ -6,20 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from foldwise.datasets.names import fold
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
+from foldwise.recipe.distinct import Codes, distinct_values
 from foldwise.recipe.expression import EXACT_BELOW
 from foldwise.recipe.query import Query, identifier
-
-Codes: TypeAlias = NDArray[np.intp]
-"""A number for each row, which rows with equal keys share. It is -1 where there is no match."""
 
 _SAMPLE = 5_000
 _MOST_SHARED = 10
@@ -56,12 +53,14 @@ def key_queries(table: Table, name: str, other: Table, its_name: str) -> tuple[Q
 
 
 def key_codes(query: Query, frame: pd.DataFrame, theirs: pd.Series[Any]) -> tuple[Codes, Codes]:
-    """Return the codes of one key in our rows, and among the other table's values of it."""
+    """Return the codes of one key in our rows, -1 with no match, and in the other table's."""
     its_codes, levels = pd.factorize(theirs)
     [name] = query.columns
     cells = frame[name]
     is_coded = isinstance(cells.dtype, pd.CategoricalDtype)
-    codes, distinct = (cells.cat.codes, cells.cat.categories) if is_coded else pd.factorize(cells)
+    codes, distinct = (
+        (cells.cat.codes, cells.cat.categories) if is_coded else distinct_values(cells)
+    )
     found = pd.Index(levels).get_indexer(pd.Index(query.run(pd.DataFrame({name: distinct}))))
     return np.append(found, -1)[np.asarray(codes)], its_codes
 

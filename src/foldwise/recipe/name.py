@@ -50,9 +50,19 @@ def with_headers(table: Table, headers: Mapping[str, str]) -> Table:
     return replace(table, columns=columns)
 
 
+def with_aliases(table: Table, recipe: Recipe) -> Table:
+    """Return the table with the `--names` that `--rename` changed, by which new files match too."""
+    given, columns = [*map(tidy_name, recipe.names)], dict(table.columns)
+    for alias, name in zip(given, renamed(given, recipe.rename), strict=True):
+        if alias != name and name in columns:
+            columns[name] = replace(columns[name], alias=alias)
+    return replace(table, columns=columns)
+
+
 def portable_names(table: Table) -> list[Function]:
     """Return the function that renames new rows, for a model that is loaded without foldwise."""
-    changes = {column.header: name for name, column in table.columns.items() if column.header}
+    changes = {column.alias: name for name, column in table.columns.items() if column.alias}
+    changes |= {column.header: name for name, column in table.columns.items() if column.header}
     return [methodcaller("rename", columns=changes)] if changes else []
 
 

@@ -15,6 +15,7 @@ import pyarrow as pa
 from foldwise.codegen.call import Call, call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
+from foldwise.recipe.distinct import Codes, by_row, distinct_rows
 
 if TYPE_CHECKING:
     import duckdb
@@ -45,10 +46,17 @@ class Query:
 
     def run(self, frame: pd.DataFrame) -> pd.Series[Any]:
         """Return the value for each row."""
+        return by_row(*self.run_distinct(frame), frame.index)
+
+    def run_distinct(self, frame: pd.DataFrame) -> tuple[pd.Series[Any], Codes | None]:
+        """Return the values of the distinct rows and each row's code, or all values and None."""
+        # Arithmetic is quicker than finding the repeats. Work on text is not.
+        has_text = self._casts or any(frame[name].dtype.kind == "O" for name in self.columns)
+        repeats = distinct_rows(frame, self.columns) if has_text else None
+        codes, rows = repeats or (None, frame)
         with connection() as cursor:
-            found = self._relation(cursor, frame).to_arrow_table().column(0)
-        values: pd.Series[Any] = found.to_pandas().astype(self.dtype)
-        return values.set_axis(frame.index)
+            found = self._relation(cursor, rows).to_arrow_table().column(0)
+        return found.to_pandas().astype(self.dtype), codes
 
     def sql_type(self, frame: pd.DataFrame) -> str:
         """Return the name of the result's type in DuckDB, without computing a value."""

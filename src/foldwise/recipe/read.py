@@ -19,7 +19,7 @@ from foldwise.errors import InputError
 from foldwise.recipe.derive import derive
 from foldwise.recipe.files import absolute, files_in
 from foldwise.recipe.join import Joined, check_matches, join, joined_names, with_own_levels
-from foldwise.recipe.name import named, renamed, with_headers, wrong_count
+from foldwise.recipe.name import named, renamed, with_aliases, with_headers, wrong_count
 from foldwise.recipe.replay import replay
 from foldwise.recipe.sample import sample_of, within_share
 from foldwise.recipe.shaped import lookups_of, source_of, steps_of, with_step
@@ -204,7 +204,7 @@ def _read_first(
     table = _read_named(source, reading, naming, expected, on_progress, on_preview)
     if recipe.names and table.layout.positions[-1] >= len(recipe.names):
         raise wrong_count(recipe, table.layout.positions[-1] + 1)
-    return table
+    return with_aliases(table, recipe)
 
 
 def _later_names(known: Table, rename: Mapping[str, str], names: list[str]) -> list[str]:

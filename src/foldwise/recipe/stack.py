@@ -25,7 +25,9 @@ def columns_of(parts: Sequence[Table]) -> dict[str, Column]:
             if name not in columns:
                 columns[name] = column
             elif columns[name].kind is Kind.EMPTY:
-                columns[name] = replace(column, header=columns[name].header)
+                columns[name] = replace(
+                    column, header=columns[name].header, alias=columns[name].alias
+                )
     return columns
 
 

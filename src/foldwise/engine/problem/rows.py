@@ -14,7 +14,7 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.spec import Spec
 from foldwise.engine.stats.copies import Copies, find_copies
 from foldwise.errors import InputError
-from foldwise.recipe.filter import all_of, parse_condition
+from foldwise.recipe.filter import all_of, kept_by
 from foldwise.recipe.shaped import needed_for
 
 MIN_ROWS = 3
@@ -65,7 +65,7 @@ def filtered_rows(table: Table, spec: Spec) -> Array:
 
 
 def _conditions(table: Table, spec: Spec) -> list[tuple[str, Array]]:
-    return [(opposite(text), parse_condition(table, text).passes(table)) for text in spec.where]
+    return [(opposite(text), kept_by(table, text)) for text in spec.where]
 
 
 def opposite(text: str) -> str:
