@@ -56,8 +56,8 @@ def read_like(
     `all_columns` of the earlier table in their order, with or without its `targets`.
     """
     options = options_like(options or ReadOptions(), columns.values())
-    known, headers = list(all_columns or columns), headers_of(columns)
-    with open_source(source, options, whole=False, known=[*known, *headers.values()]) as raw:
+    known = list(all_columns or columns)
+    with open_source(source, options, whole=False, known=[*known, *earlier_names(columns)]) as raw:
         batches = _gathered(rows_of(raw, options, new_rows=True))
         cells, following = next(batches, None), next(batches, None)
         if cells is None:
@@ -66,6 +66,7 @@ def read_like(
         widths = (len(known), len(known) - len(targets))
         trim = following is None if any(raw.header) else len(raw.header) not in widths
         shown = _shown(raw, cells, trim=trim)
+        headers = headers_of(columns, raw.header)
         found = match_columns(raw, shown, known, targets, headers)
         if absent := [_either(name, headers) for name in columns if name not in found]:
             raise InputError(
@@ -161,9 +162,25 @@ def _carried(rules: ColumnRules, typed: TypedColumn, source: str) -> ColumnRules
     return replace(rules, dayfirst=dayfirst, settled=True)
 
 
-def headers_of(columns: Mapping[str, Column]) -> dict[str, str]:
-    """Return the file's own name for each column that the user has renamed."""
-    return {name: column.header for name, column in columns.items() if column.header}
+def earlier_names(columns: Mapping[str, Column]) -> list[str]:
+    """Return every name that the columns had before the user changed it."""
+    return [name for own in columns.values() for name in (own.header, own.alias) if name]
+
+
+def headers_of(columns: Mapping[str, Column], header: Sequence[str]) -> dict[str, str]:
+    """Return the earlier name by which to look for each renamed column in a new `header`.
+
+    That is the first file's own name, unless the header has only the one that `--names` gave.
+    """
+    headers = {name: column.header for name, column in columns.items() if column.header}
+    aliases = {name: column.alias for name, column in columns.items() if column.alias}
+    present, firsts = {*map(_loose, header)}, {*map(_loose, headers.values())}
+    finals = present - {*map(_loose, aliases.values())}
+    for name, alias in aliases.items():
+        is_found = _loose(name) in finals or _loose(headers.get(name, name)) in present
+        if not is_found and _loose(alias) in present - firsts:
+            headers[name] = alias
+    return headers
 
 
 def _either(name: str, headers: Mapping[str, str]) -> str:

@@ -23,7 +23,14 @@ from foldwise.datasets.kinds.rules import (
 )
 from foldwise.datasets.layout.subtotals import options_like
 from foldwise.datasets.names import tidy_name, unique_names
-from foldwise.datasets.new_rows import Chunk, headers_of, match_columns, read_like, read_row
+from foldwise.datasets.new_rows import (
+    Chunk,
+    earlier_names,
+    headers_of,
+    match_columns,
+    read_like,
+    read_row,
+)
 from foldwise.datasets.raw import RawTable
 from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.source.limits import check_size, enough_memory
@@ -68,7 +75,7 @@ def read_table(
     """
     options = options_like(options or ReadOptions(), like.columns.values() if like else ())
     report = on_progress or (lambda done: None)
-    known = [*like.columns, *headers_of(like.columns).values()] if like else expected
+    known = [*like.columns, *earlier_names(like.columns)] if like else expected
     with open_source(source, options, whole=not options.sample, known=known) as raw:
         stream = _pieces(raw, options, naming, report, on_preview)
         if options.sample:
@@ -170,7 +177,8 @@ def _rules(
         own = options_within(options, names) if naming else options
         return list(rules_for(names, own, locale, raw.name).values())
     known = list(like.columns)
-    found = match_columns(raw, dict(enumerate(names)), known, headers=headers_of(like.columns))
+    headers = headers_of(like.columns, raw.header)
+    found = match_columns(raw, dict(enumerate(names)), known, headers=headers)
     shared = {position: name for name, position in found.items()}
     names = unique_names([shared.get(at, name) for at, name in enumerate(names)])
     names = naming(names) if naming else names

@@ -24,6 +24,8 @@ class Column:
     kind: Kind
     header: str | None = None
     """The file's own name for it, if the user has given it another."""
+    alias: str | None = None
+    """The name that `--names` gave it, if `--rename` then changed that."""
     true_label: str | None = None
     """Of a boolean column: the one of its two levels that means true."""
     missing: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ from scipy.special import softmax
 from sklearn.ensemble import VotingClassifier
 
 from foldwise.engine.contributions.coalitions import Game
+from foldwise.engine.contributions.lightgbm import lightgbm_contributions
 from foldwise.engine.contributions.parts import Part
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.transforms import target_transform_of
@@ -92,7 +93,7 @@ def _booster_terms(model: Any, by_feature: Any) -> Callable[[Any], Array]:
 
             found = model.get_booster().predict(DMatrix(prepared), pred_contribs=True)
         else:
-            found = model.booster_.predict(prepared, pred_contrib=True)
+            found = lightgbm_contributions(model.booster_, prepared)
         by_score = found.reshape(len(prepared), -1, by_feature.shape[0]).swapaxes(0, 1)
         return np.stack([each @ by_feature for each in by_score])
 
