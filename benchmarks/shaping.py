@@ -9,11 +9,13 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.options import make_spec
 from foldwise.recipe.editor import preview
+from foldwise.recipe.query import connection
 from foldwise.recipe.read import shape
 
 REPEATS = 3
@@ -86,6 +88,14 @@ def main(rows: int) -> None:
         expected = plain()
         pd.testing.assert_series_equal(ours().astype(expected.dtype), expected, check_names=False)
         print("{:16}{:8.0f}{:8.0f}{:13.0f}{:8.0f}".format(name, *timed(ours), *timed(plain)))
+    cells = pa.Table.from_pandas(data[["fare", "seats"]])
+    with connection() as cursor:
+        alone = timed(
+            lambda: cursor.from_arrow(cells).project("fare / (seats + 1)").to_arrow_table()
+        )
+    print(
+        "{:16}{:8.0f}{:8.0f}   the arithmetic, from Arrow to Arrow".format("DuckDB alone", *alone)
+    )
     for text in ("fare / (seats + 1)", f"regexp_extract(name, '{pattern}', 1) || origin"):
         wall, cpu = timed(lambda text=text: preview(table, text, range(40)))
         print(f"{'preview':16}{wall:8.0f}{cpu:8.0f}   {text}")

@@ -41,7 +41,8 @@ def distinct_rows(frame: pd.DataFrame, names: Sequence[str]) -> tuple[Codes, pd.
     sizes = [len(values) for values in levels]
     if prod(sizes) > len(frame):
         return None
-    together, found = pd.factorize(np.ravel_multi_index(codes, sizes), size_hint=_SAMPLE)
+    keys = np.asarray(np.ravel_multi_index(codes, sizes))
+    together, found = pd.factorize(keys, size_hint=_SAMPLE)
     columns = zip(names, levels, np.unravel_index(found, sizes), strict=True)
     return together, pd.DataFrame({name: values.array.take(at) for name, values, at in columns})
 

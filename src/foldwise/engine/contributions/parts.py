@@ -23,6 +23,10 @@ from foldwise.engine.spec import Task
 
 _COLUMNWISE = ("prepare", "resample", "encode", "select")
 _BATCH_CELLS = 4_000_000
+_CACHED_CELLS = 500_000
+"""An ensemble reads a batch once for each tree, which is quicker if it fits the CPU's cache."""
+_WORTH_A_CALL = 10_000
+"""With fewer rows than this, a model's fixed cost for each call outweighs that gain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +74,12 @@ class Part:
 
     def _batches(self, prepared: Any, rows: int) -> int:
         width = prepared.shape[1] if self.steps else 20 * prepared.shape[1]
+        cells = _BATCH_CELLS
         if sparse.issparse(prepared):
             width = 10 * prepared.nnz // prepared.shape[0] + len(self.problem.features)
-        return int(min(rows * width // _BATCH_CELLS + 1, rows))
+        elif self.steps:
+            cells = min(max(_WORTH_A_CALL * width, _CACHED_CELLS), cells)
+        return int(min(rows * width // cells + 1, rows))
 
     def _mixed(self, prepared: Any, rows: Array, others: Array, own: Array) -> Any:
         """Return `rows`, with the values of `others` in the features that are not their `own`."""
