@@ -97,7 +97,7 @@ class PageView(Container):
             return
         taken = Size(0, room.height)
         if isinstance(page, Listing):
-            taken = _above(page, room) if page.wide else _beside(page.grid, room)
+            taken = _above(page, room) if page.wide else _beside(page, room)
         elif isinstance(page, PairGrid):
             taken = _heatmap_size(page, room)
         stacked = taken.width == room.width
@@ -181,10 +181,13 @@ def _text_width(grid: Grid) -> int:
     return sum(widest(cells) + 1 for cells in zip(grid.header, *grid.rows, strict=True))
 
 
-def _beside(grid: Grid, room: Size) -> Size:
+def _beside(page: Listing, room: Size) -> Size:
     """Return the size of a list at the left. It cuts names only to leave room for a chart."""
+    grid = page.grid
     whole = _text_width(grid) + _FRAME.width + 1
     most = max(room.width - _LEAST_CHART.width, room.width * 2 // 5)
+    if page.ranked and whole + _LEAST_BAR <= room.width // 2:
+        most = max(most, whole + _LEAST_BAR)
     bars = _BAR + len(grid.header) if room.width > 2 * _LEAST_CHART.width else _LEAST_BAR
     return room.with_width(min(whole + bars if whole + _LEAST_BAR <= most else whole, most))
 

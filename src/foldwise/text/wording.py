@@ -28,3 +28,12 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def class_noun(name: str, before: str = "", after: str = "") -> str:
+    """Return a class's name, with words around it if it could be taken for a figure beside it.
+
+    >>> class_noun("setosa", "in "), class_noun("0", "in ")
+    ('setosa', 'in class 0')
+    """
+    return name if name[:1].isalpha() else f"{before}class {name}{after}"

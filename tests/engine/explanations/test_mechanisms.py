@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -14,9 +15,12 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+import foldwise
+from foldwise.engine.explanations.coefficients import coefficients
 from foldwise.engine.explanations.dependence import fitted_curve
 from foldwise.engine.explanations.flexibility import bias_variance, loss_curve
 from foldwise.engine.explanations.knob import knob_scores
@@ -142,6 +146,63 @@ def test_neighbours_vote_without_the_row_itself(explained, two_classes, weights)
     assert found.vote.get("up", 0) == pytest.approx(plain.predict_proba(scaled[:1])[0, 1])
     with pytest.raises(InputError, match="is in the test set"):
         run.explain(neighbours, row=int(run.problem.test[0]) + 1)
+
+
+def test_self_trained_neighbours_include_the_guessed_rows(explained, two_classes):
+    hidden = two_classes.index >= 45
+    frame = two_classes.assign(y=two_classes.y.mask(hidden))
+    run = explained(frame, model="knn", self_train=True, scale="none", test_size=0, shuffle=True)
+    X, codes = frame[["a", "b"]].to_numpy(), np.where(hidden, -1, frame.y == "up")
+    labels = SelfTrainingClassifier(KNeighborsClassifier()).fit(X, codes).transduction_
+    known = np.flatnonzero(labels >= 0)[1:]
+    nearest = known[np.argsort(np.linalg.norm(X[known] - X[0], axis=1))[:5]]
+    found = run.explain(neighbours, row=1).nearest
+    assert hidden[nearest].any()
+    assert [(one.row, one.target, one.guessed) for one in found] == [
+        (at + 1, ["down", "up"][labels[at]], hidden[at]) for at in nearest
+    ]
+
+
+def test_a_self_trained_tree_s_chosen_split_has_its_own_gain(explained, two_classes):
+    frame = two_classes.assign(y=two_classes.y.mask(two_classes.index % 2 == 0))
+    run = explained(frame, model="tree", params={"max_depth": 2}, self_train=True)
+    own, best = run.pipeline[-1].tree_, run.explain(rival_splits).splits[0]
+    children, rows = [1, own.children_right[0]], own.n_node_samples
+    assert rows[0] > len(run.problem.train)
+    after = own.impurity[children] @ rows[children] / rows[0]
+    assert best.gain == pytest.approx(own.impurity[0] - after)
+
+
+@pytest.mark.parametrize("model", ["lda", "sgd"])
+def test_a_linear_classifier_s_equation_gives_its_probabilities(explained, two_classes, model):
+    run = explained(two_classes, model=model, positive="down")
+    found = run.document()
+    odds = found["intercept"] + sum(
+        term["value"] * two_classes[term["feature"]] for term in found["coefficients"]
+    )
+    expected = run.pipeline.predict_proba(two_classes)[:, 0]
+    np.testing.assert_allclose(1 / (1 + np.exp(-odds)), expected)
+    assert all(term["p_value"] is None for term in found["coefficients"])
+
+
+def test_lda_measures_each_class_against_the_first(explained):
+    run = explained("iris", "species", model="lda", features=PETALS)
+    found, plain = run.explain(coefficients), LinearDiscriminantAnalysis().fit(*training(run))
+    assert found.against == "setosa"
+    values = [[term.value for term in each.coefficients] for each in found.equations]
+    np.testing.assert_allclose(values, plain.coef_[1:] - plain.coef_[0])
+
+
+def test_classes_that_are_numbers_are_told_from_their_counts(two_classes):
+    frame = two_classes.assign(y=(two_classes.y == "up").astype(int))
+    assert " in class 0, " in foldwise.train(frame, target="y", model="svm", jobs=1).view("margin")
+
+
+def test_fewer_terms_straighten_the_curve_of_mars(explained):
+    run, small = (explained("wave", model="mars", params={"max_terms": n}) for n in (21, 3))
+    curve = run.explain(fitted_curve, feature="x", knob="max_terms=3")
+    expected = small.pipeline.predict(pd.DataFrame({"x": curve.x}))
+    np.testing.assert_allclose(curve.predicted, expected)
 
 
 def test_naive_bayes_multiplies_out_to_the_counts_of_play_tennis(explained):

@@ -50,6 +50,13 @@ async def test_every_tab(drive, file, snapshot, size):
         assert user.text() == snapshot(name="alerts")
 
 
+async def test_strengths_keep_their_bars_beside_p_values_at_80_columns(drive, file):
+    async with drive(file=file, target="left", size=(80, 24)) as user:
+        await user.press("2", "]", "]", "]")
+        [line] = [line for line in user.text().splitlines() if "<0.001" in line][:1]
+        assert "▇" in line.partition("<0.001")[0]
+
+
 async def test_one_key_fixes_an_alert_and_another_takes_it_back(drive, file):
     async with drive(file=file, target="left") as user:
         await user.press("2", "[", "j", "f")

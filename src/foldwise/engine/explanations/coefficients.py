@@ -18,7 +18,7 @@ SHRUNKEN = ("ridge", "lasso", "elastic-net")
 LOGISTIC = ("logistic", "ordinal-logistic")
 SPREAD_CELLS = 2_000_000
 _ITERATED = ("bayesian-ridge", "sgd")
-"""Penalised linear regressions that have no path of alphas."""
+"""Penalised linear models that have no path of alphas."""
 _OVERFLOWS = 700
 _READABLE = (0.01, 5)
 """The range of coefficients whose exponential is easy to read."""
@@ -71,8 +71,13 @@ class Coefficients:
 
 def is_linear(result: Result) -> bool:
     if result.model in _ITERATED:
-        return result.classes is None
-    return result.model in ("linear", *SHRUNKEN, *LOGISTIC)
+        return result.params.get("loss") != "modified_huber"  # its sum is not the log odds
+    return result.model in ("linear", "lda", *SHRUNKEN, *LOGISTIC)
+
+
+def has_inference(result: Result) -> bool:
+    """Return whether the model, or its unpenalised twin, has the usual standard errors."""
+    return is_linear(result) and result.model != "lda"
 
 
 def is_penalised(result: Result) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.explanations.coefficients import form_of, is_penalised
+from foldwise.engine.explanations.coefficients import form_of, has_inference, is_penalised
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,6 +81,8 @@ def _invalid(context: Context, form: LinearForm) -> str | None:
 
     problem = context.problem
     steps = preparation_of(problem, winner_of(context.result))
+    if not has_inference(context.result):
+        return "these coefficients come from the classes' means and covariance, not a regression"
     if is_penalised(context.result):
         return "a penalty shrinks these coefficients, so the usual formulas do not hold"
     if steps.class_weight or steps.resample not in (None, "none"):

@@ -37,6 +37,8 @@ class Neighbour:
     """Its share of the vote."""
     target: float | str
     cells: tuple[Cell, ...]
+    guessed: bool = False
+    """Whether self-training gave it its class."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,10 +87,9 @@ def neighbours(context: Context, row: int) -> Neighbours:
     problem, pipeline = context.problem, context.pipeline
     position = parts.training_position(problem, row)
     model, transformers = parts.estimator_of(pipeline)
-    rows = parts.final_rows(problem, context.result)
-    y = problem.labelled(rows)
+    rows, y = parts.final_rows(problem, context.result, pipeline)
     if "resample" in bare_pipeline(pipeline).named_steps:
-        data = parts.training_matrix(problem, pipeline, rows)
+        data = parts.training_matrix(problem, pipeline, rows, y)
         rows, y = data.rows, data.y
     asked = min(model.n_neighbors + np.count_nonzero(rows == position), len(rows))
     [distances], [found] = model.kneighbors(
@@ -119,7 +120,10 @@ def neighbours(context: Context, row: int) -> Neighbours:
         real = at != parts.SYNTHETIC
         cells = tuple(_cell(problem, at, name) if real else None for name in columns)
         number = at + 1 if real else None
-        return Neighbour(row=number, distance=distance, say=say, target=target, cells=cells)
+        guessed = real and problem.unlabelled is not None and at in problem.unlabelled
+        return Neighbour(
+            row=number, distance=distance, say=say, target=target, cells=cells, guessed=guessed
+        )
 
     return Neighbours(
         columns=columns,

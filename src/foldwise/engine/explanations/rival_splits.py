@@ -46,8 +46,8 @@ def rival_splits(context: Context, path: str = "") -> Rivals:
     from foldwise.engine.stats.arrays import subsample
 
     problem, branches = context.problem, [int(branch) for branch in path.split()]
-    rows = final_rows(problem, context.result)
-    data = training_matrix(problem, context.pipeline, rows)
+    rows, y = final_rows(problem, context.result, context.pipeline)
+    data = training_matrix(problem, context.pipeline, rows, y)
     weight = np.ones(len(data.y)) if problem.weight is None else problem.weight[data.rows]
     model, terms = estimator_of(context.pipeline)[0], origins(bare_pipeline(context.pipeline))
     kept = subsample(np.flatnonzero(weight > 0), MOST_ROWS)

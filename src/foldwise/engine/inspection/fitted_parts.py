@@ -1,22 +1,31 @@
 """The inside of a fitted pipeline: its estimator, and the matrix that the estimator gets."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
+from foldwise.codegen.call import build
+from foldwise.engine.estimators.self_training import self_trained
 from foldwise.engine.fitting.calibration import uncalibrated
 from foldwise.engine.fitting.pipelines import bare_pipeline, transformable_rows
 from foldwise.engine.predictions import Array
+from foldwise.engine.preprocessing.pipeline import pipeline_call
 from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.unlabelled import unlabelled_for
 from foldwise.engine.result import Result
 from foldwise.engine.training.build_result import winner_of
 from foldwise.errors import InputError
+from foldwise.quiet import ignoring_warnings
 
 SYNTHETIC = -1
 """The table position of a row that SMOTE made."""
+
+_SELF_TRAINED: WeakKeyDictionary[Any, tuple[Array, Array]] = WeakKeyDictionary()
+"""The rows and classes of each self-trained model, since finding them repeats its fits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +57,41 @@ def prepared(model: Any, X: Any) -> Any:
     return X
 
 
-def final_rows(problem: Problem, result: Result) -> Array:
-    """Return the rows of the final fit, in the order in which the model got them."""
-    if problem.spec.self_train:
-        cause = "--self-train fitted the model to rows with guessed classes too"
-        raise InputError(f"This cannot be shown: {cause}.", "view")
-    return transformable_rows(problem, winner_of(result), problem.fitted)
+class _Recording(BaseEstimator):  # type: ignore[misc]
+    """A classifier that remembers which rows and classes it was fitted on."""
+
+    def __init__(self, pipeline: Any) -> None:
+        self.pipeline = pipeline
+
+    def fit(self, X: Any, y: Array) -> Self:
+        self.index_, self.y_, self.classes_ = X.index, y, self.pipeline.fit(X, y).classes_
+        return self
+
+    def predict_proba(self, X: Any) -> Any:
+        return self.pipeline.predict_proba(X)
 
 
-def training_matrix(problem: Problem, model: Any, rows: Array) -> TrainingMatrix:
+def final_rows(problem: Problem, result: Result, model: Any) -> tuple[Array, Array]:
+    """Return the rows and targets of the final fit, in the order in which the model got them."""
+    winner = winner_of(result)
+    rows = transformable_rows(problem, winner, problem.fitted)
+    if not problem.spec.self_train:
+        return rows, problem.labelled(rows)
+    if model not in _SELF_TRAINED:
+        recording, X = _Recording(build(pipeline_call(problem, winner))), problem.X
+        more = X.iloc[unlabelled_for(problem, rows)]
+        with ignoring_warnings():
+            last = self_trained(recording, X.iloc[rows], problem.labelled(rows), more)
+        _SELF_TRAINED[model] = X.index.get_indexer(last.index_), last.y_
+    return _SELF_TRAINED[model]
+
+
+def training_matrix(problem: Problem, model: Any, rows: Array, y: Array) -> TrainingMatrix:
     """Repeat the preprocessing of a fit on `rows`.
 
     The steps are fitted again, since resampling and target encoding differ from `transform`.
     """
-    X, y = problem.X.iloc[rows], problem.labelled(rows)
+    X = problem.X.iloc[rows]
     for name, fitted in bare_pipeline(model).steps[:-1]:
         step = clone(fitted)
         if name != "resample":

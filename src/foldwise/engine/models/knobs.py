@@ -19,6 +19,8 @@ _VALUES: dict[str, tuple[Value, ...]] = {
     "C": _DECADES[:-1],
     "gamma": _DECADES[:-1],
     "alpha": _DECADES,
+    "max_terms": (3, 5, 7, 11, 15, 21),
+    "shrinkage": (0.001, 0.01, 0.1, 0.3, 0.6, 0.9),
     "max_iter": _ROUNDS,
     "n_estimators": _ROUNDS,
 }
@@ -26,6 +28,8 @@ _KNOBS = {
     "linear": ("poly",),
     "knn": ("n_neighbors",),
     "svm": ("degree", "gamma", "C"),
+    "mars": ("max_terms",),
+    **dict.fromkeys(("lda", "qda"), ("shrinkage",)),
     "gradient-boosting": ("max_iter",),
     **dict.fromkeys(("ridge", "lasso", "elastic-net", "sgd", "mlp"), ("alpha",)),
     **dict.fromkeys(("logistic", "ordinal-logistic"), ("C",)),

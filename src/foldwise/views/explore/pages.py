@@ -47,6 +47,8 @@ class Listing:
     """The list stands above its views, not beside them."""
     enter: Literal["inspect", "zoom", "fix", "column"] = "inspect"
     """What choosing a row does."""
+    ranked: bool = False
+    """Its bars matter enough to take up to half of the width."""
 
 
 @dataclass(frozen=True)

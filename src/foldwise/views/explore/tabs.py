@@ -150,7 +150,7 @@ def _target(profile: Profile, _: Choices) -> Page:
         rows.insert(0, [entries[0].name, *[""] * (len(header) - 1)])
         sizes, start = [None, *sizes], start + 1
     grid = Grid(header, rows, charts=(BarColumn(sizes, 1, full=1),))
-    return Listing("Strength", grid, entries, start)
+    return Listing("Strength", grid, entries, start, ranked=True)
 
 
 def _too_few(method: Method) -> View:

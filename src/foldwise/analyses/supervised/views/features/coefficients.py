@@ -10,6 +10,7 @@ from foldwise.engine.explanations.coefficients import (
     Coefficients,
     Equation,
     coefficients,
+    has_inference,
     is_linear,
     is_penalised,
 )
@@ -42,14 +43,14 @@ def equation_for(run: RunContext[Result], label: str) -> Equation:
 def twin(run: RunContext[Result]) -> Offer | None:
     """Return the same run with no penalty, search or balancing, whose p-values are valid."""
     result = run.result
-    if not (is_penalised(result) or is_balanced(run)):
+    if not (has_inference(result) and (is_penalised(result) or is_balanced(run))):
         return None
     kept = (name for name in result.chosen if name in _KEPT_BY_A_TWIN and name not in _BALANCING)
     params = {name: result.chosen[name] for name in kept}
-    if result.model == "logistic":
+    model = {"sgd": "logistic"}.get(result.model, result.model) if result.classes else "linear"
+    if model == "logistic":
         params["penalty"] = None
     reset = dict.fromkeys(("grid", "search", "nested", "name", "params", *_BALANCING))
-    model = result.model if result.classes else "linear"
     spec = change(change(run.spec, reset), {"model": model, "params": params})
     return Offer("unpenalised twin" if is_penalised(result) else "twin without balancing", spec)
 

@@ -12,7 +12,7 @@ from foldwise.analyses.supervised.views.features.coefficients import (
     to_dependence,
     twin,
 )
-from foldwise.engine.explanations.coefficients import coefficients, is_linear, is_penalised
+from foldwise.engine.explanations.coefficients import coefficients, has_inference, is_penalised
 from foldwise.engine.explanations.inference import Estimate, Inference, Tested, inference
 from foldwise.engine.result import Result
 from foldwise.text.numbers import MISSING, count, number, p_value, score
@@ -28,7 +28,7 @@ HIGH_VIF = 10
     "p-values",
     Group.FEATURES,
     order=1,
-    applies=is_linear,
+    applies=has_inference,
     choices=(LABEL,),
     offer=twin,
     help="Other rows would give other coefficients. The standard error says by about how much, and "
@@ -60,6 +60,8 @@ def inference_view(run: RunContext[Result], label: str) -> View:
 
 def _penalised(run: RunContext[Result]) -> View:
     way = "--model linear" if run.result.classes is None else "--param C=inf"
+    if run.result.classes and run.result.model == "sgd":
+        way = f"--model logistic {way}"
     reason = (
         f"This {run.result.model} model has a penalty, which shrinks its coefficients, so the "
         "usual standard errors and p-values do not hold for it."

@@ -9,6 +9,7 @@ from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.explanations.margin import Machine, Margin, has_margin, margin
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, number
+from foldwise.text.wording import class_noun
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.result_view import RunContext, result_view
 
@@ -45,11 +46,13 @@ def margin_view(run: RunContext[Result], across: str, up: str, knob: str) -> Vie
         ]
     title = "Refitted on these two features" if found.refitted else "Training rows"
     plot = Plot(title, tuple(series), Axis(across, found.across), Axis(up, found.up))
-    by_class = ", ".join(f"{count(n)} {name}" for name, n in machine.vectors.items())
+    by_class = ", ".join(
+        f"{count(n)} {class_noun(name, 'in ')}" for name, n in machine.vectors.items()
+    )
     width = f" Width {number(machine.width, 3)}." if machine.width else ""
     whose = "Whole model's support" if found.refitted else "Support"
     summary = Line(f"{whose} vectors: {by_class}.{width}")
-    equation = _equation(machine, classes[found.pair[1]])
+    equation = _equation(machine, class_noun(classes[found.pair[1]]))
     return View("Margin", (plot, summary, *knob_lines(run, knob), *equation))
 
 

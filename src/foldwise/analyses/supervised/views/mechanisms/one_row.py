@@ -17,6 +17,7 @@ from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.text.numbers import count, fixed, number, percent
 from foldwise.text.safe import shorten
+from foldwise.text.wording import class_noun
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.result_view import Choice, RunContext, result_view
 
@@ -68,7 +69,8 @@ def neighbours_view(run: RunContext[Result], row: str) -> View:
     def cells(one: Neighbour) -> tuple[str, ...]:
         if one.row is None:
             return (_spell(one.target), *[""] * len(one.cells))
-        return tuple(map(_spell, (one.target, *one.cells)))
+        label = _spell(one.target) + (" (guessed)" if one.guessed else "")
+        return (label, *map(_spell, one.cells))
 
     rows = [(f"{_number(row):,}", "", "", *cells(found.own))]
     rows += [
@@ -80,7 +82,10 @@ def neighbours_view(run: RunContext[Result], row: str) -> View:
     header = ("row", "distance", "say", target, *found.columns)
     title = f"Row {_number(row):,} and its {count(len(found.nearest), 'nearest neighbour')}"
     if found.vote:
-        verdict = "The vote: " + ", ".join(f"{n} {percent(s)}" for n, s in found.vote.items())
+        shares = (
+            f"{class_noun(name, after=' has')} {percent(s)}" for name, s in found.vote.items()
+        )
+        verdict = f"The vote: {', '.join(shares)}"
     else:
         transform = target_transform(run)
         scale = f", on the {transform} scale," if transform else ""
