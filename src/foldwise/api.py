@@ -199,10 +199,11 @@ class Run:
         """Return how `data` differs from the training rows, as `foldwise.drift` does."""
         return drift(self, data, **options)
 
-    def view(self, name: str = "overview", *, against: Run | None = None, **choices: str) -> str:
+    def view(self, name: str = "overview", *, against: Run | None = None, **choices: object) -> str:
         """Return one view of the results as text, as `foldwise show --view` prints it."""
         run = run_context(self._stored, against._stored if against else None)
-        return plain(find_view(name, run.result).draw(run, choices))
+        typed = {choice: str(value) for choice, value in choices.items()}
+        return plain(find_view(name, run.result).draw(run, typed))
 
     def export(self, kind: str, path: FilePath, *, force: bool = False) -> Path:
         """Write the run as a script, notebook, model, report, spec or predictions; return the path.

@@ -193,6 +193,19 @@ def test_lda_measures_each_class_against_the_first(explained):
     np.testing.assert_allclose(values, plain.coef_[1:] - plain.coef_[0])
 
 
+def test_sgd_has_the_log_odds_of_each_class_against_the_rest(explained):
+    run = explained("iris", "species", model="sgd", features=PETALS)
+    found, (X, _) = run.explain(coefficients), training(run)
+    assert found.link == "logit"
+    sums = [e.intercept + X @ [term.value for term in e.coefficients] for e in found.equations]
+    np.testing.assert_allclose(np.transpose(sums), run.pipeline.decision_function(X))
+
+
+def test_a_view_s_choice_may_be_a_number(two_classes):
+    run = foldwise.train(two_classes, target="y", model="knn", test_size=0, folds=2, jobs=1)
+    assert "Row 7 and its" in run.view("neighbours", row=7)
+
+
 def test_classes_that_are_numbers_are_told_from_their_counts(two_classes):
     frame = two_classes.assign(y=(two_classes.y == "up").astype(int))
     assert " in class 0, " in foldwise.train(frame, target="y", model="svm", jobs=1).view("margin")

@@ -225,7 +225,9 @@ def _sums(problem: Problem, model: Any) -> tuple[Link, list[str], Array, Array]:
         weights = np.concatenate([each.coef_ for each in fits.values()])
         return "logit", list(fits), weights, np.concatenate([m.intercept_ for m in fits.values()])
     if len(labels) > 2:
-        return "softmax", labels, model.coef_, model.intercept_
+        # SGD fits each class against the rest, inside one estimator.
+        link: Link = "logit" if type(model).__name__ == "SGDClassifier" else "softmax"
+        return link, labels, model.coef_, model.intercept_
     positive = labels[1] if problem.positive is None else (problem.classes or ())[problem.positive]
     sign = 1 if positive == labels[1] else -1
     return "logit", [positive], sign * model.coef_, sign * model.intercept_
