@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from foldwise.registry import BUILT_IN, analysis_names, find_analysis
 from foldwise.screens.background import work
 from foldwise.screens.base import SCREENS
 from foldwise.screens.session.session import Session
@@ -15,6 +16,7 @@ _MODULES = (
     "screens.data.reading",
     "charts.histogram",
     "engine.training.cost",
+    "analyses.supervised.form",
 )
 _SLOW_TO_BUILD = ("explore", "model", "results")
 _LARGE_BYTES = 10_000_000
@@ -57,6 +59,14 @@ class Preloader:
     async def _build_screens(self) -> None:
         for name in _SLOW_TO_BUILD:
             await self._build(name)
+        work(self._session.app, _find_goals, group="goals")
+
+
+def _find_goals() -> None:
+    """Look up the analyses that the Model screen offers, so that its first key need not."""
+    analysis_names()
+    for name in BUILT_IN:
+        find_analysis(name)
 
 
 def _is_large(file: str | Path | None) -> bool:

@@ -48,6 +48,7 @@ class _CardPanel(ViewPanel):
 
     fills = True
     target: Target | None = None
+    room = Size()
 
     @property
     def can_open(self) -> bool:
@@ -103,8 +104,11 @@ class Dashboard(Widget):
                 pane.styles.width, pane.styles.height = right - left, height
                 pane.set_title(card.view.title)
                 panel.target = card.target
+                before, panel.room = panel.room, Size(right - left, height) - FRAME
                 if panel.view != card.view:
-                    panel.show(card.view, size=Size(right - left, height) - FRAME)
+                    panel.show(card.view, size=panel.room)
+                elif panel.room != before:
+                    panel.arrange_for(panel.room)
             y += height
 
 

@@ -1,5 +1,6 @@
 """The base of the widgets that draw themselves a line at a time."""
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region, Size
@@ -34,7 +35,7 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         self.empty = empty
         self.look = Look()
         self._notice: list[str] | None = []
-        self._base = Style()
+        self._base, self._line_width = Style(), 0
         self._ready_for: Size | None = None
 
     def fit(self, width: int, height: int | None) -> int:
@@ -91,7 +92,8 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         return self._fit_or_notice(width, None)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._base = self.rich_style  # Cached, since it is as slow to compute as a line is to draw.
+        # Cached, since they are as slow to compute as a line is to draw.
+        self._base, self._line_width = self.rich_style, self.size.width
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -99,8 +101,8 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
             text = self.line(y)
         else:
             text = self.look.text(self._notice[y] if y < len(self._notice) else "", "muted")
-        strip = Strip(text.render(self.app.console)).apply_style(self._base)
-        return strip.crop_extend(0, self.size.width, self._base)
+        strip = Strip(Segment.apply_style(text.render(self.app.console), self._base))
+        return strip.crop_extend(0, self._line_width, self._base)
 
     def _fit_or_notice(self, width: int, height: int | None) -> int:
         self.look = look_of(self.app)

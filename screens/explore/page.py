@@ -106,7 +106,10 @@ class PageView(Container):
             self.gallery.clear()
             self._drawn = None
         self._taken = taken
-        self.set_class(stacked, "stacked")
+        if stacked != self.has_class("stacked"):
+            # Only this widget's rule changes, and Textual would restyle every pane in it too.
+            self.set_class(stacked, "stacked", update=False)
+            self.app.stylesheet.update_nodes([self])
         self._pane.styles.width, self._pane.styles.height = taken
         self.gallery.display = bool(left.area)
         self._across, down = gallery_shape(left)

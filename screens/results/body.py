@@ -111,7 +111,9 @@ class ResultsBody(Horizontal):
             elif beside.width >= _CARD.width and (cards := filling(beside)):
                 width, spare = own_width, beside
         if self._stage.has_class("beside") != bool(width):
-            self._stage.set_class(bool(width), "beside")
+            # Only the stage's rule changes, and Textual would restyle every pane in it too.
+            self._stage.set_class(bool(width), "beside", update=False)
+            self.app.stylesheet.update_nodes([self._stage])
         self._frame.styles.width, self._frame.styles.height = width, height
         self.dashboard.show(cards, spare)
 

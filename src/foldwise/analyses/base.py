@@ -12,7 +12,6 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypedDict, cast
 
 from foldwise.analyses.output import Output, R
-from foldwise.engine.alert import Alert
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.entry import Model, Parameter
 from foldwise.engine.option_types import OptionType
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from typing_extensions import TypeVar
 
     from foldwise.datasets.table import Table
+    from foldwise.engine.alert import Alert
     from foldwise.engine.predictions import Array
     from foldwise.engine.problem.base import BaseProblem
     from foldwise.engine.result import Rows

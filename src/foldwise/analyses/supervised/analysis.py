@@ -12,7 +12,6 @@ from foldwise.analyses.base import Analysis, Findings
 from foldwise.analyses.supervised.views import Group
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.result import HeldOutScores, Result
 from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.explanations import Arguments, Explanation
     from foldwise.engine.problem.problem import Problem
+    from foldwise.engine.result import Result
     from foldwise.engine.units import Candidate, Outcome, Runner
     from foldwise.exports.data_files import DataFile, DataUse
     from foldwise.exports.report.sections import ReportFacts
@@ -41,7 +41,7 @@ _LEARNED = "learned"
 _LEARNED_KEYS = ("coefficients", "intercept", "reference_levels", "importances", "tree")
 
 
-class Supervised(Analysis["Problem", Result]):
+class Supervised(Analysis["Problem", "Result"]):
     title = "predict a column"
     help = "Train a model, and score it on folds beside a baseline."
     examples = (
@@ -54,7 +54,6 @@ class Supervised(Analysis["Problem", Result]):
     form = "foldwise.analyses.supervised.form:SupervisedForm"
     needs_target = can_compare = has_test_set = has_what_if = exports_model = True
     comparer = "foldwise.analyses.supervised.comparer:SupervisedComparer"
-    result_type = Result
     tabs = tuple(Group)
     derived_files = ("test-predictions.parquet", "retrained", "refits")
     preloads = (
@@ -67,6 +66,12 @@ class Supervised(Analysis["Problem", Result]):
         "foldwise.engine.auto.train",
         *("sklearn.model_selection", "sklearn.compose", "sklearn.impute", "sklearn.linear_model"),
     )
+
+    @cached_property
+    def result_type(self) -> type[Result]:  # type: ignore[override]
+        from foldwise.engine.result import Result  # The first frame does without it.
+
+        return Result
 
     def setup(self, table: Table, spec: Spec, test_table: Table | None = None) -> Problem:
         from foldwise.engine.setup.build_problem import build_problem
@@ -178,6 +183,8 @@ class Supervised(Analysis["Problem", Result]):
         return open_test(run)
 
     def as_if_opened(self, result: Result) -> Result:
+        from foldwise.engine.result import HeldOutScores
+
         test = HeldOutScores(scores=result.cv, baseline=result.baseline, looks=1)
         return replace(result, test=test)
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
-from foldwise.engine.result import NewRowScores, Result
 
 if TYPE_CHECKING:
+    from foldwise.engine.result import Result
     from foldwise.views.result_view import RunContext
 
 
@@ -29,6 +29,8 @@ class Group(StrEnum):
 
 def held_out_words(run: RunContext[Result]) -> str:
     """Return the rows that most views show, in words for a title."""
+    from foldwise.engine.result import NewRowScores  # The first frame does without it.
+
     if isinstance(run.result.test, NewRowScores):
         return "scored rows"
     return "out of fold" if run.result.test is None else "test set"
