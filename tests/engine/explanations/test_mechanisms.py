@@ -22,13 +22,13 @@ from sklearn.tree import DecisionTreeClassifier
 import foldwise
 from foldwise.engine.explanations.coefficients import coefficients
 from foldwise.engine.explanations.dependence import fitted_curve
-from foldwise.engine.explanations.flexibility import bias_variance, loss_curve
-from foldwise.engine.explanations.knob import knob_scores
-from foldwise.engine.explanations.margin import margin
-from foldwise.engine.explanations.one_row import bayes_product, neighbours
-from foldwise.engine.explanations.regression import anova, sigmoid, surface
-from foldwise.engine.explanations.rival_splits import rival_splits
-from foldwise.engine.explanations.words import words
+from foldwise.engine.explanations.mechanisms.flexibility import bias_variance, loss_curve
+from foldwise.engine.explanations.mechanisms.knob import knob_scores
+from foldwise.engine.explanations.mechanisms.margin import margin
+from foldwise.engine.explanations.mechanisms.one_row import bayes_product, neighbours
+from foldwise.engine.explanations.mechanisms.regression import anova, sigmoid, surface
+from foldwise.engine.explanations.mechanisms.rival_splits import rival_splits
+from foldwise.engine.explanations.mechanisms.words import words
 from foldwise.errors import InputError
 
 PETALS = ["petal_length", "petal_width"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.explanations.knob import model_at
+from foldwise.engine.explanations.mechanisms.knob import model_at
 from foldwise.engine.explanations.residuals import SCATTER_POINTS, sample_of
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.spec import Task

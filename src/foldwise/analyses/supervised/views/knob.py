@@ -1,6 +1,6 @@
 """The choice that steps a model's main parameter, and the line of scores that follows it."""
 
-from foldwise.engine.explanations.knob import knob_scores
+from foldwise.engine.explanations.mechanisms.knob import knob_scores
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.knobs import knob_values, knobs_of, spell_knob
 from foldwise.engine.result import Result

@@ -2,7 +2,7 @@
 
 from foldwise.analyses.supervised.views import Group
 from foldwise.charts.chart import Axis, Plot, Series
-from foldwise.engine.explanations.structure import (
+from foldwise.engine.explanations.mechanisms.structure import (
     Hinge,
     SubsetPath,
     hinges,

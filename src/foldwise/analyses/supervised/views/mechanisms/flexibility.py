@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from foldwise.analyses.supervised.views import Group
 from foldwise.charts.chart import Axis, Plot, Rule, Series
-from foldwise.engine.explanations.flexibility import (
+from foldwise.engine.explanations.mechanisms.flexibility import (
     BOOTSTRAPS,
     bias_variance,
     is_iterative,

@@ -6,7 +6,7 @@ from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.features.dependence import PLANE_CHOICES
 from foldwise.analyses.supervised.views.knob import change, knob_choice, knob_lines
 from foldwise.charts.chart import Axis, Plot, Series
-from foldwise.engine.explanations.margin import Machine, Margin, has_margin, margin
+from foldwise.engine.explanations.mechanisms.margin import Machine, Margin, has_margin, margin
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, number
 from foldwise.text.wording import class_noun

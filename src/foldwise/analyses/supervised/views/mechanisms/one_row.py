@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from foldwise.analyses.supervised.views import Group, target_transform
-from foldwise.engine.explanations.one_row import (
+from foldwise.engine.explanations.mechanisms.one_row import (
     Cell,
     Neighbour,
     bayes_product,

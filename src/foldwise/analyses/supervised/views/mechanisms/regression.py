@@ -13,7 +13,7 @@ from foldwise.analyses.supervised.views.knob import change, knob_choice, knob_li
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations.features import features
-from foldwise.engine.explanations.regression import anova, sigmoid, surface
+from foldwise.engine.explanations.mechanisms.regression import anova, sigmoid, surface
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import count, number, p_value, percent, score

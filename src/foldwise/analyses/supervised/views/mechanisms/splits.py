@@ -2,7 +2,7 @@
 
 from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.features.tree import spell_rule
-from foldwise.engine.explanations.rival_splits import Rival, rival_splits
+from foldwise.engine.explanations.mechanisms.rival_splits import Rival, rival_splits
 from foldwise.engine.explanations.tree import Node, is_tree, tree
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task

@@ -3,7 +3,7 @@
 from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.features.coefficients import outcome
 from foldwise.charts.chart import Bars
-from foldwise.engine.explanations.words import words
+from foldwise.engine.explanations.mechanisms.words import words
 from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count
 from foldwise.views.blocks import Line, View

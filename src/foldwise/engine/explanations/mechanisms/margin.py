@@ -12,7 +12,7 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.explanations.dependence import PLANE, Points, axis_limits, varied_values
-from foldwise.engine.explanations.knob import model_at, turned
+from foldwise.engine.explanations.mechanisms.knob import model_at, turned
 from foldwise.engine.explanations.residuals import sample_of
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.feature_origins import origins

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.explanations.knob import turned
 from foldwise.engine.explanations.learning import Point
+from foldwise.engine.explanations.mechanisms.knob import turned
 from foldwise.engine.models.knobs import knob_values, spell_knob
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Result

@@ -19,7 +19,7 @@ from foldwise.engine.explanations.dependence import (
     varied_values,
 )
 from foldwise.engine.explanations.inference import inference
-from foldwise.engine.explanations.knob import model_at
+from foldwise.engine.explanations.mechanisms.knob import model_at
 from foldwise.engine.explanations.residuals import SCATTER_POINTS, sample_of
 
 BANDS = 5
