@@ -65,6 +65,7 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
             return
         self._ready_for, self.virtual_size = size, Size(size.width - 1, lines)
         self.refresh()
+        self.call_after_refresh(self.on_resize)  # in case it does not get that size after all
 
     def rearrange(self) -> None:
         """Lay out the content again, and redraw."""

@@ -412,7 +412,8 @@ class ResultsScreen(BaseScreen):
     def _redraw(self, *, focus: bool = False) -> None:
         """Draw the current view. It takes the focus if asked to, or if no other pane has it."""
         position, context, run = self.position, self._run.context, self.session.run
-        window, roomy = self.app.size, is_roomy(self.app.size)
+        # A demo's caption takes the screen's padding.
+        window, roomy = self.app.size - self.styles.padding.totals, is_roomy(self.app.size)
         headline = self._run.headline(run, max(window.width - 3, 20)) if run else []
         self._headline.show("\n".join(headline))
         self._headline.styles.height = len(headline)
