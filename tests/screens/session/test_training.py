@@ -13,7 +13,7 @@ LONG = {"file": "digits", "model": "random-forest", "grid": ["n_estimators=2,500
 async def test_titanic_reaches_a_roc_curve_in_six_keys_sent_at_once(drive, data):
     async with drive(file=str(data / "titanic-train.csv")) as user:
         user.send("r", "s", "u", "r", "v", "enter")
-        await user.sees("false positive rate")
+        await user.sees("ROC, out of fold")
         assert user.session.run.result().target == ("Survived",)
 
 
@@ -26,7 +26,7 @@ async def test_r_is_enough_even_while_the_file_is_loading(drive, monkeypatch):
         await user.until(lambda: user.session.training.starting, settle=False)
         assert user.session.table is None
         rest.set()
-        await user.sees("false positive rate")
+        await user.sees("ROC, out of fold")
         assert len(user.session.store.runs()) == 1
 
 
