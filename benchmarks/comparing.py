@@ -103,7 +103,7 @@ def with_pycaret(python: str, frame: pd.DataFrame, target: str, ours: StoredRun)
         "models": list(families(frame, target).values()),
         "folds": fold_of[problem.train].tolist(),
     }
-    script = Path(__file__).with_name("comparing_pycaret.py").absolute()
+    script = Path(__file__).absolute().with_name("peers") / "pycaret_side.py"
     with tempfile.TemporaryDirectory() as name:
         folder, used = Path(name), frame[[*problem.features, target]]
         used.iloc[problem.train].to_csv(folder / "train.csv", index=False)
