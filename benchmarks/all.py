@@ -11,11 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-NAMES = (
-    *("search", "comparing", "automl", "scale", "reading", "profiling", "shaping"),
-    *("explaining", "clusters", "forecasting", "rules"),
-    *("jobs", "startup", "keys", "results", "link"),
-)
+NAMES = sorted({script.stem for script in Path(__file__).parent.glob("*.py")} - {"all"})
 
 
 def passes(name: str, *arguments: str) -> bool:

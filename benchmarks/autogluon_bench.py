@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 from automl import CASES, Case, error, split, with_foldwise
-from isolation import empty_store_and_one_thread
+from support.isolation import empty_store_and_one_thread
 
 PEERS = Path(__file__).with_name("peers")
 KEPT_ERRORS = PEERS / "autogluon_errors.json"

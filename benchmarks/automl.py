@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from isolation import empty_store_and_one_thread
-from real import real_table
 from sklearn.metrics import log_loss, r2_score, roc_auc_score
 from sklearn.model_selection import train_test_split
+from support.isolation import empty_store_and_one_thread
+from support.real import real_table
 
 import foldwise
 

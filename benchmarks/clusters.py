@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from isolation import empty_store_and_one_thread
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import scale
+from support.isolation import empty_store_and_one_thread
 
 import foldwise
 from foldwise.analyses.clusters import fitting

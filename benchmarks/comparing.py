@@ -24,8 +24,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from isolation import empty_store_and_one_thread
-from real import real_table
+from support.isolation import empty_store_and_one_thread
+from support.real import real_table
 
 import foldwise
 from foldwise.runs.store.root import Store

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 import shap
-from real import real_table
+from support.real import real_table
 from threadpoolctl import threadpool_limits
 
 import foldwise

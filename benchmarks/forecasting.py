@@ -19,8 +19,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from isolation import empty_store_and_one_thread
-from real import real_table
+from support.isolation import empty_store_and_one_thread
+from support.real import real_table
 
 import foldwise
 

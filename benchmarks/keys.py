@@ -12,8 +12,16 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-from pseudo_terminal import FOLDWISE, LONG_SEARCH, Sight, Terminal, fill_form, new_user, titanic
 from reading import write_table
+from support.pseudo_terminal import (
+    FOLDWISE,
+    LONG_SEARCH,
+    Sight,
+    Terminal,
+    fill_form,
+    new_user,
+    titanic,
+)
 
 ROWS = 1_000_000
 PAUSE = 0.05

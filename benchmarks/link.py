@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pseudo_terminal import (
+from support.pseudo_terminal import (
     FOLDWISE,
     LONG_SEARCH,
     ROC_CURVE,

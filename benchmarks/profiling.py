@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 import psutil
 import pyarrow as pa
-from isolation import alone
 from reading import write_table
+from support.isolation import alone
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.table import Table

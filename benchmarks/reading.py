@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
-from isolation import alone
+from support.isolation import alone
 
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions

@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from isolation import empty_store_and_one_thread
-from real import plain_pipeline
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
 from sklearn.preprocessing import OrdinalEncoder
+from support.isolation import empty_store_and_one_thread
+from support.real import plain_pipeline
 
 import foldwise
 from foldwise.runs.store.root import Store

@@ -14,13 +14,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from isolation import empty_store_and_one_thread
-from real import plain_pipeline, real_table
 from sklearn import ensemble, linear_model, neighbors, svm, tree
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, train_test_split
 from sklearn.preprocessing import OrdinalEncoder
+from support.isolation import empty_store_and_one_thread
+from support.real import plain_pipeline, real_table
 
 import foldwise
 

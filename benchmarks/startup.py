@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pseudo_terminal import FOLDWISE, ROC_CURVE, Terminal, new_user, titanic
+from support.pseudo_terminal import FOLDWISE, ROC_CURVE, Terminal, new_user, titanic
 
 RUNS = 5_000
 LOOKING = 5

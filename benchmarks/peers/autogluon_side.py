@@ -1,4 +1,4 @@
-"""AutoGluon's side of autogluon_bench.py, which runs this in a folder with the task and the rows."""
+"""AutoGluon's side of autogluon_bench.py, run in a folder that holds the task and the rows."""
 
 import json
 import time

@@ -1,0 +1,1 @@
+"""What the benchmarks share: tables, isolated measurements and a terminal to drive."""
