@@ -1,15 +1,21 @@
-"""How soon the app answers a key while it is busy: from the key's byte to its effect on the screen.
+"""How soon the app answers a key: from the key's byte to its effect on the screen.
 
-A key is pressed a twentieth of a second after the last was answered. The keys go down the table,
-switch screens and tabs, and open the help, the first time included.
+`resting` times each key to the last byte of its screen, on Titanic, with no job running. It gives
+medians over several starts of the app, which take turns with those of any other installation.
 
-Usage: python benchmarks/keys.py [FILE]    FILE is the table of reading.py, which is otherwise made
+`busy` presses a key a twentieth of a second after the last was answered, while a table is read,
+profiled or trained on. The keys go down the table, switch screens and tabs, and open the help.
+
+Usage: python benchmarks/keys.py [resting] [busy] [--against COMMAND]
 """
 
+import os
 import re
-import sys
+import statistics
+import subprocess
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 import numpy as np
 from reading import write_table
@@ -17,9 +23,12 @@ from support.pseudo_terminal import (
     FOLDWISE,
     LONG_SEARCH,
     Sight,
+    Size,
     Terminal,
+    command_line,
     fill_form,
     new_user,
+    side_by_side,
     titanic,
 )
 
@@ -28,6 +37,26 @@ PAUSE = 0.05
 KEYS_WHILE_TRAINING = 300
 SCREENS = ("Data", "Explore", "Model", "Results", "Runs")
 TABS = ("Columns", "Missing", "Target", "Pairs", "Heatmap", "Scatter", "Alerts")
+SIZES = ((80, 24), (120, 40))
+STARTS = 3
+LOOKING, QUIET = 2, 0.3
+"""Seconds: for which the user looks at the data, and after which a still screen is finished."""
+TOUR = (
+    ("Down in Data", "jjj"),
+    ("Opening Explore, the first time", "2"),
+    ("The second tab of Explore", "]"),
+    ("Down its list of columns", "jjjjjj"),
+    ("The next tab of Explore", "]]]]"),
+    ("Opening Model, the first time", "3"),
+    ("Down in Model", "jjj"),
+    ("Opening Runs, the first time", "5"),
+    ("Opening a run", "\r"),
+    ("The next tab of Results", "]]]]"),
+    ("Back to Data", "1"),
+    ("Back to Explore", "2"),
+    ("Back to Model", "3"),
+    ("Back to Results", "4"),
+)
 
 
 class Typist:
@@ -101,7 +130,7 @@ def train(typist: Typist) -> None:
     assert "training" in typist.user.text, f"The job ended too soon:\n{typist.user.text}"
 
 
-def main(file: str | None) -> None:
+def busy() -> None:
     print("| While | Keys | Median | 99th percentile | Slowest |\n|---|---|---|---|---|")
     with new_user():
         fill_form(LONG_SEARCH)
@@ -112,10 +141,9 @@ def main(file: str | None) -> None:
             train(typist)
             typist.report()
     with new_user() as folder:
-        if file is None:
-            write_table(folder / "long.csv", ROWS)
+        write_table(folder / "long.csv", ROWS)
         fill_form(LONG_SEARCH)
-        with Terminal(FOLDWISE, file or str(folder / "long.csv"), "--target", "flag_0") as user:
+        with Terminal(FOLDWISE, str(folder / "long.csv"), "--target", "flag_0") as user:
             typist = Typist(user)
             typist.phase = "loading a million rows"
             loaded = load(typist)
@@ -127,5 +155,42 @@ def main(file: str | None) -> None:
     print(f"\n{loaded}")
 
 
+def tour(command: str, size: Size) -> Iterator[tuple[str, float]]:
+    """Start the app, and yield the mean milliseconds of the keys at each stop of the tour."""
+    with Terminal(command, titanic(), "--target", "Survived", size=size) as user:
+        yield "The first frame", (user.sees("q quit") - user.started) * 1000
+        user.sees("row 1 of")
+        user.watch(LOOKING)
+        for stop, keys in TOUR:
+            yield stop, statistics.mean(user.press_and_rest(key, QUIET)[0] for key in keys) * 1000
+            assert stop != "Opening a run" or "ROC" in user.text, user.text
+
+
+def resting(commands: Sequence[str]) -> None:
+    waits: dict[tuple[str, Size, str], list[float]] = defaultdict(list)
+    with new_user() as folder:
+        homes = {command: folder / str(at) for at, command in enumerate(commands)}
+        for command, home in homes.items():
+            os.environ["FOLDWISE_HOME"] = str(home)
+            training = [command, "train", titanic(), "--target", "Survived"]
+            subprocess.run(training, check=True, capture_output=True)
+            list(tour(command, SIZES[-1]))  # The worker computes what the views need, once.
+        for size, _, (command, home) in product(SIZES, range(STARTS), homes.items()):
+            os.environ["FOLDWISE_HOME"] = str(home)
+            (home / "session.json").unlink(missing_ok=True)
+            for stop, wait in tour(command, size):
+                waits[stop, size, command].append(wait)
+    print("| Milliseconds |", *(f"{width}×{height} |" for width, height in SIZES))
+    print("|---" * (len(SIZES) + 1) + "|")
+    for stop in dict.fromkeys(stop for stop, *_ in waits):
+        cells = ([statistics.median(waits[stop, size, own]) for own in commands] for size in SIZES)
+        print(f"| {stop} |", *(f"{side_by_side(cell)} |" for cell in cells))
+    print()
+
+
 if __name__ == "__main__":
-    main(sys.argv[1] if sys.argv[1:] else None)
+    parts, commands = command_line(__doc__, ("resting", "busy"))
+    if "resting" in parts:
+        resting(commands)
+    if "busy" in parts:
+        busy()

@@ -1,12 +1,13 @@
 """A command in a pseudo-terminal, with the time at which each of its bytes arrived."""
 
+import argparse
 import os
 import queue
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -71,6 +72,17 @@ class Terminal:
         assert seconds > 0, f"{sight!r} was there before {keys!r}:\n{self.text}"
         return seconds
 
+    def press_and_rest(self, keys: str, quiet: float) -> tuple[float, int]:
+        """Return the seconds and bytes up to the last output before `quiet` seconds of none."""
+        start = time.perf_counter()
+        os.write(self._process.child_fd, keys.encode())
+        self._draw(quiet * 10)
+        while self._draw(quiet):
+            pass
+        sent = sum(size for when, size in self.traffic if when > start)
+        assert sent, f"{keys!r} changed nothing in:\n{self.text}"
+        return self._drawn - start, sent
+
     def watch(self, seconds: float) -> None:
         """Let time pass, and bring the screen up to date."""
         end = time.perf_counter() + seconds
@@ -119,6 +131,25 @@ def fill_form(settings: str) -> None:
     config = Path(os.environ["XDG_CONFIG_HOME"]) / "foldwise" / "config.toml"
     config.parent.mkdir()
     config.write_text(f"[defaults]\n{settings}")
+
+
+def command_line(usage: str, parts: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Return the parts of a benchmark to run, and our command, followed by any to compare with."""
+    parser = argparse.ArgumentParser(
+        description=usage, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", default=[*parts])
+    parser.add_argument("--against", metavar="COMMAND", help="another installation's `foldwise`")
+    asked = parser.parse_args()
+    return asked.parts, [FOLDWISE, *filter(None, [asked.against])]
+
+
+def side_by_side(figures: Sequence[float]) -> str:
+    """Return our figure, with any other in brackets. Ours is bold if it is the larger."""
+    ours, *others = map(round, figures)
+    if not others:
+        return f"{ours:,}"
+    return f"**{ours:,}** ({others[0]:,})" if ours > others[0] else f"{ours:,} ({others[0]:,})"
 
 
 def titanic() -> str:
