@@ -1,12 +1,13 @@
-"""The whole of `foldwise.train` against `GridSearchCV` on a `Pipeline`: same rows, folds and grid.
+"""`foldwise.train` and its `to_dict()` against `GridSearchCV` on a `Pipeline`, with the same grid.
 
-Both use one thread and refit the winner. Ours also checks the table, scores the baseline and
-every metric, and stores the run. Each time is the best of three.
+Both use the same rows and folds, and one thread, and refit the winner. Ours also checks the table,
+scores the baseline and every metric, stores the run, and computes coefficients and permutation
+importances. Each time is the best of three.
 
-Usage: python benchmarks/search.py [MODEL ...]
+Usage: python benchmarks/search.py [--seed N] [--tables N] [MODEL ...]
 """
 
-import sys
+import argparse
 import time
 import warnings
 from collections.abc import Callable
@@ -20,11 +21,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, train_test_split
 from sklearn.preprocessing import OrdinalEncoder
 from support.isolation import empty_store_and_one_thread
-from support.real import plain_pipeline, real_table
+from support.pool import Drawn, Pool, add_seed_option
+from support.real import plain_pipeline
 
 import foldwise
 
 SEED = {"random_state": 42}
+ROWS = 4500
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ CASES = [
     ),
     Case(
         "gradient-boosting",
-        ensemble.HistGradientBoostingClassifier(categorical_features=range(9), **SEED),
+        ensemble.HistGradientBoostingClassifier(**SEED),
         {"learning_rate": [0.05, 0.1], "max_iter": [25, 50, 75, 100]},
     ),
     Case(
@@ -88,15 +91,16 @@ def best_of(repeats: int, job: Callable[[], Any]) -> tuple[float, Any]:
     return min(times), answer
 
 
-def measure(case: Case) -> str:
-    frame = real_table("bank.csv")
-    target = "age" if case.regression else "y"
-    y = frame[target] if case.regression else (frame[target] == "yes").astype(int)
-    X = frame.drop(columns=target)
+def measure(case: Case, table: Drawn) -> str:
+    X, y = table.X, table.y
     pipeline = plain_pipeline(X, case.peer, scaled=case.scaled)
     if case.model == "gradient-boosting":
-        codes = ("codes", OrdinalEncoder(), list(X.select_dtypes(exclude="number")))
-        pipeline.set_params(prepare=ColumnTransformer([codes], remainder="passthrough"))
+        categories = list(X.select_dtypes(exclude="number"))
+        encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+        pipeline.set_params(
+            prepare=ColumnTransformer([("codes", encoder, categories)], remainder="passthrough"),
+            model__categorical_features=range(len(categories)),
+        )
 
     def theirs() -> Any:
         strata = None if case.regression else y
@@ -109,27 +113,38 @@ def measure(case: Case) -> str:
         ).fit(X_train, y_train)
 
     def ours() -> Any:
-        return foldwise.train(frame, target=target, model=case.model, grid=case.grid, jobs=1)
+        # --shuffle keeps the plain folds where foldwise would guess groups or a time order.
+        options = {"model": case.model, "grid": case.grid, "shuffle": True, "jobs": 1}
+        return foldwise.train(table.frame, target=table.target, **options).to_dict()
 
     (our_time, run), (their_time, oracle) = best_of(3, ours), best_of(3, theirs)
     expected = np.abs([oracle.cv_results_[f"split{i}_test_score"] for i in range(5)]).T
-    found = np.array([trial["folds"] for trial in run.to_dict()["search"]])
+    found = np.array([trial["folds"] for trial in run["search"]])
     gap = np.abs(found / expected - 1).max()
     return (
-        f"| {case.model}, {len(found)} | {their_time:.2f} s | {our_time:.2f} s "
+        f"| {case.model}, {len(found)} | {table} | {their_time:.2f} s | {our_time:.2f} s "
         f"| {their_time / our_time:.1f}× | {gap:.0e} |"
     )
 
 
-def main(models: list[str]) -> None:
-    print("| Model, grid points | GridSearchCV | foldwise | Ratio | Largest gap in a fold score |")
-    print("|---|---|---|---|---|")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("models", nargs="*", metavar="MODEL")
+    parser.add_argument("--tables", type=int, default=1, help="How many tables for each model.")
+    add_seed_option(parser)
+    asked = parser.parse_args()
+    pool = Pool(asked.seed)
+    print("| Model, grid points | Table | GridSearchCV | foldwise | Ratio | Largest fold gap |")
+    print("|---|---|---|---|---|---|")
     with empty_store_and_one_thread():
         warnings.simplefilter("ignore")
         for case in CASES:
-            if case.model in models or not models:
-                print(measure(case), flush=True)
+            if case.model in asked.models or not asked.models:
+                task = "regression" if case.regression else "binary"
+                for turn in range(asked.tables):
+                    table = pool.draw(task, ROWS, categories=True, turn=turn)
+                    print(measure(case, table), flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
