@@ -74,6 +74,7 @@ def reproduces(tmp_path):
             assert ours == pytest.approx(known, rel=tolerance, abs=tolerance), part
         if "baseline" in found:
             name = "mse" if document["task"] == "regression" else "accuracy"
+            name = "pinball" if "pinball" in document["metric"] else name
             assert found["baseline"] == pytest.approx(document["baseline"]["metrics"][name])
         if document["all_rows"]:
             assert found["all_rows"] == pytest.approx(document["all_rows"]["rmse"], rel=tolerance)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Literal
 from foldwise.engine.spec import Task
 
 if TYPE_CHECKING:
+    from foldwise.engine.predictions import Array
     from foldwise.engine.stats.scored_rows import ScoredRows
 
 
@@ -34,6 +35,8 @@ class Metric:
     lowest: float = 0
     needs_every_fold: bool = False
     """Whether a poor model can make it undefined, so that skipping such folds would hide that."""
+    needs_quantile: bool = False
+    """Whether only a model that predicts a quantile has it."""
 
     @property
     def regression(self) -> bool:
@@ -129,6 +132,23 @@ def _r2(scored: ScoredRows) -> float:
     actual = scored.rows.actual
     variance = scored.mean((actual - scored.mean(actual)) ** 2)
     return 1 - _mse(scored) / variance if actual.max() > actual.min() and variance else math.nan
+
+
+def _pinball(scored: ScoredRows, errors: Array) -> float:
+    if scored.quantile is None:
+        return math.nan
+    return scored.mean(errors * (scored.quantile - (errors < 0)))
+
+
+def _d2_pinball(scored: ScoredRows) -> float:
+    import numpy as np
+
+    if scored.quantile is None:
+        return math.nan
+    actual = scored.rows.actual
+    best = np.quantile(actual, scored.quantile, weights=scored.rows.weight, method="inverted_cdf")
+    constant = _pinball(scored, actual - best)
+    return 1 - _pinball(scored, scored.errors) / constant if constant else math.nan
 
 
 _ENTRIES = (
@@ -294,6 +314,28 @@ _ENTRIES = (
         needs_every_fold=True,
     ),
     Metric(
+        "pinball",
+        "pinball loss",
+        "The mean error of a predicted quantile. At 0.9, predicting too low costs 0.9 for each "
+        "unit, and too high 0.1. Lower is better. It ranks a model whose quantile is set.",
+        lambda s: _pinball(s, s.errors),
+        "mean_pinball_loss",
+        "values",
+        higher_is_better=False,
+        needs_quantile=True,
+    ),
+    Metric(
+        "d2_pinball",
+        "D²",
+        "R² for a predicted quantile: the share of the pinball loss that the model removes. 1 is "
+        "perfect, and 0 is as good as the target's own quantile.",
+        _d2_pinball,
+        "d2_pinball_score",
+        "values",
+        lowest=-math.inf,
+        needs_quantile=True,
+    ),
+    Metric(
         "adjusted_r2",
         "adjusted R²",
         "R² on the fitted rows, less what that many features would explain by chance.",
@@ -315,10 +357,15 @@ DEFAULT_METRIC = {
 }
 
 
-def metrics_for(task: Task) -> tuple[str, ...]:
-    """Return the names of the held-out metrics of a task.
+def default_metric(task: Task, quantile: float | None = None) -> str:
+    return DEFAULT_METRIC[task] if quantile is None else "pinball"
+
+
+def metrics_for(task: Task, quantile: float | None = None) -> tuple[str, ...]:
+    """Return the names of the held-out metrics of a task, and of any quantile that is predicted.
 
     >>> metrics_for(Task.REGRESSION)
     ('mse', 'rmse', 'mae', 'r2', 'rmsle', 'mape')
     """
-    return tuple(name for name in RANKING if METRICS[name].regression == (task is Task.REGRESSION))
+    suited = (name for name in RANKING if METRICS[name].regression == (task is Task.REGRESSION))
+    return tuple(name for name in suited if quantile or not METRICS[name].needs_quantile)

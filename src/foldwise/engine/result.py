@@ -76,9 +76,17 @@ class BaselineRule:
     """The columns that name a series, such as a shop, if each has its own latest value."""
     column: str | None = None
     """A feature that holds the previous row's target, which is then the latest known value."""
+    quantile: float | None = None
+    """The quantile of the training rows that it predicts in place of their mean."""
+
+    @property
+    def is_usual(self) -> bool:
+        return not (self.latest or self.quantile)
 
     def name(self, task: Task) -> str:
         """Return the rule in a few words."""
+        if self.quantile:
+            return f"the {self.quantile:g} quantile"
         if not self.latest:
             return "the mean" if task is Task.REGRESSION else "the commonest class"
         if self.column:
@@ -167,6 +175,8 @@ class Result(RunResult):
     """The folds in words, such as "5 stratified folds"."""
     split: Split = Split()
     metric: str
+    quantile: float | None = None
+    """The quantile of the target that is predicted, in place of its mean."""
     params: dict[str, Value]
     """The best candidate's parameters, with defaults and any searched preprocessing options."""
     chosen: dict[str, Value]

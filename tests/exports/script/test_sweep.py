@@ -86,7 +86,16 @@ SEARCHES = [
     *(task | {"model": "svm", "param": "calibrated=false"} for task in (BINARY, MULTICLASS)),
     *(t | {"model": "mlp", "param": ["dropout=0.3", "max_iter=9"]} for t in (BINARY, REGRESSION)),
     BINARY | {"model": "lightgbm", "param": ["decreasing=age", "n_estimators=9"]},
-    REGRESSION | {"model": "gradient-boosting", "param": ["quantile=0.8", "max_iter=9"]},
+    *(
+        REGRESSION | {"model": "lightgbm", "param": ["quantile=0.8", "n_estimators=9"]} | how
+        for how in (
+            {},
+            {"weight": "share"},
+            {"time": "day"},
+            {"metric": "mae", "model": "gradient-boosting", "param": ["quantile=.8", "max_iter=9"]},
+            {"grid": {"num_leaves": [2, 4]}, "nested": True, "metric": "d2_pinball"},
+        )
+    ),
     *(task | GRID | {"nested": nested} for task in TASKS.values() for nested in (False, True)),
     *(BINARY | GRID | {"nested": True} | how for how in ({"group": "shop"}, {"time": "day"})),
     BINARY | GRID | {"nested": True, "weight": "share"},

@@ -195,7 +195,9 @@ class SupervisedForm(SpecForm):
                 "typed": False,
             }
         if name == "metric":
-            helps = {own: (METRICS[own].help,) for own in metrics_for(problem.task)}
+            helps = {
+                own: (METRICS[own].help,) for own in metrics_for(problem.task, problem.quantile)
+            }
             chosen = METRICS[self.spec.metric or problem.metric]
             return {"usual": problem.metric, "choices": helps, "help": chosen.help}
         sealed = f"{count(rows.test, 'row')} sealed, {count(rows.train)} to train on"

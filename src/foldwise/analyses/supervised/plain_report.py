@@ -61,6 +61,8 @@ def _subject(result: Result) -> str:
         Task.MULTILABEL: f"which of {listed(result.target)} apply",
         Task.REGRESSION: f"the value of {name}",
     }[result.task]
+    if result.quantile:
+        what = f"a value that {name} stays under {result.quantile * 100:g}% of the time"
     return (
         f"This model predicts {what}, from {count(len(result.features), 'other column')}. "
         f"It learned from {count(result.rows.train - result.not_fitted, 'row')}, and every figure "
@@ -82,8 +84,15 @@ def _quality(run: RunContext[Result]) -> Iterator[Block]:
         how = "no" if Severity.DANGER in doubts else "not clearly"
         yield Line(f"It is {how} better than a simple guess. Do not rely on it.", "danger")
     name = "mae" if result.task is Task.REGRESSION else "accuracy"
+    name = "pinball" if result.quantile else name
     own, naive = (metrics.get(name) for metrics in _held_out(result))
     guess = f"Always guessing {result.baseline_rule.name(result.task)}"
+    if level := result.quantile:
+        yield Line(
+            f"If each unit too low costs {level:g} and each unit too high {1 - level:g}, its "
+            f"predictions cost {_about(own)} on average. {guess} costs {_about(naive)}."
+        )
+        return
     if name == "mae":
         yield Line(
             f"Its predictions are off by {_about(own)} on average. {guess} is off by "

@@ -23,7 +23,7 @@ from foldwise.engine.options import change
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
-from foldwise.engine.scoring.scores import score
+from foldwise.engine.scoring.scores import score_for
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import evenly_spaced
 from foldwise.engine.trainers import train_and_evaluate
@@ -114,7 +114,7 @@ def _scores_as_stored(problem: Problem, result: Result, refit: Any) -> bool:
     own = predict(
         problem, refit, evenly_spaced(problem.fitted, scored_of_final(MODELS[result.model]))
     )
-    now, then = score(problem.task, own, problem.positive).get(metric), result.fitted.get(metric)
+    now, then = score_for(problem, own).get(metric), result.fitted.get(metric)
     return now is None or then is None or math.isclose(now, then, rel_tol=1e-4, abs_tol=1e-9)
 
 

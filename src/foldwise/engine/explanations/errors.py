@@ -207,7 +207,7 @@ def groups_of(problem: Problem, name: str, rows: Array) -> Groups:
 
 
 def _group_score(context: Context, metric: str, label: str, rows: Predictions) -> GroupScore:
-    from foldwise.engine.scoring.scores import score
+    from foldwise.engine.scoring.scores import score_for
 
     problem = context.problem
     regression = problem.task is Task.REGRESSION
@@ -217,9 +217,7 @@ def _group_score(context: Context, metric: str, label: str, rows: Predictions) -
     return GroupScore(
         label=label,
         rows=len(np.unique(rows.row)),
-        metrics=score(problem.task, rows, problem.positive, names)
-        if weighs
-        else dict.fromkeys(names),
+        metrics=score_for(problem, rows, names) if weighs else dict.fromkeys(names),
         bias=float(np.average(errors, weights=rows.weight)) if regression and weighs else None,
         interval=_interval(problem, rows, metric) if weighs else None,
     )

@@ -42,7 +42,7 @@ class Importances:
 @explanation("importance", costly=True)
 def importance(context: Context) -> Importances:
     from foldwise.engine.inspection.probing import affordable_predictions
-    from foldwise.engine.scoring.scores import score
+    from foldwise.engine.scoring.scores import score_for
 
     problem, metric = context.problem, METRICS[context.result.metric]
     each = affordable_predictions(problem) // len(problem.features)
@@ -53,7 +53,7 @@ def importance(context: Context) -> Importances:
     random = np.random.default_rng(problem.spec.seed)
     by_model = [_shuffled(problem, model, held, shuffles, random) for model, held in models]
     scores = [
-        score(problem.task, Predictions.join(parts), problem.positive, [metric.name])[metric.name]
+        score_for(problem, Predictions.join(parts), [metric.name])[metric.name]
         for parts in zip(*by_model, strict=True)
     ]
     intact, *shuffled = (np.nan if found is None else metric.loss(found) for found in scores)

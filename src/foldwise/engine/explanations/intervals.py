@@ -12,7 +12,7 @@ from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.scoring.bootstrap import ENDS, LEAST_DEFINED, block_length, draws
-from foldwise.engine.scoring.scores import score
+from foldwise.engine.scoring.scores import score_for
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _borrowed(
     pool = len(np.unique(units))
     # The pool is a sample too, so its spread is widened as in a t interval.
     widening = stdtrit(pool - 1, ENDS[1]) / ndtri(ENDS[1]) * np.sqrt(pool / (pool - 1))
-    centres, bounds = score(problem.task, rows, problem.positive), {}
+    centres, bounds = score_for(problem, rows), {}
     for name, ends in _resampled(problem, rows, units, count).items():
         if name in whole and (centre := centres[name]) is not None:
             forward, back = _even_scale(name)
@@ -130,7 +130,7 @@ def _even_scale(name: str) -> tuple[Callable[[Array], Array], Callable[[Array], 
 def _resampled(problem: Problem, rows: Predictions, units: Array, drawn: int) -> dict[str, Array]:
     """Return each metric's 2.5th and 97.5th percentiles over resamples of `drawn` units."""
     samples = [
-        score(problem.task, rows.take(entries), problem.positive)
+        score_for(problem, rows.take(entries))
         for entries in draws(units, drawn, RESAMPLES, problem.spec.seed)
     ]
     known = {name: [s[name] for s in samples if s[name] is not None] for name in samples[0]}

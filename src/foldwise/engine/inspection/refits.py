@@ -11,7 +11,7 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Fold
 from foldwise.engine.result import Result
-from foldwise.engine.scoring.scores import mean_score, score
+from foldwise.engine.scoring.scores import mean_score, score_for
 from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD
 from foldwise.engine.stats.arrays import subsample
 from foldwise.engine.training.cost import fit_cost
@@ -89,5 +89,5 @@ def fold_scores(
         except ValueError:
             return None, None
         for found, part in zip(scores, parts, strict=True):
-            found.append(score(problem.task, part, problem.positive, [metric])[metric])
+            found.append(score_for(problem, part, [metric])[metric])
     return mean_score(metric, scores[0]), mean_score(metric, scores[1])

@@ -19,11 +19,12 @@ from foldwise.engine.models.entry import (
     choice,
     count,
     non_negative,
+    plain_name,
     positive,
     with_encoded_labels,
 )
 from foldwise.engine.models.trees import DEPTH
-from foldwise.engine.spec import Range, Task
+from foldwise.engine.spec import Range, Spec, Task
 from foldwise.errors import InputError
 
 _ROUNDS = "The number of trees. More fit closer, and may overfit."
@@ -37,6 +38,7 @@ EARLY_STOPPING = choice(
     f"Stop when a tenth of the rows stops improving. auto: past {LARGE:,} rows.",
 )
 
+QUANTILE = "quantile"
 _ONE_OUTPUT = (Task.BINARY, Task.REGRESSION)
 _SHAPES = (
     *(
@@ -52,7 +54,7 @@ _SHAPES = (
         for name, way in (("increasing", "rise"), ("decreasing", "fall"))
     ),
     positive(
-        "quantile",
+        QUANTILE,
         None,
         "Predict this quantile of the target, such as 0.9, in place of its mean.",
         high=0.999,
@@ -66,7 +68,7 @@ _SHAPES = (
 def _shaped(setting: Setting, constraints: str, quantile: str, **loss: str) -> Setting:
     """Return the setting with any constraints and quantile under a library's own names."""
     params = dict(setting.params)
-    if level := params.pop("quantile", None):
+    if level := params.pop(QUANTILE, None):
         if "loss" in params:
             raise InputError("A quantile has its own loss. Leave out loss or quantile.", "params")
         params |= loss | {quantile: level}
@@ -79,6 +81,14 @@ def _shaped(setting: Setting, constraints: str, quantile: str, **loss: str) -> S
             )
         params[constraints] = tuple(setting.monotone)
     return replace(setting, params=params)
+
+
+def quantile_of(spec: Spec) -> float | None:
+    """Return the quantile that the spec's model is asked to predict, if any."""
+    if spec.model not in (model.name for model in (GRADIENT_BOOSTING, LIGHTGBM, XGBOOST)):
+        return None
+    given = (value for name, value in spec.params.items() if plain_name(name) == QUANTILE)
+    return next((value for value in given if isinstance(value, float)), None)
 
 
 def stops_early(setting: Setting) -> bool:

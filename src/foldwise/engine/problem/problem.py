@@ -13,6 +13,7 @@ import pandas as pd
 from foldwise.engine.alert import Alert
 from foldwise.engine.data_checks import advise
 from foldwise.engine.data_checks.duplicates import DUPLICATES
+from foldwise.engine.models.boosting import quantile_of
 from foldwise.engine.predictions import Array
 from foldwise.engine.problem.base import BaseProblem
 from foldwise.engine.problem.decisions import Decisions
@@ -53,6 +54,11 @@ class Problem(BaseProblem, Decisions):
     def positive(self) -> int | None:
         """The positive class's position in `classes`."""
         return self.target.positive
+
+    @property
+    def quantile(self) -> float | None:
+        """The quantile of the target that the model predicts, in place of its mean."""
+        return quantile_of(self.spec) if self.task is Task.REGRESSION else None
 
     @property
     def train(self) -> Array:

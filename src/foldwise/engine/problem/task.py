@@ -8,6 +8,7 @@ import numpy as np
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.metrics import METRICS
+from foldwise.engine.models.boosting import quantile_of
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.predictions import Array
 from foldwise.engine.problem.ordered_target import follows_order
@@ -72,6 +73,8 @@ def _asked(spec: Spec) -> tuple[bool, str] | None:
             return True, f"{model.name} predicts numeric values"
         if Task.REGRESSION not in model.tasks:
             return False, f"{model.name} predicts classes"
+    if quantile_of(spec):
+        return True, "a quantile is predicted"
     if spec.metric:
         regression = METRICS[spec.metric].regression
         return regression, f"{spec.metric} scores {'numeric values' if regression else 'classes'}"

@@ -31,6 +31,10 @@ def skill_p_value(problem: Problem, rule: BaselineRule, out_of_fold: Predictions
     rows = _sample(rows)
     if len(rows) < 3:
         return 1.0
+    if problem.quantile:
+        # A quantile can follow the target's spread alone, so test which side of it rows are on.
+        level = 0 if by_time else np.quantile(rows.actual, problem.quantile)
+        rows = replace(rows, actual=problem.quantile - (rows.actual <= level))
     weight = np.ones(len(rows)) if rows.weight is None else rows.weight
     groups = problem.splitter.groups
     units = len(np.unique(rows.row if groups is None else groups[rows.row]))

@@ -23,7 +23,7 @@ UNSTABLE_SPREAD = 0.15
 TEST_DROP = 0.1
 DROP_LEVEL, HALVED_LEVEL = 0.005, 0.025
 """The significance levels for a drop on the test set, and for one that halves the gain."""
-NEAR_PERFECT = {"r2": 0.999, "roc_auc": 0.9995, "accuracy": 0.998, "f1": 0.998}
+NEAR_PERFECT = {"r2": 0.999, "d2_pinball": 0.98, "roc_auc": 0.9995, "accuracy": 0.998, "f1": 0.998}
 
 
 def fold_gains(result: Result, metric: str) -> list[float]:
@@ -48,7 +48,7 @@ class BaselineMargin:
             Task.BINARY: ("roc_auc", "accuracy"),
             Task.MULTICLASS: ("accuracy",),
             Task.MULTILABEL: ("f1",),
-            Task.REGRESSION: ("r2",),
+            Task.REGRESSION: ("d2_pinball" if result.quantile else "r2",),
         }
         for name in names[result.task] if result.model != "baseline" else ():
             score, baseline = result.cv.metrics.get(name), result.baseline.metrics.get(name)

@@ -13,7 +13,7 @@ from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.rows import usable_rows
 from foldwise.engine.result import Metrics
-from foldwise.engine.scoring.scores import score
+from foldwise.engine.scoring.scores import score_for
 from foldwise.engine.spec import Task
 from foldwise.quiet import ignoring_warnings
 from foldwise.recipe.filter import parse_condition, passing
@@ -51,7 +51,7 @@ def score_all_rows(problem: Problem, pipeline: Any, held_out: Predictions) -> Me
     both = Predictions.join([held_out, trimmed])
     weight = np.ones(len(both)) if both.weight is None else both.weight.copy()
     weight[len(held_out) :] *= len(held_out) / np.count_nonzero(passed)
-    return score(problem.task, replace(both, weight=weight))
+    return score_for(problem, replace(both, weight=weight))
 
 
 def _beside(problem: Problem, rows: Array, scored: Array) -> Array:

@@ -1,8 +1,9 @@
-"""The baselines: the mean or majority class, or in a split by time the latest value."""
+"""The baselines: the mean, a quantile, the majority class, or by time the latest value."""
 
 import math
 from collections.abc import Iterator
 from itertools import chain, combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,11 @@ def baseline(
     if rule.latest and times is not None:
         latest = known[times[known] == times[known].max()]
     values = np.tile(_means(problem, latest, np.zeros(len(latest), dtype=int), 1), (len(scored), 1))
+    if rule.quantile:
+        # As in DummyRegressor, only the quantile of unweighted rows is interpolated.
+        weight = None if problem.weight is None else problem.weight[known]
+        method: Any = "linear" if weight is None else "inverted_cdf"
+        values[:] = np.quantile(problem.y[known], rule.quantile, weights=weight, method=method)
     if rule.series and times is not None:
         codes = _series_codes(problem.table.frame, rule.series, np.append(known, scored))
         own, wanted = np.split(codes, [len(known)])
@@ -77,7 +83,9 @@ def _means(problem: Problem, rows: Array, codes: Array, size: int) -> Array:
 
 
 def _rules(problem: Problem) -> Iterator[BaselineRule]:
-    yield BaselineRule()
+    yield BaselineRule(
+        quantile=problem.quantile if METRICS[problem.metric].needs_quantile else None
+    )
     if problem.splitter.times is None:
         return
     yield BaselineRule(latest=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foldwise.engine.predictions import Array, Predictions
-from foldwise.engine.scoring.scores import score
+from foldwise.engine.scoring.scores import score_for
 
 if TYPE_CHECKING:
     from foldwise.engine.problem.problem import Problem
@@ -43,8 +43,7 @@ def resampled_scores(
 
     def scores(entries: Array) -> list[float | None]:
         return [
-            score(problem.task, rows.take(entries), problem.positive, [metric])[metric]
-            for problem, rows in models
+            score_for(problem, rows.take(entries), [metric])[metric] for problem, rows in models
         ]
 
     if (count := len(np.unique(units))) < FEWEST_UNITS:

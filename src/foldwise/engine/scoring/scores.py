@@ -22,6 +22,7 @@ def score(
     predictions: Predictions,
     positive: int | None = None,
     names: Sequence[str] | None = None,
+    quantile: float | None = None,
 ) -> Metrics:
     """Return the named metrics, or all of the task's, over all the predictions together.
 
@@ -30,10 +31,18 @@ def score(
     >>> score(Task.REGRESSION, rows)["mse"]
     0.6875
     """
-    scored = ScoredRows(predictions, positive)
+    scored = ScoredRows(predictions, positive, quantile)
+    names = names or metrics_for(task, quantile)
     with np.errstate(all="ignore"):
-        values = {name: float(METRICS[name].compute(scored)) for name in names or metrics_for(task)}
+        values = {name: float(METRICS[name].compute(scored)) for name in names}
     return {name: value if np.isfinite(value) else None for name, value in values.items()}
+
+
+def score_for(
+    problem: Problem, predictions: Predictions, names: Sequence[str] | None = None
+) -> Metrics:
+    """Return `score` for a problem's task, positive class and quantile."""
+    return score(problem.task, predictions, problem.positive, names, problem.quantile)
 
 
 def mean_score(name: str, folds: Sequence[float | None]) -> float | None:
@@ -46,16 +55,15 @@ def mean_score(name: str, folds: Sequence[float | None]) -> float | None:
 
 def summarise(problem: Problem, predictions: Predictions, *, folded: bool = True) -> Scores:
     """Return the scores by fold, or without `folded`, of all the predictions together."""
-    task, positive = problem.task, problem.positive
     matrix = confusion(problem, predictions)
     if not folded or problem.validation.pooled:
-        metrics = score(task, predictions, positive)
+        metrics = score_for(problem, predictions)
         if folded:
             metrics |= {name: None for name in metrics if METRICS[name].ranks_rows}
         return Scores(metrics=metrics, confusion=matrix)
-    folds = tuple(score(task, fold, positive) for fold in predictions.by_fold())
+    folds = tuple(score_for(problem, fold) for fold in predictions.by_fold())
     means, spread = {}, {}
-    for name in metrics_for(task):
+    for name in metrics_for(problem.task, problem.quantile):
         values = [fold[name] for fold in folds]
         known = [value for value in values if value is not None]
         means[name] = mean_score(name, values)

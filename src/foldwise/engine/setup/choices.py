@@ -8,7 +8,8 @@ from foldwise.datasets.table import LIMIT
 from foldwise.engine.alert import Alert
 from foldwise.engine.drift.columns import drift_alerts, sample_of
 from foldwise.engine.fitting.calibration import check_calibration
-from foldwise.engine.metrics import DEFAULT_METRIC, METRICS, metrics_for
+from foldwise.engine.metrics import METRICS, default_metric, metrics_for
+from foldwise.engine.models.boosting import quantile_of
 from foldwise.engine.notices import FOLDS_CHANGED, TEST_OVERLAPS
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Validation
@@ -24,9 +25,16 @@ from foldwise.errors import InputError
 
 def choose_metric(spec: Spec, task: Task, target: Target, validation: Validation) -> str:
     """Return the metric that ranks candidates."""
-    metric = spec.metric or DEFAULT_METRIC[task]
-    if metric not in metrics_for(task):
-        known = ", ".join(metrics_for(task))
+    quantile = quantile_of(spec) if task is Task.REGRESSION else None
+    metric = spec.metric or default_metric(task, quantile)
+    if METRICS[metric].needs_quantile and not quantile:
+        raise InputError(
+            f"{metric} scores a predicted quantile. Set one for a gradient booster, as in "
+            "--model lightgbm --param quantile=0.9.",
+            "metric",
+        )
+    if metric not in metrics_for(task, quantile):
+        known = ", ".join(metrics_for(task, quantile))
         raise InputError(f"{metric} does not score a {task} task. Choose from: {known}.", "metric")
     if not METRICS[metric].ranks_rows:
         return metric

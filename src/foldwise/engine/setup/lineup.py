@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from foldwise.datasets.table import Table
 from foldwise.engine.comparison_options import BASELINE, ONE_MODELS_OPTIONS
+from foldwise.engine.metrics import METRICS, default_metric
 from foldwise.engine.models.catalogue import MODELS, models_for
 from foldwise.engine.options import change
 from foldwise.engine.problem.problem import Problem
@@ -117,7 +118,10 @@ def _as_model(problem: Problem, name: str) -> Problem:
     spec, earlier = _plain(problem.spec, name), MODELS.get(problem.spec.model or "")
     if earlier and set(earlier.tasks) != set(Task):
         spec = replace(spec, task=problem.task)  # the earlier model may have decided the task
-    return _sharing(replace(problem, spec=spec, model=name), problem)
+    metric = problem.metric
+    if METRICS[metric].needs_quantile:  # the quantile went with the earlier model's parameters
+        spec, metric = replace(spec, metric=None), default_metric(problem.task)
+    return _sharing(replace(problem, spec=spec, model=name, metric=metric), problem)
 
 
 def _sharing(entry: Problem, problem: Problem) -> Problem:

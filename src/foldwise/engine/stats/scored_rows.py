@@ -82,6 +82,7 @@ class ScoredRows:
 
     rows: Predictions
     positive: int | None
+    quantile: float | None = None
 
     @cached_property
     def weight(self) -> Array:

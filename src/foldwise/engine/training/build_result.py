@@ -90,6 +90,7 @@ def build_result(
         validation=problem.validation.words,
         split=problem.split,
         metric=problem.metric,
+        quantile=problem.quantile,
         params=entry.in_effect(problem.task, winner.params) if entry else winner.params,
         chosen=winner.params,
         threshold=DEFAULT_THRESHOLD if problem.task is Task.BINARY else None,

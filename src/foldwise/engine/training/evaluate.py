@@ -8,7 +8,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Trial
-from foldwise.engine.scoring.scores import mean_score, score
+from foldwise.engine.scoring.scores import mean_score, score_for
 from foldwise.engine.search.strategies import Batch, Losses, Search
 from foldwise.engine.training.plan import in_closed_form
 from foldwise.engine.training.schedule import schedule
@@ -107,7 +107,7 @@ class Evaluation:
             mean = None
         elif self._pooled:
             together = joined([outcomes[fold] for fold in sorted(outcomes)])
-            mean = score(problem.task, together, problem.positive, [problem.metric])[problem.metric]
+            mean = score_for(problem, together, [problem.metric])[problem.metric]
         else:
             mean = mean_score(problem.metric, folds)
         params = {name: self._entered[key].params[name] for name in self._search.space}

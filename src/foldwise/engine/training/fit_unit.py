@@ -23,7 +23,7 @@ from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.preprocessing.pipeline import branches_of, estimator
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.scoring.scores import score
+from foldwise.engine.scoring.scores import score_for
 from foldwise.engine.shared_fits import sweep
 from foldwise.engine.spec import Task
 from foldwise.engine.stats.arrays import evenly_spaced
@@ -65,7 +65,7 @@ class UnitFitter:
         outcome = self._scored(candidate, self._predictions(fold, model))
         if unit.score_fitted:
             own = self._predictions(self._folds.scoring_fitted_rows(fold), model)
-            outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
+            outcome = replace(outcome, fitted=score_for(problem, own))
         return _with_model(outcome, unit, fold.pipeline(model)) if unit.keep_model else outcome
 
     def _whole(self, unit: Unit, candidate: Candidate) -> Outcome:
@@ -79,7 +79,7 @@ class UnitFitter:
         outcome = self._scored(candidate, predictions)
         if unit.score_fitted:
             own = pipelines.predict(problem, model, evenly_spaced(rows, FITTED_SAMPLE))
-            outcome = replace(outcome, fitted=score(problem.task, own, problem.positive))
+            outcome = replace(outcome, fitted=score_for(problem, own))
         return _with_model(outcome, unit, model) if unit.keep_model else outcome
 
     def _shared(self, unit: Unit) -> Iterator[Outcome]:
@@ -132,7 +132,7 @@ class UnitFitter:
 
     def _scored(self, candidate: Candidate, predictions: Predictions) -> Outcome:
         problem = self._problem
-        found = score(problem.task, predictions, problem.positive, [problem.metric])
+        found = score_for(problem, predictions, [problem.metric])
         return Outcome(candidate=candidate, score=found[problem.metric], predictions=predictions)
 
 

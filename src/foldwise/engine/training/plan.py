@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from keyword import iskeyword
 
 from foldwise.engine.fitting.leave_one_out import has_closed_form
+from foldwise.engine.models.boosting import QUANTILE
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import Model, plain_name
 from foldwise.engine.option_types import Number
@@ -128,6 +129,12 @@ def _checked_values(model: Model, task: Task, name: str, values: Values) -> tupl
     listed = values if isinstance(values, tuple) else (values.low, values.high)
     checked = [_checked(model, task, name, value, "grid") for value in listed]
     own = checked[0][0]
+    if own == QUANTILE and own in model.parameters_for(task):
+        raise InputError(
+            "A quantile is what the model predicts, so no search can choose it. "
+            "Give one with --param, and train once for each.",
+            "grid",
+        )
     if isinstance(values, tuple):
         return own, tuple(dict.fromkeys(value for _, value in checked))
     if any(isinstance(value, float) and 0 < value < 1 for _, value in checked):

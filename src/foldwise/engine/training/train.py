@@ -10,7 +10,7 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.unlabelled import LABELLED_ONLY
 from foldwise.engine.result import Metrics
 from foldwise.engine.scoring.all_rows import target_conditions
-from foldwise.engine.scoring.scores import score
+from foldwise.engine.scoring.scores import score_for
 from foldwise.engine.search.strategies import Search
 from foldwise.engine.spec import Task
 from foldwise.engine.training.build_result import Trained, build_result
@@ -107,7 +107,7 @@ def _outcomes(runner: Runner, units: Iterable[Unit]) -> list[Outcome]:
 
 def _fitted(problem: Problem, final: Outcome) -> Metrics:
     assert final.predictions is not None
-    metrics = score(problem.task, final.predictions, problem.positive)
+    metrics = score_for(problem, final.predictions)
     if problem.task is Task.REGRESSION:
         model, rows, r2 = final.pipeline[-1], len(final.predictions), metrics["r2"]
         terms = getattr(model, "rank_", np.count_nonzero(getattr(model, "coef_", ())))

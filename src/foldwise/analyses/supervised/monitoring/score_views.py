@@ -9,7 +9,7 @@ from typing import Any, cast
 from foldwise.analyses.supervised.monitoring.scores import ScoredModel, ScoreInterval, Scoring
 from foldwise.analyses.supervised.views.classes import confusion_matrix, has_confusion
 from foldwise.engine.explanations import Arguments, Context, Explanation
-from foldwise.engine.metrics import METRICS, metrics_for
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.errors import InputError, suggest
 from foldwise.quiet import ignoring_warnings
@@ -151,7 +151,7 @@ def _metrics(scoring: Scoring) -> Grid:
     columns.append(("baseline", first.scores.baseline.metrics))
     if first.run and not scoring.models[1:]:
         columns = [("now", columns[0][1]), columns[1], ("originally", first.first_metrics)]
-    names = [name for name in metrics_for(first.result.task) if columns[0][1][name] is not None]
+    names = [name for name, value in columns[0][1].items() if value is not None]
     rows = [(METRICS[name].label, *(score(own.get(name)) for _, own in columns)) for name in names]
     title = "On all rows" if scoring.unfitted_rows < scoring.rows else ""
     marked = tuple(at for at, name in enumerate(names) if name == scoring.metric)

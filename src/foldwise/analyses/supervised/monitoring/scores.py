@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from foldwise.engine.alert import Alert, Severity, gravest_first
-from foldwise.engine.metrics import METRICS, metrics_for
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.notices import SCORE_DROP
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.problem.problem import Problem
@@ -20,7 +20,7 @@ from foldwise.engine.result import Metrics, NewRowScores, Result
 from foldwise.engine.score_checks.scores import TEST_DROP, no_better_than_baseline
 from foldwise.engine.scoring.baselines import baseline
 from foldwise.engine.scoring.bootstrap import middle, resampled_scores, units_of
-from foldwise.engine.scoring.scores import score, summarise
+from foldwise.engine.scoring.scores import score_for, summarise
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.runs.store.run import StoredRun
@@ -142,6 +142,12 @@ def score_models(
 ) -> Scoring:
     """Return the models' scores, intervals and alerts. The default metric is the first's."""
     metric = _metric(models[0], metric)
+    if METRICS[metric].needs_quantile and len({one.problem.quantile for one in models}) > 1:
+        raise InputError(
+            f"The runs do not predict the same quantile, so {metric} cannot compare them. "
+            "Score each alone, or give --metric mae.",
+            "metric",
+        )
     unfitted = ~np.any([one.was_fitted for one in models], axis=0)
     standings = _standings(models, metric, unfitted)
     each = [
@@ -168,7 +174,7 @@ def score_models(
 def _metric(first: ScoredModel, asked: str | None) -> str:
     task, scores = first.problem.task, first.scores.scores.metrics
     if asked and scores.get(asked) is None:
-        known = ", ".join(name for name in metrics_for(task) if scores[name] is not None)
+        known = ", ".join(name for name, value in scores.items() if value is not None)
         raise InputError(f"These rows have no {asked}. Choose from: {known}.", "metric")
     metric = asked or first.original.metric
     plain = "rmse" if task is Task.REGRESSION else "accuracy"
@@ -176,7 +182,7 @@ def _metric(first: ScoredModel, asked: str | None) -> str:
 
 
 def _score(one: ScoredModel, rows: Predictions, metric: str) -> float | None:
-    return score(one.problem.task, rows, one.problem.positive, [metric])[metric]
+    return score_for(one.problem, rows, [metric])[metric]
 
 
 def _standings(models: Sequence[ScoredModel], metric: str, unfitted: Array) -> list[ScoreInterval]:

@@ -9,10 +9,18 @@ from foldwise.analyses.supervised.script.splits import each_fold, untrimmed_fold
 from foldwise.codegen.call import call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import BaselineRule
 from foldwise.engine.spec import Task
 from foldwise.exports.script import column
+
+
+def baseline_metric(problem: Problem) -> str:
+    """Return the metric in which the script scores the baseline."""
+    if METRICS[problem.metric].needs_quantile:
+        return "pinball"
+    return "mse" if problem.task is Task.REGRESSION else "accuracy"
 
 
 def mean_baseline(source: Source, problem: Problem, groups: dict[str, Code]) -> list[str]:
@@ -32,13 +40,13 @@ def mean_baseline(source: Source, problem: Problem, groups: dict[str, Code]) -> 
 
 def baseline_by_hand(source: Source, problem: Problem, rule: BaselineRule) -> list[str]:
     """Return the statements that set `baseline` to the score of any rule, in a loop."""
-    values, predicted, metric = "train[[target]]", "guess[target]", "mean_squared_error"
+    values, predicted = "train[[target]]", "guess[target]"
     if problem.task is Task.MULTILABEL:
-        values, predicted, metric = "y_train", "(guess > 0.5).astype(int)", "accuracy_score"
+        values, predicted = "y_train", "(guess > 0.5).astype(int)"
     elif problem.task is not Task.REGRESSION:
         labels = source.flat(problem.target.labels.tolist())
         values = f"pd.DataFrame({{label: y_train == label for label in {labels}}})"
-        predicted, metric = "guess.idxmax(axis=1)", "accuracy_score"
+        predicted = "guess.idxmax(axis=1)"
     weights = column("train", problem.spec.weight) if problem.spec.weight else "1.0"
     body = [
         "known, scored = rows.iloc[fit], rows.iloc[held]",
@@ -47,6 +55,14 @@ def baseline_by_hand(source: Source, problem: Problem, rule: BaselineRule) -> li
         "guess = pd.DataFrame(dict(mean), scored.index)",
     ]
     parts = {"weight": weights} | ({"time": times_of(problem, "train")} if rule.latest else {})
+    if rule.quantile:
+        dummy = call("sklearn.dummy:DummyRegressor", strategy="quantile", quantile=rule.quantile)
+        weight = ", sample_weight=known.weight" if problem.spec.weight else ""
+        body[1:] = [
+            f"dummy = {source.flat(dummy)}",
+            f"dummy.fit(known, y_train.iloc[fit]{weight})",
+            "guess = {target: dummy.predict(scored)}",
+        ]
     if rule.series:
         parts["series"] = f"train.groupby({source.flat(list(rule.series))}, dropna=False).ngroup()"
         body += [
@@ -58,11 +74,12 @@ def baseline_by_hand(source: Source, problem: Problem, rule: BaselineRule) -> li
     if rule.column:
         given = f"{column('train', rule.column)}.iloc[held]"
         body.append(f"guess[target] = {given}.astype(float).fillna(guess[target])")
-    score = source.name(f"sklearn.metrics:{metric}")
+    alpha = f", alpha={problem.quantile}" if baseline_metric(problem) == "pinball" else ""
+    score = source.name(f"sklearn.metrics:{METRICS[baseline_metric(problem)].function}")
     size = "scored.weight.sum()" if problem.validation.pooled else "1"
     body += [
         f"predicted = {predicted}",
-        f"found = {score}(y_train.iloc[held], predicted, sample_weight=scored.weight)",
+        f"found = {score}(y_train.iloc[held], predicted{alpha}, sample_weight=scored.weight)",
         f"baseline_folds.append((found, {size}))",
     ]
     rows = call(
@@ -72,7 +89,7 @@ def baseline_by_hand(source: Source, problem: Problem, rule: BaselineRule) -> li
     return [
         *["# By time, repeating the latest known value is a stronger baseline."] * rule.latest,
         source.assign("rows", rows),
-        f"weighted = {values}.mul(rows.weight, axis=0)",
+        *[f"weighted = {values}.mul(rows.weight, axis=0)"] * (not rule.quantile),
         "baseline_folds = []",
         f"for fit, held in {folds}:",
         indent("\n".join(body), "    "),

@@ -8,6 +8,7 @@ from textwrap import indent
 from foldwise.analyses.supervised.script.baseline import (
     all_rows_score,
     baseline_by_hand,
+    baseline_metric,
     mean_baseline,
 )
 from foldwise.analyses.supervised.script.models import Models, blend, one_pipeline, weighted
@@ -23,7 +24,6 @@ from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.search.strategies import STRATEGIES
-from foldwise.engine.spec import Task
 from foldwise.engine.threshold_rule import Costs, Top
 from foldwise.engine.training.build_result import winner_of
 from foldwise.engine.units import Candidate
@@ -67,11 +67,11 @@ class Folds:
         """Return the statements that print the baseline's score."""
         source, problem, rule = self._source, self._problem, self._result.baseline_rule
         pools_groups = problem.validation.pooled and groups(problem)
-        if rule.latest or problem.spec.weight or pools_groups:
+        if not rule.is_usual or problem.spec.weight or pools_groups:
             lines = baseline_by_hand(source, problem, rule)
         else:
             lines = mean_baseline(source, problem, self._groups)
-        name = "mse" if problem.task is Task.REGRESSION else "accuracy"
+        name = baseline_metric(problem)
         printed = f'print(f"\\nBaseline {name}: {{baseline:{self._scorer.digits}}}")'
         return "\n".join([*lines, printed])
 

@@ -93,7 +93,7 @@ class Scorer:
     def _names(self) -> list[str]:
         """The usual metrics and the one that ranks, without any that the run could not compute."""
         scores = self._result.cv.metrics
-        wanted = dict.fromkeys((self._result.metric, *_USUAL))
+        wanted = dict.fromkeys((self._result.metric, "pinball", "d2_pinball", *_USUAL))
         return [name for name in wanted if scores.get(name) is not None]
 
     @cached_property
@@ -114,6 +114,8 @@ class Scorer:
         task, form = self._problem.task, METRICS[name].form
         if name == "rmsle":
             return self._call(name, _Y, Code("predicted.clip(min=0)"))
+        if METRICS[name].needs_quantile:
+            return self._call(name, _Y, _PREDICTED, alpha=self._problem.quantile)
         if form in ("values", "rows"):
             return self._call(name, _Y, _PREDICTED)
         if task is Task.BINARY:

@@ -39,7 +39,7 @@ def sections(run: StoredRun, source: Source, origins: Sequence[DataFile]) -> lis
         Section("Every step that learns is in a pipeline, so each fold fits its own.", pipeline),
         Section("Say how predictions are scored.", scorer.function(of_model=not folds.by_hand)),
         Section("Score on folds of the training rows.", folds.scores()),
-        Section("A model must beat guessing the commonest class, or the mean.", folds.baseline()),
+        Section("A model must beat a guess that uses no feature.", folds.baseline()),
         Section("Make the final model.", folds.final_fit()),
         Section("The target is never negative, so predictions of new rows stop at zero.", floor),
         Section("Repeat the search that chose the pipeline's values.", folds.search()),

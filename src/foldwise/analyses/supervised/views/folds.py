@@ -15,7 +15,9 @@ from foldwise.views.result_view import Choice, RunContext, result_view
 
 
 def _metric_options(run: RunContext[Result]) -> Sequence[str]:
-    return list(dict.fromkeys((run.result.metric, *metrics_for(run.result.task))))
+    return list(
+        dict.fromkeys((run.result.metric, *metrics_for(run.result.task, run.result.quantile)))
+    )
 
 
 METRIC = Choice("metric", _metric_options)
@@ -25,7 +27,7 @@ METRIC = Choice("metric", _metric_options)
     "folds",
     "Scores",
     Group.FOLDS,
-    metrics=lambda run: metrics_for(run.result.task),
+    metrics=lambda run: metrics_for(run.result.task, run.result.quantile),
     choices=(METRIC,),
     help="Each dot is one fold's score on its held-out rows, for the model and for the baseline. "
     "Good is a tight cluster well clear of the baseline's. The table has every metric: the mean "
@@ -54,7 +56,10 @@ def fold_grid(run: RunContext[Result], metric: str) -> Grid:
     """Return every metric over the folds, with `metric` marked."""
     result = run.result
     cv, baseline = result.cv, result.baseline
-    names = [*metrics_for(result.task), *(n for n in result.fitted if n not in cv.metrics)]
+    names = [
+        *metrics_for(result.task, result.quantile),
+        *(n for n in result.fitted if n not in cv.metrics),
+    ]
     rows = []
     for name in names:
         scores = [value for fold in cv.folds if (value := fold.get(name)) is not None]
@@ -74,7 +79,7 @@ def fold_grid(run: RunContext[Result], metric: str) -> Grid:
     Group.FOLDS,
     order=1,
     applies=lambda result: result.test is not None,
-    metrics=lambda run: metrics_for(run.result.task),
+    metrics=lambda run: metrics_for(run.result.task, run.result.quantile),
     help="Another test set of the same size would give somewhat different scores. The interval "
     "shows how different: the test rows are drawn again with replacement many times, and the "
     "middle 95% of the scores is kept. Good is a narrow interval that leaves out the baseline. "
@@ -83,7 +88,7 @@ def fold_grid(run: RunContext[Result], metric: str) -> Grid:
 def intervals_view(run: RunContext[Result]) -> View:
     result, found = run.result, run.explain(intervals)
     assert result.test is not None
-    names = metrics_for(result.task)
+    names = metrics_for(result.task, result.quantile)
     rows = []
     for name in names:
         low, high = found.bounds.get(name, (None, None))

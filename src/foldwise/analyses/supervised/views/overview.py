@@ -43,7 +43,12 @@ _HEADLINE_METRICS = {
     Task.MULTILABEL: ("f1", "accuracy", "precision", "recall", "roc_auc"),
     Task.REGRESSION: ("rmse", "mae", "r2", "mse"),
 }
-_SHORT_LABELS = {"balanced_accuracy": "bal. acc.", "average_precision": "avg prec."}
+_QUANTILE_METRICS = ("pinball", "d2_pinball", "mae", "rmse")
+_SHORT_LABELS = {
+    "pinball": "pinball",
+    "balanced_accuracy": "bal. acc.",
+    "average_precision": "avg prec.",
+}
 MOST_CLASSES = 4
 _PANE_METRICS = 7
 _PANE_CLASSES = 6
@@ -55,7 +60,7 @@ _PANE_VERDICT = 10
 
 def headline_metrics(result: Result) -> list[str]:
     """Return the few metrics that sum a run up, with the one that ranks it first."""
-    usual = _HEADLINE_METRICS[result.task]
+    usual = _QUANTILE_METRICS if result.quantile else _HEADLINE_METRICS[result.task]
     return list(dict.fromkeys((result.metric, *usual)))[: len(usual)]
 
 
@@ -81,7 +86,11 @@ def headline(result: Result, width: int = 200) -> str:
 def _panes(run: RunContext[Result]) -> list[list[Tile]]:
     """Return the overview as rows of panes, with more of them on the largest windows."""
     result, large = run.result, run.room == "large"
-    scored = (name for name in metrics_for(result.task) if result.cv.metrics.get(name) is not None)
+    scored = (
+        name
+        for name in metrics_for(result.task, result.quantile)
+        if result.cv.metrics.get(name) is not None
+    )
     names = list(dict.fromkeys((*headline_metrics(result), *scored)))
     shown = names if large else names[:_PANE_METRICS]
     scores = Tile("Scores", "folds", lambda: (_scores(result, shown),), 3)

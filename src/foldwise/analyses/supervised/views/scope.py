@@ -9,7 +9,7 @@ from foldwise.views.blocks import Grid, Line
 def baseline_note(result: Result) -> Line | None:
     """Return the baseline's name, unless it is the usual one."""
     rule = result.baseline_rule
-    return Line(f"The baseline is {rule.name(result.task)}.", "muted") if rule.latest else None
+    return None if rule.is_usual else Line(f"The baseline is {rule.name(result.task)}.", "muted")
 
 
 def trimming_notes(result: Result) -> list[Line]:

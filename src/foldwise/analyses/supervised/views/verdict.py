@@ -135,7 +135,7 @@ def _against_baseline(run: RunContext[Result]) -> Iterator[Line]:
     every = "both" if len(gains) == 2 else f"all {len(gains)}"
     where = every if wins == len(gains) else f"{wins} of {len(gains)}"
     rule = result.baseline_rule
-    sentence = "Beats the baseline" + (f" ({rule.name(result.task)})" if rule.latest else "")
+    sentence = "Beats the baseline" + ("" if rule.is_usual else f" ({rule.name(result.task)})")
     sentence += f" on {where} folds" if len(gains) > 1 else ""
     margin = BaselineMargin.of(result)
     if margin and result.fitted.get(margin.name) is not None and "overfit" not in raised:

@@ -32,7 +32,11 @@ SIGNIFICANT = 0.05
 )
 def versus(run: RunContext[Result], metric: str) -> View:
     runs = _both(run)
-    if metric not in metrics_for(runs[1].result.task):
+    if METRICS[metric].needs_quantile and runs[0].result.quantile != runs[1].result.quantile:
+        raise InputError(
+            f"The runs do not predict the same quantile, so {metric} cannot compare them."
+        )
+    if metric not in metrics_for(runs[1].result.task, runs[1].result.quantile):
         raise InputError(
             "One run predicts numeric values and the other classes, so no score is shared."
         )

@@ -71,6 +71,7 @@ def loss_curve(context: Context) -> LossCurve:
 
     problem, name, winner = context.problem, ITERATIONS[context.result.model], turned(context, "")
     metric = "mse" if problem.task is Task.REGRESSION else "log_loss"
+    metric = "pinball" if problem.quantile else metric
     result, limit = replace(context.result, metric=metric), int(context.result.params[name] or 0)
     most = refits.affordable_rows(problem, [winner], LOSS_POINTS / 2)
     # By time the last fold has the most rows, and otherwise all have as many.

@@ -54,12 +54,17 @@ def loss_view(run: RunContext[Result]) -> View:
     return View("Loss curve", (plot, Line(summary), note))
 
 
+def _has_decomposition(result: Result) -> bool:
+    """A quantile is off the mean on purpose, so its squared error says nothing of it."""
+    return bool(knobs_of(result)) and result.task is not Task.MULTILABEL and not result.quantile
+
+
 @result_view(
     "bias-variance",
     "Bias and variance",
     Group.SEARCH,
     order=8,
-    applies=lambda result: bool(knobs_of(result)) and result.task is not Task.MULTILABEL,
+    applies=_has_decomposition,
     on_request=True,
     choices=(Choice("parameter", lambda run: knobs_of(run.result)),),
     help="The model is fitted to many bootstrap samples, and its squared error on held-out rows is "
