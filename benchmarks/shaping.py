@@ -4,13 +4,16 @@ Usage: python benchmarks/shaping.py [ROWS]
 """
 
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+import foldwise
 from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.options import make_spec
@@ -19,6 +22,7 @@ from foldwise.recipe.query import connection
 from foldwise.recipe.read import shape
 
 REPEATS = 3
+ROW = "{:16}{:8.0f}{:8.0f}{:13.0f}{:8.0f}"
 
 
 def tables(rows: int) -> dict[str, pd.DataFrame]:
@@ -51,6 +55,28 @@ def timed(job: Callable[[], object]) -> tuple[float, float]:
         times.append((time.perf_counter() - wall, time.process_time() - cpu))
     wall, cpu = 1000 * np.min(times, axis=0)
     return wall, cpu
+
+
+def from_file_to_file(data: pd.DataFrame) -> None:
+    """Time the ratio as a user asks for it: read a file, derive, and write another."""
+    formats = {
+        "csv": (lambda path: pd.read_csv(path, parse_dates=["when"]), pd.DataFrame.to_csv),
+        "parquet": (pd.read_parquet, pd.DataFrame.to_parquet),
+    }
+    for ending, (read, write) in formats.items():
+        with tempfile.TemporaryDirectory() as folder:
+            given, ours, theirs = (Path(folder, f"{name}.{ending}") for name in "abc")
+            write(data, given, index=False)
+
+            def with_foldwise(given=given, ours=ours) -> None:
+                foldwise.save(given, ours, derive={"x": "fare / (seats + 1)"}, force=True)
+
+            def with_pandas(given=given, theirs=theirs, read=read, write=write) -> None:
+                rows = read(given)
+                write(rows.assign(x=rows.fare / (rows.seats + 1)), theirs, index=False)
+
+            print(ROW.format(f"save, {ending}", *timed(with_foldwise), *timed(with_pandas)))
+            np.testing.assert_allclose(read(ours).x, read(theirs).x)
 
 
 def main(rows: int) -> None:
@@ -87,7 +113,8 @@ def main(rows: int) -> None:
 
         expected = plain()
         pd.testing.assert_series_equal(ours().astype(expected.dtype), expected, check_names=False)
-        print("{:16}{:8.0f}{:8.0f}{:13.0f}{:8.0f}".format(name, *timed(ours), *timed(plain)))
+        print(ROW.format(name, *timed(ours), *timed(plain)))
+    from_file_to_file(data)
     cells = pa.Table.from_pandas(data[["fare", "seats"]])
     with connection() as cursor:
         alone = timed(

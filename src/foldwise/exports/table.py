@@ -103,7 +103,9 @@ def _csv(frame: pd.DataFrame, path: Path) -> tuple[str, ...]:
 def _parquet(frame: pd.DataFrame, path: Path) -> tuple[str, ...]:
     # Parquet would also store the levels that only rows left out have.
     for name in frame.select_dtypes("category"):
-        frame[name] = frame[name].cat.remove_unused_categories()
+        counts = frame[name].value_counts(sort=False)
+        if not counts.all():
+            frame[name] = frame[name].cat.remove_categories(counts.index[counts == 0].tolist())
     return write_rows([frame], path, ".parquet")
 
 
