@@ -38,6 +38,16 @@ class Candidate:
         return f"{key} on {self.rows} rows" if self.rows else key
 
 
+@dataclass(frozen=True, kw_only=True)
+class Round:
+    """A round of a race: its entrants are scored on `folds`, and the best `keep` go on."""
+
+    folds: tuple[int, ...]
+    keep: int
+    lighter: str | None = None
+    """How each entrant's model is made quicker for this round, in words, if it is."""
+
+
 @dataclass(frozen=True)
 class Unit:
     """A unit of work: candidates with the same preprocessing, fitted on one fold."""
@@ -52,6 +62,8 @@ class Unit:
     """Whether a fold's model is also scored on rows that it was fitted to."""
     packed: bool = False
     """Whether a kept model is returned already pickled, which is cheaper to send and record."""
+    effort: float = 1.0
+    """What each of its fits costs, as a share of the run's other fits. It guides the time left."""
     work: Any = None
     """Anything else that the analysis needs: plain values, arrays, or dataclasses of those."""
 

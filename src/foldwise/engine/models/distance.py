@@ -7,6 +7,7 @@ from foldwise.codegen.call import Call, call
 from foldwise.engine.models.entry import (
     CLASSIFICATION,
     REGRESSION,
+    Lighter,
     Model,
     Setting,
     SharedFit,
@@ -16,7 +17,7 @@ from foldwise.engine.models.entry import (
     positive,
     with_encoded_labels,
 )
-from foldwise.engine.spec import Range
+from foldwise.engine.spec import Range, Value
 
 _CALIBRATION_FOLDS = 5
 
@@ -46,6 +47,11 @@ def _svm(setting: Setting) -> Call:
     # Sigmoid calibration would undo the class weights, but temperature scaling keeps them. It fails
     # on a pandas Series of labels, so the wrapper turns them into an array.
     return with_encoded_labels("svm", call(calibrated, machine, method="temperature", **folds))
+
+
+def _uncalibrated(params: dict[str, Any], metric_form: str) -> dict[str, Value]:
+    """Calibration takes five more fits. It moves the boundary, but hardly reorders the rows."""
+    return {"calibrated": False} if params.get("calibrated") and metric_form == "ranks" else {}
 
 
 KNN = Model(
@@ -133,6 +139,7 @@ SVM = Model(
     scales_target=True,
     class_weight=True,
     shared_fit=SharedFit(("C", "epsilon"), "kernels:kernels"),
+    lighter=Lighter("without calibration", _uncalibrated),
     slow_predictions=True,
     variations={"C": Range(0.1, 300.0), "gamma": Range(0.002, 0.5, log=True)},
 )

@@ -174,6 +174,14 @@ class SharedFit(NamedTuple):
     """As `module:function` in `engine.shared_fits`, so that the catalogue imports no numpy."""
 
 
+class Lighter(NamedTuple):
+    """A much quicker form of a model, which ranks candidates alike. A race starts with it."""
+
+    words: str
+    change: Callable[[dict[str, Any], str], dict[str, Value]]
+    """Takes all the parameters and the metric's `form`, and returns those to change, if any."""
+
+
 class Effort(NamedTuple):
     """The parameter with which auto trades accuracy for time."""
 
@@ -219,6 +227,7 @@ class Model(InputNeeds):
     closed_form_loo: bool = False
     """Whether it is least squares, whose leave-one-out predictions follow from one fit."""
     shared_fit: SharedFit | None = None
+    lighter: Lighter | None = None
     slow_predictions: bool = False
     """Whether the time to predict a row grows with the training rows."""
     averages_target: bool = False

@@ -12,6 +12,7 @@ from foldwise.engine.models.entry import (
     SEEDS,
     TREE_SPREAD,
     Effort,
+    Lighter,
     Model,
     Parameter,
     Setting,
@@ -26,6 +27,7 @@ from foldwise.engine.spec import Range, Space, Task, Value
 DEPTH = count("max_depth", None, "The most questions on a path. Fewer overfit less.", words=(None,))
 _LEAF = "The fewest rows in a leaf. More overfit less."
 _SPLIT = "The fewest rows that may be split."
+_FEWEST_TREES = 10
 _DEPTHS = (2, 3, 5, 8, None)
 _CART = (
     DEPTH,
@@ -72,6 +74,11 @@ def _forest_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     return float(params["n_estimators"] * _tree_seconds(rows, width, params))
 
 
+def _fewer_trees(params: dict[str, Any], metric_form: str) -> dict[str, Value]:
+    trees = max(params["n_estimators"] // 5, _FEWEST_TREES)
+    return {"n_estimators": trees} if trees < params["n_estimators"] else {}
+
+
 def _forest_space(task: Task, spread: float) -> Space:
     shares = (0.3, 0.6, 1.0) if task is Task.REGRESSION else ("sqrt", 0.5)
     return {"max_features": shares, "min_samples_leaf": (1, 3, 10)}
@@ -112,6 +119,7 @@ def _forest(name: str, title: str, stem: str, help: str, *, bootstrap: bool) -> 
         space=_forest_space,
         seconds=_forest_seconds,
         shared_fit=SharedFit(("n_estimators",), "ensembles:forest"),
+        lighter=Lighter("with a fifth of the trees", _fewer_trees),
         averages_target=True,
         memorises=True,
         effort=Effort("n_estimators", 16),

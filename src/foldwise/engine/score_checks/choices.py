@@ -1,5 +1,7 @@
 """Checks of how a run's model was chosen."""
 
+import math
+
 from foldwise.engine.alert import Finding, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.catalogue import MODELS
@@ -45,12 +47,9 @@ def _edge(result: Result, name: str) -> str | None:
     losses: dict[float, float] = {}
     for trial in result.search:
         value = trial.params.get(name)
-        if (
-            isinstance(value, int | float)
-            and not isinstance(value, bool)
-            and trial.mean is not None
-        ):
-            loss = METRICS[result.metric].loss(trial.mean)
+        tried = trial.mean is not None or trial.eliminated
+        if tried and isinstance(value, int | float) and not isinstance(value, bool):
+            loss = math.inf if trial.mean is None else METRICS[result.metric].loss(trial.mean)
             losses[value] = min(loss, losses.get(value, loss))
     best = result.params.get(name)
     if len(losses) < 3 or not isinstance(best, int | float) or best not in losses:

@@ -11,9 +11,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from foldwise.engine.search.race import survivors
 from foldwise.engine.search.space import count_values, draw, grid_points, suggest_value
 from foldwise.engine.spec import Range, Space, Value
-from foldwise.engine.units import Candidate
+from foldwise.engine.units import Candidate, Round
 
 
 class Batch(NamedTuple):
@@ -21,6 +22,9 @@ class Batch(NamedTuple):
 
     candidates: Sequence[Candidate]
     folds: Sequence[int]
+    """A candidate is not fitted again on a fold that it has been scored on."""
+    round: int | None = None
+    """Its position in the search's `rounds`, if it is one."""
 
 
 class Losses(NamedTuple):
@@ -29,6 +33,10 @@ class Losses(NamedTuple):
     by_fold: Mapping[int, float | None]
     mean: float | None = None
     """Known once every fold is scored."""
+    after_round: Sequence[float | None] = ()
+    """After each of its rounds in a race, the mean of the rounds so far."""
+    finished: bool = False
+    failed: bool = False
 
 
 class Searcher(Protocol):
@@ -48,6 +56,8 @@ class Strategy(NamedTuple):
     """Whether it draws `--trials` candidates from the space instead of listing the whole grid."""
     adaptive: bool = False
     """Whether a batch depends on earlier scores, so that `GridSearchCV` cannot repeat it."""
+    races: bool = False
+    """Whether it needs the search's `rounds`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +72,9 @@ class Search:
     trials: int
     seed: int
     first: dict[str, Value] | None = None
-    """The model's defaults, which a sampled search of the default grid tries first."""
+    """The model's defaults, which a search of the default grid always scores on every fold."""
+    rounds: tuple[Round, ...] = ()
+    """Of a race, on the folds that it is run on."""
 
     @property
     def size(self) -> int:
@@ -142,6 +154,28 @@ class _Bayesian:
             if candidate.key not in scores:
                 return Batch([candidate], self._folds)
         return None
+
+
+class _Race:
+    """Replays the race from the scores so far, so the next best replaces a candidate that fails."""
+
+    def __init__(self, search: Search, folds: int) -> None:
+        self._candidates = {each.key: each for each in search.candidates()}
+        self._rounds, self._folds = search.rounds, range(folds)
+        self._exempt = {search.candidate(search.first).key} if search.first else set()
+
+    def next_batch(self, scores: Mapping[str, Losses]) -> Batch | None:
+        known = {key: scores.get(key, Losses({})) for key in self._candidates}
+        going = [key for key, losses in known.items() if not losses.failed]
+        for number, each in enumerate(self._rounds):
+            if due := [key for key in going if len(known[key].after_round) <= number]:
+                return Batch([self._candidates[key] for key in due], each.folds, number)
+            exempt = self._exempt.intersection(going)
+            rivals = {key: known[key].after_round[number] for key in going if key not in exempt}
+            kept = exempt.union(survivors(rivals, each.keep - len(exempt)))
+            going = [key for key in going if key in kept]
+        due = [key for key in going if not known[key].finished]
+        return Batch([self._candidates[key] for key in due], self._folds) if due else None
 
 
 STRATEGIES: dict[str, Strategy] = {

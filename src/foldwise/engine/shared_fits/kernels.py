@@ -1,6 +1,7 @@
 """The shared fit for support vector machines: one kernel matrix serves every C."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,24 +25,27 @@ def kernels(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
     if hasattr(models[0], "voting"):
         models = [model.estimators[0][1] for model in models]
     if not isinstance(models[0], CalibratedClassifierCV):
-        if is_regressor(models[0]):
-            yield from _decisions(models, fold.X, fold.y, fold.scored)
+        method = "predict" if is_regressor(models[0]) else "predict_proba"
+        yield from _outputs(models, method, fold.X, fold.y, fold.scored)
         return
     folds, machines = models[0].cv, [model.estimator for model in models]
     if not isinstance(folds, int):
         return
     # Like CalibratedClassifierCV, calibrate on cross-validated decision values.
     splits = list(StratifiedKFold(folds).split(fold.X, fold.y))
-    inner = [_decisions(machines, fold.X[a], fold.y[a], fold.X[b]) for a, b in splits]
+    decide = partial(_outputs, machines, "decision_function")
+    inner = [decide(fold.X[a], fold.y[a], fold.X[b]) for a, b in splits]
     order = np.argsort(np.concatenate([held for _, held in splits]))
-    for position, decisions in enumerate(_decisions(machines, fold.X, fold.y, fold.scored)):
+    for position, decisions in enumerate(decide(fold.X, fold.y, fold.scored)):
         held_out = _as_matrix(np.concatenate([part[position] for part in inner])[order])
         frozen = FrozenEstimator(PrecomputedClassifier().fit(held_out, fold.y))
         calibration = CalibratedClassifierCV(frozen, method=models[0].method, cv=splits)
         yield calibration.fit(held_out, fold.y).predict_proba(_as_matrix(decisions))
 
 
-def _decisions(machines: Sequence[Any], X: Array, y: Array, scored: Array) -> list[Array]:
+def _outputs(
+    machines: Sequence[Any], method: str, X: Array, y: Array, scored: Array
+) -> list[Array]:
     from sklearn.base import clone
     from sklearn.metrics import pairwise_kernels
 
@@ -53,7 +57,7 @@ def _decisions(machines: Sequence[Any], X: Array, y: Array, scored: Array) -> li
         for rows in (X, scored)
     )
     fitted = (clone(each).set_params(kernel="precomputed").fit(among, y) for each in machines)
-    return [getattr(each, "decision_function", each.predict)(towards) for each in fitted]
+    return [getattr(each, method)(towards) for each in fitted]
 
 
 def _as_matrix(decisions: Array) -> Array:
