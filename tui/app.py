@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from foldwise.errors import InputError
-from foldwise.tui.gc_tuning import exempt_imports_from_gc
+from foldwise.gc_tuning import exempt_imports_from_gc
 
 
 def run_app(options: Mapping[str, Any], *, ascii: bool = False) -> int:

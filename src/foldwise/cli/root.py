@@ -18,6 +18,7 @@ from foldwise.cli.printing import discard, note
 from foldwise.datasets.location import without_password
 from foldwise.datasets.samples.catalogue import SAMPLES
 from foldwise.errors import FoldwiseError, suggest
+from foldwise.gc_tuning import exempt_imports_from_gc
 from foldwise.registry import BUILT_IN, SUPERVISED, analysis_names
 
 INTERRUPTED = 130
@@ -74,6 +75,11 @@ def _other_analyses() -> list[str]:
 
 class Root(click.Group):
     """A group in which anything but a command's name opens the app."""
+
+    def __call__(self, *args: Any, **settings: Any) -> Any:
+        """Run as the whole of this process."""
+        exempt_imports_from_gc()
+        return super().__call__(*args, **settings)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = [without_password(word) for word in args]  # A usage error may quote any of them.

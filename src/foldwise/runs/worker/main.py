@@ -11,6 +11,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+from foldwise.gc_tuning import exempt_imports_from_gc
 from foldwise.registry import SUPERVISED, find_analysis
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.store.header import installed_versions
@@ -60,6 +61,7 @@ def main(root: str, lock_fd: str) -> None:
     if os.fork() == 0:
         os.nice(5)  # so that the app and the shell stay quick
         os.umask(0o077)
+        exempt_imports_from_gc()
         serve(Queue(Path(root)), Lock(os.fdopen(int(lock_fd), "rb")))
     os._exit(0)
 
