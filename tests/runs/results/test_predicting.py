@@ -15,8 +15,8 @@ import foldwise
 from foldwise.analyses.supervised import changes
 from foldwise.analyses.supervised.predicting import inputs, predict_values
 from foldwise.errors import InputError
+from foldwise.runs.results.csv_text import as_csv
 from foldwise.runs.results.predicting import predict_file
-from foldwise.runs.results.prediction_files import as_csv
 from foldwise.runs.store.root import Store
 
 
