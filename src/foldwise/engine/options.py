@@ -231,7 +231,8 @@ OPTIONS: dict[str, Option] = {
         ),
         search=(
             _one_of(*STRATEGIES),
-            "How to search the grid, or the model's default grid if there is none.",
+            "How to search the grid, or the model's default grid if there is none. A race drops "
+            "poor candidates after a fold or two.",
         ),
         trials=(s.Number(low=1), "How many candidates a random or Bayesian search tries."),
         metric=(_one_of(*RANKING, metavar="NAME"), "The score that ranks candidates."),

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from foldwise.engine.alert import Alert
 from foldwise.engine.spec import Task, Value
+from foldwise.engine.units import Round
 from foldwise.registry import SUPERVISED
 
 Metrics: TypeAlias = dict[str, float | None]
@@ -128,6 +129,8 @@ class Trial:
     error: str | None = None
     eliminated: bool = False
     """Whether the search dropped it before it was scored on every fold."""
+    rounds: tuple[float | None, ...] = ()
+    """Its score in each round of a race that it took part in, the final aside."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,6 +187,8 @@ class Result(RunResult):
     threshold: float | None
     search: tuple[Trial, ...]
     """In the order tried. Empty without a search."""
+    rounds: tuple[Round, ...] = ()
+    """If the search was a race, the rounds before its final."""
     nested: bool
     """Whether `cv` comes from nested cross-validation, and so is not biased by the search."""
     fold_choices: tuple[dict[str, Value], ...] = ()

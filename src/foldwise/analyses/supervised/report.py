@@ -2,6 +2,7 @@
 
 from foldwise.analyses.supervised.plain_report import opening
 from foldwise.analyses.supervised.views.scope import row_account
+from foldwise.analyses.supervised.views.search import race_sentence
 from foldwise.codegen.source import Source
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.catalogue import AUTO
@@ -31,6 +32,8 @@ def report_facts(run: StoredRun) -> ReportFacts:
         ("ranked by", METRICS[result.metric].label),
         ("seed", str(run.spec.seed)),
     ]
+    if result.rounds:
+        design.append(("search", race_sentence(result).removesuffix(".").lower()))
     if run.spec.calibrate:
         design.append(("calibration", "a sigmoid, fitted on folds inside each fit"))
     if run.spec.self_train:

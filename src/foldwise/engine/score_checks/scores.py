@@ -114,7 +114,8 @@ def against(name: str, own: Scores, baseline: Scores) -> str:
 def _tried(run: ScoredRun) -> int:
     """Return how many candidates were scored on the folds that gave the run's score."""
     result = run.result
-    searched = 1 if result.nested else sum(trial.mean is not None for trial in result.search)
+    scored = (trial.mean is not None or trial.eliminated for trial in result.search)
+    searched = 1 if result.nested else sum(scored)
     return max(searched, 1) * run.problem.rivals
 
 

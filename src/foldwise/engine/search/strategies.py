@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from foldwise.engine.search.race import survivors
+from foldwise.engine.search.race import RACE, survivors
 from foldwise.engine.search.space import count_values, draw, grid_points, suggest_value
 from foldwise.engine.spec import Range, Space, Value
 from foldwise.engine.units import Candidate, Round
@@ -30,7 +30,6 @@ class Batch(NamedTuple):
 class Losses(NamedTuple):
     """A candidate's scores so far, signed so that lower is better. None is a failed score."""
 
-    by_fold: Mapping[int, float | None]
     mean: float | None = None
     """Known once every fold is scored."""
     after_round: Sequence[float | None] = ()
@@ -165,7 +164,7 @@ class _Race:
         self._exempt = {search.candidate(search.first).key} if search.first else set()
 
     def next_batch(self, scores: Mapping[str, Losses]) -> Batch | None:
-        known = {key: scores.get(key, Losses({})) for key in self._candidates}
+        known = {key: scores.get(key, Losses()) for key in self._candidates}
         going = [key for key, losses in known.items() if not losses.failed]
         for number, each in enumerate(self._rounds):
             if due := [key for key in going if len(known[key].after_round) <= number]:
@@ -182,4 +181,5 @@ STRATEGIES: dict[str, Strategy] = {
     "grid": Strategy(_AllAtOnce),
     "random": Strategy(_AllAtOnce, samples=True),
     "bayes": Strategy(_Bayesian, samples=True, adaptive=True),
+    RACE: Strategy(_Race, adaptive=True, races=True),
 }

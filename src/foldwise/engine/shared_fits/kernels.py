@@ -43,20 +43,18 @@ def kernels(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
         yield calibration.fit(held_out, fold.y).predict_proba(_as_matrix(decisions))
 
 
-def _outputs(
-    machines: Sequence[Any], method: str, X: Array, y: Array, scored: Array
-) -> list[Array]:
+def _outputs(models: Sequence[Any], method: str, X: Array, y: Array, scored: Array) -> list[Array]:
     from sklearn.base import clone
     from sklearn.metrics import pairwise_kernels
 
-    first = machines[0]
+    first = models[0]
     named = {"scale": 1 / (X.shape[1] * X.var()) if X.var() else 1.0, "auto": 1 / X.shape[1]}
     shape = {"gamma": named.get(first.gamma, first.gamma), "degree": first.degree}
     among, towards = (
         pairwise_kernels(rows, X, first.kernel, filter_params=True, coef0=first.coef0, **shape)
         for rows in (X, scored)
     )
-    fitted = (clone(each).set_params(kernel="precomputed").fit(among, y) for each in machines)
+    fitted = (clone(each).set_params(kernel="precomputed").fit(among, y) for each in models)
     return [getattr(each, method)(towards) for each in fitted]
 
 

@@ -26,7 +26,7 @@ from foldwise.engine.scoring.scores import summarise
 from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, apply_threshold
 from foldwise.engine.spec import Task, Value
 from foldwise.engine.training.fit_alerts import undefined_fold_alerts
-from foldwise.engine.units import Candidate
+from foldwise.engine.units import Candidate, Round
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +62,7 @@ def build_result(
     deferred: bool = False,
     blend: tuple[Member, ...] = (),
     trials: tuple[Trial, ...] = (),
+    rounds: tuple[Round, ...] = (),
     fold_choices: tuple[dict[str, Value], ...] = (),
     alerts: Sequence[Alert] = (),
     plain: Predictions | None = None,
@@ -95,6 +96,7 @@ def build_result(
         chosen=winner.params,
         threshold=DEFAULT_THRESHOLD if problem.task is Task.BINARY else None,
         search=trials,
+        rounds=rounds,
         nested=bool(fold_choices),
         fold_choices=fold_choices,
         cv=cv,

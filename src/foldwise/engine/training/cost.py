@@ -9,8 +9,9 @@ from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS, ModelBranche
 from foldwise.engine.preprocessing.pipeline import branches_of
 from foldwise.engine.preprocessing.selection import subset_fits
 from foldwise.engine.problem.problem import CALIBRATION_FOLDS, Problem
+from foldwise.engine.search.race import RACE
 from foldwise.engine.spec import Task
-from foldwise.engine.training.plan import count_fits, plan_search
+from foldwise.engine.training.plan import count_fits, count_work, plan_search
 from foldwise.engine.units import Candidate
 from foldwise.errors import CostlyError, InputError
 
@@ -82,10 +83,10 @@ def search_cost(problem: Problem) -> CostEstimate:
     """Return the cost of the whole search and the final fit."""
     search = plan_search(problem)
     costs = [fit_cost(problem, candidate) for candidate in search.probes()]
-    fits, limit = count_fits(problem, search), problem.spec.fit_timeout or math.inf
+    work, limit = count_work(problem, search), problem.spec.fit_timeout or math.inf
     return CostEstimate(
-        fits=fits,
-        seconds=fits * sum(min(cost.seconds, limit) for cost in costs) / len(costs),
+        fits=count_fits(problem, search),
+        seconds=work * sum(min(cost.seconds, limit) for cost in costs) / len(costs),
         columns=max(cost.columns for cost in costs),
         memory=max(cost.memory for cost in costs),
     )
@@ -127,7 +128,8 @@ def _better_way(problem: Problem, cost: CostEstimate) -> tuple[str, str]:
     if problem.spec.cv == "loo":
         return "cv", "--cv kfold"
     if cost.fits > 40 * len(problem.folds):
-        return "grid", "--search random or bayes with a few --trials"
+        racing = "" if problem.spec.search == RACE else ", or --search race"
+        return "grid", f"--search random or bayes with a few --trials{racing}"
     if problem.model == "gradient-boosting":
         return "sample", "--sample N, or --cv holdout"
     return "model", "gradient-boosting, which suits many rows, or --sample N"

@@ -1,9 +1,11 @@
 """Turns a spec's --param, --grid and --search into a validated `Search`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from keyword import iskeyword
 
 from foldwise.engine.fitting.leave_one_out import has_closed_form
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.boosting import QUANTILE
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import Model, plain_name
@@ -12,10 +14,12 @@ from foldwise.engine.options import OPTIONS
 from foldwise.engine.preprocessing.pipeline import STEPS, preparation_of
 from foldwise.engine.preprocessing.transforms import target_as_fitted
 from foldwise.engine.problem.problem import Problem
+from foldwise.engine.problem.splits.splitter import Validation
+from foldwise.engine.search.race import FINALISTS, LIGHTER_COST, fits_by_round, plan_rounds
 from foldwise.engine.search.space import Values, as_range, grid_points
 from foldwise.engine.search.strategies import STRATEGIES, Search
 from foldwise.engine.spec import Range, Space, Task, Value
-from foldwise.engine.units import Candidate
+from foldwise.engine.units import Candidate, Round
 from foldwise.errors import InputError, suggest
 
 MAX_CANDIDATES = 50_000
@@ -46,8 +50,8 @@ def plan_search(problem: Problem) -> Search:
         usual |= model.in_effect(task, fixed)
         space = {n: values for n, values in default_grid.items() if n in usual and n not in fixed}
         space = {name: _including(values, usual[name]) for name, values in space.items()}
+        first = {name: usual[name] for name in space}
         if strategy.samples:
-            first = {name: usual[name] for name in space}
             space = {name: as_range(values) for name, values in space.items()}
     elif (name := model.always_searches) and name not in fixed | space:
         space[name] = default_grid[name]
@@ -74,12 +78,56 @@ def in_closed_form(problem: Problem, search: Search) -> bool:
     return all(has_closed_form(problem, candidate) for candidate in search.probes())
 
 
+def race_rounds(problem: Problem, search: Search, validation: Validation) -> tuple[Round, ...]:
+    """Return the rounds of a race on these folds, or none if the search eliminates nothing."""
+    if not search.strategy.races or in_closed_form(problem, search):
+        return ()
+    # The model's defaults are one more finalist, so that tuning cannot score worse than they do.
+    finalists = FINALISTS + bool(search.first)
+    rounds = plan_rounds(problem, validation, search.size, finalists=finalists)
+    form = MODELS[search.model].lighter
+    eliminates = rounds and rounds[0].keep < search.size
+    if form and eliminates and any(lighter(problem, each) != each for each in search.probes()):
+        return replace(rounds[0], lighter=form.words), *rounds[1:]
+    return rounds
+
+
+def lighter(problem: Problem, candidate: Candidate) -> Candidate:
+    """Return the quicker candidate that stands in for this one in a race's first round."""
+    model = MODELS[candidate.model]
+    # Self-training labels rows by their probabilities, which a lighter form would change.
+    if model.lighter is None or problem.spec.self_train:
+        return candidate
+    params = model.defaults(problem.task) | candidate.params
+    changes = model.lighter.change(params, METRICS[problem.metric].form)
+    return replace(candidate, params=candidate.params | changes)
+
+
+def search_fits(problem: Problem, search: Search, validation: Validation) -> tuple[int, int]:
+    """Return how many lighter fits and how many full ones a search makes on these folds."""
+    folds = 1 if in_closed_form(problem, search) else len(validation.folds)
+    rounds = race_rounds(problem, search, validation)
+    fits = fits_by_round(search.size, rounds, folds)
+    light = fits[0] if rounds and rounds[0].lighter else 0
+    return light, sum(fits) - light
+
+
 def count_fits(problem: Problem, search: Search) -> int:
-    """Return the most fits that a run makes, the final one included."""
-    folds = 1 if in_closed_form(problem, search) else len(problem.folds)
-    if not (problem.spec.nested and search.size > 1):
-        return search.size * folds + 1
-    return search.size * (len(problem.fold_paths()) - 1) + folds + 1
+    """Return the fits that a run makes, the final one included. In a race, ties add some."""
+    return sum(_run_fits(problem, search))
+
+
+def count_work(problem: Problem, search: Search) -> float:
+    """Return how many full fits the run's fits are worth."""
+    light, full = _run_fits(problem, search)
+    return LIGHTER_COST * light + full
+
+
+def _run_fits(problem: Problem, search: Search) -> tuple[int, int]:
+    outer = range(len(problem.folds) if problem.spec.nested and search.size > 1 else 0)
+    searched = (problem.validation, *map(problem.inner, outer))
+    light, full = zip(*(search_fits(problem, search, each) for each in searched), strict=True)
+    return sum(light), sum(full) + len(outer) + 1
 
 
 def default_space(problem: Problem, model: Model, transforms: Sequence[Value]) -> Space:

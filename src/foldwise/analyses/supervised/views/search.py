@@ -1,6 +1,7 @@
 """The candidates of a search: as a table, and over two parameters as a map."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.scope import baseline_note
@@ -12,6 +13,7 @@ from foldwise.errors import InputError
 from foldwise.text.numbers import count, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.race import race_words, round_words
 from foldwise.views.result_view import Choice, RunContext, result_view
 from foldwise.views.summary import spell_params, spell_value
 
@@ -33,15 +35,23 @@ def tuning_note(run: RunContext[Result]) -> Line | None:
         return None
     params = {name: result.params[name] for name in varied(result) if name in result.params}
     winner = f" ({shorten(spell_params(params), 70)})" if params else ""
-    best = f"Best of {count(len(result.search))}{winner}"
+    best = f"Best of {count(len(result.search))}{' in a race' * bool(result.rounds)}{winner}"
     if result.nested:
         return Line(f"{best}; the folds' scores are nested, so unbiased.", "muted")
     return Line(f"{best}, chosen on these folds, so a bit optimistic.", "muted")
 
 
 def _ranked(result: Result) -> list[Trial]:
+    """Return those with a mean, best first, and then the rest by how far they came in a race."""
     loss = METRICS[result.metric].loss
-    return sorted(result.search, key=lambda t: (t.mean is None, loss(t.mean or 0.0)))
+
+    def place(trial: Trial) -> tuple[float, ...]:
+        if trial.mean is not None:
+            return 0, loss(trial.mean)
+        known = [] if trial.error else [value for value in trial.rounds if value is not None]
+        return 1, -len(known), loss(sum(known))
+
+    return sorted(result.search, key=place)
 
 
 @result_view(
@@ -52,7 +62,8 @@ def _ranked(result: Result) -> list[Trial]:
     help="Every candidate that was tried, best first, with its mean score over the same folds and "
     "its lowest and highest fold. Where candidates differ by much less than their folds do, the "
     "choice hardly matters. The winner was picked by these scores, which makes its own a bit "
-    "optimistic: a nested search, or the test set, gives a fair one.",
+    "optimistic: a nested search, or the test set, gives a fair one. In a race, only the finalists "
+    "have a mean and a rank. The others were eliminated on the scores of the rounds shown.",
 )
 def search(run: RunContext[Result]) -> View:
     result, ranked = run.result, _ranked(run.result)
@@ -61,16 +72,21 @@ def search(run: RunContext[Result]) -> View:
     rows = []
     for place, trial in enumerate(ranked[:MOST_TRIALS], 1):
         folds = [fold for fold in trial.folds if fold is not None]
-        figures = (trial.mean, min(folds, default=None), max(folds, default=None))
+        figures = [*map(score, (min(folds, default=None), max(folds, default=None)))]
+        if result.rounds:
+            figures = [*map(score, trial.rounds), "", ""][: len(result.rounds)]
+        mean = "eliminated" if trial.eliminated else score(trial.mean)
         values = [spell_value(trial.params[n]) if n in trial.params else "" for n in names]
         rank = "" if trial.mean is None else str(place)
-        rows.append(
-            (rank, *map(score, figures), *([spell_params(trial.params)] if together else values))
-        )
+        rows.append((rank, mean, *figures, *([spell_params(trial.params)] if together else values)))
     label = METRICS[result.metric].label
-    header = ("", label, "lowest", "highest", *(["candidate"] if together else names))
+    rounds = [f"round {number + 1}" for number in range(len(result.rounds))]
+    numbers = ("", label, *(rounds or ("lowest", "highest")))
+    header = (*numbers, *(["candidate"] if together else names))
     title = f"{count(len(ranked), 'candidate')} on {result.validation}"
-    grid = Grid(header, rows, title, text_columns=tuple(range(4, len(header))), marked=(0,))
+    grid = Grid(
+        header, rows, title, text_columns=tuple(range(len(numbers), len(header))), marked=(0,)
+    )
     baseline = f"The baseline's {label} is {score(result.baseline.metrics.get(result.metric))}."
     blocks: list[Block] = [*filter(None, [tuning_note(run)]), Line(baseline, "muted")]
     blocks += filter(None, [baseline_note(result)])
@@ -78,10 +94,22 @@ def search(run: RunContext[Result]) -> View:
     if eliminated and result.blend:
         few = f"Unranked: {count(eliminated, 'booster')} that got only the first folds, as a trial."
         blocks.append(Line(few, "muted"))
+    if result.rounds:
+        blocks.append(Line(race_sentence(result), "muted"))
     blocks += [*_failures(ranked), grid]
     if len(ranked) > MOST_TRIALS:
         blocks.append(Line(f"The best {MOST_TRIALS} are shown; the JSON has them all.", "muted"))
     return View("Search", tuple(blocks))
+
+
+def race_sentence(result: Result) -> str:
+    """Return how many candidates each round of the race scored, and on which folds."""
+    entrants = [
+        sum(len(trial.rounds) > number for trial in result.search)
+        for number in range(len(result.rounds))
+    ]
+    finalists = sum(trial.mean is not None for trial in result.search)
+    return race_words(result.rounds, [*entrants, finalists])
 
 
 def _failures(trials: Sequence[Trial]) -> list[Line]:
@@ -109,7 +137,7 @@ def _failures(trials: Sequence[Trial]) -> list[Line]:
     help="The mean score for each pair of values of two searched parameters; where others were "
     "searched too, a cell holds the best of them. Stronger shading is better. Good is a broad "
     "patch of high scores away from the edges. If the best lie along an edge, widen the grid "
-    "there.",
+    "there. After a race it shows the first round, the only one that scored every candidate.",
 )
 def search_map(run: RunContext[Result], down: str, across: str) -> View:
     if down == across:
@@ -117,12 +145,17 @@ def search_map(run: RunContext[Result], down: str, across: str) -> View:
     metric = METRICS[run.result.metric]
     rows, columns = _steps(run.result, down), _steps(run.result, across)
     best: dict[tuple[str, str], float | None] = {}
-    for trial in _ranked(run.result):
+    title, scored = f"Mean {metric.label} over the folds", run.result
+    if rounds := run.result.rounds:
+        title = f"{metric.label} in round 1, {round_words(rounds[0])}"
+        first = (replace(t, mean=next(iter(t.rounds), None)) for t in run.result.search)
+        scored = replace(run.result, search=tuple(first))
+    for trial in _ranked(scored):
         if down in trial.params and across in trial.params:
             best.setdefault((rows[trial.params[down]], columns[trial.params[across]]), trial.mean)
     row_names, column_names = (list(dict.fromkeys(steps.values())) for steps in (rows, columns))
     matrix = Matrix(
-        f"Mean {metric.label} over the folds",
+        title,
         row_names,
         column_names,
         [[best.get((row, column)) for column in column_names] for row in row_names],
