@@ -61,6 +61,7 @@ def work(
                 failed(error)
         else:
             if then is not None:
+                node.app.delay_update(0)
                 then(result)
 
     # Textual accepts a coroutine function here, but its annotation leaves that out.

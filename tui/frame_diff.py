@@ -3,6 +3,9 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
+from itertools import chain
+from operator import ne
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -14,13 +17,22 @@ _STYLE = re.compile(rf"((?:\d;)*)(3(?:{_COLOUR})|9\d);(4(?:{_COLOUR})|10\d)")
 """Any attributes, a foreground and a background."""
 _BACKGROUND = re.compile(rf"(?:[123];)*(?:(?:3(?:{_COLOUR})|9\d);)?(4(?:{_COLOUR})|10\d)")
 """A style in which a space shows only the background: no underline and no reverse."""
-_NEAR_CHANGES = re.compile(r"x+(?:={1,6}x+)*")
+_NEAR_CHANGES = re.compile(rb"\x01+(?:\x00{1,6}\x01+)*")
 """Changes so close together that resending the text between them beats moving the cursor."""
 
 Cell = tuple[str, str] | tuple[str, str, int]
 """A style and a character, or else a style, a text with wide characters and a place in it."""
-Pieces = dict[str, list[tuple[int, int, str]]]
-"""The row, column and text of each change, by style."""
+Pieces = defaultdict[str, list[tuple[int, int, int, str]]]
+"""The row, first column, end column and text of each change, by style."""
+
+
+class _Run(NamedTuple):
+    """A text in one style. It is `narrow` if each of its characters takes one cell."""
+
+    style: str
+    text: str
+    cells: list[Cell]
+    narrow: bool
 
 
 class FrameDiff:
@@ -41,41 +53,54 @@ class FrameDiff:
         if not _MOVE.match(output):
             return output
         parts = _MOVE.split(output)
-        batches: list[Pieces] = [{}]
+        batches: list[Pieces] = [defaultdict(list)]
         y = x = 0
-        for row, column, runs in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        for row, column, styled in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
             if (int(row), int(column)) < (y, x):  # It may cover earlier text, so it must follow it.
-                batches.append({})
-            y, x = int(row), int(column)
-            for style, styled, bare in _RUN.findall(runs):
-                text = styled or bare
-                for skipped, changed in self._write(y, x, style, text):
-                    batches[-1].setdefault(style, []).append((y, x + skipped, changed))
-                x += cell_len(text)
+                batches.append(defaultdict(list))
+            y = int(row)
+            x = self._write(y, int(column), styled, batches[-1])
         return f"{_spelled(batches)}\x1b[0m\x1b[{y};{x}H" if any(batches) else ""
 
-    def _write(self, y: int, x: int, style: str, text: str) -> list[tuple[int, str]]:
-        """Record a text, and return the offset and whole words of each part that changed."""
-        narrow = text.isascii() or all(cell_len(character) == 1 for character in set(text))
-        cells: list[Cell]
-        if narrow:
-            blank = _blank(style)
-            cells = [blank if character == " " else (style, character) for character in text]
-        else:
-            cells = [(style, text, place) for place in range(cell_len(text))]
+    def _write(self, y: int, x: int, styled: str, changes: Pieces) -> int:
+        """Record a styled text, add the words that changed to `changes`, and return its end."""
+        runs, cells = _parsed(styled)
         row, end = self._rows[y], x + len(cells)
         row += [None] * (end - len(row))
         before, row[x:end] = row[x:end], cells
         if before == cells:
-            return []
-        if not narrow:
-            return [(0, text)]
-        marks = "".join("=x"[cell != was] for cell, was in zip(cells, before, strict=True))
-        spans = (
-            (text.rfind(" ", 0, near.start()) + 1, f"{text} ".find(" ", near.end()))
-            for near in _NEAR_CHANGES.finditer(marks)
-        )
-        return [(start, text[start:stop]) for start, stop in dict.fromkeys(spans)]
+            return end
+        differ = bytes(x) + bytes(map(ne, cells, before))
+        for style, text, own, narrow in runs:
+            marks = differ[x : x + len(own)]
+            if 1 in marks and narrow and 0 in marks:
+                changes[style] += [(y, x + a, x + b, text[a:b]) for a, b in _words(text, marks)]
+            elif 1 in marks:
+                changes[style].append((y, x, x + len(own), text))
+            x += len(own)
+        return end
+
+
+def _words(text: str, marks: bytes) -> dict[tuple[int, int], None]:
+    """Return the spans of the whole words that hold a marked character."""
+    return dict.fromkeys(
+        (text.rfind(" ", 0, near.start()) + 1, f"{text} ".find(" ", near.end()))
+        for near in _NEAR_CHANGES.finditer(marks)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _parsed(styled: str) -> tuple[list[_Run], list[Cell]]:
+    runs = [_run(style, text or bare) for style, text, bare in _RUN.findall(styled)]
+    return runs, [*chain.from_iterable(run.cells for run in runs)]
+
+
+@lru_cache(maxsize=2048)
+def _run(style: str, text: str) -> _Run:
+    if text.isascii() or all(cell_len(character) == 1 for character in set(text)):
+        blank = _blank(style)
+        return _Run(style, text, [blank if own == " " else (style, own) for own in text], True)
+    return _Run(style, text, [(style, text, place) for place in range(cell_len(text))], False)
 
 
 def _spelled(batches: list[Pieces]) -> str:
@@ -85,11 +110,11 @@ def _spelled(batches: list[Pieces]) -> str:
         if style != current:
             sent.append(_restyle(current, style))
             current = style
-        for y, x, text in pieces:
+        for y, x, end, text in pieces:
             if (y, x) != (row, column):
                 sent.append(f"\x1b[{y};{x}H")
             sent.append(text)
-            row, column = y, x + cell_len(text)
+            row, column = y, end
     return "".join(sent)
 
 

@@ -6,14 +6,11 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from textual.app import App
-from textual.dom import DOMNode
 from textual.events import Event, Key
 
 from foldwise.screens.base import BaseScreen
-from foldwise.tui.textual_patches.screens import draw_now
+from foldwise.tui.frames import Frames
 
-_MOST_ROUNDS = 5
-"""A key can open a screen, which then moves the focus, which then tells its screen."""
 _CANCELLING = {"escape", "ctrl+c", "ctrl+q"}
 
 
@@ -25,6 +22,7 @@ class Keyboard:
         self._waiting: deque[Event] = deque()
         self._pressed = asyncio.Event()
         self.listening = False
+        self.frames = Frames(app, self._has_key_ready)
 
     @property
     def busy(self) -> bool:
@@ -39,51 +37,34 @@ class Keyboard:
         """Deliver each waiting key once the one before has had its effect."""
         self.listening = True
         while await self._pressed.wait():
+            await self.frames.drawn()
             await self._hold()
             await self._deliver(self._waiting.popleft())
-            await caught_up(self._app)
+            self.frames.draw_when_ready()
+            await self.frames.drawn()
             if not self._waiting:
                 self._pressed.clear()
-                if self._app.is_running:
-                    draw_now(self._app.screen)
 
     async def _hold(self) -> None:
         """Wait until the screen is ready for the next key, or the user presses a cancelling key."""
-        while isinstance(screen := self._app.screen, BaseScreen):
-            keys = [*map(_name, self._waiting)]
-            if not screen.keys_must_wait(keys):
-                return
-            if _CANCELLING.isdisjoint(keys):
+        while self._must_wait():
+            if _CANCELLING.isdisjoint(map(_name, self._waiting)):
                 await asyncio.sleep(0.005)
+                await self.frames.drawn()
             else:
                 while _name(self._waiting[0]) not in _CANCELLING:
                     self._waiting.popleft()
                 return
 
+    def _must_wait(self) -> bool:
+        screen = self._app.screen
+        return isinstance(screen, BaseScreen) and screen.keys_must_wait(
+            [*map(_name, self._waiting)]
+        )
 
-async def caught_up(app: App[Any]) -> None:
-    """Wait until the focused widget and its ancestors have handled their messages."""
-    for _ in range(_MOST_ROUNDS):
-        path = _path(app)
-        for node in path:
-            await _drained(node)
-        if path == _path(app) and not any(node.message_queue_size for node in path):
-            break
-
-
-def _path(app: App[Any]) -> list[DOMNode]:
-    """Return the nodes that a key passes through, from the focus up."""
-    return (app.focused or app.screen).ancestors_with_self if app.is_running else []
+    def _has_key_ready(self) -> bool:
+        return self.listening and bool(self._waiting) and not self._must_wait()
 
 
 def _name(event: Event) -> str:
     return event.key if isinstance(event, Key) else "paste"
-
-
-async def _drained(node: DOMNode) -> None:
-    """Wait until a node has handled the messages that it has now, or has closed."""
-    handled: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-    # Textual reads each callback's signature, which for a built-in method is slow.
-    if node.call_later(lambda: handled.set_result(None)):
-        while node.is_attached and not handled.done():
-            await asyncio.wait([handled], timeout=0.02)

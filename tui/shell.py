@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import gc
 import signal
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -23,7 +22,6 @@ from foldwise.screens.key import DIALOGS, MOVING
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.tui.config import Config
-from foldwise.tui.frames import draw_when_ready
 from foldwise.tui.keyboard import Keyboard
 from foldwise.tui.keys import KEYS, remap
 from foldwise.tui.preload import Preloader
@@ -87,8 +85,9 @@ class Foldwise(PatchedApp, inherit_bindings=False):
         self.mode_change_signal.subscribe(self, self._resuming.save)
         self.mode_change_signal.subscribe(self, self.resend_next_frame, immediate=True)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
-        self.screen_change_signal.subscribe(self, lambda _: draw_when_ready(self), immediate=True)
-        draw_when_ready(self, self._after_first_frame)
+        self.screen_change_signal.subscribe(self, self._draw_new_screen, immediate=True)
+        self._draw_new_screen()
+        self.run_worker(self._after_first_frame(), name="start", group="start")
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -105,7 +104,9 @@ class Foldwise(PatchedApp, inherit_bindings=False):
             asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
 
     def delay_update(self, delay: float = 0) -> None:
-        """Do nothing: `draw_when_ready` decides when a new screen is drawn."""
+        """Draw the changes that are being made in one frame, as soon as they are complete."""
+        if self.is_running:
+            self.keyboard.frames.draw_when_ready()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Under NO_COLOR, Textual would still draw shades of grey and its own background.
@@ -168,8 +169,14 @@ class Foldwise(PatchedApp, inherit_bindings=False):
         else:
             self.exit()
 
-    def _after_first_frame(self) -> None:
-        gc.enable()
+    def _draw_new_screen(self, _: object = None) -> None:
+        self.keyboard.frames.draw_when_ready(whole=True)
+
+    async def _after_first_frame(self) -> None:
+        await self.keyboard.frames.sent()
+        self.call_later(self._start)
+
+    def _start(self) -> None:
         self._resuming.restore()
         self.session.go(self._resuming.first_screen)
         self.notify(self._config_error, severity="warning")

@@ -9,6 +9,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual import events
 from textual.binding import BindingType
+from textual.geometry import Size
 from textual.message import Message
 
 from foldwise.widgets import keys
@@ -95,9 +96,9 @@ class CursorView(LineView, inherit_bindings=False):
         padded = line.plain + " " * (self.size.width - line.cell_len)
         return Text.assemble((padded, self.look.cursor(focused)))
 
-    def rearrange(self) -> None:
+    def rearrange(self, size: Size | None = None) -> None:
         self.row = max(min(self.row, self.row_count - 1), 0)
-        super().rearrange()
+        super().rearrange(size)
         self._reveal_row()
 
     def action_up(self) -> None:
@@ -165,8 +166,8 @@ class CellView(CursorView, inherit_bindings=False):
         if self.row == before[0] and self.column != before[1]:
             self.moved()
 
-    def rearrange(self) -> None:
-        super().rearrange()
+    def rearrange(self, size: Size | None = None) -> None:
+        super().rearrange(size)
         self._reveal_column()
 
     def action_choose(self) -> None:

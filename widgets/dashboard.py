@@ -108,7 +108,7 @@ class Dashboard(Widget):
                 if panel.view != card.view:
                     panel.show(card.view, size=panel.room)
                 elif panel.room != before:
-                    panel.arrange_for(panel.room)
+                    panel.rearrange(panel.room)
             y += height
 
 

@@ -1,7 +1,8 @@
 """A titled frame around widgets, lit while one of them has the focus."""
 
 from textual.containers import Vertical
-from textual.geometry import Size
+from textual.geometry import Region, Size
+from textual.strip import Strip
 from textual.widget import Widget
 
 from foldwise.text.safe import literal
@@ -14,6 +15,13 @@ FRAME = Size(4, 2)
 def is_roomy(size: Size) -> bool:
     """Return whether a window has room for a side list and several panes."""
     return size.width >= ROOMY.width and size.height >= ROOMY.height
+
+
+def set_own_class(widget: Widget, name: str, wanted: bool) -> None:
+    """Add or remove a class that styles only `widget`. Textual would restyle all that is in it."""
+    if widget.has_class(name) != wanted:
+        widget.set_class(wanted, name, update=False)
+        widget.app.stylesheet.update_nodes([widget])
 
 
 class Pane(Vertical):
@@ -32,12 +40,12 @@ class Pane(Vertical):
         border-title-style: bold;
         border-subtitle-color: $muted;
     }
-    Pane:focus-within {
+    Pane.-lit {
         border: round $accent;
         border-title-color: $accent;
         border-title-style: bold reverse;
     }
-    Pane.-bare, Pane.-bare:focus-within { border: none; padding: 0; }
+    Pane.-bare, Pane.-bare.-lit { border: none; padding: 0; }
     Pane.-framed ViewPanel, Pane.-framed ViewPanel:focus { border-left: none; }
     """
 
@@ -56,6 +64,25 @@ class Pane(Vertical):
     @framed.setter
     def framed(self, framed: bool) -> None:
         self.set_class(framed, "-framed").set_class(not framed, "-bare")
+
+    def on_descendant_focus(self) -> None:
+        # With `:focus-within`, Textual would restyle every widget in the pane.
+        set_own_class(self, "-lit", self.has_focus_within)
+
+    def on_descendant_blur(self) -> None:
+        self.on_descendant_focus()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Render the lines between the top and the bottom only once, since all are the same."""
+        if crop.height <= 3:
+            return super().render_lines(crop)
+        x, y, width, height = crop
+        top, middle = super().render_lines(Region(x, y, width, 2))
+        return [
+            top,
+            *[middle] * (height - 2),
+            *super().render_lines(Region(x, y + height - 1, width, 1)),
+        ]
 
     def set_title(self, title: str, note: str = "") -> None:
         """Write `title` in the top border and `note` in the bottom one. Neither is markup."""

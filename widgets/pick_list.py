@@ -35,6 +35,7 @@ class PickList(CursorView):
         super().__init__(empty=empty, id=id, classes=classes)
         self._fitted: GridLayout | None = None
         self._above: list[Text] = []
+        self._lines: dict[int, Text] = {}
         self.show(grid or Grid((), ()))
 
     def show(self, grid: Grid, index: int | None = None) -> None:
@@ -60,7 +61,7 @@ class PickList(CursorView):
         return plain(View("", (self.grid,)), width=1000)
 
     def fit(self, width: int, height: int | None) -> int:
-        self._fitted = GridLayout(self.grid, width, self.look)
+        self._fitted, self._lines = GridLayout(self.grid, width, self.look), {}
         self._above = heading(self.grid.title, width, self.look)
         self._above += self._fitted.header(self._fitted.pages[0])
         self.lines_above = len(self._above)
@@ -71,7 +72,11 @@ class PickList(CursorView):
             return self._above[y]
         if self._fitted is None or (row := self.row_at(y)) is None:
             return Text()
-        (line,) = self._fitted.row(row, self._fitted.pages[0])
+        if row not in self._lines:
+            if len(self._lines) > 2 * self.page:
+                self._lines.clear()
+            (self._lines[row],) = self._fitted.row(row, self._fitted.pages[0])
+        line = self._lines[row].copy()
         if row != self.row:
             return line
         focused = self.has_focus or self.steered

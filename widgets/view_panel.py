@@ -74,7 +74,7 @@ class ViewPanel(LineView):
         self.view = view
         self.empty = self.empty if empty is None else empty
         self._pages.clear()
-        self.arrange_for(size or self.size)
+        self.rearrange(size)
         if view and self._zoom and self._zoom.is_attached:
             self._zoom.show(view)
 

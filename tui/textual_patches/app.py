@@ -8,7 +8,7 @@ from textual.timer import Timer, TimerCallback
 from textual.worker import WorkerFailed
 
 from foldwise.tui.textual_patches.driver import Driver
-from foldwise.tui.textual_patches.screens import skip_held_frames
+from foldwise.tui.textual_patches.screens import patch_drawing
 
 
 class PatchedApp(App[None], inherit_bindings=False):
@@ -37,7 +37,7 @@ class PatchedApp(App[None], inherit_bindings=False):
     def prepare_screen(self, screen: Screen[Any]) -> None:
         """Spare a new screen from parsing every stylesheet again, and from unseen rendering."""
         screen._css_update_count = self._css_update_count
-        skip_held_frames(screen)
+        patch_drawing(screen)
 
     async def build_mode(self, name: str) -> None:
         """Build a mode's screen without showing it, so that switching to it is quick."""

@@ -1,7 +1,11 @@
 """Laying out and drawing a screen at a moment that we choose."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
+from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 
@@ -18,18 +22,52 @@ def lay_out_if_needed(screen: Screen[Any]) -> bool:
 def draw_now(screen: Screen[Any]) -> None:
     """Draw pending changes without waiting for Textual's next tick."""
     screen._on_timer_update()
+    screen._compositor_refresh()  # what a layout alone has moved
 
 
-def skip_held_frames(screen: Screen[Any]) -> None:
-    """Stop the screen from rendering during a batch update, when Textual discards the result."""
+def patch_drawing(screen: Screen[Any]) -> None:
+    """Stop the screen from rendering what Textual discards: held frames, and covered widgets."""
+    if "_compositor_refresh" in vars(screen):
+        return
     render = screen._compositor_refresh
 
     def render_unless_held() -> None:
         if not screen.app._batch_count:
             render()
 
-    if "_compositor_refresh" not in vars(screen):
-        screen._compositor_refresh = render_unless_held  # type: ignore[method-assign]
+    screen._compositor_refresh = render_unless_held  # type: ignore[method-assign]
+    screen._compositor._render_chops = partial(render_uncovered, screen)  # type: ignore[method-assign]
+
+
+def render_uncovered(
+    screen: Screen[Any], crop: Region, is_rendered_line: Callable[[int], bool]
+) -> list[dict[int, Any]]:
+    """Return each line's strips within `crop`, by their first column.
+
+    Each comes from the front widget alone. Textual renders every container behind it too.
+    """
+    compositor = screen._compositor
+    cuts, (left, right) = compositor.cuts, crop.column_span
+    strips: list[dict[int, Strip | None]] = [dict.fromkeys(own[:-1]) for own in cuts]
+    missing = [
+        [(a, b) for a, b in pairwise(own) if a < right and b > left] if is_rendered_line(y) else []
+        for y, own in enumerate(cuts)
+    ]
+    for widget, (region, clip) in compositor.visible_widgets.items():
+        x, top, width, height = region.intersection(clip).intersection(compositor.size.region)
+        showing = {
+            y: spans
+            for y in range(top, top + height)
+            if missing[y] and (spans := [span for span in missing[y] if x <= span[0] < x + width])
+        }
+        if showing:
+            first, last = min(showing), max(showing)
+            lines = widget.render_lines(Region(0, first - region.y, region.width, last + 1 - first))
+            for y, spans in showing.items():
+                for start, end in spans:
+                    strips[y][start] = lines[y - first].crop(start - region.x, end - region.x)
+                    missing[y].remove((start, end))
+    return strips
 
 
 def drawn_lines(screen: Screen[Any]) -> list[Strip]:

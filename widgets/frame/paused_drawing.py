@@ -8,21 +8,21 @@ from weakref import WeakKeyDictionary
 
 from textual.app import App
 
-_PAUSES: WeakKeyDictionary[App[Any], int] = WeakKeyDictionary()
+_RESUMED: WeakKeyDictionary[App[Any], asyncio.Event] = WeakKeyDictionary()
 
 
 @contextmanager
 def pause_drawing(app: App[Any]) -> Iterator[None]:
-    """Draw nothing until the block ends."""
-    _PAUSES[app] = _PAUSES.get(app, 0) + 1
+    """Draw nothing until the block ends. Pauses must not overlap."""
+    _RESUMED[app] = asyncio.Event()
     try:
         with app.batch_update():
             yield
     finally:
-        _PAUSES[app] -= 1
+        _RESUMED.pop(app).set()
 
 
 async def drawing_resumed(app: App[Any]) -> None:
-    """Wait until drawing is no longer paused."""
-    while _PAUSES.get(app):
-        await asyncio.sleep(0.002)
+    """Wait until the current pause, if any, has ended."""
+    if resumed := _RESUMED.get(app):
+        await resumed.wait()

@@ -16,6 +16,7 @@ NAMES = {
     "_exception _exception_event _handle_exception _init_mode _return_code",
     "screen": "_compositor _compositor_refresh _css_update_count _layout_required "
     "_on_timer_update _refresh_layout",
+    "compositor": "_render_chops",
     "timer": "_skip",
 }
 
@@ -24,6 +25,7 @@ async def test_textual_has_each_name():
     app = App()
     async with app.run_test():
         owners = {"app": app, "screen": Screen(), "timer": app.set_timer(60)}
+        owners["compositor"] = app.screen._compositor
         for owner, names in NAMES.items():
             assert [name for name in names.split() if not hasattr(owners[owner], name)] == []
 
