@@ -10,6 +10,7 @@ from rich.text import Text
 from foldwise.charts.chart import Bars, Boxes, Dots, Histogram, Matrix
 from foldwise.charts.draw import draw
 from foldwise.charts.look import Look
+from foldwise.charts.rows import label_line, row_count
 from foldwise.charts.text_layout import heading
 from foldwise.views.blocks import Grid
 from foldwise.views.grid import GridLayout
@@ -33,10 +34,9 @@ class _Area:
                 for row in range(len(block.rows)):
                     self.tops.append(top)
                     top += len(layout.row(row, layout.pages[0])) if block.wrap else 1
-            case Bars() | Dots():
-                self.tops = [top + row for row in range(len(block.labels))]
-            case Boxes():
-                self.tops = [top + row for row in range(len(block.boxes))]
+            case Bars() | Boxes() | Dots():
+                top += label_line(placed.pitch)
+                self.tops = [top + row * placed.pitch for row in range(row_count(block))]
             case Matrix():
                 rows, self.columns = len(block.rows), len(block.columns)
                 high = max((placed.y + placed.height - top - 1) // max(rows, 1), 1)

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from foldwise.charts.text_layout import flush_left, flush_right, widest
 from foldwise.text.safe import safe
+from foldwise.views.grid import on_the_point
 from foldwise.widgets.cursor_view import CellView, CursorMessage
 
 Fetch: TypeAlias = Callable[[range, range], Sequence[Sequence[str | None]]]
@@ -205,7 +206,10 @@ class TableView(CellView):
             rows = self._fetch(self._window, range(column, column + 1)) if self._window else ()
             # Long text is cut first, so that a huge cell costs no more than a short one.
             cells = [row[0] and self.look.words(row[0][: 8 * _WIDEST_TEXT]) for row in rows]
-            own, longest = self.columns[column], widest([cell or "" for cell in cells])
+            if (own := self.columns[column]).numeric:
+                lined_up = on_the_point([cell or "" for cell in cells])
+                cells = [cell and padded for cell, padded in zip(cells, lined_up, strict=True)]
+            longest = widest([cell or "" for cell in cells])
             self._fetched[column] = cells
             self._widths[column] = max(
                 self._widths.get(column, 1),

@@ -94,9 +94,8 @@ class ViewPanel(LineView):
         return len(self._page.lines)
 
     def compose_page(self, width: int, height: int | None) -> Page:
-        return lay_out(
-            self.view.blocks if self.view else (), width, height, self.look, fill=self.fills
-        )
+        view = self.view or View("", ())
+        return lay_out(view.blocks, width, height, self.look, fill=self.fills, filler=view.filler)
 
     def line(self, y: int) -> Text:
         y += self.scroll_offset.y

@@ -16,6 +16,7 @@ from foldwise.charts.text_layout import widest
 from foldwise.screens.background import work
 from foldwise.views.blocks import Grid, View
 from foldwise.views.explore.pages import Entry, Listing, Page, PairGrid
+from foldwise.views.lists import measured
 from foldwise.widgets.gallery import Gallery, gallery_shape
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.pane import Pane
@@ -117,7 +118,7 @@ class PageView(Container):
         is_alerts = isinstance(page, Listing) and page.enter == "fix"
         self._brief = left.height < (_LOWEST_EVIDENCE if is_alerts else _LEAST_CHART.height)
         if isinstance(page, Listing) and not page.wide:
-            self._fit_bars(page.grid, taken.width)
+            self._fit_bars(page, taken.width)
         elif isinstance(page, Listing) and page.enter == "column":
             self._fit_values(page.grid, taken.width)
         self._draw_entries()
@@ -128,15 +129,17 @@ class PageView(Container):
     def on_heatmap_highlighted(self) -> None:
         self._draw_entries()
 
-    def _fit_bars(self, grid: Grid, width: int) -> None:
-        """Leave the bars out of a list where they would cut its names."""
-        fits = _text_width(grid) + _LEAST_BAR + _FRAME.width + 1 <= width
-        if fits != bool(self.list.grid.charts):
-            self.list.show(grid if fits else replace(grid, charts=()))
+    def _fit_bars(self, page: Listing, width: int) -> None:
+        """Where bars would cut a list's names, leave them out, or a ranking's other columns."""
+        grid = page.grid
+        if _text_width(grid) + _LEAST_BAR + _FRAME.width + 1 > width:
+            grid = _first_columns(grid, 2) if page.ranked else replace(grid, charts=())
+        if (grid.header, bool(grid.charts)) != (self.list.grid.header, bool(self.list.grid.charts)):
+            self.list.show(grid)
 
     def _fit_values(self, grid: Grid, width: int) -> None:
         """Leave the last column out of the overview where it would cut the names."""
-        short = replace(grid, header=grid.header[:-1], rows=[row[:-1] for row in grid.rows])
+        short = _first_columns(grid, -1)
         fits = _text_width(short) + _LEAST_BAR + _BAR + _FRAME.width + 2 <= width
         if fits != (self.list.grid.header == grid.header):
             self.list.show(grid if fits else short)
@@ -180,8 +183,12 @@ class PageView(Container):
         self.notify(str(error), severity="error")
 
 
+def _first_columns(grid: Grid, stop: int) -> Grid:
+    return replace(grid, header=grid.header[:stop], rows=[row[:stop] for row in grid.rows])
+
+
 def _text_width(grid: Grid) -> int:
-    return sum(widest(cells) + 1 for cells in zip(grid.header, *grid.rows, strict=True))
+    return sum(widest(cells) + 1 for cells in zip(grid.header, *measured(grid.rows), strict=True))
 
 
 def _beside(page: Listing, room: Size) -> Size:
@@ -189,10 +196,12 @@ def _beside(page: Listing, room: Size) -> Size:
     grid = page.grid
     whole = _text_width(grid) + _FRAME.width + 1
     most = max(room.width - _LEAST_CHART.width, room.width * 2 // 5)
-    if page.ranked and whole + _LEAST_BAR <= room.width // 2:
-        most = max(most, whole + _LEAST_BAR)
+    if page.ranked:
+        most = max(most, min(whole + _LEAST_BAR, room.width // 2))
     bars = _BAR + len(grid.header) if room.width > 2 * _LEAST_CHART.width else _LEAST_BAR
-    return room.with_width(min(whole + bars if whole + _LEAST_BAR <= most else whole, most))
+    return room.with_width(
+        min(whole + bars if page.ranked or whole + _LEAST_BAR <= most else whole, most)
+    )
 
 
 def _above(page: Listing, room: Size) -> Size:

@@ -45,6 +45,8 @@ T = TypeVar("T")
 
 _PATIENCE = 0.2
 """Seconds. A quicker page replaces the last with no blank frame between them."""
+_MOST_SOUGHT = 5_000
+"""The entries that can be found by name. The heatmap finds any pair."""
 _ENTER_LABELS = {"inspect": "inspect", "zoom": "enlarge", "column": "this column"}
 _CHOICE_OF = {"measure": "method", "preview": "transform", "scatter": "scattered"}
 _ON_THE_PAGE = ("choose", "zoom", "filter", "copy", "fix", "choose_target", *_CHOICE_OF)
@@ -295,7 +297,7 @@ class ExploreScreen(BaseScreen):
     def action_filter(self) -> None:
         view, page = self._view, self._view.page
         if isinstance(page, Listing):
-            names = [entry.name for entry in page.entries]
+            names = [entry.name for entry in page.entries[:_MOST_SOUGHT]]
         else:
             names = list(view.heatmap.matrix.rows)
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from foldwise.charts.chart import Chart
+from foldwise.charts.draw import Stretching
 from foldwise.errors import FoldwiseError
 from foldwise.screens.results.fetching import Fetcher, NotComputed
 from foldwise.screens.results.position import ViewPosition
@@ -42,18 +44,30 @@ def own_cards(run: RunContext, position: ViewPosition, fetcher: Fetcher) -> Card
 
 def related_cards(run: RunContext, position: ViewPosition) -> list[Card]:
     """Return the charts of the group's other views, then of the overview, that are ready."""
+    return list(islice(_related(run, position), _MOST_RELATED))
+
+
+def related_plot(run: RunContext, position: ViewPosition) -> tuple[Block, ...]:
+    """Return the first related plot, for a small window to show under a short view."""
+    for card in _related(run, position):
+        if isinstance(plot := card.view.blocks[0], Stretching):
+            return (replace(plot, title=f"See also: {card.view.title}"),)
+    return ()
+
+
+def _related(run: RunContext, position: ViewPosition) -> Iterator[Card]:
     near = [view for view in position.siblings if not (view.paired or view.panes)]
     tiles = [Tile(view.title, view.name) for view in near]
     with suppress(NotComputed, FoldwiseError):
         for sized in (run, replace(run, room="large")):  # The largest has further charts.
             tiles += [tile for row in _tiles(position.views[0], sized, position) for tile in row]
-    cards: dict[str, Card] = {}
+    seen = {position.view.name}
     for tile in tiles:
-        if tile.view not in (position.view.name, *cards) and len(cards) < _MOST_RELATED:
+        if tile.view not in seen:
             with suppress(NotComputed, FoldwiseError):
                 if charts := charts_in(View("", tuple(_blocks(tile, run, position)))):
-                    cards[tile.view] = _card(replace(tile, width=1), charts[:1])
-    return list(cards.values())
+                    seen.add(tile.view)
+                    yield _card(replace(tile, width=1), charts[:1])
 
 
 def _tiles(view: ResultView, run: RunContext, position: ViewPosition) -> Sequence[Sequence[Tile]]:

@@ -169,8 +169,9 @@ def test_numbers_line_up_on_the_decimal_point_if_there_is_room():
     assert alone(grid, 10) == ["a   49,782", "b    0.856", "c    -12.5", "d  1.79 ms"]
 
 
-def test_numbers_beside_billions_align_right():
-    assert alone(Grid((), [("a", "49,782"), ("b", "3.58 bn")])) == ["a   49,782", "b  3.58 bn"]
+def test_numbers_beside_billions_line_up_on_the_point():
+    grid = Grid((), [("a", "49,782"), ("b", "3.58 bn"), ("c", "12.3 M")])
+    assert alone(grid) == ["a  49,782", "b       3.58 bn", "c      12.3 M"]
 
 
 def test_a_bar_column_goes_both_ways_from_its_baseline():

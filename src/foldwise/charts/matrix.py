@@ -18,7 +18,7 @@ _LEAST_HEADING = 6
 _WIDEST_HEADING = 16
 _ROOMY_CELL = 7
 _LARGEST_FIGURE = 12  # rows or columns
-_CELL_HEIGHTS = (5, 3)  # odd, so that a number sits in the middle
+_CELL_HEIGHTS = (9, 7, 5, 3, 2)  # odd where possible, so that a number sits in the middle
 
 
 class Cells:
@@ -154,7 +154,7 @@ class MatrixLayout:
         widest_cell = (self._room - self.label_width) // len(self._matrix.columns)
         for lines in _CELL_HEIGHTS:
             if lines * len(self._matrix.rows) <= height and 2 * lines <= widest_cell:
-                return max(self.cell_width, min(3 * lines + 2, widest_cell)), lines
+                return max(self.cell_width, min(4 * lines + 2, widest_cell)), lines
         return self.cell_width, 1
 
     def figure(self, height: int, selected: tuple[int, int] | None, cursor: str) -> list[Text]:

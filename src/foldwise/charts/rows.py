@@ -1,8 +1,10 @@
 """Charts with one labelled row for each item: bars, box plots and dots, as text."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from foldwise.charts.chart import Axis, Bars, Box, Boxes, Dots
@@ -17,6 +19,9 @@ from foldwise.text.numbers import MISSING, aligned
 _LONGEST_BAR = 80
 _SHORTEST_BAR = 10
 _SHORTEST_AXIS = 24
+_SOLID = re.compile("[▇█▒]+")
+_PITCHES = {Bars: (4, 3, 2), Boxes: (4, 2), Dots: (2,)}
+"""The lines that a row may take, with the blank one that follows it."""
 
 
 def draw_bars(bars: Bars, width: int, look: Look) -> list[Text]:
@@ -54,6 +59,34 @@ def whole_width(chart: Bars | Boxes | Dots, look: Look) -> int:
     if isinstance(chart, Bars):
         return width + widest([look.words(note) for note in bar_notes(chart)]) + 3 + _SHORTEST_BAR
     return width + 1 + _SHORTEST_AXIS
+
+
+def row_count(chart: Bars | Boxes | Dots) -> int:
+    return len(chart.boxes if isinstance(chart, Boxes) else chart.labels)
+
+
+def pitch_within(chart: Bars | Boxes | Dots, most: int) -> int:
+    """Return how many lines each row of `chart` takes, if it may take up to `most`."""
+    return next((own for own in _PITCHES[type(chart)] if own <= most), 1)
+
+
+def label_line(pitch: int) -> int:
+    """Return which of a row's lines has its label."""
+    return max(pitch - 2, 0) // 2
+
+
+def thickened(row: Text, pitch: int) -> list[Text]:
+    """Return a drawn row on `pitch` lines: its solid parts repeated, and then a blank line."""
+    if pitch <= 2:
+        return [row, Text()][:pitch]
+    solid = Text()
+    for run in _SOLID.finditer(row.plain):
+        solid.append(" " * (cell_len(row.plain[: run.start()]) - len(solid)))
+        solid.append(row[run.start() : run.end()])
+    lines = [(row if at == label_line(pitch) else solid).copy() for at in range(pitch - 1)]
+    for line in lines[1:]:
+        line.plain = line.plain.replace("▇", "█")
+    return [*lines, Text()]
 
 
 def draw_boxes(boxes: Boxes, width: int, look: Look) -> list[Text]:

@@ -1,7 +1,8 @@
 """Number formats."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from foldwise.text.repeatable import REPEATABLE
 
@@ -65,11 +66,16 @@ def aligned(values: Sequence[float | None], digits: int = 4) -> list[str]:
     >>> aligned([15.93, 0.5, 131.0])
     ['15.9', '0.5', '131.0']
     """
+    return [*map(aligner(values, digits), values)]
+
+
+def aligner(values: Sequence[float | None], digits: int = 4) -> Callable[[float | None], str]:
+    """Return the format that `aligned` gives these values."""
     known = [abs(value) for value in values if value is not None and math.isfinite(value)]
     if not known or not _SMALLEST <= max(known) < _LARGEST:
-        return [number(value, digits) for value in values]
+        return partial(number, digits=digits)
     whole = all(value == int(value) for value in known)
-    return [fixed(value, 0 if whole else _decimals(max(known), digits)) for value in values]
+    return partial(fixed, decimals=0 if whole else _decimals(max(known), digits))
 
 
 def fixed(value: float | None, decimals: int) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -90,6 +90,8 @@ class View:
     blocks: tuple[Block, ...]
     links: tuple[Link | Listing, ...] = field(default=(), compare=False)
     """Where the rows, cells and bars of some of the blocks lead."""
+    filler: Callable[[], Sequence[Block]] = field(default=tuple, compare=False)
+    """Returns charts to draw underneath, in a pane that the blocks would leave half empty."""
 
 
 def leaves(blocks: Sequence[Block]) -> Iterator[Line | Grid | Branch | Chart]:

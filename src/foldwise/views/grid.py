@@ -14,6 +14,7 @@ from foldwise.charts.text_layout import flush_left, flush_right, heading, widest
 from foldwise.text.numbers import MISSING
 from foldwise.text.safe import kept_distinct
 from foldwise.views.blocks import BarColumn, Grid, SparkColumn
+from foldwise.views.lists import MEASURED, Lazy, mapped, measured
 
 _LEAST_TEXT = 12
 _GAP = 2
@@ -23,7 +24,8 @@ _WIDEST_CHART = 30
 _UNBOUNDED = 10_000
 _NUMBER = re.compile(r"[<>±+-]?\d[\d,]*((?:\.\d+)?(?:e[+-]\d+|%| .+)?)")
 """A number with its unit, if any. The group is all that follows the whole part."""
-_SCALED = re.compile(r"-?[\d.]+ (M|bn|tn)")
+_MOST_DRAWN = 1_000
+"""The rows of a lazy grid that are printed or copied."""
 
 
 class GridLayout:
@@ -37,9 +39,11 @@ class GridLayout:
     def __init__(self, grid: Grid, width: int, look: Look) -> None:
         grid, self._charts = _with_chart_columns(grid)
         self._grid, self._look = grid, look
-        self._count = max([len(grid.header), *map(len, grid.rows)])
+        rows = measured(grid.rows)
+        self._ready = MEASURED if isinstance(grid.rows, Lazy) else len(rows)
+        self._count = max([len(grid.header), *map(len, rows)])
         self._header = self._words(grid.header)
-        self._rows = [self._words(row) for row in grid.rows]
+        self._rows = [self._words(row) for row in rows]
         self._marked = frozenset(grid.marked)
         self._margin = len(_MARK) if grid.marked else 0
         room = width - self._margin
@@ -49,9 +53,6 @@ class GridLayout:
             for column in range(self._count)
             if column not in grid.text_columns
         }
-        # Beside whole numbers, the point of "3.58 bn" would suggest a small value.
-        if any(_SCALED.match(cell) for own in aligned.values() for cell in own):
-            aligned = {}
         wanted = dict(enumerate(cells)) | {column: widest(own) for column, own in aligned.items()}
         wanted |= {column: _chart_width(chart) for column, chart in self._charts.items()}
         self._widths = [max(wanted[at], cell_len(name)) for at, name in enumerate(self._header)]
@@ -63,12 +64,14 @@ class GridLayout:
         self.pages = self._paginate(least, room)
         for page in self.pages:
             self._shrink(page, least, room)
-        for column, padded in aligned.items():
-            if widest(padded) <= self._widths[column]:
-                for row, cell in zip(self._rows, padded, strict=True):
-                    row[column] = cell
+        self._pointed = [at for at, own in aligned.items() if widest(own) <= self._widths[at]]
+        for column in self._pointed:
+            for row, cell in zip(self._rows, aligned[column], strict=True):
+                row[column] = cell
         self._bars = {
-            column: BarScale(chart.values, self._widths[column], chart.baseline, chart.full)
+            column: BarScale(
+                measured(chart.values), self._widths[column], chart.baseline, chart.full
+            )
             for column, chart in self._charts.items()
             if isinstance(chart, BarColumn)
         }
@@ -102,7 +105,7 @@ class GridLayout:
 
     def row(self, row: int, page: Sequence[int]) -> list[Text]:
         """Return the lines of a row: one, unless the grid wraps its text."""
-        cells = self._rows[row]
+        cells = self._rows[row] if row < self._ready else self._unmeasured(row)
         stacks = [
             wrap(cells[column], self._widths[column]) if self._grid.wrap else [cells[column]]
             for column in page
@@ -127,6 +130,17 @@ class GridLayout:
 
     def _words(self, cells: Sequence[str]) -> list[str]:
         return [self._look.words(cell) for cell in cells] + [""] * (self._count - len(cells))
+
+    def _unmeasured(self, row: int) -> list[str]:
+        """Return the cells of a later row of a lazy grid, lined up with the first row's."""
+        cells = self._words(self._grid.rows[row])
+        for column in self._pointed:
+            first = self._rows[0][column]
+            spare = len(first) - len(first.rstrip())
+            if (theirs := _tail(first.rstrip())) is not None:
+                padded = cells[column] + " " * (theirs + spare - (_tail(cells[column]) or 0))
+                cells[column] = padded if len(padded) <= self._widths[column] else cells[column]
+        return cells
 
     def _shortened(self, column: int) -> dict[str, str]:
         """Return the shortened form of each cell that is too long for its column."""
@@ -195,10 +209,13 @@ def draw_grid(grid: Grid, width: int, look: Look) -> list[Text]:
     """Return the lines of `grid`."""
     layout = GridLayout(grid, width, look)
     lines = heading(grid.title, width, look)
+    rows = range(len(grid.rows))[: _MOST_DRAWN if isinstance(grid.rows, Lazy) else None]
     for position, page in enumerate(layout.pages):
         lines += [Text()] if position else []
         lines += layout.header(page)
-        lines += [line for row in range(len(grid.rows)) for line in layout.row(row, page)]
+        lines += [line for row in rows for line in layout.row(row, page)]
+    if left_out := len(grid.rows) - len(rows):
+        lines.append(look.text(f"and {left_out:,} more", "muted", width))
     return lines
 
 
@@ -219,21 +236,21 @@ def _with_chart_columns(grid: Grid) -> tuple[Grid, dict[int, BarColumn | SparkCo
     """Return `grid` with an empty text column for each of its charts, and the charts by column."""
     if not grid.charts:
         return grid, {}
-    count = max([1, len(grid.header), *map(len, grid.rows)])
+    count = max([1, len(grid.header), *map(len, measured(grid.rows))])
     order: list[int | BarColumn | SparkColumn] = []
     for column in range(count):
         order += [column, *(c for c in grid.charts if min(c.after, count - 1) == column)]
     charts = {at: own for at, own in enumerate(order) if not isinstance(own, int)}
     moved = {own: at for at, own in enumerate(order) if isinstance(own, int)}
 
-    def spread(cells: Sequence[str]) -> list[str]:
+    def spread(cells: Sequence[str]) -> Sequence[str]:
         return [cells[own] if isinstance(own, int) and own < len(cells) else "" for own in order]
 
     header = [charts[at].header if at in charts else s for at, s in enumerate(spread(grid.header))]
     expanded = replace(
         grid,
         header=header,
-        rows=[spread(row) for row in grid.rows],
+        rows=mapped(spread, grid.rows),
         text_columns=(*(moved[own] for own in grid.text_columns if own in moved), *charts),
         asides=tuple(moved[own] for own in grid.asides if own in moved),
         charts=(),
@@ -249,12 +266,17 @@ def _chart_width(chart: BarColumn | SparkColumn) -> int:
 
 def on_the_point(cells: Sequence[str]) -> list[str]:
     """Return `cells` padded on the right, so that flush right their decimal points line up."""
-    tails = [len(found[1]) if (found := _NUMBER.fullmatch(cell)) else None for cell in cells]
+    tails = [*map(_tail, cells)]
     longest = max((tail for tail in tails if tail is not None), default=0)
     return [
         cell if tail is None else cell + " " * (longest - tail)
         for cell, tail in zip(cells, tails, strict=True)
     ]
+
+
+def _tail(cell: str) -> int | None:
+    """Return the length of what follows a number's whole part, or None for other text."""
+    return len(found[1]) if (found := _NUMBER.fullmatch(cell)) else None
 
 
 def _span(widths: Sequence[int], gap: int) -> int:

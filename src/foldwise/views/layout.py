@@ -1,6 +1,6 @@
 """Blocks arranged on a page: tables and sentences take what they need, and plots the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
@@ -12,8 +12,9 @@ from foldwise.charts.chart import Bars, Boxes, Chart, Dots, Histogram, Matrix
 from foldwise.charts.draw import Stretching, draw
 from foldwise.charts.look import Look
 from foldwise.charts.matrix import MatrixLayout
-from foldwise.charts.rows import whole_width
-from foldwise.views.blocks import Beside, Block, Branch, Grid, Line
+from foldwise.charts.rows import pitch_within, row_count, thickened, whole_width
+from foldwise.charts.text_layout import heading
+from foldwise.views.blocks import Beside, Block, Branch, Grid, Line, leaves
 from foldwise.views.grid import GridLayout, draw_grid
 from foldwise.views.prose import draw_branch, draw_line
 
@@ -26,6 +27,8 @@ _NEARLY_FITS = 5
 _UNBOUNDED = 10_000
 
 Stack = Sequence[Block]
+_GROWING = Stretching | Matrix
+_IN_ROWS = Bars | Boxes | Dots
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Placed:
     y: int
     width: int
     height: int
+    pitch: int = 1
+    """The lines that each row of bars, boxes or dots takes."""
 
 
 @dataclass
@@ -63,13 +68,20 @@ class _Range(NamedTuple):
 
 
 def lay_out(
-    blocks: Stack, width: int, height: int | None, look: Look, *, fill: bool = False
+    blocks: Stack,
+    width: int,
+    height: int | None,
+    look: Look,
+    *,
+    fill: bool = False,
+    filler: Callable[[], Stack] = tuple,
 ) -> Page:
     """Return `blocks` drawn within `width`, and within `height` if they can be.
 
-    Plots stop growing at a good shape, unless they are to `fill` the height.
+    Plots stop growing at a good shape, unless they are to `fill` the height. Room that is
+    left goes to the blocks of `filler`, or else to taller matrices and thicker bars.
     """
-    page = _Layout(look, height, fill).page(blocks, max(width, 1))
+    page = _Layout(look, height, fill).page(blocks, max(width, 1), filler)
     for line in page.lines:
         line.truncate(width)  # Only a terminal too narrow for one label and number gets here.
     return page
@@ -84,18 +96,28 @@ class _Layout:
         self._drawn: dict[tuple[int, int], list[Text]] = {}
         self._measured: dict[int, _Range] = {}
 
-    def page(self, blocks: Stack, width: int) -> Page:
+    def page(self, blocks: Stack, width: int, filler: Callable[[], Stack]) -> Page:
         """Return the whole page. Plots go below a legible height only if it would overflow."""
         height = self._screen_height
         if height is not None and self._stack_height(blocks, width).least > height:
             self._least_height = _LEAST_HEIGHT
+        if height is not None and not any(isinstance(b, _GROWING) for b in leaves(blocks)):
+            blocks = self._filled(blocks, width, height, filler)
         return self.stack(blocks, width, height)
+
+    def _filled(self, blocks: Stack, width: int, height: int, filler: Callable[[], Stack]) -> Stack:
+        """Return the blocks, and as many of the filler's as have room to be legible."""
+        spare = height - self._stack_height(blocks, width).usual
+        for block in filler() if spare >= _LEGIBLE_HEIGHT else ():
+            if (need := self._height(block, width)).least <= spare:
+                blocks, spare = (*blocks, block), spare - need.usual - 1
+        return blocks
 
     def stack(self, blocks: Stack, width: int, height: int | None) -> Page:
         blocks = self._unfold(blocks, width)
         needs = [self._height(block, width) for block in blocks]
         gaps = _gaps(blocks)
-        least = sum(need.least for need in needs)
+        least, pitch = sum(need.least for need in needs), 1
         # A page that nearly fits keeps its plots small, so that its last lines stay in view.
         if height is None or least > height + _NEARLY_FITS:
             heights = [need.usual for need in needs]
@@ -111,15 +133,20 @@ class _Layout:
             spare = max(height - sum(gaps) - sum(heights), 0)
             for position in matrices:
                 heights[position] += spare // len(matrices)
+            rows = sum(row_count(block) for block in blocks if isinstance(block, _IN_ROWS))
+            if rows and self._screen_height and not matrices:
+                pitch += spare // rows
         page = Page()
         for block, own, gap in zip(blocks, heights, gaps, strict=True):
             page.lines += [Text()] if gap else []
-            page.append(self._block(block, width, own))
+            page.append(self._block(block, width, own, pitch))
         return page
 
-    def _block(self, block: Block, width: int, height: int) -> Page:
+    def _block(self, block: Block, width: int, height: int, pitch: int) -> Page:
         if isinstance(block, Beside):
             return self._beside(block, width, height)
+        if pitch > 1 and isinstance(block, _IN_ROWS):
+            return self._thick(block, width, pitch_within(block, pitch))
         grown = isinstance(block, Matrix) and height > len(self._fixed(block, width))
         if isinstance(block, Stretching) or (isinstance(block, Matrix) and grown):
             lines = draw(block, width, height, self._look)
@@ -127,6 +154,13 @@ class _Layout:
             lines = self._fixed(block, width)
         placed = [Placed(block, 0, 0, width, len(lines))] if isinstance(block, Chart | Grid) else []
         return Page(list(lines), placed)
+
+    def _thick(self, chart: Bars | Boxes | Dots, width: int, pitch: int) -> Page:
+        thin, first = self._fixed(chart, width), len(heading(chart.title, width, self._look))
+        last = first + row_count(chart)
+        rows = [line for row in thin[first:last] for line in thickened(row, pitch)]
+        lines = [*thin[:first], *rows[: -1 if pitch > 1 else None], *thin[last:]]
+        return Page(lines, [Placed(chart, 0, 0, width, len(lines), pitch)])
 
     def _fixed(self, block: Line | Grid | Branch | Chart, width: int) -> list[Text]:
         key = (id(block), width)
@@ -169,8 +203,19 @@ class _Layout:
                 else:
                     rows.append((stack,))
             for row in rows:
-                unfolded += [Beside(row)] if len(row) > 1 else self._unfold(row[0], width)
+                apart = len(row) == 1 or self._is_lopsided(row, width)
+                stacked = [own for stack in row for own in stack]
+                unfolded += self._unfold(stacked, width) if apart else [Beside(row)]
         return unfolded
+
+    def _is_lopsided(self, stacks: Sequence[Stack], width: int) -> bool:
+        """Return whether a short table beside a tall plot would leave its column nearly empty."""
+        if not (self._fill and self._screen_height and len(stacks) == 2):
+            return False
+        if not any(isinstance(block, Stretching) for stack in stacks for block in stack):
+            return False
+        tables = (own for own in stacks if all(isinstance(block, Grid) for block in own))
+        return any(4 * self._stack_height(own, width).most <= self._screen_height for own in tables)
 
     def _columns(self, beside: Beside, width: int) -> list[int]:
         return _share(self._stack_widths(beside), width - _GUTTER * (len(beside.stacks) - 1))

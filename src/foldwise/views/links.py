@@ -43,7 +43,16 @@ class OtherView:
     choices: Mapping[str, str] = field(default_factory=dict)
 
 
-Target: TypeAlias = Rows | OtherView
+@dataclass(frozen=True)
+class WholeList:
+    """Opens every row of a list that a view shows the start of."""
+
+    title: str
+    find: Callable[[], Link] = field(compare=False)
+    """Returns the link of a `Grid` with all the rows. It is called in a thread."""
+
+
+Target: TypeAlias = Rows | OtherView | WholeList
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,8 +53,15 @@ async def test_every_tab(drive, file, snapshot, size):
 async def test_strengths_keep_their_bars_beside_p_values_at_80_columns(drive, file):
     async with drive(file=file, target="left", size=(80, 24)) as user:
         await user.press("2", "]", "]", "]")
-        [line] = [line for line in user.text().splitlines() if "<0.001" in line][:1]
+        [line] = [line for line in user.text().splitlines() if " <0.001" in line[:40]][:1]
         assert "▇" in line.partition("<0.001")[0]
+
+
+async def test_strengths_keep_their_bars_beside_long_names_at_80_columns(drive, file):
+    pd.read_csv(file).add_suffix("_at_the_last_review").to_csv(file, index=False)
+    async with drive(file=file, target="left_at_the_last_review", size=(80, 24)) as user:
+        await user.press("2", "]", "]", "]")
+        assert any("review" in line[:40] and "▇" in line[:40] for line in user.text().splitlines())
 
 
 async def test_one_key_fixes_an_alert_and_another_takes_it_back(drive, file):

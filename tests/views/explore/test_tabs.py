@@ -176,7 +176,11 @@ def test_no_list_opens_on_an_identifier_or_stops_at_a_hundred(frame):
     for tab in TABS[:2]:
         page = tab.page(found, Choices())
         assert page.entries[page.start].name == "size"
-    assert len(column_view(found, "town").links[0].block.rows) == 150
+    first, rest = column_view(found, "town").links
+    assert (len(first.block.rows), rest.block.rows) == (100, [("and 50 more",)])
+    whole = rest.opens(0).find()
+    assert sorted(row[0] for row in whole.block.rows) == sorted(set(frame.town))
+    assert whole.opens(149).find().positions.tolist() == [149]
 
 
 def test_every_tab_can_be_printed(frame):

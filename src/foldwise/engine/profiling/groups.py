@@ -15,8 +15,6 @@ from foldwise.engine.profiling.relations import Groups, is_continuous, levels_of
 from foldwise.engine.stats.arrays import Floats, Ints, as_floats, count_values
 from foldwise.engine.stats.distribution import BINS, distribution, in_order
 
-MOST_GROUPS = 2_000
-"""Rarer values share one group."""
 _MOST_PERIODS = 60
 _MISSING = "(missing)"
 
@@ -50,19 +48,26 @@ class Grouping:
 
 
 def group_rows(
-    table: Table, name: str, rows: Ints | None = None, *, exact: bool = False
+    table: Table,
+    name: str,
+    rows: Ints | None = None,
+    *,
+    exact: bool = False,
+    most: int | None = None,
 ) -> Grouping:
     """Return a column's levels by frequency, or its numbers or dates in order.
 
-    Many distinct numbers are cut into ranges, and dates into periods, unless `exact`.
+    Many distinct numbers are cut into ranges, and dates into periods, unless `exact`. Past
+    `most` groups, the rarer values share one.
 
     >>> from foldwise.datasets.read import read_table
     >>> group_rows(read_table("iris"), "species").counts.tolist()
     [50, 50, 50]
     """
     rows = np.arange(len(table.frame)) if rows is None else rows
+    most = most or len(rows)
     if not is_continuous(table, name):
-        return _spread(table, name, rows, levels_of(table, name, rows, MOST_GROUPS))
+        return _spread(table, name, rows, levels_of(table, name, rows, most))
     values = as_floats(table.frame[name], rows)
     distinct, _ = count_values(values)
     is_date = table.columns[name].kind is Kind.DATE
@@ -70,10 +75,10 @@ def group_rows(
         if is_date:
             return _spread(table, name, rows, _periods(values, distinct), binned=True)
         return group_between(table, name, distribution(in_order(values)).edges, rows)
-    levels = levels_of(table, name, rows, MOST_GROUPS)
+    levels = levels_of(table, name, rows, most)
     labels = [label.removesuffix(" 00:00:00" if is_date else ".0") for label in levels.labels]
     levels = Groups(labels, levels.codes)
-    return _spread(table, name, rows, _by_value(levels, values, len(distinct)))
+    return _spread(table, name, rows, _by_value(levels, values, len(distinct), most))
 
 
 def group_between(
@@ -101,9 +106,9 @@ def _spelled(edge: float, digits: int) -> str:
     return f"{edge:z.0f}" if 10**digits <= abs(edge) < 1e15 else f"{edge:z.{digits}g}"
 
 
-def _by_value(levels: Groups, values: Floats, distinct: int) -> Groups:
+def _by_value(levels: Groups, values: Floats, distinct: int, most: int) -> Groups:
     """Return levels in the order of their values. Pooled and missing ones stay last."""
-    own = distinct if distinct <= MOST_GROUPS else MOST_GROUPS - 1
+    own = distinct if distinct <= most else most - 1
     examples = np.zeros(len(levels.labels))
     examples[levels.codes] = values
     order = np.append(np.argsort(examples[:own]), np.arange(own, len(examples)))
@@ -131,6 +136,8 @@ def _with_missing(labels: list[str], codes: Ints, values: Floats) -> Groups:
 def _spread(
     table: Table, name: str, rows: Ints, groups: Groups, *, binned: bool = False
 ) -> Grouping:
-    codes = np.full(len(table.frame), -1, dtype=np.int16)
+    codes = np.full(
+        len(table.frame), -1, dtype=np.int16 if len(groups.labels) < 2**15 else np.int32
+    )
     codes[rows] = groups.codes
     return Grouping(name, groups.labels, codes, binned)

@@ -57,12 +57,24 @@ class Pairs:
 
     def strongest(self, most: int) -> list[Pair]:
         """Return the pairs farthest from zero, strongest first."""
+        return [self.pair_at(place) for place in self.ranking(most)]
+
+    def ranking(self, most: int | None = None) -> Ints:
+        """Return the places in the flattened matrix of the strongest pairs, or of all but zeros."""
         sizes = np.triu(np.nan_to_num(np.abs(self.values)), 1).ravel()
         best = np.flatnonzero(sizes)
-        if len(best) > most:
-            best = np.sort(best[np.argpartition(-sizes[best], most)[:most]])
-        places = (divmod(at, len(self.names)) for at in sorted(best, key=lambda at: -sizes[at]))
-        return [Pair(self.names[i], self.names[j], float(self.values[i, j])) for i, j in places]
+        if most is not None and len(best) > most:
+            best = best[sizes[best] >= -np.partition(-sizes[best], most)[most]]
+        return best[np.argsort(-sizes[best], kind="stable")[:most]]
+
+    def pair_at(self, place: int) -> Pair:
+        i, j = divmod(int(place), len(self.names))
+        return Pair(self.names[i], self.names[j], float(self.values[i, j]))
+
+    @property
+    def count(self) -> int:
+        """The length of the whole ranking."""
+        return int(np.triu(np.abs(self.values) > 0, 1).sum())
 
 
 def numeric_values(table: Table, name: str, rows: Ints | None = None) -> Floats:

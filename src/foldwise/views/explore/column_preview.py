@@ -55,7 +55,7 @@ def preview_column(table: Table, name: str, targets: Targets | None) -> ColumnPr
         quartiles = sorted({shape.min, shape.q1, shape.median, shape.q3, shape.max})
         grouping = group_between(table, name, quartiles) if related else None
     else:
-        grouping = group_rows(table, name) if column.distinct else None
+        grouping = group_rows(table, name, most=_MOST_VALUES + 1) if column.distinct else None
     if grouping:
         grid = _values_grid(grouping, related if strength and strength.value is not None else None)
         blocks.append(grid)

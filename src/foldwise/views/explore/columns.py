@@ -1,27 +1,30 @@
 """Columns one at a time: their statistics, shapes and value counts."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from foldwise.charts.chart import Histogram
 from foldwise.datasets.reading import Kind
 from foldwise.engine.alert import Fix
-from foldwise.engine.profiling.groups import group_between, group_rows
+from foldwise.engine.profiling.groups import Grouping, group_between, group_rows
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import TOP, ColumnSummary
 from foldwise.engine.stats.distribution import Distribution, allows, untransformed
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
 from foldwise.views.explore.formatting import alert_line, axis_of, box_of, figure, rates_note, spell
-from foldwise.views.explore.groups import group_link, groups_grid
+from foldwise.views.explore.groups import along_rows, group_link, groups_grid
 from foldwise.views.links import Link
+from foldwise.views.lists import more
 
 FEW_VALUES = 8
 """Numbers with no more distinct values than this are counted, like levels."""
 _SUMMARY_VALUES = 6
 _LONGEST_VALUE = 60
 _MOST_MEANS = 3
-_MOST_VALUES = 300
-"""More would be slow to lay out at each move of the cursor."""
+_MOST_VALUES = 100
+"""More would be slow to lay out at each move of the cursor, so a last row opens them all."""
+_MOST_STACKED = 6
 _WIDEST_BRIEF = 62
 
 _WIDEST_FIGURES = 36
@@ -87,6 +90,7 @@ def column_view(profile: Profile, name: str, transform: str | None = None) -> Vi
     table, column = profile.table, profile.summary.columns[name]
     blocks: list[Block] = [facts_line(column, profile.summary.rows)]
     links: list[Link] = []
+    filler: list[Block] = []
     shape = column.shape
     if shape and column.kind is Kind.DATE:
         quartiles = ("first", shape.min), ("median", shape.median), ("last", shape.max)
@@ -99,16 +103,31 @@ def column_view(profile: Profile, name: str, transform: str | None = None) -> Vi
         edges = untransformed(transform, chart.edges, shape.min)
         links.append(group_link(chart, table, group_between(table, name, edges)))
     elif column.distinct:
-        grouping = group_rows(table, name)
-        related = profile.targets and column.distinct <= len(profile.rows) / 2
-        means = profile.targets.by_group(grouping) if profile.targets and related else []
-        listed = range(len(grouping.labels))[: _MOST_VALUES if column.top[0][1] > 1 else TOP]
-        grid = groups_grid(grouping, means[:_MOST_MEANS], order=listed)
-        blocks += [*(_statistics(shape) if shape else ()), grid, *rates_note(profile, means)]
-        links.append(group_link(grid, table, grouping))
-        if len(listed) < len(grouping.labels) and (more := column.distinct - len(listed)) > 0:
-            blocks.append(Line(f"The Data screen counts the other {more:,}.", "muted"))
-    return View(name, (*blocks, *_alert_lines(profile, name)), tuple(links))
+        most = _MOST_VALUES if column.top[0][1] > 1 else TOP
+        grid, grouping, notes = _counted(profile, name, most)
+        left_out = column.distinct + bool(column.missing) - len(grid.rows)
+        rest, to_all = more(left_out, f"Every value of {name}", partial(_every, profile, name))
+        blocks += [*(_statistics(shape) if shape else ()), grid, *rest, *notes]
+        links += [group_link(grid, table, grouping), *to_all]
+        if 1 < len(grouping.labels) <= _MOST_STACKED:
+            chart, link = along_rows(table, grouping.codes, grouping.labels, "values", name)
+            filler.append(chart)
+            links.append(link)
+    return View(name, (*blocks, *_alert_lines(profile, name)), tuple(links), lambda: filler)
+
+
+def _counted(profile: Profile, name: str, most: int | None) -> tuple[Grid, Grouping, list[Line]]:
+    """Return the table of a column's `most` commonest values, their groups, and its notes."""
+    grouping = group_rows(profile.table, name, most=most and most + 1)
+    related = profile.summary.columns[name].distinct <= len(profile.rows) / 2
+    means = profile.targets.by_group(grouping) if profile.targets and related else []
+    grid = groups_grid(grouping, means[:_MOST_MEANS], order=range(len(grouping.labels))[:most])
+    return grid, grouping, rates_note(profile, means)
+
+
+def _every(profile: Profile, name: str) -> Link:
+    grid, grouping, _ = _counted(profile, name, None)
+    return group_link(grid, profile.table, grouping)
 
 
 def brief_column_view(profile: Profile, name: str) -> View:

@@ -4,16 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from foldwise.charts.chart import Axis, Bars, Histogram
+from foldwise.charts.chart import Bars
 from foldwise.engine.profiling.groups import Grouping
 from foldwise.engine.profiling.missing_patterns import rows_lacking
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.summary import ColumnSummary
-from foldwise.engine.stats.distribution import BINS, count_between
 from foldwise.text.numbers import count, percent
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.formatting import rates_note
-from foldwise.views.explore.groups import group_link, groups_grid, rows_of
+from foldwise.views.explore.groups import along_rows, group_link, groups_grid, rows_of
 from foldwise.views.links import Link, Rows
 
 MOST_BARS = 100
@@ -56,27 +55,24 @@ def patterns_view(profile: Profile) -> View:
         return rows_of(table, f"Rows that lack just {', '.join(names)}", find, *names)
 
     grid = _patterns_grid(profile)
-    return View("Missing together", (*_headline(profile), grid), (Link(grid, opens),))
+    lacks = np.zeros(len(table.frame), dtype=bool)
+    for column in incomplete_columns(profile):
+        lacks |= table.frame[column.name].isna().to_numpy()
+    chart, link = along_rows(table, np.where(lacks, 0, -1), ["Incomplete"], "incomplete rows")
+    blocks = (*_headline(profile), grid)
+    return View("Missing together", blocks, (Link(grid, opens), link), lambda: (chart,))
 
 
 def missing_column_view(profile: Profile, name: str) -> View:
     """Return the target with and without a column's value, and where in the table it is missing."""
-    table, rows = profile.table, profile.summary.rows
+    table = profile.table
     lacks = table.frame[name].isna().to_numpy()
     grouping = Grouping(name, ("(missing)", "filled"), np.where(lacks, 0, 1), binned=True)
     targets = profile.targets.by_group(grouping) if profile.targets else []
-    grid, positions = groups_grid(grouping, targets), np.flatnonzero(lacks)
-    edges = np.linspace(0, rows, min(BINS, rows) + 1).round()
-    along = Axis("missing values along the table's rows", whole=True)
-    chart = Histogram("", edges.tolist(), [count_between(positions.astype(float), edges)], x=along)
-
-    def opens(at: int) -> Rows:
-        low, high = int(edges[at]), int(edges[at + 1])
-        title = f"{name} (missing), in rows {low + 1:,} to {high:,}"
-        return rows_of(table, title, lambda: low + np.flatnonzero(lacks[low:high]), name)
-
+    grid = groups_grid(grouping, targets)
+    chart, link = along_rows(table, -grouping.codes, [f"{name} (missing)"], "missing values", name)
     blocks: tuple[Block, ...] = (grid, *rates_note(profile, targets), chart)
-    return View(name, blocks, (group_link(grid, table, grouping), Link(chart, opens)))
+    return View(name, blocks, (group_link(grid, table, grouping), link))
 
 
 def _headline(profile: Profile) -> list[Line]:

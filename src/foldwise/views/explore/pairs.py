@@ -6,14 +6,15 @@ from dataclasses import replace
 from foldwise.charts.chart import Matrix, Plot, Series
 from foldwise.datasets.table import Table
 from foldwise.engine.profiling.profile import Profile
-from foldwise.engine.profiling.relations import Groups, is_continuous, levels_of, points
+from foldwise.engine.profiling.relations import Groups, is_continuous, points
+from foldwise.engine.stats.arrays import as_floats
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Beside, Block, Line, View
 from foldwise.views.explore.by_class import classes_of, overlaid
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.formatting import axis_of, rows_used
-from foldwise.views.explore.target import MOST_POINTS, MOST_STACKED, against
+from foldwise.views.explore.target import MOST_POINTS, MOST_STACKED, against, levels_in_order
 
 MOST_SCATTERED = 5
 
@@ -32,15 +33,22 @@ def heatmap(profile: Profile, method: Method) -> Matrix:
 
 
 def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
-    """Return two numbers as a scatter coloured by class, or two categories as their shares."""
+    """Return two numbers as a scatter coloured by class, or one by the other's levels."""
     title = f"{pair.second} against {pair.first}"
     measured = f"{METHODS[method]} {fixed(pair.value, 2)}, on {rows_used(profile)}"
+    table, columns = profile.table, profile.summary.columns
+    x, y = pair.first, pair.second
     if method != "cramers_v":
-        plot = _scatter(profile, pair.first, pair.second, MOST_POINTS, legend=True)
-        return View(title, (replace(plot, title=measured),))
-    levels = levels_of(profile.table, pair.second, profile.rows, MOST_STACKED)
-    shares, links = against(profile, pair.first, pair.second, levels)
-    return View(title, (Line(measured, "muted"), shares), links)
+        # On a column with few values, the points of a scatter would hide each other.
+        if min(columns[x].distinct, columns[y].distinct) > FEW_VALUES:
+            plot = _scatter(profile, x, y, MOST_POINTS, legend=True)
+            return View(title, (replace(plot, title=measured),))
+        x, y = (x, y) if columns[x].distinct <= FEW_VALUES else (y, x)
+    if method != "cramers_v" and columns[y].distinct > FEW_VALUES:
+        chart, links = against(profile, x, y, as_floats(table.frame[y], profile.rows))
+    else:
+        chart, links = against(profile, x, y, levels_in_order(profile, y, MOST_STACKED))
+    return View(f"{y} against {x}", (Line(measured, "muted"), chart), links)
 
 
 def scatterable(table: Table) -> list[str]:

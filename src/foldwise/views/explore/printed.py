@@ -1,6 +1,7 @@
 """The tabs of the Explore screen as pages to print."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
 from foldwise.engine.profiling.profile import Profile
 from foldwise.errors import InputError
@@ -44,13 +45,13 @@ def _views(
         if tab.title not in ("Columns", "Map", "Alerts"):
             yield View(tab.title, (Line(page.title, "muted"), page.grid))
         entries = page.entries
+        is_ranked = tab.title in ("Target", "Pairs", "Time")
         if columns:
-            entries = [entry for entry in entries if not {*entry.columns}.isdisjoint(columns)]
-        if tab.title in ("Target", "Pairs", "Time"):
-            entries = (
-                entries[: _DRAWN * len(columns)] if columns else entries[page.start :][:_DRAWN]
-            )
-        elif tab.title == "Map" and not columns:
+            named = (entry for entry in entries if not {*entry.columns}.isdisjoint(columns))
+            entries = list(islice(named, _DRAWN * len(columns) if is_ranked else None))
+        elif is_ranked:
+            entries = entries[page.start : page.start + _DRAWN]
+        elif tab.title == "Map":
             entries = [entries[page.start]]
         if page.enter != "column" or columns:
             yield from ((own.brief if page.wide and own.brief else own.draw)() for own in entries)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+from functools import cache, partial
+from typing import Literal, cast
 
 from foldwise.datasets.table import Table
 from foldwise.engine.alert import Alert
@@ -34,9 +34,12 @@ from foldwise.views.explore.over_time import date_columns, time_page
 from foldwise.views.explore.pages import Choices, Entry, Listing, Page, PairGrid
 from foldwise.views.explore.pairs import default_scattered, heatmap, pair_view, scatter_matrix
 from foldwise.views.explore.target import target_view
+from foldwise.views.lists import lazy
 from foldwise.views.prose import SIGNS
 
-LISTED_PAIRS = 1_000
+_FIRST_PAIRS = 1_000
+"""The others are ranked only once they are scrolled to."""
+_FEW_ENTRIES = 6
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,7 @@ def _missing(profile: Profile, _: Choices) -> Page:
     counts = [total - profile.missing_patterns.complete, *(column.missing for column in columns)]
     rows = [(e.name, count(n), percent(n / total)) for e, n in zip(entries, counts, strict=True)]
     grid = Grid(("column", "rows", ""), rows, charts=(BarColumn(counts, 2, full=total),))
-    return Listing("Missing values", grid, entries)
+    return Listing("Missing values", grid, entries, wide=len(entries) <= _FEW_ENTRIES)
 
 
 def _target(profile: Profile, _: Choices) -> Page:
@@ -166,14 +169,23 @@ def _pair_entry(profile: Profile, method: Method, pair: Pair) -> Entry:
 
 def _pairs(profile: Profile, choices: Choices) -> Page:
     method = choices.method
-    if not (pairs := profile.pairs(method).strongest(LISTED_PAIRS)):
+    pairs = profile.pairs(method)
+    if not (total := pairs.count):
         return _too_few(method)
-    entries = [_pair_entry(profile, method, pair) for pair in pairs]
-    rows = [(pair.first, pair.second, fixed(pair.value, 2)) for pair in pairs]
-    bars = BarColumn([abs(pair.value) for pair in pairs], 2, full=1)
+    first, whole = pairs.ranking(_FIRST_PAIRS), cache(pairs.ranking)
+
+    def pair(at: int) -> Pair:
+        return pairs.pair_at((first if at < len(first) else whole())[at])
+
+    def row(at: int) -> tuple[str, ...]:
+        return (own := pair(at)).first, own.second, fixed(own.value, 2)
+
+    entries = lazy(total, lambda at: _pair_entry(profile, method, pair(at)))
+    rows = lazy(total, row, [("", "", "-0.99")])
+    bars = BarColumn(lazy(total, lambda at: abs(pair(at).value)), 2, full=1)
     header = ("column", "with", METHODS[method].split()[-1])
     grid = Grid(header, rows, text_columns=(0, 1), charts=(bars,))
-    start = _first_worth_seeing(profile, entries)
+    start = _first_worth_seeing(profile, entries[:_FIRST_PAIRS])
     return Listing(f"Strongest by {METHODS[method]}", grid, entries, start, enter="zoom")
 
 
@@ -220,7 +232,7 @@ def _alerts(profile: Profile, _: Choices) -> Page:
 
 
 def _alert_view(profile: Profile, alert: Alert, *, evidence: bool) -> View:
-    """Return an alert and its fix, and with `evidence` the chart of its first column."""
+    """Return an alert and its fix, and its first column's chart: without `evidence`, if it fits."""
     blocks: list[Block] = [alert_line(alert)]
     if alert.code in CHECKS:
         blocks.append(Line(CHECKS[alert.code].help, "muted"))
@@ -229,8 +241,11 @@ def _alert_view(profile: Profile, alert: Alert, *, evidence: bool) -> View:
         blocks += [Line(f"Fix: {label}."), Line(as_flags(fix), "muted")]
     title = f"{alert.code}: {', '.join(alert.columns)}".removesuffix(": ")
     names = [name for name in alert.columns if name in profile.summary.columns]
-    links = column_view(profile, names[0]).links if evidence and names else ()
-    return View(title, (*blocks, *(link.block for link in links)), links)  # type: ignore[arg-type]
+    links = column_view(profile, names[0]).links[:1] if names else ()
+    charts = tuple(cast(Block, link.block) for link in links)
+    if evidence:
+        return View(title, (*blocks, *charts), links)
+    return View(title, tuple(blocks), links, lambda: charts)
 
 
 _MEASURES = (

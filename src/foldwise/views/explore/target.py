@@ -18,9 +18,10 @@ from foldwise.engine.profiling.relations import (
     points,
     split,
 )
+from foldwise.engine.profiling.summary import ColumnSummary
 from foldwise.engine.stats.arrays import Floats, Mask, as_floats
 from foldwise.engine.stats.distribution import Distribution
-from foldwise.text.numbers import fixed
+from foldwise.text.numbers import fixed, p_value
 from foldwise.views.blocks import Block, Line, View
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.formatting import axis_of, box_of, rows_used
@@ -50,6 +51,8 @@ def target_view(profile: Profile, strength: Strength) -> View:
     """Return a column's distribution by class, or the target's against the column."""
     name, y = strength.column, next(o.values for o in profile.outcomes if o.name == strength.target)
     measured = "" if strength.value is None else f"{strength.measure} {fixed(strength.value, 2)}, "
+    if profile.p_values and (p := profile.p_values[profile.strengths.index(strength)]) is not None:
+        measured += f"p {p_value(p)}, "
     chart, links = against(profile, name, strength.target, y)
     blocks = [Line(f"{measured}on {rows_used(profile)}", "muted"), chart]
     if reason := profile.left_out.get(name):
@@ -68,10 +71,8 @@ def against(
             table, f"{title}, of {rows_used(profile)}", lambda: rows[chosen], name, other
         )
 
-    coded = column.kind is Kind.NUMERIC and column.distinct <= FEW_VALUES
-    if coded or not is_continuous(table, name):
-        levels = levels_of(table, name, rows, MOST_LEVELS)
-        levels = _in_order(levels) if coded else levels
+    if _is_coded(column) or not is_continuous(table, name):
+        levels = levels_in_order(profile, name, MOST_LEVELS)
         if not isinstance(y, Groups):
             shapes = found.shapes if (found := split(y, levels)) else {}
             boxes = Boxes(other, _boxes(levels, shapes))
@@ -110,8 +111,15 @@ def _boxes(groups: Groups, shapes: Mapping[str, Distribution]) -> tuple[Box, ...
     )
 
 
-def _in_order(levels: Groups) -> Groups:
-    """Return numeric levels in ascending order, with missing values last."""
+def _is_coded(column: ColumnSummary) -> bool:
+    return column.kind is Kind.NUMERIC and column.distinct <= FEW_VALUES
+
+
+def levels_in_order(profile: Profile, name: str, most: int) -> Groups:
+    """Return a column's levels by frequency, or its few numbers ascending. Missing comes last."""
+    levels = levels_of(profile.table, name, profile.rows, most)
+    if not _is_coded(profile.summary.columns[name]):
+        return levels
     places = {label: at for at, label in enumerate(levels.labels)}
     labels = sorted(places, key=lambda label: math.inf if label == "(missing)" else float(label))
     return Groups(labels, np.argsort([places[label] for label in labels])[levels.codes])

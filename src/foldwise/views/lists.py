@@ -1,0 +1,83 @@
+"""Long lists: items that are made only when they are shown, and the way to a list's other rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar, overload
+
+from foldwise.charts.chart import Bars
+from foldwise.text.numbers import aligned
+from foldwise.views.blocks import BarColumn, Block, Grid
+from foldwise.views.links import Link, Target, WholeList
+
+T = TypeVar("T")
+
+MEASURED = 300
+"""How many of a lazy list's first items decide the widths of its columns."""
+
+
+class Lazy(Sequence[T]):
+    """Items that are made on demand. `extremes` stand for the widest or largest of them."""
+
+    def __init__(self, length: int, make: Callable[[int], T], extremes: Sequence[T] = ()) -> None:
+        self._places, self._make, self.extremes = range(length), make, extremes
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    @overload
+    def __getitem__(self, at: int) -> T: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[T]: ...
+    def __getitem__(self, at: int | slice) -> T | list[T]:
+        if isinstance(at, slice):
+            return [*map(self._make, self._places[at])]
+        return self._make(self._places[at])
+
+
+def lazy(length: int, make: Callable[[int], T], extremes: Sequence[T] = ()) -> Sequence[T]:
+    """Return `make` of each position: as a list if there are few, and otherwise as a `Lazy`."""
+    return Lazy(length, make, extremes) if length > MEASURED else [*map(make, range(length))]
+
+
+def mapped(change: Callable[[T], T], items: Sequence[T]) -> Sequence[T]:
+    """Return `change` of each item. A lazy list stays lazy."""
+    if isinstance(items, Lazy):
+        return Lazy(len(items), lambda at: change(items[at]), [*map(change, items.extremes)])
+    return [*map(change, items)]
+
+
+def measured(items: Sequence[T]) -> Sequence[T]:
+    """Return the items to measure: all of them, or a lazy list's first and its extremes."""
+    return [*items[:MEASURED], *items.extremes] if isinstance(items, Lazy) else items
+
+
+def more(
+    left_out: int, title: str, find: Callable[[], Link]
+) -> tuple[tuple[Block, ...], tuple[Link, ...]]:
+    """Return a row that counts what a list leaves out, if anything, and its link to them all."""
+    if left_out <= 0:
+        return (), ()
+    row = Grid((), [(f"and {left_out:,} more",)])
+    return (row,), (Link(row, lambda _: WholeList(title, find)),)
+
+
+def first_bars(
+    bars: Bars, most: int, opens: Callable[[int], Target | None]
+) -> tuple[tuple[Block, ...], tuple[Link, ...]]:
+    """Return the first `most` bars and a row for the others, with the links of both."""
+
+    def whole() -> Link:
+        rows = list(zip(bars.labels, bars.notes or aligned(bars.values), strict=True))
+        sizes = sorted(value for value in bars.values if value is not None)
+        values = lazy(len(rows), bars.values.__getitem__, sizes[:1] + sizes[-1:])
+        widest = [max(rows, key=lambda row: len(row[column])) for column in (0, 1)]
+        cells = lazy(len(rows), rows.__getitem__, widest)
+        return Link(Grid((), cells, charts=(BarColumn(values, 1),)), opens)
+
+    first = replace(
+        bars, labels=bars.labels[:most], values=bars.values[:most], notes=bars.notes[:most]
+    )
+    blocks, links = more(len(bars.labels) - most, bars.title, whole)
+    return (first, *blocks), (Link(first, opens), *links)
