@@ -2,14 +2,10 @@
 
 from collections import OrderedDict
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from foldwise.codegen.call import build
-from foldwise.datasets.reading import Kind
+from foldwise.engine.fitting.coded_columns import CodedColumns, CodedTable, fit_columns
 from foldwise.engine.fitting.pipelines import portable
 from foldwise.engine.models.entry import Model
 from foldwise.engine.predictions import Array
@@ -33,7 +29,7 @@ class PreparedFold(Matrices):
     number: int
     steps: list[tuple[str, Any]]
     coded: bool
-    """Whether the steps take a numeric matrix of category codes instead of a DataFrame."""
+    """Whether the steps take row numbers instead of a DataFrame."""
     fitted_rows: Array
     scored_rows: Array
 
@@ -48,16 +44,11 @@ class PreparedFold(Matrices):
 
 
 class PreparedFolds:
-    """Preprocesses a fold once for all candidates that have the same steps.
-
-    If the model will only be scored, categories are passed as integer codes in sorted order. That
-    gives the same matrix several times faster than strings do.
-    """
+    """Preprocesses a fold once for all candidates that have the same steps."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        kinds = {problem.table.columns[name].kind for name in problem.features}
-        self._can_code = not kinds & {Kind.DATE, Kind.TEXT}
+        self._table = CodedTable(problem.X)
         self._steps: dict[str, list[Step]] = {}
         self._kept: OrderedDict[tuple[object, ...], PreparedFold] = OrderedDict()
 
@@ -70,7 +61,7 @@ class PreparedFolds:
         choices = f"{candidate.model} {branches.steps} {branches.pairs} {branches.centres}"
         if choices not in self._steps:
             self._steps[choices] = preparing_steps(branches)
-        steps, coded = self._steps[choices], self._can_code and not keep
+        steps, coded = self._steps[choices], not keep
         most = None if path else scored_of_final(branches.model)
         key = (path, most, candidate.rows, coded, repr(steps))
         if key not in kept:
@@ -99,26 +90,18 @@ class PreparedFolds:
             kept.popitem(last=False)
 
     def _features(self, rows: Array, *, coded: bool) -> Any:
-        if not coded:
-            return self._problem.X.iloc[rows]
-        matrix = np.empty((len(rows), len(self._columns)), order="F")
-        for position, (values, ranks) in enumerate(self._columns):
-            matrix[:, position] = values[rows] if ranks is None else ranks[values[rows]]
-        return matrix
-
-    @cached_property
-    def _columns(self) -> list[tuple[Array, Array | None]]:
-        return [_coded(column) for _, column in self._problem.X.items()]
+        return rows if coded else self._problem.X.iloc[rows]
 
     def _prepare(
         self, steps: list[Step], rows: Array, scored_rows: Array, number: int, *, coded: bool
     ) -> PreparedFold:
         """Fit the preprocessing on a fold's training rows, and resample only those rows."""
         problem = self._problem
-        X, scored = (self._features(some, coded=coded) for some in (rows, scored_rows))
-        y = problem.labelled(rows)
-        fitted = build(_by_position(steps, problem.features) if coded else steps)
-        for name, step in fitted:
+        y, (label, columns), others = problem.labelled(rows), steps[0], build(steps[1:])
+        first = CodedColumns(columns, self._table) if coded else build(columns)
+        X = first.fit_transform(rows, y) if coded else fit_columns(first, self._table, rows, y)
+        scored = first.transform(self._features(scored_rows, coded=coded))
+        for name, step in others:
             if name == "resample":
                 X, y = step.fit_resample(X, y)
             else:
@@ -130,37 +113,11 @@ class PreparedFolds:
             weight=None if problem.weight is None else problem.weight[rows],
             scored=scored,
             number=number,
-            steps=fitted,
+            steps=[(label, first), *others],
             coded=coded,
             fitted_rows=rows,
             scored_rows=scored_rows,
         )
-
-
-def _coded(column: pd.Series) -> tuple[Array, Array | None]:
-    """Return a column's values and None, or a category's codes and each code's sorted rank."""
-    if not isinstance(values := column.array, pd.Categorical):
-        return column.to_numpy(), None
-    ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
-    return values.codes, np.append(ranks, np.nan)
-
-
-def _by_position(steps: list[Step], features: tuple[str, ...]) -> list[Step]:
-    """Return the steps with column names replaced by column positions."""
-    (name, first), *others = steps
-    place = {feature: position for position, feature in enumerate(features)}
-    branches = [
-        (label, _inner_by_position(step, names), [place[each] for each in names])
-        for label, step, names in first.args[0]
-    ]
-    return [(name, replace(first, args=(branches,))), *others]
-
-
-def _inner_by_position(step: Any, names: list[str]) -> Any:
-    is_chain = getattr(step, "path", "").endswith(":Pipeline")
-    if is_chain and step.args[0][0][1].path.endswith(":ColumnTransformer"):
-        return replace(step, args=(_by_position(step.args[0], tuple(names)),))
-    return step
 
 
 def scored_of_final(model: Model) -> int:

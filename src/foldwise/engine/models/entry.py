@@ -203,6 +203,8 @@ class InputNeeds:
     categories: Literal["encoded", "codes", "either"] = "encoded"
     """Whether categories must be encoded, are handled natively as integer codes, or either."""
     sparse: bool = True
+    prefers_sparse: bool = False
+    """Whether a sparse matrix of mostly one-hot columns gives the same fit, and quicker."""
 
 
 @dataclass(frozen=True, kw_only=True)

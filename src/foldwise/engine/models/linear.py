@@ -197,6 +197,7 @@ LOGISTIC = Model(
     seconds=lambda rows, width, params: rows * width * 1e-7,
     linear=True,
     scales=True,
+    prefers_sparse=True,
     class_weight=True,
     variations={"C": Range(0.003, 100.0, log=True), "splines": _KNOTS},
 )

@@ -27,6 +27,9 @@ MAX_WORDS = 5000
 MAX_DENSE_WORDS = 300
 """The vocabulary of a model that cannot take a sparse matrix."""
 MAX_DENSE_CELLS = 100_000_000
+SPARSE_ROWS = 10_000
+SPARSE_DENSITY = 0.3
+"""With this many rows and no larger a share of nonzero cells, some models are quicker if sparse."""
 CALENDAR = ("year", "month", "day", "day_of_week")
 _CHARACTER_NGRAMS = {"analyzer": "char_wb", "ngram_range": (1, 3)}
 _UNSPACED_SCRIPTS = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]{2}"
@@ -90,7 +93,7 @@ class Branches:
 
     @cached_property
     def sparse(self) -> bool:
-        """Whether the output is sparse, because of text or very many levels."""
+        """Whether the output is sparse, because of text or many levels."""
         # After SMOTE the categories are still to be encoded, and no encoder takes sparse codes.
         if not self.model.sparse or (self.steps.resample == "smote" and self.categories):
             return False
@@ -99,7 +102,12 @@ class Branches:
         if self.of_kind(Kind.TEXT):
             return True
         levels = 0 if self.coded else sum(map(self.levels, self.categories))
-        return levels * len(self.problem.train) > MAX_DENSE_CELLS
+        rows, steps = len(self.problem.train), self.steps
+        if self.model.prefers_sparse and rows >= SPARSE_ROWS and not (steps.selects or steps.pca):
+            others = self.numeric_terms + len(CALENDAR) * len(self.of_kind(Kind.DATE))
+            if others + len(self.categories) <= SPARSE_DENSITY * (others + levels):
+                return True
+        return levels * rows > MAX_DENSE_CELLS
 
     @cached_property
     def numeric_terms(self) -> int:

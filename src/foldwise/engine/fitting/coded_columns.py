@@ -1,0 +1,171 @@
+"""Fits a pipeline's first step on category codes, which gives the same matrix as strings do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.codegen.call import Call, build
+from foldwise.engine.predictions import Array
+
+_MANY_ROWS = 2000
+
+
+class CodedTable:
+    """The features, with each category as its levels' sorted ranks, which encode far quicker."""
+
+    def __init__(self, X: pd.DataFrame) -> None:
+        self.X = X
+        self._column = cache(lambda name: _coded(X[name]))
+
+    def codes(self, name: str, rows: Array) -> Array:
+        codes: Array = self._column(name)[rows]
+        return codes
+
+    def levels(self, name: str, codes: Array) -> Array:
+        """Return the levels that some codes stand for."""
+        levels = np.sort(self.X[name].cat.categories.to_numpy(dtype=object))
+        return np.array([np.nan if np.isnan(c) else levels[int(c)] for c in codes], dtype=object)
+
+    def take(self, names: str | list[str], rows: Array) -> Any:
+        """Return a new matrix of numeric or categorical columns, or else the table's own values."""
+        if isinstance(names, str) or (kind := self.X[names[0]].dtype).kind == "M":
+            return self.X[names].iloc[rows]
+        columns = [self._column(name) for name in names]
+        are_codes = isinstance(kind, pd.CategoricalDtype)
+        matrix = np.empty((len(rows), len(columns)), np.float32 if are_codes else float, order="F")
+        for position, values in enumerate(columns):
+            matrix[:, position] = values[rows]
+        return matrix
+
+
+class CodedColumns:
+    """Stands in for a ColumnTransformer whose model is only scored, and takes row numbers.
+
+    Each branch reads its columns from the table and works on them in place, which spares copies.
+    """
+
+    def __init__(self, described: Call, table: CodedTable) -> None:
+        self._table = table
+        self._may_be_sparse = bool(described.keywords.get("sparse_threshold"))
+        self.transformers = [
+            (label, build(_by_position(step, names)), names)
+            for label, step, names in described.args[0]
+        ]
+        for part in _parts(self):
+            if type(part).__name__ in ("SimpleImputer", "StandardScaler"):
+                part.copy = False
+
+    def fit_transform(self, rows: Array, y: Array) -> Any:
+        with _quick_medians(self, len(rows)):
+            return self._stacked(rows, lambda step, X: step.fit_transform(X, y))
+
+    def transform(self, rows: Array) -> Any:
+        return self._stacked(rows, lambda step, X: step.transform(X))
+
+    def _stacked(self, rows: Array, apply: Any) -> Any:
+        from scipy import sparse
+
+        given = ((step, self._table.take(names, rows)) for _, step, names in self.transformers)
+        blocks = [X if step == "passthrough" else apply(step, X) for step, X in given]
+        if self._may_be_sparse and any(map(sparse.issparse, blocks)):
+            # Blocks that are all in this format are stacked several times faster.
+            return sparse.hstack(
+                [b if sparse.issparse(b) else _as_sparse(b) for b in blocks], "csr"
+            )
+        blocks = [block.toarray() if sparse.issparse(block) else block for block in blocks]
+        return np.hstack(blocks, dtype=float)
+
+
+def fit_columns(step: Any, table: CodedTable, rows: Array, y: Array) -> Any:
+    """Fit a ColumnTransformer that is to be kept, and return its output for the rows.
+
+    Its encoders are fitted on codes, and then given the levels that those stand for.
+    """
+    X = table.X.iloc[rows]
+    if len(rows) < _MANY_ROWS:
+        return step.fit_transform(X, y)
+    for _, names in _encoders(step.transformers):
+        for name in names:
+            X[name] = table.codes(name, rows)
+    with _quick_medians(step, len(rows)):
+        matrix = step.fit_transform(X, y)
+    for encoder, names in _encoders(step.transformers_):
+        encoder.categories_ = list(map(table.levels, names, encoder.categories_))
+    return matrix
+
+
+def _encoders(branches: Any) -> Iterator[tuple[Any, list[str]]]:
+    """Yield each encoder that is the first step of its branch, with its columns."""
+    for _, part, names in branches:
+        first = part[0] if hasattr(part, "steps") else part
+        if type(first).__name__ in ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder"):
+            yield first, names
+
+
+@contextmanager
+def _quick_medians(step: Any, rows: int) -> Iterator[None]:
+    """Have a step's imputers find their medians without sorting, while it is fitted."""
+
+    def swap(old: object, new: object) -> None:
+        for part in _parts(step) if rows >= _MANY_ROWS else ():
+            if getattr(part, "strategy", None) == old:
+                part.strategy = new
+
+    swap("median", _median)
+    yield
+    swap(_median, "median")
+
+
+def _median(values: Array) -> float:
+    """Return the median, or 0 for an empty column, as the imputer's own strategy does."""
+    if not len(values):
+        return 0.0
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(
+        parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
+    )
+
+
+def _parts(step: Any) -> Iterator[Any]:
+    """Yield a transformer and all those inside it, fitted or not."""
+    yield step
+    for inside in ("steps", "transformers", "transformers_"):
+        for _, part, *_ in getattr(step, inside, ()):
+            yield from _parts(part)
+
+
+def _coded(column: pd.Series) -> Array:
+    if not isinstance(values := column.array, pd.Categorical):
+        return column.to_numpy()
+    ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
+    coded: Array = np.append(ranks, np.nan).astype(np.float32)[values.codes]
+    return coded
+
+
+def _as_sparse(block: Array) -> Any:
+    from scipy import sparse
+
+    rows, width = block.shape
+    index = np.int32 if block.size < 2**31 else np.int64
+    places = np.tile(np.arange(width, dtype=index), rows), np.arange(rows + 1, dtype=index) * width
+    matrix = sparse.csr_array((np.array(block, float, order="C").ravel(), *places), block.shape)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _by_position(step: Any, names: list[str]) -> Any:
+    """Return a branch in which any inner ColumnTransformer picks its columns by position."""
+    if not getattr(step, "path", "").endswith(":Pipeline"):
+        return step
+    (label, first), *others = step.args[0]
+    if not first.path.endswith(":ColumnTransformer"):
+        return step
+    place = {name: position for position, name in enumerate(names)}
+    branches = [(name, part, [place[each] for each in own]) for name, part, own in first.args[0]]
+    return replace(step, args=([(label, replace(first, args=(branches,))), *others],))
