@@ -94,6 +94,9 @@ class Unrecorded:
     def cores(self) -> int:
         return 1
 
+    def save_early(self, findings: object) -> None:
+        pass
+
     def spent(self) -> float:
         return 0.0
 

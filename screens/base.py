@@ -18,7 +18,7 @@ from textual.widgets import Input
 from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
-from foldwise.errors import FoldwiseError
+from foldwise.errors import FoldwiseError, ModelPendingError
 from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.key import Key
 from foldwise.screens.session.session import Session
@@ -281,6 +281,8 @@ class BaseScreen(Screen[None]):
             return None
         with errors_shown(self.app):
             run.result()
+            if run.state().awaits_model:
+                self.notify(str(ModelPendingError()))
             return run
         return None
 

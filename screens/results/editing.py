@@ -7,7 +7,7 @@ from functools import partial
 
 from foldwise.analyses.supervised import changes
 from foldwise.engine.threshold_rule import parse_rule
-from foldwise.errors import FoldwiseError
+from foldwise.errors import FoldwiseError, ModelPendingError
 from foldwise.runs.jobs import requests
 from foldwise.runs.store.run import StoredRun
 from foldwise.screens.background import work
@@ -105,5 +105,5 @@ class RunEditor:
             screen.show_notice("")
             screen.app.push_screen(ErrorDialog(error))
 
-        screen.notify(notice)
+        screen.notify(str(ModelPendingError()) if run.state().awaits_model else notice)
         work(screen, lambda: requests.ask(run, request).result(), done, group="edit", failed=failed)

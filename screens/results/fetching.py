@@ -75,7 +75,7 @@ class Fetcher:
         if request in self.pending:
             return
         name, arguments = request.explanation.name, dict(request.arguments)
-        pending = requests.ask(request.run, requests.explain, name, arguments)
+        pending = requests.ask(request.run, requests.explain, name, arguments, False)
         self.pending[request] = pending
         received = partial(self._received, request, pending)
         work(self._node, pending.result, received, group=repr(request), failed=received)

@@ -55,12 +55,14 @@ class OpenRun:
     def load(self, run: StoredRun | None, room: Room) -> bool:
         """Read the state and result of `run`. Return whether it was the open run already."""
         before, self.context = self.context, None
+        had_no_model = self.state is not None and self.state.awaits_model
         self.state = run.state() if run else None
         same_run = bool(run and before and before.id == run.id)
-        if not same_run:
+        if not same_run or had_no_model:
             self.fetcher.cancel()
             self.fetcher.forget()
-        if run and self.state and not self.state.status.active and run.has_result:
+        is_scored = self.state and (self.state.awaits_model or not self.state.status.active)
+        if run and is_scored and run.has_result:
             other = before.other if before and before.other and before.other.id != run.id else None
             try:
                 self.context = replace(self.fetcher.context(run), other=other, room=room)
@@ -81,6 +83,8 @@ class OpenRun:
         """Return what the run found, or else its status. Its scope may take a second line."""
         if self.context:
             lines = [run.analysis.headline(self.context.result, width), *_scope(self.context)]
+            if self.state and self.state.awaits_model:
+                lines[1:] = [" · ".join(("fitting the final model…", *lines[1:]))]
             return [joined] if len(joined := " · ".join(lines)) <= width else lines
         summary = run.summary()
         subject = f"{with_target(summary.model, summary.target)} · " if summary.model else ""

@@ -10,7 +10,7 @@ from foldwise.charts.chart import Plot
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.spec import Task
 from foldwise.runs.store.run import StoredRun
-from foldwise.runs.store.state import State, Status
+from foldwise.runs.store.state import Provisional, State, Status
 from foldwise.screens.results.body import Content
 from foldwise.screens.results.open_run import message_view
 from foldwise.screens.session.session import Session
@@ -20,6 +20,8 @@ from foldwise.views.progress import (
     fold_plot,
     preview_plot,
     progress_line,
+    provisional_plots,
+    provisional_view,
     standings_view,
 )
 from foldwise.widgets.caption import StatusLine
@@ -50,6 +52,12 @@ class ProgressLines(Vertical):
         run, training = session.run, session.training
         state = training.active.get(run, state) if run else None
         self.display = state is not None and state.status.active
+        provisional = training.provisional.of(run)
+        if run is None and training.starting and provisional:
+            self.display = True
+            self._bar.show("Storing the table…", "accent")
+            self._fitting.show("")
+            return _from_sample(provisional)
         if run is None or state is None:
             advice = f"No run yet. Press {key_of('run')} to train a model, or "
             advice += f"{key_of('go_runs')} to open an earlier run."
@@ -59,8 +67,16 @@ class ProgressLines(Vertical):
         if state.status.active:
             self._bar.show(progress_line(state), "accent")
             self._fitting.show(fitting_line(state), "muted")
+            if provisional and not state.recent:
+                return _from_sample(provisional)
             return _so_far(run, state)
         return Content(_stopped_view(state, key_of))
+
+
+def _from_sample(provisional: Provisional) -> Content:
+    scores, plots = provisional_view(provisional), provisional_plots(provisional)
+    panes = [[Card(scores)], *([_card(plot)] for plot in plots)]
+    return Content(replace(scores, blocks=(*scores.blocks, *plots)), panes)
 
 
 def _so_far(run: StoredRun, state: State) -> Content:

@@ -10,8 +10,10 @@ from textual.timer import Timer
 from foldwise.analyses.comparison import comparing
 from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Standings
+from foldwise.engine.comparison_options import BASELINE
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.comparisons import Comparison, comparisons, find_comparison
+from foldwise.runs.store.state import Provisional
 from foldwise.screens.background import work
 from foldwise.screens.session.state import LEADERBOARD, Change, SessionState
 from foldwise.screens.session.training import Training
@@ -41,6 +43,14 @@ class Comparing:
     @property
     def active(self) -> bool:
         return self.board is not None and self.board.status.active
+
+    @property
+    def provisional(self) -> Provisional | None:
+        """The form's model's provisional score, until more than the baseline is ranked."""
+        rows = self.board.rows if self.board else ()
+        if not self.active or any(row.mean is not None and row.model != BASELINE for row in rows):
+            return None
+        return self._training.provisional.of(self.current)
 
     def includes(self, run: StoredRun | None) -> bool:
         return bool(run and self.board and run.id in self.board.plan.runs.values())
@@ -104,6 +114,7 @@ class Comparing:
             lineup = comparer_of(problem.spec.analysis).line_up(problem, agreed=agreed)
             if known := comparing.earlier(store, lineup, table):
                 return known if known.active else comparing.resume(known)
+            self._training.provisional.ask(problem)
             return comparing.submit(store, lineup, table, test_table)
 
         self._training.queue(job, self.select, LEADERBOARD)

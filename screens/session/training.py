@@ -23,6 +23,7 @@ from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import Confirm, ErrorDialog, if_answered, if_confirmed
 from foldwise.screens.dialogs.targets import pick_target
 from foldwise.screens.session.loading import Loading
+from foldwise.screens.session.provisional import ProvisionalScore
 from foldwise.screens.session.state import Change, SessionState
 
 if TYPE_CHECKING:
@@ -49,7 +50,10 @@ class Training:
         self.starting = False
         """Whether a job has been requested but is not in the store yet."""
         self.once_started: Callable[[], object] | None = None
+        self.provisional = ProvisionalScore(session)
         self._submitting = False
+        self._replaced: StoredRun | None = None
+        """The run that was current until a slow job's provisional score took its place."""
         self._asked_on: Screen[object] | None = None
         self._timer: Timer | None = None
         self._polls = 0
@@ -99,7 +103,7 @@ class Training:
         def job(agreed: bool) -> StoredRun:
             spec = respec(run.spec)
             spec = replace(spec, name=None, yes=agreed or spec.yes)
-            return control.submit(self._session.store, run.table(), spec, run.test_table())
+            return self._store_job(run.table(), spec, run.test_table())
 
         if not self.starting:
             self._submit(job)
@@ -113,11 +117,15 @@ class Training:
 
         def attempt(agreed: bool) -> None:
             self._begin()
-            self._submitting = True
+            self._submitting, self._replaced = True, None
+            self.provisional.forget()
             work(self._app, partial(job, agreed), started, group="submit", failed=refused)
 
         def refused(error: FoldwiseError) -> None:
             self._end()
+            self.provisional.forget()
+            if self._replaced and self._session.run is None:
+                self.select(self._replaced)
             if isinstance(error, CostlyError):
                 words = f"{error.reason}\n\nRun it anyway?"
                 question = Confirm(error.title, words, destructive=True)
@@ -191,9 +199,24 @@ class Training:
         def job(agreed: bool) -> StoredRun:
             spec = change(problem.spec, {**options, "yes": agreed or problem.spec.yes})
             built = problem if spec == problem.spec else None
-            return control.submit(self._session.store, table, spec, test_table, problem=built)
+            return self._store_job(table, spec, test_table, built)
 
         self._submit(job)
+
+    def _store_job(
+        self, table: Table, spec: Spec, test_table: Table | None, problem: Any = None
+    ) -> StoredRun:
+        store, ask = self._session.store, partial(self.provisional.ask, on_asked=self._make_way)
+        return control.submit(store, table, spec, test_table, problem=problem, on_checked=ask)
+
+    def _make_way(self) -> None:
+        """Show an empty Results screen, since a large table takes a while to store."""
+        if self._submitting and not self.once_started:
+            self._replaced = self._session.run
+            self.select(None)
+            if self._app.screen is self._asked_on:
+                self._asked_on = None
+                self._session.go("results")
 
     def _submit(self, job: Callable[[bool], StoredRun]) -> None:
         self.queue(job, self.select, "results")
@@ -220,7 +243,7 @@ class Training:
             self._app.push_screen(pick_target(table, likely, rows), if_answered(chosen))
 
     def _started(self, select: Callable[[T], None], screen: str, job: T) -> None:
-        once_started = self.once_started
+        once_started, self.provisional.job = self.once_started, job
         self._end()
         if self._session.spec.name:  # run names are unique
             self._loading.set_spec(replace(self._session.spec, name=None))
@@ -234,7 +257,7 @@ class Training:
         self._polls += 1
         for run, before in list(self.active.items()):
             state = run.state()
-            if state.status is not before.status:
+            if (state.status, state.awaits_model) != (before.status, before.awaits_model):
                 self._status_changed(run, state)
             elif state != before and self._polls % _POLLS_PER_REDRAW == 0:
                 self.active[run] = state

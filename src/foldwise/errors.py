@@ -36,6 +36,13 @@ class CostlyError(InputError):
         return f"{self.reason} To run it anyway, add --yes."
 
 
+class ModelPendingError(InputError):
+    """A request that needs the final model, made while that is being fitted."""
+
+    def __init__(self, message: str = "Waiting for the final model, which is still being fitted."):
+        super().__init__(message)
+
+
 class StoreError(FoldwiseError):
     """The run store cannot be read or written."""
 

@@ -140,7 +140,7 @@ def fits(tmp_path, monkeypatch):
         return perform(workbench, unit, lambda one: (on_start(one), fits.note(unit, one)))
 
     monkeypatch.setattr(UnitFitter, "perform", watched)
-    monkeypatch.setattr("foldwise.runs.jobs.training._FORKS", True)
+    monkeypatch.setattr("foldwise.runs.executors.children.CAN_FORK", True)
     monkeypatch.setattr("foldwise.engine.training.schedule.UNIT_SECONDS", 0)  # a unit for each fit
     return fits
 

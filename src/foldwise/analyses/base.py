@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from foldwise.runs.store.comparisons import Comparison
     from foldwise.runs.store.header import Header
     from foldwise.runs.store.run import StoredRun
+    from foldwise.runs.store.state import Provisional
 
     P = TypeVar("P", bound=BaseProblem, default=Any)
     Outcomes = tuple[Outcome, ...]
@@ -259,6 +260,10 @@ class Analysis(Output[R], Generic[P, R]):
             return tuple(outcomes)
 
         return perform
+
+    def provisional_fit(self, problem: P) -> Callable[[], Provisional | None] | None:
+        """Return a picklable function that quickly scores a sample of a slow job, if it has one."""
+        return None
 
     def import_ahead(self, problem: P, candidate: Candidate) -> None:
         """Import what a candidate needs, once for all processes and before any time limit runs."""

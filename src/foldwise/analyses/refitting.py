@@ -34,6 +34,9 @@ class PlainRunner:
     def spent(self) -> float:
         return 0.0
 
+    def save_early(self, findings: Callable[[], Any]) -> None:
+        pass
+
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         return ((unit, self._perform(unit, lambda _: None)) for unit in units)
 

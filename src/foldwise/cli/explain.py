@@ -8,6 +8,7 @@ import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import print_json, print_view
+from foldwise.cli.show import with_model
 from foldwise.errors import InputError
 
 
@@ -46,7 +47,7 @@ def explain(
     from foldwise.analyses.supervised.views.features.contributions import row_view
     from foldwise.runs.store.root import Store
 
-    run = Store().find(reference)
+    run = with_model(Store().find(reference))
     if row is None:
         if file is not None:
             raise InputError(

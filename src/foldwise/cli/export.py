@@ -7,7 +7,7 @@ import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import note, print_json, writing_or_asking
-from foldwise.cli.show import run_and_model
+from foldwise.cli.show import run_and_model, with_model
 from foldwise.exports import formats
 
 
@@ -30,7 +30,7 @@ def export(reference: str, kind: str, output: Path | None, force: bool, as_json:
     """Write a run as a script, notebook, model, report, spec or table."""
     from foldwise.runs.store.root import Store
 
-    run = Store().find(reference)
+    run = with_model(Store().find(reference))
     if str(output) == "-":
         click.echo(formats.text_of(run, kind), nl=False)
         return note(f"Exported {run_and_model(run)}.")

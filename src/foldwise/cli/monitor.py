@@ -8,7 +8,7 @@ import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import note, print_json, print_view
-from foldwise.cli.show import print_drawn_view, read_choices
+from foldwise.cli.show import print_drawn_view, read_choices, with_model
 
 _OF_GIVEN_PREDICTIONS = ("task", "positive", "weight", "threshold")
 
@@ -66,7 +66,7 @@ def score(
     from foldwise.analyses.supervised.monitoring import requested, score_views
     from foldwise.runs.store.root import Store
 
-    runs, chosen = [Store().find(each) for each in references], read_choices(choices)
+    runs, chosen = [with_model(Store().find(each)) for each in references], read_choices(choices)
     scoring = requested.score(file, runs, actual, predicted, flags.given(options))
     names = [score_views.SUMMARY, *score_views.views_of(scoring)]
     for text in scoring.notes:

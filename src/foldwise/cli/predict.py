@@ -11,7 +11,7 @@ import click
 
 from foldwise.cli import flags
 from foldwise.cli.printing import note, print_json, writing_or_asking
-from foldwise.cli.show import run_and_model
+from foldwise.cli.show import run_and_model, with_model
 
 if TYPE_CHECKING:
     from foldwise.runs.results.predicting import BatchPrediction
@@ -70,7 +70,7 @@ def predict(
     from foldwise.runs.store.root import Store
     from foldwise.text.numbers import count
 
-    run, reading = Store().find(reference), flags.spec_of(None, options).reading
+    run, reading = with_model(Store().find(reference)), flags.spec_of(None, options).reading
     selection = Selection(columns=columns or (), top=top, reasons=reasons, label=label)
     if output is None or str(output) == "-":
         batch = run.analysis.predict(run, file, reading)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from foldwise.cli.printing import look_for
-from foldwise.runs.store.state import State, Status
+from foldwise.runs.store.state import Provisional, State, Status
 from foldwise.text.numbers import duration, score
+
+if TYPE_CHECKING:
+    from foldwise.runs.store.run import StoredRun
 
 
 @contextmanager
@@ -39,21 +43,40 @@ def progress_bar(label: str) -> Iterator[Callable[[float | None, str], None]]:
 
 
 @contextmanager
-def run_progress() -> Iterator[Callable[[State], None]]:
-    """Yield a function that shows where a run stands."""
-    with progress_bar("Training") as update:
-        yield lambda state: update(
-            state.done / state.total if state.total else None, progress_words(state)
-        )
+def run_progress(own: Sequence[StoredRun] = ()) -> Iterator[Callable[[State], None]]:
+    """Yield a function that shows where a run stands.
+
+    If this process trains it, `own` holds it by then, and a terminal gets its provisional score.
+    """
+    from foldwise.runs.jobs.provisional import ProvisionalFit
+
+    fit: ProvisionalFit | None = None
+    is_seen = Console(stderr=True).is_terminal
+
+    def show(state: State) -> None:
+        nonlocal fit
+        if own and is_seen and fit is None:
+            fit = stack.enter_context(closing(ProvisionalFit(own[0])))
+        words = progress_words(state, fit.poll(state) if fit else None)
+        update(state.done / state.total if state.total else None, words)
+
+    with progress_bar("Training") as update, ExitStack() as stack:
+        yield show
 
 
-def progress_words(state: State) -> str:
+def progress_words(state: State, provisional: Provisional | None = None) -> str:
     """Return a run's progress in a few words."""
     if state.status is Status.QUEUED:
         return "waiting for its turn"
     parts = [f"{state.done:,} of {state.total:,} fits"] if state.total else []
+    if state.awaits_model:
+        parts = ["final fit"]
     if state.best and state.best.mean is not None:
         parts.append(f"best so far {score(state.best.mean)}")
+    elif provisional:
+        from foldwise.views.progress import provisional_words
+
+        return provisional_words(provisional)  # With the count of fits, 80 columns are too few.
     if state.status.active and state.seconds_left is not None:
         parts.append(f"{duration(state.seconds_left)} left")
     return ", ".join(parts)

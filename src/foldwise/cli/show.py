@@ -8,7 +8,7 @@ import click
 
 from foldwise.cli import compare, flags
 from foldwise.cli.printing import note, print_json, print_view
-from foldwise.errors import InputError, RunError
+from foldwise.errors import InputError, ModelPendingError, RunError
 from foldwise.registry import analysis_names
 
 if TYPE_CHECKING:
@@ -84,6 +84,10 @@ def show(
         _follow(run)
     if view:
         _check_view(run, view, opening=test)
+    if threshold or test:
+        with_model(run)
+    elif view and run.state().awaits_model:
+        note("The final model is still being fitted. A view that needs it waits for it.")
     if threshold:
         changes.set_threshold(run, threshold)
     if save or names:
@@ -121,6 +125,14 @@ def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
     if run.has_result:
         blocks += run.analysis.printed(run_context(run))
     return print_view(View("Run", blocks), ascii=ascii)
+
+
+def with_model(run: StoredRun) -> StoredRun:
+    """Return the run once any final fit that is under way has ended, and say so meanwhile."""
+    if run.state().awaits_model:
+        note(str(ModelPendingError()))
+        run.wait_for_model()
+    return run
 
 
 def run_and_model(run: StoredRun) -> str:

@@ -215,7 +215,7 @@ def _in_foreground() -> Iterator[tuple[Callable[[StoredRun], None], Callable[[St
 
     started: list[StoredRun] = []
     try:
-        with run_progress() as on_state:
+        with run_progress(started) as on_state:
             yield started.append, on_state
     except KeyboardInterrupt:
         for run in started:

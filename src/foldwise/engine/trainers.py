@@ -18,6 +18,7 @@ from foldwise.errors import InputError
 
 if TYPE_CHECKING:
     from foldwise.engine.training.build_result import Trained
+    from foldwise.engine.training.train import OnScored
 
 
 class Trainer(Protocol):
@@ -28,7 +29,9 @@ class Trainer(Protocol):
 
     def check_cost(self, problem: Problem) -> None: ...
 
-    def train(self, problem: Problem, runner: Runner, defer: bool) -> Trained: ...
+    def train(
+        self, problem: Problem, runner: Runner, defer: bool, on_scored: OnScored | None
+    ) -> Trained: ...
 
 
 class _OneModel:
@@ -36,10 +39,12 @@ class _OneModel:
     estimate = staticmethod(search_cost)
     check_cost = staticmethod(check_search_cost)
 
-    def train(self, problem: Problem, runner: Runner, defer: bool) -> Trained:
+    def train(
+        self, problem: Problem, runner: Runner, defer: bool, on_scored: OnScored | None
+    ) -> Trained:
         from foldwise.engine.training.train import train_model
 
-        return train_model(problem, runner, defer=defer)
+        return train_model(problem, runner, defer=defer, on_scored=on_scored)
 
 
 class _Auto:
@@ -65,7 +70,9 @@ class _Auto:
     def check_cost(self, problem: Problem) -> None:
         """The budget bounds the cost."""
 
-    def train(self, problem: Problem, runner: Runner, defer: bool) -> Trained:
+    def train(
+        self, problem: Problem, runner: Runner, defer: bool, on_scored: OnScored | None
+    ) -> Trained:
         from foldwise.engine.auto.train import train_auto
 
         return train_auto(problem, runner)
@@ -85,6 +92,8 @@ def check_cost(problem: Problem) -> None:
     trainer_for(problem.model).check_cost(problem)
 
 
-def train_and_evaluate(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
+def train_and_evaluate(
+    problem: Problem, runner: Runner, *, defer: bool = False, on_scored: OnScored | None = None
+) -> Trained:
     """Return the trained run. With `defer`, the final fit may wait until it is needed."""
-    return trainer_for(problem.model).train(problem, runner, defer)
+    return trainer_for(problem.model).train(problem, runner, defer, on_scored)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -116,6 +116,9 @@ class Runner(Protocol):
 
     def spent(self) -> float:
         """Return the seconds since the user asked for the job, less any wait in a queue."""
+
+    def save_early(self, findings: Callable[[], Any]) -> None:
+        """Store what `findings` returns, for readers, while the next units fit the final model."""
 
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         """Yield each unit as it finishes, with an outcome for each candidate, in their order.

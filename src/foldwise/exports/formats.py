@@ -48,6 +48,7 @@ def file_name(run: StoredRun, kind: str) -> str:
 def export(run: StoredRun, kind: str, path: Path, force: bool = False) -> tuple[str, ...]:
     """Write the run to `path` in one of `FORMATS`, and return what the user should know of it."""
     _check_kind(run, kind)
+    run.wait_for_model()
     if kind in _CODE:
         return _export_code(run, kind, path, force)
     with output_file(path, run_files(run), force=force) as draft:
@@ -69,6 +70,7 @@ def text_of(run: StoredRun, kind: str, *, markdown: bool = False) -> str:
     _check_kind(run, kind)
     if kind == "spec":
         return spec_toml(replace(run.spec, name=None))  # a name serves one run
+    run.wait_for_model()
     if FORMATS[kind].suffix == ".csv":
         from foldwise.runs.results.prediction_files import csv_parts
 

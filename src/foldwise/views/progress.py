@@ -5,7 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from foldwise.charts.chart import Axis, Plot, Series
-from foldwise.runs.store.state import CandidateScore, RunningFit, State, Status
+from foldwise.runs.store.state import (
+    CandidateScore,
+    Preview,
+    Provisional,
+    RunningFit,
+    State,
+    Status,
+)
 from foldwise.text.numbers import count, duration, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.summary import spell_params
@@ -86,15 +93,41 @@ def preview_plot(state: State, *, classes: bool) -> Plot:
 
     Before the first fold the plot is empty, so that a fold changes little on the screen.
     """
-    x, y = (state.preview.x, state.preview.y) if state.preview else ((), ())
+    title = f"{'ROC' if classes else 'Predictions'} of the best, folds so far"
+    return _plot(title, state.preview, classes=classes)
+
+
+def provisional_words(found: Provisional) -> str:
+    """Return words such as `provisional ROC AUC 0.812 (baseline 0.500)`."""
+    return f"provisional {found.label} {score(found.score)} (baseline {score(found.baseline)})"
+
+
+def provisional_view(found: Provisional) -> View:
+    """Return the provisional score beside its baseline."""
+    title = f"Provisional, from {count(found.rows)} of {count(found.train_rows, 'training row')}"
+    row = (found.label, score(found.score), score(found.baseline))
+    return View("Training", (Grid(("", found.model, "baseline"), [row], title),))
+
+
+def provisional_plots(found: Provisional) -> list[Plot]:
+    """Return the sample's ROC curve or predictions, if it has any."""
+    if found.preview is None:
+        return []
+    classes = found.preview.kind == "roc"
+    title = f"Provisional {'ROC' if classes else 'predictions'}, until a fold is done"
+    return [_plot(title, found.preview, classes=classes)]
+
+
+def _plot(title: str, preview: Preview | None, *, classes: bool) -> Plot:
+    x, y = (preview.x, preview.y) if preview else ((), ())
     if classes:
         unit = (0.0, 1.0)
         series = Series(unit, unit, style="guide"), Series(x, y)
         axes = Axis("false positive rate", unit), Axis("true positive rate", unit)
-        return Plot("ROC of the best, folds so far", series, *axes)
+        return Plot(title, series, *axes)
     ends = (min(x), max(x)) if x else ()
     series = Series(ends, ends, style="guide"), Series(x, y, style="points")
-    return Plot("Predictions of the best, folds so far", series, Axis("actual"), Axis("predicted"))
+    return Plot(title, series, Axis("actual"), Axis("predicted"))
 
 
 def _standings(state: State, most: int | None) -> list[CandidateScore]:

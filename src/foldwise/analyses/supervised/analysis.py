@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from foldwise.analyses.base import Analysis, Findings
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from foldwise.runs.results.predicting import BatchPrediction
     from foldwise.runs.store.header import Header
     from foldwise.runs.store.run import StoredRun
+    from foldwise.runs.store.state import Provisional
     from foldwise.views.blocks import Block
     from foldwise.views.result_view import RunContext
 
@@ -58,6 +59,7 @@ class Supervised(Analysis["Problem", "Result"]):
     derived_files = ("test-predictions.parquet", "retrained", "refits")
     preloads = (
         "foldwise.analyses.comparison.job",
+        "foldwise.analyses.supervised.provisional",
         "foldwise.analyses.supervised.saving",
         "foldwise.engine.setup.lineup",
         "foldwise.analyses.supervised.decisions",
@@ -113,6 +115,15 @@ class Supervised(Analysis["Problem", "Result"]):
         from foldwise.engine.training.fit_unit import UnitFitter
 
         return UnitFitter(problem).perform
+
+    def provisional_fit(self, problem: Problem) -> Callable[[], Provisional | None] | None:
+        from foldwise.engine.training.sampled_fold import sampled_fold
+
+        if (sample := sampled_fold(problem)) is None:
+            return None
+        from foldwise.analyses.supervised.provisional import fit_sample
+
+        return partial(fit_sample, sample)
 
     def import_ahead(self, problem: Problem, candidate: Candidate) -> None:
         from foldwise.codegen.call import build

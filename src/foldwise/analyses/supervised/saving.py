@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -30,7 +31,7 @@ from foldwise.engine.trainers import train_and_evaluate
 from foldwise.engine.training import test_set
 from foldwise.engine.training.build_result import Trained, winner_of, with_threshold
 from foldwise.engine.units import Runner
-from foldwise.errors import RunError
+from foldwise.errors import ModelPendingError, RunError
 from foldwise.runs.results.saving import save_eager_explanations, save_explanation, save_result
 from foldwise.runs.store.files import write_json
 from foldwise.runs.store.liveness import STATE
@@ -42,7 +43,14 @@ _EDITING = "editing"
 
 def findings_of(problem: Problem, runner: Runner, *, defer: bool = False) -> Findings[Result]:
     """Train and score the problem's model. With `defer`, the final fit waits until it is needed."""
-    trained = train_and_evaluate(problem, runner, defer=defer)
+
+    def on_scored(build: Callable[[], Trained]) -> None:
+        runner.save_early(lambda: _findings(build()))
+
+    return _findings(train_and_evaluate(problem, runner, defer=defer, on_scored=on_scored))
+
+
+def _findings(trained: Trained) -> Findings[Result]:
     return Findings(trained.result, {PREDICTIONS: trained.predictions.arrays()}, trained.pipeline)
 
 
@@ -59,6 +67,7 @@ def record(run: StoredRun, problem: Problem, findings: Findings[Result]) -> Resu
 
 
 def open_test(run: StoredRun) -> Result:
+    run.wait_for_model()
     with hold(run.folder / _EDITING):
         if run.result().test is None:
             trained, test = _opened(run, run.problem(), _trained(run))
@@ -68,6 +77,7 @@ def open_test(run: StoredRun) -> Result:
 
 
 def set_threshold(run: StoredRun, rule: str | None) -> Result:
+    run.wait_for_model()
     with hold(run.folder / _EDITING):
         problem, was_open = run.problem(), run.result().test is not None
         spec = change(run.spec, {"threshold": rule})
@@ -87,6 +97,8 @@ def explain(run: StoredRun, name: str, args: Arguments, *, unpickle: bool = True
     result = run.result()
 
     def load_pipeline() -> Any:
+        if run.state().awaits_model:
+            raise ModelPendingError
         if unpickle or is_loaded(run):
             return pipeline_of(run, all_rows=False)
         problem = run.problem()

@@ -34,7 +34,11 @@ def is_retrained(run: StoredRun) -> bool:
 
 
 def refit_reason(run: StoredRun) -> str | None:
-    """Return, as a note for the user, why the model as it was trained cannot be used."""
+    """Return, as a note for the user, why the model as it was trained cannot be used.
+
+    That is known only once the final fit has ended, so this waits for one that is under way.
+    """
+    run.wait_for_model()
     result, trained, now = run.result(), run.versions(), installed_versions()
     models = (run.header.model, *(member.model for member in result.blend))
     for name in ("scikit-learn", "imbalanced-learn", "lightgbm", "xgboost", "xgboost-cpu"):

@@ -1,7 +1,8 @@
 """Trains one model: search on the folds, then fit the best candidate on all training rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -20,13 +21,19 @@ from foldwise.engine.training.plan import count_fits, plan_search
 from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
 from foldwise.errors import RunError
 
+OnScored: TypeAlias = Callable[[Callable[[], Trained]], None]
+SLOW_FIT_SECONDS = 1.5
 
-def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Trained:
+
+def train_model(
+    problem: Problem, runner: Runner, *, defer: bool = False, on_scored: OnScored | None = None
+) -> Trained:
     """Return the best candidate trained, or after a stop, the best so far.
 
     With `defer`, the final fit waits until it is needed, except after a search and for linear
     regression, whose adjusted R² needs it. Raises `Stopped` if no candidate had finished, and
-    `RunError` if all of them fail.
+    `RunError` if all of them fail. Before a slow final fit, `on_scored` gets a function that builds
+    the run without it.
     """
     if failure := MODELS[problem.model].load_failure():
         raise RunError(failure)
@@ -40,6 +47,23 @@ def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Tra
     nested: list[Outcome] = []
     plain: list[Outcome] = []
     final = None
+
+    def built() -> Trained:
+        best, trials = evaluation.best, evaluation.trials() if search.space else ()
+        raised = [text for each in (*best, final) if each for text in each.warnings]
+        return build_result(
+            problem,
+            _winner(evaluation),
+            joined(nested or best),
+            final.pipeline if final else None,
+            fitted=_fitted(problem, final) if final else best[-1].fitted if defer else None,
+            deferred=defer,
+            trials=trials,
+            fold_choices=tuple(outcome.candidate.params for outcome in nested),
+            alerts=(*failure_alerts(trials), *warning_alerts(raised)),
+            plain=joined(plain) if plain else None,
+        )
+
     try:
         evaluation.run(runner)
         winner = _winner(evaluation)
@@ -49,24 +73,13 @@ def train_model(problem: Problem, runner: Runner, *, defer: bool = False) -> Tra
             plain = _labelled_only(nested or evaluation.best, runner)
         # A resumed run's folds may have been fitted with the other `defer`.
         if not (defer := defer and bool(evaluation.best[-1].fitted)):
+            if on_scored and evaluation.best[-1].seconds >= SLOW_FIT_SECONDS:
+                on_scored(built)
             [final] = _outcomes(runner, [Unit((), (winner,), keep_model=True)])
     except Stopped:
         if not evaluation.best:
             raise
-    trials = evaluation.trials() if search.space else ()
-    raised = [text for each in (*evaluation.best, final) if each for text in each.warnings]
-    return build_result(
-        problem,
-        _winner(evaluation),
-        joined(nested or evaluation.best),
-        final.pipeline if final else None,
-        fitted=_fitted(problem, final) if final else evaluation.best[-1].fitted if defer else None,
-        deferred=defer,
-        trials=trials,
-        fold_choices=tuple(outcome.candidate.params for outcome in nested),
-        alerts=(*failure_alerts(trials), *warning_alerts(raised)),
-        plain=joined(plain) if plain else None,
-    )
+    return built()
 
 
 def _winner(evaluation: Evaluation) -> Candidate:

@@ -21,6 +21,8 @@ from typing import Any, NoReturn
 from foldwise.quiet import ignoring_warnings
 from foldwise.runs.store.locks import drop_inherited
 
+CAN_FORK = sys.platform == "linux"
+"""Whether a job may fork. Apple's BLAS does not survive a fork once it has been used."""
 _BOOT = "from foldwise.runs.executors.children import boot; boot()"
 _SPAWNED_FD = 3
 _GRACE = 3.0

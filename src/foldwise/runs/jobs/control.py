@@ -35,13 +35,16 @@ def submit(
     *,
     open_test: bool = False,
     problem: BaseProblem | None = None,
+    on_checked: Callable[[BaseProblem], None] | None = None,
 ) -> StoredRun:
     """Queue a job for the detached worker, and return its run.
 
     Bad input and a refused cost raise before there is a run. A caller that has already set up this
-    table and spec passes the `problem`.
+    table and spec passes the `problem`. `on_checked` is called before the table is stored.
     """
     problem = _checked(table, spec, test_table, problem, open_test)
+    if on_checked:
+        on_checked(problem)
     run, lock = store.create(problem, table, test_table, open_test=open_test)
     with lock:
         _enqueue(run)

@@ -13,12 +13,12 @@ _CURVE_POINTS = 60
 _SCATTER_POINTS = 300
 
 
-def sample_of(rows: Predictions, positive: int | None) -> Array:
+def sample_of(rows: Predictions, positive: int | None, most: int = _ROWS_OF_A_FOLD) -> Array:
     """Return pairs of an actual value and its prediction, for evenly spaced rows of a fold.
 
     For classes, a pair says whether the row is in a class, and gives that class's probability.
     """
-    step = len(rows) // _ROWS_OF_A_FOLD + 1
+    step = len(rows) // most + 1
     actual, predicted = rows.actual[::step], rows.predicted[::step]
     if rows.probability is not None:
         predicted = rows.probability[::step]

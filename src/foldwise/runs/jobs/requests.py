@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from foldwise.errors import InputError, RunError, suggest
+from foldwise.errors import InputError, ModelPendingError, RunError, suggest
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.store.files import replacing
 from foldwise.runs.store.locks import hold
@@ -48,11 +48,20 @@ def revise(run: StoredRun, choices: Mapping[str, str], names: Mapping[str, str])
     return run.result()
 
 
-def explain(run: StoredRun, name: str, args: Arguments | None = None) -> Any:
-    """Return an explanation, computing and storing it if need be."""
+def explain(run: StoredRun, name: str, args: Arguments | None = None, wait: bool = True) -> Any:
+    """Return an explanation, computing and storing it if need be.
+
+    One that needs a model which is still being fitted waits, or else raises `ModelPendingError`.
+    """
     if (stored := run.explanation(name, args)) is not None:
         return stored
-    return run.analysis.explain(run, name, args or {})
+    try:
+        return run.analysis.explain(run, name, args or {})
+    except ModelPendingError:
+        if not wait:
+            raise
+    run.wait_for_model()
+    return explain(run, name, args)
 
 
 class Pending(Generic[T]):

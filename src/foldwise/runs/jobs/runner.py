@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any
 
 from foldwise.engine.units import Candidate, Outcome, Stopped, Unit
 from foldwise.runs.executors.executor import Ended, Executor
@@ -64,6 +65,7 @@ class RecordingRunner:
         self._skipped: set[str] = set()
         self._poll_due = 0.0
         self._width = 1
+        self._early: Callable[[], Any] | None = None
         self.cancelled = False
         """Whether the analysis has been told to stop."""
         self.by_keyboard = False
@@ -76,6 +78,9 @@ class RecordingRunner:
 
     def spent(self) -> float:
         return self._tracker.spent
+
+    def save_early(self, findings: Callable[[], Any]) -> None:
+        self._early = findings
 
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         self._overdue.clear()
@@ -95,6 +100,7 @@ class RecordingRunner:
             self._running.clear()
             self._waiting.clear()
             self._finished.clear()
+            self._early = None
 
     def _yield_finished(self) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         while self._finished:
@@ -117,6 +123,11 @@ class RecordingRunner:
         self._poll()
         self._enforce()
         self._fill(peers)
+        # Only once another process is fitting, so that the fit is not held up.
+        if self._early and any(part.current for part in self._running.values()):
+            findings, self._early = self._early(), None
+            self._run.analysis.save(self._run, self._run.problem(), findings)
+            self._tracker.awaits_model = True
         for ended in self._executor.collect(self._on_start) if self._running else ():
             self._end(ended)
 

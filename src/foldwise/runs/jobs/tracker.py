@@ -76,6 +76,7 @@ class Tracker:
         self._since = since or self._began
         self._due = 0.0
         self._has_ended = False
+        self.awaits_model = False
         self._tallies: dict[str, _Tally] = {}
         self._done = self._total = self._fitted = self._sampled = 0
         self._has_classes, self._preview_due = False, 0.0
@@ -176,6 +177,7 @@ class Tracker:
             seconds_left=self._seconds_left(),
             recent=tuple(tally.standing() for tally in tallies[-_SHOWN:]),
             best=best.standing() if best else None,
+            awaits_model=self.awaits_model,
             host=this_host(),
             pid=os.getpid(),
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 import signal
-import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
@@ -30,8 +29,6 @@ from foldwise.runs.store.liveness import LOCK, record_cause
 from foldwise.runs.store.run import EXPLANATIONS, JOURNAL, MODEL, RESULT, VERSIONS, StoredRun
 from foldwise.runs.store.state import Status
 
-# Apple's BLAS does not survive a fork once it has been used, as it has by the time a job fits.
-_FORKS = sys.platform == "linux"
 _SIGNALS = {
     signal.SIGHUP: "Its terminal was closed, or the connection dropped.",
     signal.SIGTERM: "Its process was told to stop, as at a shutdown.",
@@ -90,6 +87,10 @@ def _perform(
             return work(problem, runner), runner
         except Stopped:
             return None, runner
+        except RunError as error:
+            if not isinstance(error, ExecutorLost):
+                _clear_for_start(run)  # a run whose final fit fails has no result
+            raise
 
 
 @contextmanager
@@ -132,7 +133,7 @@ def executor_for(
     # Among a host program's threads it is safe neither to fork nor to record a fit's warnings.
     threaded = not isolate and children.has_other_threads()
     if isolate or threaded or spec.jobs != 1 or spec.fit_timeout or spec.budget:
-        return Processes(problem, share.cores, fork=_FORKS and not threaded)
+        return Processes(problem, share.cores, fork=children.CAN_FORK and not threaded)
     return InProcess(problem)
 
 

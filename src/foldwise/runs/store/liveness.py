@@ -43,9 +43,8 @@ def current_state(folder: Path) -> State:
 
 def ended(state: State, status: Status, cause: str | None = None) -> State:
     """Return `state` with nothing under way."""
-    return replace(
-        state, status=status, cause=cause, fitting=(), seconds_left=None, pid=None, worker=None
-    )
+    idle = replace(state, fitting=(), awaits_model=False, seconds_left=None, pid=None, worker=None)
+    return replace(idle, status=status, cause=cause)
 
 
 def interrupted(folder: Path, state: State, cause: str) -> State:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import time
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -50,6 +51,7 @@ EXPLANATIONS = "explanations"
 JOURNAL = "journal"
 CANCEL = "cancel"
 SKIP = "skip"
+_POLL = 0.05
 
 
 class DeletedError(StoreError):
@@ -186,8 +188,13 @@ class StoredRun:
 
     @property
     def has_result(self) -> bool:
-        """Whether it has finished, or was cancelled after some candidate had finished."""
+        """Whether it has finished, is at a slow final fit, or has stopped with a best so far."""
         return (self.folder / RESULT).exists() or self.state().status is Status.DONE
+
+    def wait_for_model(self) -> None:
+        """Wait for the final fit, if the result was stored ahead of it."""
+        while self.state().awaits_model:
+            time.sleep(_POLL)
 
     def result(self) -> Any:
         """Return what the run found, or raise a `RunError` that says why there is nothing."""

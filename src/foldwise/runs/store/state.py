@@ -53,6 +53,21 @@ class Preview:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Provisional:
+    """A score from a sample of the training rows, shown until a fold has one. It is not stored."""
+
+    model: str
+    label: str
+    """The name of the metric."""
+    score: float
+    baseline: float | None
+    rows: int
+    """How many of the `train_rows` the model was fitted on."""
+    train_rows: int
+    preview: Preview | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class State:
     status: Status
     cause: str | None = None
@@ -71,6 +86,8 @@ class State:
     """The best so far among the candidates that have the most folds."""
     preview: Preview | None = None
     """A chart of the best candidate's held-out predictions, while the job runs."""
+    awaits_model: bool = False
+    """Whether the result of the folds is stored already, while the final fit goes on."""
     score: float | None = None
     """The result's headline score."""
     host: str = ""

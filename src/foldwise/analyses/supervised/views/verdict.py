@@ -114,7 +114,7 @@ def _against_baseline(run: RunContext[Result]) -> Iterator[Line]:
             text = f"This model predicts {BaselineRule().name(result.task)}, whatever the time."
         yield Line(text, "info")
         return
-    if not (result.fitted or result.blend):
+    if not (result.fitted or result.blend or run.stored.state().awaits_model):
         yield Line("Stopped early: this is the best of the candidates that finished.", "warning")
     if "no-better-than-baseline" in raised or result.cv.metrics.get(result.metric) is None:
         return
