@@ -117,3 +117,17 @@ def mixed():
         return frame.assign(y=np.array(["ant", "bee", "cat"])[np.digitize(signal, cuts)])
 
     return mixed
+
+
+@pytest.fixture
+def few_steps():
+    """Return the parameters with which each slow model fits quickly."""
+    return {
+        "random-forest": {"n_estimators": 8},
+        "extra-trees": {"n_estimators": 8},
+        "adaboost": {"n_estimators": 8},
+        "gradient-boosting": {"max_iter": 8},
+        "lightgbm": {"n_estimators": 8},
+        "xgboost": {"n_estimators": 8},
+        "mlp": {"max_iter": 15},
+    }

@@ -6,15 +6,6 @@ import pytest
 
 from foldwise.engine.models.catalogue import MODELS
 
-FEW_STEPS = {
-    "random-forest": {"n_estimators": 8},
-    "extra-trees": {"n_estimators": 8},
-    "adaboost": {"n_estimators": 8},
-    "gradient-boosting": {"max_iter": 8},
-    "lightgbm": {"n_estimators": 8},
-    "xgboost": {"n_estimators": 8},
-    "mlp": {"max_iter": 15},
-}
 TIES = ("tree", "random-forest", "extra-trees", "adaboost")
 """Rounding breaks ties between equal splits, which only small nodes have."""
 ROUGH = {"adaboost": 0.02, "lightgbm": 0.02}
@@ -52,11 +43,11 @@ def changes(name, task):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("name", "task"), ENTRIES)
-def test_shifting_or_rescaling_a_column_leaves_the_score(run_training, name, task):
+def test_shifting_or_rescaling_a_column_leaves_the_score(run_training, few_steps, name, task):
     if MODELS[name].install_command:
         pytest.skip(f"{name} is not installed")
     frame, metric = table(task), "r2" if task == "regression" else "roc_auc"
-    params = FEW_STEPS.get(name, {}) | ({"max_depth": 2} if name in TIES else {})
+    params = few_steps.get(name, {}) | ({"max_depth": 2} if name in TIES else {})
     options = {"target": "y", "features": "a,b,colour", "model": name, "params": params}
 
     def score(frame):

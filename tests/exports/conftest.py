@@ -1,3 +1,4 @@
+import re
 import runpy
 import warnings
 
@@ -63,6 +64,7 @@ def reproduces(tmp_path):
 
     def check(run, tolerance=1e-6):
         path = run.export("script", tmp_path / "exported.py", force=True)
+        assert not re.search(r"^\s*(from|import) foldwise", path.read_text(), re.MULTILINE)
         with warnings.catch_warnings(action="ignore"):
             found = runpy.run_path(str(path))
         document = run.to_dict()

@@ -15,7 +15,6 @@ from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS, MAX_LEVELS
 from foldwise.engine.preprocessing.feature_origins import FeatureOrigin
 from foldwise.engine.problem.base import BaseProblem, UnsupervisedProblem
-from foldwise.exports.script import Section
 
 MOST_CELLS = 25_000_000
 """The largest matrix that a `SampledProblem` prepares at once."""
@@ -109,11 +108,3 @@ def with_covariance(X: Array, noise: Array) -> Array:
     _, lengths, axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     stretched: Array = noise[:, : len(lengths)] * (lengths / np.sqrt(len(X))) @ axes
     return stretched
-
-
-def definitions(source: Source) -> Section:
-    """Return the section of a script that holds the code of ours which its other sections name."""
-    copied = source.copied()
-    alias = f"Array = {source.name('numpy:ndarray')}"
-    code = "\n\n\n".join((alias, *copied)) + "\n" if copied else ""
-    return Section("Define what scikit-learn lacks.", code)

@@ -2,55 +2,20 @@
 
 from __future__ import annotations
 
-import inspect
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pkgutil import resolve_name
 from typing import Any
 
 from foldwise.codegen.call import Call, Name
+from foldwise.codegen.definitions import definitions, is_ours
 from foldwise.codegen.literals import literal
 
 WIDTH = 88
 _INDENT = "    "
 _ALIASES = {"numpy": "np", "pandas": "pd"}
 _RENAMED = {"imblearn.pipeline:Pipeline": "ResamplingPipeline"}
-_CLUSTERING = "foldwise.engine.estimators.clustering"
-_CDIST = "scipy.spatial.distance:cdist"
-_OF_AN_ESTIMATOR = ("typing:Any", "typing:Self", "pandas:DataFrame", "sklearn.base:BaseEstimator")
-_COPIED = {
-    f"{_CLUSTERING}:divisive": (),
-    f"{_CLUSTERING}:k_medoids": ("collections.abc:Sequence",),
-    f"{_CLUSTERING}:k_modes": (_CDIST,),
-    f"{_CLUSTERING}:nearest": (_CDIST, "sklearn.neighbors:NearestNeighbors"),
-    f"{_CLUSTERING}:numbers_by_size": (),
-    f"{_CLUSTERING}:sample_rows": (),
-    "foldwise.engine.estimators.outliers:LevelShares": (
-        *_OF_AN_ESTIMATOR,
-        "sklearn.base:TransformerMixin",
-    ),
-    "foldwise.engine.estimators.outliers:OutlierForest": (*_OF_AN_ESTIMATOR, "sklearn.base:clone"),
-    "foldwise.engine.estimators.outliers:OutlierFactor": (
-        *_OF_AN_ESTIMATOR,
-        "sklearn.neighbors:LocalOutlierFactor",
-    ),
-    "foldwise.engine.estimators.self_training:self_trained": (
-        *("typing:Any", "numpy:append", "pandas:concat", "sklearn.base:clone"),
-    ),
-    "foldwise.engine.estimators.svm:PlainSVC": (
-        *("typing:Any", "numpy:arange", "scipy.special:softmax", "sklearn.svm:SVC"),
-    ),
-    "foldwise.engine.models.gaussian:few_steps": (),
-    "foldwise.engine.estimators.pairs:Pairs": (
-        *("itertools:combinations", "typing:Any", "numpy:take"),
-        *("sklearn.base:BaseEstimator", "sklearn.base:TransformerMixin", "sklearn.base:clone"),
-        *("sklearn.pipeline:make_pipeline", "sklearn.pipeline:make_union"),
-        "sklearn.preprocessing:FunctionTransformer",
-    ),
-}
-"""Our functions that are copied into a script, each with the imports that it needs."""
 
 
 @dataclass(frozen=True)
@@ -76,11 +41,12 @@ class Source:
         module, _, attribute = path.partition(":")
         if module in ("", "builtins"):
             return attribute
-        if path in _COPIED:
+        if is_ours(path):
             self._copied.add(path)
-            for used in _COPIED[path]:
-                self.name(used)
             return attribute
+        if not attribute and module not in _ALIASES:
+            self.add_imports([f"import {module}"])
+            return module
         if path in _RENAMED:
             self.add_imports([f"from {module} import {attribute} as {_RENAMED[path]}"])
             return _RENAMED[path]
@@ -96,10 +62,12 @@ class Source:
             groups[package not in sys.stdlib_module_names].append(statement)
         return "\n\n".join("\n".join(groups[group]) for group in sorted(groups))
 
-    def copied(self) -> list[str]:
+    def copied(self) -> str:
         """Return the definitions of our own functions and classes that have been named."""
-        sources = (inspect.getsource(resolve_name(path)) for path in sorted(self._copied))
-        return [text.replace("  # type: ignore[misc]", "").rstrip() for text in sources]
+        found = definitions(self._copied)
+        for path in (path for each in found for path in each.imports):
+            self.name(path)
+        return "\n\n\n".join(each.code for each in found)
 
     def add_imports(self, statements: Iterable[str]) -> None:
         """Add import statements as they are."""

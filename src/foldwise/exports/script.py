@@ -60,6 +60,8 @@ def sections(run: StoredRun, files: Sequence[DataFile]) -> list[Section]:
     """Return the code in the order that it runs, the imports first."""
     source = Source()
     body = run.analysis.script(run, source, files)
+    ours = source.copied()
+    body = [Section("Define what scikit-learn lacks.", ours and f"{ours}\n"), *body]
     return [Section("Imports", source.imports()), *(each for each in body if each.code)]
 
 

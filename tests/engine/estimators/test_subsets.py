@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.linear_model import LinearRegression, QuantileRegressor
+from sklearn.metrics import mean_pinball_loss
+from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -76,3 +77,45 @@ def test_a_search_scores_at_chance_on_noise_though_its_own_folds_flatter_it(run_
 def test_what_cannot_be_searched_is_refused(problem_for, mixed, options, message):
     with pytest.raises(InputError, match=message):
         problem_for(mixed(), target="y", **options)
+
+
+def sites(seed=0):
+    """Return rows in which `badge` names the site, and only `weak` holds for a new one."""
+    random = np.random.default_rng(seed)
+    site, weak = np.repeat(np.arange(30), 8), random.normal(size=240)
+    badge, level = random.normal(size=(2, 30))
+    y = 1.5 * level[site] + weak
+    return pd.DataFrame({"site": site, "badge": badge[site], "weak": weak, "y": y})
+
+
+@pytest.mark.parametrize(
+    ("split", "kept"), [({"shuffle": True}, 0), ({"group": "site"}, 1), ({"time": "site"}, 1)]
+)
+def test_subsets_are_judged_on_rows_as_new_as_the_folds_are(run_training, split, kept):
+    options = {"model": "knn", "select_by": "forward", "select": 1, "folds": 2}
+    run = run_training(sites(), target="y", features="badge,weak", **options, **split)
+    assert run.trained.pipeline["select"].get_support(indices=True).tolist() == [kept]
+
+
+def test_a_subsets_error_is_scikit_learns_with_groups_weights_and_a_quantile():
+    frame = sites()
+    X, y, weight = frame[["weak"]], frame.y, 1 + frame.badge.abs()
+    model = QuantileRegressor(quantile=0.8, alpha=0)
+    search = SubsetSearch(model, random_state=1, quantile=0.8).fit(X, y, weight, frame.site)
+    losses = []
+    for fit, held in GroupKFold(3, shuffle=True, random_state=1).split(X, y, frame.site):
+        found = model.fit(X.iloc[fit], y[fit], weight[fit]).predict(X.iloc[held])
+        losses.append(mean_pinball_loss(y[held], found, sample_weight=weight[held], alpha=0.8))
+    assert search.path_ == [((0,), pytest.approx(np.mean(losses)))]
+
+
+def test_repeated_rows_of_a_rare_class_do_not_flatter_a_subset(run_training):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(200, 2)), columns=["noise", "signal"]).round(6)
+    frame = frame.assign(y=frame.signal + random.normal(size=200) > 1.8)
+    options = {"model": "tree", "select_by": "forward", "folds": 2, "shuffle": True}
+    plain, over = (
+        run_training(frame, target="y", resample=how, **options).trained.pipeline["select"].path_
+        for how in ("none", "over")
+    )
+    assert over == plain

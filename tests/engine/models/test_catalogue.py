@@ -30,17 +30,7 @@ SWEEP = pytest.mark.sweep
 SEED = {"random_state": 42}
 CODES = {"categorical_features": [0, 1]}
 STEADY = {"loss": "log_loss", "learning_rate": "adaptive"}
-QUICK = {
-    "lasso": {"alpha": 2},
-    "elastic-net": {"alpha": 0.1},
-    "random-forest": {"n_estimators": 8},
-    "extra-trees": {"n_estimators": 8},
-    "adaboost": {"n_estimators": 8},
-    "gradient-boosting": {"max_iter": 8},
-    "lightgbm": {"n_estimators": 8},
-    "xgboost": {"n_estimators": 8},
-    "mlp": {"max_iter": 15},
-}
+PENALTIES = {"lasso": {"alpha": 2}, "elastic-net": {"alpha": 0.1}}
 ENTRIES = [(name, task) for name, model in MODELS.items() for task in model.tasks]
 ONE_QUICK_EACH = [
     pytest.param(name, task, marks=[] if task == model.tasks[at % len(model.tasks)] else [SWEEP])
@@ -49,10 +39,10 @@ ONE_QUICK_EACH = [
 ]
 
 
-def library_model(name, regression):
+def library_model(name, regression, given):
     def either(module, stem, **params):
         made = getattr(module, stem + ("Regressor" if regression else "Classifier"))
-        return made(**params, **QUICK.get(name, {}))
+        return made(**params, **given)
 
     def on_scaled_target(model):
         if not regression:
@@ -121,13 +111,14 @@ def library_preparation(name):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("name", "task"), ONE_QUICK_EACH)
-def test_entry_scores_as_the_plain_library_call_does(run_training, mixed, name, task):
+def test_entry_scores_as_the_plain_library_call_does(run_training, mixed, few_steps, name, task):
     frame, targets = mixed(task), ["y", "z"] if task == "multilabel" else "y"
-    model = library_model(name, task == "regression")
+    given = (few_steps | PENALTIES).get(name, {})
+    model = library_model(name, task == "regression", given)
     order = {"order": "ant,bee,cat"} if task == "multiclass" else {}
     metric = "rmse" if task == "regression" else "log_loss" if task != "multilabel" else "f1"
     run = run_training(
-        frame, target=targets, model=name, params=QUICK.get(name), folds=2, metric=metric, **order
+        frame, target=targets, model=name, params=given, folds=2, metric=metric, **order
     )
 
     y = frame[targets].to_numpy()

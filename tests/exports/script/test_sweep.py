@@ -39,7 +39,16 @@ PREPARATIONS = [
     REGRESSION | {"encode": "target"},
     BINARY | {"select": 3},
     *each_choice("select_by", REGRESSION | {"select": 2}),
-    BINARY | {"select_by": "forward", "model": "naive-bayes"},
+    *(
+        BINARY | {"select_by": "forward", "select": 1} | how
+        for how in (
+            {"model": "naive-bayes", "group": "shop", "resample": "smote"},
+            {"model": "id3", "time": "day", "group": "shop"},
+            {"model": "lda", "time": "day", "resample": "smote"},
+            {"model": "naive-bayes", "weight": "share", "group": "shop", "calibrate": True},
+            {"model": "lda", "group": "shop", "grid": {"select_by": ["score", "forward"]}},
+        )
+    ),
     MULTICLASS | {"pca": 2},
     BINARY | {"pca": 0.8},
     BINARY | {"class_weight": True},

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from foldwise.analyses.anomalies.problem import AnomalyProblem, pipeline_call
-from foldwise.analyses.matrix import chunk_rows, definitions
+from foldwise.analyses.matrix import chunk_rows
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Source
 from foldwise.exports.data_files import DataFile
@@ -32,7 +32,6 @@ def sections(run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[
     source.name("numpy:concatenate")
     return [
         *first,
-        definitions(source),
         Section("Fit the model.", "\n".join(fit) + "\n"),
         Section("Rank the rows.", _SCORES.format(size=chunk_rows(problem))),
         Section("Score the ranking against the label.", "\n".join(_agreement(problem, source))),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from foldwise.analyses.clusters.problem import ClusterProblem, preparation_call
 from foldwise.analyses.clusters.result import ClustersResult
 from foldwise.analyses.clusters.solutions import SCORED_ROWS
-from foldwise.analyses.matrix import definitions
 from foldwise.codegen.call import call
 from foldwise.codegen.literals import literal
 from foldwise.codegen.source import Code, Source
@@ -32,7 +31,7 @@ def sections(run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[
         Section("Number them from the largest.", "\n".join(_number(result, source))),
         Section("Score them.", "\n".join(_score(problem, result, source))),
     ]
-    return [*first, definitions(source), *body]
+    return [*first, *body]
 
 
 def _sampled(problem: ClusterProblem, source: Source, most: int) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from foldwise.analyses.components.problem import ComponentsProblem, pca_call, preparation_call
 from foldwise.analyses.components.result import ComponentsResult
-from foldwise.analyses.matrix import definitions, with_model
+from foldwise.analyses.matrix import with_model
 from foldwise.codegen.source import Source
 from foldwise.exports.data_files import DataFile
 from foldwise.exports.script import Section, opening
@@ -38,7 +38,6 @@ def sections(run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[
     terms = "terms = features" if is_plain else source.assign("terms", list(result.terms))
     return [
         *first,
-        definitions(source),
         Section("Find the components.", "\n".join(fit)),
         Section("Describe them.", f"{terms}\n{_RESULTS.rstrip()}"),
     ]

@@ -75,7 +75,6 @@ def sections(run: StoredRun, source: Source, files: Sequence[DataFile]) -> list[
     source.add_imports(["import warnings"])
     return [
         *(_module(source, name) for name in (*modules, "combining")),
-        Section("What the regressor needs.", "\n\n\n".join(source.copied())),
         Section("Read the table.", reading),
         Section(
             "Make one value of each series and period.",

@@ -1,7 +1,5 @@
 """The tree that ID3, C4.5 and CHAID share. They differ in how they choose a split."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace

@@ -13,7 +13,7 @@ from foldwise.codegen.call import Call, build, call
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.entry import ONE_CLASS_A_ROW
 from foldwise.engine.predictions import Array
-from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD
+from foldwise.engine.preprocessing.pipeline import fit_keywords
 from foldwise.engine.problem.problem import CALIBRATION_FOLDS, Problem
 from foldwise.errors import InputError
 
@@ -57,11 +57,11 @@ def fit_calibrated(problem: Problem, pipeline: Any, rows: Array) -> Any:
     folds = build(calibration_splitter(problem)).split(
         X, y, None if groups is None else groups[rows]
     )
-    weights = {}
+    keywords = fit_keywords(problem, pipeline, rows)
     if problem.weight is not None:
-        weights = dict.fromkeys(("sample_weight", WEIGHT_KEYWORD), problem.weight[rows])
+        keywords["sample_weight"] = problem.weight[rows]
         warnings.filterwarnings("ignore", UNWEIGHTED_PIPELINE)
-    model = build(calibrator_call(problem, pipeline, list(folds))).fit(X, y, **weights)
+    model = build(calibrator_call(problem, pipeline, list(folds))).fit(X, y, **keywords)
     # The folds' row numbers are of no use to whoever gets the model.
     model.cv, model.estimator = CALIBRATION_FOLDS, uncalibrated(model)
     return model

@@ -12,7 +12,7 @@ from foldwise.engine.fitting.overflow import bounded, explaining_overflow
 from foldwise.engine.models.gaussian import few_steps
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.preprocessing.pair_features import PAIRS
-from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call, preparation_of
+from foldwise.engine.preprocessing.pipeline import fit_keywords, pipeline_call, preparation_of
 from foldwise.engine.preprocessing.transforms import transformable
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.unlabelled import LABELLED_ONLY, unlabelled_for
@@ -34,7 +34,6 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
         parts = [(fit(problem, member, rows), share) for member, share in candidate.blend]
         return parts[0][0] if len(parts) == 1 else averaged(problem, parts)
     rows = transformable_rows(problem, candidate, problem.sample(rows, candidate.rows))
-    weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
     pipeline = build(pipeline_call(problem, candidate))
     with explaining_overflow(problem, rows):
         if problem.spec.calibrate:
@@ -46,7 +45,8 @@ def fit(problem: Problem, candidate: Candidate, rows: Array) -> Any:
 
             X, more = problem.X.iloc[rows], problem.X.iloc[unlabelled_for(problem, rows)]
             return portable(self_trained(pipeline, X, problem.labelled(rows), more))
-        return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **weight))
+        keywords = fit_keywords(problem, pipeline, rows)
+        return portable(pipeline.fit(problem.X.iloc[rows], problem.labelled(rows), **keywords))
 
 
 def transformable_rows(problem: Problem, candidate: Candidate, rows: Array) -> Array:

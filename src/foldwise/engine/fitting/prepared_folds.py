@@ -11,6 +11,7 @@ from foldwise.engine.models.entry import Model
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.branches import Step
 from foldwise.engine.preprocessing.pipeline import branches_of, pipeline_of, preparing_steps
+from foldwise.engine.preprocessing.selection import search_keywords
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.shared_fits import Matrices
 from foldwise.engine.stats.arrays import evenly_spaced
@@ -105,7 +106,7 @@ class PreparedFolds:
             if name == "resample":
                 X, y = step.fit_resample(X, y)
             else:
-                X = step.fit_transform(X, y)
+                X = step.fit_transform(X, y, **search_keywords(problem, step, rows))
                 scored = step.transform(scored)
         return PreparedFold(
             X=X,

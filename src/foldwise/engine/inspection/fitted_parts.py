@@ -95,7 +95,7 @@ def training_matrix(problem: Problem, model: Any, rows: Array, y: Array) -> Trai
     for name, fitted in bare_pipeline(model).steps[:-1]:
         step = clone(fitted)
         if name != "resample":
-            X = step.fit_transform(X, y)
+            X = fitted.transform(X) if name == "select" else step.fit_transform(X, y)
             continue
         X, y = step.fit_resample(X, y)
         if hasattr(step, "sample_indices_"):

@@ -9,12 +9,13 @@ from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.models.entry import ONE_CLASS_A_ROW, Model, Setting, plain_name
 from foldwise.engine.option_types import write_value
 from foldwise.engine.options import OPTIONS
+from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.branches import ModelBranches, Step
 from foldwise.engine.preprocessing.magnitudes import loses_precision
 from foldwise.engine.preprocessing.monotone import DIRECTIONS, monotone_signs, with_fixed_columns
 from foldwise.engine.preprocessing.pair_features import PAIRS, pairing
 from foldwise.engine.preprocessing.rank import SINGLE_TOLERANCE, rank_tolerance
-from foldwise.engine.preprocessing.selection import selection_steps
+from foldwise.engine.preprocessing.selection import search_keywords, selection_steps
 from foldwise.engine.preprocessing.steps import feature_steps
 from foldwise.engine.preprocessing.transforms import (
     on_standardised_target,
@@ -59,10 +60,17 @@ def pipeline_call(problem: Problem, candidate: Candidate) -> Call:
     """Return the pipeline, unfitted. It takes the typed features and the original labels.
 
     Its steps are `prepare`, then any of `resample`, `encode`, `select`, `pca` and `pairs`, and
-    then `model`.
+    then `model`. A search among subsets comes before `resample`.
     """
     branches = branches_of(problem, candidate)
     return pipeline_of([*preparing_steps(branches), ("model", estimator(branches, candidate))])
+
+
+def fit_keywords(problem: Problem, pipeline: Any, rows: Array) -> dict[str, Array]:
+    """Return the keywords with which a pipeline is fitted on `rows`."""
+    search = search_keywords(problem, pipeline.named_steps.get("select"), rows)
+    weight = {} if problem.weight is None else {WEIGHT_KEYWORD: problem.weight[rows]}
+    return weight | {f"select__{name}": values for name, values in search.items()}
 
 
 def branches_of(problem: Problem, candidate: Candidate) -> ModelBranches:
@@ -87,13 +95,16 @@ def preparing_steps(branches: ModelBranches) -> list[Step]:
     problem, steps = branches.problem, branches.steps
     sampling = resampling(problem, branches.model, steps)
     selection = selection_steps(branches, lambda: _judge(branches))
-    first, *after = feature_steps(branches, selection, encode_later=sampling == "smote")
-    resample = [("resample", _sampler(branches, sampling))] if sampling else []
-    return [first, *resample, *after, *([(PAIRS, pairing(branches))] if branches.pairs else [])]
+    # Resampled rows would have their copies in other folds of a search, so it comes first.
+    before = 2 if steps.subset_search else 1
+    made = feature_steps(branches, selection, encode_later=sampling == "smote" and before == 1)
+    if sampling:
+        made.insert(before, ("resample", _sampler(branches, sampling)))
+    return [*made, *([(PAIRS, pairing(branches))] if branches.pairs else [])]
 
 
 def _judge(branches: ModelBranches) -> Call:
-    """Return the model that scores subsets, which hold no category codes.
+    """Return the model that scores subsets.
 
     It has only the given parameters, so that the candidates of a search share one selection.
     """
@@ -105,8 +116,7 @@ def _judge(branches: ModelBranches) -> Call:
             given[parameter.name] = parameter.check(value)
         elif model.any_parameter:
             given[name] = value
-    numeric = replace(branches, model=replace(model, categories="encoded"))
-    return estimator(numeric, Candidate(model.name, given))
+    return estimator(branches, Candidate(model.name, given))
 
 
 def resampling(problem: Problem, model: Model, steps: Preparation) -> str | None:
@@ -194,7 +204,7 @@ def _sampler(branches: ModelBranches, how: str) -> Call:
         return call(f"imblearn.{how}_sampling:Random{how.title()}Sampler", **seed)
     near = seed | ({"k_neighbors": problem.rarest - 1} if problem.rarest < 6 else {})
     categories = list(range(len(branches.categories)))
-    if not categories:
+    if not categories or (branches.steps.subset_search and not branches.coded):
         return call("imblearn.over_sampling:SMOTE", **near)
     if len(categories) == len(problem.features):
         return call("imblearn.over_sampling:SMOTEN", **near)

@@ -1,10 +1,13 @@
 """The step that selects features: by a score of each one, or by a search among subsets."""
 
 from collections.abc import Callable
+from typing import Any
 
 from foldwise.codegen.call import Call, Name, call
 from foldwise.datasets.reading import Kind
+from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.branches import ModelBranches, Step
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Preparation, Task
 from foldwise.errors import InputError
 
@@ -29,6 +32,17 @@ def selection_steps(branches: ModelBranches, judge: Callable[[], Call]) -> list[
             f'The text "{texts[0]}" has too many words to search subsets of. Use --select K alone.',
             "select_by",
         )
+    if problem.spec.self_train:
+        raise InputError(
+            "With --self-train, subsets would be judged on guessed classes. Use --select K alone.",
+            "select_by",
+        )
+    fixed = len(branches.categories) if branches.coded else 0
+    if fixed and steps.pca:
+        raise InputError(
+            f"With categories, {branches.model.name} takes --select-by or --pca, but not both.",
+            "select_by",
+        )
     if problem.fewest_rows < 2 * SEARCH_FOLDS:
         raise InputError("There are too few rows to search subsets. Use --select K.", "select_by")
     search = call(
@@ -36,16 +50,25 @@ def selection_steps(branches: ModelBranches, judge: Callable[[], Call]) -> list[
         judge(),
         method=steps.subset_search,
         k=steps.select,
-        cv=_folds(branches),
+        cv=_folds(problem),
         random_state=problem.spec.seed,
+        **{name: n for name, n in (("fixed", fixed), ("quantile", problem.quantile)) if n},
     )
     return [("select", search)]
 
 
-def _folds(branches: ModelBranches) -> Call:
-    problem = branches.problem
-    if problem.split.time and branches.steps.resample in (None, "none"):
-        return call("sklearn.model_selection:TimeSeriesSplit", SEARCH_FOLDS)
+def search_keywords(problem: Problem, step: Any, rows: Array) -> dict[str, Array]:
+    """Return what a step's `fit` needs, if it searches subsets, to split rows as the folds do."""
+    if type(step).__name__ != "SubsetSearch":
+        return {}
+    splitter = problem.splitter
+    given = {"sample_weight": problem.weight, "groups": splitter.groups, "times": splitter.times}
+    return {name: values[rows] for name, values in given.items() if values is not None}
+
+
+def _folds(problem: Problem) -> Call | int:
+    if problem.split.time or problem.splitter.groups is not None:
+        return SEARCH_FOLDS
     kind = "StratifiedKFold" if problem.rarest >= SEARCH_FOLDS else "KFold"
     path = f"sklearn.model_selection:{kind}"
     return call(path, SEARCH_FOLDS, shuffle=True, random_state=problem.spec.seed)

@@ -35,7 +35,9 @@ def feature_steps(
     if components := branches.steps.pca:
         seed = branches.problem.spec.seed
         reduction.append(("pca", call("sklearn.decomposition:PCA", components, random_state=seed)))
-    within, after = (reduction, []) if _reduces_numbers_only(branches) else ([], reduction)
+    # A search passes over the codes itself, and only a step of the pipeline can be given groups.
+    inside = _reduces_numbers_only(branches) and not branches.steps.subset_search
+    within, after = (reduction, []) if inside else ([], reduction)
     words = branches.for_words(() if branches.numbers else within)
     others = [*branches.for_numbers(within), *branches.for_dates(), *words]
     if not (branches.coded or (encode_later and branches.categories)):

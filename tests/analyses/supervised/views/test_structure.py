@@ -40,7 +40,7 @@ def test_the_network_hangs_a_feature_from_the_one_that_determines_it(frame):
 def test_the_path_starts_with_the_feature_that_matters(frame, model):
     frame = frame if model == "linear" else frame.assign(y=frame.y > 5)
     run = foldwise.train(frame, model=model, features="c,b,a,kind", select_by="forward", **QUICK)
-    assert "1 add a 1" in " ".join(run.view("selection").split())
+    assert f"1 add a {1 if model == 'linear' else 2}" in " ".join(run.view("selection").split())
 
 
 @pytest.mark.parametrize("transform", [None, "sqrt"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 from textwrap import indent
 
@@ -11,7 +12,13 @@ from foldwise.analyses.supervised.script.baseline import (
     baseline_metric,
     mean_baseline,
 )
-from foldwise.analyses.supervised.script.models import Models, blend, one_pipeline, weighted
+from foldwise.analyses.supervised.script.models import (
+    Models,
+    blend,
+    one_pipeline,
+    search_arguments,
+    weighted,
+)
 from foldwise.analyses.supervised.script.scores import Scorer
 from foldwise.analyses.supervised.script.search import grid_of
 from foldwise.analyses.supervised.script.splits import draw_folds, groups, inner_splitter, is_plain
@@ -45,6 +52,7 @@ class Folds:
         if (
             result.all_rows
             or problem.spec.self_train
+            or search_arguments(problem, result)
             or isinstance(self._scorer.rule, str | Costs | Top)
         ):
             return True
@@ -178,5 +186,7 @@ class Folds:
         if not result.search or adaptive or self._scorer.rule is not None:
             return None
         tried = [Candidate(result.model, result.chosen | trial.params) for trial in result.search]
+        if any(search_arguments(problem, replace(result, chosen=each.params)) for each in tried):
+            return None
         recipes = [pipeline_call(problem, candidate) for candidate in tried]
         return grid_of(pipeline_call(problem, winner_of(result)), recipes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from foldwise.analyses.supervised.script.groups import groups_of
+from foldwise.analyses.supervised.script.groups import groups_of, times_of
 from foldwise.analyses.supervised.script.rows import has_every_class
 from foldwise.analyses.supervised.script.search import settings_of
 from foldwise.analyses.supervised.script.splits import each_fold, groups
@@ -16,7 +16,7 @@ from foldwise.engine.fitting.calibration import (
     calibration_splitter,
     calibrator_call,
 )
-from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call
+from foldwise.engine.preprocessing.pipeline import WEIGHT_KEYWORD, pipeline_call, preparation_of
 from foldwise.engine.problem.problem import SAMPLED_PER_CLASS, Problem
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
@@ -43,15 +43,54 @@ def weighted(problem: Problem, taken: str = "") -> str:
     return f", {WEIGHT_KEYWORD}={column('train', weight)}{taken}" if weight else ""
 
 
+def search_arguments(problem: Problem, result: Result) -> dict[str, Code]:
+    """Return what a search among subsets must know of the rows `fitted`, if any fit has one."""
+    fits = (Candidate(result.model, params) for params in (result.chosen, *result.fold_choices))
+    if not any(preparation_of(problem, each).subset_search for each in fits):
+        return {}
+    given = {
+        "sample_weight": problem.spec.weight and column("fitted", problem.spec.weight),
+        "groups": groups_of(problem, "fitted"),
+        "times": problem.split.time and times_of(problem, "fitted"),
+    }
+    return {f"select__{name}": Code(text) for name, text in given.items() if text}
+
+
+def _for_search(source: Source, arguments: dict[str, Code]) -> str:
+    """Return the function that gives a pipeline's subset search its arguments."""
+    search = source.name("foldwise.engine.estimators.subsets:SubsetSearch")
+    lines = [
+        "def for_search(pipeline, rows):",
+        '"""The search among subsets splits and weights its rows as the folds do."""',
+        f'if not isinstance(pipeline.named_steps.get("select"), {search}):',
+        "    return {}",
+        "fitted = train.iloc[rows]",
+        source.statement("return ", arguments, depth=1).lstrip(),
+    ]
+    return "\n    ".join(lines)
+
+
 def one_pipeline(source: Source, problem: Problem, result: Result, *, by_hand: bool) -> Models:
     """Return the code for a run with one winner."""
     pipeline = pipeline_call(problem, winner_of(result))
+    arguments = search_arguments(problem, result)
+    helper = f"{_for_search(source, arguments)}\n\n\n" if arguments else ""
+    more = ", **for_search(pipeline, rows)" if arguments else ""
     if problem.spec.calibrate:
-        function = _calibrated(source, problem)
+        function = helper + _calibrated(source, problem, more)
         return _fitted_by("calibrated", function, source, problem, result, pipeline)
     if problem.spec.self_train:
         function = _with_unlabelled(source, problem)
         return _fitted_by("with_unlabelled", function, source, problem, result, pipeline)
+    if arguments:
+        lines = [
+            "def searched(pipeline, rows):",
+            "X, y = X_train.iloc[rows], y_train.iloc[rows]",
+            f"model = {source.name('sklearn.base:clone')}(pipeline)",
+            f"return model.fit(X, y{weighted(problem, '.iloc[rows]')}{more})",
+        ]
+        function = helper + "\n    ".join(lines)
+        return _fitted_by("searched", function, source, problem, result, pipeline)
     loop = []
     if by_hand:
         clone, folds = source.name("sklearn.base:clone"), each_fold(problem)
@@ -70,14 +109,14 @@ def one_pipeline(source: Source, problem: Problem, result: Result, *, by_hand: b
 
 
 def _definition(source: Source, pipeline: Call) -> str:
-    steps = "\n".join(_in_parts(source, "pipeline", pipeline))
-    return "\n\n\n".join([*source.copied(), steps])
+    return "\n".join(_in_parts(source, "pipeline", pipeline))
 
 
 def _fitted_by(
     name: str, function: str, source: Source, problem: Problem, result: Result, pipeline: Call
 ) -> Models:
     """Return the code for a pipeline that a function of the script fits on given rows."""
+    source.name("numpy:arange")
     folds = each_fold(problem)
     loop = [f"for fit, held in {folds}:", f"    model = {name}(pipeline, fit)"]
     if result.nested:
@@ -109,7 +148,7 @@ def _with_unlabelled(source: Source, problem: Problem) -> str:
     return "\n    ".join(lines)
 
 
-def _calibrated(source: Source, problem: Problem) -> str:
+def _calibrated(source: Source, problem: Problem, more: str = "") -> str:
     """Return the function that fits a pipeline on some training rows, and calibrates it."""
     source.name("numpy:arange")
     by = f", np.asarray({own})[rows]" if (own := groups(problem)) else ""
@@ -122,13 +161,13 @@ def _calibrated(source: Source, problem: Problem) -> str:
         source.assign("model", model, depth=1).lstrip(),
     ]
     if not (weight := problem.spec.weight):
-        return "\n    ".join([*lines, "return model.fit(X, y)"])
+        return "\n    ".join([*lines, f"return model.fit(X, y{more})"])
     source.add_imports(["import warnings"])
     lines += [
         "# The pipeline does get the weights, under its own keyword.",
         f'warnings.filterwarnings("ignore", "{UNWEIGHTED_PIPELINE}")',
         f"weight = {column('train', weight)}.iloc[rows]",
-        f"return model.fit(X, y, sample_weight=weight, {WEIGHT_KEYWORD}=weight)",
+        f"return model.fit(X, y, sample_weight=weight, {WEIGHT_KEYWORD}=weight{more})",
     ]
     return "\n    ".join(lines)
 
@@ -179,7 +218,7 @@ def blend(source: Source, problem: Problem, result: Result) -> Models:
     functions = [_fit_members(source, problem, result), _mix(source, problem)]
     if problem.spec.calibrate:
         functions.insert(0, _calibrated(source, problem))
-    definition = "\n\n\n".join([*source.copied(), "\n".join(lines), *functions]) + "\n"
+    definition = "\n\n\n".join(["\n".join(lines), *functions]) + "\n"
     if problem.task is Task.MULTILABEL:
         final = [f"model = mix(fit_members({_all_fitted(problem)}), weights)"]
     else:

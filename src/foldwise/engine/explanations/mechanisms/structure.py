@@ -63,9 +63,11 @@ class SubsetPath:
     """The prepared columns that the search chose among."""
     subsets: tuple[tuple[int, ...], ...]
     errors: tuple[float | None, ...]
-    """Each subset's RMSE or Brier score on the search's own folds."""
+    """Each subset's RMSE, Brier score or pinball loss on the search's own folds."""
     kept: int
     """The position in the path of the subset that was kept."""
+    fixed: int = 0
+    """How many of the first columns are in every subset, being categories."""
 
 
 @explanation("subset-path", follows_test=False)
@@ -76,10 +78,11 @@ def subset_path(context: Context) -> SubsetPath:
     steps = steps_with_inputs(bare_pipeline(context.pipeline))
     search, columns = next(pair for pair in steps if type(pair[0]).__name__ == "SubsetSearch")
     subsets, errors = zip(*search.path_, strict=True)
-    power = 1 if context.result.classes else 0.5
+    power = 1 if context.result.classes or context.result.quantile else 0.5
     return SubsetPath(
         features=tuple(origin.name for origin in columns),
         subsets=subsets,
         errors=tuple(max(error, 0) ** power if error < np.inf else None for error in errors),
         kept=subsets.index(tuple(search.get_support(indices=True).tolist())),
+        fixed=search.fixed,
     )

@@ -91,7 +91,7 @@ def network_view(run: RunContext[Result]) -> View:
 )
 def selection_view(run: RunContext[Result]) -> View:
     found, result = run.explain(subset_path), run.result
-    label = "Brier score" if result.classes else "RMSE"
+    label = "Brier score" if result.classes else "pinball loss" if result.quantile else "RMSE"
     points = {step: error for step, error in enumerate(found.errors, 1) if error is not None}
     kept = [step for step in points if step == found.kept + 1]
     series = (
@@ -109,12 +109,14 @@ def selection_view(run: RunContext[Result]) -> View:
     ]
     header, marked = ("step", "move", "columns", label), (steps.index(found.kept),)
     grid = Grid(header, rows, text_columns=(1,), marked=marked)
-    return View(title, (plot, Line(summary), grid))
+    always = [Line(f"{result.model} keeps every category.", "muted")] if found.fixed else []
+    return View(title, (*[plot] * (len(points) > 1), Line(summary), *always, grid))
 
 
 def _move(path: SubsetPath, step: int) -> str:
-    now, before = set(path.subsets[step]), set(path.subsets[step - 1] if step else ())
-    if not step and len(now) > 1:
+    now = set(path.subsets[step])
+    before = set(path.subsets[step - 1] if step else range(path.fixed))
+    if not step and len(now - before) > 1:
         return "start"
     changed = sorted(now ^ before)
     return ", ".join(f"{'add' if at in now else 'drop'} {path.features[at]}" for at in changed)
