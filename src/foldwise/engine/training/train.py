@@ -18,7 +18,7 @@ from foldwise.engine.training.build_result import Trained, build_result
 from foldwise.engine.training.evaluate import Evaluation, joined
 from foldwise.engine.training.fit_alerts import failure_alerts, warning_alerts
 from foldwise.engine.training.plan import count_fits, plan_search
-from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
+from foldwise.engine.units import Candidate, Outcome, Round, Runner, Stopped, Unit
 from foldwise.errors import RunError
 
 OnScored: TypeAlias = Callable[[Callable[[], Trained]], None]
@@ -40,9 +40,13 @@ def train_model(
     search = plan_search(problem)
     is_line = problem.task is Task.REGRESSION and MODELS[problem.model].linear
     defer = defer and search.size == 1 and not (is_line or target_conditions(problem))
-    runner.expect(
-        count_fits(problem, search) - defer + problem.spec.self_train * len(problem.folds)
-    )
+    fits = count_fits(problem, search) - defer + problem.spec.self_train * len(problem.folds)
+    runner.expect(fits)
+
+    def expect_more(more: int) -> None:
+        nonlocal fits
+        runner.expect(fits := fits + more)
+
     evaluation = Evaluation(problem, search, score_fitted=defer)
     nested: list[Outcome] = []
     plain: list[Outcome] = []
@@ -59,16 +63,17 @@ def train_model(
             fitted=_fitted(problem, final) if final else best[-1].fitted if defer else None,
             deferred=defer,
             trials=trials,
+            rounds=evaluation.rounds,
             fold_choices=tuple(outcome.candidate.params for outcome in nested),
             alerts=(*failure_alerts(trials), *warning_alerts(raised)),
             plain=joined(plain) if plain else None,
         )
 
     try:
-        evaluation.run(runner)
+        evaluation.run(runner, expect_more)
         winner = _winner(evaluation)
         if problem.spec.nested and search.size > 1:
-            nested = _nested(problem, search, runner)
+            nested = _nested(problem, search, runner, expect_more)
         if problem.spec.self_train:
             plain = _labelled_only(nested or evaluation.best, runner)
         # A resumed run's folds may have been fitted with the other `defer`.
@@ -82,21 +87,44 @@ def train_model(
     return built()
 
 
+def score_rounds(problem: Problem, runner: Runner, rounds: Sequence[Round]) -> list[float | None]:
+    """Return a model's score in each round of a comparison's race.
+
+    It asks for units that `train_model` asks for too, so that nothing is fitted twice.
+    """
+    if failure := MODELS[problem.model].load_failure():
+        raise RunError(failure)
+    search, scores = plan_search(problem), []
+    runner.expect(count_fits(problem, search))
+    for this in rounds:
+        evaluation = Evaluation(problem, search, score_fitted=search.size == 1)
+        scores.append(evaluation.best_on(runner, this))
+        if all(trial.error for trial in evaluation.trials()):
+            raise _failure(evaluation)
+    return scores
+
+
 def _winner(evaluation: Evaluation) -> Candidate:
-    if evaluation.best:
-        return evaluation.best[0].candidate
+    if not evaluation.best:
+        raise _failure(evaluation)
+    return evaluation.best[0].candidate
+
+
+def _failure(evaluation: Evaluation) -> RunError:
     first, *others = evaluation.trials()
     what = f"All {len(others) + 1} candidates failed, the first" if others else "The model failed"
     cause = str(first.error).rstrip(".")
-    raise RunError(f"{what} on {cause}. Change its parameters or preparation, or the model.")
+    return RunError(f"{what} on {cause}. Change its parameters or preparation, or the model.")
 
 
-def _nested(problem: Problem, search: Search, runner: Runner) -> list[Outcome]:
+def _nested(
+    problem: Problem, search: Search, runner: Runner, expect_more: Callable[[int], None]
+) -> list[Outcome]:
     """Return each outer fold's outcome for the best candidate of its inner search."""
     units = []
     for fold in range(len(problem.folds)):
         evaluation = Evaluation(problem, search, inside=fold)
-        evaluation.run(runner)
+        evaluation.run(runner, expect_more)
         units.append(Unit((fold,), (_winner(evaluation),)))
     return _outcomes(runner, units)
 

@@ -84,6 +84,7 @@ class RecordingRunner:
 
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
         self._overdue.clear()
+        self._tracker.plan(units)
         try:
             for unit in units:
                 self._recall(unit)

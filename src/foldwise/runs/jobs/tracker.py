@@ -78,17 +78,23 @@ class Tracker:
         self._has_ended = False
         self.awaits_model = False
         self._tallies: dict[str, _Tally] = {}
-        self._done = self._total = self._fitted = self._sampled = 0
+        self._done = self._total = self._sampled = 0
+        self._work = self._work_spared = 0.0
         self._has_classes, self._preview_due = False, 0.0
         self._preview: tuple[object, Preview | None] = (None, None)
 
     def expect(self, fits: int) -> None:
         self._total = fits
 
+    def plan(self, units: Iterable[Unit]) -> None:
+        """Note the units that are about to run, since lighter ones leave less work than fits."""
+        self._work_spared = sum((1 - unit.effort) * len(unit.candidates) for unit in units)
+
     def count(self, unit: Unit, outcomes: Iterable[Outcome], *, recalled: bool) -> None:
         for outcome in outcomes:
             self._done += 1
-            self._fitted += not recalled
+            self._work += 0 if recalled else unit.effort
+            self._work_spared -= 1 - unit.effort
             candidate = outcome.candidate
             if unit.fold:
                 tally = self._tallies.pop(candidate.key, None) or _Tally(candidate)
@@ -97,7 +103,7 @@ class Tracker:
                 if outcome.predictions is not None:
                     self._sample(tally, outcome.predictions)
         self._last_outcome = time.monotonic()
-        if not self._fitted:
+        if not self._work:
             self._first_fit = self._last_outcome
 
     @property
@@ -185,8 +191,9 @@ class Tracker:
     def _seconds_left(self) -> float | None:
         if budget := self._budget:
             return max(0.0, budget - self.spent)
-        if not self._tallies or not self._fitted:
+        if not self._tallies or not self._work:
             return None
-        pace = (self._last_outcome - self._first_fit) / self._fitted
-        left = pace * (self._total - self._done) - (time.monotonic() - self._last_outcome)
+        pace = (self._last_outcome - self._first_fit) / self._work
+        work_left = self._total - self._done - self._work_spared
+        left = pace * work_left - (time.monotonic() - self._last_outcome)
         return round(left, 1) if left > 0 else None

@@ -19,6 +19,7 @@ from foldwise.analyses.supervised.script.models import (
     search_arguments,
     weighted,
 )
+from foldwise.analyses.supervised.script.race import race
 from foldwise.analyses.supervised.script.scores import Scorer
 from foldwise.analyses.supervised.script.search import grid_of
 from foldwise.analyses.supervised.script.splits import draw_folds, groups, inner_splitter, is_plain
@@ -105,6 +106,8 @@ class Folds:
         """Return the statements that print a search's scores, or nothing if it cannot be redone."""
         if self.by_hand or self._result.nested or not self._grid:
             return ""
+        if self._result.rounds:
+            return race(self._source, self._problem, self._result, self._grid, self._weights)
         search = self._search(scoring=Code("score"), cv=Code("cv"), refit=False)
         by = "".join(f", {name}={value.text}" for name, value in self._groups.items())
         shown = literal(f"mean_test_{self._result.metric}")
@@ -118,8 +121,7 @@ class Folds:
 
     def _cross_validate(self) -> list[str]:
         problem, model, lines = self._problem, "pipeline", []
-        weight = problem.spec.weight
-        params = {WEIGHT_KEYWORD: Code(column("train", weight))} if weight else {}
+        params = self._weights
         if self._result.nested:
             model, lines = "search", self._nested_search()
             params |= {"groups": Code(by)} if (by := groups(problem)) else {}
@@ -172,6 +174,12 @@ class Folds:
         ]
 
     @property
+    def _weights(self) -> dict[str, Code]:
+        """The keyword that `fit` needs, if rows have weights."""
+        weight = self._problem.spec.weight
+        return {WEIGHT_KEYWORD: Code(column("train", weight))} if weight else {}
+
+    @property
     def _groups(self) -> dict[str, Code]:
         """The keyword that `cv` needs, if it is a splitter of groups."""
         problem, by = self._problem, groups(self._problem)
@@ -182,7 +190,8 @@ class Folds:
         """What `GridSearchCV` takes to try the run's candidates, or None if it cannot."""
         problem, result = self._problem, self._result
         # A search ranks by the likelier class, which a threshold in `score` would overrule.
-        adaptive = STRATEGIES[problem.spec.search or "grid"].adaptive
+        strategy = STRATEGIES[problem.spec.search or "grid"]
+        adaptive = strategy.adaptive and (result.nested or not strategy.races)
         if not result.search or adaptive or self._scorer.rule is not None:
             return None
         tried = [Candidate(result.model, result.chosen | trial.params) for trial in result.search]

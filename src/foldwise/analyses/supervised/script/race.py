@@ -85,18 +85,17 @@ def _lighter_forms(source: Source, problem: Problem, result: Result) -> list[str
     """Return the statements that set the first round's `stand_ins`, if it has any."""
     if not result.rounds[0].lighter:
         return []
-    winner, defined = winner_of(result), source.copied()
+    winner = winner_of(result)
     tried = (Candidate(result.model, result.chosen | trial.params) for trial in result.search)
     base, *forms = (pipeline_call(problem, lighter(problem, each)) for each in (winner, *tried))
     grid, settings = grid_of(base, forms), settings_of(pipeline_call(problem, winner), [base])
     if grid is None or settings is None:
         return None
-    lines = [
+    return [
         source.assign("lighter", Call(":clone(pipeline).set_params", (), settings[0])),
         source.assign("lighter_grid", grid),
         f"stand_ins = {_candidates(source, 'lighter', 'lighter_grid')}",
     ]
-    return [*(f"\n\n{text}\n\n" for text in source.copied() if text not in defined), *lines]
 
 
 def _scorer(source: Source, result: Result, params: Mapping[str, Code]) -> str:
