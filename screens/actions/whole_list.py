@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
 
 from foldwise.runs.store.run import StoredRun
@@ -24,8 +22,6 @@ _AROUND_THE_LIST = 6
 class WholeListDialog(Dialog[Target]):
     """Opens the rows behind a row over itself, and closes with any other target."""
 
-    HINTS: ClassVar[LabelledKeys] = {"open": [keys.CHOOSE], **CLOSE}
-
     def __init__(self, whole: WholeList, run: StoredRun | None) -> None:
         super().__init__(whole.title)
         self._whole, self._run = whole, run
@@ -35,13 +31,17 @@ class WholeListDialog(Dialog[Target]):
     def body(self) -> ComposeResult:
         yield from (self._list, self._place)
 
+    def hints(self) -> LabelledKeys:
+        return {"open": [keys.CHOOSE], **CLOSE} if self._whole.leads_on else CLOSE
+
     def on_mount(self) -> None:
         box = self.query_one("#dialog").styles
         box.width, box.max_width = "100%", 140
         work(self, self._whole.find, self._show, group="list")
 
     def on_resize(self) -> None:
-        self._list.styles.height = max(self.size.height - _AROUND_THE_LIST, 2)
+        lines = self._list.row_count + bool(self._list.grid.header)
+        self._list.styles.height = max(min(lines, self.size.height - _AROUND_THE_LIST), 2)
 
     def on_pick_list_highlighted(self) -> None:
         self._place.show(f"{self._list.row + 1:,} of {count(self._list.row_count)}", "muted")
@@ -57,4 +57,5 @@ class WholeListDialog(Dialog[Target]):
         assert isinstance(link.block, Grid)
         self._link = link
         self._list.show(link.block, 0)
+        self.on_resize()
         self.on_pick_list_highlighted()

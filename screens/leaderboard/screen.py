@@ -9,6 +9,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.geometry import Size
+from textual.timer import Timer
 
 from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
@@ -45,6 +46,8 @@ from foldwise.widgets.pick_list import PickList
 _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "muted"}
 _BARS = 3
 _LEAST_PANES = 10
+_PANES_LAG = 2
+"""The most seconds by which the panes follow a ranking that keeps moving."""
 _AROUND_THE_LIST = 4
 """The lines of its header, and of the sentences under it."""
 
@@ -93,6 +96,7 @@ class LeaderboardScreen(BaseScreen):
         self._picked: tuple[str, str] | None = None
         """The comparison's id and the model under the cursor. None keeps the cursor on the best."""
         self._ranked: list[str] = []
+        self._late: Timer | None = None
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="headline")
@@ -122,7 +126,10 @@ class LeaderboardScreen(BaseScreen):
         before, self._ranked = self._ranked, self._models[: board.finished if board else 0]
         # A new ranking and new panes in the same second would be too much for a slow connection.
         moved = board is not None and board.status.active and self._ranked != before
-        self._describe(details=not (moved and self._details.display))
+        waits = bool(moved and before and self._details.display)
+        self._describe(details=not waits)
+        if waits and self._late is None:
+            self._late = self.set_timer(_PANES_LAG, self._show_details)
 
     def can(self, action: str) -> bool:
         board, row = self._list.board, self._row
@@ -229,7 +236,9 @@ class LeaderboardScreen(BaseScreen):
 
     def _show_details(self) -> None:
         """Give the lines that the list leaves to panes about the model under the cursor."""
-        board, window = self._list.board, self.app.size
+        if self._late:
+            self._late.stop()
+        board, window, self._late = self._list.board, self.app.size, None
         self._frame.framed = is_roomy(window)
         listed = len(self._models) + _AROUND_THE_LIST + FRAME.height * self._frame.framed
         spare = Size(window.width - 2, window.height - _BARS - listed)

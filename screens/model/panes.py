@@ -24,8 +24,6 @@ class FormPanes(Horizontal):
     FormPanes {
         & > Vertical { width: 1fr; }
         #field { height: 12; }
-        #columns, #rows { height: 3fr; }
-        #alerts { height: 2fr; }
     }
     """
 
@@ -79,7 +77,7 @@ class FormPanes(Horizontal):
             self._show(name, view)
 
     def _show(self, name: str, view: View) -> None:
-        if view != self._panels[name].view:
+        if name == "columns" or view != self._panels[name].view:  # Its charts are not compared.
             self._panes[name].set_title(view.title)
             self._panels[name].show(view)
 

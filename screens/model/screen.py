@@ -68,7 +68,8 @@ class ModelScreen(BaseScreen):
         self._show_cost("")
         self._sections: dict[str, list[Field]] = {}
         self._fields: dict[str, Field] = {}
-        self._unfolded = {t for t, lines in _OPEN_FROM.items() if session.app.size.height >= lines}
+        self._tallest = session.app.size.height
+        self._unfolded = {t for t, lines in _OPEN_FROM.items() if self._tallest >= lines}
         self._typed: dict[str, str] = {}
         """The text of each field whose value is invalid."""
         self._wrong: str | None = None
@@ -87,6 +88,10 @@ class ModelScreen(BaseScreen):
 
     def on_resize(self, event: events.Resize) -> None:
         self._panes.fit(event.size.width >= _WIDE, event.size.width)
+        before, self._tallest = self._tallest, max(self._tallest, event.size.height)
+        if roomier := {t for t, lines in _OPEN_FROM.items() if before < lines <= self._tallest}:
+            self._unfolded |= roomier
+            self._draw()
         self._explain_field()
 
     def follow(self, changed: set[Change]) -> None:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.root import Store
-from foldwise.runs.store.state import RunSummary
+from foldwise.runs.store.state import RunSummary, Status
+from foldwise.screens.background import import_pandas
 from foldwise.screens.runs.listing import Entry, RunListing
 from foldwise.text.numbers import byte_size, duration
 from foldwise.text.safe import shorten
@@ -24,9 +26,13 @@ class FoldPlots:
     def __init__(self, store: Store, listing: RunListing) -> None:
         self._store, self._listing = store, listing
         self._known: dict[tuple[str, float | None], FoldScores] = {}
+        self._plots: dict[tuple[str, float | None], View] = {}
 
     def views(self, runs: Sequence[RunSummary], title: str) -> tuple[View, View | None]:
-        """Return the folds as dots, and those of the first few as lines. It reads files."""
+        """Return the folds as dots, and those of the first few as lines. It reads files.
+
+        Runs that have no folds get the first one's main plot in place of the lines.
+        """
         apart = differences([self._listing.choices.get(one.run, {}) for one in runs])
         named = []
         for one, words in zip(runs, apart, strict=True):
@@ -36,13 +42,24 @@ class FoldPlots:
                 parts = (one.name or one.model, not one.name and len(runs) > 1 and words)
                 if one.score is not None:
                     named.append((", ".join(part for part in parts if part), self._known[key]))
-        dots = View(title, side_by_side(named) or (Line("No scores yet.", "muted"),))
+        dots = View(title, side_by_side(named) or (Line("No scores to plot.", "muted"),))
         alike = [(name, own.folds) for name, own in named if own.subject == named[0][1].subject]
         if not any(len(folds) > 1 for _, folds in alike):
-            return dots, None
+            return dots, self._main_plot(runs[0])
         return dots, View(
             f"{named[0][1].subject}, fold by fold", (fold_lines(alike[:_MOST_LINES]),)
         )
+
+    def _main_plot(self, one: RunSummary) -> View | None:
+        if one.status is Status.DONE and (one.run, one.score) not in self._plots:
+            import_pandas()
+            from foldwise.screens.results.cards import main_plot
+
+            with suppress(FoldwiseError):
+                if view := main_plot(self._store.run(one.run)):
+                    title = f"{view.title}: {one.name or one.model}"
+                    self._plots[one.run, one.score] = replace(view, title=title)
+        return self._plots.get((one.run, one.score))
 
 
 def choices_view(entry: Entry, listing: RunListing) -> View:

@@ -4,11 +4,14 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
-from foldwise.charts.chart import Axis, Matrix, Plot, Series
+from foldwise.charts.chart import Axis, Bars, Matrix, Plot, Series
 from foldwise.charts.look import PLAIN, Look
 from foldwise.views.blocks import BarColumn, Beside, Branch, Grid, Line, SparkColumn, View
-from foldwise.views.grid import charts_as_text
+from foldwise.views.grid import GridLayout, charts_as_text
+from foldwise.views.layout import lay_out
+from foldwise.views.lists import lazy
 from foldwise.views.text import plain, render
 
 METRICS = Grid(
@@ -190,3 +193,35 @@ def test_a_sparkline_column_is_drawn_on_screen_and_in_reports():
     assert alone(grid) == ["name  shape", "a     ▁ ▄▇"]
     written, columns = charts_as_text(grid)
     assert (written.header, written.rows, columns) == (["name", "shape"], [["a", "▁ ▄▇ "]], [1])
+
+
+def test_a_lazy_grid_is_drawn_like_the_same_rows_in_full():
+    def row(at):
+        return f"n{at % 7}", "-1,234.5" if at == 700 else str(at % 9 / 4).removesuffix(".0")
+
+    made = []
+    rows = lazy(10**9, lambda at: made.append(at) or row(at), [row(700)])
+    few, whole = (
+        GridLayout(Grid(("", "value"), own), 40, PLAIN) for own in (rows, [*map(row, range(900))])
+    )
+    for at in (0, 350, 351, 352, 700):
+        assert few.row(at, [0, 1])[0].plain == whole.row(at, [0, 1])[0].plain
+    assert len(made) < 1_000
+
+
+def test_a_filler_is_drawn_only_in_room_that_is_left():
+    plot = Plot("Further", (Series([0, 1], [0, 1]),))
+
+    def page(lines, height):
+        drawn = lay_out([Line("a")] * lines, 60, height, PLAIN, filler=lambda: [plot]).lines
+        return len(drawn), any("Further" in line.plain for line in drawn)
+
+    assert [page(3, 20), page(14, 20), page(3, None)] == [(20, True), (14, False), (3, False)]
+
+
+def test_few_bars_thicken_to_fill_a_pane_but_not_in_print():
+    bars = Bars("", ["体重", "b"], [4, 2])
+    lines = [line.plain.replace("█", "▇") for line in lay_out([bars], 30, 9, PLAIN).lines]
+    long, short = (line.plain.count("▇") for line in lay_out([bars], 30, None, PLAIN).lines)
+    assert [line.count("▇") for line in lines] == [long] * 3 + [0] + [short] * 3
+    assert len({cell_len(line.partition("▇")[0]) for line in lines if line}) == 1

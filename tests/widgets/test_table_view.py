@@ -68,3 +68,9 @@ async def test_sorted_rows_keep_their_numbers(host):
 async def test_copied_cells_paste_as_text_and_numbers_as_numbers(host):
     async with host(table := small("=1+1", "-2.5", "-a", "x\ty")):
         assert table.plain_text().splitlines() == ["w [kg]", "'=1+1", "-2.5", "'-a", "x y"]
+
+
+async def test_long_floats_line_up_on_the_point(host):
+    async with host(small("123.45678", "0.0012345678", None, "7", numeric=True)) as (app, _):
+        first, second, _, last = app.lines()[2:6]
+        assert first.index(".") == second.index(".") == last.index("7") + 1

@@ -45,11 +45,13 @@ class OtherView:
 
 @dataclass(frozen=True)
 class WholeList:
-    """Opens every row of a list that a view shows the start of."""
+    """Opens every row of a list that a view shows only part of."""
 
     title: str
     find: Callable[[], Link] = field(compare=False)
     """Returns the link of a `Grid` with all the rows. It is called in a thread."""
+    leads_on: bool = True
+    """Whether its rows open anything."""
 
 
 Target: TypeAlias = Rows | OtherView | WholeList

@@ -69,7 +69,8 @@ def alert_blocks(
     if not alerts:
         blocks.append(Line("No alerts.", "muted"))
     blocks.append(Grid(("rows", ""), rows))
-    blocks.append(Line(f"{count(len(result.features), 'column')} used as features.", "muted"))
+    if result.features:
+        blocks.append(Line(f"{count(len(result.features), 'column')} used as features.", "muted"))
     by_reason: dict[str, list[str]] = {}
     for name, reason in result.left_out.items():
         by_reason.setdefault(reason, []).append(name)

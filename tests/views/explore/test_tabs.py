@@ -200,3 +200,23 @@ def test_a_dated_table_has_its_means_over_time(frame):
     entry = next(own for own in tab.page(found, Choices()).entries if own.name == "price")
     (plot,) = charts_in(entry.draw())
     assert plot.series[0].y == pytest.approx(frame.groupby("day").price.mean().tolist())
+
+
+def test_the_pairs_go_on_to_the_weakest():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 60))).add_prefix("x")
+    page = next(tab for tab in TABS if tab.title == "Pairs").page(
+        profile(read_table(frame)), Choices()
+    )
+    sizes = frame.corr().abs()
+    listed = [sizes.at[first, second] for first, second, _ in page.grid.rows]
+    assert listed == pytest.approx(sorted(sizes.to_numpy()[np.triu_indices(60, 1)], reverse=True))
+    assert page.entries[-1].columns == page.grid.rows[-1][:2]
+
+
+def test_a_pair_with_few_values_is_drawn_by_level():
+    frame = pd.DataFrame({"size": np.arange(90.0), "grade": np.arange(90) // 30})
+    page = next(tab for tab in TABS if tab.title == "Pairs").page(
+        profile(read_table(frame)), Choices()
+    )
+    (link,) = page.entries[0].draw().links
+    assert [box.median for box in link.block.boxes] == [14.5, 44.5, 74.5]

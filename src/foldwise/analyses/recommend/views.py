@@ -11,13 +11,14 @@ from foldwise.text.numbers import count, fixed, percent, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
 from foldwise.views.links import Link, OtherView
+from foldwise.views.lists import first_bars
 from foldwise.views.result_view import Choice, RunContext, Tile, result_view
 from foldwise.views.summary import spell_params
 
 Run = RunContext[RecommendResult]
 
 _LABELS = {"hit_rate": "hit rate at 10", "ndcg": "NDCG at 10"}
-_MOST_BARS = 30
+_MOST_BARS = 50
 
 
 def _users(run: Run) -> list[str]:
@@ -151,6 +152,8 @@ def like_item(run: Run, item: str) -> View:
     help="The items that most users liked: the baseline's list, and a new user's.",
 )
 def most_popular(run: Run) -> View:
-    counts = dict(list(_popularity(run).items())[:_MOST_BARS])
+    counts = _popularity(run)
     bars = Bars("Most popular, by likes", list(counts), list(counts.values()))
-    return View("Most popular", (bars,), _to_items(bars, list(counts)))
+    return View(
+        "Most popular", *first_bars(bars, _MOST_BARS, _to_items(bars, bars.labels)[0].opens)
+    )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 
 from foldwise.analyses.rules.listing import arranged, baskets_with, rules_table
 from foldwise.analyses.rules.result import Rule, RulesResult
@@ -10,11 +11,13 @@ from foldwise.charts.chart import Axis, Bars, Plot, Series
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Branch, Grid, Line, View
 from foldwise.views.links import Link, Rows
+from foldwise.views.lists import lazy, more
 from foldwise.views.result_view import Choice, RunContext, Tile, result_view
 
 Run = RunContext[RulesResult]
 
-_MOST_LISTED = 500
+_MOST_LISTED = 300
+_MOST_FOLDED = 300
 _MOST_POINTS = 2000
 _ON_OVERVIEW = {"small": 10, "usual": 15, "large": 25}
 _SORTS = {
@@ -74,14 +77,16 @@ def _grid(run: Run, positions: Sequence[int]) -> tuple[Grid, Link]:
     rules = [run.result.rules[at] for at in positions]
     marks = len(set(map(_holds, rules))) > 1 or any(_holds(rule) == "size?" for rule in rules)
     decimals = 1 if run.result.min_support >= 0.001 else 2
-    rows = [
-        (
+
+    def cells(rule: Rule) -> tuple[str, ...]:
+        return (
             *(_words(rule), percent(rule.support, decimals)),
             *(percent(rule.confidence), percent(rule.held_out_confidence), fixed(rule.lift, 2)),
             *([_holds(rule)] * marks),
         )
-        for rule in rules
-    ]
+
+    widest = [cells(max(rules, key=attrgetter(by))) for by in ("lift", "support") if rules]
+    rows = lazy(len(rules), lambda at: cells(rules[at]), widest)
     header = ("rule", "support", "conf.", "held out", "lift", "holds")
     grid = Grid(header[: 5 + marks], rows, text_columns=(0, 5), wrap=True)
 
@@ -100,12 +105,11 @@ def _listed(run: Run, title: str, among: Sequence[int], filter: str, sort: str) 
     found = [at for at in arranged(cache["rules"], filter, _SORTS[sort]) if at in wanted]
     parts = [f"{title}: {len(among):,}", *([f"{len(found):,} with {filter}"] * bool(filter))]
     parts.append(f"by {sort}")
-    if len(found) > _MOST_LISTED:
-        parts.append(f"the first {_MOST_LISTED} (export has all)")
     grid, link = _grid(run, found[:_MOST_LISTED])
+    rest, to_all = more(len(found) - _MOST_LISTED, title, lambda: _grid(run, found)[1])
     blocks: list[Block] = [Line(" · ".join(parts), "muted"), *([grid] if found else [])]
     doubt = [] if result.holding else [Line(result.verdict, "warning")]
-    return View(title, (*doubt, *blocks), (link,) if found else ())
+    return View(title, (*doubt, *blocks, *rest), (link, *to_all) if found else ())
 
 
 def _summary(run: Run) -> tuple[Line, ...]:
@@ -197,7 +201,7 @@ def folded(run: Run) -> View:
         leaves += [Branch(f"and {len(longer) - 10:,} more")] * (len(longer) > 10)
         return Branch(f"{_words(simpler)}: {percent(simpler.confidence)}", tuple(leaves))
 
-    first = sorted(under, key=lambda at: (not rules[at].holds, at))[:100]
+    first = sorted(under, key=lambda at: (not rules[at].holds, at))[:_MOST_FOLDED]
     some = f"The first {len(first)} of " if len(first) < len(under) else ""
     title = f"{some}{count(len(under), 'rule')} with others folded in, and their confidence"
     return View("Folded", (Branch(title, tuple(branch(rules[at], under[at]) for at in first)),))

@@ -1,20 +1,28 @@
 """Views of a problem before training: its columns, rows and alerts."""
 
+from itertools import islice
+
 import numpy as np
 
-from foldwise.charts.chart import Axis, Bars, Histogram
+from foldwise.charts.chart import Axis, Bars, Histogram, Plot, Series
+from foldwise.datasets.reading import Kind
+from foldwise.datasets.table import Table
 from foldwise.engine.problem.base import BaseProblem
-from foldwise.engine.profiling.relations import Groups, TargetSummary, rank_columns
+from foldwise.engine.profiling.relations import Groups, TargetSummary, points, rank_columns, split
 from foldwise.engine.profiling.sketch import Sketch
 from foldwise.engine.profiling.targets import Targets
-from foldwise.engine.stats.arrays import subsample
+from foldwise.engine.stats.arrays import Ints, as_floats, subsample
 from foldwise.engine.stats.distribution import distribution, in_order
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
+from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.formatting import alert_line
+from foldwise.views.explore.target import MOST_STACKED
 
 _MOST_COLUMNS = 200
 _MOST_CLASSES = 20
+_MOST_CHARTS = 2
+_MOST_POINTS = 1_000
 _RANKED_ROWS = 10_000
 
 
@@ -22,10 +30,18 @@ def columns_view(problem: BaseProblem) -> View:
     """Return each column's shape and use, with the strongest features first."""
     table, features = problem.table, problem.features[:_MOST_COLUMNS]
     strengths: dict[str, str] = {}
+    charts: list[Block] = []
     if targets := Targets.of(problem):
         some = np.sort(subsample(targets.rows, _RANKED_ROWS))
         rows = targets.rows[np.isin(targets.rows, some)]
-        ranked = rank_columns(table, features, rows, targets.within(some).outcomes)
+        outcomes = targets.within(some).outcomes
+        ranked = rank_columns(table, features, rows, outcomes)
+        numeric = (each.column for each in ranked if _is_varied(table, each.column, rows))
+        charts = [
+            c
+            for name in islice(numeric, _MOST_CHARTS)
+            for c in _against(table, name, rows, outcomes[0])
+        ]
         strengths = {each.column: fixed(each.value, 2) for each in ranked}
     uses = dict.fromkeys(problem.spec.target, "target")
     uses |= strengths or {name: str(table.columns[name].kind) for name in features}
@@ -35,7 +51,22 @@ def columns_view(problem: BaseProblem) -> View:
     header = ("column", "strength" if strengths else "use")
     grid = Grid(header, cells, text_columns=(0, 1), asides=(1,), charts=(shapes,))
     left_out = f", {len(problem.left_out):,} left out" if problem.left_out else ""
-    return View(count(len(problem.features), "feature") + left_out, (grid,))
+    return View(count(len(problem.features), "feature") + left_out, (grid,), (), lambda: charts)
+
+
+def _is_varied(table: Table, name: str, rows: Ints) -> bool:
+    is_numeric = table.columns[name].kind is Kind.NUMERIC
+    return is_numeric and table.frame[name].take(rows[:_MOST_POINTS]).nunique() > FEW_VALUES
+
+
+def _against(table: Table, name: str, rows: Ints, target: TargetSummary) -> list[Block]:
+    """Return a numeric feature's chart against the target, unless there are many classes."""
+    title, y = f"{target.name} by {name}", target.values
+    if not isinstance(y, Groups):
+        ((across, up),) = points(table, (name, target.name), rows, None, _MOST_POINTS)
+        return [Plot(title, (Series(across.tolist(), up.tolist(), style="points"),))]
+    found = split(as_floats(table.frame[name], rows), y) if len(y.labels) <= MOST_STACKED else None
+    return [Histogram(title, found.edges, found.counts, y.labels)] if found else []
 
 
 def rows_view(problem: BaseProblem) -> View:

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 
-from foldwise.analyses.anomalies.result import AnomaliesResult
-from foldwise.analyses.anomalies.views.opening import Run, scored_rows
+from foldwise.analyses.anomalies.result import AnomaliesResult, OddRow
+from foldwise.analyses.anomalies.views.opening import Run, records, scored_rows
 from foldwise.charts.chart import Axis, Bars, Histogram, Plot, Rule, Series
 from foldwise.engine.notices import NO_STRUCTURE
 from foldwise.text.numbers import count, percent, score
@@ -41,8 +42,12 @@ def histogram(result: AnomaliesResult) -> Histogram:
     return Histogram("", result.edges, [result.counts], x=Axis("anomaly score"), rules=rules)
 
 
+def _oddest(result: AnomaliesResult) -> Sequence[OddRow]:
+    return result.top[: max(result.standing_out, _FEWEST_ROWS)]
+
+
 def common_reasons(result: AnomaliesResult) -> Bars:
-    rows = result.top[: max(result.standing_out, _FEWEST_ROWS)]
+    rows = _oddest(result)
     counts = Counter(reason.column for odd in rows for reason in odd.reasons)
     names, values = zip(*counts.most_common(_MOST_COLUMNS), strict=True)
     return Bars(f"Reasons, top {count(len(rows))}", names, values)
@@ -84,7 +89,14 @@ def scores(run: Run) -> View:
     "of them, it may just have a long tail, which --transform evens out.",
 )
 def columns(run: Run) -> View:
-    return View("Columns", (common_reasons(run.result),))
+    bars = common_reasons(run.result)
+
+    def opens(at: int) -> Rows:
+        name = bars.labels[at]
+        rows = [odd for odd in _oddest(run.result) if any(r.column == name for r in odd.reasons)]
+        return records(run, f"Odd in {name}", rows, [name])
+
+    return View("Columns", (bars,), (Link(bars, opens),))
 
 
 @result_view(
@@ -107,4 +119,6 @@ def label(run: Run) -> View:
     grid = Grid(("top", "precision", "chance", "recall"), rows, text_columns=())
     marked = f"{count(known.known)} of {count(known.rows, 'row')}"
     about = Line(f"{known.label} = {known.positive} in {marked}.")
-    return View("Known anomalies", (about, Beside(((roc_plot(run.result),), (grid,)))))
+    tops = list(known.precision)
+    link = Link(grid, lambda at: scored_rows(run, f"The top {tops[at]:,}", most=tops[at]))
+    return View("Known anomalies", (about, Beside(((roc_plot(run.result),), (grid,)))), (link,))

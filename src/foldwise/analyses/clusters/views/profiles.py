@@ -1,12 +1,16 @@
 """What the clusters are: their profiles, their means side by side, typical rows and classes."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from foldwise.analyses.clusters.explanations import profiles, typical
 from foldwise.analyses.clusters.profiles import MOST_CLUSTERS, Trait
-from foldwise.analyses.clusters.views.choice import K, Run, k_line
+from foldwise.analyses.clusters.views.choice import K, Run, k_line, members, record
 from foldwise.charts.chart import Matrix
 from foldwise.text.numbers import count, number, percent, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
+from foldwise.views.links import Link, Rows
 from foldwise.views.result_view import result_view
 
 _TRAITS = {"small": 3, "usual": 4, "large": 6}
@@ -33,18 +37,24 @@ def _name(trait: Trait) -> str:
 def profiles_view(run: Run, k: str) -> View:
     clusters, described = run.result.at(k).solution.clusters, run.explain(profiles)[int(k)].clusters
     blocks: list[Block] = [k_line(run, k)]
+    links = []
     widest = max((abs(trait.effect) for own in described for trait in own.traits), default=0)
-    for cluster, profile in zip(clusters, described, strict=False):
+    for label, (cluster, profile) in enumerate(zip(clusters, described, strict=False)):
         strongest = sorted(profile.traits, key=lambda own: -abs(own.effect))[: _TRAITS[run.room]]
         traits = strongest[:1] + [own for own in strongest[1:] if abs(own.effect) >= _LEAST_EFFECT]
         rows = [(_name(t), _figure(t, t.value), _figure(t, t.overall)) for t in traits]
         bars = BarColumn([own.effect for own in traits], after=2, full=widest or None)
         title = f"Cluster {cluster.title} · {count(cluster.size, 'row')}"
         blocks.append(Grid(("", "here", "all rows"), rows, title, charts=(bars,)))
+        links.append(Link(blocks[-1], partial(_with_trait, run, k, label, traits)))
         if profile.rule:
             fit = f"covers {percent(profile.coverage)}, right {percent(profile.precision)}"
             blocks.append(Line(f"{profile.rule} ({fit})", "muted"))
-    return View("Profiles", tuple(blocks))
+    return View("Profiles", tuple(blocks), tuple(links))
+
+
+def _with_trait(run: Run, k: str, label: int, traits: Sequence[Trait], at: int) -> Rows:
+    return members(run, k, label, traits[at].feature)
 
 
 @result_view(
@@ -59,11 +69,14 @@ def profiles_view(run: Run, k: str) -> View:
 def means(run: Run, k: str) -> View:
     clusters = run.result.at(k).solution.clusters[:MOST_CLUSTERS]
     rows = [("rows", count(run.result.rows.train), *(count(each.size) for each in clusters))]
-    for traits in filter(None, run.explain(profiles)[int(k)].side_by_side):
+    compared = [*filter(None, run.explain(profiles)[int(k)].side_by_side)]
+    for traits in compared:
         values = (traits[0].overall, *(trait.value for trait in traits))
         rows.append((_name(traits[0]), *(_figure(traits[0], value) for value in values)))
     header = ("", "all", *(shorten(cluster.title, 10) for cluster in clusters))
-    return View("Means", (k_line(run, k), Grid(header, rows)))
+    grid, first = Grid(header, rows), [(), *((traits[0].feature,) for traits in compared)]
+    link = Link(grid, lambda at: members(run, k, None, *first[at]))
+    return View("Means", (k_line(run, k), grid), (link,))
 
 
 @result_view(
@@ -80,14 +93,18 @@ def typical_rows(run: Run, k: str) -> View:
     telling = [*cells.names, *(traits[0].feature for traits in described if traits), *cells.columns]
     shown = [name for name in dict.fromkeys(telling) if name in cells.columns]
     places = [cells.columns.index(name) for name in shown]
-    rows = [
-        ("" if at else cluster.title, count(row + 1), *(cells.rows[row][own] for own in places))
+    listed = [
+        ("" if at else cluster.title, row)
         for cluster in run.result.at(k).solution.clusters[:MOST_CLUSTERS]
         for at, row in enumerate(cluster.typical)
     ]
+    rows = [
+        (title, count(row + 1), *(cells.rows[row][own] for own in places)) for title, row in listed
+    ]
     texts = (0, *(at for at, own in enumerate(places, start=2) if not cells.numeric[own]))
     grid = Grid(("cluster", "row", *shown), rows, text_columns=texts)
-    return View("Typical rows", (k_line(run, k), grid))
+    link = Link(grid, lambda at: record(run, listed[at][1]))
+    return View("Typical rows", (k_line(run, k), grid), (link,))
 
 
 @result_view(
@@ -111,4 +128,5 @@ def agreement(run: Run, k: str) -> View:
         "counts",
         "cluster",
     )
-    return View("Classes", (k_line(run, k), matrix))
+    link = Link(matrix, lambda row, _: members(run, k, row, *filter(None, [result.label])))
+    return View("Classes", (k_line(run, k), matrix), (link,))

@@ -5,6 +5,7 @@ from foldwise.charts.chart import Bars, Matrix
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Line, View
 from foldwise.views.links import Link, OtherView
+from foldwise.views.lists import first_bars
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 Run = RunContext[ComponentsResult]
@@ -15,8 +16,8 @@ COMPONENT = Choice(
 )
 
 
-def loading_bars(result: ComponentsResult, at: int) -> Bars:
-    names, values = zip(*result.strongest(at)[:_MOST_TERMS], strict=True)
+def loading_bars(result: ComponentsResult, at: int, most: int | None = _MOST_TERMS) -> Bars:
+    names, values = zip(*result.strongest(at)[:most], strict=True)
     title = f"Component {at + 1}: {percent(result.explained_variance_ratio[at], 1)} of the variance"
     return Bars(title, names, values, [fixed(value, 3) for value in values])
 
@@ -38,7 +39,17 @@ def loadings(run: Run, component: str) -> View:
     result, at = run.result, int(component) - 1
     is_real = at < len(result.checks) and result.checks[at].is_real
     doubt = [] if is_real else [Line("This component does not beat shuffled data.", "muted")]
-    return View("Loadings", (*doubt, loading_bars(result, at), *_others(result)))
+    bars = loading_bars(result, at, None)
+
+    def opens(row: int) -> OtherView | None:
+        """Return the map, coloured by the column that a term comes from."""
+        term = bars.labels[row]
+        own = (name for name in result.colours if name == term or term.startswith(f"{name}="))
+        column = max(own, key=len, default=None)
+        return None if column is None else OtherView("map", {"column": column})
+
+    blocks, links = first_bars(bars, _MOST_TERMS, opens)
+    return View("Loadings", (*doubt, *blocks), links)
 
 
 @result_view(

@@ -136,9 +136,10 @@ def coverage(run: Run) -> View:
     x, y = Axis(f"{result.period}s ahead", whole=True), Axis(limits=(min(0.5, *shares), 1))
     words = f"The {result.level:g}% intervals held {percent(result.coverage)} of past values"
     words += f", and {percent(result.test.coverage)} of the test set." if result.test else "."
-    origins = _parts_grid("forecast from", result.by_origin, "mae")
+    origins = replace(_parts_grid("forecast from", result.by_origin, "mae"), charts=())
     plot = Plot("Coverage by step ahead", lines, x, y)
-    return View("Coverage", (Line(words), Beside(((plot,), (replace(origins, charts=()),)))))
+    link = Link(origins, lambda row: OtherView("past", {"origin": str(row + 1)}))
+    return View("Coverage", (Line(words), Beside(((plot,), (origins,)))), (link,))
 
 
 def model_grid(result: ForecastResult, metrics: Sequence[str] = tuple(LABELS)) -> Grid:

@@ -13,6 +13,8 @@ from foldwise.errors import InputError
 from foldwise.text.numbers import count, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.links import Link, WholeList
+from foldwise.views.lists import more
 from foldwise.views.race import race_words, round_words
 from foldwise.views.result_view import Choice, RunContext, result_view
 from foldwise.views.summary import spell_params, spell_value
@@ -69,21 +71,24 @@ def search(run: RunContext[Result]) -> View:
     result, ranked = run.result, _ranked(run.result)
     names = varied(result) or list(ranked[0].params)
     together = len(names) > MOST_PARAMETERS or bool(result.blend)
-    rows = []
-    for place, trial in enumerate(ranked[:MOST_TRIALS], 1):
+
+    def row(at: int) -> tuple[str, ...]:
+        trial = ranked[at]
         folds = [fold for fold in trial.folds if fold is not None]
         figures = [*map(score, (min(folds, default=None), max(folds, default=None)))]
         if result.rounds:
             figures = [*map(score, trial.rounds), "", ""][: len(result.rounds)]
         mean = "eliminated" if trial.eliminated else score(trial.mean)
         values = [spell_value(trial.params[n]) if n in trial.params else "" for n in names]
-        rank = "" if trial.mean is None else str(place)
-        rows.append((rank, mean, *figures, *([spell_params(trial.params)] if together else values)))
+        rank = "" if trial.mean is None else str(at + 1)
+        return rank, mean, *figures, *([spell_params(trial.params)] if together else values)
+
     label = METRICS[result.metric].label
     rounds = [f"round {number + 1}" for number in range(len(result.rounds))]
     numbers = ("", label, *(rounds or ("lowest", "highest")))
     header = (*numbers, *(["candidate"] if together else names))
     title = f"{count(len(ranked), 'candidate')} on {result.validation}"
+    rows = [*map(row, range(len(ranked))[:MOST_TRIALS])]
     grid = Grid(
         header, rows, title, text_columns=tuple(range(len(numbers), len(header))), marked=(0,)
     )
@@ -96,10 +101,23 @@ def search(run: RunContext[Result]) -> View:
         blocks.append(Line(few, "muted"))
     if result.rounds:
         blocks.append(Line(race_sentence(result), "muted"))
-    blocks += [*_failures(ranked), grid]
-    if len(ranked) > MOST_TRIALS:
-        blocks.append(Line(f"The best {MOST_TRIALS} are shown; the JSON has them all.", "muted"))
-    return View("Search", tuple(blocks))
+
+    def opens(at: int) -> WholeList:
+        return _in_full(ranked[at], label)
+
+    def whole() -> Link:
+        return Link(replace(grid, title="", rows=[*map(row, range(len(ranked)))]), opens)
+
+    rest, to_all = more(len(ranked) - MOST_TRIALS, title, whole)
+    return View("Search", (*blocks, *_failures(ranked), grid, *rest), (Link(grid, opens), *to_all))
+
+
+def _in_full(trial: Trial, label: str) -> WholeList:
+    """Return what opens a candidate's parameters, and its score on each fold."""
+    rows = [(name, spell_value(value)) for name, value in trial.params.items()]
+    rows += [(f"{label} on fold {at}", score(own)) for at, own in enumerate(trial.folds, 1)]
+    grid = Grid((), [*rows, (f"mean {label}", score(trial.mean))], text_columns=(0, 1))
+    return WholeList("Candidate", lambda: Link(grid, lambda _: None), leads_on=False)
 
 
 def race_sentence(result: Result) -> str:
@@ -119,8 +137,8 @@ def _failures(trials: Sequence[Trial]) -> list[Line]:
             by_cause.setdefault(trial.error, []).append(trial)
     lines = []
     for cause, failed in by_cause.items():
-        more = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
-        lines.append(Line(f"{spell_params(failed[0].params)}{more}: {cause}", "warning"))
+        others = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
+        lines.append(Line(f"{spell_params(failed[0].params)}{others}: {cause}", "warning"))
     return lines
 
 

@@ -20,6 +20,7 @@ from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count, number
 from foldwise.views.blocks import BarColumn, Grid, Line, View
 from foldwise.views.links import Link, OtherView
+from foldwise.views.lists import more
 from foldwise.views.result_view import Choice, Offer, RunContext, result_view
 
 MOST_TERMS = 200
@@ -98,8 +99,8 @@ def to_dependence(run: RunContext[Result], block: object, terms: Sequence[str]) 
 
 def listed(names: Sequence[str]) -> str:
     """Return the first few names, and how many more there are."""
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def _merged_notes(found: Coefficients) -> Iterator[Line]:
@@ -112,8 +113,8 @@ def _merged_notes(found: Coefficients) -> Iterator[Line]:
         verb = "includes the effect of" if len(others) == 1 else "include the effect of"
         which = "it determines" if len(others) == 1 else "they determine"
         yield Line(f"{listed(others)} {verb} {listed(names)}, which {which} exactly.", "muted")
-    if (more := len(by_others) - MOST_NAMED) > 0:
-        yield Line(f"{count(more, 'more set')} of terms merged: see the run's JSON.", "muted")
+    if (rest := len(by_others) - MOST_NAMED) > 0:
+        yield Line(f"{count(rest, 'more set')} of terms merged: see the run's JSON.", "muted")
 
 
 def _ratio(term: Coefficient) -> str:
@@ -143,16 +144,20 @@ def _ratio(term: Coefficient) -> str:
 def coefficients_view(run: RunContext[Result], label: str) -> View:
     found, equation = run.explain(coefficients), equation_for(run, label)
     terms = sorted(equation.coefficients, key=lambda term: -abs(term.standardised))
-    header = ["", "coefficient", "standardised"]
-    standardised = aligned([term.standardised for term in terms[:MOST_TERMS]])
-    rows = [[t.feature, number(t.value), s] for t, s in zip(terms, standardised, strict=False)]
-    if any(term.ratio is not None for term in terms):
-        header.append("times" if found.link == "identity" else "odds ratio")
-        rows = [[*row, _ratio(term)] for row, term in zip(rows, terms, strict=False)]
-    if equation.intercept is not None:
-        rows.append(["(intercept)", number(equation.intercept, 5), *[""] * (len(header) - 2)])
-    bars = BarColumn([term.standardised for term in terms[:MOST_TERMS]], after=2)
-    grid = Grid(header, rows, f"Effects on {response(run, label)}", charts=(bars,))
+
+    def table(shown: Sequence[Coefficient], title: str = "") -> tuple[Grid, Link]:
+        header, sizes = ["", "coefficient", "standardised"], [term.standardised for term in shown]
+        rows = [[t.feature, number(t.value), s] for t, s in zip(shown, aligned(sizes), strict=True)]
+        if any(term.ratio is not None for term in terms):
+            header.append("times" if found.link == "identity" else "odds ratio")
+            rows = [[*row, _ratio(term)] for row, term in zip(rows, shown, strict=True)]
+        if equation.intercept is not None:
+            rows.append(["(intercept)", number(equation.intercept, 5), *[""] * (len(header) - 2)])
+        grid = Grid(header, rows, title, charts=(BarColumn(sizes, after=2),))
+        return grid, to_dependence(run, grid, [row[0] for row in rows])
+
+    grid, link = table(terms[:MOST_TERMS], f"Effects on {response(run, label)}")
+    rest, to_all = more(len(terms) - MOST_TERMS, grid.title, lambda: table(terms)[1])
     notes = list(reading_notes(found))
     counted = [term for term in terms if not term.redundant]
     if spare := len(terms) - len(counted):
@@ -164,10 +169,7 @@ def coefficients_view(run: RunContext[Result], label: str) -> View:
         notes.insert(
             0, Line(f"{zeros:,} of {count(len(counted), 'coefficient')} are zero.", "muted")
         )
-    if len(terms) > MOST_TERMS:
-        notes.append(Line(f"The largest {MOST_TERMS} of {len(terms):,} are shown.", "muted"))
-    link = to_dependence(run, grid, [row[0] for row in rows])
-    return View("Coefficients", (grid, *notes, *_calibration_note(run)), (link,))
+    return View("Coefficients", (grid, *rest, *notes, *_calibration_note(run)), (link, *to_all))
 
 
 @result_view(

@@ -1,10 +1,14 @@
 """A model's predictions over one feature, and over two."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
 from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.features.coefficients import outcome
+from foldwise.analyses.supervised.views.held_rows import held_rows
 from foldwise.analyses.supervised.views.knob import change, knob_choice, knob_lines
 from foldwise.charts.chart import Axis, Bars, Chart, Matrix, Plot, Regions, Series
 from foldwise.datasets.reading import Kind
@@ -19,12 +23,17 @@ from foldwise.engine.explanations.dependence import (
 )
 from foldwise.engine.explanations.features import features
 from foldwise.engine.explanations.residuals import is_regression
+from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Line, View
+from foldwise.views.links import Link, Rows
 from foldwise.views.result_view import Choice, RunContext, result_view
+
+if TYPE_CHECKING:
+    from foldwise.engine.problem.problem import Problem
 
 MOST_CLASSES = 6
 
@@ -83,7 +92,16 @@ def dependence_view(run: RunContext[Result], feature: str) -> View:
     note = f"The final model, averaged over {count(found.rows, 'training row')}."
     if len(shown) < len(found.means):
         note += f" The {len(shown)} classes that change most are shown."
-    return View("Partial dependence", (chart, Line(note, "muted")))
+
+    def opens(at: int, _: int = 0) -> Rows:
+        def inside(held: Predictions, problem: Problem) -> Array:
+            cells = problem.table.frame[feature].take(held.row).astype("str")
+            return cells.eq(found.levels[at]).to_numpy(bool, na_value=False)
+
+        return held_rows(run, f"{feature} = {found.levels[at]}", inside, (feature,))
+
+    links = (Link(chart, opens),) if found.levels else ()
+    return View("Partial dependence", (chart, Line(note, "muted")), links)
 
 
 @result_view(

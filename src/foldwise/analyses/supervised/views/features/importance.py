@@ -7,7 +7,8 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count
 from foldwise.views.blocks import Line, View
-from foldwise.views.links import Link, OtherView
+from foldwise.views.links import OtherView
+from foldwise.views.lists import first_bars
 from foldwise.views.result_view import RunContext, result_view
 
 MOST_BARS = 40
@@ -25,7 +26,7 @@ MOST_BARS = 40
 )
 def importance_view(run: RunContext[Result]) -> View:
     found, metric = run.explain(importance), METRICS[run.result.metric]
-    shown = found.features[:MOST_BARS]
+    shown = found.features
     figures = aligned([figure for one in shown for figure in (one.value, one.spread)], 3)
     notes = [
         value if one.spread is None else f"{value} ±{spread}"
@@ -35,7 +36,7 @@ def importance_view(run: RunContext[Result]) -> View:
     title = f"{change} in {metric.label} when shuffled, {held_out_words(run)}"
     bars = Bars(title, [one.feature for one in shown], [one.value for one in shown], notes)
     note = f"From {count(found.repeats, 'shuffle')} of {count(found.rows, 'held-out row')}."
-    if len(shown) < len(found.features):
-        note += f" The top {len(shown)} of {len(found.features):,} features are shown."
-    link = Link(bars, lambda at: OtherView("dependence", {"feature": bars.labels[at]}))
-    return View("Permutation importance", (bars, Line(note, "muted")), (link,))
+    blocks, links = first_bars(
+        bars, MOST_BARS, lambda at: OtherView("dependence", {"feature": bars.labels[at]})
+    )
+    return View("Permutation importance", (*blocks, Line(note, "muted")), links)
