@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.ensemble import VotingClassifier
 
-from foldwise.engine.contributions.coalitions import Game
+from foldwise.engine.contributions.coalitions import Coalitions, Payoff
 from foldwise.engine.contributions.lightgbm import lightgbm_contributions
 from foldwise.engine.contributions.parts import Part
 from foldwise.engine.predictions import Array
@@ -31,14 +31,21 @@ class Additive:
     is_centred: bool
     """Whether each feature's terms already average zero over the training rows."""
 
-    def game(self, terms: Array, background: Array) -> Game:
-        def game(own: Array, references: Array) -> Array:
-            kept = np.column_stack([own, np.ones(len(own))])
-            scores = terms @ kept.T
-            scores += (background[:, references] * (1 - kept)).sum(axis=2)[:, None]
-            return self.link(scores)
+    def payoff(self, terms: Array, background: Array) -> Payoff:
+        """Return the predictions of rows with these terms, in which others are the background's."""
+        outputs, rows, _ = terms.shape
+        own = np.ascontiguousarray(np.moveaxis(terms[:, :, :-1], 2, 0))
+        others = np.moveaxis(background[:, :, :-1], 0, 2)[..., None]
+        starts = background.sum(axis=2).T[:, None, :, None]
 
-        return game
+        def payoff(coalitions: Coalitions) -> Array:
+            changes = own - others[coalitions.references]
+            scores = coalitions.sums(changes.reshape(*changes.shape[:2], -1))
+            scores = scores.reshape(len(changes), -1, outputs, rows)
+            scores += starts[coalitions.references]
+            return np.moveaxis(self.link(np.moveaxis(scores, 2, 0)), 0, 2)
+
+        return payoff
 
 
 def additive_form(part: Part, background: Any) -> Additive | None:
@@ -118,4 +125,11 @@ def _link(part: Part, wrappers: list[Any]) -> Callable[[Array], Array] | None:
         order = [known.index(label) for label in labels]
         return lambda scores: softmax(scores, axis=0)[order]
     sign = -1 if labels[problem.positive] == known[1] else 1
-    return lambda scores: 1 / (1 + np.exp(sign * scores))
+
+    def sigmoid(scores: Array) -> Array:
+        found = sign * scores
+        np.exp(found, out=found)
+        found += 1
+        return np.asarray(np.reciprocal(found, out=found))
+
+    return sigmoid

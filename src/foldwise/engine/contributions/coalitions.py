@@ -6,6 +6,7 @@ of one background row.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import comb
 from typing import TypeAlias
 
@@ -34,6 +35,85 @@ class Shares:
 
 
 @dataclass(frozen=True, eq=False)
+class Subsets:
+    """Every coalition, with each of some background rows."""
+
+    references: Array
+    features: int
+
+    @cached_property
+    def _own(self) -> Array:
+        return (np.arange(2**self.features)[:, None] >> np.arange(self.features) & 1).astype(bool)
+
+    def masks(self) -> Array:
+        """Return the features in each coalition, by background row, coalition and feature."""
+        return np.broadcast_to(self._own, (len(self.references), *self._own.shape))
+
+    def sums(self, terms: Array) -> Array:
+        """Add up each coalition's terms, which come by background row, feature and anything."""
+        return np.asarray(self._own.astype(float) @ terms)
+
+    def gains(self, predicted: Array) -> Array:
+        """Return each feature's total gain, from values by background row and coalition."""
+        own, count = self._own, self.features
+        by_others = np.array([1 / (count * comb(count - 1, others)) for others in range(count)])
+        weights = np.where(own, 1, -1) * by_others[own.sum(axis=1)[:, None] - own]
+        return np.asarray(weights.T @ predicted.sum(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Orders:
+    """The same for the coalitions along one order of the features for each background row.
+
+    An order goes with its reverse, which makes interactions of two features exact. Only the masks
+    take more than linear time in the features.
+    """
+
+    references: Array
+    places: Array
+    """Each feature's place, by background row."""
+
+    def masks(self) -> Array:
+        own = self.places[:, None] < np.arange(self.places.shape[1] + 1)[:, None]
+        return np.concatenate([own, ~own], axis=1)
+
+    def sums(self, terms: Array) -> Array:
+        orders, features, size = terms.shape
+        found, each = np.empty((orders, 2, features + 1, size)), np.arange(orders)
+        forward, backward = found.swapaxes(0, 1)
+        forward[:, 0] = 0
+        # `cumsum` is several times slower along any axis but the last.
+        for place, taken in enumerate(np.argsort(self.places).T):
+            np.add(forward[:, place], terms[each, taken], out=forward[:, place + 1])
+        np.subtract(forward[:, -1:], forward, out=backward)
+        return found.reshape(orders, -1, size)
+
+    def gains(self, predicted: Array) -> Array:
+        forward, backward = np.split(predicted, 2, axis=1)
+        steps = np.diff(forward - backward, axis=1)
+        return np.asarray(steps[np.arange(len(steps))[:, None], self.places].sum(axis=0) / 2)
+
+
+Coalitions: TypeAlias = Subsets | Orders
+Payoff: TypeAlias = Callable[[Coalitions], Array]
+"""Returns predictions by background row, coalition, output and row. The empty one is first."""
+
+
+def payoff_of(game: Game, players: Array) -> Payoff:
+    """Return a game's predictions, where `players` numbers the features that move together."""
+
+    def payoff(coalitions: Coalitions) -> Array:
+        masks = coalitions.masks()
+        own = masks.reshape(-1, masks.shape[2])
+        references = np.repeat(coalitions.references, masks.shape[1])
+        parts = np.array_split(np.arange(len(own)), len(own) * len(players) // (4 * _PIECE) + 1)
+        found = np.concatenate([game(own[at][:, players], references[at]) for at in parts], axis=2)
+        return np.moveaxis(found, 2, 0).reshape(*masks.shape[:2], *found.shape[:2])
+
+    return payoff
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
     """The coalitions to predict: with each background row named, all of them or one order's."""
 
@@ -42,40 +122,27 @@ class Plan:
     exhaustive: bool = False
     seed: int = 0
 
-    def solve(self, game: Game, size: int) -> Shares:
-        """Return the Shapley values of a game that gives `size` numbers for each coalition."""
-        total = sum(game(own, rows) @ weights for own, rows, weights in self._pieces(size))
-        mean = np.asarray(total) / len(self.references)
-        base = np.nanmax(mean[:, :, -1], axis=1)  # equal in all rows but those that overflow
-        return Shares(base, mean[:, :, :-1], self.exhaustive)
+    def solve(self, payoff: Payoff, size: int) -> Shares:
+        """Return the Shapley values of a payoff that gives `size` numbers for each coalition."""
+        empty = gains = np.zeros(1)
+        for piece in self._pieces(size):
+            predicted = payoff(piece)
+            empty = empty + predicted[:, 0].sum(axis=0)
+            gains = gains + piece.gains(predicted.reshape(*predicted.shape[:2], -1))
+        values = gains.T.reshape(*empty.shape, -1) / len(self.references)
+        base = np.nanmax(empty, axis=1)  # equal in all rows but those that overflow
+        return Shares(base / len(self.references), values, self.exhaustive)
 
-    def _pieces(self, size: int) -> Iterator[tuple[Array, Array, Array]]:
-        """Yield masks, their background rows, and their weights in each feature and the base."""
+    def _pieces(self, size: int) -> Iterator[Coalitions]:
         each = 2**self.features if self.exhaustive else 2 * self.features + 2
         step = max(_PIECE // (each * max(size, self.features)), 1)
-        parts = self._subsets() if self.exhaustive else self._orders()
+        random = np.random.default_rng(self.seed)
         for start in range(0, len(self.references), step):
             rows = self.references[start : start + step]
-            own, weights = zip(*(next(parts) for _ in rows), strict=True)
-            yield np.vstack(own), np.repeat(rows, each), np.vstack(weights)
-
-    def _subsets(self) -> Iterator[tuple[Array, Array]]:
-        count = self.features
-        own = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
-        by_others = np.array([1 / (count * comb(count - 1, others)) for others in range(count)])
-        weights = np.where(own, 1, -1) * by_others[own.sum(axis=1)[:, None] - own]
-        while True:
-            yield own, np.column_stack([weights, ~own.any(axis=1)])
-
-    def _orders(self) -> Iterator[tuple[Array, Array]]:
-        """A random order goes with its reverse, which makes interactions of two features exact."""
-        random, taken = np.random.default_rng(self.seed), np.arange(self.features + 1)[:, None]
-        while True:
-            place = random.permutation(self.features)
-            own, gains = place < taken, (place == taken - 1).astype(float) - (place == taken)
-            forward = np.column_stack([gains, taken == 0])
-            backward = np.column_stack([-gains, taken == self.features])
-            yield np.vstack([own, ~own]), np.vstack([forward, backward]) / 2
+            if self.exhaustive:
+                yield Subsets(rows, self.features)
+            else:
+                yield Orders(rows, np.array([random.permutation(self.features) for _ in rows]))
 
 
 def plan_within(predictions: int, features: int, background: int, seed: int) -> Plan:

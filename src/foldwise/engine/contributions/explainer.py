@@ -10,7 +10,7 @@ import pandas as pd
 
 from foldwise.engine.contributions.additive import Additive, additive_form
 from foldwise.engine.contributions.background import background_rows
-from foldwise.engine.contributions.coalitions import Game, Plan, Shares, plan_within
+from foldwise.engine.contributions.coalitions import Payoff, Plan, Shares, payoff_of, plan_within
 from foldwise.engine.contributions.parts import Part, cell_hashes, parts_of
 from foldwise.engine.contributions.trees import nodes_reached, tree_shares, trees_of
 from foldwise.engine.inspection.probing import MOST_PREDICTIONS, affordable_predictions
@@ -66,6 +66,23 @@ class Explainer:
         self._problem, self._fitted = problem, fitted
         self._parts = list(parts_of(problem, model))
         self.background = problem.X.iloc[background_rows(problem, fitted)]
+        self._players = np.arange(len(problem.features))
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether the time for a row grows with the features, and not with their square."""
+        part, *others = self._parts
+        return not others and part.owners is not None and self._additive is not None
+
+    def keep_apart(self, count: int, strengths: Array) -> None:
+        """Explain only so many features one by one. The rest move together, and share alike.
+
+        Those are the ones that the model says it uses most, or else that have most `strengths`.
+        """
+        part = max(self._parts, key=lambda own: own.weight)
+        if part.owners is not None and hasattr(part.rest, "feature_importances_"):
+            strengths = np.bincount(part.owners, part.rest.feature_importances_, len(strengths))
+        self._players = np.minimum(np.argsort(np.argsort(-strengths, kind="stable")), count)
 
     def explain(self, frame: pd.DataFrame, position: int | None = None) -> Contributions:
         """Return the contributions to each row's value, or to its probability of a class.
@@ -161,11 +178,11 @@ class Explainer:
         background = form.terms(self._prepared_background)
         plan = self._plan(min(MOST_PREDICTIONS, _LINKED_PREDICTIONS // count) // self._outputs)
 
-        def game(with_background: bool) -> Game:
+        def payoff(with_background: bool) -> Payoff:
             rows = np.concatenate([background, terms], axis=1) if with_background else terms
-            return form.game(rows, background)
+            return form.payoff(rows, background)
 
-        found = self._solved(plan, game, terms.shape[1], count)
+        found = self._solved(plan, payoff, terms.shape[1], count)
         # A booster's terms hold its interactions, already split on the scale of its raw score.
         return replace(found, exact=found.exact and not form.is_centred)
 
@@ -179,19 +196,20 @@ class Explainer:
         for part, plan in self._shared_out(whole):
             prepared = part.prepare(both)
 
-            def game(with_background: bool, part: Part = part, prepared: Any = prepared) -> Game:
-                return part.game(prepared, hashes, 0 if with_background else size)
+            def payoff(with_background: bool, part: Part = part, rows: Any = prepared) -> Payoff:
+                game = part.game(rows, hashes, 0 if with_background else size)
+                return payoff_of(game, self._players)
 
-            found = self._solved(plan, game, len(frame), count)
+            found = self._solved(plan, payoff, len(frame), count)
             base, values = base + part.weight * found.base, values + part.weight * found.values
             predicted = predicted + part.weight * part.predict(prepared[size:])
         coarse = count > _ROWS_IN_FULL and len(whole.references) < size // 2
+        values = (values / np.bincount(self._players))[:, :, self._players]
         return Shares(base, values, plan.exhaustive, coarse), predicted
 
     def _plan(self, predictions: int) -> Plan:
-        problem = self._problem
-        features = len(problem.features)
-        return plan_within(predictions, features, len(self.background), problem.spec.seed)
+        players = int(self._players.max()) + 1
+        return plan_within(predictions, players, len(self.background), self._problem.spec.seed)
 
     def _shared_out(self, whole: Plan) -> Iterator[tuple[Part, Plan]]:
         """Yield each part with its plan. A blend's members share the samples by their weights."""
@@ -205,7 +223,7 @@ class Explainer:
             yield part, Plan(whole.features, references, seed=whole.seed + number)
             taken += orders
 
-    def _solved(self, plan: Plan, game: Callable[[bool], Game], rows: int, count: int) -> Shares:
+    def _solved(self, plan: Plan, game: Callable[[bool], Payoff], rows: int, count: int) -> Shares:
         """Solve a game, which takes the background rows too if asked."""
         size = len(self.background)
         if count < size or np.ptp(np.bincount(plan.references, minlength=size)) == 0:

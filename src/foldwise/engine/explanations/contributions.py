@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.explanations.features import features
 from foldwise.engine.explanations.importance import models_and_rows
 from foldwise.engine.predictions import Array
 from foldwise.errors import InputError
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 ROWS = 200
 MOST_FEATURES = 40
 MOST_LEVELS = 10
+MOST_APART = 200
+"""With more features, only an additive model can afford to explain each of them in many rows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +44,8 @@ class ContributionSummary:
     base: float
     rows: int
     exact: bool
+    screened: bool = False
+    """Whether only the leading features were explained one by one."""
 
 
 @explanation("contributions", costly=True)
@@ -50,10 +55,15 @@ def contributions(context: Context, label: str = "") -> ContributionSummary:
 
     problem = context.problem
     position = class_position(problem, label or None)
-    explained = [
-        (rows, Explainer(problem, model, problem.fitted).explain(problem.X.iloc[rows], position))
-        for model, rows in models_and_rows(context, ROWS)
-    ]
+    is_wide, screened, explained = len(problem.features) > MOST_APART, False, []
+    for model, rows in models_and_rows(context, ROWS // 2 if is_wide else ROWS):
+        explainer = Explainer(problem, model, problem.fitted)
+        if screened := is_wide and not explainer.is_additive:
+            strengths = features.compute(context).strengths
+            explainer.keep_apart(
+                MOST_FEATURES, np.array([strengths[name] or 0 for name in problem.features])
+            )
+        explained.append((rows, explainer.explain(problem.X.iloc[rows], position)))
     values = np.vstack([found.values for _, found in explained])
     if not (finite := np.isfinite(values).all(axis=1)).any():
         raise InputError("The model's predictions of the held-out rows are not finite.")
@@ -65,6 +75,7 @@ def contributions(context: Context, label: str = "") -> ContributionSummary:
         base=float(np.concatenate([found.base for _, found in explained])[finite].mean()),
         rows=len(values),
         exact=all(found.exact for _, found in explained),
+        screened=screened,
     )
 
 

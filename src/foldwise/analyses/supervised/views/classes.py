@@ -1,6 +1,7 @@
 """Scores by class or label: the report and the confusion matrix."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 
 from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.held_rows import held_rows
@@ -17,6 +18,9 @@ from foldwise.views.result_view import Choice, RunContext, result_view
 CORNER = "actual \\ predicted"
 FEW_ROWS = 10
 MANY_CLASSES = 8
+MOST_DRAWN = 30
+"""The cells grow with the square of the classes, so more are drawn only on request."""
+EVERY_COUNT = "all"
 
 
 def has_confusion(result: Result) -> bool:
@@ -28,16 +32,30 @@ def held_out_confusion(result: Result) -> Sequence[Sequence[int]]:
     return (result.cv if result.test is None else result.test.scores).confusion or ()
 
 
-def confusion_matrix(run: RunContext[Result], title: str = "", *, shares: bool = False) -> Matrix:
+def confusion_matrix(run: RunContext[Result], title: str = "", cells: str = "counts") -> Matrix:
     """Return the held-out confusion matrix, as counts or as shares of each actual class."""
     classes, counts = run.result.classes or (), held_out_confusion(run.result)
-    corner = CORNER
+    totals, corner = list(map(sum, counts)), CORNER
+    if len(classes) > MOST_DRAWN and cells != EVERY_COUNT:
+        predicted = list(map(sum, zip(*counts, strict=True)))
+        mistakes = [totals[at] + predicted[at] - 2 * row[at] for at, row in enumerate(counts)]
+        kept = sorted(nlargest(MOST_DRAWN, range(len(classes)), key=mistakes.__getitem__))
+        title = f"{title}, for the {MOST_DRAWN} most confused of {len(classes):,} classes"
+        classes, totals = tuple(classes[at] for at in kept), [totals[at] for at in kept]
+        counts = [[counts[row][column] for column in kept] for row in kept]
     if len(classes) > MANY_CLASSES:  # every cell of the width is needed for the counts
-        title, corner = f"{title} (rows are actual)", ""
-    if not shares:
+        title, corner = f"{title} (rows are actual)".removeprefix(", for "), ""
+    if cells != "shares":
         return Matrix(title, classes, classes, counts, "counts", corner)
-    rows = [[cell / sum(row) if sum(row) else None for cell in row] for row in counts]
+    rows = [
+        [cell / total if total else None for cell in row]
+        for row, total in zip(counts, totals, strict=True)
+    ]
     return Matrix(title, classes, classes, rows, "shares", corner)
+
+
+def _cell_kinds(run: RunContext[Result]) -> list[str]:
+    return ["counts", "shares", *[EVERY_COUNT] * (len(run.result.classes or ()) > MOST_DRAWN)]
 
 
 def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
@@ -58,7 +76,7 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
     Group.CLASSES,
     order=1,
     applies=has_confusion,
-    choices=(Choice("cells", lambda run: ("counts", "shares")),),
+    choices=(Choice("cells", _cell_kinds),),
     help="Each row is an actual class and each column a predicted one, so the diagonal holds the "
     "correct predictions and every other cell is one kind of error. As shares, a row adds up to "
     "100% and the diagonal is that class's recall, which is the fairer reading when classes "
@@ -68,7 +86,7 @@ def _commonest_mistakes(result: Result) -> list[tuple[str, str, int]]:
 def confusion(run: RunContext[Result], cells: str) -> View:
     what = "shares of each actual class" if cells == "shares" else "counts"
     title = f"Confusion matrix, {held_out_words(run)}: {what}"
-    matrix = confusion_matrix(run, title, shares=cells == "shares")
+    matrix = confusion_matrix(run, title, cells)
 
     def its_rows(row: int, column: int) -> OtherView:
         return OtherView("rows", {"actual": matrix.rows[row], "predicted": matrix.columns[column]})

@@ -93,9 +93,10 @@ def _features(run: RunContext[Result]) -> Sequence[str]:
 def contributions_view(run: RunContext[Result], feature: str, of: str) -> View:
     found = run.explain(contributions, label=of if run.result.classes else "")
     what = f"the probability of {of}" if run.result.classes else of
+    screened = f" Only the {len(found.features)} leading features were explained one by one."
     note = Line(
         f"From {count(found.rows, 'row')}, {held_out_words(run)}, around an average of "
-        f"{number(found.base, 3)}. {_method(exact=found.exact)}",
+        f"{number(found.base, 3)}. {_method(exact=found.exact)}{screened * found.screened}",
         "muted",
     )
     if feature != LEADING:
