@@ -11,21 +11,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from foldwise.analyses.refitting import PlainRunner
 from foldwise.datasets.read import read_table
 from foldwise.datasets.table import Table
 from foldwise.engine.options import make_spec
-from foldwise.engine.problem.problem import Problem
 from foldwise.engine.setup.build_problem import build_problem
 from foldwise.engine.spec import Spec
 from foldwise.engine.trainers import train_and_evaluate
 from foldwise.engine.training.fit_unit import UnitFitter
-from foldwise.engine.units import Candidate, Outcome, Unit
+from foldwise.engine.units import Candidate, Unit
 from foldwise.runs.executors.cores import limited_threads
 from foldwise.runs.executors.processes import Processes
 from foldwise.runs.jobs import control
@@ -82,32 +82,10 @@ def cores(store: Store) -> None:
         )
 
 
-class Unrecorded:
-    """The least that a runner can be."""
-
-    def __init__(self, problem: Problem) -> None:
-        self._workbench = UnitFitter(problem)
-
-    def expect(self, fits: int) -> None:
-        pass
-
-    def cores(self) -> int:
-        return 1
-
-    def save_early(self, findings: object) -> None:
-        pass
-
-    def spent(self) -> float:
-        return 0.0
-
-    def run(self, units: Sequence[Unit]) -> Iterator[tuple[Unit, tuple[Outcome, ...]]]:
-        return ((unit, self._workbench.perform(unit)) for unit in units)
-
-
 def _unrecorded(table: Table, spec: Spec) -> None:
     problem = build_problem(table, spec)
     with limited_threads(1):
-        train_and_evaluate(problem, Unrecorded(problem))
+        train_and_evaluate(problem, PlainRunner(UnitFitter(problem).perform))
 
 
 def recording(store: Store) -> None:

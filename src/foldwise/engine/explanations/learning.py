@@ -62,7 +62,7 @@ def learning_curve(context: Context) -> ScoreCurve:
     points = []
     for size in sorted({min(max(round(most * share), FEWEST_ROWS), most) for share in SHARES}):
         parts = [shrunk(problem, fold, size) for fold in folds]
-        points.append(Point(size, *fold_scores(problem, result, winner, parts)))
+        points.append(Point(size, *fold_scores(problem, result, [winner], parts)[0]))
     return _curve(points, len(folds), most if most < whole else None)
 
 
@@ -79,10 +79,8 @@ def validation_curve(context: Context, parameter: str) -> ScoreCurve:
     folds = few_folds(problem)
     most = affordable_rows(problem, candidates, len(folds))
     parts = [shrunk(problem, fold, most) for fold in folds]
-    points = [
-        Point(value, *fold_scores(problem, result, candidate, parts))
-        for value, candidate in zip(values, candidates, strict=True)
-    ]
+    scores = fold_scores(problem, result, candidates, parts)
+    points = [Point(value, *pair) for value, pair in zip(values, scores, strict=True)]
     return _curve(
         points,
         len(folds),

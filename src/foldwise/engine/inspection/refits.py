@@ -1,21 +1,25 @@
 """Fitting a finished run's model again, on its folds or on parts of them, at a bounded cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from foldwise.engine.fitting.pipelines import at_threshold, fit, predict
-from foldwise.engine.predictions import Array
+from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Fold
 from foldwise.engine.result import Result
 from foldwise.engine.scoring.scores import mean_score, score_for
-from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD
+from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, relabelled
 from foldwise.engine.stats.arrays import subsample
 from foldwise.engine.training.cost import fit_cost
+from foldwise.engine.training.fit_unit import UnitFitter
+from foldwise.engine.training.schedule import schedule
 from foldwise.engine.units import Candidate
+from foldwise.quiet import ignoring_warnings
 
 MOST_FOLDS = 5
 CURVE_SECONDS = 90
@@ -69,25 +73,58 @@ def shrunk(problem: Problem, fold: Fold, size: int) -> Fold:
                 place[y == label] = np.linspace(0, 1, np.count_nonzero(y == label), endpoint=False)
             order = order[np.argsort(place, kind="stable")]
         rows = rows[np.sort(order[:size])]
-    both = np.concatenate([rows, subsample(fold.valid, SCORED_ROWS)])
-    return Fold(both, np.arange(len(rows), len(both)), np.arange(len(rows)))
+    return fold_of(rows, subsample(fold.valid, SCORED_ROWS))
+
+
+def fold_of(train: Array, valid: Array) -> Fold:
+    both = np.concatenate([train, valid])
+    return Fold(both, np.arange(len(train), len(both)), np.arange(len(train)))
+
+
+def fold_predictions(
+    problem: Problem, candidates: Sequence[Candidate], folds: Sequence[Fold]
+) -> Iterator[tuple[int, int, Predictions | None]]:
+    """Yield the positions of a candidate and a fold, and the predictions, or None if a fit fails.
+
+    As in a search, the candidates share each fold's preprocessing, and one fit where they can.
+    """
+    problem = on_folds(problem, folds)
+    fitter, positions = UnitFitter(problem), {each.key: at for at, each in enumerate(candidates)}
+    for number, fold in enumerate(folds):
+        if candidates[0].blend:
+            [blend], found = candidates, None
+            with suppress(ValueError):
+                found = predict(problem, fit(problem, blend, fold.train), fold.valid)
+            yield 0, number, found
+            continue
+        for unit in schedule(problem, [(number,)], candidates):
+            with ignoring_warnings():
+                parts = list(fitter.predictions(unit))
+            for candidate, found in zip(unit.candidates, parts, strict=True):
+                yield positions[candidate.key], number, found
 
 
 def fold_scores(
-    problem: Problem, result: Result, candidate: Candidate, folds: Sequence[Fold]
-) -> tuple[float | None, float | None]:
-    """Return the mean score on the fitted rows and on the held-out ones, or None if a fit fails."""
-    problem, metric = on_folds(problem, folds), result.metric
-    scores: tuple[list[float | None], list[float | None]] = ([], [])
-    for fold in folds:
-        try:
-            pipeline = refit(problem, result, candidate, fold.train)
-            parts = [
-                predict(problem, pipeline, r)
-                for r in (subsample(problem.to_fit(fold.train), SCORED_ROWS), fold.valid)
-            ]
-        except ValueError:
-            return None, None
-        for found, part in zip(scores, parts, strict=True):
-            found.append(score_for(problem, part, [metric])[metric])
-    return mean_score(metric, scores[0]), mean_score(metric, scores[1])
+    problem: Problem, result: Result, candidates: Sequence[Candidate], folds: Sequence[Fold]
+) -> list[tuple[float | None, float | None]]:
+    """Return each one's mean score on fitted rows and on held-out ones, or None if a fit fails."""
+    samples = [subsample(problem.to_fit(fold.train), SCORED_ROWS) for fold in folds]
+    both = [
+        fold_of(fold.train, np.concatenate([sample, fold.valid]))
+        for fold, sample in zip(folds, samples, strict=True)
+    ]
+    metric, threshold = result.metric, result.threshold
+    scores: list[list[list[float | None]]] = [[] for _ in candidates]
+    for at, number, found in fold_predictions(problem, candidates, both):
+        if found is None:
+            continue
+        if problem.positive is not None and threshold not in (None, DEFAULT_THRESHOLD):
+            found = relabelled(found, problem.positive, threshold or 0)
+        parts = map(found.take, np.split(np.arange(len(found)), [len(samples[number])]))
+        scores[at].append([score_for(problem, part, [metric])[metric] for part in parts])
+    return [
+        (mean_score(metric, [pair[0] for pair in own]), mean_score(metric, [p[1] for p in own]))
+        if len(own) == len(folds)
+        else (None, None)
+        for own in scores
+    ]

@@ -37,22 +37,27 @@ def apply_threshold(
         )
     positive = problem.positive
     assert positive is not None
-    probability = predictions.probability[:, positive]
     parsed = parse_rule(rule)
     if isinstance(parsed, Top):
         parsed = top_threshold(predictions, positive, parsed)
     if isinstance(parsed, float):
         final, thresholds = parsed, np.full(len(predictions), parsed)
     else:
-        order = np.argsort(-probability, kind="stable")
+        order = np.argsort(-predictions.probability[:, positive], kind="stable")
         falling = predictions.take(order)
         final, thresholds = _choose(falling, positive, parsed), np.empty(len(predictions))
         parts = _parts(predictions)[order]
         for part in np.unique(parts):
             others = falling.take(~np.isin(falling.row, falling.row[parts == part]))
             thresholds[order[parts == part]] = _choose(others, positive, parsed)
-    labels = np.where(probability >= thresholds, positive, 1 - positive)
-    return replace(predictions, predicted=labels.astype(predictions.predicted.dtype)), final
+    return relabelled(predictions, positive, thresholds), final
+
+
+def relabelled(predictions: Predictions, positive: int, threshold: Array | float) -> Predictions:
+    """Return the predictions with the rows that reach the threshold labelled positive."""
+    assert predictions.probability is not None
+    labels = np.where(predictions.probability[:, positive] >= threshold, positive, 1 - positive)
+    return replace(predictions, predicted=labels.astype(predictions.predicted.dtype))
 
 
 def top_threshold(predictions: Predictions, positive: int, top: Top) -> float:

@@ -50,6 +50,15 @@ class UnitFitter:
             outcomes.append(attempt(candidate, partial(self._next, shared, unit, candidate)))
         return tuple(outcomes)
 
+    def predictions(self, unit: Unit) -> Iterator[Predictions | None]:
+        """Yield each candidate's predictions, or None if it cannot be fitted to these rows."""
+        shared = self._shared(unit)
+        for candidate in unit.candidates:
+            try:
+                yield self._next(shared, unit, candidate).predictions
+            except ValueError:
+                yield None
+
     def _next(self, shared: Iterator[Outcome], unit: Unit, candidate: Candidate) -> Outcome:
         with explaining_overflow(self._problem, self._problem.train):
             return next(shared, None) or self._plain(unit, candidate)

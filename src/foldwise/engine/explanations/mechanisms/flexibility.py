@@ -79,11 +79,11 @@ def loss_curve(context: Context) -> LossCurve:
     with ignoring_warnings():
         model = estimator_of(fit(refits.on_folds(problem, [fold]), winner, fold.train))[0]
         ran = int(getattr(model, "n_iter_", 0)) or len(getattr(model, "estimators_", ())) or limit
-        steps = np.unique(np.linspace(1, ran**0.5, LOSS_POINTS) ** 2 // 1).astype(int).tolist()
-        points = tuple(
-            Point(at, *refits.fold_scores(problem, result, turned(context, f"{name}={at}"), [fold]))
-            for at in sorted({*steps[:-1], ran})
-        )
+    steps = np.unique(np.linspace(1, ran**0.5, LOSS_POINTS) ** 2 // 1).astype(int).tolist()
+    steps = sorted({*steps[:-1], ran})
+    candidates = [turned(context, f"{name}={at}") for at in steps]
+    scores = refits.fold_scores(problem, result, candidates, [fold])
+    points = tuple(Point(at, *pair) for at, pair in zip(steps, scores, strict=True))
     if all(point.held_out is None for point in points):
         raise InputError("None of the fits for this curve could be scored: there are too few rows.")
     stopped = ran if ran < limit else None
@@ -94,45 +94,47 @@ def loss_curve(context: Context) -> LossCurve:
 def bias_variance(context: Context, parameter: str) -> BiasVariance:
     """Split the held-out squared error, of the probabilities if there are classes."""
     from foldwise.engine.inspection import refits
-    from foldwise.quiet import ignoring_warnings
 
     problem, values = context.problem, knob_values(context.result, parameter)
     candidates = [turned(context, spell_knob(parameter, value)) for value in values]
     folds = refits.few_folds(problem)[-BOOTSTRAPPED_FOLDS:]
     most = refits.affordable_rows(problem, candidates, len(folds) * BOOTSTRAPS)
     sampled = any(len(problem.to_fit(fold.train)) > most for fold in folds)
-    parts, points = [refits.shrunk(problem, fold, most) for fold in folds], []
-    problem = refits.on_folds(problem, parts)
-    for value, candidate in zip(values, candidates, strict=True):
-        try:
-            with ignoring_warnings():
-                found = np.mean([_decompose(problem, candidate, part) for part in parts], axis=0)
-        except ValueError:
-            continue
-        if np.isfinite(found).all():
-            points.append(Decomposition(at=value, bias=float(found[0]), variance=float(found[1])))
+    parts = [refits.shrunk(problem, fold, most) for fold in folds]
+    found = np.mean([_decompose(problem, candidates, part) for part in parts], axis=0)
+    points = tuple(
+        Decomposition(at=value, bias=bias, variance=variance)
+        for value, (bias, variance) in zip(values, found.tolist(), strict=True)
+        if np.isfinite(bias + variance)
+    )
     if not points:
         raise InputError("The model could not be fitted to resampled rows: there are too few.")
-    return BiasVariance(points=tuple(points), folds=len(folds), sampled=most if sampled else None)
+    return BiasVariance(points=points, folds=len(folds), sampled=most if sampled else None)
 
 
-def _decompose(problem: Problem, candidate: Candidate, fold: Fold) -> tuple[float, float]:
-    """Return the squared bias and the variance, which add up to the mean squared error."""
-    from foldwise.engine.fitting.pipelines import fit, predict
-
-    def outputs(rows: Array) -> Array:
-        found = predict(problem, fit(problem, candidate, np.sort(rows)), fold.valid)
-        return found.predicted[:, None] if found.probability is None else found.probability
+@np.errstate(all="ignore")
+def _decompose(problem: Problem, candidates: list[Candidate], fold: Fold) -> Array:
+    """Return each one's squared bias and variance, which add up to its mean squared error."""
+    from foldwise.engine.inspection.refits import fold_of, fold_predictions
 
     size = (BOOTSTRAPS, len(fold.train))
     draws = np.random.default_rng(problem.spec.seed).choice(np.sort(fold.train), size)
-    predicted, truth = np.array([outputs(rows) for rows in draws]), problem.y[fold.valid, None]
+    resampled = [fold_of(np.sort(rows), fold.valid) for rows in draws]
+    truth = problem.y[fold.valid, None]
     if problem.classes:
         truth = truth == np.arange(len(problem.classes))
-    if problem.positive is not None:
-        predicted, truth = predicted[..., [problem.positive]], truth[:, [problem.positive]]
+    outputs = slice(None) if problem.positive is None else [problem.positive]
     weight = None if problem.weight is None else problem.weight[fold.valid]
-    error = np.average(((predicted - truth) ** 2).mean(axis=0).sum(axis=1), weights=weight)
+    error, mean = np.zeros(len(candidates)), np.zeros((len(candidates), *truth[:, outputs].shape))
+    for at, _, found in fold_predictions(problem, candidates, resampled):
+        if found is None:
+            error[at] = np.nan
+            continue
+        predicted = found.predicted[:, None] if found.probability is None else found.probability
+        residuals = (predicted - truth)[:, outputs]
+        error[at] += np.average((residuals**2).sum(axis=1), weights=weight) / BOOTSTRAPS
+        mean[at] += residuals / BOOTSTRAPS
+    spread = error - np.average((mean**2).sum(axis=2), axis=1, weights=weight)
     # The sample variance: with few draws, the plain one would count a tenth of it as bias.
-    variance = min(np.average(predicted.var(axis=0, ddof=1).sum(axis=1), weights=weight), error)
-    return float(error - variance), float(variance)
+    variance = np.clip(spread * BOOTSTRAPS / (BOOTSTRAPS - 1), 0, error)
+    return np.column_stack([error - variance, variance])

@@ -60,7 +60,7 @@ def knob_scores(context: Context, knob: str) -> KnobScores:
     sampled = any(len(problem.to_fit(fold.train)) > most for fold in folds)
     parts, own = [shrunk(problem, fold, most) for fold in folds], result.cv.metrics[result.metric]
     with ignoring_warnings():
-        scores = Point(knob, *fold_scores(problem, result, candidate, parts))
+        scores = Point(knob, *fold_scores(problem, result, [candidate], parts)[0])
         if sampled or result.nested or len(folds) != len(problem.folds):
-            own = fold_scores(problem, result, turned(context, ""), parts)[1]
+            own = fold_scores(problem, result, [turned(context, "")], parts)[0][1]
     return KnobScores(scores=scores, own=own, sampled=most if sampled else None)
