@@ -87,7 +87,8 @@ class Outline(CursorView):
             self.go_to_row([own.path for own in self._rows].index(node.path[:-1]))
 
     def _is_open(self, path: Path) -> bool:
-        return (len(path) < _OPEN_LEVELS) != (path in self._toggled)
+        starts_open = len(path) < _OPEN_LEVELS or bool(self.root and self.root.unfolded)
+        return starts_open != (path in self._toggled)
 
     def _list_rows(self) -> None:
         self._rows: list[OutlineRow] = (

@@ -33,3 +33,8 @@ async def test_the_same_tree_keeps_its_folds_and_another_does_not(host):
 
 def test_a_tree_deeper_than_the_stack_is_copied_whole():
     assert len(Outline(chain(1200)).plain_text().splitlines()) == 2401
+
+
+async def test_an_unfolded_root_shows_every_level(host):
+    async with host(Outline(Branch("root", (chain(5),), unfolded=True))) as (app, _):
+        assert "leaf" in app.text()

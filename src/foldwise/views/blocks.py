@@ -70,6 +70,8 @@ class Branch:
 
     text: str
     children: tuple[Branch, ...] = ()
+    unfolded: bool = False
+    """For a root: whether every level starts open, and not only the first few."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
 from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.model_selection import cross_validate
 from sklearn.naive_bayes import GaussianNB
@@ -20,6 +20,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import foldwise
+from foldwise.engine.estimators.dropout import DropoutMLPClassifier
 from foldwise.engine.explanations.coefficients import coefficients
 from foldwise.engine.explanations.dependence import fitted_curve
 from foldwise.engine.explanations.mechanisms.flexibility import bias_variance, loss_curve
@@ -275,6 +276,30 @@ def test_a_network_s_loss_curve_ends_at_the_whole_fit(explained, two_classes):
     plain = make_pipeline(StandardScaler(), network).fit(*fitted)
     assert found.stopped is None
     assert found.points[-1].held_out == pytest.approx(log_loss(y, plain.predict_proba(X)))
+
+
+@pytest.mark.sweep
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("kind", ["xgboost", "dropout", "log_loss", "perceptron"])
+def test_each_point_of_a_loss_curve_is_a_fit_with_that_limit(explained, two_classes, kind):
+    model, limit, params = "sgd", "max_iter", {"loss": kind}
+    plain = SGDClassifier(kind, learning_rate="adaptive", eta0=0.01, random_state=42)
+    if kind == "xgboost":
+        model, limit, params = kind, "n_estimators", {}
+        plain = pytest.importorskip("xgboost").XGBClassifier(random_state=42)
+    elif kind == "dropout":
+        model, params = "mlp", {"dropout": 0.3}
+        plain = DropoutMLPClassifier(dropout=0.3, random_state=42)
+    run = explained(two_classes, model=model, params=params | {limit: 6}, scale="standard")
+    found, (fitted, (X, y)) = run.explain(loss_curve), last_fold(run)
+    assert found.points[-1].at == 6
+    for point in found.points:
+        plain.set_params(**{limit: point.at})
+        fit = make_pipeline(StandardScaler(), plain).fit(fitted[0], fitted[1] == "up")
+        if kind == "perceptron":
+            assert point.held_out == pytest.approx(fit.score(X, y == "up"))
+        else:
+            assert point.held_out == pytest.approx(log_loss(y, fit.predict_proba(X)), rel=1e-5)
 
 
 @pytest.mark.sweep

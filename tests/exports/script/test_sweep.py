@@ -92,6 +92,7 @@ VALIDATIONS = [
     ),
 ]
 SEARCHES = [
+    *(t | {"model": "sgd", "param": "loss=perceptron"} for t in (BINARY, MULTICLASS, MULTILABEL)),
     *(task | {"model": "svm", "param": "calibrated=false"} for task in (BINARY, MULTICLASS)),
     *(t | {"model": "mlp", "param": ["dropout=0.3", "max_iter=9"]} for t in (BINARY, REGRESSION)),
     BINARY | {"model": "lightgbm", "param": ["decreasing=age", "n_estimators=9"]},

@@ -1,7 +1,7 @@
 """A feature selector that searches subsets with the model itself (Kohavi and John, 1997)."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, Self, TypeAlias
 
@@ -91,22 +91,20 @@ class SubsetSearch(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _folds(self, X: Any, y: Array, groups: Any, times: Any) -> list[tuple[Array, Array]]:
         classifies = is_classifier(self.estimator)
         cv = check_cv(self.cv, y, classifier=classifies)
+        fair: Iterable[tuple[Array, Array]] = ()
         if groups is not None:
             groups = np.unique(np.asarray(groups), return_inverse=True)[1]
         if times is not None:
-            drawn = _by_period(np.asarray(times), groups, cv.get_n_splits())
-        elif groups is not None:
-            count = min(cv.get_n_splits(), groups.max() + 1)
-            splitter = GroupKFold(max(count, 2), shuffle=True, random_state=self.random_state)
-            drawn = splitter.split(X, y, groups) if count > 1 else iter(())
-        else:
-            drawn = cv.split(X, y)
-        # A fold with one class to learn from tells nothing about the features.
-        if not (folds := [fold for fold in drawn if len(np.unique(y[fold[0]])) > classifies]):
-            raise ValueError(
-                "The rows that choose the features have only one class, one group or one time."
-            )
-        return folds
+            fair = _by_period(np.asarray(times), groups, cv.get_n_splits())
+        elif groups is not None and (count := min(cv.get_n_splits(), groups.max() + 1)) > 1:
+            splitter = GroupKFold(count, shuffle=True, random_state=self.random_state)
+            fair = splitter.split(X, y, groups)
+        # The rows of one group or one time have only the plain folds.
+        for drawn in (fair, cv.split(X, y)):
+            # A fold with one class to learn from tells nothing about the features.
+            if folds := [fold for fold in drawn if len(np.unique(y[fold[0]])) > classifies]:
+                return folds
+        raise ValueError("There is only one class in the rows that choose the features.")
 
     def _losses(self, model: Any, X: Any, y: Array) -> Array:
         if is_classifier(model):

@@ -242,15 +242,22 @@ BAYESIAN_RIDGE = Model(
 _SCHEDULES = ("optimal", "invscaling", "constant", "adaptive")
 _SCHEDULE = Parameter("learning_rate", "adaptive", "How the steps shrink.", words=_SCHEDULES)
 _LOSS = "The loss that the steps lower."
+RANKING_LOSSES = ("perceptron", "hinge")
+"""The losses of `sgd` that give no probabilities."""
 _STEADY = {"loss": "log_loss", "learning_rate": "adaptive", "eta0": 0.01}
 """The library's own first steps are so large that a small table's probabilities are all 0 or 1."""
 
 SGD = Model(
     name="sgd",
     title="Stochastic gradient descent",
-    help="A linear model that learns by small steps, one row at a time.",
+    help="A linear model that learns by small steps, one row at a time, as a perceptron does.",
     parameters=(
-        choice("loss", ("log_loss", "modified_huber"), _LOSS, tasks=CLASSIFICATION),
+        choice(
+            "loss",
+            ("log_loss", "modified_huber", *RANKING_LOSSES),
+            f"{_LOSS} With the last two, probabilities only rank rows.",
+            tasks=CLASSIFICATION,
+        ),
         choice("loss", ("squared_error", "huber", "epsilon_insensitive"), _LOSS, tasks=REGRESSION),
         positive("alpha", 0.0001, _STRENGTH),
         choice("penalty", (*_PENALTIES, None), "l2 shrinks the coefficients; l1 zeroes weak ones."),
@@ -269,7 +276,9 @@ SGD = Model(
         positive("tol", 1e-3, "The optimiser's stopping tolerance.", words=(None,), common=False),
     ),
     estimator=lambda s: s.either(
-        "sklearn.linear_model:SGDClassifier",
+        "foldwise.engine.estimators.sgd:PlainSGDClassifier"
+        if s.params.get("loss") in RANKING_LOSSES
+        else "sklearn.linear_model:SGDClassifier",
         "sklearn.linear_model:SGDRegressor",
         **({} if s.regression else _STEADY),
         random_state=s.seed,

@@ -1,5 +1,7 @@
 """Numeric columns' distributions by class, overlaid."""
 
+import math
+
 from foldwise.charts.chart import Histogram
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.relations import Groups, is_continuous, split
@@ -9,6 +11,7 @@ from foldwise.views.explore.formatting import axis_of, rows_used
 from foldwise.views.explore.target import MOST_STACKED
 
 MOST_MULTIPLES = 40
+CHART_WIDTH = 26
 
 
 def classes_of(profile: Profile) -> Groups | None:
@@ -35,11 +38,12 @@ def multiples(profile: Profile) -> list[str]:
     return [name for name in names if classes_of(profile) and is_continuous(profile.table, name)]
 
 
-def multiples_view(profile: Profile) -> View:
-    """Return a small chart of each numeric column by class. The first has room for the legend."""
+def multiples_view(profile: Profile, width: int = 80) -> View:
+    """Return a small chart of each numeric column by class. Only the first has a legend."""
     names = multiples(profile)
     charts = [(overlaid(profile, n, legend=n == names[0]),) for n in names[:MOST_MULTIPLES]]
     cut = f"; the {MOST_MULTIPLES} strongest columns" if names[MOST_MULTIPLES:] else ""
     note = Line(f"% of each class, on {rows_used(profile)}{cut}", "muted")
-    pairs = (Beside(tuple(charts[at : at + 2])) for at in range(1, len(charts), 2))
-    return View(f"Numeric columns by {profile.outcomes[0].name}", (note, *charts[0], *pairs))
+    across = max(min(width // CHART_WIDTH, math.ceil(math.sqrt(len(charts)))), 1)
+    grid = (Beside(tuple(charts[at : at + across])) for at in range(0, len(charts), across))
+    return View(f"Numeric columns by {profile.outcomes[0].name}", (note, *grid))

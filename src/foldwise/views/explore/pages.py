@@ -32,6 +32,8 @@ class Entry:
     fix: Fix | None = None
     brief: Callable[[], View] | None = None
     """The view in a few lines, for a pane that has no room for a chart."""
+    alone: Callable[[int], View] | None = None
+    """For a first entry that takes the room of all the panes: its view at a given width."""
 
 
 @dataclass(frozen=True)

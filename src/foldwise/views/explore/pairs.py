@@ -66,15 +66,18 @@ def default_scattered(profile: Profile) -> tuple[str, ...]:
 
 
 def scatter_matrix(profile: Profile, names: Sequence[str], *, diagonal: bool) -> View:
-    """Return a row for each column: its scatters against those before it, and its histogram."""
-    rows = []
-    for at, y in enumerate(names):
-        keyed = at == 1 and not diagonal
-        charts: list[Block] = [_scatter(profile, x, y, 400, legend=keyed) for x in names[:at]]
-        if diagonal:
-            charts.append(overlaid(profile, y, legend=at == 0))
-        if charts:
-            rows.append(Beside(tuple((chart,) for chart in charts)))
+    """Return the whole matrix, with histograms on its `diagonal`, or else only the part below."""
+
+    def cell(x: str, y: str) -> Block:
+        if x == y:
+            return overlaid(profile, y, legend=False)
+        return _scatter(profile, x, y, 400, legend=(x, y) == (names[0], names[1]))
+
+    rows = [
+        Beside(tuple((cell(x, y),) for x in (names if diagonal else names[:at])))
+        for at, y in enumerate(names)
+        if diagonal or at
+    ]
     return View("Scatter matrix", tuple(rows))
 
 

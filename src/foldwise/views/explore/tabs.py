@@ -149,7 +149,8 @@ def _target(profile: Profile, _: Choices) -> Page:
         header.append("p")
         rows = [[*row, p_value(p)] for row, p in zip(rows, profile.p_values, strict=True)]
     if multiples(profile)[1:]:
-        entries.insert(0, Entry("(all numeric)", partial(multiples_view, profile)))
+        draw = partial(multiples_view, profile)
+        entries.insert(0, Entry("(all numeric)", draw, alone=draw))
         rows.insert(0, [entries[0].name, *[""] * (len(header) - 1)])
         sizes, start = [None, *sizes], start + 1
     grid = Grid(header, rows, charts=(BarColumn(sizes, 1, full=1),))

@@ -12,6 +12,13 @@ from foldwise.views.result_view import find_view, views_for
 from foldwise.views.stored import run_context
 from foldwise.views.text import plain, render
 
+REVIEWS = pd.DataFrame(
+    (f"the {dish} was {word} on {day}", liked)
+    for liked, words in (("yes", "fresh tasty warm"), ("no", "cold bland late"))
+    for word in words.split()
+    for dish in ("soup", "pasta", "fish", "bread")
+    for day in ("monday", "friday", "sunday")
+).set_axis(["review", "liked"], axis=1)
 LINEAR_SVM = {"model": "svm", "params": {"kernel": "linear"}}
 FEW_TREES = {"model": "lightgbm", "params": {"n_estimators": 40, "learning_rate": 0.3}}
 PICTURES = {
@@ -24,6 +31,9 @@ PICTURES = {
     "likelihoods": ("churn", "churned", {"model": "naive-bayes"}),
     "loss-curve": ("diabetes", "progression", FEW_TREES),
     "bias-variance": ("wave", "y", {"model": "tree"}),
+    "words": (REVIEWS, "liked", {"kind": {"review": "text"}}),
+    "network": ("iris", "species", {"model": "bayes-net"}),
+    "selection": ("diabetes", "progression", {"select_by": "forward", "select": 4}),
     "fit": ("wave", "y", {}),
 }
 
@@ -84,7 +94,14 @@ def test_a_report_has_such_a_view_only_once_it_was_asked_for(tmp_path):
         ("anova", "size", {"weight": "w", "target_transform": "log"}),
         ("loss-curve", "two", {"model": "adaboost", "params": {"n_estimators": 4}}),
         ("loss-curve", "size", {"model": "sgd", "params": {"max_iter": 4}}),
+        ("loss-curve", "three", {"model": "sgd", "params": {"loss": "perceptron"}}),
         ("boundary", "three", {"model": "naive-bayes"}),
+        ("boundary", "two", {"model": "bayes-net"}),
+        ("splits", "two", {"model": "tree", "select_by": "forward", "group": "w"}),
+        ("neighbours", "two", {"model": "knn", "select_by": "forward", "resample": "smote"}),
+        ("likelihoods", "two", {"model": "naive-bayes", "select_by": "backward"}),
+        ("contributions", "two", {"model": "sgd", "params": {"loss": "hinge"}}),
+        ("contributions", "two", {"select_by": "forward", "resample": "over"}),
     ],
     ids=str,
 )

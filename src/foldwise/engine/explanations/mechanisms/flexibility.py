@@ -11,6 +11,7 @@ from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.explanations.learning import Point
 from foldwise.engine.explanations.mechanisms.knob import turned
 from foldwise.engine.models.knobs import knob_values, spell_knob
+from foldwise.engine.models.linear import RANKING_LOSSES
 from foldwise.engine.predictions import Array
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task, Value
@@ -34,6 +35,7 @@ BOOTSTRAPPED_FOLDS = 3
 @dataclass(frozen=True, kw_only=True)
 class LossCurve:
     metric: str
+    """Accuracy, for a model that has no probabilities to take a loss of."""
     points: tuple[Point, ...]
     stopped: int | None
     """The iteration at which the fit ended, if that was before its limit."""
@@ -61,6 +63,12 @@ def is_iterative(result: Result) -> bool:
     return result.model in ITERATIONS and result.task is not Task.MULTILABEL
 
 
+def _loss_of(result: Result) -> str:
+    if result.task is Task.REGRESSION:
+        return "pinball" if result.quantile else "mse"
+    return "accuracy" if result.params.get("loss") in RANKING_LOSSES else "log_loss"
+
+
 @explanation("loss-curve", costly=True, follows_test=False)
 def loss_curve(context: Context) -> LossCurve:
     """Fit one fold again and again with a rising limit. The seed makes each retrace the last."""
@@ -70,8 +78,7 @@ def loss_curve(context: Context) -> LossCurve:
     from foldwise.quiet import ignoring_warnings
 
     problem, name, winner = context.problem, ITERATIONS[context.result.model], turned(context, "")
-    metric = "mse" if problem.task is Task.REGRESSION else "log_loss"
-    metric = "pinball" if problem.quantile else metric
+    metric = _loss_of(context.result)
     result, limit = replace(context.result, metric=metric), int(context.result.params[name] or 0)
     most = refits.affordable_rows(problem, [winner], LOSS_POINTS / 2)
     # By time the last fold has the most rows, and otherwise all have as many.

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from foldwise.datasets.reading import Kind
 from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.explanations.dependence import Points
 from foldwise.engine.explanations.features import features
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.feature_origins import origins
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 OFFERED_ROWS = 1000
 SHOWN_FEATURES = 3
+DRAWN_ROWS = 120
 
 Cell = float | str | None
 
@@ -42,6 +45,17 @@ class Neighbour:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Surroundings:
+    """A row, its neighbours and some other training rows, over two numeric features."""
+
+    across: str
+    up: str
+    own: Points
+    nearest: Points
+    others: Points
+
+
+@dataclass(frozen=True, kw_only=True)
 class Neighbours:
     columns: tuple[str, ...]
     """The features in each row's `cells`."""
@@ -50,6 +64,7 @@ class Neighbours:
     vote: dict[str, float]
     """Each class's share, largest first. Empty for regression."""
     mean: float | None
+    surroundings: Surroundings | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,6 +148,33 @@ def neighbours(context: Context, row: int) -> Neighbours:
         ),
         vote=dict(sorted(vote.items(), key=lambda each: (-each[1], each[0]))),
         mean=mean,
+        surroundings=_surroundings(context, position, rows[found][rows[found] != parts.SYNTHETIC]),
+    )
+
+
+def _surroundings(context: Context, position: int, nearest: Array) -> Surroundings | None:
+    """Return the picture, over the two most telling numeric features that the row has."""
+    from foldwise.engine.stats.arrays import subsample
+
+    problem, known = context.problem, features.compute(context)
+    names = [n for n in known.of_kind(Kind.NUMERIC) if _cell(problem, position, n) is not None]
+    if len(names := sorted(names, key=lambda name: name in known.stepped)[:2]) < 2:
+        return None
+
+    def points(rows: Array) -> Points:
+        values = problem.X.iloc[rows][names].to_numpy(dtype=float)
+        whole = ~np.isnan(values).any(axis=1)
+        x, y = values[whole].T.tolist()
+        classes = problem.y[rows[whole]].tolist() if problem.classes else ()
+        return Points(x=tuple(x), y=tuple(y), classes=tuple(classes))
+
+    others = np.setdiff1d(subsample(problem.train, DRAWN_ROWS), [position, *nearest])
+    return Surroundings(
+        across=names[0],
+        up=names[1],
+        own=points(np.array([position])),
+        nearest=points(nearest),
+        others=points(others),
     )
 
 

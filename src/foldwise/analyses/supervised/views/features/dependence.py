@@ -165,7 +165,7 @@ def fit_view(run: RunContext[Result], feature: str, knob: str) -> View:
     ]
     target = run.result.target[0]
     if truth := TRUE_LINES.get((run.spec.file or "", feature, target)):
-        series.append(Series(found.x, [truth(x) for x in found.x], "true line", "guide"))
+        series.insert(1, Series(found.x, [truth(x) for x in found.x], "true line", colour=2))
     plot = Plot(f"{target} by {feature}", tuple(series), Axis(feature), Axis(target))
     return View("Fitted curve", (plot, *knob_lines(run, knob), *fixed_features_note(run, 1)))
 

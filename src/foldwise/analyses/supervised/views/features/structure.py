@@ -11,7 +11,7 @@ from foldwise.engine.explanations.mechanisms.structure import (
 )
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, number, score
-from foldwise.views.blocks import Branch, Grid, Line, View
+from foldwise.views.blocks import Beside, Block, Branch, Grid, Line, View
 from foldwise.views.result_view import RunContext, result_view
 
 MOST_STEPS = 60
@@ -34,7 +34,8 @@ def hinges_view(run: RunContext[Result]) -> View:
     if found.target_transform:
         left = f"{found.target_transform}({left})"
     lines = [Line(f"{left} = {number(found.intercept, 6)}")]
-    for value, factors in found.terms:
+    in_order = sorted(found.terms, key=lambda term: [(h.feature, h.knot, h.sign) for h in term[1]])
+    for value, factors in in_order:
         product = " × ".join(_spell_hinge(hinge, result) for hinge in factors)
         lines.append(Line(f"{'-' if value < 0 else '+'} {number(abs(value), 6)} × {product}"))
     note = f"{count(len(found.terms), 'term')} left after pruning."
@@ -43,9 +44,10 @@ def hinges_view(run: RunContext[Result]) -> View:
 
 def _spell_hinge(hinge: Hinge, result: Result) -> str:
     name = hinge.feature if hinge.feature in result.features else f"[{hinge.feature}]"
+    knot = number(hinge.knot, 6).replace(",", "")  # a comma would read as one of max's own
     if hinge.sign < 0:
-        return f"max(0, {number(hinge.knot, 6)} - {name})"
-    shifted = f"{name} {'+' if hinge.knot < 0 else '-'} {number(abs(hinge.knot), 6)}"
+        return f"max(0, {knot} - {name})"
+    shifted = f"{name} {'+' if hinge.knot < 0 else '-'} {knot.removeprefix('-')}"
     if hinge.sign:
         return f"max(0, {shifted})"
     return f"({shifted})" if hinge.knot else name
@@ -71,7 +73,7 @@ def network_view(run: RunContext[Result]) -> View:
             return Branch(f"{text}, and more below it")
         return Branch(text, tuple(branch(child, depth + 1) for child in below))
 
-    graph = Branch(f"{run.result.target[0]} → every feature", (branch(0, 0),))
+    graph = Branch(f"{run.result.target[0]} → every feature", (branch(0, 0),), unfolded=True)
     note = Line(
         "Each feature depends on the class, and on the feature that it hangs from.", "muted"
     )
@@ -99,7 +101,7 @@ def selection_view(run: RunContext[Result]) -> View:
         Series(kept, [points[step] for step in kept], "kept", style="marker", colour=1),
     )
     title = f"Selection: {result.selected_by}"
-    plot = Plot(title, series, Axis("step", whole=True), Axis(label))
+    plot = Plot("", series, Axis("step", whole=True), Axis(label))
     names = [found.features[at] for at in found.subsets[found.kept]]
     summary = f"Kept {len(names):,} of {count(len(found.features), 'column')}: {', '.join(names)}."
     steps = range(max(found.kept + 1 - MOST_STEPS, 0), len(found.subsets))[:MOST_STEPS]
@@ -110,7 +112,9 @@ def selection_view(run: RunContext[Result]) -> View:
     header, marked = ("step", "move", "columns", label), (steps.index(found.kept),)
     grid = Grid(header, rows, text_columns=(1,), marked=marked)
     always = [Line(f"{result.model} keeps every category.", "muted")] if found.fixed else []
-    return View(title, (*[plot] * (len(points) > 1), Line(summary), *always, grid))
+    path = (plot,) * (len(points) > 1)
+    both: list[Block] = [Beside(((grid,), path))] if run.room == "small" else [*path, grid]
+    return View(title, (Line(summary), *always, *both))
 
 
 def _move(path: SubsetPath, step: int) -> str:

@@ -40,12 +40,16 @@ def loss_view(run: RunContext[Result]) -> View:
     unit = "passes" if run.result.model in ("sgd", "mlp") else "trees"
     fitted = {float(p.at or 0): p.fitted for p in found.points if p.fitted is not None}
     held = {float(p.at or 0): p.held_out for p in found.points if p.held_out is not None}
+    label = METRICS[found.metric].label
+    if found.metric == "accuracy":
+        label = "share of mistakes"
+        fitted, held = ({at: 1 - share for at, share in own.items()} for own in (fitted, held))
     series = (
         Series(list(fitted), list(fitted.values()), "fitted rows", colour=1),
         Series(list(held), list(held.values()), "held out"),
     )
     rules = (Rule(found.stopped, "stopped early"),) if found.stopped else ()
-    up = _error_axis(METRICS[found.metric].label, list(held.values()))
+    up = _error_axis(label, list(held.values()))
     plot = Plot("Loss curve", series, Axis(unit, whole=True), up, rules=rules)
     best = min(held, key=held.__getitem__)
     summary = f"The held-out loss is least near {count(int(best))}: {score(held[best])}."
@@ -78,12 +82,14 @@ def bias_variance_view(run: RunContext[Result], parameter: str) -> View:
     points, places = found.points, [float(at) for at in range(len(found.points))]
     totals = [point.bias + point.variance for point in points]
     series = (
-        Series(places, totals, "total error"),
         Series(places, [point.bias for point in points], "bias² + noise", colour=1),
         Series(places, [point.variance for point in points], "variance", colour=2),
+        Series(places, totals, "total error"),
     )
     ticks = tuple(zip(places, (spell_value(point.at) for point in points), strict=True))
-    up = _error_axis("squared error", totals)
+    # Variance can grow a thousandfold, which would flatten the valley that matters.
+    top = min(max(totals), 1.2 * max(3 * min(totals), min(totals[0], totals[-1])))
+    up = Axis("squared error", (0, top) if top else None)
     plot = Plot("Bias and variance", series, Axis(parameter, ticks=ticks), up)
     best = points[totals.index(min(totals))]
     summary = (
@@ -92,6 +98,7 @@ def bias_variance_view(run: RunContext[Result], parameter: str) -> View:
     )
     note = f"{BOOTSTRAPS} bootstrap fits in each of {count(found.folds, 'fold')}"
     note += f", on {count(found.sampled, 'row')} to save time." if found.sampled else "."
+    note += f" Off the top, the total reaches {score(max(totals))}." if max(totals) > top else ""
     return View("Bias and variance", (plot, Line(summary), Line(note, "muted")))
 
 

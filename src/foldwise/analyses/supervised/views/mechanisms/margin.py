@@ -36,15 +36,15 @@ def margin_view(run: RunContext[Result], across: str, up: str, knob: str) -> Vie
     classes, machine = run.result.classes or (), found.machine
     spare = [colour for colour in range(5) if colour not in found.pair]
     series = [
-        *(_line(path, "margins", "guide", 0) for path in found.margins),
-        *(_line(path, "boundary", "line", spare[2]) for path in found.boundary),
+        *(_line(path, "guide", 0) for path in found.margins),
+        *(_line(path, "line", spare[2]) for path in found.boundary),
     ]
     for at, colour in zip(found.pair, spare, strict=False):
         series += [
-            _cloud(found, at, classes[at], at, supports=False),
-            _cloud(found, at, "support", colour, supports=True),
+            _cloud(found, at, class_noun(classes[at]), at, supports=False),
+            _cloud(found, at, "its support vectors", colour, supports=True),
         ]
-    title = "Refitted on these two features" if found.refitted else "Training rows"
+    title = "Boundary and dotted margins" + ", refitted on these two" * found.refitted
     plot = Plot(title, tuple(series), Axis(across, found.across), Axis(up, found.up))
     by_class = ", ".join(
         f"{count(n)} {class_noun(name, 'in ')}" for name, n in machine.vectors.items()
@@ -56,9 +56,9 @@ def margin_view(run: RunContext[Result], across: str, up: str, knob: str) -> Vie
     return View("Margin", (plot, summary, *knob_lines(run, knob), *equation))
 
 
-def _line(path: Iterable[tuple[float, float]], label: str, style: str, colour: int) -> Series:
+def _line(path: Iterable[tuple[float, float]], style: str, colour: int) -> Series:
     x, y = zip(*path, strict=True)
-    return Series(x, y, label, "guide" if style == "guide" else "line", colour)
+    return Series(x, y, "", "guide" if style == "guide" else "line", colour)
 
 
 def _cloud(found: Margin, position: int, label: str, colour: int, *, supports: bool) -> Series:

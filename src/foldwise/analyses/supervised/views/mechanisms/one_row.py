@@ -5,9 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from foldwise.analyses.supervised.views import Group, target_transform
+from foldwise.charts.chart import Axis, Bars, Plot, Series
 from foldwise.engine.explanations.mechanisms.one_row import (
     Cell,
     Neighbour,
+    Surroundings,
     bayes_product,
     neighbours,
     row_numbers,
@@ -18,7 +20,7 @@ from foldwise.errors import InputError
 from foldwise.text.numbers import count, fixed, number, percent
 from foldwise.text.safe import shorten
 from foldwise.text.wording import class_noun
-from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 MOST_FACTORS = 10
@@ -91,8 +93,36 @@ def neighbours_view(run: RunContext[Result], row: str) -> View:
         scale = f", on the {transform} scale," if transform else ""
         verdict = f"Their mean{scale} is {number(found.mean)}"
     summary = Line(f"{verdict}. The row's own {target} is {_spell(found.own.target)}.")
-    grid = Grid(header, rows, title, text_columns=words, marked=(0,))
-    return View("Neighbours", (summary, grid, *_calibration_note(run)))
+    bars = BarColumn([None, *(one.distance for one in found.nearest)], after=1)
+    grid = Grid(header, rows, title, text_columns=words, marked=(0,), charts=(bars,))
+    picture: list[Block] = _shares("Share of the vote", found.vote)
+    if found.surroundings and run.room != "small":
+        picture = _surroundings(run, found.surroundings)
+    return View("Neighbours", (summary, grid, *picture, *_calibration_note(run)))
+
+
+def _shares(title: str, shares: dict[str, float]) -> list[Block]:
+    names, values = [class_noun(name) for name in shares], list(shares.values())
+    return [Bars(title, names, values, [percent(value) for value in values])] if shares else []
+
+
+def _surroundings(run: RunContext[Result], found: Surroundings) -> list[Block]:
+    classes, others = run.result.classes or (), found.others
+    clouds = [Series(others.x, others.y, "other rows", "points")]
+    if 0 < len(classes) <= MOST_CLASSES:
+        own = ([n for n, c in enumerate(others.classes) if c == at] for at in range(len(classes)))
+        clouds = [
+            Series([others.x[n] for n in rows], [others.y[n] for n in rows], name, "points", at)
+            for at, (name, rows) in enumerate(zip(map(class_noun, classes), own, strict=True))
+        ]
+    series = (
+        *clouds,
+        Series(found.nearest.x, found.nearest.y, "neighbours", "points", len(clouds)),
+        Series(found.own.x, found.own.y, "this row", "marker"),
+    )
+    plot = Plot("Among the training rows", series, Axis(found.across), Axis(found.up))
+    note = Line("Distance counts the other features too, so neighbours may look far.", "muted")
+    return [plot, note] if run.result.features[2:] else [plot]
 
 
 @result_view(
@@ -106,7 +136,8 @@ def neighbours_view(run: RunContext[Result], row: str) -> View:
     help="Naive Bayes multiplied out for one row. Each class starts from its prior, its share of "
     "the training rows. That is multiplied by how likely each of the row's values is in the "
     "class: a smoothed share for a level, and the height of a bell curve for a number, which can "
-    "exceed 1. The products are then scaled to add up to 100%. The arrow keys go from row to row.",
+    "exceed 1. The products are then scaled to add up to 100%. Each bar is how far its line "
+    "favours one of the two likeliest classes. The arrow keys go from row to row.",
 )
 def likelihoods_view(run: RunContext[Result], row: str) -> View:
     found = run.explain(bayes_product, row=_number(row))
@@ -130,9 +161,19 @@ def likelihoods_view(run: RunContext[Result], row: str) -> View:
         rows.append((f"× {count(len(rest), 'other feature')}", *spelled(together)))
     rows.append(("= product", *spelled(found.logs)))
     rows.append(("probability", *(percent(found.posteriors[at], 1) for at in shown)))
-    grid = Grid(("", *(found.classes[at] for at in shown)), rows, marked=(len(rows) - 1,))
-    summary = f"Row {_number(row):,} is likeliest to be {found.classes[likeliest[0]]}"
-    summary += f", and is {found.actual}."
+    names = [class_noun(name) for name in found.classes]
+    best, *rivals = likeliest
+    every = [[math.log(prior) for prior in found.priors], *(one.logs for one in factors)]
+    leads = [logs[best] - logs[rival] for rival in rivals[:1] for logs in every]
+    leads[MOST_FACTORS + 1 :] = [sum(leads[MOST_FACTORS + 1 :])] * bool(rest)
+    favours = (
+        BarColumn([*leads, None, None], len(shown), f"← {names[rival]}, {names[best]} →")
+        for rival in rivals[:1]
+    )
+    header = ("", *(names[at] for at in shown))
+    grid = Grid(header, rows, marked=(len(rows) - 1,), charts=tuple(favours))
+    summary = f"Row {_number(row):,} is likeliest to be {names[best]}."
+    summary += f" Its own {run.result.target[0]} is {found.actual}."
     if len(shown) < len(found.classes):
         summary += f" The {len(shown)} likeliest classes are shown."
     return View("Naive Bayes", (Line(summary), grid, *_calibration_note(run)))

@@ -21,6 +21,7 @@ from foldwise.views.blocks import BarColumn, Grid, Line, View
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 LOG_ODDS = "(log odds)"
+CLEARANCE = 0.1
 
 
 def _axes(run: RunContext[Result]) -> list[str]:
@@ -37,8 +38,8 @@ def _axes(run: RunContext[Result]) -> list[str]:
     on_request=True,
     choices=(Choice("along", _axes),),
     help="Logistic regression adds up the weighted features into log odds, and the sigmoid bends "
-    "that sum into a probability from 0 to 1. The points are held-out rows: at 1 if they are "
-    "positive and at 0 if not. A row is predicted positive where the curve is above the "
+    "that sum into a probability from 0 to 1. The points are held-out rows: above 1 if they are "
+    "positive and below 0 if not. A row is predicted positive where the curve is above the "
     "threshold. Good is little overlap between the two lines of points. Along one feature, the "
     "others are held at typical values, and a steeper curve is a stronger effect.",
 )
@@ -46,13 +47,17 @@ def sigmoid_view(run: RunContext[Result], along: str) -> View:
     feature = "" if along == LOG_ODDS else along
     found, threshold = run.explain(sigmoid, feature=feature), run.result.threshold
     threshold = 0.5 if threshold is None else threshold
+    # The points lie just outside 0 and 1, where the curve's flat ends cannot hide them.
+    heights = [y + CLEARANCE if y else -CLEARANCE for y in found.points.y]
     series = (
-        Series(found.points.x, found.points.y, held_out_words(run), "points"),
+        Series(found.points.x, heights, held_out_words(run), "points"),
         Series(found.x, found.predicted, "model", colour=1),
         Series((found.x[0], found.x[-1]), (threshold, threshold), "threshold", "guide"),
     )
     title = f"Probability of {outcome(run, str(run.result.positive))}"
-    plot = Plot(title, series, Axis(feature or "log odds"), Axis(limits=(0, 1)))
+    ticks = tuple((at, f"{at:g}") for at in (0, 0.5, 1))
+    up = Axis(limits=(-CLEARANCE, 1 + CLEARANCE), ticks=ticks)
+    plot = Plot(title, series, Axis(feature or "log odds"), up)
     formula = Line("probability = 1 / (1 + exp(-log odds))", "muted")
     return View("Sigmoid", (plot, *(fixed_features_note(run, 1) if feature else [formula])))
 

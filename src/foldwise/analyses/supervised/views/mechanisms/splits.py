@@ -1,5 +1,7 @@
 """The splits that competed at each node of a tree."""
 
+import math
+
 from foldwise.analyses.supervised.views import Group
 from foldwise.analyses.supervised.views.features.tree import spell_rule
 from foldwise.engine.explanations.mechanisms.rival_splits import Rival, rival_splits
@@ -7,11 +9,12 @@ from foldwise.engine.explanations.tree import Node, is_tree, tree
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import count, number, p_value, score
-from foldwise.views.blocks import BarColumn, Grid, Line, View
+from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 MOST_NODES = 100
 MOST_RIVALS = 30
+MOST_BRANCHES = 12
 _CHOSEN_BY = {
     "c45": "C4.5 takes the best gain ratio among splits of at least average gain.",
     "chaid": "CHAID takes the smallest p-value, and lists only significant splits.",
@@ -76,7 +79,27 @@ def splits_view(run: RunContext[Result], node: str) -> View:
         notes.append("This tree chose among random splits, so it may have missed the best.")
     if found.sampled:
         notes.append(f"Gains are from a sample of {count(found.sampled, 'training row')}.")
-    return View("Rival splits", (Line(head), grid, *(Line(note, "muted") for note in notes)))
+    worked = _worked_gain(at, criterion)
+    return View("Rival splits", (Line(head), grid, *worked, *(Line(n, "muted") for n in notes)))
+
+
+def _worked_gain(node: Node, criterion: str) -> list[Block]:
+    """Return the branches of the chosen split, and how its gain follows from them."""
+    if not node.children or len(node.children) > MOST_BRANCHES:
+        return []
+    rows = [
+        (spell_rule(child.rule), number(child.rows, 3), score(child.impurity))
+        for child in node.children
+        if child.rule
+    ]
+    bars = BarColumn([child.impurity for child in node.children], after=2)
+    grid = Grid(("branch of the chosen split", "rows", criterion), rows, charts=(bars,))
+    after = sum(child.rows * child.impurity for child in node.children) / node.rows
+    # C4.5 discounts the gain of a feature with missing values, so its sum may not hold.
+    if node.gain is None or not math.isclose(node.impurity - after, node.gain, rel_tol=1e-6):
+        return [grid]
+    text = "The gain is {} less the branches' weighted mean of {}, or {}."
+    return [grid, Line(text.format(*map(score, (node.impurity, after, node.gain))))]
 
 
 def _spell(rival: Rival) -> str:
