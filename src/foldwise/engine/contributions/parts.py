@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from foldwise.engine.contributions.coalitions import Game
+from foldwise.engine.fitting.by_level import by_level
 from foldwise.engine.fitting.calibration import uncalibrated
-from foldwise.engine.fitting.pipelines import model_output, without_threshold
+from foldwise.engine.fitting.pipelines import at_threshold, model_output, without_threshold
 from foldwise.engine.predictions import Array
 from foldwise.engine.preprocessing.feature_origins import origins
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task
+from foldwise.engine.stats.arrays import runs
 
 _COLUMNWISE = ("prepare", "resample", "encode", "select")
 _BATCH_CELLS = 4_000_000
@@ -43,7 +44,7 @@ class Part:
     def prepare(self, frame: pd.DataFrame) -> Any:
         prepared: Any = frame
         for step in self.steps:
-            prepared = step.transform(prepared)
+            prepared = by_level(step).transform(prepared)
         return prepared.tocsr() if sparse.issparse(prepared) else prepared
 
     def predict(self, prepared: Any) -> Array:
@@ -71,6 +72,20 @@ class Part:
             return np.hstack(found)[:, codes].reshape(-1, *keys.shape)
 
         return game
+
+    def swapped(self, prepared: Any, rows: Array, others: Array, features: Array) -> Iterator[Any]:
+        """Yield `rows` in batches, each with one of the `features` taken from one of `others`."""
+        for batch in np.array_split(np.arange(len(rows)), self._batches(prepared, len(rows))):
+            own, other, feature = rows[batch], others[batch], features[batch]
+            if self.owners is None or sparse.issparse(prepared):
+                kept = feature[:, None] != np.arange(len(self.problem.features))
+                yield self._mixed(prepared, own, other, kept)
+                continue
+            mixed = prepared.take(own, axis=0)
+            for start, count in zip(*runs(feature), strict=True):
+                some, columns = slice(start, start + count), self.owners == feature[start]
+                mixed[some, columns] = prepared[:, columns].take(other[some], axis=0)
+            yield mixed
 
     def _batches(self, prepared: Any, rows: int) -> int:
         width = prepared.shape[1] if self.steps else 20 * prepared.shape[1]
@@ -115,7 +130,7 @@ def parts_of(problem: Problem, model: Any, weight: float = 1.0) -> Iterator[Part
     model = without_threshold(model)
     if isinstance(model, FrozenEstimator):
         yield from parts_of(problem, model.estimator, weight)
-    elif isinstance(model, VotingClassifier | VotingRegressor):
+    elif type(model).__name__ in ("VotingClassifier", "VotingRegressor"):  # slow to import
         for member, share in zip(model.estimators_, model.weights, strict=True):
             yield from parts_of(problem, member, weight * share / sum(model.weights))
     elif (part := _split(problem, uncalibrated(model), weight)) is None:
@@ -124,6 +139,16 @@ def parts_of(problem: Problem, model: Any, weight: float = 1.0) -> Iterator[Part
         yield part
     else:
         yield replace(part, rest=_calibrated_like(model, part.rest))
+
+
+def as_one_part(problem: Problem, model: Any) -> Part:
+    """Return a part whose `rest` gives the whole model's output, at any threshold that it has."""
+    part, *others = parts_of(problem, model)
+    if others or not part.steps:
+        return Part(problem, 1.0, by_level(model))
+    if without_threshold(model) is model:
+        return part
+    return replace(part, rest=at_threshold(problem, part.rest, model.threshold))
 
 
 def _calibrated_like(calibrated: Any, rest: Any) -> Any:

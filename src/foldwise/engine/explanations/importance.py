@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.predictions import Array
 from foldwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 ROWS = (100, 2000)
 """The bounds on the number of held-out rows that are sampled."""
 REPEATS = 5
-BATCH_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +40,7 @@ class Importances:
 
 @explanation("importance", costly=True)
 def importance(context: Context) -> Importances:
+    from foldwise.engine.fitting.pipelines import ModelOutput, predictions_of
     from foldwise.engine.inspection.probing import affordable_predictions
     from foldwise.engine.scoring.scores import score_for
 
@@ -49,12 +49,16 @@ def importance(context: Context) -> Importances:
     models = list(models_and_rows(context, int(np.clip(each // 2, *ROWS))))
     rows = sum(len(held) for _, held in models)
     repeats = int(np.clip(each // rows, 1, REPEATS))
-    shuffles = [None, *(name for name in problem.features for _ in range(repeats))]
     random = np.random.default_rng(problem.spec.seed)
-    by_model = [_shuffled(problem, model, held, shuffles, random) for model, held in models]
+    by_model = [_shuffled(problem, model, held, repeats, random) for model, held in models]
+    outputs = [
+        ModelOutput(*each)
+        for each in zip(*map(np.hstack, zip(*by_model, strict=True)), strict=True)
+    ]
+    first = predictions_of(problem, np.hstack([held for _, held in models]), outputs[0])
     scores = [
-        score_for(problem, Predictions.join(parts), [metric.name])[metric.name]
-        for parts in zip(*by_model, strict=True)
+        score_for(problem, replace(first, **vars(output)), [metric.name])[metric.name]
+        for output in outputs
     ]
     intact, *shuffled = (np.nan if found is None else metric.loss(found) for found in scores)
     if np.isnan(intact):
@@ -110,37 +114,55 @@ def _sample(problem: Problem, rows: Array, most: int) -> Array:
     return np.concatenate([subsample(part, -(-len(part) * most // len(rows))) for part in classes])
 
 
-def _shuffled(
-    problem: Problem,
-    model: Any,
-    rows: Array,
-    shuffles: list[str | None],
-    random: np.random.Generator,
-) -> Iterator[Predictions]:
-    """Yield the predictions of `rows` with each named feature shuffled, or with none.
+def _donors(
+    problem: Problem, rows: Array, repeats: int, random: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return the rows to take values from, and positions among them by feature, repeat and row.
 
-    Rows that are held out by group or time may all share a value, which a shuffle among them
-    would leave as it is. They get the values of training rows instead.
+    They begin with `rows`. Rows that are held out by group or time may all share a value, which
+    a shuffle among them would leave as it is. They get the values of training rows instead.
+    """
+    pool, first = rows, 0
+    if problem.split.group or problem.split.time:
+        drawn = random.permutation(np.union1d(problem.train, rows))[: len(rows) * repeats]
+        pool, first = np.concatenate([rows, drawn]), len(rows)
+    shuffles = len(problem.features) * repeats
+    donors = [first + random.permutation(len(pool) - first)[: len(rows)] for _ in range(shuffles)]
+    return pool, np.reshape(donors, (-1, repeats, len(rows)))
+
+
+def _shuffled(
+    problem: Problem, model: Any, rows: Array, repeats: int, random: np.random.Generator
+) -> list[Array]:
+    """Return the predictions of `rows`, and any probabilities, with the shuffle as the first axis.
+
+    The intact rows come first. They are prepared once, unless that mixes their columns.
     """
     import pandas as pd
 
-    from foldwise.engine.fitting.pipelines import predictions_of
-    from foldwise.engine.inspection.probing import probe
+    from foldwise.engine.contributions.parts import as_one_part
+    from foldwise.engine.fitting.pipelines import model_output
+    from foldwise.engine.inspection.probing import explaining_failure
 
-    X, count = problem.X.iloc[rows], len(rows)
-    apart = bool(problem.split.group or problem.split.time)
-    donors = np.union1d(problem.train, rows) if apart else rows
-    step = max(BATCH_CELLS // X.size, 1)
-    for start in range(0, len(shuffles), step):
-        batch = shuffles[start : start + step]
-        intact = np.tile(np.arange(count), len(batch))
-        sources = {name: rows[intact] for name in batch if name is not None}
-        for copy, name in enumerate(batch):
-            if name is not None:
-                drawn = random.choice(donors, count, False) if apart else random.permutation(rows)
-                sources[name][copy * count : (copy + 1) * count] = drawn
-        stacked = X.iloc[intact].reset_index(drop=True)
-        for name, source in sources.items():
-            stacked[name] = pd.Series(problem.X[name].array.take(source))
-        predicted = predictions_of(problem, rows[intact], probe(problem, model, stacked))
-        yield from map(predicted.take, np.split(np.arange(len(intact)), len(batch)))
+    pool, donors = _donors(problem, rows, repeats, random)
+    X, own = problem.X.iloc[pool], np.arange(len(rows))
+    # A row often gets its own value back, or the same one twice. Each outcome is predicted once.
+    keys = [own[None]]
+    for feature, (_, column) in enumerate(X.items()):
+        codes, values = column.array.factorize(use_na_sentinel=False)
+        examples = np.empty(len(values), dtype=np.intp)
+        examples[codes] = np.arange(len(codes))
+        given = codes[donors[feature]]
+        changed = ((feature + 1) * len(pool) + examples[given]) * len(rows) + own
+        keys.append(np.where(given == codes[own], own, changed))
+    places, distinct = pd.factorize(np.concatenate(keys).ravel())
+    shape = (len(problem.features) + 1, len(pool), len(rows))
+    feature_from_one, donor, row = np.unravel_index(distinct, shape)
+
+    part = as_one_part(problem, model)
+    with explaining_failure():
+        batches = part.swapped(part.prepare(X), row, donor, feature_from_one - 1)
+        outputs = [model_output(problem, part.rest, batch) for batch in batches]
+    fields = zip(*((each.predicted, each.probability) for each in outputs), strict=True)
+    places = places.reshape(-1, len(rows))
+    return [np.concatenate(parts).take(places, axis=0) for parts in fields if parts[0] is not None]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.explanations.coefficients import coefficients, is_linear
+from foldwise.engine.explanations.coefficients import coefficients, is_linear, is_penalised
 from foldwise.engine.explanations.importance import Importance, importance
 from foldwise.engine.explanations.inference import inference
 from foldwise.engine.explanations.tree import Node, is_tree, tree
@@ -47,7 +47,7 @@ def learned(context: Context) -> Learned:
 def _linear(context: Context, small: bool) -> tuple[Any, Any, Any]:
     """Return the coefficients, the intercept and the reference levels."""
     found, tested = coefficients.compute(context), None
-    if small:
+    if small and not is_penalised(context.result):
         with suppress(InputError):
             tested = inference.compute(context)
     several = context.result.task in (Task.MULTICLASS, Task.MULTILABEL) and not found.cuts

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from foldwise.engine.fitting.by_level import by_level
 from foldwise.engine.fitting.pipelines import bare_pipeline
 from foldwise.engine.inspection.collinear import Sketch
 from foldwise.engine.predictions import Array
@@ -59,7 +60,7 @@ class LinearForm:
     def matrix(self, X: Any) -> Any:
         """Return the terms' prepared values for typed features; sparse if the steps make it so."""
         for step in self.steps:
-            X = step.transform(X)
+            X = by_level(step).transform(X)
         return (sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X))[:, self.positions]
 
     def against_first_class(self) -> "LinearForm":

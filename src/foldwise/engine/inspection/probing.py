@@ -1,5 +1,7 @@
 """Predicts on modified or synthetic rows, at a bounded cost."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -32,8 +34,15 @@ def affordable_predictions(problem: Problem) -> int:
 
 def probe(problem: Problem, model: Any, X: pd.DataFrame) -> ModelOutput:
     """Return a model's output for synthetic rows, or raise an InputError if it fails."""
-    try:
+    with explaining_failure():
         return model_output(problem, model, X)
+
+
+@contextmanager
+def explaining_failure() -> Iterator[None]:
+    """Turn a model's failure on synthetic rows into an InputError."""
+    try:
+        yield
     except ValueError as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"The model cannot predict the rows that this needs: {cause}.") from error

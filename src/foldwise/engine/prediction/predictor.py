@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foldwise.engine.fitting.by_level import by_level
 from foldwise.engine.fitting.pipelines import ModelOutput, model_output
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.prediction.interval import Interval
@@ -86,7 +87,7 @@ class Predictor:
 
     def _values(self, frame: pd.DataFrame) -> dict[str, Any]:
         assert self.interval is not None
-        predicted = np.asarray(self.model.predict(frame), dtype=float).ravel()
+        predicted = np.asarray(by_level(self.model).predict(frame), dtype=float).ravel()
         predicted = np.where(np.isfinite(predicted), predicted, np.nan)
         lower, upper = self.interval.around(predicted, frame)
         floor = 0.0 if self.has_floor else -np.inf
@@ -94,7 +95,7 @@ class Predictor:
         return {name: np.maximum(values, floor) for name, values in found.items()}
 
     def _classes(self, frame: pd.DataFrame, spelled: bool) -> dict[str, Any]:
-        output = model_output(self.problem, self.model, frame)
+        output = model_output(self.problem, by_level(self.model), frame)
         return class_columns(self.problem, output, spelled=spelled)
 
 
@@ -114,8 +115,8 @@ def class_columns(problem: Problem, output: ModelOutput, *, spelled: bool) -> di
     classes = np.array(problem.classes)
     shares = {PROBABILITY + name: output.probability[:, i] for i, name in enumerate(classes)}
     if problem.task is not Task.MULTILABEL:
-        labels = classes if spelled else problem.target.labels
-        return {PREDICTION: labels[output.predicted], **shares}
+        labels = pd.Series(classes if spelled else problem.target.labels).array
+        return {PREDICTION: labels.take(output.predicted), **shares}
     each = {f"{PREDICTION}_{name}": output.predicted[:, i] for i, name in enumerate(classes)}
     together = ["; ".join(classes[row == 1]) for row in output.predicted]
     return {PREDICTION: together, **shares, **each}
