@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-import chardet
-
 from foldwise.datasets.source.byte_source import ByteSource
 from foldwise.datasets.table import Note
 from foldwise.errors import InputError
@@ -36,6 +34,8 @@ def find_encoding(origin: ByteSource, given: str | None) -> tuple[str, list[Note
     evidence = _evidence(origin)
     found: str | None = "utf-8"
     if evidence.translate(None, _PLAIN):
+        import chardet
+
         found = chardet.detect(evidence, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise InputError(

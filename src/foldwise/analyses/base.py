@@ -205,6 +205,10 @@ class Analysis(Output[R], Generic[P, R]):
         """Return a rough estimate of the whole run's time on one core."""
         return 0.0
 
+    def is_instant(self, problem: P) -> bool:
+        """Return whether the run is sure to be so quick that no fit need be stoppable."""
+        return False
+
     def check_cost(self, problem: P) -> None:
         """Raise an `InputError` for a job that cannot run, or a `CostlyError` to ask for a yes."""
         from foldwise.engine.training.cost import CONFIRM_SECONDS

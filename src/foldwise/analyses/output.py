@@ -146,6 +146,11 @@ class Output(Generic[R]):
 
         return {found.name: found for found in self._defined("explanations", Explanation)}
 
+    @cached_property
+    def usual_explanations(self) -> Mapping[str, Explanation[Any]]:
+        """The eager explanations and any others, where those are quicker to import than all."""
+        return self.explanations
+
     def explain(self, run: StoredRun, name: str, args: Arguments) -> Any:
         """Compute an explanation and store it."""
         from foldwise.runs.results.saving import save_explanation

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from foldwise.cli import compare, flags
+from foldwise.cli import flags
 from foldwise.cli.printing import note, print_json, print_view
 from foldwise.errors import InputError, ModelPendingError, RunError
 from foldwise.registry import analysis_names
@@ -70,6 +70,7 @@ def show(
       foldwise show last --view roc
     """
     from foldwise.analyses.supervised import changes
+    from foldwise.cli import compare
     from foldwise.runs.jobs import requests
     from foldwise.runs.store.root import Store
 

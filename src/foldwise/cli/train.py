@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from foldwise.cli import compare, flags
+from foldwise.cli import flags
 from foldwise.cli.printing import agreed, note, print_json
 from foldwise.cli.show import print_outcome
 from foldwise.engine.models.catalogue import AUTO
@@ -81,6 +81,7 @@ def resume(reference: str, detach: bool, as_json: bool, ascii: bool, **options: 
 
     The flags change where the rest is fitted; --cluster none fits it on this machine.
     """
+    from foldwise.cli import compare
     from foldwise.runs.jobs import control
     from foldwise.runs.store.root import Store
 

@@ -108,3 +108,19 @@ def test_the_final_fit_has_no_fit_timeout(errors_of, fits):
 
 def test_fits_work_in_spawned_processes_as_they_must_on_macos(errors_of):
     assert errors_of(UNITS, fork=False) == {(0,): [None] * 3, (1,): [None] * 3}
+
+
+@pytest.mark.parametrize(
+    ("options", "forks"),
+    [
+        ({}, False),
+        ({"params": {"C": 2}}, True),
+        ({"model": "svm"}, True),
+        ({"fit_timeout": 9}, True),
+    ],
+)
+def test_only_a_run_that_is_sure_to_be_quick_starts_no_process(train, monkeypatch, options, forks):
+    closed, close = [], Processes.close
+    monkeypatch.setattr(Processes, "close", lambda self: closed.append(close(self)))
+    assert train(isolate=True, **{"model": "logistic", **options}).has_result
+    assert bool(closed) == forks

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from foldwise.views.blocks import Block
     from foldwise.views.result_view import RunContext
 
+_INSTANT_SECONDS = 1.0
+_USUALLY_EXPLAINED = ("confusion", "curves", "learned", "residuals")
 _LEARNED = "learned"
 _LEARNED_KEYS = ("coefficients", "intercept", "reference_levels", "importances", "tree")
 
@@ -90,6 +92,12 @@ class Supervised(Analysis["Problem", "Result"]):
         from foldwise.engine.trainers import estimate
 
         return estimate(problem).seconds
+
+    def is_instant(self, problem: Problem) -> bool:
+        # With other models, or the user's own parameters, a fit can far outlast its estimate.
+        model, spec = MODELS.get(problem.model), problem.spec
+        is_plain = model is not None and model.linear and not (spec.params or spec.grid)
+        return is_plain and self.seconds(problem) < _INSTANT_SECONDS
 
     def check_cost(self, problem: Problem) -> None:
         from foldwise.engine.trainers import check_cost
@@ -210,6 +218,12 @@ class Supervised(Analysis["Problem", "Result"]):
         from foldwise.engine.explanations import explanations
 
         return explanations()
+
+    @cached_property
+    def usual_explanations(self) -> Mapping[str, Explanation[Any]]:
+        from foldwise.engine.explanations import explanations
+
+        return explanations(*_USUALLY_EXPLAINED)
 
     def explain(self, run: StoredRun, name: str, args: Arguments) -> Any:
         from foldwise.analyses.supervised.saving import explain

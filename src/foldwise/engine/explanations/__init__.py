@@ -98,6 +98,7 @@ def explanation(
 
 
 @cache
-def explanations() -> dict[str, Explanation[Any]]:
-    """Return every explanation in this package, by name."""
-    return {found.name: found for found in defined_in(__name__, Explanation)}
+def explanations(*modules: str) -> dict[str, Explanation[Any]]:
+    """Return the explanations in some modules of this package, or else in all, by name."""
+    names = [f"{__name__}.{module}" for module in modules] or [__name__]
+    return {found.name: found for name in names for found in defined_in(name, Explanation)}

@@ -132,9 +132,11 @@ def executor_for(
     share = stack.enter_context(CoreShare(run))
     # Among a host program's threads it is safe neither to fork nor to record a fit's warnings.
     threaded = not isolate and children.has_other_threads()
-    if isolate or threaded or spec.jobs != 1 or spec.fit_timeout or spec.budget:
-        return Processes(problem, share.cores, fork=children.CAN_FORK and not threaded)
-    return InProcess(problem)
+    # Forking costs about 0.15 s, as each process copies the pages that it writes to.
+    here = (spec.jobs == 1 and not isolate) or run.analysis.is_instant(problem)
+    if here and not (threaded or spec.fit_timeout or spec.budget):
+        return InProcess(problem)
+    return Processes(problem, share.cores, fork=children.CAN_FORK and not threaded)
 
 
 def _clear_for_start(run: StoredRun) -> None:

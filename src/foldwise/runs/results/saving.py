@@ -40,7 +40,7 @@ def save_result(
 
 def save_eager_explanations(run: StoredRun, result: RunResult, context: object) -> None:
     """Compute what the overview needs, so that it shows with no model and no wait."""
-    for found in run.analysis.explanations.values():
+    for found in run.analysis.usual_explanations.values():
         # No explanation is worth losing a run for. Its fault shows when it is asked for.
         if found.eager(result):
             with suppress(Exception):

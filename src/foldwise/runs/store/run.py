@@ -292,6 +292,8 @@ class StoredRun:
             return None  # a damaged one is computed again
 
     def find_explanation(self, name: str) -> Explanation[Any]:
+        if usual := self.analysis.usual_explanations.get(name):
+            return usual
         known = self.analysis.explanations
         if name not in known:
             raise InputError(f'There is no explanation "{name}". {suggest(name, known)}')
