@@ -6,6 +6,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from importlib import import_module
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -53,7 +54,7 @@ def work(
     async def deliver() -> None:
         await drawing_resumed(node.app)  # A busy thread would halve the speed of drawing.
         try:
-            result = await _in_thread(perform, lock)
+            result = await in_thread(perform, lock)
         except FoldwiseError as error:
             if failed is None:
                 node.app.push_screen(ErrorDialog(error))
@@ -74,12 +75,12 @@ def import_pandas() -> None:
         import_module("pandas")
 
 
-async def _in_thread(job: Callable[[], T], lock: threading.Lock) -> T:
+async def in_thread(job: Callable[[], T], lock: threading.Lock | None = None) -> T:
     """Return the result of `job`, run in a daemon thread so that it never delays quitting."""
     future: Future[T] = Future()
 
     def perform() -> None:
-        with lock:
+        with lock or nullcontext():
             if not future.set_running_or_notify_cancel():
                 return
             try:

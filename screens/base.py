@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -68,6 +69,10 @@ class BaseScreen(Screen[None]):
 
     def follow(self, changed: set[Change]) -> None:
         """Update the widgets after these changes. A hidden screen gets them when it is shown."""
+
+    def prepare(self) -> None:
+        """Catch up with the changes while hidden, so that being shown is quick."""
+        self._follow_changes()
 
     def can(self, action: str) -> bool:
         """Return whether one of this screen's actions applies just now."""
@@ -137,8 +142,8 @@ class BaseScreen(Screen[None]):
 
     def offers(self, action: str) -> bool:
         """Return whether an action of the key table is available now."""
-        if not _has_action(self, action):
-            return _has_action(self.app, action)
+        if not _has_action(type(self), action):
+            return _has_action(type(self.app), action)
         if action in ("cancel", "skip") and not self.has_job_to(action):
             return False
         return self._analysis_has(action) and self.can(action)
@@ -157,7 +162,7 @@ class BaseScreen(Screen[None]):
         """Run an action of the key table if it is available, and return whether it was."""
         if not self.offers(action):
             return False
-        await self.app.run_action(action, self if _has_action(self, action) else self.app)
+        await self.app.run_action(action, self if _has_action(type(self), action) else self.app)
         self.call_later(self.refresh_footer)
         return True
 
@@ -292,8 +297,10 @@ class BaseScreen(Screen[None]):
 
     def _apply_changes(self) -> None:
         closing = not self.app.is_running or self.app.return_code is not None
-        if closing or self is not self.app.screen_stack[0]:
-            return
+        if not closing and self is self.app.screen_stack[0]:
+            self._follow_changes()
+
+    def _follow_changes(self) -> None:
         changed, self._pending_changes = self._pending_changes, set()
         if changed:
             self.follow(changed)
@@ -301,9 +308,10 @@ class BaseScreen(Screen[None]):
         self.refresh_footer()
 
 
-def _has_action(node: object, action: str) -> bool:
+@cache
+def _has_action(kind: type, action: str) -> bool:
     """Return whether our code defines the action. Textual has some of the same name (`toggle`)."""
-    ours = (cls for cls in type(node).__mro__ if not cls.__module__.startswith("textual."))
+    ours = (cls for cls in kind.__mro__ if not cls.__module__.startswith("textual."))
     return any(f"action_{action}" in vars(cls) for cls in ours)
 
 

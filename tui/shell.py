@@ -33,7 +33,6 @@ from foldwise.widgets.appearance import AsciiFilter
 
 _ROLES: dict[SeverityLevel, Role | None] = {"warning": "warning", "error": "danger"}
 _NO_COLOUR = (NoColor(),)
-_BETWEEN_KEYS = 0.02
 _IN_DIALOGS_TOO = ("quit", "suspend")
 
 
@@ -62,7 +61,7 @@ class Foldwise(PatchedApp, inherit_bindings=False):
         self.keyboard = Keyboard(self, self._deliver)
         self._resuming = Resuming(self.session, options)
         self._config_error, self._warm_up = config_error, warm_up
-        self._preloader = Preloader(self.session, self._build_screen)
+        self._preloader = Preloader(self, self.session)
         for theme in THEMES.values():
             self.register_theme(theme)
         # Assigning the theme would parse the stylesheet twice more before the first frame.
@@ -92,6 +91,7 @@ class Foldwise(PatchedApp, inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.notify("")
+            self.session.idle.key_pressed()
             self.keyboard.put(event)
         else:
             if isinstance(event, events.Resize):
@@ -192,14 +192,6 @@ class Foldwise(PatchedApp, inherit_bindings=False):
                     await self.run_action(action)
                     return
         await super().on_event(event)
-
-    async def _build_screen(self, name: str) -> None:
-        """Build a screen in the background, while no key is being handled."""
-        await asyncio.sleep(_BETWEEN_KEYS)
-        while self.keyboard.busy:
-            await asyncio.sleep(_BETWEEN_KEYS)
-        if self.is_running:
-            await self.build_mode(name)
 
     def _make_screen(self, name: str) -> BaseScreen:
         if name in ("explore", "results"):

@@ -119,6 +119,9 @@ class CursorView(LineView, inherit_bindings=False):
     def action_last(self) -> None:
         self.go_to_row(self.row_count - 1)
 
+    def on_resize(self) -> None:
+        self._reveal_row()  # The rows may have been fitted before the widget had this size.
+
     def on_focus(self) -> None:
         self.refresh()
 

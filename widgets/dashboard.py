@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 from textual import events
 from textual.actions import SkipAction
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from foldwise.charts.draw import Stretching
 from foldwise.charts.look import Look
 from foldwise.views.blocks import Block, View, leaves
-from foldwise.views.layout import Page, lay_out
+from foldwise.views.layout import Page
+from foldwise.views.layout_cache import page_of
 from foldwise.views.links import Target
 from foldwise.widgets.appearance import look_of
 from foldwise.widgets.pane import FRAME, Pane
@@ -48,7 +50,6 @@ class _CardPanel(ViewPanel):
 
     fills = True
     target: Target | None = None
-    room = Size()
 
     @property
     def can_open(self) -> bool:
@@ -89,27 +90,40 @@ class Dashboard(Widget):
         if not rows or (rows, size) == self._shown:
             return
         self._shown = rows, size
-        cards = [card for row in rows for card in row]
-        for _ in cards[len(self._panes) :]:
-            panel = _CardPanel()
-            self._panes.append((Pane(panel), panel))
-            self.mount(self._panes[-1][0])
+        placed = _placed(rows, size, look_of(self.app))
+        self.add_panes(len(placed))
         for at, (pane, _) in enumerate(self._panes):
-            pane.display = at < len(cards)
-        panes, y = iter(self._panes), 0
-        for row, height in zip(rows, _heights(rows, size, look_of(self.app)), strict=True):
-            for card, (left, right) in zip(row, _spans(row, size.width), strict=True):
-                pane, panel = next(panes)
-                pane.styles.offset = (left, y)
-                pane.styles.width, pane.styles.height = right - left, height
-                pane.set_title(card.view.title)
-                panel.target = card.target
-                before, panel.room = panel.room, Size(right - left, height) - FRAME
-                if panel.view != card.view:
-                    panel.show(card.view, size=panel.room)
-                elif panel.room != before:
-                    panel.rearrange(panel.room)
-            y += height
+            pane.display = at < len(placed)
+        for (pane, panel), (card, region) in zip(self._panes, placed, strict=False):
+            pane.place(region)
+            pane.set_title(card.view.title)
+            panel.target = card.target
+            panel.show(card.view, size=region.size - FRAME)
+
+    def add_panes(self, count: int) -> None:
+        """Make hidden panes, until there are `count` in all."""
+        while len(self._panes) < count:
+            pane = Pane(panel := _CardPanel())
+            pane.display = False
+            self._panes.append((pane, panel))
+            self.mount(pane)
+
+    def steps_to_prepare(self, rows: Cards, size: Size) -> Iterator[Callable[[], None]]:
+        """Yield the short steps that make showing these cards quick."""
+        if rows := [row for row in rows if row]:
+            placed = _placed(rows, size, look_of(self.app))
+            self.add_panes(len(placed))
+            for (_, panel), (card, region) in zip(self._panes, placed, strict=False):
+                yield partial(panel.prepare, card.view, region.size - FRAME, fill=True)
+
+
+def _placed(rows: Cards, size: Size, look: Look) -> list[tuple[Card, Region]]:
+    placed, y = [], 0
+    for row, height in zip(rows, _heights(rows, size, look), strict=True):
+        for card, (left, right) in zip(row, _spans(row, size.width), strict=True):
+            placed.append((card, Region(left, y, right - left, height)))
+        y += height
+    return placed
 
 
 def _spans(row: Sequence[Card], width: int) -> list[tuple[int, int]]:
@@ -120,7 +134,7 @@ def _spans(row: Sequence[Card], width: int) -> list[tuple[int, int]]:
 def _heights(rows: Cards, size: Size, look: Look) -> list[int]:
     def needed(row: Sequence[Card]) -> int:
         return FRAME.height + max(
-            len(lay_out(card.view.blocks, right - left - FRAME.width, None, look).lines)
+            len(page_of(card.view, right - left - FRAME.width, None, look).lines)
             for card, (left, right) in zip(row, _spans(row, size.width), strict=True)
         )
 

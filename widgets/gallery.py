@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.geometry import Size
+from textual.containers import Container
+from textual.geometry import Region, Size
 
 from foldwise.charts.chart import Bars, Boxes, Matrix
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.widgets.pane import Pane
+from foldwise.widgets.pane import FRAME, Pane
 from foldwise.widgets.view_panel import ViewPanel
 
 _MOST = 3
@@ -20,7 +20,7 @@ _MOST = 3
 _LEAST_PANE = Size(50, 18)
 _CHART_LINES = 13
 _TALLEST = 24
-_LAYOUT_SECONDS = 0.5
+_LOWEST = 4
 
 
 def gallery_shape(room: Size) -> tuple[int, int]:
@@ -29,83 +29,75 @@ def gallery_shape(room: Size) -> tuple[int, int]:
     return max(min(across, _MOST), 1), max(min(down, _MOST), 1)
 
 
-class Gallery(Horizontal):
+class Gallery(Container):
     """Shows views down each column in turn. Only the current one takes the focus."""
 
-    DEFAULT_CSS = """
-    Gallery > Vertical { width: 1fr; }
-    Gallery Pane { min-height: 4; }
-    """
+    DEFAULT_CSS = "Gallery > Pane { position: absolute; }"
 
     def __init__(self) -> None:
         super().__init__()
-        self._panels = [[ViewPanel() for _ in range(_MOST)] for _ in range(_MOST)]
-        self._panes = {panel: Pane(panel) for column in self._panels for panel in column}
-        self._columns = [Vertical(*map(self._panes.__getitem__, own)) for own in self._panels]
-        self._shown: list[ViewPanel] = []
+        self._panels = [ViewPanel() for _ in range(_MOST * _MOST)]
+        self._panes = [*map(Pane, self._panels)]
         self._views: Sequence[View] = ()
-        self._layout: object = None
-        self.filling = False
-        """Whether the views are waiting for their panes to be laid out."""
-        self.current = self._panels[0][0]
-        for column in self._columns[1:]:
-            column.display = False
-        for pane in list(self._panes.values())[1:]:
+        self.current = self._panels[0]
+        for pane in self._panes[1:]:
             pane.display = False
 
     def compose(self) -> ComposeResult:
-        yield from self._columns
+        yield from self._panes
 
-    def show(self, views: Sequence[View], across: int = 1) -> None:
-        """Show `views` in up to `across` columns."""
-        across = max(min(across, len(views)), 1)
-        each, more = divmod(len(views), across)
-        counts = [(each + (at < more)) * (at < across) for at in range(_MOST)]
-        self._shown = [p for own, n in zip(self._panels, counts, strict=True) for p in own[:n]]
-        for column, count in zip(self._columns, counts, strict=True):
-            column.display = bool(count)
-        for panel, pane in self._panes.items():
-            pane.display = panel in self._shown
-        heights = [min(sum(map(_lines, view.blocks)) + 2, _TALLEST) for view in views]
-        for panel, height in zip(self._shown, heights, strict=True):
-            self._panes[panel].styles.height = f"{height}fr"
-        self._views, layout = views, (counts, heights if max(counts) > 1 else [])
-        if layout == self._layout and not self.filling:
-            self._fill()
-        else:
-            self.clear()
-            self._layout, self.filling = layout, True
-            self.run_worker(self._fill_when_laid_out, exclusive=True)  # type: ignore[arg-type]
+    def show(self, views: Sequence[View], size: Size, across: int = 1) -> None:
+        """Show `views` in up to `across` columns, in a space of `size`."""
+        self._views = views
+        for at, pane in enumerate(self._panes):
+            pane.display = at < len(views)
+        for at, region in enumerate(_regions(views, size, across)):
+            self._panes[at].place(region)
+            self._panels[at].show(views[at], size=region.size - FRAME)
 
     def clear(self) -> None:
-        """Empty the panes before their sizes change, so that no chart is drawn twice."""
-        self._layout = None
-        for panel in self._panes:
+        """Empty the panes, but leave them in place, so that the focus stays."""
+        for panel in self._panels:
             if panel.view:
                 panel.show(None)
 
-    async def _fill_when_laid_out(self) -> None:
-        laid_out = asyncio.Event()
-        self.call_after_refresh(laid_out.set)
-        with suppress(TimeoutError):  # A hidden screen is not refreshed.
-            await asyncio.wait_for(laid_out.wait(), _LAYOUT_SECONDS)
-        self._fill()
-
-    def _fill(self) -> None:
-        self.filling = False
-        for panel, view in zip(self._shown, self._views, strict=True):
-            panel.show(view)
+    def steps_to_prepare(
+        self, views: Sequence[View], size: Size, across: int = 1
+    ) -> Iterator[Callable[[], None]]:
+        """Yield the short steps that make showing these views quick."""
+        for view, region in zip(views, _regions(views, size, across), strict=True):
+            yield partial(self.current.prepare, view, region.size - FRAME)
 
     def mark(self, current: int) -> None:
         """Make one of the views the current one, which its title shows if there are others."""
         had_focus = self.current.has_focus
-        for at, panel in enumerate(self._shown):
-            marked = at == current and len(self._shown) > 1
-            self._panes[panel].set_title("▸ " * marked + self._views[at].title)
+        for at, (panel, view) in enumerate(zip(self._panels, self._views, strict=False)):
+            marked = at == current and len(self._views) > 1
+            self._panes[at].set_title("▸ " * marked + view.title)
             panel.can_focus = at == current
             self.current = panel if at == current else self.current
         if had_focus:
             self.screen.set_focus(self.current)
+
+
+def _regions(views: Sequence[View], size: Size, across: int) -> list[Region]:
+    across = max(min(across, len(views)), 1)
+    each, more = divmod(len(views), across)
+    regions: list[Region] = []
+    for column, (left, right) in enumerate(_shares([1] * across, size.width)):
+        own = views[len(regions) :][: each + (column < more)]
+        wanted = [min(sum(map(_lines, view.blocks)) + FRAME.height, _TALLEST) for view in own]
+        regions += [Region.from_corners(left, a, right, b) for a, b in _shares(wanted, size.height)]
+    return regions
+
+
+def _shares(weights: Sequence[int], room: int) -> list[tuple[int, int]]:
+    """Return the start and end of each part of `room`. None is shorter than `_LOWEST`."""
+    low = {at for at, weight in enumerate(weights) if weight * room < _LOWEST * sum(weights)}
+    total = sum(weight for at, weight in enumerate(weights) if at not in low) or 1
+    rest = room - _LOWEST * len(low)
+    parts = (_LOWEST * total if at in low else own * rest for at, own in enumerate(weights))
+    return [*pairwise(end // total for end in accumulate(parts, initial=0))]
 
 
 def _lines(block: Block) -> int:

@@ -64,11 +64,10 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         self.rearrange()
 
     def on_resize(self) -> None:
-        if self.size != self._fitted_to:
-            self.rearrange()
+        self._fit_to_size()
 
     def on_show(self) -> None:
-        self.on_resize()
+        self._fit_to_size()
 
     def rearrange(self, size: Size | None = None) -> None:
         """Lay out the content again, and redraw. `size` is one that the widget is about to get."""
@@ -104,7 +103,7 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
     def render_lines(self, crop: Region) -> list[Strip]:
         size = self._drawing_at = self.size
         if size != self._fitted_to:  # It did not get the size that it was promised.
-            self.call_later(self.on_resize)
+            self.call_later(self._fit_to_size)
         if size != self._drawn_size or not self._strips:
             self._strips.clear()
             self._base, self._drawn_size = self.rich_style, size
@@ -130,6 +129,10 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
         base = self.rich_style
         for strip in self._filtered(self._strip(line, base, width) for line in lines):
             strip.render(self.app.console)
+
+    def _fit_to_size(self) -> None:
+        if self.size != self._fitted_to:
+            self.rearrange()
 
     def _strip(self, text: Text, base: Style, width: int) -> Strip:
         return _strip(text.plain, text.style, tuple(text.spans), base, width, self.app.console)

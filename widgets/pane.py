@@ -84,6 +84,11 @@ class Pane(Vertical):
             *super().render_lines(Region(x, y + height - 1, width, 1)),
         ]
 
+    def place(self, region: Region) -> None:
+        """Give a pane that is positioned absolutely its place in its parent."""
+        self.styles.offset = region.offset
+        self.styles.width, self.styles.height = region.size
+
     def set_title(self, title: str, note: str = "") -> None:
         """Write `title` in the top border and `note` in the bottom one. Neither is markup."""
         if (title, note) != self._titles:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rich.text import Text
+from textual.geometry import Size
 
 from foldwise.charts.text_layout import heading
 from foldwise.views.blocks import Grid, View
@@ -38,12 +39,12 @@ class PickList(CursorView):
         self._lines: dict[int, Text] = {}
         self.show(grid or Grid((), ()))
 
-    def show(self, grid: Grid, index: int | None = None) -> None:
+    def show(self, grid: Grid, index: int | None = None, size: Size | None = None) -> None:
         """Show `grid`, with the cursor on `index` or where it was. Posts no message."""
         self.grid = replace(grid, wrap=False)
         self.row_count = len(grid.rows)
         self.row = self.row if index is None else index
-        self.rearrange()
+        self.rearrange(size)
 
     @property
     def index(self) -> int | None:

@@ -15,10 +15,12 @@ from textual.message import Message
 from textual.screen import ModalScreen
 
 from foldwise.views.blocks import Block, View, charts_in
-from foldwise.views.layout import Page, lay_out
+from foldwise.views.layout import Page
+from foldwise.views.layout_cache import page_of
 from foldwise.views.links import Link, Target
 from foldwise.views.text import plain
 from foldwise.widgets import keys
+from foldwise.widgets.appearance import look_of
 from foldwise.widgets.frame.bars import Hint, KeyBar, hints_for
 from foldwise.widgets.line_view import LineView
 from foldwise.widgets.link_cursor import LinkCursor
@@ -60,7 +62,6 @@ class ViewPanel(LineView):
         self.view = view
         self.cursor = LinkCursor()
         self._page = Page()
-        self._pages: dict[object, Page] = {}
         self._zoom: Zoom | None = None
 
     def show(self, view: View | None, empty: str | None = None, size: Size | None = None) -> None:
@@ -73,7 +74,6 @@ class ViewPanel(LineView):
             self.cursor = LinkCursor()
         self.view = view
         self.empty = self.empty if empty is None else empty
-        self._pages.clear()
         self.rearrange(size)
         if view and self._zoom and self._zoom.is_attached:
             self._zoom.show(view)
@@ -83,19 +83,23 @@ class ViewPanel(LineView):
         return plain(self.view, max(self.size.width, 80)) if self.view else ""
 
     def fit(self, width: int, height: int | None) -> int:
-        room = (width, height, self.look)
-        if room not in self._pages:
-            # Keep two layouts at most: with and without a scrollbar.
-            self._pages = dict(list(self._pages.items())[-1:])
-            self._pages[room] = self.compose_page(width, height)
-        self._page = self._pages[room]
+        self._page = self.compose_page(width, height)
         links = self.view.links if self.view else ()
         self.cursor.place([own for own in links if isinstance(own, Link)], self._page, self.look)
         return len(self._page.lines)
 
     def compose_page(self, width: int, height: int | None) -> Page:
-        view = self.view or View("", ())
-        return lay_out(view.blocks, width, height, self.look, fill=self.fills, filler=view.filler)
+        return (
+            page_of(self.view, width, height, self.look, fill=self.fills) if self.view else Page()
+        )
+
+    def prepare(self, view: View, size: Size, *, fill: bool = False) -> None:
+        """Draw a view that a panel of `size` may show next, so that showing it is quick."""
+        (width, height), look = size, look_of(self.app)
+        page = page_of(view, width, height, look, fill=fill)
+        if len(page.lines) > height:
+            page = page_of(view, width - 1, height, look, fill=fill)  # for the scrollbar
+        self.prepare_lines(page.lines[:height], width)
 
     def line(self, y: int) -> Text:
         y += self.scroll_offset.y

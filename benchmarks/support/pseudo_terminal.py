@@ -76,7 +76,7 @@ class Terminal:
         """Return the seconds and bytes up to the last output before `quiet` seconds of none."""
         start = time.perf_counter()
         os.write(self._process.child_fd, keys.encode())
-        self._draw(quiet * 10)
+        self._draw(PATIENCE)
         while self._draw(quiet):
             pass
         sent = sum(size for when, size in self.traffic if when > start)

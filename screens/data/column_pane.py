@@ -22,7 +22,7 @@ _REST_SECONDS = 0.05
 """Longer than between the repeats of a held key, which so draws no column that it passes."""
 _SPARKLINE = 12
 _REMEMBERED = 16
-_FOR_PANES = ("charts.histogram", "screens.data.steps")
+_FOR_PANES = ("plotext", "foldwise.charts.histogram", "foldwise.screens.data.steps")
 """Imported in the thread, so that showing the panes does not hold up a key."""
 
 
@@ -49,7 +49,7 @@ class ColumnLine(LineView, can_focus=False):
             time.sleep(_REST_SECONDS)
             if charts:
                 for module in _FOR_PANES:
-                    import_module(f"foldwise.{module}")
+                    import_module(module)
             return compute(table, problem, name)
 
         work(self, job, self._show, group="preview")

@@ -1,6 +1,7 @@
 """The Explore screen: columns, missing values, correlations and alerts, computed in a thread."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
@@ -18,18 +19,21 @@ from foldwise.engine.spec import Spec
 from foldwise.engine.stats.correlations import METHODS
 from foldwise.engine.stats.distribution import TRANSFORMS
 from foldwise.errors import FoldwiseError
-from foldwise.screens.background import work
+from foldwise.screens.background import in_thread, work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import errors_shown, if_answered
 from foldwise.screens.dialogs.picking import Pick, PickMany
 from foldwise.screens.dialogs.targets import column_shapes, pick_target
 from foldwise.screens.explore.page import PageView
+from foldwise.screens.explore.sharing import share
+from foldwise.screens.explore.sheet import Sheet
+from foldwise.screens.idle import AHEAD, is_small
 from foldwise.screens.key import MOVING
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Line, View, charts_in
 from foldwise.views.explore.describe import table_facts
-from foldwise.views.explore.pages import Choices, Listing, Page, PairGrid
+from foldwise.views.explore.pages import Choices, Listing, PairGrid
 from foldwise.views.explore.pairs import MOST_SCATTERED, scatterable
 from foldwise.views.explore.tabs import TABS, Tab, tabs_for
 from foldwise.widgets.caption import Caption
@@ -70,7 +74,7 @@ class ExploreScreen(BaseScreen):
         super().__init__(session)
         self._offered = tabs_for(None)
         self._tabs = TabStrip([tab.title for tab in self._offered])
-        self._side, self._facts, self._view = SideList(), Caption(), PageView()
+        self._side, self._facts, self._view = SideList(), Caption(), PageView(session.idle)
         self._show_side()
         self._choices = Choices()
         self._shown: tuple[Tab, type] | None = None
@@ -85,6 +89,8 @@ class ExploreScreen(BaseScreen):
         self._summary: Callable[[], TableSummary] | None = None
         self._profile: Callable[[], Profile] | None = None
         """Both are cached and slow on their first call, so call them in a thread."""
+        self._sheets: dict[Tab, tuple[Sheet, str]] = {}
+        """The pages of this profile and these choices, each with the facts about the table."""
 
     @property
     def _tab(self) -> Tab:
@@ -112,12 +118,15 @@ class ExploreScreen(BaseScreen):
         roomy = is_roomy(event.size)
         self._tabs.display, self.query_one("#side").display = not roomy, roomy
         if roomy != self._choices.roomy:
-            self._choices = replace(self._choices, roomy=roomy)
+            self._choices, self._sheets = replace(self._choices, roomy=roomy), {}
             if self._profile and self._tab.choice == "scattered":
                 self._load_page()
 
     def follow(self, changed: set[Change]) -> None:
         session, table = self.session, self.session.table
+        if changed & {Change.TABLE, Change.PROBLEM}:
+            self._sheets, self._view.works_ahead = {}, is_small(table)
+            self.workers.cancel_group(self, AHEAD)
         if Change.TABLE in changed:
             tab, self._offered = self._tab, tabs_for(table)
             active = self._offered.index(tab) if tab in self._offered else 0
@@ -146,6 +155,7 @@ class ExploreScreen(BaseScreen):
             if self._profile is None:
                 self._show_message("Profiling…", blank=True)
             self._profile = cache(lambda: Profile(table, summary(), spec, problem))
+            self._sheets = {}
             self._load_page()
             if session.problem_error:
                 self.notify(str(session.problem_error), severity="error")
@@ -210,12 +220,13 @@ class ExploreScreen(BaseScreen):
         self._blank = self._profile is not None
         if self._profile:
             self._load_page()
+        if not self._up_to_date:
             self.set_timer(_PATIENCE, self._say_working)
 
     def _say_working(self) -> None:
         """Take the last tab's page away, if the new one is slow to come."""
         if self._blank and not self._up_to_date:
-            self._view.show(View("", (Line("Working…", "muted"),)))
+            self._view.show(Sheet(View("", (Line("Working…", "muted"),))))
             self._shown = None
 
     def on_side_list_highlighted(self, moved: SideList.Highlighted) -> None:
@@ -328,43 +339,69 @@ class ExploreScreen(BaseScreen):
         self._side.show([("", label) for label in self._tabs.labels], self._tabs.active)
 
     def _choose(self, choices: Choices) -> None:
-        self._choices = choices
+        self._choices, self._sheets = choices, {}
         self._load_page()
 
     def _load_page(self) -> None:
-        """Compute the active tab's page in a thread, then show it."""
-        tab, choices, profile = self._tab, self._choices, self._profile
-        self._up_to_date = False
-        if tab.choice == "target" and self._problem is None:
+        """Show the active tab's page, computing it in a thread if need be."""
+        tab, self._up_to_date = self._tab, False
+        if self._lacks_target(tab):
             advice = f"Press {self.key_of('choose_target')} to choose the column to predict."
             self._show_message(self.session.problem_error or advice)
-        elif profile:
-            work(
-                self,
-                lambda: (tab.page(profile(), choices), table_facts(profile())),
-                self._show_page,
-                group="page",
-                failed=self._show_message,
-            )
+        elif tab in self._sheets:
+            self.workers.cancel_group(self, "page")
+            self._show_page(self._sheets[tab])
+        elif self._profile:
+            job = self._job_for(tab, self._profile)
+            work(self, job, self._show_page, group="page", failed=self._show_message)
+
+    def _lacks_target(self, tab: Tab) -> bool:
+        return tab.choice == "target" and self._problem is None
+
+    def _job_for(self, tab: Tab, profile: Callable[[], Profile]) -> Callable[[], tuple[Sheet, str]]:
+        """Return a job that computes a tab's page with its first views, to show in one frame."""
+        choices, sheets = self._choices, self._sheets
+        room, row = self._view.size, self._cursor_rows.get(tab)
+
+        def job() -> tuple[Sheet, str]:
+            if tab not in sheets:
+                sheet = Sheet(tab.page(profile(), choices))
+                if room and (shares := share(sheet.page, room)).left.area:
+                    with suppress(FoldwiseError):  # Showing the page reports it.
+                        sheet.views(sheet.screenful(sheet.cursor(row), shares))
+                sheets[tab] = sheet, table_facts(profile())
+            return sheets[tab]
+
+        return job
+
+    async def _prepare_neighbours(self) -> None:
+        for step in (1, -1):
+            tab = self._offered[(self._tabs.active + step) % len(self._offered)]
+            await self.session.idle.pause(self)
+            if self._profile and not self._lacks_target(tab):
+                sheet, _ = await in_thread(self._job_for(tab, self._profile))
+                await self._view.prepare(sheet, sheet.cursor(self._cursor_rows.get(tab)))
 
     def _show_message(self, words: str | FoldwiseError, *, blank: bool = False) -> None:
         text = str(words)
         self.workers.cancel_group(self, "page")
-        self._show(View("", (Line(text, "muted"),)))
+        self._show(Sheet(View("", (Line(text, "muted"),))))
         self._blank = blank
 
-    def _show(self, page: Page) -> None:
-        view = self._view
+    def _show(self, sheet: Sheet) -> None:
+        view, page = self._view, sheet.page
         turned = self._shown != (self._tab, type(page))
         self._shown, self._up_to_date, self._blank = (self._tab, type(page)), True, False
-        view.show(page, self._cursor_rows.get(self._tab))
+        view.show(sheet, self._cursor_rows.get(self._tab))
         if turned and not self._side.has_focus:
             self.set_focus(view.first_focus)
         self.refresh_footer()
 
-    def _show_page(self, found: tuple[Page, str]) -> None:
+    def _show_page(self, found: tuple[Sheet, str]) -> None:
         self._facts.show(found[1], "muted")
         self._show(found[0])
+        if self._view.works_ahead:
+            self.session.idle.run(self, self._prepare_neighbours)
 
     def _enlarge(self, draw: Callable[[], View]) -> None:
         work(self, draw, lambda view: self.app.push_screen(Zoom(view, None)), group="zoom")

@@ -2,39 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 from textual.geometry import Size
 from textual.widget import Widget
 
-from foldwise.charts.look import Look
 from foldwise.runs.store.run import StoredRun
+from foldwise.screens.results.arranging import Arrangement
 from foldwise.screens.results.position import ViewPosition
 from foldwise.screens.results.view_pane import ViewPane
-from foldwise.views.blocks import View
-from foldwise.views.layout import lay_out
-from foldwise.widgets.appearance import look_of
-from foldwise.widgets.dashboard import LEAST_PLOT, Card, Cards, Dashboard, stretches
-from foldwise.widgets.pane import FRAME, Pane
+from foldwise.widgets.dashboard import Dashboard
+from foldwise.widgets.pane import FRAME, Pane, set_own_class
 from foldwise.widgets.side_list import SideList
-
-_CARD = Size(46, 17)
-"""The room for each pane that fills space beside a small view."""
-_LEAST_VIEW_WIDTH = 70
-_FILLED = 0.6
-
-
-@dataclass(frozen=True)
-class Content:
-    """A view, with what a larger window shows in its place or beside it."""
-
-    view: View
-    panes: Cards = ()
-    related: Callable[[], Sequence[Card]] = tuple
-    """Returns panes for any space that the view leaves, the most useful first."""
 
 
 class ResultsBody(Horizontal):
@@ -53,6 +35,7 @@ class ResultsBody(Horizontal):
         self._side_frame = Pane(self.side, title="Views", id="side")
         self._frame = Pane(self.view_pane, framed=False)
         self._stage = Container(self._frame, self.dashboard)
+        self._room: Size | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._side_frame, self._stage)
@@ -69,10 +52,8 @@ class ResultsBody(Horizontal):
             return self.view_pane.target
         return self.side if self._side_frame.display else None
 
-    def show(
-        self, content: Content, run: StoredRun | None, size: Size | None, *, listed: bool
-    ) -> None:
-        """Show `content` in panes within `size`, or bare if that is None.
+    def make_room(self, size: Size | None, *, listed: bool) -> Size | None:
+        """Use panes within `size`, or none if that is None. Return the room beside the list.
 
         `listed` says whether the run has views to list.
         """
@@ -84,60 +65,23 @@ class ResultsBody(Horizontal):
             width = self.side.wanted_width + 2
             self._side_frame.styles.width = width
             size = Size(size.width - width, size.height)
-        self._frame.display = not (size and content.panes)
-        if size and content.panes:
-            self.dashboard.show(content.panes, size)
-            return
-        self._frame.set_title(content.view.title or (self._position.view.title if listed else ""))
-        self.view_pane.show(content.view, run, size and size - FRAME)
-        self._share(content, size)
+        self._room = size
+        return size
 
-    def _share(self, content: Content, size: Size | None) -> None:
-        """Give related panes the space below the view, or else beside it, if there is enough."""
-        used = self.view_pane.used(size - FRAME) if size else None
-        width = height = None
-        cards: Cards = ()
-        spare, look = Size(), look_of(self.app)
+    def show(self, arranged: Arrangement, run: StoredRun | None, untitled: str = "") -> None:
+        """Show what was arranged for that room. `untitled` is the title of a view with none."""
+        view, size, room = arranged.view, arranged.size, self._room
+        self._frame.display = view is not None
+        if view is not None:
+            self._frame.set_title(view.title or untitled)
+            self.view_pane.show(view, run, room and room - FRAME, size and size - FRAME)
+            self._frame.styles.width, self._frame.styles.height = size or (None, None)
+            set_own_class(self._stage, "beside", bool(size and room and size.width < room.width))
+        self.dashboard.show(arranged.cards, arranged.spare)
 
-        def filling(room: Size) -> Cards:
-            return _in_rows(content.related(), room, look)
-
-        if size and used is not None:
-            below = Size(size.width, size.height - used.height - FRAME.height)
-            own_width = max(used.width + FRAME.width + 1, _LEAST_VIEW_WIDTH)
-            beside = Size(size.width - own_width, size.height)
-            if below.height >= LEAST_PLOT and (cards := filling(below)):
-                height, spare = size.height - below.height, below
-            elif beside.width >= _CARD.width and (cards := filling(beside)):
-                width, spare = own_width, beside
-        if self._stage.has_class("beside") != bool(width):
-            # Only the stage's rule changes, and Textual would restyle every pane in it too.
-            self._stage.set_class(bool(width), "beside", update=False)
-            self.app.stylesheet.update_nodes([self._stage])
-        self._frame.styles.width, self._frame.styles.height = width, height
-        self.dashboard.show(cards, spare)
-
-
-def _in_rows(cards: Sequence[Card], size: Size, look: Look) -> Cards:
-    """Return as many of the cards as fit, in equal rows, without any too short for its pane."""
-    if not cards:
-        return ()
-    across, down = _grid_for(len(cards), size)
-    pane = Size(size.width // across, size.height // down) - FRAME
-
-    def fills(card: Card) -> bool:
-        blocks = card.view.blocks
-        if stretches(blocks):
-            return True
-        return len(lay_out(blocks, pane.width, pane.height, look).lines) >= pane.height * _FILLED
-
-    cards = [*filter(fills, cards)] or cards
-    across, down = _grid_for(len(cards), size)
-    return [cards[row * across :][:across] for row in range(down)]
-
-
-def _grid_for(cards: int, size: Size) -> tuple[int, int]:
-    """Return how many panes go across and down."""
-    across = max(min(size.width // _CARD.width, 3), 1)
-    down = max(min(size.height // _CARD.height, -(-cards // across)), 1)
-    return min(across, cards // down), down
+    def steps_to_prepare(self, arranged: Arrangement) -> Iterator[Callable[[], None]]:
+        """Yield the short steps that make showing an arrangement quick."""
+        if arranged.view:
+            size = arranged.size and arranged.size - FRAME
+            yield partial(self.view_pane.prepare, arranged.view, size)
+        yield from self.dashboard.steps_to_prepare(arranged.cards, arranged.spare)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -36,6 +37,10 @@ class NotComputed(Exception):
         self.request = request
 
 
+class NotAsked(Exception):
+    """Raised in place of asking the worker, for a view that the user has not opened."""
+
+
 class Fetcher:
     """Caches explanations and their errors, so that a view can be redrawn at every key press."""
 
@@ -43,6 +48,7 @@ class Fetcher:
         self._node, self._on_result = node, on_result
         self._results: dict[Request, Any] = {}
         self._cancelled: set[Request] = set()
+        self._may_ask = True
         self.pending: dict[Request, requests.Pending[Any]] = {}
 
     def context(self, run: StoredRun) -> RunContext:
@@ -74,11 +80,22 @@ class Fetcher:
         """Ask the worker for an explanation, unless it is already computing it."""
         if request in self.pending:
             return
+        if not self._may_ask:
+            raise NotAsked
         name, arguments = request.explanation.name, dict(request.arguments)
         pending = requests.ask(request.run, requests.explain, name, arguments, False)
         self.pending[request] = pending
         received = partial(self._received, request, pending)
         work(self._node, pending.result, received, group=repr(request), failed=received)
+
+    @contextmanager
+    def not_asking(self) -> Iterator[None]:
+        """Within the block, `ask` raises `NotAsked`."""
+        self._may_ask = False
+        try:
+            yield
+        finally:
+            self._may_ask = True
 
     def cancel(self, *, by_user: bool = False) -> None:
         """Cancel every pending request. Those cancelled `by_user` are not restarted unasked."""

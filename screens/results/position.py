@@ -1,5 +1,8 @@
 """Which of a run's views is shown, and the tabs that show and change that."""
 
+from __future__ import annotations
+
+from copy import copy
 from dataclasses import dataclass
 
 from textual.app import ComposeResult
@@ -59,6 +62,18 @@ class ViewPosition:
         group = self.groups[index % len(self.groups)]
         own = [view for view in self.views if view.group == group]
         return next((view for view in own if view.name == self._last_in.get(group)), own[0])
+
+    def neighbours(self) -> list[ViewPosition]:
+        """Return the positions that one key leads to, the likeliest first."""
+        tab, line = self.groups.index(self.view.group), self.views.index(self.view)
+        near = [self.in_group(tab + 1), *self.views[line + 1 :][:1], self.sibling(1)]
+        near += [self.in_group(tab - 1), *self.views[:line][-1:]]
+        return [self._moved_to(view) for view in {view.name: view for view in near}.values()]
+
+    def _moved_to(self, view: ResultView) -> ViewPosition:
+        moved = copy(self)
+        moved._name = view.name
+        return moved
 
     def go(self, view: ResultView, came_from: ResultView | None = None) -> None:
         self._name = self._last_in[view.group] = view.name

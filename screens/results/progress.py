@@ -11,7 +11,7 @@ from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.spec import Task
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Provisional, State, Status
-from foldwise.screens.results.body import Content
+from foldwise.screens.results.arranging import Content
 from foldwise.screens.results.open_run import message_view
 from foldwise.screens.session.session import Session
 from foldwise.views.blocks import Beside, Grid, Line, View

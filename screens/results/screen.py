@@ -21,12 +21,13 @@ from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.dialogs.picking import Pick
-from foldwise.screens.results.body import Content, ResultsBody
-from foldwise.screens.results.cards import own_cards, related_cards
+from foldwise.screens.results.arranging import arrange
+from foldwise.screens.results.body import ResultsBody
 from foldwise.screens.results.editing import RunEditor
 from foldwise.screens.results.fetching import Fetcher, NotComputed
 from foldwise.screens.results.open_run import Drawn, OpenRun, message_view
 from foldwise.screens.results.position import ViewPosition, ViewTabs
+from foldwise.screens.results.prepared import PreparedViews
 from foldwise.screens.results.progress import PROGRESS_LINES, ProgressLines
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
@@ -45,6 +46,7 @@ from foldwise.widgets.side_list import SideList
 _BARS = _MARGINS = 2
 _ROOMY_HEIGHT = 30
 _LARGE = (170, 48)
+_USUAL_PANES = 7
 _CHOICE_ACTIONS = ("first_choice", "second_choice")
 _STEP_ACTIONS = ("lower_threshold", "raise_threshold")
 """These step any view's value. Users' key settings know them by these names."""
@@ -80,6 +82,7 @@ class ResultsScreen(BaseScreen):
         self._headline, self._tabs = StatusLine(id="headline"), ViewTabs(self.position)
         self._progress, self._body = ProgressLines(), ResultsBody(self.position)
         self._pane = self._body.view_pane
+        self._views = PreparedViews(self._run, self._body, self, session.idle)
 
     def body(self) -> ComposeResult:
         yield from (self._headline, self._tabs, self._progress, self._body)
@@ -91,6 +94,11 @@ class ResultsScreen(BaseScreen):
                 self.position.enter(views_for(context.result), same_run=same_run)
         if changed & {Change.RUN, Change.LOOK} or self._run.context is None:
             self._redraw()
+
+    def prepare(self) -> None:
+        """Only build the panes. Reading a run can be slow, and may set the worker to work."""
+        if is_roomy(self.app.size):
+            self._body.dashboard.add_panes(_USUAL_PANES)
 
     def on_resize(self, event: events.Resize) -> None:
         self._run.resize(self._room)
@@ -183,7 +191,7 @@ class ResultsScreen(BaseScreen):
 
     def on_side_list_highlighted(self, moved: SideList.Highlighted) -> None:
         self.position.go(self.position.views[moved.row])
-        self._redraw()
+        self._show_position()
 
     async def on_side_list_selected(self) -> None:
         if not await self.perform("go_on"):
@@ -380,7 +388,7 @@ class ResultsScreen(BaseScreen):
 
     def _go(self, view: ResultView) -> None:
         self.position.go(view)
-        self._redraw(focus=True)
+        self._show_position(focus=True)
 
     def _reload_edited(self, run: StoredRun) -> None:
         self.position.reset(threshold)
@@ -410,7 +418,12 @@ class ResultsScreen(BaseScreen):
             self.notify("There is no other finished run yet. Change the model and run again.")
 
     def _redraw(self, *, focus: bool = False) -> None:
-        """Draw the current view. It takes the focus if asked to, or if no other pane has it."""
+        """Draw the current view again, after a change to what it shows."""
+        self._views.forget()
+        self._show_position(focus=focus)
+
+    def _show_position(self, *, focus: bool = False) -> None:
+        """Show the current view. It takes the focus if asked to, or if no other pane has it."""
         position, context, run = self.position, self._run.context, self.session.run
         # A demo's caption takes the screen's padding.
         window, roomy = self.app.size - self.styles.padding.totals, is_roomy(self.app.size)
@@ -420,17 +433,21 @@ class ResultsScreen(BaseScreen):
         self._tabs.display = context is not None and not roomy
         if context is None:
             content = self._progress.show_job(self.session, self._run.state, self.key_of)
-            self.drawn = Drawn(content.view)
         else:
             self._progress.display = False
-            self._tabs.show(compact=len(headline) > 1)
-            self.drawn = self._run.draw(position.view, position.chosen(position.view))
-            panes = own_cards(context, position, self._fetcher) if roomy else ()
-            content = Content(self.drawn.view, panes, partial(related_cards, context, position))
+            if not roomy:
+                self._tabs.show(compact=len(headline) > 1)
         above = _BARS + len(headline) + self._progress.display * PROGRESS_LINES
         size = Size(window.width - _MARGINS, window.height - above) if roomy else None
         framed = size if context or self._progress.display else None
-        self._body.show(content, run, framed, listed=context is not None)
+        room = self._body.make_room(framed, listed=context is not None)
+        if context is None:
+            self.drawn = Drawn(content.view)
+            self._body.show(arrange(content, room, self.session.look), run)
+        else:
+            self.drawn, arranged = self._views.get(position, room)
+            self._body.show(arranged, run, position.view.title)
+            self._views.prepare_neighbours(position, room)
         if focus or self.focused not in self.focus_chain:
             self.set_focus(self._body.target)
         self.refresh_footer()

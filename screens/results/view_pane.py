@@ -10,12 +10,14 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from foldwise.charts.chart import Matrix
+from foldwise.charts.look import Look
 from foldwise.charts.matrix import MatrixLayout
 from foldwise.runs.store.run import StoredRun
 from foldwise.screens.actions.rows import RowBrowser, find_rows
 from foldwise.screens.background import work
 from foldwise.views.blocks import Block, Branch, Grid, Line, View, charts_in
 from foldwise.views.layout import lay_out
+from foldwise.views.layout_cache import page_of
 from foldwise.views.links import Link, Listing, Rows
 from foldwise.views.text import plain
 from foldwise.widgets.appearance import look_of
@@ -65,19 +67,19 @@ class ViewPane(Vertical):
         """The part that takes keys."""
         return self._browser.view if self._main is self._browser else self._main
 
-    def show(self, view: View, run: StoredRun | None, size: Size | None) -> None:
-        """Show a view of `run`. `size` is the room that it has, if not the whole window."""
-        self._whole.fills = size is not None
-        size = size or Size(self.app.size.width, self.app.size.height - _REST_OF_SCREEN)
-        if (view, size) == (self.view, self._room) and run is self._run:
+    def show(self, view: View, run: StoredRun | None, room: Size | None, size: Size | None) -> None:
+        """Show a view of `run`. It has `size` of `room`, or the whole window if those are None."""
+        self._whole.fills = room is not None
+        room = room or Size(self.app.size.width, self.app.size.height - _REST_OF_SCREEN)
+        if (view, room) == (self.view, self._room) and run is self._run:
             return
-        self.view, self._run, self._room = view, run, size
+        self.view, self._run, self._room = view, run, room
         self.app.workers.cancel_node(self)
         above: tuple[Block, ...] = ()
         below: tuple[Block, ...] = ()
         if (at := _own_widget_at(view)) is None:
             self._main = self._whole
-            self._whole.show(view, size=size if self._whole.fills else None)
+            self._whole.show(view, size=size)
         else:
             above, below = view.blocks[:at], view.blocks[at + 1 :]
             if listing := next((own for own in view.links if isinstance(own, Listing)), None):
@@ -91,19 +93,11 @@ class ViewPane(Vertical):
             panel.display = bool(blocks)
             panel.show(View(view.title, blocks))
 
-    def used(self, room: Size) -> Size | None:
-        """Return how much of `room` the view takes, or None if it fills any room."""
-        view = self.view
-        if view is None or stretches(view.blocks) or self.lists_rows:
-            return None
-        look = look_of(self.app)
-        height = len(lay_out(view.blocks, room.width, None, look).lines)
-        if self._main is self._heatmap:
-            height += self._matrix_height(matrix := self._heatmap.matrix) - len(matrix.rows) - 2
-        # Sentences wrap to any width, so only the other blocks count.
-        figures = [block for block in view.blocks if not isinstance(block, Line)]
-        widths = (line.cell_len for line in lay_out(figures, room.width, None, look).lines)
-        return Size(max(widths, default=0), height)
+    def prepare(self, view: View, size: Size | None) -> None:
+        """Draw a view that may be shown next, so that `show` is quick."""
+        if _own_widget_at(view) is None:
+            bare = self.size - self._whole.gutter.totals
+            self._whole.prepare(view, size or bare, fill=size is not None)
 
     @property
     def has_chart(self) -> bool:
@@ -145,7 +139,7 @@ class ViewPane(Vertical):
     def _show_block(self, block: Block) -> Widget:
         if isinstance(block, Matrix):
             self._heatmap.show(block)
-            self._heatmap.styles.max_height = self._matrix_height(block)
+            self._heatmap.styles.max_height = _matrix_height(block, self._room, look_of(self.app))
             return self._heatmap
         if isinstance(block, Grid):
             self._list.show(block, 0)
@@ -160,16 +154,29 @@ class ViewPane(Vertical):
         work(self, partial(find_rows, rows, self._run), browser.show, group="rows")
         return browser
 
-    def _matrix_height(self, matrix: Matrix) -> int:
-        """Return the lines that a matrix can use, so that what follows it stays close."""
-        width, height = self._room
-        layout = MatrixLayout(matrix, width, self._heatmap.look)
-        return len(matrix.rows) * layout.cell_size(height - _UNDER_A_MATRIX)[1] + _AROUND_A_MATRIX
-
     def _open(self, *position: int) -> None:
         for link in self.view.links if self.view else ():
             if isinstance(link, Link) and (target := link.opens(*position)):
                 self.post_message(ViewPanel.Opened(target))
+
+
+def room_used(view: View, room: Size, look: Look) -> Size | None:
+    """Return how much of `room` a view takes, or None if it fills any room."""
+    if stretches(view.blocks) or any(isinstance(link, Listing) for link in view.links):
+        return None
+    height = len(page_of(view, room.width, None, look).lines)
+    if (at := _own_widget_at(view)) is not None and isinstance(matrix := view.blocks[at], Matrix):
+        height += _matrix_height(matrix, room, look) - len(matrix.rows) - 2
+    # Sentences wrap to any width, so only the other blocks count.
+    figures = [block for block in view.blocks if not isinstance(block, Line)]
+    widths = (line.cell_len for line in lay_out(figures, room.width, None, look).lines)
+    return Size(max(widths, default=0), height)
+
+
+def _matrix_height(matrix: Matrix, room: Size, look: Look) -> int:
+    """Return the lines that a matrix can use, so that what follows it stays close."""
+    _, cell = MatrixLayout(matrix, room.width, look).cell_size(room.height - _UNDER_A_MATRIX)
+    return len(matrix.rows) * cell + _AROUND_A_MATRIX
 
 
 def _own_widget_at(view: View) -> int | None:

@@ -30,7 +30,7 @@ from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import byte_size, count
 from foldwise.views.blocks import View
-from foldwise.views.layout import lay_out
+from foldwise.views.layout_cache import page_of
 from foldwise.widgets.caption import Caption, StatusLine
 from foldwise.widgets.dashboard import LEAST_PLOT, Card, Dashboard
 from foldwise.widgets.pane import FRAME, Pane, is_roomy
@@ -77,6 +77,7 @@ class RunsScreen(BaseScreen):
         self._disk: int | None = None
         self._reloading = False
         self._loaded = False
+        """Whether the list has been read while the screen was shown."""
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="totals")
@@ -94,6 +95,10 @@ class RunsScreen(BaseScreen):
     def follow(self, changed: set[Change]) -> None:
         if changed & {Change.RUN, Change.PROGRESS} and not self._reloading:
             self._reload()
+
+    def prepare(self) -> None:
+        if len(self._summaries) == self._listing.total:  # Listing more of them would be slow.
+            super().prepare()
 
     def can(self, action: str) -> bool:
         chosen = self._list.chosen
@@ -302,7 +307,7 @@ class RunsScreen(BaseScreen):
     def _show_plot(self, entry: Entry, views: tuple[View, View | None]) -> None:
         (dots, lines), window = views, self.app.size
         room, rows = window.height - _BARS, [[Card(dots, width=2)]]
-        needed = len(lay_out(dots.blocks, window.width // 2, None, self.session.look).lines)
+        needed = len(page_of(dots, window.width // 2, None, self.session.look).lines)
         height = min(needed + FRAME.height, room * 3 // 5)
         if self._frame.framed:
             rows[0].append(Card(choices_view(entry, self._listing)))
@@ -325,16 +330,21 @@ class RunsScreen(BaseScreen):
 
     def _reload(self) -> None:
         def found(summaries: list[RunSummary]) -> None:
-            self._reloading, self._loaded = False, True
-            if summaries != self._summaries or self._disk is None:
-                new = {own.run for own in summaries} - {own.run for own in self._summaries}
+            seen = self._summaries if self._loaded else []
+            self._reloading, self._loaded = False, self._loaded or self.is_current
+            if summaries != self._summaries or self._disk is None or not seen:
+                new = {own.run for own in summaries} - {own.run for own in seen}
                 current = self.session.run.id if self.session.run else None
                 self._summaries, self._disk = summaries, self._disk or 0
+                if not seen:
+                    self._list.show((), 0)  # The cursor starts at the top.
                 self._draw(current if current in new else None)
-                if len(summaries) < self._listing.total:
-                    self._reload()
-                elif not (self._disk and any(own.status.active for own in summaries)):
+                if len(summaries) == self._listing.total and not (
+                    self._disk and any(own.status.active for own in summaries)
+                ):
                     work(self, self.session.store.disk_use, measured, group="disk", tables=False)
+            if len(summaries) < self._listing.total and self._loaded:
+                self._reload()
 
         def measured(disk: int) -> None:
             self._disk = disk

@@ -16,6 +16,7 @@ from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.registry import find_analysis
 from foldwise.screens.background import work
+from foldwise.screens.idle import Idle
 from foldwise.screens.key import Key
 from foldwise.widgets.appearance import look_of
 
@@ -52,6 +53,7 @@ class SessionState:
     def __init__(self, app: App[Any], keys: Mapping[str, Key], defaults: Mapping[str, Any]) -> None:
         self.app, self.keys, self.defaults = app, keys, defaults
         self.changed: Signal[Change] = Signal(app, "changed")
+        self.idle = Idle()
         self.spec: Spec = spec_options.make_spec(defaults)
         self.field_errors: dict[str, str] = {}
         """The error message for each form field whose text is invalid, and so not in the spec."""

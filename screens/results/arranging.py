@@ -1,0 +1,82 @@
+"""How a larger window shares its room between a view and further panes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from textual.geometry import Size
+
+from foldwise.charts.look import Look
+from foldwise.screens.results.view_pane import room_used
+from foldwise.views.blocks import View
+from foldwise.views.layout_cache import page_of
+from foldwise.widgets.dashboard import LEAST_PLOT, Card, Cards, stretches
+from foldwise.widgets.pane import FRAME
+
+_CARD = Size(46, 17)
+"""The room for each pane that fills space beside a small view."""
+_LEAST_VIEW_WIDTH = 70
+_FILLED = 0.6
+
+
+@dataclass(frozen=True)
+class Content:
+    """A view, with what a larger window shows in its place or beside it."""
+
+    view: View
+    panes: Cards = ()
+    related: Callable[[], Sequence[Card]] = tuple
+    """Returns panes for any space that the view leaves, the most useful first."""
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """The view's pane and the other panes, each with its size."""
+
+    view: View | None
+    """None if the cards take its place."""
+    size: Size | None = None
+    """None in a small window, where the view has no frame."""
+    cards: Cards = ()
+    spare: Size = Size()  # noqa: RUF009 - a tuple
+
+
+def arrange(content: Content, size: Size | None, look: Look) -> Arrangement:
+    """Give related panes the space below the view, or else beside it, if there is enough."""
+    view = content.view
+    if size and content.panes:
+        return Arrangement(None, None, content.panes, size)
+    if size and (used := room_used(view, size - FRAME, look)) is not None:
+        below = Size(size.width, size.height - used.height - FRAME.height)
+        own_width = max(used.width + FRAME.width + 1, _LEAST_VIEW_WIDTH)
+        beside = Size(size.width - own_width, size.height)
+        if below.height >= LEAST_PLOT and (cards := _in_rows(content.related(), below, look)):
+            return Arrangement(view, size.with_height(size.height - below.height), cards, below)
+        if beside.width >= _CARD.width and (cards := _in_rows(content.related(), beside, look)):
+            return Arrangement(view, size.with_width(own_width), cards, beside)
+    return Arrangement(view, size)
+
+
+def _in_rows(cards: Sequence[Card], size: Size, look: Look) -> Cards:
+    """Return as many of the cards as fit, in equal rows, without any too short for its pane."""
+    if not cards:
+        return ()
+    across, down = _grid_for(len(cards), size)
+    pane = Size(size.width // across, size.height // down) - FRAME
+
+    def fills(card: Card) -> bool:
+        if stretches(card.view.blocks):
+            return True
+        return len(page_of(card.view, *pane, look).lines) >= pane.height * _FILLED
+
+    cards = [*filter(fills, cards)] or cards
+    across, down = _grid_for(len(cards), size)
+    return [cards[row * across :][:across] for row in range(down)]
+
+
+def _grid_for(cards: int, size: Size) -> tuple[int, int]:
+    """Return how many panes go across and down."""
+    across = max(min(size.width // _CARD.width, 3), 1)
+    down = max(min(size.height // _CARD.height, -(-cards // across)), 1)
+    return min(across, cards // down), down

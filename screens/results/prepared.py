@@ -1,0 +1,56 @@
+"""A run's views, drawn and arranged once, and ahead of the key that shows them."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+
+from textual.dom import DOMNode
+from textual.geometry import Size
+
+from foldwise.screens.idle import AHEAD, Idle
+from foldwise.screens.results.arranging import Arrangement, Content, arrange
+from foldwise.screens.results.body import ResultsBody
+from foldwise.screens.results.cards import own_cards, related_cards
+from foldwise.screens.results.fetching import NotAsked
+from foldwise.screens.results.open_run import Drawn, OpenRun
+from foldwise.screens.results.position import ViewPosition
+from foldwise.widgets.appearance import look_of
+
+
+class PreparedViews:
+    """Call `forget` after any change but a move to another view."""
+
+    def __init__(self, run: OpenRun, body: ResultsBody, screen: DOMNode, idle: Idle) -> None:
+        self._run, self._body, self._screen, self._idle = run, body, screen, idle
+        self._known: dict[tuple[str, Size | None], tuple[Drawn, Arrangement]] = {}
+
+    def forget(self) -> None:
+        self._known.clear()
+        self._screen.workers.cancel_group(self._screen, AHEAD)
+
+    def get(self, position: ViewPosition, size: Size | None) -> tuple[Drawn, Arrangement]:
+        """Return the view at `position`, arranged within `size`, or bare if that is None."""
+        run, context, view = self._run, self._run.context, position.view
+        assert context is not None
+        if (key := (view.name, size)) not in self._known:
+            drawn = run.draw(view, position.chosen(view))
+            panes = own_cards(context, position, run.fetcher) if size else ()
+            content = Content(drawn.view, panes, partial(related_cards, context, position))
+            self._known[key] = drawn, arrange(content, size, look_of(self._screen.app))
+        return self._known[key]
+
+    def prepare_neighbours(self, position: ViewPosition, size: Size | None) -> None:
+        """While the user is idle, draw the views that are one key away and need no computing."""
+
+        async def steps() -> None:
+            for near in position.neighbours():
+                await self._idle.pause(self._screen)
+                with suppress(NotAsked):
+                    with self._run.fetcher.not_asking():
+                        _, arranged = self.get(near, size)
+                    for step in self._body.steps_to_prepare(arranged):
+                        await self._idle.pause(self._screen)
+                        step()
+
+        self._idle.run(self._screen, steps)
