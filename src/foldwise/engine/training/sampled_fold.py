@@ -20,8 +20,9 @@ from foldwise.engine.units import Candidate
 
 FEWEST_ROWS = 2000
 SLOW_SECONDS = 0.5
-"""A run gets a provisional score if one of its fits is expected to take longer than this."""
-_SAMPLE_SECONDS = 0.3
+SLOW_ROWS = 100_000
+"""A run is slow if a fit is expected to take that long, or if its table has this many rows."""
+_SAMPLE_SECONDS = 0.5
 _ROWS = (20_000, 10_000, 5000, 2500, 1000, 500)
 _FEWEST_AT_FULL_EFFORT = 5000
 _SCORED = 10_000
@@ -45,10 +46,11 @@ def sampled_fold(problem: Problem) -> SampledFold | None:
     if len(problem.train) < FEWEST_ROWS:
         return None
     typical = _typical_candidate(problem)
-    if (seconds := fit_cost(problem, typical).seconds) < SLOW_SECONDS:
+    seconds = fit_cost(problem, typical).seconds
+    if seconds < SLOW_SECONDS and len(problem.table.frame) < SLOW_ROWS:
         return None
     for candidate in _cheaper(problem, typical):
-        if (cost := fit_cost(problem, candidate).seconds) <= _SAMPLE_SECONDS:
+        if (cost := fit_cost(problem, candidate).seconds) <= min(_SAMPLE_SECONDS, seconds / 2):
             break
     if cost > seconds / 2:
         return None
