@@ -50,6 +50,7 @@ _ON_CELLS += ("groups", "pin", "side_pane", "score_column")
 _SHAPING = ("derive", "join", "append", "rename", "where", "save_table", "drift")
 _ON_STEPS = ("edit_step", "switch_step", "remove_step")
 _PANES = ("start", "table", "reading", "steps")
+_ABOVE_THE_ROWS = 23
 _PLAIN_TO_SEE = ("sep", "encoding", "decimal")
 """Guesses whose mistakes are obvious in the cells, so other notes are shown before them."""
 _ABOUT = (
@@ -76,6 +77,7 @@ class DataScreen(BaseScreen):
         #start, #reading, #steps, #headline { padding: 0 1; }
         #start > Caption { margin: 1 0; }
         #main { padding: 0; }
+        #table.below { dock: bottom; border-top: solid $faint; }
         TabStrip { layer: notice; offset: 2 0; }
         #side { width: 30%; min-width: 41; max-width: 56; }
         #recipe { height: 9; }
@@ -149,6 +151,7 @@ class DataScreen(BaseScreen):
         self.query_one("#body").styles.padding = 0
 
     def on_resize(self, event: events.Resize) -> None:
+        self._show_rows_below()
         self._show_side()
 
     def follow(self, changed: set[Change]) -> None:
@@ -393,8 +396,17 @@ class DataScreen(BaseScreen):
             self._pane = pane
             for name in _PANES:
                 self.query_one(f"#{name}").display = name == pane
+            self._show_rows_below()
             self.call_later(self._focus_pane)
         self._show_status(self._status)
+
+    def _show_rows_below(self) -> None:
+        """In a large window, keep the rows in view under the options and steps that shape them."""
+        table = self.query_one("#table")
+        below = self._pane in ("reading", "steps") and is_roomy(self.app.size)
+        table.display = below or self._pane == "table"
+        table.styles.height = self.app.size.height - _ABOVE_THE_ROWS if below else None
+        table.set_class(below, "below").disabled = below
 
     def _show_status(self, status: str) -> None:
         self._status = status

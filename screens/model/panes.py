@@ -24,6 +24,7 @@ class FormPanes(Horizontal):
     FormPanes {
         & > Vertical { width: 1fr; }
         #field { height: 12; }
+        #rows { height: 2fr; }
     }
     """
 
@@ -77,7 +78,7 @@ class FormPanes(Horizontal):
             self._show(name, view)
 
     def _show(self, name: str, view: View) -> None:
-        if name == "columns" or view != self._panels[name].view:  # Its charts are not compared.
+        if name != "field" or view != self._panels[name].view:
             self._panes[name].set_title(view.title)
             self._panels[name].show(view)
 

@@ -45,10 +45,11 @@ class FoldPlots:
         dots = View(title, side_by_side(named) or (Line("No scores to plot.", "muted"),))
         alike = [(name, own.folds) for name, own in named if own.subject == named[0][1].subject]
         if not any(len(folds) > 1 for _, folds in alike):
-            return dots, self._main_plot(runs[0])
-        return dots, View(
-            f"{named[0][1].subject}, fold by fold", (fold_lines(alike[:_MOST_LINES]),)
-        )
+            plot = self._main_plot(runs[0])
+        else:
+            plot = View(f"{named[0][1].subject}, fold by fold", (fold_lines(alike[:_MOST_LINES]),))
+        # A window too low for a pane of its own may still have room for it under the dots.
+        return replace(dots, filler=lambda: plot.blocks if plot else ()), plot
 
     def _main_plot(self, one: RunSummary) -> View | None:
         if one.status is Status.DONE and (one.run, one.score) not in self._plots:

@@ -219,4 +219,5 @@ def test_a_pair_with_few_values_is_drawn_by_level():
         profile(read_table(frame)), Choices()
     )
     (link,) = page.entries[0].draw().links
+    assert list(link.block.groups) == ["0", "1", "2"]
     assert [box.median for box in link.block.boxes] == [14.5, 44.5, 74.5]

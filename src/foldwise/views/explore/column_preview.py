@@ -1,6 +1,7 @@
 """A short summary of one column, for the pane beside the table and for a derived column."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,11 +20,13 @@ from foldwise.views.explore.formatting import axis_of
 from foldwise.views.explore.groups import (
     LONGEST_LABEL,
     group_link,
+    groups_grid,
     mean_bars,
     mean_cells,
     mean_heading,
 )
 from foldwise.views.links import Link
+from foldwise.views.lists import more
 
 _MOST_VALUES = 12
 _TOP_NUMBERS = 3
@@ -60,9 +63,12 @@ def preview_column(table: Table, name: str, targets: Targets | None) -> ColumnPr
         grid = _values_grid(grouping, related if strength and strength.value is not None else None)
         blocks.append(grid)
         links.append(group_link(grid, table, grouping))
-        if more := len(grouping.labels[_MOST_VALUES:]):
-            more = max(column.distinct - _MOST_VALUES, more)
-            blocks.append(Line(f"and {count(more, 'more value')}", "muted"))
+        left_out = 0 if grouping.binned else column.distinct + bool(column.missing) - _MOST_VALUES
+        rest, to_all = more(
+            left_out, f"Every value of {name}", partial(_every_value, table, name, related)
+        )
+        blocks += rest
+        links += to_all
     words = [f"strength {fixed(strength.value, 2)}"] if strength and strength.value else []
     words += [f"{percent(column.missing / rows)} missing"] if column.missing else []
     view = View(name, tuple(blocks), tuple(links))
@@ -71,6 +77,12 @@ def preview_column(table: Table, name: str, targets: Targets | None) -> ColumnPr
     return ColumnPreview(
         view, brief, list(Sketch(table, name)), " · ".join((*words, value_summary(column, rows)))
     )
+
+
+def _every_value(table: Table, name: str, targets: Targets | None) -> Link:
+    grouping = group_rows(table, name)
+    means = targets.by_group(grouping) if targets else []
+    return group_link(groups_grid(grouping, means), table, grouping)
 
 
 def _strength_line(strength: Strength) -> Line:

@@ -58,7 +58,7 @@ def patterns_view(profile: Profile) -> View:
     lacks = np.zeros(len(table.frame), dtype=bool)
     for column in incomplete_columns(profile):
         lacks |= table.frame[column.name].isna().to_numpy()
-    chart, link = along_rows(table, np.where(lacks, 0, -1), ["Incomplete"], "incomplete rows")
+    chart, link = along_rows(table, np.where(lacks, 0, -1), ["Incomplete"], "missing values")
     blocks = (*_headline(profile), grid)
     return View("Missing together", blocks, (Link(grid, opens), link), lambda: (chart,))
 

@@ -7,7 +7,6 @@ from foldwise.charts.chart import Matrix, Plot, Series
 from foldwise.datasets.table import Table
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.relations import Groups, is_continuous, points
-from foldwise.engine.stats.arrays import as_floats
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.text.numbers import fixed
 from foldwise.views.blocks import Beside, Block, Line, View
@@ -36,18 +35,15 @@ def pair_view(profile: Profile, method: Method, pair: Pair) -> View:
     """Return two numbers as a scatter coloured by class, or one by the other's levels."""
     title = f"{pair.second} against {pair.first}"
     measured = f"{METHODS[method]} {fixed(pair.value, 2)}, on {rows_used(profile)}"
-    table, columns = profile.table, profile.summary.columns
+    columns = profile.summary.columns
     x, y = pair.first, pair.second
     if method != "cramers_v":
         # On a column with few values, the points of a scatter would hide each other.
         if min(columns[x].distinct, columns[y].distinct) > FEW_VALUES:
             plot = _scatter(profile, x, y, MOST_POINTS, legend=True)
             return View(title, (replace(plot, title=measured),))
-        x, y = (x, y) if columns[x].distinct <= FEW_VALUES else (y, x)
-    if method != "cramers_v" and columns[y].distinct > FEW_VALUES:
-        chart, links = against(profile, x, y, as_floats(table.frame[y], profile.rows))
-    else:
-        chart, links = against(profile, x, y, levels_in_order(profile, y, MOST_STACKED))
+        x, y = (x, y) if columns[y].distinct <= FEW_VALUES else (y, x)
+    chart, links = against(profile, x, y, levels_in_order(profile, y, MOST_STACKED))
     return View(f"{y} against {x}", (Line(measured, "muted"), chart), links)
 
 

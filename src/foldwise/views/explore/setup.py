@@ -17,6 +17,7 @@ from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
 from foldwise.views.explore.columns import FEW_VALUES
 from foldwise.views.explore.formatting import alert_line
+from foldwise.views.explore.groups import along_rows
 from foldwise.views.explore.target import MOST_STACKED
 
 _MOST_COLUMNS = 200
@@ -74,9 +75,15 @@ def rows_view(problem: BaseProblem) -> View:
     rows = problem.rows
     sizes = {"training": rows.train, "test, sealed": rows.test, **rows.reasons}
     blocks = [_counted("", {name: size for name, size in sizes.items() if size})]
+    filler: list[Block] = []
     if targets := Targets.of(problem):
+        first = targets.outcomes[0]
+        if isinstance(y := first.values, Groups) and len(y.labels) <= MOST_STACKED:
+            codes = np.full(len(problem.table.frame), -1, dtype=np.int8)
+            codes[targets.rows] = y.codes
+            filler.append(along_rows(problem.table, codes, y.labels, first.name)[0])
         blocks += [_target_chart(outcome) for outcome in targets.outcomes[:_MOST_CLASSES]]
-    return View("Rows", tuple(blocks))
+    return View("Rows", tuple(blocks), (), lambda: filler)
 
 
 def alerts_view(problem: BaseProblem) -> View:
