@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from copy import copy
+from dataclasses import replace
 from functools import partial
 
 from textual.dom import DOMNode
@@ -11,7 +13,7 @@ from textual.geometry import Size
 from foldwise.screens.idle import AHEAD, Idle
 from foldwise.screens.results.arranging import Arrangement, Content, arrange
 from foldwise.screens.results.body import ResultsBody
-from foldwise.screens.results.cards import own_cards, related_cards
+from foldwise.screens.results.cards import own_cards, related_cards, related_plot
 from foldwise.screens.results.fetching import NotAsked
 from foldwise.screens.results.open_run import Drawn, OpenRun
 from foldwise.screens.results.position import ViewPosition
@@ -36,7 +38,10 @@ class PreparedViews:
         if (key := (view.name, size)) not in self._known:
             drawn = run.draw(view, position.chosen(view))
             panes = own_cards(context, position, run.fetcher) if size else ()
-            content = Content(drawn.view, panes, partial(related_cards, context, position))
+            shown = drawn.view
+            if size is None and (shown.title or view.paired):  # Other messages soon go.
+                shown = replace(shown, filler=partial(related_plot, context, copy(position)))
+            content = Content(shown, panes, partial(related_cards, context, position))
             self._known[key] = drawn, arrange(content, size, look_of(self._screen.app))
         return self._known[key]
 

@@ -29,6 +29,7 @@ from foldwise.widgets.dashboard import Card
 
 PROGRESS_LINES = 4
 """The height of `ProgressLines` with its margins."""
+_CANDIDATES = 8
 _FEW_CANDIDATES = 4
 """How many a small window lists above the curve."""
 
@@ -92,7 +93,8 @@ def _so_far(run: StoredRun, state: State) -> Content:
     curve = preview_plot(state, classes=task is not Task.REGRESSION)
     if spec.grid or spec.search or spec.model == AUTO:
         rows, plots = _FEW_CANDIDATES, [curve]
-        panes = [[Card(_padded(scores, 1), width=3), replace(_card(curve), width=2)]]
+        listed = _padded(standings_view(state, label, spec.params, _CANDIDATES), _CANDIDATES)
+        panes = [[Card(listed)], [_card(fold_plot(state, label, spec.folds)), _card(curve)]]
     else:
         rows, plots = 1, [fold_plot(state, label, spec.folds), curve]
         panes = [[Card(_padded(scores, rows))], [*map(_card, plots)]]

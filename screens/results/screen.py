@@ -158,6 +158,8 @@ class ResultsScreen(BaseScreen):
         if action in _CHOICE_ACTIONS and (choice := self._choice(action)):
             value = shorten(self.drawn.values[choice.name], 16)
             label = "type" if choice is AT else ": ".join(filter(None, (choice.name, value)))
+            if choice is self._arrow_choice and not choice.free:  # The arrows show its value.
+                label = "choose"
         elif action == "next_view":
             title = self.position.sibling(1).title
             label = title if title.isupper() else title.lower()

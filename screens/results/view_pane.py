@@ -29,6 +29,7 @@ from foldwise.widgets.view_panel import ViewPanel, Zoom
 
 _AROUND_A_MATRIX = 4
 """The extra lines of a matrix: its title, header and caption, and a blank one."""
+_AROUND_ROWS = 4
 _REST_OF_SCREEN = 5
 _UNDER_A_MATRIX = 9
 _LONG_GRID = 60
@@ -162,8 +163,11 @@ class ViewPane(Vertical):
 
 def room_used(view: View, room: Size, look: Look) -> Size | None:
     """Return how much of `room` a view takes, or None if it fills any room."""
-    if stretches(view.blocks) or any(isinstance(link, Listing) for link in view.links):
+    if stretches(view.blocks):
         return None
+    for link in view.links:
+        if isinstance(link, Listing) and isinstance(link.block, Grid):
+            return room.with_height(len(link.block.rows) + _AROUND_ROWS)
     height = len(page_of(view, room.width, None, look).lines)
     if (at := _own_widget_at(view)) is not None and isinstance(matrix := view.blocks[at], Matrix):
         height += _matrix_height(matrix, room, look) - len(matrix.rows) - 2
