@@ -25,7 +25,12 @@ def attempt(candidate: Candidate, fit: Callable[[], Outcome]) -> Outcome:
 def _recorded_warnings() -> Iterator[list[str]]:
     """Yield a list that gets each distinct warning, as `Category: first line`."""
     texts: list[str] = []
-    with warnings.catch_warnings(record=True, action="always") as raised:
+    with warnings.catch_warnings(
+        record=True,
+    ) as raised:
+        # One filter and no more: scikit-learn sets them all again for each tree of a forest.
+        warnings.resetwarnings()
+        warnings.simplefilter("always")
         yield texts
     lines = (f"{each.category.__name__}: {_first_line(str(each.message))}" for each in raised or ())
     texts.extend(dict.fromkeys(lines))
