@@ -4,17 +4,23 @@ Both use the same rows and folds, and one thread, and refit the winner. Ours als
 scores the baseline and every metric, stores the run, and computes coefficients and permutation
 importances. Each time is the best of three.
 
-Usage: python benchmarks/search.py [--seed N] [--tables N] [MODEL ...]
+A second table does the same for `--search race` over 24 candidates. Its last column is how far the
+race's winner is behind the grid's best, by the grid's own scores, in standard errors of that best
+score's mean over the folds.
+
+Usage: python benchmarks/search.py [--seed N] [--tables N] [--only grid|race] [MODEL ...]
 """
 
 import argparse
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy.stats import sem
 from sklearn import ensemble, linear_model, neighbors, svm, tree
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
@@ -27,7 +33,7 @@ from support.real import plain_pipeline
 import foldwise
 
 SEED = {"random_state": 42}
-ROWS = 4500
+ROWS = {"grid": 4500, "race": 1500}
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,26 @@ CASES = [
         prefix="model__estimator__",
     ),
 ]
+_PEERS = {case.model: case for case in CASES}
+RACES = [
+    replace(
+        _PEERS["random-forest"],
+        grid={
+            "max_depth": [8, None],
+            "max_features": [0.1, 0.25, 0.5],
+            "min_samples_leaf": [1, 3, 10, 30],
+        },
+    ),
+    replace(
+        _PEERS["gradient-boosting"],
+        grid={
+            "learning_rate": [0.03, 0.1],
+            "max_iter": [50, 100, 300],
+            "max_leaf_nodes": [4, 7, 15, 31],
+        },
+    ),
+    replace(_PEERS["svm"], grid={"C": spaced(0.1, 300, 6), "gamma": spaced(0.003, 0.3, 4)}),
+]
 
 
 def best_of(repeats: int, job: Callable[[], Any]) -> tuple[float, Any]:
@@ -91,7 +117,7 @@ def best_of(repeats: int, job: Callable[[], Any]) -> tuple[float, Any]:
     return min(times), answer
 
 
-def measure(case: Case, table: Drawn) -> str:
+def measure(case: Case, table: Drawn, search: str) -> str:
     X, y = table.X, table.y
     pipeline = plain_pipeline(X, case.peer, scaled=case.scaled)
     if case.model == "gradient-boosting":
@@ -115,15 +141,20 @@ def measure(case: Case, table: Drawn) -> str:
     def ours() -> Any:
         # --shuffle keeps the plain folds where foldwise would guess groups or a time order.
         options = {"model": case.model, "grid": case.grid, "shuffle": True, "jobs": 1}
-        return foldwise.train(table.frame, target=table.target, **options).to_dict()
+        return foldwise.train(table.frame, target=table.target, search=search, **options).to_dict()
 
     (our_time, run), (their_time, oracle) = best_of(3, ours), best_of(3, theirs)
     expected = np.abs([oracle.cv_results_[f"split{i}_test_score"] for i in range(5)]).T
     found = np.array([trial["folds"] for trial in run["search"]])
-    gap = np.abs(found / expected - 1).max()
+    if search == "grid":
+        gap = f"{np.abs(found / expected - 1).max():.0e}"
+    else:
+        best = expected[oracle.best_index_]
+        winner = expected[[trial["params"] for trial in run["search"]].index(run["chosen"])]
+        gap = f"{abs(best.mean() - winner.mean()) / sem(best):.2f}"
     return (
         f"| {case.model}, {len(found)} | {table} | {their_time:.2f} s | {our_time:.2f} s "
-        f"| {their_time / our_time:.1f}× | {gap:.0e} |"
+        f"| {their_time / our_time:.1f}× | {gap} |"
     )
 
 
@@ -131,19 +162,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("models", nargs="*", metavar="MODEL")
     parser.add_argument("--tables", type=int, default=1, help="How many tables for each model.")
+    parser.add_argument("--only", choices=ROWS, help="Time one kind of search.")
     add_seed_option(parser)
     asked = parser.parse_args()
     pool = Pool(asked.seed)
-    print("| Model, grid points | Table | GridSearchCV | foldwise | Ratio | Largest fold gap |")
-    print("|---|---|---|---|---|---|")
+    kinds = (("grid", CASES, "Largest fold gap"), ("race", RACES, "Standard errors behind"))
     with empty_store_and_one_thread():
         warnings.simplefilter("ignore")
-        for case in CASES:
-            if case.model in asked.models or not asked.models:
+        for search, cases, gap in kinds:
+            chosen = [case for case in cases if case.model in asked.models or not asked.models]
+            if asked.only not in (None, search) or not chosen:
+                continue
+            print(f"| Model, {search} of | Table | GridSearchCV | foldwise | Ratio | {gap} |")
+            print("|---|---|---|---|---|---|")
+            for case, turn in product(chosen, range(asked.tables)):
                 task = "regression" if case.regression else "binary"
-                for turn in range(asked.tables):
-                    table = pool.draw(task, ROWS, categories=True, turn=turn)
-                    print(measure(case, table), flush=True)
+                table = pool.draw(task, ROWS[search], categories=True, turn=turn)
+                print(measure(case, table, search), flush=True)
+            print()
 
 
 if __name__ == "__main__":
