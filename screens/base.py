@@ -209,6 +209,9 @@ class BaseScreen(Screen[None]):
     def action_compare(self) -> None:
         self.session.comparing.start()
 
+    def action_race(self) -> None:
+        self.session.comparing.start(race=True)
+
     def action_leaderboard(self) -> None:
         self.session.comparing.show(self.chosen_run())
 
@@ -272,6 +275,8 @@ class BaseScreen(Screen[None]):
         """Return False for an action that the form's analysis, or the chosen run's, lacks."""
         if action == "compare":
             return self.session.analysis.can_compare
+        if action == "race":
+            return "search" in self.session.analysis.options
         if action == "auto":
             return "budget" in self.session.analysis.options
         if action in ("predict", "check") and (run := self.chosen_run()):

@@ -44,6 +44,7 @@ from foldwise.widgets.pane import FRAME, Pane, is_roomy
 from foldwise.widgets.pick_list import PickList
 
 _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "muted"}
+_SETTLED = (Status.DONE, Status.ELIMINATED)
 _BARS = 3
 _LEAST_PANES = 10
 _PANES_LAG = 2
@@ -135,7 +136,7 @@ class LeaderboardScreen(BaseScreen):
         board, row = self._list.board, self._row
         if action == "resume_all":
             rows = board.rows if board and not board.status.active else ()
-            return any(own.run and own.status is not Status.DONE for own in rows)
+            return any(own.run and own.status not in _SETTLED for own in rows)
         if action == "sort_models":
             return board is not None and board.best is not None
         if action == "tune":
@@ -182,9 +183,7 @@ class LeaderboardScreen(BaseScreen):
         if not MODELS[run.header.model].space(run.header.task, 1.0):
             self.notify(f"{run.header.model} has nothing to tune.")
         else:
-            self.session.training.rerun(
-                run, partial(replace, search="random", name=None, yes=False)
-            )
+            self.session.training.rerun(run, partial(replace, search="race", name=None, yes=False))
 
     def action_sort_models(self) -> None:
         def chosen(label: str) -> None:

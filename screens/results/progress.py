@@ -122,6 +122,8 @@ def _stopped_view(state: State, key_of: Callable[[str], str]) -> View:
         why = Line(state.cause or "The run failed.", "danger")
         return message_view(why, Line(f"Press {form}. The form is as you left it.", "muted"))
     cause = state.cause or "Cancelled before any candidate had finished all its folds."
+    if state.status is Status.ELIMINATED:
+        cause = "Eliminated from the comparison's race, so it has no score on every fold."
     done = f"{state.done:,} of {state.total:,} fits are kept. " if state.done else ""
     advice = f"{done}Press {key_of('resume')} to do what is left, or {form}."
     return message_view(Line(cause, "warning"), Line(advice, "muted"))

@@ -118,11 +118,12 @@ class ResultsScreen(BaseScreen):
     def can(self, action: str) -> bool:
         context, position, state = self._run.context, self.position, self._run.state
         if action == "resume":
-            return state is not None and state.status in (Status.CANCELLED, Status.INTERRUPTED)
+            stopped = (Status.CANCELLED, Status.INTERRUPTED, Status.ELIMINATED)
+            return state is not None and state.status in stopped
         if action == "back" and self.session.comparing.includes(self.session.run):
             return True
         if context is None:
-            return action in ("run", "compare", "leaderboard", "cancel", "skip", "open")
+            return action in ("run", "compare", "race", "leaderboard", "cancel", "skip", "open")
         view, drawn, analysis = position.view, self.drawn, find_analysis(context.spec.analysis)
         in_view = self._body.shows_view and self.focused is self._pane.target
 

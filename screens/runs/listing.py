@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.comparisons import Comparison, comparisons
 from foldwise.runs.store.root import Store, arrange
-from foldwise.runs.store.state import UNFINISHED, RunSummary, Status
+from foldwise.runs.store.state import UNFINISHED, RunSummary
 from foldwise.text.numbers import count
 from foldwise.views.runs import Choices, choices_of, differences
 
@@ -114,7 +114,7 @@ def _together(ranked: Sequence[RunSummary]) -> RunSummary:
     return replace(
         ranked[0],
         status=next((status for status in UNFINISHED if status in statuses), ranked[0].status),
-        done=sum(one.status in (Status.DONE, Status.FAILED) for one in ranked),
+        done=sum(one.status not in UNFINISHED for one in ranked),
         total=len(ranked),
         seconds=sum(one.seconds for one in ranked),
         bytes=sum(one.bytes for one in ranked),

@@ -24,6 +24,7 @@ _ROLES: dict[Status, Role] = {
     Status.FAILED: "danger",
     Status.INTERRUPTED: "warning",
     Status.CANCELLED: "muted",
+    Status.ELIMINATED: "muted",
 }
 _TICK = "✓ "
 

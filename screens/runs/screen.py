@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from foldwise.datasets.table import Table
 
 _ON_A_RUN = ("open_run", "resume", "tick_run", "to_form", "run_again", "name_run", "delete_run")
-_STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED)
+_STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED, Status.ELIMINATED)
 _POLL_SECONDS = 2
 _BARS = 3
 _LEAST_PANES = _LEAST_LIST = 10

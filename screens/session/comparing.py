@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -55,9 +56,9 @@ class Comparing:
     def includes(self, run: StoredRun | None) -> bool:
         return bool(run and self.board and run.id in self.board.plan.runs.values())
 
-    def start(self) -> None:
+    def start(self, *, race: bool = False) -> None:
         """Compare models with the form's options, resuming an identical earlier comparison."""
-        self._training.when_ready(self._submit)
+        self._training.when_ready(partial(self._submit, race=race))
 
     def select(self, comparison: Comparison) -> None:
         """Make `comparison` the current one, and follow it until it ends."""
@@ -107,11 +108,14 @@ class Comparing:
                 failed=self._read_failed,
             )
 
-    def _submit(self, table: Table, problem: Problem, test_table: Table | None) -> None:
+    def _submit(
+        self, table: Table, problem: Problem, test_table: Table | None, *, race: bool
+    ) -> None:
         store = self._session.store
 
         def job(agreed: bool) -> Comparison:
             lineup = comparer_of(problem.spec.analysis).line_up(problem, agreed=agreed)
+            lineup = replace(lineup, race=race)
             if known := comparing.earlier(store, lineup, table):
                 return known if known.active else comparing.resume(known)
             self._training.provisional.ask(problem)

@@ -22,6 +22,7 @@ from foldwise.engine.comparison_options import ONE_MODELS_OPTIONS, analysis_to_c
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.models.own import described
 from foldwise.engine.options import change, read_spec_file
+from foldwise.engine.search.race import RACE
 from foldwise.engine.spec import Spec
 from foldwise.errors import InputError, RunError
 from foldwise.registry import SUPERVISED, find_analysis
@@ -118,11 +119,13 @@ def compare(
 ) -> Comparison:
     """Rank `models`, or all that suit the table. The options are those of `foldwise compare`.
 
+    With `search="race"`, poor models are eliminated after a fold or two.
+
     >>> list(compare("iris", target="species", models=["tree"], jobs=1).runs)
     ['tree', 'baseline']
     """
     for name in ONE_MODELS_OPTIONS:
-        if options.get(name) is not None:
+        if options.get(name) is not None and (name, options[name]) != ("search", RACE):
             advice = "Name the models with `models`, or use `train`."
             raise InputError(f'"{name}" is an option of one model\'s run. {advice}', name)
     given_models = [models] if isinstance(models, str) else list(models or ())
@@ -141,6 +144,7 @@ def compare(
         name, chosen = _with_estimator(chosen, estimators[0])
         names = (*names, name)
     lineup = comparer.line_up(comparer.problem_for(names, table, chosen, test_table), names)
+    lineup = replace(lineup, race=chosen.search == RACE)
     board = Standings(comparing.run_here(Store(), lineup, table, test_table)).read()
     if board.best is None:
         raise RunError(f"No model has a score. {board.rows[0].error or ''}".strip())

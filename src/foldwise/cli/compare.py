@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,6 +19,7 @@ from foldwise.engine.comparison_options import (
     read_models,
 )
 from foldwise.engine.options import options_for
+from foldwise.engine.search.race import RACE
 from foldwise.errors import CostlyError, RunError
 
 if TYPE_CHECKING:
@@ -49,6 +51,11 @@ def _flags_of_all(command: Callable[..., None]) -> Callable[..., None]:
     "--analysis",
     type=click.Choice(comparable()),
     help="Whose models to compare. By default supervised with a --target, and else clusters.",
+)
+@click.option(
+    "--search",
+    type=click.Choice([RACE]),
+    help="Race the models: drop the poor ones after a fold or two, and finish only the best.",
 )
 @flags.detach_flag
 @flags.json_flag
@@ -90,6 +97,7 @@ def compare(
         if not agreed(f"{error.reason} Run it anyway?"):
             raise
         lineup = comparer.line_up(problem, names, agreed=True)
+    lineup = replace(lineup, race=spec.search == RACE)
     if detach:
         comparison = comparing.submit(Store(), lineup, table, test_table)
     else:

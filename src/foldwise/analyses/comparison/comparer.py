@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from foldwise.datasets.table import Table
     from foldwise.engine.setup.lineup import Lineup
     from foldwise.engine.spec import Spec
+    from foldwise.engine.units import Round
     from foldwise.runs.jobs.training import Work
     from foldwise.runs.store.run import StoredRun
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 class Comparer:
     """Runs each of an analysis's models with its defaults, and ranks them by its `score`.
 
-    The app uses all but the last three methods, so those import no scikit-learn.
+    The app uses all but the last four methods, so those import no scikit-learn.
     """
 
     help: ClassVar[str] = (
@@ -74,6 +75,10 @@ class Comparer:
         """Return the validation in words, and the ratio of scored to fitted rows (0 if none)."""
         return "", 0.0
 
+    def rounds(self, problems: Sequence[Any]) -> tuple[Round, ...]:
+        """Return the rounds in which to race a lineup's problems, or none if it cannot be raced."""
+        return ()
+
     def scored(self, row: Row, result: Any, metric: str) -> Row:
         """Return a finished run's row of the leaderboard."""
         mean = self.analysis.score(result)
@@ -87,6 +92,10 @@ class Comparer:
         """Preload libraries, so that the first model's time is fair, and return the problems."""
         self.analysis.preload()
         return problems
+
+    def round_work(self, rounds: Sequence[Round]) -> Work:
+        """Return a function that gives a run's score in each of these rounds, as a list."""
+        raise NotImplementedError
 
     def work(self) -> Work | None:
         """Return a function to call instead of the analysis's `run`, or None."""

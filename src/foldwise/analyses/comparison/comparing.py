@@ -60,7 +60,7 @@ def run_here(
 
 
 def resume(comparison: Comparison) -> Comparison:
-    """Queue the runs that are not done."""
+    """Queue the runs that are neither done nor eliminated."""
     with ExitStack() as locks:
         if held := _reopen(comparison, locks):
             _enqueue(comparison, held)
@@ -106,7 +106,7 @@ def earlier(store: Store, lineup: Lineup, table: Table) -> Comparison | None:
     if first.spec.test_file:
         return None
     for comparison in comparisons(store.root):
-        if list(runs := comparison.runs()) != models:
+        if list(runs := comparison.runs()) != models or comparison.plan.race != lineup.race:
             continue
         with suppress(StoreError):  # skip a damaged comparison
             run = runs[models[0]]
@@ -149,6 +149,8 @@ def _create(
             runs={model: run.id for model, run in zip(_models(lineup), held, strict=True)},
             refused=lineup.refused,
             passed_over=lineup.passed_over,
+            race=lineup.race,
+            rounds=comparer.rounds(lineup.problems) if lineup.race else (),
         )
         comparison.write(plan)
     except BaseException:
@@ -163,7 +165,8 @@ def _reopen(comparison: Comparison, locks: ExitStack) -> Held:
     if comparison.active:
         advice = f"`foldwise show {comparison.id} --follow` follows it."
         raise InputError(f"Comparison {comparison.id} is already running or queued. {advice}")
-    stopped = (run for run in comparison.runs().values() if run.state().status is not Status.DONE)
+    settled = (Status.DONE, Status.ELIMINATED)
+    stopped = (run for run in comparison.runs().values() if run.state().status not in settled)
     return {run: locks.enter_context(control.reopen(run)) for run in stopped}
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 import msgspec
 
 from foldwise.analyses.comparison.comparer import comparer_of
+from foldwise.analyses.comparison.racing import round_scores
 from foldwise.analyses.comparison.row import Row as Row
 from foldwise.engine.scoring.significance import corrected_p
 from foldwise.errors import StoreError
@@ -25,7 +28,7 @@ class Leaderboard:
     id: str
     plan: Plan
     rows: tuple[Row, ...]
-    """Best first, and then those with no score, in the order of fitting."""
+    """Best first, then those with no score in the order of fitting, and then the eliminated."""
 
     @property
     def best(self) -> Row | None:
@@ -33,8 +36,8 @@ class Leaderboard:
 
     @property
     def finished(self) -> int:
-        """How many models have a score or have failed."""
-        return sum(row.status in (Status.DONE, Status.FAILED) for row in self.rows)
+        """How many models have a score, have failed or were eliminated."""
+        return sum(row.status not in UNFINISHED for row in self.rows)
 
     @property
     def status(self) -> Status:
@@ -56,6 +59,7 @@ class Leaderboard:
             "target": plan.target[0] if len(plan.target) == 1 else plan.target or None,
             "validation": plan.validation,
             "metric": plan.metric,
+            "rounds": plan.rounds,
             "leaderboard": self.rows,
             "passed_over": plan.passed_over,
         }
@@ -79,14 +83,24 @@ class Standings:
                 self._known[model] = (state, _row(model, run, state, plan))
         rows = [self._known[model][1] for model in runs]
         rows += [Row(model=m, status=Status.FAILED, error=why) for m, why in plan.refused.items()]
-        rows.sort(key=lambda row: (row.mean is None, row.doubted, loss(row.mean or 0.0)))
+        rows.sort(key=partial(_place, loss))
         tested = (_against(row, rows[0], plan.scored_to_fitted) for row in rows)
         return Leaderboard(id=self.comparison.id, plan=plan, rows=tuple(tested))
+
+
+def _place(loss: Callable[[float], float], row: Row) -> tuple[float, ...]:
+    if row.status is Status.ELIMINATED:
+        known = [value for value in row.rounds if value is not None]
+        return 2, -len(known), loss(sum(known))
+    return row.mean is None, row.doubted, loss(row.mean or 0.0)
 
 
 def _row(model: str, run: StoredRun, state: State, plan: Plan) -> Row:
     seconds = state.seconds or None
     row = Row(model=model, run=run.id, status=state.status, seconds=seconds, error=state.cause)
+    if plan.rounds:
+        with suppress(StoreError):
+            row = replace(row, rounds=tuple(round_scores(run)))
     if state.status.active:
         return replace(row, folds=state.best.scores if state.best else ())
     if not run.has_result:

@@ -15,6 +15,8 @@ class Row:
     spread: float | None = None
     folds: tuple[float | None, ...] = ()
     """The score on each fold, or on the finished folds while it runs."""
+    rounds: tuple[float | None, ...] = ()
+    """In a race, its score in each round that it took part in, the final aside."""
     metrics: dict[str, float | None] = field(default_factory=dict)
     """The mean of every metric, the one that ranks included."""
     seconds: float | None = None

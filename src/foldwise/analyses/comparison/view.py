@@ -15,6 +15,7 @@ from foldwise.runs.store.state import Status
 from foldwise.text.numbers import count, p_value, score, seconds
 from foldwise.views.blocks import Grid, Line, View
 from foldwise.views.grid import on_the_point
+from foldwise.views.race import race_words, round_words
 
 BEST, TIED = "★", "≈"
 _GAP = 2
@@ -39,11 +40,26 @@ def leaderboard_view(board: Leaderboard, width: int = 80, look: Look = PLAIN) ->
             Line(headline(board)),
             leaderboard_grid(board, width, look),
             Line(legend(board), "muted"),
+            *_race_lines(board),
             *(Line(f"The baseline is {r.predicts}.", "muted") for r in board.rows if r.predicts),
             *(Line(f"{row.model} failed. {row.error}", "danger") for row in failed),
             *(Line(f"Passed over {model}. {reason}", "muted") for model, reason in passed_over),
         ),
     )
+
+
+def _race_lines(board: Leaderboard) -> list[Line]:
+    rounds = board.plan.rounds
+    if not rounds:
+        why = "A race needs several folds and three models, so every model is scored in full."
+        return [Line(why, "muted")] if board.plan.race else []
+    out = [row.run for row in board.rows if row.status is Status.ELIMINATED]
+    if not out or board.status is not Status.DONE:
+        return []
+    entrants = [sum(len(row.rounds) > at for row in board.rows) for at in range(len(rounds))]
+    finalists = sum(row.mean is not None and row.model != BASELINE for row in board.rows)
+    advice = "`foldwise resume RUN` trains an eliminated model in full."
+    return [Line(f"{race_words(rounds, [*entrants, finalists])} {advice}", "muted")]
 
 
 def headline(board: Leaderboard) -> str:
@@ -146,6 +162,10 @@ def about(row: Row, board: Leaderboard) -> Line:
     """Return a sentence on how a row compares with the best, or why it has no score."""
     if row.error:
         return Line(row.error, "danger" if row.status is Status.FAILED else "warning")
+    if row.status is Status.ELIMINATED:
+        scores = zip(row.rounds, board.plan.rounds, strict=False)
+        after = " and ".join(f"{score(value)} {round_words(this)}" for value, this in scores)
+        return Line(f"{row.model} was eliminated with {after}. Open it to train it in full.")
     if row.remark:
         return Line(f"{row.model}: {row.remark}.", "warning" if row.doubted else "plain")
     if row.mean is not None and board.best and not board.plan.scored_to_fitted:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from foldwise.analyses.comparison.comparer import Comparer
 from foldwise.engine.comparison_options import BASELINE
-from foldwise.engine.units import Candidate
+from foldwise.engine.search.race import plan_rounds
+from foldwise.engine.units import Candidate, Round
 
 if TYPE_CHECKING:
     from foldwise.analyses.comparison.row import Row
@@ -29,7 +30,10 @@ class SupervisedComparer(Comparer):
         "and each dot is one fold. The test set stays sealed.\n"
         "A model marked ≈ cannot be told from the best by Nadeau and Bengio's corrected t-test, so "
         "choose among those by speed or simplicity. The marks end at the first model that does "
-        "worse. Sorting by another metric moves no mark. Every row is an ordinary run."
+        "worse. Sorting by another metric moves no mark. Every row is an ordinary run.\n"
+        "A race is quicker: every model is scored on one fold, the best four on a second, and the "
+        "best two on the rest. The others are marked as eliminated, and are not ranked. To train "
+        "one in full, open it and resume it."
     )
     shares_executor = True
 
@@ -51,6 +55,10 @@ class SupervisedComparer(Comparer):
         scored = sum(len(fold.valid) for fold in problem.folds)
         return problem.validation.words, scored / sum(len(fold.train) for fold in problem.folds)
 
+    def rounds(self, problems: Sequence[Problem]) -> tuple[Round, ...]:
+        baseline, *rivals = problems
+        return plan_rounds(baseline, baseline.validation, len(rivals))
+
     def scored(self, row: Row, result: Result, metric: str) -> Row:
         cv = result.baseline if row.model == BASELINE else result.cv
         if row.model == BASELINE and result.baseline_rule.latest:
@@ -70,6 +78,11 @@ class SupervisedComparer(Comparer):
 
         self.analysis.import_ahead(problems[0], Candidate(BASELINE))
         return advised_once(problems)
+
+    def round_work(self, rounds: Sequence[Round]) -> Work:
+        from foldwise.engine.training.train import score_rounds
+
+        return partial(score_rounds, rounds=rounds)
 
     def work(self) -> Work:
         from foldwise.analyses.supervised.saving import findings_of

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from foldwise.engine.problem.splits.splitter import Validation
 
 RACE = "race"
-NO_RACE = "A race needs several folds"
 FINALISTS = 2
 LIGHTER_COST = 0.2
 """About what a model's lighter form costs, as a share of the model."""

@@ -31,6 +31,8 @@ class Lineup:
     """Why models that were asked for by name cannot run."""
     passed_over: dict[str, str]
     """Why other models for this task were skipped."""
+    race: bool = False
+    """Whether poor models are to be eliminated after a fold or two."""
 
     @classmethod
     def of(

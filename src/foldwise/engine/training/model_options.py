@@ -9,7 +9,6 @@ from foldwise.engine.option_types import write_value
 from foldwise.engine.preprocessing.pipeline import pipeline_call, resampling
 from foldwise.engine.preprocessing.transforms import shifted_logs
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.search.race import NO_RACE
 from foldwise.engine.search.strategies import STRATEGIES, Search
 from foldwise.engine.training.plan import plan_search
 from foldwise.errors import InputError
@@ -30,7 +29,7 @@ def check_model_options(problem: Problem) -> tuple[dict[str, str], list[Alert]]:
         unused["trials"] = f"a {problem.spec.search} search tries every candidate"
     alerts = [*_idle_parameters(problem, search), *_adaptations(problem)]
     if search.strategy.races and len(problem.folds) == 1:
-        alerts.append(NO_EFFECT.alert(f"{NO_RACE}, so every candidate is scored in full."))
+        alerts.append(NO_EFFECT.alert("A race needs several folds, so no candidate is eliminated."))
     return unused, alerts
 
 

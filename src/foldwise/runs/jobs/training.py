@@ -52,11 +52,8 @@ def train(
     Bad input, a store that fails, a bug and Ctrl+C are recorded and then raised. An `executor`
     that is passed in stays open. `work` takes the place of the analysis's own `run`.
     """
-    cause_on_signal = before_ending(lambda number: record_cause(run.folder, _SIGNALS[number]))
-    with _recording_failure(run, tracker), cause_on_signal if isolate else nullcontext():
-        tracker.publish()
-        problem = run.cache["problem"] = problem or run.problem()
-        _clear_for_start(run)
+    with _attempt(run, tracker, isolate=isolate):
+        problem = _start(run, problem, tracker)
         analysis = run.analysis
         work = work or analysis.run
         findings, runner = _perform(run, work, tracker, executor, isolate=isolate)
@@ -68,6 +65,43 @@ def train(
             raise KeyboardInterrupt
         if not runner.cancelled:
             (run.folder / JOURNAL).unlink(missing_ok=True)
+
+
+def train_part(
+    run: StoredRun,
+    problem: BaseProblem,
+    tracker: Tracker,
+    work: Work,
+    *,
+    isolate: bool,
+    executor: Executor | None,
+) -> Any:
+    """Do some of a queued run's units, which its journal keeps, and leave it queued.
+
+    Returns what `work` does, or None if the run has ended instead, as it would in `train`.
+    """
+    with _attempt(run, tracker, isolate=isolate):
+        _start(run, problem, tracker)
+        found, runner = _perform(run, work, tracker, executor, isolate=isolate)
+        tracker.end(Status.CANCELLED if runner.cancelled else Status.QUEUED)
+        if runner.by_keyboard:
+            raise KeyboardInterrupt
+        return found
+    return None
+
+
+@contextmanager
+def _attempt(run: StoredRun, tracker: Tracker, *, isolate: bool) -> Iterator[None]:
+    cause_on_signal = before_ending(lambda number: record_cause(run.folder, _SIGNALS[number]))
+    with _recording_failure(run, tracker), cause_on_signal if isolate else nullcontext():
+        yield
+
+
+def _start(run: StoredRun, problem: BaseProblem | None, tracker: Tracker) -> BaseProblem:
+    tracker.publish()
+    problem = run.cache["problem"] = problem or run.problem()
+    _clear_for_start(run)
+    return problem
 
 
 def _perform(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from foldwise.engine.units import Round
 from foldwise.errors import StoreError
 from foldwise.registry import SUPERVISED
 from foldwise.runs.store.files import make_folder, names_in, reading, write_json, writing
@@ -33,6 +34,9 @@ class Plan:
     """Each model's run, in the order of fitting."""
     refused: dict[str, str] = field(default_factory=dict)
     passed_over: dict[str, str] = field(default_factory=dict)
+    race: bool = False
+    rounds: tuple[Round, ...] = ()
+    """Of a race. It has none if there is only one fold, or too few models."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ class Status(StrEnum):
     FAILED = "failed"
     CANCELLED = "cancelled"
     INTERRUPTED = "interrupted"
+    ELIMINATED = "eliminated"
+    """Dropped from a comparison's race. Resuming it by itself trains it in full."""
 
     @property
     def active(self) -> bool:
