@@ -148,7 +148,8 @@ def _d2_pinball(scored: ScoredRows) -> float:
     actual = scored.rows.actual
     best = np.quantile(actual, scored.quantile, weights=scored.rows.weight, method="inverted_cdf")
     constant = _pinball(scored, actual - best)
-    return 1 - _pinball(scored, scored.errors) / constant if constant else math.nan
+    # Every constant between two values can be as good, and should score 0, not a rounding error.
+    return round(1 - _pinball(scored, scored.errors) / constant, 12) + 0 if constant else math.nan
 
 
 _ENTRIES = (

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.decomposition import PCA
 from sklearn.ensemble import BaggingRegressor
 from sklearn.linear_model import HuberRegressor, RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -87,6 +88,7 @@ def test_an_installed_package_adds_a_model(train, reproduces, tmp_path, monkeypa
     (info := tmp_path / "robust-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: robust\nVersion: 1\n")
     points = "[foldwise.regressors]\nhuber = sklearn.linear_model:HuberRegressor\n"
+    points += "bagging = sklearn.ensemble : BaggingRegressor\n"
     (info / "entry_points.txt").write_text(points)
     monkeypatch.syspath_prepend(tmp_path)
     own.installed.cache_clear()
@@ -94,5 +96,28 @@ def test_an_installed_package_adds_a_model(train, reproduces, tmp_path, monkeypa
     run = train(target="price", model="huber", params={"epsilon": 2})
     assert run.pipeline[-1].get_params() == HuberRegressor(epsilon=2).get_params()
     reproduces(run)
+    reproduces(train(target="price", model="bagging", grid={"n_estimators": [1, 2]}))
     with pytest.raises(InputError, match="no parameter"):
         train(target="price", model="huber", params={"a), print(b": 2})
+
+
+@SWEEP
+def test_the_parts_of_a_pipeline_are_searched_by_scikit_learns_names(train, reproduces):
+    model, name = make_pipeline(PCA(), RidgeClassifier()), "pca__n_components"
+    run = train(target="left", model=model, grid={name: [1, 5]})
+    assert run.to_dict()["params"][name] == 5
+    assert run.pipeline[-1].estimator["pca"].n_components == 5
+    reproduces(run)
+    with pytest.raises(InputError, match="Invalid parameter 'size'"):
+        train(target="left", model=model, params={"pca__size": 1})
+
+
+@pytest.mark.parametrize(
+    "line", ['model = "planted:Model"', 'estimator = {path = "planted:Model"}']
+)
+def test_a_spec_file_cannot_name_code(tmp_path, monkeypatch, line):
+    (tmp_path / "planted.py").write_text("raise SystemExit")
+    monkeypatch.syspath_prepend(tmp_path)
+    (spec := tmp_path / "run.toml").write_text(f'file = "iris"\n{line}\n')
+    with pytest.raises(InputError, match=line.split()[0] + "|not a choice"):
+        foldwise.train(spec=spec)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from foldwise.codegen.call import Call, call
+from foldwise.codegen.call import Call, Name, build, call
 from foldwise.engine.models.entry import ONE_CLASS_A_ROW, REGRESSION, Model, Setting
 from foldwise.engine.spec import Task
 from foldwise.errors import InputError
@@ -44,7 +44,13 @@ def _given(setting: Setting) -> Call:
         )
     if given.args:  # only the calibrator that `described` adds has a positional argument
         return replace(given, args=(_given(replace(setting, given=given.args[0])),))
-    return replace(given, keywords=given.keywords | setting.params)
+    if not any("__" in name for name in setting.params):
+        return replace(given, keywords=given.keywords | setting.params)
+    try:  # only the estimator itself knows the names of its parts
+        changed: Call = _described(build(given).set_params(**setting.params), setting.seed)
+    except ValueError as error:
+        raise InputError(str(error), "params") from None
+    return changed
 
 
 GIVEN = {
@@ -62,7 +68,8 @@ def installed() -> dict[str, Model]:
     paths: dict[str, dict[Task, str]] = {}
     for group, tasks in _GROUPS.items():
         for point in points.select(group=group):
-            paths.setdefault(point.name.lower(), {}).update(dict.fromkeys(tasks, point.value))
+            path = f"{point.module}:{point.attr}"
+            paths.setdefault(point.name.lower(), {}).update(dict.fromkeys(tasks, path))
     return {
         name: _entry(
             name,
@@ -75,7 +82,8 @@ def installed() -> dict[str, Model]:
 
 
 def _from_package(paths: dict[Task, str], setting: Setting) -> Call:
-    return call(paths[setting.task], **setting.params)
+    make = Name(paths[setting.task])
+    return call("foldwise.engine.estimators.seeding:seeded", make, setting.seed, **setting.params)
 
 
 def described(estimator: Any, seed: int) -> tuple[str, Call]:
