@@ -51,7 +51,7 @@ def bounds(task, case, random):
     splitter = SimpleNamespace(groups=groups)
     context = Context(
         load_problem=lambda: SimpleNamespace(
-            task=task, positive=positive, spec=Spec(), split=split, splitter=splitter
+            task=task, positive=positive, quantile=None, spec=Spec(), split=split, splitter=splitter
         ),
         result=SimpleNamespace(
             test=SimpleNamespace(scores=SimpleNamespace(metrics=score(task, test, positive)))

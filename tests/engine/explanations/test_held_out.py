@@ -62,6 +62,7 @@ def context(actual, predicted, probability=None, group=None):
     problem = SimpleNamespace(
         task=task,
         positive=positive,
+        quantile=None,
         spec=Spec(),
         split=Split(group=None if group is None else "group"),
         splitter=SimpleNamespace(groups=group),

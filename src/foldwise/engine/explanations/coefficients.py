@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.models.linear import RANKING_LOSSES
 from foldwise.engine.result import Result
 from foldwise.errors import InputError
 
@@ -71,7 +72,7 @@ class Coefficients:
 
 def is_linear(result: Result) -> bool:
     if result.model in _ITERATED:
-        return result.params.get("loss") != "modified_huber"  # its sum is not the log odds
+        return result.params.get("loss") not in ("modified_huber", *RANKING_LOSSES)  # no log odds
     return result.model in ("linear", "lda", *SHRUNKEN, *LOGISTIC)
 
 

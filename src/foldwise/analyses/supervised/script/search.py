@@ -65,7 +65,8 @@ def _varied(path: str, values: Sequence[Any]) -> dict[str, Sequence[Any]]:
 
 def _parts(name: str, values: Sequence[Any]) -> dict[str, Sequence[Any]]:
     """Return a pipeline's steps under their own names, where each pipeline has the same ones."""
-    if name in _NAMED_PARTS:
+    # The steps of a given pipeline are calls of `tuple`, which are compared whole.
+    if name in _NAMED_PARTS and not any(isinstance(part, Call) for part in values[0]):
         outlines = {repr([(part[0], *part[2:]) for part in value]) for value in values}
         if len(outlines) == 1:
             return {parts[0][0]: [part[1] for part in parts] for parts in zip(*values, strict=True)}
