@@ -41,6 +41,7 @@ def dense(matrix):
     [
         {},
         {"model": "gradient-boosting"},
+        {"model": "tree", "encode": ["tier=ordinal"]},
         {"encode": "target", "missing_indicator": True},
         {"encode": "ordinal", "impute": ["shop=mode"]},
         {"transform": ["visits=log"], "poly": 2, "features": "size,visits,shop,day"},
@@ -69,6 +70,18 @@ def test_codes_give_the_matrix_of_the_plain_pipeline(problem_for, options, keep)
         new.iloc[0, new.columns.get_loc("shop")] = "never seen"
         assert b"foldwise" not in pickle.dumps(kept)
         np.testing.assert_allclose(dense(kept.transform(new)), dense(plain.transform(new)))
+
+
+@pytest.mark.parametrize("levels", [30, 130])
+def test_sparse_folds_treat_unseen_and_missing_levels_as_the_encoder_does(problem_for, levels):
+    frame = shops(14_000, levels).assign(day=np.arange(14_000))
+    frame.loc[:2500, "shop"] = frame["shop"].fillna("shop 1").replace("shop 2", "shop 3")
+    problem = problem_for(frame, target="y", time="day", features="size,shop,tier")
+    candidate, first = Candidate("logistic"), problem.folds[0]
+    fold = PreparedFolds(problem).get((0,), candidate)
+    plain = build(pipeline_call(problem, candidate))[:-1].fit(problem.X.iloc[first.train])
+    for matrix, rows in ((fold.X, first.train), (fold.scored, first.valid)):
+        assert abs(matrix - plain.transform(problem.X.iloc[rows])).max() < 1e-10
 
 
 def test_a_column_that_is_empty_in_a_fold_is_filled_as_scikit_learn_does(problem_for):

@@ -194,7 +194,7 @@ async def test_two_runs_stand_side_by_side(drive, no_worker):
 
 
 async def test_one_key_runs_the_unpenalised_twin(drive, no_worker, monkeypatch):
-    monkeypatch.setattr(control, "submit", control.run_here)
+    monkeypatch.setattr(control, "submit", lambda *args, **_: control.run_here(*args[:3]))
     async with drive() as user:
         await show(user, trained("diabetes", "progression", model="ridge"), "coefficients")
         await user.press("w")

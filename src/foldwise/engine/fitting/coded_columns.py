@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.codegen.call import Call, build
+from foldwise.engine.fitting.stacking import OneHot, stacked
 from foldwise.engine.predictions import Array
 
 _MANY_ROWS = 2000
@@ -33,10 +34,10 @@ class CodedTable:
 
     def take(self, names: str | list[str], rows: Array) -> Any:
         """Return a new matrix of numeric or categorical columns, or else the table's own values."""
-        if isinstance(names, str) or (kind := self.X[names[0]].dtype).kind == "M":
+        if isinstance(names, str) or self.X[names[0]].dtype.kind == "M":
             return self.X[names].iloc[rows]
         columns = [self._column(name) for name in names]
-        are_codes = isinstance(kind, pd.CategoricalDtype)
+        are_codes = all(values.dtype == np.float32 for values in columns)
         matrix = np.empty((len(rows), len(columns)), np.float32 if are_codes else float, order="F")
         for position, values in enumerate(columns):
             matrix[:, position] = values[rows]
@@ -62,23 +63,46 @@ class CodedColumns:
 
     def fit_transform(self, rows: Array, y: Array) -> Any:
         with _quick_medians(self, len(rows)):
-            return self._stacked(rows, lambda step, X: step.fit_transform(X, y))
+            return self._stacked(rows, y)
 
     def transform(self, rows: Array) -> Any:
-        return self._stacked(rows, lambda step, X: step.transform(X))
+        return self._stacked(rows, None)
 
-    def _stacked(self, rows: Array, apply: Any) -> Any:
-        from scipy import sparse
+    def _stacked(self, rows: Array, y: Array | None) -> Any:
+        """Return the branches' outputs side by side, fitting them first if `y` is given."""
+        blocks, sparse = [], False
+        for _, step, names in self.transformers:
+            X = self._table.take(names, rows)
+            if type(step).__name__ == "OneHotEncoder":
+                X = _one_hot(step if y is None else step.fit(X), X)
+            elif step != "passthrough":
+                X = step.transform(X) if y is None else step.fit_transform(X, y)
+            blocks.append(X)
+            sparse |= hasattr(X, "nnz") or getattr(step, "sparse_output", False)
+        return stacked(blocks, sparse=sparse and self._may_be_sparse)
 
-        given = ((step, self._table.take(names, rows)) for _, step, names in self.transformers)
-        blocks = [X if step == "passthrough" else apply(step, X) for step, X in given]
-        if self._may_be_sparse and any(map(sparse.issparse, blocks)):
-            # Blocks that are all in this format are stacked several times faster.
-            return sparse.hstack(
-                [b if sparse.issparse(b) else _as_sparse(b) for b in blocks], "csr"
-            )
-        blocks = [block.toarray() if sparse.issparse(block) else block for block in blocks]
-        return np.hstack(blocks, dtype=float)
+
+def _one_hot(encoder: Any, X: Array) -> OneHot:
+    """Return what a fitted encoder makes of codes, by looking up each code's column."""
+    places, width = np.empty(X.shape, np.int32, order="F"), 0
+    pooled = getattr(encoder, "infrequent_categories_", [None] * X.shape[1])
+    for position, (seen, rare) in enumerate(zip(encoder.categories_, pooled, strict=True)):
+        codes, own = _shifted(X[:, position]), _shifted(seen)
+        if rare is not None:
+            own = own[~np.isin(own, _shifted(rare))]
+        # Rare and unseen levels share a last column, if there are any rare ones.
+        others = -1 if rare is None else width + len(own)
+        columns = np.full(max(codes.max(initial=0), own.max(initial=0)) + 1, others, np.int32)
+        columns[own] = width + np.arange(len(own))
+        places[:, position] = columns[codes]
+        width += len(own) + (rare is not None)
+    return OneHot(places, (len(X), width))
+
+
+def _shifted(codes: Array) -> Array:
+    """Return codes as whole numbers from 1, with 0 for a missing one."""
+    shifted: Array = np.fmax(codes + 1, 0).astype(np.intp)
+    return shifted
 
 
 def fit_columns(step: Any, table: CodedTable, rows: Array, y: Array) -> Any:
@@ -146,17 +170,6 @@ def _coded(column: pd.Series) -> Array:
     ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
     coded: Array = np.append(ranks, np.nan).astype(np.float32)[values.codes]
     return coded
-
-
-def _as_sparse(block: Array) -> Any:
-    from scipy import sparse
-
-    rows, width = block.shape
-    index = np.int32 if block.size < 2**31 else np.int64
-    places = np.tile(np.arange(width, dtype=index), rows), np.arange(rows + 1, dtype=index) * width
-    matrix = sparse.csr_array((np.array(block, float, order="C").ravel(), *places), block.shape)
-    matrix.eliminate_zeros()
-    return matrix
 
 
 def _by_position(step: Any, names: list[str]) -> Any:

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+import numpy as np
+
 from foldwise.engine.alert import Finding, Fix, Severity
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.models.catalogue import MODELS
@@ -14,6 +16,8 @@ from foldwise.text import numbers
 
 SIGNIFICANCE = 0.03
 """The p-value is approximate, and this keeps noise from passing in more than 5% of runs."""
+_FIRST_SAMPLE = 10_000
+"""Skill that is beyond doubt in a sample of this size is not tested on all the rows."""
 SEPARATE_CHANCES = 0.75
 """Candidates on the same rows are correlated, so n of them count as n ** this many tests."""
 # These four are shares of the way from the baseline's score to a perfect one.
@@ -126,8 +130,12 @@ def _could_be_chance(run: ScoredRun) -> bool:
     if gains and 2 * sum(gain > 0 for gain in gains) <= len(gains):
         return True
     chances: float = _tried(run) ** SEPARATE_CHANCES
-    chance = skill_p_value(run.problem, run.result.baseline_rule, run.out_of_fold)
-    return chance * chances > SIGNIFICANCE
+    rows, rule = run.out_of_fold, run.result.baseline_rule
+    if len(rows) > 5 * _FIRST_SAMPLE:
+        some = rows.take(np.arange(0, len(rows), len(rows) // _FIRST_SAMPLE))
+        if skill_p_value(run.problem, rule, some) * chances < SIGNIFICANCE / 10_000:
+            return False
+    return skill_p_value(run.problem, rule, rows) * chances > SIGNIFICANCE
 
 
 @check(
