@@ -5,8 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
 
+from foldwise.datasets.read import read_table
 from foldwise.engine.contributions.coalitions import Orders
+from foldwise.engine.explanations import importance
 from foldwise.engine.explanations.contributions import MOST_APART, contributions
+from foldwise.engine.profiling.profile import profile
+from foldwise.views.explore.pages import Choices
+from foldwise.views.explore.printed import tabs_view
 from foldwise.views.result_view import find_view
 from foldwise.views.stored import run_context
 
@@ -49,3 +54,20 @@ def test_of_many_classes_the_most_confused_are_drawn_unless_all_are_asked_for(ex
     assert list(drawn.rows) == [f"c{at}" for at in range(10, 40)]
     np.testing.assert_array_equal(drawn.values, expected[10:, 10:])
     np.testing.assert_array_equal(view.draw(run, {"cells": "all"}).blocks[0].values, expected)
+
+
+@pytest.mark.parametrize("model", ["ridge", "tree", "knn"])
+def test_only_a_wide_tables_leading_columns_are_shuffled(explained, wide, model, monkeypatch):
+    monkeypatch.setattr(importance, "MOST_SHUFFLED", 3)
+    narrow = wide[[*(f"x{at}" for at in range(10)), "x150", "y"]]
+    found = explained(narrow, model=model).explain(importance.importance)
+    assert [each.feature for each in found.features[:2]] == ["x150", "x7"]
+    assert (len(found.features), found.skipped) == (3, 8)
+
+
+def test_a_wide_table_prints_its_most_related_columns_and_a_few_charts(wide):
+    found = profile(read_table(wide))
+    heatmap = tabs_view(found, ["heatmap"], Choices(), ["x3"]).blocks[-1]
+    assert len(heatmap.rows) == 60 and {"x150", "y", "x3"} <= set(heatmap.rows)
+    np.testing.assert_allclose(heatmap.values, wide[list(heatmap.rows)].corr(), atol=1e-9)
+    assert tabs_view(found, ["columns"], Choices()).blocks[-2].title == "152 more columns"

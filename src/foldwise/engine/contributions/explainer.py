@@ -74,15 +74,10 @@ class Explainer:
         part, *others = self._parts
         return not others and part.owners is not None and self._additive is not None
 
-    def keep_apart(self, count: int, strengths: Array) -> None:
-        """Explain only so many features one by one. The rest move together, and share alike.
-
-        Those are the ones that the model says it uses most, or else that have most `strengths`.
-        """
-        part = max(self._parts, key=lambda own: own.weight)
-        if part.owners is not None and hasattr(part.rest, "feature_importances_"):
-            strengths = np.bincount(part.owners, part.rest.feature_importances_, len(strengths))
-        self._players = np.minimum(np.argsort(np.argsort(-strengths, kind="stable")), count)
+    def keep_apart(self, features: Array) -> None:
+        """Explain only these features one by one. The rest move together, and share alike."""
+        self._players = np.full(len(self._players), len(features))
+        self._players[features] = np.arange(len(features))
 
     def explain(self, frame: pd.DataFrame, position: int | None = None) -> Contributions:
         """Return the contributions to each row's value, or to its probability of a class.

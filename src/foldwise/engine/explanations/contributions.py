@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
-from foldwise.engine.explanations.features import features
-from foldwise.engine.explanations.importance import models_and_rows
+from foldwise.engine.explanations.importance import leading_features, models_and_rows
 from foldwise.engine.predictions import Array
 from foldwise.errors import InputError
 
@@ -59,10 +58,7 @@ def contributions(context: Context, label: str = "") -> ContributionSummary:
     for model, rows in models_and_rows(context, ROWS // 2 if is_wide else ROWS):
         explainer = Explainer(problem, model, problem.fitted)
         if screened := is_wide and not explainer.is_additive:
-            strengths = features.compute(context).strengths
-            explainer.keep_apart(
-                MOST_FEATURES, np.array([strengths[name] or 0 for name in problem.features])
-            )
+            explainer.keep_apart(leading_features(context, model, rows, MOST_FEATURES))
         explained.append((rows, explainer.explain(problem.X.iloc[rows], position)))
     values = np.vstack([found.values for _, found in explained])
     if not (finite := np.isfinite(values).all(axis=1)).any():

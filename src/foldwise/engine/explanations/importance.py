@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
+from foldwise.engine.explanations.features import features
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Array
 from foldwise.errors import InputError
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 ROWS = (100, 2000)
 """The bounds on the number of held-out rows that are sampled."""
 REPEATS = 5
+MOST_SHUFFLED = 500
+"""Each shuffle predicts whole rows, so shuffling every feature takes quadratic time."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +39,8 @@ class Importances:
     """The most important first."""
     rows: int
     repeats: int
+    skipped: int = 0
+    """How many features of a wide table were not shuffled."""
 
 
 @explanation("importance", costly=True)
@@ -50,7 +55,8 @@ def importance(context: Context) -> Importances:
     rows = sum(len(held) for _, held in models)
     repeats = int(np.clip(each // rows, 1, REPEATS))
     random = np.random.default_rng(problem.spec.seed)
-    by_model = [_shuffled(problem, model, held, repeats, random) for model, held in models]
+    chosen = leading_features(context, *models[0], MOST_SHUFFLED)
+    by_model = [_shuffled(problem, model, held, chosen, repeats, random) for model, held in models]
     outputs = [
         ModelOutput(*each)
         for each in zip(*map(np.hstack, zip(*by_model, strict=True)), strict=True)
@@ -68,14 +74,39 @@ def importance(context: Context) -> Importances:
     losses = np.reshape(shuffled, (-1, repeats)) - intact
     found = [
         Importance(
-            feature=name,
+            feature=problem.features[at],
             value=float(loss.mean()) if np.isfinite(loss).all() else None,
             spread=float(loss.std()) if np.isfinite(loss).all() and repeats > 1 else None,
         )
-        for name, loss in zip(problem.features, losses, strict=True)
+        for at, loss in zip(chosen, losses, strict=True)
     ]
     found.sort(key=lambda one: np.inf if one.value is None else -one.value)
-    return Importances(features=tuple(found), rows=rows, repeats=repeats)
+    skipped = len(problem.features) - len(chosen)
+    return Importances(features=tuple(found), rows=rows, repeats=repeats, skipped=skipped)
+
+
+def leading_features(context: Context, model: Any, rows: Array, most: int) -> Array:
+    """Return the positions of the features that a model relies on most, in the table's order.
+
+    If the model has no weights to say so, they are those most related to the target.
+    """
+    from foldwise.engine.contributions.parts import as_one_part
+
+    problem, count = context.problem, len(context.problem.features)
+    if count <= most:
+        return np.arange(count)
+    part = as_one_part(problem, model)
+    weights = getattr(part.rest, "feature_importances_", None)
+    if isinstance(slopes := getattr(part.rest, "coef_", None), np.ndarray):
+        prepared = part.prepare(problem.X.iloc[rows])
+        spread = prepared.std(axis=0) if isinstance(prepared, np.ndarray) else 1
+        weights = abs(np.atleast_2d(slopes)).sum(axis=0) * spread
+    if weights is not None and part.owners is not None:
+        sizes = np.bincount(part.owners, weights, count)
+    else:
+        strengths = features.compute(context).strengths
+        sizes = np.array([strengths[name] or 0 for name in problem.features])
+    return np.sort(np.argsort(-sizes, kind="stable")[:most])
 
 
 def models_and_rows(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
@@ -132,7 +163,12 @@ def _donors(
 
 
 def _shuffled(
-    problem: Problem, model: Any, rows: Array, repeats: int, random: np.random.Generator
+    problem: Problem,
+    model: Any,
+    rows: Array,
+    chosen: Array,
+    repeats: int,
+    random: np.random.Generator,
 ) -> list[Array]:
     """Return the predictions of `rows`, and any probabilities, with the shuffle as the first axis.
 
@@ -148,8 +184,8 @@ def _shuffled(
     X, own = problem.X.iloc[pool], np.arange(len(rows))
     # A row often gets its own value back, or the same one twice. Each outcome is predicted once.
     keys = [own[None]]
-    for feature, (_, column) in enumerate(X.items()):
-        codes, values = column.array.factorize(use_na_sentinel=False)
+    for feature in chosen.tolist():
+        codes, values = X.iloc[:, feature].array.factorize(use_na_sentinel=False)
         examples = np.empty(len(values), dtype=np.intp)
         examples[codes] = np.arange(len(codes))
         given = codes[donors[feature]]

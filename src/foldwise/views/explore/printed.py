@@ -3,14 +3,21 @@
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
+import numpy as np
+
+from foldwise.charts.chart import Matrix
 from foldwise.engine.profiling.profile import Profile
 from foldwise.errors import InputError
+from foldwise.text.numbers import count
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.explore.pages import Choices, Listing, PairGrid
 from foldwise.views.explore.tabs import TABS, Tab, tabs_for
 
 _DRAWN = 3
 """How many entries of a ranked list are drawn, unless columns are named."""
+_MOST_CHARTED = 50
+_MOST_IN_HEATMAP = 60
+"""Its cells grow with the square of the columns."""
 
 
 def titled(views: Iterable[View]) -> Iterator[Block]:
@@ -38,7 +45,7 @@ def _views(
 ) -> Iterator[View]:
     page = tab.page(profile, choices)
     if isinstance(page, PairGrid):
-        yield View(tab.title, (page.matrix,))
+        yield View(tab.title, (_strongest_part(page.matrix, columns),))
     elif not isinstance(page, Listing):
         yield page
     else:
@@ -54,4 +61,22 @@ def _views(
         elif tab.title == "Map":
             entries = [entries[page.start]]
         if page.enter != "column" or columns:
-            yield from ((own.brief if page.wide and own.brief else own.draw)() for own in entries)
+            most = len(entries) if columns or page.wide else _MOST_CHARTED
+            for own in entries[:most]:
+                yield (own.brief if page.wide and own.brief else own.draw)()
+            if more := len(entries[most:]):
+                advice = Line("Name any of them with --column to see its charts.", "muted")
+                yield View(count(more, "more column"), (advice,))
+
+
+def _strongest_part(matrix: Matrix, named: Collection[str]) -> Matrix:
+    """Return a wide heatmap's named columns, and those that are in its strongest pairs."""
+    if len(matrix.rows) <= _MOST_IN_HEATMAP:
+        return matrix
+    values = np.asarray(matrix.values, dtype=float)
+    sizes = np.nan_to_num(abs(values))
+    np.fill_diagonal(sizes, [2 * (name in named) for name in matrix.rows])
+    kept = np.sort(np.argsort(-sizes.max(axis=1), kind="stable")[:_MOST_IN_HEATMAP])
+    names = [matrix.rows[at] for at in kept]
+    title = f"{matrix.title}: the {len(kept)} most related"
+    return Matrix(title, names, names, values[np.ix_(kept, kept)].tolist(), matrix.scale)

@@ -36,6 +36,8 @@ def importance_view(run: RunContext[Result]) -> View:
     title = f"{change} in {metric.label} when shuffled, {held_out_words(run)}"
     bars = Bars(title, [one.feature for one in shown], [one.value for one in shown], notes)
     note = f"From {count(found.repeats, 'shuffle')} of {count(found.rows, 'held-out row')}."
+    if found.skipped:
+        note += f" The {found.skipped:,} columns that seem to matter least were not shuffled."
     blocks, links = first_bars(
         bars, MOST_BARS, lambda at: OtherView("dependence", {"feature": bars.labels[at]})
     )
