@@ -103,8 +103,12 @@ def shuffled(X: Array, features: Mapping[str, Sequence[int]], random: Any) -> Ar
     return drawn
 
 
-def with_covariance(X: Array, noise: Array) -> Array:
-    """Return noise of unit variance, stretched along X's principal axes."""
+def principal_axes(X: Array) -> Array:
+    """Return X's principal axes as rows, each as long as the standard deviation along it."""
     _, lengths, axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
-    stretched: Array = noise[:, : len(lengths)] * (lengths / np.sqrt(len(X))) @ axes
-    return stretched
+    return np.asarray(lengths[:, None] / np.sqrt(len(X)) * axes)
+
+
+def stretched(noise: Array, axes: Array) -> Array:
+    """Return noise of unit variance, with the covariance of these principal axes."""
+    return np.asarray(noise[:, : len(axes)] @ axes)

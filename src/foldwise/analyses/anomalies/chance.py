@@ -8,7 +8,7 @@ from sklearn.metrics import auc, roc_curve
 
 from foldwise.analyses.anomalies.problem import AnomalyProblem, model_call, spell_class
 from foldwise.analyses.anomalies.result import Agreement
-from foldwise.analyses.matrix import shuffled, with_covariance
+from foldwise.analyses.matrix import principal_axes, shuffled, stretched
 from foldwise.codegen.call import build
 from foldwise.engine.predictions import Array
 
@@ -45,7 +45,7 @@ def structureless_scores(
         normal = random.standard_normal((len(X), len(smooth)))
         if len(smooth) <= _MOST_CORRELATED:
             ranks = stats.rankdata(X[:, smooth], axis=0)  # so that outliers do not shape them
-            normal = with_covariance(stats.norm.ppf(ranks / (len(X) + 1)), normal)
+            normal = stretched(normal, principal_axes(stats.norm.ppf(ranks / (len(X) + 1))))
         drawn[:, smooth] = normal * X[:, smooth].std(axis=0)
     return np.asarray(-build(model_call(problem, len(X))).fit(drawn).score_samples(drawn))
 

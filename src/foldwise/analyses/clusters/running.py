@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from foldwise.analyses.clusters.result import BY_USER, ClustersResult, Solution
 from foldwise.analyses.clusters.scores import crossings, jaccard, mean_of, silhouettes
 from foldwise.analyses.clusters.second_look import SecondLook, second_look, with_found
 from foldwise.analyses.clusters.solutions import RESAMPLED, SCORED_ROWS, Found, find
-from foldwise.analyses.clusters.structureless import SHAPES, structureless
+from foldwise.analyses.clusters.structureless import SHAPES, Template, structureless
 from foldwise.analyses.clusters.verdict import Draw, judged
 from foldwise.analyses.refitting import PlainRunner
 from foldwise.engine import notices
@@ -28,6 +29,8 @@ DRAWS = 6
 """Of each shape of structureless data."""
 RESAMPLES = 10
 _CHECKS = DRAWS * len(SHAPES) + RESAMPLES
+_TEMPLATES: WeakKeyDictionary[ClusterProblem, Template] = WeakKeyDictionary()
+"""All of a problem's structureless tables are like the same rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,9 @@ def perform(problem: ClusterProblem, check: Check | SecondLook | None) -> Any:
         return _real_clusters(problem, check)
     if not check.shape:
         return fit(check.rows, check.settings).labels
-    X = structureless(check.rows, check.categories, check.shape, check.seed)
+    if problem not in _TEMPLATES:
+        _TEMPLATES[problem] = Template(check.rows, check.categories)
+    X = structureless(_TEMPLATES[problem], check.shape, check.seed)
     labels = fit(X, check.settings).labels
     scores = {k: mean_of(own) for k, (own, _) in silhouettes(X, labels, problem.metric).items()}
     return Draw(check.shape, scores, crossings(X, labels, problem.metric))

@@ -1,11 +1,13 @@
 """Rows with the same spread as a table's but no clusters: the baseline of a clustering."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
-from foldwise.analyses.matrix import with_covariance
+from foldwise.analyses.matrix import principal_axes, stretched
 from foldwise.engine.predictions import Array
 
 SHAPES = ("cloud", "box")
@@ -15,34 +17,57 @@ _FEW_VALUES = 12
 """A numeric column with no more values than this keeps them, since gaps between them are usual."""
 
 
-def structureless(X: Array, categories: Array, shape: str, seed: int) -> Array:
-    """Return rows like X's, whose numbers form one cloud or fill one box.
+class Template:
+    """What every draw needs to know of the rows X, which takes longer to find than a draw.
 
     `categories` gives each column the number of the category that it encodes, or 0 for a number.
+    """
+
+    def __init__(self, X: Array, categories: Array) -> None:
+        self.X, self.categories = X, categories
+        self.numbers = np.flatnonzero(categories == 0)
+        self.sorted = np.sort(X[:, self.numbers].T)
+        steps = np.count_nonzero(np.diff(self.sorted), axis=1)
+        self.is_continuous = steps >= min(_FEW_VALUES, len(X) // 3)
+        for at in np.flatnonzero(self.is_continuous):
+            self.sorted[at] = with_one_peak(self.sorted[at])
+
+    @cached_property
+    def cloud_axes(self) -> Array:
+        """The axes of the numbers' normal scores, scaled to give each column unit variance."""
+        scores = ndtri(rankdata(self.X[:, self.numbers], axis=0) / (len(self.X) + 1))
+        return np.asarray(principal_axes(scores) / np.maximum(scores.std(axis=0), 1e-12))
+
+    @cached_property
+    def box_axes(self) -> Array | None:
+        box = self.X[:, self.numbers[self.is_continuous]]
+        return principal_axes(box) if box.size and _lacks_tails(box) else None
+
+
+def structureless(like: Template, shape: str, seed: int) -> Array:
+    """Return rows like the template's, whose numbers form one cloud or fill one box.
+
     Each category is shuffled by itself. A cloud keeps the numbers' correlations and skew, and a
     box their covariances. Rows with tails get a cloud in either case.
     """
+    X, categories, numbers = like.X, like.categories, like.numbers
     random, drawn = np.random.RandomState(seed), X.copy()
     for category in np.unique(categories[categories > 0]):
         own = categories == category
         drawn[:, own] = random.permutation(X[:, own])
-    numbers = np.flatnonzero(categories == 0)
     if not len(numbers):
         return drawn
-    scores = ndtri(rankdata(X[:, numbers], axis=0) / (len(X) + 1))
-    normal = with_covariance(scores, random.standard_normal(scores.shape))
-    shares = ndtr(normal / np.maximum(scores.std(axis=0), 1e-12))
-    continuous = []
-    for column, share in zip(numbers, shares.T, strict=True):
-        values = np.sort(X[:, column])
-        if np.count_nonzero(np.diff(values)) < min(_FEW_VALUES, len(X) // 3):
-            drawn[:, column] = np.quantile(values, share, method="inverted_cdf")
+    shares = ndtr(stretched(random.standard_normal((len(X), len(numbers))), like.cloud_axes))
+    evenly = np.linspace(0, 1, len(X))
+    for at, (share, values) in enumerate(zip(shares.T, like.sorted, strict=True)):
+        if like.is_continuous[at]:
+            drawn[:, numbers[at]] = np.interp(share, evenly, values)
         else:
-            drawn[:, column] = np.interp(share, np.linspace(0, 1, len(X)), with_one_peak(values))
-            continuous.append(column)
-    if shape == "box" and continuous and _lacks_tails(box := X[:, continuous]):
-        uniform = random.uniform(-np.sqrt(3), np.sqrt(3), box.shape)
-        drawn[:, continuous] = box.mean(axis=0) + with_covariance(box, uniform)
+            drawn[:, numbers[at]] = np.quantile(values, share, method="inverted_cdf")
+    if shape == "box" and like.box_axes is not None:
+        continuous = numbers[like.is_continuous]
+        uniform = random.uniform(-np.sqrt(3), np.sqrt(3), (len(X), len(continuous)))
+        drawn[:, continuous] = X[:, continuous].mean(axis=0) + stretched(uniform, like.box_axes)
     return drawn
 
 

@@ -34,7 +34,8 @@ MOST_KEPT, FEWEST_KEPT = 100, 20
 MOST_LOADINGS = 100_000
 """A table that is too wide for `MOST_KEPT` components to stay within this keeps fewer."""
 MAPPED_COMPONENTS = 50
-_SHUFFLED_CELLS = 100_000_000
+_SHUFFLED_CELLS = 10_000_000
+"""A large table needs few shuffles, since they hardly differ."""
 _NOTHING = 1e-12
 """A share of the variance that is only rounding error."""
 

@@ -13,6 +13,7 @@ LEAST_AUC = 0.6
 _ERRORS = 3.7
 """Standard errors above 0.5. Folds share their training rows, which widens the usual error."""
 _FOLDS = 3
+_BINS = 63
 _ROWS = (500, 5000)
 _CELLS = 200_000
 
@@ -38,12 +39,12 @@ def tell_apart(
         learning_rate=0.2,
         max_leaf_nodes=8,
         min_samples_leaf=10,
-        max_bins=63,
+        max_bins=_BINS,
         class_weight="balanced",
         early_stopping=False,
         random_state=0,
     )
-    scores = []
+    X, scores = np.column_stack([_binned(column) for column in X.T]), []
     for held in (folds == fold for fold in range(_FOLDS)):
         if np.ptp(is_after[held] * 1) and np.ptp(is_after[~held] * 1):
             found = model.fit(X[~held], is_after[~held]).decision_function(X[held])
@@ -52,6 +53,13 @@ def tell_apart(
         return None, False
     auc, error = float(np.mean(scores)), math.sqrt((1 / len(before) + 1 / len(after)) / 12)
     return auc, auc >= max(LEAST_AUC, 0.5 + _ERRORS * error)
+
+
+def _binned(values: Floats) -> Floats:
+    """Return quantile bins, which the classifier would take most of its time to find by weight."""
+    if len(np.unique(values)) <= _BINS:
+        return values
+    return np.asarray(np.ceil(ranks(values) * _BINS / len(values)))
 
 
 def _encoded(table: Table, name: str, before: pd.DataFrame, after: pd.DataFrame) -> Floats:
