@@ -21,9 +21,8 @@ class SeenRows:
     def __init__(self, problem: Problem, fitted: Array, sealed: Array) -> None:
         self._hashes = row_hashes(problem.X)
         self._own_rows = problem.own_rows
-        self._distinct, codes, self._in_table = np.unique(
-            self._hashes, return_inverse=True, return_counts=True
-        )
+        codes, self._distinct = pd.Index(self._hashes).factorize()
+        self._in_table = np.bincount(codes)
         self._fitted, self._sealed = (
             np.bincount(codes[rows], minlength=len(self._distinct)) for rows in (fitted, sealed)
         )
@@ -40,8 +39,8 @@ class SeenRows:
         above = self._hashes[self._rows : self._own_rows][: len(hashes)]
         self._in_place &= np.array_equal(above, hashes[: len(above)])
         self._rows += len(hashes)
-        places = np.searchsorted(self._distinct, hashes) % len(self._distinct)
-        np.add.at(self._found, places[self._distinct[places] == hashes], 1)
+        places = self._distinct.get_indexer(pd.Index(hashes))
+        np.add.at(self._found, places[places >= 0], 1)
 
     def counts(self) -> tuple[int, int]:
         """Return how many of the rows were fitted, and how many are in the test set."""

@@ -39,9 +39,11 @@ class _ByLevel:
         blocks = zip(self._blocks(list(coded)), coded.values(), strict=True)
         if sparse.issparse(table):
             return sparse.hstack([table[:, block][codes] for block, (codes, _) in blocks], "csr")
-        encoded = np.empty((len(frame), table.shape[1]), table.dtype)
+        encoded = np.zeros((len(frame), table.shape[1]), table.dtype)
         for block, (codes, _) in blocks:
-            encoded[:, block] = table[:, block].take(codes, axis=0)
+            # Only nonzero cells are written, and a one-hot row has one.
+            cells = sparse.csr_array(table[:, block])[codes].tocoo()
+            encoded[cells.row, block.start + cells.col] = cells.data
         return encoded
 
     def _blocks(self, names: list[Any]) -> list[slice]:
