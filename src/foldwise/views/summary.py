@@ -106,14 +106,18 @@ def alerts(run: RunContext) -> View:
     return View("Alerts", alert_blocks(result, gravest_first(result.alerts), row_uses(result)))
 
 
-def printed(
-    run: RunContext, notes: Iterable[Line] = (), *, keep_lines: bool = True
+def printed(run: RunContext) -> tuple[Block, ...]:
+    """Return the run's overview under its title, and then every alert in full."""
+    return in_turn(*(find_view(name, run.result).draw(run) for name in ("overview", "alerts")))
+
+
+def in_turn(
+    first: View, second: View, notes: Iterable[Line] = (), *, keep_lines: bool = True
 ) -> tuple[Block, ...]:
-    """Return the overview, under its title and any `notes`, and then every alert in full.
+    """Return an overview, under its title and any `notes`, and then the lines of the alerts.
 
     An overview that shortens its alerts to fit a screen passes `keep_lines=False`.
     """
-    first, second = (find_view(name, run.result).draw(run) for name in ("overview", "alerts"))
     figures = [block for block in first.blocks if keep_lines or not isinstance(block, Line)]
     lines = (block for block in second.blocks if isinstance(block, Line) and block not in figures)
     return (Line(first.title), *notes, *figures, *lines)

@@ -208,10 +208,14 @@ class Supervised(Analysis["Problem", "Result"]):
         return replace(result, test=test)
 
     def printed(self, run: RunContext[Result]) -> tuple[Block, ...]:
+        # Finding these two views by name would import all the others.
+        from foldwise.analyses.supervised.views.overview import overview
         from foldwise.analyses.supervised.views.search import tuning_note
-        from foldwise.views.summary import printed
+        from foldwise.analyses.supervised.views.verdict import alerts
+        from foldwise.views.summary import in_turn
 
-        return printed(run, filter(None, [tuning_note(run)]), keep_lines=False)
+        notes = filter(None, [tuning_note(run)])
+        return in_turn(overview.draw(run), alerts.draw(run), notes, keep_lines=False)
 
     @cached_property
     def explanations(self) -> Mapping[str, Explanation[Any]]:

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from foldwise.engine.fitting.pipelines import without_threshold
 from foldwise.engine.preprocessing.feature_origins import origins
@@ -28,6 +27,8 @@ class _ByLevel:
     branch: Any
 
     def transform(self, frame: pd.DataFrame) -> Any:
+        from scipy import sparse
+
         if len(frame) < _FEWEST_ROWS:
             return self.branch.transform(frame)
         coded = {

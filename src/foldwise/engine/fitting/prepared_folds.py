@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from foldwise.codegen.call import build
+from foldwise.engine.fitting.by_level import by_level
 from foldwise.engine.fitting.coded_columns import CodedColumns, CodedTable, fit_columns
 from foldwise.engine.fitting.pipelines import portable
 from foldwise.engine.models.entry import Model
@@ -101,7 +102,7 @@ class PreparedFolds:
         y, (label, columns), others = problem.labelled(rows), steps[0], build(steps[1:])
         first = CodedColumns(columns, self._table) if coded else build(columns)
         X = first.fit_transform(rows, y) if coded else fit_columns(first, self._table, rows, y)
-        scored = first.transform(self._features(scored_rows, coded=coded))
+        scored = by_level(first).transform(self._features(scored_rows, coded=coded))
         for name, step in others:
             if name == "resample":
                 X, y = step.fit_resample(X, y)
