@@ -20,6 +20,11 @@ class Screenful(NamedTuple):
     row: int
     places: range
     brief: bool
+    width: int = 0
+    """The width of all the panes, if one entry takes them alone."""
+
+    def key(self, at: int) -> tuple[int, int, bool, int]:
+        return self.row, at, self.brief, self.width
 
 
 class Sheet:
@@ -27,7 +32,7 @@ class Sheet:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self._views: dict[tuple[int, int, bool], View] = {}
+        self._views: dict[tuple[int, int, bool, int], View] = {}
 
     def cursor(self, row: int | None) -> Cursor:
         """Return where the cursor starts: on a list's `row`, or the first entry worth a look."""
@@ -42,27 +47,31 @@ class Sheet:
             return Screenful(0, range(1), False)
         total = len(page.entries if isinstance(page, Listing) else page.matrix.columns)
         start = page.start if isinstance(page, Listing) else 0
-        first = max(min(at - (at - start) % shares.count, total - shares.count), 0)
+        alone = isinstance(page, Listing) and any(own.alone for own in page.entries[:1])
+        if alone and at == 0:
+            return Screenful(row, range(1), shares.brief, shares.left.width)
+        first = max(min(at - (at - start) % shares.count, total - shares.count), int(alone))
         return Screenful(row, range(total)[first : first + shares.count], shares.brief)
 
     def known_views(self, wanted: Screenful) -> list[View] | None:
         """Return the views, if all have been computed."""
         if isinstance(self.page, View):
             return [self.page]
-        found = [self._views.get((wanted.row, at, wanted.brief)) for at in wanted.places]
+        found = [self._views.get(wanted.key(at)) for at in wanted.places]
         return [view for view in found if view] if all(found) else None
 
     def views(self, wanted: Screenful) -> list[View]:
         """Return the views. It can be slow, so call it in a thread."""
-        return [self._view(wanted.row, at, wanted.brief) for at in wanted.places]
+        return [self._view(*wanted.key(at)) for at in wanted.places]
 
-    def _view(self, row: int, at: int, brief: bool) -> View:
+    def _view(self, row: int, at: int, brief: bool, width: int) -> View:
         page = self.page
         if isinstance(page, View):
             return page
-        if (view := self._views.get((row, at, brief))) is None:
+        if (view := self._views.get(key := (row, at, brief, width))) is None:
             entry = page.entries[at] if isinstance(page, Listing) else page.entry(row, at)
-            view = entry.brief() if brief and entry.brief else entry.draw()
+            draw = entry.brief if brief and entry.brief else entry.draw
+            view = entry.alone(width) if entry.alone else draw()
             # A new dictionary, since another thread may be reading the old one.
-            self._views = dict([*self._views.items()][-_MOST_VIEWS:]) | {(row, at, brief): view}
+            self._views = dict([*self._views.items()][-_MOST_VIEWS:]) | {key: view}
         return view

@@ -154,3 +154,13 @@ async def test_keys_that_wait_for_a_tab_do_not_keep_the_user_there(drive, file, 
         user.send(*keys[1:], "1")
         await user.until(lambda: "[1 Data]" in user.text(), settle=False)
         assert user.app.is_running
+
+
+async def test_all_the_numeric_columns_take_the_room_of_every_pane(drive):
+    async with drive(file="iris", target="species", size=(200, 60)) as user:
+        await user.press("2", "]", "]", "]")
+        assert "petal_width against species" in user.text()
+        assert "Numeric columns by species" not in user.text()
+        await user.press("home")
+        assert "Numeric columns by species" in user.text()
+        assert "against species" not in user.text()
