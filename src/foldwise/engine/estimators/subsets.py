@@ -109,7 +109,7 @@ class SubsetSearch(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _losses(self, model: Any, X: Any, y: Array) -> Array:
         if is_classifier(model):
             found, actual = model.predict_proba(X), y[:, None] == model.classes_
-            return np.asarray(1 + (found * (found - 2 * actual)).sum(axis=1)) / 2
+            return np.asarray((1 + (found * (found - 2 * actual)).sum(axis=1)) / 2)
         errors: Array = y - model.predict(X)
         return errors**2 if self.quantile is None else errors * (self.quantile - (errors < 0))
 

@@ -85,7 +85,7 @@ def _shaped(setting: Setting, constraints: str, quantile: str, **loss: str) -> S
 
 def quantile_of(spec: Spec) -> float | None:
     """Return the quantile that the spec's model is asked to predict, if any."""
-    if spec.model not in (model.name for model in (GRADIENT_BOOSTING, LIGHTGBM, XGBOOST)):
+    if spec.model not in (GRADIENT_BOOSTING.name, LIGHTGBM.name, XGBOOST.name):
         return None
     given = (value for name, value in spec.params.items() if plain_name(name) == QUANTILE)
     return next((value for value in given if isinstance(value, float)), None)
