@@ -1,22 +1,23 @@
 """The bytes that the app sends to its terminal while nobody types, as a slow link would carry them.
 
-Usage: python benchmarks/link.py [idle] [search] [compare] [auto]
+Usage: python benchmarks/link.py [idle] [search] [compare] [auto] [--against COMMAND]
 """
 
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 
 from support.pseudo_terminal import (
-    FOLDWISE,
     LONG_SEARCH,
     ROC_CURVE,
     Sight,
     Size,
     Terminal,
+    command_line,
     fill_form,
     new_user,
+    side_by_side,
     titanic,
 )
 
@@ -40,9 +41,11 @@ DIALOGS = (
 )
 QUICK_FITS = f'model = "tree"\ngrid = {{min_samples_leaf = {list(range(1, 12000))}}}\nyes = true'
 
+Heard = tuple[str, float, int]
 
-def listen(user: Terminal, place: str, *, seconds: int = 0, until: Sight = "") -> None:
-    """Print the bytes a second: their mean, and the most in any one second."""
+
+def listen(user: Terminal, place: str, *, seconds: int = 0, until: Sight = "") -> Heard:
+    """Return the place and its bytes a second: their mean, and the most in any one second."""
     user.watch(SETTLING)
     start = time.perf_counter()
     user.watch(seconds)
@@ -52,15 +55,14 @@ def listen(user: Terminal, place: str, *, seconds: int = 0, until: Sight = "") -
     sent = [(when, size) for when, size in user.traffic if start <= when < end]
     windows = (sum(size for when, size in sent if 0 <= when - first < 1) for first, _ in sent)
     mean = sum(size for _, size in sent) / (end - start)
-    window = "×".join(map(str, user.size))
-    print(f"| {place} | {window} | {mean:,.0f} | {max(windows, default=0):,} |", flush=True)
+    return place, mean, max(windows, default=0)
 
 
 @contextmanager
-def on_titanic(size: Size, settings: str = "") -> Iterator[Terminal]:
+def on_titanic(command: str, size: Size, settings: str = "") -> Iterator[Terminal]:
     with new_user():
         fill_form(settings)
-        with Terminal(FOLDWISE, titanic(), "--target", "Survived", size=size) as user:
+        with Terminal(command, titanic(), "--target", "Survived", size=size) as user:
             user.sees("row 1 of")
             yield user
 
@@ -69,49 +71,53 @@ def has_ended(text: str) -> bool:
     return "x cancel" not in text
 
 
-def idle(size: Size) -> None:
-    with new_user(), Terminal(FOLDWISE, size=size) as user:
+def idle(command: str, size: Size) -> Iterator[Heard]:
+    with new_user(), Terminal(command, size=size) as user:
         user.sees("breast-cancer")
-        listen(user, "idle: with no table", seconds=IDLE)
-    with on_titanic(size) as user:
+        yield listen(user, "idle: with no table", seconds=IDLE)
+    with on_titanic(command, size) as user:
         for place, key, sight in PLACES:
             user.press(key, sight)
             user.sees(has_ended)
-            listen(user, f"idle: {place}", seconds=IDLE)
+            yield listen(user, f"idle: {place}", seconds=IDLE)
         user.press("4", ROC_CURVE)
         for place, key, sight in DIALOGS:
             user.press(key, sight)
-            listen(user, f"idle: {place}", seconds=IDLE)
+            yield listen(user, f"idle: {place}", seconds=IDLE)
             user.press(ESC, lambda text, sight=sight: sight not in text)
             user.watch(SETTLING)
 
 
-def search(size: Size) -> None:
+def search(command: str, size: Size) -> Iterator[Heard]:
     for job, settings in (("slow fits", LONG_SEARCH), ("quick fits", QUICK_FITS)):
-        with on_titanic(size, settings) as user:
+        with on_titanic(command, size, settings) as user:
             for place, key, sight in (("Results", "r", "by fold"), ("Runs", "5", "1 run")):
                 user.press(key, sight)
-                listen(user, f"{job}: {place}", seconds=BUSY)
+                yield listen(user, f"{job}: {place}", seconds=BUSY)
             assert not has_ended(user.text), f"The job ended too soon:\n{user.text}"
 
 
-def compare(size: Size) -> None:
-    with on_titanic(size) as user:
+def compare(command: str, size: Size) -> Iterator[Heard]:
+    with on_titanic(command, size) as user:
         user.press("c", "baseline")
-        listen(user, "comparing: the leaderboard", until=has_ended)
+        yield listen(user, "comparing: the leaderboard", until=has_ended)
 
 
-def auto(size: Size) -> None:
-    with on_titanic(size) as user:
+def auto(command: str, size: Size) -> Iterator[Heard]:
+    with on_titanic(command, size) as user:
         user.press("a", "How many seconds")
         user.press("\r", "by fold")
-        listen(user, "auto: Results", seconds=2 * BUSY)
+        yield listen(user, "auto: Results", seconds=2 * BUSY)
         assert not has_ended(user.text), f"The job ended too soon:\n{user.text}"
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (idle, search, compare, auto)}
+    names, commands = command_line(__doc__, parts)
     print("| Where | Window | Bytes a second | In the busiest second |\n|---|---|---|---|")
-    for name in sys.argv[1:] or parts:
-        for window in SIZES:
-            parts[name](window)
+    for name, (width, height) in product(names, SIZES):
+        heard = [[*parts[name](command, (width, height))] for command in commands]
+        for same_place in zip(*heard, strict=True):
+            places, means, peaks = zip(*same_place, strict=True)
+            cells = places[0], f"{width}×{height}", side_by_side(means), side_by_side(peaks)
+            print(f"| {' | '.join(cells)} |", flush=True)

@@ -61,7 +61,7 @@ class BaseScreen(Screen[None]):
         super().__init__()
         self.session = session
         self._pending_changes = set(Change)
-        self._key_bar = KeyBar()
+        self._key_bar, self._footer_is_stale = KeyBar(), False
         self._notice = Caption(id="notice")
 
     def body(self) -> ComposeResult:
@@ -163,7 +163,7 @@ class BaseScreen(Screen[None]):
         if not self.offers(action):
             return False
         await self.app.run_action(action, self if _has_action(type(self), action) else self.app)
-        self.call_later(self.refresh_footer)
+        self.refresh_footer()
         return True
 
     def offered(self) -> list[Key]:
@@ -184,6 +184,14 @@ class BaseScreen(Screen[None]):
         return next(iter(self.session.keys[action].spelled), "")
 
     def refresh_footer(self) -> None:
+        """Update the key hints before the next frame: once, however often this is called."""
+        if not self._footer_is_stale:
+            self._footer_is_stale = self.call_later(self._show_hints)
+
+    def _show_hints(self) -> None:
+        self._footer_is_stale = False
+        if not self.app.is_running:
+            return
         wanted = dict.fromkeys(("cancel", *self.footer(), "palette"))
         actions = [name for name in wanted if self.offers(name)]
         hints = [self.hint(name) for name in (*actions, "help", "quit")]

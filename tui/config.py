@@ -1,7 +1,6 @@
 """The user's own theme, keys and defaults, from a TOML file."""
 
 import os
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ from foldwise.charts.palette import ThemeName
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError
 from foldwise.tui.keys import KEYS, remap
-from foldwise.tui.settings import check_names, settings_as
 from foldwise.widgets.key_names import key_name
 
 
@@ -45,17 +43,25 @@ def read_config() -> Config:
     """Return the user's config, or raise an InputError that names the file and the fault."""
     path = config_path()
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if isinstance(settings.get("keys"), dict):
-            settings["keys"] = _by_action(settings["keys"])
-        config = settings_as(Config, settings)
-        check_names("action", config.keys, KEYS)
-        remap(config.key_changes())
-        make_spec(config.defaults)
+        return _parsed(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return Config()
     except (OSError, ValueError) as error:
         raise InputError(f"{path} was ignored: {error}") from None
+
+
+def _parsed(text: str) -> Config:
+    import tomllib  # The first frame waits for these only if there is a config.
+
+    from foldwise.tui.settings import check_names, settings_as
+
+    settings = tomllib.loads(text)
+    if isinstance(settings.get("keys"), dict):
+        settings["keys"] = _by_action(settings["keys"])
+    config = settings_as(Config, settings)
+    check_names("action", config.keys, KEYS)
+    remap(config.key_changes())
+    make_spec(config.defaults)
     return config
 
 

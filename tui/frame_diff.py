@@ -17,6 +17,8 @@ _STYLE = re.compile(rf"((?:\d;)*)(3(?:{_COLOUR})|9\d);(4(?:{_COLOUR})|10\d)")
 """Any attributes, a foreground and a background."""
 _BACKGROUND = re.compile(rf"(?:[123];)*(?:(?:3(?:{_COLOUR})|9\d);)?(4(?:{_COLOUR})|10\d)")
 """A style in which a space shows only the background: no underline and no reverse."""
+_DRAWN = re.compile("[\\u2500-\\u28ff]")
+"""Lines, bars and braille dots, which are no part of a word."""
 _NEAR_CHANGES = re.compile(rb"\x01+(?:\x00{1,6}\x01+)*")
 """Changes so close together that resending the text between them beats moving the cursor."""
 
@@ -83,8 +85,9 @@ class FrameDiff:
 
 def _words(text: str, marks: bytes) -> dict[tuple[int, int], None]:
     """Return the spans of the whole words that hold a marked character."""
+    words = _DRAWN.sub(" ", text) + " "
     return dict.fromkeys(
-        (text.rfind(" ", 0, near.start()) + 1, f"{text} ".find(" ", near.end()))
+        (words.rfind(" ", 0, near.start()) + 1, words.find(" ", near.end()))
         for near in _NEAR_CHANGES.finditer(marks)
     )
 

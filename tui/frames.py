@@ -102,6 +102,7 @@ async def _quiet(nodes: Sequence[DOMNode]) -> None:
 async def _caught_up(app: App[Any]) -> None:
     """Wait until the focused widget and its ancestors have handled their messages."""
     for _ in range(_MOST_ROUNDS):
+        await _quiet(_path(app))
         path = _path(app)
         for node in path:
             await _drained(node)

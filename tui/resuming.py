@@ -1,9 +1,12 @@
 """Saves the session, and restores it when the app next starts."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from foldwise.datasets.location import split_table
 from foldwise.datasets.samples.catalogue import SAMPLES
@@ -12,25 +15,32 @@ from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError
 from foldwise.screens.base import SCREENS
 from foldwise.screens.session.paths import absolute_path
-from foldwise.screens.session.saved import load_session, save_session
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD
+
+if TYPE_CHECKING:
+    from foldwise.screens.session.saved import SavedSession
 
 
 class Resuming:
     """Restores a session at the start, and saves it whenever it changes."""
 
     def __init__(self, session: Session, options: Mapping[str, Any]) -> None:
-        self._session = session
-        self._memory = load_session()
-        asked = dict(options)
-        if asked.get("file"):
-            asked["file"] = absolute_path(asked["file"])
-        self._resumed = self._matching_spec(asked)
-        session.spec = self._resumed or change(session.spec, asked)
-        session.loading.recent = self._memory.recent
+        self._session, self._asked = session, dict(options)
+        if options.get("file"):  # The first frame needs only its name, and not the saved session.
+            self._asked["file"] = absolute_path(options["file"])
+            session.spec = change(session.spec, self._asked)
+        else:
+            session.spec = self._resumed or change(session.spec, self._asked)
+            session.loading.recent = self._memory.recent
         if session.spec.file or session.loading.piped:
             session.loading.mark_busy()
+
+    @cached_property
+    def _memory(self) -> SavedSession:
+        from foldwise.screens.session.saved import load_session
+
+        return load_session()
 
     @property
     def first_screen(self) -> str:
@@ -40,6 +50,7 @@ class Resuming:
     def restore(self) -> None:
         """Read the file, and select the last run if the session resumed or the run is active."""
         session = self._session
+        session.spec, session.loading.recent = self._resumed or session.spec, self._memory.recent
         if session.loading.busy:
             session.loading.read(session.spec)
             session.when_built(self._show_option_error)
@@ -54,6 +65,8 @@ class Resuming:
 
     def save(self, _: object = None) -> None:
         """Remember the session as it is now."""
+        from foldwise.screens.session.saved import save_session
+
         session = self._session
         is_open = session.table is not None and not session.loading.busy
         current = session.comparing.current
@@ -74,12 +87,13 @@ class Resuming:
         if self._session.problem_error:
             self._session.app.notify(str(self._session.problem_error), severity="error")
 
-    def _matching_spec(self, asked: Mapping[str, Any]) -> Spec | None:
-        """Return the remembered spec, unless the command asks for something else."""
+    @cached_property
+    def _resumed(self) -> Spec | None:
+        """The remembered spec, unless the command asks for something else."""
         try:
             spec = make_spec(self._memory.options)
         except FoldwiseError:
             return None
         file = split_table(spec.file or "")[0]
         there = file in SAMPLES or Path(file).is_file()
-        return spec if there and change(spec, asked) == spec else None
+        return spec if there and change(spec, self._asked) == spec else None

@@ -80,8 +80,6 @@ class Foldwise(PatchedApp, inherit_bindings=False):
     def on_mount(self) -> None:
         if not self.is_headless:
             self.exit_on(signal.SIGINT, signal.SIGTERM)
-        self.session.changed.subscribe(self, self._resuming.save)
-        self.mode_change_signal.subscribe(self, self._resuming.save)
         self.mode_change_signal.subscribe(self, self.resend_next_frame, immediate=True)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         self.screen_change_signal.subscribe(self, self._draw_new_screen, immediate=True)
@@ -177,6 +175,8 @@ class Foldwise(PatchedApp, inherit_bindings=False):
         self.call_later(self._start)
 
     def _start(self) -> None:
+        self.session.changed.subscribe(self, self._resuming.save)
+        self.mode_change_signal.subscribe(self, self._resuming.save)
         self._resuming.restore()
         self.session.go(self._resuming.first_screen)
         self.notify(self._config_error, severity="warning")

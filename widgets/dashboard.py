@@ -11,7 +11,7 @@ from typing import TypeAlias
 from textual import events
 from textual.actions import SkipAction
 from textual.geometry import Region, Size
-from textual.widget import Widget
+from textual.timer import Timer
 
 from foldwise.charts.draw import Stretching
 from foldwise.charts.look import Look
@@ -20,11 +20,13 @@ from foldwise.views.layout import Page
 from foldwise.views.layout_cache import page_of
 from foldwise.views.links import Target
 from foldwise.widgets.appearance import look_of
-from foldwise.widgets.pane import FRAME, Pane
+from foldwise.widgets.pane import FRAME, Box, Pane
 from foldwise.widgets.view_panel import ViewPanel
 
 LEAST_PLOT = 12
 """The lines that a pane needs for a legible plot, with its frame."""
+_BETWEEN_PLOTS = 1.5
+"""Seconds. It is longer than between a job's updates, each of which redraws a plot too."""
 
 
 @dataclass(frozen=True)
@@ -70,27 +72,29 @@ class _CardPanel(ViewPanel):
             self.action_choose()
 
 
-class Dashboard(Widget):
+class Dashboard(Box):
     """Rows with a plot share the height that the other rows leave. Panes are made as needed."""
 
-    DEFAULT_CSS = """
-    Dashboard { width: 1fr; height: 1fr; }
-    Dashboard > Pane { position: absolute; }
-    """
+    DEFAULT_CSS = "Dashboard > Pane { position: absolute; }"
 
     def __init__(self) -> None:
         super().__init__()
         self._panes: list[tuple[Pane, _CardPanel]] = []
-        self._shown: tuple[Cards, Size] = ((), Size())
+        self._places: list[tuple[str, Region]] = []
+        self._waiting: dict[_CardPanel, View] = {}
+        self._timer: Timer | None = None
 
-    def show(self, rows: Cards, size: Size) -> None:
-        """Show these cards in a space of `size`. With none, the dashboard is hidden."""
+    def show(self, rows: Cards, size: Size, *, live: bool = False) -> None:
+        """Show these cards in a space of `size`. With none, the dashboard is hidden.
+
+        If they are a `live` job's, changed plots are redrawn in turn, for slow connections.
+        """
         rows = [row for row in rows if row]
         self.display = bool(rows)
-        if not rows or (rows, size) == self._shown:
-            return
-        self._shown = rows, size
-        placed = _placed(rows, size, look_of(self.app))
+        placed = _placed(rows, size, look_of(self.app)) if rows else []
+        before, self._places = self._places, [(card.view.title, at) for card, at in placed]
+        in_turn = live and before == self._places
+        waiting = {}
         self.add_panes(len(placed))
         for at, (pane, _) in enumerate(self._panes):
             pane.display = at < len(placed)
@@ -98,7 +102,21 @@ class Dashboard(Widget):
             pane.place(region)
             pane.set_title(card.view.title)
             panel.target = card.target
-            panel.show(card.view, size=region.size - FRAME)
+            if not (in_turn and stretches(card.view.blocks)):
+                panel.show(card.view, size=region.size - FRAME)
+            elif panel.view != card.view:
+                waiting[panel] = card.view
+        # Those that were waiting already keep their turn.
+        self._waiting = {own: waiting[own] for own in (*self._waiting, *waiting) if own in waiting}
+        self._show_next_plot()
+
+    def _show_next_plot(self) -> None:
+        if self._timer:
+            self._timer.stop()
+        if panel := next(iter(self._waiting), None):
+            panel.show(self._waiting.pop(panel))
+        if self._waiting:
+            self._timer = self.set_interval(_BETWEEN_PLOTS, self._show_next_plot)
 
     def add_panes(self, count: int) -> None:
         """Make hidden panes, until there are `count` in all."""

@@ -7,12 +7,11 @@ from functools import partial
 from itertools import accumulate, pairwise
 
 from textual.app import ComposeResult
-from textual.containers import Container
 from textual.geometry import Region, Size
 
 from foldwise.charts.chart import Bars, Boxes, Matrix
 from foldwise.views.blocks import Block, Grid, Line, View
-from foldwise.widgets.pane import FRAME, Pane
+from foldwise.widgets.pane import FRAME, Box, Pane
 from foldwise.widgets.view_panel import ViewPanel
 
 _MOST = 3
@@ -29,7 +28,7 @@ def gallery_shape(room: Size) -> tuple[int, int]:
     return max(min(across, _MOST), 1), max(min(down, _MOST), 1)
 
 
-class Gallery(Container):
+class Gallery(Box):
     """Shows views down each column in turn. Only the current one takes the focus."""
 
     DEFAULT_CSS = "Gallery > Pane { position: absolute; }"

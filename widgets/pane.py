@@ -2,6 +2,7 @@
 
 from textual.containers import Vertical
 from textual.geometry import Region, Size
+from textual.reactive import Reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -24,7 +25,13 @@ def set_own_class(widget: Widget, name: str, wanted: bool) -> None:
         widget.app.stylesheet.update_nodes([widget])
 
 
-class Pane(Vertical):
+class Box(Vertical):
+    """A container that never scrolls, and so needs no second layout when its size changes."""
+
+    virtual_size = Reactive(Size(), repaint=False)
+
+
+class Pane(Box):
     """The focused pane's title is in reverse video, so that it shows without colour too.
 
     Set `framed` to False on a small window: the frame and the title then take no room.
@@ -63,7 +70,8 @@ class Pane(Vertical):
 
     @framed.setter
     def framed(self, framed: bool) -> None:
-        self.set_class(framed, "-framed").set_class(not framed, "-bare")
+        self.set_class(framed, "-framed", update=False)
+        self.set_class(not framed, "-bare", update=self.is_attached)  # Mounting styles it.
 
     def on_descendant_focus(self) -> None:
         # With `:focus-within`, Textual would restyle every widget in the pane.

@@ -128,9 +128,9 @@ class LeaderboardScreen(BaseScreen):
         # A new ranking and new panes in the same second would be too much for a slow connection.
         moved = board is not None and board.status.active and self._ranked != before
         waits = bool(moved and before and self._details.display)
-        self._describe(details=not waits)
+        self._describe(details=not waits, live=board is not None and board.status.active)
         if waits and self._late is None:
-            self._late = self.set_timer(_PANES_LAG, self._show_details)
+            self._late = self.set_timer(_PANES_LAG, partial(self._show_details, live=True))
 
     def can(self, action: str) -> bool:
         board, row = self._list.board, self._row
@@ -220,7 +220,7 @@ class LeaderboardScreen(BaseScreen):
         ids = (row.run for row in rows if row.run and row.status is Status.RUNNING)
         return next(map(self.session.store.run, ids), None)
 
-    def _describe(self, *, details: bool = True) -> None:
+    def _describe(self, *, details: bool = True, live: bool = False) -> None:
         board, row, lines = self._list.board, self._row, []
         if board and row:
             lines = [about(row, board), Line(legend(board), "muted")]
@@ -231,9 +231,9 @@ class LeaderboardScreen(BaseScreen):
         parts = [(line.text, _ROLES.get(line.tone)) for line in lines]
         self._about.show_all(parts)
         if details:
-            self._show_details()
+            self._show_details(live=live)
 
-    def _show_details(self) -> None:
+    def _show_details(self, *, live: bool) -> None:
         """Give the lines that the list leaves to panes about the model under the cursor."""
         if self._late:
             self._late.stop()
@@ -244,4 +244,4 @@ class LeaderboardScreen(BaseScreen):
         row = self._row or (board.best if board else None)
         cards = detail_cards(board, row, spare) if board and spare.height >= _LEAST_PANES else []
         self._frame.styles.height = listed if any(cards) else None
-        self._details.show(cards, spare)
+        self._details.show(cards, spare, live=live)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Container, Horizontal
+from textual.containers import Horizontal
 from textual.geometry import Size
 from textual.widget import Widget
 
@@ -15,7 +15,7 @@ from foldwise.screens.results.arranging import Arrangement
 from foldwise.screens.results.position import ViewPosition
 from foldwise.screens.results.view_pane import ViewPane
 from foldwise.widgets.dashboard import Dashboard
-from foldwise.widgets.pane import FRAME, Pane, set_own_class
+from foldwise.widgets.pane import FRAME, Box, Pane, set_own_class
 from foldwise.widgets.side_list import SideList
 
 
@@ -34,7 +34,7 @@ class ResultsBody(Horizontal):
         self.side, self.view_pane, self.dashboard = SideList(), ViewPane(), Dashboard()
         self._side_frame = Pane(self.side, title="Views", id="side")
         self._frame = Pane(self.view_pane, framed=False)
-        self._stage = Container(self._frame, self.dashboard)
+        self._stage = Box(self._frame, self.dashboard)
         self._room: Size | None = None
 
     def compose(self) -> ComposeResult:
@@ -68,7 +68,14 @@ class ResultsBody(Horizontal):
         self._room = size
         return size
 
-    def show(self, arranged: Arrangement, run: StoredRun | None, untitled: str = "") -> None:
+    def show(
+        self,
+        arranged: Arrangement,
+        run: StoredRun | None,
+        untitled: str = "",
+        *,
+        live: bool = False,
+    ) -> None:
         """Show what was arranged for that room. `untitled` is the title of a view with none."""
         view, size, room = arranged.view, arranged.size, self._room
         self._frame.display = view is not None
@@ -77,7 +84,7 @@ class ResultsBody(Horizontal):
             self.view_pane.show(view, run, room and room - FRAME, size and size - FRAME)
             self._frame.styles.width, self._frame.styles.height = size or (None, None)
             set_own_class(self._stage, "beside", bool(size and room and size.width < room.width))
-        self.dashboard.show(arranged.cards, arranged.spare)
+        self.dashboard.show(arranged.cards, arranged.spare, live=live)
 
     def steps_to_prepare(self, arranged: Arrangement) -> Iterator[Callable[[], None]]:
         """Yield the short steps that make showing an arrangement quick."""

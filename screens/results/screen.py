@@ -446,7 +446,7 @@ class ResultsScreen(BaseScreen):
         room = self._body.make_room(framed, listed=context is not None)
         if context is None:
             self.drawn = Drawn(content.view)
-            self._body.show(arrange(content, room, self.session.look), run)
+            self._body.show(arrange(content, room, self.session.look), run, live=True)
         else:
             self.drawn, arranged = self._views.get(position, room)
             self._body.show(arranged, run, position.view.title)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.geometry import Size
 from textual.widget import Widget
 
@@ -24,6 +23,7 @@ from foldwise.widgets.appearance import look_of
 from foldwise.widgets.dashboard import stretches
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.outline import Outline
+from foldwise.widgets.pane import Box
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.view_panel import ViewPanel, Zoom
 
@@ -36,7 +36,7 @@ _LONG_GRID = 60
 """A longer linked table gets a widget that draws only the rows in view, under a fixed header."""
 
 
-class ViewPane(Vertical):
+class ViewPane(Box):
     """A tree, a listing, or a lone linked matrix or long table gets a widget of its own."""
 
     SCOPED_CSS = False

@@ -21,12 +21,12 @@ from foldwise.registry import analysis_names, find_analysis
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import ErrorDialog, Prompt
 from foldwise.screens.session.paths import absolute_path
-from foldwise.screens.session.saved import RECENT_FILES
 from foldwise.screens.session.state import Change, SessionState
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
 
+_RECENT_FILES = 8
 _RETRIES = {
     "sample": "100000",
     "encoding": "",
@@ -168,7 +168,7 @@ class Loading:
     def _done(self, table: Table) -> None:
         spec = self._session.spec
         if spec.file and spec.file not in SAMPLES:
-            self.recent = tuple(dict.fromkeys((spec.file, *self.recent)))[:RECENT_FILES]
+            self.recent = tuple(dict.fromkeys((spec.file, *self.recent)))[:_RECENT_FILES]
         is_undecided = not spec.target and find_analysis(spec.analysis).needs_target
         if is_undecided and table.layout.format == "baskets":
             spec = change(spec, {"analysis": "rules"})

@@ -12,7 +12,6 @@ from foldwise.runs.store.files import default_root, read_json, write_json
 if TYPE_CHECKING:
     from foldwise.runs.store.root import Store
 
-RECENT_FILES = 8
 _NAME = "session.json"
 
 

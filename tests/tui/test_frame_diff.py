@@ -47,6 +47,12 @@ def test_only_the_words_that_changed_are_sent():
     assert frame_diff.changes("\x1b[3;1Hdone 29 of 60 fits") == "\x1b[3;6H29\x1b[0m\x1b[3;19H"
 
 
+def test_of_a_bar_only_the_new_cells_are_sent():
+    frame_diff = FrameDiff()
+    frame_diff.changes("\x1b[1;1H████░░░░")
+    assert frame_diff.changes("\x1b[1;1H█████░░░").startswith("\x1b[1;5H█\x1b")
+
+
 def test_a_long_gap_between_changes_is_not_sent():
     frame_diff, gap = FrameDiff(), " " * 30
     frame_diff.changes(f"\x1b[1;1Hsvm{gap}0.85")

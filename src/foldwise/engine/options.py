@@ -4,7 +4,6 @@ The form, the command line, spec files and the Python keywords all follow from `
 """
 
 import shlex
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -425,6 +424,8 @@ def read_spec_file(path: str | Path, analysis: str | None = None) -> Spec:
 
     Given an `analysis`, the file is read as a spec for it, and refused if it names another.
     """
+    import tomllib
+
     try:
         options = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:

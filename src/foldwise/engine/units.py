@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
-
-import msgspec
 
 from foldwise.engine.spec import Value
 
@@ -34,7 +31,7 @@ class Candidate:
     @cached_property
     def key(self) -> str:
         """A readable identifier that is the same in every process."""
-        key = f"{self.model} {msgspec.json.encode(self.params, order='sorted').decode()}"
+        key = f"{self.model} {_as_json(self.params, order='sorted').decode()}"
         return f"{key} on {self.rows} rows" if self.rows else key
 
 
@@ -72,13 +69,25 @@ class Unit:
         """A hash that is safe as a file name and the same in every process."""
         kept = "packed" if self.packed else self.keep_model
         parts = (self.fold, [candidate.key for candidate in self.candidates], kept, self.work)
-        return hashlib.sha256(msgspec.json.encode(parts, enc_hook=_digest)).hexdigest()[:24]
+        return _sha256(_as_json(parts, enc_hook=_digest))[:24]
 
 
 def _digest(array: Any) -> str:
     """Return what stands for an array in a key. The bytes of objects are only their addresses."""
     content = repr(array.tolist()).encode() if array.dtype.hasobject else array.tobytes()
-    return f"{array.shape} {hashlib.sha256(content).hexdigest()}"
+    return f"{array.shape} {_sha256(content)}"
+
+
+def _as_json(value: object, **options: Any) -> bytes:
+    import msgspec  # This and hashlib would slow `--help` and the first frame.
+
+    return msgspec.json.encode(value, **options)
+
+
+def _sha256(content: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(content).hexdigest()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
