@@ -114,11 +114,11 @@ class Comparing:
         store = self._session.store
 
         def job(agreed: bool) -> Comparison:
+            self._training.provisional.ask(problem)
             lineup = comparer_of(problem.spec.analysis).line_up(problem, agreed=agreed)
             lineup = replace(lineup, race=race)
             if known := comparing.earlier(store, lineup, table):
                 return known if known.active else comparing.resume(known)
-            self._training.provisional.ask(problem)
             return comparing.submit(store, lineup, table, test_table)
 
         self._training.queue(job, self.select, LEADERBOARD)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from foldwise.registry import find_analysis
@@ -11,6 +10,7 @@ from foldwise.runs.jobs.requests import Pending, ask_without_run
 from foldwise.runs.store.state import Provisional
 from foldwise.screens.background import work
 from foldwise.screens.session.state import Change, SessionState
+from foldwise.views.progress import provisional_line
 
 if TYPE_CHECKING:
     from foldwise.engine.problem.base import BaseProblem
@@ -32,24 +32,32 @@ class ProvisionalScore:
     def of(self, job: object) -> Provisional | None:
         return self._found if job == self.job else None
 
-    def ask(self, problem: BaseProblem, on_asked: Callable[[], None] = lambda: None) -> None:
-        """Ask for the score, if the job is slow enough to have one. Call this in a thread."""
+    def ask(self, problem: BaseProblem, make_way: Callable[[], None] | None = None) -> None:
+        """Ask for the score, if the job is slow enough to have one. Call this in a thread.
+
+        `make_way` clears a screen for it. Without that, it is a notice until the job is stored.
+        """
         if fit := find_analysis(problem.spec.analysis).provisional_fit(problem):
             self._pending = ask_without_run(self._session.store.root, fit)
-            self._session.app.call_later(self._wait, self._pending)
-            self._session.app.call_later(on_asked)
+            self._session.app.call_later(self._wait, self._pending, make_way)
 
     def forget(self) -> None:
         if self._pending:
             self._pending.cancel()
         self._pending = self._found = self.job = None
 
-    def _wait(self, pending: Pending[Provisional | None]) -> None:
-        app, received = self._session.app, partial(self._received, pending)
+    def _wait(
+        self, pending: Pending[Provisional | None], make_way: Callable[[], None] | None
+    ) -> None:
+        def received(found: Provisional | None) -> None:
+            if found and pending is self._pending:
+                self._found = found
+                self._session.publish(Change.PROGRESS)
+                if not (make_way or self.job):
+                    app.notify(provisional_line(found))
+
+        app = self._session.app
+        if make_way:
+            make_way()
         app.set_timer(_PATIENCE, pending.cancel)
         work(app, pending.result, received, group="provisional", failed=lambda _: None)
-
-    def _received(self, pending: Pending[Provisional | None], found: Provisional | None) -> None:
-        if pending is self._pending:
-            self._found = found
-            self._session.publish(Change.PROGRESS)

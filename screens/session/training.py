@@ -206,7 +206,7 @@ class Training:
     def _store_job(
         self, table: Table, spec: Spec, test_table: Table | None, problem: Any = None
     ) -> StoredRun:
-        store, ask = self._session.store, partial(self.provisional.ask, on_asked=self._make_way)
+        store, ask = self._session.store, partial(self.provisional.ask, make_way=self._make_way)
         return control.submit(store, table, spec, test_table, problem=problem, on_checked=ask)
 
     def _make_way(self) -> None:

@@ -102,6 +102,10 @@ def provisional_words(found: Provisional) -> str:
     return f"provisional {found.label} {score(found.score)} (baseline {score(found.baseline)})"
 
 
+def provisional_line(found: Provisional) -> str:
+    return f"{found.model} on a sample: {provisional_words(found)}"
+
+
 def provisional_view(found: Provisional) -> View:
     """Return the provisional score beside its baseline."""
     title = f"Provisional, from {count(found.rows)} of {count(found.train_rows, 'training row')}"
