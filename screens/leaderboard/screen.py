@@ -36,7 +36,7 @@ from foldwise.screens.leaderboard.details import detail_cards
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Grid, Line, Tone
-from foldwise.views.progress import provisional_words
+from foldwise.views.progress import provisional_line
 from foldwise.views.text import plain
 from foldwise.widgets.caption import Caption, StatusLine
 from foldwise.widgets.dashboard import Dashboard
@@ -227,7 +227,7 @@ class LeaderboardScreen(BaseScreen):
         elif board and self._models:
             lines = [Line(board.plan.passed_over[self._models[self._list.row]])]
         if found := self.session.comparing.provisional:
-            lines[1:] = [Line(f"{found.model} on a sample: {provisional_words(found)}")]
+            lines[1:] = [Line(provisional_line(found))]
         parts = [(line.text, _ROLES.get(line.tone)) for line in lines]
         self._about.show_all(parts)
         if details:
