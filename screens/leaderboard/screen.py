@@ -180,10 +180,12 @@ class LeaderboardScreen(BaseScreen):
     def action_tune(self) -> None:
         run = self.chosen_run()
         assert run is not None and run.header.task is not None
-        if not MODELS[run.header.model].space(run.header.task, 1.0):
+        if not (model := MODELS[run.header.model]).space(run.header.task, 1.0):
             self.notify(f"{run.header.model} has nothing to tune.")
         else:
-            self.session.training.rerun(run, partial(replace, search="race", name=None, yes=False))
+            # Its row already has the best of a whole search, which a race might miss.
+            search = "grid" if model.always_searches else "race"
+            self.session.training.rerun(run, partial(replace, search=search, name=None, yes=False))
 
     def action_sort_models(self) -> None:
         def chosen(label: str) -> None:

@@ -110,6 +110,16 @@ def test_every_worker_gets_work_though_the_scheduler_drops_spare_copies(
 
 
 @pytest.mark.sweep
+def test_a_race_on_a_cluster_gives_the_local_result(dask, train, findings):
+    dask.add_worker()
+    dask.wait_for_workers(1)
+    race = {"grid": "max_depth=1..6", "search": "race", "metric": "log_loss"}
+    local = findings(train(**race))
+    assert any(trial.eliminated for trial in local[0].search)
+    assert findings(train(**race, cluster=dask.address(), jobs=None)) == local
+
+
+@pytest.mark.sweep
 def test_a_cluster_gives_the_local_result_though_its_first_workers_all_die(
     dask, train, findings, monkeypatch
 ):

@@ -72,8 +72,29 @@ async def test_one_key_tunes_a_model_on_the_same_folds(drive, compared):
         await user.trained()
         tuned, plain = user.session.run.result(), compared.runs()["knn"].result()
         assert (tuned.model, tuned.baseline) == ("knn", plain.baseline)
-        assert len(tuned.search) > 1
+        assert any(trial.eliminated for trial in tuned.search)
         assert tuned.cv.metrics["rmse"] <= plain.cv.metrics["rmse"]
+
+
+@pytest.mark.sweep
+async def test_a_race_marks_the_eliminated_and_one_can_be_trained_in_full(
+    drive, nothing_left_running
+):
+    async with drive(**OPTIONS) as user:
+        await user.press("L")
+        await user.sees("eliminated")
+        await user.until(lambda: not user.session.comparing.active)
+        board = user.session.comparing.board
+        assert [row.status for row in board.rows].count("done") == 3
+        assert "u resume" not in user.text()
+        await user.press(*["down"] * 3)
+        assert f"{board.rows[3].model} was eliminated with" in user.text()
+        await user.press("enter")
+        await user.sees("Eliminated from the comparison's race")
+        await user.press("u")
+        await user.trained()
+        assert user.session.run.id == board.rows[3].run
+        assert user.session.run.state().status == "done"
 
 
 async def test_c_fills_in_outlasts_the_app_and_x_cancels(drive, nothing_left_running):

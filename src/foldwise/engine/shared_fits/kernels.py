@@ -39,7 +39,8 @@ def kernels(fold: Matrices, models: Sequence[Any]) -> Iterator[Array]:
     for position, decisions in enumerate(decide(fold.X, fold.y, fold.scored)):
         held_out = _as_matrix(np.concatenate([part[position] for part in inner])[order])
         frozen = FrozenEstimator(PrecomputedClassifier().fit(held_out, fold.y))
-        calibration = CalibratedClassifierCV(frozen, method=models[0].method, cv=splits)
+        # Nothing is fitted but the sigmoid, so one split that covers every row is enough.
+        calibration = CalibratedClassifierCV(frozen, method=models[0].method, cv=[(order, order)])
         yield calibration.fit(held_out, fold.y).predict_proba(_as_matrix(decisions))
 
 
