@@ -129,5 +129,6 @@ def few_steps():
         "gradient-boosting": {"max_iter": 8},
         "lightgbm": {"n_estimators": 8},
         "xgboost": {"n_estimators": 8},
+        "catboost": {"n_estimators": 8},
         "mlp": {"max_iter": 15},
     }

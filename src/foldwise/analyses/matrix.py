@@ -11,8 +11,9 @@ import pandas as pd
 from foldwise.codegen.call import Call
 from foldwise.codegen.source import Source
 from foldwise.datasets.reading import Kind
+from foldwise.engine.models.entry import MAX_LEVELS
 from foldwise.engine.predictions import Array
-from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS, MAX_LEVELS
+from foldwise.engine.preprocessing.branches import MAX_DENSE_WORDS
 from foldwise.engine.preprocessing.feature_origins import FeatureOrigin
 from foldwise.engine.problem.base import BaseProblem, UnsupervisedProblem
 

@@ -66,6 +66,7 @@ def _needs(pipeline: object) -> list[str]:
         b"imblearn.": "imbalanced-learn",
         b"lightgbm.": "lightgbm",
         b"xgboost.": "xgboost",
+        b"catboost.": "catboost",
         b"duckdb": "duckdb",
         b"foldwise.": "foldwise",
     }

@@ -7,11 +7,18 @@ import pytest
 
 from foldwise.engine.auto import plan
 from foldwise.engine.auto.blend import blend, choose_weights
-from foldwise.engine.auto.boosters import FIRST_SIZE, SIZES, booster, with_pairs
+from foldwise.engine.auto.boosters import (
+    FIRST_SIZE,
+    SIZES,
+    booster,
+    on_levels,
+    on_target_means,
+    with_pairs,
+)
 from foldwise.engine.auto.budget import Budget
-from foldwise.engine.auto.portfolio import gaussian_process
+from foldwise.engine.auto.portfolio import gaussian_process, network
 from foldwise.engine.auto.race import Race
-from foldwise.engine.fitting.pipelines import fit
+from foldwise.engine.fitting.pipelines import fit, predict
 from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import BaselineRule
 from foldwise.engine.scoring.baselines import baseline
@@ -273,3 +280,55 @@ def test_rare_large_values_are_not_blended_away(problem_for, mixed):
     claims = np.where(np.arange(500) % 20, 0.0, 20.0)
     members = regressors(problem, claims, np.zeros(500), np.full(500, claims.mean()))
     assert choose_weights(problem, members).tolist() == [0, 1]
+
+
+@pytest.fixture
+def shops():
+    """Return a table whose target depends on which of 150 shops a row is from."""
+    random = np.random.default_rng(0)
+    shop, x = random.integers(150, size=3000), random.normal(size=3000)
+    y = random.normal(size=150)[shop] + x / 2
+    return pd.DataFrame({"shop": [f"s{each}" for each in shop], "x": x, "y": y})
+
+
+def test_a_booster_on_levels_tells_apart_more_levels_than_one_hot_keeps(problem_for, shops):
+    problem = problem_for(shops, target="y", features="shop,x", shuffle=True)
+    plain = booster(problem, SIZES[FIRST_SIZE])
+    unit = Unit((0,), (plain, on_levels(problem, plain)), keep_model=True)
+    one_hot, native = UnitFitter(problem).perform(unit)
+    assert native.score < 0.5 * one_hot.score
+    assert not native.warnings
+    strangers = shops[:2].assign(shop=["new", None])
+    assert np.isfinite(native.pipeline.predict(strangers)).all()
+
+
+def test_the_users_encoding_is_kept(problem_for, shops):
+    problem = problem_for(shops, target="y", features="shop,x", encode="ordinal")
+    plain = booster(problem, SIZES[FIRST_SIZE])
+    assert on_levels(problem, plain) is on_target_means(problem, plain) is None
+
+
+@pytest.mark.parametrize(
+    ("task", "change"),
+    [("binary", {}), ("multiclass", {}), ("regression", {"target_transform": "log"})],
+)
+def test_a_stored_network_predicts_as_it_was_scored_and_names_nothing_of_ours(
+    problem_for, mixed, task, change
+):
+    problem = problem_for(mixed(task), target="y")
+    plain = network(problem, SIZES[0])
+    candidate = replace(plain, params=plain.params | change)
+    [fold] = UnitFitter(problem).perform(Unit((0,), (candidate,), keep_model=True, packed=True))
+    assert b"foldwise" not in fold.pipeline
+    stored = predict(problem, pickle.loads(fold.pipeline), problem.folds[0].valid)
+    assert stored.predicted.tolist() == fold.predictions.predicted.tolist()
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_catboost_is_tried_only_if_it_is_installed(problem_for, mixed, monkeypatch, installed):
+    monkeypatch.setattr("foldwise.engine.models.entry.find_spec", lambda name: installed)
+    problem, entered = problem_for(mixed(), target="y"), []
+    race = Race(problem, Budget(problem, None, budget=60))
+    race.enter = race.screen = lambda candidate, *shares, **options: entered.append(candidate)
+    plan.follow_plan(problem, race)
+    assert ("catboost" in {each.model for each in entered if each}) == installed

@@ -1,4 +1,4 @@
-"""Monotone constraints and quantiles, which the three boosters take under the same names."""
+"""Monotone constraints and quantiles, which the boosters take under the same names."""
 
 import numpy as np
 import pandas as pd
@@ -6,13 +6,14 @@ import pytest
 
 from foldwise.errors import InputError
 
-BOOSTERS = {"gradient-boosting": "max_iter", "lightgbm": "n_estimators", "xgboost": "n_estimators"}
+EXTRAS = ("xgboost", "catboost")
+BOOSTERS = {"gradient-boosting": "max_iter"} | dict.fromkeys(("lightgbm", *EXTRAS), "n_estimators")
 
 
 @pytest.fixture(params=BOOSTERS)
 def boosted(request, run_training):
-    if request.param == "xgboost":
-        pytest.importorskip("xgboost")
+    if request.param in EXTRAS:
+        pytest.importorskip(request.param)
 
     def boosted(frame, params, trees=15, **options):
         params = params | {BOOSTERS[request.param]: trees}
@@ -66,3 +67,14 @@ def test_a_quantile_has_that_share_of_the_rows_below_it(boosted, waves):
 def test_a_constraint_that_would_not_hold_is_refused(problem_for, waves, params, options, message):
     with pytest.raises(InputError, match=message):
         problem_for(waves, target="y", model="lightgbm", params=params, **options)
+
+
+def test_catboost_balances_classes_and_writes_no_files(run_training, waves, tmp_path, monkeypatch):
+    pytest.importorskip("catboost")
+    (folder := tmp_path / "empty").mkdir()
+    monkeypatch.chdir(folder)
+    rare = waves.assign(y=np.where(waves.index % 10, "common", "rare"))
+    options = {"model": "catboost", "params": {"n_estimators": 30, "max_depth": 1}, "folds": 2}
+    model = run_training(rare, target="y", class_weight="balanced", **options).trained.pipeline
+    assert model.predict_proba(rare)[:, 1].mean() == pytest.approx(0.5, abs=0.05)
+    assert not list(folder.iterdir())

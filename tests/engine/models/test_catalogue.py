@@ -29,6 +29,7 @@ NUMBERS, CATEGORIES = ["w [kg]", "count", "0"], ["prediction", "a[/]"]
 SWEEP = pytest.mark.sweep
 SEED = {"random_state": 42}
 CODES = {"categorical_features": [0, 1]}
+QUIET = {"learning_rate": 0.06, "verbose": False, "allow_writing_files": False, "thread_count": 1}
 STEADY = {"loss": "log_loss", "learning_rate": "adaptive"}
 PENALTIES = {"lasso": {"alpha": 2}, "elastic-net": {"alpha": 0.1}}
 ENTRIES = [(name, task) for name, model in MODELS.items() for task in model.tasks]
@@ -79,13 +80,14 @@ def library_model(name, regression, given):
         "gradient-boosting": lambda: either(ensemble, "HistGradientBoosting", **CODES, **SEED),
         "lightgbm": lambda: either(pytest.importorskip("lightgbm"), "LGBM", verbose=-1, **SEED),
         "xgboost": lambda: either(pytest.importorskip("xgboost"), "XGB", **SEED),
+        "catboost": lambda: either(pytest.importorskip("catboost"), "CatBoost", **QUIET, **SEED),
         "mlp": lambda: on_scaled_target(either(neural_network, "MLP", **SEED)),
     }[name]()
 
 
 def library_preparation(name):
     numbers = SimpleImputer(strategy="median")
-    if name in ("id3", "c45", "chaid", "gradient-boosting", "lightgbm", "xgboost"):
+    if name in ("id3", "c45", "chaid", "gradient-boosting", "lightgbm", "xgboost", "catboost"):
         numbers = "passthrough"
     elif "logistic" in name or name in (
         "linear",

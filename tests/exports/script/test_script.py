@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.codegen.source import Source
-from foldwise.engine.auto.portfolio import gaussian_process
+from foldwise.engine.auto.boosters import SIZES
+from foldwise.engine.auto.portfolio import gaussian_process, network
 from foldwise.engine.fitting.pipelines import fit
 from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.result import Member
@@ -217,6 +218,26 @@ def test_the_script_chooses_pairs_and_adds_trees_as_the_blend_did(
     run = train(target=target, model="auto", budget=600)
     assert run.to_dict()["blend"][0]["refit_params"]["n_estimators"] == 36
     reproduces(run)
+    assert "from foldwise" not in (tmp_path / "exported.py").read_text()
+
+
+@pytest.mark.parametrize("target", ["price", pytest.param("left", marks=pytest.mark.sweep)])
+@pytest.mark.parametrize(
+    "member", ["network", "levels", pytest.param("catboost", marks=pytest.mark.sweep)]
+)
+def test_the_script_repeats_the_members_that_only_auto_builds(
+    train, reproduces, tmp_path, monkeypatch, target, member
+):
+    if member == "catboost":
+        pytest.importorskip("catboost")
+
+    def plan(problem, race):
+        model = "catboost" if member == "catboost" else "lightgbm-levels"
+        booster = Candidate(model, {"n_estimators": 9, "learning_rate": 0.2})
+        race.run(network(problem, SIZES[0]) if member == "network" else booster)
+
+    monkeypatch.setattr("foldwise.engine.auto.train.follow_plan", plan)
+    reproduces(train(target=target, model="auto", budget=600))
     assert "from foldwise" not in (tmp_path / "exported.py").read_text()
 
 

@@ -9,9 +9,8 @@ from foldwise.analyses.clusters.methods import AUTO, DISTANCE, LABEL, METHODS, C
 from foldwise.analyses.matrix import TEXT_AND_DATES, without_kinds
 from foldwise.codegen.call import Call
 from foldwise.datasets.reading import Kind
-from foldwise.engine.models.entry import InputNeeds
+from foldwise.engine.models.entry import MAX_LEVELS, InputNeeds
 from foldwise.engine.options import change
-from foldwise.engine.preprocessing.branches import MAX_LEVELS
 from foldwise.engine.preprocessing.steps import preprocessing_call
 from foldwise.engine.problem.base import BaseProblem, UnsupervisedProblem
 from foldwise.engine.spec import Value

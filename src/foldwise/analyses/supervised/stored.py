@@ -40,8 +40,9 @@ def refit_reason(run: StoredRun) -> str | None:
     """
     run.wait_for_model()
     result, trained, now = run.result(), run.versions(), installed_versions()
-    models = (run.header.model, *(member.model for member in result.blend))
-    for name in ("scikit-learn", "imbalanced-learn", "lightgbm", "xgboost", "xgboost-cpu"):
+    models = (run.header.model, *(member.model.removesuffix("-levels") for member in result.blend))
+    boosters = ("lightgbm", "xgboost", "xgboost-cpu", "catboost")
+    for name in ("scikit-learn", "imbalanced-learn", *boosters):
         matters = name == "scikit-learn" or name.startswith(models)
         matters |= name == "imbalanced-learn" and run.spec.preparation.resample is not None
         if matters and name in now and trained.get(name) != now[name]:

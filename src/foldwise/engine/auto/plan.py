@@ -10,6 +10,9 @@ from foldwise.engine.auto.boosters import (
     SIZES,
     BoosterSize,
     booster,
+    catboost,
+    like,
+    on_levels,
     styles,
     with_pairs,
 )
@@ -17,9 +20,8 @@ from foldwise.engine.auto.race import Race, Ranking
 from foldwise.engine.auto.variations import variation
 from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.models.entry import LARGE
-from foldwise.engine.preprocessing.pair_features import PAIRS
 from foldwise.engine.problem.problem import Problem
-from foldwise.engine.spec import Value
+from foldwise.engine.spec import Task
 from foldwise.engine.units import Candidate
 
 _SHARE = 0.3
@@ -30,24 +32,31 @@ _PAIRS_SHARE = 0.45
 """As `_SHARE`, for a booster with pair features, which must match the plain one's size."""
 _CLEARLY_BETTER = 0.97
 _FAR_BETTER = 0.75
+_MUCH_BETTER = 0.65
 _DRAWS = 60
 """How many variations are drawn, at most, to find one that is new and fits the time."""
 
 
 def follow_plan(problem: Problem, race: Race) -> None:
     """Try candidates until the time is up."""
-    size, pairs = _find_the_booster(problem, race)
-    leading_style, *other_styles = styles(problem, size, pairs)
+    size, best, lines_compete = _find_the_booster(problem, race)
+    leading_style, *other_styles = styles(problem, size, best)
+    extra_trees = portfolio.forest(problem, "extra-trees")
+    regression = problem.task is Task.REGRESSION
     race.enter(portfolio.gaussian_process(problem), _LEADING_SHARE)
-    race.enter(portfolio.on_log(problem, booster(problem, size, **pairs)), _LEADING_SHARE)
-    race.enter(portfolio.forest(problem, "extra-trees"), _LEADING_SHARE)
+    race.enter(portfolio.network(problem, size) if regression else extra_trees, _LEADING_SHARE)
+    line = portfolio.curved(problem) or portfolio.linear(problem)
     for candidate in (
-        portfolio.perceptron(problem),
+        portfolio.on_log(problem, best),
         leading_style,
-        portfolio.smooth_perceptron(problem),
-        portfolio.on_log(problem, portfolio.curved(problem) or portfolio.linear(problem)),
+        None if regression else portfolio.network(problem, size),
         portfolio.deep_forest(problem),
+        portfolio.smooth_network(problem) if lines_compete else None,
+        portfolio.on_log(problem, line) if lines_compete else None,
         *other_styles,
+        portfolio.smooth_perceptron(problem),
+        extra_trees if regression else None,
+        catboost(problem, size),
         portfolio.svm(problem),
         portfolio.forest(problem, "random-forest"),
     ):
@@ -55,8 +64,8 @@ def follow_plan(problem: Problem, race: Race) -> None:
     _tune(problem, race)
 
 
-def _find_the_booster(problem: Problem, race: Race) -> tuple[BoosterSize, dict[str, Value]]:
-    """Try the linear models and find the best booster. Return its size and pair features."""
+def _find_the_booster(problem: Problem, race: Race) -> tuple[BoosterSize, Candidate, bool]:
+    """Return the best booster's size, that booster, and whether linear models come near it."""
     straight = race.enter(portfolio.linear(problem), _SHARE / 3, may_sample=True)
     smallest = booster(problem, SIZES[FIRST_SIZE])
     first = race.screen(smallest, _LEADING_SHARE)
@@ -64,6 +73,8 @@ def _find_the_booster(problem: Problem, race: Race) -> tuple[BoosterSize, dict[s
         race.finish(first)  # gives an early stop a booster to use
     curved = race.enter(portfolio.curved(problem), _SHARE / 3)
     simplest = min(_loss(race.ranking(each)) for each in (straight, curved))
+    if first and (native := on_levels(problem, first.candidate)):
+        first = min(first, race.screen(native, _LEADING_SHARE, first), key=_loss)
     paired = _screen_with_pairs(problem, race, first)
     # Pairs speed up a small booster more often than they improve a large one.
     start = paired if _loss(paired) < _FAR_BETTER * _loss(first) else first
@@ -73,7 +84,7 @@ def _find_the_booster(problem: Problem, race: Race) -> tuple[BoosterSize, dict[s
         best = min(best, twin, key=_loss)
     if best and not race.finish(best):
         race.enter(smallest, _LEADING_SHARE, may_sample=True)
-    return size, _pairs_of(best)
+    return size, _like(best, booster(problem, size)), _loss(best) >= _MUCH_BETTER * simplest
 
 
 def _screen_with_pairs(problem: Problem, race: Race, plain: Ranking | None) -> Ranking | None:
@@ -81,9 +92,8 @@ def _screen_with_pairs(problem: Problem, race: Race, plain: Ranking | None) -> R
     return race.screen(paired, 1) if paired and race.affords(paired, _PAIRS_SHARE) else None
 
 
-def _pairs_of(ranking: Ranking | None) -> dict[str, Value]:
-    params = ranking.candidate.params if ranking else {}
-    return {PAIRS: params[PAIRS]} if PAIRS in params else {}
+def _like(ranking: Ranking | None, new: Candidate) -> Candidate:
+    return like(ranking.candidate, new) if ranking else new
 
 
 def _loss(ranking: Ranking | None) -> float:
@@ -103,7 +113,7 @@ def _find_best_size(
     found = SIZES[FIRST_SIZE]
     for way in (above, below) if _loss(best) < _CLEARLY_BETTER * simplest else (below, above):
         for size in way:
-            reached = race.screen(booster(problem, size, **_pairs_of(best)), _LEADING_SHARE, best)
+            reached = race.screen(_like(best, booster(problem, size)), _LEADING_SHARE, best)
             if _loss(reached) >= _loss(best):
                 break
             found, best = size, reached

@@ -1,19 +1,25 @@
 """The candidates that auto tries on any table, beside its boosters."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from foldwise.engine.auto.boosters import can_stop_early
+from foldwise.engine.auto.boosters import BoosterSize, has_lightgbm
+from foldwise.engine.models.neural import RAMP_NETWORK
 from foldwise.engine.preprocessing.pipeline import branches_of, pipeline_call
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Preparation, Task, Value
+from foldwise.engine.training.cost import prepared_columns
 from foldwise.engine.units import Candidate
 from foldwise.errors import InputError
 
 SVM_ROWS = 6000
 SPLINE_COLUMNS = 150
-FULL_BATCH_ROWS = 10_000
+FULL_BATCH_ROWS = 5000
+_RAMPS = 400
+"""About the most inputs that a network makes of the numeric features."""
+_NETWORK_CELLS = 100_000_000
 _PROCESS_CELLS = 15_000_000
 """A Gaussian process holds a few numbers for each pair of rows and each column."""
 
@@ -47,16 +53,30 @@ def deep_forest(problem: Problem) -> Candidate | None:
     return None if problem.task is Task.REGRESSION else replace(usual, params=usual.params | deep)
 
 
-def perceptron(problem: Problem) -> Candidate:
-    stops = can_stop_early(problem)
-    params: dict[str, Value] = {
-        "hidden_layer_sizes": "64x64",
-        "learning_rate_init": 0.004,
-        "alpha": 0.05 if stops else 0.5,
-        "early_stopping": stops,
-        "max_iter": 40 if stops else 80,
-    }
-    return Candidate("mlp", params)
+def network(problem: Problem, size: BoosterSize) -> Candidate | None:
+    """Return a ramp network, which trains for longer on a table that suits larger boosters."""
+    batches = math.ceil(len(problem.train) / 160)
+    passes = max(1.5 * size.steps, size.steps**2 * 2.5 / batches)
+    return _network(problem, passes, bins=12, learning_rate_init=0.02, alpha=0.1, weight_decay=0.05)
+
+
+def smooth_network(problem: Problem) -> Candidate | None:
+    """Return a network on straight terms only, with a strong decay, which suits noisy tables."""
+    passes = max(500 / math.ceil(len(problem.train) / 160), 10)
+    return _network(problem, passes, bins=1, learning_rate_init=0.004, alpha=0.05, weight_decay=2.0)
+
+
+def _network(problem: Problem, passes: float, bins: int, **rates: float) -> Candidate | None:
+    branches = branches_of(problem, Candidate(RAMP_NETWORK.name))
+    columns = prepared_columns(branches)
+    bins = min(bins, max(_RAMPS // max(branches.numeric_terms, 1), 1))
+    cells = len(problem.train) * (columns + bins * branches.numeric_terms)
+    if problem.task not in RAMP_NETWORK.tasks or cells > _NETWORK_CELLS:
+        return None
+    params: dict[str, Value] = {"max_iter": round(passes), "bins": bins, "units": 64, **rates}
+    if problem.X[branches.numbers].isna().any(axis=None):
+        params["missing_indicator"] = True
+    return Candidate(RAMP_NETWORK.name, params | {"weighs_columns": has_lightgbm()})
 
 
 def smooth_perceptron(problem: Problem) -> Candidate | None:

@@ -16,10 +16,14 @@ _SECONDS_A_CELL = 3e-8
 _SECONDS_A_STRING = 6e-7
 """The time to encode one category or word."""
 _STRINGS = {Kind.CATEGORY: 1, Kind.BOOLEAN: 1, Kind.TEXT: 20}
-_STYLES = {"subsample": 1.15, "path_smooth": 1.5, "extra_trees": 0.8}
+_STYLES = {"subsample": 1.15, "path_smooth": 2.2}
 """The factor by which each of these booster parameters changes the fit time."""
-_FIRST_FACTORS: dict[tuple[str, Value], float] = {("mlp", "lbfgs"): 0.5, ("extra-trees", None): 0.7}
-"""Starting time factors for models that are faster than the catalogue's estimate."""
+_FIRST_FACTORS: dict[tuple[str, Value], float] = {
+    ("mlp", "lbfgs"): 0.3,
+    ("extra-trees", None): 0.9,
+    ("ramp-network", None): 0.8,
+}
+"""Starting time factors for models whose fits here differ from the catalogue's estimate."""
 _HANDLING = 1.1
 """The overhead factor for sending a fitted model back and recording it."""
 
@@ -52,6 +56,8 @@ class TimeModel:
         # Learning a column's levels reads it twice.
         strings = self._strings * (scored + 2 * (candidate.rows or self._problem.fewest_rows))
         fitting = cost.seconds * prod(_STYLES.get(name, 1) for name in candidate.params)
+        if isinstance(share := candidate.params.get("colsample_bytree"), float):
+            fitting *= 0.5 + share
         return fitting + scored * cost.columns * _SECONDS_A_CELL + strings * _SECONDS_A_STRING
 
     def _choosing_pairs(self, candidate: Candidate) -> float:

@@ -50,7 +50,7 @@ def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, V
     if isinstance(rate, float):
         shortening = effort ** (0.65 if further else 1)
         changes["learning_rate"] = round(rate / shortening, 4)
-    is_unbagged = candidate.model == "lightgbm" and "subsample" not in candidate.params
+    is_unbagged = candidate.model.startswith("lightgbm") and "subsample" not in candidate.params
     return changes | (BAGGED if is_unbagged else {})
 
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.models.catalogue import MEMBERS
+from foldwise.engine.models.entry import MAX_LEVELS
 from foldwise.engine.predictions import Array
-from foldwise.engine.preprocessing.branches import MAX_LEVELS, ModelBranches
+from foldwise.engine.preprocessing.branches import ModelBranches
 from foldwise.engine.preprocessing.pipeline import branches_of
 from foldwise.engine.preprocessing.rank import rank_tolerance
 from foldwise.engine.problem.problem import Problem

@@ -151,12 +151,18 @@ def predict(problem: Problem, pipeline: Any, rows: Array, fold: int = 0) -> Pred
 def portable(pipeline: Any) -> Any:
     """Remove foldwise's own fitting code from a fitted pipeline, so that it loads anywhere."""
     pipeline.steps = [
-        (name, step.union_ if name == PAIRS else step) for name, step in pipeline.steps
+        (name, step.union_ if name == PAIRS else _plain(step)) for name, step in pipeline.steps
     ]
     model = pipeline[-1]
     while hasattr(model, "regressor_"):
+        if hasattr(model.regressor_, "plain_"):
+            model.regressor = model.regressor_ = model.regressor_.plain_
         for inner in (model.regressor, model.regressor_):
-            names = (name for name, value in inner.get_params().items() if value is few_steps)
-            inner.set_params(**dict.fromkeys(names, "fmin_l_bfgs_b"))
+            if names := [name for name, value in inner.get_params().items() if value is few_steps]:
+                inner.set_params(**dict.fromkeys(names, "fmin_l_bfgs_b"))
         model = model.regressor_
     return pipeline
+
+
+def _plain(step: Any) -> Any:
+    return getattr(step, "plain_", step)

@@ -31,6 +31,8 @@ _ROUNDS = "The number of trees. More fit closer, and may overfit."
 _RATE = "How much each tree counts. Smaller is steadier, and needs more trees."
 _LEAVES = "The most leaves in a tree."
 _L2 = "Shrinks the leaves' values."
+_CATBOOST_ROUNDS = {"n_estimators": 500, "learning_rate": 0.06}
+"""Left alone, CatBoost ties its rate to the rounds, so fewer rounds would not fit less closely."""
 
 EARLY_STOPPING = choice(
     "early_stopping",
@@ -85,7 +87,7 @@ def _shaped(setting: Setting, constraints: str, quantile: str, **loss: str) -> S
 
 def quantile_of(spec: Spec) -> float | None:
     """Return the quantile that the spec's model is asked to predict, if any."""
-    if spec.model not in (GRADIENT_BOOSTING.name, LIGHTGBM.name, XGBOOST.name):
+    if spec.model not in (GRADIENT_BOOSTING.name, LIGHTGBM.name, XGBOOST.name, CATBOOST.name):
         return None
     given = (value for name, value in spec.params.items() if plain_name(name) == QUANTILE)
     return next((value for value in given if isinstance(value, float)), None)
@@ -134,6 +136,12 @@ def _lightgbm(setting: Setting) -> Call:
     )
 
 
+def _lightgbm_on_levels(setting: Setting) -> Call:
+    # LightGBM's own limits, of 100 rows a group, would leave most levels of a small table unused.
+    levels = {"categorical_column": setting.categories, "min_data_per_group": 10, "cat_smooth": 5}
+    return _lightgbm(replace(setting, params=levels | setting.params))
+
+
 def _xgboost(setting: Setting) -> Call:
     loss = "reg:quantileerror"
     setting = _shaped(setting, "monotone_constraints", "quantile_alpha", objective=loss)
@@ -141,6 +149,26 @@ def _xgboost(setting: Setting) -> Call:
         "xgboost:XGBClassifier", "xgboost:XGBRegressor", random_state=setting.seed
     )
     return model if setting.regression else with_encoded_labels("xgboost", model)
+
+
+def _catboost(setting: Setting) -> Call:
+    params = _shaped(setting, "monotone_constraints", QUANTILE).params
+    if level := params.pop(QUANTILE, None):
+        params["loss_function"] = f"Quantile:alpha={level}"
+    if setting.monotone:  # it refuses a tuple, and a list does not survive `clone`
+        params["monotone_constraints"] = f"({','.join(map(str, setting.monotone))})"
+    if params.pop("class_weight", None):
+        params["auto_class_weights"] = "Balanced"
+    model = replace(setting, params=params).either(
+        "catboost:CatBoostClassifier",
+        "catboost:CatBoostRegressor",
+        **_CATBOOST_ROUNDS,
+        random_state=setting.seed,
+        thread_count=1,
+        verbose=False,
+        allow_writing_files=False,
+    )
+    return model if setting.regression else with_encoded_labels("catboost", model)
 
 
 def _adaboost_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
@@ -157,6 +185,12 @@ def _histogram_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
 def _seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     leaves = min(params.get("num_leaves") or 2 ** min(params["max_depth"], 10), rows / 5)
     tree = 1e-4 + leaves * (5e-6 + width * 6e-7) + rows * (3e-8 + width * 1e-9)
+    return float(params["n_estimators"] * tree)
+
+
+def _catboost_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
+    depth = params["max_depth"]
+    tree = 1e-4 + 2**depth * min(width, 60) * 4e-7 + rows * (3e-8 + depth * width * 2e-10)
     return float(params["n_estimators"] * tree)
 
 
@@ -277,6 +311,17 @@ LIGHTGBM = Model(
     },
 )
 
+LIGHTGBM_ON_LEVELS = replace(
+    LIGHTGBM,
+    name="lightgbm-levels",
+    help="LightGBM that splits a category into any two sets of levels. Only auto tries it.",
+    estimator=_lightgbm_on_levels,
+    categories="either",
+    missing_levels=True,
+    most_levels=1000,
+    sparse=False,
+)
+
 XGBOOST = Model(
     name="xgboost",
     title="XGBoost",
@@ -311,4 +356,30 @@ XGBOOST = Model(
     extra="xgboost",
     library="xgboost",
     shared_fit=SharedFit(("n_estimators",), "ensembles:xgboost"),
+)
+
+CATBOOST = Model(
+    name="catboost",
+    title="CatBoost",
+    help="Gradient boosting with symmetric trees, from the CatBoost library.",
+    parameters=(
+        positive("learning_rate", _CATBOOST_ROUNDS["learning_rate"], _RATE, high=1),
+        count("n_estimators", _CATBOOST_ROUNDS["n_estimators"], _ROUNDS),
+        count("max_depth", 6, DEPTH.help, high=16),
+        non_negative("reg_lambda", 3.0, _L2, common=False),
+        non_negative("random_strength", 1.0, "The noise added when choosing splits.", common=False),
+        _share("colsample_bylevel", "The share of the features tried at each split."),
+        *_SHAPES,
+    ),
+    estimator=_catboost,
+    space=lambda task, spread: {"max_depth": (4, 6), "n_estimators": (150, 500)},
+    seconds=_catboost_seconds,
+    per_class=True,
+    accepts_missing=True,
+    class_weight=True,
+    least_spread=TREE_SPREAD,
+    extra="catboost",
+    library="catboost",
+    effort=Effort("n_estimators", 100),
+    variations={"max_depth": (4, 5, 6, 7, 8), "reg_lambda": Range(0.3, 30.0), **SEEDS},
 )

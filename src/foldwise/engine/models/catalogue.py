@@ -77,11 +77,13 @@ MODELS = Catalogue(
             boosting.GRADIENT_BOOSTING,
             boosting.LIGHTGBM,
             boosting.XGBOOST,
+            boosting.CATBOOST,
             neural.MLP,
         )
     }
 )
-MEMBERS = Catalogue(MODELS.data | {gaussian.GAUSSIAN_PROCESS.name: gaussian.GAUSSIAN_PROCESS})
+_ONLY_IN_BLENDS = (gaussian.GAUSSIAN_PROCESS, boosting.LIGHTGBM_ON_LEVELS, neural.RAMP_NETWORK)
+MEMBERS = Catalogue(MODELS.data | {model.name: model for model in _ONLY_IN_BLENDS})
 """The models that a blend may hold."""
 
 

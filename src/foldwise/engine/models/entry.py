@@ -37,6 +37,7 @@ RANK_TOLERANCE = 1e-12
 scikit-learn's 1e-6 would also drop real ones, such as that of a year's cube.
 """
 
+MAX_LEVELS = 100
 SEEDS: Space = {"random_state": tuple(range(100))}
 LARGE = 10_000
 """Past this many rows, early stopping is on by default."""
@@ -202,6 +203,8 @@ class InputNeeds:
     """Whether a missing category is passed as NaN instead of as one more level."""
     categories: Literal["encoded", "codes", "either"] = "encoded"
     """Whether categories must be encoded, are handled natively as integer codes, or either."""
+    most_levels: int = MAX_LEVELS
+    """The number of levels past which a category's rarest are pooled."""
     sparse: bool = True
     prefers_sparse: bool = False
     """Whether a sparse matrix of mostly one-hot columns gives the same fit, and quicker."""

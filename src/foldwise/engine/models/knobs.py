@@ -37,7 +37,7 @@ _KNOBS = {
     **dict.fromkeys(("logistic", "ordinal-logistic"), ("C",)),
     **dict.fromkeys(("tree", "id3", "c45", "chaid"), ("max_depth",)),
     **dict.fromkeys(("random-forest", "extra-trees"), ("max_depth",)),
-    **dict.fromkeys(("adaboost", "lightgbm", "xgboost"), ("n_estimators",)),
+    **dict.fromkeys(("adaboost", "lightgbm", "xgboost", "catboost"), ("n_estimators",)),
 }
 
 

@@ -1,12 +1,14 @@
-"""The multilayer perceptron."""
+"""The multilayer perceptron, and the one on ramps that only `auto` tries."""
 
 from dataclasses import replace
 from typing import Any
 
 from foldwise.codegen.call import Call
-from foldwise.engine.models.boosting import EARLY_STOPPING, stops_early
+from foldwise.engine.models.boosting import EARLY_STOPPING, LIGHTGBM, stops_early
 from foldwise.engine.models.entry import (
     LARGE,
+    ONE_CLASS_A_ROW,
+    REGRESSION,
     SEEDS,
     Effort,
     Model,
@@ -17,7 +19,7 @@ from foldwise.engine.models.entry import (
     non_negative,
     positive,
 )
-from foldwise.engine.spec import Range
+from foldwise.engine.spec import Range, Task
 from foldwise.errors import InputError
 
 
@@ -46,6 +48,30 @@ def _seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     weights = sum(a * b for a, b in zip((width, *sizes), sizes, strict=False))
     epochs = min(params["max_iter"], 30 if rows > LARGE else 400)
     return float(epochs * rows * (2e-6 + weights * 2.5e-10))
+
+
+def _ramp_network(setting: Setting) -> Call:
+    params = dict(setting.params)
+    if params.pop("weighs_columns"):
+        judge = {
+            "n_estimators": 12 if setting.task is Task.MULTICLASS else 40,
+            "learning_rate": 0.2,
+            "num_leaves": 10,
+            "colsample_bytree": 0.6,
+            "reg_lambda": 1.0,
+            "max_bin": 31,
+            "importance_type": "gain",
+        }
+        params["judge"] = LIGHTGBM.estimator(replace(setting, params=judge))
+    stem = "foldwise.engine.estimators.ramp_network:RampNetwork"
+    return replace(setting, params=params).either(
+        f"{stem}Classifier", f"{stem}Regressor", random_state=setting.seed
+    )
+
+
+def _ramp_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
+    weights = (width + min(width, 20) * params["bins"] + params["units"]) * params["units"]
+    return float(0.04 + params["max_iter"] * rows * (6e-7 + weights * 7e-11))
 
 
 MLP = Model(
@@ -80,6 +106,27 @@ MLP = Model(
         "alpha": Range(0.01, 30.0),
         "hidden_layer_sizes": ("16", "32", "64", "32x16", "64x64"),
         "max_iter": Range(20, 400),
+        **SEEDS,
+    },
+)
+
+RAMP_NETWORK = Model(
+    name="ramp-network",
+    title="Ramp network",
+    help="A neural network on a piecewise-linear encoding of each column.",
+    tasks=(*ONE_CLASS_A_ROW, *REGRESSION),
+    estimator=_ramp_network,
+    space=lambda task, spread: {},
+    seconds=_ramp_seconds,
+    scales=True,
+    most_levels=300,
+    sparse=False,
+    effort=Effort("max_iter", 8, counts_trees=False),
+    variations={
+        "max_iter": Range(2, 300),
+        "bins": Range(1, 24),
+        "alpha": Range(0.01, 1.0),
+        "weight_decay": Range(0.01, 10.0),
         **SEEDS,
     },
 )

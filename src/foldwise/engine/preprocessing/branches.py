@@ -22,13 +22,12 @@ from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Preparation, Task
 from foldwise.errors import InputError
 
-MAX_LEVELS = 100
 MAX_WORDS = 5000
 MAX_DENSE_WORDS = 300
 """The vocabulary of a model that cannot take a sparse matrix."""
 MAX_DENSE_CELLS = 100_000_000
 SPARSE_ROWS = 10_000
-SPARSE_DENSITY = 0.3
+SPARSE_DENSITY = 0.5
 """With this many rows and no larger a share of nonzero cells, some models are quicker if sparse."""
 CALENDAR = ("year", "month", "day", "day_of_week")
 _CHARACTER_NGRAMS = {"analyzer": "char_wb", "ngram_range": (1, 3)}
@@ -119,7 +118,7 @@ class Branches:
         """Return about how many columns a category becomes."""
         if self.coded or self.steps.encode.of(name, "onehot") != "onehot":
             return 1
-        return min(self.problem.level_counts[name], MAX_LEVELS)
+        return min(self.problem.level_counts[name], self.model.most_levels)
 
     def calendar(self) -> list[str]:
         """Return the parts that dates are split into."""
@@ -206,7 +205,7 @@ class Branches:
     def as_codes(self) -> list[Branch]:
         """Return the branches that turn each category into integer codes."""
         as_nan = self.model.missing_levels and self.steps.resample != "smote"
-        missing = Name("numpy:nan") if as_nan else MAX_LEVELS
+        missing = Name("numpy:nan") if as_nan else self.model.most_levels
         groups = _grouped(self.categories, self._fills_by_mode)
         parts = [
             (chain([*_fill_level(fill), ("encode", self._ordinal_encoder(missing))]), columns)
@@ -230,7 +229,8 @@ class Branches:
     def _pooling(self) -> dict[str, int]:
         """The encoders' `max_categories`, set only when needed because it slows them down."""
         most = max(self.problem.level_counts.values(), default=0) + 1  # missing is a level too
-        return {"max_categories": MAX_LEVELS} if most >= MAX_LEVELS else {}
+        limit = self.model.most_levels
+        return {"max_categories": limit} if most >= limit else {}
 
     def _treatment(self, name: str) -> tuple[str, str | None, str]:
         steps = self.steps

@@ -24,7 +24,7 @@ _PARTS = ("reading", "recipe", "preparation")
 """The parts of a spec whose options are stored beside its own."""
 _LIBRARIES = (
     "foldwise scikit-learn numpy scipy pandas joblib imbalanced-learn lightgbm xgboost xgboost-cpu"
-    " duckdb"
+    " catboost duckdb"
 )
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 ITERATIONS = {
     **dict.fromkeys(("sgd", "mlp", "gradient-boosting"), "max_iter"),
-    **dict.fromkeys(("adaboost", "lightgbm", "xgboost"), "n_estimators"),
+    **dict.fromkeys(("adaboost", "lightgbm", "xgboost", "catboost"), "n_estimators"),
 }
 """The parameter that limits each iterative model's passes or trees."""
 LOSS_POINTS = 16
