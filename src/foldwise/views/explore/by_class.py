@@ -11,7 +11,7 @@ from foldwise.views.explore.formatting import axis_of, rows_used
 from foldwise.views.explore.target import MOST_STACKED
 
 MOST_MULTIPLES = 40
-CHART_WIDTH = 26
+CHART_WIDTH = 23
 
 
 def classes_of(profile: Profile) -> Groups | None:
