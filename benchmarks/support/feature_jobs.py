@@ -52,7 +52,7 @@ def _trained(table: str = "data", slow: bool = False, **options: Any) -> Job:
 
 
 def _finished(screen: str) -> bool:
-    return "[Overview]" in screen and "e export" in screen and "x cancel" not in screen
+    return "[Overview]" in screen and "x cancel" not in screen
 
 
 def _view(name: str, *keys: tuple[str, Sight]) -> Job:
