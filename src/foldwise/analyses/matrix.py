@@ -82,6 +82,17 @@ def chunks(problem: BaseProblem, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
         yield features.iloc[start : start + size]
 
 
+def fit_matrix(preparation: Any, problem: BaseProblem, rows: Array) -> Array:
+    """Fit a pipeline to some rows and return its output, by the fold loop's quicker way."""
+    from foldwise.engine.fitting.coded_columns import CodedTable, fit_columns
+
+    first, *others = (step for _, step in preparation.steps if step != "passthrough")
+    X: Array = fit_columns(first, CodedTable(problem.X), rows, None)
+    for step in others:
+        X = step.fit_transform(X)
+    return X
+
+
 def with_model(preparation: Call, model: Call | str) -> Call:
     """Return a pipeline with one more step, `model`."""
     return replace(preparation, args=([*preparation.args[0], ("model", model)],))

@@ -14,9 +14,15 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
 from foldwise.analyses.clusters.methods import METHODS
+from foldwise.analyses.clusters.problem import preparation_call
 from foldwise.analyses.clusters.scores import silhouettes
+from foldwise.analyses.clusters.solutions import prepared
+from foldwise.codegen.call import build
+from foldwise.datasets.read import read_table
 from foldwise.engine.estimators.clustering import divisive, k_medoids
+from foldwise.engine.options import make_spec
 from foldwise.errors import InputError
+from foldwise.registry import find_analysis
 
 IRIS = load_iris()
 
@@ -148,3 +154,15 @@ def test_a_few_repeated_rows_give_a_result_and_every_view(cluster, model, tmp_pa
     run = cluster(frame, model=model, features="a,b", kind={"b": "category"})
     assert sum(run.to_dict()["sizes"]) + run.to_dict()["noise"] == len(run.predict(frame)) == 7
     assert "Map" in run.export("report", tmp_path / "r.md").read_text()
+
+
+@pytest.mark.parametrize("model", ["k-means", "k-medoids", "k-modes"])
+def test_a_long_table_is_prepared_as_scikit_learn_would(mixed, model):
+    frame = mixed.sample(2500, replace=True, random_state=0, ignore_index=True)
+    frame = frame[["colour", "shape"]] if model == "k-modes" else frame
+    spec = make_spec({"analysis": "clusters", "model": model, "k": 3})
+    problem = find_analysis("clusters").setup(read_table(frame), spec)
+    expected = build(preparation_call(problem)).fit_transform(problem.X)
+    preparation, X = prepared(problem)
+    np.testing.assert_allclose(X, expected, atol=1e-12)
+    np.testing.assert_allclose(preparation.transform(problem.X), expected, atol=1e-12)

@@ -14,6 +14,7 @@ from foldwise.analyses.clusters.fitting import Fit, Settings
 from foldwise.analyses.clusters.problem import ClusterProblem, preparation_call
 from foldwise.analyses.clusters.result import Cluster, Solution, Tree
 from foldwise.analyses.clusters.scores import cross_counts, crossings, mean_of, silhouettes
+from foldwise.analyses.matrix import fit_matrix
 from foldwise.codegen.call import build
 from foldwise.datasets.reading import Kind
 from foldwise.engine.estimators.clustering import nearest, numbers_by_size, sample_rows
@@ -56,8 +57,8 @@ class Found:
 def prepared(problem: ClusterProblem) -> tuple[Any, Array]:
     """Return the fitted preparation, and the matrix that it makes of the rows."""
     preparation = build(preparation_call(problem))
-    rows = problem.X if len(problem.train) == len(problem.X) else problem.X.iloc[problem.train]
-    return preparation, np.ascontiguousarray(preparation.fit_transform(rows), dtype=float)
+    X = fit_matrix(preparation, problem, problem.train)
+    return preparation, np.ascontiguousarray(X, dtype=float)
 
 
 def find(problem: ClusterProblem) -> Found:

@@ -18,7 +18,7 @@ from foldwise.analyses.components.problem import (
     preparation_call,
 )
 from foldwise.analyses.components.result import Check, ComponentsResult
-from foldwise.analyses.matrix import columns_by_feature, shuffled, with_model
+from foldwise.analyses.matrix import columns_by_feature, fit_matrix, shuffled, with_model
 from foldwise.codegen.call import build
 from foldwise.datasets.reading import Kind
 from foldwise.engine import notices
@@ -49,7 +49,7 @@ class Fitted:
 def fit(problem: ComponentsProblem) -> Fitted:
     """Return the fitted pipeline, and the coordinates of the rows that the maps show."""
     preparation = build(preparation_call(problem))
-    X = np.asarray(preparation.fit_transform(problem.X.iloc[problem.sample]), dtype=float)
+    X = np.asarray(fit_matrix(preparation, problem, problem.sample), dtype=float)
     if not np.ptp(X, axis=0).any():
         raise ValueError("all the rows are the same")
     asked = min(COMPONENTS.of(problem.spec) or _usual_count(X.shape[1]), *X.shape)
@@ -69,7 +69,7 @@ def _usual_count(width: int) -> int:
 def check(problem: ComponentsProblem) -> tuple[Check, ...]:
     """Return Horn's parallel analysis, with each feature shuffled in place of normal noise."""
     pipeline = build(with_model(preparation_call(problem), "passthrough"))
-    X = np.asfortranarray(pipeline.fit_transform(problem.X.iloc[problem.sample]), dtype=float)
+    X = np.asfortranarray(fit_matrix(pipeline, problem, problem.sample), dtype=float)
     X = X - X.mean(axis=0)
     features, seed = columns_by_feature(origins(pipeline)), problem.spec.seed
     count, random = min(_usual_count(X.shape[1]), *X.shape), np.random.default_rng(seed)

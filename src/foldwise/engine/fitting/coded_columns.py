@@ -105,7 +105,7 @@ def _shifted(codes: Array) -> Array:
     return shifted
 
 
-def fit_columns(step: Any, table: CodedTable, rows: Array, y: Array) -> Any:
+def fit_columns(step: Any, table: CodedTable, rows: Array, y: Array | None) -> Any:
     """Fit a ColumnTransformer that is to be kept, and return its output for the rows.
 
     Its encoders are fitted on codes, and then given the levels that those stand for.
