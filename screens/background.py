@@ -14,7 +14,6 @@ from weakref import WeakKeyDictionary
 from textual.dom import DOMNode
 
 from foldwise.errors import FoldwiseError
-from foldwise.screens.dialogs.basic import ErrorDialog
 from foldwise.widgets.frame.paused_drawing import drawing_resumed
 
 T = TypeVar("T")
@@ -57,6 +56,8 @@ def work(
             result = await in_thread(perform, lock)
         except FoldwiseError as error:
             if failed is None:
+                from foldwise.screens.dialogs.basic import ErrorDialog  # after the first frame
+
                 node.app.push_screen(ErrorDialog(error))
             else:
                 failed(error)

@@ -20,7 +20,6 @@ from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.options import OPTIONS
 from foldwise.errors import FoldwiseError, ModelPendingError
-from foldwise.screens.dialogs.basic import Prompt, errors_shown, if_answered
 from foldwise.screens.key import Key
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
@@ -224,6 +223,8 @@ class BaseScreen(Screen[None]):
         self.session.comparing.show(self.chosen_run())
 
     def action_auto(self) -> None:
+        from foldwise.screens.dialogs.basic import Prompt
+
         budget = OPTIONS["budget"]
 
         def chosen(seconds: str | None) -> None:
@@ -249,6 +250,7 @@ class BaseScreen(Screen[None]):
 
     def action_open(self) -> None:
         from foldwise.screens.actions.open_file import OpenDialog
+        from foldwise.screens.dialogs.basic import if_answered
 
         self.app.push_screen(OpenDialog(self.session), if_answered(self.session.loading.open))
 
@@ -293,6 +295,8 @@ class BaseScreen(Screen[None]):
         return True
 
     def _finished_run(self, verb: str) -> StoredRun | None:
+        from foldwise.screens.dialogs.basic import errors_shown
+
         run = self.chosen_run()
         if run is None:
             self.notify(f"There is no model to {verb} yet. {self.key_of('run')} trains one.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,7 +13,6 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from foldwise.screens.base import BaseScreen
-from foldwise.screens.dialogs.basic import if_answered
 from foldwise.screens.session.paths import relative_path
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
@@ -26,12 +25,10 @@ from foldwise.widgets.tab_strip import TabStrip
 if TYPE_CHECKING:
     from foldwise.screens.actions.open_file import Opener
     from foldwise.screens.data.cells import Cells
-    from foldwise.screens.data.column_pane import ColumnLine
     from foldwise.screens.data.reading import Notes, ReadingChanges
     from foldwise.screens.data.shaping import Shaping
+    from foldwise.screens.data.side_panes import SidePanes
     from foldwise.screens.data.steps import Steps
-    from foldwise.views.explore.column_preview import ColumnPreview
-    from foldwise.widgets.view_panel import ViewPanel
 
 W = TypeVar("W", bound=Widget)
 
@@ -73,14 +70,12 @@ class DataScreen(BaseScreen):
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
     DataScreen {
-        #start, #table, #reading, #steps, #side { display: none; }
+        #start, #table, #reading, #steps { display: none; }
         #start, #reading, #steps, #headline { padding: 0 1; }
         #start > Caption { margin: 1 0; }
         #main { padding: 0; }
         #table.below { dock: bottom; border-top: solid $faint; }
         TabStrip { layer: notice; offset: 2 0; }
-        #side { width: 30%; min-width: 41; max-width: 56; }
-        #recipe { height: 9; }
         #headline { max-height: 2; }
     }
     """
@@ -92,8 +87,6 @@ class DataScreen(BaseScreen):
         start = Vertical(Caption(_WELCOME), id="start")
         self._main = Pane(start, *(Vertical(id=name) for name in _PANES[1:]), id="main")
         self._pane = self._status = ""
-        self._side_wanted: bool | None = None
-        """Whether the user has asked for the side panes. By default a large window has them."""
         self._step_lists: list[Steps] = []
 
     @cached_property
@@ -104,16 +97,12 @@ class DataScreen(BaseScreen):
         return self._mount_in("table", Cells(empty, self._show_status, self.chosen_run))
 
     @cached_property
-    def _column_line(self) -> ColumnLine:
-        from foldwise.screens.data.column_pane import ColumnLine
+    def _side(self) -> SidePanes:
+        from foldwise.screens.data.side_panes import SidePanes
 
-        return self._mount_in("table", ColumnLine(self._show_column))
-
-    @cached_property
-    def _column_panel(self) -> ViewPanel:
-        from foldwise.widgets.view_panel import ViewPanel
-
-        return self._mount_in("column", ViewPanel())
+        side = SidePanes(self.session, partial(self._step_list, compact=True))
+        self._mount_in("table", side.line)
+        return self._mount_in("across", side)
 
     @cached_property
     def _shaping(self) -> Shaping:
@@ -123,11 +112,7 @@ class DataScreen(BaseScreen):
 
     @cached_property
     def _steps(self) -> Steps:
-        return self._step_list("steps", compact=False)
-
-    @cached_property
-    def _side_steps(self) -> Steps:
-        return self._step_list("recipe", compact=True)
+        return self._mount_in("steps", self._step_list(compact=False))
 
     @cached_property
     def _opener(self) -> Opener:
@@ -142,8 +127,7 @@ class DataScreen(BaseScreen):
         return self._mount_in("reading", Notes(self.session, self.key_of("choose")))
 
     def body(self) -> ComposeResult:
-        side = Vertical(Pane(id="column"), Pane(title="Steps", id="recipe"), id="side")
-        yield Horizontal(self._main, side)
+        yield Horizontal(self._main, id="across")
         yield self._headline
         yield self._tabs
 
@@ -315,6 +299,7 @@ class DataScreen(BaseScreen):
 
     def action_groups(self) -> None:
         from foldwise.screens.data.groups import GroupsDialog
+        from foldwise.screens.dialogs.basic import if_answered
 
         cells = self.cells
         dialog = GroupsDialog(cells.table, cells.column, cells.rows, self.session.problem)
@@ -339,7 +324,7 @@ class DataScreen(BaseScreen):
         self.cells.pin()
 
     def action_side_pane(self) -> None:
-        self._side_wanted = not self.query_one("#side").display
+        self._side.wanted = not self._side.display
         self._show_side()
 
     @property
@@ -359,11 +344,11 @@ class DataScreen(BaseScreen):
     def _focused_steps(self) -> Steps | None:
         return next((own for own in self._step_lists if own.list is self.focused), None)
 
-    def _step_list(self, pane: str, *, compact: bool) -> Steps:
+    def _step_list(self, *, compact: bool) -> Steps:
         from foldwise.screens.data.steps import Steps
 
         self._step_lists.append(steps := Steps(self._shaping, compact=compact))
-        return self._mount_in(pane, steps)
+        return steps
 
     def _mount_in(self, pane: str, widget: W) -> W:
         self.call_later(self.query_one(f"#{pane}").mount(widget))
@@ -415,33 +400,11 @@ class DataScreen(BaseScreen):
         self._show_side()
 
     def _show_side(self) -> None:
-        """Describe the cursor's column: in panes if there is room or they are wanted."""
-        session, side = self.session, self.query_one("#side")
-        whole = session.table is not None and self._pane == "table"
-        wanted = is_roomy(self.app.size) if self._side_wanted is None else self._side_wanted
-        was, side.display = side.display, whole and wanted
-        if not whole or session.table is not self.cells.table:
-            return
-        line = self._column_line
-        line.display = not wanted
-        if not session.building:
-            line.describe(session.table, session.problem, self.cells.column, charts=wanted)
-        if wanted and not was and line.preview:
-            self._show_column(line.preview)
-        self._show_side_steps()
-
-    def _show_side_steps(self) -> None:
-        pane = self.query_one("#recipe")
-        described = self._column_line.preview is not None  # Its thread imports what steps need.
-        pane.display = described and self.query_one("#side").display and is_roomy(self.app.size)
-        if pane.display:
-            pane.styles.height = min(self._side_steps.show() + 2, self.app.size.height // 3)
-
-    def _show_column(self, preview: ColumnPreview) -> None:
-        if self.query_one("#side").display:
-            self.query_one("#column", Pane).set_title(preview.view.title)
-            self._column_panel.show(preview.view)
-            self._show_side_steps()
+        table = self.session.table if self._pane == "table" else None
+        if table is not None and table is self.cells.table:
+            self._side.show(table, self.cells.column)
+        elif table is None and "_side" in vars(self):
+            self._side.display = False
 
     def _focus_pane(self) -> None:
         """Focus the visible pane. Call it after a new pane's widgets are mounted."""

@@ -19,7 +19,6 @@ from foldwise.engine.spec import Spec
 from foldwise.errors import FoldwiseError, InputError
 from foldwise.registry import analysis_names, find_analysis
 from foldwise.screens.background import work
-from foldwise.screens.dialogs.basic import ErrorDialog, Prompt
 from foldwise.screens.session.paths import absolute_path
 from foldwise.screens.session.state import Change, SessionState
 
@@ -185,6 +184,8 @@ class Loading:
         elif option in _RETRIES and getattr(tried.reading, option) is None:
             self._prompt_for_option(tried, option, error)
         elif self.error is None:
+            from foldwise.screens.dialogs.basic import ErrorDialog
+
             self._session.app.push_screen(ErrorDialog(error))
         else:
             self._session.go("data")
@@ -219,6 +220,8 @@ class Loading:
 
         option = OPTIONS[name]
         help = f"{error}\n{option.help}"
+        from foldwise.screens.dialogs.basic import Prompt
+
         prompt = Prompt(f"Read it with {option.flag}?", _RETRIES[name], help, check=option.read)
         self._session.app.push_screen(prompt, retry)
 
