@@ -71,7 +71,7 @@ def first_bars(
     def whole() -> Link:
         rows = list(zip(bars.labels, bars.notes or aligned(bars.values), strict=True))
         sizes = sorted(value for value in bars.values if value is not None)
-        values = lazy(len(rows), bars.values.__getitem__, sizes[:1] + sizes[-1:])
+        values = lazy(len(rows), lambda at: bars.values[at] or 0, sizes[:1] + sizes[-1:])
         widest = [max(rows, key=lambda row: len(row[column])) for column in (0, 1)]
         cells = lazy(len(rows), rows.__getitem__, widest)
         return Link(Grid((), cells, charts=(BarColumn(values, 1),)), opens)

@@ -136,7 +136,7 @@ def _with_missing(labels: list[str], codes: Ints, values: Floats) -> Groups:
 def _spread(
     table: Table, name: str, rows: Ints, groups: Groups, *, binned: bool = False
 ) -> Grouping:
-    codes = np.full(
+    codes: Ints = np.full(
         len(table.frame), -1, dtype=np.int16 if len(groups.labels) < 2**15 else np.int32
     )
     codes[rows] = groups.codes

@@ -59,7 +59,7 @@ def patterns_view(profile: Profile) -> View:
     for column in incomplete_columns(profile):
         lacks |= table.frame[column.name].isna().to_numpy()
     chart, link = along_rows(table, np.where(lacks, 0, -1), ["Incomplete"], "missing values")
-    blocks = (*_headline(profile), grid)
+    blocks: tuple[Block, ...] = (*_headline(profile), grid)
     return View("Missing together", blocks, (Link(grid, opens), link), lambda: (chart,))
 
 

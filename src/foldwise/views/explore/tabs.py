@@ -178,7 +178,7 @@ def _pairs(profile: Profile, choices: Choices) -> Page:
     def pair(at: int) -> Pair:
         return pairs.pair_at((first if at < len(first) else whole())[at])
 
-    def row(at: int) -> tuple[str, ...]:
+    def row(at: int) -> tuple[str, str, str]:
         return (own := pair(at)).first, own.second, fixed(own.value, 2)
 
     entries = lazy(total, lambda at: _pair_entry(profile, method, pair(at)))
