@@ -132,12 +132,16 @@ class BaseScreen(Screen[None]):
         self.open_target(opened.target)
 
     def open_target(self, target: Target, run: StoredRun | None = None) -> None:
-        """Open the rows that a link leads to."""
+        """Open the rows or the list that a link leads to."""
         from foldwise.screens.actions.rows import open_rows
-        from foldwise.views.links import Rows
+        from foldwise.screens.actions.whole_list import WholeListDialog
+        from foldwise.screens.dialogs.basic import if_answered
+        from foldwise.views.links import Rows, WholeList
 
         if isinstance(target, Rows):
             open_rows(self, target, run)
+        elif isinstance(target, WholeList):
+            self.app.push_screen(WholeListDialog(target, run), if_answered(self.open_target))
 
     def offers(self, action: str) -> bool:
         """Return whether an action of the key table is available now."""

@@ -164,3 +164,16 @@ async def test_all_the_numeric_columns_take_the_room_of_every_pane(drive):
         await user.press("home")
         assert "Numeric columns by species" in user.text()
         assert "against species" not in user.text()
+
+
+async def test_every_value_of_a_column_can_be_reached(drive, tmp_path):
+    towns = [f"town {n % 2500}" for n in range(5000)]
+    pd.DataFrame({"town": towns, "n": range(5000)}).to_csv(path := tmp_path / "t.csv", index=False)
+    async with drive(file=str(path), kind=["town=category"]) as user:
+        await user.press("2", "]", "home", "enter", "end")
+        assert "and 2,400 more" in user.text()
+        await user.press("enter", "end")
+        assert "2,500 of 2,500" in user.text()
+        await user.press("enter")
+        assert "town = town 2499" in user.text()
+        assert "1 of 2 rows" in user.text()
