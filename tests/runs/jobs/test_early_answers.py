@@ -85,7 +85,8 @@ def test_a_provisional_score_comes_before_the_folds_and_changes_nothing(
     monkeypatch.setattr(sampled_fold, "_SAMPLE_SECONDS", 0)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 20))).add_prefix("x")
     table = read_table(frame.assign(y=frame.x0 + frame.x1 > 0))
-    options, gate, watching, seen = spec(target="y", model="logistic"), tmp_path / "go", [], []
+    options = spec(target="y", model="logistic", params={"C": 2})  # so that fits get a process
+    gate, watching, seen = tmp_path / "go", [], []
 
     def on_state(state):
         if state.fitting:
