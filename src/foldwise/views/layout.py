@@ -108,8 +108,8 @@ class _Layout:
     def _filled(self, blocks: Stack, width: int, height: int, filler: Callable[[], Stack]) -> Stack:
         """Return the blocks, and as many of the filler's as have room to be legible."""
         spare = height - self._stack_height(blocks, width).usual
-        for block in filler() if spare >= _LEGIBLE_HEIGHT else ():
-            if (need := self._height(block, width)).least <= spare:
+        for block in filler() if spare > _LEGIBLE_HEIGHT else ():
+            if (need := self._height(block, width)).least < spare:
                 blocks, spare = (*blocks, block), spare - need.usual - 1
         return blocks
 
