@@ -89,8 +89,8 @@ def drive():
     """`async with drive(file="iris", size=(80, 24)) as user:` starts the app with these options."""
 
     @asynccontextmanager
-    async def start(*, size=(80, 24), config=None, wait=True, **options):
-        app = Foldwise(options, config or Config(), warm_up=False)
+    async def start(*, size=(80, 24), config=None, wait=True, warm_up=False, **options):
+        app = Foldwise(options, config or Config(), warm_up=warm_up)
         try:
             async with app.run_test(size=size) as pilot:
                 user = User(app, pilot)

@@ -1,3 +1,8 @@
+from textual.geometry import Size
+
+from foldwise.charts.chart import Plot, Series
+from foldwise.views.blocks import Line, View
+from foldwise.widgets.dashboard import Card, Dashboard
 from foldwise.widgets.pane import Pane
 from foldwise.widgets.side_list import SideList
 
@@ -21,3 +26,21 @@ async def test_the_side_list_passes_over_headings(host):
         for key, entry in [("down", 1), ("up", 0), ("end", 3), ("up", 2), ("home", 0)]:
             await pilot.press(key)
             assert app.last(SideList.Highlighted).row == entry
+
+
+async def test_a_running_jobs_plots_are_redrawn_in_turn_and_its_text_at_once(host):
+    def cards(step):
+        plots = (Plot(f"{name} {step}", (Series([0, 1], [0, 1]),)) for name in ("roc", "folds"))
+        scores = View("", (Line(f"scores {step}"),))
+        return [[Card(scores)], [Card(View("", (plot,))) for plot in plots]]
+
+    async with host(board := Dashboard()) as (app, pilot):
+        for step, live, shown in [
+            (1, True, ["scores 1", "roc 1", "folds 1"]),
+            (2, True, ["scores 2", "roc 2", "folds 1"]),
+            (3, True, ["scores 3", "roc 2", "folds 3"]),
+            (4, False, ["scores 4", "roc 4", "folds 4"]),
+        ]:
+            board.show(cards(step), Size(80, 24), live=live)
+            await pilot.pause()
+            assert [words for words in shown if words not in app.text()] == []
