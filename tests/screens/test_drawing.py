@@ -48,6 +48,7 @@ def frames_of(app, monkeypatch):
 
 async def test_the_next_view_is_ready_and_is_the_same_as_if_it_were_not(drive, asked, monkeypatch):
     run = control.run_here(Store(), read_table("iris"), make_spec({"target": "species", "jobs": 1}))
+    requests.explain(run, "features", {})  # for the overview
     keys, seen = "2]]34]]", {}
     for warm_up in (False, True):
         (Store().root / "session.json").unlink(missing_ok=True)
