@@ -26,7 +26,7 @@ _SECTIONS = {
         Key("previous_tab", "left_square_bracket", "previous tab", "Go to the previous tab"),
         Key("run", "r", "run", "Train the model in the form"),
         Key("compare", "c", "compare", "Rank the models that suit the table, on the same folds"),
-        Key("race", "L", "race", "Compare more quickly: drop poor models after a fold or two"),
+        Key("race", "Z", "race", "Compare more quickly: drop poor models after a fold or two"),
         Key("leaderboard", "b", "leaderboard", "Go to the leaderboard of this run, or the latest"),
         Key("auto", "a", "auto", "Find the best model that a time budget allows"),
         Key("shuffle", "S", "shuffle", "Use shuffled rows in place of a guessed split, or go back"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.tree import DecisionTreeRegressor
 
@@ -67,6 +67,18 @@ def test_a_forests_first_round_has_a_fifth_of_the_trees_and_counts_for_no_fold(r
     assert best.folds[:1] == pytest.approx(tuple(errors(55, best, 1)))
     assert fits(run) == run.runner.expected == 5 + 4 + 2 * 4 + 1
     assert estimate(run.problem).fits == fits(run)
+
+
+def test_a_booster_starts_in_longer_steps_and_its_earlier_stages_go_on_with_it(run_training, table):
+    grid = {"learning_rate": [0.01, 0.03, 0.1], "max_iter": [8, 16, 24]}
+    run = run_training(table, **TREES | {"model": "gradient-boosting", "grid": grid})
+    quick = HistGradientBoostingRegressor(learning_rate=0.04, max_iter=2)
+    first = [next(FOLDS.split(table))]
+    [error] = -cross_val_score(quick, table[list("abc")], table.y, cv=first, scoring=RMSE)
+    assert run.result.search[0].rounds == pytest.approx((error,))
+    last = [tuple(trial.params.values()) for trial in finalists(run)]
+    assert last == [(0.1, 8), (0.1, 16), (0.1, 24)]
+    assert fits(run) == run.runner.expected
 
 
 def test_an_uncalibrated_machine_ranks_the_first_fold_as_a_calibrated_one(run_training, mixed):

@@ -3,6 +3,7 @@ import pytest
 TREES = {"model": "tree", "grid": ["max_depth=1,2,3,5", "min_samples_leaf=2,20"]}
 FOREST = {"model": "random-forest", "params": "n_estimators=15", "grid": "min_samples_leaf=1..25:5"}
 SOME_FAIL = {"model": "knn", "grid": "n_neighbors=1,3,9,20,40,500"}
+BOOSTER = {"model": "lightgbm", "grid": ["learning_rate=0.05,0.1,0.3", "n_estimators=8,20,60"]}
 SWEEP = pytest.mark.sweep
 
 
@@ -10,13 +11,14 @@ SWEEP = pytest.mark.sweep
     "options",
     [
         {"target": "left", "model": "svm", "grid": ["C=0.1,1,10", "gamma=0.01,1"]},
+        pytest.param({"target": "price", **BOOSTER}, marks=SWEEP),
         pytest.param({"target": "price", **SOME_FAIL}, marks=SWEEP),
         pytest.param({"target": "price", "weight": "share", **FOREST}, marks=SWEEP),
         pytest.param({"target": "grade", "task": "multiclass", "model": "tree"}, marks=SWEEP),
         pytest.param({"target": "left", "time": "day", **TREES}, marks=SWEEP),
         pytest.param({"target": "left", "group": "shop", **TREES}, marks=SWEEP),
     ],
-    ids=["lighter", "failing", "weighted", "defaults", "time", "groups"],
+    ids=["lighter", "stages", "failing", "weighted", "defaults", "time", "groups"],
 )
 def test_the_race_in_the_script_has_the_runs_rounds_and_winner(train, reproduces, options):
     run = train(search="race", **options)

@@ -81,7 +81,7 @@ async def test_a_race_marks_the_eliminated_and_one_can_be_trained_in_full(
     drive, nothing_left_running
 ):
     async with drive(**OPTIONS) as user:
-        await user.press("L")
+        await user.press("Z")
         await user.sees("eliminated")
         await user.until(lambda: not user.session.comparing.active)
         board = user.session.comparing.board

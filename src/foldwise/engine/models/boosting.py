@@ -12,6 +12,7 @@ from foldwise.engine.models.entry import (
     SEEDS,
     TREE_SPREAD,
     Effort,
+    Lighter,
     Model,
     Parameter,
     Setting,
@@ -24,7 +25,7 @@ from foldwise.engine.models.entry import (
     with_encoded_labels,
 )
 from foldwise.engine.models.trees import DEPTH
-from foldwise.engine.spec import Range, Spec, Task
+from foldwise.engine.spec import Range, Spec, Task, Value
 from foldwise.errors import InputError
 
 _ROUNDS = "The number of trees. More fit closer, and may overfit."
@@ -33,6 +34,8 @@ _LEAVES = "The most leaves in a tree."
 _L2 = "Shrinks the leaves' values."
 _CATBOOST_ROUNDS = {"n_estimators": 500, "learning_rate": 0.06}
 """Left alone, CatBoost ties its rate to the rounds, so fewer rounds would not fit less closely."""
+_LONGEST_STEP = 0.4
+"""At a higher learning rate, a booster no longer behaves as it does at a low one."""
 
 EARLY_STOPPING = choice(
     "early_stopping",
@@ -194,6 +197,18 @@ def _catboost_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     return float(params["n_estimators"] * tree)
 
 
+def _in_longer_steps(trees: str) -> Lighter:
+    """Return the form with a quarter of the trees at four times the rate, which ends near them."""
+
+    def change(params: dict[str, Any], metric_form: str) -> dict[str, Value]:
+        rate = params["learning_rate"]
+        if (times := min(4, int(_LONGEST_STEP / rate))) < 2:
+            return {}
+        return {trees: math.ceil(params[trees] / times), "learning_rate": round(rate * times, 12)}
+
+    return Lighter("with fewer trees at a higher rate", change)
+
+
 def _share(name: str, help: str) -> Parameter:
     return positive(name, 1.0, help, high=1, common=False)
 
@@ -212,7 +227,7 @@ ADABOOST = Model(
     space=lambda task, spread: {"n_estimators": (50, 200), "learning_rate": (0.1, 0.5, 1.0)},
     seconds=_adaboost_seconds,
     least_spread=TREE_SPREAD,
-    shared_fit=SharedFit(("n_estimators",), "ensembles:staged"),
+    shared_fit=SharedFit(("n_estimators",), "ensembles:staged", staged=True),
 )
 
 GRADIENT_BOOSTING = Model(
@@ -258,7 +273,8 @@ GRADIENT_BOOSTING = Model(
     categories="either",
     sparse=False,
     class_weight=True,
-    shared_fit=SharedFit(("max_iter",), "ensembles:staged"),
+    shared_fit=SharedFit(("max_iter",), "ensembles:staged", staged=True),
+    lighter=_in_longer_steps("max_iter"),
     effort=Effort("max_iter", 40),
     variations={
         "max_iter": Range(30, 1000),
@@ -299,7 +315,8 @@ LIGHTGBM = Model(
     class_weight=True,
     least_spread=TREE_SPREAD,
     library="lightgbm",
-    shared_fit=SharedFit(("n_estimators",), "ensembles:lightgbm"),
+    shared_fit=SharedFit(("n_estimators",), "ensembles:lightgbm", staged=True),
+    lighter=_in_longer_steps("n_estimators"),
     effort=Effort("n_estimators", 60),
     variations={
         "n_estimators": Range(50, 2000),
@@ -355,7 +372,8 @@ XGBOOST = Model(
     single_precision=True,
     extra="xgboost",
     library="xgboost",
-    shared_fit=SharedFit(("n_estimators",), "ensembles:xgboost"),
+    shared_fit=SharedFit(("n_estimators",), "ensembles:xgboost", staged=True),
+    lighter=_in_longer_steps("n_estimators"),
 )
 
 CATBOOST = Model(

@@ -173,6 +173,8 @@ class SharedFit(NamedTuple):
     """The parameters that may differ. The first one decides the cost."""
     function: str
     """As `module:function` in `engine.shared_fits`, so that the catalogue imports no numpy."""
+    staged: bool = False
+    """Whether a smaller value is a stage on the way to a larger, which may well score better."""
 
 
 class Lighter(NamedTuple):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -72,6 +72,8 @@ class Search:
     seed: int
     first: dict[str, Value] | None = None
     """The model's defaults, which a search of the default grid always scores on every fold."""
+    stages: str | None = None
+    """A searched number of trees, if a booster's fit scores its smaller numbers at no cost."""
     rounds: tuple[Round, ...] = ()
     """Of a race, on the folds that it is run on."""
 
@@ -161,6 +163,7 @@ class _Race:
     def __init__(self, search: Search, folds: int) -> None:
         self._candidates = {each.key: each for each in search.candidates()}
         self._rounds, self._folds = search.rounds, range(folds)
+        self._stages = search.stages
         self._exempt = {search.candidate(search.first).key} if search.first else set()
 
     def next_batch(self, scores: Mapping[str, Losses]) -> Batch | None:
@@ -172,9 +175,21 @@ class _Race:
             exempt = self._exempt.intersection(going)
             rivals = {key: known[key].after_round[number] for key in going if key not in exempt}
             kept = exempt.union(survivors(rivals, each.keep - len(exempt)))
-            going = [key for key in going if key in kept]
+            going = self._with_earlier_stages(kept, going)
         due = [key for key in going if not known[key].finished]
         return Batch([self._candidates[key] for key in due], self._folds) if due else None
+
+    def _with_earlier_stages(self, kept: Collection[str], going: Sequence[str]) -> list[str]:
+        """Return those that are kept, and those that their fits will score anyway."""
+        stages = {key: self._stage(self._candidates[key]) for key in going}
+        longest = dict(sorted(stages[key] for key in kept))
+        return [key for key, (fit, trees) in stages.items() if trees <= longest.get(fit, -1)]
+
+    def _stage(self, candidate: Candidate) -> tuple[str, int]:
+        others = dict(candidate.params)
+        trees = others.pop(self._stages) if self._stages else 0
+        assert isinstance(trees, int)
+        return Candidate(candidate.model, others).key, trees
 
 
 STRATEGIES: dict[str, Strategy] = {

@@ -63,6 +63,7 @@ def plan_search(problem: Problem) -> Search:
         trials=spec.trials,
         seed=spec.seed,
         first=first,
+        stages=_stages(problem, model, space),
     )
     if search.size > MAX_CANDIDATES:
         raise InputError(
@@ -144,6 +145,14 @@ def default_space(problem: Problem, model: Model, transforms: Sequence[Value]) -
             if isinstance(own := space[name], tuple) and isinstance(values, tuple):
                 space[name] = tuple(dict.fromkeys((*own, *values)))
     return space
+
+
+def _stages(problem: Problem, model: Model, space: Space) -> str | None:
+    shared, spec = model.shared_fit, problem.spec
+    fits_each = spec.calibrate or spec.self_train or problem.task is Task.MULTILABEL
+    if fits_each or not (shared and shared.staged and shared.along[0] in space):
+        return None
+    return shared.along[0]
 
 
 def _usual(problem: Problem, step: str) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from foldwise.analyses.supervised.script.search import grid_of, settings_of
 from foldwise.analyses.supervised.script.splits import each_fold
@@ -13,10 +13,24 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.preprocessing.pipeline import pipeline_call
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
+from foldwise.engine.scoring.scores import mean_score
+from foldwise.engine.search.race import survivors
 from foldwise.engine.training.build_result import winner_of
 from foldwise.engine.training.plan import lighter, plan_search
 from foldwise.engine.units import Candidate
 from foldwise.views.race import round_words
+
+_FEWER_TREES = """\
+def with_fewer_trees(best, entrants, trees={trees}):
+    # A booster passes through its smaller sizes, so those go on with it.
+    points = list(ParameterGrid(grid))
+
+    def is_stage(a, b):
+        return a[trees] <= b[trees] and {{**a, trees: b[trees]}} == b
+
+    return [i for i in entrants if any(is_stage(points[i], points[j]) for j in best)]
+
+"""
 
 
 def race(
@@ -29,14 +43,16 @@ def race(
     if (stand_ins := _lighter_forms(source, problem, result)) is None:
         return ""
     trials, metric = result.search, METRICS[result.metric]
-    defaults = plan_search(problem).first
-    exempt = [at for at, each in enumerate(trials) if each.params == defaults and not each.error]
+    search = plan_search(problem)
+    exempt = [at for at, each in enumerate(trials) if each.params == search.first]
+    exempt = [at for at in exempt if not trials[at].error]
     lines = [
         source.assign("grid", grid),
         f"candidates = {_candidates(source, 'pipeline', 'grid')}",
         *stand_ins,
         f"all_folds = list({each_fold(problem)})",
         f"\n\n{_scorer(source, result, params)}\n\n",
+        *([_with_fewer_trees(problem, result, search.stages)] if search.stages else []),
         "race = pd.DataFrame(index=range(len(candidates)))",
     ]
     if failed := [at for at, each in enumerate(trials) if each.error]:
@@ -47,21 +63,19 @@ def race(
     lines.append("going = list(race.index)")
     order = f"ascending={not metric.higher_is_better}"
     for number, this in enumerate(result.rounds, 1):
-        going = sum(
-            not each.error and (len(each.rounds) > number or each.mean is not None)
-            for each in trials
-        )
         models = "stand_ins" if this.lighter else "candidates"
         means = f"race.loc[going].mean(axis=1{', skipna=False' * metric.needs_every_fold})"
+        best = f"ranked.index[:{_going_on(result, number, exempt)}]"
+        if exempt:
+            best = f"[{exempt[0]}, *{best.replace('ranked', f'ranked.drop({exempt[0]})')}]"
+        if search.stages:
+            best = f"with_fewer_trees({best}, going)"
         lines += [
-            f"# Round {number}, {round_words(this)}. The best {going} go on.",
+            f"# Round {number}, {round_words(this)}.{' The defaults always go on.' * len(exempt)}",
             f'race["round {number}"] = scores_of({models}, going, {list(this.folds)})',
             f"ranked = {means}.sort_values({order})",
-            f"going = sorted(ranked.index[:{going}])",
+            f"going = sorted({best})",
         ]
-        if exempt:
-            rivals = f"*ranked.drop({exempt[0]}).index[:{going - 1}]"
-            lines[-1] = f"going = sorted([{exempt[0]}, {rivals}])  # the defaults always go on"
     best = "idxmax" if metric.higher_is_better else "idxmin"
     return "\n".join(
         [
@@ -73,6 +87,23 @@ def race(
             'print("Winner:", winner)',
         ]
     )
+
+
+def _going_on(result: Result, number: int, exempt: Sequence[int]) -> int:
+    """Return how many candidates went on from a round by their scores, ties included."""
+    losses = {}
+    for at, trial in enumerate(result.search):
+        if len(trial.rounds) >= number and not (trial.error or at in exempt):
+            mean = mean_score(result.metric, trial.rounds[:number])
+            losses[at] = None if mean is None else METRICS[result.metric].loss(mean)
+    return len(survivors(losses, result.rounds[number - 1].keep - len(exempt)))
+
+
+def _with_fewer_trees(problem: Problem, result: Result, trees: str) -> str:
+    """Return the function that lets a booster's earlier stages go on with it."""
+    one, two = (Candidate(result.model, result.chosen | {trees: size}) for size in (1, 2))
+    [[name]] = settings_of(pipeline_call(problem, one), [pipeline_call(problem, two)]) or [{}]
+    return _FEWER_TREES.format(trees=literal(name))
 
 
 def _candidates(source: Source, pipeline: str, grid: str) -> str:
