@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ class CodedTable:
 
     def __init__(self, X: pd.DataFrame) -> None:
         self.X = X
-        self._column = cache(lambda name: _coded(X[name]))
+        self._column = cache(partial(_coded, X))
 
     def codes(self, name: str, rows: Array) -> Array:
         codes: Array = self._column(name)[rows]
@@ -164,7 +164,8 @@ def _parts(step: Any) -> Iterator[Any]:
             yield from _parts(part)
 
 
-def _coded(column: pd.Series) -> Array:
+def _coded(X: pd.DataFrame, name: str) -> Array:
+    column = X[name]
     if not isinstance(values := column.array, pd.Categorical):
         return column.to_numpy()
     ranks = values.categories.to_numpy(dtype=object).argsort().argsort()
