@@ -112,8 +112,9 @@ def _perform(
     with ExitStack() as stack:
         stack.enter_context(ignoring_warnings())
         stack.enter_context(limited_threads(1))
+        instant = not lent and run.analysis.is_instant(problem)
         executor = lent or stack.enter_context(
-            closing(executor_for(run, problem, stack, isolate=isolate))
+            closing(executor_for(run, problem, stack, isolate=isolate, instant=instant))
         )
         journal = stack.enter_context(closing(Journal(run.folder / JOURNAL)))
         runner = RecordingRunner(run, executor, journal, tracker)
@@ -155,9 +156,12 @@ def _recording_failure(run: StoredRun, tracker: Tracker) -> Iterator[None]:
 
 
 def executor_for(
-    run: StoredRun, problem: BaseProblem, stack: ExitStack, *, isolate: bool
+    run: StoredRun, problem: BaseProblem, stack: ExitStack, *, isolate: bool, instant: bool = False
 ) -> Executor:
-    """Return where the run is to be fitted. `stack` keeps its share of the cores."""
+    """Return where the run is to be fitted. `stack` keeps its share of the cores.
+
+    With `instant`, all the fits together are too quick to be worth a process.
+    """
     spec = run.spec
     if spec.cluster:
         from foldwise.runs.executors.cluster import Cluster
@@ -167,7 +171,7 @@ def executor_for(
     # Among a host program's threads it is safe neither to fork nor to record a fit's warnings.
     threaded = not isolate and children.has_other_threads()
     # Forking costs about 0.15 s, as each process copies the pages that it writes to.
-    here = (spec.jobs == 1 and not isolate) or run.analysis.is_instant(problem)
+    here = (spec.jobs == 1 and not isolate) or instant
     if here and not (threaded or spec.fit_timeout or spec.budget):
         return InProcess(problem)
     return Processes(problem, share.cores, fork=children.CAN_FORK and not threaded)
