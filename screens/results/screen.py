@@ -133,6 +133,8 @@ class ResultsScreen(BaseScreen):
         conditions: dict[str, Callable[[], object]] = {
             **dict.fromkeys(("next_view", "previous_view"), lambda: position.siblings[1:]),
             **dict.fromkeys(_CHOICE_ACTIONS, lambda: self._choice(action)),
+            # A fix has the same key, and the arrows still step the choice.
+            "first_choice": lambda: self._choice(action) and not view.fixes(context),
             **dict.fromkeys(_STEP_ACTIONS, lambda: self._arrow_choice),
             **dict.fromkeys(_THRESHOLD_RULES, lambda: view is threshold),
             "save_threshold": lambda: self._has_stepped and (view is threshold or saves()),

@@ -20,7 +20,7 @@ from foldwise.views.layout_cache import page_of
 from foldwise.views.links import Link, Listing, Rows
 from foldwise.views.text import plain
 from foldwise.widgets.appearance import look_of
-from foldwise.widgets.dashboard import stretches
+from foldwise.widgets.dashboard import LEAST_PLOT, stretches
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.outline import Outline
 from foldwise.widgets.pane import Box
@@ -179,7 +179,8 @@ def room_used(view: View, room: Size, look: Look) -> Size | None:
 
 def _matrix_height(matrix: Matrix, room: Size, look: Look) -> int:
     """Return the lines that a matrix can use, so that what follows it stays close."""
-    _, cell = MatrixLayout(matrix, room.width, look).cell_size(room.height - _UNDER_A_MATRIX)
+    most = min(room.height - _UNDER_A_MATRIX, max(room.height // 2, LEAST_PLOT))
+    _, cell = MatrixLayout(matrix, room.width, look).cell_size(most)
     return len(matrix.rows) * cell + _AROUND_A_MATRIX
 
 

@@ -119,8 +119,12 @@ class _Layout:
         gaps = _gaps(blocks)
         least, pitch = sum(need.least for need in needs), 1
         # A page that nearly fits keeps its plots small, so that its last lines stay in view.
-        if height is None or least > height + _NEARLY_FITS:
+        if height is None:
             heights = [need.usual for need in needs]
+        elif least > height + _NEARLY_FITS:  # It scrolls, with two plots in view at a time.
+            heights = [
+                min(own.usual, max(own.least, height // 2, _LEGIBLE_HEIGHT)) for own in needs
+            ]
         else:
             # Where room is short, blank lines go first, from the bottom up. A page of
             # tables that scrolls anyway keeps them.
