@@ -1,11 +1,15 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import get_scorer
 
 from foldwise.engine.contributions import parts
+from foldwise.engine.explanations.contributions import contributions
 from foldwise.engine.explanations.importance import importance
 from foldwise.engine.fitting import by_level
+from foldwise.engine.inspection import refits
 
 RMSE = "neg_root_mean_squared_error"
 
@@ -54,6 +58,34 @@ def test_importance_is_what_the_whole_pipeline_loses_on_the_same_shuffles(
         losses = [intact - scorer(run.pipeline, X.assign(**{name: s}), y) for s in shuffles]
         expected[name] = pytest.approx((np.mean(losses), np.std(losses)), abs=1e-9)
     assert {one.feature: (one.value, one.spread) for one in found.features} == expected
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"poly": 2, "encode": "target"},
+        {"drop": None, "kind": {"note": "text"}},
+        {"model": "tree", "impute": "kind=mode", "scale": "a=robust", "encode": "size=ordinal"},
+        {"target": "size", "resample": "over", "select": 3, "threshold": 0.4, "metric": "f1"},
+    ],
+)
+def test_a_fold_fitted_on_codes_explains_as_the_whole_pipeline_does(
+    explained, monkeypatch, options
+):
+    def whole(problem, result, candidate, number):
+        return refits.refit(problem, result, candidate, problem.folds[number].train)
+
+    def values():
+        found = [each.compute(context) for each in (importance, contributions)]
+        shuffled = {one.feature: one.value for one in found[0].features}
+        return shuffled | {f"size of {one.feature}": one.size for one in found[1].features}
+
+    run = explained(table(80), **{"drop": "note", **options})
+    context = SimpleNamespace(problem=run.problem, result=run.result, test=None)
+    on_codes = values()
+    monkeypatch.setattr(refits, "refit_fold", whole)
+    assert on_codes == pytest.approx(values(), abs=1e-6)
 
 
 @pytest.mark.parametrize(

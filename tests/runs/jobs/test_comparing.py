@@ -56,6 +56,11 @@ def meddle_with(fits, model, action):
     fits.meddle = lambda unit, candidate: action() if candidate.model == model else None
 
 
+def test_a_quick_first_model_does_not_keep_the_others_in_this_process(compare, monkeypatch):
+    monkeypatch.setattr("foldwise.runs.jobs.training.InProcess", None)
+    assert set(statuses(compare(("logistic", "tree"), isolate=True))) == {"done"}
+
+
 @pytest.fixture
 def hanging(store, iris, compare, fits, foreground, until):
     """A comparison that has finished two models and hangs in the third, and its process."""

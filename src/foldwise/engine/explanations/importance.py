@@ -111,7 +111,7 @@ def leading_features(context: Context, model: Any, rows: Array, most: int) -> Ar
 
 def models_and_rows(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
     """Yield models with rows that they were not fitted on, until there are about `most` rows."""
-    from foldwise.engine.inspection.refits import few_folds, on_folds, refit
+    from foldwise.engine.inspection.refits import few_folds, on_folds, refit_fold
     from foldwise.engine.training.build_result import winner_of
 
     problem, result = context.problem, context.result
@@ -123,10 +123,10 @@ def models_and_rows(context: Context, most: int) -> Iterator[tuple[Any, Array]]:
         most //= len(folds)
     problem, rows = on_folds(problem, folds), 0
     # By time, the last folds are the most like the final model.
-    for fold in reversed(folds):
+    for number, fold in reversed(list(enumerate(folds))):
         held = _sample(problem, fold.valid, most)
         try:
-            model = refit(problem, result, winner_of(result), fold.train)
+            model = refit_fold(problem, result, winner_of(result), number)
         except ValueError as error:
             raise InputError(f"The model cannot be fitted again on a fold: {error}") from error
         yield model, held

@@ -57,22 +57,26 @@ class CodedColumns:
             (label, build(_by_position(step, names)), names)
             for label, step, names in described.args[0]
         ]
+        self.feature_names_in_ = table.X.columns
         for part in _parts(self):
             if type(part).__name__ in ("SimpleImputer", "StandardScaler"):
                 part.copy = False
 
     def fit_transform(self, rows: Array, y: Array) -> Any:
         with _quick_medians(self, len(rows)):
-            return self._stacked(rows, y)
+            return self._stacked(self._table, rows, y)
 
-    def transform(self, rows: Array) -> Any:
-        return self._stacked(rows, None)
+    def transform(self, rows: Array | pd.DataFrame) -> Any:
+        """Return the matrix of some row numbers, or of a frame with the table's own dtypes."""
+        if isinstance(rows, pd.DataFrame):
+            return self._stacked(CodedTable(rows), np.arange(len(rows)), None)
+        return self._stacked(self._table, rows, None)
 
-    def _stacked(self, rows: Array, y: Array | None) -> Any:
+    def _stacked(self, table: CodedTable, rows: Array, y: Array | None) -> Any:
         """Return the branches' outputs side by side, fitting them first if `y` is given."""
         blocks, sparse = [], False
         for _, step, names in self.transformers:
-            X = self._table.take(names, rows)
+            X = table.take(names, rows)
             if type(step).__name__ == "OneHotEncoder":
                 X = _one_hot(step if y is None else step.fit(X), X)
             elif step != "passthrough":

@@ -7,8 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from foldwise.codegen.call import build
+from foldwise.engine.fitting.overflow import explaining_overflow
 from foldwise.engine.fitting.pipelines import at_threshold, fit, predict
+from foldwise.engine.fitting.prepared_folds import PreparedFolds
 from foldwise.engine.predictions import Array, Predictions
+from foldwise.engine.preprocessing.pipeline import branches_of, estimator, preparation_of
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Fold
 from foldwise.engine.result import Result
@@ -44,7 +48,24 @@ def on_folds(problem: Problem, folds: Sequence[Fold]) -> Problem:
 
 def refit(problem: Problem, result: Result, candidate: Candidate, rows: Array) -> Any:
     """Return the candidate fitted on `rows`, labelling at the run's threshold."""
-    pipeline = fit(problem, candidate, rows)
+    return _at_own_threshold(problem, result, fit(problem, candidate, rows))
+
+
+def refit_fold(problem: Problem, result: Result, candidate: Candidate, number: int) -> Any:
+    """Return `refit`'s model for a fold, fitted on category codes as the run's own folds were.
+
+    That is several times quicker, but its steps know no level's name, so it serves only to predict.
+    """
+    spec, smote = problem.spec, preparation_of(problem, candidate).resample == "smote"
+    if candidate.blend or spec.calibrate or spec.self_train or smote:
+        return refit(problem, result, candidate, problem.folds[number].train)
+    with explaining_overflow(problem, problem.train):
+        fold = PreparedFolds(problem).get((number,), candidate)
+        model = fold.fit(build(estimator(branches_of(problem, candidate), candidate)))
+    return _at_own_threshold(problem, result, fold.pipeline(model))
+
+
+def _at_own_threshold(problem: Problem, result: Result, pipeline: Any) -> Any:
     if result.threshold is None or result.threshold == DEFAULT_THRESHOLD:
         return pipeline
     return at_threshold(problem, pipeline, result.threshold)

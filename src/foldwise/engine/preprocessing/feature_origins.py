@@ -89,6 +89,10 @@ def _through(step: Any, given: list[FeatureOrigin]) -> list[FeatureOrigin]:
         case "ColumnTransformer":
             branches = [(part, _picked(given, at)) for _, part, at in step.transformers_]
             return [o for part, some in branches if part != "drop" for o in _through(part, some)]
+        case "CodedColumns":
+            return [
+                o for _, one, at in step.transformers for o in _through(one, _picked(given, at))
+            ]
         case "FeatureUnion":
             parts = [part for part, _ in step.transformer_list]
             return [replace(o, name=f"{o.name} {p}", role="date") for p in parts for o in given]
