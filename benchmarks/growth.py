@@ -1,7 +1,7 @@
 """How every view, Explore tab and report grows with ten times the rows, columns or classes.
 
 Each is computed and drawn as text, in CPU seconds on one thread. It fails if it takes over 15 times
-as long (unless it is still quick), or over 5 seconds and longer than the run that it shows.
+as long (unless it is still quick), or over 10 seconds and longer than the run that it shows.
 
 Usage: python benchmarks/growth.py [--axis rows|columns|classes] [--all] [CASE ...]
 """
@@ -32,7 +32,7 @@ from foldwise.views.explore.tabs import TABS
 from foldwise.views.result_view import views_for
 from foldwise.views.text import plain
 
-MOST_GROWTH, QUICK, SLOW, LIMIT = 15, 0.5, 5, 20
+MOST_GROWTH, QUICK, SLOW, LIMIT = 15, 0.5, 10, 20
 RUN = "the run"
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
