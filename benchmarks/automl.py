@@ -7,6 +7,7 @@ Usage: python benchmarks/automl.py [--seconds 20] [--seeds 1 2 3] [TABLE ...]
 """
 
 import argparse
+import sys
 import time
 import warnings
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from support.isolation import empty_store_and_one_thread
 from support.real import real_table
 
 import foldwise
+
+sys.modules["catboost"] = None  # auto would use this extra, and the default install is measured
 
 MOST_ROWS = 50_000
 

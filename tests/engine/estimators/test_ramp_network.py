@@ -21,7 +21,7 @@ def test_it_learns_a_curve_in_the_targets_units_and_levels_off_far_away(X):
 def test_its_probabilities_are_near_the_true_ones(X):
     chance = expit(3 * X[:, 0])
     y = np.where(np.random.default_rng(1).random(len(X)) < chance, "yes", "no")
-    model = RampNetworkClassifier(max_iter=8, bins=1, random_state=0).fit(X, y)
+    model = RampNetworkClassifier(max_iter=8, bins=1, n_networks=3, random_state=0).fit(X, y)
     assert np.abs(model.predict_proba(X)[:, 1] - chance).mean() < 0.05
 
 

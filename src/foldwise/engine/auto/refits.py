@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from foldwise.engine.auto.blend import CandidateResult
 from foldwise.engine.auto.budget import Budget
 from foldwise.engine.auto.variations import can_grow, fuller
+from foldwise.engine.models.entry import LARGE
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.spec import Task, Value
 from foldwise.engine.units import Candidate
@@ -19,7 +20,8 @@ _LEAST_OF_BUDGET, _MOST_OF_BUDGET = 0.02, 0.33
 """The bounds on the share of the budget that is reserved for refits."""
 _COST = 1.3
 """The time of a refit with the same trees, relative to the last fold's."""
-_BAGGING_COST = 1.1
+_LARGE_EFFORT = 2
+"""A large table may leave time that no candidate fits, so its refits may grow this much more."""
 _FEW_ROWS = 2500
 _FAR_BETTER = 0.75
 _HIGH_RATE = 0.22
@@ -64,7 +66,9 @@ def refit(
         left, cores = budget.until_closing(), budget.runner.cores()
         on_a_core = sum(weights[each] for each in waiting) / cores
         wave = {
-            each: _changes(each, left * min(weights[each] / on_a_core, 1), further=each in learning)
+            each: _changes(
+                problem, each, left * min(weights[each] / on_a_core, 1), each in learning
+            )
             for each in waiting[:cores]
         }
         forms = (replace(m.candidate, params=m.candidate.params | own) for m, own in wave.items())
@@ -95,8 +99,12 @@ def _tree_multiplier(member: CandidateResult, weight: float) -> float:
     return min(max(2 * weight * most, 1), most)
 
 
-def _changes(member: CandidateResult, seconds: float, *, further: bool) -> dict[str, Value]:
-    effort = min(seconds / (_BAGGING_COST * _seconds(member)), _most_effort(member))
+def _changes(
+    problem: Problem, member: CandidateResult, seconds: float, further: bool
+) -> dict[str, Value]:
+    is_large = len(problem.train) > LARGE and can_grow(member.candidate)
+    most = _most_effort(member) * (_LARGE_EFFORT if is_large else 1)
+    effort = min(seconds / _seconds(member), most)
     return fuller(member.candidate, effort, further=further) if effort >= LEAST_EFFORT else {}
 
 

@@ -1,6 +1,7 @@
 """Predicts a candidate's fit time from the catalogue's estimate and earlier fits."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 
 from foldwise.datasets.reading import Kind
@@ -13,15 +14,17 @@ from foldwise.engine.units import Candidate
 
 _SECONDS_A_CELL = 3e-8
 """The time to preprocess and predict one validation cell."""
-_SECONDS_A_STRING = 6e-7
+_SECONDS_A_ZERO = 5e-9
+"""The time that LightGBM takes to read a one-hot cell."""
+_SECONDS_A_STRING = 3e-7
 """The time to encode one category or word."""
 _STRINGS = {Kind.CATEGORY: 1, Kind.BOOLEAN: 1, Kind.TEXT: 20}
-_STYLES = {"subsample": 1.15, "path_smooth": 2.2}
+_STYLES = {"subsample": 1.15, "path_smooth": 1.8, "extra_trees": 1.2}
 """The factor by which each of these booster parameters changes the fit time."""
 _FIRST_FACTORS: dict[tuple[str, Value], float] = {
     ("mlp", "lbfgs"): 0.3,
-    ("extra-trees", None): 0.9,
-    ("ramp-network", None): 0.8,
+    ("extra-trees", None): 0.7,
+    ("ramp-network", None): 0.6,
 }
 """Starting time factors for models whose fits here differ from the catalogue's estimate."""
 _HANDLING = 1.1
@@ -53,12 +56,20 @@ class TimeModel:
     def _nominal(self, candidate: Candidate) -> float:
         cost = fit_cost(self._problem, candidate)
         scored = len(self._problem.folds[0].scored)
+        rows = candidate.rows or self._problem.fewest_rows
         # Learning a column's levels reads it twice.
-        strings = self._strings * (scored + 2 * (candidate.rows or self._problem.fewest_rows))
-        fitting = cost.seconds * prod(_STYLES.get(name, 1) for name in candidate.params)
+        strings = self._strings * (scored + 2 * rows)
+        fitting, reading = cost.seconds, 0.0
+        if candidate.model == "lightgbm" and "encode" not in candidate.params:
+            # It bundles a category's one-hot columns, so its trees cost as if they were one.
+            bundled = replace(candidate, params=candidate.params | {"encode": "ordinal"})
+            fitting = fit_cost(self._problem, bundled).seconds
+            reading = rows * cost.columns * _SECONDS_A_ZERO
+        fitting *= prod(_STYLES.get(name, 1) for name in candidate.params)
         if isinstance(share := candidate.params.get("colsample_bytree"), float):
             fitting *= 0.5 + share
-        return fitting + scored * cost.columns * _SECONDS_A_CELL + strings * _SECONDS_A_STRING
+        reading += scored * cost.columns * _SECONDS_A_CELL + strings * _SECONDS_A_STRING
+        return fitting + reading
 
     def _choosing_pairs(self, candidate: Candidate) -> float:
         """Return the time to choose pair features, which is paid once since folds are cached."""

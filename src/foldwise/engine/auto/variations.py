@@ -7,6 +7,7 @@ import numpy as np
 
 from foldwise.engine.models.catalogue import MEMBERS
 from foldwise.engine.models.entry import SEEDS, Effort
+from foldwise.engine.models.neural import RAMP_NETWORK
 from foldwise.engine.search.space import draw
 from foldwise.engine.spec import Range, Value
 from foldwise.engine.units import Candidate
@@ -33,9 +34,10 @@ def variation(leader: Candidate, random: np.random.Generator) -> Candidate:
 
 
 def can_grow(candidate: Candidate) -> bool:
-    """Return whether the candidate has a number of trees that can be raised."""
+    """Return whether the candidate has a number of trees or networks that can be raised."""
     effort = _effort(candidate)
-    return effort.counts_trees and effort.parameter in candidate.params
+    has_trees = effort.counts_trees and effort.parameter in candidate.params
+    return has_trees or candidate.model == RAMP_NETWORK.name
 
 
 def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, Value]:
@@ -43,6 +45,8 @@ def fuller(candidate: Candidate, effort: float, *, further: bool) -> dict[str, V
 
     A booster's learning rate falls in proportion, or by less if it should learn `further`.
     """
+    if candidate.model == RAMP_NETWORK.name:
+        return {"n_networks": int(effort + 0.2)}
     name = _effort(candidate).parameter
     trees, rate = candidate.params[name], candidate.params.get("learning_rate")
     assert isinstance(trees, int)

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -59,6 +60,7 @@ class _RampNetwork(BaseEstimator):  # type: ignore[misc]
     """Two hidden layers of `units`. The columns that the model `judge` finds important count more.
 
     `alpha` shrinks each input's weights together, which switches off those that are only noise.
+    The `n_networks` are trained apart, then laid side by side as one that averages them.
     """
 
     def __init__(
@@ -67,6 +69,7 @@ class _RampNetwork(BaseEstimator):  # type: ignore[misc]
         *,
         bins: int = 12,
         units: int = 64,
+        n_networks: int = 1,
         max_iter: int = 30,
         learning_rate_init: float = 0.02,
         alpha: float = 0.1,
@@ -76,6 +79,7 @@ class _RampNetwork(BaseEstimator):  # type: ignore[misc]
         self.judge = judge
         self.bins = bins
         self.units = units
+        self.n_networks = n_networks
         self.max_iter = max_iter
         self.learning_rate_init = learning_rate_init
         self.alpha = alpha
@@ -94,20 +98,19 @@ class _RampNetwork(BaseEstimator):  # type: ignore[misc]
         inputs = np.ascontiguousarray(make_pipeline(*steps).transform(X))
         # The rounding of a product, and so the whole descent, would vary with the threads.
         with threadpool_limits(1, "blas"):
-            coefs, intercepts = self._descend(inputs, targets, weight / weight.mean(), random)
+            each = [self._descend(inputs, targets, weight, random) for _ in range(self.n_networks)]
+        first, second, last, *intercepts, offset = zip(*each, strict=True)
         # One step of scikit-learn's own makes its network a fitted one.
+        sizes = (self.units * self.n_networks,) * 2
+        plain.set_params(hidden_layer_sizes=sizes, solver="sgd", random_state=0)
         classes = {"classes": self.classes_} if hasattr(self, "classes_") else {}
-        plain.set_params(hidden_layer_sizes=(self.units,) * 2, solver="sgd", random_state=0)
-        first = self.classes_[:1] if classes else [0.0]
-        plain.partial_fit(inputs[:1], first, **classes)
-        plain.coefs_ = [each.astype(float) for each in coefs]
-        plain.intercepts_ = [each.astype(float) for each in intercepts]
+        plain.partial_fit(inputs[:1], self.classes_[:1] if classes else [0.0], **classes)
+        plain.coefs_ = [np.hstack(first), block_diag(*second), np.vstack(last) / self.n_networks]
+        plain.intercepts_ = [*map(np.concatenate, intercepts), np.mean(offset, axis=0)]
         self.plain_ = make_pipeline(*steps, plain)
 
-    def _descend(
-        self, X: Array, targets: Array, weight: Array, random: Any
-    ) -> tuple[list[Array], list[Array]]:
-        """Return the layers' weights and intercepts, trained by Adam with decoupled decay."""
+    def _descend(self, X: Array, targets: Array, weight: Array, random: Any) -> list[Array]:
+        """Return the layers' weights, then their intercepts, trained by Adam with decoupled decay."""
         sizes = [X.shape[1], self.units, self.units, targets.shape[1]]
         shapes = [*pairwise(sizes), *((size,) for size in sizes[1:])]
         ends = np.cumsum([np.prod(shape) for shape in shapes])
@@ -124,7 +127,8 @@ class _RampNetwork(BaseEstimator):  # type: ignore[misc]
         if targets.shape[1] > 1:
             layers[-1][:] = np.log(np.average(targets, axis=0, weights=weight) + 1e-4)
         penalty = self.alpha * self.units**0.5 * np.minimum(4 * variances, 1)
-        targets, weight = targets.astype(np.float32), weight.astype(np.float32)[:, None]
+        targets = targets.astype(np.float32)
+        weight = (weight / weight.mean()).astype(np.float32)[:, None]
         batches = max(len(X) // (128 if len(X) < 16_000 else 384), 1)
         step, last = 0, self.max_iter * batches
         for _ in range(self.max_iter):
@@ -140,7 +144,7 @@ class _RampNetwork(BaseEstimator):  # type: ignore[misc]
                 values -= unbiased * mean / (np.sqrt(square) + 1e-7)
                 norms = np.sqrt(np.einsum("ij,ij->i", layers[0], layers[0])) + 1e-9
                 layers[0] *= np.maximum(1 - rate * penalty / norms, 0)[:, None]
-        return layers[:3], layers[3:]
+        return [layer.astype(float) for layer in layers]
 
     def _checked(self, X: Any) -> Array:
         return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))

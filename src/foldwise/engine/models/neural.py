@@ -71,7 +71,8 @@ def _ramp_network(setting: Setting) -> Call:
 
 def _ramp_seconds(rows: int, width: int, params: dict[str, Any]) -> float:
     weights = (width + min(width, 20) * params["bins"] + params["units"]) * params["units"]
-    return float(0.04 + params["max_iter"] * rows * (6e-7 + weights * 7e-11))
+    passes = params["max_iter"] * params.get("n_networks", 1)
+    return float(0.04 + passes * rows * (6e-7 + weights * 7e-11))
 
 
 MLP = Model(

@@ -265,7 +265,7 @@ def _more_trees(source: Source, problem: Problem, result: Result) -> list[str]:
         [settings] = settings_of(on_folds, [on_all]) or [{}]
         if settings:
             lines.append(source.statement("", Call(f":member_{number}.set_params", (), settings)))
-    return ["# For their last fit, some members get more trees.", *lines] if lines else []
+    return ["# For their last fit, some members are made larger.", *lines] if lines else []
 
 
 def _fit_members(source: Source, problem: Problem, result: Result) -> str:
