@@ -108,7 +108,8 @@ def alerts(run: RunContext) -> View:
 
 def printed(run: RunContext) -> tuple[Block, ...]:
     """Return the run's overview under its title, and then every alert in full."""
-    return in_turn(*(find_view(name, run.result).draw(run) for name in ("overview", "alerts")))
+    first, second = (find_view(name, run.result).draw(run) for name in ("overview", "alerts"))
+    return in_turn(first, second)
 
 
 def in_turn(

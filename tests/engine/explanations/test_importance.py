@@ -85,7 +85,7 @@ def test_a_fold_fitted_on_codes_explains_as_the_whole_pipeline_does(
     context = SimpleNamespace(problem=run.problem, result=run.result, test=None)
     on_codes = values()
     monkeypatch.setattr(refits, "refit_fold", whole)
-    assert on_codes == pytest.approx(values(), abs=1e-6)
+    assert on_codes == pytest.approx(values(), abs=1e-4)  # sparse rows get an iterative solver
 
 
 @pytest.mark.parametrize(

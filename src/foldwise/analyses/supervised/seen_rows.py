@@ -21,8 +21,8 @@ class SeenRows:
     def __init__(self, problem: Problem, fitted: Array, sealed: Array) -> None:
         self._hashes = row_hashes(problem.X)
         self._own_rows = problem.own_rows
-        codes, self._distinct = pd.Index(self._hashes).factorize()
-        self._in_table = np.bincount(codes)
+        codes, distinct = pd.factorize(self._hashes)
+        self._distinct, self._in_table = pd.Index(distinct), np.bincount(codes)
         self._fitted, self._sealed = (
             np.bincount(codes[rows], minlength=len(self._distinct)) for rows in (fitted, sealed)
         )

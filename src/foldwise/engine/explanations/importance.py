@@ -200,5 +200,5 @@ def _shuffled(
         batches = part.swapped(part.prepare(X), row, donor, feature_from_one - 1)
         outputs = [model_output(problem, part.rest, batch) for batch in batches]
     fields = zip(*((each.predicted, each.probability) for each in outputs), strict=True)
-    places = places.reshape(-1, len(rows))
-    return [np.concatenate(parts).take(places, axis=0) for parts in fields if parts[0] is not None]
+    by_shuffle = places.reshape(-1, len(rows))
+    return [np.concatenate(part).take(by_shuffle, axis=0) for part in fields if part[0] is not None]

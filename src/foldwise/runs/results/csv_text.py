@@ -79,7 +79,7 @@ def _spelled(values: pd.Series[Any]) -> pa.Array:
     if isinstance(levels := values.array, pd.Categorical):
         codes = pa.array(levels.codes, mask=levels.codes < 0)
         return _spelled(levels.categories.to_series()).take(codes)
-    if values.dtype.kind == "f" and values.dtype.itemsize == 8:
+    if values.dtype.kind == "f" and getattr(values.dtype, "itemsize", 0) == 8:
         return _numbers(values.to_numpy(float, na_value=np.nan))
     is_arrow_text = isinstance(values.dtype, pd.ArrowDtype) and values.dtype.kind == "U"
     found = pa.array(values if is_arrow_text or values.dtype.kind in "iu" else values.astype("str"))
