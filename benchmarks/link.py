@@ -24,6 +24,7 @@ from support.pseudo_terminal import (
 SETTLING, IDLE, BUSY = 1, 3, 6
 SIZES = ((80, 24), (120, 40), (200, 60))
 ESC = "\x1b"
+FIRST_SCORES = "as the scores arrive"
 PLACES = (
     ("Results", "r", ROC_CURVE),
     ("Data", "1", "row 1 of"),
@@ -91,7 +92,7 @@ def idle(command: str, size: Size) -> Iterator[Heard]:
 def search(command: str, size: Size) -> Iterator[Heard]:
     for job, settings in (("slow fits", LONG_SEARCH), ("quick fits", QUICK_FITS)):
         with on_titanic(command, size, settings) as user:
-            for place, key, sight in (("Results", "r", "by fold"), ("Runs", "5", "1 run")):
+            for place, key, sight in (("Results", "r", FIRST_SCORES), ("Runs", "5", "1 run")):
                 user.press(key, sight)
                 yield listen(user, f"{job}: {place}", seconds=BUSY)
             assert not has_ended(user.text), f"The job ended too soon:\n{user.text}"
@@ -106,7 +107,7 @@ def compare(command: str, size: Size) -> Iterator[Heard]:
 def auto(command: str, size: Size) -> Iterator[Heard]:
     with on_titanic(command, size) as user:
         user.press("a", "How many seconds")
-        user.press("\r", "by fold")
+        user.press("\r", FIRST_SCORES)
         yield listen(user, "auto: Results", seconds=2 * BUSY)
         assert not has_ended(user.text), f"The job ended too soon:\n{user.text}"
 

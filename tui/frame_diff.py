@@ -115,7 +115,7 @@ def _spelled(batches: list[Pieces]) -> str:
             current = style
         for y, x, end, text in pieces:
             if (y, x) != (row, column):
-                sent.append(f"\x1b[{y};{x}H")
+                sent.append(f"\x1b[{x}G" if y == row else f"\x1b[{y};{x}H")
             sent.append(text)
             row, column = y, end
     return "".join(sent)

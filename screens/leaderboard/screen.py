@@ -9,7 +9,6 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.geometry import Size
-from textual.timer import Timer
 
 from foldwise.analyses.comparison.comparer import comparer_of
 from foldwise.analyses.comparison.leaderboard import Leaderboard, Row
@@ -47,8 +46,9 @@ _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "
 _SETTLED = (Status.DONE, Status.ELIMINATED)
 _BARS = 3
 _LEAST_PANES = 10
-_PANES_LAG = 2
-"""The most seconds by which the panes follow a ranking that keeps moving."""
+_MOST_WAITS = 3
+"""How many moves of the ranking the panes wait for, before it waits for them."""
+_OWN_SECOND = 1.05
 _AROUND_THE_LIST = 4
 """The lines of its header, and of the sentences under it."""
 
@@ -97,7 +97,7 @@ class LeaderboardScreen(BaseScreen):
         self._picked: tuple[str, str] | None = None
         """The comparison's id and the model under the cursor. None keeps the cursor on the best."""
         self._ranked: list[str] = []
-        self._late: Timer | None = None
+        self._waits = 0
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="headline")
@@ -111,7 +111,8 @@ class LeaderboardScreen(BaseScreen):
         self.session.comparing.refresh()
 
     def follow(self, changed: set[Change]) -> None:
-        board = self._list.board = self.session.comparing.board
+        board, shown = self.session.comparing.board, self._list.board
+        self._list.board = board
         none_yet = f"No comparison yet. Press {self.key_of('compare')} to rank the models."
         self._list.empty = "" if self.session.comparing.current else none_yet
         self.query_one("#headline", Caption).show(headline(board) if board else "")
@@ -126,11 +127,16 @@ class LeaderboardScreen(BaseScreen):
             self._list.show(grid, places.get(self._picked, 0) if self._picked else 0)
         before, self._ranked = self._ranked, self._models[: board.finished if board else 0]
         # A new ranking and new panes in the same second would be too much for a slow connection.
-        moved = board is not None and board.status.active and self._ranked != before
-        waits = bool(moved and before and self._details.display)
-        self._describe(details=not waits, live=board is not None and board.status.active)
-        if waits and self._late is None:
-            self._late = self.set_timer(_PANES_LAG, partial(self._show_details, live=True))
+        is_live = changed == {Change.PROGRESS} and board is not None and board.status.active
+        moved = self._ranked != before
+        if not (is_live and self._details.display and (moved or board == shown)):
+            self._describe()
+            return
+        self._describe(details=False)
+        self._waits += moved
+        if moved and (self._waits == _MOST_WAITS or not before):
+            self.session.comparing.skip_a_poll()
+            self.set_timer(_OWN_SECOND, self._show_details)
 
     def can(self, action: str) -> bool:
         board, row = self._list.board, self._row
@@ -222,7 +228,7 @@ class LeaderboardScreen(BaseScreen):
         ids = (row.run for row in rows if row.run and row.status is Status.RUNNING)
         return next(map(self.session.store.run, ids), None)
 
-    def _describe(self, *, details: bool = True, live: bool = False) -> None:
+    def _describe(self, *, details: bool = True) -> None:
         board, row, lines = self._list.board, self._row, []
         if board and row:
             lines = [about(row, board), Line(legend(board), "muted")]
@@ -233,17 +239,15 @@ class LeaderboardScreen(BaseScreen):
         parts = [(line.text, _ROLES.get(line.tone)) for line in lines]
         self._about.show_all(parts)
         if details:
-            self._show_details(live=live)
+            self._show_details()
 
-    def _show_details(self, *, live: bool) -> None:
+    def _show_details(self) -> None:
         """Give the lines that the list leaves to panes about the model under the cursor."""
-        if self._late:
-            self._late.stop()
-        board, window, self._late = self._list.board, self.app.size, None
+        board, window, self._waits = self._list.board, self.app.size, 0
         self._frame.framed = is_roomy(window)
         listed = len(self._models) + _AROUND_THE_LIST + FRAME.height * self._frame.framed
         spare = Size(window.width - 2, window.height - _BARS - listed)
         row = self._row or (board.best if board else None)
         cards = detail_cards(board, row, spare) if board and spare.height >= _LEAST_PANES else []
         self._frame.styles.height = listed if any(cards) else None
-        self._details.show(cards, spare, live=live)
+        self._details.show(cards, spare)

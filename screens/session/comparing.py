@@ -95,6 +95,12 @@ class Comparing:
             job = partial(comparing.resume, self.current)
             work(self._app, job, self.select, group="resume comparison", tables=False)
 
+    def skip_a_poll(self) -> None:
+        """Leave a slow connection one more interval, in which to send something else."""
+        if self._timer and self.active:
+            self._timer.stop()
+            self._timer = self._app.set_interval(2.1 * _POLL_SECONDS, self.refresh)
+
     def refresh(self) -> None:
         """Read the leaderboard again, and keep doing so for as long as it is active."""
         if self._timer:

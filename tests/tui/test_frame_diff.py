@@ -56,7 +56,7 @@ def test_of_a_bar_only_the_new_cells_are_sent():
 def test_a_long_gap_between_changes_is_not_sent():
     frame_diff, gap = FrameDiff(), " " * 30
     frame_diff.changes(f"\x1b[1;1Hsvm{gap}0.85")
-    assert frame_diff.changes(f"\x1b[1;1Hknn{gap}0.79").startswith("\x1b[1;1Hknn\x1b[1;34H0.79")
+    assert frame_diff.changes(f"\x1b[1;1Hknn{gap}0.79").startswith("\x1b[1;1Hknn\x1b[34G0.79")
 
 
 def test_the_pointers_shape_is_sent_only_when_it_changes():

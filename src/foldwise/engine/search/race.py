@@ -9,11 +9,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from foldwise.engine.units import Round
-
 if TYPE_CHECKING:
     from foldwise.engine.problem.problem import Problem
     from foldwise.engine.problem.splits.splitter import Validation
+    from foldwise.engine.units import Round
 
 RACE = "race"
 FINALISTS = 2
@@ -34,6 +33,8 @@ def plan_rounds(
     A round takes as many folds as score about a fifth of the rows, so that small folds decide
     no less reliably than large ones.
     """
+    from foldwise.engine.units import Round  # `--help` and the first frame do without it.
+
     if entrants <= finalists:
         return ()
     folds, order = validation.folds, fold_order(problem, validation)
@@ -77,6 +78,7 @@ def survivors(losses: Mapping[Name, float | None], keep: int) -> list[Name]:
 def fits_by_round(entrants: int, rounds: Sequence[Round], folds: int, start: int = 0) -> list[int]:
     """Return the fits of each round from `start` on, and then of the final, if nobody ties.
 
+    >>> from foldwise.engine.units import Round
     >>> fits_by_round(24, [Round(folds=(0,), keep=6), Round(folds=(1,), keep=2)], 5)
     [24, 6, 6]
     """

@@ -8,13 +8,15 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from foldwise.engine.search.race import RACE, survivors
 from foldwise.engine.search.space import count_values, draw, grid_points, suggest_value
 from foldwise.engine.spec import Range, Space, Value
-from foldwise.engine.units import Candidate, Round
+
+if TYPE_CHECKING:
+    from foldwise.engine.units import Candidate, Round
 
 
 class Batch(NamedTuple):
@@ -85,6 +87,8 @@ class Search:
         return int(min(self.trials, math.prod(map(count_values, self.space.values()))))
 
     def candidate(self, values: dict[str, Value]) -> Candidate:
+        from foldwise.engine.units import Candidate  # `--help` and the first frame do without it.
+
         return Candidate(self.model, self.fixed | values)
 
     def probes(self) -> list[Candidate]:
@@ -189,7 +193,7 @@ class _Race:
         others = dict(candidate.params)
         trees = others.pop(self._stages) if self._stages else 0
         assert isinstance(trees, int)
-        return Candidate(candidate.model, others).key, trees
+        return replace(candidate, params=others).key, trees
 
 
 STRATEGIES: dict[str, Strategy] = {
