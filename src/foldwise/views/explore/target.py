@@ -51,10 +51,11 @@ def target_view(profile: Profile, strength: Strength) -> View:
     """Return a column's distribution by class, or the target's against the column."""
     name, y = strength.column, next(o.values for o in profile.outcomes if o.name == strength.target)
     measured = "" if strength.value is None else f"{strength.measure} {fixed(strength.value, 2)}, "
+    measured += f"on {rows_used(profile)}"
     if profile.p_values and (p := profile.p_values[profile.strengths.index(strength)]) is not None:
-        measured += f"p {p_value(p)}, "
+        measured += f", p {p_value(p)}"
     chart, links = against(profile, name, strength.target, y)
-    blocks = [Line(f"{measured}on {rows_used(profile)}", "muted"), chart]
+    blocks = [Line(measured, "muted"), chart]
     if reason := profile.left_out.get(name):
         blocks.append(Line(f"Left out: {reason}.", "info"))
     return View(f"{name} against {strength.target}", tuple(blocks), links)
