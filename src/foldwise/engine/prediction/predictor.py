@@ -23,6 +23,8 @@ PREDICTION = "prediction"
 LOWER = "prediction_lower"
 UPPER = "prediction_upper"
 PROBABILITY = "probability_"
+_MOST_ROWS = 50_000
+"""Encoded rows can be a hundred times wider, so only this many are prepared at once."""
 
 
 def is_never_negative(problem: Problem) -> bool:
@@ -76,6 +78,9 @@ class Predictor:
 
         Labels are text as in the file, or without `spelled`, the values that the model returns.
         """
+        if len(frame) > _MOST_ROWS:
+            parts = (frame[at : at + _MOST_ROWS] for at in range(0, len(frame), _MOST_ROWS))
+            return pd.concat([self.columns(p, spelled=spelled) for p in parts], ignore_index=True)
         frame = within_limits(self.problem, frame)
         try:
             with ignoring_warnings():  # unseen levels are counted apart
