@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from foldwise.engine.alert import Alert
-from foldwise.engine.spec import Task, Value
-from foldwise.engine.units import Round
+from foldwise.engine.spec import Round, Task, Value
 from foldwise.registry import SUPERVISED
 
 Metrics: TypeAlias = dict[str, float | None]

@@ -54,6 +54,16 @@ class ByColumn:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Round:
+    """A round of a race: its entrants are scored on `folds`, and the best `keep` go on."""
+
+    folds: tuple[int, ...]
+    keep: int
+    lighter: str | None = None
+    """How each entrant's model is made quicker for this round, in words, if it is."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Preparation:
     """The preprocessing options. Every step is fitted inside each fold."""
 

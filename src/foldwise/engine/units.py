@@ -35,16 +35,6 @@ class Candidate:
         return f"{key} on {self.rows} rows" if self.rows else key
 
 
-@dataclass(frozen=True, kw_only=True)
-class Round:
-    """A round of a race: its entrants are scored on `folds`, and the best `keep` go on."""
-
-    folds: tuple[int, ...]
-    keep: int
-    lighter: str | None = None
-    """How each entrant's model is made quicker for this round, in words, if it is."""
-
-
 @dataclass(frozen=True)
 class Unit:
     """A unit of work: candidates with the same preprocessing, fitted on one fold."""

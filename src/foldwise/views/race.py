@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from foldwise.engine.units import Round
+from foldwise.engine.spec import Round
 from foldwise.text.numbers import count
 
 

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from foldwise.analyses.comparison.row import Row
     from foldwise.datasets.table import Table
     from foldwise.engine.setup.lineup import Lineup
-    from foldwise.engine.spec import Spec
-    from foldwise.engine.units import Round
+    from foldwise.engine.spec import Round, Spec
     from foldwise.runs.jobs.training import Work
     from foldwise.runs.store.run import StoredRun
 

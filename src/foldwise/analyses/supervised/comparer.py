@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from foldwise.analyses.comparison.comparer import Comparer
 from foldwise.engine.comparison_options import BASELINE
-from foldwise.engine.search.race import plan_rounds
-from foldwise.engine.units import Candidate, Round
+from foldwise.engine.spec import Round
+from foldwise.engine.units import Candidate
 
 if TYPE_CHECKING:
     from foldwise.analyses.comparison.row import Row
@@ -56,6 +56,8 @@ class SupervisedComparer(Comparer):
         return problem.validation.words, scored / sum(len(fold.train) for fold in problem.folds)
 
     def rounds(self, problems: Sequence[Problem]) -> tuple[Round, ...]:
+        from foldwise.engine.training.rounds import plan_rounds
+
         baseline, *rivals = problems
         return plan_rounds(baseline, baseline.validation, len(rivals))
 

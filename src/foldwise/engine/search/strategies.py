@@ -16,7 +16,8 @@ from foldwise.engine.search.space import count_values, draw, grid_points, sugges
 from foldwise.engine.spec import Range, Space, Value
 
 if TYPE_CHECKING:
-    from foldwise.engine.units import Candidate, Round
+    from foldwise.engine.spec import Round
+    from foldwise.engine.units import Candidate
 
 
 class Batch(NamedTuple):

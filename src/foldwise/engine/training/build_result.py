@@ -24,9 +24,9 @@ from foldwise.engine.scoring.all_rows import score_all_rows
 from foldwise.engine.scoring.baselines import best_baseline
 from foldwise.engine.scoring.scores import summarise
 from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, apply_threshold
-from foldwise.engine.spec import Task, Value
+from foldwise.engine.spec import Round, Task, Value
 from foldwise.engine.training.fit_alerts import undefined_fold_alerts
-from foldwise.engine.units import Candidate, Round
+from foldwise.engine.units import Candidate
 
 
 @dataclass(frozen=True, eq=False)

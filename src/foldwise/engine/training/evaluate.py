@@ -13,9 +13,10 @@ from foldwise.engine.result import Trial
 from foldwise.engine.scoring.scores import mean_score, score_for
 from foldwise.engine.search.race import LIGHTER_COST, fits_by_round
 from foldwise.engine.search.strategies import Batch, Losses, Search
+from foldwise.engine.spec import Round
 from foldwise.engine.training.plan import in_closed_form, lighter, race_rounds, search_fits
 from foldwise.engine.training.schedule import SHARED_PREDICTIONS, schedule
-from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Round, Runner, Unit
+from foldwise.engine.units import EVERY_FOLD, Candidate, Outcome, Runner, Unit
 
 
 @dataclass(eq=False)

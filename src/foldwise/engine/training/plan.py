@@ -15,11 +15,12 @@ from foldwise.engine.preprocessing.pipeline import STEPS, preparation_of
 from foldwise.engine.preprocessing.transforms import target_as_fitted
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.problem.splits.splitter import Validation
-from foldwise.engine.search.race import FINALISTS, LIGHTER_COST, fits_by_round, plan_rounds
+from foldwise.engine.search.race import LIGHTER_COST, fits_by_round
 from foldwise.engine.search.space import Values, as_range, grid_points
 from foldwise.engine.search.strategies import STRATEGIES, Search
-from foldwise.engine.spec import Range, Space, Task, Value
-from foldwise.engine.units import Candidate, Round
+from foldwise.engine.spec import Range, Round, Space, Task, Value
+from foldwise.engine.training.rounds import FINALISTS, plan_rounds
+from foldwise.engine.units import Candidate
 from foldwise.errors import InputError, suggest
 
 MAX_CANDIDATES = 50_000

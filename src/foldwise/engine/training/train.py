@@ -13,12 +13,12 @@ from foldwise.engine.result import Metrics
 from foldwise.engine.scoring.all_rows import target_conditions
 from foldwise.engine.scoring.scores import score_for
 from foldwise.engine.search.strategies import Search
-from foldwise.engine.spec import Task
+from foldwise.engine.spec import Round, Task
 from foldwise.engine.training.build_result import Trained, build_result
 from foldwise.engine.training.evaluate import Evaluation, joined
 from foldwise.engine.training.fit_alerts import failure_alerts, warning_alerts
 from foldwise.engine.training.plan import count_fits, plan_search
-from foldwise.engine.units import Candidate, Outcome, Round, Runner, Stopped, Unit
+from foldwise.engine.units import Candidate, Outcome, Runner, Stopped, Unit
 from foldwise.errors import RunError
 
 OnScored: TypeAlias = Callable[[Callable[[], Trained]], None]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from foldwise.engine.units import Round
+from foldwise.engine.spec import Round
 from foldwise.errors import StoreError
 from foldwise.registry import SUPERVISED
 from foldwise.runs.store.files import make_folder, names_in, reading, write_json, writing
