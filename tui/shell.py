@@ -84,7 +84,7 @@ class Foldwise(PatchedApp, inherit_bindings=False):
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         self.screen_change_signal.subscribe(self, self._draw_new_screen, immediate=True)
         self._draw_new_screen()
-        self.run_worker(self._after_first_frame(), name="start", group="start")
+        self.run_worker(self._await_first_frame(), name="start", group="start")
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -170,11 +170,11 @@ class Foldwise(PatchedApp, inherit_bindings=False):
     def _draw_new_screen(self, _: object = None) -> None:
         self.keyboard.frames.draw_when_ready(whole=True)
 
-    async def _after_first_frame(self) -> None:
+    async def _await_first_frame(self) -> None:
         await self.keyboard.frames.sent()
-        self.call_later(self._start)
+        self.call_later(self._after_first_frame)
 
-    def _start(self) -> None:
+    def _after_first_frame(self) -> None:
         self.session.changed.subscribe(self, self._resuming.save)
         self.mode_change_signal.subscribe(self, self._resuming.save)
         self._resuming.restore()
