@@ -59,17 +59,16 @@ def refit(
 
     `weights` holds every finished candidate, in the order in which they were tried.
     """
-    waiting = sorted((each for each in weights if weights[each]), key=lambda each: -weights[each])
+    # The cheapest for their weight go first, so that the time they cannot use goes to the others.
+    waiting = sorted((m for m in weights if weights[m]), key=lambda m: _seconds(m) / weights[m])
     learning, fitted = _still_learning(problem, weights), {}
     grace = _GRACE * budget.total
     while waiting := [m for m in waiting if _seconds(m) < budget.until_closing() + grace / 2]:
         left, cores = budget.until_closing(), budget.runner.cores()
         on_a_core = sum(weights[each] for each in waiting) / cores
         wave = {
-            each: _changes(
-                problem, each, left * min(weights[each] / on_a_core, 1), each in learning
-            )
-            for each in waiting[:cores]
+            m: _changes(problem, m, left * min(weights[m] / on_a_core, 1), further=m in learning)
+            for m in waiting[:cores]
         }
         forms = (replace(m.candidate, params=m.candidate.params | own) for m, own in wave.items())
         outcomes = budget.perform([((), form) for form in forms], left + grace)
@@ -100,7 +99,7 @@ def _tree_multiplier(member: CandidateResult, weight: float) -> float:
 
 
 def _changes(
-    problem: Problem, member: CandidateResult, seconds: float, further: bool
+    problem: Problem, member: CandidateResult, seconds: float, *, further: bool
 ) -> dict[str, Value]:
     is_large = len(problem.train) > LARGE and can_grow(member.candidate)
     most = _most_effort(member) * (_LARGE_EFFORT if is_large else 1)

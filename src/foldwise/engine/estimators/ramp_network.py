@@ -110,7 +110,7 @@ class _RampNetwork(BaseEstimator):  # type: ignore[misc]
         self.plain_ = make_pipeline(*steps, plain)
 
     def _descend(self, X: Array, targets: Array, weight: Array, random: Any) -> list[Array]:
-        """Return the layers' weights, then their intercepts, trained by Adam with decoupled decay."""
+        """Return the layers' weights, then their intercepts, as AdamW trains them."""
         sizes = [X.shape[1], self.units, self.units, targets.shape[1]]
         shapes = [*pairwise(sizes), *((size,) for size in sizes[1:])]
         ends = np.cumsum([np.prod(shape) for shape in shapes])
