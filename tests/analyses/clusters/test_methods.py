@@ -9,6 +9,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import load_iris
+from sklearn.manifold import ClassicalMDS
 from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_score
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
@@ -23,6 +24,7 @@ from foldwise.engine.estimators.clustering import divisive, k_medoids
 from foldwise.engine.options import make_spec
 from foldwise.errors import InputError
 from foldwise.registry import find_analysis
+from foldwise.runs.store.root import Store
 
 IRIS = load_iris()
 
@@ -166,3 +168,12 @@ def test_a_long_table_is_prepared_as_scikit_learn_would(mixed, model):
     preparation, X = prepared(problem)
     np.testing.assert_allclose(X, expected, atol=1e-12)
     np.testing.assert_allclose(preparation.transform(problem.X), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [150, 300])
+def test_the_map_of_mixed_columns_is_classical_scaling(cluster, mixed, rows):
+    frame = mixed.sample(rows, replace=True, random_state=0, ignore_index=True)
+    stored = Store().find(cluster(frame, model="k-medoids", k=3).id)
+    expected = ClassicalMDS(2, metric="cityblock").fit_transform(prepared(stored.problem())[1])
+    drawn = stored.arrays("map")
+    np.testing.assert_allclose(np.column_stack([drawn["x"], drawn["y"]]), expected, atol=1e-6)

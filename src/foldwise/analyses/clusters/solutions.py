@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
-from sklearn.manifold import ClassicalMDS
-from sklearn.metrics import adjusted_rand_score
+from sklearn.decomposition import PCA, KernelPCA
+from sklearn.metrics import adjusted_rand_score, pairwise_distances
 
 from foldwise.analyses.clusters import fitting
 from foldwise.analyses.clusters.fitting import Fit, Settings
@@ -216,7 +215,9 @@ def _map(
         shares = enumerate(pca.explained_variance_ratio_, start=1)
         axes = tuple(f"component {at} ({percent(share)})" for at, share in shares)
     else:
-        places = np.nan_to_num(ClassicalMDS(2, metric=problem.metric).fit_transform(X[rows]))
+        # This is classical MDS, whose own class finds every eigenvector and not just two.
+        scaling = KernelPCA(2, kernel="precomputed", random_state=problem.spec.seed)
+        places = scaling.fit_transform(pairwise_distances(X[rows], metric=problem.metric) ** 2 / -2)
         axes = ("coordinate 1", "coordinate 2")
     return (axes[0], axes[1]), {"row": rows, "x": places[:, 0], "y": places[:, 1]}
 
