@@ -6,18 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from foldwise.charts.chart import Chart
 from foldwise.charts.draw import Stretching
-from foldwise.engine.explanations import Arguments, Explanation
 from foldwise.errors import FoldwiseError
-from foldwise.runs.store.run import StoredRun
 from foldwise.screens.results.fetching import Fetcher, NotComputed
 from foldwise.screens.results.position import ViewPosition
 from foldwise.views.blocks import Block, Grid, Line, View, charts_in
 from foldwise.views.links import OtherView
-from foldwise.views.result_view import ResultView, RunContext, Tile, views_for
+from foldwise.views.result_view import ResultView, RunContext, Tile
 from foldwise.widgets.dashboard import Card, Cards
 
 _MOST_RELATED = 8
@@ -56,21 +53,6 @@ def related_plot(run: RunContext, position: ViewPosition) -> tuple[Block, ...]:
         if isinstance(plot := card.view.blocks[0], Stretching):
             return (replace(plot, title=f"See also: {card.view.title}"),)
     return ()
-
-
-def main_plot(run: StoredRun) -> View | None:
-    """Return the first plot of a run's overview that needs nothing computed. It reads files."""
-
-    def fetch(explanation: Explanation[Any], arguments: Arguments) -> Any:
-        if (stored := run.explanation(explanation.name, arguments)) is None:
-            raise FoldwiseError("It has not been computed.")
-        return stored
-
-    context = RunContext(id=run.id, spec=run.spec, result=run.result(), fetch=fetch, stored=run)
-    position = ViewPosition()
-    position.enter(views_for(context.result), same_run=False)
-    views = (card.view for card in _related(context, position))
-    return next((view for view in views if isinstance(view.blocks[0], Stretching)), None)
 
 
 def _related(run: RunContext, position: ViewPosition) -> Iterator[Card]:

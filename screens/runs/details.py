@@ -54,7 +54,7 @@ class FoldPlots:
     def _main_plot(self, one: RunSummary) -> View | None:
         if one.status is Status.DONE and (one.run, one.score) not in self._plots:
             import_pandas()
-            from foldwise.screens.results.cards import main_plot
+            from foldwise.views.stored import main_plot
 
             with suppress(FoldwiseError):
                 if view := main_plot(self._store.run(one.run)):
