@@ -19,7 +19,9 @@ AHEAD = "ahead"
 _AFTER_A_KEY = 0.05
 """Seconds. A held key repeats sooner, and so is never delayed."""
 _BETWEEN_STEPS = 0.001
-_MOST_CELLS, _MOST_COLUMNS = 500_000, 100
+_MOST_CELLS = 500_000
+MOST_COLUMNS = 100
+"""With more, one step of drawing a view could keep a key waiting."""
 
 
 class Idle:
@@ -57,4 +59,4 @@ def is_small(table: Table | None) -> bool:
     if table is None:
         return True
     rows, columns = table.frame.shape
-    return bool(rows * columns <= _MOST_CELLS and columns <= _MOST_COLUMNS)
+    return bool(rows * columns <= _MOST_CELLS and columns <= MOST_COLUMNS)

@@ -10,7 +10,7 @@ from functools import partial
 from textual.dom import DOMNode
 from textual.geometry import Size
 
-from foldwise.screens.idle import AHEAD, Idle
+from foldwise.screens.idle import AHEAD, MOST_COLUMNS, Idle
 from foldwise.screens.results.arranging import Arrangement, Content, arrange
 from foldwise.screens.results.body import ResultsBody
 from foldwise.screens.results.cards import own_cards, related_cards, related_plot
@@ -58,4 +58,5 @@ class PreparedViews:
                         await self._idle.pause(self._screen)
                         step()
 
-        self._idle.run(self._screen, steps)
+        if self._run.context and len(self._run.context.result.features) <= MOST_COLUMNS:
+            self._idle.run(self._screen, steps)
