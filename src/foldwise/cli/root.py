@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 from collections import UserDict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
@@ -79,7 +80,15 @@ class Root(click.Group):
     def __call__(self, *args: Any, **settings: Any) -> Any:
         """Run as the whole of this process."""
         exempt_imports_from_gc()
-        return super().__call__(*args, **settings)
+        if args or settings:  # called by another program, which may go on afterwards
+            return super().__call__(*args, **settings)
+        codes: list[object] = []
+        atexit.register(_end_at_once, codes)  # the first to be registered is the last to run
+        try:
+            return super().__call__()
+        except SystemExit as ending:
+            codes.append(ending.code)
+            raise
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = [without_password(word) for word in args]  # A usage error may quote any of them.
@@ -127,6 +136,15 @@ def main() -> None:
     FILE is a path, - for standard input, a PostgreSQL URL or a sample's name. RUN is an id, a
     unique start of one, a name, or "last".
     """
+
+
+def _end_at_once(codes: list[object]) -> None:
+    """End with the command's exit code, without the time that freeing every module takes."""
+    if codes and isinstance(code := codes[0], int):
+        with suppress(OSError, ValueError, AttributeError):  # Python reports a broken stream
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code)
 
 
 def _is_unknown_word(word: str) -> bool:
