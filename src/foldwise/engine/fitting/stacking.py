@@ -53,7 +53,7 @@ def _dense(blocks: Sequence[Any]) -> Array:
 
 def _sparse(blocks: Sequence[Any]) -> Any:
     """Give every row the same number of entries, and then drop those that are zero."""
-    from scipy.sparse import csr_array
+    from scipy.sparse import csr_matrix
 
     entries = [block.places if isinstance(block, OneHot) else block for block in blocks]
     rows, each = len(entries[0]), sum(block.shape[1] for block in entries)
@@ -68,6 +68,7 @@ def _sparse(blocks: Sequence[Any]) -> Any:
             values[own], columns[own] = given, width + np.arange(given.shape[1])
         start, width = start + given.shape[1], width + block.shape[1]
     ends = np.arange(rows + 1, dtype=index) * each
-    matrix = csr_array((values.ravel(), columns.ravel(), ends), (rows, width))
+    # As scikit-learn returns it: CatBoost refuses a sparse array, and LightGBM warns of one.
+    matrix = csr_matrix((values.ravel(), columns.ravel(), ends), (rows, width))
     matrix.eliminate_zeros()
     return matrix
