@@ -223,7 +223,8 @@ def _draw(run: StoredRun, name: str, chosen: dict[str, str], other: StoredRun | 
 def _plain(view: View) -> object:
     import msgspec
 
-    return msgspec.json.decode(msgspec.json.encode(view, enc_hook=lambda array: array.tolist()))
+    shown = {"title": view.title, "blocks": view.blocks, "links": view.links}
+    return msgspec.json.decode(msgspec.json.encode(shown, enc_hook=lambda array: array.tolist()))
 
 
 def _print_views(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
