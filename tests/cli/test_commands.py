@@ -63,7 +63,8 @@ def test_show_prints_the_views_that_it_lists(shell):
     views = [each["view"] for each in shell.json("show", "last", "--views")]
     assert {"roc", "confusion", "coefficients"} <= set(views)
     assert "versicolor" in shell.run("show", "last", "--view", "confusion").stdout
-    assert shell.json("show", "last", "--view", "roc")["blocks"]
+    for view in ("roc", "confusion"):
+        assert shell.json("show", "last", "--view", view)["blocks"]
     assert "tree" in shell.run("show", "last", "--against", first["run"]).stdout
 
 

@@ -223,7 +223,7 @@ def _draw(run: StoredRun, name: str, chosen: dict[str, str], other: StoredRun | 
 def _plain(view: View) -> object:
     import msgspec
 
-    shown = {"title": view.title, "blocks": view.blocks, "links": view.links}
+    shown = {"title": view.title, "blocks": view.blocks}  # its links and filler are functions
     return msgspec.json.decode(msgspec.json.encode(shown, enc_hook=lambda array: array.tolist()))
 
 
