@@ -48,9 +48,10 @@ class Command(click.Command):
             if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
                 title = param.option.group if isinstance(param, Flag) else "Options"
                 sections.setdefault(title, []).append(record)
-        for title, records in sections.items():
+        # Most tables need no flags for reading or shaping, so those come last.
+        for title in sorted(sections, key=lambda title: title in ("Reading", "Recipe")):
             with formatter.section(title):
-                formatter.write_dl(records, col_max=24)
+                formatter.write_dl(sections[title], col_max=24)
 
 
 def spec_flags(

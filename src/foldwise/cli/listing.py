@@ -126,7 +126,7 @@ def samples(as_json: bool) -> None:
 @click.argument("shell", type=click.Choice(("bash", "zsh", "fish")))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:
-    """Print the script that lets a shell complete our commands.
+    """Print the script that lets a shell complete commands.
 
     \b
       eval "$(foldwise completion bash)"    in ~/.bashrc; likewise for zsh

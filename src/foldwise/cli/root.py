@@ -48,6 +48,14 @@ _COMMANDS = {
     "demo": "demo:demo",
     "completion": "listing:completion",
 }
+_HEADINGS = {
+    "open": "Look at a table",
+    "train": "Start a run",
+    "show": "Use a run",
+    "runs": "Manage runs",
+    "models": "Find out more",
+}
+"""The sections of `--help`, by the first command of each."""
 
 
 class Commands(UserDict[str, Any]):
@@ -109,6 +117,18 @@ class Root(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands in sections, each with its whole first sentence."""
+        width = max(map(len, self.commands))
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for name, command in self.commands.items():
+            if name in _HEADINGS:
+                rows = sections[_HEADINGS[name]] = []
+            rows.append((name.ljust(width), command.get_short_help_str(sys.maxsize)))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         return super().shell_complete(ctx, incomplete) or complete_file(ctx, None, incomplete)
 
@@ -133,8 +153,8 @@ def main() -> None:
       foldwise data.csv                     open a table in the app
       foldwise train iris --target species  train a model on a sample
 
-    FILE is a path, - for standard input, a PostgreSQL URL or a sample's name. RUN is an id, a
-    unique start of one, a name, or "last".
+    FILE is a path, - for standard input, a PostgreSQL URL or a sample's name. A command's RUN is a
+    run's id, a unique start of one, its name, or "last". `foldwise COMMAND --help` gives the flags.
     """
 
 
