@@ -53,7 +53,20 @@ def paragraph(text: str) -> str:
     return fill(" ".join(text.split()), 100, break_on_hyphens=False, break_long_words=False)
 
 
+def _own_flags(command: click.Command) -> list[tuple[str, str]]:
+    """Return the flags that are not in the table of options, each with its help."""
+    flags = [param for param in command.params if isinstance(param, click.Option)]
+    own = (flag.get_help_record(click.Context(command)) for flag in flags if not _is_shared(flag))
+    return list(filter(None, own))
+
+
+def common_flags() -> Blocks:
+    rows = ((code(flag), text) for flag, text in _own_flags(main.commands["train"]))
+    yield table(("Flag", "Does"), rows)
+
+
 def commands() -> Blocks:
+    common = _own_flags(main.commands["train"])
     for name, command in main.commands.items():
         context = click.Context(command)
         usage = " ".join(["foldwise", name, *command.collect_usage_pieces(context)])
@@ -62,24 +75,26 @@ def commands() -> Blocks:
         for part in inspect.cleandoc(command.help or "").split("\n\n"):
             examples = part.removeprefix("\b\n")  # click's mark for lines that must stay lines
             yield paragraph(part) if examples == part else f"```text\n{dedent(examples)}\n```"
-        flags = [param for param in command.params if isinstance(param, click.Option)]
-        shared = {flag.name for flag in flags if _is_shared(flag)}
-        own = [flag.get_help_record(context) for flag in flags if flag.name not in shared]
-        if rows := [(code(flag), text) for flag, text in filter(None, own)]:
+        own = _own_flags(command)
+        if rows := [(code(flag), text) for flag, text in own if (flag, text) not in common]:
             yield table(("Flag", "Does"), rows)
-        if shared:
-            yield paragraph(f"It also takes {_shared_in_words(shared)}.")
+        others = [code(flag.split()[0]) for flag, text in own if (flag, text) in common]
+        flags = [param for param in command.params if isinstance(param, click.Option)]
+        if shared := {flag.name for flag in flags if _is_shared(flag)}:
+            others.append(_shared_in_words(shared, {flag.name for flag in flags}))
+        if others:
+            yield paragraph(f"It {'also ' * bool(rows)}takes {', '.join(others)}.")
 
 
 def _is_shared(flag: click.Option) -> bool:
     return flag.name in OPTIONS and (flag.help or "").startswith(OPTIONS[flag.name].help)
 
 
-def _shared_in_words(names: set[str | None]) -> str:
+def _shared_in_words(names: set[str | None], taken: set[str | None]) -> str:
     if len(names) == len(OPTIONS):
         return "all the [options](#options)"
-    left = [option.flag for name, option in OPTIONS.items() if name not in names]
-    if len(left) < len(names):
+    if 2 * len(names) > len(OPTIONS):
+        left = [option.flag for name, option in OPTIONS.items() if name not in taken]
         return f"all the [options](#options) but {code(*left)}"
     parts = []
     for group, members in groupby(OPTIONS.values(), attrgetter("group")):
@@ -125,6 +140,8 @@ def models() -> Blocks:
 
 def methods(analysis: str) -> Blocks:
     def parameters(model: Method | Model) -> str:
+        if model.name in MODELS:
+            return f"As in [Models](models.md#{model.name})"
         return code(*(f"{each.name}={write_value(each.default)}" for each in model.parameters))
 
     known = find_analysis(analysis).models.values()
@@ -175,13 +192,20 @@ def views(analysis: str = SUPERVISED) -> Blocks:
         rows = (
             (code(view.name), code(*(choice.name for choice in view.choices)), view.help)
             for view in members
+            if analysis == SUPERVISED or view.name != "alerts"  # the same in every analysis
         )
         yield table(("View", "Choices", "How to read it"), rows)
 
 
 def samples() -> Blocks:
     rows = (
-        (code(one.name), f"{one.rows:,}", code(one.target), one.task, one.description)
+        (
+            code(one.name),
+            f"{one.rows:,}",
+            code(one.target) if one.target else "",
+            one.task,
+            one.description,
+        )
         for one in SAMPLES.values()
     )
     yield table(("Sample", "Rows", "Target", "Task", "About"), rows)
@@ -192,6 +216,7 @@ def explore_tabs() -> Blocks:
 
 
 PARTS: dict[str, Callable[[], Blocks]] = {
+    "common-flags": common_flags,
     "commands": commands,
     "options": options,
     "keys": keys,
