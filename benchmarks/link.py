@@ -28,7 +28,7 @@ FIRST_SCORES = "as the scores arrive"
 PLACES = (
     ("Results", "r", ROC_CURVE),
     ("Data", "1", "row 1 of"),
-    ("Explore", "2", "median"),
+    ("Explore", "2", "[2 Explore]"),
     ("Model", "3", "[3 Model]"),
     ("Runs", "5", "1 run"),
     ("the leaderboard", "c", "baseline"),
