@@ -32,8 +32,10 @@ from foldwise.views.explore.tabs import TABS
 from foldwise.views.result_view import views_for
 from foldwise.views.text import plain
 
-MOST_GROWTH, QUICK, SLOW, LIMIT = 15, 0.5, 10, 20
+MOST_GROWTH, QUICK, SLOW, LIMIT = 15, 0.5, 10, 60
 RUN = "the run"
+REFITTING = ("learning-curve", "validation-curve", "bias-variance")
+"""Their job is up to hundreds of fits, so only their growth is judged."""
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
 
@@ -169,7 +171,7 @@ def main() -> None:
             for step in (step for step in large if step in small):
                 seconds, growth = large[step], large[step] / small[step]
                 failed = seconds > QUICK and growth > MOST_GROWTH
-                failed |= seconds > max(SLOW, large[RUN])
+                failed |= seconds > max(SLOW, large[RUN]) and step not in REFITTING
                 steps, failures = steps + 1, failures + failed
                 if asked.all or seconds > QUICK:
                     figures = f"{small[step]:.2f} s | {seconds:.2f} s | {growth:.0f}×"

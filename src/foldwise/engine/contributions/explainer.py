@@ -183,7 +183,7 @@ class Explainer:
 
     def _of_mixtures(self, frame: pd.DataFrame, count: int) -> tuple[Shares, Array]:
         """Predict mixtures of each row and the background rows, which works for any model."""
-        most = affordable_predictions(self._problem) // 2
+        most = affordable_predictions(self._problem) // (2 + frame.shape[1] // 500)
         whole = self._plan(min(most, most * _ROWS_IN_FULL // count))
         both = pd.concat([self.background, frame], ignore_index=True)
         hashes, size = cell_hashes(both), len(self.background)

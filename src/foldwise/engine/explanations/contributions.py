@@ -20,6 +20,7 @@ MOST_FEATURES = 40
 MOST_LEVELS = 10
 MOST_APART = 200
 """With more features, only an additive model can afford to explain each of them in many rows."""
+SCREENED = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,14 +59,15 @@ def contributions(context: Context, label: str = "") -> ContributionSummary:
     for model, rows in models_and_rows(context, ROWS // 2 if is_wide else ROWS):
         explainer = Explainer(problem, model, problem.fitted)
         if screened := is_wide and not explainer.is_additive:
-            explainer.keep_apart(leading_features(context, model, rows, MOST_FEATURES))
+            explainer.keep_apart(leading_features(context, model, rows, SCREENED))
         explained.append((rows, explainer.explain(problem.X.iloc[rows], position)))
     values = np.vstack([found.values for _, found in explained])
     if not (finite := np.isfinite(values).all(axis=1)).any():
         raise InputError("The model's predictions of the held-out rows are not finite.")
     X = problem.X.iloc[np.concatenate([rows for rows, _ in explained])[finite]]
     values = values[finite]
-    largest = np.argsort(-abs(values).mean(axis=0), kind="stable")[:MOST_FEATURES]
+    largest = np.argsort(-abs(values).mean(axis=0), kind="stable")
+    largest = largest[: SCREENED if screened else MOST_FEATURES]
     return ContributionSummary(
         features=tuple(_against_values(X.iloc[:, at], values[:, at]) for at in largest.tolist()),
         base=float(np.concatenate([found.base for _, found in explained])[finite].mean()),
