@@ -31,7 +31,7 @@ PLACES = (
     ("Explore", "2", "[2 Explore]"),
     ("Model", "3", "[3 Model]"),
     ("Runs", "5", "1 run"),
-    ("the leaderboard", "c", "baseline"),
+    ("the leaderboard", "c", "comparing "),
 )
 DIALOGS = (
     ("the help", "?", "Help: "),
