@@ -3,7 +3,9 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import ColumnTransformer
 from sklearn.metrics import get_scorer
+from sklearn.preprocessing import OneHotEncoder
 
 from foldwise.engine.contributions import parts
 from foldwise.engine.explanations.contributions import contributions
@@ -68,6 +70,7 @@ def test_importance_is_what_the_whole_pipeline_loses_on_the_same_shuffles(
         {"drop": None, "kind": {"note": "text"}},
         {"model": "tree", "impute": "kind=mode", "scale": "a=robust", "encode": "size=ordinal"},
         {"target": "size", "resample": "over", "select": 3, "threshold": 0.4, "metric": "f1"},
+        {"target": "size", "resample": "smote"},
     ],
 )
 def test_a_fold_fitted_on_codes_explains_as_the_whole_pipeline_does(
@@ -83,7 +86,9 @@ def test_a_fold_fitted_on_codes_explains_as_the_whole_pipeline_does(
 
     run = explained(table(80), **{"drop": "note", **options})
     context = SimpleNamespace(problem=run.problem, result=run.result, test=None)
-    on_codes = values()
+    with monkeypatch.context() as patched:
+        patched.setattr(by_level, "_FEWEST_ROWS", 1)
+        on_codes = values()
     monkeypatch.setattr(refits, "refit_fold", whole)
     assert on_codes == pytest.approx(values(), abs=1e-4)  # sparse rows get an iterative solver
 
@@ -106,6 +111,14 @@ def test_encoding_by_level_gives_the_pipelines_own_matrix(explained, monkeypatch
     assert type(found) is type(expected)
     assert abs(found - expected).max() == 0
     assert all(hasattr(branch, "fit") for _, branch, _ in prepare.transformers_[:2])
+
+
+def test_encoding_by_level_tells_a_rare_level_nan_from_a_missing_one():
+    shop = pd.Categorical(["a", "b", None] * 200 + ["nan", "c"])
+    X = pd.DataFrame({"shop": shop, "till": pd.Categorical(["x", "y"] * 301)})
+    encoder = OneHotEncoder(max_categories=4, sparse_output=False)
+    prepare = ColumnTransformer([("categories", encoder, list(X))]).fit(X)
+    assert (by_level.by_level(prepare).transform(X) == prepare.transform(X)).all()
 
 
 def test_the_usual_explanations_include_every_eager_one(explained):

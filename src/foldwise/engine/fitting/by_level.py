@@ -26,10 +26,11 @@ class _ByLevel:
 
     branch: Any
 
-    def transform(self, frame: pd.DataFrame) -> Any:
+    def transform(self, frame: Any) -> Any:
         from scipy import sparse
 
-        if len(frame) < _FEWEST_ROWS:
+        # The step after SMOTE is given a matrix of codes, which are quick to look up.
+        if not isinstance(frame, pd.DataFrame) or len(frame) < _FEWEST_ROWS:
             return self.branch.transform(frame)
         coded = {
             name: cells.array.factorize(use_na_sentinel=False) for name, cells in frame.items()

@@ -163,8 +163,8 @@ def _transformed(given: list[FeatureOrigin], transform: str) -> list[FeatureOrig
 def _levels(origin: FeatureOrigin, encoder: Any, position: int) -> list[str]:
     """Return an encoder's levels for one input, in the order of its outputs."""
     rare = encoder.infrequent_categories_[position] if encoder.max_categories else None
-    pooled = set() if rare is None else set(map(str, rare))
-    levels = [level for level in encoder.categories_[position] if str(level) not in pooled]
+    pooled = set() if rare is None else set(map(repr, rare))  # tells NaN from the text "nan"
+    levels = [level for level in encoder.categories_[position] if repr(level) not in pooled]
     names = [_spelled(origin, level) for level in levels]
     return [*names, RARE_LEVELS] if pooled else names
 
