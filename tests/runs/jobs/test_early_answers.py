@@ -3,11 +3,13 @@
 import os
 import signal
 import threading
+import time
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from foldwise.analyses.supervised import saving
 from foldwise.datasets.read import read_table
 from foldwise.engine.training import sampled_fold
 from foldwise.errors import ModelPendingError
@@ -76,6 +78,29 @@ def test_a_job_killed_in_its_final_fit_keeps_its_scores_and_resumes(at_final_fit
     fits.forget()
     assert control.resume_here(run).result().cv == early.cv
     assert run.result().fitted
+
+
+def test_an_edit_under_way_is_not_stored_over_a_resumed_runs_result(
+    at_final_fit, fits, foreground, until, tmp_path, monkeypatch
+):
+    run, job, _ = at_final_fit()
+    job.signal(signal.SIGKILL)
+    until(lambda: run.state().status is Status.INTERRUPTED)
+    fits.forget()
+    begun, opened = tmp_path / "begun", saving._opened
+
+    def slowly(*args):
+        begun.touch()
+        until(lambda: run.state().status is not Status.INTERRUPTED)
+        time.sleep(1)
+        return opened(*args)
+
+    monkeypatch.setattr(saving, "_opened", slowly)
+    edit = foreground(lambda: requests.open_test(run))
+    until(begun.exists)
+    control.resume_here(run)
+    edit.wait()
+    assert StoredRun(run.folder).result().fitted
 
 
 def test_a_provisional_score_comes_before_the_folds_and_changes_nothing(

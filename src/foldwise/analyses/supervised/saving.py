@@ -36,9 +36,7 @@ from foldwise.runs.results.saving import save_eager_explanations, save_explanati
 from foldwise.runs.store.files import write_json
 from foldwise.runs.store.liveness import STATE
 from foldwise.runs.store.locks import hold
-from foldwise.runs.store.run import StoredRun
-
-_EDITING = "editing"
+from foldwise.runs.store.run import EDITING, StoredRun
 
 
 def findings_of(problem: Problem, runner: Runner, *, defer: bool = False) -> Findings[Result]:
@@ -68,7 +66,7 @@ def record(run: StoredRun, problem: Problem, findings: Findings[Result]) -> Resu
 
 def open_test(run: StoredRun) -> Result:
     run.wait_for_model()
-    with hold(run.folder / _EDITING):
+    with hold(run.folder / EDITING):
         if run.result().test is None:
             trained, test = _opened(run, run.problem(), _trained(run))
             _store(run, run.problem(), trained, test, with_pipeline=False)
@@ -78,7 +76,7 @@ def open_test(run: StoredRun) -> Result:
 
 def set_threshold(run: StoredRun, rule: str | None) -> Result:
     run.wait_for_model()
-    with hold(run.folder / _EDITING):
+    with hold(run.folder / EDITING):
         problem, was_open = run.problem(), run.result().test is not None
         spec = change(run.spec, {"threshold": rule})
         trained, test = with_threshold(problem, _trained(run), spec.threshold), None

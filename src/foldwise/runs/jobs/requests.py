@@ -18,7 +18,7 @@ from foldwise.errors import InputError, ModelPendingError, RunError, suggest
 from foldwise.runs.jobs.queue import Queue
 from foldwise.runs.store.files import replacing
 from foldwise.runs.store.locks import hold
-from foldwise.runs.store.run import StoredRun
+from foldwise.runs.store.run import EDITING, StoredRun
 
 if TYPE_CHECKING:
     from foldwise.engine.explanations import Arguments
@@ -43,7 +43,7 @@ def revise(run: StoredRun, choices: Mapping[str, str], names: Mapping[str, str])
         hint = suggest(name, analysis.saved_choices) if analysis.saved_choices else ""
         raise InputError(f'A run of {analysis.name} has no "{name}" to save. {hint}'.strip())
     run.result()  # raises if the run has no result
-    with hold(run.folder / "editing"):
+    with hold(run.folder / EDITING):
         save_result(run, analysis.revise(run, choices, names), {}, None)
     return run.result()
 

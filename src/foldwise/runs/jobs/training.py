@@ -26,7 +26,16 @@ from foldwise.runs.store.files import write_file, write_json, writing
 from foldwise.runs.store.header import installed_versions
 from foldwise.runs.store.journal import Journal
 from foldwise.runs.store.liveness import LOCK, record_cause
-from foldwise.runs.store.run import EXPLANATIONS, JOURNAL, MODEL, RESULT, VERSIONS, StoredRun
+from foldwise.runs.store.locks import hold
+from foldwise.runs.store.run import (
+    EDITING,
+    EXPLANATIONS,
+    JOURNAL,
+    MODEL,
+    RESULT,
+    VERSIONS,
+    StoredRun,
+)
 from foldwise.runs.store.state import Status
 
 _SIGNALS = {
@@ -100,7 +109,9 @@ def _attempt(run: StoredRun, tracker: Tracker, *, isolate: bool) -> Iterator[Non
 def _start(run: StoredRun, problem: BaseProblem | None, tracker: Tracker) -> BaseProblem:
     tracker.publish()
     problem = run.cache["problem"] = problem or run.problem()
-    _clear_for_start(run)
+    # An edit of a stopped run's result may be refitting, and must not be stored over the new one.
+    with hold(run.folder / EDITING) if (run.folder / RESULT).exists() else nullcontext():
+        _clear_for_start(run)
     return problem
 
 

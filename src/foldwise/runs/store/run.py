@@ -51,6 +51,7 @@ EXPLANATIONS = "explanations"
 JOURNAL = "journal"
 CANCEL = "cancel"
 SKIP = "skip"
+EDITING = "editing"
 _POLL = 0.05
 
 
