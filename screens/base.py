@@ -299,6 +299,7 @@ class BaseScreen(Screen[None]):
         return True
 
     def _finished_run(self, verb: str) -> StoredRun | None:
+        from foldwise.runs.store.state import Status
         from foldwise.screens.dialogs.basic import errors_shown
 
         run = self.chosen_run()
@@ -306,6 +307,9 @@ class BaseScreen(Screen[None]):
             self.notify(f"There is no model to {verb} yet. {self.key_of('run')} trains one.")
             return None
         with errors_shown(self.app):
+            if run.state().status is Status.ELIMINATED:
+                self.notify(f"{run.header.model} was eliminated. Open it to train it in full.")
+                return None
             run.result()
             if run.state().awaits_model:
                 self.notify(str(ModelPendingError()))

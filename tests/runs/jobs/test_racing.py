@@ -5,12 +5,13 @@ import pytest
 
 from foldwise.analyses.comparison import comparing
 from foldwise.analyses.comparison.leaderboard import Standings
-from foldwise.analyses.comparison.view import leaderboard_view
+from foldwise.analyses.comparison.view import about, leaderboard_view
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.runs.jobs import control
 from foldwise.runs.store.comparisons import comparisons
+from foldwise.runs.store.state import Status
 from foldwise.views.text import plain
 
 MODELS = ("linear", "ridge", "lasso", "knn", "tree", "svm")
@@ -107,6 +108,17 @@ def test_a_stopped_raced_comparison_resumes_to_the_same_leaderboard(
     fits.forget()
     assert rows_of(comparing.resume_here(comparison)) == expected
     assert not [fold for _, fold, _ in fits.begun() if fold == [0]]
+
+
+def test_the_baseline_is_not_called_best_while_its_rivals_race(compare):
+    board = Standings(compare(("linear", "knn", "tree"))).read()
+    [baseline] = [row for row in board.rows if row.model == "baseline"]
+    rival = replace(board.rows[0], status=Status.QUEUED, mean=None, rounds=(54.5,))
+    racing = replace(board, rows=(baseline, rival))
+    assert "★ baseline" not in plain(leaderboard_view(racing))
+    assert "racing" in about(baseline, racing).text
+    assert "still in the race, with 54.5" in about(rival, racing).text
+    assert "★ linear" in plain(leaderboard_view(board))
 
 
 def test_a_model_that_fails_in_a_race_is_failed_and_takes_no_place(compare, monkeypatch):

@@ -89,6 +89,8 @@ async def test_a_race_marks_the_eliminated_and_one_can_be_trained_in_full(
         assert "u resume" not in user.text()
         await user.press(*["down"] * 3)
         assert f"{board.rows[3].model} was eliminated with" in user.text()
+        await user.press("p")
+        await user.sees(f"{board.rows[3].model} was eliminated. Open it")
         await user.press("enter")
         await user.sees("Eliminated from the comparison's race")
         await user.press("u")

@@ -162,10 +162,14 @@ def about(row: Row, board: Leaderboard) -> Line:
     """Return a sentence on how a row compares with the best, or why it has no score."""
     if row.error:
         return Line(row.error, "danger" if row.status is Status.FAILED else "warning")
+    scores = zip(row.rounds, board.plan.rounds, strict=False)
+    after = " and ".join(f"{score(value)} {round_words(this)}" for value, this in scores)
     if row.status is Status.ELIMINATED:
-        scores = zip(row.rounds, board.plan.rounds, strict=False)
-        after = " and ".join(f"{score(value)} {round_words(this)}" for value, this in scores)
         return Line(f"{row.model} was eliminated with {after}. Open it to train it in full.")
+    if after and row.status.active:
+        return Line(f"{row.model} is still in the race, with {after}.")
+    if row is board.best and _awaits_finalists(board):
+        return Line("The models are racing. Those that reach the final are then ranked.")
     if row.remark:
         return Line(f"{row.model}: {row.remark}.", "warning" if row.doubted else "plain")
     if row.mean is not None and board.best and not board.plan.scored_to_fitted:
@@ -189,8 +193,15 @@ def about(row: Row, board: Leaderboard) -> Line:
     return Line(f"{name} {how} {board.best.model} on these folds (p {p_value(row.p_value)}).")
 
 
+def _awaits_finalists(board: Leaderboard) -> bool:
+    """Return whether a race is under way, in which only the baseline has a mean so far."""
+    ranked = [row.model for row in board.rows if row.mean is not None]
+    return bool(board.plan.rounds) and board.status.active and ranked == [BASELINE]
+
+
 def _cells(row: Row, board: Leaderboard) -> list[str]:
-    mark = BEST if row is board.best and not row.doubted else TIED if row in marked(board) else " "
+    is_best = row is board.best and not (row.doubted or _awaits_finalists(board))
+    mark = BEST if is_best else TIED if row in marked(board) else " "
     waiting = "…" if row.status is Status.RUNNING else ""
     scores = [waiting, ""] if row.mean is None else [score(row.mean), score(row.spread)]
     took = seconds(row.seconds) if row.seconds else ""
