@@ -34,8 +34,8 @@ from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
 
 DOORS = ("python", "command", "app")
-SMALL, MIDDLE, LARGE = 1_500, 15_000, 100_000
-LOOKING = 1
+SMALL, MIDDLE, LARGE = 1_500, 10_000, 50_000
+LOOKING = 0.3
 """The seconds for which the user looks at the app before the timed key."""
 Timing = tuple[float, float | None]
 """Our seconds, and the plain code's if it has a counterpart."""
@@ -65,6 +65,7 @@ class Bench:
 
     def __init__(self, pool: Pool, rows: int) -> None:
         self.given = plain_jobs.Inputs()
+        self._notebook: dict[str, float] = {}
         for name, frame in tables(pool, rows).items():
             frame.to_csv(f"{name}.csv", index=False)
             getattr(self.given, name)
@@ -81,8 +82,9 @@ class Bench:
             path.unlink(missing_ok=True)
 
     def _plain(self, name: str) -> float | None:
-        plain = getattr(plain_jobs, name, None)
-        return plain and cpu_seconds(partial(plain, self.given))
+        if name not in self._notebook and hasattr(plain_jobs, name):
+            self._notebook[name] = cpu_seconds(partial(getattr(plain_jobs, name), self.given))
+        return self._notebook.get(name)
 
     def python(self, name: str, job: Job) -> Timing:
         self._reset()
