@@ -45,17 +45,17 @@ def follow_plan(problem: Problem, race: Race) -> None:
     regression = problem.task is Task.REGRESSION
     race.enter(portfolio.gaussian_process(problem), _LEADING_SHARE)
     race.enter(portfolio.network(problem, size) if regression else extra_trees, _LEADING_SHARE)
+    smooth = portfolio.smooth_perceptron(problem)
     line = portfolio.curved(problem) or portfolio.linear(problem)
     for candidate in (
         portfolio.on_log(problem, best),
+        smooth if regression else portfolio.network(problem, size),
         leading_style,
-        None if regression else portfolio.network(problem, size),
         portfolio.deep_forest(problem),
         portfolio.smooth_network(problem) if lines_compete else None,
         portfolio.on_log(problem, line) if lines_compete else None,
         *other_styles,
-        portfolio.smooth_perceptron(problem),
-        extra_trees if regression else None,
+        extra_trees if regression else smooth,
         catboost(problem, size),
         portfolio.svm(problem),
         portfolio.forest(problem, "random-forest"),

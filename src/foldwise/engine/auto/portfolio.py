@@ -16,7 +16,7 @@ from foldwise.errors import InputError
 
 SVM_ROWS = 6000
 SPLINE_COLUMNS = 150
-FULL_BATCH_ROWS = 5000
+FULL_BATCH_ROWS = 10_000
 _RAMPS = 400
 """About the most inputs that a network makes of the numeric features."""
 _NETWORK_CELLS = 100_000_000
