@@ -127,8 +127,8 @@ def _decompose(problem: Problem, candidates: list[Candidate], fold: Fold) -> Arr
     size = (BOOTSTRAPS, len(fold.train))
     draws = np.random.default_rng(problem.spec.seed).choice(np.sort(fold.train), size)
     resampled = [fold_of(np.sort(rows), fold.valid) for rows in draws]
-    truth = problem.y[fold.valid, None]
-    if problem.classes:
+    truth = problem.y[fold.valid].reshape(len(fold.valid), -1)
+    if problem.task in (Task.BINARY, Task.MULTICLASS):
         truth = truth == np.arange(len(problem.classes))
     outputs = slice(None) if problem.positive is None else [problem.positive]
     weight = None if problem.weight is None else problem.weight[fold.valid]
