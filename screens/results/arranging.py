@@ -72,6 +72,9 @@ def _in_rows(cards: Sequence[Card], size: Size, look: Look) -> Cards:
 
     cards = [*filter(fills, cards)] or cards
     across, down = _grid_for(len(cards), size)
+    if (across, down) == (3, 1) and size.height >= 2 * _CARD.height:  # They would be slivers.
+        wide, *others = sorted(cards[:3], key=lambda card: not stretches(card.view.blocks))
+        return [[wide], others]
     return [cards[row * across :][:across] for row in range(down)]
 
 

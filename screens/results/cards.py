@@ -55,7 +55,20 @@ def related_plot(run: RunContext, position: ViewPosition) -> tuple[Block, ...]:
     return ()
 
 
+def _of_both(run: RunContext, position: ViewPosition) -> Iterator[Card]:
+    """Yield the other charts of two runs. One run's own would not say whose they are."""
+    for view in position.siblings:
+        if view.paired and view is not position.view:
+            tile = Tile(view.title, view.name)
+            with suppress(NotComputed, FoldwiseError):
+                for chart in charts_in(View("", tuple(_blocks(tile, run, position)))):
+                    yield _card(tile, [chart])
+
+
 def _related(run: RunContext, position: ViewPosition) -> Iterator[Card]:
+    if position.view.paired and run.other:
+        yield from _of_both(run, position)
+        return
     near = [view for view in position.siblings if not (view.paired or view.panes)]
     tiles = [Tile(view.title, view.name) for view in near]
     with suppress(NotComputed, FoldwiseError):

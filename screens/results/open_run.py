@@ -97,7 +97,7 @@ class OpenRun:
         go_on, values = self._key_of("go_on"), {}
         if view.paired and self.context.other is None:
             advice = f"Press {go_on} to choose the run to set beside this one."
-            return Drawn(message_view(Line(advice, "muted")))
+            return Drawn(message_view(Line(advice, "info")))
         try:
             try:
                 values = view.choice_values(self.context, chosen)

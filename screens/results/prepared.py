@@ -39,7 +39,8 @@ class PreparedViews:
             drawn = run.draw(view, position.chosen(view))
             panes = own_cards(context, position, run.fetcher) if size else ()
             shown = drawn.view
-            if size is None and (shown.title or view.paired):  # Other messages soon go.
+            # A message has no title, and a plot would distract from it or from the alerts.
+            if size is None and shown.title and view.name != "alerts":
                 shown = replace(shown, filler=partial(related_plot, context, copy(position)))
             content = Content(shown, panes, partial(related_cards, context, position))
             self._known[key] = drawn, arrange(content, size, look_of(self._screen.app))

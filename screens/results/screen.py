@@ -141,7 +141,9 @@ class ResultsScreen(BaseScreen):
             "name_part": lambda: drawn.values and analysis.nameable(context.result, drawn.values),
             "back": lambda: position.came_from or self._has_stepped,
             "go_on": lambda: drawn.waiting or drawn.failed or view.paired,
-            "choose": lambda: in_view and self._pane.has_cursor,
+            "choose": lambda: (
+                in_view and (self._pane.has_cursor or (view.opens and drawn.view.title))
+            ),
             "sort": lambda: in_view and self._pane.lists_rows,
             "zoom": lambda: self._body.shows_view and self._pane.has_chart,
             "offer": lambda: view.offer(context),
@@ -185,8 +187,9 @@ class ResultsScreen(BaseScreen):
         return f"{choice.name}: {shorten(self.drawn.values[choice.name], 16)}"
 
     def footer(self) -> tuple[str, ...]:
-        """On the first view, zoom comes last: its charts also have views of their own."""
-        return tuple(sorted(self.FOOTER, key=lambda own: own == "zoom" and self.position.on_first))
+        """On the first view, Enter and zoom come last: its charts have views of their own."""
+        last = ("choose", "zoom") if self.position.on_first else ()
+        return tuple(sorted(self.FOOTER, key=last.__contains__))
 
     def has_job_to(self, action: str) -> bool:
         return super().has_job_to(action) or (action == "cancel" and bool(self._fetcher.pending))
@@ -244,7 +247,11 @@ class ResultsScreen(BaseScreen):
             self.session.go(LEADERBOARD)
 
     async def action_choose(self) -> None:
-        await self._pane.choose()
+        if (opens := self.position.view.opens) and (context := self._run.context):
+            with suppress(NotComputed, FoldwiseError):  # The view itself gives the cause.
+                self.open_target(opens(context, **self.drawn.values))
+        else:
+            await self._pane.choose()
 
     def action_sort(self) -> None:
         self._pane.sort()

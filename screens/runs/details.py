@@ -33,13 +33,12 @@ class FoldPlots:
 
         Runs that have no folds get the first one's main plot in place of the lines.
         """
-        apart = differences([self._listing.choices.get(one.run, {}) for one in runs])
-        named = []
-        for one, words in zip(runs, apart, strict=True):
+        apart, named = self._set_apart(runs), []
+        for one in runs:
             with suppress(FoldwiseError):  # It has no result.
                 if (key := (one.run, one.score)) not in self._known:
                     self._known[key] = fold_scores(self._store.run(one.run))
-                parts = (one.name or one.model, not one.name and len(runs) > 1 and words)
+                parts = (one.name or one.model, not one.name and apart.get(one.run))
                 if one.score is not None:
                     named.append((", ".join(part for part in parts if part), self._known[key]))
         dots = View(title, side_by_side(named) or (Line("No scores to plot.", "muted"),))
@@ -50,6 +49,17 @@ class FoldPlots:
             plot = View(f"{named[0][1].subject}, fold by fold", (fold_lines(alike[:_MOST_LINES]),))
         # A window too low for a pane of its own may still have room for it under the dots.
         return replace(dots, filler=lambda: plot.blocks if plot else ()), plot
+
+    def _set_apart(self, runs: Sequence[RunSummary]) -> dict[str, str]:
+        """Return what sets each run apart from any others that share its axis."""
+        groups: dict[object, list[str]] = {}
+        for one in runs:
+            groups.setdefault((one.metric, one.target or one.table), []).append(one.run)
+        apart: dict[str, str] = {}
+        for ids in (own for own in groups.values() if own[1:]):
+            words = differences([self._listing.choices.get(run, {}) for run in ids])
+            apart.update(zip(ids, words, strict=True))
+        return apart
 
     def _main_plot(self, one: RunSummary) -> View | None:
         if one.status is Status.DONE and (one.run, one.score) not in self._plots:

@@ -59,3 +59,57 @@ def test_a_reason_opens_the_rows_that_it_makes_odd(frame, links):
     frame.loc[7, "x"] = 500
     (link,) = links(analysis="anomalies", features="x,y")("columns")
     assert 7 in link.opens(link.block.labels.index("x")).find().positions
+
+
+def test_a_cell_of_the_search_map_opens_its_candidate(links):
+    grid = {"max_depth": [1, 3], "min_samples_leaf": [2, 9]}
+    (link,) = links(target="y", features="x", model="tree", grid=grid, folds=3)("search-map")
+    facts = dict(link.opens(1, 0).find().block.rows)
+    assert (facts["max_depth"], facts["min_samples_leaf"]) == ("3", "2")
+
+
+def test_a_neighbour_opens_its_record(frame, links):
+    view = links(target="side", features="x", model="knn", test_size=0)
+    (link,) = view("neighbours", row="5")
+    assert link.opens(0).find().positions.tolist() == [4]
+    nearest = (frame.x - frame.x[4]).abs().drop(4).idxmin()
+    assert link.opens(1).find().positions.tolist() == [nearest]
+
+
+def test_contributions_lead_to_every_feature(frame, links):
+    wide = [f"x{at}" for at in range(18)]
+    frame[wide] = np.random.default_rng(1).normal(size=(len(frame), len(wide)))
+    _, rest = links(target="y", features=",".join(wide), model="ridge")("contributions")
+    whole = rest.opens(0).find()
+    assert {name for name, _ in whole.block.rows} == set(wide)
+    assert whole.opens(17).choices == {"feature": whole.block.rows[17][0]}
+
+
+@pytest.mark.parametrize(("model", "at"), [("logistic", "0.3"), ("knn", "0.5"), ("knn", "saved")])
+def test_the_threshold_opens_the_rows_that_its_matrix_counts(frame, tmp_path, model, at):
+    frame["side"] = np.where(frame.y + np.random.default_rng(1).normal(0, 6, 120) > 4, "b", "a")
+    params = {"n_neighbors": 4} if model == "knn" else {}  # so that some votes are tied
+    spec = make_spec({"target": "side", "model": model, "params": params, "jobs": 1})
+    context = run_context(control.run_here(Store(tmp_path), read_table(frame), spec))
+    link = find_view("threshold", context.result).opens(context, at=at).find()
+    for row, (name, size) in enumerate(link.block.rows):
+        opened = link.opens(row).find()
+        assert len(opened.positions) == int(size) > 0
+        actual = frame.side[opened.positions].to_numpy()
+        assert set(actual == opened.leading["predicted"]) == {name.startswith("true")}
+
+
+def test_every_item_and_folded_rule_opens_its_baskets(tmp_path):
+    ticks = pd.DataFrame(np.random.default_rng(0).random((400, 36)) < 0.15).add_prefix("item ")
+    ticks["item 1"] |= ticks["item 0"]
+    spec = make_spec({"analysis": "rules", "jobs": 1, "support": 0.02})
+    context = run_context(control.run_here(Store(tmp_path), read_table(ticks), spec))
+    _, rest = find_view("items", context.result).draw(context).links
+    whole = rest.opens(0).find()
+    assert len(whole.block.rows) == 36
+    assert len(whole.opens(35).find().positions) == ticks.sum().min()
+
+    link = find_view("folded", context.result).draw(context).links[0]
+    simpler, extra = link.block.rows[0][0].split(" → ")[0], link.block.rows[1][0].split(" + ")[1:]
+    held = ticks[[*simpler.split(" + "), *extra]].all(axis=1)
+    assert len(link.opens(1).find().positions) == held.sum()

@@ -181,7 +181,10 @@ class MatrixLayout:
                 figure.rectangle(columns, rows, " ", style)
                 figure.text(middles[column], rows[high // 2], flush_right(written, digits), style)
                 if (row, column) == selected:
-                    figure.highlight(columns, rows, cursor)
+                    # A whole tall cell in the cursor's colour would read as the strongest shade.
+                    margin = max((wide - digits - 2) // 2, 0) * (high > 1)
+                    line = rows[high // 2 :][:1]
+                    figure.highlight(columns[margin : wide - margin], line, cursor)
         header, *body = figure.lines()
         if self._staggered:
             return [*self._two_headers(range(len(across)), wide), *body]

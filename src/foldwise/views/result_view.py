@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import typing_extensions
 
     from foldwise.runs.store.run import StoredRun
+    from foldwise.views.links import Target
 
     R = typing_extensions.TypeVar("R", bound=RunResult, default=Any)
 else:
@@ -134,6 +135,8 @@ class ResultView:
     """Whether it needs `RunContext.other`."""
     panes: Callable[[RunContext], Sequence[Sequence[Tile]]] | None = None
     """Rows of panes, which a larger window shows in place of the view."""
+    opens: Callable[..., Target] | None = None
+    """Where Enter leads in a view with no cursor. It takes the same arguments as `arrange`."""
     offer: Callable[[RunContext], Offer | None] = lambda run: None
     fixes: Callable[[RunContext], Mapping[str, Fix]] = lambda run: {}
     """The changes to the form that the view offers, by label."""

@@ -58,6 +58,8 @@ def differences(runs: Sequence[Choices]) -> list[str]:
     ]
     plain = f"no {varied[0]}" if len(varied) == 1 and not varied[0].startswith("no ") else ""
     plain = plain or ("the rest default" if varied and shared else DEFAULTS if varied else "")
+    if varied == ["budget"]:  # Only auto has one, and the model's name already says so.
+        plain = ""
     return [
         " · ".join(_words(name, own[name], shared.get(name)) for name in varied if name in own)
         or plain

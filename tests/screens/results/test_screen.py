@@ -387,3 +387,23 @@ async def test_the_rows_view_opens_on_a_mistake_that_was_made(drive):
     async with drive() as user:
         await show(user, trained("iris", "species"), "rows")
         await user.sees("Actual versicolor, predicted virginica")
+
+
+async def test_enter_leads_on_from_the_overview_and_the_threshold(drive, no_worker):
+    async with drive() as user:
+        await show(user, trained())
+        await user.press("enter")
+        await user.sees("Confusion matrix, out of fold")
+        await go_to(user, "threshold")
+        await user.sees("Predicts")
+        await user.press("enter", "down", "enter")
+        await user.sees("False negatives at a threshold of 0.500")
+
+
+async def test_under_two_runs_there_are_only_charts_of_both(drive, no_worker):
+    own, _ = trained(), trained(model="tree")
+    async with drive(size=(120, 40)) as user:
+        await show(user, own, "choices")
+        await user.press("enter", "enter")
+        await user.sees("Precision and recall")
+        assert "▲ B tree" in user.text() and "Confusion ─" not in user.text()

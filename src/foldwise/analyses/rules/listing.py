@@ -40,6 +40,13 @@ def arranged(table: Table, filter: str, sort: str) -> list[int]:
     return list(arrange(table, Arrangement(filter=filter, sort=sort, descending=is_number)))
 
 
+def item_counts(run: StoredRun) -> dict[str, int]:
+    """Return how many baskets hold each item, the commonest first."""
+    matrix, names, _ = run.problem().baskets
+    counts = matrix.sum(axis=0)
+    return {names[item]: int(counts[item]) for item in (-counts).argsort(kind="stable")}
+
+
 def baskets_with(run: StoredRun, items: Sequence[str], consequent: str | None = None) -> RowSet:
     """Return the baskets that hold some items, those that also hold the consequent first."""
     problem = run.problem()

@@ -1,23 +1,22 @@
 """The views of association rules."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 
-from foldwise.analyses.rules.listing import arranged, baskets_with, rules_table
+from foldwise.analyses.rules.listing import arranged, baskets_with, item_counts, rules_table
 from foldwise.analyses.rules.result import Rule, RulesResult
 from foldwise.charts.chart import Axis, Bars, Plot, Series
 from foldwise.text.numbers import count, fixed, percent
-from foldwise.views.blocks import Block, Branch, Grid, Line, View
+from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.links import Link, Rows
-from foldwise.views.lists import lazy, more
+from foldwise.views.lists import all_bars, lazy, more
 from foldwise.views.result_view import Choice, RunContext, Tile, result_view
 
 Run = RunContext[RulesResult]
 
 _MOST_LISTED = 300
-_MOST_FOLDED = 300
 _MOST_POINTS = 2000
 _ON_OVERVIEW = {"small": 10, "usual": 15, "large": 25}
 _SORTS = {
@@ -73,14 +72,16 @@ def _holds(rule: Rule) -> str:
     return "yes" if rule.beyond_size else "size?" if rule.holds else "no"
 
 
-def _grid(run: Run, positions: Sequence[int]) -> tuple[Grid, Link]:
+def _grid(
+    run: Run, positions: Sequence[int], words: Callable[[Rule], str] = _words
+) -> tuple[Grid, Link]:
     rules = [run.result.rules[at] for at in positions]
     marks = len(set(map(_holds, rules))) > 1 or any(_holds(rule) == "size?" for rule in rules)
     decimals = 1 if run.result.min_support >= 0.001 else 2
 
     def cells(rule: Rule) -> tuple[str, ...]:
         return (
-            *(_words(rule), percent(rule.support, decimals)),
+            *(words(rule), percent(rule.support, decimals)),
             *(percent(rule.confidence), percent(rule.held_out_confidence), fixed(rule.lift, 2)),
             *([_holds(rule)] * marks),
         )
@@ -128,7 +129,7 @@ def _summary(run: Run) -> tuple[Line, ...]:
 
 def _panes(run: Run) -> list[list[Tile]]:
     verdict = [Tile("Verdict", "alerts", partial(_summary, run))]
-    commonest = Tile("Commonest items", "items")
+    commonest = Tile("Commonest items", "items", lambda: items.draw(run).blocks[:1])
     if not run.result.rules:
         return [verdict, [commonest]]
     best = Tile("By lift", "rules", lambda: _grid(run, _main(run.result)[:10])[:1])
@@ -188,23 +189,23 @@ def all_rules(run: Run, filter: str, sort: str) -> View:
 )
 def folded(run: Run) -> View:
     rules, under = run.result.rules, defaultdict(list)
-    for rule in rules:
+    for at, rule in enumerate(rules):
         if rule.folded_under is not None:
-            under[rule.folded_under].append(rule)
+            under[rule.folded_under].append(at)
+    simpler = sorted(under, key=lambda at: (not rules[at].holds, at))
+    positions = [own for at in simpler for own in (at, *under[at])]
 
-    def branch(simpler: Rule, longer: Sequence[Rule]) -> Branch:
-        extras = (" + ".join(sorted({*own.antecedent} - {*simpler.antecedent})) for own in longer)
-        leaves = [
-            Branch(f"+ {extra}: {percent(rule.confidence)}")
-            for extra, rule in zip(extras, longer[:10], strict=False)
-        ]
-        leaves += [Branch(f"and {len(longer) - 10:,} more")] * (len(longer) > 10)
-        return Branch(f"{_words(simpler)}: {percent(simpler.confidence)}", tuple(leaves))
+    def words(rule: Rule) -> str:
+        if rule.folded_under is None:
+            return _words(rule)
+        extra = {*rule.antecedent} - {*rules[rule.folded_under].antecedent}
+        return f"… + {' + '.join(sorted(extra))}"
 
-    first = sorted(under, key=lambda at: (not rules[at].holds, at))[:_MOST_FOLDED]
-    some = f"The first {len(first)} of " if len(first) < len(under) else ""
-    title = f"{some}{count(len(under), 'rule')} with others folded in, and their confidence"
-    return View("Folded", (Branch(title, tuple(branch(rules[at], under[at]) for at in first)),))
+    grid, link = _grid(run, positions[:_MOST_LISTED], words)
+    left_out = len(positions) - _MOST_LISTED
+    rest, to_all = more(left_out, "Folded", lambda: _grid(run, positions, words)[1])
+    about = Line(f"{count(len(under), 'rule')} with others folded in", "muted")
+    return View("Folded", (about, grid, *rest), (link, *to_all))
 
 
 @result_view(
@@ -237,11 +238,16 @@ def rule_map(run: Run) -> View:
     help="The share of baskets that hold each of the commonest items. Enter shows those baskets.",
 )
 def items(run: Run) -> View:
-    counts = run.result.commonest_items
-    names, shares = list(counts), [many / run.result.baskets for many in counts.values()]
-    bars = Bars("Commonest items", names, shares, [percent(share, 1) for share in shares])
+    def listed(counts: Mapping[str, int]) -> tuple[Bars, Callable[[int], Rows]]:
+        names, shares = list(counts), [many / run.result.baskets for many in counts.values()]
 
-    def opens(row: int) -> Rows:
-        return Rows(f"Baskets with {names[row]}", partial(baskets_with, run.stored, [names[row]]))
+        def opens(row: int) -> Rows:
+            find = partial(baskets_with, run.stored, [names[row]])
+            return Rows(f"Baskets with {names[row]}", find)
 
-    return View("Items", (bars,), (Link(bars, opens),))
+        return Bars("Commonest items", names, shares, [percent(own, 1) for own in shares]), opens
+
+    bars, opens = listed(run.result.commonest_items)
+    left_out = run.result.items - len(bars.labels)
+    rest, to_all = more(left_out, "Items", lambda: all_bars(*listed(item_counts(run.stored))))
+    return View("Items", (bars, *rest), (Link(bars, opens), *to_all))

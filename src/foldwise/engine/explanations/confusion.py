@@ -6,6 +6,7 @@ import numpy as np
 
 from foldwise.engine.explanations import Context, explanation
 from foldwise.engine.explanations.curves import is_classification
+from foldwise.engine.predictions import Predictions
 from foldwise.engine.result import Result
 from foldwise.engine.scoring.threshold import DEFAULT_THRESHOLD, top_threshold
 from foldwise.engine.spec import Task
@@ -104,6 +105,15 @@ def is_binary(result: Result) -> bool:
     return result.task is Task.BINARY
 
 
+def least_positive(rows: Predictions, positive: int, saved: float) -> float:
+    """Return the lowest probability that a run's saved threshold calls positive."""
+    assert rows.probability is not None
+    # A model without a threshold of its own gives an exact tie to the first class.
+    tied = rows.predicted[rows.probability[:, positive] == saved]
+    tie_is_negative = saved == DEFAULT_THRESHOLD and positive not in tied
+    return float(np.nextafter(saved, 1)) if tie_is_negative else saved
+
+
 @explanation("thresholds", eager=is_binary, follows_test=False)
 def thresholds(context: Context, rule: str | None = None) -> Thresholds:
     """Return the counts at each threshold, from out-of-fold rows and never the test set."""
@@ -128,10 +138,7 @@ def thresholds(context: Context, rule: str | None = None) -> Thresholds:
         return ThresholdStep(parsed, found.tally) if isinstance(parsed, float) else found
 
     saved = DEFAULT_THRESHOLD if result.threshold is None else result.threshold
-    # A model without a threshold of its own gives an exact tie to the first class.
-    tied = rows.predicted[rows.probability[:, positive] == saved]
-    tie_is_negative = saved == DEFAULT_THRESHOLD and positive not in tied
-    position = sweep.position(float(np.nextafter(saved, 1)) if tie_is_negative else saved)
+    position = sweep.position(least_positive(rows, positive, saved))
     return Thresholds(
         stops=tuple(stop(place) for place in sweep.places(THRESHOLD_STOPS)[1:]),
         saved=ThresholdStep(saved, stop(position).tally),

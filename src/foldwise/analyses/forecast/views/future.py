@@ -1,5 +1,8 @@
 """The forecast itself: as a plot to pan and zoom, and as a table."""
 
+from dataclasses import replace
+
+from foldwise.analyses.forecast.result import Point
 from foldwise.analyses.forecast.views.plots import (
     ALL,
     SERIES,
@@ -10,7 +13,7 @@ from foldwise.analyses.forecast.views.plots import (
     usual_span,
 )
 from foldwise.text.numbers import aligned
-from foldwise.views.blocks import Grid, View
+from foldwise.views.blocks import BarColumn, Grid, View
 from foldwise.views.result_view import Choice, result_view
 
 _PAN_STEPS = 4
@@ -55,9 +58,13 @@ def forecast(run: Run, span: str, series: str, back: str) -> View:
     return View("Forecast", (forecast_plot(run, series, periods, int(back)),))
 
 
+def _points(run: Run, series: str) -> tuple[Point, ...]:
+    horizon, at = run.result.horizon, series_names(run).index(series)
+    return run.result.forecast[at * horizon : (at + 1) * horizon]
+
+
 def forecast_grid(run: Run, series: str, most: int | None = None) -> Grid:
-    result, at = run.result, series_names(run).index(series)
-    points = result.forecast[at * result.horizon : (at + 1) * result.horizon][:most]
+    result, points = run.result, _points(run, series)[:most]
     cells = aligned([own for p in points for own in (p.prediction, p.lower, p.upper)])
     rows = [
         (str(p.time).replace("T", " "), *cells[3 * n : 3 * n + 3]) for n, p in enumerate(points)
@@ -76,4 +83,5 @@ def forecast_grid(run: Run, series: str, most: int | None = None) -> Grid:
     "every series in one file.",
 )
 def values(run: Run, series: str) -> View:
-    return View("Values", (forecast_grid(run, series),))
+    bars = BarColumn([point.prediction for point in _points(run, series)], after=3)
+    return View("Values", (replace(forecast_grid(run, series), charts=(bars,)),))

@@ -11,7 +11,8 @@ from foldwise.analyses.forecast.views.plots import ALL, SERIES, Run, of_series, 
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import BarColumn, Beside, Grid, Line, View
-from foldwise.views.links import Link, OtherView
+from foldwise.views.links import Link, OtherView, WholeList
+from foldwise.views.lists import in_full
 from foldwise.views.result_view import Choice, result_view
 
 LABELS = {"mae": "MAE", "rmse": "RMSE", "mase": "MASE"}
@@ -142,21 +143,6 @@ def coverage(run: Run) -> View:
     return View("Coverage", (Line(words), Beside(((plot,), (origins,)))), (link,))
 
 
-def model_grid(result: ForecastResult, metrics: Sequence[str] = tuple(LABELS)) -> Grid:
-    tried = [result.cv, *(own for own in result.models if own.model != result.model)]
-    rows = [
-        (
-            own.model,
-            *(score(own.metrics[m]) for m in metrics),
-            percent(own.weight) * bool(own.weight),
-        )
-        for own in tried
-    ]
-    shares = BarColumn([own.weight or None for own in tried], len(metrics) + 1, full=1)
-    header = ("model", *(LABELS[name] for name in metrics), "weight")
-    return Grid(header, rows, marked=(0,), charts=(shares,))
-
-
 @result_view(
     "models",
     "Models",
@@ -167,4 +153,23 @@ def model_grid(result: ForecastResult, metrics: Sequence[str] = tuple(LABELS)) -
     "auto's past forecasts were weighted by earlier errors alone.",
 )
 def models(run: Run) -> View:
-    return View("Models", (model_grid(run.result),))
+    result = run.result
+    tried = [result.cv, *(own for own in result.models if own.model != result.model)]
+    weights = [own.weight or None for own in tried]
+    header = ("model", *LABELS.values(), *["weight"] * any(weights))
+    rows = [
+        (own.model, *(score(own.metrics[m]) for m in LABELS), percent(weight) * bool(weight))
+        for own, weight in zip(tried, weights, strict=True)
+    ]
+    shares = (BarColumn(weights, len(header) - 1, full=1),) * any(weights)
+    grid = Grid(header, [row[: len(header)] for row in rows], marked=(0,), charts=shares)
+
+    def opens(at: int) -> WholeList:
+        own = tried[at]
+        facts = [
+            (label, f"{score(own.metrics[m])} ± {score(own.spread.get(m))} between origins")
+            for m, label in LABELS.items()
+        ]
+        return in_full(own.model, facts)
+
+    return View("Models", (grid,), (Link(grid, opens),))

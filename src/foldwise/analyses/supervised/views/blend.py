@@ -6,8 +6,10 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Member, Result
 from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.links import Link, WholeList
+from foldwise.views.lists import in_full
 from foldwise.views.result_view import RunContext, result_view
-from foldwise.views.summary import spell_params
+from foldwise.views.summary import spell_params, spell_value
 
 MOST_NAMED = 3
 
@@ -49,9 +51,18 @@ def blend(run: RunContext[Result]) -> View:
     together = "Together: {} {} out of fold, against the baseline's {}.".format(label, *scores)
     if note := baseline_note(result):
         together += f" {note.text}"
-    return View(
-        "Blend", (Line(together), Grid(header, rows, title, text_columns=(0, 4), wrap=True))
-    )
+    # Wrapped settings would leave a small screen room for only two members.
+    grid = Grid(header, rows, title, text_columns=(0, 4), asides=(4,), wrap=run.room != "small")
+
+    def opens(at: int) -> WholeList:
+        member = result.blend[at]
+        facts = [*zip(header[1:4], rows[at][1:4], strict=True)]
+        facts += [("rows", count(member.rows))] if member.rows else []
+        facts += [(name, spell_value(value)) for name, value in member.params.items()]
+        facts += [(f"refitted with {n}", spell_value(v)) for n, v in member.refit_params.items()]
+        return in_full(member.model, facts)
+
+    return View("Blend", (Line(together), grid), (Link(grid, opens),))
 
 
 def _range(member: Member) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,16 +41,22 @@ def held_rows(
 
     def find() -> RowSet:
         problem, rows = run.stored.problem(), predictions_of(run.stored, test=tested)
-        rows = worst_first(rows.take(choose(rows, problem)))
-        predicted, measure = spelled(problem, rows.predicted), measures(rows, problem.positive)
-        decimals = 3
-        if problem.classes is None:
-            typical = np.median(abs(rows.actual)) if len(rows) else 1
-            decimals = _DIGITS - 1 - int(np.floor(np.log10(typical or 1)))
-            predicted = predicted.round(decimals := max(decimals, 0))
-        leading = {"actual": spelled(problem, rows.actual), "predicted": predicted}
-        leading[measure_name(run.result)] = measure.round(decimals)
+        found = predicted_rows(run.result, problem, rows.take(choose(rows, problem)))
         start = problem.own_rows if tested and problem.spec.test_file else 0
-        return RowSet(problem.table, rows.row, leading, first_columns, start)
+        return replace(found, first_columns=first_columns, start=start)
 
     return Rows(f"{title}, {held_out_words(run)}", find)
+
+
+def predicted_rows(result: Result, problem: Problem, rows: Predictions) -> RowSet:
+    """Return the table's rows behind some predictions, the worst first."""
+    rows = worst_first(rows)
+    predicted, measure = spelled(problem, rows.predicted), measures(rows, problem.positive)
+    decimals = 3
+    if problem.classes is None:
+        typical = np.median(abs(rows.actual)) if len(rows) else 1
+        decimals = _DIGITS - 1 - int(np.floor(np.log10(typical or 1)))
+        predicted = predicted.round(decimals := max(decimals, 0))
+    leading = {"actual": spelled(problem, rows.actual), "predicted": predicted}
+    leading[measure_name(result)] = measure.round(decimals)
+    return RowSet(problem.table, rows.row, leading)

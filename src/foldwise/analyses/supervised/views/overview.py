@@ -33,6 +33,7 @@ from foldwise.engine.spec import Task
 from foldwise.text.numbers import compact, count, fixed, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import BarColumn, Beside, Block, Grid, Line, View, charts_in
+from foldwise.views.links import OtherView
 from foldwise.views.result_view import ResultView, RunContext, Tile, result_view
 from foldwise.views.runs import fold_lines
 from foldwise.views.split import announces, is_guessed, split_sentence, split_words
@@ -108,12 +109,18 @@ def _panes(run: RunContext[Result]) -> list[list[Tile]]:
         few = Tile("What matters", "importance", lambda: _what_matters(run, _PANE_METRICS), 3)
         return [[scores, folds], plots, [verdict, few]]
     most = _PANE_CLASSES + 2 * large
-    opened = "report" if result.task is Task.MULTILABEL else "confusion"
+    opened = _mistakes(run).name
     classes = Tile(opened.title(), opened, lambda: (_classes(run, most),), 2)
     if large:
         last = [matters, chart(calibration), Tile("Folds", "folds", lambda: _by_fold(run))]
         return [[scores, classes, verdict], [chart(roc), chart(precision_recall)], last]
     return [[scores, classes], [chart(roc), matters], [verdict, folds]]
+
+
+def _mistakes(run: RunContext[Result]) -> OtherView:
+    """Return the view that leads from the overview to the rows behind it."""
+    views = {Task.REGRESSION: "worst", Task.MULTILABEL: "report"}
+    return OtherView(views.get(run.result.task, "confusion"))
 
 
 @result_view(
@@ -122,6 +129,7 @@ def _panes(run: RunContext[Result]) -> list[list[Tile]]:
     Group.OVERVIEW,
     metrics=lambda run: headline_metrics(run.result),
     panes=_panes,
+    opens=_mistakes,
     help="Each score is the mean over the folds, on rows that the model was not fitted to, and "
     "±sd is how much it varies between them. The baseline predicts the commonest class or the "
     "mean, or by time the latest known value if that does better. A good model beats it by several "

@@ -14,7 +14,7 @@ from foldwise.text.numbers import count, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.links import Link, WholeList
-from foldwise.views.lists import more
+from foldwise.views.lists import in_full, more
 from foldwise.views.race import race_words, round_words
 from foldwise.views.result_view import Choice, RunContext, result_view
 from foldwise.views.summary import spell_params, spell_value
@@ -103,7 +103,7 @@ def search(run: RunContext[Result]) -> View:
         blocks.append(Line(race_sentence(result), "muted"))
 
     def opens(at: int) -> WholeList:
-        return _in_full(ranked[at], label)
+        return in_full("Candidate", _trial_rows(ranked[at], label))
 
     def whole() -> Link:
         return Link(replace(grid, title="", rows=[*map(row, range(len(ranked)))]), opens)
@@ -112,12 +112,11 @@ def search(run: RunContext[Result]) -> View:
     return View("Search", (*blocks, *_failures(ranked), grid, *rest), (Link(grid, opens), *to_all))
 
 
-def _in_full(trial: Trial, label: str) -> WholeList:
-    """Return what opens a candidate's parameters, and its score on each fold."""
+def _trial_rows(trial: Trial, label: str) -> list[tuple[str, str]]:
+    """Return a candidate's parameters, and its score on each fold."""
     rows = [(name, spell_value(value)) for name, value in trial.params.items()]
     rows += [(f"{label} on fold {at}", score(own)) for at, own in enumerate(trial.folds, 1)]
-    grid = Grid((), [*rows, (f"mean {label}", score(trial.mean))], text_columns=(0, 1))
-    return WholeList("Candidate", lambda: Link(grid, lambda _: None), leads_on=False)
+    return [*rows, (f"mean {label}", score(trial.mean))]
 
 
 def race_sentence(result: Result) -> str:
@@ -162,7 +161,7 @@ def search_map(run: RunContext[Result], down: str, across: str) -> View:
         raise InputError(f"Choose two different parameters: both are {down}.", "view")
     metric = METRICS[run.result.metric]
     rows, columns = _steps(run.result, down), _steps(run.result, across)
-    best: dict[tuple[str, str], float | None] = {}
+    best: dict[tuple[str, str], Trial] = {}
     title, scored = f"Mean {metric.label} over the folds", run.result
     if rounds := run.result.rounds:
         title = f"{metric.label} in round 1, {round_words(rounds[0])}"
@@ -170,17 +169,26 @@ def search_map(run: RunContext[Result], down: str, across: str) -> View:
         scored = replace(run.result, search=tuple(first))
     for trial in _ranked(scored):
         if down in trial.params and across in trial.params:
-            best.setdefault((rows[trial.params[down]], columns[trial.params[across]]), trial.mean)
+            best.setdefault((rows[trial.params[down]], columns[trial.params[across]]), trial)
     row_names, column_names = (list(dict.fromkeys(steps.values())) for steps in (rows, columns))
+    means = {cell: trial.mean for cell, trial in best.items()}
     matrix = Matrix(
         title,
         row_names,
         column_names,
-        [[best.get((row, column)) for column in column_names] for row in row_names],
+        [[means.get((row, column)) for column in column_names] for row in row_names],
         "scores" if metric.higher_is_better else "errors",
         f"{down} \\ {across}",
     )
-    return View("Search map", (matrix, *filter(None, [tuning_note(run)])))
+
+    def opens(row: int, column: int) -> WholeList | None:
+        if (shown := best.get((row_names[row], column_names[column]))) is None:
+            return None
+        # After a race the map has the first round's score in place of the mean.
+        trial = next(own for own in run.result.search if own.params is shown.params)
+        return in_full("Candidate", _trial_rows(trial, metric.label))
+
+    return View("Search map", (matrix, *filter(None, [tuning_note(run)])), (Link(matrix, opens),))
 
 
 def _steps(result: Result, name: str) -> dict[Value, str]:

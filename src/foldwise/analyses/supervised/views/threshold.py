@@ -1,14 +1,28 @@
 """What a threshold does to the out-of-fold rows."""
 
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from foldwise.analyses.supervised.stored import predictions_of
 from foldwise.analyses.supervised.views import Group, held_out_words
 from foldwise.analyses.supervised.views.classes import CORNER
 from foldwise.analyses.supervised.views.curves import DIAGONAL, FPR_AXIS, TPR_AXIS
+from foldwise.analyses.supervised.views.held_rows import predicted_rows
 from foldwise.charts.chart import Axis, Matrix, Plot, Rule, Series
-from foldwise.engine.explanations.confusion import ClassCounts, ThresholdStep, is_binary, thresholds
+from foldwise.engine.explanations.confusion import (
+    ClassCounts,
+    ThresholdStep,
+    is_binary,
+    least_positive,
+    thresholds,
+)
 from foldwise.engine.result import NewRowScores, Result
 from foldwise.engine.threshold_rule import NAMED_RULES, Costs, describe_rule, parse_rule
 from foldwise.text.numbers import number, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
+from foldwise.views.links import Link, Rows, RowSet, WholeList
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 SAVED = "saved"
@@ -44,12 +58,41 @@ AT = Choice(
 )
 
 
+def _outcomes(run: RunContext[Result], at: str) -> WholeList:
+    """Return the matrix's cells as a list, since the arrow keys move the threshold."""
+    here, positive = stop_at(run, at), _positive(run)
+    cells = (
+        ("false positives", here.tally.fp, False, True),
+        ("false negatives", here.tally.fn, True, False),
+        ("true positives", here.tally.tp, True, True),
+        ("true negatives", here.tally.tn, False, False),
+    )
+    grid = Grid((), [(name, number(size)) for name, size, *_ in cells])
+    where = f"a threshold of {score(here.threshold)}"
+
+    def find(is_positive: bool, called_positive: bool) -> RowSet:
+        rows = predictions_of(run.stored)
+        assert rows.probability is not None
+        least = least_positive(rows, positive, here.threshold) if at == SAVED else here.threshold
+        called = rows.probability[:, positive] >= least
+        rows = replace(rows, predicted=np.where(called, positive, 1 - positive))
+        inside = ((rows.actual == positive) == is_positive) & (called == called_positive)
+        return predicted_rows(run.result, run.stored.problem(), rows.take(inside))
+
+    def opens(row: int) -> Rows:
+        name, _, *cell = cells[row]
+        return Rows(f"{name.capitalize()} at {where}, {_rows_words(run)}", partial(find, *cell))
+
+    return WholeList(f"The rows at {where}", lambda: Link(grid, opens))
+
+
 @result_view(
     "threshold",
     "Threshold",
     Group.THRESHOLD,
     applies=is_binary,
     choices=(AT,),
+    opens=_outcomes,
     help="A row is called positive when its probability reaches the threshold. Lower it to catch "
     "more positives at the price of more false alarms: the marker moves up the ROC curve, and the "
     "matrix and scores follow. Youden's J is the point furthest above the diagonal. If one "

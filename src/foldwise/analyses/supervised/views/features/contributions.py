@@ -12,7 +12,8 @@ from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count, fixed, number
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Beside, Block, Line, View
-from foldwise.views.links import Link, OtherView
+from foldwise.views.links import OtherView
+from foldwise.views.lists import first_bars
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 if TYPE_CHECKING:
@@ -103,13 +104,15 @@ def contributions_view(run: RunContext[Result], feature: str, of: str) -> View:
         own = [each for each in found.features if each.feature == feature]
         absent = Line(f"{feature} is not among the main features for {of}.", "muted")
         return View("Contributions", (*(_charts(own[0]) if own else [absent]), note))
-    shown = found.features[:MOST_BARS]
-    sizes = [each.size for each in shown]
-    bars = Bars(f"Mean size of contributions to {what}", [each.feature for each in shown], sizes)
-    stacks = [_charts(each) for each in shown[:_LEADING_CHARTS] if each.size]
+    names, sizes = [own.feature for own in found.features], [own.size for own in found.features]
+    bars, links = first_bars(
+        Bars(f"Mean size of contributions to {what}", names, sizes),
+        MOST_BARS,
+        lambda at: OtherView("contributions", {"feature": names[at]}),
+    )
+    stacks = [_charts(each) for each in found.features[:_LEADING_CHARTS] if each.size]
     pairs = [Beside(tuple(stacks[at : at + 2])) for at in range(0, len(stacks), 2)]
-    link = Link(bars, lambda at: OtherView("contributions", {"feature": bars.labels[at]}))
-    return View("Contributions", (bars, note, *pairs), (link,))
+    return View("Contributions", (*bars, note, *pairs), links)
 
 
 def _charts(own: FeatureContributions) -> tuple[Block, ...]:

@@ -4,6 +4,8 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
+import numpy as np
+
 from foldwise.analyses.supervised.views import Group, target_transform
 from foldwise.charts.chart import Axis, Bars, Plot, Series
 from foldwise.engine.explanations.mechanisms.one_row import (
@@ -21,6 +23,7 @@ from foldwise.text.numbers import count, fixed, number, percent
 from foldwise.text.safe import shorten
 from foldwise.text.wording import class_noun
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
+from foldwise.views.links import Link, Rows, RowSet
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 MOST_FACTORS = 10
@@ -62,7 +65,7 @@ ROW = Choice(
     choices=(ROW,),
     help="The training rows nearest to one row, and their vote, or for a number their mean. The "
     "row itself has no say. Distance is measured over all the features, after scaling and "
-    "encoding, and the most telling few are shown. The arrow keys go from row to row. A close "
+    "encoding, and the most telling few are shown. Left and right go from row to row. A close "
     "vote or distant neighbours mean an unsure prediction.",
 )
 def neighbours_view(run: RunContext[Result], row: str) -> View:
@@ -98,7 +101,14 @@ def neighbours_view(run: RunContext[Result], row: str) -> View:
     picture: list[Block] = _shares("Share of the vote", found.vote)
     if found.surroundings and run.room != "small":
         picture = _surroundings(run, found.surroundings)
-    return View("Neighbours", (summary, grid, *picture, *_calibration_note(run)))
+
+    def opens(at: int) -> Rows | None:
+        if (own := found.nearest[at - 1].row if at else _number(row)) is None:
+            return None
+        return Rows(f"Row {own:,}", lambda: RowSet(run.stored.problem().table, np.array([own - 1])))
+
+    blocks = (summary, grid, *picture, *_calibration_note(run))
+    return View("Neighbours", blocks, (Link(grid, opens),))
 
 
 def _shares(title: str, shares: dict[str, float]) -> list[Block]:
