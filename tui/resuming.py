@@ -92,8 +92,9 @@ class Resuming:
         """The remembered spec, unless the command asks for something else."""
         try:
             spec = make_spec(self._memory.options)
+            asked = change(spec, self._asked)  # It fails for an option of another analysis.
         except FoldwiseError:
             return None
         file = split_table(spec.file or "")[0]
         there = file in SAMPLES or Path(file).is_file()
-        return spec if there and change(spec, self._asked) == spec else None
+        return spec if there and asked == spec else None

@@ -67,7 +67,7 @@ class ProgressLines(Vertical):
             )
         if state.status.active:
             self._bar.show(progress_line(state), "accent")
-            self._fitting.show(fitting_line(state), "muted")
+            self._fitting.show(fitting_line(state, on_folds=run.header.task is not None), "muted")
             if provisional and not state.recent:
                 return _from_sample(provisional)
             return _so_far(run, state)
@@ -89,7 +89,9 @@ def _so_far(run: StoredRun, state: State) -> Content:
     label = run.analysis.metric_label(run.header.metric)
     scores = standings_view(state, label, spec.params)
     if task is None:
-        return Content(scores, [[Card(scores)]] if scores.blocks else ())
+        if any(one.error or one.mean is not None for one in state.recent):
+            return Content(scores, [[Card(scores)]])
+        return Content(View("Training", (Line("The results will appear here.", "muted"),)))
     curve = preview_plot(state, classes=task is not Task.REGRESSION)
     if spec.grid or spec.search or spec.model == AUTO:
         rows, plots = _FEW_CANDIDATES, [curve]

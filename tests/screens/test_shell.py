@@ -102,6 +102,14 @@ async def test_keys_in_a_burst_do_what_they_do_one_by_one(drive):
         assert user.app.current_mode == "data"
 
 
+async def test_a_target_can_be_given_after_a_session_that_had_none(drive):
+    async with drive(file="iris", analysis="clusters") as user:
+        await user.until(lambda: user.session.problem is not None)
+    async with drive(file="churn", target="churned") as user:
+        await user.until(lambda: user.session.problem is not None)
+        assert user.session.spec.target == ("churned",)
+
+
 async def test_the_form_comes_back_unless_the_command_asks_for_something_else(drive, home):
     async with drive(file="iris") as user:
         user.session.change({"folds": 3})

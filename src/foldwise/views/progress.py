@@ -46,12 +46,12 @@ def progress_line(state: State) -> str:
     return " · ".join(parts)
 
 
-def fitting_line(state: State) -> str:
-    """Return what has been fitting longest, or nothing."""
+def fitting_line(state: State, *, on_folds: bool = True) -> str:
+    """Return what has been fitting longest, or nothing. Only supervised fits are `on_folds`."""
     if not state.fitting:
         return ""
     first, *others = state.fitting
-    return f"Fitting {_fit(first)}" + (f", and {len(others)} more" if others else "")
+    return f"Fitting {_fit(first, on_folds)}" + (f", and {len(others)} more" if others else "")
 
 
 def standings_view(
@@ -148,8 +148,10 @@ def _name(standing: CandidateScore, fixed: Collection[str], with_model: bool) ->
     return f"{model} {spell_params(params)}".strip()
 
 
-def _fit(fit: RunningFit) -> str:
+def _fit(fit: RunningFit, on_folds: bool) -> str:
     name = f"{fit.candidate.model} {spell_params(fit.candidate.params)}".strip()
+    if not on_folds:
+        return name
     if not fit.fold:
         return f"{name} on all training rows"
     return f"{name} on " + " inside ".join(f"fold {fold + 1}" for fold in reversed(fit.fold))

@@ -265,6 +265,7 @@ def test_progress(snapshot):
         recent=(best, failed, CandidateScore(candidate=third, scores=(0.8, 0.9), mean=0.85)),
     )
     assert fitting_line(state) == "Fitting svm tol=1, C=10 on fold 3 inside fold 2, and 1 more"
+    assert fitting_line(state, on_folds=False) == "Fitting svm tol=1, C=10, and 1 more"
     assert plain(standings_view(state, "ROC AUC", fixed=["tol"])) + "\n" == snapshot.use_extension(
         TextFile
     )

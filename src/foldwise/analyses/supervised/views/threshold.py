@@ -99,7 +99,8 @@ def _outcomes(run: RunContext[Result], at: str) -> WholeList:
     "mistake is dearer than the other, give both costs: the chart then shows the total cost at "
     "each threshold. Only out-of-fold rows are used, never the "
     "test set. Once a rule is saved, each fold is scored with a threshold chosen on the other "
-    "folds, so the overview may be a little lower than this.",
+    "folds, so the overview may be a little lower than this. Enter lists the rows in each "
+    "cell of the matrix.",
 )
 def threshold(run: RunContext[Result], at: str) -> View:
     found, here = run.explain(thresholds), stop_at(run, at)
