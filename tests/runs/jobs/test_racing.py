@@ -1,6 +1,8 @@
 import signal
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from foldwise.analyses.comparison import comparing
@@ -108,6 +110,21 @@ def test_a_stopped_raced_comparison_resumes_to_the_same_leaderboard(
     fits.forget()
     assert rows_of(comparing.resume_here(comparison)) == expected
     assert not [fold for _, fold, _ in fits.begun() if fold == [0]]
+
+
+@pytest.mark.parametrize("rule", ["0.15", "top:90", "f1"])
+def test_a_raced_comparison_eliminates_at_the_threshold_that_it_ranks_by(store, rule):
+    # The positive class is never the likelier, so at 0.5 only an overfitted model finds any.
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.random((900, 3)), columns=["a", "b", "c"])
+    table = read_table(frame.assign(y=random.random(900) < 0.35 * frame.a**3))
+    spec = make_spec({"target": "y", "folds": 3, "jobs": 1, "metric": "f1", "threshold": rule})
+    names = ("logistic", "lda", "tree", "extra-trees")
+    lineup = replace(line_up(build_problem_for(names, table, spec, None), names), race=True)
+    rows = rows_of(comparing.run_here(store, lineup, table, None))
+    assert (rows["logistic"].status, rows["tree"].status) == ("done", "eliminated")
+    if rule == "0.15":
+        assert rows["logistic"].rounds == rows["logistic"].folds[:2]
 
 
 def test_the_baseline_is_not_called_best_while_its_rivals_race(compare):

@@ -53,6 +53,14 @@ def apply_threshold(
     return relabelled(predictions, positive, thresholds), final
 
 
+def labelled_as_a_part(problem: Problem, predictions: Predictions, rule: str) -> Predictions:
+    """Return some folds' predictions labelled by a rule that is meant for all the folds."""
+    if isinstance(top := parse_rule(rule), Top):
+        scored = np.concatenate([fold.valid for fold in problem.folds])
+        rule = f"top:{100 * top_count(top, scored) / len(scored)}%"
+    return apply_threshold(problem, predictions, rule)[0]
+
+
 def relabelled(predictions: Predictions, positive: int, threshold: Array | float) -> Predictions:
     """Return the predictions with the rows that reach the threshold labelled positive."""
     assert predictions.probability is not None

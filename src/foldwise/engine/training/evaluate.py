@@ -11,6 +11,7 @@ from foldwise.engine.predictions import Predictions
 from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Trial
 from foldwise.engine.scoring.scores import mean_score, score_for
+from foldwise.engine.scoring.threshold import labelled_as_a_part
 from foldwise.engine.search.race import LIGHTER_COST, fits_by_round
 from foldwise.engine.search.strategies import Batch, Losses, Search
 from foldwise.engine.spec import Round
@@ -63,6 +64,7 @@ class Evaluation:
         self._running: Sequence[Candidate] = ()
         self._losses: dict[str, Losses] = {}
         self._fits = 0
+        self._threshold: str | None = None
         self.best: list[Outcome] = []
         """The best finished candidate's outcome on each fold. Other predictions are discarded."""
 
@@ -86,6 +88,8 @@ class Evaluation:
 
     def best_on(self, runner: Runner, this: Round) -> float | None:
         """Return the best candidate's score on the folds of one round of a comparison's race."""
+        # A search ranks by the likelier class, but a leaderboard ranks at the threshold.
+        self._threshold = self._problem.spec.threshold
         folds = [0] if self._paths == [EVERY_FOLD] else this.folds
         units, entered = self._units(Batch(self._search.candidates(), folds), this)
         self._record(runner.run(units), entered, this, folds)
@@ -188,12 +192,16 @@ class Evaluation:
         problem, ordered = self._problem, [outcomes[fold] for fold in sorted(outcomes)]
         if any(outcome.error for outcome in ordered):
             return None
-        if not self._pooled:
-            return mean_score(problem.metric, [outcome.score for outcome in ordered])
+        metric = problem.metric
+        if not (self._pooled or self._threshold):
+            return mean_score(metric, [outcome.score for outcome in ordered])
         together = joined(ordered)
         if only:
             together = together.take(np.isin(together.fold, only))
-        return score_for(problem, together, [problem.metric])[problem.metric]
+        if self._threshold:
+            together = labelled_as_a_part(problem, together, self._threshold)
+        parts = [together] if self._pooled else together.by_fold()
+        return mean_score(metric, [score_for(problem, part, [metric])[metric] for part in parts])
 
     def _losses_of(self, entry: _Entry) -> Losses:
         metric, rounds = self._problem.metric, entry.rounds
