@@ -94,12 +94,7 @@ def shrunk(problem: Problem, fold: Fold, size: int) -> Fold:
                 place[y == label] = np.linspace(0, 1, np.count_nonzero(y == label), endpoint=False)
             order = order[np.argsort(place, kind="stable")]
         rows = rows[np.sort(order[:size])]
-    return fold_of(rows, subsample(fold.valid, SCORED_ROWS))
-
-
-def fold_of(train: Array, valid: Array) -> Fold:
-    both = np.concatenate([train, valid])
-    return Fold(both, np.arange(len(train), len(both)), np.arange(len(train)))
+    return Fold.of(rows, subsample(fold.valid, SCORED_ROWS))
 
 
 def fold_predictions(
@@ -131,7 +126,7 @@ def fold_scores(
     """Return each one's mean score on fitted rows and on held-out ones, or None if a fit fails."""
     samples = [subsample(problem.to_fit(fold.train), SCORED_ROWS) for fold in folds]
     both = [
-        fold_of(fold.train, np.concatenate([sample, fold.valid]))
+        Fold.of(fold.train, np.concatenate([sample, fold.valid]))
         for fold, sample in zip(folds, samples, strict=True)
     ]
     metric, threshold = result.metric, result.threshold

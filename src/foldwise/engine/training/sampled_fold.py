@@ -105,9 +105,7 @@ def _sides(problem: Problem) -> tuple[Array, Array]:
 
 
 def _one_fold(fitted: Array, scored: Array) -> Validation:
-    rows = np.append(fitted, scored)
-    fold = Fold(rows, np.arange(len(fitted), len(rows)))
-    return Validation(folds=(fold,), splitters=(), words="a sample")
+    return Validation(folds=(Fold.of(fitted, scored),), splitters=(), words="a sample")
 
 
 def _with_only(problem: Problem, fitted: Array, scored: Array) -> Problem:

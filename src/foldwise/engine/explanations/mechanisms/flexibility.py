@@ -13,6 +13,7 @@ from foldwise.engine.explanations.mechanisms.knob import turned
 from foldwise.engine.models.knobs import knob_values, spell_knob
 from foldwise.engine.models.linear import RANKING_LOSSES
 from foldwise.engine.predictions import Array
+from foldwise.engine.problem.splits.splitter import Fold
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task, Value
 from foldwise.engine.units import Candidate
@@ -20,7 +21,6 @@ from foldwise.errors import InputError
 
 if TYPE_CHECKING:
     from foldwise.engine.problem.problem import Problem
-    from foldwise.engine.problem.splits.splitter import Fold
 
 ITERATIONS = {
     **dict.fromkeys(("sgd", "mlp", "gradient-boosting"), "max_iter"),
@@ -122,14 +122,14 @@ def bias_variance(context: Context, parameter: str) -> BiasVariance:
 @np.errstate(all="ignore")
 def _decompose(problem: Problem, candidates: list[Candidate], fold: Fold) -> Array:
     """Return each one's squared bias and variance, which add up to its mean squared error."""
-    from foldwise.engine.inspection.refits import fold_of, fold_predictions
+    from foldwise.engine.inspection.refits import fold_predictions
 
     size = (BOOTSTRAPS, len(fold.train))
     draws = np.random.default_rng(problem.spec.seed).choice(np.sort(fold.train), size)
-    resampled = [fold_of(np.sort(rows), fold.valid) for rows in draws]
+    resampled = [Fold.of(np.sort(rows), fold.valid) for rows in draws]
     truth = problem.y[fold.valid].reshape(len(fold.valid), -1)
     if problem.task in (Task.BINARY, Task.MULTICLASS):
-        truth = truth == np.arange(len(problem.classes))
+        truth = truth == np.arange(len(problem.classes or ()))
     outputs = slice(None) if problem.positive is None else [problem.positive]
     weight = None if problem.weight is None else problem.weight[fold.valid]
     error, mean = np.zeros(len(candidates)), np.zeros((len(candidates), *truth[:, outputs].shape))

@@ -43,6 +43,11 @@ class Fold:
     fitted: Array | None = None
     """Positions in `rows`, like `scored`. None means all the rows that are not scored."""
 
+    @staticmethod
+    def of(train: Array, valid: Array) -> "Fold":
+        both = np.concatenate([train, valid])
+        return Fold(both, np.arange(len(train), len(both)), np.arange(len(train)))
+
     @property
     def train(self) -> Array:
         return np.delete(self.rows, self.scored) if self.fitted is None else self.rows[self.fitted]
