@@ -41,13 +41,14 @@ def _dense(blocks: Sequence[Any]) -> Array:
         return np.asarray(parts[0], float) if len(parts) == 1 else np.hstack(parts, dtype=float)
     *starts, width = accumulate((block.shape[1] for block in blocks), initial=0)
     matrix = np.zeros((blocks[0].shape[0], width))
+    cells, row_starts = matrix.reshape(-1), np.arange(len(matrix)) * width
     for start, block in zip(starts, blocks, strict=True):
-        own = matrix[:, start : start + block.shape[1]]
         if isinstance(block, OneHot):
-            is_set = block.places >= 0
-            own[is_set.nonzero()[0], block.places[is_set]] = 1
+            for places in block.places.T:
+                cells[(row_starts + (start + places))[places >= 0]] = 1
         else:
-            own[:] = block.toarray() if hasattr(block, "nnz") else block
+            own = np.s_[:, start : start + block.shape[1]]
+            matrix[own] = block.toarray() if hasattr(block, "nnz") else block
     return matrix
 
 
