@@ -23,7 +23,7 @@ PREDICTION = "prediction"
 LOWER = "prediction_lower"
 UPPER = "prediction_upper"
 PROBABILITY = "probability_"
-_MOST_ROWS = 50_000
+_MOST_ROWS = 25_000
 """Encoded rows can be a hundred times wider, so only this many are prepared at once."""
 
 
