@@ -117,11 +117,11 @@ def print_drawn_view(view: View, *, as_json: bool, ascii: bool) -> None:
 
 def print_run(run: StoredRun, *, as_json: bool, ascii: bool) -> None:
     """Print a run's overview, or its status if it has no result."""
+    if as_json:
+        return print_json(run.document())
     from foldwise.views.blocks import View
     from foldwise.views.stored import run_context
 
-    if as_json:
-        return print_json(run.document())
     blocks = _status_view(run).blocks
     if run.has_result:
         blocks += run.analysis.printed(run_context(run))
