@@ -14,9 +14,10 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import scale
 
+from foldwise.analyses.clusters.fitting import Settings, narrowed
 from foldwise.analyses.clusters.methods import METHODS
 from foldwise.analyses.clusters.problem import preparation_call
-from foldwise.analyses.clusters.scores import silhouettes
+from foldwise.analyses.clusters.scores import all_distances, silhouettes
 from foldwise.analyses.clusters.solutions import prepared
 from foldwise.codegen.call import build
 from foldwise.datasets.read import read_table
@@ -40,6 +41,25 @@ def test_one_pass_gives_scikit_learns_silhouettes(metric):
         expected = silhouette_samples(X[kept], labels[k][kept], metric=metric)
         assert values[kept] == pytest.approx(expected, abs=1e-6)
         assert np.isnan(values[~kept]).all()
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+def test_the_matrix_of_distances_is_scipys_despite_a_large_offset(metric):
+    X = np.random.RandomState(0).randn(60, 3)
+    distances, labels = all_distances(X + 1e7, metric), np.arange(60) % 3
+    assert distances == pytest.approx(cdist(X, X, metric), abs=1e-6)
+    [(values, _)] = silhouettes(distances, {3: labels}, "precomputed").values()
+    assert values == pytest.approx(silhouette_samples(X, labels, metric=metric), abs=1e-6)
+
+
+def test_narrowed_rows_keep_their_distances_and_equal_rows_stay_equal():
+    settings = Settings(model="k-means", params={}, metric="euclidean", ks=(2,), seed=0)
+    X = np.random.RandomState(0).randn(20, 100) + 1e4
+    narrow = narrowed(X, settings)
+    assert narrow.shape == (20, 19)
+    assert cdist(narrow, narrow) == pytest.approx(cdist(X, X))
+    X[7] = X[3]
+    assert np.array_equal(*narrowed(X, settings)[[3, 7]])
 
 
 def mixture(shape):

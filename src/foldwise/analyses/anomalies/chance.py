@@ -23,31 +23,38 @@ _RARE = 0.02
 _MOST_CORRELATED = 500
 
 
-def structureless_scores(
-    problem: AnomalyProblem,
-    X: Array,
-    features: Mapping[str, Sequence[int]],
-    numbers: Sequence[int],
-    draw: int,
-) -> Array:
-    """Return the scores of rows like X's, from a model that is fitted to them.
+class Template:
+    """What every draw needs to know of the prepared rows X, in which `numbers` are numeric."""
 
-    Their `numbers` are normal, with X's correlations. Features with few values are shuffled,
+    def __init__(
+        self, X: Array, features: Mapping[str, Sequence[int]], numbers: Sequence[int]
+    ) -> None:
+        self.X, self.features = X, features
+        numeric, few = set(numbers), min(_FEW_VALUES, len(X) // 3)
+        self.categories = [own for own in features.values() if own[0] not in numeric]
+        self.smooth = [at for at in numbers if len(np.unique(X[:, at])) > max(few, 1)]
+        self.spread = X[:, self.smooth].std(axis=0)
+        self.axes: Array | None = None
+        if 0 < len(self.smooth) <= _MOST_CORRELATED:
+            ranks = stats.rankdata(X[:, self.smooth], axis=0)  # so that outliers do not shape them
+            self.axes = principal_axes(stats.norm.ppf(ranks / (len(X) + 1)))
+
+
+def structureless_scores(problem: AnomalyProblem, like: Template, draw: int) -> Array:
+    """Return the scores of rows like the template's, from a model that is fitted to them.
+
+    Their numbers are normal, with the same correlations. Features with few values are shuffled,
     and categories lose their rare levels.
     """
     random = np.random.default_rng([problem.spec.seed, draw])
-    drawn = shuffled(X, features, random)
-    numeric = set(numbers)
-    for columns in (own for own in features.values() if own[0] not in numeric):
+    drawn = shuffled(like.X, like.features, random)
+    for columns in like.categories:
         drawn[:, columns] = _without_rare_levels(drawn[:, columns], random)
-    few = min(_FEW_VALUES, len(X) // 3)
-    if smooth := [at for at in numbers if len(np.unique(X[:, at])) > max(few, 1)]:
-        normal = random.standard_normal((len(X), len(smooth)))
-        if len(smooth) <= _MOST_CORRELATED:
-            ranks = stats.rankdata(X[:, smooth], axis=0)  # so that outliers do not shape them
-            normal = stretched(normal, principal_axes(stats.norm.ppf(ranks / (len(X) + 1))))
-        drawn[:, smooth] = normal * X[:, smooth].std(axis=0)
-    return np.asarray(-build(model_call(problem, len(X))).fit(drawn).score_samples(drawn))
+    normal = random.standard_normal((len(drawn), len(like.smooth)))
+    if like.axes is not None:
+        normal = stretched(normal, like.axes)
+    drawn[:, like.smooth] = normal * like.spread
+    return np.asarray(-build(model_call(problem, len(drawn))).fit(drawn).score_samples(drawn))
 
 
 def _without_rare_levels(encoded: Array, random: np.random.Generator) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from foldwise.text.numbers import score
 
 LISTED_ROWS = 100
 _BINS = 30
+_TEMPLATES: WeakKeyDictionary[AnomalyProblem, chance.Template] = WeakKeyDictionary()
+"""All of a problem's structureless tables are like the same rows."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,11 +46,16 @@ def perform(problem: AnomalyProblem, draw: int | None) -> Scored | Array:
     """Score the table, or with the number of a draw, a structureless table like it."""
     if draw is None:
         return _scored(problem)
+    if problem not in _TEMPLATES:
+        _TEMPLATES[problem] = _template(problem)
+    return chance.structureless_scores(problem, _TEMPLATES[problem], draw)
+
+
+def _template(problem: AnomalyProblem) -> chance.Template:
     pipeline = build(pipeline_call(problem)).set_params(model="passthrough")
     rows = problem.X.iloc[subsample(problem.sample, chance.DRAWN_ROWS)]
     X = np.asarray(pipeline.fit_transform(rows), dtype=float)
-    features, numbers = columns_by_feature(origins(pipeline)), _numbers(problem, pipeline)
-    return chance.structureless_scores(problem, X, features, numbers, draw)
+    return chance.Template(X, columns_by_feature(origins(pipeline)), _numbers(problem, pipeline))
 
 
 def _prepared(problem: AnomalyProblem, pipeline: Any, rows: Array) -> Array:

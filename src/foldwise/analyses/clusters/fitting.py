@@ -1,12 +1,13 @@
 """Fitting a method to prepared rows, for several values of k at once."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage, to_tree
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import DBSCAN, HDBSCAN, KMeans
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import NearestNeighbors
@@ -30,6 +31,8 @@ class Settings:
     metric: str
     ks: tuple[int, ...]
     seed: int
+    distances: Array | None = field(default=None, compare=False)
+    """Between the rows, if they are known already."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,38 @@ def for_checks(settings: Settings, fitted: Fit, share: float) -> Settings:
     return replace(settings, params=params, ks=tuple(fitted.labels))
 
 
+def with_distances(X: Array, settings: Settings) -> Settings:
+    """Return the settings with the rows' distances, if the method would compute them all."""
+    needed = settings.model in ("k-medoids", "divisive")
+    return replace(settings, distances=_distances(X, settings) if needed else None)
+
+
+def for_rows(settings: Settings, rows: Array) -> Settings:
+    """Return the settings for some of the rows."""
+    known = settings.distances
+    return settings if known is None else replace(settings, distances=known[np.ix_(rows, rows)])
+
+
+def _distances(X: Array, settings: Settings) -> Array:
+    known = settings.distances
+    return np.asarray(squareform(pdist(X, settings.metric))) if known is None else known
+
+
+def narrowed(X: Array, settings: Settings) -> Array:
+    """Return rows that get the same labels as X's, in fewer columns if X is very wide.
+
+    k-means depends only on the distances between rows, which n - 1 columns can hold.
+    """
+    if settings.model != "k-means" or X.shape[1] < 2 * len(X):
+        return X
+    relative = X[1:] - X[0]
+    with suppress(np.linalg.LinAlgError):
+        factor = np.linalg.cholesky(relative @ relative.T)
+        if factor.diagonal().min() > 1e-5 * factor.max():  # or rounding could part equal rows
+            return np.pad(factor, ((1, 0), (0, 0)))
+    return X
+
+
 def _k_means(X: Array, settings: Settings) -> Fit:
     keywords = {"random_state": settings.seed, **settings.params}
     return _of_means({k: KMeans(k, **keywords).fit(X) for k in settings.ks})
@@ -100,7 +135,7 @@ def _about(X: Array, centres: dict[int, Array], metric: str) -> Fit:
 
 
 def _k_medoids(X: Array, settings: Settings) -> Fit:
-    medoids = clustering.k_medoids(cdist(X, X, settings.metric), settings.ks)
+    medoids = clustering.k_medoids(_distances(X, settings), settings.ks)
     centres = {k: X[rows] for k, rows in medoids.items()}
     return replace(_about(X, centres, settings.metric), medoids=medoids)
 
@@ -128,7 +163,7 @@ def _agglomerative(X: Array, settings: Settings) -> Fit:
 
 
 def _divisive(X: Array, settings: Settings) -> Fit:
-    distances = cdist(X, X, settings.metric)
+    distances = _distances(X, settings)
     return _of_tree(X, settings, *clustering.divisive(distances, max(BRANCHES, *settings.ks)))
 
 

@@ -8,10 +8,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from foldwise.analyses.base import Findings, SharedFields, outcomes_of
-from foldwise.analyses.clusters.fitting import Settings, fit
+from foldwise.analyses.clusters.fitting import Settings, fit, for_rows, narrowed, with_distances
 from foldwise.analyses.clusters.problem import ClusterProblem, variant
 from foldwise.analyses.clusters.result import BY_USER, ClustersResult, Solution
-from foldwise.analyses.clusters.scores import crossings, jaccard, mean_of, silhouettes
+from foldwise.analyses.clusters.scores import (
+    all_distances,
+    crossings,
+    jaccard,
+    mean_of,
+    silhouettes,
+)
 from foldwise.analyses.clusters.second_look import SecondLook, second_look, with_found
 from foldwise.analyses.clusters.solutions import RESAMPLED, SCORED_ROWS, Found, find
 from foldwise.analyses.clusters.structureless import SHAPES, Template, structureless
@@ -53,10 +59,14 @@ def perform(problem: ClusterProblem, check: Check | SecondLook | None) -> Any:
         return fit(check.rows, check.settings).labels
     if problem not in _TEMPLATES:
         _TEMPLATES[problem] = Template(check.rows, check.categories)
-    X = structureless(_TEMPLATES[problem], check.shape, check.seed)
-    labels = fit(X, check.settings).labels
-    scores = {k: mean_of(own) for k, (own, _) in silhouettes(X, labels, problem.metric).items()}
-    return Draw(check.shape, scores, crossings(X, labels, problem.metric))
+    X = narrowed(structureless(_TEMPLATES[problem], check.shape, check.seed), check.settings)
+    settings = with_distances(X, check.settings)
+    labels, distances = fit(X, settings).labels, settings.distances
+    if distances is None:
+        distances = all_distances(X, problem.metric)
+    values = silhouettes(distances, labels, "precomputed")
+    scores = {k: mean_of(own) for k, (own, _) in values.items()}
+    return Draw(check.shape, scores, crossings(distances, labels))
 
 
 def _real_clusters(problem: ClusterProblem, look: SecondLook) -> int:
@@ -81,7 +91,8 @@ def _solve(problem: ClusterProblem, runner: Runner) -> tuple[Found, dict[int, So
     checks = [Check(found.checks, like, found.categories, s, next(seeds)) for s in SHAPES * DRAWS]
     # Drawn without replacement, since copies of a row would look like a dense region.
     resamples = [sample_rows(len(pool), round(RESAMPLED * len(pool)), own) for own in seeds]
-    checks += [Check(found.checks, pool[rows], found.categories) for rows in resamples]
+    pool, shared = narrowed(pool, found.checks), with_distances(pool, found.checks)
+    checks += [Check(for_rows(shared, rows), pool[rows], found.categories) for rows in resamples]
     units = [Unit((at,), model, work=check) for at, check in enumerate(checks)]
     values = [outcome.value for outcome in outcomes_of(runner, units)]
     draws, refits = values[:-RESAMPLES], values[-RESAMPLES:]

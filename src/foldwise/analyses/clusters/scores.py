@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics.pairwise import euclidean_distances
 
 from foldwise.engine.predictions import Array
@@ -12,9 +12,28 @@ _BLOCK = 200
 _NEIGHBOURS = 10
 
 
-def _distances(A: Array, B: Array, metric: str) -> Array:
-    found: Array = euclidean_distances(A, B) if metric == "euclidean" else cdist(A, B, metric)
-    return found
+def all_distances(X: Array, metric: str) -> Array:
+    """Return the square matrix of distances between the rows, computing each pair once."""
+    if metric != "euclidean":
+        return np.asarray(squareform(pdist(X, metric)))
+    # A large offset would lose the distances to rounding. A whole shift keeps ties exact.
+    X = X - X.mean(axis=0).round()
+    squares = X @ X.T
+    lengths = squares.diagonal().copy()
+    squares *= -2
+    squares += lengths[:, None]
+    squares += lengths
+    return np.asarray(np.sqrt(squares.clip(0, out=squares), out=squares))
+
+
+def _distances_onward(X: Array, start: int, end: int, metric: str) -> Array:
+    """Return the distances from a block of rows to those rows and all later ones."""
+    if metric == "precomputed":
+        return X[start:end, start:]
+    A, B = X[start:end], X[start:]
+    block: Array = euclidean_distances(A, B) if metric == "euclidean" else cdist(A, B, metric)
+    np.fill_diagonal(block, 0)
+    return block
 
 
 def silhouettes(
@@ -23,6 +42,7 @@ def silhouettes(
     """Return for each labelling every row's silhouette, and its mean distance within its cluster.
 
     One pass over the distances serves every labelling. Noise has NaN, as has a lone cluster.
+    With the metric "precomputed", X holds the distances.
     """
     if not labels:
         return {}
@@ -33,8 +53,7 @@ def silhouettes(
         X = X - X.mean(axis=0)  # a large offset would lose the distances to rounding
     for start in range(0, len(X), _BLOCK):
         end = start + _BLOCK
-        block = _distances(X[start:end], X[start:], metric)
-        np.fill_diagonal(block, 0)
+        block = _distances_onward(X, start, end, metric)
         sums[start:end] += block @ membership[start:]
         sums[end:] += block[:, _BLOCK:].T @ membership[start:end]
     parts = np.split(sums, np.cumsum([each.shape[1] for each in members])[:-1], axis=1)
@@ -59,14 +78,14 @@ def mean_of(values: Array) -> float | None:
     return float(known.mean()) if len(known) else None
 
 
-def crossings(X: Array, labels: Mapping[int, Array], metric: str) -> dict[int, float]:
+def crossings(distances: Array, labels: Mapping[int, Array]) -> dict[int, float]:
     """Return for each labelling how often a row's nearest neighbours are outside its cluster.
 
     It is a share of the links from outside the largest cluster, so that splitting off a few rows
     does not score well.
     """
-    count = min(_NEIGHBOURS + 1, len(X))
-    neighbours = np.argpartition(_distances(X, X, metric), count - 1, axis=1)[:, :count]
+    count = min(_NEIGHBOURS + 1, len(distances))
+    neighbours = np.argpartition(distances, count - 1, axis=1)[:, :count]
     found = {}
     for k, own in labels.items():
         sizes, theirs = np.bincount(own[own >= 0], minlength=1), own[neighbours]

@@ -6,13 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA, KernelPCA
-from sklearn.metrics import adjusted_rand_score, pairwise_distances
+from sklearn.metrics import adjusted_rand_score
 
 from foldwise.analyses.clusters import fitting
 from foldwise.analyses.clusters.fitting import Fit, Settings
 from foldwise.analyses.clusters.problem import ClusterProblem, preparation_call
 from foldwise.analyses.clusters.result import Cluster, Solution, Tree
-from foldwise.analyses.clusters.scores import cross_counts, crossings, mean_of, silhouettes
+from foldwise.analyses.clusters.scores import (
+    all_distances,
+    cross_counts,
+    crossings,
+    mean_of,
+    silhouettes,
+)
 from foldwise.analyses.matrix import fit_matrix
 from foldwise.codegen.call import build
 from foldwise.datasets.reading import Kind
@@ -122,7 +128,9 @@ def find(problem: ClusterProblem) -> Found:
         pool=X[pool],
         pool_labels={k: own[pool] for k, own in labels.items()},
         categories=_categories(preparation, X[pool], metric),
-        crossings=crossings(X[checked], {k: own[checked] for k, own in labels.items()}, metric),
+        crossings=crossings(
+            all_distances(X[checked], metric), {k: own[checked] for k, own in labels.items()}
+        ),
     )
 
 
@@ -217,7 +225,7 @@ def _map(
     else:
         # This is classical MDS, whose own class finds every eigenvector and not just two.
         scaling = KernelPCA(2, kernel="precomputed", random_state=problem.spec.seed)
-        places = scaling.fit_transform(pairwise_distances(X[rows], metric=problem.metric) ** 2 / -2)
+        places = scaling.fit_transform(all_distances(X[rows], problem.metric) ** 2 / -2)
         axes = ("coordinate 1", "coordinate 2")
     return (axes[0], axes[1]), {"row": rows, "x": places[:, 0], "y": places[:, 1]}
 
