@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from foldwise.engine.metrics import METRICS
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.scoring.scores import score_for
 
@@ -40,11 +41,10 @@ def resampled_scores(
     The models must have predicted the same rows. Past `_MOST_DRAWN` rows a resample is smaller,
     and its spread is scaled down to match, so that the time stops growing.
     """
+    scorers = [_scorer(metric, *model) for model in models]
 
     def scores(entries: Array) -> list[float | None]:
-        return [
-            score_for(problem, rows.take(entries), [metric])[metric] for problem, rows in models
-        ]
+        return [scorer(entries) for scorer in scorers]
 
     if (count := len(np.unique(units))) < FEWEST_UNITS:
         return np.full((1, len(models)), np.nan)
@@ -53,6 +53,16 @@ def resampled_scores(
     samples = draws(units, drawn, resamples, models[0][0].spec.seed)
     found = np.array([scores(entries) for entries in samples], dtype=float)
     return np.asarray(whole + (found - whole) * np.sqrt(drawn / count))
+
+
+def _scorer(metric: str, problem: Problem, rows: Predictions) -> Callable[[Array], float | None]:
+    """Return a function that scores the entries at some positions."""
+    if not METRICS[metric].ranks_rows or rows.probability is None or problem.positive is None:
+        return lambda at: score_for(problem, rows.take(at), [metric])[metric]
+    # Sorting a resample's ranks is far quicker than sorting its probabilities.
+    order = np.argsort(-rows.probability[:, problem.positive], kind="stable")
+    ranked, ranks = rows.take(order), np.argsort(order)
+    return lambda at: score_for(problem, ranked.take(np.sort(ranks[at])), [metric])[metric]
 
 
 def middle(scores: Array) -> tuple[float, float] | None:
@@ -70,7 +80,7 @@ def draws(units: Array, drawn: int, resamples: int, seed: int) -> Iterator[Array
     starts = np.cumsum(sizes) - sizes
     for _ in range(resamples):
         picked = random.integers(len(sizes), size=drawn)
-        yield order[_ranges(starts[picked], sizes[picked])]
+        yield order[picked if len(sizes) == len(units) else _ranges(starts[picked], sizes[picked])]
 
 
 def block_length(rows: Predictions) -> int:
