@@ -3,19 +3,21 @@
 A speed is the plain code's time over ours, on one thread. Python is set beside a notebook that has
 its imports and tables, and a command beside a whole script, both in CPU seconds. The app is timed
 by the clock, from the last key until the answer shows, and is set beside the notebook too.
+CPU seconds are measured for all sizes at once, and the app afterwards, alone.
 
 Usage: python benchmarks/features.py [--seed N] [--door python|command|app] [--rows N] [JOB ...]
 """
 
 import argparse
+import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
 import warnings
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager, nullcontext
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir, nullcontext
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -63,10 +65,9 @@ def tables(pool: Pool, rows: int) -> dict[str, pd.DataFrame]:
 class Bench:
     """A folder of tables, and a store that has one run of them before each timing."""
 
-    def __init__(self, pool: Pool, rows: int) -> None:
-        self.given = plain_jobs.Inputs()
-        self._notebook: dict[str, float] = {}
-        for name, frame in tables(pool, rows).items():
+    def __init__(self, frames: dict[str, pd.DataFrame], notebook: dict[str, float]) -> None:
+        self.given, self._notebook = plain_jobs.Inputs(), notebook
+        for name, frame in frames.items():
             frame.to_csv(f"{name}.csv", index=False)
             getattr(self.given, name)
         plain_jobs.store(self.given)
@@ -116,10 +117,27 @@ class Bench:
             return user.press(*last), self._plain(name)
 
 
-@contextmanager
-def bench_of(pool: Pool, rows: int) -> Iterator[Bench]:
+@dataclass
+class Size:
+    """The tables of one size, and the names of the jobs that are timed on them."""
+
+    rows: int
+    frames: dict[str, pd.DataFrame]
+    names: list[str]
+    notebook: dict[str, float] = field(default_factory=dict)
+    timings: dict[tuple[str, str], Timing | None] = field(default_factory=dict)
+    """By door and job."""
+
+
+def measured(size: Size, doors: list[str]) -> Size:
     with new_user() as folder, chdir(folder):
-        yield Bench(pool, rows)
+        bench = Bench(size.frames, size.notebook)
+        for door in doors:
+            with control.warm_up(Store()) if door == "app" else nullcontext():
+                for name in size.names:
+                    size.timings[door, name] = timing = getattr(bench, door)(name, JOBS[name])
+                    print(door, name, size.rows, spelled(timing), file=sys.stderr)
+    return size
 
 
 def spelled(timing: Timing | None) -> str:
@@ -146,25 +164,25 @@ def main() -> None:
     if unknown := set(asked.jobs) - set(JOBS):
         parser.error(f"there is no job {min(unknown)}. Choose from {', '.join(JOBS)}.")
     pool, doors = Pool(asked.seed), [door for door in DOORS if door in (asked.door or DOORS)]
-    jobs = {name: JOBS[name] for name in asked.jobs or JOBS}
-    sizes = {
-        SMALL: jobs,
-        MIDDLE: {name: job for name, job in jobs.items() if job.is_slow},
-        LARGE: {name: job for name, job in jobs.items() if not job.is_slow},
+    names = asked.jobs or list(JOBS)
+    usual = {
+        SMALL: names,
+        MIDDLE: [name for name in names if JOBS[name].is_slow],
+        LARGE: [name for name in names if not JOBS[name].is_slow],
     }
-    with bench_of(pool, 500) as bench:
-        for name, job in jobs.items():
-            bench.python(name, job)  # imports
-    found: dict[tuple[str, int], list[Timing | None]] = defaultdict(list)
-    for rows, own in ({asked.rows: jobs} if asked.rows else sizes).items():
-        if not own:
-            continue
-        with bench_of(pool, rows) as bench:
-            for door in doors:
-                with control.warm_up(Store()) if door == "app" else nullcontext():
-                    for name, job in own.items():
-                        found[name, rows].append(timing := getattr(bench, door)(name, job))
-                        print(door, name, spelled(timing), file=sys.stderr)
+    measured(Size(500, tables(pool, 500), names), ["python"])  # imports, which forks inherit
+    chosen = {asked.rows: names} if asked.rows else usual
+    sizes = [Size(rows, tables(pool, rows), own) for rows, own in chosen.items() if own]
+    if by_cpu := [door for door in doors if door != "app"]:
+        with ProcessPoolExecutor(len(sizes), multiprocessing.get_context("fork")) as cores:
+            sizes = list(cores.map(partial(measured, doors=by_cpu), sizes))
+    if "app" in doors:
+        sizes = [measured(size, ["app"]) for size in sizes]
+    found = {
+        (name, size.rows): [size.timings[door, name] for door in doors]
+        for size in sizes
+        for name in size.names
+    }
     print(f"\n| Job | Rows | {' | '.join(doors).title()} |\n|{'---|' * (2 + len(doors))}")
     for (name, rows), timings in sorted(found.items(), key=lambda item: worst(item[1])):
         print(f"| {name.replace('_', ' ')} | {rows:,} | {' | '.join(map(spelled, timings))} |")

@@ -2,6 +2,7 @@
 
 Each is computed and drawn as text, in CPU seconds on one thread. It fails if it takes over 15 times
 as long (unless it is still quick), or over 10 seconds and longer than the run that it shows.
+The cases are measured side by side, one on each core.
 
 Usage: python benchmarks/growth.py [--axis rows|columns|classes] [--all] [CASE ...]
 """
@@ -10,9 +11,10 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -154,6 +156,17 @@ def measure(case: Case, shape: Shape) -> dict[str, float]:
         }
 
 
+@cache
+def import_all(name: str) -> None:
+    measure(CASES[name], Shape(400))
+
+
+def small_and_large(name: str, axis: str) -> list[dict[str, float]]:
+    import_all(name)
+    large = replace(AXES[axis], **{axis: 10 * getattr(AXES[axis], axis)})
+    return [measure(CASES[name], shape) for shape in (AXES[axis], large)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
@@ -161,13 +174,15 @@ def main() -> None:
     parser.add_argument("--all", action="store_true", help="List the quick steps too.")
     asked, steps, failures = parser.parse_args(), 0, 0
     print("| Case | Step | Grown | 1× | 10× | Growth |\n|---|---|---|---|---|---|")
-    for name in asked.cases or CASES:
-        case = CASES[name]
-        measure(case, Shape(400))  # imports
-        for axis in (axis for axis in asked.axis or AXES if axis in case.axes):
-            size = 10 * getattr(AXES[axis], axis)
-            small = measure(case, AXES[axis])
-            large = measure(case, replace(AXES[axis], **{axis: size}))
+    with ProcessPoolExecutor() as cores:
+        started = {
+            (name, axis): cores.submit(small_and_large, name, axis)
+            for name in asked.cases or CASES
+            for axis in asked.axis or AXES
+            if axis in CASES[name].axes
+        }
+        for (name, axis), measured in started.items():
+            size, (small, large) = 10 * getattr(AXES[axis], axis), measured.result()
             for step in (step for step in large if step in small):
                 seconds, growth = large[step], large[step] / small[step]
                 failed = seconds > QUICK and growth > MOST_GROWTH
