@@ -60,16 +60,19 @@ def training_values(problem: Problem, name: str) -> "pd.Series[Any]":
 def typical_rows(problem: Problem, count: int) -> pd.DataFrame:
     """Return `count` copies of a row of medians and most common levels, with text missing."""
     X = problem.X.iloc[subsample(problem.train, TYPICAL_SAMPLE)]
+    numbers = X[[name for name in X.columns if _kind_of(problem, name) is Kind.NUMERIC]]
+    medians = pd.DataFrame(numbers.to_numpy(dtype=float), columns=numbers.columns).median()
     columns = {}
-    for name, column in X.items():
+    for name, column in X.drop(columns=numbers.columns).items():
         kind = _kind_of(problem, str(name))
         if kind in (Kind.CATEGORY, Kind.BOOLEAN):
             columns[name] = column.mode(dropna=False).iloc[:1].reset_index(drop=True)
         elif kind is Kind.TEXT:
             columns[name] = pd.Series([None], dtype=column.dtype)
         else:
-            columns[name] = pd.Series([column.median()], dtype=_holding_any(column))
-    return pd.DataFrame(columns).iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
+            columns[name] = pd.Series([column.median()], dtype=column.dtype)
+    row = pd.concat([medians.to_frame().T, pd.DataFrame(columns)], axis=1)[X.columns]
+    return row.iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
 
 
 def with_values(X: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
