@@ -59,10 +59,11 @@ def test_of_many_classes_the_most_confused_are_drawn_unless_all_are_asked_for(ex
 @pytest.mark.parametrize("model", ["ridge", "tree", "knn"])
 def test_only_a_wide_tables_leading_columns_are_shuffled(explained, wide, model, monkeypatch):
     monkeypatch.setattr(importance, "MOST_SHUFFLED", 3)
+    monkeypatch.setattr(importance, "SHUFFLED_IF_SLOW", 2)
     narrow = wide[[*(f"x{at}" for at in range(10)), "x150", "y"]]
     found = explained(narrow, model=model).explain(importance.importance)
     assert [each.feature for each in found.features[:2]] == ["x150", "x7"]
-    assert (len(found.features), found.skipped) == (3, 8)
+    assert (len(found.features), found.skipped) == ((2, 9) if model == "knn" else (3, 8))
 
 
 def test_a_wide_table_prints_its_most_related_columns_and_a_few_charts(wide):

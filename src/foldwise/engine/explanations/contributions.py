@@ -21,6 +21,7 @@ MOST_LEVELS = 10
 MOST_APART = 200
 """With more features, only an additive model can afford to explain each of them in many rows."""
 SCREENED = 20
+ROWS_IF_WIDE, ROWS_IF_SLOW_TOO = 100, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,11 +53,13 @@ class ContributionSummary:
 def contributions(context: Context, label: str = "") -> ContributionSummary:
     """Explain a sample of held-out rows. A classifier's `label` names the class."""
     from foldwise.engine.contributions.explainer import Explainer, class_position
+    from foldwise.engine.inspection.probing import predicts_slowly
 
     problem = context.problem
     position = class_position(problem, label or None)
     is_wide, screened, explained = len(problem.features) > MOST_APART, False, []
-    for model, rows in models_and_rows(context, ROWS // 2 if is_wide else ROWS):
+    fewer = ROWS_IF_SLOW_TOO if predicts_slowly(problem) else ROWS_IF_WIDE
+    for model, rows in models_and_rows(context, fewer if is_wide else ROWS):
         explainer = Explainer(problem, model, problem.fitted)
         if screened := is_wide and not explainer.is_additive:
             explainer.keep_apart(leading_features(context, model, rows, SCREENED))

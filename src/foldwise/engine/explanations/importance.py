@@ -22,6 +22,8 @@ ROWS = (100, 2000)
 REPEATS = 5
 MOST_SHUFFLED = 500
 """Each shuffle predicts whole rows, so shuffling every feature takes quadratic time."""
+SHUFFLED_IF_SLOW = 50
+"""How many of more features than that are shuffled, for a model that predicts slowly."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +48,7 @@ class Importances:
 @explanation("importance", costly=True)
 def importance(context: Context) -> Importances:
     from foldwise.engine.fitting.pipelines import ModelOutput, predictions_of
-    from foldwise.engine.inspection.probing import affordable_predictions
+    from foldwise.engine.inspection.probing import affordable_predictions, predicts_slowly
     from foldwise.engine.scoring.scores import score_for
 
     problem, metric = context.problem, METRICS[context.result.metric]
@@ -55,7 +57,8 @@ def importance(context: Context) -> Importances:
     rows = sum(len(held) for _, held in models)
     repeats = int(np.clip(each // rows, 1, REPEATS))
     random = np.random.default_rng(problem.spec.seed)
-    chosen = leading_features(context, *models[0], MOST_SHUFFLED)
+    is_slow = len(problem.features) > MOST_SHUFFLED and predicts_slowly(problem)
+    chosen = leading_features(context, *models[0], SHUFFLED_IF_SLOW if is_slow else MOST_SHUFFLED)
     by_model = [_shuffled(problem, model, held, chosen, repeats, random) for model, held in models]
     outputs = [
         ModelOutput(*each)

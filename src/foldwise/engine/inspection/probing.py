@@ -19,13 +19,18 @@ FEWEST_PREDICTIONS = 5000
 TYPICAL_SAMPLE = 50_000
 
 
+def predicts_slowly(problem: Problem) -> bool:
+    """Return whether a prediction may take a pass over the training rows."""
+    return (model := MODELS.get(problem.model)) is None or model.slow_predictions
+
+
 def affordable_predictions(problem: Problem) -> int:
     """Return how many rows one explanation may predict."""
     most = min(MOST_PREDICTIONS, 10_000_000 // len(problem.features))
     steps = problem.spec.preparation
     if steps.impute.uses("knn"):
         most = min(most, 50_000_000 // len(problem.train))
-    if (model := MODELS.get(problem.model)) is None or model.slow_predictions:
+    if predicts_slowly(problem):
         most = min(most, 100_000_000 // len(problem.train))
     if (steps.poly or 1) > 1 or any(_kind_of(problem, n) is Kind.TEXT for n in problem.features):
         most //= 5
