@@ -204,6 +204,8 @@ def test_a_table_reads_back_as_it_was_written(examples, write, cells, scripted):
         content, kinds, values = saved
         path = write(content)
         table = read_table(path)
+        # A lone é fits cp1251 too. That guess is allowed only with a note that shows the word.
+        assume(not any('cp1251, which gives "cafй"' in note.message for note in table.notes))
         assert cells(table) == values
         assert {name: column.kind for name, column in table.columns.items()} == kinds
         assert cells(scripted(table, path)) == values
@@ -211,3 +213,9 @@ def test_a_table_reads_back_as_it_was_written(examples, write, cells, scripted):
         assert cells(chunk.frame.dropna(how="all")) == values
 
     reads_back()
+
+
+def test_a_note_of_three_words_does_not_make_three_columns_of_tabs_into_spaces(write, cells):
+    body = "".join(f"{n}\t{n}\t1.25\n" for n in range(101, 107))
+    table = read_table(write(f"Yearly report\n\n{body}Checked\t\n\tby the office\n".encode()))
+    assert list(cells(table).values()) == [[*range(101, 107)]] * 2 + [[1.25] * 6]

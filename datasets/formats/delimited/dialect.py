@@ -108,12 +108,10 @@ def find_dialect(lines: Sequence[str], sep: str | None, quote: str | None = None
             for sep in SEPARATORS
             if re.search(sep if len(sep) > 1 else re.escape(sep), text)
         }
-        # Single tabs with no space beside them are tabs, however ragged the titles above.
-        if (
-            "\t" in fits
-            and " " not in "".join(lines[len(lines) // 2 :])
-            and not re.search(r"\S\t\t+\S", text)
-        ):
+        # Single tabs with no space beside them are tabs, however ragged the titles and notes.
+        lower = lines[len(lines) // 2 :]
+        lower = [line for line in lower if re.search(r"\d", line)] or lower
+        if "\t" in fits and " " not in "".join(lower) and not re.search(r"\S\t\t+\S", text):
             fits |= {SPACES: 0, WIDE_SPACES: 0}
         sep = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
     return _quoting(text, sep, quote)
