@@ -110,7 +110,7 @@ class Bench:
             Path("spec.toml").write_text(tomli_w.dumps(job.spec))
             arguments += ["--spec", "spec.toml"]
         with Terminal(FOLDWISE, *arguments) as user:
-            user.sees("row 1 of")
+            user.sees(lambda text: "row 1 of" in text and "reading" not in text.partition("\n")[0])
             for keys, sight in leading:
                 user.press(keys, sight)
             user.watch(LOOKING)
