@@ -36,9 +36,14 @@ _NO_COLOUR = (NoColor(),)
 _IN_DIALOGS_TOO = ("quit", "suspend")
 
 
-class Foldwise(PatchedApp, inherit_bindings=False):
+class Foldwise(PatchedApp, inherit_bindings=False, inherit_css=False):
     """The app. `options` are those of the command line, `file` among them."""
 
+    # Textual's own rules are mostly for features that we do not use, and delay the first frame.
+    DEFAULT_CSS = """
+    Foldwise { background: $background; color: $foreground; }
+    *:disabled:can-focus { opacity: 0.7; }
+    """
     CSS_PATH = Path(__file__).with_name("app.tcss")
     DEFAULT_MODE = "data"
     TITLE = "foldwise"

@@ -14,7 +14,6 @@ from typing import Any, NoReturn
 import click
 from click.shell_completion import CompletionItem
 
-from foldwise.cli.flags import complete_file
 from foldwise.cli.printing import discard, note
 from foldwise.datasets.location import without_password
 from foldwise.datasets.samples.catalogue import SAMPLES
@@ -130,6 +129,8 @@ class Root(click.Group):
                 formatter.write_dl(rows)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from foldwise.cli.flags import complete_file  # slow, until collection is held off
+
         return super().shell_complete(ctx, incomplete) or complete_file(ctx, None, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:

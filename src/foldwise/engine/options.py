@@ -3,13 +3,10 @@
 The form, the command line, spec files and the Python keywords all follow from `options_for`.
 """
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
-
-import tomli_w
 
 from foldwise.datasets.location import beside, check_server, is_url, without_password
 from foldwise.datasets.reading import ReadOptions
@@ -405,6 +402,8 @@ def command_line(spec: Spec) -> str:
     >>> command_line(make_spec({"file": "my data.csv", "target": "y", "stratify": False}))
     "foldwise train 'my data.csv' --target y --no-stratify"
     """
+    import shlex
+
     command = "auto" if spec.model == AUTO else find_analysis(spec.analysis).command
     options = [option for option in _chosen(spec) if (option.name, command) != ("model", "auto")]
     arguments = [part for option in options for part in option.arguments(option.of(spec))]
@@ -416,6 +415,8 @@ def command_line(spec: Spec) -> str:
 
 def spec_toml(spec: Spec) -> str:
     """Return the text of a spec file."""
+    import tomli_w
+
     return tomli_w.dumps(options_of(spec))
 
 
