@@ -36,7 +36,7 @@ ROWS = 1_000_000
 PAUSE = 0.05
 KEYS_WHILE_TRAINING = 300
 SCREENS = ("Data", "Explore", "Model", "Results", "Runs")
-TABS = ("Columns", "Missing", "Target", "Pairs", "Heatmap", "Scatter", "Alerts")
+TABS = ("Columns", "Missing", "Target", "Map", "Pairs", "Heatmap", "Scatter", "Time", "Alerts")
 SIZES = ((80, 24), (120, 40))
 STARTS = 3
 LOOKING, QUIET = 2, 0.3
@@ -114,7 +114,7 @@ def explore(typist: Typist) -> None:
     typist.go("Explore")
     typist.repeat(look_away, during="Profiling…")
     for tab in TABS:
-        typist.press("]", f"[{tab}]", f"to {tab}")
+        typist.press("]", f"[{tab}", f"to {tab}")
         typist.repeat(look_away, during="Working…")
 
 
