@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -9,12 +11,16 @@ from textual.containers import Vertical
 from foldwise.charts.chart import Plot
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.spec import Task
+from foldwise.registry import BUILT_IN, find_analysis
+from foldwise.runs.store.header import stored_options
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Provisional, State, Status
+from foldwise.screens.background import work
 from foldwise.screens.results.arranging import Content
 from foldwise.screens.results.open_run import message_view
 from foldwise.screens.session.session import Session
-from foldwise.views.blocks import Beside, Grid, Line, View
+from foldwise.screens.session.state import Change
+from foldwise.views.blocks import Beside, Grid, Line, View, charts_in
 from foldwise.views.progress import (
     fitting_line,
     fold_plot,
@@ -25,7 +31,7 @@ from foldwise.views.progress import (
     standings_view,
 )
 from foldwise.widgets.caption import StatusLine
-from foldwise.widgets.dashboard import Card
+from foldwise.widgets.dashboard import Card, stretches
 
 PROGRESS_LINES = 4
 """The height of `ProgressLines` with its margins."""
@@ -42,6 +48,8 @@ class ProgressLines(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._bar, self._fitting = StatusLine(), StatusLine()
+        self._described: StoredRun | None = None
+        self._setup: tuple[View, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield from (self._bar, self._fitting)
@@ -60,18 +68,82 @@ class ProgressLines(Vertical):
             self._fitting.show("")
             return _from_sample(provisional)
         if run is None or state is None:
-            advice = f"No run yet. Press {key_of('run')} to train a model, or "
-            advice += f"{key_of('go_runs')} to open an earlier run."
-            return Content(
-                message_view(Line("Starting…" if training.starting else advice, "muted"))
-            )
+            if training.starting:
+                return Content(message_view(Line("Starting…", "muted")))
+            return Content(_no_run_view(session.spec.analysis, key_of))
         if state.status.active:
             self._bar.show(progress_line(state), "accent")
             self._fitting.show(fitting_line(state, on_folds=run.header.task is not None), "muted")
             if provisional and not state.recent:
                 return _from_sample(provisional)
+            if run.header.task is None:
+                return _with_setup(run, state, self._setup_of(run, session))
             return _so_far(run, state)
         return Content(_stopped_view(state, key_of))
+
+    def _setup_of(self, run: StoredRun, session: Session) -> tuple[View, ...]:
+        """Return what the job is working on, once that has been drawn up in a thread."""
+
+        def described(views: tuple[View, ...]) -> None:
+            if run == self._described:
+                self._setup = views
+                session.publish(Change.PROGRESS)
+
+        if run != self._described:
+            self._described, self._setup, problem = run, (), session.problem
+            # Only the form's own problem will do: the stored one would load the table again.
+            agreed = problem and replace(problem.spec, yes=run.spec.yes)
+            if agreed and stored_options(agreed) == run.header.options:
+                job = partial(_describe, run, problem)
+                work(self, job, described, group="setup", failed=lambda _: None)
+        return self._setup
+
+
+def _describe(run: StoredRun, problem: Any) -> tuple[View, ...]:
+    from foldwise.views.job_setup import data_view, settings_view
+
+    return data_view(problem), settings_view(problem, run.header)
+
+
+def _no_run_view(current: str, key_of: Callable[[str], str]) -> View:
+    """Return what to press, and what each goal does."""
+    advice = f"No run yet. Press {key_of('run')} to train a model, or "
+    advice += f"{key_of('go_runs')} to open an earlier run."
+    goals = [find_analysis(name) for name in BUILT_IN]
+    grid = Grid(
+        (),
+        [(goal.title, goal.help) for goal in goals],
+        f"The goal is the first field of the form ({key_of('go_model')})",
+        text_columns=(0, 1),
+        marked=tuple(at for at, goal in enumerate(goals) if goal.name == current),
+        wrap=True,
+    )
+    return View("", (*message_view(Line(advice, "muted")).blocks, grid))
+
+
+def _with_setup(run: StoredRun, state: State, setup: tuple[View, ...]) -> Content:
+    """Return any scores of a job that is not supervised, with what it is working on.
+
+    The history keeps its place as the scores arrive, so that little is sent again.
+    """
+    label = run.analysis.metric_label(run.header.metric)
+    scores = View("Training", (Line("The results will appear here.", "muted"),))
+    if scored := any(one.error or one.mean is not None for one in state.recent):
+        scores = standings_view(state, label, run.spec.params)
+    if not setup:
+        return Content(scores, [[Card(scores)]])
+    data, settings = setup
+    if stretches(data.blocks):
+        few, listed = (
+            _padded(standings_view(state, label, run.spec.params, rows), rows)
+            for rows in (_FEW_CANDIDATES, _CANDIDATES)
+        )
+        plots = (replace(plot, title=data.title) for plot in charts_in(data))
+        panes = [[Card(listed, width=2), Card(settings)], [Card(data)]]
+        return Content(replace(few, blocks=(*few.blocks, *plots)), panes)
+    panes = [[Card(data), Card(settings)], [Card(scores)] * scored]
+    both = View("Training", (Beside((data.blocks, settings.blocks[:1])),))
+    return Content(scores if scored else both, panes)
 
 
 def _from_sample(provisional: Provisional) -> Content:
@@ -88,10 +160,6 @@ def _so_far(run: StoredRun, state: State) -> Content:
     spec, task = run.spec, run.header.task
     label = run.analysis.metric_label(run.header.metric)
     scores = standings_view(state, label, spec.params)
-    if task is None:
-        if any(one.error or one.mean is not None for one in state.recent):
-            return Content(scores, [[Card(scores)]])
-        return Content(View("Training", (Line("The results will appear here.", "muted"),)))
     curve = preview_plot(state, classes=task is not Task.REGRESSION)
     if spec.grid or spec.search or spec.model == AUTO:
         rows, plots = _FEW_CANDIDATES, [curve]

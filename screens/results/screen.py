@@ -210,7 +210,9 @@ class ResultsScreen(BaseScreen):
         if not isinstance(target, OtherView):
             super().open_target(target, self.session.run)
         elif details := position.named(target.name):
-            position.go(details, came_from=position.view)
+            # Within one view there is none to go back to, and Esc undoes the step.
+            stays = details is position.view
+            position.go(details, came_from=position.came_from if stays else position.view)
             for name, value in target.choices.items():
                 position.choose(name, value)
             self._redraw(focus=True)

@@ -43,6 +43,7 @@ _STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED, Status.ELIMINAT
 _POLL_SECONDS = 2
 _BARS = 3
 _LEAST_PANES = _LEAST_LIST = 10
+_DETAILS = 4
 _MOST_PLOTTED = 30
 _ABOUT = (
     "Every run is stored with its table, so it opens, predicts and resumes even without the "
@@ -280,12 +281,12 @@ class RunsScreen(BaseScreen):
         return entry.comparison if entry and entry.members else None
 
     def _show_panes(self) -> None:
-        """Plot the ticked runs. A larger window plots the cursor's run and its neighbours too."""
+        """Plot the ticked runs. With none, plot the cursor's run and its neighbours if they fit."""
         entry, roomy = self._list.entry, is_roomy(self.app.size)
         self._frame.framed = roomy
         known = {one.run: one for one in self._summaries}
         runs, title = [known[run] for run in self._ticked if run in known], "Ticked runs, by fold"
-        if entry and roomy and not runs:
+        if entry and not runs and (roomy or self._plots_under_list()):
             runs, title = self._neighbours(entry), "Runs on this table and target, by fold"
         if entry and runs:
             job = partial(self._plots.views, runs, title)
@@ -294,6 +295,19 @@ class RunsScreen(BaseScreen):
             self.workers.cancel_group(self, "plot")
             self._panes.show((), Size())
             self.query_one("#details").display = True
+
+    def _spare_lines(self) -> int:
+        """Return the lines that the list and the details leave in a small window."""
+        height = self.app.size.height - self.styles.padding.height  # a demo's caption
+        return height - _BARS - _DETAILS - self._list.row_count - 1
+
+    def _plots_under_list(self) -> bool:
+        """Whether a small window has room, and scores to plot that will not change."""
+        return (
+            self._spare_lines() >= _LEAST_PANES
+            and any(one.score is not None for one in self._summaries)
+            and not any(one.status.active for one in self._summaries)
+        )
 
     def _neighbours(self, entry: Entry) -> list[RunSummary]:
         if entry.members:
@@ -316,7 +330,9 @@ class RunsScreen(BaseScreen):
             height = max(first_row, room - listed)
             if lines and height - first_row >= LEAST_PLOT:
                 rows.append([Card(lines)])
-        self.query_one("#details").display = False
+        if under_list := not (self._frame.framed or self._ticked):
+            height = self._spare_lines()
+        self.query_one("#details").display = under_list
         self._panes.styles.height = height
         self._panes.show(rows, Size(window.width - 2, height))
 

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ import foldwise
 from foldwise.cli import main
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
-from foldwise.views.result_view import views_for
+from foldwise.views.result_view import find_view, views_for
 from foldwise.views.stored import run_context
 from foldwise.views.text import plain
 
@@ -67,6 +68,21 @@ def test_every_view_draws_with_every_choice(file, tmp_path, horizon):
             other = plain(view.draw(context, {choice.name: choice.options(context)[-1]}))
             assert other != drawn, (view.name, choice.name)
     assert "Autocorrelation" in run.export("report", tmp_path / "report.html").read_text()
+
+
+def test_every_value_and_every_series_leads_somewhere(shops):
+    run = foldwise.forecast(shops, target="y", series="shop", model="naive", horizon=3, jobs=1)
+    context = run_context(Store().find(run.id))
+    result = context.result
+    [link] = find_view("values", result).draw(context).links
+    facts = dict(link.opens(2).find().block.rows)
+    assert facts["ahead"] == "3 days"
+    past = float(facts["past MAE that far ahead"].split(",")[0])
+    assert past == pytest.approx(result.by_step[2].metrics["mae"], rel=0.01)
+    many = tuple(replace(result.by_series[0], name=f"shop {n}") for n in range(2500))
+    context = replace(context, result=replace(result, by_series=many))
+    [link] = find_view("series", result).draw(context).links
+    assert link.block.rows[2499][0] == link.opens(2499).choices["series"] == "shop 2499"
 
 
 def test_a_cancelled_run_resumes_to_the_same_forecast(monthly, monkeypatch):

@@ -131,9 +131,9 @@ async def test_runs_folds_a_comparison_into_one_row_that_opens_it(drive, compare
     async with drive(**OPTIONS) as user:
         await user.press("5")
         assert "▸ 5 models" in user.text()
-        assert "knn" not in user.text()
+        assert "knn" not in user.text().partition("╭")[0]
         await user.press("right")
-        assert "knn" in user.text()
+        assert "knn" in user.text().partition("╭")[0]
         await user.press("end", "left", "enter")
         assert "★ ridge" in user.text()
         await user.press("5", "d", "y")

@@ -74,6 +74,26 @@ async def test_with_no_run_it_says_what_to_press(drive):
         await show(user, None)
         await user.press("]", "v", "t", "f", "enter", "right", "s", "/")
         assert "No run yet. Press r" in user.text()
+        assert "Find groups of similar rows" in user.text()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"file": "iris", "analysis": "components"}, "petal_width"),
+        ({"file": "demand", "analysis": "forecast", "model": "naive"}, "History of"),
+    ],
+    ids=["columns", "history"],
+)
+async def test_a_running_job_shows_what_it_works_on(drive, monkeypatch, options, words):
+    async with drive(**options) as user:
+        await user.until(lambda: user.session.problem is not None)
+        problem = user.session.problem
+        run, lock = Store().create(problem, problem.table, None, open_test=False)
+        with lock:
+            monkeypatch.setattr(run, "state", lambda: State(status=Status.RUNNING, total=6))
+            await show(user, run)
+            await user.sees(words)
 
 
 @pytest.mark.sweep

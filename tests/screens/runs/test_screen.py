@@ -47,6 +47,13 @@ async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch,
         assert user.text() == snapshot
 
 
+async def test_a_short_list_has_the_folds_under_it_and_keeps_its_details(drive, store):
+    async with drive(file="iris") as user:
+        await user.press("5")
+        await user.sees("on this table and target")
+        assert "ridge → progression in diabetes" in user.text()
+
+
 async def test_keys_wait_for_a_slow_listing(drive, store, monkeypatch):
     listed, summaries = threading.Event(), screen.RunListing.summaries
     monkeypatch.setattr(

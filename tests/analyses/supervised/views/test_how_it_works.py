@@ -122,3 +122,32 @@ def test_the_views_work_with_other_options(view, target, options):
     stepped = {c.name: c.stepped(run, c.default_value(run), 1) for c in found.choices if c.arrows}
     for chosen in ({}, stepped):
         assert "nan" not in plain(found.draw(run, chosen)).split()
+
+
+def test_a_likelihood_leads_to_the_training_rows_like_it():
+    run = trained("churn", "churned", {"model": "naive-bayes"})
+    problem, view = run.stored.problem(), find_view("likelihoods", run.result)
+    own = problem.table.frame.iloc[int(view.choice_values(run, {})["row"]) - 1]
+    [link], kinds = view.draw(run).links, set()
+    for at, (label, *_) in enumerate(link.block.rows):
+        listed = link.opens(at).find().positions
+        assert set(listed) <= set(problem.train)
+        if (name := label[2:].partition(" = ")[0]) not in own:
+            assert list(listed) == [own.name]
+            continue
+        column = problem.table.frame[name]
+        kinds.add(numeric := column.dtype.kind in "if" and pd.notna(own[name]))
+        if numeric:
+            assert (column[listed] - own[name]).abs().dropna().is_monotonic_increasing
+        else:
+            same = column.isna() if pd.isna(own[name]) else column == own[name]
+            assert len(listed) == same[listed].sum() == same[problem.train].sum()
+    assert kinds == {True, False}
+
+
+def test_a_split_leads_to_its_feature_and_a_branch_to_its_node():
+    run = trained("iris", "species", {"model": "tree"})
+    rivals, branches = find_view("splits", run.result).draw(run).links
+    assert rivals.opens(0).choices["feature"].startswith("petal")
+    # The first branch is all setosa, and so a leaf.
+    assert (branches.opens(0).name, branches.opens(1).choices) == ("tree", {"node": "2"})

@@ -12,8 +12,10 @@ from foldwise.analyses.forecast.views.plots import (
     title_of,
     usual_span,
 )
-from foldwise.text.numbers import aligned
+from foldwise.text.numbers import aligned, count, percent, score
 from foldwise.views.blocks import BarColumn, Grid, View
+from foldwise.views.links import Link, WholeList
+from foldwise.views.lists import in_full
 from foldwise.views.result_view import Choice, result_view
 
 _PAN_STEPS = 4
@@ -79,9 +81,24 @@ def forecast_grid(run: Run, series: str, most: int | None = None) -> Grid:
     "Forecast",
     order=1,
     choices=(SERIES,),
-    help="The forecast of each period, and the ends of its interval. Export the forecast to have "
-    "every series in one file.",
+    help="The forecast of each period, and the ends of its interval. Enter shows how past "
+    "forecasts fared that far ahead. Export the forecast to have every series in one file.",
 )
 def values(run: Run, series: str) -> View:
     bars = BarColumn([point.prediction for point in _points(run, series)], after=3)
-    return View("Values", (replace(forecast_grid(run, series), charts=(bars,)),))
+    result, grid = run.result, replace(forecast_grid(run, series), charts=(bars,))
+
+    def opens(at: int) -> WholeList:
+        (time, value, low, high), past = map(str.strip, grid.rows[at]), result.by_step[at]
+        every = ", over all series" if result.series else ""
+        facts = [
+            ("forecast", value),
+            (f"{result.level:g}% interval", f"{low} to {high}"),
+            ("ahead", count(at + 1, result.period)),
+            ("past MAE that far ahead", score(past.metrics["mae"]) + every),
+            ("the baseline's", score(past.baseline["mae"])),
+            ("past intervals held", percent(past.coverage)),
+        ]
+        return in_full(f"{grid.title}: {time}", facts)
+
+    return View("Values", (grid,), (Link(grid, opens),))

@@ -12,13 +12,12 @@ from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import BarColumn, Beside, Grid, Line, View
 from foldwise.views.links import Link, OtherView, WholeList
-from foldwise.views.lists import in_full
+from foldwise.views.lists import in_full, lazy
 from foldwise.views.result_view import Choice, result_view
 
 LABELS = {"mae": "MAE", "rmse": "RMSE", "mase": "MASE"}
 METRIC = Choice("metric", lambda run: tuple(LABELS), shared=True)
 _TEST = "test"
-_MOST_SERIES = 2000
 
 
 def _origins(run: Run) -> list[str]:
@@ -84,15 +83,13 @@ def steps(run: Run, metric: str) -> View:
 
 def _parts_grid(first: str, parts: Sequence[Part], metric: str) -> Grid:
     ours = [own.metrics[metric] for own in parts]
-    rows = [
-        (
-            str(own.name),
-            score(own.metrics[metric]),
-            score(own.baseline[metric]),
-            percent(own.coverage),
-        )
-        for own in parts
-    ]
+
+    def cells(own: Part) -> tuple[str, ...]:
+        errors = (score(own.metrics[metric]), score(own.baseline[metric]))
+        return (str(own.name), *errors, percent(own.coverage))
+
+    longest = sorted(parts, key=lambda own: len(str(own.name)))[-1:]
+    rows = lazy(len(parts), lambda at: cells(parts[at]), [*map(cells, (*longest, *parts[-1:]))])
     return Grid((first, LABELS[metric], "baseline", "covered"), rows, charts=(BarColumn(ours, 1),))
 
 
@@ -110,9 +107,8 @@ def by_series(run: Run, metric: str) -> View:
     result = run.result
     parts = sorted(result.by_series, key=lambda own: -(own.metrics[metric] or 0))
     wins = sum((own.metrics[metric] or 0) < (own.baseline[metric] or 0) for own in parts)
-    grid = _parts_grid(" / ".join(result.series), parts[:_MOST_SERIES], metric)
-    cut = f" The {count(_MOST_SERIES)} largest errors are listed." if parts[_MOST_SERIES:] else ""
-    words = f"Better than the baseline in {count(wins)} of {count(len(parts))} series.{cut}"
+    grid = _parts_grid(" / ".join(result.series), parts, metric)
+    words = f"Better than the baseline in {count(wins)} of {count(len(parts))} series."
     link = Link(grid, lambda row: OtherView("past", {"series": str(parts[row].name)}))
     return View("By series", (Line(words), grid), (link,))
 

@@ -16,8 +16,10 @@ from foldwise.engine.explanations.mechanisms.one_row import (
     neighbours,
     row_numbers,
 )
+from foldwise.engine.problem.problem import Problem
 from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
+from foldwise.engine.stats.arrays import as_floats
 from foldwise.errors import InputError
 from foldwise.text.numbers import count, fixed, number, percent
 from foldwise.text.safe import shorten
@@ -147,7 +149,8 @@ def _surroundings(run: RunContext[Result], found: Surroundings) -> list[Block]:
     "the training rows. That is multiplied by how likely each of the row's values is in the "
     "class: a smoothed share for a level, and the height of a bell curve for a number, which can "
     "exceed 1. The products are then scaled to add up to 100%. Each bar is how far its line "
-    "favours one of the two likeliest classes. The arrow keys go from row to row.",
+    "favours one of the two likeliest classes. The arrow keys go from row to row. Enter on a "
+    "value lists the training rows that share it, or for a number the nearest first.",
 )
 def likelihoods_view(run: RunContext[Result], row: str) -> View:
     found = run.explain(bayes_product, row=_number(row))
@@ -186,7 +189,30 @@ def likelihoods_view(run: RunContext[Result], row: str) -> View:
     summary += f" Its own {run.result.target[0]} is {found.actual}."
     if len(shown) < len(found.classes):
         summary += f" The {len(shown)} likeliest classes are shown."
-    return View("Naive Bayes", (Line(summary), grid, *_calibration_note(run)))
+
+    def opens(at: int) -> Rows:
+        position = _number(row) - 1
+        one = factors[at - 1] if 0 < at <= min(len(factors), MOST_FACTORS) else None
+        if one is None or one.feature not in run.result.features:
+            title = f"Row {position + 1:,}"
+            return Rows(title, lambda: RowSet(run.stored.problem().table, np.array([position])))
+        nearest = isinstance(one.value, int | float)
+        title = f"Training rows {'nearest to' if nearest else 'with'} {rows[at][0][2:]}"
+        return Rows(title, lambda: _alike(run.stored.problem(), one.feature, position, nearest))
+
+    blocks: tuple[Block, ...] = (Line(summary), grid, *_calibration_note(run))
+    return View("Naive Bayes", blocks, (Link(grid, opens),))
+
+
+def _alike(problem: Problem, feature: str, position: int, nearest: bool) -> RowSet:
+    """Return the training rows with one row's value of a feature, or all, the nearest first."""
+    values, rows = as_floats(problem.table.frame[feature]), np.sort(problem.fitted)
+    own, theirs = values[position], values[rows]
+    if nearest:
+        rows = rows[np.argsort(np.abs(theirs - own), kind="stable")]
+    else:
+        rows = rows[np.isnan(theirs) if np.isnan(own) else theirs == own]
+    return RowSet(problem.table, rows, first_columns=(*problem.spec.target, feature))
 
 
 def _calibration_note(run: RunContext[Result]) -> list[Line]:

@@ -10,6 +10,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import count, number, p_value, score
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 MOST_NODES = 100
@@ -47,10 +48,12 @@ def _nodes(run: RunContext[Result]) -> list[tuple[Node, tuple[int, ...], tuple[s
     help="At each node, the tree tries every feature and keeps the best split. Here is each "
     "feature's best offer, with its gain: the impurity that it removes, which for entropy is the "
     "information gain in bits. The arrow keys go through the nodes, level by level. Where a rival "
-    "is close behind, slightly different rows would have grown another tree.",
+    "is close behind, slightly different rows would have grown another tree. Enter on a split "
+    "shows the dependence on its feature, and on a branch goes down it.",
 )
 def splits_view(run: RunContext[Result], node: str) -> View:
-    at, path, rules = _nodes(run)[int(node) - 1]
+    nodes = _nodes(run)
+    at, path, rules = nodes[int(node) - 1]
     if at.feature is None:
         return View("Rival splits", (Line("This tree is one leaf, with no split.", "muted"),))
     found = run.explain(rival_splits, path=" ".join(map(str, path)))
@@ -80,7 +83,20 @@ def splits_view(run: RunContext[Result], node: str) -> View:
     if found.sampled:
         notes.append(f"Gains are from a sample of {count(found.sampled, 'training row')}.")
     worked = _worked_gain(at, criterion)
-    return View("Rival splits", (Line(head), grid, *worked, *(Line(n, "muted") for n in notes)))
+
+    def to_feature(row: int) -> OtherView | None:
+        feature = shown[row].rules[0].feature
+        known = feature in run.result.features
+        return OtherView("dependence", {"feature": feature}) if known else None
+
+    def down(branch: int) -> OtherView:
+        """Go to the branch's own split, or for a leaf to the whole tree."""
+        below = [n for n, (_, own, _) in enumerate(nodes, 1) if own == (*path, branch)]
+        return OtherView("splits", {"node": str(below[0])}) if below else OtherView("tree")
+
+    links = (Link(grid, to_feature), *(Link(branches, down) for branches in worked[:1]))
+    blocks = (Line(head), grid, *worked, *(Line(n, "muted") for n in notes))
+    return View("Rival splits", blocks, links)
 
 
 def _worked_gain(node: Node, criterion: str) -> list[Block]:
