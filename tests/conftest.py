@@ -17,6 +17,7 @@ for number in (signal.SIGINT, signal.SIGHUP, signal.SIGTSTP):
 
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
+from hypothesis.internal.conjecture import providers  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -27,6 +28,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever of our modules are imported by then, so its
+# examples would change with the order of the tests. It has no setting against that.
+pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.fixture(autouse=True)
