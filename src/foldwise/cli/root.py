@@ -86,9 +86,9 @@ class Root(click.Group):
 
     def __call__(self, *args: Any, **settings: Any) -> Any:
         """Run as the whole of this process."""
-        exempt_imports_from_gc()
         if args or settings:  # called by another program, which may go on afterwards
             return super().__call__(*args, **settings)
+        exempt_imports_from_gc()
         codes: list[object] = []
         atexit.register(_end_at_once, codes)  # the first to be registered is the last to run
         try:
