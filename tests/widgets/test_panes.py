@@ -1,6 +1,7 @@
 from textual.geometry import Size
 
 from foldwise.charts.chart import Plot, Series
+from foldwise.tui.frames import settle
 from foldwise.views.blocks import Line, View
 from foldwise.widgets.dashboard import Card, Dashboard
 from foldwise.widgets.pane import Pane
@@ -28,7 +29,9 @@ async def test_the_side_list_passes_over_headings(host):
             assert app.last(SideList.Highlighted).row == entry
 
 
-async def test_a_running_jobs_plots_are_redrawn_in_turn_and_its_text_at_once(host):
+async def test_a_running_jobs_plots_are_redrawn_in_turn_and_its_text_at_once(host, monkeypatch):
+    monkeypatch.setattr("foldwise.widgets.dashboard._BETWEEN_PLOTS", 600)  # only updates redraw
+
     def cards(step):
         plots = (Plot(f"{name} {step}", (Series([0, 1], [0, 1]),)) for name in ("roc", "folds"))
         scores = View("", (Line(f"scores {step}"),))
@@ -42,5 +45,6 @@ async def test_a_running_jobs_plots_are_redrawn_in_turn_and_its_text_at_once(hos
             (4, False, ["scores 4", "roc 4", "folds 4"]),
         ]:
             board.show(cards(step), Size(80, 24), live=live)
+            await settle([app.screen])  # the first step mounts the panes
             await pilot.pause()
             assert [words for words in shown if words not in app.text()] == []
