@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from foldwise.datasets import read
+from foldwise.recipe import read
 from foldwise.runs.jobs import control
 from foldwise.runs.store.state import Status
 
@@ -19,11 +19,17 @@ async def test_titanic_reaches_a_roc_curve_in_six_keys_sent_at_once(drive, data)
 
 @pytest.mark.sweep
 async def test_r_is_enough_even_while_the_file_is_loading(drive, monkeypatch):
-    whole, rest = read.read_table, threading.Event()
-    monkeypatch.setattr(read, "read_table", lambda *args, **_: rest.wait() and whole(*args))
+    whole, reading, rest = read.read_table, threading.Event(), threading.Event()
+
+    def held(*arguments, **options):
+        reading.set()
+        rest.wait()
+        return whole(*arguments, **options)
+
+    monkeypatch.setattr(read, "read_table", held)
     async with drive(file="breast-cancer", target="diagnosis", wait=False) as user:
         user.send("r", "r")
-        await user.until(lambda: user.session.training.starting, settle=False)
+        await user.until(lambda: reading.is_set() and user.session.training.starting, settle=False)
         assert user.session.table is None
         rest.set()
         await user.sees("ROC, out of fold")
