@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypedDict, cast
 
 from foldwise.analyses.output import Output, R
 from foldwise.engine.metrics import METRICS
-from foldwise.engine.models.entry import Model, Parameter
 from foldwise.engine.option_types import OptionType
 from foldwise.engine.options import OPTIONS, Option
 from foldwise.engine.spec import Spec, Value
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
 
     from foldwise.datasets.table import Table
     from foldwise.engine.alert import Alert
+    from foldwise.engine.models.entry import Model, Parameter
     from foldwise.engine.predictions import Array
     from foldwise.engine.problem.base import BaseProblem
     from foldwise.engine.result import Rows

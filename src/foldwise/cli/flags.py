@@ -88,16 +88,17 @@ def _flag(option: Option) -> Callable[[F], F]:
         flag = f"{option.flag}/{shape.off}" if shape.off else option.flag
         return declare(flag, option.name, is_flag=True, default=None, help=option.help)
     usual = f" [default: {default}]" if isinstance(default, int | float | str) else ""
-    complete = (
-        complete_file if shape.metavar.startswith("FILE") else partial(_complete, shape.choices)
-    )
+
+    def complete(ctx: object, param: object, start: str) -> list[str]:
+        return _complete(shape.choices, ctx, param, start)
+
     return declare(
         option.flag,
         option.name,
         metavar=shape.metavar,
         multiple=shape.repeats,
         help=option.help + usual,
-        shell_complete=complete,
+        shell_complete=complete_file if shape.metavar.startswith("FILE") else complete,
     )
 
 

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Container, Iterable, Mapping
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -227,9 +228,15 @@ class RowsOrShare(Number):
 class ModelName(OptionType):
     """One of the choices, or another name that `known` has, which is slower to look in."""
 
-    def __init__(self, choices: tuple[str, ...], known: Container[str]) -> None:
-        super().__init__("NAME", choices)
-        self.known = known
+    metavar = "NAME"
+
+    def __init__(self, listed: Callable[[], tuple[str, ...]], known: Container[str]) -> None:
+        self._listed, self.known = listed, known
+
+    @cached_property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        """Listed on first use, since the app's first frame does without the models."""
+        return self._listed()
 
     def read(self, given: Any) -> str:
         name = str(given).strip().lower()
