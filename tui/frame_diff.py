@@ -21,9 +21,14 @@ _DRAWN = re.compile("[\\u2500-\\u28ff]")
 """Lines, bars and braille dots, which are no part of a word."""
 _NEAR_CHANGES = re.compile(rb"\x01+(?:\x00{1,6}\x01+)*")
 """Changes so close together that resending the text between them beats moving the cursor."""
+_SURE_WIDTH = re.compile("[ -~•·\\u2500-\\u259f\\u2800-\\u28ff]*")
+"""Text after which the cursor's column is certain, since terminals agree on its width."""
+_DOWN = "\x1bD"
 
 Cell = tuple[str, str] | tuple[str, str, int]
 """A style and a character, or else a style, a text with wide characters and a place in it."""
+Change = tuple[str, int, int, str]
+"""The style, first column, end column and text of a change in one row."""
 Pieces = defaultdict[str, list[tuple[int, int, int, str]]]
 """The row, first column, end column and text of each change, by style."""
 
@@ -43,9 +48,12 @@ class FrameDiff:
     def __init__(self) -> None:
         self._rows: defaultdict[int, list[Cell | None]] = defaultdict(list)
         self._pointer = ""
+        self._edge = 0
+        """The column after the last one written to. The cursor may have stopped short of it."""
 
     def reset(self) -> None:
         self._rows.clear()
+        self._edge = 0
 
     def changes(self, output: str) -> str:
         """Return the part of a frame that changes the screen. Other output is returned as is."""
@@ -62,25 +70,41 @@ class FrameDiff:
                 batches.append(defaultdict(list))
             y = int(row)
             x = self._write(y, int(column), styled, batches[-1])
-        return f"{_spelled(batches)}\x1b[0m\x1b[{y};{x}H" if any(batches) else ""
+        return f"{_spelled(batches, self._edge)}\x1b[0m\x1b[{y};{x}H" if any(batches) else ""
 
     def _write(self, y: int, x: int, styled: str, changes: Pieces) -> int:
         """Record a styled text, add the words that changed to `changes`, and return its end."""
         runs, cells = _parsed(styled)
         row, end = self._rows[y], x + len(cells)
         row += [None] * (end - len(row))
-        before, row[x:end] = row[x:end], cells
+        before, row[x:end], self._edge = row[x:end], cells, max(self._edge, end)
         if before == cells:
             return end
         differ = bytes(x) + bytes(map(ne, cells, before))
+        found: list[Change] = []
         for style, text, own, narrow in runs:
             marks = differ[x : x + len(own)]
             if 1 in marks and narrow and 0 in marks:
-                changes[style] += [(y, x + a, x + b, text[a:b]) for a, b in _words(text, marks)]
+                found += [(style, x + a, x + b, text[a:b]) for a, b in _words(text, marks)]
             elif 1 in marks:
-                changes[style].append((y, x, x + len(own), text))
+                found.append((style, x, x + len(own), text))
             x += len(own)
+        for style, first, last, text in _with_spaces_joined(found):
+            changes[style].append((y, first, last, text))
         return end
+
+
+def _with_spaces_joined(changes: list[Change]) -> list[Change]:
+    """Join spaces to a change that they touch and would look the same in, to save a move."""
+    joined = changes[:1]
+    for change in changes[1:]:
+        (before, first, middle, left), (style, start, end, right) = joined[-1], change
+        alike = middle == start and _blank(before) == _blank(style)
+        if alike and not (left.strip(" ") and right.strip(" ")):
+            joined[-1] = (style if right.strip(" ") else before, first, end, left + right)
+        else:
+            joined.append(change)
+    return joined
 
 
 def _words(text: str, marks: bytes) -> dict[tuple[int, int], None]:
@@ -106,19 +130,31 @@ def _run(style: str, text: str) -> _Run:
     return _Run(style, text, [(style, text, place) for place in range(cell_len(text))], False)
 
 
-def _spelled(batches: list[Pieces]) -> str:
+def _spelled(batches: list[Pieces], edge: int) -> str:
     """Return the changes one style after another, since a colour takes more bytes than a move."""
-    sent, current, row, column = [], "", 0, 0
+    sent, current, row, column, last = [], "", 0, 0, ""
     for style, pieces in (each for batch in batches for each in batch.items()):
         if style != current:
             sent.append(_restyle(current, style))
             current = style
         for y, x, end, text in pieces:
             if (y, x) != (row, column):
-                sent.append(f"\x1b[{x}G" if y == row else f"\x1b[{y};{x}H")
+                move = f"\x1b[{x}G" if y == row else f"\x1b[{y};{x}H"
+                if 0 <= y - row <= 1 and 0 < column < edge and _SURE_WIDTH.fullmatch(last):
+                    move = min(move, _step(y - row, x - column), key=len)
+                sent.append(move)
+                last = ""
             sent.append(text)
-            row, column = y, end
+            row, column, last = y, end, last + text
     return "".join(sent)
+
+
+@lru_cache(maxsize=1024)
+def _step(down: int, right: int) -> str:
+    """Return the shortest move from where the cursor is."""
+    if right > 0:
+        return _DOWN * down + f"\x1b[{right if right > 1 else ''}C"
+    return _DOWN * down + min("\b" * -right, f"\x1b[{-right}D", key=len)
 
 
 @lru_cache(maxsize=1024)

@@ -1,4 +1,5 @@
 import pyte
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,7 @@ STYLES = st.tuples(
 WORDS = st.text("ab ⣀", min_size=1, max_size=6)
 TEXTS = WORDS | st.tuples(WORDS, WORDS).map((" " * 17).join)
 RUNS = st.lists(st.tuples(STYLES, TEXTS), max_size=3)
-FRAMES = st.lists(st.tuples(st.integers(1, 2), st.integers(1, 6), RUNS), min_size=1, max_size=3)
+FRAMES = st.lists(st.tuples(st.integers(1, 3), st.integers(1, 6), RUNS), min_size=1, max_size=3)
 
 
 def spelled(frame):
@@ -38,6 +39,29 @@ def visible(cell):
 def test_the_changes_draw_the_same_screen_as_the_whole_frames(frames):
     whole = [*map(spelled, frames)]
     assert cells("".join(map(FrameDiff().changes, whole))) == cells("".join(whole))
+
+
+def test_a_steep_line_is_drawn_in_steps_from_the_cursor():
+    frame_diff, rows = FrameDiff(), (1, 2, 3)
+    blank = spelled([(y, 1, [("", " " * 40)]) for y in rows])
+    line = spelled([(y, 30 - y, [("", "⡜")]) for y in rows])
+    drawn = frame_diff.changes(blank), frame_diff.changes(line)
+    assert drawn[1].startswith("\x1b[1;29H⡜\x1bD\b\b⡜\x1bD\b\b⡜")
+    assert cells("".join(drawn)) == cells(blank + line)
+
+
+@pytest.mark.parametrize("text", ["⡜" * 11, "★", "東京"])
+def test_no_step_starts_from_the_right_edge_or_after_text_of_uncertain_width(text):
+    frame_diff = FrameDiff()
+    frame_diff.changes(spelled([(y, 1, [("", " " * 40)]) for y in (1, 2)]))
+    assert "\x1b[2;31Hx" in frame_diff.changes(f"\x1b[1;30H{text}\x1b[2;31Hx")
+
+
+def test_a_dot_that_moves_is_erased_and_drawn_with_one_move():
+    frame_diff = FrameDiff()
+    frame_diff.changes(spelled([(1, 1, [("31;44", "⡜"), ("37;44", " ")])]))
+    moved = frame_diff.changes(spelled([(1, 1, [("37;44", " "), ("31;44", "⡜")])]))
+    assert moved.startswith("\x1b[0;31;44m\x1b[1;1H ⡜")
 
 
 def test_only_the_words_that_changed_are_sent():
