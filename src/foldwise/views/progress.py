@@ -1,5 +1,6 @@
 """A run that has no result: under way, or stopped."""
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -81,11 +82,12 @@ def standings_view(
 
 def fold_plot(state: State, label: str, folds: int) -> Plot:
     """Return the best candidate's scores so far, on an axis with room for all its `folds`."""
-    scores = state.best.scores if state.best else ()
-    known = {fold: value for fold, value in enumerate(scores, 1) if value is not None}
+    scores = zip(state.best.folds, state.best.scores, strict=False) if state.best else ()
+    known = {fold + 1: value for fold, value in scores if value is not None}
     line = Series(list(known), list(known.values()))
-    axis = Axis("fold", (0.5, max(folds, len(scores)) + 0.5), whole=True)
-    return Plot(f"{label} by fold", (line, replace(line, style="points")), axis)
+    x = Axis("fold", (0.5, max([folds, *known]) + 0.5), whole=True)
+    y = Axis(limits=_steady_limits(known.values()))
+    return Plot(f"{label} by fold", (line, replace(line, style="points")), x, y)
 
 
 def preview_plot(state: State, *, classes: bool) -> Plot:
@@ -132,6 +134,21 @@ def _plot(title: str, preview: Preview | None, *, classes: bool) -> Plot:
     ends = (min(x), max(x)) if x else ()
     series = Series(ends, ends, style="guide"), Series(x, y, style="points")
     return Plot(title, series, Axis("actual"), Axis("predicted"))
+
+
+def _steady_limits(scores: Collection[float]) -> tuple[float, float] | None:
+    """Return wide, round limits, so that the axis seldom moves when another score arrives.
+
+    >>> _steady_limits([0.83, 0.89]), _steady_limits([0.79, 0.86]), _steady_limits([31_500])
+    ((0.75, 1.0), (0.75, 1.0), (25000.0, 50000.0))
+    """
+    if not (largest := max(map(abs, scores), default=0)) or not math.isfinite(largest):
+        return None
+    step = 10.0 ** math.ceil(math.log10(largest)) / 4
+    while step > largest:
+        step /= 5
+    high = math.ceil(max(scores) / step) * step
+    return min(math.floor(min(scores) / step) * step, high - step), high
 
 
 def _standings(state: State, most: int | None) -> list[CandidateScore]:

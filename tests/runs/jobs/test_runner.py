@@ -8,11 +8,12 @@ from types import SimpleNamespace
 import pytest
 
 from foldwise.engine.setup.build_problem import build_problem
-from foldwise.engine.units import Candidate, Unit
+from foldwise.engine.units import Candidate, Outcome, Unit
 from foldwise.runs.executors.processes import Processes
 from foldwise.runs.jobs.runner import RecordingRunner
 from foldwise.runs.jobs.tracker import Tracker
 from foldwise.runs.store.journal import Journal
+from foldwise.views.progress import fold_plot
 
 TREES = tuple(Candidate("tree", {"max_depth": depth}) for depth in (1, 2, 3))
 UNITS = [Unit((0,), TREES), Unit((1,), TREES)]
@@ -37,6 +38,25 @@ def errors_of(store, iris, spec):
         return {unit.fold: [outcome.error for outcome in outcomes] for unit, outcomes in finished}
 
     return run
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "plotted"),
+    [
+        ({(3,): 0.7, (0,): 0.9, (1,): 0.8}, {1: 0.9, 2: 0.8, 4: 0.7}),
+        ({(0, 1): 0.7, (0, 0): 0.9, (1, 0): 0.8}, {1: 0.7, 2: 0.9, 3: 0.8}),
+    ],
+)
+def test_a_live_score_is_plotted_at_its_own_fold(store, iris, spec, arrivals, plotted):
+    run, _ = store.create(build_problem(iris, spec()), iris, None, open_test=False)
+    states = []
+    tracker = Tracker(run, states.append)
+    for fold, score in arrivals.items():
+        outcome = Outcome(candidate=TREES[0], score=score)
+        tracker.count(Unit(fold, TREES[:1]), [outcome], recalled=False)
+    tracker.publish()
+    line = fold_plot(states[-1], "accuracy", 5).series[0]
+    assert [*zip(line.x, line.y, strict=True)] == [*plotted.items()]
 
 
 def segfault():

@@ -231,7 +231,7 @@ async def test_an_alerts_fix_goes_into_the_form(drive):
 
 async def test_a_running_job_shows_its_bar_time_left_and_fold_scores(drive, monkeypatch, snapshot):
     run, candidate = trained(), Candidate("logistic", {"C": 0.1})
-    best = CandidateScore(candidate=candidate, scores=(0.81, 0.83), mean=0.82)
+    best = CandidateScore(candidate=candidate, scores=(0.81, 0.83), folds=(0, 1), mean=0.82)
     state = State(status=Status.RUNNING, done=2, total=6, seconds_left=75, best=best)
     state = State(**vars(state) | {"fitting": (RunningFit(candidate, (2,)),)})
     monkeypatch.setattr(run, "state", lambda: state)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, TypeAlias
 
 from foldwise.engine.units import Candidate, Outcome, Unit
@@ -40,14 +41,18 @@ _MOST_SAMPLED = 4_000_000
 @dataclass
 class _Tally:
     candidate: Candidate
-    latest: deque[float | None] = field(default_factory=lambda: deque(maxlen=_SHOWN))
+    latest: deque[tuple[int, float | None]] = field(default_factory=lambda: deque(maxlen=_SHOWN))
     total: float = 0.0
+    arrived: int = 0
     scored: int = 0
+    nested: bool = False
     error: str | None = None
     samples: list[Array] = field(default_factory=list)
 
-    def add(self, outcome: Outcome) -> None:
-        self.latest.append(outcome.score)
+    def add(self, fold: tuple[int, ...], outcome: Outcome) -> None:
+        self.nested = self.nested or len(fold) > 1
+        self.latest.append((self.arrived if self.nested else fold[0], outcome.score))
+        self.arrived += 1
         self.error = self.error or outcome.error
         if outcome.score is not None:
             self.total += outcome.score
@@ -58,9 +63,9 @@ class _Tally:
         return self.total / self.scored if self.scored and not self.error else None
 
     def standing(self) -> CandidateScore:
-        scores = tuple(self.latest)
+        folds, scores = zip(*sorted(self.latest, key=itemgetter(0)), strict=True)
         return CandidateScore(
-            candidate=self.candidate, scores=scores, mean=self.mean, error=self.error
+            candidate=self.candidate, scores=scores, folds=folds, mean=self.mean, error=self.error
         )
 
 
@@ -98,7 +103,7 @@ class Tracker:
             candidate = outcome.candidate
             if unit.fold:
                 tally = self._tallies.pop(candidate.key, None) or _Tally(candidate)
-                tally.add(outcome)
+                tally.add(unit.fold, outcome)
                 self._tallies[candidate.key] = tally
                 if outcome.predictions is not None:
                     self._sample(tally, outcome.predictions)

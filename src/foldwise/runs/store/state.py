@@ -37,12 +37,14 @@ class RunningFit:
 
 @dataclass(frozen=True, kw_only=True)
 class CandidateScore:
-    """A candidate's scores so far, in the order that they arrived."""
+    """A candidate's latest scores, in the order of their folds."""
 
     candidate: Candidate
     scores: tuple[float | None, ...]
     mean: float | None
     error: str | None = None
+    folds: tuple[int, ...] = ()
+    """The fold of each score, counted from 0. Folds inside folds are counted as they arrive."""
 
 
 @dataclass(frozen=True)
