@@ -163,7 +163,9 @@ class ScreenshotDemo(DemoApp):
     async def play_step(self, step: Step, number: int) -> None:
         self.fault = InputError(f"Step {number} quits the app before the demo's last caption.")
         for key in step.keys:
-            await self.player.press(*key_events(key))
+            # In a burst, which previews finish on the way would depend on the machine's speed.
+            for stroke in key_events(key):
+                await self.player.press(stroke)
         try:
             await self.player.finish(step)
         except NotShown as error:

@@ -30,11 +30,10 @@ class Player:
     def __init__(self, app: Foldwise) -> None:
         self._app = app
 
-    async def press(self, *keys: events.Key) -> None:
-        """Press keys, and wait for all that they start, apart from training itself."""
+    async def press(self, key: events.Key) -> None:
+        """Press a key, and wait for all that it starts, apart from training itself."""
         self._app.notify("")
-        for key in keys:
-            self._app.keyboard.put(key)
+        self._app.keyboard.put(key)
         await self.wait_until_idle()
 
     async def finish(self, step: Step) -> None:
