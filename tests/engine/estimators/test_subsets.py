@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.linear_model import LinearRegression, QuantileRegressor
+from sklearn.linear_model import LinearRegression, QuantileRegressor, Ridge
 from sklearn.metrics import mean_pinball_loss
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 
+import foldwise
 from foldwise.engine.estimators.subsets import SubsetSearch
 from foldwise.errors import InputError
 
@@ -119,3 +120,17 @@ def test_repeated_rows_of_a_rare_class_do_not_flatter_a_subset(run_training):
         for how in ("none", "over")
     )
     assert over == plain
+
+
+def test_reading_the_coefficients_leaves_the_chosen_subset_alone():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=60), "kind": random.choice([*"abc"], 60)})
+    table["y"] = table["x"] + (table["kind"] == "b") + random.normal(0, 0.1, 60)
+    options = {"select_by": "backward", "select": 4, "test_size": 0, "folds": 2, "jobs": 1}
+    run = foldwise.train(table, target="y", model="ridge", **options)
+    run.view("coefficients")
+    X = pd.get_dummies(table[["x", "kind"]], dtype=float)
+    X["x"] = (X["x"] - X["x"].mean()) / X["x"].std(ddof=0)
+    expected = Ridge().fit(X, table["y"]).predict(X)
+    assert run.to_dict()["coefficients"]
+    assert run.predict(table)["prediction"].to_numpy() == pytest.approx(expected)

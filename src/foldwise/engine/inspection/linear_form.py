@@ -88,7 +88,7 @@ def linear_form(problem: Problem, pipeline: Any, *, with_references: bool) -> Li
     terms = origins(type(pipeline)([*making, pipeline.steps[-1]]))
     kept = np.ones(len(terms), dtype=bool)
     if "select" in steps:
-        kept = steps["select"].get_support()
+        kept &= steps["select"].get_support()  # not the step's own array, as it changes below
     every = np.zeros((len(labels), len(terms)))
     every[:, kept] = weights
     unselected = int(np.count_nonzero(~kept))
