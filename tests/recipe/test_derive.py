@@ -65,6 +65,7 @@ def test_expressions_give_what_pandas_gives(shaped, rows):
         (r"regexp_extract(name, '(Mrs?)\.', 1)", Kind.CATEGORY, ["Mr", "Mrs", None, None]),
         ("age >= 18", Kind.BOOLEAN, ["true", "false", "false", "true"]),
         ("seen - born", Kind.NUMERIC, [10, 1, None, 0]),
+        ("seen + to_days(order) - seen", Kind.NUMERIC, [4, 3, 2, 1]),
         ("floor(AGE / 10) -- decades", Kind.NUMERIC, [4, 0, 1, 6]),
         ("1st floor + Sepal.Length + order", Kind.NUMERIC, [10, 11, 12, 13]),
         ('left(name, "order")', Kind.CATEGORY, ["Ames", "Bel", "Co", None]),
@@ -100,6 +101,7 @@ def test_a_result_gets_its_kind(shaped, sql, kind, values):
         ("string_split(name, ',')", "one item"),
         ("fare // 10", "Write floor"),
         ("(age > 1) + (fare > 1)", "::int"),
+        ("seen + age", "to_days"),
         ("1 + 1", "no column"),
         ("agee + 1", 'Did you mean "age"'),
         ('name = "Al"', "single quotes"),
@@ -112,6 +114,23 @@ def test_an_expression_is_refused_with_the_reason(shaped, sql, reason):
     with pytest.raises(InputError, match=f"Cannot derive new.*{reason}") as caught:
         shaped(PEOPLE, derive={"new": sql})
     assert caught.value.option == "derive"
+
+
+@pytest.mark.parametrize("words", [("yes", "no"), ("oui", "non"), ("On", "Off"), ("TRUE", "FALSE")])
+def test_a_yes_no_column_is_true_or_false_however_it_is_spelled(shaped, words):
+    frame = pd.DataFrame({"smoker": [*words, None], "bmi": [30, 20, 25]})
+    expected = {
+        "smoker::int * bmi": [30, 0, None],
+        "if(smoker, bmi, 1)": [30, 1, 1],
+        "case when not smoker then bmi end": [None, 20, None],
+        "(smoker and bmi > 0)::int": [1, 0, None],
+        "(smoker = true)::int": [1, 0, None],
+        f"(smoker = '{words[1]}')::int": [0, 1, None],
+    }
+    table = shaped(frame, derive={f"new{n}": sql for n, sql in enumerate(expected)})
+    assert [cells(table.frame[f"new{n}"]) for n in range(len(expected))] == [*expected.values()]
+    with pytest.raises(InputError, match="member::int"):
+        shaped(frame, derive={"new": "smoker * bmi"})
 
 
 def test_every_function_on_offer_exists_and_sees_one_row():

@@ -30,6 +30,7 @@ LEAVES = {
     "land = 'peru'": LAND == "Peru",
     "land!=yes or no": LAND != "yes or no",
     "not paid=yes": PAID == "yes",
+    "not paid": PAID == "yes",
     "note=O'Brien": NOTE == "O'Brien",
     "note=nobody": NOTE == "nobody",
     "note='a=1 or b=2'": NOTE == "a=1 or b=2",

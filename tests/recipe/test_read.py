@@ -42,6 +42,11 @@ def test_an_option_that_names_no_column_of_any_file_is_refused(shaped, tmp_path)
         shaped(tmp_path, kind="zipp=category")
 
 
+def test_yes_is_true_though_the_first_file_has_only_no(shaped, tmp_path):
+    written(tmp_path, a="k,late\n1,no\n2,no\n", b="k,late\n3,yes\n4,no\n")
+    assert shaped(tmp_path).columns["late"].true_label == "yes"
+
+
 def test_later_files_are_read_like_the_first(shaped, tmp_path):
     first, _ = written(tmp_path, a="Zip Code,n\n007,1\n010,2\n", b="n,zip_code,new\n3,123,x\n")
     table = shaped(first, append=str(tmp_path / "b*.csv"), rename={"zip code": "zip", "new": "z"})

@@ -13,10 +13,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from foldwise.datasets.reading import Kind
-from foldwise.datasets.table import Table
+from foldwise.datasets.table import Column, Table
 from foldwise.errors import InputError, suggest
 from foldwise.recipe import functions
-from foldwise.recipe.query import Query, cause, connection, identifier
+from foldwise.recipe.query import Query, cause, connection, identifier, string
 
 Node: TypeAlias = dict[str, Any]
 """A part of DuckDB's parse tree."""
@@ -31,9 +31,12 @@ _LONGEST_RESULT = 1_000_000
 _AS_TEXT = ("||", "concat", "concat_ws")
 _LENGTHENING = (*_AS_TEXT, "replace", "regexp_replace", "lpad", "rpad", "nullif")
 _OTHER_ROWS = "looks at other rows, and an expression sees only one"
+_AS_NUMBER = "Count true as 1 with ::int, as in member::int or (a > 0)::int."
 _TYPE_HINTS = {
-    "(BOOLEAN": "Count true as 1 with ::int, as in (a > 0)::int.",
+    "(BOOLEAN": _AS_NUMBER,
     "(TIMESTAMP, INT": "Add days to a date as in sold + interval 3 day.",
+    "(TIMESTAMP, BIGINT": "Add days to a date as in sold + to_days(wait).",
+    "is boolean": _AS_NUMBER,
     "": "Convert a value with ::double, ::text or ::date.",
 }
 _REFUSED = {
@@ -125,12 +128,12 @@ def _checked(table: Table, text: str) -> Expression:
     whole = [name for name in names.values() if _is_whole(table, name)]
     as_text = {names[reference] for reference in _needing_integers(root)}
     exact = [n for n in whole if n in as_text or table.frame[n].abs().max() >= EXACT_BELOW]
+    truths = {names[reference] for reference in _used_as_truths(root)}
     columns, failure = tuple(dict.fromkeys(names.values())), ""
     for integers in (exact, whole):
         aliases = {reference.encode().lower(): reference for reference in names}.values()
         casts = ", ".join(
-            f"try_cast({identifier(names[alias])} as {_sql_type(table, names[alias], integers)}) "
-            f"as {identifier(alias)}"
+            f"{_typed(table.columns[names[alias]], integers, truths)} as {identifier(alias)}"
             for alias in aliases
         )
         try:
@@ -140,8 +143,9 @@ def _checked(table: Table, text: str) -> Expression:
         else:
             return Expression(sql, columns, casts, found, root["type"])
     kinds = ", ".join(f"{name} is {table.columns[name].kind}" for name in columns[:6])
+    failure = f"{failure} ({kinds})"
     hint = next(hint for word, hint in _TYPE_HINTS.items() if word in failure)
-    raise InputError(f"{failure} ({kinds}). {hint}")
+    raise InputError(f"{failure}. {hint}")
 
 
 def _statements(sql: str) -> Node:
@@ -242,10 +246,31 @@ def _needing_integers(node: Node, needed: bool = False) -> Iterator[str]:
     """Yield the names whose values become text, where 7.0 is not 7."""
     if node["class"] == "COLUMN_REF" and needed:
         yield node["column_names"][0]
-    to_text = node.get("type_expr", {}).get("type_name", "").lower() in functions.TEXT_TYPES
-    needed |= to_text or _function(node) in _AS_TEXT
+    needed |= _casts_to_text(node) or _function(node) in _AS_TEXT
     for child in _children(node):
         yield from _needing_integers(child, needed and not node["type"].startswith("COMPARE"))
+
+
+def _casts_to_text(node: Node) -> bool:
+    return node.get("type_expr", {}).get("type_name", "").lower() in functions.TEXT_TYPES
+
+
+def _used_as_truths(root: Node) -> Iterator[str]:
+    """Yield the names that stand where true or false is needed, or that are cast to a number."""
+    for node in _nodes(root):
+        children = list(_children(node))
+        if node["class"] == "CASE":
+            children = [check["when_expr"] for check in node["case_checks"]]
+        elif _function(node) == "if":
+            children = children[:1]
+        elif not (
+            node["class"] == "CONJUNCTION"
+            or node["type"] == "OPERATOR_NOT"
+            or (node["class"] == "CAST" and not _casts_to_text(node))
+            or any(child.get("literal", {}).get("kind") == "BOOLEAN" for child in children)
+        ):
+            continue
+        yield from (child["column_names"][0] for child in children if "column_names" in child)
 
 
 def _is_whole(table: Table, name: str) -> bool:
@@ -258,10 +283,18 @@ def _is_whole(table: Table, name: str) -> bool:
     )
 
 
-def _sql_type(table: Table, name: str, integers: list[str]) -> str:
-    column = table.columns[name]
+def _typed(column: Column, integers: list[str], truths: set[str]) -> str:
+    """Return the SQL for a column's values. A yes/no column is text, unless it is in `truths`."""
+    sql_type = _sql_type(column, integers)
+    cast = f"try_cast({identifier(column.name)} as {sql_type})"
+    if sql_type == "text" and column.true_label and column.name in truths:
+        return f"coalesce(try_cast({cast} as boolean), {cast} = {string(column.true_label)})"
+    return cast
+
+
+def _sql_type(column: Column, integers: list[str]) -> str:
     if column.kind in (Kind.NUMERIC, Kind.EMPTY):
-        return "bigint" if name in integers else "double"
+        return "bigint" if column.name in integers else "double"
     if column.kind is Kind.BOOLEAN and {c.lower() for c in column.categories} <= {"true", "false"}:
         return "boolean"
     return "timestamp" if column.kind is Kind.DATE else "text"

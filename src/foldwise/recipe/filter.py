@@ -207,6 +207,10 @@ class _Parser:
 
     def _parse(self, text: str) -> Condition:
         table = self._table
+        if _is_column(table, text):
+            column = table.columns[table.find(_unquoted(text))]
+            if column.true_label:
+                return Comparison(column.name, "==", column.true_label)
         sides = _sides(table, text)
         with suppress(InputError):
             if sides and _is_certain(table, comparison := _comparison(table, *sides)):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from foldwise.codegen.call import call
 from foldwise.codegen.source import Code, Source
-from foldwise.datasets.kinds.levels import remembered
+from foldwise.datasets.kinds.levels import TRUTHS, remembered
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Column, Note, Table
 from foldwise.text.wording import counted, listed
@@ -52,6 +52,9 @@ def stack(parts: Sequence[Table]) -> Table:
             levels = list(values[name].cat.categories)
             if len(levels) > 2:
                 column = replace(column, kind=Kind.CATEGORY, true_label=None)
+            elif column.true_label and column.true_label not in levels:  # only no in the first file
+                true = (level for level in levels if TRUTHS.get(level.lower()))
+                column = replace(column, true_label=next(true, column.true_label))
             columns[name] = replace(column, categories=remembered(levels))
     frame = pd.DataFrame(values, copy=False)
     return replace(first, frame=frame, columns=columns, notes=_notes(parts, list(columns)))
