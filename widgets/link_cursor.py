@@ -64,7 +64,11 @@ class LinkCursor:
         placed = {id(at.block): at for at in page.placed}
         areas = (_Area(to, placed[id(to.block)], look) for to in links if id(to.block) in placed)
         self._areas = [area for area in areas if area.columns > 0]
+        is_new = not self._rows
         self._rows = [(area, row) for area in self._areas for row in range(len(area.tops))]
+        if is_new:
+            starts = (at for at, (own, row) in enumerate(self._rows) if 0 < row == own.link.start)
+            self.row = next(starts, self.row)
         self._redrawn.clear()
         self.move(0, 0)
 

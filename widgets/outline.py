@@ -9,13 +9,16 @@ from foldwise.views.blocks import Branch, View
 from foldwise.views.prose import OutlineRow, Path, outline_rows, rules
 from foldwise.views.text import plain
 from foldwise.widgets import keys
-from foldwise.widgets.cursor_view import CursorView
+from foldwise.widgets.cursor_view import CursorMessage, CursorView
 
 _OPEN_LEVELS = 3
 
 
 class Outline(CursorView):
     """Shows a `Branch` with its first levels open. Right unfolds, left folds, Enter does either."""
+
+    class Selected(CursorMessage):
+        """A leaf was chosen."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.LEFT,
@@ -45,6 +48,11 @@ class Outline(CursorView):
         self.root = root
         self._list_rows()
 
+    @property
+    def path(self) -> Path:
+        """The path of the branch under the cursor."""
+        return self._rows[self.row].path
+
     def plain_text(self) -> str:
         """Return the whole tree, unfolded, for copying."""
         return plain(View("", (self.root,) if self.root else ()), width=1000)
@@ -69,6 +77,8 @@ class Outline(CursorView):
         if self._rows and self._rows[self.row].branch.children:
             self._toggled ^= {self._rows[self.row].path}
             self._list_rows()
+        else:
+            super().action_choose()
 
     def action_right(self) -> None:
         if self._rows and self._rows[self.row].branch.children:

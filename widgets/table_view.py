@@ -51,6 +51,7 @@ class TableView(CellView):
         self.columns: Sequence[TableColumn] = ()
         self._width = 0
         self._widths: dict[int, int] = {}
+        self._longest: dict[int, int] = {}
         self._window = range(0)
         self._fetched: dict[int, list[str | None]] = {}
         self._laid_out: tuple[range, int] | None = None
@@ -71,6 +72,7 @@ class TableView(CellView):
         """
         if [own.name for own in columns] != [own.name for own in self.columns]:
             self._widths.clear()
+            self._longest.clear()
         self.columns, self._fetch, self._laid_out = columns, fetch, None
         self.row_count, self.column_count = row_count, len(columns)
         self._row_numbers = range(row_count) if row_numbers is None else row_numbers
@@ -161,10 +163,10 @@ class TableView(CellView):
         if whole.stop < self.column_count and room >= 4 and not self.columns[whole.stop].numeric:
             shown.append((whole.stop, room))
         elif shown and whole.stop == self.column_count and room > 0:
-            # Long text in the last column may use the room that is left.
-            last, width = shown[-1]
-            longest = widest([cell or "" for cell in self._cells(last)])
-            shown[-1] = (last, max(width, min(longest, width + room)))
+            # Long text may use the room that is left, in the last columns first.
+            for at, (column, width) in reversed(list(enumerate(shown))):
+                more = max(min(self._longest[column] - width, room), 0)
+                shown[at], room = (column, width + more), room - more
         return (
             [(self.pinned, pinned - _GAP), *shown] if pinned and self.pinned is not None else shown
         )
@@ -211,6 +213,7 @@ class TableView(CellView):
                 cells = [cell and padded for cell, padded in zip(cells, lined_up, strict=True)]
             longest = widest([cell or "" for cell in cells])
             self._fetched[column] = cells
+            self._longest[column] = max(self._longest.get(column, 0), longest)
             self._widths[column] = max(
                 self._widths.get(column, 1),
                 longest if own.numeric else min(longest, _WIDEST_TEXT),

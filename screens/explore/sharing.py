@@ -37,6 +37,8 @@ def share(page: Page, room: Size) -> Shares:
     taken = Size(0, room.height)
     if isinstance(page, Listing):
         taken = _above(page, room) if page.wide else _beside(page, room)
+        if not page.wide and _wastes_less_above(page, taken, room):
+            taken = _above(page, room)
     elif isinstance(page, PairGrid):
         taken = _heatmap_size(page, room)
     left = room - ((0, taken.height) if taken.width == room.width else (taken.width, 0))
@@ -79,6 +81,13 @@ def _beside(page: Listing, room: Size) -> Size:
     return room.with_width(
         min(whole + bars if page.ranked or whole + _LEAST_BAR <= most else whole, most)
     )
+
+
+def _wastes_less_above(page: Listing, beside: Size, room: Size) -> bool:
+    """Return whether a short list leaves less room empty above its views than beside them."""
+    lines = len(page.entries) + 1 + FRAME.height
+    under = room.height - lines
+    return under >= _LOWEST_EVIDENCE and (room.width - beside.width) * lines < beside.width * under
 
 
 def _above(page: Listing, room: Size) -> Size:

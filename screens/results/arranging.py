@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textual.geometry import Size
 
 from foldwise.charts.look import Look
 from foldwise.screens.results.view_pane import room_used
-from foldwise.views.blocks import View
+from foldwise.views.blocks import Block, View, charts_in
 from foldwise.views.layout_cache import page_of
 from foldwise.widgets.dashboard import LEAST_PLOT, Card, Cards, stretches
 from foldwise.widgets.pane import FRAME
@@ -18,6 +18,8 @@ _CARD = Size(46, 17)
 """The room for each pane that fills space beside a small view."""
 _LEAST_VIEW_WIDTH = 70
 _FILLED = 0.6
+_LONE_PLOT = Size(110, 44)
+"""A view of one plot gains nothing from more room than this, so further panes go beside it."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Content:
     panes: Cards = ()
     related: Callable[[], Sequence[Card]] = tuple
     """Returns panes for any space that the view leaves, the most useful first."""
+    filler: Callable[[], Sequence[Block]] = tuple
+    """Returns a plot for space that is too small for panes, if the view has none of its own."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def arrange(content: Content, size: Size | None, look: Look) -> Arrangement:
     view = content.view
     if size and content.panes:
         return Arrangement(None, None, content.panes, size)
-    if size and (used := room_used(view, size - FRAME, look)) is not None:
+    if size and (used := _room_wanted(view, size, look)) is not None:
         below = Size(size.width, size.height - used.height - FRAME.height)
         own_width = max(used.width + FRAME.width + 1, _LEAST_VIEW_WIDTH)
         beside = Size(size.width - own_width, size.height)
@@ -55,7 +59,14 @@ def arrange(content: Content, size: Size | None, look: Look) -> Arrangement:
             return Arrangement(view, size.with_height(size.height - below.height), cards, below)
         if beside.width >= _CARD.width and (cards := _in_rows(content.related(), beside, look)):
             return Arrangement(view, size.with_width(own_width), cards, beside)
-    return Arrangement(view, size)
+    return Arrangement(replace(view, filler=lambda: view.filler() or content.filler()), size)
+
+
+def _room_wanted(view: View, size: Size, look: Look) -> Size | None:
+    if not stretches(view.blocks):
+        return room_used(view, size - FRAME, look)
+    is_lone = len(charts_in(view)) == 1 and size.height >= _LONE_PLOT.height
+    return size.with_width(max(_LONE_PLOT.width, size.width * 3 // 5)) if is_lone else None
 
 
 def _in_rows(cards: Sequence[Card], size: Size, look: Look) -> Cards:

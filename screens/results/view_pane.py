@@ -20,7 +20,7 @@ from foldwise.views.layout_cache import page_of
 from foldwise.views.links import Link, Listing, Rows
 from foldwise.views.text import plain
 from foldwise.widgets.appearance import look_of
-from foldwise.widgets.dashboard import LEAST_PLOT, stretches
+from foldwise.widgets.dashboard import stretches
 from foldwise.widgets.heatmap import Heatmap
 from foldwise.widgets.outline import Outline
 from foldwise.widgets.pane import Box
@@ -31,7 +31,9 @@ _AROUND_A_MATRIX = 4
 """The extra lines of a matrix: its title, header and caption, and a blank one."""
 _AROUND_ROWS = 4
 _REST_OF_SCREEN = 5
-_UNDER_A_MATRIX = 9
+_LEAST_MATRIX = 15
+"""The lines that a matrix may take, even where that is over half of the room."""
+_LEAST_FILLER = 9
 _LONG_GRID = 60
 """A longer linked table gets a widget that draws only the rows in view, under a fixed header."""
 
@@ -87,9 +89,12 @@ class ViewPane(Box):
                 above += (Line(listing.rows.title),)
                 self._main = self._show_rows(listing.rows)
             else:
-                self._main = self._show_block(view.blocks[at])
+                self._main = self._show_block(view, at)
         for child in self.children:
             child.display = child is self._main
+        spare = None if at is None or below else self._spare_lines(view, size or room)
+        below = tuple(view.filler()) if spare else below
+        self._below.styles.height = self._below.styles.max_height = spare
         for panel, blocks in ((self._above, above), (self._below, below)):
             panel.display = bool(blocks)
             panel.show(View(view.title, blocks))
@@ -107,7 +112,7 @@ class ViewPane(Box):
     @property
     def has_cursor(self) -> bool:
         """Whether a cell or a row is under a cursor of the view's own widget, for Enter to open."""
-        return self._main in (self._heatmap, self._list, self._browser)
+        return self._main in (self._heatmap, self._list, self._outline, self._browser)
 
     @property
     def lists_rows(self) -> bool:
@@ -118,6 +123,9 @@ class ViewPane(Box):
 
     def on_pick_list_selected(self, chosen: PickList.Selected) -> None:
         self._open(chosen.row)
+
+    def on_outline_selected(self) -> None:
+        self._open(*self._outline.path)
 
     async def choose(self) -> None:
         await self.target.run_action("choose")
@@ -137,10 +145,18 @@ class ViewPane(Box):
             return self._browser.view.plain_text()
         return plain(self.view, max(self.size.width, 80)) if self.view else ""
 
-    def _show_block(self, block: Block) -> Widget:
-        if isinstance(block, Matrix):
+    def _spare_lines(self, view: View, size: Size) -> int | None:
+        """Return the lines that a view leaves free, if they are enough for a plot."""
+        used = room_used(view, size, look_of(self.app))
+        spare = size.height - used.height if used else 0
+        return spare if spare >= _LEAST_FILLER else None
+
+    def _show_block(self, view: View, at: int) -> Widget:
+        if isinstance(block := view.blocks[at], Matrix):
             self._heatmap.show(block)
-            self._heatmap.styles.max_height = _matrix_height(block, self._room, look_of(self.app))
+            self._heatmap.styles.max_height = _matrix_height(
+                view, block, self._room, look_of(self.app)
+            )
             return self._heatmap
         if isinstance(block, Grid):
             self._list.show(block, 0)
@@ -170,16 +186,18 @@ def room_used(view: View, room: Size, look: Look) -> Size | None:
             return room.with_height(len(link.block.rows) + _AROUND_ROWS)
     height = len(page_of(view, room.width, None, look).lines)
     if (at := _own_widget_at(view)) is not None and isinstance(matrix := view.blocks[at], Matrix):
-        height += _matrix_height(matrix, room, look) - len(matrix.rows) - 2
+        height += _matrix_height(view, matrix, room, look) - len(matrix.rows) - 2
     # Sentences wrap to any width, so only the other blocks count.
     figures = [block for block in view.blocks if not isinstance(block, Line)]
     widths = (line.cell_len for line in lay_out(figures, room.width, None, look).lines)
     return Size(max(widths, default=0), height)
 
 
-def _matrix_height(matrix: Matrix, room: Size, look: Look) -> int:
+def _matrix_height(view: View, matrix: Matrix, room: Size, look: Look) -> int:
     """Return the lines that a matrix can use, so that what follows it stays close."""
-    most = min(room.height - _UNDER_A_MATRIX, max(room.height // 2, LEAST_PLOT))
+    others = lay_out([own for own in view.blocks if own is not matrix], room.width - 2, None, look)
+    free = room.height - len(others.lines) - _AROUND_A_MATRIX
+    most = min(free, max(room.height // 2, _LEAST_MATRIX))
     _, cell = MatrixLayout(matrix, room.width, look).cell_size(most)
     return len(matrix.rows) * cell + _AROUND_A_MATRIX
 

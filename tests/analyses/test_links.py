@@ -4,11 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from foldwise.charts.chart import Bars, Matrix
 from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
-from foldwise.views.result_view import find_view
+from foldwise.views.blocks import Grid, leaves
+from foldwise.views.links import Link, OtherView, Rows
+from foldwise.views.result_view import find_view, views_for
 from foldwise.views.stored import run_context
 
 
@@ -113,3 +116,93 @@ def test_every_item_and_folded_rule_opens_its_baskets(tmp_path):
     simpler, extra = link.block.rows[0][0].split(" → ")[0], link.block.rows[1][0].split(" + ")[1:]
     held = ticks[[*simpler.split(" + "), *extra]].all(axis=1)
     assert len(link.opens(1).find().positions) == held.sum()
+
+
+def test_a_word_opens_the_rows_that_hold_it_whole(frame, links):
+    rng = np.random.default_rng(0)
+    others = ["the", "soup", "was", "very", "and", "with", "coldest", "room", "we", "had"]
+    frame["review"] = [
+        " ".join([*rng.choice(others, 9), "Cold!" if side else "warm"]) for side in frame.side
+    ]
+    view = links(target="side", features="review", model="logistic", test_size=0)
+    (link,) = view("words")
+    at = [label.split()[0] for label in link.block.labels].index("cold")
+    assert link.opens(at).find().positions.tolist() == np.flatnonzero(frame.side).tolist()
+    assert view("importance")[0].opens(0) == OtherView("words", {"feature": "review"})
+
+
+def test_a_score_leads_to_its_folds_and_a_fold_to_its_rows(frame, links):
+    view = links(target="y", features="x", model="linear", folds=3, test_size=0)
+    (scores,) = view("overview")
+    assert scores.block.rows[1][0] == "MAE"
+    assert scores.opens(1) == OtherView("folds", {"metric": "mae"})
+    (metrics,) = view("folds")
+    folds = metrics.opens([row[0] for row in metrics.block.rows].index("MAE")).find()
+    assert len(folds.block.rows) == 3
+    for at, (_, error, baseline) in enumerate(folds.block.rows):
+        rows = folds.opens(at).find().positions
+        held, fitted = frame.iloc[rows], frame.drop(rows)
+        predicted = np.polyval(np.polyfit(fitted.x, fitted.y, 1), held.x)
+        assert float(error) == pytest.approx(abs(held.y - predicted).mean(), abs=0.001)
+        assert float(baseline) == pytest.approx(abs(held.y - fitted.y.mean()).mean(), abs=0.001)
+
+
+@pytest.mark.parametrize("model", ["tree", "c45"])
+def test_a_leaf_opens_the_rows_that_it_counts(frame, links, model):
+    frame["member"] = np.random.default_rng(2).random(120) < 0.5
+    frame["side"] = ((frame.plan == "b") ^ (frame.x > 4)) & frame.member
+    (link,) = links(target="side", features="x,plan,member", model=model, test_size=0)("tree")
+    waiting, opened = [((), link.block)], []
+    for path, branch in waiting:
+        waiting += [((*path, at), child) for at, child in enumerate(branch.children)]
+        if not branch.children:
+            rows = link.opens(*path).find().positions
+            assert f"· {len(rows)} row" in branch.text
+            opened += rows.tolist()
+    assert len(waiting) > 3 and sorted(opened) == list(range(120))
+
+
+def test_the_account_of_rows_opens_all_but_the_sealed_ones(frame, links):
+    frame.loc[[3, 9], "y"] = np.nan
+    account = links(target="y", features="x")("alerts")[0]
+    training, test, left_out = map(account.opens, range(3))
+    assert len(training.find().positions) == int(account.block.rows[0][1])
+    assert left_out.find().positions.tolist() == [3, 9]
+    assert not isinstance(test, Rows) and "sealed" in test.title
+
+
+def test_a_class_shows_its_curve_alone_and_then_all_again(links):
+    view = links(target="plan", features="x,y", model="lda")
+    assert view("roc")[0].opens(1) == OtherView("roc", {"label": "b"})
+    assert view("roc", label="b")[0].opens(1) == OtherView("roc", {"label": "(all)"})
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": "y", "model": "linear"},
+        {"target": "plan", "model": "lda", "select_by": "forward"},
+        {"target": "side", "model": "bayes-net"},
+        {"analysis": "clusters"},
+        {"analysis": "components"},
+        {"analysis": "anomalies"},
+    ],
+    ids=lambda options: options.get("model") or options["analysis"],
+)
+def test_every_listed_row_leads_to_something_that_opens(frame, tmp_path, options):
+    spec = make_spec({"jobs": 1, **options})
+    context = run_context(control.run_here(Store(tmp_path), read_table(frame), spec))
+    for view in (own for own in views_for(context.result) if not (own.paired or own.opens)):
+        drawn = view.draw(context)
+        lists = [own for own in leaves(drawn.blocks) if isinstance(own, Grid | Bars | Matrix)]
+        for block in lists:
+            link = next((own for own in drawn.links if own.block is block), None)
+            assert link, view.name
+            for row in (0, len(block.labels if isinstance(block, Bars) else block.rows) - 1):
+                if isinstance(link, Link):
+                    target = link.opens(*((row, 0) if isinstance(block, Matrix) else (row,)))
+                    if isinstance(target, OtherView):
+                        find_view(target.name, context.result).draw(context, target.choices)
+                    else:
+                        assert target.find(), view.name

@@ -74,3 +74,11 @@ async def test_long_floats_line_up_on_the_point(host):
     async with host(small("123.45678", "0.0012345678", None, "7", numeric=True)) as (app, _):
         first, second, _, last = app.lines()[2:6]
         assert first.index(".") == second.index(".") == last.index("7") + 1
+
+
+async def test_long_text_in_any_column_takes_the_room_that_is_left(host):
+    table, sentence = TableView(), "a sentence that is well over twenty-eight letters long"
+    columns = [TableColumn("review", "text"), TableColumn("stars", "numeric", True)]
+    table.show(columns, 1, lambda _, some: [[(sentence, "5")[at] for at in some]])
+    async with host(table) as (app, _):
+        assert sentence in app.text() and "stars" in app.text()

@@ -24,6 +24,8 @@ _LEAST_WIDTH_AMONG_PLOTS = 16
 _LEGIBLE_HEIGHT = 9
 _LEAST_HEIGHT = 7
 _NEARLY_FITS = 5
+_GAPS_GIVEN_UP = 1
+"""The blank lines between blocks that may go, to make room for a filler."""
 _UNBOUNDED = 10_000
 
 Stack = Sequence[Block]
@@ -107,9 +109,10 @@ class _Layout:
 
     def _filled(self, blocks: Stack, width: int, height: int, filler: Callable[[], Stack]) -> Stack:
         """Return the blocks, and as many of the filler's as have room to be legible."""
-        spare = height - self._stack_height(blocks, width).usual
-        for block in filler() if spare > _LEGIBLE_HEIGHT else ():
-            if (need := self._height(block, width)).least < spare:
+        own = self._stack_height(blocks, width)
+        spare = height - max(own.least, own.usual - _GAPS_GIVEN_UP)
+        for block in filler() if spare >= _LEGIBLE_HEIGHT else ():
+            if (need := self._height(block, width)).least <= spare:
                 blocks, spare = (*blocks, block), spare - need.usual - 1
         return blocks
 

@@ -62,11 +62,14 @@ class Link:
     """Gives a block of the view a cursor. Enter opens what `opens` returns for its position.
 
     `opens` takes the row of a `Grid`, `Bars`, `Boxes` or `Dots`, the bin of a `Histogram`, or the
-    row and the column of a `Matrix`. It returns None for one that leads nowhere.
+    row and the column of a `Matrix`. For a leaf of a `Branch`, it takes the child to follow at
+    each level. It returns None for one that leads nowhere.
     """
 
     block: object
     opens: Callable[..., Target | None]
+    start: int = 0
+    """The row that the cursor starts on."""
 
 
 @dataclass(frozen=True, eq=False)

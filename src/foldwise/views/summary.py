@@ -10,9 +10,12 @@ from foldwise.engine.spec import Value
 from foldwise.registry import find_analysis
 from foldwise.text.numbers import count, number
 from foldwise.text.safe import shorten
-from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.blocks import Beside, Block, Grid, Line, View
+from foldwise.views.links import Link, Rows, RowSet, WholeList
+from foldwise.views.lists import in_full
 from foldwise.views.result_view import RunContext, find_view, result_view
 
+UNFITTED = "training, scored but not fitted"
 ALERTS_HELP = (
     "Everything that was noticed about this run and its data, the gravest first, and an "
     "account of the rows and columns that were left out. A fix changes the form, never the file, "
@@ -57,26 +60,68 @@ def fixes_of(alerts: Iterable[Alert], result: RunResult) -> dict[str, Fix]:
     }
 
 
-def alert_blocks(
-    result: RunResult, alerts: Sequence[Alert], rows: Sequence[tuple[str, str]]
-) -> tuple[Block, ...]:
-    """Return each alert in full, and then the rows and columns that were used."""
-    blocks: list[Block] = []
+def alert_lines(result: RunResult, alerts: Sequence[Alert]) -> list[Line]:
+    """Return each alert in full, with its fix."""
+    lines = []
     fixes = fixes_of(alerts, result)
     for alert in alerts:
         fix = f" Fix: {alert.fix.label}." if alert.fix and alert.fix.label in fixes else ""
-        blocks.append(Line(alert.message + fix, alert.severity.value))
-    if not alerts:
-        blocks.append(Line("No alerts.", "muted"))
-    blocks.append(Grid(("rows", ""), rows))
-    if result.features:
-        blocks.append(Line(f"{count(len(result.features), 'column')} used as features.", "muted"))
+        lines.append(Line(alert.message + fix, alert.severity.value))
+    return lines
+
+
+def alerts_view(
+    run: RunContext,
+    alerts: Sequence[Alert],
+    rows: Sequence[tuple[str, str]],
+    opening: Sequence[Line] = (),
+) -> View:
+    """Return each alert in full, and then the rows and columns that were used."""
+    result, account = run.result, Grid(("rows", ""), rows)
+    lines = alert_lines(result, alerts) or [Line("No alerts.", "muted")]
+    stacks = [(account,)]
+    links = [Link(account, lambda at: _rows_used_as(run, rows[at][0]))]
     by_reason: dict[str, list[str]] = {}
     for name, reason in result.left_out.items():
         by_reason.setdefault(reason, []).append(name)
     if unused := [(", ".join(names), reason) for reason, names in by_reason.items()]:
-        blocks.append(Grid(("columns left out", "why"), unused, text_columns=(0, 1), wrap=True))
-    return tuple(blocks)
+        grid = Grid(("columns left out", "why"), unused, text_columns=(0, 1), wrap=True)
+        stacks.append((grid,))
+        groups = list(by_reason.values())
+        links.append(Link(grid, lambda at: _columns_first(run, groups[at])))
+    if result.features:
+        lines.append(Line(f"{count(len(result.features), 'column')} used as features.", "muted"))
+    return View("Alerts", (*opening, *lines, Beside(tuple(stacks))), tuple(links))
+
+
+def _rows_used_as(run: RunContext, use: str) -> Rows | WholeList:
+    """Return what opens one line of the account of rows. Reasons are not kept row by row."""
+    if use == "test" and run.stored.analysis.can_open_test(run.result):
+        return in_full("The test set is sealed", [("rows", count(run.result.rows.test))])
+
+    def find() -> RowSet:
+        import numpy as np
+
+        problem = run.stored.problem()
+        if use.startswith("left out"):
+            rows, taken = np.arange(len(problem.table.frame)), (problem.train, problem.test)
+        elif use == UNFITTED:
+            rows, taken = problem.train, (problem.fitted, problem.test)
+        else:
+            return RowSet(problem.table, np.sort(problem.test if use == "test" else problem.fitted))
+        return RowSet(problem.table, np.setdiff1d(rows, np.concatenate(taken)))
+
+    several = use.startswith("left out") and len(run.result.rows.reasons) > 1
+    return Rows(f"Rows · {'left out, for any reason' if several else use}", find)
+
+
+def _columns_first(run: RunContext, names: Sequence[str]) -> Rows:
+    def find() -> RowSet:
+        problem = run.stored.problem()
+        first = tuple(name for name in names if name in problem.table.columns)
+        return RowSet(problem.table, problem.train, first_columns=first)
+
+    return Rows(f"Left out: {', '.join(names)}", find)
 
 
 @result_view("overview", "Overview", "Overview", help="The run's main figures.")
@@ -103,7 +148,7 @@ def overview(run: RunContext) -> View:
 )
 def alerts(run: RunContext) -> View:
     result = run.result
-    return View("Alerts", alert_blocks(result, gravest_first(result.alerts), row_uses(result)))
+    return alerts_view(run, gravest_first(result.alerts), row_uses(result))
 
 
 def printed(run: RunContext) -> tuple[Block, ...]:

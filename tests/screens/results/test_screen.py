@@ -412,8 +412,9 @@ async def test_the_rows_view_opens_on_a_mistake_that_was_made(drive):
 async def test_enter_leads_on_from_the_overview_and_the_threshold(drive, no_worker):
     async with drive() as user:
         await show(user, trained())
-        await user.press("enter")
-        await user.sees("Confusion matrix, out of fold")
+        await user.sees("ROC, out of fold")
+        await user.press(*["down"] * 5, "right", "enter")
+        await user.sees("Actual no, predicted yes")
         await go_to(user, "threshold")
         await user.sees("Predicts")
         await user.press("enter", "down", "enter")
@@ -427,3 +428,35 @@ async def test_under_two_runs_there_are_only_charts_of_both(drive, no_worker):
         await user.press("enter", "enter")
         await user.sees("Precision and recall")
         assert "▲ B tree" in user.text() and "Confusion ─" not in user.text()
+
+
+async def test_enter_leads_from_a_score_to_a_folds_rows(drive, no_worker):
+    async with drive() as user:
+        await show(user, trained())
+        await user.sees("ROC, out of fold")
+        await user.press("down", "down", "down", "enter")
+        await user.sees("recall on 5 stratified folds")
+        await user.press("enter")
+        await user.sees("1 of 5")
+        assert "specificity on" not in user.text() and "accuracy on" not in user.text()
+        await user.press("down", "enter")
+        await user.sees("Held out in fold 2")
+
+
+async def test_enter_folds_a_branch_and_opens_a_leafs_rows(drive, no_worker):
+    async with drive() as user:
+        await show(user, trained("iris", "species", model="tree", params={"max_depth": 1}), "tree")
+        await user.sees("all rows →")
+        assert "See also" in user.text()
+        await user.press("enter")
+        assert "petal" not in user.text().partition("See also")[0]
+        await user.press("enter", "down", "enter")
+        await user.sees("1 of 40 rows")
+        assert "Training rows with petal" in user.text()
+
+
+async def test_a_lone_plot_shares_a_very_large_window(drive, no_worker):
+    async with drive(size=(200, 60)) as user:
+        await show(user, trained(), "calibration")
+        await user.sees("Calibration curve")
+        assert "ROC, out of fold" in user.text()

@@ -10,7 +10,7 @@ from foldwise.charts.chart import Axis, Bars, Plot, Series
 from foldwise.text.numbers import count, fixed, percent, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
-from foldwise.views.links import Link, OtherView
+from foldwise.views.links import Link, OtherView, WholeList
 from foldwise.views.lists import first_bars
 from foldwise.views.result_view import Choice, RunContext, Tile, result_view
 from foldwise.views.summary import spell_params
@@ -95,7 +95,18 @@ def _panes(run: Run) -> list[list[Tile]]:
     panes=_panes,
 )
 def overview(run: Run) -> View:
-    return View(run.stored.analysis.headline(run.result), (*_scores(run), _hits(run)))
+    grid, *notes = _scores(run)
+    title = run.stored.analysis.headline(run.result)
+    return View(title, (grid, *notes, _hits(run)), (Link(grid, lambda _: _by_length(run.result)),))
+
+
+def _by_length(result: RecommendResult) -> WholeList:
+    """Return what lists the hit rate of each length of list, from which both scores follow."""
+    pairs = enumerate(zip(result.hit_rates, result.baseline.hit_rates, strict=True), 1)
+    rows = [(f"top {length}", *map(score, rates)) for length, rates in pairs]
+    grid = Grid(("", result.model, "most popular"), rows, charts=(BarColumn(result.hit_rates, 1),))
+    title = "Hit rate by the length of the list"
+    return WholeList(title, lambda: Link(grid, lambda _: None), leads_on=False)
 
 
 @result_view(

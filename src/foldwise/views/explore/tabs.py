@@ -3,17 +3,16 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Literal, cast
+from typing import Literal
 
 from foldwise.datasets.table import Table
-from foldwise.engine.alert import Alert
-from foldwise.engine.data_checks import CHECKS
 from foldwise.engine.profiling.profile import Profile
 from foldwise.engine.profiling.sketch import Sketch
 from foldwise.engine.stats.correlations import METHODS, Method, Pair
 from foldwise.engine.stats.distribution import BINS
 from foldwise.text.numbers import count, fixed, p_value, percent
-from foldwise.views.blocks import BarColumn, Block, Grid, Line, SparkColumn, View
+from foldwise.views.blocks import BarColumn, Grid, Line, SparkColumn, View
+from foldwise.views.explore.alerts import alerts_page
 from foldwise.views.explore.by_class import multiples, multiples_view
 from foldwise.views.explore.columns import (
     brief_column_view,
@@ -22,7 +21,7 @@ from foldwise.views.explore.columns import (
     value_summary,
 )
 from foldwise.views.explore.describe import headline
-from foldwise.views.explore.formatting import alert_line, as_flags, is_fixed, rows_used
+from foldwise.views.explore.formatting import rows_used
 from foldwise.views.explore.map import MAP_HELP, map_page
 from foldwise.views.explore.missing import (
     incomplete_columns,
@@ -35,7 +34,6 @@ from foldwise.views.explore.pages import Choices, Entry, Listing, Page, PairGrid
 from foldwise.views.explore.pairs import default_scattered, heatmap, pair_view, scatter_matrix
 from foldwise.views.explore.target import target_view
 from foldwise.views.lists import lazy
-from foldwise.views.prose import SIGNS
 
 _FIRST_PAIRS = 1_000
 """The others are ranked only once they are scrolled to."""
@@ -90,7 +88,7 @@ def _shapes(profile: Profile, after: int) -> SparkColumn:
     return SparkColumn([Sketch(table, name) for name in table.columns], after, "shape")
 
 
-def _overview(profile: Profile, _: Choices) -> Page:
+def _overview(profile: Profile, _: Choices) -> Listing:
     summary, entries = profile.summary, _column_entries(profile, None)
     strengths = {each.column: fixed(each.value, 2) for each in profile.strengths}
     incomplete = any(column.missing for column in summary.columns.values())
@@ -113,6 +111,14 @@ def _overview(profile: Profile, _: Choices) -> Page:
     )
     start = _first_histogram(profile, entries)
     return Listing(headline(profile).text, grid, entries, start, wide=True, enter="column")
+
+
+def columns_under(note: str, profile: Profile) -> Page:
+    """Return the table's columns under a note, for a tab that has nothing else to show.
+
+    Their kinds and values show why that is, or what the note may have overlooked.
+    """
+    return replace(_overview(profile, Choices()), title=note)
 
 
 def _columns(profile: Profile, choices: Choices) -> Page:
@@ -213,42 +219,6 @@ def _scatter(profile: Profile, choices: Choices) -> Page:
     return replace(matrix, title=f"Scatter matrix of {rows_used(profile)}")
 
 
-def _alerts(profile: Profile, _: Choices) -> Page:
-    if not (alerts := profile.alerts):
-        more = "" if profile.problem else " Leaks and imbalance show once there is a target."
-        return View("Alerts", (Line(f"No alerts.{more}", "good"),))
-    rows = [(f"{SIGNS[alert.severity.value]} {alert.code}", alert.message) for alert in alerts]
-    entries = [
-        Entry(
-            " ".join(row),
-            partial(_alert_view, profile, alert, evidence=True),
-            tuple(alert.columns),
-            alert.fix,
-            partial(_alert_view, profile, alert, evidence=False),
-        )
-        for row, alert in zip(rows, alerts, strict=True)
-    ]
-    grid = Grid((), rows, text_columns=(0, 1), asides=(1,))
-    return Listing(count(len(alerts), "alert"), grid, entries, wide=True, enter="fix")
-
-
-def _alert_view(profile: Profile, alert: Alert, *, evidence: bool) -> View:
-    """Return an alert and its fix, and its first column's chart: without `evidence`, if it fits."""
-    blocks: list[Block] = [alert_line(alert)]
-    if alert.code in CHECKS:
-        blocks.append(Line(CHECKS[alert.code].help, "muted"))
-    if fix := alert.fix:
-        label = "Agree, and clear this alert" if is_fixed(profile, alert) else fix.label
-        blocks += [Line(f"Fix: {label}."), Line(as_flags(fix), "muted")]
-    title = f"{alert.code}: {', '.join(alert.columns)}".removesuffix(": ")
-    names = [name for name in alert.columns if name in profile.summary.columns]
-    links = column_view(profile, names[0]).links[:1] if names else ()
-    charts = tuple(cast(Block, link.block) for link in links)
-    if evidence:
-        return View(title, (*blocks, *charts), links)
-    return View(title, tuple(blocks), links, lambda: charts)
-
-
 _MEASURES = (
     "Pearson's r (-1 to 1) says how well two numbers follow a straight line, and Spearman's ρ how "
     "well they follow any rising or falling curve. Cramér's V (0 to 1) does the same for "
@@ -306,7 +276,7 @@ TABS = (
         "Alerts",
         "What may mislead a model, gravest first. A fix changes the form on the Model screen, "
         "never your file.",
-        _alerts,
+        alerts_page,
     ),
 )
 

@@ -15,7 +15,7 @@ from foldwise.text.numbers import count, fixed, percent, score
 from foldwise.views.blocks import Block, Grid, Line, View
 from foldwise.views.links import Link, Rows
 from foldwise.views.result_view import Tile, result_view
-from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, row_uses
+from foldwise.views.summary import ALERTS_HELP, alert_lines, alerts_view, fixes_of, row_uses
 
 _HELP = (
     "Each cluster's size, silhouette, stability and a short rule that describes it. A silhouette "
@@ -29,7 +29,7 @@ _HELP = (
 def verdict(result: ClustersResult) -> list[Block]:
     """Return whether the clusters are real, with the figures that say so."""
     solution = result.solution
-    lines = list(alert_blocks(result, solution.alerts, ())[: len(solution.alerts)])
+    lines: list[Block] = [*alert_lines(result, solution.alerts)]
     beside = f"{score(solution.silhouette)}, against {score(solution.baseline)}"
     figures = f"silhouette {beside} for structureless data."
     if solution.doubt is None:
@@ -73,7 +73,7 @@ def _panes(run: Run) -> list[list[Tile]]:
     return [
         [Tile("Verdict", "alerts", lambda: (k_line(run, k), *verdict(result)))],
         [Tile("Clusters", "profiles", lambda: (cluster_grid(run, k),))],
-        plots,
+        *([plots[:1], plots[1:]] if plots[2:] else [plots]),
     ]
 
 
@@ -82,10 +82,10 @@ def overview(run: Run, k: str) -> View:
     title = find_analysis(run.result.analysis).headline(run.result)
     result, grid = run.result.at(k), cluster_grid(run, k)
 
-    def opens(row: int) -> Rows | None:
+    def opens(row: int) -> Rows:
         if result.solution.noise and row == len(grid.rows) - 1:
             return members(run, k, -1)
-        return members(run, k, row) if row < MOST_CLUSTERS else None
+        return members(run, k, row if row < MOST_CLUSTERS else None)
 
     return View(title, (k_line(run, k), *verdict(result), grid), (Link(grid, opens),))
 
@@ -101,4 +101,4 @@ def overview(run: Run, k: str) -> View:
 )
 def alerts(run: Run, k: str) -> View:
     result = run.result.at(k)
-    return View("Alerts", alert_blocks(result, gravest_first(result.alerts), row_uses(result)))
+    return alerts_view(replace(run, result=result), gravest_first(result.alerts), row_uses(result))

@@ -34,7 +34,7 @@ def _plot(run: Run, column: str, x: Sequence[float], y: Sequence[float], *axes: 
     labels: Sequence[str] = [""]
     codes: Sequence[int] = [0] * len(x)
     total = run.result.rows.train
-    title = f"{count(len(x))} of " * (len(x) < total) + count(total, "row")
+    title = "Map of " + f"{count(len(x))} of " * (len(x) < total) + count(total, "row")
     if column != PLAIN:
         is_usual = column == run.result.colour
         groups = run.explain(colours) if is_usual else run.explain(colours, column=column)

@@ -70,7 +70,8 @@ def _panes(run: Run) -> list[list[Tile]]:
     table = Tile("Components", "loadings", lambda: (verdict(result), _grid(result, 5)))
     scree = Tile("Scree", "scree", lambda: (_scree(result),), 2)
     first = Tile("Loadings", "loadings", lambda: (loading_bars(result, 0),), 2)
-    return [[table], [scree, Tile("Map", "map", width=3), *[first] * (run.room == "large")]]
+    rows = Tile("Map", "map", width=3)
+    return [[table], [scree, first], [rows]] if run.room == "large" else [[table], [scree, rows]]
 
 
 @result_view(

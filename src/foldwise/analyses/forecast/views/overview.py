@@ -20,6 +20,7 @@ from foldwise.engine.score_checks.scores import no_better_than_baseline
 from foldwise.registry import find_analysis
 from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import Tile, result_view
 from foldwise.views.summary import alerts
 
@@ -86,9 +87,11 @@ def _panes(run: Run) -> Sequence[Sequence[Tile]]:
     "change over one season, so that series of any size compare.",
 )
 def overview(run: Run, series: str) -> View:
-    result = run.result
-    below = Beside(((score_grid(result),), tuple(verdict(result, 1 if run.room == "small" else 3))))
-    return View(find_analysis(result.analysis).headline(result), (_curve(run, series), below))
+    result, scores = run.result, score_grid(run.result)
+    below = Beside(((scores,), tuple(verdict(result, 1 if run.room == "small" else 3))))
+    link = Link(scores, lambda at: OtherView("steps", {"metric": list(LABELS)[at]}))
+    title = find_analysis(result.analysis).headline(result)
+    return View(title, (_curve(run, series), below), (link,))
 
 
 def printed(run: Run) -> tuple[Block, ...]:

@@ -6,6 +6,7 @@ from foldwise.engine.explanations.residuals import is_regression
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, fixed, p_value, percent
 from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import RunContext, result_view
 
 
@@ -44,7 +45,11 @@ def assumptions_view(run: RunContext[Result]) -> View:
     spread_line = _variance(found, reshaped=reshaped)
     lines = (_linearity(found), spread_line, _normality(found), _independence(found, order))
     scale = f"Tested on the {transform} scale, as fitted. The plots are in the target's own units."
-    return View("Assumptions", (*lines, grid, *([Line(scale, "muted")] if reshaped else [])))
+    charts = {"normality": OtherView("qq")}
+    if time:
+        charts["independence"] = OtherView("by-category", {"column": time})
+    link = Link(grid, lambda at: charts.get(tests[at][0], OtherView("residuals")))
+    return View("Assumptions", (*lines, grid, *[Line(scale, "muted")] * reshaped), (link,))
 
 
 def _linearity(found: Assumptions) -> Line:

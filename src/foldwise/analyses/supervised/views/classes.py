@@ -54,6 +54,25 @@ def confusion_matrix(run: RunContext[Result], title: str = "", cells: str = "cou
     return Matrix(title, classes, classes, rows, "shares", corner)
 
 
+def to_cells(matrix: Matrix) -> Link:
+    """Return a link from each cell of a confusion matrix to its rows."""
+
+    def opens(row: int, column: int) -> OtherView:
+        return OtherView("rows", {"actual": matrix.rows[row], "predicted": matrix.columns[column]})
+
+    return Link(matrix, opens)
+
+
+def to_classes(run: RunContext[Result], grid: Grid) -> Link:
+    """Return a link from each row of a table, which starts with a class, to that class's rows."""
+
+    def opens(at: int) -> Rows:
+        position = (run.result.classes or ()).index(label := grid.rows[at][0])
+        return held_rows(run, f"Actual {label}", lambda held, _: held.one_against_rest(position)[0])
+
+    return Link(grid, opens)
+
+
 def _cell_kinds(run: RunContext[Result]) -> list[str]:
     return ["counts", "shares", *[EVERY_COUNT] * (len(run.result.classes or ()) > MOST_DRAWN)]
 
@@ -88,14 +107,11 @@ def confusion(run: RunContext[Result], cells: str) -> View:
     title = f"Confusion matrix, {held_out_words(run)}: {what}"
     matrix = confusion_matrix(run, title, cells)
 
-    def its_rows(row: int, column: int) -> OtherView:
-        return OtherView("rows", {"actual": matrix.rows[row], "predicted": matrix.columns[column]})
-
     blocks: list[Block] = [matrix]
     if mistakes := _commonest_mistakes(run.result):
         listed = ", ".join(f"{a} taken for {p} ({count(cell)})" for a, p, cell in mistakes)
         blocks.append(Line(f"Commonest mistakes: {listed}.", "muted"))
-    return View("Confusion matrix", (*blocks, *_counting_notes(run)), (Link(matrix, its_rows),))
+    return View("Confusion matrix", (*blocks, *_counting_notes(run)), (to_cells(matrix),))
 
 
 @result_view(
@@ -127,10 +143,6 @@ def report(run: RunContext[Result]) -> View:
     bars = BarColumn([t.f1 for t in tallies.values()], after=len(header), header="F1", full=1)
     grid = Grid(header, rows, f"By {noun}, {held_out_words(run)}", marked=marked, charts=(bars,))
 
-    def its_rows(at: int) -> Rows:
-        position = (run.result.classes or ()).index(label := rows[at][0])
-        return held_rows(run, f"Actual {label}", lambda held, _: held.one_against_rest(position)[0])
-
     blocks: list[Block] = [grid]
     if unused := [label for label, t in tallies.items() if t.support and t.precision is None]:
         blocks.append(Line(f"Never predicted: {', '.join(unused)}.", "warning"))
@@ -142,7 +154,7 @@ def report(run: RunContext[Result]) -> View:
     few = [label for label, t in tallies.items() if t.support < FEW_ROWS]
     if few and not run.spec.weight:
         blocks.append(Line(f"Too few rows to judge by: {', '.join(few)}.", "muted"))
-    return View(f"Report by {noun}", (*blocks, *_counting_notes(run)), (Link(grid, its_rows),))
+    return View(f"Report by {noun}", (*blocks, *_counting_notes(run)), (to_classes(run, grid),))
 
 
 def _counting_notes(run: RunContext[Result]) -> list[Line]:

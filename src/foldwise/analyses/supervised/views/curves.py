@@ -10,6 +10,7 @@ from foldwise.engine.spec import Task
 from foldwise.errors import InputError
 from foldwise.text.numbers import percent, score
 from foldwise.views.blocks import Beside, Block, Grid, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 EVERY_CLASS = "(all)"
@@ -64,7 +65,7 @@ def roc(run: RunContext[Result], label: str) -> View:
         note = "Leave-one-out pools many models, which biases the curve, so it has no AUC."
         return View("ROC curve", (roc_plot(run, shown), Line(note, "info")))
     columns = {"AUC": lambda one: score(one.roc_auc)}
-    return View("ROC curve", _with_figures(run, roc_plot(run, shown), columns))
+    return View("ROC curve", *_with_figures(run, "roc", label, roc_plot(run, shown), columns))
 
 
 @result_view(
@@ -97,7 +98,8 @@ def precision_recall(run: RunContext[Result], label: str) -> View:
         "AP": lambda one: score(one.average_precision),
         "chance": lambda one: score(one.share),
     }
-    return View("Precision-recall curve", _with_figures(run, plot, columns))
+    blocks, links = _with_figures(run, "precision-recall", label, plot, columns)
+    return View("Precision-recall curve", blocks, links)
 
 
 @result_view(
@@ -127,11 +129,11 @@ def calibration(run: RunContext[Result], label: str) -> View:
         "gap": lambda one: percent(one.calibration_error, 1),
         "Brier": lambda one: score(one.brier),
     }
-    blocks = _with_figures(run, plot, columns)
+    blocks, links = _with_figures(run, "calibration", label, plot, columns)
     if is_balanced(run) and not run.spec.calibrate:
         note = "Resampling and class weights inflate the probabilities of rare classes."
         blocks = (*blocks, Line(f"{note} --calibrate corrects that.", "info"))
-    return View("Calibration curve", blocks)
+    return View("Calibration curve", blocks, links)
 
 
 def _some_curves(run: RunContext[Result], label: str) -> list[ClassCurves]:
@@ -152,12 +154,20 @@ def _legend(run: RunContext[Result], one: ClassCurves) -> str:
 
 
 def _with_figures(
-    run: RunContext[Result], plot: Plot, columns: dict[str, Callable[[ClassCurves], str]]
-) -> tuple[Block, ...]:
-    """Return the plot with every class's figures: under it for one class, else beside it."""
+    run: RunContext[Result],
+    view: str,
+    label: str,
+    plot: Plot,
+    columns: dict[str, Callable[[ClassCurves], str]],
+) -> tuple[tuple[Block, ...], tuple[Link, ...]]:
+    """Return the plot with every class's figures: under it for one class, else beside it.
+
+    Enter on a class shows its curve alone, and then all of them again.
+    """
     found = run.explain(curves)
     pooled = "all folds pooled" if run.result.test is None else ""
     blocks: list[Block]
+    links = []
     if len(found.classes) == 1:
         figures = [f"{name} {write(found.classes[0])}" for name, write in columns.items()]
         parts = (f"positive {found.classes[0].label}", *figures, pooled)
@@ -165,9 +175,13 @@ def _with_figures(
     else:
         rows = [(one.label, *(write(one) for write in columns.values())) for one in found.classes]
         noun = "label" if run.result.task is Task.MULTILABEL else "class"
-        blocks = [Beside(((Grid((noun, *columns), rows, pooled.capitalize()),), (plot,)))]
+        marked = tuple(at for at, row in enumerate(rows) if row[0] == label)
+        grid = Grid((noun, *columns), rows, pooled.capitalize(), marked=marked)
+        blocks = [Beside(((grid,), (plot,)))]
+        then = [EVERY_CLASS if row[0] == label else row[0] for row in rows]
+        links.append(Link(grid, lambda at: OtherView(view, {"label": then[at]})))
     if found.absent:
         blocks.append(
             Line(f"No rows here to draw a curve for: {', '.join(found.absent)}.", "muted")
         )
-    return tuple(blocks)
+    return tuple(blocks), tuple(links)

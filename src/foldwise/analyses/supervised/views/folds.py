@@ -1,8 +1,10 @@
 """How much the scores vary: between folds, and on the test set."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from foldwise.analyses.supervised.views import Group
+from foldwise.analyses.supervised.views.held_rows import fold_rows
 from foldwise.analyses.supervised.views.scope import baseline_note, period_grid, trimming_notes
 from foldwise.analyses.supervised.views.search import tuning_note
 from foldwise.charts.chart import Dots
@@ -10,7 +12,9 @@ from foldwise.engine.explanations.intervals import intervals
 from foldwise.engine.metrics import METRICS, metrics_for
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, score
-from foldwise.views.blocks import Grid, Line, View
+from foldwise.views.blocks import BarColumn, Grid, Line, View
+from foldwise.views.links import Link, OtherView, WholeList
+from foldwise.views.lists import in_full
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 
@@ -33,13 +37,36 @@ METRIC = Choice("metric", _metric_options)
     "Good is a tight cluster well clear of the baseline's. The table has every metric: the mean "
     "over the folds, their spread, and the score on the rows that the final model was fitted to. "
     "A fitted score far above the held-out one is overfitting. By time, each fold's dates are "
-    "listed too.",
+    "listed too. Enter on a metric lists its folds beside the baseline's, and on a fold its rows.",
 )
 def folds(run: RunContext[Result], metric: str) -> View:
     result = run.result
     notes = filter(None, [baseline_note(result), *trimming_notes(result), tuning_note(run)])
     dates = period_grid(result, metric)
-    return View("Folds", (fold_dots(run, metric), *dates, fold_grid(run, metric), *notes))
+    names = _metric_names(result)
+    grid = _metrics_grid(result, names, metric)
+    links = [Link(own, partial(fold_rows, run)) for own in dates]
+    links.append(Link(grid, lambda at: _fold_list(run, names[at]), *grid.marked))
+    return View("Folds", (fold_dots(run, metric), *dates, grid, *notes), tuple(links))
+
+
+def to_folds(grid: Grid, metrics: Sequence[str]) -> Link:
+    """Return a link from each row of a table of scores to that metric's folds."""
+    return Link(grid, lambda at: OtherView("folds", {"metric": metrics[at]}), *grid.marked)
+
+
+def _fold_list(run: RunContext[Result], metric: str) -> WholeList:
+    """Return what lists one metric's score on each fold, beside the baseline's."""
+    dots, label = fold_dots(run, metric), METRICS[metric].label
+    if all(value is None for value in dots.values[0]):
+        fitted = score(run.result.fitted.get(metric))
+        return in_full(label, [("fitted rows", fitted), ("held-out rows", "no score")])
+    rows = [
+        (str(fold), *map(score, scores))
+        for fold, scores in enumerate(zip(*dots.values, strict=False), 1)
+    ]
+    grid = Grid(("fold", *dots.labels), rows, charts=(BarColumn(dots.values[0], after=1),))
+    return WholeList(dots.title, lambda: Link(grid, partial(fold_rows, run)))
 
 
 def fold_dots(run: RunContext[Result], metric: str) -> Dots:
@@ -52,14 +79,14 @@ def fold_dots(run: RunContext[Result], metric: str) -> Dots:
     return Dots(title, (result.model, "baseline"), (own, base))
 
 
-def fold_grid(run: RunContext[Result], metric: str) -> Grid:
+def _metric_names(result: Result) -> list[str]:
+    only_fitted = (name for name in result.fitted if name not in result.cv.metrics)
+    return [*metrics_for(result.task, result.quantile), *only_fitted]
+
+
+def _metrics_grid(result: Result, names: Sequence[str], metric: str) -> Grid:
     """Return every metric over the folds, with `metric` marked."""
-    result = run.result
     cv, baseline = result.cv, result.baseline
-    names = [
-        *metrics_for(result.task, result.quantile),
-        *(n for n in result.fitted if n not in cv.metrics),
-    ]
     rows = []
     for name in names:
         scores = [value for fold in cv.folds if (value := fold.get(name)) is not None]
@@ -109,4 +136,4 @@ def intervals_view(run: RunContext[Result]) -> View:
         f"From {count(found.resamples, 'resample')} of {drawn}. "
         f"{count(result.test.looks, 'look')} at this test set so far."
     )
-    return View("Test intervals", (grid, Line(note, "muted")))
+    return View("Test intervals", (grid, Line(note, "muted")), (to_folds(grid, names),))

@@ -48,6 +48,18 @@ def held_rows(
     return Rows(f"{title}, {held_out_words(run)}", find)
 
 
+def fold_rows(run: RunContext[Result], at: int) -> Rows:
+    """Return the rows that one fold held out, the worst predicted first. Folds count from 0."""
+
+    def find() -> RowSet:
+        rows = predictions_of(run.stored)
+        # Leave-one-out pools its folds into one score.
+        own = rows.by_fold()[at] if run.result.cv.folds[1:] else rows
+        return predicted_rows(run.result, run.stored.problem(), own)
+
+    return Rows(f"Held out in fold {at + 1}", find)
+
+
 def predicted_rows(result: Result, problem: Problem, rows: Predictions) -> RowSet:
     """Return the table's rows behind some predictions, the worst first."""
     rows = worst_first(rows)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise.analyses.supervised.views import Group
-from foldwise.analyses.supervised.views.classes import confusion_matrix
+from foldwise.analyses.supervised.views.classes import confusion_matrix, to_cells, to_classes
 from foldwise.analyses.supervised.views.curves import (
     calibration,
     chosen_curves,
@@ -13,7 +13,7 @@ from foldwise.analyses.supervised.views.curves import (
     roc_plot,
 )
 from foldwise.analyses.supervised.views.features.importance import importance_view
-from foldwise.analyses.supervised.views.folds import fold_dots
+from foldwise.analyses.supervised.views.folds import fold_dots, to_folds
 from foldwise.analyses.supervised.views.residuals import (
     predicted,
     predicted_plot,
@@ -22,7 +22,7 @@ from foldwise.analyses.supervised.views.residuals import (
     residuals_view,
 )
 from foldwise.analyses.supervised.views.verdict import LINE_WIDTH, ROOM_LINES, verdict_lines
-from foldwise.charts.chart import Bars
+from foldwise.charts.chart import Bars, Matrix
 from foldwise.charts.text_layout import wrap
 from foldwise.engine.explanations.confusion import by_class
 from foldwise.engine.explanations.features import features
@@ -33,7 +33,6 @@ from foldwise.engine.spec import Task
 from foldwise.text.numbers import compact, count, fixed, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import BarColumn, Beside, Block, Grid, Line, View, charts_in
-from foldwise.views.links import OtherView
 from foldwise.views.result_view import ResultView, RunContext, Tile, result_view
 from foldwise.views.runs import fold_lines
 from foldwise.views.split import announces, is_guessed, split_sentence, split_words
@@ -109,18 +108,12 @@ def _panes(run: RunContext[Result]) -> list[list[Tile]]:
         few = Tile("What matters", "importance", lambda: _what_matters(run, _PANE_METRICS), 3)
         return [[scores, folds], plots, [verdict, few]]
     most = _PANE_CLASSES + 2 * large
-    opened = _mistakes(run).name
+    opened = "report" if result.task is Task.MULTILABEL else "confusion"
     classes = Tile(opened.title(), opened, lambda: (_classes(run, most),), 2)
     if large:
         last = [matters, chart(calibration), Tile("Folds", "folds", lambda: _by_fold(run))]
         return [[scores, classes, verdict], [chart(roc), chart(precision_recall)], last]
     return [[scores, classes], [chart(roc), matters], [verdict, folds]]
-
-
-def _mistakes(run: RunContext[Result]) -> OtherView:
-    """Return the view that leads from the overview to the rows behind it."""
-    views = {Task.REGRESSION: "worst", Task.MULTILABEL: "report"}
-    return OtherView(views.get(run.result.task, "confusion"))
 
 
 @result_view(
@@ -129,7 +122,6 @@ def _mistakes(run: RunContext[Result]) -> OtherView:
     Group.OVERVIEW,
     metrics=lambda run: headline_metrics(run.result),
     panes=_panes,
-    opens=_mistakes,
     help="Each score is the mean over the folds, on rows that the model was not fitted to, and "
     "±sd is how much it varies between them. The baseline predicts the commonest class or the "
     "mean, or by time the latest known value if that does better. A good model beats it by several "
@@ -139,17 +131,21 @@ def _mistakes(run: RunContext[Result]) -> OtherView:
 )
 def overview(run: RunContext[Result]) -> View:
     stacks: tuple[tuple[Block, ...], ...]
+    scores = _scores(run.result)
+    links = [to_folds(scores, headline_metrics(run.result))]
     if run.result.task is Task.REGRESSION:
-        stacks = ((_scores(run.result), residual_plot(run, small=True)), (predicted_plot(run),))
+        stacks = ((scores, residual_plot(run, small=True)), (predicted_plot(run),))
     else:
         # The legend of more curves would take the lines that a small screen has for the plot.
         few = len(run.result.classes or ()) <= MOST_CLASSES
         curves = chosen_curves(run, most=MOST_CLASSES if few else 2)
-        stacks = ((_scores(run.result), _classes(run)), (roc_plot(run, curves),) if curves else ())
+        classes = _classes(run)
+        links.append(to_cells(classes) if isinstance(classes, Matrix) else to_classes(run, classes))
+        stacks = ((scores, classes), (roc_plot(run, curves),) if curves else ())
     # A second plot or a legend takes lines that the binary overview has for its verdict.
     tight = run.room == "small" and run.result.task is not Task.BINARY
     room = _SMALL_VERDICT if tight else ROOM_LINES
-    return View(headline(run.result), _framed(run, (Beside(stacks),), room))
+    return View(headline(run.result), _framed(run, (Beside(stacks),), room), tuple(links))
 
 
 def _framed(run: RunContext[Result], figures: tuple[Block, ...], room: int) -> tuple[Block, ...]:
@@ -190,7 +186,7 @@ def _narrow(value: float | None) -> str:
     return compact(value) if value is not None and abs(value) >= 1e7 else score(value)
 
 
-def _classes(run: RunContext[Result], most: int = MOST_CLASSES) -> Block:
+def _classes(run: RunContext[Result], most: int = MOST_CLASSES) -> Matrix | Grid:
     """Return the confusion matrix if it is small, or else the weakest classes."""
     multilabel, classes = run.result.task is Task.MULTILABEL, run.result.classes or ()
     if not multilabel and len(classes) <= most:

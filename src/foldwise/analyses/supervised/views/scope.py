@@ -4,6 +4,7 @@ from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, score
 from foldwise.views.blocks import Grid, Line
+from foldwise.views.summary import UNFITTED
 
 
 def baseline_note(result: Result) -> Line | None:
@@ -37,7 +38,7 @@ def row_account(result: Result) -> list[tuple[str, str]]:
     """Return the number of training, test and left-out rows, each with its label."""
     rows, unfitted = result.rows, result.not_fitted
     uses = {"training": rows.train - unfitted}
-    uses |= {"training, scored but not fitted": unfitted} if unfitted else {}
+    uses |= {UNFITTED: unfitted} if unfitted else {}
     uses |= {"test": rows.test} | {f"left out: {why}": n for why, n in rows.reasons.items()}
     return [(use, count(number)) for use, number in uses.items()]
 

@@ -12,7 +12,7 @@ from foldwise.engine.spec import Value
 from foldwise.errors import InputError
 from foldwise.text.numbers import count, score
 from foldwise.text.safe import shorten
-from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.blocks import BarColumn, Block, Grid, Line, View
 from foldwise.views.links import Link, WholeList
 from foldwise.views.lists import in_full, more
 from foldwise.views.race import race_words, round_words
@@ -89,9 +89,9 @@ def search(run: RunContext[Result]) -> View:
     header = (*numbers, *(["candidate"] if together else names))
     title = f"{count(len(ranked), 'candidate')} on {result.validation}"
     rows = [*map(row, range(len(ranked))[:MOST_TRIALS])]
-    grid = Grid(
-        header, rows, title, text_columns=tuple(range(len(numbers), len(header))), marked=(0,)
-    )
+    texts = tuple(range(len(numbers), len(header)))
+    gains = () if together or result.rounds else _gain_bars(result, ranked, len(header))
+    grid = Grid(header, rows, title, text_columns=texts, marked=(0,), charts=gains)
     baseline = f"The baseline's {label} is {score(result.baseline.metrics.get(result.metric))}."
     blocks: list[Block] = [*filter(None, [tuning_note(run)]), Line(baseline, "muted")]
     blocks += filter(None, [baseline_note(result)])
@@ -110,6 +110,15 @@ def search(run: RunContext[Result]) -> View:
 
     rest, to_all = more(len(ranked) - MOST_TRIALS, title, whole)
     return View("Search", (*blocks, *_failures(ranked), grid, *rest), (Link(grid, opens), *to_all))
+
+
+def _gain_bars(result: Result, trials: Sequence[Trial], after: int) -> tuple[BarColumn, ...]:
+    """Return a column of how far each candidate is ahead of the baseline."""
+    loss, baseline = METRICS[result.metric].loss, result.baseline.metrics.get(result.metric)
+    if baseline is None:
+        return ()
+    gains = [None if own.mean is None else loss(baseline) - loss(own.mean) for own in trials]
+    return (BarColumn(gains, after, "lead on baseline"),)
 
 
 def _trial_rows(trial: Trial, label: str) -> list[tuple[str, str]]:

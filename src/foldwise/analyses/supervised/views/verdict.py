@@ -17,7 +17,7 @@ from foldwise.engine.threshold_rule import describe_rule
 from foldwise.text.numbers import count, score
 from foldwise.views.blocks import Line, View
 from foldwise.views.result_view import RunContext, result_view
-from foldwise.views.summary import ALERTS_HELP, alert_blocks, fixes_of, is_left_out
+from foldwise.views.summary import ALERTS_HELP, alerts_view, fixes_of, is_left_out
 
 # What an 80x24 screen has left under the overview's table and chart.
 ROOM_LINES = 7
@@ -153,5 +153,4 @@ def _against_baseline(run: RunContext[Result]) -> Iterator[Line]:
 )
 def alerts(run: RunContext[Result]) -> View:
     result = run.result
-    blocks = alert_blocks(result, _gravest_first(result), row_account(result))
-    return View("Alerts", (*_opening(run), *blocks))
+    return alerts_view(run, _gravest_first(result), row_account(result), _opening(run))

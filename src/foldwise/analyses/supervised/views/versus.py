@@ -12,7 +12,7 @@ from foldwise.engine.options import OPTIONS, options_of
 from foldwise.engine.result import Result
 from foldwise.errors import InputError
 from foldwise.text.numbers import MISSING, p_value, score
-from foldwise.views.blocks import Beside, Grid, Line, View
+from foldwise.views.blocks import BarColumn, Beside, Grid, Line, View
 from foldwise.views.result_view import Choice, RunContext, result_view
 from foldwise.views.summary import spell_value
 
@@ -52,7 +52,8 @@ def versus(run: RunContext[Result], metric: str) -> View:
     figures = zip(*scores, paired.differences, strict=True)
     rows = [(str(fold), *map(score, each)) for fold, each in enumerate(figures, 1)]
     rows.append(("mean", *map(score, (*means, paired.mean))))
-    grid = Grid(("fold", "A", "B", "A - B"), rows, marked=(len(rows) - 1,))
+    bars = BarColumn([*paired.differences, paired.mean], after=3)
+    grid = Grid(("fold", "A", "B", "A - B"), rows, marked=(len(rows) - 1,), charts=(bars,))
     return View("Two runs", (_verdict(paired), dots, grid))
 
 

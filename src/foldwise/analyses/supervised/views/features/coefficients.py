@@ -1,10 +1,12 @@
 """A linear model's coefficients, and its equation."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from foldwise.analyses.supervised.views import Group, is_balanced
+from foldwise.analyses.supervised.views.features import view_of_feature
 from foldwise.engine.explanations.coefficients import (
     Coefficient,
     Coefficients,
@@ -87,14 +89,16 @@ def reading_notes(found: Coefficients) -> Iterator[Line]:
 
 def to_dependence(run: RunContext[Result], block: object, terms: Sequence[str]) -> Link:
     """Return a link from each term of a block to the partial dependence on its column."""
+    return Link(block, lambda at: view_of_term(run, terms[at]))
 
-    def opens(at: int) -> OtherView | None:
-        term = terms[at]
-        own = (name for name in run.result.features if name == term or term.startswith(f"{name}="))
-        column = max(own, key=len, default=None)
-        return None if column is None else OtherView("dependence", {"feature": column})
 
-    return Link(block, opens)
+def view_of_term(run: RunContext[Result], term: str) -> OtherView:
+    """Return the dependence on a term's column, or a text's words, or else the equation."""
+    result = run.result
+    own = (name for name in result.features if re.match(rf"{re.escape(name)}(?!\w)", term))
+    if (column := max(own, key=len, default=None)) is None:
+        return OtherView("equation" if is_linear(result) else "importance")
+    return view_of_feature(result, column)
 
 
 def listed(names: Sequence[str]) -> str:

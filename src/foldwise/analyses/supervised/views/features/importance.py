@@ -1,13 +1,13 @@
 """Permutation importance."""
 
 from foldwise.analyses.supervised.views import Group, held_out_words
+from foldwise.analyses.supervised.views.features import view_of_feature
 from foldwise.charts.chart import Bars
 from foldwise.engine.explanations.importance import importance
 from foldwise.engine.metrics import METRICS
 from foldwise.engine.result import Result
 from foldwise.text.numbers import aligned, count
 from foldwise.views.blocks import Line, View
-from foldwise.views.links import OtherView
 from foldwise.views.lists import first_bars
 from foldwise.views.result_view import RunContext, result_view
 
@@ -39,6 +39,6 @@ def importance_view(run: RunContext[Result]) -> View:
     if found.skipped:
         note += f" The {found.skipped:,} columns that seem to matter least were not shuffled."
     blocks, links = first_bars(
-        bars, MOST_BARS, lambda at: OtherView("dependence", {"feature": bars.labels[at]})
+        bars, MOST_BARS, lambda at: view_of_feature(run.result, bars.labels[at])
     )
     return View("Permutation importance", (*blocks, Line(note, "muted")), links)

@@ -1,6 +1,10 @@
 """MARS's equation, a Bayesian network's graph, and the path of a search among subsets."""
 
+from functools import reduce
+from operator import itemgetter
+
 from foldwise.analyses.supervised.views import Group
+from foldwise.analyses.supervised.views.features.coefficients import view_of_term
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.explanations.mechanisms.structure import (
     Hinge,
@@ -12,6 +16,8 @@ from foldwise.engine.explanations.mechanisms.structure import (
 from foldwise.engine.result import Result
 from foldwise.text.numbers import count, number, score
 from foldwise.views.blocks import Beside, Block, Branch, Grid, Line, View
+from foldwise.views.links import Link, OtherView, WholeList
+from foldwise.views.lists import in_full
 from foldwise.views.result_view import RunContext, result_view
 
 MOST_STEPS = 60
@@ -66,8 +72,15 @@ def _spell_hinge(hinge: Hinge, result: Result) -> str:
 def network_view(run: RunContext[Result]) -> View:
     found = run.explain(network)
 
+    def children(at: int) -> list[int]:
+        return [child for child, parent in enumerate(found.parents) if parent == at]
+
+    def opens(_: int, *path: int) -> OtherView:
+        at = reduce(lambda parent, child: children(parent)[child], path, 0)
+        return view_of_term(run, found.features[at])
+
     def branch(at: int, depth: int) -> Branch:
-        below = [child for child, parent in enumerate(found.parents) if parent == at]
+        below = children(at)
         text = found.features[at] + (f" · {score(found.bits[at])} bits" if depth else "")
         if below and depth == MOST_DEPTH:
             return Branch(f"{text}, and more below it")
@@ -77,7 +90,7 @@ def network_view(run: RunContext[Result]) -> View:
     note = Line(
         "Each feature depends on the class, and on the feature that it hangs from.", "muted"
     )
-    return View("Network", (note, graph))
+    return View("Network", (note, graph), (Link(graph, opens),))
 
 
 @result_view(
@@ -114,7 +127,13 @@ def selection_view(run: RunContext[Result]) -> View:
     always = [Line(f"{result.model} keeps every category.", "muted")] if found.fixed else []
     path = (plot,) * (len(points) > 1)
     both: list[Block] = [Beside(((grid,), path))] if run.room == "small" else [*path, grid]
-    return View(title, (Line(summary), *always, *both))
+
+    def opens(row: int) -> WholeList:
+        subset = found.subsets[steps[row]]
+        uses = [(n, "in" if at in subset else "out") for at, n in enumerate(found.features)]
+        return in_full(f"The columns after step {rows[row][0]}", sorted(uses, key=itemgetter(1)))
+
+    return View(title, (Line(summary), *always, *both), (Link(grid, opens),))
 
 
 def _move(path: SubsetPath, step: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from foldwise.analyses.supervised.views import Group
+from foldwise.analyses.supervised.views.features.coefficients import to_dependence
 from foldwise.analyses.supervised.views.features.dependence import PLANE_CHOICES
 from foldwise.analyses.supervised.views.knob import change, knob_choice, knob_lines
 from foldwise.charts.chart import Axis, Plot, Series
@@ -53,7 +54,9 @@ def margin_view(run: RunContext[Result], across: str, up: str, knob: str) -> Vie
     whose = "Whole model's support" if found.refitted else "Support"
     summary = Line(f"{whose} vectors: {by_class}.{width}")
     equation = _equation(machine, class_noun(classes[found.pair[1]]))
-    return View("Margin", (plot, summary, *knob_lines(run, knob), *equation))
+    weights = (own for own in equation if isinstance(own, Grid))
+    links = tuple(to_dependence(run, own, [row[0] for row in own.rows]) for own in weights)
+    return View("Margin", (plot, summary, *knob_lines(run, knob), *equation), links)
 
 
 def _line(path: Iterable[tuple[float, float]], style: str, colour: int) -> Series:

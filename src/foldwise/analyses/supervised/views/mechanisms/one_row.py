@@ -101,8 +101,9 @@ def neighbours_view(run: RunContext[Result], row: str) -> View:
     bars = BarColumn([None, *(one.distance for one in found.nearest)], after=1)
     grid = Grid(header, rows, title, text_columns=words, marked=(0,), charts=(bars,))
     picture: list[Block] = _shares("Share of the vote", found.vote)
-    if found.surroundings and run.room != "small":
-        picture = _surroundings(run, found.surroundings)
+    around = _surroundings(run, found.surroundings) if found.surroundings else []
+    if around and run.room != "small":
+        picture = around
 
     def opens(at: int) -> Rows | None:
         if (own := found.nearest[at - 1].row if at else _number(row)) is None:
@@ -110,7 +111,7 @@ def neighbours_view(run: RunContext[Result], row: str) -> View:
         return Rows(f"Row {own:,}", lambda: RowSet(run.stored.problem().table, np.array([own - 1])))
 
     blocks = (summary, grid, *picture, *_calibration_note(run))
-    return View("Neighbours", blocks, (Link(grid, opens),))
+    return View("Neighbours", blocks, (Link(grid, opens),), lambda: around[:1])
 
 
 def _shares(title: str, shares: dict[str, float]) -> list[Block]:

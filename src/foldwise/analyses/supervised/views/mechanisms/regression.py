@@ -18,6 +18,7 @@ from foldwise.engine.result import Result
 from foldwise.engine.spec import Task
 from foldwise.text.numbers import count, number, p_value, percent, score
 from foldwise.views.blocks import BarColumn, Grid, Line, View
+from foldwise.views.links import Link, OtherView
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 LOG_ODDS = "(log odds)"
@@ -94,7 +95,8 @@ def anova_view(run: RunContext[Result]) -> View:
     lines = [Line(f"R² = explained / total = {score(share)}: the model explains {percent(share)}.")]
     note = "On the training rows, so it is usually higher than the held-out R²."
     note += "" if found.centred else " With no intercept, squares are taken around zero."
-    return View("Analysis of variance", (grid, *lines, Line(note, "muted")))
+    link = Link(grid, lambda at: OtherView(("coefficients", "residuals", "predicted")[at]))
+    return View("Analysis of variance", (grid, *lines, Line(note, "muted")), (link,))
 
 
 @result_view(

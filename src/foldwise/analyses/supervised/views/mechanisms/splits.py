@@ -3,6 +3,7 @@
 import math
 
 from foldwise.analyses.supervised.views import Group
+from foldwise.analyses.supervised.views.features.coefficients import to_dependence
 from foldwise.analyses.supervised.views.features.tree import spell_rule
 from foldwise.engine.explanations.mechanisms.rival_splits import Rival, rival_splits
 from foldwise.engine.explanations.tree import Node, is_tree, tree
@@ -84,17 +85,13 @@ def splits_view(run: RunContext[Result], node: str) -> View:
         notes.append(f"Gains are from a sample of {count(found.sampled, 'training row')}.")
     worked = _worked_gain(at, criterion)
 
-    def to_feature(row: int) -> OtherView | None:
-        feature = shown[row].rules[0].feature
-        known = feature in run.result.features
-        return OtherView("dependence", {"feature": feature}) if known else None
-
     def down(branch: int) -> OtherView:
         """Go to the branch's own split, or for a leaf to the whole tree."""
         below = [n for n, (_, own, _) in enumerate(nodes, 1) if own == (*path, branch)]
         return OtherView("splits", {"node": str(below[0])}) if below else OtherView("tree")
 
-    links = (Link(grid, to_feature), *(Link(branches, down) for branches in worked[:1]))
+    to_features = to_dependence(run, grid, [one.rules[0].feature for one in shown])
+    links = (to_features, *(Link(branches, down) for branches in worked[:1]))
     blocks = (Line(head), grid, *worked, *(Line(n, "muted") for n in notes))
     return View("Rival splits", blocks, links)
 
