@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
@@ -23,7 +22,7 @@ from foldwise.errors import FoldwiseError, ModelPendingError
 from foldwise.screens.key import Key
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
-from foldwise.text.numbers import count, percent
+from foldwise.screens.session.status import status_of
 from foldwise.widgets import keys
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.frame.bars import Bar, Hint, KeyBar, TopBar, hints_for
@@ -31,6 +30,7 @@ from foldwise.widgets.key_names import is_typed, spell
 
 if TYPE_CHECKING:
     from foldwise.runs.store.run import StoredRun
+    from foldwise.screens.next_steps import NextSteps, Vacancy
     from foldwise.views.links import Target
     from foldwise.widgets.view_panel import ViewPanel
 
@@ -62,6 +62,7 @@ class BaseScreen(Screen[None]):
         self._pending_changes = set(Change)
         self._key_bar, self._footer_is_stale = KeyBar(), False
         self._notice = Caption(id="notice")
+        self._next_steps: NextSteps | None = None
 
     def body(self) -> ComposeResult:
         yield from ()
@@ -143,6 +144,21 @@ class BaseScreen(Screen[None]):
         elif isinstance(target, WholeList):
             self.app.push_screen(WholeListDialog(target, run), if_answered(self.open_target))
 
+    def show_vacancy(self, vacancy: Vacancy | None) -> None:
+        """Show the next steps in place of the body, or with None the body again."""
+        body, steps = self.query_one("#body"), self._next_steps
+        if vacancy and steps is None:
+            from foldwise.screens.next_steps import NextSteps
+
+            steps = self._next_steps = NextSteps(self, vacancy)
+            self.call_later(self.mount(steps, after=body))
+        if steps and (vacancy or steps.display):
+            body.display, steps.display = not vacancy, bool(vacancy)
+            steps.vacancy = vacancy or steps.vacancy
+            steps.update()
+            if not vacancy:
+                self.set_focus(next(iter(self.focus_chain), None) if self.AUTO_FOCUS else None)
+
     def offers(self, action: str) -> bool:
         """Return whether an action of the key table is available now."""
         if not _has_action(type(self), action):
@@ -195,11 +211,13 @@ class BaseScreen(Screen[None]):
         self._footer_is_stale = False
         if not self.app.is_running:
             return
-        wanted = dict.fromkeys(("cancel", *self.footer(), "palette"))
+        steps = self._next_steps
+        own = steps.footer if steps and steps.display else self.footer()
+        wanted = dict.fromkeys(("cancel", *own, "palette"))
         actions = [name for name in wanted if self.offers(name)]
         hints = [self.hint(name) for name in (*actions, "help", "quit")]
         if getattr(self.focused, "can_open", False):
-            hints[:0] = hints_for(self.app, {"open": [keys.CHOOSE]})
+            hints[:0] = hints_for(self.app, {getattr(self.focused, "verb", "open"): [keys.CHOOSE]})
         if isinstance(self.focused, Input):
             hints = [*self.typing_hints(), *(self.typing_hint(n, n) for n in ("help", "quit"))]
         self._key_bar.show([hint for hint in hints if hint.key], keep=2)
@@ -329,7 +347,9 @@ class BaseScreen(Screen[None]):
         changed, self._pending_changes = self._pending_changes, set()
         if changed:
             self.follow(changed)
-        self.query_one(TopBar).show(*_status(self.session))
+        if changed and self._next_steps:
+            self._next_steps.update()
+        self.query_one(TopBar).show(*status_of(self.session))
         self.refresh_footer()
 
 
@@ -338,25 +358,3 @@ def _has_action(kind: type, action: str) -> bool:
     """Return whether our code defines the action. Textual has some of the same name (`toggle`)."""
     ours = (cls for cls in kind.__mro__ if not cls.__module__.startswith("textual."))
     return any(f"action_{action}" in vars(cls) for cls in ours)
-
-
-def _status(session: Session) -> tuple[str, str, str]:
-    """Return the table's name, its size, and any progress."""
-    table, share = session.table, session.read_progress
-    name = table.name if table else Path(session.spec.file or "").name if share is not None else ""
-    size = f"{count(len(table.frame))}×{count(len(table.columns))}" if table else ""
-    if share is not None:
-        return name, size, f"reading {percent(share)}" if share else "reading…"
-    return name, size, _progress(session) if session.has_jobs else ""
-
-
-def _progress(session: Session) -> str:
-    training = session.training
-    if training.starting:
-        return "starting…"
-    if (board := session.comparing.board) and board.status.active:
-        return f"comparing {board.finished}/{len(board.rows)}"
-    if training.job is None:
-        return ""
-    state = training.active[training.job]
-    return f"training {percent(state.done / state.total)}" if state.total else state.status

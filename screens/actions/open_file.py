@@ -1,7 +1,10 @@
 """Choosing a file: a path field over a list of recent files, samples and a folder's contents."""
 
+from __future__ import annotations
+
+import time
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -9,6 +12,7 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from foldwise.datasets.location import without_password
+from foldwise.screens.background import import_pandas, work
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
 from foldwise.screens.session.paths import Suggestion, completion, suggestions
 from foldwise.screens.session.session import Session
@@ -18,9 +22,28 @@ from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pick_list import PickList
 from foldwise.widgets.text_field import TextField
 
+if TYPE_CHECKING:
+    from foldwise.screens.actions.file_preview import Preview, PreviewPanes
+
+
+_REST_SECONDS = 0.08
+"""Longer than between the repeats of a held key, which so reads no file that it passes."""
+_FIELD = 2
+_LEAST_PREVIEW = 9
+_TALL, _WIDE = 26, 150
+_WIDE_SCREEN = 110
+_LISTED = 22
+
+
+class _Files(PickList):
+    can_open = True
+
 
 class Opener(Vertical):
-    """A path field above its suggestions. Enter opens a folder or chooses a file."""
+    """A path field above its suggestions. Enter opens a folder or chooses a file.
+
+    Room that the list leaves shows the file under the cursor. Unless `typed`, there is no field.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.STEERING, keys.COMPLETE]
     HINTS: ClassVar[LabelledKeys] = {
@@ -33,14 +56,17 @@ class Opener(Vertical):
     class Chosen(Message):
         file: str
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, typed: bool = True) -> None:
         super().__init__()
         self._session = session
         self._suggestions: list[Suggestion] = []
         self.field = TextField(placeholder="type a path, or choose below")
         self.field.select_on_focus = False
-        self.list = PickList(empty="No such file here. Backspace goes back.")
-        self.list.steered = True
+        self.list = _Files(empty="No such file here. Backspace goes back.")
+        self.list.steered = typed
+        self.field.display = self.field.can_focus = typed
+        self._panes: PreviewPanes | None = None
+        self._previewed: Suggestion | None = None
 
     def compose(self) -> ComposeResult:
         yield self.field
@@ -52,10 +78,17 @@ class Opener(Vertical):
         rows = [(each.label, each.kind, each.detail) for each in self._suggestions]
         exact = (at for at, each in enumerate(self._suggestions) if each.text.rstrip("/") == typed)
         self.list.show(Grid((), rows, text_columns=(0, 1, 2)), next(exact, 0) if typed else 0)
+        self._preview()
 
     def type(self, text: str) -> None:
         self.field.value = text
         self.field.cursor_position = len(text)
+
+    def on_resize(self) -> None:
+        self._preview()
+
+    def on_pick_list_highlighted(self) -> None:
+        self._preview()
 
     def on_input_changed(self) -> None:
         self.suggest()
@@ -86,12 +119,56 @@ class Opener(Vertical):
     async def action_steer(self, move: str) -> None:
         await self.list.run_action(move)
 
+    @property
+    def _spare(self) -> int:
+        """The lines that the preview gets. They are fixed, so that typing moves no pane."""
+        room = self.size.height - _FIELD * self.field.display
+        if room >= _TALL:
+            return room - min(room // 2, _LISTED)
+        return _LEAST_PREVIEW * (len(self._suggestions) + _LEAST_PREVIEW <= room)
+
+    def _preview(self) -> None:
+        index = self.list.index
+        chosen = self._suggestions[index] if index is not None and self._spare else None
+
+        def read() -> Preview | None:
+            time.sleep(_REST_SECONDS)
+            if chosen is None or chosen != self._previewed:
+                return None
+            import_pandas()
+            from foldwise.screens.actions.file_preview import preview_of
+
+            return preview_of(chosen)
+
+        if chosen != self._previewed:
+            self._previewed = chosen
+            work(self, read, self._show_preview, group="preview", tables=False)
+        self._place_preview()
+
+    def _show_preview(self, preview: Preview | None) -> None:
+        if preview is None:
+            return
+        if self._panes is None:
+            from foldwise.screens.actions.file_preview import PreviewPanes
+
+            self._panes = PreviewPanes()
+            self.mount(self._panes.rows, self._panes.columns)
+        self._panes.show(preview)
+        self._place_preview()
+
+    def _place_preview(self) -> None:
+        if panes := self._panes:
+            panes.rows.display = self._previewed is not None
+            panes.columns.display = panes.rows.display and self.size.width >= _WIDE
+            panes.rows.styles.height = self._spare
+            panes.columns.styles.height = self.size.height - self._spare
+
 
 class OpenDialog(Dialog[str]):
     """Closes with the path or sample that was chosen."""
 
     HINTS: ClassVar[LabelledKeys] = {**Opener.HINTS, **CANCEL}
-    DEFAULT_CSS = "OpenDialog Opener { height: 70vh; }"
+    DEFAULT_CSS = "OpenDialog { Opener { height: 70vh; } .wide Opener { height: 80vh; } }"
 
     def __init__(self, session: Session, title: str = "Open a table") -> None:
         super().__init__(title)
@@ -101,6 +178,9 @@ class OpenDialog(Dialog[str]):
         opener = Opener(self._session)
         opener.suggest()
         yield opener
+
+    def on_resize(self) -> None:
+        self.query_one("#dialog").set_class(self.size.width >= _WIDE_SCREEN, "wide")
 
     def on_opener_chosen(self, chosen: Opener.Chosen) -> None:
         self.answer(chosen.file)

@@ -45,6 +45,7 @@ class PagesScreen(ModalScreen[None]):
         self._chosen: dict[str, str] = {}
         self._page: Page | None = None
         self._tabs, self._panel, self._bar = TabStrip(), ViewPanel(), KeyBar()
+        self._panel.fills = True
 
     def compose(self) -> ComposeResult:
         yield Pane(self._tabs, self._panel, title=self._heading)

@@ -27,6 +27,7 @@ from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import CANCEL, Dialog, Prompt, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.dialogs.targets import column_rows, column_shapes
+from foldwise.screens.table_rows import show_rows
 from foldwise.text.numbers import count
 from foldwise.views.blocks import Grid
 from foldwise.views.explore.column_preview import ColumnPreview, preview_column
@@ -43,7 +44,6 @@ _SHAPE_ROWS = 20_000
 _WORD_AT_END = re.compile(rf"""(?:{QUOTED}|[^'"])*?("[^"]*|(?<![\w"'])\w*)""")
 _START = "Type a name, an equals sign and an SQL expression, or choose a usual one."
 _SIGNS = "Go on with + - * / for numbers, || for text, or = < > and, or, not for conditions."
-_NO_PREVIEW = "The result shows here as you type."
 _EXPRESSION = "Text goes in 'single quotes', and a name with spaces in \"double quotes\"."
 
 
@@ -62,8 +62,9 @@ class DeriveDialog(Dialog[Derive]):
         #message { height: 2; }
         #words { height: 30%; min-height: 5; }
         #shape { width: 45%; max-width: 56; }
-        .-menu #words { height: 1fr; }
-        .-menu #shape, .-menu #preview { display: none; }
+        .-menu #words { height: auto; max-height: 70%; }
+        .-menu PickList { height: auto; max-height: 100%; }
+        .-blank #shape { display: none; }
     }
     """
 
@@ -83,7 +84,7 @@ class DeriveDialog(Dialog[Derive]):
         self._message = Caption(id="message")
         self._words, self._cells, self._shape = (
             PickList(empty=_SIGNS),
-            TableView(empty=_NO_PREVIEW),
+            TableView(),
             ViewPanel(),
         )
         self._words.steered = True
@@ -92,13 +93,14 @@ class DeriveDialog(Dialog[Derive]):
 
     def body(self) -> ComposeResult:
         yield from (self._field, self._message)
-        preview = Pane(self._cells, title="Preview", id="preview")
+        preview = Pane(self._cells, id="preview")
         left = Vertical(Pane(self._words, id="words"), preview)
         yield Horizontal(left, Pane(self._shape, id="shape"), id="panes")
 
     def on_mount(self) -> None:
         box = self.query_one("#dialog").styles
         box.width, box.max_width, box.height, box.max_height = "100%", 140, "100%", 40
+        self._show_table()
         self.watch(self._field, "selection", self._offer_words)
         self.on_input_changed()
 
@@ -109,6 +111,7 @@ class DeriveDialog(Dialog[Derive]):
         self.workers.cancel_node(self)
         if not expression:
             self._message.show(_EXPRESSION if sign else _START, "muted")
+            self._show_table()
             return
         job = partial(self._preview, expression)
         work(self, job, partial(self._show, name, expression), group="preview", failed=self._doubt)
@@ -196,6 +199,12 @@ class DeriveDialog(Dialog[Derive]):
         else:
             write()
 
+    def _show_table(self) -> None:
+        """Until there is a result, the preview has the table's own rows and all the width."""
+        self.query_one("#panes").add_class("-blank")
+        self.query_one("#preview", Pane).set_title(self._table.name)
+        show_rows(self._cells, self._table, self._rows)
+
     def _preview(self, expression: str) -> Preview:
         return preview(self._inputs()[0], expression, self._rows.tolist())
 
@@ -204,6 +213,8 @@ class DeriveDialog(Dialog[Derive]):
         self._message.show(str(error), "muted")
 
     def _show(self, name: str, expression: str, found: Preview) -> None:
+        self.query_one("#panes").remove_class("-blank")
+        self.query_one("#preview", Pane).set_title("Preview")
         table = found.table
         *inputs, result = table.columns.values()
         shown = [replace(result, name=name or result.name), *inputs]

@@ -7,13 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from foldwise.datasets.reading import Kind, ReadOptions, TableChoiceError
+from foldwise.datasets.reading import ReadOptions, TableChoiceError
 from foldwise.datasets.table import Table
-from foldwise.engine.profiling.browsing import cells
 from foldwise.errors import FoldwiseError
 from foldwise.recipe.join_keys import Suggestion, suggest_keys, try_keys
 from foldwise.recipe.read import read_shaped
@@ -22,6 +20,7 @@ from foldwise.recipe.spec import Join, Recipe
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
 from foldwise.screens.dialogs.picking import Pick
+from foldwise.screens.table_rows import show_rows
 from foldwise.text.numbers import count, percent
 from foldwise.views.blocks import BarColumn, Grid
 from foldwise.widgets import keys
@@ -29,10 +28,11 @@ from foldwise.widgets.caption import Caption
 from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.pane import Pane
 from foldwise.widgets.pick_list import PickList
-from foldwise.widgets.table_view import TableColumn, TableView
+from foldwise.widgets.table_view import TableView
 from foldwise.widgets.text_field import TextField
 
 _HELP = "No row is added or lost: where a key has several matches, they are summarised."
+_TALLEST, _AROUND_ROWS = 40, 19
 
 
 class JoinDialog(Dialog[Join]):
@@ -69,7 +69,7 @@ class JoinDialog(Dialog[Join]):
 
     def on_mount(self) -> None:
         box = self.query_one("#dialog").styles
-        box.width, box.max_width, box.height, box.max_height = "100%", 140, "100%", 40
+        box.width, box.max_width, box.height, box.max_height = "100%", 140, "100%", _TALLEST
         work(self, self._read, self._show_other, group="read", failed=self._unread)
 
     def on_input_changed(self) -> None:
@@ -122,16 +122,10 @@ class JoinDialog(Dialog[Join]):
 
     def _show_other(self, found: tuple[Table, list[Suggestion]]) -> None:
         other, self._suggested = found
-
-        def fetch(some: range, columns: range) -> list[tuple[str | None, ...]]:
-            return list(zip(*(cells(other, np.array(some), at) for at in columns), strict=True))
-
-        columns = [
-            TableColumn(c.name, c.kind, c.kind is Kind.NUMERIC) for c in other.columns.values()
-        ]
-        self._cells.show(columns, len(other.frame), fetch)
-        size = f"{count(len(other.frame), 'row')}, {count(len(columns), 'column')}"
+        show_rows(self._cells, other)
+        size = f"{count(len(other.frame), 'row')}, {count(len(other.columns), 'column')}"
         self.query_one("#other", Pane).set_title(other.name, size)
+        self.query_one("#dialog").styles.max_height = min(_AROUND_ROWS + len(other.frame), _TALLEST)
         self._other = other
         self.on_input_changed()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -29,7 +30,9 @@ W = TypeVar("W", bound=Widget)
 
 WELCOME = "Open a table: CSV, Excel, Parquet and more. To try foldwise out, choose a sample."
 _PANES = ("start", "table", "reading", "steps")
-_ABOVE_THE_ROWS = 23
+_AROUND_A_LIST = 8
+"""The lines of the bars, the frame and the sentences under a list."""
+_LEAST_ROWS = 6
 _PLAIN_TO_SEE = ("sep", "encoding", "decimal")
 """Guesses whose mistakes are obvious in the cells, so other notes are shown before them."""
 
@@ -45,7 +48,7 @@ class DataPanes:
         self._main = Pane(start, *(Vertical(id=name) for name in _PANES[1:]), id="main")
         self.shown = ""
         """The name of the pane that is shown, or nothing until a file's first rows are read."""
-        self._status = ""
+        self._status, self._listed = "", 0
         self._step_lists: list[Steps] = []
 
     @cached_property
@@ -150,8 +153,10 @@ class DataPanes:
         error = self._session.loading.error
         caption = self._screen.query_one("#start > Caption", Caption)
         caption.show_all([(str(error), "danger")] if error else [(WELCOME, None)])
-        if error and self._session.spec.file and not self.opener.field.value:
-            self.opener.type(relative_path(self._session.spec.file))
+        if error and (file := self._session.spec.file) and not self.opener.field.value:
+            # A path that does not exist can be corrected. Otherwise another file is needed.
+            folder, slash, _ = (path := relative_path(file)).rpartition("/")
+            self.opener.type(folder + slash if os.path.isfile(file) else path)  # noqa: PTH113 - never raises
         self.opener.suggest()
 
     def show(self) -> None:
@@ -162,23 +167,26 @@ class DataPanes:
         self.tabs.display = session.table is not None
         self._show_headline(pane)
         if pane == "reading":
-            self._notes.show()
+            self._listed = self._notes.show()
         elif pane == "steps":
-            self._steps.show()
+            self._listed = self._steps.show()
         if pane != self.shown:
             self.shown = pane
             for name in _PANES:
                 self._screen.query_one(f"#{name}").display = name == pane
-            self._show_rows_below()
             self._screen.call_later(self._focus_pane)
+        self._show_rows_below()
         self._show_status(self._status)
 
     def _show_rows_below(self) -> None:
-        """In a large window, keep the rows in view under the options and steps that shape them."""
-        table = self._screen.query_one("#table")
-        below = self.shown in ("reading", "steps") and is_roomy(self._screen.app.size)
+        """Give the rows the lines that the options or steps above them leave."""
+        screen, table = self._screen, self._screen.query_one("#table")
+        height = screen.app.size.height - screen.styles.padding.height  # a demo's caption
+        spare = height - _AROUND_A_LIST - self._listed
+        spare = max(spare, height // 3) if is_roomy(screen.app.size) else spare
+        below = self.shown in ("reading", "steps") and spare >= _LEAST_ROWS
         table.display = below or self.shown == "table"
-        table.styles.height = self._screen.app.size.height - _ABOVE_THE_ROWS if below else None
+        table.styles.height = spare if below else None
         table.set_class(below, "below").disabled = below
 
     def _show_status(self, status: str) -> None:

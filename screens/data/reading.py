@@ -286,11 +286,12 @@ class Notes(Vertical):
         yield self.form
         yield self._about
 
-    def show(self) -> None:
-        """List the notes of the session's table."""
+    def show(self) -> int:
+        """List the notes of the session's table, and return the number of rows."""
         if table := self._session.table:
             self.form.show(reading_rows(table, self._session.spec))
             self.on_form_moved()
+        return len(self.form.lines.rows)
 
     def on_form_moved(self) -> None:
         if (table := self._session.table) and (key := self.form.current):

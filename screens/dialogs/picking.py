@@ -89,7 +89,10 @@ class _Chooser(Dialog[T]):
 
     def on_resize(self) -> None:
         room = self.size.height - (10 if self._help else 8)
-        self._list.styles.height = max(min(len(self.choices), room), 1)
+        most, height = (max(min(len(rows), room), 1) for rows in (self.choices, self.shown))
+        self._list.styles.height = height
+        # The margin keeps the field where it is, while a narrowed list shrinks.
+        self.query_one("#dialog").styles.margin = (0, 0, most - height, 0)
         cut = any(len(name) + sum(map(len, own)) > _SHORT_ROW for name, own in self.choices.items())
         self.query_one("#dialog").set_class(cut and self.size.width > _WIDE_SCREEN, "wide")
 
@@ -97,6 +100,7 @@ class _Chooser(Dialog[T]):
         if (shown := narrow(self.choices, changed.value)) != self.shown or changed.value:
             self.shown = shown
             self.draw(0)
+            self.on_resize()
 
     async def action_steer(self, move: str) -> None:
         await self._list.run_action(move)

@@ -16,14 +16,9 @@ _USUAL_NAMES = ("target", "label", "class", "y", "outcome")
 
 def column_rows(table: Table) -> dict[str, tuple[str, ...]]:
     """Return each column's name with its kind and a few of its values, to choose from."""
-    head = table.frame.head(30)
-    return {
-        name: (
-            column.kind,
-            ", ".join(list(dict.fromkeys(str(own)[:40] for own in head[name].dropna()))[:4]),
-        )
-        for name, column in table.columns.items()
-    }
+    from foldwise.views.explore.setup import first_values
+
+    return {name: (own.kind, first_values(table, name)) for name, own in table.columns.items()}
 
 
 def column_shapes(table: Table) -> Shapes:

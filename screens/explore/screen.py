@@ -29,6 +29,7 @@ from foldwise.screens.explore.sharing import share
 from foldwise.screens.explore.sheet import Sheet
 from foldwise.screens.idle import AHEAD, is_small
 from foldwise.screens.key import MOVING
+from foldwise.screens.next_steps import Vacancy
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Line, View, charts_in
@@ -139,11 +140,10 @@ class ExploreScreen(BaseScreen):
             self._cursor_rows = self._cursor_rows if table and table.name == self._name else {}
             self._name = table.name if table else self._name
             self._choices, self._profile = replace(self._choices, scattered=tuple(kept)), None
+        vacant = table is None and not session.loading.busy
+        self.show_vacancy(Vacancy("Nothing to explore yet") if vacant else None)
         if table is None or (summary := self._summary) is None:
-            opening = f"Press {self.key_of('open')} to open a file or a sample."
-            self._show_message(
-                "Reading…" if session.loading.busy else opening, blank=session.loading.busy
-            )
+            self._show_message("" if vacant else "Reading…", blank=not vacant)
         elif session.building:
             if self._profile is None:
                 self._show_message("Profiling…", blank=True)

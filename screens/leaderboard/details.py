@@ -14,6 +14,7 @@ from foldwise.widgets.dashboard import Card, Cards
 
 _TWO_PANES, _THREE_PANES = 100, 160
 _TWO_ROWS = 24
+_MOST_MODELS = 12
 
 
 def detail_cards(board: Leaderboard, row: Row | None, room: Size) -> Cards:
@@ -26,12 +27,17 @@ def detail_cards(board: Leaderboard, row: Row | None, room: Size) -> Cards:
     if len(scored[0].folds) > 1 if scored else board.plan.scored_to_fitted:
         plot = fold_lines([(own.model, own.folds) for own in pair])
         plots.append(Card(View(f"{label} by fold", (plot,))))
+    tall = room.height >= _TWO_ROWS and room.width >= _TWO_PANES
+    # While the ranking moves, so many columns would be too much for a slow connection.
+    if plots and tall and room.width >= _THREE_PANES and not board.status.active:
+        if not REPEATABLE.get():
+            plots.append(_time_card(label, scored, row))
+        return [[Card(View("Every metric", (_metrics(board, scored[:_MOST_MODELS]),)))], plots]
     if room.width >= _TWO_PANES or not plots:
         shown = [*pair, *(own for own in scored if own.model == BASELINE and own not in pair)]
         cards.append(Card(View("Every metric", (_metrics(board, shown),))))
-    tall = room.height >= _TWO_ROWS and room.width >= _TWO_PANES
     if (tall or room.width >= _THREE_PANES) and not REPEATABLE.get():
-        cards.append(Card(View(f"{label} against time taken", (_against_time(scored, row),))))
+        cards.append(_time_card(label, scored, row))
     return [cards, plots] if tall else [cards + plots]
 
 
@@ -44,7 +50,7 @@ def _metrics(board: Leaderboard, rows: list[Row]) -> Grid:
     return Grid(("", *(row.model for row in rows)), cells, marked=(0,))
 
 
-def _against_time(scored: list[Row], chosen: Row | None) -> Plot:
+def _time_card(label: str, scored: list[Row], chosen: Row | None) -> Card:
     """Return a point for each model but the baseline, with the chosen one marked."""
     points = {
         row.model: (row.seconds, row.mean)
@@ -55,4 +61,5 @@ def _against_time(scored: list[Row], chosen: Row | None) -> Plot:
     series = [Series(times, means, style="points")]
     if chosen and (own := points.get(chosen.model)):
         series.append(Series(own[:1], own[1:], chosen.model, "marker"))
-    return Plot("", tuple(series), Axis("seconds", log=True))
+    plot = Plot("", tuple(series), Axis("seconds", log=True))
+    return Card(View(f"{label} against time taken", (plot,)))

@@ -32,6 +32,7 @@ from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.leaderboard.details import detail_cards
+from foldwise.screens.next_steps import Vacancy
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
 from foldwise.views.blocks import Grid, Line, Tone
@@ -113,8 +114,8 @@ class LeaderboardScreen(BaseScreen):
     def follow(self, changed: set[Change]) -> None:
         board, shown = self.session.comparing.board, self._list.board
         self._list.board = board
-        none_yet = f"No comparison yet. Press {self.key_of('compare')} to rank the models."
-        self._list.empty = "" if self.session.comparing.current else none_yet
+        none_yet = Vacancy("No comparison yet", actions=("compare", "race", "run", "go_model"))
+        self.show_vacancy(None if self.session.comparing.current else none_yet)
         self.query_one("#headline", Caption).show(headline(board) if board else "")
         if board is None:
             self._models = []
@@ -149,9 +150,6 @@ class LeaderboardScreen(BaseScreen):
             has_grids = board is not None and board.plan.analysis == SUPERVISED
             return has_grids and row is not None and row.mean is not None
         return action != "open_model" or self.chosen_run() is not None
-
-    def footer(self) -> tuple[str, ...]:
-        return self.FOOTER if self._list.board else ("compare",)
 
     def has_job_to(self, action: str) -> bool:
         if action == "skip":

@@ -22,6 +22,7 @@ from foldwise.screens.dialogs.basic import Confirm, if_answered
 from foldwise.screens.dialogs.picking import Pick
 from foldwise.screens.model.columns import ColumnChoices
 from foldwise.screens.model.panes import FormPanes
+from foldwise.screens.next_steps import Vacancy
 from foldwise.screens.session.paths import relative_path
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
@@ -63,7 +64,7 @@ class ModelScreen(BaseScreen):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._form, self._panes = Form(), FormPanes()
+        self._form, self._panes = Form(empty="Reading the table…"), FormPanes()
         self._pane, self._panes.display = Pane(self._form, id="form"), False
         self._show_cost("")
         self._sections: dict[str, list[Field]] = {}
@@ -79,7 +80,7 @@ class ModelScreen(BaseScreen):
         self._goals = GoalMemory()
 
     def body(self) -> ComposeResult:
-        yield Horizontal(self._pane, self._panes)
+        yield Horizontal(self._panes.under_form.holding(self._pane), self._panes)
         yield Caption(id="about")
         yield Caption(id="command")
 
@@ -281,7 +282,7 @@ class ModelScreen(BaseScreen):
         self._show_cost("")
         if self._blamed in (None, "target"):
             self._built = None
-            self._panes.show_problem(None)
+            self._panes.show_problem(self.session.table)
 
     def _show_cost(self, cost: str) -> None:
         self._pane.set_title("What to learn, and how", cost)
@@ -322,9 +323,10 @@ class ModelScreen(BaseScreen):
                 rows.append(_heading(title, fields, unfolded=title in self._unfolded))
             if title == COMMON or title in self._unfolded:
                 rows += [self._row(field, title) for field in fields]
-        opening = f"No table is open. Press {self.key_of('open')} to open one."
-        self._form.lines.empty = "Reading the table…" if session.loading.busy else opening
+        vacant = session.table is None and not session.loading.busy
+        self.show_vacancy(Vacancy("Nothing to model yet") if vacant else None)
         self._form.show(rows, current)
+        self._panes.under_form.leave(len(rows))
         if session.building and self._built is None:
             self._show_cost("Looking at the columns…")
         command = f"$ {command_from_here(session.spec)}" if session.table else ""

@@ -51,19 +51,23 @@ class OpenRun:
         self.state: State | None = None
         self.context: RunContext | None = None
         """The run as views see it, or None if it has no result."""
+        self.is_alone: bool | None = None
+        """Whether there is no other run to compare it with. None until that is looked up."""
+        self._other_is_guessed = False
 
     def load(self, run: StoredRun | None, room: Room) -> bool:
         """Read the state and result of `run`. Return whether it was the open run already."""
         before, self.context = self.context, None
         had_no_model = self.state is not None and self.state.awaits_model
         self.state = run.state() if run else None
-        same_run = bool(run and before and before.id == run.id)
+        same_run, self.is_alone = bool(run and before and before.id == run.id), None
         if not same_run or had_no_model:
             self.fetcher.cancel()
             self.fetcher.forget()
         is_scored = self.state and (self.state.awaits_model or not self.state.status.active)
         if run and is_scored and run.has_result:
             other = before.other if before and before.other and before.other.id != run.id else None
+            other = None if self._other_is_guessed and not same_run else other
             try:
                 self.context = replace(self.fetcher.context(run), other=other, room=room)
             except FoldwiseError as error:
@@ -74,8 +78,9 @@ class OpenRun:
         """Set the size that views are drawn for."""
         self.context = self.context and replace(self.context, room=room)
 
-    def pair_with(self, other: StoredRun) -> None:
-        """Set the second run of the views that compare two."""
+    def pair_with(self, other: StoredRun, *, guessed: bool = False) -> None:
+        """Set the second run of the views that compare two. Only a chosen one outlasts this run."""
+        self._other_is_guessed = guessed
         if self.context:
             self.context = replace(self.context, other=self.fetcher.context(other))
 
@@ -97,6 +102,10 @@ class OpenRun:
         go_on, values = self._key_of("go_on"), {}
         if view.paired and self.context.other is None:
             advice = f"Press {go_on} to choose the run to set beside this one."
+            if self.is_alone:
+                form, compare = self._key_of("go_model"), self._key_of("compare")
+                advice = f"There is no other run to set beside this one. Press {form} to change "
+                advice += f"the model, or {compare} to compare many."
             return Drawn(message_view(Line(advice, "info")))
         try:
             try:

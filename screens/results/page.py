@@ -10,9 +10,10 @@ from foldwise.screens.results.arranging import arrange
 from foldwise.screens.results.body import ResultsBody
 from foldwise.screens.results.fetching import Fetcher
 from foldwise.screens.results.open_run import Drawn, OpenRun, message_view
+from foldwise.screens.results.pairing import Pairing
 from foldwise.screens.results.position import ViewPosition, ViewTabs
 from foldwise.screens.results.prepared import PreparedViews
-from foldwise.screens.results.progress import PROGRESS_LINES, ProgressLines
+from foldwise.screens.results.progress import PROGRESS_LINES, ProgressLines, vacancy_of
 from foldwise.screens.session.state import Change
 from foldwise.views.result_view import ResultView, Room, views_for
 from foldwise.widgets.caption import StatusLine
@@ -34,6 +35,7 @@ class ResultsPage:
         self.run = OpenRun(Fetcher(screen, self.redraw), screen.key_of)
         self._headline, self.tabs = StatusLine(id="headline"), ViewTabs(self.position)
         self._progress, self.body = ProgressLines(), ResultsBody(self.position)
+        self.pairing = Pairing(screen, self.run, self.redraw)
         self._views = PreparedViews(self.run, self.body, screen, screen.session.idle)
 
     def widgets(self) -> ComposeResult:
@@ -48,9 +50,11 @@ class ResultsPage:
             self.redraw()
 
     def prepare(self) -> None:
-        """Only build the panes. Reading a run can be slow, and may set the worker to work."""
+        """Build the panes, but read no run: that can be slow, and may set the worker to work."""
         if is_roomy(self._screen.app.size):
             self.body.dashboard.add_panes(_USUAL_PANES)
+        if self._session.run is None:
+            self.follow({Change.RUN})
 
     def resize(self) -> None:
         self.run.resize(self._room)
@@ -72,26 +76,33 @@ class ResultsPage:
         # A demo's caption takes the screen's padding.
         window, roomy = screen.app.size - screen.styles.padding.totals, is_roomy(screen.app.size)
         headline = self.run.headline(run, max(window.width - 3, 20)) if run else []
+        title = "".join(headline)
+        vacancy = (
+            None if context else vacancy_of(self._session, self.run.state, title, screen.key_of)
+        )
+        screen.show_vacancy(vacancy)
+        if vacancy:
+            self.drawn = Drawn(message_view())
+            return
         self._headline.show("\n".join(headline))
         self._headline.styles.height = len(headline)
         self.tabs.display = context is not None and not roomy
-        if context is None:
-            content = self._progress.show_job(self._session, self.run.state, screen.key_of)
-        else:
-            self._progress.display = False
-            if not roomy:
-                self.tabs.show(compact=len(headline) > 1)
+        self._progress.display = context is None
+        if context and not roomy:
+            self.tabs.show(compact=len(headline) > 1)
         above = _BARS + len(headline) + self._progress.display * PROGRESS_LINES
         size = Size(window.width - _MARGINS, window.height - above) if roomy else None
-        framed = size if context or self._progress.display else None
-        room = self.body.make_room(framed, listed=context is not None)
+        room = self.body.make_room(size, listed=context is not None)
         if context is None:
+            content = self._progress.show_job(self._session, self.run.state, room)
             self.drawn = Drawn(content.view)
             self.body.show(arrange(content, room, self._session.look), run, live=True)
         else:
             self.drawn, arranged = self._views.get(position, room)
             self.body.show(arranged, run, position.view.title)
             self._views.prepare_neighbours(position, room)
+            if position.view.paired and context.other is None:
+                self.pairing.guess()
         if focus or screen.focused not in screen.focus_chain:
             screen.set_focus(self.body.target)
         screen.refresh_footer()

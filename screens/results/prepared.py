@@ -40,7 +40,7 @@ class PreparedViews:
             panes = own_cards(context, position, run.fetcher) if size else ()
             shown = drawn.view
             # A message has no title, and a plot would distract from it or from the alerts.
-            if size is None and shown.title and view.name != "alerts":
+            if size is None and (shown.title or view.paired) and view.name != "alerts":
                 shown = replace(shown, filler=partial(related_plot, context, copy(position)))
             content = Content(shown, panes, partial(related_cards, context, position))
             self._known[key] = drawn, arrange(content, size, look_of(self._screen.app))

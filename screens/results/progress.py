@@ -1,25 +1,29 @@
 """What the Results screen shows for a run with no result: its progress, or why it stopped."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Size
 
 from foldwise.charts.chart import Plot
+from foldwise.charts.palette import Role
 from foldwise.engine.models.catalogue import AUTO
 from foldwise.engine.spec import Task
-from foldwise.registry import BUILT_IN, find_analysis
-from foldwise.runs.store.header import stored_options
 from foldwise.runs.store.run import StoredRun
 from foldwise.runs.store.state import Provisional, State, Status
 from foldwise.screens.background import work
+from foldwise.screens.next_steps import Vacancy
 from foldwise.screens.results.arranging import Content
 from foldwise.screens.results.open_run import message_view
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
+from foldwise.screens.setup_panes import chart_rows, is_the_forms
 from foldwise.views.blocks import Beside, Grid, Line, View, charts_in
 from foldwise.views.progress import (
     fitting_line,
@@ -31,7 +35,10 @@ from foldwise.views.progress import (
     standings_view,
 )
 from foldwise.widgets.caption import StatusLine
-from foldwise.widgets.dashboard import Card, stretches
+from foldwise.widgets.dashboard import Card
+
+if TYPE_CHECKING:
+    from foldwise.views.job_setup import Setup
 
 PROGRESS_LINES = 4
 """The height of `ProgressLines` with its margins."""
@@ -49,101 +56,86 @@ class ProgressLines(Vertical):
         super().__init__()
         self._bar, self._fitting = StatusLine(), StatusLine()
         self._described: StoredRun | None = None
-        self._setup: tuple[View, ...] = ()
+        self._setup: Setup | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._bar, self._fitting)
 
-    def show_job(
-        self, session: Session, state: State | None, key_of: Callable[[str], str]
-    ) -> Content:
-        """Show the current run's progress, and return what to put under it."""
+    def show_job(self, session: Session, state: State | None, room: Size | None) -> Content:
+        """Show the current job's progress, and return what to put in the `room` under it."""
         run, training = session.run, session.training
         state = training.active.get(run, state) if run else None
-        self.display = state is not None and state.status.active
         provisional = training.provisional.of(run)
-        if run is None and training.starting and provisional:
-            self.display = True
+        if run is None or state is None:
             self._bar.show("Storing the table…", "accent")
             self._fitting.show("")
+            return _from_sample(provisional) if provisional else Content(message_view())
+        self._bar.show(progress_line(state), "accent")
+        self._fitting.show(fitting_line(state, on_folds=run.header.task is not None), "muted")
+        if provisional and not state.recent:
             return _from_sample(provisional)
-        if run is None or state is None:
-            if training.starting:
-                return Content(message_view(Line("Starting…", "muted")))
-            return Content(_no_run_view(session.spec.analysis, key_of))
-        if state.status.active:
-            self._bar.show(progress_line(state), "accent")
-            self._fitting.show(fitting_line(state, on_folds=run.header.task is not None), "muted")
-            if provisional and not state.recent:
-                return _from_sample(provisional)
-            if run.header.task is None:
-                return _with_setup(run, state, self._setup_of(run, session))
-            return _so_far(run, state)
-        return Content(_stopped_view(state, key_of))
+        if run.header.task is None:
+            return _with_setup(run, state, self._setup_of(run, session), room)
+        return _so_far(run, state)
 
-    def _setup_of(self, run: StoredRun, session: Session) -> tuple[View, ...]:
+    def _setup_of(self, run: StoredRun, session: Session) -> Setup | None:
         """Return what the job is working on, once that has been drawn up in a thread."""
 
-        def described(views: tuple[View, ...]) -> None:
+        def described(setup: Setup) -> None:
             if run == self._described:
-                self._setup = views
+                self._setup = setup
                 session.publish(Change.PROGRESS)
 
         if run != self._described:
-            self._described, self._setup, problem = run, (), session.problem
-            # Only the form's own problem will do: the stored one would load the table again.
-            agreed = problem and replace(problem.spec, yes=run.spec.yes)
-            if agreed and stored_options(agreed) == run.header.options:
-                job = partial(_describe, run, problem)
+            self._described, self._setup = run, None
+            if is_the_forms(run, session):
+                job = partial(_describe, run, session.problem)
                 work(self, job, described, group="setup", failed=lambda _: None)
         return self._setup
 
 
-def _describe(run: StoredRun, problem: Any) -> tuple[View, ...]:
-    from foldwise.views.job_setup import data_view, settings_view
-
-    return data_view(problem), settings_view(problem, run.header)
-
-
-def _no_run_view(current: str, key_of: Callable[[str], str]) -> View:
-    """Return what to press, and what each goal does."""
-    advice = f"No run yet. Press {key_of('run')} to train a model, or "
-    advice += f"{key_of('go_runs')} to open an earlier run."
-    goals = [find_analysis(name) for name in BUILT_IN]
-    grid = Grid(
-        (),
-        [(goal.title, goal.help) for goal in goals],
-        f"The goal is the first field of the form ({key_of('go_model')})",
-        text_columns=(0, 1),
-        marked=tuple(at for at, goal in enumerate(goals) if goal.name == current),
-        wrap=True,
-    )
-    return View("", (*message_view(Line(advice, "muted")).blocks, grid))
+def vacancy_of(
+    session: Session, state: State | None, title: str, key_of: Callable[[str], str]
+) -> Vacancy | None:
+    """Return why there is no job to follow, unless there is one. `title` names a stopped run."""
+    run, training = session.run, session.training
+    state = training.active.get(run, state) if run else None
+    if state is not None:
+        actions: tuple[str, ...] = ("resume", "go_model", "run", "go_runs")
+        return None if state.status.active else Vacancy(title, _why_stopped(state, key_of), actions)
+    if training.starting and training.provisional.of(run):
+        return None
+    actions = ("run", "compare", "auto", "go_model", "go_runs")
+    return Vacancy("Starting…" if training.starting else "No run yet", actions=actions)
 
 
-def _with_setup(run: StoredRun, state: State, setup: tuple[View, ...]) -> Content:
+def _describe(run: StoredRun, problem: Any) -> Setup:
+    from foldwise.views.job_setup import setup_of
+
+    return setup_of(problem, run.header.model)
+
+
+def _with_setup(run: StoredRun, state: State, setup: Setup | None, room: Size | None) -> Content:
     """Return any scores of a job that is not supervised, with what it is working on.
 
-    The history keeps its place as the scores arrive, so that little is sent again.
+    The charts keep their place as the scores arrive, so that little is sent again.
     """
     label = run.analysis.metric_label(run.header.metric)
-    scores = View("Training", (Line("The results will appear here.", "muted"),))
-    if scored := any(one.error or one.mean is not None for one in state.recent):
-        scores = standings_view(state, label, run.spec.params)
-    if not setup:
+    scored = any(one.error or one.mean is not None for one in state.recent)
+    if setup is None or setup.settings is None:
+        scores = View("Training", (Line("The results will appear here.", "muted"),))
+        scores = standings_view(state, label, run.spec.params) if scored else scores
         return Content(scores, [[Card(scores)]])
-    data, settings = setup
-    if stretches(data.blocks):
+    plots = [replace(plot, title=own.title) for own in setup.charts[:1] for plot in charts_in(own)]
+    first = Card(setup.columns)
+    view = View("Training", (Beside((setup.settings.blocks[:1], tuple(plots))),))
+    if scored or run.header.target:
         few, listed = (
             _padded(standings_view(state, label, run.spec.params, rows), rows)
             for rows in (_FEW_CANDIDATES, _CANDIDATES)
         )
-        plots = (replace(plot, title=data.title) for plot in charts_in(data))
-        panes = [[Card(listed, width=2), Card(settings)], [Card(data)]]
-        return Content(replace(few, blocks=(*few.blocks, *plots)), panes)
-    panes = [[Card(data), Card(settings)], [Card(scores)] * scored]
-    both = View("Training", (Beside((data.blocks, settings.blocks[:1])),))
-    return Content(scores if scored else both, panes)
+        first, view = Card(listed, width=2), replace(few, blocks=(*few.blocks, *plots))
+    return Content(view, [[first, Card(setup.settings)], *chart_rows(setup, room or Size())])
 
 
 def _from_sample(provisional: Provisional) -> Content:
@@ -185,15 +177,14 @@ def _card(plot: Plot) -> Card:
     return Card(View(plot.title, (replace(plot, title=""),)))
 
 
-def _stopped_view(state: State, key_of: Callable[[str], str]) -> View:
-    """Return why a job stopped, and what to press."""
-    form = f"{key_of('go_model')} to change the model and {key_of('run')} to run it"
+def _why_stopped(state: State, key_of: Callable[[str], str]) -> list[tuple[str, Role | None]]:
     if state.status is Status.FAILED:
-        why = Line(state.cause or "The run failed.", "danger")
-        return message_view(why, Line(f"Press {form}. The form is as you left it.", "muted"))
+        return [
+            (state.cause or "The run failed.", "danger"),
+            ("The form is as you left it.", "muted"),
+        ]
     cause = state.cause or "Cancelled before any candidate had finished all its folds."
     if state.status is Status.ELIMINATED:
         cause = "Eliminated from the comparison's race, so it has no score on every fold."
     done = f"{state.done:,} of {state.total:,} fits are kept. " if state.done else ""
-    advice = f"{done}Press {key_of('resume')} to do what is left, or {form}."
-    return message_view(Line(cause, "warning"), Line(advice, "muted"))
+    return [(cause, "warning"), (f"{done}Press {key_of('resume')} to do what is left.", "muted")]

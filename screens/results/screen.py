@@ -25,7 +25,6 @@ from foldwise.screens.results.editing import RunEditor
 from foldwise.screens.results.fetching import NotComputed
 from foldwise.screens.results.open_run import Drawn
 from foldwise.screens.results.page import ResultsPage
-from foldwise.screens.results.pairing import ask_for_other
 from foldwise.screens.results.position import ViewTabs
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
@@ -38,6 +37,7 @@ from foldwise.widgets.side_list import SideList
 
 _STEP_ACTIONS = ("lower_threshold", "raise_threshold")
 """These step any view's value. Users' key settings know them by these names."""
+_WITH_NO_RESULT = ("run", "compare", "race", "auto", "leaderboard", "cancel", "skip", "open")
 _THRESHOLD_RULES = ("youden", "closest", "best_f1", "least_cost")
 
 
@@ -103,7 +103,7 @@ class ResultsScreen(BaseScreen):
         if action == "back" and self.session.comparing.includes(self.session.run):
             return True
         if context is None:
-            return action in ("run", "compare", "race", "leaderboard", "cancel", "skip", "open")
+            return action in _WITH_NO_RESULT
         view, drawn, analysis = position.view, self.drawn, find_analysis(context.spec.analysis)
         in_view = self.page.body.shows_view and self.focused is self._pane.target
 
@@ -120,7 +120,9 @@ class ResultsScreen(BaseScreen):
             "save_threshold": lambda: self._choices.has_stepped and (view is threshold or saves()),
             "name_part": lambda: drawn.values and analysis.nameable(context.result, drawn.values),
             "back": lambda: position.came_from or self._choices.has_stepped,
-            "go_on": lambda: drawn.waiting or drawn.failed or view.paired,
+            "go_on": lambda: (
+                drawn.waiting or drawn.failed or (view.paired and not self._run.is_alone)
+            ),
             "choose": lambda: (
                 in_view and (self._pane.has_cursor or (view.opens and drawn.view.title))
             ),
@@ -280,7 +282,7 @@ class ResultsScreen(BaseScreen):
 
     def action_go_on(self) -> None:
         if not (self.drawn.waiting or self.drawn.failed):
-            ask_for_other(self, self.page)
+            self.page.pairing.ask()
             return
         if self.drawn.failed:
             self._fetcher.forget()

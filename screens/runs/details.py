@@ -46,6 +46,8 @@ class FoldPlots:
         if not any(len(folds) > 1 for _, folds in alike):
             plot = self._main_plot(runs[0])
         else:
+            if not alike[1:] and named[0][1].baseline:
+                alike.append(("baseline", named[0][1].baseline))
             plot = View(f"{named[0][1].subject}, fold by fold", (fold_lines(alike[:_MOST_LINES]),))
         # A window too low for a pane of its own may still have room for it under the dots.
         return replace(dots, filler=lambda: plot.blocks if plot else ()), plot

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
-from textual.geometry import Size
 
 from foldwise.analyses.comparison import comparing
 from foldwise.engine.spec import Spec
@@ -23,17 +22,14 @@ from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.dialogs.basic import Confirm, Prompt, if_answered, if_confirmed
 from foldwise.screens.dialogs.picking import Pick
-from foldwise.screens.runs.details import FoldPlots, choices_view
-from foldwise.screens.runs.listing import Entry, RunListing
+from foldwise.screens.next_steps import Vacancy
+from foldwise.screens.runs.listing import RunListing
+from foldwise.screens.runs.panes import RunPanes
 from foldwise.screens.runs.run_list import RunList, details
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import LEADERBOARD, Change
 from foldwise.text.numbers import byte_size, count
-from foldwise.views.blocks import View
-from foldwise.views.layout_cache import page_of
 from foldwise.widgets.caption import Caption, StatusLine
-from foldwise.widgets.dashboard import LEAST_PLOT, Card, Dashboard
-from foldwise.widgets.pane import FRAME, Pane, is_roomy
 
 if TYPE_CHECKING:
     from foldwise.datasets.table import Table
@@ -41,10 +37,6 @@ if TYPE_CHECKING:
 _ON_A_RUN = ("open_run", "resume", "tick_run", "to_form", "run_again", "name_run", "delete_run")
 _STOPPED = (Status.INTERRUPTED, Status.CANCELLED, Status.FAILED, Status.ELIMINATED)
 _POLL_SECONDS = 2
-_BARS = 3
-_LEAST_PANES = _LEAST_LIST = 10
-_DETAILS = 4
-_MOST_PLOTTED = 30
 _ABOUT = (
     "Every run is stored with its table, so it opens, predicts and resumes even without the "
     "file. A model's score is cross-validated. An interrupted run lost its process; resuming does "
@@ -68,12 +60,11 @@ class RunsScreen(BaseScreen):
         super().__init__(session)
         self._list = RunList(empty="Looking for runs…")
         self._listing = RunListing(session.store)
-        self._frame = Pane(self._list, title="Runs", framed=False)
-        self._panes, self._plots = Dashboard(), FoldPlots(session.store, self._listing)
+        self._panes = RunPanes(self, self._list, self._listing)
         self._summaries: list[RunSummary] = []
         self._ticked: list[str] = []
         self._unfolded: set[str] = set()
-        self._list.ticked, self._panes.display = self._ticked, False
+        self._list.ticked = self._ticked
         self._match, self._sort = "", "created"
         self._disk: int | None = None
         self._reloading = False
@@ -82,7 +73,7 @@ class RunsScreen(BaseScreen):
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="totals")
-        yield from (self._frame, self._panes, Caption(id="details"))
+        yield from self._panes.widgets()
 
     def on_resize(self, event: events.Resize) -> None:
         self._show_panes()
@@ -118,9 +109,6 @@ class RunsScreen(BaseScreen):
         if action in ("filter", "sort_runs"):
             return bool(self._summaries)
         return chosen is not None or action not in _ON_A_RUN
-
-    def footer(self) -> tuple[str, ...]:
-        return self.FOOTER if self._summaries else ("run", "open")
 
     def keys_must_wait(self, keys: Sequence[str]) -> bool:
         """Keys wait until the list has loaded, so that they act on the intended run."""
@@ -281,60 +269,7 @@ class RunsScreen(BaseScreen):
         return entry.comparison if entry and entry.members else None
 
     def _show_panes(self) -> None:
-        """Plot the ticked runs. With none, plot the cursor's run and its neighbours if they fit."""
-        entry, roomy = self._list.entry, is_roomy(self.app.size)
-        self._frame.framed = roomy
-        known = {one.run: one for one in self._summaries}
-        runs, title = [known[run] for run in self._ticked if run in known], "Ticked runs, by fold"
-        if entry and not runs and (roomy or self._plots_under_list()):
-            runs, title = self._neighbours(entry), "Runs on this table and target, by fold"
-        if entry and runs:
-            job = partial(self._plots.views, runs, title)
-            work(self, job, partial(self._show_plot, entry), group="plot", tables=False)
-        else:
-            self.workers.cancel_group(self, "plot")
-            self._panes.show((), Size())
-            self.query_one("#details").display = True
-
-    def _spare_lines(self) -> int:
-        """Return the lines that the list and the details leave in a small window."""
-        height = self.app.size.height - self.styles.padding.height  # a demo's caption
-        return height - _BARS - _DETAILS - self._list.row_count - 1
-
-    def _plots_under_list(self) -> bool:
-        """Whether a small window has room, and scores to plot that will not change."""
-        return (
-            self._spare_lines() >= _LEAST_PANES
-            and any(one.score is not None for one in self._summaries)
-            and not any(one.status.active for one in self._summaries)
-        )
-
-    def _neighbours(self, entry: Entry) -> list[RunSummary]:
-        if entry.members:
-            return list(entry.members)
-        own = entry.summary
-        listed = (other.summary for other in self._listing.entries(self._summaries, ()))
-        alike = (one for one in listed if (one.table, one.target) == (own.table, own.target))
-        runs = {one.run: one for one in (own, *alike) if one.metric == own.metric}
-        return arrange(list(runs.values())[:_MOST_PLOTTED], sort="score")
-
-    def _show_plot(self, entry: Entry, views: tuple[View, View | None]) -> None:
-        (dots, lines), window = views, self.app.size
-        room, rows = window.height - _BARS, [[Card(dots, width=2)]]
-        needed = len(page_of(dots, window.width // 2, None, self.session.look).lines)
-        height = min(needed + FRAME.height, room * 3 // 5)
-        if self._frame.framed:
-            rows[0].append(Card(choices_view(entry, self._listing)))
-            listed = max(self._list.row_count + 1 + FRAME.height, _LEAST_LIST)
-            first_row = max(height, _LEAST_PANES)
-            height = max(first_row, room - listed)
-            if lines and height - first_row >= LEAST_PLOT:
-                rows.append([Card(lines)])
-        if under_list := not (self._frame.framed or self._ticked):
-            height = self._spare_lines()
-        self.query_one("#details").display = under_list
-        self._panes.styles.height = height
-        self._panes.show(rows, Size(window.width - 2, height))
+        self._panes.show(self._summaries, self._ticked)
 
     def _change(self, run: StoredRun, job: Callable[[], None]) -> None:
         work(self, job, lambda _: self._reload(), group=f"change {run.id}", tables=False)
@@ -375,9 +310,8 @@ class RunsScreen(BaseScreen):
 
     def _draw(self, run: str | None = None) -> None:
         listed, total = arrange(self._summaries, self._match, self._sort), self._listing.total
-        none_yet = f"No runs yet. Press {self.key_of('run')} to train a model."
-        no_match = f"No run matches. {self.key_of('back')} lists them all."
-        self._list.empty = no_match if total else none_yet
+        self._list.empty = f"No run matches. {self.key_of('back')} lists them all." * bool(total)
+        self.show_vacancy(None if total else Vacancy("No runs yet"))
         entries = self._listing.entries(listed, None if self._match else self._unfolded)
         self._list.show(entries, time.time(), run)
         parts = [count(total, "run")]

@@ -1,44 +1,50 @@
-"""What a job with no folds to plot is working on: its settings, columns and history."""
+"""What a job works on, for a screen that has no result yet: the columns, rows and charts."""
 
-from foldwise.charts.chart import Axis, Plot, Series
-from foldwise.datasets.reading import Kind
+from dataclasses import dataclass, replace
+
+from foldwise.charts.chart import Chart
+from foldwise.datasets.table import Table
 from foldwise.engine.problem.base import BaseProblem
-from foldwise.engine.profiling.timeline import timeline
-from foldwise.engine.stats.arrays import as_floats
-from foldwise.runs.store.header import Header
 from foldwise.text.numbers import count
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Grid, View
 from foldwise.views.explore.formatting import alert_line
-from foldwise.views.explore.over_time import date_columns
-from foldwise.views.explore.setup import columns_view
+from foldwise.views.explore.setup import columns_view, table_view
 from foldwise.views.runs import choices_of
 
 _LONGEST_VALUE = 40
 
 
-def settings_view(problem: BaseProblem, header: Header) -> View:
-    """Return the method, the rows and the options that were given, and then any alerts."""
+@dataclass(frozen=True)
+class Setup:
+    columns: View
+    settings: View | None
+    """The rows, the options that were given and any alerts. None for a table with no problem."""
+    charts: tuple[View, ...]
+    """Each holds one chart, the most telling first."""
+    column_count: int
+
+
+def setup_of(subject: BaseProblem | Table, method: str = "") -> Setup:
+    """Return the views of a problem that `method` works on, or of a table that has no target."""
+    if isinstance(subject, Table):
+        columns, settings = table_view(subject), None
+    else:
+        columns, settings = columns_view(subject), _settings_view(subject, method)
+    charts = (chart for chart in columns.filler() if isinstance(chart, Chart))
+    views = tuple(View(chart.title, (replace(chart, title=""),)) for chart in charts)
+    table = subject if isinstance(subject, Table) else subject.table
+    return Setup(replace(columns, filler=tuple), settings, views, len(table.columns))
+
+
+def _settings_view(problem: BaseProblem, method: str) -> View:
     sizes = {"rows": problem.rows.train, "sealed": problem.rows.test}
     sizes["left out"] = problem.rows.left_out
-    rows = [("method", header.model), *((name, count(n)) for name, n in sizes.items() if n)]
+    rows = [("method", method)] if method else []
+    rows += [(name, count(size)) for name, size in sizes.items() if size]
     rows += [
         (name, shorten(", ".join(values), _LONGEST_VALUE) or "yes")
         for name, values in choices_of(problem.spec).items()
     ]
     grid = Grid((), rows, text_columns=(0, 1))
     return View("Settings", (grid, *map(alert_line, problem.alerts)))
-
-
-def data_view(problem: BaseProblem) -> View:
-    """Return a numeric target's history if the table has dates, and otherwise the columns."""
-    table, rows, dates = problem.table, problem.train, date_columns(problem.table)
-    target = next(iter(problem.spec.target), None)
-    if not (dates and target and table.columns[target].kind is Kind.NUMERIC):
-        return columns_view(problem)
-    time = problem.spec.time if problem.spec.time in dates else dates[0]
-    line = timeline(table, time, rows)
-    means = line.means(as_floats(table.frame[target], rows))
-    series = Series(line.seconds.tolist(), means.tolist())
-    title = f"History of {target}" + ", as means over time" * line.pooled
-    return View(title, (Plot("", (series,), Axis(time, dates=True), Axis()),))

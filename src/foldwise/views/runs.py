@@ -44,7 +44,7 @@ def differences(runs: Sequence[Choices]) -> list[str]:
     """Return in words what sets each run apart from the others. A lone run gets all its choices.
 
     >>> differences([{"folds": ("3",), "where": ("Age>18",)}, {"folds": ("3",)}])
-    ['where Age>18', 'no where']
+    ['where Age>18', 'all rows']
     """
     shared = {
         name: set(values).intersection(*(other[name] for other in runs))
@@ -57,6 +57,7 @@ def differences(runs: Sequence[Choices]) -> list[str]:
         if name not in shared or any(set(own[name]) != shared[name] for own in runs)
     ]
     plain = f"no {varied[0]}" if len(varied) == 1 and not varied[0].startswith("no ") else ""
+    plain = "all rows" if plain in ("no where", "no fit-where") else plain
     plain = plain or ("the rest default" if varied and shared else DEFAULTS if varied else "")
     if varied == ["budget"]:  # Only auto has one, and the model's name already says so.
         plain = ""

@@ -35,7 +35,8 @@ def timeless(user):
 async def test_with_no_comparison_it_says_what_to_press(drive):
     async with drive(**OPTIONS) as user:
         await user.press("b")
-        assert "No comparison yet. Press c" in user.text()
+        await user.sees("c  compare  Rank the models")
+        assert "No comparison yet" in user.text()
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])

@@ -72,18 +72,19 @@ async def test_r_leads_to_a_roc_curve_and_t_to_the_test_set_through_the_real_wor
 async def test_with_no_run_it_says_what_to_press(drive):
     async with drive() as user:
         await show(user, None)
-        await user.press("]", "v", "t", "f", "enter", "right", "s", "/")
-        assert "No run yet. Press r" in user.text()
-        assert "Find groups of similar rows" in user.text()
+        await user.press("]", "v", "t", "f", "right", "s", "/")
+        assert "No run yet" in user.text()
+        assert "No table is open. Choose one, or press o" in user.text()
 
 
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"file": "iris", "analysis": "components"}, "petal_width"),
+        ({"file": "iris", "analysis": "components"}, "sepal_width by sepal_length"),
+        ({"file": "baskets", "analysis": "rules"}, "Rows for each order"),
         ({"file": "demand", "analysis": "forecast", "model": "naive"}, "History of"),
     ],
-    ids=["columns", "history"],
+    ids=["columns", "baskets", "history"],
 )
 async def test_a_running_job_shows_what_it_works_on(drive, monkeypatch, options, words):
     async with drive(**options) as user:
@@ -203,6 +204,22 @@ async def test_a_costly_view_waits_to_be_asked_and_a_failure_can_be_retried(driv
         assert "Press Enter" not in user.text()
 
 
+async def test_versus_starts_with_the_latest_run_on_the_same_rows(drive, no_worker):
+    trained(model="tree")
+    trained(model="knn", where=["age>30"])
+    async with drive() as user:
+        await show(user, trained())
+        await user.press("[")
+        await user.sees("B tree")
+
+
+async def test_versus_with_no_other_run_says_how_to_get_one(drive, no_worker):
+    async with drive() as user:
+        await show(user, trained())
+        await user.press("[")
+        await user.sees("no other run to set beside this one. Press 3")
+
+
 async def test_two_runs_stand_side_by_side(drive, no_worker):
     trained(model="tree")
     async with drive() as user:
@@ -254,10 +271,12 @@ async def test_a_line_that_is_too_long_is_cut_and_loses_no_word_unmarked(drive, 
 
 async def test_a_failed_run_says_why_and_what_to_press(drive):
     run = trained("iris", "species", model="logistic", param={"solver": "liblinear"})
-    async with drive() as user:
+    async with drive(file="iris") as user:
         await show(user, run)
+        await user.sees("3  model  Change the goal, the model")
         assert run.state().cause[:40] in user.text()
-        assert "Press 3 to change the model" in user.text()
+        await user.press("enter")
+        await user.sees("[3 Model]")
 
 
 async def test_a_cancelled_run_resumes_at_one_key(drive, monkeypatch):

@@ -32,7 +32,8 @@ def store(trained, home):
 async def test_with_no_runs_it_says_what_to_press(drive):
     async with drive(file="iris") as user:
         await user.press("5")
-        assert "No runs yet. Press r" in user.text()
+        await user.sees("r  run      logistic → species")
+        assert "No runs yet" in user.text()
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
@@ -50,7 +51,8 @@ async def test_runs_are_listed_newest_first(drive, store, snapshot, monkeypatch,
 async def test_a_short_list_has_the_folds_under_it_and_keeps_its_details(drive, store):
     async with drive(file="iris") as user:
         await user.press("5")
-        await user.sees("on this table and target")
+        await user.sees("RMSE of progression, fold by fold")
+        assert "baseline" in user.text()
         assert "ridge → progression in diabetes" in user.text()
 
 
@@ -152,7 +154,7 @@ async def test_each_run_shows_what_sets_it_apart_and_ticked_ones_share_a_plot(dr
         assert "where age>30" in user.text()
         assert user.text().count("folds 3") == 1  # of the iris run, which has no neighbour
         await user.press(" ", "down", " ")
-        for run, name in zip(runs, ("ridge, where age>30", "ridge, no where"), strict=True):
+        for run, name in zip(runs, ("ridge, where age>30", "ridge, all rows"), strict=True):
             assert f"{run.result().cv.metrics['rmse']:.2f}  {name}" in user.text()
         assert "The baselines differ" in user.text()
         await user.press("escape")

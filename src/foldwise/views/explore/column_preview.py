@@ -19,12 +19,14 @@ from foldwise.views.explore.columns import facts_line, figure_lines, value_summa
 from foldwise.views.explore.formatting import axis_of
 from foldwise.views.explore.groups import (
     LONGEST_LABEL,
+    along_rows,
     group_link,
     groups_grid,
     mean_bars,
     mean_cells,
     mean_heading,
 )
+from foldwise.views.explore.target import MOST_STACKED
 from foldwise.views.links import Link
 from foldwise.views.lists import more
 
@@ -71,7 +73,13 @@ def preview_column(table: Table, name: str, targets: Targets | None) -> ColumnPr
         links += to_all
     words = [f"strength {fixed(strength.value, 2)}"] if strength and strength.value else []
     words += [f"{percent(column.missing / rows)} missing"] if column.missing else []
-    view = View(name, tuple(blocks), tuple(links))
+    filler: list[Block] = []
+    if shape and 2 < column.distinct <= _MOST_VALUES:
+        filler.append(Histogram("", shape.edges, [shape.counts], x=axis_of(column)))
+    elif grouping and not grouping.binned and 1 < len(grouping.labels) <= MOST_STACKED:
+        labels = [label[:LONGEST_LABEL] for label in grouping.labels]
+        filler.append(along_rows(table, grouping.codes, labels, name)[0])
+    view = View(name, tuple(blocks), tuple(links), lambda: filler)
     texts = (own for own in blocks if not isinstance(own, Histogram))
     brief = View(name, tuple(replace(b, charts=()) if isinstance(b, Grid) else b for b in texts))
     return ColumnPreview(

@@ -1,29 +1,31 @@
-"""Views of a problem before training: its columns, rows and alerts."""
+"""Views of a table or a problem before training: its columns, rows and alerts."""
 
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
 
-from foldwise.charts.chart import Axis, Bars, Histogram, Plot, Series
-from foldwise.datasets.reading import Kind
+from foldwise.charts.chart import Axis, Bars, Histogram
 from foldwise.datasets.table import Table
 from foldwise.engine.problem.base import BaseProblem
-from foldwise.engine.profiling.relations import Groups, TargetSummary, points, rank_columns, split
-from foldwise.engine.profiling.sketch import Sketch
+from foldwise.engine.profiling.relations import Groups, TargetSummary, rank_columns, split
+from foldwise.engine.profiling.sketch import Sketch, key_column
 from foldwise.engine.profiling.targets import Targets
 from foldwise.engine.stats.arrays import Ints, as_floats, subsample
 from foldwise.engine.stats.distribution import distribution, in_order
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
-from foldwise.views.explore.columns import FEW_VALUES
+from foldwise.views.explore.data_charts import column_charts, is_varied, problem_charts, scatter
 from foldwise.views.explore.formatting import alert_line
 from foldwise.views.explore.groups import along_rows
 from foldwise.views.explore.target import MOST_STACKED
 
 _MOST_COLUMNS = 200
 _MOST_CLASSES = 20
-_MOST_CHARTS = 2
-_MOST_POINTS = 1_000
+_MOST_CHARTS = 3
+_SHOWN_VALUES = 4
+_HEAD = 30
+_LONGEST_VALUE = 40
 _RANKED_ROWS = 10_000
 
 
@@ -37,13 +39,14 @@ def columns_view(problem: BaseProblem) -> View:
         rows = targets.rows[np.isin(targets.rows, some)]
         outcomes = targets.within(some).outcomes
         ranked = rank_columns(table, features, rows, outcomes)
-        numeric = (each.column for each in ranked if _is_varied(table, each.column, rows))
+        numeric = (each.column for each in ranked if is_varied(table, each.column, rows))
         charts = [
             c
             for name in islice(numeric, _MOST_CHARTS)
             for c in _against(table, name, rows, outcomes[0])
         ]
         strengths = {each.column: fixed(each.value, 2) for each in ranked}
+    charts = charts or [*problem_charts(problem)]
     uses = dict.fromkeys(problem.spec.target, "target")
     uses |= strengths or {name: str(table.columns[name].kind) for name in features}
     uses |= problem.left_out
@@ -55,17 +58,29 @@ def columns_view(problem: BaseProblem) -> View:
     return View(count(len(problem.features), "feature") + left_out, (grid,), (), lambda: charts)
 
 
-def _is_varied(table: Table, name: str, rows: Ints) -> bool:
-    is_numeric = table.columns[name].kind is Kind.NUMERIC
-    return is_numeric and table.frame[name].take(rows[:_MOST_POINTS]).nunique() > FEW_VALUES
+def table_view(table: Table) -> View:
+    """Return each column's shape, kind and first values, for a table that has no target yet."""
+    names = list(table.columns)[:_MOST_COLUMNS]
+    cells = [(name, str(table.columns[name].kind), first_values(table, name)) for name in names]
+    shapes = SparkColumn([list(Sketch(table, name)) for name in names], 0, "shape")
+    header = ("column", "kind", "values")
+    grid = Grid(header, cells, text_columns=(0, 1, 2), asides=(2,), charts=(shapes,))
+    key, rows = key_column(table), np.arange(len(table.frame))
+    charts = cache(partial(column_charts, table, [name for name in names if name != key], rows))
+    return View(count(len(table.columns), "column"), (grid,), (), charts)
+
+
+def first_values(table: Table, name: str) -> str:
+    """Return a few of the distinct values in a column's first rows."""
+    values = (str(own)[:_LONGEST_VALUE] for own in table.frame[name].head(_HEAD).dropna())
+    return ", ".join(list(dict.fromkeys(values))[:_SHOWN_VALUES])
 
 
 def _against(table: Table, name: str, rows: Ints, target: TargetSummary) -> list[Block]:
     """Return a numeric feature's chart against the target, unless there are many classes."""
     title, y = f"{target.name} by {name}", target.values
     if not isinstance(y, Groups):
-        ((across, up),) = points(table, (name, target.name), rows, None, _MOST_POINTS)
-        return [Plot(title, (Series(across.tolist(), up.tolist(), style="points"),))]
+        return [scatter(table, name, target.name, rows)]
     found = split(as_floats(table.frame[name], rows), y) if len(y.labels) <= MOST_STACKED else None
     return [Histogram(title, found.edges, found.counts, y.labels)] if found else []
 

@@ -1,6 +1,7 @@
 """Drift as a verdict, a table of columns, and each column's two distributions."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from foldwise.analyses.supervised.monitoring.drifting import Drift
 from foldwise.charts.chart import Axis, Histogram
@@ -13,7 +14,7 @@ from foldwise.views.blocks import BarColumn, Beside, Block, Grid, Line, View
 
 _LISTED = (3, 15)
 """The fewest and the most columns in the table."""
-_DRAWN = 2
+_DRAWN, _MOST_DRAWN = 2, 8
 _MOST_LEVELS = 8
 
 
@@ -29,14 +30,25 @@ def drift_view(drift: Drift, columns: Sequence[str] = ()) -> View:
     known = {column.name: column for column in ranked}
     named = [known[find_column(name, known, "the comparison", "column")] for name in columns]
     shown = ranked[: min(max(len(moved), _LISTED[0]), _LISTED[1])]
-    charts = [(_chart(column),) for column in named or moved[:_DRAWN]]
+    charts = named or moved[:_DRAWN]
+    rest = [
+        own
+        for own in ranked
+        if all(own is not drawn for drawn in charts) and (own.edges or own.levels)
+    ]
     blocks: tuple[Block, ...] = (
         _verdict(drift, moved),
         _grid(drift, shown),
-        *(Beside(tuple(charts[at : at + _DRAWN])) for at in range(0, len(charts), _DRAWN)),
+        *_in_pairs(charts),
         Line(_footnote(drift, len(shown)), "muted"),
     )
-    return View("Drift", blocks)
+    # A view is sent from the worker to the app, which a lambda could not be.
+    return View("Drift", blocks, filler=partial(list, _in_pairs(rest[:_MOST_DRAWN])))
+
+
+def _in_pairs(columns: Sequence[ColumnDrift]) -> list[Block]:
+    charts = [(_chart(column),) for column in columns]
+    return [Beside(tuple(charts[at : at + _DRAWN])) for at in range(0, len(charts), _DRAWN)]
 
 
 def _verdict(drift: Drift, moved: list[ColumnDrift]) -> Line:

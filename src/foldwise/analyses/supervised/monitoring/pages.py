@@ -146,4 +146,6 @@ def _cached(run: StoredRun, name: str, key: object, compute: Callable[[], T]) ->
 
 
 def _with_notes(view: View, notes: tuple[str, ...]) -> View:
-    return View(view.title, (*view.blocks, *(Line(note, "muted") for note in notes)))
+    return View(
+        view.title, (*view.blocks, *(Line(note, "muted") for note in notes)), (), view.filler
+    )

@@ -1,0 +1,121 @@
+"""How the Runs screen shares its room between the list and the panes under it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.geometry import Size
+
+from foldwise.errors import FoldwiseError
+from foldwise.runs.store.root import arrange
+from foldwise.runs.store.state import RunSummary
+from foldwise.screens.background import work
+from foldwise.screens.base import BaseScreen
+from foldwise.screens.runs.details import FoldPlots, choices_view
+from foldwise.screens.runs.listing import Entry, RunListing
+from foldwise.screens.runs.run_list import RunList
+from foldwise.screens.setup_panes import SetupPanes, is_the_forms
+from foldwise.views.blocks import View
+from foldwise.views.layout_cache import page_of
+from foldwise.widgets.caption import Caption
+from foldwise.widgets.dashboard import LEAST_PLOT, Card, Dashboard
+from foldwise.widgets.pane import FRAME, Pane, is_roomy
+
+_BARS = 3
+_LEAST_PANES, _LEAST_LIST = 10, 6
+_DETAILS = 4
+_MOST_PLOTTED = 30
+
+
+class RunPanes:
+    """The list's frame, and under it the runs' folds, or else what the running job works on."""
+
+    def __init__(self, screen: BaseScreen, runs: RunList, listing: RunListing) -> None:
+        self._screen, self._list, self._listing = screen, runs, listing
+        self._frame, self._details = Pane(runs, title="Runs", framed=False), Caption(id="details")
+        self._panes, self._setup = Dashboard(), SetupPanes(screen.session)
+        self._panes.display = self._setup.display = False
+        self._plots = FoldPlots(screen.session.store, listing)
+        self._summaries: Sequence[RunSummary] = ()
+        self._ticked: Sequence[str] = ()
+
+    def widgets(self) -> ComposeResult:
+        yield from (self._frame, self._panes, self._setup, self._details)
+
+    def show(self, summaries: Sequence[RunSummary], ticked: Sequence[str]) -> None:
+        """Plot the ticked runs. With none, plot the cursor's run and its neighbours if they fit."""
+        self._summaries, self._ticked = summaries, ticked
+        entry, roomy = self._list.entry, is_roomy(self._screen.app.size)
+        self._frame.framed = roomy
+        known = {one.run: one for one in self._summaries}
+        runs, title = [known[run] for run in self._ticked if run in known], "Ticked runs, by fold"
+        if entry and not runs and (roomy or self._plots_under_list()):
+            runs, title = self._neighbours(entry), "Runs on this table and target, by fold"
+        self._setup.display = entry is not None and self._awaits_first_score(entry)
+        if self._setup.display:
+            runs, self._setup.styles.height = [], self._spare_lines() - FRAME.height * roomy
+            self._setup.update()
+        if entry and runs:
+            job = partial(self._plots.views, runs, title)
+            work(self._screen, job, partial(self._show_plot, entry), group="plot", tables=False)
+        else:
+            self._screen.workers.cancel_group(self._screen, "plot")
+            self._panes.show((), Size())
+            self._details.display = True
+
+    def _awaits_first_score(self, entry: Entry) -> bool:
+        """Whether there is nothing to plot, and room to show what the form gave the run."""
+        if self._ticked or self._spare_lines() < _LEAST_PANES:
+            return False
+        session = self._screen.session
+        with suppress(FoldwiseError):
+            unscored = all(one.score is None for one in self._neighbours(entry))
+            return unscored and is_the_forms(session.store.run(entry.summary.run), session)
+        return False
+
+    def _spare_lines(self) -> int:
+        """Return the lines that the list and the details leave in a small window."""
+        height = (
+            self._screen.app.size.height - self._screen.styles.padding.height
+        )  # a demo's caption
+        return height - _BARS - _DETAILS - self._list.row_count - 1
+
+    def _plots_under_list(self) -> bool:
+        """Whether a small window has room, and scores to plot that will not change."""
+        return (
+            self._spare_lines() >= _LEAST_PANES
+            and any(one.score is not None for one in self._summaries)
+            and not any(one.status.active for one in self._summaries)
+        )
+
+    def _neighbours(self, entry: Entry) -> list[RunSummary]:
+        if entry.members:
+            return list(entry.members)
+        own = entry.summary
+        listed = (other.summary for other in self._listing.entries(self._summaries, ()))
+        alike = (one for one in listed if (one.table, one.target) == (own.table, own.target))
+        runs = {one.run: one for one in (own, *alike) if one.metric == own.metric}
+        return arrange(list(runs.values())[:_MOST_PLOTTED], sort="score")
+
+    def _show_plot(self, entry: Entry, views: tuple[View, View | None]) -> None:
+        (dots, lines), window = views, self._screen.app.size
+        room, rows = window.height - _BARS, [[Card(dots, width=2)]]
+        needed = len(page_of(dots, window.width // 2, None, self._screen.session.look).lines)
+        height = min(needed + FRAME.height, room * 3 // 5)
+        if self._frame.framed:
+            rows[0].append(Card(choices_view(entry, self._listing)))
+            listed = max(self._list.row_count + 1 + FRAME.height, _LEAST_LIST)
+            first_row = max(height, _LEAST_PANES)
+            height = max(first_row, room - listed)
+            if lines and height - first_row >= LEAST_PLOT:
+                rows.append([Card(lines)])
+        if under_list := not (self._frame.framed or self._ticked):
+            height = self._spare_lines()
+            if lines and height >= 2 * needed:  # So few runs would leave their pane half empty.
+                rows = [[Card(lines)]]
+        self._details.display = under_list
+        self._panes.styles.height = height
+        self._panes.show(rows, Size(window.width - 2, height))
