@@ -7,8 +7,9 @@ from sklearn.datasets import load_diabetes, load_wine
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LinearRegression, QuantileRegressor, Ridge
 from sklearn.metrics import mean_pinball_loss
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
 import foldwise
@@ -134,3 +135,12 @@ def test_reading_the_coefficients_leaves_the_chosen_subset_alone():
     expected = Ridge().fit(X, table["y"]).predict(X)
     assert run.to_dict()["coefficients"]
     assert run.predict(table)["prediction"].to_numpy() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("rows", [16, 12])
+def test_a_period_too_short_for_the_model_is_passed_over(rows):
+    X = np.random.default_rng(0).normal(size=(rows, 2))
+    search = SubsetSearch(KNeighborsRegressor(5), k=1).fit(X, X[:, 1], times=np.arange(rows))
+    folds = list(TimeSeriesSplit(3).split(X))[1:]
+    scores = cross_val_score(KNeighborsRegressor(5), X[:, 1:], X[:, 1], cv=folds, scoring=MSE)
+    assert search.path_ == [((1,), pytest.approx(-scores.mean()))]

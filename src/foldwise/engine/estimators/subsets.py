@@ -20,6 +20,7 @@ Error: TypeAlias = Callable[[Subset], float]
 _MOST_STALLS = 5
 """Best-first search stops after this many expansions that find nothing better."""
 _MOVES_A_FEATURE = 15
+_FIT_ERRORS = (ValueError, IndexError, np.linalg.LinAlgError)
 _HOT, _COLD = 0.1, 0.001
 """Annealing's first and last temperatures, as shares of the current error."""
 
@@ -99,12 +100,26 @@ class SubsetSearch(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         elif groups is not None and (count := min(cv.get_n_splits(), groups.max() + 1)) > 1:
             splitter = GroupKFold(count, shuffle=True, random_state=self.random_state)
             fair = splitter.split(X, y, groups)
+        # A fold with one class to learn from tells nothing about the features.
+        choices = [
+            [fold for fold in drawn if len(np.unique(y[fold[0]])) > classifies]
+            for drawn in (fair, cv.split(X, y))
+        ]
+        if not any(choices):
+            raise ValueError("There is only one class in the rows that choose the features.")
         # The rows of one group or one time have only the plain folds.
-        for drawn in (fair, cv.split(X, y)):
-            # A fold with one class to learn from tells nothing about the features.
-            if folds := [fold for fold in drawn if len(np.unique(y[fold[0]])) > classifies]:
-                return folds
-        raise ValueError("There is only one class in the rows that choose the features.")
+        for folds in choices:
+            if usable := [fold for fold in folds if self._can_fit(X, y, *fold)]:
+                return usable
+        return choices[0] or choices[1]
+
+    def _can_fit(self, X: Any, y: Array, fitted: Array, held: Array) -> bool:
+        """An early period may have too few rows for the model, such as fewer than k for k-NN."""
+        try:
+            clone(self.estimator).fit(X[fitted], y[fitted]).predict(X[held[:1]])
+        except _FIT_ERRORS:
+            return False
+        return True
 
     def _losses(self, model: Any, X: Any, y: Array) -> Array:
         if is_classifier(model):
@@ -129,7 +144,7 @@ class SubsetSearch(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             columns = X[:, list(self._columns(subset))]
             try:
                 mean = float(np.mean([on_fold(columns, *fold) for fold in folds]))
-            except (ValueError, IndexError, np.linalg.LinAlgError):
+            except _FIT_ERRORS:
                 # A model may fail on constant columns alone. If all of them fail, so does the fit.
                 if subset != every and error(every) < math.inf:
                     return math.inf
