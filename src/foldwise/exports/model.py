@@ -14,22 +14,35 @@ from foldwise.recipe.replay import Replay
 from foldwise.runs.store.header import installed_versions
 from foldwise.runs.store.run import StoredRun
 
+_METHODS = ("predict", "predict_proba", "decision_function", "score", "score_samples", "transform")
+
 
 def model_for_raw_rows(run: StoredRun) -> Any:
     """Return the model as users get it. With a recipe, a first step replays that on new rows."""
+    problem, model = run.problem(), run.analysis.exported_model(run)
+    replay = Replay(problem.table, problem.features)
+    if functions := replay.portable(_chain):
+        return _after(functions, model, list(replay.columns))
+    if not (functions := replay.portable_levels(_chain)):
+        return model
+    # Only its methods are replaced, so that it has the same steps as any other run's model.
+    same, whole = copy(model), _after(functions, model, list(replay.columns))
+    for method in _METHODS:
+        if hasattr(whole, method):
+            setattr(same, method, getattr(whole, method))
+    return same
+
+
+def _after(functions: Sequence[Function], model: Any, columns: list[str]) -> Any:
     from sklearn.model_selection import FixedThresholdClassifier
     from sklearn.pipeline import Pipeline
 
-    problem, model = run.problem(), run.analysis.exported_model(run)
-    replay = Replay(problem.table, problem.features)
-    if not (functions := replay.portable(_chain)):
-        return model
     if isinstance(model, FixedThresholdClassifier):
         # It wraps a fitted model and was never fitted itself, which a Pipeline would refuse.
         model = copy(model)
         model.estimator_ = model.estimator
     recipe = _pipeline_of(functions)
-    recipe[0].feature_names_in_ = np.array(list(replay.columns), dtype=object)
+    recipe[0].feature_names_in_ = np.array(columns, dtype=object)
     return Pipeline([("recipe", recipe), ("model", model)])
 
 

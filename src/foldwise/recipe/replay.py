@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from operator import itemgetter, methodcaller
+from operator import attrgetter, itemgetter, methodcaller
 
 import msgspec
 import pandas as pd
@@ -87,8 +87,36 @@ class Replay:
     def portable(self, chain: Chain) -> list[Function]:
         """Return functions that do the same in turn, and pickle without foldwise. Often none."""
         functions = portable_names(replace(self.source, columns=self.columns))
+        if not (functions or self.steps):
+            return []
+        functions += self.portable_levels(chain)
         for step in self.steps:
             functions += step.portable(chain, lookups_of(self._table))
-        if not functions:
-            return []
         return [methodcaller("reset_index", drop=True), *functions, itemgetter(self._wanted)]
+
+    def portable_levels(self, chain: Chain) -> list[Function]:
+        """Return a function that spells levels as text, where pandas has numbers or booleans."""
+        spelled = {
+            name: chain(
+                [
+                    itemgetter(name),
+                    methodcaller("astype", "category"),
+                    attrgetter("cat"),
+                    methodcaller("rename_categories", levels),
+                    methodcaller("astype", "str"),
+                ]
+            )
+            for name, column in self.columns.items()
+            if (levels := _levels_by_value(column.categories))
+        }
+        return [methodcaller("assign", **spelled)] if spelled else []
+
+
+def _levels_by_value(levels: Sequence[str]) -> dict[float, str]:
+    """Return each level by the value that pandas reads it as, unless they stay text there."""
+    if {level.lower() for level in levels} <= {"true", "false"}:
+        return {level.lower() == "true": level for level in levels}
+    try:
+        return {int(level) if level.isdecimal() else float(level): level for level in levels}
+    except ValueError:
+        return {}
