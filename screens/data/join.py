@@ -15,7 +15,7 @@ from foldwise.datasets.table import Table
 from foldwise.errors import FoldwiseError
 from foldwise.recipe.join_keys import Suggestion, suggest_keys, try_keys
 from foldwise.recipe.read import read_shaped
-from foldwise.recipe.shaped import steps_of
+from foldwise.recipe.shaped import step_for
 from foldwise.recipe.spec import Join, Recipe
 from foldwise.screens.background import work
 from foldwise.screens.dialogs.basic import CANCEL, Dialog
@@ -59,9 +59,7 @@ class JoinDialog(Dialog[Join]):
         self._listed: list[Suggestion] | None = None
         """None while the rates of what is typed are not yet known."""
         self._accepted = False
-        self._joined = {
-            name for own in steps_of(table) if own.asked == join for name in own.outputs
-        }
+        self._joined = set(step.outputs if (step := step_for(table, join)) else ())
 
     def body(self) -> ComposeResult:
         yield Pane(self._list, title="Keys", id="keys")

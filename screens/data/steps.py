@@ -18,7 +18,7 @@ from foldwise.engine.options import OPTIONS
 from foldwise.errors import InputError
 from foldwise.recipe.filter import parse_condition
 from foldwise.recipe.join import Joined
-from foldwise.recipe.shaped import steps_of
+from foldwise.recipe.shaped import step_for
 from foldwise.recipe.spec import Derive, Join
 from foldwise.screens.background import work
 from foldwise.screens.data.shaping import Shaping
@@ -126,10 +126,10 @@ def _shown(step: Step) -> str:
 
 def _outcomes(table: Table, steps: list[Step]) -> dict[Step, str]:
     """Return what each step did to the table."""
-    done, rows, found = {own.asked: own for own in steps_of(table)}, len(table.frame), {}
+    rows, found = len(table.frame), {}
     for step in steps:
         if step.option in ("join", "derive"):
-            own = done.get((Join if step.option == "join" else Derive).parse(step.text))
+            own = step_for(table, (Join if step.option == "join" else Derive).parse(step.text))
             if isinstance(own, Joined):
                 matched = percent(1 - own.missed / rows)
                 found[step] = f"{matched} match, {count(len(own.outputs), 'column')}"

@@ -11,7 +11,9 @@ import pandas as pd
 
 from foldwise.datasets.table import Note, Table
 from foldwise.recipe.derive import Derived
+from foldwise.recipe.files import absolute
 from foldwise.recipe.join import Joined
+from foldwise.recipe.spec import Derive, Join
 
 Step: TypeAlias = Derived | Joined
 
@@ -31,6 +33,12 @@ class ShapedTable(Table):
 def steps_of(table: Table) -> tuple[Step, ...]:
     """Return the joins and derive steps that made a table, in the order that they ran."""
     return table.steps if isinstance(table, ShapedTable) else ()
+
+
+def step_for(table: Table, asked: Derive | Join) -> Step | None:
+    """Return the table's step that was asked for so, whether or not a join's path is absolute."""
+    located = replace(asked, file=absolute(asked.file)) if isinstance(asked, Join) else asked
+    return next((step for step in steps_of(table) if step.asked in (asked, located)), None)
 
 
 def lookups_of(table: Table) -> dict[str, Table]:

@@ -49,7 +49,7 @@ def test_frames(name, size, snapshot, request):
 
 
 def test_every_demo_file_is_listed_and_every_picture_comes_from_one():
-    assert {path.stem for path in (ROOT / "tui" / "demo" / "lessons").iterdir()} == set(DEMOS)
+    assert {path.stem for path in (ROOT / "tui/demo/lessons").glob("*.toml")} == set(DEMOS)
     assert {path.name for path in (ROOT / "docs" / "images").iterdir()} == set(PICTURES.values())
 
 
