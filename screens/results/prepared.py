@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
 from functools import partial
 
 from textual.dom import DOMNode
@@ -17,7 +16,9 @@ from foldwise.screens.results.cards import own_cards, related_cards, related_plo
 from foldwise.screens.results.fetching import NotAsked
 from foldwise.screens.results.open_run import Drawn, OpenRun
 from foldwise.screens.results.position import ViewPosition
+from foldwise.views.result_view import RunContext
 from foldwise.widgets.appearance import look_of
+from foldwise.widgets.dashboard import Card
 
 
 class PreparedViews:
@@ -26,6 +27,7 @@ class PreparedViews:
     def __init__(self, run: OpenRun, body: ResultsBody, screen: DOMNode, idle: Idle) -> None:
         self._run, self._body, self._screen, self._idle = run, body, screen, idle
         self._known: dict[tuple[str, Size | None], tuple[Drawn, Arrangement]] = {}
+        self._cards: list[Card] = []
 
     def forget(self) -> None:
         self._known.clear()
@@ -38,13 +40,18 @@ class PreparedViews:
         if (key := (view.name, size)) not in self._known:
             drawn = run.draw(view, position.chosen(view))
             panes = own_cards(context, position, run.fetcher) if size else ()
-            shown = drawn.view
-            # A message has no title, and a plot would distract from it or from the alerts.
-            if size is None and (shown.title or view.paired) and view.name != "alerts":
-                shown = replace(shown, filler=partial(related_plot, context, copy(position)))
-            content = Content(shown, panes, partial(related_cards, context, position))
+            # A message has no title, and a plot would distract from it.
+            is_message = not (drawn.view.title or view.paired)
+            plot = tuple if is_message else partial(related_plot, context, copy(position))
+            content = Content(drawn.view, panes, partial(self._related, context, position), plot)
             self._known[key] = drawn, arrange(content, size, look_of(self._screen.app))
         return self._known[key]
+
+    def _related(self, run: RunContext, position: ViewPosition) -> list[Card]:
+        """Return the related cards. Those shown last are reused, since they keep their layouts."""
+        cards, before = related_cards(run, position), self._cards
+        self._cards = [next((old for old in before if old == card), card) for card in cards]
+        return self._cards
 
     def prepare_neighbours(self, position: ViewPosition, size: Size | None) -> None:
         """While the user is idle, draw the views that are one key away and need no computing."""

@@ -45,11 +45,10 @@ class ResultsScreen(BaseScreen):
     AUTO_FOCUS = ""
     DEFAULT_CSS = "ResultsScreen #headline { padding-left: 1; }"
     FOOTER = (
-        *("skip", "resume", "go_on", "save_threshold", "lower_threshold", *_THRESHOLD_RULES),
-        "name_part",
+        *("skip", "resume", "go_on", "save_threshold", "lower_threshold", "choose"),
+        *(*_THRESHOLD_RULES, "name_part"),
         *(
             "back",
-            "choose",
             "sort",
             *CHOICE_ACTIONS,
             "offer",
@@ -141,6 +140,8 @@ class ResultsScreen(BaseScreen):
             return hint
         row = "why" if context.stored.analysis.has_what_if else "record"
         labels = {"choose": row if self._pane.lists_rows else "open", "filter": "all views"}
+        if self.page.tabs.display:  # A small window needs the room to name Enter.
+            labels |= {"best_f1": "F1"} | ({"open_test": "test"} if self.position.on_first else {})
         label = labels.get(action, hint.label)
         if action in CHOICE_ACTIONS and (choice := self._choices.of_key(action)):
             value = shorten(self.drawn.values[choice.name], 16)
@@ -165,8 +166,8 @@ class ResultsScreen(BaseScreen):
         return replace(hint, label=label)
 
     def footer(self) -> tuple[str, ...]:
-        """On the first view, Enter and zoom come last: its charts have views of their own."""
-        last = ("choose", "zoom") if self.position.on_first else ()
+        """On the first view, zoom comes last: its charts have views of their own."""
+        last = ("zoom",) if self.position.on_first else ()
         return tuple(sorted(self.FOOTER, key=last.__contains__))
 
     def has_job_to(self, action: str) -> bool:
