@@ -57,7 +57,9 @@ def arrange(content: Content, size: Size | None, look: Look) -> Arrangement:
         beside = Size(size.width - own_width, size.height)
         if below.height >= LEAST_PLOT and (cards := _in_rows(content.related(), below, look)):
             return Arrangement(view, size.with_height(size.height - below.height), cards, below)
-        if beside.width >= _CARD.width and (cards := _in_rows(content.related(), beside, look)):
+        if beside.width >= _CARD.width and (
+            cards := _in_rows(content.related(), beside, look, only_full=stretches(view.blocks))
+        ):
             return Arrangement(view, size.with_width(own_width), cards, beside)
     return Arrangement(replace(view, filler=lambda: view.filler() or content.filler()), size)
 
@@ -69,8 +71,11 @@ def _room_wanted(view: View, size: Size, look: Look) -> Size | None:
     return size.with_width(max(_LONE_PLOT.width, size.width * 3 // 5)) if is_lone else None
 
 
-def _in_rows(cards: Sequence[Card], size: Size, look: Look) -> Cards:
-    """Return as many of the cards as fit, in equal rows, without any too short for its pane."""
+def _in_rows(cards: Sequence[Card], size: Size, look: Look, *, only_full: bool = False) -> Cards:
+    """Return as many of the cards as fit, in equal rows, without any too short for its pane.
+
+    If all are too short they are kept, unless `only_full`.
+    """
     if not cards:
         return ()
     across, down = _grid_for(len(cards), size)
@@ -81,7 +86,9 @@ def _in_rows(cards: Sequence[Card], size: Size, look: Look) -> Cards:
             return True
         return len(page_of(card.view, *pane, look).lines) >= pane.height * _FILLED
 
-    cards = [*filter(fills, cards)] or cards
+    if not (full := [*filter(fills, cards)]) and only_full:
+        return ()
+    cards = full or cards
     across, down = _grid_for(len(cards), size)
     if (across, down) == (3, 1) and size.height >= 2 * _CARD.height:  # They would be slivers.
         wide, *others = sorted(cards[:3], key=lambda card: not stretches(card.view.blocks))

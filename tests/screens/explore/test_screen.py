@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from foldwise.engine.profiling.summary import summarise
-from foldwise.screens.explore import screen
+from foldwise.screens.explore import explorer
 
 
 @pytest.fixture
@@ -123,14 +123,14 @@ async def test_a_heatmap_of_200_columns_opens_the_pair_under_the_cursor(drive, t
 async def test_without_a_table_it_says_what_to_press(drive):
     async with drive() as user:
         await user.press("escape", "2", "]", "f", "m")
-        assert "Press o to open" in user.text()
+        assert "Nothing to explore yet" in user.text()
 
 
 @pytest.fixture
 def profiled(monkeypatch):
     """Holds the profile back until it is set."""
     gate = threading.Event()
-    monkeypatch.setattr(screen, "summarise", lambda table: gate.wait() and summarise(table))
+    monkeypatch.setattr(explorer, "summarise", lambda table: gate.wait() and summarise(table))
     yield gate
     gate.set()
 
@@ -177,3 +177,21 @@ async def test_every_value_of_a_column_can_be_reached(drive, tmp_path):
         await user.press("enter")
         assert "town = town 2499" in user.text()
         assert "1 of 2 rows" in user.text()
+
+
+async def test_a_tab_with_nothing_to_show_says_so_above_the_columns(drive):
+    async with drive(file="iris") as user:
+        await user.press("2", "]", "]")
+        await user.sees("No cell is missing.")
+        assert "petal_width" in user.text()
+        await user.press("down", "enter")
+        await user.sees("[Columns]")
+        await user.sees("─ sepal_width ─")
+
+
+async def test_a_short_list_stands_above_its_charts_in_a_larger_window(drive):
+    async with drive(file="iris", size=(120, 40)) as user:
+        await user.press("2", "]", "]", "]")
+        await user.sees("petal_width against species")
+        above, _ = user.text().split("petal_width against species", 1)
+        assert "sepal_width" in above

@@ -65,7 +65,7 @@ async def test_r_leads_to_a_roc_curve_and_t_to_the_test_set_through_the_real_wor
         assert user.session.run.result().test is None
         await user.press("t", "y")
         await user.sees("ROC, test set")
-        assert "t test set" not in user.text()
+        assert "t test" not in user.text()
         assert user.session.run.looks() == 1
 
 
@@ -453,6 +453,7 @@ async def test_enter_leads_from_a_score_to_a_folds_rows(drive, no_worker):
     async with drive() as user:
         await show(user, trained())
         await user.sees("ROC, out of fold")
+        assert all(hint in user.text() for hint in ("Enter open", "t test", "e export"))
         await user.press("down", "down", "down", "enter")
         await user.sees("recall on 5 stratified folds")
         await user.press("enter")
@@ -460,6 +461,16 @@ async def test_enter_leads_from_a_score_to_a_folds_rows(drive, no_worker):
         assert "specificity on" not in user.text() and "accuracy on" not in user.text()
         await user.press("down", "enter")
         await user.sees("Held out in fold 2")
+
+
+async def test_a_moved_threshold_still_names_enter_in_a_small_window(drive, no_worker):
+    async with drive() as user:
+        await show(user, trained(), "threshold")
+        await user.sees("Predicts")
+        await user.press("right")
+        await user.sees("Unsaved")
+        footer = user.text().splitlines()[-1]
+        assert all(hint in footer for hint in ("s save", "Enter open", "C cost"))
 
 
 async def test_enter_folds_a_branch_and_opens_a_leafs_rows(drive, no_worker):

@@ -41,12 +41,12 @@ def loadings(run: Run, component: str) -> View:
     doubt = [] if is_real else [Line("This component does not beat shuffled data.", "muted")]
     bars = loading_bars(result, at, None)
 
-    def opens(row: int) -> OtherView | None:
+    def opens(row: int) -> OtherView:
         """Return the map, coloured by the column that a term comes from."""
         term = bars.labels[row]
         own = (name for name in result.colours if name == term or term.startswith(f"{name}="))
         column = max(own, key=len, default=None)
-        return None if column is None else OtherView("map", {"column": column})
+        return OtherView("map", {"column": column} if column else {})
 
     blocks, links = first_bars(bars, _MOST_TERMS, opens)
     return View("Loadings", (*doubt, *blocks), links)
