@@ -150,7 +150,7 @@ class BaseScreen(Screen[None]):
         if vacancy and steps is None:
             from foldwise.screens.next_steps import NextSteps
 
-            steps = self._next_steps = NextSteps(self, vacancy)
+            steps = self._next_steps = NextSteps(self.session, self, vacancy)
             self.call_later(self.mount(steps, after=body))
         if steps and (vacancy or steps.display):
             body.display, steps.display = not vacancy, bool(vacancy)

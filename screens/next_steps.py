@@ -5,21 +5,31 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from textual.app import ComposeResult
 from textual.message import Message
 
 from foldwise.charts.palette import Role
 from foldwise.screens.actions.open_file import Opener
+from foldwise.screens.session.session import Session
 from foldwise.screens.setup_panes import SetupPanes
 from foldwise.views.blocks import Grid
 from foldwise.widgets.caption import Caption
 from foldwise.widgets.pane import Box, Pane
 from foldwise.widgets.pick_list import PickList
 
-if TYPE_CHECKING:
-    from foldwise.screens.base import BaseScreen
+_WITHOUT_A_TABLE = ("leaderboard", "resume", "go_runs")
+
+
+class Keys(Protocol):
+    """The screen's actions, as `BaseScreen` has them."""
+
+    def offers(self, action: str) -> bool: ...
+
+    def key_of(self, action: str) -> str: ...
+
+    async def perform(self, action: str) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -45,12 +55,12 @@ class NextSteps(Box):
     NextSteps #steps > Caption { margin-bottom: 1; }
     """
 
-    def __init__(self, screen: BaseScreen, vacancy: Vacancy) -> None:
+    def __init__(self, session: Session, keys: Keys, vacancy: Vacancy) -> None:
         super().__init__()
-        self._screen, self._session, self.vacancy = screen, screen.session, vacancy
+        self._keys, self._session, self.vacancy = keys, session, vacancy
         self._lead, self._list = Caption(), _StepList()
         self._pane = Pane(self._lead, self._list, id="steps")
-        self._setup = SetupPanes(screen.session, self.update)
+        self._setup = SetupPanes(session, self.update)
         self._actions: list[str] = []
 
     def compose(self) -> ComposeResult:
@@ -75,7 +85,7 @@ class NextSteps(Box):
         self._pane.set_class(files, "-files")
         steps = {name: words for name in self.vacancy.actions if (words := self._words(name))}
         if files:
-            key_of = self._screen.key_of
+            key_of = self._keys.key_of
             advice = f"No table is open. Choose one, or press {key_of('open')} to type a path."
             earlier = f" {key_of('go_runs')} lists the runs." if "go_runs" in steps else ""
             lines.append((advice + earlier, None))
@@ -87,7 +97,7 @@ class NextSteps(Box):
         self._pane.set_title(self.vacancy.title, plan.cost if plan else "")
         self._lead.show_all(lines)
         self._lead.display, self._list.display = bool(lines), not files
-        rows = [(self._screen.key_of(name), *words) for name, words in steps.items()]
+        rows = [(self._keys.key_of(name), *words) for name, words in steps.items()]
         if rows != self._list.grid.rows:
             same = list(steps) == self._actions
             self._list.show(
@@ -104,7 +114,7 @@ class NextSteps(Box):
 
     async def on_pick_list_selected(self, chosen: PickList.Selected) -> None:
         chosen.stop()
-        await self._screen.perform(self._actions[chosen.row])
+        await self._keys.perform(self._actions[chosen.row])
 
     @cached_property
     def _opener(self) -> Opener:
@@ -113,16 +123,17 @@ class NextSteps(Box):
         return opener
 
     def _take_focus(self) -> None:
-        screen = self._screen
-        if self.display and screen.focused not in screen.focus_chain:
-            screen.set_focus(self._list if self._list.display else self._opener.list)
+        if self.display and self.screen.focused not in self.screen.focus_chain:
+            self.screen.set_focus(self._list if self._list.display else self._opener.list)
 
     def _words(self, action: str) -> tuple[str, str] | None:
         """Return an action's name and what it would do now, unless it is of no use."""
         session, plan = self._session, self._setup.plan
-        key, needs_table = session.keys[action], action not in ("resume", "go_runs")
-        if not self._screen.offers(action) or (needs_table and session.table is None):
+        key, needs_table = session.keys[action], action not in _WITHOUT_A_TABLE
+        if not self._keys.offers(action) or (needs_table and session.table is None):
             return None
+        if action == "leaderboard":
+            return (key.label, "Go back to the comparison") if session.comparing.current else None
         if action == "go_runs":
             return ("runs", "Open an earlier run") if session.store.ids() else None
         if action == "go_model":

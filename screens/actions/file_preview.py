@@ -9,7 +9,7 @@ from foldwise.datasets.read import read_table
 from foldwise.datasets.reading import ReadOptions
 from foldwise.datasets.table import Table
 from foldwise.errors import FoldwiseError
-from foldwise.screens.session.paths import Suggestion, suggestions
+from foldwise.screens.session.paths import Suggestion, absolute_path, suggestions
 from foldwise.screens.table_rows import show_rows
 from foldwise.text.numbers import count
 from foldwise.views.blocks import View
@@ -43,16 +43,16 @@ class _FirstRows(Exception):
 
 def preview_of(chosen: Suggestion) -> Preview:
     """Return what a suggestion holds, if that is quick to read. Call it in a thread."""
-    title, path = chosen.label, Path(chosen.text).expanduser()
+    title, path = chosen.label, Path(absolute_path(chosen.text)).absolute()
     if chosen.kind == "folder":
         held = (own for own in suggestions(chosen.text or "./") if own.label != "../")
         return Preview(title, entries=tuple(held), message="It has no table and no folder.")
     try:
         if chosen.kind == "sample" or _is_small(path):
-            table = read_table(chosen.text)
+            table = read_table(chosen.text if chosen.kind == "sample" else str(path))
             note = f"{count(len(table.frame), 'row')}, "
         elif path.suffix.lower() in _STREAMED and path.is_file():
-            table, note = _first_rows(chosen.text), "some rows, "
+            table, note = _first_rows(str(path)), "some rows, "
         else:
             return Preview(title, message="It is read only when you open it.")
     except (FoldwiseError, OSError) as error:

@@ -20,6 +20,7 @@ from foldwise.widgets.tab_strip import TabStrip
 
 if TYPE_CHECKING:
     from foldwise.screens.actions.open_file import Opener
+    from foldwise.screens.data.all_columns import ColumnsPane
     from foldwise.screens.data.cells import Cells
     from foldwise.screens.data.reading import Notes
     from foldwise.screens.data.shaping import Shaping
@@ -33,6 +34,7 @@ _PANES = ("start", "table", "reading", "steps")
 _AROUND_A_LIST = 8
 """The lines of the bars, the frame and the sentences under a list."""
 _LEAST_ROWS = 6
+_VERY_WIDE, _SIDE_WIDTH = 170, 56
 _PLAIN_TO_SEE = ("sep", "encoding", "decimal")
 """Guesses whose mistakes are obvious in the cells, so other notes are shown before them."""
 
@@ -65,6 +67,12 @@ class DataPanes:
         side = SidePanes(self._session, partial(self._step_list, compact=True))
         self._mount_in("table", side.line)
         return self._mount_in("across", side)
+
+    @cached_property
+    def _all_columns(self) -> ColumnsPane:
+        from foldwise.screens.data.all_columns import ColumnsPane
+
+        return self._mount_in("across", ColumnsPane())
 
     @cached_property
     def shaping(self) -> Shaping:
@@ -201,6 +209,12 @@ class DataPanes:
             self._side.show(table, self.cells.column)
         elif table is None and "_side" in vars(self):
             self._side.display = False
+        session, width = self._session, self._screen.app.size.width
+        if table and width >= _VERY_WIDE and "_side" in vars(self) and self._side.display:
+            if not session.building:
+                self._all_columns.show(table, session.problem, width - _SIDE_WIDTH)
+        elif "_all_columns" in vars(self):
+            self._all_columns.hide()
 
     def _focus_pane(self) -> None:
         """Focus the visible pane. Call it after a new pane's widgets are mounted."""

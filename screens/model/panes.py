@@ -103,7 +103,7 @@ class FormPanes(Horizontal):
         if field and any(field.choices.values()):
             names = list(field.choices)
             at = names.index(field.shown) if field.shown in names else 0
-            first = max(at - 2, 0) if names[_FEW_CHOICES:] else 0
+            first = max(min(at - 2, len(names) - _FEW_CHOICES), 0)
             rows = [(name, *field.choices[name]) for name in names[first:]]
             grid = Grid((), rows, text_columns=(0, 1), marked=(at - first,), asides=(1,))
             blocks.append(grid)

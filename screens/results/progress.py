@@ -105,7 +105,7 @@ def vacancy_of(
         return None if state.status.active else Vacancy(title, _why_stopped(state, key_of), actions)
     if training.starting and training.provisional.of(run):
         return None
-    actions = ("run", "compare", "auto", "go_model", "go_runs")
+    actions = ("leaderboard", "run", "compare", "auto", "go_model", "go_runs")
     return Vacancy("Starting…" if training.starting else "No run yet", actions=actions)
 
 

@@ -71,6 +71,18 @@ def test_only_part_of_a_long_file_is_read_for_its_preview(folder):
     assert preview.note == "some rows, 2 columns"
 
 
+def test_a_name_that_starts_like_a_home_folder_is_previewed(folder):
+    (folder / "~$copy.csv").write_text("a,b\n1,2\n3,4\n")
+    assert preview_of(Suggestion("~$copy.csv", "~$copy.csv", "file")).note == "2 rows, 2 columns"
+
+
+async def test_a_narrow_table_shares_a_wide_window_with_all_its_columns(drive):
+    async with drive(file="iris", size=(200, 50)) as user:
+        await user.sees("4 features")
+        await user.press("i")
+        await user.until(lambda: "4 features" not in user.text())
+
+
 def test_a_database_is_not_opened_for_a_preview(folder):
     (folder / "shop.db").write_text("a,b\n1,2\n")
     assert preview_of(Suggestion("shop.db", "shop.db", "file")).table is None

@@ -8,6 +8,7 @@ from foldwise.engine.problem.base import BaseProblem
 from foldwise.text.numbers import count
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Grid, View
+from foldwise.views.explore.data_charts import MOST_CHARTS
 from foldwise.views.explore.formatting import alert_line
 from foldwise.views.explore.setup import columns_view, table_view
 from foldwise.views.runs import choices_of
@@ -31,7 +32,9 @@ def setup_of(subject: BaseProblem | Table, method: str = "") -> Setup:
         columns, settings = table_view(subject), None
     else:
         columns, settings = columns_view(subject), _settings_view(subject, method)
-    charts = (chart for chart in columns.filler() if isinstance(chart, Chart))
+    charts = [chart for chart in columns.filler() if isinstance(chart, Chart)]
+    # The settings are much shorter than a long list of columns beside them.
+    settings = settings and replace(settings, filler=lambda: charts[MOST_CHARTS - 1 :])
     views = tuple(View(chart.title, (replace(chart, title=""),)) for chart in charts)
     table = subject if isinstance(subject, Table) else subject.table
     return Setup(replace(columns, filler=tuple), settings, views, len(table.columns))

@@ -10,7 +10,6 @@ from foldwise.charts.chart import Axis, Bars, Chart, Histogram, Plot, Series
 from foldwise.datasets.reading import Kind
 from foldwise.datasets.table import Table
 from foldwise.engine.problem.base import BaseProblem
-from foldwise.engine.profiling.groups import group_rows
 from foldwise.engine.profiling.relations import is_continuous, points
 from foldwise.engine.profiling.timeline import timeline
 from foldwise.engine.stats.arrays import Floats, Ints, as_floats, subsample
@@ -21,7 +20,7 @@ from foldwise.views.explore.groups import LONGEST_LABEL
 from foldwise.views.explore.over_time import date_columns
 from foldwise.views.runs import choices_of
 
-MOST_CHARTS = 6
+MOST_CHARTS = 7
 MOST_POINTS = 1_000
 _MOST_ROWS = 20_000
 _MOST_TRIED = 30
@@ -44,9 +43,10 @@ def problem_charts(problem: BaseProblem) -> list[Chart]:
         return [name for own in options for name in choices.get(own, ()) if name in table.columns]
 
     groups, items = named(*_GROUPS_OF_ITEMS), named("item")
-    names = dict.fromkeys((*items, *problem.spec.target, *problem.features))
+    names = dict.fromkeys((*problem.spec.target, *problem.features))
     charts = [*_history(problem), *(_sizes(table, name, rows) for name in groups)]
-    charts += column_charts(table, [name for name in names if name not in groups], rows)
+    charts += [chart for name in items for chart in _commonest(table, name, rows)]
+    charts += column_charts(table, [name for name in names if name not in groups + items], rows)
     return [*charts, *(_sizes(table, name, rows) for name in items)][:MOST_CHARTS]
 
 
@@ -91,11 +91,14 @@ def _shape(table: Table, name: str, rows: Ints) -> Iterator[Chart]:
             whole = table.frame[name].dtype.kind == "i"
             yield _histogram(name, values, Axis(whole=whole, dates=kind is Kind.DATE))
     elif kind is not Kind.EMPTY:
-        groups = group_rows(table, name, rows, most=_MOST_BARS + 1)
-        sizes = groups.counts[:_MOST_BARS].tolist()
-        labels = [label[:LONGEST_LABEL] for label in groups.labels[:_MOST_BARS]]
-        if max(sizes, default=0) > 1:
-            yield Bars(f"Commonest values of {name}", labels, sizes, [*map(count, sizes)])
+        yield from _commonest(table, name, rows)
+
+
+def _commonest(table: Table, name: str, rows: Ints) -> Iterator[Chart]:
+    counts = table.frame[name].take(rows).value_counts().head(_MOST_BARS)
+    if (sizes := counts[counts > 0].tolist()) and sizes[0] > 1:
+        labels = [str(value)[:LONGEST_LABEL] for value in counts.index[: len(sizes)]]
+        yield Bars(f"Commonest values of {name}", labels, sizes, [*map(count, sizes)])
 
 
 def _histogram(title: str, ordered: Floats, axis: Axis) -> Histogram:
