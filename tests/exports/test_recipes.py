@@ -182,3 +182,9 @@ def test_dataframes_can_be_stacked_and_joined(shaped_run, files, reproduces):
 )
 def test_the_script_gives_the_runs_scores(shaped_run, reproduces, options):
     reproduces(shaped_run(**options))
+
+
+def test_a_step_that_is_given_with_new_rows_is_refused_and_not_ignored():
+    run = foldwise.train("wave", target="y", folds=2, jobs=1)
+    with pytest.raises(foldwise.InputError, match="--derive cannot be given for new rows"):
+        run.predict("wave", derive={"x": "x * 2"})

@@ -21,6 +21,7 @@ from foldwise.api.arguments import (
     label_text,
 )
 from foldwise.datasets.read import Source
+from foldwise.datasets.reading import ReadOptions
 from foldwise.engine.options import change, make_spec
 from foldwise.errors import InputError
 from foldwise.exports import formats
@@ -93,7 +94,7 @@ class Run:
         ['prediction', 'probability_setosa']
         """
         stored = self._stored
-        batch = stored.analysis.predict(stored, checked_source(data), make_spec(reading).reading)
+        batch = stored.analysis.predict(stored, checked_source(data), _reading(reading))
         selection = Selection(columns=columns, top=top, reasons=reasons, label=label_text(of))
         rows = pd.concat(batch.frames(selection, spelled=False))
         if isinstance(data, pd.DataFrame):
@@ -133,7 +134,7 @@ class Run:
         if data is None:
             chosen = explaining.row_of_table(stored, int(row))
         else:
-            options = make_spec(reading).reading
+            options = _reading(reading)
             chosen = explaining.row_of_source(stored, checked_source(data), int(row), options)
         found = explaining.explain_row(stored, chosen, label_text(of))
         return Explanation(found.to_dict(), row_view(found))
@@ -194,6 +195,11 @@ class Run:
     def __repr__(self) -> str:
         heading = f"Run {self.id}: {self._stored.state().status}"
         return f"{heading}\n{self.view()}" if self._stored.has_result else heading
+
+
+def _reading(options: Mapping[str, Any]) -> ReadOptions:
+    requested.check_options(options, (), "for new rows, which get the run's own")
+    return make_spec(options).reading
 
 
 def load(run: str = "last") -> Run:

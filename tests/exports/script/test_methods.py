@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
-from sklearn.ensemble import BaggingRegressor
-from sklearn.linear_model import HuberRegressor, RidgeClassifier
+from sklearn.ensemble import BaggingRegressor, VotingClassifier
+from sklearn.linear_model import HuberRegressor, LogisticRegression, RidgeClassifier
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
@@ -62,6 +63,21 @@ def test_an_estimator_is_trained_stored_explained_and_exported(
         foldwise.train(spec=spec)
 
 
+@pytest.mark.parametrize("options", [{}, pytest.param({"threshold": 0.7}, marks=SWEEP)])
+def test_a_classifier_keeps_its_own_labels(train, reproduces, make_shop, options):
+    table, model = (
+        make_shop()[["age", "old"]],
+        FixedThresholdClassifier(LogisticRegression(), threshold=0.2),
+    )
+    run = train(
+        table, target="old", features=["age"], model=model, test_size=0, shuffle=True, **options
+    )
+    plain = make_pipeline(StandardScaler(), model).fit(table[["age"]], table["old"])
+    expected = plain.predict_proba(table[["age"]])[:, 1] >= options.get("threshold", 0.2)
+    assert run.predict(table)["prediction"].tolist() == expected.tolist()
+    reproduces(run)
+
+
 @SWEEP
 def test_a_classifier_without_probabilities_is_searched_and_compared(train, reproduces):
     reproduces(train(target="left", model=RidgeClassifier(), grid={"alpha": "1..100:3"}, jobs=2))
@@ -75,6 +91,7 @@ def test_a_classifier_without_probabilities_is_searched_and_compared(train, repr
     [
         (StandardScaler(), "not a scikit-learn classifier"),
         (HuberRegressor, "instance"),
+        (VotingClassifier([("one", LogisticRegression())]), 'voting="soft"'),
         (make_pipeline(FunctionTransformer(lambda x: x), HuberRegressor()), "top level"),
         ("sklearn.linear_model:HuberRegressor", "not a choice"),
     ],

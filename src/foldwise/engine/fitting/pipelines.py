@@ -9,6 +9,7 @@ import numpy as np
 from foldwise.codegen.call import build
 from foldwise.engine.fitting.calibration import fit_calibrated, uncalibrated
 from foldwise.engine.fitting.overflow import bounded, explaining_overflow
+from foldwise.engine.models.catalogue import MODELS
 from foldwise.engine.models.gaussian import few_steps
 from foldwise.engine.predictions import Array, Predictions
 from foldwise.engine.preprocessing.pair_features import PAIRS
@@ -94,10 +95,16 @@ def bare_pipeline(model: Any) -> Any:
 
 
 def model_output(problem: Problem, model: Any, X: Any) -> ModelOutput:
-    """Return a fitted model's output for `X`. Labels are derived from the probabilities."""
+    """Return a fitted model's output for `X`.
+
+    Labels are derived from the probabilities, except that the user's own model gives its own.
+    """
     if problem.task is Task.REGRESSION:
         return from_values(model.predict(X))
     output = from_probabilities(problem, model.predict_proba(X), getattr(model, "classes_", None))
+    if (entry := MODELS.get(problem.model)) and entry.any_parameter:
+        labels = _positions(problem, np.ravel(model.predict(X)))
+        return ModelOutput(labels.astype(np.int16), output.probability)
     if without_threshold(model) is model or problem.positive is None:
         return output
     assert output.probability is not None
@@ -118,12 +125,15 @@ def from_probabilities(problem: Problem, found: Any, labels: Array | None) -> Mo
             found = np.column_stack([each[:, -1] for each in found])
         return ModelOutput((bounded(found) > 0.5).astype(np.int8), found.astype(float))
     assert labels is not None
-    known = problem.target.labels
-    by_label = np.argsort(known)
-    positions = by_label[np.searchsorted(known, labels, sorter=by_label)]
-    probability = np.zeros((len(found), len(known)))
+    positions = _positions(problem, labels)
+    probability = np.zeros((len(found), len(problem.target.labels)))
     probability[:, positions] = bounded(found)
     return ModelOutput(positions[found.argmax(axis=1)].astype(np.int16), probability)
+
+
+def _positions(problem: Problem, labels: Array) -> Array:
+    by_label = np.argsort(known := problem.target.labels)
+    return np.asarray(by_label[np.searchsorted(known, labels, sorter=by_label)])
 
 
 def predictions_of(

@@ -103,6 +103,10 @@ def described(estimator: Any, seed: int) -> tuple[str, Call]:
     if is_regressor(estimator):
         return "own-regressor", made
     if not hasattr(estimator, "predict_proba"):
+        if not hasattr(estimator, "decision_function"):
+            advice = ' Give it voting="soft".' * hasattr(estimator, "voting")
+            kind = type(estimator).__name__
+            raise InputError(f"This {kind} gives no probabilities or scores.{advice}", "model")
         made = call(_CALIBRATED, made, ensemble=False)
     return "own-classifier", made
 

@@ -68,12 +68,12 @@ def score(
 ) -> Scoring:
     """Return the scores of stored runs, or else of the predictions in the source."""
     if runs and not (actual or predicted):
-        _check(options, ("where", "metric"), "with --run, which has its own")
+        check_options(options, ("where", "metric"), "with --run, which has its own")
         return score_runs(runs, source, make_spec(options))
     if runs or not (actual and predicted):
         raise InputError("Give either --run RUN, or both --actual COL and --predicted COL.")
     given = ("where", "metric", "task", "positive", "threshold", "weight")
-    _check(options, given, "to score")
+    check_options(options, given, "to score")
     spec = replace(make_spec({**options, "features": predicted}), target=(actual,))
     return score_given(read_shaped(source, spec.reading, spec.recipe), spec)
 
@@ -83,7 +83,7 @@ def drift(before: Source | StoredRun, after: Source, options: Mapping[str, Any])
 
     Text names a file if there is one, and otherwise a run.
     """
-    _check(options, ("features", "drop"), "to drift")
+    check_options(options, ("features", "drop"), "to drift")
     if isinstance(before, str) and before not in (*SAMPLES, "-") and not os.path.lexists(before):
         is_word = set(before).isdisjoint("./:*")
         try:
@@ -96,7 +96,8 @@ def drift(before: Source | StoredRun, after: Source, options: Mapping[str, Any])
     return drift_between(before, after, make_spec(options))
 
 
-def _check(options: Mapping[str, Any], allowed: Sequence[str], where: str) -> None:
+def check_options(options: Mapping[str, Any], allowed: Sequence[str], where: str) -> None:
+    """Refuse any option that is neither `allowed` nor for reading, as it would do nothing."""
     for name, value in options.items():
         option = OPTIONS.get(name)
         if value is not None and option and option.group != "Reading" and name not in allowed:
