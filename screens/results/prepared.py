@@ -18,7 +18,7 @@ from foldwise.screens.results.open_run import Drawn, OpenRun
 from foldwise.screens.results.position import ViewPosition
 from foldwise.views.result_view import RunContext
 from foldwise.widgets.appearance import look_of
-from foldwise.widgets.dashboard import Card
+from foldwise.widgets.dashboard import Card, stretches
 
 
 class PreparedViews:
@@ -43,7 +43,11 @@ class PreparedViews:
             # A message has no title, and a plot would distract from it.
             is_message = not (drawn.view.title or view.paired)
             plot = tuple if is_message else partial(related_plot, context, copy(position))
-            content = Content(drawn.view, panes, partial(self._related, context, position), plot)
+            # Panes beside a plot would all be drawn again at each step of a shared choice.
+            is_stepped = any(own.arrows and own.shared for own in view.choices)
+            alone = is_stepped and stretches(drawn.view.blocks)
+            related = tuple if alone else partial(self._related, context, position)
+            content = Content(drawn.view, panes, related, plot)
             self._known[key] = drawn, arrange(content, size, look_of(self._screen.app))
         return self._known[key]
 

@@ -151,3 +151,10 @@ def test_a_split_leads_to_its_feature_and_a_branch_to_its_node():
     assert rivals.opens(0).choices["feature"].startswith("petal")
     # The first branch is all setosa, and so a leaf.
     assert (branches.opens(0).name, branches.opens(1).choices) == ("tree", {"node": "2"})
+
+
+@pytest.mark.parametrize("options", [{}, {"class_weight": True}])
+def test_splits_say_when_their_rows_are_weighted(options):
+    run = trained("churn", "churned", {"model": "tree", "params": {"max_depth": 1}, **options})
+    text = plain(find_view("splits", run.result).draw(run))
+    assert ("counted as weighted" in text) == bool(options)

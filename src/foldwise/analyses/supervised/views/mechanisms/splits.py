@@ -2,7 +2,7 @@
 
 import math
 
-from foldwise.analyses.supervised.views import Group
+from foldwise.analyses.supervised.views import Group, is_balanced
 from foldwise.analyses.supervised.views.features.coefficients import to_dependence
 from foldwise.analyses.supervised.views.features.tree import spell_rule
 from foldwise.engine.explanations.mechanisms.rival_splits import Rival, rival_splits
@@ -81,6 +81,8 @@ def splits_view(run: RunContext[Result], node: str) -> View:
     notes = [_CHOSEN_BY[run.result.model]] if run.result.model in _CHOSEN_BY else []
     if run.result.params.get("max_features") or run.result.params.get("splitter") == "random":
         notes.append("This tree chose among random splits, so it may have missed the best.")
+    if run.spec.weight or is_balanced(run):
+        notes.append("Rows are counted as weighted or resampled.")
     if found.sampled:
         notes.append(f"Gains are from a sample of {count(found.sampled, 'training row')}.")
     worked = _worked_gain(at, criterion)
