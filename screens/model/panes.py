@@ -26,7 +26,7 @@ _NO_TARGET = "The table is checked once it has a target."
 class UnderForm(Box):
     """Holds the form's pane, and gives the lines that a short form leaves to a view."""
 
-    DEFAULT_CSS = "UnderForm { width: 1fr; }"
+    DEFAULT_CSS = "UnderForm { width: 1fr; ViewPanel { scrollbar-size-vertical: 0; } }"
 
     def __init__(self) -> None:
         super().__init__()
@@ -79,6 +79,7 @@ class FormPanes(Horizontal):
         self._more = Vertical(self._panes["rows"], self._panes["alerts"])
         for panel in self._panels.values():
             panel.can_focus = False
+        self._panels["rows"].fills = True
         self.under_form = UnderForm()
         self._is_wide, self._has_more = False, True
         self._problem: Any = None

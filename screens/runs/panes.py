@@ -78,10 +78,12 @@ class RunPanes:
 
     def _spare_lines(self) -> int:
         """Return the lines that the list and the details leave in a small window."""
-        height = (
-            self._screen.app.size.height - self._screen.styles.padding.height
-        )  # a demo's caption
-        return height - _BARS - _DETAILS - self._list.row_count - 1
+        return self._height - _DETAILS - self._list.row_count - 1
+
+    @property
+    def _height(self) -> int:
+        """The lines between the bars. A demo's caption takes the screen's padding."""
+        return self._screen.app.size.height - self._screen.styles.padding.height - _BARS
 
     def _plots_under_list(self) -> bool:
         """Whether a small window has room, and scores to plot that will not change."""
@@ -102,7 +104,7 @@ class RunPanes:
 
     def _show_plot(self, entry: Entry, views: tuple[View, View | None]) -> None:
         (dots, lines), window = views, self._screen.app.size
-        room, rows = window.height - _BARS, [[Card(dots, width=2)]]
+        room, rows = self._height, [[Card(dots, width=2)]]
         needed = len(page_of(dots, window.width // 2, None, self._screen.session.look).lines)
         height = min(needed + FRAME.height, room * 3 // 5)
         if self._frame.framed:

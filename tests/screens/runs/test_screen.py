@@ -56,6 +56,15 @@ async def test_a_short_list_has_the_folds_under_it_and_keeps_its_details(drive, 
         assert "ridge → progression in diabetes" in user.text()
 
 
+async def test_the_panes_leave_the_list_its_rows_above_a_demos_caption(drive, store):
+    async with drive(file="iris", size=(120, 40)) as user:
+        await user.press("5")
+        user.app.screen.styles.padding = (0, 0, 4, 0)
+        await user.press("down")
+        await user.sees("fold by fold")
+        assert "folds 3" in user.text().partition("Runs on this table")[0]
+
+
 async def test_keys_wait_for_a_slow_listing(drive, store, monkeypatch):
     listed, summaries = threading.Event(), screen.RunListing.summaries
     monkeypatch.setattr(

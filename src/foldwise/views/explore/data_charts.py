@@ -98,7 +98,7 @@ def _commonest(table: Table, name: str, rows: Ints) -> Iterator[Chart]:
     counts = table.frame[name].take(rows).value_counts().head(_MOST_BARS)
     if (sizes := counts[counts > 0].tolist()) and sizes[0] > 1:
         labels = [str(value)[:LONGEST_LABEL] for value in counts.index[: len(sizes)]]
-        yield Bars(f"Commonest values of {name}", labels, sizes, [*map(count, sizes)])
+        yield Bars(f"{name}, commonest first", labels, sizes, [*map(count, sizes)])
 
 
 def _histogram(title: str, ordered: Floats, axis: Axis) -> Histogram:
