@@ -42,6 +42,24 @@ def test_an_option_that_names_no_column_of_any_file_is_refused(shaped, tmp_path)
         shaped(tmp_path, kind="zipp=category")
 
 
+def test_a_table_in_several_files_has_the_kinds_that_it_has_in_one(shaped, tmp_path):
+    frame = pd.DataFrame(
+        {
+            "quarter": [*"1234" * 15, *["1", "2", "3", "OT1"] * 45],
+            "country": [f"land {number % 60}" for number in range(240)],
+            "name": [f"person {number // 2 if number < 60 else number}" for number in range(240)],
+            "height": [*range(239), "tall"],
+        }
+    )
+    for part in range(4):
+        frame[60 * part : 60 * (part + 1)].to_csv(tmp_path / f"{part}.csv", index=False)
+    table = shaped(tmp_path)
+    kinds = [Kind.CATEGORY, Kind.CATEGORY, Kind.TEXT, Kind.NUMERIC]
+    assert [column.kind for column in table.columns.values()] == kinds
+    assert table.frame["quarter"].tolist() == frame["quarter"].tolist()
+    assert shaped(tmp_path, kind="quarter=numeric").frame["quarter"].isna().sum() == 45
+
+
 def test_yes_is_true_though_the_first_file_has_only_no(shaped, tmp_path):
     written(tmp_path, a="k,late\n1,no\n2,no\n", b="k,late\n3,yes\n4,no\n")
     assert shaped(tmp_path).columns["late"].true_label == "yes"
@@ -100,3 +118,9 @@ def test_a_sample_of_a_stack_is_shared_by_the_files_sizes(shaped, tmp_path, size
     assert not table.frame.duplicated().any()
     said = [note.message for note in table.notes if note.option == "sample"]
     assert said == ["Read a random sample of 100 of the 1,001 rows."] * (size == 100)
+
+
+def test_a_column_of_words_may_be_empty_in_some_files_or_in_a_sample(shaped, tmp_path):
+    written(tmp_path, a="k,s\n1,p\n" + "2,\n" * 50, b="k,s\n3,\n4,\n")
+    for options in ({}, {"sample": 2}, {"kind": "k=category"}):
+        assert shaped(tmp_path, **options).frame["s"].count() <= 1

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import msgspec
 import pandas as pd
@@ -24,11 +25,13 @@ from foldwise.recipe.replay import replay
 from foldwise.recipe.sample import sample_of, within_share
 from foldwise.recipe.shaped import lookups_of, source_of, steps_of, with_step
 from foldwise.recipe.spec import Derive, Join, Recipe
-from foldwise.recipe.stack import columns_of, stack
+from foldwise.recipe.stack import columns_of, read_as_one, stack
 from foldwise.text.wording import listed
 
 Frames = Mapping[str, pd.DataFrame]
 """DataFrames that stand for some of a recipe's files."""
+
+_AS_WORDS = " To keep its cells as they are written, add --kind COL=category."
 
 
 def read_shaped(
@@ -91,29 +94,37 @@ def read_parts(
         if on_progress:
             on_progress((number + share) / len(sources))
 
-    parts: list[Table] = []
-    earlier = [source_of(like)] if like else []
-    for number, each in enumerate(sources):
-        progress = partial(report, number)
-        if not (before := [*earlier, *parts]):
-            parts.append(_read_first(each, reading, recipe, progress, on_preview))
-            continue
-        known = replace(before[0], columns=columns_of(before))
-        try:
-            naming = partial(_later_names, known, recipe.rename)
-            part = read_table(each, reading, like=known, naming=naming, on_progress=progress)
-            if parts and known.columns.keys().isdisjoint(part.columns):
+    def read(reading: ReadOptions) -> list[Table]:
+        parts: list[Table] = []
+        earlier = [source_of(like)] if like else []
+        for number, each in enumerate(sources):
+            progress = partial(report, number)
+            if not (before := [*earlier, *parts]):
+                parts.append(_read_first(each, reading, recipe, progress, on_preview))
+                continue
+            known = replace(before[0], columns=columns_of(before))
+            try:
+                naming = partial(_later_names, known, recipe.rename)
+                part = read_table(each, reading, like=known, naming=naming, on_progress=progress)
+                if parts and known.columns.keys().isdisjoint(part.columns):
+                    raise InputError(
+                        f"{part.name} has none of the columns of {parts[0].name}, so they cannot "
+                        f"be stacked. Its own are {listed(part.columns, 12)}.",
+                        "file",
+                    )
+            except InputError as error:
+                is_appended = number >= own and error.option == "file"
+                misfit = error.option == "file" and str(error).startswith('Column "')
+                advice = _AS_WORDS * (misfit and not like)
                 raise InputError(
-                    f"{part.name} has none of the columns of {parts[0].name}, so they cannot be "
-                    f"stacked. Its own are {listed(part.columns, 12)}.",
-                    "file",
-                )
-        except InputError as error:
-            is_appended = number >= own and error.option == "file"
-            raise InputError(str(error), "append" if is_appended else error.option) from None
-        parts.append(within_share(part, parts, reading.sample) if reading.sample else part)
-    if reading.sample and parts[1:]:
-        parts = sample_of(parts, reading.sample)
+                    f"{error}{advice}", "append" if is_appended else error.option
+                ) from None
+            parts.append(within_share(part, parts, reading.sample) if reading.sample else part)
+        if reading.sample and parts[1:]:
+            parts = sample_of(parts, reading.sample)
+        return parts
+
+    parts = read(reading) if like or any(map(_is_pipe, sources)) else read_as_one(read, reading)
     return list(zip(sources, parts, strict=True))
 
 
@@ -144,12 +155,17 @@ def read_other(
     options = ReadOptions(
         na=reading.na, not_na=reading.not_na, kind=reading.kind, merge_levels=reading.merge_levels
     )
-    try:
-        first, *rest = _expanded(file, frames)
+
+    def read(options: ReadOptions) -> list[Table]:
         parts = [_read_named(first, options, naming)]
         for each in rest:
             known = replace(parts[0], columns=columns_of(parts))
             parts.append(read_table(each, options, like=known))
+        return parts
+
+    try:
+        first, *rest = _expanded(file, frames)
+        parts = read_as_one(read, options)
     except InputError as error:
         raise InputError(str(error), "join") from None
     if file in frames:
@@ -164,6 +180,14 @@ def _expanded(source: Source, frames: Frames) -> list[Source]:
     if file in frames:
         return [frames[file]]
     return [source] if (files := files_in(file)) == [file] else list(files)
+
+
+def _is_pipe(source: Source) -> bool:
+    """Return whether a source can be read only once."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    # Path raises for a name that is too long.
+    return source == "-" or (os.path.exists(source) and not Path(source).is_file())  # noqa: PTH110
 
 
 def _read_named(

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from foldwise.codegen.call import call
 from foldwise.codegen.source import Code, Source
-from foldwise.datasets.kinds.levels import TRUTHS, remembered
-from foldwise.datasets.reading import Kind
+from foldwise.datasets.cells import Distinct
+from foldwise.datasets.kinds.guess import read_column
+from foldwise.datasets.kinds.levels import TRUTHS, is_free_text, remembered
+from foldwise.datasets.kinds.rules import ColumnRules, options_within
+from foldwise.datasets.reading import Kind, ReadOptions
 from foldwise.datasets.table import Column, Note, Table
 from foldwise.text.wording import counted, listed
 
 _LEVELS = (Kind.CATEGORY, Kind.BOOLEAN)
+_WORDS = (Kind.CATEGORY, Kind.TEXT)
+_UNTYPED = ("csv", "spaced", "excel")
 
 
 def columns_of(parts: Sequence[Table]) -> dict[str, Column]:
@@ -29,6 +37,49 @@ def columns_of(parts: Sequence[Table]) -> dict[str, Column]:
                     column, header=columns[name].header, alias=columns[name].alias
                 )
     return columns
+
+
+def read_as_one(read: Callable[[ReadOptions], list[Table]], reading: ReadOptions) -> list[Table]:
+    """Return the parts that `read` gives, with the kinds that they would have in one file.
+
+    `read` follows the first file's guesses. It is called again only where those may be wrong.
+    """
+    parts = read(reading)
+    if not parts[1:]:
+        return parts
+    guessed = {
+        name: column.kind
+        for name, column in columns_of(parts).items()
+        if not ((own := options_within(reading, [name])).kind or own.merge_levels)
+    }
+    # Other formats may declare a category, which then is no guess.
+    words = _WORDS if parts[0].layout.format in _UNTYPED else (Kind.TEXT,)
+    kinds = {name: _kind_of_words(parts, name) for name in guessed if guessed[name] in words}
+    unread = {name for part in parts[1:] for name, own in part.columns.items() if own.strays}
+    if doubtful := [name for name in guessed if name in unread]:
+        texts = read(replace(reading, kind={**reading.kind, **dict.fromkeys(doubtful, Kind.TEXT)}))
+        for name in doubtful:
+            rules = ColumnRules(name=name, decimal=reading.decimal, dayfirst=reading.dayfirst)
+            cells = _texts(part.frame[name] for part in texts if _holds(part, name))
+            if (kind := read_column(cells, rules).column.kind) in _WORDS:
+                kinds[name] = kind
+    changed = {name: kind for name, kind in kinds.items() if kind is not guessed[name]}
+    return read(replace(reading, kind={**reading.kind, **changed})) if changed else parts
+
+
+def _kind_of_words(parts: Sequence[Table], name: str) -> Kind:
+    tallies = [part.frame[name].value_counts(sort=False) for part in parts if _holds(part, name)]
+    column = Distinct.of(_texts(tally.index for tally in tallies))
+    counts = np.bincount(column.codes, weights=np.concatenate(tallies)).astype(np.int64)
+    is_text = counts.any() and is_free_text(replace(column, counts=counts))
+    return Kind.TEXT if is_text else Kind.CATEGORY
+
+
+def _texts(pieces: Iterable[pd.Series[Any] | pd.Index[Any]]) -> pa.ChunkedArray:
+    arrays = (pa.chunked_array(pa.array(piece.astype("str"))) for piece in pieces)
+    return pa.chunked_array(
+        [own for each in arrays for own in each.cast(pa.string()).chunks], pa.string()
+    )
 
 
 def stack(parts: Sequence[Table]) -> Table:
