@@ -40,6 +40,9 @@ class PreparedViews:
         if (key := (view.name, size)) not in self._known:
             drawn = run.draw(view, position.chosen(view))
             panes = own_cards(context, position, run.fetcher) if size else ()
+            if size and view.paired and context.other:
+                for sibling in position.siblings:  # This asks for the charts that go under it.
+                    run.draw(sibling, position.chosen(sibling))
             # A message has no title, and a plot would distract from it.
             is_message = not (drawn.view.title or view.paired)
             plot = tuple if is_message else partial(related_plot, context, copy(position))

@@ -213,6 +213,14 @@ async def test_versus_starts_with_the_latest_run_on_the_same_rows(drive, no_work
         await user.sees("B tree")
 
 
+async def test_versus_computes_the_curves_of_both_for_a_large_window(drive, no_worker):
+    trained("breast-cancer", "diagnosis", model="tree")
+    async with drive(size=(120, 40)) as user:
+        await show(user, trained("breast-cancer", "diagnosis"))
+        await user.press("[")
+        await user.sees("▲ B tree")
+
+
 async def test_versus_with_no_other_run_says_how_to_get_one(drive, no_worker):
     async with drive() as user:
         await show(user, trained())
