@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 
 from foldwise.charts.palette import Role
-from foldwise.screens.actions.open_file import Opener
+from foldwise.screens.actions.opener import Opener
 from foldwise.screens.session.session import Session
 from foldwise.screens.setup_panes import SetupPanes
 from foldwise.views.blocks import Grid

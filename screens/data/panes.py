@@ -19,7 +19,7 @@ from foldwise.widgets.pane import Pane, is_roomy
 from foldwise.widgets.tab_strip import TabStrip
 
 if TYPE_CHECKING:
-    from foldwise.screens.actions.open_file import Opener
+    from foldwise.screens.actions.opener import Opener
     from foldwise.screens.data.all_columns import ColumnsPane
     from foldwise.screens.data.cells import Cells
     from foldwise.screens.data.reading import Notes
@@ -86,7 +86,7 @@ class DataPanes:
 
     @cached_property
     def opener(self) -> Opener:
-        from foldwise.screens.actions.open_file import Opener
+        from foldwise.screens.actions.opener import Opener
 
         return self._mount_in("start", Opener(self._session))
 

@@ -15,7 +15,7 @@ from foldwise.screens.session.state import Change
 from foldwise.widgets.frame.bars import Hint, hints_for
 
 if TYPE_CHECKING:
-    from foldwise.screens.actions.open_file import Opener
+    from foldwise.screens.actions.opener import Opener
     from foldwise.screens.data.cells import Cells
     from foldwise.screens.data.reading import ReadingChanges
 

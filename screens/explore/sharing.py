@@ -9,7 +9,7 @@ from foldwise.charts.matrix import MatrixLayout
 from foldwise.charts.text_layout import widest
 from foldwise.views.blocks import Grid
 from foldwise.views.explore.pages import Listing, Page, PairGrid
-from foldwise.views.lists import measured
+from foldwise.views.lazy_list import measured
 from foldwise.widgets.gallery import gallery_shape
 from foldwise.widgets.pane import FRAME
 

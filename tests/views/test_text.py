@@ -11,7 +11,7 @@ from foldwise.charts.look import PLAIN, Look
 from foldwise.views.blocks import BarColumn, Beside, Branch, Grid, Line, SparkColumn, View
 from foldwise.views.grid import GridLayout, charts_as_text
 from foldwise.views.layout import lay_out
-from foldwise.views.lists import lazy
+from foldwise.views.lazy_list import lazy
 from foldwise.views.text import plain, render
 
 METRICS = Grid(

@@ -14,7 +14,7 @@ from foldwise.charts.text_layout import flush_left, flush_right, heading, widest
 from foldwise.text.numbers import MISSING
 from foldwise.text.safe import kept_distinct
 from foldwise.views.blocks import BarColumn, Grid, SparkColumn
-from foldwise.views.lists import MEASURED, Lazy, mapped, measured
+from foldwise.views.lazy_list import MEASURED, Lazy, mapped, measured
 
 _LEAST_TEXT = 12
 _GAP = 2

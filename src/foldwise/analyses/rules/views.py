@@ -10,8 +10,9 @@ from foldwise.analyses.rules.result import Rule, RulesResult
 from foldwise.charts.chart import Axis, Bars, Plot, Series
 from foldwise.text.numbers import count, fixed, percent
 from foldwise.views.blocks import Block, Grid, Line, View
+from foldwise.views.lazy_list import lazy
 from foldwise.views.links import Link, Rows
-from foldwise.views.lists import all_bars, lazy, more
+from foldwise.views.lists import all_bars, more
 from foldwise.views.result_view import Choice, RunContext, Tile, result_view
 
 Run = RunContext[RulesResult]

@@ -13,8 +13,8 @@ from foldwise.engine.stats.arrays import Floats, Ints
 from foldwise.engine.stats.distribution import BINS
 from foldwise.text.numbers import aligner, count, percent
 from foldwise.views.blocks import BarColumn, Grid
+from foldwise.views.lazy_list import lazy, measured
 from foldwise.views.links import Link, Rows, RowSet
-from foldwise.views.lists import lazy, measured
 
 LONGEST_LABEL = 200
 

@@ -33,7 +33,7 @@ from foldwise.views.explore.over_time import date_columns, time_page
 from foldwise.views.explore.pages import Choices, Entry, Listing, Page, PairGrid
 from foldwise.views.explore.pairs import default_scattered, heatmap, pair_view, scatter_matrix
 from foldwise.views.explore.target import target_view
-from foldwise.views.lists import lazy
+from foldwise.views.lazy_list import lazy
 
 _FIRST_PAIRS = 1_000
 """The others are ranked only once they are scrolled to."""

@@ -11,8 +11,9 @@ from foldwise.analyses.forecast.views.plots import ALL, SERIES, Run, of_series, 
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.text.numbers import count, percent, score
 from foldwise.views.blocks import BarColumn, Beside, Grid, Line, View
+from foldwise.views.lazy_list import lazy
 from foldwise.views.links import Link, OtherView, WholeList
-from foldwise.views.lists import in_full, lazy
+from foldwise.views.lists import in_full
 from foldwise.views.result_view import Choice, result_view
 
 LABELS = {"mae": "MAE", "rmse": "RMSE", "mase": "MASE"}
