@@ -99,6 +99,8 @@ class Foldwise(PatchedApp, inherit_bindings=False, inherit_css=False):
         else:
             if isinstance(event, events.Resize):
                 self.resend_next_frame()
+                if event.size == self.drawn_size:  # It shrank and grew, which Textual would miss.
+                    self._draw_new_screen()
             await super().on_event(event)
 
     def exit_on(self, *signals: signal.Signals) -> None:

@@ -160,3 +160,25 @@ def test_a_resized_window_is_drawn_again_in_full(terminal):
     user.process.setwinsize(23, 80)
     user.sees("[1 Data]")
     user.sees("sepal_length")
+
+
+@pytest.mark.sweep
+def test_a_frame_for_the_old_size_is_drawn_over_after_a_resize(terminal, tmp_path):
+    (tmp_path / "late.py").write_text(
+        "from foldwise.cli import main\n"
+        "from foldwise.tui.shell import Foldwise\n"
+        "resize = Foldwise._check_resize\n"
+        "def late(app):\n"
+        "    if app.keyboard.listening:\n"
+        "        app._display(app.screen, app.screen._compositor.render_full_update())\n"
+        "    resize(app)\n"
+        "Foldwise._check_resize = late\n"
+        "main(['iris'])\n"
+    )
+    user = terminal(sys.executable, "late.py")
+    user.sees("row 1 of 150")
+    user.screen.resize(16, 60)
+    user.process.setwinsize(16, 60)
+    user.until(lambda: "quit" in user.screen.display[-1], "footer")
+    user.until(lambda: all(line[0] in "│╭╰" for line in user.screen.display[1:-2]), "frame")
+    user.until(lambda: user.screen.display[-1].startswith(" r run"), "whole footer")

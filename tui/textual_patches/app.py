@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from rich.console import RenderableType
 from textual.app import App
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.timer import Timer, TimerCallback
 from textual.worker import WorkerFailed
@@ -16,6 +18,8 @@ class PatchedApp(App[None], inherit_bindings=False):
         super().__init__(driver_class=Driver)
         self.bug: BaseException | None = None
         """The exception that ended the app."""
+        self.drawn_size = Size()
+        """The size of the last frame."""
         # We use neither, and each would add a widget to build and style on every screen.
         self._disable_tooltips = self._disable_notifications = True
 
@@ -47,6 +51,14 @@ class PatchedApp(App[None], inherit_bindings=False):
         """Send the next frame in full, over whatever a resize or another program has left."""
         if isinstance(self._driver, Driver):
             self._driver.frame_diff.reset()
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        """Send a frame. One for the old size may follow a resize, and is garbled on the way."""
+        if renderable is not None and not self._batch_count:
+            if screen.outer_size != self.drawn_size:
+                self.resend_next_frame()
+            self.drawn_size = screen.outer_size
+        super()._display(screen, renderable)
 
     def _handle_exception(self, error: Exception) -> None:
         """Keep a bug for the crash log. Textual would print every variable, and so user data."""

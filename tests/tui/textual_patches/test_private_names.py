@@ -12,8 +12,8 @@ from foldwise.tui import textual_patches
 from foldwise.tui.textual_patches.app import PatchedApp
 
 NAMES = {
-    "app": "_batch_count _css_update_count _disable_notifications _disable_tooltips _driver "
-    "_exception _exception_event _handle_exception _init_mode _return_code",
+    "app": "_batch_count _css_update_count _disable_notifications _disable_tooltips _display "
+    "_driver _exception _exception_event _handle_exception _init_mode _return_code",
     "screen": "_compositor _compositor_refresh _css_update_count _layout_required "
     "_on_timer_update _refresh_layout",
     "compositor": "_render_chops",
