@@ -46,8 +46,8 @@ class DataPanes:
         self._screen, self._session = screen, screen.session
         self.tabs = TabStrip()
         self._headline = Caption(id="headline")
-        start = Vertical(Caption(WELCOME), id="start")
-        self._main = Pane(start, *(Vertical(id=name) for name in _PANES[1:]), id="main")
+        self._start = Vertical(Caption(WELCOME), id="start")
+        self._main = Pane(self._start, *(Vertical(id=name) for name in _PANES[1:]), id="main")
         self.shown = ""
         """The name of the pane that is shown, or nothing until a file's first rows are read."""
         self._status, self._listed = "", 0
@@ -88,7 +88,11 @@ class DataPanes:
     def opener(self) -> Opener:
         from foldwise.screens.actions.opener import Opener
 
-        return self._mount_in("start", Opener(self._session))
+        opener = Opener(self._session)
+        if self._start.is_attached:
+            return self._mount_in("start", opener)
+        self._start.compose_add_child(opener)
+        return opener
 
     @cached_property
     def _notes(self) -> Notes:
@@ -97,6 +101,9 @@ class DataPanes:
         return self._mount_in("reading", Notes(self._session, self._screen.key_of("choose")))
 
     def widgets(self) -> ComposeResult:
+        if self._session.table is None and not self._session.loading.busy:
+            self.opener.suggest()  # Mounted later, it would cost the first frame two more layouts.
+            self._start.display = True
         yield Horizontal(self._main, id="across")
         yield self._headline
         yield self.tabs

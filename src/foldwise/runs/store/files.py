@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from foldwise.errors import FoldwiseError, StoreError
 
 T = TypeVar("T")
@@ -93,12 +91,18 @@ def write_file(path: Path, content: bytes) -> None:
 
 
 def write_json(path: Path, value: object) -> None:
+    import msgspec
+
     write_file(path, msgspec.json.encode(value))
 
 
 def read_json(path: Path, shape: type[T]) -> T:
     with reading(path):
-        return msgspec.json.decode(path.read_bytes(), type=shape)
+        content = path.read_bytes()
+    import msgspec  # A new user has no file, and so gets the first frame sooner.
+
+    with reading(path):
+        return msgspec.json.decode(content, type=shape)
 
 
 def checksum(path: Path, size: int) -> bytes:
