@@ -16,6 +16,9 @@ from foldwise.widgets.frame.bars import LabelledKeys
 from foldwise.widgets.key_names import without_arrows
 from foldwise.widgets.view_panel import ViewPanel
 
+_WIDTH = 96
+"""Enough for each key's help on one line."""
+
 
 class HelpDialog(Dialog[None]):
     """Explains the focused part of the screen, then lists its keys and the global ones."""
@@ -39,6 +42,9 @@ class HelpDialog(Dialog[None]):
             if rows := [(written(" ".join(key.spelled)), key.help) for key in listed]:
                 blocks.append(Grid((), rows, title=section, text_columns=(0, 1), wrap=True))
         self._view = View("Help", tuple(blocks))
+
+    def on_mount(self) -> None:
+        self.query_one("#dialog").styles.width = _WIDTH
 
     def body(self) -> ComposeResult:
         yield ViewPanel(self._view)

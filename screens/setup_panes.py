@@ -63,6 +63,13 @@ def plan_of(table: Table, problem: Any) -> Plan:
     return Plan(setup_of(problem, method), " · ".join(filter(None, parts)), form.cost())  # type: ignore[arg-type]
 
 
+def setup_of_run(run: StoredRun, problem: Any) -> Setup:
+    """Return the views of what a run works on. Call it in a thread."""
+    from foldwise.views.job_setup import setup_of
+
+    return setup_of(problem, run.header.model)
+
+
 def is_the_forms(run: StoredRun, session: Session) -> bool:
     """Return whether the form's problem is the run's, which so need not be loaded again."""
     if session.problem is None:
@@ -87,7 +94,7 @@ class SetupPanes(Box):
         super().__init__()
         self._session, self._on_plan = session, on_plan
         self._dashboard = Dashboard()
-        self._described: tuple[Table, Any] | None = None
+        self._described: tuple[Table, Any] | StoredRun | None = None
         self.plan: Plan | None = None
 
     def compose(self) -> ComposeResult:
@@ -99,14 +106,29 @@ class SetupPanes(Box):
         if session.table is None:
             self.workers.cancel_node(self)
             self._described = self.plan = None
+            self.on_resize()
         elif not session.building and self._described != (session.table, session.problem):
             self._described = session.table, session.problem
-            work(self, partial(plan_of, *self._described), self._show, group="plan")
+            work(self, partial(plan_of, session.table, session.problem), self._show, group="plan")
+
+    def describe(self, run: StoredRun) -> None:
+        """Describe a stored run's problem in place of the form's."""
+
+        def plan() -> Plan:
+            return Plan(setup_of_run(run, run.problem()))
+
+        if self._described != run:
+            self._described, self.plan = run, None
+            self.on_resize()
+            work(self, plan, self._show, group="plan", failed=lambda _: None)
 
     def on_resize(self) -> None:
-        if self.plan:
-            fits = self.size.height >= _LEAST_HEIGHT
-            self._dashboard.show(_cards(self.plan.setup, self.size) if fits else (), self.size)
+        cards: Cards = ()
+        if self.plan and self.size.height >= _LEAST_HEIGHT:
+            # Explore shows the form's table, which may not be a stored run's.
+            explore = OtherView("explore") if isinstance(self._described, tuple) else None
+            cards = _cards(self.plan.setup, self.size, explore)
+        self._dashboard.show(cards, self.size)
 
     def on_view_panel_opened(self, opened: ViewPanel.Opened) -> None:
         opened.stop()
@@ -118,8 +140,7 @@ class SetupPanes(Box):
         self._on_plan()
 
 
-def _cards(setup: Setup, size: Size) -> Cards:
-    explore = OtherView("explore")
+def _cards(setup: Setup, size: Size, explore: Target | None) -> Cards:
     first = [Card(view, explore) for view in (setup.columns, setup.settings) if view]
     if size.height >= _TWO_ROWS:
         return [first, *chart_rows(setup, size, explore)]

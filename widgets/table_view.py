@@ -162,7 +162,7 @@ class TableView(CellView):
         room -= sum(width + _GAP for _, width in shown)
         if whole.stop < self.column_count and room >= 4 and not self.columns[whole.stop].numeric:
             shown.append((whole.stop, room))
-        elif shown and whole.stop == self.column_count and room > 0:
+        elif room > 0:
             # Long text may use the room that is left, in the last columns first.
             for at, (column, width) in reversed(list(enumerate(shown))):
                 more = max(min(self._longest[column] - width, room), 0)

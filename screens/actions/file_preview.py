@@ -18,11 +18,11 @@ from foldwise.widgets.pane import Pane
 from foldwise.widgets.table_view import TableColumn, TableView
 from foldwise.widgets.view_panel import ViewPanel
 
-_STREAMED = {".csv", ".tsv", ".txt", ".data", ".dat"}
+_STREAMED = {".csv", ".tsv", ".txt", ".data", ".dat", ".parquet"}
 """Formats whose first rows can be read alone."""
-_READ_WHOLE = {".xlsx", ".parquet", ".feather", ".arrow", ".jsonl", ".ndjson", ".json", ".arff"}
+_READ_WHOLE = {".xlsx", ".feather", ".arrow", ".jsonl", ".ndjson", ".json", ".arff"}
 _SMALL_BYTES = 1_000_000
-_FIRST_ROWS = 1_000
+_MOST_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -48,33 +48,36 @@ def preview_of(chosen: Suggestion) -> Preview:
         held = (own for own in suggestions(chosen.text or "./") if own.label != "../")
         return Preview(title, entries=tuple(held), message="It has no table and no folder.")
     try:
-        if chosen.kind == "sample" or _is_small(path):
-            table = read_table(chosen.text if chosen.kind == "sample" else str(path))
-            note = f"{count(len(table.frame), 'row')}, "
-        elif path.suffix.lower() in _STREAMED and path.is_file():
-            table, note = _first_rows(str(path)), "some rows, "
-        else:
-            return Preview(title, message="It is read only when you open it.")
+        if chosen.kind != "sample" and not _is_quick(path):
+            return Preview(title, message="This file has no preview. Open it to see its rows.")
+        table, rows = _first_rows(chosen.text if chosen.kind == "sample" else str(path))
     except (FoldwiseError, OSError) as error:
         return Preview(title, message=str(error))
     columns = replace(table_view(table), filler=tuple)
-    return Preview(title, note + count(len(table.columns), "column"), table, columns)
+    return Preview(title, f"{rows}, {count(len(table.columns), 'column')}", table, columns)
 
 
-def _is_small(path: Path) -> bool:
-    known = path.suffix.lower() in _STREAMED | _READ_WHOLE
-    return known and path.is_file() and path.stat().st_size <= _SMALL_BYTES
+def _is_quick(path: Path) -> bool:
+    if not path.is_file():  # Reading a pipe would wait, and use up its rows.
+        return False
+    suffix = path.suffix.lower()
+    return suffix in _STREAMED or (suffix in _READ_WHOLE and path.stat().st_size <= _SMALL_BYTES)
 
 
-def _first_rows(file: str) -> Table:
+def _first_rows(file: str) -> tuple[Table, str]:
+    """Return the rows of a file's first batch, and how many they are in words.
+
+    A small file is stopped too, since a compressed one can hold millions of rows.
+    """
+
     def stop(table: Table) -> None:
         raise _FirstRows(table)
 
     try:
-        return read_table(file, ReadOptions(sample=_FIRST_ROWS), on_preview=stop)
+        table = read_table(file, ReadOptions(sample=_MOST_ROWS), on_preview=stop)
     except _FirstRows as stopped:
-        table: Table = stopped.args[0]
-        return table
+        return stopped.args[0], "its first rows"
+    return table, count(table.layout.sampled_from or len(table.frame), "row")
 
 
 class PreviewPanes:

@@ -12,6 +12,7 @@ from foldwise.widgets.pane import Pane
 from foldwise.widgets.view_panel import ViewPanel
 
 _LEAST_WIDTH = 44
+_OPTIONS_WIDTH = 104
 _MOST_COLUMNS = 12
 _MEASURED_ROWS = 100
 _CELL = range(10, 41)
@@ -28,12 +29,18 @@ class ColumnsPane(Pane):
         super().__init__(self._panel)
         self._panel.can_focus, self._panel.fills, self.display = False, True, False
         self._described: tuple[Table, Any] | None = None
-        self._room, self._taken = 0, 0
+        self._room = self._taken = self._least_taken = 0
 
-    def show(self, table: Table, problem: Any, room: int) -> None:
-        """Describe the table or its problem, in what the table leaves of the width `room`."""
+    def show(self, table: Table, problem: Any, room: int, *, beside: bool) -> None:
+        """Describe the table or its problem, in what the table leaves of the width `room`.
+
+        Unless the table is all that it is `beside`, a list of options needs its width too.
+        """
+        self._least_taken = 0 if beside else _OPTIONS_WIDTH
         self._room = room if len(table.columns) <= _MOST_COLUMNS else 0
         if self._room and self._described != (table, problem):
+            if self._described and self._described[0].name != table.name:
+                self._taken = 0  # Another table's columns must not show meanwhile.
             self._described = table, problem
             work(self, partial(_describe, table, problem), self._show, group="columns")
         self._place()
@@ -49,9 +56,10 @@ class ColumnsPane(Pane):
         self._place()
 
     def _place(self) -> None:
-        self.display = bool(self._taken) and self._room - self._taken >= _LEAST_WIDTH
+        spare = self._room - max(self._taken, self._least_taken)
+        self.display = bool(self._taken) and spare >= _LEAST_WIDTH
         if self.display:
-            self.styles.width = self._room - self._taken
+            self.styles.width = spare
 
 
 def _describe(table: Table, problem: Any) -> tuple[View, int]:

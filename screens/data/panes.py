@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 W = TypeVar("W", bound=Widget)
 
 WELCOME = "Open a table: CSV, Excel, Parquet and more. To try foldwise out, choose a sample."
+_NO_ROWS = "No row is left. {} clears a filter, and Steps lists any where step."
 _PANES = ("start", "table", "reading", "steps")
+_LISTS = _PANES[2:]
 _AROUND_A_LIST = 8
 """The lines of the bars, the frame and the sentences under a list."""
 _LEAST_ROWS = 6
@@ -57,7 +59,7 @@ class DataPanes:
     def cells(self) -> Cells:
         from foldwise.screens.data.cells import Cells
 
-        empty = f"No row is left. {self._screen.key_of('back')} shows them all."
+        empty = _NO_ROWS.format(self._screen.key_of("back"))
         return self._mount_in("table", Cells(empty, self._show_status, self._screen.chosen_run))
 
     @cached_property
@@ -199,7 +201,7 @@ class DataPanes:
         height = screen.app.size.height - screen.styles.padding.height  # a demo's caption
         spare = height - _AROUND_A_LIST - self._listed
         spare = max(spare, height // 3) if is_roomy(screen.app.size) else spare
-        below = self.shown in ("reading", "steps") and spare >= _LEAST_ROWS
+        below = self.shown in _LISTS and spare >= _LEAST_ROWS
         table.display = below or self.shown == "table"
         table.styles.height = spare if below else None
         table.set_class(below, "below").disabled = below
@@ -216,10 +218,15 @@ class DataPanes:
             self._side.show(table, self.cells.column)
         elif table is None and "_side" in vars(self):
             self._side.display = False
+        self._show_all_columns()
+
+    def _show_all_columns(self) -> None:
         session, width = self._session, self._screen.app.size.width
-        if table and width >= _VERY_WIDE and "_side" in vars(self) and self._side.display:
+        beside_side = self.shown == "table" and "_side" in vars(self) and self._side.display
+        if session.table and width >= _VERY_WIDE and (beside_side or self.shown in _LISTS):
             if not session.building:
-                self._all_columns.show(table, session.problem, width - _SIDE_WIDTH)
+                room = width - (_SIDE_WIDTH if beside_side else 0)
+                self._all_columns.show(session.table, session.problem, room, beside=beside_side)
         elif "_all_columns" in vars(self):
             self._all_columns.hide()
 

@@ -70,6 +70,9 @@ class Steps(Vertical):
             or [*steps.items()] != [*self._steps.items()]
             or not self.list.row_count
         ):
+            added = [at for at, step in enumerate(steps) if step not in self._steps]
+            if added and self.list.row_count:  # The rows under the cursor have moved.
+                self.list.row = added[0]
             self._steps = steps
             self._draw(self._outcomes)
         if session.table and steps and not self._compact:

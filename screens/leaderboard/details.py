@@ -15,6 +15,8 @@ from foldwise.widgets.dashboard import Card, Cards
 _TWO_PANES, _THREE_PANES = 100, 160
 _TWO_ROWS = 24
 _MOST_MODELS = 12
+_MOST_NAMED = 5
+_WAITING = Plot("Waiting for the first model…", (), Axis("fold", (0.5, 1.5), whole=True))
 
 
 def detail_cards(board: Leaderboard, row: Row | None, room: Size) -> Cards:
@@ -25,19 +27,19 @@ def detail_cards(board: Leaderboard, row: Row | None, room: Size) -> Cards:
     pair = [scored[0], row] if row and row in scored[1:] else scored[:2]
     label, cards, plots = label_of(board, board.plan.metric), [], []
     if len(scored[0].folds) > 1 if scored else board.plan.scored_to_fitted:
-        plot = fold_lines([(own.model, own.folds) for own in pair])
+        plot = fold_lines([(own.model, own.folds) for own in pair]) if scored else _WAITING
         plots.append(Card(View(f"{label} by fold", (plot,))))
     tall = room.height >= _TWO_ROWS and room.width >= _TWO_PANES
     # While the ranking moves, so many columns would be too much for a slow connection.
     if plots and tall and room.width >= _THREE_PANES and not board.status.active:
         if not REPEATABLE.get():
-            plots.append(_time_card(label, scored, row))
+            plots.append(_time_card(board, scored, row))
         return [[Card(View("Every metric", (_metrics(board, scored[:_MOST_MODELS]),)))], plots]
     if room.width >= _TWO_PANES or not plots:
         shown = [*pair, *(own for own in scored if own.model == BASELINE and own not in pair)]
         cards.append(Card(View("Every metric", (_metrics(board, shown),))))
     if (tall or room.width >= _THREE_PANES) and not REPEATABLE.get():
-        cards.append(_time_card(label, scored, row))
+        cards.append(_time_card(board, scored, row))
     return [cards, plots] if tall else [cards + plots]
 
 
@@ -50,16 +52,29 @@ def _metrics(board: Leaderboard, rows: list[Row]) -> Grid:
     return Grid(("", *(row.model for row in rows)), cells, marked=(0,))
 
 
-def _time_card(label: str, scored: list[Row], chosen: Row | None) -> Card:
-    """Return a point for each model but the baseline, with the chosen one marked."""
+def _time_card(board: Leaderboard, scored: list[Row], chosen: Row | None) -> Card:
+    """Return a point for each model but the baseline, with the chosen one marked.
+
+    The leaders are named once the ranking has stopped moving.
+    """
     points = {
         row.model: (row.seconds, row.mean)
         for row in scored
         if row.seconds and row.mean is not None and row.model != BASELINE
     }
-    times, means = [x for x, _ in points.values()], [y for _, y in points.values()]
-    series = [Series(times, means, style="points")]
-    if chosen and (own := points.get(chosen.model)):
-        series.append(Series(own[:1], own[1:], chosen.model, "marker"))
+    marked = chosen.model if chosen and chosen.model in points else None
+    named = [] if board.status.active else list(points)[:_MOST_NAMED]
+    rest = [point for model, point in points.items() if model not in named]
+    series = [
+        Series(points[model][:1], points[model][1:], model, "points", colour)
+        for colour, model in enumerate(named)
+        if model != marked
+    ]
+    if rest:
+        times, means = zip(*rest, strict=True)
+        series.append(Series(times, means, "others" if named else "", "points", len(named)))
+    if marked:
+        series.append(Series(points[marked][:1], points[marked][1:], marked, "marker"))
     plot = Plot("", tuple(series), Axis("seconds", log=True))
-    return Card(View(f"{label} against time taken", (plot,)))
+    title = f"{label_of(board, board.plan.metric)} against time taken"
+    return Card(View(title, (plot,)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -23,7 +23,7 @@ from foldwise.screens.results.arranging import Content
 from foldwise.screens.results.open_run import message_view
 from foldwise.screens.session.session import Session
 from foldwise.screens.session.state import Change
-from foldwise.screens.setup_panes import chart_rows, is_the_forms
+from foldwise.screens.setup_panes import chart_rows, is_the_forms, setup_of_run
 from foldwise.views.blocks import Beside, Grid, Line, View, charts_in
 from foldwise.views.progress import (
     fitting_line,
@@ -89,7 +89,7 @@ class ProgressLines(Vertical):
         if run != self._described:
             self._described, self._setup = run, None
             if is_the_forms(run, session):
-                job = partial(_describe, run, session.problem)
+                job = partial(setup_of_run, run, session.problem)
                 work(self, job, described, group="setup", failed=lambda _: None)
         return self._setup
 
@@ -107,12 +107,6 @@ def vacancy_of(
         return None
     actions = ("leaderboard", "run", "compare", "auto", "go_model", "go_runs")
     return Vacancy("Starting…" if training.starting else "No run yet", actions=actions)
-
-
-def _describe(run: StoredRun, problem: Any) -> Setup:
-    from foldwise.views.job_setup import setup_of
-
-    return setup_of(problem, run.header.model)
 
 
 def _with_setup(run: StoredRun, state: State, setup: Setup | None, room: Size | None) -> Content:

@@ -12,6 +12,7 @@ from textual.geometry import Size
 from foldwise.errors import FoldwiseError
 from foldwise.runs.store.root import arrange
 from foldwise.runs.store.state import RunSummary
+from foldwise.runs.store.tables import Tables
 from foldwise.screens.background import work
 from foldwise.screens.base import BaseScreen
 from foldwise.screens.runs.details import FoldPlots, choices_view
@@ -28,6 +29,8 @@ _BARS = 3
 _LEAST_PANES, _LEAST_LIST = 10, 6
 _DETAILS = 4
 _MOST_PLOTTED = 30
+_MOST_BYTES = 5_000_000
+"""A larger stored table is not loaded just to describe it."""
 
 
 class RunPanes:
@@ -54,10 +57,9 @@ class RunPanes:
         runs, title = [known[run] for run in self._ticked if run in known], "Ticked runs, by fold"
         if entry and not runs and (roomy or self._plots_under_list()):
             runs, title = self._neighbours(entry), "Runs on this table and target, by fold"
-        self._setup.display = entry is not None and self._awaits_first_score(entry)
+        self._setup.display = entry is not None and self._show_setup(entry)
         if self._setup.display:
             runs, self._setup.styles.height = [], self._spare_lines() - FRAME.height * roomy
-            self._setup.update()
         if entry and runs:
             job = partial(self._plots.views, runs, title)
             work(self._screen, job, partial(self._show_plot, entry), group="plot", tables=False)
@@ -66,14 +68,20 @@ class RunPanes:
             self._panes.show((), Size())
             self._details.display = True
 
-    def _awaits_first_score(self, entry: Entry) -> bool:
-        """Whether there is nothing to plot, and room to show what the form gave the run."""
+    def _show_setup(self, entry: Entry) -> bool:
+        """Show what the run works on, if there is room and no score to plot. Return whether."""
         if self._ticked or self._spare_lines() < _LEAST_PANES:
+            return False
+        if any(one.score is not None for one in self._neighbours(entry)):
             return False
         session = self._screen.session
         with suppress(FoldwiseError):
-            unscored = all(one.score is None for one in self._neighbours(entry))
-            return unscored and is_the_forms(session.store.run(entry.summary.run), session)
+            if is_the_forms(run := session.store.run(entry.summary.run), session):
+                self._setup.update()
+                return True
+            if Tables(run.root).size(run.header.table) <= _MOST_BYTES:
+                self._setup.describe(run)
+                return True
         return False
 
     def _spare_lines(self) -> int:

@@ -48,7 +48,7 @@ _COLUMNS = (
     _Column("set apart by", 16, 80, needs=68),
     _Column("score", 15),
     _Column("took", 8, needs=130),
-    _Column("age", 6, needs=90),
+    _Column("age", 7, needs=90),
     _Column("disk", 8, needs=130),
 )
 _NAMES = ("model", "target")
@@ -92,9 +92,11 @@ class RunList(CursorView):
         wanted = widths[:]
         for at, cells in enumerate(zip(*map(_text_cells, self._listed), strict=True)):
             wanted[at] = min(widest([_COLUMNS[at].title, *set(cells)]), _COLUMNS[at].most) + 1
-            widths[at] = min(widths[at], wanted[at])
+            widths[at] = min(widths[at], wanted[at] - 1)
         for _ in range(width - sum(own + 1 for own in widths if own)):
             if loose := [at for at, own in enumerate(widths) if 0 < own < wanted[at]]:
+                # The last cell that a column wants is only a wider gap.
+                loose = [at for at in loose if widths[at] < wanted[at] - 1] or loose
                 names = [at for at in loose if _COLUMNS[at].title in _NAMES]
                 widths[min(names or loose, key=lambda at: widths[at] - _COLUMNS[at].least)] += 1
         self._widths = widths

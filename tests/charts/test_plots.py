@@ -212,3 +212,10 @@ def test_wide_and_combining_characters_in_ticks_keep_the_axes_straight():
     drawn = draw(Plot("", (Series([0, 1], [0, 1]),), ticks, ticks), 44, 12, PLAIN)
     assert {line.cell_len for line in drawn} == {44}
     assert drawn[-1].plain.split() == ["体重", "q\u0301😀", "a[/]"]
+
+
+def test_the_markers_of_short_lines_stand_at_their_points_and_take_turns_where_they_meet():
+    x, y = [0, 0.25, 0.5, 0.75, 1], [0.5] * 5
+    (row,) = filter(inked, canvas(Plot("", (Series(x, y), Series(x, y, colour=1)), UNIT, UNIT)))
+    marks = {column: sign for column, sign in enumerate(row) if sign in "●▲"}
+    assert marks == {0: "●", 10: "▲", 20: "●", 30: "▲", 39: "●"}

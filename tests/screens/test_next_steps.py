@@ -1,9 +1,13 @@
 """A screen with nothing of its own to show leads on to a table, a run or the form."""
 
+import threading
+
+import pandas as pd
 import pytest
 
 from foldwise.runs.jobs import control
 from foldwise.screens.actions.file_preview import preview_of
+from foldwise.screens.session.loading import Loading
 from foldwise.screens.session.paths import Suggestion
 
 
@@ -68,7 +72,28 @@ def test_only_part_of_a_long_file_is_read_for_its_preview(folder):
     (folder / "long.csv").write_text("a,b\n" + "".join(f"{n},{n % 7}\n" for n in range(rows)))
     preview = preview_of(Suggestion("long.csv", "long.csv", "file"))
     assert 0 < len(preview.table.frame) <= 1000
-    assert preview.note == "some rows, 2 columns"
+    assert preview.note == "its first rows, 2 columns"
+
+
+def test_a_small_file_that_holds_many_rows_is_not_read_whole_for_its_preview(folder):
+    pd.DataFrame({"a": 1.5, "b": 2.5}, index=range(2_000_000)).to_parquet(folder / "packed.parquet")
+    assert (folder / "packed.parquet").stat().st_size < 1_000_000
+    preview = preview_of(Suggestion("packed.parquet", "packed.parquet", "file"))
+    assert preview.note == "its first rows, 2 columns"
+
+
+async def test_the_last_tables_panes_go_while_the_next_is_read(drive, monkeypatch):
+    held, read = threading.Event(), Loading._read
+    async with drive(file="iris") as user:
+        await user.press("4")
+        await user.sees("petal_width")
+        monkeypatch.setattr(Loading, "_read", lambda *args: held.wait() and read(*args))
+        user.app.call_later(user.session.loading.open, "wine")
+        try:
+            await user.until(lambda: "petal_width" not in user.text(), settle=False)
+        finally:
+            held.set()
+        await user.sees("flavanoids")
 
 
 def test_a_name_that_starts_like_a_home_folder_is_previewed(folder):
@@ -81,6 +106,15 @@ async def test_a_narrow_table_shares_a_wide_window_with_all_its_columns(drive):
         await user.sees("4 features")
         await user.press("i")
         await user.until(lambda: "4 features" not in user.text())
+        await user.press("]")
+        await user.until(lambda: "also missing" in user.text() and "4 features" in user.text())
+
+
+async def test_the_cursor_goes_to_a_step_that_is_added(drive):
+    async with drive(file="iris") as user:
+        await user.press("]", "]", *["down"] * 4, "enter", *"petal_width>9", "enter")
+        await user.sees("--where 'petal_width>9'")
+        await user.sees("Steps lists any where step")
 
 
 def test_a_database_is_not_opened_for_a_preview(folder):

@@ -24,6 +24,7 @@ _HATCHES = "·/\\-|:~'"
 _BRAILLE_KEY = "⠪"
 _DOTS = np.array([2, 4])  # across and down a braille cell
 _GUIDE_STEP = 4  # dots
+_FEW_VERTICES = 10
 
 
 def draw_plot(plot: Plot, width: int, height: int, look: Look) -> list[Text]:
@@ -85,6 +86,7 @@ class PlotLayers:
         """Put each line's marker on it, and a sign where only that shows it among the points."""
         look, lines = self._look, self._of("line")
         one_cloud = len(set(occupied.values())) == 1
+        marked: set[_Cell] = set()
         for order, (series, points) in enumerate(lines):
             path = _path(points, figure)
             if one_cloud and (look.ascii or (in_braille and look.colours == "none")):
@@ -94,9 +96,16 @@ class PlotLayers:
             if self._sign(series) == "─" or not free:
                 continue
             # The markers are staggered, so that lines that coincide all show.
-            repeats = max(1, min(3, len(free) // (4 * len(lines))))
-            shares = ((repeat + (order + 0.5) / len(lines)) / repeats for repeat in range(repeats))
-            places = [free[cell_at(share, len(free))] for share in shares]
+            own = [cell for cell in _cells_of(points, figure) if cell not in occupied]
+            if max(len(lines), 3) <= len(own) and len(points) <= _FEW_VERTICES:
+                # Between so few points, a marker would be read as one more.
+                turns = own[order :: len(lines)]
+                places = [cell for cell in own if cell in turns or cell not in marked]
+            else:
+                repeats = max(1, min(3, len(free) // (4 * len(lines))))
+                shares = ((at + (order + 0.5) / len(lines)) / repeats for at in range(repeats))
+                places = [free[cell_at(share, len(free))] for share in shares]
+            marked.update(places)
             figure.points(places, self._sign(series), self._style(series))
 
     def _draw_band(self, figure: Figure, band: Band) -> None:

@@ -1,5 +1,6 @@
 """Several runs together: what sets each apart, and their folds on one axis."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,11 @@ Choices: TypeAlias = Mapping[str, tuple[str, ...]]
 DEFAULTS = "defaults"
 _NOT_CHOICES = ("target", "model", "name", "jobs", "cluster", "fit_timeout", "yes")
 _COLUMN_LISTS = ("features", "drop")
+_OFF_BY_DEFAULT = {
+    *("append", "join", "derive", "rename", "drop", "weight", "test-file", "grid", "resample"),
+    *("transform", "target-transform", "poly", "splines", "prune-correlated", "select", "pca"),
+}
+"""Options with a value that do nothing unless they are given. The others have a default."""
 _MOST_NAMES = 3
 _LONGEST_CHOICE = 48
 
@@ -28,6 +34,8 @@ def choices_of(spec: Spec) -> Choices:
     """Return the options that bear on a run's result, but for its table, target and model."""
     known = options_for(spec.analysis)
     choices: dict[str, tuple[str, ...]] = {}
+    # Other files are named from the table's folder, which would crowd out their own names.
+    folder = "".join((spec.file or "").rpartition(os.sep)[:2])
     for name in options_of(spec):
         if name in known and name not in _NOT_CHOICES:
             option = known[name]
@@ -36,7 +44,7 @@ def choices_of(spec: Spec) -> Choices:
                 choices[flag if value else f"no {flag}"] = ()
             else:
                 words = value if name in _COLUMN_LISTS else option.shape.words(value)
-                choices[flag] = tuple(words)
+                choices[flag] = tuple(word.removeprefix(folder) for word in words)
     return choices
 
 
@@ -45,6 +53,8 @@ def differences(runs: Sequence[Choices]) -> list[str]:
 
     >>> differences([{"folds": ("3",), "where": ("Age>18",)}, {"folds": ("3",)}])
     ['where Age>18', 'all rows']
+    >>> differences([{"folds": ("3",)}, {}]), differences([{"poly": ("2",)}, {}])
+    (['folds 3', 'default folds'], ['poly 2', 'no poly'])
     """
     shared = {
         name: set(values).intersection(*(other[name] for other in runs))
@@ -56,9 +66,9 @@ def differences(runs: Sequence[Choices]) -> list[str]:
         for name in dict.fromkeys(name for own in runs for name in own)
         if name not in shared or any(set(own[name]) != shared[name] for own in runs)
     ]
-    plain = f"no {varied[0]}" if len(varied) == 1 and not varied[0].startswith("no ") else ""
-    plain = "all rows" if plain in ("no where", "no fit-where") else plain
-    plain = plain or ("the rest default" if varied and shared else DEFAULTS if varied else "")
+    plain = "the rest default" if varied and shared else DEFAULTS if varied else ""
+    if len(varied) == 1:
+        plain = _without(varied[0], is_switch=not any(own.get(varied[0]) for own in runs))
     if varied == ["budget"]:  # Only auto has one, and the model's name already says so.
         plain = ""
     return [
@@ -66,6 +76,15 @@ def differences(runs: Sequence[Choices]) -> list[str]:
         or plain
         for own in runs
     ]
+
+
+def _without(name: str, *, is_switch: bool) -> str:
+    """Return the words for a run that was not given an option."""
+    if name in ("where", "fit-where"):
+        return "all rows"
+    if name.startswith("no "):
+        return name.removeprefix("no ")
+    return f"no {name}" if is_switch or name in _OFF_BY_DEFAULT else f"default {name}"
 
 
 def _words(name: str, values: tuple[str, ...], shared: set[str] | None) -> str:
@@ -135,5 +154,6 @@ def side_by_side(runs: Sequence[tuple[str, FoldScores]]) -> tuple[Block, ...]:
         labels = [f"{score(mean)}  {name}" for name, mean, _ in rows]
         blocks.append(Dots(subject, labels, [folds for *_, folds in rows]))
         if len(bases) > 1:
-            blocks.append(Line("The baselines differ, so these were scored on other rows.", "info"))
+            why = "The baselines differ, so these were scored on other rows or folds."
+            blocks.append(Line(why, "info"))
     return tuple(blocks)

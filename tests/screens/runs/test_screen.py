@@ -168,3 +168,15 @@ async def test_each_run_shows_what_sets_it_apart_and_ticked_ones_share_a_plot(dr
         assert "The baselines differ" in user.text()
         await user.press("escape")
         assert "Ticked" not in user.text()
+
+
+async def test_a_run_with_no_score_shows_its_own_table_whatever_the_form_holds(drive, monkeypatch):
+    monkeypatch.setattr(control, "_enqueue", lambda run: None)
+    async with drive(file="wine", size=(120, 40)) as user:
+        await user.press("r")
+        await user.until(lambda: user.session.run is not None)
+        await user.press("x")
+        user.app.call_later(user.session.loading.open, "iris")
+        await user.sees("150×5")
+        await user.press("5")
+        await user.sees("cultivar by flavanoids")

@@ -100,7 +100,7 @@ def cells(table: Table, rows: Ints, column: int) -> list[str | None]:
     """Return some cells of a column as text. None is a missing value."""
     values = table.frame.iloc[:, column]
     decimals = _usual_decimals(values.to_numpy()[:500]) if values.dtype.kind == "f" else 0
-    return [_spelled(value, decimals) for value in values.array.take(rows)]
+    return [spelled(value, decimals) for value in values.array.take(rows)]
 
 
 def _usual_decimals(values: Floats) -> int:
@@ -115,7 +115,8 @@ def _usual_decimals(values: Floats) -> int:
     return next((n for n in range(_MOST_DECIMALS + 1) if np.array_equal(short.round(n), short)), 0)
 
 
-def _spelled(value: Any, decimals: int) -> str | None:
+def spelled(value: Any, decimals: int = 0) -> str | None:
+    """Return a cell as text, with `decimals` places if they spell it exactly. None is missing."""
     if pd.isna(value):
         return None
     if isinstance(value, pd.Timestamp):

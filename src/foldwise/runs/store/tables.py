@@ -15,6 +15,7 @@ from foldwise.runs.store.files import (
     names_in,
     reading,
     replacing,
+    size_of,
     write_file,
 )
 from foldwise.runs.store.locks import hold
@@ -62,6 +63,10 @@ class Tables:
             raise StoreError(f"The stored table {path} is damaged or missing. {advice}")
         with reading(path):
             return load_table(path, account)
+
+    def size(self, digest: str) -> int:
+        """Return the bytes that a table takes on disk."""
+        return size_of(self._folder / digest)
 
     def sweep(self) -> None:
         """Delete the tables whose runs are all gone."""

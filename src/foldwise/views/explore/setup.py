@@ -8,12 +8,14 @@ import numpy as np
 from foldwise.charts.chart import Axis, Bars, Histogram
 from foldwise.datasets.table import Table
 from foldwise.engine.problem.base import BaseProblem
+from foldwise.engine.profiling.browsing import spelled
 from foldwise.engine.profiling.relations import Groups, TargetSummary, rank_columns, split
 from foldwise.engine.profiling.sketch import Sketch, key_column
 from foldwise.engine.profiling.targets import Targets
 from foldwise.engine.stats.arrays import Ints, as_floats, subsample
 from foldwise.engine.stats.distribution import distribution, in_order
 from foldwise.text.numbers import count, fixed, percent
+from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Grid, Line, SparkColumn, View
 from foldwise.views.explore.data_charts import column_charts, is_varied, problem_charts, scatter
 from foldwise.views.explore.formatting import alert_line
@@ -72,8 +74,9 @@ def table_view(table: Table) -> View:
 
 def first_values(table: Table, name: str) -> str:
     """Return a few of the distinct values in a column's first rows."""
-    values = (str(own)[:_LONGEST_VALUE] for own in table.frame[name].head(_HEAD).dropna())
-    return ", ".join(list(dict.fromkeys(values))[:_SHOWN_VALUES])
+    values = dict.fromkeys(filter(None, map(spelled, table.frame[name].head(_HEAD))))
+    first = islice(values, _SHOWN_VALUES)
+    return ", ".join(shorten(own[: _LONGEST_VALUE + 1], _LONGEST_VALUE) for own in first)
 
 
 def _against(table: Table, name: str, rows: Ints, target: TargetSummary) -> list[Block]:
