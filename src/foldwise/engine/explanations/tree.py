@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -82,20 +83,8 @@ def tree(context: Context, label: str | None = None) -> Tree:
     """Read the final tree; with several labels, the tree of `label` or of the first."""
     from foldwise.engine.fitting.pipelines import bare_pipeline
 
-    result = context.result
-    if not is_tree(result):
-        raise InputError(f"{result.model} is not a single tree. See its importances instead.")
-    pipeline = bare_pipeline(context.pipeline)
-    model, transformers = pipeline[-1], []
-    while hasattr(model, "regressor_"):
-        transformers.append(model.transformer_)
-        model = model.regressor_
-    if result.task is Task.MULTILABEL:
-        model = model.estimators_[result.target.index(label) if label else 0]
-        if not hasattr(model, "tree_"):
-            raise InputError("That label never varies in the training rows, so it has no tree.")
-    fitted = _cart(model) if hasattr(model, "tree_") else _multiway(model)
-    terms, opened = origins(pipeline), _opened(fitted.children)
+    model, transformers, fitted = _final_tree(context, label)
+    terms, opened = origins(bare_pipeline(context.pipeline)), _opened(fitted.children)
     predictions, shares = _predictions(context, transformers, model, fitted.value)
     if transformers and hasattr(transformers[-1], "scale_"):  # standardised for precision only
         unit = transformers[-1].scale_[0] ** (1 if model.criterion == "absolute_error" else 2)
@@ -131,6 +120,69 @@ def tree(context: Context, label: str | None = None) -> Tree:
         leaves=leaves,
         whole=len(opened) + leaves == len(fitted.children),
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeafRows:
+    packed: dict[str, bytes]
+    """Each leaf's positions in the table as 32-bit integers, by its path, such as `0 1`."""
+
+    def at(self, path: Sequence[int]) -> Array:
+        return np.frombuffer(self.packed[" ".join(map(str, path))], "<u4").astype(int)
+
+
+@explanation("leaf-rows", follows_test=False)
+def leaf_rows(context: Context, label: str | None = None) -> LeafRows:
+    """Send the training rows down the tree. Its rules alone would miss imputed and pooled ones."""
+    from foldwise.engine.estimators.multiway import NO_BRANCH
+    from foldwise.engine.inspection.fitted_parts import final_rows, prepared
+
+    model, _, fitted = _final_tree(context, label)
+    positions = np.sort(final_rows(context.problem, context.result, context.pipeline)[0])
+    X = prepared(context.pipeline, context.problem.X.iloc[positions])
+    if fitted.splits is None:
+        ends = model.apply(X)
+    else:
+        X = np.asarray(X, dtype=float)
+        X = np.where((X < 0) & model.is_categorical_, np.nan, X)
+
+    def taking(at: int, rows: Array, branch: int) -> Array:
+        if fitted.splits and (split := fitted.splits[at]):
+            # C4.5 shares a row with a missing value among all the branches.
+            return np.isin(split.route(X[rows, split.feature]), (branch, NO_BRANCH))
+        return np.isin(ends[rows], _below(fitted.children, fitted.children[at][branch]))
+
+    opened, packed = _opened(fitted.children), {}
+    pending = [(0, "", np.arange(len(positions)))]
+    for at, path, rows in pending:
+        if at not in opened:
+            packed[path.strip()] = positions[rows].astype("<u4").tobytes()
+        for branch, child in enumerate(fitted.children[at] if at in opened else ()):
+            pending.append((child, f"{path} {branch}", rows[taking(at, rows, branch)]))
+    return LeafRows(packed=packed)
+
+
+def _below(children: list[list[int]], at: int) -> list[int]:
+    """Return a node and all that descend from it."""
+    nodes = [at]
+    for node in nodes:
+        nodes += children[node]
+    return nodes
+
+
+def _final_tree(context: Context, label: str | None) -> tuple[Any, list[Any], _Fitted]:
+    """Return the tree, the transformers of its target, and its nodes."""
+    from foldwise.engine.inspection.fitted_parts import estimator_of
+
+    result = context.result
+    if not is_tree(result):
+        raise InputError(f"{result.model} is not a single tree. See its importances instead.")
+    model, transformers = estimator_of(context.pipeline)
+    if result.task is Task.MULTILABEL:
+        model = model.estimators_[result.target.index(label) if label else 0]
+        if not hasattr(model, "tree_"):
+            raise InputError("That label never varies in the training rows, so it has no tree.")
+    return model, transformers, _cart(model) if hasattr(model, "tree_") else _multiway(model)
 
 
 def _cart(model: Any) -> _Fitted:

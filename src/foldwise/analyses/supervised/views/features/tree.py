@@ -1,21 +1,11 @@
 """A single tree, as an outline of its rules."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
 from foldwise.analyses.supervised.views import Group, is_balanced, target_transform
-from foldwise.datasets.reading import Kind
-from foldwise.datasets.table import Table
-from foldwise.engine.explanations.features import features
-from foldwise.engine.explanations.tree import Node, Rule, is_tree, tree
-from foldwise.engine.preprocessing.feature_origins import MISSING_LEVEL
+from foldwise.engine.explanations.tree import Node, Rule, is_tree, leaf_rows, tree
 from foldwise.engine.result import Result
-from foldwise.engine.stats.arrays import Mask, as_floats
 from foldwise.text.numbers import count, number, p_value, percent, score
 from foldwise.views.blocks import Branch, Line, View
-from foldwise.views.links import Link, Rows, RowSet, WholeList
-from foldwise.views.lists import in_full
+from foldwise.views.links import Link, Rows, RowSet
 from foldwise.views.result_view import Choice, RunContext, result_view
 
 MOST_LEVELS = 8
@@ -32,8 +22,7 @@ _IMPURITIES = {"squared_error": "MSE", "absolute_error": "MAE", "poisson": "devi
     "rows and their impurity, which is 0 where all agree. Gain is the impurity that its own split "
     "removes. Follow a row's values down to a leaf to find its prediction. Leaves of one or two "
     "rows have learned those rows by heart: limit the depth, or prune. Enter folds a branch, and "
-    "on a leaf lists the training rows that meet its rules. A leaf may also count rows whose "
-    "missing values were filled in.",
+    "on a leaf lists its training rows. A missing value goes where its imputed value does.",
 )
 def tree_view(run: RunContext[Result], label: str) -> View:
     found = run.explain(tree, label=label)
@@ -47,50 +36,23 @@ def tree_view(run: RunContext[Result], label: str) -> View:
         notes.append("classes and shares are before calibration")
     if target_transform(run):
         notes.append(f"{impurity} is of the transformed target")
-    outline, kinds = _branch(found.root, impurity), run.explain(features).kinds
+    outline, leaves = _branch(found.root, impurity), run.explain(leaf_rows, label=label)
 
-    def opens(*path: int) -> Rows | WholeList:
+    def opens(*path: int) -> Rows:
         node, rules = found.root, []
         for branch in path:
             node = node.children[branch]
             rules += [node.rule] if node.rule else []
-        if all(_can_test(rule, kinds.get(rule.feature)) for rule in rules):
-            return _meeting(run, rules)
-        steps = [("and" if at else "if", spell_rule(rule)) for at, rule in enumerate(rules)]
-        return in_full("The rules that lead here", steps)
+
+        def find() -> RowSet:
+            table = run.stored.problem().table
+            tested = (rule.feature for rule in rules if rule.feature in table.columns)
+            return RowSet(table, leaves.at(path), first_columns=(*run.result.target, *tested))
+
+        title = " and ".join(map(spell_rule, rules)) or "any values"
+        return Rows(f"Training rows with {title}", find)
 
     return View("Tree", (Line(f"{'; '.join(notes)}.", "muted"), outline), (Link(outline, opens),))
-
-
-def _can_test(rule: Rule, kind: Kind | None) -> bool:
-    """Return whether a rule is about a column as the table has it, and not a derived term."""
-    if rule.low is None and rule.high is None:
-        return kind in (Kind.CATEGORY, Kind.BOOLEAN) or (
-            kind is not None and rule.levels == (MISSING_LEVEL,)
-        )
-    return kind in (Kind.NUMERIC, Kind.BOOLEAN)
-
-
-def _meeting(run: RunContext[Result], rules: Sequence[Rule]) -> Rows:
-    def find() -> RowSet:
-        problem = run.stored.problem()
-        rows = np.sort(problem.fitted)
-        for rule in rules:
-            rows = rows[_meets(rule, problem.table)[rows]]
-        first = (*run.result.target, *(rule.feature for rule in rules))
-        return RowSet(problem.table, rows, first_columns=first)
-
-    return Rows(f"Training rows with {' and '.join(map(spell_rule, rules)) or 'any values'}", find)
-
-
-def _meets(rule: Rule, table: Table) -> Mask:
-    cells = table.frame[rule.feature]
-    named = cells.astype("str").fillna(MISSING_LEVEL).isin(rule.levels).to_numpy()
-    if rule.low is None and rule.high is None:
-        return np.asarray(named != rule.negated)
-    values = as_floats(cells)
-    above = values > (-np.inf if rule.low is None else rule.low)
-    return np.asarray(named | above & (values <= (np.inf if rule.high is None else rule.high)))
 
 
 def spell_rule(rule: Rule) -> str:
