@@ -37,13 +37,15 @@ class Outline(CursorView):
         super().__init__(empty=empty, id=id, classes=classes)
         self.root = root
         self._toggled: set[Path] = set()
+        self._first_open = _open_within(root, 0)
         self._width = 0
         self._list_rows()
 
-    def show(self, root: Branch | None) -> None:
-        """Show `root`. Showing the same tree again keeps the folds and the cursor."""
+    def show(self, root: Branch | None, lines: int = 0) -> None:
+        """Show `root`, opened as far as fits `lines`. The same tree keeps its folds and cursor."""
         if _texts(root) != _texts(self.root):
             self._toggled.clear()
+            self._first_open = _open_within(root, lines)
             self.row = 0
         self.root = root
         self._list_rows()
@@ -70,7 +72,7 @@ class Outline(CursorView):
             line.append(
                 look.signs("▾ " if self._is_open(node.path) else "▸ "), look.style("accent")
             )
-        line.append(look.words(node.branch.text, self._width - line.cell_len))
+        line.append(look.phrase(node.branch.text, self._width - line.cell_len))
         return self.under_cursor(line, self.has_focus) if row == self.row else line
 
     def action_choose(self) -> None:
@@ -97,7 +99,7 @@ class Outline(CursorView):
             self.go_to_row([own.path for own in self._rows].index(node.path[:-1]))
 
     def _is_open(self, path: Path) -> bool:
-        starts_open = len(path) < _OPEN_LEVELS or bool(self.root and self.root.unfolded)
+        starts_open = path in self._first_open or bool(self.root and self.root.unfolded)
         return starts_open != (path in self._toggled)
 
     def _list_rows(self) -> None:
@@ -106,6 +108,17 @@ class Outline(CursorView):
         )
         self.row_count = len(self._rows)
         self.rearrange()
+
+
+def _open_within(root: Branch | None, lines: int) -> set[Path]:
+    """Return the branches that start open: the first levels, and then as many as fit `lines`."""
+    opened: set[Path] = set()
+    shown: list[tuple[Path, Branch]] = [((), root)] if root else []
+    for path, branch in shown:
+        if len(path) < _OPEN_LEVELS or len(shown) + len(branch.children) <= lines:
+            opened.add(path)
+            shown += [((*path, at), child) for at, child in enumerate(branch.children)]
+    return opened
 
 
 def _texts(root: Branch | None) -> list[str]:

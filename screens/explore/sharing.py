@@ -15,6 +15,7 @@ from foldwise.widgets.pane import FRAME
 
 _LEAST_CHART = Size(44, 13)
 _LOWEST_EVIDENCE = 20
+_LOWEST_ALERT = 17
 _BRIEF_LINES = 4
 _BAR = 12
 _LEAST_BAR = 6
@@ -44,7 +45,7 @@ def share(page: Page, room: Size) -> Shares:
     left = room - ((0, taken.height) if taken.width == room.width else (taken.width, 0))
     across, down = gallery_shape(left)
     is_alerts = isinstance(page, Listing) and page.enter == "fix"
-    brief = left.height < (_LOWEST_EVIDENCE if is_alerts else _LEAST_CHART.height)
+    brief = left.height < (_LOWEST_ALERT if is_alerts else _LEAST_CHART.height)
     return Shares(taken, left, across, across * down, brief)
 
 
@@ -92,7 +93,7 @@ def _wastes_less_above(page: Listing, beside: Size, room: Size) -> bool:
 
 def _above(page: Listing, room: Size) -> Size:
     whole = len(page.entries) + bool(page.grid.header) + FRAME.height
-    if room.height >= 2 * _LEAST_CHART.height or page.enter == "fix":
+    if room.height >= 2 * _LEAST_CHART.height or page.enter != "column":
         return room.with_height(min(whole, room.height // 2 + 1))
     fits_chart = whole + _LEAST_CHART.height <= room.height
     return room.with_height(whole if fits_chart else room.height - _BRIEF_LINES)

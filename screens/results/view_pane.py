@@ -162,7 +162,7 @@ class ViewPane(Box):
             self._list.show(block, 0)
             return self._list
         assert isinstance(block, Branch)
-        self._outline.show(block)
+        self._outline.show(block, self._room.height - _AROUND_ROWS)
         return self._outline
 
     def _show_rows(self, rows: Rows) -> Widget:

@@ -1,5 +1,7 @@
 """Where the rows and bars of each analysis's views lead."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,6 +64,13 @@ def test_a_reason_opens_the_rows_that_it_makes_odd(frame, links):
     frame.loc[7, "x"] = 500
     (link,) = links(analysis="anomalies", features="x,y")("columns")
     assert 7 in link.opens(link.block.labels.index("x")).find().positions
+
+
+def test_no_reason_says_that_a_value_would_fit_in_its_own_place(links):
+    (link,) = links(analysis="anomalies", features="plan,side")("ranked")
+    reasons = [row[-1] for row in link.block.rows]
+    assert not [own for own in reasons if re.search(r"= (\w+) \(\1 would fit", own)]
+    assert any("(not unusual)" in own for own in reasons)
 
 
 def test_a_cell_of_the_search_map_opens_its_candidate(links):
@@ -160,6 +169,38 @@ def test_a_leaf_opens_the_rows_that_it_counts(frame, links, model):
             assert f"· {len(rows)} row" in branch.text
             opened += rows.tolist()
     assert len(waiting) > 3 and sorted(opened) == list(range(120))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"impute": "knn", "scale": "standard"}, {"transform": "x=yeo-johnson"}], ids=str
+)
+def test_a_leaf_opens_its_rows_with_missing_values_too(frame, links, options):
+    frame.loc[::5, "x"] = np.nan
+    view = links(target="y", features="x,plan", model="tree", params={"max_depth": 2}, **options)
+    (link,) = view("tree")
+    opened = []
+    for path in np.ndindex(2, 2):
+        rows = link.opens(*path).find().positions
+        text = link.block.children[path[0]].children[path[1]].text
+        mean, size = re.search(r"→ (\S+) · (\d+) row", text).groups()
+        assert (len(rows), frame.y[rows].mean()) == (int(size), pytest.approx(float(mean), 1e-3))
+        opened += rows.tolist()
+    assert len(set(opened)) == 96 and frame.x[opened].hasnans
+
+
+def test_a_transformed_term_opens_the_dependence_on_its_column(frame, links):
+    view = links(target="y", features="x", model="linear", transform="x=cbrt")
+    (link,) = view("coefficients")
+    assert link.block.rows[0][0] == "cbrt(x)"
+    assert link.opens(0) == OtherView("dependence", {"feature": "x"})
+
+
+def test_the_rows_of_a_test_file_are_numbered_as_in_that_file(frame, tmp_path):
+    spec = make_spec({"target": "y", "features": "x", "test_file": "later.csv", "jobs": 1})
+    table, later = read_table(frame.tail(100)), read_table(frame.head(7))
+    context = run_context(control.run_here(Store(tmp_path), table, spec, later, open_test=True))
+    rows = find_view("alerts", context.result).draw(context).links[0].opens(1).find()
+    assert (rows.positions - rows.start).tolist() == list(range(7))
 
 
 def test_the_account_of_rows_opens_all_but_the_sealed_ones(frame, links):

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import pytest
@@ -7,7 +8,7 @@ from rich.cells import cell_len
 
 from foldwise.charts.look import PLAIN
 from foldwise.text.ascii import redraw_in_ascii, spell_in_ascii
-from foldwise.text.safe import literal, safe, shorten, shorten_middle
+from foldwise.text.safe import literal, safe, shorten, shorten_middle, shorten_phrase
 
 anything = st.text(st.characters(exclude_categories=()) | st.sampled_from("体\u0301\u200d\x1b\n"))
 
@@ -74,3 +75,12 @@ def test_different_names_stay_different_when_shortened(parts, joint, width):
     short = PLAIN.names(names, width)
     assert len(set(short)) == len(set(names))
     assert all(cell_len(name) <= width for name in short)
+
+
+@pytest.mark.parametrize("width", range(5, 45))
+def test_a_phrase_is_never_cut_within_a_number(width):
+    phrase = "mass = 1,358.5 (usually -32 to 136), gain 12%"
+    short = shorten_phrase(phrase, width)
+    assert cell_len(short) <= width and phrase.startswith(short[:-1])
+    numbers = re.compile(r"-?\d(?:[\d.,]*[\d%])?")
+    assert set(numbers.findall(short)) <= set(numbers.findall(phrase))

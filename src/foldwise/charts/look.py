@@ -20,7 +20,7 @@ from foldwise.charts.palette import (
     shade,
 )
 from foldwise.text.ascii import redraw_in_ascii, spell_in_ascii
-from foldwise.text.safe import kept_distinct, safe, shorten, shorten_middle
+from foldwise.text.safe import kept_distinct, safe, shorten, shorten_middle, shorten_phrase
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -126,6 +126,10 @@ class Look:
         """Return any text as one safe line that this terminal can show, within `width` cells."""
         shown = spell_in_ascii(safe(text)) if self.ascii else safe(text)
         return shown if width is None else shorten(shown, width, self.signs("…"))
+
+    def phrase(self, text: str, width: int) -> str:
+        """Return several words as `words` does, but never cut within a number."""
+        return shorten_phrase(self.words(text), width, self.signs("…"))
 
     def name(self, text: str, width: int) -> str:
         """Return a name as `words` does, but cut in the middle, so that similar ones differ."""

@@ -1,5 +1,6 @@
 """Users' text made safe to show: one line of known width, with no control characters."""
 
+import re
 import string
 import unicodedata
 from collections import defaultdict
@@ -14,6 +15,7 @@ _DIRECTION_CONTROLS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2
 _REFUSED = _DIRECTION_CONTROLS + "\ufffe\uffff"  # The last two are not allowed in XML.
 _MARKS_PER_LETTER = 3
 _ALPHANUMERIC = string.ascii_letters + string.digits
+_NUMBER_IN_PHRASE = re.compile(r"(?<= )[(<>±+-]*\d+(?:[.,]\d+)*(?:e[+-]\d+|%)?")
 
 
 def safe(text: str) -> str:
@@ -60,6 +62,21 @@ def shorten(text: str, width: int, ellipsis: str = "…") -> str:
     if width <= 1:
         return set_cell_size(text, max(width, 0))
     return set_cell_size(text, width - 1).rstrip() + ellipsis
+
+
+def shorten_phrase(text: str, width: int, ellipsis: str = "…") -> str:
+    """Return what `shorten` does, but without part of a number, which would read as another.
+
+    >>> shorten_phrase("1 to 900, mean 166.1", 18)
+    '1 to 900, mean…'
+    """
+    short = shorten(text, width, ellipsis)
+    if short == text:
+        return text
+    kept = len(short) - len(ellipsis)
+    numbers = takewhile(lambda found: found.start() < kept, _NUMBER_IN_PHRASE.finditer(text))
+    split = next((found for found in numbers if found.end() > kept), None)
+    return text[: split.start()].rstrip() + ellipsis if split else short
 
 
 def shorten_middle(text: str, width: int, ellipsis: str = "…") -> str:

@@ -150,7 +150,7 @@ class GridLayout:
         return kept_distinct(short, width, self._look.signs("…"))
 
     def _cut(self, cell: str, width: int) -> str:
-        return self._look.words(cell, width) if " " in cell else self._look.name(cell, width)
+        return self._look.phrase(cell, width) if " " in cell else self._look.name(cell, width)
 
     def _least(self, column: int, cells: int, room: int) -> int:
         """Return the least width of a column."""

@@ -97,7 +97,12 @@ def alerts_view(
 def _rows_used_as(run: RunContext, use: str) -> Rows | WholeList:
     """Return what opens one line of the account of rows. Reasons are not kept row by row."""
     if use == "test" and run.stored.analysis.can_open_test(run.result):
-        return in_full("The test set is sealed", [("rows", count(run.result.rows.test))])
+        facts = [
+            ("rows", count(run.result.rows.test)),
+            ("why", "Rows that helped to choose a model cannot judge it."),
+            ("next", "Choose the model first. Then open the test set, and they are listed here."),
+        ]
+        return in_full("The test set is sealed", facts)
 
     def find() -> RowSet:
         import numpy as np
@@ -107,8 +112,11 @@ def _rows_used_as(run: RunContext, use: str) -> Rows | WholeList:
             rows, taken = np.arange(len(problem.table.frame)), (problem.train, problem.test)
         elif use == UNFITTED:
             rows, taken = problem.train, (problem.fitted, problem.test)
+        elif use == "test":
+            start = problem.own_rows if run.spec.test_file else 0
+            return RowSet(problem.table, np.sort(problem.test), start=start)
         else:
-            return RowSet(problem.table, np.sort(problem.test if use == "test" else problem.fitted))
+            return RowSet(problem.table, np.sort(problem.fitted))
         return RowSet(problem.table, np.setdiff1d(rows, np.concatenate(taken)))
 
     several = use.startswith("left out") and len(run.result.rows.reasons) > 1

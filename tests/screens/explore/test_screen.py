@@ -195,3 +195,33 @@ async def test_a_short_list_stands_above_its_charts_in_a_larger_window(drive):
         await user.sees("petal_width against species")
         above, _ = user.text().split("petal_width against species", 1)
         assert "sepal_width" in above
+
+
+async def test_missing_patterns_stay_in_view_under_a_list_of_five_columns(drive, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 5))).add_prefix("x")
+    frame.loc[:9] = frame.loc[:9].mask(np.eye(5, dtype=bool).repeat(2, axis=0))
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    async with drive(file=str(path), size=(80, 24)) as user:
+        await user.press("2", "]", "]")
+        await user.sees("Missing together")
+        assert "lack just these" in user.text()
+
+
+@pytest.mark.parametrize(("size", "shown"), [((80, 20), "distinct"), ((120, 40), "b by a")])
+async def test_an_alert_shows_the_columns_that_it_is_about(drive, tmp_path, size, shown):
+    a, noise = np.random.default_rng(0).normal(size=(2, 60))
+    pd.DataFrame({"a": a, "b": a + noise / 50}).to_csv(path := tmp_path / "t.csv", index=False)
+    async with drive(file=str(path), size=size) as user:
+        await user.press("2", "[")
+        await user.sees("collinear: a, b")
+        assert shown in user.text()
+
+
+async def test_a_brief_alert_of_duplicates_opens_the_copies(drive, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3))).add_prefix("x")
+    pd.concat([frame, frame.head(4)]).to_csv(path := tmp_path / "t.csv", index=False)
+    async with drive(file=str(path), size=(80, 20)) as user:
+        await user.press("2", "[")
+        await user.sees("rows that have a copy")
+        await user.press("tab", "enter")
+        await user.sees("1 of 8 rows")

@@ -316,7 +316,7 @@ async def test_markup_and_escapes_in_names_stay_text(drive, no_worker):
         await user.press("f")
         await user.type("a[/]")
         await user.press("enter")
-        assert "f label: a[/]" in user.text()
+        assert "←→ label: a[/]" in user.text()
         assert "\x1b" not in user.text()
 
 
@@ -491,6 +491,23 @@ async def test_enter_folds_a_branch_and_opens_a_leafs_rows(drive, no_worker):
         await user.press("enter", "down", "enter")
         await user.sees("1 of 40 rows")
         assert "Training rows with petal" in user.text()
+
+
+async def test_a_tree_opens_as_many_branches_as_have_room(drive, no_worker):
+    async with drive(size=(120, 40)) as user:
+        await show(user, trained(model="tree", params={"max_depth": 6}), "tree")
+        await user.sees("all rows →")
+        assert sum(" row" in line and "→" in line for line in user.text().splitlines()[2:]) >= 30
+
+
+async def test_escape_brings_back_the_curves_of_every_class(drive, no_worker):
+    async with drive() as user:
+        await show(user, trained("iris", "species", model="lda"), "roc")
+        await user.sees("label: (all)")
+        await user.press("down", "enter")
+        await user.sees("label: versicolor")
+        await user.press("escape")
+        await user.sees("label: (all)")
 
 
 async def test_a_lone_plot_shares_a_very_large_window(drive, no_worker):

@@ -23,6 +23,8 @@ class Reason:
 
     @property
     def words(self) -> str:
+        if self.fitting == self.value and not self.is_unusual:  # No other value fits better.
+            return f"{self.column} = {self.value} (not unusual)"
         beside = f"usually {self.usual}" if self.is_unusual else f"{self.fitting} would fit"
         return f"{self.column} = {self.value} ({beside})"
 

@@ -66,7 +66,9 @@ def value_summary(column: ColumnSummary, rows: int) -> str:
     top = [(v if isinstance(v, str) else f"{v:.15g}", n) for v, n in column.top[:_SUMMARY_VALUES]]
     if top and top[0][1] == 1:
         return ", ".join(value[:_LONGEST_VALUE] for value, _ in top)
-    return ", ".join(f"{value[:_LONGEST_VALUE]} {percent(n / rows)}" for value, n in top)
+    # "3 26%, 2 25%" would not say which figure is the value.
+    gap = ": " if any(value[-1:].isdigit() for value, _ in top) else " "
+    return ", ".join(f"{value[:_LONGEST_VALUE]}{gap}{percent(n / rows)}" for value, n in top)
 
 
 def facts_line(column: ColumnSummary, rows: int) -> Line:

@@ -120,6 +120,22 @@ def test_a_lower_error_counts_as_a_win(runs):
     assert "A is better on 3 of 3" in text(replace(runs("linear"), other=runs("curve")), "versus")
 
 
+@pytest.mark.parametrize("metric", ["rmse", "r2"])
+def test_the_better_run_leads_whichever_way_the_metric_runs(runs, metric):
+    run = replace(runs("linear"), other=runs("curve"))
+    grid = find_view("versus", run.result).draw(run, {"metric": metric}).blocks[-1]
+    assert min(grid.charts[0].values) > 0
+
+
+def test_a_plane_of_one_class_says_that_it_has_no_boundary(runs, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)), columns=["a", "b"])
+    table["kind"] = ["rare" if at % 3 == 0 else "usual" for at in range(90)]
+    table["y"] = np.where((table.kind == "rare") ^ (table.index < 6), "yes", "no")
+    run = train(tmp_path, table, {"target": "y", "model": "tree", "params": {"max_depth": 1}})
+    assert 'all of it is "no"' in text(run, "boundary")
+    assert "No boundary" not in text(runs("knn"), "boundary")
+
+
 def test_classes_and_amounts_share_no_score(runs):
     with pytest.raises(InputError, match="no score is shared"):
         text(replace(runs("linear"), other=runs("knn")), "versus")

@@ -26,7 +26,7 @@ def _class_options(run: RunContext[Result]) -> Sequence[str]:
     return labels if len(labels) == 1 else [EVERY_CLASS, *labels]
 
 
-CLASS = Choice("label", _class_options)
+CLASS = Choice("label", _class_options, arrows=True)
 
 
 def chosen_curves(

@@ -52,7 +52,11 @@ def versus(run: RunContext[Result], metric: str) -> View:
     figures = zip(*scores, paired.differences, strict=True)
     rows = [(str(fold), *map(score, each)) for fold, each in enumerate(figures, 1)]
     rows.append(("mean", *map(score, (*means, paired.mean))))
-    bars = BarColumn([*paired.differences, paired.mean], after=3)
+    # The bars take each run's colour where it is the better one, whichever way the metric runs.
+    loss = METRICS[metric].loss
+    pairs = [*zip(*scores, strict=True), means]
+    leads = [None if a is None or b is None else loss(b) - loss(a) for a, b in pairs]
+    bars = BarColumn(leads, after=3, header="lead of A")
     grid = Grid(("fold", "A", "B", "A - B"), rows, marked=(len(rows) - 1,), charts=(bars,))
     return View("Two runs", (_verdict(paired), dots, grid))
 

@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len
+
 from foldwise.analyses.supervised.views import Group, is_balanced
 from foldwise.analyses.supervised.views.features import view_of_feature
 from foldwise.engine.explanations.coefficients import (
@@ -95,7 +97,8 @@ def to_dependence(run: RunContext[Result], block: object, terms: Sequence[str]) 
 def view_of_term(run: RunContext[Result], term: str) -> OtherView:
     """Return the dependence on a term's column, or a text's words, or else the equation."""
     result = run.result
-    own = (name for name in result.features if re.match(rf"{re.escape(name)}(?!\w)", term))
+    start = r"(?:scaled |[\w-]+\()*"  # as in "scaled TV^2" and "log(Fare)"
+    own = (name for name in result.features if re.match(rf"{start}{re.escape(name)}(?!\w)", term))
     if (column := max(own, key=len, default=None)) is None:
         return OtherView("equation" if is_linear(result) else "importance")
     return view_of_feature(result, column)
@@ -199,9 +202,17 @@ def equation_view(run: RunContext[Result], label: str) -> View:
         parts.append(f"+ {count(len(terms) - MOST_TERMS, 'smaller term')}")
     left = "score" if found.cuts else response(run, label)
     lines = [f"{left} = {(parts or ['0'])[0].removeprefix('+ ')}", *parts[1:]]
-    written = [Line(whole)] if len(whole := " ".join(lines)) <= ONE_LINE else map(Line, lines)
     notes = (*_to_probability(found, label), *_calibration_note(run), *reading_notes(found))
-    return View("Equation", (*written, *notes))
+    return View("Equation", (*written(lines), *notes))
+
+
+def written(terms: Sequence[str]) -> list[Line]:
+    """Return an equation in lines that break only between its terms."""
+    lines = [terms[0]]
+    for term in terms[1:]:
+        longer = f"{lines[-1]} {term}"
+        lines[-1:] = [longer] if cell_len(longer) <= ONE_LINE else [lines[-1], term]
+    return [*map(Line, lines)]
 
 
 def _calibration_note(run: RunContext[Result]) -> list[Line]:

@@ -121,7 +121,10 @@ def boundary_view(run: RunContext[Result], across: str, up: str, knob: str) -> V
     found = run.explain(boundary, across=across, up=up, **change(run, knob))
     title = f"Predicted class; points are {held_out_words(run)}"
     regions = regions_of(found, title, run.result.classes or (), across, up)
-    notes = (*knob_lines(run, knob), *fixed_features_note(run, 2))
+    notes = [*knob_lines(run, knob), *fixed_features_note(run, 2)]
+    if len(predicted := {at for row in found.cells for at in row}) == 1:
+        only = regions.classes[predicted.pop()]
+        notes.insert(0, Line(f'No boundary crosses this plane: all of it is "{only}".', "info"))
     return View("Decision boundary", (regions, *notes))
 
 

@@ -4,7 +4,7 @@ from functools import reduce
 from operator import itemgetter
 
 from foldwise.analyses.supervised.views import Group
-from foldwise.analyses.supervised.views.features.coefficients import view_of_term
+from foldwise.analyses.supervised.views.features.coefficients import view_of_term, written
 from foldwise.charts.chart import Axis, Plot, Series
 from foldwise.engine.explanations.mechanisms.structure import (
     Hinge,
@@ -39,13 +39,13 @@ def hinges_view(run: RunContext[Result]) -> View:
     left = result.target[0]
     if found.target_transform:
         left = f"{found.target_transform}({left})"
-    lines = [Line(f"{left} = {number(found.intercept, 6)}")]
+    lines = [f"{left} = {number(found.intercept, 6)}"]
     in_order = sorted(found.terms, key=lambda term: [(h.feature, h.knot, h.sign) for h in term[1]])
     for value, factors in in_order:
         product = " × ".join(_spell_hinge(hinge, result) for hinge in factors)
-        lines.append(Line(f"{'-' if value < 0 else '+'} {number(abs(value), 6)} × {product}"))
+        lines.append(f"{'-' if value < 0 else '+'} {number(abs(value), 6)} × {product}")
     note = f"{count(len(found.terms), 'term')} left after pruning."
-    return View("Equation", (*lines, Line(note, "muted")))
+    return View("Equation", (*written(lines), Line(note, "muted")))
 
 
 def _spell_hinge(hinge: Hinge, result: Result) -> str:
