@@ -16,7 +16,7 @@ _TWO_PANES, _THREE_PANES = 100, 160
 _TWO_ROWS = 24
 _MOST_MODELS = 12
 _MOST_NAMED = 5
-_WAITING = Plot("Waiting for the first model…", (), Axis("fold", (0.5, 1.5), whole=True))
+_WAITING = Plot("Waiting for the first model…", (), Axis("fold", (1, 2), ticks=((1, "1"),)))
 
 
 def detail_cards(board: Leaderboard, row: Row | None, room: Size) -> Cards:

@@ -28,10 +28,13 @@ class FoldPlots:
         self._known: dict[tuple[str, float | None], FoldScores] = {}
         self._plots: dict[tuple[str, float | None], View] = {}
 
-    def views(self, runs: Sequence[RunSummary], title: str) -> tuple[View, View | None]:
-        """Return the folds as dots, and those of the first few as lines. It reads files.
+    def views(
+        self, runs: Sequence[RunSummary], title: str, *, wide: bool
+    ) -> tuple[View, list[View]]:
+        """Return the folds as dots, and the plots that go under them. It reads files.
 
-        Runs that have no folds get the first one's main plot in place of the lines.
+        The first few runs' folds are drawn as lines. A lone run in a `wide` window, or the first of
+        runs that have no folds, gets its main plot.
         """
         apart, named = self._set_apart(runs), []
         for one in runs:
@@ -43,14 +46,16 @@ class FoldPlots:
                     named.append((", ".join(part for part in parts if part), self._known[key]))
         dots = View(title, side_by_side(named) or (Line("No scores to plot.", "muted"),))
         alike = [(name, own.folds) for name, own in named if own.subject == named[0][1].subject]
-        if not any(len(folds) > 1 for _, folds in alike):
-            plot = self._main_plot(runs[0])
-        else:
-            if not alike[1:] and named[0][1].baseline:
+        plots, is_alone = [], not alike[1:]
+        if any(len(folds) > 1 for _, folds in alike):
+            if is_alone and named[0][1].baseline:
                 alike.append(("baseline", named[0][1].baseline))
-            plot = View(f"{named[0][1].subject}, fold by fold", (fold_lines(alike[:_MOST_LINES]),))
+            title = f"{named[0][1].subject}, fold by fold"
+            plots.append(View(title, (fold_lines(alike[:_MOST_LINES]),)))
+        if (not plots or (is_alone and wide)) and (main := self._main_plot(runs[0])):
+            plots.append(main)
         # A window too low for a pane of its own may still have room for it under the dots.
-        return replace(dots, filler=lambda: plot.blocks if plot else ()), plot
+        return replace(dots, filler=lambda: plots[0].blocks if plots else ()), plots
 
     def _set_apart(self, runs: Sequence[RunSummary]) -> dict[str, str]:
         """Return what sets each run apart from any others that share its axis."""

@@ -29,7 +29,7 @@ _BARS = 3
 _LEAST_PANES, _LEAST_LIST = 10, 6
 _DETAILS = 4
 _MOST_PLOTTED = 30
-_MOST_BYTES = 5_000_000
+_MOST_BYTES = 20_000_000
 """A larger stored table is not loaded just to describe it."""
 
 
@@ -61,7 +61,7 @@ class RunPanes:
         if self._setup.display:
             runs, self._setup.styles.height = [], self._spare_lines() - FRAME.height * roomy
         if entry and runs:
-            job = partial(self._plots.views, runs, title)
+            job = partial(self._plots.views, runs, title, wide=roomy)
             work(self._screen, job, partial(self._show_plot, entry), group="plot", tables=False)
         else:
             self._screen.workers.cancel_group(self._screen, "plot")
@@ -110,8 +110,8 @@ class RunPanes:
         runs = {one.run: one for one in (own, *alike) if one.metric == own.metric}
         return arrange(list(runs.values())[:_MOST_PLOTTED], sort="score")
 
-    def _show_plot(self, entry: Entry, views: tuple[View, View | None]) -> None:
-        (dots, lines), window = views, self._screen.app.size
+    def _show_plot(self, entry: Entry, views: tuple[View, list[View]]) -> None:
+        (dots, plots), window = views, self._screen.app.size
         room, rows = self._height, [[Card(dots, width=2)]]
         needed = len(page_of(dots, window.width // 2, None, self._screen.session.look).lines)
         height = min(needed + FRAME.height, room * 3 // 5)
@@ -120,12 +120,12 @@ class RunPanes:
             listed = max(self._list.row_count + 1 + FRAME.height, _LEAST_LIST)
             first_row = max(height, _LEAST_PANES)
             height = max(first_row, room - listed)
-            if lines and height - first_row >= LEAST_PLOT:
-                rows.append([Card(lines)])
+            if plots and height - first_row >= LEAST_PLOT:
+                rows.append([*map(Card, plots)])
         if under_list := not (self._frame.framed or self._ticked):
             height = self._spare_lines()
-            if lines and height >= 2 * needed:  # So few runs would leave their pane half empty.
-                rows = [[Card(lines)]]
+            if plots and height >= 2 * needed:  # So few runs would leave their pane half empty.
+                rows = [[Card(plots[0])]]
         self._details.display = under_list
         self._panes.styles.height = height
         self._panes.show(rows, Size(window.width - 2, height))

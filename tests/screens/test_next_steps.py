@@ -96,6 +96,11 @@ async def test_the_last_tables_panes_go_while_the_next_is_read(drive, monkeypatc
         await user.sees("flavanoids")
 
 
+def test_a_preview_of_a_sorted_table_lists_values_from_further_down():
+    (grid,) = preview_of(Suggestion("iris", "iris", "sample")).columns.blocks
+    assert grid.rows[-1] == ("species", "category", "setosa, versicolor, virginica")
+
+
 def test_a_name_that_starts_like_a_home_folder_is_previewed(folder):
     (folder / "~$copy.csv").write_text("a,b\n1,2\n3,4\n")
     assert preview_of(Suggestion("~$copy.csv", "~$copy.csv", "file")).note == "2 rows, 2 columns"

@@ -16,7 +16,7 @@ from foldwise.text.safe import kept_distinct
 from foldwise.views.blocks import BarColumn, Grid, SparkColumn
 from foldwise.views.lazy_list import MEASURED, Lazy, mapped, measured
 
-_LEAST_TEXT = 12
+_LEAST_TEXT, _LEAST_ASIDE = 12, 8
 _GAP = 2
 _MARK = "▸ "
 _NARROWEST_CHART = 6
@@ -158,7 +158,8 @@ class GridLayout:
             heading_width = min(cell_len(self._header[column]), _LEAST_TEXT)
             return max(min(self._widths[column], _NARROWEST_CHART), heading_width, 1)
         if column in self._grid.text_columns:
-            return min(self._widths[column], _LEAST_TEXT, max(room // 2, 1))
+            least = _LEAST_ASIDE if column in self._grid.asides else _LEAST_TEXT
+            return min(self._widths[column], least, max(room // 2, 1))
         header = self._header[column]
         halves = [
             widest([header[:at], header[at + 1 :]]) for at, sign in enumerate(header) if sign == " "

@@ -73,8 +73,11 @@ def table_view(table: Table) -> View:
 
 
 def first_values(table: Table, name: str) -> str:
-    """Return a few of the distinct values in a column's first rows."""
-    values = dict.fromkeys(filter(None, map(spelled, table.frame[name].head(_HEAD))))
+    """Return a few of the distinct values in a column: from its first rows, and then further on."""
+    column = table.frame[name]
+    # The first rows of a sorted table may all hold one value.
+    some = (*column.head(_HEAD), *column.iloc[:: max(len(column) // _HEAD, 1)])
+    values = dict.fromkeys(filter(None, map(spelled, some)))
     first = islice(values, _SHOWN_VALUES)
     return ", ".join(shorten(own[: _LONGEST_VALUE + 1], _LONGEST_VALUE) for own in first)
 
