@@ -154,6 +154,16 @@ def test_a_few_points_are_drawn_over_a_line():
     assert "".join(canvas(Plot("", series, UNIT, UNIT))).count("•") == 2
 
 
+@pytest.mark.parametrize(
+    ("points", "width", "height", "large"),
+    [(50, 100, 35, True), (50, 76, 18, False), (900, 100, 35, False)],
+)
+def test_points_are_larger_only_in_a_large_sparse_plot(points, width, height, large):
+    cloud = Series(*np.random.default_rng(0).random((2, points)), style="points")
+    drawn = "".join(canvas(Plot("", (cloud,), UNIT, UNIT), width=width, height=height))
+    assert ("●" in drawn) == large
+
+
 def test_a_band_covers_its_interval():
     plot = Plot("", (), UNIT, UNIT, bands=(Band([0.51, 1], [0.21, 0.21], [0.59, 0.59]),))
     shaded = [inked(row) for row in reversed(canvas(plot))]

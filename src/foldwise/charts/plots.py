@@ -20,6 +20,8 @@ _Cell: TypeAlias = tuple[int, int]
 _Located: TypeAlias = Sequence[tuple[Series, Points]]
 
 _FEW_POINTS = 60
+_LARGE_AREA, _CELLS_A_POINT = 2_000, 25
+"""In a plot this large and this sparse, small dots would be lost."""
 _HATCHES = "·/\\-|:~'"
 _BRAILLE_KEY = "⠪"
 _DOTS = np.array([2, 4])  # across and down a braille cell
@@ -30,7 +32,7 @@ _FEW_VERTICES = 10
 def draw_plot(plot: Plot, width: int, height: int, look: Look) -> list[Text]:
     """Return the lines of `plot`. Several series differ by marker as well as by colour."""
     x, y = scales(plot)
-    layers = PlotLayers(plot, x, y, look)
+    layers = PlotLayers(plot, x, y, look, width * height)
     frame = Frame(plot.title, x, y, layers.keys(), width, height, look)
     figure = frame.figure()
     layers.draw(figure)
@@ -40,10 +42,10 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> list[Text]:
 class PlotLayers:
     """The bands, rules and series of a plot, each with its sign."""
 
-    def __init__(self, plot: Plot, x: Scale, y: Scale, look: Look) -> None:
+    def __init__(self, plot: Plot, x: Scale, y: Scale, look: Look, area: int = 0) -> None:
         self._plot, self._x, self._y, self._look = plot, x, y, look
         self._located = [(series, locate(series, x, y)) for series in plot.series]
-        self._signs = _signs(self._located, look)
+        self._signs = _signs(self._located, look, area)
 
     def keys(self) -> list[Key]:
         """Return the legend's entries."""
@@ -176,12 +178,15 @@ def draw_regions(regions: Regions, width: int, height: int, look: Look) -> list[
     return frame.around(figure)
 
 
-def _signs(located: _Located, look: Look) -> dict[tuple[str, int], str]:
+def _signs(located: _Located, look: Look, area: int) -> dict[tuple[str, int], str]:
     """Return the sign of each style and colour. Only several of one style need markers."""
     lines = {series.colour for series, _ in located if series.style == "line"}
     clouds = {series.colour for series, _ in located if series.style == "points"}
     dots = sum(len(inside(points)) for series, points in located if series.style == "points")
     lone_dot = "o" if look.ascii else "•" if dots <= _FEW_POINTS else _BRAILLE_KEY
+    is_sparse = area >= max(_LARGE_AREA, dots * _CELLS_A_POINT)
+    if is_sparse and not look.ascii and all(series.style != "marker" for series, _ in located):
+        lone_dot = "●"
     several = len(lines) > 1 or len(clouds) > 1
     signs: dict[tuple[str, int], str] = {}
     for series, _ in located:
