@@ -14,6 +14,7 @@ from foldwise.runs.store.run import StoredRun
 from foldwise.text.numbers import count, score
 from foldwise.text.safe import shorten
 from foldwise.views.blocks import Block, Line
+from foldwise.views.grid import on_the_point
 
 Choices: TypeAlias = Mapping[str, tuple[str, ...]]
 """The options that a run was given, each with its values as they are typed."""
@@ -151,7 +152,9 @@ def side_by_side(runs: Sequence[tuple[str, FoldScores]]) -> tuple[Block, ...]:
         for (mean, folds), name in bases.items():
             row = ("baseline" if len(bases) == 1 else f"baseline of {name}", mean, folds)
             rows += [] if row in rows else [row]  # A comparison has it as a run.
-        labels = [f"{score(mean)}  {name}" for name, mean, _ in rows]
+        means = on_the_point([score(mean) for _, mean, _ in rows])
+        width = max(map(len, means))
+        labels = [f"{mean:>{width}}  {row[0]}" for mean, row in zip(means, rows, strict=True)]
         blocks.append(Dots(subject, labels, [folds for *_, folds in rows]))
         if len(bases) > 1:
             why = "The baselines differ, so these were scored on other rows or folds."

@@ -113,6 +113,7 @@ def test_runs_on_different_folds_are_not_paired(runs, tmp_path):
     source, options = RUNS["linear"]
     run = replace(runs("linear"), other=train(tmp_path, source, options | {"seed": 1}))
     assert "cannot be paired" in text(run, "versus")
+    assert all(words in text(run, "versus") for words in ("training rows", "RMSE", "MAE"))
     assert "seed – 1" in text(run, "versus-spec")
 
 

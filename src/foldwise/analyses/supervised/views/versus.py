@@ -17,6 +17,7 @@ from foldwise.views.result_view import Choice, RunContext, result_view
 from foldwise.views.summary import spell_value
 
 SIGNIFICANT = 0.05
+_MOST_MEANS = 5
 
 
 @result_view(
@@ -45,9 +46,8 @@ def versus(run: RunContext[Result], metric: str) -> View:
     own, other = (each.explain(pairing) for each in runs)
     means = [each.result.cv.metrics.get(metric) for each in runs]
     if own.folds != other.folds:
-        apart = Grid(("", "mean"), list(zip(_names(run), map(score, means), strict=True)))
         why = "The runs were scored on different rows or folds, so their scores cannot be paired."
-        return View("Two runs", (Line(why, "warning"), dots, apart))
+        return View("Two runs", (Line(why, "warning"), dots, _means(run, metric)))
     paired = pair(METRICS[metric], scores[0], scores[1], own.scored_to_fitted)
     figures = zip(*scores, paired.differences, strict=True)
     rows = [(str(fold), *map(score, each)) for fold, each in enumerate(figures, 1)]
@@ -142,6 +142,19 @@ def versus_residuals(run: RunContext[Result]) -> View:
     return View(
         "Residuals", (Plot(f"Mean residual, {held_out_words(run)}", (zero, *lines), *axes),)
     )
+
+
+def _means(run: RunContext[Result], metric: str) -> Grid:
+    """Return each run's rows and mean scores: `metric`, and the next few that both have."""
+    results = [each.result for each in _both(run)]
+    shared = metrics_for(results[0].task, results[0].quantile)
+    names = [own for own in shared if all(own in each.cv.metrics for each in results)]
+    rows = [("training rows", *(f"{each.rows.train:,}" for each in results))]
+    rows += [
+        (METRICS[name].label, *(score(each.cv.metrics.get(name)) for each in results))
+        for name in list(dict.fromkeys((metric, *names)))[:_MOST_MEANS]
+    ]
+    return Grid(("", *_names(run)), rows, marked=(1,))
 
 
 def _verdict(paired: Paired) -> Line:
