@@ -33,7 +33,7 @@ async def test_dialogs_show_and_obey_the_users_keys(drive):
         assert "row 2 of 150 · column 2" in user.text()
         await user.type("/nowhere")
         await user.press("f3")
-        assert "F9 shows them all" in user.text()
+        assert "F9 clears a filter" in user.text()
         await user.press("3", "D", "y")
         assert "j yes  n no" in user.text()
         await user.press("f2")
