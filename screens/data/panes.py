@@ -104,8 +104,7 @@ class DataPanes:
 
     def widgets(self) -> ComposeResult:
         if self._session.table is None and not self._session.loading.busy:
-            self.opener.suggest()  # Mounted later, it would cost the first frame two more layouts.
-            self._start.display = True
+            self.opener.display = True  # Mounted later, it would cost the first frame two layouts.
         yield Horizontal(self._main, id="across")
         yield self._headline
         yield self.tabs

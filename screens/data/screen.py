@@ -75,6 +75,7 @@ class DataScreen(BaseScreen):
 
     def on_mount(self) -> None:
         self.query_one("#body").styles.padding = 0
+        self.prepare()  # before the first layout, which would otherwise be done again
 
     def on_resize(self, event: events.Resize) -> None:
         self._panes.resize()

@@ -118,7 +118,13 @@ def test_nothing_heavy_is_imported_before_the_first_frame(terminal, tmp_path):
     assert user.ends() == 0
     assert b"Reading iris" in user.received
     heavy = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "plotext", "matplotlib", "joblib"}
-    ours = ("runs.store.root", "charts.chart", "widgets.form", "engine.models.entry")
+    ours = (
+        "runs.store.root",
+        "charts.chart",
+        "widgets.form",
+        "engine.models.entry",
+        "engine.metrics",
+    )
     later = {f"foldwise.{name}" for name in ours}
     assert not (heavy | later) & set((tmp_path / "modules").read_text().split())
 

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.strip import Strip
 
@@ -26,15 +26,20 @@ def draw_now(screen: Screen[Any]) -> None:
 
 
 def patch_drawing(screen: Screen[Any]) -> None:
-    """Stop the screen from rendering what Textual discards: held frames, and covered widgets."""
+    """Stop the screen from doing needless work: held frames, covered widgets, repeated layouts."""
     if "_compositor_refresh" in vars(screen):
         return
-    render = screen._compositor_refresh
+    render, resize = screen._compositor_refresh, screen._screen_resized
 
     def render_unless_held() -> None:
         if not screen.app._batch_count:
             render()
 
+    def resize_if_changed(size: Size) -> None:
+        if size != screen.outer_size:
+            resize(size)
+
+    screen._screen_resized = resize_if_changed  # type: ignore[method-assign]
     screen._compositor_refresh = render_unless_held  # type: ignore[method-assign]
     screen._compositor._render_chops = partial(render_uncovered, screen)  # type: ignore[method-assign]
 

@@ -12,7 +12,6 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypedDict, cast
 
 from foldwise.analyses.output import Output, R
-from foldwise.engine.metrics import METRICS
 from foldwise.engine.option_types import OptionType
 from foldwise.engine.options import OPTIONS, Option
 from foldwise.engine.spec import Spec, Value
@@ -313,11 +312,15 @@ class Analysis(Output[R], Generic[P, R]):
 
     def loss(self, metric: str, score: float) -> float:
         """Return a score, negated if need be so that lower is better."""
+        from foldwise.engine.metrics import METRICS
+
         if metric in METRICS:
             return METRICS[metric].loss(score)
         return score if self.lower_is_better else -score
 
     def metric_label(self, metric: str) -> str:
+        from foldwise.engine.metrics import METRICS
+
         return METRICS[metric].label if metric in METRICS else metric
 
     def run_comparison(self, comparison: Comparison) -> None:

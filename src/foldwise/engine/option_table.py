@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from foldwise.engine import option_types as s
-from foldwise.engine.metrics import RANKING
 from foldwise.engine.models.catalogue import AUTO, MODELS
 from foldwise.engine.search.strategies import STRATEGIES
 from foldwise.engine.spec import Spec, Task
@@ -68,6 +67,12 @@ def _group(group: str, /, **options: tuple[s.OptionType, str]) -> dict[str, Opti
 
 def _one_of(*choices: str, metavar: str = "") -> s.OptionType:
     return s.OptionType(metavar or "|".join(choices), choices)
+
+
+def _metrics() -> tuple[str, ...]:
+    from foldwise.engine.metrics import RANKING
+
+    return tuple(RANKING)
 
 
 OPTIONS: dict[str, Option] = {
@@ -223,7 +228,7 @@ OPTIONS: dict[str, Option] = {
             "poor candidates after a fold or two.",
         ),
         trials=(s.Number(low=1), "How many candidates a random or Bayesian search tries."),
-        metric=(_one_of(*RANKING, metavar="NAME"), "The score that ranks candidates."),
+        metric=(s.EntryName(_metrics), "The score that ranks candidates."),
         calibrate=(
             s.Switch(),
             "Correct the probabilities on folds inside each fit, so that 70% means 7 in 10.",

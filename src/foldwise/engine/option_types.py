@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 
 from foldwise.datasets.reading import Kind
 from foldwise.engine.spec import ByColumn, Range, Space, Value
-from foldwise.engine.threshold_rule import parse_rule
 from foldwise.errors import InputError, suggest
 
 MAX_POINTS = 10_000
@@ -225,18 +224,25 @@ class RowsOrShare(Number):
         raise InputError(f'"{given}" will not do. {advice}')
 
 
-class ModelName(OptionType):
-    """One of the choices, or another name that `known` has, which is slower to look in."""
+class EntryName(OptionType):
+    """The name of a registry's entry. They are listed on first use, after the app's first frame."""
 
     metavar = "NAME"
 
-    def __init__(self, listed: Callable[[], tuple[str, ...]], known: Container[str]) -> None:
-        self._listed, self.known = listed, known
+    def __init__(self, listed: Callable[[], tuple[str, ...]]) -> None:
+        self._listed = listed
 
     @cached_property
     def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        """Listed on first use, since the app's first frame does without the models."""
         return self._listed()
+
+
+class ModelName(EntryName):
+    """One of the choices, or another name that `known` has, which is slower to look in."""
+
+    def __init__(self, listed: Callable[[], tuple[str, ...]], known: Container[str]) -> None:
+        super().__init__(listed)
+        self.known = known
 
     def read(self, given: Any) -> str:
         name = str(given).strip().lower()
@@ -408,6 +414,8 @@ class Threshold(OptionType):
     metavar = "VALUE|RULE"
 
     def read(self, given: Any) -> str:
+        from foldwise.engine.threshold_rule import parse_rule
+
         text = str(given).strip().lower()
         parse_rule(text)
         return text

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from foldwise.errors import InputError
 
 _NAME = r'\s*(?:"(?:[^"]|"")*"\s*|[^",=:\\\s][^",=:]*)'
-_PAIR = re.compile(rf"({_NAME})(?:=({_NAME}))?")
-_JOIN = re.compile(rf"(?s)(.+?):(?!//|\d+/)({_PAIR.pattern}(?:,{_PAIR.pattern})*)")
+_PAIR = rf"({_NAME})(?:=({_NAME}))?"
+_JOIN = rf"(?s)(.+?):(?!//|\d+/)({_PAIR}(?:,{_PAIR})*)"
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Join:
         >>> Join.parse("airports.csv:dest=faa").keys
         (('dest', 'faa'),)
         """
-        if not (parts := _JOIN.fullmatch(text.strip())):
+        if not (parts := re.fullmatch(_JOIN, text.strip())):
             return cls(text.strip().removesuffix(":"))
-        pairs = _PAIR.findall(parts[2])
+        pairs = re.findall(_PAIR, parts[2])
         return cls(parts[1], tuple((_unquoted(own), _unquoted(its or own)) for own, its in pairs))
 
     def __str__(self) -> str:

@@ -15,7 +15,7 @@ NAMES = {
     "app": "_batch_count _css_update_count _disable_notifications _disable_tooltips _display "
     "_driver _exception _exception_event _handle_exception _init_mode _return_code",
     "screen": "_compositor _compositor_refresh _css_update_count _layout_required "
-    "_on_timer_update _refresh_layout",
+    "_on_timer_update _refresh_layout _screen_resized",
     "compositor": "_render_chops",
     "timer": "_skip",
 }
