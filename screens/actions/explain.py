@@ -121,6 +121,10 @@ class ExplainDialog(WhatIfDialog):
         self._row = row
         self.predict()
 
+    def editable(self, name: str) -> Input | None:
+        """While another row is fetched, the form still shows the last one."""
+        return None if self._row is None else super().editable(name)
+
     def cell(self, feature: Input) -> str:
         assert self._row is not None
         return self.typed.get(feature.name, self._row.cell(feature.name))

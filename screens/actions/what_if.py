@@ -59,7 +59,7 @@ class WhatIfDialog(Dialog[None]):
         self.form.styles.height = max(min(len(self.form.lines.rows), room), 1)
 
     def on_form_chosen(self, chosen: Form.Chosen) -> None:
-        if (feature := self.inputs.get(chosen.key)) is None:
+        if (feature := self.editable(chosen.key)) is None:
             return
         if feature.levels is None:
             self.form.edit(self.cell(feature), "blank for missing")
@@ -73,7 +73,7 @@ class WhatIfDialog(Dialog[None]):
         )
 
     def on_form_stepped(self, stepped: Form.Stepped) -> None:
-        if feature := self.inputs.get(stepped.key):
+        if feature := self.editable(stepped.key):
             self._change(feature.name, feature.stepped(self.cell(feature), stepped.by))
 
     def on_form_typed(self, typed: Form.Typed) -> None:
@@ -96,6 +96,10 @@ class WhatIfDialog(Dialog[None]):
             return ask(self.stored, function, *args).result()
 
         work(self, job, then, group=function.__name__, failed=self.failed)
+
+    def editable(self, name: str) -> Input | None:
+        """Return the feature of this name, if it can be changed just now."""
+        return self.inputs.get(name)
 
     def cell(self, feature: Input) -> str:
         return self.typed.get(feature.name, feature.typical)

@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 
 import pandas as pd
@@ -7,6 +8,7 @@ import foldwise
 from foldwise.analyses.supervised.stored import is_retrained
 from foldwise.runs.jobs import control
 from foldwise.runs.store.root import Store
+from foldwise.screens.actions import what_if
 from foldwise.screens.actions.rows import open_rows
 from foldwise.views.links import Rows, RowSet
 
@@ -119,6 +121,22 @@ async def test_a_training_row_is_explained_and_can_be_changed(drive, run):
         await user.press("enter", "right_square_bracket")
         await user.sees(f"Why row {rows.positions[1] + 1}")
         await user.sees("Prediction: cat (actual cat)")
+
+
+@pytest.mark.parametrize("key", ["right", "enter"])
+async def test_a_row_that_is_still_being_fetched_cannot_be_changed(drive, run, monkeypatch, key):
+    ask, fetched = what_if.ask, threading.Event()
+    async with drive(file="pets.csv") as user:
+        user.session.select(run)
+        await user.press("1", "down", "enter")
+        await user.sees("Prediction: cat (actual cat)")
+        monkeypatch.setattr(what_if, "ask", lambda *request: fetched.wait() and ask(*request))
+        user.send("]", key)
+        await user.until(lambda: "Why row 3" in user.text(), settle=False)
+        await user.until(lambda: not user.app.keyboard.busy, settle=False)
+        fetched.set()
+        await user.settle()
+        assert "Prediction: cat (actual cat)" in user.text()
 
 
 async def test_enter_on_a_row_of_the_data_explains_it_with_the_chosen_run(drive, run):
