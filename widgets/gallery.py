@@ -69,7 +69,7 @@ class Gallery(Box):
 
     def mark(self, current: int) -> None:
         """Make one of the views the current one, which its title shows if there are others."""
-        had_focus = self.current.has_focus
+        had_focus = self.screen.focused is self.current  # `has_focus` follows it late.
         for at, (panel, view) in enumerate(zip(self._panels, self._views, strict=False)):
             marked = at == current and len(self._views) > 1
             self._panes[at].set_title("▸ " * marked + view.title)

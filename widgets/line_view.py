@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Span, Text
+from textual import events
 from textual.color import TRANSPARENT
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
@@ -68,6 +69,10 @@ class LineView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def on_show(self) -> None:
         self._fit_to_size()
+
+    def on_hide(self, event: events.Hide) -> None:
+        if self.has_focus and all(node.display for node in self.ancestors_with_self):
+            event.prevent_default()  # It is back already, and Textual would move the focus on.
 
     def rearrange(self, size: Size | None = None) -> None:
         """Lay out the content again, and redraw. `size` is one that the widget is about to get."""

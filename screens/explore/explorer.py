@@ -224,7 +224,7 @@ class Explorer(Vertical):
         turned = self._shown != (self.tab, type(page))
         self._shown, self.up_to_date, self.blank = (self.tab, type(page)), True, False
         view.show(sheet, self._cursor_rows.get(self.tab))
-        if turned and not self._side.has_focus:
+        if turned and self.screen.focused is not self._side:
             self.screen.set_focus(view.first_focus)
         self._on_shown()
 

@@ -1,3 +1,4 @@
+import asyncio
 import threading
 
 import numpy as np
@@ -225,3 +226,19 @@ async def test_a_brief_alert_of_duplicates_opens_the_copies(drive, tmp_path):
         await user.sees("rows that have a copy")
         await user.press("tab", "enter")
         await user.sees("1 of 8 rows")
+
+
+async def test_a_page_that_comes_just_after_the_placeholder_gets_the_focus(drive):
+    async with drive(file="iris") as user:
+        await user.press("2", "]")
+        shown = user.app.screen.explorer
+        for turns in range(60):
+            with user.app._context():
+                shown.blank, shown.up_to_date = True, False
+                shown._say_working()
+                user.app.delay_update()
+                for _ in range(turns):
+                    await asyncio.sleep(0)
+                shown._load_page()
+            await user.settle()
+            assert user.app.focused is shown.view.list, turns
