@@ -51,7 +51,7 @@ def listen(user: Terminal, place: str, *, seconds: int = 0, until: Sight = "") -
     start = time.perf_counter()
     user.watch(seconds)
     user.sees(until)
-    user.watch(SETTLING if until else 0)  # The rest of the last frame may still be on its way.
+    user.watch(IDLE if until else 0)  # Panes follow the end of a job in turn.
     end = time.perf_counter()
     sent = [(when, size) for when, size in user.traffic if start <= when < end]
     windows = (sum(size for when, size in sent if 0 <= when - first < 1) for first, _ in sent)

@@ -14,7 +14,6 @@ from foldwise.widgets.dashboard import Card, Cards
 
 _TWO_PANES, _THREE_PANES = 100, 160
 _TWO_ROWS = 24
-_MOST_MODELS = 12
 _MOST_NAMED = 5
 _WAITING = Plot("Waiting for the first model…", (), Axis("fold", (1, 2), ticks=((1, "1"),)))
 
@@ -30,11 +29,8 @@ def detail_cards(board: Leaderboard, row: Row | None, room: Size) -> Cards:
         plot = fold_lines([(own.model, own.folds) for own in pair]) if scored else _WAITING
         plots.append(Card(View(f"{label} by fold", (plot,))))
     tall = room.height >= _TWO_ROWS and room.width >= _TWO_PANES
-    # While the ranking moves, so many columns would be too much for a slow connection.
-    if plots and tall and room.width >= _THREE_PANES and not board.status.active:
-        if not REPEATABLE.get():
-            plots.append(_time_card(board, scored, row))
-        return [[Card(View("Every metric", (_metrics(board, scored[:_MOST_MODELS]),)))], plots]
+    if plots and tall and room.width >= _THREE_PANES:  # So wide a list has the metrics itself.
+        return [plots if REPEATABLE.get() else [*plots, _time_card(board, scored, row)]]
     if room.width >= _TWO_PANES or not plots:
         shown = [*pair, *(own for own in scored if own.model == BASELINE and own not in pair)]
         cards.append(Card(View("Every metric", (_metrics(board, shown),))))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
@@ -47,7 +48,7 @@ _ROLES: dict[Tone, Role] = {"warning": "warning", "danger": "danger", "muted": "
 _SETTLED = (Status.DONE, Status.ELIMINATED)
 _BARS = 3
 _LEAST_PANES = 10
-_MOST_WAITS = 3
+_MOST_WAITS = 5
 """How many moves of the ranking the panes wait for, before it waits for them."""
 _OWN_SECOND = 1.05
 _AROUND_THE_LIST = 4
@@ -98,7 +99,7 @@ class LeaderboardScreen(BaseScreen):
         self._picked: tuple[str, str] | None = None
         """The comparison's id and the model under the cursor. None keeps the cursor on the best."""
         self._ranked: list[str] = []
-        self._waits = 0
+        self._waits, self._catching_up = 0, False
 
     def body(self) -> ComposeResult:
         yield StatusLine(id="headline")
@@ -128,14 +129,18 @@ class LeaderboardScreen(BaseScreen):
             self._list.show(grid, places.get(self._picked, 0) if self._picked else 0)
         before, self._ranked = self._ranked, self._models[: board.finished if board else 0]
         # A new ranking and new panes in the same second would be too much for a slow connection.
-        is_live = changed == {Change.PROGRESS} and board is not None and board.status.active
+        was_live = shown is not None and (shown.status.active or self._catching_up)
+        is_update = changed == {Change.PROGRESS} and was_live and self._details.display
         moved = self._ranked != before
-        if not (is_live and self._details.display and (moved or board == shown)):
+        if not (is_update and board and (moved or board == shown)):
             self._describe()
             return
         self._describe(details=False)
         self._waits += moved
-        if moved and (self._waits == _MOST_WAITS or not before):
+        if moved and not board.status.active:
+            self._catching_up = True
+            self.run_worker(self._catch_up, "catch up", "catch up", exclusive=True)  # type: ignore[arg-type]
+        elif moved and (self._waits == _MOST_WAITS or not before):
             self.session.comparing.skip_a_poll()
             self.set_timer(_OWN_SECOND, self._show_details)
 
@@ -239,7 +244,14 @@ class LeaderboardScreen(BaseScreen):
         if details:
             self._show_details()
 
-    def _show_details(self) -> None:
+    async def _catch_up(self) -> None:
+        """Follow the final ranking with the panes, a plot at a time."""
+        for live in (True, False):
+            await asyncio.sleep(_OWN_SECOND)
+            self._show_details(live=live)
+        self._catching_up = False
+
+    def _show_details(self, *, live: bool = False) -> None:
         """Give the lines that the list leaves to panes about the model under the cursor."""
         board, window, self._waits = self._list.board, self.app.size, 0
         self._frame.framed = is_roomy(window)
@@ -248,4 +260,4 @@ class LeaderboardScreen(BaseScreen):
         row = self._row or (board.best if board else None)
         cards = detail_cards(board, row, spare) if board and spare.height >= _LEAST_PANES else []
         self._frame.styles.height = listed if any(cards) else None
-        self._details.show(cards, spare)
+        self._details.show(cards, spare, live=live)

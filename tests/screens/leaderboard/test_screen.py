@@ -8,6 +8,8 @@ from foldwise.datasets.read import read_table
 from foldwise.engine.options import make_spec
 from foldwise.engine.setup.lineup import build_problem_for, line_up
 from foldwise.runs.store.root import Store
+from foldwise.runs.store.state import Status
+from foldwise.screens.session.state import Change
 
 OPTIONS = {"file": "diabetes", "target": "progression", "folds": 3, "jobs": 1}
 
@@ -139,3 +141,16 @@ async def test_runs_folds_a_comparison_into_one_row_that_opens_it(drive, compare
         assert "★ ridge" in user.text()
         await user.press("5", "d", "y")
         assert Store().runs() == []
+
+
+async def test_the_panes_catch_up_with_the_final_ranking(drive, compared, monkeypatch):
+    monkeypatch.setattr("foldwise.screens.leaderboard.screen._OWN_SECOND", 0)
+    async with drive(size=(120, 40), **OPTIONS) as user:
+        await user.press("b")
+        final, text = user.session.comparing.board, user.text()
+        queued = replace(final.rows[0], mean=None, folds=(), status=Status.QUEUED)
+        for board in (replace(final, rows=(*final.rows[1:], queued)), final):
+            user.session.comparing.board = board
+            user.session.publish(Change.PROGRESS)
+            await user.settle()
+            assert (user.text() == text) == (board is final)
