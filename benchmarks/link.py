@@ -79,7 +79,9 @@ def idle(command: str, size: Size) -> Iterator[Heard]:
     with on_titanic(command, size) as user:
         for place, key, sight in PLACES:
             user.press(key, sight)
+            user.watch(SETTLING)  # A frame arrives in pieces, and its footer may be the last.
             user.sees(has_ended)
+            user.watch(IDLE)  # Panes follow the end of a job in turn.
             yield listen(user, f"idle: {place}", seconds=IDLE)
         user.press("4", ROC_CURVE)
         for place, key, sight in DIALOGS:
