@@ -12,6 +12,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Input
 
@@ -63,6 +64,11 @@ class BaseScreen(Screen[None]):
         self._key_bar, self._footer_is_stale = KeyBar(), False
         self._notice = Caption(id="notice")
         self._next_steps: NextSteps | None = None
+
+    @property
+    def window(self) -> Size:
+        """The window's size, less the padding that a demo's caption takes."""
+        return self.app.size - self.styles.padding.totals
 
     def body(self) -> ComposeResult:
         yield from ()

@@ -78,7 +78,7 @@ class NextSteps(Box):
         if not (self.is_mounted and self.display):
             return
         session, lines = self._session, list(self.vacancy.lines)
-        files = session.table is None and not session.loading.busy
+        files = session.lacks_table
         self._setup.update()
         self._setup.display = not files
         had_files = self._pane.has_class("-files")

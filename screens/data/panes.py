@@ -88,13 +88,12 @@ class DataPanes:
 
     @cached_property
     def opener(self) -> Opener:
+        return self._mount_in("start", self._new_opener())
+
+    def _new_opener(self) -> Opener:
         from foldwise.screens.actions.opener import Opener
 
-        opener = Opener(self._session)
-        if self._start.is_attached:
-            return self._mount_in("start", opener)
-        self._start.compose_add_child(opener)
-        return opener
+        return Opener(self._session)
 
     @cached_property
     def _notes(self) -> Notes:
@@ -103,8 +102,9 @@ class DataPanes:
         return self._mount_in("reading", Notes(self._session, self._screen.key_of("choose")))
 
     def widgets(self) -> ComposeResult:
-        if self._session.table is None and not self._session.loading.busy:
-            self.opener.display = True  # Mounted later, it would cost the first frame two layouts.
+        if self._session.lacks_table:  # Mounted later, it would cost the first frame two layouts.
+            self.opener = self._new_opener()
+            self._start.compose_add_child(self.opener)
         yield Horizontal(self._main, id="across")
         yield self._headline
         yield self.tabs
@@ -197,7 +197,7 @@ class DataPanes:
     def _show_rows_below(self) -> None:
         """Give the rows the lines that the options or steps above them leave."""
         screen, table = self._screen, self._screen.query_one("#table")
-        height = screen.app.size.height - screen.styles.padding.height  # a demo's caption
+        height = screen.window.height
         spare = height - _AROUND_A_LIST - self._listed
         spare = max(spare, height // 3) if is_roomy(screen.app.size) else spare
         below = self.shown in _LISTS and spare >= _LEAST_ROWS

@@ -72,8 +72,7 @@ class ExploreScreen(BaseScreen):
         self.explorer.fit(roomy=is_roomy(event.size))
 
     def follow(self, changed: set[Change]) -> None:
-        vacant = self.session.table is None and not self.session.loading.busy
-        self.show_vacancy(Vacancy("Nothing to explore yet") if vacant else None)
+        self.show_vacancy(Vacancy("Nothing to explore yet") if self.session.lacks_table else None)
         self.explorer.follow(changed)
 
     def can(self, action: str) -> bool:

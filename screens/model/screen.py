@@ -323,8 +323,7 @@ class ModelScreen(BaseScreen):
                 rows.append(_heading(title, fields, unfolded=title in self._unfolded))
             if title == COMMON or title in self._unfolded:
                 rows += [self._row(field, title) for field in fields]
-        vacant = session.table is None and not session.loading.busy
-        self.show_vacancy(Vacancy("Nothing to model yet") if vacant else None)
+        self.show_vacancy(Vacancy("Nothing to model yet") if session.lacks_table else None)
         self._form.show(rows, current)
         self._panes.under_form.leave(len(rows))
         if session.building and self._built is None:

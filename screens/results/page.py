@@ -73,8 +73,7 @@ class ResultsPage:
         """Show the current view. It takes the focus if asked to, or if no other pane has it."""
         screen, position = self._screen, self.position
         context, run = self.run.context, self._session.run
-        # A demo's caption takes the screen's padding.
-        window, roomy = screen.app.size - screen.styles.padding.totals, is_roomy(screen.app.size)
+        window, roomy = screen.window, is_roomy(screen.app.size)
         headline = self.run.headline(run, max(window.width - 3, 20)) if run else []
         title = "".join(headline)
         vacancy = (

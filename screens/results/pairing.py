@@ -88,9 +88,12 @@ def _likeliest(store: Store, run: StoredRun, others: list[RunSummary]) -> Stored
     """Return the latest run of this table and target, if possible on the same rows."""
     this = run.summary()
     alike = [one for one in others if (one.table, one.target) == (this.table, this.target)]
+    if not alike:
+        return None
+    rows = run.result().rows
 
     def unlikeliness(one: RunSummary) -> tuple[bool, ...]:
-        other_rows = store.run(one.run).result().rows != run.result().rows
+        other_rows = store.run(one.run).result().rows != rows
         return one.model == BASELINE, other_rows, one.score == this.score
 
-    return store.run(min(alike[:_MOST_READ], key=unlikeliness).run) if alike else None
+    return store.run(min(alike[:_MOST_READ], key=unlikeliness).run)

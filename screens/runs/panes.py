@@ -90,8 +90,8 @@ class RunPanes:
 
     @property
     def _height(self) -> int:
-        """The lines between the bars. A demo's caption takes the screen's padding."""
-        return self._screen.app.size.height - self._screen.styles.padding.height - _BARS
+        """The lines between the bars."""
+        return self._screen.window.height - _BARS
 
     def _plots_under_list(self) -> bool:
         """Whether a small window has room, and scores to plot that will not change."""

@@ -85,6 +85,11 @@ class SessionState:
         return self.read_progress is not None
 
     @property
+    def lacks_table(self) -> bool:
+        """Whether no table is open, and none is being read."""
+        return self.table is None and not self.is_reading
+
+    @property
     def look(self) -> Look:
         return look_of(self.app)
 
